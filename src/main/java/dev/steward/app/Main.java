@@ -1,0 +1,54 @@
+package dev.steward.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.steward.cli.Cli;
+import dev.steward.cli.Terminal;
+import dev.steward.ui.shell.StewardWindow;
+import dev.steward.workbench.Workbench;
+import java.io.BufferedReader;
+import java.io.Console;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.InputStreamReader;
+import java.io.PrintWriter;
+import java.time.Clock;
+import java.util.Map;
+import java.util.Optional;
+
+/** It must not extend JavaFX's Application: from the class path, the JVM would refuse to start it. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        Map<String, String> environment = System.getenv();
+        Workbench workbench = Wiring.workbench(environment, Clock.systemUTC());
+        var signals = new Signals();
+        var cli = new Cli(workbench, environment, terminal(), (destination, access) -> {
+            signals.onSignal(StewardWindow::quit);
+            StewardWindow.open(workbench, destination, access, environment);
+        });
+        signals.onSignal(cli::cancel);
+        signals.exitAfter(() -> cli.run(arguments));
+    }
+
+    /** UTF-8 whatever the locale, which under cron is often ASCII. */
+    private static Terminal terminal() {
+        return new Terminal(
+                new BufferedReader(new InputStreamReader(System.in, UTF_8)),
+                new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8),
+                new PrintWriter(new FileOutputStream(FileDescriptor.err), false, UTF_8),
+                hasTerminal());
+    }
+
+    /** Java 22 to 24 hand out a console even without a terminal, and offer a method to tell. */
+    private static boolean hasTerminal() {
+        Optional<Console> console = Optional.ofNullable(System.console());
+        try {
+            return console.isPresent()
+                    && Boolean.TRUE.equals(Console.class.getMethod("isTerminal").invoke(console.orElseThrow()));
+        } catch (ReflectiveOperationException beforeJava22) {
+            return true;
+        }
+    }
+}

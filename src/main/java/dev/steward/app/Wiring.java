@@ -1,0 +1,23 @@
+package dev.steward.app;
+
+import dev.steward.backup.BackupMaker;
+import dev.steward.engine.EngineLibrary;
+import dev.steward.journal.Journal;
+import dev.steward.journal.PlanRunner;
+import dev.steward.profile.Folders;
+import dev.steward.sandbox.Sandbox;
+import dev.steward.workbench.Workbench;
+import java.time.Clock;
+import java.util.Map;
+
+/** Builds the features. Nothing here touches a disk or a server until it is used. */
+public final class Wiring {
+    private Wiring() {}
+
+    public static Workbench workbench(Map<String, String> environment, Clock clock) {
+        Folders folders = Folders.of(environment);
+        var journal = new Journal(folders.journal(), clock);
+        var sandbox = new Sandbox(folders.sandbox(), new EngineLibrary(folders.cache(), environment), clock);
+        return new Workbench(sandbox, journal, new PlanRunner(journal), new BackupMaker(clock), clock);
+    }
+}

@@ -1,0 +1,10 @@
+package dev.steward.archive;
+
+import dev.steward.failure.Failure;
+
+/** A backup does not hold what its catalogue promises. */
+public final class DamagedBackup extends Failure {
+    DamagedBackup(String backup, String fault) {
+        super("Backup " + backup + " is damaged: " + fault + ".", "Use another backup, or another copy of this one.");
+    }
+}

@@ -1,0 +1,27 @@
+package dev.steward.archive;
+
+import dev.steward.schema.InnerTables;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A database in a backup's catalogue.
+ *
+ * @param engineWithArguments recorded only for Replicated databases
+ * @param tables by name, inner tables included
+ */
+public record DatabaseEntry(
+        String name,
+        String engine,
+        @Nullable String engineWithArguments,
+        @Nullable UUID uuid,
+        SortedMap<String, TableEntry> tables) {
+    /** The tables, views and dictionaries that a user would name. */
+    public List<TableEntry> objects() {
+        return tables.values().stream()
+                .filter(table -> !InnerTables.isInner(table.name().table()))
+                .toList();
+    }
+}

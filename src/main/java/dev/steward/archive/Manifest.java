@@ -1,0 +1,58 @@
+package dev.steward.archive;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.failure.Failure;
+import dev.steward.json.JsonWriter;
+import java.util.Collections;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * {@code steward.json}: what ch-backup's format has no place for. ch-backup ignores it.
+ *
+ * @param objects by key within the backup
+ * @param skipped what should be in the backup and is not
+ * @param masked the objects whose credentials the server hid
+ */
+public record Manifest(SortedMap<String, StoredObject> objects, List<String> skipped, List<String> masked) {
+    private static final int FORMAT = 1;
+
+    /** What a backup that ch-backup wrote has in its place. */
+    static final Manifest NONE = new Manifest(Collections.emptySortedMap(), List.of(), List.of());
+
+    public record StoredObject(long size, String sha256) {}
+
+    public long bytes() {
+        return objects.values().stream().mapToLong(StoredObject::size).sum();
+    }
+
+    String toJson() {
+        ObjectNode json = JsonWriter.object().put("format", FORMAT);
+        ObjectNode byKey = json.putObject("objects");
+        objects.forEach(
+                (key, object) -> byKey.putObject(key).put("size", object.size()).put("sha256", object.sha256()));
+        json.set("skipped", JsonWriter.strings(skipped));
+        json.set("masked", JsonWriter.strings(masked));
+        return JsonWriter.indented(json) + "\n";
+    }
+
+    static Manifest fromJson(String backup, JsonNode json) {
+        if (json.path("format").asInt() > FORMAT) {
+            throw new Failure("A newer Steward wrote backup " + backup + ".", "Upgrade Steward to read it.");
+        }
+        var objects = new TreeMap<String, StoredObject>();
+        json.path("objects")
+                .forEachEntry((key, object) -> objects.put(
+                        key,
+                        new StoredObject(
+                                object.path("size").asLong(),
+                                object.path("sha256").asText())));
+        return new Manifest(objects, strings(json.path("skipped")), strings(json.path("masked")));
+    }
+
+    private static List<String> strings(JsonNode array) {
+        return array.valueStream().map(JsonNode::asText).toList();
+    }
+}

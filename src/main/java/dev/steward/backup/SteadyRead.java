@@ -1,0 +1,70 @@
+package dev.steward.backup;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.steward.job.Job;
+import dev.steward.schema.InnerTables;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.TableStamp;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * The objects of one database, read until they hold still. A server gives no snapshot of its catalogue, so the list is
+ * taken before and after, and whatever changed in between is read again.
+ *
+ * @param skipped the tables that kept changing, or whose statements the server withheld
+ */
+record SteadyRead(SortedMap<String, LiveObject> objects, List<String> skipped) {
+    static final SteadyRead NOTHING = new SteadyRead(Collections.emptySortedMap(), List.of());
+
+    private static final int ROUNDS = 3;
+
+    /** Few enough for the progress bar to move, enough for round trips not to matter. */
+    private static final int BATCH = 500;
+
+    static SteadyRead of(String database, LiveSchema schema, Job job) {
+        var read = new HashMap<TableStamp, LiveObject>();
+        List<TableStamp> listed = list(database, schema);
+        for (int round = 0; round < ROUNDS && !read.keySet().containsAll(listed); round++) {
+            List<TableStamp> wanted =
+                    listed.stream().filter(stamp -> !read.containsKey(stamp)).toList();
+            for (int start = 0; start < wanted.size(); start += BATCH) {
+                Map<String, TableStamp> batch = wanted.subList(start, Math.min(wanted.size(), start + BATCH)).stream()
+                        .collect(toMap(TableStamp::table, stamp -> stamp));
+                schema.objects(database, List.copyOf(batch.keySet()))
+                        .forEach(object -> read.put(batch.get(object.name().table()), object));
+                job.advance(
+                        round > 0
+                                ? 0
+                                : batch.keySet().stream()
+                                        .filter(table -> !InnerTables.isInner(table))
+                                        .count());
+            }
+            listed = list(database, schema);
+        }
+        var objects = new TreeMap<String, LiveObject>();
+        var skipped = new ArrayList<String>();
+        for (TableStamp stamp : listed) {
+            LiveObject object = read.get(stamp);
+            if (object != null) {
+                objects.put(stamp.table(), object);
+            } else {
+                skipped.add(stamp.table());
+            }
+        }
+        return new SteadyRead(objects, skipped);
+    }
+
+    private static List<TableStamp> list(String database, LiveSchema schema) {
+        return schema.stamps(database).stream()
+                .filter(stamp -> !InnerTables.isTemporary(stamp.table()))
+                .toList();
+    }
+}

@@ -1,0 +1,5 @@
+/** Making backups of a server. */
+@NullMarked
+package dev.steward.backup;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,85 @@
+package dev.steward.cli;
+
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Bug;
+import dev.steward.failure.Cancelled;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.workbench.Workbench;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+
+/** Runs one command line, and turns its end into a message and an exit code. */
+public final class Cli {
+    private static final int FAILED = 1;
+    private static final int WRONG_USAGE = 2;
+    private static final int REFUSED = 3;
+
+    private final Options options;
+    private final Output output;
+    private final Invocation invocation;
+    private final Terminal terminal;
+    private final WindowOpener window;
+
+    public Cli(Workbench workbench, Map<String, String> environment, Terminal terminal, WindowOpener window) {
+        this.options = new Options(environment);
+        this.output = new Output(terminal, options);
+        this.invocation = new Invocation(workbench, options, output);
+        this.terminal = terminal;
+        this.window = window;
+    }
+
+    public int run(String... arguments) {
+        try (output;
+                invocation) {
+            return commandLine().execute(arguments);
+        }
+    }
+
+    /** For a signal, from any thread. {@link #run} returns once the command has cleaned up. */
+    public void cancel() {
+        invocation.job().cancel();
+    }
+
+    private CommandLine commandLine() {
+        return new CommandLine(new StewardCommand(invocation, options, window))
+                .addSubcommand(new ConnectionCommands(invocation, output))
+                .addSubcommand(new StateCommands(invocation, output))
+                .addSubcommand(new LockCommands(invocation, output))
+                .addSubcommand(new BackupCommands(invocation, output))
+                .addSubcommand(new RestoreCommand(invocation))
+                .addSubcommand(new JournalCommand(invocation, output))
+                .addSubcommand(new SandboxCommands(invocation, output))
+                // A state ID may begin with @.
+                .setExpandAtFiles(false)
+                .setUsageHelpWidth(100)
+                .setOut(terminal.out())
+                .setErr(terminal.err())
+                .setParameterExceptionHandler((error, arguments) -> report(wrongUsage(error)))
+                .setExecutionExceptionHandler((error, command, parsed) -> report(Failure.from(error)));
+    }
+
+    private static BadInput wrongUsage(ParameterException error) {
+        // The message repeats the arguments, and a misplaced URI may hold a password.
+        String problem = String.valueOf(error.getMessage()).replaceAll("://.*@", "://…@");
+        return new BadInput(
+                problem, "See " + error.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
+    }
+
+    private int report(Failure failure) {
+        output.tell(
+                failure instanceof Cancelled
+                        ? failure.problem()
+                        : (failure instanceof Refusal ? "Refused: " : "Error: ") + failure.problem());
+        if (!failure.remedy().isEmpty()) {
+            output.tell(failure.remedy());
+        }
+        if (failure instanceof Bug && !options.verbose) {
+            output.tell("Add --verbose to see them.");
+        } else if (!failure.detail().isEmpty()) {
+            output.tell("Details: " + failure.detail());
+        }
+        return failure instanceof BadInput ? WRONG_USAGE : failure instanceof Refusal ? REFUSED : FAILED;
+    }
+}

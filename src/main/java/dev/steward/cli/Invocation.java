@@ -1,0 +1,83 @@
+package dev.steward.cli;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.failure.BadInput;
+import dev.steward.job.Job;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Plan;
+import dev.steward.meltano.MeltanoSettings;
+import dev.steward.workbench.Connection;
+import dev.steward.workbench.Destination;
+import dev.steward.workbench.Workbench;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the commands of one run share: its job, its connection, and the way that plans are confirmed. */
+final class Invocation implements AutoCloseable {
+    private final Workbench workbench;
+    private final Options options;
+    private final Output output;
+    private final Job job;
+    private @Nullable Connection connection;
+
+    Invocation(Workbench workbench, Options options, Output output) {
+        this.workbench = workbench;
+        this.options = options;
+        this.output = output;
+        this.job = new Job(output::show);
+    }
+
+    Workbench workbench() {
+        return workbench;
+    }
+
+    Options options() {
+        return options;
+    }
+
+    Job job() {
+        return job;
+    }
+
+    Optional<Destination> destination() {
+        return options.destination(output::warn);
+    }
+
+    Destination requiredDestination() {
+        return destination()
+                .orElseThrow(() -> new BadInput(
+                        "No server was named.",
+                        "Add --uri or --sandbox, or set " + MeltanoSettings.URI_VARIABLE + "."));
+    }
+
+    /** Connects when first asked. */
+    Connection connection() {
+        if (connection == null) {
+            connection = workbench.connect(requiredDestination(), options.access(), job);
+            connection.server().caveats().forEach(output::warn);
+        }
+        return connection;
+    }
+
+    /** Shows the plan, and applies it unless this is a dry run or the user declines. */
+    void carryOut(Plan plan) {
+        if (options.dryRun || plan.steps().isEmpty()) {
+            output.result(() -> PlanText.json(plan, null), () -> PlanText.text(plan));
+            return;
+        }
+        Server server = connection().server();
+        server.requireWritable();
+        output.tell(PlanText.text(plan) + "\n");
+        output.confirm("Apply this to " + connection().name() + "?", job);
+        JournalEntry entry = workbench.plans().apply(plan, server, job);
+        output.result(() -> PlanText.json(plan, entry), () -> "Done and checked. Journal entry " + entry.id() + ".");
+    }
+
+    @Override
+    public void close() {
+        if (connection != null) {
+            connection.close();
+        }
+        workbench.sandbox().close(job);
+    }
+}

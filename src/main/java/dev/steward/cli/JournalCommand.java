@@ -1,0 +1,38 @@
+package dev.steward.cli;
+
+import dev.steward.failure.Failure;
+import dev.steward.journal.EntryJson;
+import dev.steward.journal.Journal;
+import dev.steward.journal.JournalEntry;
+import dev.steward.json.JsonWriter;
+import picocli.CommandLine.Command;
+
+@Command(name = "journal", description = "List the changes made from this machine, newest first.")
+final class JournalCommand implements Runnable {
+    private final Invocation invocation;
+    private final Output output;
+
+    JournalCommand(Invocation invocation, Output output) {
+        this.invocation = invocation;
+        this.output = output;
+    }
+
+    @Override
+    public void run() {
+        Journal.Contents journal = invocation.workbench().journal().read();
+        output.result(
+                () -> JsonWriter.array(journal.entries(), EntryJson::write),
+                () -> new TextTable<>(journal.entries())
+                        .left("ENTRY", JournalEntry::id)
+                        .left("STATUS", entry -> entry.status().words())
+                        .left("SERVER", entry -> entry.origin().address())
+                        .left("CHANGE", JournalEntry::title)
+                        .orElse("Nothing has been changed yet."));
+        if (!journal.unreadable().isEmpty()) {
+            throw new Failure(
+                    "Part of the journal cannot be read.",
+                    "The other entries are not affected.",
+                    String.join("\n", journal.unreadable()));
+        }
+    }
+}

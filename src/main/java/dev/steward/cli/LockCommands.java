@@ -1,0 +1,67 @@
+package dev.steward.cli;
+
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Failure;
+import dev.steward.journal.Plan;
+import dev.steward.json.JsonWriter;
+import dev.steward.meltano.Lock;
+import dev.steward.meltano.LockClearing;
+import dev.steward.meltano.LockStatus;
+import dev.steward.workbench.Connection;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "locks", description = "Inspect and clear Meltano's state locks.")
+final class LockCommands {
+    private final Invocation invocation;
+    private final Output output;
+
+    LockCommands(Invocation invocation, Output output) {
+        this.invocation = invocation;
+        this.output = output;
+    }
+
+    @Command(name = "list", description = "List locks with their age and status.")
+    void list() {
+        List<Lock> locks = invocation.connection().locks(invocation.job()).list();
+        output.result(
+                () -> JsonWriter.array(
+                        locks,
+                        lock -> JsonWriter.object()
+                                .put("state_id", lock.stateId())
+                                .put("lock_id", lock.lockId())
+                                .put("locked_at", lock.lockedAt().toString())
+                                .put("age_seconds", lock.age().toSeconds())
+                                .put("status", lock.status().word())),
+                () -> new TextTable<>(locks)
+                        .left("STATE ID", Lock::stateId)
+                        .left("STATUS", lock -> lock.status().word())
+                        .right("AGE", Lock::ageInWords)
+                        .left("LOCK ID", Lock::lockId)
+                        .orElse("No locks. That does not mean that no pipeline is running."));
+    }
+
+    @Command(name = "clear", description = "Clear the locks on one state ID, or all stale ones.")
+    void clear(
+            @Parameters(paramLabel = "ID", arity = "0..1", description = "The state ID.") @Nullable String stateId,
+            @Option(names = "--stale", description = "Every lock that is over 300 s old.") boolean stale,
+            @Option(names = "--force", description = "Even a lock that is active.") boolean force) {
+        if (stale == (stateId != null)) {
+            throw new BadInput("Give either a state ID or --stale.", "See steward locks clear --help.");
+        }
+        Connection connection = invocation.connection();
+        Predicate<Lock> chosen = lock ->
+                stale ? lock.status() == LockStatus.STALE : lock.stateId().equals(stateId);
+        Plan plan = LockClearing.plan(connection.server(), connection.tables(), chosen, force, invocation.job());
+        if (!stale && plan.steps().isEmpty()) {
+            throw new Failure(
+                    "There is no lock on " + stateId + ".",
+                    "It may have been released; steward locks list shows those that are left.");
+        }
+        invocation.carryOut(plan);
+    }
+}

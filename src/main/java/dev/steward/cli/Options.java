@@ -1,0 +1,108 @@
+package dev.steward.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.failure.BadInput;
+import dev.steward.meltano.MeltanoSettings;
+import dev.steward.meltano.StateTables;
+import dev.steward.profile.ConnectionSettings;
+import dev.steward.profile.ConnectionUri;
+import dev.steward.profile.Secret;
+import dev.steward.workbench.Destination;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The options that every command takes, before or after its name. */
+final class Options {
+    @Option(
+            names = "--uri",
+            paramLabel = "URI",
+            scope = ScopeType.INHERIT,
+            description =
+                    "The server: clickhouse://user@host:8123/database, or https://... for TLS. STEWARD_PASSWORD gives the password.")
+    @Nullable
+    String uri;
+
+    @Option(names = "--sandbox", scope = ScopeType.INHERIT, description = "Use the embedded sample server.")
+    boolean sandbox;
+
+    @Option(
+            names = "--state-schema",
+            paramLabel = "DB",
+            scope = ScopeType.INHERIT,
+            description = "The database with Meltano's tables (default: meltano).")
+    @Nullable
+    String stateSchema;
+
+    @Option(
+            names = "--state-table",
+            paramLabel = "NAME",
+            scope = ScopeType.INHERIT,
+            description = "Meltano's state table (default: state).")
+    @Nullable
+    String stateTable;
+
+    @Option(names = "--read-only", scope = ScopeType.INHERIT, description = "Refuse every change to the server.")
+    boolean readOnly;
+
+    @Option(names = "--json", scope = ScopeType.INHERIT, description = "Print one JSON document.")
+    boolean json;
+
+    @Option(names = "--dry-run", scope = ScopeType.INHERIT, description = "Print the plan and change nothing.")
+    boolean dryRun;
+
+    @Option(names = "--yes", scope = ScopeType.INHERIT, description = "Apply the plan without asking.")
+    boolean yes;
+
+    @Option(names = "--verbose", scope = ScopeType.INHERIT, description = "Show the stack trace of an internal error.")
+    boolean verbose;
+
+    private final Map<String, String> environment;
+
+    Options(Map<String, String> environment) {
+        this.environment = environment;
+    }
+
+    Server.Access access() {
+        return readOnly ? Server.Access.READ_ONLY : Server.Access.READ_WRITE;
+    }
+
+    boolean namesDestination() {
+        return sandbox || uri != null;
+    }
+
+    /** From the options, or else from Meltano's variables. */
+    Optional<Destination> destination(Consumer<String> warn) {
+        if (sandbox) {
+            if (uri != null || stateSchema != null || stateTable != null) {
+                throw new BadInput(
+                        "--sandbox does not go with --uri, --state-schema or --state-table.", "Leave one of them out.");
+            }
+            return Optional.of(Destination.SANDBOX);
+        }
+        if (uri == null) {
+            return MeltanoSettings.fromEnvironment(environment)
+                    .map(meltano -> remote(meltano.connection(), meltano.tables()));
+        }
+        ConnectionSettings settings = ConnectionUri.parse(uri).toSettings();
+        if (!settings.password().isEmpty()) {
+            warn.accept("Others on this machine can see a password inside --uri. Prefer STEWARD_PASSWORD.");
+        }
+        return Optional.of(remote(settings, StateTables.DEFAULT));
+    }
+
+    private Destination remote(ConnectionSettings settings, StateTables tables) {
+        return new Destination.Remote(
+                settings.password().isEmpty()
+                        ? settings.withPassword(new Secret(environment.getOrDefault("STEWARD_PASSWORD", "")))
+                        : settings,
+                new StateTables(
+                        requireNonNullElse(stateSchema, tables.schema()),
+                        requireNonNullElse(stateTable, tables.table())));
+    }
+}

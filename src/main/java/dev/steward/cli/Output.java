@@ -1,0 +1,86 @@
+package dev.steward.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.job.Progress;
+import dev.steward.json.JsonWriter;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** Results go to standard output; progress, messages and questions to standard error. */
+final class Output implements AutoCloseable {
+    private final Terminal terminal;
+    private final Options options;
+    private final ProgressLine progress;
+
+    Output(Terminal terminal, Options options) {
+        this.terminal = terminal;
+        this.options = options;
+        this.progress = new ProgressLine(terminal);
+    }
+
+    void show(Progress latest) {
+        progress.update(latest);
+    }
+
+    /** Prints the form that was asked for; the other is never built. */
+    void result(Supplier<? extends JsonNode> json, Supplier<String> text) {
+        String result = options.json ? JsonWriter.indented(json.get()) : text.get();
+        progress.clear();
+        if (!result.isEmpty()) {
+            terminal.out().println(harmless(result));
+        }
+        if (terminal.out().checkError()) {
+            throw new Failure(
+                    "The result could not be written to standard output.",
+                    "Check the disk or the pipe that it goes to.");
+        }
+    }
+
+    void tell(String message) {
+        progress.clear();
+        terminal.err().println(harmless(message));
+        terminal.err().flush();
+    }
+
+    void warn(String message) {
+        tell("Warning: " + message);
+    }
+
+    /** Returns if the user agrees, now or through {@code --yes}. */
+    void confirm(String question, Job job) {
+        if (options.yes) {
+            return;
+        }
+        if (!terminal.interactive()) {
+            throw new Refusal(
+                    "There is no terminal to ask on, so nothing was changed.",
+                    "Add --yes to go ahead, or --dry-run to see the plan only.");
+        }
+        progress.clear();
+        terminal.err().print(harmless(question) + " [y/N] ");
+        terminal.err().flush();
+        // Read on another thread, so that Ctrl+C ends the wait.
+        CompletableFuture<String> answer = CompletableFuture.supplyAsync(
+                () -> terminal.in().lines().findFirst().orElse(""));
+        while (!answer.isDone()) {
+            job.pause();
+        }
+        if (!answer.join().strip().matches("(?i)y|yes")) {
+            throw new Refusal("You did not confirm, so nothing was changed.", "");
+        }
+    }
+
+    @Override
+    public void close() {
+        progress.close();
+        terminal.out().flush();
+    }
+
+    /** Names come from servers and backups, and must not be able to steer the terminal. */
+    private static String harmless(String text) {
+        return text.replaceAll("[\\p{Cc}&&[^\\n\\t]]", "\uFFFD");
+    }
+}

@@ -1,0 +1,38 @@
+package dev.steward.clickhouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.clickhouse.client.api.data_formats.ClickHouseBinaryFormatReader;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** The current row of a result. It is valid only during the call that it is passed to. */
+public final class Row {
+    private final ClickHouseBinaryFormatReader reader;
+
+    Row(ClickHouseBinaryFormatReader reader) {
+        this.reader = reader;
+    }
+
+    public String string(String column) {
+        return new String(bytes(column), UTF_8);
+    }
+
+    public @Nullable String stringOrNull(String column) {
+        return reader.hasValue(column) ? string(column) : null;
+    }
+
+    /** A string column's exact bytes, which need not be UTF-8. */
+    public byte[] bytes(String column) {
+        return reader.getByteArray(column);
+    }
+
+    public long number(String column) {
+        return reader.getLong(column);
+    }
+
+    /** The only way to read a time: the driver's local-time getters depend on this machine's zone. */
+    public Instant instant(String column) {
+        return reader.getInstant(column);
+    }
+}

@@ -1,0 +1,149 @@
+package dev.steward.clickhouse;
+
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.profile.ConnectionSettings;
+import dev.steward.sql.Sql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** A proven connection to a server. It is safe to share between threads; each piece of work takes a {@link Session}. */
+public final class Server implements AutoCloseable {
+    /** Under any other stuck setting, a list or a backup could silently lack rows. */
+    private static final Set<String> TOLERABLE_DISTORTIONS = Set.of("final", "use_query_cache");
+
+    private final ConnectionSettings settings;
+    private final Timeouts timeouts;
+    private final Access access;
+    private final Transport transport;
+    private final UserSettings userSettings;
+    private final Map<String, String> baseline;
+    private final ServerInfo info;
+
+    public enum Access {
+        READ_WRITE,
+        READ_ONLY
+    }
+
+    private Server(ConnectionSettings settings, Access access, Timeouts timeouts, Transport transport, Job job) {
+        this.settings = settings;
+        this.timeouts = timeouts;
+        this.access = access;
+        this.transport = transport;
+        // Opening a client proves nothing: only a real query shows a closed port or a wrong password.
+        userSettings = firstAnswer(UserSettings.QUERY, UserSettings::new, job);
+        info = firstAnswer(ServerInfo.QUERY, ServerInfo::from, job);
+        baseline = userSettings.baseline();
+        if (access == Access.READ_ONLY) {
+            baseline.putAll(userSettings.readOnly());
+        }
+        refuseDistortedReads();
+    }
+
+    public static Server connect(ConnectionSettings settings, Access access, Job job) {
+        return connect(settings, access, Timeouts.DEFAULT, job);
+    }
+
+    public static Server connect(ConnectionSettings settings, Access access, Timeouts timeouts, Job job) {
+        var transport = new Transport(settings, timeouts);
+        try {
+            return new Server(settings, access, timeouts, transport, job);
+        } catch (Failure failure) {
+            transport.close();
+            if (ServerFailure.is(failure, ServerFailure.Kind.UNKNOWN_DATABASE)) {
+                throw new Failure(
+                        "The database " + settings.database() + " does not exist on " + settings.address() + ".",
+                        "Name an existing one in the connection, such as default or system.");
+            }
+            throw failure;
+        }
+    }
+
+    public ConnectionSettings settings() {
+        return settings;
+    }
+
+    public ServerInfo info() {
+        return info;
+    }
+
+    public Session session(Job job) {
+        return new Session(this, Map.of(), info.id(), job);
+    }
+
+    /**
+     * A session whose requests all reach one node or fail. An HTTP session lives on the node that opened it, so any
+     * other node behind a load balancer refuses the request instead of running it.
+     */
+    public Session pinnedSession(Job job) {
+        if (userSettings.value("cloud_mode").equals("1")) {
+            // All nodes of a ClickHouse Cloud service share one catalogue.
+            return new Session(this, Map.of(), "cloud:" + settings.host(), job);
+        }
+        String sessionId = "steward-" + UUID.randomUUID();
+        ServerInfo node = query(ServerInfo.QUERY, Map.of("session_id", sessionId), ServerInfo::from, job)
+                .get(0);
+        return new Session(this, Map.of("session_id", sessionId, "session_check", "1"), node.id(), job);
+    }
+
+    public boolean isReadOnly() {
+        return access == Access.READ_ONLY || !userSettings.value("readonly").equals("0");
+    }
+
+    public void requireWritable() {
+        if (access == Access.READ_ONLY) {
+            throw new Refusal("This connection is read-only.", "Connect without the read-only switch to make changes.");
+        }
+        if (isReadOnly()) {
+            throw new Refusal(
+                    "User " + info.user() + " is read-only on this server.", "Connect as a user that may write.");
+        }
+    }
+
+    /** What the user should know about the results that this connection gives. */
+    public List<String> caveats() {
+        return userSettings.distortions().stream()
+                .map(name -> "The profile of user " + info.user() + " fixes the setting " + name + ", so lists may leave out superseded or very recent rows.")
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        transport.close();
+    }
+
+    <T> List<T> query(Sql sql, Map<String, String> parameters, Function<Row, T> mapper, Job job) {
+        var all = new HashMap<>(baseline);
+        all.putAll(parameters);
+        return transport.query(new Request(sql, all, timeouts.answer()), mapper, job);
+    }
+
+    UserSettings userSettings() {
+        return userSettings;
+    }
+
+    private <T> T firstAnswer(Sql query, Function<Row, T> mapper, Job job) {
+        return transport.query(new Request(query, Map.of(), timeouts.firstAnswer()), mapper, job).stream()
+                .findFirst()
+                .orElseThrow(() -> new Failure(
+                        settings.address() + " answered a query with no rows.",
+                        "Check that this is ClickHouse's HTTP port, and that the user's profile sets no offset."));
+    }
+
+    private void refuseDistortedReads() {
+        userSettings.distortions().forEach(name -> {
+            if (!TOLERABLE_DISTORTIONS.contains(name)) {
+                throw new Failure(
+                        "The profile of user " + info.user() + " fixes the setting " + name
+                                + ", which can make results incomplete without an error.",
+                        "Connect as a user without that setting, or one that may change it (readonly = 2).");
+            }
+        });
+    }
+}

@@ -1,0 +1,76 @@
+package dev.steward.clickhouse;
+
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.sql.Sql;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Runs statements for one job, one after the other. Cancelling the job stops the one that is running. */
+public final class Session {
+    private final Server server;
+    private final Map<String, String> parameters;
+    private final String serverId;
+    private final Job job;
+
+    Session(Server server, Map<String, String> parameters, String serverId, Job job) {
+        this.server = server;
+        this.parameters = parameters;
+        this.serverId = serverId;
+        this.job = job;
+    }
+
+    public Server server() {
+        return server;
+    }
+
+    /** For a pinned session, the node that it is pinned to. */
+    public String serverId() {
+        return serverId;
+    }
+
+    /** The server is told that this only reads, so it can change nothing and ends if Steward hangs up. */
+    public <T> List<T> list(Sql query, Function<Row, T> mapper) {
+        var all = new HashMap<>(parameters);
+        all.putAll(server.userSettings().readOnly());
+        return server.query(query, all, mapper, job);
+    }
+
+    public <T> Optional<T> first(Sql query, Function<Row, T> mapper) {
+        return list(query, mapper).stream().findFirst();
+    }
+
+    public void execute(Sql statement) {
+        server.query(statement, parameters, row -> true, job);
+    }
+
+    /** This session with as many of the settings as the server knows and the user may change. */
+    public Session preferring(Map<String, String> settings) {
+        var all = new HashMap<>(parameters);
+        all.putAll(server.userSettings().permitted(settings));
+        return new Session(server, all, serverId, job);
+    }
+
+    /** This session beyond the reach of Cancel, for finding out what a stopped statement did. */
+    public Session uncancellable() {
+        return new Session(server, parameters, serverId, Job.unwatched());
+    }
+
+    /**
+     * Refuses unless the user has a grant such as {@code CREATE TABLE ON db.t}. Servers before 24.12 cannot be asked;
+     * there the statement that needs the grant fails instead.
+     */
+    public void requireGrant(Sql grant) {
+        ServerInfo info = server.info();
+        if (info.isAtLeast(24, 12)
+                && first(Sql.of("CHECK GRANT ?", grant), row -> row.number("result"))
+                                .orElse(1L)
+                        == 0) {
+            throw new Refusal(
+                    "User " + info.user() + " lacks a grant for this.", ServerErrors.askFor(grant.text(), info.user()));
+        }
+    }
+}

@@ -1,0 +1,163 @@
+package dev.steward.clickhouse;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.clickhouse.client.api.Client;
+import com.clickhouse.client.api.data_formats.ClickHouseBinaryFormatReader;
+import com.clickhouse.client.api.query.QueryResponse;
+import com.clickhouse.client.api.query.QuerySettings;
+import com.clickhouse.data.ClickHouseFormat;
+import dev.steward.failure.Cancelled;
+import dev.steward.failure.Failure;
+import dev.steward.job.Job;
+import dev.steward.profile.ConnectionSettings;
+import dev.steward.profile.Version;
+import dev.steward.sql.Sql;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+
+/** Sends each request exactly once, and stops it on the server when its job is cancelled or its time runs out. */
+final class Transport implements AutoCloseable {
+    private static final Duration CANCEL_CHECK = Duration.ofMillis(50);
+    private static final Duration KILL_PATIENCE = Duration.ofSeconds(2);
+    private static final int KILL_ATTEMPTS = 10;
+
+    private final Client client;
+    private final ServerErrors errors;
+
+    /** Requests block on these threads, so that the job's own thread is free to notice a cancel. */
+    private final ExecutorService senders = Executors.newCachedThreadPool(work -> {
+        var thread = new Thread(work, "steward-request");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    Transport(ConnectionSettings settings, Timeouts timeouts) {
+        errors = new ServerErrors(settings);
+        client = new Client.Builder()
+                .addEndpoint(settings.url())
+                .setUsername(settings.user())
+                .setPassword(settings.password().reveal())
+                .setDefaultDatabase(settings.database())
+                .setClientName("steward/" + Version.current())
+                // By default the driver repeats even an INSERT or a DROP, up to four times.
+                .setMaxRetries(0)
+                .setConnectTimeout(timeouts.connect().toMillis())
+                .setSocketTimeout(timeouts.answer().toMillis())
+                // With no retries, a pooled connection must be let go before any server would close it.
+                .setKeepAliveTimeout(2, ChronoUnit.SECONDS)
+                .setMaxConnections(32)
+                // HTTP compression hides errors in the stream, and zstd blocks are unknown to older servers.
+                .useHttpCompression(false)
+                .compressServerResponse(false)
+                .binaryStringSupport(true)
+                .build();
+    }
+
+    <T> List<T> query(Request request, Function<Row, T> mapper, Job job) {
+        job.throwIfCancelled();
+        String queryId = "steward-" + UUID.randomUUID();
+        Future<List<T>> reply = senders.submit(() -> send(request, queryId, mapper));
+        while (!finishesWithin(CANCEL_CHECK, reply)) {
+            if (job.isCancelled()) {
+                stop(queryId, reply);
+                throw new Cancelled();
+            }
+        }
+        try {
+            return resultOf(reply);
+        } catch (ExecutionException e) {
+            Failure failure = errors.translate(requireNonNullElse(e.getCause(), e), request.sql());
+            if (ServerFailure.is(failure, ServerFailure.Kind.NO_ANSWER)) {
+                // Hanging up does not stop a query.
+                kill(queryId);
+            }
+            throw failure;
+        }
+    }
+
+    @Override
+    public void close() {
+        senders.shutdown();
+        client.close();
+    }
+
+    private <T> List<T> send(Request request, String queryId, Function<Row, T> mapper) throws Exception {
+        QuerySettings settings = new QuerySettings()
+                .setQueryId(queryId)
+                .setFormat(ClickHouseFormat.RowBinaryWithNamesAndTypes)
+                // The server holds its reply until the query has ended, so no error can hide behind HTTP 200.
+                .serverSetting("wait_end_of_query", "1");
+        settings.setNetworkTimeout(request.timeout().toMillis(), ChronoUnit.MILLIS);
+        request.parameters().forEach(settings::serverSetting);
+        try (QueryResponse response =
+                client.query(request.sql().text(), settings).get()) {
+            if (response.getResponseHeaders().keySet().stream().noneMatch(name -> name.toLowerCase(Locale.ROOT).startsWith("x-clickhouse"))) {
+                throw errors.notClickHouse("Its reply has none of ClickHouse's headers.");
+            }
+            ClickHouseBinaryFormatReader reader = client.newBinaryFormatReader(response);
+            var row = new Row(reader);
+            var rows = new ArrayList<T>();
+            while (reader.next() != null) {
+                rows.add(mapper.apply(row));
+            }
+            return rows;
+        }
+    }
+
+    /** The kill is repeated because it may overtake the query on the way to the server. */
+    private void stop(String queryId, Future<?> reply) {
+        for (int attempt = 0; attempt < KILL_ATTEMPTS && kill(queryId); attempt++) {
+            if (finishesWithin(CANCEL_CHECK.multipliedBy(4), reply)) {
+                return;
+            }
+        }
+        client.cancelTransportRequest(queryId);
+    }
+
+    /** False if the server is out of reach, or this user may not look at running queries. */
+    private boolean kill(String queryId) {
+        var request = new Request(Sql.of("KILL QUERY WHERE query_id = ? ASYNC", queryId), Map.of(), KILL_PATIENCE);
+        Future<?> reply = senders.submit(() -> send(request, queryId + "-kill", row -> true));
+        try {
+            return finishesWithin(KILL_PATIENCE, reply) && resultOf(reply) != null;
+        } catch (ExecutionException e) {
+            return false;
+        }
+    }
+
+    private static boolean finishesWithin(Duration patience, Future<?> reply) {
+        try {
+            reply.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            throw interrupted();
+        } catch (TimeoutException | ExecutionException e) {
+            // Either way, isDone() has the answer.
+        }
+        return reply.isDone();
+    }
+
+    private static <T> T resultOf(Future<T> finished) throws ExecutionException {
+        try {
+            return finished.get();
+        } catch (InterruptedException e) {
+            throw interrupted();
+        }
+    }
+
+    private static Cancelled interrupted() {
+        Thread.currentThread().interrupt();
+        return new Cancelled();
+    }
+}

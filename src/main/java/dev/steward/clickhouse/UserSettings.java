@@ -1,0 +1,93 @@
+package dev.steward.clickhouse;
+
+import dev.steward.sql.Sql;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * The settings in force for the logged-in user. Sending one that the server does not know, or that the user may not
+ * change (none, with {@code readonly=1}), fails the whole request, so every wish is passed through here first.
+ */
+final class UserSettings {
+    /** Other values of these make a query return too few or outdated rows, with no error. */
+    private static final Map<String, String> FAITHFUL_READS = Map.of(
+            "final", "0",
+            "limit", "0",
+            "offset", "0",
+            "result_overflow_mode", "throw",
+            "read_overflow_mode", "throw",
+            "timeout_overflow_mode", "throw",
+            "apply_deleted_mask", "1",
+            "use_query_cache", "0");
+
+    private static final Map<String, String> PRECAUTIONS = Map.of(
+            "format_display_secrets_in_show_and_select", "0",
+            // Stops an abandoned read-only query, even for a user who may not KILL it.
+            "cancel_http_readonly_queries_on_client_close", "1",
+            "max_query_size", "67108864",
+            "max_ast_elements", "5000000",
+            "max_expanded_ast_elements", "5000000");
+
+    /**
+     * One row, so that a row limit in the user's profile cannot cut the list short. Inside a query, {@code limit} and
+     * {@code offset} read as 0 whatever they are; only their "changed" mark gives them away.
+     */
+    static final Sql QUERY = Sql.of("""
+            SELECT arrayStringConcat(groupArray(concat(name, ' ', toString(readonly), ' ',
+                       if(name IN ('limit', 'offset') AND changed, 'set', substring(value, 1, 20)))), '\\0') AS settings
+            FROM system.settings""");
+
+    private final Map<String, Setting> byName = new HashMap<>();
+
+    UserSettings(Row row) {
+        for (String line : row.string("settings").split("\0", -1)) {
+            String[] fields = line.split(" ", 3);
+            if (fields.length == 3) {
+                byName.put(fields[0], new Setting(fields[2], fields[1].equals("0")));
+            }
+        }
+    }
+
+    String value(String name) {
+        Setting setting = byName.get(name);
+        return setting == null ? "" : setting.value();
+    }
+
+    /** What goes with every request. */
+    Map<String, String> baseline() {
+        Map<String, String> baseline = permitted(FAITHFUL_READS);
+        baseline.putAll(permitted(PRECAUTIONS));
+        return baseline;
+    }
+
+    /** The wishes that the server knows, that this user may make, and that would change anything. */
+    Map<String, String> permitted(Map<String, String> wishes) {
+        return differing(wishes, true);
+    }
+
+    /** Has the server refuse any change. A user who is read-only already may not even ask for that. */
+    Map<String, String> readOnly() {
+        return value("readonly").equals("0") ? permitted(Map.of("readonly", "2")) : Map.of();
+    }
+
+    /** The settings that distort what this user reads and cannot be overridden. */
+    Set<String> distortions() {
+        return differing(FAITHFUL_READS, false).keySet();
+    }
+
+    private Map<String, String> differing(Map<String, String> wishes, boolean changeable) {
+        var differing = new TreeMap<String, String>();
+        wishes.forEach((name, wish) -> {
+            Setting setting = byName.get(name);
+            if (setting != null
+                    && setting.changeable() == changeable
+                    && !setting.value().equals(wish)) {
+                differing.put(name, wish);
+            }
+        });
+        return differing;
+    }
+
+    private record Setting(String value, boolean changeable) {}
+}

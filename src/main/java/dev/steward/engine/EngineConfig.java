@@ -1,0 +1,97 @@
+package dev.steward.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.storage.Digests;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * The engine's two XML files.
+ *
+ * <p>The engine logs itself in as {@code default} with no password, from 127.0.0.1, and so do dictionaries. That user
+ * cannot be locked out by address, so the HTTP interface admits only requests that carry a declared user's password.
+ */
+final class EngineConfig {
+    private EngineConfig() {}
+
+    static String server(Path data, Path usersFile, String displayName, List<EngineUser> users) {
+        return """
+                <clickhouse>
+                  <path>%s/</path>
+                  <users_config>%s</users_config>
+                  <display_name>%s</display_name>
+                  <listen_host>127.0.0.1</listen_host>
+                  <http_port>0</http_port>
+                  <tcp_port>0</tcp_port>
+                  <http_handlers>
+                    %s
+                    <rule><handler><type>dynamic_query_handler</type><user>nobody</user></handler></rule>
+                  </http_handlers>
+                </clickhouse>
+                """.formatted(
+                        escape(data.toString()),
+                        escape(usersFile.toString()),
+                        escape(displayName),
+                        each(users, EngineConfig::admission));
+    }
+
+    static String users(List<EngineUser> users) {
+        return """
+                <clickhouse>
+                  <profiles><default/>%s</profiles>
+                  <users>
+                    <default>
+                      <password/><profile>default</profile><networks><ip>127.0.0.1</ip></networks>
+                    </default>
+                    %s
+                  </users>
+                </clickhouse>
+                """.formatted(each(users, EngineConfig::profile), each(users, EngineConfig::user));
+    }
+
+    private static String admission(EngineUser user) {
+        String basic = Base64.getEncoder()
+                .encodeToString((user.name() + ":" + user.password().reveal()).getBytes(UTF_8));
+        String handler = element("handler", element("type", "dynamic_query_handler"));
+        return Stream.of(
+                        element("Authorization", "Basic " + basic),
+                        element("X-ClickHouse-Key", escape(user.password().reveal())))
+                .map(header -> element("rule", element("headers", header) + handler))
+                .collect(joining());
+    }
+
+    private static String profile(EngineUser user) {
+        return element(
+                user.name(),
+                each(user.settings().entrySet(), setting -> element(setting.getKey(), escape(setting.getValue()))));
+    }
+
+    private static String user(EngineUser user) {
+        return element(
+                user.name(),
+                element(
+                                "password_sha256_hex",
+                                Digests.sha256Of(user.password().reveal().getBytes(UTF_8)))
+                        + element("profile", user.name())
+                        + element("networks", element("ip", "127.0.0.1"))
+                        + element("grants", each(user.grants(), grant -> element("query", escape(grant)))));
+    }
+
+    private static <T> String each(Collection<T> items, Function<T, String> toXml) {
+        return items.stream().map(toXml).collect(joining());
+    }
+
+    private static String element(String name, String content) {
+        return "<" + name + ">" + content + "</" + name + ">";
+    }
+
+    private static String escape(String text) {
+        return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+    }
+}

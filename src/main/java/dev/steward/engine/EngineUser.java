@@ -1,0 +1,17 @@
+package dev.steward.engine;
+
+import dev.steward.profile.Secret;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A user declared in the engine's configuration. The engine cannot create users by SQL.
+ *
+ * @param grants GRANT statements without a grantee
+ * @param settings the user's profile
+ */
+public record EngineUser(String name, Secret password, List<String> grants, Map<String, String> settings) {
+    static EngineUser administrator() {
+        return new EngineUser("steward", Secret.random(), List.of("GRANT ALL ON *.* WITH GRANT OPTION"), Map.of());
+    }
+}

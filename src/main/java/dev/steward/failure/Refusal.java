@@ -1,0 +1,8 @@
+package dev.steward.failure;
+
+/** Steward declined to act, and changed nothing. */
+public final class Refusal extends Failure {
+    public Refusal(String problem, String remedy) {
+        super(problem, remedy);
+    }
+}

@@ -1,0 +1,55 @@
+package dev.steward.job;
+
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.StringJoiner;
+
+/**
+ * How far one phase of a job has come.
+ *
+ * @param total 0 where it is not known
+ */
+public record Progress(String activity, long done, long total, Unit unit, Duration elapsed) {
+    /** Estimates from a shorter stretch jump about too much to be of use. */
+    private static final Duration ENOUGH_TO_ESTIMATE = Duration.ofMillis(500);
+
+    public enum Unit {
+        ITEMS,
+        BYTES
+    }
+
+    public OptionalDouble fraction() {
+        return total > 0 ? OptionalDouble.of(Math.min(1.0, (double) done / total)) : OptionalDouble.empty();
+    }
+
+    public Optional<Duration> timeLeft() {
+        if (!hasPace() || done >= total) {
+            return Optional.empty();
+        }
+        double seconds = elapsed.toMillis() / 1000.0 * (total - done) / done;
+        return Optional.of(Duration.ofSeconds((long) Math.ceil(seconds)));
+    }
+
+    /** "68% · 212 MB/s · 9 s left", or as much of it as is known. */
+    public String figures() {
+        if (total == 0) {
+            return "";
+        }
+        var parts = new StringJoiner(" · ");
+        parts.add((int) (fraction().orElseThrow() * 100) + "%");
+        if (unit == Unit.ITEMS) {
+            parts.add(Amounts.number(Math.min(done, total)) + " of " + Amounts.number(total));
+        } else if (hasPace()) {
+            parts.add(Amounts.bytes(done * 1000 / elapsed.toMillis()) + "/s");
+        }
+        timeLeft().ifPresent(left -> parts.add(Times.span(left) + " left"));
+        return parts.toString();
+    }
+
+    private boolean hasPace() {
+        return done > 0 && elapsed.compareTo(ENOUGH_TO_ESTIMATE) >= 0;
+    }
+}

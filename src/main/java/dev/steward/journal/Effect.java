@@ -1,0 +1,17 @@
+package dev.steward.journal;
+
+import dev.steward.failure.Failure;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a step was seen to have done.
+ *
+ * @param facts additions to the step's undo facts that only the server could give
+ * @param shortfall how the result differs from the plan, if it does
+ */
+public record Effect(Map<String, String> facts, @Nullable Failure shortfall) {
+    public static Effect asPlanned() {
+        return new Effect(Map.of(), null);
+    }
+}

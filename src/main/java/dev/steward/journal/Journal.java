@@ -1,0 +1,96 @@
+package dev.steward.journal;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.failure.FileFailure;
+import dev.steward.json.InvalidJson;
+import dev.steward.json.JsonReader;
+import dev.steward.json.JsonWriter;
+import dev.steward.storage.Content;
+import dev.steward.storage.LocalFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * The changes that this user has made through Steward. Each entry is a file of its own, replaced atomically, so neither
+ * a crash nor a second process can damage another's record.
+ */
+public final class Journal {
+    private static final DateTimeFormatter ID_TIME =
+            DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final String SUFFIX = ".json";
+
+    private final Path folder;
+    private final Clock clock;
+
+    /**
+     * All that the journal holds.
+     *
+     * @param entries newest first
+     * @param unreadable a sentence for each file that is no entry
+     */
+    public record Contents(List<JournalEntry> entries, List<String> unreadable) {}
+
+    public Journal(Path folder, Clock clock) {
+        this.folder = folder;
+        this.clock = clock;
+    }
+
+    public Contents read() {
+        var entries = new ArrayList<JournalEntry>();
+        var unreadable = new ArrayList<String>();
+        for (Path file : files()) {
+            try {
+                entries.add(EntryJson.read(JsonReader.read(Files.readAllBytes(file))));
+            } catch (InvalidJson | IllegalArgumentException | IOException e) {
+                unreadable.add(file + " cannot be read: " + e.getMessage() + ".");
+            }
+        }
+        entries.sort(Comparator.comparing(JournalEntry::startedAt).reversed());
+        return new Contents(entries, unreadable);
+    }
+
+    /** The entry is on disk when this returns. */
+    JournalEntry begin(Plan plan, Server server) {
+        Instant now = clock.instant();
+        String id = ID_TIME.format(now) + "-" + UUID.randomUUID().toString().substring(0, 8);
+        var origin = new JournalEntry.Origin(
+                plan.serverId(), server.settings().address(), server.info().user(), System.getProperty("user.name"));
+        var entry = new JournalEntry(
+                id,
+                plan.title(),
+                now,
+                origin,
+                plan.steps().stream().map(StepRecord::of).toList(),
+                JournalEntry.Status.UNFINISHED,
+                "");
+        save(entry);
+        return entry;
+    }
+
+    void save(JournalEntry entry) {
+        LocalFiles.write(
+                folder.resolve(entry.id() + SUFFIX), Content.of(JsonWriter.indented(EntryJson.write(entry)) + "\n"));
+    }
+
+    private List<Path> files() {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.filter(file -> file.toString().endsWith(SUFFIX)).toList();
+        } catch (NoSuchFileException e) {
+            return List.of();
+        } catch (IOException e) {
+            throw new FileFailure("read", folder, e);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package dev.steward.journal;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Cancelled;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import java.util.Optional;
+
+/** The only way in which Steward changes a user's server: check, record, apply, read back. */
+public final class PlanRunner {
+    private final Journal journal;
+
+    public PlanRunner(Journal journal) {
+        this.journal = journal;
+    }
+
+    /**
+     * Returns only if every step has been applied and read back.
+     *
+     * @throws Refusal if nothing was started
+     */
+    public JournalEntry apply(Plan plan, Server server, Job job) {
+        server.requireWritable();
+        job.begin("Checking that the plan is still current");
+        Session session = server.pinnedSession(job);
+        if (!session.serverId().equals(plan.serverId())) {
+            throw new Refusal(
+                    "The plan was made for another server than the one that now answers at "
+                            + server.settings().address() + ".",
+                    "If this is a load balancer, connect to one node directly.");
+        }
+        plan.steps().forEach(step -> step.check(session));
+        job.throwIfCancelled();
+        JournalEntry entry = record(plan, server);
+
+        var run = new Run(plan, entry.steps(), session, job);
+        Optional<Failure> failure = run.applyAll();
+        JournalEntry ended = failure.map(why -> entry.ended(
+                        run.outcomes(),
+                        why instanceof Cancelled ? JournalEntry.Status.CANCELLED : JournalEntry.Status.FAILED,
+                        why.problem()))
+                .orElseGet(() -> entry.ended(run.outcomes(), JournalEntry.Status.DONE, ""));
+        try {
+            journal.save(ended);
+        } catch (Failure unwritable) {
+            throw new Failure(
+                    "The journal could not record how this ended. " + run.account(),
+                    unwritable.problem() + " " + unwritable.remedy());
+        }
+        if (failure.isPresent()) {
+            throw withAccount(failure.orElseThrow(), run.account());
+        }
+        return ended;
+    }
+
+    private JournalEntry record(Plan plan, Server server) {
+        try {
+            return journal.begin(plan, server);
+        } catch (Failure unwritable) {
+            throw new Refusal(
+                    "Nothing was changed, because the change could not be recorded first. " + unwritable.problem(),
+                    "Make that folder writable, or point STEWARD_HOME at one that is.");
+        }
+    }
+
+    private static Failure withAccount(Failure failure, String account) {
+        return failure instanceof Cancelled
+                ? new Cancelled(account)
+                : new Failure(failure.problem() + " " + account, failure.remedy(), failure.detail());
+    }
+}

@@ -1,0 +1,38 @@
+package dev.steward.journal;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.sql.Sql;
+import java.util.Optional;
+
+/** One change within a plan. Each feature brings its own. */
+public interface Step {
+    /** Names this sort of step in the journal, and so says how to read its {@link #undoFacts}. It never changes. */
+    String kind();
+
+    /** As a command: "Create table shop.orders". */
+    String description();
+
+    Sql sql();
+
+    /** What it takes to find this step's work again and take it back. It must hold no secret. */
+    ObjectNode undoFacts();
+
+    /**
+     * Called for every step before the first one runs.
+     *
+     * @throws Refusal if the target is no longer as the plan showed it, or a grant is missing
+     */
+    void check(Session session);
+
+    default void apply(Session session) {
+        session.execute(sql());
+    }
+
+    /**
+     * Reads the result from the server. It is also how Steward finds out what became of a step whose reply was lost.
+     *
+     * @return empty if the step has had no effect
+     */
+    Optional<Effect> readBack(Session session);
+}

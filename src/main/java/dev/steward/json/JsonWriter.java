@@ -1,0 +1,109 @@
+package dev.steward.json;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.POJONode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Builds and writes JSON trees. It does without an ObjectMapper, whose start-up a short command would feel. */
+public final class JsonWriter {
+    private static final JsonFactory GENERATORS = new JsonFactory();
+
+    private JsonWriter() {}
+
+    public static ObjectNode object() {
+        return JsonNodeFactory.instance.objectNode();
+    }
+
+    public static ArrayNode array() {
+        return JsonNodeFactory.instance.arrayNode();
+    }
+
+    public static <T> ArrayNode array(Collection<T> items, Function<T, ? extends JsonNode> toJson) {
+        ArrayNode array = array();
+        items.forEach(item -> array.add(toJson.apply(item)));
+        return array;
+    }
+
+    public static ArrayNode strings(Collection<?> items) {
+        return array(items, item -> TextNode.valueOf(item.toString()));
+    }
+
+    /** One line of ASCII, which survives any locale and keeps lone surrogates. */
+    public static String compact(JsonNode document) {
+        return write(document, false, true);
+    }
+
+    /** Indented ASCII, for programs and people alike. */
+    public static String indented(JsonNode document) {
+        return write(document, true, true);
+    }
+
+    /** Indented, with every letter as itself: for the screen. */
+    public static String readable(JsonNode document) {
+        return write(document, true, false);
+    }
+
+    private static String write(JsonNode document, boolean indent, boolean ascii) {
+        var text = new StringWriter();
+        try (JsonGenerator generator = GENERATORS.createGenerator(text)) {
+            generator.configure(JsonWriteFeature.ESCAPE_NON_ASCII.mappedFeature(), ascii);
+            if (indent) {
+                generator.setPrettyPrinter(indentation());
+            }
+            write(document, generator);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+
+    private static void write(JsonNode node, JsonGenerator generator) throws IOException {
+        switch (node.getNodeType()) {
+            case OBJECT -> {
+                generator.writeStartObject();
+                for (Map.Entry<String, JsonNode> property : node.properties()) {
+                    generator.writeFieldName(property.getKey());
+                    write(property.getValue(), generator);
+                }
+                generator.writeEndObject();
+            }
+            case ARRAY -> {
+                generator.writeStartArray();
+                for (JsonNode element : node) {
+                    write(element, generator);
+                }
+                generator.writeEndArray();
+            }
+            case STRING -> generator.writeString(node.textValue());
+            case POJO ->
+                generator.writeRawValue(
+                        ((RawValue) ((POJONode) node).getPojo()).rawValue().toString());
+            default -> generator.writeRawValue(node.asText());
+        }
+    }
+
+    private static DefaultPrettyPrinter indentation() {
+        var indenter = new DefaultIndenter("  ", "\n");
+        Separators separators = Separators.createDefaultInstance()
+                .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
+                .withObjectEmptySeparator("")
+                .withArrayEmptySeparator("");
+        return new DefaultPrettyPrinter(separators).withObjectIndenter(indenter).withArrayIndenter(indenter);
+    }
+}

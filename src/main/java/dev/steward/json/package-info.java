@@ -1,0 +1,5 @@
+/** JSON that is written back as it was read. */
+@NullMarked
+package dev.steward.json;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,99 @@
+package dev.steward.meltano;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.sql.Sql;
+import dev.steward.text.Amounts;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Deletes exactly the rows that were shown, so that a lock taken since then survives. */
+record DeleteLocks(StateTables tables, List<Lock> locks) implements Step {
+    /** Beside concurrent deletes, ClickHouse can report success and leave the row. Repeating the delete mends that. */
+    private static final int ATTEMPTS = 3;
+
+    @Override
+    public String kind() {
+        return "delete-locks";
+    }
+
+    @Override
+    public String description() {
+        return locks.size() == 1
+                ? "Delete the lock on " + locks.get(0).stateId()
+                : "Delete " + Amounts.count(locks.size(), "lock");
+    }
+
+    @Override
+    public Sql sql() {
+        List<List<?>> rows = locks.stream()
+                .map(Lock::key)
+                .<List<?>>map(key -> List.of(key.stateId(), key.lockId(), key.lockedAt()))
+                .toList();
+        return Sql.of(
+                "DELETE FROM ?\nWHERE (state_id, lock_id, toUnixTimestamp(locked_at)) IN (\n    ?\n)",
+                tables.locks(),
+                Sql.join(",\n    ", rows));
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return JsonWriter.object()
+                .put("database", tables.locks().database())
+                .put("table", tables.locks().table())
+                .set(
+                        "rows",
+                        JsonWriter.array(
+                                locks,
+                                lock -> JsonWriter.object()
+                                        .put("state_id", lock.stateId())
+                                        .put("lock_id", lock.lockId())
+                                        .put("locked_at", lock.lockedAt().toString())));
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("ALTER DELETE ON ?", tables.locks()));
+        if (remaining(session) < locks.size()) {
+            throw new Refusal(
+                    "A lock in the plan has been released, or taken anew, since it was shown.",
+                    "Nothing was changed. Look at the locks again.");
+        }
+    }
+
+    @Override
+    public void apply(Session session) {
+        int attempts = 0;
+        do {
+            session.preferring(Map.of("lightweight_deletes_sync", "2")).execute(sql());
+        } while (++attempts < ATTEMPTS && remaining(session) > 0);
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        long left = remaining(session);
+        if (left == locks.size()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                left == 0
+                        ? Effect.asPlanned()
+                        : new Effect(
+                                Map.of(), new Failure(left + " of the locks did not go away.", "Clear them again.")));
+    }
+
+    private long remaining(Session session) {
+        Set<Lock.Key> present =
+                new Locks(session, tables).list().stream().map(Lock::key).collect(toSet());
+        return locks.stream().map(Lock::key).filter(present::contains).count();
+    }
+}

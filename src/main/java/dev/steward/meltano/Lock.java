@@ -1,0 +1,33 @@
+package dev.steward.meltano;
+
+import dev.steward.text.Times;
+import java.time.Duration;
+import java.time.Instant;
+
+/**
+ * A row of the lock table.
+ *
+ * @param age by the server's clock, when the row was read
+ */
+public record Lock(String stateId, String lockId, Instant lockedAt, Duration age) {
+    public LockStatus status() {
+        return LockStatus.at(age);
+    }
+
+    /** How long it can still block a writer. */
+    public Duration timeToExpiry() {
+        return status() == LockStatus.STALE ? Duration.ZERO : LockStatus.STALE_AFTER.minus(age);
+    }
+
+    /** "45 s", or "3 min ahead" for one dated in the future. */
+    public String ageInWords() {
+        return Times.span(age) + (age.isNegative() ? " ahead" : "");
+    }
+
+    /** Equal for two readings of the same row. A contender that retries keeps its lock ID, so the time is part of it. */
+    public Key key() {
+        return new Key(stateId, lockId, lockedAt.getEpochSecond());
+    }
+
+    public record Key(String stateId, String lockId, long lockedAt) {}
+}

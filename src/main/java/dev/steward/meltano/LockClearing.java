@@ -1,0 +1,63 @@
+package dev.steward.meltano;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.text.Amounts;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Plans the removal of locks. */
+public final class LockClearing {
+    private LockClearing() {}
+
+    /**
+     * Reads the locks afresh and plans to delete the chosen ones.
+     *
+     * @param force whether active locks may be among them
+     */
+    public static Plan plan(Server server, StateTables tables, Predicate<Lock> chosen, boolean force, Job job) {
+        Session session = server.pinnedSession(job);
+        List<Lock> locks =
+                new Locks(session, tables).list().stream().filter(chosen).toList();
+        if (locks.isEmpty()) {
+            return new Plan(
+                    "Clear no locks",
+                    session.serverId(),
+                    List.of(),
+                    List.of(Note.info("There is no such lock, so there is nothing to clear.")));
+        }
+        for (Lock lock : locks) {
+            if (lock.status() == LockStatus.ACTIVE && !force) {
+                throw new Refusal(
+                        "The lock on " + lock.stateId() + " is only " + lock.ageInWords()
+                                + " old, so a writer probably holds it.",
+                        "Wait half a minute and look again, or add --force.");
+            }
+        }
+        String title = locks.size() == 1
+                ? "Clear the lock on " + locks.get(0).stateId()
+                : "Clear " + Amounts.count(locks.size(), "lock");
+        return new Plan(title, session.serverId(), List.of(new DeleteLocks(tables, locks)), notesOn(locks));
+    }
+
+    private static List<Note> notesOn(List<Lock> locks) {
+        return locks.stream()
+                .map(Lock::status)
+                .distinct()
+                .sorted()
+                .map(status -> switch (status) {
+                    case ACTIVE ->
+                        Note.risk(
+                                "An active lock probably has a live writer. Clearing it does not stop that writer, and lets a second one in beside it.");
+                    case BLOCKING ->
+                        Note.info(
+                                "Once a blocking lock is gone, a waiting writer gets through within about 2 s. A state write that has already failed is not repeated.");
+                    case STALE -> Note.info("A stale lock blocks nothing; clearing it only tidies up.");
+                })
+                .toList();
+    }
+}

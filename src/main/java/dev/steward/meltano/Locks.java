@@ -1,0 +1,34 @@
+package dev.steward.meltano;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.time.Duration;
+import java.util.List;
+
+/** Reads Meltano's lock table. */
+public final class Locks {
+    private final Session session;
+    private final TableName table;
+
+    public Locks(Session session, StateTables tables) {
+        this.session = session;
+        this.table = tables.locks();
+    }
+
+    /** Every candidate row. FINAL would show only the newest of an ID, which need not be the holder. */
+    public List<Lock> list() {
+        Sql query = Sql.of("""
+                SELECT DISTINCT state_id, lock_id, locked_at, toInt64(now()) - toInt64(locked_at) AS age
+                FROM ? ORDER BY state_id, locked_at, lock_id""", table);
+        return MissingTables.guard(
+                table,
+                () -> session.list(
+                        query,
+                        row -> new Lock(
+                                row.string("state_id"),
+                                row.string("lock_id"),
+                                row.instant("locked_at"),
+                                Duration.ofSeconds(row.number("age")))));
+    }
+}

@@ -1,0 +1,10 @@
+package dev.steward.meltano;
+
+import java.time.Instant;
+
+/**
+ * A state without its contents.
+ *
+ * @param bytes of both halves together
+ */
+public record StateSummary(String stateId, Instant updatedAt, long bytes) {}

@@ -1,0 +1,46 @@
+package dev.steward.profile;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Where Steward keeps its files for this user.
+ *
+ * @param home what cannot be made again: the journal and the sandbox
+ * @param cache what can: the engine's download
+ */
+public record Folders(Path home, Path cache) {
+    public static Folders of(Map<String, String> environment) {
+        Path user = variable(environment, "HOME").orElse(Path.of(System.getProperty("user.home")));
+        String system = System.getProperty("os.name");
+        Path data;
+        Path caches;
+        if (system.startsWith("Windows")) {
+            data = variable(environment, "APPDATA").orElse(user.resolve("AppData/Roaming"));
+            caches = variable(environment, "LOCALAPPDATA").orElse(user.resolve("AppData/Local"));
+        } else if (system.startsWith("Mac")) {
+            data = user.resolve("Library/Application Support");
+            caches = user.resolve("Library/Caches");
+        } else {
+            data = variable(environment, "XDG_DATA_HOME").orElse(user.resolve(".local/share"));
+            caches = variable(environment, "XDG_CACHE_HOME").orElse(user.resolve(".cache"));
+        }
+        return new Folders(
+                variable(environment, "STEWARD_HOME").orElse(data.resolve("steward")), caches.resolve("steward"));
+    }
+
+    public Path journal() {
+        return home.resolve("journal");
+    }
+
+    public Path sandbox() {
+        return home.resolve("sandbox");
+    }
+
+    private static Optional<Path> variable(Map<String, String> environment, String name) {
+        return Optional.ofNullable(environment.get(name))
+                .filter(value -> !value.isEmpty())
+                .map(value -> Path.of(value).toAbsolutePath());
+    }
+}

@@ -1,0 +1,46 @@
+package dev.steward.restore;
+
+import dev.steward.clickhouse.Session;
+import java.util.HashMap;
+import java.util.List;
+
+/** The settings under which a stored definition means what it meant where it was made. */
+final class ReplaySettings {
+    /** These would silently reshape the columns, or hide an error. */
+    private static final List<String> OFF = List.of(
+            "flatten_nested", "data_type_default_nullable", "compatibility_ignore_auto_increment_in_create_table");
+
+    /** The object exists, so the session that first created it allowed whatever it uses. */
+    private static final List<String> ON = List.of(
+            "allow_suspicious_low_cardinality_types",
+            "allow_suspicious_fixed_string_types",
+            "allow_suspicious_indices",
+            "allow_suspicious_ttl_expressions",
+            "allow_suspicious_variant_types",
+            "allow_suspicious_primary_key",
+            "allow_suspicious_codecs",
+            "allow_experimental_codecs",
+            "allow_experimental_variant_type",
+            "allow_experimental_dynamic_type",
+            "allow_experimental_json_type",
+            "allow_experimental_object_type",
+            "allow_experimental_nullable_tuple_type",
+            "allow_experimental_full_text_index",
+            "allow_experimental_inverted_index",
+            "allow_experimental_vector_similarity_index",
+            "allow_experimental_statistics",
+            "allow_experimental_refreshable_materialized_view",
+            "allow_experimental_window_view",
+            "allow_experimental_live_view",
+            "allow_deprecated_syntax_for_merge_tree",
+            "allow_deprecated_database_ordinary");
+
+    private ReplaySettings() {}
+
+    static Session applyTo(Session session) {
+        var settings = new HashMap<String, String>();
+        OFF.forEach(name -> settings.put(name, "0"));
+        ON.forEach(name -> settings.put(name, "1"));
+        return session.preferring(settings);
+    }
+}

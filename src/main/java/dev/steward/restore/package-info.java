@@ -1,0 +1,5 @@
+/** Plans that bring objects back from a backup. */
+@NullMarked
+package dev.steward.restore;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,137 @@
+package dev.steward.schema;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.sql.Sql;
+import dev.steward.sql.Token;
+import dev.steward.sql.Tokenizer;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One object's CREATE statement, in any of its spellings: as a server shows it, or as a backup stores it.
+ *
+ * @param name the one or two parts that the statement itself gives; a stored statement usually says {@code _}
+ * @param body all that follows the name and the UUID, untouched
+ */
+public record Definition(
+        ObjectKind kind, List<String> name, @Nullable UUID uuid, String body) {
+    public Definition {
+        name = List.copyOf(name);
+    }
+
+    public static Definition parse(String statement) throws NotADefinition {
+        return new DefinitionParser(statement).parse();
+    }
+
+    /** Whether the statement's own name is this one, or the end of it, or the placeholder. */
+    public boolean mayBeNamed(List<String> fullName) {
+        return name.equals(List.of("_"))
+                || name.equals(fullName)
+                || name.equals(fullName.subList(fullName.size() - 1, fullName.size()));
+    }
+
+    /** The statement that creates the object anew. None of the old UUIDs is kept: a renamed table may still hold one. */
+    public Sql create(Sql target, @Nullable UUID newUuid) {
+        Sql identity = newUuid == null ? target : Sql.of("? UUID ?", target, newUuid);
+        return Sql.of("CREATE " + kind.keywords() + " ??", identity, Sql.foreign(bodyWithoutInnerUuids()));
+    }
+
+    /** The statement as a server's metadata file has it, which is what ch-backup stores. */
+    public String stored() {
+        String verb = kind == ObjectKind.DICTIONARY ? "CREATE " : "ATTACH ";
+        return verb + kind.keywords() + " _" + (uuid == null ? "" : " UUID '" + uuid + "'") + body + "\n";
+    }
+
+    public Definition withUuid(@Nullable UUID other) {
+        return new Definition(kind, name, other, body);
+    }
+
+    /** Ties a materialized view to its hidden table, unless the statement already does or a refresh replaces that table. */
+    public Definition withInnerUuid(UUID inner) {
+        return opensWith("TO") || isRefreshable()
+                ? this
+                : new Definition(kind, name, uuid, " TO INNER UUID '" + inner + "'" + body);
+    }
+
+    /** Whether both define the same thing, names, UUIDs and layout aside. A masked credential matches any string. */
+    public boolean isEquivalentTo(Definition other) {
+        if (kind == other.kind && body.equals(other.body)) {
+            return true;
+        }
+        return kind == other.kind && Equivalence.holds(Tokenizer.significant(bodyWithoutInnerUuids()), Tokenizer.significant(other.bodyWithoutInnerUuids()));
+    }
+
+    /** With each string literal, quotes included, exchanged for another. */
+    Definition withStrings(UnaryOperator<String> exchange) {
+        return new Definition(
+                kind,
+                name,
+                uuid,
+                Tokenizer.tokenize(body).stream()
+                        .map(token -> token.isString() ? exchange.apply(token.text()) : token.text())
+                        .collect(joining()));
+    }
+
+    public boolean hasMaskedSecret() {
+        return body.contains(Equivalence.MASK) && tokens().stream().anyMatch(Equivalence::isMasked);
+    }
+
+    public boolean isRefreshable() {
+        return opensWith("REFRESH");
+    }
+
+    /** A database's engine with its arguments, such as {@code Replicated('/path', '{shard}', '{replica}')}. */
+    public String engineClause() {
+        var clause = new StringBuilder();
+        for (Token token :
+                tokens().stream().dropWhile(token -> !token.is("=")).skip(1).toList()) {
+            clause.append(token.is(",") ? ", " : token.text());
+            if (token.is(")")) {
+                break;
+            }
+        }
+        return clause.toString();
+    }
+
+    /** The significant tokens of the body. */
+    public List<Token> tokens() {
+        return Tokenizer.significant(body);
+    }
+
+    /** The body is left out because it may hold credentials. */
+    @Override
+    public String toString() {
+        return kind.noun() + " " + String.join(".", name);
+    }
+
+    private boolean opensWith(String keyword) {
+        return Token.spell(tokens(), 0, keyword);
+    }
+
+    /** Drops each {@code TO INNER UUID '…'}, and its like for other kinds of hidden table, with the space before it. */
+    private String bodyWithoutInnerUuids() {
+        List<Token> all = Tokenizer.tokenize(body);
+        List<Token> significant = all.stream().filter(Token::isSignificant).toList();
+        var kept = new StringBuilder();
+        var gap = new StringBuilder();
+        int index = 0;
+        int clauseEnd = 0;
+        for (Token token : all) {
+            gap.append(token.text());
+            if (token.isSignificant()) {
+                if (Token.spell(significant, index + 1, "INNER", "UUID")
+                        && index + 3 < significant.size()
+                        && significant.get(index + 3).isString()) {
+                    clauseEnd = index + 4;
+                }
+                kept.append(index++ < clauseEnd ? "" : gap);
+                gap.setLength(0);
+            }
+        }
+        return kept.append(gap).toString();
+    }
+}

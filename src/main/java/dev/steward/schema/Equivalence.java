@@ -1,0 +1,44 @@
+package dev.steward.schema;
+
+/** Compares the tokens of two definitions, of which either may have had its credentials masked by a server. */
+final class Equivalence {
+    static final String MASK = "[HIDDEN]";
+
+    private Equivalence() {}
+
+    static boolean holds(List<Token> left, List<Token> right) {
+        int l = 0;
+        int r = 0;
+        while (l < left.size() && r < right.size()) {
+            if (!areAlike(left.get(l), right.get(r))) {
+                return false;
+            }
+            int leftEnd = masksRestOfCall(right, r) ? lastOfStrings(left, l) : l;
+            int rightEnd = masksRestOfCall(left, l) ? lastOfStrings(right, r) : r;
+            l = leftEnd + 1;
+            r = rightEnd + 1;
+        }
+        return l == left.size() && r == right.size();
+    }
+
+    static boolean isMasked(Token token) {
+        return token.isString() && token.text().contains(MASK);
+    }
+
+    private static boolean areAlike(Token one, Token other) {
+        return one.isString() == other.isString() && (one.value().equals(other.value()) || isMasked(one) || isMasked(other));
+    }
+
+    /** In a call such as {@code encrypt}, one mask stands for all the remaining arguments. */
+    private static boolean masksRestOfCall(List<Token> tokens, int index) {
+        return isMasked(tokens.get(index)) && Token.spell(tokens, index + 1, ")");
+    }
+
+    private static int lastOfStrings(List<Token> tokens, int first) {
+        int last = first;
+        while (last + 2 < tokens.size() && tokens.get(last + 1).is(",") && tokens.get(last + 2).isString()) {
+            last += 2;
+        }
+        return last;
+    }
+}

@@ -1,0 +1,26 @@
+package dev.steward.schema;
+
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A database on a server. */
+public record LiveDatabase(
+        String name, String engine, @Nullable UUID uuid) {
+    /** Whether a CREATE in it may choose the new object's UUID. */
+    public boolean acceptsUuids() {
+        return engine.equals("Atomic");
+    }
+
+    /** Whether its tables belong to another system, and come back by themselves with the database. */
+    public boolean isProxy() {
+        return List.of(
+                        "MySQL",
+                        "MaterializedMySQL",
+                        "PostgreSQL",
+                        "MaterializedPostgreSQL",
+                        "SQLite",
+                        "DataLakeCatalog")
+                .contains(engine);
+    }
+}

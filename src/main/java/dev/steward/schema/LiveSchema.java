@@ -1,0 +1,174 @@
+package dev.steward.schema;
+
+import dev.steward.clickhouse.Row;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.sql.Quote;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what is defined on a server. It needs no more than the SHOW grants. */
+public final class LiveSchema {
+    /** The same that ch-backup leaves out. */
+    private static final List<String> BUILT_IN =
+            List.of("system", "_system", "information_schema", "INFORMATION_SCHEMA", "_temporary_and_external_tables");
+
+    private static final UUID NO_UUID = new UUID(0, 0);
+
+    private final Session session;
+
+    public LiveSchema(Session session) {
+        this.session = session.preferring(Map.of("show_table_uuid_in_table_create_query_if_not_nil", "1"));
+    }
+
+    /** The user's databases, by name. */
+    public List<LiveDatabase> databases() {
+        return databases(Sql.of("NOT IN ?", BUILT_IN));
+    }
+
+    public Optional<LiveDatabase> database(String name) {
+        return databases(Sql.of("= ?", name)).stream().findFirst();
+    }
+
+    /** How many tables, views and dictionaries each holds. A proxy is not asked, as it would call the system behind it. */
+    public Map<String, Long> sizes(List<LiveDatabase> databases) {
+        var sizes = new HashMap<String, Long>();
+        databases.forEach(database -> sizes.put(database.name(), 0L));
+        List<String> names = databases.stream()
+                .filter(database -> !database.isProxy())
+                .map(LiveDatabase::name)
+                .toList();
+        if (!names.isEmpty()) {
+            session.list(
+                            Sql.of("SELECT database, name FROM system.tables WHERE database IN ?", names),
+                            row -> new TableName(row.string("database"), row.string("name")))
+                    .forEach(name ->
+                            sizes.merge(name.database(), InnerTables.isInner(name.table()) ? 0L : 1L, Long::sum));
+        }
+        return sizes;
+    }
+
+    public Definition definitionOf(LiveDatabase database) {
+        String statement = session.first(
+                        Sql.of("SHOW CREATE DATABASE ?", Sql.name(database.name())),
+                        row -> Quote.decode(row.bytes("statement")))
+                .orElse("");
+        try {
+            return Definition.parse(statement).withUuid(database.uuid());
+        } catch (NotADefinition e) {
+            throw new Failure(
+                    "The statement of database " + database.name() + " cannot be used: " + e.reason() + ".",
+                    "Leave that database out.");
+        }
+    }
+
+    /** In the server's order of names. */
+    public List<TableStamp> stamps(String database) {
+        return session.list(
+                Sql.of(
+                        "SELECT name, toString(uuid) AS id, metadata_modification_time FROM system.tables WHERE database = ? ORDER BY name",
+                        database),
+                row -> new TableStamp(row.string("name"), row.string("id"), row.instant("metadata_modification_time")));
+    }
+
+    public Optional<LiveObject> object(TableName name) {
+        return objects(name.database(), List.of(name.table())).stream().findFirst();
+    }
+
+    /** In one query. An object that is gone, or whose statement the server withholds, is left out. */
+    public List<LiveObject> objects(String database, List<String> tables) {
+        if (tables.isEmpty()) {
+            return List.of();
+        }
+        Sql query = Sql.of(
+                "SELECT name, engine, toString(uuid) AS id, ? AS statement FROM system.tables WHERE database = ? AND name IN ?",
+                laidOut(Sql.name("create_table_query")),
+                database,
+                tables);
+        return session.list(query, row -> objectFrom(database, row)).stream()
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    /** Whether a definition from elsewhere is the live one, once this server has spelled it in its own way. */
+    public boolean matches(LiveObject live, Definition other) {
+        if (live.definition().isEquivalentTo(other)) {
+            return true;
+        }
+        // Numbers stand in for its strings meanwhile, or a credential among them would end up in the query log.
+        var strings = new HashMap<String, String>();
+        Definition harmless = other.withStrings(string -> {
+            String standIn = Quote.string(String.valueOf(strings.size()));
+            strings.put(standIn, string);
+            return standIn;
+        });
+        Sql query = Sql.of(
+                "SELECT ? AS statement FROM (SELECT ? AS original)",
+                laidOut(Sql.name("original")),
+                harmless.create(Sql.name("_"), null).text());
+        return session.first(query, row -> Quote.decode(row.bytes("statement")))
+                .flatMap(LiveSchema::tryParse)
+                .map(respelled -> respelled.withStrings(standIn -> strings.getOrDefault(standIn, standIn)))
+                .filter(live.definition()::isEquivalentTo)
+                .isPresent();
+    }
+
+    /** How much longer the server can bring back a dropped table of this name with its rows, if it says. */
+    public Optional<Duration> undropWindow(TableName name) {
+        Sql query = Sql.of("""
+                SELECT toInt64(table_dropped_time) - toInt64(now()) AS seconds FROM system.dropped_tables
+                WHERE database = ? AND table = ? AND seconds > 0 ORDER BY seconds DESC""", name.database(), name.table());
+        try {
+            return session.first(query, row -> Duration.ofSeconds(row.number("seconds")));
+        } catch (ServerFailure failure) {
+            if (ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.UNKNOWN_TABLE)) {
+                return Optional.empty();
+            }
+            throw failure;
+        }
+    }
+
+    private List<LiveDatabase> databases(Sql nameTest) {
+        // The embedded engine wraps its Atomic default database in an Overlay, which no server could create.
+        Sql query = Sql.of("""
+                SELECT name, if(name = 'default' AND engine = 'Overlay', 'Atomic', engine) AS kind, toString(uuid) AS id
+                FROM system.databases WHERE name ? ORDER BY name""", nameTest);
+        return session.list(query, row -> new LiveDatabase(row.string("name"), row.string("kind"), uuidIn(row)));
+    }
+
+    /** On several lines, as in the server's metadata files, where the server can do that. */
+    private Sql laidOut(Sql statement) {
+        return session.server().info().isAtLeast(23, 11)
+                ? Sql.of("coalesce(formatQueryOrNull(?), ?)", statement, statement)
+                : statement;
+    }
+
+    private static Optional<LiveObject> objectFrom(String database, Row row) {
+        UUID uuid = uuidIn(row);
+        return tryParse(Quote.decode(row.bytes("statement")))
+                .map(definition -> uuid == null ? definition : definition.withUuid(uuid))
+                .map(definition ->
+                        new LiveObject(new TableName(database, row.string("name")), row.string("engine"), definition));
+    }
+
+    private static Optional<Definition> tryParse(String statement) {
+        try {
+            return Optional.of(Definition.parse(statement));
+        } catch (NotADefinition e) {
+            return Optional.empty();
+        }
+    }
+
+    private static @Nullable UUID uuidIn(Row row) {
+        UUID uuid = UUID.fromString(row.string("id"));
+        return uuid.equals(NO_UUID) ? null : uuid;
+    }
+}

@@ -1,0 +1,47 @@
+package dev.steward.schema;
+
+import java.util.Locale;
+
+/** What a CREATE statement creates. */
+public enum ObjectKind {
+    DATABASE("DATABASE"),
+    TABLE("TABLE"),
+    DICTIONARY("DICTIONARY"),
+    VIEW("VIEW"),
+    MATERIALIZED_VIEW("VIEW"),
+    LIVE_VIEW("VIEW"),
+    WINDOW_VIEW("VIEW");
+
+    private final String grant;
+
+    ObjectKind(String grant) {
+        this.grant = grant;
+    }
+
+    /** Takes an engine as {@code system.tables} and a backup's catalogue name it. */
+    public static ObjectKind ofEngine(String engine) {
+        return switch (engine) {
+            case "Dictionary" -> DICTIONARY;
+            case "View" -> VIEW;
+            case "MaterializedView" -> MATERIALIZED_VIEW;
+            case "LiveView" -> LIVE_VIEW;
+            case "WindowView" -> WINDOW_VIEW;
+            default -> TABLE;
+        };
+    }
+
+    /** "MATERIALIZED VIEW" */
+    public String keywords() {
+        return name().replace('_', ' ');
+    }
+
+    /** "materialized view" */
+    public String noun() {
+        return keywords().toLowerCase(Locale.ROOT);
+    }
+
+    /** The privilege that creating one takes. */
+    public String createGrant() {
+        return "CREATE " + grant;
+    }
+}

@@ -1,0 +1,109 @@
+package dev.steward.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement that is ready to send. The text that a plan shows is the text that runs.
+ *
+ * @param text goes to the server
+ * @param publicText goes to the journal: the same, with every literal that might be a credential blanked
+ */
+public record Sql(String text, String publicText) {
+    private static final String BLANK = "'…'";
+
+    /**
+     * Binds each {@code ?} of the template to a value: a string, a whole number, an {@link Instant}, a {@link UUID}, a
+     * {@link TableName}, another {@code Sql}, null, or a list of these, which is put in parentheses.
+     */
+    public static Sql of(String template, @Nullable Object... values) {
+        var text = new StringBuilder();
+        var publicText = new StringBuilder();
+        int next = 0;
+        for (Token token : Tokenizer.tokenize(template)) {
+            if (token.is("?") && next == values.length) {
+                throw new IllegalArgumentException("Too few values for: " + template);
+            }
+            Sql piece = token.is("?") ? bind(values[next++]) : plain(token.text());
+            text.append(piece.text());
+            publicText.append(piece.publicText());
+        }
+        if (next < values.length) {
+            throw new IllegalArgumentException("Too many values for: " + template);
+        }
+        return new Sql(text.toString(), publicText.toString());
+    }
+
+    /** A database, column or other single name. */
+    public static Sql name(String name) {
+        return plain(Quote.name(name));
+    }
+
+    /** SQL that someone else wrote, such as a stored definition. Any of its strings may be a password. */
+    public static Sql foreign(String text) {
+        return new Sql(
+                text,
+                Tokenizer.tokenize(text).stream()
+                        .map(token -> token.isString() ? BLANK : token.text())
+                        .collect(joining()));
+    }
+
+    public static Sql join(String separator, Collection<?> values) {
+        List<Sql> parts = values.stream().map(Sql::bind).toList();
+        return new Sql(
+                parts.stream().map(Sql::text).collect(joining(separator)),
+                parts.stream().map(Sql::publicText).collect(joining(separator)));
+    }
+
+    /** Removes this statement's blanked strings from a message in which the server may have echoed them. */
+    public String scrub(String message) {
+        if (text.equals(publicText)) {
+            return message;
+        }
+        // A syntax error quotes a stretch that may begin or end in the middle of a string.
+        String scrubbed =
+                message.replaceFirst("(?s)(failed at position \\d+).*?( \\([A-Z_]+\\)( \\(version .*)?)?$", "$1$2");
+        for (Token token : Tokenizer.tokenize(text)) {
+            if (token.isString() && !publicText.contains(token.text())) {
+                scrubbed = scrubbed.replace(token.text(), BLANK);
+            }
+        }
+        return scrubbed;
+    }
+
+    @Override
+    public String toString() {
+        return publicText;
+    }
+
+    private static Sql bind(@Nullable Object value) {
+        if (value == null) {
+            return plain("NULL");
+        } else if (value instanceof Sql sql) {
+            return sql;
+        } else if (value instanceof String || value instanceof UUID) {
+            return plain(Quote.string(value.toString()));
+        } else if (value instanceof Integer || value instanceof Long) {
+            return plain(value.toString());
+        } else if (value instanceof TableName name) {
+            return plain(Quote.name(name.database()) + "." + Quote.name(name.table()));
+        } else if (value instanceof Instant instant) {
+            // Counted from the epoch, so that neither side's time zone has a say.
+            return plain(
+                    "fromUnixTimestamp64Micro(toInt64(" + ChronoUnit.MICROS.between(Instant.EPOCH, instant) + "))");
+        } else if (value instanceof List<?> list) {
+            return of("(?)", join(", ", list));
+        }
+        throw new IllegalArgumentException("Cannot bind a " + value.getClass().getName());
+    }
+
+    private static Sql plain(String text) {
+        return new Sql(text, text);
+    }
+}

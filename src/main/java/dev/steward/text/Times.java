@@ -1,0 +1,53 @@
+package dev.steward.text;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+
+/** Durations and instants. */
+public final class Times {
+    private static final DateTimeFormatter EXACT = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
+
+    private Times() {}
+
+    /** The size of a duration in at most two units: "45 s", "2 min 5 s", "3 h 20 min", "12 d". */
+    public static String span(Duration duration) {
+        Duration size = duration.abs();
+        if (size.toMinutes() < 1) {
+            return size.toSeconds() + " s";
+        }
+        if (size.toHours() < 1) {
+            return withRest(size.toMinutes(), "min", size.toSecondsPart(), "s");
+        }
+        if (size.toDays() < 1) {
+            return withRest(size.toHours(), "h", size.toMinutesPart(), "min");
+        }
+        return withRest(size.toDays(), "d", size.toHoursPart(), "h");
+    }
+
+    /** "just now", "5 min ago", "in 2 h". */
+    public static String relative(Instant then, Instant now) {
+        Duration age = Duration.between(then, now);
+        Duration size = age.abs();
+        if (size.toMinutes() < 1) {
+            return "just now";
+        }
+        ChronoUnit unit =
+                size.toDays() > 0 ? ChronoUnit.DAYS : size.toHours() > 0 ? ChronoUnit.HOURS : ChronoUnit.MINUTES;
+        String rounded = span(size.truncatedTo(unit));
+        return age.isNegative() ? "in " + rounded : rounded + " ago";
+    }
+
+    /** In UTC, so that it can be held against server logs and read by colleagues elsewhere. */
+    public static String exact(Instant instant) {
+        return EXACT.format(instant);
+    }
+
+    private static String withRest(long whole, String unit, int rest, String restUnit) {
+        return whole + " " + unit + (rest == 0 || whole >= 10 ? "" : " " + rest + " " + restUnit);
+    }
+}

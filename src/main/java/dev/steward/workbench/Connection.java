@@ -1,0 +1,31 @@
+package dev.steward.workbench;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.job.Job;
+import dev.steward.meltano.Locks;
+import dev.steward.meltano.StateTables;
+import dev.steward.meltano.States;
+
+/** An open connection, and where Meltano's tables are on it. */
+public record Connection(Destination destination, Server server, StateTables tables) implements AutoCloseable {
+    public boolean isSandbox() {
+        return destination instanceof Destination.TheSandbox;
+    }
+
+    public String name() {
+        return isSandbox() ? "Sandbox" : server.settings().address();
+    }
+
+    public States states(Job job) {
+        return new States(server.session(job), tables);
+    }
+
+    public Locks locks(Job job) {
+        return new Locks(server.session(job), tables);
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+}

@@ -1,0 +1,26 @@
+package dev.steward.workbench;
+
+import dev.steward.backup.BackupMaker;
+import dev.steward.clickhouse.Server;
+import dev.steward.job.Job;
+import dev.steward.journal.Journal;
+import dev.steward.journal.PlanRunner;
+import dev.steward.meltano.StateTables;
+import dev.steward.sandbox.Sandbox;
+import java.time.Clock;
+
+/** The features that outlive any one connection. */
+public record Workbench(Sandbox sandbox, Journal journal, PlanRunner plans, BackupMaker backups, Clock clock) {
+    public Connection connect(Destination destination, Server.Access access, Job job) {
+        Destination.Remote remote = resolve(destination, job);
+        job.begin("Connecting to " + remote.settings().address());
+        return new Connection(destination, Server.connect(remote.settings(), access, job), remote.tables());
+    }
+
+    /** The sandbox has an address only while it runs, so this opens it. */
+    public Destination.Remote resolve(Destination destination, Job job) {
+        return destination instanceof Destination.Remote remote
+                ? remote
+                : new Destination.Remote(sandbox.open(job), StateTables.DEFAULT);
+    }
+}

@@ -1,0 +1,104 @@
+package dev.steward.cli;
+
+import static dev.steward.testing.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.testing.FaultyProxy;
+import dev.steward.testing.StewardProcess;
+import dev.steward.testing.TestServers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class BackupCommandsTest extends CliCase {
+    private String database;
+    private String repository;
+
+    @BeforeEach
+    void createTable() {
+        database = scratch.database();
+        repository = home.resolve("backups").toString();
+        scratch.runIn(database, "CREATE TABLE $db.`my table` (a UInt8) ENGINE = MergeTree ORDER BY a");
+    }
+
+    @Test
+    void backsUpAndRestoresATable() {
+        String table = database + ".`my table`";
+        connected("backup", "create", repository, "--database", database, "--dry-run")
+                .exits(0);
+        assertThat(Path.of(repository)).doesNotExist();
+        connected("backup", "create", repository, "--name", "b", "--database", database)
+                .exits(0);
+        assertThat(steward("backup", "list", repository, "--json")
+                        .exits(0)
+                        .json()
+                        .findValuesAsText("state"))
+                .containsExactly("created");
+        scratch.runIn(database, "DROP TABLE " + table + " SYNC");
+
+        assertThat(connected("restore", repository, "b", "--table", table, "--dry-run")
+                        .exits(0)
+                        .out())
+                .contains("CREATE TABLE `" + database + "`.`my table`");
+        connected("restore", repository, "b", "--table", table).exits(3);
+        assertThat(scratch.tablesIn(database)).isEmpty();
+        connected("restore", repository, "b", "--table", table, "--yes").exits(0);
+        assertThat(scratch.tablesIn(database)).containsExactly("my table");
+
+        assertThat(connected("restore", repository, "b", "--table", table, "--yes")
+                        .exits(0)
+                        .out())
+                .contains("already exists");
+        scratch.runIn(database, "ALTER TABLE " + table + " ADD COLUMN b UInt8");
+        assertThat(connected("restore", repository, "b", "--table", table, "--yes")
+                        .exits(3)
+                        .err())
+                .contains("already exists", "Rename it");
+    }
+
+    @Test
+    void badPlacesAndNamesAreExplained() throws IOException {
+        Path file = Files.createFile(home.resolve("file"));
+
+        assertThat(connected("backup", "create", file + "/below", "--database", database)
+                        .exits(1)
+                        .err())
+                .contains("Cannot write to", "Choose another folder");
+        assertThat(connected("backup", "create", repository, "--name", "../up", "--database", database)
+                        .exits(2)
+                        .err())
+                .contains("letters, digits");
+        assertThat(steward("backup", "list", repository).exits(1).err()).contains("no such file or folder");
+        assertThat(connected("restore", home.toString(), "absent", "--table", "a.b")
+                        .exits(1)
+                        .err())
+                .contains("no backup named absent");
+    }
+
+    @Test
+    void aSignalCancelsAndCleansUp() throws IOException {
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            proxy.hold("create_table_query");
+            try (var process = new StewardProcess(
+                    home,
+                    environment,
+                    "--uri",
+                    TestServers.uriOf(proxy.settings()),
+                    "backup",
+                    "create",
+                    repository,
+                    "--database",
+                    database)) {
+                eventually().until(() -> proxy.count("create_table_query") > 0);
+
+                process.handle().destroy();
+
+                assertThat(process.exitCode()).isOne();
+                assertThat(process.err()).contains("Cancelled.");
+            }
+        }
+        assertThat(Path.of(repository)).isEmptyDirectory();
+    }
+}

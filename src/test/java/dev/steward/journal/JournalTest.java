@@ -1,0 +1,52 @@
+package dev.steward.journal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.json.JsonWriter;
+import dev.steward.testing.Samples;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class JournalTest {
+    private static final String FORMAT_1 = """
+            {"format": 1, "id": "20260101-000000-0a1b2c3d", "title": "Restore shop.orders from b",
+             "started_at": "2026-01-01T00:00:00Z", "status": "unfinished", "message": "",
+             "server_id": "s", "address": "ch:8123", "server_user": "dba", "local_user": "me",
+             "steps": [{"kind": "create-object", "description": "Create table shop.orders", "sql": "CREATE TABLE t",
+                        "status": "unknown", "undo": {"database": "shop", "table": "orders", "uuid": null}}]}""";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void readsItsFirstFormatAndNamesWhatItCannotRead() throws IOException {
+        Files.writeString(folder.resolve("good.json"), FORMAT_1);
+        Files.writeString(folder.resolve("cut.json"), FORMAT_1.substring(0, 50));
+        Files.writeString(folder.resolve("newer.json"), FORMAT_1.replace("\"format\": 1", "\"format\": 99"));
+        Files.writeString(folder.resolve(".123.partial"), "{");
+
+        Journal.Contents contents = new Journal(folder, Clock.systemUTC()).read();
+
+        assertThat(contents.entries())
+                .singleElement()
+                .satisfies(entry -> assertThat(JsonWriter.compact(EntryJson.write(entry)))
+                        .isEqualTo(JsonWriter.compact(Samples.json(FORMAT_1))));
+        assertThat(contents.unreadable())
+                .hasSize(2)
+                .anyMatch(line -> line.contains("cut.json"))
+                .anyMatch(line -> line.contains("a newer Steward"));
+    }
+
+    @Test
+    void readingCreatesNothing() {
+        assertThat(new Journal(folder.resolve("journal"), Clock.systemUTC())
+                        .read()
+                        .entries())
+                .isEmpty();
+        assertThat(folder).isEmptyDirectory();
+    }
+}

@@ -1,0 +1,81 @@
+package dev.steward.testing;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.engine.Engine;
+import dev.steward.engine.EngineLibrary;
+import dev.steward.engine.EngineUser;
+import dev.steward.job.Job;
+import dev.steward.profile.ConnectionSettings;
+import dev.steward.profile.ConnectionUri;
+import dev.steward.profile.Folders;
+import dev.steward.profile.Secret;
+import dev.steward.storage.LocalFiles;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** The real servers that tests run against. Each is started once, and ends with the test process. */
+public final class TestServers {
+    public static final Secret PASSWORD = new Secret("correct horse");
+
+    private static final List<String> READ_ALL = List.of("GRANT SELECT, SHOW ON *.*");
+    private static final List<EngineUser> USERS = List.of(
+            new EngineUser("reader", PASSWORD, READ_ALL, Map.of()),
+            new EngineUser("readonly", PASSWORD, READ_ALL, Map.of("readonly", "1")),
+            new EngineUser("stranger", PASSWORD, List.of("GRANT SELECT ON system.numbers"), Map.of()),
+            new EngineUser("skewed", PASSWORD, READ_ALL, Map.of("limit", "1", "final", "1")),
+            new EngineUser("stuck_limit", PASSWORD, READ_ALL, Map.of("limit", "1", "readonly", "1")),
+            new EngineUser("stuck_final", PASSWORD, READ_ALL, Map.of("final", "1", "readonly", "1")),
+            new EngineUser(
+                    "reshaping",
+                    PASSWORD,
+                    List.of("GRANT ALL ON *.*"),
+                    Map.of("flatten_nested", "1", "data_type_default_nullable", "1", "max_query_size", "1000")));
+
+    private static Engine shared;
+
+    private TestServers() {}
+
+    /** The server that {@code STEWARD_TEST_URI} names, or else the embedded engine. */
+    public static ConnectionSettings main() {
+        String uri = System.getenv().getOrDefault("STEWARD_TEST_URI", "");
+        return uri.isEmpty() ? embedded() : ConnectionUri.parse(uri).toSettings();
+    }
+
+    /** Always the embedded engine: tests create no users on somebody's server. */
+    public static synchronized ConnectionSettings embedded() {
+        if (shared == null) {
+            Path folder = Path.of("target", "test-engine").toAbsolutePath();
+            LocalFiles.deleteTree(folder);
+            shared = Engine.start(library(), folder, USERS, Job.unwatched());
+        }
+        return shared.settings();
+    }
+
+    public static ConnectionSettings embeddedAs(String user) {
+        return new ConnectionSettings(embedded().host(), embedded().port(), false, user, PASSWORD, "default");
+    }
+
+    public static Engine startOwn(Path folder) {
+        return Engine.start(library(), folder, List.of(), Job.unwatched());
+    }
+
+    public static Path library() {
+        return new EngineLibrary(Folders.of(System.getenv()).cache(), System.getenv()).locate(Job.unwatched());
+    }
+
+    public static Server connect(ConnectionSettings settings) {
+        return Server.connect(settings, Server.Access.READ_WRITE, Job.unwatched());
+    }
+
+    /** For a Steward with a home of its own. */
+    public static Map<String, String> environment(Path home) {
+        return Map.of(
+                "STEWARD_HOME", home.toString(), "STEWARD_ENGINE", library().toString());
+    }
+
+    /** The settings as a URI without the password. */
+    public static String uriOf(ConnectionSettings settings) {
+        return settings.url().replace("://", "://" + settings.user() + "@") + "/" + settings.database();
+    }
+}
