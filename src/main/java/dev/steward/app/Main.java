@@ -24,12 +24,12 @@ public final class Main {
         Map<String, String> environment = System.getenv();
         Workbench workbench = Wiring.workbench(environment, Clock.systemUTC());
         var signals = new Signals();
-        var cli = new Cli(workbench, environment, terminal(), (destination, access) -> {
-            signals.onSignal(StewardWindow::quit);
-            StewardWindow.open(workbench, destination, access, environment);
-        });
-        signals.onSignal(cli::cancel);
-        signals.exitAfter(() -> cli.run(arguments));
+        var cli = new Cli(
+                workbench,
+                environment,
+                terminal(),
+                (destination, access) -> StewardWindow.open(workbench, destination, access, signals.received()));
+        signals.exitAfter(() -> cli.run(arguments), cli::cancel);
     }
 
     /** UTF-8 whatever the locale, which under cron is often ASCII. */

@@ -1,9 +1,7 @@
 package dev.steward.app;
 
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 
@@ -12,16 +10,16 @@ final class Signals {
     private static final Duration CLEAN_UP_PATIENCE = Duration.ofSeconds(30);
     private static final int FAILED = 1;
 
-    private final List<Runnable> reactions = new CopyOnWriteArrayList<>();
+    private final CompletableFuture<Boolean> received = new CompletableFuture<>();
     private final CompletableFuture<Integer> exitCode = new CompletableFuture<>();
 
-    void onSignal(Runnable reaction) {
-        reactions.add(reaction);
+    CompletableFuture<?> received() {
+        return received;
     }
 
     /** Runs the program and ends the process with its exit code. */
-    void exitAfter(IntSupplier program) {
-        Runtime.getRuntime().addShutdownHook(new Thread(this::stopProgram, "steward-signal"));
+    void exitAfter(IntSupplier program, Runnable cancel) {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> stopProgram(cancel), "steward-signal"));
         try {
             exitCode.complete(program.getAsInt());
         } finally {
@@ -30,9 +28,10 @@ final class Signals {
         System.exit(exitCode.join());
     }
 
-    private void stopProgram() {
+    private void stopProgram(Runnable cancel) {
         if (!exitCode.isDone()) {
-            reactions.forEach(Runnable::run);
+            cancel.run();
+            received.complete(true);
             Runtime.getRuntime()
                     .halt(exitCode.completeOnTimeout(FAILED, CLEAN_UP_PATIENCE.toSeconds(), TimeUnit.SECONDS)
                             .join());

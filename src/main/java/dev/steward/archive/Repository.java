@@ -39,7 +39,10 @@ public final class Repository {
 
     /** Takes what a user typed. */
     public static Repository at(String location) {
-        if (location.isBlank() || location.contains("://")) {
+        if (location.isBlank()) {
+            throw new BadInput("No folder was named.", "Give the folder that holds one sub-folder per backup.");
+        }
+        if (location.contains("://")) {
             throw new BadInput("Backups can be kept only in a folder.", "Give the path of a local or mounted folder.");
         }
         try {
@@ -88,13 +91,17 @@ public final class Repository {
         }
     }
 
-    /** Reserves the name. Until the writer finishes, the backup is listed as {@code creating}. */
-    public BackupWriter begin(BackupSummary summary, Set<String> databases) {
-        if (!summary.name().matches("[A-Za-z0-9_-]{1,200}")) {
+    public static void checkName(String name) {
+        if (!name.matches("[A-Za-z0-9_-]{1,200}")) {
             throw new BadInput(
-                    "\"" + summary.name() + "\" cannot be a backup's name.",
+                    "\"" + name + "\" cannot be a backup's name.",
                     "Use letters, digits, - and _ only, as ch-backup does.");
         }
+    }
+
+    /** Reserves the name. Until the writer finishes, the backup is listed as {@code creating}. */
+    public BackupWriter begin(BackupSummary summary, Set<String> databases) {
+        checkName(summary.name());
         if (!storage.claim(summary.name())) {
             throw new Refusal(
                     "The name " + summary.name() + " is taken in " + location() + ".",

@@ -9,4 +9,10 @@ import java.util.List;
  * @param name empty for the time in UTC, as ch-backup names its own
  * @param databases none for all
  */
-public record BackupRequest(Repository repository, String name, List<String> databases) {}
+public record BackupRequest(Repository repository, String name, List<String> databases) {
+    public BackupRequest {
+        if (!name.isEmpty()) {
+            Repository.checkName(name);
+        }
+    }
+}

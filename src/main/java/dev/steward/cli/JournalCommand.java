@@ -1,6 +1,5 @@
 package dev.steward.cli;
 
-import dev.steward.failure.Failure;
 import dev.steward.journal.EntryJson;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
@@ -28,11 +27,8 @@ final class JournalCommand implements Runnable {
                         .left("SERVER", entry -> entry.origin().address())
                         .left("CHANGE", JournalEntry::title)
                         .orElse("Nothing has been changed yet."));
-        if (!journal.unreadable().isEmpty()) {
-            throw new Failure(
-                    "Part of the journal cannot be read.",
-                    "The other entries are not affected.",
-                    String.join("\n", journal.unreadable()));
-        }
+        journal.damage().ifPresent(failure -> {
+            throw failure;
+        });
     }
 }

@@ -17,8 +17,7 @@ final class PlanText {
 
     /** Valid SQL, so that it can be saved and run by hand. */
     static String text(Plan plan) {
-        Stream<String> notes = plan.notes().stream()
-                .map(note -> (note.isWarning() ? "Warning: " : "") + note.text());
+        Stream<String> notes = plan.notes().stream().map(note -> (note.isWarning() ? "Warning: " : "") + note.text());
         if (plan.steps().isEmpty()) {
             return notes.map(PlanText::comment).collect(joining("\n"));
         }

@@ -5,7 +5,6 @@ import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.sql.Sql;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,6 +68,10 @@ public final class Server implements AutoCloseable {
         return settings;
     }
 
+    public Access access() {
+        return access;
+    }
+
     public ServerInfo info() {
         return info;
     }
@@ -109,7 +112,8 @@ public final class Server implements AutoCloseable {
     /** What the user should know about the results that this connection gives. */
     public List<String> caveats() {
         return userSettings.distortions().stream()
-                .map(name -> "The profile of user " + info.user() + " fixes the setting " + name + ", so lists may leave out superseded or very recent rows.")
+                .map(name -> "The profile of user " + info.user() + " fixes the setting " + name
+                        + ", so lists may leave out superseded or very recent rows.")
                 .toList();
     }
 

@@ -65,10 +65,10 @@ public final class Session {
      */
     public void requireGrant(Sql grant) {
         ServerInfo info = server.info();
+        // Not through list(): in a read-only request the server denies every grant to write.
         if (info.isAtLeast(24, 12)
-                && first(Sql.of("CHECK GRANT ?", grant), row -> row.number("result"))
-                                .orElse(1L)
-                        == 0) {
+                && server.query(Sql.of("CHECK GRANT ?", grant), parameters, row -> row.number("result"), job)
+                        .contains(0L)) {
             throw new Refusal(
                     "User " + info.user() + " lacks a grant for this.", ServerErrors.askFor(grant.text(), info.user()));
         }

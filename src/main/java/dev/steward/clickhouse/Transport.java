@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
@@ -103,7 +104,8 @@ final class Transport implements AutoCloseable {
         request.parameters().forEach(settings::serverSetting);
         try (QueryResponse response =
                 client.query(request.sql().text(), settings).get()) {
-            if (response.getResponseHeaders().keySet().stream().noneMatch(name -> name.toLowerCase(Locale.ROOT).startsWith("x-clickhouse"))) {
+            if (response.getResponseHeaders().keySet().stream()
+                    .noneMatch(name -> name.toLowerCase(Locale.ROOT).startsWith("x-clickhouse"))) {
                 throw errors.notClickHouse("Its reply has none of ClickHouse's headers.");
             }
             ClickHouseBinaryFormatReader reader = client.newBinaryFormatReader(response);

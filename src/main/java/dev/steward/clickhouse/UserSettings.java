@@ -3,6 +3,7 @@ package dev.steward.clickhouse;
 import dev.steward.sql.Sql;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**

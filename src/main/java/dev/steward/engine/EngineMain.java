@@ -39,7 +39,8 @@ public final class EngineMain {
 
     private static void haltAfterParent() {
         ProcessHandle.current().parent().ifPresent(parent -> parent.onExit().join());
-        CompletableFuture.delayedExecutor(GRACE.toSeconds(), TimeUnit.SECONDS).execute(() -> Runtime.getRuntime().halt(1));
+        CompletableFuture.delayedExecutor(GRACE.toSeconds(), TimeUnit.SECONDS)
+                .execute(() -> Runtime.getRuntime().halt(1));
     }
 
     /** Returns when the script has ended, with its error if it had one. */

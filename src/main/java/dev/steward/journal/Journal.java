@@ -1,6 +1,7 @@
 package dev.steward.journal;
 
 import dev.steward.clickhouse.Server;
+import dev.steward.failure.Failure;
 import dev.steward.failure.FileFailure;
 import dev.steward.json.InvalidJson;
 import dev.steward.json.JsonReader;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -40,7 +42,16 @@ public final class Journal {
      * @param entries newest first
      * @param unreadable a sentence for each file that is no entry
      */
-    public record Contents(List<JournalEntry> entries, List<String> unreadable) {}
+    public record Contents(List<JournalEntry> entries, List<String> unreadable) {
+        public Optional<Failure> damage() {
+            return unreadable.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new Failure(
+                            "Part of the journal cannot be read.",
+                            "The other entries are not affected.",
+                            String.join("\n", unreadable)));
+        }
+    }
 
     public Journal(Path folder, Clock clock) {
         this.folder = folder;

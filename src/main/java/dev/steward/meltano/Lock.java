@@ -14,6 +14,12 @@ public record Lock(String stateId, String lockId, Instant lockedAt, Duration age
         return LockStatus.at(age);
     }
 
+    public String meaning() {
+        return age.isNegative()
+                ? "It is dated in the future, and blocks every state write for this ID until 5 minutes after that date."
+                : status().meaning();
+    }
+
     /** How long it can still block a writer. */
     public Duration timeToExpiry() {
         return status() == LockStatus.STALE ? Duration.ZERO : LockStatus.STALE_AFTER.minus(age);

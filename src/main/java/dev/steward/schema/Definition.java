@@ -8,7 +8,6 @@ import dev.steward.sql.Tokenizer;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,7 +61,10 @@ public record Definition(
         if (kind == other.kind && body.equals(other.body)) {
             return true;
         }
-        return kind == other.kind && Equivalence.holds(Tokenizer.significant(bodyWithoutInnerUuids()), Tokenizer.significant(other.bodyWithoutInnerUuids()));
+        return kind == other.kind
+                && Equivalence.holds(
+                        Tokenizer.significant(bodyWithoutInnerUuids()),
+                        Tokenizer.significant(other.bodyWithoutInnerUuids()));
     }
 
     /** With each string literal, quotes included, exchanged for another. */

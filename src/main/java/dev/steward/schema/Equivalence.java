@@ -1,5 +1,8 @@
 package dev.steward.schema;
 
+import dev.steward.sql.Token;
+import java.util.List;
+
 /** Compares the tokens of two definitions, of which either may have had its credentials masked by a server. */
 final class Equivalence {
     static final String MASK = "[HIDDEN]";
@@ -26,7 +29,8 @@ final class Equivalence {
     }
 
     private static boolean areAlike(Token one, Token other) {
-        return one.isString() == other.isString() && (one.value().equals(other.value()) || isMasked(one) || isMasked(other));
+        return one.isString() == other.isString()
+                && (one.value().equals(other.value()) || isMasked(one) || isMasked(other));
     }
 
     /** In a call such as {@code encrypt}, one mask stands for all the remaining arguments. */
@@ -36,7 +40,9 @@ final class Equivalence {
 
     private static int lastOfStrings(List<Token> tokens, int first) {
         int last = first;
-        while (last + 2 < tokens.size() && tokens.get(last + 1).is(",") && tokens.get(last + 2).isString()) {
+        while (last + 2 < tokens.size()
+                && tokens.get(last + 1).is(",")
+                && tokens.get(last + 2).isString()) {
             last += 2;
         }
         return last;

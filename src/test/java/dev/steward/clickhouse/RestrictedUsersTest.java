@@ -75,7 +75,8 @@ class RestrictedUsersTest {
     void cancelWorksForAUserWhoMayNotKillQueries() {
         var job = Job.unwatched();
         Session session = scratch.connect(TestServers.embeddedAs("stranger")).session(job);
-        CompletableFuture<Void> query = CompletableFuture.runAsync(() -> session.list(SessionTest.endless(""), row -> true));
+        CompletableFuture<Void> query =
+                CompletableFuture.runAsync(() -> session.list(SessionTest.endless(""), row -> true));
         eventually().until(() -> !queriesOfStranger().isEmpty());
 
         job.cancel();

@@ -1,15 +1,90 @@
 package dev.steward.ui.shell;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.steward.clickhouse.Server;
+import dev.steward.failure.Failure;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
-import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import javafx.application.Platform;
+import javafx.stage.Stage;
 import org.jspecify.annotations.Nullable;
 
+/** Starts JavaFX, or says why it cannot. */
 public final class StewardWindow {
+    /** Held here because a logger that nobody holds forgets its level. */
+    private static final Logger TOOLKIT_LOG = Logger.getLogger("javafx");
+
+    private static final String REMEDY =
+            "The window needs an X11 or XWayland display and GTK 3 (Debian and Ubuntu: libgtk-3-0 libxtst6; Fedora: gtk3 libXtst; "
+                    + "with no screen, xvfb).\nThe command line needs neither. Try: steward --sandbox locks list";
+
     private StewardWindow() {}
 
-    public static void quit() {}
+    /** Returns when the window has been closed, or {@code quit} completes, and its work has been stopped. */
+    public static void open(
+            Workbench workbench, @Nullable Destination destination, Server.Access access, CompletableFuture<?> quit) {
+        startToolkit();
+        var closed = new CompletableFuture<Boolean>();
+        MainWindow window;
+        try {
+            window = CompletableFuture.supplyAsync(
+                            () -> show(workbench, destination, access, closed), Platform::runLater)
+                    .join();
+        } catch (CompletionException e) {
+            Throwable cause = requireNonNullElse(e.getCause(), e);
+            throw cause instanceof LinkageError ? missingLibrary(cause) : Failure.from(cause);
+        }
+        CompletableFuture.anyOf(closed, quit).join();
+        window.cleanUp();
+        Platform.exit();
+    }
 
-    public static void open(Workbench w, @Nullable Destination d, Server.Access a, Map<String, String> e) {}
+    private static MainWindow show(
+            Workbench workbench,
+            @Nullable Destination destination,
+            Server.Access access,
+            CompletableFuture<Boolean> closed) {
+        var stage = new Stage();
+        stage.setOnHidden(event -> closed.complete(true));
+        var window = new MainWindow(stage, workbench, access, FileChoosers.of(stage));
+        window.show(destination);
+        Thread.currentThread()
+                .setUncaughtExceptionHandler((thread, thrown) -> Platform.runLater(() -> window.showBug(thrown)));
+        return window;
+    }
+
+    private static void startToolkit() {
+        if (System.getProperty("os.name").equals("Linux")
+                && requireNonNullElse(System.getenv("DISPLAY"), "").isEmpty()) {
+            throw new Failure(
+                    "Steward cannot open its window, because there is no display (DISPLAY is not set).", REMEDY);
+        }
+        // From the class path JavaFX works as well, but warns that it is unsupported.
+        TOOLKIT_LOG.setLevel(Level.SEVERE);
+        // Greyscale smoothing; the default gives text coloured fringes.
+        System.setProperty("prism.lcdtext", "false");
+        try {
+            Platform.setImplicitExit(false);
+            Platform.startup(() -> {});
+        } catch (RuntimeException | LinkageError e) {
+            throw String.valueOf(e.getMessage()).contains("DISPLAY")
+                    ? new Failure(
+                            "Steward cannot open its window, because the display " + System.getenv("DISPLAY")
+                                    + " does not answer.",
+                            REMEDY)
+                    : missingLibrary(e);
+        }
+    }
+
+    private static Failure missingLibrary(Throwable cause) {
+        return new Failure(
+                "Steward cannot open its window, because GTK or another system library is missing.",
+                REMEDY,
+                String.valueOf(cause.getMessage()));
+    }
 }

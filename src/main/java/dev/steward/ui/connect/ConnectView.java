@@ -1,0 +1,79 @@
+package dev.steward.ui.connect;
+
+import dev.steward.ui.control.FailurePane;
+import javafx.beans.binding.Bindings;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.PasswordField;
+import javafx.scene.control.TextField;
+
+final class ConnectView {
+    private final ConnectViewModel model;
+
+    @FXML
+    private TextField host;
+
+    @FXML
+    private TextField port;
+
+    @FXML
+    private CheckBox secure;
+
+    @FXML
+    private TextField user;
+
+    @FXML
+    private PasswordField password;
+
+    @FXML
+    private TextField database;
+
+    @FXML
+    private TextField schema;
+
+    @FXML
+    private TextField table;
+
+    @FXML
+    private CheckBox readOnly;
+
+    @FXML
+    private FailurePane failure;
+
+    @FXML
+    private Button dismiss;
+
+    @FXML
+    private Button connect;
+
+    ConnectView(ConnectViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        host.textProperty().bindBidirectional(model.hostProperty());
+        host.focusedProperty().addListener((property, old, focused) -> {
+            if (!focused) {
+                model.spreadUri();
+            }
+        });
+        port.textProperty().bindBidirectional(model.portProperty());
+        secure.selectedProperty().bindBidirectional(model.secureProperty());
+        user.textProperty().bindBidirectional(model.userProperty());
+        password.textProperty().bindBidirectional(model.passwordProperty());
+        database.textProperty().bindBidirectional(model.databaseProperty());
+        schema.textProperty().bindBidirectional(model.schemaProperty());
+        table.textProperty().bindBidirectional(model.tableProperty());
+        readOnly.selectedProperty().bindBidirectional(model.readOnlyProperty());
+        failure.failureProperty().bind(model.failureProperty());
+        dismiss.setOnAction(event -> model.dismiss());
+        connect.disableProperty().bind(model.connecting());
+        connect.textProperty()
+                .bind(Bindings.when(connect.disableProperty())
+                        .then("Connecting…")
+                        .otherwise("Connect"));
+        connect.setOnAction(event -> model.connect());
+    }
+}

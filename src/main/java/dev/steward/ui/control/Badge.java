@@ -1,0 +1,15 @@
+package dev.steward.ui.control;
+
+import javafx.scene.control.Label;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** A status in a word, an icon and a colour. */
+public final class Badge extends Label {
+    public Badge(String word, Ikon icon, Tone tone) {
+        super(word, new FontIcon(icon));
+        getStyleClass().add("badge");
+        setMinWidth(USE_PREF_SIZE);
+        tone.applyTo(this);
+    }
+}

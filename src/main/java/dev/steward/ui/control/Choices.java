@@ -1,0 +1,58 @@
+package dev.steward.ui.control;
+
+import dev.steward.ui.model.Choice;
+import java.util.concurrent.atomic.AtomicBoolean;
+import javafx.beans.InvalidationListener;
+import javafx.collections.ObservableList;
+import javafx.scene.Node;
+import javafx.scene.control.ListView;
+import javafx.scene.control.MultipleSelectionModel;
+import javafx.scene.control.TableView;
+
+/** Ties a list or table to a {@link Choice}, in both directions. */
+public final class Choices {
+    private Choices() {}
+
+    public static <T> void bind(TableView<T> table, Choice<T> choice) {
+        table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+        bind(table, table.getItems(), table.getSelectionModel(), choice);
+    }
+
+    public static <T> void bind(ListView<T> list, Choice<T> choice) {
+        bind(list, list.getItems(), list.getSelectionModel(), choice);
+    }
+
+    private static <T> void bind(
+            Node control, ObservableList<T> items, MultipleSelectionModel<T> selection, Choice<T> choice) {
+        // Replacing the rows makes a control shuffle its selection, which the view model must not take for the user's.
+        var following = new AtomicBoolean();
+        Runnable follow = () -> {
+            if (following.getAndSet(true)) {
+                return;
+            }
+            if (!items.equals(choice.rows().getValue())) {
+                selection.clearSelection();
+                items.setAll(choice.rows().getValue());
+            }
+            if (!selection.getSelectedItems().equals(choice.selection().getValue())) {
+                selection.clearSelection();
+                int[] indices = choice.selectedIndices();
+                if (indices.length > 0) {
+                    selection.selectIndices(indices[0], indices);
+                }
+            }
+            following.set(false);
+        };
+        Watch.forLifeOf(control, choice.rows(), rows -> follow.run());
+        Watch.forLifeOf(control, choice.selection(), rows -> follow.run());
+        selection.getSelectedIndices().addListener((InvalidationListener) changed -> {
+            if (!following.getAndSet(true)) {
+                choice.select(selection.getSelectedIndices().stream()
+                        .filter(index -> index >= 0 && index < items.size())
+                        .map(items::get)
+                        .toList());
+                following.set(false);
+            }
+        });
+    }
+}

@@ -1,0 +1,24 @@
+package dev.steward.ui.control;
+
+import javafx.beans.NamedArg;
+import javafx.scene.control.Label;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** Says why there is nothing to see, and what would change that. */
+public final class EmptyState extends VBox {
+    public EmptyState(@NamedArg("icon") String icon, @NamedArg("title") String title) {
+        this(icon, title, "");
+    }
+
+    public EmptyState(@NamedArg("icon") String icon, @NamedArg("title") String title, @NamedArg("text") String text) {
+        var heading = new Label(title);
+        heading.getStyleClass().add("heading");
+        var explanation = new Paragraph(text);
+        explanation.getStyleClass().add("muted");
+        explanation.setMaxWidth(400);
+        Show.when(explanation, !text.isEmpty());
+        getChildren().addAll(new FontIcon(icon), heading, explanation);
+        getStyleClass().add("empty-state");
+    }
+}

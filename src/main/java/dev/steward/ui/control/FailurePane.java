@@ -1,0 +1,54 @@
+package dev.steward.ui.control;
+
+import dev.steward.failure.Failure;
+import javafx.beans.binding.Bindings;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.scene.control.Hyperlink;
+import javafx.scene.control.TextArea;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** What happened and what to do, with the server's own words one click away. */
+public final class FailurePane extends VBox {
+    private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
+
+    public FailurePane() {
+        var problem = new Paragraph();
+        problem.getStyleClass().add("strong");
+        problem.textProperty().bind(failure.map(Failure::problem));
+        var remedy = new Paragraph();
+        Show.text(remedy, failure.map(Failure::remedy));
+
+        var detail = new TextArea();
+        detail.setEditable(false);
+        detail.setWrapText(true);
+        detail.setPrefRowCount(5);
+        detail.getStyleClass().add("mono");
+        detail.textProperty().bind(failure.map(Failure::detail).orElse(""));
+        var open = new SimpleBooleanProperty();
+        failure.addListener((property, old, current) -> open.set(open.get() && current != null));
+        var toggle = new Hyperlink();
+        toggle.textProperty().bind(Bindings.when(open).then("Hide details").otherwise("Show details"));
+        toggle.setOnAction(event -> open.set(!open.get()));
+        Show.when(toggle, detail.textProperty().isNotEmpty());
+        Show.when(detail, open.and(detail.textProperty().isNotEmpty()));
+
+        var words = new VBox(4, problem, remedy, toggle, detail);
+        HBox.setHgrow(words, Priority.ALWAYS);
+        var box = Tone.DANGER.applyTo(new HBox(Tone.DANGER.applyTo(new FontIcon(Feather.ALERT_OCTAGON)), words));
+        box.getStyleClass().add("callout");
+        getChildren().add(box);
+        getStyleClass().add("failure");
+        Show.when(this, failure.isNotNull());
+    }
+
+    public ObjectProperty<@Nullable Failure> failureProperty() {
+        return failure;
+    }
+}

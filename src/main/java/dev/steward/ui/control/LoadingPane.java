@@ -1,0 +1,80 @@
+package dev.steward.ui.control;
+
+import dev.steward.ui.jobs.Loadable;
+import javafx.animation.FadeTransition;
+import javafx.beans.binding.BooleanBinding;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ProgressIndicator;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+import javafx.util.Duration;
+import org.jspecify.annotations.Nullable;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** Shows its one child once a value has been read; until then a spinner, a failure, or the idle state. */
+public final class LoadingPane extends StackPane {
+    /** A read that ends sooner than this should not flash a spinner. */
+    private static final Duration SPINNER_DELAY = Duration.millis(200);
+
+    private @Nullable Node idle;
+
+    public LoadingPane() {
+        setMinSize(0, 0);
+    }
+
+    /** What shows while nothing has been asked for. */
+    public @Nullable Node getIdle() {
+        return idle;
+    }
+
+    public void setIdle(Node idle) {
+        this.idle = idle;
+    }
+
+    public void follow(Loadable<?> source) {
+        BooleanBinding ready = source.valueProperty().isNotNull();
+        BooleanBinding failed = source.failureProperty().isNotNull();
+        getChildren().forEach(content -> content.visibleProperty().bind(ready));
+        add(spinner(), source.loadingProperty().and(ready.not()).and(failed.not()));
+        add(failure(source), failed);
+        if (idle != null) {
+            add(idle, ready.or(failed).or(source.loadingProperty()).not());
+        }
+    }
+
+    private void add(Node state, BooleanBinding when) {
+        Show.when(state, when);
+        getChildren().add(state);
+    }
+
+    private static Node spinner() {
+        var indicator = new ProgressIndicator();
+        indicator.setMaxSize(28, 28);
+        var label = new Label("Loading…");
+        label.getStyleClass().add("muted");
+        var spinner = new VBox(indicator, label);
+        spinner.getStyleClass().add("empty-state");
+        var fade = new FadeTransition(SPINNER_DELAY, spinner);
+        fade.setDelay(SPINNER_DELAY);
+        fade.setToValue(1);
+        Watch.forLifeOf(spinner, spinner.visibleProperty(), visible -> {
+            spinner.setOpacity(0);
+            fade.playFromStart();
+        });
+        return spinner;
+    }
+
+    private static Node failure(Loadable<?> source) {
+        var pane = new FailurePane();
+        pane.failureProperty().bind(source.failureProperty());
+        pane.setMaxWidth(560);
+        var retry = new Button("Try again", new FontIcon(Feather.REFRESH_CW));
+        retry.setOnAction(event -> source.retry());
+        var box = new VBox(pane, retry);
+        box.getStyleClass().add("failed-state");
+        return box;
+    }
+}

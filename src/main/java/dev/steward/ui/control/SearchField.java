@@ -1,0 +1,27 @@
+package dev.steward.ui.control;
+
+import javafx.scene.Cursor;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.layout.StackPane;
+import org.controlsfx.control.textfield.CustomTextField;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** A filter box that the mouse, or Escape, can empty. */
+public final class SearchField extends CustomTextField {
+    public SearchField() {
+        setLeft(new FontIcon(Feather.SEARCH));
+        var clear = new StackPane(new FontIcon(Feather.X));
+        clear.setCursor(Cursor.DEFAULT);
+        clear.setOnMouseClicked(event -> clear());
+        clear.visibleProperty().bind(textProperty().isNotEmpty());
+        setRight(clear);
+        accessibleTextProperty().bind(promptTextProperty());
+        addEventHandler(KeyEvent.KEY_PRESSED, event -> {
+            if (event.getCode() == KeyCode.ESCAPE) {
+                clear();
+            }
+        });
+    }
+}

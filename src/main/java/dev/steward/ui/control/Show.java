@@ -1,0 +1,26 @@
+package dev.steward.ui.control;
+
+import javafx.beans.value.ObservableValue;
+import javafx.scene.Node;
+import javafx.scene.control.Labeled;
+
+/** Visibility that also gives up the node's place in the layout. */
+public final class Show {
+    private Show() {}
+
+    public static void when(Node node, ObservableValue<Boolean> condition) {
+        node.visibleProperty().bind(condition);
+        node.managedProperty().bind(node.visibleProperty());
+    }
+
+    public static void when(Node node, boolean condition) {
+        node.setVisible(condition);
+        node.setManaged(condition);
+    }
+
+    /** Binds a label's text, and hides the label while there is none. */
+    public static void text(Labeled label, ObservableValue<String> text) {
+        label.textProperty().bind(text.orElse(""));
+        when(label, label.textProperty().isNotEmpty());
+    }
+}

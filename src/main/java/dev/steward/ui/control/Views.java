@@ -1,0 +1,32 @@
+package dev.steward.ui.control;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import javafx.fxml.FXMLLoader;
+import javafx.scene.Parent;
+
+/** Makes the view of a view model: {@code LocksViewModel} gets {@code Locks.fxml}, whose controller is {@code LocksView}. */
+public final class Views {
+    private Views() {}
+
+    public static Parent of(Object viewModel) {
+        Class<?> type = viewModel.getClass();
+        var loader = new FXMLLoader(type.getResource(type.getSimpleName().replaceFirst("ViewModel$", ".fxml")));
+        loader.setControllerFactory(view -> construct(view, viewModel));
+        try {
+            return loader.load();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Object construct(Class<?> view, Object viewModel) {
+        try {
+            var constructor = view.getDeclaredConstructor(viewModel.getClass());
+            constructor.setAccessible(true);
+            return constructor.newInstance(viewModel);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

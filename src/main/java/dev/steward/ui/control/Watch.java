@@ -1,0 +1,23 @@
+package dev.steward.ui.control;
+
+import java.util.function.Consumer;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import javafx.scene.Node;
+
+/** Follows a value on behalf of a node. */
+public final class Watch {
+    private Watch() {}
+
+    /**
+     * Acts on the value now and at each change. The value holds the node only weakly, so a view that has been closed is
+     * not kept alive by a view model that lives on.
+     */
+    public static <T> void forLifeOf(Node node, ObservableValue<T> value, Consumer<T> action) {
+        var mirror = new SimpleObjectProperty<T>();
+        mirror.bind(value);
+        node.getProperties().put(new Object(), mirror);
+        mirror.addListener((property, old, current) -> action.accept(current));
+        action.accept(mirror.get());
+    }
+}

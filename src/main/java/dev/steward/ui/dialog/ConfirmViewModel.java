@@ -1,0 +1,33 @@
+package dev.steward.ui.dialog;
+
+/** Asks before something is lost that no plan covers. */
+public final class ConfirmViewModel extends DialogModel {
+    private final String question;
+    private final String consequence;
+    private final String verb;
+    private final Runnable action;
+
+    public ConfirmViewModel(String question, String consequence, String verb, Runnable action) {
+        this.question = question;
+        this.consequence = consequence;
+        this.verb = verb;
+        this.action = action;
+    }
+
+    public String question() {
+        return question;
+    }
+
+    public String consequence() {
+        return consequence;
+    }
+
+    public String verb() {
+        return verb;
+    }
+
+    public void confirm() {
+        close();
+        action.run();
+    }
+}

@@ -1,0 +1,23 @@
+package dev.steward.ui.dialog;
+
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ReadOnlyBooleanProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+
+/** The view model of a dialog. */
+public abstract class DialogModel {
+    private final BooleanProperty closed = new SimpleBooleanProperty();
+
+    public final ReadOnlyBooleanProperty closedProperty() {
+        return closed;
+    }
+
+    /** The user backs out, by a button or with Escape. */
+    public void dismiss() {
+        close();
+    }
+
+    protected final void close() {
+        closed.set(true);
+    }
+}

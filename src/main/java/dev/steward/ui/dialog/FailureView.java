@@ -1,0 +1,30 @@
+package dev.steward.ui.dialog;
+
+import dev.steward.ui.control.FailurePane;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+
+final class FailureView {
+    private final FailureViewModel model;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private FailurePane failure;
+
+    @FXML
+    private Button close;
+
+    FailureView(FailureViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        title.setText(model.title());
+        failure.failureProperty().set(model.failure());
+        close.setOnAction(event -> model.dismiss());
+    }
+}

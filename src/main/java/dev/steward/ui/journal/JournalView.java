@@ -1,0 +1,98 @@
+package dev.steward.ui.journal;
+
+import dev.steward.journal.JournalEntry;
+import dev.steward.text.Times;
+import dev.steward.ui.control.Badge;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Tone;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+
+final class JournalView {
+    private final JournalViewModel model;
+
+    @FXML
+    private Button refresh;
+
+    @FXML
+    private FailurePane damage;
+
+    @FXML
+    private LoadingPane listing;
+
+    @FXML
+    private TableView<JournalEntry> entryTable;
+
+    @FXML
+    private TableColumn<JournalEntry, JournalEntry> titleColumn;
+
+    @FXML
+    private TableColumn<JournalEntry, JournalEntry> statusColumn;
+
+    @FXML
+    private TableColumn<JournalEntry, JournalEntry> timeColumn;
+
+    @FXML
+    private VBox selection;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private Label origin;
+
+    @FXML
+    private Label message;
+
+    @FXML
+    private CodeView script;
+
+    JournalView(JournalViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        refresh.setOnAction(event -> model.refresh());
+        damage.failureProperty().bind(model.damage());
+        listing.follow(model.contents());
+        Cells.text(titleColumn, JournalEntry::title);
+        Cells.node(statusColumn, entry -> badgeOf(entry.status()));
+        Cells.time(timeColumn, JournalEntry::startedAt, model.clock());
+        Choices.bind(entryTable, model.entries());
+
+        ReadOnlyObjectProperty<JournalEntry> selected = model.entries().selectedProperty();
+        selection.visibleProperty().bind(selected.isNotNull());
+        title.textProperty().bind(selected.map(JournalEntry::title));
+        origin.textProperty()
+                .bind(selected.map(entry -> "%s, by %s as %s on %s\nEntry %s"
+                        .formatted(
+                                Times.exact(entry.startedAt()),
+                                entry.origin().localUser(),
+                                entry.origin().serverUser(),
+                                entry.origin().address(),
+                                entry.id())));
+        Show.text(message, selected.map(JournalEntry::message));
+        script.textProperty().bind(selected.map(JournalEntry::script));
+    }
+
+    private static Badge badgeOf(JournalEntry.Status status) {
+        return switch (status) {
+            case DONE -> new Badge("Done", Feather.CHECK, Tone.SUCCESS);
+            case FAILED -> new Badge("Failed", Feather.ALERT_OCTAGON, Tone.DANGER);
+            case CANCELLED -> new Badge("Cancelled", Feather.SLASH, Tone.NEUTRAL);
+            case UNFINISHED -> new Badge("Unfinished", Feather.ALERT_TRIANGLE, Tone.WARNING);
+        };
+    }
+}

@@ -1,0 +1,109 @@
+package dev.steward.ui.locks;
+
+import dev.steward.meltano.Lock;
+import dev.steward.meltano.LockStatus;
+import dev.steward.text.Times;
+import dev.steward.ui.control.Badge;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Watch;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+
+final class LocksView {
+    private final LocksViewModel model;
+
+    @FXML
+    private Label tally;
+
+    @FXML
+    private Button clearStale;
+
+    @FXML
+    private LoadingPane listing;
+
+    @FXML
+    private TableView<Lock> lockTable;
+
+    @FXML
+    private TableColumn<Lock, Lock> idColumn;
+
+    @FXML
+    private TableColumn<Lock, Lock> statusColumn;
+
+    @FXML
+    private TableColumn<Lock, Lock> ageColumn;
+
+    @FXML
+    private TableColumn<Lock, Lock> expiryColumn;
+
+    @FXML
+    private VBox selection;
+
+    @FXML
+    private Label stateId;
+
+    @FXML
+    private HBox status;
+
+    @FXML
+    private Label meaning;
+
+    @FXML
+    private Label lockedAt;
+
+    @FXML
+    private Label lockId;
+
+    @FXML
+    private Button clearLock;
+
+    LocksView(LocksViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        tally.textProperty().bind(model.tally());
+        clearStale.disableProperty().bind(model.count(LockStatus.STALE).map(count -> count == 0));
+        clearStale.setOnAction(event -> model.clearStale());
+        listing.follow(model.all());
+
+        Cells.text(idColumn, Lock::stateId);
+        Cells.node(statusColumn, lock -> badgeOf(lock.status()));
+        Cells.text(ageColumn, Lock::ageInWords);
+        Cells.text(
+                expiryColumn, lock -> lock.status() == LockStatus.STALE ? "expired" : Times.span(lock.timeToExpiry()));
+        Choices.bind(lockTable, model.locks());
+
+        ReadOnlyObjectProperty<Lock> selected = model.locks().selectedProperty();
+        Show.when(selection, selected.isNotNull());
+        stateId.textProperty().bind(selected.map(Lock::stateId));
+        Watch.forLifeOf(
+                status,
+                selected.map(Lock::status).orElse(LockStatus.STALE),
+                current -> status.getChildren().setAll(badgeOf(current)));
+        meaning.textProperty().bind(selected.map(Lock::meaning));
+        lockedAt.textProperty().bind(selected.map(lock -> Times.exact(lock.lockedAt())));
+        lockId.textProperty().bind(selected.map(Lock::lockId));
+        clearLock.setOnAction(event -> model.clearSelected());
+    }
+
+    private static Badge badgeOf(LockStatus status) {
+        return switch (status) {
+            case ACTIVE -> new Badge("Active", Feather.ACTIVITY, Tone.SUCCESS);
+            case BLOCKING -> new Badge("Blocking", Feather.ALERT_OCTAGON, Tone.DANGER);
+            case STALE -> new Badge("Stale", Feather.CLOCK, Tone.NEUTRAL);
+        };
+    }
+}

@@ -1,0 +1,106 @@
+package dev.steward.ui.overview;
+
+import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Paragraph;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Tone;
+import dev.steward.ui.screen.Page;
+import javafx.beans.value.ObservableValue;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Hyperlink;
+import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+final class OverviewView {
+    private final OverviewViewModel model;
+
+    @FXML
+    private Label server;
+
+    @FXML
+    private Button refresh;
+
+    @FXML
+    private VBox caveats;
+
+    @FXML
+    private HBox cards;
+
+    @FXML
+    private VBox tour;
+
+    @FXML
+    private Button toState;
+
+    @FXML
+    private Button toLocks;
+
+    @FXML
+    private Button toBackups;
+
+    @FXML
+    private Button stageAccident;
+
+    OverviewView(OverviewViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        server.setText(model.server());
+        refresh.setOnAction(event -> model.refresh());
+        model.caveats().forEach(caveat -> caveats.getChildren().add(new Callout(caveat, Tone.WARNING)));
+        Show.when(caveats, !model.caveats().isEmpty());
+        cards.getChildren()
+                .addAll(
+                        card(Page.LOCKS, model.onLocks()),
+                        card(Page.STATE, model.onState()),
+                        card(Page.BACKUPS, model.onBackups()));
+
+        Show.when(tour, model.isSandbox());
+        toState.setOnAction(event -> model.goTo(Page.STATE));
+        toLocks.setOnAction(event -> model.goTo(Page.LOCKS));
+        toBackups.setOnAction(event -> model.goTo(Page.BACKUPS));
+        stageAccident.setDisable(model.isReadOnly());
+        stageAccident.setOnAction(event -> model.stageAccident());
+    }
+
+    private Node card(Page page, ObservableValue<Finding> finding) {
+        var caption = new Label(page.title());
+        caption.getStyleClass().add("caption");
+        var icon = new FontIcon();
+        icon.iconCodeProperty().bind(finding.map(current -> switch (current.level()) {
+            case UNKNOWN -> Feather.HELP_CIRCLE;
+            case FINE -> Feather.CHECK_CIRCLE;
+            case ATTENTION -> Feather.ALERT_OCTAGON;
+        }));
+        Tone.bind(icon, finding.map(current -> switch (current.level()) {
+            case UNKNOWN -> Tone.NEUTRAL;
+            case FINE -> Tone.SUCCESS;
+            case ATTENTION -> Tone.DANGER;
+        }));
+        var headline = new Label("", icon);
+        headline.getStyleClass().add("headline");
+        headline.textProperty().bind(finding.map(Finding::headline));
+        var explanation = new Paragraph();
+        explanation.getStyleClass().add("muted");
+        explanation.textProperty().bind(finding.map(Finding::explanation));
+        var filler = new Region();
+        VBox.setVgrow(filler, Priority.ALWAYS);
+        var link = new Hyperlink("Go to " + page.title());
+        link.setOnAction(event -> model.goTo(page));
+
+        var card = new VBox(caption, headline, explanation, filler, link);
+        card.getStyleClass().add("panel");
+        card.setPrefWidth(100);
+        HBox.setHgrow(card, Priority.ALWAYS);
+        return card;
+    }
+}

@@ -1,0 +1,165 @@
+package dev.steward.ui.overview;
+
+import dev.steward.archive.BackupSummary;
+import dev.steward.clickhouse.ServerInfo;
+import dev.steward.meltano.Lock;
+import dev.steward.meltano.LockStatus;
+import dev.steward.meltano.StateSummary;
+import dev.steward.sandbox.SampleShop;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import dev.steward.ui.backups.BackupsViewModel;
+import dev.steward.ui.dialog.ConfirmViewModel;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.locks.LocksViewModel;
+import dev.steward.ui.overview.Finding.Level;
+import dev.steward.ui.screen.Page;
+import dev.steward.ui.screen.Screen;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.state.StateViewModel;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import javafx.beans.binding.Bindings;
+import javafx.beans.value.ObservableValue;
+
+/** Sums up what the other screens have read. */
+public final class OverviewViewModel implements Screen {
+    private final ScreenContext context;
+    private final StateViewModel state;
+    private final LocksViewModel locks;
+    private final BackupsViewModel backups;
+    private final Consumer<Page> navigate;
+
+    public OverviewViewModel(
+            ScreenContext context,
+            StateViewModel state,
+            LocksViewModel locks,
+            BackupsViewModel backups,
+            Consumer<Page> navigate) {
+        this.context = context;
+        this.state = state;
+        this.locks = locks;
+        this.backups = backups;
+        this.navigate = navigate;
+    }
+
+    @Override
+    public void refresh() {
+        state.refresh();
+        locks.refresh();
+        backups.refreshList();
+    }
+
+    public String server() {
+        ServerInfo info = context.connection().server().info();
+        return "ClickHouse " + info.version() + (isSandbox() ? ", embedded" : " on " + info.hostName());
+    }
+
+    public List<String> caveats() {
+        return context.connection().server().caveats();
+    }
+
+    public boolean isSandbox() {
+        return context.connection().isSandbox();
+    }
+
+    public boolean isReadOnly() {
+        return context.connection().server().isReadOnly();
+    }
+
+    public ObservableValue<Finding> onLocks() {
+        return finding(locks.all(), "", all -> {
+            List<Lock> blocking = all.stream()
+                    .filter(lock -> lock.status() == LockStatus.BLOCKING)
+                    .toList();
+            return blocking.isEmpty()
+                    ? new Finding(
+                            "No blocking locks",
+                            all.isEmpty()
+                                    ? "The lock table is empty."
+                                    : Amounts.count(all.size(), "lock") + ", active or stale.",
+                            Level.FINE)
+                    : new Finding(
+                            Amounts.count(blocking.size(), "blocking lock"),
+                            "State cannot be saved for " + blocking.get(0).stateId()
+                                    + (blocking.size() > 1 ? " and others." : "."),
+                            Level.ATTENTION);
+        });
+    }
+
+    public ObservableValue<Finding> onState() {
+        return finding(
+                state.all(),
+                "",
+                all -> all.stream()
+                        .map(StateSummary::updatedAt)
+                        .max(Comparator.naturalOrder())
+                        .map(newest -> new Finding(
+                                Amounts.count(all.size(), "state"),
+                                "The latest was written " + relative(newest) + ".",
+                                Level.FINE))
+                        .orElse(new Finding("No state yet", "No pipeline has saved state here.", Level.UNKNOWN)));
+    }
+
+    public ObservableValue<Finding> onBackups() {
+        return finding(
+                backups.all(),
+                "Open a folder of backups, or make one.",
+                all -> all.stream()
+                        .filter(BackupSummary::isComplete)
+                        .findFirst()
+                        .map(last -> new Finding(
+                                last.startedAt() == null ? "Backed up" : "Backed up " + relative(last.startedAt()),
+                                last.name() + " holds the " + last.holds() + ", from " + last.host() + ".",
+                                Level.FINE))
+                        .orElse(new Finding("No complete backup", "The open folder holds none.", Level.ATTENTION)));
+    }
+
+    public void goTo(Page page) {
+        navigate.accept(page);
+    }
+
+    public void stageAccident() {
+        String title = "Drop " + SampleShop.EXPENDABLE;
+        context.dialogs()
+                .open(new ConfirmViewModel(
+                        title + "?",
+                        "The sample table and its rows are gone for good. A backup made before brings back its definition; resetting the sandbox brings back everything.",
+                        "Drop it",
+                        () -> context.jobs()
+                                .start(
+                                        title,
+                                        job -> {
+                                            context.workbench().sandbox().stageAccident(job);
+                                            return Page.BACKUPS;
+                                        },
+                                        page -> "Dropped. Now find it in a backup.",
+                                        navigate,
+                                        failure ->
+                                                context.dialogs().showFailure("The table was not dropped", failure))));
+    }
+
+    private String relative(Instant time) {
+        return Times.relative(time, context.clock().instant());
+    }
+
+    private static <T> ObservableValue<Finding> finding(
+            Loadable<T> source, String whenIdle, Function<T, Finding> summary) {
+        return Bindings.createObjectBinding(
+                () -> source.get()
+                        .map(summary)
+                        .or(() -> Optional.ofNullable(source.failureProperty().get())
+                                .map(failure -> new Finding("Not available", failure.problem(), Level.UNKNOWN)))
+                        .orElse(
+                                source.loadingProperty().get()
+                                        ? new Finding("Loading…", "", Level.UNKNOWN)
+                                        : new Finding("Not known", whenIdle, Level.UNKNOWN)),
+                source.valueProperty(),
+                source.failureProperty(),
+                source.loadingProperty());
+    }
+}

@@ -1,0 +1,46 @@
+package dev.steward.ui.shell;
+
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.jobs.JobItem;
+import javafx.fxml.FXML;
+import javafx.scene.control.ListView;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+
+final class JobBarView {
+    private final JobBarViewModel model;
+
+    @FXML
+    private ListView<JobItem> jobList;
+
+    @FXML
+    private HBox bar;
+
+    @FXML
+    private ToggleButton jobsToggle;
+
+    JobBarView(JobBarViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        var foremost = new JobLine();
+        foremost.jobProperty().bind(model.foremost());
+        foremost.setMinWidth(0);
+        HBox.setHgrow(foremost, Priority.ALWAYS);
+        bar.getChildren().add(0, foremost);
+
+        jobsToggle.textProperty().bind(model.tally());
+        jobsToggle.selectedProperty().bindBidirectional(model.listOpenProperty());
+        Show.when(jobList, model.listOpenProperty());
+        jobList.setItems(model.all());
+        jobList.setCellFactory(list -> Cells.inList(item -> {
+            var line = new JobLine();
+            line.jobProperty().set(item);
+            return line;
+        }));
+    }
+}

@@ -1,0 +1,55 @@
+package dev.steward.ui.shell;
+
+import dev.steward.text.Amounts;
+import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.jobs.JobRunner;
+import java.util.stream.Stream;
+import javafx.beans.binding.Bindings;
+import javafx.beans.binding.ObjectBinding;
+import javafx.beans.binding.StringBinding;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.value.ObservableValue;
+import javafx.collections.ObservableList;
+import org.jspecify.annotations.Nullable;
+
+/** The job that matters most now, and the list of all. */
+public final class JobBarViewModel {
+    private final JobRunner jobs;
+    private final BooleanProperty listOpen = new SimpleBooleanProperty();
+    private final ObjectBinding<@Nullable JobItem> foremost;
+    private final StringBinding tally;
+
+    public JobBarViewModel(JobRunner jobs) {
+        this.jobs = jobs;
+        foremost = Bindings.createObjectBinding(
+                () -> Stream.concat(jobs.running().stream(), jobs.listed().stream())
+                        .findFirst()
+                        .orElse(null),
+                jobs.listed(),
+                jobs.running());
+        tally = Bindings.createStringBinding(
+                () -> jobs.running().isEmpty()
+                        ? Amounts.count(jobs.listed().size(), "job")
+                        : jobs.running().size() + " running",
+                jobs.listed(),
+                jobs.running());
+    }
+
+    /** The newest running job, or else the newest. */
+    public ObservableValue<@Nullable JobItem> foremost() {
+        return foremost;
+    }
+
+    public ObservableValue<String> tally() {
+        return tally;
+    }
+
+    public ObservableList<JobItem> all() {
+        return jobs.listed();
+    }
+
+    public BooleanProperty listOpenProperty() {
+        return listOpen;
+    }
+}

@@ -1,0 +1,71 @@
+package dev.steward.ui.shell;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.ui.control.Views;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.dialog.Dialogs;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import javafx.scene.Node;
+import javafx.scene.Parent;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
+
+/** Dialogs as sheets over the window's content. The job bar lies outside, and stays within reach. */
+final class Sheets implements Dialogs {
+    private final StackPane layers = new StackPane();
+    private final FileChoosers choosers;
+
+    Sheets(FileChoosers choosers) {
+        this.choosers = choosers;
+        layers.setMinSize(0, 0);
+    }
+
+    /** The content with room for the sheets above it. */
+    Parent over(Node content) {
+        layers.getChildren().add(0, content);
+        return layers;
+    }
+
+    @Override
+    public void open(DialogModel dialog) {
+        var sheet = (Region) Views.of(dialog);
+        sheet.setMaxSize(Region.USE_PREF_SIZE, Region.USE_PREF_SIZE);
+        var scrim = new StackPane(sheet);
+        scrim.getStyleClass().add("scrim");
+        scrim.addEventHandler(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getCode() == KeyCode.ESCAPE) {
+                dialog.dismiss();
+                key.consume();
+            }
+        });
+        Optional<Node> focused = Optional.ofNullable(layers.getScene().getFocusOwner());
+        dialog.closedProperty().addListener((property, old, closed) -> {
+            layers.getChildren().remove(scrim);
+            enableTopLayerOnly();
+            focused.ifPresent(Node::requestFocus);
+        });
+        layers.getChildren().add(scrim);
+        enableTopLayerOnly();
+        requireNonNullElse(sheet.lookup(".first-focus"), sheet).requestFocus();
+    }
+
+    @Override
+    public Optional<Path> chooseFolder(String title) {
+        return choosers.folder(title);
+    }
+
+    boolean isAnyOpen() {
+        return layers.getChildren().size() > 1;
+    }
+
+    /** Keeps the keyboard, too, inside the newest sheet. */
+    private void enableTopLayerOnly() {
+        List<Node> all = layers.getChildren();
+        all.forEach(layer -> layer.setDisable(layer != all.get(all.size() - 1)));
+    }
+}

@@ -1,0 +1,162 @@
+package dev.steward.ui.shell;
+
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Views;
+import dev.steward.ui.control.Watch;
+import dev.steward.ui.screen.Page;
+import dev.steward.workbench.Connection;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import javafx.beans.binding.Bindings;
+import javafx.beans.value.ObservableValue;
+import javafx.fxml.FXML;
+import javafx.geometry.Insets;
+import javafx.geometry.Pos;
+import javafx.scene.Node;
+import javafx.scene.Parent;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.control.ToggleGroup;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+final class ShellView {
+    private final ShellViewModel model;
+    private final Map<Page, Parent> pages = new EnumMap<>(Page.class);
+
+    @FXML
+    private MenuButton connectionMenu;
+
+    @FXML
+    private MenuItem otherServer;
+
+    @FXML
+    private MenuItem openSandbox;
+
+    @FXML
+    private MenuItem reconnect;
+
+    @FXML
+    private MenuItem resetSandbox;
+
+    @FXML
+    private MenuItem disconnect;
+
+    @FXML
+    private Label serverSummary;
+
+    @FXML
+    private Label readOnly;
+
+    @FXML
+    private Button theme;
+
+    @FXML
+    private FontIcon themeIcon;
+
+    @FXML
+    private VBox navigation;
+
+    @FXML
+    private StackPane stage;
+
+    ShellView(ShellViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        bindHeader();
+        var group = new ToggleGroup();
+        Stream.of(Page.values()).forEach(page -> navigation.getChildren().add(buttonFor(page, group)));
+        Show.when(navigation, model.workspaceProperty().isNotNull());
+        Watch.forLifeOf(stage, model.workspaceProperty(), workspace -> {
+            pages.clear();
+            showPage();
+        });
+        Watch.forLifeOf(stage, model.pageProperty(), page -> showPage());
+    }
+
+    private void bindHeader() {
+        ObservableValue<Connection> connection = model.workspaceProperty().map(Workspace::connection);
+        ObservableValue<Boolean> inSandbox =
+                connection.map(Connection::isSandbox).orElse(false);
+        connectionMenu.textProperty().bind(connection.map(Connection::name).orElse("Not connected"));
+        Tone.bind(connectionMenu, connection.map(open -> Tone.SUCCESS).orElse(Tone.NEUTRAL));
+        connectionMenu.getItems().forEach(item -> item.disableProperty().bind(model.busy()));
+        otherServer.setOnAction(event -> model.welcome().askForServer());
+        openSandbox.visibleProperty().bind(inSandbox.map(inside -> !inside));
+        openSandbox.setOnAction(event -> model.openSandbox());
+        reconnect.visibleProperty().bind(model.workspaceProperty().isNotNull());
+        reconnect.setOnAction(event -> model.reconnect());
+        resetSandbox
+                .visibleProperty()
+                .bind(connection
+                        .map(open -> open.isSandbox() && !open.server().isReadOnly())
+                        .orElse(true));
+        resetSandbox.setOnAction(event -> model.resetSandbox());
+        disconnect.visibleProperty().bind(model.workspaceProperty().isNotNull());
+        disconnect.setOnAction(event -> model.disconnect());
+
+        serverSummary.textProperty().bind(model.workspaceProperty().map(Workspace::summary));
+        Show.when(
+                Tone.WARNING.applyTo(readOnly),
+                connection.map(open -> open.server().isReadOnly()).orElse(false));
+        theme.textProperty()
+                .bind(Bindings.when(model.darkProperty()).then("Light").otherwise("Dark"));
+        themeIcon.iconCodeProperty().bind(model.darkProperty().map(dark -> dark ? Feather.SUN : Feather.MOON));
+        theme.setOnAction(
+                event -> model.darkProperty().set(!model.darkProperty().get()));
+    }
+
+    private Node buttonFor(Page page, ToggleGroup group) {
+        Ikon icon = switch (page) {
+            case OVERVIEW -> Feather.HOME;
+            case STATE -> Feather.BOOKMARK;
+            case LOCKS -> Feather.LOCK;
+            case BACKUPS -> Feather.ARCHIVE;
+            case JOURNAL -> Feather.BOOK_OPEN;
+        };
+        var button = new ToggleButton(page.title(), new FontIcon(icon));
+        button.setId("nav" + page.title());
+        button.setToggleGroup(group);
+        button.setOnAction(event -> {
+            button.setSelected(true);
+            model.goTo(page);
+        });
+        Watch.forLifeOf(button, model.pageProperty(), current -> button.setSelected(current == page));
+        return page == Page.LOCKS ? new StackPane(button, blockingCount()) : button;
+    }
+
+    private Node blockingCount() {
+        var count = new Label();
+        count.getStyleClass().add("count");
+        count.setMouseTransparent(true);
+        Show.text(
+                count,
+                model.workspaceProperty()
+                        .flatMap(Workspace::blockingLocks)
+                        .map(blocking -> blocking == 0 ? "" : blocking.toString()));
+        StackPane.setAlignment(count, Pos.CENTER_RIGHT);
+        StackPane.setMargin(count, new Insets(0, 8, 0, 0));
+        return count;
+    }
+
+    private void showPage() {
+        Workspace workspace = model.workspaceProperty().get();
+        stage.getChildren()
+                .setAll(
+                        workspace == null
+                                ? Views.of(model.welcome())
+                                : pages.computeIfAbsent(
+                                        model.pageProperty().get(), page -> Views.of(workspace.screen(page))));
+    }
+}

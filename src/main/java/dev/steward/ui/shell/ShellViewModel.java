@@ -1,0 +1,186 @@
+package dev.steward.ui.shell;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.failure.Cancelled;
+import dev.steward.failure.Failure;
+import dev.steward.ui.connect.Connector;
+import dev.steward.ui.connect.WelcomeViewModel;
+import dev.steward.ui.dialog.ConfirmViewModel;
+import dev.steward.ui.dialog.Dialogs;
+import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.screen.Page;
+import dev.steward.ui.screen.Screen;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Connection;
+import dev.steward.workbench.Destination;
+import dev.steward.workbench.Workbench;
+import java.util.Optional;
+import java.util.function.Consumer;
+import javafx.beans.binding.Bindings;
+import javafx.beans.binding.BooleanExpression;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import org.jspecify.annotations.Nullable;
+
+/** Which connection and which page the window shows, and when it may close. */
+public final class ShellViewModel implements Connector {
+    private final Workbench workbench;
+    private final JobRunner jobs;
+    private final Dialogs dialogs;
+    private final WelcomeViewModel welcome;
+    private final JobBarViewModel jobBar;
+    private final ObjectProperty<@Nullable Workspace> workspace = new SimpleObjectProperty<>();
+    private final ObjectProperty<Page> page = new SimpleObjectProperty<>(Page.OVERVIEW);
+    private final BooleanProperty dark = new SimpleBooleanProperty();
+
+    public ShellViewModel(Workbench workbench, JobRunner jobs, Dialogs dialogs, Server.Access access) {
+        this.workbench = workbench;
+        this.jobs = jobs;
+        this.dialogs = dialogs;
+        jobBar = new JobBarViewModel(jobs);
+        welcome = new WelcomeViewModel(this, dialogs, access);
+    }
+
+    public WelcomeViewModel welcome() {
+        return welcome;
+    }
+
+    public JobBarViewModel jobBar() {
+        return jobBar;
+    }
+
+    public ReadOnlyObjectProperty<@Nullable Workspace> workspaceProperty() {
+        return workspace;
+    }
+
+    public ReadOnlyObjectProperty<Page> pageProperty() {
+        return page;
+    }
+
+    public BooleanProperty darkProperty() {
+        return dark;
+    }
+
+    /** The connection cannot be changed under a job. */
+    public BooleanExpression busy() {
+        return Bindings.isNotEmpty(jobs.running());
+    }
+
+    public void goTo(Page next) {
+        page.set(next);
+        refresh();
+    }
+
+    public void refresh() {
+        currentScreen().ifPresent(Screen::refresh);
+    }
+
+    public void poll() {
+        currentScreen().ifPresent(Screen::poll);
+    }
+
+    @Override
+    public JobItem connect(
+            Destination destination, Server.Access access, Runnable onSuccess, Consumer<Failure> onFailure) {
+        String title = destination instanceof Destination.Remote remote
+                ? "Connect to " + remote.settings().address()
+                : "Open the sandbox";
+        return jobs.start(
+                title,
+                job -> workbench.connect(destination, access, job),
+                connection -> "Connected.",
+                connection -> {
+                    replaceWorkspace(
+                            new Workspace(new ScreenContext(workbench, connection, jobs, dialogs), this::goTo));
+                    goTo(Page.OVERVIEW);
+                    onSuccess.run();
+                },
+                onFailure);
+    }
+
+    public void openSandbox() {
+        disconnect();
+        welcome.connectTo(Destination.SANDBOX);
+    }
+
+    public void reconnect() {
+        connection()
+                .ifPresent(old -> connect(
+                        old.destination(),
+                        old.server().access(),
+                        () -> {},
+                        failure -> report("Could not reconnect", failure)));
+    }
+
+    public void disconnect() {
+        replaceWorkspace(null);
+    }
+
+    public void resetSandbox() {
+        dialogs.open(new ConfirmViewModel(
+                "Reset the sandbox?",
+                "Every database in it is discarded, and the sample is made afresh. Backups that you made stay.",
+                "Reset",
+                () -> {
+                    Optional<Connection> old = connection();
+                    workspace.set(null);
+                    jobs.start(
+                            "Reset the sandbox",
+                            job -> {
+                                old.ifPresent(Connection::close);
+                                workbench.sandbox().reset(job);
+                                return Destination.SANDBOX;
+                            },
+                            sandbox -> "Done.",
+                            welcome::connectTo,
+                            failure -> report("The sandbox was not reset", failure));
+                }));
+    }
+
+    /** Closes at once if nothing is running; otherwise asks first. */
+    public void requestClose(Runnable close) {
+        if (jobs.running().isEmpty()) {
+            close.run();
+            return;
+        }
+        String running = jobs.running().stream().map(JobItem::title).collect(joining("; "));
+        dialogs.open(new ConfirmViewModel(
+                "Quit while work is running?",
+                "Still running: " + running
+                        + ". Quitting cancels it. An unfinished backup is removed, and the journal records how far a change came.",
+                "Stop and quit",
+                close));
+    }
+
+    Optional<Connection> connection() {
+        return Optional.ofNullable(workspace.get()).map(Workspace::connection);
+    }
+
+    private void replaceWorkspace(@Nullable Workspace next) {
+        connection()
+                .ifPresent(old -> jobs.read(
+                        job -> {
+                            old.close();
+                            return old;
+                        },
+                        closed -> {},
+                        failure -> report("The connection did not close", failure)));
+        workspace.set(next);
+    }
+
+    private Optional<Screen> currentScreen() {
+        return Optional.ofNullable(workspace.get()).map(current -> current.screen(page.get()));
+    }
+
+    private void report(String title, Failure failure) {
+        if (!(failure instanceof Cancelled)) {
+            dialogs.showFailure(title, failure);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.steward.ui.shell;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.meltano.LockStatus;
+import dev.steward.ui.backups.BackupsViewModel;
+import dev.steward.ui.journal.JournalViewModel;
+import dev.steward.ui.locks.LocksViewModel;
+import dev.steward.ui.overview.OverviewViewModel;
+import dev.steward.ui.screen.Page;
+import dev.steward.ui.screen.Screen;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.state.StateViewModel;
+import dev.steward.workbench.Connection;
+import java.util.Map;
+import java.util.function.Consumer;
+import javafx.beans.value.ObservableValue;
+
+/** The screens of one connection. */
+public final class Workspace {
+    private final Connection connection;
+    private final LocksViewModel locks;
+    private final Map<Page, Screen> screens;
+
+    Workspace(ScreenContext context, Consumer<Page> navigate) {
+        connection = context.connection();
+        locks = new LocksViewModel(context);
+        var state = new StateViewModel(context);
+        var backups = new BackupsViewModel(context);
+        screens = Map.of(
+                Page.OVERVIEW, new OverviewViewModel(context, state, locks, backups, navigate),
+                Page.STATE, state,
+                Page.LOCKS, locks,
+                Page.BACKUPS, backups,
+                Page.JOURNAL, new JournalViewModel(context));
+    }
+
+    public Connection connection() {
+        return connection;
+    }
+
+    public Screen screen(Page page) {
+        return requireNonNull(screens.get(page));
+    }
+
+    ObservableValue<Long> blockingLocks() {
+        return locks.count(LockStatus.BLOCKING);
+    }
+
+    /** "ClickHouse 26.7 · admin" */
+    String summary() {
+        return "ClickHouse " + connection.server().info().release() + " · "
+                + connection.server().info().user();
+    }
+}

@@ -1,0 +1,76 @@
+package dev.steward.ui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.failure.Refusal;
+import dev.steward.meltano.Lock;
+import dev.steward.testing.Fx;
+import dev.steward.testing.TestServers;
+import dev.steward.ui.locks.LocksViewModel;
+import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.plan.PlanViewModel.Phase;
+import dev.steward.ui.screen.ScreenContext;
+import org.junit.jupiter.api.Test;
+
+class LocksViewModelTest extends ViewModelCase {
+    @Test
+    void anActiveLockIsClearedOnlyOnceTheRiskIsAccepted() {
+        scratch.lock(tables, "live", "l", 0);
+        LocksViewModel model = loaded(context());
+        Fx.run(model::clearSelected);
+        PlanViewModel review = dialog(PlanViewModel.class);
+
+        assertThat(applyAndWait(review)).isEqualTo(Phase.REVIEW);
+        Fx.run(() -> review.riskAcceptedProperty().set(true));
+        assertThat(applyAndWait(review)).isEqualTo(Phase.DONE);
+
+        assertThat(Fx.loaded(model.all())).isEmpty();
+    }
+
+    @Test
+    void aReadOnlyConnectionShowsThePlanButDoesNotApplyIt() {
+        scratch.lock(tables, "old", "l", 600);
+        Fx.run(loaded(context(TestServers.main(), Server.Access.READ_ONLY))::clearStale);
+        PlanViewModel review = dialog(PlanViewModel.class);
+
+        assertThat(applyAndWait(review)).isEqualTo(Phase.REVIEW);
+        assertThat(Fx.loaded(review.plan()).script()).contains("'old'");
+    }
+
+    @Test
+    void aPlanThatWentStaleUnderReviewIsRefused() {
+        scratch.lock(tables, "orphan", "l", 100);
+        Fx.run(loaded(context())::clearSelected);
+        PlanViewModel review = dialog(PlanViewModel.class);
+        Fx.loaded(review.plan());
+        scratch.run("TRUNCATE TABLE ?", tables.locks());
+
+        assertThat(applyAndWait(review)).isEqualTo(Phase.FAILED);
+        assertThat(Fx.get(review.failureProperty()::get)).isInstanceOf(Refusal.class);
+    }
+
+    @Test
+    void theSelectionFollowsItsLockAndNoOther() {
+        scratch.lock(tables, "a", "l", 600);
+        scratch.lock(tables, "b", "l", 100);
+        LocksViewModel model = loaded(context());
+        scratch.lock(tables, "a0", "l", 100);
+
+        Fx.run(model::poll);
+        assertThat(Fx.loaded(model.all())).extracting(Lock::stateId).containsExactly("a0", "b", "a");
+        assertThat(Fx.get(model.locks()::selected)).map(Lock::stateId).contains("b");
+
+        scratch.run("DELETE FROM ? WHERE state_id = 'b'", tables.locks());
+        Fx.run(model::poll);
+        Fx.loaded(model.all());
+        assertThat(Fx.get(model.locks()::selected)).isEmpty();
+    }
+
+    private LocksViewModel loaded(ScreenContext context) {
+        LocksViewModel model = Fx.get(() -> new LocksViewModel(context));
+        Fx.run(model::refresh);
+        Fx.loaded(model.all());
+        return model;
+    }
+}

@@ -1,0 +1,186 @@
+package dev.steward.ui;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.app.Wiring;
+import dev.steward.clickhouse.Server;
+import dev.steward.job.Job;
+import dev.steward.testing.Fx;
+import dev.steward.testing.TestServers;
+import dev.steward.testing.Waiting;
+import dev.steward.ui.control.CodeView;
+import dev.steward.ui.shell.MainWindow;
+import dev.steward.workbench.Destination;
+import dev.steward.workbench.Workbench;
+import java.awt.image.BufferedImage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeoutException;
+import java.util.logging.Handler;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.stream.Stream;
+import javafx.event.ActionEvent;
+import javafx.geometry.Point2D;
+import javafx.scene.Node;
+import javafx.scene.Parent;
+import javafx.scene.control.Button;
+import javafx.scene.control.Labeled;
+import javafx.scene.control.TextInputControl;
+import javafx.scene.image.Image;
+import javafx.scene.image.PixelFormat;
+import javafx.stage.Stage;
+import javafx.stage.Window;
+import javax.imageio.ImageIO;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.io.TempDir;
+import org.testfx.api.FxRobot;
+import org.testfx.util.WaitForAsyncUtils;
+
+/** Drives the real window with a mouse and a keyboard, and photographs it into {@code target/screens}. */
+abstract class WindowCase {
+    private static final Logger TOOLKIT_LOG = Logger.getLogger("javafx");
+
+    @TempDir
+    Path home;
+
+    final FxRobot robot = new FxRobot();
+    Workbench workbench;
+    Stage stage;
+
+    /** What the user picks in the desktop's next file or folder chooser. */
+    Path picked;
+
+    private final List<String> toolkitWarnings = new CopyOnWriteArrayList<>();
+    private final Handler warningCollector = new Handler() {
+        @Override
+        public void publish(LogRecord record) {
+            if (record.getLevel().intValue() >= Level.WARNING.intValue()) {
+                toolkitWarnings.add(record.getMessage());
+            }
+        }
+
+        @Override
+        public void flush() {}
+
+        @Override
+        public void close() {}
+    };
+    private MainWindow window;
+
+    void open(Destination destination) throws TimeoutException {
+        Fx.start();
+        TOOLKIT_LOG.addHandler(warningCollector);
+        workbench = Wiring.workbench(TestServers.environment(home), Clock.systemUTC());
+        Fx.run(() -> {
+            stage = new Stage();
+            window = new MainWindow(stage, workbench, Server.Access.READ_WRITE, title -> Optional.of(picked));
+            window.show(destination);
+            stage.setX(0);
+            stage.setY(0);
+        });
+    }
+
+    @AfterEach
+    void closeWindow(TestInfo test) throws Throwable {
+        photograph(Path.of(
+                "target", "last-seen", test.getTestMethod().orElseThrow().getName() + ".png"));
+        Fx.run(stage::hide);
+        window.cleanUp();
+        workbench.sandbox().close(Job.unwatched());
+        TOOLKIT_LOG.removeHandler(warningCollector);
+        WaitForAsyncUtils.checkException();
+        assertThat(toolkitWarnings).isEmpty();
+    }
+
+    /** Takes a CSS selector, or the text on a control. */
+    void click(String query) {
+        robot.clickOn(usable(query));
+    }
+
+    void type(String query, String text) {
+        click(query);
+        var field = (TextInputControl) usable(query);
+        Fx.run(field::clear);
+        robot.write(text, 0);
+        Fx.waitUntil(() -> field.getText().equals(text));
+    }
+
+    Node usable(String query) {
+        WaitForAsyncUtils.waitForFxEvents();
+        Waiting.eventually().alias(query).until(() -> find(query).isPresent());
+        Fx.run(() -> stage.getScene().getRoot().layout());
+        return find(query).orElseThrow();
+    }
+
+    /** Waits until the words can be read in the window. */
+    void see(String words) {
+        Waiting.eventually().untilAsserted(() -> assertThat(visibleText()).contains(words));
+    }
+
+    String visibleText() {
+        return Fx.get(() -> shown(stage.getScene().getRoot())
+                .map(node -> node instanceof Labeled label
+                        ? label.getText()
+                        : node instanceof CodeView code ? code.textProperty().get() : null)
+                .filter(Objects::nonNull)
+                .collect(joining("\n")));
+    }
+
+    void screenshot(String name) throws IOException {
+        robot.moveTo(new Point2D(700, 20));
+        for (String theme : List.of("light", "dark")) {
+            photograph(Path.of("target", "screens", name + "-" + theme + ".png"));
+            // Not by a click, because a dialog may cover the button.
+            Fx.run(() ->
+                    ((Button) stage.getScene().lookup("#theme")).getOnAction().handle(new ActionEvent()));
+        }
+    }
+
+    private void photograph(Path file) throws IOException {
+        WaitForAsyncUtils.waitForFxEvents(15);
+        Image image = Fx.get(() -> stage.getScene().snapshot(null));
+        int width = (int) image.getWidth();
+        int height = (int) image.getHeight();
+        int[] pixels = new int[width * height];
+        image.getPixelReader().getPixels(0, 0, width, height, PixelFormat.getIntArgbInstance(), pixels, 0, width);
+        var png = new BufferedImage(width, height, BufferedImage.TYPE_INT_RGB);
+        png.setRGB(0, 0, width, height, pixels, 0, width);
+        Files.createDirectories(file.getParent());
+        ImageIO.write(png, "png", file.toFile());
+    }
+
+    private Optional<Node> find(String query) {
+        return Fx.get(() -> Window.getWindows().stream()
+                .flatMap(open -> {
+                    Parent root = open.getScene().getRoot();
+                    Set<Node> selected = query.matches("[#.].*") ? root.lookupAll(query) : Set.of();
+                    return shown(root)
+                            .filter(node -> selected.contains(node)
+                                    || (node instanceof Labeled label && query.equals(label.getText())));
+                })
+                .filter(node -> !node.isDisabled())
+                .findFirst());
+    }
+
+    private static Stream<Node> shown(Node node) {
+        if (!node.isVisible()) {
+            return Stream.empty();
+        }
+        return Stream.concat(
+                Stream.of(node),
+                node instanceof Parent parent
+                        ? parent.getChildrenUnmodifiable().stream().flatMap(WindowCase::shown)
+                        : Stream.empty());
+    }
+}
