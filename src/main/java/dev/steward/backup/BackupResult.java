@@ -14,7 +14,7 @@ import java.util.List;
 public record BackupResult(BackupSummary summary, int databases, int objects, Manifest manifest) {
     /** What every backup leaves out. */
     public static final String NOT_HELD =
-            "It holds CREATE statements only: no rows, functions, named collections, users or grants.";
+            "A backup holds CREATE statements only: no rows, functions, named collections, users or grants.";
 
     /** "12 objects from 2 databases, 18 kB" */
     public String contents() {
