@@ -41,7 +41,10 @@ public final class StewardWindow {
         }
         CompletableFuture.anyOf(closed, quit).join();
         window.cleanUp();
-        Platform.exit();
+        // After a signal, JavaFX's own shutdown hook has stopped its thread, and exit() would wait for that for ever.
+        if (!quit.isDone()) {
+            Platform.exit();
+        }
     }
 
     private static MainWindow show(
