@@ -37,10 +37,11 @@ class ArchitectureTest {
             List.of("restore"),
             List.of("meltano", "backup"),
             List.of("archive", "journal", "engine"),
-            List.of("schema"),
+            List.of("schema", "yaml"),
             List.of("storage", "clickhouse"),
             List.of("sql", "profile", "job"),
-            List.of("failure", "text", "json"));
+            List.of("json"),
+            List.of("failure", "text"));
 
     @Test
     void everyPackageHasALayer() {

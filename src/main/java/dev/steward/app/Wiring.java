@@ -4,10 +4,17 @@ import dev.steward.backup.BackupMaker;
 import dev.steward.engine.EngineLibrary;
 import dev.steward.journal.Journal;
 import dev.steward.journal.PlanRunner;
+import dev.steward.journal.Undo;
+import dev.steward.meltano.TableCreation;
+import dev.steward.meltano.edit.StateUndo;
+import dev.steward.meltano.history.StateHistory;
+import dev.steward.meltano.lock.LockUndo;
 import dev.steward.profile.Folders;
+import dev.steward.restore.RestoreUndo;
 import dev.steward.sandbox.Sandbox;
 import dev.steward.workbench.Workbench;
 import java.time.Clock;
+import java.util.List;
 import java.util.Map;
 
 /** Builds the features. Nothing here touches a disk or a server until it is used. */
@@ -18,6 +25,15 @@ public final class Wiring {
         Folders folders = Folders.of(environment);
         var journal = new Journal(folders.journal(), clock);
         var sandbox = new Sandbox(folders.sandbox(), new EngineLibrary(folders.cache(), environment), clock);
-        return new Workbench(sandbox, journal, new PlanRunner(journal), new BackupMaker(clock), clock);
+        var history = new StateHistory(folders.history(), clock);
+        var undo = new Undo(
+                journal,
+                List.of(
+                        StateUndo.reversal(history),
+                        LockUndo.reversal(),
+                        TableCreation.reversal(),
+                        RestoreUndo.reversal()));
+        return new Workbench(
+                sandbox, journal, new PlanRunner(journal), undo, history, new BackupMaker(clock), environment, clock);
     }
 }

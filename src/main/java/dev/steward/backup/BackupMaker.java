@@ -21,22 +21,17 @@ import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.Quote;
 import dev.steward.sql.TableName;
+import dev.steward.text.Times;
 import java.time.Clock;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 
 /** Backs up the CREATE statements of databases. It only reads from the server. */
 public final class BackupMaker {
-    private static final DateTimeFormatter DEFAULT_NAME =
-            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
-
     private final Clock clock;
 
     public BackupMaker(Clock clock) {
@@ -47,7 +42,7 @@ public final class BackupMaker {
     public BackupResult make(Server server, BackupRequest request, Job job) {
         List<LiveDatabase> databases = databasesOf(server, request.databases(), job);
         Instant start = clock.instant();
-        String name = request.name().isEmpty() ? DEFAULT_NAME.format(start) : request.name();
+        String name = request.name().isEmpty() ? Times.stamp(start) : request.name();
         var summary = new BackupSummary(
                 name,
                 BackupSummary.CREATING,

@@ -45,11 +45,12 @@ public final class Cli {
     private CommandLine commandLine() {
         return new CommandLine(new StewardCommand(invocation, options, window))
                 .addSubcommand(new ConnectionCommands(invocation, output))
-                .addSubcommand(new StateCommands(invocation, output))
+                .addSubcommand(stateCommands())
                 .addSubcommand(new LockCommands(invocation, output))
                 .addSubcommand(new BackupCommands(invocation, output))
                 .addSubcommand(new RestoreCommand(invocation))
                 .addSubcommand(new JournalCommand(invocation, output))
+                .addSubcommand(new UndoCommand(invocation))
                 .addSubcommand(new SandboxCommands(invocation, output))
                 // A state ID may begin with @.
                 .setExpandAtFiles(false)
@@ -58,6 +59,11 @@ public final class Cli {
                 .setErr(terminal.err())
                 .setParameterExceptionHandler((error, arguments) -> report(wrongUsage(error)))
                 .setExecutionExceptionHandler((error, command, parsed) -> report(Failure.from(error)));
+    }
+
+    private CommandLine stateCommands() {
+        return new CommandLine(new StateCommands(invocation, output))
+                .addSubcommand(new SnapshotCommands(invocation, output));
     }
 
     private static BadInput wrongUsage(ParameterException error) {

@@ -1,16 +1,18 @@
 package dev.steward.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.ServerInfo;
 import dev.steward.failure.Failure;
 import dev.steward.json.JsonWriter;
 import dev.steward.meltano.MissingTables;
+import dev.steward.meltano.project.MeltanoSettings;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Destination;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -39,16 +41,24 @@ final class ConnectionCommands {
         if (reveal) {
             json.put("password", settings.password().reveal());
         }
+        Map<String, String> sources = sourcesOf(remote);
+        List<String> warnings = warnOfTraps();
         output.result(
-                () -> json,
-                () -> json.propertyStream()
-                        .map(field -> "%-9s %s"
-                                .formatted(field.getKey(), field.getValue().asText()))
-                        .collect(joining("\n")));
+                () -> {
+                    ObjectNode origins = json.putObject("sources");
+                    sources.forEach(origins::put);
+                    return json.set("warnings", JsonWriter.strings(warnings));
+                },
+                () -> new TextTable<>(List.copyOf(json.properties()))
+                        .left("SETTING", Map.Entry::getKey)
+                        .left("VALUE", field -> field.getValue().asText())
+                        .left(sources.isEmpty() ? "" : "FROM", field -> sources.getOrDefault(field.getKey(), ""))
+                        .orElse(""));
     }
 
     @Command(name = "test", description = "Log in, run a query and look for Meltano's tables.")
     void test() {
+        warnOfTraps();
         Connection connection = invocation.connection();
         ServerInfo info = connection.server().info();
         boolean meltano = hasMeltanoTables(connection);
@@ -85,5 +95,29 @@ final class ConnectionCommands {
             output.warn(failure.problem() + " " + failure.remedy());
             return false;
         }
+    }
+
+    private List<String> warnOfTraps() {
+        List<String> warnings =
+                invocation.options().meltano().map(MeltanoSettings::warnings).orElse(List.of());
+        warnings.forEach(output::warn);
+        return warnings;
+    }
+
+    private Map<String, String> sourcesOf(Destination.Remote remote) {
+        var sources = new LinkedHashMap<String, String>();
+        invocation.options().meltano().ifPresent(meltano -> {
+            meltano.origins().forEach((setting, origin) -> sources.put(setting.word(), origin));
+            if (!remote.settings().password().equals(meltano.connection().password())) {
+                sources.put("password", "variable STEWARD_PASSWORD");
+            }
+            if (invocation.options().stateSchema != null) {
+                sources.put("schema", "--state-schema");
+            }
+            if (invocation.options().stateTable != null) {
+                sources.put("table", "--state-table");
+            }
+        });
+        return sources;
     }
 }

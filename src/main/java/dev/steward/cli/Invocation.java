@@ -5,7 +5,8 @@ import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
-import dev.steward.meltano.MeltanoSettings;
+import dev.steward.meltano.edit.StateEdits;
+import dev.steward.meltano.project.Setting;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
@@ -47,7 +48,7 @@ final class Invocation implements AutoCloseable {
         return destination()
                 .orElseThrow(() -> new BadInput(
                         "No server was named.",
-                        "Add --uri or --sandbox, or set " + MeltanoSettings.URI_VARIABLE + "."));
+                        "Add --uri, --meltano-project or --sandbox, or set " + Setting.URI.variable() + "."));
     }
 
     /** Connects when first asked. */
@@ -59,15 +60,19 @@ final class Invocation implements AutoCloseable {
         return connection;
     }
 
+    StateEdits edits() {
+        return workbench.edits(connection(), job);
+    }
+
     /** Shows the plan, and applies it unless this is a dry run or the user declines. */
     void carryOut(Plan plan) {
-        if (options.dryRun || plan.steps().isEmpty()) {
+        if (options.dryRun || plan.isEmpty()) {
             output.result(() -> PlanText.json(plan, null), () -> PlanText.text(plan));
             return;
         }
         Server server = connection().server();
         server.requireWritable();
-        output.tell(PlanText.text(plan) + "\n");
+        output.tell(PlanText.abridged(plan) + "\n");
         output.confirm("Apply this to " + connection().name() + "?", job);
         JournalEntry entry = workbench.plans().apply(plan, server, job);
         output.result(() -> PlanText.json(plan, entry), () -> "Done and checked. Journal entry " + entry.id() + ".");

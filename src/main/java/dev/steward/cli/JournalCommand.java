@@ -1,5 +1,6 @@
 package dev.steward.cli;
 
+import dev.steward.failure.Failure;
 import dev.steward.journal.EntryJson;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
@@ -20,15 +21,15 @@ final class JournalCommand implements Runnable {
     public void run() {
         Journal.Contents journal = invocation.workbench().journal().read();
         output.result(
-                () -> JsonWriter.array(journal.entries(), EntryJson::write),
+                () -> JsonWriter.array(
+                        journal.entries(), entry -> EntryJson.write(entry).put("undone", journal.isUndone(entry))),
                 () -> new TextTable<>(journal.entries())
                         .left("ENTRY", JournalEntry::id)
-                        .left("STATUS", entry -> entry.status().words())
+                        .left("STATUS", journal::outcomeOf)
+                        .left("BY", entry -> entry.origin().localUser())
                         .left("SERVER", entry -> entry.origin().address())
                         .left("CHANGE", JournalEntry::title)
                         .orElse("Nothing has been changed yet."));
-        journal.damage().ifPresent(failure -> {
-            throw failure;
-        });
+        journal.damage().ifPresent(Failure::raise);
     }
 }

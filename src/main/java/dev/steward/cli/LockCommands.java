@@ -1,12 +1,14 @@
 package dev.steward.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Plan;
 import dev.steward.json.JsonWriter;
-import dev.steward.meltano.Lock;
-import dev.steward.meltano.LockClearing;
-import dev.steward.meltano.LockStatus;
+import dev.steward.meltano.lock.Lock;
+import dev.steward.meltano.lock.LockClearing;
+import dev.steward.meltano.lock.LockClients;
+import dev.steward.meltano.lock.LockStatus;
 import dev.steward.workbench.Connection;
 import java.util.List;
 import java.util.function.Predicate;
@@ -26,22 +28,32 @@ final class LockCommands {
     }
 
     @Command(name = "list", description = "List locks with their age and status.")
-    void list() {
-        List<Lock> locks = invocation.connection().locks(invocation.job()).list();
+    void list(
+            @Option(names = "--clients", description = "Look up who took each, in the query log.")
+                    boolean withClients) {
+        Connection connection = invocation.connection();
+        List<Lock> locks = connection.locks(invocation.job()).list();
+        var clients = new LockClients(connection.server().session(invocation.job()), connection.tables());
         output.result(
-                () -> JsonWriter.array(
-                        locks,
-                        lock -> JsonWriter.object()
-                                .put("state_id", lock.stateId())
-                                .put("lock_id", lock.lockId())
-                                .put("locked_at", lock.lockedAt().toString())
-                                .put("age_seconds", lock.age().toSeconds())
-                                .put("status", lock.status().word())),
+                () -> JsonWriter.array(locks, lock -> {
+                    ObjectNode json = JsonWriter.object()
+                            .put("state_id", lock.stateId())
+                            .put("lock_id", lock.lockId())
+                            .put("locked_at", lock.lockedAt().toString())
+                            .put("age_seconds", lock.age().toSeconds())
+                            .put("expires_in_seconds", lock.timeToExpiry().toSeconds())
+                            .put("status", lock.status().word());
+                    return withClients ? json.put("client", clients.of(lock)) : json;
+                }),
                 () -> new TextTable<>(locks)
                         .left("STATE ID", Lock::stateId)
                         .left("STATUS", lock -> lock.status().word())
                         .right("AGE", Lock::ageInWords)
+                        .right("EXPIRES IN", Lock::expiryInWords)
                         .left("LOCK ID", Lock::lockId)
+                        .left(
+                                withClients ? "CLIENT" : "",
+                                lock -> withClients ? clients.of(lock).replace('\n', ' ') : "")
                         .orElse("No locks. That does not mean that no pipeline is running."));
     }
 

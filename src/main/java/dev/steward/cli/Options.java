@@ -4,15 +4,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.BadInput;
-import dev.steward.meltano.MeltanoSettings;
 import dev.steward.meltano.StateTables;
+import dev.steward.meltano.project.MeltanoProject;
+import dev.steward.meltano.project.MeltanoSettings;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.ConnectionUri;
 import dev.steward.profile.Secret;
 import dev.steward.workbench.Destination;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
@@ -27,6 +30,30 @@ final class Options {
                     "The server: clickhouse://user@host:8123/database, or https://... for TLS. STEWARD_PASSWORD gives the password.")
     @Nullable
     String uri;
+
+    @Option(
+            names = "--meltano-project",
+            paramLabel = "DIR",
+            scope = ScopeType.INHERIT,
+            description = "Connect as Meltano would in this project.")
+    @Nullable
+    Path project;
+
+    @Option(
+            names = "--meltano-environment",
+            paramLabel = "NAME",
+            scope = ScopeType.INHERIT,
+            description = "As Meltano's --environment.")
+    @Nullable
+    String projectEnvironment;
+
+    @Option(
+            names = "--env-file",
+            paramLabel = "F",
+            scope = ScopeType.INHERIT,
+            description = "In place of the project's .env.")
+    @Nullable
+    Path envFile;
 
     @Option(names = "--sandbox", scope = ScopeType.INHERIT, description = "Use the embedded sample server.")
     boolean sandbox;
@@ -73,27 +100,52 @@ final class Options {
     }
 
     boolean namesDestination() {
-        return sandbox || uri != null;
+        return sandbox || uri != null || project != null;
+    }
+
+    /** Meltano's settings, where the connection comes from them. */
+    Optional<MeltanoSettings> meltano() {
+        if (project == null) {
+            return namesDestination() ? Optional.empty() : MeltanoSettings.fromEnvironment(environment);
+        }
+        return Optional.of(new MeltanoProject(
+                        project,
+                        requireNonNullElse(projectEnvironment, ""),
+                        envFile == null ? null : envFile.toAbsolutePath())
+                .resolve(environment));
     }
 
     /** From the options, or else from Meltano's variables. */
     Optional<Destination> destination(Consumer<String> warn) {
+        requireOneDestination();
         if (sandbox) {
-            if (uri != null || stateSchema != null || stateTable != null) {
-                throw new BadInput(
-                        "--sandbox does not go with --uri, --state-schema or --state-table.", "Leave one of them out.");
-            }
             return Optional.of(Destination.SANDBOX);
         }
         if (uri == null) {
-            return MeltanoSettings.fromEnvironment(environment)
-                    .map(meltano -> remote(meltano.connection(), meltano.tables()));
+            return meltano().map(meltano -> remote(meltano.connection(), meltano.tables()));
         }
         ConnectionSettings settings = ConnectionUri.parse(uri).toSettings();
         if (!settings.password().isEmpty()) {
             warn.accept("Others on this machine can see a password inside --uri. Prefer STEWARD_PASSWORD.");
         }
         return Optional.of(remote(settings, StateTables.DEFAULT));
+    }
+
+    private void requireOneDestination() {
+        if (Stream.of(sandbox, uri != null, project != null)
+                        .filter(given -> given)
+                        .count()
+                > 1) {
+            throw new BadInput(
+                    "Only one of --uri, --meltano-project and --sandbox can be given.", "Leave the others out.");
+        }
+        if (sandbox && (stateSchema != null || stateTable != null)) {
+            throw new BadInput("--sandbox does not go with --state-schema or --state-table.", "Leave one of them out.");
+        }
+        if (project == null && (projectEnvironment != null || envFile != null)) {
+            throw new BadInput(
+                    "--meltano-environment and --env-file need --meltano-project.", "Name the project's folder.");
+        }
     }
 
     private Destination remote(ConnectionSettings settings, StateTables tables) {

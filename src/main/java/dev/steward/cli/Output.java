@@ -27,7 +27,11 @@ final class Output implements AutoCloseable {
 
     /** Prints the form that was asked for; the other is never built. */
     void result(Supplier<? extends JsonNode> json, Supplier<String> text) {
-        String result = options.json ? JsonWriter.indented(json.get()) : text.get();
+        document(options.json ? JsonWriter.indented(json.get()) : text.get());
+    }
+
+    /** A result that has one form only. */
+    void document(String result) {
         progress.clear();
         if (!result.isEmpty()) {
             terminal.out().println(harmless(result));

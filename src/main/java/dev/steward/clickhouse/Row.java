@@ -1,8 +1,7 @@
 package dev.steward.clickhouse;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.clickhouse.client.api.data_formats.ClickHouseBinaryFormatReader;
+import dev.steward.text.Utf8;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +14,7 @@ public final class Row {
     }
 
     public String string(String column) {
-        return new String(bytes(column), UTF_8);
+        return Utf8.decode(bytes(column));
     }
 
     public @Nullable String stringOrNull(String column) {

@@ -76,8 +76,13 @@ public final class Server implements AutoCloseable {
         return info;
     }
 
+    /** All nodes of a ClickHouse Cloud service share one catalogue, and count as one server. */
+    public String id() {
+        return isCloud() ? "cloud:" + settings.host() : info.id();
+    }
+
     public Session session(Job job) {
-        return new Session(this, Map.of(), info.id(), job);
+        return new Session(this, Map.of(), id(), job);
     }
 
     /**
@@ -85,9 +90,8 @@ public final class Server implements AutoCloseable {
      * other node behind a load balancer refuses the request instead of running it.
      */
     public Session pinnedSession(Job job) {
-        if (userSettings.value("cloud_mode").equals("1")) {
-            // All nodes of a ClickHouse Cloud service share one catalogue.
-            return new Session(this, Map.of(), "cloud:" + settings.host(), job);
+        if (isCloud()) {
+            return session(job);
         }
         String sessionId = "steward-" + UUID.randomUUID();
         ServerInfo node = query(ServerInfo.QUERY, Map.of("session_id", sessionId), ServerInfo::from, job)
@@ -130,6 +134,10 @@ public final class Server implements AutoCloseable {
 
     UserSettings userSettings() {
         return userSettings;
+    }
+
+    private boolean isCloud() {
+        return userSettings.value("cloud_mode").equals("1");
     }
 
     private <T> T firstAnswer(Sql query, Function<Row, T> mapper, Job job) {

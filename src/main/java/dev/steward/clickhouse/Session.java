@@ -3,6 +3,7 @@ package dev.steward.clickhouse;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.sql.Sql;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +44,11 @@ public final class Session {
         return list(query, mapper).stream().findFirst();
     }
 
+    /** By the server's clock. */
+    public Instant now() {
+        return list(Sql.of("SELECT now64(3) AS now"), row -> row.instant("now")).get(0);
+    }
+
     public void execute(Sql statement) {
         server.query(statement, parameters, row -> true, job);
     }
@@ -66,11 +72,15 @@ public final class Session {
     public void requireGrant(Sql grant) {
         ServerInfo info = server.info();
         // Not through list(): in a read-only request the server denies every grant to write.
-        if (info.isAtLeast(24, 12)
+        if (canCheckGrants()
                 && server.query(Sql.of("CHECK GRANT ?", grant), parameters, row -> row.number("result"), job)
                         .contains(0L)) {
             throw new Refusal(
                     "User " + info.user() + " lacks a grant for this.", ServerErrors.askFor(grant.text(), info.user()));
         }
+    }
+
+    public boolean canCheckGrants() {
+        return server.info().isAtLeast(24, 12);
     }
 }

@@ -29,6 +29,10 @@ final class EngineConfig {
                   <listen_host>127.0.0.1</listen_host>
                   <http_port>0</http_port>
                   <tcp_port>0</tcp_port>
+                  <query_log>
+                    <database>system</database><table>query_log</table>
+                    <engine>ENGINE = MergeTree ORDER BY event_time TTL event_date + INTERVAL 2 DAY</engine>
+                  </query_log>
                   <http_handlers>
                     %s
                     <rule><handler><type>dynamic_query_handler</type><user>nobody</user></handler></rule>

@@ -22,6 +22,11 @@ public class Failure extends RuntimeException {
         return thrown instanceof Failure failure ? failure : new Bug(thrown);
     }
 
+    /** For where a statement cannot stand: {@code damage.ifPresent(Failure::raise)}. */
+    public void raise() {
+        throw this;
+    }
+
     /** What happened, as a sentence. */
     public String problem() {
         return problem;

@@ -38,6 +38,9 @@ public final class FileFailure extends Failure {
                 || words.contains("not a directory")) {
             return new Explanation("a file is in the place of a folder", "Choose another folder.");
         }
+        if (words.contains("is a directory")) {
+            return new Explanation("it is a folder", "Name a file.");
+        }
         if (words.contains("no space") || words.contains("quota")) {
             return new Explanation("the disk is full", "Free some space, or choose another disk.");
         }

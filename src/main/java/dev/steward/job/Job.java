@@ -71,6 +71,13 @@ public final class Job {
         }
     }
 
+    public void sleep(Duration time) {
+        long end = System.nanoTime() + time.toNanos();
+        while (System.nanoTime() - end < 0) {
+            pause();
+        }
+    }
+
     private void update(String activity, long done) {
         Duration elapsed = Duration.ofNanos(System.nanoTime() - phaseStart);
         report(new Progress(activity, done, progress.total(), progress.unit(), elapsed));

@@ -26,7 +26,9 @@ public final class EntryJson {
                 .put("server_id", entry.origin().serverId())
                 .put("address", entry.origin().address())
                 .put("server_user", entry.origin().serverUser())
-                .put("local_user", entry.origin().localUser());
+                .put("local_user", entry.origin().localUser())
+                .put("process_id", entry.origin().processId())
+                .put("undoes", entry.undoes());
         return json.set(
                 "steps",
                 JsonWriter.array(
@@ -54,7 +56,11 @@ public final class EntryJson {
                     constant(StepRecord.Status.values(), text(step, "status"))));
         }
         var origin = new JournalEntry.Origin(
-                text(json, "server_id"), text(json, "address"), text(json, "server_user"), text(json, "local_user"));
+                text(json, "server_id"),
+                text(json, "address"),
+                text(json, "server_user"),
+                text(json, "local_user"),
+                json.path("process_id").asLong());
         return new JournalEntry(
                 text(json, "id"),
                 text(json, "title"),
@@ -62,7 +68,8 @@ public final class EntryJson {
                 origin,
                 steps,
                 constant(JournalEntry.Status.values(), text(json, "status")),
-                text(json, "message"));
+                text(json, "message"),
+                json.path("undoes").textValue());
     }
 
     private static String text(JsonNode json, String field) {

@@ -2,7 +2,6 @@ package dev.steward.journal;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
-import dev.steward.failure.FileFailure;
 import dev.steward.json.InvalidJson;
 import dev.steward.json.JsonReader;
 import dev.steward.json.JsonWriter;
@@ -10,7 +9,6 @@ import dev.steward.storage.Content;
 import dev.steward.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
@@ -18,11 +16,12 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /**
  * The changes that this user has made through Steward. Each entry is a file of its own, replaced atomically, so neither
@@ -40,9 +39,19 @@ public final class Journal {
      * All that the journal holds.
      *
      * @param entries newest first
+     * @param undone the IDs of those that have been taken back, and not brought back again
      * @param unreadable a sentence for each file that is no entry
      */
-    public record Contents(List<JournalEntry> entries, List<String> unreadable) {
+    public record Contents(List<JournalEntry> entries, Set<String> undone, List<String> unreadable) {
+        public boolean isUndone(JournalEntry entry) {
+            return undone.contains(entry.id());
+        }
+
+        /** The entry's status in a word, or "undone". */
+        public String outcomeOf(JournalEntry entry) {
+            return isUndone(entry) ? "undone" : entry.status().words();
+        }
+
         public Optional<Failure> damage() {
             return unreadable.isEmpty()
                     ? Optional.empty()
@@ -61,23 +70,35 @@ public final class Journal {
     public Contents read() {
         var entries = new ArrayList<JournalEntry>();
         var unreadable = new ArrayList<String>();
-        for (Path file : files()) {
+        for (Path file : LocalFiles.list(folder, SUFFIX)) {
             try {
-                entries.add(EntryJson.read(JsonReader.read(Files.readAllBytes(file))));
+                entries.add(EntryJson.read(JsonReader.read(Files.readAllBytes(file)))
+                        .asOfNow());
             } catch (InvalidJson | IllegalArgumentException | IOException e) {
                 unreadable.add(file + " cannot be read: " + e.getMessage() + ".");
             }
         }
         entries.sort(Comparator.comparing(JournalEntry::startedAt).reversed());
-        return new Contents(entries, unreadable);
+        var undone = new HashSet<String>();
+        for (JournalEntry entry : entries) {
+            if (entry.undoes() != null && entry.status() == JournalEntry.Status.DONE && !undone.contains(entry.id())) {
+                undone.add(entry.undoes());
+            }
+        }
+        return new Contents(entries, undone, unreadable);
     }
 
     /** The entry is on disk when this returns. */
     JournalEntry begin(Plan plan, Server server) {
+        plan.steps().forEach(Step::keepForUndo);
         Instant now = clock.instant();
         String id = ID_TIME.format(now) + "-" + UUID.randomUUID().toString().substring(0, 8);
         var origin = new JournalEntry.Origin(
-                plan.serverId(), server.settings().address(), server.info().user(), System.getProperty("user.name"));
+                plan.serverId(),
+                server.settings().address(),
+                server.info().user(),
+                System.getProperty("user.name"),
+                ProcessHandle.current().pid());
         var entry = new JournalEntry(
                 id,
                 plan.title(),
@@ -85,7 +106,8 @@ public final class Journal {
                 origin,
                 plan.steps().stream().map(StepRecord::of).toList(),
                 JournalEntry.Status.UNFINISHED,
-                "");
+                "",
+                plan.undoes());
         save(entry);
         return entry;
     }
@@ -93,15 +115,5 @@ public final class Journal {
     void save(JournalEntry entry) {
         LocalFiles.write(
                 folder.resolve(entry.id() + SUFFIX), Content.of(JsonWriter.indented(EntryJson.write(entry)) + "\n"));
-    }
-
-    private List<Path> files() {
-        try (Stream<Path> files = Files.list(folder)) {
-            return files.filter(file -> file.toString().endsWith(SUFFIX)).toList();
-        } catch (NoSuchFileException e) {
-            return List.of();
-        } catch (IOException e) {
-            throw new FileFailure("read", folder, e);
-        }
     }
 }

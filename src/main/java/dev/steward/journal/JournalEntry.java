@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.joining;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The record of one plan that was started.
  *
  * @param id sorts by time
  * @param message why it did not succeed; otherwise empty
+ * @param undoes the entry that this one takes back, if any
  */
 public record JournalEntry(
         String id,
@@ -19,9 +21,12 @@ public record JournalEntry(
         Origin origin,
         List<StepRecord> steps,
         Status status,
-        String message) {
+        String message,
+        @Nullable String undoes) {
     public enum Status {
-        /** Running, or Steward died meanwhile. */
+        /** Never stored: it is unfinished, and its process is alive. */
+        RUNNING,
+        /** Steward died meanwhile. */
         UNFINISHED,
         DONE,
         FAILED,
@@ -33,10 +38,14 @@ public record JournalEntry(
     }
 
     /** Who made the change, and where. */
-    public record Origin(String serverId, String address, String serverUser, String localUser) {}
+    public record Origin(String serverId, String address, String serverUser, String localUser, long processId) {}
 
     public JournalEntry {
         steps = List.copyOf(steps);
+    }
+
+    public boolean mayHaveChanged() {
+        return steps.stream().anyMatch(step -> step.status() != StepRecord.Status.NOT_DONE);
     }
 
     public String script() {
@@ -47,6 +56,16 @@ public record JournalEntry(
     }
 
     JournalEntry ended(List<StepRecord> outcomes, Status outcome, String why) {
-        return new JournalEntry(id, title, startedAt, origin, outcomes, outcome, why);
+        return new JournalEntry(id, title, startedAt, origin, outcomes, outcome, why, undoes);
+    }
+
+    /** A process that began later has only inherited the number. */
+    JournalEntry asOfNow() {
+        boolean running = status == Status.UNFINISHED
+                && ProcessHandle.of(origin.processId())
+                        .flatMap(process -> process.info().startInstant())
+                        .filter(start -> start.isBefore(startedAt))
+                        .isPresent();
+        return running ? ended(steps, Status.RUNNING, message) : this;
     }
 }

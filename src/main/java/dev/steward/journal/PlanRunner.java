@@ -8,7 +8,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import java.util.Optional;
 
-/** The only way in which Steward changes a user's server: check, record, apply, read back. */
+/** The only way in which Steward changes a user's server: guard, check, record, apply, read back, release. */
 public final class PlanRunner {
     private final Journal journal;
 
@@ -23,7 +23,7 @@ public final class PlanRunner {
      */
     public JournalEntry apply(Plan plan, Server server, Job job) {
         server.requireWritable();
-        job.begin("Checking that the plan is still current");
+
         Session session = server.pinnedSession(job);
         if (!session.serverId().equals(plan.serverId())) {
             throw new Refusal(
@@ -31,9 +31,31 @@ public final class PlanRunner {
                             + server.settings().address() + ".",
                     "If this is a load balancer, connect to one node directly.");
         }
+        Runnable release = plan.guard().acquire(session, job);
+        JournalEntry entry;
+        try {
+            entry = applyGuarded(plan, session, job);
+        } catch (RuntimeException | Error thrown) {
+            releaseAfter(Failure.from(thrown).problem(), release);
+            throw thrown;
+        }
+        releaseAfter("The change was made, and recorded as journal entry " + entry.id() + ".", release);
+        return entry;
+    }
+
+    private static void releaseAfter(String outcome, Runnable release) {
+        try {
+            release.run();
+        } catch (Failure stuck) {
+            throw new Failure(outcome + " " + stuck.problem(), stuck.remedy(), stuck.detail());
+        }
+    }
+
+    private JournalEntry applyGuarded(Plan plan, Session session, Job job) {
+        job.begin("Checking that the plan is still current");
         plan.steps().forEach(step -> step.check(session));
         job.throwIfCancelled();
-        JournalEntry entry = record(plan, server);
+        JournalEntry entry = record(plan, session.server());
 
         var run = new Run(plan, entry.steps(), session, job);
         Optional<Failure> failure = run.applyAll();

@@ -18,6 +18,9 @@ public interface Step {
     /** What it takes to find this step's work again and take it back. It must hold no secret. */
     ObjectNode undoFacts();
 
+    /** Puts on disk what undo needs and is too large for its facts. Called before the entry is written. */
+    default void keepForUndo() {}
+
     /**
      * Called for every step before the first one runs.
      *

@@ -1,14 +1,17 @@
 package dev.steward.journal;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.text.Amounts;
 import java.util.Locale;
 
 /**
  * A step as the journal keeps it.
  *
- * @param sql with possible credentials blanked
+ * @param sql for reading only: possible credentials are blanked, and a long one is cut
  */
 public record StepRecord(String kind, String description, String sql, ObjectNode undoFacts, Status status) {
+    private static final int LONGEST_SQL = 20_000;
+
     public enum Status {
         /** Either the entry is unfinished, or the server could not be asked afterwards. */
         UNKNOWN,
@@ -23,8 +26,12 @@ public record StepRecord(String kind, String description, String sql, ObjectNode
     }
 
     static StepRecord of(Step step) {
-        return new StepRecord(
-                step.kind(), step.description(), step.sql().publicText(), step.undoFacts(), Status.UNKNOWN);
+        String sql = step.sql().publicText();
+        String kept = sql.length() <= LONGEST_SQL
+                ? sql
+                : sql.substring(0, LONGEST_SQL) + "\n… and "
+                        + Amounts.count(sql.length() - LONGEST_SQL, "more character");
+        return new StepRecord(step.kind(), step.description(), kept, step.undoFacts(), Status.UNKNOWN);
     }
 
     StepRecord with(Status next) {

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
@@ -17,6 +19,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +30,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JsonReader {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
-    private static final JsonFactory PARSERS = JsonFactory.builder()
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .build();
+    private static final int DEEPEST = 900;
+
+    /** Python refuses longer integers. */
+    private static final int LONGEST_NUMBER = 4300;
+
+    private static final Map<Integer, JsonFactory> PARSERS_BY_DEPTH = new ConcurrentHashMap<>();
 
     private JsonReader() {}
 
@@ -36,17 +44,41 @@ public final class JsonReader {
     }
 
     public static JsonNode read(String text) throws InvalidJson {
-        try (JsonParser parser = PARSERS.createParser(text)) {
+        return read(text, DEEPEST);
+    }
+
+    public static JsonNode read(String text, int deepest) throws InvalidJson {
+        return parse(text, deepest, JsonReader::valueAt);
+    }
+
+    /** Hands over an object's entries one at a time, repeated keys too, so that it need not fit in memory as a tree. */
+    public static void readEntries(String text, int deepest, BiConsumer<String, JsonNode> entries) throws InvalidJson {
+        boolean isObject = parse(text, deepest, parser -> {
+            if (!parser.isExpectedStartObjectToken()) {
+                return valueAt(parser).isObject();
+            }
+            entriesAt(parser, entries);
+            return true;
+        });
+        if (!isObject) {
+            throw new InvalidJson("it is not an object at line 1, column 1");
+        }
+    }
+
+    private static <T> T parse(String text, int deepest, Reading<T> reading) throws InvalidJson {
+        try (JsonParser parser =
+                PARSERS_BY_DEPTH.computeIfAbsent(deepest, JsonReader::parsers).createParser(text)) {
             if (parser.nextToken() == null) {
                 throw new InvalidJson("it is empty");
             }
-            JsonNode document = valueAt(parser);
+            T document = reading.from(parser);
             if (parser.nextToken() != null) {
                 throw new InvalidJson("more text follows the document" + place(parser.currentTokenLocation()));
             }
             return document;
         } catch (StreamConstraintsException e) {
-            throw new InvalidJson("it is nested too deeply or holds an oversized value");
+            throw new InvalidJson("it is nested more than " + deepest + " deep, or has a number of more than "
+                    + LONGEST_NUMBER + " digits");
         } catch (JsonEOFException e) {
             throw new InvalidJson("it ends too early" + place(e.getLocation()));
         } catch (JsonProcessingException e) {
@@ -54,6 +86,20 @@ public final class JsonReader {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Keys are not pooled: in an export each is different, and a pool refuses too many that hash alike. */
+    private static JsonFactory parsers(int deepest) {
+        return JsonFactory.builder()
+                .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+                .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxNestingDepth(deepest)
+                        .maxNumberLength(LONGEST_NUMBER)
+                        .maxStringLength(Integer.MAX_VALUE)
+                        .maxNameLength(Integer.MAX_VALUE)
+                        .build())
+                .build();
     }
 
     private static JsonNode valueAt(JsonParser parser) throws IOException {
@@ -70,17 +116,24 @@ public final class JsonReader {
     }
 
     private static JsonNode asSpelled(JsonParser parser) throws IOException {
+        if (parser.isNaN() && parser.getText().matches("\\+.*|-?INF")) {
+            throw new JsonParseException(parser, "Python does not read this spelling", parser.currentTokenLocation());
+        }
         return NODES.rawValueNode(new RawValue(parser.getText()));
     }
 
     private static ObjectNode objectAt(JsonParser parser) throws IOException {
         ObjectNode object = NODES.objectNode();
+        entriesAt(parser, object::set);
+        return object;
+    }
+
+    private static void entriesAt(JsonParser parser, BiConsumer<String, JsonNode> entries) throws IOException {
         while (parser.nextToken() == JsonToken.FIELD_NAME) {
             String key = parser.currentName();
             parser.nextToken();
-            object.set(key, valueAt(parser));
+            entries.accept(key, valueAt(parser));
         }
-        return object;
     }
 
     private static ArrayNode arrayAt(JsonParser parser) throws IOException {
@@ -93,5 +146,9 @@ public final class JsonReader {
 
     private static String place(@Nullable JsonLocation location) {
         return location == null ? "" : " at line " + location.getLineNr() + ", column " + location.getColumnNr();
+    }
+
+    private interface Reading<T> {
+        T from(JsonParser parser) throws IOException;
     }
 }

@@ -2,9 +2,11 @@ package dev.steward.json;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.PrettyPrinter;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.MinimalPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -13,6 +15,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.POJONode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.databind.util.RawValue;
+import dev.steward.text.Utf8;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -22,7 +25,8 @@ import java.util.function.Function;
 
 /** Builds and writes JSON trees. It does without an ObjectMapper, whose start-up a short command would feel. */
 public final class JsonWriter {
-    private static final JsonFactory GENERATORS = new JsonFactory();
+    private static final JsonFactory GENERATORS =
+            JsonFactory.builder().disable(JsonWriteFeature.WRITE_HEX_UPPER_CASE).build();
 
     private JsonWriter() {}
 
@@ -46,26 +50,31 @@ public final class JsonWriter {
 
     /** One line of ASCII, which survives any locale and keeps lone surrogates. */
     public static String compact(JsonNode document) {
-        return write(document, false, true);
+        return write(document, new MinimalPrettyPrinter(), true);
+    }
+
+    /** One line of ASCII, spaced as Python writes it. */
+    public static String spaced(JsonNode document) {
+        return write(document, new PythonSpacing(), true);
     }
 
     /** Indented ASCII, for programs and people alike. */
     public static String indented(JsonNode document) {
-        return write(document, true, true);
+        return write(document, indentation(), true);
     }
 
     /** Indented, with every letter as itself: for the screen. */
     public static String readable(JsonNode document) {
-        return write(document, true, false);
+        String text = write(document, indentation(), false);
+        // A lone surrogate would not survive an editor or a clipboard.
+        return Utf8.isWellFormed(text) ? text : indented(document);
     }
 
-    private static String write(JsonNode document, boolean indent, boolean ascii) {
+    private static String write(JsonNode document, PrettyPrinter layout, boolean ascii) {
         var text = new StringWriter();
         try (JsonGenerator generator = GENERATORS.createGenerator(text)) {
             generator.configure(JsonWriteFeature.ESCAPE_NON_ASCII.mappedFeature(), ascii);
-            if (indent) {
-                generator.setPrettyPrinter(indentation());
-            }
+            generator.setPrettyPrinter(layout);
             write(document, generator);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -105,5 +114,22 @@ public final class JsonWriter {
                 .withObjectEmptySeparator("")
                 .withArrayEmptySeparator("");
         return new DefaultPrettyPrinter(separators).withObjectIndenter(indenter).withArrayIndenter(indenter);
+    }
+
+    private static final class PythonSpacing extends MinimalPrettyPrinter {
+        @Override
+        public void writeObjectFieldValueSeparator(JsonGenerator generator) throws IOException {
+            generator.writeRaw(": ");
+        }
+
+        @Override
+        public void writeObjectEntrySeparator(JsonGenerator generator) throws IOException {
+            generator.writeRaw(", ");
+        }
+
+        @Override
+        public void writeArrayValueSeparator(JsonGenerator generator) throws IOException {
+            generator.writeRaw(", ");
+        }
     }
 }

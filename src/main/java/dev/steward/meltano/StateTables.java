@@ -1,12 +1,32 @@
 package dev.steward.meltano;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.json.JsonWriter;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
+import java.util.Map;
 
 /** Where Meltano keeps state. The schema is a database of its own, whatever database the connection names. */
 public record StateTables(String schema, String table) {
     public static final StateTables DEFAULT = new StateTables("meltano", "state");
+
+    /** A write must be visible when it returns, and must not be dropped for repeating an earlier one. */
+    public static final Map<String, String> WRITE_SETTINGS =
+            Map.of("async_insert", "0", "insert_deduplicate", "0", "lightweight_deletes_sync", "2");
+
+    static final List<String> STATE_COLUMNS = List.of("state_id", "partial_state", "completed_state", "updated_at");
+
+    private static final int LOCK_TTL_SECONDS = 300;
+
+    public static StateTables fromJson(JsonNode json) {
+        return new StateTables(json.path("schema").asText(), json.path("table").asText());
+    }
+
+    public ObjectNode toJson() {
+        return JsonWriter.object().put("schema", schema).put("table", table);
+    }
 
     public TableName states() {
         return new TableName(schema, table);
@@ -27,6 +47,6 @@ public record StateTables(String schema, String table) {
                 Sql.of("""
                         CREATE TABLE IF NOT EXISTS ?
                         (state_id String, lock_id String, locked_at DateTime DEFAULT now())
-                        ENGINE = ReplacingMergeTree(locked_at) ORDER BY state_id TTL locked_at + INTERVAL ? SECOND""", locks(), LockStatus.STALE_AFTER.toSeconds()));
+                        ENGINE = ReplacingMergeTree(locked_at) ORDER BY state_id TTL locked_at + INTERVAL ? SECOND""", locks(), LOCK_TTL_SECONDS));
     }
 }

@@ -7,7 +7,7 @@ import java.util.Optional;
 /**
  * Where Steward keeps its files for this user.
  *
- * @param home what cannot be made again: the journal and the sandbox
+ * @param home what cannot be made again: the journal, the history of states and the sandbox
  * @param cache what can: the engine's download
  */
 public record Folders(Path home, Path cache) {
@@ -32,6 +32,10 @@ public record Folders(Path home, Path cache) {
 
     public Path journal() {
         return home.resolve("journal");
+    }
+
+    public Path history() {
+        return home.resolve("history");
     }
 
     public Path sandbox() {

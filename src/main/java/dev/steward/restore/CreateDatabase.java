@@ -21,9 +21,11 @@ import org.jspecify.annotations.Nullable;
  */
 record CreateDatabase(
         String name, Definition definition, @Nullable UUID uuid) implements Step {
+    static final String KIND = "create-database";
+
     @Override
     public String kind() {
-        return "create-database";
+        return KIND;
     }
 
     @Override

@@ -24,9 +24,11 @@ import org.jspecify.annotations.Nullable;
  */
 record CreateObject(
         TableName name, Definition definition, @Nullable UUID uuid) implements Step {
+    static final String KIND = "create-object";
+
     @Override
     public String kind() {
-        return "create-object";
+        return KIND;
     }
 
     @Override

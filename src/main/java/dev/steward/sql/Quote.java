@@ -2,11 +2,8 @@ package dev.steward.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.steward.text.Utf8;
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharsetDecoder;
-import java.nio.charset.CoderResult;
 import java.util.HexFormat;
 
 /** Turns names and values into SQL text, and back. */
@@ -30,18 +27,7 @@ public final class Quote {
      * the same to the server.
      */
     public static String decode(byte[] statement) {
-        CharsetDecoder decoder = UTF_8.newDecoder();
-        ByteBuffer bytes = ByteBuffer.wrap(statement);
-        CharBuffer chunk = CharBuffer.allocate(statement.length);
-        var text = new StringBuilder(statement.length);
-        while (bytes.hasRemaining()) {
-            CoderResult result = decoder.decode(bytes, chunk.clear(), true);
-            text.append(chunk.flip());
-            if (result.isError()) {
-                text.append("\\x").append(HexFormat.of().withUpperCase().toHexDigits(bytes.get()));
-            }
-        }
-        return text.toString();
+        return Utf8.decode(statement, Quote::hexEscape);
     }
 
     static String unquote(String quoted) {
@@ -81,16 +67,21 @@ public final class Quote {
 
     private static String quote(String value, char quote) {
         var text = new StringBuilder(value.length() + 2).append(quote);
-        for (int i = 0; i < value.length(); i++) {
-            char c = value.charAt(i);
+        for (int i = 0; i < value.length(); ) {
+            int c = value.codePointAt(i);
+            i += Character.charCount(c);
             if (c == quote || c == '\\') {
-                text.append('\\').append(c);
-            } else if (c < ' ' || c == 0x7F) {
-                text.append("\\x").append(HexFormat.of().withUpperCase().toHexDigits((byte) c));
+                text.append('\\').append((char) c);
+            } else if (c < ' ' || c == 0x7F || Utf8.isStrayByte(c)) {
+                text.append(hexEscape(c));
             } else {
-                text.append(c);
+                text.appendCodePoint(c);
             }
         }
         return text.append(quote).toString();
+    }
+
+    private static String hexEscape(int lowestByte) {
+        return "\\x" + HexFormat.of().withUpperCase().toHexDigits((byte) lowestByte);
     }
 }

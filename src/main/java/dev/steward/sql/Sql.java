@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -23,21 +25,18 @@ public record Sql(String text, String publicText) {
      * {@link TableName}, another {@code Sql}, null, or a list of these, which is put in parentheses.
      */
     public static Sql of(String template, @Nullable Object... values) {
-        var text = new StringBuilder();
-        var publicText = new StringBuilder();
+        var pieces = new ArrayList<Sql>();
         int next = 0;
         for (Token token : Tokenizer.tokenize(template)) {
             if (token.is("?") && next == values.length) {
                 throw new IllegalArgumentException("Too few values for: " + template);
             }
-            Sql piece = token.is("?") ? bind(values[next++]) : plain(token.text());
-            text.append(piece.text());
-            publicText.append(piece.publicText());
+            pieces.add(token.is("?") ? bind(values[next++]) : plain(token.text()));
         }
         if (next < values.length) {
             throw new IllegalArgumentException("Too many values for: " + template);
         }
-        return new Sql(text.toString(), publicText.toString());
+        return concatenate("", pieces);
     }
 
     /** A database, column or other single name. */
@@ -56,9 +55,7 @@ public record Sql(String text, String publicText) {
 
     public static Sql join(String separator, Collection<?> values) {
         List<Sql> parts = values.stream().map(Sql::bind).toList();
-        return new Sql(
-                parts.stream().map(Sql::text).collect(joining(separator)),
-                parts.stream().map(Sql::publicText).collect(joining(separator)));
+        return concatenate(separator, parts);
     }
 
     /** Removes this statement's blanked strings from a message in which the server may have echoed them. */
@@ -98,12 +95,25 @@ public record Sql(String text, String publicText) {
             return plain(
                     "fromUnixTimestamp64Micro(toInt64(" + ChronoUnit.MICROS.between(Instant.EPOCH, instant) + "))");
         } else if (value instanceof List<?> list) {
-            return of("(?)", join(", ", list));
+            return concatenate("", List.of(plain("("), join(", ", list), plain(")")));
         }
         throw new IllegalArgumentException("Cannot bind a " + value.getClass().getName());
     }
 
     private static Sql plain(String text) {
         return new Sql(text, text);
+    }
+
+    /** Where nothing is blanked both texts are one string, which halves the memory of a large statement. */
+    private static Sql concatenate(String separator, List<Sql> parts) {
+        var text = new StringJoiner(separator);
+        boolean blanked = false;
+        for (Sql part : parts) {
+            text.add(part.text);
+            blanked |= !part.text.equals(part.publicText);
+        }
+        return blanked
+                ? new Sql(text.toString(), parts.stream().map(Sql::publicText).collect(joining(separator)))
+                : plain(text.toString());
     }
 }

@@ -21,6 +21,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -103,7 +104,20 @@ public final class LocalFiles {
         }
     }
 
-    static Path parentOf(Path path) {
+    /** The files in a folder whose names end so; none if there is no such folder. */
+    public static List<Path> list(Path folder, String ending) {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.filter(file -> file.toString().endsWith(ending))
+                    .sorted()
+                    .toList();
+        } catch (NoSuchFileException e) {
+            return List.of();
+        } catch (IOException e) {
+            throw new FileFailure("read", folder, e);
+        }
+    }
+
+    public static Path parentOf(Path path) {
         return requireNonNullElse(path.toAbsolutePath().getParent(), path);
     }
 

@@ -1,16 +1,30 @@
 package dev.steward.text;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
-import java.util.Locale;
 
 /** Counts and sizes with their units. */
 public final class Amounts {
     private static final List<String> BYTE_UNITS = List.of("kB", "MB", "GB", "TB", "PB");
 
+    private static final int NAMED = 5;
+
     private Amounts() {}
 
     public static String number(long value) {
-        return String.format(Locale.ROOT, "%,d", value);
+        // By hand, because String.format is felt in a list of 100,000.
+        var digits = new StringBuilder(Long.toString(value));
+        for (int at = digits.length() - 3; at > (value < 0 ? 1 : 0); at -= 3) {
+            digits.insert(at, ',');
+        }
+        return digits.toString();
+    }
+
+    /** "a, b, c and 12 more" */
+    public static String some(List<?> names) {
+        String first = names.stream().limit(NAMED).map(Object::toString).collect(joining(", "));
+        return names.size() > NAMED ? first + " and " + number(names.size() - NAMED) + " more" : first;
     }
 
     /** "1 table", "1,200 tables". The noun must form its plural with an s. */
@@ -29,6 +43,8 @@ public final class Amounts {
             value /= 1000;
             unit++;
         }
-        return String.format(Locale.ROOT, value < 9.95 ? "%.1f %s" : "%.0f %s", value, BYTE_UNITS.get(unit));
+        long tenths = Math.round(value * 10);
+        return (tenths < 100 ? tenths / 10 + "." + tenths % 10 : String.valueOf(Math.round(value))) + " "
+                + BYTE_UNITS.get(unit);
     }
 }

@@ -12,6 +12,9 @@ public final class Times {
     private static final DateTimeFormatter EXACT = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
 
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
+
     private Times() {}
 
     /** The size of a duration in at most two units: "45 s", "2 min 5 s", "3 h 20 min", "12 d". */
@@ -45,6 +48,11 @@ public final class Times {
     /** In UTC, so that it can be held against server logs and read by colleagues elsewhere. */
     public static String exact(Instant instant) {
         return EXACT.format(instant);
+    }
+
+    /** For a name, as ch-backup names its backups. */
+    public static String stamp(Instant instant) {
+        return STAMP.format(instant);
     }
 
     private static String withRest(long whole, String unit, int rest, String restUnit) {

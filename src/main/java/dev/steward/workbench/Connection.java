@@ -2,9 +2,10 @@ package dev.steward.workbench;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
-import dev.steward.meltano.Locks;
 import dev.steward.meltano.StateTables;
-import dev.steward.meltano.States;
+import dev.steward.meltano.history.StateSource;
+import dev.steward.meltano.lock.Locks;
+import dev.steward.meltano.state.States;
 
 /** An open connection, and where Meltano's tables are on it. */
 public record Connection(Destination destination, Server server, StateTables tables) implements AutoCloseable {
@@ -22,6 +23,10 @@ public record Connection(Destination destination, Server server, StateTables tab
 
     public Locks locks(Job job) {
         return new Locks(server.session(job), tables);
+    }
+
+    public StateSource stateSource() {
+        return new StateSource(server.id(), server.settings().address(), tables);
     }
 
     @Override

@@ -5,12 +5,24 @@ import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.PlanRunner;
+import dev.steward.journal.Undo;
 import dev.steward.meltano.StateTables;
+import dev.steward.meltano.edit.StateEdits;
+import dev.steward.meltano.history.StateHistory;
 import dev.steward.sandbox.Sandbox;
 import java.time.Clock;
+import java.util.Map;
 
 /** The features that outlive any one connection. */
-public record Workbench(Sandbox sandbox, Journal journal, PlanRunner plans, BackupMaker backups, Clock clock) {
+public record Workbench(
+        Sandbox sandbox,
+        Journal journal,
+        PlanRunner plans,
+        Undo undo,
+        StateHistory history,
+        BackupMaker backups,
+        Map<String, String> environment,
+        Clock clock) {
     public Connection connect(Destination destination, Server.Access access, Job job) {
         Destination.Remote remote = resolve(destination, job);
         job.begin("Connecting to " + remote.settings().address());
@@ -22,5 +34,18 @@ public record Workbench(Sandbox sandbox, Journal journal, PlanRunner plans, Back
         return destination instanceof Destination.Remote remote
                 ? remote
                 : new Destination.Remote(sandbox.open(job), StateTables.DEFAULT);
+    }
+
+    public StateEdits edits(Connection connection, Job job) {
+        return new StateEdits(connection.server(), connection.tables(), history, job);
+    }
+
+    public StateHistory.Versions versions(Connection connection, String stateId, Job job) {
+        job.begin("Searching the history");
+        return history.of(
+                connection.stateSource(),
+                stateId,
+                connection.states(job).find(stateId).orElse(null),
+                job);
     }
 }

@@ -2,6 +2,7 @@ package dev.steward.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.json.JsonWriter;
 import dev.steward.meltano.StateTables;
 import dev.steward.workbench.Destination;
@@ -53,10 +54,12 @@ class UsageTest extends CliCase {
         environment.put("MELTANO_STATE_BACKEND_URI", "clickhouse://etl:hunter2@127.0.0.1:8443/db");
         environment.put("MELTANO_STATE_BACKEND_CLICKHOUSE_SCHEMA", "pipelines");
 
-        assertThat(JsonWriter.compact(
-                        steward("connection", "show", "--json").exits(0).json()))
-                .isEqualTo(
-                        "{\"host\":\"127.0.0.1\",\"port\":8443,\"user\":\"etl\",\"database\":\"db\",\"secure\":true,\"schema\":\"pipelines\",\"table\":\"state\"}");
+        JsonNode shown = steward("connection", "show", "--json").exits(0).json();
+        assertThat(shown.at("/sources/schema").asText()).isEqualTo("variable MELTANO_STATE_BACKEND_CLICKHOUSE_SCHEMA");
+        assertThat(JsonWriter.compact(shown))
+                .doesNotContain("hunter2")
+                .startsWith(
+                        "{\"host\":\"127.0.0.1\",\"port\":8443,\"user\":\"etl\",\"database\":\"db\",\"secure\":true,\"schema\":\"pipelines\",\"table\":\"state\",");
         assertThat(steward("connection", "show", "--reveal").exits(0).out()).contains("hunter2");
     }
 

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.failure.Cancelled;
 import dev.steward.job.Job;
-import dev.steward.meltano.Lock;
-import dev.steward.meltano.Locks;
 import dev.steward.meltano.StateTables;
-import dev.steward.meltano.States;
+import dev.steward.meltano.lock.Lock;
+import dev.steward.meltano.lock.Locks;
+import dev.steward.meltano.state.States;
 import dev.steward.sql.Sql;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;

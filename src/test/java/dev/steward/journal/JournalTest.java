@@ -15,7 +15,7 @@ class JournalTest {
     private static final String FORMAT_1 = """
             {"format": 1, "id": "20260101-000000-0a1b2c3d", "title": "Restore shop.orders from b",
              "started_at": "2026-01-01T00:00:00Z", "status": "unfinished", "message": "",
-             "server_id": "s", "address": "ch:8123", "server_user": "dba", "local_user": "me",
+             "server_id": "s", "address": "ch:8123", "server_user": "dba", "local_user": "me", "process_id": 0, "undoes": null,
              "steps": [{"kind": "create-object", "description": "Create table shop.orders", "sql": "CREATE TABLE t",
                         "status": "unknown", "undo": {"database": "shop", "table": "orders", "uuid": null}}]}""";
 

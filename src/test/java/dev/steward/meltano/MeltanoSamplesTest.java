@@ -9,14 +9,20 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.steward.failure.BadInput;
 import dev.steward.json.JsonWriter;
+import dev.steward.meltano.project.MeltanoProject;
+import dev.steward.meltano.project.MeltanoSettings;
+import dev.steward.meltano.state.State;
+import dev.steward.meltano.state.UnreadableState;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.Secret;
 import dev.steward.testing.Samples;
 import java.io.IOException;
-import java.time.Instant;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -31,20 +37,17 @@ class MeltanoSamplesTest {
         return cases("merge.json");
     }
 
-    static Stream<Named<JsonNode>> environments() {
-        return cases("settings.json")
-                .filter(sample -> sample.getPayload().path("dotenv").isNull()
-                        && sample.getPayload().path("meltano_yml").asText().isEmpty());
+    static Stream<Named<JsonNode>> settings() {
+        return cases("settings.json");
     }
 
     @ParameterizedTest
     @MethodSource("merges")
     void mergesAsMeltanoDoes(JsonNode sample) throws IOException {
-        var state = new StoredState(
+        var state = new State(
                 "id",
                 sample.path("completed_state").textValue(),
-                sample.path("partial_state").textValue(),
-                Instant.EPOCH);
+                sample.path("partial_state").textValue());
         if (sample.has("error")) {
             assertThatThrownBy(state::effective).isInstanceOf(UnreadableState.class);
         } else {
@@ -55,33 +58,49 @@ class MeltanoSamplesTest {
     }
 
     @ParameterizedTest
-    @MethodSource("environments")
-    void resolvesVariablesAsMeltanoDoes(JsonNode sample) {
-        Map<String, String> environment = sample.path("env")
+    @MethodSource("settings")
+    void resolvesSettingsAsMeltanoDoes(JsonNode sample, @TempDir Path folder) throws IOException {
+        Map<String, String> process = sample.path("env")
                 .propertyStream()
                 .collect(
                         toMap(Map.Entry::getKey, variable -> variable.getValue().asText()));
+        MeltanoProject project = projectOf(sample, folder);
         JsonNode wanted = sample.at("/expect/resolved");
-        if (environment.isEmpty()) {
-            assertThat(MeltanoSettings.fromEnvironment(environment)).isEmpty();
-        } else if (wanted.isMissingNode()) {
-            assertThatThrownBy(() -> MeltanoSettings.fromEnvironment(environment))
-                    .isInstanceOf(BadInput.class);
-        } else {
-            var connection = new ConnectionSettings(
-                    wanted.path("host").asText(),
-                    wanted.path("driver_port").asInt(),
-                    wanted.path("driver_protocol").asText().equals("https"),
-                    wanted.path("user").asText(),
-                    new Secret(wanted.path("password").asText()),
-                    wanted.path("database").asText());
-            assertThat(MeltanoSettings.fromEnvironment(environment))
-                    .contains(new MeltanoSettings(
-                            connection,
-                            new StateTables(
-                                    wanted.path("schema").asText(),
-                                    wanted.path("table").asText())));
+
+        if (wanted.isMissingNode()) {
+            assertThatThrownBy(() -> project.resolve(process)).isInstanceOf(BadInput.class);
+            return;
         }
+        MeltanoSettings resolved = project.resolve(process);
+        assertThat(resolved.connection())
+                .isEqualTo(new ConnectionSettings(
+                        wanted.path("host").asText(),
+                        wanted.path("driver_port").asInt(),
+                        wanted.path("driver_protocol").asText().equals("https"),
+                        wanted.path("user").asText(),
+                        new Secret(wanted.path("password").asText()),
+                        wanted.path("database").asText()));
+        assertThat(resolved.tables())
+                .isEqualTo(new StateTables(
+                        wanted.path("schema").asText(), wanted.path("table").asText()));
+        assertThat(resolved.tables().locks().table())
+                .isEqualTo(wanted.path("lock_table").asText());
+    }
+
+    private static MeltanoProject projectOf(JsonNode sample, Path folder) throws IOException {
+        Files.writeString(
+                folder.resolve("meltano.yml"), sample.path("meltano_yml").asText() + "project_id: sample\n");
+        if (sample.hasNonNull("dotenv")) {
+            Files.writeString(folder.resolve(".env"), sample.path("dotenv").asText());
+        }
+        for (Map.Entry<String, JsonNode> file : sample.path("files").properties()) {
+            Files.createDirectories(folder.resolve(file.getKey()).getParent());
+            Files.writeString(folder.resolve(file.getKey()), file.getValue().asText());
+        }
+        return new MeltanoProject(
+                folder,
+                sample.path("environment").asText(""),
+                sample.hasNonNull("env_file") ? Path.of(sample.path("env_file").asText()) : null);
     }
 
     private static Stream<Named<JsonNode>> cases(String file) {

@@ -6,9 +6,15 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.json.JsonWriter;
+import dev.steward.meltano.lock.Locks;
+import dev.steward.meltano.state.StateFlag;
+import dev.steward.meltano.state.StateName;
+import dev.steward.meltano.state.StateSummary;
+import dev.steward.meltano.state.States;
 import dev.steward.testing.Samples;
 import dev.steward.testing.Scratch;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,8 +43,9 @@ class StatesTest {
                 .isEqualTo(
                         rows.stream().map(row -> row.path("state_id").asText()).toList());
         assertThat(states.list())
-                .allMatch(state -> states.get(state.stateId()).effective().has("singer_state"));
-        assertThat(JsonWriter.compact(states.get("nightly_ledger_sync").effective()))
+                .allMatch(
+                        state -> states.get(state.stateId()).state().effective().has("singer_state"));
+        assertThat(JsonWriter.compact(states.get("nightly_ledger_sync").state().effective()))
                 .contains("9007199254740993");
     }
 
@@ -54,9 +61,56 @@ class StatesTest {
         assertThat(states.list())
                 .extracting(StateSummary::stateId, StateSummary::bytes)
                 .containsExactly(tuple("broken", 6L), tuple(id, 8L));
-        assertThat(states.get(id).completed()).isEqualTo("{\"v\": 2}");
-        assertThatThrownBy(() -> states.get("broken").effective()).hasMessageContaining("completed half is not JSON");
+        assertThat(states.get(id).state().completed()).isEqualTo("{\"v\": 2}");
+        assertThatThrownBy(() -> states.get("broken").state().effective())
+                .hasMessageContaining("completed half is not JSON");
         assertThatThrownBy(() -> states.get("absent")).hasMessageContaining("There is no state absent");
+    }
+
+    @Test
+    void flagsEachKindOfTrouble() {
+        StateTables tables = scratch.meltano();
+        String sound = "{\"singer_state\": {\"bookmarks\": {\"s\": NaN}}}";
+        scratch.state(tables, "sound", sound, null);
+        scratch.state(tables, "clash", "{\"singer_state\": 5}", sound);
+        scratch.state(tables, "cut", "{", null);
+        scratch.state(tables, "bare", "{\"bookmarks\": {\"s\": 1}}", null);
+        scratch.state(tables, "empty", null, null);
+        scratch.state(tables, "2026-09-03T021500--tap-a--target-b", sound, null);
+        scratch.run(
+                "INSERT INTO ? VALUES ('ahead', NULL, ?, now() + 3600), ('quiet', NULL, ?, now() - 86400 * 8)",
+                tables.states(),
+                sound,
+                sound);
+        var states = new States(scratch.session(), tables);
+        Map<String, StateFlag> faults = states.faults();
+
+        assertThat(states.list())
+                .extracting(state -> state.stateId() + " "
+                        + StateFlag.of(
+                                state,
+                                faults.get(state.stateId()),
+                                scratch.session().now(),
+                                7))
+                .containsExactly(
+                        "2026-09-03T021500--tap-a--target-b [THROW_AWAY]",
+                        "ahead [FUTURE]",
+                        "bare [UNWRAPPED]",
+                        "clash [UNREADABLE]",
+                        "cut [UNREADABLE]",
+                        "empty [EMPTY]",
+                        "quiet [STALLED]",
+                        "sound []");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "prod:tap-a-to-b-to-target-c:x:y, prod, tap-a-to-b, target-c, x:y",
+        "2026-09-03T021500--tap-a--target-b, '', tap-a, target-b, 2026-09-03T021500",
+        "nightly, '', nightly, '', ''"
+    })
+    void idsAreSplitForDisplay(String id, String environment, String extractor, String loader, String suffix) {
+        assertThat(StateName.of(id)).isEqualTo(new StateName(environment, extractor, loader, suffix));
     }
 
     @Test

@@ -7,9 +7,9 @@ import dev.steward.app.Wiring;
 import dev.steward.archive.Repository;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
-import dev.steward.meltano.Lock;
-import dev.steward.meltano.LockStatus;
-import dev.steward.meltano.States;
+import dev.steward.meltano.lock.Lock;
+import dev.steward.meltano.lock.LockStatus;
+import dev.steward.meltano.state.States;
 import dev.steward.restore.Presence;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.Sql;
@@ -51,7 +51,8 @@ class SandboxTest {
             States states = connection.states(Job.unwatched());
             assertThat(states.list())
                     .hasSize(30)
-                    .allMatch(state -> states.get(state.stateId()).effective().has("singer_state"));
+                    .allMatch(state ->
+                            states.get(state.stateId()).state().effective().has("singer_state"));
             assertThat(Scratch.columnOn(
                             connection.server(), "SELECT uniqExact(country) AS v FROM analytics.revenue_by_country"))
                     .containsExactly("6");

@@ -4,6 +4,9 @@ import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
+import dev.steward.meltano.state.State;
+import dev.steward.meltano.state.States;
+import dev.steward.meltano.state.StoredState;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.sql.Sql;
 import java.util.ArrayList;
@@ -81,6 +84,13 @@ public final class Scratch implements AfterEachCallback {
                 stateId,
                 completed,
                 partial);
+    }
+
+    public List<State> states(StateTables tables) {
+        return new States(session(), tables)
+                .readMatching(id -> true).requireAll().values().stream()
+                        .map(StoredState::state)
+                        .toList();
     }
 
     public void run(String template, Object... values) {

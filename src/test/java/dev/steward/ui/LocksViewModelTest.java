@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Refusal;
-import dev.steward.meltano.Lock;
+import dev.steward.meltano.lock.Lock;
 import dev.steward.testing.Fx;
 import dev.steward.testing.TestServers;
 import dev.steward.ui.locks.LocksViewModel;

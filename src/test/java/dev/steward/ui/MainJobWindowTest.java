@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.steward.archive.Repository;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
-import dev.steward.meltano.Lock;
+import dev.steward.meltano.lock.Lock;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.Waiting;
 import dev.steward.workbench.Connection;

@@ -2,8 +2,8 @@ package dev.steward.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.steward.meltano.StateSummary;
-import dev.steward.meltano.UnreadableState;
+import dev.steward.meltano.state.StateSummary;
+import dev.steward.meltano.state.UnreadableState;
 import dev.steward.testing.Fx;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.screen.ScreenContext;

@@ -89,6 +89,7 @@ final class JournalView {
 
     private static Badge badgeOf(JournalEntry.Status status) {
         return switch (status) {
+            case RUNNING -> new Badge("Running", Feather.LOADER, Tone.ACCENT);
             case DONE -> new Badge("Done", Feather.CHECK, Tone.SUCCESS);
             case FAILED -> new Badge("Failed", Feather.ALERT_OCTAGON, Tone.DANGER);
             case CANCELLED -> new Badge("Cancelled", Feather.SLASH, Tone.NEUTRAL);

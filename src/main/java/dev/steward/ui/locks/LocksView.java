@@ -1,7 +1,7 @@
 package dev.steward.ui.locks;
 
-import dev.steward.meltano.Lock;
-import dev.steward.meltano.LockStatus;
+import dev.steward.meltano.lock.Lock;
+import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;

@@ -1,8 +1,8 @@
 package dev.steward.ui.locks;
 
-import dev.steward.meltano.Lock;
-import dev.steward.meltano.LockClearing;
-import dev.steward.meltano.LockStatus;
+import dev.steward.meltano.lock.Lock;
+import dev.steward.meltano.lock.LockClearing;
+import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;

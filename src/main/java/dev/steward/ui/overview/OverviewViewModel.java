@@ -2,9 +2,9 @@ package dev.steward.ui.overview;
 
 import dev.steward.archive.BackupSummary;
 import dev.steward.clickhouse.ServerInfo;
-import dev.steward.meltano.Lock;
-import dev.steward.meltano.LockStatus;
-import dev.steward.meltano.StateSummary;
+import dev.steward.meltano.lock.Lock;
+import dev.steward.meltano.lock.LockStatus;
+import dev.steward.meltano.state.StateSummary;
 import dev.steward.sandbox.SampleShop;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;

@@ -2,7 +2,7 @@ package dev.steward.ui.shell;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.steward.meltano.LockStatus;
+import dev.steward.meltano.lock.LockStatus;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.journal.JournalViewModel;
 import dev.steward.ui.locks.LocksViewModel;

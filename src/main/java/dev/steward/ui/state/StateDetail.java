@@ -1,13 +1,10 @@
 package dev.steward.ui.state;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.steward.failure.Failure;
-import dev.steward.json.InvalidJson;
-import dev.steward.json.JsonReader;
 import dev.steward.json.JsonWriter;
-import dev.steward.meltano.StoredState;
-import dev.steward.meltano.UnreadableState;
+import dev.steward.meltano.state.StateText;
+import dev.steward.meltano.state.StoredState;
+import dev.steward.meltano.state.UnreadableState;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,20 +22,17 @@ public record StateDetail(
         try {
             return new StateDetail(
                     stored,
-                    JsonWriter.readable(stored.effective()),
-                    laidOut(stored.completed()),
-                    laidOut(stored.partial()),
+                    JsonWriter.readable(stored.state().effective()),
+                    StateText.ofHalf(stored.state().completed()),
+                    StateText.ofHalf(stored.state().partial()),
                     null);
         } catch (UnreadableState problem) {
-            return new StateDetail(stored, "", laidOut(stored.completed()), laidOut(stored.partial()), problem);
-        }
-    }
-
-    private static String laidOut(@Nullable String half) {
-        try {
-            return JsonWriter.readable(JsonReader.read(half == null || half.isEmpty() ? "{}" : half));
-        } catch (InvalidJson e) {
-            return requireNonNull(half);
+            return new StateDetail(
+                    stored,
+                    "",
+                    StateText.ofHalf(stored.state().completed()),
+                    StateText.ofHalf(stored.state().partial()),
+                    problem);
         }
     }
 }

@@ -2,7 +2,7 @@ package dev.steward.ui.state;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.steward.meltano.StateSummary;
+import dev.steward.meltano.state.StateSummary;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Cells;

@@ -1,7 +1,7 @@
 package dev.steward.ui.state;
 
 import dev.steward.meltano.IdFilter;
-import dev.steward.meltano.StateSummary;
+import dev.steward.meltano.state.StateSummary;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;

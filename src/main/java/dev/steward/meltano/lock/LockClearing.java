@@ -1,4 +1,4 @@
-package dev.steward.meltano;
+package dev.steward.meltano.lock;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
@@ -6,6 +6,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
+import dev.steward.meltano.StateTables;
 import dev.steward.text.Amounts;
 import java.util.List;
 import java.util.function.Predicate;

@@ -1,4 +1,4 @@
-package dev.steward.meltano;
+package dev.steward.meltano.state;
 
 import java.time.Instant;
 

@@ -1,4 +1,4 @@
-package dev.steward.meltano;
+package dev.steward.meltano.lock;
 
 import java.time.Duration;
 import java.util.Locale;

@@ -1,6 +1,8 @@
-package dev.steward.meltano;
+package dev.steward.meltano.lock;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.meltano.MissingTables;
+import dev.steward.meltano.StateTables;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.time.Duration;
@@ -22,6 +24,7 @@ public final class Locks {
                 SELECT DISTINCT state_id, lock_id, locked_at, toInt64(now()) - toInt64(locked_at) AS age
                 FROM ? ORDER BY state_id, locked_at, lock_id""", table);
         return MissingTables.guard(
+                session,
                 table,
                 () -> session.list(
                         query,

@@ -1,4 +1,4 @@
-package dev.steward.meltano;
+package dev.steward.meltano.lock;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -8,7 +8,7 @@ import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.meltano.StateTables;
 import dev.steward.sql.Sql;
 import dev.steward.text.Amounts;
 import java.util.List;
@@ -18,12 +18,14 @@ import java.util.Set;
 
 /** Deletes exactly the rows that were shown, so that a lock taken since then survives. */
 record DeleteLocks(StateTables tables, List<Lock> locks) implements Step {
+    static final String KIND = "delete-locks";
+
     /** Beside concurrent deletes, ClickHouse can report success and leave the row. Repeating the delete mends that. */
     private static final int ATTEMPTS = 3;
 
     @Override
     public String kind() {
-        return "delete-locks";
+        return KIND;
     }
 
     @Override
@@ -35,29 +37,15 @@ record DeleteLocks(StateTables tables, List<Lock> locks) implements Step {
 
     @Override
     public Sql sql() {
-        List<List<?>> rows = locks.stream()
-                .map(Lock::key)
-                .<List<?>>map(key -> List.of(key.stateId(), key.lockId(), key.lockedAt()))
-                .toList();
         return Sql.of(
                 "DELETE FROM ?\nWHERE (state_id, lock_id, toUnixTimestamp(locked_at)) IN (\n    ?\n)",
                 tables.locks(),
-                Sql.join(",\n    ", rows));
+                LockRows.tuples(locks));
     }
 
     @Override
     public ObjectNode undoFacts() {
-        return JsonWriter.object()
-                .put("database", tables.locks().database())
-                .put("table", tables.locks().table())
-                .set(
-                        "rows",
-                        JsonWriter.array(
-                                locks,
-                                lock -> JsonWriter.object()
-                                        .put("state_id", lock.stateId())
-                                        .put("lock_id", lock.lockId())
-                                        .put("locked_at", lock.lockedAt().toString())));
+        return LockRows.toFacts(tables, locks);
     }
 
     @Override
@@ -74,7 +62,7 @@ record DeleteLocks(StateTables tables, List<Lock> locks) implements Step {
     public void apply(Session session) {
         int attempts = 0;
         do {
-            session.preferring(Map.of("lightweight_deletes_sync", "2")).execute(sql());
+            session.preferring(StateTables.WRITE_SETTINGS).execute(sql());
         } while (++attempts < ATTEMPTS && remaining(session) > 0);
     }
 

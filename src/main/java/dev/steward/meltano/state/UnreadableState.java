@@ -1,4 +1,4 @@
-package dev.steward.meltano;
+package dev.steward.meltano.state;
 
 import dev.steward.failure.Failure;
 
@@ -7,6 +7,6 @@ public final class UnreadableState extends Failure {
     UnreadableState(String stateId, String reason) {
         super(
                 "State " + stateId + " cannot be read: " + reason + ".",
-                "Its pipeline cannot start until the state is replaced, for example with meltano state set.");
+                "Its pipeline cannot start until the state is repaired or replaced.");
     }
 }

@@ -1,4 +1,4 @@
-package dev.steward.meltano;
+package dev.steward.meltano.lock;
 
 import dev.steward.text.Times;
 import java.time.Duration;
@@ -28,6 +28,10 @@ public record Lock(String stateId, String lockId, Instant lockedAt, Duration age
     /** "45 s", or "3 min ahead" for one dated in the future. */
     public String ageInWords() {
         return Times.span(age) + (age.isNegative() ? " ahead" : "");
+    }
+
+    public String expiryInWords() {
+        return status() == LockStatus.STALE ? "expired" : Times.span(timeToExpiry());
     }
 
     /** Equal for two readings of the same row. A contender that retries keeps its lock ID, so the time is part of it. */

@@ -1,0 +1,86 @@
+package dev.steward.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.failure.Failure;
+import dev.steward.json.JsonWriter;
+import dev.steward.meltano.history.Snapshots;
+import dev.steward.meltano.history.StateFile;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import dev.steward.workbench.Connection;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "snapshot", description = "Save all states on this machine, and put them back.")
+final class SnapshotCommands {
+    private final Invocation invocation;
+    private final Output output;
+
+    SnapshotCommands(Invocation invocation, Output output) {
+        this.invocation = invocation;
+        this.output = output;
+    }
+
+    @Command(name = "create", description = "Take a snapshot of all states.")
+    void create(
+            @Option(names = "--name", paramLabel = "N", defaultValue = "", description = "Default: the time in UTC.")
+                    String name) {
+        Connection connection = invocation.connection();
+        if (invocation.options().dryRun) {
+            int states = connection.states(invocation.job()).list().size();
+            output.result(
+                    () -> JsonWriter.object().put("states", states),
+                    () -> "Would save " + Amounts.count(states, "state") + ".");
+            return;
+        }
+        StateFile snapshot = snapshots()
+                .take(name, connection.server().session(invocation.job()), connection.tables(), invocation.job());
+        output.result(
+                () -> json(snapshot),
+                () -> "Saved " + Amounts.count(snapshot.header().rows(), "state") + " as snapshot "
+                        + Snapshots.nameOf(snapshot) + ".");
+    }
+
+    @Command(name = "list", description = "List snapshots, newest first.")
+    void list() {
+        Snapshots.Listing all = snapshots().list();
+        output.result(
+                () -> JsonWriter.array(all.readable(), SnapshotCommands::json),
+                () -> new TextTable<>(all.readable())
+                        .left("NAME", Snapshots::nameOf)
+                        .left("TAKEN", snapshot -> Times.exact(snapshot.header().keptAt()))
+                        .left("SERVER", snapshot -> snapshot.header().address())
+                        .left(
+                                "TABLE",
+                                snapshot -> snapshot.header().tables().states().toString())
+                        .right(
+                                "STATES",
+                                snapshot -> Amounts.number(snapshot.header().rows()))
+                        .orElse("No snapshots."));
+        all.failure().ifPresent(Failure::raise);
+    }
+
+    @Command(name = "restore", description = "Put a snapshot's states back. Newer IDs stay.")
+    void restore(
+            @Parameters(paramLabel = "NAME", description = "The snapshot.") String name,
+            @Parameters(paramLabel = "ID", arity = "0..*", description = "Default: all.") @Nullable List<String> ids) {
+        StateFile snapshot = snapshots().open(name);
+        invocation.carryOut(invocation.edits().restore(snapshot, ids == null ? Set.of() : Set.copyOf(ids)));
+    }
+
+    private Snapshots snapshots() {
+        return invocation.workbench().history().snapshots();
+    }
+
+    private static ObjectNode json(StateFile snapshot) {
+        return JsonWriter.object()
+                .put("name", Snapshots.nameOf(snapshot))
+                .put("taken_at", snapshot.header().keptAt().toString())
+                .put("address", snapshot.header().address())
+                .put("states", snapshot.header().rows());
+    }
+}

@@ -1,0 +1,37 @@
+package dev.steward.journal;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.text.Amounts;
+import java.util.List;
+import java.util.Locale;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/**
+ * What a plan does to one thing, for review.
+ *
+ * @param diff a {@link dev.steward.text.LineDiff}, worked out when asked for because a plan may have 100,000 changes
+ */
+public record Change(String subject, Kind kind, Supplier<String> diff) {
+    public enum Kind {
+        NEW,
+        CHANGED,
+        REMOVED,
+        UNCHANGED;
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** "2 new, 1 changed" */
+    public static String tally(List<Change> changes) {
+        return changes.stream().collect(groupingBy(Change::kind, TreeMap::new, counting())).entrySet().stream()
+                .map(kind ->
+                        Amounts.number(kind.getValue()) + " " + kind.getKey().word())
+                .collect(joining(", "));
+    }
+}

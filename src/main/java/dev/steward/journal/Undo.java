@@ -1,0 +1,102 @@
+package dev.steward.journal;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the taking back of a journal entry. An undo is a plan like any other, and is recorded too. */
+public final class Undo {
+    private final Journal journal;
+    private final List<Reversal> reversals;
+
+    public Undo(Journal journal, List<Reversal> reversals) {
+        this.journal = journal;
+        this.reversals = reversals;
+    }
+
+    /**
+     * The plan that takes an entry back.
+     *
+     * @param entryId null for the latest change on this server that still stands
+     * @param force whether what was written since may be overwritten
+     */
+    public Plan plan(@Nullable String entryId, boolean force, Server server, Job job) {
+        job.begin("Planning the undo");
+        Session session = server.pinnedSession(job);
+        Journal.Contents contents = journal.read();
+        JournalEntry entry = entryId == null ? latest(contents, session) : named(contents, entryId);
+        requireUndoable(entry, contents, session);
+        Plan plan = entry.steps().isEmpty()
+                ? new Plan(
+                        "",
+                        session.serverId(),
+                        List.of(),
+                        List.of(Note.info("That entry changed nothing on the server.")))
+                : reversalOf(entry).planner().reverse(entry, session, job);
+        String risks = plan.notes().stream()
+                .filter(note -> note.level() == Note.Level.RISK)
+                .map(Note::text)
+                .collect(joining(" "));
+        if (!force && !risks.isEmpty()) {
+            throw new Refusal(
+                    "Entry " + entry.id() + " (" + entry.title() + ") was not undone. " + risks,
+                    "See what would change with --force --dry-run, and add --force to go ahead.");
+        }
+        return plan.undoing(entry);
+    }
+
+    private static JournalEntry latest(Journal.Contents contents, Session session) {
+        if (!contents.unreadable().isEmpty()) {
+            throw new Refusal(
+                    "Part of the journal cannot be read, so the latest change is not known. "
+                            + contents.unreadable().get(0),
+                    "Name the entry to undo, or move that file away.");
+        }
+        return contents.entries().stream()
+                .filter(entry -> entry.origin().serverId().equals(session.serverId()))
+                .filter(entry -> entry.undoes() == null && entry.mayHaveChanged() && !contents.isUndone(entry))
+                .findFirst()
+                .orElseThrow(() -> new Refusal(
+                        "No change on this server is left to undo.",
+                        "steward journal lists the changes on every server."));
+    }
+
+    private static JournalEntry named(Journal.Contents contents, String id) {
+        return contents.entries().stream()
+                .filter(entry -> entry.id().equals(id))
+                .findFirst()
+                .orElseThrow(() ->
+                        new Failure("The journal has no readable entry " + id + ".", "steward journal lists them."));
+    }
+
+    private static void requireUndoable(JournalEntry entry, Journal.Contents contents, Session session) {
+        String name = "Entry " + entry.id();
+        if (!entry.origin().serverId().equals(session.serverId())) {
+            throw new Refusal(
+                    name + " was made on another server, at " + entry.origin().address() + ".",
+                    "Connect to that one to undo it.");
+        }
+        if (contents.isUndone(entry)) {
+            throw new Refusal(name + " has been undone already.", "To have the change again, undo that undo.");
+        }
+        if (entry.status() == JournalEntry.Status.RUNNING) {
+            throw new Refusal(name + " is still running.", "Wait until it has ended, or cancel it.");
+        }
+    }
+
+    private Reversal reversalOf(JournalEntry entry) {
+        return reversals.stream()
+                .filter(reversal ->
+                        entry.steps().stream().allMatch(step -> reversal.kinds().contains(step.kind())))
+                .findFirst()
+                .orElseThrow(() -> new Refusal(
+                        "Steward cannot undo entry " + entry.id() + " (" + entry.title() + ").",
+                        "Its statements are in the journal. Name an earlier entry to undo that one."));
+    }
+}

@@ -1,0 +1,93 @@
+package dev.steward.meltano;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.job.Job;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Reversal;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.sql.Sql;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Plans the creation of Meltano's tables, which Steward never does on its own. */
+public final class TableCreation {
+    public static final String KIND = "create-meltano-table";
+
+    private TableCreation() {}
+
+    public static Plan plan(Server server, StateTables tables, Job job) {
+        Session session = server.pinnedSession(job);
+        List<Sql> definitions = tables.definitions();
+        List<Step> steps = Stream.of(
+                        new Create("DATABASE", Sql.name(tables.schema()), tables.schema(), definitions.get(0)),
+                        new Create(
+                                "TABLE",
+                                Sql.of("?", tables.states()),
+                                tables.states().toString(),
+                                definitions.get(1)),
+                        new Create(
+                                "TABLE",
+                                Sql.of("?", tables.locks()),
+                                tables.locks().toString(),
+                                definitions.get(2)))
+                .filter(step -> !step.exists(session))
+                .map(Step.class::cast)
+                .toList();
+        Note note = Note.info(
+                steps.isEmpty()
+                        ? "Both tables exist already, and are left as they are."
+                        : "These are Meltano's own definitions. Pipelines use the tables only if their schema and table settings name them.");
+        return new Plan("Create Meltano's tables in " + tables.schema(), session.serverId(), steps, List.of(note));
+    }
+
+    /** A pipeline may have begun to use the tables, and empty ones harm nothing. */
+    public static Reversal reversal() {
+        return new Reversal(
+                Set.of(KIND),
+                (entry, session, job) -> new Plan(
+                        entry.title(),
+                        session.serverId(),
+                        List.of(),
+                        List.of(Note.info("The tables stay: Meltano would only create them again."))));
+    }
+
+    private record Create(String keyword, Sql target, String name, Sql sql) implements Step {
+        @Override
+        public String kind() {
+            return KIND;
+        }
+
+        @Override
+        public String description() {
+            return "Create " + keyword.toLowerCase(Locale.ROOT) + " " + name;
+        }
+
+        @Override
+        public ObjectNode undoFacts() {
+            return JsonWriter.object();
+        }
+
+        @Override
+        public void check(Session session) {
+            session.requireGrant(Sql.of("CREATE " + keyword + (keyword.equals("TABLE") ? " ON ?" : " ON ?.*"), target));
+        }
+
+        @Override
+        public Optional<Effect> readBack(Session session) {
+            return exists(session) ? Optional.of(Effect.asPlanned()) : Optional.empty();
+        }
+
+        boolean exists(Session session) {
+            return session.list(Sql.of("EXISTS " + keyword + " ?", target), row -> row.number("result"))
+                    .contains(1L);
+        }
+    }
+}

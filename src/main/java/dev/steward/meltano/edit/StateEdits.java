@@ -1,0 +1,241 @@
+package dev.steward.meltano.edit;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.meltano.IdFilter;
+import dev.steward.meltano.StateTables;
+import dev.steward.meltano.history.Snapshots;
+import dev.steward.meltano.history.StateFile;
+import dev.steward.meltano.history.StateHistory;
+import dev.steward.meltano.history.StateSource;
+import dev.steward.meltano.history.StateVersion;
+import dev.steward.meltano.state.Overlay;
+import dev.steward.meltano.state.State;
+import dev.steward.meltano.state.StateFlag;
+import dev.steward.meltano.state.StateName;
+import dev.steward.meltano.state.StateSummary;
+import dev.steward.meltano.state.States;
+import dev.steward.meltano.state.StoredState;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Plans each way of changing whole states. The results are Meltano's, except that Steward refuses where it would lose data. */
+public final class StateEdits {
+    private final States states;
+    private final StatePlanner planner;
+    private final StateSource source;
+
+    public StateEdits(Server server, StateTables tables, StateHistory history, Job job) {
+        job.begin("Planning the change");
+        Session session = server.pinnedSession(job);
+        states = new States(session, tables);
+        planner = new StatePlanner(session, tables, history);
+        source = StateSource.of(session, tables);
+    }
+
+    public StreamEdits streams() {
+        return new StreamEdits(states, planner);
+    }
+
+    /** Replaces both halves, whatever they hold now. */
+    public Plan set(String stateId, ObjectNode whole) {
+        return replace("Set " + stateId, stateId, states.find(stateId).orElse(null), whole);
+    }
+
+    /**
+     * Replaces both halves of the row that an edit began from.
+     *
+     * @param shown null for a new state
+     */
+    public Plan edit(String stateId, @Nullable StoredState shown, ObjectNode whole) {
+        if (!Objects.equals(states.find(stateId).orElse(null), shown)) {
+            throw shown == null
+                    ? new Refusal("There is a state " + stateId + " already.", "Choose another ID, or edit that state.")
+                    : WriteStates.changedSinceShown(List.of(stateId));
+        }
+        return replace((shown == null ? "Create " : "Edit ") + stateId, stateId, shown, whole);
+    }
+
+    /** Lays the input over the partial half. */
+    public Plan merge(String stateId, ObjectNode input) {
+        return merge("Merge into " + stateId, stateId, input);
+    }
+
+    public Plan mergeFrom(String sourceId, String stateId) {
+        requireDistinct(sourceId, stateId);
+        return merge(
+                "Merge " + sourceId + " into " + stateId,
+                stateId,
+                states.get(sourceId).state().effective());
+    }
+
+    public Plan copy(String from, String to) {
+        return transfer("Copy", from, to, false);
+    }
+
+    public Plan move(String from, String to) {
+        return transfer("Move", from, to, true);
+    }
+
+    public Plan clear(Set<String> ids) {
+        SortedMap<String, StoredState> rows = states.read(ids).requireAll();
+        List<String> absent =
+                ids.stream().filter(id -> !rows.containsKey(id)).sorted().toList();
+        return clear(
+                rows,
+                absent.isEmpty()
+                        ? List.of()
+                        : List.of(Note.warning("There is no state " + Amounts.some(absent) + ".")));
+    }
+
+    public Plan clearMatching(String glob) {
+        SortedMap<String, StoredState> rows =
+                states.readMatching(IdFilter.glob(glob)).requireAll();
+        return clear(rows, rows.isEmpty() ? List.of(Note.warning("No state matches " + glob + ".")) : List.of());
+    }
+
+    /** Makes each of these exactly as given, and leaves all others. Odd contents draw a warning only. */
+    public Plan put(String title, Collection<State> wanted) {
+        return put(title, wanted, List.of());
+    }
+
+    public Plan rollBack(StateVersion version) {
+        StoredState old = version.row();
+        return put("Roll " + old.stateId() + " back to " + Times.exact(old.updatedAt()), List.of(old.state()));
+    }
+
+    /** With no IDs, all that the snapshot holds. */
+    public Plan restore(StateFile snapshot, Set<String> ids) {
+        SortedMap<String, StoredState> saved = snapshot.rows();
+        String name = Snapshots.nameOf(snapshot);
+        List<String> absent =
+                ids.stream().filter(id -> !saved.containsKey(id)).sorted().toList();
+        if (!absent.isEmpty()) {
+            throw new Failure(
+                    "Snapshot " + name + " does not hold " + Amounts.some(absent) + ".", "IDs are case-sensitive.");
+        }
+        var notes = new ArrayList<Note>();
+        if (!source.wrote(snapshot)) {
+            notes.add(Note.warning("The snapshot is of another server or table: "
+                    + snapshot.header().tables().states() + " at "
+                    + snapshot.header().address() + "."));
+        }
+        List<String> newer = ids.isEmpty()
+                ? states.list().stream()
+                        .map(StateSummary::stateId)
+                        .filter(id -> !saved.containsKey(id))
+                        .toList()
+                : List.of();
+        if (!newer.isEmpty()) {
+            notes.add(Note.info("Not in the snapshot, and left alone: " + Amounts.some(newer) + "."));
+        }
+        List<State> wanted = saved.values().stream()
+                .map(StoredState::state)
+                .filter(state -> ids.isEmpty() || ids.contains(state.stateId()))
+                .toList();
+        return put(
+                "Restore " + subjectOf(wanted.stream().map(State::stateId).toList()) + " from snapshot " + name,
+                wanted,
+                notes);
+    }
+
+    private Plan put(String title, Collection<State> wanted, List<Note> given) {
+        Map<String, StoredState> rows = states.read(
+                        wanted.stream().map(State::stateId).collect(toSet()))
+                .requireAll();
+        var notes = new ArrayList<>(given);
+        notes.addAll(oddities(wanted));
+        return planner.plan(
+                title,
+                wanted.stream()
+                        .map(state -> StateChange.to(state, rows.get(state.stateId())))
+                        .toList(),
+                notes);
+    }
+
+    private Plan replace(String title, String stateId, @Nullable StoredState before, ObjectNode whole) {
+        State after = State.of(stateId, StateInput.requireWrapped(whole));
+        return planner.planRedating(title, StateChange.to(after, before), oddities(List.of(after)));
+    }
+
+    private Plan merge(String title, String stateId, ObjectNode input) {
+        StoredState before = states.find(stateId).orElse(null);
+        State old = before == null ? new State(stateId, null, null) : before.state();
+        Consumer<String> refuse = path -> {
+            throw new Refusal(
+                    "The merge would lay an object over " + path
+                            + ", which is not one. Meltano could not read the result.",
+                    "Nothing was changed. Edit or set the whole state instead.");
+        };
+        ObjectNode partial = Overlay.onto(old.partialJson(), StateInput.requireWrapped(input), refuse);
+        Overlay.onto(old.completedJson(), partial, refuse);
+        return planner.plan(
+                title, List.of(StateChange.to(State.of(stateId, old.completedJson(), partial), before)), List.of());
+    }
+
+    private Plan transfer(String verb, String from, String to, boolean deleteSource) {
+        requireDistinct(from, to);
+        StoredState original = states.get(from);
+        StoredState overwritten = states.find(to).orElse(null);
+        var changes = new ArrayList<>(
+                List.of(StateChange.to(State.of(to, original.state().effective()), overwritten)));
+        if (deleteSource) {
+            changes.add(StateChange.deleting(original));
+        }
+        return planner.plan(
+                verb + " " + from + " to " + to,
+                changes,
+                overwritten == null ? List.of() : List.of(Note.warning(to + " exists, and is replaced.")));
+    }
+
+    private Plan clear(SortedMap<String, StoredState> rows, List<Note> given) {
+        var notes = new ArrayList<>(given);
+        if (!rows.keySet().stream().allMatch(StateName::isThrowAway)) {
+            notes.add(Note.warning("A pipeline without a state loads everything again."));
+        }
+        return planner.plan(
+                "Clear " + subjectOf(List.copyOf(rows.keySet())),
+                rows.values().stream().map(StateChange::deleting).toList(),
+                notes);
+    }
+
+    private static List<Note> oddities(Collection<State> states) {
+        var odd = new EnumMap<StateFlag, List<String>>(StateFlag.class);
+        states.forEach(state -> state.fault()
+                .ifPresent(fault ->
+                        odd.computeIfAbsent(fault, absent -> new ArrayList<>()).add(state.stateId())));
+        return odd.entrySet().stream()
+                .map(fault -> Note.warning(Amounts.some(fault.getValue()) + " will be "
+                        + fault.getKey().word() + ". " + fault.getKey().meaning()))
+                .toList();
+    }
+
+    private static String subjectOf(List<String> ids) {
+        return ids.size() == 1 ? ids.get(0) : Amounts.count(ids.size(), "state");
+    }
+
+    static void requireDistinct(String from, String to) {
+        if (from.equals(to)) {
+            throw new Refusal(
+                    "The source and the target are both " + from + ".", "Nothing was changed. Name another target.");
+        }
+    }
+}

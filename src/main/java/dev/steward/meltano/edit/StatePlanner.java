@@ -1,0 +1,132 @@
+package dev.steward.meltano.edit;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.Change;
+import dev.steward.journal.Guard;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.meltano.StateTables;
+import dev.steward.meltano.history.StateHistory;
+import dev.steward.meltano.history.StateSource;
+import dev.steward.meltano.lock.WriteLock;
+import dev.steward.meltano.state.State;
+import dev.steward.meltano.state.StateFlag;
+import dev.steward.meltano.state.StoredState;
+import dev.steward.text.Amounts;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiPredicate;
+
+/** Turns changes of states into one plan: under one lock, with a diff for each and the warnings that they call for. */
+final class StatePlanner {
+    /** A run writes its state every few minutes at least, so a write this recent suggests one. */
+    private static final Duration RECENT = Duration.ofMinutes(5);
+
+    private final Session session;
+    private final StateSource source;
+    private final StateHistory history;
+
+    StatePlanner(Session session, StateTables tables, StateHistory history) {
+        this.session = session;
+        this.source = StateSource.of(session, tables);
+        this.history = history;
+    }
+
+    /** Changes that leave the contents as they are, are listed and not made. */
+    Plan plan(String title, List<StateChange> wanted, List<Note> notes) {
+        return plan(title, wanted, notes, (change, now) -> !change.keepsContents());
+    }
+
+    /** Also writes the same contents anew where that mends a date in the future. */
+    Plan planRedating(String title, StateChange wanted, List<Note> notes) {
+        return plan(
+                title,
+                List.of(wanted),
+                notes,
+                (change, now) -> !change.keepsContents() || change.replacesFutureRow(now));
+    }
+
+    private Plan plan(
+            String title, List<StateChange> wanted, List<Note> given, BiPredicate<StateChange, Instant> isNeeded) {
+        Instant now = session.now();
+        var needed = new ArrayList<StateChange>();
+        var review = new ArrayList<Change>();
+        for (StateChange change : wanted) {
+            boolean applied = isNeeded.test(change, now);
+            review.add(change.forReview(applied));
+            if (applied) {
+                needed.add(requireStorable(change));
+            }
+        }
+        review.sort(Comparator.comparing(Change::kind));
+        var notes = new ArrayList<>(given);
+        if (needed.isEmpty()) {
+            notes.add(Note.info("The server already is as wanted, so there is nothing to change."));
+            return new Plan(title, session.serverId(), List.of(), notes, review, Guard.NONE, null);
+        }
+        var lock = new WriteLock(
+                source.tables(), needed.stream().map(StateChange::stateId).collect(toSet()));
+        lock.obstacle(session)
+                .ifPresent(refusal -> notes.add(Note.warning(refusal.problem() + " " + refusal.remedy())));
+        notes.addAll(warningsOn(needed, now));
+        return new Plan(
+                title,
+                session.serverId(),
+                List.of(new WriteStates(title, source, history, needed, now)),
+                notes,
+                review,
+                lock,
+                null);
+    }
+
+    private List<Note> warningsOn(List<StateChange> changes, Instant now) {
+        var notes = new ArrayList<Note>();
+        List<String> future = changes.stream()
+                .filter(change -> change.replacesFutureRow(now))
+                .map(StateChange::stateId)
+                .toList();
+        if (!future.isEmpty()) {
+            notes.add(
+                    Note.warning(
+                            "Dated in the future: " + Amounts.some(future)
+                                    + ". That row is deleted first, and a run that starts in that instant finds an older state or none."));
+        }
+        List<StoredState> recent = changes.stream()
+                .map(StateChange::before)
+                .filter(Objects::nonNull)
+                .filter(row ->
+                        row.updatedAt().isAfter(now.minus(RECENT)) && !StateFlag.isInFuture(row.updatedAt(), now))
+                .toList();
+        Set<State> own = recent.isEmpty() ? Set.of() : history.writtenWithin(source, RECENT);
+        List<String> live = recent.stream()
+                .filter(row -> !own.contains(row.state()))
+                .map(StoredState::stateId)
+                .toList();
+        if (!live.isEmpty()) {
+            notes.add(
+                    Note.warning(
+                            "A run may be under way: " + Amounts.some(live) + (live.size() == 1 ? " was" : " were")
+                                    + " written within the last 5 minutes. A run reads its state only at its start, and its next bookmark overwrites this change. Pause the pipeline first."));
+        }
+        return notes;
+    }
+
+    private static StateChange requireStorable(StateChange change) {
+        State after = change.after();
+        if (after != null && after.size() > State.LARGEST) {
+            throw new Refusal(
+                    change.stateId() + " would have " + Amounts.bytes(after.size()) + ", over the limit of "
+                            + Amounts.bytes(State.LARGEST) + " for a state.",
+                    "Nothing was changed. Use meltano state for it.");
+        }
+        return change;
+    }
+}

@@ -1,0 +1,62 @@
+package dev.steward.meltano.edit;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Reversal;
+import dev.steward.meltano.StateTables;
+import dev.steward.meltano.history.StateHistory;
+import dev.steward.meltano.history.StateSource;
+import dev.steward.meltano.state.State;
+import dev.steward.meltano.state.States;
+import dev.steward.meltano.state.StoredState;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Takes back a change of states. It goes by what the server holds now, so it also mends one that was cut off. */
+public final class StateUndo {
+    private StateUndo() {}
+
+    public static Reversal reversal(StateHistory history) {
+        return new Reversal(Set.of(WriteStates.KIND), (entry, session, job) -> reverse(entry, session, history));
+    }
+
+    private static Plan reverse(JournalEntry entry, Session session, StateHistory history) {
+        ObjectNode facts = entry.steps().get(0).undoFacts();
+        StateTables tables = StateTables.fromJson(facts);
+        StateSource source = StateSource.of(session, tables);
+        UUID change = UUID.fromString(facts.path("change").asText());
+        Map<String, StoredState> replaced = history.replacedBy(source, change);
+        Map<String, StoredState> written = history.writtenBy(source, change);
+        var ids = new TreeSet<>(replaced.keySet());
+        ids.addAll(written.keySet());
+        Map<String, StoredState> present = new States(session, tables).read(ids).requireAll();
+        var changes = new ArrayList<StateChange>();
+        var writtenSince = new ArrayList<String>();
+        for (String id : ids) {
+            var back = new StateChange(id, present.get(id), stateOf(replaced.get(id)));
+            changes.add(back);
+            if (!back.keepsContents()
+                    && !new StateChange(id, present.get(id), stateOf(written.get(id))).keepsContents()) {
+                writtenSince.add(id);
+            }
+        }
+        List<Note> notes = writtenSince.isEmpty()
+                ? List.of()
+                : List.of(Note.risk("Written to since: " + Amounts.some(writtenSince)
+                        + ". Undoing replaces that too; the history keeps it."));
+        return new StatePlanner(session, tables, history).plan("Undo: " + entry.title(), changes, notes);
+    }
+
+    private static @Nullable State stateOf(@Nullable StoredState row) {
+        return row == null ? null : row.state();
+    }
+}

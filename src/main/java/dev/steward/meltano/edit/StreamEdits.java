@@ -1,0 +1,103 @@
+package dev.steward.meltano.edit;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.json.JsonWriter;
+import dev.steward.meltano.state.Bookmark;
+import dev.steward.meltano.state.State;
+import dev.steward.meltano.state.States;
+import dev.steward.meltano.state.StoredState;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Plans changes to single streams. Each works on the effective state and stores it as the completed half, because a
+ * bookmark left in the other half would still reach the tap.
+ */
+public final class StreamEdits {
+    private final States states;
+    private final StatePlanner planner;
+
+    StreamEdits(States states, StatePlanner planner) {
+        this.states = states;
+        this.planner = planner;
+    }
+
+    public Plan reset(String stateId, List<String> streams) {
+        StoredState before = states.get(stateId);
+        ObjectNode effective = before.state().effective();
+        streams.forEach(stream -> bookmarkOf(stateId, effective, stream));
+        Bookmark.holderIn(effective).remove(streams);
+        return plan(
+                "Reset " + subjectOf(streams) + " in " + stateId,
+                StateChange.to(State.of(stateId, effective), before),
+                List.of(Note.info("The next run loads " + Amounts.some(streams)
+                        + " from the start. Other streams keep their place.")));
+    }
+
+    /** The key is one within the bookmark, or empty for its likeliest position. */
+    public Plan rewind(String stateId, String stream, String key, String value) {
+        StoredState before = states.get(stateId);
+        ObjectNode effective = before.state().effective();
+        List<Note> notes = Rewind.apply(bookmarkOf(stateId, effective, stream), key, value);
+        return plan("Rewind " + stream + " in " + stateId, StateChange.to(State.of(stateId, effective), before), notes);
+    }
+
+    /** Each bookmark replaces the target's whole: a mixture of two would be a place that no run has been. */
+    public Plan merge(String from, String to, List<String> streams) {
+        StateEdits.requireDistinct(from, to);
+        ObjectNode source = states.get(from).state().effective();
+        StoredState before = states.find(to).orElse(null);
+        ObjectNode target =
+                before == null ? JsonWriter.object() : before.state().effective();
+        if (!target.isEmpty()) {
+            StateInput.requireWrapped(target);
+        }
+        JsonNode existing = target.path(State.WRAPPER).path("bookmarks");
+        if (!existing.isObject() && !existing.isMissingNode() && !existing.isNull()) {
+            throw new Refusal(
+                    "The bookmarks of " + to + " are not an object.", "Nothing was changed. Edit that state instead.");
+        }
+        ObjectNode bookmarks = target.withObjectProperty(State.WRAPPER).withObjectProperty("bookmarks");
+        streams.forEach(
+                stream -> bookmarks.set(stream, bookmarkOf(from, source, stream).content()));
+        return plan(
+                "Merge " + subjectOf(streams) + " from " + from + " into " + to,
+                StateChange.to(State.of(to, target), before),
+                List.of());
+    }
+
+    private Plan plan(String title, StateChange change, List<Note> given) {
+        var notes = new ArrayList<>(given);
+        StoredState before = change.before();
+        if (before != null && !before.state().partialJson().isEmpty()) {
+            notes.add(Note.info("The partial half is folded into the completed one."));
+        }
+        return planner.planRedating(title, change, notes);
+    }
+
+    private static Bookmark bookmarkOf(String stateId, ObjectNode effective, String stream) {
+        ObjectNode all = Bookmark.holderIn(effective);
+        if (!all.has(stream)) {
+            throw new Failure(
+                    stateId + " has no bookmark for the stream " + stream + ".",
+                    all.isEmpty()
+                            ? "It has none under singer_state.bookmarks."
+                            : "It has: "
+                                    + Amounts.some(all.propertyStream()
+                                            .map(Map.Entry::getKey)
+                                            .toList()) + ".");
+        }
+        return new Bookmark(stream, all.path(stream));
+    }
+
+    private static String subjectOf(List<String> streams) {
+        return streams.size() == 1 ? streams.get(0) : Amounts.count(streams.size(), "stream");
+    }
+}

@@ -1,0 +1,120 @@
+package dev.steward.meltano.history;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.meltano.StateTables;
+import dev.steward.meltano.state.State;
+import dev.steward.meltano.state.States;
+import dev.steward.storage.LocalFiles;
+import dev.steward.storage.LockFile;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Copies of all states at one moment. They are listed for every server, so that a rebuilt one can be filled from them. */
+public final class Snapshots {
+    private final Path folder;
+    private final Clock clock;
+
+    /**
+     * All snapshots.
+     *
+     * @param readable newest first
+     */
+    public record Listing(List<StateFile> readable, List<String> damage) {
+        public Optional<Failure> failure() {
+            return damage.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new Failure(
+                            Amounts.count(damage.size(), "snapshot") + " cannot be read.",
+                            "The others are not affected.",
+                            String.join("\n", damage)));
+        }
+    }
+
+    Snapshots(Path folder, Clock clock) {
+        this.folder = folder;
+        this.clock = clock;
+    }
+
+    public static String nameOf(StateFile snapshot) {
+        return snapshot.path().getFileName().toString().replace(StateHistory.SUFFIX, "");
+    }
+
+    /**
+     * Rows are kept as text, so unreadable ones are saved too. One that is too large fails the call, after the rest is saved.
+     *
+     * @param wantedName empty for the time in UTC
+     */
+    public StateFile take(String wantedName, Session session, StateTables tables, Job job) {
+        String name = wantedName.isEmpty() ? Times.stamp(clock.instant()) : wantedName;
+        Path path = pathOf(name);
+        job.begin("Reading the states");
+        States.Batch all = new States(session, tables).readMatching(id -> true);
+        job.begin("Saving " + Amounts.count(all.found().size(), "state"));
+        synchronized (Snapshots.class) {
+            LockFile.exclusive(folder.resolve("naming.lock"), job).during(() -> {
+                if (Files.exists(path)) {
+                    throw new Refusal(
+                            "There is a snapshot named " + name + " already.",
+                            "Choose another name; none is ever overwritten.");
+                }
+                StateSource.of(session, tables)
+                        .write(
+                                path,
+                                "Snapshot " + name,
+                                clock.instant(),
+                                all.found().values());
+            });
+        }
+        if (!all.tooLarge().isEmpty()) {
+            throw new Failure(
+                    "Snapshot " + name + " lacks what is over the limit of " + Amounts.bytes(State.LARGEST) + ": "
+                            + Amounts.some(all.tooLarge()) + ".",
+                    "The other states are in it.");
+        }
+        return StateFile.open(path);
+    }
+
+    public Listing list() {
+        var listing = new Listing(new ArrayList<>(), new ArrayList<>());
+        for (Path file : files()) {
+            try {
+                listing.readable().add(StateFile.open(file));
+            } catch (Failure failure) {
+                listing.damage().add(failure.problem());
+            }
+        }
+        listing.readable()
+                .sort(Comparator.comparing((StateFile file) -> file.header().keptAt())
+                        .reversed());
+        return listing;
+    }
+
+    public StateFile open(String name) {
+        if (Files.notExists(pathOf(name))) {
+            throw new Failure("There is no snapshot named " + name + ".", "steward state snapshot list shows them.");
+        }
+        return StateFile.open(pathOf(name));
+    }
+
+    List<Path> files() {
+        return LocalFiles.list(folder, StateHistory.SUFFIX);
+    }
+
+    private Path pathOf(String name) {
+        if (!name.matches("[A-Za-z0-9_-]{1,100}")) {
+            throw new BadInput("\"" + name + "\" cannot be a snapshot's name.", "Use letters, digits, - and _ only.");
+        }
+        return folder.resolve(name + StateHistory.SUFFIX);
+    }
+}

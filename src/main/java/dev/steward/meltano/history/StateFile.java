@@ -1,0 +1,146 @@
+package dev.steward.meltano.history;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.steward.failure.Failure;
+import dev.steward.failure.FileFailure;
+import dev.steward.json.InvalidJson;
+import dev.steward.json.JsonReader;
+import dev.steward.json.JsonWriter;
+import dev.steward.meltano.StateTables;
+import dev.steward.meltano.state.State;
+import dev.steward.meltano.state.StoredState;
+import dev.steward.storage.LocalFiles;
+import dev.steward.text.Amounts;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * A file of state rows: a line of JSON that describes it, then a line for each row. One state can be found in it without
+ * parsing the others.
+ */
+public record StateFile(Path path, Header header) {
+    private static final int FORMAT = 1;
+
+    /**
+     * Where and when the rows were seen.
+     *
+     * @param label why they were kept, or a snapshot's name
+     */
+    public record Header(String label, Instant keptAt, String serverId, String address, StateTables tables, int rows) {}
+
+    static StateFile write(Path path, Header header, Collection<StoredState> rows) {
+        ObjectNode first = JsonWriter.object()
+                .put("format", FORMAT)
+                .put("label", header.label())
+                .put("kept_at", header.keptAt().toString())
+                .put("server_id", header.serverId())
+                .put("address", header.address())
+                .put("rows", header.rows())
+                .setAll(header.tables().toJson());
+        LocalFiles.write(path, out -> {
+            writeLine(first, out);
+            for (StoredState row : rows) {
+                writeLine(
+                        JsonWriter.object()
+                                .put("state_id", row.stateId())
+                                .put("updated_at", row.updatedAt().toString())
+                                .put("completed", row.state().completed())
+                                .put("partial", row.state().partial()),
+                        out);
+            }
+        });
+        return new StateFile(path, header);
+    }
+
+    static StateFile open(Path path) {
+        return reading(path, lines -> {
+            JsonNode first = JsonReader.read(requireNonNullElse(lines.readLine(), ""));
+            if (first.path("format").asInt() > FORMAT) {
+                throw new Failure("A newer Steward wrote " + path + ".", "Upgrade Steward to read it.");
+            }
+            return new StateFile(
+                    path,
+                    new Header(
+                            first.path("label").asText(),
+                            Instant.parse(first.path("kept_at").asText()),
+                            first.path("server_id").asText(),
+                            first.path("address").asText(),
+                            StateTables.fromJson(first),
+                            first.path("rows").asInt()));
+        });
+    }
+
+    /** By ID. */
+    public SortedMap<String, StoredState> rows() {
+        return rows("{");
+    }
+
+    Optional<StoredState> row(String stateId) {
+        return Optional.ofNullable(rows("{\"state_id\":" + JsonWriter.compact(TextNode.valueOf(stateId)) + ",")
+                .get(stateId));
+    }
+
+    private SortedMap<String, StoredState> rows(String beginning) {
+        return reading(path, lines -> {
+            var rows = new TreeMap<String, StoredState>();
+            int count = 0;
+            lines.readLine();
+            for (String line; (line = lines.readLine()) != null; ) {
+                count += line.startsWith("{") ? 1 : 0;
+                if (line.startsWith(beginning)) {
+                    JsonNode row = JsonReader.read(line);
+                    var state = new State(
+                            row.path("state_id").asText(),
+                            row.path("completed").textValue(),
+                            row.path("partial").textValue());
+                    rows.put(
+                            state.stateId(),
+                            new StoredState(
+                                    state, Instant.parse(row.path("updated_at").asText())));
+                }
+            }
+            if (count != header.rows()) {
+                throw damaged(path, "it has " + Amounts.count(count, "row") + " instead of " + header.rows());
+            }
+            return rows;
+        });
+    }
+
+    private static void writeLine(ObjectNode json, OutputStream out) throws IOException {
+        out.write(JsonWriter.compact(json).getBytes(UTF_8));
+        out.write('\n');
+    }
+
+    private static <T> T reading(Path path, Reading<T> reading) {
+        try (BufferedReader lines = Files.newBufferedReader(path)) {
+            return reading.from(lines);
+        } catch (InvalidJson | DateTimeParseException | CharacterCodingException e) {
+            throw damaged(path, "a line is not as Steward wrote it");
+        } catch (IOException e) {
+            throw new FileFailure("read", path, e);
+        }
+    }
+
+    private static Failure damaged(Path path, String fault) {
+        return new Failure(path + " is damaged: " + fault + ".", "Put a copy in its place, or move it away.");
+    }
+
+    private interface Reading<T> {
+        T from(BufferedReader lines) throws IOException, InvalidJson;
+    }
+}

@@ -1,0 +1,5 @@
+/** The versions of states that Steward keeps on this machine. */
+@NullMarked
+package dev.steward.meltano.history;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,70 @@
+package dev.steward.meltano.lock;
+
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.meltano.StateTables;
+import dev.steward.sql.Quote;
+import dev.steward.sql.Sql;
+import java.util.List;
+
+/** Finds who probably took a lock. Its row does not say, so the query log is matched by time. */
+public final class LockClients {
+    private final Session session;
+    private final StateTables tables;
+
+    public LockClients(Session session, StateTables tables) {
+        this.session = session;
+        this.tables = tables;
+    }
+
+    /** In words, also where there is no answer. */
+    public String of(Lock lock) {
+        if (lock.lockId().startsWith(WriteLock.PREFIX)) {
+            return "Steward, run by "
+                    + lock.lockId().substring(WriteLock.PREFIX.length()).replaceFirst(" \\S+$", "");
+        }
+        try {
+            List<Client> clients = insertsAround(lock);
+            List<Client> naming = clients.stream().filter(Client::askedForTheId).toList();
+            List<String> likely = (naming.isEmpty() ? clients : naming)
+                    .stream().map(Client::words).distinct().toList();
+            return likely.isEmpty()
+                    ? "Not in the query log, which is written every few seconds."
+                    : String.join("\nor ", likely) + (naming.isEmpty() ? "\nMatched by time alone." : "");
+        } catch (ServerFailure failure) {
+            return switch (failure.kind()) {
+                case MISSING_GRANT -> "Not known: that takes SELECT ON system.query_log.";
+                case UNKNOWN_TABLE, UNKNOWN_COLUMN -> "Not known: this server keeps no query log.";
+                default -> throw failure;
+            };
+        }
+    }
+
+    /** The log holds an insert without its values, but Meltano asks for the ID on the same connection just before. */
+    private List<Client> insertsAround(Lock lock) {
+        long at = lock.lockedAt().getEpochSecond();
+        Sql query = Sql.of(
+                """
+                SELECT user, replaceOne(toString(address), '::ffff:', '') AS host, any(http_user_agent) AS agent,
+                       countIf(query_kind = 'Select' AND position(query, 'FINAL') AND position(query, ?)) AS asked
+                FROM system.query_log
+                WHERE event_date >= toDate(toDateTime(?)) - 1 AND event_time BETWEEN toDateTime(?) AND toDateTime(?)
+                  AND type = 'QueryFinish' AND has(tables, ?) AND NOT startsWith(query_id, 'steward-')
+                GROUP BY user, address, port
+                HAVING countIf(query_kind = 'Insert' AND event_time >= toDateTime(?)) > 0
+                ORDER BY user, host LIMIT 20""",
+                Quote.string(lock.stateId()),
+                at,
+                at - 2,
+                at + 1,
+                tables.locks().toString(),
+                at);
+        return session.list(
+                query,
+                row -> new Client(
+                        row.string("user") + " from " + row.string("host") + ", using " + row.string("agent"),
+                        row.number("asked") > 0));
+    }
+
+    private record Client(String words, boolean askedForTheId) {}
+}

@@ -1,0 +1,61 @@
+package dev.steward.meltano.lock;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.job.Job;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Reversal;
+import dev.steward.journal.StepRecord;
+import dev.steward.meltano.StateTables;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Takes back the clearing of locks, and their return. */
+public final class LockUndo {
+    /** A lock with less time left could expire before it is read back. */
+    private static final Duration WORTH_RETURNING = Duration.ofSeconds(10);
+
+    private LockUndo() {}
+
+    public static Reversal reversal() {
+        return new Reversal(Set.of(DeleteLocks.KIND, ReturnLocks.KIND), LockUndo::reverse);
+    }
+
+    private static Plan reverse(JournalEntry entry, Session session, Job job) {
+        StepRecord step = entry.steps().get(0);
+        StateTables tables = StateTables.fromJson(step.undoFacts());
+        List<Lock> recorded = LockRows.fromFacts(step.undoFacts(), session.now());
+        if (step.kind().equals(ReturnLocks.KIND)) {
+            Set<Lock.Key> keys = recorded.stream().map(Lock::key).collect(toSet());
+            return LockClearing.plan(session.server(), tables, lock -> keys.contains(lock.key()), true, job);
+        }
+        List<Lock> present = new Locks(session, tables).list();
+        Set<Lock.Key> presentKeys = present.stream().map(Lock::key).collect(toSet());
+        List<Lock> missing = recorded.stream()
+                .filter(lock ->
+                        !presentKeys.contains(lock.key()) && lock.timeToExpiry().compareTo(WORTH_RETURNING) > 0)
+                .toList();
+        if (missing.isEmpty()) {
+            return new Plan(
+                    entry.title(),
+                    session.serverId(),
+                    List.of(),
+                    List.of(
+                            Note.info(
+                                    "The locks would have expired by now, or are still there, so there is nothing to put back.")));
+        }
+        var notes = new ArrayList<>(
+                List.of(Note.warning("A lock that is put back blocks state writes again until it expires.")));
+        Set<String> ids = missing.stream().map(Lock::stateId).collect(toSet());
+        present.stream()
+                .filter(lock -> ids.contains(lock.stateId()) && lock.status() == LockStatus.ACTIVE)
+                .findFirst()
+                .ifPresent(lock -> notes.add(Note.risk(lock.stateId() + " has been locked by another writer since.")));
+        return new Plan(entry.title(), session.serverId(), List.of(new ReturnLocks(tables, missing)), notes);
+    }
+}

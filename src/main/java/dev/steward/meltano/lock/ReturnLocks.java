@@ -1,0 +1,60 @@
+package dev.steward.meltano.lock;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.meltano.StateTables;
+import dev.steward.sql.Sql;
+import dev.steward.text.Amounts;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Puts cleared locks back, as old as they would be by now. */
+record ReturnLocks(StateTables tables, List<Lock> locks) implements Step {
+    static final String KIND = "return-locks";
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public String description() {
+        return "Put back " + Amounts.count(locks.size(), "lock");
+    }
+
+    @Override
+    public Sql sql() {
+        return Sql.of(
+                "INSERT INTO ? (state_id, lock_id, locked_at) VALUES\n    ?", tables.locks(), LockRows.tuples(locks));
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return LockRows.toFacts(tables, locks);
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("INSERT ON ?", tables.locks()));
+    }
+
+    @Override
+    public void apply(Session session) {
+        session.preferring(StateTables.WRITE_SETTINGS).execute(sql());
+    }
+
+    /** Of several rows for one ID the table may keep only the newest. */
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        Set<String> locked =
+                new Locks(session, tables).list().stream().map(Lock::stateId).collect(toSet());
+        return locks.stream().map(Lock::stateId).allMatch(locked::contains)
+                ? Optional.of(Effect.asPlanned())
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,37 @@
+package dev.steward.meltano.project;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.yaml.YamlFile;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A project, and the options with which Meltano would be run in it.
+ *
+ * @param environment as {@code --environment}; empty for none
+ * @param envFile as {@code --env-file}; null for the project's {@code .env}
+ */
+public record MeltanoProject(
+        Path folder, String environment, @Nullable Path envFile) {
+    /** Takes the variables of this process. */
+    public MeltanoSettings resolve(Map<String, String> process) {
+        return Sources.of(this, process).resolve();
+    }
+
+    /** The names of the environments that it defines. */
+    public List<String> environments() {
+        return YamlFile.under("environments", ProjectFiles.read(root())).entrySet().stream()
+                .filter(entry -> entry.getKey().matches("\\d+\\.name"))
+                .map(entry -> entry.getValue().text())
+                .toList();
+    }
+
+    /** People also name {@code meltano.yml} itself. */
+    Path root() {
+        Path named = folder.toAbsolutePath().normalize();
+        return named.endsWith("meltano.yml") ? requireNonNull(named.getParent()) : named;
+    }
+}

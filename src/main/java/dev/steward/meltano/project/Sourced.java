@@ -1,0 +1,10 @@
+package dev.steward.meltano.project;
+
+/** A value, and where it came from. */
+record Sourced(String value, String origin) {
+    /** The value is left out because it may be a password. */
+    @Override
+    public String toString() {
+        return origin;
+    }
+}

@@ -1,0 +1,119 @@
+package dev.steward.meltano.state;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.json.InvalidJson;
+import dev.steward.json.JsonReader;
+import dev.steward.json.JsonWriter;
+import dev.steward.text.Utf8;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a row holds: both halves, exactly as text. A half that is null or empty counts as {@code {}}. */
+public record State(
+        String stateId,
+        @Nullable String completed,
+        @Nullable String partial) {
+    /** The key under which Meltano keeps what a tap receives. */
+    public static final String WRAPPER = "singer_state";
+
+    /** In bytes, of both halves together. */
+    public static final int LARGEST = 20_000_000;
+
+    public static final int DEEPEST = 256;
+
+    /** In Meltano's spelling, with an empty half as NULL. */
+    public static State of(String stateId, ObjectNode completed, ObjectNode partial) {
+        return new State(stateId, textOf(completed), textOf(partial));
+    }
+
+    /** A state that is exactly this, with nothing laid over it. */
+    public static State of(String stateId, ObjectNode whole) {
+        return of(stateId, whole, JsonWriter.object());
+    }
+
+    /** What the tap receives of an effective state. */
+    public static JsonNode forTap(ObjectNode effective) {
+        return requireNonNullElse(effective.get(WRAPPER), JsonWriter.object());
+    }
+
+    public ObjectNode completedJson() {
+        return parse("completed", completed);
+    }
+
+    public ObjectNode partialJson() {
+        return parse("partial", partial);
+    }
+
+    /**
+     * What a run would start from: the partial half laid over the completed one.
+     *
+     * @throws UnreadableState where Meltano would fail too
+     */
+    public ObjectNode effective() {
+        return Overlay.onto(completedJson(), partialJson(), path -> {
+            throw new UnreadableState(
+                    stateId, path + " is an object in its partial half and something else in its completed half");
+        });
+    }
+
+    /** Whether both hold the same JSON in the same order, however it is spaced and escaped. */
+    public boolean meansTheSameAs(State other) {
+        try {
+            return equals(other) || respelled().equals(other.respelled());
+        } catch (UnreadableState differentText) {
+            return false;
+        }
+    }
+
+    /** What is wrong with its contents, if anything. */
+    public Optional<StateFlag> fault() {
+        try {
+            ObjectNode effective = effective();
+            if (!effective.isEmpty() && !effective.path(WRAPPER).isObject()) {
+                return Optional.of(StateFlag.UNWRAPPED);
+            }
+            return effective
+                            .path(WRAPPER)
+                            .valueStream()
+                            .allMatch(value -> value.isNull() || (value.isContainerNode() && value.isEmpty()))
+                    ? Optional.of(StateFlag.EMPTY)
+                    : Optional.empty();
+        } catch (UnreadableState e) {
+            return Optional.of(StateFlag.UNREADABLE);
+        }
+    }
+
+    /** In characters, which for what Steward writes are bytes. */
+    public long size() {
+        return (long) requireNonNullElse(completed, "").length()
+                + requireNonNullElse(partial, "").length();
+    }
+
+    private State respelled() {
+        return of(stateId, completedJson(), partialJson());
+    }
+
+    private static @Nullable String textOf(ObjectNode half) {
+        return half.isEmpty() ? null : JsonWriter.spaced(half);
+    }
+
+    private ObjectNode parse(String name, @Nullable String text) {
+        if (text == null || text.isEmpty()) {
+            return JsonWriter.object();
+        }
+        if (!Utf8.isWellFormed(text)) {
+            throw new UnreadableState(stateId, "its " + name + " half is not UTF-8");
+        }
+        try {
+            if (JsonReader.read(text, DEEPEST) instanceof ObjectNode object) {
+                return object;
+            }
+            throw new UnreadableState(stateId, "its " + name + " half is not a JSON object");
+        } catch (InvalidJson e) {
+            throw new UnreadableState(stateId, "its " + name + " half is not JSON, because " + e.reason());
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.steward.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
+import java.util.function.IntFunction;
+
+/**
+ * Decodes bytes that need not be UTF-8 without loss. As in Python, a byte that is not becomes a lone surrogate, which
+ * JSON can carry and which is turned back into that byte when it is quoted for a server.
+ */
+public final class Utf8 {
+    private static final int ESCAPES = 0xDC00;
+
+    private Utf8() {}
+
+    public static String decode(byte[] bytes) {
+        String text = new String(bytes, UTF_8);
+        return text.indexOf('\uFFFD') < 0 ? text : decode(bytes, stray -> Character.toString(ESCAPES + stray));
+    }
+
+    /** The spelling says what stands for a byte that is not UTF-8. */
+    public static String decode(byte[] bytes, IntFunction<String> spelling) {
+        CharsetDecoder decoder = UTF_8.newDecoder();
+        ByteBuffer rest = ByteBuffer.wrap(bytes);
+        CharBuffer chunk = CharBuffer.allocate(bytes.length);
+        var text = new StringBuilder(bytes.length);
+        while (rest.hasRemaining()) {
+            CoderResult result = decoder.decode(rest, chunk.clear(), true);
+            text.append(chunk.flip());
+            if (result.isError()) {
+                text.append(spelling.apply(Byte.toUnsignedInt(rest.get())));
+            }
+        }
+        return text.toString();
+    }
+
+    /** Whether this code point stands for its own lowest byte. */
+    public static boolean isStrayByte(int codePoint) {
+        return codePoint >= ESCAPES + 0x80 && codePoint <= ESCAPES + 0xFF;
+    }
+
+    public static boolean isWellFormed(String text) {
+        return text.codePoints().noneMatch(c -> c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE);
+    }
+}
