@@ -72,6 +72,9 @@ final class Invocation implements AutoCloseable {
         }
         Server server = connection().server();
         server.requireWritable();
+        if (!options.yes) {
+            workbench.plans().check(plan, server, job);
+        }
         output.tell(PlanText.abridged(plan) + "\n");
         output.confirm("Apply this to " + connection().name() + "?", job);
         JournalEntry entry = workbench.plans().apply(plan, server, job);

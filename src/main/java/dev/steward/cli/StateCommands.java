@@ -109,7 +109,7 @@ final class StateCommands extends HistoryCommands {
         if (states.isEmpty() && !read.states().isEmpty()) {
             throw new Failure("No state in " + source + " matches " + glob + ".", "IDs are case-sensitive.");
         }
-        invocation.carryOut(invocation.edits().put(read.title(), states));
+        invocation.carryOut(invocation.edits().take(read, states));
     }
 
     @Command(name = "set", description = "Replace a state.")

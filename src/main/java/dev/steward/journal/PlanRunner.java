@@ -43,6 +43,13 @@ public final class PlanRunner {
         return entry;
     }
 
+    /** Fails as applying would right now, so that a missing grant is known before the user is asked. */
+    public void check(Plan plan, Server server, Job job) {
+        job.begin("Checking the plan");
+        Session session = server.pinnedSession(job);
+        plan.steps().forEach(step -> step.check(session));
+    }
+
     private static void releaseAfter(String outcome, Runnable release) {
         try {
             release.run();

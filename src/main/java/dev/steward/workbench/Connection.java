@@ -17,6 +17,12 @@ public record Connection(Destination destination, Server server, StateTables tab
         return isSandbox() ? "Sandbox" : server.settings().address();
     }
 
+    /** The same connection, to other tables of Meltano's. */
+    public Connection withTables(StateTables other) {
+        return new Connection(
+                isSandbox() ? destination : new Destination.Remote(server.settings(), other), server, other);
+    }
+
     public States states(Job job) {
         return new States(server.session(job), tables);
     }

@@ -65,9 +65,12 @@ class MainJobWindowTest extends WindowCase {
         click("#navState");
         type("#stateFilter", "prod");
         see("22 of 30 states");
-        click("prod:tap-github-to-target-clickhouse");
-        see("\"repo\": \"storefront\"");
+        click("tap-github");
+        see("pull_requests");
         screenshot("state");
+        click("JSON");
+        see("\"repo\": \"storefront\"");
+        screenshot("state-json");
     }
 
     private void clearTheBlockingLock(Connection server) throws IOException {

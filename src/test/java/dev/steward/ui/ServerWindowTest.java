@@ -41,7 +41,7 @@ class ServerWindowTest extends WindowCase {
         click("#navState");
 
         see("This server has no Meltano table " + withoutMeltano + ".state.");
-        screenshot("state-failed");
+
         assertThat(scratch.tablesIn(withoutMeltano)).isEmpty();
     }
 

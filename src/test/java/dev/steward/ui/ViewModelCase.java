@@ -11,6 +11,7 @@ import dev.steward.testing.TestServers;
 import dev.steward.testing.Waiting;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.Dialogs;
+import dev.steward.ui.dialog.FileRequest;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
@@ -88,7 +89,7 @@ abstract class ViewModelCase implements Dialogs {
     }
 
     @Override
-    public Optional<Path> chooseFolder(String title) {
+    public Optional<Path> choose(FileRequest request) {
         return Optional.ofNullable(picked);
     }
 }

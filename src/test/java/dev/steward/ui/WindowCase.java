@@ -84,7 +84,7 @@ abstract class WindowCase {
         workbench = Wiring.workbench(TestServers.environment(home), Clock.systemUTC());
         Fx.run(() -> {
             stage = new Stage();
-            window = new MainWindow(stage, workbench, Server.Access.READ_WRITE, title -> Optional.of(picked));
+            window = new MainWindow(stage, workbench, Server.Access.READ_WRITE, request -> Optional.of(picked));
             window.show(destination);
             stage.setX(0);
             stage.setY(0);

@@ -12,6 +12,7 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.meltano.IdFilter;
 import dev.steward.meltano.StateTables;
+import dev.steward.meltano.exchange.StateImport;
 import dev.steward.meltano.history.Snapshots;
 import dev.steward.meltano.history.StateFile;
 import dev.steward.meltano.history.StateHistory;
@@ -115,6 +116,14 @@ public final class StateEdits {
     /** Makes each of these exactly as given, and leaves all others. Odd contents draw a warning only. */
     public Plan put(String title, Collection<State> wanted) {
         return put(title, wanted, List.of());
+    }
+
+    /** Imports some or all of what was read. */
+    public Plan take(StateImport read, List<State> chosen) {
+        return put(
+                read.title(),
+                chosen,
+                List.of(Note.info("Read as " + read.shape().words() + ". Other states stay as they are.")));
     }
 
     public Plan rollBack(StateVersion version) {

@@ -121,7 +121,7 @@ public final class StateHistory {
         var versions = new LinkedHashMap<StoredState, StateVersion>();
         var damage = new ArrayList<String>();
         if (current != null) {
-            versions.put(current, new StateVersion(current, "Current"));
+            versions.put(current, new StateVersion(current, StateVersion.CURRENT));
         }
         List<Path> files = Stream.of(
                         LocalFiles.list(changes(source), REPLACED),

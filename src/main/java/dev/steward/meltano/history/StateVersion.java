@@ -13,6 +13,8 @@ import dev.steward.storage.Digests;
  * @param why how it came to be kept
  */
 public record StateVersion(StoredState row, String why) {
+    public static final String CURRENT = "Current";
+
     /** A short name that is the same wherever this version is kept. */
     public String id() {
         State state = row.state();

@@ -3,6 +3,7 @@ package dev.steward.meltano.lock;
 import dev.steward.text.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 
 /**
  * A row of the lock table.
@@ -32,6 +33,19 @@ public record Lock(String stateId, String lockId, Instant lockedAt, Duration age
 
     public String expiryInWords() {
         return status() == LockStatus.STALE ? "expired" : Times.span(timeToExpiry());
+    }
+
+    /** Where it stands among the rows for its ID; empty if it is the only one. */
+    public String standingAmong(List<Lock> all) {
+        List<String> rivals = all.stream()
+                .filter(lock -> lock.stateId.equals(stateId))
+                .map(Lock::lockId)
+                .sorted()
+                .toList();
+        return rivals.size() < 2
+                ? ""
+                : rivals.size() + " writers contend for this ID. The smallest lock ID wins, and that is "
+                        + (rivals.get(0).equals(lockId) ? "this one." : "another.");
     }
 
     /** Equal for two readings of the same row. A contender that retries keeps its lock ID, so the time is part of it. */

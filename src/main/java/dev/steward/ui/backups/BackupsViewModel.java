@@ -3,7 +3,6 @@ package dev.steward.ui.backups;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupRequest;
-import dev.steward.failure.Cancelled;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
@@ -112,9 +111,7 @@ public final class BackupsViewModel implements Screen {
                         },
                         failure -> {
                             refreshList();
-                            if (!(failure instanceof Cancelled)) {
-                                context.dialogs().showFailure("The backup failed", failure);
-                            }
+                            context.dialogs().showFailure("The backup failed", failure);
                         });
     }
 

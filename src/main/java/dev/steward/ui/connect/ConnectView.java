@@ -67,9 +67,9 @@ final class ConnectView {
         schema.textProperty().bindBidirectional(model.schemaProperty());
         table.textProperty().bindBidirectional(model.tableProperty());
         readOnly.selectedProperty().bindBidirectional(model.readOnlyProperty());
-        failure.failureProperty().bind(model.failureProperty());
+        failure.failureProperty().bind(model.attempt().failureProperty());
         dismiss.setOnAction(event -> model.dismiss());
-        connect.disableProperty().bind(model.connecting());
+        connect.disableProperty().bind(model.attempt().jobProperty().isNotNull());
         connect.textProperty()
                 .bind(Bindings.when(connect.disableProperty())
                         .then("Connecting…")

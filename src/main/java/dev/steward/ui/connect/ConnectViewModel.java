@@ -2,29 +2,21 @@ package dev.steward.ui.connect;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.BadInput;
-import dev.steward.failure.Cancelled;
-import dev.steward.failure.Failure;
 import dev.steward.meltano.StateTables;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.ConnectionUri;
 import dev.steward.profile.Secret;
 import dev.steward.ui.dialog.DialogModel;
-import dev.steward.ui.jobs.JobItem;
 import dev.steward.workbench.Destination;
-import java.util.Optional;
-import javafx.beans.binding.BooleanExpression;
 import javafx.beans.property.BooleanProperty;
-import javafx.beans.property.ObjectProperty;
-import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
-import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
 import org.jspecify.annotations.Nullable;
 
 /** The connection form. A URI pasted into the host field fills in the rest. */
 public final class ConnectViewModel extends DialogModel {
-    private final Connector connector;
+    private final Attempt attempt;
     private final StringProperty host = new SimpleStringProperty(ConnectionSettings.DEFAULT_HOST);
     private final StringProperty port = new SimpleStringProperty(String.valueOf(ConnectionSettings.HTTP_PORT));
     private final BooleanProperty secure = new SimpleBooleanProperty();
@@ -34,11 +26,9 @@ public final class ConnectViewModel extends DialogModel {
     private final StringProperty schema = new SimpleStringProperty(StateTables.DEFAULT.schema());
     private final StringProperty table = new SimpleStringProperty(StateTables.DEFAULT.table());
     private final BooleanProperty readOnly = new SimpleBooleanProperty();
-    private final ObjectProperty<@Nullable JobItem> attempt = new SimpleObjectProperty<>();
-    private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
 
     public ConnectViewModel(Connector connector, Destination.@Nullable Remote start, Server.Access access) {
-        this.connector = connector;
+        attempt = new Attempt(connector);
         readOnly.set(access == Server.Access.READ_ONLY);
         secure.addListener((property, old, tls) -> followWithUsualPort(tls));
         if (start != null) {
@@ -84,12 +74,8 @@ public final class ConnectViewModel extends DialogModel {
         return readOnly;
     }
 
-    public BooleanExpression connecting() {
-        return attempt.isNotNull();
-    }
-
-    public ReadOnlyObjectProperty<@Nullable Failure> failureProperty() {
-        return failure;
+    public Attempt attempt() {
+        return attempt;
     }
 
     /** Called when the user leaves the host field. */
@@ -109,31 +95,25 @@ public final class ConnectViewModel extends DialogModel {
                     orElse(database, ConnectionSettings.DEFAULT_DATABASE));
             var tables = new StateTables(
                     orElse(schema, StateTables.DEFAULT.schema()), orElse(table, StateTables.DEFAULT.table()));
-            attempt.set(connector.connect(
+            attempt.start(
                     new Destination.Remote(settings, tables),
                     readOnly.get() ? Server.Access.READ_ONLY : Server.Access.READ_WRITE,
-                    this::close,
-                    this::failed));
+                    this::close);
         });
     }
 
     @Override
     public void dismiss() {
-        Optional.ofNullable(attempt.get()).ifPresent(JobItem::cancel);
+        attempt.cancel();
         close();
-    }
-
-    private void failed(Failure why) {
-        attempt.set(null);
-        failure.set(why instanceof Cancelled ? null : why);
     }
 
     private void reportingMistakes(Runnable action) {
         try {
-            failure.set(null);
+            attempt.forgetFailure();
             action.run();
         } catch (BadInput mistake) {
-            failure.set(mistake);
+            attempt.fail(mistake);
         }
     }
 

@@ -4,6 +4,7 @@ import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.workbench.Destination;
+import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -19,6 +20,9 @@ final class WelcomeView {
 
     @FXML
     private Button toServer;
+
+    @FXML
+    private Button toProject;
 
     @FXML
     private Button toSandbox;
@@ -44,14 +48,16 @@ final class WelcomeView {
 
     @FXML
     void initialize() {
-        Show.when(choices, model.attemptProperty().isNull());
+        ReadOnlyObjectProperty<JobItem> attempt = model.attempt().jobProperty();
+        Show.when(choices, attempt.isNull());
         toServer.setOnAction(event -> model.askForServer());
+        toProject.setOnAction(event -> model.askForProject());
         toSandbox.setOnAction(event -> model.connectTo(Destination.SANDBOX));
-        Show.when(connecting, model.attemptProperty().isNotNull());
-        activity.textProperty().bind(model.attemptProperty().flatMap(JobItem::messageProperty));
+        Show.when(connecting, attempt.isNotNull());
+        activity.textProperty().bind(attempt.flatMap(JobItem::messageProperty));
         progress.progressProperty()
-                .bind(model.attemptProperty().flatMap(JobItem::fractionProperty).orElse(0));
-        figures.textProperty().bind(model.attemptProperty().flatMap(JobItem::figuresProperty));
-        failure.failureProperty().bind(model.failureProperty());
+                .bind(attempt.flatMap(JobItem::fractionProperty).orElse(0));
+        figures.textProperty().bind(attempt.flatMap(JobItem::figuresProperty));
+        failure.failureProperty().bind(model.attempt().failureProperty());
     }
 }

@@ -1,51 +1,51 @@
 package dev.steward.ui.connect;
 
 import dev.steward.clickhouse.Server;
-import dev.steward.failure.Cancelled;
-import dev.steward.failure.Failure;
 import dev.steward.ui.dialog.Dialogs;
-import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.jobs.JobRunner;
 import dev.steward.workbench.Destination;
-import javafx.beans.property.ObjectProperty;
-import javafx.beans.property.ReadOnlyObjectProperty;
-import javafx.beans.property.SimpleObjectProperty;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the window shows while it has no connection. */
+/** What the window shows while it has no connection, and the ways to get one. */
 public final class WelcomeViewModel {
     private final Connector connector;
+    private final JobRunner jobs;
     private final Dialogs dialogs;
+    private final Map<String, String> process;
     private final Server.Access access;
-    private final ObjectProperty<@Nullable JobItem> attempt = new SimpleObjectProperty<>();
-    private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
+    private final Attempt attempt;
     private Destination.@Nullable Remote lastTried;
 
     /** The access holds for connections whose form does not say otherwise. */
-    public WelcomeViewModel(Connector connector, Dialogs dialogs, Server.Access access) {
+    public WelcomeViewModel(
+            Connector connector, JobRunner jobs, Dialogs dialogs, Map<String, String> process, Server.Access access) {
         this.connector = connector;
+        this.jobs = jobs;
         this.dialogs = dialogs;
+        this.process = process;
         this.access = access;
+        attempt = new Attempt(connector);
     }
 
-    public ReadOnlyObjectProperty<@Nullable JobItem> attemptProperty() {
+    public Attempt attempt() {
         return attempt;
-    }
-
-    public ReadOnlyObjectProperty<@Nullable Failure> failureProperty() {
-        return failure;
     }
 
     public void connectTo(Destination destination) {
         lastTried = destination instanceof Destination.Remote remote ? remote : lastTried;
-        failure.set(null);
-        attempt.set(connector.connect(destination, access, () -> attempt.set(null), why -> {
-            attempt.set(null);
-            failure.set(why instanceof Cancelled ? null : why);
-        }));
+        attempt.start(destination, access, () -> {});
     }
 
     public void askForServer() {
-        failure.set(null);
+        attempt.forgetFailure();
         dialogs.open(new ConnectViewModel(connector, lastTried, access));
+    }
+
+    public void askForProject() {
+        attempt.forgetFailure();
+        dialogs.chooseFolder("Open a Meltano project")
+                .ifPresent(folder ->
+                        dialogs.open(new ProjectViewModel(jobs, dialogs, connector, process, folder, access)));
     }
 }

@@ -1,5 +1,6 @@
 package dev.steward.ui.control;
 
+import javafx.scene.control.ContentDisplay;
 import javafx.scene.control.Label;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.javafx.FontIcon;
@@ -11,5 +12,15 @@ public final class Badge extends Label {
         getStyleClass().add("badge");
         setMinWidth(USE_PREF_SIZE);
         tone.applyTo(this);
+    }
+
+    /** For a narrow column. The word, with this ending, shows on hover and is read aloud. */
+    public Badge iconOnly(String ending) {
+        String words = getText() + ending;
+        setContentDisplay(ContentDisplay.GRAPHIC_ONLY);
+        setAccessibleText(words);
+        setOnMouseEntered(event -> setTooltip(Tips.of(words)));
+        getStyleClass().add("icon-only");
+        return this;
     }
 }

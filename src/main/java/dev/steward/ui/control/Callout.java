@@ -1,6 +1,10 @@
 package dev.steward.ui.control;
 
+import java.util.List;
+import java.util.function.Function;
+import javafx.beans.value.ObservableValue;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.Pane;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
@@ -17,5 +21,13 @@ public final class Callout extends HBox {
         getChildren().addAll(tone.applyTo(new FontIcon(icon)), new Paragraph(text));
         getStyleClass().add("callout");
         tone.applyTo(this);
+    }
+
+    /** Keeps a callout for each remark in a box, which is hidden while there are none. */
+    public static <T> void fill(Pane box, ObservableValue<List<T>> remarks, Function<T, Callout> callout) {
+        Watch.forLifeOf(box, remarks.orElse(List.of()), all -> {
+            box.getChildren().setAll(all.stream().map(callout).toList());
+            Show.when(box, !all.isEmpty());
+        });
     }
 }

@@ -6,10 +6,13 @@ import java.time.Instant;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.geometry.Pos;
 import javafx.scene.Node;
+import javafx.scene.control.Label;
 import javafx.scene.control.ListCell;
 import javafx.scene.control.TableCell;
 import javafx.scene.control.TableColumn;
+import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
 /** Columns and list cells, each drawn from its whole row. */
@@ -17,7 +20,7 @@ public final class Cells {
     private Cells() {}
 
     public static <T> void text(TableColumn<T, T> column, Function<T, String> text) {
-        fill(column, (cell, row) -> cell.setText(text.apply(row).replaceAll("\\p{Cc}", "\uFFFD")));
+        fill(column, (cell, row) -> cell.setText(printable(text.apply(row))));
     }
 
     public static <T> void node(TableColumn<T, T> column, Function<T, @Nullable Node> node) {
@@ -43,6 +46,36 @@ public final class Cells {
         // Follows the list's width instead of asking for a scroll bar.
         cell.setPrefWidth(0);
         return cell;
+    }
+
+    /** A value, with what it is in small print beneath. */
+    public static Node valueOver(String value, String meaning) {
+        return twoLines(line(value, "mono"), line(meaning, "small-print"));
+    }
+
+    /** A name, with facts beneath, and more on hover. */
+    public static Node card(String name, String hint, String facts) {
+        Label below = line(facts, "small-print");
+        below.setOnMouseEntered(event -> below.setTooltip(Tips.of(hint)));
+        return twoLines(line(name, "strong"), below);
+    }
+
+    private static Node twoLines(Label above, Label below) {
+        Show.when(below, !below.getText().isEmpty());
+        var box = new VBox(2, above, below);
+        box.setAlignment(Pos.CENTER_LEFT);
+        return box;
+    }
+
+    private static Label line(String text, String style) {
+        var label = new Label(printable(text));
+        label.getStyleClass().add(style);
+        Tips.whenClipped(label);
+        return label;
+    }
+
+    private static String printable(String text) {
+        return text.replaceAll("\\p{Cc}", "\uFFFD");
     }
 
     private static <T> void fill(TableColumn<T, T> column, BiConsumer<TableCell<T, T>, T> draw) {

@@ -2,49 +2,57 @@ package dev.steward.ui.control;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.steward.text.Amounts;
 import java.util.Map;
 import javafx.beans.NamedArg;
+import javafx.beans.binding.Bindings;
+import javafx.beans.binding.BooleanBinding;
+import javafx.beans.binding.IntegerBinding;
+import javafx.beans.property.IntegerProperty;
+import javafx.beans.property.SimpleIntegerProperty;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
 import javafx.geometry.Insets;
 import javafx.geometry.Pos;
+import javafx.scene.Node;
 import javafx.scene.control.Button;
+import javafx.scene.control.Label;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
 import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
 import org.fxmisc.flowless.VirtualizedScrollPane;
 import org.fxmisc.richtext.CodeArea;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** Highlighted SQL or JSON that can be selected and copied. */
-public final class CodeView extends StackPane {
-    /** Laying out more than this would hold up the JavaFX thread. */
-    private static final int LONGEST_SHOWN = 100_000;
+/** Highlighted text that can be selected and copied. A long one is shown in parts. */
+public final class CodeView extends VBox {
+    /** Laying out more than this at once would hold up the JavaFX thread. */
+    private static final int PART_LENGTH = 20_000;
+
+    private static final int LONGEST_LINE = 2_000;
 
     private final StringProperty text = new SimpleStringProperty("");
+    private final IntegerProperty part = new SimpleIntegerProperty();
+    private final CodeArea area = new CodeArea();
+    private final Syntax syntax;
 
     public CodeView(@NamedArg("syntax") Syntax syntax) {
-        var area = new CodeArea();
+        this.syntax = syntax;
         area.setEditable(false);
         area.setWrapText(true);
-        text.addListener((property, old, current) -> {
-            String shown = shortened(requireNonNullElse(current, "")).replace("\r", "");
-            area.replaceText(shown);
-            area.setStyleSpans(0, syntax.highlight(shown));
-            area.getUndoManager().forgetHistory();
-            area.moveTo(0);
-            area.showParagraphAtTop(0);
-        });
+        text.addListener((property, old, current) -> turnTo(0));
 
         var copy = new Button("Copy", new FontIcon(Feather.COPY));
         copy.getStyleClass().addAll("small", "copy");
-        copy.setOnAction(event -> Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text.get())));
-        setAlignment(copy, Pos.BOTTOM_RIGHT);
-        setMargin(copy, new Insets(8, 16, 8, 8));
-
-        getChildren().addAll(new VirtualizedScrollPane<>(area), copy);
+        copy.setOnAction(event -> Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, whole())));
+        StackPane.setAlignment(copy, Pos.BOTTOM_RIGHT);
+        StackPane.setMargin(copy, new Insets(8, 16, 8, 8));
+        var page = new StackPane(new VirtualizedScrollPane<>(area), copy);
+        setVgrow(page, Priority.ALWAYS);
+        getChildren().addAll(page, pager());
         getStyleClass().add("code-view");
     }
 
@@ -52,11 +60,50 @@ public final class CodeView extends StackPane {
         return text;
     }
 
-    private static String shortened(String text) {
-        return text.length() <= LONGEST_SHOWN
-                ? text
-                : text.substring(0, LONGEST_SHOWN) + "\n\n… and "
-                        + Amounts.count(text.length() - LONGEST_SHOWN, "more character")
-                        + ". Copy takes the whole text.";
+    private Node pager() {
+        IntegerBinding last =
+                Bindings.createIntegerBinding(() -> Math.max(0, whole().length() - 1) / PART_LENGTH, text);
+        var place = new Label();
+        place.getStyleClass().add("muted");
+        place.textProperty().bind(Bindings.concat("Part ", part.add(1), " of ", last.add(1), " · Copy takes all"));
+        var pager = new HBox(turner("Previous", -1, part.isEqualTo(0)), turner("Next", 1, part.isEqualTo(last)), place);
+        pager.getStyleClass().addAll("row", "pager");
+        Show.when(pager, last.greaterThan(0));
+        return pager;
+    }
+
+    private Button turner(String title, int step, BooleanBinding atEnd) {
+        var button = new Button(title);
+        button.getStyleClass().add("small");
+        button.disableProperty().bind(atEnd);
+        button.setOnAction(event -> turnTo(part.get() + step));
+        return button;
+    }
+
+    private void turnTo(int index) {
+        part.set(index);
+        String shown = whole().substring(startOf(index), startOf(index + 1))
+                .replace("\r", "")
+                .replaceAll("(?m)(?:^|\\G).{" + LONGEST_LINE + "}(?=.)", "$0\n");
+        area.replaceText(shown);
+        area.setStyleSpans(0, syntax.highlight(shown));
+        area.getUndoManager().forgetHistory();
+        area.moveTo(0);
+        area.showParagraphAtTop(0);
+    }
+
+    /** At the start of a line, where one is near. */
+    private int startOf(int index) {
+        String whole = whole();
+        int exact = index * PART_LENGTH;
+        if (index == 0 || exact >= whole.length()) {
+            return Math.min(exact, whole.length());
+        }
+        int lineEnd = whole.substring(exact - LONGEST_LINE, exact).lastIndexOf('\n');
+        return lineEnd < 0 ? exact : exact - LONGEST_LINE + lineEnd + 1;
+    }
+
+    private String whole() {
+        return requireNonNullElse(text.get(), "");
     }
 }

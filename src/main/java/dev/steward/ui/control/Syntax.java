@@ -7,13 +7,15 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.fxmisc.richtext.model.StyleSpans;
 import org.fxmisc.richtext.model.StyleSpansBuilder;
 
 /** The languages that are highlighted. */
 public enum Syntax {
     SQL,
-    JSON;
+    JSON,
+    DIFF;
 
     private static final Set<String> KEYWORDS =
             Set.of(("ALIAS ALTER AND ARRAY AS ASC ATTACH BY CODEC COMMENT CREATE DATABASE DEFAULT DEFINER DELETE DESC "
@@ -31,6 +33,10 @@ public enum Syntax {
         if (this == SQL) {
             Tokenizer.tokenize(text)
                     .forEach(token -> spans.add(styleOf(token), token.text().length()));
+            return spans.create();
+        }
+        if (this == DIFF) {
+            Stream.of(text.split("(?<=\n)", -1)).forEach(line -> spans.add(styleOfDiff(line), line.length()));
             return spans.create();
         }
         int end = 0;
@@ -52,5 +58,9 @@ public enum Syntax {
             case COMMENT -> List.of("comment");
             default -> List.of();
         };
+    }
+
+    private static List<String> styleOfDiff(String line) {
+        return line.startsWith("+") ? List.of("added") : line.startsWith("-") ? List.of("removed") : List.of("comment");
     }
 }

@@ -1,5 +1,6 @@
 package dev.steward.ui.dialog;
 
+import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -10,9 +11,25 @@ public interface Dialogs {
     void open(DialogModel dialog);
 
     /** Empty if the user backs out. */
-    Optional<Path> chooseFolder(String title);
+    Optional<Path> choose(FileRequest request);
 
+    default Optional<Path> chooseFolder(String title) {
+        return choose(new FileRequest(FileRequest.Kind.FOLDER, title, ""));
+    }
+
+    default Optional<Path> chooseFile(String title) {
+        return choose(new FileRequest(FileRequest.Kind.OPEN, title, ""));
+    }
+
+    /** The desktop asks before it lets the user name a file that exists. */
+    default Optional<Path> chooseFileToSave(String title, String name) {
+        return choose(new FileRequest(FileRequest.Kind.SAVE, title, name));
+    }
+
+    /** That the user cancelled needs no dialog. */
     default void showFailure(String title, Failure failure) {
-        open(new FailureViewModel(title, failure));
+        if (!(failure instanceof Cancelled)) {
+            open(new FailureViewModel(title, failure));
+        }
     }
 }

@@ -44,6 +44,15 @@ final class JournalView {
     private TableColumn<JournalEntry, JournalEntry> timeColumn;
 
     @FXML
+    private TableColumn<JournalEntry, JournalEntry> originColumn;
+
+    @FXML
+    private Button undoEntry;
+
+    @FXML
+    private Label obstacle;
+
+    @FXML
     private VBox selection;
 
     @FXML
@@ -68,7 +77,14 @@ final class JournalView {
         damage.failureProperty().bind(model.damage());
         listing.follow(model.contents());
         Cells.text(titleColumn, JournalEntry::title);
-        Cells.node(statusColumn, entry -> badgeOf(entry.status()));
+        Cells.text(
+                originColumn,
+                entry -> entry.origin().localUser() + " on " + entry.origin().address());
+        Cells.node(
+                statusColumn,
+                entry -> model.isUndone(entry)
+                        ? new Badge("Undone", Feather.ROTATE_CCW, Tone.NEUTRAL)
+                        : badgeOf(entry.status()));
         Cells.time(timeColumn, JournalEntry::startedAt, model.clock());
         Choices.bind(entryTable, model.entries());
 
@@ -85,6 +101,9 @@ final class JournalView {
                                 entry.id())));
         Show.text(message, selected.map(JournalEntry::message));
         script.textProperty().bind(selected.map(JournalEntry::script));
+        obstacle.textProperty().bind(model.obstacle());
+        undoEntry.disableProperty().bind(obstacle.textProperty().isNotEmpty());
+        undoEntry.setOnAction(event -> model.undoSelected());
     }
 
     private static Badge badgeOf(JournalEntry.Status status) {

@@ -5,9 +5,11 @@ import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import java.time.Clock;
+import javafx.beans.binding.Bindings;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +45,31 @@ public final class JournalViewModel implements Screen {
         return contents.valueProperty().map(read -> read.damage().orElse(null));
     }
 
+    public boolean isUndone(JournalEntry entry) {
+        return contents.get().filter(all -> all.isUndone(entry)).isPresent();
+    }
+
+    /** Why the selected entry cannot be undone from here; empty if it can. */
+    public ObservableValue<String> obstacle() {
+        return Bindings.createStringBinding(
+                () -> entries.selected().map(this::obstacleTo).orElse(""),
+                entries.selectedProperty(),
+                contents.valueProperty());
+    }
+
+    public void undoSelected() {
+        entries.selected()
+                .ifPresent(entry -> context.dialogs().open(PlanViewModel.undoing(context, entry, this::refresh)));
+    }
+
     public Clock clock() {
         return context.clock();
+    }
+
+    private String obstacleTo(JournalEntry entry) {
+        if (!entry.origin().serverId().equals(context.connection().server().id())) {
+            return "Connect to its server to undo it.";
+        }
+        return isUndone(entry) ? "It has been undone." : entry.mayHaveChanged() ? "" : "It changed nothing.";
     }
 }

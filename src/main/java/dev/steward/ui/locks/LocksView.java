@@ -3,22 +3,23 @@ package dev.steward.ui.locks;
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Times;
-import dev.steward.ui.control.Badge;
+import dev.steward.ui.control.Badges;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Show;
-import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
+import java.util.List;
 import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
+import javafx.scene.control.SelectionMode;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
-import org.kordamp.ikonli.feather.Feather;
 
 final class LocksView {
     private final LocksViewModel model;
@@ -66,6 +67,12 @@ final class LocksView {
     private Label lockId;
 
     @FXML
+    private Label contention;
+
+    @FXML
+    private Label client;
+
+    @FXML
     private Button clearLock;
 
     LocksView(LocksViewModel model) {
@@ -80,10 +87,10 @@ final class LocksView {
         listing.follow(model.all());
 
         Cells.text(idColumn, Lock::stateId);
-        Cells.node(statusColumn, lock -> badgeOf(lock.status()));
+        Cells.node(statusColumn, lock -> Badges.of(lock.status()));
         Cells.text(ageColumn, Lock::ageInWords);
-        Cells.text(
-                expiryColumn, lock -> lock.status() == LockStatus.STALE ? "expired" : Times.span(lock.timeToExpiry()));
+        Cells.text(expiryColumn, Lock::expiryInWords);
+        lockTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
         Choices.bind(lockTable, model.locks());
 
         ReadOnlyObjectProperty<Lock> selected = model.locks().selectedProperty();
@@ -92,18 +99,16 @@ final class LocksView {
         Watch.forLifeOf(
                 status,
                 selected.map(Lock::status).orElse(LockStatus.STALE),
-                current -> status.getChildren().setAll(badgeOf(current)));
+                current -> status.getChildren().setAll(Badges.of(current)));
         meaning.textProperty().bind(selected.map(Lock::meaning));
         lockedAt.textProperty().bind(selected.map(lock -> Times.exact(lock.lockedAt())));
         lockId.textProperty().bind(selected.map(Lock::lockId));
+        Show.text(contention, model.contention());
+        client.textProperty().bind(model.client());
+        ObservableValue<Integer> chosen = model.locks().selection().map(List::size);
+        Show.when(clearLock, chosen.map(count -> count > 0));
+        clearLock.textProperty().bind(chosen.map(count -> count > 1 ? "Clear " + count + " locks…" : "Clear lock…"));
         clearLock.setOnAction(event -> model.clearSelected());
-    }
-
-    private static Badge badgeOf(LockStatus status) {
-        return switch (status) {
-            case ACTIVE -> new Badge("Active", Feather.ACTIVITY, Tone.SUCCESS);
-            case BLOCKING -> new Badge("Blocking", Feather.ALERT_OCTAGON, Tone.DANGER);
-            case STALE -> new Badge("Stale", Feather.CLOCK, Tone.NEUTRAL);
-        };
+        model.comeIntoView();
     }
 }

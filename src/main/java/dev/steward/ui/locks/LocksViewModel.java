@@ -1,7 +1,15 @@
 package dev.steward.ui.locks;
 
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.failure.Failure;
+import dev.steward.job.Work;
+import dev.steward.meltano.MissingTables;
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockClearing;
+import dev.steward.meltano.lock.LockClients;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
@@ -12,8 +20,12 @@ import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
+import javafx.beans.binding.Bindings;
 import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
 
 /** A live list of locks, the harmful ones first. */
 public final class LocksViewModel implements Screen {
@@ -22,11 +34,15 @@ public final class LocksViewModel implements Screen {
 
     private final ScreenContext context;
     private final Loadable<List<Lock>> all;
+    private final Loadable<String> client;
     private final Choice<Lock> locks = new Choice<>(Lock::key);
+    private boolean inView;
 
     public LocksViewModel(ScreenContext context) {
         this.context = context;
         all = context.loadable();
+        client = context.loadable();
+        locks.selectedProperty().addListener((property, old, current) -> lookUpClient(old, current));
         all.valueProperty().addListener((property, old, current) -> {
             locks.setRows(current);
             // Only at first: when the selected lock goes away, another must not slip under the Clear button.
@@ -44,10 +60,49 @@ public final class LocksViewModel implements Screen {
     }
 
     @Override
+    public boolean showsLocks() {
+        return true;
+    }
+
+    /** A table that is missing or may not be read is not asked for every two seconds. */
     public void poll() {
-        if (!all.loadingProperty().get()) {
+        Failure failure = all.failureProperty().get();
+        boolean hopeless = failure instanceof MissingTables
+                || (failure != null
+                        && ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.LOGIN));
+        if (!all.loadingProperty().get() && !hopeless) {
             refresh();
         }
+    }
+
+    /** The query log is not searched before the user can see the answer. */
+    public void comeIntoView() {
+        inView = true;
+        lookUpClient(null, locks.selectedProperty().get());
+    }
+
+    /** The most urgent status among each ID's rows. */
+    public ObservableValue<Map<String, LockStatus>> byState() {
+        return locks.rows()
+                .map(rows -> rows.stream().collect(toMap(Lock::stateId, Lock::status, (first, later) -> first)));
+    }
+
+    public ObservableValue<String> client() {
+        return Bindings.createStringBinding(
+                () -> client.get()
+                        .orElse(client.failureProperty()
+                                .map(Failure::problem)
+                                .orElse("Looking…")
+                                .getValue()),
+                client.valueProperty(),
+                client.failureProperty());
+    }
+
+    /** Empty unless the selected lock has rivals. */
+    public ObservableValue<String> contention() {
+        return locks.selectedProperty()
+                .flatMap(selected -> locks.rows().map(rows -> selected.standingAmong(rows)))
+                .orElse("");
     }
 
     public Loadable<List<Lock>> all() {
@@ -72,12 +127,33 @@ public final class LocksViewModel implements Screen {
     }
 
     public void clearSelected() {
-        locks.selected()
-                .ifPresent(selected -> review("Clear lock", lock -> lock.key().equals(selected.key())));
+        Set<Lock.Key> chosen =
+                locks.selection().getValue().stream().map(Lock::key).collect(toSet());
+        if (!chosen.isEmpty()) {
+            review(chosen.size() == 1 ? "Clear lock" : "Clear locks", lock -> chosen.contains(lock.key()));
+        }
     }
 
     public void clearStale() {
         review("Clear stale locks", lock -> lock.status() == LockStatus.STALE);
+    }
+
+    /** Asks again while the lock is young, because the server writes its log only every few seconds. */
+    private void lookUpClient(@Nullable Lock before, @Nullable Lock lock) {
+        if (lock == null || !inView) {
+            client.clear();
+            return;
+        }
+        Work<String> lookUp = job -> new LockClients(
+                        context.connection().server().session(job),
+                        context.connection().tables())
+                .of(lock);
+        if (before == null || !before.key().equals(lock.key())) {
+            client.load(lookUp);
+        } else if (before.status() == LockStatus.ACTIVE
+                && !client.loadingProperty().get()) {
+            client.update(lookUp);
+        }
     }
 
     /** An active lock is planned too; the dialog asks for that risk to be accepted. */

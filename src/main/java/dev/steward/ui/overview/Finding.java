@@ -5,6 +5,7 @@ public record Finding(String headline, String explanation, Level level) {
     public enum Level {
         UNKNOWN,
         FINE,
+        NOTABLE,
         ATTENTION
     }
 }

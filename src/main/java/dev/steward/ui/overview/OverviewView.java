@@ -79,11 +79,13 @@ final class OverviewView {
         icon.iconCodeProperty().bind(finding.map(current -> switch (current.level()) {
             case UNKNOWN -> Feather.HELP_CIRCLE;
             case FINE -> Feather.CHECK_CIRCLE;
+            case NOTABLE -> Feather.ALERT_TRIANGLE;
             case ATTENTION -> Feather.ALERT_OCTAGON;
         }));
         Tone.bind(icon, finding.map(current -> switch (current.level()) {
             case UNKNOWN -> Tone.NEUTRAL;
             case FINE -> Tone.SUCCESS;
+            case NOTABLE -> Tone.WARNING;
             case ATTENTION -> Tone.DANGER;
         }));
         var headline = new Label("", icon);

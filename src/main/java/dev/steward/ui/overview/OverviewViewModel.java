@@ -4,7 +4,7 @@ import dev.steward.archive.BackupSummary;
 import dev.steward.clickhouse.ServerInfo;
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockStatus;
-import dev.steward.meltano.state.StateSummary;
+import dev.steward.meltano.state.StateFlag;
 import dev.steward.sandbox.SampleShop;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
@@ -16,9 +16,10 @@ import dev.steward.ui.overview.Finding.Level;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.state.Catalogue;
+import dev.steward.ui.state.StateRow;
 import dev.steward.ui.state.StateViewModel;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -28,6 +29,8 @@ import javafx.beans.value.ObservableValue;
 
 /** Sums up what the other screens have read. */
 public final class OverviewViewModel implements Screen {
+    private static final Finding LOADING = new Finding("Loading…", "", Level.UNKNOWN);
+
     private final ScreenContext context;
     private final StateViewModel state;
     private final LocksViewModel locks;
@@ -50,7 +53,6 @@ public final class OverviewViewModel implements Screen {
     @Override
     public void refresh() {
         state.refresh();
-        locks.refresh();
         backups.refreshList();
     }
 
@@ -92,17 +94,9 @@ public final class OverviewViewModel implements Screen {
     }
 
     public ObservableValue<Finding> onState() {
-        return finding(
-                state.all(),
-                "",
-                all -> all.stream()
-                        .map(StateSummary::updatedAt)
-                        .max(Comparator.naturalOrder())
-                        .map(newest -> new Finding(
-                                Amounts.count(all.size(), "state"),
-                                "The latest was written " + relative(newest) + ".",
-                                Level.FINE))
-                        .orElse(new Finding("No state yet", "No pipeline has saved state here.", Level.UNKNOWN)));
+        ObservableValue<Finding> meanwhile = finding(state.list().reading(), "", read -> LOADING);
+        return meanwhile.flatMap(
+                unread -> state.list().catalogue().map(this::findingOn).orElse(unread));
     }
 
     public ObservableValue<Finding> onBackups() {
@@ -114,7 +108,7 @@ public final class OverviewViewModel implements Screen {
                         .findFirst()
                         .map(last -> new Finding(
                                 last.startedAt() == null ? "Backed up" : "Backed up " + relative(last.startedAt()),
-                                last.name() + " holds the " + last.holds() + ", from " + last.host() + ".",
+                                last.name() + " was made on " + last.host() + ", and holds the " + last.holds() + ".",
                                 Level.FINE))
                         .orElse(new Finding("No complete backup", "The open folder holds none.", Level.ATTENTION)));
     }
@@ -143,6 +137,29 @@ public final class OverviewViewModel implements Screen {
                                                 context.dialogs().showFailure("The table was not dropped", failure))));
     }
 
+    private Finding findingOn(Catalogue all) {
+        if (!all.harmed().isEmpty()) {
+            StateRow first = all.harmed().get(0);
+            return new Finding(
+                    Amounts.count(all.harmed().size(), "state") + " to repair",
+                    first.stateId() + " is flagged " + first.flags().get(0).word() + ". "
+                            + first.flags().get(0).meaning(),
+                    Level.ATTENTION);
+        }
+        long stalled = all.count(StateFlag.STALLED);
+        String quiet = stalled == 0
+                ? ""
+                : " No write for "
+                        + Amounts.count(state.list().quietDaysProperty().get(), "day") + ": "
+                        + Amounts.count(stalled, "state") + ".";
+        return all.latestWrite()
+                .map(latest -> new Finding(
+                        Amounts.count(all.rows().size(), "state") + (all.complete() ? "" : " so far"),
+                        "The latest was written " + relative(latest) + "." + quiet,
+                        stalled == 0 ? Level.FINE : Level.NOTABLE))
+                .orElse(new Finding("No state yet", "No pipeline has saved state here.", Level.UNKNOWN));
+    }
+
     private String relative(Instant time) {
         return Times.relative(time, context.clock().instant());
     }
@@ -156,7 +173,7 @@ public final class OverviewViewModel implements Screen {
                                 .map(failure -> new Finding("Not available", failure.problem(), Level.UNKNOWN)))
                         .orElse(
                                 source.loadingProperty().get()
-                                        ? new Finding("Loading…", "", Level.UNKNOWN)
+                                        ? LOADING
                                         : new Finding("Not known", whenIdle, Level.UNKNOWN)),
                 source.valueProperty(),
                 source.failureProperty(),

@@ -3,24 +3,24 @@ package dev.steward.ui.plan;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.ui.control.Callout;
-import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Views;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.plan.PlanViewModel.Phase;
 import java.util.List;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
+import javafx.beans.binding.BooleanExpression;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
-import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressBar;
+import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
 final class PlanView {
@@ -39,10 +39,7 @@ final class PlanView {
     private VBox notes;
 
     @FXML
-    private VBox statements;
-
-    @FXML
-    private CodeView script;
+    private StackPane content;
 
     @FXML
     private VBox running;
@@ -66,6 +63,9 @@ final class PlanView {
     private Label readOnly;
 
     @FXML
+    private Button undo;
+
+    @FXML
     private Button dismiss;
 
     @FXML
@@ -82,27 +82,28 @@ final class PlanView {
         planning.follow(model.plan());
         ObservableValue<Plan> plan = model.plan().valueProperty();
         BooleanBinding reviewing = model.phaseProperty().isEqualTo(Phase.REVIEW);
-        Watch.forLifeOf(
-                notes,
-                plan.map(Plan::notes).orElse(List.of()),
-                all -> notes.getChildren()
-                        .setAll(all.stream().map(PlanView::calloutOf).toList()));
-        Show.when(notes, reviewing.and(Bindings.isNotEmpty(notes.getChildren())));
-        script.textProperty().bind(plan.map(Plan::script).orElse(""));
-        Show.when(statements, script.textProperty().isNotEmpty());
+        Callout.fill(
+                notes, reviewing.flatMap(open -> plan.map(shown -> open ? shown.notes() : null)), PlanView::calloutOf);
+        content.getChildren().add(Views.of(model.content()));
+        Show.when(
+                content,
+                plan.map(shown -> !shown.steps().isEmpty() || shown.changes().size() > 1)
+                        .orElse(false));
 
         Show.when(running, model.phaseProperty().isEqualTo(Phase.RUNNING));
         activity.textProperty().bind(model.jobProperty().flatMap(JobItem::messageProperty));
         progress.progressProperty()
                 .bind(model.jobProperty().flatMap(JobItem::fractionProperty).orElse(0));
-        Show.when(outcome, model.phaseProperty().isEqualTo(Phase.DONE));
-        Watch.forLifeOf(
-                outcome,
-                model.resultProperty(),
-                words -> outcome.getChildren().setAll(new Callout(words, Tone.SUCCESS)));
+        Callout.fill(outcome, model.result().map(List::of), words -> new Callout(words, Tone.SUCCESS));
         failure.failureProperty().bind(model.failureProperty());
 
-        BooleanBinding offered = reviewing.and(script.textProperty().isNotEmpty());
+        bindButtons(reviewing.and(BooleanExpression.booleanExpression(
+                plan.map(shown -> !shown.isEmpty()).orElse(false))));
+    }
+
+    private void bindButtons(BooleanBinding offered) {
+        Show.when(undo, model.phaseProperty().isEqualTo(Phase.DONE));
+        undo.setOnAction(event -> model.undo());
         Show.when(readOnly, model.isReadOnly());
         Show.when(acceptRisk, model.risky().and(offered));
         acceptRisk.selectedProperty().bindBidirectional(model.riskAcceptedProperty());
@@ -114,10 +115,14 @@ final class PlanView {
         apply.setText(model.verb());
         Show.when(apply, offered);
         apply.disableProperty().bind(model.applicable().not());
-        apply.setOnAction(event -> model.apply());
+        apply.setOnAction(event -> {
+            // This button goes away, and would take the keyboard with it.
+            dismiss.requestFocus();
+            model.apply();
+        });
     }
 
-    private static Node calloutOf(Note note) {
+    private static Callout calloutOf(Note note) {
         return new Callout(
                 note.text(),
                 switch (note.level()) {

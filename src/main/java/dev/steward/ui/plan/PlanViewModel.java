@@ -15,11 +15,8 @@ import javafx.beans.binding.BooleanExpression;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
-import javafx.beans.property.ReadOnlyStringProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleObjectProperty;
-import javafx.beans.property.SimpleStringProperty;
-import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
@@ -37,10 +34,12 @@ public final class PlanViewModel extends DialogModel {
     private final String verb;
     private final Runnable afterwards;
     private final Loadable<Plan> plan;
+    private final Loadable<Plan> precheck;
+    private final ContentViewModel content;
     private final ObjectProperty<Phase> phase = new SimpleObjectProperty<>(Phase.REVIEW);
     private final ObjectProperty<@Nullable JobItem> job = new SimpleObjectProperty<>();
     private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
-    private final StringProperty result = new SimpleStringProperty("");
+    private final ObjectProperty<@Nullable JournalEntry> entry = new SimpleObjectProperty<>();
     private final BooleanProperty riskAccepted = new SimpleBooleanProperty();
     private final BooleanBinding risky;
     private final BooleanBinding applicable;
@@ -52,6 +51,10 @@ public final class PlanViewModel extends DialogModel {
         this.verb = verb;
         this.afterwards = afterwards;
         plan = context.loadable();
+        precheck = context.loadable();
+        content = new ContentViewModel(context, plan.valueProperty());
+        plan.valueProperty().addListener((property, old, current) -> check(current));
+        precheck.failureProperty().addListener((property, old, current) -> failure.set(current));
         risky = Bindings.createBooleanBinding(
                 () -> plan.get().stream()
                         .flatMap(shown -> shown.notes().stream())
@@ -59,13 +62,32 @@ public final class PlanViewModel extends DialogModel {
                 plan.valueProperty());
         applicable = Bindings.createBooleanBinding(
                         () -> !isReadOnly()
-                                && plan.get()
-                                        .filter(shown -> !shown.steps().isEmpty())
-                                        .isPresent(),
+                                && plan.get().filter(shown -> !shown.isEmpty()).isPresent(),
                         plan.valueProperty())
                 .and(phase.isEqualTo(Phase.REVIEW))
                 .and(risky.not().or(riskAccepted));
         plan.load(planner);
+    }
+
+    /** What was written since is a risk in the plan, which the user must accept on its own. */
+    public static PlanViewModel undoing(ScreenContext context, JournalEntry done, Runnable afterwards) {
+        return new PlanViewModel(
+                context,
+                "Undo: " + done.title(),
+                "Undo",
+                job -> context.workbench()
+                        .undo()
+                        .plan(done.id(), true, context.connection().server(), job),
+                afterwards);
+    }
+
+    /** Runs when the dialog closes, if its plan was applied. A form beneath it stays open otherwise, and nothing typed is lost. */
+    public void afterSuccess(Runnable action) {
+        closedProperty().addListener((property, old, closed) -> {
+            if (phase.get() == Phase.DONE) {
+                action.run();
+            }
+        });
     }
 
     public ObservableValue<String> title() {
@@ -89,6 +111,10 @@ public final class PlanViewModel extends DialogModel {
         return plan;
     }
 
+    public ContentViewModel content() {
+        return content;
+    }
+
     public ReadOnlyObjectProperty<Phase> phaseProperty() {
         return phase;
     }
@@ -101,8 +127,10 @@ public final class PlanViewModel extends DialogModel {
         return failure;
     }
 
-    public ReadOnlyStringProperty resultProperty() {
-        return result;
+    public ObservableValue<@Nullable String> result() {
+        return entry.map(
+                done -> "Done. Steward read the result back from the server, and recorded the change as journal entry "
+                        + done.id() + ".");
     }
 
     public BooleanExpression risky() {
@@ -122,6 +150,7 @@ public final class PlanViewModel extends DialogModel {
             return;
         }
         Plan shown = plan.get().orElseThrow();
+        precheck.clear();
         phase.set(Phase.RUNNING);
         job.set(context.jobs()
                 .start(
@@ -129,7 +158,7 @@ public final class PlanViewModel extends DialogModel {
                         work -> context.workbench()
                                 .plans()
                                 .apply(shown, context.connection().server(), work),
-                        entry -> "Done and checked.",
+                        done -> "Done and checked.",
                         this::succeeded,
                         this::failed));
     }
@@ -146,9 +175,27 @@ public final class PlanViewModel extends DialogModel {
         }
     }
 
-    private void succeeded(JournalEntry entry) {
-        result.set("Done. Steward read the result back from the server, and recorded the change as journal entry "
-                + entry.id() + ".");
+    public void undo() {
+        JournalEntry done = entry.get();
+        if (done != null) {
+            close();
+            context.dialogs().open(undoing(context, done, afterwards));
+        }
+    }
+
+    private void check(@Nullable Plan shown) {
+        if (shown == null || isReadOnly()) {
+            precheck.clear();
+        } else {
+            precheck.load(work -> {
+                context.workbench().plans().check(shown, context.connection().server(), work);
+                return shown;
+            });
+        }
+    }
+
+    private void succeeded(JournalEntry done) {
+        entry.set(done);
         phase.set(Phase.DONE);
         afterwards.run();
     }

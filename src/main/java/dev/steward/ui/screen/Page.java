@@ -1,6 +1,6 @@
 package dev.steward.ui.screen;
 
-import java.util.Locale;
+import dev.steward.text.Words;
 
 /** The places in the navigation. */
 public enum Page {
@@ -11,6 +11,6 @@ public enum Page {
     JOURNAL;
 
     public String title() {
-        return name().charAt(0) + name().substring(1).toLowerCase(Locale.ROOT);
+        return Words.capitalized(name());
     }
 }

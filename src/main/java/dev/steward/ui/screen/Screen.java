@@ -5,6 +5,8 @@ public interface Screen {
     /** Reads again. Called whenever the page comes into view, and on request. */
     void refresh();
 
-    /** Called every few seconds while the page can be seen. */
-    default void poll() {}
+    /** Whether locks must be kept up to the second while the page can be seen. */
+    default boolean showsLocks() {
+        return false;
+    }
 }

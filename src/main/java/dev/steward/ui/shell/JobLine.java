@@ -14,6 +14,7 @@ import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressBar;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.Ikon;
@@ -45,6 +46,9 @@ final class JobLine extends HBox {
                         .map(text -> text.equals(title.getText()) ? "" : text)
                         .orElse("No jobs yet"));
         Tips.whenClipped(message);
+        // Takes up the slack, so that Cancel stays under the mouse as the words change.
+        message.setMaxWidth(Double.MAX_VALUE);
+        setHgrow(message, Priority.ALWAYS);
 
         var bar = new ProgressBar();
         bar.progressProperty().bind(job.flatMap(JobItem::fractionProperty).orElse(0));

@@ -43,13 +43,14 @@ public final class MainWindow {
         root.setBottom(Views.of(model.jobBar()));
         root.getStyleClass().add("shell");
         Rectangle2D screen = javafx.stage.Screen.getPrimary().getVisualBounds();
-        var scene = new Scene(root, Math.min(1280, screen.getWidth()), Math.min(780, screen.getHeight() - 40));
+        double width = Math.min(1440, screen.getWidth());
+        double height = Math.min(860, screen.getHeight() - 40);
+        var scene = new Scene(root, width, height);
         Theme.install(scene, model.darkProperty());
         addShortcuts(scene);
 
         stage.setScene(scene);
-        stage.setMinWidth(Math.min(1000, screen.getWidth()));
-        stage.setMinHeight(Math.min(640, screen.getHeight()));
+
         stage.getIcons().setAll(Theme.icons());
         stage.titleProperty()
                 .bind(model.workspaceProperty()
@@ -64,6 +65,9 @@ public final class MainWindow {
             model.welcome().connectTo(destination);
         }
         stage.show();
+        // Set any earlier, some window managers open the window at this size.
+        stage.setMinWidth(Math.min(1100, width));
+        stage.setMinHeight(Math.min(640, height));
     }
 
     /** The last resort, for an exception on the JavaFX thread. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.Dialogs;
+import dev.steward.ui.dialog.FileRequest;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -55,17 +56,21 @@ final class Sheets implements Dialogs {
     }
 
     @Override
-    public Optional<Path> chooseFolder(String title) {
-        return choosers.folder(title);
+    public Optional<Path> choose(FileRequest request) {
+        return choosers.choose(request);
     }
 
     boolean isAnyOpen() {
         return layers.getChildren().size() > 1;
     }
 
-    /** Keeps the keyboard, too, inside the newest sheet. */
+    /** Keeps the keyboard, too, inside the newest sheet. Earlier sheets wait out of sight. */
     private void enableTopLayerOnly() {
         List<Node> all = layers.getChildren();
-        all.forEach(layer -> layer.setDisable(layer != all.get(all.size() - 1)));
+        for (int index = 0; index < all.size(); index++) {
+            boolean top = index == all.size() - 1;
+            all.get(index).setDisable(!top);
+            all.get(index).setVisible(top || index == 0);
+        }
     }
 }

@@ -39,6 +39,9 @@ final class ShellView {
     private MenuItem otherServer;
 
     @FXML
+    private MenuItem openProject;
+
+    @FXML
     private MenuItem openSandbox;
 
     @FXML
@@ -55,6 +58,9 @@ final class ShellView {
 
     @FXML
     private Label readOnly;
+
+    @FXML
+    private Label silent;
 
     @FXML
     private Button theme;
@@ -90,9 +96,14 @@ final class ShellView {
         ObservableValue<Boolean> inSandbox =
                 connection.map(Connection::isSandbox).orElse(false);
         connectionMenu.textProperty().bind(connection.map(Connection::name).orElse("Not connected"));
-        Tone.bind(connectionMenu, connection.map(open -> Tone.SUCCESS).orElse(Tone.NEUTRAL));
+        ObservableValue<Boolean> answering = model.workspaceProperty().flatMap(Workspace::answering);
+        Tone.bind(
+                connectionMenu,
+                answering.map(alive -> alive ? Tone.SUCCESS : Tone.DANGER).orElse(Tone.NEUTRAL));
+        Show.when(Tone.DANGER.applyTo(silent), answering.map(alive -> !alive).orElse(false));
         connectionMenu.getItems().forEach(item -> item.disableProperty().bind(model.busy()));
         otherServer.setOnAction(event -> model.welcome().askForServer());
+        openProject.setOnAction(event -> model.welcome().askForProject());
         openSandbox.visibleProperty().bind(inSandbox.map(inside -> !inside));
         openSandbox.setOnAction(event -> model.openSandbox());
         reconnect.visibleProperty().bind(model.workspaceProperty().isNotNull());

@@ -3,7 +3,6 @@ package dev.steward.ui.shell;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.clickhouse.Server;
-import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.ui.connect.Connector;
 import dev.steward.ui.connect.WelcomeViewModel;
@@ -44,7 +43,7 @@ public final class ShellViewModel implements Connector {
         this.jobs = jobs;
         this.dialogs = dialogs;
         jobBar = new JobBarViewModel(jobs);
-        welcome = new WelcomeViewModel(this, dialogs, access);
+        welcome = new WelcomeViewModel(this, jobs, dialogs, workbench.environment(), access);
     }
 
     public WelcomeViewModel welcome() {
@@ -82,7 +81,7 @@ public final class ShellViewModel implements Connector {
     }
 
     public void poll() {
-        currentScreen().ifPresent(Screen::poll);
+        Optional.ofNullable(workspace.get()).ifPresent(current -> current.poll(page.get()));
     }
 
     @Override
@@ -96,8 +95,7 @@ public final class ShellViewModel implements Connector {
                 job -> workbench.connect(destination, access, job),
                 connection -> "Connected.",
                 connection -> {
-                    replaceWorkspace(
-                            new Workspace(new ScreenContext(workbench, connection, jobs, dialogs), this::goTo));
+                    replaceWorkspace(workspaceOn(connection));
                     goTo(Page.OVERVIEW);
                     onSuccess.run();
                 },
@@ -115,7 +113,7 @@ public final class ShellViewModel implements Connector {
                         old.destination(),
                         old.server().access(),
                         () -> {},
-                        failure -> report("Could not reconnect", failure)));
+                        failure -> dialogs.showFailure("Could not reconnect", failure)));
     }
 
     public void disconnect() {
@@ -139,7 +137,7 @@ public final class ShellViewModel implements Connector {
                             },
                             sandbox -> "Done.",
                             welcome::connectTo,
-                            failure -> report("The sandbox was not reset", failure));
+                            failure -> dialogs.showFailure("The sandbox was not reset", failure));
                 }));
     }
 
@@ -162,6 +160,13 @@ public final class ShellViewModel implements Connector {
         return Optional.ofNullable(workspace.get()).map(Workspace::connection);
     }
 
+    private Workspace workspaceOn(Connection connection) {
+        return new Workspace(new ScreenContext(workbench, connection, jobs, dialogs), this::goTo, tables -> {
+            workspace.set(workspaceOn(connection.withTables(tables)));
+            refresh();
+        });
+    }
+
     private void replaceWorkspace(@Nullable Workspace next) {
         connection()
                 .ifPresent(old -> jobs.read(
@@ -170,17 +175,11 @@ public final class ShellViewModel implements Connector {
                             return old;
                         },
                         closed -> {},
-                        failure -> report("The connection did not close", failure)));
+                        failure -> dialogs.showFailure("The connection did not close", failure)));
         workspace.set(next);
     }
 
     private Optional<Screen> currentScreen() {
         return Optional.ofNullable(workspace.get()).map(current -> current.screen(page.get()));
-    }
-
-    private void report(String title, Failure failure) {
-        if (!(failure instanceof Cancelled)) {
-            dialogs.showFailure(title, failure);
-        }
     }
 }

@@ -2,6 +2,8 @@ package dev.steward.ui.shell;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.meltano.StateTables;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.journal.JournalViewModel;
@@ -18,14 +20,18 @@ import javafx.beans.value.ObservableValue;
 
 /** The screens of one connection. */
 public final class Workspace {
+    /** Where no lock is in view, only the count in the navigation needs them. */
+    private static final int POLLS_PER_BACKGROUND_READ = 5;
+
     private final Connection connection;
     private final LocksViewModel locks;
     private final Map<Page, Screen> screens;
+    private int polls;
 
-    Workspace(ScreenContext context, Consumer<Page> navigate) {
+    Workspace(ScreenContext context, Consumer<Page> navigate, Consumer<StateTables> useTables) {
         connection = context.connection();
         locks = new LocksViewModel(context);
-        var state = new StateViewModel(context);
+        var state = new StateViewModel(context, locks, useTables);
         var backups = new BackupsViewModel(context);
         screens = Map.of(
                 Page.OVERVIEW, new OverviewViewModel(context, state, locks, backups, navigate),
@@ -41,6 +47,24 @@ public final class Workspace {
 
     public Screen screen(Page page) {
         return requireNonNull(screens.get(page));
+    }
+
+    void poll(Page page) {
+        if (screen(page).showsLocks() || ++polls % POLLS_PER_BACKGROUND_READ == 0) {
+            locks.poll();
+        }
+    }
+
+    /** By the latest reading of the locks. */
+    ObservableValue<Boolean> answering() {
+        return locks.all()
+                .failureProperty()
+                .map(why -> !ServerFailure.is(
+                        why,
+                        ServerFailure.Kind.UNREACHABLE,
+                        ServerFailure.Kind.NO_ANSWER,
+                        ServerFailure.Kind.CONNECTION_LOST))
+                .orElse(true);
     }
 
     ObservableValue<Long> blockingLocks() {

@@ -1,26 +1,24 @@
 package dev.steward.ui.state;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.steward.meltano.state.StateSummary;
 import dev.steward.text.Amounts;
-import dev.steward.text.Times;
-import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
-import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Show;
-import java.util.Comparator;
+import dev.steward.ui.control.Views;
 import java.util.List;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
+import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.TableColumn;
-import javafx.scene.control.TableView;
+import javafx.scene.control.MenuItem;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
 
 final class StateView {
     private final StateViewModel model;
@@ -29,7 +27,28 @@ final class StateView {
     private Label tally;
 
     @FXML
+    private HBox commands;
+
+    @FXML
+    private Button create;
+
+    @FXML
+    private MenuItem importFile;
+
+    @FXML
+    private MenuItem importFolder;
+
+    @FXML
+    private Button exportAll;
+
+    @FXML
+    private Button snapshots;
+
+    @FXML
     private Button refresh;
+
+    @FXML
+    private StackPane body;
 
     @FXML
     private LoadingPane listing;
@@ -38,16 +57,13 @@ final class StateView {
     private SearchField stateFilter;
 
     @FXML
-    private TableView<StateSummary> stateTable;
+    private FlagMenu flagMenu;
 
     @FXML
-    private TableColumn<StateSummary, StateSummary> idColumn;
+    private FailurePane checkFailure;
 
     @FXML
-    private TableColumn<StateSummary, StateSummary> writtenColumn;
-
-    @FXML
-    private TableColumn<StateSummary, StateSummary> sizeColumn;
+    private StateTable stateTable;
 
     @FXML
     private Node noStates;
@@ -56,25 +72,19 @@ final class StateView {
     private Node noMatches;
 
     @FXML
-    private LoadingPane reading;
+    private StackPane side;
 
     @FXML
-    private Label stateId;
+    private VBox several;
 
     @FXML
-    private Label written;
+    private Label selected;
 
     @FXML
-    private FailurePane problem;
+    private Button exportSelected;
 
     @FXML
-    private CodeView effective;
-
-    @FXML
-    private CodeView completed;
-
-    @FXML
-    private CodeView partial;
+    private Button clearSelected;
 
     StateView(StateViewModel model) {
         this.model = model;
@@ -82,38 +92,55 @@ final class StateView {
 
     @FXML
     void initialize() {
+        bindHeader();
+        bindList();
+        bindSide();
+        Parent noTables = Views.of(model.noTables());
+        body.getChildren().add(noTables);
+        Show.when(noTables, model.noTables().applies());
+        Show.when(listing, noTables.visibleProperty().not());
+    }
+
+    private void bindHeader() {
         tally.textProperty().bind(model.tally());
+        commands.disableProperty().bind(model.list().catalogue().isNull());
+        create.setOnAction(event -> model.actions().create());
+        importFile.setOnAction(event -> model.actions().importFile());
+        importFolder.setOnAction(event -> model.actions().importFolder());
+        exportAll.setOnAction(event -> model.exportAll());
+        snapshots.setOnAction(event -> model.actions().openSnapshots());
         refresh.setOnAction(event -> model.refresh());
-        listing.follow(model.all());
-        stateFilter.textProperty().bindBidirectional(model.filterProperty());
-        Show.when(noStates, model.all().valueProperty().map(List::isEmpty).orElse(false));
+    }
+
+    private void bindList() {
+        StateList list = model.list();
+        listing.follow(list.reading());
+        stateFilter.textProperty().bindBidirectional(list.filterProperty());
+        flagMenu.follow(list);
+        checkFailure.failureProperty().bind(list.checkFailure());
+        Show.when(noStates, list.catalogue().map(all -> all.rows().isEmpty()).orElse(false));
         Show.when(
                 noMatches,
-                noStates.visibleProperty().not().and(model.filterProperty().isNotEmpty()));
+                list.catalogue()
+                        .isNotNull()
+                        .and(noStates.visibleProperty().not())
+                        .and(list.busy().not()));
+        stateTable.follow(model);
+        stateTable.addEventHandler(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getCode() == KeyCode.DELETE) {
+                model.clearSelected();
+            }
+        });
+    }
 
-        Cells.text(idColumn, StateSummary::stateId);
-        Cells.time(writtenColumn, StateSummary::updatedAt, model.clock());
-        Cells.text(sizeColumn, state -> Amounts.bytes(state.bytes()));
-        idColumn.setComparator(Comparator.comparing(StateSummary::stateId));
-        writtenColumn.setComparator(Comparator.comparing(StateSummary::updatedAt));
-        sizeColumn.setComparator(Comparator.comparing(StateSummary::bytes));
-        // The view model sorts, off this thread.
-        stateTable.setSortPolicy(table -> true);
-        stateTable
-                .comparatorProperty()
-                .addListener((property, old, current) ->
-                        model.sortBy(requireNonNullElse(current, idColumn.getComparator())));
-        Choices.bind(stateTable, model.states());
-
-        ObservableValue<StateDetail> detail = model.detail().valueProperty();
-        reading.follow(model.detail());
-        stateId.textProperty().bind(detail.map(state -> state.stored().stateId()));
-        written.textProperty()
-                .bind(detail.map(
-                        state -> "Last written " + Times.exact(state.stored().updatedAt())));
-        problem.failureProperty().bind(detail.map(StateDetail::problem));
-        effective.textProperty().bind(detail.map(StateDetail::effective));
-        completed.textProperty().bind(detail.map(StateDetail::completed));
-        partial.textProperty().bind(detail.map(StateDetail::partial));
+    private void bindSide() {
+        ObservableValue<Integer> count = model.list().rows().selection().map(List::size);
+        Parent detail = Views.of(model.detail());
+        side.getChildren().add(detail);
+        Show.when(several, count.map(size -> size > 1));
+        Show.when(detail, several.visibleProperty().not());
+        selected.textProperty().bind(count.map(size -> Amounts.count(size, "state") + " selected"));
+        exportSelected.setOnAction(event -> model.exportSelected());
+        clearSelected.setOnAction(event -> model.clearSelected());
     }
 }

@@ -1,106 +1,116 @@
 package dev.steward.ui.state;
 
-import dev.steward.meltano.IdFilter;
-import dev.steward.meltano.state.StateSummary;
+import dev.steward.meltano.StateTables;
+import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Amounts;
-import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
+import dev.steward.ui.edit.Exports;
+import dev.steward.ui.edit.StateActions;
+import dev.steward.ui.locks.LocksViewModel;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import java.time.Clock;
-import java.util.Comparator;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.Map;
+import java.util.function.Consumer;
 import javafx.beans.binding.Bindings;
-import javafx.beans.property.SimpleStringProperty;
-import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
-import org.jspecify.annotations.Nullable;
 
-/** Lists state IDs, and reads the selected one. Filtering and sorting run in the background, as lists can be long. */
+/** The list of states, the selected one beside it, and what can be done to several. */
 public final class StateViewModel implements Screen {
     private final ScreenContext context;
-    private final Loadable<List<StateSummary>> all;
-    private final Loadable<List<StateSummary>> matching;
-    private final Loadable<StateDetail> detail;
-    private final Choice<StateSummary> states = new Choice<>(StateSummary::stateId);
-    private final StringProperty filter = new SimpleStringProperty("");
-    private Comparator<StateSummary> order = Comparator.comparing(StateSummary::stateId);
+    private final LocksViewModel locks;
+    private final StateList list;
+    private final StateActions actions;
+    private final Exports exports;
+    private final DetailViewModel detail;
+    private final NoTablesViewModel noTables;
 
-    public StateViewModel(ScreenContext context) {
+    public StateViewModel(ScreenContext context, LocksViewModel locks, Consumer<StateTables> useTables) {
         this.context = context;
-        all = context.loadable();
-        matching = context.loadable();
-        detail = context.loadable();
-        all.valueProperty().addListener((property, old, current) -> arrange());
-        filter.addListener((property, old, current) -> arrange());
-        matching.valueProperty().addListener((property, old, current) -> {
-            states.setRows(current);
-            states.selectSomething();
-        });
-        states.selectedProperty().addListener((property, old, current) -> open(current));
+        this.locks = locks;
+        list = new StateList(context);
+        actions = new StateActions(
+                context,
+                () -> list.catalogue().map(Catalogue::ids).orElse(List.of()).getValue(),
+                this::refresh,
+                list::reveal);
+        exports = new Exports(context);
+        detail = new DetailViewModel(context, list.rows().selectedProperty(), locks.byState(), actions, exports);
+        noTables = new NoTablesViewModel(context, list.reading().failureProperty(), useTables, this::refresh);
     }
 
     @Override
     public void refresh() {
-        all.update(job -> context.connection().states(job).list());
+        list.refresh();
+        locks.refresh();
     }
 
-    public Loadable<List<StateSummary>> all() {
-        return all;
+    @Override
+    public boolean showsLocks() {
+        return true;
     }
 
-    public Choice<StateSummary> states() {
-        return states;
+    public StateList list() {
+        return list;
     }
 
-    public Loadable<StateDetail> detail() {
+    public StateActions actions() {
+        return actions;
+    }
+
+    public DetailViewModel detail() {
         return detail;
     }
 
-    public StringProperty filterProperty() {
-        return filter;
+    public NoTablesViewModel noTables() {
+        return noTables;
+    }
+
+    public ObservableValue<Map<String, LockStatus>> locks() {
+        return locks.byState();
     }
 
     public ObservableValue<String> tally() {
         return Bindings.createStringBinding(
-                () -> all.get()
-                        .map(list -> (filter.get().isBlank()
-                                        ? ""
-                                        : Amounts.number(
-                                                        states.rows().getValue().size()) + " of ")
-                                + Amounts.count(list.size(), "state") + " in "
-                                + context.connection().tables().states())
-                        .orElse(""),
-                all.valueProperty(),
-                states.rows(),
-                filter);
+                () -> list.catalogue()
+                        .map(this::tallyOf)
+                        .orElse(context.connection().tables().states().toString())
+                        .getValue(),
+                list.catalogue(),
+                list.rows().rows());
     }
 
     public Clock clock() {
         return context.clock();
     }
 
-    public void sortBy(Comparator<StateSummary> next) {
-        order = next;
-        arrange();
+    public void exportAll() {
+        exports.export(List.of());
     }
 
-    private void arrange() {
-        List<StateSummary> source = all.get().orElse(List.of());
-        Predicate<String> wanted = IdFilter.search(filter.get());
-        Comparator<StateSummary> sorting = order;
-        matching.update(job -> source.stream()
-                .filter(state -> wanted.test(state.stateId()))
-                .sorted(sorting)
-                .toList());
+    public void exportSelected() {
+        withSelection(exports::export);
     }
 
-    private void open(@Nullable StateSummary state) {
-        if (state == null) {
-            detail.clear();
-        } else {
-            detail.load(job -> StateDetail.of(context.connection().states(job).get(state.stateId())));
+    public void clearSelected() {
+        withSelection(actions::clear);
+    }
+
+    private void withSelection(Consumer<List<String>> action) {
+        List<String> ids = list.rows().selection().getValue().stream()
+                .map(StateRow::stateId)
+                .toList();
+        if (!ids.isEmpty()) {
+            action.accept(ids);
         }
+    }
+
+    private String tallyOf(Catalogue all) {
+        int shown = list.rows().rows().getValue().size();
+        boolean narrowed = !list.filterProperty().get().isBlank()
+                || !list.wantedFlagsProperty().get().isEmpty();
+        return (narrowed ? Amounts.number(shown) + " of " : "") + (all.complete() ? "" : "the first ")
+                + Amounts.count(all.rows().size(), "state") + " in "
+                + context.connection().tables().states();
     }
 }

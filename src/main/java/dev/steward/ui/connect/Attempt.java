@@ -1,0 +1,57 @@
+package dev.steward.ui.connect;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.failure.Cancelled;
+import dev.steward.failure.Failure;
+import dev.steward.ui.jobs.JobItem;
+import dev.steward.workbench.Destination;
+import java.util.Optional;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import org.jspecify.annotations.Nullable;
+
+/** A try at connecting, as the page or dialog that asked for it shows it. */
+public final class Attempt {
+    private final Connector connector;
+    private final ObjectProperty<@Nullable JobItem> job = new SimpleObjectProperty<>();
+    private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
+
+    Attempt(Connector connector) {
+        this.connector = connector;
+    }
+
+    /** Null while there is none under way. */
+    public ReadOnlyObjectProperty<@Nullable JobItem> jobProperty() {
+        return job;
+    }
+
+    public ReadOnlyObjectProperty<@Nullable Failure> failureProperty() {
+        return failure;
+    }
+
+    void start(Destination destination, Server.Access access, Runnable onSuccess) {
+        forgetFailure();
+        job.set(connector.connect(
+                destination,
+                access,
+                () -> {
+                    job.set(null);
+                    onSuccess.run();
+                },
+                this::fail));
+    }
+
+    void fail(Failure why) {
+        job.set(null);
+        failure.set(why instanceof Cancelled ? null : why);
+    }
+
+    void forgetFailure() {
+        failure.set(null);
+    }
+
+    void cancel() {
+        Optional.ofNullable(job.get()).ifPresent(JobItem::cancel);
+    }
+}

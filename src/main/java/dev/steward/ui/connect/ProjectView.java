@@ -1,0 +1,109 @@
+package dev.steward.ui.connect;
+
+import dev.steward.meltano.project.MeltanoSettings;
+import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Tips;
+import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Watch;
+import java.util.Optional;
+import javafx.beans.binding.Bindings;
+import javafx.beans.binding.BooleanBinding;
+import javafx.beans.value.ObservableValue;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.layout.GridPane;
+import javafx.scene.layout.VBox;
+
+final class ProjectView {
+    private final ProjectViewModel model;
+
+    @FXML
+    private Label folder;
+
+    @FXML
+    private ComboBox<String> environment;
+
+    @FXML
+    private Button envFile;
+
+    @FXML
+    private LoadingPane resolving;
+
+    @FXML
+    private GridPane values;
+
+    @FXML
+    private VBox warnings;
+
+    @FXML
+    private FailurePane failure;
+
+    @FXML
+    private CheckBox readOnly;
+
+    @FXML
+    private Button dismiss;
+
+    @FXML
+    private Button adjust;
+
+    @FXML
+    private Button connect;
+
+    ProjectView(ProjectViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        folder.setText(model.folder());
+        Tips.whenClipped(folder);
+        Watch.forLifeOf(
+                environment,
+                model.environments(),
+                names -> environment.getItems().setAll(names));
+        environment.valueProperty().bindBidirectional(model.environmentProperty());
+        envFile.textProperty().bind(model.envFileName());
+        envFile.setOnAction(event -> model.chooseEnvFile());
+
+        ObservableValue<MeltanoSettings> settings = model.settings().valueProperty();
+        resolving.follow(model.settings());
+        Watch.forLifeOf(
+                values, settings.map(Optional::of).orElse(Optional.empty()), found -> found.ifPresent(this::list));
+        Callout.fill(warnings, settings.map(MeltanoSettings::warnings), warning -> new Callout(warning, Tone.WARNING));
+        failure.failureProperty().bind(model.attempt().failureProperty());
+
+        readOnly.selectedProperty().bindBidirectional(model.readOnlyProperty());
+        dismiss.setOnAction(event -> model.dismiss());
+        adjust.disableProperty().bind(model.settings().valueProperty().isNull());
+        adjust.setOnAction(event -> model.adjust());
+        BooleanBinding connecting = model.attempt().jobProperty().isNotNull();
+        connect.disableProperty().bind(adjust.disableProperty().or(connecting));
+        connect.textProperty()
+                .bind(Bindings.when(connecting).then("Connecting…").otherwise("Connect"));
+        connect.setOnAction(event -> model.connect());
+    }
+
+    private void list(MeltanoSettings settings) {
+        values.getChildren().clear();
+        values.addRow(0, label("Setting", "caption"), label("Value", "caption"), label("From", "caption"));
+        settings.origins()
+                .forEach((setting, origin) -> values.addRow(
+                        values.getRowCount(),
+                        label(setting.word(), "strong"),
+                        label(settings.shown(setting), "mono"),
+                        label(origin, "muted")));
+    }
+
+    private static Label label(String text, String style) {
+        var label = new Label(text);
+        label.getStyleClass().add(style);
+        Tips.whenClipped(label);
+        return label;
+    }
+}

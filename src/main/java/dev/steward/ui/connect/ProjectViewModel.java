@@ -1,0 +1,128 @@
+package dev.steward.ui.connect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.meltano.project.MeltanoProject;
+import dev.steward.meltano.project.MeltanoSettings;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.dialog.Dialogs;
+import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.workbench.Destination;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** Shows the connection that Meltano would make in a project, and where each value comes from, before it is made. */
+public final class ProjectViewModel extends DialogModel {
+    /** Stands for no {@code --environment}. */
+    public static final String NO_ENVIRONMENT = "(none)";
+
+    private final Dialogs dialogs;
+    private final Connector connector;
+    private final Map<String, String> process;
+    private final Path folder;
+    private final Loadable<MeltanoSettings> settings;
+    private final Loadable<List<String>> environments;
+    private final ObjectProperty<@Nullable String> environment = new SimpleObjectProperty<>(NO_ENVIRONMENT);
+    private final ObjectProperty<@Nullable Path> envFile = new SimpleObjectProperty<>();
+    private final BooleanProperty readOnly = new SimpleBooleanProperty();
+    private final Attempt attempt;
+
+    ProjectViewModel(
+            JobRunner jobs,
+            Dialogs dialogs,
+            Connector connector,
+            Map<String, String> process,
+            Path folder,
+            Server.Access access) {
+        this.dialogs = dialogs;
+        this.connector = connector;
+        this.process = process;
+        this.folder = folder;
+        attempt = new Attempt(connector);
+        settings = new Loadable<>(jobs);
+        environments = new Loadable<>(jobs);
+        readOnly.set(access == Server.Access.READ_ONLY);
+        environment.addListener((property, old, current) -> resolve());
+        envFile.addListener((property, old, current) -> resolve());
+        resolve();
+        environments.load(job -> Stream.concat(
+                        Stream.of(NO_ENVIRONMENT), new MeltanoProject(folder, "", null).environments().stream())
+                .toList());
+    }
+
+    public String folder() {
+        return folder.toString();
+    }
+
+    public Loadable<MeltanoSettings> settings() {
+        return settings;
+    }
+
+    public ObservableValue<List<String>> environments() {
+        return environments.valueProperty().orElse(List.of(NO_ENVIRONMENT));
+    }
+
+    public ObjectProperty<@Nullable String> environmentProperty() {
+        return environment;
+    }
+
+    public ObservableValue<String> envFileName() {
+        return envFile.map(file -> String.valueOf(file.getFileName())).orElse(".env");
+    }
+
+    public BooleanProperty readOnlyProperty() {
+        return readOnly;
+    }
+
+    public Attempt attempt() {
+        return attempt;
+    }
+
+    public void chooseEnvFile() {
+        dialogs.chooseFile("Read variables from").ifPresent(envFile::set);
+    }
+
+    public void connect() {
+        destination().ifPresent(remote -> attempt.start(remote, access(), this::close));
+    }
+
+    /** For a password or a tunnel that the project does not know of. */
+    public void adjust() {
+        destination().ifPresent(remote -> {
+            dismiss();
+            dialogs.open(new ConnectViewModel(connector, remote, access()));
+        });
+    }
+
+    @Override
+    public void dismiss() {
+        attempt.cancel();
+        close();
+    }
+
+    private void resolve() {
+        String chosen = requireNonNullElse(environment.get(), NO_ENVIRONMENT);
+        var project = new MeltanoProject(folder, chosen.equals(NO_ENVIRONMENT) ? "" : chosen, envFile.get());
+        attempt.forgetFailure();
+        settings.load(job -> project.resolve(process));
+    }
+
+    private Optional<Destination.Remote> destination() {
+        return settings.get().map(found -> new Destination.Remote(found.connection(), found.tables()));
+    }
+
+    private Server.Access access() {
+        return readOnly.get() ? Server.Access.READ_ONLY : Server.Access.READ_WRITE;
+    }
+}

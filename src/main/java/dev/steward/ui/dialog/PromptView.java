@@ -1,0 +1,60 @@
+package dev.steward.ui.dialog;
+
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Watch;
+import javafx.collections.FXCollections;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
+import javafx.scene.control.TextField;
+
+final class PromptView {
+    private final PromptViewModel model;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private Label explanation;
+
+    @FXML
+    private Label label;
+
+    @FXML
+    private TextField answer;
+
+    @FXML
+    private ListView<String> suggestions;
+
+    @FXML
+    private Button dismiss;
+
+    @FXML
+    private Button accept;
+
+    PromptView(PromptViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        title.setText(model.question().title());
+        explanation.setText(model.question().explanation());
+        label.setText(model.question().label());
+        label.setLabelFor(answer);
+        answer.textProperty().bindBidirectional(model.answerProperty());
+        Show.when(suggestions, model.isSuggesting());
+        Watch.forLifeOf(
+                suggestions, model.suggestions(), names -> suggestions.setItems(FXCollections.observableList(names)));
+        suggestions.getSelectionModel().selectedItemProperty().addListener((property, old, picked) -> {
+            if (picked != null && suggestions.isFocused()) {
+                answer.setText(picked);
+            }
+        });
+        dismiss.setOnAction(event -> model.dismiss());
+        accept.setText(model.question().verb());
+        accept.disableProperty().bind(answer.textProperty().map(String::isBlank));
+        accept.setOnAction(event -> model.accept());
+    }
+}

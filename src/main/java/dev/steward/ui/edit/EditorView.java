@@ -1,0 +1,71 @@
+package dev.steward.ui.edit;
+
+import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.JsonEditor;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Watch;
+import javafx.application.Platform;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+
+final class EditorView {
+    private final EditorViewModel model;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private Label explanation;
+
+    @FXML
+    private LoadingPane drafting;
+
+    @FXML
+    private JsonEditor editor;
+
+    @FXML
+    private FailurePane mistake;
+
+    @FXML
+    private Button format;
+
+    @FXML
+    private Button wrap;
+
+    @FXML
+    private Button dismiss;
+
+    @FXML
+    private Button review;
+
+    EditorView(EditorViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        title.setText(model.title());
+        explanation.setText(model.explanation());
+        drafting.follow(model.draft());
+        editor.edit(model.textProperty());
+        mistake.failureProperty().bind(model.mistake());
+        Show.when(wrap, model.wrappable());
+        wrap.setOnAction(event -> model.wrap());
+        format.disableProperty().bind(review.disableProperty());
+        format.setOnAction(event -> model.format());
+        dismiss.setOnAction(event -> model.dismiss());
+        review.disableProperty().bind(model.valid().map(valid -> !valid));
+        review.setOnAction(event -> model.review());
+        editor.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getCode() == KeyCode.ENTER && key.isShortcutDown()) {
+                review.fire();
+                key.consume();
+            }
+        });
+        Watch.forLifeOf(editor, model.draft().valueProperty().isNotNull(), ready -> Platform.runLater(editor::begin));
+    }
+}

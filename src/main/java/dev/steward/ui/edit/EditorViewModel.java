@@ -1,0 +1,144 @@
+package dev.steward.ui.edit;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.failure.Failure;
+import dev.steward.job.Work;
+import dev.steward.journal.Plan;
+import dev.steward.json.JsonWriter;
+import dev.steward.meltano.edit.StateEdits;
+import dev.steward.meltano.edit.StateInput;
+import dev.steward.meltano.state.State;
+import dev.steward.ui.dialog.ConfirmViewModel;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.jobs.Loadable;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** A state as text, checked as the user types. No lock is held meanwhile, and the text outlives a refused plan. */
+public final class EditorViewModel extends DialogModel {
+    private static final int LONGEST = 500_000;
+    private static final int LONGEST_LINE = 20_000;
+
+    /** What the text is worth: a mistake, or else the state. */
+    private record Verdict(
+            String text,
+            @Nullable ObjectNode json,
+            @Nullable Failure mistake) {}
+
+    private final Reviewer reviewer;
+    private final String title;
+    private final String explanation;
+    private final BiFunction<StateEdits, ObjectNode, Plan> planner;
+    private final Loadable<String> draft;
+    private final Loadable<Verdict> verdict;
+    private final StringProperty text = new SimpleStringProperty("");
+
+    EditorViewModel(
+            Reviewer reviewer,
+            String title,
+            String explanation,
+            Work<String> start,
+            BiFunction<StateEdits, ObjectNode, Plan> planner) {
+        this.reviewer = reviewer;
+        this.title = title;
+        this.explanation = explanation;
+        this.planner = planner;
+        draft = reviewer.context().loadable();
+        verdict = reviewer.context().loadable();
+        text.addListener((property, old, current) -> verdict.update(job -> judge(current)));
+        draft.valueProperty().addListener((property, old, current) -> text.set(requireNonNullElse(current, "")));
+        draft.load(job -> requireEditable(start.run(job)).replaceAll("\\r\\n?", "\n"));
+    }
+
+    public String title() {
+        return title;
+    }
+
+    public String explanation() {
+        return explanation;
+    }
+
+    public Loadable<String> draft() {
+        return draft;
+    }
+
+    public StringProperty textProperty() {
+        return text;
+    }
+
+    public ObservableValue<@Nullable Failure> mistake() {
+        return verdict.valueProperty().map(Verdict::mistake);
+    }
+
+    public ObservableValue<Boolean> valid() {
+        return verdict.valueProperty().map(current -> current.mistake() == null).orElse(false);
+    }
+
+    public ObservableValue<Boolean> wrappable() {
+        return verdict.valueProperty()
+                .map(Verdict::json)
+                .map(json -> !json.has(State.WRAPPER))
+                .orElse(false);
+    }
+
+    public void wrap() {
+        rewrite(json -> JsonWriter.object().set(State.WRAPPER, json));
+    }
+
+    public void format() {
+        rewrite(json -> json);
+    }
+
+    /** Parses anew, because the verdict may be a keystroke behind. */
+    public void review() {
+        String typed = text.get();
+        reviewer.review("Save", edits -> planner.apply(edits, StateInput.parse(typed, "The text")))
+                .afterSuccess(this::close);
+    }
+
+    @Override
+    public void dismiss() {
+        if (text.get().equals(draft.get().orElse(""))) {
+            close();
+        } else {
+            reviewer.context()
+                    .dialogs()
+                    .open(new ConfirmViewModel("Discard your edit?", "It has not been saved.", "Discard", this::close));
+        }
+    }
+
+    private void rewrite(Function<ObjectNode, JsonNode> change) {
+        verdict.get()
+                .filter(current -> current.text().equals(text.get()))
+                .map(Verdict::json)
+                .map(change)
+                .map(JsonWriter::readable)
+                .ifPresent(text::set);
+    }
+
+    private static Verdict judge(String text) {
+        ObjectNode json = null;
+        try {
+            json = StateInput.parse(text, "The text");
+            return new Verdict(text, StateInput.requireWrapped(json), null);
+        } catch (Failure mistake) {
+            return new Verdict(text, json, mistake);
+        }
+    }
+
+    private static String requireEditable(String text) {
+        if (text.length() > LONGEST || text.lines().anyMatch(line -> line.length() > LONGEST_LINE)) {
+            throw new Failure(
+                    "This state is too long to edit here.",
+                    "Reset or rewind its streams. Or save it to a file, edit that, and choose Replace from a file.");
+        }
+        return text;
+    }
+}

@@ -1,0 +1,61 @@
+package dev.steward.ui.edit;
+
+import dev.steward.job.Job;
+import dev.steward.json.JsonWriter;
+import dev.steward.meltano.exchange.StateExport;
+import dev.steward.meltano.state.State;
+import dev.steward.meltano.state.States;
+import dev.steward.storage.Content;
+import dev.steward.storage.LocalFiles;
+import dev.steward.text.Amounts;
+import dev.steward.ui.screen.ScreenContext;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** Saves states to files that Meltano takes. */
+public final class Exports {
+    private final ScreenContext context;
+
+    public Exports(ScreenContext context) {
+        this.context = context;
+    }
+
+    /** For {@code meltano state import}. With no IDs, all states. */
+    public void export(List<String> ids) {
+        save("Export states", "states.json", (file, job) -> {
+            States states = context.connection().states(job);
+            StateExport export =
+                    StateExport.of(ids.isEmpty() ? states.readMatching(id -> true) : states.read(Set.copyOf(ids)));
+            write(file, export.json());
+            return "Saved " + Amounts.count(export.requireComplete().states(), "state") + " to " + file
+                    + ", for meltano state import.";
+        });
+    }
+
+    /** For {@code meltano state set}. */
+    public void saveEffective(State state) {
+        save("Save the state", "state.json", (file, job) -> {
+            write(file, JsonWriter.indented(state.effective()));
+            return "Saved to " + file + ", for meltano state set --input-file.";
+        });
+    }
+
+    private void save(String title, String name, BiFunction<Path, Job, String> work) {
+        context.dialogs()
+                .chooseFileToSave(title, name)
+                .ifPresent(file -> context.jobs()
+                        .start(
+                                title,
+                                job -> work.apply(file, job),
+                                Function.identity(),
+                                outcome -> {},
+                                failure -> context.dialogs().showFailure("Not everything was saved", failure)));
+    }
+
+    private static void write(Path file, String json) {
+        LocalFiles.write(file, Content.of(json + "\n"));
+    }
+}

@@ -1,0 +1,44 @@
+package dev.steward.ui.edit;
+
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+
+final class RewindView {
+    private final RewindViewModel model;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private ComboBox<String> key;
+
+    @FXML
+    private Label present;
+
+    @FXML
+    private TextField position;
+
+    @FXML
+    private Button dismiss;
+
+    @FXML
+    private Button review;
+
+    RewindView(RewindViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        title.setText(model.title());
+        key.getItems().setAll(model.keys());
+        key.valueProperty().bindBidirectional(model.keyProperty());
+        present.textProperty().bind(model.present());
+        position.textProperty().bindBidirectional(model.valueProperty());
+        dismiss.setOnAction(event -> model.dismiss());
+        review.setOnAction(event -> model.review());
+    }
+}

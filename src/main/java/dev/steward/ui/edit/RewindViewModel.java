@@ -1,0 +1,66 @@
+package dev.steward.ui.edit;
+
+import dev.steward.meltano.state.Bookmark;
+import dev.steward.text.Amounts;
+import dev.steward.ui.dialog.DialogModel;
+import java.util.List;
+import java.util.Map;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.beans.value.ObservableValue;
+
+/** Asks where a stream is to go back to. */
+public final class RewindViewModel extends DialogModel {
+    private final Reviewer reviewer;
+    private final String stateId;
+    private final String stream;
+    private final Map<String, List<Bookmark.Field>> fields;
+    private final ObjectProperty<String> key = new SimpleObjectProperty<>("");
+    private final StringProperty value = new SimpleStringProperty("");
+
+    RewindViewModel(Reviewer reviewer, String stateId, Bookmark bookmark) {
+        this.reviewer = reviewer;
+        this.stateId = stateId;
+        stream = bookmark.stream();
+        fields = bookmark.fields();
+        key.addListener((property, old, current) ->
+                value.set(valuesOf(current).stream().findFirst().orElse("")));
+        keys().stream().findFirst().ifPresent(key::set);
+    }
+
+    public String title() {
+        return "Rewind " + stream;
+    }
+
+    /** The likeliest position first. */
+    public List<String> keys() {
+        return List.copyOf(fields.keySet());
+    }
+
+    public ObjectProperty<String> keyProperty() {
+        return key;
+    }
+
+    public StringProperty valueProperty() {
+        return value;
+    }
+
+    public ObservableValue<String> present() {
+        return key.map(current -> Amounts.some(valuesOf(current)));
+    }
+
+    public void review() {
+        String chosen = key.get();
+        String position = value.get().strip();
+        reviewer.review("Rewind", edits -> edits.streams().rewind(stateId, stream, chosen, position))
+                .afterSuccess(this::close);
+    }
+
+    private List<String> valuesOf(String chosen) {
+        return fields.getOrDefault(chosen, List.of()).stream()
+                .map(Bookmark.Field::text)
+                .toList();
+    }
+}

@@ -1,0 +1,90 @@
+package dev.steward.ui.edit;
+
+import dev.steward.meltano.history.Snapshots;
+import dev.steward.meltano.history.StateFile;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.SearchField;
+import java.util.List;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.ListView;
+import javafx.scene.control.SelectionMode;
+import javafx.scene.control.TextField;
+
+final class SnapshotsView {
+    private final SnapshotsViewModel model;
+
+    @FXML
+    private TextField snapshotName;
+
+    @FXML
+    private Button take;
+
+    @FXML
+    private FailurePane damage;
+
+    @FXML
+    private LoadingPane listing;
+
+    @FXML
+    private ListView<StateFile> snapshotList;
+
+    @FXML
+    private LoadingPane opening;
+
+    @FXML
+    private SearchField idFilter;
+
+    @FXML
+    private ListView<String> idList;
+
+    @FXML
+    private Button dismiss;
+
+    @FXML
+    private Button restoreSelected;
+
+    @FXML
+    private Button restoreAll;
+
+    SnapshotsView(SnapshotsViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        snapshotName.textProperty().bindBidirectional(model.nameProperty());
+        snapshotName.setOnAction(event -> model.take());
+        take.setOnAction(event -> model.take());
+        damage.failureProperty().bind(model.damage());
+        listing.follow(model.listing());
+        snapshotList.setCellFactory(list -> Cells.inList(this::cardOf));
+        Choices.bind(snapshotList, model.snapshots());
+
+        opening.follow(model.held());
+        idFilter.textProperty().bindBidirectional(model.filterProperty());
+        idList.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
+        Choices.bind(idList, model.ids());
+
+        dismiss.setOnAction(event -> model.dismiss());
+        restoreSelected.disableProperty().bind(model.ids().selection().map(List::isEmpty));
+        restoreSelected.setOnAction(event -> model.restoreSelected());
+        restoreAll.disableProperty().bind(model.held().valueProperty().isNull());
+        restoreAll.setOnAction(event -> model.restoreAll());
+    }
+
+    private Node cardOf(StateFile snapshot) {
+        StateFile.Header header = snapshot.header();
+        return Cells.card(
+                Snapshots.nameOf(snapshot),
+                Times.exact(header.keptAt()),
+                Times.relative(header.keptAt(), model.clock().instant()) + " · " + Amounts.count(header.rows(), "state")
+                        + " · " + header.address());
+    }
+}

@@ -1,0 +1,138 @@
+package dev.steward.ui.edit;
+
+import dev.steward.failure.Failure;
+import dev.steward.meltano.IdFilter;
+import dev.steward.meltano.history.Snapshots;
+import dev.steward.meltano.history.StateFile;
+import dev.steward.text.Amounts;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Choice;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Connection;
+import java.time.Clock;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** Takes snapshots of all states, and restores them whole or by ID. */
+public final class SnapshotsViewModel extends DialogModel {
+    private final Reviewer reviewer;
+    private final ScreenContext context;
+    private final Loadable<Snapshots.Listing> listing;
+    private final Loadable<List<String>> held;
+    private final Loadable<List<String>> matching;
+    private final Choice<StateFile> snapshots = new Choice<>(StateFile::path);
+    private final Choice<String> ids = new Choice<>(id -> id);
+    private final StringProperty filter = new SimpleStringProperty("");
+    private final StringProperty name = new SimpleStringProperty("");
+
+    SnapshotsViewModel(Reviewer reviewer) {
+        this.reviewer = reviewer;
+        context = reviewer.context();
+        listing = context.loadable();
+        held = context.loadable();
+        matching = context.loadable();
+        listing.valueProperty().addListener((property, old, current) -> {
+            snapshots.setRows(current == null ? null : current.readable());
+            snapshots.selectFirst(newest -> true);
+        });
+        snapshots.selectedProperty().addListener((property, old, snapshot) -> {
+            if (snapshot == null) {
+                held.clear();
+            } else {
+                held.load(job -> List.copyOf(snapshot.rows().keySet()));
+            }
+        });
+        held.valueProperty().addListener((property, old, current) -> narrow());
+        filter.addListener((property, old, current) -> narrow());
+        matching.valueProperty().addListener((property, old, current) -> ids.setRows(current));
+        refresh();
+    }
+
+    public Loadable<Snapshots.Listing> listing() {
+        return listing;
+    }
+
+    public ObservableValue<@Nullable Failure> damage() {
+        return listing.valueProperty().map(all -> all.failure().orElse(null));
+    }
+
+    public Choice<StateFile> snapshots() {
+        return snapshots;
+    }
+
+    public Loadable<List<String>> held() {
+        return held;
+    }
+
+    public Choice<String> ids() {
+        return ids;
+    }
+
+    public StringProperty filterProperty() {
+        return filter;
+    }
+
+    public StringProperty nameProperty() {
+        return name;
+    }
+
+    public Clock clock() {
+        return context.clock();
+    }
+
+    public void take() {
+        String wanted = name.get().strip();
+        Connection connection = context.connection();
+        context.jobs()
+                .start(
+                        "Take a snapshot",
+                        job -> store().take(wanted, connection.server().session(job), connection.tables(), job),
+                        snapshot -> "Saved " + Amounts.count(snapshot.header().rows(), "state") + " as "
+                                + Snapshots.nameOf(snapshot) + ".",
+                        snapshot -> {
+                            name.set("");
+                            refresh();
+                        },
+                        failure -> {
+                            refresh();
+                            context.dialogs().showFailure("The snapshot failed", failure);
+                        });
+    }
+
+    public void restoreAll() {
+        restore(Set.of());
+    }
+
+    public void restoreSelected() {
+        if (!ids.selection().getValue().isEmpty()) {
+            restore(Set.copyOf(ids.selection().getValue()));
+        }
+    }
+
+    private void restore(Set<String> chosen) {
+        snapshots
+                .selected()
+                .ifPresent(snapshot -> reviewer.review("Restore", edits -> edits.restore(snapshot, chosen))
+                        .afterSuccess(this::close));
+    }
+
+    private void refresh() {
+        listing.update(job -> store().list());
+    }
+
+    private void narrow() {
+        List<String> all = held.get().orElse(List.of());
+        Predicate<String> wanted = IdFilter.search(filter.get());
+        matching.update(job -> all.stream().filter(wanted).toList());
+    }
+
+    private Snapshots store() {
+        return context.workbench().history().snapshots();
+    }
+}

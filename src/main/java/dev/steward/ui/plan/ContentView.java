@@ -1,0 +1,91 @@
+package dev.steward.ui.plan;
+
+import dev.steward.journal.Change;
+import dev.steward.ui.control.Badge;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Segments;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Tone;
+import java.util.List;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.fxml.FXML;
+import javafx.scene.control.Label;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import javafx.scene.layout.HBox;
+import org.kordamp.ikonli.feather.Feather;
+
+final class ContentView {
+    private final ContentViewModel model;
+
+    @FXML
+    private Segments parts;
+
+    @FXML
+    private Label caption;
+
+    @FXML
+    private HBox changes;
+
+    @FXML
+    private TableView<Change> changeTable;
+
+    @FXML
+    private TableColumn<Change, Change> subjectColumn;
+
+    @FXML
+    private TableColumn<Change, Change> kindColumn;
+
+    @FXML
+    private LoadingPane comparing;
+
+    @FXML
+    private CodeView diff;
+
+    @FXML
+    private LoadingPane writing;
+
+    @FXML
+    private CodeView script;
+
+    ContentView(ContentViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        parts.offer(
+                List.of(ContentViewModel.Part.values()),
+                part -> part == ContentViewModel.Part.SQL ? "SQL" : "Changes",
+                model.partProperty());
+        Show.when(parts, model.changes().rows().map(all -> !all.isEmpty()));
+        Show.when(changes, model.partProperty().isEqualTo(ContentViewModel.Part.CHANGES));
+        Show.when(writing, changes.visibleProperty().not());
+        caption.textProperty()
+                .bind(changes.visibleProperty()
+                        .flatMap(comparison -> comparison
+                                ? model.tally()
+                                : new SimpleStringProperty("The SQL, exactly as it is sent")));
+
+        Cells.text(subjectColumn, Change::subject);
+        Cells.node(kindColumn, change -> badgeOf(change.kind()));
+        Choices.bind(changeTable, model.changes());
+        Show.when(changeTable, model.changes().rows().map(all -> all.size() > 1));
+        comparing.follow(model.diff());
+        diff.textProperty().bind(model.diff().valueProperty());
+        writing.follow(model.script());
+        script.textProperty().bind(model.script().valueProperty());
+    }
+
+    private static Badge badgeOf(Change.Kind kind) {
+        return switch (kind) {
+            case NEW -> new Badge("New", Feather.PLUS, Tone.SUCCESS);
+            case CHANGED -> new Badge("Changed", Feather.EDIT_2, Tone.WARNING);
+            case REMOVED -> new Badge("Removed", Feather.MINUS, Tone.DANGER);
+            case UNCHANGED -> new Badge("Unchanged", Feather.CHECK, Tone.NEUTRAL);
+        };
+    }
+}

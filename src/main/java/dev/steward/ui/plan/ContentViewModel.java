@@ -1,0 +1,81 @@
+package dev.steward.ui.plan;
+
+import dev.steward.journal.Change;
+import dev.steward.journal.Plan;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Choice;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.List;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** What a plan consists of: its changes with their diffs, and its SQL. Either can be megabytes long. */
+public final class ContentViewModel {
+    public enum Part {
+        CHANGES,
+        SQL
+    }
+
+    private final ObservableValue<@Nullable Plan> plan;
+    private final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.SQL);
+    private final Choice<Change> changes = new Choice<>(Change::subject);
+    private final Loadable<String> diff;
+    private final Loadable<String> script;
+    private final Loadable<String> tally;
+
+    ContentViewModel(ScreenContext context, ObservableValue<@Nullable Plan> plan) {
+        this.plan = plan;
+        diff = context.loadable();
+        script = context.loadable();
+        tally = context.loadable();
+        changes.selectedProperty().addListener((property, old, change) -> {
+            if (change == null) {
+                diff.clear();
+            } else {
+                diff.load(job -> change.kind() == Change.Kind.UNCHANGED
+                        ? "… no difference"
+                        : change.diff().get());
+            }
+        });
+        part.addListener((property, old, current) -> writeScriptIfShown());
+        plan.addListener((property, old, current) -> show(current == null ? List.of() : current.changes()));
+    }
+
+    public ObjectProperty<Part> partProperty() {
+        return part;
+    }
+
+    public Choice<Change> changes() {
+        return changes;
+    }
+
+    public Loadable<String> diff() {
+        return diff;
+    }
+
+    public Loadable<String> script() {
+        return script;
+    }
+
+    /** "2 new, 1 changed" */
+    public ObservableValue<String> tally() {
+        return tally.valueProperty().orElse("");
+    }
+
+    private void show(List<Change> all) {
+        changes.setRows(all);
+        changes.selectSomething();
+        tally.load(job -> Change.tally(all));
+        part.set(all.isEmpty() ? Part.SQL : Part.CHANGES);
+        writeScriptIfShown();
+    }
+
+    private void writeScriptIfShown() {
+        Plan shown = plan.getValue();
+        if (shown != null && part.get() == Part.SQL) {
+            script.load(job -> shown.script());
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.steward.ui.state;
+
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.SearchField;
+import dev.steward.ui.control.Show;
+import java.util.List;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.SelectionMode;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+
+final class BookmarksView {
+    /** Fewer fit in view, and need no filter. */
+    private static final int FILTERED_FROM = 10;
+
+    private final BookmarksViewModel model;
+
+    @FXML
+    private SearchField streamFilter;
+
+    @FXML
+    private LoadingPane listing;
+
+    @FXML
+    private TableView<BookmarksViewModel.Row> bookmarkTable;
+
+    @FXML
+    private TableColumn<BookmarksViewModel.Row, BookmarksViewModel.Row> streamColumn;
+
+    @FXML
+    private TableColumn<BookmarksViewModel.Row, BookmarksViewModel.Row> positionColumn;
+
+    @FXML
+    private Button rewind;
+
+    @FXML
+    private Button reset;
+
+    @FXML
+    private Button copyStreams;
+
+    BookmarksView(BookmarksViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        streamFilter.textProperty().bindBidirectional(model.filterProperty());
+        Show.when(streamFilter, model.total().map(total -> total >= FILTERED_FROM));
+        listing.follow(model.matching());
+        Cells.text(streamColumn, BookmarksViewModel.Row::stream);
+        Cells.node(positionColumn, row -> Cells.valueOver(row.position(), row.measure()));
+        bookmarkTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
+        Choices.bind(bookmarkTable, model.streams());
+
+        rewind.disableProperty().bind(model.rewindable().map(possible -> !possible));
+        rewind.setOnAction(event -> model.rewind());
+        reset.disableProperty().bind(model.streams().selection().map(List::isEmpty));
+        reset.setOnAction(event -> model.reset());
+        copyStreams.disableProperty().bind(reset.disableProperty());
+        copyStreams.setOnAction(event -> model.copy());
+    }
+}

@@ -1,0 +1,165 @@
+package dev.steward.ui.state;
+
+import dev.steward.meltano.lock.LockStatus;
+import dev.steward.meltano.state.StateFlag;
+import dev.steward.text.Times;
+import dev.steward.ui.control.Badges;
+import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Segments;
+import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Views;
+import dev.steward.ui.control.Watch;
+import dev.steward.ui.edit.StateActions;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import javafx.beans.value.ObservableValue;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.SeparatorMenuItem;
+import javafx.scene.control.Tab;
+import javafx.scene.control.TabPane;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.DataFormat;
+import javafx.scene.layout.VBox;
+
+final class DetailView {
+    private final DetailViewModel model;
+
+    @FXML
+    private LoadingPane reading;
+
+    @FXML
+    private Label stateId;
+
+    @FXML
+    private Label written;
+
+    @FXML
+    private Button edit;
+
+    @FXML
+    private MenuButton more;
+
+    @FXML
+    private VBox flags;
+
+    @FXML
+    private VBox lock;
+
+    @FXML
+    private FailurePane problem;
+
+    @FXML
+    private TabPane tabs;
+
+    @FXML
+    private Tab bookmarks;
+
+    @FXML
+    private Tab history;
+
+    @FXML
+    private Segments forms;
+
+    @FXML
+    private Label formMeaning;
+
+    @FXML
+    private LoadingPane layingOut;
+
+    @FXML
+    private CodeView json;
+
+    DetailView(DetailViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        ObservableValue<OpenedState> opened = model.opened().valueProperty();
+        reading.follow(model.opened());
+        stateId.textProperty().bind(opened.map(state -> state.stored().stateId()));
+        written.textProperty()
+                .bind(opened.map(
+                        state -> "Written " + Times.exact(state.stored().updatedAt())));
+        edit.textProperty()
+                .bind(opened.map(OpenedState::problem)
+                        .map(unreadable -> "Repair…")
+                        .orElse("Edit…"));
+        edit.setOnAction(event -> model.edit());
+        fillMenu();
+        bindWarnings(opened);
+        bindTabs();
+        model.comeIntoView();
+    }
+
+    private void fillMenu() {
+        more.getItems()
+                .addAll(
+                        item(
+                                "Copy the ID",
+                                () -> Clipboard.getSystemClipboard()
+                                        .setContent(Map.of(DataFormat.PLAIN_TEXT, stateId.getText()))),
+                        item("Save to a file…", model::saveToFile),
+                        item("Export both halves…", model::export),
+                        new SeparatorMenuItem(),
+                        action("Replace from a file…", StateActions::setFromFile),
+                        action("Merge JSON into it…", StateActions::mergeText),
+                        action("Merge a file into it…", StateActions::mergeFile),
+                        new SeparatorMenuItem(),
+                        action("Copy to another ID…", StateActions::copy),
+                        action("Move to another ID…", StateActions::move),
+                        action("Merge into another ID…", StateActions::mergeInto),
+                        new SeparatorMenuItem(),
+                        action("Clear…", (actions, id) -> actions.clear(List.of(id))));
+    }
+
+    private void bindWarnings(ObservableValue<OpenedState> opened) {
+        // An unreadable state has a more exact message of its own.
+        Callout.fill(
+                flags,
+                model.flags()
+                        .map(all -> all.stream()
+                                .filter(flag -> flag != StateFlag.UNREADABLE)
+                                .toList()),
+                flag -> new Callout(flag.meaning(), Badges.toneOf(flag)));
+        Callout.fill(
+                lock,
+                model.lock().map(status -> status == LockStatus.BLOCKING ? List.of(status) : null),
+                status -> new Callout(
+                        "A lock blocks every write to this state. Clear it on the Locks screen.", Tone.DANGER));
+        problem.failureProperty().bind(opened.map(state -> state.problem() != null ? state.problem() : state.unkept()));
+    }
+
+    private void bindTabs() {
+        List<DetailViewModel.Tab> order = List.of(DetailViewModel.Tab.values());
+        bookmarks.setContent(Views.of(model.bookmarks()));
+        history.setContent(Views.of(model.history()));
+        Watch.forLifeOf(
+                tabs, model.tabProperty(), tab -> tabs.getSelectionModel().select(order.indexOf(tab)));
+        tabs.getSelectionModel()
+                .selectedIndexProperty()
+                .addListener((property, old, index) -> model.tabProperty().set(order.get(index.intValue())));
+        forms.offer(List.of(DetailViewModel.Form.values()), DetailViewModel.Form::title, model.formProperty());
+        formMeaning.textProperty().bind(model.formProperty().map(DetailViewModel.Form::meaning));
+        layingOut.follow(model.json());
+        json.textProperty().bind(model.json().valueProperty());
+    }
+
+    private MenuItem action(String title, BiConsumer<StateActions, String> action) {
+        return item(title, () -> model.act(action));
+    }
+
+    private static MenuItem item(String title, Runnable action) {
+        var item = new MenuItem(title);
+        item.setOnAction(event -> action.run());
+        return item;
+    }
+}

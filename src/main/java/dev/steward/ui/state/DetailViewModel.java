@@ -1,0 +1,184 @@
+package dev.steward.ui.state;
+
+import dev.steward.json.JsonWriter;
+import dev.steward.meltano.lock.LockStatus;
+import dev.steward.meltano.state.State;
+import dev.steward.meltano.state.StateFlag;
+import dev.steward.meltano.state.StateSummary;
+import dev.steward.meltano.state.StateText;
+import dev.steward.meltano.state.StoredState;
+import dev.steward.ui.edit.Exports;
+import dev.steward.ui.edit.StateActions;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** The selected state: its bookmarks, its JSON and its history. Only the tab in view is worked out. */
+public final class DetailViewModel {
+    public enum Tab {
+        BOOKMARKS,
+        JSON,
+        HISTORY
+    }
+
+    /** A way of looking at a state's JSON. */
+    public enum Form {
+        EFFECTIVE("Effective", "What a run starts from: the partial half laid over the completed one."),
+        COMPLETED("Completed", "Written when a run ends well."),
+        PARTIAL("Partial", "Written while a run is under way, and by merges."),
+        TAP("For the tap", "What the tap receives: the effective state without its wrapper.");
+
+        private final String title;
+        private final String meaning;
+
+        Form(String title, String meaning) {
+            this.title = title;
+            this.meaning = meaning;
+        }
+
+        public String title() {
+            return title;
+        }
+
+        public String meaning() {
+            return meaning;
+        }
+    }
+
+    private final ScreenContext context;
+    private final ObservableValue<@Nullable StateRow> row;
+    private final ObservableValue<Map<String, LockStatus>> locks;
+    private final StateActions actions;
+    private final Exports exports;
+    private final Loadable<OpenedState> opened;
+    private final Loadable<String> json;
+    private final BookmarksViewModel bookmarks;
+    private final HistoryViewModel history;
+    private final ObjectProperty<Tab> tab = new SimpleObjectProperty<>(Tab.BOOKMARKS);
+    private final ObjectProperty<Form> form = new SimpleObjectProperty<>(Form.EFFECTIVE);
+    private final BooleanProperty inView = new SimpleBooleanProperty();
+    private @Nullable StateSummary asked;
+
+    DetailViewModel(
+            ScreenContext context,
+            ObservableValue<@Nullable StateRow> row,
+            ObservableValue<Map<String, LockStatus>> locks,
+            StateActions actions,
+            Exports exports) {
+        this.context = context;
+        this.row = row;
+        this.locks = locks;
+        this.actions = actions;
+        this.exports = exports;
+        opened = context.loadable();
+        json = context.loadable();
+        bookmarks = new BookmarksViewModel(context, opened.valueProperty(), actions);
+        history = new HistoryViewModel(context, actions);
+        row.addListener((property, old, current) -> open());
+        inView.addListener((property, old, current) -> open());
+        opened.valueProperty().addListener((property, old, current) -> {
+            if (current != null && current.problem() != null && tab.get() == Tab.BOOKMARKS) {
+                form.set(Form.COMPLETED);
+                tab.set(Tab.JSON);
+            }
+            fillTab();
+        });
+        tab.addListener((property, old, current) -> fillTab());
+        form.addListener((property, old, current) -> fillTab());
+    }
+
+    /** Nothing is opened, and so kept in the history, before the user can see it. */
+    public void comeIntoView() {
+        inView.set(true);
+    }
+
+    public Loadable<OpenedState> opened() {
+        return opened;
+    }
+
+    public ObservableValue<List<StateFlag>> flags() {
+        return row.map(StateRow::flags).orElse(List.of());
+    }
+
+    public ObservableValue<@Nullable LockStatus> lock() {
+        return row.flatMap(current -> locks.map(all -> all.get(current.stateId())));
+    }
+
+    public ObjectProperty<Tab> tabProperty() {
+        return tab;
+    }
+
+    public ObjectProperty<Form> formProperty() {
+        return form;
+    }
+
+    public Loadable<String> json() {
+        return json;
+    }
+
+    public BookmarksViewModel bookmarks() {
+        return bookmarks;
+    }
+
+    public HistoryViewModel history() {
+        return history;
+    }
+
+    public void edit() {
+        opened.get().ifPresent(state -> actions.edit(state.stored()));
+    }
+
+    public void saveToFile() {
+        opened.get().ifPresent(state -> exports.saveEffective(state.stored().state()));
+    }
+
+    public void export() {
+        opened.get().ifPresent(state -> exports.export(List.of(state.stored().stateId())));
+    }
+
+    /** Runs one of the actions that take a state's ID. */
+    public void act(BiConsumer<StateActions, String> action) {
+        opened.get().ifPresent(state -> action.accept(actions, state.stored().stateId()));
+    }
+
+    private void open() {
+        StateRow current = inView.get() ? row.getValue() : null;
+        StateSummary before = asked;
+        asked = current == null ? null : current.summary();
+        if (current == null) {
+            opened.clear();
+        } else if (before == null || !before.stateId().equals(current.stateId())) {
+            opened.load(job -> OpenedState.read(context, current.stateId(), job));
+        } else if (!before.equals(asked)) {
+            opened.update(job -> OpenedState.read(context, current.stateId(), job));
+        }
+    }
+
+    private void fillTab() {
+        Optional<StoredState> stored = opened.get().map(OpenedState::stored);
+        Form chosen = form.get();
+        stored.filter(any -> tab.get() == Tab.JSON)
+                .ifPresentOrElse(current -> json.load(job -> textOf(current.state(), chosen)), json::clear);
+        history.open(stored.filter(any -> tab.get() == Tab.HISTORY)
+                .map(StoredState::stateId)
+                .orElse(null));
+    }
+
+    private static String textOf(State state, Form form) {
+        return switch (form) {
+            case EFFECTIVE -> JsonWriter.readable(state.effective());
+            case COMPLETED -> StateText.ofHalf(state.completed());
+            case PARTIAL -> StateText.ofHalf(state.partial());
+            case TAP -> JsonWriter.readable(State.forTap(state.effective()));
+        };
+    }
+}

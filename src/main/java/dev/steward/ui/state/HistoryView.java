@@ -1,0 +1,64 @@
+package dev.steward.ui.state;
+
+import dev.steward.meltano.history.StateVersion;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.LoadingPane;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.SelectionMode;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+
+final class HistoryView {
+    private final HistoryViewModel model;
+
+    @FXML
+    private LoadingPane searching;
+
+    @FXML
+    private FailurePane damage;
+
+    @FXML
+    private TableView<StateVersion> versionTable;
+
+    @FXML
+    private TableColumn<StateVersion, StateVersion> timeColumn;
+
+    @FXML
+    private TableColumn<StateVersion, StateVersion> whyColumn;
+
+    @FXML
+    private LoadingPane comparing;
+
+    @FXML
+    private Label comparison;
+
+    @FXML
+    private CodeView versionDiff;
+
+    @FXML
+    private Button rollBack;
+
+    HistoryView(HistoryViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        searching.follow(model.history());
+        damage.failureProperty().bind(model.damage());
+        Cells.time(timeColumn, version -> version.row().updatedAt(), model.clock());
+        Cells.text(whyColumn, StateVersion::why);
+        versionTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
+        Choices.bind(versionTable, model.versions());
+        comparing.follow(model.diff());
+        comparison.textProperty().bind(model.comparison());
+        versionDiff.textProperty().bind(model.diff().valueProperty());
+        rollBack.disableProperty().bind(model.restorable().map(possible -> !possible));
+        rollBack.setOnAction(event -> model.rollBack());
+    }
+}

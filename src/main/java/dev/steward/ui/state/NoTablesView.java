@@ -1,0 +1,52 @@
+package dev.steward.ui.state;
+
+import dev.steward.meltano.StateTables;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Watch;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Hyperlink;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
+import javafx.scene.layout.VBox;
+
+final class NoTablesView {
+    private final NoTablesViewModel model;
+
+    @FXML
+    private Label problem;
+
+    @FXML
+    private VBox elsewhere;
+
+    @FXML
+    private ListView<StateTables> candidates;
+
+    @FXML
+    private Button createTables;
+
+    NoTablesView(NoTablesViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        problem.textProperty().bind(model.problem());
+        Show.when(elsewhere, model.candidates().map(all -> !all.isEmpty()));
+        candidates.setCellFactory(list -> Cells.inList(this::rowOf));
+        Watch.forLifeOf(candidates, model.candidates(), all -> {
+            candidates.getItems().setAll(all);
+            candidates.setPrefHeight(Math.min(all.size(), 5) * candidates.getFixedCellSize() + 4);
+        });
+        createTables.setOnAction(event -> model.create());
+    }
+
+    private Node rowOf(StateTables tables) {
+        var use = new Hyperlink("Use " + tables.states());
+        use.setMnemonicParsing(false);
+        use.setOnAction(event -> model.use(tables));
+        return use;
+    }
+}

@@ -1,0 +1,59 @@
+package dev.steward.ui.state;
+
+import dev.steward.failure.Failure;
+import dev.steward.meltano.MissingTables;
+import dev.steward.meltano.StateTables;
+import dev.steward.meltano.TableCreation;
+import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Connection;
+import java.util.List;
+import java.util.function.Consumer;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** What can be done when Meltano's tables are not where the settings say. */
+public final class NoTablesViewModel {
+    private final ScreenContext context;
+    private final ObservableValue<@Nullable MissingTables> missing;
+    private final Consumer<StateTables> useTables;
+    private final Runnable refresh;
+
+    NoTablesViewModel(
+            ScreenContext context,
+            ObservableValue<@Nullable Failure> failure,
+            Consumer<StateTables> useTables,
+            Runnable refresh) {
+        this.context = context;
+        this.missing = failure.map(why -> why instanceof MissingTables tables ? tables : null);
+        this.useTables = useTables;
+        this.refresh = refresh;
+    }
+
+    public ObservableValue<Boolean> applies() {
+        return missing.map(tables -> true).orElse(false);
+    }
+
+    public ObservableValue<String> problem() {
+        return missing.map(Failure::problem).orElse("");
+    }
+
+    public ObservableValue<List<StateTables>> candidates() {
+        return missing.map(MissingTables::candidates).orElse(List.of());
+    }
+
+    public void use(StateTables tables) {
+        useTables.accept(tables);
+    }
+
+    public void create() {
+        Connection connection = context.connection();
+        context.dialogs()
+                .open(new PlanViewModel(
+                        context,
+                        "Create Meltano's tables",
+                        "Create",
+                        job -> TableCreation.plan(connection.server(), connection.tables(), job),
+                        refresh));
+    }
+}

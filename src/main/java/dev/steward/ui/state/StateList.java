@@ -1,0 +1,182 @@
+package dev.steward.ui.state;
+
+import dev.steward.failure.Failure;
+import dev.steward.job.Job;
+import dev.steward.meltano.IdFilter;
+import dev.steward.meltano.state.StateFlag;
+import dev.steward.meltano.state.StateSummary;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Choice;
+import dev.steward.ui.screen.ScreenContext;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import javafx.beans.binding.BooleanExpression;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the list in three steps, so that rows show at once: the first ones, all, and what is wrong inside them. Filtering and sorting run in the background too. */
+public final class StateList {
+    private static final int FIRST_ROWS = 500;
+
+    private record Reading(List<StateSummary> states, boolean complete, Instant now) {}
+
+    private final ScreenContext context;
+    private final Loadable<Reading> reading;
+    private final Loadable<Map<String, StateFlag>> faults;
+    private final Loadable<Catalogue> catalogue;
+    private final Loadable<List<StateRow>> matching;
+    private final Choice<StateRow> rows = new Choice<>(StateRow::stateId);
+    private final StringProperty filter = new SimpleStringProperty("");
+    private final ObjectProperty<Set<StateFlag>> wantedFlags = new SimpleObjectProperty<>(Set.of());
+    private final ObjectProperty<Integer> quietDays = new SimpleObjectProperty<>(StateFlag.USUAL_QUIET_DAYS);
+    private @Nullable Comparator<StateRow> order;
+    private @Nullable String awaited;
+
+    StateList(ScreenContext context) {
+        this.context = context;
+        reading = context.loadable();
+        faults = context.loadable();
+        catalogue = context.loadable();
+        matching = context.loadable();
+        reading.valueProperty().addListener((property, old, current) -> {
+            flag();
+            readOn(current);
+        });
+        faults.valueProperty().addListener((property, old, current) -> flag());
+        quietDays.addListener((property, old, current) -> flag());
+        catalogue.valueProperty().addListener((property, old, current) -> arrange());
+        filter.addListener((property, old, current) -> arrange());
+        wantedFlags.addListener((property, old, current) -> arrange());
+        matching.valueProperty().addListener((property, old, current) -> show(current));
+    }
+
+    public void refresh() {
+        reading.update(reading.get().isEmpty() ? this::readFirst : this::readAll);
+    }
+
+    /** For its loading and failed states. */
+    public Loadable<?> reading() {
+        return reading;
+    }
+
+    public ReadOnlyObjectProperty<@Nullable Catalogue> catalogue() {
+        return catalogue.valueProperty();
+    }
+
+    /** The list stands all the same, without the flags that need a look inside. */
+    public ReadOnlyObjectProperty<@Nullable Failure> checkFailure() {
+        return faults.failureProperty();
+    }
+
+    public BooleanExpression busy() {
+        return reading.loadingProperty()
+                .or(faults.loadingProperty())
+                .or(catalogue.loadingProperty())
+                .or(matching.loadingProperty());
+    }
+
+    public Choice<StateRow> rows() {
+        return rows;
+    }
+
+    public StringProperty filterProperty() {
+        return filter;
+    }
+
+    /** A state is listed if it has any of them; with none, all are. */
+    public ObjectProperty<Set<StateFlag>> wantedFlagsProperty() {
+        return wantedFlags;
+    }
+
+    public ObjectProperty<Integer> quietDaysProperty() {
+        return quietDays;
+    }
+
+    /** Null for the server's order, by ID. */
+    public void sortBy(@Nullable Comparator<StateRow> next) {
+        order = next;
+        arrange();
+    }
+
+    /** Selects this state as soon as it is listed. */
+    void reveal(String stateId) {
+        awaited = stateId;
+        selectAwaited();
+    }
+
+    private Reading readFirst(Job job) {
+        List<StateSummary> first = context.connection().states(job).listFirst(FIRST_ROWS);
+        return new Reading(first, first.size() < FIRST_ROWS, now(job));
+    }
+
+    private Reading readAll(Job job) {
+        return new Reading(context.connection().states(job).list(), true, now(job));
+    }
+
+    private Instant now(Job job) {
+        return context.connection().server().session(job).now();
+    }
+
+    private void readOn(@Nullable Reading current) {
+        if (current == null) {
+            faults.clear();
+        } else if (current.complete()) {
+            faults.update(job -> context.connection().states(job).faults());
+        } else {
+            reading.update(this::readAll);
+        }
+    }
+
+    private void flag() {
+        Map<String, StateFlag> known = faults.get().orElse(Map.of());
+        int days = quietDays.get();
+        reading.get()
+                .ifPresentOrElse(
+                        read -> catalogue.update(
+                                job -> Catalogue.of(read.states(), read.complete(), known, read.now(), days)),
+                        catalogue::clear);
+    }
+
+    private void arrange() {
+        List<StateRow> all = catalogue.get().map(Catalogue::rows).orElse(List.of());
+        Predicate<String> text = IdFilter.search(filter.get());
+        Set<StateFlag> flags = wantedFlags.get();
+        Comparator<StateRow> sorting = order;
+        matching.update(job -> {
+            Stream<StateRow> wanted = all.stream()
+                    .filter(row ->
+                            (flags.isEmpty() || !Collections.disjoint(flags, row.flags())) && text.test(row.stateId()));
+            return (sorting == null ? wanted : wanted.sorted(sorting)).toList();
+        });
+    }
+
+    private void show(@Nullable List<StateRow> current) {
+        rows.setRows(current);
+        selectAwaited();
+        rows.selectSomething();
+    }
+
+    private void selectAwaited() {
+        String wanted = awaited;
+        if (wanted != null) {
+            rows.rows().getValue().stream()
+                    .filter(row -> row.stateId().equals(wanted))
+                    .findFirst()
+                    .ifPresent(row -> rows.select(List.of(row)));
+            awaited = reading.loadingProperty().get()
+                            || catalogue.loadingProperty().get()
+                    ? awaited
+                    : null;
+        }
+    }
+}

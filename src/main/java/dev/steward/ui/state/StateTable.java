@@ -1,0 +1,124 @@
+package dev.steward.ui.state;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
+import static java.util.Comparator.naturalOrder;
+import static java.util.Comparator.nullsLast;
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.meltano.lock.LockStatus;
+import dev.steward.meltano.state.StateName;
+import dev.steward.text.Amounts;
+import dev.steward.ui.control.Badge;
+import dev.steward.ui.control.Badges;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.Watch;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import javafx.beans.value.ObservableValue;
+import javafx.scene.Node;
+import javafx.scene.control.SelectionMode;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import org.jspecify.annotations.Nullable;
+
+/** The columns of the state list. */
+public final class StateTable extends TableView<StateRow> {
+    private final Map<TableColumn<StateRow, ?>, Comparator<StateRow>> orders = new HashMap<>();
+
+    void follow(StateViewModel model) {
+        addText("Env", 68, StateName::environment);
+        addText("Extractor", 172, StateName::extractor);
+        addText("Loader", 138, StateName::loader);
+        addText("Suffix", 76, StateName::suffix);
+        Cells.node(
+                fixed(column("Flags", 118, comparing(StateRow::worstFlag, nullsLast(naturalOrder())))),
+                StateTable::flagsOf);
+        addLocks(model.locks());
+        Cells.time(
+                alignedRight(
+                        column("Last write", 92, comparing(row -> row.summary().updatedAt()))),
+                row -> row.summary().updatedAt(),
+                model.clock());
+        Cells.text(
+                alignedRight(
+                        column("Size", 64, comparingLong(row -> row.summary().bytes()))),
+                row -> Amounts.bytes(row.summary().bytes()));
+
+        // The view model sorts, off this thread.
+        setSortPolicy(table -> true);
+        comparatorProperty()
+                .addListener((property, old, current) -> model.list().sortBy(chosenOrder()));
+        getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
+        Choices.bind(this, model.list().rows());
+    }
+
+    /** Locks come and go every second, so they are looked up by the cells and are no part of the rows. */
+    private void addLocks(ObservableValue<Map<String, LockStatus>> locks) {
+        var known = new AtomicReference<Map<String, LockStatus>>(Map.of());
+        Watch.forLifeOf(this, locks, current -> {
+            known.set(current);
+            refresh();
+        });
+        Function<StateRow, Optional<LockStatus>> lockOf =
+                row -> Optional.ofNullable(requireNonNull(known.get()).get(row.stateId()));
+        TableColumn<StateRow, StateRow> column = fixed(column("Lock", 48, comparing(StateRow::stateId)));
+        column.setSortable(false);
+        Cells.node(
+                column,
+                row -> lockOf.apply(row)
+                        .map(status -> Badges.of(status).iconOnly(" lock"))
+                        .orElse(null));
+    }
+
+    /** A copy, because the table's own comparator reads its columns, which only this thread may. */
+    private @Nullable Comparator<StateRow> chosenOrder() {
+        return getSortOrder().stream()
+                .map(column -> {
+                    Comparator<StateRow> ascending = requireNonNull(orders.get(column));
+                    return column.getSortType() == TableColumn.SortType.ASCENDING ? ascending : ascending.reversed();
+                })
+                .reduce(Comparator::thenComparing)
+                .orElse(null);
+    }
+
+    private void addText(String title, double width, Function<StateName, String> part) {
+        Function<StateRow, String> text = row -> part.apply(row.name());
+        Cells.text(column(title, width, comparing(text)), text);
+    }
+
+    private TableColumn<StateRow, StateRow> column(String title, double width, Comparator<StateRow> order) {
+        var column = new TableColumn<StateRow, StateRow>(title);
+        column.setPrefWidth(width);
+        orders.put(column, order);
+        getColumns().add(column);
+        return column;
+    }
+
+    private static TableColumn<StateRow, StateRow> fixed(TableColumn<StateRow, StateRow> column) {
+        column.setMinWidth(column.getPrefWidth());
+        column.setMaxWidth(column.getPrefWidth());
+        return column;
+    }
+
+    private static TableColumn<StateRow, StateRow> alignedRight(TableColumn<StateRow, StateRow> column) {
+        column.getStyleClass().add("align-right");
+        return fixed(column);
+    }
+
+    private static @Nullable Node flagsOf(StateRow row) {
+        if (row.flags().isEmpty()) {
+            return null;
+        }
+        Badge worst = Badges.of(row.flags().get(0));
+        if (row.flags().size() > 1) {
+            worst.setText(worst.getText() + " +");
+        }
+        return worst;
+    }
+}
