@@ -9,8 +9,10 @@ record Keys(String backup) {
     /** In the tar layout, a database of this name would have the same key as the list of databases. */
     static final String CLASHING_DATABASE = "databases";
 
+    static final String LIGHT_CATALOGUE = "backup_light_struct.json";
+
     String lightCatalogue() {
-        return backup + "/backup_light_struct.json";
+        return backup + "/" + LIGHT_CATALOGUE;
     }
 
     String fullCatalogue() {

@@ -64,6 +64,11 @@ public final class Repository {
             job.throwIfCancelled();
             summaryOf(name).ifPresent(backups::add);
         }
+        if (backups.isEmpty() && storage.exists(Keys.LIGHT_CATALOGUE)) {
+            throw new BadInput(
+                    location() + " is one backup.",
+                    "Choose the folder above it, which holds one sub-folder per backup.");
+        }
         backups.sort(NEWEST_FIRST);
         return backups;
     }

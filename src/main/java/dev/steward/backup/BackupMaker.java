@@ -9,6 +9,7 @@ import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.Manifest;
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
@@ -20,6 +21,7 @@ import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.Quote;
+import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Times;
 import java.time.Clock;
@@ -57,7 +59,7 @@ public final class BackupMaker {
                 .begin(summary, databases.stream().map(LiveDatabase::name).collect(toSet()));
         try {
             Manifest manifest = write(databases, new LiveSchema(server.session(job)), writer, job);
-            return readBack(request.repository().open(name), manifest);
+            return readBack(request.repository().open(name), manifest, partlyHidden(databases, server.session(job)));
         } catch (RuntimeException thrown) {
             boolean removed = writer.discard();
             if (thrown instanceof Cancelled) {
@@ -145,11 +147,19 @@ public final class BackupMaker {
         return definitions;
     }
 
-    private static BackupResult readBack(Backup backup, Manifest manifest) {
+    /** The server leaves what a user may not see out of its lists, without a word. */
+    private static List<String> partlyHidden(List<LiveDatabase> databases, Session session) {
+        return databases.stream()
+                .map(LiveDatabase::name)
+                .filter(name -> session.lacksGrant(Sql.of("SHOW TABLES ON ?.*", Sql.name(name))))
+                .toList();
+    }
+
+    private static BackupResult readBack(Backup backup, Manifest manifest, List<String> partlyHidden) {
         backup.checkDigests();
         int objects = backup.databases().stream()
                 .mapToInt(database -> database.objects().size())
                 .sum();
-        return new BackupResult(backup.summary(), backup.databases().size(), objects, manifest);
+        return new BackupResult(backup.summary(), backup.databases().size(), objects, manifest, partlyHidden);
     }
 }

@@ -3,15 +3,19 @@ package dev.steward.backup;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Manifest;
 import dev.steward.failure.Failure;
+import dev.steward.sql.Quote;
 import dev.steward.text.Amounts;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
  * A backup that has been written and read back.
  *
  * @param objects its tables, views and dictionaries
+ * @param partlyHidden the databases in which the user may not see everything
  */
-public record BackupResult(BackupSummary summary, int databases, int objects, Manifest manifest) {
+public record BackupResult(
+        BackupSummary summary, int databases, int objects, Manifest manifest, List<String> partlyHidden) {
     /** What every backup leaves out. */
     public static final String NOT_HELD =
             "A backup holds CREATE statements only: no rows, functions, named collections, users or grants.";
@@ -23,10 +27,15 @@ public record BackupResult(BackupSummary summary, int databases, int objects, Ma
     }
 
     public List<String> warnings() {
-        return manifest.masked().isEmpty()
-                ? List.of()
-                : List.of("The server hid the credentials of " + String.join(", ", manifest.masked())
-                        + ". Steward cannot restore these from this backup.");
+        var warnings = new ArrayList<String>();
+        if (!manifest.masked().isEmpty()) {
+            warnings.add("The server hid the credentials of " + String.join(", ", manifest.masked())
+                    + ". Steward cannot restore these from this backup.");
+        }
+        partlyHidden.forEach(database -> warnings.add("This user may not see all of " + database
+                + ", and the backup holds only what it sees. For the rest it needs: GRANT SHOW ON "
+                + Quote.name(database) + ".*"));
+        return warnings;
     }
 
     /** Fails if anything was skipped. */

@@ -70,14 +70,18 @@ public final class Session {
      * there the statement that needs the grant fails instead.
      */
     public void requireGrant(Sql grant) {
-        ServerInfo info = server.info();
-        // Not through list(): in a read-only request the server denies every grant to write.
-        if (canCheckGrants()
-                && server.query(Sql.of("CHECK GRANT ?", grant), parameters, row -> row.number("result"), job)
-                        .contains(0L)) {
-            throw new Refusal(
-                    "User " + info.user() + " lacks a grant for this.", ServerErrors.askFor(grant.text(), info.user()));
+        if (lacksGrant(grant)) {
+            String user = server.info().user();
+            throw new Refusal("User " + user + " lacks a grant for this.", ServerErrors.askFor(grant.text(), user));
         }
+    }
+
+    /** False where the server is too old to say. */
+    public boolean lacksGrant(Sql grant) {
+        // Not through list(): in a read-only request the server denies every grant to write.
+        return canCheckGrants()
+                && server.query(Sql.of("CHECK GRANT ?", grant), parameters, row -> row.number("result"), job)
+                        .contains(0L);
     }
 
     public boolean canCheckGrants() {

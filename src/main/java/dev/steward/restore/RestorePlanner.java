@@ -1,6 +1,7 @@
 package dev.steward.restore;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.TableEntry;
@@ -20,8 +21,10 @@ import dev.steward.schema.LiveSchema;
 import dev.steward.schema.References;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -144,15 +147,20 @@ public final class RestorePlanner {
     }
 
     private void requireAvailable(TableName name, Set<TableName> needed, Set<TableName> planned) {
-        List<String> absent = needed.stream()
-                .filter(need -> !planned.contains(need)
-                        && backup.table(need).isPresent()
-                        && schema.object(need).isEmpty())
-                .map(TableName::toString)
-                .toList();
+        var absent = new LinkedHashSet<TableName>();
+        var open = new ArrayDeque<>(needed);
+        for (TableName need; (need = open.poll()) != null; ) {
+            if (!planned.contains(need)
+                    && backup.table(need).isPresent()
+                    && schema.object(need).isEmpty()
+                    && absent.add(need)) {
+                open.addAll(References.of(need, backup.definitionOf(need)));
+            }
+        }
         if (!absent.isEmpty()) {
             throw new Refusal(
-                    name + " needs " + String.join(", ", absent) + ", which the server does not have either.",
+                    name + " needs " + absent.stream().map(TableName::toString).collect(joining(", "))
+                            + ", which the server does not have either.",
                     "Restore that first; this backup holds it.");
         }
     }

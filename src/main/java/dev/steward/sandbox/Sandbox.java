@@ -48,7 +48,7 @@ public final class Sandbox {
             Optional<LockFile> hostLock = folder.tryHostLock();
             membership = hostLock.orElseGet(() -> folder.guestLock(job));
             try {
-                return hostLock.isPresent() ? host(job) : rejoin(folder.published(), job);
+                return hostLock.isPresent() ? host(job) : folder.published();
             } catch (RuntimeException e) {
                 leave();
                 throw e;
@@ -77,15 +77,15 @@ public final class Sandbox {
 
     /** A host first waits for its guests, unless the job is cancelled: the engine cannot outlive it. */
     public synchronized void close(Job job) {
-        job.begin("Waiting for another Steward that is using the sandbox");
+        job.begin("Closing the sandbox");
         try {
             while (hosted != null && !folder.door(job).during(this::leaveIfAlone)) {
+                job.describe("Waiting for another Steward that is using the sandbox");
                 job.pause();
             }
         } catch (Cancelled impatient) {
             // The guests lose their connection, and can open the sandbox again.
         } finally {
-            job.begin("Closing the sandbox");
             leave();
         }
     }
@@ -119,6 +119,7 @@ public final class Sandbox {
         return engine.settings();
     }
 
+    /** Only the host does this: a guest would change the locks under a plan that the host has open. */
     private static ConnectionSettings rejoin(ConnectionSettings settings, Job job) {
         try (Server server = connect(settings, job)) {
             SampleLocks.renewAged(server.session(job));

@@ -4,20 +4,30 @@ import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.steward.app.Wiring;
+import dev.steward.archive.Repository;
+import dev.steward.backup.BackupRequest;
 import dev.steward.failure.Cancelled;
 import dev.steward.job.Job;
+import dev.steward.journal.Plan;
 import dev.steward.meltano.StateTables;
+import dev.steward.meltano.edit.StateEdits;
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.Locks;
+import dev.steward.meltano.state.State;
 import dev.steward.meltano.state.States;
 import dev.steward.sql.Sql;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
+import dev.steward.workbench.Workbench;
+import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 class RestrictedUsersTest {
     @RegisterExtension
@@ -69,6 +79,34 @@ class RestrictedUsersTest {
                 .hasMessageContaining("User stranger lacks a grant")
                 .hasMessageContaining("GRANT SELECT")
                 .hasMessageContaining(tables.states() + " TO `stranger`");
+    }
+
+    @Test
+    void theDocumentedGrantsSufficeToEditAndToNothingMore(@TempDir Path home) {
+        var tables = new StateTables("steward_granted", "state");
+        tables.definitions().forEach(scratch.session()::execute);
+        Server editor = scratch.connect(TestServers.embeddedAs("editor"));
+        Workbench workbench = Wiring.workbench(TestServers.environment(home), Clock.systemUTC());
+        Job job = Job.unwatched();
+        scratch.state(tables, "a", "{\"singer_state\": {}}", null);
+
+        workbench.plans().apply(new StateEdits(editor, tables, workbench.history(), job).move("a", "b"), editor, job);
+
+        assertThat(scratch.states(tables)).extracting(State::stateId).containsExactly("b");
+        assertThat(workbench
+                        .backups()
+                        .make(
+                                editor,
+                                new BackupRequest(
+                                        Repository.inFolder(home.resolve("backups")), "", List.of(tables.schema())),
+                                job)
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains("GRANT SHOW ON `steward_granted`.*");
+        Server reader = scratch.connect(TestServers.embeddedAs("reader"));
+        Plan plan = new StateEdits(reader, tables, workbench.history(), job).copy("b", "c");
+        assertThatThrownBy(() -> workbench.plans().check(plan, reader, job)).hasMessageContaining("GRANT INSERT ON");
     }
 
     @Test

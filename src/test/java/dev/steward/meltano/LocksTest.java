@@ -1,5 +1,6 @@
 package dev.steward.meltano;
 
+import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -13,12 +14,18 @@ import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockClearing;
+import dev.steward.meltano.lock.LockClients;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.meltano.lock.Locks;
+import dev.steward.profile.ConnectionSettings;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -111,6 +118,38 @@ class LocksTest {
             assertThat(proxy.count("DELETE FROM")).isEqualTo(2);
         }
         assertThat(locks(tables)).isEmpty();
+    }
+
+    @Test
+    void theQueryLogNamesTheClientThatAskedForTheId() throws IOException, InterruptedException {
+        StateTables tables = scratch.meltano();
+        ConnectionSettings server = TestServers.main();
+        HttpClient meltano =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+        for (String statement : List.of(
+                "SELECT 1 FROM %s FINAL WHERE state_id = 'a'",
+                "INSERT INTO %s (state_id, lock_id) VALUES ('a', 'l')")) {
+            meltano.send(
+                    HttpRequest.newBuilder(URI.create(server.url()))
+                            .headers(
+                                    "X-ClickHouse-User",
+                                    server.user(),
+                                    "X-ClickHouse-Key",
+                                    server.password().reveal(),
+                                    "User-Agent",
+                                    "pipeline/1")
+                            .POST(HttpRequest.BodyPublishers.ofString(statement.formatted(tables.locks())))
+                            .build(),
+                    HttpResponse.BodyHandlers.discarding());
+        }
+
+        eventually().untilAsserted(() -> {
+            scratch.run("SYSTEM FLUSH LOGS");
+            assertThat(new LockClients(scratch.session(), tables)
+                            .of(locks(tables).get(0)))
+                    .startsWith(server.user() + " from ")
+                    .endsWith("using pipeline/1");
+        });
     }
 
     private List<Lock> locks(StateTables tables) {

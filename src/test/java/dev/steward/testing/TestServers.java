@@ -23,6 +23,13 @@ public final class TestServers {
             new EngineUser("reader", PASSWORD, READ_ALL, Map.of()),
             new EngineUser("readonly", PASSWORD, READ_ALL, Map.of("readonly", "1")),
             new EngineUser("stranger", PASSWORD, List.of("GRANT SELECT ON system.numbers"), Map.of()),
+            new EngineUser(
+                    "editor",
+                    PASSWORD,
+                    List.of(
+                            "GRANT SELECT, INSERT, ALTER DELETE ON steward_granted.state",
+                            "GRANT SELECT, INSERT, ALTER DELETE ON steward_granted.state_lock"),
+                    Map.of()),
             new EngineUser("skewed", PASSWORD, READ_ALL, Map.of("limit", "1", "final", "1")),
             new EngineUser("stuck_limit", PASSWORD, READ_ALL, Map.of("limit", "1", "readonly", "1")),
             new EngineUser("stuck_final", PASSWORD, READ_ALL, Map.of("final", "1", "readonly", "1")),

@@ -29,7 +29,7 @@ public final class LockClearing {
                     "Clear no locks",
                     session.serverId(),
                     List.of(),
-                    List.of(Note.info("There is no such lock, so there is nothing to clear.")));
+                    List.of(Note.info("No lock matches, so there is nothing to clear.")));
         }
         for (Lock lock : locks) {
             if (lock.status() == LockStatus.ACTIVE && !force) {

@@ -25,6 +25,9 @@ public final class BackupsViewModel implements Screen {
     private final ContentsViewModel contents;
     private @Nullable String justMade;
 
+    /** A request that did not succeed, so that the form need not be filled in again. */
+    private @Nullable BackupRequest lastAsked;
+
     public BackupsViewModel(ScreenContext context) {
         this.context = context;
         all = context.loadable();
@@ -79,7 +82,7 @@ public final class BackupsViewModel implements Screen {
     public void newBackup() {
         context.dialogs()
                 .open(new NewBackupViewModel(
-                        context, repository.map(Repository::location).orElse("").getValue(), this::make));
+                        context, repository.map(Repository::location).orElse("").getValue(), lastAsked, this::make));
     }
 
     private void browse(Repository other) {
@@ -88,6 +91,7 @@ public final class BackupsViewModel implements Screen {
     }
 
     private void make(BackupRequest request) {
+        lastAsked = request;
         String what = request.databases().size() == 1
                 ? request.databases().get(0)
                 : Amounts.count(request.databases().size(), "database");
@@ -106,6 +110,7 @@ public final class BackupsViewModel implements Screen {
                                                 result.warnings().stream())
                                         .toList()),
                         result -> {
+                            lastAsked = null;
                             justMade = result.summary().name();
                             browse(request.repository());
                         },

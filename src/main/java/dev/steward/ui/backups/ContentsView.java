@@ -76,6 +76,8 @@ final class ContentsView {
         name.textProperty().bind(selected.map(row -> row.name().toString()));
         facts.textProperty().bind(selected.map(row -> row.entry().engine()));
         statement.textProperty().bind(model.statement().valueProperty());
+        restore.disableProperty()
+                .bind(selected.map(row -> row.presence() == Presence.IDENTICAL).orElse(true));
         restore.setOnAction(event -> model.restoreSelected());
     }
 

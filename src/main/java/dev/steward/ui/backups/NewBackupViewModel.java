@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
@@ -37,12 +38,16 @@ public final class NewBackupViewModel extends DialogModel {
     private final StringProperty name = new SimpleStringProperty("");
     private final ObjectProperty<@Nullable Failure> problem = new SimpleObjectProperty<>();
 
-    NewBackupViewModel(ScreenContext context, String folder, Consumer<BackupRequest> start) {
+    NewBackupViewModel(
+            ScreenContext context, String folder, @Nullable BackupRequest earlier, Consumer<BackupRequest> start) {
         this.context = context;
         this.start = start;
-        this.folder = new SimpleStringProperty(folder);
+        this.folder = new SimpleStringProperty(
+                earlier == null ? folder : earlier.repository().location());
+        name.set(earlier == null ? "" : earlier.name());
         databases = context.loadable();
-        databases.load(this::candidates);
+        databases.load(job ->
+                candidates(database -> earlier == null || earlier.databases().contains(database), job));
     }
 
     public Loadable<List<Candidate>> databases() {
@@ -92,13 +97,15 @@ public final class NewBackupViewModel extends DialogModel {
         return new BackupRequest(Repository.at(folder.get().strip()), name.get().strip(), chosen);
     }
 
-    private List<Candidate> candidates(Job job) {
+    private List<Candidate> candidates(Predicate<String> ticked, Job job) {
         Server server = context.connection().server();
         List<LiveDatabase> all = BackupMaker.databasesOf(server, List.of(), job);
         Map<String, Long> sizes = new LiveSchema(server.session(job)).sizes(all);
         return all.stream()
                 .map(database -> new Candidate(
-                        database.name(), sizes.getOrDefault(database.name(), 0L), new SimpleBooleanProperty(true)))
+                        database.name(),
+                        sizes.getOrDefault(database.name(), 0L),
+                        new SimpleBooleanProperty(ticked.test(database.name()))))
                 .toList();
     }
 }

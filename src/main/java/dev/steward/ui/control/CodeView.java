@@ -42,7 +42,8 @@ public final class CodeView extends VBox {
     public CodeView(@NamedArg("syntax") Syntax syntax) {
         this.syntax = syntax;
         area.setEditable(false);
-        area.setWrapText(true);
+        // Wrapping would blur the nesting that the indent shows.
+        area.setWrapText(syntax != Syntax.JSON);
         text.addListener((property, old, current) -> turnTo(0));
 
         var copy = new Button("Copy", new FontIcon(Feather.COPY));

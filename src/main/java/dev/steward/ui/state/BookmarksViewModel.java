@@ -43,7 +43,10 @@ public final class BookmarksViewModel {
             narrow();
         });
         filter.addListener((property, old, current) -> narrow());
-        matching.valueProperty().addListener((property, old, current) -> streams.setRows(current));
+        matching.valueProperty().addListener((property, old, current) -> {
+            streams.setRows(current);
+            streams.selectSomething();
+        });
     }
 
     public Loadable<List<Row>> matching() {

@@ -1,0 +1,75 @@
+package dev.steward.benchmark;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.engine.Engine;
+import dev.steward.job.Job;
+import dev.steward.sql.Sql;
+import dev.steward.storage.LocalFiles;
+import dev.steward.testing.TestServers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** An engine and a home for one benchmark, and the timing of whole commands. */
+final class Bench implements AutoCloseable {
+    static final String HEAP = "-Xmx512m";
+
+    final Path folder = Path.of("target", "benchmark").toAbsolutePath();
+    final Engine engine;
+    final Server server;
+
+    Bench() {
+        LocalFiles.deleteTree(folder);
+        engine = TestServers.startOwn(folder.resolve("engine"));
+        server = TestServers.connect(engine.settings());
+    }
+
+    void run(String template, Object... values) {
+        server.session(Job.unwatched()).execute(Sql.of(template, values));
+    }
+
+    /** From the start of {@code ./steward} to its end, in seconds. What it prints is in {@link #output}. */
+    double command(String... arguments) throws IOException, InterruptedException {
+        var builder = new ProcessBuilder(Stream.concat(
+                                Stream.of("./steward", "--uri", TestServers.uriOf(engine.settings()), "--yes"),
+                                Stream.of(arguments))
+                        .toList())
+                .redirectOutput(output().toFile())
+                .redirectError(folder.resolve("err.txt").toFile());
+        builder.environment().putAll(TestServers.environment(folder.resolve("home")));
+        builder.environment()
+                .putAll(Map.of("STEWARD_PASSWORD", engine.settings().password().reveal(), "JAVA_OPTS", HEAP));
+        long start = System.nanoTime();
+        if (builder.start().waitFor() != 0) {
+            throw new IllegalStateException(List.of(arguments) + " failed; see " + folder.resolve("err.txt"));
+        }
+        return (System.nanoTime() - start) / 1e9;
+    }
+
+    double medianOfFive(String... arguments) throws IOException, InterruptedException {
+        double[] seconds = new double[5];
+        for (int run = 0; run < seconds.length; run++) {
+            seconds[run] = command(arguments);
+        }
+        Arrays.sort(seconds);
+        return seconds[2];
+    }
+
+    Path output() {
+        return folder.resolve("out.txt");
+    }
+
+    static void report(String what, double figure, String unit) {
+        System.out.printf(Locale.ROOT, "%-58s %8.2f %s%n", what, figure, unit);
+    }
+
+    @Override
+    public void close() {
+        server.close();
+        engine.close();
+    }
+}

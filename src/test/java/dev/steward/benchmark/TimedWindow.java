@@ -1,0 +1,99 @@
+package dev.steward.benchmark;
+
+import dev.steward.app.Wiring;
+import dev.steward.clickhouse.Server;
+import dev.steward.job.Job;
+import dev.steward.profile.ConnectionSettings;
+import dev.steward.testing.TestServers;
+import dev.steward.ui.shell.MainWindow;
+import dev.steward.workbench.Workbench;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import javafx.application.Platform;
+import javafx.scene.control.Button;
+import javafx.scene.control.TextField;
+import javafx.scene.control.ToggleButton;
+import javafx.stage.Stage;
+
+/** The real window, with a watch on its thread: a hold is how long a trivial task waits for it, garbage collection included. */
+final class TimedWindow {
+    private static final Duration BETWEEN_ACTIONS = Duration.ofMillis(600);
+
+    private final Bench bench;
+    private final AtomicLong longestHold = new AtomicLong();
+    private Stage stage;
+
+    TimedWindow(Bench bench) {
+        this.bench = bench;
+        Platform.startup(() -> {});
+        var watch = new Thread(() -> {
+            while (true) {
+                long start = System.nanoTime();
+                onFx(() -> true);
+                longestHold.accumulateAndGet(System.nanoTime() - start, Math::max);
+                LockSupport.parkNanos(2_000_000);
+            }
+        });
+        watch.setDaemon(true);
+        watch.start();
+    }
+
+    /** Goes to State the moment that the window is connected, and returns the seconds until rows are laid out there. */
+    double connectAndShowState() {
+        Workbench workbench =
+                Wiring.workbench(TestServers.environment(bench.folder.resolve("home")), Clock.systemUTC());
+        var connectedAt = new AtomicLong();
+        stage = onFx(() -> {
+            var opened = new Stage();
+            new MainWindow(opened, workbench, Server.Access.READ_WRITE, request -> Optional.empty()).show(null);
+            opened.titleProperty().addListener(changed -> connectedAt.compareAndSet(0, System.nanoTime()));
+            return opened;
+        });
+        ConnectionSettings server = bench.engine.settings();
+        act(() -> find("#toServer", Button.class).fire());
+        act(() -> {
+            find("#host", TextField.class).setText(TestServers.uriOf(server));
+            find("#password", TextField.class).setText(server.password().reveal());
+        });
+        Platform.runLater(() -> find("#connect", Button.class).fire());
+        await(() -> connectedAt.get() > 0);
+        Platform.runLater(() -> find("#navState", ToggleButton.class).fire());
+        await(() -> stage.getScene().lookup("#stateTable .table-row-cell:filled") != null);
+        return (System.nanoTime() - connectedAt.get()) / 1e9;
+    }
+
+    void measure(String what, Runnable actions) {
+        longestHold.set(0);
+        actions.run();
+        Job.unwatched().sleep(BETWEEN_ACTIONS);
+        Bench.report("Window: longest hold while " + what, longestHold.get() / 1e6, "ms");
+    }
+
+    void act(Runnable action) {
+        onFx(() -> {
+            action.run();
+            return true;
+        });
+        Job.unwatched().sleep(BETWEEN_ACTIONS);
+    }
+
+    void await(Supplier<Boolean> condition) {
+        while (!onFx(condition)) {
+            Job.unwatched().pause();
+        }
+    }
+
+    <T> T find(String selector, Class<T> type) {
+        Supplier<T> lookup = () -> type.cast(stage.getScene().lookup(selector));
+        return Platform.isFxApplicationThread() ? lookup.get() : onFx(lookup);
+    }
+
+    private static <T> T onFx(Supplier<T> reading) {
+        return CompletableFuture.supplyAsync(reading, Platform::runLater).join();
+    }
+}
