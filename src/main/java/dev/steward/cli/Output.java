@@ -6,6 +6,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
 import dev.steward.json.JsonWriter;
+import dev.steward.text.Words;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -85,6 +86,7 @@ final class Output implements AutoCloseable {
 
     /** Names come from servers and backups, and must not be able to steer the terminal. */
     private static String harmless(String text) {
-        return text.replaceAll("[\\p{Cc}&&[^\\n\\t]]", "\uFFFD");
+        return Words.replacingControls(
+                text, control -> control == '\n' || control == '\t' ? Character.toString(control) : "\uFFFD");
     }
 }

@@ -1,18 +1,14 @@
 package dev.steward.cli;
 
-import static java.util.stream.Collectors.joining;
-
+import dev.steward.text.Words;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Rows in aligned columns. */
 final class TextTable<T> {
-    private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
     private final List<T> rows;
     private final List<Column> columns = new ArrayList<>();
@@ -23,9 +19,7 @@ final class TextTable<T> {
 
     /** A value with its control characters spelled out. */
     static String oneLine(String value) {
-        return CONTROL.matcher(value)
-                .replaceAll(match -> "\\\\x"
-                        + HexFormat.of().toHexDigits((byte) match.group().charAt(0)));
+        return Words.replacingControls(value, control -> "\\x" + HexFormat.of().toHexDigits((byte) control));
     }
 
     TextTable<T> left(String heading, Function<T, String> cell) {
@@ -40,12 +34,15 @@ final class TextTable<T> {
         if (rows.isEmpty()) {
             return whenEmpty;
         }
-        return IntStream.rangeClosed(0, rows.size())
-                .mapToObj(line -> columns.stream()
-                        .map(column -> column.padded(line))
-                        .collect(joining("  "))
-                        .stripTrailing())
-                .collect(joining("\n"));
+        var text = new StringBuilder();
+        for (int line = 0; line <= rows.size(); line++) {
+            var cells = new StringBuilder();
+            for (Column column : columns) {
+                cells.append(column.padded(line)).append("  ");
+            }
+            text.append(line == 0 ? "" : "\n").append(cells.toString().stripTrailing());
+        }
+        return text.toString();
     }
 
     private TextTable<T> column(String heading, Function<T, String> cell, boolean alignRight) {

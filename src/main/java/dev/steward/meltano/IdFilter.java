@@ -12,7 +12,9 @@ public final class IdFilter {
     /** Matches whole IDs, case-sensitively. */
     public static Predicate<String> glob(String glob) {
         int[] pattern = glob.codePoints().toArray();
-        return id -> matches(pattern, id.codePoints().toArray());
+        return glob.equals("*")
+                ? id -> true
+                : id -> matches(pattern, id.codePoints().toArray());
     }
 
     /** For a search box: a glob if the text has a wildcard, otherwise words that must all occur, in any case. */

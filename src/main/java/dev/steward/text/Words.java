@@ -1,12 +1,26 @@
 package dev.steward.text;
 
 import java.util.Locale;
+import java.util.function.IntFunction;
 
-/** Words as a heading or a button has them. */
+/** Words, made fit to show. */
 public final class Words {
     private Words() {}
 
     public static String capitalized(String word) {
         return word.substring(0, 1).toUpperCase(Locale.ROOT) + word.substring(1).toLowerCase(Locale.ROOT);
+    }
+
+    /** A loop, because a pattern is felt in a list of 100,000. */
+    public static String replacingControls(String text, IntFunction<String> replacement) {
+        var replaced = new StringBuilder();
+        int copied = 0;
+        for (int at = 0; at < text.length(); at++) {
+            if (Character.isISOControl(text.charAt(at))) {
+                replaced.append(text, copied, at).append(replacement.apply(text.charAt(at)));
+                copied = at + 1;
+            }
+        }
+        return copied == 0 ? text : replaced.append(text, copied, text.length()).toString();
     }
 }

@@ -6,6 +6,7 @@ import dev.steward.ui.control.CodeView;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -76,8 +77,10 @@ SELECT 'large', concat(?, arrayStringConcat(groupArray(concat('"stream', toStrin
         Bench.report("Window: from connected to the first rows", window.connectAndShowState(), "s");
         TableView<?> table = window.find("#stateTable", TableView.class);
         TextField filter = window.find("#stateFilter", TextField.class);
-        window.measure(
-                "reading all rows", () -> window.await(() -> table.getItems().size() > STATES));
+        window.measure("reading all rows", () -> {
+            window.await(() -> table.getItems().size() > STATES);
+            Job.unwatched().sleep(Duration.ofSeconds(2));
+        });
         window.measure(
                 "filtering",
                 () -> Stream.of("p", "pr", "prod", "prod source1", "prod", "*:tap-*7-to-*", "")

@@ -55,6 +55,8 @@ final class TimedWindow {
             return opened;
         });
         ConnectionSettings server = bench.engine.settings();
+        // A person takes longer to fill in the form.
+        Job.unwatched().sleep(Duration.ofSeconds(3));
         act(() -> find("#toServer", Button.class).fire());
         act(() -> {
             find("#host", TextField.class).setText(TestServers.uriOf(server));

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import javafx.scene.control.ListView;
 import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.BeforeEach;
@@ -110,6 +111,28 @@ class StateWindowTest extends WindowCase {
         screenshot("import");
         applyAndClose();
         assertThat(scratch.states(tables)).isEqualTo(before);
+    }
+
+    @Test
+    void rowsAreSelectedAsInAnyTable() throws Exception {
+        Stream.of("a", "b", "c", "d").forEach(id -> scratch.state(tables, id, STATE.formatted(1), null));
+        openState();
+        click("b");
+        robot.press(KeyCode.SHIFT);
+        click("d");
+        see("3 states selected");
+        robot.type(KeyCode.DOWN).release(KeyCode.SHIFT);
+        see("4 states selected");
+        robot.press(KeyCode.SHORTCUT);
+        click("c");
+        robot.release(KeyCode.SHORTCUT);
+        click("Extractor");
+        click("Extractor");
+        see("3 states selected");
+
+        click("#clearSelected");
+        applyAndClose();
+        assertThat(scratch.states(tables)).extracting(State::stateId).containsExactly("a", "c");
     }
 
     @Test

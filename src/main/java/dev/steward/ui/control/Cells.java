@@ -1,6 +1,7 @@
 package dev.steward.ui.control;
 
 import dev.steward.text.Times;
+import dev.steward.text.Words;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.function.BiConsumer;
@@ -75,7 +76,7 @@ public final class Cells {
     }
 
     private static String printable(String text) {
-        return text.replaceAll("\\p{Cc}", "\uFFFD");
+        return Words.replacingControls(text, control -> "\uFFFD");
     }
 
     private static <T> void fill(TableColumn<T, T> column, BiConsumer<TableCell<T, T>, T> draw) {

@@ -1,6 +1,8 @@
 package dev.steward.ui.control;
 
 import dev.steward.ui.model.Choice;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javafx.beans.InvalidationListener;
 import javafx.collections.ObservableList;
@@ -15,6 +17,7 @@ public final class Choices {
 
     public static <T> void bind(TableView<T> table, Choice<T> choice) {
         table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+        table.setSelectionModel(new RowSelection<>(table));
         bind(table, table.getItems(), table.getSelectionModel(), choice);
     }
 
@@ -34,9 +37,9 @@ public final class Choices {
                 selection.clearSelection();
                 items.setAll(choice.rows().getValue());
             }
-            if (!selection.getSelectedItems().equals(choice.selection().getValue())) {
+            int[] indices = choice.selectedIndices();
+            if (!Arrays.equals(indices, indicesIn(selection, items))) {
                 selection.clearSelection();
-                int[] indices = choice.selectedIndices();
                 if (indices.length > 0) {
                     selection.selectIndices(indices[0], indices);
                 }
@@ -47,12 +50,16 @@ public final class Choices {
         Watch.forLifeOf(control, choice.selection(), rows -> follow.run());
         selection.getSelectedIndices().addListener((InvalidationListener) changed -> {
             if (!following.getAndSet(true)) {
-                choice.select(selection.getSelectedIndices().stream()
-                        .filter(index -> index >= 0 && index < items.size())
-                        .map(items::get)
-                        .toList());
+                choice.selectIndices(indicesIn(selection, items));
                 following.set(false);
             }
         });
+    }
+
+    private static int[] indicesIn(MultipleSelectionModel<?> selection, List<?> items) {
+        return selection.getSelectedIndices().stream()
+                .mapToInt(index -> index)
+                .filter(index -> index >= 0 && index < items.size())
+                .toArray();
     }
 }

@@ -15,6 +15,8 @@ import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ListView;
 import javafx.scene.control.SelectionMode;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
 
 final class SnapshotsView {
@@ -42,7 +44,10 @@ final class SnapshotsView {
     private SearchField idFilter;
 
     @FXML
-    private ListView<String> idList;
+    private TableView<String> idList;
+
+    @FXML
+    private TableColumn<String, String> idColumn;
 
     @FXML
     private Button dismiss;
@@ -70,6 +75,7 @@ final class SnapshotsView {
         opening.follow(model.held());
         idFilter.textProperty().bindBidirectional(model.filterProperty());
         idList.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
+        Cells.text(idColumn, id -> id);
         Choices.bind(idList, model.ids());
 
         dismiss.setOnAction(event -> model.dismiss());

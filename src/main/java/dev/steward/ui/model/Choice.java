@@ -1,11 +1,10 @@
 package dev.steward.ui.model;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -21,6 +20,8 @@ public final class Choice<T> {
     private final ObjectProperty<List<T>> rows = new SimpleObjectProperty<>(List.of());
     private final ObjectProperty<List<T>> selection = new SimpleObjectProperty<>(List.of());
     private final ObjectProperty<@Nullable T> selected = new SimpleObjectProperty<>();
+
+    private int[] indices = {};
 
     public Choice(Function<T, ?> key) {
         this.key = key;
@@ -44,23 +45,29 @@ public final class Choice<T> {
     }
 
     public void setRows(@Nullable List<T> next) {
-        Set<?> kept = selectedKeys();
-        rows.set(requireNonNullElse(next, List.of()));
-        select(
-                kept.isEmpty()
-                        ? List.of()
-                        : rows.get().stream()
-                                .filter(row -> kept.contains(key.apply(row)))
-                                .toList());
+        List<T> all = requireNonNullElse(next, List.of());
+        indices = indicesOf(selection.get(), all);
+        rows.set(all);
+        selectIndices(indices);
     }
 
     public void select(List<T> chosen) {
-        selection.set(chosen);
-        selected.set(chosen.size() == 1 ? chosen.get(0) : null);
+        selectIndices(indicesOf(chosen, rows.get()));
+    }
+
+    public void selectIndices(int[] chosen) {
+        indices = chosen;
+        List<T> current = IntStream.of(chosen).mapToObj(rows.get()::get).toList();
+        selection.set(current);
+        selected.set(current.size() == 1 ? current.get(0) : null);
     }
 
     public void selectFirst(Predicate<T> wanted) {
-        select(rows.get().stream().filter(wanted).limit(1).toList());
+        List<T> all = rows.get();
+        selectIndices(IntStream.range(0, all.size())
+                .filter(index -> wanted.test(all.get(index)))
+                .limit(1)
+                .toArray());
     }
 
     /** So that the detail beside a list is never blank without need. */
@@ -71,14 +78,14 @@ public final class Choice<T> {
     }
 
     public int[] selectedIndices() {
-        Set<?> keys = selectedKeys();
-        List<T> all = rows.get();
+        return indices.clone();
+    }
+
+    private int[] indicesOf(List<T> chosen, List<T> all) {
+        var keys = new HashSet<Object>(chosen.size() * 2);
+        chosen.forEach(row -> keys.add(key.apply(row)));
         return IntStream.range(0, keys.isEmpty() ? 0 : all.size())
                 .filter(index -> keys.contains(key.apply(all.get(index))))
                 .toArray();
-    }
-
-    private Set<?> selectedKeys() {
-        return selection.get().stream().map(key).collect(toSet());
     }
 }

@@ -65,9 +65,12 @@ public final class MainWindow {
             model.welcome().connectTo(destination);
         }
         stage.show();
-        // Set any earlier, some window managers open the window at this size.
+        // Under some window managers, a minimum size replaces any size that was not set after it.
         stage.setMinWidth(Math.min(1100, width));
         stage.setMinHeight(Math.min(640, height));
+        stage.setWidth(width);
+        stage.setHeight(height);
+        WarmUp.start(scene);
     }
 
     /** The last resort, for an exception on the JavaFX thread. */

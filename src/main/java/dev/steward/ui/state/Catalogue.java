@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.steward.meltano.state.StateFlag;
-import dev.steward.meltano.state.StateName;
-import dev.steward.meltano.state.StateSummary;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -26,12 +24,9 @@ public record Catalogue(
         List<StateRow> harmed,
         Optional<Instant> latestWrite) {
     static Catalogue of(
-            List<StateSummary> states, boolean complete, Map<String, StateFlag> faults, Instant now, int quietDays) {
-        List<StateRow> rows = states.stream()
-                .map(state -> new StateRow(
-                        state,
-                        StateName.of(state.stateId()),
-                        StateFlag.of(state, faults.get(state.stateId()), now, quietDays)))
+            List<StateRow> read, boolean complete, Map<String, StateFlag> faults, Instant now, int quietDays) {
+        List<StateRow> rows = read.stream()
+                .map(row -> row.with(StateFlag.of(row.summary(), faults.get(row.stateId()), now, quietDays)))
                 .toList();
         return new Catalogue(
                 rows,
@@ -39,7 +34,7 @@ public record Catalogue(
                 complete,
                 rows.stream().flatMap(row -> row.flags().stream()).collect(groupingBy(flag -> flag, counting())),
                 rows.stream().filter(StateRow::isHarmed).toList(),
-                states.stream().map(StateSummary::updatedAt).max(Comparator.naturalOrder()));
+                rows.stream().map(row -> row.summary().updatedAt()).max(Comparator.naturalOrder()));
     }
 
     public long count(StateFlag flag) {

@@ -15,6 +15,7 @@ import dev.steward.ui.control.Watch;
 import dev.steward.ui.edit.StateActions;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
@@ -141,7 +142,8 @@ final class DetailView {
     private void bindTabs() {
         List<DetailViewModel.Tab> order = List.of(DetailViewModel.Tab.values());
         bookmarks.setContent(Views.of(model.bookmarks()));
-        history.setContent(Views.of(model.history()));
+        history.setOnSelectionChanged(event -> history.setContent(
+                Objects.requireNonNullElseGet(history.getContent(), () -> Views.of(model.history()))));
         Watch.forLifeOf(
                 tabs, model.tabProperty(), tab -> tabs.getSelectionModel().select(order.indexOf(tab)));
         tabs.getSelectionModel()

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class StateList {
     private static final int FIRST_ROWS = 500;
 
-    private record Reading(List<StateSummary> states, boolean complete, Instant now) {}
+    private record Reading(List<StateRow> rows, boolean complete, Instant now) {}
 
     private final ScreenContext context;
     private final Loadable<Reading> reading;
@@ -61,7 +61,11 @@ public final class StateList {
     }
 
     public void refresh() {
-        reading.update(reading.get().isEmpty() ? this::readFirst : this::readAll);
+        if (reading.get().isPresent()) {
+            reading.update(this::readAll);
+        } else if (!reading.loadingProperty().get()) {
+            reading.update(this::readFirst);
+        }
     }
 
     /** For its loading and failed states. */
@@ -116,11 +120,11 @@ public final class StateList {
 
     private Reading readFirst(Job job) {
         List<StateSummary> first = context.connection().states(job).listFirst(FIRST_ROWS);
-        return new Reading(first, first.size() < FIRST_ROWS, now(job));
+        return new Reading(StateRow.unflagged(first), first.size() < FIRST_ROWS, now(job));
     }
 
     private Reading readAll(Job job) {
-        return new Reading(context.connection().states(job).list(), true, now(job));
+        return new Reading(StateRow.unflagged(context.connection().states(job).list()), true, now(job));
     }
 
     private Instant now(Job job) {
@@ -143,7 +147,7 @@ public final class StateList {
         reading.get()
                 .ifPresentOrElse(
                         read -> catalogue.update(
-                                job -> Catalogue.of(read.states(), read.complete(), known, read.now(), days)),
+                                job -> Catalogue.of(read.rows(), read.complete(), known, read.now(), days)),
                         catalogue::clear);
     }
 

@@ -3,11 +3,36 @@ package dev.steward.ui.state;
 import dev.steward.meltano.state.StateFlag;
 import dev.steward.meltano.state.StateName;
 import dev.steward.meltano.state.StateSummary;
+import java.util.HashMap;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A state in the list. Its flags are the worst first. */
 public record StateRow(StateSummary summary, StateName name, List<StateFlag> flags) {
+    /** Rows share equal parts of their names: every object less shortens the pauses of garbage collection. */
+    static List<StateRow> unflagged(List<StateSummary> states) {
+        var parts = new HashMap<String, String>();
+        UnaryOperator<String> shared = part -> parts.computeIfAbsent(part, first -> first);
+        return states.stream()
+                .map(state -> {
+                    StateName name = StateName.of(state.stateId());
+                    return new StateRow(
+                            state,
+                            new StateName(
+                                    shared.apply(name.environment()),
+                                    shared.apply(name.extractor()),
+                                    shared.apply(name.loader()),
+                                    name.suffix()),
+                            List.of());
+                })
+                .toList();
+    }
+
+    StateRow with(List<StateFlag> others) {
+        return others.equals(flags) ? this : new StateRow(summary, name, others);
+    }
+
     public String stateId() {
         return summary.stateId();
     }

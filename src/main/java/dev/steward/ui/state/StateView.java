@@ -6,7 +6,9 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Views;
+import dev.steward.ui.control.Watch;
 import java.util.List;
+import javafx.animation.PauseTransition;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -135,12 +137,23 @@ final class StateView {
 
     private void bindSide() {
         ObservableValue<Integer> count = model.list().rows().selection().map(List::size);
-        Parent detail = Views.of(model.detail());
-        side.getChildren().add(detail);
         Show.when(several, count.map(size -> size > 1));
-        Show.when(detail, several.visibleProperty().not());
+        // After the rows have been drawn, which it would hold up.
+        var drawn = new PauseTransition(javafx.util.Duration.millis(100));
+        drawn.setOnFinished(event -> addDetail());
+        Watch.forLifeOf(side, count.map(size -> size > 0), any -> {
+            if (any && side.getChildren().size() == 1) {
+                drawn.play();
+            }
+        });
         selected.textProperty().bind(count.map(size -> Amounts.count(size, "state") + " selected"));
         exportSelected.setOnAction(event -> model.exportSelected());
         clearSelected.setOnAction(event -> model.clearSelected());
+    }
+
+    private void addDetail() {
+        Parent detail = Views.of(model.detail());
+        Show.when(detail, several.visibleProperty().not());
+        side.getChildren().add(detail);
     }
 }
