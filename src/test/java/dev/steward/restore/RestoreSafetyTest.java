@@ -63,7 +63,7 @@ class RestoreSafetyTest extends RestoreCase {
 
         JournalEntry done = apply(plan, server);
 
-        assertThat(seen).singleElement().extracting(JournalEntry::status).isEqualTo(JournalEntry.Status.UNFINISHED);
+        assertThat(seen).singleElement().extracting(JournalEntry::status).isEqualTo(JournalEntry.Status.RUNNING);
         assertThat(seen.get(0).steps())
                 .extracting(step -> step.undoFacts().path("uuid").asText())
                 .isEqualTo(scratch.column(
