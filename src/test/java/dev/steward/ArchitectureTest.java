@@ -77,7 +77,14 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"javafx.., ui", "picocli.., cli", "com.clickhouse.., clickhouse", "com.sun.jna.., engine"})
+    @CsvSource({
+        "javafx.., ui",
+        "picocli.., cli",
+        "com.clickhouse.., clickhouse",
+        "com.sun.jna.., engine",
+        "software.amazon.., storage",
+        "org.bouncycastle.., archive"
+    })
     void aLibraryStaysInItsPackage(String library, String owner) {
         noClasses()
                 .that()

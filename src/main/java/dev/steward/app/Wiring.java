@@ -1,6 +1,7 @@
 package dev.steward.app;
 
 import dev.steward.backup.BackupMaker;
+import dev.steward.backup.place.SavedPlaces;
 import dev.steward.engine.EngineLibrary;
 import dev.steward.journal.Journal;
 import dev.steward.journal.PlanRunner;
@@ -34,6 +35,14 @@ public final class Wiring {
                         TableCreation.reversal(),
                         RestoreUndo.reversal()));
         return new Workbench(
-                sandbox, journal, new PlanRunner(journal), undo, history, new BackupMaker(clock), environment, clock);
+                sandbox,
+                journal,
+                new PlanRunner(journal),
+                undo,
+                history,
+                new BackupMaker(clock),
+                new SavedPlaces(folders.repositories()),
+                environment,
+                clock);
     }
 }

@@ -1,31 +1,39 @@
 package dev.steward.archive;
 
+import dev.steward.job.Job;
+import dev.steward.job.Parallel;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.NotADefinition;
-import dev.steward.schema.ObjectKind;
-import dev.steward.sql.Quote;
+import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
+import dev.steward.storage.Storage;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** An open backup. Statements are read when first asked for, one tarball per database, from any thread. */
 public final class Backup {
     private final BackupSummary summary;
-    private final SortedMap<String, DatabaseEntry> databases;
-    private final Keys keys;
+    private final Catalogue catalogue;
+    private final boolean sealedCatalogue;
     private final BackupObjects objects;
-    private final Map<String, Optional<Map<String, String>>> tarballs = new ConcurrentHashMap<>();
+    private final Keys keys;
+    private final Map<String, Once<Optional<Map<String, String>>>> tarballs = new ConcurrentHashMap<>();
+    private final Map<String, Once<Optional<String>>> singles = new ConcurrentHashMap<>();
 
-    Backup(BackupSummary summary, SortedMap<String, DatabaseEntry> databases, Keys keys, BackupObjects objects) {
+    Backup(BackupSummary summary, CatalogueReader.Result full, BackupObjects objects) {
         this.summary = summary;
-        this.databases = databases;
-        this.keys = keys;
+        this.catalogue = full.catalogue();
+        this.sealedCatalogue = full.encrypted();
         this.objects = objects;
+        this.keys = objects.keys();
     }
 
     public String name() {
@@ -36,77 +44,180 @@ public final class Backup {
         return summary;
     }
 
+    public Manifest manifest() {
+        return objects.manifest();
+    }
+
     public Collection<DatabaseEntry> databases() {
-        return databases.values();
+        return catalogue.databases().values();
     }
 
     public Optional<DatabaseEntry> database(String name) {
-        return Optional.ofNullable(databases.get(name));
+        return Optional.ofNullable(catalogue.databases().get(name));
     }
 
     public Optional<TableEntry> table(TableName name) {
         return database(name.database()).map(database -> database.tables().get(name.table()));
     }
 
-    /** Whether data parts were saved for a table, or for a materialized view's inner table. */
-    public boolean holdsRowsOf(TableEntry table) {
+    public List<AccessEntity> access() {
+        return catalogue.access();
+    }
+
+    /** All that can be restored, in order of names. Inner tables belong to their views. */
+    public List<ObjectId> objects() {
+        Stream<ObjectId> local = databases().stream()
+                .flatMap(database -> Stream.concat(
+                        Stream.of(ObjectId.ofDatabase(database.name())),
+                        database.objects().stream().map(table -> ObjectId.of(table.name()))));
+        return Stream.concat(local, catalogue.globals().stream()).toList();
+    }
+
+    public boolean holds(ObjectId id) {
+        return id.isTable()
+                ? table(id.table()).isPresent()
+                : id.isGlobal()
+                        ? catalogue.globals().contains(id)
+                        : database(id.database()).isPresent();
+    }
+
+    /** The data parts that were saved for a table, or for a materialized view's inner table. */
+    public List<PartEntry> partsOf(TableEntry table) {
         var inner = new TableName(
                 table.name().database(), InnerTables.nameFor(table.name().table(), table.uuid()));
-        return table.parts() > 0
-                || table(inner).filter(entry -> entry.parts() > 0).isPresent();
+        return table(inner).orElse(table).parts();
+    }
+
+    public boolean holdsRowsOf(TableEntry table) {
+        return !partsOf(table).isEmpty();
+    }
+
+    /** As the objects show it, which the light catalogue's flag does not always. */
+    public String encryption() {
+        boolean flagged = summary.traits().encrypted();
+        return !sealedCatalogue ? "not encrypted" : flagged ? "encrypted" : "catalogue encrypted, statements not";
+    }
+
+    /** What a reader should know that it lacks. */
+    public List<String> gaps() {
+        var gaps = new ArrayList<>(manifest().gaps());
+        if (!catalogue.cloudDisks().isEmpty()) {
+            gaps.add("Parts on the S3 disks " + Amounts.some(List.copyOf(catalogue.cloudDisks()))
+                    + " are not in the backup, only pointers to them.");
+        }
+        return gaps;
+    }
+
+    /** Reads the statements of these side by side, and nothing else where each is an object of its own. */
+    public void fetch(Collection<ObjectId> wanted, Job job) {
+        Parallel.forEach(wanted, Storage.PARALLEL_REQUESTS, job, this::statementOf);
     }
 
     public Definition definitionOf(TableName name) {
-        Definition definition = parse(statementOf(name), name.toString());
-        if (definition.kind() == ObjectKind.DATABASE
-                || !definition.mayBeNamed(List.of(name.database(), name.table()))) {
-            throw definesAnother(name.toString());
+        return definitionOf(ObjectId.of(name));
+    }
+
+    public Definition definitionOf(ObjectId id) {
+        try {
+            Definition definition = Definition.parse(statementOf(id));
+            if (definition.kind().group() != id.group() || !definition.mayBeNamed(id.parts())) {
+                throw new DamagedBackup(name(), "the statement of " + id + " defines another object");
+            }
+            return definition;
+        } catch (NotADefinition e) {
+            throw new DamagedBackup(name(), "the statement of " + id + " cannot be used, because " + e.reason());
         }
-        return definition;
     }
 
-    public Definition definitionOfDatabase(String name) {
-        // The format stores no statement for this one.
-        String statement = name.equals("default")
-                ? "CREATE DATABASE _"
-                : statement(keys.databasesTar(), name, keys.legacyDatabase(name));
-        Definition definition = parse(statement, "database " + name);
-        if (definition.kind() != ObjectKind.DATABASE || !definition.mayBeNamed(List.of(name))) {
-            throw definesAnother("database " + name);
+    /** As it is stored. */
+    public String statementOf(ObjectId id) {
+        return switch (id.group()) {
+            // The format stores no statement for this one.
+            case DATABASE ->
+                id.database().equals("default")
+                        ? "CREATE DATABASE _"
+                        : statement(
+                                keys.databasesTar(),
+                                id.database(),
+                                keys.legacyDatabase(id.database()),
+                                sealing(summary.traits().encrypted()));
+            case TABLE ->
+                statement(
+                        keys.tablesTar(id.database()),
+                        id.name(),
+                        keys.legacyTable(id.database(), id.name()),
+                        sealing(summary.traits().encrypted()));
+            case FUNCTION, NAMED_COLLECTION, WORKLOAD ->
+                single(keys.global(id), sealing(true))
+                        .orElseThrow(() -> objects.damaged(keys.global(id), "is missing"));
+            case ACCESS ->
+                statementOf(access().stream()
+                        .filter(entity -> entity.id().equals(id))
+                        .findFirst()
+                        .orElseThrow());
+        };
+    }
+
+    String statementOf(AccessEntity entity) {
+        return statement(keys.accessTar(), entity.uuid() + ".sql", keys.legacyAccess(entity.uuid()), sealing(true));
+    }
+
+    BackupObjects stored() {
+        return objects;
+    }
+
+    boolean isOnCloudDisk(PartEntry part) {
+        return catalogue.cloudDisks().contains(part.disk());
+    }
+
+    /** Under an encrypted catalogue, a plain object in place of an encrypted one is not accepted. */
+    BackupObjects.Sealed sealing(boolean flagged) {
+        if (!flagged || (!sealedCatalogue && summary.isStewards())) {
+            return BackupObjects.Sealed.NO;
         }
-        return definition;
-    }
-
-    /** Reads every object whose digest was recorded. */
-    public void checkDigests() {
-        objects.checkDigests();
-    }
-
-    String statementOf(TableName name) {
-        return statement(
-                keys.tablesTar(name.database()), name.table(), keys.legacyTable(name.database(), name.table()));
+        return sealedCatalogue ? BackupObjects.Sealed.YES : BackupObjects.Sealed.PERHAPS;
     }
 
     /** No field tells the layouts apart: where the tarball is absent, each statement is an object of its own. */
-    private String statement(String tarKey, String member, String legacyKey) {
-        Optional<Map<String, String>> tarball = tarballs.computeIfAbsent(tarKey, objects::readTar);
-        return tarball.map(members -> members.get(member))
-                .or(() -> tarball.isPresent()
-                        ? Optional.empty()
-                        : objects.read(legacyKey).map(Quote::decode))
-                .orElseThrow(() -> objects.damaged(
-                        tarKey, tarball.isPresent() ? "lacks the statement of " + member : "is missing"));
-    }
-
-    private Definition parse(String statement, String owner) {
-        try {
-            return Definition.parse(statement);
-        } catch (NotADefinition e) {
-            throw new DamagedBackup(name(), "the statement of " + owner + " cannot be used, because " + e.reason());
+    private String statement(String tarKey, String member, String legacyKey, BackupObjects.Sealed sealing) {
+        Optional<Map<String, String>> tarball = tarballs.computeIfAbsent(
+                        tarKey, key -> new Once<>(() -> objects.readTar(key, sealing)))
+                .get();
+        if (tarball.isEmpty()) {
+            return single(legacyKey, sealing)
+                    .orElseThrow(() -> objects.damaged(
+                            summary.traits().layout().equals(Keys.LEGACY_LAYOUT) ? legacyKey : tarKey, "is missing"));
         }
+        return tarball.map(members -> members.get(member))
+                .orElseThrow(() -> objects.damaged(tarKey, "lacks the statement of " + member));
     }
 
-    private DamagedBackup definesAnother(String owner) {
-        return new DamagedBackup(name(), "the statement of " + owner + " defines another object");
+    private Optional<String> single(String key, BackupObjects.Sealed sealing) {
+        return singles.computeIfAbsent(key, absent -> new Once<>(() -> objects.readStatement(key, sealing)))
+                .get();
+    }
+
+    /** Damage is remembered like a result, so that a bad tarball is not fetched again for each of its tables. */
+    private static final class Once<T> {
+        private Supplier<T> source;
+
+        Once(Supplier<T> reading) {
+            source = () -> {
+                try {
+                    T value = reading.get();
+                    source = () -> value;
+                    return value;
+                } catch (DamagedBackup damage) {
+                    source = () -> {
+                        throw damage;
+                    };
+                    throw damage;
+                }
+            };
+        }
+
+        synchronized T get() {
+            return source.get();
+        }
     }
 }

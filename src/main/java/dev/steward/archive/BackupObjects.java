@@ -1,75 +1,153 @@
 package dev.steward.archive;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.failure.Failure;
+import dev.steward.failure.NeedsSecret;
+import dev.steward.job.Job;
 import dev.steward.json.InvalidJson;
-import dev.steward.json.JsonReader;
-import dev.steward.storage.Digests;
+import dev.steward.sql.Quote;
 import dev.steward.storage.Storage;
-import java.io.ByteArrayInputStream;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Reads the objects of one backup, checking each against its recorded digest where there is one. */
-final class BackupObjects {
-    private static final int LARGEST_OBJECT = 512 << 20;
+/** Reads the objects of one backup: checked against their digests where there are any, and decrypted where they are encrypted. */
+record BackupObjects(
+        Storage storage,
+        Keys keys,
+        Manifest manifest,
+        @Nullable Cipher cipher,
+        boolean keyIsProven) {
+    /** For a catalogue or a tarball of statements. */
+    static final long LARGEST = 1_000_000_000;
 
-    private final Storage storage;
-    private final Keys keys;
-    private final Manifest manifest;
-
-    BackupObjects(Storage storage, Keys keys, Manifest manifest) {
-        this.storage = storage;
-        this.keys = keys;
-        this.manifest = manifest;
+    BackupObjects(Storage storage, Keys keys, Manifest manifest, @Nullable Cipher cipher) {
+        this(storage, keys, manifest, cipher, false);
     }
 
-    /** Empty if the backup never had such an object. */
-    Optional<byte[]> read(String key) {
+    /** What is known of an object's encryption. */
+    enum Sealed {
+        NO,
+        /** A catalogue's flag can be true where the cipher was {@code noop}. */
+        PERHAPS,
+        YES
+    }
+
+    /** Makes something of an object's plain bytes. Its exceptions mean that they are malformed. */
+    interface Reader<T> {
+        T read(InputStream plain, boolean wasEncrypted) throws IOException, InvalidJson;
+    }
+
+    /** Empty if the backup never had such an object. The job is advanced by the bytes read. */
+    <T> Optional<T> read(String key, Form form, Sealed sealing, long largest, Job job, Reader<T> reader) {
         Manifest.StoredObject recorded = manifest.objects().get(keys.relative(key));
-        Optional<byte[]> content = storage.open(key).map(in -> readAll(in, key));
-        if (recorded != null && content.isEmpty()) {
+        Optional<InputStream> found = storage.open(key);
+        if (found.isEmpty() && recorded != null) {
             throw damaged(key, "is missing");
         }
-        if (recorded != null && !Digests.sha256Of(content.orElseThrow()).equals(recorded.sha256())) {
-            throw damaged(key, "is not as it was written");
-        }
-        return content;
-    }
-
-    Optional<JsonNode> readJson(String key) throws InvalidJson {
-        Optional<byte[]> content = read(key);
-        return content.isPresent() ? Optional.of(JsonReader.read(content.orElseThrow())) : Optional.empty();
-    }
-
-    Optional<Map<String, String>> readTar(String key) {
-        return read(key).map(content -> {
-            try {
-                return StatementTar.read(new ByteArrayInputStream(content));
-            } catch (IOException | IllegalArgumentException e) {
-                throw damaged(key, "is not a whole tarball");
+        return found.map(raw -> {
+            try (var stored = new StoredStream(raw, storage.location() + "/" + key, largest, recorded != null, job)) {
+                try {
+                    T result = decode(new BufferedInputStream(stored, 1 << 16), key, form, sealing, reader);
+                    requireIntact(stored, recorded, key);
+                    return result;
+                } catch (IOException | InvalidJson fault) {
+                    requireIntact(stored, recorded, key);
+                    throw explain(fault, key, form);
+                }
             }
         });
     }
 
-    void checkDigests() {
-        manifest.objects().keySet().forEach(key -> read(keys.backup() + "/" + key));
+    Optional<String> readStatement(String key, Sealed sealing) {
+        return read(
+                key,
+                Form.SQL,
+                sealing,
+                StatementTar.LARGEST_STATEMENT,
+                Job.unwatched(),
+                (plain, encrypted) -> Quote.decode(plain.readAllBytes()));
+    }
+
+    Optional<Map<String, String>> readTar(String key, Sealed sealing) {
+        return read(key, Form.TAR, sealing, LARGEST, Job.unwatched(), (plain, encrypted) -> StatementTar.read(plain));
+    }
+
+    /** Once the catalogue has decrypted, an object that does not is at fault itself. */
+    BackupObjects withProvenKey() {
+        return new BackupObjects(storage, keys, manifest, cipher, true);
     }
 
     DamagedBackup damaged(String key, String fault) {
         return new DamagedBackup(keys.backup(), keys.relative(key) + " " + fault);
     }
 
-    private byte[] readAll(InputStream stream, String key) {
-        try (stream) {
-            byte[] content = stream.readNBytes(LARGEST_OBJECT);
-            if (stream.read() >= 0) {
-                throw damaged(key, "is larger than the limit of 512 MiB");
-            }
-            return content;
-        } catch (IOException e) {
-            throw damaged(key, "cannot be read (" + e.getMessage() + ")");
+    private <T> T decode(InputStream stored, String key, Form form, Sealed sealing, Reader<T> reader)
+            throws IOException, InvalidJson {
+        stored.mark(Form.TELLING_BYTES);
+        byte[] start = stored.readNBytes(Form.TELLING_BYTES);
+        stored.reset();
+        if (start.length == 0 && form != Form.BYTES) {
+            throw damaged(key, "is empty");
+        }
+        if (sealing == Sealed.NO || (sealing == Sealed.PERHAPS && form.begins(start))) {
+            return reader.read(stored, false);
+        }
+        if (cipher == null) {
+            throw new NeedsSecret(
+                    "Backup " + keys.backup() + " is encrypted.",
+                    "Give its key, or ch-backup's configuration file (--key-file, --ch-backup-config). If it never was, "
+                            + keys.relative(key) + " is damaged.");
+        }
+        InputStream plain = cipher.decrypting(stored);
+        T result = reader.read(plain, true);
+        plain.transferTo(OutputStream.nullOutputStream());
+        return result;
+    }
+
+    private void requireIntact(StoredStream stored, Manifest.@Nullable StoredObject recorded, String key) {
+        Manifest.StoredObject actual = recorded == null ? null : stored.finish();
+        if (actual != null && recorded != null && !actual.equals(recorded)) {
+            throw damaged(
+                    key,
+                    actual.size() < recorded.size()
+                            ? "is cut short, to " + actual.size() + " of " + recorded.size() + " bytes"
+                            : "has been altered since it was written");
+        }
+    }
+
+    private Failure explain(Exception fault, String key, Form form) {
+        if (fault instanceof InvalidJson json) {
+            return damaged(key, "is not JSON, because " + json.reason());
+        }
+        if (!(fault instanceof Cipher.Forged forged)) {
+            return damaged(key, "is not a whole tarball: " + fault.getMessage());
+        }
+        Failure damage = damaged(key, "is cut short or altered, in chunk " + (forged.index + 1) + " of its encryption");
+        if (forged.index > 0) {
+            return damage;
+        }
+        Failure otherKey = keyIsProven
+                ? damaged(key, "is altered at its beginning, or was encrypted with another key")
+                : new NeedsSecret(
+                        "This is not the key that backup " + keys.backup() + " was encrypted with.",
+                        "Give the encryption.key of that time. If it is the same, the beginning of "
+                                + keys.relative(key) + " is damaged.");
+        byte[] start = beginningOf(key);
+        return CipherFault.ofChunkSize(keys.backup(), requireNonNull(cipher), start)
+                .orElseGet(() -> CipherFault.isOtherKey(requireNonNull(cipher), form, start) ? otherKey : damage);
+    }
+
+    private byte[] beginningOf(String key) {
+        try (InputStream in = storage.open(key).orElseGet(InputStream::nullInputStream)) {
+            return in.readNBytes(CipherFault.SEARCHED);
+        } catch (IOException onlyForAHint) {
+            return new byte[0];
         }
     }
 }

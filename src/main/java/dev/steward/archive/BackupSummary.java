@@ -1,5 +1,7 @@
 package dev.steward.archive;
 
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -7,26 +9,41 @@ import org.jspecify.annotations.Nullable;
  * What a backup's light catalogue says.
  *
  * @param state in ch-backup's words, or {@link #UNREADABLE}
- * @param writer the program and version that made it
  * @param error why it failed or cannot be read; otherwise empty
+ * @param bytes of ch-backup's backups only the data parts count
  */
 public record BackupSummary(
         String name,
         String state,
         @Nullable Instant startedAt,
         @Nullable Instant endedAt,
-        String host,
-        String serverVersion,
-        String writer,
-        boolean schemaOnly,
+        Origin origin,
+        Traits traits,
+        long bytes,
         String error) {
     public static final String CREATING = "creating";
     public static final String CREATED = "created";
     public static final String FAILED = "failed";
+    public static final String DELETING = "deleting";
     public static final String UNREADABLE = "unreadable";
 
+    /** How Steward's own backups begin their {@link Origin#writer}. */
+    public static final String STEWARD = "steward ";
+
+    /** The writer is the program and version that made it. */
+    public record Origin(String host, String serverVersion, String writer) {}
+
+    /**
+     * How it was made.
+     *
+     * @param layout "tar" or "legacy"; for ch-backup's backups a guess from its version, and empty where there is none
+     * @param scope alike for Steward's backups of the same selection, and empty for those of everything
+     */
+    public record Traits(boolean schemaOnly, boolean encrypted, String layout, String scope) {}
+
     static BackupSummary unreadable(String name, String why) {
-        return new BackupSummary(name, UNREADABLE, null, null, "", "", "", false, why);
+        return new BackupSummary(
+                name, UNREADABLE, null, null, new Origin("", "", ""), new Traits(false, false, "", ""), 0, why);
     }
 
     public boolean isComplete() {
@@ -37,11 +54,29 @@ public record BackupSummary(
         return !state.equals(UNREADABLE);
     }
 
-    public String holds() {
-        return !isReadable() ? "" : schemaOnly ? "schema" : "schema and rows";
+    public boolean isStewards() {
+        return origin.writer().startsWith(STEWARD);
     }
 
-    BackupSummary ended(String outcome, Instant time, String why) {
-        return new BackupSummary(name, outcome, startedAt, time, host, serverVersion, writer, schemaOnly, why);
+    public String host() {
+        return origin.host();
+    }
+
+    public String holds() {
+        return !isReadable() ? "" : traits.schemaOnly() ? "schema" : "schema and rows";
+    }
+
+    /** Empty where it is not known. */
+    public String started() {
+        return startedAt == null ? "" : Times.exact(startedAt);
+    }
+
+    /** Empty where it is not known. */
+    public String size() {
+        return bytes == 0 ? "" : Amounts.bytes(bytes);
+    }
+
+    BackupSummary in(String next, @Nullable Instant end, long size, String why) {
+        return new BackupSummary(name, next, startedAt, end, origin, traits, size, why);
     }
 }

@@ -1,71 +1,120 @@
 package dev.steward.archive;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.failure.Failure;
+import dev.steward.job.Job;
+import dev.steward.job.Parallel;
+import dev.steward.job.Progress;
 import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectId;
 import dev.steward.storage.Content;
 import dev.steward.storage.Digests;
 import dev.steward.storage.Storage;
+import dev.steward.text.Amounts;
 import java.security.DigestOutputStream;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.UnaryOperator;
 import org.apache.commons.io.output.CountingOutputStream;
+import org.jspecify.annotations.Nullable;
 
-/** Writes one backup, a database at a time. It is complete only when the last catalogue write says so. */
+/** Writes one backup. It is complete only when the last catalogue write says so. */
 public final class BackupWriter {
+    /** Statements wait until they come to this, so that most backups are written in one go with a known size. */
+    private static final long MOST_WAITING = 32 << 20;
+
     private final Storage storage;
+    private final @Nullable Cipher cipher;
     private final BackupSummary summary;
     private final Keys keys;
-    private final boolean legacyLayout;
-    private final List<DatabaseEntry> databases = new ArrayList<>();
+    private final Catalogue catalogue = Catalogue.empty();
     private final Map<String, String> databaseStatements = new TreeMap<>();
-    private final SortedMap<String, Manifest.StoredObject> written = new TreeMap<>();
+    private final List<Waiting> waiting = new ArrayList<>();
+    private final SortedMap<String, Manifest.StoredObject> written = new ConcurrentSkipListMap<>();
+    private final Set<String> foldedKeys = new HashSet<>();
 
-    BackupWriter(Storage storage, BackupSummary summary, boolean legacyLayout) {
+    /** An object that is ready to be written, and its exact size in the storage. */
+    private record Waiting(String key, long size, Content content) {}
+
+    BackupWriter(Storage storage, @Nullable Cipher cipher, BackupSummary summary) {
         this.storage = storage;
+        this.cipher = cipher;
         this.summary = summary;
         this.keys = new Keys(summary.name());
-        this.legacyLayout = legacyLayout;
+    }
+
+    /** In the tar layout, a database named {@code databases} would overwrite the list of databases. */
+    public static String layoutFor(Collection<String> databases) {
+        return databases.contains(Keys.CLASHING_DATABASE) ? Keys.LEGACY_LAYOUT : Keys.TAR_LAYOUT;
     }
 
     public void start() {
-        storage.write(keys.fullCatalogue(), catalogue(summary, List.of()));
-        storage.write(keys.lightCatalogue(), catalogue(summary, List.of()));
+        storage.write(keys.fullCatalogue(), encrypted(catalogue(summary, Catalogue.empty())));
+        storage.write(keys.lightCatalogue(), catalogue(summary, Catalogue.empty()));
     }
 
     /** Takes a definition for each of the entry's tables, by name. */
-    public void add(DatabaseEntry database, Definition definition, Map<String, Definition> tables) {
+    public void add(DatabaseEntry database, Definition definition, Map<String, Definition> tables, Job job) {
         var statements = new TreeMap<String, String>();
         tables.forEach((name, table) -> statements.put(name, table.stored()));
-        store(statements, keys.tablesTar(database.name()), table -> keys.legacyTable(database.name(), table));
+        queue(statements, keys.tablesTar(database.name()), table -> keys.legacyTable(database.name(), table), job);
         if (!database.name().equals("default")) {
             databaseStatements.put(database.name(), definition.stored());
         }
-        databases.add(database);
+        catalogue.databases().put(database.name(), database);
+    }
+
+    public void add(ObjectId global, Definition definition, Job job) {
+        queue(keys.global(global), definition.stored(), job);
+        catalogue.globals().add(global);
+    }
+
+    public boolean isFull() {
+        return waiting.stream().mapToLong(Waiting::size).sum() >= MOST_WAITING;
+    }
+
+    /** Writes what is waiting. */
+    public void flush(Job job) {
+        job.begin(
+                "Writing " + summary.name(),
+                waiting.stream().mapToLong(Waiting::size).sum(),
+                Progress.Unit.BYTES);
+        Parallel.forEach(waiting, 4, job, object -> writeRecorded(object.key(), object.content(), job));
+        waiting.clear();
     }
 
     /** A backup from which anything was skipped ends as {@code failed}. */
-    public Manifest finish(Instant time, List<String> skipped, List<String> masked) {
-        store(databaseStatements, keys.databasesTar(), keys::legacyDatabase);
-        BackupSummary ended = skipped.isEmpty()
-                ? summary.ended(BackupSummary.CREATED, time, "")
-                : summary.ended(BackupSummary.FAILED, time, "Skipped: " + String.join(", ", skipped));
-        writeRecorded(keys.fullCatalogue(), catalogue(ended, databases));
-        var manifest = new Manifest(written, skipped, masked);
+    public void finish(Instant time, List<String> skipped, List<String> masked, List<String> gaps, Job job) {
+        queue(databaseStatements, keys.databasesTar(), keys::legacyDatabase, job);
+        flush(job);
+        job.throwIfCancelled();
+        String state = skipped.isEmpty() ? BackupSummary.CREATED : BackupSummary.FAILED;
+        String why = skipped.isEmpty() ? "" : "Skipped: " + Amounts.some(skipped);
+        writeRecorded(
+                keys.fullCatalogue(),
+                encrypted(catalogue(summary.in(state, time, 0, why), catalogue)),
+                Job.unwatched());
+        var manifest = new Manifest(written, cipher == null ? 0 : cipher.chunkSize(), skipped, masked, gaps);
         storage.write(keys.manifest(), Content.of(manifest.toJson()));
-        storage.write(keys.lightCatalogue(), catalogue(ended, List.of()));
-        return manifest;
+        storage.write(
+                keys.lightCatalogue(), catalogue(summary.in(state, time, manifest.bytes(), why), Catalogue.empty()));
     }
 
-    /** Removes what was written. If even that fails, what stays behind says {@code creating} or is not listed at all. */
+    /** Removes what was written. If even that fails, what stays behind does not say {@code created}. */
     public boolean discard() {
         try {
+            storage.delete(keys.lightCatalogue());
             storage.deleteAll(summary.name());
             return true;
         } catch (Failure failure) {
@@ -73,28 +122,45 @@ public final class BackupWriter {
         }
     }
 
-    private void store(Map<String, String> statements, String tarKey, UnaryOperator<String> legacyKey) {
-        if (legacyLayout) {
-            statements.forEach((name, statement) -> writeNew(legacyKey.apply(name), Content.of(statement)));
+    private void queue(Map<String, String> statements, String tarKey, UnaryOperator<String> legacyKey, Job job) {
+        if (summary.traits().layout().equals(Keys.LEGACY_LAYOUT)) {
+            statements.forEach((name, statement) -> queue(legacyKey.apply(name), statement, job));
         } else if (!statements.isEmpty()) {
-            writeNew(tarKey, out -> StatementTar.write(statements, requireNonNull(summary.startedAt()), out));
+            queue(
+                    tarKey,
+                    StatementTar.sizeOf(statements),
+                    out -> StatementTar.write(statements, requireNonNull(summary.startedAt()), out),
+                    job);
         }
     }
 
-    private void writeNew(String key, Content content) {
-        if (storage.exists(key)) {
-            throw new Failure(
-                    "Two names differ only in case, and " + storage.location() + " does not tell them apart: "
-                            + keys.relative(key) + ".",
-                    "Back them up one at a time, or to a case-sensitive disk.");
-        }
-        writeRecorded(key, content);
+    private void queue(String key, String statement, Job job) {
+        queue(key, statement.getBytes(UTF_8).length, Content.of(statement), job);
     }
 
-    private void writeRecorded(String key, Content content) {
+    private void queue(String key, long plainSize, Content plain, Job job) {
+        if (!foldedKeys.add(key.toLowerCase(Locale.ROOT))) {
+            flush(job);
+            if (storage.exists(key)) {
+                throw new Failure(
+                        "Two names differ only in case, and " + storage.location() + " does not tell them apart: "
+                                + keys.relative(key) + ".",
+                        "Back them up one at a time, or to a case-sensitive disk.");
+            }
+        }
+        waiting.add(new Waiting(key, cipher == null ? plainSize : cipher.storedSize(plainSize), encrypted(plain)));
+    }
+
+    private void writeRecorded(String key, Content content, Job job) {
         storage.write(key, out -> {
             var digesting = new DigestOutputStream(out, Digests.sha256());
-            var counting = new CountingOutputStream(digesting);
+            var counting = new CountingOutputStream(digesting) {
+                @Override
+                protected void afterWrite(int count) {
+                    job.throwIfCancelled();
+                    job.advance(count);
+                }
+            };
             content.writeTo(counting);
             written.put(
                     keys.relative(key),
@@ -102,7 +168,11 @@ public final class BackupWriter {
         });
     }
 
-    private Content catalogue(BackupSummary state, List<DatabaseEntry> contents) {
-        return Content.of(CatalogueJson.write(state, storage.pathRoot() + "/" + state.name(), contents));
+    private Content encrypted(Content plain) {
+        return cipher == null ? plain : cipher.encrypting(plain);
+    }
+
+    private Content catalogue(BackupSummary state, Catalogue contents) {
+        return CatalogueJson.write(state, storage.pathRoot(), contents);
     }
 }

@@ -3,34 +3,51 @@ package dev.steward.archive;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.json.JsonWriter;
-import dev.steward.sql.TableName;
-import java.util.Collection;
+import dev.steward.schema.ObjectId;
+import dev.steward.storage.Content;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Objects;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.UUID;
-import org.jspecify.annotations.Nullable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** ch-backup's two catalogues. The light one is the full one without its databases. */
+/** Writes ch-backup's two catalogues, and reads the summary that both hold. The light one is the full one with its lists empty. */
 final class CatalogueJson {
+    static final Map<ObjectId.Group, String> LISTS = new EnumMap<>(Map.of(
+            ObjectId.Group.FUNCTION,
+            "user_defined_functions",
+            ObjectId.Group.NAMED_COLLECTION,
+            "named_collections",
+            ObjectId.Group.WORKLOAD,
+            "workload_entities"));
+
+    private static final Pattern CH_BACKUP_VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,6})(\\..*)?");
+
+    /** 2.680 */
+    private static final long FIRST_WITH_TARBALLS = 2_000_680;
+
     private CatalogueJson() {}
 
-    static String write(BackupSummary summary, String path, Collection<DatabaseEntry> databases) {
+    static Content write(BackupSummary summary, String pathRoot, Catalogue contents) {
         ObjectNode json = JsonWriter.object();
         ObjectNode byName = json.putObject("databases");
-        databases.forEach(database -> byName.set(database.name(), write(database)));
+        contents.databases().forEach((name, database) -> byName.set(name, write(database)));
         json.putObject("access_controls");
-        json.putArray("user_defined_functions");
-        json.putArray("named_collections");
+        LISTS.forEach((group, field) -> json.set(
+                field,
+                JsonWriter.strings(contents.globals().stream()
+                        .filter(id -> id.group() == group)
+                        .map(ObjectId::name)
+                        .toList())));
         json.putObject("cloud_storage")
                 .put("encryption", false)
                 .put("compression", false)
                 .putArray("disks");
         json.putObject("meta")
                 .put("name", summary.name())
-                .put("path", path)
-                .put("version", summary.writer())
-                .put("ch_version", summary.serverVersion())
+                .put("path", (pathRoot.isEmpty() ? "" : pathRoot + "/") + summary.name())
+                .put("version", summary.origin().writer())
+                .put("ch_version", summary.origin().serverVersion())
                 .put("hostname", summary.host())
                 .put("time_format", CatalogueTime.DEFAULT_FORMAT)
                 .put("date_fmt", CatalogueTime.DEFAULT_FORMAT)
@@ -40,52 +57,49 @@ final class CatalogueJson {
                 .put("real_bytes", 0)
                 .put("state", summary.state())
                 .put("exception", summary.error().isEmpty() ? null : summary.error())
-                .put("schema_only", summary.schemaOnly())
-                .put("encrypted", false)
+                .put("schema_only", summary.traits().schemaOnly())
+                .put("encrypted", summary.traits().encrypted())
                 .putObject("labels");
-        return JsonWriter.compact(json);
+        json.putObject("steward")
+                .put("layout", summary.traits().layout())
+                .put("scope", summary.traits().scope())
+                .put("bytes", summary.bytes());
+        return Content.of(JsonWriter.compact(json));
     }
 
     static BackupSummary readSummary(String name, JsonNode json) {
         JsonNode meta = json.path("meta");
+        JsonNode own = json.path("steward");
         if (!meta.path("state").isTextual()) {
-            return BackupSummary.unreadable(name, "Its light catalogue gives no state.");
+            return BackupSummary.unreadable(name, "Its catalogue gives no state.");
         }
         String format = meta.path("time_format").asText(meta.path("date_fmt").asText(CatalogueTime.DEFAULT_FORMAT));
+        String writer = meta.path("version").asText("");
         return new BackupSummary(
                 name,
                 meta.path("state").asText(),
                 CatalogueTime.read(meta.path("start_time").asText(""), format),
                 CatalogueTime.read(meta.path("end_time").asText(""), format),
-                meta.path("hostname").asText(""),
-                meta.path("ch_version").asText(""),
-                meta.path("version").asText(""),
-                meta.path("schema_only").asBoolean(false),
+                new BackupSummary.Origin(
+                        meta.path("hostname").asText(""),
+                        meta.path("ch_version").asText(""),
+                        writer),
+                new BackupSummary.Traits(
+                        meta.path("schema_only").asBoolean(false),
+                        meta.path("encrypted").asBoolean(true),
+                        own.path("layout").asText(layoutOf(writer)),
+                        own.path("scope").asText("")),
+                own.path("bytes").asLong(meta.path("bytes").asLong()),
                 meta.path("exception").asText(""));
     }
 
-    static SortedMap<String, DatabaseEntry> readDatabases(JsonNode json) {
-        var databases = new TreeMap<String, DatabaseEntry>();
-        json.path("databases").forEachEntry((name, database) -> {
-            var tables = new TreeMap<String, TableEntry>();
-            database.path("tables")
-                    .forEachEntry((table, entry) -> tables.put(
-                            table,
-                            new TableEntry(
-                                    new TableName(name, table),
-                                    entry.path("engine").asText(""),
-                                    uuidIn(entry),
-                                    entry.path("parts").size())));
-            databases.put(
-                    name,
-                    new DatabaseEntry(
-                            name,
-                            database.path("engine").asText(""),
-                            database.path("engine_full").textValue(),
-                            uuidIn(database),
-                            tables));
-        });
-        return databases;
+    private static String layoutOf(String writer) {
+        Matcher version = CH_BACKUP_VERSION.matcher(writer);
+        return !version.matches()
+                ? ""
+                : Long.parseLong(version.group(1)) * 1_000_000 + Long.parseLong(version.group(2)) >= FIRST_WITH_TARBALLS
+                        ? Keys.TAR_LAYOUT
+                        : Keys.LEGACY_LAYOUT;
     }
 
     private static ObjectNode write(DatabaseEntry database) {
@@ -101,10 +115,5 @@ final class CatalogueJson {
                         .put("uuid", Objects.toString(table.uuid(), null))
                         .putObject("parts"));
         return json;
-    }
-
-    private static @Nullable UUID uuidIn(JsonNode entry) {
-        String text = entry.path("uuid").asText("");
-        return text.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}") ? UUID.fromString(text) : null;
     }
 }

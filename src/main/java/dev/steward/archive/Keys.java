@@ -2,13 +2,20 @@ package dev.steward.archive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
+import java.net.URLDecoder;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Where each object of one backup is kept. */
 record Keys(String backup) {
     /** In the tar layout, a database of this name would have the same key as the list of databases. */
     static final String CLASHING_DATABASE = "databases";
 
+    static final String TAR_LAYOUT = "tar";
+    static final String LEGACY_LAYOUT = "legacy";
     static final String LIGHT_CATALOGUE = "backup_light_struct.json";
 
     String lightCatalogue() {
@@ -39,9 +46,35 @@ record Keys(String backup) {
         return metadata(database) + "/" + escape(table) + ".sql";
     }
 
-    /** A key without the backup's own name. */
+    String global(ObjectId id) {
+        return backup
+                + switch (id.group()) {
+                    case FUNCTION -> "/udf/" + escape(id.name());
+                    case NAMED_COLLECTION -> "/named_collections/" + escape(id.name()) + ".sql";
+                    default -> "/workload_entities/" + escape(id.name()) + ".sql";
+                };
+    }
+
+    String accessTar() {
+        return backup + "/access_control/access_control.tar";
+    }
+
+    String legacyAccess(String uuid) {
+        return backup + "/access_control/" + escape(uuid).replace("%2D", "-") + ".sql";
+    }
+
+    /** Where a part may be: old versions did not escape the names. */
+    List<String> partFolders(TableName table, PartEntry part) {
+        String data = (part.holder().isEmpty() ? backup : part.holder()) + "/data/";
+        return Stream.of(escape(table.database()) + "/" + escape(table.table()), table.database() + "/" + table.table())
+                .distinct()
+                .map(names -> data + names + "/" + part.storedName())
+                .toList();
+    }
+
+    /** A key without the backup's own name. That of another backup stays whole. */
     String relative(String key) {
-        return key.substring(backup.length() + 1);
+        return key.startsWith(backup + "/") ? key.substring(backup.length() + 1) : key;
     }
 
     private String metadata(String database) {
@@ -58,5 +91,13 @@ record Keys(String backup) {
             }
         }
         return key.toString();
+    }
+
+    static String unescape(String key) {
+        try {
+            return URLDecoder.decode(key.replace("+", "%2B"), UTF_8);
+        } catch (IllegalArgumentException notEscaped) {
+            return key;
+        }
     }
 }

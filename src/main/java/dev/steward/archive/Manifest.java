@@ -13,14 +13,21 @@ import java.util.TreeMap;
  * {@code steward.json}: what ch-backup's format has no place for. ch-backup ignores it.
  *
  * @param objects by key within the backup
+ * @param chunkSize of its encryption; 0 if it has none
  * @param skipped what should be in the backup and is not
- * @param masked the objects whose credentials the server hid
+ * @param masked the objects that were written without their credentials
+ * @param gaps in sentences, what else it does not hold
  */
-public record Manifest(SortedMap<String, StoredObject> objects, List<String> skipped, List<String> masked) {
+public record Manifest(
+        SortedMap<String, StoredObject> objects,
+        int chunkSize,
+        List<String> skipped,
+        List<String> masked,
+        List<String> gaps) {
     private static final int FORMAT = 1;
 
     /** What a backup that ch-backup wrote has in its place. */
-    static final Manifest NONE = new Manifest(Collections.emptySortedMap(), List.of(), List.of());
+    static final Manifest NONE = new Manifest(Collections.emptySortedMap(), 0, List.of(), List.of(), List.of());
 
     public record StoredObject(long size, String sha256) {}
 
@@ -29,12 +36,13 @@ public record Manifest(SortedMap<String, StoredObject> objects, List<String> ski
     }
 
     String toJson() {
-        ObjectNode json = JsonWriter.object().put("format", FORMAT);
+        ObjectNode json = JsonWriter.object().put("format", FORMAT).put("chunk_size", chunkSize);
         ObjectNode byKey = json.putObject("objects");
         objects.forEach(
                 (key, object) -> byKey.putObject(key).put("size", object.size()).put("sha256", object.sha256()));
         json.set("skipped", JsonWriter.strings(skipped));
         json.set("masked", JsonWriter.strings(masked));
+        json.set("not_held", JsonWriter.strings(gaps));
         return JsonWriter.indented(json) + "\n";
     }
 
@@ -49,10 +57,19 @@ public record Manifest(SortedMap<String, StoredObject> objects, List<String> ski
                         new StoredObject(
                                 object.path("size").asLong(),
                                 object.path("sha256").asText())));
-        return new Manifest(objects, strings(json.path("skipped")), strings(json.path("masked")));
+        int chunkSize = json.path("chunk_size").asInt();
+        if (objects.isEmpty() || chunkSize < 0 || chunkSize > Cipher.LARGEST_CHUNK) {
+            throw new DamagedBackup(backup, "steward.json is not as Steward wrote it");
+        }
+        return new Manifest(
+                objects,
+                chunkSize,
+                strings(json.path("skipped")),
+                strings(json.path("masked")),
+                strings(json.path("not_held")));
     }
 
-    private static List<String> strings(JsonNode array) {
-        return array.valueStream().map(JsonNode::asText).toList();
+    static List<String> strings(JsonNode array) {
+        return array.isArray() ? array.valueStream().map(JsonNode::asText).toList() : List.of();
     }
 }

@@ -5,95 +5,132 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
+import dev.steward.failure.NeedsSecret;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
-import dev.steward.json.InvalidJson;
+import dev.steward.job.Parallel;
+import dev.steward.job.Progress;
+import dev.steward.json.JsonReader;
 import dev.steward.storage.FolderStorage;
 import dev.steward.storage.Storage;
-import java.nio.file.InvalidPathException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
 
 /** A place that holds one folder per backup: ch-backup's {@code path_root}. */
 public final class Repository {
+    private static final long LARGEST_LIGHT_CATALOGUE = 16_000_000;
     private static final Comparator<BackupSummary> NEWEST_FIRST = Comparator.comparing(
                     (BackupSummary backup) -> requireNonNullElse(backup.startedAt(), Instant.MIN))
             .thenComparing(BackupSummary::name)
             .reversed();
 
     private final Storage storage;
+    private final @Nullable Cipher cipher;
+    private final boolean configuredForChBackup;
 
-    public Repository(Storage storage) {
+    /**
+     * @param cipher opens what is encrypted, and encrypts all that is written
+     * @param configuredForChBackup whether ch-backup's configuration names this place
+     */
+    public Repository(Storage storage, @Nullable Cipher cipher, boolean configuredForChBackup) {
         this.storage = storage;
+        this.cipher = cipher;
+        this.configuredForChBackup = configuredForChBackup;
     }
 
     public static Repository inFolder(Path folder) {
-        return new Repository(new FolderStorage(folder));
+        return new Repository(new FolderStorage(folder), null, false);
     }
 
-    /** Takes what a user typed. */
-    public static Repository at(String location) {
-        if (location.isBlank()) {
-            throw new BadInput("No folder was named.", "Give the folder that holds one sub-folder per backup.");
-        }
-        if (location.contains("://")) {
-            throw new BadInput("Backups can be kept only in a folder.", "Give the path of a local or mounted folder.");
-        }
-        try {
-            return inFolder(Path.of(
-                    location.replaceFirst("^~(?=/|$)", Matcher.quoteReplacement(System.getProperty("user.home")))));
-        } catch (InvalidPathException e) {
-            throw new BadInput("\"" + location + "\" is not a path on this system.", "Choose another folder.");
-        }
+    /** Also takes the folder of one backup, or one database's tarball. Those can only be read. */
+    public static Repository at(Path path, @Nullable Cipher cipher) {
+        Path place = path.toAbsolutePath().normalize();
+        Storage storage = Files.isRegularFile(place)
+                ? LoneTarball.at(place, cipher)
+                : Files.exists(place.resolve(Keys.LIGHT_CATALOGUE)) ? LoneBackup.at(place) : new FolderStorage(place);
+        return new Repository(storage, cipher, false);
     }
 
     public String location() {
         return storage.location();
     }
 
+    public boolean encrypts() {
+        return cipher != null;
+    }
+
     /** Backups in every state, newest first. One that cannot be read is listed as such and hides no other. */
     public List<BackupSummary> list(Job job) {
-        var backups = new ArrayList<BackupSummary>();
-        for (String name : storage.prefixes()) {
-            job.throwIfCancelled();
-            summaryOf(name).ifPresent(backups::add);
-        }
+        job.begin("Listing " + location());
+        List<String> names = storage.prefixes();
+        job.begin("Listing " + location(), names.size(), Progress.Unit.ITEMS);
+        List<BackupSummary> backups = Parallel.map(names, Storage.PARALLEL_REQUESTS, job, name -> {
+                    job.advance(1);
+                    return summaryOf(name);
+                })
+                .stream()
+                .flatMap(Optional::stream)
+                .sorted(NEWEST_FIRST)
+                .toList();
         if (backups.isEmpty() && storage.exists(Keys.LIGHT_CATALOGUE)) {
-            throw new BadInput(
-                    location() + " is one backup.",
-                    "Choose the folder above it, which holds one sub-folder per backup.");
+            throw new BadInput(location() + " is one backup.", "Name the prefix above it, which holds all of them.");
         }
-        backups.sort(NEWEST_FIRST);
         return backups;
     }
 
-    public Backup open(String name) {
-        var keys = new Keys(name);
-        BackupSummary summary = readSummary(keys)
+    /** A folder comes into being with its first backup. */
+    public List<BackupSummary> listIfThere(Job job) {
+        return storage instanceof FolderStorage folder && !folder.isThere() ? List.of() : list(job);
+    }
+
+    /** Whether ch-backup keeps backups here too, or is set up to. */
+    public boolean isShared(Job job) {
+        return configuredForChBackup
+                || listIfThere(job).stream().anyMatch(backup -> backup.isReadable() && !backup.isStewards());
+    }
+
+    public BackupSummary summary(String name) {
+        return summaryOf(storage.requireInside(name))
                 .orElseThrow(() -> new Failure(
                         "There is no backup named " + name + " in " + location() + ".",
-                        "List that folder's backups and choose one of them."));
+                        "List the backups there and choose one of them."));
+    }
+
+    public Backup open(String name) {
+        BackupSummary summary = summary(name);
         if (!summary.isReadable()) {
             throw new Failure(
                     "Backup " + name + " cannot be read. " + summary.error(),
                     "Use another backup, or another copy of this one.");
         }
-        var objects = new BackupObjects(storage, keys, manifestOf(keys));
-        try {
-            JsonNode catalogue = objects.readJson(keys.fullCatalogue())
-                    .orElseThrow(() -> objects.damaged(keys.fullCatalogue(), "is missing"));
-            return new Backup(summary, CatalogueJson.readDatabases(catalogue), keys, objects);
-        } catch (InvalidJson e) {
-            throw new Failure(
-                    "The catalogue of backup " + name + " is encrypted or damaged.",
-                    "Steward cannot open encrypted backups; restore those with ch-backup itself.");
+        var keys = new Keys(name);
+        Manifest manifest = manifestOf(summary, keys);
+        var objects = new BackupObjects(
+                storage,
+                keys,
+                manifest,
+                cipher == null || manifest.chunkSize() == 0 ? cipher : cipher.withChunkSize(manifest.chunkSize()));
+        BackupObjects.Sealed sealing = !summary.isStewards()
+                ? BackupObjects.Sealed.PERHAPS
+                : summary.traits().encrypted() ? BackupObjects.Sealed.YES : BackupObjects.Sealed.NO;
+        CatalogueReader.Result full = objects.read(
+                        keys.fullCatalogue(),
+                        Form.JSON,
+                        sealing,
+                        BackupObjects.LARGEST,
+                        Job.unwatched(),
+                        (plain, encrypted) -> CatalogueReader.read(name, plain, encrypted))
+                .orElseThrow(() -> objects.damaged(keys.fullCatalogue(), "is missing"));
+        if (summary.isComplete() && !full.summary().isComplete()) {
+            throw objects.damaged(
+                    keys.fullCatalogue(), "says " + full.summary().state() + ", and the light catalogue says created");
         }
+        return new Backup(summary, full, full.encrypted() ? objects.withProvenKey() : objects);
     }
 
     public static void checkName(String name) {
@@ -105,47 +142,88 @@ public final class Repository {
     }
 
     /** Reserves the name. Until the writer finishes, the backup is listed as {@code creating}. */
-    public BackupWriter begin(BackupSummary summary, Set<String> databases) {
+    public BackupWriter begin(BackupSummary summary) {
         checkName(summary.name());
         if (!storage.claim(summary.name())) {
             throw new Refusal(
                     "The name " + summary.name() + " is taken in " + location() + ".",
                     "Choose another name; a backup is never overwritten.");
         }
-        return new BackupWriter(storage, summary, databases.contains(Keys.CLASHING_DATABASE));
+        return new BackupWriter(storage, cipher, summary);
+    }
+
+    /** The backup first says that it is going, and says so until it is gone. */
+    public void delete(BackupSummary shown) {
+        requireStewards(shown);
+        if (!summary(shown.name()).equals(shown)) {
+            throw new Refusal("Backup " + shown.name() + " has changed since it was shown.", "Look at it again.");
+        }
+        String light = new Keys(shown.name()).lightCatalogue();
+        try {
+            storage.write(
+                    light,
+                    CatalogueJson.write(
+                            shown.in(BackupSummary.DELETING, shown.endedAt(), shown.bytes(), ""),
+                            storage.pathRoot(),
+                            Catalogue.empty()));
+        } catch (Failure full) {
+            // A full disk must not stand in the way of making room. Without this file it is no backup either.
+            storage.delete(light);
+        }
+        Parallel.forEach(
+                storage.keys(shown.name()).stream()
+                        .filter(key -> !key.equals(light))
+                        .toList(),
+                Storage.PARALLEL_REQUESTS,
+                Job.unwatched(),
+                storage::delete);
+        storage.deleteAll(shown.name());
+        if (storage.exists(light)) {
+            throw new Failure("Backup " + shown.name() + " is still there.", "Delete it again.");
+        }
+    }
+
+    public static void requireStewards(BackupSummary backup) {
+        if (!backup.isStewards()) {
+            throw new Refusal(
+                    backup.isReadable()
+                            ? "Steward did not write backup " + backup.name() + ", and others may link to its parts."
+                            : "Backup " + backup.name() + " cannot be read, so Steward cannot tell who wrote it.",
+                    "Delete it with ch-backup, or by hand.");
+        }
     }
 
     private Optional<BackupSummary> summaryOf(String name) {
+        var keys = new Keys(name);
         try {
-            return readSummary(new Keys(name));
+            return readJson(keys, keys.lightCatalogue(), LARGEST_LIGHT_CATALOGUE)
+                    .map(json -> CatalogueJson.readSummary(name, json));
+        } catch (NeedsSecret forAll) {
+            throw forAll;
         } catch (Failure failure) {
             return Optional.of(BackupSummary.unreadable(name, failure.problem()));
         }
     }
 
-    private Optional<BackupSummary> readSummary(Keys keys) {
-        try {
-            return unchecked(keys)
-                    .readJson(keys.lightCatalogue())
-                    .map(json -> CatalogueJson.readSummary(keys.backup(), json));
-        } catch (InvalidJson e) {
-            return Optional.of(
-                    BackupSummary.unreadable(keys.backup(), "Its light catalogue is not JSON: " + e.reason() + "."));
+    private Manifest manifestOf(BackupSummary summary, Keys keys) {
+        Optional<Manifest> found = summary.isStewards()
+                ? readJson(keys, keys.manifest(), BackupObjects.LARGEST)
+                        .map(json -> Manifest.fromJson(keys.backup(), json))
+                : Optional.empty();
+        if (found.isEmpty() && summary.isStewards() && summary.isComplete()) {
+            throw new DamagedBackup(keys.backup(), "steward.json is missing");
         }
+        return found.orElse(Manifest.NONE);
     }
 
-    private Manifest manifestOf(Keys keys) {
-        try {
-            return unchecked(keys)
-                    .readJson(keys.manifest())
-                    .map(json -> Manifest.fromJson(keys.backup(), json))
-                    .orElse(Manifest.NONE);
-        } catch (InvalidJson e) {
-            throw unchecked(keys).damaged(keys.manifest(), "is not JSON");
-        }
-    }
-
-    private BackupObjects unchecked(Keys keys) {
-        return new BackupObjects(storage, keys, Manifest.NONE);
+    private Optional<JsonNode> readJson(Keys keys, String key, long largest) {
+        return new BackupObjects(storage, keys, Manifest.NONE, null)
+                .read(
+                        key,
+                        Form.JSON,
+                        BackupObjects.Sealed.NO,
+                        largest,
+                        Job.unwatched(),
+                        (plain, encrypted) -> JsonReader.read(plain.readAllBytes()));
     }
 }

@@ -1,7 +1,6 @@
 package dev.steward.archive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.sql.Quote;
 import dev.steward.text.Amounts;
@@ -14,16 +13,14 @@ import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
-import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
-import org.jspecify.annotations.Nullable;
 
 /** A tarball of statements in ch-backup's dialect: bare names as members, GNU long names, no end-of-archive blocks. */
 final class StatementTar {
-    static final int LARGEST_STATEMENT = 64 << 20;
+    static final int LARGEST_STATEMENT = 64_000_000;
 
-    private static final int BLOCK = 512;
+    private static final int BLOCK = TarReader.BLOCK;
 
     private StatementTar() {}
 
@@ -45,15 +42,24 @@ final class StatementTar {
     /** By member name, which is only ever a key of this map and never a path. */
     static Map<String, String> read(InputStream in) throws IOException {
         var statements = new LinkedHashMap<String, String>();
-        var tar = new RawNames(in);
-        for (TarArchiveEntry member; (member = tar.getNextEntry()) != null; ) {
-            if (member.getSize() > LARGEST_STATEMENT) {
-                throw new IOException("a statement is larger than " + Amounts.bytes(LARGEST_STATEMENT));
+        TarReader.read(in, (name, size, content) -> {
+            if (size > LARGEST_STATEMENT) {
+                throw new IOException("a member is larger than the limit of " + Amounts.bytes(LARGEST_STATEMENT));
             }
-            String name = tar.takeName(member);
-            statements.put(name, Quote.decode(tar.readAllBytes()));
-        }
+            statements.put(name, Quote.decode(content.readAllBytes()));
+        });
         return statements;
+    }
+
+    /** Exactly what {@link #write} writes. */
+    static long sizeOf(Map<String, String> statements) {
+        long size = 0;
+        for (Map.Entry<String, String> statement : statements.entrySet()) {
+            int name = statement.getKey().getBytes(UTF_8).length;
+            long longName = name < TarConstants.NAMELEN ? 0 : BLOCK + TarReader.padded(name + 1L);
+            size += longName + BLOCK + TarReader.padded(statement.getValue().getBytes(UTF_8).length);
+        }
+        return size;
     }
 
     /** A table's name may begin or end with a slash, which the library would take for a path. */
@@ -66,32 +72,6 @@ final class StatementTar {
         @Override
         public boolean isDirectory() {
             return false;
-        }
-    }
-
-    private static final class RawNames extends TarArchiveInputStream {
-        private @Nullable String longName;
-
-        RawNames(InputStream in) {
-            super(in, UTF_8.name());
-        }
-
-        @Override
-        protected byte[] getLongNameData() throws IOException {
-            if (getCurrentEntry().getSize() > LARGEST_STATEMENT) {
-                throw new IOException("a member's name is oversized");
-            }
-            byte[] name = super.getLongNameData();
-            longName = name == null ? null : new String(name, UTF_8);
-            return requireNonNullElse(name, new byte[0]);
-        }
-
-        /** Also renames the member, because the library reads nothing from one whose name ends in a slash. */
-        String takeName(TarArchiveEntry member) {
-            String name = requireNonNullElse(longName, member.getName());
-            longName = null;
-            member.setName("member");
-            return name;
         }
     }
 }

@@ -2,16 +2,13 @@ package dev.steward.archive;
 
 import dev.steward.schema.ObjectKind;
 import dev.steward.sql.TableName;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A table, view or dictionary in a backup's catalogue.
- *
- * @param parts how many data parts the backup holds for it
- */
+/** A table, view or dictionary in a backup's catalogue. */
 public record TableEntry(
-        TableName name, String engine, @Nullable UUID uuid, int parts) {
+        TableName name, String engine, @Nullable UUID uuid, List<PartEntry> parts) {
     public ObjectKind kind() {
         return ObjectKind.ofEngine(engine);
     }

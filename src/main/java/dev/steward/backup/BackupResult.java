@@ -3,39 +3,24 @@ package dev.steward.backup;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Manifest;
 import dev.steward.failure.Failure;
-import dev.steward.sql.Quote;
 import dev.steward.text.Amounts;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
  * A backup that has been written and read back.
  *
- * @param objects its tables, views and dictionaries
- * @param partlyHidden the databases in which the user may not see everything
+ * @param objects all but the databases themselves
  */
 public record BackupResult(
-        BackupSummary summary, int databases, int objects, Manifest manifest, List<String> partlyHidden) {
+        BackupSummary summary, int databases, int objects, Manifest manifest, List<String> warnings) {
     /** What every backup leaves out. */
     public static final String NOT_HELD =
-            "A backup holds CREATE statements only: no rows, functions, named collections, users or grants.";
+            "A backup holds the CREATE statements of one server: no rows, users, roles or grants, and nothing of other shards.";
 
     /** "12 objects from 2 databases, 18 kB" */
     public String contents() {
         return Amounts.count(objects, "object") + " from " + Amounts.count(databases, "database") + ", "
                 + Amounts.bytes(manifest.bytes());
-    }
-
-    public List<String> warnings() {
-        var warnings = new ArrayList<String>();
-        if (!manifest.masked().isEmpty()) {
-            warnings.add("The server hid the credentials of " + String.join(", ", manifest.masked())
-                    + ". Steward cannot restore these from this backup.");
-        }
-        partlyHidden.forEach(database -> warnings.add("This user may not see all of " + database
-                + ", and the backup holds only what it sees. For the rest it needs: GRANT SHOW ON "
-                + Quote.name(database) + ".*"));
-        return warnings;
     }
 
     /** Fails if anything was skipped. */

@@ -1,6 +1,7 @@
 package dev.steward.backup;
 
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.job.Job;
 import dev.steward.schema.InnerTables;
@@ -12,8 +13,11 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * The objects of one database, read until they hold still. A server gives no snapshot of its catalogue, so the list is
@@ -29,9 +33,10 @@ record SteadyRead(SortedMap<String, LiveObject> objects, List<String> skipped) {
     /** Few enough for the progress bar to move, enough for round trips not to matter. */
     private static final int BATCH = 500;
 
-    static SteadyRead of(String database, LiveSchema schema, Job job) {
+    /** With no tables named, all of them. */
+    static SteadyRead of(String database, Set<String> only, LiveSchema schema, Job job) {
         var read = new HashMap<TableStamp, LiveObject>();
-        List<TableStamp> listed = list(database, schema);
+        List<TableStamp> listed = list(database, only, schema);
         for (int round = 0; round < ROUNDS && !read.keySet().containsAll(listed); round++) {
             List<TableStamp> wanted =
                     listed.stream().filter(stamp -> !read.containsKey(stamp)).toList();
@@ -47,7 +52,7 @@ record SteadyRead(SortedMap<String, LiveObject> objects, List<String> skipped) {
                                         .filter(table -> !InnerTables.isInner(table))
                                         .count());
             }
-            listed = list(database, schema);
+            listed = list(database, only, schema);
         }
         var objects = new TreeMap<String, LiveObject>();
         var skipped = new ArrayList<String>();
@@ -59,12 +64,26 @@ record SteadyRead(SortedMap<String, LiveObject> objects, List<String> skipped) {
                 skipped.add(stamp.table());
             }
         }
+        only.stream()
+                .filter(table -> !objects.containsKey(table) && !skipped.contains(table))
+                .sorted()
+                .forEach(skipped::add);
         return new SteadyRead(objects, skipped);
     }
 
-    private static List<TableStamp> list(String database, LiveSchema schema) {
-        return schema.stamps(database).stream()
+    private static List<TableStamp> list(String database, Set<String> only, LiveSchema schema) {
+        List<TableStamp> all = schema.stamps(database).stream()
                 .filter(stamp -> !InnerTables.isTemporary(stamp.table()))
                 .toList();
+        Set<String> wanted = all.stream()
+                .filter(stamp -> only.contains(stamp.table()))
+                .flatMap(stamp -> Stream.of(
+                        stamp.table(),
+                        InnerTables.nameFor(stamp.table(), null),
+                        InnerTables.nameFor(stamp.table(), UUID.fromString(stamp.uuid()))))
+                .collect(toSet());
+        return only.isEmpty()
+                ? all
+                : all.stream().filter(stamp -> wanted.contains(stamp.table())).toList();
     }
 }

@@ -3,34 +3,32 @@ package dev.steward.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
+import dev.steward.backup.Removal;
+import dev.steward.backup.Retention;
+import dev.steward.backup.Selection;
+import dev.steward.backup.place.KeyFile;
 import dev.steward.clickhouse.Server;
-import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
 import dev.steward.json.JsonWriter;
 import dev.steward.schema.LiveDatabase;
+import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
-import dev.steward.text.Times;
+import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "backup", description = "Create and list backups in ch-backup's format.")
-final class BackupCommands {
-    static final String REPO_HELP = "The folder that holds one sub-folder per backup.";
-
-    private final Invocation invocation;
-    private final Output output;
-
+@Command(name = "backup", description = "Make, read and delete backups in ch-backup's format.")
+final class BackupCommands extends BackupReadCommands {
     BackupCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
+        super(invocation, output);
     }
 
     @Command(name = "create", description = "Back up CREATE statements.")
@@ -39,69 +37,136 @@ final class BackupCommands {
             @Option(names = "--name", paramLabel = "N", defaultValue = "", description = "Default: the time in UTC.")
                     String name,
             @Option(names = "--database", paramLabel = "D", description = "May be repeated. Default: all.") @Nullable
-                    List<String> databases) {
-        var request = new BackupRequest(Repository.at(location), name, requireNonNullElse(databases, List.of()));
+                    List<String> databases,
+            @Option(names = "--table", paramLabel = "D.T", description = "May be repeated.") @Nullable
+                    List<String> tables,
+            @Option(names = "--no-globals", description = "Leave out functions, named collections and workloads.")
+                    boolean noGlobals,
+            @Option(names = "--plain-secrets", description = "Write credentials although there is no key.")
+                    boolean plainSecrets) {
+        var selection = new Selection(
+                requireNonNullElse(databases, List.of()),
+                requireNonNullElse(tables, List.<String>of()).stream()
+                        .map(TableName::parse)
+                        .toList(),
+                !noGlobals);
+        Repository repository = invocation.repository(location);
+        var consent = EnumSet.of(BackupRequest.Consent.SHARED_REPOSITORY);
+        if (plainSecrets) {
+            consent.add(BackupRequest.Consent.PLAIN_SECRETS);
+        }
+        var request = new BackupRequest(repository, name, selection, consent);
         Server server = invocation.connection().server();
+        boolean shared = repository.isShared(invocation.job());
+        if (shared) {
+            output.warn(BackupRequest.SHARING_WARNING);
+        }
         if (invocation.options().dryRun) {
-            List<String> names = BackupMaker.databasesOf(server, request.databases(), invocation.job()).stream()
+            List<String> names = BackupMaker.databasesOf(server, selection, invocation.job()).stream()
                     .map(LiveDatabase::name)
                     .toList();
             output.result(
                     () -> JsonWriter.object().set("databases", JsonWriter.strings(names)),
-                    () -> "Would back up the CREATE statements of " + String.join(", ", names) + " into "
-                            + request.repository().location() + ".");
+                    () -> "Would back up CREATE statements from " + String.join(", ", names) + " into "
+                            + repository.location() + ".");
             return;
         }
-        BackupResult result = invocation.workbench().backups().make(server, request, invocation.job());
+        if (shared) {
+            output.confirm("Write there all the same?", invocation.job());
+        }
+        report(invocation.workbench().backups().make(server, request, invocation.job()), repository);
+    }
+
+    @Command(name = "delete", description = "Delete a backup that Steward wrote.")
+    void delete(
+            @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
+            @Parameters(paramLabel = "NAME", description = NAME_HELP) String name) {
+        Repository repository = invocation.repository(location);
+        remove(repository, List.of(new Retention.Verdict(repository.summary(name), true, "it was named")));
+    }
+
+    @Command(name = "prune", description = "Delete those of Steward's backups that no rule keeps.")
+    void prune(
+            @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
+            @Option(
+                            names = {"--keep", "--keep-last"},
+                            paramLabel = "N",
+                            description = "Keep so many complete backups of each kind.")
+                    int count,
+            @Option(names = "--keep-days", paramLabel = "N", description = "Keep all that are younger.") int days) {
+        var retention = new Retention(count, days);
+        Repository repository = invocation.repository(location);
+        remove(
+                repository,
+                retention.judge(
+                        repository.list(invocation.job()),
+                        invocation.workbench().clock().instant()));
+    }
+
+    @Command(name = "generate-key", description = "Write a new encryption key to a file that only you can read.")
+    void generateKey(@Parameters(paramLabel = "FILE", description = "It must not exist.") Path file) {
+        if (!invocation.options().dryRun) {
+            KeyFile.create(file);
+        }
+        output.result(
+                () -> JsonWriter.object().put("applied", !invocation.options().dryRun),
+                () -> (invocation.options().dryRun ? "Would write" : "Wrote") + " a key to " + file
+                        + ". Keep a copy elsewhere: without it, nobody can open the backups.");
+    }
+
+    private void report(BackupResult result, Repository repository) {
         result.warnings().forEach(output::warn);
         output.result(
-                () -> json(result),
+                () -> json(result.summary())
+                        .put("databases", result.databases())
+                        .put("objects", result.objects())
+                        .<ObjectNode>set(
+                                "skipped", JsonWriter.strings(result.manifest().skipped()))
+                        .<ObjectNode>set(
+                                "masked", JsonWriter.strings(result.manifest().masked()))
+                        .set("warnings", JsonWriter.strings(result.warnings())),
                 () -> result.summary().isComplete()
-                        ? "Created backup " + result.summary().name() + " in "
-                                + request.repository().location() + ": " + result.contents() + ".\n"
-                                + BackupResult.NOT_HELD
+                        ? "Created backup " + result.summary().name() + " in " + repository.location() + ": "
+                                + result.contents() + ".\n" + BackupResult.NOT_HELD
                         : "");
         result.requireComplete();
     }
 
-    @Command(name = "list", description = "List backups in every state, newest first.")
-    void list(@Parameters(paramLabel = "REPO", description = REPO_HELP) String location) {
-        Repository repository = Repository.at(location);
-        List<BackupSummary> backups = repository.list(invocation.job());
-        output.result(
-                () -> JsonWriter.array(backups, BackupCommands::json),
-                () -> new TextTable<>(backups)
-                        .left("NAME", BackupSummary::name)
-                        .left("STATE", BackupSummary::state)
-                        .left("STARTED", backup -> backup.startedAt() == null ? "" : Times.exact(backup.startedAt()))
-                        .left("HOST", BackupSummary::host)
-                        .left("HOLDS", BackupSummary::holds)
-                        .orElse("No backups in " + repository.location() + "."));
-        List<String> unreadable = backups.stream()
-                .filter(backup -> !backup.isReadable())
-                .map(backup -> backup.name() + ": " + backup.error())
-                .toList();
-        if (!unreadable.isEmpty()) {
-            throw new Failure(
-                    Amounts.count(unreadable.size(), "backup") + " cannot be read.",
-                    "The others are not affected.",
-                    String.join("\n", unreadable));
+    private void remove(Repository repository, List<Retention.Verdict> verdicts) {
+        var removal = new Removal(
+                repository,
+                verdicts.stream()
+                        .filter(Retention.Verdict::goes)
+                        .map(Retention.Verdict::backup)
+                        .toList());
+        String preview = new TextTable<>(verdicts)
+                .left("", verdict -> verdict.goes() ? "delete" : "keep")
+                .left("NAME", verdict -> verdict.backup().name())
+                .left("STARTED", verdict -> verdict.backup().started())
+                .left("HOLDS", verdict -> verdict.backup().holds())
+                .left("BECAUSE", Retention.Verdict::reason)
+                .orElse("No backups in " + repository.location() + ".");
+        boolean applied = !invocation.options().dryRun && !removal.backups().isEmpty();
+        if (applied) {
+            if (invocation.options().readOnly) {
+                throw new Refusal("--read-only refuses every change.", "Leave it out to delete backups.");
+            }
+            output.tell(preview);
+            removal.warnings().forEach(output::warn);
+            output.confirm(removal.title() + " from " + repository.location() + "?", invocation.job());
+            removal.apply(invocation.workbench().journal(), invocation.job());
         }
-    }
-
-    private static ObjectNode json(BackupSummary backup) {
-        return JsonWriter.object()
-                .put("name", backup.name())
-                .put("state", backup.state())
-                .put("started_at", Objects.toString(backup.startedAt(), null))
-                .put("host", backup.host())
-                .put("schema_only", backup.schemaOnly());
-    }
-
-    private static ObjectNode json(BackupResult result) {
-        ObjectNode json =
-                json(result.summary()).put("databases", result.databases()).put("objects", result.objects());
-        json.set("skipped", JsonWriter.strings(result.manifest().skipped()));
-        return json.set("masked", JsonWriter.strings(result.manifest().masked()));
+        output.result(
+                () -> JsonWriter.object()
+                        .put("applied", applied)
+                        .set(
+                                "backups",
+                                JsonWriter.array(
+                                        verdicts,
+                                        verdict -> JsonWriter.object()
+                                                .put("name", verdict.backup().name())
+                                                .put("delete", verdict.goes())
+                                                .put("reason", verdict.reason()))),
+                () -> applied ? "Deleted " + Amounts.count(removal.backups().size(), "backup") + "." : preview);
     }
 }

@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 @Command(name = "connection", description = "Show or test the connection.")
 final class ConnectionCommands {
@@ -27,7 +26,7 @@ final class ConnectionCommands {
     }
 
     @Command(name = "show", description = "Print the resolved settings without connecting.")
-    void show(@Option(names = "--reveal", description = "Print the password too.") boolean reveal) {
+    void show() {
         Destination.Remote remote = invocation.workbench().resolve(invocation.requiredDestination(), invocation.job());
         ConnectionSettings settings = remote.settings();
         ObjectNode json = JsonWriter.object()
@@ -38,7 +37,7 @@ final class ConnectionCommands {
                 .put("secure", settings.secure())
                 .put("schema", remote.tables().schema())
                 .put("table", remote.tables().table());
-        if (reveal) {
+        if (invocation.options().reveal) {
             json.put("password", settings.password().reveal());
         }
         Map<String, String> sources = sourcesOf(remote);

@@ -1,5 +1,6 @@
 package dev.steward.cli;
 
+import dev.steward.archive.Repository;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
@@ -60,6 +61,10 @@ final class Invocation implements AutoCloseable {
         return connection;
     }
 
+    Repository repository(String location) {
+        return options.repository.at(location).open(workbench.environment());
+    }
+
     StateEdits edits() {
         return workbench.edits(connection(), job);
     }
@@ -67,7 +72,7 @@ final class Invocation implements AutoCloseable {
     /** Shows the plan, and applies it unless this is a dry run or the user declines. */
     void carryOut(Plan plan) {
         if (options.dryRun || plan.isEmpty()) {
-            output.result(() -> PlanText.json(plan, null), () -> PlanText.text(plan));
+            output.result(() -> PlanText.json(plan, null, output::guarded), () -> output.guarded(PlanText.text(plan)));
             return;
         }
         Server server = connection().server();
@@ -75,10 +80,12 @@ final class Invocation implements AutoCloseable {
         if (!options.yes) {
             workbench.plans().check(plan, server, job);
         }
-        output.tell(PlanText.abridged(plan) + "\n");
+        output.tell(output.guarded(PlanText.abridged(plan)) + "\n");
         output.confirm("Apply this to " + connection().name() + "?", job);
         JournalEntry entry = workbench.plans().apply(plan, server, job);
-        output.result(() -> PlanText.json(plan, entry), () -> "Done and checked. Journal entry " + entry.id() + ".");
+        output.result(
+                () -> PlanText.json(plan, entry, output::guarded),
+                () -> "Done and checked. Journal entry " + entry.id() + ".");
     }
 
     @Override

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
@@ -88,6 +89,12 @@ final class Options {
 
     @Option(names = "--verbose", scope = ScopeType.INHERIT, description = "Show the stack trace of an internal error.")
     boolean verbose;
+
+    @Option(names = "--reveal", scope = ScopeType.INHERIT, description = "Print passwords and keys, too.")
+    boolean reveal;
+
+    @Mixin
+    RepositoryOptions repository = new RepositoryOptions();
 
     private final Map<String, String> environment;
 

@@ -6,6 +6,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
 import dev.steward.json.JsonWriter;
+import dev.steward.sql.Secrets;
 import dev.steward.text.Words;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -15,6 +16,7 @@ final class Output implements AutoCloseable {
     private final Terminal terminal;
     private final Options options;
     private final ProgressLine progress;
+    private boolean warnedOfMasks;
 
     Output(Terminal terminal, Options options) {
         this.terminal = terminal;
@@ -29,6 +31,21 @@ final class Output implements AutoCloseable {
     /** Prints the form that was asked for; the other is never built. */
     void result(Supplier<? extends JsonNode> json, Supplier<String> text) {
         document(options.json ? JsonWriter.indented(json.get()) : text.get());
+    }
+
+    void sql(String statements) {
+        String shown = guarded(statements);
+        result(() -> JsonWriter.object().put("sql", shown), () -> shown);
+    }
+
+    /** Hides what may be a credential, unless the user asked to see it. */
+    String guarded(String sql) {
+        String shown = options.reveal ? sql : Secrets.masked(sql);
+        if (!warnedOfMasks && !shown.equals(sql)) {
+            warnedOfMasks = true;
+            warn("What may be a password or a key is printed as [HIDDEN]. --reveal prints it.");
+        }
+        return shown;
     }
 
     /** A result that has one form only. */

@@ -10,6 +10,7 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.json.JsonWriter;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +44,7 @@ final class PlanText {
     }
 
     /** Takes the plan's journal entry if it was applied. */
-    static ObjectNode json(Plan plan, @Nullable JournalEntry entry) {
+    static ObjectNode json(Plan plan, @Nullable JournalEntry entry, UnaryOperator<String> guard) {
         ObjectNode json = JsonWriter.object()
                 .put("title", plan.title())
                 .put("applied", entry != null)
@@ -54,7 +55,7 @@ final class PlanText {
                         plan.steps(),
                         step -> JsonWriter.object()
                                 .put("description", step.description())
-                                .put("sql", step.sql().text())));
+                                .put("sql", guard.apply(step.sql().text()))));
         json.set(
                 "changes",
                 JsonWriter.array(

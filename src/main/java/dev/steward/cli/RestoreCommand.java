@@ -1,6 +1,5 @@
 package dev.steward.cli;
 
-import dev.steward.archive.Repository;
 import dev.steward.restore.RestorePlanner;
 import dev.steward.restore.RestoreRequest;
 import dev.steward.sql.TableName;
@@ -36,7 +35,8 @@ final class RestoreCommand implements Runnable {
     @Override
     public void run() {
         List<TableName> names = tables.stream().map(TableName::parse).toList();
-        var request = new RestoreRequest(Repository.at(location).open(name), names, schemaOnly, allowIncomplete);
+        var request =
+                new RestoreRequest(invocation.repository(location).open(name), names, schemaOnly, allowIncomplete);
         invocation.carryOut(RestorePlanner.plan(request, invocation.connection().server(), invocation.job()));
     }
 }

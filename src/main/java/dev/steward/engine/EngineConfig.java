@@ -26,7 +26,8 @@ final class EngineConfig {
                   <path>%s/</path>
                   <users_config>%s</users_config>
                   <display_name>%s</display_name>
-                  <listen_host>127.0.0.1</listen_host>
+                  <display_secrets_in_show_and_select>1</display_secrets_in_show_and_select>
+                    <listen_host>127.0.0.1</listen_host>
                   <http_port>0</http_port>
                   <tcp_port>0</tcp_port>
                   <query_log>

@@ -1,7 +1,7 @@
 package dev.steward.failure;
 
 /** Steward declined to act, and changed nothing. */
-public final class Refusal extends Failure {
+public class Refusal extends Failure {
     public Refusal(String problem, String remedy) {
         super(problem, remedy);
     }

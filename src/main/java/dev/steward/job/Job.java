@@ -4,7 +4,7 @@ import dev.steward.failure.Cancelled;
 import java.time.Duration;
 import java.util.function.Consumer;
 
-/** The link between long work and whoever waits for it. The worker reports; any thread may cancel. */
+/** The link between long work and whoever waits for it. Any thread may report or cancel. */
 public final class Job {
     private static final Duration CANCEL_CHECK = Duration.ofMillis(25);
 
@@ -28,21 +28,21 @@ public final class Job {
         begin(activity, 0, Progress.Unit.ITEMS);
     }
 
-    public void begin(String activity, long total, Progress.Unit unit) {
+    public synchronized void begin(String activity, long total, Progress.Unit unit) {
         phaseStart = System.nanoTime();
         report(new Progress(activity, 0, total, unit, Duration.ZERO));
     }
 
     /** Says what the current phase is at, without restarting its count. */
-    public void describe(String activity) {
+    public synchronized void describe(String activity) {
         update(activity, progress.done());
     }
 
-    public void advance(long amount) {
+    public synchronized void advance(long amount) {
         advanceTo(progress.done() + amount);
     }
 
-    public void advanceTo(long done) {
+    public synchronized void advanceTo(long done) {
         update(progress.activity(), done);
     }
 

@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The changes that this user has made through Steward. Each entry is a file of its own, replaced atomically, so neither
@@ -91,23 +92,31 @@ public final class Journal {
     /** The entry is on disk when this returns. */
     JournalEntry begin(Plan plan, Server server) {
         plan.steps().forEach(Step::keepForUndo);
-        Instant now = clock.instant();
-        String id = ID_TIME.format(now) + "-" + UUID.randomUUID().toString().substring(0, 8);
-        var origin = new JournalEntry.Origin(
+        return begin(
+                plan.title(),
                 plan.serverId(),
                 server.settings().address(),
                 server.info().user(),
+                plan.steps().stream().map(StepRecord::of).toList(),
+                plan.undoes());
+    }
+
+    JournalEntry begin(
+            String title,
+            String serverId,
+            String address,
+            String serverUser,
+            List<StepRecord> steps,
+            @Nullable String undoes) {
+        Instant now = clock.instant();
+        String id = ID_TIME.format(now) + "-" + UUID.randomUUID().toString().substring(0, 8);
+        var origin = new JournalEntry.Origin(
+                serverId,
+                address,
+                serverUser,
                 System.getProperty("user.name"),
                 ProcessHandle.current().pid());
-        var entry = new JournalEntry(
-                id,
-                plan.title(),
-                now,
-                origin,
-                plan.steps().stream().map(StepRecord::of).toList(),
-                JournalEntry.Status.UNFINISHED,
-                "",
-                plan.undoes());
+        var entry = new JournalEntry(id, title, now, origin, steps, JournalEntry.Status.UNFINISHED, "", undoes);
         save(entry);
         return entry;
     }

@@ -6,6 +6,6 @@ final class Script {
 
     /** A line break in a name must not end the comment. */
     static String entry(String comment, String sql) {
-        return "-- " + comment.replaceAll("\\R", " ") + "\n" + sql + ";";
+        return "-- " + comment.replaceAll("\\R", " ") + (sql.isEmpty() ? "" : "\n" + sql + ";");
     }
 }

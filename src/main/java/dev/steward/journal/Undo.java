@@ -51,7 +51,7 @@ public final class Undo {
         return plan.undoing(entry);
     }
 
-    private static JournalEntry latest(Journal.Contents contents, Session session) {
+    private JournalEntry latest(Journal.Contents contents, Session session) {
         if (!contents.unreadable().isEmpty()) {
             throw new Refusal(
                     "Part of the journal cannot be read, so the latest change is not known. "
@@ -61,6 +61,8 @@ public final class Undo {
         return contents.entries().stream()
                 .filter(entry -> entry.origin().serverId().equals(session.serverId()))
                 .filter(entry -> entry.undoes() == null && entry.mayHaveChanged() && !contents.isUndone(entry))
+                .filter(entry -> reversals.stream()
+                        .noneMatch(reversal -> reversal.isTidying().test(entry)))
                 .findFirst()
                 .orElseThrow(() -> new Refusal(
                         "No change on this server is left to undo.",
@@ -77,6 +79,9 @@ public final class Undo {
 
     private static void requireUndoable(JournalEntry entry, Journal.Contents contents, Session session) {
         String name = "Entry " + entry.id();
+        if (entry.origin().serverId().isEmpty()) {
+            throw new Refusal(name + " (" + entry.title() + ") cannot be undone.", "");
+        }
         if (!entry.origin().serverId().equals(session.serverId())) {
             throw new Refusal(
                     name + " was made on another server, at " + entry.origin().address() + ".",

@@ -18,6 +18,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -65,9 +67,78 @@ public final class JsonReader {
         }
     }
 
+    /** Walks an object that is too large for a tree. The stream is left open. */
+    public static void stream(InputStream utf8, Visitor visitor) throws IOException, InvalidJson {
+        parse(
+                parsers -> parsers.createParser(new InputStreamReader(utf8, UTF_8))
+                        .disable(JsonParser.Feature.AUTO_CLOSE_SOURCE),
+                DEEPEST,
+                parser -> {
+                    new Entry("", parser).forEach(visitor);
+                    return true;
+                });
+    }
+
+    /** Takes an entry, and must read its value in one of the three ways. */
+    public interface Visitor {
+        void visit(Entry entry) throws IOException;
+    }
+
+    /** A key, with the parser at its value. */
+    public static final class Entry {
+        private final String key;
+        private final JsonParser parser;
+
+        private Entry(String key, JsonParser parser) {
+            this.key = key;
+            this.parser = parser;
+        }
+
+        public String key() {
+            return key;
+        }
+
+        public JsonNode value() throws IOException {
+            return valueAt(parser);
+        }
+
+        /** Anything but an object has no entries. */
+        public void forEach(Visitor visitor) throws IOException {
+            if (!parser.isExpectedStartObjectToken()) {
+                parser.skipChildren();
+                return;
+            }
+            while (parser.nextToken() == JsonToken.FIELD_NAME) {
+                var entry = new Entry(parser.currentName(), parser);
+                parser.nextToken();
+                visitor.visit(entry);
+            }
+        }
+
+        /** The value, except for one field, whose entries go to the visitor instead. */
+        public JsonNode valueWithout(String field, Visitor visitor) throws IOException {
+            ObjectNode rest = NODES.objectNode();
+            forEach(entry -> {
+                if (entry.key.equals(field)) {
+                    entry.forEach(visitor);
+                } else {
+                    rest.set(entry.key, entry.value());
+                }
+            });
+            return rest;
+        }
+    }
+
     private static <T> T parse(String text, int deepest, Reading<T> reading) throws InvalidJson {
-        try (JsonParser parser =
-                PARSERS_BY_DEPTH.computeIfAbsent(deepest, JsonReader::parsers).createParser(text)) {
+        try {
+            return parse(parsers -> parsers.createParser(text), deepest, reading);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static <T> T parse(Source source, int deepest, Reading<T> reading) throws IOException, InvalidJson {
+        try (JsonParser parser = source.open(PARSERS_BY_DEPTH.computeIfAbsent(deepest, JsonReader::parsers))) {
             if (parser.nextToken() == null) {
                 throw new InvalidJson("it is empty");
             }
@@ -83,8 +154,6 @@ public final class JsonReader {
             throw new InvalidJson("it ends too early" + place(e.getLocation()));
         } catch (JsonProcessingException e) {
             throw new InvalidJson("there is a syntax error" + place(e.getLocation()));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 
@@ -150,5 +219,9 @@ public final class JsonReader {
 
     private interface Reading<T> {
         T from(JsonParser parser) throws IOException;
+    }
+
+    private interface Source {
+        JsonParser open(JsonFactory parsers) throws IOException;
     }
 }

@@ -38,6 +38,10 @@ public record Folders(Path home, Path cache) {
         return home.resolve("history");
     }
 
+    public Path repositories() {
+        return home.resolve("repositories.json");
+    }
+
     public Path sandbox() {
         return home.resolve("sandbox");
     }

@@ -70,7 +70,7 @@ record CreateObject(
                 .filter(live -> uuid == null || uuid.equals(live.uuid()))
                 .map(live -> new Effect(
                         live.uuid() == null ? Map.of() : Map.of("uuid", String.valueOf(live.uuid())),
-                        schema.matches(live, definition) ? null : changedByServer()));
+                        schema.matches(live.definition(), definition) ? null : changedByServer()));
     }
 
     private Failure changedByServer() {

@@ -1,43 +1,41 @@
 package dev.steward.restore;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.steward.archive.Backup;
-import dev.steward.archive.DatabaseEntry;
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
-import dev.steward.job.Progress;
-import dev.steward.schema.LiveObject;
+import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
-import dev.steward.sql.TableName;
-import java.util.HashMap;
-import java.util.List;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
+import java.util.Comparator;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** How an object in a backup stands to the server. */
 public enum Presence {
     MISSING,
-    IDENTICAL,
-    DIFFERENT;
+    DIFFERENT,
+    IDENTICAL;
+
+    public static final Comparator<Presence> BY_URGENCY = Comparator.naturalOrder();
 
     /** For every object in the backup. */
-    public static Map<TableName, Presence> of(Backup backup, Session session, Job job) {
+    public static Map<ObjectId, Presence> of(Backup backup, Session session, Job job) {
+        job.begin("Comparing " + backup.name() + " with the server");
         var schema = new LiveSchema(session);
-        var presence = new HashMap<TableName, Presence>();
-        job.begin(
-                "Comparing " + backup.name() + " with the server",
-                backup.databases().size(),
-                Progress.Unit.ITEMS);
-        for (DatabaseEntry database : backup.databases()) {
-            database.objects().forEach(object -> presence.put(object.name(), MISSING));
-            for (LiveObject live : schema.objects(
-                    database.name(), List.copyOf(database.tables().keySet()))) {
-                presence.computeIfPresent(live.name(), (name, missing) -> of(live, backup, schema));
-            }
-            job.advance(1);
-        }
-        return presence;
+        Map<ObjectId, Definition> live = schema.definitions(backup.objects());
+        backup.fetch(live.keySet(), job);
+        return backup.objects().stream()
+                .collect(toMap(id -> id, id -> of(live.get(id), () -> backup.definitionOf(id), schema)));
     }
 
-    static Presence of(LiveObject live, Backup backup, LiveSchema schema) {
-        return schema.matches(live, backup.definitionOf(live.name())) ? IDENTICAL : DIFFERENT;
+    /** A database that exists is never replaced, so it counts as the same whatever its engine. */
+    static Presence of(@Nullable Definition live, Supplier<Definition> wanted, LiveSchema schema) {
+        return live == null
+                ? MISSING
+                : live.kind() == ObjectKind.DATABASE || schema.matches(live, wanted.get()) ? IDENTICAL : DIFFERENT;
     }
 }

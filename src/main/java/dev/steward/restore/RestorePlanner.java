@@ -18,6 +18,7 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
 import dev.steward.schema.References;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -85,7 +86,7 @@ public final class RestorePlanner {
             if (live.isEmpty()) {
                 steps.add(new CreateDatabase(
                         database,
-                        replayable(backup.definitionOfDatabase(database), "database " + database),
+                        replayable(backup.definitionOf(ObjectId.ofDatabase(database)), "database " + database),
                         atomic ? UUID.randomUUID() : null));
             }
         }
@@ -125,7 +126,7 @@ public final class RestorePlanner {
     private boolean needsCreating(TableEntry entry) {
         TableName name = entry.name();
         Presence presence = schema.object(name)
-                .map(live -> Presence.of(live, backup, schema))
+                .map(live -> Presence.of(live.definition(), () -> backup.definitionOf(name), schema))
                 .orElse(Presence.MISSING);
         if (presence == Presence.DIFFERENT) {
             throw new Refusal(

@@ -2,12 +2,16 @@ package dev.steward.schema;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.steward.sql.Secrets;
 import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
 import dev.steward.sql.Tokenizer;
+import dev.steward.text.Words;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +45,9 @@ public record Definition(
 
     /** The statement as a server's metadata file has it, which is what ch-backup stores. */
     public String stored() {
+        if (kind.group() != ObjectId.Group.TABLE && kind != ObjectKind.DATABASE) {
+            return "CREATE " + kind.keywords() + " " + TableName.readable(name.get(0)) + body;
+        }
         String verb = kind == ObjectKind.DICTIONARY ? "CREATE " : "ATTACH ";
         return verb + kind.keywords() + " _" + (uuid == null ? "" : " UUID '" + uuid + "'") + body + "\n";
     }
@@ -79,11 +86,27 @@ public record Definition(
     }
 
     public boolean hasMaskedSecret() {
-        return body.contains(Equivalence.MASK) && tokens().stream().anyMatch(Equivalence::isMasked);
+        return body.contains(Secrets.MASK) && tokens().stream().anyMatch(Equivalence::isMasked);
     }
 
     public boolean isRefreshable() {
         return opensWith("REFRESH");
+    }
+
+    /** As {@code system.tables} would name it. */
+    public String engine() {
+        if (kind != ObjectKind.TABLE && kind != ObjectKind.DATABASE) {
+            return Stream.of(kind.keywords().split(" ")).map(Words::capitalized).collect(joining());
+        }
+        List<Token> tokens = tokens();
+        int depth = 0;
+        for (int at = 0; at + 2 < tokens.size(); at++) {
+            depth += tokens.get(at).is("(") ? 1 : tokens.get(at).is(")") ? -1 : 0;
+            if (depth == 0 && Token.spell(tokens, at, "ENGINE", "=")) {
+                return tokens.get(at + 2).value();
+            }
+        }
+        return "";
     }
 
     /** A database's engine with its arguments, such as {@code Replicated('/path', '{shard}', '{replica}')}. */

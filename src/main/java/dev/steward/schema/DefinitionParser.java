@@ -47,7 +47,7 @@ final class DefinitionParser {
             }
             position = start;
         }
-        throw new NotADefinition("it does not define a database, table, view or dictionary");
+        throw new NotADefinition("it defines no kind of object that a backup holds");
     }
 
     private String namePart() throws NotADefinition {

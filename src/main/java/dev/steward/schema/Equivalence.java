@@ -1,11 +1,11 @@
 package dev.steward.schema;
 
+import dev.steward.sql.Secrets;
 import dev.steward.sql.Token;
 import java.util.List;
 
 /** Compares the tokens of two definitions, of which either may have had its credentials masked by a server. */
 final class Equivalence {
-    static final String MASK = "[HIDDEN]";
 
     private Equivalence() {}
 
@@ -25,7 +25,7 @@ final class Equivalence {
     }
 
     static boolean isMasked(Token token) {
-        return token.isString() && token.text().contains(MASK);
+        return token.isString() && token.text().contains(Secrets.MASK);
     }
 
     private static boolean areAlike(Token one, Token other) {

@@ -1,5 +1,8 @@
 package dev.steward.schema;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
@@ -8,11 +11,14 @@ import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what is defined on a server. It needs no more than the SHOW grants. */
@@ -38,22 +44,24 @@ public final class LiveSchema {
         return databases(Sql.of("= ?", name)).stream().findFirst();
     }
 
-    /** How many tables, views and dictionaries each holds. A proxy is not asked, as it would call the system behind it. */
-    public Map<String, Long> sizes(List<LiveDatabase> databases) {
-        var sizes = new HashMap<String, Long>();
-        databases.forEach(database -> sizes.put(database.name(), 0L));
+    /** Their tables, views and dictionaries, with the engine of each. A proxy is not asked, as it would call the system behind it. */
+    public Map<TableName, String> engines(List<LiveDatabase> databases) {
         List<String> names = databases.stream()
                 .filter(database -> !database.isProxy())
                 .map(LiveDatabase::name)
                 .toList();
+        var engines = new HashMap<TableName, String>();
         if (!names.isEmpty()) {
-            session.list(
-                            Sql.of("SELECT database, name FROM system.tables WHERE database IN ?", names),
-                            row -> new TableName(row.string("database"), row.string("name")))
-                    .forEach(name ->
-                            sizes.merge(name.database(), InnerTables.isInner(name.table()) ? 0L : 1L, Long::sum));
+            session
+                    .list(
+                            Sql.of("SELECT database, name, engine FROM system.tables WHERE database IN ?", names),
+                            row -> Map.entry(
+                                    new TableName(row.string("database"), row.string("name")), row.string("engine")))
+                    .stream()
+                    .filter(table -> !InnerTables.isInner(table.getKey().table()))
+                    .forEach(table -> engines.put(table.getKey(), table.getValue()));
         }
-        return sizes;
+        return engines;
     }
 
     public Definition definitionOf(LiveDatabase database) {
@@ -98,9 +106,36 @@ public final class LiveSchema {
                 .toList();
     }
 
+    /** Those of these that exist, in a query for each database. Of a database only the engine is read. */
+    public Map<ObjectId, Definition> definitions(Collection<ObjectId> wanted) {
+        var found = new HashMap<ObjectId, Definition>();
+        wanted.stream()
+                .filter(ObjectId::isTable)
+                .collect(groupingBy(ObjectId::database, mapping(ObjectId::name, Collectors.toList())))
+                .forEach((database, tables) -> objects(database, tables)
+                        .forEach(object -> found.put(ObjectId.of(object.name()), object.definition())));
+        wanted.stream()
+                .filter(ObjectId::isGlobal)
+                .map(ObjectId::group)
+                .distinct()
+                .forEach(group -> found.putAll(new LiveGlobals(session).read(group, unseen -> {})));
+        if (wanted.stream().anyMatch(id -> id.group() == ObjectId.Group.DATABASE)) {
+            databases()
+                    .forEach(database -> found.put(
+                            ObjectId.ofDatabase(database.name()),
+                            new Definition(
+                                    ObjectKind.DATABASE,
+                                    List.of(database.name()),
+                                    database.uuid(),
+                                    " ENGINE = " + database.engine())));
+        }
+        found.keySet().retainAll(new HashSet<>(wanted));
+        return found;
+    }
+
     /** Whether a definition from elsewhere is the live one, once this server has spelled it in its own way. */
-    public boolean matches(LiveObject live, Definition other) {
-        if (live.definition().isEquivalentTo(other)) {
+    public boolean matches(Definition live, Definition other) {
+        if (live.isEquivalentTo(other)) {
             return true;
         }
         // Numbers stand in for its strings meanwhile, or a credential among them would end up in the query log.
@@ -117,7 +152,7 @@ public final class LiveSchema {
         return session.first(query, row -> Quote.decode(row.bytes("statement")))
                 .flatMap(LiveSchema::tryParse)
                 .map(respelled -> respelled.withStrings(standIn -> strings.getOrDefault(standIn, standIn)))
-                .filter(live.definition()::isEquivalentTo)
+                .filter(live::isEquivalentTo)
                 .isPresent();
     }
 

@@ -10,7 +10,11 @@ public enum ObjectKind {
     VIEW("VIEW"),
     MATERIALIZED_VIEW("VIEW"),
     LIVE_VIEW("VIEW"),
-    WINDOW_VIEW("VIEW");
+    WINDOW_VIEW("VIEW"),
+    FUNCTION("FUNCTION"),
+    NAMED_COLLECTION("NAMED COLLECTION"),
+    WORKLOAD("WORKLOAD"),
+    RESOURCE("RESOURCE");
 
     private final String grant;
 
@@ -27,6 +31,16 @@ public enum ObjectKind {
             case "LiveView" -> LIVE_VIEW;
             case "WindowView" -> WINDOW_VIEW;
             default -> TABLE;
+        };
+    }
+
+    public ObjectId.Group group() {
+        return switch (this) {
+            case DATABASE -> ObjectId.Group.DATABASE;
+            case FUNCTION -> ObjectId.Group.FUNCTION;
+            case NAMED_COLLECTION -> ObjectId.Group.NAMED_COLLECTION;
+            case WORKLOAD, RESOURCE -> ObjectId.Group.WORKLOAD;
+            default -> ObjectId.Group.TABLE;
         };
     }
 

@@ -49,7 +49,8 @@ public record TableName(String database, String table) implements Comparable<Tab
         return readable(database) + "." + readable(table);
     }
 
-    private static String readable(String part) {
+    /** One part, in backticks unless it is a plain identifier. */
+    public static String readable(String part) {
         return PLAIN.matcher(part).matches() ? part : Quote.name(part);
     }
 }

@@ -12,6 +12,11 @@ public final class Digests {
         return named("SHA-256");
     }
 
+    /** Only because ch-backup records it. */
+    public static MessageDigest md5() {
+        return named("MD5");
+    }
+
     public static MessageDigest sha512() {
         return named("SHA-512");
     }

@@ -2,10 +2,11 @@ package dev.steward.storage;
 
 import dev.steward.failure.BadInput;
 import dev.steward.failure.FileFailure;
-import java.io.BufferedInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,6 +44,30 @@ public final class FolderStorage implements Storage {
         }
     }
 
+    public boolean isThere() {
+        return Files.isDirectory(root);
+    }
+
+    @Override
+    public List<String> keys(String prefix) {
+        Path folder = pathOf(prefix);
+        try (Stream<Path> tree = Files.walk(folder)) {
+            return tree.filter(path -> !Files.isDirectory(path) && !path.equals(folder))
+                    .map(file -> root.relativize(file).toString().replace(File.separatorChar, '/'))
+                    .sorted()
+                    .toList();
+        } catch (NoSuchFileException e) {
+            return List.of();
+        } catch (IOException e) {
+            throw new FileFailure("read", folder, e);
+        }
+    }
+
+    @Override
+    public void delete(String key) {
+        LocalFiles.deleteTree(pathOf(key));
+    }
+
     @Override
     public boolean claim(String prefix) {
         return LocalFiles.createNewFolder(pathOf(prefix));
@@ -52,7 +77,7 @@ public final class FolderStorage implements Storage {
     public Optional<InputStream> open(String key) {
         Path file = pathOf(key);
         try {
-            return Optional.of(new BufferedInputStream(Files.newInputStream(file)));
+            return Optional.of(Files.newInputStream(file));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {
@@ -75,19 +100,11 @@ public final class FolderStorage implements Storage {
         LocalFiles.deleteTree(pathOf(prefix));
     }
 
-    /** Keys are built from names found in backups, so none is trusted to stay inside the folder. */
     private Path pathOf(String key) {
-        Path path = root;
-        for (String segment : key.split("/", -1)) {
-            if (segment.isEmpty()
-                    || segment.equals(".")
-                    || segment.equals("..")
-                    || segment.matches("(?s).*[\\\\\\x00].*")) {
-                throw new BadInput(
-                        "\"" + key + "\" is not a name inside " + root + ".", "Give a backup's name, not a path.");
-            }
-            path = path.resolve(segment);
+        try {
+            return root.resolve(requireInside(key));
+        } catch (InvalidPathException e) {
+            throw new BadInput("\"" + key + "\" cannot be a file's name on this system.", "Check the name.");
         }
-        return path;
     }
 }

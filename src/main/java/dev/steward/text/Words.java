@@ -1,7 +1,10 @@
 package dev.steward.text;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.Locale;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /** Words, made fit to show. */
 public final class Words {
@@ -22,5 +25,10 @@ public final class Words {
             }
         }
         return copied == 0 ? text : replaced.append(text, copied, text.length()).toString();
+    }
+
+    /** "a · b", without those that are empty. */
+    public static String listed(String... facts) {
+        return Stream.of(facts).filter(fact -> !fact.isEmpty()).collect(joining(" · "));
     }
 }

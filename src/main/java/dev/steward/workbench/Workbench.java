@@ -1,6 +1,7 @@
 package dev.steward.workbench;
 
 import dev.steward.backup.BackupMaker;
+import dev.steward.backup.place.SavedPlaces;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
@@ -21,6 +22,7 @@ public record Workbench(
         Undo undo,
         StateHistory history,
         BackupMaker backups,
+        SavedPlaces places,
         Map<String, String> environment,
         Clock clock) {
     public Connection connect(Destination destination, Server.Access access, Job job) {

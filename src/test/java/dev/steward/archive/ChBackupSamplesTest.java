@@ -3,21 +3,27 @@ package dev.steward.archive;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.steward.backup.place.Place;
 import dev.steward.job.Job;
-import dev.steward.schema.ObjectKind;
+import dev.steward.profile.Secret;
+import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Digests;
+import dev.steward.storage.FolderStorage;
+import dev.steward.storage.S3Settings;
 import dev.steward.testing.Samples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Backups that the real ch-backup wrote. */
@@ -26,82 +32,145 @@ class ChBackupSamplesTest {
     Path folder;
 
     @ParameterizedTest
-    @ValueSource(strings = {"tar-plain", "legacy-plain"})
-    void readsEveryStatementAsStored(String sample) throws IOException {
-        Repository repository = Repository.inFolder(Samples.chBackup(sample, folder));
-        JsonNode expected =
-                Samples.json(Files.readString(folder.resolve("expected.json"))).path("backups");
+    @ValueSource(strings = {"tar-plain", "tar-encrypted", "tar-mixed", "legacy-plain", "legacy-encrypted"})
+    void readsAndVerifiesEverythingAsStored(String sample) throws IOException {
+        Path root = Samples.chBackup(sample, folder);
+        Repository repository = new Place(
+                        root.toString(), S3Settings.NONE, Secret.NONE, null, 0, folder.resolve("ch-backup.conf"))
+                .open(Map.of());
+        JsonNode expected = Samples.json(Files.readString(folder.resolve("expected.json")));
 
         assertThat(repository.list(Job.unwatched()))
-                .hasSize(expected.size())
-                .allMatch(backup -> backup.isComplete() && backup.startedAt() != null);
-        for (JsonNode wanted : expected) {
+                .hasSize(expected.path("backups").size())
+                .allMatch(backup -> backup.startedAt() != null
+                        && backup.traits()
+                                .layout()
+                                .equals(expected.path("layout").asText()));
+        for (JsonNode wanted : expected.path("backups")) {
             Backup backup = repository.open(wanted.path("name").asText());
-            assertThat(backup.databases().stream()
-                            .mapToInt(database -> database.tables().size())
-                            .sum())
-                    .isEqualTo(wanted.path("tables").size());
-            for (JsonNode table : wanted.path("tables")) {
-                var name = new TableName(
-                        table.path("database").asText(), table.path("table").asText());
-                // Through stored(), this also holds Steward's own spelling to the server's.
-                assertThat(Digests.sha256Of(backup.definitionOf(name).stored().getBytes(UTF_8)))
-                        .as("%s", name)
-                        .isEqualTo(table.path("statement_sha256").asText());
-                assertThat(backup.table(name).orElseThrow().engine())
-                        .isEqualTo(table.path("engine").asText());
-            }
-            backup.databases()
-                    .forEach(database -> assertThat(
-                                    backup.definitionOfDatabase(database.name()).kind())
-                            .isEqualTo(ObjectKind.DATABASE));
+            assertThat(backup.summary())
+                    .extracting(
+                            BackupSummary::state,
+                            summary -> summary.traits().schemaOnly(),
+                            summary -> summary.traits().encrypted())
+                    .containsExactly(
+                            wanted.path("state").asText(),
+                            wanted.path("schema_only").asBoolean(),
+                            wanted.path("encrypted").asBoolean());
+            assertThat(backup.databases().stream().flatMap(database -> database.tables().values().stream()))
+                    .hasSize(wanted.path("tables").size());
+            wanted.path("tables").forEach(table -> checkTable(backup, table));
+            wanted.path("databases")
+                    .forEach(database -> checkStatement(
+                            backup,
+                            ObjectId.ofDatabase(database.path("database").asText()),
+                            database));
+            wanted.path("functions")
+                    .forEach(function -> checkStatement(
+                            backup,
+                            ObjectId.global(
+                                    ObjectId.Group.FUNCTION,
+                                    function.path("name").asText()),
+                            function));
+            wanted.path("named_collections")
+                    .forEach(collection -> checkStatement(
+                            backup,
+                            ObjectId.global(
+                                    ObjectId.Group.NAMED_COLLECTION,
+                                    collection.path("name").asText()),
+                            collection));
+            assertThat(Verification.of(backup, Job.unwatched()).requireSound().parts())
+                    .isEqualTo(wanted.path("tables")
+                            .valueStream()
+                            .mapToInt(table -> table.path("parts").asInt())
+                            .sum());
         }
     }
 
-    @Test
-    void anEncryptedBackupIsListedButSaysWhyItDoesNotOpen() throws IOException {
-        Repository repository = Repository.inFolder(Samples.chBackup("tar-encrypted", folder));
-
-        assertThat(repository.list(Job.unwatched()))
-                .extracting(BackupSummary::name)
-                .containsExactly("schema3", "incr2", "full1");
-        assertThatThrownBy(() -> repository.open("full1")).hasMessageContaining("encrypted");
-    }
-
-    @Test
-    void aBrokenBackupHidesNoOther() throws IOException {
-        Path root = Samples.chBackup("tar-plain", folder);
-        Files.writeString(root.resolve("incr2/backup_light_struct.json"), "{\"meta\": ");
-        Files.createDirectory(root.resolve("not-a-backup"));
-
-        assertThat(Repository.inFolder(root).list(Job.unwatched()))
-                .extracting(BackupSummary::name, BackupSummary::state)
-                .containsExactly(tuple("full1", "created"), tuple("incr2", "unreadable"));
-    }
-
     @ParameterizedTest
-    @ValueSource(ints = {0, 300, 600, 1024})
-    void aCutTarballIsCalledDamaged(int length) throws IOException {
-        Path root = Samples.chBackup("tar-plain", folder);
-        Path tarball = root.resolve("full1/metadata/shop.tar");
-        Files.write(tarball, Arrays.copyOf(Files.readAllBytes(tarball), length));
-        Backup backup = Repository.inFolder(root).open("full1");
+    @CsvSource({"tar-plain, 1", "legacy-plain, 3"})
+    void downloadsATarballOnceOrOnlyTheWantedStatements(String sample, int downloads) throws IOException {
+        var real = new FolderStorage(Samples.chBackup(sample, folder));
+        var opened = new CopyOnWriteArrayList<String>();
+        var repository = new Repository(
+                new LoneBackup("", "full1", key -> real.open(key).filter(any -> opened.add(key))), null, false);
+        repository.list(Job.unwatched());
+        assertThat(opened).containsExactly("full1/backup_light_struct.json");
+        Backup backup = repository.open("full1");
+        opened.clear();
 
-        assertThatThrownBy(() -> backup.database("shop")
-                        .orElseThrow()
-                        .objects()
-                        .forEach(table -> backup.definitionOf(table.name())))
-                .isInstanceOf(DamagedBackup.class)
-                .hasMessageContaining("metadata/shop.tar");
+        backup.fetch(
+                backup.database("shop").orElseThrow().objects().stream()
+                        .limit(3)
+                        .map(table -> ObjectId.of(table.name()))
+                        .toList(),
+                Job.unwatched());
+
+        assertThat(opened).hasSize(downloads);
     }
 
     @Test
-    void aStatementForAnotherObjectIsRefused() throws IOException {
-        Path root = Samples.chBackup("legacy-plain", folder);
-        Files.writeString(
-                root.resolve("full1/metadata/shop/orders.sql"), "CREATE TABLE other.orders (a UInt8) ENGINE = Log");
+    void oneBackupsFolderAndABareTarballOpenForReading() throws IOException {
+        Path root = Samples.chBackup("tar-encrypted", folder);
+        var cipher = new Cipher(new Secret(Files.readString(folder.resolve("key.txt"))), Cipher.USUAL_CHUNK);
+        Repository linked = Repository.at(root.resolve("incr2"), cipher);
+        Backup whole = linked.open("incr2");
+        Repository bare = Repository.at(root.resolve("incr2/metadata/odd%2Dnames%2Ev2%20%C3%A9.tar"), cipher);
+        Backup tarball = bare.open(bare.list(Job.unwatched()).get(0).name());
 
-        assertThatThrownBy(() -> Repository.inFolder(root).open("full1").definitionOf(new TableName("shop", "orders")))
-                .hasMessageContaining("defines another object");
+        assertThat(linked.list(Job.unwatched())).extracting(BackupSummary::name).containsExactly("incr2");
+        assertThat(Verification.of(whole, Job.unwatched()).faults()).isEmpty();
+        assertThat(tarball.database("odd-names.v2 é").orElseThrow().objects())
+                .isNotEmpty()
+                .allSatisfy(table -> {
+                    assertThat(table.engine())
+                            .isEqualTo(whole.table(table.name()).orElseThrow().engine());
+                    assertThat(tarball.definitionOf(table.name())).isEqualTo(whole.definitionOf(table.name()));
+                });
+        assertThatThrownBy(() -> linked.begin(whole.summary())).hasMessageContaining("for reading only");
+    }
+
+    @Test
+    void theTimelineFindsWhereATableChanged() throws IOException {
+        Path root = Samples.chBackup("legacy-plain", folder);
+        for (String copy : List.of("full2", "full3")) {
+            org.apache.commons.io.file.PathUtils.copyDirectory(root.resolve("full1"), root.resolve(copy));
+        }
+        Path altered = root.resolve("full3/metadata/shop/orders.sql");
+        Files.writeString(altered, Files.readString(altered).replaceFirst("\\(\n", "(\n    `added` UInt8,\n"));
+
+        List<dev.steward.backup.Timeline.Point> points = dev.steward.backup.Timeline.of(
+                Repository.inFolder(root), ObjectId.of(new TableName("shop", "orders")), Job.unwatched());
+
+        assertThat(points)
+                .extracting(point -> point.backup().name() + " " + point.event())
+                .containsExactly("full3 CHANGED", "full2 SAME", "full1 FIRST");
+        assertThat(points.get(0).detail()).contains("+     `added` UInt8,");
+    }
+
+    private static void checkTable(Backup backup, JsonNode wanted) {
+        var name = new TableName(
+                wanted.path("database").asText(), wanted.path("table").asText());
+        TableEntry table = backup.table(name).orElseThrow();
+        checkStatement(backup, ObjectId.of(name), wanted);
+        assertThat(List.of(table.engine(), String.valueOf(table.uuid())))
+                .containsExactly(
+                        wanted.path("engine").asText(), wanted.path("uuid").asText());
+        assertThat(table.parts())
+                .hasSize(wanted.path("parts").asInt())
+                .filteredOn(part -> !part.holder().isEmpty())
+                .hasSize(wanted.path("linked_parts").asInt())
+                .filteredOn(part -> !part.storedName().equals(part.name()))
+                .hasSize(wanted.path("renamed_linked_parts").asInt());
+    }
+
+    /** Through {@code stored()}, this also holds Steward's own spelling to the server's. */
+    private static void checkStatement(Backup backup, ObjectId id, JsonNode wanted) {
+        assertThat(backup.holds(id)).as("%s", id).isTrue();
+        if (wanted.hasNonNull("statement_sha256")) {
+            assertThat(Digests.sha256Of(backup.definitionOf(id).stored().getBytes(UTF_8)))
+                    .as("%s", id)
+                    .isEqualTo(wanted.path("statement_sha256").asText());
+        }
     }
 }

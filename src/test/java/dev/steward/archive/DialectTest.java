@@ -2,6 +2,7 @@ package dev.steward.archive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -14,6 +15,8 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -33,6 +36,35 @@ class DialectTest {
         var statements = new TreeMap<>(Map.of(name, "first é", "~last", "second"));
 
         assertThat(StatementTar.read(new ByteArrayInputStream(tar(statements)))).isEqualTo(statements);
+    }
+
+    @Property(seed = "2", tries = 300)
+    void theSizeIsKnownBeforehand(
+            @ForAll("names") String name,
+            @ForAll @IntRange(max = 3000) int length,
+            @ForAll @IntRange(min = 1, max = 2100) int chunkSize)
+            throws IOException {
+        var statements = Map.of(name, "é".repeat(length), "x".repeat(99 + length % 3), "second");
+        var cipher = new Cipher(Cipher.newKey(), chunkSize);
+        byte[] plain = tar(statements);
+        var stored = new ByteArrayOutputStream();
+        cipher.encrypting(out -> out.write(plain)).writeTo(stored);
+
+        assertThat(StatementTar.sizeOf(statements)).isEqualTo(plain.length);
+        assertThat(cipher.storedSize(plain.length)).isEqualTo(stored.size());
+        assertThat(cipher.decrypting(new ByteArrayInputStream(stored.toByteArray())))
+                .hasBinaryContent(plain);
+    }
+
+    @Test
+    void anOversizedMemberIsRefusedUnread() {
+        var member = new TarArchiveEntry("t");
+        member.setSize(8_000_000_000L);
+        byte[] header = new byte[512];
+        member.writeEntryHeader(header);
+
+        assertThatThrownBy(() -> StatementTar.read(new ByteArrayInputStream(header)))
+                .hasMessageContaining("limit of 64 MB");
     }
 
     @Test

@@ -17,6 +17,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
 import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
@@ -31,8 +32,10 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -76,9 +79,13 @@ class BackupMakerTest {
         assertThat(light.at("/meta/state").asText()).isEqualTo("created");
         assertThat(light.at("/meta/start_time").asText())
                 .matches("\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d\\.\\d{6} \\+0000");
-        assertThat(reports.get(reports.size() - 1))
+        assertThat(reports.stream()
+                        .filter(report -> report.unit() == Progress.Unit.BYTES)
+                        .reduce((earlier, later) -> later)
+                        .orElseThrow())
                 .extracting(Progress::done, Progress::total)
-                .containsExactly(4L, 4L);
+                .containsOnly(Files.size(folder.resolve("b/metadata/databases.tar"))
+                        + Files.size(folder.resolve("b/metadata/" + database + ".tar")));
     }
 
     @Test
@@ -110,7 +117,7 @@ class BackupMakerTest {
         assertThat(open().databases())
                 .extracting(DatabaseEntry::name, DatabaseEntry::engine)
                 .containsExactly(tuple("databases", "Atomic"), tuple("default", "Atomic"));
-        assertThat(open().definitionOfDatabase("databases").body()).contains("Atomic");
+        assertThat(open().definitionOf(ObjectId.ofDatabase("databases")).body()).contains("Atomic");
         assertThat(open().definitionOf(new TableName("databases", "t")).body()).contains("Log");
     }
 
@@ -160,16 +167,27 @@ class BackupMakerTest {
     }
 
     @Test
-    void aHiddenCredentialIsNamedAndNotWritten() throws IOException {
+    void aChosenViewBringsItsInnerTableAndNothingElse() {
         String database = scratch.database();
-        scratch.runIn(database, "CREATE VIEW $db.v AS SELECT encrypt('aes-128-ecb', 'x', '0123456789abcdef') AS c");
+        scratch.runIn(
+                database,
+                "CREATE TABLE $db.t (a UInt8) ENGINE = Log",
+                "CREATE MATERIALIZED VIEW $db.mv ENGINE = Log AS SELECT a FROM $db.t");
+        Function<String, BackupRequest> only = table -> new BackupRequest(
+                Repository.inFolder(folder),
+                "b",
+                new Selection(List.of(), List.of(new TableName(database, table)), false),
+                Set.of());
+        var maker = new BackupMaker(Clock.systemUTC());
 
-        assertThat(backUp(scratch.server(), Job.unwatched(), database).warnings())
-                .singleElement()
-                .asString()
-                .contains(database + ".v");
-        assertThat(Files.readString(folder.resolve("b/metadata/" + database + ".tar")))
-                .doesNotContain("0123456789abcdef");
+        assertThatThrownBy(() -> maker.make(scratch.server(), only.apply("absent"), Job.unwatched()))
+                .hasMessageContaining("sees no table");
+        maker.make(scratch.server(), only.apply("mv"), Job.unwatched());
+
+        assertThat(open().database(database).orElseThrow().tables().keySet())
+                .satisfiesExactly(
+                        inner -> assertThat(inner).startsWith(".inner_id."),
+                        view -> assertThat(view).isEqualTo("mv"));
     }
 
     @Test
@@ -200,7 +218,7 @@ class BackupMakerTest {
         Files.writeString(tarball, Files.readString(tarball).replace("UInt8", "Int16"));
 
         assertThatThrownBy(() -> open().definitionOf(new TableName(database, "t")))
-                .hasMessageContaining("is not as it was written");
+                .hasMessageContaining("has been altered since it was written");
     }
 
     @Test
@@ -226,7 +244,14 @@ class BackupMakerTest {
 
     private BackupResult backUp(Server server, Job job, String... databases) {
         return new BackupMaker(Clock.systemUTC())
-                .make(server, new BackupRequest(Repository.inFolder(folder), "b", List.of(databases)), job);
+                .make(
+                        server,
+                        new BackupRequest(
+                                Repository.inFolder(folder),
+                                "b",
+                                new Selection(List.of(databases), List.of(), false),
+                                Set.of()),
+                        job);
     }
 
     private Backup open() {

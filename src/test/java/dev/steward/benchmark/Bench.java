@@ -3,7 +3,9 @@ package dev.steward.benchmark;
 import dev.steward.clickhouse.Server;
 import dev.steward.engine.Engine;
 import dev.steward.job.Job;
+import dev.steward.job.Parallel;
 import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
@@ -12,17 +14,20 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An engine and a home for one benchmark, and the timing of whole commands. */
 final class Bench implements AutoCloseable {
-    static final String HEAP = "-Xmx512m";
 
     final Path folder = Path.of("target", "benchmark").toAbsolutePath();
     final Engine engine;
     final Server server;
+    private final String heap;
 
-    Bench() {
+    Bench(String heap) {
+        this.heap = heap;
         LocalFiles.deleteTree(folder);
         engine = TestServers.startOwn(folder.resolve("engine"));
         server = TestServers.connect(engine.settings());
@@ -42,7 +47,7 @@ final class Bench implements AutoCloseable {
                 .redirectError(folder.resolve("err.txt").toFile());
         builder.environment().putAll(TestServers.environment(folder.resolve("home")));
         builder.environment()
-                .putAll(Map.of("STEWARD_PASSWORD", engine.settings().password().reveal(), "JAVA_OPTS", HEAP));
+                .putAll(Map.of("STEWARD_PASSWORD", engine.settings().password().reveal(), "JAVA_OPTS", heap));
         long start = System.nanoTime();
         if (builder.start().waitFor() != 0) {
             throw new IllegalStateException(List.of(arguments) + " failed; see " + folder.resolve("err.txt"));
@@ -50,10 +55,26 @@ final class Bench implements AutoCloseable {
         return (System.nanoTime() - start) / 1e9;
     }
 
+    /** MergeTree tables of ten columns. */
+    void createTables(String database, int count) {
+        run("CREATE DATABASE ?", Sql.name(database));
+        Parallel.forEach(
+                IntStream.range(0, count).boxed().toList(),
+                4,
+                Job.unwatched(),
+                n -> run(
+                        "CREATE TABLE ? (id UInt64, day Date, at DateTime, a String, b String, c LowCardinality(String), d Float64, e Nullable(Int32), f Array(UInt8), g UUID) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY id",
+                        new TableName(database, "t" + n)));
+    }
+
     double medianOfFive(String... arguments) throws IOException, InterruptedException {
+        return medianOfFive(run -> List.of(arguments));
+    }
+
+    double medianOfFive(IntFunction<List<String>> arguments) throws IOException, InterruptedException {
         double[] seconds = new double[5];
         for (int run = 0; run < seconds.length; run++) {
-            seconds[run] = command(arguments);
+            seconds[run] = command(arguments.apply(run).toArray(String[]::new));
         }
         Arrays.sort(seconds);
         return seconds[2];

@@ -21,7 +21,7 @@ public final class StateBenchmark {
     private StateBenchmark() {}
 
     public static void main(String[] arguments) throws Exception {
-        try (var bench = new Bench()) {
+        try (var bench = new Bench("-Xmx512m")) {
             fill(bench);
             if (!List.of(arguments).contains("window")) {
                 commands(bench);

@@ -29,7 +29,7 @@ class UsageTest extends CliCase {
                 "--sandbox locks clear",
                 "--sandbox locks clear a --stale",
                 "--sandbox restore r n --table orders",
-                "backup list s3://bucket",
+                "backup list ftp://host",
                 "--dry-run",
                 "state get a http://u:hunter2@h"
             })

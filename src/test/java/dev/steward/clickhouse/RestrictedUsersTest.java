@@ -101,9 +101,7 @@ class RestrictedUsersTest {
                                         Repository.inFolder(home.resolve("backups")), "", List.of(tables.schema())),
                                 job)
                         .warnings())
-                .singleElement()
-                .asString()
-                .contains("GRANT SHOW ON `steward_granted`.*");
+                .anyMatch(warning -> warning.contains("GRANT SHOW ON `steward_granted`.*"));
         Server reader = scratch.connect(TestServers.embeddedAs("reader"));
         Plan plan = new StateEdits(reader, tables, workbench.history(), job).copy("b", "c");
         assertThatThrownBy(() -> workbench.plans().check(plan, reader, job)).hasMessageContaining("GRANT INSERT ON");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.steward.failure.BadInput;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.Change;
@@ -17,6 +18,7 @@ import dev.steward.testing.TestServers;
 import dev.steward.text.Utf8;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -82,6 +84,22 @@ class StateEditsTest extends EditCase {
 
         assertThatThrownBy(() -> edits().edit("a", shown, object(at(0)))).hasMessageContaining("changed on the server");
         assertThatThrownBy(() -> edits().edit("a", null, object(at(0)))).hasMessageContaining("already");
+    }
+
+    @Test
+    void aMistypedIdChangesNothing() {
+        given("a", 1);
+
+        assertThatThrownBy(() -> edits().move("a", "")).isInstanceOf(BadInput.class);
+        assertThatThrownBy(() -> edits().clear(Set.of("a", "typo"))).isInstanceOf(Refusal.class);
+    }
+
+    @Test
+    void oddContentsDrawAWarningOnlyWhereTheyAreWritten() {
+        scratch.state(tables, "bare", "{\"bookmarks\": 1}", null);
+
+        assertThat(notesOf(edits().copy("bare", "b"))).contains("b will be unwrapped");
+        assertThat(notesOf(edits().put("Import", stored()))).doesNotContain("unwrapped");
     }
 
     @Test

@@ -9,6 +9,8 @@ import dev.steward.meltano.edit.StreamEdits;
 import dev.steward.meltano.state.State;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class StreamEditsTest extends EditCase {
     @Test
@@ -56,6 +58,25 @@ class StreamEditsTest extends EditCase {
         assertThat(notesOf(streams.rewind("a", "x", "", "2026-04-01"))).contains("moves x forward");
         assertThatThrownBy(() -> streams.rewind("a", "x", "", "2026-02-30")).isInstanceOf(BadInput.class);
         assertThatThrownBy(() -> streams.rewind("a", "x", "lsn", "1")).hasMessageContaining("has no lsn");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+"mysql-bin.001873" | mysql-bin.001999 | moves x forward
+"0001b7e2"         | 0009b7e2         | moves x forward
+"826B1F03A4"       | 100              | cannot tell
+"1793589291.0002"  | yesterday        | does not fit
+15                 | 1.5              | does not fit
+""")
+    void aRewindThatMayNotBeOneSaysSo(String present, String value, String words) {
+        scratch.state(tables, "a", wrap("\"x\": {\"offset\": " + present + "}"), null);
+        String said;
+        try {
+            said = notesOf(edits().streams().rewind("a", "x", "", value));
+        } catch (BadInput mistake) {
+            said = mistake.problem();
+        }
+        assertThat(said).contains(words);
     }
 
     @Test

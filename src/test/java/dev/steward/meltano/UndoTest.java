@@ -81,8 +81,7 @@ class UndoTest extends EditCase {
                     .extracting(JournalEntry::status)
                     .containsExactly(JournalEntry.Status.UNFINISHED);
 
-            // As five minutes would.
-            scratch.run("TRUNCATE TABLE ?", tables.locks());
+            apply(LockClearing.plan(scratch.server(), tables, lock -> true, true, Job.unwatched()));
             apply(undo(false));
             assertThat(stored()).containsExactly(state("a", 1));
         }

@@ -76,8 +76,9 @@ class ReplayTest extends RestoreCase {
 
             apply(RestorePlanner.plan(new RestoreRequest(backup, all, true, false), server, Job.unwatched()), server);
 
-            assertThat(Presence.of(backup, server.session(Job.unwatched()), Job.unwatched())
-                            .values())
+            assertThat(Presence.of(backup, server.session(Job.unwatched()), Job.unwatched()).entrySet().stream()
+                            .filter(object -> object.getKey().isTable())
+                            .map(Map.Entry::getValue))
                     .hasSameSizeAs(all)
                     .containsOnly(Presence.IDENTICAL);
         }
@@ -110,12 +111,13 @@ class ReplayTest extends RestoreCase {
 
     private Backup handWritten(String database, String statement) {
         var storage = new FolderStorage(folder);
-        storage.write("b/backup_light_struct.json", Content.of("{\"meta\": {\"state\": \"created\"}}"));
+        String meta = "{\"meta\": {\"state\": \"created\"}";
+        storage.write("b/backup_light_struct.json", Content.of(meta + "}"));
         storage.write(
                 "b/backup_struct.json",
-                Content.of(
-                        "{\"databases\": {\"" + database + "\": {\"engine\": \"Atomic\", \"tables\": {\"t\": {}}}}}"));
+                Content.of(meta + ", \"databases\": {\"" + database
+                        + "\": {\"engine\": \"Atomic\", \"tables\": {\"t\": {}}}}}"));
         storage.write("b/metadata/" + database + "/t.sql", Content.of(statement));
-        return new Repository(storage).open("b");
+        return Repository.inFolder(folder).open("b");
     }
 }

@@ -11,6 +11,7 @@ import dev.steward.job.Job;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
+import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Scratch;
 import java.io.IOException;
@@ -122,12 +123,12 @@ class RestoreTest extends RestoreCase {
         scratch.runIn(database, "DROP TABLE $db.gone SYNC", "ALTER TABLE $db.altered MODIFY COMMENT 'x'");
 
         assertThat(Presence.of(backup, scratch.session(), Job.unwatched()))
-                .isEqualTo(Map.of(
-                        new TableName(database, "t"),
+                .containsAllEntriesOf(Map.of(
+                        ObjectId.of(new TableName(database, "t")),
                         Presence.IDENTICAL,
-                        new TableName(database, "gone"),
+                        ObjectId.of(new TableName(database, "gone")),
                         Presence.MISSING,
-                        new TableName(database, "altered"),
+                        ObjectId.of(new TableName(database, "altered")),
                         Presence.DIFFERENT));
     }
 

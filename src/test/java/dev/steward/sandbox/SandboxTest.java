@@ -12,6 +12,7 @@ import dev.steward.meltano.lock.LockStatus;
 import dev.steward.meltano.state.States;
 import dev.steward.restore.Presence;
 import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Scratch;
@@ -60,8 +61,8 @@ class SandboxTest {
                             Repository.inFolder(workbench.sandbox().backups()).open("last-night"),
                             connection.server().session(Job.unwatched()),
                             Job.unwatched()))
-                    .containsEntry(new TableName("shop", "coupons"), Presence.MISSING)
-                    .containsEntry(SampleShop.EXPENDABLE, Presence.IDENTICAL);
+                    .containsEntry(ObjectId.of(new TableName("shop", "coupons")), Presence.MISSING)
+                    .containsEntry(ObjectId.of(SampleShop.EXPENDABLE), Presence.IDENTICAL);
             connection.server().session(Job.unwatched()).execute(Sql.of("TRUNCATE TABLE meltano.state_lock"));
             workbench.sandbox().stageAccident(Job.unwatched());
         }

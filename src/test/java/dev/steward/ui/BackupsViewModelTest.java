@@ -1,21 +1,19 @@
 package dev.steward.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 
-import dev.steward.archive.Repository;
-import dev.steward.backup.BackupMaker;
-import dev.steward.backup.BackupRequest;
+import dev.steward.backup.BackupItem;
 import dev.steward.failure.Failure;
-import dev.steward.job.Job;
-import dev.steward.restore.Presence;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
 import dev.steward.testing.Fx;
+import dev.steward.testing.Samples;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.backups.NewBackupViewModel;
-import dev.steward.ui.backups.ObjectRow;
-import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.screen.ScreenContext;
-import java.time.Clock;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -33,12 +31,13 @@ class BackupsViewModelTest extends ViewModelCase {
     void theFormNamesEachMistakeAndStaysOpen() {
         Fx.run(model::newBackup);
         NewBackupViewModel form = dialog(NewBackupViewModel.class);
-        Fx.loaded(form.databases());
+        Fx.loaded(form.objects());
 
-        assertThat(mistakeAfter(form, () -> form.chooseAll(false))).hasMessageContaining("No database is ticked");
-        assertThat(mistakeAfter(form, () -> form.chooseAll(true))).hasMessageContaining("No folder was named");
+        assertThat(mistakeAfter(form, () -> form.tree().tickAll(false))).hasMessageContaining("Nothing is ticked");
+        assertThat(mistakeAfter(form, () -> form.tree().tickAll(true)))
+                .hasMessageContaining("No folder or bucket was named");
         assertThat(mistakeAfter(form, () -> {
-                    form.folderProperty().set(home.toString());
+                    form.locationProperty().set(home.toString());
                     form.nameProperty().set("a b");
                 }))
                 .hasMessageContaining("cannot be a backup's name");
@@ -46,35 +45,42 @@ class BackupsViewModelTest extends ViewModelCase {
     }
 
     @Test
-    void aTableThatDiffersIsShownAsSuchAndRefused() {
-        String database = scratch.database();
-        scratch.runIn(
-                database,
-                "CREATE TABLE $db.a (n UInt8) ENGINE = Memory",
-                "CREATE TABLE $db.b (n UInt8) ENGINE = Memory");
-        picked = home.resolve("backups");
-        new BackupMaker(Clock.systemUTC())
-                .make(
-                        scratch.server(),
-                        new BackupRequest(Repository.inFolder(picked), "b", List.of(database)),
-                        Job.unwatched());
-        scratch.runIn(database, "ALTER TABLE $db.b ADD COLUMN m UInt8");
+    void tickingUnderAFilterTakesOnlyWhatIsInView() {
+        var tree = new ObjectTree();
+        List<ObjectId> ids = List.of(
+                ObjectId.ofDatabase("d"),
+                ObjectId.of(new TableName("d", "apples")),
+                ObjectId.of(new TableName("d", "pears")));
+        tree.show(ids.stream().map(id -> new BackupItem(id, "", 0, 0)).toList());
 
-        Fx.run(model::chooseFolder);
-        Fx.waitUntil(() -> model.contents().objects().selected().isPresent());
-        assertThat(Fx.get(model.contents().objects().rows()::getValue))
-                .extracting(row -> row.name().table(), ObjectRow::presence)
-                .containsExactly(tuple("b", Presence.DIFFERENT), tuple("a", Presence.IDENTICAL));
+        tree.filterProperty().set("app");
+        tree.toggle(tree.rows().rows().getValue().get(0));
+        assertThat(tree.tickedProperty().get()).containsExactly(ids.get(1));
 
-        Fx.run(model.contents()::restoreSelected);
-        PlanViewModel review = dialog(PlanViewModel.class);
-        Fx.waitUntil(() -> review.plan().failureProperty().get() != null);
-        assertThat(Fx.get(review.plan().failureProperty()::get)).hasMessageContaining("already exists");
+        tree.filterProperty().set("");
+        assertThat(tree.rows().rows().getValue().get(0).tick()).isEqualTo(ObjectTree.Tick.SOME);
+        tree.toggle(tree.rows().rows().getValue().get(2));
+        assertThat(tree.tickedProperty().get()).containsExactlyInAnyOrderElementsOf(ids);
+    }
+
+    @Test
+    void aDroppedTarballOpens() throws IOException {
+        Path tarball = Samples.chBackup("tar-plain", home).resolve("full1/metadata/shop.tar");
+
+        Fx.run(() -> model.repositories().openPath(tarball));
+
+        Fx.waitUntil(() -> model.contents().statement().get().isPresent());
+        assertThat(Fx.loaded(model.contents().statement()))
+                .startsWith("CREATE ")
+                .contains("`shop`.");
     }
 
     private static Failure mistakeAfter(NewBackupViewModel form, Runnable edit) {
-        Fx.run(edit);
-        Fx.run(form::backUp);
+        Fx.run(() -> {
+            edit.run();
+            form.backUp();
+        });
+        Fx.waitUntil(() -> form.problemProperty().get() != null);
         return Fx.get(form.problemProperty()::get);
     }
 }

@@ -99,7 +99,8 @@ class MainJobWindowTest extends WindowCase {
         click("#newBackup");
         usable("#backUp");
         click("#chooseNone");
-        click("shop");
+        type("#tickFilter", "shop");
+        click("#tick-shop");
         click("#browse");
         screenshot("new-backup");
         click("#backUp");
@@ -116,7 +117,7 @@ class MainJobWindowTest extends WindowCase {
         click("#stageAccident");
         click("Drop it");
         see("Missing");
-        click("shop.reviews");
+
         see("`stars` UInt8");
         screenshot("backups");
         click("#restore");

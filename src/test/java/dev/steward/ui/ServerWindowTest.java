@@ -6,12 +6,10 @@ import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Fx;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
-import dev.steward.ui.backups.NewBackupViewModel;
 import dev.steward.workbench.Destination;
 import java.nio.file.Files;
 import java.util.Locale;
 import java.util.Map;
-import javafx.scene.control.ListView;
 import javafx.stage.WindowEvent;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -106,12 +104,8 @@ class ServerWindowTest extends WindowCase {
         click("#newBackup");
         usable("#backUp");
         click("#chooseNone");
-        var list = (ListView<?>) usable("#databaseList");
-        Fx.run(() -> list.scrollTo(list.getItems().stream()
-                .map(item -> ((NewBackupViewModel.Candidate) item).name())
-                .toList()
-                .indexOf(database)));
-        click(database);
+        type("#tickFilter", database);
+        click("#tick-" + database);
         click("#browse");
         click("#backUp");
     }

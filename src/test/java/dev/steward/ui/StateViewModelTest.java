@@ -75,6 +75,9 @@ class StateViewModelTest extends ViewModelCase {
         PlanViewModel review = dialog(PlanViewModel.class);
         Fx.waitUntil(() -> review.plan().failureProperty().get() != null);
         assertThat(Fx.get(review.plan().failureProperty()::get)).hasMessageContaining("changed on the server");
+        Fx.run(review.plan()::retry);
+        assertThat(Fx.loaded(review.plan()).changes().get(0).diff().get()).containsPattern("- +\"v\": 2");
+        assertThat(Fx.get(review.risky()::get)).isTrue();
         Fx.run(review::dismiss);
         Fx.run(editor::dismiss);
 

@@ -147,6 +147,10 @@ class StateWindowTest extends WindowCase {
         click("#more");
         click("Move to another ID…");
         screenshot("prompt");
+        type("#answer", "shop");
+        robot.type(KeyCode.DOWN, KeyCode.ENTER);
+        see("are both " + ID);
+        robot.type(KeyCode.ESCAPE);
         type("#answer", ID + ":eu");
         click("#accept");
         applyAndClose();

@@ -132,7 +132,7 @@ abstract class WindowCase {
         return Fx.get(() -> shown(stage.getScene().getRoot())
                 .map(node -> node instanceof Labeled label
                         ? label.getText()
-                        : node instanceof CodeView code ? code.textProperty().get() : null)
+                        : node instanceof CodeView code ? code.shownText() : null)
                 .filter(Objects::nonNull)
                 .collect(joining("\n")));
     }

@@ -63,6 +63,11 @@ final class Rewind {
             notes.add(Note.info("Left alone, because they have not got that far: " + behind.size() + " of "
                     + Amounts.count(fields.size(), "partition") + "."));
         }
+        if (fields.stream().anyMatch(field -> order(field.text(), value).isEmpty())) {
+            notes.add(
+                    Note.warning(
+                            "Steward cannot tell whether this is earlier or later, or whether the tap understands it. If it is later, the rows in between will never be loaded."));
+        }
         if (fields.get(0).key().matches("lsn|scn|log_pos|log_file|gtid")) {
             notes.add(Note.warning("The source must still have its log from that position on."));
         }
@@ -77,13 +82,17 @@ final class Rewind {
 
     private static JsonNode typedLike(Bookmark.Field field, String value) {
         JsonNode old = field.value();
-        boolean fits = old.isBoolean()
-                ? value.matches("true|false")
-                : old.isTextual()
-                        ? !value.isEmpty()
-                                && (instantOf(field.text()).isEmpty()
-                                        || instantOf(value).isPresent())
-                        : NUMBER.matcher(value).matches();
+        boolean fits;
+        if (old.isBoolean()) {
+            fits = value.matches("true|false");
+        } else if (old.isIntegralNumber()) {
+            fits = value.matches("-?(0|[1-9]\\d*)");
+        } else if (!old.isTextual() || NUMBER.matcher(field.text()).matches()) {
+            fits = NUMBER.matcher(value).matches();
+        } else {
+            fits = !value.isEmpty()
+                    && (instantOf(field.text()).isEmpty() || instantOf(value).isPresent());
+        }
         if (!fits) {
             throw new BadInput(
                     "\"" + value + "\" does not fit " + field.key() + ".",
@@ -92,14 +101,23 @@ final class Rewind {
         return old.isTextual() ? TextNode.valueOf(value) : JsonNodeFactory.instance.rawValueNode(new RawValue(value));
     }
 
-    /** False where the two have no order that Steward knows. */
     private static boolean isBefore(String one, String other) {
+        return order(one, other).filter(sign -> sign < 0).isPresent();
+    }
+
+    /** Empty where the two have no order that Steward knows. Counters of a fixed width, such as binlog names, sort as text. */
+    private static Optional<Integer> order(String one, String other) {
         if (NUMBER.matcher(one).matches() && NUMBER.matcher(other).matches()) {
-            return new BigDecimal(one).compareTo(new BigDecimal(other)) < 0;
+            return Optional.of(new BigDecimal(one).compareTo(new BigDecimal(other)));
         }
         return instantOf(one)
-                .flatMap(first -> instantOf(other).map(first::isBefore))
-                .orElse(false);
+                .flatMap(first -> instantOf(other).map(first::compareTo))
+                .or(() -> Optional.of(one.compareToIgnoreCase(other))
+                        .filter(sign -> shapeOf(one).equals(shapeOf(other))));
+    }
+
+    private static String shapeOf(String text) {
+        return text.replaceAll("\\p{XDigit}", "0");
     }
 
     private static Optional<Instant> instantOf(String text) {

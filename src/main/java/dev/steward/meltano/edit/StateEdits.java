@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
@@ -20,7 +21,6 @@ import dev.steward.meltano.history.StateSource;
 import dev.steward.meltano.history.StateVersion;
 import dev.steward.meltano.state.Overlay;
 import dev.steward.meltano.state.State;
-import dev.steward.meltano.state.StateFlag;
 import dev.steward.meltano.state.StateName;
 import dev.steward.meltano.state.StateSummary;
 import dev.steward.meltano.state.States;
@@ -29,7 +29,6 @@ import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -75,6 +74,17 @@ public final class StateEdits {
         return replace((shown == null ? "Create " : "Edit ") + stateId, stateId, shown, whole);
     }
 
+    /** For an edit that was refused because its state had changed: the diff is from what the server holds now. */
+    public Plan overrule(String stateId, ObjectNode whole) {
+        State after = State.of(stateId, StateInput.requireWrapped(whole));
+        return planner.planRedating(
+                "Edit " + stateId,
+                StateChange.to(after, states.find(stateId).orElse(null)),
+                List.of(
+                        Note.risk(
+                                "The state has changed since you opened it. Your text replaces that change too; the history keeps it.")));
+    }
+
     /** Lays the input over the partial half. */
     public Plan merge(String stateId, ObjectNode input) {
         return merge("Merge into " + stateId, stateId, input);
@@ -100,6 +110,11 @@ public final class StateEdits {
         SortedMap<String, StoredState> rows = states.read(ids).requireAll();
         List<String> absent =
                 ids.stream().filter(id -> !rows.containsKey(id)).sorted().toList();
+        if (!absent.isEmpty() && !rows.isEmpty()) {
+            throw new Refusal(
+                    "There is no state " + Amounts.some(absent) + ".",
+                    "Nothing was changed. Check the IDs, or leave these out.");
+        }
         return clear(
                 rows,
                 absent.isEmpty()
@@ -170,24 +185,23 @@ public final class StateEdits {
         Map<String, StoredState> rows = states.read(
                         wanted.stream().map(State::stateId).collect(toSet()))
                 .requireAll();
-        var notes = new ArrayList<>(given);
-        notes.addAll(oddities(wanted));
+
         return planner.plan(
                 title,
                 wanted.stream()
                         .map(state -> StateChange.to(state, rows.get(state.stateId())))
                         .toList(),
-                notes);
+                given);
     }
 
     private Plan replace(String title, String stateId, @Nullable StoredState before, ObjectNode whole) {
-        State after = State.of(stateId, StateInput.requireWrapped(whole));
-        return planner.planRedating(title, StateChange.to(after, before), oddities(List.of(after)));
+        State after = State.of(requireNamed(stateId), StateInput.requireWrapped(whole));
+        return planner.planRedating(title, StateChange.to(after, before), List.of());
     }
 
     private Plan merge(String title, String stateId, ObjectNode input) {
         StoredState before = states.find(stateId).orElse(null);
-        State old = before == null ? new State(stateId, null, null) : before.state();
+        State old = before == null ? new State(requireNamed(stateId), null, null) : before.state();
         Consumer<String> refuse = path -> {
             throw new Refusal(
                     "The merge would lay an object over " + path
@@ -212,7 +226,10 @@ public final class StateEdits {
         return planner.plan(
                 verb + " " + from + " to " + to,
                 changes,
-                overwritten == null ? List.of() : List.of(Note.warning(to + " exists, and is replaced.")));
+                List.of(
+                        overwritten == null
+                                ? Note.info("There is no state " + to + " yet.")
+                                : Note.warning(to + " exists, and is replaced.")));
     }
 
     private Plan clear(SortedMap<String, StoredState> rows, List<Note> given) {
@@ -226,22 +243,20 @@ public final class StateEdits {
                 notes);
     }
 
-    private static List<Note> oddities(Collection<State> states) {
-        var odd = new EnumMap<StateFlag, List<String>>(StateFlag.class);
-        states.forEach(state -> state.fault()
-                .ifPresent(fault ->
-                        odd.computeIfAbsent(fault, absent -> new ArrayList<>()).add(state.stateId())));
-        return odd.entrySet().stream()
-                .map(fault -> Note.warning(Amounts.some(fault.getValue()) + " will be "
-                        + fault.getKey().word() + ". " + fault.getKey().meaning()))
-                .toList();
-    }
-
     private static String subjectOf(List<String> ids) {
         return ids.size() == 1 ? ids.get(0) : Amounts.count(ids.size(), "state");
     }
 
+    /** An unset shell variable gives an empty ID. */
+    private static String requireNamed(String stateId) {
+        if (stateId.isBlank()) {
+            throw new BadInput("The state ID is empty.", "Nothing was changed. Name the state.");
+        }
+        return stateId;
+    }
+
     static void requireDistinct(String from, String to) {
+        requireNamed(to);
         if (from.equals(to)) {
             throw new Refusal(
                     "The source and the target are both " + from + ".", "Nothing was changed. Name another target.");

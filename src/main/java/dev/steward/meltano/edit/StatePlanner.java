@@ -20,8 +20,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 
@@ -76,6 +78,7 @@ final class StatePlanner {
                 source.tables(), needed.stream().map(StateChange::stateId).collect(toSet()));
         lock.obstacle(session)
                 .ifPresent(refusal -> notes.add(Note.warning(refusal.problem() + " " + refusal.remedy())));
+        notes.addAll(oddities(needed));
         notes.addAll(warningsOn(needed, now));
         return new Plan(
                 title,
@@ -117,6 +120,18 @@ final class StatePlanner {
                                     + " written within the last 5 minutes. A run reads its state only at its start, and its next bookmark overwrites this change. Pause the pipeline first."));
         }
         return notes;
+    }
+
+    private static List<Note> oddities(List<StateChange> changes) {
+        var odd = new EnumMap<StateFlag, List<String>>(StateFlag.class);
+        changes.forEach(change -> Optional.ofNullable(change.after())
+                .flatMap(State::fault)
+                .ifPresent(fault ->
+                        odd.computeIfAbsent(fault, absent -> new ArrayList<>()).add(change.stateId())));
+        return odd.entrySet().stream()
+                .map(fault -> Note.warning(Amounts.some(fault.getValue()) + " will be "
+                        + fault.getKey().word() + ". " + fault.getKey().meaning()))
+                .toList();
     }
 
     private static StateChange requireStorable(StateChange change) {

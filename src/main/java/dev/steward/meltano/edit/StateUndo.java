@@ -1,5 +1,7 @@
 package dev.steward.meltano.edit;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.JournalEntry;
@@ -10,6 +12,7 @@ import dev.steward.meltano.StateTables;
 import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.history.StateSource;
 import dev.steward.meltano.state.State;
+import dev.steward.meltano.state.StateText;
 import dev.steward.meltano.state.States;
 import dev.steward.meltano.state.StoredState;
 import dev.steward.text.Amounts;
@@ -19,14 +22,41 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes back a change of states. It goes by what the server holds now, so it also mends one that was cut off. */
 public final class StateUndo {
+    private static final int DIFFS_SHOWN = 100;
+
     private StateUndo() {}
 
     public static Reversal reversal(StateHistory history) {
         return new Reversal(Set.of(WriteStates.KIND), (entry, session, job) -> reverse(entry, session, history));
+    }
+
+    /** What an entry did to states, as a diff; empty for other entries. */
+    public static String changesOf(JournalEntry entry, StateHistory history) {
+        if (entry.steps().isEmpty() || !entry.steps().get(0).kind().equals(WriteStates.KIND)) {
+            return "";
+        }
+        ObjectNode facts = entry.steps().get(0).undoFacts();
+        var source = new StateSource(entry.origin().serverId(), entry.origin().address(), StateTables.fromJson(facts));
+        UUID change = UUID.fromString(facts.path("change").asText());
+        Map<String, StoredState> replaced = history.replacedBy(source, change);
+        Map<String, StoredState> written = history.writtenBy(source, change);
+        List<String> ids = Stream.concat(replaced.keySet().stream(), written.keySet().stream())
+                .distinct()
+                .sorted()
+                .toList();
+        return ids.stream()
+                        .limit(DIFFS_SHOWN)
+                        .map(id ->
+                                "  " + id + "\n" + StateText.diff(stateOf(replaced.get(id)), stateOf(written.get(id))))
+                        .collect(joining("\n\n"))
+                + (ids.size() > DIFFS_SHOWN
+                        ? "\n\n… and " + Amounts.count(ids.size() - DIFFS_SHOWN, "more state")
+                        : "");
     }
 
     private static Plan reverse(JournalEntry entry, Session session, StateHistory history) {

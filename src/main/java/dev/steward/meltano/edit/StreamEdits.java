@@ -68,7 +68,7 @@ public final class StreamEdits {
         streams.forEach(
                 stream -> bookmarks.set(stream, bookmarkOf(from, source, stream).content()));
         return plan(
-                "Merge " + subjectOf(streams) + " from " + from + " into " + to,
+                "Copy " + subjectOf(streams) + " from " + from + " to " + to,
                 StateChange.to(State.of(to, target), before),
                 List.of());
     }

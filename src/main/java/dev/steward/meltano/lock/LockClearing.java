@@ -53,7 +53,12 @@ public final class LockClearing {
                 .map(status -> switch (status) {
                     case ACTIVE ->
                         Note.risk(
-                                "An active lock probably has a live writer. Clearing it does not stop that writer, and lets a second one in beside it.");
+                                "The lock on "
+                                        + Amounts.some(locks.stream()
+                                                .filter(lock -> lock.status() == status)
+                                                .map(Lock::stateId)
+                                                .toList())
+                                        + " is active, and probably has a live writer. Clearing it does not stop that writer, and lets a second one in beside it.");
                     case BLOCKING ->
                         Note.info(
                                 "Once a blocking lock is gone, a waiting writer gets through within about 2 s. A state write that has already failed is not repeated.");

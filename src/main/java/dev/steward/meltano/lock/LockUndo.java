@@ -23,7 +23,16 @@ public final class LockUndo {
     private LockUndo() {}
 
     public static Reversal reversal() {
-        return new Reversal(Set.of(DeleteLocks.KIND, ReturnLocks.KIND), LockUndo::reverse);
+        return new Reversal(
+                Set.of(DeleteLocks.KIND, ReturnLocks.KIND), LockUndo::reverse, LockUndo::clearedOnlyStewards);
+    }
+
+    /** After a crash, those locks are cleared in order to undo the change that took them. */
+    private static boolean clearedOnlyStewards(JournalEntry entry) {
+        return entry.steps().stream()
+                .allMatch(step -> step.kind().equals(DeleteLocks.KIND)
+                        && LockRows.fromFacts(step.undoFacts(), entry.startedAt()).stream()
+                                .allMatch(lock -> lock.lockId().startsWith(WriteLock.PREFIX)));
     }
 
     private static Plan reverse(JournalEntry entry, Session session, Job job) {

@@ -1,20 +1,29 @@
 package dev.steward.ui.backups;
 
 import dev.steward.archive.BackupSummary;
+import dev.steward.backup.place.SavedPlaces;
 import dev.steward.text.Times;
+import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
+import dev.steward.ui.control.Watch;
 import java.time.Instant;
+import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
@@ -23,16 +32,37 @@ final class BackupsView {
     private final BackupsViewModel model;
 
     @FXML
-    private Label folder;
+    private Label tally;
 
     @FXML
-    private Button chooseFolder;
+    private MenuButton repository;
+
+    @FXML
+    private MenuItem add;
+
+    @FXML
+    private MenuItem chooseFolder;
+
+    @FXML
+    private MenuItem chooseTarball;
+
+    @FXML
+    private MenuItem edit;
+
+    @FXML
+    private MenuItem forget;
+
+    @FXML
+    private Button prune;
 
     @FXML
     private Button refresh;
 
     @FXML
     private Button newBackup;
+
+    @FXML
+    private FailurePane damage;
 
     @FXML
     private LoadingPane listing;
@@ -49,32 +79,98 @@ final class BackupsView {
 
     @FXML
     void initialize() {
-        folder.textProperty().bind(model.location());
-        Tips.whenClipped(folder);
-        chooseFolder.setOnAction(event -> model.chooseFolder());
+        bindRepositories(model.repositories());
+        tally.textProperty().bind(model.location());
+        prune.disableProperty().bind(model.prunable().map(possible -> !possible));
+        prune.setOnAction(event -> model.prune());
         refresh.setOnAction(event -> model.refresh());
         newBackup.setOnAction(event -> model.newBackup());
+
+        var settings = new Button("Change the settings…");
+        settings.setOnAction(event -> model.repositories().edit());
+        listing.offer(settings);
         listing.follow(model.all());
         backupList.setCellFactory(list -> Cells.inList(this::cardOf));
         Choices.bind(backupList, model.backups());
         contents.getChildren().add(Views.of(model.contents()));
     }
 
+    private void bindRepositories(Repositories repositories) {
+        repository
+                .textProperty()
+                .bind(repositories
+                        .currentProperty()
+                        .map(SavedPlaces.Named::name)
+                        .orElse("Open a repository"));
+        repository.setOnMouseEntered(event -> repository.setTooltip(repositories
+                .currentProperty()
+                .map(named -> named.place().location())
+                .map(location -> location.isEmpty() ? null : Tips.of(location))
+                .getValue()));
+        List<MenuItem> commands = List.copyOf(repository.getItems());
+        Watch.forLifeOf(repository, repositories.saved(), saved -> {
+            repository
+                    .getItems()
+                    .setAll(saved.stream()
+                            .map(named -> itemFor(named, repositories))
+                            .toList());
+            repository.getItems().addAll(commands.subList(saved.isEmpty() ? 1 : 0, commands.size()));
+        });
+        add.setOnAction(event -> repositories.add());
+        chooseFolder.setOnAction(event -> repositories.chooseFolder());
+        chooseTarball.setOnAction(event -> repositories.chooseTarball());
+        edit.visibleProperty().bind(repositories.currentProperty().isNotNull());
+        edit.setOnAction(event -> repositories.edit());
+        forget.visibleProperty().bind(repositories.currentIsSaved());
+        forget.setOnAction(event -> repositories.forget());
+        damage.failureProperty().bind(repositories.damage());
+    }
+
+    private static MenuItem itemFor(SavedPlaces.Named named, Repositories repositories) {
+        var item = new MenuItem(named.name());
+        item.setMnemonicParsing(false);
+        item.setOnAction(event -> repositories.choose(named));
+        return item;
+    }
+
     private Node cardOf(BackupSummary backup) {
         var name = new Label(backup.name());
         name.getStyleClass().add("strong");
-        var facts = new Label(backup.holds());
-        facts.getStyleClass().add("muted");
+        name.setMaxWidth(Double.MAX_VALUE);
+        HBox.setHgrow(name, Priority.ALWAYS);
+        Tips.whenClipped(name);
+        var heading = new HBox(
+                name,
+                backup.isComplete()
+                        ? new Badge("Complete", Feather.CHECK, Tone.SUCCESS)
+                        : new Badge(
+                                Words.capitalized(backup.state().replace('_', ' ') + " ")
+                                        .strip(),
+                                Feather.ALERT_TRIANGLE,
+                                Tone.WARNING));
+        heading.getStyleClass().add("row");
         Instant started = backup.startedAt();
-        if (started != null) {
-            facts.setText(Times.relative(started, model.clock().instant()) + " · " + backup.holds());
-            facts.setTooltip(Tips.of(Times.exact(started) + ", from " + backup.host()));
-        }
-        Badge state = backup.isComplete()
-                ? new Badge("Complete", Feather.CHECK, Tone.SUCCESS)
-                : new Badge(backup.state().replace('_', ' '), Feather.ALERT_TRIANGLE, Tone.WARNING);
-        var card = new VBox(name, facts, state);
+        Label when = facts(
+                "muted",
+                started == null ? "" : Times.relative(started, model.clock().instant()),
+                backup.host(),
+                backup.size());
+        when.setOnMouseEntered(event -> when.setTooltip(started == null ? null : Tips.of(Times.exact(started))));
+        var card = new VBox(
+                heading,
+                when,
+                facts(
+                        "small-print",
+                        backup.holds(),
+                        backup.traits().layout(),
+                        !backup.isReadable() ? "" : backup.traits().encrypted() ? "encrypted" : "not encrypted"));
         card.getStyleClass().add("backup-card");
         return card;
+    }
+
+    private static Label facts(String style, String... facts) {
+        var label = new Label(Words.listed(facts));
+        label.getStyleClass().add(style);
+        return label;
     }
 }

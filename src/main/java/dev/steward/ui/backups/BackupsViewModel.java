@@ -3,40 +3,52 @@ package dev.steward.ui.backups;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupRequest;
+import dev.steward.backup.BackupResult;
+import dev.steward.backup.place.Place;
+import dev.steward.backup.place.SavedPlaces;
+import dev.steward.journal.Note;
 import dev.steward.text.Amounts;
+import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import java.time.Clock;
 import java.util.List;
-import java.util.stream.Stream;
-import javafx.beans.property.ObjectProperty;
-import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
-/** The backups in one folder. */
+/** The backups in one repository. */
 public final class BackupsViewModel implements Screen {
     private final ScreenContext context;
-    private final ObjectProperty<@Nullable Repository> repository = new SimpleObjectProperty<>();
+    private final Repositories repositories;
     private final Loadable<List<BackupSummary>> all;
     private final Choice<BackupSummary> backups = new Choice<>(BackupSummary::name);
     private final ContentsViewModel contents;
-    private @Nullable String justMade;
+    private @Nullable String awaited;
 
-    /** A request that did not succeed, so that the form need not be filled in again. */
-    private @Nullable BackupRequest lastAsked;
+    /** What was asked for and did not succeed, so that the form need not be filled in again. */
+    private NewBackupViewModel.@Nullable Form unfinished;
 
     public BackupsViewModel(ScreenContext context) {
         this.context = context;
         all = context.loadable();
-        contents = new ContentsViewModel(context);
-        if (context.connection().isSandbox()) {
-            repository.set(Repository.inFolder(context.workbench().sandbox().backups()));
-        }
+        repositories = new Repositories(context);
+        contents = new ContentsViewModel(
+                context,
+                repositories::edit,
+                this::refreshList,
+                name -> backups.selectFirst(backup -> backup.name().equals(name)));
+        repositories.currentProperty().addListener((property, old, current) -> all.clear());
+        repositories.open().valueProperty().addListener((property, old, current) -> {
+            all.clear();
+            refreshList();
+        });
+        repositories.open().failureProperty().addListener((property, old, current) -> refreshList());
         all.valueProperty().addListener((property, old, current) -> showList(current));
-        backups.selectedProperty().addListener((property, old, current) -> contents.open(repository.get(), current));
+        backups.selectedProperty()
+                .addListener((property, old, current) ->
+                        contents.open(repositories.open().get().orElse(null), current));
     }
 
     @Override
@@ -46,14 +58,28 @@ public final class BackupsViewModel implements Screen {
     }
 
     public void refreshList() {
-        Repository current = repository.get();
-        if (current != null) {
-            all.update(current::list);
+        Loadable<Repository> open = repositories.open();
+        SavedPlaces.Named named = repositories.currentProperty().get();
+        open.get().ifPresent(repository -> all.update(repository::listIfThere));
+        if (named != null && open.failureProperty().get() != null) {
+            // Opens it once more, for the message; should that work now, so will a proper opening.
+            all.update(
+                    job -> named.place().open(context.workbench().environment()).listIfThere(job));
         }
     }
 
+    public Repositories repositories() {
+        return repositories;
+    }
+
     public ObservableValue<String> location() {
-        return repository.map(Repository::location).orElse("No folder chosen");
+        return all.valueProperty()
+                .flatMap(list -> repositories
+                        .open()
+                        .valueProperty()
+                        .map(repository -> Amounts.count(list.size(), "backup")
+                                + (repository.encrypts() ? " · opened with a key" : "")))
+                .orElse("");
     }
 
     public Loadable<List<BackupSummary>> all() {
@@ -72,29 +98,37 @@ public final class BackupsViewModel implements Screen {
         return context.clock();
     }
 
-    public void chooseFolder() {
-        context.dialogs()
-                .chooseFolder("Open a folder of backups")
-                .map(Repository::inFolder)
-                .ifPresent(this::browse);
+    public ObservableValue<Boolean> prunable() {
+        return all.valueProperty()
+                .map(list -> !context.isReadOnly() && list.stream().anyMatch(BackupSummary::isStewards))
+                .orElse(false);
+    }
+
+    public void prune() {
+        repositories
+                .open()
+                .get()
+                .ifPresent(repository -> context.dialogs()
+                        .open(new PruneViewModel(context, repository, all.get().orElse(List.of()), this::refreshList)));
     }
 
     public void newBackup() {
+        SavedPlaces.Named open = repositories.currentProperty().get();
         context.dialogs()
                 .open(new NewBackupViewModel(
-                        context, repository.map(Repository::location).orElse("").getValue(), lastAsked, this::make));
+                        context,
+                        unfinished != null
+                                ? unfinished
+                                : NewBackupViewModel.Form.fresh(open != null ? open.place() : Place.at("")),
+                        this::make));
     }
 
-    private void browse(Repository other) {
-        repository.set(other);
-        all.load(other::list);
-    }
-
-    private void make(BackupRequest request) {
-        lastAsked = request;
-        String what = request.databases().size() == 1
-                ? request.databases().get(0)
-                : Amounts.count(request.databases().size(), "database");
+    private void make(NewBackupViewModel.Form form, BackupRequest request) {
+        unfinished = form;
+        List<String> databases = request.selection().databasesTouched();
+        String what = databases.isEmpty()
+                ? "all databases"
+                : databases.size() == 1 ? databases.get(0) : Amounts.count(databases.size(), "database");
         context.jobs()
                 .start(
                         "Back up " + what,
@@ -102,29 +136,38 @@ public final class BackupsViewModel implements Screen {
                                 .backups()
                                 .make(context.connection().server(), request, job)
                                 .requireComplete(),
-                        result -> String.join(
-                                " ",
-                                Stream.concat(
-                                                Stream.of("Created "
-                                                        + result.summary().name() + ": " + result.contents() + "."),
-                                                result.warnings().stream())
-                                        .toList()),
-                        result -> {
-                            lastAsked = null;
-                            justMade = result.summary().name();
-                            browse(request.repository());
-                        },
+                        result -> "Created " + result.summary().name() + ": " + result.contents() + ".",
+                        result -> made(form.place(), result),
                         failure -> {
                             refreshList();
                             context.dialogs().showFailure("The backup failed", failure);
                         });
     }
 
+    private void made(Place place, BackupResult result) {
+        unfinished = null;
+        awaited = result.summary().name();
+        SavedPlaces.Named open = repositories.currentProperty().get();
+        repositories.show(
+                open != null && open.place().equals(place)
+                        ? open
+                        : new SavedPlaces.Named(place.location().replaceFirst(".*[/\\\\](?=.)", ""), place));
+        if (!result.warnings().isEmpty()) {
+            context.dialogs()
+                    .open(new ReportViewModel(
+                            "Backup " + awaited + " was made, with warnings",
+                            result.warnings().stream().map(Note::warning).toList()));
+        }
+    }
+
     private void showList(@Nullable List<BackupSummary> list) {
+        if (list != null && repositories.open().failureProperty().get() != null) {
+            repositories.open().retry();
+        }
         backups.setRows(list);
-        if (list != null && justMade != null) {
-            backups.selectFirst(backup -> backup.name().equals(justMade));
-            justMade = null;
+        if (list != null && awaited != null) {
+            backups.selectFirst(backup -> backup.name().equals(awaited));
+            awaited = null;
         }
         backups.selectSomething();
     }

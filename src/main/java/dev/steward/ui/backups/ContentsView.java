@@ -1,29 +1,46 @@
 package dev.steward.ui.backups;
 
+import dev.steward.archive.BackupSummary;
+import dev.steward.failure.NeedsSecret;
 import dev.steward.restore.Presence;
-import dev.steward.ui.control.Badge;
-import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
+import dev.steward.schema.ObjectId;
+import dev.steward.text.Amounts;
+import dev.steward.text.Words;
+import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
-import dev.steward.ui.control.Tips;
-import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.objects.ObjectTable;
+import dev.steward.ui.objects.ObjectTree;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
-import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.TableColumn;
-import javafx.scene.control.TableView;
-import org.jspecify.annotations.Nullable;
-import org.kordamp.ikonli.Ikon;
-import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.layout.VBox;
 
 final class ContentsView {
     private final ContentsViewModel model;
+
+    @FXML
+    private VBox header;
+
+    @FXML
+    private Label backupName;
+
+    @FXML
+    private Label backupFacts;
+
+    @FXML
+    private VBox warnings;
+
+    @FXML
+    private Button verify;
+
+    @FXML
+    private Button delete;
 
     @FXML
     private LoadingPane opening;
@@ -32,16 +49,13 @@ final class ContentsView {
     private SearchField objectFilter;
 
     @FXML
+    private ToggleButton onlyDiffering;
+
+    @FXML
     private FailurePane comparisonFailure;
 
     @FXML
-    private TableView<ObjectRow> objectTable;
-
-    @FXML
-    private TableColumn<ObjectRow, ObjectRow> nameColumn;
-
-    @FXML
-    private TableColumn<ObjectRow, ObjectRow> presenceColumn;
+    private ObjectTable objectTable;
 
     @FXML
     private LoadingPane reading;
@@ -51,6 +65,12 @@ final class ContentsView {
 
     @FXML
     private Label facts;
+
+    @FXML
+    private Button timeline;
+
+    @FXML
+    private Button exportAccess;
 
     @FXML
     private Button restore;
@@ -64,43 +84,55 @@ final class ContentsView {
 
     @FXML
     void initialize() {
-        opening.follow(model.backup());
-        objectFilter.textProperty().bindBidirectional(model.filterProperty());
+        bindHeader();
+        var settings = new Button("Enter the key…");
+        Show.when(
+                settings,
+                model.opening()
+                        .failureProperty()
+                        .map(NeedsSecret.class::isInstance)
+                        .orElse(false));
+        settings.setOnAction(event -> model.editSettings());
+        opening.offer(settings);
+        opening.follow(model.opening());
+        objectFilter.textProperty().bindBidirectional(model.tree().filterProperty());
+        onlyDiffering.selectedProperty().bindBidirectional(model.tree().onlyDifferingProperty());
         comparisonFailure.failureProperty().bind(model.comparisonFailure());
-        Cells.node(nameColumn, ContentsView::labelOf);
-        Cells.node(presenceColumn, row -> badgeOf(row.presence()));
-        Choices.bind(objectTable, model.objects());
+        objectTable.follow(model.tree());
+        bindObject(model.tree().rows().selectedProperty());
+    }
 
-        ObservableValue<ObjectRow> selected = model.objects().selectedProperty();
+    private void bindHeader() {
+        Show.when(header, model.summaryProperty().isNotNull());
+        backupName.textProperty().bind(model.summaryProperty().map(BackupSummary::name));
+        backupFacts.textProperty().bind(model.facts());
+        Callout.fill(warnings, model.warnings(), Callout::of);
+        verify.disableProperty().bind(model.opening().valueProperty().isNull());
+        verify.setOnAction(event -> model.verify());
+        Show.when(delete, model.deletable());
+        delete.setOnAction(event -> model.delete());
+    }
+
+    private void bindObject(ObservableValue<ObjectTree.Row> selected) {
         reading.follow(model.statement());
-        name.textProperty().bind(selected.map(row -> row.name().toString()));
-        facts.textProperty().bind(selected.map(row -> row.entry().engine()));
+        name.textProperty().bind(selected.map(row -> row.id().toString()));
+        facts.textProperty()
+                .bind(selected.map(ObjectTree.Row::item)
+                        .map(item -> Words.listed(
+                                item.engine(),
+                                item.parts() == 0
+                                        ? ""
+                                        : Amounts.count(item.parts(), "part") + ", " + Amounts.bytes(item.bytes()))));
         statement.textProperty().bind(model.statement().valueProperty());
+        Show.when(
+                exportAccess,
+                selected.map(row -> row.id().group() == ObjectId.Group.ACCESS).orElse(false));
+        exportAccess.setOnAction(event -> model.exportAccess());
+        Show.when(timeline, exportAccess.visibleProperty().not());
+        timeline.setOnAction(event -> model.showTimeline());
+        Show.when(restore, selected.map(row -> row.id().isTable()).orElse(false));
         restore.disableProperty()
                 .bind(selected.map(row -> row.presence() == Presence.IDENTICAL).orElse(true));
         restore.setOnAction(event -> model.restoreSelected());
-    }
-
-    private static Node labelOf(ObjectRow row) {
-        Ikon icon = switch (row.entry().kind()) {
-            case TABLE, DATABASE -> Feather.GRID;
-            case DICTIONARY -> Feather.BOOK;
-            case VIEW, LIVE_VIEW, WINDOW_VIEW -> Feather.EYE;
-            case MATERIALIZED_VIEW -> Feather.ZAP;
-        };
-        var label = new Label(row.name().toString(), new FontIcon(icon));
-        label.getStyleClass().add("object-name");
-        Tips.whenClipped(label);
-        return label;
-    }
-
-    private static @Nullable Node badgeOf(@Nullable Presence presence) {
-        return presence == null
-                ? null
-                : switch (presence) {
-                    case MISSING -> new Badge("Missing", Feather.X_CIRCLE, Tone.DANGER);
-                    case DIFFERENT -> new Badge("Different", Feather.ALERT_TRIANGLE, Tone.WARNING);
-                    case IDENTICAL -> new Badge("Same", Feather.CHECK, Tone.NEUTRAL);
-                };
     }
 }

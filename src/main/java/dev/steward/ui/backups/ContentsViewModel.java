@@ -1,81 +1,131 @@
 package dev.steward.ui.backups;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.steward.archive.AccessScript;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupSummary;
-import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.Repository;
+import dev.steward.archive.Verification;
+import dev.steward.backup.BackupItem;
+import dev.steward.backup.BackupResult;
+import dev.steward.backup.Removal;
 import dev.steward.failure.Failure;
-import dev.steward.meltano.IdFilter;
+import dev.steward.journal.Note;
 import dev.steward.restore.Presence;
 import dev.steward.restore.RestorePlanner;
 import dev.steward.restore.RestoreRequest;
-import dev.steward.sql.Sql;
-import dev.steward.sql.TableName;
+import dev.steward.schema.ObjectId;
+import dev.steward.text.Amounts;
+import dev.steward.text.Words;
+import dev.steward.ui.dialog.ConfirmViewModel;
+import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
+import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
-import javafx.beans.property.SimpleStringProperty;
-import javafx.beans.property.StringProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
-/** What one backup holds, compared with the server. What is missing there comes first. */
+/** What one backup holds, compared with the server, and what can be done with it. */
 public final class ContentsViewModel {
-    private static final List<Presence> BY_URGENCY = List.of(Presence.MISSING, Presence.DIFFERENT, Presence.IDENTICAL);
+    private record Opened(Backup backup, List<BackupItem> items) {}
 
     private final ScreenContext context;
-    private final Loadable<Backup> backup;
-    private final Loadable<Map<TableName, Presence>> presence;
-    private final Loadable<List<ObjectRow>> matching;
+    private final Runnable editSettings;
+    private final Runnable listChanged;
+    private final Consumer<String> goToBackup;
+    private final ObjectProperty<@Nullable BackupSummary> summary = new SimpleObjectProperty<>();
+    private final Loadable<Opened> opened;
+    private final Loadable<Map<ObjectId, Presence>> presence;
     private final Loadable<String> statement;
-    private final Choice<ObjectRow> objects = new Choice<>(ObjectRow::name);
-    private final StringProperty filter = new SimpleStringProperty("");
+    private final ObjectTree tree = new ObjectTree();
+    private @Nullable Repository repository;
+    private @Nullable ObjectId shown;
 
-    ContentsViewModel(ScreenContext context) {
+    ContentsViewModel(ScreenContext context, Runnable editSettings, Runnable listChanged, Consumer<String> goToBackup) {
         this.context = context;
-        backup = context.loadable();
+        this.editSettings = editSettings;
+        this.listChanged = listChanged;
+        this.goToBackup = goToBackup;
+        opened = context.loadable();
         presence = context.loadable();
-        matching = context.loadable();
         statement = context.loadable();
-        backup.valueProperty().addListener((property, old, current) -> {
-            objects.setRows(null);
-            presence.clear();
-            refresh();
-            arrange();
-        });
-        presence.valueProperty().addListener((property, old, current) -> arrange());
-        filter.addListener((property, old, current) -> arrange());
-        matching.valueProperty().addListener((property, old, current) -> {
-            objects.setRows(current);
-            if (!presence.loadingProperty().get()) {
-                objects.selectSomething();
+        opened.valueProperty().addListener((property, old, current) -> showContents(current));
+        presence.valueProperty()
+                .addListener((property, old, current) ->
+                        showPresence(requireNonNullElse(old, Map.of()), requireNonNullElse(current, Map.of())));
+        tree.rows().selectedProperty().addListener((property, old, current) -> {
+            if (old == null || current == null || !old.id().equals(current.id())) {
+                showStatement();
             }
         });
-        objects.selectedProperty().addListener((property, old, current) -> showStatement());
     }
 
-    public Loadable<Backup> backup() {
-        return backup;
+    public ReadOnlyObjectProperty<@Nullable BackupSummary> summaryProperty() {
+        return summary;
     }
 
-    public Choice<ObjectRow> objects() {
-        return objects;
+    /** For its loading and failed states. */
+    public Loadable<?> opening() {
+        return opened;
+    }
+
+    public ObservableValue<String> facts() {
+        return summary.flatMap(backup -> opened.valueProperty()
+                        .map(current -> current.backup().encryption())
+                        .orElse("")
+                        .map(encryption -> Words.listed(
+                                backup.started(),
+                                backup.origin().serverVersion().isEmpty()
+                                        ? ""
+                                        : "ClickHouse " + backup.origin().serverVersion(),
+                                backup.origin().writer().isEmpty()
+                                        ? ""
+                                        : backup.isStewards() ? "by Steward" : "by ch-backup",
+                                encryption)))
+                .orElse("");
+    }
+
+    /** What a DBA must know before relying on it. */
+    public ObservableValue<List<Note>> warnings() {
+        return opened.valueProperty()
+                .map(Opened::backup)
+                .map(backup -> Stream.of(
+                                Stream.of(("This backup is "
+                                                        + backup.summary()
+                                                                .state()
+                                                                .replace('_', ' ') + ", and may lack anything. "
+                                                        + backup.summary().error())
+                                                .strip())
+                                        .filter(any -> !backup.summary().isComplete()),
+                                backup.gaps().stream()
+                                        .filter(gap -> !gap.equals(BackupResult.NOT_HELD))
+                                        .limit(2),
+                                Stream.of("It lacks the credentials of "
+                                                + Amounts.some(backup.manifest().masked()) + ".")
+                                        .filter(any ->
+                                                !backup.manifest().masked().isEmpty()))
+                        .flatMap(words -> words)
+                        .map(Note::warning)
+                        .toList());
+    }
+
+    public ObjectTree tree() {
+        return tree;
     }
 
     public Loadable<String> statement() {
         return statement;
-    }
-
-    public StringProperty filterProperty() {
-        return filter;
     }
 
     /** The backup can be browsed all the same. */
@@ -83,14 +133,63 @@ public final class ContentsViewModel {
         return presence.failureProperty();
     }
 
+    public ObservableValue<Boolean> deletable() {
+        return summary.map(backup -> backup.isStewards() && !context.isReadOnly())
+                .orElse(false);
+    }
+
+    public void editSettings() {
+        editSettings.run();
+    }
+
+    public void verify() {
+        opened.get().map(Opened::backup).ifPresent(backup -> {
+            Repository source = requireNonNull(repository);
+            // Opened anew, so that nothing is taken from memory.
+            context.jobs()
+                    .start(
+                            "Verify " + backup.name(),
+                            job -> Verification.of(source.open(backup.name()), job),
+                            result -> result.faults().isEmpty()
+                                    ? "Complete and whole."
+                                    : Amounts.count(result.faults().size(), "fault") + ".",
+                            this::report,
+                            failure -> context.dialogs()
+                                    .showFailure("Backup " + backup.name() + " did not pass", failure));
+        });
+    }
+
+    public void delete() {
+        var removal = new Removal(requireNonNull(repository), List.of(requireNonNull(summary.get())));
+        context.dialogs()
+                .open(new ConfirmViewModel(
+                        removal.title() + "?",
+                        String.join(" ", removal.warnings()),
+                        "Delete",
+                        () -> PruneViewModel.carryOut(context, removal, listChanged)));
+    }
+
+    public void showTimeline() {
+        selectedObject()
+                .ifPresent(id -> context.dialogs()
+                        .open(new TimelineViewModel(context, requireNonNull(repository), id, goToBackup)));
+    }
+
+    public void exportAccess() {
+        opened.get()
+                .map(Opened::backup)
+                .ifPresent(backup ->
+                        context.saveText("Export users and roles", "access.sql", job -> AccessScript.of(backup)));
+    }
+
     public void restoreSelected() {
-        objects.selected().ifPresent(object -> {
+        selectedObject().ifPresent(id -> {
             // The plan says where rows stay behind, and asks before it uses an unfinished backup.
-            var request = new RestoreRequest(backup.get().orElseThrow(), List.of(object.name()), true, true);
+            var request = new RestoreRequest(opened.get().orElseThrow().backup(), List.of(id.table()), true, true);
             context.dialogs()
                     .open(new PlanViewModel(
                             context,
-                            "Restore " + object.name(),
+                            "Restore " + id,
                             "Restore",
                             job -> RestorePlanner.plan(
                                     request, context.connection().server(), job),
@@ -98,41 +197,74 @@ public final class ContentsViewModel {
         });
     }
 
-    void open(@Nullable Repository repository, @Nullable BackupSummary summary) {
-        if (repository == null || summary == null) {
-            backup.clear();
-        } else {
-            backup.load(job -> repository.open(summary.name()));
+    void open(@Nullable Repository source, @Nullable BackupSummary backup) {
+        repository = source;
+        summary.set(backup);
+        if (source == null || backup == null) {
+            opened.clear();
+            return;
         }
+        opened.load(job -> {
+            Backup read = source.open(backup.name());
+            return new Opened(read, BackupItem.allIn(read));
+        });
     }
 
     void refresh() {
-        backup.get()
-                .ifPresent(open -> presence.update(
-                        job -> Presence.of(open, context.connection().server().session(job), job)));
+        opened.get()
+                .ifPresent(current -> presence.update(job -> Presence.of(
+                        current.backup(), context.connection().server().session(job), job)));
     }
 
-    private void arrange() {
-        Collection<DatabaseEntry> databases =
-                backup.get().map(Backup::databases).orElse(List.of());
-        Map<TableName, Presence> known = presence.get().orElse(Map.of());
-        Predicate<String> wanted = IdFilter.search(filter.get());
-        matching.update(job -> databases.stream()
-                .flatMap(database -> database.objects().stream())
-                .filter(entry -> wanted.test(entry.name().toString()))
-                .map(entry -> new ObjectRow(entry, known.get(entry.name())))
-                .sorted(Comparator.comparing(
-                        row -> BY_URGENCY.indexOf(requireNonNullElse(row.presence(), Presence.IDENTICAL))))
-                .toList());
+    private Optional<ObjectId> selectedObject() {
+        return tree.rows().selected().filter(ObjectTree.Row::isObject).map(ObjectTree.Row::id);
+    }
+
+    /** From one backup to the next, the same object stays in view. */
+    private void showContents(@Nullable Opened current) {
+        presence.clear();
+        tree.show(current == null ? List.of() : current.items());
+        if (current != null && shown != null) {
+            tree.reveal(shown);
+        }
+        refresh();
+    }
+
+    /** What has newly gone missing is most likely what the user has come for. */
+    private void showPresence(Map<ObjectId, Presence> before, Map<ObjectId, Presence> now) {
+        tree.compare(now);
+        boolean unchosen = tree.rows().selected().isEmpty();
+        now.entrySet().stream()
+                .filter(object -> object.getKey().isTable()
+                        && (unchosen
+                                || (object.getValue() == Presence.MISSING
+                                        && before.getOrDefault(object.getKey(), Presence.MISSING) != Presence.MISSING)))
+                .min(Map.Entry.<ObjectId, Presence>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
+                .map(Map.Entry::getKey)
+                .ifPresent(tree::reveal);
     }
 
     private void showStatement() {
         statement.clear();
-        backup.get()
-                .ifPresent(open -> objects.selected()
-                        .map(ObjectRow::name)
-                        .ifPresent(name -> statement.load(job -> open.definitionOf(name)
-                                .create(Sql.of("?", name), null)
-                                .text())));
+        opened.get()
+                .map(Opened::backup)
+                .ifPresent(backup -> selectedObject().ifPresent(id -> {
+                    shown = id;
+                    statement.load(job -> id.group() == ObjectId.Group.ACCESS
+                            ? backup.statementOf(id)
+                            : backup.definitionOf(id).create(id.sql(), null).text());
+                }));
+    }
+
+    private void report(Verification result) {
+        Stream<Note> findings = result.faults().isEmpty()
+                ? Stream.of(Note.info(result.extent() + " were read and checked."))
+                : result.faults().stream().map(Note::risk);
+        context.dialogs()
+                .open(new ReportViewModel(
+                        "Backup " + result.backup()
+                                + (result.faults().isEmpty() ? " is complete and whole" : " did not pass"),
+                        Stream.concat(findings, result.notes().stream().map(Note::info))
+                                .toList()));
     }
 }

@@ -1,28 +1,31 @@
 package dev.steward.ui.backups;
 
+import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
-import dev.steward.text.Amounts;
-import dev.steward.ui.backups.NewBackupViewModel.Candidate;
-import dev.steward.ui.control.Cells;
+import dev.steward.journal.Note;
+import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
-import javafx.collections.FXCollections;
+import dev.steward.ui.control.SearchField;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.objects.ObjectTable;
+import java.util.List;
 import javafx.fxml.FXML;
-import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
-import javafx.scene.control.ListView;
 import javafx.scene.control.TextField;
-import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
 
 final class NewBackupView {
     private final NewBackupViewModel model;
 
     @FXML
     private Label scope;
+
+    @FXML
+    private SearchField tickFilter;
 
     @FXML
     private Hyperlink chooseAll;
@@ -34,7 +37,10 @@ final class NewBackupView {
     private LoadingPane listing;
 
     @FXML
-    private ListView<Candidate> databaseList;
+    private ObjectTable tickTable;
+
+    @FXML
+    private CheckBox globals;
 
     @FXML
     private TextField targetFolder;
@@ -43,7 +49,22 @@ final class NewBackupView {
     private Button browse;
 
     @FXML
-    private TextField backupName;
+    private Button editPlace;
+
+    @FXML
+    private TextField newName;
+
+    @FXML
+    private Label encryption;
+
+    @FXML
+    private CheckBox plainSecrets;
+
+    @FXML
+    private VBox sharing;
+
+    @FXML
+    private CheckBox acceptSharing;
 
     @FXML
     private FailurePane problem;
@@ -61,30 +82,30 @@ final class NewBackupView {
     @FXML
     void initialize() {
         scope.setText(BackupResult.NOT_HELD);
-        chooseAll.setOnAction(event -> model.chooseAll(true));
-        chooseNone.setOnAction(event -> model.chooseAll(false));
-        listing.follow(model.databases());
-        databaseList.itemsProperty().bind(model.databases().valueProperty().map(FXCollections::observableList));
-        databaseList.setCellFactory(list -> Cells.inList(NewBackupView::rowOf));
-        targetFolder.textProperty().bindBidirectional(model.folderProperty());
+        tickFilter.textProperty().bindBidirectional(model.tree().filterProperty());
+        chooseAll.setOnAction(event -> model.tree().tickAll(true));
+        chooseNone.setOnAction(event -> model.tree().tickAll(false));
+        listing.follow(model.objects());
+        tickTable.follow(model.tree());
+        globals.selectedProperty().bindBidirectional(model.globalsProperty());
+
+        targetFolder.textProperty().bindBidirectional(model.locationProperty());
         browse.setOnAction(event -> model.chooseFolder());
-        backupName.textProperty().bindBidirectional(model.nameProperty());
+        editPlace.setOnAction(event -> model.editPlace());
+        newName.textProperty().bindBidirectional(model.nameProperty());
+        encryption.textProperty().bind(model.encryption());
+        Show.when(plainSecrets, model.keyless());
+        plainSecrets.selectedProperty().bindBidirectional(model.plainSecretsProperty());
+
+        Callout.fill(
+                sharing,
+                model.sharedProperty().map(shared -> shared ? List.of(Note.risk(BackupRequest.SHARING_WARNING)) : null),
+                Callout::of);
+        Show.when(acceptSharing, model.sharedProperty());
+        acceptSharing.selectedProperty().bindBidirectional(model.sharingAcceptedProperty());
         problem.failureProperty().bind(model.problemProperty());
         dismiss.setOnAction(event -> model.dismiss());
-        backUp.disableProperty().bind(model.databases().valueProperty().isNull());
+        backUp.disableProperty().bind(model.ready().not());
         backUp.setOnAction(event -> model.backUp());
-    }
-
-    private static Node rowOf(Candidate database) {
-        var tick = new CheckBox(database.name());
-        tick.setMnemonicParsing(false);
-        tick.selectedProperty().bindBidirectional(database.chosen());
-        tick.setMaxWidth(Double.MAX_VALUE);
-        HBox.setHgrow(tick, Priority.ALWAYS);
-        var size = new Label(Amounts.count(database.objects(), "object"));
-        size.getStyleClass().add("muted");
-        var row = new HBox(tick, size);
-        row.getStyleClass().add("row");
-        return row;
     }
 }

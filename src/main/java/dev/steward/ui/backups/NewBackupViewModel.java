@@ -1,111 +1,219 @@
 package dev.steward.ui.backups;
 
-import dev.steward.archive.Repository;
-import dev.steward.backup.BackupMaker;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.backup.BackupItem;
 import dev.steward.backup.BackupRequest;
-import dev.steward.clickhouse.Server;
+import dev.steward.backup.Selection;
+import dev.steward.backup.place.Place;
+import dev.steward.backup.place.SavedPlaces;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
-import dev.steward.job.Job;
-import dev.steward.schema.LiveDatabase;
-import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import javafx.beans.binding.BooleanExpression;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyBooleanProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
+import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** Asks what to back up and where. */
 public final class NewBackupViewModel extends DialogModel {
-    /** A database that can be ticked. */
-    public record Candidate(String name, long objects, BooleanProperty chosen) {}
+    /**
+     * What the form holds.
+     *
+     * @param ticked null for everything
+     */
+    record Form(Place place, String name, @Nullable Set<ObjectId> ticked, boolean globals) {
+        static Form fresh(Place place) {
+            return new Form(place, "", null, true);
+        }
+    }
+
+    private record Checked(Form form, BackupRequest request, boolean needsConsent) {}
 
     private final ScreenContext context;
-    private final Consumer<BackupRequest> start;
-    private final Loadable<List<Candidate>> databases;
-    private final StringProperty folder;
-    private final StringProperty name = new SimpleStringProperty("");
-    private final ObjectProperty<@Nullable Failure> problem = new SimpleObjectProperty<>();
+    private final Loadable<List<BackupItem>> objects;
+    private final Loadable<Checked> check;
+    private final ObjectTree tree = new ObjectTree();
+    private final ObjectProperty<Place> place;
+    private final StringProperty location = new SimpleStringProperty("");
+    private final StringProperty name;
+    private final BooleanProperty globals;
+    private final BooleanProperty plainSecrets = new SimpleBooleanProperty();
+    private final BooleanProperty shared = new SimpleBooleanProperty();
+    private final BooleanProperty sharingAccepted = new SimpleBooleanProperty();
 
-    NewBackupViewModel(
-            ScreenContext context, String folder, @Nullable BackupRequest earlier, Consumer<BackupRequest> start) {
+    NewBackupViewModel(ScreenContext context, Form form, BiConsumer<Form, BackupRequest> start) {
         this.context = context;
-        this.start = start;
-        this.folder = new SimpleStringProperty(
-                earlier == null ? folder : earlier.repository().location());
-        name.set(earlier == null ? "" : earlier.name());
-        databases = context.loadable();
-        databases.load(job ->
-                candidates(database -> earlier == null || earlier.databases().contains(database), job));
+        place = new SimpleObjectProperty<>(form.place());
+        name = new SimpleStringProperty(form.name());
+        globals = new SimpleBooleanProperty(form.globals());
+        objects = context.loadable();
+        check = context.loadable();
+        location.set(form.place().location());
+        location.addListener((property, old, current) -> {
+            shared.set(false);
+            sharingAccepted.set(false);
+        });
+        objects.valueProperty().addListener((property, old, all) -> {
+            tree.show(requireNonNullElse(all, List.of()));
+            if (form.ticked() == null) {
+                tree.tickAll(true);
+            } else {
+                tree.tickedProperty().set(form.ticked());
+            }
+        });
+        check.valueProperty().addListener((property, old, checked) -> {
+            if (checked != null && checked.needsConsent()) {
+                shared.set(true);
+            } else if (checked != null) {
+                close();
+                start.accept(checked.form(), checked.request());
+            }
+        });
+        objects.load(job -> BackupItem.allOn(context.connection().server(), job));
     }
 
-    public Loadable<List<Candidate>> databases() {
-        return databases;
+    public Loadable<List<BackupItem>> objects() {
+        return objects;
     }
 
-    public StringProperty folderProperty() {
-        return folder;
+    public ObjectTree tree() {
+        return tree;
+    }
+
+    public StringProperty locationProperty() {
+        return location;
     }
 
     public StringProperty nameProperty() {
         return name;
     }
 
-    public ReadOnlyObjectProperty<@Nullable Failure> problemProperty() {
-        return problem;
+    public BooleanProperty globalsProperty() {
+        return globals;
     }
 
-    public void chooseAll(boolean chosen) {
-        databases
-                .get()
-                .ifPresent(all -> all.forEach(database -> database.chosen().set(chosen)));
+    public BooleanProperty plainSecretsProperty() {
+        return plainSecrets;
+    }
+
+    /** ch-backup's configuration may or may not have a key. */
+    public ObservableValue<String> encryption() {
+        return place.map(current -> !current.key().isEmpty() || current.keyFile() != null
+                ? "Encrypted."
+                : current.chBackupConfig() != null
+                        ? "Encrypted if ch-backup's configuration has a key."
+                        : "Not encrypted, so passwords and keys in statements are left out.");
+    }
+
+    public ObservableValue<Boolean> keyless() {
+        return place.map(current -> current.key().isEmpty() && current.keyFile() == null);
+    }
+
+    /** Known after the first try. */
+    public ReadOnlyBooleanProperty sharedProperty() {
+        return shared;
+    }
+
+    public BooleanProperty sharingAcceptedProperty() {
+        return sharingAccepted;
+    }
+
+    public ReadOnlyObjectProperty<@Nullable Failure> problemProperty() {
+        return check.failureProperty();
+    }
+
+    public BooleanExpression ready() {
+        return objects.valueProperty()
+                .isNotNull()
+                .and(check.loadingProperty().not())
+                .and(shared.not().or(sharingAccepted));
     }
 
     public void chooseFolder() {
-        context.dialogs().chooseFolder("Back up into").map(Path::toString).ifPresent(folder::set);
+        context.dialogs().chooseFolder("Back up into").map(Path::toString).ifPresent(location::set);
+    }
+
+    public void editPlace() {
+        context.dialogs()
+                .open(new PlaceViewModel(
+                        context, new SavedPlaces.Named("", chosenPlace()), false, (named, remember) -> {
+                            place.set(named.place());
+                            location.set(named.place().location());
+                            if (remember) {
+                                context.jobs()
+                                        .read(
+                                                job -> context.workbench()
+                                                        .places()
+                                                        .save(named, job),
+                                                saved -> {},
+                                                failure -> context.dialogs()
+                                                        .showFailure("The repository was not saved", failure));
+                            }
+                        }));
     }
 
     public void backUp() {
-        try {
-            BackupRequest request = request();
-            close();
-            start.accept(request);
-        } catch (BadInput mistake) {
-            problem.set(mistake);
+        Set<ObjectId> ticked = tree.tickedProperty().get();
+        var form = new Form(chosenPlace(), name.get().strip(), ticked, globals.get());
+        List<BackupItem> all = objects.get().orElse(List.of());
+        var consent = EnumSet.of(BackupRequest.Consent.SHARED_REPOSITORY);
+        if (plainSecrets.get()) {
+            consent.add(BackupRequest.Consent.PLAIN_SECRETS);
         }
+        boolean accepted = sharingAccepted.get();
+        check.load(job -> {
+            Selection selection = selectionOf(ticked, all, form.globals());
+            var request = new BackupRequest(
+                    form.place().open(context.workbench().environment()), form.name(), selection, consent);
+            return new Checked(form, request, !accepted && request.repository().isShared(job));
+        });
     }
 
-    private BackupRequest request() {
-        List<String> chosen = databases.get().orElse(List.of()).stream()
-                .filter(database -> database.chosen().get())
-                .map(Candidate::name)
-                .toList();
-        if (chosen.isEmpty()) {
-            throw new BadInput("No database is ticked.", "Tick at least one.");
-        }
-        return new BackupRequest(Repository.at(folder.get().strip()), name.get().strip(), chosen);
+    @Override
+    public void dismiss() {
+        check.clear();
+        close();
     }
 
-    private List<Candidate> candidates(Predicate<String> ticked, Job job) {
-        Server server = context.connection().server();
-        List<LiveDatabase> all = BackupMaker.databasesOf(server, List.of(), job);
-        Map<String, Long> sizes = new LiveSchema(server.session(job)).sizes(all);
-        return all.stream()
-                .map(database -> new Candidate(
-                        database.name(),
-                        sizes.getOrDefault(database.name(), 0L),
-                        new SimpleBooleanProperty(ticked.test(database.name()))))
-                .toList();
+    private Place chosenPlace() {
+        return place.get().movedTo(location.get().strip());
+    }
+
+    private static Selection selectionOf(Set<ObjectId> ticked, List<BackupItem> all, boolean globals) {
+        if (ticked.isEmpty()) {
+            throw new BadInput("Nothing is ticked.", "Tick at least one database or table.");
+        }
+        if (all.stream().map(BackupItem::id).allMatch(ticked::contains)) {
+            return new Selection(List.of(), List.of(), globals);
+        }
+        return new Selection(
+                ticked.stream()
+                        .filter(id -> !id.isTable())
+                        .map(ObjectId::database)
+                        .sorted()
+                        .toList(),
+                ticked.stream()
+                        .filter(id -> id.isTable() && !ticked.contains(ObjectId.ofDatabase(id.database())))
+                        .map(ObjectId::table)
+                        .sorted()
+                        .toList(),
+                globals);
     }
 }

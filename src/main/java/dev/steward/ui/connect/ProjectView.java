@@ -66,7 +66,9 @@ final class ProjectView {
         Watch.forLifeOf(
                 environment,
                 model.environments(),
-                names -> environment.getItems().setAll(names));
+                names -> environment
+                        .getItems()
+                        .addAll(names.subList(environment.getItems().size(), names.size())));
         environment.valueProperty().bindBidirectional(model.environmentProperty());
         envFile.textProperty().bind(model.envFileName());
         envFile.setOnAction(event -> model.chooseEnvFile());

@@ -1,5 +1,6 @@
 package dev.steward.ui.control;
 
+import dev.steward.journal.Note;
 import java.util.List;
 import java.util.function.Function;
 import javafx.beans.value.ObservableValue;
@@ -29,5 +30,15 @@ public final class Callout extends HBox {
             box.getChildren().setAll(all.stream().map(callout).toList());
             Show.when(box, !all.isEmpty());
         });
+    }
+
+    public static Callout of(Note note) {
+        return new Callout(
+                note.text(),
+                switch (note.level()) {
+                    case INFO -> Tone.NEUTRAL;
+                    case WARNING -> Tone.WARNING;
+                    case RISK -> Tone.DANGER;
+                });
     }
 }

@@ -2,6 +2,7 @@ package dev.steward.ui.control;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.steward.sql.Secrets;
 import java.util.Map;
 import javafx.beans.NamedArg;
 import javafx.beans.binding.Bindings;
@@ -16,6 +17,7 @@ import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
+import javafx.scene.control.ToggleButton;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
 import javafx.scene.layout.HBox;
@@ -27,7 +29,7 @@ import org.fxmisc.richtext.CodeArea;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** Highlighted text that can be selected and copied. A long one is shown in parts. */
+/** Highlighted text that can be selected and copied. A long one is shown in parts, and SQL without its credentials until asked. */
 public final class CodeView extends VBox {
     /** Laying out more than this at once would hold up the JavaFX thread. */
     private static final int PART_LENGTH = 20_000;
@@ -36,6 +38,7 @@ public final class CodeView extends VBox {
 
     private final StringProperty text = new SimpleStringProperty("");
     private final IntegerProperty part = new SimpleIntegerProperty();
+    private final ToggleButton reveal = new ToggleButton("Show secrets", new FontIcon(Feather.EYE));
     private final CodeArea area = new CodeArea();
     private final Syntax syntax;
 
@@ -44,14 +47,22 @@ public final class CodeView extends VBox {
         area.setEditable(false);
         // Wrapping would blur the nesting that the indent shows.
         area.setWrapText(syntax != Syntax.JSON);
-        text.addListener((property, old, current) -> turnTo(0));
+        text.addListener((property, old, current) -> {
+            reveal.setSelected(false);
+            turnTo(0);
+        });
+        reveal.getStyleClass().add("small");
+        reveal.setOnAction(event -> turnTo(part.get()));
+        Show.when(reveal, false);
 
         var copy = new Button("Copy", new FontIcon(Feather.COPY));
         copy.getStyleClass().addAll("small", "copy");
         copy.setOnAction(event -> Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, whole())));
-        StackPane.setAlignment(copy, Pos.BOTTOM_RIGHT);
-        StackPane.setMargin(copy, new Insets(8, 16, 8, 8));
-        var page = new StackPane(new VirtualizedScrollPane<>(area), copy);
+        var tools = new HBox(8, reveal, copy);
+        tools.setMaxSize(USE_PREF_SIZE, USE_PREF_SIZE);
+        StackPane.setAlignment(tools, Pos.BOTTOM_RIGHT);
+        StackPane.setMargin(tools, new Insets(8, 16, 16, 8));
+        var page = new StackPane(new VirtualizedScrollPane<>(area), tools);
         setVgrow(page, Priority.ALWAYS);
         getChildren().addAll(page, pager());
         getStyleClass().add("code-view");
@@ -59,6 +70,11 @@ public final class CodeView extends VBox {
 
     public StringProperty textProperty() {
         return text;
+    }
+
+    /** What can be read on the screen. */
+    public String shownText() {
+        return area.getText();
     }
 
     private Node pager() {
@@ -83,7 +99,10 @@ public final class CodeView extends VBox {
 
     private void turnTo(int index) {
         part.set(index);
-        String shown = whole().substring(startOf(index), startOf(index + 1))
+        String plain = whole().substring(startOf(index), startOf(index + 1));
+        String masked = syntax == Syntax.SQL ? Secrets.masked(plain) : plain;
+        Show.when(reveal, !masked.equals(plain));
+        String shown = (reveal.isSelected() ? plain : masked)
                 .replace("\r", "")
                 .replaceAll("(?m)(?:^|\\G).{" + LONGEST_LINE + "}(?=.)", "$0\n");
         area.replaceText(shown);

@@ -3,10 +3,12 @@ package dev.steward.ui.control;
 import dev.steward.ui.jobs.Loadable;
 import javafx.animation.FadeTransition;
 import javafx.beans.binding.BooleanBinding;
+import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressIndicator;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import javafx.util.Duration;
@@ -19,6 +21,7 @@ public final class LoadingPane extends StackPane {
     /** A read that ends sooner than this should not flash a spinner. */
     private static final Duration SPINNER_DELAY = Duration.millis(200);
 
+    private final HBox remedies = new HBox(8);
     private @Nullable Node idle;
 
     public LoadingPane() {
@@ -32,6 +35,11 @@ public final class LoadingPane extends StackPane {
 
     public void setIdle(Node idle) {
         this.idle = idle;
+    }
+
+    /** A button beside "Try again", for failures that the user can mend elsewhere. Set it before following. */
+    public void offer(Button remedy) {
+        remedies.getChildren().add(remedy);
     }
 
     public void follow(Loadable<?> source) {
@@ -67,13 +75,15 @@ public final class LoadingPane extends StackPane {
         return spinner;
     }
 
-    private static Node failure(Loadable<?> source) {
+    private Node failure(Loadable<?> source) {
         var pane = new FailurePane();
         pane.failureProperty().bind(source.failureProperty());
         pane.setMaxWidth(560);
         var retry = new Button("Try again", new FontIcon(Feather.REFRESH_CW));
         retry.setOnAction(event -> source.retry());
-        var box = new VBox(pane, retry);
+        remedies.getChildren().add(retry);
+        remedies.setAlignment(Pos.CENTER);
+        var box = new VBox(pane, remedies);
         box.getStyleClass().add("failed-state");
         return box;
     }

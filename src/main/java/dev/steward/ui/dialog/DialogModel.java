@@ -17,6 +17,11 @@ public abstract class DialogModel {
         close();
     }
 
+    /** Whether closing the window now would lose work. */
+    public boolean hasUnsavedWork() {
+        return false;
+    }
+
     protected final void close() {
         closed.set(true);
     }

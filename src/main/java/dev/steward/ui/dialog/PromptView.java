@@ -8,6 +8,8 @@ import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.TextField;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
 
 final class PromptView {
     private final PromptViewModel model;
@@ -50,6 +52,20 @@ final class PromptView {
         suggestions.getSelectionModel().selectedItemProperty().addListener((property, old, picked) -> {
             if (picked != null && suggestions.isFocused()) {
                 answer.setText(picked);
+            }
+        });
+        answer.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getCode() == KeyCode.DOWN && !suggestions.getItems().isEmpty()) {
+                suggestions.requestFocus();
+                suggestions.getSelectionModel().clearSelection();
+                suggestions.getSelectionModel().selectFirst();
+                key.consume();
+            }
+        });
+        suggestions.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getCode() == KeyCode.ENTER) {
+                model.accept();
+                key.consume();
             }
         });
         dismiss.setOnAction(event -> model.dismiss());

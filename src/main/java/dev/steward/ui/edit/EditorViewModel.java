@@ -105,13 +105,18 @@ public final class EditorViewModel extends DialogModel {
 
     @Override
     public void dismiss() {
-        if (text.get().equals(draft.get().orElse(""))) {
+        if (!hasUnsavedWork()) {
             close();
         } else {
             reviewer.context()
                     .dialogs()
                     .open(new ConfirmViewModel("Discard your edit?", "It has not been saved.", "Discard", this::close));
         }
+    }
+
+    @Override
+    public boolean hasUnsavedWork() {
+        return !text.get().equals(draft.get().orElse(""));
     }
 
     private void rewrite(Function<ObjectNode, JsonNode> change) {

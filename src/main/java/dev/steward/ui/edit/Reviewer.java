@@ -19,6 +19,8 @@ record Reviewer(ScreenContext context, Runnable afterwards) {
                 verb,
                 job -> planner.apply(context.workbench().edits(context.connection(), job)),
                 afterwards);
+        // A refusal often means that what is on the screen is out of date.
+        review.plan().failureProperty().addListener((property, old, failure) -> afterwards.run());
         context.dialogs().open(review);
         return review;
     }

@@ -1,13 +1,16 @@
 package dev.steward.ui.edit;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.failure.Refusal;
 import dev.steward.job.Work;
 import dev.steward.journal.Plan;
+import dev.steward.meltano.edit.Overtaken;
 import dev.steward.meltano.edit.StateEdits;
 import dev.steward.meltano.edit.StateInput;
 import dev.steward.meltano.exchange.StateImport;
 import dev.steward.meltano.history.StateVersion;
 import dev.steward.meltano.state.Bookmark;
+import dev.steward.meltano.state.StateFlag;
 import dev.steward.meltano.state.StateText;
 import dev.steward.meltano.state.StoredState;
 import dev.steward.text.Amounts;
@@ -15,7 +18,9 @@ import dev.steward.ui.dialog.PromptViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -51,6 +56,15 @@ public final class StateActions {
                         "Continue"),
                 "",
                 (id, done) -> {
+                    if (knownIds.get().contains(id)) {
+                        context.dialogs()
+                                .showFailure(
+                                        "New state",
+                                        new Refusal(
+                                                "There is a state " + id + " already.",
+                                                "Choose another ID, or edit that state."));
+                        return;
+                    }
                     done.run();
                     openEditor(
                                     "Create " + id,
@@ -62,12 +76,24 @@ public final class StateActions {
                 });
     }
 
+    /** Once the edit has been refused because the state changed, it can be reviewed against the new one. */
     public void edit(StoredState shown) {
-        openEditor(
-                "Edit " + shown.stateId(),
-                "This is what a run would start from. Saving replaces both halves.",
-                job -> StateText.draft(shown.state()),
-                (edits, json) -> edits.edit(shown.stateId(), shown, json));
+        var overtaken = new AtomicBoolean();
+        String explanation = shown.state().fault().equals(Optional.of(StateFlag.UNREADABLE))
+                ? "This is as much of the state as could be laid out. Saving replaces both halves."
+                : "This is what a run would start from. Saving replaces both halves.";
+        openEditor("Edit " + shown.stateId(), explanation, job -> StateText.draft(shown.state()), (edits, json) -> {
+            try {
+                return overtaken.get()
+                        ? edits.overrule(shown.stateId(), json)
+                        : edits.edit(shown.stateId(), shown, json);
+            } catch (Overtaken refusal) {
+                overtaken.set(true);
+                throw new Refusal(
+                        refusal.problem(),
+                        "Nothing was changed, and your text is kept. A run may be under way. Try again to compare your text with the new state.");
+            }
+        });
     }
 
     public void mergeText(String id) {

@@ -8,6 +8,7 @@ import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
 import javafx.beans.property.ReadOnlyObjectProperty;
@@ -65,6 +66,12 @@ final class JournalView {
     private Label message;
 
     @FXML
+    private SearchField entryFilter;
+
+    @FXML
+    private CodeView changes;
+
+    @FXML
     private CodeView script;
 
     JournalView(JournalViewModel model) {
@@ -92,15 +99,20 @@ final class JournalView {
         selection.visibleProperty().bind(selected.isNotNull());
         title.textProperty().bind(selected.map(JournalEntry::title));
         origin.textProperty()
-                .bind(selected.map(entry -> "%s, by %s as %s on %s\nEntry %s"
+                .bind(selected.map(entry -> "%s, by %s%s on %s\nEntry %s"
                         .formatted(
                                 Times.exact(entry.startedAt()),
                                 entry.origin().localUser(),
-                                entry.origin().serverUser(),
+                                entry.origin().serverUser().isEmpty()
+                                        ? ""
+                                        : " as " + entry.origin().serverUser(),
                                 entry.origin().address(),
                                 entry.id())));
         Show.text(message, selected.map(JournalEntry::message));
         script.textProperty().bind(selected.map(JournalEntry::script));
+        entryFilter.textProperty().bindBidirectional(model.filterProperty());
+        changes.textProperty().bind(model.changes());
+        Show.when(changes, changes.textProperty().isNotEmpty());
         obstacle.textProperty().bind(model.obstacle());
         undoEntry.disableProperty().bind(obstacle.textProperty().isNotEmpty());
         undoEntry.setOnAction(event -> model.undoSelected());

@@ -3,13 +3,19 @@ package dev.steward.ui.journal;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
+import dev.steward.meltano.IdFilter;
+import dev.steward.meltano.edit.StateUndo;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import java.time.Clock;
+import java.util.List;
+import java.util.function.Predicate;
 import javafx.beans.binding.Bindings;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
@@ -17,14 +23,23 @@ import org.jspecify.annotations.Nullable;
 public final class JournalViewModel implements Screen {
     private final ScreenContext context;
     private final Loadable<Journal.Contents> contents;
+    private final Loadable<String> changes;
+    private final StringProperty filter = new SimpleStringProperty("");
     private final Choice<JournalEntry> entries = new Choice<>(JournalEntry::id);
 
     public JournalViewModel(ScreenContext context) {
         this.context = context;
         contents = context.loadable();
-        contents.valueProperty().addListener((property, old, current) -> {
-            entries.setRows(current == null ? null : current.entries());
-            entries.selectSomething();
+        changes = context.loadable();
+        contents.valueProperty().addListener((property, old, current) -> narrow());
+        filter.addListener((property, old, current) -> narrow());
+        entries.selectedProperty().addListener((property, old, entry) -> {
+            if (entry == null) {
+                changes.clear();
+            } else {
+                changes.load(
+                        job -> StateUndo.changesOf(entry, context.workbench().history()));
+            }
         });
     }
 
@@ -62,14 +77,35 @@ public final class JournalViewModel implements Screen {
                 .ifPresent(entry -> context.dialogs().open(PlanViewModel.undoing(context, entry, this::refresh)));
     }
 
+    public StringProperty filterProperty() {
+        return filter;
+    }
+
+    /** Empty for an entry that has no diff. */
+    public ObservableValue<String> changes() {
+        return changes.valueProperty().orElse("");
+    }
+
     public Clock clock() {
         return context.clock();
     }
 
     private String obstacleTo(JournalEntry entry) {
+        if (entry.origin().serverId().isEmpty()) {
+            return "This cannot be undone.";
+        }
         if (!entry.origin().serverId().equals(context.connection().server().id())) {
             return "Connect to its server to undo it.";
         }
         return isUndone(entry) ? "It has been undone." : entry.mayHaveChanged() ? "" : "It changed nothing.";
+    }
+
+    private void narrow() {
+        Predicate<String> wanted = IdFilter.search(filter.get());
+        entries.setRows(contents.get().map(Journal.Contents::entries).orElse(List.of()).stream()
+                .filter(entry ->
+                        wanted.test(entry.title() + " " + entry.origin().address() + " " + entry.id()))
+                .toList());
+        entries.selectSomething();
     }
 }

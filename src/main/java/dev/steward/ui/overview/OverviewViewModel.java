@@ -102,7 +102,7 @@ public final class OverviewViewModel implements Screen {
     public ObservableValue<Finding> onBackups() {
         return finding(
                 backups.all(),
-                "Open a folder of backups, or make one.",
+                "Open a repository of backups, or make one.",
                 all -> all.stream()
                         .filter(BackupSummary::isComplete)
                         .findFirst()
@@ -110,7 +110,7 @@ public final class OverviewViewModel implements Screen {
                                 last.startedAt() == null ? "Backed up" : "Backed up " + relative(last.startedAt()),
                                 last.name() + " was made on " + last.host() + ", and holds the " + last.holds() + ".",
                                 Level.FINE))
-                        .orElse(new Finding("No complete backup", "The open folder holds none.", Level.ATTENTION)));
+                        .orElse(new Finding("No complete backup", "The open repository holds none.", Level.ATTENTION)));
     }
 
     public void goTo(Page page) {

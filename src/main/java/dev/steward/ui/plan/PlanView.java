@@ -1,6 +1,5 @@
 package dev.steward.ui.plan;
 
-import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.FailurePane;
@@ -82,8 +81,7 @@ final class PlanView {
         planning.follow(model.plan());
         ObservableValue<Plan> plan = model.plan().valueProperty();
         BooleanBinding reviewing = model.phaseProperty().isEqualTo(Phase.REVIEW);
-        Callout.fill(
-                notes, reviewing.flatMap(open -> plan.map(shown -> open ? shown.notes() : null)), PlanView::calloutOf);
+        Callout.fill(notes, reviewing.flatMap(open -> plan.map(shown -> open ? shown.notes() : null)), Callout::of);
         content.getChildren().add(Views.of(model.content()));
         Show.when(
                 content,
@@ -120,15 +118,5 @@ final class PlanView {
             dismiss.requestFocus();
             model.apply();
         });
-    }
-
-    private static Callout calloutOf(Note note) {
-        return new Callout(
-                note.text(),
-                switch (note.level()) {
-                    case INFO -> Tone.NEUTRAL;
-                    case WARNING -> Tone.WARNING;
-                    case RISK -> Tone.DANGER;
-                });
     }
 }

@@ -1,5 +1,9 @@
 package dev.steward.ui.screen;
 
+import dev.steward.clickhouse.Server;
+import dev.steward.job.Work;
+import dev.steward.storage.Content;
+import dev.steward.storage.LocalFiles;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
@@ -15,5 +19,24 @@ public record ScreenContext(Workbench workbench, Connection connection, JobRunne
 
     public Clock clock() {
         return workbench.clock();
+    }
+
+    /** Whether the user has asked that nothing be changed, here or elsewhere. */
+    public boolean isReadOnly() {
+        return connection.server().access() == Server.Access.READ_ONLY;
+    }
+
+    /** Asks for a file, and writes the text to it in a job. */
+    public void saveText(String title, String name, Work<String> text) {
+        dialogs.chooseFileToSave(title, name)
+                .ifPresent(file -> jobs.start(
+                        title,
+                        job -> {
+                            LocalFiles.write(file, Content.of(text.run(job)));
+                            return file;
+                        },
+                        saved -> "Saved to " + saved + ".",
+                        saved -> {},
+                        failure -> dialogs.showFailure("Nothing was saved", failure)));
     }
 }

@@ -4,6 +4,7 @@ import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.screen.Page;
 import dev.steward.workbench.Connection;
@@ -11,12 +12,15 @@ import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.function.Predicate;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
 import javafx.animation.Timeline;
 import javafx.geometry.Rectangle2D;
 import javafx.scene.Scene;
+import javafx.scene.input.DragEvent;
 import javafx.scene.input.KeyCombination;
+import javafx.scene.input.TransferMode;
 import javafx.scene.layout.BorderPane;
 import javafx.stage.Stage;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +52,7 @@ public final class MainWindow {
         var scene = new Scene(root, width, height);
         Theme.install(scene, model.darkProperty());
         addShortcuts(scene);
+        acceptDrops(scene);
 
         stage.setScene(scene);
 
@@ -58,7 +63,13 @@ public final class MainWindow {
                         .orElse("Steward"));
         stage.setOnCloseRequest(request -> {
             request.consume();
-            model.requestClose(stage::hide);
+            Runnable close = () -> model.requestClose(stage::hide);
+            if (sheets.holdUnsavedWork()) {
+                sheets.open(new ConfirmViewModel(
+                        "Quit and discard your edit?", "It has not been saved.", "Discard", close));
+            } else {
+                close.run();
+            }
         });
         pollWhileVisible();
         if (destination != null) {
@@ -96,6 +107,19 @@ public final class MainWindow {
                 action.run();
             }
         }));
+    }
+
+    private void acceptDrops(Scene scene) {
+        Predicate<DragEvent> welcome = drag -> drag.getDragboard().getFiles().size() == 1
+                && !sheets.isAnyOpen()
+                && model.workspaceProperty().get() != null;
+        scene.setOnDragOver(drag -> {
+            if (welcome.test(drag)) {
+                drag.acceptTransferModes(TransferMode.COPY);
+            }
+        });
+        scene.setOnDragDropped(drag -> drag.setDropCompleted(welcome.test(drag)
+                && model.openBackups(drag.getDragboard().getFiles().get(0).toPath())));
     }
 
     private void pollWhileVisible() {

@@ -7,10 +7,14 @@ import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.dialog.FileRequest;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import javafx.event.EventHandler;
 import javafx.scene.Node;
 import javafx.scene.Parent;
+import javafx.scene.control.ListView;
+import javafx.scene.control.TableView;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.Region;
@@ -19,6 +23,7 @@ import javafx.scene.layout.StackPane;
 /** Dialogs as sheets over the window's content. The job bar lies outside, and stays within reach. */
 final class Sheets implements Dialogs {
     private final StackPane layers = new StackPane();
+    private final List<DialogModel> open = new ArrayList<>();
     private final FileChoosers choosers;
 
     Sheets(FileChoosers choosers) {
@@ -38,14 +43,23 @@ final class Sheets implements Dialogs {
         sheet.setMaxSize(Region.USE_PREF_SIZE, Region.USE_PREF_SIZE);
         var scrim = new StackPane(sheet);
         scrim.getStyleClass().add("scrim");
-        scrim.addEventHandler(KeyEvent.KEY_PRESSED, key -> {
+        EventHandler<KeyEvent> leave = key -> {
             if (key.getCode() == KeyCode.ESCAPE) {
                 dialog.dismiss();
                 key.consume();
             }
+        };
+        scrim.addEventHandler(KeyEvent.KEY_PRESSED, leave);
+        // Lists and tables would swallow it.
+        scrim.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getTarget() instanceof ListView || key.getTarget() instanceof TableView) {
+                leave.handle(key);
+            }
         });
+        open.add(dialog);
         Optional<Node> focused = Optional.ofNullable(layers.getScene().getFocusOwner());
         dialog.closedProperty().addListener((property, old, closed) -> {
+            open.remove(dialog);
             layers.getChildren().remove(scrim);
             enableTopLayerOnly();
             focused.ifPresent(Node::requestFocus);
@@ -61,7 +75,11 @@ final class Sheets implements Dialogs {
     }
 
     boolean isAnyOpen() {
-        return layers.getChildren().size() > 1;
+        return !open.isEmpty();
+    }
+
+    boolean holdUnsavedWork() {
+        return open.stream().anyMatch(DialogModel::hasUnsavedWork);
     }
 
     /** Keeps the keyboard, too, inside the newest sheet. Earlier sheets wait out of sight. */

@@ -16,6 +16,7 @@ import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
 import javafx.beans.binding.Bindings;
@@ -74,6 +75,16 @@ public final class ShellViewModel implements Connector {
     public void goTo(Page next) {
         page.set(next);
         refresh();
+    }
+
+    /** Takes what was dropped on the window. False while there is nowhere to show it. */
+    public boolean openBackups(Path path) {
+        Workspace current = workspace.get();
+        if (current != null) {
+            page.set(Page.BACKUPS);
+            current.backups().repositories().openPath(path);
+        }
+        return current != null;
     }
 
     public void refresh() {

@@ -25,6 +25,7 @@ public final class Workspace {
 
     private final Connection connection;
     private final LocksViewModel locks;
+    private final BackupsViewModel backups;
     private final Map<Page, Screen> screens;
     private int polls;
 
@@ -32,7 +33,7 @@ public final class Workspace {
         connection = context.connection();
         locks = new LocksViewModel(context);
         var state = new StateViewModel(context, locks, useTables);
-        var backups = new BackupsViewModel(context);
+        backups = new BackupsViewModel(context);
         screens = Map.of(
                 Page.OVERVIEW, new OverviewViewModel(context, state, locks, backups, navigate),
                 Page.STATE, state,
@@ -47,6 +48,10 @@ public final class Workspace {
 
     public Screen screen(Page page) {
         return requireNonNull(screens.get(page));
+    }
+
+    BackupsViewModel backups() {
+        return backups;
     }
 
     void poll(Page page) {

@@ -33,7 +33,7 @@ public final class DetailViewModel {
     /** A way of looking at a state's JSON. */
     public enum Form {
         EFFECTIVE("Effective", "What a run starts from: the partial half laid over the completed one."),
-        COMPLETED("Completed", "Written when a run ends well."),
+        COMPLETED("Completed", "Written at the end of a run, even one that then fails."),
         PARTIAL("Partial", "Written while a run is under way, and by merges."),
         TAP("For the tap", "What the tap receives: the effective state without its wrapper.");
 
@@ -67,6 +67,7 @@ public final class DetailViewModel {
     private final ObjectProperty<Form> form = new SimpleObjectProperty<>(Form.EFFECTIVE);
     private final BooleanProperty inView = new SimpleBooleanProperty();
     private @Nullable StateSummary asked;
+    private @Nullable Runnable wayBack;
 
     DetailViewModel(
             ScreenContext context,
@@ -86,9 +87,8 @@ public final class DetailViewModel {
         row.addListener((property, old, current) -> open());
         inView.addListener((property, old, current) -> open());
         opened.valueProperty().addListener((property, old, current) -> {
-            if (current != null && current.problem() != null && tab.get() == Tab.BOOKMARKS) {
-                form.set(Form.COMPLETED);
-                tab.set(Tab.JSON);
+            if (current != null) {
+                stepAround(current.problem() != null);
             }
             fillTab();
         });
@@ -160,6 +160,23 @@ public final class DetailViewModel {
             opened.load(job -> OpenedState.read(context, current.stateId(), job));
         } else if (!before.equals(asked)) {
             opened.update(job -> OpenedState.read(context, current.stateId(), job));
+        }
+    }
+
+    /** An unreadable state has only its halves to show. The next sound one is shown as before. */
+    private void stepAround(boolean unreadable) {
+        if (unreadable && wayBack == null) {
+            Tab earlierTab = tab.get();
+            Form earlierForm = form.get();
+            wayBack = () -> {
+                form.set(earlierForm);
+                tab.set(earlierTab);
+            };
+            form.set(Form.COMPLETED);
+            tab.set(earlierTab == Tab.HISTORY ? earlierTab : Tab.JSON);
+        } else if (!unreadable && wayBack != null) {
+            wayBack.run();
+            wayBack = null;
         }
     }
 

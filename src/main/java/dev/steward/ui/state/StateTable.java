@@ -16,6 +16,7 @@ import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.Watch;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -29,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns of the state list. */
 public final class StateTable extends TableView<StateRow> {
+    private static final double ROOM_FOR_ALL = 720;
+
     private final Map<TableColumn<StateRow, ?>, Comparator<StateRow>> orders = new HashMap<>();
 
     void follow(StateViewModel model) {
@@ -49,6 +52,11 @@ public final class StateTable extends TableView<StateRow> {
                 alignedRight(
                         column("Size", 64, comparingLong(row -> row.summary().bytes()))),
                 row -> Amounts.bytes(row.summary().bytes()));
+
+        // In a narrow window, what tells states apart comes first.
+        getColumns().stream()
+                .filter(column -> List.of("Loader", "Size").contains(column.getText()))
+                .forEach(column -> column.visibleProperty().bind(widthProperty().greaterThan(ROOM_FOR_ALL)));
 
         // The view model sorts, off this thread.
         setSortPolicy(table -> true);
@@ -89,7 +97,9 @@ public final class StateTable extends TableView<StateRow> {
 
     private void addText(String title, double width, Function<StateName, String> part) {
         Function<StateRow, String> text = row -> part.apply(row.name());
-        Cells.text(column(title, width, comparing(text)), text);
+        TableColumn<StateRow, StateRow> column = column(title, width, comparing(text));
+        column.setMinWidth(Math.min(width, 110) - 8);
+        Cells.text(column, text);
     }
 
     private TableColumn<StateRow, StateRow> column(String title, double width, Comparator<StateRow> order) {

@@ -1,0 +1,170 @@
+package dev.steward.backup;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.steward.archive.BackupWriter;
+import dev.steward.archive.DatabaseEntry;
+import dev.steward.archive.TableEntry;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.job.Job;
+import dev.steward.job.Progress;
+import dev.steward.schema.Definition;
+import dev.steward.schema.InnerTables;
+import dev.steward.schema.LiveDatabase;
+import dev.steward.schema.LiveGlobals;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.Quote;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Reads one backup's statements from the server, and hands them to its writer. */
+final class BackupRun {
+    private final Session session;
+    private final LiveSchema schema;
+    private final BackupRequest request;
+    private final BackupWriter writer;
+    private final Job job;
+    private final Credentials credentials;
+    private final List<String> skipped = new ArrayList<>();
+
+    /** What the user should hear of at once, beyond what every backup leaves out. */
+    private final List<String> unseen = new ArrayList<>();
+
+    BackupRun(Session session, BackupRequest request, BackupWriter writer, Job job) {
+        this.session = session;
+        this.schema = new LiveSchema(session);
+        this.request = request;
+        this.writer = writer;
+        this.job = job;
+        credentials = new Credentials(session, request.keepsSecrets());
+    }
+
+    /** Returns the warnings. */
+    List<String> write(List<LiveDatabase> databases, Clock clock) {
+        // A database's own statement counts as one object, so that empty ones move the bar too.
+        long total = databases.size()
+                + schema.engines(databases).keySet().stream()
+                        .filter(this::isChosen)
+                        .count();
+        job.begin("Backing up", total, Progress.Unit.ITEMS);
+        writer.start();
+        long done = 0;
+        for (LiveDatabase database : databases) {
+            job.describe("Backing up " + database.name());
+            done += 1 + add(database);
+            if (writer.isFull()) {
+                writer.flush(job);
+                job.begin("Backing up", total, Progress.Unit.ITEMS);
+            }
+            job.advanceTo(done);
+        }
+        if (request.selection().globals()) {
+            LiveGlobals.GROUPS.forEach(this::addGlobals);
+        }
+        otherShards().ifPresent(unseen::add);
+        writer.finish(
+                clock.instant(),
+                skipped,
+                credentials.masked(),
+                Stream.concat(Stream.of(BackupResult.NOT_HELD), unseen.stream()).toList(),
+                job);
+        return Stream.concat(credentials.warnings(request.repository().encrypts()).stream(), unseen.stream())
+                .toList();
+    }
+
+    private boolean isChosen(TableName table) {
+        Selection selection = request.selection();
+        return selection.isEverything()
+                || selection.databases().contains(table.database())
+                || selection.tables().contains(table);
+    }
+
+    /** Returns how many objects it holds. */
+    private int add(LiveDatabase database) {
+        String name = database.name();
+        Set<String> only = request.selection().tablesIn(name);
+        SteadyRead read = database.isProxy() ? SteadyRead.NOTHING : SteadyRead.of(name, only, schema, job);
+        read.skipped().forEach(table -> skipped.add(new TableName(name, table).toString()));
+        // The server leaves what a user may not see out of its lists, without a word.
+        if (only.isEmpty() && session.lacksGrant(Sql.of("SHOW TABLES ON ?.*", Sql.name(name)))) {
+            unseen.add("This user may not see all of " + name
+                    + ", and the backup holds only what it sees. For the rest it needs: GRANT SHOW ON "
+                    + Quote.name(name) + ".*");
+        }
+
+        ObjectId id = ObjectId.ofDatabase(name);
+        Definition own = requireNonNull(credentials
+                .resolve(
+                        Map.of(id, schema.definitionOf(database)),
+                        (revealing, ids) -> Map.of(id, new LiveSchema(revealing).definitionOf(database)))
+                .get(id));
+        Map<ObjectId, Definition> definitions = credentials.resolve(
+                definitionsOf(read.objects().values()),
+                (revealing, ids) -> definitionsOf(new LiveSchema(revealing)
+                        .objects(name, ids.stream().map(ObjectId::name).toList())));
+        var entries = new TreeMap<String, TableEntry>();
+        var stored = new TreeMap<String, Definition>();
+        read.objects().forEach((table, object) -> {
+            entries.put(table, new TableEntry(object.name(), object.engine(), object.uuid(), List.of()));
+            Definition definition = requireNonNull(definitions.get(ObjectId.of(object.name())));
+            stored.put(
+                    table,
+                    Optional.ofNullable(read.objects().get(InnerTables.nameFor(table, object.uuid())))
+                            .map(LiveObject::uuid)
+                            .map(definition::withInnerUuid)
+                            .orElse(definition));
+        });
+        var entry = new DatabaseEntry(
+                name,
+                database.engine(),
+                database.engine().equals("Replicated") ? own.engineClause() : null,
+                database.uuid(),
+                entries);
+        writer.add(entry, own, stored, job);
+        return entry.objects().size();
+    }
+
+    private void addGlobals(ObjectId.Group group) {
+        credentials
+                .resolve(
+                        new LiveGlobals(session).read(group, unseen::add),
+                        (revealing, ids) -> new LiveGlobals(revealing).read(group, again -> {}))
+                .forEach((id, definition) -> writer.add(id, definition, job));
+    }
+
+    private Optional<String> otherShards() {
+        try {
+            List<String> clusters = session.list(
+                    Sql.of(
+                            "SELECT cluster FROM system.clusters GROUP BY cluster HAVING max(is_local) AND uniqExactIf(shard_num, NOT is_local) > 0 AND uniqExact(shard_num) > 1 ORDER BY cluster"),
+                    row -> row.string("cluster"));
+            return clusters.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of("This server is one shard of " + Amounts.some(clusters)
+                            + ". What only the other shards have is not in the backup.");
+        } catch (ServerFailure failure) {
+            if (failure.kind() != ServerFailure.Kind.MISSING_GRANT) {
+                throw failure;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private static Map<ObjectId, Definition> definitionsOf(Collection<LiveObject> objects) {
+        return objects.stream().collect(toMap(object -> ObjectId.of(object.name()), LiveObject::definition));
+    }
+}

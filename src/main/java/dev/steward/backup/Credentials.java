@@ -1,0 +1,75 @@
+package dev.steward.backup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectId;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/**
+ * Decides which form of a statement is written. Statements are read masked; only one with a mask is asked for again, so
+ * the server itself says which hold secrets.
+ */
+final class Credentials {
+    private final Session revealing;
+    private final boolean keepsSecrets;
+    private final List<String> withheld = new ArrayList<>();
+    private final List<String> leftOut = new ArrayList<>();
+    private final List<String> inClear = new ArrayList<>();
+
+    Credentials(Session session, boolean keepsSecrets) {
+        this.revealing = session.preferring(Map.of("format_display_secrets_in_show_and_select", "1"));
+        this.keepsSecrets = keepsSecrets;
+    }
+
+    /** The definitions to write. {@code again} reads some anew through the session that it is given. */
+    Map<ObjectId, Definition> resolve(
+            Map<ObjectId, Definition> masked, BiFunction<Session, List<ObjectId>, Map<ObjectId, Definition>> again) {
+        List<ObjectId> secretive = masked.keySet().stream()
+                .filter(id -> requireNonNull(masked.get(id)).hasMaskedSecret())
+                .sorted()
+                .toList();
+        Map<ObjectId, Definition> shown = secretive.isEmpty() ? Map.of() : again.apply(revealing, secretive);
+        var resolved = new HashMap<>(masked);
+        for (ObjectId id : secretive) {
+            Definition whole = shown.get(id);
+            if (whole == null || whole.hasMaskedSecret()) {
+                withheld.add(id.toString());
+            } else if (keepsSecrets) {
+                resolved.put(id, whole);
+                inClear.add(id.toString());
+            } else {
+                leftOut.add(id.toString());
+            }
+        }
+        return resolved;
+    }
+
+    List<String> masked() {
+        return Stream.concat(withheld.stream(), leftOut.stream()).toList();
+    }
+
+    List<String> warnings(boolean encrypted) {
+        var warnings = new ArrayList<String>();
+        if (!withheld.isEmpty()) {
+            warnings.add(
+                    "The server hid the credentials of " + Amounts.some(withheld)
+                            + ", so a restore will ask for them. To have them shown takes GRANT displaySecretsInShowAndSelect ON *.* (for named collections, SHOW NAMED COLLECTIONS SECRETS ON *), a user who may change settings, and display_secrets_in_show_and_select in the server's configuration.");
+        }
+        if (!leftOut.isEmpty()) {
+            warnings.add("The backup is not encrypted, so the credentials of " + Amounts.some(leftOut)
+                    + " were left out, and a restore will ask for them. Give it a key, or insist (--plain-secrets).");
+        }
+        if (!inClear.isEmpty() && !encrypted) {
+            warnings.add("The credentials of " + Amounts.some(inClear) + " are in the backup unencrypted.");
+        }
+        return warnings;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.steward.backup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.sql.Quote;
+import dev.steward.sql.TableName;
+import dev.steward.storage.Digests;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Whole databases and single tables. With neither, it is all databases.
+ *
+ * @param globals whether functions, named collections and workloads go along
+ */
+public record Selection(List<String> databases, List<TableName> tables, boolean globals) {
+    public boolean isEverything() {
+        return databases.isEmpty() && tables.isEmpty();
+    }
+
+    public List<String> databasesTouched() {
+        return Stream.concat(databases.stream(), tables.stream().map(TableName::database))
+                .distinct()
+                .toList();
+    }
+
+    /** Empty for the whole database. */
+    Set<String> tablesIn(String database) {
+        return databases.contains(database)
+                ? Set.of()
+                : tables.stream()
+                        .filter(table -> table.database().equals(database))
+                        .map(TableName::table)
+                        .collect(toSet());
+    }
+
+    /** The same for the same selection, without giving the names away. */
+    String scope() {
+        String names = Stream.concat(
+                        databases.stream().map(Quote::name), tables.stream().map(TableName::toString))
+                .distinct()
+                .sorted()
+                .collect(joining(","));
+        return isEverything() && globals
+                ? ""
+                : Digests.sha256Of((names + globals).getBytes(UTF_8)).substring(0, 12);
+    }
+}

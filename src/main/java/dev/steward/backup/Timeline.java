@@ -1,0 +1,98 @@
+package dev.steward.backup;
+
+import dev.steward.archive.Backup;
+import dev.steward.archive.BackupSummary;
+import dev.steward.archive.Repository;
+import dev.steward.failure.Failure;
+import dev.steward.job.Job;
+import dev.steward.job.Parallel;
+import dev.steward.job.Progress;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.Secrets;
+import dev.steward.text.LineDiff;
+import java.util.ArrayDeque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Which backups hold an object, and where it changed. */
+public final class Timeline {
+    private Timeline() {}
+
+    public enum Event {
+        FIRST,
+        CHANGED,
+        SAME,
+        ABSENT,
+        UNREADABLE
+    }
+
+    /**
+     * One backup's part in it.
+     *
+     * @param detail the difference from the backup before that holds it, the whole statement for the first, or why it cannot be read
+     */
+    public record Point(BackupSummary backup, Event event, boolean rows, String detail) {
+        public boolean holdsIt() {
+            return event != Event.ABSENT && event != Event.UNREADABLE;
+        }
+    }
+
+    private record Finding(BackupSummary backup, @Nullable Definition definition, boolean rows, String problem) {}
+
+    /** Newest first. It opens every backup, and lets go of each at once. */
+    public static List<Point> of(Repository repository, ObjectId id, Job job) {
+        List<BackupSummary> backups = repository.list(job);
+        job.begin("Looking for " + id, backups.size(), Progress.Unit.ITEMS);
+        List<Finding> findings = Parallel.map(backups, 4, job, backup -> {
+            Finding finding = find(repository, backup, id);
+            job.advance(1);
+            return finding;
+        });
+        var points = new ArrayDeque<Point>();
+        Definition before = null;
+        for (int index = findings.size() - 1; index >= 0; index--) {
+            Finding finding = findings.get(index);
+            points.addFirst(pointOf(finding, before, id));
+            before = finding.definition() != null ? finding.definition() : before;
+        }
+        return List.copyOf(points);
+    }
+
+    private static Point pointOf(Finding finding, @Nullable Definition before, ObjectId id) {
+        Definition now = finding.definition();
+        if (now == null) {
+            return new Point(
+                    finding.backup(),
+                    finding.problem().isEmpty() ? Event.ABSENT : Event.UNREADABLE,
+                    false,
+                    finding.problem());
+        }
+        Event event = before == null ? Event.FIRST : before.isEquivalentTo(now) ? Event.SAME : Event.CHANGED;
+        return new Point(
+                finding.backup(),
+                event,
+                finding.rows(),
+                event == Event.SAME ? "" : LineDiff.between(before == null ? "" : shown(before, id), shown(now, id)));
+    }
+
+    private static String shown(Definition definition, ObjectId id) {
+        return Secrets.masked(definition.create(id.sql(), null).text());
+    }
+
+    private static Finding find(Repository repository, BackupSummary summary, ObjectId id) {
+        try {
+            Backup backup = repository.open(summary.name());
+            return new Finding(
+                    summary,
+                    backup.holds(id) ? backup.definitionOf(id) : null,
+                    id.isTable()
+                            && backup.table(id.table())
+                                    .filter(backup::holdsRowsOf)
+                                    .isPresent(),
+                    "");
+        } catch (Failure failure) {
+            return new Finding(summary, null, false, failure.problem());
+        }
+    }
+}

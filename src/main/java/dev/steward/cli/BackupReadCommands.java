@@ -1,0 +1,210 @@
+package dev.steward.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.archive.AccessScript;
+import dev.steward.archive.Backup;
+import dev.steward.archive.BackupSummary;
+import dev.steward.archive.Repository;
+import dev.steward.archive.Verification;
+import dev.steward.backup.BackupItem;
+import dev.steward.backup.Timeline;
+import dev.steward.failure.Failure;
+import dev.steward.json.JsonWriter;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands under {@code backup} that only read, and need no server. picocli finds them through inheritance. */
+abstract class BackupReadCommands {
+    static final String REPO_HELP = "A folder or s3://bucket/prefix with one sub-folder per backup.";
+    static final String NAME_HELP = "The backup.";
+
+    final Invocation invocation;
+    final Output output;
+
+    BackupReadCommands(Invocation invocation, Output output) {
+        this.invocation = invocation;
+        this.output = output;
+    }
+
+    @Command(name = "list", description = "List backups in every state, newest first.")
+    void list(
+            @Parameters(paramLabel = "REPO", arity = "0..1", defaultValue = "", description = REPO_HELP)
+                    String location) {
+        Repository repository = invocation.repository(location);
+        List<BackupSummary> backups = repository.list(invocation.job());
+        output.result(
+                () -> JsonWriter.array(backups, BackupReadCommands::json),
+                () -> new TextTable<>(backups)
+                        .left("NAME", BackupSummary::name)
+                        .left("STATE", BackupSummary::state)
+                        .left("STARTED", BackupSummary::started)
+                        .left("HOST", BackupSummary::host)
+                        .left("HOLDS", BackupSummary::holds)
+                        .right("SIZE", BackupSummary::size)
+                        .left("LAYOUT", backup -> backup.traits().layout())
+                        .left(
+                                "ENCRYPTED",
+                                backup -> !backup.isReadable()
+                                        ? ""
+                                        : backup.traits().encrypted() ? "yes" : "no")
+                        .orElse("No backups in " + repository.location() + "."));
+        List<String> unreadable = backups.stream()
+                .filter(backup -> !backup.isReadable())
+                .map(backup -> backup.name() + ": " + backup.error())
+                .toList();
+        if (!unreadable.isEmpty()) {
+            throw new Failure(
+                    Amounts.count(unreadable.size(), "backup") + " cannot be read.",
+                    "The others are not affected.",
+                    String.join("\n", unreadable));
+        }
+    }
+
+    @Command(name = "show", description = "List what a backup holds, or print one table's statement.")
+    void show(
+            @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
+            @Parameters(paramLabel = "NAME", description = NAME_HELP) String name,
+            @Option(names = "--table", paramLabel = "D.T", description = "Print its statement.") @Nullable
+                    String table) {
+        Backup backup = invocation.repository(location).open(name);
+        if (table != null) {
+            showStatement(backup, ObjectId.of(TableName.parse(table)));
+            return;
+        }
+        List<BackupItem> items = BackupItem.allIn(backup);
+        output.result(
+                () -> json(backup.summary())
+                        .put("encryption", backup.encryption())
+                        .<ObjectNode>set("not_held", JsonWriter.strings(backup.gaps()))
+                        .<ObjectNode>set(
+                                "masked", JsonWriter.strings(backup.manifest().masked()))
+                        .set("objects", JsonWriter.array(items, BackupReadCommands::json)),
+                () -> String.join(
+                        "\n",
+                        backup.name() + " (" + backup.summary().state() + "): "
+                                + backup.summary().holds() + ", " + backup.encryption() + ", from "
+                                + backup.summary().host() + " at "
+                                + backup.summary().started(),
+                        String.join("\n", backup.gaps()),
+                        new TextTable<>(items)
+                                .left("OBJECT", item -> item.id().toString())
+                                .left("ENGINE", BackupItem::engine)
+                                .right("PARTS", item -> item.parts() == 0 ? "" : Amounts.number(item.parts()))
+                                .right("SIZE", item -> item.parts() == 0 ? "" : Amounts.bytes(item.bytes()))
+                                .orElse("It holds nothing.")));
+    }
+
+    @Command(name = "verify", description = "Read all of a backup, and check it.")
+    void verify(
+            @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
+            @Parameters(paramLabel = "NAME", description = NAME_HELP) String name) {
+        Verification result = Verification.of(invocation.repository(location).open(name), invocation.job());
+        output.result(
+                () -> JsonWriter.object()
+                        .put("name", name)
+                        .put("ok", result.faults().isEmpty())
+                        .put("statements", result.statements())
+                        .put("parts", result.parts())
+                        .<ObjectNode>set("faults", JsonWriter.strings(result.faults()))
+                        .set("notes", JsonWriter.strings(result.notes())),
+                () -> result.faults().isEmpty()
+                        ? ("Backup " + name + " is complete and whole: " + result.extent() + " read.\n"
+                                        + String.join("\n", result.notes()))
+                                .strip()
+                        : "");
+        result.requireSound();
+    }
+
+    @Command(name = "timeline", description = "Which backups have a table, and when it changed.")
+    void timeline(
+            @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
+            @Parameters(paramLabel = "D.T", description = "A table, view or dictionary.") String table) {
+        ObjectId id = ObjectId.of(TableName.parse(table));
+        List<Timeline.Point> points = Timeline.of(invocation.repository(location), id, invocation.job());
+        Function<Timeline.Point, String> event = point -> point.event().name().toLowerCase(Locale.ROOT);
+        output.result(
+                () -> JsonWriter.array(
+                        points,
+                        point -> json(point.backup())
+                                .put("event", event.apply(point))
+                                .put("rows", point.rows())
+                                .put("detail", point.detail())),
+                () -> new TextTable<>(points)
+                                .left("BACKUP", point -> point.backup().name())
+                                .left("STARTED", point -> point.backup().started())
+                                .left("TABLE", event)
+                                .left("ROWS", point -> point.rows() ? "yes" : "")
+                                .orElse("No backups.")
+                        + points.stream()
+                                .filter(point -> point.event() == Timeline.Event.CHANGED)
+                                .map(point -> "\n\nIn " + point.backup().name() + ":\n" + point.detail())
+                                .collect(joining()));
+        List<String> unreadable = points.stream()
+                .filter(point -> point.event() == Timeline.Event.UNREADABLE)
+                .map(Timeline.Point::detail)
+                .toList();
+        if (!unreadable.isEmpty()) {
+            throw new Failure(
+                    Amounts.count(unreadable.size(), "backup") + " could not be searched.",
+                    "The others are not affected.",
+                    String.join("\n", unreadable));
+        }
+        if (points.stream().allMatch(point -> point.event() == Timeline.Event.ABSENT)) {
+            throw new Failure("No backup holds " + id + ".", "Names are case-sensitive.");
+        }
+    }
+
+    @Command(name = "access", description = "Print the users, roles and grants in one of ch-backup's backups as SQL.")
+    void access(
+            @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
+            @Parameters(paramLabel = "NAME", description = NAME_HELP) String name) {
+        Backup backup = invocation.repository(location).open(name);
+        if (backup.access().isEmpty()) {
+            throw new Failure(
+                    "Backup " + name + " holds no users, roles or grants.",
+                    "Only ch-backup saves those, when run on the server.");
+        }
+        output.sql(AccessScript.of(backup).strip());
+    }
+
+    private void showStatement(Backup backup, ObjectId id) {
+        if (!backup.holds(id)) {
+            throw new Failure("Backup " + backup.name() + " does not hold " + id + ".", "Names are case-sensitive.");
+        }
+        output.sql(backup.definitionOf(id).create(id.sql(), null).text());
+    }
+
+    static ObjectNode json(BackupSummary backup) {
+        return JsonWriter.object()
+                .put("name", backup.name())
+                .put("state", backup.state())
+                .put("started_at", Objects.toString(backup.startedAt(), null))
+                .put("host", backup.host())
+                .put("schema_only", backup.traits().schemaOnly())
+                .put("encrypted", backup.traits().encrypted())
+                .put("layout", backup.traits().layout())
+                .put("bytes", backup.bytes())
+                .put("writer", backup.origin().writer());
+    }
+
+    private static ObjectNode json(BackupItem item) {
+        return JsonWriter.object()
+                .put("kind", item.id().group().noun())
+                .put("database", item.id().database())
+                .put("name", item.id().name())
+                .put("engine", item.engine())
+                .put("parts", item.parts())
+                .put("bytes", item.bytes());
+    }
+}

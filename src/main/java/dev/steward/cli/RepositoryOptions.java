@@ -1,0 +1,75 @@
+package dev.steward.cli;
+
+import dev.steward.backup.place.Place;
+import dev.steward.profile.Secret;
+import dev.steward.storage.S3Settings;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** How a repository is reached and opened. Like all options, they may stand before or after the command. */
+final class RepositoryOptions {
+    @Option(
+            names = "--key-file",
+            paramLabel = "F",
+            scope = ScopeType.INHERIT,
+            description = "Holds the 32-byte key of backups, and encrypts what is written.")
+    @Nullable
+    Path keyFile;
+
+    @Option(
+            names = "--ch-backup-config",
+            paramLabel = "F",
+            scope = ScopeType.INHERIT,
+            description = "Take the key, chunk size and S3 settings from ch-backup's file.")
+    @Nullable
+    Path config;
+
+    @Option(
+            names = "--chunk-size",
+            paramLabel = "BYTES",
+            scope = ScopeType.INHERIT,
+            description = "Of the encryption (default: 8388608).")
+    long chunkSize;
+
+    @Option(
+            names = "--s3-endpoint",
+            paramLabel = "URL",
+            scope = ScopeType.INHERIT,
+            description = "For a store other than Amazon's.")
+    String endpoint = "";
+
+    @Option(
+            names = "--s3-region",
+            paramLabel = "NAME",
+            scope = ScopeType.INHERIT,
+            description = "Default: AWS_REGION, or the profile's.")
+    String region = "";
+
+    @Option(
+            names = "--s3-path-style",
+            paramLabel = "BOOL",
+            arity = "1",
+            scope = ScopeType.INHERIT,
+            description = "Default: true where there is an endpoint.")
+    @Nullable
+    Boolean pathStyle;
+
+    @Option(
+            names = "--aws-profile",
+            paramLabel = "NAME",
+            scope = ScopeType.INHERIT,
+            description = "Default: AWS_PROFILE.")
+    String profile = "";
+
+    Place at(String location) {
+        return new Place(
+                location,
+                new S3Settings(endpoint, region, pathStyle, profile, "", Secret.NONE),
+                Secret.NONE,
+                keyFile,
+                chunkSize,
+                config);
+    }
+}

@@ -1,0 +1,8 @@
+package dev.steward.failure;
+
+/** A key is missing or wrong. The window offers to ask for it. */
+public final class NeedsSecret extends Failure {
+    public NeedsSecret(String problem, String remedy) {
+        super(problem, remedy);
+    }
+}

@@ -1,0 +1,56 @@
+package dev.steward.job;
+
+import dev.steward.failure.Failure;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Work that mostly waits for a server or a store, several pieces at a time. */
+public final class Parallel {
+    private Parallel() {}
+
+    /** In the items' order. After a failure no further item starts, and those under way end before it is thrown. */
+    public static <T, R> List<R> map(Collection<T> items, int threads, Job job, Function<T, R> work) {
+        List<T> all = List.copyOf(items);
+        var results = new AtomicReferenceArray<R>(all.size());
+        var next = new AtomicInteger();
+        var failures = new ConcurrentLinkedQueue<Failure>();
+        Runnable worker = () -> {
+            for (int index; failures.isEmpty() && (index = next.getAndIncrement()) < all.size(); ) {
+                try {
+                    job.throwIfCancelled();
+                    results.set(index, work.apply(all.get(index)));
+                } catch (RuntimeException | Error thrown) {
+                    failures.add(Failure.from(thrown));
+                }
+            }
+        };
+        List<CompletableFuture<Void>> helpers = IntStream.range(1, Math.min(threads, all.size()))
+                .mapToObj(n -> CompletableFuture.runAsync(worker, Parallel::onOwnThread))
+                .toList();
+        worker.run();
+        helpers.forEach(CompletableFuture::join);
+        Optional.ofNullable(failures.peek()).ifPresent(Failure::raise);
+        return IntStream.range(0, all.size()).mapToObj(results::get).toList();
+    }
+
+    public static <T> void forEach(Collection<T> items, int threads, Job job, Consumer<T> work) {
+        map(items, threads, job, item -> {
+            work.accept(item);
+            return item;
+        });
+    }
+
+    private static void onOwnThread(Runnable work) {
+        var thread = new Thread(work, "steward-parallel");
+        thread.setDaemon(true);
+        thread.start();
+    }
+}

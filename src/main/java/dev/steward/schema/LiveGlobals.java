@@ -1,0 +1,67 @@
+package dev.steward.schema;
+
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.sql.Quote;
+import dev.steward.sql.Sql;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** Reads what belongs to a whole server: SQL functions, named collections and workloads. */
+public final class LiveGlobals {
+    /** What comes from the server's configuration has no statement, and is left out. */
+    private static final Map<ObjectId.Group, String> SOURCES = Map.of(
+            ObjectId.Group.FUNCTION, "SELECT name, create_query FROM system.functions",
+            ObjectId.Group.NAMED_COLLECTION, "SELECT name, create_query FROM system.named_collections",
+            ObjectId.Group.WORKLOAD,
+                    "SELECT name, create_query FROM system.workloads UNION ALL SELECT name, create_query FROM system.resources");
+
+    public static final List<ObjectId.Group> GROUPS =
+            List.of(ObjectId.Group.FUNCTION, ObjectId.Group.NAMED_COLLECTION, ObjectId.Group.WORKLOAD);
+
+    private final Session session;
+
+    public LiveGlobals(Session session) {
+        this.session = session;
+    }
+
+    /**
+     * All of one group.
+     *
+     * @param unseen told why some may be missing
+     */
+    public SortedMap<ObjectId, Definition> read(ObjectId.Group group, Consumer<String> unseen) {
+        var found = new TreeMap<ObjectId, Definition>();
+        try {
+            session.list(
+                            Sql.of("SELECT * FROM (" + SOURCES.get(group) + ") WHERE create_query != ''"),
+                            row -> Map.entry(row.string("name"), Quote.decode(row.bytes("create_query"))))
+                    .forEach(row -> {
+                        try {
+                            found.put(ObjectId.global(group, row.getKey()), Definition.parse(row.getValue()));
+                        } catch (NotADefinition e) {
+                            unseen.accept("The statement of " + group.noun() + " " + row.getKey() + " cannot be used: "
+                                    + e.reason() + ".");
+                        }
+                    });
+            if (group == ObjectId.Group.NAMED_COLLECTION && session.lacksGrant(Sql.of("SHOW NAMED COLLECTIONS ON *"))) {
+                unseen.accept(
+                        "This user may not see every named collection. That takes: GRANT SHOW NAMED COLLECTIONS ON *");
+            }
+        } catch (ServerFailure failure) {
+            switch (failure.kind()) {
+                case MISSING_GRANT ->
+                    unseen.accept("This user may not list the " + group.noun() + "s. " + failure.remedy());
+                case UNKNOWN_COLUMN ->
+                    unseen.accept("This server is too old to show the statements of its " + group.noun() + "s.");
+                // A server from before there were any.
+                case UNKNOWN_TABLE -> {}
+                default -> throw failure;
+            }
+        }
+        return found;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.steward.storage;
+
+import dev.steward.profile.Secret;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to reach a bucket. What is empty is taken from the {@code AWS_*} variables and the user's AWS profile.
+ *
+ * @param pathStyle null for wherever there is an endpoint
+ */
+public record S3Settings(
+        String endpoint,
+        String region,
+        @Nullable Boolean pathStyle,
+        String profile,
+        String accessKeyId,
+        Secret secretKey) {
+    public static final S3Settings NONE = new S3Settings("", "", null, "", "", Secret.NONE);
+
+    /** These settings, with another's where they say nothing. A way of logging in is taken whole or not at all. */
+    public S3Settings orElse(S3Settings other) {
+        S3Settings login = profile.isEmpty() && accessKeyId.isEmpty() ? other : this;
+        return new S3Settings(
+                endpoint.isEmpty() ? other.endpoint : endpoint,
+                region.isEmpty() ? other.region : region,
+                pathStyle == null ? other.pathStyle : pathStyle,
+                login.profile,
+                login.accessKeyId,
+                login.secretKey);
+    }
+}

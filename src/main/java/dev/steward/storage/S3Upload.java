@@ -1,0 +1,111 @@
+package dev.steward.storage;
+
+import dev.steward.failure.Failure;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+
+/** Sends one object: whole if it is small, otherwise in parts, of which one is in memory at a time. */
+final class S3Upload extends OutputStream {
+    /** With S3's 10,000 parts, enough for an object of 80 GB. */
+    private static final int PART = 8 << 20;
+
+    private final S3Client client;
+    private final String bucket;
+    private final String key;
+    private final List<CompletedPart> parts = new ArrayList<>();
+    private byte[] buffer = new byte[1 << 13];
+    private int filled;
+    private @Nullable String uploadId;
+
+    S3Upload(S3Client client, String bucket, String key) {
+        this.client = client;
+        this.bucket = bucket;
+        this.key = key;
+    }
+
+    void send(Content content) {
+        boolean complete = false;
+        try {
+            content.writeTo(this);
+            finish();
+            complete = true;
+        } catch (IOException e) {
+            throw new Failure(
+                    "Cannot write s3://" + bucket + "/" + key + ".", "Try again.", String.valueOf(e.getMessage()));
+        } finally {
+            if (!complete) {
+                abort();
+            }
+        }
+    }
+
+    @Override
+    public void write(int b) {
+        write(new byte[] {(byte) b}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) {
+        for (int done = 0; done < length; ) {
+            if (filled == PART) {
+                sendPart();
+            } else if (filled == buffer.length) {
+                buffer = Arrays.copyOf(buffer, buffer.length * 2);
+            }
+            int taken = Math.min(length - done, buffer.length - filled);
+            System.arraycopy(bytes, offset + done, buffer, filled, taken);
+            filled += taken;
+            done += taken;
+        }
+    }
+
+    private void finish() {
+        if (uploadId == null) {
+            client.putObject(put -> put.bucket(bucket).key(key), body());
+        } else {
+            sendPart();
+            client.completeMultipartUpload(complete ->
+                    complete.bucket(bucket).key(key).uploadId(uploadId).multipartUpload(upload -> upload.parts(parts)));
+        }
+    }
+
+    private void sendPart() {
+        if (uploadId == null) {
+            uploadId = client.createMultipartUpload(
+                            create -> create.bucket(bucket).key(key))
+                    .uploadId();
+        }
+        int number = parts.size() + 1;
+        String tag = client.uploadPart(
+                        part -> part.bucket(bucket).key(key).uploadId(uploadId).partNumber(number), body())
+                .eTag();
+        parts.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
+        filled = 0;
+    }
+
+    private RequestBody body() {
+        return RequestBody.fromContentProvider(
+                () -> new ByteArrayInputStream(buffer, 0, filled), filled, "application/octet-stream");
+    }
+
+    /** Parts that are left behind are invisible, and are paid for. */
+    private void abort() {
+        try {
+            if (uploadId != null) {
+                client.abortMultipartUpload(
+                        abort -> abort.bucket(bucket).key(key).uploadId(uploadId));
+            }
+        } catch (SdkException alsoFailed) {
+            // The failure that led here is the one to report.
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.steward.ui.backups;
+
+import dev.steward.text.Words;
+import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Watch;
+import java.util.List;
+import java.util.Locale;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.VBox;
+
+final class PlaceView {
+    private final PlaceViewModel model;
+
+    @FXML
+    private VBox form;
+
+    @FXML
+    private VBox s3;
+
+    @FXML
+    private Button browse;
+
+    @FXML
+    private Button browseConfig;
+
+    @FXML
+    private Button browseKey;
+
+    @FXML
+    private Button generateKey;
+
+    @FXML
+    private CheckBox pathStyle;
+
+    @FXML
+    private VBox keyAdvice;
+
+    @FXML
+    private FailurePane failure;
+
+    @FXML
+    private CheckBox remember;
+
+    @FXML
+    private Button dismiss;
+
+    @FXML
+    private Button open;
+
+    PlaceView(PlaceViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        for (PlaceViewModel.Field field : PlaceViewModel.Field.values()) {
+            var input = (TextField)
+                    form.lookup("#" + field.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+            input.textProperty().bindBidirectional(model.field(field));
+            input.setAccessibleText(Words.capitalized(field.name().replace('_', ' ')));
+        }
+        Show.when(s3, model.inS3());
+        Watch.forLifeOf(pathStyle, model.pathStyleProperty(), pathStyle::setSelected);
+        pathStyle.setOnAction(event -> model.choosePathStyle(pathStyle.isSelected()));
+        browse.setOnAction(event -> model.chooseFolder());
+        browseConfig.setOnAction(event -> model.chooseFile(PlaceViewModel.Field.CONFIG));
+        browseKey.setOnAction(event -> model.chooseFile(PlaceViewModel.Field.KEY_FILE));
+        generateKey.setOnAction(event -> model.generateKey());
+        Callout.fill(
+                keyAdvice,
+                model.hasNewKey()
+                        .map(made -> made
+                                ? List.of(
+                                        "Keep a copy of the key elsewhere. Without it, nobody can open these backups.")
+                                : null),
+                advice -> new Callout(advice, Tone.WARNING));
+        failure.failureProperty().bind(model.failure());
+        remember.selectedProperty().bindBidirectional(model.rememberProperty());
+        dismiss.setOnAction(event -> model.dismiss());
+        open.disableProperty().bind(model.trying());
+        open.setOnAction(event -> model.open());
+    }
+}

@@ -1,0 +1,223 @@
+package dev.steward.ui.backups;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.archive.Repository;
+import dev.steward.backup.place.KeyFile;
+import dev.steward.backup.place.Place;
+import dev.steward.backup.place.SavedPlaces;
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Failure;
+import dev.steward.profile.Secret;
+import dev.steward.storage.S3Settings;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.screen.ScreenContext;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import javafx.beans.binding.Bindings;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ReadOnlyBooleanProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** Asks where a repository is and how it is opened, and tries that before it closes. */
+public final class PlaceViewModel extends DialogModel {
+    public enum Field {
+        NAME,
+        LOCATION,
+        CONFIG,
+        ENDPOINT,
+        REGION,
+        PROFILE,
+        ACCESS_KEY,
+        SECRET_KEY,
+        KEY_FILE,
+        KEY,
+        CHUNK_SIZE
+    }
+
+    private final ScreenContext context;
+    private final BiConsumer<SavedPlaces.Named, Boolean> done;
+    private final Map<Field, StringProperty> fields = new EnumMap<>(Field.class);
+    private final BooleanProperty pathStyle = new SimpleBooleanProperty();
+    private final BooleanProperty remember;
+    private final Loadable<SavedPlaces.Named> trial;
+    private final Loadable<Path> newKey;
+    private @Nullable Boolean chosenStyle;
+
+    PlaceViewModel(
+            ScreenContext context,
+            SavedPlaces.Named start,
+            boolean remember,
+            BiConsumer<SavedPlaces.Named, Boolean> done) {
+        this.context = context;
+        this.done = done;
+        this.remember = new SimpleBooleanProperty(remember);
+        trial = context.loadable();
+        newKey = context.loadable();
+        fill(start.name(), start.place());
+        field(Field.ENDPOINT)
+                .addListener((property, old, endpoint) ->
+                        pathStyle.set(requireNonNullElse(chosenStyle, !endpoint.isBlank())));
+        trial.valueProperty()
+                .addListener(
+                        (property, old, named) -> Optional.ofNullable(named).ifPresent(this::finish));
+        newKey.valueProperty()
+                .addListener((property, old, file) -> Optional.ofNullable(file).ifPresent(made -> {
+                    field(Field.KEY_FILE).set(made.toString());
+                    field(Field.KEY).set("");
+                }));
+    }
+
+    public StringProperty field(Field field) {
+        return fields.computeIfAbsent(field, absent -> new SimpleStringProperty(""));
+    }
+
+    public ReadOnlyBooleanProperty pathStyleProperty() {
+        return pathStyle;
+    }
+
+    public void choosePathStyle(boolean chosen) {
+        chosenStyle = chosen;
+        pathStyle.set(chosen);
+    }
+
+    public BooleanProperty rememberProperty() {
+        return remember;
+    }
+
+    public ObservableValue<Boolean> inS3() {
+        return field(Field.LOCATION).map(location -> location.strip().startsWith("s3:"));
+    }
+
+    public ObservableValue<Boolean> hasNewKey() {
+        return newKey.valueProperty().isNotNull();
+    }
+
+    public ReadOnlyBooleanProperty trying() {
+        return trial.loadingProperty();
+    }
+
+    public ObservableValue<@Nullable Failure> failure() {
+        return Bindings.createObjectBinding(
+                () -> Optional.ofNullable(trial.failureProperty().get())
+                        .orElse(newKey.failureProperty().get()),
+                trial.failureProperty(),
+                newKey.failureProperty());
+    }
+
+    public void chooseFolder() {
+        context.dialogs()
+                .chooseFolder("The folder that holds the backups")
+                .map(Path::toString)
+                .ifPresent(field(Field.LOCATION)::set);
+    }
+
+    public void chooseFile(Field field) {
+        context.dialogs()
+                .chooseFile(field == Field.CONFIG ? "ch-backup's configuration" : "The key file")
+                .map(Path::toString)
+                .ifPresent(field(field)::set);
+    }
+
+    public void generateKey() {
+        context.dialogs()
+                .chooseFileToSave("Save a new key", "backup.key")
+                .ifPresent(file -> newKey.load(job -> {
+                    KeyFile.create(file);
+                    return file;
+                }));
+    }
+
+    public void open() {
+        var values = new EnumMap<Field, String>(Field.class);
+        Stream.of(Field.values())
+                .forEach(field -> values.put(field, field(field).get()));
+        Boolean style = chosenStyle;
+        trial.load(job -> {
+            Place place = placeOf(field -> requireNonNull(values.get(field)), style);
+            Repository repository = place.open(context.workbench().environment());
+            repository.listIfThere(job);
+            String name = requireNonNull(values.get(Field.NAME)).strip();
+            return new SavedPlaces.Named(name.isEmpty() ? repository.location() : name, place);
+        });
+    }
+
+    @Override
+    public void dismiss() {
+        trial.clear();
+        close();
+    }
+
+    private void finish(SavedPlaces.Named named) {
+        close();
+        done.accept(named, remember.get());
+    }
+
+    private void fill(String name, Place place) {
+        S3Settings s3 = place.s3();
+        Map.of(
+                        Field.NAME,
+                        name,
+                        Field.LOCATION,
+                        place.location(),
+                        Field.CONFIG,
+                        Objects.toString(place.chBackupConfig(), ""),
+                        Field.ENDPOINT,
+                        s3.endpoint(),
+                        Field.REGION,
+                        s3.region(),
+                        Field.PROFILE,
+                        s3.profile(),
+                        Field.ACCESS_KEY,
+                        s3.accessKeyId(),
+                        Field.SECRET_KEY,
+                        s3.secretKey().reveal(),
+                        Field.KEY_FILE,
+                        Objects.toString(place.keyFile(), ""),
+                        Field.KEY,
+                        place.key().reveal())
+                .forEach((field, value) -> field(field).set(value));
+        field(Field.CHUNK_SIZE).set(place.chunkSize() == 0 ? "" : String.valueOf(place.chunkSize()));
+        chosenStyle = s3.pathStyle();
+        pathStyle.set(requireNonNullElse(chosenStyle, !s3.endpoint().isEmpty()));
+    }
+
+    private static Place placeOf(Function<Field, String> typed, @Nullable Boolean pathStyle) {
+        Function<Field, String> text = typed.andThen(String::strip);
+        String chunkSize = text.apply(Field.CHUNK_SIZE);
+        if (!chunkSize.matches("\\d{0,12}")) {
+            throw new BadInput(
+                    "The chunk size is not a number of bytes.", "Write a plain whole number, or leave it empty.");
+        }
+        var s3 = new S3Settings(
+                text.apply(Field.ENDPOINT),
+                text.apply(Field.REGION),
+                pathStyle,
+                text.apply(Field.PROFILE),
+                text.apply(Field.ACCESS_KEY),
+                new Secret(text.apply(Field.SECRET_KEY)));
+        return new Place(
+                text.apply(Field.LOCATION),
+                s3,
+                new Secret(typed.apply(Field.KEY)),
+                pathOf(text.apply(Field.KEY_FILE)),
+                chunkSize.isEmpty() ? 0 : Long.parseLong(chunkSize),
+                pathOf(text.apply(Field.CONFIG)));
+    }
+
+    private static @Nullable Path pathOf(String text) {
+        return text.isEmpty() ? null : Place.pathOf(text).toAbsolutePath();
+    }
+}

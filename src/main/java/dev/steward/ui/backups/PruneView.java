@@ -1,0 +1,74 @@
+package dev.steward.ui.backups;
+
+import dev.steward.backup.Retention;
+import dev.steward.text.Amounts;
+import dev.steward.ui.control.Badge;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.Tone;
+import java.util.List;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import javafx.scene.control.TextField;
+import org.kordamp.ikonli.feather.Feather;
+
+final class PruneView {
+    private final PruneViewModel model;
+
+    @FXML
+    private TextField keepCount;
+
+    @FXML
+    private TextField keepDays;
+
+    @FXML
+    private FailurePane mistake;
+
+    @FXML
+    private TableView<Retention.Verdict> verdictTable;
+
+    @FXML
+    private TableColumn<Retention.Verdict, Retention.Verdict> fateColumn;
+
+    @FXML
+    private TableColumn<Retention.Verdict, Retention.Verdict> nameColumn;
+
+    @FXML
+    private TableColumn<Retention.Verdict, Retention.Verdict> timeColumn;
+
+    @FXML
+    private TableColumn<Retention.Verdict, Retention.Verdict> reasonColumn;
+
+    @FXML
+    private Button dismiss;
+
+    @FXML
+    private Button confirm;
+
+    PruneView(PruneViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        keepCount.textProperty().bindBidirectional(model.countProperty());
+        keepDays.textProperty().bindBidirectional(model.daysProperty());
+        mistake.failureProperty().bind(model.mistakeProperty());
+        Cells.node(
+                fateColumn,
+                verdict -> verdict.goes()
+                        ? new Badge("Delete", Feather.TRASH_2, Tone.DANGER)
+                        : new Badge("Keep", Feather.CHECK, Tone.NEUTRAL));
+        Cells.text(nameColumn, verdict -> verdict.backup().name());
+        Cells.text(timeColumn, verdict -> verdict.backup().started());
+        Cells.text(reasonColumn, Retention.Verdict::reason);
+        Choices.bind(verdictTable, model.verdicts());
+        dismiss.setOnAction(event -> model.dismiss());
+        confirm.textProperty().bind(model.doomed().map(doomed -> "Delete " + Amounts.count(doomed.size(), "backup")));
+        confirm.disableProperty().bind(model.doomed().map(List::isEmpty));
+        confirm.setOnAction(event -> model.prune());
+    }
+}

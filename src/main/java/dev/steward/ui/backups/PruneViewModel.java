@@ -1,0 +1,103 @@
+package dev.steward.ui.backups;
+
+import dev.steward.archive.BackupSummary;
+import dev.steward.archive.Repository;
+import dev.steward.backup.Removal;
+import dev.steward.backup.Retention;
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Failure;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.model.Choice;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.List;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** Shows, as the rules are typed, which backups they would delete. */
+public final class PruneViewModel extends DialogModel {
+    private final ScreenContext context;
+    private final Repository repository;
+    private final List<BackupSummary> backups;
+    private final Runnable afterwards;
+    private final StringProperty count = new SimpleStringProperty("7");
+    private final StringProperty days = new SimpleStringProperty("30");
+    private final Choice<Retention.Verdict> verdicts =
+            new Choice<>(verdict -> verdict.backup().name());
+    private final ObjectProperty<@Nullable Failure> mistake = new SimpleObjectProperty<>();
+
+    PruneViewModel(ScreenContext context, Repository repository, List<BackupSummary> backups, Runnable afterwards) {
+        this.context = context;
+        this.repository = repository;
+        this.backups = backups;
+        this.afterwards = afterwards;
+        count.addListener((property, old, current) -> judge());
+        days.addListener((property, old, current) -> judge());
+        judge();
+    }
+
+    static void carryOut(ScreenContext context, Removal removal, Runnable afterwards) {
+        context.jobs()
+                .start(
+                        removal.title(),
+                        job -> removal.apply(context.workbench().journal(), job),
+                        entry -> "Deleted.",
+                        entry -> afterwards.run(),
+                        failure -> {
+                            afterwards.run();
+                            context.dialogs().showFailure("Not everything was deleted", failure);
+                        });
+    }
+
+    public StringProperty countProperty() {
+        return count;
+    }
+
+    public StringProperty daysProperty() {
+        return days;
+    }
+
+    public Choice<Retention.Verdict> verdicts() {
+        return verdicts;
+    }
+
+    public ReadOnlyObjectProperty<@Nullable Failure> mistakeProperty() {
+        return mistake;
+    }
+
+    public ObservableValue<List<BackupSummary>> doomed() {
+        return verdicts.rows()
+                .map(all -> all.stream()
+                        .filter(Retention.Verdict::goes)
+                        .map(Retention.Verdict::backup)
+                        .toList());
+    }
+
+    public void prune() {
+        close();
+        carryOut(context, new Removal(repository, doomed().getValue()), afterwards);
+    }
+
+    private void judge() {
+        try {
+            verdicts.setRows(new Retention(number(count), number(days))
+                    .judge(backups, context.clock().instant()));
+            mistake.set(null);
+        } catch (BadInput bad) {
+            verdicts.setRows(null);
+            mistake.set(bad);
+        }
+    }
+
+    private static int number(StringProperty field) {
+        String text = field.get().strip();
+        if (!text.matches("\\d{0,6}")) {
+            throw new BadInput("\"" + text + "\" is not a whole number.", "Leave a field empty for no such rule.");
+        }
+        return text.isEmpty() ? 0 : Integer.parseInt(text);
+    }
+}

@@ -1,0 +1,124 @@
+package dev.steward.ui.backups;
+
+import dev.steward.archive.Repository;
+import dev.steward.backup.place.Place;
+import dev.steward.backup.place.SavedPlaces;
+import dev.steward.failure.Failure;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.screen.ScreenContext;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** Which repository is open, and those that the user has saved. */
+public final class Repositories {
+    private final ScreenContext context;
+    private final Loadable<List<SavedPlaces.Named>> saved;
+    private final ObjectProperty<SavedPlaces.@Nullable Named> current = new SimpleObjectProperty<>();
+    private final Loadable<Repository> open;
+
+    /** Keys that were typed in last as long as the connection. */
+    private final Map<String, SavedPlaces.Named> typed = new HashMap<>();
+
+    Repositories(ScreenContext context) {
+        this.context = context;
+        saved = context.loadable();
+        open = context.loadable();
+        saved.valueProperty().addListener((property, old, all) -> {
+            if (old == null && all != null && current.get() == null) {
+                all.stream().findFirst().ifPresent(this::show);
+            }
+        });
+        if (context.connection().isSandbox()) {
+            show(new SavedPlaces.Named(
+                    "The sandbox's backups",
+                    Place.at(context.workbench().sandbox().backups().toString())));
+        }
+        saved.load(job -> context.workbench().places().list());
+    }
+
+    public ObservableValue<List<SavedPlaces.Named>> saved() {
+        return saved.valueProperty().orElse(List.of());
+    }
+
+    /** The saved ones cannot be listed. */
+    public ReadOnlyObjectProperty<@Nullable Failure> damage() {
+        return saved.failureProperty();
+    }
+
+    public ReadOnlyObjectProperty<SavedPlaces.@Nullable Named> currentProperty() {
+        return current;
+    }
+
+    public ObservableValue<Boolean> currentIsSaved() {
+        return current.flatMap(named -> saved().map(all ->
+                        all.stream().anyMatch(other -> other.name().equals(named.name()))))
+                .orElse(false);
+    }
+
+    Loadable<Repository> open() {
+        return open;
+    }
+
+    public void choose(SavedPlaces.Named named) {
+        save(typed.getOrDefault(named.name(), named));
+    }
+
+    public void chooseFolder() {
+        context.dialogs()
+                .chooseFolder("Open a folder of backups, or one backup")
+                .ifPresent(this::openPath);
+    }
+
+    public void chooseTarball() {
+        context.dialogs().chooseFile("Open a database's tarball").ifPresent(this::openPath);
+    }
+
+    public void openPath(Path path) {
+        show(new SavedPlaces.Named(String.valueOf(path.getFileName()), Place.at(path.toString())));
+    }
+
+    public void add() {
+        ask(new SavedPlaces.Named("", Place.at("")), true);
+    }
+
+    public void edit() {
+        Optional.ofNullable(current.get())
+                .ifPresent(named -> ask(named, currentIsSaved().getValue()));
+    }
+
+    /** Its backups stay where they are. */
+    public void forget() {
+        Optional.ofNullable(current.get())
+                .ifPresent(named ->
+                        saved.update(job -> context.workbench().places().forget(named.name(), job)));
+    }
+
+    void show(SavedPlaces.Named named) {
+        current.set(named);
+        open.load(job -> named.place().open(context.workbench().environment()));
+    }
+
+    private void ask(SavedPlaces.Named start, boolean remember) {
+        context.dialogs().open(new PlaceViewModel(context, start, remember, (named, keep) -> {
+            if (keep) {
+                save(named);
+            } else {
+                show(named);
+            }
+        }));
+    }
+
+    private void save(SavedPlaces.Named named) {
+        typed.put(named.name(), named);
+        show(named);
+        saved.update(job -> context.workbench().places().save(named, job));
+    }
+}

@@ -1,0 +1,85 @@
+package dev.steward.ui.backups;
+
+import dev.steward.backup.Timeline;
+import dev.steward.text.Words;
+import dev.steward.ui.control.Badge;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Tone;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import org.kordamp.ikonli.feather.Feather;
+
+final class TimelineView {
+    private final TimelineViewModel model;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private Label summary;
+
+    @FXML
+    private LoadingPane searching;
+
+    @FXML
+    private TableView<Timeline.Point> pointTable;
+
+    @FXML
+    private TableColumn<Timeline.Point, Timeline.Point> backupColumn;
+
+    @FXML
+    private TableColumn<Timeline.Point, Timeline.Point> eventColumn;
+
+    @FXML
+    private CodeView change;
+
+    @FXML
+    private Button dismiss;
+
+    @FXML
+    private Button openBackup;
+
+    TimelineView(TimelineViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        title.setText(model.title());
+        summary.textProperty().bind(model.summary());
+        searching.follow(model.search());
+        Cells.node(
+                backupColumn,
+                point -> Cells.card(
+                        point.backup().name(),
+                        point.backup().host(),
+                        Words.listed(point.backup().started(), point.rows() ? "with rows" : "")));
+        Cells.node(eventColumn, point -> badgeOf(point.event()));
+        Choices.bind(pointTable, model.points());
+        change.textProperty().bind(model.detail());
+        dismiss.setOnAction(event -> model.dismiss());
+        openBackup
+                .disableProperty()
+                .bind(model.points()
+                        .selectedProperty()
+                        .map(point -> !point.holdsIt())
+                        .orElse(true));
+        openBackup.setOnAction(event -> model.openSelected());
+    }
+
+    private static Badge badgeOf(Timeline.Event event) {
+        return switch (event) {
+            case FIRST -> new Badge("First seen", Feather.PLUS, Tone.SUCCESS);
+            case CHANGED -> new Badge("Changed", Feather.EDIT_2, Tone.WARNING);
+            case SAME -> new Badge("Unchanged", Feather.CHECK, Tone.NEUTRAL);
+            case ABSENT -> new Badge("Not in it", Feather.MINUS, Tone.NEUTRAL);
+            case UNREADABLE -> new Badge("Unreadable", Feather.ALERT_OCTAGON, Tone.DANGER);
+        };
+    }
+}

@@ -1,0 +1,80 @@
+package dev.steward.ui.backups;
+
+import dev.steward.archive.Repository;
+import dev.steward.backup.Timeline;
+import dev.steward.schema.ObjectId;
+import dev.steward.text.Amounts;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Choice;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.List;
+import java.util.function.Consumer;
+import javafx.beans.value.ObservableValue;
+
+/** Which backups have an object, and when it changed. */
+public final class TimelineViewModel extends DialogModel {
+    private final ObjectId id;
+    private final Consumer<String> goToBackup;
+    private final Loadable<List<Timeline.Point>> search;
+    private final Choice<Timeline.Point> points =
+            new Choice<>(point -> point.backup().name());
+
+    TimelineViewModel(ScreenContext context, Repository repository, ObjectId id, Consumer<String> goToBackup) {
+        this.id = id;
+        this.goToBackup = goToBackup;
+        search = context.loadable();
+        search.valueProperty().addListener((property, old, found) -> {
+            points.setRows(found);
+            points.selectFirst(
+                    point -> point.event() == Timeline.Event.CHANGED || point.event() == Timeline.Event.FIRST);
+        });
+        search.load(job -> Timeline.of(repository, id, job));
+    }
+
+    public String title() {
+        return "Timeline of " + id;
+    }
+
+    public Loadable<List<Timeline.Point>> search() {
+        return search;
+    }
+
+    public Choice<Timeline.Point> points() {
+        return points;
+    }
+
+    public ObservableValue<String> summary() {
+        return search.valueProperty()
+                .map(all -> "In " + all.stream().filter(Timeline.Point::holdsIt).count() + " of "
+                        + Amounts.count(all.size(), "backup") + ", with "
+                        + Amounts.count(
+                                all.stream()
+                                        .filter(point -> point.event() == Timeline.Event.CHANGED)
+                                        .count(),
+                                "change")
+                        + ".")
+                .orElse("");
+    }
+
+    public ObservableValue<String> detail() {
+        return points.selectedProperty().map(point -> switch (point.event()) {
+            case SAME -> "… as in the backup before";
+            case ABSENT -> "… not in this backup";
+            default -> point.detail();
+        });
+    }
+
+    public void openSelected() {
+        points.selected().ifPresent(point -> {
+            close();
+            goToBackup.accept(point.backup().name());
+        });
+    }
+
+    @Override
+    public void dismiss() {
+        search.clear();
+        close();
+    }
+}

@@ -1,0 +1,38 @@
+package dev.steward.ui.dialog;
+
+import dev.steward.text.Amounts;
+import dev.steward.ui.control.Callout;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.layout.VBox;
+
+final class ReportView {
+    private static final int MOST_NOTES = 100;
+
+    private final ReportViewModel model;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private VBox notes;
+
+    @FXML
+    private Button close;
+
+    ReportView(ReportViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        title.setText(model.title());
+        model.notes().stream().limit(MOST_NOTES).map(Callout::of).forEach(notes.getChildren()::add);
+        if (model.notes().size() > MOST_NOTES) {
+            notes.getChildren()
+                    .add(new Label("… and " + Amounts.number(model.notes().size() - MOST_NOTES) + " more"));
+        }
+        close.setOnAction(event -> model.dismiss());
+    }
+}

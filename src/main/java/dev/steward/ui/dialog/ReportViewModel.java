@@ -1,0 +1,23 @@
+package dev.steward.ui.dialog;
+
+import dev.steward.journal.Note;
+import java.util.List;
+
+/** What a job has to say beyond one line. */
+public final class ReportViewModel extends DialogModel {
+    private final String title;
+    private final List<Note> notes;
+
+    public ReportViewModel(String title, List<Note> notes) {
+        this.title = title;
+        this.notes = notes;
+    }
+
+    public String title() {
+        return title;
+    }
+
+    public List<Note> notes() {
+        return notes;
+    }
+}

@@ -1,0 +1,113 @@
+package dev.steward.backup;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.archive.Cipher;
+import dev.steward.archive.Repository;
+import dev.steward.clickhouse.Server;
+import dev.steward.job.Job;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
+import dev.steward.storage.FolderStorage;
+import dev.steward.testing.Scratch;
+import dev.steward.testing.TestServers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+class SecretsInBackupsTest {
+    private static final String KEY = "0123456789abcdef";
+
+    @RegisterExtension
+    final Scratch scratch = Scratch.onEmbeddedEngine();
+
+    @TempDir
+    Path folder;
+
+    private String database;
+    private ObjectId view;
+    private ObjectId collection;
+
+    @BeforeEach
+    void createObjects() {
+        database = scratch.database();
+        view = ObjectId.of(new TableName(database, "v"));
+        collection = ObjectId.global(ObjectId.Group.NAMED_COLLECTION, database);
+        scratch.runIn(
+                database,
+                "CREATE VIEW $db.v AS SELECT encrypt('aes-128-ecb', 'x', '" + KEY + "') AS c",
+                "CREATE NAMED COLLECTION $db AS password = '" + KEY + "', port = 1");
+    }
+
+    @AfterEach
+    void dropCollection() {
+        scratch.runIn(database, "DROP NAMED COLLECTION $db");
+    }
+
+    @Test
+    void withAKeyTheyAreKeptAndNoFileShowsThem() throws IOException {
+        Repository repository = Repository.at(folder, new Cipher(Cipher.newKey(), 700));
+
+        assertThat(backUp(scratch.server(), repository, Set.of()).warnings()).isEmpty();
+
+        assertThat(Stream.of(view, collection).map(repository.open("b")::statementOf))
+                .allMatch(statement -> statement.contains(KEY));
+        assertThat(everyByte()).doesNotContain(KEY, "encrypt(");
+    }
+
+    @Test
+    void withoutOneTheyAreLeftOutAndNamed() throws IOException {
+        BackupResult result = backUp(scratch.server(), Repository.inFolder(folder), Set.of());
+
+        assertThat(result.manifest().masked()).containsExactly(view.toString(), collection.toString());
+        assertThat(result.warnings()).singleElement().asString().contains("--plain-secrets");
+        assertThat(everyByte()).doesNotContain(KEY);
+    }
+
+    @Test
+    void theUserMayInsist() throws IOException {
+        assertThat(backUp(scratch.server(), Repository.inFolder(folder), Set.of(BackupRequest.Consent.PLAIN_SECRETS))
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains("unencrypted");
+        assertThat(everyByte()).contains(KEY);
+    }
+
+    @Test
+    void aServerThatHidesThemDrawsTheNameOfTheGrant() {
+        BackupResult result = backUp(
+                scratch.connect(TestServers.embeddedAs("reader")),
+                Repository.at(folder, new Cipher(Cipher.newKey(), 700)),
+                Set.of());
+
+        assertThat(result.manifest().masked()).contains(view.toString());
+        assertThat(result.warnings()).anyMatch(warning -> warning.contains("GRANT displaySecretsInShowAndSelect"));
+    }
+
+    private BackupResult backUp(Server server, Repository repository, Set<BackupRequest.Consent> consent) {
+        return new BackupMaker(Clock.systemUTC())
+                .make(
+                        server,
+                        new BackupRequest(repository, "b", new Selection(List.of(database), List.of(), true), consent),
+                        Job.unwatched());
+    }
+
+    private String everyByte() throws IOException {
+        var all = new StringBuilder();
+        for (String key : new FolderStorage(folder).keys("b")) {
+            all.append(Files.readString(folder.resolve(key), ISO_8859_1));
+        }
+        return all.toString();
+    }
+}
