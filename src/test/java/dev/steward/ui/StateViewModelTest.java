@@ -40,9 +40,13 @@ class StateViewModelTest extends ViewModelCase {
 
         Fx.run(() -> {
             model.list().rows().selectFirst(row -> row.stateId().equals("prod:a"));
-            model.detail().formProperty().set(DetailViewModel.Form.TAP);
         });
         Fx.loaded(model.detail().opened());
+        assertThat(Fx.get(model.detail().formProperty()::get)).isEqualTo(DetailViewModel.Form.EFFECTIVE);
+        Fx.run(() -> {
+            model.detail().tabProperty().set(DetailViewModel.Tab.JSON);
+            model.detail().formProperty().set(DetailViewModel.Form.TAP);
+        });
         assertThat(Fx.loaded(model.detail().json())).isEqualTo("{\n  \"größe\": 1.10\n}");
     }
 

@@ -111,8 +111,8 @@ abstract class WindowCase {
     void type(String query, String text) {
         click(query);
         var field = (TextInputControl) usable(query);
-        Fx.run(field::clear);
-        robot.write(text, 0);
+        // Only the last key is really pressed: each costs a frame.
+Fx.run(() -> { field.setText(text.substring(0, text.length() - 1)); field.end(); }); robot.write(text.substring(text.length() - 1), 0);
         Fx.waitUntil(() -> field.getText().equals(text));
     }
 

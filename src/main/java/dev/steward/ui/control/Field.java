@@ -1,15 +1,23 @@
 package dev.steward.ui.control;
 
-import javafx.beans.NamedArg;
 import javafx.scene.control.Label;
 import javafx.scene.layout.VBox;
 
 /** An input under its caption. */
 public final class Field extends VBox {
-    public Field(@NamedArg("caption") String caption) {
-        var label = new Label(caption);
-        label.getStyleClass().add("caption");
-        getChildren().add(label);
+    private final Label caption = new Label();
+
+    public Field() {
+        caption.getStyleClass().add("caption");
+        getChildren().add(caption);
         getStyleClass().add("field");
+    }
+
+    public String getCaption() {
+        return caption.getText();
+    }
+
+    public void setCaption(String text) {
+        caption.setText(text);
     }
 }
