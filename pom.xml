@@ -23,6 +23,7 @@
     <build.folder>${project.basedir}/target</build.folder>
     <javafx.version>21.0.12</javafx.version>
     <ikonli.version>12.4.0</ikonli.version>
+    <bouncycastle.version>1.87</bouncycastle.version>
   </properties>
 
   <dependencyManagement>
@@ -187,7 +188,7 @@
     <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcprov-jdk18on</artifactId>
-      <version>1.87</version>
+      <version>${bouncycastle.version}</version>
     </dependency>
 
     <!-- Formats -->
@@ -335,6 +336,27 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- Checking BouncyCastle's signature takes 0.4 s in each run. Only a JCE provider needs one, and Steward uses none. -->
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <zip destfile="${project.build.directory}/lib/bcprov-jdk18on-${bouncycastle.version}.unsigned" level="1">
+                  <zipfileset src="${org.bouncycastle:bcprov-jdk18on:jar}"  includes="org/**,**/LICENSE*"/>
+                </zip>
+                <move file="${project.build.directory}/lib/bcprov-jdk18on-${bouncycastle.version}.unsigned" tofile="${project.build.directory}/lib/bcprov-jdk18on-${bouncycastle.version}.jar"/>
+              </target>
             </configuration>
           </execution>
         </executions>

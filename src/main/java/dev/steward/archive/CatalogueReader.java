@@ -15,10 +15,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a full catalogue a part at a time: as one tree, that of a large server would not fit in memory. */
 final class CatalogueReader {
+    private static final Pattern UUID_FORM = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
     private final Catalogue catalogue = Catalogue.empty();
 
     /** Most parts of a table have the same files. */
@@ -107,6 +110,6 @@ final class CatalogueReader {
 
     private static @Nullable UUID uuidIn(JsonNode entry) {
         String text = entry.path("uuid").asText("");
-        return text.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}") ? UUID.fromString(text) : null;
+        return UUID_FORM.matcher(text).matches() ? UUID.fromString(text) : null;
     }
 }

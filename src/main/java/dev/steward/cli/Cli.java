@@ -6,7 +6,11 @@ import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.workbench.Workbench;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 
@@ -33,7 +37,7 @@ public final class Cli {
     public int run(String... arguments) {
         try (output;
                 invocation) {
-            return commandLine().execute(arguments);
+            return commandLine(List.of(arguments)).execute(arguments);
         }
     }
 
@@ -42,22 +46,29 @@ public final class Cli {
         invocation.job().cancel();
     }
 
-    private CommandLine commandLine() {
-        return new CommandLine(new StewardCommand(invocation, options, window))
-                .addSubcommand(new ConnectionCommands(invocation, output))
-                .addSubcommand(stateCommands())
-                .addSubcommand(new LockCommands(invocation, output))
-                .addSubcommand(new BackupCommands(invocation, output))
-                .addSubcommand(new RestoreCommand(invocation))
-                .addSubcommand(new JournalCommand(invocation, output))
-                .addSubcommand(new UndoCommand(invocation))
-                .addSubcommand(new SandboxCommands(invocation, output))
+    /** Reading every command's annotations is felt in a short run, so only those that are named are built. */
+    private CommandLine commandLine(List<String> arguments) {
+        var commands = new LinkedHashMap<String, Supplier<Object>>();
+        commands.put("connection", () -> new ConnectionCommands(invocation, output));
+        commands.put("state", this::stateCommands);
+        commands.put("locks", () -> new LockCommands(invocation, output));
+        commands.put("backup", () -> new BackupCommands(invocation, output));
+        commands.put("restore", () -> new RestoreCommand(invocation));
+        commands.put("journal", () -> new JournalCommand(invocation, output));
+        commands.put("undo", () -> new UndoCommand(invocation));
+        commands.put("sandbox", () -> new SandboxCommands(invocation, output));
+        if (!Collections.disjoint(commands.keySet(), arguments)) {
+            commands.keySet().retainAll(arguments);
+        }
+        var root = new CommandLine(new StewardCommand(invocation, options, window));
+        commands.values().forEach(command -> root.addSubcommand(command.get()));
+        return root
                 // A state ID may begin with @.
                 .setExpandAtFiles(false)
                 .setUsageHelpWidth(100)
                 .setOut(terminal.out())
                 .setErr(terminal.err())
-                .setParameterExceptionHandler((error, arguments) -> report(wrongUsage(error)))
+                .setParameterExceptionHandler((error, given) -> report(wrongUsage(error)))
                 .setExecutionExceptionHandler((error, command, parsed) -> report(Failure.from(error)));
     }
 

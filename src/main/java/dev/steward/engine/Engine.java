@@ -44,6 +44,8 @@ public final class Engine implements AutoCloseable {
         Path usersFile = startup.resolve("users.xml");
         Path portFile = startup.resolve("port");
         LocalFiles.deleteTree(startup);
+        // The engine forgets its query log when it stops, and cannot make a new one over the files of the old.
+        LocalFiles.deleteTree(folder.resolve("data/data/system"));
         try {
             LocalFiles.write(usersFile, Content.of(EngineConfig.users(users)));
             LocalFiles.write(

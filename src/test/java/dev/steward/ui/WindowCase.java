@@ -112,7 +112,11 @@ abstract class WindowCase {
         click(query);
         var field = (TextInputControl) usable(query);
         // Only the last key is really pressed: each costs a frame.
-Fx.run(() -> { field.setText(text.substring(0, text.length() - 1)); field.end(); }); robot.write(text.substring(text.length() - 1), 0);
+        Fx.run(() -> {
+            field.setText(text.substring(0, text.length() - 1));
+            field.end();
+        });
+        robot.write(text.substring(text.length() - 1), 0);
         Fx.waitUntil(() -> field.getText().equals(text));
     }
 
