@@ -95,12 +95,18 @@ public final class Backup {
     /** As the objects show it, which the light catalogue's flag does not always. */
     public String encryption() {
         boolean flagged = summary.traits().encrypted();
-        return !sealedCatalogue ? "not encrypted" : flagged ? "encrypted" : "catalogue encrypted, statements not";
+        // A lone tarball has no writer, and a catalogue that is made up.
+        return !sealedCatalogue && !(flagged && summary.origin().writer().isEmpty())
+                ? "not encrypted"
+                : flagged ? "encrypted" : "catalogue encrypted, statements not";
     }
 
     /** What a reader should know that it lacks. */
     public List<String> gaps() {
         var gaps = new ArrayList<>(manifest().gaps());
+        if (!manifest().masked().isEmpty()) {
+            gaps.add(0, "It lacks the credentials of " + Amounts.some(manifest().masked()) + ".");
+        }
         if (!catalogue.cloudDisks().isEmpty()) {
             gaps.add("Parts on the S3 disks " + Amounts.some(List.copyOf(catalogue.cloudDisks()))
                     + " are not in the backup, only pointers to them.");

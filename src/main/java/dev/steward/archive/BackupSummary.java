@@ -38,12 +38,22 @@ public record BackupSummary(
      *
      * @param layout "tar" or "legacy"; for ch-backup's backups a guess from its version, and empty where there is none
      * @param scope alike for Steward's backups of the same selection, and empty for those of everything
+     * @param keyId alike for Steward's backups under the same key
+     * @param masked whether it lacks credentials
      */
-    public record Traits(boolean schemaOnly, boolean encrypted, String layout, String scope) {}
+    public record Traits(
+            boolean schemaOnly, boolean encrypted, String layout, String scope, String keyId, boolean masked) {}
 
     static BackupSummary unreadable(String name, String why) {
         return new BackupSummary(
-                name, UNREADABLE, null, null, new Origin("", "", ""), new Traits(false, false, "", ""), 0, why);
+                name,
+                UNREADABLE,
+                null,
+                null,
+                new Origin("", "", ""),
+                new Traits(false, false, "", "", "", false),
+                0,
+                why);
     }
 
     public boolean isComplete() {
@@ -74,6 +84,19 @@ public record BackupSummary(
     /** Empty where it is not known. */
     public String size() {
         return bytes == 0 ? "" : Amounts.bytes(bytes);
+    }
+
+    BackupSummary masking(boolean any) {
+        return new BackupSummary(
+                name,
+                state,
+                startedAt,
+                endedAt,
+                origin,
+                new Traits(
+                        traits.schemaOnly(), traits.encrypted(), traits.layout(), traits.scope(), traits.keyId(), any),
+                bytes,
+                error);
     }
 
     BackupSummary in(String next, @Nullable Instant end, long size, String why) {

@@ -108,7 +108,9 @@ public final class BackupWriter {
         var manifest = new Manifest(written, cipher == null ? 0 : cipher.chunkSize(), skipped, masked, gaps);
         storage.write(keys.manifest(), Content.of(manifest.toJson()));
         storage.write(
-                keys.lightCatalogue(), catalogue(summary.in(state, time, manifest.bytes(), why), Catalogue.empty()));
+                keys.lightCatalogue(),
+                catalogue(
+                        summary.masking(!masked.isEmpty()).in(state, time, manifest.bytes(), why), Catalogue.empty()));
     }
 
     /** Removes what was written. If even that fails, what stays behind does not say {@code created}. */

@@ -63,6 +63,8 @@ final class CatalogueJson {
         json.putObject("steward")
                 .put("layout", summary.traits().layout())
                 .put("scope", summary.traits().scope())
+                .put("key_id", summary.traits().keyId())
+                .put("masked", summary.traits().masked())
                 .put("bytes", summary.bytes());
         return Content.of(JsonWriter.compact(json));
     }
@@ -88,7 +90,9 @@ final class CatalogueJson {
                         meta.path("schema_only").asBoolean(false),
                         meta.path("encrypted").asBoolean(true),
                         own.path("layout").asText(layoutOf(writer)),
-                        own.path("scope").asText("")),
+                        own.path("scope").asText(""),
+                        own.path("key_id").asText(""),
+                        own.path("masked").asBoolean()),
                 own.path("bytes").asLong(meta.path("bytes").asLong()),
                 meta.path("exception").asText(""));
     }

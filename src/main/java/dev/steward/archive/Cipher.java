@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.steward.failure.BadInput;
 import dev.steward.profile.Secret;
 import dev.steward.storage.Content;
+import dev.steward.storage.Digests;
 import dev.steward.text.Amounts;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -55,6 +56,12 @@ public final class Cipher {
         new SecureRandom().nextBytes(random);
         String key = Base64.getUrlEncoder().encodeToString(random);
         return Character.isLetter(key.charAt(0)) ? new Secret(key) : newKey();
+    }
+
+    /** Tells keys apart, and gives no more of one away than a ciphertext does. */
+    String keyId() {
+        return Digests.sha256Of(("steward key id " + key.reveal()).getBytes(UTF_8))
+                .substring(0, 8);
     }
 
     int chunkSize() {

@@ -64,6 +64,32 @@ public final class Repository {
         return cipher != null;
     }
 
+    /** Empty without a key. */
+    public String keyId() {
+        return cipher == null ? "" : cipher.keyId();
+    }
+
+    /** Whether every object of one of Steward's backups is as it was written. That needs no key. */
+    public boolean isIntact(BackupSummary backup, Job job) {
+        var keys = new Keys(backup.name());
+        try {
+            var objects = new BackupObjects(storage, keys, manifestOf(backup, keys), null);
+            objects.manifest()
+                    .objects()
+                    .keySet()
+                    .forEach(key -> objects.read(
+                            backup.name() + "/" + key,
+                            Form.BYTES,
+                            BackupObjects.Sealed.NO,
+                            Long.MAX_VALUE,
+                            job,
+                            (stored, encrypted) -> true));
+            return true;
+        } catch (DamagedBackup damage) {
+            return false;
+        }
+    }
+
     /** Backups in every state, newest first. One that cannot be read is listed as such and hides no other. */
     public List<BackupSummary> list(Job job) {
         job.begin("Listing " + location());
@@ -90,8 +116,11 @@ public final class Repository {
 
     /** Whether ch-backup keeps backups here too, or is set up to. */
     public boolean isShared(Job job) {
-        return configuredForChBackup
-                || listIfThere(job).stream().anyMatch(backup -> backup.isReadable() && !backup.isStewards());
+        return isShared(listIfThere(job));
+    }
+
+    public boolean isShared(List<BackupSummary> listed) {
+        return configuredForChBackup || listed.stream().anyMatch(backup -> backup.isReadable() && !backup.isStewards());
     }
 
     public BackupSummary summary(String name) {

@@ -19,7 +19,9 @@ import dev.steward.text.Times;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Backs up CREATE statements. It only reads from the server. */
 public final class BackupMaker {
@@ -32,7 +34,8 @@ public final class BackupMaker {
     /** If it is cancelled or fails, what it wrote is removed. */
     public BackupResult make(Server server, BackupRequest request, Job job) {
         Repository repository = request.repository();
-        if (!request.consent().contains(BackupRequest.Consent.SHARED_REPOSITORY) && repository.isShared(job)) {
+        List<BackupSummary> earlier = repository.listIfThere(job);
+        if (!request.consent().contains(BackupRequest.Consent.SHARED_REPOSITORY) && repository.isShared(earlier)) {
             throw new Refusal(
                     BackupRequest.SHARING_WARNING, "Choose another folder or prefix, or accept that (--yes).");
         }
@@ -51,12 +54,18 @@ public final class BackupMaker {
                         repository.encrypts(),
                         BackupWriter.layoutFor(
                                 databases.stream().map(LiveDatabase::name).toList()),
-                        request.selection().scope()),
+                        request.selection().scope(),
+                        repository.keyId(),
+                        false),
                 0,
                 ""));
         try {
             List<String> warnings = new BackupRun(server.session(job), request, writer, job).write(databases, clock);
-            return readBack(repository.open(name), warnings, job);
+            return readBack(
+                    repository.open(name),
+                    Stream.concat(changeOfKey(earlier, repository).stream(), warnings.stream())
+                            .toList(),
+                    job);
         } catch (RuntimeException | OutOfMemoryError thrown) {
             boolean removed = writer.discard();
             if (thrown instanceof Cancelled) {
@@ -96,6 +105,17 @@ public final class BackupMaker {
             requireTables(selection.tables(), schema.engines(touched).keySet(), user);
         }
         return touched;
+    }
+
+    /** A key that was mistyped or forgotten shows nowhere else until the day of a restore. */
+    private static Optional<String> changeOfKey(List<BackupSummary> earlier, Repository repository) {
+        return earlier.stream()
+                .filter(BackupSummary::isStewards)
+                .findFirst()
+                .filter(last -> !last.traits().keyId().isEmpty()
+                        && !last.traits().keyId().equals(repository.keyId()))
+                .map(last -> "The backup before, " + last.name() + ", is encrypted"
+                        + (repository.encrypts() ? " with another key than this one." : ", and this one is not."));
     }
 
     private static void requireTables(List<TableName> wanted, Set<TableName> visible, String user) {

@@ -17,6 +17,7 @@ import dev.steward.schema.LiveGlobals;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.TableEngine;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -131,7 +132,7 @@ final class BackupRun {
         var entry = new DatabaseEntry(
                 name,
                 database.engine(),
-                database.engine().equals("Replicated") ? own.engineClause() : null,
+                database.engine().equals("Replicated") ? TableEngine.of(own).text() : null,
                 database.uuid(),
                 entries);
         writer.add(entry, own, stored, job);

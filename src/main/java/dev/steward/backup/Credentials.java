@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.steward.clickhouse.Session;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
+import dev.steward.sql.Secrets;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -49,6 +51,17 @@ final class Credentials {
                 leftOut.add(id.toString());
             }
         }
+        if (!keepsSecrets) {
+            resolved.replaceAll((id, definition) -> {
+                Definition safer = reachesOutside(definition)
+                        ? definition.withBody(Secrets.withoutOverlooked(definition.body()))
+                        : definition;
+                if (!safer.equals(definition) && !secretive.contains(id)) {
+                    leftOut.add(id.toString());
+                }
+                return safer;
+            });
+        }
         return resolved;
     }
 
@@ -71,5 +84,10 @@ final class Credentials {
             warnings.add("The credentials of " + Amounts.some(inClear) + " are in the backup unencrypted.");
         }
         return warnings;
+    }
+
+    private static boolean reachesOutside(Definition definition) {
+        return definition.kind() == ObjectKind.DICTIONARY
+                || (definition.kind() == ObjectKind.TABLE && !definition.body().contains("MergeTree"));
     }
 }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * Which backups a prune keeps. Either rule is enough to keep one.
@@ -31,22 +32,30 @@ public record Retention(int count, int days) {
         }
     }
 
-    /** Takes backups newest first. Only those of one host, selection and kind count against each other, so a schema never pushes out rows. */
-    public List<Verdict> judge(List<BackupSummary> backups, Instant now) {
-        var newerComplete = new HashMap<List<?>, Integer>();
+    /** Takes backups newest first. Only those of one host, selection, key and kind count against each other, so a schema never pushes out rows. Nor does one that is damaged. */
+    public List<Verdict> judge(List<BackupSummary> backups, Predicate<BackupSummary> isIntact, Instant now) {
+        var newerSound = new HashMap<List<?>, Integer>();
         var verdicts = new ArrayList<Verdict>();
         for (BackupSummary backup : backups) {
+            BackupSummary.Traits traits = backup.traits();
             List<?> series = List.of(
                     backup.isStewards(),
                     backup.host(),
-                    backup.traits().scope(),
-                    backup.traits().schemaOnly());
-            int newer = newerComplete.getOrDefault(series, 0);
+                    traits.scope(),
+                    traits.schemaOnly(),
+                    traits.keyId(),
+                    traits.masked());
+            int newer = newerSound.getOrDefault(series, 0);
+            boolean counts = backup.isStewards() && backup.isComplete() && newer < Math.max(1, count);
+            if (counts && !isIntact.test(backup)) {
+                verdicts.add(new Verdict(backup, false, "it is damaged, and does not count"));
+                continue;
+            }
             verdicts.add(reasonToKeep(backup, newer, now)
                     .map(reason -> new Verdict(backup, false, reason))
                     .orElseGet(() -> new Verdict(
                             backup, true, backup.isComplete() ? "no rule keeps it" : "it is " + backup.state())));
-            newerComplete.put(series, newer + (backup.isComplete() ? 1 : 0));
+            newerSound.put(series, newer + (backup.isComplete() ? 1 : 0));
         }
         return verdicts;
     }

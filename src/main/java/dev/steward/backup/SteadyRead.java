@@ -1,22 +1,25 @@
 package dev.steward.backup;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.job.Job;
+import dev.steward.job.Parallel;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.TableStamp;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -35,23 +38,33 @@ record SteadyRead(SortedMap<String, LiveObject> objects, List<String> skipped) {
 
     /** With no tables named, all of them. */
     static SteadyRead of(String database, Set<String> only, LiveSchema schema, Job job) {
-        var read = new HashMap<TableStamp, LiveObject>();
+        var read = new ConcurrentHashMap<TableStamp, LiveObject>();
         List<TableStamp> listed = list(database, only, schema);
         for (int round = 0; round < ROUNDS && !read.keySet().containsAll(listed); round++) {
             List<TableStamp> wanted =
                     listed.stream().filter(stamp -> !read.containsKey(stamp)).toList();
-            for (int start = 0; start < wanted.size(); start += BATCH) {
-                Map<String, TableStamp> batch = wanted.subList(start, Math.min(wanted.size(), start + BATCH)).stream()
-                        .collect(toMap(TableStamp::table, stamp -> stamp));
-                schema.objects(database, List.copyOf(batch.keySet()))
-                        .forEach(object -> read.put(batch.get(object.name().table()), object));
-                job.advance(
-                        round > 0
-                                ? 0
-                                : batch.keySet().stream()
-                                        .filter(table -> !InnerTables.isInner(table))
-                                        .count());
-            }
+            boolean counted = round == 0;
+            // Two at a time, so that the server lays out one batch while the other is parsed.
+            Parallel.forEach(
+                    IntStream.iterate(0, start -> start < wanted.size(), start -> start + BATCH)
+                            .boxed()
+                            .toList(),
+                    2,
+                    job,
+                    start -> {
+                        Map<String, TableStamp> batch =
+                                wanted.subList(start, Math.min(wanted.size(), start + BATCH)).stream()
+                                        .collect(toMap(TableStamp::table, stamp -> stamp));
+                        schema.objects(database, List.copyOf(batch.keySet()))
+                                .forEach(object -> read.put(
+                                        requireNonNull(batch.get(object.name().table())), object));
+                        job.advance(
+                                counted
+                                        ? batch.keySet().stream()
+                                                .filter(table -> !InnerTables.isInner(table))
+                                                .count()
+                                        : 0);
+                    });
             listed = list(database, only, schema);
         }
         var objects = new TreeMap<String, LiveObject>();

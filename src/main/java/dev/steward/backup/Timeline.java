@@ -24,6 +24,8 @@ public final class Timeline {
         CHANGED,
         SAME,
         ABSENT,
+        /** Not in a backup that is unfinished or of a selection, which says nothing about the server. */
+        UNKNOWN,
         UNREADABLE
     }
 
@@ -34,7 +36,7 @@ public final class Timeline {
      */
     public record Point(BackupSummary backup, Event event, boolean rows, String detail) {
         public boolean holdsIt() {
-            return event != Event.ABSENT && event != Event.UNREADABLE;
+            return event == Event.FIRST || event == Event.CHANGED || event == Event.SAME;
         }
     }
 
@@ -64,7 +66,12 @@ public final class Timeline {
         if (now == null) {
             return new Point(
                     finding.backup(),
-                    finding.problem().isEmpty() ? Event.ABSENT : Event.UNREADABLE,
+                    !finding.problem().isEmpty()
+                            ? Event.UNREADABLE
+                            : finding.backup().isComplete()
+                                            && finding.backup().traits().scope().isEmpty()
+                                    ? Event.ABSENT
+                                    : Event.UNKNOWN,
                     false,
                     finding.problem());
         }

@@ -100,6 +100,7 @@ final class BackupCommands extends BackupReadCommands {
                 repository,
                 retention.judge(
                         repository.list(invocation.job()),
+                        backup -> repository.isIntact(backup, invocation.job()),
                         invocation.workbench().clock().instant()));
     }
 

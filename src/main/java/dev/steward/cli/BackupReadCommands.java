@@ -1,5 +1,7 @@
 package dev.steward.cli;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,7 +13,10 @@ import dev.steward.archive.Verification;
 import dev.steward.backup.BackupItem;
 import dev.steward.backup.Timeline;
 import dev.steward.failure.Failure;
+import dev.steward.journal.Change;
 import dev.steward.json.JsonWriter;
+import dev.steward.restore.Comparison;
+import dev.steward.restore.SchemaScript;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -21,10 +26,11 @@ import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The commands under {@code backup} that only read, and need no server. picocli finds them through inheritance. */
+/** The commands under {@code backup} that only read. picocli finds them through inheritance. */
 abstract class BackupReadCommands {
     static final String REPO_HELP = "A folder or s3://bucket/prefix with one sub-folder per backup.";
     static final String NAME_HELP = "The backup.";
@@ -160,7 +166,7 @@ abstract class BackupReadCommands {
                     "The others are not affected.",
                     String.join("\n", unreadable));
         }
-        if (points.stream().allMatch(point -> point.event() == Timeline.Event.ABSENT)) {
+        if (points.stream().noneMatch(Timeline.Point::holdsIt)) {
             throw new Failure("No backup holds " + id + ".", "Names are case-sensitive.");
         }
     }
@@ -176,6 +182,47 @@ abstract class BackupReadCommands {
                     "Only ch-backup saves those, when run on the server.");
         }
         output.sql(AccessScript.of(backup).strip());
+    }
+
+    @Command(name = "sql", description = "Print a backup as one script, in an order in which it replays.")
+    void sql(
+            @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
+            @Parameters(paramLabel = "NAME", description = NAME_HELP) String name,
+            @Mixin ObjectOptions objects) {
+        Backup backup = invocation.repository(location).open(name);
+        output.sql(SchemaScript.of(backup, objects.in(backup), objects.renaming(), invocation.job()));
+    }
+
+    @Command(name = "diff", description = "Compare a backup with the server, or with another backup.")
+    void diff(
+            @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
+            @Parameters(paramLabel = "NAME", description = NAME_HELP) String name,
+            @Parameters(paramLabel = "OTHER", arity = "0..1", description = "Default: the server.") @Nullable
+                    String other) {
+        Repository repository = invocation.repository(location);
+        Backup backup = repository.open(name);
+        List<Change> changes = other == null
+                ? Comparison.withServer(
+                        backup, invocation.connection().server().session(invocation.job()), invocation.job())
+                : Comparison.withBackup(backup, repository.open(other), invocation.job());
+        Function<Change, List<String>> details =
+                change -> requireNonNull(change.sides()).get().changes();
+        output.result(
+                () -> JsonWriter.array(
+                        changes,
+                        change -> JsonWriter.object()
+                                .put("name", change.subject())
+                                .put("status", Comparison.statusOf(change.kind()))
+                                .set("changes", JsonWriter.strings(details.apply(change)))),
+                () -> changes.isEmpty()
+                        ? "No difference."
+                        : "From " + requireNonNullElse(other, "the server") + " to " + name + ":\n"
+                                + changes.stream()
+                                        .map(change -> Comparison.statusOf(change.kind()) + ": " + change.subject()
+                                                + details.apply(change).stream()
+                                                        .map(line -> "\n    " + line)
+                                                        .collect(joining()))
+                                        .collect(joining("\n")));
     }
 
     private void showStatement(Backup backup, ObjectId id) {

@@ -54,6 +54,9 @@ public final class Cli {
         commands.put("locks", () -> new LockCommands(invocation, output));
         commands.put("backup", () -> new BackupCommands(invocation, output));
         commands.put("restore", () -> new RestoreCommand(invocation));
+        commands.put("undrop", () -> new UndropCommand(invocation, output));
+        commands.put("aside", () -> new AsideCommands(invocation, output));
+        commands.put("recover", () -> new RecoverCommand(invocation));
         commands.put("journal", () -> new JournalCommand(invocation, output));
         commands.put("undo", () -> new UndoCommand(invocation));
         commands.put("sandbox", () -> new SandboxCommands(invocation, output));
@@ -65,6 +68,7 @@ public final class Cli {
         return root
                 // A state ID may begin with @.
                 .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setUsageHelpWidth(100)
                 .setOut(terminal.out())
                 .setErr(terminal.err())

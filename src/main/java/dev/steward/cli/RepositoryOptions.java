@@ -1,6 +1,9 @@
 package dev.steward.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.steward.backup.place.Place;
+import dev.steward.failure.BadInput;
 import dev.steward.profile.Secret;
 import dev.steward.storage.S3Settings;
 import java.nio.file.Path;
@@ -31,7 +34,8 @@ final class RepositoryOptions {
             paramLabel = "BYTES",
             scope = ScopeType.INHERIT,
             description = "Of the encryption (default: 8388608).")
-    long chunkSize;
+    @Nullable
+    Long chunkSize;
 
     @Option(
             names = "--s3-endpoint",
@@ -64,12 +68,15 @@ final class RepositoryOptions {
     String profile = "";
 
     Place at(String location) {
+        if (chunkSize != null && chunkSize < 1) {
+            throw new BadInput("--chunk-size must be at least 1.", "Leave it out for the default.");
+        }
         return new Place(
                 location,
                 new S3Settings(endpoint, region, pathStyle, profile, "", Secret.NONE),
                 Secret.NONE,
                 keyFile,
-                chunkSize,
+                requireNonNullElse(chunkSize, 0L),
                 config);
     }
 }

@@ -1,24 +1,77 @@
 package dev.steward.cli;
 
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.steward.archive.Backup;
+import dev.steward.failure.BadInput;
+import dev.steward.json.InvalidJson;
+import dev.steward.json.JsonReader;
+import dev.steward.json.JsonWriter;
+import dev.steward.profile.Secret;
+import dev.steward.restore.Renaming;
 import dev.steward.restore.RestorePlanner;
 import dev.steward.restore.RestoreRequest;
-import dev.steward.sql.TableName;
-import java.util.ArrayList;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.TableEngine;
+import dev.steward.storage.TextFile;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "restore", description = "Create tables, views or dictionaries that the server lacks from a backup.")
+@Command(
+        name = "restore",
+        description = "Restore definitions from a backup: all, or the databases and tables that are named.")
 final class RestoreCommand implements Runnable {
     @Parameters(index = "0", paramLabel = "REPO", description = BackupCommands.REPO_HELP)
     String location = "";
 
-    @Parameters(index = "1", paramLabel = "NAME", description = "The backup.")
+    @Parameters(index = "1", paramLabel = "NAME", description = BackupCommands.NAME_HELP)
     String name = "";
 
-    @Option(names = "--table", paramLabel = "D.T", required = true, description = "What to restore. May be repeated.")
-    List<String> tables = new ArrayList<>();
+    @Mixin
+    ObjectOptions objects = new ObjectOptions();
+
+    @Option(names = "--with-dependencies", description = "Also restore what these need and the server lacks.")
+    boolean withDependencies;
+
+    @Option(names = "--replace", description = "Replace what differs. The live one is set aside.")
+    boolean replace;
+
+    @Option(names = "--keep-rows", description = "With --replace: carry the live rows into the restored definition.")
+    boolean keepRows;
+
+    @Option(names = "--empty", description = "With --replace: leave the live rows in the table that is set aside.")
+    boolean empty;
+
+    @Option(names = "--accept-loss", description = "Even if a cast changes values, or a view stops working.")
+    boolean acceptLoss;
+
+    @Option(names = "--start-streams", description = "Also restore what starts consuming or refreshing.")
+    boolean startStreams;
+
+    @Option(
+            names = "--engines",
+            paramLabel = "FAMILY",
+            description = "Convert MergeTree tables to plain, replicated or shared.")
+    TableEngine.@Nullable Family engines;
+
+    @Option(names = "--on-cluster", paramLabel = "NAME", description = "Restore on every server of a cluster.")
+    String cluster = "";
+
+    @Option(
+            names = "--secrets",
+            paramLabel = "F",
+            description = "JSON: for each object, what stands for its [HIDDEN] credentials.")
+    @Nullable
+    Path secrets;
 
     @Option(names = "--schema-only", description = "Leave the rows of a backup that has some.")
     boolean schemaOnly;
@@ -34,9 +87,66 @@ final class RestoreCommand implements Runnable {
 
     @Override
     public void run() {
-        List<TableName> names = tables.stream().map(TableName::parse).toList();
-        var request =
-                new RestoreRequest(invocation.repository(location).open(name), names, schemaOnly, allowIncomplete);
-        invocation.carryOut(RestorePlanner.plan(request, invocation.connection().server(), invocation.job()));
+        if ((keepRows || empty) && !replace) {
+            throw new BadInput("--keep-rows and --empty need --replace.", "See steward restore --help.");
+        }
+        Renaming renaming = objects.renaming();
+        Backup backup = invocation.repository(location).open(name);
+        var request = new RestoreRequest(
+                backup, objects.in(backup), renaming, consent(), engines, cluster, secretsFor(backup));
+        RestorePlanner.Result result = RestorePlanner.plan(
+                request,
+                invocation.workbench().journal(),
+                invocation.connection().server(),
+                invocation.job());
+        invocation.carryOut(result.plan());
+        if (!invocation.options().dryRun) {
+            result.requireNothingHeldBack();
+        }
+    }
+
+    private Set<RestoreRequest.Consent> consent() {
+        return Map.of(
+                        RestoreRequest.Consent.DEPENDENCIES,
+                        withDependencies,
+                        RestoreRequest.Consent.REPLACE,
+                        replace,
+                        RestoreRequest.Consent.KEEP_ROWS,
+                        keepRows,
+                        RestoreRequest.Consent.EMPTY,
+                        empty,
+                        RestoreRequest.Consent.LOSS,
+                        acceptLoss,
+                        RestoreRequest.Consent.STREAMS,
+                        startStreams,
+                        RestoreRequest.Consent.SCHEMA_ONLY,
+                        schemaOnly,
+                        RestoreRequest.Consent.INCOMPLETE_BACKUP,
+                        allowIncomplete)
+                .entrySet()
+                .stream()
+                .filter(Map.Entry::getValue)
+                .map(Map.Entry::getKey)
+                .collect(toSet());
+    }
+
+    private Map<ObjectId, List<Secret>> secretsFor(Backup backup) {
+        if (secrets == null) {
+            return Map.of();
+        }
+        try {
+            JsonNode given = JsonReader.read(TextFile.read(secrets, 4_000_000));
+            return backup.objects().stream()
+                    .filter(id -> given.has(id.toString()))
+                    .collect(toMap(
+                            id -> id,
+                            id -> given.path(id.toString())
+                                    .valueStream()
+                                    .map(value -> new Secret(
+                                            value.isTextual() ? value.textValue() : JsonWriter.compact(value)))
+                                    .toList()));
+        } catch (InvalidJson e) {
+            throw e.in(secrets.toString());
+        }
     }
 }

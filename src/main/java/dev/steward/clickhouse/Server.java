@@ -82,7 +82,7 @@ public final class Server implements AutoCloseable {
     }
 
     public Session session(Job job) {
-        return new Session(this, Map.of(), id(), job);
+        return new Session(this, Map.of(), id(), job, false);
     }
 
     /**
@@ -94,9 +94,9 @@ public final class Server implements AutoCloseable {
             return session(job);
         }
         String sessionId = "steward-" + UUID.randomUUID();
-        ServerInfo node = query(ServerInfo.QUERY, Map.of("session_id", sessionId), ServerInfo::from, job)
+        ServerInfo node = query(ServerInfo.QUERY, Map.of("session_id", sessionId), false, ServerInfo::from, job)
                 .get(0);
-        return new Session(this, Map.of("session_id", sessionId, "session_check", "1"), node.id(), job);
+        return new Session(this, Map.of("session_id", sessionId, "session_check", "1"), node.id(), job, false);
     }
 
     public boolean isReadOnly() {
@@ -126,10 +126,10 @@ public final class Server implements AutoCloseable {
         transport.close();
     }
 
-    <T> List<T> query(Sql sql, Map<String, String> parameters, Function<Row, T> mapper, Job job) {
+    <T> List<T> query(Sql sql, Map<String, String> parameters, boolean patient, Function<Row, T> mapper, Job job) {
         var all = new HashMap<>(baseline);
         all.putAll(parameters);
-        return transport.query(new Request(sql, all, timeouts.answer()), mapper, job);
+        return transport.query(new Request(sql, all, patient ? Timeouts.WHOLE_TABLE : timeouts.answer()), mapper, job);
     }
 
     UserSettings userSettings() {

@@ -16,8 +16,10 @@ public final class Session {
     private final Map<String, String> parameters;
     private final String serverId;
     private final Job job;
+    private final boolean patient;
 
-    Session(Server server, Map<String, String> parameters, String serverId, Job job) {
+    Session(Server server, Map<String, String> parameters, String serverId, Job job, boolean patient) {
+        this.patient = patient;
         this.server = server;
         this.parameters = parameters;
         this.serverId = serverId;
@@ -37,7 +39,7 @@ public final class Session {
     public <T> List<T> list(Sql query, Function<Row, T> mapper) {
         var all = new HashMap<>(parameters);
         all.putAll(server.userSettings().readOnly());
-        return server.query(query, all, mapper, job);
+        return server.query(query, all, patient, mapper, job);
     }
 
     public <T> Optional<T> first(Sql query, Function<Row, T> mapper) {
@@ -50,19 +52,29 @@ public final class Session {
     }
 
     public void execute(Sql statement) {
-        server.query(statement, parameters, row -> true, job);
+        server.query(statement, parameters, patient, row -> true, job);
     }
 
     /** This session with as many of the settings as the server knows and the user may change. */
     public Session preferring(Map<String, String> settings) {
         var all = new HashMap<>(parameters);
         all.putAll(server.userSettings().permitted(settings));
-        return new Session(server, all, serverId, job);
+        return new Session(server, all, serverId, job, patient);
+    }
+
+    /** This session without the usual time limit, for statements that go through all of a table. */
+    public Session patiently() {
+        return new Session(server, parameters, serverId, job, true);
+    }
+
+    /** A session runs one statement at a time. This opens a second, and is empty if that reaches another node. */
+    public Optional<Session> another() {
+        return Optional.of(server.pinnedSession(job)).filter(other -> other.serverId.equals(serverId));
     }
 
     /** This session beyond the reach of Cancel, for finding out what a stopped statement did. */
     public Session uncancellable() {
-        return new Session(server, parameters, serverId, Job.unwatched());
+        return new Session(server, parameters, serverId, Job.unwatched(), patient);
     }
 
     /**
@@ -80,7 +92,7 @@ public final class Session {
     public boolean lacksGrant(Sql grant) {
         // Not through list(): in a read-only request the server denies every grant to write.
         return canCheckGrants()
-                && server.query(Sql.of("CHECK GRANT ?", grant), parameters, row -> row.number("result"), job)
+                && server.query(Sql.of("CHECK GRANT ?", grant), parameters, false, row -> row.number("result"), job)
                         .contains(0L);
     }
 

@@ -10,6 +10,8 @@ import java.time.Duration;
  * @param answer for any later reply to begin or to go on
  */
 public record Timeouts(Duration connect, Duration firstAnswer, Duration answer) {
+    static final Duration WHOLE_TABLE = Duration.ofDays(1);
+
     public static final Timeouts DEFAULT =
             new Timeouts(Duration.ofSeconds(10), Duration.ofSeconds(20), Duration.ofMinutes(2));
 }

@@ -9,13 +9,25 @@ import java.util.List;
 import java.util.Locale;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a plan does to one thing, for review.
  *
  * @param diff a {@link dev.steward.text.LineDiff}, worked out when asked for because a plan may have 100,000 changes
  */
-public record Change(String subject, Kind kind, Supplier<String> diff) {
+public record Change(
+        String subject,
+        Kind kind,
+        Supplier<String> diff,
+        @Nullable Supplier<Sides> sides) {
+    /** A definition before and after, and what differs between the two in its columns, keys and settings. */
+    public record Sides(String before, String after, List<String> changes) {}
+
+    public Change(String subject, Kind kind, Supplier<String> diff) {
+        this(subject, kind, diff, null);
+    }
+
     public enum Kind {
         NEW,
         CHANGED,

@@ -2,7 +2,10 @@ package dev.steward.journal;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.steward.clickhouse.Session;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +25,9 @@ public record Plan(
         List<Change> changes,
         Guard guard,
         @Nullable String undoes) {
+    /** How the title begins of a plan that completes an earlier one. */
+    public static final String FINISHING = "Finish: ";
+
     public Plan {
         steps = List.copyOf(steps);
         notes = List.copyOf(notes);
@@ -32,9 +38,9 @@ public record Plan(
         this(title, serverId, steps, notes, List.of(), Guard.NONE, null);
     }
 
-    /** An undo with no steps is still recorded, so that the next undo goes further back. */
+    /** An undo or a finish with no steps is still recorded, so that its entry counts as settled. */
     public boolean isEmpty() {
-        return steps.isEmpty() && undoes == null;
+        return steps.isEmpty() && undoes == null && !title.startsWith(FINISHING);
     }
 
     /** Every statement, in order, each under a comment that says what it is for. */
@@ -42,6 +48,28 @@ public record Plan(
         return steps.stream()
                 .map(step -> Script.entry(step.description(), step.sql().text()))
                 .collect(joining("\n\n"));
+    }
+
+    void check(Session session) {
+        stretches()
+                .forEach(stretch -> Optional.ofNullable(stretch.get(0).batch())
+                        .ifPresentOrElse(
+                                batch -> batch.check(stretch, session),
+                                () -> stretch.get(0).check(session)));
+    }
+
+    /** The steps in order, with those of one batch together. */
+    List<List<Step>> stretches() {
+        var stretches = new ArrayList<List<Step>>();
+        Batch current = null;
+        for (Step step : steps) {
+            if (current == null || !current.equals(step.batch())) {
+                stretches.add(new ArrayList<>());
+            }
+            stretches.get(stretches.size() - 1).add(step);
+            current = step.batch();
+        }
+        return stretches;
     }
 
     Plan undoing(JournalEntry entry) {

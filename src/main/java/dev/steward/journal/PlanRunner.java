@@ -46,8 +46,7 @@ public final class PlanRunner {
     /** Fails as applying would right now, so that a missing grant is known before the user is asked. */
     public void check(Plan plan, Server server, Job job) {
         job.begin("Checking the plan");
-        Session session = server.pinnedSession(job);
-        plan.steps().forEach(step -> step.check(session));
+        plan.check(server.pinnedSession(job));
     }
 
     private static void releaseAfter(String outcome, Runnable release) {
@@ -60,11 +59,12 @@ public final class PlanRunner {
 
     private JournalEntry applyGuarded(Plan plan, Session session, Job job) {
         job.begin("Checking that the plan is still current");
-        plan.steps().forEach(step -> step.check(session));
+        plan.check(session);
         job.throwIfCancelled();
         JournalEntry entry = record(plan, session.server());
 
-        var run = new Run(plan, entry.steps(), session, job);
+        var run = new Run(
+                plan, entry.steps(), steps -> journal.save(entry.ended(steps, entry.status(), "")), session, job);
         Optional<Failure> failure = run.applyAll();
         JournalEntry ended = failure.map(why -> entry.ended(
                         run.outcomes(),

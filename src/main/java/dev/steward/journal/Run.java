@@ -1,5 +1,6 @@
 package dev.steward.journal;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -8,11 +9,19 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
+import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
 import dev.steward.journal.StepRecord.Status;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +29,19 @@ import org.jspecify.annotations.Nullable;
 final class Run {
     private static final int NAMED_STEPS = 5;
 
+    /** Fewer are not worth the extra connections. */
+    private static final int SIDE_BY_SIDE_FROM = 8;
+
+    private static final int CONNECTIONS = 4;
+
     private final Plan plan;
+    private final Consumer<List<StepRecord>> checkpoint;
     private final List<StepRecord> outcomes;
     private final Session session;
     private final Job job;
 
-    Run(Plan plan, List<StepRecord> recorded, Session session, Job job) {
+    Run(Plan plan, List<StepRecord> recorded, Consumer<List<StepRecord>> checkpoint, Session session, Job job) {
+        this.checkpoint = checkpoint;
         this.plan = plan;
         this.outcomes = new ArrayList<>(
                 recorded.stream().map(step -> step.with(Status.NOT_DONE)).toList());
@@ -36,11 +52,14 @@ final class Run {
     Optional<Failure> applyAll() {
         try {
             job.begin(plan.title(), plan.steps().size(), Progress.Unit.ITEMS);
-            for (int index = 0; index < plan.steps().size(); index++) {
-                job.throwIfCancelled();
-                job.describe(plan.steps().get(index).description());
-                applyStep(index);
-                job.advance(1);
+            int index = 0;
+            for (List<Step> stretch : plan.stretches()) {
+                if (stretch.size() >= SIDE_BY_SIDE_FROM) {
+                    applyTogether(index, stretch);
+                } else {
+                    IntStream.range(index, index + stretch.size()).forEach(this::applyStep);
+                }
+                index += stretch.size();
             }
             return Optional.empty();
         } catch (RuntimeException thrown) {
@@ -66,42 +85,105 @@ final class Run {
                 .collect(joining(" "));
     }
 
-    /** An error is not taken at its word either: the server may have acted before the reply was lost. */
     private void applyStep(int index) {
+        job.throwIfCancelled();
         Step step = plan.steps().get(index);
-        StepRecord record = outcomes.get(index);
-        outcomes.set(index, record.with(Status.UNKNOWN));
-        Failure error = attempt(step);
-        Optional<Effect> effect;
-        try {
-            effect = step.readBack(session.uncancellable());
-        } catch (Failure unreadable) {
-            throw requireNonNullElse(error, unreadable);
+        if (step.isPointOfNoReturn()) {
+            markBegun(index);
         }
+        outcomes.set(index, outcomes.get(index).with(Status.UNKNOWN));
+        Failure error = attempt(step, session);
+        settle(index, error, readingBack(error, () -> step.readBack(session.uncancellable())))
+                .ifPresent(Failure::raise);
+    }
+
+    /** After an error no further step starts. */
+    private void applyTogether(int first, List<Step> steps) {
+        var sessions = new ConcurrentLinkedQueue<>(List.of(session));
+        IntStream.range(1, CONNECTIONS).forEach(n -> session.another().ifPresent(sessions::add));
+        var attempted = new ConcurrentSkipListSet<Integer>();
+        var errors = new ConcurrentSkipListMap<Integer, Failure>();
+        Parallel.forEach(
+                IntStream.range(first, first + steps.size()).boxed().toList(),
+                sessions.size(),
+                Job.unwatched(),
+                index -> {
+                    if (errors.isEmpty() && !job.isCancelled()) {
+                        Session own = sessions.remove();
+                        attempted.add(index);
+                        Optional.ofNullable(attempt(plan.steps().get(index), own))
+                                .ifPresent(error -> errors.put(index, error));
+                        sessions.add(own);
+                    }
+                });
+        attempted.forEach(index -> outcomes.set(index, outcomes.get(index).with(Status.UNKNOWN)));
+        job.describe("Reading the result back");
+        Iterator<Optional<Effect>> effects = readingBack(
+                        errors.values().stream().findFirst().orElse(null),
+                        () -> requireNonNull(steps.get(0).batch())
+                                .readBack(
+                                        attempted.stream()
+                                                .map(plan.steps()::get)
+                                                .toList(),
+                                        session.uncancellable()))
+                .iterator();
+        attempted.stream().map(index -> settle(index, errors.get(index), effects.next())).toList().stream()
+                .flatMap(Optional::stream)
+                .findFirst()
+                .ifPresent(Failure::raise);
+        job.throwIfCancelled();
+        // Only a lost reply had stopped the others.
+        IntStream.range(first, first + steps.size())
+                .filter(index -> !attempted.contains(index))
+                .forEach(this::applyStep);
+    }
+
+    /** On disk, this step and all after it are unknown. */
+    private void markBegun(int index) {
+        outcomes.set(index, outcomes.get(index).begun());
+        checkpoint.accept(IntStream.range(0, outcomes.size())
+                .mapToObj(at -> at < index ? outcomes.get(at) : outcomes.get(at).with(Status.UNKNOWN))
+                .toList());
+    }
+
+    /** An error is not taken at its word either: the server may have acted before the reply was lost. */
+    private Optional<Failure> settle(int index, @Nullable Failure error, Optional<Effect> effect) {
+        StepRecord record = outcomes.get(index);
         if (effect.isEmpty()) {
             // A statement that was cut off may still be on its way, or running.
             boolean open =
                     error instanceof Cancelled || (error instanceof ServerFailure server && server.leavesOutcomeOpen());
             outcomes.set(index, record.with(open ? Status.UNKNOWN : Status.NOT_DONE));
-            throw error != null
-                    ? error
-                    : new Failure(
-                            "The server accepted this step, but it had no effect: " + step.description() + ".",
-                            "Try again.");
+            return Optional.of(
+                    error != null
+                            ? error
+                            : new Failure(
+                                    "The server accepted this step, but it had no effect: " + record.description()
+                                            + ".",
+                                    "Try again."));
         }
         outcomes.set(index, record.with(effect.orElseThrow()));
-        Failure shortfall = effect.orElseThrow().shortfall();
-        if (shortfall != null) {
-            throw requireNonNullElse(error, shortfall);
+        return Optional.ofNullable(effect.orElseThrow().shortfall())
+                .map(shortfall -> requireNonNullElse(error, shortfall));
+    }
+
+    private static <T> T readingBack(@Nullable Failure error, Supplier<T> reading) {
+        try {
+            return reading.get();
+        } catch (Failure unreadable) {
+            throw requireNonNullElse(error, unreadable);
         }
     }
 
-    private @Nullable Failure attempt(Step step) {
+    private @Nullable Failure attempt(Step step, Session own) {
+        job.describe(step.description());
         try {
-            step.apply(session);
+            step.apply(own);
             return null;
         } catch (Failure failure) {
             return failure;
+        } finally {
+            job.advance(1);
         }
     }
 

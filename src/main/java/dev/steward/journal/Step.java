@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.sql.Sql;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One change within a plan. Each feature brings its own. */
 public interface Step {
@@ -27,6 +28,15 @@ public interface Step {
      * @throws Refusal if the target is no longer as the plan showed it, or a grant is missing
      */
     void check(Session session);
+
+    default @Nullable Batch batch() {
+        return null;
+    }
+
+    /** Whether the journal must say that this step has begun before it does, so that after a crash it is known if it has not. */
+    default boolean isPointOfNoReturn() {
+        return false;
+    }
 
     default void apply(Session session) {
         session.execute(sql());

@@ -34,6 +34,15 @@ public record StepRecord(String kind, String description, String sql, ObjectNode
         return new StepRecord(step.kind(), step.description(), kept, step.undoFacts(), Status.UNKNOWN);
     }
 
+    /** Known only of a point of no return. */
+    public boolean hasBegun() {
+        return undoFacts.path("begun").asBoolean();
+    }
+
+    StepRecord begun() {
+        return new StepRecord(kind, description, sql, undoFacts.deepCopy().put("begun", true), status);
+    }
+
     StepRecord with(Status next) {
         return new StepRecord(kind, description, sql, undoFacts, next);
     }

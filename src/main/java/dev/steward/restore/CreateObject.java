@@ -3,14 +3,15 @@ package dev.steward.restore;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
-import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
+import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;
-import dev.steward.sql.TableName;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,64 +19,96 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Creates a table, view or dictionary that the server does not have.
+ * Creates something that the server does not have.
  *
- * @param uuid chosen beforehand, so that the journal knows the object; null where the database chooses it
+ * @param uuid chosen beforehand, so that the journal knows the object; null where it has none, or the database chooses it
+ * @param staging whether it is built beside a live table, to take its place
  */
 record CreateObject(
-        TableName name, Definition definition, @Nullable UUID uuid) implements Step {
+        ObjectId id,
+        Definition definition,
+        @Nullable UUID uuid,
+        String cluster,
+        boolean staging,
+        @Nullable Creations batch,
+        Sql sql)
+        implements Step {
     static final String KIND = "create-object";
+    static final String DATABASE_KIND = "create-database";
+    static final String GLOBAL_KIND = "create-global";
+
+    CreateObject(
+            ObjectId id,
+            Definition definition,
+            @Nullable UUID uuid,
+            String cluster,
+            boolean staging,
+            @Nullable Creations batch) {
+        this(
+                id,
+                definition,
+                uuid,
+                cluster,
+                staging,
+                batch,
+                definition.create(
+                        uuid == null
+                                ? Sql.of("??", id.sql(), Site.clause(cluster))
+                                : Sql.of("? UUID ??", id.sql(), uuid, Site.clause(cluster)),
+                        null));
+    }
 
     @Override
     public String kind() {
-        return KIND;
+        return id.isTable() ? KIND : id.isGlobal() ? GLOBAL_KIND : DATABASE_KIND;
     }
 
     @Override
     public String description() {
-        return "Create " + definition.kind().noun() + " " + name;
-    }
-
-    @Override
-    public Sql sql() {
-        return definition.create(Sql.of("?", name), uuid);
+        return "Create " + (id.isTable() ? definition.kind().noun() + " " : "") + id;
     }
 
     @Override
     public ObjectNode undoFacts() {
-        return JsonWriter.object()
-                .put("database", name.database())
-                .put("table", name.table())
-                .put("uuid", Objects.toString(uuid, null));
+        if (id.isGlobal()) {
+            return JsonWriter.object().put("object", definition.kind().name()).put("name", id.name());
+        }
+        ObjectNode facts = JsonWriter.object().put("database", id.database()).put("uuid", Objects.toString(uuid, null));
+        return id.isTable()
+                ? facts.put("table", id.name()).put("staging", staging).put("cluster", cluster)
+                : facts;
     }
 
     @Override
     public void check(Session session) {
-        session.requireGrant(Sql.of(definition.kind().createGrant() + " ON ?", name));
-        if (new LiveSchema(session).object(name).isPresent()) {
-            throw new Refusal(
-                    name + " was created after the plan was made.", "Nothing was changed. Plan the restore again.");
-        }
+        new Creations().check(List.of(this), session);
     }
 
     @Override
     public void apply(Session session) {
-        ReplaySettings.applyTo(session).execute(sql());
+        ReplaySettings.applyTo(session).execute(sql);
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        var schema = new LiveSchema(session);
-        return schema.object(name)
-                .filter(live -> uuid == null || uuid.equals(live.uuid()))
-                .map(live -> new Effect(
-                        live.uuid() == null ? Map.of() : Map.of("uuid", String.valueOf(live.uuid())),
-                        schema.matches(live.definition(), definition) ? null : changedByServer()));
+        return new Creations().readBack(List.of(this), session).get(0);
     }
 
-    private Failure changedByServer() {
-        return new Failure(
-                "The server created " + name + " with a different definition than the backup's.",
-                "Compare SHOW CREATE " + name + " with the plan before you use it.");
+    Optional<Effect> effectGiven(@Nullable Definition live, LiveSchema schema) {
+        if (live == null || (uuid != null && !uuid.equals(live.uuid()))) {
+            return Optional.empty();
+        }
+        Map<String, String> facts = id.isGlobal()
+                ? Map.of("digest", ReplaceGlobal.digestOf(live))
+                : live.uuid() == null ? Map.of() : Map.of("uuid", String.valueOf(live.uuid()));
+        return Optional.of(new Effect(
+                facts,
+                Presence.of(live, () -> definition, schema) == Presence.IDENTICAL
+                        ? null
+                        : new Failure(
+                                "The server created " + id + " with a different definition than the backup's: "
+                                        + String.join(
+                                                "; ", Anatomy.of(definition).changesTo(Anatomy.of(live))) + ".",
+                                "Look at it before you use it, or undo the restore.")));
     }
 }

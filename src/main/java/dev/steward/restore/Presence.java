@@ -36,6 +36,9 @@ public enum Presence {
     static Presence of(@Nullable Definition live, Supplier<Definition> wanted, LiveSchema schema) {
         return live == null
                 ? MISSING
-                : live.kind() == ObjectKind.DATABASE || schema.matches(live, wanted.get()) ? IDENTICAL : DIFFERENT;
+                : live.kind() == ObjectKind.DATABASE
+                                || schema.matches(Replication.comparable(live), Replication.comparable(wanted.get()))
+                        ? IDENTICAL
+                        : DIFFERENT;
     }
 }

@@ -37,6 +37,11 @@ final class ReplaySettings {
 
     private ReplaySettings() {}
 
+    /** For a script, only those that every server knows. */
+    static String script() {
+        return "SET flatten_nested = 0, data_type_default_nullable = 0, allow_suspicious_low_cardinality_types = 1, allow_suspicious_codecs = 1;";
+    }
+
     static Session applyTo(Session session) {
         var settings = new HashMap<String, String>();
         OFF.forEach(name -> settings.put(name, "0"));

@@ -1,102 +1,135 @@
 package dev.steward.restore;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
-import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
+import dev.steward.journal.Change;
+import dev.steward.journal.Guard;
+import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
 import dev.steward.schema.Definition;
-import dev.steward.schema.InnerTables;
-import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
-import dev.steward.schema.References;
-import dev.steward.sql.TableName;
+import dev.steward.schema.ObjectKind;
 import dev.steward.text.Amounts;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.UUID;
+import java.util.function.Predicate;
 
-/** Plans the creation of objects that a server lacks. It never plans to change or drop one that exists. */
+/** Plans a restore. What is missing is created; what differs is replaced only on request, and then set aside. */
 public final class RestorePlanner {
-    private final Backup backup;
     private final RestoreRequest request;
+    private final Backup backup;
+    private final Session session;
     private final LiveSchema schema;
+    private final Graph graph;
+    private final Job job;
     private final List<Note> notes = new ArrayList<>();
 
-    private RestorePlanner(RestoreRequest request, LiveSchema schema) {
-        this.backup = request.backup();
+    /**
+     * A plan, and what it leaves for later.
+     *
+     * @param heldBack what would start consuming or refreshing, and all that needs it
+     */
+    public record Result(Plan plan, List<ObjectId> heldBack) {
+        /** To be called once the plan has been applied. */
+        public void requireNothingHeldBack() {
+            if (!heldBack.isEmpty()) {
+                throw new Failure(
+                        "Held back, because they would start consuming or refreshing: " + Amounts.some(heldBack) + ".",
+                        "The rest is restored. When these may start, repeat the command with --start-streams.");
+            }
+        }
+    }
+
+    private RestorePlanner(RestoreRequest request, Session session, Job job) {
         this.request = request;
-        this.schema = schema;
+        this.backup = request.backup();
+        this.session = session;
+        this.schema = new LiveSchema(session);
+        this.graph = new Graph(backup);
+        this.job = job;
     }
 
-    public static Plan plan(RestoreRequest request, Server server, Job job) {
+    public static Result plan(RestoreRequest request, Journal journal, Server server, Job job) {
         job.begin("Planning the restore");
-        Session session = server.pinnedSession(job);
-        var planner = new RestorePlanner(request, new LiveSchema(session));
-        List<Step> steps = planner.steps();
-        List<TableName> tables = request.tables().stream().distinct().toList();
-        String what = tables.size() == 1 ? tables.get(0).toString() : Amounts.count(tables.size(), "object");
-        return new Plan(
-                "Restore " + what + " from " + request.backup().name(), session.serverId(), steps, planner.notes);
+        return new RestorePlanner(request, server.pinnedSession(job), job).plan(journal);
     }
 
-    private List<Step> steps() {
+    private Result plan(Journal journal) {
         checkCompleteness();
-        var missing = new TreeMap<TableName, Definition>();
-        for (TableName name : new TreeSet<>(request.tables())) {
-            TableEntry entry = entryOf(name);
-            if (needsCreating(entry)) {
-                Definition definition = replayable(backup.definitionOf(name), name.toString());
-                missing.put(name, definition);
-                notes.addAll(RestoreNotes.on(entry, definition, backup, schema));
-            }
-        }
-        var needs = new TreeMap<TableName, Set<TableName>>();
-        missing.forEach((name, definition) -> needs.put(name, References.of(name, definition)));
-        needs.forEach((name, needed) -> requireAvailable(name, needed, missing.keySet()));
+        request.objects().forEach(id -> RestoreRequest.requireHeld(backup, id));
+        Map<ObjectId, Wanted> wanted = compare(withNeeds());
+        var steps = new ArrayList<Step>(Unfinished.tidyingFor(wanted.keySet(), journal, session));
+        List<Wanted> open = wanted.values().stream()
+                .filter(object -> object.presence() != Presence.IDENTICAL)
+                .toList();
+        requireConsent(wanted.values(), open);
 
-        var steps = new ArrayList<Step>();
-        var acceptingUuids = new HashSet<String>();
-        for (String database :
-                missing.keySet().stream().map(TableName::database).distinct().toList()) {
-            Optional<LiveDatabase> live = schema.database(database);
-            boolean atomic = live.map(LiveDatabase::acceptsUuids)
-                    .orElseGet(() ->
-                            backup.database(database).orElseThrow().engine().equals("Atomic"));
-            if (atomic) {
-                acceptingUuids.add(database);
-            }
-            if (live.isEmpty()) {
-                steps.add(new CreateDatabase(
-                        database,
-                        replayable(backup.definitionOf(ObjectId.ofDatabase(database)), "database " + database),
-                        atomic ? UUID.randomUUID() : null));
-            }
-        }
-        for (TableName name : CreationOrder.of(needs)) {
-            steps.add(new CreateObject(
-                    name,
-                    requireNonNull(missing.get(name)),
-                    acceptingUuids.contains(name.database()) ? UUID.randomUUID() : null));
-        }
-        return steps;
+        var needs = new HashMap<ObjectId, Set<ObjectId>>();
+        open.forEach(object -> needs.put(object.target(), needsOf(object)));
+        List<List<ObjectId>> levels = Graph.levels(needs);
+        Map<ObjectId, Definition> outside = schema.definitions(needs.values().stream()
+                .flatMap(Set::stream)
+                .filter(id -> !wanted.containsKey(id))
+                .collect(toSet()));
+        open.forEach(object -> requireAvailable(
+                object,
+                requireNonNull(needs.get(object.target())),
+                id -> wanted.containsKey(id) || outside.containsKey(id)));
+
+        var dependents = new Dependents(session, wanted.keySet());
+        Set<ObjectId> held = request.allows(RestoreRequest.Consent.STREAMS)
+                ? Set.of()
+                : Streams.heldBack(levels, needs, wanted, outside, dependents);
+        var factory = new StepFactory(request, session, wanted, dependents, notes);
+        levels.forEach(level -> steps.addAll(factory.stepsFor(level.stream()
+                .filter(id -> !held.contains(id))
+                .map(id -> requireNonNull(wanted.get(id)))
+                .toList())));
+        List<ObjectId> heldBack = held.stream().sorted().toList();
+        notes.addAll(RestoreNotes.on(
+                open.stream().filter(object -> !held.contains(object.target())).toList(),
+                wanted.size() - open.size(),
+                heldBack,
+                backup,
+                session));
+
+        List<Change> changes = wanted.values().stream()
+                .filter(object -> !held.contains(object.target())
+                        && (request.objects().contains(object.source()) || object.presence() != Presence.IDENTICAL))
+                .map(Wanted::forReview)
+                .sorted(Comparator.comparing(Change::kind))
+                .toList();
+        return new Result(new Plan(title(), session.serverId(), steps, notes, changes, Guard.NONE, null), heldBack);
+    }
+
+    private String title() {
+        ObjectId first = request.objects().iterator().next();
+        ObjectId target = request.renaming().apply(first);
+        return "Restore "
+                + (request.objects().size() > 1
+                        ? Amounts.count(request.objects().size(), "object")
+                        : first + (target.equals(first) ? "" : " as " + target))
+                + " from " + backup.name();
     }
 
     private void checkCompleteness() {
@@ -105,73 +138,118 @@ public final class RestorePlanner {
         }
         String problem = "Backup " + backup.name() + " is not complete: its state is "
                 + backup.summary().state() + ".";
-        if (!request.allowIncomplete()) {
+        if (!request.allows(RestoreRequest.Consent.INCOMPLETE_BACKUP)) {
             throw new Refusal(problem, "Use a complete backup, or add --allow-incomplete to use what this one has.");
         }
         notes.add(Note.risk(problem));
     }
 
-    private TableEntry entryOf(TableName name) {
-        if (InnerTables.isInner(name.table())) {
-            throw new BadInput(
-                    name + " is the inner table of a materialized view.",
-                    "Restore the view; it brings its table along.");
+    private Set<ObjectId> withNeeds() {
+        backup.fetch(request.objects(), job);
+        SortedSet<ObjectId> lacking = graph.lacking(request.objects(), candidates -> {
+            Set<ObjectId> present = schema.definitions(
+                            candidates.stream().map(request.renaming()::apply).toList())
+                    .keySet();
+            return candidates.stream()
+                    .filter(id -> !present.contains(request.renaming().apply(id)))
+                    .collect(toSet());
+        });
+        if (!lacking.isEmpty() && !request.allows(RestoreRequest.Consent.DEPENDENCIES)) {
+            throw new Refusal(
+                    "What is chosen needs " + Amounts.some(List.copyOf(lacking))
+                            + ", which the server does not have either.",
+                    "This backup holds that. Choose it too, or add --with-dependencies.");
         }
-        return backup.table(name)
-                .orElseThrow(() -> new Failure(
-                        "Backup " + backup.name() + " does not hold " + name + ".",
-                        "Check the name, which is case-sensitive, or choose another backup."));
+        if (!lacking.isEmpty()) {
+            notes.add(Note.info("Also restored, because it is needed: " + Amounts.some(List.copyOf(lacking)) + "."));
+        }
+        lacking.addAll(request.objects());
+        return lacking;
     }
 
-    private boolean needsCreating(TableEntry entry) {
-        TableName name = entry.name();
-        Presence presence = schema.object(name)
-                .map(live -> Presence.of(live.definition(), () -> backup.definitionOf(name), schema))
-                .orElse(Presence.MISSING);
-        if (presence == Presence.DIFFERENT) {
-            throw new Refusal(
-                    name + " already exists on the server, with a different definition than in the backup.",
-                    "Steward never overwrites it. Rename it (RENAME TABLE " + name + " TO …) and restore again.");
-        }
-        if (backup.holdsRowsOf(entry) && !request.schemaOnly()) {
-            throw new Refusal(
-                    "The backup holds rows of " + name + ", and Steward restores only definitions.",
-                    "Add --schema-only to restore the definition alone, or restore the rows with ch-backup.");
-        }
-        if (presence == Presence.IDENTICAL) {
-            notes.add(
-                    Note.info(
-                            name
-                                    + " already exists with the same definition, and is left as it is. To get a fresh one, rename it first."));
-        }
-        return presence == Presence.MISSING;
-    }
-
-    private void requireAvailable(TableName name, Set<TableName> needed, Set<TableName> planned) {
-        var absent = new LinkedHashSet<TableName>();
-        var open = new ArrayDeque<>(needed);
-        for (TableName need; (need = open.poll()) != null; ) {
-            if (!planned.contains(need)
-                    && backup.table(need).isPresent()
-                    && schema.object(need).isEmpty()
-                    && absent.add(need)) {
-                open.addAll(References.of(need, backup.definitionOf(need)));
+    /** By target, with a database for each table. */
+    private Map<ObjectId, Wanted> compare(Set<ObjectId> chosen) {
+        var sources = new TreeMap<ObjectId, ObjectId>();
+        for (ObjectId source : chosen) {
+            ObjectId other = sources.put(request.renaming().apply(source), source);
+            if (other != null && source.isTable()) {
+                throw new BadInput(
+                        other + " and " + source + " would get the same name.", "Restore them under different names.");
             }
         }
-        if (!absent.isEmpty()) {
+        List.copyOf(sources.entrySet()).stream()
+                .filter(object -> object.getKey().isTable())
+                .forEach(object -> sources.putIfAbsent(
+                        ObjectId.ofDatabase(object.getKey().database()),
+                        ObjectId.ofDatabase(object.getValue().database())));
+        Map<ObjectId, Definition> live = schema.definitions(sources.keySet());
+        var wanted = new TreeMap<ObjectId, Wanted>();
+        sources.forEach((target, source) -> {
+            job.throwIfCancelled();
+            Definition present = live.get(target);
+            if (present != null && present.kind() == ObjectKind.DATABASE) {
+                wanted.put(target, new Wanted(source, target, present, present, Presence.IDENTICAL));
+                return;
+            }
+            Definition renamed = request.renaming().equals(Renaming.NONE)
+                    ? backup.definitionOf(source)
+                    : graph.of(source).renamed(request.renaming()::apply);
+            Definition definition =
+                    request.engines() == null ? renamed : Replication.fit(renamed, request.engines(), null, false);
+            wanted.put(
+                    target,
+                    new Wanted(source, target, definition, present, Presence.of(present, () -> definition, schema)));
+        });
+        return wanted;
+    }
+
+    private void requireConsent(Collection<Wanted> all, List<Wanted> open) {
+        List<ObjectId> differing = open.stream()
+                .filter(object -> object.presence() == Presence.DIFFERENT)
+                .map(Wanted::target)
+                .toList();
+        if (!differing.isEmpty() && !request.allows(RestoreRequest.Consent.REPLACE)) {
             throw new Refusal(
-                    name + " needs " + absent.stream().map(TableName::toString).collect(joining(", "))
-                            + ", which the server does not have either.",
-                    "Restore that first; this backup holds it.");
+                    Amounts.some(differing)
+                            + " already exists on the server, with a different definition than in the backup.",
+                    "Replace it (--replace), which keeps the live one set aside, or restore under another name (--as).");
+        }
+        List<ObjectId> withRows = all.stream()
+                .map(Wanted::source)
+                .filter(id -> id.isTable()
+                        && backup.table(id.table()).filter(backup::holdsRowsOf).isPresent())
+                .toList();
+        if (!withRows.isEmpty() && !request.allows(RestoreRequest.Consent.SCHEMA_ONLY)) {
+            throw new Refusal(
+                    "The backup holds rows of " + Amounts.some(withRows) + ", and Steward restores only definitions.",
+                    "Add --schema-only to restore the definitions alone, or restore the rows with ch-backup.");
         }
     }
 
-    private static Definition replayable(Definition definition, String owner) {
-        if (definition.hasMaskedSecret()) {
-            throw new Refusal(
-                    "The server hid a credential of " + owner + " when this backup was made.",
-                    "Copy its statement from the Backups screen, put the credential in the place of [HIDDEN], and run it by hand.");
+    private Set<ObjectId> needsOf(Wanted object) {
+        Set<ObjectId> needs = graph.needs(object.source()).stream()
+                .map(request.renaming()::apply)
+                .filter(id -> !LiveSchema.isBuiltIn(id.database()))
+                .collect(toCollection(HashSet::new));
+        if (object.target().isTable()) {
+            needs.add(ObjectId.ofDatabase(object.target().database()));
         }
-        return definition;
+        needs.remove(object.target());
+        return needs;
+    }
+
+    /** A plain view and a dictionary can be created before what they read. */
+    private void requireAvailable(Wanted object, Set<ObjectId> needs, Predicate<ObjectId> available) {
+        List<ObjectId> absent =
+                needs.stream().filter(available.negate()).sorted().toList();
+        if (absent.isEmpty()) {
+            return;
+        }
+        String problem = object.target() + " needs " + Amounts.some(absent)
+                + ", which is neither on the server nor in the backup.";
+        if (object.definition().kind() != ObjectKind.VIEW && object.definition().kind() != ObjectKind.DICTIONARY) {
+            throw new Refusal(problem, "Create that first, or leave this one out.");
+        }
+        notes.add(Note.warning(problem + " It will not work until that is there."));
     }
 }

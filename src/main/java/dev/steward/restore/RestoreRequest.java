@@ -1,13 +1,92 @@
 package dev.steward.restore;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.steward.archive.Backup;
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Failure;
+import dev.steward.profile.Secret;
+import dev.steward.schema.InnerTables;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What to restore.
+ * What to restore, and how.
  *
- * @param schemaOnly whether the user knows that rows in the backup will be left there
- * @param allowIncomplete whether the user accepts a backup that did not finish
+ * @param objects by their names in the backup; a database stands for itself alone
+ * @param engines null to keep them as they are
+ * @param cluster empty for this server only
+ * @param secrets for each object, what stands in the place of each [HIDDEN], in order
  */
-public record RestoreRequest(Backup backup, List<TableName> tables, boolean schemaOnly, boolean allowIncomplete) {}
+public record RestoreRequest(
+        Backup backup,
+        Set<ObjectId> objects,
+        Renaming renaming,
+        Set<Consent> consent,
+        TableEngine.@Nullable Family engines,
+        String cluster,
+        Map<ObjectId, List<Secret>> secrets) {
+    public enum Consent {
+        /** Rows in the backup stay there. */
+        SCHEMA_ONLY,
+        INCOMPLETE_BACKUP,
+        /** What the chosen objects need, and the server lacks, comes along. */
+        DEPENDENCIES,
+        REPLACE,
+        KEEP_ROWS,
+        EMPTY,
+        /** A cast may change values, and what reads the table may break. */
+        LOSS,
+        /** Consumers and refreshes may start. */
+        STREAMS
+    }
+
+    public RestoreRequest {
+        if (objects.isEmpty()) {
+            throw new BadInput("Nothing is chosen.", "Choose at least one object.");
+        }
+        if (consent.contains(Consent.KEEP_ROWS) && consent.contains(Consent.EMPTY)) {
+            throw new BadInput(
+                    "The live rows can be kept or left out, not both.", "Give one of --keep-rows and --empty.");
+        }
+    }
+
+    public RestoreRequest(Backup backup, Set<ObjectId> objects, Consent... consent) {
+        this(backup, objects, Renaming.NONE, Set.of(consent), null, "", Map.of());
+    }
+
+    /** With nothing named, all. A name that the backup does not hold is an error. */
+    public static Set<ObjectId> select(Backup backup, List<String> databases, List<TableName> tables) {
+        List<ObjectId> named = Stream.concat(
+                        databases.stream().map(ObjectId::ofDatabase),
+                        tables.stream().map(ObjectId::of))
+                .toList();
+        named.forEach(id -> requireHeld(backup, id));
+        return backup.objects().stream()
+                .filter(id ->
+                        named.isEmpty() || named.contains(id) || (id.isTable() && databases.contains(id.database())))
+                .collect(toSet());
+    }
+
+    static void requireHeld(Backup backup, ObjectId id) {
+        if (id.isTable() && InnerTables.isInner(id.name())) {
+            throw new BadInput(
+                    id + " is the inner table of a materialized view.", "Restore the view; it brings its table along.");
+        }
+        if (!backup.holds(id)) {
+            throw new Failure(
+                    "Backup " + backup.name() + " does not hold " + id + ".",
+                    "Check the name, which is case-sensitive, or choose another backup.");
+        }
+    }
+
+    public boolean allows(Consent wanted) {
+        return consent.contains(wanted);
+    }
+}

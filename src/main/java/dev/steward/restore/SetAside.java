@@ -2,79 +2,60 @@ package dev.steward.restore;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
-import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
-import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.schema.Definition;
 import dev.steward.sql.Sql;
-import dev.steward.sql.TableName;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.stream.Stream;
 
-/** Renames an object out of the way. A materialized view is detached too, or it would go on firing. */
-record SetAside(UUID uuid, TableName name, TableName aside, boolean fires, long rows) implements Step {
-    static Optional<SetAside> find(UUID uuid, String entryId, Session session) {
-        Sql query = Sql.of(
-                "SELECT database, name, engine, toInt64(ifNull(total_rows, 0)) AS rows FROM system.tables WHERE uuid = ?",
-                uuid);
-        return session.first(query, row -> {
-            var name = new TableName(row.string("database"), row.string("name"));
-            var aside = new TableName(name.database(), "_aside_" + entryId.replace('-', '_') + "_" + name.table());
-            return new SetAside(uuid, name, aside, row.string("engine").equals("MaterializedView"), row.number("rows"));
-        });
-    }
+/**
+ * Renames an object out of the way, and keeps it from acting.
+ *
+ * @param shown its definition when the plan was made
+ * @param hadRows if not, it must still have none
+ */
+record SetAside(Site site, Inert inert, Definition shown, boolean hadRows) implements Statements {
+    static final String KIND = "set-aside";
 
     @Override
     public String kind() {
-        return "set-aside";
+        return KIND;
     }
 
     @Override
     public String description() {
-        return "Set " + name + " aside";
+        return "Set " + site.name() + " aside";
     }
 
     @Override
-    public Sql sql() {
-        return Sql.join(";\n", statements());
+    public List<Sql> statements() {
+        return Stream.concat(
+                        Stream.of(Sql.of("RENAME TABLE ? TO ??", site.name(), site.aside(), site.onCluster())),
+                        inert.quieting(site.aside(), site.onCluster()).stream())
+                .toList();
     }
 
     @Override
     public ObjectNode undoFacts() {
-        return JsonWriter.object()
-                .put("database", name.database())
-                .put("table", name.table())
-                .put("uuid", uuid.toString());
+        return site.toJson().set("outgoing", inert.toJson());
     }
 
     @Override
     public void check(Session session) {
-        if (nameNow(session).filter(name::equals).isEmpty()) {
-            throw new Refusal(
-                    name + " was renamed or dropped after the plan was made.",
-                    "Nothing was changed. Plan the undo again.");
+        site.requireGrants(session);
+        if (Located.at(site.name(), session)
+                .filter(found -> found.definition().equals(shown) && (hadRows || found.rows(session) == 0))
+                .isEmpty()) {
+            throw Statements.stale(site.name());
         }
     }
 
     @Override
-    public void apply(Session session) {
-        statements().forEach(session::execute);
-    }
-
-    @Override
     public Optional<Effect> readBack(Session session) {
-        return nameNow(session).equals(fires ? Optional.empty() : Optional.of(aside))
-                ? Optional.of(Effect.asPlanned())
-                : Optional.empty();
-    }
-
-    private List<Sql> statements() {
-        Sql rename = Sql.of("RENAME TABLE ? TO ?", name, aside);
-        return fires ? List.of(rename, Sql.of("DETACH TABLE ? PERMANENTLY", aside)) : List.of(rename);
-    }
-
-    private Optional<TableName> nameNow(Session session) {
-        return find(uuid, "", session).map(SetAside::name);
+        return Located.at(site.aside(), session)
+                .filter(found -> inert.is(Optional.of(found)))
+                .map(found -> new Effect(Map.of(), inert.isQuiet(found) ? null : Statements.stillActive(site.aside())));
     }
 }

@@ -52,6 +52,10 @@ public record Definition(
         return verb + kind.keywords() + " _" + (uuid == null ? "" : " UUID '" + uuid + "'") + body + "\n";
     }
 
+    public Definition withBody(String other) {
+        return new Definition(kind, name, uuid, other);
+    }
+
     public Definition withUuid(@Nullable UUID other) {
         return new Definition(kind, name, other, body);
     }
@@ -98,28 +102,7 @@ public record Definition(
         if (kind != ObjectKind.TABLE && kind != ObjectKind.DATABASE) {
             return Stream.of(kind.keywords().split(" ")).map(Words::capitalized).collect(joining());
         }
-        List<Token> tokens = tokens();
-        int depth = 0;
-        for (int at = 0; at + 2 < tokens.size(); at++) {
-            depth += tokens.get(at).is("(") ? 1 : tokens.get(at).is(")") ? -1 : 0;
-            if (depth == 0 && Token.spell(tokens, at, "ENGINE", "=")) {
-                return tokens.get(at + 2).value();
-            }
-        }
-        return "";
-    }
-
-    /** A database's engine with its arguments, such as {@code Replicated('/path', '{shard}', '{replica}')}. */
-    public String engineClause() {
-        var clause = new StringBuilder();
-        for (Token token :
-                tokens().stream().dropWhile(token -> !token.is("=")).skip(1).toList()) {
-            clause.append(token.is(",") ? ", " : token.text());
-            if (token.is(")")) {
-                break;
-            }
-        }
-        return clause.toString();
+        return TableEngine.of(this).name();
     }
 
     /** The significant tokens of the body. */
@@ -138,7 +121,10 @@ public record Definition(
     }
 
     /** Drops each {@code TO INNER UUID '…'}, and its like for other kinds of hidden table, with the space before it. */
-    private String bodyWithoutInnerUuids() {
+    String bodyWithoutInnerUuids() {
+        if (!body.contains("INNER")) {
+            return body;
+        }
         List<Token> all = Tokenizer.tokenize(body);
         List<Token> significant = all.stream().filter(Token::isSignificant).toList();
         var kept = new StringBuilder();

@@ -72,7 +72,7 @@ final class DefinitionParser {
             if (body.get(i).kind() == Token.Kind.UNCLOSED) {
                 throw new NotADefinition("it ends inside a quote or comment");
             }
-            if (body.get(i).is(";") || Token.spell(body, i, "PARALLEL", "WITH")) {
+            if (body.get(i).is(";") || (body.get(i).is("PARALLEL") && Token.spell(body, i + 1, "WITH"))) {
                 throw new NotADefinition("it holds more than one statement");
             }
         }

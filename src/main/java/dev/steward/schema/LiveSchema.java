@@ -10,7 +10,6 @@ import dev.steward.failure.Failure;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,6 +32,10 @@ public final class LiveSchema {
 
     public LiveSchema(Session session) {
         this.session = session.preferring(Map.of("show_table_uuid_in_table_create_query_if_not_nil", "1"));
+    }
+
+    public static boolean isBuiltIn(String database) {
+        return BUILT_IN.contains(database);
     }
 
     /** The user's databases, by name. */
@@ -156,16 +159,56 @@ public final class LiveSchema {
                 .isPresent();
     }
 
-    /** How much longer the server can bring back a dropped table of this name with its rows, if it says. */
-    public Optional<Duration> undropWindow(TableName name) {
-        Sql query = Sql.of("""
-                SELECT toInt64(table_dropped_time) - toInt64(now()) AS seconds FROM system.dropped_tables
-                WHERE database = ? AND table = ? AND seconds > 0 ORDER BY seconds DESC""", name.database(), name.table());
+    /** Everything that reads tables on its own, in the user's databases. */
+    public List<LiveObject> viewsAndDictionaries() {
+        List<String> names = databases().stream()
+                .filter(database -> !database.isProxy())
+                .map(LiveDatabase::name)
+                .toList();
+        Sql query = Sql.of(
+                "SELECT database, name, engine, toString(uuid) AS id, create_table_query AS statement FROM system.tables WHERE database IN ? AND (engine LIKE '%View' OR engine = 'Dictionary')",
+                names);
+        return names.isEmpty()
+                ? List.of()
+                : session.list(query, row -> objectFrom(row.string("database"), row)).stream()
+                        .flatMap(Optional::stream)
+                        .toList();
+    }
+
+    /** A table that is detached is in no list, but the server still shows its statement. */
+    public Optional<Definition> detached(TableName name) {
         try {
-            return session.first(query, row -> Duration.ofSeconds(row.number("seconds")));
+            return session.first(Sql.of("SHOW CREATE TABLE ?", name), row -> Quote.decode(row.bytes("statement")))
+                    .flatMap(LiveSchema::tryParse);
         } catch (ServerFailure failure) {
-            if (ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.UNKNOWN_TABLE)) {
+            if (ServerFailure.is(failure, ServerFailure.Kind.UNKNOWN_TABLE, ServerFailure.Kind.UNKNOWN_DATABASE)
+                    || failure.detail().contains("CANNOT_GET_CREATE_TABLE_QUERY")) {
                 return Optional.empty();
+            }
+            throw failure;
+        }
+    }
+
+    /** A table that was dropped keeps its UUID for some minutes. */
+    public boolean isTaken(UUID uuid) {
+        return session.first(
+                        Sql.of(
+                                "SELECT 1 FROM system.tables WHERE uuid = ? UNION ALL SELECT 1 FROM system.dropped_tables WHERE uuid = ?",
+                                uuid,
+                                uuid),
+                        row -> true)
+                .isPresent();
+    }
+
+    /** Those that this server is part of. None where the user may not see them. */
+    public List<String> clusters() {
+        try {
+            return session.list(
+                    Sql.of("SELECT DISTINCT cluster FROM system.clusters WHERE is_local ORDER BY cluster"),
+                    row -> row.string("cluster"));
+        } catch (ServerFailure failure) {
+            if (failure.kind() == ServerFailure.Kind.MISSING_GRANT) {
+                return List.of();
             }
             throw failure;
         }

@@ -1,69 +1,91 @@
 package dev.steward.schema;
 
-import dev.steward.sql.TableName;
+import static java.util.stream.Collectors.toCollection;
+
+import dev.steward.sql.Phrase;
+import dev.steward.sql.Quote;
 import dev.steward.sql.Token;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
-import java.util.Set;
+import java.util.Map;
+import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Finds the objects that a definition needs. The server records none for views, so they come from the statement. */
+/** What a definition refers to. The server records nothing for views, so it all comes from the statement. */
 public final class References {
-    private static final List<String> BEFORE_TABLE = List.of("FROM", "JOIN", "TO", "IN", "ON");
-    private static final Pattern LOOKUP = Pattern.compile("dict(Get|Has|IsIn).*|joinGet.*|dictionary");
+    private final ObjectId owner;
+    private final Definition definition;
+    private final Phrase phrase;
+    private final List<Reference> found;
 
-    private References() {}
+    /** A dictionary's queries, which are strings, by their place. */
+    private final Map<Integer, References> queries = new HashMap<>();
 
-    public static Set<TableName> of(TableName owner, Definition definition) {
-        List<Token> tokens = definition.tokens();
-        var found = new TreeSet<TableName>();
-        for (int i = 0; i < tokens.size(); i++) {
-            Token token = tokens.get(i);
-            if (introducesTable(tokens, i)) {
-                TableName.at(tokens, i + 1).ifPresent(found::add);
-            } else if (token.kind() == Token.Kind.WORD
-                    && Token.spell(tokens, i + 1, "(")
-                    && LOOKUP.matcher(token.text()).matches()) {
-                firstArgument(tokens, i + 2, owner.database()).ifPresent(found::add);
-            } else if (Token.spell(tokens, i, "SOURCE", "(", "CLICKHOUSE", "(")) {
-                localSource(tokens.subList(i + 4, tokens.size()), owner.database())
-                        .ifPresent(found::add);
+    /** A name that only looks like a reference counts if {@code exists} knows it. */
+    public References(ObjectId owner, Definition definition, Predicate<ObjectId> exists) {
+        this.owner = owner;
+        this.definition = definition;
+        phrase = new Phrase(definition.body());
+        found = ReferenceFinder.in(phrase, owner.database()).stream()
+                .filter(reference -> reference.need() != Reference.Need.GUESS || exists.test(reference.target()))
+                .collect(toCollection(ArrayList::new));
+        boolean localSource =
+                IntStream.range(0, phrase.size()).anyMatch(at -> phrase.spells(at, "SOURCE", "(", "CLICKHOUSE"))
+                        && IntStream.range(0, phrase.size())
+                                .noneMatch(at -> phrase.get(at).is("HOST")
+                                        && !phrase.get(at + 1).value().matches("localhost|127\\.0\\.0\\.1|::1"));
+        for (int at = 0; at < phrase.size(); at++) {
+            Token token = phrase.get(at);
+            if (localSource
+                    && token.isString()
+                    && (phrase.get(at - 1).is("QUERY") || phrase.get(at - 1).is("INVALIDATE_QUERY"))) {
+                queries.put(at, new References(owner, definition.withBody(token.value()), exists));
+            } else if (owner.group() == ObjectId.Group.WORKLOAD
+                    ? token.isName()
+                    : token.isString() && phrase.spells(at - 2, "workload", "=")) {
+                Stream.of(ObjectId.global(ObjectId.Group.WORKLOAD, token.value()))
+                        .filter(exists)
+                        .forEach(id -> found.add(new Reference(id, Reference.Need.GUESS, to -> Map.of())));
             }
         }
-        found.remove(owner);
-        return found;
     }
 
-    private static boolean introducesTable(List<Token> tokens, int index) {
-        if (tokens.get(index).is("ON")) {
-            return index > 0 && tokens.get(index - 1).is("DEPENDS");
-        }
-        return BEFORE_TABLE.stream().anyMatch(tokens.get(index)::is)
-                && !(index > 0 && tokens.get(index - 1).is("ARRAY"));
+    /** What must be there first. */
+    public SortedSet<ObjectId> needed() {
+        return targets(need -> need != Reference.Need.SOFT);
     }
 
-    private static Optional<TableName> firstArgument(List<Token> tokens, int index, String database) {
-        if (index >= tokens.size() || !tokens.get(index).isString()) {
-            return TableName.at(tokens, index);
-        }
-        // The server cuts such a string at its first dot, and knows no quoting inside it.
-        String[] parts = tokens.get(index).value().split("\\.", 2);
-        return Optional.of(parts.length == 2 ? new TableName(parts[0], parts[1]) : new TableName(database, parts[0]));
+    /** Also what it only passes queries on to. */
+    public SortedSet<ObjectId> all() {
+        return targets(need -> true);
     }
 
-    private static Optional<TableName> localSource(List<Token> arguments, String database) {
-        var values = new HashMap<String, String>();
-        for (int i = 0; i + 1 < arguments.size() && !arguments.get(i).is(")"); i += 2) {
-            values.put(
-                    arguments.get(i).text().toUpperCase(Locale.ROOT),
-                    arguments.get(i + 1).value());
-        }
-        boolean local = List.of("localhost", "127.0.0.1").contains(values.getOrDefault("HOST", "localhost"));
-        return Optional.ofNullable(values.get("TABLE"))
-                .filter(table -> local)
-                .map(table -> new TableName(values.getOrDefault("DB", database), table));
+    /** Changes real references, and never a comment, a default, an alias or a column that looks alike. */
+    public Definition renamed(UnaryOperator<ObjectId> renaming) {
+        var replacements = new HashMap<Phrase.Span, String>();
+        found.forEach(
+                reference -> replacements.putAll(reference.respelling().apply(renaming.apply(reference.target()))));
+        queries.forEach((at, query) -> {
+            String text = query.renamed(renaming).body();
+            if (!text.equals(query.definition.body())) {
+                replacements.put(new Phrase.Span(at, at + 1), Quote.string(text));
+            }
+        });
+        return definition.withBody(phrase.with(replacements));
+    }
+
+    private SortedSet<ObjectId> targets(Predicate<Reference.Need> wanted) {
+        SortedSet<ObjectId> targets = found.stream()
+                .filter(reference -> wanted.test(reference.need()))
+                .map(Reference::target)
+                .collect(toCollection(TreeSet::new));
+        queries.values().forEach(query -> targets.addAll(query.targets(wanted)));
+        targets.remove(owner);
+        return targets;
     }
 }

@@ -18,6 +18,15 @@ public final class Quote {
         return quote(name, '`');
     }
 
+    /** As a server writes a name into a statement. */
+    public static String nameIfNeeded(String name) {
+        return name.matches("[A-Za-z_]\\w*")
+                        && !name.matches(
+                                "(?i)null|all|distinct|table|select|from|values|not|true|false|inf|nan|top|interval|case|array")
+                ? name
+                : name(name);
+    }
+
     public static String string(String value) {
         return quote(value, '\'');
     }

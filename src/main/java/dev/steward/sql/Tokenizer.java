@@ -35,6 +35,9 @@ public final class Tokenizer {
         if (Character.isWhitespace(first)) {
             return skipWhile(Character::isWhitespace, Kind.SPACE);
         }
+        if (Character.isLetter(first) && isWordPart(first)) {
+            return skipWhile(Tokenizer::isWordPart, Kind.WORD);
+        }
         if (at("--") || at("//") || at("# ") || at("#!")) {
             return skipWhile(c -> c != '\n', Kind.COMMENT);
         }

@@ -2,6 +2,7 @@ package dev.steward.text;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
@@ -9,8 +10,6 @@ import java.util.Locale;
 
 /** Durations and instants. */
 public final class Times {
-    private static final DateTimeFormatter EXACT = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
-            .withZone(ZoneOffset.UTC);
 
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -47,7 +46,9 @@ public final class Times {
 
     /** In UTC, so that it can be held against server logs and read by colleagues elsewhere. */
     public static String exact(Instant instant) {
-        return EXACT.format(instant);
+        // By hand, because a formatter is felt in a list of 100,000.
+        LocalDateTime time = LocalDateTime.ofEpochSecond(instant.getEpochSecond(), 0, ZoneOffset.UTC);
+        return time.toLocalDate() + " " + time.toLocalTime() + (time.getSecond() == 0 ? ":00 UTC" : " UTC");
     }
 
     /** For a name, as ch-backup names its backups. */

@@ -217,6 +217,9 @@ class BackupMakerTest {
         Path tarball = folder.resolve("b/metadata/" + database + ".tar");
         Files.writeString(tarball, Files.readString(tarball).replace("UInt8", "Int16"));
 
+        assertThat(Repository.inFolder(folder).isIntact(open().summary(), Job.unwatched()))
+                .isFalse();
+
         assertThatThrownBy(() -> open().definitionOf(new TableName(database, "t")))
                 .hasMessageContaining("has been altered since it was written");
     }

@@ -47,6 +47,17 @@ class RetentionTest {
     }
 
     @Test
+    void oneThatIsDamagedOrLacksCredentialsPushesOutNoWholeOne() {
+        assertThat(doomed(
+                        new Retention(1, 0),
+                        schema("masked", 1, "created"),
+                        schema("damaged", 2, "created"),
+                        schema("good", 3, "created"),
+                        schema("older", 4, "created")))
+                .containsExactly("older");
+    }
+
+    @Test
     void aBackupThatMayBeRunningStays() {
         assertThat(doomed(
                         new Retention(1, 0),
@@ -58,7 +69,7 @@ class RetentionTest {
     }
 
     private static List<String> doomed(Retention rules, BackupSummary... newestFirst) {
-        return rules.judge(List.of(newestFirst), NOW).stream()
+        return rules.judge(List.of(newestFirst), backup -> !backup.name().equals("damaged"), NOW).stream()
                 .filter(Retention.Verdict::goes)
                 .map(verdict -> verdict.backup().name())
                 .toList();
@@ -76,7 +87,7 @@ class RetentionTest {
                 NOW.minus(Duration.ofDays(daysOld)),
                 null,
                 new BackupSummary.Origin(host, "", writer),
-                new BackupSummary.Traits(schemaOnly, false, "tar", scope),
+                new BackupSummary.Traits(schemaOnly, false, "tar", scope, "", name.startsWith("masked")),
                 0,
                 "");
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.archive.Cipher;
 import dev.steward.archive.Repository;
+import dev.steward.archive.Verification;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.schema.ObjectId;
@@ -72,6 +73,40 @@ class SecretsInBackupsTest {
         assertThat(result.manifest().masked()).containsExactly(view.toString(), collection.toString());
         assertThat(result.warnings()).singleElement().asString().contains("--plain-secrets");
         assertThat(everyByte()).doesNotContain(KEY);
+    }
+
+    @Test
+    void whatTheServerDoesNotMaskIsLeftOutToo() throws IOException {
+        scratch.runIn(
+                database,
+                "CREATE TABLE $db.u (a UInt8) ENGINE = URL('http://127.0.0.1/?token=" + KEY + "&page=1', CSV)",
+                "CREATE DICTIONARY $db.d (a UInt64) PRIMARY KEY a SOURCE(HTTP(url 'http://127.0.0.1/' format 'CSV' headers(header(name 'API-KEY' value '"
+                        + KEY + "')))) LAYOUT(FLAT()) LIFETIME(0)");
+
+        assertThat(backUp(scratch.server(), Repository.inFolder(folder), Set.of())
+                        .manifest()
+                        .masked())
+                .contains(database + ".u", database + ".d");
+        assertThat(everyByte()).doesNotContain(KEY).contains("&page=1", "API-KEY");
+        assertThat(Verification.of(Repository.inFolder(folder).open("b"), Job.unwatched())
+                        .notes())
+                .anyMatch(note -> note.contains("lacks the credentials"));
+    }
+
+    @Test
+    void aChangeOfKeyDrawsAWarning() {
+        new BackupMaker(Clock.systemUTC())
+                .make(
+                        scratch.server(),
+                        new BackupRequest(
+                                Repository.at(folder, new Cipher(Cipher.newKey(), 700)), "a", List.of(database)),
+                        Job.unwatched());
+
+        assertThat(backUp(scratch.server(), Repository.at(folder, new Cipher(Cipher.newKey(), 700)), Set.of())
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains("another key");
     }
 
     @Test

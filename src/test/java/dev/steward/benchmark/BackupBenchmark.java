@@ -44,6 +44,34 @@ public final class BackupBenchmark {
                 Bench.report(
                         "  backup verify", bench.medianOfFive("backup", "verify", repository, database + "-0"), "s");
             }
+            Bench.report(
+                    "restore, 1000 tables",
+                    bench.medianOfFive(run -> List.of(
+                            "restore",
+                            repository,
+                            "d1000-0",
+                            "--database",
+                            "d1000",
+                            "--map-database",
+                            "d1000:copy" + run)),
+                    "s");
+            Bench.report(
+                    "restore, one of them",
+                    bench.medianOfFive(run -> List.of(
+                            "restore", repository, "d1000-0", "--table", "d1000.t7", "--as", "d1000.again" + run)),
+                    "s");
+            for (int tables : List.of(1000, 10_000)) {
+                Bench.report(
+                        "restore --dry-run, " + tables + " tables",
+                        bench.command(
+                                "restore",
+                                repository,
+                                "d" + tables + "-0",
+                                "--map-database",
+                                "d" + tables + ":planned",
+                                "--dry-run"),
+                        "s");
+            }
             Path many = bench.folder.resolve("many");
             for (int n = 0; n < 1000; n++) {
                 Files.copy(

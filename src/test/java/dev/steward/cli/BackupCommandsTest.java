@@ -55,7 +55,21 @@ class BackupCommandsTest extends CliCase {
         assertThat(connected("restore", repository, "b", "--table", table, "--yes")
                         .exits(3)
                         .err())
-                .contains("already exists", "Rename it");
+                .contains("already exists", "--replace");
+        assertThat(connected("backup", "diff", repository, "b").exits(0).out()).contains("- column b UInt8");
+        connected("restore", repository, "b", "--table", table, "--replace", "--yes")
+                .exits(0);
+        String aside = database + "."
+                + connected("aside", "list", "--json")
+                        .exits(0)
+                        .json()
+                        .at("/0/table")
+                        .asText();
+        connected("aside", "purge", table, "--yes").exits(3);
+        connected("aside", "purge", aside, "--yes").exits(0);
+        connected("restore", repository, "b", "--table", table, "--as", database + ".copy", "--yes")
+                .exits(0);
+        assertThat(scratch.tablesIn(database)).containsExactly("copy", "my table");
     }
 
     @Test

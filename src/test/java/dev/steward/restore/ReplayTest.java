@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
-import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Server;
 import dev.steward.engine.Engine;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
+import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Content;
@@ -23,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -64,21 +65,16 @@ class ReplayTest extends RestoreCase {
     void restoresTheSchemaOfARealChBackup(@TempDir Path data) throws IOException {
         Backup backup =
                 Repository.inFolder(Samples.chBackup("tar-plain", folder)).open("full1");
-        List<TableName> all = backup.databases().stream()
-                .flatMap(database -> database.objects().stream())
-                .map(TableEntry::name)
-                .toList();
+        Set<ObjectId> all = Set.copyOf(backup.objects());
         try (Engine engine = TestServers.startOwn(data);
                 Server server = TestServers.connect(engine.settings())) {
-            assertThatThrownBy(() -> plan(server, backup, "analytics", "mv_kinds"))
+            assertThatThrownBy(() -> plan(server, backup, "shop", "countries"))
                     .isInstanceOf(Refusal.class)
                     .hasMessageContaining("--schema-only");
 
-            apply(RestorePlanner.plan(new RestoreRequest(backup, all, true, false), server, Job.unwatched()), server);
-
-            assertThat(Presence.of(backup, server.session(Job.unwatched()), Job.unwatched()).entrySet().stream()
-                            .filter(object -> object.getKey().isTable())
-                            .map(Map.Entry::getValue))
+            apply(plan(server, new RestoreRequest(backup, all, RestoreRequest.Consent.SCHEMA_ONLY)), server);
+            assertThat(Presence.of(backup, server.session(Job.unwatched()), Job.unwatched())
+                            .values())
                     .hasSameSizeAs(all)
                     .containsOnly(Presence.IDENTICAL);
         }

@@ -1,5 +1,8 @@
 package dev.steward.restore;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupMaker;
@@ -8,13 +11,17 @@ import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
+import dev.steward.journal.Undo;
+import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Scratch;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -31,9 +38,25 @@ abstract class RestoreCase {
     }
 
     Plan plan(Server server, Backup backup, String database, String... tables) {
-        List<TableName> names =
-                Stream.of(tables).map(table -> new TableName(database, table)).toList();
-        return RestorePlanner.plan(new RestoreRequest(backup, names, false, false), server, Job.unwatched());
+        return plan(server, new RestoreRequest(backup, ids(database, tables)));
+    }
+
+    Plan plan(Server server, RestoreRequest request) {
+        return RestorePlanner.plan(request, journal(), server, Job.unwatched()).plan();
+    }
+
+    Plan undo(Server server, boolean force) {
+        return new Undo(journal(), List.of(RestoreUndo.reversal())).plan(null, force, server, Job.unwatched());
+    }
+
+    static Set<ObjectId> ids(String database, String... tables) {
+        return Stream.of(tables)
+                .map(table -> ObjectId.of(new TableName(database, table)))
+                .collect(toSet());
+    }
+
+    static String notesOf(Plan plan) {
+        return plan.notes().stream().map(Note::text).collect(joining("\n"));
     }
 
     JournalEntry apply(Plan plan, Server server) {

@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
 import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
+import dev.steward.profile.Secret;
 import dev.steward.schema.ObjectId;
+import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Scratch;
 import java.io.IOException;
@@ -20,6 +23,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -99,7 +104,7 @@ class RestoreTest extends RestoreCase {
         assertThatThrownBy(() -> plan(server, backup, database, "t"))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("already exists")
-                .hasMessageContaining("RENAME TABLE");
+                .hasMessageContaining("--replace");
     }
 
     @Test
@@ -145,21 +150,23 @@ class RestoreTest extends RestoreCase {
 
     @Test
     void aCycleIsNamed() {
-        var a = new TableName("d", "a");
-        var b = new TableName("d", "b");
-
-        assertThatThrownBy(() -> CreationOrder.of(Map.of(a, Set.of(b), b, Set.of(a))))
+        ObjectId a = ObjectId.of(new TableName("d", "a"));
+        ObjectId b = ObjectId.of(new TableName("d", "b"));
+        assertThatThrownBy(() -> Graph.levels(Map.of(a, Set.of(b), b, Set.of(a))))
                 .hasMessageContaining("d.a, d.b");
     }
 
     @Test
     void aTableJustDroppedIsOfferedBackWithItsRows() {
-        scratch.runIn(database, TABLE);
+        scratch.runIn(database, TABLE, "INSERT INTO $db.t VALUES (7)");
         Backup backup = backUp(server, database);
         scratch.runIn(database, "DROP TABLE $db.t SETTINGS database_atomic_wait_for_drop_and_detach_synchronously = 0");
 
-        assertThat(plan(server, backup, database, "t").notes())
-                .anyMatch(note -> note.text().contains("UNDROP TABLE " + database + ".t"));
+        assertThat(notesOf(plan(server, backup, database, "t"))).contains("can still bring " + database + ".t back");
+
+        apply(DroppedTable.plan(new TableName(database, "t"), server, Job.unwatched()), server);
+        assertThat(scratch.column("SELECT a AS v FROM ?", new TableName(database, "t")))
+                .containsExactly("7");
     }
 
     @Test
@@ -171,6 +178,24 @@ class RestoreTest extends RestoreCase {
         assertThatThrownBy(() -> plan(server, backup, database, "v"))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("[HIDDEN]");
+
+        Set<ObjectId> view = ids(database, "v");
+        apply(
+                plan(
+                        server,
+                        new RestoreRequest(
+                                backup,
+                                view,
+                                Renaming.NONE,
+                                Set.of(),
+                                null,
+                                "",
+                                Map.of(view.iterator().next(), List.of(new Secret("'x', '0123456789abcdef'"))))),
+                server);
+        assertThat(scratch.column(
+                        "SELECT c = encrypt('aes-128-ecb', 'x', '0123456789abcdef') AS v FROM ?",
+                        new TableName(database, "v")))
+                .containsExactly("1");
     }
 
     @Test
@@ -191,11 +216,106 @@ class RestoreTest extends RestoreCase {
         assertThatThrownBy(() -> plan(server, backup, database, "t"))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("not complete");
-        assertThat(RestorePlanner.plan(
-                                new RestoreRequest(backup, List.of(new TableName(database, "t")), false, true),
+        assertThat(plan(
                                 server,
-                                Job.unwatched())
+                                new RestoreRequest(
+                                        backup, ids(database, "t"), RestoreRequest.Consent.INCOMPLETE_BACKUP))
                         .steps())
                 .hasSize(1);
+    }
+
+    @Test
+    void manyObjectsAreCreatedSideBySideAndUndoneTogether() {
+        IntStream.range(0, 20).forEach(n -> scratch.runIn(database, TABLE.replace(".t ", ".t" + n + " ")));
+        scratch.runIn(
+                database,
+                "CREATE DICTIONARY $db.d (a UInt64) PRIMARY KEY a SOURCE(CLICKHOUSE(DB '$db' TABLE 't0')) LAYOUT(FLAT()) LIFETIME(0)");
+        List<String> original = statements(server, database);
+        Backup backup = backUp(server, database);
+        scratch.runIn(database, "DROP DATABASE $db SYNC");
+        var request = new RestoreRequest(backup, RestoreRequest.select(backup, List.of(database), List.of()));
+
+        apply(plan(server, request), server);
+        assertThat(statements(server, database)).isEqualTo(original);
+        assertThat(plan(server, request).isEmpty()).isTrue();
+
+        apply(undo(server, false), server);
+        assertThat(scratch.tablesIn(database)).hasSize(20).allMatch(name -> name.startsWith("_aside_"));
+    }
+
+    @Test
+    void aDatabaseIsCopiedUnderAnAwkwardNameAndReadsItsOwnTables() {
+        scratch.runIn(
+                database,
+                "CREATE TABLE $db.$db ($db String DEFAULT '$db.$db' COMMENT 'copy of $db.$db') ENGINE = MergeTree ORDER BY $db",
+                "CREATE VIEW $db.v AS SELECT count() AS n FROM $db.$db",
+                "INSERT INTO $db.$db VALUES ('x')");
+        Backup backup = backUp(server, database);
+        String copy = scratch.database("-new");
+        var request = new RestoreRequest(
+                backup,
+                ids(database, "v"),
+                new Renaming(Map.of(database, copy), Map.of()),
+                Set.of(RestoreRequest.Consent.DEPENDENCIES),
+                null,
+                "",
+                Map.of());
+
+        apply(plan(server, request), server);
+
+        assertThat(scratch.column(
+                        "SELECT n AS v FROM ? UNION ALL SELECT n FROM ?",
+                        new TableName(copy, "v"),
+                        new TableName(database, "v")))
+                .containsExactlyInAnyOrder("0", "1");
+        assertThat(scratch.column(
+                        "SELECT comment AS v FROM system.columns WHERE database = ? AND table = ?", copy, database))
+                .containsExactly("copy of " + database + "." + database);
+        assertThat(plan(server, request).isEmpty()).isTrue();
+    }
+
+    @Test
+    void whatWouldStartConsumingOrRefreshingIsHeldBack() {
+        scratch.runIn(
+                database,
+                TABLE,
+                "CREATE MATERIALIZED VIEW $db.fresh REFRESH EVERY 1 YEAR ENGINE = Memory EMPTY AS SELECT 1 AS a",
+                "CREATE VIEW $db.v AS SELECT a FROM $db.fresh");
+        Backup backup = backUp(server, database);
+        scratch.runIn(database, "DROP DATABASE $db SYNC");
+        Set<ObjectId> all = ids(database, "t", "fresh", "v");
+
+        RestorePlanner.Result result =
+                RestorePlanner.plan(new RestoreRequest(backup, all), journal(), server, Job.unwatched());
+        apply(result.plan(), server);
+        assertThat(scratch.tablesIn(database)).containsExactly("t");
+        assertThatThrownBy(result::requireNothingHeldBack)
+                .hasMessageContaining(database + ".fresh, " + database + ".v");
+
+        apply(plan(server, new RestoreRequest(backup, all, RestoreRequest.Consent.STREAMS)), server);
+        assertThat(scratch.tablesIn(database)).contains("fresh", "v");
+    }
+
+    @Test
+    void theScriptReplaysAndTheDiffNamesEachChange() {
+        scratch.runIn(
+                database,
+                "CREATE TABLE $db.z (a UInt8, b Date) ENGINE = MergeTree ORDER BY a TTL b + INTERVAL 1 DAY",
+                "CREATE MATERIALIZED VIEW $db.a ENGINE = Log AS SELECT a FROM $db.z");
+        List<String> original = statements(server, database);
+        Backup backup = backUp(server, database);
+        scratch.runIn(database, "DROP DATABASE $db SYNC");
+        String script = SchemaScript.of(backup, ids(database, "a", "z"), Renaming.NONE, Job.unwatched());
+
+        Session session = server.pinnedSession(Job.unwatched());
+        Stream.of(script.split(";\n\n")).map(Sql::foreign).forEach(session::execute);
+        assertThat(statements(server, database)).isEqualTo(original);
+
+        scratch.runIn(database, "ALTER TABLE $db.z ADD COLUMN c String", "ALTER TABLE $db.z REMOVE TTL");
+        assertThat(Comparison.withServer(backup, scratch.session(), Job.unwatched()))
+                .filteredOn(change -> change.subject().startsWith(database))
+                .singleElement()
+                .satisfies(change -> assertThat(change.sides().get().changes())
+                        .containsExactly("- column c String", "+ TTL b + toIntervalDay(1)"));
     }
 }

@@ -73,14 +73,19 @@ class DefinitionTest {
             CREATE DICTIONARY k (id UInt64) SOURCE(CLICKHOUSE(HOST 'far' DB 'a' TABLE 'b'))                     | []
             """)
     void findsWhatAnObjectNeeds(String statement, String needs) throws NotADefinition {
-        assertThat(References.of(new TableName("own", "self"), Definition.parse(statement)))
+        assertThat(new References(
+                                ObjectId.of(new TableName("own", "self")),
+                                Definition.parse(statement),
+                                ObjectId::isTable)
+                        .needed())
                 .hasToString(needs);
     }
 
     @Test
     void givesAReplicatedDatabasesEngine() throws NotADefinition {
-        assertThat(Definition.parse("CREATE DATABASE d\nENGINE = Replicated('/p', '{shard}', '{replica}')\nCOMMENT 'x'")
-                        .engineClause())
+        assertThat(TableEngine.of(Definition.parse(
+                                "CREATE DATABASE d\nENGINE = Replicated('/p', '{shard}', '{replica}')\nCOMMENT 'x'"))
+                        .text())
                 .isEqualTo("Replicated('/p', '{shard}', '{replica}')");
     }
 }

@@ -121,6 +121,9 @@ class MainJobWindowTest extends WindowCase {
         see("`stars` UInt8");
         screenshot("backups");
         click("#restore");
+        click("#review");
+        see("As in the backup");
+        click("SQL");
         see("CREATE TABLE `shop`.`reviews` UUID");
         screenshot("restore");
         assertThat(columnsOfReviews(server)).isEmpty();

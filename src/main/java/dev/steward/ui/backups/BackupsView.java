@@ -108,7 +108,7 @@ final class BackupsView {
                 .map(location -> location.isEmpty() ? null : Tips.of(location))
                 .getValue()));
         List<MenuItem> commands = List.copyOf(repository.getItems());
-        Watch.forLifeOf(repository, repositories.saved(), saved -> {
+        Watch.forLifeOf(repository, repositories.offered(), saved -> {
             repository
                     .getItems()
                     .setAll(saved.stream()

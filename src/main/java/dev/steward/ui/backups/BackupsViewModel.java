@@ -38,6 +38,9 @@ public final class BackupsViewModel implements Screen {
                 context,
                 repositories::edit,
                 this::refreshList,
+                () -> backups.rows().getValue().stream()
+                        .map(BackupSummary::name)
+                        .toList(),
                 name -> backups.selectFirst(backup -> backup.name().equals(name)));
         repositories.currentProperty().addListener((property, old, current) -> all.clear());
         repositories.open().valueProperty().addListener((property, old, current) -> {

@@ -2,7 +2,6 @@ package dev.steward.ui.backups;
 
 import dev.steward.archive.BackupSummary;
 import dev.steward.failure.NeedsSecret;
-import dev.steward.restore.Presence;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
@@ -35,6 +34,12 @@ final class ContentsView {
 
     @FXML
     private VBox warnings;
+
+    @FXML
+    private Button compare;
+
+    @FXML
+    private Button saveScript;
 
     @FXML
     private Button verify;
@@ -109,6 +114,10 @@ final class ContentsView {
         Callout.fill(warnings, model.warnings(), Callout::of);
         verify.disableProperty().bind(model.opening().valueProperty().isNull());
         verify.setOnAction(event -> model.verify());
+        compare.disableProperty().bind(verify.disableProperty());
+        compare.setOnAction(event -> model.compare());
+        saveScript.disableProperty().bind(verify.disableProperty());
+        saveScript.setOnAction(event -> model.saveScript());
         Show.when(delete, model.deletable());
         delete.setOnAction(event -> model.delete());
     }
@@ -130,9 +139,8 @@ final class ContentsView {
         exportAccess.setOnAction(event -> model.exportAccess());
         Show.when(timeline, exportAccess.visibleProperty().not());
         timeline.setOnAction(event -> model.showTimeline());
-        Show.when(restore, selected.map(row -> row.id().isTable()).orElse(false));
-        restore.disableProperty()
-                .bind(selected.map(row -> row.presence() == Presence.IDENTICAL).orElse(true));
+        Show.when(restore, timeline.visibleProperty());
+        restore.disableProperty().bind(model.restorable().map(possible -> !possible));
         restore.setOnAction(event -> model.restoreSelected());
     }
 }

@@ -14,8 +14,8 @@ import dev.steward.backup.Removal;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Note;
 import dev.steward.restore.Presence;
-import dev.steward.restore.RestorePlanner;
-import dev.steward.restore.RestoreRequest;
+import dev.steward.restore.Renaming;
+import dev.steward.restore.SchemaScript;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
@@ -23,12 +23,15 @@ import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.objects.ObjectTree;
-import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.restore.ComparisonViewModel;
+import dev.steward.ui.restore.RestoreViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
@@ -43,6 +46,7 @@ public final class ContentsViewModel {
     private final ScreenContext context;
     private final Runnable editSettings;
     private final Runnable listChanged;
+    private final Supplier<List<String>> backupNames;
     private final Consumer<String> goToBackup;
     private final ObjectProperty<@Nullable BackupSummary> summary = new SimpleObjectProperty<>();
     private final Loadable<Opened> opened;
@@ -52,7 +56,13 @@ public final class ContentsViewModel {
     private @Nullable Repository repository;
     private @Nullable ObjectId shown;
 
-    ContentsViewModel(ScreenContext context, Runnable editSettings, Runnable listChanged, Consumer<String> goToBackup) {
+    ContentsViewModel(
+            ScreenContext context,
+            Runnable editSettings,
+            Runnable listChanged,
+            Supplier<List<String>> backupNames,
+            Consumer<String> goToBackup) {
+        this.backupNames = backupNames;
         this.context = context;
         this.editSettings = editSettings;
         this.listChanged = listChanged;
@@ -110,11 +120,7 @@ public final class ContentsViewModel {
                                         .filter(any -> !backup.summary().isComplete()),
                                 backup.gaps().stream()
                                         .filter(gap -> !gap.equals(BackupResult.NOT_HELD))
-                                        .limit(2),
-                                Stream.of("It lacks the credentials of "
-                                                + Amounts.some(backup.manifest().masked()) + ".")
-                                        .filter(any ->
-                                                !backup.manifest().masked().isEmpty()))
+                                        .limit(2))
                         .flatMap(words -> words)
                         .map(Note::warning)
                         .toList());
@@ -182,19 +188,38 @@ public final class ContentsViewModel {
                         context.saveText("Export users and roles", "access.sql", job -> AccessScript.of(backup)));
     }
 
+    /** Not before it is known what the server has. */
+    public ObservableValue<Boolean> restorable() {
+        return presence.valueProperty().isNotNull();
+    }
+
     public void restoreSelected() {
-        selectedObject().ifPresent(id -> {
-            // The plan says where rows stay behind, and asks before it uses an unfinished backup.
-            var request = new RestoreRequest(opened.get().orElseThrow().backup(), List.of(id.table()), true, true);
-            context.dialogs()
-                    .open(new PlanViewModel(
-                            context,
-                            "Restore " + id,
-                            "Restore",
-                            job -> RestorePlanner.plan(
-                                    request, context.connection().server(), job),
-                            this::refresh));
-        });
+        opened.get()
+                .ifPresent(current -> selectedObject()
+                        .ifPresent(id -> context.dialogs()
+                                .open(new RestoreViewModel(
+                                        context,
+                                        current.backup(),
+                                        current.items(),
+                                        presence.get().orElse(Map.of()),
+                                        id,
+                                        this::refresh))));
+    }
+
+    public void compare() {
+        opened.get()
+                .ifPresent(current -> context.dialogs()
+                        .open(new ComparisonViewModel(
+                                context, requireNonNull(repository), current.backup(), backupNames.get())));
+    }
+
+    public void saveScript() {
+        opened.get()
+                .map(Opened::backup)
+                .ifPresent(backup -> context.saveText(
+                        "Save as SQL",
+                        backup.name() + ".sql",
+                        job -> SchemaScript.of(backup, Set.copyOf(backup.objects()), Renaming.NONE, job) + "\n"));
     }
 
     void open(@Nullable Repository source, @Nullable BackupSummary backup) {

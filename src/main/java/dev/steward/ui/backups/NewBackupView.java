@@ -90,6 +90,7 @@ final class NewBackupView {
         globals.selectedProperty().bindBidirectional(model.globalsProperty());
 
         targetFolder.textProperty().bindBidirectional(model.locationProperty());
+        targetFolder.promptTextProperty().bind(model.defaultLocation());
         browse.setOnAction(event -> model.chooseFolder());
         editPlace.setOnAction(event -> model.editPlace());
         newName.textProperty().bindBidirectional(model.nameProperty());

@@ -118,8 +118,12 @@ public final class NewBackupViewModel extends DialogModel {
         return place.map(current -> !current.key().isEmpty() || current.keyFile() != null
                 ? "Encrypted."
                 : current.chBackupConfig() != null
-                        ? "Encrypted if ch-backup's configuration has a key."
+                        ? "As ch-backup's configuration says: with its key, if it has one."
                         : "Not encrypted, so passwords and keys in statements are left out.");
+    }
+
+    public ObservableValue<String> defaultLocation() {
+        return place.map(current -> current.chBackupConfig() == null ? "" : "The bucket in ch-backup's configuration");
     }
 
     public ObservableValue<Boolean> keyless() {

@@ -7,12 +7,13 @@ import dev.steward.backup.Retention;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
-import javafx.beans.property.ObjectProperty;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import javafx.beans.property.ReadOnlyObjectProperty;
-import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
@@ -28,13 +29,16 @@ public final class PruneViewModel extends DialogModel {
     private final StringProperty days = new SimpleStringProperty("30");
     private final Choice<Retention.Verdict> verdicts =
             new Choice<>(verdict -> verdict.backup().name());
-    private final ObjectProperty<@Nullable Failure> mistake = new SimpleObjectProperty<>();
+    private final Loadable<List<Retention.Verdict>> judging;
+    private final Map<String, Boolean> intact = new ConcurrentHashMap<>();
 
     PruneViewModel(ScreenContext context, Repository repository, List<BackupSummary> backups, Runnable afterwards) {
         this.context = context;
         this.repository = repository;
         this.backups = backups;
         this.afterwards = afterwards;
+        judging = context.loadable();
+        judging.valueProperty().addListener((property, old, current) -> verdicts.setRows(current));
         count.addListener((property, old, current) -> judge());
         days.addListener((property, old, current) -> judge());
         judge();
@@ -66,7 +70,7 @@ public final class PruneViewModel extends DialogModel {
     }
 
     public ReadOnlyObjectProperty<@Nullable Failure> mistakeProperty() {
-        return mistake;
+        return judging.failureProperty();
     }
 
     public ObservableValue<List<BackupSummary>> doomed() {
@@ -83,18 +87,16 @@ public final class PruneViewModel extends DialogModel {
     }
 
     private void judge() {
-        try {
-            verdicts.setRows(new Retention(number(count), number(days))
-                    .judge(backups, context.clock().instant()));
-            mistake.set(null);
-        } catch (BadInput bad) {
-            verdicts.setRows(null);
-            mistake.set(bad);
-        }
+        String newest = count.get().strip();
+        String recent = days.get().strip();
+        judging.load(job -> new Retention(number(newest), number(recent))
+                .judge(
+                        backups,
+                        backup -> intact.computeIfAbsent(backup.name(), name -> repository.isIntact(backup, job)),
+                        context.clock().instant()));
     }
 
-    private static int number(StringProperty field) {
-        String text = field.get().strip();
+    private static int number(String text) {
         if (!text.matches("\\d{0,6}")) {
             throw new BadInput("\"" + text + "\" is not a whole number.", "Leave a field empty for no such rule.");
         }

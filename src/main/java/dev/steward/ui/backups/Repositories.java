@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -36,16 +37,17 @@ public final class Repositories {
                 all.stream().findFirst().ifPresent(this::show);
             }
         });
-        if (context.connection().isSandbox()) {
-            show(new SavedPlaces.Named(
-                    "The sandbox's backups",
-                    Place.at(context.workbench().sandbox().backups().toString())));
-        }
+        builtIn().forEach(this::show);
         saved.load(job -> context.workbench().places().list());
     }
 
-    public ObservableValue<List<SavedPlaces.Named>> saved() {
+    private ObservableValue<List<SavedPlaces.Named>> saved() {
         return saved.valueProperty().orElse(List.of());
+    }
+
+    public ObservableValue<List<SavedPlaces.Named>> offered() {
+        return saved().map(
+                        all -> Stream.concat(builtIn().stream(), all.stream()).toList());
     }
 
     /** The saved ones cannot be listed. */
@@ -68,7 +70,11 @@ public final class Repositories {
     }
 
     public void choose(SavedPlaces.Named named) {
-        save(typed.getOrDefault(named.name(), named));
+        if (builtIn().contains(named)) {
+            show(named);
+        } else {
+            save(typed.getOrDefault(named.name(), named));
+        }
     }
 
     public void chooseFolder() {
@@ -120,5 +126,13 @@ public final class Repositories {
         typed.put(named.name(), named);
         show(named);
         saved.update(job -> context.workbench().places().save(named, job));
+    }
+
+    private List<SavedPlaces.Named> builtIn() {
+        return context.connection().isSandbox()
+                ? List.of(new SavedPlaces.Named(
+                        "The sandbox's backups",
+                        Place.at(context.workbench().sandbox().backups().toString())))
+                : List.of();
     }
 }

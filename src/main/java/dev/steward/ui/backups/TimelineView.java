@@ -79,6 +79,7 @@ final class TimelineView {
             case CHANGED -> new Badge("Changed", Feather.EDIT_2, Tone.WARNING);
             case SAME -> new Badge("Unchanged", Feather.CHECK, Tone.NEUTRAL);
             case ABSENT -> new Badge("Not in it", Feather.MINUS, Tone.NEUTRAL);
+            case UNKNOWN -> new Badge("Not covered", Feather.HELP_CIRCLE, Tone.NEUTRAL);
             case UNREADABLE -> new Badge("Unreadable", Feather.ALERT_OCTAGON, Tone.DANGER);
         };
     }

@@ -61,6 +61,7 @@ public final class TimelineViewModel extends DialogModel {
         return points.selectedProperty().map(point -> switch (point.event()) {
             case SAME -> "… as in the backup before";
             case ABSENT -> "… not in this backup";
+            case UNKNOWN -> "… not in this backup, which is unfinished or of a selection";
             default -> point.detail();
         });
     }

@@ -59,6 +59,7 @@ public final class CodeView extends VBox {
         copy.getStyleClass().addAll("small", "copy");
         copy.setOnAction(event -> Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, whole())));
         var tools = new HBox(8, reveal, copy);
+        tools.setAlignment(Pos.CENTER_RIGHT);
         tools.setMaxSize(USE_PREF_SIZE, USE_PREF_SIZE);
         StackPane.setAlignment(tools, Pos.BOTTOM_RIGHT);
         StackPane.setMargin(tools, new Insets(8, 16, 16, 8));

@@ -61,6 +61,10 @@ public enum Syntax {
     }
 
     private static List<String> styleOfDiff(String line) {
-        return line.startsWith("+") ? List.of("added") : line.startsWith("-") ? List.of("removed") : List.of("comment");
+        return line.startsWith("+")
+                ? List.of("added")
+                : line.startsWith("-")
+                        ? List.of("removed")
+                        : line.startsWith("~") ? List.of("number") : List.of("comment");
     }
 }

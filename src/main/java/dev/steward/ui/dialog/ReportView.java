@@ -2,9 +2,11 @@ package dev.steward.ui.dialog;
 
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Callout;
+import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.VBox;
 
 final class ReportView {
@@ -14,6 +16,9 @@ final class ReportView {
 
     @FXML
     private Label title;
+
+    @FXML
+    private ScrollPane scroll;
 
     @FXML
     private VBox notes;
@@ -33,6 +38,8 @@ final class ReportView {
             notes.getChildren()
                     .add(new Label("… and " + Amounts.number(model.notes().size() - MOST_NOTES) + " more"));
         }
+        scroll.prefViewportHeightProperty()
+                .bind(Bindings.min(notes.heightProperty().add(2), 420));
         close.setOnAction(event -> model.dismiss());
     }
 }

@@ -24,6 +24,9 @@ final class JournalView {
     private final JournalViewModel model;
 
     @FXML
+    private Button setAside;
+
+    @FXML
     private Button refresh;
 
     @FXML
@@ -80,6 +83,7 @@ final class JournalView {
 
     @FXML
     void initialize() {
+        setAside.setOnAction(event -> model.showSetAside());
         refresh.setOnAction(event -> model.refresh());
         damage.failureProperty().bind(model.damage());
         listing.follow(model.contents());

@@ -8,6 +8,7 @@ import dev.steward.meltano.edit.StateUndo;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.restore.AsideViewModel;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import java.time.Clock;
@@ -70,6 +71,10 @@ public final class JournalViewModel implements Screen {
                 () -> entries.selected().map(this::obstacleTo).orElse(""),
                 entries.selectedProperty(),
                 contents.valueProperty());
+    }
+
+    public void showSetAside() {
+        context.dialogs().open(new AsideViewModel(context, this::refresh));
     }
 
     public void undoSelected() {

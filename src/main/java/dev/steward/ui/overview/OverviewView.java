@@ -7,6 +7,7 @@ import dev.steward.ui.control.Tone;
 import dev.steward.ui.screen.Page;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
+import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Hyperlink;
@@ -29,6 +30,9 @@ final class OverviewView {
 
     @FXML
     private VBox caveats;
+
+    @FXML
+    private VBox alerts;
 
     @FXML
     private HBox cards;
@@ -58,6 +62,7 @@ final class OverviewView {
         refresh.setOnAction(event -> model.refresh());
         model.caveats().forEach(caveat -> caveats.getChildren().add(new Callout(caveat, Tone.WARNING)));
         Show.when(caveats, !model.caveats().isEmpty());
+        Callout.fill(alerts, model.emergencies().alerts(), OverviewView::calloutOf);
         cards.getChildren()
                 .addAll(
                         card(Page.LOCKS, model.onLocks()),
@@ -70,6 +75,21 @@ final class OverviewView {
         toBackups.setOnAction(event -> model.goTo(Page.BACKUPS));
         stageAccident.setDisable(model.isReadOnly());
         stageAccident.setOnAction(event -> model.stageAccident());
+    }
+
+    private static Callout calloutOf(Emergencies.Alert alert) {
+        var callout = new Callout(alert.text(), Tone.WARNING);
+        var filler = new Region();
+        HBox.setHgrow(filler, Priority.ALWAYS);
+        callout.setAlignment(Pos.CENTER_LEFT);
+        callout.getChildren().add(filler);
+        alert.remedies().forEach((title, remedy) -> {
+            var button = new Button(title);
+            button.setMinWidth(Region.USE_PREF_SIZE);
+            button.setOnAction(event -> remedy.run());
+            callout.getChildren().add(button);
+        });
+        return callout;
     }
 
     private Node card(Page page, ObservableValue<Finding> finding) {

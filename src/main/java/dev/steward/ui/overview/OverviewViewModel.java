@@ -36,6 +36,7 @@ public final class OverviewViewModel implements Screen {
     private final LocksViewModel locks;
     private final BackupsViewModel backups;
     private final Consumer<Page> navigate;
+    private final Emergencies emergencies;
 
     public OverviewViewModel(
             ScreenContext context,
@@ -48,12 +49,18 @@ public final class OverviewViewModel implements Screen {
         this.locks = locks;
         this.backups = backups;
         this.navigate = navigate;
+        emergencies = new Emergencies(context);
     }
 
     @Override
     public void refresh() {
         state.refresh();
         backups.refreshList();
+        emergencies.refresh();
+    }
+
+    public Emergencies emergencies() {
+        return emergencies;
     }
 
     public String server() {

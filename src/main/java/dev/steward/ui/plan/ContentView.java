@@ -5,17 +5,21 @@ import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
 import java.util.List;
 import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
+import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
 final class ContentView {
@@ -46,6 +50,27 @@ final class ContentView {
     private CodeView diff;
 
     @FXML
+    private VBox sides;
+
+    @FXML
+    private CodeView structure;
+
+    @FXML
+    private Field beforeField;
+
+    @FXML
+    private CodeView before;
+
+    @FXML
+    private Field afterField;
+
+    @FXML
+    private CodeView after;
+
+    @FXML
+    private Hyperlink savePlan;
+
+    @FXML
     private LoadingPane writing;
 
     @FXML
@@ -61,7 +86,7 @@ final class ContentView {
                 List.of(ContentViewModel.Part.values()),
                 part -> part == ContentViewModel.Part.SQL ? "SQL" : "Changes",
                 model.partProperty());
-        Show.when(parts, model.changes().rows().map(all -> !all.isEmpty()));
+        Show.when(parts, model.hasScript().flatMap(any -> model.changes().rows().map(all -> any && !all.isEmpty())));
         Show.when(changes, model.partProperty().isEqualTo(ContentViewModel.Part.CHANGES));
         Show.when(writing, changes.visibleProperty().not());
         caption.textProperty()
@@ -78,6 +103,27 @@ final class ContentView {
         diff.textProperty().bind(model.diff().valueProperty());
         writing.follow(model.script());
         script.textProperty().bind(model.script().valueProperty());
+        Show.when(savePlan, writing.visibleProperty());
+        savePlan.setOnAction(event -> model.saveScript());
+        bindSides(model.sides().valueProperty());
+    }
+
+    private void bindSides(ObservableValue<Change.Sides> both) {
+        Show.when(
+                sides,
+                model.changes()
+                        .selectedProperty()
+                        .map(change -> change.sides() != null)
+                        .orElse(false));
+        Show.when(comparing, sides.visibleProperty().not());
+        structure
+                .textProperty()
+                .bind(both.map(current -> String.join("\n", current.changes())).orElse(""));
+        Show.when(structure, structure.textProperty().isNotEmpty());
+        before.textProperty().bind(both.map(Change.Sides::before).orElse(""));
+        Show.when(beforeField, before.textProperty().isNotEmpty());
+        after.textProperty().bind(both.map(Change.Sides::after).orElse(""));
+        Show.when(afterField, after.textProperty().isNotEmpty());
     }
 
     private static Badge badgeOf(Change.Kind kind) {

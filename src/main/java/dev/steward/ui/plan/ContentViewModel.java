@@ -6,6 +6,7 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
+import java.util.Optional;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
@@ -21,17 +22,24 @@ public final class ContentViewModel {
     private final ObservableValue<@Nullable Plan> plan;
     private final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.SQL);
     private final Choice<Change> changes = new Choice<>(Change::subject);
+    private final ScreenContext context;
+    private final Loadable<Change.Sides> sides;
     private final Loadable<String> diff;
     private final Loadable<String> script;
     private final Loadable<String> tally;
 
-    ContentViewModel(ScreenContext context, ObservableValue<@Nullable Plan> plan) {
+    public ContentViewModel(ScreenContext context, ObservableValue<@Nullable Plan> plan) {
+        this.context = context;
+        sides = context.loadable();
         this.plan = plan;
         diff = context.loadable();
         script = context.loadable();
         tally = context.loadable();
         changes.selectedProperty().addListener((property, old, change) -> {
-            if (change == null) {
+            Optional.ofNullable(change)
+                    .map(Change::sides)
+                    .ifPresentOrElse(both -> sides.load(job -> both.get()), sides::clear);
+            if (change == null || change.sides() != null) {
                 diff.clear();
             } else {
                 diff.load(job -> change.kind() == Change.Kind.UNCHANGED
@@ -49,6 +57,18 @@ public final class ContentViewModel {
 
     public Choice<Change> changes() {
         return changes;
+    }
+
+    public Loadable<Change.Sides> sides() {
+        return sides;
+    }
+
+    public ObservableValue<Boolean> hasScript() {
+        return plan.map(shown -> !shown.steps().isEmpty()).orElse(false);
+    }
+
+    public void saveScript() {
+        script.get().ifPresent(text -> context.saveText("Save the script", "plan.sql", job -> text + "\n"));
     }
 
     public Loadable<String> diff() {

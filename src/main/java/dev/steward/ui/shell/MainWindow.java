@@ -53,6 +53,7 @@ public final class MainWindow {
         Theme.install(scene, model.darkProperty());
         addShortcuts(scene);
         acceptDrops(scene);
+        sheets.leaveOnEscape(scene);
 
         stage.setScene(scene);
 

@@ -13,6 +13,7 @@ import java.util.Optional;
 import javafx.event.EventHandler;
 import javafx.scene.Node;
 import javafx.scene.Parent;
+import javafx.scene.Scene;
 import javafx.scene.control.ListView;
 import javafx.scene.control.TableView;
 import javafx.scene.input.KeyCode;
@@ -43,19 +44,7 @@ final class Sheets implements Dialogs {
         sheet.setMaxSize(Region.USE_PREF_SIZE, Region.USE_PREF_SIZE);
         var scrim = new StackPane(sheet);
         scrim.getStyleClass().add("scrim");
-        EventHandler<KeyEvent> leave = key -> {
-            if (key.getCode() == KeyCode.ESCAPE) {
-                dialog.dismiss();
-                key.consume();
-            }
-        };
-        scrim.addEventHandler(KeyEvent.KEY_PRESSED, leave);
-        // Lists and tables would swallow it.
-        scrim.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
-            if (key.getTarget() instanceof ListView || key.getTarget() instanceof TableView) {
-                leave.handle(key);
-            }
-        });
+
         open.add(dialog);
         Optional<Node> focused = Optional.ofNullable(layers.getScene().getFocusOwner());
         dialog.closedProperty().addListener((property, old, closed) -> {
@@ -72,6 +61,22 @@ final class Sheets implements Dialogs {
     @Override
     public Optional<Path> choose(FileRequest request) {
         return choosers.choose(request);
+    }
+
+    /** On the scene, because the control that had the keyboard may be gone. Lists and tables would swallow the key. */
+    void leaveOnEscape(Scene scene) {
+        EventHandler<KeyEvent> leave = key -> {
+            if (key.getCode() == KeyCode.ESCAPE && isAnyOpen()) {
+                open.get(open.size() - 1).dismiss();
+                key.consume();
+            }
+        };
+        scene.addEventHandler(KeyEvent.KEY_PRESSED, leave);
+        scene.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getTarget() instanceof ListView || key.getTarget() instanceof TableView) {
+                leave.handle(key);
+            }
+        });
     }
 
     boolean isAnyOpen() {

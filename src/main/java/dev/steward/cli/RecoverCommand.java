@@ -1,0 +1,26 @@
+package dev.steward.cli;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.JournalEntry;
+import dev.steward.restore.Unfinished;
+import picocli.CommandLine.Command;
+
+@Command(name = "recover", description = "Finish the latest restore that was left halfway. To roll it back, use undo.")
+final class RecoverCommand implements Runnable {
+    private final Invocation invocation;
+
+    RecoverCommand(Invocation invocation) {
+        this.invocation = invocation;
+    }
+
+    @Override
+    public void run() {
+        Server server = invocation.connection().server();
+        JournalEntry entry = Unfinished.entries(invocation.workbench().journal().read(), server.id()).stream()
+                .findFirst()
+                .orElseThrow(() -> new Refusal(
+                        "No restore on this server was left halfway.", "steward journal lists all changes."));
+        invocation.carryOut(Unfinished.finish(entry, server, invocation.job()));
+    }
+}

@@ -1,0 +1,51 @@
+package dev.steward.cli;
+
+import dev.steward.json.JsonWriter;
+import dev.steward.restore.DroppedTable;
+import dev.steward.sql.TableName;
+import dev.steward.text.Times;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "undrop",
+        description = "List the dropped tables that the server can still bring back, or bring one back.")
+final class UndropCommand implements Runnable {
+    @Parameters(paramLabel = "D.T", arity = "0..1", description = "The table.")
+    @Nullable
+    String table;
+
+    private final Invocation invocation;
+    private final Output output;
+
+    UndropCommand(Invocation invocation, Output output) {
+        this.invocation = invocation;
+        this.output = output;
+    }
+
+    @Override
+    public void run() {
+        if (table != null) {
+            invocation.carryOut(DroppedTable.plan(
+                    TableName.parse(table), invocation.connection().server(), invocation.job()));
+            return;
+        }
+        List<DroppedTable> all =
+                DroppedTable.all(invocation.connection().server().session(invocation.job()));
+        output.result(
+                () -> JsonWriter.array(
+                        all,
+                        dropped -> JsonWriter.object()
+                                .put("database", dropped.name().database())
+                                .put("table", dropped.name().table())
+                                .put("uuid", dropped.uuid().toString())
+                                .put("seconds_left", dropped.timeLeft().toSeconds())),
+                () -> new TextTable<>(all)
+                        .left("TABLE", dropped -> dropped.name().toString())
+                        .left("ENGINE", DroppedTable::engine)
+                        .right("TIME LEFT", dropped -> Times.span(dropped.timeLeft()))
+                        .orElse("The server shows no dropped table that it can bring back."));
+    }
+}

@@ -1,0 +1,13 @@
+package dev.steward.journal;
+
+import dev.steward.clickhouse.Session;
+import java.util.List;
+import java.util.Optional;
+
+/** Consecutive steps that share one of these do not depend on each other. They run side by side, and are checked and read back together. */
+public interface Batch {
+    void check(List<Step> steps, Session session);
+
+    /** For each step, in order. */
+    List<Optional<Effect>> readBack(List<Step> steps, Session session);
+}

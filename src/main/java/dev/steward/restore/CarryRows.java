@@ -1,0 +1,133 @@
+package dev.steward.restore;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Copies rows from one table of the server into another. */
+final class CarryRows implements Step {
+    static final String KIND = "carry-rows";
+
+    /** Otherwise rows could be collapsed, dropped as repeats, or refused for their many partitions. */
+    private static final Map<String, String> EXACT = Map.of(
+            "optimize_on_insert",
+            "0",
+            "insert_deduplicate",
+            "0",
+            "deduplicate_insert",
+            "disable",
+            "deduplicate_insert_select",
+            "disable",
+            "async_insert",
+            "0",
+            "insert_allow_materialized_columns",
+            "1",
+            "max_partitions_per_insert_block",
+            "0",
+            "max_execution_time",
+            "0");
+
+    private final TableName from;
+    private final TableName to;
+    private final Sql sql;
+    private final boolean countable;
+    private volatile long expected = -1;
+    private volatile boolean acknowledged;
+
+    /** @param countable whether the target must then have as many rows as the source had */
+    CarryRows(TableName from, TableName to, List<String> columns, boolean countable) {
+        this(
+                from,
+                to,
+                Sql.of("INSERT INTO ? (?)\nSELECT ? FROM ?", to, listOf(columns), listOf(columns), from),
+                countable);
+    }
+
+    private CarryRows(TableName from, TableName to, Sql sql, boolean countable) {
+        this.from = from;
+        this.to = to;
+        this.sql = sql;
+        this.countable = countable;
+    }
+
+    /** Those that the target lacks. A row that repeats another in every column counts as there. */
+    static CarryRows missing(TableName from, TableName to, Map<String, String> targetTypes) {
+        Sql names = listOf(List.copyOf(targetTypes.keySet()));
+        Sql cast = Sql.join(
+                ", ",
+                targetTypes.entrySet().stream()
+                        .map(column -> Sql.of("CAST(?, ?)", Sql.name(column.getKey()), column.getValue()))
+                        .toList());
+        return new CarryRows(
+                from,
+                to,
+                Sql.of(
+                        "INSERT INTO ? (?)\nSELECT * FROM (SELECT ? FROM ? EXCEPT SELECT ? FROM ?)",
+                        to,
+                        names,
+                        cast,
+                        from,
+                        names,
+                        to),
+                false);
+    }
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public String description() {
+        return "Carry rows from " + from + " into " + to;
+    }
+
+    @Override
+    public Sql sql() {
+        return sql;
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return JsonWriter.object();
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("SELECT ON ?", from));
+        session.requireGrant(Sql.of("INSERT ON ?", to));
+    }
+
+    @Override
+    public void apply(Session session) {
+        expected = countable ? Rows.count(from, session) : 0;
+        session.preferring(EXACT).patiently().execute(sql);
+        acknowledged = true;
+    }
+
+    /** Where merges may take rows away, only the server's word can tell a whole copy from a part. */
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        long arrived = Rows.count(to, session);
+        if (acknowledged && arrived >= expected) {
+            return Optional.of(Effect.asPlanned());
+        }
+        return arrived == 0
+                ? Optional.empty()
+                : Optional.of(new Effect(
+                        Map.of(),
+                        new Failure("Not all rows arrived in " + to + ".", "They are all still in " + from + ".")));
+    }
+
+    private static Sql listOf(List<String> columns) {
+        return Sql.join(", ", columns.stream().map(Sql::name).toList());
+    }
+}

@@ -1,0 +1,48 @@
+package dev.steward.restore;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.sql.Sql;
+import java.util.Optional;
+
+/** A creation under a name that an earlier step of the plan makes free. */
+record CreateInPlace(CreateObject creation) implements Step {
+    @Override
+    public String kind() {
+        return creation.kind();
+    }
+
+    @Override
+    public String description() {
+        return creation.description();
+    }
+
+    @Override
+    public Sql sql() {
+        return creation.sql();
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return creation.undoFacts();
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of(
+                creation.definition().kind().createGrant() + " ON ?",
+                creation.id().sql()));
+    }
+
+    @Override
+    public void apply(Session session) {
+        creation.apply(session);
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        return creation.readBack(session);
+    }
+}

@@ -1,0 +1,59 @@
+package dev.steward.restore;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.References;
+import dev.steward.sql.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The views and dictionaries on a server, by what they read or write. They are read when first asked for. */
+final class Dependents {
+    private final Session session;
+    private final Set<ObjectId> restored;
+    private @Nullable Map<ObjectId, List<LiveObject>> byTarget;
+
+    Dependents(Session session, Set<ObjectId> restored) {
+        this.session = session;
+        this.restored = restored;
+    }
+
+    List<LiveObject> of(ObjectId id) {
+        if (byTarget == null) {
+            var found = new HashMap<ObjectId, List<LiveObject>>();
+            for (LiveObject object : new LiveSchema(session).viewsAndDictionaries()) {
+                new References(ObjectId.of(object.name()), object.definition(), ObjectId::isTable)
+                        .all()
+                        .forEach(target -> found.computeIfAbsent(target, absent -> new ArrayList<>())
+                                .add(object));
+            }
+            byTarget = found;
+        }
+        return byTarget.getOrDefault(id, List.of());
+    }
+
+    /** Those that stay as they are. */
+    List<LiveObject> untouched(ObjectId id) {
+        return of(id).stream()
+                .filter(object -> !restored.contains(ObjectId.of(object.name())))
+                .toList();
+    }
+
+    List<TableName> dictionariesOn(ObjectId id) {
+        return of(id).stream()
+                .filter(object -> object.definition().kind() == ObjectKind.DICTIONARY)
+                .map(LiveObject::name)
+                .toList();
+    }
+
+    boolean anyFiresOn(ObjectId id) {
+        return of(id).stream().anyMatch(object -> object.definition().kind() == ObjectKind.MATERIALIZED_VIEW);
+    }
+}

@@ -1,0 +1,112 @@
+package dev.steward.restore;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.schema.InnerTables;
+import dev.steward.schema.LiveSchema;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.text.Times;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** A table that was dropped minutes ago, and that the server can still bring back with all its rows. */
+public record DroppedTable(TableName name, UUID uuid, String engine, Duration timeLeft) implements Step {
+    static final String KIND = "undrop";
+
+    /** The latest drop first. None where the server does not say. */
+    public static List<DroppedTable> all(Session session) {
+        Sql query = Sql.of(
+                "SELECT database, table, toString(uuid) AS id, engine, toInt64(table_dropped_time) - toInt64(now()) AS seconds FROM system.dropped_tables WHERE seconds > 0 ORDER BY seconds DESC, index DESC");
+        try {
+            return session
+                    .list(
+                            query,
+                            row -> new DroppedTable(
+                                    new TableName(row.string("database"), row.string("table")),
+                                    UUID.fromString(row.string("id")),
+                                    row.string("engine"),
+                                    Duration.ofSeconds(row.number("seconds"))))
+                    .stream()
+                    .filter(table -> !InnerTables.isInner(table.name.table()))
+                    .toList();
+        } catch (ServerFailure failure) {
+            if (ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.UNKNOWN_TABLE)) {
+                return List.of();
+            }
+            throw failure;
+        }
+    }
+
+    /** Brings back the latest table of this name. */
+    public static Plan plan(TableName name, Server server, Job job) {
+        Session session = server.pinnedSession(job);
+        DroppedTable table = all(session).stream()
+                .filter(dropped -> dropped.name.equals(name))
+                .findFirst()
+                .orElseThrow(
+                        () -> new Failure(
+                                "The server cannot bring " + name + " back.",
+                                "It keeps a table for 8 minutes by default, and not at all after DROP … SYNC. Seeing them takes SELECT ON system.dropped_tables."));
+        table.check(session);
+        return new Plan(
+                "Undrop " + name,
+                session.serverId(),
+                List.of(table),
+                List.of(Note.info("It comes back with all its rows. The server keeps it for another "
+                        + Times.span(table.timeLeft) + ".")));
+    }
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public String description() {
+        return "Undrop " + name;
+    }
+
+    @Override
+    public Sql sql() {
+        return Sql.of("UNDROP TABLE ? UUID ?", name, uuid);
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return JsonWriter.object()
+                .put("database", name.database())
+                .put("table", name.table())
+                .put("uuid", uuid.toString());
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("UNDROP TABLE ON ?", name));
+        if (new LiveSchema(session).object(name).isPresent()) {
+            throw new Refusal(
+                    "There is another " + name + " now.",
+                    "Rename that one first; the dropped one can come back for another " + Times.span(timeLeft) + ".");
+        }
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        return new LiveSchema(session)
+                .object(name)
+                .filter(live -> uuid.equals(live.uuid()))
+                .map(live -> Effect.asPlanned());
+    }
+}

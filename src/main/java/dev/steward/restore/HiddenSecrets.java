@@ -1,0 +1,78 @@
+package dev.steward.restore;
+
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Refusal;
+import dev.steward.profile.Secret;
+import dev.steward.schema.Definition;
+import dev.steward.schema.NotADefinition;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.Phrase;
+import dev.steward.sql.Quote;
+import dev.steward.sql.Secrets;
+import dev.steward.text.Amounts;
+import java.util.HashMap;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The credentials that a server masked when a backup was made. None is replayed as it stands. */
+public final class HiddenSecrets {
+    private HiddenSecrets() {}
+
+    /** For each mask in order, the words before it, by which a person knows what to give. */
+    public static List<String> in(Definition definition) {
+        var phrase = new Phrase(definition.body());
+        return masksIn(phrase).stream()
+                .map(at -> (hidesArguments(phrase, at) ? "The remaining arguments, as SQL, in " : "") + "… "
+                        + phrase.text(new Phrase.Span(Math.max(0, at - 5), at + 1))
+                                .replaceAll("\\s+", " "))
+                .toList();
+    }
+
+    static Definition fill(ObjectId id, Definition definition, List<Secret> given) {
+        if (!definition.hasMaskedSecret()) {
+            return definition;
+        }
+        var phrase = new Phrase(definition.body());
+        List<Integer> masks = masksIn(phrase);
+        if (given.size() != masks.size()
+                || given.stream().anyMatch(secret -> secret.reveal().contains(Secrets.MASK))) {
+            throw new Refusal(
+                    "The backup lacks " + Amounts.count(masks.size(), "credential") + " of " + id + ": "
+                            + String.join("; ", in(definition)),
+                    "Give what stands for each [HIDDEN], in the wizard or with --secrets FILE: {\"" + id
+                            + "\": [\"…\"]}.");
+        }
+        var filled = new HashMap<Phrase.Span, String>();
+        for (int index = 0; index < masks.size(); index++) {
+            int at = masks.get(index);
+            String secret = given.get(index).reveal();
+            filled.put(
+                    new Phrase.Span(at, at + 1),
+                    hidesArguments(phrase, at)
+                            ? secret
+                            : Quote.string(phrase.get(at).value().replace(Secrets.MASK, secret)));
+        }
+        try {
+            return definition.withBody(
+                    Definition.parse("CREATE VIEW _" + phrase.with(filled)).body());
+        } catch (NotADefinition e) {
+            throw new BadInput(
+                    "With what was given, the statement of " + id + " cannot be used: " + e.reason() + ".",
+                    "Quote strings as in SQL.");
+        }
+    }
+
+    private static List<Integer> masksIn(Phrase phrase) {
+        return IntStream.range(0, phrase.size())
+                .filter(at -> phrase.get(at).isString() && phrase.get(at).text().contains(Secrets.MASK))
+                .boxed()
+                .toList();
+    }
+
+    /** In {@code encrypt} and its like, one mask stands for all that follows the mode. */
+    private static boolean hidesArguments(Phrase phrase, int at) {
+        return phrase.get(at + 1).is(")")
+                && phrase.get(at - 3).is("(")
+                && phrase.get(at - 4).text().matches("(?i).*(crypt|crypt_mysql)");
+    }
+}

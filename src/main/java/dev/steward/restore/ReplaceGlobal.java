@@ -1,0 +1,95 @@
+package dev.steward.restore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.Secrets;
+import dev.steward.sql.Sql;
+import dev.steward.storage.Digests;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replaces or drops a function or a workload. Those have no rows and cannot be renamed, so the journal keeps the statement.
+ *
+ * @param after null to drop it
+ */
+record ReplaceGlobal(
+        ObjectId id, Definition before, @Nullable Definition after, String cluster) implements Step {
+    static final String KIND = "replace-global";
+
+    static Step of(ObjectId id, Definition live, Definition wanted, String cluster) {
+        if (live.hasMaskedSecret()
+                || !Secrets.masked(live.body()).equals(live.body())
+                || live.kind() != wanted.kind()) {
+            throw new Refusal(
+                    "The live " + id + " differs, and may hold credentials, which the journal cannot keep for an undo.",
+                    "Leave it out, or drop it by hand first.");
+        }
+        return new ReplaceGlobal(id, live, wanted, cluster);
+    }
+
+    static String digestOf(Definition definition) {
+        return Digests.sha256Of(Secrets.masked(definition.body()).getBytes(UTF_8));
+    }
+
+    @Override
+    public String kind() {
+        return after == null ? "drop-global" : KIND;
+    }
+
+    @Override
+    public String description() {
+        return (after == null ? "Drop " : "Replace ") + id;
+    }
+
+    @Override
+    public Sql sql() {
+        return after == null
+                ? Sql.of("DROP " + before.kind().keywords() + " ??", id.sql(), Site.clause(cluster))
+                : Sql.of(
+                        "CREATE OR REPLACE " + after.kind().keywords() + " ???",
+                        id.sql(),
+                        Site.clause(cluster),
+                        Sql.foreign(after.body()));
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return JsonWriter.object()
+                .put("object", before.kind().name())
+                .put("name", id.name())
+                .put("before", after == null ? null : before.body());
+    }
+
+    @Override
+    public void check(Session session) {
+        if (!before.equals(live(session))) {
+            throw new Refusal(id + " has changed since the plan was made.", "Nothing was changed. Plan again.");
+        }
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        Definition live = live(session);
+        if (live == null || after == null) {
+            return Optional.of(Effect.asPlanned()).filter(done -> live == null && after == null);
+        }
+        return Optional.of(new Effect(Map.of("digest", digestOf(live)), null))
+                .filter(done -> new LiveSchema(session).matches(live, after));
+    }
+
+    private @Nullable Definition live(Session session) {
+        return new LiveSchema(session).definitions(List.of(id)).get(id);
+    }
+}

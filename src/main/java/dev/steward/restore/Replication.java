@@ -1,0 +1,94 @@
+package dev.steward.restore;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Quote;
+import dev.steward.text.Words;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Fits an engine to where it is restored. */
+public final class Replication {
+    private static final List<String> NEW_REPLICA = List.of("'/clickhouse/tables/{uuid}/{shard}'", "'{replica}'");
+
+    private Replication() {}
+
+    /**
+     * Converts a table to another family, keeping its own arguments.
+     *
+     * @param copy the UUID of a table that must not share the original's Keeper path; null for the original itself
+     * @param managed whether the database chooses paths itself, and refuses any that is given
+     */
+    public static Definition fit(
+            Definition definition, TableEngine.@Nullable Family wanted, @Nullable UUID copy, boolean managed) {
+        TableEngine engine = TableEngine.of(definition);
+        if (definition.kind() == ObjectKind.DATABASE) {
+            return fitDatabase(definition, engine, wanted, copy);
+        }
+        if (!engine.isMergeTree()) {
+            return definition;
+        }
+        TableEngine.Family family = requireNonNullElse(wanted, engine.family());
+        List<String> keeper = family == TableEngine.Family.PLAIN
+                        || managed
+                        || (family == TableEngine.Family.SHARED && engine.family() != family)
+                ? List.of()
+                : engine.family() == TableEngine.Family.PLAIN ? NEW_REPLICA : engine.keeperArguments();
+        if (copy != null && !managed && family == TableEngine.Family.REPLICATED) {
+            // The server's default path may be made of the table's name, so even that is not relied on.
+            boolean sharded = keeper.isEmpty() || keeper.get(0).contains("{shard}");
+            keeper = List.of(
+                    Quote.string("/clickhouse/tables/" + copy + (sharded ? "/{shard}" : "")),
+                    keeper.isEmpty() ? NEW_REPLICA.get(1) : keeper.get(1));
+        } else if (copy != null) {
+            keeper = List.of();
+        }
+        String prefix = family == TableEngine.Family.PLAIN ? "" : Words.capitalized(family.name());
+        return engine.replacedIn(
+                definition,
+                prefix + engine.plainName(),
+                Stream.concat(keeper.stream(), engine.ownArguments().stream()).toList());
+    }
+
+    /** Whether the table finds its peers only under the UUID that it had. */
+    static boolean isFoundByUuid(TableEngine engine) {
+        return engine.family() == TableEngine.Family.REPLICATED
+                && engine.keeperArguments().stream()
+                        .findFirst()
+                        .map(path -> path.contains("{uuid}"))
+                        .orElse(true);
+    }
+
+    /** The definition without its Keeper arguments, which differ between a table and its copy. */
+    static Definition comparable(Definition definition) {
+        if (!definition.body().contains("Replicated") && !definition.body().contains("Shared")) {
+            return definition;
+        }
+        TableEngine engine = TableEngine.of(definition);
+        return engine.isMergeTree() ? engine.replacedIn(definition, engine.name(), engine.ownArguments()) : definition;
+    }
+
+    private static Definition fitDatabase(
+            Definition definition, TableEngine engine, TableEngine.@Nullable Family wanted, @Nullable UUID copy) {
+        if (engine.family() == TableEngine.Family.PLAIN) {
+            return definition;
+        }
+        if (wanted != null && wanted != engine.family()) {
+            return definition.withBody("\nENGINE = Atomic");
+        }
+        return copy == null || engine.arguments().isEmpty()
+                ? definition
+                : engine.replacedIn(
+                        definition,
+                        engine.name(),
+                        Stream.concat(
+                                        Stream.of(Quote.string("/clickhouse/databases/" + copy)),
+                                        engine.arguments().stream().skip(1))
+                                .toList());
+    }
+}

@@ -1,0 +1,60 @@
+package dev.steward.restore;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.archive.Backup;
+import dev.steward.job.Job;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.Sql;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** A backup as one script, in an order in which it replays. */
+public final class SchemaScript {
+    private SchemaScript() {}
+
+    public static String of(Backup backup, Set<ObjectId> objects, Renaming renaming, Job job) {
+        job.begin("Reading " + backup.name());
+        Set<ObjectId> all = Stream.concat(
+                        objects.stream(),
+                        objects.stream().filter(ObjectId::isTable).map(id -> ObjectId.ofDatabase(id.database())))
+                .collect(toSet());
+        backup.fetch(all, job);
+        var graph = new Graph(backup);
+        var needs = new HashMap<ObjectId, Set<ObjectId>>();
+        all.forEach(id -> needs.put(
+                id,
+                Stream.concat(
+                                graph.needs(id).stream(),
+                                Stream.of(ObjectId.ofDatabase(id.database())).filter(any -> id.isTable()))
+                        .collect(toSet())));
+        Stream<String> statements = Graph.levels(needs).stream()
+                .flatMap(List::stream)
+                .map(id -> {
+                    ObjectId target = renaming.apply(id);
+                    Definition definition = Replication.fit(
+                            graph.of(id).renamed(renaming::apply),
+                            null,
+                            target.equals(id) ? null : UUID.randomUUID(),
+                            false);
+                    String warning = definition.hasMaskedSecret()
+                            ? "-- Put the credential in the place of [HIDDEN] first.\n"
+                            : "";
+                    return warning
+                            + definition
+                                    .create(
+                                            id.group() == ObjectId.Group.DATABASE
+                                                    ? Sql.of("IF NOT EXISTS ?", target.sql())
+                                                    : target.sql(),
+                                            null)
+                                    .text()
+                            + ";";
+                });
+        return Stream.concat(Stream.of(ReplaySettings.script()), statements).collect(joining("\n\n"));
+    }
+}

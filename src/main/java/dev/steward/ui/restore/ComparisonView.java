@@ -1,0 +1,52 @@
+package dev.steward.ui.restore;
+
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Views;
+import java.util.List;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.Parent;
+import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.layout.StackPane;
+
+final class ComparisonView {
+    private final ComparisonViewModel model;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private ComboBox<String> other;
+
+    @FXML
+    private LoadingPane comparing;
+
+    @FXML
+    private StackPane result;
+
+    @FXML
+    private Node alike;
+
+    @FXML
+    private Button dismiss;
+
+    ComparisonView(ComparisonViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        title.setText(model.title());
+        other.getItems().setAll(model.others());
+        other.valueProperty().bindBidirectional(model.otherProperty());
+        comparing.follow(model.differences());
+        Parent content = Views.of(model.content());
+        result.getChildren().add(content);
+        Show.when(alike, model.content().changes().rows().map(List::isEmpty));
+        Show.when(content, alike.visibleProperty().not());
+        dismiss.setOnAction(event -> model.dismiss());
+    }
+}

@@ -1,0 +1,72 @@
+package dev.steward.ui.restore;
+
+import dev.steward.archive.Backup;
+import dev.steward.archive.Repository;
+import dev.steward.journal.Guard;
+import dev.steward.journal.Plan;
+import dev.steward.restore.Comparison;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.plan.ContentViewModel;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.List;
+import java.util.stream.Stream;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+
+/** A backup against the server, or against another backup. */
+public final class ComparisonViewModel extends DialogModel {
+    private static final String SERVER = "The server";
+
+    private final String name;
+    private final List<String> others;
+    private final ObjectProperty<String> other = new SimpleObjectProperty<>("");
+    private final Loadable<Plan> differences;
+    private final ContentViewModel content;
+
+    public ComparisonViewModel(ScreenContext context, Repository repository, Backup backup, List<String> backups) {
+        name = backup.name();
+        others = Stream.concat(Stream.of(SERVER), backups.stream().filter(candidate -> !candidate.equals(name)))
+                .toList();
+        differences = context.loadable();
+        content = new ContentViewModel(context, differences.valueProperty());
+        other.addListener((property, old, chosen) -> differences.load(job -> new Plan(
+                "",
+                "",
+                List.of(),
+                List.of(),
+                chosen.equals(SERVER)
+                        ? Comparison.withServer(
+                                backup, context.connection().server().session(job), job)
+                        : Comparison.withBackup(backup, repository.open(chosen), job),
+                Guard.NONE,
+                null)));
+        other.set(SERVER);
+    }
+
+    public String title() {
+        return "Compare " + name + " with";
+    }
+
+    public List<String> others() {
+        return others;
+    }
+
+    public ObjectProperty<String> otherProperty() {
+        return other;
+    }
+
+    public Loadable<Plan> differences() {
+        return differences;
+    }
+
+    public ContentViewModel content() {
+        return content;
+    }
+
+    @Override
+    public void dismiss() {
+        differences.clear();
+        close();
+    }
+}

@@ -1,0 +1,146 @@
+package dev.steward.ui.restore;
+
+import dev.steward.schema.ObjectId;
+import dev.steward.ui.control.Badge;
+import dev.steward.ui.control.Field;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.SearchField;
+import dev.steward.ui.control.Segments;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Tips;
+import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Views;
+import dev.steward.ui.control.Watch;
+import dev.steward.ui.objects.ObjectTable;
+import java.util.List;
+import javafx.beans.binding.Bindings;
+import javafx.fxml.FXML;
+import javafx.geometry.Pos;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+final class RestoreView {
+    private static final int NEIGHBOURS_SHOWN = 5;
+
+    private final RestoreViewModel model;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private Segments pages;
+
+    @FXML
+    private HBox pick;
+
+    @FXML
+    private SearchField pickFilter;
+
+    @FXML
+    private ToggleButton pickDiffering;
+
+    @FXML
+    private ObjectTable pickTable;
+
+    @FXML
+    private LoadingPane tracing;
+
+    @FXML
+    private VBox picture;
+
+    @FXML
+    private CheckBox withNeeds;
+
+    @FXML
+    private StackPane target;
+
+    @FXML
+    private Label tally;
+
+    @FXML
+    private Button dismiss;
+
+    @FXML
+    private Button next;
+
+    @FXML
+    private Button review;
+
+    RestoreView(RestoreViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        title.setText(model.title());
+        pages.offer(
+                List.of(RestoreViewModel.Page.values()),
+                page -> page == RestoreViewModel.Page.PICK ? "1  Pick" : "2  Target",
+                model.pageProperty());
+        Show.when(pick, model.pageProperty().isEqualTo(RestoreViewModel.Page.PICK));
+        pickFilter.textProperty().bindBidirectional(model.tree().filterProperty());
+        pickDiffering.selectedProperty().bindBidirectional(model.tree().onlyDifferingProperty());
+        pickTable.follow(model.tree());
+        pickTable.scrollTo(pickTable.getSelectionModel().getSelectedIndex() - 3);
+        tracing.follow(model.surroundings());
+        Watch.forLifeOf(
+                picture,
+                model.surroundings().valueProperty().map(this::pictureOf).orElse(List.of()),
+                picture.getChildren()::setAll);
+        Show.text(withNeeds, model.offer());
+        withNeeds.selectedProperty().bindBidirectional(model.withNeedsProperty());
+        target.getChildren().add(Views.of(model.target()));
+        Show.when(target, pick.visibleProperty().not());
+
+        tally.textProperty().bind(model.tally());
+        dismiss.setOnAction(event -> model.dismiss());
+        next.textProperty()
+                .bind(Bindings.when(pick.visibleProperty())
+                        .then("Choose the target")
+                        .otherwise("Back"));
+        next.setOnAction(event ->
+                model.pageProperty().set(pick.isVisible() ? RestoreViewModel.Page.TARGET : RestoreViewModel.Page.PICK));
+        review.disableProperty().bind(model.mayReview().map(may -> !may));
+        review.setOnAction(event -> model.review());
+    }
+
+    private List<Node> pictureOf(RestoreViewModel.Surroundings around) {
+        return List.of(
+                layer("It needs", around.needs(), "Nothing else"),
+                new FontIcon(Feather.ARROW_DOWN),
+                chip(around.object(), Tone.ACCENT),
+                new FontIcon(Feather.ARROW_DOWN),
+                layer("It is used by", around.dependents(), "Nothing in this backup"));
+    }
+
+    private Node layer(String caption, List<ObjectId> objects, String whenNone) {
+        var layer = new Field();
+        layer.setCaption(caption);
+        layer.setAlignment(Pos.CENTER);
+        objects.stream()
+                .limit(NEIGHBOURS_SHOWN)
+                .map(id -> chip(id, model.isMissing(id) ? Tone.DANGER : Tone.NEUTRAL))
+                .forEach(layer.getChildren()::add);
+        if (objects.isEmpty() || objects.size() > NEIGHBOURS_SHOWN) {
+            var rest = new Label(objects.isEmpty() ? whenNone : "and " + (objects.size() - NEIGHBOURS_SHOWN) + " more");
+            rest.getStyleClass().add("muted");
+            layer.getChildren().add(rest);
+        }
+        return layer;
+    }
+
+    private Node chip(ObjectId id, Tone tone) {
+        var chip = new Badge(id.toString(), model.isMissing(id) ? Feather.X_CIRCLE : Feather.CHECK, tone);
+        chip.setMinWidth(0);
+        Tips.whenClipped(chip);
+        return chip;
+    }
+}

@@ -1,0 +1,161 @@
+package dev.steward.ui.restore;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.archive.Backup;
+import dev.steward.backup.BackupItem;
+import dev.steward.restore.Graph;
+import dev.steward.restore.Presence;
+import dev.steward.restore.RestorePlanner;
+import dev.steward.restore.RestoreRequest;
+import dev.steward.schema.ObjectId;
+import dev.steward.text.Amounts;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.objects.ObjectTree;
+import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.function.Supplier;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+
+/** The wizard's first two steps: what to restore, and where to. The plan's dialog is the other three. */
+public final class RestoreViewModel extends DialogModel {
+    public enum Page {
+        PICK,
+        TARGET
+    }
+
+    /** An object, between what it needs and what depends on it. */
+    public record Surroundings(List<ObjectId> needs, ObjectId object, List<ObjectId> dependents) {}
+
+    private final ScreenContext context;
+    private final Backup backup;
+    private final Map<ObjectId, Presence> presence;
+    private final Runnable afterwards;
+    private final Graph graph;
+    private final ObjectTree tree = new ObjectTree();
+    private final ObjectProperty<Page> page = new SimpleObjectProperty<>(Page.PICK);
+    private final BooleanProperty withNeeds = new SimpleBooleanProperty(true);
+    private final Loadable<SortedSet<ObjectId>> lacking;
+    private final Loadable<Surroundings> surroundings;
+    private final TargetViewModel target;
+
+    /** @param first ticked from the start; for a database, what the server lacks of it */
+    public RestoreViewModel(
+            ScreenContext context,
+            Backup backup,
+            List<BackupItem> items,
+            Map<ObjectId, Presence> presence,
+            ObjectId first,
+            Runnable afterwards) {
+        this.context = context;
+        this.backup = backup;
+        this.presence = presence;
+        this.afterwards = afterwards;
+        graph = new Graph(backup);
+        lacking = context.loadable();
+        surroundings = context.loadable();
+        target = new TargetViewModel(context, backup, presence, tree.tickedProperty());
+        tree.tickedProperty()
+                .addListener((property, old, ticked) -> lacking.update(job -> graph.lacking(
+                        ticked,
+                        needs -> needs.stream()
+                                .filter(id -> presence.get(id) == Presence.MISSING)
+                                .collect(toSet()))));
+        tree.rows()
+                .selectedProperty()
+                .map(row -> row.isObject() && !row.branch() ? row.id() : null)
+                .addListener((property, old, id) -> {
+                    if (id == null) {
+                        surroundings.clear();
+                    } else {
+                        surroundings.load(job -> new Surroundings(
+                                List.copyOf(graph.needs(id)), id, List.copyOf(graph.dependents(id, job))));
+                    }
+                });
+        tree.show(items.stream()
+                .filter(item -> item.id().group() != ObjectId.Group.ACCESS)
+                .toList());
+        tree.compare(presence);
+        tree.tickedProperty()
+                .set(
+                        first.group() != ObjectId.Group.DATABASE
+                                ? Set.of(first)
+                                : backup.objects().stream()
+                                        .filter(id -> id.database().equals(first.database())
+                                                && presence.get(id) == Presence.MISSING)
+                                        .collect(toSet()));
+        tree.reveal(first);
+    }
+
+    public String title() {
+        return "Restore from " + backup.name();
+    }
+
+    public ObjectProperty<Page> pageProperty() {
+        return page;
+    }
+
+    public ObjectTree tree() {
+        return tree;
+    }
+
+    public Loadable<Surroundings> surroundings() {
+        return surroundings;
+    }
+
+    public boolean isMissing(ObjectId id) {
+        return presence.get(id) == Presence.MISSING;
+    }
+
+    /** Empty while nothing is lacking. */
+    public ObservableValue<String> offer() {
+        return lacking.valueProperty()
+                .map(all -> all.isEmpty() ? "" : "Also restore what these need: " + Amounts.some(List.copyOf(all)))
+                .orElse("");
+    }
+
+    public BooleanProperty withNeedsProperty() {
+        return withNeeds;
+    }
+
+    public ObservableValue<String> tally() {
+        return tree.tickedProperty().map(ticked -> Amounts.count(ticked.size(), "object") + " ticked");
+    }
+
+    public TargetViewModel target() {
+        return target;
+    }
+
+    /** What is only missing needs no decision, and goes straight to the review. */
+    public ObservableValue<Boolean> mayReview() {
+        return page.flatMap(current -> tree.tickedProperty()
+                .flatMap(ticked -> target.needsDecision()
+                        .map(undecided -> !ticked.isEmpty() && (current == Page.TARGET || !undecided))));
+    }
+
+    public void review() {
+        Supplier<RestoreRequest> request = target.request(withNeeds.get());
+        var review = new PlanViewModel(
+                context,
+                title(),
+                "Restore",
+                job -> RestorePlanner.plan(
+                                request.get(),
+                                context.workbench().journal(),
+                                context.connection().server(),
+                                job)
+                        .plan(),
+                afterwards);
+        context.dialogs().open(review);
+        review.afterSuccess(this::close);
+    }
+}

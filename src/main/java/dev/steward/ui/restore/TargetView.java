@@ -1,0 +1,105 @@
+package dev.steward.ui.restore;
+
+import dev.steward.restore.RestoreRequest;
+import dev.steward.ui.control.Field;
+import dev.steward.ui.control.Segments;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Watch;
+import java.util.List;
+import java.util.Map;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.PasswordField;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.VBox;
+
+final class TargetView {
+    private final TargetViewModel model;
+
+    @FXML
+    private Segments naming;
+
+    @FXML
+    private TextField newName;
+
+    @FXML
+    private CheckBox replace;
+
+    @FXML
+    private VBox replacing;
+
+    @FXML
+    private Segments liveRows;
+
+    @FXML
+    private CheckBox acceptLoss;
+
+    @FXML
+    private CheckBox startStreams;
+
+    @FXML
+    private ComboBox<String> engines;
+
+    @FXML
+    private Field clusterField;
+
+    @FXML
+    private ComboBox<String> cluster;
+
+    @FXML
+    private VBox blanks;
+
+    TargetView(TargetViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        naming.offer(
+                List.of(TargetViewModel.Naming.values()),
+                how -> switch (how) {
+                    case SAME -> "The same name";
+                    case TABLE -> "A new name";
+                    case DATABASE -> "Another database";
+                },
+                model.namingProperty());
+        Show.when(newName, model.namingProperty().isNotEqualTo(TargetViewModel.Naming.SAME));
+        newName.textProperty().bindBidirectional(model.newNameProperty());
+        Map.of(
+                        replace,
+                        RestoreRequest.Consent.REPLACE,
+                        acceptLoss,
+                        RestoreRequest.Consent.LOSS,
+                        startStreams,
+                        RestoreRequest.Consent.STREAMS)
+                .forEach((tick, what) -> tick.selectedProperty().bindBidirectional(model.consentTo(what)));
+        replacing.disableProperty().bind(replace.selectedProperty().not());
+        liveRows.offer(
+                List.of(TargetViewModel.LiveRows.KEEP, TargetViewModel.LiveRows.EMPTY),
+                rows -> rows == TargetViewModel.LiveRows.KEEP ? "Carry them over" : "Start empty",
+                model.liveRowsProperty());
+        engines.getItems().setAll(model.engineChoices());
+        engines.valueProperty().bindBidirectional(model.enginesProperty());
+        cluster.getItems().add(TargetViewModel.THIS_SERVER);
+        Watch.forLifeOf(cluster, model.clusters(), names -> cluster.getItems().addAll(names));
+        Show.when(clusterField, model.clusters().map(names -> !names.isEmpty()));
+        cluster.valueProperty().bindBidirectional(model.clusterProperty());
+        Watch.forLifeOf(
+                blanks,
+                model.blanks(),
+                all -> blanks.getChildren()
+                        .setAll(all.stream().map(TargetView::fieldFor).toList()));
+    }
+
+    private static Node fieldFor(TargetViewModel.Blank blank) {
+        var input = new PasswordField();
+        input.textProperty().bindBidirectional(blank.value());
+        input.setAccessibleText("Credential of " + blank.object());
+        var field = new Field();
+        field.setCaption("The backup lacks a credential of " + blank.object() + ": " + blank.context());
+        field.getChildren().add(input);
+        return field;
+    }
+}

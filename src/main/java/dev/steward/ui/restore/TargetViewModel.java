@@ -1,0 +1,189 @@
+package dev.steward.ui.restore;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+
+import dev.steward.archive.Backup;
+import dev.steward.failure.BadInput;
+import dev.steward.profile.Secret;
+import dev.steward.restore.HiddenSecrets;
+import dev.steward.restore.Presence;
+import dev.steward.restore.Renaming;
+import dev.steward.restore.RestoreRequest;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.TableName;
+import dev.steward.text.Words;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.beans.value.ObservableValue;
+
+/** Under which names the ticked objects come back, and what is to happen to those that are in the way. */
+public final class TargetViewModel {
+    public enum Naming {
+        SAME,
+        TABLE,
+        DATABASE
+    }
+
+    public enum LiveRows {
+        UNDECIDED,
+        KEEP,
+        EMPTY
+    }
+
+    /** A credential that the backup lacks. */
+    public record Blank(ObjectId object, String context, StringProperty value) {}
+
+    public static final String AS_THEY_ARE = "As in the backup";
+    public static final String THIS_SERVER = "This server only";
+
+    private final Backup backup;
+    private final Map<ObjectId, Presence> presence;
+    private final ObservableValue<Set<ObjectId>> ticked;
+    private final ObjectProperty<Naming> naming = new SimpleObjectProperty<>(Naming.SAME);
+    private final StringProperty newName = new SimpleStringProperty("");
+    private final ObjectProperty<LiveRows> liveRows = new SimpleObjectProperty<>(LiveRows.UNDECIDED);
+    private final Map<RestoreRequest.Consent, BooleanProperty> consent = new EnumMap<>(RestoreRequest.Consent.class);
+    private final ObjectProperty<String> engines = new SimpleObjectProperty<>(AS_THEY_ARE);
+    private final ObjectProperty<String> cluster = new SimpleObjectProperty<>(THIS_SERVER);
+    private final Loadable<List<String>> clusters;
+    private final Loadable<List<Blank>> blanks;
+
+    TargetViewModel(
+            ScreenContext context,
+            Backup backup,
+            Map<ObjectId, Presence> presence,
+            ObservableValue<Set<ObjectId>> ticked) {
+        this.backup = backup;
+        this.presence = presence;
+        this.ticked = ticked;
+        clusters = context.loadable();
+        blanks = context.loadable();
+        clusters.load(job -> new LiveSchema(context.connection().server().session(job)).clusters());
+        ticked.addListener((property, old, chosen) -> {
+            naming.set(Naming.SAME);
+            blanks.update(job -> chosen.stream()
+                    .sorted()
+                    .flatMap(id -> HiddenSecrets.in(backup.definitionOf(id)).stream()
+                            .map(words -> new Blank(id, words, new SimpleStringProperty(""))))
+                    .toList());
+        });
+        naming.addListener((property, old, current) -> newName.set(tables().findFirst()
+                .map(table -> current == Naming.TABLE
+                        ? new TableName(table.database(), table.table() + "_restored").toString()
+                        : table.database() + "_restored")
+                .orElse("")));
+    }
+
+    public ObjectProperty<Naming> namingProperty() {
+        return naming;
+    }
+
+    public StringProperty newNameProperty() {
+        return newName;
+    }
+
+    public ObjectProperty<LiveRows> liveRowsProperty() {
+        return liveRows;
+    }
+
+    public BooleanProperty consentTo(RestoreRequest.Consent what) {
+        return consent.computeIfAbsent(what, absent -> new SimpleBooleanProperty());
+    }
+
+    public List<String> engineChoices() {
+        return Stream.concat(
+                        Stream.of(AS_THEY_ARE),
+                        Stream.of(TableEngine.Family.values()).map(family -> Words.capitalized(family.name())))
+                .toList();
+    }
+
+    public ObjectProperty<String> enginesProperty() {
+        return engines;
+    }
+
+    public ObservableValue<List<String>> clusters() {
+        return clusters.valueProperty().orElse(List.of());
+    }
+
+    public ObjectProperty<String> clusterProperty() {
+        return cluster;
+    }
+
+    public ObservableValue<List<Blank>> blanks() {
+        return blanks.valueProperty().orElse(List.of());
+    }
+
+    ObservableValue<Boolean> needsDecision() {
+        return blanks().flatMap(open -> ticked.map(chosen -> !open.isEmpty()
+                || chosen.stream().noneMatch(id -> presence.get(id) == Presence.MISSING)
+                || chosen.stream().anyMatch(id -> presence.get(id) == Presence.DIFFERENT)));
+    }
+
+    /** Takes the form as it stands. Mistakes in it show when the request is asked for. */
+    Supplier<RestoreRequest> request(boolean withNeeds) {
+        // The plan says where rows stay behind, and asks before it uses an unfinished backup.
+        var given = EnumSet.of(RestoreRequest.Consent.SCHEMA_ONLY, RestoreRequest.Consent.INCOMPLETE_BACKUP);
+        consentTo(RestoreRequest.Consent.DEPENDENCIES).set(withNeeds);
+        consentTo(RestoreRequest.Consent.KEEP_ROWS).set(liveRows.get() == LiveRows.KEEP);
+        consentTo(RestoreRequest.Consent.EMPTY).set(liveRows.get() == LiveRows.EMPTY);
+        consent.forEach((what, agreed) -> {
+            if (agreed.get()) {
+                given.add(what);
+            }
+        });
+        Set<ObjectId> chosen = ticked.getValue();
+        List<TableName> tables = tables().toList();
+        Naming how = naming.get();
+        String name = newName.get().strip();
+        TableEngine.Family family = engines.get().equals(AS_THEY_ARE)
+                ? null
+                : TableEngine.Family.valueOf(engines.get().toUpperCase(Locale.ROOT));
+        String where = cluster.get().equals(THIS_SERVER) ? "" : cluster.get();
+        Map<ObjectId, List<Secret>> secrets = blanks().getValue().stream()
+                .filter(blank -> !blank.value().get().isEmpty())
+                .collect(groupingBy(
+                        Blank::object, mapping(blank -> new Secret(blank.value().get()), Collectors.toList())));
+        return () -> new RestoreRequest(backup, chosen, renaming(how, tables, name), given, family, where, secrets);
+    }
+
+    private Stream<TableName> tables() {
+        return ticked.getValue().stream().filter(ObjectId::isTable).sorted().map(ObjectId::table);
+    }
+
+    private static Renaming renaming(Naming how, List<TableName> tables, String name) {
+        if (how == Naming.SAME) {
+            return Renaming.NONE;
+        }
+        if ((how == Naming.TABLE
+                        ? tables.size()
+                        : tables.stream().map(TableName::database).distinct().count())
+                != 1) {
+            throw new BadInput(
+                    how == Naming.TABLE
+                            ? "A new name is for exactly one table."
+                            : "Another database is for the tables of exactly one.",
+                    "Tick fewer, or keep the names.");
+        }
+        return how == Naming.TABLE
+                ? new Renaming(Map.of(), Map.of(tables.get(0), TableName.parse(name)))
+                : new Renaming(Map.of(tables.get(0).database(), name), Map.of());
+    }
+}

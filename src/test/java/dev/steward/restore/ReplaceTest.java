@@ -1,0 +1,315 @@
+package dev.steward.restore;
+
+import static dev.steward.testing.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.steward.archive.Backup;
+import dev.steward.clickhouse.Server;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Plan;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.storage.LocalFiles;
+import dev.steward.testing.FaultyProxy;
+import dev.steward.testing.Scratch;
+import dev.steward.testing.StewardProcess;
+import dev.steward.testing.TestServers;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A live table that differs from the backup. */
+class ReplaceTest extends RestoreCase {
+    private static final RestoreRequest.Consent KEEP = RestoreRequest.Consent.KEEP_ROWS;
+    private static final RestoreRequest.Consent EMPTY = RestoreRequest.Consent.EMPTY;
+
+    @RegisterExtension
+    final Scratch scratch = Scratch.onMainServer();
+
+    private Server server;
+    private String database;
+    private Backup backup;
+
+    @BeforeEach
+    void backUpThenAlter() {
+        server = scratch.server();
+        database = scratch.database();
+        run(
+                "CREATE TABLE $db.t (id UInt64, n UInt8) ENGINE = MergeTree ORDER BY id",
+                "CREATE TABLE $db.total (id UInt64) ENGINE = MergeTree ORDER BY id",
+                "CREATE MATERIALIZED VIEW $db.mv TO $db.total AS SELECT id FROM $db.t",
+                "CREATE MATERIALIZED VIEW $db.own ENGINE = MergeTree ORDER BY id AS SELECT id FROM $db.t");
+        backup = backUp(server, database);
+        run("ALTER TABLE $db.t ADD COLUMN day Date DEFAULT today()", "INSERT INTO $db.t (id, n) VALUES (1, 5)");
+    }
+
+    @Test
+    void rowsAreCarriedWithoutFiringViewsAndUndoSwapsBack() {
+        List<String> altered = statements(server, database);
+        assertThatThrownBy(() -> replacing("t")).isInstanceOf(Refusal.class).hasMessageContaining("--keep-rows");
+        Plan plan = replacing("t", KEEP);
+        assertThat(notesOf(plan)).contains("go, and stay only in the table that is set aside: day.");
+
+        apply(plan, server);
+        assertThat(values("SELECT * FROM $db.t")).containsExactly("(1,5)");
+        assertThat(values("SELECT count() FROM $db.total")).containsExactly("(1)");
+        assertThat(aside()).extracting(AsideTable::rows).containsExactly(1L);
+        assertThat(replacing("t", KEEP).isEmpty()).isTrue();
+
+        apply(undo(server, false), server);
+        assertThat(statements(server, database)).containsAll(altered);
+        run("INSERT INTO $db.t (id) VALUES (2)");
+        assertThat(values("SELECT count() FROM $db.total")).containsExactly("(2)");
+    }
+
+    @Test
+    void undoNeedsForceOnceTheRestoredTableHasBeenWrittenTo() {
+        apply(replacing("t", EMPTY), server);
+        run("INSERT INTO $db.t VALUES (9, 9)");
+
+        assertThatThrownBy(() -> undo(server, false)).hasMessageContaining("written to since");
+        apply(undo(server, true), server);
+
+        assertThat(values("SELECT id FROM $db.t")).containsExactly("(1)");
+        assertThat(values("SELECT id FROM " + aside().get(0).name())).containsExactly("(9)");
+    }
+
+    @Test
+    void aTtlCannotEatWhatIsSetAsideAndComesBackWithIt() {
+        run(
+                "ALTER TABLE $db.t MODIFY TTL day + INTERVAL 7 DAY",
+                "ALTER TABLE $db.t MODIFY COLUMN n UInt8 TTL day + INTERVAL 7 DAY");
+        List<String> altered = statements(server, database);
+        apply(replacing("t", EMPTY), server);
+        TableName old = aside().get(0).name();
+
+        run("INSERT INTO " + old + " VALUES (2, 6, '2020-01-01')", "OPTIMIZE TABLE " + old + " FINAL");
+        assertThat(values("SELECT sum(n) FROM " + old)).containsExactly("(11)");
+
+        apply(undo(server, false), server);
+        assertThat(statements(server, database)).containsAll(altered);
+    }
+
+    @Test
+    void aReplacedViewNoLongerFiresAndKeepsItsRows() {
+        run(
+                "ALTER TABLE $db.mv MODIFY QUERY SELECT id + 100 AS id FROM $db.t",
+                "ALTER TABLE $db.own MODIFY QUERY SELECT id + 100 AS id FROM $db.t");
+        apply(
+                plan(
+                        server,
+                        new RestoreRequest(backup, ids(database, "mv", "own"), RestoreRequest.Consent.REPLACE, KEEP)),
+                server);
+
+        run("INSERT INTO $db.t (id) VALUES (2)");
+        assertThat(values("SELECT id FROM $db.total")).containsExactlyInAnyOrder("(1)", "(2)");
+        assertThat(values("SELECT id FROM $db.own")).containsExactlyInAnyOrder("(1)", "(2)");
+
+        apply(undo(server, true), server);
+        run("INSERT INTO $db.t (id) VALUES (3)");
+        assertThat(values("SELECT id FROM $db.total")).containsExactlyInAnyOrder("(1)", "(2)", "(103)");
+
+        apply(AsideTable.purge(aside(), server, Job.unwatched()), server);
+        assertThat(aside()).isEmpty();
+        assertThat(values("SELECT id FROM $db.own")).containsExactlyInAnyOrder("(1)", "(103)");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"UInt16, 300", "Int8, -1", "Nullable(UInt8), NULL", "Float32, 1.5"})
+    void aCastThatChangesAValueIsRefusedUnlessAccepted(String type, String value) {
+        run("ALTER TABLE $db.t MODIFY COLUMN n " + type);
+        assertThat(replacing("t", KEEP).steps()).hasSize(3);
+        run("INSERT INTO $db.t (id, n) VALUES (2, " + value + ")");
+
+        assertThatThrownBy(() -> replacing("t", KEEP))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("changes values");
+        apply(replacing("t", KEEP, RestoreRequest.Consent.LOSS), server);
+        assertThat(values("SELECT count() FROM $db.t")).containsExactly("(2)");
+    }
+
+    @Test
+    void aViewThatWouldBreakStopsTheSwap() {
+        run("CREATE MATERIALIZED VIEW $db.days ENGINE = Log AS SELECT day FROM $db.t");
+        assertThatThrownBy(() -> replacing("t", KEEP))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining(".days uses day");
+
+        run(
+                "DROP VIEW $db.days",
+                "ALTER TABLE $db.t MODIFY COLUMN n String",
+                "CREATE VIEW $db.shout AS SELECT upper(n) FROM $db.t");
+        assertThatThrownBy(() -> apply(replacing("t", EMPTY), server)).hasMessageContaining(".shout would not work");
+        apply(undo(server, false), server);
+
+        assertThat(values("SELECT n FROM $db.t")).containsExactly("('5')");
+        assertThat(aside()).isEmpty();
+    }
+
+    @Test
+    void aDictionaryIsReloadedAfterTheSwap() {
+        run(
+                "CREATE DICTIONARY $db.d (id UInt64) PRIMARY KEY id SOURCE(CLICKHOUSE(DB '$db' TABLE 't')) LAYOUT(FLAT()) LIFETIME(0)");
+        assertThat(values("SELECT dictHas('$db.d', 1)")).containsExactly("(1)");
+
+        apply(replacing("t", EMPTY), server);
+
+        assertThat(values("SELECT dictHas('$db.d', 1)")).containsExactly("(0)");
+    }
+
+    @Test
+    void aDictionaryAndAFunctionAreReplacedAndComeBack() {
+        String dictionary =
+                "CREATE OR REPLACE DICTIONARY $db.d (id UInt64, s String DEFAULT '%s') PRIMARY KEY id SOURCE(NULL()) LAYOUT(FLAT()) LIFETIME(0)";
+        String query = "SELECT dictGet('$db.d', 's', 1), $db()";
+        run(dictionary.formatted("old"), "CREATE FUNCTION $db AS () -> 1");
+        try {
+            LocalFiles.deleteTree(folder.resolve("backups"));
+            Set<ObjectId> both = Set.of(
+                    ObjectId.of(new TableName(database, "d")), ObjectId.global(ObjectId.Group.FUNCTION, database));
+            var request = new RestoreRequest(backUp(server, database), both, RestoreRequest.Consent.REPLACE);
+            run(dictionary.formatted("new"), "CREATE OR REPLACE FUNCTION $db AS () -> 2");
+
+            apply(plan(server, request), server);
+            assertThat(values(query)).containsExactly("('old',1)");
+            apply(undo(server, false), server);
+            assertThat(values(query)).containsExactly("('new',2)");
+            apply(AsideTable.purge(aside(), server, Job.unwatched()), server);
+            assertThat(aside()).isEmpty();
+        } finally {
+            run("DROP FUNCTION $db");
+        }
+    }
+
+    @Test
+    void rowsThatArriveDuringTheWorkAreAFailureAndCanBeCarriedOver() throws IOException {
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            Server watched = scratch.connect(proxy.settings());
+            proxy.before("EXCHANGE TABLES", () -> run("INSERT INTO $db.t (id, n) VALUES (2, 6)"));
+            assertThatThrownBy(() -> apply(replacing("t", KEEP), watched)).hasMessageContaining("Rows reached the old");
+        }
+
+        apply(Unfinished.finish(unfinished().get(0), server, Job.unwatched()), server);
+
+        assertThat(values("SELECT * FROM $db.t")).containsExactlyInAnyOrder("(1,5)", "(2,6)");
+        assertThat(unfinished()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "INSERT INTO `, finish",
+        "EXCHANGE TABLES, repeat",
+        "EXCHANGE TABLES, undo",
+        "REMOVE TTL, finish",
+        "REMOVE TTL, repeat",
+        "REMOVE TTL, undo"
+    })
+    void aKillAtAnyStepIsFinishedOrRolledBack(String statement, String remedy) throws IOException {
+        run("ALTER TABLE $db.t MODIFY TTL day + INTERVAL 7 DAY");
+        List<String> altered = statements(server, database);
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            proxy.hold(statement);
+            proxy.swallowOnce(statement);
+            try (var steward = new StewardProcess(
+                    folder,
+                    Map.of(
+                            "STEWARD_HOME",
+                            folder.toString(),
+                            "STEWARD_PASSWORD",
+                            TestServers.main().password().reveal()),
+                    "--uri",
+                    TestServers.uriOf(proxy.settings()),
+                    "restore",
+                    folder.resolve("backups").toString(),
+                    "b",
+                    "--table",
+                    database + ".t",
+                    "--replace",
+                    "--keep-rows",
+                    "--yes")) {
+                eventually().until(() -> proxy.count(statement) > 0);
+                steward.handle().destroyForcibly();
+                steward.exitCode();
+            }
+        }
+
+        apply(
+                remedy.equals("undo")
+                        ? undo(server, true)
+                        : remedy.equals("repeat")
+                                ? replacing("t", KEEP)
+                                : Unfinished.finish(unfinished().get(0), server, Job.unwatched()),
+                server);
+
+        assertThat(values("SELECT id, n FROM $db.t")).containsExactly("(1,5)");
+        assertThat(statements(server, database).containsAll(altered)).isEqualTo(remedy.equals("undo"));
+        assertThat(
+                        values(
+                                "SELECT name FROM system.tables WHERE database = '$db' AND name != 't' AND engine_full LIKE '%TTL%'"))
+                .isEmpty();
+        assertThat(unfinished()).isEmpty();
+    }
+
+    @Test
+    void aDatabaseWithoutExchangeIsRenamedInstead() {
+        String ordinary = scratch.database();
+        scratch.runIn(ordinary, "DROP DATABASE $db SYNC");
+        scratch.session()
+                .preferring(Map.of("allow_deprecated_database_ordinary", "1"))
+                .execute(Sql.of("CREATE DATABASE ? ENGINE = Ordinary", Sql.name(ordinary)));
+        scratch.runIn(ordinary, "CREATE TABLE $db.t (id UInt64) ENGINE = Log AS SELECT 4");
+
+        apply(
+                plan(
+                        server,
+                        new RestoreRequest(
+                                backup,
+                                ids(database, "t"),
+                                new Renaming(Map.of(database, ordinary), Map.of()),
+                                Set.of(RestoreRequest.Consent.REPLACE, KEEP),
+                                null,
+                                "",
+                                Map.of())),
+                server);
+
+        assertThat(values("SELECT * FROM " + ordinary + ".t")).containsExactly("(4,0)");
+        assertThat(scratch.tablesIn(ordinary)).hasSize(2);
+    }
+
+    private Plan replacing(String table, RestoreRequest.Consent... more) {
+        return plan(
+                server,
+                new RestoreRequest(
+                        backup,
+                        ids(database, table),
+                        Stream.concat(Stream.of(RestoreRequest.Consent.REPLACE), Stream.of(more))
+                                .toArray(RestoreRequest.Consent[]::new)));
+    }
+
+    private List<AsideTable> aside() {
+        return AsideTable.all(journal().read(), scratch.session());
+    }
+
+    private List<JournalEntry> unfinished() {
+        return Unfinished.entries(journal().read(), server.id());
+    }
+
+    private void run(String... statements) {
+        scratch.runIn(database, statements);
+    }
+
+    private List<String> values(String query) {
+        return scratch.column("SELECT tuple(*) AS v FROM (?)", Sql.foreign(query.replace("$db", database)));
+    }
+}

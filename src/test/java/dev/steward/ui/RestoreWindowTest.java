@@ -1,0 +1,87 @@
+package dev.steward.ui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.archive.Repository;
+import dev.steward.backup.BackupMaker;
+import dev.steward.backup.BackupRequest;
+import dev.steward.job.Job;
+import dev.steward.sql.TableName;
+import dev.steward.testing.Scratch;
+import dev.steward.testing.TestServers;
+import dev.steward.workbench.Destination;
+import java.time.Clock;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class RestoreWindowTest extends WindowCase {
+    @RegisterExtension
+    final Scratch scratch = Scratch.onMainServer();
+
+    @Test
+    void comparesReplacesPurgesAndUndrops() throws Exception {
+        String database = scratch.database();
+        var orders = new TableName(database, "orders");
+        scratch.runIn(
+                database,
+                "CREATE TABLE $db.orders (id UInt64, net Decimal(9, 2)) ENGINE = MergeTree ORDER BY id",
+                "CREATE VIEW $db.totals AS SELECT sum(net) FROM $db.orders");
+        picked = home.resolve("backups");
+        new BackupMaker(Clock.systemUTC())
+                .make(
+                        scratch.server(),
+                        new BackupRequest(Repository.inFolder(picked), "nightly", List.of(database)),
+                        Job.unwatched());
+        scratch.runIn(
+                database,
+                "ALTER TABLE $db.orders ADD COLUMN oops String, MODIFY COLUMN net Float64",
+                "INSERT INTO $db.orders VALUES (1, 2.5, 'x')");
+        open(new Destination.Remote(TestServers.main(), scratch.meltano()));
+        click("#navBackups");
+        click("#repository");
+        click("Open a folder…");
+        see("Different");
+        click("#compare");
+        see("- column oops String");
+        screenshot("compare");
+        click("Close");
+
+        click("#restore");
+        see(database + ".totals");
+        screenshot("wizard-pick");
+        click("#next");
+        click("#replace");
+        click("Carry them over");
+        screenshot("wizard-target");
+        click("#review");
+        see("~ column net: Float64 → Decimal(9, 2)");
+        screenshot("wizard-review");
+        click("#apply");
+        see("read the result back");
+        click("Close");
+        assertThat(scratch.column("SELECT tuple(*) AS v FROM ?", orders)).containsExactly("(1,2.5)");
+
+        click("#navJournal");
+        click("#setAside");
+        click(orders.toString());
+        screenshot("set-aside");
+        click("#purge");
+        click("#acceptRisk");
+        click("#apply");
+        see("read the result back");
+        click("Close");
+        see("Nothing is set aside");
+        click("Close");
+
+        scratch.runIn(
+                database, "DROP TABLE $db.orders SETTINGS database_atomic_wait_for_drop_and_detach_synchronously = 0");
+        click("#navOverview");
+        see(orders + " was dropped");
+        screenshot("overview-undrop");
+        click("Undrop…");
+        click("#apply");
+        see("read the result back");
+        assertThat(scratch.tablesIn(database)).containsExactly("orders", "totals");
+    }
+}
