@@ -13,6 +13,7 @@ import dev.steward.meltano.lock.LockUndo;
 import dev.steward.profile.Folders;
 import dev.steward.restore.RestoreUndo;
 import dev.steward.sandbox.Sandbox;
+import dev.steward.workbench.Profiles;
 import dev.steward.workbench.Workbench;
 import java.time.Clock;
 import java.util.List;
@@ -42,6 +43,7 @@ public final class Wiring {
                 history,
                 new BackupMaker(clock),
                 new SavedPlaces(folders.repositories()),
+                new Profiles(folders.profiles()),
                 environment,
                 clock);
     }

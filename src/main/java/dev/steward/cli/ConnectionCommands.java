@@ -3,6 +3,7 @@ package dev.steward.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.ServerInfo;
+import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.json.JsonWriter;
 import dev.steward.meltano.MissingTables;
@@ -10,12 +11,15 @@ import dev.steward.meltano.project.MeltanoSettings;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Destination;
+import dev.steward.workbench.Profiles;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "connection", description = "Show or test the connection.")
+@Command(name = "connection", description = "Show, test or save a connection.")
 final class ConnectionCommands {
     private final Invocation invocation;
     private final Output output;
@@ -79,6 +83,47 @@ final class ConnectionCommands {
                                         ? "\nMeltano's tables are in place: "
                                                 + connection.tables().states() + "."
                                         : ""));
+    }
+
+    @Command(name = "save", description = "Save the connection as a profile, without its password.")
+    void save(
+            @Parameters(paramLabel = "NAME", description = "For --profile.") String name,
+            @Option(names = "--production", description = "Replacing a table there needs its name typed.")
+                    boolean production) {
+        if (!(invocation.requiredDestination() instanceof Destination.Remote remote)) {
+            throw new BadInput("The sandbox has no lasting address.", "Use --sandbox for it.");
+        }
+        var profile = new Destination.Remote(remote.settings(), remote.tables(), name, production);
+        if (!invocation.options().dryRun) {
+            invocation.workbench().profiles().save(profile, invocation.job());
+        }
+        output.result(
+                () -> Profiles.toJson(profile),
+                () -> (invocation.options().dryRun ? "Would save" : "Saved") + " profile " + name + ".");
+    }
+
+    @Command(name = "list", description = "List the profiles.")
+    void list() {
+        List<Destination.Remote> all = invocation.workbench().profiles().list();
+        output.result(
+                () -> JsonWriter.array(all, Profiles::toJson),
+                () -> new TextTable<>(all)
+                        .left("NAME", Destination.Remote::name)
+                        .left("SERVER", profile -> profile.settings().address())
+                        .left("USER", profile -> profile.settings().user())
+                        .left("", profile -> profile.production() ? "production" : "")
+                        .orElse("No profiles."));
+    }
+
+    @Command(name = "forget", description = "Remove a profile.")
+    void forget(@Parameters(paramLabel = "NAME", description = "The profile.") String name) {
+        Destination.Remote profile = invocation.workbench().profiles().named(name);
+        if (!invocation.options().dryRun) {
+            invocation.workbench().profiles().forget(name, invocation.job());
+        }
+        output.result(
+                () -> Profiles.toJson(profile),
+                () -> (invocation.options().dryRun ? "Would forget" : "Forgot") + " profile " + name + ".");
     }
 
     /** Their absence is only a warning: backups need no Meltano. */

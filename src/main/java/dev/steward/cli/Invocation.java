@@ -42,14 +42,15 @@ final class Invocation implements AutoCloseable {
     }
 
     Optional<Destination> destination() {
-        return options.destination(output::warn);
+        return options.destination(workbench.profiles(), output::warn);
     }
 
     Destination requiredDestination() {
         return destination()
                 .orElseThrow(() -> new BadInput(
                         "No server was named.",
-                        "Add --uri, --meltano-project or --sandbox, or set " + Setting.URI.variable() + "."));
+                        "Add --uri, --profile, --meltano-project or --sandbox, or set " + Setting.URI.variable()
+                                + "."));
     }
 
     /** Connects when first asked. */
@@ -81,7 +82,12 @@ final class Invocation implements AutoCloseable {
             workbench.plans().check(plan, server, job);
         }
         output.tell(output.guarded(PlanText.abridged(plan)) + "\n");
-        output.confirm("Apply this to " + connection().name() + "?", job);
+        String word = connection().isProduction() ? plan.confirmation() : "";
+        if (word.isEmpty()) {
+            output.confirm("Apply this to " + connection().name() + "?", job);
+        } else {
+            output.confirm(connection().name() + " is production. To go ahead, type " + word + ": ", word::equals, job);
+        }
         JournalEntry entry = workbench.plans().apply(plan, server, job);
         output.result(
                 () -> PlanText.json(plan, entry, output::guarded),

@@ -11,6 +11,7 @@ import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.ConnectionUri;
 import dev.steward.profile.Secret;
 import dev.steward.workbench.Destination;
+import dev.steward.workbench.Profiles;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +32,14 @@ final class Options {
                     "The server: clickhouse://user@host:8123/database, or https://... for TLS. STEWARD_PASSWORD gives the password.")
     @Nullable
     String uri;
+
+    @Option(
+            names = "--profile",
+            paramLabel = "NAME",
+            scope = ScopeType.INHERIT,
+            description = "A saved connection. STEWARD_PASSWORD gives the password.")
+    @Nullable
+    String profile;
 
     @Option(
             names = "--meltano-project",
@@ -107,7 +116,7 @@ final class Options {
     }
 
     boolean namesDestination() {
-        return sandbox || uri != null || project != null;
+        return sandbox || profile != null || uri != null || project != null;
     }
 
     /** Meltano's settings, where the connection comes from them. */
@@ -123,10 +132,15 @@ final class Options {
     }
 
     /** From the options, or else from Meltano's variables. */
-    Optional<Destination> destination(Consumer<String> warn) {
+    Optional<Destination> destination(Profiles profiles, Consumer<String> warn) {
         requireOneDestination();
         if (sandbox) {
             return Optional.of(Destination.SANDBOX);
+        }
+        if (profile != null) {
+            Destination.Remote saved = profiles.named(profile);
+            Destination.Remote given = remote(saved.settings(), saved.tables());
+            return Optional.of(saved.with(given.settings(), given.tables()));
         }
         if (uri == null) {
             return meltano().map(meltano -> remote(meltano.connection(), meltano.tables()));
@@ -139,12 +153,13 @@ final class Options {
     }
 
     private void requireOneDestination() {
-        if (Stream.of(sandbox, uri != null, project != null)
+        if (Stream.of(sandbox, profile != null, uri != null, project != null)
                         .filter(given -> given)
                         .count()
                 > 1) {
             throw new BadInput(
-                    "Only one of --uri, --meltano-project and --sandbox can be given.", "Leave the others out.");
+                    "Only one of --uri, --profile, --meltano-project and --sandbox can be given.",
+                    "Leave the others out.");
         }
         if (sandbox && (stateSchema != null || stateTable != null)) {
             throw new BadInput("--sandbox does not go with --state-schema or --state-table.", "Leave one of them out.");
@@ -155,7 +170,7 @@ final class Options {
         }
     }
 
-    private Destination remote(ConnectionSettings settings, StateTables tables) {
+    private Destination.Remote remote(ConnectionSettings settings, StateTables tables) {
         return new Destination.Remote(
                 settings.password().isEmpty()
                         ? settings.withPassword(new Secret(environment.getOrDefault("STEWARD_PASSWORD", "")))

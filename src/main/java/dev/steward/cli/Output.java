@@ -9,6 +9,7 @@ import dev.steward.json.JsonWriter;
 import dev.steward.sql.Secrets;
 import dev.steward.text.Words;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Results go to standard output; progress, messages and questions to standard error. */
@@ -73,6 +74,10 @@ final class Output implements AutoCloseable {
 
     /** Returns if the user agrees, now or through {@code --yes}. */
     void confirm(String question, Job job) {
+        confirm(question + " [y/N] ", answer -> answer.matches("(?i)y|yes"), job);
+    }
+
+    void confirm(String question, Predicate<String> agrees, Job job) {
         if (options.yes) {
             return;
         }
@@ -82,7 +87,7 @@ final class Output implements AutoCloseable {
                     "Add --yes to go ahead, or --dry-run to see the plan only.");
         }
         progress.clear();
-        terminal.err().print(harmless(question) + " [y/N] ");
+        terminal.err().print(harmless(question));
         terminal.err().flush();
         // Read on another thread, so that Ctrl+C ends the wait.
         CompletableFuture<String> answer = CompletableFuture.supplyAsync(
@@ -90,7 +95,7 @@ final class Output implements AutoCloseable {
         while (!answer.isDone()) {
             job.pause();
         }
-        if (!answer.join().strip().matches("(?i)y|yes")) {
+        if (!agrees.test(answer.join().strip())) {
             throw new Refusal("You did not confirm, so nothing was changed.", "");
         }
     }

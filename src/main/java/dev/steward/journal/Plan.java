@@ -3,6 +3,7 @@ package dev.steward.journal;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -48,6 +49,16 @@ public record Plan(
         return steps.stream()
                 .map(step -> Script.entry(step.description(), step.sql().text()))
                 .collect(joining("\n\n"));
+    }
+
+    /** What must be typed on production before it runs; empty if it replaces nothing. */
+    public String confirmation() {
+        List<String> names = steps.stream()
+                .map(Step::displaces)
+                .flatMap(Optional::stream)
+                .distinct()
+                .toList();
+        return names.size() > 1 ? Amounts.count(names.size(), "object") : String.join("", names);
     }
 
     void check(Session session) {

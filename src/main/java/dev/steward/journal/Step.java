@@ -38,6 +38,11 @@ public interface Step {
         return false;
     }
 
+    /** The name of what it replaces or destroys, if anything. */
+    default Optional<String> displaces() {
+        return Optional.empty();
+    }
+
     default void apply(Session session) {
         session.execute(sql());
     }

@@ -42,6 +42,10 @@ public record Folders(Path home, Path cache) {
         return home.resolve("repositories.json");
     }
 
+    public Path profiles() {
+        return home.resolve("profiles.json");
+    }
+
     public Path sandbox() {
         return home.resolve("sandbox");
     }

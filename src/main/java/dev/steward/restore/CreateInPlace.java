@@ -20,6 +20,11 @@ record CreateInPlace(CreateObject creation) implements Step {
     }
 
     @Override
+    public Optional<String> displaces() {
+        return Optional.of(creation.id().name());
+    }
+
+    @Override
     public Sql sql() {
         return creation.sql();
     }

@@ -54,6 +54,11 @@ record ReplaceGlobal(
     }
 
     @Override
+    public Optional<String> displaces() {
+        return Optional.of(id.name());
+    }
+
+    @Override
     public Sql sql() {
         return after == null
                 ? Sql.of("DROP " + before.kind().keywords() + " ??", id.sql(), Site.clause(cluster))

@@ -63,6 +63,11 @@ final class Swap implements Statements {
     }
 
     @Override
+    public Optional<String> displaces() {
+        return Optional.of(site.name().table());
+    }
+
+    @Override
     public boolean isPointOfNoReturn() {
         return true;
     }

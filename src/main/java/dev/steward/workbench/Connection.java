@@ -14,13 +14,21 @@ public record Connection(Destination destination, Server server, StateTables tab
     }
 
     public String name() {
-        return isSandbox() ? "Sandbox" : server.settings().address();
+        return destination instanceof Destination.Remote remote
+                ? remote.name().isEmpty() ? server.settings().address() : remote.name()
+                : "Sandbox";
+    }
+
+    public boolean isProduction() {
+        return destination instanceof Destination.Remote remote && remote.production();
     }
 
     /** The same connection, to other tables of Meltano's. */
     public Connection withTables(StateTables other) {
         return new Connection(
-                isSandbox() ? destination : new Destination.Remote(server.settings(), other), server, other);
+                destination instanceof Destination.Remote remote ? remote.with(remote.settings(), other) : destination,
+                server,
+                other);
     }
 
     public States states(Job job) {

@@ -23,6 +23,7 @@ public record Workbench(
         StateHistory history,
         BackupMaker backups,
         SavedPlaces places,
+        Profiles profiles,
         Map<String, String> environment,
         Clock clock) {
     public Connection connect(Destination destination, Server.Access access, Job job) {

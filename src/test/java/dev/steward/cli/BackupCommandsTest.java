@@ -57,7 +57,12 @@ class BackupCommandsTest extends CliCase {
                         .err())
                 .contains("already exists", "--replace");
         assertThat(connected("backup", "diff", repository, "b").exits(0).out()).contains("- column b UInt8");
-        connected("restore", repository, "b", "--table", table, "--replace", "--yes")
+        connected("connection", "save", "prod", "--production").exits(0);
+        typed = "y\n";
+        steward("--profile", "prod", "restore", repository, "b", "--table", table, "--replace")
+                .exits(3);
+        typed = "my table\n";
+        steward("--profile", "prod", "restore", repository, "b", "--table", table, "--replace")
                 .exits(0);
         String aside = database + "."
                 + connected("aside", "list", "--json")

@@ -5,15 +5,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.BackupRequest;
+import dev.steward.clickhouse.Server;
+import dev.steward.engine.Engine;
 import dev.steward.job.Job;
+import dev.steward.meltano.StateTables;
 import dev.steward.sql.TableName;
+import dev.steward.testing.Fx;
+import dev.steward.testing.Samples;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
 import dev.steward.workbench.Destination;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 class RestoreWindowTest extends WindowCase {
     @RegisterExtension
@@ -37,7 +45,7 @@ class RestoreWindowTest extends WindowCase {
                 database,
                 "ALTER TABLE $db.orders ADD COLUMN oops String, MODIFY COLUMN net Float64",
                 "INSERT INTO $db.orders VALUES (1, 2.5, 'x')");
-        open(new Destination.Remote(TestServers.main(), scratch.meltano()));
+        open(new Destination.Remote(TestServers.main(), scratch.meltano(), "prod-eu", true));
         click("#navBackups");
         click("#repository");
         click("Open a folder…");
@@ -57,6 +65,8 @@ class RestoreWindowTest extends WindowCase {
         click("#review");
         see("~ column net: Float64 → Decimal(9, 2)");
         screenshot("wizard-review");
+        assertThat(Fx.get(() -> stage.getScene().lookup("#apply").isDisabled())).isTrue();
+        type("#typed", "orders");
         click("#apply");
         see("read the result back");
         click("Close");
@@ -83,5 +93,41 @@ class RestoreWindowTest extends WindowCase {
         click("#apply");
         see("read the result back");
         assertThat(scratch.tablesIn(database)).containsExactly("orders", "totals");
+    }
+
+    @Test
+    void restoresToAnotherSavedConnection(@TempDir Path data) throws Exception {
+        picked = Samples.chBackup("tar-plain", home).resolve("full1");
+        try (Engine other = TestServers.startOwn(data);
+                Server there = TestServers.connect(other.settings())) {
+            open(new Destination.Remote(TestServers.main(), scratch.meltano()));
+            workbench
+                    .profiles()
+                    .save(
+                            new Destination.Remote(other.settings(), StateTables.DEFAULT, "staging", false),
+                            Job.unwatched());
+            click("#navBackups");
+            click("#repository");
+            click("Open a folder…");
+            type("#objectFilter", "shop.country_dict");
+            click("country_dict");
+            click("#restore");
+            click("#toOtherServer");
+            click("#saved");
+            click("staging");
+            type("#password", other.settings().password().reveal());
+            click("#connect");
+            see("Restore from full1 to staging");
+            see("Also restore what these need: shop.countries");
+            click("#review");
+            click("#apply");
+            see("read the result back");
+
+            assertThat(Scratch.columnOn(
+                            there, "SELECT name AS v FROM system.tables WHERE database = 'shop' ORDER BY name"))
+                    .containsExactly("countries", "country_dict");
+            assertThat(Files.readString(home.resolve("profiles.json")))
+                    .doesNotContain(other.settings().password().reveal());
+        }
     }
 }

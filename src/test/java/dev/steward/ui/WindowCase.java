@@ -105,7 +105,10 @@ abstract class WindowCase {
 
     /** Takes a CSS selector, or the text on a control. */
     void click(String query) {
-        robot.clickOn(usable(query));
+        Node node = usable(query);
+        // At once: the robot would draw a frame for each step of the way.
+        robot.robotContext().getMouseRobot().move(Fx.get(() -> robot.point(node).query()));
+        robot.clickOn();
     }
 
     void type(String query, String text) {
@@ -142,7 +145,7 @@ abstract class WindowCase {
     }
 
     void screenshot(String name) throws IOException {
-        robot.moveTo(new Point2D(700, 20));
+        robot.robotContext().getMouseRobot().move(new Point2D(700, 20));
         for (String theme : List.of("light", "dark")) {
             photograph(Path.of("target", "screens", name + "-" + theme + ".png"));
             // Not by a click, because a dialog may cover the button.

@@ -1,15 +1,29 @@
 package dev.steward.ui.connect;
 
 import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Watch;
+import dev.steward.workbench.Destination;
 import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
 import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
 
 final class ConnectView {
     private final ConnectViewModel model;
+
+    @FXML
+    private MenuButton saved;
+
+    @FXML
+    private TextField profileName;
+
+    @FXML
+    private CheckBox production;
 
     @FXML
     private TextField host;
@@ -53,6 +67,12 @@ final class ConnectView {
 
     @FXML
     void initialize() {
+        Watch.forLifeOf(saved, model.saved(), all -> {
+            saved.getItems().setAll(all.stream().map(this::itemFor).toList());
+            Show.when(saved, !all.isEmpty());
+        });
+        profileName.textProperty().bindBidirectional(model.nameProperty());
+        production.selectedProperty().bindBidirectional(model.productionProperty());
         host.textProperty().bindBidirectional(model.hostProperty());
         host.focusedProperty().addListener((property, old, focused) -> {
             if (!focused) {
@@ -75,5 +95,15 @@ final class ConnectView {
                         .then("Connecting…")
                         .otherwise("Connect"));
         connect.setOnAction(event -> model.connect());
+    }
+
+    private MenuItem itemFor(Destination.Remote profile) {
+        var item = new MenuItem(profile.name());
+        item.setMnemonicParsing(false);
+        item.setOnAction(event -> {
+            model.take(profile);
+            password.requestFocus();
+        });
+        return item;
     }
 }

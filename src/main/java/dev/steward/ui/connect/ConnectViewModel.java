@@ -7,11 +7,17 @@ import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.ConnectionUri;
 import dev.steward.profile.Secret;
 import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.jobs.Loadable;
 import dev.steward.workbench.Destination;
+import dev.steward.workbench.Profiles;
+import java.util.List;
+import java.util.Optional;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
+import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** The connection form. A URI pasted into the host field fills in the rest. */
@@ -27,15 +33,53 @@ public final class ConnectViewModel extends DialogModel {
     private final StringProperty table = new SimpleStringProperty(StateTables.DEFAULT.table());
     private final BooleanProperty readOnly = new SimpleBooleanProperty();
 
-    public ConnectViewModel(Connector connector, Destination.@Nullable Remote start, Server.Access access) {
+    private final JobRunner jobs;
+    private final Profiles profiles;
+    private final Loadable<List<Destination.Remote>> saved;
+    private final StringProperty name = new SimpleStringProperty("");
+    private final BooleanProperty production = new SimpleBooleanProperty();
+
+    public ConnectViewModel(
+            Connector connector,
+            JobRunner jobs,
+            Profiles profiles,
+            Destination.@Nullable Remote start,
+            Server.Access access) {
         attempt = new Attempt(connector);
+        this.jobs = jobs;
+        this.profiles = profiles;
+        saved = new Loadable<>(jobs);
+        saved.load(job -> profiles.list());
+        saved.failureProperty()
+                .addListener(
+                        (property, old, failure) -> Optional.ofNullable(failure).ifPresent(attempt::fail));
         readOnly.set(access == Server.Access.READ_ONLY);
         secure.addListener((property, old, tls) -> followWithUsualPort(tls));
         if (start != null) {
-            fill(start.settings());
-            schema.set(start.tables().schema());
-            table.set(start.tables().table());
+            take(start);
         }
+    }
+
+    public ObservableValue<List<Destination.Remote>> saved() {
+        return saved.valueProperty().orElse(List.of());
+    }
+
+    public void take(Destination.Remote profile) {
+        password.set("");
+        fill(profile.settings());
+        schema.set(profile.tables().schema());
+        table.set(profile.tables().table());
+        name.set(profile.name());
+        production.set(profile.production());
+    }
+
+    /** With a name, the connection is saved once it is proven. */
+    public StringProperty nameProperty() {
+        return name;
+    }
+
+    public BooleanProperty productionProperty() {
+        return production;
     }
 
     public StringProperty hostProperty() {
@@ -95,10 +139,9 @@ public final class ConnectViewModel extends DialogModel {
                     orElse(database, ConnectionSettings.DEFAULT_DATABASE));
             var tables = new StateTables(
                     orElse(schema, StateTables.DEFAULT.schema()), orElse(table, StateTables.DEFAULT.table()));
+            var remote = new Destination.Remote(settings, tables, name.get().strip(), production.get());
             attempt.start(
-                    new Destination.Remote(settings, tables),
-                    readOnly.get() ? Server.Access.READ_ONLY : Server.Access.READ_WRITE,
-                    this::close);
+                    remote, readOnly.get() ? Server.Access.READ_ONLY : Server.Access.READ_WRITE, () -> keep(remote));
         });
     }
 
@@ -106,6 +149,21 @@ public final class ConnectViewModel extends DialogModel {
     public void dismiss() {
         attempt.cancel();
         close();
+    }
+
+    /** If it cannot be saved, the form stays open to say so. */
+    private void keep(Destination.Remote remote) {
+        if (remote.name().isEmpty()) {
+            close();
+            return;
+        }
+        jobs.read(
+                job -> {
+                    profiles.save(remote, job);
+                    return remote;
+                },
+                kept -> close(),
+                attempt::fail);
     }
 
     private void reportingMistakes(Runnable action) {

@@ -10,9 +10,9 @@ import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.workbench.Destination;
+import dev.steward.workbench.Workbench;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
@@ -29,7 +29,8 @@ public final class ProjectViewModel extends DialogModel {
 
     private final Dialogs dialogs;
     private final Connector connector;
-    private final Map<String, String> process;
+    private final JobRunner jobs;
+    private final Workbench workbench;
     private final Path folder;
     private final Loadable<MeltanoSettings> settings;
     private final Loadable<List<String>> environments;
@@ -42,12 +43,13 @@ public final class ProjectViewModel extends DialogModel {
             JobRunner jobs,
             Dialogs dialogs,
             Connector connector,
-            Map<String, String> process,
+            Workbench workbench,
             Path folder,
             Server.Access access) {
         this.dialogs = dialogs;
         this.connector = connector;
-        this.process = process;
+        this.jobs = jobs;
+        this.workbench = workbench;
         this.folder = folder;
         attempt = new Attempt(connector);
         settings = new Loadable<>(jobs);
@@ -101,7 +103,7 @@ public final class ProjectViewModel extends DialogModel {
     public void adjust() {
         destination().ifPresent(remote -> {
             dismiss();
-            dialogs.open(new ConnectViewModel(connector, remote, access()));
+            dialogs.open(new ConnectViewModel(connector, jobs, workbench.profiles(), remote, access()));
         });
     }
 
@@ -115,7 +117,7 @@ public final class ProjectViewModel extends DialogModel {
         String chosen = requireNonNullElse(environment.get(), NO_ENVIRONMENT);
         var project = new MeltanoProject(folder, chosen.equals(NO_ENVIRONMENT) ? "" : chosen, envFile.get());
         attempt.forgetFailure();
-        settings.load(job -> project.resolve(process));
+        settings.load(job -> project.resolve(workbench.environment()));
     }
 
     private Optional<Destination.Remote> destination() {

@@ -4,7 +4,7 @@ import dev.steward.clickhouse.Server;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.workbench.Destination;
-import java.util.Map;
+import dev.steward.workbench.Workbench;
 import org.jspecify.annotations.Nullable;
 
 /** What the window shows while it has no connection, and the ways to get one. */
@@ -12,18 +12,18 @@ public final class WelcomeViewModel {
     private final Connector connector;
     private final JobRunner jobs;
     private final Dialogs dialogs;
-    private final Map<String, String> process;
+    private final Workbench workbench;
     private final Server.Access access;
     private final Attempt attempt;
     private Destination.@Nullable Remote lastTried;
 
     /** The access holds for connections whose form does not say otherwise. */
     public WelcomeViewModel(
-            Connector connector, JobRunner jobs, Dialogs dialogs, Map<String, String> process, Server.Access access) {
+            Connector connector, JobRunner jobs, Dialogs dialogs, Workbench workbench, Server.Access access) {
         this.connector = connector;
         this.jobs = jobs;
         this.dialogs = dialogs;
-        this.process = process;
+        this.workbench = workbench;
         this.access = access;
         attempt = new Attempt(connector);
     }
@@ -39,13 +39,13 @@ public final class WelcomeViewModel {
 
     public void askForServer() {
         attempt.forgetFailure();
-        dialogs.open(new ConnectViewModel(connector, lastTried, access));
+        dialogs.open(new ConnectViewModel(connector, jobs, workbench.profiles(), lastTried, access));
     }
 
     public void askForProject() {
         attempt.forgetFailure();
         dialogs.chooseFolder("Open a Meltano project")
                 .ifPresent(folder ->
-                        dialogs.open(new ProjectViewModel(jobs, dialogs, connector, process, folder, access)));
+                        dialogs.open(new ProjectViewModel(jobs, dialogs, connector, workbench, folder, access)));
     }
 }

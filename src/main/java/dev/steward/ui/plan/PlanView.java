@@ -19,6 +19,7 @@ import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressBar;
+import javafx.scene.control.TextField;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
@@ -62,6 +63,12 @@ final class PlanView {
     private Label readOnly;
 
     @FXML
+    private Label typePrompt;
+
+    @FXML
+    private TextField typed;
+
+    @FXML
     private Button undo;
 
     @FXML
@@ -101,6 +108,10 @@ final class PlanView {
 
     private void bindButtons(BooleanBinding offered) {
         Show.when(undo, model.phaseProperty().isEqualTo(Phase.DONE));
+        Show.when(typed, offered.and(model.confirmation().isNotEmpty()));
+        Show.when(typePrompt, typed.visibleProperty());
+        typePrompt.textProperty().bind(Bindings.concat("This is production. Type “", model.confirmation(), "”:"));
+        typed.textProperty().bindBidirectional(model.typedProperty());
         undo.setOnAction(event -> model.undo());
         Show.when(readOnly, model.isReadOnly());
         Show.when(acceptRisk, model.risky().and(offered));

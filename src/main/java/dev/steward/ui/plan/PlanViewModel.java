@@ -12,11 +12,15 @@ import dev.steward.ui.screen.ScreenContext;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
 import javafx.beans.binding.BooleanExpression;
+import javafx.beans.binding.StringBinding;
+import javafx.beans.binding.StringExpression;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +45,8 @@ public final class PlanViewModel extends DialogModel {
     private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
     private final ObjectProperty<@Nullable JournalEntry> entry = new SimpleObjectProperty<>();
     private final BooleanProperty riskAccepted = new SimpleBooleanProperty();
+    private final StringProperty typed = new SimpleStringProperty("");
+    private final StringBinding confirmation;
     private final BooleanBinding risky;
     private final BooleanBinding applicable;
 
@@ -60,12 +66,19 @@ public final class PlanViewModel extends DialogModel {
                         .flatMap(shown -> shown.notes().stream())
                         .anyMatch(note -> note.level() == Note.Level.RISK),
                 plan.valueProperty());
+        confirmation = Bindings.createStringBinding(
+                () -> plan.get()
+                        .filter(shown -> context.connection().isProduction())
+                        .map(Plan::confirmation)
+                        .orElse(""),
+                plan.valueProperty());
         applicable = Bindings.createBooleanBinding(
                         () -> !isReadOnly()
                                 && plan.get().filter(shown -> !shown.isEmpty()).isPresent(),
                         plan.valueProperty())
                 .and(phase.isEqualTo(Phase.REVIEW))
-                .and(risky.not().or(riskAccepted));
+                .and(risky.not().or(riskAccepted))
+                .and(confirmation.isEqualTo(typed));
         plan.load(planner);
     }
 
@@ -139,6 +152,15 @@ public final class PlanViewModel extends DialogModel {
 
     public BooleanProperty riskAcceptedProperty() {
         return riskAccepted;
+    }
+
+    /** What must be typed first; usually nothing. */
+    public StringExpression confirmation() {
+        return confirmation;
+    }
+
+    public StringProperty typedProperty() {
+        return typed;
     }
 
     public BooleanExpression applicable() {

@@ -69,6 +69,9 @@ final class RestoreView {
     private Button dismiss;
 
     @FXML
+    private Button toOtherServer;
+
+    @FXML
     private Button next;
 
     @FXML
@@ -101,6 +104,7 @@ final class RestoreView {
         Show.when(target, pick.visibleProperty().not());
 
         tally.textProperty().bind(model.tally());
+        toOtherServer.setOnAction(event -> model.chooseServer());
         dismiss.setOnAction(event -> model.dismiss());
         next.textProperty()
                 .bind(Bindings.when(pick.visibleProperty())

@@ -10,6 +10,7 @@ import dev.steward.restore.RestorePlanner;
 import dev.steward.restore.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
+import dev.steward.ui.connect.ConnectViewModel;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.objects.ObjectTree;
@@ -39,6 +40,8 @@ public final class RestoreViewModel extends DialogModel {
     private final ScreenContext context;
     private final Backup backup;
     private final Map<ObjectId, Presence> presence;
+    private final List<BackupItem> items;
+    private final ObjectId first;
     private final Runnable afterwards;
     private final Graph graph;
     private final ObjectTree tree = new ObjectTree();
@@ -48,7 +51,7 @@ public final class RestoreViewModel extends DialogModel {
     private final Loadable<Surroundings> surroundings;
     private final TargetViewModel target;
 
-    /** @param first ticked from the start; for a database, what the server lacks of it */
+    /** The first object is ticked from the start; of a database, what the server lacks. */
     public RestoreViewModel(
             ScreenContext context,
             Backup backup,
@@ -59,6 +62,8 @@ public final class RestoreViewModel extends DialogModel {
         this.context = context;
         this.backup = backup;
         this.presence = presence;
+        this.items = items;
+        this.first = first;
         this.afterwards = afterwards;
         graph = new Graph(backup);
         lacking = context.loadable();
@@ -97,7 +102,24 @@ public final class RestoreViewModel extends DialogModel {
     }
 
     public String title() {
-        return "Restore from " + backup.name();
+        return "Restore from " + backup.name() + " to " + context.connection().name();
+    }
+
+    /** The wizard goes on with the same ticks, compared with the other server. */
+    public void chooseServer() {
+        var other = new OtherServer(context, backup, (there, known) -> {
+            var moved = new RestoreViewModel(there, backup, items, known, first, afterwards);
+            moved.tree.tickedProperty().set(tree.tickedProperty().get());
+            close();
+            context.dialogs().open(moved);
+        });
+        context.dialogs()
+                .open(new ConnectViewModel(
+                        other,
+                        context.jobs(),
+                        context.workbench().profiles(),
+                        null,
+                        context.connection().server().access()));
     }
 
     public ObjectProperty<Page> pageProperty() {

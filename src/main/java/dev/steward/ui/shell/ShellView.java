@@ -57,6 +57,9 @@ final class ShellView {
     private Label serverSummary;
 
     @FXML
+    private Label productionMark;
+
+    @FXML
     private Label readOnly;
 
     @FXML
@@ -117,6 +120,9 @@ final class ShellView {
         disconnect.visibleProperty().bind(model.workspaceProperty().isNotNull());
         disconnect.setOnAction(event -> model.disconnect());
 
+        Show.when(
+                Tone.DANGER.applyTo(productionMark),
+                connection.map(Connection::isProduction).orElse(false));
         serverSummary.textProperty().bind(model.workspaceProperty().map(Workspace::summary));
         Show.when(
                 Tone.WARNING.applyTo(readOnly),

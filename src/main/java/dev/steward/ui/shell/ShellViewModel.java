@@ -44,7 +44,7 @@ public final class ShellViewModel implements Connector {
         this.jobs = jobs;
         this.dialogs = dialogs;
         jobBar = new JobBarViewModel(jobs);
-        welcome = new WelcomeViewModel(this, jobs, dialogs, workbench.environment(), access);
+        welcome = new WelcomeViewModel(this, jobs, dialogs, workbench, access);
     }
 
     public WelcomeViewModel welcome() {

@@ -1,0 +1,42 @@
+package dev.steward.ui.restore;
+
+import dev.steward.archive.Backup;
+import dev.steward.clickhouse.Server;
+import dev.steward.failure.Failure;
+import dev.steward.restore.Presence;
+import dev.steward.schema.ObjectId;
+import dev.steward.ui.connect.Connector;
+import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Connection;
+import dev.steward.workbench.Destination;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** Connects to a second server, for one restore. The window stays with its own. */
+record OtherServer(ScreenContext context, Backup backup, BiConsumer<ScreenContext, Map<ObjectId, Presence>> arrived)
+        implements Connector {
+    @Override
+    public JobItem connect(
+            Destination destination, Server.Access access, Runnable onSuccess, Consumer<Failure> onFailure) {
+        return context.jobs()
+                .start(
+                        "Compare " + backup.name() + " with another server",
+                        job -> {
+                            Connection other = context.workbench()
+                                    .connect(destination, context.isReadOnly() ? Server.Access.READ_ONLY : access, job);
+                            return Map.entry(
+                                    other, Presence.of(backup, other.server().session(job), job));
+                        },
+                        found -> "Connected to " + found.getKey().name() + ".",
+                        found -> {
+                            onSuccess.run();
+                            arrived.accept(
+                                    new ScreenContext(
+                                            context.workbench(), found.getKey(), context.jobs(), context.dialogs()),
+                                    found.getValue());
+                        },
+                        onFailure);
+    }
+}
