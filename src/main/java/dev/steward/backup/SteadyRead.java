@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
+import dev.steward.schema.AsideNames;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
@@ -86,7 +87,7 @@ record SteadyRead(SortedMap<String, LiveObject> objects, List<String> skipped) {
 
     private static List<TableStamp> list(String database, Set<String> only, LiveSchema schema) {
         List<TableStamp> all = schema.stamps(database).stream()
-                .filter(stamp -> !InnerTables.isTemporary(stamp.table()))
+                .filter(stamp -> !InnerTables.isTemporary(stamp.table()) && !AsideNames.matches(stamp.table()))
                 .toList();
         Set<String> wanted = all.stream()
                 .filter(stamp -> only.contains(stamp.table()))

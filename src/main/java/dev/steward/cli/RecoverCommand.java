@@ -21,6 +21,10 @@ final class RecoverCommand implements Runnable {
                 .findFirst()
                 .orElseThrow(() -> new Refusal(
                         "No restore on this server was left halfway.", "steward journal lists all changes."));
-        invocation.carryOut(Unfinished.finish(entry, server, invocation.job()));
+        Unfinished.Finish finish = Unfinished.finish(entry, server, invocation.job());
+        invocation.carryOut(finish.plan());
+        if (!invocation.options().dryRun) {
+            finish.requireNothingLeft();
+        }
     }
 }

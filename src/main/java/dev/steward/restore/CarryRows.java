@@ -117,14 +117,18 @@ final class CarryRows implements Step {
     @Override
     public Optional<Effect> readBack(Session session) {
         long arrived = Rows.count(to, session);
-        if (acknowledged && arrived >= expected) {
+        if (acknowledged
+                && arrived >= expected
+                && (!countable || arrived <= Math.max(expected, Rows.count(from, session)))) {
             return Optional.of(Effect.asPlanned());
         }
         return arrived == 0
                 ? Optional.empty()
                 : Optional.of(new Effect(
                         Map.of(),
-                        new Failure("Not all rows arrived in " + to + ".", "They are all still in " + from + ".")));
+                        new Failure(
+                                "The rows did not arrive in " + to + " one for one.",
+                                "They are all still in " + from + ".")));
     }
 
     private static Sql listOf(List<String> columns) {

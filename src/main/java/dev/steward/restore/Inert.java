@@ -40,6 +40,7 @@ record Inert(@Nullable UUID uuid, boolean dictionary, boolean detached, String t
         });
         boolean acts = table
                 ? engine.isConsumer()
+                        || engine.name().equals("Buffer")
                         || (!engine.storesRows()
                                 && !new References(ObjectId.of(name), definition, id -> false)
                                         .needed()

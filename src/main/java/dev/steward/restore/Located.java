@@ -28,7 +28,7 @@ record Located(TableName name, Definition definition, boolean attached) {
 
     long rows(Session session) {
         return Rows.areIn(definition) && (attached || definition.kind() == ObjectKind.MATERIALIZED_VIEW)
-                ? Rows.count(Rows.holderOf(name, definition), session)
+                ? Rows.countIn(Rows.holderOf(name, definition), definition, session)
                 : 0;
     }
 }

@@ -7,19 +7,17 @@ import dev.steward.failure.Refusal;
 import dev.steward.journal.Note;
 import dev.steward.journal.Step;
 import dev.steward.schema.Anatomy;
+import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import dev.steward.sql.Token;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -29,12 +27,14 @@ final class Replacer {
     private final Session session;
     private final Dependents dependents;
     private final List<Note> notes;
+    private final Losses losses;
 
     Replacer(RestoreRequest request, Session session, Dependents dependents, List<Note> notes) {
         this.request = request;
         this.session = session;
         this.dependents = dependents;
         this.notes = notes;
+        losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), notes);
     }
 
     List<Step> stepsFor(Wanted object, String databaseEngine, Function<TableName, CreateObject> creation) {
@@ -42,13 +42,13 @@ final class Replacer {
         TableName name = object.target().table();
         var site = new Site(
                 name,
-                Site.asideFor(name, session.now()),
+                AsideNames.of(name, session.now()),
                 databaseEngine.equals("Atomic") || databaseEngine.equals("Ordinary") ? request.cluster() : "");
         if (!databaseEngine.equals("Replicated")) {
             requireAllReplicas(name, TableEngine.of(live));
         }
         TableName holder = Rows.holderOf(name, live);
-        boolean hasRows = Rows.areIn(live) && Rows.count(holder, session) > 0;
+        boolean hasRows = Rows.countIn(holder, live, session) > 0;
         List<String> carried = hasRows ? columnsToCarry(name, holder, live, object.definition()) : List.of();
         List<LiveObject> readers = checkDependents(object, live);
         notes.add(Note.info("The live " + name + " is kept as " + site.aside() + " until you purge it."
@@ -59,8 +59,12 @@ final class Replacer {
             // A second view beside the live one would process each insert twice.
             notes.add(Note.warning("Rows that are inserted in the moment between the old " + name
                     + " and the new one are not processed. Pause its source first."));
+            CreateObject successor = creation.apply(name);
+            if (successor.definition().kind() == ObjectKind.MATERIALIZED_VIEW) {
+                steps.add(new TryQuery(name, Anatomy.of(successor.definition()).clause("AS")));
+            }
             steps.add(new SetAside(site, Inert.of(name, live), live, hasRows));
-            steps.add(new CreateInPlace(creation.apply(name)));
+            steps.add(new CreateInPlace(successor));
             if (!carried.isEmpty()) {
                 steps.add(new CarryRows(
                         live.kind() == ObjectKind.MATERIALIZED_VIEW && live.uuid() != null ? holder : site.aside(),
@@ -137,29 +141,20 @@ final class Replacer {
                                 .isPresent()));
         List<String> carried = requireNonNull(stays.get(true));
         if (carried.isEmpty()
-                || !Rows.areIn(wanted)
+                || !Rows.canBeSelected(live)
+                || !Rows.canBeSelected(wanted)
                 || (!request.cluster().isEmpty() && TableEngine.of(wanted).family() == TableEngine.Family.PLAIN)
                 || spansShards()) {
             throw new Refusal(
                     "The rows of " + name
-                            + " cannot be carried: the restored definition stores none of its columns, or the rows are spread over a cluster.",
+                            + " cannot be carried: no column can be selected from the one and stored in the other, or the rows are spread over a cluster.",
                     "Replace it empty (--empty), and copy the rows from the table that is set aside.");
         }
         if (!requireNonNull(stays.get(false)).isEmpty()) {
             notes.add(Note.warning("These columns of " + name + " go, and stay only in the table that is set aside: "
                     + String.join(", ", stays.get(false)) + "."));
         }
-        if (!after.clause("TTL").isEmpty()) {
-            notes.add(Note.warning("The restored TTL of " + name + " applies to the rows that are carried."));
-        }
-        for (String column : carried) {
-            String from = requireNonNull(before.get(column)).type();
-            String to = requireNonNull(after.columns().get(column)).type();
-            if (!from.equals(to) && Rows.castChangesAny(holder, column, from, to, session)) {
-                requireLoss("Casting " + name + "." + column + " from " + from + " to " + to
-                        + " changes values, or fails.");
-            }
-        }
+        losses.ofCarrying(name, holder, live, wanted, carried, session);
         return carried;
     }
 
@@ -173,34 +168,11 @@ final class Replacer {
                         .isPresent();
     }
 
-    /** By the names of columns now; the swap asks the server too. Returns those that it is to ask about. */
+    /** Returns those that the swap is to ask the server about. */
     private List<LiveObject> checkDependents(Wanted object, Definition live) {
-        Set<String> gone = new HashSet<>(Anatomy.of(live).columns().keySet());
-        gone.removeAll(Anatomy.of(object.definition()).columns().keySet());
         List<LiveObject> readers = dependents.untouched(object.target());
-        for (LiveObject reader : readers) {
-            List<String> used = reader.definition().tokens().stream()
-                    .filter(Token::isName)
-                    .map(Token::value)
-                    .filter(gone::contains)
-                    .distinct()
-                    .toList();
-            if (!used.isEmpty()) {
-                requireLoss(reader.name() + " uses " + String.join(", ", used) + ", which the restored "
-                        + object.target() + " lacks"
-                        + (reader.definition().kind() == ObjectKind.MATERIALIZED_VIEW
-                                ? ", so inserts may fail."
-                                : "."));
-            }
-        }
-        return request.allows(RestoreRequest.Consent.LOSS) ? List.of() : readers;
-    }
-
-    private void requireLoss(String problem) {
-        if (!request.allows(RestoreRequest.Consent.LOSS)) {
-            throw new Refusal(
-                    problem, "Nothing was changed. Restore under another name, or accept this (--accept-loss).");
-        }
-        notes.add(Note.risk(problem));
+        readers.forEach(reader ->
+                losses.ofDependent(reader, object.target().table(), Anatomy.of(live), Anatomy.of(object.definition())));
+        return losses.accepted() ? List.of() : readers;
     }
 }

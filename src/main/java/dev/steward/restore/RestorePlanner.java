@@ -78,11 +78,13 @@ public final class RestorePlanner {
         checkCompleteness();
         request.objects().forEach(id -> RestoreRequest.requireHeld(backup, id));
         Map<ObjectId, Wanted> wanted = compare(withNeeds());
-        var steps = new ArrayList<Step>(Unfinished.tidyingFor(wanted.keySet(), journal, session));
+        var steps = new ArrayList<Step>(Unfinished.tidyingFor(wanted.keySet(), journal, session, notes));
         List<Wanted> open = wanted.values().stream()
                 .filter(object -> object.presence() != Presence.IDENTICAL)
                 .toList();
         requireConsent(wanted.values(), open);
+        var losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), notes);
+        open.stream().filter(Wanted::isCopy).forEach(copy -> losses.ofCopy(copy, backup.definitionOf(copy.source())));
 
         var needs = new HashMap<ObjectId, Set<ObjectId>>();
         open.forEach(object -> needs.put(object.target(), needsOf(object)));

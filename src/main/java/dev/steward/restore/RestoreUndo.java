@@ -9,6 +9,7 @@ import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
+import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
@@ -33,6 +34,7 @@ public final class RestoreUndo {
             CreateObject.GLOBAL_KIND,
             ReplaceGlobal.KIND,
             CarryRows.KIND,
+            TryQuery.KIND,
             Swap.KIND,
             SetAside.KIND,
             BringBack.KIND,
@@ -86,7 +88,7 @@ public final class RestoreUndo {
                     Unfinished.discarding(entry, facts, session).ifPresent(steps::add);
                 } else {
                     Located.by(uuidIn(facts, description), session)
-                            .filter(found -> !Site.isAside(found.name()))
+                            .filter(found -> !AsideNames.matches(found.name().table()))
                             .ifPresent(found ->
                                     setAside(found, facts.path("cluster").asText("")));
                 }
@@ -115,7 +117,7 @@ public final class RestoreUndo {
         }
         List<TableName> users = dependents.of(ObjectId.of(name)).stream()
                 .map(LiveObject::name)
-                .filter(user -> !leaving.contains(user) && !Site.isAside(user))
+                .filter(user -> !leaving.contains(user) && !AsideNames.matches(user.table()))
                 .toList();
         if (!users.isEmpty() && !isReplaced(name)) {
             notes.add(Note.risk(Amounts.some(users) + " uses " + name + ", and stops working."));
@@ -127,7 +129,7 @@ public final class RestoreUndo {
                         .needed()
                         .isEmpty();
         steps.add(new SetAside(
-                new Site(name, Site.asideFor(name, now), cluster),
+                new Site(name, AsideNames.of(name, now), cluster),
                 looksUp ? inert.withDetached(true) : inert,
                 found.definition(),
                 rows > 0));
@@ -167,10 +169,9 @@ public final class RestoreUndo {
         }
         Definition definition = live.orElseThrow().definition();
         boolean hasRows = live.orElseThrow().rows(session) > 0;
-        if (hasRows
-                && !Rows.mark(site.name(), definition, session)
-                        .equals(facts.path("mark").asText())) {
-            notes.add(Note.risk(site.name() + " has been written to since. Those rows are set aside with it."));
+        JsonNode mark = facts.path("mark");
+        if (mark.isTextual() ? !Rows.mark(site.name(), definition, session).equals(mark.textValue()) : hasRows) {
+            notes.add(Note.risk(site.name() + " has been written to since. That is set aside with it."));
         }
         Inert returning = original.withDetached(!lyingAside(site, original).attached());
         steps.add(new Swap(

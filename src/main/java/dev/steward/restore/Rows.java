@@ -9,6 +9,7 @@ import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** What a restore must know of a live table's rows. */
@@ -19,10 +20,18 @@ final class Rows {
         return TableEngine.of(definition).storesRows();
     }
 
+    static boolean canBeSelected(Definition definition) {
+        return areIn(definition) && !TableEngine.of(definition).name().equals("Set");
+    }
+
+    /** Whether rows with the same key become one. */
+    static boolean areMerged(Definition definition) {
+        return !TableEngine.of(definition).plainName().matches("MergeTree|.*Log|Memory|File");
+    }
+
     /** Whether a count stays true: no merge and no TTL takes rows away. */
     static boolean areKeptAsInserted(Definition definition) {
-        return TableEngine.of(definition).plainName().matches("MergeTree|.*Log|Memory")
-                && Anatomy.of(definition).clause("TTL").isEmpty();
+        return !areMerged(definition) && Anatomy.of(definition).clause("TTL").isEmpty();
     }
 
     /** A materialized view's inner table can be read even while the view is detached. */
@@ -38,16 +47,38 @@ final class Rows {
                 .get(0);
     }
 
-    /** Changes with every insert, and not with a merge. Empty for what stores no rows. */
+    /** Of any table. A Set cannot be selected from, and a File has no file before its first insert. */
+    static long countIn(TableName holder, Definition definition, Session session) {
+        if (!canBeSelected(definition)) {
+            return !areIn(definition)
+                    ? 0
+                    : session.first(
+                                    Sql.of(
+                                            "SELECT toInt64(ifNull(total_rows, 1)) AS rows FROM system.tables WHERE database = ? AND name = ?",
+                                            holder.database(),
+                                            holder.table()),
+                                    row -> row.number("rows"))
+                            .orElse(0L);
+        }
+        return count(holder, session.preferring(Map.of("engine_file_empty_if_not_exists", "1")));
+    }
+
+    /** "inserts/mutations": each part changes with those, and neither with a merge. */
     static String mark(TableName table, Definition definition, Session session) {
         if (!TableEngine.of(definition).isMergeTree()) {
-            return areIn(definition) ? String.valueOf(count(table, session)) : "";
+            return countIn(table, definition, session) + "/0";
         }
-        Sql blocks = Sql.of(
-                "SELECT toString(sum(newest)) AS mark FROM (SELECT max(max_block_number + 1) AS newest FROM system.parts WHERE database = ? AND table = ? AND active GROUP BY partition_id)",
-                table.database(),
-                table.table());
+        Sql blocks = Sql.of("""
+SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM (
+    SELECT max(max_block_number + 1) AS inserted, maxIf(data_version, data_version != min_block_number) AS mutated
+    FROM system.parts WHERE database = ? AND table = ? AND active GROUP BY partition_id)""", table.database(), table.table());
         return session.list(blocks, row -> row.string("mark")).get(0);
+    }
+
+    static boolean onlyGrew(String markBefore, String markAfter) {
+        String[] before = markBefore.split("/", -1);
+        String[] after = markAfter.split("/", -1);
+        return before[1].equals(after[1]) && Long.parseLong(after[0]) > Long.parseLong(before[0]);
     }
 
     /** There and back, and for whole numbers also there alone: -1 becomes 255 and then -1 again. */

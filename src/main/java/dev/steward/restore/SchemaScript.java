@@ -7,6 +7,7 @@ import dev.steward.archive.Backup;
 import dev.steward.job.Job;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
 import dev.steward.sql.Sql;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +45,9 @@ public final class SchemaScript {
                             false);
                     String warning = definition.hasMaskedSecret()
                             ? "-- Put the credential in the place of [HIDDEN] first.\n"
-                            : "";
+                            : definition.kind() == ObjectKind.MATERIALIZED_VIEW
+                                    ? "-- This starts working at once, and consuming if it reads from a queue.\n"
+                                    : "";
                     return warning
                             + definition
                                     .create(

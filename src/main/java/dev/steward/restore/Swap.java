@@ -141,16 +141,11 @@ final class Swap implements Statements {
         if (isOutgoing(live) || !incoming.is(live) || !outgoing.is(aside)) {
             return Optional.empty();
         }
-        boolean late = fresh.carried() != null
-                && !Rows.mark(site.aside(), fresh.live(), session).equals(markBefore);
+        String markAfter = fresh.carried() == null ? markBefore : Rows.mark(site.aside(), fresh.live(), session);
+        boolean late = !markAfter.equals(markBefore);
         Failure shortfall = !outgoing.isQuiet(aside.orElseThrow())
                 ? Statements.stillActive(site.aside())
-                : late
-                        ? new Failure(
-                                "Rows reached the old " + site.name() + " during the work. They are in " + site.aside()
-                                        + ", and may be missing from the restored table.",
-                                "Carry them over (steward recover), or undo the restore.")
-                        : lacksTtls(live.orElseThrow(), incoming);
+                : late ? lateWrites(Rows.onlyGrew(markBefore, markAfter)) : lacksTtls(live.orElseThrow(), incoming);
         if (shortfall == null && !acknowledged && !dictionaries.isEmpty()) {
             shortfall = new Failure(Amounts.some(dictionaries) + " may not have been reloaded.", "Reload it by hand.");
         }
@@ -159,7 +154,7 @@ final class Swap implements Statements {
                         "mark",
                         Rows.mark(site.name(), live.orElseThrow().definition(), session),
                         "late_rows",
-                        String.valueOf(late)),
+                        !late ? "none" : Rows.onlyGrew(markBefore, markAfter) ? "inserted" : "changed"),
                 shortfall));
     }
 
@@ -172,6 +167,18 @@ final class Swap implements Statements {
                 ? null
                 : new Failure(
                         table.name() + " is back without its TTL.", "The journal has the statement that adds it.");
+    }
+
+    private Failure lateWrites(boolean onlyInserts) {
+        return onlyInserts
+                ? new Failure(
+                        "Rows reached the old " + site.name() + " during the work. They are in " + site.aside()
+                                + ", and may be missing from the restored table.",
+                        "Carry them over (steward recover), or undo the restore.")
+                : new Failure(
+                        "Rows of the old " + site.name() + " were changed or deleted during the work. That shows in "
+                                + site.aside() + ", and may not in the restored table.",
+                        "Undo the restore, pause the writers, and restore again.");
     }
 
     private boolean isOutgoing(Optional<Located> found) {

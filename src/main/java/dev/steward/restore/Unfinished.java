@@ -3,6 +3,8 @@ package dev.steward.restore;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
@@ -11,8 +13,12 @@ import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
 import dev.steward.schema.Anatomy;
+import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
+import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -20,6 +26,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Restores that a crash or a failure left halfway. What is left to do is found on the server, by UUID. */
 public final class Unfinished {
@@ -47,24 +56,51 @@ public final class Unfinished {
         return open;
     }
 
-    /** Completes each replacement whose new table is there. What was never created needs the backup again. */
-    public static Plan finish(JournalEntry entry, Server server, Job job) {
+    /**
+     * A plan, and what will still be left to do after it.
+     */
+    public record Finish(Plan plan, List<String> left) {
+        public void requireNothingLeft() {
+            if (!left.isEmpty()) {
+                throw new Failure("That was not all.", String.join(" ", left));
+            }
+        }
+    }
+
+    /** Completes each replacement whose new table is there. What was never created needs the backup again, and keeps the entry open. */
+    public static Finish finish(JournalEntry entry, Server server, Job job) {
         job.begin("Looking at what was done");
         Session session = server.pinnedSession(job);
         var steps = new ArrayList<Step>();
         var notes = new ArrayList<Note>();
+        var left = new ArrayList<String>();
         for (StepRecord step : entry.steps()) {
             quieting(step, session).ifPresent(steps::add);
             if (step.kind().equals(Swap.KIND)) {
-                steps.addAll(completing(step, session, notes));
+                steps.addAll(completing(step, session, notes, left));
             }
         }
-        notes.add(Note.info("Whatever that restore had not created yet comes back when you run it again."));
-        return new Plan(Plan.FINISHING + entry.title(), session.serverId(), steps, notes);
+        List<TableName> uncreated = uncreated(entry, session);
+        if (!uncreated.isEmpty()) {
+            String problem =
+                    "That restore did not get to " + Amounts.some(uncreated) + ", for which it needs the backup.";
+            if (steps.isEmpty()) {
+                throw new Refusal(problem, "Run the restore again, or roll it back (steward undo " + entry.id() + ").");
+            }
+            left.add(problem + " Run the restore again.");
+        }
+        left.forEach(work -> notes.add(Note.warning(work)));
+        return new Finish(
+                new Plan(
+                        (uncreated.isEmpty() ? Plan.FINISHING : "Go on with: ") + entry.title(),
+                        session.serverId(),
+                        steps,
+                        notes),
+                left);
     }
 
     /** What a new restore of these objects clears away first. */
-    static List<Step> tidyingFor(Set<ObjectId> targets, Journal journal, Session session) {
+    static List<Step> tidyingFor(Set<ObjectId> targets, Journal journal, Session session, List<Note> notes) {
         var steps = new ArrayList<Step>();
         for (JournalEntry entry : entries(journal.read(), session.serverId())) {
             for (StepRecord step : entry.steps()) {
@@ -73,6 +109,10 @@ public final class Unfinished {
                                 ObjectId.of(Site.fromJson(step.undoFacts()).name()))) {
                     quieting(step, session).ifPresent(steps::add);
                     neverLive(step, session).ifPresent(steps::add);
+                    if (step.kind().equals(Swap.KIND)) {
+                        steps.addAll(
+                                afterSwap(step.undoFacts(), session, notes, work -> notes.add(Note.warning(work))));
+                    }
                 }
             }
         }
@@ -119,64 +159,93 @@ public final class Unfinished {
                 .map(found -> new Quieten(site, outgoing.remaining(found)));
     }
 
-    private static List<Step> completing(StepRecord swap, Session session, List<Note> notes) {
+    /** By name: whatever has it now, the restore has nothing more to create there. A replacement counts once its new table exists. */
+    private static List<TableName> uncreated(JournalEntry entry, Session session) {
+        List<ObjectId> planned = entry.steps().stream()
+                .filter(step -> step.kind().equals(CreateObject.KIND) && step.status() != StepRecord.Status.DONE)
+                .map(StepRecord::undoFacts)
+                .map(facts -> ObjectId.of(new TableName(
+                        facts.path("database").asText(), facts.path("table").asText())))
+                .toList();
+        Set<ObjectId> present = new LiveSchema(session).definitions(planned).keySet();
+        Stream<TableName> untouchedViews = entry.steps().stream()
+                .filter(step -> step.kind().equals(SetAside.KIND))
+                .map(step -> Site.fromJson(step.undoFacts()))
+                .filter(site -> Located.at(site.aside(), session).isEmpty())
+                .map(Site::name);
+        return Stream.concat(
+                        planned.stream().filter(id -> !present.contains(id)).map(ObjectId::table), untouchedViews)
+                .toList();
+    }
+
+    private static List<Step> completing(StepRecord swap, Session session, List<Note> notes, List<String> left) {
         JsonNode facts = swap.undoFacts();
         Site site = Site.fromJson(facts);
-        Inert outgoing = Inert.fromJson(facts.path("outgoing"));
         Inert incoming = Inert.fromJson(facts.path("incoming"));
         Optional<Located> live = Located.at(site.name(), session);
-        Optional<Located> aside = Located.at(site.aside(), session);
-        if (outgoing.uuid() == null || incoming.uuid() == null || live.isEmpty() || aside.isEmpty()) {
+        Optional<Located> staging = Located.at(site.aside(), session);
+        if (incoming.uuid() == null) {
+            left.add("The database of " + site.name() + " has no UUIDs, so look at it and " + site.aside()
+                    + " by hand.");
             return List.of();
         }
-        if (incoming.is(live) && outgoing.is(aside)) {
-            return carryingLateRows(facts, aside.orElseThrow(), live.orElseThrow(), notes);
-        }
-        if (!outgoing.is(live) || !incoming.is(aside)) {
-            return List.of();
+        if (!Inert.fromJson(facts.path("outgoing")).is(live) || !incoming.is(staging)) {
+            return afterSwap(facts, session, notes, left::add);
         }
         List<String> carried =
                 facts.path("carried").valueStream().map(JsonNode::asText).toList();
         boolean hasRows = live.orElseThrow().rows(session) > 0;
-        if (aside.orElseThrow().rows(session) > 0
-                || (hasRows
-                        && carried.isEmpty()
-                        && facts.path("all_rows_wanted").asBoolean())) {
-            notes.add(Note.warning(
-                    site.name() + " is as it was. Its rows were not all carried, so run the restore again; that clears "
-                            + site.aside() + " away."));
-            return List.of();
+        if (hasRows && carried.isEmpty() && facts.path("all_rows_wanted").asBoolean()) {
+            throw new Refusal(
+                    site.name() + " has got rows since that restore was planned.",
+                    "Run the restore again, or roll it back.");
+        }
+
+        // Never into the table that is there: the insert that was cut off may still be running.
+        UUID uuid = UUID.randomUUID();
+        var anew = new Site(site.name(), AsideNames.of(site.name(), session.now()), site.cluster());
+        Definition wanted = Replication.fit(staging.orElseThrow().definition(), null, uuid, false);
+        Definition old = live.orElseThrow().definition();
+        var steps = new ArrayList<Step>();
+        if (!carried.isEmpty()) {
+            steps.add(new CreateObject(ObjectId.of(anew.aside()), wanted, uuid, site.cluster(), true, null));
+            steps.add(new CarryRows(
+                    site.name(), anew.aside(), carried, Rows.areKeptAsInserted(old) && Rows.areKeptAsInserted(wanted)));
         }
         var dependents = new Dependents(session, Set.of());
-        Definition old = live.orElseThrow().definition();
-        Step exchange = new Swap(
-                site,
+        ObjectId id = ObjectId.of(site.name());
+        steps.add(new Swap(
+                carried.isEmpty() ? site : anew,
                 Inert.of(site.name(), old),
-                incoming,
-                dependents.dictionariesOn(ObjectId.of(site.name())),
-                new Swap.Fresh(old, hasRows, carried, dependents.of(ObjectId.of(site.name()))));
-        return carried.isEmpty()
-                ? List.of(exchange)
-                : List.of(
-                        new CarryRows(
-                                site.name(),
-                                site.aside(),
-                                carried,
-                                Rows.areKeptAsInserted(old)
-                                        && Rows.areKeptAsInserted(
-                                                aside.orElseThrow().definition())),
-                        exchange);
+                carried.isEmpty() ? incoming : new Inert(uuid, false, false, "", Map.of()),
+                dependents.dictionariesOn(id),
+                new Swap.Fresh(old, hasRows, carried, dependents.of(id))));
+        neverLive(swap, session).filter(drop -> !carried.isEmpty()).ifPresent(steps::add);
+        return steps;
     }
 
-    private static List<Step> carryingLateRows(JsonNode facts, Located old, Located restored, List<Note> notes) {
-        if (facts.path("late_rows").asText().equals("false")
-                || !Rows.areIn(old.definition())
-                || !Rows.areIn(restored.definition())) {
+    /** Carries over the rows that reached the old table meanwhile, where they can be told from the others. */
+    private static List<Step> afterSwap(JsonNode facts, Session session, List<Note> notes, Consumer<String> byHand) {
+        Site site = Site.fromJson(facts);
+        Located restored = Located.at(site.name(), session).orElse(null);
+        Located old = Located.at(site.aside(), session).orElse(null);
+        String late = facts.path("late_rows").asText();
+        if (restored == null
+                || old == null
+                || !facts.at("/incoming/uuid")
+                        .asText()
+                        .equals(String.valueOf(restored.definition().uuid()))
+                || late.equals("none")
+                || !Rows.areIn(old.definition())) {
             return List.of();
         }
-        if (!facts.path("all_rows_wanted").asBoolean() || !Rows.areKeptAsInserted(restored.definition())) {
-            notes.add(Note.warning("Rows may have reached " + old.name()
-                    + " during the work. Steward cannot tell them from the others there, so copy them by hand."));
+        if (late.equals("changed")
+                || !facts.path("all_rows_wanted").asBoolean()
+                || !Rows.areKeptAsInserted(restored.definition())
+                || !Rows.canBeSelected(old.definition())) {
+            byHand.accept(
+                    "Writes may have reached " + old.name()
+                            + " during the work. Steward cannot tell them from the other rows there, so compare the two by hand.");
             return List.of();
         }
         Map<String, Anatomy.Column> before = Anatomy.of(old.definition()).columns();

@@ -61,7 +61,8 @@ public final class LiveSchema {
                             row -> Map.entry(
                                     new TableName(row.string("database"), row.string("name")), row.string("engine")))
                     .stream()
-                    .filter(table -> !InnerTables.isInner(table.getKey().table()))
+                    .filter(table -> !InnerTables.isInner(table.getKey().table())
+                            && !AsideNames.matches(table.getKey().table()))
                     .forEach(table -> engines.put(table.getKey(), table.getValue()));
         }
         return engines;

@@ -65,7 +65,7 @@ public record TableEngine(String name, List<String> arguments, Phrase phrase, Ph
     /** Whether the rows are the table's own, and can be counted without reaching another system. */
     public boolean storesRows() {
         return isMergeTree()
-                || List.of("Log", "TinyLog", "StripeLog", "Memory", "Join", "EmbeddedRocksDB")
+                || List.of("Log", "TinyLog", "StripeLog", "Memory", "Join", "Set", "File", "EmbeddedRocksDB")
                         .contains(name);
     }
 

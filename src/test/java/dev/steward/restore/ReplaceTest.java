@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.archive.Backup;
 import dev.steward.clickhouse.Server;
+import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.JournalEntry;
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A live table that differs from the backup. */
 class ReplaceTest extends RestoreCase {
@@ -200,7 +202,7 @@ class ReplaceTest extends RestoreCase {
             assertThatThrownBy(() -> apply(replacing("t", KEEP), watched)).hasMessageContaining("Rows reached the old");
         }
 
-        apply(Unfinished.finish(unfinished().get(0), server, Job.unwatched()), server);
+        apply(finishing(), server);
 
         assertThat(values("SELECT * FROM $db.t")).containsExactlyInAnyOrder("(1,5)", "(2,6)");
         assertThat(unfinished()).isEmpty();
@@ -247,9 +249,7 @@ class ReplaceTest extends RestoreCase {
         apply(
                 remedy.equals("undo")
                         ? undo(server, true)
-                        : remedy.equals("repeat")
-                                ? replacing("t", KEEP)
-                                : Unfinished.finish(unfinished().get(0), server, Job.unwatched()),
+                        : remedy.equals("repeat") ? replacing("t", KEEP) : finishing(),
                 server);
 
         assertThat(values("SELECT id, n FROM $db.t")).containsExactly("(1,5)");
@@ -259,6 +259,91 @@ class ReplaceTest extends RestoreCase {
                                 "SELECT name FROM system.tables WHERE database = '$db' AND name != 't' AND engine_full LIKE '%TTL%'"))
                 .isEmpty();
         assertThat(unfinished()).isEmpty();
+    }
+
+    @Test
+    void finishingDoesNotDoubleTheRowsOfAnInsertThatIsStillRunning() throws IOException {
+        Plan interrupted = replacing("t", KEEP);
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            proxy.swallowOnce("INSERT INTO `");
+            assertThatThrownBy(() -> apply(interrupted, scratch.connect(proxy.settings())))
+                    .isInstanceOf(Failure.class);
+        }
+        Plan finish = finishing();
+        scratch.session().execute(interrupted.steps().get(1).sql());
+
+        apply(finish, server);
+
+        assertThat(values("SELECT * FROM $db.t")).containsExactly("(1,5)");
+        assertThat(aside()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "DELETE FROM $db.t WHERE id = 1",
+                "ALTER TABLE $db.t UPDATE n = 7 WHERE 1 SETTINGS mutations_sync = 1",
+                "TRUNCATE TABLE $db.t"
+            })
+    void aChangeThatIsNoInsertIsNoticedToo(String change) throws IOException {
+        run("INSERT INTO $db.t (id) VALUES (2)");
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            proxy.before("EXCHANGE TABLES", () -> run(change));
+            assertThatThrownBy(() -> apply(replacing("t", KEEP), scratch.connect(proxy.settings())))
+                    .hasMessageContaining("changed or deleted during the work");
+        }
+        run(change);
+
+        assertThatThrownBy(() -> undo(server, false)).hasMessageContaining("written to since");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+(id UInt64) ENGINE = File(CSV) | (id UInt64, n UInt8) ENGINE = File(CSV) | | has rows
+(id UInt64) ENGINE = Set | (id UInt32) ENGINE = Set | KEEP_ROWS | cannot be carried
+(id UInt64) ENGINE = ReplacingMergeTree ORDER BY id | (id UInt64) ENGINE = MergeTree ORDER BY id | KEEP_ROWS | merges rows
+(id UInt64, d Date) ENGINE = MergeTree ORDER BY id TTL d | (id UInt64, d Date) ENGINE = MergeTree ORDER BY id | KEEP_ROWS | may remove them
+(id UInt64, d Date, s String TTL d) ENGINE = MergeTree ORDER BY id | (id UInt64, d Date, s String) ENGINE = MergeTree ORDER BY id | KEEP_ROWS | may blank
+""")
+    void rowsAreNotLostUnasked(String saved, String live, RestoreRequest.Consent rows, String words) {
+        backUpAgainWith("CREATE TABLE $db.x " + saved);
+        run("DROP TABLE $db.x SYNC", "CREATE TABLE $db.x " + live, "INSERT INTO $db.x (id) VALUES (1)");
+
+        assertThatThrownBy(() -> replacing("x", Stream.ofNullable(rows).toArray(RestoreRequest.Consent[]::new)))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining(words);
+    }
+
+    @Test
+    void aViewWhoseQueryNoLongerWorksDoesNotDisplaceTheLiveOne() {
+        backUpAgainWith("CREATE MATERIALIZED VIEW $db.x TO $db.total AS SELECT toUInt64(n) AS id FROM $db.t");
+        run("ALTER TABLE $db.x MODIFY QUERY SELECT id FROM $db.t", "ALTER TABLE $db.t DROP COLUMN n");
+
+        assertThatThrownBy(() -> apply(replacing("x"), server)).hasMessageContaining("Nothing was changed");
+        assertThat(scratch.tablesIn(database)).contains("x");
+    }
+
+    @Test
+    void aViewThatWritesIntoTheTableOrWouldWriteTwiceIsMinded() {
+        run("ALTER TABLE $db.total ADD COLUMN s UInt8");
+        backUpAgainWith("CREATE TABLE $db.x (s String) ENGINE = Null");
+        run(
+                "ALTER TABLE $db.total MODIFY COLUMN s String",
+                "CREATE MATERIALIZED VIEW $db.w TO $db.total AS SELECT s FROM $db.x");
+        var twin = new Renaming(Map.of(), Map.of(new TableName(database, "mv"), new TableName(database, "mv2")));
+
+        assertThatThrownBy(() -> replacing("total", EMPTY)).hasMessageContaining(".w writes s as String");
+        assertThatThrownBy(() -> plan(
+                        server, new RestoreRequest(backup, ids(database, "mv"), twin, Set.of(), null, "", Map.of())))
+                .hasMessageContaining("arrive there twice");
+    }
+
+    @Test
+    void whatIsSetAsideStaysOutOfBackups() {
+        apply(replacing("t", EMPTY), server);
+        backUpAgainWith("SELECT 1");
+
+        assertThat(backup.objects()).noneMatch(id -> id.name().startsWith("_aside_"));
     }
 
     @Test
@@ -295,6 +380,16 @@ class ReplaceTest extends RestoreCase {
                         ids(database, table),
                         Stream.concat(Stream.of(RestoreRequest.Consent.REPLACE), Stream.of(more))
                                 .toArray(RestoreRequest.Consent[]::new)));
+    }
+
+    private void backUpAgainWith(String statement) {
+        run(statement);
+        LocalFiles.deleteTree(folder.resolve("backups"));
+        backup = backUp(server, database);
+    }
+
+    private Plan finishing() {
+        return Unfinished.finish(unfinished().get(0), server, Job.unwatched()).plan();
     }
 
     private List<AsideTable> aside() {

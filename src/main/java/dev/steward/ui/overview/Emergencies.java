@@ -65,7 +65,8 @@ public final class Emergencies {
                 "Finish…",
                 () -> review(
                         "Finish",
-                        job -> Unfinished.finish(entry, context.connection().server(), job)));
+                        job -> Unfinished.finish(entry, context.connection().server(), job)
+                                .plan()));
         remedies.put("Roll back…", () -> context.dialogs().open(PlanViewModel.undoing(context, entry, this::refresh)));
         return new Alert(("This was left halfway: " + entry.title() + ". " + entry.message()).strip(), remedies);
     }

@@ -1,0 +1,112 @@
+package dev.steward.restore;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.Note;
+import dev.steward.schema.Anatomy;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.TableName;
+import dev.steward.sql.Token;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds what a replacement would destroy or break. Each is refused, unless the user has accepted it. */
+record Losses(boolean accepted, List<Note> notes) {
+    void require(String problem) {
+        if (!accepted) {
+            throw new Refusal(
+                    problem, "Nothing was changed. Restore under another name, or accept this (--accept-loss).");
+        }
+        notes.add(Note.risk(problem));
+    }
+
+    void ofCarrying(
+            TableName name,
+            TableName holder,
+            Definition live,
+            Definition wanted,
+            List<String> columns,
+            Session session) {
+        Anatomy before = Anatomy.of(live);
+        Anatomy after = Anatomy.of(wanted);
+        boolean sameMerging = Stream.of("ORDER BY", "PRIMARY KEY", "PARTITION BY")
+                        .allMatch(clause -> before.clause(clause).equals(after.clause(clause)))
+                && mergingOf(live).equals(mergingOf(wanted));
+        if (Rows.areMerged(wanted) && !sameMerging) {
+            require("The restored " + name + " merges rows that have the same key, which the live one keeps apart.");
+        }
+        if (isNew(before.clause("TTL"), after.clause("TTL"))) {
+            require("The restored TTL of " + name
+                    + " applies to the rows that are carried, and may remove them at once.");
+        }
+        for (String column : columns) {
+            Anatomy.Column from = requireNonNull(before.columns().get(column));
+            Anatomy.Column to = requireNonNull(after.columns().get(column));
+            if (isNew(from.ttl(), to.ttl())) {
+                require("The restored TTL of " + name + "." + column + " may blank the values that are carried.");
+            }
+            if (!from.type().equals(to.type())
+                    && Rows.castChangesAny(holder, column, from.type(), to.type(), session)) {
+                require("Casting " + name + "." + column + " from " + from.type() + " to " + to.type()
+                        + " changes values, or fails.");
+            }
+        }
+    }
+
+    /** By names and types alone; the swap asks the server too. */
+    void ofDependent(LiveObject dependent, TableName name, Anatomy before, Anatomy after) {
+        boolean fires = dependent.definition().kind() == ObjectKind.MATERIALIZED_VIEW;
+        List<String> gone = dependent.definition().tokens().stream()
+                .filter(Token::isName)
+                .map(Token::value)
+                .filter(column ->
+                        before.columns().containsKey(column) && !after.columns().containsKey(column))
+                .distinct()
+                .toList();
+        if (!gone.isEmpty()) {
+            require(dependent.name() + " uses " + String.join(", ", gone) + ", which the restored " + name + " lacks"
+                    + (fires ? ", so inserts may fail." : "."));
+        }
+        Anatomy own = Anatomy.of(dependent.definition());
+        if (fires && TableName.tryParse(own.clause("TO")).equals(Optional.of(name))) {
+            own.columns().forEach((column, written) -> {
+                Anatomy.Column target = after.columns().get(column);
+                if (target != null
+                        && !target.type().equals(written.type())
+                        && !target.type()
+                                .equals(before.columns()
+                                        .getOrDefault(column, target)
+                                        .type())) {
+                    require(dependent.name() + " writes " + column + " as " + written.type() + ", and the restored "
+                            + name + " has it as " + target.type() + ", so inserts may fail or change.");
+                }
+            });
+        }
+    }
+
+    void ofCopy(Wanted copy, Definition original) {
+        if (!copy.isCopy() || original.kind() != ObjectKind.MATERIALIZED_VIEW) {
+            return;
+        }
+        String target = Anatomy.of(original).clause("TO");
+        if (!target.isEmpty() && target.equals(Anatomy.of(copy.definition()).clause("TO"))) {
+            require(copy.target() + " would write into " + target + " as " + copy.source()
+                    + " does, so rows may arrive there twice.");
+        }
+    }
+
+    private static boolean isNew(String before, String after) {
+        return !after.isEmpty() && !after.equals(before);
+    }
+
+    private static String mergingOf(Definition definition) {
+        TableEngine engine = TableEngine.of(definition);
+        return engine.plainName() + engine.ownArguments();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.steward.restore;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.Optional;
+
+/** Has the server analyse a view's query, before the live view makes way for it. */
+final class TryQuery implements Step {
+    static final String KIND = "try-query";
+
+    private final TableName view;
+    private final Sql sql;
+    private volatile boolean passed;
+
+    TryQuery(TableName view, String query) {
+        this.view = view;
+        this.sql = Sql.of("DESCRIBE (?)", Sql.foreign(query));
+    }
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public String description() {
+        return "Check the query of " + view;
+    }
+
+    @Override
+    public Sql sql() {
+        return sql;
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return JsonWriter.object();
+    }
+
+    /** What it reads may be restored by an earlier step, so the check is the step itself. */
+    @Override
+    public void check(Session session) {}
+
+    @Override
+    public void apply(Session session) {
+        session.list(sql, row -> true);
+        passed = true;
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        return passed ? Optional.of(Effect.asPlanned()) : Optional.empty();
+    }
+}
