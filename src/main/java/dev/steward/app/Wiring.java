@@ -3,6 +3,7 @@ package dev.steward.app;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.place.SavedPlaces;
 import dev.steward.engine.EngineLibrary;
+import dev.steward.extract.ScratchSpace;
 import dev.steward.journal.Journal;
 import dev.steward.journal.PlanRunner;
 import dev.steward.journal.Undo;
@@ -26,7 +27,8 @@ public final class Wiring {
     public static Workbench workbench(Map<String, String> environment, Clock clock) {
         Folders folders = Folders.of(environment);
         var journal = new Journal(folders.journal(), clock);
-        var sandbox = new Sandbox(folders.sandbox(), new EngineLibrary(folders.cache(), environment), clock);
+        var library = new EngineLibrary(folders.cache(), environment);
+        var sandbox = new Sandbox(folders.sandbox(), library, clock);
         var history = new StateHistory(folders.history(), clock);
         var undo = new Undo(
                 journal,
@@ -34,7 +36,7 @@ public final class Wiring {
                         StateUndo.reversal(history),
                         LockUndo.reversal(),
                         TableCreation.reversal(),
-                        RestoreUndo.reversal()));
+                        RestoreUndo.reversal(journal)));
         return new Workbench(
                 sandbox,
                 journal,
@@ -42,6 +44,7 @@ public final class Wiring {
                 undo,
                 history,
                 new BackupMaker(clock),
+                new ScratchSpace(folders.scratch(), library),
                 new SavedPlaces(folders.repositories()),
                 new Profiles(folders.profiles()),
                 environment,

@@ -9,6 +9,8 @@ import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Storage;
 import dev.steward.text.Amounts;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -25,6 +27,7 @@ public final class Backup {
     private final boolean sealedCatalogue;
     private final BackupObjects objects;
     private final Keys keys;
+    private final RowIndex rows;
     private final Map<String, Once<Optional<Map<String, String>>>> tarballs = new ConcurrentHashMap<>();
     private final Map<String, Once<Optional<String>>> singles = new ConcurrentHashMap<>();
 
@@ -34,6 +37,7 @@ public final class Backup {
         this.sealedCatalogue = full.encrypted();
         this.objects = objects;
         this.keys = objects.keys();
+        rows = RowIndex.read(objects, sealing(summary.traits().encrypted()));
     }
 
     public String name() {
@@ -81,15 +85,50 @@ public final class Backup {
                         : database(id.database()).isPresent();
     }
 
-    /** The data parts that were saved for a table, or for a materialized view's inner table. */
-    public List<PartEntry> partsOf(TableEntry table) {
-        var inner = new TableName(
-                table.name().database(), InnerTables.nameFor(table.name().table(), table.uuid()));
-        return table(inner).orElse(table).parts();
+    /** The table itself, or a materialized view's inner table. */
+    public TableEntry holderOf(TableEntry table) {
+        return table(new TableName(
+                        table.name().database(),
+                        InnerTables.nameFor(table.name().table(), table.uuid())))
+                .orElse(table);
     }
 
     public boolean holdsRowsOf(TableEntry table) {
-        return !partsOf(table).isEmpty();
+        return !holderOf(table).parts().isEmpty()
+                || savedRowsOf(table.name())
+                        .filter(saved -> !saved.pieces().isEmpty())
+                        .isPresent();
+    }
+
+    /** Empty unless Steward wrote it with rows. */
+    public RowIndex rows() {
+        return rows;
+    }
+
+    public Optional<SavedRows> savedRowsOf(TableName table) {
+        return Optional.ofNullable(rows.tables().get(table));
+    }
+
+    /** Writes a piece's decrypted bytes. That it is damaged may show only once all of them have been written. The job is advanced by them. */
+    public void copy(SavedRows.Piece piece, OutputStream out, Job job) {
+        if (!manifest().objects().containsKey(piece.key())) {
+            throw objects.damaged(keys.absolute(piece.key()), "is not listed in steward.json");
+        }
+        objects.forRows()
+                .read(
+                        keys.absolute(piece.key()),
+                        Form.BYTES,
+                        sealing(summary.traits().encrypted()),
+                        Long.MAX_VALUE,
+                        job,
+                        (plain, encrypted) -> Sink.copy(plain, out));
+    }
+
+    /** For a glance at a piece's beginning, which no digest can vouch for. */
+    public InputStream peek(SavedRows.Piece piece) {
+        return objects.forRows()
+                .openUnchecked(
+                        keys.absolute(piece.key()), sealing(summary.traits().encrypted()));
     }
 
     /** As the objects show it, which the light catalogue's flag does not always. */
@@ -172,7 +211,8 @@ public final class Backup {
         return objects;
     }
 
-    boolean isOnCloudDisk(PartEntry part) {
+    /** Then the backup holds only pointers to it. */
+    public boolean isOnCloudDisk(PartEntry part) {
         return catalogue.cloudDisks().contains(part.disk());
     }
 

@@ -2,13 +2,16 @@ package dev.steward.archive;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.failure.Failure;
 import dev.steward.failure.NeedsSecret;
 import dev.steward.job.Job;
 import dev.steward.json.InvalidJson;
+import dev.steward.json.JsonReader;
 import dev.steward.sql.Quote;
 import dev.steward.storage.Storage;
 import java.io.BufferedInputStream;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -25,6 +28,8 @@ record BackupObjects(
         boolean keyIsProven) {
     /** For a catalogue or a tarball of statements. */
     static final long LARGEST = 1_000_000_000;
+
+    private static final int ROW_CHUNK = 1 << 20;
 
     BackupObjects(Storage storage, Keys keys, Manifest manifest, @Nullable Cipher cipher) {
         this(storage, keys, manifest, cipher, false);
@@ -64,6 +69,18 @@ record BackupObjects(
         });
     }
 
+    InputStream openUnchecked(String key, Sealed sealing) {
+        InputStream stored = storage.open(key).orElseThrow(() -> damaged(key, "is missing"));
+        return sealing == Sealed.NO
+                ? stored
+                : new FilterInputStream(requireNonNull(cipher).decrypting(stored)) {
+                    @Override
+                    public void close() throws IOException {
+                        stored.close();
+                    }
+                };
+    }
+
     Optional<String> readStatement(String key, Sealed sealing) {
         return read(
                 key,
@@ -76,6 +93,22 @@ record BackupObjects(
 
     Optional<Map<String, String>> readTar(String key, Sealed sealing) {
         return read(key, Form.TAR, sealing, LARGEST, Job.unwatched(), (plain, encrypted) -> StatementTar.read(plain));
+    }
+
+    Optional<JsonNode> readJson(String key, Sealed sealing) {
+        return read(
+                key,
+                Form.JSON,
+                sealing,
+                LARGEST,
+                Job.unwatched(),
+                (plain, encrypted) -> JsonReader.read(plain.readAllBytes()));
+    }
+
+    /** Pieces have a small chunk of their own, because several are in memory at once. */
+    BackupObjects forRows() {
+        return new BackupObjects(
+                storage, keys, manifest, cipher == null ? null : cipher.withChunkSize(ROW_CHUNK), keyIsProven);
     }
 
     /** Once the catalogue has decrypted, an object that does not is at fault itself. */
@@ -129,7 +162,7 @@ record BackupObjects(
             return damaged(key, "is not a whole tarball: " + fault.getMessage());
         }
         Failure damage = damaged(key, "is cut short or altered, in chunk " + (forged.index + 1) + " of its encryption");
-        if (forged.index > 0) {
+        if (forged.index > 0 || keys.isPiece(key)) {
             return damage;
         }
         Failure otherKey = keyIsProven

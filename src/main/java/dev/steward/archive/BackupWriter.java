@@ -2,6 +2,7 @@ package dev.steward.archive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
@@ -10,10 +11,8 @@ import dev.steward.job.Progress;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.storage.Content;
-import dev.steward.storage.Digests;
 import dev.steward.storage.Storage;
 import dev.steward.text.Amounts;
-import java.security.DigestOutputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,7 +25,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.UnaryOperator;
-import org.apache.commons.io.output.CountingOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one backup. It is complete only when the last catalogue write says so. */
@@ -38,6 +36,7 @@ public final class BackupWriter {
     private final @Nullable Cipher cipher;
     private final BackupSummary summary;
     private final Keys keys;
+    private final PieceWriter pieces;
     private final Catalogue catalogue = Catalogue.empty();
     private final Map<String, String> databaseStatements = new TreeMap<>();
     private final List<Waiting> waiting = new ArrayList<>();
@@ -52,6 +51,7 @@ public final class BackupWriter {
         this.cipher = cipher;
         this.summary = summary;
         this.keys = new Keys(summary.name());
+        pieces = new PieceWriter(new BackupObjects(storage, keys, Manifest.NONE, cipher), written);
     }
 
     /** In the tar layout, a database named {@code databases} would overwrite the list of databases. */
@@ -78,6 +78,16 @@ public final class BackupWriter {
     public void add(ObjectId global, Definition definition, Job job) {
         queue(keys.global(global), definition.stored(), job);
         catalogue.globals().add(global);
+    }
+
+    public PieceWriter pieces() {
+        return pieces;
+    }
+
+    public void add(RowIndex rows, Job job) {
+        Set<String> used = rows.pieces().stream().map(SavedRows.Piece::key).collect(toSet());
+        written.keySet().removeIf(key -> keys.isPiece(keys.absolute(key)) && !used.contains(key));
+        queue(keys.rowIndex(), rows.toJson(), job);
     }
 
     public boolean isFull() {
@@ -111,6 +121,20 @@ public final class BackupWriter {
                 keys.lightCatalogue(),
                 catalogue(
                         summary.masking(!masked.isEmpty()).in(state, time, manifest.bytes(), why), Catalogue.empty()));
+        if (skipped.isEmpty() && !summary.traits().schemaOnly()) {
+            sweep();
+        }
+    }
+
+    /** Leaves the finished pieces for a later run. If even this cannot be written, the backup stays {@code creating}. */
+    public void suspend(Instant time, String why) {
+        try {
+            storage.write(
+                    keys.lightCatalogue(),
+                    catalogue(summary.in(BackupSummary.FAILED, time, 0, why), Catalogue.empty()));
+        } catch (Failure full) {
+            // The failure that led here is the one to report.
+        }
     }
 
     /** Removes what was written. If even that fails, what stays behind does not say {@code created}. */
@@ -154,20 +178,19 @@ public final class BackupWriter {
     }
 
     private void writeRecorded(String key, Content content, Job job) {
-        storage.write(key, out -> {
-            var digesting = new DigestOutputStream(out, Digests.sha256());
-            var counting = new CountingOutputStream(digesting) {
-                @Override
-                protected void afterWrite(int count) {
-                    job.throwIfCancelled();
-                    job.advance(count);
-                }
-            };
-            content.writeTo(counting);
-            written.put(
-                    keys.relative(key),
-                    new Manifest.StoredObject(counting.getByteCount(), Digests.hex(digesting.getMessageDigest())));
-        });
+        written.put(keys.relative(key), Manifest.StoredObject.write(storage, key, content, job));
+    }
+
+    /** The pieces of an earlier run stay until it is known that no later one needs them. */
+    private void sweep() {
+        Parallel.forEach(
+                storage.keys(summary.name()).stream()
+                        .filter(key -> keys.isScaffolding(key)
+                                || (!written.containsKey(keys.relative(key)) && keys.isContent(key)))
+                        .toList(),
+                Storage.PARALLEL_REQUESTS,
+                Job.unwatched(),
+                storage::delete);
     }
 
     private Content encrypted(Content plain) {

@@ -57,7 +57,9 @@ final class CatalogueJson {
                 .put("real_bytes", 0)
                 .put("state", summary.state())
                 .put("exception", summary.error().isEmpty() ? null : summary.error())
-                .put("schema_only", summary.traits().schemaOnly())
+
+                // To ch-backup it is, as it has no data parts.
+                .put("schema_only", true)
                 .put("encrypted", summary.traits().encrypted())
                 .putObject("labels");
         json.putObject("steward")
@@ -65,6 +67,7 @@ final class CatalogueJson {
                 .put("scope", summary.traits().scope())
                 .put("key_id", summary.traits().keyId())
                 .put("masked", summary.traits().masked())
+                .put("rows", !summary.traits().schemaOnly())
                 .put("bytes", summary.bytes());
         return Content.of(JsonWriter.compact(json));
     }
@@ -87,7 +90,8 @@ final class CatalogueJson {
                         meta.path("ch_version").asText(""),
                         writer),
                 new BackupSummary.Traits(
-                        meta.path("schema_only").asBoolean(false),
+                        meta.path("schema_only").asBoolean(false)
+                                && !own.path("rows").asBoolean(),
                         meta.path("encrypted").asBoolean(true),
                         own.path("layout").asText(layoutOf(writer)),
                         own.path("scope").asText(""),

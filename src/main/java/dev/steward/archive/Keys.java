@@ -30,6 +30,42 @@ record Keys(String backup) {
         return backup + "/steward.json";
     }
 
+    String rowIndex() {
+        return backup + "/rows.json";
+    }
+
+    /** The identity tells a piece from that of an earlier run, and from one whose name differs only in case. */
+    String piece(TableName table, String partition, String identity) {
+        return backup + "/rows/" + escape(table.database()) + "/" + escape(table.table()) + "/"
+                + escape(partition.isEmpty() ? "all" : partition) + "-" + identity.substring(0, 8) + ".native.zst";
+    }
+
+    boolean isPiece(String key) {
+        return key.startsWith(backup + "/rows/") && key.endsWith(".zst");
+    }
+
+    String request() {
+        return receipt("request");
+    }
+
+    String receipt(String identity) {
+        return backup + "/unfinished/" + identity + ".json";
+    }
+
+    /** Whether it belongs to the backup only until that is complete, or was left by a writer that was killed. */
+    boolean isScaffolding(String key) {
+        return key.startsWith(backup + "/unfinished/") || key.endsWith(".partial");
+    }
+
+    /** Whether it is a statement or a piece, and not one of the files that describe the backup. */
+    boolean isContent(String key) {
+        return relative(key).contains("/");
+    }
+
+    String absolute(String relative) {
+        return backup + "/" + relative;
+    }
+
     String databasesTar() {
         return tablesTar(CLASHING_DATABASE);
     }

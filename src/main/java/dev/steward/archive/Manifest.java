@@ -3,11 +3,19 @@ package dev.steward.archive;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.Failure;
+import dev.steward.job.Job;
 import dev.steward.json.JsonWriter;
+import dev.steward.storage.Content;
+import dev.steward.storage.Digests;
+import dev.steward.storage.Storage;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
 import java.util.Collections;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.io.output.ProxyOutputStream;
 
 /**
  * {@code steward.json}: what ch-backup's format has no place for. ch-backup ignores it.
@@ -29,7 +37,24 @@ public record Manifest(
     /** What a backup that ch-backup wrote has in its place. */
     static final Manifest NONE = new Manifest(Collections.emptySortedMap(), 0, List.of(), List.of(), List.of());
 
-    public record StoredObject(long size, String sha256) {}
+    public record StoredObject(long size, String sha256) {
+        /** The job is advanced by the bytes. */
+        static StoredObject write(Storage storage, String key, Content content, Job job) {
+            MessageDigest digest = Digests.sha256();
+            var size = new AtomicLong();
+            storage.write(
+                    key,
+                    out -> content.writeTo(new ProxyOutputStream(new DigestOutputStream(out, digest)) {
+                        @Override
+                        protected void afterWrite(int count) {
+                            job.throwIfCancelled();
+                            size.addAndGet(count);
+                            job.advance(count);
+                        }
+                    }));
+            return new StoredObject(size.get(), Digests.hex(digest));
+        }
+    }
 
     public long bytes() {
         return objects.values().stream().mapToLong(StoredObject::size).sum();

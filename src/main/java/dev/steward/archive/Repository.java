@@ -181,6 +181,22 @@ public final class Repository {
         return new BackupWriter(storage, cipher, summary);
     }
 
+    /** Goes on with an unfinished backup. What describes its earlier state goes first. */
+    public BackupWriter resume(BackupSummary summary) {
+        storage.delete(new Keys(summary.name()).manifest());
+        return new BackupWriter(storage, cipher, summary);
+    }
+
+    /** What the writer of an unfinished backup kept through {@link PieceWriter#begin}. */
+    public Optional<JsonNode> requestOf(BackupSummary backup) {
+        var keys = new Keys(backup.name());
+        return new BackupObjects(storage, keys, Manifest.NONE, cipher)
+                .forRows()
+                .readJson(
+                        keys.request(),
+                        backup.traits().encrypted() ? BackupObjects.Sealed.YES : BackupObjects.Sealed.NO);
+    }
+
     /** The backup first says that it is going, and says so until it is gone. */
     public void delete(BackupSummary shown) {
         requireStewards(shown);

@@ -7,6 +7,7 @@ import dev.steward.job.Progress;
 import dev.steward.schema.ObjectId;
 import dev.steward.storage.Storage;
 import dev.steward.text.Amounts;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -19,7 +20,8 @@ import java.util.stream.Stream;
  * @param faults none if it is complete and whole
  * @param notes what could not be checked
  */
-public record Verification(String backup, int statements, int parts, List<String> faults, List<String> notes) {
+public record Verification(
+        String backup, int statements, int parts, int pieces, List<String> faults, List<String> notes) {
     /** Goes on after a fault, to name them all. A missing key or an unreachable store ends it. */
     public static Verification of(Backup backup, Job job) {
         var faults = new ConcurrentSkipListSet<String>();
@@ -32,28 +34,38 @@ public record Verification(String backup, int statements, int parts, List<String
                 .toList();
         int statements = checkStatements(backup, tables, faults, job);
 
-        List<PartCheck> parts = tables.stream()
+        List<StoredPart> parts = tables.stream()
                 .flatMap(table -> table.parts().stream()
                         .filter(part -> !backup.isOnCloudDisk(part))
-                        .map(part -> new PartCheck(backup, table.name(), part)))
+                        .map(part -> new StoredPart(backup, table.name(), part)))
                 .toList();
+        List<SavedRows.Piece> pieces = backup.rows().pieces();
         job.begin(
-                "Reading the parts of " + backup.name(),
-                parts.stream().mapToLong(check -> check.part().bytes()).sum(),
+                "Reading the rows of " + backup.name(),
+                parts.stream().mapToLong(stored -> stored.part().bytes()).sum()
+                        + pieces.stream()
+                                .mapToLong(piece -> piece.slice().bytes())
+                                .sum(),
                 Progress.Unit.BYTES);
-        Parallel.forEach(parts, 4, job, check -> noting(faults, () -> check.run(job)));
-
+        Parallel.forEach(parts, 4, job, part -> noting(faults, () -> part.check(job)));
+        Parallel.forEach(
+                pieces,
+                4,
+                job,
+                piece -> noting(faults, () -> backup.copy(piece, OutputStream.nullOutputStream(), job)));
         var notes = new ArrayList<>(backup.gaps());
         if (!summary.isStewards() && !backup.encryption().equals("encrypted")) {
             notes.add(
                     "ch-backup records no digests, and this backup is not encrypted, so a changed byte inside a file can go unnoticed.");
         }
-        return new Verification(backup.name(), statements, parts.size(), List.copyOf(faults), notes);
+        return new Verification(backup.name(), statements, parts.size(), pieces.size(), List.copyOf(faults), notes);
     }
 
     /** "12 statements and 3 parts" */
     public String extent() {
-        return Amounts.count(statements, "statement") + (parts == 0 ? "" : " and " + Amounts.count(parts, "part"));
+        return Amounts.count(statements, "statement")
+                + (parts == 0 ? "" : " and " + Amounts.count(parts, "part"))
+                + (pieces == 0 ? "" : " and " + Amounts.count(pieces, "piece") + " of rows");
     }
 
     public Verification requireSound() {

@@ -1,26 +1,47 @@
 package dev.steward.backup;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.steward.archive.AccessEntity;
 import dev.steward.archive.Backup;
 import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.PartEntry;
+import dev.steward.archive.SavedRows;
 import dev.steward.archive.TableEntry;
-import dev.steward.clickhouse.Server;
-import dev.steward.job.Job;
+import dev.steward.clickhouse.Session;
+import dev.steward.rows.Slice;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * A line in the list of what a backup, or a server, holds.
  *
  * @param engine empty for what has none
- * @param bytes of its parts
+ * @param parts ch-backup's data parts
+ * @param bytes of its rows, in the backup or on the server's disks
+ * @param rows {@link Slice#UNCOUNTED} where nobody has counted them
+ * @param whyNoRows empty if its rows are in the backup, or could be backed up
  */
-public record BackupItem(ObjectId id, String engine, int parts, long bytes) {
+public record BackupItem(ObjectId id, String engine, int parts, long bytes, long rows, String whyNoRows) {
+    private static final String NOT_A_TABLE = "It keeps no rows of its own.";
+
+    /** From this size on, the way through a workstation takes hours. */
+    public static final long LARGE = 100_000_000_000L;
+
+    public BackupItem(ObjectId id, String engine) {
+        this(id, engine, 0, 0, Slice.UNCOUNTED, NOT_A_TABLE);
+    }
+
     public static List<BackupItem> allIn(Backup backup) {
         return Stream.concat(
                         backup.objects().stream(),
@@ -30,18 +51,87 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes) {
     }
 
     /** What could be backed up, apart from what belongs to the whole server. */
-    public static List<BackupItem> allOn(Server server, Job job) {
-        List<LiveDatabase> databases = BackupMaker.databasesOf(server, new Selection(List.of(), List.of(), false), job);
+    public static List<BackupItem> allOn(Session session) {
+        List<LiveDatabase> databases = new LiveSchema(session).databases();
+        List<String> names = databases.stream()
+                .filter(database -> !database.isProxy())
+                .map(LiveDatabase::name)
+                .toList();
+        // Some engines ask another system when they are asked for their size.
+        Sql query = Sql.of("""
+                SELECT database, name, engine, toInt64(ifNull(total_bytes, 0)) AS bytes, ifNull(toInt64(total_rows), -1) AS rows
+                FROM system.tables WHERE database IN ? AND match(engine, 'MergeTree$|^(Tiny|Stripe)?Log$|^(Memory|Join|File|EmbeddedRocksDB)$')""", names);
+
+        Map<ObjectId, BackupItem> stored = names.isEmpty()
+                ? Map.of()
+                : session
+                        .list(
+                                query,
+                                row -> new BackupItem(
+                                        ObjectId.of(new TableName(row.string("database"), row.string("name"))),
+                                        row.string("engine"),
+                                        0,
+                                        row.number("bytes"),
+                                        row.number("rows"),
+                                        ""))
+                        .stream()
+                        .collect(toMap(BackupItem::id, item -> item));
+        Map<TableName, TableName> inner = new LiveSchema(session).innerTables(names);
         return Stream.concat(
                         databases.stream()
                                 .map(database ->
-                                        new BackupItem(ObjectId.ofDatabase(database.name()), database.engine(), 0, 0)),
-                        new LiveSchema(server.session(job))
-                                .engines(databases).entrySet().stream()
-                                        .map(table ->
-                                                new BackupItem(ObjectId.of(table.getKey()), table.getValue(), 0, 0)))
+                                        new BackupItem(ObjectId.ofDatabase(database.name()), database.engine())),
+                        new LiveSchema(session)
+                                .engines(databases).entrySet().stream().map(table -> {
+                                    ObjectId id = ObjectId.of(table.getKey());
+                                    BackupItem holder =
+                                            stored.get(ObjectId.of(inner.getOrDefault(table.getKey(), table.getKey())));
+                                    return holder == null
+                                            ? new BackupItem(id, table.getValue())
+                                            : new BackupItem(id, table.getValue(), 0, holder.bytes, holder.rows, "");
+                                }))
                 .sorted(Comparator.comparing(BackupItem::id))
                 .toList();
+    }
+
+    /** "3 tables, 1,200 rows, 34 kB on the server" */
+    public static String extentOf(List<BackupItem> tables) {
+        return Amounts.count(tables.size(), "table") + ", "
+                + Amounts.count(
+                        tables.stream()
+                                .mapToLong(table -> Math.max(0, table.rows))
+                                .sum(),
+                        "row") + ", " + Amounts.bytes(bytesIn(tables)) + " on the server";
+    }
+
+    public static Optional<String> adviceOn(List<BackupItem> tables) {
+        return Optional.of(
+                        Amounts.bytes(bytesIn(tables))
+                                + " would travel through this machine. A server-side backup is faster for that much (Server-side… on Backups, or steward server-side backup).")
+                .filter(advice -> bytesIn(tables) >= LARGE);
+    }
+
+    public boolean hasRows() {
+        return whyNoRows.isEmpty();
+    }
+
+    /** "1,200 rows, 34 kB", "3 parts, 34 kB", or nothing. */
+    public String extent() {
+        return !hasRows()
+                ? ""
+                : (parts > 0 ? Amounts.count(parts, "part") + ", " : rows >= 0 ? Amounts.count(rows, "row") + ", " : "")
+                        + Amounts.bytes(bytes);
+    }
+
+    /** What a backup says of its rows; nothing for a view and its like. */
+    public String rowsInWords() {
+        return hasRows()
+                ? extent()
+                : id.isTable() && ObjectKind.ofEngine(engine) == ObjectKind.TABLE ? "No rows. " + whyNoRows : "";
+    }
+
+    private static long bytesIn(List<BackupItem> tables) {
+        return tables.stream().mapToLong(BackupItem::bytes).sum();
     }
 
     private static BackupItem of(ObjectId id, Backup backup) {
@@ -51,16 +141,33 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes) {
                     backup.database(id.database())
                             .filter(database -> !id.isGlobal())
                             .map(DatabaseEntry::engine)
-                            .orElse(""),
-                    0,
-                    0);
+                            .orElse(""));
         }
         TableEntry table = backup.table(id.table()).orElseThrow();
-        List<PartEntry> parts = backup.partsOf(table);
+        TableEntry holder = backup.holderOf(table);
+        SavedRows saved = backup.savedRowsOf(id.table()).orElse(null);
+        if (saved != null) {
+            return new BackupItem(
+                    id,
+                    table.engine(),
+                    0,
+                    Slice.bytesIn(saved.slices()),
+                    saved.areSaved() ? Slice.rowsIn(saved.slices()) : Slice.UNCOUNTED,
+                    saved.whyNone());
+        }
+        String whyNone = holder.kind() != ObjectKind.TABLE
+                ? NOT_A_TABLE
+                : backup.summary().traits().schemaOnly() || backup.summary().isStewards()
+                        ? "This backup holds only definitions."
+                        : holder.engine().endsWith("MergeTree")
+                                ? ""
+                                : "ch-backup saves only those of the MergeTree family.";
         return new BackupItem(
                 id,
                 table.engine(),
-                parts.size(),
-                parts.stream().mapToLong(PartEntry::bytes).sum());
+                holder.parts().size(),
+                holder.parts().stream().mapToLong(PartEntry::bytes).sum(),
+                whyNone.isEmpty() && holder.parts().isEmpty() ? 0 : Slice.UNCOUNTED,
+                whyNone);
     }
 }

@@ -4,12 +4,16 @@ import dev.steward.archive.Backup;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.BackupWriter;
 import dev.steward.archive.Repository;
+import dev.steward.archive.SavedRows;
 import dev.steward.clickhouse.Server;
+import dev.steward.failure.BadInput;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.profile.Version;
+import dev.steward.rows.Exact;
+import dev.steward.rows.Slice;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.Quote;
@@ -23,7 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Backs up CREATE statements. It only reads from the server. */
+/** Makes backups. It only reads from the server. */
 public final class BackupMaker {
     private final Clock clock;
 
@@ -31,7 +35,7 @@ public final class BackupMaker {
         this.clock = clock;
     }
 
-    /** If it is cancelled or fails, what it wrote is removed. */
+    /** If it is cancelled or fails, what it wrote is removed, unless that includes rows: the same request then resumes it. */
     public BackupResult make(Server server, BackupRequest request, Job job) {
         Repository repository = request.repository();
         List<BackupSummary> earlier = repository.listIfThere(job);
@@ -40,9 +44,14 @@ public final class BackupMaker {
                     BackupRequest.SHARING_WARNING, "Choose another folder or prefix, or accept that (--yes).");
         }
         List<LiveDatabase> databases = databasesOf(server, request.selection(), job);
+        Optional.ofNullable(request.rows()).ifPresent(rows -> requireWithin(rows, request.selection(), server, job));
         Instant start = clock.instant();
         String name = request.name().isEmpty() ? Times.stamp(start) : request.name();
-        BackupWriter writer = repository.begin(new BackupSummary(
+        Optional<BackupSummary> interrupted = earlier.stream()
+                .filter(backup -> request.rows() != null && backup.name().equals(name) && Interrupted.is(backup))
+                .findFirst();
+        interrupted.ifPresent(backup -> Interrupted.requireResumable(backup, request, server, start));
+        var summary = new BackupSummary(
                 name,
                 BackupSummary.CREATING,
                 start,
@@ -50,15 +59,16 @@ public final class BackupMaker {
                 new BackupSummary.Origin(
                         server.info().hostName(), server.info().version(), BackupSummary.STEWARD + Version.current()),
                 new BackupSummary.Traits(
-                        true,
+                        request.rows() == null,
                         repository.encrypts(),
                         BackupWriter.layoutFor(
                                 databases.stream().map(LiveDatabase::name).toList()),
-                        request.selection().scope(),
+                        request.scope(),
                         repository.keyId(),
                         false),
                 0,
-                ""));
+                "");
+        BackupWriter writer = interrupted.isPresent() ? repository.resume(summary) : repository.begin(summary);
         try {
             List<String> warnings = new BackupRun(server.session(job), request, writer, job).write(databases, clock);
             return readBack(
@@ -67,6 +77,16 @@ public final class BackupMaker {
                             .toList(),
                     job);
         } catch (RuntimeException | OutOfMemoryError thrown) {
+            if (interrupted.isPresent() || writer.pieces().hasAny()) {
+                Failure failure = Failure.from(thrown);
+                writer.suspend(clock.instant(), failure.problem());
+                String kept = "The finished pieces of backup " + name
+                        + " were kept. To go on from them, resume it in the window, or repeat the command with --name "
+                        + name + ".";
+                throw thrown instanceof Cancelled
+                        ? new Cancelled(kept)
+                        : new Failure(failure.problem(), (failure.remedy() + " " + kept).strip(), failure.detail());
+            }
             boolean removed = writer.discard();
             if (thrown instanceof Cancelled) {
                 throw new Cancelled(
@@ -107,6 +127,20 @@ public final class BackupMaker {
         return touched;
     }
 
+    private static void requireWithin(Selection rows, Selection selection, Server server, Job job) {
+        Exact.reading(server.session(job));
+        if (!rows.isEverything()) {
+            databasesOf(server, rows, job);
+        }
+        rows.tables().stream()
+                .filter(table -> !selection.covers(table))
+                .findFirst()
+                .ifPresent(table -> new BadInput(
+                                "The rows of " + table + " are chosen, and its definition is not.",
+                                "Choose the table too.")
+                        .raise());
+    }
+
     /** A key that was mistyped or forgotten shows nowhere else until the day of a restore. */
     private static Optional<String> changeOfKey(List<BackupSummary> earlier, Repository repository) {
         return earlier.stream()
@@ -136,6 +170,9 @@ public final class BackupMaker {
                 backup.databases().size(),
                 backup.objects().size() - backup.databases().size(),
                 backup.manifest(),
+                Slice.rowsIn(backup.rows().pieces().stream()
+                        .map(SavedRows.Piece::slice)
+                        .toList()),
                 warnings);
     }
 }

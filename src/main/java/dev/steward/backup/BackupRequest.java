@@ -3,14 +3,21 @@ package dev.steward.backup;
 import dev.steward.archive.Repository;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to back up, and where.
  *
  * @param name empty for the time in UTC, as ch-backup names its own
+ * @param rows whose rows are saved, within the selection; null for none
  * @param consent what the user has accepted
  */
-public record BackupRequest(Repository repository, String name, Selection selection, Set<Consent> consent) {
+public record BackupRequest(
+        Repository repository,
+        String name,
+        Selection selection,
+        @Nullable Selection rows,
+        Set<Consent> consent) {
     public enum Consent {
         /** To write where ch-backup keeps its backups too. */
         SHARED_REPOSITORY,
@@ -27,6 +34,11 @@ public record BackupRequest(Repository repository, String name, Selection select
         }
     }
 
+    /** Statements only. */
+    public BackupRequest(Repository repository, String name, Selection selection, Set<Consent> consent) {
+        this(repository, name, selection, null, consent);
+    }
+
     /** Whole databases, or all if none is named. */
     public BackupRequest(Repository repository, String name, List<String> databases) {
         this(repository, name, new Selection(databases, List.of(), true), Set.of());
@@ -34,5 +46,10 @@ public record BackupRequest(Repository repository, String name, Selection select
 
     boolean keepsSecrets() {
         return repository.encrypts() || consent.contains(Consent.PLAIN_SECRETS);
+    }
+
+    /** Alike for equal selections, and empty for everything. */
+    String scope() {
+        return rows == null || rows.isEverything() ? selection.scope() : selection.scope() + "+" + rows.scope();
     }
 }

@@ -12,14 +12,15 @@ import java.util.List;
  * @param objects all but the databases themselves
  */
 public record BackupResult(
-        BackupSummary summary, int databases, int objects, Manifest manifest, List<String> warnings) {
+        BackupSummary summary, int databases, int objects, Manifest manifest, long rows, List<String> warnings) {
     /** What every backup leaves out. */
     public static final String NOT_HELD =
-            "A backup holds the CREATE statements of one server: no rows, users, roles or grants, and nothing of other shards.";
+            "A backup is of one server. It holds no users, roles or grants, and nothing of other shards.";
 
-    /** "12 objects from 2 databases, 18 kB" */
+    /** "12 objects from 2 databases, 1,200 rows, 18 kB" */
     public String contents() {
         return Amounts.count(objects, "object") + " from " + Amounts.count(databases, "database") + ", "
+                + (summary.traits().schemaOnly() ? "no rows" : Amounts.count(rows, "row")) + ", "
                 + Amounts.bytes(manifest.bytes());
     }
 
@@ -28,9 +29,12 @@ public record BackupResult(
         if (!summary.isComplete()) {
             throw new Failure(
                     "Backup " + summary.name()
-                            + " is not complete. These kept changing, or their statements could not be read: "
+                            + " is not complete. These kept changing, or could not be read:  "
                             + String.join(", ", manifest.skipped()) + ".",
-                    "Back up again when no schema changes are under way. The rest was kept, in a backup marked as failed.");
+                    "The rest was kept, in a backup marked as failed. "
+                            + (summary.traits().schemaOnly()
+                                    ? "Back up again when no schema changes are under way."
+                                    : "Mend that, and resume it under the same name."));
         }
         return this;
     }

@@ -5,11 +5,14 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.steward.archive.BackupWriter;
 import dev.steward.archive.DatabaseEntry;
+import dev.steward.archive.RowIndex;
+import dev.steward.archive.SavedRows;
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
+import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveDatabase;
@@ -17,6 +20,7 @@ import dev.steward.schema.LiveGlobals;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
@@ -32,7 +36,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Reads one backup's statements from the server, and hands them to its writer. */
+/** Reads one backup's statements and rows from the server, and hands them to its writer. */
 final class BackupRun {
     private final Session session;
     private final LiveSchema schema;
@@ -41,6 +45,7 @@ final class BackupRun {
     private final Job job;
     private final Credentials credentials;
     private final List<String> skipped = new ArrayList<>();
+    private final List<RowBackup.Table> tables = new ArrayList<>();
 
     /** What the user should hear of at once, beyond what every backup leaves out. */
     private final List<String> unseen = new ArrayList<>();
@@ -59,10 +64,13 @@ final class BackupRun {
         // A database's own statement counts as one object, so that empty ones move the bar too.
         long total = databases.size()
                 + schema.engines(databases).keySet().stream()
-                        .filter(this::isChosen)
+                        .filter(request.selection()::covers)
                         .count();
         job.begin("Backing up", total, Progress.Unit.ITEMS);
         writer.start();
+        if (request.rows() != null) {
+            writer.pieces().begin(Interrupted.recordOf(request, session.server(), clock.instant()));
+        }
         long done = 0;
         for (LiveDatabase database : databases) {
             job.describe("Backing up " + database.name());
@@ -76,6 +84,7 @@ final class BackupRun {
         if (request.selection().globals()) {
             LiveGlobals.GROUPS.forEach(this::addGlobals);
         }
+        Optional.ofNullable(request.rows()).ifPresent(chosen -> skipped.addAll(addRows(chosen, clock)));
         otherShards().ifPresent(unseen::add);
         writer.finish(
                 clock.instant(),
@@ -87,11 +96,30 @@ final class BackupRun {
                 .toList();
     }
 
-    private boolean isChosen(TableName table) {
-        Selection selection = request.selection();
-        return selection.isEverything()
-                || selection.databases().contains(table.database())
-                || selection.tables().contains(table);
+    /** Returns what had to be skipped. */
+    private List<String> addRows(Selection chosen, Clock clock) {
+        var rows = new RowBackup(session, writer.pieces(), clock, job);
+        var wanted = new ArrayList<RowBackup.Table>();
+        for (RowBackup.Table table : tables) {
+            String why = Rows.whyNotSaved(table.holder().definition());
+            if (why.isEmpty() && chosen.covers(table.name())) {
+                wanted.add(table);
+            } else {
+                rows.leaveOut(table.name(), why.isEmpty() ? "They were not chosen." : why);
+            }
+            if (!why.isEmpty()
+                    && chosen.covers(table.name())
+                    && table.holder().engine().equals("Set")) {
+                unseen.add("The rows of " + table.name() + " are not in the backup. " + why);
+            }
+        }
+        RowIndex index = rows.save(wanted);
+        index.tables().values().stream()
+                .map(SavedRows::warning)
+                .filter(warning -> !warning.isEmpty())
+                .forEach(unseen::add);
+        writer.add(index, job);
+        return rows.skipped();
     }
 
     /** Returns how many objects it holds. */
@@ -122,12 +150,16 @@ final class BackupRun {
         read.objects().forEach((table, object) -> {
             entries.put(table, new TableEntry(object.name(), object.engine(), object.uuid(), List.of()));
             Definition definition = requireNonNull(definitions.get(ObjectId.of(object.name())));
+            Optional<LiveObject> inner =
+                    Optional.ofNullable(read.objects().get(InnerTables.nameFor(table, object.uuid())));
+            if (request.rows() != null
+                    && !InnerTables.isInner(table)
+                    && (inner.isPresent() || definition.kind() == ObjectKind.TABLE)) {
+                tables.add(new RowBackup.Table(object.name(), inner.orElse(object)));
+            }
             stored.put(
                     table,
-                    Optional.ofNullable(read.objects().get(InnerTables.nameFor(table, object.uuid())))
-                            .map(LiveObject::uuid)
-                            .map(definition::withInnerUuid)
-                            .orElse(definition));
+                    inner.map(LiveObject::uuid).map(definition::withInnerUuid).orElse(definition));
         });
         var entry = new DatabaseEntry(
                 name,

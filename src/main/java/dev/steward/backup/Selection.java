@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.json.JsonWriter;
 import dev.steward.sql.Quote;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Digests;
@@ -17,6 +20,12 @@ import java.util.stream.Stream;
  * @param globals whether functions, named collections and workloads go along
  */
 public record Selection(List<String> databases, List<TableName> tables, boolean globals) {
+    public static final Selection EVERYTHING = new Selection(List.of(), List.of(), true);
+
+    public boolean covers(TableName table) {
+        return isEverything() || databases.contains(table.database()) || tables.contains(table);
+    }
+
     public boolean isEverything() {
         return databases.isEmpty() && tables.isEmpty();
     }
@@ -47,5 +56,23 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
         return isEverything() && globals
                 ? ""
                 : Digests.sha256Of((names + globals).getBytes(UTF_8)).substring(0, 12);
+    }
+
+    static Selection fromJson(JsonNode json) {
+        return new Selection(
+                json.path("databases").valueStream().map(JsonNode::asText).toList(),
+                json.path("tables")
+                        .valueStream()
+                        .map(table -> TableName.parse(table.asText()))
+                        .toList(),
+                json.path("globals").asBoolean());
+    }
+
+    ObjectNode toJson() {
+        ObjectNode json = JsonWriter.object().put("globals", globals);
+        json.set("databases", JsonWriter.strings(databases));
+        return json.set(
+                "tables",
+                JsonWriter.strings(tables.stream().map(TableName::toString).toList()));
     }
 }

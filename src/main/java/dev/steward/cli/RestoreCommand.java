@@ -94,11 +94,8 @@ final class RestoreCommand implements Runnable {
         Backup backup = invocation.repository(location).open(name);
         var request = new RestoreRequest(
                 backup, objects.in(backup), renaming, consent(), engines, cluster, secretsFor(backup));
-        RestorePlanner.Result result = RestorePlanner.plan(
-                request,
-                invocation.workbench().journal(),
-                invocation.connection().server(),
-                invocation.job());
+        RestorePlanner.Result result =
+                invocation.workbench().planRestore(request, invocation.connection(), invocation.job());
         invocation.carryOut(result.plan());
         if (!invocation.options().dryRun) {
             result.requireNothingHeldBack();

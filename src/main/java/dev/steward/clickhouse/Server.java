@@ -5,6 +5,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.sql.Sql;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -94,9 +95,8 @@ public final class Server implements AutoCloseable {
             return session(job);
         }
         String sessionId = "steward-" + UUID.randomUUID();
-        ServerInfo node = query(ServerInfo.QUERY, Map.of("session_id", sessionId), false, ServerInfo::from, job)
-                .get(0);
-        return new Session(this, Map.of("session_id", sessionId, "session_check", "1"), node.id(), job, false);
+        return new Session(
+                this, Map.of("session_id", sessionId, "session_check", "1"), open(sessionId, job), job, false);
     }
 
     public boolean isReadOnly() {
@@ -127,13 +127,29 @@ public final class Server implements AutoCloseable {
     }
 
     <T> List<T> query(Sql sql, Map<String, String> parameters, boolean patient, Function<Row, T> mapper, Job job) {
-        var all = new HashMap<>(baseline);
-        all.putAll(parameters);
-        return transport.query(new Request(sql, all, patient ? Timeouts.WHOLE_TABLE : timeouts.answer()), mapper, job);
+        return transport.query(request(sql, parameters, patient), mapper, job);
+    }
+
+    <T> T stream(Sql sql, Map<String, String> parameters, String queryId, Job job, Transport.Exchange<T> exchange)
+            throws IOException {
+        return transport.stream(request(sql, parameters, true), queryId, job, exchange);
+    }
+
+    /** Opens an HTTP session, and returns the ID of the node that has it. */
+    String open(String sessionId, Job job) {
+        return query(ServerInfo.QUERY, Map.of("session_id", sessionId), false, ServerInfo::from, job)
+                .get(0)
+                .id();
     }
 
     UserSettings userSettings() {
         return userSettings;
+    }
+
+    private Request request(Sql sql, Map<String, String> parameters, boolean patient) {
+        var all = new HashMap<>(baseline);
+        all.putAll(parameters);
+        return new Request(sql, all, patient ? Timeouts.WHOLE_TABLE : timeouts.answer());
     }
 
     private boolean isCloud() {

@@ -50,12 +50,16 @@ final class ServerErrors {
                 return failure;
             }
             if (cause instanceof ServerException reply) {
-                return reply.getCode() > 0
-                        ? fromClickHouse(reply.getCode(), textOf(reply, statement))
-                        : fromOtherSoftware(reply.getTransportProtocolCode(), textOf(reply, statement));
+                return fromReply(reply.getCode(), reply.getTransportProtocolCode(), messageOf(reply), statement);
             }
         }
-        return fromNetwork(causes, textOf(causes.get(causes.size() - 1), statement));
+        return fromNetwork(causes, fitToShow(messageOf(causes.get(causes.size() - 1)), statement));
+    }
+
+    /** The code is ClickHouse's, and 0 if the reply has none. */
+    ServerFailure fromReply(int code, int status, String message, Sql statement) {
+        String text = fitToShow(message, statement);
+        return code > 0 ? fromClickHouse(code, text) : fromOtherSoftware(status, text);
     }
 
     private ServerFailure fromClickHouse(int code, String text) {
@@ -106,6 +110,15 @@ final class ServerErrors {
                         "The server cannot parse the statement.",
                         "It may have been written by a newer ClickHouse version.",
                         text);
+            case 241 ->
+                new ServerFailure(
+                        Kind.REJECTED,
+                        "The server ran out of memory.",
+                        "Try again when it has less to do, or raise max_memory_usage.",
+                        text);
+            case 243 ->
+                new ServerFailure(
+                        Kind.REJECTED, "The server's disk is full.", "Free some space there, and try again.", text);
             case 372 ->
                 new ServerFailure(
                         Kind.OTHER_SERVER,
@@ -225,8 +238,11 @@ final class ServerErrors {
                 : "";
     }
 
-    private static String textOf(Throwable error, Sql statement) {
-        String message = requireNonNullElse(error.getMessage(), error.getClass().getSimpleName());
+    private static String messageOf(Throwable error) {
+        return requireNonNullElse(error.getMessage(), error.getClass().getSimpleName());
+    }
+
+    private static String fitToShow(String message, Sql statement) {
         String text =
                 statement.scrub(DRIVER_SUFFIX.matcher(message).replaceFirst("")).strip();
         return text.length() > LONGEST_DETAIL ? text.substring(0, LONGEST_DETAIL) + "…" : text;

@@ -3,12 +3,18 @@ package dev.steward.clickhouse;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 
 /** Runs statements for one job, one after the other. Cancelling the job stops the one that is running. */
 public final class Session {
@@ -30,6 +36,10 @@ public final class Session {
         return server;
     }
 
+    public Job job() {
+        return job;
+    }
+
     /** For a pinned session, the node that it is pinned to. */
     public String serverId() {
         return serverId;
@@ -37,9 +47,7 @@ public final class Session {
 
     /** The server is told that this only reads, so it can change nothing and ends if Steward hangs up. */
     public <T> List<T> list(Sql query, Function<Row, T> mapper) {
-        var all = new HashMap<>(parameters);
-        all.putAll(server.userSettings().readOnly());
-        return server.query(query, all, patient, mapper, job);
+        return send(query, readOnly(), mapper);
     }
 
     public <T> Optional<T> first(Sql query, Function<Row, T> mapper) {
@@ -52,7 +60,39 @@ public final class Session {
     }
 
     public void execute(Sql statement) {
-        server.query(statement, parameters, patient, row -> true, job);
+        send(statement, parameters, row -> true);
+    }
+
+    /** For a statement with a result that a read-only request may not send. */
+    public <T> List<T> ask(Sql statement, Function<Row, T> mapper) {
+        return send(statement, parameters, mapper);
+    }
+
+    /** Writes rows as zstd-compressed {@code Native}, and returns how many. An {@link IOException} is one of {@code out}.
+     *
+     * @param from all that follows FROM */
+    public long copyOut(List<String> columns, Sql from, OutputStream out, LongConsumer counted) throws IOException {
+        var tally = new NativeTally();
+        Sql query = Sql.of("SELECT ?, ? FROM ? FORMAT Native", Sql.names(columns), tally.marker(), from);
+        return server.stream(query, readOnly(), "steward-" + UUID.randomUUID(), job, (pipe, post) -> {
+            pipe.download(post, query, tally, out, counted);
+            return tally.rows();
+        });
+    }
+
+    /** Returns how many rows the server wrote. The query ID lets a later run stop an insert that this one leaves behind. */
+    public long copyIn(TableName table, List<String> columns, String queryId, NativeBytes rows) {
+        Sql insert = Sql.of("INSERT INTO ? (?) FORMAT Native", table, Sql.names(columns));
+        // The server would read as much of the body ahead as a statement may be long.
+        var all = preferring(Map.of(
+                        "max_query_size", String.valueOf(4 * insert.text().length() + 65_536)))
+                .parameters;
+        all.put("wait_end_of_query", "1");
+        try {
+            return server.stream(insert, all, queryId, job, (pipe, post) -> pipe.upload(post, insert, rows));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** This session with as many of the settings as the server knows and the user may change. */
@@ -60,6 +100,11 @@ public final class Session {
         var all = new HashMap<>(parameters);
         all.putAll(server.userSettings().permitted(settings));
         return new Session(server, all, serverId, job, patient);
+    }
+
+    /** Those of the settings that have another value, which the user may not change. */
+    public List<String> cannotHave(Map<String, String> settings) {
+        return List.copyOf(server.userSettings().denied(settings));
     }
 
     /** This session without the usual time limit, for statements that go through all of a table. */
@@ -92,11 +137,32 @@ public final class Session {
     public boolean lacksGrant(Sql grant) {
         // Not through list(): in a read-only request the server denies every grant to write.
         return canCheckGrants()
-                && server.query(Sql.of("CHECK GRANT ?", grant), parameters, false, row -> row.number("result"), job)
+                && ask(Sql.of("CHECK GRANT ?", grant), row -> row.number("result"))
                         .contains(0L);
     }
 
     public boolean canCheckGrants() {
         return server.info().isAtLeast(24, 12);
+    }
+
+    private Map<String, String> readOnly() {
+        var all = new HashMap<>(parameters);
+        all.putAll(server.userSettings().readOnly());
+        return all;
+    }
+
+    /** A node forgets a session that has been idle for a minute, and then refuses the statement without running it. */
+    private <T> List<T> send(Sql statement, Map<String, String> all, Function<Row, T> mapper) {
+        try {
+            return server.query(statement, all, patient, mapper, job);
+        } catch (ServerFailure failure) {
+            String sessionId = all.get("session_id");
+            if (failure.kind() != ServerFailure.Kind.OTHER_SERVER
+                    || sessionId == null
+                    || !server.open(sessionId, job).equals(serverId)) {
+                throw failure;
+            }
+            return server.query(statement, all, patient, mapper, job);
+        }
     }
 }

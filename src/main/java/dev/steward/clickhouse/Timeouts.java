@@ -14,4 +14,9 @@ public record Timeouts(Duration connect, Duration firstAnswer, Duration answer) 
 
     public static final Timeouts DEFAULT =
             new Timeouts(Duration.ofSeconds(10), Duration.ofSeconds(20), Duration.ofMinutes(2));
+
+    /** How long a stream of rows may stand still. */
+    Duration silence() {
+        return answer.multipliedBy(5);
+    }
 }

@@ -13,13 +13,18 @@ import dev.steward.job.Job;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.Version;
 import dev.steward.sql.Sql;
+import dev.steward.text.Times;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -27,6 +32,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import org.apache.hc.client5.http.classic.methods.HttpPost;
+import org.jspecify.annotations.Nullable;
 
 /** Sends each request exactly once, and stops it on the server when its job is cancelled or its time runs out. */
 final class Transport implements AutoCloseable {
@@ -36,6 +43,9 @@ final class Transport implements AutoCloseable {
 
     private final Client client;
     private final ServerErrors errors;
+    private final Timeouts timeouts;
+    private final ConnectionSettings settings;
+    private @Nullable Pipe pipe;
 
     /** Requests block on these threads, so that the job's own thread is free to notice a cancel. */
     private final ExecutorService senders = Executors.newCachedThreadPool(work -> {
@@ -44,7 +54,15 @@ final class Transport implements AutoCloseable {
         return thread;
     });
 
+    /** A request whose body or reply is rows. */
+    @FunctionalInterface
+    interface Exchange<T> {
+        T run(Pipe pipe, HttpPost post) throws IOException;
+    }
+
     Transport(ConnectionSettings settings, Timeouts timeouts) {
+        this.settings = settings;
+        this.timeouts = timeouts;
         errors = new ServerErrors(settings);
         client = new Client.Builder()
                 .addEndpoint(settings.url())
@@ -88,10 +106,53 @@ final class Transport implements AutoCloseable {
         }
     }
 
+    /** Runs on the caller's thread. However it fails, the statement is stopped on the server. */
+    <T> T stream(Request request, String queryId, Job job, Exchange<T> exchange) throws IOException {
+        job.throwIfCancelled();
+        job.advance(0);
+        HttpPost post = pipe().post(request, queryId);
+        var over = new CompletableFuture<Boolean>();
+        // A blocked write has no time limit of its own, and notices no cancel.
+        Future<Boolean> stalled = senders.submit(() -> {
+            while (!finishesWithin(CANCEL_CHECK, over)) {
+                if (job.isCancelled() || job.quietFor().compareTo(timeouts.silence()) > 0) {
+                    return post.cancel();
+                }
+            }
+            return false;
+        });
+        try {
+            return exchange.run(pipe(), post);
+        } catch (IOException | RuntimeException fault) {
+            boolean gaveUp = stalled.isDone();
+            post.cancel();
+            kill(queryId);
+            job.throwIfCancelled();
+            if (gaveUp) {
+                throw errors.translate(
+                        new SocketTimeoutException("No rows moved for " + Times.span(timeouts.silence()) + "."),
+                        request.sql());
+            }
+            throw fault;
+        } finally {
+            over.complete(true);
+            post.cancel();
+        }
+    }
+
     @Override
-    public void close() {
+    public synchronized void close() {
         senders.shutdown();
         client.close();
+        Optional.ofNullable(pipe).ifPresent(Pipe::close);
+    }
+
+    /** Most connections never move a row. */
+    private synchronized Pipe pipe() {
+        if (pipe == null) {
+            pipe = new Pipe(settings, timeouts, errors);
+        }
+        return pipe;
     }
 
     private <T> List<T> send(Request request, String queryId, Function<Row, T> mapper) throws Exception {

@@ -67,6 +67,11 @@ final class UserSettings {
         return differing(wishes, true);
     }
 
+    /** The wishes that would change something, and that this user may not make. */
+    Set<String> denied(Map<String, String> wishes) {
+        return differing(wishes, false).keySet();
+    }
+
     /** Has the server refuse any change. A user who is read-only already may not even ask for that. */
     Map<String, String> readOnly() {
         return value("readonly").equals("0") ? permitted(Map.of("readonly", "2")) : Map.of();
@@ -74,7 +79,7 @@ final class UserSettings {
 
     /** The settings that distort what this user reads and cannot be overridden. */
     Set<String> distortions() {
-        return differing(FAITHFUL_READS, false).keySet();
+        return denied(FAITHFUL_READS);
     }
 
     private Map<String, String> differing(Map<String, String> wishes, boolean changeable) {

@@ -91,6 +91,11 @@ public final class Engine implements AutoCloseable {
         process.destroyForcibly().onExit().join();
     }
 
+    /** Ends it at once, for when its data is of no more use. */
+    public void discard() {
+        process.destroyForcibly().onExit().join();
+    }
+
     /** Stands in for {@code serverUUID()}, which is zero here, and stays with the data. */
     private static String identityOf(Path folder) {
         Path file = folder.resolve("identity");

@@ -2,6 +2,7 @@ package dev.steward.job;
 
 import dev.steward.failure.Cancelled;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** The link between long work and whoever waits for it. Any thread may report or cancel. */
@@ -9,13 +10,24 @@ public final class Job {
     private static final Duration CANCEL_CHECK = Duration.ofMillis(25);
 
     private final Consumer<Progress> listener;
-    private volatile boolean cancelled;
-    private Progress progress = new Progress("", 0, 0, Progress.Unit.ITEMS, Duration.ZERO);
+    private final AtomicBoolean cancelled;
+    private Progress progress = new Progress("", 0, 0, Progress.Unit.ITEMS, 0, Duration.ZERO);
     private long phaseStart = System.nanoTime();
+    private long lastReport = phaseStart;
 
     /** @param listener called on the worker's thread */
     public Job(Consumer<Progress> listener) {
+        this(listener, new AtomicBoolean());
+    }
+
+    private Job(Consumer<Progress> listener, AtomicBoolean cancelled) {
         this.listener = listener;
+        this.cancelled = cancelled;
+    }
+
+    /** For a part of this work that counts in its own way. The two are cancelled together. */
+    public Job beneath(Consumer<Progress> own) {
+        return new Job(own, cancelled);
     }
 
     /** For work that nobody watches, or that must run to its end after a cancel. */
@@ -30,32 +42,46 @@ public final class Job {
 
     public synchronized void begin(String activity, long total, Progress.Unit unit) {
         phaseStart = System.nanoTime();
-        report(new Progress(activity, 0, total, unit, Duration.ZERO));
+        report(new Progress(activity, 0, total, unit, 0, Duration.ZERO));
     }
 
     /** Says what the current phase is at, without restarting its count. */
     public synchronized void describe(String activity) {
-        update(activity, progress.done());
+        update(activity, progress.done(), progress.total(), progress.beside());
     }
 
     public synchronized void advance(long amount) {
-        advanceTo(progress.done() + amount);
+        advance(amount, 0);
+    }
+
+    public synchronized void advance(long amount, long beside) {
+        update(progress.activity(), progress.done() + amount, progress.total(), progress.beside() + beside);
+    }
+
+    /** Takes work out of the total that turns out to be done already, so that the pace stays true. */
+    public synchronized void spare(long amount) {
+        update(progress.activity(), progress.done(), Math.max(0, progress.total() - amount), progress.beside());
+    }
+
+    /** Since anything was last reported. */
+    public synchronized Duration quietFor() {
+        return Duration.ofNanos(System.nanoTime() - lastReport);
     }
 
     public synchronized void advanceTo(long done) {
-        update(progress.activity(), done);
+        advance(done - progress.done());
     }
 
     public void cancel() {
-        cancelled = true;
+        cancelled.set(true);
     }
 
     public boolean isCancelled() {
-        return cancelled;
+        return cancelled.get();
     }
 
     public void throwIfCancelled() {
-        if (cancelled) {
+        if (isCancelled()) {
             throw new Cancelled();
         }
     }
@@ -78,13 +104,14 @@ public final class Job {
         }
     }
 
-    private void update(String activity, long done) {
+    private void update(String activity, long done, long total, long beside) {
         Duration elapsed = Duration.ofNanos(System.nanoTime() - phaseStart);
-        report(new Progress(activity, done, progress.total(), progress.unit(), elapsed));
+        report(new Progress(activity, done, total, progress.unit(), beside, elapsed));
     }
 
     private void report(Progress next) {
         progress = next;
+        lastReport = System.nanoTime();
         listener.accept(next);
     }
 }

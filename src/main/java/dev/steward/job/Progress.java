@@ -11,14 +11,16 @@ import java.util.StringJoiner;
  * How far one phase of a job has come.
  *
  * @param total 0 where it is not known
+ * @param beside the rows that have moved with so many bytes, or the bytes with so many rows
  */
-public record Progress(String activity, long done, long total, Unit unit, Duration elapsed) {
+public record Progress(String activity, long done, long total, Unit unit, long beside, Duration elapsed) {
     /** Estimates from a shorter stretch jump about too much to be of use. */
     private static final Duration ENOUGH_TO_ESTIMATE = Duration.ofMillis(500);
 
     public enum Unit {
         ITEMS,
-        BYTES
+        BYTES,
+        ROWS
     }
 
     public OptionalDouble fraction() {
@@ -40,10 +42,15 @@ public record Progress(String activity, long done, long total, Unit unit, Durati
         }
         var parts = new StringJoiner(" · ");
         parts.add((int) (fraction().orElseThrow() * 100) + "%");
+        long rows = unit == Unit.ROWS ? done : beside;
+        long bytes = unit == Unit.ROWS ? beside : done;
         if (unit == Unit.ITEMS) {
             parts.add(Amounts.number(Math.min(done, total)) + " of " + Amounts.number(total));
-        } else if (hasPace()) {
-            parts.add(Amounts.bytes(done * 1000 / elapsed.toMillis()) + "/s");
+        } else if (rows > 0) {
+            parts.add(Amounts.count(rows, "row")).add(Amounts.bytes(bytes));
+        }
+        if (unit != Unit.ITEMS && hasPace()) {
+            parts.add(Amounts.bytes(bytes * 1000 / elapsed.toMillis()) + "/s");
         }
         timeLeft().ifPresent(left -> parts.add(Times.span(left) + " left"));
         return parts.toString();

@@ -89,6 +89,10 @@ public final class Journal {
         return new Contents(entries, undone, unreadable);
     }
 
+    public Ledger ledger(UUID id) {
+        return new Ledger(folder.resolve("ledgers"), id);
+    }
+
     /** The entry is on disk when this returns. */
     JournalEntry begin(Plan plan, Server server) {
         plan.steps().forEach(Step::keepForUndo);

@@ -2,6 +2,7 @@ package dev.steward.journal;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.steward.job.Processes;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -59,13 +60,8 @@ public record JournalEntry(
         return new JournalEntry(id, title, startedAt, origin, outcomes, outcome, why, undoes);
     }
 
-    /** A process that began later has only inherited the number. */
     JournalEntry asOfNow() {
-        boolean running = status == Status.UNFINISHED
-                && ProcessHandle.of(origin.processId())
-                        .flatMap(process -> process.info().startInstant())
-                        .filter(start -> start.isBefore(startedAt))
-                        .isPresent();
+        boolean running = status == Status.UNFINISHED && Processes.hasLivedSince(origin.processId(), startedAt);
         return running ? ended(steps, Status.RUNNING, message) : this;
     }
 }

@@ -39,6 +39,7 @@ final class Run {
     private final List<StepRecord> outcomes;
     private final Session session;
     private final Job job;
+    private final long bytes;
 
     Run(Plan plan, List<StepRecord> recorded, Consumer<List<StepRecord>> checkpoint, Session session, Job job) {
         this.checkpoint = checkpoint;
@@ -47,11 +48,15 @@ final class Run {
                 recorded.stream().map(step -> step.with(Status.NOT_DONE)).toList());
         this.session = session;
         this.job = job;
+        bytes = plan.steps().stream().mapToLong(Step::bytes).sum();
     }
 
     Optional<Failure> applyAll() {
         try {
-            job.begin(plan.title(), plan.steps().size(), Progress.Unit.ITEMS);
+            job.begin(
+                    plan.title(),
+                    bytes > 0 ? bytes : plan.steps().size(),
+                    bytes > 0 ? Progress.Unit.BYTES : Progress.Unit.ITEMS);
             int index = 0;
             for (List<Step> stretch : plan.stretches()) {
                 if (stretch.size() >= SIDE_BY_SIDE_FROM) {
@@ -80,7 +85,12 @@ final class Run {
                         listOf("Done", Status.DONE),
                         listOf("Done, but not as planned", Status.DIFFERS),
                         listOf("May or may not have been done", Status.UNKNOWN),
-                        listOf("Not done", Status.NOT_DONE))
+                        listOf("Not done", Status.NOT_DONE),
+                        IntStream.range(0, outcomes.size())
+                                .filter(index -> outcomes.get(index).status() != Status.DONE)
+                                .mapToObj(index -> plan.steps().get(index).afterInterruption())
+                                .findFirst()
+                                .orElse(""))
                 .filter(sentence -> !sentence.isEmpty())
                 .collect(joining(" "));
     }
@@ -183,7 +193,7 @@ final class Run {
         } catch (Failure failure) {
             return failure;
         } finally {
-            job.advance(1);
+            job.advance(bytes > 0 ? 0 : 1);
         }
     }
 

@@ -43,6 +43,16 @@ public interface Step {
         return Optional.empty();
     }
 
+    /** How many bytes it moves. A step that moves any advances the job by them itself. */
+    default long bytes() {
+        return 0;
+    }
+
+    /** What the user should know if it fails or is cancelled, in sentences. */
+    default String afterInterruption() {
+        return "";
+    }
+
     default void apply(Session session) {
         session.execute(sql());
     }

@@ -49,7 +49,11 @@ public record StepRecord(String kind, String description, String sql, ObjectNode
 
     StepRecord with(Effect effect) {
         ObjectNode facts = undoFacts.deepCopy();
-        effect.facts().forEach(facts::put);
+        effect.facts().forEach((path, value) -> {
+            int slash = path.lastIndexOf('/');
+            (slash < 0 ? facts : facts.withObject("/" + path.substring(0, slash)))
+                    .put(path.substring(slash + 1), value);
+        });
         return new StepRecord(kind, description, sql, facts, effect.shortfall() == null ? Status.DONE : Status.DIFFERS);
     }
 }

@@ -46,6 +46,10 @@ public record Folders(Path home, Path cache) {
         return home.resolve("profiles.json");
     }
 
+    public Path scratch() {
+        return home.resolve("scratch");
+    }
+
     public Path sandbox() {
         return home.resolve("sandbox");
     }

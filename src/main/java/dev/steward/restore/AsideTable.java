@@ -11,6 +11,7 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
+import dev.steward.rows.Rows;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -43,7 +44,7 @@ public record AsideTable(
                         && entry.status() != JournalEntry.Status.RUNNING)
                 .forEach(entry -> entry.steps().stream()
                         .map(StepRecord::undoFacts)
-                        .filter(facts -> facts.has("outgoing"))
+                        .filter(facts -> facts.has("outgoing") || facts.has("incoming"))
                         .forEach(facts -> {
                             Site site = Site.fromJson(facts);
                             List<String> known = Stream.of("/outgoing/uuid", "/incoming/uuid")

@@ -6,6 +6,8 @@ import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
+import dev.steward.rows.Exact;
+import dev.steward.rows.Rows;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
@@ -16,38 +18,20 @@ import java.util.Optional;
 final class CarryRows implements Step {
     static final String KIND = "carry-rows";
 
-    /** Otherwise rows could be collapsed, dropped as repeats, or refused for their many partitions. */
-    private static final Map<String, String> EXACT = Map.of(
-            "optimize_on_insert",
-            "0",
-            "insert_deduplicate",
-            "0",
-            "deduplicate_insert",
-            "disable",
-            "deduplicate_insert_select",
-            "disable",
-            "async_insert",
-            "0",
-            "insert_allow_materialized_columns",
-            "1",
-            "max_partitions_per_insert_block",
-            "0",
-            "max_execution_time",
-            "0");
-
     private final TableName from;
     private final TableName to;
     private final Sql sql;
     private final boolean countable;
+    private volatile long before;
     private volatile long expected = -1;
     private volatile boolean acknowledged;
 
-    /** @param countable whether the target must then have as many rows as the source had */
+    /** @param countable whether the target must then have gained as many rows as the source had */
     CarryRows(TableName from, TableName to, List<String> columns, boolean countable) {
         this(
                 from,
                 to,
-                Sql.of("INSERT INTO ? (?)\nSELECT ? FROM ?", to, listOf(columns), listOf(columns), from),
+                Sql.of("INSERT INTO ? (?)\nSELECT ? FROM ?", to, Sql.names(columns), Sql.names(columns), from),
                 countable);
     }
 
@@ -60,7 +44,7 @@ final class CarryRows implements Step {
 
     /** Those that the target lacks. A row that repeats another in every column counts as there. */
     static CarryRows missing(TableName from, TableName to, Map<String, String> targetTypes) {
-        Sql names = listOf(List.copyOf(targetTypes.keySet()));
+        Sql names = Sql.names(targetTypes.keySet());
         Sql cast = Sql.join(
                 ", ",
                 targetTypes.entrySet().stream()
@@ -108,15 +92,17 @@ final class CarryRows implements Step {
 
     @Override
     public void apply(Session session) {
+        before = countable ? Rows.count(to, session) : 0;
         expected = countable ? Rows.count(from, session) : 0;
-        session.preferring(EXACT).patiently().execute(sql);
+        Exact.writing(countable ? Exact.reading(session) : Exact.readingInOrder(session))
+                .execute(sql);
         acknowledged = true;
     }
 
     /** Where merges may take rows away, only the server's word can tell a whole copy from a part. */
     @Override
     public Optional<Effect> readBack(Session session) {
-        long arrived = Rows.count(to, session);
+        long arrived = Rows.count(to, session) - before;
         if (acknowledged
                 && arrived >= expected
                 && (!countable || arrived <= Math.max(expected, Rows.count(from, session)))) {
@@ -129,9 +115,5 @@ final class CarryRows implements Step {
                         new Failure(
                                 "The rows did not arrive in " + to + " one for one.",
                                 "They are all still in " + from + ".")));
-    }
-
-    private static Sql listOf(List<String> columns) {
-        return Sql.join(", ", columns.stream().map(Sql::name).toList());
     }
 }

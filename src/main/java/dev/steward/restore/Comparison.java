@@ -1,5 +1,7 @@
 package dev.steward.restore;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -64,19 +66,33 @@ public final class Comparison {
         };
     }
 
-    static Change change(ObjectId id, Change.Kind kind, @Nullable Definition before, @Nullable Definition after) {
+    /** @param rows what changes beside the definition */
+    static Change change(
+            ObjectId id, Change.Kind kind, @Nullable Definition before, @Nullable Definition after, List<String> rows) {
+        boolean redefined = kind == Change.Kind.CHANGED && before != null && after != null;
         Supplier<Change.Sides> sides = () -> new Change.Sides(
                 textOf(id, before),
                 textOf(id, after),
-                before == null || after == null || kind != Change.Kind.CHANGED
-                        ? List.of()
-                        : Anatomy.of(before).changesTo(Anatomy.of(after)));
+                Stream.concat(
+                                rows.stream(),
+                                redefined
+                                        ? Anatomy.of(requireNonNull(before))
+                                                .changesTo(Anatomy.of(requireNonNull(after)))
+                                                .stream()
+                                        : Stream.empty())
+                        .toList());
         return new Change(
                 id.toString(),
                 kind,
-                () -> kind == Change.Kind.CHANGED
-                        ? LineDiff.between(Secrets.masked(textOf(id, before)), Secrets.masked(textOf(id, after)))
-                        : "",
+                () -> Stream.concat(
+                                rows.stream(),
+                                (redefined
+                                                ? LineDiff.between(
+                                                        Secrets.masked(textOf(id, before)),
+                                                        Secrets.masked(textOf(id, after)))
+                                                : "")
+                                        .lines())
+                        .collect(joining("\n")),
                 sides);
     }
 
@@ -97,7 +113,8 @@ public final class Comparison {
                                             ? Change.Kind.REMOVED
                                             : alike.test(before, after) ? Change.Kind.UNCHANGED : Change.Kind.CHANGED,
                             before,
-                            after);
+                            after,
+                            List.of());
                 })
                 .filter(change -> change.kind() != Change.Kind.UNCHANGED)
                 .sorted(Comparator.comparing(Change::kind))

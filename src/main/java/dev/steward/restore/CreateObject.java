@@ -10,6 +10,7 @@ import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,7 @@
 package dev.steward.restore;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Note;
+import dev.steward.rows.Rows;
 import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;

@@ -3,11 +3,15 @@ package dev.steward.restore;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
+import dev.steward.archive.SavedRows;
+import dev.steward.backup.BackupItem;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Note;
+import dev.steward.rows.Slice;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
+import dev.steward.schema.Ttls;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import java.util.ArrayList;
@@ -20,7 +24,9 @@ import java.util.function.Predicate;
 final class RestoreNotes {
     private RestoreNotes() {}
 
-    static List<Note> on(List<Wanted> objects, int identical, List<ObjectId> heldBack, Backup backup, Session session) {
+    static List<Note> on(
+            List<Wanted> objects, int identical, List<ObjectId> heldBack, RestoreRequest request, Session session) {
+        Backup backup = request.backup();
         var notes = new ArrayList<Note>();
         Set<ObjectId> missing = objects.stream()
                 .filter(object -> object.live() == null)
@@ -36,11 +42,39 @@ final class RestoreNotes {
                 && backup.table(object.source().table())
                         .filter(backup::holdsRowsOf)
                         .isPresent();
+        Predicate<Wanted> loaded = object -> object.load() != null;
         add(
                 notes,
                 objects,
-                rowsInBackup,
-                names -> Note.warning("The backup holds rows of " + names + ". Steward restores only the definition."));
+                rowsInBackup.and(loaded.negate()),
+                names -> Note.info("The rows of " + names + " stay in the backup."));
+        add(
+                notes,
+                objects,
+                object -> object.load() != null && Ttls.anyIn(object.load().storage()),
+                names -> Note.warning(
+                        "The TTL of " + names
+                                + " applies to the restored rows, and removes those that have expired since. To keep them, restore without TTLs (--without-ttl)."));
+        add(
+                notes,
+                objects,
+                loaded.and(object -> request.allows(RestoreRequest.Consent.NO_TTL)
+                        && Ttls.anyIn(backup.definitionOf(object.source()))),
+                names ->
+                        Note.info(names + " comes back without its TTLs. Add them again when you have what you need."));
+        objects.stream()
+                .filter(loaded)
+                .flatMap(object -> backup.savedRowsOf(object.source().table()).stream())
+                .map(SavedRows::warning)
+                .filter(warning -> !warning.isEmpty())
+                .limit(5)
+                .forEach(warning -> notes.add(Note.warning(warning)));
+        add(
+                notes,
+                objects,
+                object -> object.load() != null && Slice.bytesIn(object.load().slices()) >= BackupItem.LARGE,
+                names -> Note.warning("The rows of " + names
+                        + " travel through this machine, which may take hours. A server-side backup restores faster."));
         add(
                 notes,
                 objects,
@@ -55,7 +89,7 @@ final class RestoreNotes {
         add(
                 notes,
                 objects,
-                replicated.and(object -> object.isCopy() || object.live() != null),
+                replicated.and(object -> (object.isCopy() || object.live() != null) && !object.isAppended()),
                 names -> Note.info(names + " gets a Keeper path of its own, and shares nothing with the original."));
         add(
                 notes,
@@ -63,11 +97,11 @@ final class RestoreNotes {
                 replicated.and(object -> !object.isCopy() && object.live() == null),
                 names -> Note.warning(
                         names
-                                + " joins the replicas that are still at its Keeper path, and fetches their rows. If this replica is still registered there, run SYSTEM DROP REPLICA on a peer first."));
+                                + " joins the replicas that are still at its Keeper path, and fetches their rows; the backup's are loaded only if there are none. If this replica is still registered there, run SYSTEM DROP REPLICA on a peer first."));
         add(
                 notes,
                 objects,
-                object -> object.definition().kind() == ObjectKind.MATERIALIZED_VIEW,
+                object -> object.definition().kind() == ObjectKind.MATERIALIZED_VIEW && !object.isAppended(),
                 names -> Note.warning(
                         names + " starts working at once. Rows that arrived while it was missing are not processed."));
         if (!heldBack.isEmpty()) {

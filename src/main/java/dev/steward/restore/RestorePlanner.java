@@ -7,6 +7,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.archive.Backup;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.extract.ScratchEngine;
+import dev.steward.extract.ScratchSpace;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
@@ -23,7 +25,6 @@ import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -69,20 +70,23 @@ public final class RestorePlanner {
         this.job = job;
     }
 
-    public static Result plan(RestoreRequest request, Journal journal, Server server, Job job) {
+    public static Result plan(RestoreRequest request, Journal journal, ScratchSpace space, Server server, Job job) {
         job.begin("Planning the restore");
-        return new RestorePlanner(request, server.pinnedSession(job), job).plan(journal);
+        return new RestorePlanner(request, server.pinnedSession(job), job).plan(journal, space.engine());
     }
 
-    private Result plan(Journal journal) {
+    private Result plan(Journal journal, ScratchEngine scratch) {
         checkCompleteness();
         request.objects().forEach(id -> RestoreRequest.requireHeld(backup, id));
         Map<ObjectId, Wanted> wanted = compare(withNeeds());
-        var steps = new ArrayList<Step>(Unfinished.tidyingFor(wanted.keySet(), journal, session, notes));
+        var rows = new RowPlanner(request, journal, scratch, session, notes);
+        wanted.replaceAll((id, object) -> rows.withRows(object));
+        var steps = new ArrayList<Step>(rows.finishing());
+        steps.addAll(Unfinished.tidyingFor(wanted, journal, session, notes));
         List<Wanted> open = wanted.values().stream()
                 .filter(object -> object.presence() != Presence.IDENTICAL)
                 .toList();
-        requireConsent(wanted.values(), open);
+        requireConsent(open);
         var losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), notes);
         open.stream().filter(Wanted::isCopy).forEach(copy -> losses.ofCopy(copy, backup.definitionOf(copy.source())));
 
@@ -102,7 +106,7 @@ public final class RestorePlanner {
         Set<ObjectId> held = request.allows(RestoreRequest.Consent.STREAMS)
                 ? Set.of()
                 : Streams.heldBack(levels, needs, wanted, outside, dependents);
-        var factory = new StepFactory(request, session, wanted, dependents, notes);
+        var factory = new StepFactory(request, session, wanted, dependents, journal, notes);
         levels.forEach(level -> steps.addAll(factory.stepsFor(level.stream()
                 .filter(id -> !held.contains(id))
                 .map(id -> requireNonNull(wanted.get(id)))
@@ -112,7 +116,7 @@ public final class RestorePlanner {
                 open.stream().filter(object -> !held.contains(object.target())).toList(),
                 wanted.size() - open.size(),
                 heldBack,
-                backup,
+                request,
                 session));
 
         List<Change> changes = wanted.values().stream()
@@ -121,7 +125,8 @@ public final class RestorePlanner {
                 .map(Wanted::forReview)
                 .sorted(Comparator.comparing(Change::kind))
                 .toList();
-        return new Result(new Plan(title(), session.serverId(), steps, notes, changes, Guard.NONE, null), heldBack);
+        Guard endingScratch = (applying, work) -> scratch::close;
+        return new Result(new Plan(title(), session.serverId(), steps, notes, changes, endingScratch, null), heldBack);
     }
 
     private String title() {
@@ -190,7 +195,7 @@ public final class RestorePlanner {
             job.throwIfCancelled();
             Definition present = live.get(target);
             if (present != null && present.kind() == ObjectKind.DATABASE) {
-                wanted.put(target, new Wanted(source, target, present, present, Presence.IDENTICAL));
+                wanted.put(target, Wanted.of(source, target, present, present, schema));
                 return;
             }
             Definition renamed = request.renaming().equals(Renaming.NONE)
@@ -198,33 +203,29 @@ public final class RestorePlanner {
                     : graph.of(source).renamed(request.renaming()::apply);
             Definition definition =
                     request.engines() == null ? renamed : Replication.fit(renamed, request.engines(), null, false);
-            wanted.put(
-                    target,
-                    new Wanted(source, target, definition, present, Presence.of(present, () -> definition, schema)));
+            wanted.put(target, Wanted.of(source, target, definition, present, schema));
         });
         return wanted;
     }
 
-    private void requireConsent(Collection<Wanted> all, List<Wanted> open) {
-        List<ObjectId> differing = open.stream()
-                .filter(object -> object.presence() == Presence.DIFFERENT)
-                .map(Wanted::target)
-                .toList();
-        if (!differing.isEmpty() && !request.allows(RestoreRequest.Consent.REPLACE)) {
-            throw new Refusal(
-                    Amounts.some(differing)
-                            + " already exists on the server, with a different definition than in the backup.",
-                    "Replace it (--replace), which keeps the live one set aside, or restore under another name (--as).");
-        }
-        List<ObjectId> withRows = all.stream()
-                .map(Wanted::source)
-                .filter(id -> id.isTable()
-                        && backup.table(id.table()).filter(backup::holdsRowsOf).isPresent())
-                .toList();
-        if (!withRows.isEmpty() && !request.allows(RestoreRequest.Consent.SCHEMA_ONLY)) {
-            throw new Refusal(
-                    "The backup holds rows of " + Amounts.some(withRows) + ", and Steward restores only definitions.",
-                    "Add --schema-only to restore the definitions alone, or restore the rows with ch-backup.");
+    private void requireConsent(List<Wanted> open) {
+        for (Presence presence : request.allows(RestoreRequest.Consent.REPLACE)
+                ? List.<Presence>of()
+                : List.of(Presence.DIFFERENT, Presence.OTHER_ROWS)) {
+            List<ObjectId> differing = open.stream()
+                    .filter(object -> object.presence() == presence && !object.isAppended())
+                    .map(Wanted::target)
+                    .toList();
+            boolean rows = presence == Presence.OTHER_ROWS;
+            if (!differing.isEmpty()) {
+                throw new Refusal(
+                        Amounts.some(differing) + " already exists on the server, "
+                                + (rows
+                                        ? "and its rows are not known to be those in the backup."
+                                        : "with a different definition than in the backup."),
+                        "Replace it (--replace), which keeps the live one set aside, "
+                                + (rows ? "add to it (--append), " : "") + "or restore under another name (--as).");
+            }
         }
     }
 

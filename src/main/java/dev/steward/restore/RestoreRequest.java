@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param engines null to keep them as they are
  * @param cluster empty for this server only
  * @param secrets for each object, what stands in the place of each [HIDDEN], in order
+ * @param partitions of the one table, by ID or value; none for all
  */
 public record RestoreRequest(
         Backup backup,
@@ -31,7 +32,8 @@ public record RestoreRequest(
         Set<Consent> consent,
         TableEngine.@Nullable Family engines,
         String cluster,
-        Map<ObjectId, List<Secret>> secrets) {
+        Map<ObjectId, List<Secret>> secrets,
+        Set<String> partitions) {
     public enum Consent {
         /** Rows in the backup stay there. */
         SCHEMA_ONLY,
@@ -44,7 +46,13 @@ public record RestoreRequest(
         /** A cast may change values, and what reads the table may break. */
         LOSS,
         /** Consumers and refreshes may start. */
-        STREAMS
+        STREAMS,
+        /** The backup's rows join those of the live table. */
+        APPEND,
+        /** Tables that get rows are restored without their TTLs. */
+        NO_TTL,
+        /** Rows are only counted. */
+        NO_FINGERPRINT
     }
 
     public RestoreRequest {
@@ -55,6 +63,30 @@ public record RestoreRequest(
             throw new BadInput(
                     "The live rows can be kept or left out, not both.", "Give one of --keep-rows and --empty.");
         }
+        if (consent.contains(Consent.APPEND) && consent.contains(Consent.REPLACE)) {
+            throw new BadInput(
+                    "Rows can be appended to a table or replace it, not both.", "Give one of --append and --replace.");
+        }
+        if (consent.contains(Consent.SCHEMA_ONLY) && (consent.contains(Consent.APPEND) || !partitions.isEmpty())) {
+            throw new BadInput(
+                    "Appending and partitions are about rows, and only definitions are chosen.",
+                    "Leave --schema-only out.");
+        }
+        if (!partitions.isEmpty() && objects.stream().filter(ObjectId::isTable).count() != 1) {
+            throw new BadInput("Partitions are chosen for exactly one table.", "Choose one table.");
+        }
+    }
+
+    /** With all partitions. */
+    public RestoreRequest(
+            Backup backup,
+            Set<ObjectId> objects,
+            Renaming renaming,
+            Set<Consent> consent,
+            TableEngine.@Nullable Family engines,
+            String cluster,
+            Map<ObjectId, List<Secret>> secrets) {
+        this(backup, objects, renaming, consent, engines, cluster, secrets, Set.of());
     }
 
     public RestoreRequest(Backup backup, Set<ObjectId> objects, Consent... consent) {

@@ -3,12 +3,14 @@ package dev.steward.restore;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
+import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
+import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
@@ -20,8 +22,10 @@ import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -40,9 +44,14 @@ public final class RestoreUndo {
             BringBack.KIND,
             Quieten.KIND,
             Drop.DISCARD,
-            DroppedTable.KIND);
+            DroppedTable.KIND,
+            LoadRows.KIND,
+            Publish.KIND,
+            MoveRows.KIND,
+            KeepPartitions.KIND);
 
     private final JournalEntry entry;
+    private final Journal.Contents journal;
     private final Session session;
     private final Dependents dependents;
     private final Instant now;
@@ -50,15 +59,24 @@ public final class RestoreUndo {
     private final List<Note> notes = new ArrayList<>();
     private final Set<TableName> leaving = new HashSet<>();
 
-    private RestoreUndo(JournalEntry entry, Session session) {
+    /** By UUID, how the tables stood that the entry filled. */
+    private final Map<String, String> marks = new HashMap<>();
+
+    private RestoreUndo(JournalEntry entry, Journal.Contents journal, Session session) {
+        this.journal = journal;
+        entry.steps().stream()
+                .map(StepRecord::undoFacts)
+                .filter(facts -> facts.has("mark") && facts.has("uuid"))
+                .forEach(facts -> marks.put(
+                        facts.path("uuid").asText(), facts.path("mark").asText()));
         this.entry = entry;
         this.session = session;
         this.dependents = new Dependents(session, Set.of());
         this.now = session.now();
     }
 
-    public static Reversal reversal() {
-        return new Reversal(KINDS, (entry, session, job) -> new RestoreUndo(entry, session).plan());
+    public static Reversal reversal(Journal journal) {
+        return new Reversal(KINDS, (entry, session, job) -> new RestoreUndo(entry, journal.read(), session).plan());
     }
 
     private Plan plan() {
@@ -68,6 +86,8 @@ public final class RestoreUndo {
                 reverse(step.kind(), step.undoFacts(), step.description());
             }
         }
+        Staging.allOf(entry)
+                .forEach(staging -> staging.discarding(journal, session).ifPresent(steps::add));
         notes.add(Note.info(
                 steps.isEmpty()
                         ? "Nothing that it did is left to take back."
@@ -83,7 +103,7 @@ public final class RestoreUndo {
         switch (kind) {
             case CreateObject.DATABASE_KIND -> notes.add(Note.info("Databases stay."));
             case CreateObject.GLOBAL_KIND, ReplaceGlobal.KIND -> reverseGlobal(facts);
-            case CreateObject.KIND, BringBack.KIND, DroppedTable.KIND -> {
+            case CreateObject.KIND, BringBack.KIND, DroppedTable.KIND, Publish.KIND -> {
                 if (facts.path("staging").asBoolean()) {
                     Unfinished.discarding(entry, facts, session).ifPresent(steps::add);
                 } else {
@@ -105,6 +125,12 @@ public final class RestoreUndo {
                     notes.add(Note.info("Rows that were carried over stay."));
                 }
             }
+            case MoveRows.KIND -> {
+                if (facts.path("appending").asBoolean()) {
+                    notes.add(Note.risk("The rows that were appended to "
+                            + Site.fromJson(facts).name() + " stay: merges have mixed them with the others."));
+                }
+            }
             default -> {}
         }
     }
@@ -112,8 +138,14 @@ public final class RestoreUndo {
     private void setAside(Located found, String cluster) {
         TableName name = found.name();
         long rows = found.rows(session);
-        if (rows > 0) {
-            notes.add(Note.risk(name + " has " + Amounts.count(rows, "row") + " now. They are set aside with it."));
+        String mark = marks.get(String.valueOf(found.definition().uuid()));
+        if (mark != null
+                ? !mark.equals(Rows.factsOf(name, found.definition(), session).get("mark"))
+                : rows > 0) {
+            notes.add(Note.risk(
+                    mark != null
+                            ? name + " has been written to since. That is set aside with it."
+                            : name + " has " + Amounts.count(rows, "row") + " now. They are set aside with it."));
         }
         List<TableName> users = dependents.of(ObjectId.of(name)).stream()
                 .map(LiveObject::name)

@@ -8,6 +8,7 @@ import dev.steward.job.Job;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
 import java.util.HashMap;
 import java.util.List;

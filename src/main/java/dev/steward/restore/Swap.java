@@ -8,6 +8,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.json.JsonWriter;
+import dev.steward.rows.Rows;
 import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
@@ -17,6 +18,7 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -114,7 +116,7 @@ final class Swap implements Statements {
         if (!dictionaries.isEmpty()) {
             session.requireGrant(Sql.of("SYSTEM RELOAD DICTIONARY ON *.*"));
         }
-        markBefore = Rows.mark(site.name(), fresh.live(), session);
+        watchFromNow(session);
         if (Located.at(site.name(), session)
                 .filter(found ->
                         found.definition().equals(fresh.live()) && (fresh.hadRows() || found.rows(session) == 0))
@@ -149,13 +151,20 @@ final class Swap implements Statements {
         if (shortfall == null && !acknowledged && !dictionaries.isEmpty()) {
             shortfall = new Failure(Amounts.some(dictionaries) + " may not have been reloaded.", "Reload it by hand.");
         }
-        return Optional.of(new Effect(
-                Map.of(
-                        "mark",
-                        Rows.mark(site.name(), live.orElseThrow().definition(), session),
-                        "late_rows",
-                        !late ? "none" : Rows.onlyGrew(markBefore, markAfter) ? "inserted" : "changed"),
-                shortfall));
+        var facts = new HashMap<>(Map.of(
+                "mark",
+                Rows.mark(site.name(), live.orElseThrow().definition(), session),
+                "late_rows",
+                !late ? "none" : Rows.onlyGrew(markBefore, markAfter) ? "inserted" : "changed"));
+        // In a Replicated database the server has chosen it.
+        Optional.ofNullable(live.orElseThrow().definition().uuid())
+                .ifPresent(uuid -> facts.put("incoming/uuid", uuid.toString()));
+        return Optional.of(new Effect(facts, shortfall));
+    }
+
+    /** What reaches the outgoing table after this is late. */
+    void watchFromNow(Session session) {
+        markBefore = Rows.mark(site.name(), fresh.live(), session);
     }
 
     static @Nullable Failure lacksTtls(Located table, Inert wanted) {

@@ -1,8 +1,12 @@
 package dev.steward.restore;
 
 import dev.steward.journal.Change;
+import dev.steward.rows.Slice;
 import dev.steward.schema.Definition;
+import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.text.Amounts;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,23 +14,56 @@ import org.jspecify.annotations.Nullable;
  *
  * @param definition as it is to be, with its references renamed
  * @param live what the server has under the target's name
+ * @param load the rows that come with it
  */
 record Wanted(
         ObjectId source,
         ObjectId target,
         Definition definition,
         @Nullable Definition live,
-        Presence presence) {
+        Presence presence,
+        @Nullable Load load) {
+    static Wanted of(
+            ObjectId source, ObjectId target, Definition definition, @Nullable Definition live, LiveSchema schema) {
+        return new Wanted(source, target, definition, live, Presence.of(live, () -> definition, schema), null);
+    }
+
     boolean isCopy() {
         return !source.equals(target);
+    }
+
+    boolean isAppended() {
+        return load != null && load.mode() == Load.Mode.APPEND;
+    }
+
+    Wanted definedAs(Definition other, LiveSchema schema) {
+        return of(source, target, other, live, schema);
+    }
+
+    Wanted with(Presence otherPresence, @Nullable Load otherLoad) {
+        return new Wanted(source, target, definition, live, otherPresence, otherLoad);
     }
 
     Change forReview() {
         Change.Kind kind = switch (presence) {
             case MISSING -> Change.Kind.NEW;
-            case DIFFERENT -> Change.Kind.CHANGED;
+            case DIFFERENT, OTHER_ROWS -> Change.Kind.CHANGED;
             case IDENTICAL -> Change.Kind.UNCHANGED;
         };
-        return Comparison.change(target, kind, presence == Presence.IDENTICAL ? definition : live, definition);
+        boolean alike = presence == Presence.IDENTICAL || presence == Presence.OTHER_ROWS;
+        return Comparison.change(target, kind, alike ? definition : live, definition, rowsInWords());
+    }
+
+    private List<String> rowsInWords() {
+        if (load == null) {
+            return presence == Presence.OTHER_ROWS ? List.of("- its rows, as it had none in the backup") : List.of();
+        }
+        String rows = Slice.extentOf(load.slices()) + " from the backup";
+        return List.of(
+                switch (load.mode()) {
+                    case WHOLE -> live == null ? "+ " + rows : "~ its rows → " + rows;
+                    case PARTITIONS -> "~ partitions " + Amounts.some(load.partitions()) + " → " + rows;
+                    case APPEND -> "+ " + rows + ", beside those that it has";
+                });
     }
 }

@@ -54,8 +54,9 @@ public record Anatomy(Map<String, Column> columns, Map<String, String> extras, M
      *
      * @param text all that follows its name
      * @param stored false for ALIAS and EPHEMERAL
+     * @param computed whether it has a DEFAULT or is MATERIALIZED
      */
-    public record Column(String type, String text, boolean stored, String ttl) {}
+    public record Column(String type, String text, boolean stored, boolean computed, String ttl) {}
 
     public static Anatomy of(Definition definition) {
         var phrase = new Phrase(definition.bodyWithoutInnerUuids());
@@ -85,6 +86,17 @@ public record Anatomy(Map<String, Column> columns, Map<String, String> extras, M
 
     public String clause(String keyword) {
         return clauses.getOrDefault(keyword, "");
+    }
+
+    /** The table's own, each with its value as written. */
+    public Map<String, String> settings() {
+        var phrase = new Phrase("(" + clause("SETTINGS") + ")");
+        var settings = new LinkedHashMap<String, String>();
+        phrase.arguments(0)
+                .forEach(setting -> settings.put(
+                        phrase.get(setting.from()).value(),
+                        phrase.text(new Phrase.Span(setting.from() + 2, setting.to()))));
+        return settings;
     }
 
     /** What would change in going from this one to the other, a line for each. */
@@ -141,6 +153,7 @@ public record Anatomy(Map<String, Column> columns, Map<String, String> extras, M
                         parts.getOrDefault("", ""),
                         phrase.text(new Phrase.Span(entry.from() + 1, entry.to())),
                         !parts.containsKey("ALIAS") && !parts.containsKey("EPHEMERAL"),
+                        parts.containsKey("DEFAULT") || parts.containsKey("MATERIALIZED"),
                         parts.getOrDefault("TTL", "")));
     }
 

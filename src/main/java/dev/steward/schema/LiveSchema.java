@@ -2,6 +2,7 @@ package dev.steward.schema;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toMap;
 
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
@@ -66,6 +67,24 @@ public final class LiveSchema {
                     .forEach(table -> engines.put(table.getKey(), table.getValue()));
         }
         return engines;
+    }
+
+    /** For each materialized view in these databases, the name that its inner table has if it has one. */
+    public Map<TableName, TableName> innerTables(List<String> databases) {
+        return databases.isEmpty()
+                ? Map.of()
+                : session
+                        .list(
+                                Sql.of(
+                                        "SELECT database, name, toString(uuid) AS id FROM system.tables WHERE database IN ? AND engine = 'MaterializedView'",
+                                        databases),
+                                row -> Map.entry(
+                                        new TableName(row.string("database"), row.string("name")),
+                                        new TableName(
+                                                row.string("database"),
+                                                InnerTables.nameFor(row.string("name"), uuidIn(row)))))
+                        .stream()
+                        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     public Definition definitionOf(LiveDatabase database) {

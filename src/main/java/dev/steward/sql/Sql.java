@@ -44,6 +44,11 @@ public record Sql(String text, String publicText) {
         return plain(Quote.name(name));
     }
 
+    /** A list of columns, without parentheses. */
+    public static Sql names(Collection<String> names) {
+        return join(", ", names.stream().map(Sql::name).toList());
+    }
+
     /** SQL that someone else wrote, such as a stored definition. Any of its strings may be a password. */
     public static Sql foreign(String text) {
         return new Sql(

@@ -8,6 +8,7 @@ import dev.steward.failure.FileFailure;
 import java.io.BufferedOutputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
@@ -72,6 +73,16 @@ public final class LocalFiles {
                 Files.deleteIfExists(draft);
             }
             syncFolder(folder);
+        } catch (IOException e) {
+            throw new FileFailure("write", file, e);
+        }
+    }
+
+    /** For scratch data, which need not survive a crash. */
+    public static OutputStream create(Path file) {
+        try {
+            Files.createDirectories(parentOf(file), privateFolder());
+            return Files.newOutputStream(file, StandardOpenOption.CREATE_NEW);
         } catch (IOException e) {
             throw new FileFailure("write", file, e);
         }

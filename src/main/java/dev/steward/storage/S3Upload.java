@@ -1,6 +1,7 @@
 package dev.steward.storage;
 
 import dev.steward.failure.Failure;
+import dev.steward.text.Amounts;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,6 +18,8 @@ import software.amazon.awssdk.services.s3.model.CompletedPart;
 final class S3Upload extends OutputStream {
     /** With S3's 10,000 parts, enough for an object of 80 GB. */
     private static final int PART = 8 << 20;
+
+    private static final int MOST_PARTS = 10_000;
 
     private final S3Client client;
     private final String bucket;
@@ -85,6 +88,12 @@ final class S3Upload extends OutputStream {
                     .uploadId();
         }
         int number = parts.size() + 1;
+        if (number > MOST_PARTS) {
+            throw new Failure(
+                    "s3://" + bucket + "/" + key + " would be larger than " + Amounts.bytes((long) PART * MOST_PARTS)
+                            + ".",
+                    "Back a partition of that size up on the server's side, or to a folder.");
+        }
         String tag = client.uploadPart(
                         part -> part.bucket(bucket).key(key).uploadId(uploadId).partNumber(number), body())
                 .eTag();

@@ -3,6 +3,7 @@ package dev.steward.workbench;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.place.SavedPlaces;
 import dev.steward.clickhouse.Server;
+import dev.steward.extract.ScratchSpace;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.PlanRunner;
@@ -10,6 +11,8 @@ import dev.steward.journal.Undo;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.edit.StateEdits;
 import dev.steward.meltano.history.StateHistory;
+import dev.steward.restore.RestorePlanner;
+import dev.steward.restore.RestoreRequest;
 import dev.steward.sandbox.Sandbox;
 import java.time.Clock;
 import java.util.Map;
@@ -22,6 +25,7 @@ public record Workbench(
         Undo undo,
         StateHistory history,
         BackupMaker backups,
+        ScratchSpace scratch,
         SavedPlaces places,
         Profiles profiles,
         Map<String, String> environment,
@@ -37,6 +41,10 @@ public record Workbench(
         return destination instanceof Destination.Remote remote
                 ? remote
                 : new Destination.Remote(sandbox.open(job), StateTables.DEFAULT);
+    }
+
+    public RestorePlanner.Result planRestore(RestoreRequest request, Connection connection, Job job) {
+        return RestorePlanner.plan(request, journal, scratch, connection.server(), job);
     }
 
     public StateEdits edits(Connection connection, Job job) {

@@ -8,6 +8,8 @@ import dev.steward.archive.Repository;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.BackupRequest;
 import dev.steward.clickhouse.Server;
+import dev.steward.engine.EngineLibrary;
+import dev.steward.extract.ScratchSpace;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
@@ -18,6 +20,7 @@ import dev.steward.journal.Undo;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Scratch;
+import dev.steward.testing.TestServers;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -42,11 +45,12 @@ abstract class RestoreCase {
     }
 
     Plan plan(Server server, RestoreRequest request) {
-        return RestorePlanner.plan(request, journal(), server, Job.unwatched()).plan();
+        return RestorePlanner.plan(request, journal(), scratchSpace(), server, Job.unwatched())
+                .plan();
     }
 
     Plan undo(Server server, boolean force) {
-        return new Undo(journal(), List.of(RestoreUndo.reversal())).plan(null, force, server, Job.unwatched());
+        return new Undo(journal(), List.of(RestoreUndo.reversal(journal()))).plan(null, force, server, Job.unwatched());
     }
 
     static Set<ObjectId> ids(String database, String... tables) {
@@ -61,6 +65,10 @@ abstract class RestoreCase {
 
     JournalEntry apply(Plan plan, Server server) {
         return new PlanRunner(journal()).apply(plan, server, Job.unwatched());
+    }
+
+    ScratchSpace scratchSpace() {
+        return new ScratchSpace(folder.resolve("scratch"), new EngineLibrary(folder, TestServers.environment(folder)));
     }
 
     Journal journal() {

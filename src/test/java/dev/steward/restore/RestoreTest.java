@@ -285,8 +285,8 @@ class RestoreTest extends RestoreCase {
         scratch.runIn(database, "DROP DATABASE $db SYNC");
         Set<ObjectId> all = ids(database, "t", "fresh", "v");
 
-        RestorePlanner.Result result =
-                RestorePlanner.plan(new RestoreRequest(backup, all), journal(), server, Job.unwatched());
+        RestorePlanner.Result result = RestorePlanner.plan(
+                new RestoreRequest(backup, all), journal(), scratchSpace(), server, Job.unwatched());
         apply(result.plan(), server);
         assertThat(scratch.tablesIn(database)).containsExactly("t");
         assertThatThrownBy(result::requireNothingHeldBack)

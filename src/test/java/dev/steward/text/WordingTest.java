@@ -38,11 +38,12 @@ class WordingTest {
 
     @Test
     void progressGivesPaceAndTimeLeft() {
-        assertThat(new Progress("", 680_000_000, 1_000_000_000, Progress.Unit.BYTES, Duration.ofSeconds(17)).figures())
+        assertThat(new Progress("", 680_000_000, 1_000_000_000, Progress.Unit.BYTES, 0, Duration.ofSeconds(17))
+                        .figures())
                 .isEqualTo("68% · 40 MB/s · 8 s left");
-        assertThat(new Progress("", 250, 1000, Progress.Unit.ITEMS, Duration.ofMillis(10)).figures())
+        assertThat(new Progress("", 250, 1000, Progress.Unit.ITEMS, 0, Duration.ofMillis(10)).figures())
                 .isEqualTo("25% · 250 of 1,000");
-        assertThat(new Progress("", 5, 0, Progress.Unit.ITEMS, Duration.ofSeconds(9)).figures())
+        assertThat(new Progress("", 5, 0, Progress.Unit.ITEMS, 0, Duration.ofSeconds(9)).figures())
                 .isEmpty();
     }
 }

@@ -51,7 +51,7 @@ class BackupsViewModelTest extends ViewModelCase {
                 ObjectId.ofDatabase("d"),
                 ObjectId.of(new TableName("d", "apples")),
                 ObjectId.of(new TableName("d", "pears")));
-        tree.show(ids.stream().map(id -> new BackupItem(id, "", 0, 0)).toList());
+        tree.show(ids.stream().map(id -> new BackupItem(id, "")).toList());
 
         tree.filterProperty().set("app");
         tree.toggle(tree.rows().rows().getValue().get(0));

@@ -86,7 +86,7 @@ public final class NewBackupViewModel extends DialogModel {
                 start.accept(checked.form(), checked.request());
             }
         });
-        objects.load(job -> BackupItem.allOn(context.connection().server(), job));
+        objects.load(job -> BackupItem.allOn(context.connection().server().session(job)));
     }
 
     public Loadable<List<BackupItem>> objects() {

@@ -66,6 +66,7 @@ public final class ObjectTable extends TableView<ObjectTree.Row> {
         return switch (presence) {
             case MISSING -> new Badge("Missing", Feather.X_CIRCLE, Tone.DANGER);
             case DIFFERENT -> new Badge("Different", Feather.ALERT_TRIANGLE, Tone.WARNING);
+            case OTHER_ROWS -> new Badge("Other rows", Feather.ALERT_TRIANGLE, Tone.WARNING);
             case IDENTICAL -> new Badge("Same", Feather.CHECK, Tone.NEUTRAL);
         };
     }

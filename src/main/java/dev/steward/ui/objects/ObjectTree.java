@@ -85,7 +85,7 @@ public final class ObjectTree {
         for (BackupItem item : items) {
             ObjectId head = branchOf(item.id());
             List<BackupItem> beneath = branches.computeIfAbsent(
-                    heads.computeIfAbsent(head, id -> id.equals(item.id()) ? item : new BackupItem(id, "", 0, 0)),
+                    heads.computeIfAbsent(head, id -> id.equals(item.id()) ? item : new BackupItem(id, "")),
                     absent -> new ArrayList<>());
             if (!head.equals(item.id())) {
                 beneath.add(item);

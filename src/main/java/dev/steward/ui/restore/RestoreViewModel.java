@@ -6,7 +6,6 @@ import dev.steward.archive.Backup;
 import dev.steward.backup.BackupItem;
 import dev.steward.restore.Graph;
 import dev.steward.restore.Presence;
-import dev.steward.restore.RestorePlanner;
 import dev.steward.restore.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
@@ -170,11 +169,8 @@ public final class RestoreViewModel extends DialogModel {
                 context,
                 title(),
                 "Restore",
-                job -> RestorePlanner.plan(
-                                request.get(),
-                                context.workbench().journal(),
-                                context.connection().server(),
-                                job)
+                job -> context.workbench()
+                        .planRestore(request.get(), context.connection(), job)
                         .plan(),
                 afterwards);
         context.dialogs().open(review);

@@ -1,4 +1,4 @@
-package dev.steward.restore;
+package dev.steward.rows;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
@@ -9,46 +9,75 @@ import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What a restore must know of a live table's rows. */
-final class Rows {
+/** What a backup and a restore must know of a table's rows. */
+public final class Rows {
     private Rows() {}
 
-    static boolean areIn(Definition definition) {
+    public static boolean areIn(Definition definition) {
         return TableEngine.of(definition).storesRows();
     }
 
-    static boolean canBeSelected(Definition definition) {
+    public static boolean canBeSelected(Definition definition) {
         return areIn(definition) && !TableEngine.of(definition).name().equals("Set");
     }
 
+    /** Why a backup cannot take its rows, as a sentence. Empty if it can. */
+    public static String whyNotSaved(Definition table) {
+        TableEngine engine = TableEngine.of(table);
+        if (engine.isConsumer()) {
+            return "It is a queue, and reading would take its messages.";
+        }
+        if (engine.name().equals("Set")) {
+            return "The server does not give out the rows of a Set.";
+        }
+        // With a path of its own, a copy would write into the original's files.
+        boolean atPath = List.of("File", "EmbeddedRocksDB").contains(engine.name())
+                && engine.arguments().size() > 1;
+        return engine.storesRows() && !atPath ? "" : "It keeps no rows of its own.";
+    }
+
+    /** With the MATERIALIZED ones, and without ALIAS and EPHEMERAL. */
+    public static List<String> storedColumns(Definition table) {
+        return Anatomy.of(table).columns().entrySet().stream()
+                .filter(column -> column.getValue().stored())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** Whether background merges may make fewer of them at any moment. */
+    public static boolean areThinnedByMerges(Definition table) {
+        return TableEngine.of(table).isMergeTree() && areMerged(table);
+    }
+
     /** Whether rows with the same key become one. */
-    static boolean areMerged(Definition definition) {
+    public static boolean areMerged(Definition definition) {
         return !TableEngine.of(definition).plainName().matches("MergeTree|.*Log|Memory|File");
     }
 
     /** Whether a count stays true: no merge and no TTL takes rows away. */
-    static boolean areKeptAsInserted(Definition definition) {
+    public static boolean areKeptAsInserted(Definition definition) {
         return !areMerged(definition) && Anatomy.of(definition).clause("TTL").isEmpty();
     }
 
     /** A materialized view's inner table can be read even while the view is detached. */
-    static TableName holderOf(TableName name, Definition definition) {
+    public static TableName holderOf(TableName name, Definition definition) {
         return definition.kind() == ObjectKind.MATERIALIZED_VIEW && !definition.isRefreshable()
                 ? new TableName(name.database(), InnerTables.nameFor(name.table(), definition.uuid()))
                 : name;
     }
 
-    static long count(TableName table, Session session) {
+    public static long count(TableName table, Session session) {
         return session.patiently()
                 .list(Sql.of("SELECT toInt64(count()) AS rows FROM ?", table), row -> row.number("rows"))
                 .get(0);
     }
 
     /** Of any table. A Set cannot be selected from, and a File has no file before its first insert. */
-    static long countIn(TableName holder, Definition definition, Session session) {
+    public static long countIn(TableName holder, Definition definition, Session session) {
         if (!canBeSelected(definition)) {
             return !areIn(definition)
                     ? 0
@@ -64,7 +93,7 @@ final class Rows {
     }
 
     /** "inserts/mutations": each part changes with those, and neither with a merge. */
-    static String mark(TableName table, Definition definition, Session session) {
+    public static String mark(TableName table, Definition definition, Session session) {
         if (!TableEngine.of(definition).isMergeTree()) {
             return countIn(table, definition, session) + "/0";
         }
@@ -75,14 +104,22 @@ SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM
         return session.list(blocks, row -> row.string("mark")).get(0);
     }
 
-    static boolean onlyGrew(String markBefore, String markAfter) {
+    /** What the journal keeps of a table that has just got its rows, to tell later whether it has been written to. */
+    public static Map<String, String> factsOf(TableName name, Definition definition, Session session) {
+        String mark = mark(holderOf(name, definition), definition, session);
+        return definition.uuid() == null
+                ? Map.of("mark", mark)
+                : Map.of("mark", mark, "uuid", definition.uuid().toString());
+    }
+
+    public static boolean onlyGrew(String markBefore, String markAfter) {
         String[] before = markBefore.split("/", -1);
         String[] after = markAfter.split("/", -1);
         return before[1].equals(after[1]) && Long.parseLong(after[0]) > Long.parseLong(before[0]);
     }
 
     /** There and back, and for whole numbers also there alone: -1 becomes 255 and then -1 again. */
-    static boolean castChangesAny(TableName table, String column, String from, String to, Session session) {
+    public static boolean castChangesAny(TableName table, String column, String from, String to, Session session) {
         Sql value = Sql.name(column);
         boolean whole = Stream.of(from, to).allMatch(type -> type.matches("(\\w+\\()*U?Int\\d+\\)*"));
         Sql cast = whole ? Sql.of("CAST(?, ?)", value, to) : Sql.of("CAST(CAST(?, ?), ?)", value, to, from);

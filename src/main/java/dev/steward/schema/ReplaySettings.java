@@ -1,11 +1,11 @@
-package dev.steward.restore;
+package dev.steward.schema;
 
 import dev.steward.clickhouse.Session;
 import java.util.HashMap;
 import java.util.List;
 
 /** The settings under which a stored definition means what it meant where it was made. */
-final class ReplaySettings {
+public final class ReplaySettings {
     /** These would silently reshape the columns, or hide an error. */
     private static final List<String> OFF = List.of(
             "flatten_nested", "data_type_default_nullable", "compatibility_ignore_auto_increment_in_create_table");
@@ -38,11 +38,11 @@ final class ReplaySettings {
     private ReplaySettings() {}
 
     /** For a script, only those that every server knows. */
-    static String script() {
+    public static String script() {
         return "SET flatten_nested = 0, data_type_default_nullable = 0, allow_suspicious_low_cardinality_types = 1, allow_suspicious_codecs = 1;";
     }
 
-    static Session applyTo(Session session) {
+    public static Session applyTo(Session session) {
         var settings = new HashMap<String, String>();
         OFF.forEach(name -> settings.put(name, "0"));
         ON.forEach(name -> settings.put(name, "1"));

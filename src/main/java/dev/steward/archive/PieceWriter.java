@@ -1,0 +1,92 @@
+package dev.steward.archive;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.steward.job.Job;
+import dev.steward.json.JsonWriter;
+import dev.steward.rows.Slice;
+import dev.steward.sql.TableName;
+import dev.steward.storage.Content;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Writes the pieces of a backup. Each leaves a receipt, by which a later run can take it over if this one is interrupted. */
+public final class PieceWriter {
+    private final BackupObjects objects;
+    private final Map<String, Manifest.StoredObject> written;
+    private final BackupObjects.Sealed sealing;
+    private final AtomicInteger finished = new AtomicInteger();
+    private volatile Set<String> present = Set.of();
+
+    /** Sends a piece's bytes, and says what they were. */
+    @FunctionalInterface
+    public interface Source {
+        Slice writeTo(OutputStream out) throws IOException;
+    }
+
+    PieceWriter(BackupObjects objects, Map<String, Manifest.StoredObject> written) {
+        this.objects = objects.forRows();
+        this.written = written;
+        sealing = objects.cipher() == null ? BackupObjects.Sealed.NO : BackupObjects.Sealed.YES;
+    }
+
+    /** Keeps what it takes to start the same backup again. */
+    public void begin(JsonNode request) {
+        objects.storage().write(objects.keys().request(), sealed(Content.of(JsonWriter.compact(request))));
+        present = Set.copyOf(objects.storage().keys(objects.keys().backup()));
+    }
+
+    /** @param identity alike only where the same rows would be read */
+    public Optional<SavedRows.Piece> takeOver(String identity) {
+        String receipt = objects.keys().receipt(identity);
+        try {
+            return Optional.of(receipt)
+                    .filter(present::contains)
+                    .flatMap(key -> objects.readJson(key, sealing))
+                    .filter(json -> present.contains(
+                            objects.keys().absolute(json.path("key").asText())))
+                    .map(json -> keep(
+                            SavedRows.Piece.fromJson(json), json.path("sha256").asText()));
+        } catch (DamagedBackup readAgain) {
+            return Optional.empty();
+        }
+    }
+
+    public SavedRows.Piece write(TableName table, String partition, String identity, Instant now, Source source) {
+        String key = objects.keys().piece(table, partition, identity);
+        var sent = new ArrayList<Slice>();
+        Manifest.StoredObject stored = Manifest.StoredObject.write(
+                objects.storage(), key, sealed(out -> sent.add(source.writeTo(out))), Job.unwatched());
+        Slice slice = sent.get(0);
+        var piece = new SavedRows.Piece(
+                new Slice(partition, slice.label(), slice.rows(), stored.size(), slice.mark(), slice.fingerprint()),
+                objects.keys().relative(key),
+                now);
+        objects.storage()
+                .write(
+                        objects.keys().receipt(identity),
+                        sealed(Content.of(JsonWriter.compact(piece.toJson().put("sha256", stored.sha256())))));
+        return keep(piece, stored.sha256());
+    }
+
+    /** Whether a later run would have anything to take over. */
+    public boolean hasAny() {
+        return finished.get() > 0 || present.stream().anyMatch(objects.keys()::isPiece);
+    }
+
+    private SavedRows.Piece keep(SavedRows.Piece piece, String sha256) {
+        written.put(piece.key(), new Manifest.StoredObject(piece.slice().bytes(), sha256));
+        finished.incrementAndGet();
+        return piece;
+    }
+
+    private Content sealed(Content plain) {
+        Cipher cipher = objects.cipher();
+        return cipher == null ? plain : cipher.encrypting(plain);
+    }
+}

@@ -1,0 +1,51 @@
+package dev.steward.extract;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.schema.Anatomy;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Quote;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A table reduced to what its rows need. It refers to nothing else, expires nothing and merges nothing away. */
+public final class BareTable {
+    /** The files of a part cannot be read under other values of these. */
+    private static final Set<String> LAYOUT_SETTINGS = Set.of(
+            "index_granularity",
+            "index_granularity_bytes",
+            "enable_mixed_granularity_parts",
+            "allow_experimental_reverse_key",
+            "allow_floating_point_partition_key");
+
+    private BareTable() {}
+
+    public static Definition of(Definition table) {
+        Anatomy anatomy = Anatomy.of(table);
+        var body = new StringBuilder(" (" + columnsOf(table) + ") ENGINE = MergeTree");
+        if (!TableEngine.of(table).isMergeTree()) {
+            body.append(" ORDER BY tuple()");
+        } else {
+            Stream.of("PARTITION BY", "PRIMARY KEY", "ORDER BY")
+                    .filter(clause -> !anatomy.clause(clause).isEmpty())
+                    .forEach(clause ->
+                            body.append(" ").append(clause).append(" ").append(anatomy.clause(clause)));
+            body.append(" SETTINGS allow_nullable_key = 1");
+            anatomy.settings()
+                    .forEach((name, value) ->
+                            body.append(LAYOUT_SETTINGS.contains(name) ? ", " + name + " = " + value : ""));
+        }
+        return new Definition(ObjectKind.TABLE, table.name(), null, body.toString());
+    }
+
+    /** The stored ones, with their types alone. */
+    static String columnsOf(Definition table) {
+        return Anatomy.of(table).columns().entrySet().stream()
+                .filter(column -> column.getValue().stored())
+                .map(column ->
+                        Quote.name(column.getKey()) + " " + column.getValue().type())
+                .collect(joining(", "));
+    }
+}

@@ -1,0 +1,255 @@
+package dev.steward.extract;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.mapping;
+
+import dev.steward.archive.Backup;
+import dev.steward.archive.PartEntry;
+import dev.steward.archive.StoredPart;
+import dev.steward.archive.TableEntry;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.job.Job;
+import dev.steward.rows.Census;
+import dev.steward.rows.Exact;
+import dev.steward.rows.PartName;
+import dev.steward.rows.RowCheck;
+import dev.steward.rows.Rows;
+import dev.steward.rows.Slice;
+import dev.steward.schema.Anatomy;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ReplaySettings;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** ch-backup's data parts. Each is checked, attached in the scratch engine, streamed on and discarded. */
+final class RelayedParts implements RowSource {
+    /** As many as a restore loads side by side. */
+    private static final int PARTS_AT_ONCE = 3;
+
+    private final Backup backup;
+    private final TableEntry table;
+    private final ScratchEngine scratch;
+
+    /** Oldest first, because of two rows with the same key and version the later one wins. */
+    private final SortedMap<String, List<PartEntry>> byPartition = new TreeMap<>();
+
+    RelayedParts(Backup backup, TableEntry table, ScratchEngine scratch) {
+        this.backup = backup;
+        this.table = table;
+        this.scratch = scratch;
+        table.parts().stream()
+                .sorted(Comparator.comparingLong(part -> nameOf(part).firstBlock()))
+                .forEach(part -> byPartition
+                        .computeIfAbsent(PartName.patched(nameOf(part).partition()), absent -> new ArrayList<>())
+                        .add(part));
+    }
+
+    @Override
+    public Definition storage() {
+        return backup.definitionOf(table.name());
+    }
+
+    @Override
+    public List<Slice> slices() {
+        return byPartition.entrySet().stream()
+                .map(partition -> new Slice(
+                        partition.getKey(),
+                        "",
+                        Slice.UNCOUNTED,
+                        partition.getValue().stream()
+                                .filter(this::isReadable)
+                                .mapToLong(PartEntry::bytes)
+                                .sum(),
+                        PartName.markOf(partition.getValue().stream()
+                                .map(PartEntry::name)
+                                .toList()),
+                        null))
+                .toList();
+    }
+
+    /** Which rows of a merging table win cannot be told from one part. */
+    @Override
+    public List<String> hashed() {
+        return Rows.areThinnedByMerges(storage()) ? List.of() : Census.hashable(storage());
+    }
+
+    @Override
+    public List<String> unrestorable(List<Slice> chosen) {
+        Map<Boolean, List<String>> onS3 = partsOf(chosen)
+                .filter(part -> !isReadable(part))
+                .collect(Collectors.partitioningBy(
+                        backup::isOnCloudDisk, mapping(PartEntry::name, Collectors.toList())));
+        return Stream.of(true, false)
+                .filter(cloud -> !requireNonNull(onS3.get(cloud)).isEmpty())
+                .map(cloud -> "These parts of " + table.name()
+                        + (cloud
+                                ? " lay on an S3 disk, and the backup does not contain them: "
+                                : " are lightweight updates, which cannot be applied here: ")
+                        + Amounts.some(requireNonNull(onS3.get(cloud))) + ".")
+                .toList();
+    }
+
+    @Override
+    public void prepare(List<Slice> chosen, Job job) {
+        long largest = chosen.stream()
+                .map(slice -> partsOf(List.of(slice))
+                        .filter(this::isReadable)
+                        .mapToLong(PartEntry::bytes)
+                        .max()
+                        .orElse(0))
+                .sorted(Comparator.reverseOrder())
+                .limit(PARTS_AT_ONCE)
+                .reduce(0L, Long::sum);
+        scratch.prepare(largest, "Reading the parts of " + table.name(), job);
+    }
+
+    @Override
+    public Slice load(Slice slice, TableName into, String queryId, Session target) {
+        var loaded = new ArrayList<Slice>();
+        for (PartEntry part : partsOf(List.of(slice)).filter(this::isReadable).toList()) {
+            Session local = Exact.readingInOrder(scratch.session(target.job()));
+            TableName attached = attach(part, local);
+            loaded.add(relay(slice, part, attached, local, into, queryId + "-" + loaded.size(), target));
+            local.execute(Sql.of("DROP TABLE ? SYNC", attached));
+        }
+        OptionalLong fingerprint = Slice.fingerprintOf(loaded);
+        return slice.counted(
+                Slice.rowsIn(loaded), fingerprint.isPresent() ? Long.valueOf(fingerprint.getAsLong()) : null);
+    }
+
+    /** The smallest parts, as only whole ones can be read. */
+    @Override
+    public Sql sample(int rows, Job job) {
+        var selects = new ArrayList<Sql>();
+        long found = 0;
+        for (Iterator<PartEntry> parts = table.parts().stream()
+                        .filter(this::isReadable)
+                        .sorted(Comparator.comparingLong(PartEntry::bytes))
+                        .limit(PARTS_AT_ONCE)
+                        .iterator();
+                found < rows && parts.hasNext(); ) {
+            PartEntry part = parts.next();
+            scratch.prepare(part.bytes(), "The preview", job);
+            TableName attached = attach(part, scratch.session(job));
+            found += Rows.count(attached, scratch.session(job));
+            selects.add(Sql.of("SELECT * FROM ?", attached));
+        }
+        if (selects.isEmpty()) {
+            throw new Failure(String.join(" ", unrestorable(slices())), "");
+        }
+        return Sql.of("(?)", Sql.join(" UNION ALL ", selects));
+    }
+
+    /** A column that is younger than the part is left to the target, which has what its default refers to. */
+    private Slice relay(
+            Slice slice,
+            PartEntry part,
+            TableName attached,
+            Session local,
+            TableName into,
+            String queryId,
+            Session target) {
+        List<String> physical = local.list(
+                Sql.of(
+                        "SELECT column FROM system.parts_columns WHERE database = ? AND table = ?",
+                        attached.database(),
+                        attached.table()),
+                row -> row.string("column"));
+        List<String> columns = Anatomy.of(storage()).columns().entrySet().stream()
+                .filter(column -> column.getValue().stored()
+                        && (!column.getValue().computed() || physical.contains(column.getKey())))
+                .map(Map.Entry::getKey)
+                .toList();
+        List<String> hashed = hashed();
+        Census census = Census.of(attached, BareTable.of(storage()), hashed, Sql.of(""), local);
+        var meter = new Meter(target.job(), part.bytes(), census.rows());
+        if (census.rows() > 0) {
+            long written = Exact.writing(target)
+                    .copyIn(
+                            into,
+                            columns,
+                            queryId,
+                            out -> local.copyOut(columns, Sql.of("?", attached), out, meter::addRows));
+            RowCheck.requireWritten(into, census.rows(), written);
+        }
+        meter.finish();
+        return slice.counted(
+                census.rows(),
+                !hashed.isEmpty() && columns.containsAll(hashed) ? Long.valueOf(census.fingerprint()) : null);
+    }
+
+    /** The server checks the part's files against their checksums, which ch-backup's catalogue does not cover. */
+    private TableName attach(PartEntry part, Session local) {
+        var name = new TableName(
+                ScratchEngine.DATABASE, "part_" + UUID.randomUUID().toString().replace("-", ""));
+        ReplaySettings.applyTo(local).execute(BareTable.of(storage()).create(Sql.of("?", name), null));
+        String data = local.list(
+                        Sql.of(
+                                "SELECT data_paths[1] AS path FROM system.tables WHERE database = ? AND name = ?",
+                                name.database(),
+                                name.table()),
+                        row -> row.string("path"))
+                .get(0);
+        new StoredPart(backup, table.name(), part)
+                .unpackInto(
+                        Path.of(data, "detached", part.name()),
+                        local.job().beneath(progress -> local.job().advance(0)));
+        String fault;
+        try {
+            local.patiently().execute(Sql.of("ALTER TABLE ? ATTACH PART ?", name, part.name()));
+            fault = String.join(
+                            "\n",
+                            local.patiently()
+                                    .preferring(Map.of("check_query_single_value_result", "0"))
+                                    .ask(
+                                            Sql.of("CHECK TABLE ?", name),
+                                            row -> row.number("is_passed") == 1 ? "" : row.string("message")))
+                    .strip();
+        } catch (ServerFailure failure) {
+            if (failure.kind() != ServerFailure.Kind.REJECTED) {
+                throw failure;
+            }
+            fault = failure.detail();
+        }
+        if (!fault.isEmpty()) {
+            throw new Failure(
+                    "Part " + part.name() + " of " + table.name() + " in backup " + backup.name()
+                            + " is damaged, or is of a kind that the embedded engine cannot read.",
+                    "Use another backup, or leave its partition out.",
+                    fault);
+        }
+        return name;
+    }
+
+    private Stream<PartEntry> partsOf(List<Slice> slices) {
+        return slices.stream().flatMap(slice -> byPartition.getOrDefault(slice.partition(), List.of()).stream());
+    }
+
+    private boolean isReadable(PartEntry part) {
+        return !backup.isOnCloudDisk(part) && PartName.patched(part.name()).equals(part.name());
+    }
+
+    /** Also keeps a name from the catalogue from leading out of the engine's folder. */
+    private PartName nameOf(PartEntry part) {
+        return PartName.parse(part.name())
+                .orElseThrow(() -> new Failure(
+                        "Backup " + backup.name() + " lists a part of " + table.name()
+                                + " under a name that no part can have.",
+                        "Use another backup, or restore definitions only."));
+    }
+}

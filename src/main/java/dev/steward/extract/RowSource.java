@@ -1,0 +1,54 @@
+package dev.steward.extract;
+
+import dev.steward.archive.Backup;
+import dev.steward.archive.SavedRows;
+import dev.steward.archive.TableEntry;
+import dev.steward.clickhouse.Session;
+import dev.steward.job.Job;
+import dev.steward.rows.Slice;
+import dev.steward.schema.Definition;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/** The rows of one table in a backup. */
+public sealed interface RowSource permits SavedPieces, RelayedParts {
+    /** Empty if the backup says nothing of its rows. One with no slices says that it had none. */
+    static Optional<RowSource> of(Backup backup, TableName table, ScratchEngine scratch) {
+        if (backup.summary().traits().schemaOnly()) {
+            return Optional.empty();
+        }
+        TableEntry holder = backup.holderOf(backup.table(table).orElseThrow());
+        if (backup.summary().isStewards()) {
+            return backup.savedRowsOf(table)
+                    .filter(SavedRows::areSaved)
+                    .map(saved -> new SavedPieces(backup, holder, saved, scratch));
+        }
+        return holder.engine().endsWith("MergeTree")
+                ? Optional.of(new RelayedParts(backup, holder, scratch))
+                : Optional.empty();
+    }
+
+    /** Of the table that held them: itself, or a view's inner table. */
+    Definition storage();
+
+    List<Slice> slices();
+
+    /** The columns that the fingerprints take in. */
+    List<String> hashed();
+
+    /** Why some rows of these cannot be restored, in sentences. */
+    default List<String> unrestorable(List<Slice> chosen) {
+        return List.of();
+    }
+
+    /** Refuses if this machine cannot load these. */
+    default void prepare(List<Slice> chosen, Job job) {}
+
+    /** Inserts a slice, and returns it with what was sent. The session's job is advanced by its bytes. */
+    Slice load(Slice slice, TableName into, String queryId, Session target);
+
+    /** Gives the scratch engine at least so many rows, if there are as many, and returns what to select them from there. */
+    Sql sample(int rows, Job job);
+}

@@ -1,0 +1,85 @@
+package dev.steward.extract;
+
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.steward.archive.Backup;
+import dev.steward.archive.SavedRows;
+import dev.steward.archive.TableEntry;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.job.Job;
+import dev.steward.rows.Exact;
+import dev.steward.rows.RowCheck;
+import dev.steward.rows.Slice;
+import dev.steward.schema.Definition;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.storage.LocalFiles;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+
+/** The pieces of one of Steward's backups. They go to the server as they are stored. */
+record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEngine scratch) implements RowSource {
+    /** A server's block has at most about 65,000 rows, but a row may be large. */
+    private static final long LARGEST_SAMPLE = 512_000_000;
+
+    @Override
+    public Definition storage() {
+        return backup.definitionOf(holder.name());
+    }
+
+    @Override
+    public List<Slice> slices() {
+        return saved.slices();
+    }
+
+    @Override
+    public List<String> hashed() {
+        return saved.hashed();
+    }
+
+    @Override
+    public Slice load(Slice slice, TableName into, String queryId, Session target) {
+        SavedRows.Piece piece = saved.pieces().stream()
+                .filter(candidate -> candidate.slice().equals(slice))
+                .findFirst()
+                .orElseThrow();
+        var meter = new Meter(target.job(), slice.bytes(), slice.rows());
+        long written;
+        try {
+            written = Exact.writing(target)
+                    .copyIn(into, saved.columns(), queryId, out -> backup.copy(piece, out, meter.byBytes()));
+        } catch (ServerFailure failure) {
+            // A server that cannot make sense of damaged bytes may hang up before the digest is known.
+            backup.copy(piece, OutputStream.nullOutputStream(), target.job().beneath(progress -> {}));
+            throw failure;
+        }
+        RowCheck.requireWritten(into, slice.rows(), written);
+        meter.finish();
+        return slice;
+    }
+
+    /** The first block of each piece that it takes. */
+    @Override
+    public Sql sample(int rows, Job job) {
+        scratch.prepare(LARGEST_SAMPLE, "The preview", job);
+        Path file = scratch.newFile();
+        try (OutputStream out = LocalFiles.create(file)) {
+            long copied = 0;
+            for (Iterator<SavedRows.Piece> pieces = saved.pieces().iterator(); copied < rows && pieces.hasNext(); ) {
+                try (var plain = new ZstdInputStreamNoFinalizer(backup.peek(pieces.next()))) {
+                    copied += NativeBlocks.copyFirst(plain, out, LARGEST_SAMPLE);
+                }
+            }
+        } catch (IOException e) {
+            throw new Failure(
+                    "The rows of " + saved.table() + " cannot be read.",
+                    "Verify the backup, and check the space on this machine.",
+                    String.valueOf(e.getMessage()));
+        }
+        return Sql.of("file(?, Native, ?)", file.toString(), BareTable.columnsOf(storage()));
+    }
+}

@@ -1,0 +1,58 @@
+package dev.steward.extract;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.engine.Engine;
+import dev.steward.job.Job;
+import dev.steward.sql.Sql;
+import dev.steward.storage.LocalFiles;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** An embedded engine for one piece of work. Closing it removes all that it held. */
+public final class ScratchEngine implements AutoCloseable {
+    /** For tables of Steward's own. No backup has a database of this name. */
+    static final String DATABASE = "_system";
+
+    private final ScratchSpace space;
+    private final Path folder;
+    private @Nullable Engine engine;
+    private @Nullable Server server;
+
+    ScratchEngine(ScratchSpace space, Path folder) {
+        this.space = space;
+        this.folder = folder;
+    }
+
+    /** Fetches the engine if this machine lacks it, so that this cannot fail later. */
+    public void prepare(long bytes, String purpose, Job job) {
+        space.requireRoom(bytes, purpose);
+        space.library().locate(job);
+    }
+
+    public synchronized Session session(Job job) {
+        if (server == null) {
+            // Unwatched, because it would restart the progress bar of the work that waits for it.
+            engine = Engine.start(space.library().locate(job), folder, List.of(), Job.unwatched());
+            server = Server.connect(engine.settings(), Server.Access.READ_WRITE, Job.unwatched());
+            server.session(Job.unwatched()).execute(Sql.of("CREATE DATABASE ?", Sql.name(DATABASE)));
+        }
+        return server.session(job);
+    }
+
+    Path newFile() {
+        return folder.resolve(UUID.randomUUID().toString());
+    }
+
+    @Override
+    public synchronized void close() {
+        Optional.ofNullable(server).ifPresent(Server::close);
+        Optional.ofNullable(engine).ifPresent(Engine::discard);
+        server = null;
+        engine = null;
+        LocalFiles.deleteTree(folder);
+    }
+}

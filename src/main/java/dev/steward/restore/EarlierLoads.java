@@ -1,0 +1,90 @@
+package dev.steward.restore;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Journal;
+import dev.steward.journal.JournalEntry;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.TableEngine;
+import dev.steward.schema.Ttls;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the journal knows of rows that have been restored on a server, or begun to be. It is read when first needed. */
+final class EarlierLoads {
+    private final Journal journal;
+    private final Session session;
+    private @Nullable Map<String, List<Staging>> byIdentity;
+
+    EarlierLoads(Journal journal, Session session) {
+        this.journal = journal;
+        this.session = session;
+    }
+
+    /** The latest that brought these rows into this live table. */
+    Optional<Staging> into(TableName name, Definition live, Load load) {
+        return of(name, load)
+                .filter(staging -> load.mode() == Load.Mode.APPEND || !staging.isFor(Load.Mode.APPEND))
+                .filter(staging -> staging.hasReached(live.uuid()))
+                .findFirst();
+    }
+
+    /** A table that has some of these rows, and from which whatever else it has can be removed. */
+    Optional<Staging> resumable(TableName name, Load load, String sourceZone) {
+        return of(name, load)
+                .findFirst()
+                .filter(staging -> staging.entry().status() != JournalEntry.Status.DONE && staging.isFor(load.mode()))
+                .filter(staging -> load.mode() == Load.Mode.WHOLE || !staging.hasBegunSequel())
+                .filter(staging -> TableEngine.of(load.storage()).isMergeTree()
+                        && !load.partitions().contains(""))
+                .filter(staging -> !LoadRows.finishedIn(staging.site(), staging.ledger(journal))
+                        .isEmpty())
+                .filter(staging -> staging.lying(session)
+                        .filter(found -> Presence.of(found.definition(), load::storage, new LiveSchema(session))
+                                == Presence.IDENTICAL)
+                        .isPresent())
+                .filter(staging -> isTrustworthy(staging, load, sourceZone));
+    }
+
+    /** Under another time zone a piece may spread over other partitions. A restart can lose parts, which only a count would show. */
+    private boolean isTrustworthy(Staging staging, Load load, String sourceZone) {
+        if (Stream.of("SELECT ON system.processes", "SELECT ON system.parts")
+                        .map(Sql::of)
+                        .anyMatch(session::lacksGrant)
+                || session.lacksGrant(Sql.of("ALTER DELETE ON ?", staging.site().aside()))) {
+            return false;
+        }
+        boolean countable = !Rows.areThinnedByMerges(load.storage()) && !Ttls.anyIn(load.storage());
+        long age = Duration.between(staging.entry().startedAt(), Instant.now()).toSeconds();
+        return session.list(
+                        Sql.of("SELECT serverTimeZone() AS zone, toInt64(uptime()) AS seconds"),
+                        row -> (sourceZone.isEmpty() || sourceZone.equals(row.string("zone")))
+                                && (countable || row.number("seconds") >= age))
+                .get(0);
+    }
+
+    /** Newest first. */
+    private Stream<Staging> of(TableName name, Load load) {
+        if (byIdentity == null) {
+            Journal.Contents contents = journal.read();
+            byIdentity = contents.entries().stream()
+                    .filter(entry -> entry.origin().serverId().equals(session.serverId())
+                            && entry.status() != JournalEntry.Status.RUNNING
+                            && !contents.isUndone(entry))
+                    .flatMap(entry -> Staging.allOf(entry).stream())
+                    .collect(groupingBy(Staging::identity));
+        }
+        return byIdentity.getOrDefault(load.identity(), List.of()).stream()
+                .filter(staging -> staging.site().name().equals(name));
+    }
+}

@@ -1,0 +1,40 @@
+package dev.steward.restore;
+
+import dev.steward.extract.RowSource;
+import dev.steward.rows.Slice;
+import dev.steward.schema.Definition;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows that a restore brings with one object.
+ *
+ * @param storage the definition of a table that can hold them
+ * @param identity alike wherever the same rows are restored in the same way
+ * @param mayHavePeers whether it is a lost replica, under its old Keeper path
+ * @param resumed what an earlier run has built for them
+ */
+record Load(
+        RowSource source,
+        List<Slice> slices,
+        Mode mode,
+        Definition storage,
+        String identity,
+        boolean mayHavePeers,
+        @Nullable Staging resumed) {
+    enum Mode {
+        /** The table will have these rows and no others. */
+        WHOLE,
+        /** They take the place of the same partitions in the live table. */
+        PARTITIONS,
+        APPEND
+    }
+
+    List<String> partitions() {
+        return slices.stream().map(Slice::partition).toList();
+    }
+
+    Load resuming(@Nullable Staging staging) {
+        return new Load(source, slices, mode, storage, identity, mayHavePeers, staging);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.steward.restore;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.rows.Census;
+import dev.steward.rows.Partition;
+import dev.steward.rows.Rows;
+import dev.steward.rows.Slice;
+import dev.steward.schema.Ttls;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** Whether a live table has the rows of a backup and no others. Where that cannot be told, it has not. */
+final class SameRows {
+    private SameRows() {}
+
+    /** @param original whether it is the very table that was backed up */
+    static boolean areIn(TableName holder, Load load, boolean original, Session session) {
+        boolean whole = load.mode() == Load.Mode.WHOLE;
+        Map<String, String> saved = load.slices().stream().collect(toMap(Slice::partition, Slice::mark));
+        if (original && !saved.containsValue("") && !Ttls.anyIn(load.storage())) {
+            Map<String, String> live = Partition.allOf(holder, session).orElse(List.of()).stream()
+                    .filter(partition -> whole || saved.containsKey(partition.id()))
+                    .collect(toMap(Partition::id, Partition::mark));
+            if (live.equals(saved)) {
+                return true;
+            }
+        }
+        OptionalLong fingerprint = Slice.fingerprintOf(load.slices());
+        Sql filter = whole ? Sql.of("") : Sql.of(" WHERE _partition_id IN ?", load.partitions());
+        // A fingerprint that leaves a column out would not show a change to it.
+        if (fingerprint.isEmpty() || !load.source().hashed().equals(Rows.storedColumns(load.storage()))) {
+            return false;
+        }
+        return (Rows.areThinnedByMerges(load.storage())
+                        || Census.of(holder, load.storage(), List.of(), filter, session)
+                                        .rows()
+                                == Slice.rowsIn(load.slices()))
+                && Census.of(holder, load.storage(), load.source().hashed(), filter, session)
+                                .fingerprint()
+                        == fingerprint.getAsLong();
+    }
+}

@@ -1,0 +1,51 @@
+package dev.steward.rows;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What a data part's name says.
+ *
+ * @param mutation 0 if it has had none
+ */
+public record PartName(String partition, long firstBlock, long lastBlock, long mutation) {
+    private static final Pattern FORM =
+            Pattern.compile("([A-Za-z0-9-]+)_(\\d{1,18})_(\\d{1,18})_\\d+(?:_(\\d{1,18}))?");
+    private static final Pattern PATCH = Pattern.compile("^patch-\\p{XDigit}+-");
+
+    public static Optional<PartName> parse(String name) {
+        Matcher parts = FORM.matcher(name);
+        return parts.matches()
+                ? Optional.of(new PartName(
+                        parts.group(1),
+                        Long.parseLong(parts.group(2)),
+                        Long.parseLong(parts.group(3)),
+                        Long.parseLong(requireNonNullElse(parts.group(4), "0"))))
+                : Optional.empty();
+    }
+
+    /** Changes with an insert, a mutation or a dropped part, and seldom with a merge. */
+    public static String markOf(Collection<String> names) {
+        List<PartName> parts =
+                names.stream().map(PartName::parse).flatMap(Optional::stream).toList();
+        return parts.size() < names.size()
+                ? ""
+                : parts.stream()
+                                .mapToLong(part -> part.lastBlock - part.firstBlock + 1)
+                                .sum()
+                        + "/"
+                        + parts.stream().mapToLong(PartName::lastBlock).max().orElse(0)
+                        + "/"
+                        + parts.stream().mapToLong(PartName::mutation).max().orElse(0);
+    }
+
+    /** A lightweight update lies in a partition of its own, which is named after the one that it changes. */
+    public static String patched(String partition) {
+        return PATCH.matcher(partition).replaceFirst("");
+    }
+}

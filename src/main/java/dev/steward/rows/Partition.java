@@ -1,0 +1,92 @@
+package dev.steward.rows;
+
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * A partition of a live table.
+ *
+ * @param id empty for all of a table whose partitions are not known
+ * @param rows as stored, with those that are masked
+ * @param masked whether a lightweight delete hides any
+ */
+public record Partition(String id, String label, long rows, long bytes, List<String> parts, boolean masked) {
+    /** Those that have rows. Empty where the user may not see the parts. */
+    public static Optional<List<Partition>> allOf(TableName table, Session session) {
+        return read(table, Sql.of("1"), session);
+    }
+
+    public static Partition whole(long rows) {
+        return new Partition("", "", rows, 0, List.of(), false);
+    }
+
+    /** Empty where nothing would show a change. */
+    public String mark() {
+        return parts.isEmpty() ? "" : PartName.markOf(parts);
+    }
+
+    /** For the end of a query. */
+    public Sql filter() {
+        return id.isEmpty() ? Sql.of("") : Sql.of(" WHERE _partition_id = ?", id);
+    }
+
+    public boolean hasStillItsParts(TableName table, Session session) {
+        return !parts.isEmpty()
+                && read(table, Sql.of("endsWith(partition_id, ?)", id), session)
+                        .orElse(List.of())
+                        .contains(this);
+    }
+
+    private static Optional<List<Partition>> read(TableName table, Sql condition, Session session) {
+        Sql query = Sql.of("""
+                SELECT partition_id, any(partition) AS label, toInt64(sum(rows)) AS stored, toInt64(sum(bytes_on_disk)) AS size,
+                    arrayStringConcat(arraySort(groupArray(name)), ' ') AS names, max(has_lightweight_delete) AS masked
+                FROM system.parts WHERE database = ? AND table = ? AND active AND rows > 0 AND ? GROUP BY partition_id""", table.database(), table.table(), condition);
+        try {
+            var byId = new TreeMap<String, Partition>();
+            session
+                    .list(
+                            query,
+                            row -> new Partition(
+                                    row.string("partition_id"),
+                                    row.string("label"),
+                                    row.number("stored"),
+                                    row.number("size"),
+                                    List.of(row.string("names").split(" ", -1)),
+                                    row.number("masked") > 0))
+                    .stream()
+                    .sorted(Comparator.comparing((Partition found) -> found.id.length())
+                            .thenComparing(Partition::id))
+                    .forEach(found -> {
+                        String id = PartName.patched(found.id);
+                        byId.compute(
+                                id,
+                                (key, known) ->
+                                        id.equals(found.id) ? found : known == null ? null : known.patchedBy(found));
+                    });
+            return Optional.of(List.copyOf(byId.values()));
+        } catch (ServerFailure failure) {
+            if (failure.kind() != ServerFailure.Kind.MISSING_GRANT) {
+                throw failure;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private Partition patchedBy(Partition patch) {
+        return new Partition(
+                id,
+                label,
+                rows,
+                bytes,
+                Stream.concat(parts.stream(), patch.parts.stream()).toList(),
+                true);
+    }
+}
