@@ -34,6 +34,7 @@ class ArchitectureTest {
             List.of("ui", "cli"),
             List.of("workbench"),
             List.of("sandbox"),
+            List.of("serverside"),
             List.of("restore"),
             List.of("meltano", "backup", "extract"),
             List.of("archive", "journal", "engine"),

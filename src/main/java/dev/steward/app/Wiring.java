@@ -14,6 +14,7 @@ import dev.steward.meltano.lock.LockUndo;
 import dev.steward.profile.Folders;
 import dev.steward.restore.RestoreUndo;
 import dev.steward.sandbox.Sandbox;
+import dev.steward.serverside.ServerSide;
 import dev.steward.workbench.Profiles;
 import dev.steward.workbench.Workbench;
 import java.time.Clock;
@@ -36,7 +37,8 @@ public final class Wiring {
                         StateUndo.reversal(history),
                         LockUndo.reversal(),
                         TableCreation.reversal(),
-                        RestoreUndo.reversal(journal)));
+                        RestoreUndo.reversal(journal),
+                        ServerSide.reversal()));
         return new Workbench(
                 sandbox,
                 journal,

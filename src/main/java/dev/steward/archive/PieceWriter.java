@@ -41,7 +41,7 @@ public final class PieceWriter {
         present = Set.copyOf(objects.storage().keys(objects.keys().backup()));
     }
 
-    /** @param identity alike only where the same rows would be read */
+    /** The piece of an earlier run, if there is one. The identity is alike only where the same rows would be read */
     public Optional<SavedRows.Piece> takeOver(String identity) {
         String receipt = objects.keys().receipt(identity);
         try {

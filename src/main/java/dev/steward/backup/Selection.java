@@ -1,17 +1,21 @@
 package dev.steward.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.json.JsonWriter;
+import dev.steward.sql.Phrase;
 import dev.steward.sql.Quote;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Digests;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -21,6 +25,23 @@ import java.util.stream.Stream;
  */
 public record Selection(List<String> databases, List<TableName> tables, boolean globals) {
     public static final Selection EVERYTHING = new Selection(List.of(), List.of(), true);
+
+    /** Reads names with commas between them, such as {@code shop, analytics.events}. */
+    public static Selection parse(String text) {
+        var phrase = new Phrase("(" + text + ")");
+        Map<Boolean, List<Phrase.Span>> single = phrase.arguments(0).stream()
+                .collect(Collectors.partitioningBy(
+                        name -> name.length() == 1 && phrase.get(name.from()).isName()));
+        return new Selection(
+                requireNonNull(single.get(true)).stream()
+                        .map(name -> phrase.get(name.from()).value())
+                        .toList(),
+                requireNonNull(single.get(false)).stream()
+                        .map(phrase::text)
+                        .map(TableName::parse)
+                        .toList(),
+                false);
+    }
 
     public boolean covers(TableName table) {
         return isEverything() || databases.contains(table.database()) || tables.contains(table);

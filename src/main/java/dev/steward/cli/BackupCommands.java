@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.archive.Repository;
+import dev.steward.backup.BackupItem;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
@@ -12,6 +13,7 @@ import dev.steward.backup.Retention;
 import dev.steward.backup.Selection;
 import dev.steward.backup.place.KeyFile;
 import dev.steward.clickhouse.Server;
+import dev.steward.failure.BadInput;
 import dev.steward.failure.Refusal;
 import dev.steward.json.JsonWriter;
 import dev.steward.schema.LiveDatabase;
@@ -26,49 +28,72 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "backup", description = "Make, read and delete backups in ch-backup's format.")
-final class BackupCommands extends BackupReadCommands {
+final class BackupCommands extends BackupRowCommands {
     BackupCommands(Invocation invocation, Output output) {
         super(invocation, output);
     }
 
-    @Command(name = "create", description = "Back up CREATE statements.")
+    @Command(name = "create", description = "Back up CREATE statements, and rows on request.")
     void create(
             @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
-            @Option(names = "--name", paramLabel = "N", defaultValue = "", description = "Default: the time in UTC.")
+            @Option(
+                            names = "--name",
+                            paramLabel = "N",
+                            defaultValue = "",
+                            description =
+                                    "Default: the time in UTC. That of an unfinished backup with rows resumes it.")
                     String name,
             @Option(names = "--database", paramLabel = "D", description = "May be repeated. Default: all.") @Nullable
                     List<String> databases,
             @Option(names = "--table", paramLabel = "D.T", description = "May be repeated.") @Nullable
                     List<String> tables,
+            @Option(names = "--rows", description = "Save the rows too.") boolean rows,
+            @Option(
+                            names = "--rows-of",
+                            paramLabel = "D.T",
+                            description = "Save the rows of only this table. May be repeated.")
+                    @Nullable
+                    List<String> rowsOf,
             @Option(names = "--no-globals", description = "Leave out functions, named collections and workloads.")
                     boolean noGlobals,
             @Option(names = "--plain-secrets", description = "Write credentials although there is no key.")
                     boolean plainSecrets) {
-        var selection = new Selection(
-                requireNonNullElse(databases, List.of()),
-                requireNonNullElse(tables, List.<String>of()).stream()
-                        .map(TableName::parse)
-                        .toList(),
-                !noGlobals);
+        Selection selection = selectionOf(databases, tables, !noGlobals);
+        if (rows && rowsOf != null) {
+            throw new BadInput(
+                    "--rows saves those of all chosen tables, and --rows-of those of some.", "Give one of the two.");
+        }
+        Selection withRows = rows || rowsOf != null ? selectionOf(null, rowsOf, true) : null;
         Repository repository = invocation.repository(location);
         var consent = EnumSet.of(BackupRequest.Consent.SHARED_REPOSITORY);
         if (plainSecrets) {
             consent.add(BackupRequest.Consent.PLAIN_SECRETS);
         }
-        var request = new BackupRequest(repository, name, selection, consent);
+        var request = new BackupRequest(repository, name, selection, withRows, consent);
         Server server = invocation.connection().server();
         boolean shared = repository.isShared(invocation.job());
         if (shared) {
             output.warn(BackupRequest.SHARING_WARNING);
         }
+        List<BackupItem> sized = withRows == null
+                ? List.of()
+                : BackupItem.allOn(server.session(invocation.job())).stream()
+                        .filter(item -> item.hasRows()
+                                && selection.covers(item.id().table())
+                                && withRows.covers(item.id().table()))
+                        .toList();
+        BackupItem.adviceOn(sized).ifPresent(output::warn);
         if (invocation.options().dryRun) {
             List<String> names = BackupMaker.databasesOf(server, selection, invocation.job()).stream()
                     .map(LiveDatabase::name)
                     .toList();
             output.result(
-                    () -> JsonWriter.object().set("databases", JsonWriter.strings(names)),
+                    () -> JsonWriter.object()
+                            .<ObjectNode>set("databases", JsonWriter.strings(names))
+                            .set("tables_with_rows", JsonWriter.array(sized, BackupReadCommands::json)),
                     () -> "Would back up CREATE statements from " + String.join(", ", names) + " into "
-                            + repository.location() + ".");
+                            + repository.location()
+                            + (withRows == null ? "." : ", and the rows of " + BackupItem.extentOf(sized) + "."));
             return;
         }
         if (shared) {
@@ -115,12 +140,22 @@ final class BackupCommands extends BackupReadCommands {
                         + ". Keep a copy elsewhere: without it, nobody can open the backups.");
     }
 
+    static Selection selectionOf(@Nullable List<String> databases, @Nullable List<String> tables, boolean globals) {
+        return new Selection(
+                requireNonNullElse(databases, List.of()),
+                requireNonNullElse(tables, List.<String>of()).stream()
+                        .map(TableName::parse)
+                        .toList(),
+                globals);
+    }
+
     private void report(BackupResult result, Repository repository) {
         result.warnings().forEach(output::warn);
         output.result(
                 () -> json(result.summary())
                         .put("databases", result.databases())
                         .put("objects", result.objects())
+                        .put("rows", result.rows())
                         .<ObjectNode>set(
                                 "skipped", JsonWriter.strings(result.manifest().skipped()))
                         .<ObjectNode>set(

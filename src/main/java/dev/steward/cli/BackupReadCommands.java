@@ -17,6 +17,7 @@ import dev.steward.journal.Change;
 import dev.steward.json.JsonWriter;
 import dev.steward.restore.Comparison;
 import dev.steward.restore.SchemaScript;
+import dev.steward.rows.Slice;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -106,8 +107,7 @@ abstract class BackupReadCommands {
                         new TextTable<>(items)
                                 .left("OBJECT", item -> item.id().toString())
                                 .left("ENGINE", BackupItem::engine)
-                                .right("PARTS", item -> item.parts() == 0 ? "" : Amounts.number(item.parts()))
-                                .right("SIZE", item -> item.parts() == 0 ? "" : Amounts.bytes(item.bytes()))
+                                .left("ROWS", BackupItem::rowsInWords)
                                 .orElse("It holds nothing.")));
     }
 
@@ -122,6 +122,7 @@ abstract class BackupReadCommands {
                         .put("ok", result.faults().isEmpty())
                         .put("statements", result.statements())
                         .put("parts", result.parts())
+                        .put("pieces", result.pieces())
                         .<ObjectNode>set("faults", JsonWriter.strings(result.faults()))
                         .set("notes", JsonWriter.strings(result.notes())),
                 () -> result.faults().isEmpty()
@@ -245,13 +246,23 @@ abstract class BackupReadCommands {
                 .put("writer", backup.origin().writer());
     }
 
-    private static ObjectNode json(BackupItem item) {
-        return JsonWriter.object()
-                .put("kind", item.id().group().noun())
-                .put("database", item.id().database())
-                .put("name", item.id().name())
+    static ObjectNode json(BackupItem item) {
+        return json(item.id())
                 .put("engine", item.engine())
                 .put("parts", item.parts())
-                .put("bytes", item.bytes());
+                .put("bytes", item.bytes())
+                .put("rows", counted(item.rows()))
+                .put("why_no_rows", item.whyNoRows());
+    }
+
+    static ObjectNode json(ObjectId id) {
+        return JsonWriter.object()
+                .put("kind", id.group().noun())
+                .put("database", id.database())
+                .put("name", id.name());
+    }
+
+    static @Nullable Long counted(long rows) {
+        return rows == Slice.UNCOUNTED ? null : rows;
     }
 }

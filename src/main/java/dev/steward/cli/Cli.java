@@ -54,6 +54,7 @@ public final class Cli {
         commands.put("locks", () -> new LockCommands(invocation, output));
         commands.put("backup", () -> new BackupCommands(invocation, output));
         commands.put("restore", () -> new RestoreCommand(invocation));
+        commands.put("server-side", () -> new ServerSideCommands(invocation, output));
         commands.put("undrop", () -> new UndropCommand(invocation, output));
         commands.put("aside", () -> new AsideCommands(invocation, output));
         commands.put("recover", () -> new RecoverCommand(invocation));

@@ -76,6 +76,14 @@ final class Invocation implements AutoCloseable {
             output.result(() -> PlanText.json(plan, null, output::guarded), () -> output.guarded(PlanText.text(plan)));
             return;
         }
+        JournalEntry entry = confirmAndApply(plan);
+        output.result(
+                () -> PlanText.json(plan, entry, output::guarded),
+                () -> "Done and checked. Journal entry " + entry.id() + ".");
+    }
+
+    /** For a command whose result is more than this plan. */
+    JournalEntry confirmAndApply(Plan plan) {
         Server server = connection().server();
         server.requireWritable();
         if (!options.yes) {
@@ -88,10 +96,7 @@ final class Invocation implements AutoCloseable {
         } else {
             output.confirm(connection().name() + " is production. To go ahead, type " + word + ": ", word::equals, job);
         }
-        JournalEntry entry = workbench.plans().apply(plan, server, job);
-        output.result(
-                () -> PlanText.json(plan, entry, output::guarded),
-                () -> "Done and checked. Journal entry " + entry.id() + ".");
+        return workbench.plans().apply(plan, server, job);
     }
 
     @Override

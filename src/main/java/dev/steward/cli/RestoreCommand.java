@@ -17,9 +17,11 @@ import dev.steward.schema.ObjectId;
 import dev.steward.schema.TableEngine;
 import dev.steward.storage.TextFile;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,7 +30,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "restore",
-        description = "Restore definitions from a backup: all, or the databases and tables that are named.")
+        description = "Restore definitions and rows from a backup: all, or the databases and tables that are named.")
 final class RestoreCommand implements Runnable {
     @Parameters(index = "0", paramLabel = "REPO", description = BackupCommands.REPO_HELP)
     String location = "";
@@ -76,6 +78,21 @@ final class RestoreCommand implements Runnable {
     @Option(names = "--schema-only", description = "Leave the rows of a backup that has some.")
     boolean schemaOnly;
 
+    @Option(
+            names = "--partition",
+            paramLabel = "ID",
+            description = "Only these rows of the one table. May be repeated.")
+    List<String> partitions = new ArrayList<>();
+
+    @Option(names = "--append", description = "Add the rows to the live table. Undo cannot take them out.")
+    boolean append;
+
+    @Option(names = "--without-ttl", description = "Restore tables that get rows without their TTLs.")
+    boolean withoutTtl;
+
+    @Option(names = "--no-fingerprint", description = "Check the number of rows only.")
+    boolean noFingerprint;
+
     @Option(names = "--allow-incomplete", description = "Use a backup that did not finish.")
     boolean allowIncomplete;
 
@@ -93,7 +110,14 @@ final class RestoreCommand implements Runnable {
         Renaming renaming = objects.renaming();
         Backup backup = invocation.repository(location).open(name);
         var request = new RestoreRequest(
-                backup, objects.in(backup), renaming, consent(), engines, cluster, secretsFor(backup));
+                backup,
+                objects.in(backup),
+                renaming,
+                consent(),
+                engines,
+                cluster,
+                secretsFor(backup),
+                Set.copyOf(partitions));
         RestorePlanner.Result result =
                 invocation.workbench().planRestore(request, invocation.connection(), invocation.job());
         invocation.carryOut(result.plan());
@@ -103,27 +127,20 @@ final class RestoreCommand implements Runnable {
     }
 
     private Set<RestoreRequest.Consent> consent() {
-        return Map.of(
-                        RestoreRequest.Consent.DEPENDENCIES,
-                        withDependencies,
-                        RestoreRequest.Consent.REPLACE,
-                        replace,
-                        RestoreRequest.Consent.KEEP_ROWS,
-                        keepRows,
-                        RestoreRequest.Consent.EMPTY,
-                        empty,
-                        RestoreRequest.Consent.LOSS,
-                        acceptLoss,
-                        RestoreRequest.Consent.STREAMS,
-                        startStreams,
-                        RestoreRequest.Consent.SCHEMA_ONLY,
-                        schemaOnly,
-                        RestoreRequest.Consent.INCOMPLETE_BACKUP,
-                        allowIncomplete)
-                .entrySet()
-                .stream()
-                .filter(Map.Entry::getValue)
-                .map(Map.Entry::getKey)
+        return Stream.of(RestoreRequest.Consent.values())
+                .filter(consent -> switch (consent) {
+                    case DEPENDENCIES -> withDependencies;
+                    case REPLACE -> replace;
+                    case KEEP_ROWS -> keepRows;
+                    case EMPTY -> empty;
+                    case LOSS -> acceptLoss;
+                    case STREAMS -> startStreams;
+                    case SCHEMA_ONLY -> schemaOnly;
+                    case INCOMPLETE_BACKUP -> allowIncomplete;
+                    case APPEND -> append;
+                    case NO_TTL -> withoutTtl;
+                    case NO_FINGERPRINT -> noFingerprint;
+                })
                 .collect(toSet());
     }
 

@@ -34,6 +34,10 @@ public final class Engine implements AutoCloseable {
 
     /** Starts an engine on the data in a folder, which is created if need be. */
     public static Engine start(Path library, Path folder, List<EngineUser> otherUsers, Job job) {
+        return start(library, folder, otherUsers, EngineDisk.local(folder.resolve("backups")), job);
+    }
+
+    public static Engine start(Path library, Path folder, List<EngineUser> otherUsers, EngineDisk disk, Job job) {
         job.begin("Starting the embedded engine");
         EngineUser administrator = EngineUser.administrator();
         List<EngineUser> users =
@@ -50,7 +54,8 @@ public final class Engine implements AutoCloseable {
             LocalFiles.write(usersFile, Content.of(EngineConfig.users(users)));
             LocalFiles.write(
                     configFile,
-                    Content.of(EngineConfig.server(folder.resolve("data"), usersFile, identityOf(folder), users)));
+                    Content.of(
+                            EngineConfig.server(folder.resolve("data"), usersFile, identityOf(folder), users, disk)));
             Path log = folder.resolve("engine.log");
             Process process = launch(library, folder, configFile, portFile, log);
             int port = awaitPort(process, portFile, log, job);

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 final class EngineConfig {
     private EngineConfig() {}
 
-    static String server(Path data, Path usersFile, String displayName, List<EngineUser> users) {
+    static String server(Path data, Path usersFile, String displayName, List<EngineUser> users, EngineDisk disk) {
         return """
                 <clickhouse>
                   <path>%s/</path>
@@ -34,6 +35,8 @@ final class EngineConfig {
                     <database>system</database><table>query_log</table>
                     <engine>ENGINE = MergeTree ORDER BY event_time TTL event_date + INTERVAL 2 DAY</engine>
                   </query_log>
+                  <storage_configuration><disks>%s</disks></storage_configuration>
+                  <backups><allowed_disk>%s</allowed_disk><allowed_path>backups</allowed_path></backups>
                   <http_handlers>
                     %s
                     <rule><handler><type>dynamic_query_handler</type><user>nobody</user></handler></rule>
@@ -43,6 +46,8 @@ final class EngineConfig {
                         escape(data.toString()),
                         escape(usersFile.toString()),
                         escape(displayName),
+                        element(disk.name(), elements(disk.settings())),
+                        escape(disk.name()),
                         each(users, EngineConfig::admission));
     }
 
@@ -72,9 +77,7 @@ final class EngineConfig {
     }
 
     private static String profile(EngineUser user) {
-        return element(
-                user.name(),
-                each(user.settings().entrySet(), setting -> element(setting.getKey(), escape(setting.getValue()))));
+        return element(user.name(), elements(user.settings()));
     }
 
     private static String user(EngineUser user) {
@@ -90,6 +93,10 @@ final class EngineConfig {
 
     private static <T> String each(Collection<T> items, Function<T, String> toXml) {
         return items.stream().map(toXml).collect(joining());
+    }
+
+    private static String elements(Map<String, String> settings) {
+        return each(settings.entrySet(), setting -> element(setting.getKey(), escape(setting.getValue())));
     }
 
     private static String element(String name, String content) {

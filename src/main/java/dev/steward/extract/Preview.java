@@ -3,9 +3,7 @@ package dev.steward.extract;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.Backup;
-import dev.steward.archive.SavedRows;
 import dev.steward.failure.BadInput;
-import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.rows.Exact;
 import dev.steward.rows.Rows;
@@ -35,15 +33,10 @@ public record Preview(List<String> columns, List<String> types, List<List<String
                     "A preview has from 1 to " + Amounts.number(MOST_ROWS) + " rows.",
                     "For more, restore the table under another name.");
         }
-        if (backup.table(table).isEmpty()) {
-            throw new Failure("Backup " + backup.name() + " does not hold " + table + ".", "Names are case-sensitive.");
-        }
+
         job.begin("Reading rows of " + table);
         try (ScratchEngine scratch = space.engine()) {
-            RowSource source = RowSource.of(backup, table, scratch)
-                    .orElseThrow(() -> new Failure(
-                            "Backup " + backup.name() + " holds no rows of " + table + ".",
-                            backup.savedRowsOf(table).map(SavedRows::whyNone).orElse("")));
+            RowSource source = RowSource.required(backup, table, scratch);
             Map<String, Anatomy.Column> anatomy = Anatomy.of(source.storage()).columns();
             List<String> columns = Rows.storedColumns(source.storage());
             List<String> types = columns.stream()

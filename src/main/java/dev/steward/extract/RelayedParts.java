@@ -32,7 +32,6 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -195,8 +194,7 @@ final class RelayedParts implements RowSource {
 
     /** The server checks the part's files against their checksums, which ch-backup's catalogue does not cover. */
     private TableName attach(PartEntry part, Session local) {
-        var name = new TableName(
-                ScratchEngine.DATABASE, "part_" + UUID.randomUUID().toString().replace("-", ""));
+        TableName name = ScratchEngine.newTable();
         ReplaySettings.applyTo(local).execute(BareTable.of(storage()).create(Sql.of("?", name), null));
         String data = local.list(
                         Sql.of(

@@ -4,6 +4,7 @@ import dev.steward.archive.Backup;
 import dev.steward.archive.SavedRows;
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.rows.Slice;
 import dev.steward.schema.Definition;
@@ -28,6 +29,16 @@ public sealed interface RowSource permits SavedPieces, RelayedParts {
         return holder.engine().endsWith("MergeTree")
                 ? Optional.of(new RelayedParts(backup, holder, scratch))
                 : Optional.empty();
+    }
+
+    static RowSource required(Backup backup, TableName table, ScratchEngine scratch) {
+        if (backup.table(table).isEmpty()) {
+            throw new Failure("Backup " + backup.name() + " does not hold " + table + ".", "Names are case-sensitive.");
+        }
+        return of(backup, table, scratch)
+                .orElseThrow(() -> new Failure(
+                        "Backup " + backup.name() + " holds no rows of " + table + ".",
+                        backup.savedRowsOf(table).map(SavedRows::whyNone).orElse("")));
     }
 
     /** Of the table that held them: itself, or a view's inner table. */

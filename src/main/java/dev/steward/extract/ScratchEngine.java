@@ -5,6 +5,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.engine.Engine;
 import dev.steward.job.Job;
 import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** An embedded engine for one piece of work. Closing it removes all that it held. */
 public final class ScratchEngine implements AutoCloseable {
     /** For tables of Steward's own. No backup has a database of this name. */
-    static final String DATABASE = "_system";
+    private static final String DATABASE = "_system";
 
     private final ScratchSpace space;
     private final Path folder;
@@ -25,6 +26,10 @@ public final class ScratchEngine implements AutoCloseable {
     ScratchEngine(ScratchSpace space, Path folder) {
         this.space = space;
         this.folder = folder;
+    }
+
+    public static TableName newTable() {
+        return new TableName(DATABASE, "t" + UUID.randomUUID().toString().replace("-", ""));
     }
 
     /** Fetches the engine if this machine lacks it, so that this cannot fail later. */

@@ -36,6 +36,9 @@ public record AsideTable(
         long rows,
         long bytes,
         boolean attached) {
+    /** Marks the facts of a table whose UUID the server chose after the entry had ended. */
+    static final String KNOWN_BY_NAME = "known_by_name";
+
     /** Newest first. A table under such a name whose UUID the journal does not know is not Steward's to list. */
     public static List<AsideTable> all(Journal.Contents journal, Session session) {
         var found = new LinkedHashMap<TableName, AsideTable>();
@@ -44,7 +47,7 @@ public record AsideTable(
                         && entry.status() != JournalEntry.Status.RUNNING)
                 .forEach(entry -> entry.steps().stream()
                         .map(StepRecord::undoFacts)
-                        .filter(facts -> facts.has("outgoing") || facts.has("incoming"))
+                        .filter(facts -> facts.has("outgoing") || facts.has("incoming") || facts.has(KNOWN_BY_NAME))
                         .forEach(facts -> {
                             Site site = Site.fromJson(facts);
                             List<String> known = Stream.of("/outgoing/uuid", "/incoming/uuid")
@@ -52,8 +55,10 @@ public record AsideTable(
                                     .toList();
                             if (!found.containsKey(site.aside())) {
                                 Located.at(site.aside(), session)
-                                        .filter(table -> known.contains(String.valueOf(
-                                                table.definition().uuid())))
+                                        .filter(table -> (facts.has(KNOWN_BY_NAME)
+                                                        && table.definition().uuid() != null)
+                                                || known.contains(String.valueOf(
+                                                        table.definition().uuid())))
                                         .ifPresent(table -> found.put(site.aside(), of(table, site, entry, session)));
                             }
                         }));

@@ -6,6 +6,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.rows.Rows;
+import dev.steward.rows.Slice;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.TableEngine;
@@ -47,13 +48,16 @@ final class EarlierLoads {
                 .filter(staging -> load.mode() == Load.Mode.WHOLE || !staging.hasBegunSequel())
                 .filter(staging -> TableEngine.of(load.storage()).isMergeTree()
                         && !load.partitions().contains(""))
-                .filter(staging -> !LoadRows.finishedIn(staging.site(), staging.ledger(journal))
-                        .isEmpty())
+                .filter(staging -> !finishedBy(staging).isEmpty())
                 .filter(staging -> staging.lying(session)
                         .filter(found -> Presence.of(found.definition(), load::storage, new LiveSchema(session))
                                 == Presence.IDENTICAL)
                         .isPresent())
                 .filter(staging -> isTrustworthy(staging, load, sourceZone));
+    }
+
+    Map<String, Slice> finishedBy(Staging staging) {
+        return LoadRows.finishedIn(staging.site(), staging.ledger(journal));
     }
 
     /** Under another time zone a piece may spread over other partitions. A restart can lose parts, which only a count would show. */

@@ -67,7 +67,7 @@ public final class Graph {
     }
 
     /** Sorts into levels, each of which needs only earlier ones. Needs outside the map's keys are taken as met. */
-    static List<List<ObjectId>> levels(Map<ObjectId, Set<ObjectId>> needs) {
+    public static List<List<ObjectId>> levels(Map<ObjectId, Set<ObjectId>> needs) {
         var unmet = new HashMap<ObjectId, Integer>();
         var neededBy = new HashMap<ObjectId, List<ObjectId>>();
         needs.forEach((id, needed) -> {

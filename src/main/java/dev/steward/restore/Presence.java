@@ -48,10 +48,7 @@ public enum Presence {
         return BackupItem.allOn(session).stream()
                 .filter(live -> live.rows() >= 0
                         && Optional.ofNullable(saved.get(live.id()))
-                                .filter(item -> item.rows() >= 0
-                                                && !live.engine().matches(".*(ing|Graphite)MergeTree|MaterializedView")
-                                        ? item.rows() != live.rows()
-                                        : (item.rows() == 0) != (live.rows() == 0))
+                                .filter(item -> differ(item, live))
                                 .isPresent())
                 .map(BackupItem::id)
                 .collect(toSet());
@@ -65,5 +62,11 @@ public enum Presence {
                                 || schema.matches(Replication.comparable(live), Replication.comparable(wanted.get()))
                         ? IDENTICAL
                         : DIFFERENT;
+    }
+
+    /** Merges change the number of some tables' rows, and ch-backup does not record it. */
+    private static boolean differ(BackupItem saved, BackupItem live) {
+        boolean comparable = saved.rows() >= 0 && !live.engine().matches(".*(ing|Graphite)MergeTree|MaterializedView");
+        return comparable ? saved.rows() != live.rows() : (saved.rows() == 0) != (live.rows() == 0);
     }
 }

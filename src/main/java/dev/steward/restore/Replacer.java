@@ -132,7 +132,7 @@ final class Replacer {
 
     private void announce(Site site, Definition live, String databaseEngine) {
         if (!databaseEngine.equals("Replicated")) {
-            requireAllReplicas(site.name(), TableEngine.of(live));
+            Replicas.requireAll(site.name(), TableEngine.of(live), request.cluster(), session);
         }
         notes.add(Note.info("The live " + site.name() + " is kept as " + site.aside() + " until you purge it."
                 + (live.uuid() == null ? " Its database has no UUIDs, so undo and purge are then by hand." : "")));
@@ -167,33 +167,6 @@ final class Replacer {
                 built.asIncoming(),
                 dependents.dictionariesOn(object.target()),
                 new Swap.Fresh(live, hasRows, carried, checkDependents(object, live)));
-    }
-
-    private void requireAllReplicas(TableName name, TableEngine live) {
-        if (live.family() != TableEngine.Family.REPLICATED) {
-            return;
-        }
-        Sql query = Sql.of(
-                "SELECT toInt64(total_replicas) AS total, toInt64(active_replicas) AS active FROM system.replicas WHERE database = ? AND table = ?",
-                name.database(),
-                name.table());
-        List<Long> replicas = session.first(query, row -> List.of(row.number("total"), row.number("active")))
-                .orElse(List.of(1L, 1L));
-        long reached = request.cluster().isEmpty()
-                ? 1
-                : session.list(
-                                Sql.of(
-                                        "SELECT toInt64(count()) AS hosts FROM system.clusters WHERE cluster = ? AND shard_num IN (SELECT shard_num FROM system.clusters WHERE cluster = ? AND is_local)",
-                                        request.cluster(),
-                                        request.cluster()),
-                                row -> row.number("hosts"))
-                        .get(0);
-        if (replicas.get(0) > Math.min(reached, replicas.get(1))) {
-            throw new Refusal(
-                    name + " has " + replicas.get(0) + " replicas, of which " + replicas.get(1) + " are active and "
-                            + reached + " would be reached.",
-                    "It is replaced on all of them or not at all. Name a cluster that has them all (--on-cluster), once they are up.");
-        }
     }
 
     /** None if the user wants it empty. */

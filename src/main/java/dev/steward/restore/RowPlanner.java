@@ -15,6 +15,7 @@ import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
 import dev.steward.journal.Step;
 import dev.steward.rows.Partition;
+import dev.steward.rows.RowCheck;
 import dev.steward.rows.Rows;
 import dev.steward.rows.Slice;
 import dev.steward.schema.Anatomy;
@@ -131,18 +132,29 @@ final class RowPlanner {
         Definition live = requireNonNull(object.live());
         TableName name = object.target().table();
         Optional<Staging> arrived = earlier.into(name, live, load);
-        if (arrived.isPresent()) {
-            Staging staging = arrived.orElseThrow();
-            String mark = staging.sequel()
-                    .map(step -> step.undoFacts().path("mark").asText(""))
-                    .orElse("");
-            // Without a mark, that run was cut off just as it put them in place.
-            if (mark.isEmpty() || mark.equals(Rows.factsOf(name, live, session).get("mark"))) {
-                staging.finishingMove(session).ifPresent(finishing::add);
-                return true;
-            }
-        }
         TableName holder = Rows.holderOf(name, live);
+        String mark = arrived.flatMap(Staging::sequel)
+                .map(step -> step.undoFacts().path("mark").asText(""))
+                .orElse("");
+        Optional<Step> move = arrived.flatMap(staging -> staging.finishingMove(session));
+        move.ifPresent(finishing::add);
+        if (move.isPresent()
+                || (!mark.isEmpty()
+                        && mark.equals(Rows.factsOf(name, live, session).get("mark")))) {
+            return true;
+        }
+        // Without a mark, that run was cut off just as it had put them in place.
+        boolean cutOff = arrived.isPresent() && mark.isEmpty();
+        if (cutOff && load.mode() == Load.Mode.WHOLE) {
+            return liveRows(object) > 0
+                    && RowCheck.faultOf(
+                                    holder,
+                                    load.storage(),
+                                    load.source().hashed(),
+                                    earlier.finishedBy(arrived.orElseThrow()).values(),
+                                    session)
+                            .isEmpty();
+        }
         if (load.mode() != Load.Mode.APPEND) {
             UUID origin = request.backup()
                     .table(object.source().table())
@@ -157,13 +169,13 @@ final class RowPlanner {
                         .anyMatch(id -> load.partitions().contains(id)
                                 || load.partitions().contains("")))
                 .orElseGet(() -> liveRows(object) > 0);
-        if (overlap && arrived.isPresent()) {
+        if (overlap && !mark.isEmpty()) {
             losses.require("These rows have been restored into " + name + " before, so it may then have them twice.");
-        } else if (overlap) {
+        } else if (overlap && !cutOff) {
             notes.add(
                     Note.warning(name + " has rows already where these go. One that is in both is then there twice."));
         }
-        return false;
+        return overlap && cutOff;
     }
 
     private List<Slice> chosen(Wanted object, RowSource source) {

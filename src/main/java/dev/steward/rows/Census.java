@@ -38,7 +38,7 @@ public record Census(long rows, long fingerprint) {
                 .toList();
     }
 
-    /** @param filter a WHERE clause, or nothing */
+    /** The filter is a WHERE clause, or nothing */
     public static Census of(TableName name, Definition table, List<String> hashed, Sql filter, Session session) {
         Map<String, Anatomy.Column> columns = Anatomy.of(table).columns();
         List<Sql> values = hashed.stream()

@@ -3,6 +3,7 @@ package dev.steward.sandbox;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.BackupRequest;
+import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 
 /** A shop that was backed up last night, and has lost a table since. */
 public final class SampleShop {
@@ -33,7 +35,14 @@ public final class SampleShop {
         }
         var lastNight = new BackupMaker(Clock.offset(clock, Duration.ofHours(-9)));
         lastNight.make(
-                server, new BackupRequest(Repository.inFolder(backups), BACKUP, List.of("shop", "analytics")), job);
+                server,
+                new BackupRequest(
+                        Repository.inFolder(backups),
+                        BACKUP,
+                        new Selection(List.of("shop", "analytics"), List.of(), true),
+                        Selection.EVERYTHING,
+                        Set.of()),
+                job);
         drop(session, ALREADY_DROPPED);
     }
 

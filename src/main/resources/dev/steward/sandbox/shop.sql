@@ -72,3 +72,8 @@ FROM numbers(25000);
 INSERT INTO shop.order_items SELECT 1 + intDiv(number, 2), 1 + cityHash64(number) % 300, 1 + number % 3 FROM numbers(50000);
 
 INSERT INTO shop.reviews SELECT 1 + number % 300, 1 + cityHash64(number) % 2000, 1 + cityHash64(number, 1) % 5, today() - number % 90 FROM numbers(1200);
+
+INSERT INTO shop.coupons (code, percent_off, valid_from, valid_until, redemptions)
+SELECT concat(['SPRING', 'SUMMER', 'WELCOME', 'LOYAL'][1 + number % 4], toString(10 + number)), 5 + 5 * (number % 5),
+    today() - 3 * number, today() + 60 - number, cityHash64(number) % 900
+FROM numbers(48);

@@ -9,6 +9,7 @@ import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
@@ -53,6 +54,12 @@ final class BackupsView {
     private MenuItem forget;
 
     @FXML
+    private Button resume;
+
+    @FXML
+    private Button serverSide;
+
+    @FXML
     private Button prune;
 
     @FXML
@@ -82,6 +89,9 @@ final class BackupsView {
         bindRepositories(model.repositories());
         tally.textProperty().bind(model.location());
         prune.disableProperty().bind(model.prunable().map(possible -> !possible));
+        Show.when(resume, model.resumable());
+        resume.setOnAction(event -> model.resume());
+        serverSide.setOnAction(event -> model.showServerSide());
         prune.setOnAction(event -> model.prune());
         refresh.setOnAction(event -> model.refresh());
         newBackup.setOnAction(event -> model.newBackup());

@@ -1,9 +1,12 @@
 package dev.steward.ui.backups;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
+import dev.steward.backup.Interrupted;
 import dev.steward.backup.place.Place;
 import dev.steward.backup.place.SavedPlaces;
 import dev.steward.journal.Note;
@@ -13,8 +16,10 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.serverside.OperationsViewModel;
 import java.time.Clock;
 import java.util.List;
+import java.util.function.Supplier;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
@@ -126,21 +131,46 @@ public final class BackupsViewModel implements Screen {
                         this::make));
     }
 
+    /** Goes on with the selected backup, which was interrupted. */
+    public void resume() {
+        SavedPlaces.Named open = repositories.currentProperty().get();
+        backups.selected()
+                .ifPresent(backup -> repositories
+                        .open()
+                        .get()
+                        .ifPresent(repository -> run(
+                                "Resume " + backup.name(),
+                                requireNonNull(open).place(),
+                                () -> Interrupted.requestFor(backup, repository))));
+    }
+
+    public ObservableValue<Boolean> resumable() {
+        return backups.selectedProperty().map(Interrupted::is).orElse(false);
+    }
+
+    public void showServerSide() {
+        context.dialogs().open(new OperationsViewModel(context));
+    }
+
     private void make(NewBackupViewModel.Form form, BackupRequest request) {
         unfinished = form;
         List<String> databases = request.selection().databasesTouched();
         String what = databases.isEmpty()
                 ? "all databases"
                 : databases.size() == 1 ? databases.get(0) : Amounts.count(databases.size(), "database");
+        run("Back up " + what, form.place(), () -> request);
+    }
+
+    private void run(String title, Place place, Supplier<BackupRequest> request) {
         context.jobs()
                 .start(
-                        "Back up " + what,
+                        title,
                         job -> context.workbench()
                                 .backups()
-                                .make(context.connection().server(), request, job)
+                                .make(context.connection().server(), request.get(), job)
                                 .requireComplete(),
                         result -> "Created " + result.summary().name() + ": " + result.contents() + ".",
-                        result -> made(form.place(), result),
+                        result -> made(place, result),
                         failure -> {
                             refreshList();
                             context.dialogs().showFailure("The backup failed", failure);

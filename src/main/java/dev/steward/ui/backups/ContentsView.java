@@ -3,7 +3,6 @@ package dev.steward.ui.backups;
 import dev.steward.archive.BackupSummary;
 import dev.steward.failure.NeedsSecret;
 import dev.steward.schema.ObjectId;
-import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.CodeView;
@@ -45,6 +44,9 @@ final class ContentsView {
     private Button verify;
 
     @FXML
+    private Button rehearse;
+
+    @FXML
     private Button delete;
 
     @FXML
@@ -70,6 +72,9 @@ final class ContentsView {
 
     @FXML
     private Label facts;
+
+    @FXML
+    private Button preview;
 
     @FXML
     private Button timeline;
@@ -114,6 +119,8 @@ final class ContentsView {
         Callout.fill(warnings, model.warnings(), Callout::of);
         verify.disableProperty().bind(model.opening().valueProperty().isNull());
         verify.setOnAction(event -> model.verify());
+        rehearse.disableProperty().bind(verify.disableProperty());
+        rehearse.setOnAction(event -> model.rehearse());
         compare.disableProperty().bind(verify.disableProperty());
         compare.setOnAction(event -> model.compare());
         saveScript.disableProperty().bind(verify.disableProperty());
@@ -126,12 +133,9 @@ final class ContentsView {
         reading.follow(model.statement());
         name.textProperty().bind(selected.map(row -> row.id().toString()));
         facts.textProperty()
-                .bind(selected.map(ObjectTree.Row::item)
-                        .map(item -> Words.listed(
-                                item.engine(),
-                                item.parts() == 0
-                                        ? ""
-                                        : Amounts.count(item.parts(), "part") + ", " + Amounts.bytes(item.bytes()))));
+                .bind(selected.map(ObjectTree.Row::item).map(item -> Words.listed(item.engine(), item.rowsInWords())));
+        Show.when(preview, selected.map(row -> row.item().bytes() > 0).orElse(false));
+        preview.setOnAction(event -> model.previewSelected());
         statement.textProperty().bind(model.statement().valueProperty());
         Show.when(
                 exportAccess,

@@ -7,7 +7,6 @@ import dev.steward.archive.AccessScript;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Repository;
-import dev.steward.archive.Verification;
 import dev.steward.backup.BackupItem;
 import dev.steward.backup.BackupResult;
 import dev.steward.backup.Removal;
@@ -17,10 +16,8 @@ import dev.steward.restore.Presence;
 import dev.steward.restore.Renaming;
 import dev.steward.restore.SchemaScript;
 import dev.steward.schema.ObjectId;
-import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.dialog.ConfirmViewModel;
-import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.restore.ComparisonViewModel;
@@ -149,20 +146,18 @@ public final class ContentsViewModel {
     }
 
     public void verify() {
-        opened.get().map(Opened::backup).ifPresent(backup -> {
-            Repository source = requireNonNull(repository);
-            // Opened anew, so that nothing is taken from memory.
-            context.jobs()
-                    .start(
-                            "Verify " + backup.name(),
-                            job -> Verification.of(source.open(backup.name()), job),
-                            result -> result.faults().isEmpty()
-                                    ? "Complete and whole."
-                                    : Amounts.count(result.faults().size(), "fault") + ".",
-                            this::report,
-                            failure -> context.dialogs()
-                                    .showFailure("Backup " + backup.name() + " did not pass", failure));
-        });
+        checks().verify();
+    }
+
+    public void rehearse() {
+        checks().rehearse();
+    }
+
+    public void previewSelected() {
+        opened.get()
+                .ifPresent(current -> selectedObject()
+                        .ifPresent(id ->
+                                context.dialogs().open(new PreviewViewModel(context, current.backup(), id.table()))));
     }
 
     public void delete() {
@@ -281,15 +276,10 @@ public final class ContentsViewModel {
                 }));
     }
 
-    private void report(Verification result) {
-        Stream<Note> findings = result.faults().isEmpty()
-                ? Stream.of(Note.info(result.extent() + " were read and checked."))
-                : result.faults().stream().map(Note::risk);
-        context.dialogs()
-                .open(new ReportViewModel(
-                        "Backup " + result.backup()
-                                + (result.faults().isEmpty() ? " is complete and whole" : " did not pass"),
-                        Stream.concat(findings, result.notes().stream().map(Note::info))
-                                .toList()));
+    private BackupChecks checks() {
+        return new BackupChecks(
+                context,
+                requireNonNull(repository),
+                requireNonNull(summary.get()).name());
     }
 }

@@ -4,13 +4,17 @@ import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
 import dev.steward.journal.Note;
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Watch;
 import dev.steward.ui.objects.ObjectTable;
+import dev.steward.ui.objects.ObjectTree;
 import java.util.List;
 import javafx.fxml.FXML;
+import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Hyperlink;
@@ -41,6 +45,15 @@ final class NewBackupView {
 
     @FXML
     private CheckBox globals;
+
+    @FXML
+    private CheckBox withRows;
+
+    @FXML
+    private Label rowExtent;
+
+    @FXML
+    private VBox rowAdvice;
 
     @FXML
     private TextField targetFolder;
@@ -87,6 +100,7 @@ final class NewBackupView {
         chooseNone.setOnAction(event -> model.tree().tickAll(false));
         listing.follow(model.objects());
         tickTable.follow(model.tree());
+        bindRows(model.rows());
         globals.selectedProperty().bindBidirectional(model.globalsProperty());
 
         targetFolder.textProperty().bindBidirectional(model.locationProperty());
@@ -108,5 +122,25 @@ final class NewBackupView {
         dismiss.setOnAction(event -> model.dismiss());
         backUp.disableProperty().bind(model.ready().not());
         backUp.setOnAction(event -> model.backUp());
+    }
+
+    private void bindRows(RowTicks rows) {
+        withRows.selectedProperty().bindBidirectional(rows.wantedProperty());
+        rowExtent.textProperty().bind(rows.extent());
+        Callout.fill(rowAdvice, rows.advice(), Callout::of);
+        Cells.node(tickTable.addColumn("Rows", 200), row -> row.item().hasRows() ? tickFor(row, rows) : null);
+        Watch.forLifeOf(tickTable, rows.wantedProperty(), wanted -> tickTable.refresh());
+    }
+
+    private static Node tickFor(ObjectTree.Row row, RowTicks rows) {
+        var tick = new CheckBox(row.item().extent());
+        tick.setId("rows-" + String.join("-", row.id().parts()));
+        tick.setAccessibleText("Rows of " + row.id());
+        tick.getStyleClass().add("small-print");
+        tick.setDisable(
+                row.tick() != ObjectTree.Tick.ALL || !rows.wantedProperty().get());
+        tick.setSelected(!tick.isDisable() && rows.includes(row.id()));
+        tick.setOnAction(event -> rows.toggle(row.id()));
+        return tick;
     }
 }

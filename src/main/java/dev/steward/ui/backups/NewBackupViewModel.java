@@ -1,6 +1,7 @@
 package dev.steward.ui.backups;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.backup.BackupItem;
 import dev.steward.backup.BackupRequest;
@@ -37,10 +38,16 @@ public final class NewBackupViewModel extends DialogModel {
      * What the form holds.
      *
      * @param ticked null for everything
+     * @param withRows null until the user has seen the sizes
      */
-    record Form(Place place, String name, @Nullable Set<ObjectId> ticked, boolean globals) {
+    record Form(
+            Place place,
+            String name,
+            @Nullable Set<ObjectId> ticked,
+            @Nullable Set<ObjectId> withRows,
+            boolean globals) {
         static Form fresh(Place place) {
-            return new Form(place, "", null, true);
+            return new Form(place, "", null, null, true);
         }
     }
 
@@ -50,6 +57,7 @@ public final class NewBackupViewModel extends DialogModel {
     private final Loadable<List<BackupItem>> objects;
     private final Loadable<Checked> check;
     private final ObjectTree tree = new ObjectTree();
+    private final RowTicks rows;
     private final ObjectProperty<Place> place;
     private final StringProperty location = new SimpleStringProperty("");
     private final StringProperty name;
@@ -65,6 +73,7 @@ public final class NewBackupViewModel extends DialogModel {
         globals = new SimpleBooleanProperty(form.globals());
         objects = context.loadable();
         check = context.loadable();
+        rows = new RowTicks(objects.valueProperty().orElse(List.of()), tree.tickedProperty());
         location.set(form.place().location());
         location.addListener((property, old, current) -> {
             shared.set(false);
@@ -72,6 +81,7 @@ public final class NewBackupViewModel extends DialogModel {
         });
         objects.valueProperty().addListener((property, old, all) -> {
             tree.show(requireNonNullElse(all, List.of()));
+            rows.start(requireNonNullElse(all, List.of()), form.withRows());
             if (form.ticked() == null) {
                 tree.tickAll(true);
             } else {
@@ -95,6 +105,10 @@ public final class NewBackupViewModel extends DialogModel {
 
     public ObjectTree tree() {
         return tree;
+    }
+
+    public RowTicks rows() {
+        return rows;
     }
 
     public StringProperty locationProperty() {
@@ -175,7 +189,13 @@ public final class NewBackupViewModel extends DialogModel {
 
     public void backUp() {
         Set<ObjectId> ticked = tree.tickedProperty().get();
-        var form = new Form(chosenPlace(), name.get().strip(), ticked, globals.get());
+        var form = new Form(
+                chosenPlace(),
+                name.get().strip(),
+                ticked,
+                rows.chosen().getValue().stream().map(BackupItem::id).collect(toSet()),
+                globals.get());
+        Selection withRows = rows.selection();
         List<BackupItem> all = objects.get().orElse(List.of());
         var consent = EnumSet.of(BackupRequest.Consent.SHARED_REPOSITORY);
         if (plainSecrets.get()) {
@@ -185,7 +205,7 @@ public final class NewBackupViewModel extends DialogModel {
         check.load(job -> {
             Selection selection = selectionOf(ticked, all, form.globals());
             var request = new BackupRequest(
-                    form.place().open(context.workbench().environment()), form.name(), selection, consent);
+                    form.place().open(context.workbench().environment()), form.name(), selection, withRows, consent);
             return new Checked(form, request, !accepted && request.repository().isShared(job));
         });
     }

@@ -31,7 +31,7 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Draws an {@link ObjectTree}. Left and Right fold a branch, and Space ticks. */
 public final class ObjectTable extends TableView<ObjectTree.Row> {
-    private final TableColumn<ObjectTree.Row, ObjectTree.Row> presence = column("On the server", 116);
+    private final TableColumn<ObjectTree.Row, ObjectTree.Row> presence = column("On the server", 124);
     private final boolean ticks;
 
     public ObjectTable(@NamedArg("ticks") boolean ticks, @NamedArg("compared") boolean compared) {
@@ -60,6 +60,15 @@ public final class ObjectTable extends TableView<ObjectTree.Row> {
                         key.consume();
                     }
                 }));
+    }
+
+    /** After {@link #follow}. */
+    public TableColumn<ObjectTree.Row, ObjectTree.Row> addColumn(String title, double width) {
+        TableColumn<ObjectTree.Row, ObjectTree.Row> added = column(title, width);
+        added.setMinWidth(width);
+        added.setMaxWidth(width);
+        getColumns().add(added);
+        return added;
     }
 
     public static Badge badgeOf(Presence presence) {

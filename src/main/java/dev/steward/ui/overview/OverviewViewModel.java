@@ -129,7 +129,7 @@ public final class OverviewViewModel implements Screen {
         context.dialogs()
                 .open(new ConfirmViewModel(
                         title + "?",
-                        "The sample table and its rows are gone for good. A backup made before brings back its definition; resetting the sandbox brings back everything.",
+                        "The sample table is gone for good, with its rows. A backup made before brings it back, as does resetting the sandbox.",
                         "Drop it",
                         () -> context.jobs()
                                 .start(

@@ -48,6 +48,9 @@ final class PlanView {
     private Label activity;
 
     @FXML
+    private Label figures;
+
+    @FXML
     private ProgressBar progress;
 
     @FXML
@@ -97,6 +100,7 @@ final class PlanView {
 
         Show.when(running, model.phaseProperty().isEqualTo(Phase.RUNNING));
         activity.textProperty().bind(model.jobProperty().flatMap(JobItem::messageProperty));
+        figures.textProperty().bind(model.jobProperty().flatMap(JobItem::figuresProperty));
         progress.progressProperty()
                 .bind(model.jobProperty().flatMap(JobItem::fractionProperty).orElse(0));
         Callout.fill(outcome, model.result().map(List::of), words -> new Callout(words, Tone.SUCCESS));

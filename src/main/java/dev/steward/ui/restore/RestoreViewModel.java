@@ -67,7 +67,7 @@ public final class RestoreViewModel extends DialogModel {
         graph = new Graph(backup);
         lacking = context.loadable();
         surroundings = context.loadable();
-        target = new TargetViewModel(context, backup, presence, tree.tickedProperty());
+        target = new TargetViewModel(context, backup, items, presence, tree.tickedProperty());
         tree.tickedProperty()
                 .addListener((property, old, ticked) -> lacking.update(job -> graph.lacking(
                         ticked,

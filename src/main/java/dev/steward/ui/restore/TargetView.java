@@ -1,19 +1,26 @@
 package dev.steward.ui.restore;
 
 import dev.steward.restore.RestoreRequest;
+import dev.steward.rows.Slice;
+import dev.steward.text.Amounts;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Watch;
 import java.util.List;
 import java.util.Map;
+import javafx.beans.InvalidationListener;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
+import javafx.util.StringConverter;
+import org.controlsfx.control.CheckComboBox;
 
 final class TargetView {
     private final TargetViewModel model;
@@ -23,6 +30,33 @@ final class TargetView {
 
     @FXML
     private TextField newName;
+
+    @FXML
+    private VBox rowPanel;
+
+    @FXML
+    private Segments rowMode;
+
+    @FXML
+    private Label rowExtent;
+
+    @FXML
+    private HBox rowOptions;
+
+    @FXML
+    private CheckComboBox<Slice> partitions;
+
+    @FXML
+    private CheckBox withoutTtl;
+
+    @FXML
+    private CheckBox noFingerprint;
+
+    @FXML
+    private VBox replacePanel;
+
+    @FXML
+    private Label liveRowsCaption;
 
     @FXML
     private CheckBox replace;
@@ -73,8 +107,13 @@ final class TargetView {
                         acceptLoss,
                         RestoreRequest.Consent.LOSS,
                         startStreams,
-                        RestoreRequest.Consent.STREAMS)
+                        RestoreRequest.Consent.STREAMS,
+                        withoutTtl,
+                        RestoreRequest.Consent.NO_TTL,
+                        noFingerprint,
+                        RestoreRequest.Consent.NO_FINGERPRINT)
                 .forEach((tick, what) -> tick.selectedProperty().bindBidirectional(model.consentTo(what)));
+        bindRows(model.rows());
         replacing.disableProperty().bind(replace.selectedProperty().not());
         liveRows.offer(
                 List.of(TargetViewModel.LiveRows.KEEP, TargetViewModel.LiveRows.EMPTY),
@@ -91,6 +130,50 @@ final class TargetView {
                 model.blanks(),
                 all -> blanks.getChildren()
                         .setAll(all.stream().map(TargetView::fieldFor).toList()));
+    }
+
+    private void bindRows(RowChoice rows) {
+        Show.when(rowPanel, rows.anyInBackup());
+        rowMode.offer(
+                List.of(RowChoice.Mode.values()),
+                mode -> switch (mode) {
+                    case RESTORE -> "Restore them";
+                    case APPEND -> "Append to the live table";
+                    case LEAVE -> "Definitions only";
+                },
+                rows.modeProperty());
+        rowExtent.textProperty().bind(rows.extent());
+        rowOptions.disableProperty().bind(rows.modeProperty().isEqualTo(RowChoice.Mode.LEAVE));
+        replacePanel
+                .disableProperty()
+                .bind(rows.modeProperty().isEqualTo(RowChoice.Mode.APPEND).and(rowPanel.visibleProperty()));
+        liveRowsCaption
+                .textProperty()
+                .bind(rows.displaceLiveRows().map(some -> some ? "Its rows, if the backup brings none:" : "Its rows:"));
+        Show.when(partitions, rows.partitions().map(all -> !all.isEmpty()));
+        partitions.setConverter(new StringConverter<>() {
+            @Override
+            public String toString(Slice slice) {
+                return (slice.label().isEmpty() ? slice.partition() : slice.label()) + " ("
+                        + Slice.extentOf(List.of(slice)) + ")";
+            }
+
+            @Override
+            public Slice fromString(String text) {
+                throw new UnsupportedOperationException();
+            }
+        });
+        Watch.forLifeOf(partitions, rows.partitions(), all -> {
+            partitions.getCheckModel().clearChecks();
+            partitions.getItems().setAll(all);
+        });
+        partitions.getCheckModel().getCheckedItems().addListener((InvalidationListener) changed ->
+                rows.chosenProperty().set(List.copyOf(partitions.getCheckModel().getCheckedItems())));
+        partitions
+                .titleProperty()
+                .bind(rows.chosenProperty()
+                        .map(chosen ->
+                                chosen.isEmpty() ? "All partitions" : Amounts.count(chosen.size(), "partition")));
     }
 
     private static Node fieldFor(TargetViewModel.Blank blank) {

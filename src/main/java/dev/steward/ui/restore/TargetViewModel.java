@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 
 import dev.steward.archive.Backup;
+import dev.steward.backup.BackupItem;
 import dev.steward.failure.BadInput;
 import dev.steward.profile.Secret;
 import dev.steward.restore.HiddenSecrets;
@@ -63,17 +64,20 @@ public final class TargetViewModel {
     private final Map<RestoreRequest.Consent, BooleanProperty> consent = new EnumMap<>(RestoreRequest.Consent.class);
     private final ObjectProperty<String> engines = new SimpleObjectProperty<>(AS_THEY_ARE);
     private final ObjectProperty<String> cluster = new SimpleObjectProperty<>(THIS_SERVER);
+    private final RowChoice rows;
     private final Loadable<List<String>> clusters;
     private final Loadable<List<Blank>> blanks;
 
     TargetViewModel(
             ScreenContext context,
             Backup backup,
+            List<BackupItem> items,
             Map<ObjectId, Presence> presence,
             ObservableValue<Set<ObjectId>> ticked) {
         this.backup = backup;
         this.presence = presence;
         this.ticked = ticked;
+        rows = new RowChoice(context, backup, items, ticked);
         clusters = context.loadable();
         blanks = context.loadable();
         clusters.load(job -> new LiveSchema(context.connection().server().session(job)).clusters());
@@ -98,6 +102,10 @@ public final class TargetViewModel {
 
     public StringProperty newNameProperty() {
         return newName;
+    }
+
+    public RowChoice rows() {
+        return rows;
     }
 
     public ObjectProperty<LiveRows> liveRowsProperty() {
@@ -134,13 +142,20 @@ public final class TargetViewModel {
     ObservableValue<Boolean> needsDecision() {
         return blanks().flatMap(open -> ticked.map(chosen -> !open.isEmpty()
                 || chosen.stream().noneMatch(id -> presence.get(id) == Presence.MISSING)
-                || chosen.stream().anyMatch(id -> presence.get(id) == Presence.DIFFERENT)));
+                || chosen.stream()
+                        .anyMatch(id ->
+                                presence.get(id) == Presence.DIFFERENT || presence.get(id) == Presence.OTHER_ROWS)));
     }
 
     /** Takes the form as it stands. Mistakes in it show when the request is asked for. */
     Supplier<RestoreRequest> request(boolean withNeeds) {
-        // The plan says where rows stay behind, and asks before it uses an unfinished backup.
-        var given = EnumSet.of(RestoreRequest.Consent.SCHEMA_ONLY, RestoreRequest.Consent.INCOMPLETE_BACKUP);
+        // The plan asks before it uses an unfinished backup.
+        var given = EnumSet.of(RestoreRequest.Consent.INCOMPLETE_BACKUP);
+        RowChoice.Mode mode =
+                rows.anyInBackup().getValue() ? rows.modeProperty().get() : RowChoice.Mode.RESTORE;
+        consentTo(RestoreRequest.Consent.SCHEMA_ONLY).set(mode == RowChoice.Mode.LEAVE);
+        consentTo(RestoreRequest.Consent.APPEND).set(mode == RowChoice.Mode.APPEND);
+        Set<String> partitions = rows.chosenIds();
         consentTo(RestoreRequest.Consent.DEPENDENCIES).set(withNeeds);
         consentTo(RestoreRequest.Consent.KEEP_ROWS).set(liveRows.get() == LiveRows.KEEP);
         consentTo(RestoreRequest.Consent.EMPTY).set(liveRows.get() == LiveRows.EMPTY);
@@ -149,6 +164,9 @@ public final class TargetViewModel {
                 given.add(what);
             }
         });
+        if (mode == RowChoice.Mode.APPEND) {
+            given.remove(RestoreRequest.Consent.REPLACE);
+        }
         Set<ObjectId> chosen = ticked.getValue();
         List<TableName> tables = tables().toList();
         Naming how = naming.get();
@@ -161,7 +179,8 @@ public final class TargetViewModel {
                 .filter(blank -> !blank.value().get().isEmpty())
                 .collect(groupingBy(
                         Blank::object, mapping(blank -> new Secret(blank.value().get()), Collectors.toList())));
-        return () -> new RestoreRequest(backup, chosen, renaming(how, tables, name), given, family, where, secrets);
+        return () -> new RestoreRequest(
+                backup, chosen, renaming(how, tables, name), given, family, where, secrets, partitions);
     }
 
     private Stream<TableName> tables() {

@@ -162,7 +162,7 @@ public final class ShellViewModel implements Connector {
         dialogs.open(new ConfirmViewModel(
                 "Quit while work is running?",
                 "Still running: " + running
-                        + ". Quitting cancels it. An unfinished backup is removed, and the journal records how far a change came.",
+                        + ". Quitting cancels it. Rows that are saved or loaded can be resumed, and the journal records how far a change came.",
                 "Stop and quit",
                 close));
     }

@@ -1,0 +1,219 @@
+package dev.steward.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.BadInput;
+import dev.steward.journal.Plan;
+import dev.steward.json.JsonWriter;
+import dev.steward.profile.Secret;
+import dev.steward.serverside.Location;
+import dev.steward.serverside.Operation;
+import dev.steward.serverside.ServerSide;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "server-side", description = "Start and watch ClickHouse's own BACKUP and RESTORE.")
+final class ServerSideCommands {
+    private static final String PLACE_HELP = "Disk('backups', 'name'), File('path') or S3('url').";
+    private static final String ID_HELP = "As server-side list gives it.";
+
+    private final Invocation invocation;
+    private final Output output;
+
+    /** What both directions take. */
+    static final class Starting {
+        @Option(names = "--on-cluster", paramLabel = "NAME", description = "On every server of a cluster.")
+        String cluster = "";
+
+        @Option(names = "--send-aws-keys", description = "Give the server AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
+        boolean sendKeys;
+
+        @Option(names = "--no-wait", description = "Return once it has started.")
+        boolean noWait;
+    }
+
+    ServerSideCommands(Invocation invocation, Output output) {
+        this.invocation = invocation;
+        this.output = output;
+    }
+
+    @Command(name = "backup", description = "Have the server back up definitions and rows.")
+    void backup(
+            @Parameters(paramLabel = "PLACE", description = PLACE_HELP) String place,
+            @Option(names = "--database", paramLabel = "D", description = "May be repeated. Default: all.") @Nullable
+                    List<String> databases,
+            @Option(names = "--table", paramLabel = "D.T", description = "May be repeated.") @Nullable
+                    List<String> tables,
+            @Option(names = "--base", paramLabel = "PLACE", description = "Write only what this backup lacks.")
+                    @Nullable
+                    String base,
+            @Option(names = "--bandwidth", paramLabel = "BYTES", description = "A second, at most.") long bandwidth,
+            @Mixin Starting how) {
+        if (bandwidth < 0) {
+            throw new BadInput("--bandwidth cannot be negative.", "Leave it out for no limit.");
+        }
+        Location to = locationOf(place, how);
+        run(
+                planner(how.cluster)
+                        .backUp(
+                                BackupCommands.selectionOf(databases, tables, false),
+                                to,
+                                base == null ? null : locationOf(base, how),
+                                bandwidth),
+                how,
+                false);
+    }
+
+    @Command(name = "restore", description = "Have the server restore one table, or one database.")
+    void restore(
+            @Parameters(paramLabel = "PLACE", description = PLACE_HELP) String place,
+            @Option(names = "--table", paramLabel = "D.T", description = "The table.") @Nullable String table,
+            @Option(names = "--database", paramLabel = "D", description = "Or a database that the server lacks.")
+                    @Nullable
+                    String database,
+            @Option(names = "--as", paramLabel = "NAME", description = "A new name for it.") @Nullable String newName,
+            @Option(names = "--replace", description = "Swap it with the live table, which is set aside.")
+                    boolean replace,
+            @Option(names = "--accept-loss", description = "Even if a view stops working.") boolean acceptLoss,
+            @Mixin Starting how) {
+        Location from = locationOf(place, how);
+        if (table != null && database == null) {
+            run(
+                    planner(how.cluster)
+                            .restore(
+                                    TableName.parse(table),
+                                    TableName.parse(requireNonNullElse(newName, table)),
+                                    replace,
+                                    from),
+                    how,
+                    acceptLoss);
+        } else if (table == null && database != null && !replace) {
+            run(
+                    planner(how.cluster).restoreDatabase(database, requireNonNullElse(newName, database), from),
+                    how,
+                    acceptLoss);
+        } else {
+            throw new BadInput(
+                    "Give either --table, or --database without --replace.", "See steward server-side restore --help.");
+        }
+    }
+
+    @Command(name = "list", description = "List those that the server knows of, newest first.")
+    void list() {
+        List<Operation> all = Operation.all(session());
+        Set<String> waiting = waiting();
+        output.result(
+                () -> JsonWriter.array(all, operation -> json(operation, waiting)),
+                () -> new TextTable<>(all)
+                        .left("ID", Operation::id)
+                        .left(
+                                "STATUS",
+                                operation -> operation.status().word()
+                                        + (operation.status() == Operation.Status.DONE
+                                                        && waiting.contains(operation.id())
+                                                ? ", not in place"
+                                                : ""))
+                        .left("STARTED", operation -> Times.exact(operation.startedAt()))
+                        .right("SIZE", operation -> Amounts.bytes(operation.bytes()))
+                        .left("WHAT", Operation::title)
+                        .orElse("The server has run no backup or restore since it started."));
+    }
+
+    @Command(name = "watch", description = "Wait for one, and put a restored table in place. Ctrl+C cancels it.")
+    void watch(
+            @Parameters(paramLabel = "ID", description = ID_HELP) String id,
+            @Option(names = "--accept-loss", description = "Even if a view stops working.") boolean acceptLoss) {
+        // A look must not be able to cancel anything.
+        boolean looking = invocation.options().dryRun || invocation.options().readOnly;
+        Operation operation = looking ? Operation.named(id, session()) : Operation.watch(id, session());
+        if (operation.status() == Operation.Status.DONE && waiting().contains(id)) {
+            Plan placing = planner("")
+                    .placing(id, acceptLoss, invocation.workbench().journal().read());
+            if (invocation.options().dryRun) {
+                invocation.carryOut(placing);
+                return;
+            }
+            invocation.confirmAndApply(placing);
+        }
+        report(operation);
+        operation.requireDone();
+    }
+
+    @Command(name = "cancel", description = "Stop one that is running.")
+    void cancel(@Parameters(paramLabel = "ID", description = ID_HELP) String id) {
+        invocation.carryOut(planner("").cancel(id));
+    }
+
+    private void run(ServerSide.Start start, Starting how, boolean acceptLoss) {
+        if (invocation.options().dryRun) {
+            invocation.carryOut(start.plan());
+            return;
+        }
+        invocation.confirmAndApply(start.plan());
+        output.tell("Started. To find it again: steward server-side watch " + start.id());
+        if (how.noWait) {
+            report(Operation.named(start.id(), session()));
+        } else {
+            watch(start.id(), acceptLoss);
+        }
+    }
+
+    private void report(Operation operation) {
+        output.result(
+                () -> json(operation, waiting()),
+                () -> operation.title() + ": " + operation.status().word() + ", " + Amounts.bytes(operation.bytes())
+                        + ".");
+    }
+
+    private Location locationOf(String text, Starting how) {
+        Map<String, String> environment = invocation.workbench().environment();
+        Location location = Location.parse(text);
+        if (how.sendKeys && !environment.keySet().containsAll(List.of("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"))) {
+            throw new BadInput("--send-aws-keys needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.", "Set both.");
+        }
+        return how.sendKeys
+                ? location.withKeys(
+                        environment.getOrDefault("AWS_ACCESS_KEY_ID", ""),
+                        new Secret(environment.getOrDefault("AWS_SECRET_ACCESS_KEY", "")))
+                : location;
+    }
+
+    private Set<String> waiting() {
+        return ServerSide.waiting(
+                        invocation.workbench().journal().read(),
+                        invocation.connection().server().id())
+                .keySet();
+    }
+
+    private ServerSide planner(String cluster) {
+        return new ServerSide(invocation.connection().server(), cluster, invocation.job());
+    }
+
+    private Session session() {
+        return invocation.connection().server().pinnedSession(invocation.job());
+    }
+
+    private static ObjectNode json(Operation operation, Set<String> waiting) {
+        return JsonWriter.object()
+                .put("id", operation.id())
+                .put("kind", operation.restore() ? "restore" : "backup")
+                .put("status", operation.status().word())
+                .put("place", operation.place())
+                .put("started_at", operation.startedAt().toString())
+                .put("bytes", operation.bytes())
+                .put("bytes_done", operation.bytesDone())
+                .put("waiting", waiting.contains(operation.id()))
+                .put("error", operation.error());
+    }
+}

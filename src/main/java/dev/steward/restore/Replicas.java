@@ -1,0 +1,41 @@
+package dev.steward.restore;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.List;
+
+/** The replicas of a live table. */
+final class Replicas {
+    private Replicas() {}
+
+    /** A table is replaced on all its replicas or not at all. */
+    static void requireAll(TableName name, TableEngine live, String cluster, Session session) {
+        if (live.family() != TableEngine.Family.REPLICATED) {
+            return;
+        }
+        Sql query = Sql.of(
+                "SELECT toInt64(total_replicas) AS total, toInt64(active_replicas) AS active FROM system.replicas WHERE database = ? AND table = ?",
+                name.database(),
+                name.table());
+        List<Long> replicas = session.first(query, row -> List.of(row.number("total"), row.number("active")))
+                .orElse(List.of(1L, 1L));
+        long reached = cluster.isEmpty()
+                ? 1
+                : session.list(
+                                Sql.of(
+                                        "SELECT toInt64(count()) AS hosts FROM system.clusters WHERE cluster = ? AND shard_num IN (SELECT shard_num FROM system.clusters WHERE cluster = ? AND is_local)",
+                                        cluster,
+                                        cluster),
+                                row -> row.number("hosts"))
+                        .get(0);
+        if (replicas.get(0) > Math.min(reached, replicas.get(1))) {
+            throw new Refusal(
+                    name + " has " + replicas.get(0) + " replicas, of which " + replicas.get(1) + " are active and "
+                            + reached + " would be reached.",
+                    "It is replaced on all of them or not at all. Name a cluster that has them all (--on-cluster), once they are up.");
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package dev.steward.restore.rehearsal;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.restore.Replication;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Anatomy;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.TableEngine;
+import dev.steward.schema.Ttls;
+import dev.steward.sql.Phrase;
+import dev.steward.sql.Sql;
+import dev.steward.sql.Token;
+import dev.steward.sql.Tokenizer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Keeps a rehearsal inside its engine. What is not known to stay there is not created. */
+final class Confinement {
+    private static final Pattern LOCAL_ENGINE =
+            Pattern.compile("\\w*MergeTree|(Tiny|Stripe)?Log|Memory|Join|Set|Null|Merge|Buffer|GenerateRandom");
+    private static final Set<String> LOCAL_TABLE_FUNCTIONS = Set.of(
+            "numbers",
+            "numbers_mt",
+            "zeros",
+            "zeros_mt",
+            "values",
+            "view",
+            "merge",
+            "null",
+            "format",
+            "dictionary",
+            "generaterandom",
+            "generateseries",
+            "generate_series");
+    private static final Pattern CALLING_FUNCTION = Pattern.compile("hasColumnInTable|catboost\\w*|ai[A-Z]\\w*");
+
+    /** Even {@code localhost} would be another server than the engine. */
+    private static final Set<String> ADDRESS_WORDS = Set.of("HOST", "PORT", "NAME", "PATH");
+
+    private static final Set<String> PLACEMENT_SETTINGS = Set.of("disk", "storage_policy", "table_disk");
+    private static final Set<String> AFTER_SETTINGS = Set.of("COMMENT", "DEFINER", "SQL", "AS");
+
+    private final Set<String> tableFunctions;
+    private final Set<String> mergeTreeSettings;
+
+    Confinement(Session engine) {
+        tableFunctions = Set.copyOf(engine.list(
+                Sql.of("SELECT lower(name) AS known FROM system.table_functions"), row -> row.string("known")));
+        mergeTreeSettings = Set.copyOf(
+                engine.list(Sql.of("SELECT name FROM system.merge_tree_settings"), row -> row.string("name")));
+    }
+
+    Optional<String> whyNotCreated(Definition definition) {
+        if (definition.hasMaskedSecret()) {
+            return Optional.of("The backup lacks one of its credentials.");
+        }
+        if (definition.isRefreshable()) {
+            return Optional.of("It would start refreshing.");
+        }
+        if (!List.of(
+                        ObjectKind.DATABASE,
+                        ObjectKind.TABLE,
+                        ObjectKind.VIEW,
+                        ObjectKind.MATERIALIZED_VIEW,
+                        ObjectKind.DICTIONARY,
+                        ObjectKind.FUNCTION)
+                .contains(definition.kind())) {
+            return Optional.of("A " + definition.kind().noun() + " belongs to its server's configuration.");
+        }
+        return hasLocalEngine(definition) && !callsOutside(definition.body())
+                ? Optional.empty()
+                : Optional.of("It would reach another system.");
+    }
+
+    /** Without what only its own server has: replicas, disks and users. And without TTLs, which would spoil the count. */
+    Definition localized(Definition definition) {
+        if (definition.kind() == ObjectKind.DATABASE) {
+            return definition.withBody(" ENGINE = Atomic");
+        }
+        if (definition.kind() == ObjectKind.DICTIONARY || definition.kind() == ObjectKind.FUNCTION) {
+            return definition;
+        }
+        Definition plain = Ttls.without(Replication.fit(definition, TableEngine.Family.PLAIN, null, false));
+        var phrase = new Phrase(plain.body());
+        var changes = new HashMap<Phrase.Span, String>();
+        for (int at = 0; at < phrase.size() && !phrase.get(at).text().equals("AS"); at = phrase.skip(at)) {
+            if (phrase.spells(at, "DEFINER", "=") || phrase.spells(at, "SQL", "SECURITY")) {
+                changes.put(new Phrase.Span(at, at + 3), "");
+            } else if (phrase.get(at).text().equals("SETTINGS")) {
+                int end = at;
+                while (end < phrase.size()
+                        && !AFTER_SETTINGS.contains(phrase.get(end).text())) {
+                    end = phrase.skip(end);
+                }
+                changes.put(new Phrase.Span(at, end), settingsKeptOf(plain));
+            }
+        }
+        return plain.withBody(phrase.with(changes));
+    }
+
+    private String settingsKeptOf(Definition table) {
+        boolean mergeTree = TableEngine.of(table).isMergeTree();
+        String kept = Anatomy.of(table).settings().entrySet().stream()
+                .filter(setting -> !PLACEMENT_SETTINGS.contains(setting.getKey())
+                        && (!mergeTree || mergeTreeSettings.contains(setting.getKey())))
+                .map(setting -> setting.getKey() + " = " + setting.getValue())
+                .collect(joining(", "));
+        return kept.isEmpty() ? "" : "SETTINGS " + kept;
+    }
+
+    private boolean hasLocalEngine(Definition definition) {
+        String engine = TableEngine.of(definition).name();
+        return switch (definition.kind()) {
+            case DATABASE -> engine.matches("|Atomic|Ordinary|Replicated|Shared|Memory|Lazy");
+            case DICTIONARY -> hasLocalSource(Anatomy.of(definition));
+            default ->
+                engine.isEmpty()
+                        ? definition.kind() != ObjectKind.TABLE
+                        : LOCAL_ENGINE.matcher(engine).matches()
+                                || Rows.whyNotSaved(definition).isEmpty();
+        };
+    }
+
+    /** A source's queries and conditions are strings. */
+    private boolean hasLocalSource(Anatomy dictionary) {
+        List<Token> source = Tokenizer.significant(dictionary.clause("SOURCE") + dictionary.clause("LAYOUT"));
+        return (Token.spell(source, 1, "NULL") || Token.spell(source, 1, "CLICKHOUSE"))
+                && source.stream()
+                        .noneMatch(token -> token.isString()
+                                ? callsOutside(token.value())
+                                : ADDRESS_WORDS.stream().anyMatch(token::is));
+    }
+
+    private boolean callsOutside(String text) {
+        var phrase = new Phrase(text);
+        return IntStream.range(0, phrase.size())
+                .filter(at ->
+                        phrase.get(at).isName() && phrase.get(at + 1).is("(") && !phrase.spells(at - 2, "ENGINE", "="))
+                .mapToObj(at -> phrase.get(at).value())
+                .anyMatch(name -> CALLING_FUNCTION.matcher(name).matches()
+                        || (tableFunctions.contains(name.toLowerCase(Locale.ROOT))
+                                && !LOCAL_TABLE_FUNCTIONS.contains(name.toLowerCase(Locale.ROOT))));
+    }
+}

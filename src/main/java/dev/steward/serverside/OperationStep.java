@@ -1,0 +1,48 @@
+package dev.steward.serverside;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.restore.Staged;
+import dev.steward.sql.Sql;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts an operation, or cancels one. Neither waits for the bytes.
+ *
+ * @param staged where a restore builds its one table
+ */
+record OperationStep(
+        String kind,
+        String description,
+        String id,
+        Sql sql,
+        List<Sql> grants,
+        @Nullable Staged staged) implements Step {
+    static final String BACKUP = "server-backup";
+    static final String RESTORE = "server-restore";
+    static final String CANCEL = "server-cancel";
+
+    @Override
+    public ObjectNode undoFacts() {
+        return (staged == null ? JsonWriter.object() : staged.toJson()).put("operation", id);
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("SELECT ON system.backups"));
+        grants.forEach(session::requireGrant);
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        return Operation.find(id, session)
+                .filter(operation ->
+                        !kind.equals(CANCEL) || Operation.watch(id, session).status() != Operation.Status.RUNNING)
+                .map(operation -> Effect.asPlanned());
+    }
+}

@@ -1,0 +1,5 @@
+/** ClickHouse's own BACKUP and RESTORE: started, watched and cancelled from here, with the bytes staying at the server. */
+@NullMarked
+package dev.steward.serverside;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,55 @@
+package dev.steward.ui.backups;
+
+import dev.steward.archive.Backup;
+import dev.steward.archive.Repository;
+import dev.steward.archive.Verification;
+import dev.steward.journal.Note;
+import dev.steward.restore.rehearsal.Rehearsal;
+import dev.steward.text.Amounts;
+import dev.steward.ui.dialog.ReportViewModel;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The two long looks at a whole backup. Each opens it anew, so that nothing is taken from memory. */
+record BackupChecks(ScreenContext context, Repository repository, String name) {
+    void verify() {
+        context.jobs()
+                .start(
+                        "Verify " + name,
+                        job -> Verification.of(repository.open(name), job),
+                        result -> result.faults().isEmpty()
+                                ? "Complete and whole."
+                                : Amounts.count(result.faults().size(), "fault") + ".",
+                        this::report,
+                        failure -> context.dialogs().showFailure("Backup " + name + " did not pass", failure));
+    }
+
+    void rehearse() {
+        context.jobs()
+                .start(
+                        "Rehearse " + name,
+                        job -> {
+                            Backup backup = repository.open(name);
+                            return Rehearsal.of(
+                                    backup,
+                                    Set.copyOf(backup.objects()),
+                                    context.workbench().scratch(),
+                                    job);
+                        },
+                        Rehearsal::tally,
+                        rehearsal -> context.dialogs().open(new RehearsalViewModel(rehearsal)),
+                        failure -> context.dialogs().showFailure("Backup " + name + " was not rehearsed", failure));
+    }
+
+    private void report(Verification result) {
+        Stream<Note> findings = result.faults().isEmpty()
+                ? Stream.of(Note.info(result.extent() + " were read and checked."))
+                : result.faults().stream().map(Note::risk);
+        context.dialogs()
+                .open(new ReportViewModel(
+                        "Backup " + name + (result.faults().isEmpty() ? " is complete and whole" : " did not pass"),
+                        Stream.concat(findings, result.notes().stream().map(Note::info))
+                                .toList()));
+    }
+}

@@ -1,0 +1,33 @@
+package dev.steward.ui.backups;
+
+import dev.steward.restore.rehearsal.Rehearsal;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.model.Choice;
+
+/** What came back in a rehearsal, the failures first. */
+public final class RehearsalViewModel extends DialogModel {
+    private final Rehearsal rehearsal;
+    private final Choice<Rehearsal.Outcome> outcomes = new Choice<>(Rehearsal.Outcome::id);
+
+    RehearsalViewModel(Rehearsal rehearsal) {
+        this.rehearsal = rehearsal;
+        outcomes.setRows(rehearsal.outcomes());
+        outcomes.selectFirst(outcome -> outcome.verdict() == Rehearsal.Verdict.FAILED);
+    }
+
+    public String title() {
+        return "Rehearsal of " + rehearsal.backup().name();
+    }
+
+    public boolean hasPassed() {
+        return rehearsal.failure().isEmpty();
+    }
+
+    public String summary() {
+        return rehearsal.tally() + (rehearsal.backup().isComplete() ? "" : " The backup itself is not complete.");
+    }
+
+    public Choice<Rehearsal.Outcome> outcomes() {
+        return outcomes;
+    }
+}

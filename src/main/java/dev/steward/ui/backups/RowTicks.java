@@ -1,0 +1,100 @@
+package dev.steward.ui.backups;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.backup.BackupItem;
+import dev.steward.backup.Selection;
+import dev.steward.journal.Note;
+import dev.steward.schema.ObjectId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import javafx.beans.binding.Bindings;
+import javafx.beans.binding.ObjectBinding;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** Whose rows go into a new backup. */
+public final class RowTicks {
+    /** Up to this size on the server, rows are saved unless the user says otherwise. */
+    private static final long TAKEN_UNASKED = 10_000_000_000L;
+
+    private final BooleanProperty wanted = new SimpleBooleanProperty();
+    private final ObjectProperty<Set<ObjectId>> leftOut = new SimpleObjectProperty<>(Set.of());
+    private final ObjectBinding<List<BackupItem>> chosen;
+
+    RowTicks(ObservableValue<List<BackupItem>> all, ObservableValue<Set<ObjectId>> ticked) {
+        chosen = Bindings.createObjectBinding(
+                () -> all.getValue().stream()
+                        .filter(item -> item.hasRows() && ticked.getValue().contains(item.id()) && includes(item.id()))
+                        .toList(),
+                all,
+                ticked,
+                wanted,
+                leftOut);
+    }
+
+    public BooleanProperty wantedProperty() {
+        return wanted;
+    }
+
+    public boolean includes(ObjectId table) {
+        return wanted.get() && !leftOut.get().contains(table);
+    }
+
+    public void toggle(ObjectId table) {
+        var next = new HashSet<>(leftOut.get());
+        if (!next.remove(table)) {
+            next.add(table);
+        }
+        leftOut.set(next);
+    }
+
+    public ObservableValue<List<BackupItem>> chosen() {
+        return chosen;
+    }
+
+    public ObservableValue<String> extent() {
+        return chosen.map(
+                tables -> tables.isEmpty() ? "Only definitions are saved." : BackupItem.extentOf(tables) + ".");
+    }
+
+    public ObservableValue<List<Note>> advice() {
+        return chosen.map(tables ->
+                BackupItem.adviceOn(tables).map(Note::warning).stream().toList());
+    }
+
+    /** The earlier choice is null in a fresh form. */
+    void start(List<BackupItem> all, @Nullable Set<ObjectId> earlier) {
+        wanted.set(
+                earlier == null
+                        ? all.stream().mapToLong(BackupItem::bytes).sum() <= TAKEN_UNASKED
+                        : !earlier.isEmpty());
+        leftOut.set(
+                earlier == null || earlier.isEmpty()
+                        ? Set.of()
+                        : all.stream()
+                                .filter(BackupItem::hasRows)
+                                .map(BackupItem::id)
+                                .filter(id -> !earlier.contains(id))
+                                .collect(toSet()));
+    }
+
+    /** Null for none. */
+    @Nullable
+    Selection selection() {
+        if (!wanted.get() || (!leftOut.get().isEmpty() && chosen.get().isEmpty())) {
+            return null;
+        }
+        return leftOut.get().isEmpty()
+                ? Selection.EVERYTHING
+                : new Selection(
+                        List.of(),
+                        chosen.get().stream().map(item -> item.id().table()).toList(),
+                        true);
+    }
+}

@@ -1,0 +1,87 @@
+package dev.steward.ui.restore;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.archive.Backup;
+import dev.steward.backup.BackupItem;
+import dev.steward.extract.RowSource;
+import dev.steward.rows.Slice;
+import dev.steward.schema.ObjectId;
+import dev.steward.text.Amounts;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.List;
+import java.util.Set;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+
+/** What is to become of the backup's rows of the ticked tables. */
+public final class RowChoice {
+    public enum Mode {
+        RESTORE,
+        APPEND,
+        LEAVE
+    }
+
+    private final ObjectProperty<Mode> mode = new SimpleObjectProperty<>(Mode.RESTORE);
+    private final ObservableValue<List<BackupItem>> tables;
+    private final Loadable<List<Slice>> slices;
+    private final ObjectProperty<List<Slice>> chosen = new SimpleObjectProperty<>(List.of());
+
+    RowChoice(ScreenContext context, Backup backup, List<BackupItem> items, ObservableValue<Set<ObjectId>> ticked) {
+        tables = ticked.map(ids -> items.stream()
+                .filter(item -> item.hasRows() && item.bytes() > 0 && ids.contains(item.id()))
+                .toList());
+        slices = context.loadable();
+        ticked.addListener((property, old, ids) -> {
+            List<ObjectId> all = ids.stream().filter(ObjectId::isTable).limit(2).toList();
+            chosen.set(List.of());
+            slices.load(job -> all.size() != 1
+                    ? List.of()
+                    : RowSource.of(
+                                    backup,
+                                    all.get(0).table(),
+                                    context.workbench().scratch().engine())
+                            .map(RowSource::slices)
+                            .orElse(List.of()));
+        });
+    }
+
+    public ObjectProperty<Mode> modeProperty() {
+        return mode;
+    }
+
+    public ObservableValue<Boolean> anyInBackup() {
+        return tables.map(all -> !all.isEmpty());
+    }
+
+    /** Then there is nothing to decide about the rows of a live table. */
+    public ObservableValue<Boolean> displaceLiveRows() {
+        return mode.flatMap(current -> anyInBackup().map(any -> any && current != Mode.LEAVE));
+    }
+
+    public ObservableValue<String> extent() {
+        return tables.map(all -> all.size() == 1
+                ? all.get(0).extent()
+                : Amounts.count(all.size(), "table") + ", "
+                        + Amounts.bytes(
+                                all.stream().mapToLong(BackupItem::bytes).sum()));
+    }
+
+    /** Of the one ticked table, if it has several. */
+    public ObservableValue<List<Slice>> partitions() {
+        return slices.valueProperty().map(all -> all.size() > 1 ? all : null).orElse(List.of());
+    }
+
+    /** None for all. */
+    public ObjectProperty<List<Slice>> chosenProperty() {
+        return chosen;
+    }
+
+    Set<String> chosenIds() {
+        return mode.get() == Mode.LEAVE
+                ? Set.of()
+                : chosen.get().stream().map(Slice::partition).collect(toSet());
+    }
+}

@@ -1,0 +1,123 @@
+package dev.steward.ui.serverside;
+
+import dev.steward.serverside.Operation;
+import dev.steward.text.Amounts;
+import dev.steward.ui.control.Badge;
+import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Tone;
+import dev.steward.ui.serverside.OperationsViewModel.Row;
+import java.util.List;
+import javafx.animation.Animation;
+import javafx.animation.KeyFrame;
+import javafx.animation.Timeline;
+import javafx.beans.value.ObservableValue;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.ProgressBar;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+
+final class OperationsView {
+    private final OperationsViewModel model;
+
+    @FXML
+    private LoadingPane listing;
+
+    @FXML
+    private TableView<Row> operationTable;
+
+    @FXML
+    private TableColumn<Row, Row> titleColumn;
+
+    @FXML
+    private TableColumn<Row, Row> statusColumn;
+
+    @FXML
+    private TableColumn<Row, Row> sizeColumn;
+
+    @FXML
+    private TableColumn<Row, Row> timeColumn;
+
+    @FXML
+    private VBox error;
+
+    @FXML
+    private Button startBackup;
+
+    @FXML
+    private Button startRestore;
+
+    @FXML
+    private Button stop;
+
+    @FXML
+    private Button place;
+
+    @FXML
+    private Button dismiss;
+
+    OperationsView(OperationsViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        listing.follow(model.all());
+        Cells.node(
+                titleColumn,
+                row -> Cells.card(
+                        row.operation().title(),
+                        row.operation().id(),
+                        row.operation().id()));
+        Cells.node(statusColumn, OperationsView::statusOf);
+        Cells.text(
+                sizeColumn,
+                row -> row.operation().bytes() == 0
+                        ? ""
+                        : Amounts.bytes(row.operation().bytes()));
+        Cells.time(timeColumn, row -> row.operation().startedAt(), model.clock());
+        Choices.bind(operationTable, model.rows());
+        ObservableValue<Row> selected = model.rows().selectedProperty();
+        Callout.fill(
+                error,
+                selected.map(row -> row.operation().status() == Operation.Status.FAILED
+                        ? List.of(row.operation().error())
+                        : null),
+                words -> new Callout(words, Tone.DANGER));
+        startBackup.setOnAction(event -> model.startNew(false));
+        startRestore.setOnAction(event -> model.startNew(true));
+        Show.when(stop, selected.map(Row::isRunning).orElse(false));
+        stop.setOnAction(event -> model.cancelSelected());
+        Show.when(place, selected.map(Row::waiting).orElse(false));
+        place.setOnAction(event -> model.placeSelected());
+        dismiss.setOnAction(event -> model.dismiss());
+        var polling = new Timeline(new KeyFrame(javafx.util.Duration.millis(500), tick -> model.poll()));
+        polling.setCycleCount(Animation.INDEFINITE);
+        polling.play();
+        model.closedProperty().addListener((property, old, closed) -> polling.stop());
+    }
+
+    private static Node statusOf(Row row) {
+        Operation operation = row.operation();
+        return switch (operation.status()) {
+            case RUNNING ->
+                new ProgressBar(
+                        operation.total() == 0
+                                ? ProgressBar.INDETERMINATE_PROGRESS
+                                : (double) operation.bytesDone() / operation.total());
+            case DONE ->
+                row.waiting()
+                        ? new Badge("Not in place yet", Feather.ALERT_TRIANGLE, Tone.WARNING)
+                        : new Badge("Done", Feather.CHECK, Tone.SUCCESS);
+            case FAILED -> new Badge("Failed", Feather.ALERT_OCTAGON, Tone.DANGER);
+            case CANCELLED -> new Badge("Cancelled", Feather.SLASH, Tone.NEUTRAL);
+        };
+    }
+}

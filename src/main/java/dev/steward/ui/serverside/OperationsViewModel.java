@@ -1,0 +1,102 @@
+package dev.steward.ui.serverside;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.journal.Plan;
+import dev.steward.serverside.Operation;
+import dev.steward.serverside.ServerSide;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Choice;
+import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.screen.ScreenContext;
+import java.time.Clock;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
+
+/** What the server is backing up or restoring by itself, and what it has. */
+public final class OperationsViewModel extends DialogModel {
+    /** An operation, and whether its table has yet to be put in place. */
+    public record Row(Operation operation, boolean waiting) {
+        public boolean isRunning() {
+            return operation.status() == Operation.Status.RUNNING;
+        }
+    }
+
+    private final ScreenContext context;
+    private final Loadable<List<Row>> all;
+    private final Choice<Row> rows = new Choice<>(row -> row.operation().id());
+
+    public OperationsViewModel(ScreenContext context) {
+        this.context = context;
+        all = context.loadable();
+        all.valueProperty().addListener((property, old, current) -> {
+            rows.setRows(current);
+            if (old == null || (current != null && current.size() > old.size())) {
+                rows.selectFirst(row -> true);
+            }
+        });
+        refresh();
+    }
+
+    public Loadable<List<Row>> all() {
+        return all;
+    }
+
+    public Choice<Row> rows() {
+        return rows;
+    }
+
+    public Clock clock() {
+        return context.clock();
+    }
+
+    /** An idle server is left alone. */
+    public void poll() {
+        if (!all.loadingProperty().get() && rows.rows().getValue().stream().anyMatch(Row::isRunning)) {
+            refresh();
+        }
+    }
+
+    public void startNew(boolean restore) {
+        context.dialogs().open(new StartViewModel(context, restore, this::refresh));
+    }
+
+    public void cancelSelected() {
+        review("Stop it", (planner, id) -> planner.cancel(id));
+    }
+
+    /** A view that would break is a risk in the plan, which the user must accept on its own. */
+    public void placeSelected() {
+        review(
+                "Put in place",
+                (planner, id) ->
+                        planner.placing(id, true, context.workbench().journal().read()));
+    }
+
+    private void review(String verb, BiFunction<ServerSide, String, Plan> plan) {
+        rows.selected()
+                .ifPresent(row -> context.dialogs()
+                        .open(new PlanViewModel(
+                                context,
+                                verb,
+                                verb,
+                                job -> plan.apply(
+                                        new ServerSide(context.connection().server(), "", job),
+                                        row.operation().id()),
+                                this::refresh)));
+    }
+
+    private void refresh() {
+        Server server = context.connection().server();
+        all.update(job -> {
+            Set<String> waiting = ServerSide.waiting(
+                            context.workbench().journal().read(), server.id())
+                    .keySet();
+            return Operation.all(server.session(job)).stream()
+                    .map(operation -> new Row(
+                            operation, operation.status() == Operation.Status.DONE && waiting.contains(operation.id())))
+                    .toList();
+        });
+    }
+}

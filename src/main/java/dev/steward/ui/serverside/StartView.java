@@ -1,0 +1,67 @@
+package dev.steward.ui.serverside;
+
+import dev.steward.text.Words;
+import dev.steward.ui.control.Field;
+import dev.steward.ui.control.Show;
+import java.util.Locale;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+
+final class StartView {
+    private final StartViewModel model;
+
+    @FXML
+    private VBox form;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private Field whatField;
+
+    @FXML
+    private Field baseField;
+
+    @FXML
+    private HBox naming;
+
+    @FXML
+    private HBox keys;
+
+    @FXML
+    private CheckBox replace;
+
+    @FXML
+    private Button dismiss;
+
+    @FXML
+    private Button review;
+
+    StartView(StartViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        title.setText(model.isRestore() ? "Have the server restore" : "Have the server back up");
+        whatField.setCaption(
+                model.isRestore() ? "One table, or one database" : "Databases and tables; all of them if empty");
+        for (StartViewModel.Field field : StartViewModel.Field.values()) {
+            var input = (TextField)
+                    form.lookup("#" + field.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+            input.textProperty().bindBidirectional(model.field(field));
+            input.setAccessibleText(Words.capitalized(field.name().replace('_', ' ')));
+        }
+        Show.when(baseField, !model.isRestore());
+        Show.when(naming, model.isRestore());
+        Show.when(keys, model.inS3());
+        replace.selectedProperty().bindBidirectional(model.replaceProperty());
+        dismiss.setOnAction(event -> model.dismiss());
+        review.setOnAction(event -> model.review());
+    }
+}

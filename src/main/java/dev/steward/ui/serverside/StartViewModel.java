@@ -1,0 +1,117 @@
+package dev.steward.ui.serverside;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.backup.Selection;
+import dev.steward.failure.BadInput;
+import dev.steward.job.Job;
+import dev.steward.journal.Plan;
+import dev.steward.profile.Secret;
+import dev.steward.serverside.Location;
+import dev.steward.serverside.ServerSide;
+import dev.steward.sql.TableName;
+import dev.steward.text.Times;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.beans.value.ObservableValue;
+
+/** Asks what the server is to back up or restore, and where its backup is. */
+public final class StartViewModel extends DialogModel {
+    public enum Field {
+        WHAT,
+        PLACE,
+        BASE,
+        NEW_NAME,
+        CLUSTER,
+        ACCESS_KEY,
+        SECRET_KEY
+    }
+
+    private final ScreenContext context;
+    private final boolean restore;
+    private final Runnable afterwards;
+    private final Map<Field, StringProperty> fields = new EnumMap<>(Field.class);
+    private final BooleanProperty replace = new SimpleBooleanProperty();
+
+    StartViewModel(ScreenContext context, boolean restore, Runnable afterwards) {
+        this.context = context;
+        this.restore = restore;
+        this.afterwards = afterwards;
+        Stream.of(Field.values()).forEach(field -> fields.put(field, new SimpleStringProperty("")));
+        field(Field.PLACE)
+                .set("Disk('backups', '"
+                        + (restore ? "" : Times.stamp(context.clock().instant())) + "')");
+    }
+
+    public boolean isRestore() {
+        return restore;
+    }
+
+    public StringProperty field(Field field) {
+        return requireNonNull(fields.get(field));
+    }
+
+    public BooleanProperty replaceProperty() {
+        return replace;
+    }
+
+    public ObservableValue<Boolean> inS3() {
+        return field(Field.PLACE).map(place -> place.strip().regionMatches(true, 0, "S3", 0, 2));
+    }
+
+    /** Mistakes in the form show in the review, under which it stays open. */
+    public void review() {
+        var typed = new EnumMap<Field, String>(Field.class);
+        fields.forEach((field, text) -> typed.put(field, text.get().strip()));
+        boolean replacing = replace.get();
+        var review = new PlanViewModel(
+                context,
+                restore ? "Restore on the server" : "Back up on the server",
+                "Start",
+                job -> plan(field -> requireNonNull(typed.get(field)), replacing, job),
+                afterwards);
+        context.dialogs().open(review);
+        review.afterSuccess(this::close);
+    }
+
+    private Plan plan(Function<Field, String> typed, boolean replacing, Job job) {
+        Function<Field, Location> location = field -> Location.parse(typed.apply(field))
+                .withKeys(typed.apply(Field.ACCESS_KEY), new Secret(typed.apply(Field.SECRET_KEY)));
+        Selection what = Selection.parse(typed.apply(Field.WHAT));
+        var planner = new ServerSide(context.connection().server(), typed.apply(Field.CLUSTER), job);
+        if (!restore) {
+            return planner.backUp(
+                            what,
+                            location.apply(Field.PLACE),
+                            typed.apply(Field.BASE).isEmpty() ? null : location.apply(Field.BASE),
+                            0)
+                    .plan();
+        }
+        if (what.databases().size() + what.tables().size() != 1) {
+            throw new BadInput(
+                    "The server restores one table or one database at a time.",
+                    "Name one, such as shop.orders or shop.");
+        }
+        String name = typed.apply(Field.NEW_NAME);
+        if (what.tables().isEmpty()) {
+            return planner.restoreDatabase(
+                            what.databases().get(0),
+                            name.isEmpty() ? what.databases().get(0) : name,
+                            location.apply(Field.PLACE))
+                    .plan();
+        }
+        TableName source = what.tables().get(0);
+        return planner.restore(
+                        source, name.isEmpty() ? source : TableName.parse(name), replacing, location.apply(Field.PLACE))
+                .plan();
+    }
+}

@@ -1,0 +1,5 @@
+/** The server's own backups and restores. */
+@NullMarked
+package dev.steward.ui.serverside;
+
+import org.jspecify.annotations.NullMarked;
