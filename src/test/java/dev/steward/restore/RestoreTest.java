@@ -3,9 +3,7 @@ package dev.steward.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
-import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
@@ -25,37 +23,26 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
-class RestoreTest extends RestoreCase {
+class RestoreTest extends DatabaseCase {
     private static final String TABLE = "CREATE TABLE $db.t (a UInt8) ENGINE = MergeTree ORDER BY a";
 
-    @RegisterExtension
-    final Scratch scratch = Scratch.onMainServer();
-
-    private Server server;
-    private String database;
-
-    @BeforeEach
-    void createDatabase() {
-        server = scratch.server();
-        database = scratch.database();
+    RestoreTest() {
+        super(Scratch.onMainServer());
     }
 
     @Test
     void bringsBackAWholeDatabaseInDependencyOrder() {
-        scratch.runIn(
-                database,
+        run(
                 "CREATE DICTIONARY $db.z_names (id UInt64, name String) PRIMARY KEY id SOURCE(NULL()) LAYOUT(FLAT()) LIFETIME(0)",
                 "CREATE TABLE $db.y_orders (id UInt64, city String DEFAULT dictGet('$db.z_names', 'name', id)) ENGINE = MergeTree ORDER BY id",
                 "CREATE MATERIALIZED VIEW $db.c_inner ENGINE = MergeTree ORDER BY id AS SELECT id FROM $db.y_orders",
                 "CREATE VIEW $db.b_view AS SELECT id FROM $db.c_inner WHERE id = {id:UInt64}",
                 "CREATE VIEW $db.a_view AS SELECT id, id > 1 ? 'a' : '?' AS label FROM $db.c_inner");
         List<String> original = statements(server, database);
-        Backup backup = backUp(server, database);
-        scratch.runIn(database, "DROP DATABASE $db SYNC");
+        backup = backUp(server, database);
+        run("DROP DATABASE $db SYNC");
 
         Plan plan = plan(server, backup, database, "a_view", "b_view", "c_inner", "y_orders", "z_names");
         assertThat(scratch.tablesIn(database)).isEmpty();
@@ -73,7 +60,7 @@ class RestoreTest extends RestoreCase {
                 "CREATE TABLE ? (a String DEFAULT '\\xFF\\xC3' COMMENT 'CREATE TABLE _ ') ENGINE = MergeTree ORDER BY a",
                 name);
         List<String> original = statements(server, odd);
-        Backup backup = backUp(server, odd);
+        backup = backUp(server, odd);
         scratch.run("DROP TABLE ? SYNC", name);
 
         apply(plan(server, backup, odd, name.table()), server);
@@ -83,9 +70,9 @@ class RestoreTest extends RestoreCase {
 
     @Test
     void aRenamedOriginalKeepsItsUuidAndRows() {
-        scratch.runIn(database, TABLE, "INSERT INTO $db.t VALUES (7)");
-        Backup backup = backUp(server, database);
-        scratch.runIn(database, "RENAME TABLE $db.t TO $db.kept");
+        run(TABLE, "INSERT INTO $db.t VALUES (7)");
+        backup = backUp(server, database);
+        run("RENAME TABLE $db.t TO $db.kept");
 
         JournalEntry entry = apply(plan(server, backup, database, "t"), server);
 
@@ -97,9 +84,9 @@ class RestoreTest extends RestoreCase {
 
     @Test
     void aTableThatDiffersIsRefused() {
-        scratch.runIn(database, TABLE);
-        Backup backup = backUp(server, database);
-        scratch.runIn(database, "ALTER TABLE $db.t ADD COLUMN b UInt8");
+        run(TABLE);
+        backup = backUp(server, database);
+        run("ALTER TABLE $db.t ADD COLUMN b UInt8");
 
         assertThatThrownBy(() -> plan(server, backup, database, "t"))
                 .isInstanceOf(Refusal.class)
@@ -109,7 +96,7 @@ class RestoreTest extends RestoreCase {
 
     @Test
     void anIdenticalTableLeavesNothingToDo() {
-        scratch.runIn(database, TABLE);
+        run(TABLE);
 
         Plan plan = plan(server, backUp(server, database), database, "t");
 
@@ -123,9 +110,9 @@ class RestoreTest extends RestoreCase {
 
     @Test
     void tellsMissingFromIdenticalAndDifferent() {
-        scratch.runIn(database, TABLE, "CREATE TABLE $db.gone AS $db.t", "CREATE TABLE $db.altered AS $db.t");
-        Backup backup = backUp(server, database);
-        scratch.runIn(database, "DROP TABLE $db.gone SYNC", "ALTER TABLE $db.altered MODIFY COMMENT 'x'");
+        run(TABLE, "CREATE TABLE $db.gone AS $db.t", "CREATE TABLE $db.altered AS $db.t");
+        backup = backUp(server, database);
+        run("DROP TABLE $db.gone SYNC", "ALTER TABLE $db.altered MODIFY COMMENT 'x'");
 
         assertThat(Presence.of(backup, scratch.session(), Job.unwatched()))
                 .containsAllEntriesOf(Map.of(
@@ -139,9 +126,9 @@ class RestoreTest extends RestoreCase {
 
     @Test
     void aMissingDependencyIsNamedBeforeAnythingRuns() {
-        scratch.runIn(database, TABLE, "CREATE VIEW $db.v AS SELECT a FROM $db.t");
-        Backup backup = backUp(server, database);
-        scratch.runIn(database, "DROP VIEW $db.v", "DROP TABLE $db.t SYNC");
+        run(TABLE, "CREATE VIEW $db.v AS SELECT a FROM $db.t");
+        backup = backUp(server, database);
+        run("DROP VIEW $db.v", "DROP TABLE $db.t SYNC");
 
         assertThatThrownBy(() -> plan(server, backup, database, "v"))
                 .isInstanceOf(Refusal.class)
@@ -158,9 +145,9 @@ class RestoreTest extends RestoreCase {
 
     @Test
     void aTableJustDroppedIsOfferedBackWithItsRows() {
-        scratch.runIn(database, TABLE, "INSERT INTO $db.t VALUES (7)");
-        Backup backup = backUp(server, database);
-        scratch.runIn(database, "DROP TABLE $db.t SETTINGS database_atomic_wait_for_drop_and_detach_synchronously = 0");
+        run(TABLE, "INSERT INTO $db.t VALUES (7)");
+        backup = backUp(server, database);
+        run("DROP TABLE $db.t SETTINGS database_atomic_wait_for_drop_and_detach_synchronously = 0");
 
         assertThat(notesOf(plan(server, backup, database, "t"))).contains("can still bring " + database + ".t back");
 
@@ -171,9 +158,9 @@ class RestoreTest extends RestoreCase {
 
     @Test
     void aHiddenCredentialIsNeverReplayed() {
-        scratch.runIn(database, "CREATE VIEW $db.v AS SELECT encrypt('aes-128-ecb', 'x', '0123456789abcdef') AS c");
-        Backup backup = backUp(server, database);
-        scratch.runIn(database, "DROP VIEW $db.v");
+        run("CREATE VIEW $db.v AS SELECT encrypt('aes-128-ecb', 'x', '0123456789abcdef') AS c");
+        backup = backUp(server, database);
+        run("DROP VIEW $db.v");
 
         assertThatThrownBy(() -> plan(server, backup, database, "v"))
                 .isInstanceOf(Refusal.class)
@@ -206,12 +193,12 @@ class RestoreTest extends RestoreCase {
 
     @Test
     void anUnfinishedBackupNeedsAnOverride() throws IOException {
-        scratch.runIn(database, TABLE);
+        run(TABLE);
         backUp(server, database);
         Path light = folder.resolve("backups/b/backup_light_struct.json");
         Files.writeString(light, Files.readString(light).replace("created", "creating"));
-        Backup backup = Repository.inFolder(folder.resolve("backups")).open("b");
-        scratch.runIn(database, "DROP TABLE $db.t SYNC");
+        backup = Repository.inFolder(folder.resolve("backups")).open("b");
+        run("DROP TABLE $db.t SYNC");
 
         assertThatThrownBy(() -> plan(server, backup, database, "t"))
                 .isInstanceOf(Refusal.class)
@@ -226,13 +213,12 @@ class RestoreTest extends RestoreCase {
 
     @Test
     void manyObjectsAreCreatedSideBySideAndUndoneTogether() {
-        IntStream.range(0, 20).forEach(n -> scratch.runIn(database, TABLE.replace(".t ", ".t" + n + " ")));
-        scratch.runIn(
-                database,
+        IntStream.range(0, 20).forEach(n -> run(TABLE.replace(".t ", ".t" + n + " ")));
+        run(
                 "CREATE DICTIONARY $db.d (a UInt64) PRIMARY KEY a SOURCE(CLICKHOUSE(DB '$db' TABLE 't0')) LAYOUT(FLAT()) LIFETIME(0)");
         List<String> original = statements(server, database);
-        Backup backup = backUp(server, database);
-        scratch.runIn(database, "DROP DATABASE $db SYNC");
+        backup = backUp(server, database);
+        run("DROP DATABASE $db SYNC");
         var request = new RestoreRequest(backup, RestoreRequest.select(backup, List.of(database), List.of()));
 
         apply(plan(server, request), server);
@@ -245,12 +231,11 @@ class RestoreTest extends RestoreCase {
 
     @Test
     void aDatabaseIsCopiedUnderAnAwkwardNameAndReadsItsOwnTables() {
-        scratch.runIn(
-                database,
+        run(
                 "CREATE TABLE $db.$db ($db String DEFAULT '$db.$db' COMMENT 'copy of $db.$db') ENGINE = MergeTree ORDER BY $db",
                 "CREATE VIEW $db.v AS SELECT count() AS n FROM $db.$db",
                 "INSERT INTO $db.$db VALUES ('x')");
-        Backup backup = backUp(server, database);
+        backup = backUp(server, database);
         String copy = scratch.database("-new");
         var request = new RestoreRequest(
                 backup,
@@ -276,13 +261,12 @@ class RestoreTest extends RestoreCase {
 
     @Test
     void whatWouldStartConsumingOrRefreshingIsHeldBack() {
-        scratch.runIn(
-                database,
+        run(
                 TABLE,
                 "CREATE MATERIALIZED VIEW $db.fresh REFRESH EVERY 1 YEAR ENGINE = Memory EMPTY AS SELECT 1 AS a",
                 "CREATE VIEW $db.v AS SELECT a FROM $db.fresh");
-        Backup backup = backUp(server, database);
-        scratch.runIn(database, "DROP DATABASE $db SYNC");
+        backup = backUp(server, database);
+        run("DROP DATABASE $db SYNC");
         Set<ObjectId> all = ids(database, "t", "fresh", "v");
 
         RestorePlanner.Result result = RestorePlanner.plan(
@@ -298,20 +282,19 @@ class RestoreTest extends RestoreCase {
 
     @Test
     void theScriptReplaysAndTheDiffNamesEachChange() {
-        scratch.runIn(
-                database,
+        run(
                 "CREATE TABLE $db.z (a UInt8, b Date) ENGINE = MergeTree ORDER BY a TTL b + INTERVAL 1 DAY",
                 "CREATE MATERIALIZED VIEW $db.a ENGINE = Log AS SELECT a FROM $db.z");
         List<String> original = statements(server, database);
-        Backup backup = backUp(server, database);
-        scratch.runIn(database, "DROP DATABASE $db SYNC");
+        backup = backUp(server, database);
+        run("DROP DATABASE $db SYNC");
         String script = SchemaScript.of(backup, ids(database, "a", "z"), Renaming.NONE, Job.unwatched());
 
         Session session = server.pinnedSession(Job.unwatched());
         Stream.of(script.split(";\n\n")).map(Sql::foreign).forEach(session::execute);
         assertThat(statements(server, database)).isEqualTo(original);
 
-        scratch.runIn(database, "ALTER TABLE $db.z ADD COLUMN c String", "ALTER TABLE $db.z REMOVE TTL");
+        run("ALTER TABLE $db.z ADD COLUMN c String", "ALTER TABLE $db.z REMOVE TTL");
         assertThat(Comparison.withServer(backup, scratch.session(), Job.unwatched()))
                 .filteredOn(change -> change.subject().startsWith(database))
                 .singleElement()

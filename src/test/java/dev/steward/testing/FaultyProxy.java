@@ -1,18 +1,23 @@
 package dev.steward.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.steward.profile.ConnectionSettings;
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InterruptedIOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -23,17 +28,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Stands on loopback between Steward and a real server, watches the statements, and gets in their way on request. */
 public final class FaultyProxy implements AutoCloseable {
     private final HttpServer listener;
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final HttpClient client =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
     private final List<String> statements = new CopyOnWriteArrayList<>();
     private final Map<String, Runnable> before = new ConcurrentHashMap<>();
     private final Set<String> losingReply = ConcurrentHashMap.newKeySet();
     private final Set<String> swallowingOnce = ConcurrentHashMap.newKeySet();
+    private final Set<String> shortening = ConcurrentHashMap.newKeySet();
+    private final Map<String, String> addedSettings = new ConcurrentHashMap<>();
     private final CompletableFuture<Void> released = new CompletableFuture<>();
     private final ConnectionSettings login;
     private volatile ConnectionSettings target;
@@ -59,6 +66,32 @@ public final class FaultyProxy implements AutoCloseable {
 
     public void before(String text, Runnable action) {
         before.put(text, action);
+    }
+
+    /** From the nth such statement on. */
+    public void from(int occurrence, String text, Runnable action) {
+        var seen = new AtomicInteger();
+        before(text, () -> {
+            if (seen.incrementAndGet() >= occurrence) {
+                action.run();
+            }
+        });
+    }
+
+    /** As an action: the statement never reaches the server, and gets no answer. */
+    public void block() {
+        released.join();
+        throw new IllegalStateException("blocked");
+    }
+
+    /** The reply ends properly, but early. */
+    public void shortenReplyTo(String text) {
+        shortening.add(text);
+    }
+
+    /** Takes settings as in a URL. */
+    public void addTo(String text, String settings) {
+        addedSettings.put(text, settings);
     }
 
     /** Keeps such statements waiting until {@link #release}. */
@@ -95,7 +128,9 @@ public final class FaultyProxy implements AutoCloseable {
     private void relay(HttpExchange exchange) throws IOException {
         try (exchange) {
             byte[] body = exchange.getRequestBody().readAllBytes();
-            String statement = new String(body, UTF_8);
+            String statement = exchange.getRequestHeaders().containsKey("Content-Encoding")
+                    ? firstLineOf(body)
+                    : new String(body, UTF_8);
             statements.add(statement);
             before.forEach((text, action) -> {
                 if (statement.contains(text)) {
@@ -103,39 +138,70 @@ public final class FaultyProxy implements AutoCloseable {
                 }
             });
             boolean swallowed = swallowingOnce.removeIf(statement::contains);
-            HttpResponse<byte[]> reply = forward(exchange, swallowed ? "SELECT 1".getBytes(UTF_8) : body);
+            String settings = addedSettings.entrySet().stream()
+                    .filter(added -> statement.contains(added.getKey()))
+                    .map(added -> "&" + added.getValue())
+                    .collect(joining());
+            HttpURLConnection reply = forward(exchange, settings, swallowed ? "SELECT 1".getBytes(UTF_8) : body);
+            byte[] answer = asFarAsItGoes(
+                    reply.getResponseCode() < 400
+                            ? reply.getInputStream()
+                            : requireNonNullElse(reply.getErrorStream(), InputStream.nullInputStream()));
+            int length = shortening.stream().anyMatch(statement::contains) ? answer.length / 2 : answer.length;
             if (losingReply.stream().anyMatch(statement::contains)) {
                 return;
             }
-            reply.headers().map().forEach((name, values) -> {
-                if (name.regionMatches(true, 0, "X-ClickHouse", 0, 12)) {
+            reply.getHeaderFields().forEach((name, values) -> {
+                if (name != null && name.regionMatches(true, 0, "X-ClickHouse", 0, 12)) {
                     exchange.getResponseHeaders().put(name, values);
                 }
             });
-            exchange.sendResponseHeaders(reply.statusCode(), reply.body().length == 0 ? -1 : reply.body().length);
-            exchange.getResponseBody().write(reply.body());
+            exchange.sendResponseHeaders(reply.getResponseCode(), length == 0 ? -1 : length);
+            exchange.getResponseBody().write(answer, 0, length);
         }
     }
 
-    private HttpResponse<byte[]> forward(HttpExchange exchange, byte[] body) throws IOException {
+    /** As a proxy that speaks HTTP/1.0 to the server, and so cannot tell a broken reply from a whole one. */
+    private static byte[] asFarAsItGoes(InputStream reply) {
+        var answer = new ByteArrayOutputStream();
+        try (reply) {
+            reply.transferTo(answer);
+        } catch (IOException broken) {
+            // What has come is passed on.
+        }
+        return answer.toByteArray();
+    }
+
+    private static String firstLineOf(byte[] compressed) throws IOException {
+        try (var plain = new com.github.luben.zstd.ZstdInputStream(new ByteArrayInputStream(compressed))) {
+            return new BufferedReader(new InputStreamReader(plain, UTF_8)).readLine();
+        }
+    }
+
+    /** It does not pass on the wish for compression. */
+    private HttpURLConnection forward(HttpExchange exchange, String settings, byte[] body) throws IOException {
         ConnectionSettings server = target;
-        var request = HttpRequest.newBuilder(URI.create(server.url() + exchange.getRequestURI()))
-                .header(
-                        "Authorization",
-                        "Basic "
-                                + Base64.getEncoder()
-                                        .encodeToString((server.user() + ":"
-                                                        + server.password().reveal())
-                                                .getBytes(UTF_8)))
-                .POST(HttpRequest.BodyPublishers.ofByteArray(body));
-        for (String header : List.of("X-ClickHouse-Format", "X-ClickHouse-Database", "X-ClickHouse-Query-Id")) {
+        var request = (HttpURLConnection) URI.create(server.url() + exchange.getRequestURI() + settings)
+                .toURL()
+                .openConnection();
+        request.setRequestProperty(
+                "Authorization",
+                "Basic "
+                        + Base64.getEncoder()
+                                .encodeToString(
+                                        (server.user() + ":" + server.password().reveal()).getBytes(UTF_8)));
+        request.setRequestProperty("Content-Type", "application/octet-stream");
+        request.setRequestProperty("Connection", "close");
+        for (String header :
+                List.of("X-ClickHouse-Format", "X-ClickHouse-Database", "X-ClickHouse-Query-Id", "Content-Encoding")) {
             Optional.ofNullable(exchange.getRequestHeaders().getFirst(header))
-                    .ifPresent(value -> request.header(header, value));
+                    .ifPresent(value -> request.setRequestProperty(header, value));
         }
-        try {
-            return client.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
-        } catch (InterruptedException e) {
-            throw new InterruptedIOException();
+        request.setDoOutput(true);
+        request.setFixedLengthStreamingMode(body.length);
+        try (OutputStream out = request.getOutputStream()) {
+            out.write(body);
         }
+        return request;
     }
 }

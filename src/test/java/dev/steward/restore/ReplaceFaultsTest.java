@@ -1,0 +1,125 @@
+package dev.steward.restore;
+
+import static dev.steward.testing.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.failure.Failure;
+import dev.steward.journal.Plan;
+import dev.steward.testing.FaultyProxy;
+import dev.steward.testing.StewardProcess;
+import dev.steward.testing.TestServers;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Writers and crashes during a replacement. */
+class ReplaceFaultsTest extends ReplaceCase {
+    @Test
+    void rowsThatArriveDuringTheWorkAreAFailureAndCanBeCarriedOver() throws IOException {
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            Server watched = scratch.connect(proxy.settings());
+            proxy.before("EXCHANGE TABLES", () -> run("INSERT INTO $db.t (id, n) VALUES (2, 6)"));
+            assertThatThrownBy(() -> apply(replacing("t", KEEP), watched)).hasMessageContaining("Rows reached the old");
+        }
+
+        apply(finishing(), server);
+
+        assertThat(values("SELECT * FROM $db.t")).containsExactlyInAnyOrder("(1,5)", "(2,6)");
+        assertThat(unfinished()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "INSERT INTO `, finish",
+        "EXCHANGE TABLES, repeat",
+        "EXCHANGE TABLES, undo",
+        "REMOVE TTL, finish",
+        "REMOVE TTL, repeat",
+        "REMOVE TTL, undo"
+    })
+    void aKillAtAnyStepIsFinishedOrRolledBack(String statement, String remedy) throws IOException {
+        run("ALTER TABLE $db.t MODIFY TTL day + INTERVAL 7 DAY");
+        List<String> altered = statements(server, database);
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            proxy.hold(statement);
+            proxy.swallowOnce(statement);
+            try (var steward = new StewardProcess(
+                    folder,
+                    Map.of(
+                            "STEWARD_HOME",
+                            folder.toString(),
+                            "STEWARD_PASSWORD",
+                            TestServers.main().password().reveal()),
+                    "--uri",
+                    TestServers.uriOf(proxy.settings()),
+                    "restore",
+                    folder.resolve("backups").toString(),
+                    "b",
+                    "--table",
+                    database + ".t",
+                    "--replace",
+                    "--keep-rows",
+                    "--yes")) {
+                eventually().until(() -> proxy.count(statement) > 0);
+                steward.handle().destroyForcibly();
+                steward.exitCode();
+            }
+        }
+
+        apply(
+                remedy.equals("undo")
+                        ? undo(server, true)
+                        : remedy.equals("repeat") ? replacing("t", KEEP) : finishing(),
+                server);
+
+        assertThat(values("SELECT id, n FROM $db.t")).containsExactly("(1,5)");
+        assertThat(statements(server, database).containsAll(altered)).isEqualTo(remedy.equals("undo"));
+        assertThat(
+                        values(
+                                "SELECT name FROM system.tables WHERE database = '$db' AND name != 't' AND engine_full LIKE '%TTL%'"))
+                .isEmpty();
+        assertThat(unfinished()).isEmpty();
+    }
+
+    @Test
+    void finishingDoesNotDoubleTheRowsOfAnInsertThatIsStillRunning() throws IOException {
+        Plan interrupted = replacing("t", KEEP);
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            proxy.swallowOnce("INSERT INTO `");
+            assertThatThrownBy(() -> apply(interrupted, scratch.connect(proxy.settings())))
+                    .isInstanceOf(Failure.class);
+        }
+        Plan finish = finishing();
+        scratch.session().execute(interrupted.steps().get(1).sql());
+
+        apply(finish, server);
+
+        assertThat(values("SELECT * FROM $db.t")).containsExactly("(1,5)");
+        assertThat(aside()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "DELETE FROM $db.t WHERE id = 1",
+                "ALTER TABLE $db.t UPDATE n = 7 WHERE 1 SETTINGS mutations_sync = 1",
+                "TRUNCATE TABLE $db.t"
+            })
+    void aChangeThatIsNoInsertIsNoticedToo(String change) throws IOException {
+        run("INSERT INTO $db.t (id) VALUES (2)");
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            proxy.before("EXCHANGE TABLES", () -> run(change));
+            assertThatThrownBy(() -> apply(replacing("t", KEEP), scratch.connect(proxy.settings())))
+                    .hasMessageContaining("changed or deleted during the work");
+        }
+        run(change);
+
+        assertThatThrownBy(() -> undo(server, false)).hasMessageContaining("written to since");
+    }
+}

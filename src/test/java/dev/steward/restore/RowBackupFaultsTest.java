@@ -1,0 +1,188 @@
+package dev.steward.restore;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.steward.archive.Cipher;
+import dev.steward.archive.Repository;
+import dev.steward.archive.Verification;
+import dev.steward.backup.BackupResult;
+import dev.steward.backup.Interrupted;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.NeedsSecret;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.job.Progress;
+import dev.steward.sql.Sql;
+import dev.steward.storage.Content;
+import dev.steward.storage.FolderStorage;
+import dev.steward.storage.LocalFiles;
+import dev.steward.storage.S3Storage;
+import dev.steward.storage.Storage;
+import dev.steward.testing.FaultyProxy;
+import dev.steward.testing.S3Server;
+import dev.steward.testing.TestServers;
+import java.io.ByteArrayOutputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A backup with rows says complete only if it is, and goes on where it was interrupted. */
+class RowBackupFaultsTest extends RowCase {
+    private static final String READ = "FORMAT Native";
+
+    @BeforeEach
+    void createTable() {
+        run(
+                "CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n % 6 ORDER BY n AS SELECT number AS n FROM numbers(600)");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anErrorBehindHttp200IsAFailure(boolean throughProxy) throws IOException {
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            Session session = (throughProxy ? scratch.connect(proxy.settings()) : server).session(Job.unwatched());
+            var sent = new ByteArrayOutputStream();
+
+            assertThatThrownBy(() -> session.copyOut(
+                            List.of("h"),
+                            Sql.of("(SELECT cityHash64(number) + throwIf(number = 900000) AS h FROM numbers(1000000))"),
+                            sent,
+                            rows -> {}))
+                    .isInstanceOf(ServerFailure.class)
+                    .hasMessageContaining("FUNCTION_THROW_IF_VALUE_IS_NON_ZERO");
+            assertThat(sent.size()).isGreaterThan(1_000_000);
+        }
+    }
+
+    @Test
+    void aStreamThatAProxyEndsEarlyIsAFailure() throws IOException {
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.shortenReplyTo(READ);
+            assertThatThrownBy(() -> backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched()))
+                    .hasMessageContaining("was lost");
+        }
+        assertThat(repository().list(Job.unwatched())).isEmpty();
+    }
+
+    @Test
+    void aKilledBackupTakesOverThePiecesWhosePartitionsAreUnchanged() throws IOException {
+        Path receipts = folder.resolve("backups/b/unfinished");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.from(5, READ, proxy::block);
+            kill(
+                    proxy,
+                    () -> LocalFiles.list(receipts, ".json").size() == 5,
+                    "backup",
+                    "create",
+                    folder.resolve("backups").toString(),
+                    "--name",
+                    "b",
+                    "--database",
+                    database,
+                    "--no-globals",
+                    "--rows");
+        }
+        assertThat(repository().summary("b").state()).isEqualTo("creating");
+        assertThat(Interrupted.requestFor(repository().summary("b"), repository())
+                        .selection()
+                        .databases())
+                .containsExactly(database);
+        run("INSERT INTO $db.t VALUES (600)");
+
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            assertThat(backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched())
+                            .rows())
+                    .isEqualTo(601);
+            assertThat(proxy.count(READ)).isEqualTo(3);
+        }
+
+        assertThat(Verification.of(backup, Job.unwatched()).requireSound().pieces())
+                .isEqualTo(6);
+        assertThat(new FolderStorage(folder.resolve("backups")).keys("b"))
+                .filteredOn(key -> key.matches("b/(rows|unfinished)/.*"))
+                .hasSize(6);
+        assertThatThrownBy(this::backUpRows).isInstanceOf(Refusal.class).hasMessageContaining("is taken");
+    }
+
+    @Test
+    void aFullDiskKeepsTheFinishedPieces() {
+        var real = new FolderStorage(Path.of(folder.toString(), "backups"));
+        var room = new AtomicInteger(4);
+        var filling = (Storage) java.lang.reflect.Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Storage.class}, (self, method, arguments) -> {
+                    if (method.getName().equals("write")
+                            && arguments[0].toString().endsWith(".zst")
+                            && room.decrementAndGet() < 0) {
+                        real.write((String) arguments[0], out -> {
+                            try (var full = new FileOutputStream("/dev/full")) {
+                                ((Content) arguments[1]).writeTo(full);
+                            }
+                        });
+                    }
+                    return method.invoke(real, arguments);
+                });
+        LocalFiles.createFolders(folder.resolve("backups"));
+
+        assertThatThrownBy(() -> backUpRows(server, new Repository(filling, null, false), Job.unwatched()))
+                .hasMessageContaining("the disk is full")
+                .hasMessageContaining("--name b");
+
+        assertThat(repository().summary("b").state()).isEqualTo("failed");
+        assertThat(backUpRows().requireComplete().rows()).isEqualTo(600);
+    }
+
+    @Test
+    void aTableThatCannotBeReadIsNamedAndStopsNoOther() throws IOException {
+        run(
+                "CREATE TABLE $db.hungry ENGINE = Log AS SELECT 1 AS n",
+                "CREATE TABLE $db.moving AS $db.t",
+                "INSERT INTO $db.moving VALUES (1)");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.addTo("`hungry` FORMAT", "max_memory_usage=1&max_untracked_memory=0");
+            proxy.before(
+                    "`moving` WHERE _partition_id = '1' FORMAT",
+                    () -> run("ALTER TABLE $db.moving ADD COLUMN more UInt8"));
+
+            BackupResult result = backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched());
+
+            assertThat(result.rows()).isEqualTo(600);
+            assertThatThrownBy(result::requireComplete)
+                    .hasMessageContaining(".hungry (The server ran out of memory)")
+                    .hasMessageContaining(".moving (It was altered");
+        }
+        assertThat(backUpRows().requireComplete().rows()).isEqualTo(602);
+    }
+
+    @Test
+    void encryptedRowsGoToS3AndComeBack() {
+        run("INSERT INTO $db.t SELECT cityHash64(number) * 6 - cityHash64(number) * 6 % 6 FROM numbers(1300000)");
+        String content = value("SELECT count(), sum(n) FROM $db.t");
+        var storage = new S3Storage("s3://" + S3Server.newBucket() + "/rows", S3Server.settings(), Map.of());
+        var progress = new AtomicReference<Progress>();
+        backUpRows(
+                server,
+                new Repository(storage, new Cipher(Cipher.newKey(), Cipher.USUAL_CHUNK), false),
+                new Job(latest -> {
+                    if (latest.unit() == Progress.Unit.ROWS) {
+                        progress.set(latest);
+                    }
+                }));
+        run("DROP TABLE $db.t SYNC");
+
+        apply(restoring("t"), server);
+
+        assertThat(value("SELECT count(), sum(n) FROM $db.t")).isEqualTo(content);
+        assertThat(progress.get().figures()).startsWith("100% · 1,300,600 rows · 10 MB");
+        assertThatThrownBy(() -> new Repository(storage, null, false).open("b")).isInstanceOf(NeedsSecret.class);
+    }
+}

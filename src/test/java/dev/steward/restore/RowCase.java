@@ -1,0 +1,100 @@
+package dev.steward.restore;
+
+import static dev.steward.testing.Waiting.eventually;
+
+import dev.steward.archive.Repository;
+import dev.steward.archive.SavedRows;
+import dev.steward.backup.BackupMaker;
+import dev.steward.backup.BackupRequest;
+import dev.steward.backup.BackupResult;
+import dev.steward.backup.Selection;
+import dev.steward.clickhouse.Server;
+import dev.steward.job.Job;
+import dev.steward.journal.Plan;
+import dev.steward.sql.TableName;
+import dev.steward.testing.FaultyProxy;
+import dev.steward.testing.Scratch;
+import dev.steward.testing.StewardProcess;
+import dev.steward.testing.TestServers;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+
+/** One database, backed up with its rows. Always on the embedded engine, whose declared users some of these tests need. */
+abstract class RowCase extends DatabaseCase {
+    static final RestoreRequest.Consent REPLACE = RestoreRequest.Consent.REPLACE;
+    static final RestoreRequest.Consent APPEND = RestoreRequest.Consent.APPEND;
+
+    RowCase() {
+        super(Scratch.onEmbeddedEngine());
+    }
+
+    Repository repository() {
+        return Repository.inFolder(folder.resolve("backups"));
+    }
+
+    BackupResult backUpRows() {
+        return backUpRows(server, repository(), Job.unwatched());
+    }
+
+    BackupResult backUpRows(Server from, Repository into, Job job) {
+        BackupResult result = new BackupMaker(Clock.systemUTC())
+                .make(
+                        from,
+                        new BackupRequest(
+                                into,
+                                "b",
+                                new Selection(List.of(database), List.of(), false),
+                                Selection.EVERYTHING,
+                                Set.of()),
+                        job);
+        backup = into.open("b");
+        return result;
+    }
+
+    Plan restoring(String table, RestoreRequest.Consent... consent) {
+        return plan(server, new RestoreRequest(backup, ids(database, table), consent));
+    }
+
+    Plan restoringAll(RestoreRequest.Consent... consent) {
+        return plan(
+                server,
+                new RestoreRequest(backup, RestoreRequest.select(backup, List.of(database), List.of()), consent));
+    }
+
+    Plan restoringPartitions(Set<String> partitions, RestoreRequest.Consent... consent) {
+        return plan(
+                server,
+                new RestoreRequest(
+                        backup, ids(database, "t"), Renaming.NONE, Set.of(consent), null, "", Map.of(), partitions));
+    }
+
+    SavedRows saved(String table) {
+        return backup.savedRowsOf(new TableName(database, table)).orElseThrow();
+    }
+
+    String value(String query) {
+        return String.join(" ", values(query));
+    }
+
+    /** Starts the command through a proxy, and kills it once the condition holds. */
+    void kill(FaultyProxy proxy, Callable<Boolean> when, String... arguments) throws IOException {
+        try (var steward = new StewardProcess(
+                folder,
+                Map.of(
+                        "STEWARD_HOME",
+                        folder.toString(),
+                        "STEWARD_PASSWORD",
+                        TestServers.embedded().password().reveal()),
+                Stream.concat(Stream.of("--uri", TestServers.uriOf(proxy.settings()), "--yes"), Stream.of(arguments))
+                        .toArray(String[]::new))) {
+            eventually().until(when);
+            steward.handle().destroyForcibly();
+            steward.exitCode();
+        }
+    }
+}

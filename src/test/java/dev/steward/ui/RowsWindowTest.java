@@ -1,0 +1,115 @@
+package dev.steward.ui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.sql.TableName;
+import dev.steward.testing.Fx;
+import dev.steward.testing.Scratch;
+import dev.steward.testing.TestServers;
+import dev.steward.workbench.Destination;
+import java.io.IOException;
+import java.util.concurrent.TimeoutException;
+import org.controlsfx.control.CheckComboBox;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class RowsWindowTest extends WindowCase {
+    @RegisterExtension
+    final Scratch scratch = Scratch.onEmbeddedEngine();
+
+    private String database;
+
+    @BeforeEach
+    void openOnATable() throws TimeoutException {
+        database = scratch.database();
+        scratch.runIn(
+                database,
+                "CREATE TABLE $db.orders ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY id AS SELECT number AS id, toDate('2026-01-01') + number % 90 AS day, toDecimal64(number / 7, 2) AS total, nullIf(['web', 'shop', ''][1 + number % 3], '') AS channel FROM numbers(9000)",
+                "CREATE TABLE $db.audit ENGINE = Log AS SELECT 'created' AS event");
+        open(new Destination.Remote(TestServers.embedded(), scratch.meltano()));
+        click("#navBackups");
+    }
+
+    @Test
+    void backsUpPreviewsRehearsesAndRestoresOnePartition() throws Exception {
+        picked = home.resolve("backups");
+        click("#newBackup");
+        usable("#backUp");
+        click("#chooseNone");
+        type("#tickFilter", database);
+        click("#tick-" + database);
+        click("#rows-" + database + "-audit");
+        see("1 table, 9,000 rows");
+        click("#browse");
+        screenshot("new-backup-rows");
+        click("#backUp");
+        see("2 objects from 1 database, 9,000 rows");
+        click("audit");
+        see("No rows. They were not chosen.");
+
+        click("orders");
+        click("#preview");
+        see("100 rows, read from the backup");
+        screenshot("preview");
+        click("Close");
+        click("#rehearse");
+        see("came back, with 9,000 rows");
+        screenshot("rehearsal");
+        click("Close");
+
+        scratch.runIn(
+                database,
+                "ALTER TABLE $db.orders DROP PARTITION 202602",
+                "ALTER TABLE $db.orders DROP PARTITION 202603");
+        click("#refresh");
+        see("Other rows");
+        screenshot("backups-rows");
+        click("#restore");
+        click("#next");
+        click("Append to the live table");
+        var partitions = (CheckComboBox<?>) usable("#partitions");
+        Fx.run(() -> partitions.getCheckModel().check(1));
+        screenshot("wizard-rows");
+        click("#review");
+        see("Undo cannot take the appended rows out");
+        screenshot("wizard-append");
+        click("#apply");
+        see("read the result back");
+
+        assertThat(scratch.column("SELECT DISTINCT _partition_id AS v FROM ?", new TableName(database, "orders")))
+                .containsExactlyInAnyOrder("202601", "202602");
+    }
+
+    @Test
+    void hasTheServerBackUpAndReplaceATable() throws Exception {
+        click("#serverSide");
+        click("#startBackup");
+        start(database);
+        see("Done");
+        scratch.runIn(database, "TRUNCATE TABLE $db.orders");
+
+        click("#startRestore");
+        click("#replace");
+        start(database + ".orders");
+        see("Not in place yet");
+        screenshot("server-side");
+        click("Put in place…");
+        see("~ its rows → 9,000 rows");
+        click("#apply");
+        see("read the result back");
+
+        assertThat(scratch.column("SELECT count() AS v FROM ?", new TableName(database, "orders")))
+                .containsExactly("9000");
+    }
+
+    private void start(String what) throws IOException {
+        type("#what", what);
+        type("#place", "Disk('backups', '" + database + "')");
+        screenshot("server-side-start");
+        click("#review");
+        click("#apply");
+        see("read the result back");
+        click("Close");
+    }
+}
