@@ -32,7 +32,11 @@ public record StoredPart(Backup backup, TableName table, PartEntry part) {
         read(name -> OutputStream.nullOutputStream(), job);
     }
 
-    /** Its files are whole only once this has returned. */
+    public boolean hasProjections() {
+        return part.files().stream().anyMatch(StoredPart::isOfProjection);
+    }
+
+    /** Without its projections, which only repeat its rows. Its files are whole only once this has returned. */
     public void unpackInto(Path folder, Job job) {
         var inside = new FolderStorage(folder);
         try {
@@ -41,7 +45,9 @@ public record StoredPart(Backup backup, TableName table, PartEntry part) {
                         if (!part.files().contains(name)) {
                             throw fault("has a file that the catalogue does not give");
                         }
-                        return LocalFiles.create(folder.resolve(inside.requireInside(name)));
+                        return isOfProjection(name)
+                                ? OutputStream.nullOutputStream()
+                                : LocalFiles.create(folder.resolve(inside.requireInside(name)));
                     },
                     job);
         } catch (UncheckedIOException e) {
@@ -128,5 +134,9 @@ public record StoredPart(Backup backup, TableName table, PartEntry part) {
 
     private DamagedBackup fault(String what) {
         return new DamagedBackup(backup.name(), "part " + part.name() + " of " + table + " " + what);
+    }
+
+    private static boolean isOfProjection(String file) {
+        return file.contains(".proj/");
     }
 }

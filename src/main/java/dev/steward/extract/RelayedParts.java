@@ -192,7 +192,8 @@ final class RelayedParts implements RowSource {
                 !hashed.isEmpty() && columns.containsAll(hashed) ? Long.valueOf(census.fingerprint()) : null);
     }
 
-    /** The server checks the part's files against their checksums, which ch-backup's catalogue does not cover. */
+    /** The server checks the part's files against their checksums, which ch-backup's catalogue does not cover. It would miss
+     * the projections, so a part that had some is checked only block by block, as it is read. */
     private TableName attach(PartEntry part, Session local) {
         TableName name = ScratchEngine.newTable();
         ReplaySettings.applyTo(local).execute(BareTable.of(storage()).create(Sql.of("?", name), null));
@@ -203,21 +204,23 @@ final class RelayedParts implements RowSource {
                                 name.table()),
                         row -> row.string("path"))
                 .get(0);
-        new StoredPart(backup, table.name(), part)
-                .unpackInto(
-                        Path.of(data, "detached", part.name()),
-                        local.job().beneath(progress -> local.job().advance(0)));
+        var stored = new StoredPart(backup, table.name(), part);
+        stored.unpackInto(
+                Path.of(data, "detached", part.name()),
+                local.job().beneath(progress -> local.job().advance(0)));
         String fault;
         try {
             local.patiently().execute(Sql.of("ALTER TABLE ? ATTACH PART ?", name, part.name()));
-            fault = String.join(
-                            "\n",
-                            local.patiently()
-                                    .preferring(Map.of("check_query_single_value_result", "0"))
-                                    .ask(
-                                            Sql.of("CHECK TABLE ?", name),
-                                            row -> row.number("is_passed") == 1 ? "" : row.string("message")))
-                    .strip();
+            fault = stored.hasProjections()
+                    ? ""
+                    : String.join(
+                                    "\n",
+                                    local.patiently()
+                                            .preferring(Map.of("check_query_single_value_result", "0"))
+                                            .ask(
+                                                    Sql.of("CHECK TABLE ?", name),
+                                                    row -> row.number("is_passed") == 1 ? "" : row.string("message")))
+                            .strip();
         } catch (ServerFailure failure) {
             if (failure.kind() != ServerFailure.Kind.REJECTED) {
                 throw failure;

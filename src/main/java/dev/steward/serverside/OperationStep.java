@@ -2,12 +2,14 @@ package dev.steward.serverside;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
 import dev.steward.restore.Staged;
 import dev.steward.sql.Sql;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -40,9 +42,14 @@ record OperationStep(
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return Operation.find(id, session)
-                .filter(operation ->
-                        !kind.equals(CANCEL) || Operation.watch(id, session).status() != Operation.Status.RUNNING)
-                .map(operation -> Effect.asPlanned());
+        if (!kind.equals(CANCEL)) {
+            return Operation.find(id, session).map(operation -> Effect.asPlanned());
+        }
+        Operation ended = Operation.watch(id, session);
+        return Optional.of(new Effect(
+                Map.of(),
+                ended.status() == Operation.Status.DONE
+                        ? new Failure("It came to its end before it could be stopped.", "")
+                        : null));
     }
 }

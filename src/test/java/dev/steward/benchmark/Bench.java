@@ -1,6 +1,9 @@
 package dev.steward.benchmark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
 import dev.steward.engine.Engine;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
@@ -9,12 +12,15 @@ import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -34,7 +40,38 @@ final class Bench implements AutoCloseable {
     }
 
     void run(String template, Object... values) {
-        server.session(Job.unwatched()).execute(Sql.of(template, values));
+        server.session(Job.unwatched()).patiently().execute(Sql.of(template, values));
+    }
+
+    void awaitMerges() {
+        Session session = server.session(Job.unwatched());
+        do {
+            session.job().sleep(Duration.ofSeconds(3));
+        } while (session.first(Sql.of("SELECT 1 FROM system.merges"), row -> true)
+                .isPresent());
+    }
+
+    /** In seconds. */
+    double curl(String query, String... options) throws IOException, InterruptedException {
+        Path login = Files.writeString(
+                folder.resolve("curl.conf"),
+                "user = steward:" + engine.settings().password().reveal());
+        String url = engine.settings().url() + "/?enable_http_compression=1&http_zlib_compression_level=1&query="
+                + URLEncoder.encode(query, UTF_8);
+        return timed(new ProcessBuilder(Stream.concat(
+                        Stream.of(
+                                "curl",
+                                "--silent",
+                                "--fail",
+                                "--noproxy",
+                                "*",
+                                "--config",
+                                login.toString(),
+                                "--request-target",
+                                url.substring(engine.settings().url().length()),
+                                url),
+                        Stream.of(options))
+                .toList()));
     }
 
     /** From the start of {@code ./steward} to its end, in seconds. What it prints is in {@link #output}. */
@@ -48,15 +85,20 @@ final class Bench implements AutoCloseable {
         builder.environment().putAll(TestServers.environment(folder.resolve("home")));
         builder.environment()
                 .putAll(Map.of("STEWARD_PASSWORD", engine.settings().password().reveal(), "JAVA_OPTS", heap));
+        return timed(builder);
+    }
+
+    private double timed(ProcessBuilder builder) throws IOException, InterruptedException {
         long start = System.nanoTime();
         if (builder.start().waitFor() != 0) {
-            throw new IllegalStateException(List.of(arguments) + " failed; see " + folder.resolve("err.txt"));
+            throw new IllegalStateException(builder.command() + " failed; see " + folder.resolve("err.txt"));
         }
         return (System.nanoTime() - start) / 1e9;
     }
 
-    /** MergeTree tables of ten columns. */
-    void createTables(String database, int count) {
+    /** MergeTree tables of ten columns. Returns the seconds that it took. */
+    double createTables(String database, int count) {
+        long start = System.nanoTime();
         run("CREATE DATABASE ?", Sql.name(database));
         Parallel.forEach(
                 IntStream.range(0, count).boxed().toList(),
@@ -65,6 +107,7 @@ final class Bench implements AutoCloseable {
                 n -> run(
                         "CREATE TABLE ? (id UInt64, day Date, at DateTime, a String, b String, c LowCardinality(String), d Float64, e Nullable(Int32), f Array(UInt8), g UUID) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY id",
                         new TableName(database, "t" + n)));
+        return (System.nanoTime() - start) / 1e9;
     }
 
     double medianOfFive(String... arguments) throws IOException, InterruptedException {
@@ -76,12 +119,22 @@ final class Bench implements AutoCloseable {
         for (int run = 0; run < seconds.length; run++) {
             seconds[run] = command(arguments.apply(run).toArray(String[]::new));
         }
-        Arrays.sort(seconds);
-        return seconds[2];
+        return median(seconds);
+    }
+
+    static double median(double[] seconds) {
+        return DoubleStream.of(seconds).sorted().toArray()[seconds.length / 2];
     }
 
     Path output() {
         return folder.resolve("out.txt");
+    }
+
+    static void compare(String what, double seconds, double floor) {
+        report(
+                what,
+                seconds,
+                String.format(Locale.ROOT, "s, or %.2f times the floor of %.2f s", seconds / floor, floor));
     }
 
     static void report(String what, double figure, String unit) {

@@ -32,7 +32,7 @@ class ServerSideCommandsTest extends CliCase {
         database = embedded.database();
         embedded.runIn(
                 database,
-                "CREATE TABLE $db.t ENGINE = MergeTree ORDER BY n AS SELECT cityHash64(number) AS n FROM numbers(200000)");
+                "CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n % 50 ORDER BY n AS SELECT cityHash64(number) AS n FROM numbers(200000)");
     }
 
     @Test
@@ -77,7 +77,7 @@ class ServerSideCommandsTest extends CliCase {
                         "--database",
                         database,
                         "--bandwidth",
-                        "200000",
+                        "400000",
                         "--no-wait")
                 .exits(0)
                 .json()
@@ -182,7 +182,7 @@ class ServerSideCommandsTest extends CliCase {
                 .map(result -> result.exits(0).json().at("/steps/0/sql").asText())
                 .forEach(sql -> assertThat(embedded.column("SELECT formatQuery(?) AS v", sql)
                                 .get(0))
-                        .contains("ON CLUSTER main", "ASYNC"));
+                        .contains("ON CLUSTER main", "async = true"));
     }
 
     private Result serverSide(String... arguments) {

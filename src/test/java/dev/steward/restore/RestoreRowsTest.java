@@ -53,7 +53,7 @@ class RestoreRowsTest extends RowCase {
     @Test
     void theSameNumberOfOtherRowsDiffersAndSoDoesATableThatWasEmpty() {
         run(
-                "ALTER TABLE $db.t UPDATE n = n WHERE 0 SETTINGS mutations_sync = 1",
+                "ALTER TABLE $db.t DELETE WHERE 0 SETTINGS mutations_sync = 1",
                 "INSERT INTO $db.unused VALUES (1)",
                 "TRUNCATE TABLE $db.log",
                 "INSERT INTO $db.log VALUES (2)");
