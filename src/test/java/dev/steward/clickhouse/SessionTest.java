@@ -51,7 +51,7 @@ class SessionTest {
 
             assertThatThrownBy(() -> session.execute(
                             Sql.of("SELECT groupArray(number) FROM numbers(10000000) SETTINGS max_memory_usage = 1")))
-                    .hasMessageContaining("241 (MEMORY_LIMIT_EXCEEDED)");
+                    .hasMessageContaining("ran out of memory");
             assertThat(proxy.count("groupArray(number)")).isOne();
         }
     }

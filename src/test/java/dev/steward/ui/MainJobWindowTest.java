@@ -124,7 +124,7 @@ class MainJobWindowTest extends WindowCase {
         click("#review");
         see("As in the backup");
         click("SQL");
-        see("CREATE TABLE `shop`.`reviews` UUID");
+        see("TO `shop`.`reviews`");
         screenshot("restore");
         assertThat(columnsOfReviews(server)).isEmpty();
 
@@ -134,6 +134,8 @@ class MainJobWindowTest extends WindowCase {
         click("Close");
 
         assertThat(columnsOfReviews(server)).containsExactly("product_id", "customer_id", "stars", "written_on");
+        assertThat(Scratch.columnOn(server.server(), "SELECT count() AS v FROM shop.reviews"))
+                .containsExactly("1200");
         Waiting.eventually().until(() -> !visibleText().contains("Missing"));
     }
 
