@@ -39,7 +39,7 @@ class ArchitectureTest {
             List.of("meltano", "backup", "extract"),
             List.of("archive", "journal", "engine"),
             List.of("rows"),
-            List.of("schema", "yaml"),
+            List.of("schema", "yaml", "diagnostics"),
             List.of("storage", "clickhouse"),
             List.of("sql", "profile", "job"),
             List.of("json"),

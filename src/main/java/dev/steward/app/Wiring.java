@@ -2,6 +2,7 @@ package dev.steward.app;
 
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.place.SavedPlaces;
+import dev.steward.diagnostics.Log;
 import dev.steward.engine.EngineLibrary;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.journal.Journal;
@@ -16,6 +17,7 @@ import dev.steward.restore.RestoreUndo;
 import dev.steward.sandbox.Sandbox;
 import dev.steward.serverside.ServerSide;
 import dev.steward.workbench.Profiles;
+import dev.steward.workbench.SavedLayout;
 import dev.steward.workbench.Workbench;
 import java.time.Clock;
 import java.util.List;
@@ -49,6 +51,8 @@ public final class Wiring {
                 new ScratchSpace(folders.scratch(), library),
                 new SavedPlaces(folders.repositories()),
                 new Profiles(folders.profiles()),
+                new Log(folders.logs()),
+                new SavedLayout(folders.windowLayout()),
                 environment,
                 clock);
     }

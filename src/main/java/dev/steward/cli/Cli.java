@@ -47,7 +47,7 @@ public final class Cli {
     }
 
     /** Reading every command's annotations is felt in a short run, so only those that are named are built. */
-    private CommandLine commandLine(List<String> arguments) {
+    CommandLine commandLine(List<String> arguments) {
         var commands = new LinkedHashMap<String, Supplier<Object>>();
         commands.put("connection", () -> new ConnectionCommands(invocation, output));
         commands.put("state", this::stateCommands);
@@ -61,11 +61,14 @@ public final class Cli {
         commands.put("journal", () -> new JournalCommand(invocation, output));
         commands.put("undo", () -> new UndoCommand(invocation));
         commands.put("sandbox", () -> new SandboxCommands(invocation, output));
-        if (!Collections.disjoint(commands.keySet(), arguments)) {
+        commands.put("diagnostics", () -> new DiagnosticsCommand(invocation, output));
+        commands.put(CompletionCommand.NAME, () -> new CompletionCommand(output));
+        if (!Collections.disjoint(commands.keySet(), arguments) && !arguments.contains(CompletionCommand.NAME)) {
             commands.keySet().retainAll(arguments);
         }
         var root = new CommandLine(new StewardCommand(invocation, options, window));
         commands.values().forEach(command -> root.addSubcommand(command.get()));
+        Examples.addTo(root);
         return root
                 // A state ID may begin with @.
                 .setExpandAtFiles(false)
@@ -74,7 +77,14 @@ public final class Cli {
                 .setOut(terminal.out())
                 .setErr(terminal.err())
                 .setParameterExceptionHandler((error, given) -> report(wrongUsage(error)))
-                .setExecutionExceptionHandler((error, command, parsed) -> report(Failure.from(error)));
+                .setExecutionExceptionHandler((error, command, parsed) -> {
+                    Failure failure = Failure.from(error);
+                    invocation
+                            .workbench()
+                            .log()
+                            .failure(command.getCommandSpec().qualifiedName(), failure);
+                    return report(failure);
+                });
     }
 
     private CommandLine stateCommands() {

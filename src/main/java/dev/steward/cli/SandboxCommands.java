@@ -23,6 +23,17 @@ final class SandboxCommands {
                 () -> JsonWriter.object().put("backups", sandbox.backups().toString()), sandbox.backups()::toString);
     }
 
+    @Command(name = "engine", description = "Print the path of the engine's library, after fetching it if need be.")
+    void engine() {
+        String library = invocation
+                .workbench()
+                .scratch()
+                .library()
+                .locate(invocation.job())
+                .toString();
+        output.result(() -> JsonWriter.object().put("engine", library), () -> library);
+    }
+
     @Command(name = "reset", description = "Discard the sandbox's data. Backups that you made stay.")
     void reset() {
         if (invocation.options().dryRun) {

@@ -164,7 +164,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    private static Path codeOf(Class<?> type) {
+    static Path codeOf(Class<?> type) {
         return Path.of(URI.create(
                 type.getProtectionDomain().getCodeSource().getLocation().toExternalForm()));
     }

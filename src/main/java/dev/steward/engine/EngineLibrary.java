@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** Finds the engine's native library: the copy that {@code STEWARD_ENGINE} names, or one fetched once into the cache. */
+/** Finds the engine's native library: the copy that {@code STEWARD_ENGINE} names, that of a package, or one fetched once into the cache. */
 public final class EngineLibrary {
     static final String FILE_NAME = "libchdb.so";
 
@@ -23,6 +23,11 @@ public final class EngineLibrary {
         String ownCopy = environment.getOrDefault("STEWARD_ENGINE", "");
         if (!ownCopy.isEmpty()) {
             return existing(Path.of(ownCopy).toAbsolutePath());
+        }
+        Path bundled =
+                Engine.codeOf(EngineLibrary.class).resolveSibling("engine").resolve(FILE_NAME);
+        if (Files.isRegularFile(bundled)) {
+            return bundled;
         }
         var enginePackage = EnginePackage.forPlatform(System.getProperty("os.name"), System.getProperty("os.arch"));
         Path folder = cache.resolve("engine").resolve(enginePackage.name() + "-" + EnginePackage.VERSION);

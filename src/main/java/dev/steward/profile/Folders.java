@@ -46,6 +46,14 @@ public record Folders(Path home, Path cache) {
         return home.resolve("profiles.json");
     }
 
+    public Path logs() {
+        return home.resolve("logs");
+    }
+
+    public Path windowLayout() {
+        return home.resolve("window.json");
+    }
+
     public Path scratch() {
         return home.resolve("scratch");
     }

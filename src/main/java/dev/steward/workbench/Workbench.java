@@ -3,6 +3,7 @@ package dev.steward.workbench;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.place.SavedPlaces;
 import dev.steward.clickhouse.Server;
+import dev.steward.diagnostics.Log;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
@@ -28,6 +29,8 @@ public record Workbench(
         ScratchSpace scratch,
         SavedPlaces places,
         Profiles profiles,
+        Log log,
+        SavedLayout layout,
         Map<String, String> environment,
         Clock clock) {
     public Connection connect(Destination destination, Server.Access access, Job job) {

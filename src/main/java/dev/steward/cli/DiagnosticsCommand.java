@@ -1,0 +1,24 @@
+package dev.steward.cli;
+
+import dev.steward.diagnostics.Diagnostics;
+import dev.steward.json.JsonWriter;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "diagnostics",
+        description = "Print the versions and the end of the log, for a report. It holds no secret.")
+final class DiagnosticsCommand implements Runnable {
+    private final Invocation invocation;
+    private final Output output;
+
+    DiagnosticsCommand(Invocation invocation, Output output) {
+        this.invocation = invocation;
+        this.output = output;
+    }
+
+    @Override
+    public void run() {
+        String text = Diagnostics.of(invocation.workbench().log(), null);
+        output.result(() -> JsonWriter.object().put("text", text), () -> text);
+    }
+}

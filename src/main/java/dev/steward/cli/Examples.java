@@ -1,0 +1,48 @@
+package dev.steward.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Help;
+import picocli.CommandLine.Model.UsageMessageSpec;
+
+/** Ends each page of help with the examples of its command, or of those beneath it. */
+final class Examples {
+    private static final int MOST = 8;
+
+    private Examples() {}
+
+    static void addTo(CommandLine root) {
+        Map<String, CommandLine.IHelpSectionRenderer> sections = new LinkedHashMap<>(root.getHelpSectionMap());
+        sections.put(UsageMessageSpec.SECTION_KEY_FOOTER, Examples::footerOf);
+        root.setHelpSectionMap(sections);
+    }
+
+    static List<String> all() {
+        try (InputStream in = requireNonNull(Examples.class.getResourceAsStream("examples.txt"))) {
+            return new String(in.readAllBytes(), UTF_8)
+                    .lines()
+                    .filter(line -> !line.isBlank())
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static String footerOf(Help help) {
+        String command = help.commandSpec().qualifiedName() + " ";
+        return all().stream()
+                .filter(example -> (example + " ").startsWith(command))
+                .limit(MOST)
+                .map(example -> "  " + example + System.lineSeparator())
+                .collect(joining("", "%nExamples:%n".formatted(), ""));
+    }
+}
