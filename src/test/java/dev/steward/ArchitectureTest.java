@@ -36,7 +36,7 @@ class ArchitectureTest {
             List.of("sandbox"),
             List.of("serverside"),
             List.of("restore"),
-            List.of("meltano", "backup", "extract"),
+            List.of("meltano", "backup", "extract", "ingest"),
             List.of("archive", "journal", "engine"),
             List.of("rows"),
             List.of("schema", "yaml", "diagnostics"),

@@ -5,6 +5,10 @@ import dev.steward.backup.place.SavedPlaces;
 import dev.steward.diagnostics.Log;
 import dev.steward.engine.EngineLibrary;
 import dev.steward.extract.ScratchSpace;
+import dev.steward.ingest.access.AccountUndo;
+import dev.steward.ingest.access.RoleSetting;
+import dev.steward.ingest.remedy.CurrentRowsUndo;
+import dev.steward.ingest.remedy.Merging;
 import dev.steward.journal.Journal;
 import dev.steward.journal.PlanRunner;
 import dev.steward.journal.Undo;
@@ -40,7 +44,11 @@ public final class Wiring {
                         LockUndo.reversal(),
                         TableCreation.reversal(),
                         RestoreUndo.reversal(journal),
-                        ServerSide.reversal()));
+                        ServerSide.reversal(),
+                        Merging.reversal(),
+                        CurrentRowsUndo.reversal(),
+                        AccountUndo.reversal(),
+                        RoleSetting.reversal()));
         return new Workbench(
                 sandbox,
                 journal,

@@ -58,6 +58,7 @@ public final class Cli {
         commands.put("undrop", () -> new UndropCommand(invocation, output));
         commands.put("aside", () -> new AsideCommands(invocation, output));
         commands.put("recover", () -> new RecoverCommand(invocation));
+        commands.put("ingest", () -> new IngestCommands(invocation, output));
         commands.put("journal", () -> new JournalCommand(invocation, output));
         commands.put("undo", () -> new UndoCommand(invocation));
         commands.put("sandbox", () -> new SandboxCommands(invocation, output));

@@ -71,15 +71,16 @@ final class Invocation implements AutoCloseable {
     }
 
     /** Shows the plan, and applies it unless this is a dry run or the user declines. */
-    void carryOut(Plan plan) {
+    Optional<JournalEntry> carryOut(Plan plan) {
         if (options.dryRun || plan.isEmpty()) {
             output.result(() -> PlanText.json(plan, null, output::guarded), () -> output.guarded(PlanText.text(plan)));
-            return;
+            return Optional.empty();
         }
         JournalEntry entry = confirmAndApply(plan);
         output.result(
                 () -> PlanText.json(plan, entry, output::guarded),
                 () -> "Done and checked. Journal entry " + entry.id() + ".");
+        return Optional.of(entry);
     }
 
     /** For a command whose result is more than this plan. */

@@ -26,6 +26,11 @@ public final class Row {
         return reader.getByteArray(column);
     }
 
+    /** For a SHOW statement, whose one column is named after the statement. */
+    public byte[] onlyBytes() {
+        return reader.getByteArray(1);
+    }
+
     public long number(String column) {
         return reader.getLong(column);
     }

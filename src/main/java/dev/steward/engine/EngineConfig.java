@@ -55,6 +55,7 @@ final class EngineConfig {
         return """
                 <clickhouse>
                   <profiles><default/>%s</profiles>
+                  <roles>%s</roles>
                   <users>
                     <default>
                       <password/><profile>default</profile><networks><ip>127.0.0.1</ip></networks>
@@ -62,7 +63,15 @@ final class EngineConfig {
                     %s
                   </users>
                 </clickhouse>
-                """.formatted(each(users, EngineConfig::profile), each(users, EngineConfig::user));
+                """.formatted(
+                        each(users, EngineConfig::profile),
+                        each(
+                                users.stream()
+                                        .flatMap(user -> user.roles().stream())
+                                        .distinct()
+                                        .toList(),
+                                role -> element(role.name(), grants(role.grants()))),
+                        each(users, EngineConfig::user));
     }
 
     private static String admission(EngineUser user) {
@@ -88,7 +97,11 @@ final class EngineConfig {
                                 Digests.sha256Of(user.password().reveal().getBytes(UTF_8)))
                         + element("profile", user.name())
                         + element("networks", element("ip", "127.0.0.1"))
-                        + element("grants", each(user.grants(), grant -> element("query", escape(grant)))));
+                        + grants(user.grants()));
+    }
+
+    private static String grants(List<String> statements) {
+        return element("grants", each(statements, grant -> element("query", escape(grant))));
     }
 
     private static <T> String each(Collection<T> items, Function<T, String> toXml) {

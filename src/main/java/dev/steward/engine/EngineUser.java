@@ -10,7 +10,15 @@ import java.util.Map;
  * @param grants GRANT statements without a grantee
  * @param settings the user's profile
  */
-public record EngineUser(String name, Secret password, List<String> grants, Map<String, String> settings) {
+public record EngineUser(
+        String name, Secret password, List<String> grants, Map<String, String> settings, List<Role> roles) {
+    /** A role to declare along with the user. It takes effect where a statement grants it: {@code GRANT name}. */
+    public record Role(String name, List<String> grants) {}
+
+    public EngineUser(String name, Secret password, List<String> grants, Map<String, String> settings) {
+        this(name, password, grants, settings, List.of());
+    }
+
     static EngineUser administrator() {
         return new EngineUser("steward", Secret.random(), List.of("GRANT ALL ON *.* WITH GRANT OPTION"), Map.of());
     }

@@ -43,6 +43,11 @@ public interface Step {
         return Optional.empty();
     }
 
+    /** False where an undo could only be refused, so that none is offered. */
+    default boolean canBeUndone() {
+        return true;
+    }
+
     /** How many bytes it moves. A step that moves any advances the job by them itself. */
     default long bytes() {
         return 0;

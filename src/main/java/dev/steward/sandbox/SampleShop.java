@@ -28,11 +28,8 @@ public final class SampleShop {
 
     static void create(Server server, Path backups, Clock clock, Job job) {
         Session session = server.session(job);
-        for (String statement : SampleFiles.read("shop.sql").split(";\n", -1)) {
-            if (!statement.isBlank()) {
-                session.execute(Sql.of(statement));
-            }
-        }
+        SampleFiles.run("shop.sql", session);
+        SampleFiles.run("cdc.sql", session);
         var lastNight = new BackupMaker(Clock.offset(clock, Duration.ofHours(-9)));
         lastNight.make(
                 server,

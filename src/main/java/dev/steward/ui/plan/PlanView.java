@@ -1,6 +1,7 @@
 package dev.steward.ui.plan;
 
 import dev.steward.journal.Plan;
+import dev.steward.journal.Step;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
@@ -111,7 +112,13 @@ final class PlanView {
     }
 
     private void bindButtons(BooleanBinding offered) {
-        Show.when(undo, model.phaseProperty().isEqualTo(Phase.DONE));
+        Show.when(
+                undo,
+                model.phaseProperty()
+                        .map(phase -> phase == Phase.DONE
+                                && model.plan().get().stream()
+                                        .flatMap(plan -> plan.steps().stream())
+                                        .allMatch(Step::canBeUndone)));
         Show.when(typed, offered.and(model.confirmation().isNotEmpty()));
         Show.when(typePrompt, typed.visibleProperty());
         typePrompt.textProperty().bind(Bindings.concat("This is production. Type “", model.confirmation(), "”:"));

@@ -1,0 +1,222 @@
+package dev.steward.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.ingest.access.Duty;
+import dev.steward.ingest.access.Grantee;
+import dev.steward.ingest.access.NewAccount;
+import dev.steward.ingest.access.RoleSetting;
+import dev.steward.ingest.access.ToolForm;
+import dev.steward.ingest.access.UserCheck;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.CdcTables;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Note;
+import dev.steward.json.JsonWriter;
+import dev.steward.meltano.StateTables;
+import dev.steward.profile.Secret;
+import dev.steward.storage.TextFile;
+import dev.steward.text.Amounts;
+import dev.steward.workbench.Connection;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands of {@code ingest} that deal with users and roles. */
+abstract class AccountCommands {
+
+    private static final int LONGEST_PASSWORD_FILE = 4096;
+
+    final Invocation invocation;
+    final Output output;
+
+    /** What the user is for. */
+    static final class Work {
+        @Option(names = "--for", paramLabel = "WHOM", description = "ingest (the default), meltano or steward.")
+        Duty.Purpose purpose = Duty.Purpose.INGEST;
+
+        @Option(names = "--database", paramLabel = "D", description = "One that it works on. May be repeated.")
+        List<String> databases = new ArrayList<>();
+
+        @Option(names = "--nested", description = "It writes nested arrays, which takes flatten_nested = 0.")
+        boolean nested;
+
+        @Option(names = "--table-engines", description = "The server has table_engines_require_grant on.")
+        boolean engines;
+
+        Duty duty(List<String> chosen, StateTables tables) {
+            return new Duty(purpose, chosen, nested, engines, tables.states(), tables.locks());
+        }
+    }
+
+    AccountCommands(Invocation invocation, Output output) {
+        this.invocation = invocation;
+        this.output = output;
+    }
+
+    @Command(
+            name = "role-script",
+            description = "Print the script for a role and a user, with a new password. Only --run needs a server.")
+    void roleScript(
+            @Mixin Work work,
+            @Option(names = "--role", paramLabel = "NAME", description = "Default: ingest_role.") @Nullable String role,
+            @Option(names = "--user", paramLabel = "NAME", description = "Default: ingest_user.") @Nullable String user,
+            @Option(
+                            names = "--host",
+                            paramLabel = "HOST",
+                            description = "An address, network or name that it may log in from. May be repeated.")
+                    @Nullable
+                    List<String> hosts,
+            @Option(names = "--password-file", paramLabel = "F", description = "In place of a generated password.")
+                    @Nullable
+                    Path passwordFile,
+            @Option(names = "--run", description = "Run it as a plan.") boolean run) {
+        Options options = invocation.options();
+        StateTables tables = run
+                ? invocation.connection().tables()
+                : new StateTables(
+                        requireNonNullElse(options.stateSchema, StateTables.DEFAULT.schema()),
+                        requireNonNullElse(options.stateTable, StateTables.DEFAULT.table()));
+        var account = new NewAccount(
+                work.duty(work.databases, tables),
+                Grantee.role(requireNonNullElse(role, work.purpose.usualRole())),
+                Grantee.user(requireNonNullElse(user, work.purpose.usualUser())),
+                passwordFile == null
+                        ? NewAccount.generatePassword()
+                        : new Secret(TextFile.read(passwordFile, LONGEST_PASSWORD_FILE)
+                                .replaceFirst("\r?\n\\z", "")),
+                requireNonNullElse(hosts, List.of()));
+        ObjectNode json = JsonWriter.object()
+                .put("role", account.role().name())
+                .put("user", account.user().name())
+                .put("password", passwordFile == null ? account.password().reveal() : null);
+        if (!run) {
+            // A generated password is what was asked for; the user's own is a secret like any other.
+            String script = passwordFile == null ? account.script() : output.guarded(account.script());
+            output.result(() -> json.put("sql", script), () -> script);
+        } else if (options.dryRun) {
+            invocation.carryOut(account.plan(invocation.connection().server(), invocation.job()));
+            return;
+        } else {
+            JournalEntry entry = invocation.confirmAndApply(
+                    account.plan(invocation.connection().server(), invocation.job()));
+            output.result(
+                    () -> json.put("applied", true).put("journal_entry", entry.id()),
+                    () -> "Done and checked. Journal entry " + entry.id() + "."
+                            + (passwordFile == null
+                                    ? "\nPassword: " + account.password().reveal()
+                                    : ""));
+        }
+        if (passwordFile == null) {
+            output.tell("The password is shown this once. Steward keeps no copy.");
+        }
+    }
+
+    @Command(
+            name = "check-user",
+            description =
+                    "Say which grants and settings a user lacks, and what would mend it. Exits 1 if it lacks any.")
+    void checkUser(@Parameters(paramLabel = "USER", description = "Case-sensitive.") String user, @Mixin Work work) {
+        Connection connection = invocation.connection();
+        Session session = connection.server().session(invocation.job());
+        List<String> databases = work.databases;
+        if (databases.isEmpty() && work.purpose == Duty.Purpose.INGEST) {
+            databases = CdcTables.databasesOf(CdcTables.all(session));
+            output.tell("Without --database, those with a CDC tool's tables count: "
+                    + (databases.isEmpty() ? "none" : Amounts.some(databases)) + ".");
+        }
+        UserCheck check = UserCheck.of(user, work.duty(databases, connection.tables()), session);
+        output.result(
+                () -> json(check),
+                () -> Stream.of(
+                                Stream.of(check.verdict()),
+                                check.faults().stream(),
+                                check.notes().stream().map(Note::text))
+                        .flatMap(Function.identity())
+                        .map(line -> "-- " + TextTable.oneLine(line) + "\n")
+                        .collect(joining("", "", output.guarded(check.script())))
+                        .strip());
+        if (!check.isFit()) {
+            throw new Failure(check.verdict(), "The statements that were printed would mend it.");
+        }
+    }
+
+    @Command(name = "final", description = "Set final = 1 for a readers' role, and keep its other settings.")
+    void readFinal(@Parameters(paramLabel = "ROLE", description = "The role.") String role) {
+        invocation.carryOut(RoleSetting.readFinal(role, invocation.connection().server(), invocation.job()));
+    }
+
+    @Command(name = "form", description = "Print what a CDC tool's form asks for, without connecting.")
+    void form(
+            @Option(names = "--database", paramLabel = "D", required = true, description = "The one that it writes.")
+                    String database,
+            @Option(names = "--user", paramLabel = "NAME", description = "Default: ingest_user.") @Nullable String user,
+            @Option(
+                            names = "--mode",
+                            paramLabel = "MODE",
+                            defaultValue = "upsert",
+                            description = "upsert (the default) or append.")
+                    CdcTable.Mode mode) {
+        var form = new ToolForm(
+                invocation
+                        .workbench()
+                        .resolve(invocation.requiredDestination(), invocation.job())
+                        .settings(),
+                requireNonNullElse(user, Duty.Purpose.INGEST.usualUser()),
+                database,
+                mode);
+        output.result(
+                () -> {
+                    ObjectNode json = JsonWriter.object();
+                    form.answers().forEach(answer -> json.put(answer.label().toLowerCase(Locale.ROOT), answer.value()));
+                    return json;
+                },
+                () -> new TextTable<>(form.answers())
+                        .left("FIELD", ToolForm.Answer::label)
+                        .left("VALUE", ToolForm.Answer::value)
+                        .left("", ToolForm.Answer::hint)
+                        .orElse(""));
+        form.reminders().forEach(note -> output.tell(note.text()));
+    }
+
+    private ObjectNode json(UserCheck check) {
+        ObjectNode json = JsonWriter.object().put("user", check.user()).put("ok", check.isFit());
+        json.set("roles", JsonWriter.strings(check.roles()));
+        json.set(
+                "missing_grants",
+                JsonWriter.array(
+                        check.missingGrants(),
+                        need -> JsonWriter.object()
+                                .put("on", need.place())
+                                .set("privileges", JsonWriter.strings(need.privileges()))));
+        json.set(
+                "wrong_settings",
+                JsonWriter.array(
+                        check.wrongSettings(),
+                        setting -> JsonWriter.object()
+                                .put("name", setting.name())
+                                .put("value", setting.value())
+                                .put("wanted", setting.wanted())
+                                .put("source", setting.source())));
+        json.set(
+                "statements",
+                JsonWriter.strings(check.statements().stream()
+                        .map(statement -> output.guarded(statement.text()))
+                        .toList()));
+        return json.set(
+                "notes",
+                JsonWriter.strings(check.notes().stream().map(Note::text).toList()));
+    }
+}

@@ -1,0 +1,144 @@
+package dev.steward.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.ingest.health.Health;
+import dev.steward.ingest.health.Outcome;
+import dev.steward.ingest.health.Tally;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.Column;
+import dev.steward.journal.Note;
+import dev.steward.json.JsonWriter;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** CDC tables and their health, for people and for programs. */
+final class HealthText {
+
+    private static final String NONE = "There is no ReplacingMergeTree table, and none with a CDC tool's columns.";
+
+    private HealthText() {}
+
+    static ObjectNode json(CdcTable table) {
+        ObjectNode json = JsonWriter.object()
+                .put("database", table.name().database())
+                .put("table", table.name().table())
+                .put("writer", table.writer().word())
+                .put("mode", table.mode().word())
+                .put("version_column", table.version().map(Column::name).orElse(null))
+                .put("delete_column", table.deleteMark().map(Column::name).orElse(null))
+                .put("final_hides_tombstones", table.finalHidesTombstones())
+                .put("rows", table.size().rows())
+                .put("parts", table.size().parts())
+                .put("bytes", table.size().bytes())
+                .put("scan_bytes", table.size().scanned());
+        json.set("key", JsonWriter.strings(table.key()));
+        return json.set("notes", notes(table.notes()));
+    }
+
+    /** What is not known is null, and never 0. */
+    static ObjectNode json(Outcome outcome) {
+        Optional<Health> health = outcome.found();
+        ObjectNode json = put(
+                        json(outcome.table()).put("rows", outcome.rows()),
+                        health.filter(Health::hasKeys).map(Health::total))
+                .put("checked", health.isPresent())
+                .put("estimate", health.filter(Health::isEstimate).isPresent())
+                .put(
+                        "newest_at",
+                        health.map(Health::newest).map(Instant::toString).orElse(null))
+                .put(
+                        "age_seconds",
+                        health.flatMap(Health::age).map(Duration::toSeconds).orElse(null))
+                .put("lag_ms", health.map(Health::lag).map(Duration::toMillis).orElse(null));
+        json.set(
+                "partitions",
+                JsonWriter.array(
+                        health.map(Health::partitions).orElse(List.of()),
+                        share -> put(
+                                JsonWriter.object()
+                                        .put("id", share.id())
+                                        .put("rows", share.tally().rows()),
+                                health.filter(Health::hasKeys).map(any -> share.tally()))));
+        return json.set("notes", notes(outcome.notes()));
+    }
+
+    static String listing(List<CdcTable> tables) {
+        return new TextTable<>(tables)
+                .left("TABLE", table -> table.name().toString())
+                .left("WRITER", table -> table.writer().title())
+                .left("MODE", table -> table.mode().word())
+                .right("ROWS", table -> Amounts.number(table.size().rows()))
+                .right("PARTS", table -> Amounts.number(table.size().parts()))
+                .right("SIZE", table -> Amounts.bytes(table.size().bytes()))
+                .left("KEY", table -> String.join(", ", table.key()))
+                .orElse(NONE);
+    }
+
+    static String report(List<Outcome> outcomes, boolean byPartition) {
+        String tables = new TextTable<>(outcomes)
+                .left("TABLE", outcome -> outcome.table().name().toString())
+                .left("WRITER", outcome -> outcome.table().origin())
+                .right("ROWS", outcome -> Amounts.number(outcome.rows()))
+                .right("KEYS", outcome -> outcome.figure(Tally::keys))
+                .right("WAITING", outcome -> outcome.table().isUpsert() ? outcome.figure(Tally::waiting) : "")
+                .right(
+                        "NEVER MERGE",
+                        outcome -> outcome.figure(outcome.table().isUpsert() ? Tally::stranded : Tally::duplicates))
+                .right("TOMBSTONES", outcome -> outcome.figure(Tally::tombstones))
+                .right("PARTS", outcome -> Amounts.number(outcome.table().size().parts()))
+                .right(
+                        "NEWEST",
+                        outcome -> outcome.found()
+                                .flatMap(Health::age)
+                                .map(age -> Times.span(age) + " ago")
+                                .orElse(""))
+                .right("LAG", outcome -> outcome.found().map(Health::lagInWords).orElse(""))
+                .orElse(NONE);
+        String notes = outcomes.stream()
+                .flatMap(outcome -> outcome.notes().stream()
+                        .map(note -> TextTable.oneLine(outcome.table().name() + ": " + note.text())))
+                .collect(joining("\n"));
+        String partitions = outcomes.stream()
+                .flatMap(outcome -> outcome.found().stream())
+                .filter(health ->
+                        byPartition && health.hasKeys() && health.partitions().size() > 1)
+                .map(HealthText::partitions)
+                .collect(joining());
+        return Stream.of(tables, partitions, notes)
+                .filter(part -> !part.isEmpty())
+                .collect(joining("\n\n"));
+    }
+
+    private static String partitions(Health health) {
+        return new TextTable<>(health.partitions())
+                .left("PARTITION ID", Health.Share::id)
+                .right("ROWS", share -> Amounts.number(share.tally().rows()))
+                .right("CURRENT", share -> Amounts.number(share.tally().current()))
+                .right("TOMBSTONES", share -> Amounts.number(share.tally().tombstones()))
+                .right("NEWER HERE", share -> Amounts.number(share.tally().waiting()))
+                .right("NEWER ELSEWHERE", share -> Amounts.number(share.tally().stranded()))
+                .orElse("");
+    }
+
+    private static ObjectNode put(ObjectNode json, Optional<Tally> tally) {
+        return json.put("keys", tally.map(Tally::keys).orElse(null))
+                .put("duplicates_within_partitions", tally.map(Tally::waiting).orElse(null))
+                .put("duplicates_across_partitions", tally.map(Tally::stranded).orElse(null))
+                .put(
+                        "cross_partition_keys",
+                        tally.map(Tally::crossPartitionKeys).orElse(null))
+                .put("tombstones", tally.map(Tally::tombstones).orElse(null));
+    }
+
+    private static ArrayNode notes(List<Note> notes) {
+        return JsonWriter.strings(notes.stream().map(Note::text).toList());
+    }
+}

@@ -1,0 +1,204 @@
+package dev.steward.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Failure;
+import dev.steward.ingest.health.Duplicates;
+import dev.steward.ingest.health.Health;
+import dev.steward.ingest.health.Limits;
+import dev.steward.ingest.health.Outcome;
+import dev.steward.ingest.health.Scanner;
+import dev.steward.ingest.remedy.CurrentRows;
+import dev.steward.ingest.remedy.Merging;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.CdcTables;
+import dev.steward.json.JsonWriter;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "ingest", description = "Check the tables that CDC tools write, and set up their user.")
+final class IngestCommands extends AccountCommands {
+
+    private static final String TABLE_HELP = "The table.";
+
+    /** How much of the server a scan may take. */
+    static final class Scanning {
+        @Option(names = "--max-memory", paramLabel = "BYTES", description = "For the scan of one table. Default: 2 GB.")
+        long memory = Limits.DEFAULT.memory();
+
+        @Option(
+                names = "--exact-rows",
+                paramLabel = "N",
+                description = "A larger table is estimated. Default: a billion.")
+        long exactRows = Limits.DEFAULT.exactRows();
+
+        Limits limits() {
+            return new Limits(memory, exactRows, Limits.DEFAULT.sliceRows());
+        }
+    }
+
+    IngestCommands(Invocation invocation, Output output) {
+        super(invocation, output);
+    }
+
+    @Command(name = "list", description = "List the CDC tables, without reading their rows.")
+    void list() {
+        List<CdcTable> tables = CdcTables.all(session());
+        output.result(() -> JsonWriter.array(tables, HealthText::json), () -> HealthText.listing(tables));
+    }
+
+    @Command(name = "check", description = "Count duplicates and tombstones, in one table or in all.")
+    void check(
+            @Parameters(paramLabel = "D.T", arity = "0..1", description = "Default: every CDC table.") @Nullable
+                    String table,
+            @Mixin Scanning scanning) {
+        Limits limits = scanning.limits();
+        List<CdcTable> tables = table == null ? CdcTables.all(session()) : List.of(named(table));
+        if (invocation.options().dryRun) {
+            output.result(
+                    () -> JsonWriter.array(tables, HealthText::json),
+                    () -> tables.stream()
+                            .map(each -> each.name() + ": " + limits.costOf(each))
+                            .collect(joining("\n")));
+            return;
+        }
+        List<Outcome> outcomes = Outcome.ofAll(tables, invocation.connection().server(), limits, invocation.job());
+        output.result(
+                () -> JsonWriter.array(outcomes, HealthText::json), () -> HealthText.report(outcomes, table != null));
+        List<TableName> failed = outcomes.stream()
+                .filter(outcome -> outcome.failure() != null)
+                .map(outcome -> outcome.table().name())
+                .toList();
+        if (!failed.isEmpty()) {
+            throw new Failure("Not checked: " + Amounts.some(failed) + ".", "The notes say why.");
+        }
+    }
+
+    @Command(name = "duplicates", description = "List keys that have several rows.")
+    void duplicates(
+            @Parameters(paramLabel = "D.T", description = TABLE_HELP) String table,
+            @Option(names = "--limit", paramLabel = "N", defaultValue = "20", description = "Default: 20.") int limit,
+            @Mixin Scanning scanning) {
+        if (limit < 1) {
+            throw new BadInput("--limit must be at least 1.", "Leave it out for 20.");
+        }
+        List<Duplicates.Key> keys = new Duplicates(named(table), session(), scanning.limits()).keys(limit);
+        output.result(
+                () -> JsonWriter.array(
+                        keys,
+                        key -> JsonWriter.object()
+                                .put("versions", key.versions())
+                                .put("partitions", key.partitions())
+                                .set(
+                                        "key",
+                                        JsonWriter.array(
+                                                key.parts(),
+                                                part -> part.<JsonNode>map(TextNode::valueOf)
+                                                        .orElse(NullNode.instance)))),
+                () -> new TextTable<>(keys)
+                        .left("KEY", Duplicates.Key::text)
+                        .right("VERSIONS", key -> Amounts.number(key.versions()))
+                        .right("PARTITIONS", key -> Amounts.number(key.partitions()))
+                        .orElse("No key has more than one row."));
+    }
+
+    @Command(name = "versions", description = "List the rows of one key, the winner first.")
+    void versions(
+            @Parameters(paramLabel = "D.T", description = TABLE_HELP) String table,
+            @Parameters(
+                            paramLabel = "VALUE",
+                            arity = "1..*",
+                            description = "One for each part of the key; \\N is NULL.")
+                    List<String> key) {
+        List<Duplicates.Version> versions = new Duplicates(named(table), session(), Limits.DEFAULT)
+                .versionsOf(key.stream()
+                        .map(part -> Optional.of(part).filter(text -> !text.equals("\\N")))
+                        .toList());
+        output.result(
+                () -> JsonWriter.array(versions, version -> {
+                    ObjectNode json = JsonWriter.object()
+                            .put("fate", version.fate().word())
+                            .put("version", version.version())
+                            .put("deleted", version.deleted())
+                            .put("part", version.part());
+                    version.values().forEach(json.putObject("values")::put);
+                    return json;
+                }),
+                () -> new TextTable<>(versions)
+                        .left("FATE", version -> version.fate().word() + (version.deleted() ? ", a delete" : ""))
+                        .right("VERSION", Duplicates.Version::version)
+                        .left("PART", Duplicates.Version::part)
+                        .left("WHAT DIFFERS", Duplicates.Version::valuesInWords)
+                        .orElse("No row has that key."));
+    }
+
+    @Command(name = "merge", description = "Merge the partitions that have duplicates waiting. It cannot be undone.")
+    void merge(
+            @Parameters(paramLabel = "D.T", description = TABLE_HELP) String table,
+            @Option(names = "--partition", paramLabel = "ID", description = "Only this one. May be repeated.") @Nullable
+                    List<String> partitions,
+            @Mixin Scanning scanning) {
+        Health health = new Scanner(session(), scanning.limits()).scan(named(table));
+        invocation
+                .carryOut(Merging.plan(
+                        health,
+                        requireNonNullElse(partitions, List.of()),
+                        scanning.limits(),
+                        invocation.connection().server(),
+                        invocation.job()))
+                .map(Merging::outcomeOf)
+                .ifPresent(output::tell);
+    }
+
+    @Command(
+            name = "view",
+            description = "Create a view of the current rows: the newest of each key, without tombstones.")
+    void view(
+            @Parameters(paramLabel = "D.T", description = TABLE_HELP) String table,
+            @Option(names = "--as", paramLabel = "D.T", description = "Default: the table's name and _current.")
+                    @Nullable
+                    String view,
+            @Option(
+                            names = "--key",
+                            paramLabel = "COLUMN",
+                            description = "For an append table, in place of its sorting key. May be repeated.")
+                    @Nullable
+                    List<String> key,
+            @Option(
+                            names = "--on-cluster",
+                            paramLabel = "NAME",
+                            defaultValue = "",
+                            description = "On every server of a cluster.")
+                    String cluster) {
+        TableName name = TableName.parse(table);
+        var request = new CurrentRows.Request(
+                view == null ? CurrentRows.Request.usualName(name) : TableName.parse(view),
+                requireNonNullElse(key, List.of()),
+                cluster);
+        invocation.carryOut(
+                CurrentRows.plan(name, request, invocation.connection().server(), invocation.job()));
+    }
+
+    private CdcTable named(String table) {
+        TableName name = TableName.parse(table);
+        return CdcTables.named(name, session());
+    }
+
+    private Session session() {
+        return invocation.connection().server().session(invocation.job());
+    }
+}

@@ -1,0 +1,126 @@
+package dev.steward.ingest.access;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.journal.Effect;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Reversal;
+import dev.steward.journal.Step;
+import dev.steward.journal.StepRecord;
+import dev.steward.sql.Sql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Takes back a new user and its role. Each is known by its ID, so that a later one of the same name stays. */
+public final class AccountUndo {
+
+    private AccountUndo() {}
+
+    public static Reversal reversal() {
+        return new Reversal(Set.of(CreateGrantee.KIND, GrantNeed.KIND, GrantRole.KIND), AccountUndo::reverse);
+    }
+
+    private static Plan reverse(JournalEntry entry, Session session, Job job) {
+        var marks = new HashMap<Grantee, String>();
+        entry.steps().stream()
+                .map(StepRecord::undoFacts)
+                .filter(facts -> facts.has("mark"))
+                .forEach(facts ->
+                        marks.put(Grantee.fromJson(facts), facts.path("mark").asText()));
+        var steps = new ArrayList<Step>();
+        var notes = new ArrayList<Note>();
+        for (StepRecord record : entry.steps()) {
+            Grantee grantee = Grantee.fromJson(record.undoFacts());
+            var drop = new Drop(grantee, record.undoFacts().path("id").asText());
+            if (!record.kind().equals(CreateGrantee.KIND) || record.status() == StepRecord.Status.NOT_DONE) {
+                continue;
+            }
+            if (!drop.isThere(session)) {
+                notes.add(Note.info("The " + grantee
+                        + " is gone, or is not known to be the one that was created. It is left alone."));
+                continue;
+            }
+            steps.add(0, drop);
+            if (!grantee.mark(session).equals(marks.get(grantee))) {
+                notes.add(Note.risk("The " + grantee + " has been changed since."));
+            }
+            if (grantee.kind() == Grantee.Kind.USER) {
+                notes.add(Note.warning("Whatever logs in as " + grantee.name()
+                        + " stops working. Its password cannot be brought back."));
+            } else {
+                holdersOf(grantee, session).stream()
+                        .filter(holder -> !marks.containsKey(Grantee.user(holder)))
+                        .forEach(holder ->
+                                notes.add(Note.risk(holder + " has been granted the " + grantee + " since.")));
+            }
+        }
+        return new Plan(entry.title(), session.serverId(), steps, notes);
+    }
+
+    private static List<String> holdersOf(Grantee role, Session session) {
+        return session.list(
+                Sql.of(
+                        "SELECT coalesce(user_name, role_name, '') AS holder FROM system.role_grants WHERE granted_role_name = ?",
+                        role.name()),
+                row -> row.string("holder"));
+    }
+
+    private record Drop(Grantee grantee, String id) implements Step {
+
+        @Override
+        public String kind() {
+            return "drop-grantee";
+        }
+
+        @Override
+        public String description() {
+            return "Drop " + grantee;
+        }
+
+        @Override
+        public Sql sql() {
+            return Sql.of("DROP ?", grantee.withKeyword());
+        }
+
+        @Override
+        public ObjectNode undoFacts() {
+            return grantee.toJson().put("id", id);
+        }
+
+        @Override
+        public Optional<String> displaces() {
+            return Optional.of(grantee.name());
+        }
+
+        @Override
+        public boolean canBeUndone() {
+            return false;
+        }
+
+        @Override
+        public void check(Session session) {
+            session.requireGrant(Sql.of("DROP " + grantee.kind() + " ON *.*"));
+            if (!isThere(session)) {
+                throw new Refusal("The " + grantee + " has changed since the plan was made.", "Make the plan again.");
+            }
+        }
+
+        @Override
+        public Optional<Effect> readBack(Session session) {
+            return isThere(session) ? Optional.empty() : Optional.of(Effect.asPlanned());
+        }
+
+        boolean isThere(Session session) {
+            return grantee.find(session)
+                    .filter(stored -> stored.id().equals(id))
+                    .isPresent();
+        }
+    }
+}

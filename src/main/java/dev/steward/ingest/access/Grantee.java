@@ -1,0 +1,107 @@
+package dev.steward.ingest.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Failure;
+import dev.steward.json.JsonWriter;
+import dev.steward.sql.Quote;
+import dev.steward.sql.Sql;
+import dev.steward.storage.Digests;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** A user or a role. */
+public record Grantee(Kind kind, String name) {
+
+    public enum Kind {
+        USER,
+        ROLE;
+
+        String noun() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** One that exists. A user or role in the server's configuration cannot be changed by SQL. */
+    record Stored(String id, boolean inConfiguration) {}
+
+    public Grantee {
+        if (name.isBlank()) {
+            throw new BadInput("The " + kind.noun() + " needs a name.", "Give it one.");
+        }
+    }
+
+    public static Grantee user(String name) {
+        return new Grantee(Kind.USER, name);
+    }
+
+    public static Grantee role(String name) {
+        return new Grantee(Kind.ROLE, name);
+    }
+
+    /** The names of all users, or of all roles. */
+    public static List<String> all(Kind kind, Session session) {
+        return session.list(
+                Sql.of("SELECT name FROM system." + kind.noun() + "s ORDER BY name"), row -> row.string("name"));
+    }
+
+    static Grantee fromJson(JsonNode facts) {
+        return new Grantee(
+                facts.has("user") ? Kind.USER : Kind.ROLE,
+                facts.path("user").asText(facts.path("role").asText()));
+    }
+
+    ObjectNode toJson() {
+        return JsonWriter.object().put(kind.noun(), name);
+    }
+
+    Sql sql() {
+        return Sql.name(name);
+    }
+
+    /** {@code ROLE `name`} */
+    Sql withKeyword() {
+        return Sql.of(kind + " ?", sql());
+    }
+
+    Optional<Stored> find(Session session) {
+        return session.first(
+                Sql.of("SELECT toString(id) AS uuid, storage FROM system." + kind.noun() + "s WHERE name = ?", name),
+                row -> new Stored(row.string("uuid"), row.string("storage").matches("users[._]xml")));
+    }
+
+    Stored require(Session session) {
+        return find(session)
+                .orElseThrow(() -> new Failure(
+                        "There is no " + this + ".",
+                        all(kind, session).stream()
+                                .filter(name::equalsIgnoreCase)
+                                .findFirst()
+                                .map(other -> "Names are case-sensitive: there is a " + kind.noun() + " " + other + ".")
+                                .orElse("Check its spelling.")));
+    }
+
+    /** As the server would create it, without a password. */
+    String definition(Session session) {
+        return session.first(Sql.of("SHOW CREATE ?", withKeyword()), row -> Quote.decode(row.onlyBytes()))
+                .orElse("");
+    }
+
+    /** Changes with its definition and with its grants. */
+    String mark(Session session) {
+        return Digests.sha256Of((definition(session)
+                        + session.list(Sql.of("SHOW GRANTS FOR ?", sql()), row -> Quote.decode(row.onlyBytes())))
+                .getBytes(UTF_8));
+    }
+
+    /** "role reporting" */
+    @Override
+    public String toString() {
+        return kind.noun() + " " + name;
+    }
+}

@@ -1,0 +1,158 @@
+package dev.steward.ingest.access;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Reversal;
+import dev.steward.journal.Step;
+import dev.steward.sql.Secrets;
+import dev.steward.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Changes one setting of a role, and keeps its others.
+ *
+ * @param entry the setting as it is to be; empty to remove it
+ */
+public record RoleSetting(Grantee role, String setting, String entry, String roleId, List<String> before, Sql sql)
+        implements Step {
+
+    static final String KIND = "role-setting";
+
+    /** Has every query of the role's users read with FINAL. */
+    public static Plan readFinal(String roleName, Server server, Job job) {
+        Session session = server.pinnedSession(job);
+        Grantee role = Grantee.role(roleName);
+        role.require(session);
+        return plan(
+                "Set final = 1 for " + role,
+                role,
+                "final",
+                SettingList.in(role.definition(session)).entryWith("final", "1"),
+                session,
+                List.of(
+                        Note.info(
+                                "From their next login, the role's users read every table that has FINAL with it. That takes more time and memory. Tombstones still show where the engine has no delete argument."),
+                        Note.info("The role's other settings stay"
+                                + (server.info().isAtLeast(24, 12)
+                                        ? "."
+                                        : ": before 24.12 that takes restating them all."))));
+    }
+
+    public static Reversal reversal() {
+        return new Reversal(Set.of(KIND), (done, session, job) -> {
+            JsonNode facts = done.steps().get(0).undoFacts();
+            Grantee role = Grantee.fromJson(facts);
+            String setting = facts.path("setting").asText();
+            if (role.find(session)
+                    .filter(stored -> stored.id().equals(facts.path("id").asText()))
+                    .isEmpty()) {
+                return new Plan(
+                        done.title(),
+                        session.serverId(),
+                        List.of(),
+                        List.of(Note.info("The " + role + " is gone or has been replaced, and is left alone.")));
+            }
+            String now = SettingList.in(role.definition(session)).entryOf(setting);
+            boolean asLeft = Stream.of("before", "after")
+                    .anyMatch(side -> SettingList.normal(now)
+                            .equals(SettingList.normal(facts.path(side).asText())));
+            return plan(
+                    done.title(),
+                    role,
+                    setting,
+                    facts.path("before").asText(),
+                    session,
+                    asLeft ? List.of() : List.of(Note.risk("The role's " + setting + " has been changed since.")));
+        });
+    }
+
+    private static Plan plan(
+            String title, Grantee role, String setting, String entry, Session session, List<Note> remarks) {
+        Grantee.Stored stored = role.require(session);
+        SettingList settings = SettingList.in(role.definition(session));
+        if (SettingList.normal(settings.entryOf(setting)).equals(SettingList.normal(entry))) {
+            return new Plan(
+                    title, session.serverId(), List.of(), List.of(Note.info("The " + role + " is like that already.")));
+        }
+        var notes = new ArrayList<>(remarks);
+        if (stored.inConfiguration()) {
+            notes.add(Note.warning(
+                    "The " + role + " is declared in the server's configuration, which SQL cannot change."));
+        }
+        return new Plan(
+                title,
+                session.serverId(),
+                List.of(new RoleSetting(
+                        role,
+                        setting,
+                        entry,
+                        stored.id(),
+                        settings.entries(),
+                        settings.changing(
+                                role, Map.of(setting, entry), session.server().info()))),
+                notes);
+    }
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public String description() {
+        return entry.isEmpty() ? "Remove " + setting + " from " + role : "Set " + entry + " for " + role;
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return role.toJson()
+                .put("id", roleId)
+                .put("setting", setting)
+                .put("before", new SettingList(before).entryOf(setting))
+                .put("after", entry);
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("ALTER ROLE ON *.*"));
+        Grantee.Stored stored = role.require(session);
+        if (stored.inConfiguration()) {
+            throw new Refusal(
+                    "The " + role + " is declared in the server's configuration, which SQL cannot change.",
+                    "Set it in the profile of the role's users there.");
+        }
+        if (!stored.id().equals(roleId)
+                || !SettingList.in(role.definition(session)).entries().equals(before)) {
+            throw new Refusal("The " + role + " has changed since the plan was made.", "Make the plan again.");
+        }
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        SettingList now = SettingList.in(role.definition(session));
+        if (!SettingList.normal(now.entryOf(setting)).equals(SettingList.normal(entry))) {
+            return Optional.empty();
+        }
+        boolean kept = now.entries().containsAll(new SettingList(before).without(Set.of(setting)));
+        return Optional.of(new Effect(
+                Map.of(),
+                kept
+                        ? null
+                        : new Failure(
+                                "Other settings of the " + role + " have changed too.",
+                                "They were: " + Secrets.masked(String.join(", ", before)))));
+    }
+}

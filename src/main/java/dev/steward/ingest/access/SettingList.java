@@ -1,0 +1,104 @@
+package dev.steward.ingest.access;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.clickhouse.ServerInfo;
+import dev.steward.sql.Phrase;
+import dev.steward.sql.Sql;
+import dev.steward.sql.Tokenizer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The SETTINGS clause of a user or a role. {@code ALTER … SETTINGS} replaces all of it, inherited profiles included.
+ *
+ * @param entries as the server writes them: {@code max_threads = 4 MAX 8}, {@code PROFILE `etl`}
+ */
+record SettingList(List<String> entries) {
+
+    static SettingList in(String definition) {
+        var phrase = new Phrase(definition);
+        var entries = new ArrayList<String>();
+        // The third token is the name, and that may be any word.
+        int start = IntStream.range(3, phrase.size())
+                .filter(at -> phrase.get(at).text().equals("SETTINGS"))
+                .map(at -> at + 1)
+                .findFirst()
+                .orElse(Integer.MAX_VALUE);
+        for (int at = start; at <= phrase.size(); at = phrase.skip(at)) {
+            boolean ends = at == phrase.size()
+                    || List.of("GRANTEES", "DEFAULT").contains(phrase.get(at).text());
+            if (ends || phrase.get(at).is(",")) {
+                entries.add(phrase.text(new Phrase.Span(start, at)));
+                start = at + 1;
+            }
+            if (ends) {
+                break;
+            }
+        }
+        return new SettingList(entries);
+    }
+
+    /** The setting's entry; empty if there is none. */
+    String entryOf(String setting) {
+        return entries.stream().filter(entry -> sets(entry, setting)).reduce("", (earlier, later) -> later);
+    }
+
+    /** The entry with another value, and the same constraints. */
+    String entryWith(String setting, String value) {
+        var phrase = new Phrase(entryOf(setting));
+        int constraints = IntStream.range(1, phrase.size())
+                .filter(at -> List.of("MIN", "MAX", "CONST", "READONLY", "WRITABLE", "CHANGEABLE_IN_READONLY")
+                        .contains(phrase.get(at).text()))
+                .findFirst()
+                .orElse(phrase.size());
+        return (setting + " = " + value + " " + phrase.text(new Phrase.Span(constraints, phrase.size()))).strip();
+    }
+
+    /** The statement that gives these settings their entries, and keeps all others. An empty entry removes its setting. */
+    Sql changing(Grantee grantee, Map<String, String> changes, ServerInfo server) {
+        if (server.isAtLeast(24, 12)) {
+            return Sql.of(
+                    "ALTER ? ?",
+                    grantee.withKeyword(),
+                    Sql.join(
+                            ", ",
+                            changes.entrySet().stream()
+                                    .map(change -> Sql.foreign(
+                                            change.getValue().isEmpty()
+                                                    ? "DROP SETTING " + change.getKey()
+                                                    : "MODIFY SETTING " + change.getValue()))
+                                    .toList()));
+        }
+        // Last, so that no inherited profile overrides them.
+        List<String> all = Stream.concat(
+                        without(changes.keySet()).stream(),
+                        changes.values().stream().filter(entry -> !entry.isEmpty()))
+                .toList();
+        return Sql.of(
+                "ALTER ? SETTINGS ?",
+                grantee.withKeyword(),
+                Sql.foreign(all.isEmpty() ? "NONE" : String.join(", ", all)));
+    }
+
+    List<String> without(Set<String> settings) {
+        return entries.stream()
+                .filter(entry -> settings.stream().noneMatch(setting -> sets(entry, setting)))
+                .toList();
+    }
+
+    /** A server prints a switch as it was given: 1 or true. */
+    static String normal(String entry) {
+        return Tokenizer.significant(entry).stream()
+                .map(token -> token.is("true") ? "1" : token.is("false") ? "0" : token.value())
+                .collect(joining(" "));
+    }
+
+    private static boolean sets(String entry, String setting) {
+        return new Phrase(entry).get(0).value().equals(setting);
+    }
+}

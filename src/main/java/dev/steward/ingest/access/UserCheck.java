@@ -1,0 +1,117 @@
+package dev.steward.ingest.access;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Note;
+import dev.steward.sql.Sql;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Whether an existing user can do a duty.
+ *
+ * @param roles those in force when it logs in
+ * @param statements what would mend it. They change only this user, since others may share its roles.
+ */
+public record UserCheck(
+        String user,
+        List<String> roles,
+        List<Need> missingGrants,
+        List<WrongSetting> wrongSettings,
+        List<Sql> statements,
+        List<Note> notes) {
+
+    /** The source is the user, role or profile that gives it the present value. */
+    public record WrongSetting(String name, String wanted, String value, String source) {
+
+        @Override
+        public String toString() {
+            return name + " is " + value + " (" + source + "), and must be " + wanted;
+        }
+    }
+
+    private static final Map<String, String> SERVER_DEFAULTS =
+            Map.of("readonly", "0", "allow_ddl", "1", "flatten_nested", "1");
+
+    public static UserCheck of(String name, Duty duty, Session session) {
+        Grantee user = Grantee.user(name);
+        Grantee.Stored stored = user.require(session);
+        var inheritance = new Inheritance(user, session);
+        List<Grantee> roles = inheritance.roles(true);
+        Rights rights = Rights.of(Stream.concat(Stream.of(user), roles.stream()).toList(), session);
+        List<Need> missing = duty.needs().stream()
+                .map(rights::lacking)
+                .flatMap(Optional::stream)
+                .toList();
+        List<WrongSetting> wrong = wrongAmong(inheritance.settings(roles), duty);
+
+        var statements =
+                new ArrayList<>(missing.stream().map(need -> need.grantTo(user)).toList());
+        if (!wrong.isEmpty()) {
+            SettingList own = SettingList.in(user.definition(session));
+            var changes = new TreeMap<String, String>();
+            wrong.forEach(setting -> changes.put(setting.name(), own.entryWith(setting.name(), setting.wanted())));
+            statements.add(own.changing(user, changes, session.server().info()));
+        }
+        var notes = new ArrayList<Note>();
+        List<Grantee> dormant = inheritance.roles(false).stream()
+                .filter(role -> !roles.contains(role))
+                .toList();
+        if (!missing.isEmpty() && !dormant.isEmpty()) {
+            notes.add(Note.info("These of its roles are not default roles, so a tool that logs in does not have them: "
+                    + Amounts.some(dormant.stream().map(Grantee::name).toList()) + "."));
+        }
+        if (!statements.isEmpty() && stored.inConfiguration()) {
+            notes.add(
+                    Note.warning(
+                            "The " + user
+                                    + " is declared in the server's configuration, which SQL cannot change. Make these changes there."));
+        }
+        return new UserCheck(name, roles.stream().map(Grantee::name).toList(), missing, wrong, statements, notes);
+    }
+
+    public boolean isFit() {
+        return statements.isEmpty();
+    }
+
+    /** A sentence for each thing that is wrong. */
+    public List<String> faults() {
+        return Stream.concat(
+                        missingGrants.stream().map(need -> "It lacks " + need + "."),
+                        wrongSettings.stream().map(setting -> "The setting " + setting + "."))
+                .toList();
+    }
+
+    public String verdict() {
+        String who = "User " + user
+                + (roles.isEmpty()
+                        ? ""
+                        : ", with " + (roles.size() == 1 ? "the role " : "the roles ") + Amounts.some(roles) + ",");
+        return who + (isFit() ? " has every grant and setting that it needs." : " cannot do all of its work.");
+    }
+
+    public String script() {
+        return statements.stream().map(statement -> statement.text() + ";").collect(joining("\n"));
+    }
+
+    private static List<WrongSetting> wrongAmong(Map<String, Inheritance.Value> values, Duty duty) {
+        var wanted = new TreeMap<>(Map.of("readonly", "0", "allow_ddl", "1"));
+        wanted.putAll(duty.settings());
+        return wanted.entrySet().stream()
+                .map(setting -> {
+                    Inheritance.Value value = values.getOrDefault(
+                            setting.getKey(),
+                            new Inheritance.Value(
+                                    SERVER_DEFAULTS.getOrDefault(setting.getKey(), ""), "the server's default"));
+                    return new WrongSetting(setting.getKey(), setting.getValue(), value.text(), value.source());
+                })
+                .filter(setting -> !setting.value().equals(setting.wanted()))
+                .toList();
+    }
+}

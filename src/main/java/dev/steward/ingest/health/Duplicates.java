@@ -1,0 +1,186 @@
+package dev.steward.ingest.health;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Failure;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.Column;
+import dev.steward.sql.Sql;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** The keys of a table that have several rows, and those rows. */
+public final class Duplicates {
+
+    public static final int MOST_VERSIONS = 200;
+
+    private static final int LONGEST_VALUE = 200;
+
+    /** The parts of a key as the server prints them; an empty one is NULL. */
+    public record Key(List<Optional<String>> parts, long versions, long partitions) {
+
+        public String text() {
+            return parts.stream().map(part -> part.orElse("NULL")).collect(joining(", "));
+        }
+    }
+
+    public enum Fate {
+        WINNER,
+        /** A merge will remove it. */
+        WAITING,
+        /** It is the newest in its partition, so no merge will remove it. */
+        STRANDED,
+        /** In an append table. */
+        HISTORY;
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** One row of a key, with the values of those of the source's columns in which the key's rows differ. */
+    public record Version(Fate fate, String version, boolean deleted, String part, Map<String, String> values) {
+
+        /** "status: paid · total: 12.50" */
+        public String valuesInWords() {
+            return values.entrySet().stream()
+                    .map(value -> value.getKey() + ": " + value.getValue())
+                    .collect(joining(" · "));
+        }
+    }
+
+    private final CdcTable table;
+    private final Scanner scanner;
+    private final KeyShape key;
+
+    public Duplicates(CdcTable table, Session session, Limits limits) {
+        if (table.key().isEmpty()) {
+            throw new Failure(table.name() + " has ORDER BY tuple(), and so no key.", "");
+        }
+        this.table = table;
+        scanner = new Scanner(session, limits);
+        key = scanner.keyOf(table);
+    }
+
+    /** Reads only as many ranges of the key as it takes. Within those, keys in several partitions come first. */
+    public List<Key> keys(int most) {
+        var query = new SliceQuery(key, 1);
+        var found = new ArrayList<Key>();
+        Sql texts = Sql.join(
+                ", ",
+                IntStream.range(0, key.parts().size())
+                        .mapToObj(part ->
+                                Sql.of("toString(?) AS ?", Sql.name(KeyShape.alias(part)), Sql.name("text" + part)))
+                        .toList());
+        for (Iterator<Sql> slices = scanner.slicesOf(
+                                query, Sql.of("1"), table.size().rows())
+                        .iterator();
+                slices.hasNext() && found.size() < most; ) {
+            found.addAll(scanner.capped(1)
+                    .list(
+                            Sql.of(
+                                    """
+                            SELECT ?, toInt64(count()) AS versions, toInt64(arrayUniq(groupArray(_steward_partition))) AS partitions
+                            FROM (SELECT ?, ? AS _steward_partition FROM ?)
+                            GROUP BY ? HAVING versions > 1 ORDER BY partitions DESC, versions DESC, ? LIMIT ?""",
+                                    texts,
+                                    key.each(Function.identity()),
+                                    SliceQuery.PARTITION,
+                                    query.rowsOfKeys(slices.next(), Sql.of("count() > 1")),
+                                    key.aliases(),
+                                    key.aliases(),
+                                    most - found.size()),
+                            row -> new Key(
+                                    IntStream.range(0, key.parts().size())
+                                            .mapToObj(part -> Optional.ofNullable(row.stringOrNull("text" + part)))
+                                            .toList(),
+                                    row.number("versions"),
+                                    row.number("partitions"))));
+        }
+        return found;
+    }
+
+    /** The winner first. */
+    public List<Version> versionsOf(List<Optional<String>> parts) {
+        if (parts.size() != key.parts().size()) {
+            throw new BadInput(
+                    "The key of " + table.name() + " has "
+                            + Amounts.count(key.parts().size(), "part") + ": " + String.join(", ", table.key()) + ".",
+                    "Give a value for each.");
+        }
+        List<Column> data = table.columns().stream()
+                .filter(column -> !table.writer().adds(column)
+                        && table.version().filter(column::equals).isEmpty())
+                .toList();
+        Sql values = Sql.join(
+                "",
+                IntStream.range(0, data.size())
+                        .mapToObj(at -> Sql.of(
+                                ", ifNull(toString(?), 'NULL') AS ?",
+                                data.get(at).sql(),
+                                Sql.name("_steward_" + at)))
+                        .toList());
+        Sql query = Sql.of(
+                "SELECT ifNull(toString(?), 'NULL') AS _steward_version, toInt64(?) AS _steward_deleted, toString(_part) AS _steward_part, toString(_partition_id) AS _steward_partition? FROM ? WHERE ? ORDER BY ? DESC LIMIT ?",
+                table.version().map(Column::sql).orElse(Sql.of("''")),
+                table.isDeleted(),
+                values,
+                table.name(),
+                Sql.join(
+                        " AND ",
+                        IntStream.range(0, parts.size())
+                                .mapToObj(part -> matching(part, parts.get(part)))
+                                .toList()),
+                key.rank(),
+                MOST_VERSIONS);
+        var partitions = new HashSet<String>();
+        return differing(scanner.capped(1).list(query, row -> {
+            boolean newestThere = partitions.add(row.string("_steward_partition"));
+            Fate fate = newestThere && partitions.size() == 1
+                    ? Fate.WINNER
+                    : !table.isUpsert() ? Fate.HISTORY : newestThere ? Fate.STRANDED : Fate.WAITING;
+            var all = new LinkedHashMap<String, String>();
+            IntStream.range(0, data.size()).forEach(at -> all.put(data.get(at).name(), row.string("_steward_" + at)));
+            return new Version(
+                    fate,
+                    row.string("_steward_version"),
+                    row.number("_steward_deleted") != 0,
+                    row.string("_steward_part"),
+                    all);
+        }));
+    }
+
+    private Sql matching(int part, Optional<String> text) {
+        return text.map(value ->
+                        Sql.of(key.isSpellable(part) ? "? = ?" : "toString(?) = ?", key.expression(part), value))
+                .orElseGet(() -> Sql.of("isNull(?)", key.expression(part)));
+    }
+
+    private static List<Version> differing(List<Version> versions) {
+        return versions.stream()
+                .map(version -> {
+                    var shown = new LinkedHashMap<String, String>();
+                    version.values().forEach((column, value) -> {
+                        if (versions.stream()
+                                .anyMatch(other -> !value.equals(other.values().get(column)))) {
+                            shown.put(
+                                    column,
+                                    value.length() > LONGEST_VALUE ? value.substring(0, LONGEST_VALUE) + "…" : value);
+                        }
+                    });
+                    return new Version(version.fate(), version.version(), version.deleted(), version.part(), shown);
+                })
+                .toList();
+    }
+}

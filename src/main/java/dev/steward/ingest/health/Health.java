@@ -1,0 +1,105 @@
+package dev.steward.ingest.health;
+
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.journal.Note;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a scan found in one table.
+ *
+ * @param sampling one key in so many was counted; 1 for an exact count
+ * @param lag how long the newest row took from the source to the writer
+ * @param checkedAt by the server's clock
+ * @param remarks on the scan itself
+ */
+public record Health(
+        CdcTable table,
+        List<Share> partitions,
+        long sampling,
+        @Nullable Instant newest,
+        @Nullable Duration lag,
+        Instant checkedAt,
+        List<Note> remarks) {
+
+    /** One partition's rows. */
+    public record Share(String id, String label, Tally tally) {}
+
+    public Tally total() {
+        return partitions.stream().map(Share::tally).reduce(Tally.NONE, Tally::plus);
+    }
+
+    public boolean isEstimate() {
+        return sampling > 1;
+    }
+
+    /** Without a key, only the rows and their times are known. */
+    public boolean hasKeys() {
+        return !table.key().isEmpty();
+    }
+
+    /** In an append table, several rows of a key are the point. */
+    public boolean hasDuplicates() {
+        return table.isUpsert() && total().duplicates() > 0;
+    }
+
+    public Optional<Duration> age() {
+        return Optional.ofNullable(newest)
+                .map(time -> time.isAfter(checkedAt) ? Duration.ZERO : Duration.between(time, checkedAt));
+    }
+
+    /** "≈ 1,200" where it is an estimate. */
+    public String figure(ToLongFunction<Tally> count) {
+        return hasKeys() ? (isEstimate() ? "≈ " : "") + Amounts.number(count.applyAsLong(total())) : "";
+    }
+
+    /** "850 ms", "4.2 s", "3 min"; empty where the writer does not say. */
+    public String lagInWords() {
+        if (lag == null) {
+            return "";
+        }
+        long millis = lag.toMillis();
+        return millis < 1000
+                ? millis + " ms"
+                : millis < 10_000 ? millis / 1000 + "." + millis % 1000 / 100 + " s" : Times.span(lag);
+    }
+
+    /** What the figures mean for readers, the graver first. */
+    public List<Note> notes() {
+        Tally total = total();
+        var notes = new ArrayList<Note>();
+        if (table.isUpsert() && total.crossPartitionKeys() > 0) {
+            notes.add(
+                    Note.warning(
+                            "Keys in several partitions: " + figure(Tally::crossPartitionKeys)
+                                    + ". No merge removes their older rows. FINAL hides them, unless do_not_merge_across_partitions_select_final is on."));
+        }
+        if (table.isUpsert() && total.tombstones() > 0 && !table.finalHidesTombstones()) {
+            notes.add(
+                    Note.warning(
+                            "FINAL still returns the tombstones, because the engine has no delete argument. A view of current rows leaves them out."));
+        }
+        if (!table.isUpsert() && total.duplicates() > 0) {
+            notes.add(
+                    Note.info(
+                            "An append table keeps every version of a key, and every change that was delivered twice. No merge removes them."));
+        }
+        if (isEstimate()) {
+            notes.add(Note.info("This is an estimate from one key in " + Amounts.number(sampling)
+                    + ". It can miss rare duplicates."));
+        }
+        return Stream.of(table.notes(), notes, remarks)
+                .flatMap(List::stream)
+                .sorted(Comparator.comparing(note -> !note.isWarning()))
+                .toList();
+    }
+}

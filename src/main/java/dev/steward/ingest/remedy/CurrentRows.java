@@ -1,0 +1,180 @@
+package dev.steward.ingest.remedy;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Refusal;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.CdcTables;
+import dev.steward.ingest.table.Column;
+import dev.steward.job.Job;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Step;
+import dev.steward.schema.LiveDatabase;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Plans a view that shows each key's newest row, unless that is a delete. */
+public final class CurrentRows {
+
+    /**
+     * What the user chooses.
+     *
+     * @param key the columns that identify a row of an append table; none for its sorting key
+     * @param cluster empty for this server only
+     */
+    public record Request(TableName view, List<String> key, String cluster) {
+
+        public static TableName usualName(TableName table) {
+            return new TableName(table.database(), table.table() + "_current");
+        }
+    }
+
+    private final CdcTable table;
+    private final Request request;
+    private final Session session;
+
+    private CurrentRows(CdcTable table, Request request, Session session) {
+        this.table = table;
+        this.request = request;
+        this.session = session;
+    }
+
+    public static Plan plan(TableName name, Request request, Server server, Job job) {
+        job.begin("Planning the view");
+        Session session = server.pinnedSession(job);
+        var planner = new CurrentRows(CdcTables.named(name, session), request, session);
+        planner.requireUsable();
+        return planner.table.isUpsert() ? planner.overUpserts() : planner.overAppends();
+    }
+
+    private void requireUsable() {
+        session.requireGrant(Sql.of("SELECT ON ?", table.name()));
+        if (request.view().table().isBlank()) {
+            throw new BadInput(
+                    "The view needs a name.", "Give it one, such as " + Request.usualName(table.name()) + ".");
+        }
+        if (table.isUpsert() && !request.key().isEmpty()) {
+            throw new BadInput(
+                    "An upsert table is deduplicated by its sorting key, and by no other.", "Leave the key out.");
+        }
+        for (String column : request.key()) {
+            if (table.column(column).isEmpty()) {
+                throw new BadInput(
+                        table.name() + " has no column " + column + ".",
+                        "It has "
+                                + Amounts.some(table.columns().stream()
+                                        .map(Column::name)
+                                        .toList()) + ".");
+            }
+        }
+        if (table.key().isEmpty() && request.key().isEmpty()) {
+            throw new Refusal(
+                    table.name() + " has ORDER BY tuple(), so nothing says which rows are the same.",
+                    table.isUpsert()
+                            ? "It needs a table that is sorted by the source's key."
+                            : "Name the columns of the source's key (--key).");
+        }
+    }
+
+    private Plan overUpserts() {
+        return planOf(
+                List.of(viewOf(table.name())),
+                Note.info(
+                        "It reads with FINAL, across partitions too"
+                                + (table.deleteMark().isPresent() ? ", and leaves out tombstones" : "")
+                                + ". No stored row changes. Columns that the writer adds later appear only when the view is made again."));
+    }
+
+    /** The feed comes before the filling, so no insert falls between the two; a row that both bring is one more duplicate. */
+    private Plan overAppends() {
+        TableName store = beside("_rows");
+        Sql columns = Sql.names(table.columns().stream().map(Column::name).toList());
+        Sql key = request.key().isEmpty() ? Sql.join(", ", table.keySql()) : Sql.names(request.key());
+        Optional<Column> version = table.version().filter(Column::isCounter);
+        // The server's own path in Keeper goes by the new table's UUID, so it clashes with none.
+        Sql engine = Sql.of(
+                (table.engine().family() == TableEngine.Family.REPLICATED ? "Replicated" : "")
+                        + "ReplacingMergeTree(?)",
+                version.map(Column::sql).orElse(Sql.of("")));
+        Sql definition = Sql.of(
+                "(\n    ?\n)\nENGINE = ?\nORDER BY (?)\nSETTINGS allow_nullable_key = 1",
+                Sql.join(
+                        ",\n    ",
+                        table.columns().stream()
+                                .map(column -> Sql.of("? ?", column.sql(), new Sql(column.type(), column.type())))
+                                .toList()),
+                engine,
+                key);
+        List<Step> steps = List.of(
+                creating(ObjectKind.TABLE, store, definition),
+                creating(
+                        ObjectKind.MATERIALIZED_VIEW,
+                        beside("_feed"),
+                        Sql.of("TO ?\nAS SELECT ? FROM ?", store, columns, table.name())),
+                new FillRows(table, store, columns, key),
+                viewOf(store));
+        return planOf(
+                steps,
+                Note.info(store + " keeps the newest row of each (" + key.text() + "), "
+                        + version.map(column -> "by " + column.name()).orElse("by the order of inserts")
+                        + ". It is filled with the "
+                        + Amounts.count(table.size().rows(), "existing row") + ", which takes up to "
+                        + Amounts.bytes(table.size().bytes()) + ". " + table.name() + " keeps its history."),
+                Note.warning(
+                        "Each insert into " + table.name()
+                                + " will also run the materialized view, and fails if that fails, as when one of these columns is dropped. Columns that the writer adds later are not copied."));
+    }
+
+    /** The setting is spelled out because some deployments turn it on for everybody. */
+    private Step viewOf(TableName source) {
+        Sql live = table.deleteMark().isEmpty() ? Sql.of("") : Sql.of("\nWHERE NOT ?", table.isDeleted());
+        return creating(
+                ObjectKind.VIEW,
+                request.view(),
+                Sql.of(
+                        "AS SELECT * FROM ? FINAL?\nSETTINGS do_not_merge_across_partitions_select_final = 0",
+                        source,
+                        live));
+    }
+
+    private Step creating(ObjectKind kind, TableName name, Sql body) {
+        LiveDatabase database = new LiveSchema(session)
+                .database(name.database())
+                .orElseThrow(() -> new Refusal(
+                        "There is no database " + name.database() + ".", "Choose a name in one that exists."));
+        var step = new CreateBeside(
+                table, kind, name, database.acceptsUuids() ? UUID.randomUUID() : null, request.cluster(), body);
+        step.requireFreeName(session);
+        return step;
+    }
+
+    private TableName beside(String suffix) {
+        return new TableName(request.view().database(), request.view().table() + suffix);
+    }
+
+    private Plan planOf(List<Step> steps, Note... remarks) {
+        var notes = new ArrayList<>(List.of(remarks));
+        boolean sharedCatalogue = new LiveSchema(session)
+                .database(request.view().database())
+                .filter(database -> database.engine().equals("Replicated"))
+                .isPresent();
+        if (table.engine().family() == TableEngine.Family.REPLICATED
+                && request.cluster().isEmpty()
+                && !sharedCatalogue) {
+            notes.add(Note.warning("The table is replicated, and this is created on one server only"
+                    + (table.isUpsert() ? "" : ", where it misses what is inserted through the others")
+                    + ". Name the cluster to have it on all."));
+        }
+        return new Plan("Create the view " + request.view(), session.serverId(), steps, notes);
+    }
+}

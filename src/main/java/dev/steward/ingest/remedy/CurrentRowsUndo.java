@@ -1,0 +1,170 @@
+package dev.steward.ingest.remedy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.journal.Effect;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Reversal;
+import dev.steward.journal.Step;
+import dev.steward.journal.StepRecord;
+import dev.steward.json.JsonWriter;
+import dev.steward.schema.AsideNames;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.References;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.sql.Token;
+import dev.steward.storage.Digests;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Takes back a view of current rows. The views are dropped; a table is set aside, because its source may have lost rows since. */
+public final class CurrentRowsUndo {
+
+    private static final String REMOVE = "remove-current-rows";
+
+    private CurrentRowsUndo() {}
+
+    public static Reversal reversal() {
+        return new Reversal(Set.of(CreateBeside.KIND, FillRows.KIND), CurrentRowsUndo::reverse);
+    }
+
+    /** Changes when the object is altered. */
+    static String markOf(LiveObject live) {
+        return Digests.sha256Of(live.definition().tokens().stream()
+                .map(Token::text)
+                .collect(joining(" "))
+                .getBytes(UTF_8));
+    }
+
+    private static Plan reverse(JournalEntry entry, Session session, Job job) {
+        var steps = new ArrayList<Remove>();
+        var notes = new ArrayList<Note>();
+        for (StepRecord record : entry.steps()) {
+            JsonNode facts = record.undoFacts();
+            if (record.kind().equals(CreateBeside.KIND) && record.status() != StepRecord.Status.NOT_DONE) {
+                find(facts, session)
+                        .ifPresentOrElse(
+                                live -> {
+                                    if (!facts.path("definition")
+                                            .asText(markOf(live))
+                                            .equals(markOf(live))) {
+                                        notes.add(Note.risk(live.name() + " has been altered since."));
+                                    }
+                                    boolean isTable = live.definition().kind() == ObjectKind.TABLE;
+                                    steps.add(
+                                            0,
+                                            new Remove(
+                                                    live,
+                                                    isTable ? AsideNames.of(live.name(), session.now()) : null,
+                                                    facts.path("cluster").asText()));
+                                },
+                                () -> notes.add(Note.info(facts.path("name").asText()
+                                        + " is gone or has been replaced, and is left alone.")));
+            }
+        }
+        List<ObjectId> removed =
+                steps.stream().map(step -> ObjectId.of(step.live.name())).toList();
+        new LiveSchema(session)
+                .viewsAndDictionaries().stream()
+                        .filter(reader -> !removed.contains(ObjectId.of(reader.name())))
+                        .filter(reader -> !Collections.disjoint(
+                                removed,
+                                new References(ObjectId.of(reader.name()), reader.definition(), removed::contains)
+                                        .all()))
+                        .forEach(reader -> notes.add(
+                                Note.risk(reader.name() + " has been built on it since, and stops working.")));
+        return new Plan(entry.title(), session.serverId(), List.copyOf(steps), notes);
+    }
+
+    /** By its UUID, under whatever name. Only a database without UUIDs is searched by name. */
+    private static Optional<LiveObject> find(JsonNode facts, Session session) {
+        String uuid = facts.path("uuid").asText();
+        var schema = new LiveSchema(session);
+        return uuid.isEmpty()
+                ? schema.object(TableName.parse(facts.path("name").asText()))
+                        .filter(live ->
+                                markOf(live).equals(facts.path("definition").asText()))
+                : session.first(
+                                Sql.of("SELECT database, name FROM system.tables WHERE uuid = ?", uuid),
+                                row -> new TableName(row.string("database"), row.string("name")))
+                        .flatMap(schema::object);
+    }
+
+    private record Remove(LiveObject live, @Nullable TableName aside, String cluster) implements Step {
+
+        @Override
+        public String kind() {
+            return REMOVE;
+        }
+
+        @Override
+        public String description() {
+            return aside == null
+                    ? "Drop " + live.definition().kind().noun() + " " + live.name()
+                    : "Set " + live.name() + " aside";
+        }
+
+        @Override
+        public Sql sql() {
+            Sql where = CreateBeside.onCluster(cluster);
+            return aside == null
+                    ? Sql.of("DROP VIEW ?? SYNC", live.name(), where)
+                    : Sql.of("RENAME TABLE ? TO ??", live.name(), aside, where);
+        }
+
+        /** In the shape by which set-aside tables are listed and purged. */
+        @Override
+        public ObjectNode undoFacts() {
+            ObjectNode facts = JsonWriter.object()
+                    .put("database", live.name().database())
+                    .put("table", live.name().table())
+                    .put("cluster", cluster);
+            if (aside != null) {
+                facts.put("aside", aside.table()).putObject("outgoing").put("uuid", Objects.toString(live.uuid(), ""));
+            }
+            return facts;
+        }
+
+        @Override
+        public boolean canBeUndone() {
+            return false;
+        }
+
+        @Override
+        public void check(Session session) {
+            session.requireGrant(Sql.of(aside == null ? "DROP VIEW ON ?" : "DROP TABLE ON ?", live.name()));
+            if (!isThere(session)) {
+                throw new Refusal(live.name() + " has changed since the plan was made.", "Make the plan again.");
+            }
+        }
+
+        @Override
+        public Optional<Effect> readBack(Session session) {
+            return isThere(session) ? Optional.empty() : Optional.of(Effect.asPlanned());
+        }
+
+        private boolean isThere(Session session) {
+            return new LiveSchema(session)
+                    .object(live.name())
+                    .filter(live::equals)
+                    .isPresent();
+        }
+    }
+}

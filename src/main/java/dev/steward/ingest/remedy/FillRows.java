@@ -1,0 +1,88 @@
+package dev.steward.ingest.remedy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Copies an append table's rows into the table that deduplicates them. */
+record FillRows(CdcTable source, TableName store, Sql columns, Sql key) implements Step {
+
+    static final String KIND = "fill-current-rows";
+
+    /** Beyond so many rows, the read-back looks for a share of the keys. */
+    private static final long MOST_COMPARED = 5_000_000;
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public String description() {
+        return "Fill " + store + " with the existing rows";
+    }
+
+    /** One thread keeps the rows in their order, which decides between equal versions. */
+    @Override
+    public Sql sql() {
+        return Sql.of(
+                "INSERT INTO ? (?)\nSELECT ? FROM ?\nSETTINGS max_threads = 1, max_insert_threads = 1",
+                store,
+                columns,
+                columns,
+                source.name());
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return JsonWriter.object();
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("SELECT, INSERT ON ?", store));
+    }
+
+    @Override
+    public String afterInterruption() {
+        return store + " may lack rows, and has no view yet. Undo this entry, and make the view again.";
+    }
+
+    @Override
+    public void apply(Session session) {
+        session.patiently().execute(sql());
+    }
+
+    /** An insert reaches the source a moment before its feed, so a key must be missing twice. */
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        Sql hash = Sql.of("sipHash64(toString(tuple(?)))", key);
+        Sql sampled = Sql.of("? % ? = 0", hash, source.size().rows() / MOST_COMPARED + 1);
+        Sql absent = Sql.of(
+                "SELECT DISTINCT toString(?) AS _steward_hash FROM ? WHERE ? AND ? NOT IN (SELECT ? FROM ? WHERE ?)",
+                hash,
+                source.name(),
+                sampled,
+                hash,
+                hash,
+                store,
+                sampled);
+        List<String> missing =
+                session.patiently().list(Sql.of("? LIMIT 1000", absent), row -> row.string("_steward_hash"));
+        boolean whole = missing.isEmpty()
+                || session.patiently()
+                        .first(Sql.of("? AND _steward_hash IN ? LIMIT 1", absent, missing), row -> true)
+                        .isEmpty();
+        return Optional.of(new Effect(
+                Map.of(), whole ? null : new Failure(store + " lacks keys that " + source.name() + " has.", "")));
+    }
+}

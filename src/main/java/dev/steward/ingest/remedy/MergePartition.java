@@ -1,0 +1,186 @@
+package dev.steward.ingest.remedy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.ingest.health.Health;
+import dev.steward.ingest.health.Limits;
+import dev.steward.ingest.health.Scanner;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.CdcTables;
+import dev.steward.job.Job;
+import dev.steward.job.Parallel;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.rows.PartName;
+import dev.steward.sql.Sql;
+import dev.steward.text.Amounts;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** Merges one partition, and counts its duplicates afterwards. */
+final class MergePartition implements Step {
+
+    static final String KIND = "merge-partition";
+
+    private static final Duration POLL = Duration.ofMillis(250);
+
+    private final CdcTable table;
+    private final Health.Share share;
+    private final long bytes;
+    private final Limits limits;
+
+    /** As they were just before the merge. */
+    private @Nullable List<String> parts;
+
+    MergePartition(CdcTable table, Health.Share share, long bytes, Limits limits) {
+        this.table = table;
+        this.share = share;
+        this.bytes = bytes;
+        this.limits = limits;
+    }
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public String description() {
+        return "Merge " + (table.partitionKey().isEmpty() ? "" : "partition " + share.label() + " of ") + table.name()
+                + ": " + Amounts.count(waiting(), "duplicate") + " in "
+                + Amounts.count(share.tally().rows(), "row");
+    }
+
+    /** Without the setting, a server that cannot merge now reports success. */
+    @Override
+    public Sql sql() {
+        return Sql.of(
+                "OPTIMIZE TABLE ? PARTITION ID ? FINAL SETTINGS optimize_throw_if_noop = 1", table.name(), share.id());
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return JsonWriter.object().put("partition", share.id()).put("before", waiting());
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("OPTIMIZE ON ?", table.name()));
+        CdcTables.requireUnchanged(table, session);
+        DiskRoom.of(table, session).ifPresent(room -> room.require(bytes));
+    }
+
+    @Override
+    public Optional<String> displaces() {
+        return Optional.of(table.name().toString());
+    }
+
+    @Override
+    public boolean canBeUndone() {
+        return false;
+    }
+
+    @Override
+    public long bytes() {
+        return bytes;
+    }
+
+    @Override
+    public String afterInterruption() {
+        return "A merge that has begun may go on at the server. It leaves the partition as it was, or merged.";
+    }
+
+    @Override
+    public void apply(Session session) {
+        parts = partsNow(session);
+        var over = new AtomicBoolean();
+        Runnable merge = () -> {
+            try {
+                session.patiently()
+                        .preferring(Map.of("optimize_skip_merged_partitions", "0", "alter_sync", "1"))
+                        .execute(sql());
+            } finally {
+                over.set(true);
+            }
+        };
+        Parallel.forEach(
+                List.of(merge, () -> watch(session.server().session(session.job()), over)),
+                2,
+                Job.unwatched(),
+                Runnable::run);
+    }
+
+    /** Rows that have arrived since are no fault of the merge, and are left out of the count. */
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        List<String> before = parts;
+        if (before == null || (!before.isEmpty() && partsNow(session).containsAll(before))) {
+            return Optional.empty();
+        }
+        long lastBlock = before.stream()
+                .map(PartName::parse)
+                .flatMap(Optional::stream)
+                .mapToLong(PartName::lastBlock)
+                .max()
+                .orElse(0);
+        Sql merged =
+                Sql.of("_partition_id = ? AND toInt64OrZero(splitByChar('_', _part)[2]) <= ?", share.id(), lastBlock);
+        long left = new Scanner(session.server().session(session.job()), limits)
+                .scan(table, merged, share.tally().rows())
+                .total()
+                .waiting();
+        return Optional.of(new Effect(
+                Map.of("after", String.valueOf(left)),
+                left == 0
+                        ? null
+                        : new Failure(
+                                "Partition " + share.label() + " still has " + Amounts.count(left, "duplicate") + ".",
+                                "Merge it again when the server has less to do.")));
+    }
+
+    long waiting() {
+        return share.tally().waiting();
+    }
+
+    /** From the table itself, which needs no grant on {@code system.parts}. */
+    private List<String> partsNow(Session session) {
+        return session.patiently()
+                .list(
+                        Sql.of(
+                                "SELECT DISTINCT toString(_part) AS _steward_part FROM ? WHERE _partition_id = ?",
+                                table.name(),
+                                share.id()),
+                        row -> row.string("_steward_part"));
+    }
+
+    private void watch(Session session, AtomicBoolean over) {
+        Sql query = Sql.of(
+                "SELECT toInt64(least(max(progress), 1) * ?) AS done FROM system.merges WHERE database = ? AND table = ? AND partition_id = ?",
+                bytes,
+                table.name().database(),
+                table.name().table(),
+                share.id());
+        Job job = session.job();
+        long shown = 0;
+        try {
+            while (!over.get()) {
+                long done = Math.max(
+                        shown, session.first(query, row -> row.number("done")).orElse(0L));
+                job.advance(done - shown);
+                shown = done;
+                for (long start = System.nanoTime(); !over.get() && System.nanoTime() - start < POLL.toNanos(); ) {
+                    job.pause();
+                }
+            }
+        } catch (Failure unseen) {
+            // The merge goes on without a moving bar, and notices a cancel by itself.
+        }
+        job.advance(bytes - shown);
+    }
+}

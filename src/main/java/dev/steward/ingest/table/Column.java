@@ -1,0 +1,34 @@
+package dev.steward.ingest.table;
+
+import dev.steward.sql.Sql;
+import java.util.Optional;
+
+/** A column of a table, or an expression of its key, with its type as the server writes it. */
+public record Column(String name, String type) {
+
+    public Sql sql() {
+        return Sql.name(name);
+    }
+
+    /** Without LowCardinality and Nullable around it. */
+    public String plainType() {
+        return type.replaceFirst("^LowCardinality\\((.*)\\)$", "$1").replaceFirst("^Nullable\\((.*)\\)$", "$1");
+    }
+
+    public boolean isNullable() {
+        return type.matches("(LowCardinality\\()?Nullable\\(.*");
+    }
+
+    /** Whether it is a whole number of at most 64 bits underneath, as a version must be. */
+    public boolean isCounter() {
+        return !isNullable() && plainType().matches("U?Int(8|16|32|64)|Date(32)?|DateTime(64)?(\\(.*)?");
+    }
+
+    /** Its value as a number of milliseconds since the epoch, if it is a time or already such a number. */
+    Optional<Sql> epochMillis() {
+        if (plainType().startsWith("Date")) {
+            return Optional.of(Sql.of("toUnixTimestamp64Milli(toDateTime64(?, 3))", sql()));
+        }
+        return plainType().matches("U?Int64") ? Optional.of(Sql.of("toInt64(?)", sql())) : Optional.empty();
+    }
+}

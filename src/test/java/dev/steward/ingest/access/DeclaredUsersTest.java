@@ -1,0 +1,345 @@
+package dev.steward.ingest.access;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.app.Wiring;
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.engine.Engine;
+import dev.steward.engine.EngineUser;
+import dev.steward.failure.Refusal;
+import dev.steward.ingest.access.Duty.Purpose;
+import dev.steward.ingest.health.Health;
+import dev.steward.ingest.health.Limits;
+import dev.steward.ingest.health.Outcome;
+import dev.steward.ingest.health.Scanner;
+import dev.steward.ingest.health.Tally;
+import dev.steward.ingest.remedy.CurrentRows;
+import dev.steward.ingest.remedy.Merging;
+import dev.steward.ingest.table.CdcTables;
+import dev.steward.job.Job;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Step;
+import dev.steward.journal.StepRecord;
+import dev.steward.meltano.StateTables;
+import dev.steward.meltano.edit.StateEdits;
+import dev.steward.profile.ConnectionSettings;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.testing.Scratch;
+import dev.steward.testing.TestServers;
+import dev.steward.workbench.Workbench;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** On an engine whose configuration declares users and roles, some of them with exactly the grants of Steward's scripts. */
+class DeclaredUsersTest {
+
+    private static final Job JOB = Job.unwatched();
+    private static final EngineUser.Role BASE = new EngineUser.Role("base", List.of("GRANT SELECT, SHOW ON sh*.*"));
+
+    @TempDir
+    static Path folder;
+
+    private static Engine engine;
+    private static Server admin;
+
+    private final List<Server> connections = new ArrayList<>();
+
+    @BeforeAll
+    static void start() {
+        engine = Engine.start(
+                TestServers.library(),
+                folder.resolve("engine"),
+                List.of(
+                        scripted(Purpose.INGEST, Map.of("flatten_nested", "0")),
+                        scripted(Purpose.MELTANO, Map.of()),
+                        scripted(Purpose.STEWARD, Map.of()),
+                        new EngineUser(
+                                "partial",
+                                TestServers.PASSWORD,
+                                List.of(
+                                        "GRANT writer",
+                                        "GRANT CREATE TABLE ON shop.*",
+                                        "GRANT INSERT ON shop.orders",
+                                        "GRANT TABLE ENGINE ON MergeTree"),
+                                Map.of("readonly", "2"),
+                                List.of(
+                                        BASE,
+                                        new EngineUser.Role(
+                                                "writer",
+                                                List.of(
+                                                        "GRANT base",
+                                                        "GRANT ALTER ON *.*",
+                                                        "REVOKE ALTER DELETE ON shop.orders")))),
+                        new EngineUser(
+                                "regranted",
+                                TestServers.PASSWORD,
+                                List.of("GRANT ALL ON *.*", "REVOKE INSERT ON s*.*", "GRANT INSERT ON shop.*"),
+                                Map.of()),
+                        new EngineUser(
+                                "analyst",
+                                TestServers.PASSWORD,
+                                List.of("GRANT SELECT ON seen.t", "GRANT SHOW TABLES ON seen.*"),
+                                Map.of("final", "1")),
+                        new EngineUser(
+                                "fixed",
+                                TestServers.PASSWORD,
+                                List.of("GRANT SELECT ON seen.*"),
+                                Map.of("readonly", "1")),
+                        new EngineUser(
+                                "fixed_final",
+                                TestServers.PASSWORD,
+                                List.of("GRANT SELECT ON seen.*"),
+                                Map.of("readonly", "1", "final", "1"))),
+                JOB);
+        admin = TestServers.connect(engine.settings());
+        run(
+                admin,
+                "CREATE DATABASE seen",
+                "CREATE TABLE seen.denied (id UInt8) ENGINE = ReplacingMergeTree ORDER BY id",
+                "CREATE TABLE seen.t (id UInt16, v UInt8) ENGINE = ReplacingMergeTree(v) ORDER BY id",
+                "INSERT INTO seen.t SETTINGS optimize_on_insert = 0 SELECT number % 700, 1 FROM numbers(1000)");
+    }
+
+    @AfterEach
+    void disconnect() {
+        connections.forEach(Server::close);
+    }
+
+    @AfterAll
+    static void stop() {
+        admin.close();
+        engine.discard();
+    }
+
+    @Test
+    void selectAloneSufficesToCheckAndADeniedTableStopsNoOther() {
+        List<Outcome> outcomes = checkAs("analyst");
+
+        assertThat(outcomes)
+                .extracting(outcome -> outcome.figure(Tally::waiting))
+                .containsExactly("", "300");
+        assertThat(outcomes.get(0).notes()).singleElement().asString().contains("GRANT SELECT ON seen.denied");
+        assertThat(checkAs("fixed").get(1)).satisfies(outcome -> {
+            assertThat(outcome.figure(Tally::waiting)).isEqualTo("300");
+            assertThat(outcome.notes()).singleElement().asString().contains("may not set a memory cap");
+        });
+        assertThat(checkAs("fixed_final").get(1).failure()).hasMessageContaining("fixes final = 1");
+    }
+
+    @Test
+    void theScriptsGrantsSufficeForEachDutyAndNoMore() {
+        Server tool = as("ingest_user");
+        run(
+                tool,
+                "CREATE DATABASE IF NOT EXISTS shop",
+                "CREATE TABLE shop.orders (id UInt8, lines Nested(sku String), _streamkap_ts_ms Int64) ENGINE = ReplacingMergeTree(_streamkap_ts_ms) ORDER BY id",
+                "INSERT INTO shop.orders SETTINGS optimize_on_insert = 0 VALUES (1, [('a')], 1), (1, [], 2)",
+                "ALTER TABLE shop.orders ADD COLUMN total UInt8");
+        assertThatThrownBy(() -> run(tool, "DROP TABLE shop.orders")).hasMessageContaining("lacks a grant");
+
+        Workbench workbench = Wiring.workbench(TestServers.environment(folder.resolve("home")), Clock.systemUTC());
+        Server meltano = as("meltano_user");
+        StateTables.DEFAULT.definitions().forEach(meltano.session(JOB)::execute);
+        run(meltano, "INSERT INTO meltano.state (state_id, completed_state) VALUES ('a', '{\"singer_state\": {}}')");
+        workbench
+                .plans()
+                .apply(
+                        new StateEdits(meltano, StateTables.DEFAULT, workbench.history(), JOB).move("a", "b"),
+                        meltano,
+                        JOB);
+        assertThatThrownBy(() -> run(meltano, "SELECT * FROM seen.t")).hasMessageContaining("lacks a grant");
+
+        Server dba = as("steward_dba_user");
+        var orders = new TableName("shop", "orders");
+        Health health = new Scanner(dba.session(JOB), Limits.DEFAULT).scan(CdcTables.named(orders, dba.session(JOB)));
+        Stream.<Supplier<Plan>>of(
+                        () -> new StateEdits(dba, StateTables.DEFAULT, workbench.history(), JOB).move("b", "c"),
+                        () -> Merging.plan(health, List.of(), Limits.DEFAULT, dba, JOB),
+                        () -> CurrentRows.plan(
+                                orders,
+                                new CurrentRows.Request(CurrentRows.Request.usualName(orders), List.of(), ""),
+                                dba,
+                                JOB),
+                        () -> workbench.undo().plan(null, false, dba, JOB))
+                .forEach(plan -> workbench.plans().apply(plan.get(), dba, JOB));
+        assertThatThrownBy(() -> workbench.plans().apply(account(Purpose.INGEST).plan(dba, JOB), dba, JOB))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("GRANT CREATE ROLE");
+
+        for (Purpose purpose : Purpose.values()) {
+            assertThat(UserCheck.of(purpose.usualUser(), duty(purpose), admin.session(JOB))
+                            .faults())
+                    .isEmpty();
+        }
+    }
+
+    @Test
+    void findsWhatIsMissingThroughRolesWildcardsAndRevokes() {
+        UserCheck check = UserCheck.of("partial", duty(Purpose.INGEST), admin.session(JOB));
+
+        assertThat(check.roles()).containsExactly("writer", "base");
+        assertThat(check.faults())
+                .containsExactly(
+                        "It lacks CREATE DATABASE, CREATE VIEW, CREATE DICTIONARY, INSERT, ALTER DELETE on shop.*.",
+                        "It lacks TABLE ENGINE on ReplacingMergeTree.",
+                        "The setting flatten_nested is 1 (the server's default), and must be 0.",
+                        "The setting readonly is 2 (profile partial), and must be 0.");
+        assertThat(check.statements())
+                .extracting(
+                        statement -> Scratch.columnOn(admin, "SELECT formatQuerySingleLine(?) AS v", statement.text())
+                                .get(0))
+                .satisfiesExactly(
+                        grant -> assertThat(grant).endsWith("ALTER DELETE ON shop.* TO partial"),
+                        engines -> assertThat(engines).isEqualTo("GRANT TABLE ENGINE ON ReplacingMergeTree TO partial"),
+                        settings -> assertThat(settings)
+                                .startsWith("ALTER USER partial MODIFY SETTING")
+                                .contains("flatten_nested = 0", "readonly = 0"));
+        assertThat(check.notes()).singleElement().asString().contains("declared in the server's configuration");
+        assertThat(UserCheck.of("regranted", duty(Purpose.INGEST), admin.session(JOB))
+                        .missingGrants())
+                .isEmpty();
+        assertThat(UserCheck.of(
+                                "regranted",
+                                new Duty(
+                                        Purpose.INGEST,
+                                        List.of("seen"),
+                                        false,
+                                        true,
+                                        StateTables.DEFAULT.states(),
+                                        StateTables.DEFAULT.locks()),
+                                admin.session(JOB))
+                        .faults())
+                .containsExactly("It lacks INSERT on seen.*.");
+        assertThatThrownBy(() -> UserCheck.of("Partial", duty(Purpose.INGEST), admin.session(JOB)))
+                .hasMessageContaining("case-sensitive: there is a user partial");
+        assertThatThrownBy(() -> UserCheck.of(
+                        "partial", duty(Purpose.INGEST), as("fixed").session(JOB)))
+                .hasMessageContaining("lacks a grant")
+                .hasMessageContaining("system.users");
+    }
+
+    /** The declared account stands in for the one that the plan would have made. */
+    @Test
+    void anAccountIsReadBackAndUndoneByItsId() {
+        Session session = admin.session(JOB);
+        Plan plan = account(Purpose.INGEST).plan(admin, JOB);
+        assertThatThrownBy(() -> plan.steps().get(0).check(session))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("already exists");
+
+        List<StepRecord> done = plan.steps().stream()
+                .map(step -> {
+                    ObjectNode facts = step.undoFacts();
+                    step.readBack(session).orElseThrow().facts().forEach(facts::put);
+                    return new StepRecord(step.kind(), step.description(), "", facts, StepRecord.Status.DONE);
+                })
+                .toList();
+        Supplier<Plan> undo = () -> AccountUndo.reversal()
+                .planner()
+                .reverse(
+                        new JournalEntry(
+                                "",
+                                "",
+                                Instant.now(),
+                                new JournalEntry.Origin("", "", "", "", 0),
+                                done,
+                                JournalEntry.Status.DONE,
+                                "",
+                                null),
+                        session,
+                        JOB);
+
+        assertThat(undo.get().steps())
+                .extracting(step -> step.sql().text())
+                .containsExactly("DROP USER `ingest_user`", "DROP ROLE `ingest_role`");
+        assertThat(undo.get().notes()).noneMatch(note -> note.level() == Note.Level.RISK);
+        done.get(3).undoFacts().put("mark", "other grants");
+        done.get(4).undoFacts().put("id", UUID.randomUUID().toString());
+        assertThat(undo.get().steps()).extracting(Step::description).containsExactly("Drop role ingest_role");
+        assertThat(undo.get().notes()).anyMatch(note -> note.level() == Note.Level.RISK);
+        assertThat(new GrantNeed(Need.onDatabase("seen", "INSERT"), Grantee.role("base")).readBack(session))
+                .isEmpty();
+    }
+
+    @Test
+    void aDeclaredRoleIsShownItsStatementAndRefused() {
+        Plan plan = RoleSetting.readFinal("base", admin, JOB);
+
+        assertThat(plan.script()).endsWith("ALTER ROLE `base` MODIFY SETTING final = 1;");
+        assertThat(plan.steps().get(0).readBack(admin.session(JOB))).isEmpty();
+        assertThatThrownBy(() -> plan.steps().get(0).check(admin.session(JOB)))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("server's configuration");
+        assertThatThrownBy(() -> RoleSetting.readFinal("nobody", admin, JOB))
+                .hasMessageContaining("There is no role nobody");
+    }
+
+    private List<Outcome> checkAs(String user) {
+        Server server = as(user);
+        return Outcome.ofAll(
+                CdcTables.all(server.session(JOB)), server, new Limits(Limits.DEFAULT.memory(), 1000, 400), JOB);
+    }
+
+    private Server as(String user) {
+        Server server = TestServers.connect(new ConnectionSettings(
+                "127.0.0.1", engine.settings().port(), false, user, TestServers.PASSWORD, "default"));
+        connections.add(server);
+        return server;
+    }
+
+    private static void run(Server server, String... statements) {
+        Stream.of(statements).map(Sql::of).forEach(server.session(JOB)::execute);
+    }
+
+    private static Duty duty(Purpose purpose) {
+        return new Duty(
+                purpose,
+                List.of("shop"),
+                purpose == Purpose.INGEST,
+                true,
+                StateTables.DEFAULT.states(),
+                StateTables.DEFAULT.locks());
+    }
+
+    private static NewAccount account(Purpose purpose) {
+        return new NewAccount(
+                duty(purpose),
+                Grantee.role(purpose.usualRole()),
+                Grantee.user(purpose.usualUser()),
+                TestServers.PASSWORD,
+                List.of());
+    }
+
+    private static EngineUser scripted(Purpose purpose, Map<String, String> settings) {
+        List<String> grants = account(purpose)
+                .script()
+                .lines()
+                .filter(line -> line.contains(" ON "))
+                .map(line -> line.substring(0, line.lastIndexOf(" TO ")))
+                .toList();
+        return new EngineUser(
+                purpose.usualUser(),
+                TestServers.PASSWORD,
+                List.of("GRANT " + purpose.usualRole()),
+                settings,
+                List.of(new EngineUser.Role(purpose.usualRole(), grants)));
+    }
+}
