@@ -24,6 +24,7 @@
     <javafx.version>21.0.12</javafx.version>
     <ikonli.version>12.4.0</ikonli.version>
     <bouncycastle.version>1.87</bouncycastle.version>
+    <dbus.version>5.2.2</dbus.version>
   </properties>
 
   <dependencyManagement>
@@ -196,6 +197,37 @@
       <version>${bouncycastle.version}</version>
     </dependency>
 
+    <!-- The SSH tunnel, and keys in PEM files -->
+    <dependency>
+      <groupId>org.apache.sshd</groupId>
+      <artifactId>sshd-core</artifactId>
+      <version>2.20.1</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>jcl-over-slf4j</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>${bouncycastle.version}</version>
+    </dependency>
+
+    <!-- The keychain on Linux -->
+    <dependency>
+      <groupId>com.github.hypfvieh</groupId>
+      <artifactId>dbus-java-core</artifactId>
+      <version>${dbus.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.github.hypfvieh</groupId>
+      <artifactId>dbus-java-transport-native-unixsocket</artifactId>
+      <version>${dbus.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+
     <!-- Formats -->
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
@@ -346,7 +378,7 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- Checking BouncyCastle's signature takes 0.4 s in each run. Only a JCE provider needs one, and Steward uses none. -->
+        <!-- Checking BouncyCastle's signature takes 0.4 s in each run. Only Oracle's JDK asks for one, and only of a JCE provider. -->
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.1.0</version>
         <executions>

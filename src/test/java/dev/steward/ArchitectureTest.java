@@ -18,6 +18,7 @@ import dev.steward.workbench.Workbench;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,8 +41,11 @@ class ArchitectureTest {
             List.of("archive", "journal", "engine"),
             List.of("rows"),
             List.of("schema", "yaml", "diagnostics"),
-            List.of("storage", "clickhouse"),
-            List.of("sql", "profile", "job"),
+            List.of("clickhouse"),
+            List.of("tls", "ssh", "keychain"),
+            List.of("storage"),
+            List.of("sql", "profile"),
+            List.of("job"),
             List.of("json"),
             List.of("failure", "text"));
 
@@ -83,14 +87,17 @@ class ArchitectureTest {
         "javafx.., ui",
         "picocli.., cli",
         "com.clickhouse.., clickhouse",
-        "com.sun.jna.., engine",
+        "com.sun.jna.., engine keychain",
+        "org.apache.sshd.., ssh",
+        "org.freedesktop.., keychain",
         "software.amazon.., storage",
-        "org.bouncycastle.., archive"
+        "org.bouncycastle.., archive tls"
     })
-    void aLibraryStaysInItsPackage(String library, String owner) {
+    void aLibraryStaysInItsPackage(String library, String owners) {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(tree(owner))
+                .resideOutsideOfPackages(
+                        Stream.of(owners.split(" ")).map(ArchitectureTest::tree).toArray(String[]::new))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library)

@@ -38,7 +38,11 @@ public final class Main {
                 new BufferedReader(new InputStreamReader(System.in, UTF_8)),
                 new PrintWriter(new FileOutputStream(FileDescriptor.out), false, UTF_8),
                 new PrintWriter(new FileOutputStream(FileDescriptor.err), false, UTF_8),
-                hasTerminal());
+                hasTerminal(),
+                () -> Optional.ofNullable(System.console())
+                        .map(Console::readPassword)
+                        .map(String::new)
+                        .orElse(""));
     }
 
     /** Java 22 to 24 hand out a console even without a terminal, and offer a method to tell. */

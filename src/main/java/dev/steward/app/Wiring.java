@@ -12,11 +12,13 @@ import dev.steward.ingest.remedy.Merging;
 import dev.steward.journal.Journal;
 import dev.steward.journal.PlanRunner;
 import dev.steward.journal.Undo;
+import dev.steward.keychain.SystemKeychain;
 import dev.steward.meltano.TableCreation;
 import dev.steward.meltano.edit.StateUndo;
 import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.lock.LockUndo;
 import dev.steward.profile.Folders;
+import dev.steward.profile.Keychain;
 import dev.steward.restore.RestoreUndo;
 import dev.steward.sandbox.Sandbox;
 import dev.steward.serverside.ServerSide;
@@ -26,12 +28,17 @@ import dev.steward.workbench.Workbench;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Builds the features. Nothing here touches a disk or a server until it is used. */
 public final class Wiring {
     private Wiring() {}
 
     public static Workbench workbench(Map<String, String> environment, Clock clock) {
+        return workbench(environment, clock, () -> SystemKeychain.of(environment));
+    }
+
+    public static Workbench workbench(Map<String, String> environment, Clock clock, Supplier<Keychain> keychain) {
         Folders folders = Folders.of(environment);
         var journal = new Journal(folders.journal(), clock);
         var library = new EngineLibrary(folders.cache(), environment);
@@ -57,8 +64,8 @@ public final class Wiring {
                 history,
                 new BackupMaker(clock),
                 new ScratchSpace(folders.scratch(), library),
-                new SavedPlaces(folders.repositories()),
-                new Profiles(folders.profiles()),
+                new SavedPlaces(folders.repositories(), keychain),
+                new Profiles(folders.profiles(), keychain),
                 new Log(folders.logs()),
                 new SavedLayout(folders.windowLayout()),
                 environment,

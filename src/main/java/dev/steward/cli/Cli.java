@@ -53,6 +53,7 @@ public final class Cli {
         commands.put("state", this::stateCommands);
         commands.put("locks", () -> new LockCommands(invocation, output));
         commands.put("backup", () -> new BackupCommands(invocation, output));
+        commands.put("repository", () -> new RepositoryCommands(invocation, output));
         commands.put("restore", () -> new RestoreCommand(invocation));
         commands.put("server-side", () -> new ServerSideCommands(invocation, output));
         commands.put("undrop", () -> new UndropCommand(invocation, output));

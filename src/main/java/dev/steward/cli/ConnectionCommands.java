@@ -1,20 +1,26 @@
 package dev.steward.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.clickhouse.ServerFailure;
-import dev.steward.clickhouse.ServerInfo;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.json.JsonWriter;
-import dev.steward.meltano.MissingTables;
 import dev.steward.meltano.project.MeltanoSettings;
+import dev.steward.profile.Colour;
 import dev.steward.profile.ConnectionSettings;
-import dev.steward.workbench.Connection;
+import dev.steward.profile.KeptSecrets;
+import dev.steward.profile.LoginSecret;
+import dev.steward.text.Words;
+import dev.steward.workbench.Checkup;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Profiles;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -31,7 +37,10 @@ final class ConnectionCommands {
 
     @Command(name = "show", description = "Print the resolved settings without connecting.")
     void show() {
-        Destination.Remote remote = invocation.workbench().resolve(invocation.requiredDestination(), invocation.job());
+        Destination destination = invocation.requiredDestination();
+        Destination.Remote remote = invocation.options().reveal
+                ? invocation.workbench().unlock(destination, invocation.job())
+                : invocation.workbench().resolve(destination, invocation.job());
         ConnectionSettings settings = remote.settings();
         ObjectNode json = JsonWriter.object()
                 .put("host", settings.host())
@@ -41,6 +50,10 @@ final class ConnectionCommands {
                 .put("secure", settings.secure())
                 .put("schema", remote.tables().schema())
                 .put("table", remote.tables().table());
+        json.setAll(Profiles.routeOf(settings));
+        if (!remote.name().isEmpty()) {
+            json.put("production", remote.production()).put("read_only", remote.readOnly());
+        }
         if (invocation.options().reveal) {
             json.put("password", settings.password().reveal());
         }
@@ -54,68 +67,106 @@ final class ConnectionCommands {
                 },
                 () -> new TextTable<>(List.copyOf(json.properties()))
                         .left("SETTING", Map.Entry::getKey)
-                        .left("VALUE", field -> field.getValue().asText())
+                        .left(
+                                "VALUE",
+                                field -> field.getValue().isObject()
+                                        ? JsonWriter.compact(field.getValue())
+                                        : field.getValue().asText())
                         .left(sources.isEmpty() ? "" : "FROM", field -> sources.getOrDefault(field.getKey(), ""))
                         .orElse(""));
     }
 
-    @Command(name = "test", description = "Log in, run a query and look for Meltano's tables.")
+    @Command(
+            name = "test",
+            description = "Test step by step: name, TCP, SSH, TLS, login, version, Meltano's tables and grants.")
     void test() {
         warnOfTraps();
-        Connection connection = invocation.connection();
-        ServerInfo info = connection.server().info();
-        boolean meltano = hasMeltanoTables(connection);
-        output.result(
-                () -> JsonWriter.object()
-                        .put("ok", true)
-                        .put("version", info.version())
-                        .put("user", info.user())
-                        .put("server_id", info.id())
-                        .put("read_only", connection.server().isReadOnly())
-                        .put("meltano_tables", meltano),
-                () -> "Connected to %s as %s%s: ClickHouse %s.%s"
-                        .formatted(
-                                connection.name(),
-                                info.user(),
-                                connection.server().isReadOnly() ? " (read-only)" : "",
-                                info.version(),
-                                meltano
-                                        ? "\nMeltano's tables are in place: "
-                                                + connection.tables().states() + "."
-                                        : ""));
+        var latest = new AtomicReference<Checkup.@Nullable Report>();
+        try {
+            invocation.questions().answering(invocation.requiredDestination(), destination -> {
+                Checkup.Report report = invocation
+                        .workbench()
+                        .test(destination, invocation.options().access(), sofar -> {}, invocation.job());
+                latest.set(report);
+                Optional.ofNullable(report.failure()).ifPresent(Failure::raise);
+                return report;
+            });
+        } finally {
+            Optional.ofNullable(latest.get()).ifPresent(this::print);
+        }
     }
 
-    @Command(name = "save", description = "Save the connection as a profile, without its password.")
+    @Command(
+            name = "save",
+            description = "Save the connection as a profile. Marks that are not given stay as they were.")
     void save(
             @Parameters(paramLabel = "NAME", description = "For --profile.") String name,
-            @Option(names = "--production", description = "Replacing a table there needs its name typed.")
-                    boolean production) {
+            @Option(
+                            names = "--production",
+                            negatable = true,
+                            description = "Replacing a table there needs its name typed.")
+                    @Nullable
+                    Boolean production,
+            @Option(names = "--writable", description = "Take away the mark that --read-only saved.") boolean writable,
+            @Option(
+                            names = {"--colour", "--color"},
+                            paramLabel = "NAME",
+                            description = "blue, green, yellow, orange, red, purple or none.")
+                    @Nullable
+                    String colour,
+            @Option(
+                            names = "--keychain",
+                            negatable = true,
+                            description = "Keep its passwords in the system's keychain.")
+                    @Nullable
+                    Boolean keep) {
         if (!(invocation.requiredDestination() instanceof Destination.Remote remote)) {
             throw new BadInput("The sandbox has no lasting address.", "Use --sandbox for it.");
         }
-        var profile = new Destination.Remote(remote.settings(), remote.tables(), name, production);
-        if (!invocation.options().dryRun) {
-            invocation.workbench().profiles().save(profile, invocation.job());
+        if (writable && invocation.options().readOnly) {
+            throw new BadInput("--writable does not go with --read-only.", "Leave one of them out.");
+        }
+        Profiles profiles = invocation.workbench().profiles();
+        Destination.Remote former = profiles.find(name).orElse(remote);
+        Destination.Remote marked = (remote.name().isEmpty() ? former.with(remote.settings(), remote.tables()) : remote)
+                .marked(
+                        name,
+                        requireNonNullElse(production, former.production()),
+                        !writable && (invocation.options().readOnly || former.readOnly()),
+                        colour == null ? former.colour() : Colour.named(colour));
+        boolean real = !invocation.options().dryRun;
+        Destination.Remote profile =
+                keep == null || !real ? marked : keep ? withSecretsKept(marked) : marked.keeping(KeptSecrets.NONE);
+        if (real) {
+            profiles.save(profile, invocation.job());
         }
         output.result(
                 () -> Profiles.toJson(profile),
-                () -> (invocation.options().dryRun ? "Would save" : "Saved") + " profile " + name + ".");
+                () -> (real ? "Saved" : "Would save") + " profile " + name
+                        + (profile.kept().ids().isEmpty()
+                                ? ", without any password."
+                                : ", with its secrets in the keychain."));
     }
 
     @Command(name = "list", description = "List the profiles.")
     void list() {
         List<Destination.Remote> all = invocation.workbench().profiles().list();
+        invocation.workbench().profiles().setAside().forEach(output::warn);
         output.result(
                 () -> JsonWriter.array(all, Profiles::toJson),
                 () -> new TextTable<>(all)
                         .left("NAME", Destination.Remote::name)
-                        .left("SERVER", profile -> profile.settings().address())
-                        .left("USER", profile -> profile.settings().user())
-                        .left("", profile -> profile.production() ? "production" : "")
+                        .left("SERVER", Destination.Remote::summary)
+                        .left(
+                                "",
+                                profile -> Words.listed(
+                                        profile.production() ? "production" : "",
+                                        profile.readOnly() ? "read-only" : "",
+                                        profile.kept().ids().isEmpty() ? "" : "keychain"))
                         .orElse("No profiles."));
     }
 
-    @Command(name = "forget", description = "Remove a profile.")
+    @Command(name = "forget", description = "Remove a profile, and its secrets in the keychain.")
     void forget(@Parameters(paramLabel = "NAME", description = "The profile.") String name) {
         Destination.Remote profile = invocation.workbench().profiles().named(name);
         if (!invocation.options().dryRun) {
@@ -126,19 +177,31 @@ final class ConnectionCommands {
                 () -> (invocation.options().dryRun ? "Would forget" : "Forgot") + " profile " + name + ".");
     }
 
-    /** Their absence is only a warning: backups need no Meltano. */
-    private boolean hasMeltanoTables(Connection connection) {
-        try {
-            connection.states(invocation.job()).checkReadable();
-            connection.locks(invocation.job()).list();
-            return true;
-        } catch (Failure failure) {
-            if (!(failure instanceof MissingTables) && !ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT)) {
-                throw failure;
+    private void print(Checkup.Report report) {
+        output.result(() -> CheckupText.json(report), () -> CheckupText.text(report));
+        // For whoever reads only standard error.
+        report.checks().stream()
+                .filter(check -> check.step() == Checkup.Step.MELTANO && check.outcome() == Checkup.Outcome.WARNING)
+                .forEach(check -> output.warn(check.words()));
+    }
+
+    /** A variable replaces what the keychain has. On a terminal, what is in neither is asked for. */
+    private Destination.Remote withSecretsKept(Destination.Remote given) {
+        Profiles profiles = invocation.workbench().profiles();
+        profiles.requireKeychain(invocation.job());
+        Destination.Remote profile = given.keeping(KeptSecrets.NONE)
+                .unlocked(invocation.workbench().environment(), invocation.job())
+                .keeping(given.kept());
+        for (LoginSecret secret : LoginSecret.values()) {
+            if (output.canAsk() && secret.isMissingFrom(profile.settings())) {
+                profile = invocation.questions().ask(secret, profile);
             }
-            output.warn(failure.problem() + " " + failure.remedy());
-            return false;
         }
+        Destination.Remote kept = profiles.keepSecrets(profile, invocation.job());
+        if (kept.kept().ids().isEmpty()) {
+            throw new BadInput("There is no password to keep.", "Set STEWARD_PASSWORD, or run this on a terminal.");
+        }
+        return kept;
     }
 
     private List<String> warnOfTraps() {

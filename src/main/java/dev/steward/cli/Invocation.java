@@ -1,6 +1,7 @@
 package dev.steward.cli;
 
 import dev.steward.archive.Repository;
+import dev.steward.backup.place.Place;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What the commands of one run share: its job, its connection, and the way that plans are confirmed. */
 final class Invocation implements AutoCloseable {
+    private static final String SAVED = "saved:";
+
     private final Workbench workbench;
     private final Options options;
     private final Output output;
@@ -56,14 +59,31 @@ final class Invocation implements AutoCloseable {
     /** Connects when first asked. */
     Connection connection() {
         if (connection == null) {
-            connection = workbench.connect(requiredDestination(), options.access(), job);
+            connection = questions()
+                    .answering(
+                            requiredDestination(),
+                            destination -> workbench.connect(destination, options.access(), job));
             connection.server().caveats().forEach(output::warn);
         }
         return connection;
     }
 
     Repository repository(String location) {
-        return options.repository.at(location).open(workbench.environment());
+        return place(location).open(workbench.environment(), job);
+    }
+
+    Place place(String location) {
+        Place given = options.repository.at(location);
+        return location.startsWith(SAVED)
+                ? given.over(workbench
+                        .places()
+                        .named(location.substring(SAVED.length()))
+                        .place())
+                : given;
+    }
+
+    LoginQuestions questions() {
+        return new LoginQuestions(options, output, job);
     }
 
     StateEdits edits() {

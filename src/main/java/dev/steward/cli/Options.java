@@ -9,6 +9,8 @@ import dev.steward.meltano.project.MeltanoProject;
 import dev.steward.meltano.project.MeltanoSettings;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.ConnectionUri;
+import dev.steward.profile.LoginSecret;
+import dev.steward.profile.Pasted;
 import dev.steward.profile.Secret;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Profiles;
@@ -29,7 +31,7 @@ final class Options {
             paramLabel = "URI",
             scope = ScopeType.INHERIT,
             description =
-                    "The server: clickhouse://user@host:8123/database, or https://... for TLS. STEWARD_PASSWORD gives the password.")
+                    "The server: clickhouse://user@host:8123/database, https://... for TLS, or a JDBC URL. STEWARD_PASSWORD gives the password.")
     @Nullable
     String uri;
 
@@ -37,7 +39,7 @@ final class Options {
             names = "--profile",
             paramLabel = "NAME",
             scope = ScopeType.INHERIT,
-            description = "A saved connection. STEWARD_PASSWORD gives the password.")
+            description = "A saved connection. Its password is in the keychain or STEWARD_PASSWORD.")
     @Nullable
     String profile;
 
@@ -103,6 +105,9 @@ final class Options {
     boolean reveal;
 
     @Mixin
+    RouteOptions route = new RouteOptions();
+
+    @Mixin
     RepositoryOptions repository = new RepositoryOptions();
 
     private final Map<String, String> environment;
@@ -138,14 +143,15 @@ final class Options {
             return Optional.of(Destination.SANDBOX);
         }
         if (profile != null) {
-            Destination.Remote saved = profiles.named(profile);
-            Destination.Remote given = remote(saved.settings(), saved.tables());
-            return Optional.of(saved.with(given.settings(), given.tables()));
+            return Optional.of(adjusted(profiles.named(profile)));
         }
         if (uri == null) {
             return meltano().map(meltano -> remote(meltano.connection(), meltano.tables()));
         }
-        ConnectionSettings settings = ConnectionUri.parse(uri).toSettings();
+        // A lone word is more likely a slip than a host.
+        ConnectionSettings settings = uri.matches("(?s)localhost|.*[.:].*")
+                ? Pasted.parse(uri)
+                : ConnectionUri.parse(uri).toSettings();
         if (!settings.password().isEmpty()) {
             warn.accept("Others on this machine can see a password inside --uri. Prefer STEWARD_PASSWORD.");
         }
@@ -164,6 +170,9 @@ final class Options {
         if (sandbox && (stateSchema != null || stateTable != null)) {
             throw new BadInput("--sandbox does not go with --state-schema or --state-table.", "Leave one of them out.");
         }
+        if (sandbox && route.areGiven()) {
+            throw new BadInput("--sandbox does not go with the TLS and SSH options.", "Leave them out.");
+        }
         if (project == null && (projectEnvironment != null || envFile != null)) {
             throw new BadInput(
                     "--meltano-environment and --env-file need --meltano-project.", "Name the project's folder.");
@@ -171,12 +180,21 @@ final class Options {
     }
 
     private Destination.Remote remote(ConnectionSettings settings, StateTables tables) {
-        return new Destination.Remote(
-                settings.password().isEmpty()
-                        ? settings.withPassword(new Secret(environment.getOrDefault("STEWARD_PASSWORD", "")))
-                        : settings,
+        return adjusted(new Destination.Remote(settings, tables));
+    }
+
+    /** The variables give the secrets that are in no keychain. That is opened only to connect. */
+    private Destination.Remote adjusted(Destination.Remote given) {
+        Destination.Remote remote = given.with(
+                route.applyTo(given.settings()),
                 new StateTables(
-                        requireNonNullElse(stateSchema, tables.schema()),
-                        requireNonNullElse(stateTable, tables.table())));
+                        requireNonNullElse(stateSchema, given.tables().schema()),
+                        requireNonNullElse(stateTable, given.tables().table())));
+        for (LoginSecret secret : LoginSecret.values()) {
+            if (secret.isMissingFrom(remote.settings()) && !remote.kept().has(secret.word())) {
+                remote = remote.with(secret, new Secret(environment.getOrDefault(secret.variable(), "")));
+            }
+        }
+        return remote;
     }
 }

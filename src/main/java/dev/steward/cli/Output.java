@@ -3,12 +3,13 @@ package dev.steward.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.job.Blocking;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
 import dev.steward.json.JsonWriter;
+import dev.steward.profile.Secret;
 import dev.steward.sql.Secrets;
 import dev.steward.text.Words;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -86,18 +87,30 @@ final class Output implements AutoCloseable {
                     "There is no terminal to ask on, so nothing was changed.",
                     "Add --yes to go ahead, or --dry-run to see the plan only.");
         }
+        if (!agrees.test(ask(question, job))) {
+            throw new Refusal("You did not confirm, so nothing was changed.", "");
+        }
+    }
+
+    boolean canAsk() {
+        return terminal.interactive();
+    }
+
+    String ask(String question, Job job) {
+        return answerTo(question, () -> terminal.in().lines().findFirst().orElse(""), job)
+                .strip();
+    }
+
+    Secret askSecret(String question, Job job) {
+        return new Secret(answerTo(question, terminal.hiddenLine(), job));
+    }
+
+    private String answerTo(String question, Supplier<String> line, Job job) {
         progress.clear();
         terminal.err().print(harmless(question));
         terminal.err().flush();
         // Read on another thread, so that Ctrl+C ends the wait.
-        CompletableFuture<String> answer = CompletableFuture.supplyAsync(
-                () -> terminal.in().lines().findFirst().orElse(""));
-        while (!answer.isDone()) {
-            job.pause();
-        }
-        if (!agrees.test(answer.join().strip())) {
-            throw new Refusal("You did not confirm, so nothing was changed.", "");
-        }
+        return Blocking.call(job, line);
     }
 
     @Override

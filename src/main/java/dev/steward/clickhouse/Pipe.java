@@ -49,15 +49,21 @@ final class Pipe implements AutoCloseable {
     private static final Pattern WRITTEN = Pattern.compile("\"written_rows\":\"(\\d{1,18})\"");
     private static final int LONGEST_ERROR = 1 << 14;
 
+    private final Route route;
     private final ConnectionSettings settings;
     private final ServerErrors errors;
     private final CloseableHttpClient client;
 
-    Pipe(ConnectionSettings settings, Timeouts timeouts, ServerErrors errors) {
-        this.settings = settings;
+    Pipe(Route route, ServerErrors errors) {
+        this.route = route;
         this.errors = errors;
+        settings = route.settings();
+        Timeouts timeouts = route.timeouts();
         client = HttpClients.custom()
                 .setConnectionManager(PoolingHttpClientConnectionManagerBuilder.create()
+                        // The library's own would read Java's trust store even for plain HTTP.
+                        .setTlsSocketStrategy((socket, host, port, attachment, context) ->
+                                requireNonNull(route.tls()).over(socket))
                         .setMaxConnPerRoute(16)
                         .setDefaultConnectionConfig(ConnectionConfig.custom()
                                 .setConnectTimeout(timeouts.connect().toMillis(), TimeUnit.MILLISECONDS)
@@ -75,17 +81,23 @@ final class Pipe implements AutoCloseable {
     HttpPost post(Request request, String queryId) {
         var parameters = new TreeMap<>(request.parameters());
         parameters.putAll(Map.of("query_id", queryId, "database", settings.database()));
-        var post = new HttpPost(settings.url() + "/?"
+        var post = new HttpPost(route.url() + "/?"
                 + parameters.entrySet().stream()
                         .map(parameter -> parameter.getKey() + "=" + URLEncoder.encode(parameter.getValue(), UTF_8))
                         .collect(joining("&")));
-        post.setHeader(
-                "Authorization",
-                "Basic "
-                        + Base64.getEncoder()
-                                .encodeToString((settings.user() + ":"
-                                                + settings.password().reveal())
-                                        .getBytes(UTF_8)));
+        route.hostHeader().ifPresent(host -> post.setHeader("Host", host));
+        if (settings.tls().login()) {
+            post.setHeader("X-ClickHouse-User", settings.user());
+            post.setHeader("X-ClickHouse-SSL-Certificate-Auth", "on");
+        } else {
+            post.setHeader(
+                    "Authorization",
+                    "Basic "
+                            + Base64.getEncoder()
+                                    .encodeToString((settings.user() + ":"
+                                                    + settings.password().reveal())
+                                            .getBytes(UTF_8)));
+        }
         return post;
     }
 

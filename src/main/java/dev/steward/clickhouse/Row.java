@@ -17,6 +17,11 @@ public final class Row {
         return Utf8.decode(bytes(column));
     }
 
+    /** For a result whose one column has no fixed name. */
+    String firstString() {
+        return Utf8.decode(reader.getByteArray(1));
+    }
+
     public @Nullable String stringOrNull(String column) {
         return reader.hasValue(column) ? string(column) : null;
     }

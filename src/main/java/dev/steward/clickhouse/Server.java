@@ -6,9 +6,12 @@ import dev.steward.job.Job;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.sql.Sql;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
@@ -18,6 +21,8 @@ public final class Server implements AutoCloseable {
     /** Under any other stuck setting, a list or a backup could silently lack rows. */
     private static final Set<String> TOLERABLE_DISTORTIONS = Set.of("final", "use_query_cache");
 
+    private static final Duration WAKING_PAUSE = Duration.ofSeconds(1);
+
     private final ConnectionSettings settings;
     private final Timeouts timeouts;
     private final Access access;
@@ -25,6 +30,7 @@ public final class Server implements AutoCloseable {
     private final UserSettings userSettings;
     private final Map<String, String> baseline;
     private final ServerInfo info;
+    private volatile Runnable onTrouble = () -> {};
 
     public enum Access {
         READ_WRITE,
@@ -37,7 +43,7 @@ public final class Server implements AutoCloseable {
         this.access = access;
         this.transport = transport;
         // Opening a client proves nothing: only a real query shows a closed port or a wrong password.
-        userSettings = firstAnswer(UserSettings.QUERY, UserSettings::new, job);
+        userSettings = whenAwake(job);
         info = firstAnswer(ServerInfo.QUERY, ServerInfo::from, job);
         baseline = userSettings.baseline();
         if (access == Access.READ_ONLY) {
@@ -47,15 +53,22 @@ public final class Server implements AutoCloseable {
     }
 
     public static Server connect(ConnectionSettings settings, Access access, Job job) {
-        return connect(settings, access, Timeouts.DEFAULT, job);
+        return connect(settings, access, Timeouts.of(settings), job);
     }
 
     public static Server connect(ConnectionSettings settings, Access access, Timeouts timeouts, Job job) {
-        var transport = new Transport(settings, timeouts);
+        return connect(Route.direct(settings, timeouts), access, job);
+    }
+
+    /** Takes the route over, and closes it in the end. */
+    public static Server connect(Route route, Access access, Job job) {
+        ConnectionSettings settings = route.settings();
+        Transport transport = null;
         try {
-            return new Server(settings, access, timeouts, transport, job);
+            transport = new Transport(route);
+            return new Server(settings, access, route.timeouts(), transport, job);
         } catch (Failure failure) {
-            transport.close();
+            Optional.ofNullable(transport).ifPresentOrElse(Transport::close, route::close);
             if (ServerFailure.is(failure, ServerFailure.Kind.UNKNOWN_DATABASE)) {
                 throw new Failure(
                         "The database " + settings.database() + " does not exist on " + settings.address() + ".",
@@ -115,10 +128,48 @@ public final class Server implements AutoCloseable {
 
     /** What the user should know about the results that this connection gives. */
     public List<String> caveats() {
-        return userSettings.distortions().stream()
-                .map(name -> "The profile of user " + info.user() + " fixes the setting " + name
-                        + ", so lists may leave out superseded or very recent rows.")
-                .toList();
+        var caveats = new ArrayList<String>();
+        if (!info.isExpected()) {
+            caveats.addAll(info.limits());
+        }
+        if (!settings.tls().verify()) {
+            caveats.add(
+                    "The server's certificate is not verified, so anybody on the way could read the password and the data.");
+        }
+        caveats.addAll(loginCaveats());
+        return caveats;
+    }
+
+    /** Those that come from the user's profile. */
+    public List<String> loginCaveats() {
+        var caveats = new ArrayList<String>();
+        if (access == Access.READ_ONLY
+                && !userSettings.denied(Map.of("readonly", "2")).isEmpty()
+                && userSettings.value("readonly").equals("0")) {
+            caveats.add(
+                    "The profile of user " + info.user()
+                            + " fixes the setting readonly, so only Steward keeps this connection from writing, and not the server too.");
+        }
+        userSettings
+                .distortions()
+                .forEach(name -> caveats.add("The profile of user " + info.user() + " fixes the setting " + name
+                        + ", so lists may leave out superseded or very recent rows."));
+        return caveats;
+    }
+
+    /** Whether the server stops, and stops costing money, while nobody asks it anything. */
+    public boolean mayIdle() {
+        return isCloud() || settings.isCloud();
+    }
+
+    /** Returns if the server answers now. */
+    public void ping(Job job) {
+        firstAnswer(Sql.of("SELECT 1"), row -> true, job);
+    }
+
+    /** The listener is called, on the worker's thread, whenever a request fails because of the connection. */
+    public void onTrouble(Runnable listener) {
+        onTrouble = listener;
     }
 
     @Override
@@ -127,12 +178,20 @@ public final class Server implements AutoCloseable {
     }
 
     <T> List<T> query(Sql sql, Map<String, String> parameters, boolean patient, Function<Row, T> mapper, Job job) {
-        return transport.query(request(sql, parameters, patient), mapper, job);
+        try {
+            return transport.query(request(sql, parameters, patient), mapper, job);
+        } catch (ServerFailure failure) {
+            throw noted(failure);
+        }
     }
 
     <T> T stream(Sql sql, Map<String, String> parameters, String queryId, Job job, Transport.Exchange<T> exchange)
             throws IOException {
-        return transport.stream(request(sql, parameters, true), queryId, job, exchange);
+        try {
+            return transport.stream(request(sql, parameters, true), queryId, job, exchange);
+        } catch (ServerFailure failure) {
+            throw noted(failure);
+        }
     }
 
     /** Opens an HTTP session, and returns the ID of the node that has it. */
@@ -154,6 +213,33 @@ public final class Server implements AutoCloseable {
 
     private boolean isCloud() {
         return userSettings.value("cloud_mode").equals("1");
+    }
+
+    private ServerFailure noted(ServerFailure failure) {
+        if (failure.isOfConnection()) {
+            onTrouble.run();
+        }
+        return info.explain(failure);
+    }
+
+    /** While a Cloud service wakes, its proxy holds a request or gives up on it. This one only reads, so it may be repeated. */
+    private UserSettings whenAwake(Job job) {
+        long end = System.nanoTime() + timeouts.firstAnswer().toNanos();
+        if (settings.isCloud()) {
+            job.describe("Connecting to " + settings.address() + ". An idle service takes a minute or two to wake");
+        }
+        while (true) {
+            try {
+                return firstAnswer(UserSettings.QUERY, UserSettings::new, job);
+            } catch (ServerFailure failure) {
+                if (!settings.isCloud()
+                        || failure.kind() != ServerFailure.Kind.CONNECTION_LOST
+                        || System.nanoTime() - end > 0) {
+                    throw failure;
+                }
+                job.sleep(WAKING_PAUSE);
+            }
+        }
     }
 
     private <T> T firstAnswer(Sql query, Function<Row, T> mapper, Job job) {

@@ -1,5 +1,7 @@
 package dev.steward.clickhouse;
 
+import java.net.ConnectException;
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.clickhouse.client.api.ServerException;
@@ -8,21 +10,10 @@ import dev.steward.failure.Failure;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
-import java.io.IOException;
-import java.net.ConnectException;
-import java.net.NoRouteToHostException;
-import java.net.SocketException;
-import java.net.SocketTimeoutException;
-import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLHandshakeException;
-import javax.net.ssl.SSLPeerUnverifiedException;
-import org.apache.hc.client5.http.ConnectTimeoutException;
 
 /** Turns whatever the driver throws into a failure that names the cause and the remedy. */
 final class ServerErrors {
@@ -30,14 +21,16 @@ final class ServerErrors {
     private static final Pattern HTTP_PORT = Pattern.compile("must use port (\\d+) for HTTP");
     private static final Pattern ERROR_NAME = Pattern.compile("\\(([A-Z][A-Z_]+)\\)(?: \\(version .*)?\\s*$");
     private static final Pattern DRIVER_SUFFIX = Pattern.compile("\\s*\\(queryId= ?[^)]*\\)\\s*$");
-    private static final String USUAL_PORTS =
-            "Steward uses the HTTP interface, usually on port 8123, or 8443 with TLS.";
-    private static final int LONGEST_DETAIL = 2000;
+    private static final Pattern PROXY_STATUS = Pattern.compile("^Server returned '(5\\d\\d) ");
+private static final int LONGEST_DETAIL = 2000;
 
     private final ConnectionSettings settings;
 
-    ServerErrors(ConnectionSettings settings) {
-        this.settings = settings;
+    private final NetworkErrors network;
+
+    ServerErrors(Route route) {
+        settings = route.settings();
+        network = new NetworkErrors(route);
     }
 
     Failure translate(Throwable thrown, Sql statement) {
@@ -47,13 +40,18 @@ final class ServerErrors {
         }
         for (Throwable cause : causes) {
             if (cause instanceof Failure failure) {
-                return failure;
+                return settings.secure() && causes.stream().anyMatch(CertificateException.class::isInstance)
+                        ? NetworkErrors.as(Kind.TLS, failure)
+                        : failure;
             }
-            if (cause instanceof ServerException reply) {
+            // The driver words these as a failure to connect, although the request has been sent.
+Optional<String> status = cause instanceof ConnectException ? find(PROXY_STATUS, messageOf(cause)) : Optional.empty();
+if (status.isPresent()) { return fromOtherSoftware(Integer.parseInt(status.orElseThrow()), ""); }
+if (cause instanceof ServerException reply) {
                 return fromReply(reply.getCode(), reply.getTransportProtocolCode(), messageOf(reply), statement);
             }
         }
-        return fromNetwork(causes, fitToShow(messageOf(causes.get(causes.size() - 1)), statement));
+        return network.translate(causes, fitToShow(messageOf(causes.get(causes.size() - 1)), statement));
     }
 
     /** The code is ClickHouse's, and 0 if the reply has none. */
@@ -146,12 +144,18 @@ final class ServerErrors {
         if (text.contains("is for clickhouse-client")) {
             String remedy = find(HTTP_PORT, text)
                     .map(port -> "Connect to its HTTP port, " + port + ", instead.")
-                    .orElse(USUAL_PORTS);
+                    .orElse(NetworkErrors.USUAL_PORTS);
             return new ServerFailure(
                     Kind.NOT_HTTP_INTERFACE,
                     "Port " + settings.port() + " is ClickHouse's native port, not its HTTP interface.",
                     remedy,
                     "");
+        }
+        // In nginx's words.
+        if (status >= 400
+                && status < 500
+                && text.matches("(?s).*(No required SSL certificate|SSL certificate error).*")) {
+            return network.clientCertificateRefused("");
         }
         if (status == 401 || status == 403) {
             return loginRefused(text);
@@ -166,62 +170,8 @@ final class ServerErrors {
         return notClickHouse(text);
     }
 
-    private ServerFailure fromNetwork(List<Throwable> causes, String text) {
-        String address = settings.address();
-        if (anyIs(causes, UnknownHostException.class)) {
-            return new ServerFailure(
-                    Kind.UNREACHABLE,
-                    "The host " + settings.host() + " is not known.",
-                    "Check its spelling, and your VPN or DNS.",
-                    "");
-        }
-        if (anyIs(causes, ConnectException.class)
-                || anyIs(causes, NoRouteToHostException.class)
-                || anyIs(causes, ConnectTimeoutException.class)) {
-            return new ServerFailure(
-                    Kind.UNREACHABLE,
-                    "Cannot reach " + address + "." + nativePortHint(),
-                    "Check the host and port, that the server is running, and any firewall or VPN. " + USUAL_PORTS,
-                    text);
-        }
-        if (anyIs(causes, CertificateException.class) || anyIs(causes, SSLPeerUnverifiedException.class)) {
-            return new ServerFailure(
-                    Kind.TLS,
-                    "The TLS certificate of " + address + " is not trusted.",
-                    "Check the host name, and that Java trusts the certificate's issuer.",
-                    text);
-        }
-        if (anyIs(causes, SocketTimeoutException.class)) {
-            return new ServerFailure(
-                    Kind.NO_ANSWER,
-                    address + " did not answer in time." + nativePortHint(),
-                    "Check the server's load and the network, and try again.",
-                    text);
-        }
-        if (anyIs(causes, SSLHandshakeException.class)
-                || (anyIs(causes, SSLException.class) && !anyIs(causes, SocketException.class))) {
-            return new ServerFailure(
-                    Kind.TLS,
-                    "No TLS connection could be made to " + address + "." + nativePortHint(),
-                    "Check whether this port uses TLS. " + USUAL_PORTS,
-                    text);
-        }
-        if (anyIs(causes, IOException.class)) {
-            return new ServerFailure(
-                    Kind.CONNECTION_LOST,
-                    "The connection to " + address + " was lost." + nativePortHint(),
-                    "Check that the server is running and whether this port needs TLS, and try again.",
-                    text);
-        }
-        return notClickHouse(text);
-    }
-
     ServerFailure notClickHouse(String text) {
-        return new ServerFailure(
-                Kind.NOT_HTTP_INTERFACE,
-                "What answers at " + settings.address() + " is not ClickHouse's HTTP interface." + nativePortHint(),
-                "Check the port, and whether it needs TLS. " + USUAL_PORTS,
-                text);
+        return network.notClickHouse(text);
     }
 
     private ServerFailure loginRefused(String text) {
@@ -232,12 +182,6 @@ final class ServerErrors {
                 text.lines().findFirst().orElse(""));
     }
 
-    private String nativePortHint() {
-        return settings.port() == 9000 || settings.port() == 9440
-                ? " Port " + settings.port() + " is usually ClickHouse's native port."
-                : "";
-    }
-
     private static String messageOf(Throwable error) {
         return requireNonNullElse(error.getMessage(), error.getClass().getSimpleName());
     }
@@ -246,10 +190,6 @@ final class ServerErrors {
         String text =
                 statement.scrub(DRIVER_SUFFIX.matcher(message).replaceFirst("")).strip();
         return text.length() > LONGEST_DETAIL ? text.substring(0, LONGEST_DETAIL) + "…" : text;
-    }
-
-    private static boolean anyIs(List<Throwable> causes, Class<? extends Throwable> type) {
-        return causes.stream().anyMatch(type::isInstance);
     }
 
     private static Optional<String> find(Pattern pattern, String text) {

@@ -9,6 +9,8 @@ public final class ServerFailure extends Failure {
         UNREACHABLE,
         NOT_HTTP_INTERFACE,
         TLS,
+        /** The SSH server of a tunnel that once worked is no longer trusted, or no longer lets the user in. */
+        TUNNEL_REFUSED,
         /** The request was sent, and the time for its reply ran out. */
         NO_ANSWER,
         CONNECTION_LOST,
@@ -41,6 +43,16 @@ public final class ServerFailure extends Failure {
 
     /** Whether the server may have carried the request out, although no success was reported. */
     public boolean leavesOutcomeOpen() {
-        return kind == Kind.NO_ANSWER || kind == Kind.CONNECTION_LOST;
+        return kind == Kind.NO_ANSWER || kind == Kind.CONNECTION_LOST || kind == Kind.TUNNEL_REFUSED;
+    }
+
+    /** Whether the server is out of reach for a reason that may pass by itself. */
+    public boolean isOutage() {
+        return kind == Kind.UNREACHABLE || kind == Kind.NO_ANSWER || kind == Kind.CONNECTION_LOST;
+    }
+
+    /** Whether it is the connection that failed, so that any other request would fail too. */
+    public boolean isOfConnection() {
+        return isOutage() || is(this, Kind.NOT_HTTP_INTERFACE, Kind.TLS, Kind.TUNNEL_REFUSED, Kind.LOGIN);
     }
 }

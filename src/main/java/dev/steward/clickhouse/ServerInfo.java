@@ -1,6 +1,9 @@
 package dev.steward.clickhouse;
 
 import dev.steward.sql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * What a server said of itself when the connection was made.
@@ -8,6 +11,13 @@ import dev.steward.sql.Sql;
  * @param id its {@code serverUUID()}; the embedded engine has none and goes by its display name
  */
 public record ServerInfo(String id, String version, String hostName, String user) {
+    /** The oldest version that Steward's statements were checked against. */
+    public static final String OLDEST = "23.8";
+
+    /** An unknown column, function, table, setting or statement. */
+    private static final Pattern NEWER =
+            Pattern.compile("UNKNOWN_(IDENTIFIER|FUNCTION|SETTING)|SYNTAX_ERROR|\\bsystem\\.\\w+ does");
+
     static final Sql QUERY = Sql.of("""
             SELECT if(empty(serverUUID()), displayName(), toString(serverUUID())) AS id,
                    version() AS version, hostName() AS host, currentUser() AS user""");
@@ -24,5 +34,39 @@ public record ServerInfo(String id, String version, String hostName, String user
     public boolean isAtLeast(int year, int month) {
         String[] parts = release().split("\\.", -1);
         return Integer.parseInt(parts[0]) * 100 + Integer.parseInt(parts[1]) >= year * 100 + month;
+    }
+
+    public boolean isExpected() {
+        return isAtLeast(23, 8);
+    }
+
+    /** On a server that is too old, its age is the likely reason why it does not know a name. */
+    ServerFailure explain(ServerFailure failure) {
+        return isExpected() || !NEWER.matcher(failure.detail()).find()
+                ? failure
+                : new ServerFailure(
+                        failure.kind(),
+                        "ClickHouse " + release() + " lacks something that this needs.",
+                        "Steward expects " + OLDEST + " or newer. The server's message names what is missing.",
+                        failure.detail());
+    }
+
+    /** What Steward does without on this version. */
+    public List<String> limits() {
+        if (!isExpected()) {
+            return List.of("ClickHouse " + release() + " is older than " + OLDEST
+                    + ", the oldest version that Steward expects. What needs a newer one fails with a message.");
+        }
+        var limits = new ArrayList<String>();
+        if (!isAtLeast(25, 4)) {
+            limits.add("Before 25.4, named collections cannot be backed up.");
+        }
+        if (!isAtLeast(24, 12)) {
+            limits.add("Before 24.12, a missing grant may show only when a step runs.");
+        }
+        if (!isAtLeast(24, 2)) {
+            limits.add("Before 24.2, a server-side backup or restore cannot be cancelled.");
+        }
+        return limits;
     }
 }

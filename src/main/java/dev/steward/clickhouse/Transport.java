@@ -1,5 +1,6 @@
 package dev.steward.clickhouse;
 
+import com.clickhouse.client.api.enums.SSLMode;
 import static java.util.Objects.requireNonNullElse;
 
 import com.clickhouse.client.api.Client;
@@ -14,6 +15,7 @@ import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.Version;
 import dev.steward.sql.Sql;
 import dev.steward.text.Times;
+import dev.steward.tls.Tls;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -33,6 +36,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
+import org.apache.hc.client5.http.impl.DefaultHttpRequestRetryStrategy;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each request exactly once, and stops it on the server when its job is cancelled or its time runs out. */
@@ -44,7 +48,7 @@ final class Transport implements AutoCloseable {
     private final Client client;
     private final ServerErrors errors;
     private final Timeouts timeouts;
-    private final ConnectionSettings settings;
+    private final Route route;
     private @Nullable Pipe pipe;
 
     /** Requests block on these threads, so that the job's own thread is free to notice a cancel. */
@@ -60,14 +64,16 @@ final class Transport implements AutoCloseable {
         T run(Pipe pipe, HttpPost post) throws IOException;
     }
 
-    Transport(ConnectionSettings settings, Timeouts timeouts) {
-        this.settings = settings;
-        this.timeouts = timeouts;
-        errors = new ServerErrors(settings);
-        client = new Client.Builder()
-                .addEndpoint(settings.url())
-                .setUsername(settings.user())
-                .setPassword(settings.password().reveal())
+    static {
+        stopHiddenRetries();
+    }
+
+    Transport(Route route) {
+        this.route = route;
+        timeouts = route.timeouts();
+        errors = new ServerErrors(route);
+        ConnectionSettings settings = route.settings();
+        client = builderFor(route)
                 .setDefaultDatabase(settings.database())
                 .setClientName("steward/" + Version.current())
                 // By default the driver repeats even an INSERT or a DROP, up to four times.
@@ -145,12 +151,42 @@ final class Transport implements AutoCloseable {
         senders.shutdown();
         client.close();
         Optional.ofNullable(pipe).ifPresent(Pipe::close);
+        route.close();
+    }
+
+    /**
+     * Beneath the driver's own retries, its HTTP client repeats any request after a 429 or a 503, which a proxy may send when the
+     * statement has run. The driver has no option for that, so the shared default strategy is left with no such codes.
+     */
+    private static void stopHiddenRetries() {
+        try {
+            var codes = DefaultHttpRequestRetryStrategy.class.getDeclaredField("retriableCodes");
+            codes.setAccessible(true);
+            ((Set<?>) codes.get(DefaultHttpRequestRetryStrategy.INSTANCE)).clear();
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("This version of HttpClient would repeat statements", e);
+        }
+    }
+
+    private static Client.Builder builderFor(Route route) {
+        ConnectionSettings settings = route.settings();
+        var builder = new Client.Builder().addEndpoint(route.url()).setUsername(settings.user());
+        route.hostHeader().ifPresent(host -> builder.httpHeader("Host", host));
+        Tls tls = route.tls();
+        if (tls != null) {
+            // The context checks the name; the driver would check it against the tunnel's address.
+            builder.setSSLContext(tls.context()).setSSLMode(SSLMode.VERIFY_CA);
+            tls.announcedName().ifPresent(builder::sslSocketSNI);
+        }
+        return settings.tls().login()
+                ? builder.useHTTPBasicAuth(false).httpHeader("X-ClickHouse-SSL-Certificate-Auth", "on")
+                : builder.setPassword(settings.password().reveal());
     }
 
     /** Most connections never move a row. */
     private synchronized Pipe pipe() {
         if (pipe == null) {
-            pipe = new Pipe(settings, timeouts, errors);
+            pipe = new Pipe(route, errors);
         }
         return pipe;
     }
@@ -169,6 +205,7 @@ final class Transport implements AutoCloseable {
                     .noneMatch(name -> name.toLowerCase(Locale.ROOT).startsWith("x-clickhouse"))) {
                 throw errors.notClickHouse("Its reply has none of ClickHouse's headers.");
             }
+            route.markProven();
             ClickHouseBinaryFormatReader reader = client.newBinaryFormatReader(response);
             var row = new Row(reader);
             var rows = new ArrayList<T>();

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.failure.BadInput;
 import java.net.URLDecoder;
-import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -46,18 +45,7 @@ public record ConnectionUri(
 
     /** The settings that a URI given to Steward itself stands for, with ClickHouse's defaults for what it leaves out. */
     public ConnectionSettings toSettings() {
-        if (!List.of("clickhouse", "http", "https").contains(scheme)) {
-            throw new BadInput("Steward cannot connect through " + scheme + "://.", FORM);
-        }
-        boolean secure = scheme.equals("https") || query.matches("(?i)(.*&)?(secure|ssl)=(true|1)(&.*)?");
-        int defaultPort = secure ? ConnectionSettings.HTTPS_PORT : ConnectionSettings.HTTP_PORT;
-        return new ConnectionSettings(
-                host.isEmpty() ? ConnectionSettings.DEFAULT_HOST : host,
-                port == 0 ? defaultPort : port,
-                secure,
-                user.isEmpty() ? ConnectionSettings.DEFAULT_USER : user,
-                password,
-                database.isEmpty() ? ConnectionSettings.DEFAULT_DATABASE : database);
+        return Pasted.settingsOf(this);
     }
 
     private static String part(Matcher parts, String name) {
@@ -65,7 +53,7 @@ public record ConnectionUri(
     }
 
     /** Unlike in a form, a plus stays a plus and a stray percent sign stays itself. */
-    private static String percentDecoded(String text) {
+    static String percentDecoded(String text) {
         return URLDecoder.decode(text.replaceAll("%(?![0-9A-Fa-f]{2})", "%25").replace("+", "%2B"), UTF_8);
     }
 }

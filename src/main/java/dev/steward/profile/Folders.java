@@ -9,8 +9,9 @@ import java.util.Optional;
  *
  * @param home what cannot be made again: the journal, the history of states and the sandbox
  * @param cache what can: the engine's download
+ * @param ssh OpenSSH's own, which is only read
  */
-public record Folders(Path home, Path cache) {
+public record Folders(Path home, Path cache, Path ssh) {
     public static Folders of(Map<String, String> environment) {
         Path user = variable(environment, "HOME").orElse(Path.of(System.getProperty("user.home")));
         String system = System.getProperty("os.name");
@@ -27,7 +28,9 @@ public record Folders(Path home, Path cache) {
             caches = variable(environment, "XDG_CACHE_HOME").orElse(user.resolve(".cache"));
         }
         return new Folders(
-                variable(environment, "STEWARD_HOME").orElse(data.resolve("steward")), caches.resolve("steward"));
+                variable(environment, "STEWARD_HOME").orElse(data.resolve("steward")),
+                caches.resolve("steward"),
+                user.resolve(".ssh"));
     }
 
     public Path journal() {
@@ -52,6 +55,10 @@ public record Folders(Path home, Path cache) {
 
     public Path windowLayout() {
         return home.resolve("window.json");
+    }
+
+    public Path knownHosts() {
+        return home.resolve("known_hosts");
     }
 
     public Path scratch() {

@@ -19,6 +19,7 @@ import dev.steward.sql.TableName;
 import dev.steward.text.Times;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -100,6 +101,12 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
                     "There is another " + name + " now.",
                     "Rename that one first; the dropped one can come back for another " + Times.span(timeLeft) + ".");
         }
+    }
+
+    /** In 23.8 the statement is still experimental. */
+    @Override
+    public void apply(Session session) {
+        session.preferring(Map.of("allow_experimental_undrop_table_query", "1")).execute(sql());
     }
 
     @Override

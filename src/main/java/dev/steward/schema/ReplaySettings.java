@@ -32,6 +32,7 @@ public final class ReplaySettings {
             "allow_experimental_refreshable_materialized_view",
             "allow_experimental_window_view",
             "allow_experimental_live_view",
+            "allow_experimental_database_replicated",
             "allow_deprecated_syntax_for_merge_tree",
             "allow_deprecated_database_ordinary");
 

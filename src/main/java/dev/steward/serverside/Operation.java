@@ -71,6 +71,9 @@ public record Operation(
                 job.sleep(POLL);
             }
         } catch (Cancelled cancelled) {
+            if (!canBeKilled(session)) {
+                throw new Cancelled("The server goes on with " + id + ": before 24.2, ClickHouse cannot stop it.");
+            }
             session.uncancellable().execute(killing(id));
             throw new Cancelled("The server was told to stop " + id + ".");
         }
@@ -78,6 +81,11 @@ public record Operation(
 
     static Optional<Operation> find(String id, Session session) {
         return where(Sql.of("id = ?", id), session).stream().findFirst();
+    }
+
+    /** It takes {@code system.backups.query_id}. */
+    static boolean canBeKilled(Session session) {
+        return session.server().info().isAtLeast(24, 2);
     }
 
     static Sql killing(String id) {

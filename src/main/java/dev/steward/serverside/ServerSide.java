@@ -216,6 +216,10 @@ public final class ServerSide {
                             + operation.status().word() + ".",
                     "");
         }
+        if (!Operation.canBeKilled(session)) {
+            throw new Refusal(
+                    "Before 24.2, ClickHouse cannot stop a backup or restore of its own.", "Wait for its end.");
+        }
         String title = "Cancel: " + operation.title();
         return new Plan(
                 title,

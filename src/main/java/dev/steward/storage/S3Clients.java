@@ -102,7 +102,7 @@ final class S3Clients {
     private static AwsCredentialsProvider keys(String id, Optional<String> secretKey, Optional<String> token) {
         String secret = secretKey.orElseThrow(() -> new NeedsSecret(
                 "The secret key that goes with the S3 access key is missing.",
-                "Steward never saves it. Type it again, or set AWS_SECRET_ACCESS_KEY."));
+                "It is not in the keychain. Type it again, or set AWS_SECRET_ACCESS_KEY."));
         return StaticCredentialsProvider.create(
                 token.<AwsCredentials>map(session -> AwsSessionCredentials.create(id, secret, session))
                         .orElseGet(() -> AwsBasicCredentials.create(id, secret)));

@@ -1,14 +1,44 @@
 package dev.steward.workbench;
 
+import dev.steward.clickhouse.Grants;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.history.StateSource;
 import dev.steward.meltano.lock.Locks;
 import dev.steward.meltano.state.States;
+import dev.steward.profile.Colour;
+import java.util.List;
 
 /** An open connection, and where Meltano's tables are on it. */
-public record Connection(Destination destination, Server server, StateTables tables) implements AutoCloseable {
+public record Connection(Destination destination, Server server, StateTables tables, Grants grants)
+        implements AutoCloseable {
+    public Connection(Destination destination, Server server, StateTables tables) {
+        this(destination, server, tables, Grants.ALL);
+    }
+
+    /** Until this is called, everything counts as granted. A command leaves it to the plan's own check. */
+    public Connection withGrants(Job job) {
+        return new Connection(destination, server, tables, Grants.of(server.session(job)));
+    }
+
+    public List<String> missingGrants(Feature feature) {
+        return feature.missingIn(grants, tables);
+    }
+
+    /** Why the user may not, or empty. */
+    public String denial(Feature feature) {
+        List<String> missing = missingGrants(feature);
+        return missing.isEmpty()
+                ? ""
+                : "User " + server.info().user() + " may not " + feature.verb() + ". That takes a grant of "
+                        + String.join(" and of ", missing) + ".";
+    }
+
+    public Colour colour() {
+        return destination instanceof Destination.Remote remote ? remote.colour() : Colour.NONE;
+    }
+
     public boolean isSandbox() {
         return destination instanceof Destination.TheSandbox;
     }
@@ -28,7 +58,8 @@ public record Connection(Destination destination, Server server, StateTables tab
         return new Connection(
                 destination instanceof Destination.Remote remote ? remote.with(remote.settings(), other) : destination,
                 server,
-                other);
+                other,
+                grants);
     }
 
     public States states(Job job) {

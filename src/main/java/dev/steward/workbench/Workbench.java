@@ -2,9 +2,13 @@ package dev.steward.workbench;
 
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.place.SavedPlaces;
+import dev.steward.clickhouse.Route;
 import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Timeouts;
 import dev.steward.diagnostics.Log;
 import dev.steward.extract.ScratchSpace;
+import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.PlanRunner;
@@ -12,11 +16,16 @@ import dev.steward.journal.Undo;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.edit.StateEdits;
 import dev.steward.meltano.history.StateHistory;
+import dev.steward.profile.Folders;
+import dev.steward.profile.LoginSecret;
+import dev.steward.profile.SecretRefused;
 import dev.steward.restore.RestorePlanner;
 import dev.steward.restore.RestoreRequest;
 import dev.steward.sandbox.Sandbox;
 import java.time.Clock;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The features that outlive any one connection. */
 public record Workbench(
@@ -34,9 +43,43 @@ public record Workbench(
         Map<String, String> environment,
         Clock clock) {
     public Connection connect(Destination destination, Server.Access access, Job job) {
-        Destination.Remote remote = resolve(destination, job);
+        Destination.Remote remote = unlock(destination, job);
         job.begin("Connecting to " + remote.settings().address());
-        return new Connection(destination, Server.connect(remote.settings(), access, job), remote.tables());
+        Route route =
+                Route.direct(remote.settings(), Timeouts.of(remote.settings())).tunnelled(Folders.of(environment), job);
+        return new Connection(destination, Server.connect(route, accessTo(remote, access), job), remote.tables());
+    }
+
+    /** With the user's grants, so that a window can show beforehand what they allow. */
+    public Connection connectWithGrants(Destination destination, Server.Access access, Job job) {
+        Connection connection = connect(destination, access, job);
+        try {
+            return connection.withGrants(job);
+        } catch (Failure failure) {
+            connection.close();
+            throw failure;
+        }
+    }
+
+    public Checkup.Report test(
+            Destination destination, Server.Access access, Consumer<Checkup.Report> listener, Job job) {
+        Destination.Remote remote = unlock(destination, job);
+        return new Checkup(remote, listener, job).run(Folders.of(environment), accessTo(remote, access));
+    }
+
+    /** The secret that would be worth asking for after a failure to connect. */
+    public static Optional<LoginSecret> secretWantedBy(Failure failure) {
+        return failure instanceof SecretRefused refused
+                ? Optional.of(refused.secret())
+                : ServerFailure.is(failure, ServerFailure.Kind.LOGIN)
+                        ? Optional.of(LoginSecret.PASSWORD)
+                        : Optional.empty();
+    }
+
+    /** With its secrets. Those in the variables go to a profile, and not to whatever is typed into a form. */
+    public Destination.Remote unlock(Destination destination, Job job) {
+        Destination.Remote remote = resolve(destination, job);
+        return remote.unlocked(remote.name().isEmpty() ? Map.of() : environment, job);
     }
 
     /** The sandbox has an address only while it runs, so this opens it. */
@@ -61,5 +104,9 @@ public record Workbench(
                 stateId,
                 connection.states(job).find(stateId).orElse(null),
                 job);
+    }
+
+    private static Server.Access accessTo(Destination.Remote remote, Server.Access asked) {
+        return remote.readOnly() ? Server.Access.READ_ONLY : asked;
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.app.Wiring;
 import dev.steward.meltano.StateTables;
+import dev.steward.profile.Keychain;
 import dev.steward.testing.Samples;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
@@ -39,6 +40,9 @@ abstract class CliCase {
     /** What the user types at a prompt; null where there is no terminal. */
     String typed;
 
+    /** Null for none. */
+    Keychain keychain;
+
     record Result(int exitCode, String out, String err) {
         JsonNode json() {
             return Samples.json(out);
@@ -66,7 +70,9 @@ abstract class CliCase {
                 new PrintWriter(err),
                 typed != null);
         int exitCode = new Cli(
-                        Wiring.workbench(environment, Clock.systemUTC()),
+                        (keychain == null
+                                ? Wiring.workbench(environment, Clock.systemUTC())
+                                : Wiring.workbench(environment, Clock.systemUTC(), () -> keychain)),
                         environment,
                         terminal,
                         (destination, access) -> windows.add(destination))

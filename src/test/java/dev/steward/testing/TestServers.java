@@ -99,7 +99,14 @@ public final class TestServers {
     /** For a Steward with a home of its own. */
     public static Map<String, String> environment(Path home) {
         return Map.of(
-                "STEWARD_HOME", home.toString(), "STEWARD_ENGINE", library().toString());
+                "STEWARD_HOME",
+                home.toString(),
+                "HOME",
+                home.toString(),
+                "STEWARD_KEYCHAIN",
+                "off",
+                "STEWARD_ENGINE",
+                library().toString());
     }
 
     /** The settings as a URI without the password. */

@@ -113,7 +113,7 @@ class RestoreWindowTest extends WindowCase {
             click("country_dict");
             click("#restore");
             click("#toOtherServer");
-            click("#saved");
+
             click("staging");
             type("#password", other.settings().password().reveal());
             click("#connect");

@@ -7,6 +7,7 @@ import dev.steward.app.Wiring;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.testing.Fx;
+import dev.steward.testing.MemoryKeychain;
 import dev.steward.testing.TestServers;
 import dev.steward.testing.Waiting;
 import dev.steward.ui.control.CodeView;
@@ -55,6 +56,7 @@ abstract class WindowCase {
     Path home;
 
     final FxRobot robot = new FxRobot();
+    final MemoryKeychain keychain = new MemoryKeychain();
     Workbench workbench;
     Stage stage;
 
@@ -81,7 +83,7 @@ abstract class WindowCase {
     void open(Destination destination) throws TimeoutException {
         Fx.start();
         TOOLKIT_LOG.addHandler(warningCollector);
-        workbench = Wiring.workbench(TestServers.environment(home), Clock.systemUTC());
+        workbench = Wiring.workbench(TestServers.environment(home), Clock.systemUTC(), () -> keychain);
         Fx.run(() -> {
             stage = new Stage();
             window = new MainWindow(stage, workbench, Server.Access.READ_WRITE, request -> Optional.of(picked));

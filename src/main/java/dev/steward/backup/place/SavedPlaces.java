@@ -1,46 +1,86 @@
 package dev.steward.backup.place;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.json.JsonWriter;
+import dev.steward.profile.KeptSecrets;
+import dev.steward.profile.Keychain;
 import dev.steward.profile.Secret;
+import dev.steward.profile.TypedPath;
 import dev.steward.storage.NamedList;
 import dev.steward.storage.S3Settings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.function.Supplier;
 
-/** The repositories that the user has named, in one file. Keys that were typed in are not saved. */
+/** The repositories that the user has named, in one file. Keys that were typed in are in the keychain, or nowhere. */
 public final class SavedPlaces {
     private static final int FORMAT = 1;
 
-    private final NamedList saved;
+    private final NamedList<Named> saved;
+    private final Supplier<Keychain> keychain;
 
     /** A repository under the user's name for it. */
     public record Named(String name, Place place) {}
 
-    public SavedPlaces(Path file) {
-        saved = new NamedList(file, "repositories", FORMAT);
+    public SavedPlaces(Path file, Supplier<Keychain> keychain) {
+        this.keychain = keychain;
+        saved = new NamedList<>(file, "repositories", FORMAT, entry -> fromJson(entry, keychain));
     }
 
     /** The one that was used last comes first. */
     public List<Named> list() {
-        return saved.read().stream().map(SavedPlaces::fromJson).toList();
+        return saved.read();
+    }
+
+    public Named named(String name) {
+        return list().stream()
+                .filter(named -> named.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new BadInput(
+                        "There is no repository named " + name + ".",
+                        setAside().stream().findFirst().orElse("steward repository list shows them.")));
+    }
+
+    /** A reminder of each damaged file that has been kept. */
+    public List<String> setAside() {
+        return saved.setAside();
+    }
+
+    /** Puts the keys that it holds into the keychain. The result has still to be saved. */
+    public Named keepSecrets(Named named, Job job) {
+        Place place = named.place();
+        KeptSecrets kept = place.kept();
+        if (!place.s3().secretKey().isEmpty()) {
+            kept = kept.with(
+                    Place.S3_SECRET_KEY,
+                    "S3 secret key of " + named.name(),
+                    place.s3().secretKey(),
+                    keychain,
+                    job);
+        }
+        if (!place.key().isEmpty()) {
+            kept = kept.with(Place.BACKUP_KEY, "backup key of " + named.name(), place.key(), keychain, job);
+        }
+        return new Named(named.name(), place.keeping(kept));
     }
 
     /** In place of one of that name. */
     public List<Named> save(Named named, Job job) {
-        saved.put(toJson(named), job);
-        return list();
+        if (named.name().isBlank()) {
+            throw new BadInput("A repository needs a name to be saved under.", "Give it one, such as nightly.");
+        }
+        return discard(saved.put(toJson(named), Set.of(), job), job);
     }
 
     public List<Named> forget(String name, Job job) {
-        saved.remove(name, job);
-        return list();
+        return discard(saved.remove(name, job), job);
     }
 
-    private static JsonNode toJson(Named named) {
+    public static ObjectNode toJson(Named named) {
         Place place = named.place();
         return JsonWriter.object()
                 .put("name", named.name())
@@ -51,32 +91,41 @@ public final class SavedPlaces {
                 .put("aws_profile", place.s3().profile())
                 .put("access_key_id", place.s3().accessKeyId())
                 .put("key_file", Objects.toString(place.keyFile(), null))
+                .put("needs_key", place.needsKey() || !place.key().isEmpty())
                 .put("chunk_size", place.chunkSize())
-                .put("ch_backup_config", Objects.toString(place.chBackupConfig(), null));
+                .put("ch_backup_config", Objects.toString(place.chBackupConfig(), null))
+                .set("keychain", place.kept().toJson());
     }
 
-    private static Named fromJson(JsonNode json) {
+    /** A backup key is never removed from the keychain: backups may depend on it, and this may be its only copy. */
+    private List<Named> discard(List<Named> gone, Job job) {
+        List<Named> left = list();
+        List<KeptSecrets> inUse =
+                left.stream().map(named -> named.place().kept()).toList();
+        gone.forEach(
+                named -> named.place().kept().only(Place.S3_SECRET_KEY::equals).deleteUnlessIn(inUse, job));
+        return left;
+    }
+
+    private static Named fromJson(NamedList.Entry entry, Supplier<Keychain> keychain) {
         var s3 = new S3Settings(
-                json.path("endpoint").asText(""),
-                json.path("region").asText(""),
-                json.path("path_style").isBoolean()
-                        ? Boolean.valueOf(json.path("path_style").booleanValue())
-                        : null,
-                json.path("aws_profile").asText(""),
-                json.path("access_key_id").asText(""),
+                entry.text("endpoint"),
+                entry.text("region"),
+                entry.has("path_style") ? Boolean.valueOf(entry.flag("path_style", false)) : null,
+                entry.text("aws_profile"),
+                entry.text("access_key_id"),
                 Secret.NONE);
+        KeptSecrets kept = KeptSecrets.fromJson(entry.json(), keychain);
         return new Named(
-                json.path("name").asText(""),
+                entry.text("name"),
                 new Place(
-                        json.path("location").asText(""),
+                        entry.text("location"),
                         s3,
                         Secret.NONE,
-                        pathIn(json.path("key_file")),
-                        json.path("chunk_size").asLong(),
-                        pathIn(json.path("ch_backup_config"))));
-    }
-
-    private static @Nullable Path pathIn(JsonNode text) {
-        return text.isTextual() ? Place.pathOf(text.textValue()) : null;
+                        TypedPath.optional(entry.text("key_file")),
+                        entry.number("chunk_size"),
+                        TypedPath.optional(entry.text("ch_backup_config")),
+                        kept,
+                        entry.flag("needs_key", false) || kept.has(Place.BACKUP_KEY)));
     }
 }

@@ -71,8 +71,8 @@ public final class BackupsViewModel implements Screen {
         open.get().ifPresent(repository -> all.update(repository::listIfThere));
         if (named != null && open.failureProperty().get() != null) {
             // Opens it once more, for the message; should that work now, so will a proper opening.
-            all.update(
-                    job -> named.place().open(context.workbench().environment()).listIfThere(job));
+            all.update(job ->
+                    named.place().open(context.workbench().environment(), job).listIfThere(job));
         }
     }
 

@@ -11,6 +11,8 @@ import java.util.Locale;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.VBox;
 
@@ -48,6 +50,12 @@ final class PlaceView {
     private CheckBox remember;
 
     @FXML
+    private CheckBox keepSecrets;
+
+    @FXML
+    private Label keychainNote;
+
+    @FXML
     private Button dismiss;
 
     @FXML
@@ -63,6 +71,9 @@ final class PlaceView {
             var input = (TextField)
                     form.lookup("#" + field.name().toLowerCase(Locale.ROOT).replace('_', '-'));
             input.textProperty().bindBidirectional(model.field(field));
+            if (input instanceof PasswordField) {
+                input.promptTextProperty().bind(model.isKept(field).map(kept -> kept ? "In the keychain" : ""));
+            }
             input.setAccessibleText(Words.capitalized(field.name().replace('_', ' ')));
         }
         Show.when(s3, model.inS3());
@@ -82,6 +93,14 @@ final class PlaceView {
                 advice -> new Callout(advice, Tone.WARNING));
         failure.failureProperty().bind(model.failure());
         remember.selectedProperty().bindBidirectional(model.rememberProperty());
+        keepSecrets.selectedProperty().bindBidirectional(model.keepSecretsProperty());
+        Show.text(keychainNote, model.noKeychain());
+        keepSecrets
+                .disableProperty()
+                .bind(remember.selectedProperty()
+                        .not()
+                        .or(keychainNote.textProperty().isNotEmpty())
+                        .and(keepSecrets.selectedProperty().not()));
         dismiss.setOnAction(event -> model.dismiss());
         open.disableProperty().bind(model.trying());
         open.setOnAction(event -> model.open());

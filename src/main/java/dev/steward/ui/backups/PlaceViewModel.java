@@ -52,6 +52,9 @@ public final class PlaceViewModel extends DialogModel {
     private final Map<Field, StringProperty> fields = new EnumMap<>(Field.class);
     private final BooleanProperty pathStyle = new SimpleBooleanProperty();
     private final BooleanProperty remember;
+    private final BooleanProperty keepSecrets;
+    private final Place start;
+    private final Loadable<Boolean> keychain;
     private final Loadable<SavedPlaces.Named> trial;
     private final Loadable<Path> newKey;
     private @Nullable Boolean chosenStyle;
@@ -64,6 +67,13 @@ public final class PlaceViewModel extends DialogModel {
         this.context = context;
         this.done = done;
         this.remember = new SimpleBooleanProperty(remember);
+        this.start = start.place();
+        keepSecrets = new SimpleBooleanProperty(!start.place().kept().ids().isEmpty());
+        keychain = context.loadable();
+        keychain.load(job -> {
+            context.workbench().profiles().requireKeychain(job);
+            return true;
+        });
         trial = context.loadable();
         newKey = context.loadable();
         fill(start.name(), start.place());
@@ -95,6 +105,25 @@ public final class PlaceViewModel extends DialogModel {
 
     public BooleanProperty rememberProperty() {
         return remember;
+    }
+
+    public BooleanProperty keepSecretsProperty() {
+        return keepSecrets;
+    }
+
+    /** Why secrets cannot be kept, or empty. */
+    public ObservableValue<String> noKeychain() {
+        return keychain.failureProperty().map(Failure::problem).orElse("");
+    }
+
+    /** Whether the field may be left empty, because the keychain has it. */
+    public ObservableValue<Boolean> isKept(Field field) {
+        return keepSecrets.map(keep -> keep
+                && start.kept()
+                        .has(
+                                field == Field.KEY
+                                        ? Place.BACKUP_KEY
+                                        : field == Field.SECRET_KEY ? Place.S3_SECRET_KEY : ""));
     }
 
     public ObservableValue<Boolean> inS3() {
@@ -145,12 +174,16 @@ public final class PlaceViewModel extends DialogModel {
         Stream.of(Field.values())
                 .forEach(field -> values.put(field, field(field).get()));
         Boolean style = chosenStyle;
+        boolean useKept = keepSecrets.get();
+        boolean keep = useKept && remember.get();
         trial.load(job -> {
-            Place place = placeOf(field -> requireNonNull(values.get(field)), style);
-            Repository repository = place.open(context.workbench().environment());
+            Place typed = placeOf(field -> requireNonNull(values.get(field)), style);
+            Place place = useKept ? typed.withSecretsOf(start) : typed;
+            Repository repository = place.open(context.workbench().environment(), job);
             repository.listIfThere(job);
             String name = requireNonNull(values.get(Field.NAME)).strip();
-            return new SavedPlaces.Named(name.isEmpty() ? repository.location() : name, place);
+            var named = new SavedPlaces.Named(name.isEmpty() ? repository.location() : name, place);
+            return keep ? context.workbench().places().keepSecrets(named, job) : named;
         });
     }
 

@@ -109,7 +109,7 @@ public final class Repositories {
 
     void show(SavedPlaces.Named named) {
         current.set(named);
-        open.load(job -> named.place().open(context.workbench().environment()));
+        open.load(job -> named.place().open(context.workbench().environment(), job));
     }
 
     private void ask(SavedPlaces.Named start, boolean remember) {

@@ -3,9 +3,13 @@ package dev.steward.ui.connect;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
+import dev.steward.profile.UnknownHostKey;
+import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.jobs.JobRunner;
 import dev.steward.workbench.Destination;
 import java.util.Optional;
+import java.util.function.Consumer;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -14,11 +18,15 @@ import org.jspecify.annotations.Nullable;
 /** A try at connecting, as the page or dialog that asked for it shows it. */
 public final class Attempt {
     private final Connector connector;
+    private final JobRunner jobs;
+    private final Dialogs dialogs;
     private final ObjectProperty<@Nullable JobItem> job = new SimpleObjectProperty<>();
     private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
 
-    Attempt(Connector connector) {
+    Attempt(Connector connector, JobRunner jobs, Dialogs dialogs) {
         this.connector = connector;
+        this.jobs = jobs;
+        this.dialogs = dialogs;
     }
 
     /** Null while there is none under way. */
@@ -31,6 +39,10 @@ public final class Attempt {
     }
 
     void start(Destination destination, Server.Access access, Runnable onSuccess) {
+        start(destination, access, onSuccess, this::fail);
+    }
+
+    void start(Destination destination, Server.Access access, Runnable onSuccess, Consumer<Failure> onFailure) {
         forgetFailure();
         job.set(connector.connect(
                 destination,
@@ -39,7 +51,15 @@ public final class Attempt {
                     job.set(null);
                     onSuccess.run();
                 },
-                this::fail));
+                why -> {
+                    job.set(null);
+                    if (why instanceof UnknownHostKey key) {
+                        dialogs.open(new HostKeyViewModel(
+                                jobs, key, () -> start(destination, access, onSuccess, onFailure), this::fail));
+                    } else {
+                        onFailure.accept(why);
+                    }
+                }));
     }
 
     void fail(Failure why) {

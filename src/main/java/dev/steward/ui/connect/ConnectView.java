@@ -1,109 +1,270 @@
 package dev.steward.ui.connect;
 
+import dev.steward.profile.Colour;
+import dev.steward.profile.LoginSecret;
+import dev.steward.text.Words;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Tips;
+import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.jobs.JobItem;
 import dev.steward.workbench.Destination;
-import javafx.beans.binding.Bindings;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import javafx.application.Platform;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
-import javafx.scene.control.MenuButton;
-import javafx.scene.control.MenuItem;
-import javafx.scene.control.PasswordField;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
+import javafx.scene.control.Tab;
+import javafx.scene.control.TabPane;
 import javafx.scene.control.TextField;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.control.ToggleGroup;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
 
 final class ConnectView {
     private final ConnectViewModel model;
+    private final ConnectionForm form;
 
     @FXML
-    private MenuButton saved;
+    private VBox sheet;
 
     @FXML
-    private TextField profileName;
+    private ListView<Destination.Remote> saved;
 
     @FXML
-    private CheckBox production;
+    private Button newProfile;
 
     @FXML
-    private TextField host;
+    private Button duplicate;
 
     @FXML
-    private TextField port;
+    private Button forget;
 
     @FXML
-    private CheckBox secure;
+    private HBox colours;
 
     @FXML
-    private TextField user;
+    private TabPane sections;
 
     @FXML
-    private PasswordField password;
+    private Tab serverTab;
 
     @FXML
-    private TextField database;
+    private Tab tlsTab;
 
     @FXML
-    private TextField schema;
+    private Tab sshTab;
 
     @FXML
-    private TextField table;
+    private VBox tlsFields;
 
     @FXML
-    private CheckBox readOnly;
+    private VBox sshFields;
+
+    @FXML
+    private Field sshSecretField;
+
+    @FXML
+    private TextField profileName,
+            port,
+            user,
+            password,
+            database,
+            schema,
+            table,
+            tlsCa,
+            tlsName,
+            tlsCert,
+            tlsKey,
+            tlsPassphrase,
+            sshPort,
+            sshUser,
+            sshKey,
+            sshSecret;
+    @FXML
+    private PasteField host, sshHost;
+    @FXML
+    private CheckBox production, readOnly, secure, useTls, verify, certificateLogin, tunnel, keepSecrets;
+    @FXML
+    private Button browseCa, browseCert, browseTlsKey, browseSshKey;
+
+    @FXML
+    private Label remark;
+
+    @FXML
+    private Label keychainNote;
+
+    @FXML
+    private Label activity;
 
     @FXML
     private FailurePane failure;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
-    private Button connect;
+    private Button test, dismiss, save, connect;
 
     ConnectView(ConnectViewModel model) {
         this.model = model;
+        form = model.form();
     }
 
     @FXML
     void initialize() {
-        Watch.forLifeOf(saved, model.saved(), all -> {
-            saved.getItems().setAll(all.stream().map(this::itemFor).toList());
-            Show.when(saved, !all.isEmpty());
-        });
-        profileName.textProperty().bindBidirectional(model.nameProperty());
-        production.selectedProperty().bindBidirectional(model.productionProperty());
-        host.textProperty().bindBidirectional(model.hostProperty());
-        host.focusedProperty().addListener((property, old, focused) -> {
-            if (!focused) {
-                model.spreadUri();
-            }
-        });
-        port.textProperty().bindBidirectional(model.portProperty());
-        secure.selectedProperty().bindBidirectional(model.secureProperty());
-        user.textProperty().bindBidirectional(model.userProperty());
-        password.textProperty().bindBidirectional(model.passwordProperty());
-        database.textProperty().bindBidirectional(model.databaseProperty());
-        schema.textProperty().bindBidirectional(model.schemaProperty());
-        table.textProperty().bindBidirectional(model.tableProperty());
-        readOnly.selectedProperty().bindBidirectional(model.readOnlyProperty());
+        bindProfiles();
+        bindFields();
+        bindColours();
+        bindSections();
         failure.failureProperty().bind(model.attempt().failureProperty());
+        Show.text(activity, model.attempt().jobProperty().flatMap(JobItem::messageProperty));
+        Tips.whenClipped(activity);
+        Stream.of(test, save, connect)
+                .forEach(button -> button.disableProperty().bind(model.busy()));
+        test.setOnAction(event -> model.test());
         dismiss.setOnAction(event -> model.dismiss());
-        connect.disableProperty().bind(model.attempt().jobProperty().isNotNull());
-        connect.textProperty()
-                .bind(Bindings.when(connect.disableProperty())
-                        .then("Connecting…")
-                        .otherwise("Connect"));
+        save.setOnAction(event -> model.save());
         connect.setOnAction(event -> model.connect());
     }
 
-    private MenuItem itemFor(Destination.Remote profile) {
-        var item = new MenuItem(profile.name());
-        item.setMnemonicParsing(false);
-        item.setOnAction(event -> {
-            model.take(profile);
-            password.requestFocus();
+    private void bindProfiles() {
+        saved.setCellFactory(list -> Cells.inList(Swatch::beside));
+        Choices.bind(saved, model.profiles());
+        saved.setOnMouseClicked(click -> {
+            if (click.getClickCount() == 2 && !connect.isDisabled()) {
+                model.connect();
+            }
         });
-        return item;
+        newProfile.setOnAction(event -> model.startNew());
+        Stream.of(duplicate, forget)
+                .forEach(button -> button.disableProperty()
+                        .bind(model.profiles().selectedProperty().isNull()));
+        duplicate.setOnAction(event -> model.duplicate());
+        forget.setOnAction(event -> model.forget());
+    }
+
+    private void bindFields() {
+        // In the order of the form's own fields.
+        List<TextField> inputs = List.of(
+                profileName,
+                host,
+                port,
+                user,
+                password,
+                database,
+                schema,
+                table,
+                tlsCa,
+                tlsName,
+                tlsCert,
+                tlsKey,
+                tlsPassphrase,
+                sshHost,
+                sshPort,
+                sshUser,
+                sshKey,
+                sshSecret);
+        List<ConnectionForm.Text> fields = List.of(ConnectionForm.Text.values());
+        fields.forEach(field -> inputs.get(fields.indexOf(field)).textProperty().bindBidirectional(form.text(field)));
+        Map.of(
+                        production,
+                        ConnectionForm.Switch.PRODUCTION,
+                        readOnly,
+                        ConnectionForm.Switch.READ_ONLY,
+                        secure,
+                        ConnectionForm.Switch.SECURE,
+                        useTls,
+                        ConnectionForm.Switch.SECURE,
+                        verify,
+                        ConnectionForm.Switch.VERIFY,
+                        certificateLogin,
+                        ConnectionForm.Switch.CERTIFICATE_LOGIN,
+                        tunnel,
+                        ConnectionForm.Switch.TUNNEL,
+                        keepSecrets,
+                        ConnectionForm.Switch.KEEP_SECRETS)
+                .forEach((box, flag) -> box.selectedProperty().bindBidirectional(form.flag(flag)));
+        for (PasteField field : List.of(host, sshHost)) {
+            field.afterPaste(model::spread);
+            field.focusedProperty().addListener((property, old, focused) -> {
+                if (!focused) {
+                    model.spread();
+                }
+            });
+        }
+        for (LoginSecret secret : LoginSecret.values()) {
+            inputs.get(fields.indexOf(ConnectionForm.fieldOf(secret)))
+                    .promptTextProperty()
+                    .bind(form.isKept(secret).map(kept -> kept ? "In the keychain" : ""));
+        }
+        Watch.forLifeOf(sheet, model.wanted(), field -> {
+            if (field != null) {
+                sections.getSelectionModel()
+                        .select(
+                                field == ConnectionForm.Text.PASSWORD
+                                        ? serverTab
+                                        : field == ConnectionForm.Text.SSH_SECRET ? sshTab : tlsTab);
+                Platform.runLater(inputs.get(fields.indexOf(field))::requestFocus);
+            }
+        });
+        Show.text(remark, form.remark());
+        browseCa.setOnAction(event -> model.chooseFile(ConnectionForm.Text.TLS_CA, "The CA's certificate"));
+        browseCert.setOnAction(event -> model.chooseFile(ConnectionForm.Text.TLS_CERT, "The client certificate"));
+        browseTlsKey.setOnAction(
+                event -> model.chooseFile(ConnectionForm.Text.TLS_KEY, "The client certificate's key"));
+        browseSshKey.setOnAction(event -> model.chooseFile(ConnectionForm.Text.SSH_KEY, "The private SSH key"));
+    }
+
+    private void bindSections() {
+        tlsFields.disableProperty().bind(useTls.selectedProperty().not());
+        Stream.of(tlsCa, browseCa)
+                .forEach(control ->
+                        control.disableProperty().bind(verify.selectedProperty().not()));
+        password.disableProperty().bind(useTls.selectedProperty().and(certificateLogin.selectedProperty()));
+        sshFields.disableProperty().bind(tunnel.selectedProperty().not());
+        Watch.forLifeOf(
+                sheet,
+                sshKey.textProperty(),
+                key -> sshSecretField.setCaption(key.isBlank() ? "Password" : "The key's passphrase"));
+        Map.of(tlsTab, useTls, sshTab, tunnel)
+                .forEach((tab, on) -> tab.graphicProperty()
+                        .bind(on.selectedProperty()
+                                .map(used -> used ? Tone.SUCCESS.applyTo(new FontIcon(Feather.CHECK)) : null)));
+        // A tick that was saved can always be taken away.
+        keepSecrets
+                .disableProperty()
+                .bind(keychainNote
+                        .textProperty()
+                        .isNotEmpty()
+                        .and(keepSecrets.selectedProperty().not()));
+        Show.text(keychainNote, model.noKeychain());
+        Tips.whenClipped(keychainNote);
+    }
+
+    private void bindColours() {
+        var group = new ToggleGroup();
+        for (Colour colour : Colour.values()) {
+            var button = new ToggleButton("", new Swatch(colour));
+            String name = colour == Colour.NONE ? "No colour" : Words.capitalized(colour.word());
+            button.setId("colour-" + colour.word());
+            button.setAccessibleText(name);
+            button.setTooltip(Tips.of(name));
+            button.setToggleGroup(group);
+            button.setOnAction(event -> {
+                button.setSelected(true);
+                form.colourProperty().set(colour);
+            });
+            Watch.forLifeOf(button, form.colourProperty(), current -> button.setSelected(current == colour));
+            colours.getChildren().add(button);
+        }
     }
 }

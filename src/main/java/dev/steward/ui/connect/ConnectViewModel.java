@@ -2,203 +2,262 @@ package dev.steward.ui.connect;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.BadInput;
-import dev.steward.meltano.StateTables;
-import dev.steward.profile.ConnectionSettings;
-import dev.steward.profile.ConnectionUri;
-import dev.steward.profile.Secret;
+import dev.steward.failure.Failure;
+import dev.steward.job.Work;
+import dev.steward.profile.Keychain;
+import dev.steward.profile.LoginSecret;
+import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Choice;
 import dev.steward.workbench.Destination;
-import dev.steward.workbench.Profiles;
+import dev.steward.workbench.Workbench;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import javafx.beans.binding.BooleanExpression;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
-import javafx.beans.property.SimpleStringProperty;
-import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
-/** The connection form. A URI pasted into the host field fills in the rest. */
+/** The saved profiles beside the connection form. A connection with a name is saved when it is proven, or on request. */
 public final class ConnectViewModel extends DialogModel {
-    private final Attempt attempt;
-    private final StringProperty host = new SimpleStringProperty(ConnectionSettings.DEFAULT_HOST);
-    private final StringProperty port = new SimpleStringProperty(String.valueOf(ConnectionSettings.HTTP_PORT));
-    private final BooleanProperty secure = new SimpleBooleanProperty();
-    private final StringProperty user = new SimpleStringProperty(ConnectionSettings.DEFAULT_USER);
-    private final StringProperty password = new SimpleStringProperty("");
-    private final StringProperty database = new SimpleStringProperty(ConnectionSettings.DEFAULT_DATABASE);
-    private final StringProperty schema = new SimpleStringProperty(StateTables.DEFAULT.schema());
-    private final StringProperty table = new SimpleStringProperty(StateTables.DEFAULT.table());
-    private final BooleanProperty readOnly = new SimpleBooleanProperty();
-
     private final JobRunner jobs;
-    private final Profiles profiles;
-    private final Loadable<List<Destination.Remote>> saved;
-    private final StringProperty name = new SimpleStringProperty("");
-    private final BooleanProperty production = new SimpleBooleanProperty();
+    private final Dialogs dialogs;
+    private final Workbench workbench;
+    private final Server.Access access;
+    private final Attempt attempt;
+    private final ConnectionForm form = new ConnectionForm();
+    private final SavedProfiles saved;
+    private final Choice<Destination.Remote> profiles = new Choice<>(Destination.Remote::name);
+    private final Loadable<Boolean> keychain;
+    private final BooleanProperty saving = new SimpleBooleanProperty();
+    private final Runnable onChange;
+    /** The profile that the form was filled from, or empty. */
+    private String editing = "";
 
+    private boolean listing;
+
+    /** A read-only access holds whatever the form says. */
     public ConnectViewModel(
             Connector connector,
             JobRunner jobs,
-            Profiles profiles,
+            Dialogs dialogs,
+            Workbench workbench,
             Destination.@Nullable Remote start,
             Server.Access access) {
-        attempt = new Attempt(connector);
+        this(connector, jobs, dialogs, workbench, start, access, () -> {});
+    }
+
+    ConnectViewModel(
+            Connector connector,
+            JobRunner jobs,
+            Dialogs dialogs,
+            Workbench workbench,
+            Destination.@Nullable Remote start,
+            Server.Access access,
+            Runnable onChange) {
         this.jobs = jobs;
-        this.profiles = profiles;
-        saved = new Loadable<>(jobs);
-        saved.load(job -> profiles.list());
-        saved.failureProperty()
-                .addListener(
-                        (property, old, failure) -> Optional.ofNullable(failure).ifPresent(attempt::fail));
-        readOnly.set(access == Server.Access.READ_ONLY);
-        secure.addListener((property, old, tls) -> followWithUsualPort(tls));
+        this.dialogs = dialogs;
+        this.workbench = workbench;
+        this.access = access;
+        this.onChange = onChange;
+        attempt = new Attempt(connector, jobs, dialogs);
         if (start != null) {
-            take(start);
+            edit(start);
         }
+        saved = new SavedProfiles(jobs, workbench.profiles(), attempt::fail);
+        saved.all().addListener((property, old, all) -> list(all));
+        profiles.selectedProperty().addListener((property, old, profile) -> {
+            if (!listing && profile != null && !profile.name().equals(editing)) {
+                leaveForm(() -> edit(profile));
+            }
+        });
+        saved.reload();
+        keychain = new Loadable<>(jobs);
+        keychain.load(job -> {
+            workbench.profiles().requireKeychain(job);
+            return true;
+        });
     }
 
-    public ObservableValue<List<Destination.Remote>> saved() {
-        return saved.valueProperty().orElse(List.of());
+    public ConnectionForm form() {
+        return form;
     }
 
-    public void take(Destination.Remote profile) {
-        password.set("");
-        fill(profile.settings());
-        schema.set(profile.tables().schema());
-        table.set(profile.tables().table());
-        name.set(profile.name());
-        production.set(profile.production());
-    }
-
-    /** With a name, the connection is saved once it is proven. */
-    public StringProperty nameProperty() {
-        return name;
-    }
-
-    public BooleanProperty productionProperty() {
-        return production;
-    }
-
-    public StringProperty hostProperty() {
-        return host;
-    }
-
-    public StringProperty portProperty() {
-        return port;
-    }
-
-    public BooleanProperty secureProperty() {
-        return secure;
-    }
-
-    public StringProperty userProperty() {
-        return user;
-    }
-
-    public StringProperty passwordProperty() {
-        return password;
-    }
-
-    public StringProperty databaseProperty() {
-        return database;
-    }
-
-    public StringProperty schemaProperty() {
-        return schema;
-    }
-
-    public StringProperty tableProperty() {
-        return table;
-    }
-
-    public BooleanProperty readOnlyProperty() {
-        return readOnly;
+    public Choice<Destination.Remote> profiles() {
+        return profiles;
     }
 
     public Attempt attempt() {
         return attempt;
     }
 
-    /** Called when the user leaves the host field. */
-    public void spreadUri() {
-        reportingMistakes(this::fillFromUri);
+    public BooleanExpression busy() {
+        return attempt.jobProperty().isNotNull().or(saving);
+    }
+
+    /** Why secrets cannot be kept, or empty. */
+    public ObservableValue<String> noKeychain() {
+        return keychain.failureProperty().map(Failure::problem).orElse("");
+    }
+
+    /** The field of the secret that the last attempt failed for. */
+    public ObservableValue<ConnectionForm.@Nullable Text> wanted() {
+        return attempt.failureProperty()
+                .map(failure -> (failure instanceof Keychain.Shut
+                                ? Optional.of(LoginSecret.PASSWORD)
+                                : Workbench.secretWantedBy(failure))
+                        .map(ConnectionForm::fieldOf)
+                        .orElse(null));
+    }
+
+    /** Called after a paste into a host field, and when the user leaves one. */
+    public void spread() {
+        try { form.spread(); if (attempt.failureProperty().get() instanceof BadInput) { attempt.forgetFailure(); } } catch (BadInput mistake) {
+            attempt.fail(mistake);
+        }
+    }
+
+    public void chooseFile(ConnectionForm.Text field, String title) {
+        dialogs.chooseFile(title).map(Path::toString).ifPresent(form.text(field)::set);
+    }
+
+    public void startNew() {
+        leaveForm(() -> edit(ConnectionForm.BLANK));
+    }
+
+    /** What is in the form, as a profile that is not saved yet. */
+    public void duplicate() {
+        editing = "";
+        form.text(ConnectionForm.Text.NAME)
+                .set(form.text(ConnectionForm.Text.NAME).get() + " copy");
+        selectEdited();
+    }
+
+    public void forget() {
+        String name = editing;
+        dialogs.open(new ConfirmViewModel(
+                "Delete the profile " + name + "?",
+                "Its secrets are removed from the keychain. Nothing changes on the server.",
+                "Delete",
+                () -> change(
+                        job -> {
+                            workbench.profiles().forget(name, job);
+                            return ConnectionForm.BLANK;
+                        },
+                        this::edit)));
+    }
+
+    public void test() {
+        withDestination(remote -> dialogs.open(new CheckupViewModel(jobs, dialogs, workbench, remote, access)));
+    }
+
+    public void save() {
+        withDestination(remote -> keep(remote, this::edit, attempt::fail));
     }
 
     public void connect() {
-        reportingMistakes(() -> {
-            fillFromUri();
-            var settings = new ConnectionSettings(
-                    host.get().strip(),
-                    ConnectionSettings.parsePort(port.get()),
-                    secure.get(),
-                    orElse(user, ConnectionSettings.DEFAULT_USER),
-                    new Secret(password.get()),
-                    orElse(database, ConnectionSettings.DEFAULT_DATABASE));
-            var tables = new StateTables(
-                    orElse(schema, StateTables.DEFAULT.schema()), orElse(table, StateTables.DEFAULT.table()));
-            var remote = new Destination.Remote(settings, tables, name.get().strip(), production.get());
-            attempt.start(
-                    remote, readOnly.get() ? Server.Access.READ_ONLY : Server.Access.READ_WRITE, () -> keep(remote));
-        });
+        String former = editing; boolean keeping = form.flag(ConnectionForm.Switch.KEEP_SECRETS).get(); withDestination(remote -> change(
+                job -> {
+                    if (!remote.name().isEmpty()) { workbench.profiles().requireFree(remote.name(), former); } else if (keeping) { throw new BadInput("Only a profile can keep its passwords.", "Give this connection a name."); }
+                    return remote;
+                },
+                checked -> attempt.start(remote, access, () -> {
+                    if (remote.name().isEmpty()
+                            || (remote.name().equals(former)
+                                    && !form.isEdited()
+                                    && Stream.of(LoginSecret.values())
+                                            .allMatch(secret ->
+                                                    secret.in(remote.settings()).isEmpty()))) {
+                        close();
+                    } else {
+                        // If it cannot be saved, the form stays open to say so.
+                        keep(remote, kept -> close(), why -> attempt.fail(new Failure("You are connected, but the profile was not saved. " + why.problem(), why.remedy(), why.detail())));
+                    }
+                })));
     }
 
     @Override
     public void dismiss() {
         attempt.cancel();
+        keychain.clear();
         close();
     }
 
-    /** If it cannot be saved, the form stays open to say so. */
-    private void keep(Destination.Remote remote) {
-        if (remote.name().isEmpty()) {
-            close();
-            return;
-        }
-        jobs.read(
-                job -> {
-                    profiles.save(remote, job);
-                    return remote;
-                },
-                kept -> close(),
-                attempt::fail);
+    private void edit(Destination.Remote profile) {
+        editing = profile.name();
+        attempt.forgetFailure();
+        form.show(profile);
+        selectEdited();
     }
 
-    private void reportingMistakes(Runnable action) {
+    private void leaveForm(Runnable next) {
+        if (!form.isEdited()) {
+            next.run();
+            return;
+        }
+        var question = new ConfirmViewModel(
+                "Discard what you typed?", "The connection in the form has not been saved.", "Discard", next);
+        question.closedProperty().addListener((property, old, closed) -> selectEdited());
+        dialogs.open(question);
+    }
+
+    private void list(List<Destination.Remote> all) {
+        listing = true;
+        profiles.setRows(all);
+        listing = false;
+        selectEdited();
+    }
+
+    private void selectEdited() {
+        profiles.selectFirst(profile -> profile.name().equals(editing));
+    }
+
+    private void keep(Destination.Remote remote, Consumer<Destination.Remote> then, Consumer<Failure> onFailure) { boolean withSecrets = form.flag(ConnectionForm.Switch.KEEP_SECRETS).get();
+        String former = editing;
+        change(
+                job -> {
+                    workbench.profiles().requireFree(remote.name(), former);
+                    Destination.Remote profile =
+                            withSecrets ? workbench.profiles().keepSecrets(remote, job) : remote;
+                    workbench.profiles().saveEdited(profile, former, job);
+                    return profile; }, then, onFailure);
+    }
+
+    private void change(Work<Destination.Remote> work, Consumer<Destination.Remote> then) { change(work, then, attempt::fail); }
+
+private void change(Work<Destination.Remote> work, Consumer<Destination.Remote> then, Consumer<Failure> onFailure) {
+        saving.set(true);
+        Runnable after = () -> {
+            saving.set(false);
+            saved.reload();
+            onChange.run();
+        };
+        jobs.read(
+                work,
+                result -> {
+                    if (!closedProperty().get()) {
+                        then.accept(result);
+                    }
+                    after.run();
+                },
+                failure -> {
+                    onFailure.accept(failure); after.run();
+                });
+    }
+
+    private void withDestination(Consumer<Destination.Remote> action) {
+        attempt.forgetFailure();
         try {
-            attempt.forgetFailure();
-            action.run();
+            action.accept(form.destination());
         } catch (BadInput mistake) {
             attempt.fail(mistake);
         }
-    }
-
-    private void fillFromUri() {
-        if (host.get().contains("://")) {
-            fill(ConnectionUri.parse(host.get()).toSettings());
-        }
-    }
-
-    private void fill(ConnectionSettings settings) {
-        host.set(settings.host());
-        secure.set(settings.secure());
-        port.set(String.valueOf(settings.port()));
-        user.set(settings.user());
-        database.set(settings.database());
-        if (!settings.password().isEmpty()) {
-            password.set(settings.password().reveal());
-        }
-    }
-
-    private void followWithUsualPort(boolean tls) {
-        if (port.get().equals(String.valueOf(tls ? ConnectionSettings.HTTP_PORT : ConnectionSettings.HTTPS_PORT))) {
-            port.set(String.valueOf(tls ? ConnectionSettings.HTTPS_PORT : ConnectionSettings.HTTP_PORT));
-        }
-    }
-
-    private static String orElse(StringProperty field, String fallback) {
-        return field.get().isBlank() ? fallback : field.get().strip();
     }
 }

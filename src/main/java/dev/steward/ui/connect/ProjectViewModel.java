@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.steward.clickhouse.Server;
 import dev.steward.meltano.project.MeltanoProject;
 import dev.steward.meltano.project.MeltanoSettings;
+import dev.steward.profile.Colour;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
@@ -32,6 +33,7 @@ public final class ProjectViewModel extends DialogModel {
     private final JobRunner jobs;
     private final Workbench workbench;
     private final Path folder;
+    private final Server.Access asked;
     private final Loadable<MeltanoSettings> settings;
     private final Loadable<List<String>> environments;
     private final ObjectProperty<@Nullable String> environment = new SimpleObjectProperty<>(NO_ENVIRONMENT);
@@ -51,7 +53,8 @@ public final class ProjectViewModel extends DialogModel {
         this.jobs = jobs;
         this.workbench = workbench;
         this.folder = folder;
-        attempt = new Attempt(connector);
+        asked = access;
+        attempt = new Attempt(connector, jobs, dialogs);
         settings = new Loadable<>(jobs);
         environments = new Loadable<>(jobs);
         readOnly.set(access == Server.Access.READ_ONLY);
@@ -103,7 +106,8 @@ public final class ProjectViewModel extends DialogModel {
     public void adjust() {
         destination().ifPresent(remote -> {
             dismiss();
-            dialogs.open(new ConnectViewModel(connector, jobs, workbench.profiles(), remote, access()));
+            dialogs.open(new ConnectViewModel(
+                    connector, jobs, dialogs, workbench, remote.marked("", false, readOnly.get(), Colour.NONE), asked));
         });
     }
 

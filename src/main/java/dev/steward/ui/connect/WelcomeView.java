@@ -1,9 +1,14 @@
 package dev.steward.ui.connect;
 
+import javafx.scene.layout.FlowPane;
+import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Watch;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.workbench.Destination;
+import javafx.beans.binding.Bindings;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -13,10 +18,23 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
 final class WelcomeView {
+    /** The rest are in the connection dialog. */
+    private static final int MOST_PROFILES = 6;
+
     private final WelcomeViewModel model;
 
     @FXML
     private HBox choices;
+
+    @FXML private VBox saved;
+
+@FXML private Label rest;
+
+    @FXML
+    private FlowPane profiles;
+
+    @FXML
+    private VBox setAside;
 
     @FXML
     private Button toServer;
@@ -50,6 +68,17 @@ final class WelcomeView {
     void initialize() {
         ReadOnlyObjectProperty<JobItem> attempt = model.attempt().jobProperty();
         Show.when(choices, attempt.isNull());
+        Show.when(saved, attempt.isNull().and(Bindings.isNotEmpty(profiles.getChildren())));
+        Watch.forLifeOf(
+                profiles,
+                model.profiles(),
+                all -> profiles.getChildren()
+                        .setAll(all.stream()
+                                .limit(MOST_PROFILES)
+                                .map(this::buttonFor)
+                                .toList()));
+        Show.text(rest, model.profiles().map(all -> all.size() > MOST_PROFILES ? (all.size() - MOST_PROFILES) + " more under \"Connect to a server\"" : ""));
+Callout.fill(setAside, model.setAside(), reminder -> new Callout(reminder, Tone.WARNING));
         toServer.setOnAction(event -> model.askForServer());
         toProject.setOnAction(event -> model.askForProject());
         toSandbox.setOnAction(event -> model.connectTo(Destination.SANDBOX));
@@ -59,5 +88,15 @@ final class WelcomeView {
                 .bind(attempt.flatMap(JobItem::fractionProperty).orElse(0));
         figures.textProperty().bind(attempt.flatMap(JobItem::figuresProperty));
         failure.failureProperty().bind(model.attempt().failureProperty());
+    }
+
+    private Button buttonFor(Destination.Remote profile) {
+        HBox card = Swatch.beside(profile);
+        card.setPrefWidth(272);
+        var button = new Button("", card);
+        button.getStyleClass().add("profile-card");
+        button.setAccessibleText("Connect to " + profile.name());
+        button.setOnAction(event -> model.connectTo(profile));
+        return button;
     }
 }

@@ -1,10 +1,13 @@
 package dev.steward.ui.connect;
 
 import dev.steward.clickhouse.Server;
+import dev.steward.profile.Keychain;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
+import java.util.List;
+import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** What the window shows while it has no connection, and the ways to get one. */
@@ -15,6 +18,7 @@ public final class WelcomeViewModel {
     private final Workbench workbench;
     private final Server.Access access;
     private final Attempt attempt;
+    private final SavedProfiles saved;
     private Destination.@Nullable Remote lastTried;
 
     /** The access holds for connections whose form does not say otherwise. */
@@ -25,7 +29,18 @@ public final class WelcomeViewModel {
         this.dialogs = dialogs;
         this.workbench = workbench;
         this.access = access;
-        attempt = new Attempt(connector);
+        attempt = new Attempt(connector, jobs, dialogs);
+        saved = new SavedProfiles(jobs, workbench.profiles(), attempt::fail);
+        saved.reload();
+    }
+
+    public ObservableValue<List<Destination.Remote>> profiles() {
+        return saved.all();
+    }
+
+    /** A reminder of each damaged file of profiles. */
+    public ObservableValue<List<String>> setAside() {
+        return saved.setAside();
     }
 
     public Attempt attempt() {
@@ -34,12 +49,19 @@ public final class WelcomeViewModel {
 
     public void connectTo(Destination destination) {
         lastTried = destination instanceof Destination.Remote remote ? remote : lastTried;
-        attempt.start(destination, access, () -> {});
+        attempt.start(destination, access, () -> lastTried = null, failure -> {
+            if (destination instanceof Destination.Remote
+                    && (failure instanceof Keychain.Shut
+                            || Workbench.secretWantedBy(failure).isPresent())) {
+                openForm().attempt().fail(failure);
+            } else {
+                attempt.fail(failure);
+            }
+        });
     }
 
     public void askForServer() {
-        attempt.forgetFailure();
-        dialogs.open(new ConnectViewModel(connector, jobs, workbench.profiles(), lastTried, access));
+        openForm();
     }
 
     public void askForProject() {
@@ -47,5 +69,13 @@ public final class WelcomeViewModel {
         dialogs.chooseFolder("Open a Meltano project")
                 .ifPresent(folder ->
                         dialogs.open(new ProjectViewModel(jobs, dialogs, connector, workbench, folder, access)));
+    }
+
+    private ConnectViewModel openForm() {
+        attempt.forgetFailure();
+        var form = new ConnectViewModel(connector, jobs, dialogs, workbench, lastTried, access, saved::reload);
+        lastTried = null;
+        dialogs.open(form);
+        return form;
     }
 }

@@ -6,9 +6,11 @@ import dev.steward.text.Times;
 import dev.steward.ui.control.Badges;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Watch;
+import dev.steward.workbench.Feature;
 import java.util.List;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.value.ObservableValue;
@@ -26,6 +28,9 @@ final class LocksView {
 
     @FXML
     private Label tally;
+
+    @FXML
+    private Button refresh;
 
     @FXML
     private Button clearStale;
@@ -109,6 +114,9 @@ final class LocksView {
         Show.when(clearLock, chosen.map(count -> count > 0));
         clearLock.textProperty().bind(chosen.map(count -> count > 1 ? "Clear " + count + " locks…" : "Clear lock…"));
         clearLock.setOnAction(event -> model.clearSelected());
+        Denied.because(model.denial(Feature.CLEAR_LOCKS), clearStale, clearLock);
+        Show.when(refresh, !model.isLive());
+        refresh.setOnAction(event -> model.refresh());
         model.comeIntoView();
     }
 }

@@ -18,6 +18,7 @@ import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
+import dev.steward.workbench.Feature;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -109,6 +110,10 @@ public final class LocksViewModel implements Screen {
         return all;
     }
 
+    public boolean isLive() {
+        return !context.connection().server().mayIdle();
+    }
+
     public Choice<Lock> locks() {
         return locks;
     }
@@ -122,8 +127,15 @@ public final class LocksViewModel implements Screen {
     public ObservableValue<String> tally() {
         return all.valueProperty()
                 .map(rows -> Amounts.count(rows.size(), "lock") + " in "
-                        + context.connection().tables().locks() + " · live, by the server's clock")
+                        + context.connection().tables().locks()
+                        + (isLive()
+                                ? " · live, by the server's clock"
+                                : " · as last read, so that the service can idle"))
                 .orElse("");
+    }
+
+    public String denial(Feature feature) {
+        return context.connection().denial(feature);
     }
 
     public void clearSelected() {

@@ -5,7 +5,9 @@ import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.workbench.Feature;
 import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -61,5 +63,6 @@ final class AsideView {
         dismiss.setOnAction(event -> model.dismiss());
         purge.disableProperty().bind(model.tables().selection().map(List::isEmpty));
         purge.setOnAction(event -> model.purge());
+        Denied.because(model.denial(Feature.REPLACE), purge);
     }
 }

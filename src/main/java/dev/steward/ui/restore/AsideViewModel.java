@@ -6,6 +6,7 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Feature;
 import java.time.Clock;
 import java.util.List;
 
@@ -34,6 +35,10 @@ public final class AsideViewModel extends DialogModel {
 
     public Clock clock() {
         return context.clock();
+    }
+
+    public String denial(Feature feature) {
+        return context.connection().denial(feature);
     }
 
     public void purge() {

@@ -25,7 +25,8 @@ record OtherServer(ScreenContext context, Backup backup, BiConsumer<ScreenContex
                         "Compare " + backup.name() + " with another server",
                         job -> {
                             Connection other = context.workbench()
-                                    .connect(destination, context.isReadOnly() ? Server.Access.READ_ONLY : access, job);
+                                    .connectWithGrants(
+                                            destination, context.isReadOnly() ? Server.Access.READ_ONLY : access, job);
                             return Map.entry(
                                     other, Presence.of(backup, other.server().session(job), job));
                         },

@@ -2,6 +2,7 @@ package dev.steward.ui.restore;
 
 import dev.steward.schema.ObjectId;
 import dev.steward.ui.control.Badge;
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
@@ -12,6 +13,7 @@ import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.objects.ObjectTable;
+import dev.steward.workbench.Feature;
 import java.util.List;
 import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
@@ -114,6 +116,7 @@ final class RestoreView {
                 model.pageProperty().set(pick.isVisible() ? RestoreViewModel.Page.TARGET : RestoreViewModel.Page.PICK));
         review.disableProperty().bind(model.mayReview().map(may -> !may));
         review.setOnAction(event -> model.review());
+        Denied.because(model.denial(Feature.RESTORE), review);
     }
 
     private List<Node> pictureOf(RestoreViewModel.Surroundings around) {

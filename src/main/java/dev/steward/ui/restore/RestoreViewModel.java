@@ -15,6 +15,7 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Feature;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -116,7 +117,8 @@ public final class RestoreViewModel extends DialogModel {
                 .open(new ConnectViewModel(
                         other,
                         context.jobs(),
-                        context.workbench().profiles(),
+                        context.dialogs(),
+                        context.workbench(),
                         null,
                         context.connection().server().access()));
     }
@@ -161,6 +163,10 @@ public final class RestoreViewModel extends DialogModel {
         return page.flatMap(current -> tree.tickedProperty()
                 .flatMap(ticked -> target.needsDecision()
                         .map(undecided -> !ticked.isEmpty() && (current == Page.TARGET || !undecided))));
+    }
+
+    public String denial(Feature feature) {
+        return context.connection().denial(feature);
     }
 
     public void review() {

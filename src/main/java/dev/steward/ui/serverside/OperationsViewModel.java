@@ -9,6 +9,7 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Feature;
 import java.time.Clock;
 import java.util.List;
 import java.util.Set;
@@ -60,6 +61,10 @@ public final class OperationsViewModel extends DialogModel {
 
     public void startNew(boolean restore) {
         context.dialogs().open(new StartViewModel(context, restore, this::refresh));
+    }
+
+    public String denial(Feature feature) {
+        return context.connection().denial(feature);
     }
 
     public void cancelSelected() {

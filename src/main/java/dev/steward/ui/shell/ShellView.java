@@ -1,5 +1,8 @@
 package dev.steward.ui.shell;
 
+import dev.steward.profile.Colour;
+import dev.steward.ui.connect.Banners;
+import dev.steward.ui.connect.Swatch;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
@@ -98,6 +101,10 @@ final class ShellView {
         ObservableValue<Connection> connection = model.workspaceProperty().map(Workspace::connection);
         ObservableValue<Boolean> inSandbox =
                 connection.map(Connection::isSandbox).orElse(false);
+        Watch.forLifeOf(
+                connectionMenu,
+                connection.map(Connection::colour).orElse(Colour.NONE),
+                colour -> Swatch.paint(connectionMenu.getParent(), colour));
         connectionMenu.textProperty().bind(connection.map(Connection::name).orElse("Not connected"));
         ObservableValue<Boolean> answering = model.workspaceProperty().flatMap(Workspace::answering);
         Tone.bind(
@@ -174,6 +181,11 @@ final class ShellView {
                         workspace == null
                                 ? Views.of(model.welcome())
                                 : pages.computeIfAbsent(
-                                        model.pageProperty().get(), page -> Views.of(workspace.screen(page))));
+                                        model.pageProperty().get(),
+                                        page -> Banners.above(
+                                                Views.of(workspace.screen(page)),
+                                                page,
+                                                workspace.connection(),
+                                                workspace.link())));
     }
 }

@@ -103,7 +103,7 @@ public final class ShellViewModel implements Connector {
                 : "Open the sandbox";
         return jobs.start(
                 title,
-                job -> workbench.connect(destination, access, job),
+                job -> workbench.connectWithGrants(destination, access, job),
                 connection -> "Connected.",
                 connection -> {
                     replaceWorkspace(workspaceOn(connection));
@@ -172,10 +172,14 @@ public final class ShellViewModel implements Connector {
     }
 
     private Workspace workspaceOn(Connection connection) {
-        return new Workspace(new ScreenContext(workbench, connection, jobs, dialogs), this::goTo, tables -> {
-            workspace.set(workspaceOn(connection.withTables(tables)));
-            refresh();
-        });
+        return new Workspace(
+                new ScreenContext(workbench, connection, jobs, dialogs),
+                this::goTo,
+                tables -> {
+                    workspace.set(workspaceOn(connection.withTables(tables)));
+                    refresh();
+                },
+                this::refresh);
     }
 
     private void replaceWorkspace(@Nullable Workspace next) {

@@ -2,10 +2,10 @@ package dev.steward.ui.shell;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.steward.clickhouse.ServerFailure;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.ui.backups.BackupsViewModel;
+import dev.steward.ui.connect.LinkViewModel;
 import dev.steward.ui.journal.JournalViewModel;
 import dev.steward.ui.locks.LocksViewModel;
 import dev.steward.ui.overview.OverviewViewModel;
@@ -24,13 +24,15 @@ public final class Workspace {
     private static final int POLLS_PER_BACKGROUND_READ = 5;
 
     private final Connection connection;
+    private final LinkViewModel link;
     private final LocksViewModel locks;
     private final BackupsViewModel backups;
     private final Map<Page, Screen> screens;
     private int polls;
 
-    Workspace(ScreenContext context, Consumer<Page> navigate, Consumer<StateTables> useTables) {
+    Workspace(ScreenContext context, Consumer<Page> navigate, Consumer<StateTables> useTables, Runnable refresh) {
         connection = context.connection();
+        link = new LinkViewModel(context.jobs(), connection.server(), refresh);
         locks = new LocksViewModel(context);
         var state = new StateViewModel(context, locks, useTables);
         backups = new BackupsViewModel(context);
@@ -55,21 +57,17 @@ public final class Workspace {
     }
 
     void poll(Page page) {
-        if (screen(page).showsLocks() || ++polls % POLLS_PER_BACKGROUND_READ == 0) {
+        if (link.poll() && (screen(page).showsLocks() || ++polls % POLLS_PER_BACKGROUND_READ == 0)) {
             locks.poll();
         }
     }
 
-    /** By the latest reading of the locks. */
+    LinkViewModel link() {
+        return link;
+    }
+
     ObservableValue<Boolean> answering() {
-        return locks.all()
-                .failureProperty()
-                .map(why -> !ServerFailure.is(
-                        why,
-                        ServerFailure.Kind.UNREACHABLE,
-                        ServerFailure.Kind.NO_ANSWER,
-                        ServerFailure.Kind.CONNECTION_LOST))
-                .orElse(true);
+        return link.outage().isNull();
     }
 
     ObservableValue<Long> blockingLocks() {

@@ -2,6 +2,7 @@ package dev.steward.ui.state;
 
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Show;
@@ -62,5 +63,6 @@ final class BookmarksView {
         reset.setOnAction(event -> model.reset());
         copyStreams.disableProperty().bind(reset.disableProperty());
         copyStreams.setOnAction(event -> model.copy());
+        Denied.because(model.denial(), rewind, reset, copyStreams);
     }
 }

@@ -6,6 +6,7 @@ import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Feature;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -27,11 +28,13 @@ public final class BookmarksViewModel {
 
     private final ObservableValue<@Nullable OpenedState> opened;
     private final StateActions actions;
+    private final String denial;
     private final Loadable<List<Row>> matching;
     private final Choice<Row> streams = new Choice<>(Row::stream);
     private final StringProperty filter = new SimpleStringProperty("");
 
     BookmarksViewModel(ScreenContext context, ObservableValue<@Nullable OpenedState> opened, StateActions actions) {
+        denial = context.connection().denial(Feature.CHANGE_STATE);
         this.opened = opened;
         this.actions = actions;
         matching = context.loadable();
@@ -67,6 +70,10 @@ public final class BookmarksViewModel {
 
     public ObservableValue<Boolean> rewindable() {
         return streams.selectedProperty().map(row -> !row.measure().isEmpty()).orElse(false);
+    }
+
+    public String denial() {
+        return denial;
     }
 
     public void rewind() {

@@ -6,6 +6,7 @@ import dev.steward.text.Times;
 import dev.steward.ui.control.Badges;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Segments;
@@ -13,6 +14,7 @@ import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.edit.StateActions;
+import dev.steward.workbench.Feature;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -95,6 +97,7 @@ final class DetailView {
                         .map(unreadable -> "Repair…")
                         .orElse("Edit…"));
         edit.setOnAction(event -> model.edit());
+        Denied.because(model.denial(Feature.CHANGE_STATE), edit);
         fillMenu();
         bindWarnings(opened);
         bindTabs();
@@ -116,10 +119,10 @@ final class DetailView {
                         action("Merge a file into it…", StateActions::mergeFile),
                         new SeparatorMenuItem(),
                         action("Copy to another ID…", StateActions::copy),
-                        action("Move to another ID…", StateActions::move),
+                        action("Move to another ID…", Feature.CLEAR_STATE, StateActions::move),
                         action("Merge into another ID…", StateActions::mergeInto),
                         new SeparatorMenuItem(),
-                        action("Clear…", (actions, id) -> actions.clear(List.of(id))));
+                        action("Clear…", Feature.CLEAR_STATE, (actions, id) -> actions.clear(List.of(id))));
     }
 
     private void bindWarnings(ObservableValue<OpenedState> opened) {
@@ -156,7 +159,13 @@ final class DetailView {
     }
 
     private MenuItem action(String title, BiConsumer<StateActions, String> action) {
-        return item(title, () -> model.act(action));
+        return action(title, Feature.CHANGE_STATE, action);
+    }
+
+    private MenuItem action(String title, Feature needed, BiConsumer<StateActions, String> action) {
+        MenuItem item = item(title, () -> model.act(action));
+        Denied.because(model.denial(needed), item);
+        return item;
     }
 
     private static MenuItem item(String title, Runnable action) {

@@ -11,6 +11,7 @@ import dev.steward.ui.edit.Exports;
 import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Feature;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -131,6 +132,10 @@ public final class DetailViewModel {
 
     public HistoryViewModel history() {
         return history;
+    }
+
+    public String denial(Feature feature) {
+        return context.connection().denial(feature);
     }
 
     public void edit() {

@@ -1,11 +1,15 @@
 package dev.steward.ui.state;
 
+import static java.util.Comparator.comparing;
+
 import dev.steward.meltano.history.StateVersion;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.workbench.Feature;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -60,5 +64,6 @@ final class HistoryView {
         versionDiff.textProperty().bind(model.diff().valueProperty());
         rollBack.disableProperty().bind(model.restorable().map(possible -> !possible));
         rollBack.setOnAction(event -> model.rollBack());
+        Denied.because(model.denial(Feature.CHANGE_STATE), rollBack);
     }
 }

@@ -9,6 +9,7 @@ import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Feature;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -63,6 +64,10 @@ public final class HistoryViewModel {
 
     public Clock clock() {
         return context.clock();
+    }
+
+    public String denial(Feature feature) {
+        return context.connection().denial(feature);
     }
 
     public void rollBack() {

@@ -1,12 +1,14 @@
 package dev.steward.ui.state;
 
 import dev.steward.text.Amounts;
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
+import dev.steward.workbench.Feature;
 import java.util.List;
 import javafx.animation.PauseTransition;
 import javafx.beans.value.ObservableValue;
@@ -97,6 +99,9 @@ final class StateView {
         bindHeader();
         bindList();
         bindSide();
+        Denied.because(model.denial(Feature.CHANGE_STATE), create);
+        Denied.because(model.denial(Feature.CHANGE_STATE), importFile, importFolder);
+        Denied.because(model.denial(Feature.CLEAR_STATE), clearSelected);
         Parent noTables = Views.of(model.noTables());
         body.getChildren().add(noTables);
         Show.when(noTables, model.noTables().applies());

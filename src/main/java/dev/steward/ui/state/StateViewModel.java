@@ -8,6 +8,7 @@ import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.locks.LocksViewModel;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Feature;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
@@ -82,6 +83,10 @@ public final class StateViewModel implements Screen {
 
     public Clock clock() {
         return context.clock();
+    }
+
+    public String denial(Feature feature) {
+        return context.connection().denial(feature);
     }
 
     public void exportAll() {

@@ -1,0 +1,80 @@
+package dev.steward.cli;
+
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.profile.KeptSecrets;
+import dev.steward.profile.Keychain;
+import dev.steward.profile.LoginSecret;
+import dev.steward.profile.UnknownHostKey;
+import dev.steward.workbench.Destination;
+import dev.steward.workbench.Workbench;
+import java.util.EnumSet;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** What stands between a command and its server that the user can settle: a new SSH host, and secrets that nobody gave. */
+final class LoginQuestions {
+    private final Options options;
+    private final Output output;
+    private final Job job;
+
+    LoginQuestions(Options options, Output output, Job job) {
+        this.options = options;
+        this.output = output;
+        this.job = job;
+    }
+
+    /** Tries again after each answer. No question comes twice, so this ends. */
+    <T> T answering(Destination start, Function<Destination, T> attempt) {
+        if (!(start instanceof Destination.Remote first)) {
+            return attempt.apply(start);
+        }
+        var asked = EnumSet.noneOf(LoginSecret.class);
+        for (Destination.Remote remote = first; ; ) {
+            try {
+                return attempt.apply(remote);
+            } catch (Failure failure) {
+                Optional<LoginSecret> wanted = Workbench.secretWantedBy(failure);
+                if (failure instanceof UnknownHostKey unknown) {
+                    trust(unknown);
+                } else if (failure instanceof Keychain.Shut && output.canAsk()) {
+                    output.warn(failure.problem());
+                    remote = remote.keeping(KeptSecrets.NONE);
+                } else if (wanted.isPresent()
+                        && output.canAsk()
+                        && wanted.orElseThrow().isMissingFrom(remote.settings())
+                        && asked.add(wanted.orElseThrow())) {
+                    remote = ask(wanted.orElseThrow(), remote);
+                } else {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    Destination.Remote ask(LoginSecret secret, Destination.Remote remote) {
+        return remote.with(secret, output.askSecret("Type the " + secret.purposeIn(remote.settings()) + ": ", job));
+    }
+
+    /** --yes agrees to a plan, and never to a key that nobody has looked at. */
+    private void trust(UnknownHostKey unknown) {
+        String expected = options.route.hostKey;
+        if (expected != null && !expected.equals(unknown.fingerprint())) {
+            throw new Refusal(
+                    "The SSH server " + unknown.address() + " shows the key " + unknown.fingerprint()
+                            + ", not the one in --ssh-host-key.",
+                    "It may have keys of several types. Ask its administrator whether this is one of them.");
+        }
+        if (expected == null) {
+            if (!output.canAsk()) {
+                throw unknown;
+            }
+            if (!output.ask(unknown.problem() + "\nTrust it from now on? [y/N] ", job)
+                    .matches("(?i)y|yes")) {
+                throw new Refusal("You did not trust the SSH server, so it was told nothing.", "");
+            }
+        }
+        unknown.trust();
+    }
+}

@@ -1,0 +1,124 @@
+package dev.steward.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.failure.BadInput;
+import dev.steward.profile.ConnectionSettings;
+import dev.steward.profile.SshSettings;
+import dev.steward.profile.TlsSettings;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** TLS and the SSH tunnel. Each option outranks what a profile says. */
+final class RouteOptions {
+    @Option(
+            names = "--tls-ca",
+            paramLabel = "F",
+            scope = ScopeType.INHERIT,
+            description = "Trust only the issuers in this PEM file.")
+    @Nullable
+    Path authority;
+
+    @Option(
+            names = "--tls-name",
+            paramLabel = "HOST",
+            scope = ScopeType.INHERIT,
+            description = "The name on the server's certificate, if not the host.")
+    @Nullable
+    String name;
+
+    @Option(
+            names = "--tls-cert",
+            paramLabel = "F",
+            scope = ScopeType.INHERIT,
+            description = "A client certificate: PEM or PKCS #12.")
+    @Nullable
+    Path certificate;
+
+    @Option(
+            names = "--tls-key",
+            paramLabel = "F",
+            scope = ScopeType.INHERIT,
+            description = "Its key. STEWARD_TLS_PASSPHRASE opens it.")
+    @Nullable
+    Path key;
+
+    @Option(
+            names = "--tls-login",
+            scope = ScopeType.INHERIT,
+            description = "Log in by the certificate, without a password.")
+    boolean login;
+
+    @Option(names = "--tls-no-verify", scope = ScopeType.INHERIT, description = "Accept any certificate. Not safe.")
+    boolean unverified;
+
+    @Option(
+            names = "--ssh",
+            paramLabel = "USER@HOST",
+            scope = ScopeType.INHERIT,
+            description = "Tunnel through this server, with :PORT if not 22.")
+    @Nullable
+    String ssh;
+
+    @Option(
+            names = "--ssh-key",
+            paramLabel = "F",
+            scope = ScopeType.INHERIT,
+            description = "A private key. STEWARD_SSH_PASSWORD opens it, or replaces it.")
+    @Nullable
+    Path sshKey;
+
+    @Option(
+            names = "--ssh-host-key",
+            paramLabel = "SHA256:...",
+            scope = ScopeType.INHERIT,
+            description = "Trust a new SSH server if it has this fingerprint.")
+    @Nullable
+    String hostKey;
+
+    boolean areGiven() {
+        return login
+                || unverified
+                || Stream.of(authority, name, certificate, key, ssh, sshKey, hostKey)
+                        .anyMatch(Objects::nonNull);
+    }
+
+    ConnectionSettings applyTo(ConnectionSettings settings) {
+        TlsSettings saved = settings.tls();
+        var tls = new TlsSettings(
+                !unverified && (saved.verify() || authority != null),
+                fileOr(authority, unverified ? null : saved.authority()),
+                requireNonNullElse(name, saved.name()),
+                fileOr(certificate, saved.certificate()),
+                fileOr(key, certificate == null ? saved.key() : null),
+                saved.passphrase(),
+                login || saved.login());
+        SshSettings tunnel = ssh == null ? settings.ssh() : SshSettings.parse(ssh, null);
+        if (tunnel == null && (sshKey != null || hostKey != null)) {
+            throw new BadInput("--ssh-key and --ssh-host-key need --ssh.", "Name the SSH server.");
+        }
+        if (hostKey != null && !hostKey.matches("SHA256:[A-Za-z0-9+/]{43}")) {
+            throw new BadInput(
+                    "--ssh-host-key is not a fingerprint.",
+                    "Give it as ssh-keygen -l prints it, beginning with SHA256:.");
+        }
+        return settings.withTls(tls)
+                .through(
+                        tunnel == null
+                                ? null
+                                : new SshSettings(
+                                        tunnel.host(),
+                                        tunnel.port(),
+                                        tunnel.user(),
+                                        fileOr(sshKey, tunnel.key()),
+                                        tunnel.secret()));
+    }
+
+    private static @Nullable Path fileOr(@Nullable Path given, @Nullable Path saved) {
+        return given == null ? saved : given.toAbsolutePath();
+    }
+}

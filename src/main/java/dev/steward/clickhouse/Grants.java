@@ -1,0 +1,158 @@
+package dev.steward.clickhouse;
+
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.sql.Token;
+import dev.steward.sql.Tokenizer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * What the user and their roles have been granted, read from {@code SHOW GRANTS}, which every version has. It errs towards
+ * "may": the server has the last word when a plan is checked.
+ */
+public final class Grants {
+    /** For where nothing is known. */
+    public static final Grants ALL =
+            new Grants(List.of(List.of(new Line(true, Set.of("ALL"), new Name("", true), new Name("", true)))));
+
+    private static final Pattern ALTER_OF_TABLE = Pattern.compile("ALTER (DELETE|UPDATE|TTL|MOVE PARTITION)");
+
+    /** For each grantee, in the server's order: a later line makes an exception to an earlier one. */
+    private final List<List<Line>> grantees;
+
+    /** The database and the table are names, or end in a star that is no part of the name. */
+    private record Line(boolean grants, Set<String> privileges, Name database, Name table) {
+        boolean names(String privilege) {
+            return privileges.contains("ALL")
+                    || privileges.contains(privilege)
+                    || privileges.contains(privilege.replaceFirst(" .*", ""))
+                    || (privileges.contains("ALTER TABLE")
+                            && ALTER_OF_TABLE.matcher(privilege).matches());
+        }
+    }
+
+    private record Name(String text, boolean prefix) {
+        boolean isSystem() {
+            return text.matches("(?i)system|information_schema");
+        }
+
+        boolean covers(String name) {
+            return prefix ? name.startsWith(text) : name.equals(text);
+        }
+    }
+
+    private Grants(List<List<Line>> grantees) {
+        this.grantees = grantees;
+    }
+
+    public static Grants of(Session session) {
+        try {
+            var listings = new ArrayList<List<String>>();
+            listings.add(session.list(Sql.of("SHOW GRANTS"), Row::firstString));
+            for (String role : session.list(Sql.of("SELECT arrayJoin(enabledRoles())"), Row::firstString)) {
+                listings.add(session.list(Sql.of("SHOW GRANTS FOR ?", Sql.name(role)), Row::firstString));
+            }
+            return parse(listings);
+        } catch (ServerFailure failure) {
+            if (failure.isOutage()) {
+                throw failure;
+            }
+            return ALL;
+        }
+    }
+
+    static Grants parse(List<List<String>> listings) {
+        return new Grants(listings.stream()
+                .map(listing -> listing.stream().flatMap(Grants::linesOf).toList())
+                .toList());
+    }
+
+    public boolean allow(String privilege, TableName table) {
+        return grantees.stream()
+                .anyMatch(lines -> lines.stream()
+                        .filter(line -> line.names(privilege)
+                                && line.database.covers(table.database())
+                                && line.table.covers(table.table()))
+                        .reduce((earlier, later) -> later)
+                        .filter(Line::grants)
+                        .isPresent());
+    }
+
+    /** On anything outside the system's own databases. */
+    public boolean allowSomewhere(String privilege) {
+        return grantees.stream()
+                .flatMap(List::stream)
+                .anyMatch(line -> line.grants && line.names(privilege) && !line.database.isSystem());
+    }
+
+    public boolean allowAnything() {
+        return grantees.stream().flatMap(List::stream).anyMatch(line -> line.grants && !line.database.isSystem());
+    }
+
+    /** A statement may have several clauses of the form {@code privileges ON target}. One that grants a role has none. */
+    private static Stream<Line> linesOf(String statement) {
+        List<Token> tokens = Tokenizer.tokenize(statement).stream()
+                .filter(Token::isSignificant)
+                .toList();
+        if (tokens.isEmpty() || Token.spell(tokens, 0, "REVOKE", "GRANT", "OPTION")) {
+            return Stream.empty();
+        }
+        boolean grants = tokens.get(0).is("GRANT");
+        var lines = new ArrayList<Line>();
+        var rest = new ArrayDeque<>(tokens.subList(1, tokens.size()));
+        while (!rest.isEmpty()) {
+            Set<String> privileges = privilegesFrom(rest, grants);
+            Name database = nameFrom(rest);
+            if (skip(rest, ".")) {
+                lines.add(new Line(grants, privileges, database, nameFrom(rest)));
+            }
+            if (!skip(rest, ",")) {
+                break;
+            }
+        }
+        return lines.stream();
+    }
+
+    /** Up to and including ON. A grant of some columns counts for the table, and a revoke of some does not. */
+    private static Set<String> privilegesFrom(Deque<Token> rest, boolean grants) {
+        var privileges = new HashSet<String>();
+        var words = new ArrayList<String>();
+        while (!rest.isEmpty()) {
+            Token token = rest.remove();
+            if (token.is("(")) {
+                while (!rest.isEmpty() && !skip(rest, ")")) {
+                    rest.remove();
+                }
+                if (!grants) {
+                    words.clear();
+                }
+            } else if (token.is(",") || token.is("ON")) {
+                privileges.add(String.join(" ", words));
+                words.clear();
+                if (token.is("ON")) {
+                    break;
+                }
+            } else {
+                words.add(token.text().toUpperCase(Locale.ROOT));
+            }
+        }
+        return privileges;
+    }
+
+    private static Name nameFrom(Deque<Token> rest) {
+        String text = !rest.isEmpty() && rest.element().isName() ? rest.remove().value() : "";
+        return new Name(text, skip(rest, "*"));
+    }
+
+    private static boolean skip(Deque<Token> rest, String symbol) {
+        return !rest.isEmpty() && rest.element().is(symbol) && rest.poll() != null;
+    }
+}

@@ -1,0 +1,152 @@
+package dev.steward.clickhouse;
+
+import dev.steward.clickhouse.ServerFailure.Kind;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.profile.ConnectionSettings;
+import dev.steward.profile.KeyRefused;
+import dev.steward.profile.Pasted;
+import dev.steward.profile.SecretRefused;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
+import org.apache.hc.client5.http.ConnectTimeoutException;
+
+/** Names the cause when a request got no reply from ClickHouse. */
+final class NetworkErrors {
+    static final String USUAL_PORTS = "Steward uses the HTTP interface, usually on port 8123, or 8443 with TLS.";
+
+    private final Route route;
+    private final ConnectionSettings settings;
+
+    NetworkErrors(Route route) {
+        this.route = route;
+        settings = route.settings();
+    }
+
+    ServerFailure translate(List<Throwable> causes, String text) {
+        String address = settings.address();
+        Optional<Failure> tunnel = route.tunnelFault();
+        if (tunnel.isPresent()) {
+            // Whether this very request got through before the tunnel broke is not known.
+            Failure fault = tunnel.orElseThrow();
+            return as(
+                    fault instanceof Refusal || fault instanceof SecretRefused || fault instanceof KeyRefused
+                            ? Kind.TUNNEL_REFUSED
+                            : Kind.CONNECTION_LOST,
+                    fault);
+        }
+        if (anyIs(causes, UnknownHostException.class)) {
+            return unknownHost(settings.host());
+        }
+        if (anyIs(causes, ConnectException.class)
+                || anyIs(causes, NoRouteToHostException.class)
+                || anyIs(causes, ConnectTimeoutException.class)) {
+            return new ServerFailure(
+                    Kind.UNREACHABLE,
+                    "Cannot reach " + address + "." + nativePortHint(),
+                    "Check the host and port, that the server is running, and any firewall or VPN. " + USUAL_PORTS,
+                    text);
+        }
+        if (anyIs(causes, SocketTimeoutException.class)) {
+            return new ServerFailure(
+                    Kind.NO_ANSWER,
+                    address + " did not answer in time." + nativePortHint(),
+                    settings.isCloud()
+                            ? "A Cloud service that was idle takes a minute or two to wake. Check in its console that it is not stopped, and try again."
+                            : "Check the server's load and the network, and try again.",
+                    text);
+        }
+        if (!anyIs(causes, IOException.class)) {
+            return notClickHouse(text);
+        }
+        return (settings.secure() ? ofTls(causes, text) : Optional.<ServerFailure>empty())
+                .orElseGet(() -> new ServerFailure(
+                        Kind.CONNECTION_LOST,
+                        "The connection to " + address + " was lost." + nativePortHint(),
+                        "Check that the server is running"
+                                + (route.isProven() ? "" : " and whether this port needs TLS") + ", and try again.",
+                        text));
+    }
+
+    static ServerFailure unknownHost(String host) {
+        return new ServerFailure(
+                Kind.UNREACHABLE,
+                "The host " + host + " is not known.",
+                "Check its spelling, and your VPN or DNS.",
+                "");
+    }
+
+    static ServerFailure as(Kind kind, Failure failure) {
+        return new ServerFailure(kind, failure.problem(), failure.remedy(), failure.detail());
+    }
+
+    ServerFailure notClickHouse(String text) {
+        return new ServerFailure(
+                Kind.NOT_HTTP_INTERFACE,
+                "What answers at " + settings.address() + " is not ClickHouse's HTTP interface." + nativePortHint(),
+                "Check the port, and whether it needs TLS. " + USUAL_PORTS,
+                text);
+    }
+
+    ServerFailure clientCertificateRefused(String text) {
+        Path certificate = settings.tls().certificate();
+        return certificate == null
+                ? new ServerFailure(
+                        Kind.TLS,
+                        settings.address() + " asks for a client certificate.",
+                        "Name one, with its key (--tls-cert, --tls-key).",
+                        text)
+                : new ServerFailure(
+                        Kind.TLS,
+                        settings.address() + " refused the client certificate " + certificate + ".",
+                        "Check that it comes from a CA that the server trusts, and that the file holds its whole chain.",
+                        text);
+    }
+
+    private Optional<ServerFailure> ofTls(List<Throwable> causes, String text) {
+        if (!route.isProven() && route.wasAskedForCertificate()) {
+            return Optional.of(clientCertificateRefused(text));
+        }
+        boolean cut = anyIs(causes, EOFException.class) || anyIs(causes, SocketException.class);
+        // Once it has worked, only a handshake that is cut points to the list; a reset may come at any time.
+        if (cut && settings.isCloud() && (!route.isProven() || anyIs(causes, SSLHandshakeException.class))) {
+            return Optional.of(new ServerFailure(
+                    Kind.UNREACHABLE,
+                    settings.address()
+                            + " cut the connection during the TLS handshake, as ClickHouse Cloud does to an address that is not on a service's IP access list.",
+                    "Add " + (settings.ssh() == null ? "this machine's" : "the SSH server's")
+                            + " public address to the list, in the service's settings in the Cloud console.",
+                    text));
+        }
+        if (route.isProven() || !(cut || anyIs(causes, SSLException.class))) {
+            return Optional.empty();
+        }
+        return Optional.of(new ServerFailure(
+                Kind.TLS,
+                "No TLS connection could be made to " + settings.address() + "." + nativePortHint(),
+                "Check whether this port uses TLS"
+                        + (cut ? ", and whether a firewall or an IP access list admits this machine" : "") + ". "
+                        + USUAL_PORTS,
+                text));
+    }
+
+    private String nativePortHint() {
+        return Pasted.httpPortFor(settings.port()) != settings.port()
+                ? " Port " + settings.port() + " is usually ClickHouse's native port."
+                : "";
+    }
+
+    private static boolean anyIs(List<Throwable> causes, Class<? extends Throwable> type) {
+        return causes.stream().anyMatch(type::isInstance);
+    }
+}

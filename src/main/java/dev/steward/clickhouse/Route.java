@@ -1,0 +1,183 @@
+package dev.steward.clickhouse;
+
+import java.net.Proxy;
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.failure.Failure;
+import dev.steward.job.Blocking;
+import dev.steward.job.Job;
+import dev.steward.profile.ConnectionSettings;
+import dev.steward.profile.Folders;
+import dev.steward.profile.SshSettings;
+import dev.steward.sql.Sql;
+import dev.steward.ssh.Tunnel;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import dev.steward.tls.Tls;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The way to a server, which both HTTP clients take: directly or through a tunnel, in the clear or in TLS. */
+public final class Route implements AutoCloseable {
+    private final ConnectionSettings settings;
+    private final Timeouts timeouts;
+
+    private final @Nullable Tunnel tunnel;
+    private @Nullable Tls tls;
+    private volatile boolean proven;
+
+    private Route(ConnectionSettings settings, Timeouts timeouts, @Nullable Tunnel tunnel) {
+        this.settings = settings;
+        this.timeouts = timeouts;
+
+        this.tunnel = tunnel;
+    }
+
+    /** Enough for settings without a tunnel. */
+    public static Route direct(ConnectionSettings settings, Timeouts timeouts) {
+        return new Route(settings, timeouts, null);
+    }
+
+    /** This route with the settings' tunnel, if they have one, logged in. */
+    public Route tunnelled(Folders folders, Job job) {
+        SshSettings ssh = settings.ssh();
+        if (ssh == null) {
+            return this;
+        }
+        job.describe("Logging in to " + ssh.login());
+        return new Route(
+                settings,
+                timeouts,
+                Tunnel.open(
+                        ssh,
+                        settings.host(),
+                        settings.port(),
+                        folders,
+                        timeouts.connect().multipliedBy(2),
+                        job));
+    }
+
+    /** A host's addresses, in words. */
+    public static String lookUp(String host, Job job) {
+        return Blocking.call(job, () -> {
+            try {
+                return Amounts.some(Stream.of(InetAddress.getAllByName(host))
+                        .map(InetAddress::getHostAddress)
+                        .toList());
+            } catch (UnknownHostException e) {
+                throw NetworkErrors.unknownHost(host);
+            }
+        });
+    }
+
+    public ConnectionSettings settings() {
+        return settings;
+    }
+
+    /** Returns if the server's port takes a connection. */
+    public void probePort(Job job) {
+        Blocking.call(job, () -> {
+            if (tunnel != null) {
+                tunnel.probe();
+                return "";
+            }
+            return withSocket(socket -> "");
+        });
+    }
+
+    /** Shakes hands, and says what it found. */
+    public String probeTls(Job job) {
+        return Blocking.call(
+                job, () -> withSocket(socket -> requireNonNull(tls()).probe(socket)));
+    }
+
+    @Override
+    public void close() {
+        if (tunnel != null) {
+            tunnel.close();
+        }
+    }
+
+    Timeouts timeouts() {
+        return timeouts;
+    }
+
+    /** Reads the certificates when first asked. */
+    synchronized @Nullable Tls tls() {
+        if (tls == null && settings.secure()) {
+            tls = new Tls(settings);
+        }
+        return tls;
+    }
+
+    /** Where requests are sent. */
+    String url() {
+        InetSocketAddress first = firstHop();
+        return (settings.secure() ? "https://" : "http://")
+                + ConnectionSettings.address(first.getHostString(), first.getPort());
+    }
+
+    /** The Host header, where the URL's would not name the server to a proxy in front of it. */
+    Optional<String> hostHeader() {
+        return tunnel == null && settings.serverName().equals(settings.host())
+                ? Optional.empty()
+                : Optional.of(ConnectionSettings.address(settings.serverName(), settings.port()));
+    }
+
+    /** The server has answered, so a hang-up is no longer taken for a refusal to let Steward in. */
+    void markProven() {
+        proven = true;
+    }
+
+    boolean isProven() {
+        return proven;
+    }
+
+    synchronized boolean wasAskedForCertificate() {
+        return tls != null && tls.wasAskedForCertificate();
+    }
+
+    Optional<Failure> tunnelFault() {
+        return tunnel == null ? Optional.empty() : tunnel.fault();
+    }
+
+    private interface Probe {
+        String run(Socket socket) throws IOException;
+    }
+
+    private String withSocket(Probe probe) {
+        try (var socket = new Socket(Proxy.NO_PROXY)) {
+            InetSocketAddress first = firstHop();
+            try {
+                socket.connect(new InetSocketAddress(first.getHostString(), first.getPort()), (int)
+                        timeouts.connect().toMillis());
+            } catch (SocketTimeoutException e) {
+                throw new ConnectException("No answer within " + Times.span(timeouts.connect()) + ".");
+            }
+            socket.setSoTimeout((int) timeouts.firstAnswer().toMillis());
+            return probe.run(socket);
+        } catch (IOException e) {
+            throw new ServerErrors(this).translate(e, Sql.of(""));
+        }
+    }
+
+    private InetSocketAddress firstHop() {
+        if (tunnel != null) {
+            return InetSocketAddress.createUnresolved(
+                    tunnel.entrance().getAddress().getHostAddress(),
+                    tunnel.entrance().getPort());
+        }
+        if (settings.ssh() != null) {
+            throw new IllegalStateException("The tunnel is not open");
+        }
+        return InetSocketAddress.createUnresolved(settings.host(), settings.port());
+    }
+}

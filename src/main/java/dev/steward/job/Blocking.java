@@ -1,0 +1,43 @@
+package dev.steward.job;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.failure.Cancelled;
+import dev.steward.failure.Failure;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/** Calls that cannot be told to stop, such as a name look-up. */
+public final class Blocking {
+    private Blocking() {}
+
+    /** On a thread of its own, which a cancel leaves to run out. */
+    public static <T> T call(Job job, Supplier<T> call) {
+        CompletableFuture<T> result = CompletableFuture.supplyAsync(call, work -> {
+            var thread = new Thread(work, "steward-blocking");
+            thread.setDaemon(true);
+            thread.start();
+        });
+        return await(result, job);
+    }
+
+    public static <T> T await(Future<T> result, Job job) {
+        while (true) {
+            job.throwIfCancelled();
+            try {
+                return result.get(25, TimeUnit.MILLISECONDS);
+            } catch (TimeoutException notYet) {
+                // Another look at the job.
+            } catch (ExecutionException e) {
+                throw Failure.from(requireNonNullElse(e.getCause(), e));
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new Cancelled();
+            }
+        }
+    }
+}

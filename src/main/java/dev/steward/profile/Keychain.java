@@ -1,0 +1,37 @@
+package dev.steward.profile;
+
+import dev.steward.failure.Failure;
+import dev.steward.job.Job;
+import java.util.Optional;
+
+/** Where the system keeps this user's secrets. Any call may wait for the user to unlock it, and fails with a {@link Shut}. */
+public interface Keychain {
+    /** There is no keychain, it is locked, or it failed. */
+    final class Shut extends Failure {
+        public Shut(String problem, String remedy, String detail) {
+            super(problem, remedy, detail);
+        }
+
+        public static Shut locked(String detail) {
+            return new Shut("The keychain is locked.", "Unlock it and try again, or give the secret yourself.", detail);
+        }
+
+        public static Shut absent(String why) {
+            return new Shut(
+                    "There is no keychain: " + why + ".",
+                    "Steward writes secrets nowhere else. Type them each time, or give them in the environment.",
+                    "");
+        }
+    }
+
+    /** Returns if there is a keychain, locked or not. It asks the user nothing. */
+    void requirePresent(Job job);
+
+    Optional<Secret> read(String id, Job job);
+
+    /** The label is what the system's own tools show for it. */
+    void write(String id, String label, Secret secret, Job job);
+
+    /** One that is not there is no fault. */
+    void delete(String id, Job job);
+}

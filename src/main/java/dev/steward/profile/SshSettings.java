@@ -1,0 +1,70 @@
+package dev.steward.profile;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Failure;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The machine through which a server is reached.
+ *
+ * @param key a private key; null to log in with the password, or without one with the usual keys in {@code ~/.ssh}
+ * @param secret the key's passphrase if there is a key, and otherwise the password
+ */
+public record SshSettings(
+        String host, int port, String user, @Nullable Path key, Secret secret) {
+    public static final int USUAL_PORT = 22;
+
+    private static final Pattern FORM = Pattern.compile(
+            "(?:ssh://)?(?:(?<user>[^:\\s]+)@)?(?:\\[(?<ipv6>[^]]+)]|(?<host>[^:@/\\s]+))(?::(?<port>\\d+))?/?");
+
+    public SshSettings {
+        ConnectionSettings.requireHost(host, "The SSH host");
+        if (port < 1 || port > 65_535) {
+            throw new BadInput("The SSH port is not a number from 1 to 65535.", "It is usually 22.");
+        }
+        user = user.isEmpty() ? System.getProperty("user.name") : user;
+    }
+
+    /** Takes {@code [user@]host[:port]}. */
+    public static SshSettings parse(String text, @Nullable Path key) {
+        Matcher parts = FORM.matcher(text.strip());
+        if (!parts.matches()) {
+            throw new BadInput(
+                    "The SSH server cannot be read.", "Write it as user@host or user@host:port, without a password.");
+        }
+        String port = requireNonNullElse(parts.group("port"), String.valueOf(USUAL_PORT));
+        return new SshSettings(
+                requireNonNullElse(parts.group("ipv6"), parts.group("host")).toLowerCase(Locale.ROOT),
+                port.length() > 5 ? 0 : Integer.parseInt(port),
+                requireNonNullElse(parts.group("user"), ""),
+                key,
+                Secret.NONE);
+    }
+
+    public SshSettings withSecret(Secret other) {
+        return new SshSettings(host, port, user, key, other);
+    }
+
+    /** {@code host:port} */
+    public String address() {
+        return ConnectionSettings.address(host, port);
+    }
+
+    /** As {@link #parse} takes it. */
+    public String login() {
+        return user + "@" + address().replaceFirst(":" + USUAL_PORT + "$", "");
+    }
+
+    public Failure unreachable(String detail) {
+        return new Failure(
+                "Cannot reach the SSH server " + address() + ".",
+                "Check its host and port, and any firewall or VPN.",
+                detail);
+    }
+}

@@ -1,0 +1,146 @@
+package dev.steward.ssh;
+
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.profile.Folders;
+import dev.steward.profile.SshSettings;
+import dev.steward.profile.UnknownHostKey;
+import dev.steward.storage.Content;
+import dev.steward.storage.LocalFiles;
+import dev.steward.storage.LockFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.PublicKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.sshd.common.config.keys.KeyUtils;
+import org.apache.sshd.common.config.keys.OpenSshCertificate;
+import org.apache.sshd.common.config.keys.PublicKeyEntry;
+import org.apache.sshd.common.config.keys.PublicKeyEntryResolver;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of one SSH server's keys: from OpenSSH's file, which is only read, and from Steward's own in the same format. */
+final class KnownHosts {
+    private final SshSettings server;
+    private final Path own;
+    private final List<Known> known = new ArrayList<>();
+
+    /** The key is null where it is damaged, or of a kind that cannot be used. The host counts as known all the same. */
+    private record Known(
+            Path file, int line, String marker, @Nullable PublicKey key) {
+        boolean is(String wanted, PublicKey other) {
+            return marker.equals(wanted) && key != null && KeyUtils.compareKeys(key, other);
+        }
+    }
+
+    KnownHosts(SshSettings server, Folders folders) {
+        this.server = server;
+        own = folders.knownHosts();
+        read(folders.ssh().resolve("known_hosts"));
+        read(own);
+    }
+
+    /** A server has several keys, and must be asked for one that can be checked. */
+    boolean hasKeyFor(String algorithm) {
+        String type = KeyUtils.getCanonicalKeyType(algorithm);
+        return algorithm.contains("-cert-")
+                ? hasAuthority()
+                : known.stream()
+                        .anyMatch(entry -> entry.marker.isEmpty()
+                                && entry.key != null
+                                && type.equals(KeyUtils.getKeyType(entry.key)));
+    }
+
+    boolean hasAuthority() {
+        return known.stream().anyMatch(entry -> entry.marker.equals("cert-authority"));
+    }
+
+    /** Empty if the server may be trusted. The library has checked a certificate's signature, dates and names. */
+    Optional<Failure> objectionTo(PublicKey shown) {
+        PublicKey key = shown instanceof OpenSshCertificate certificate ? certificate.getCertPubKey() : shown;
+        PublicKey signer = shown instanceof OpenSshCertificate certificate ? certificate.getCaPubKey() : shown;
+        String fingerprint = KeyUtils.getFingerPrint(key);
+        for (Known entry : known) {
+            if (entry.is("revoked", key) || entry.is("revoked", signer)) {
+                return Optional.of(new Refusal(
+                        "The host key of " + server.address() + " is revoked in " + entry.file + ", line " + entry.line
+                                + ".",
+                        "Ask the server's administrator to replace it."));
+            }
+        }
+        if (known.stream()
+                .anyMatch(entry -> entry.is("", key)
+                        || (shown instanceof OpenSshCertificate && entry.is("cert-authority", signer)))) {
+            return Optional.empty();
+        }
+        return Optional.of(known.stream()
+                .filter(entry -> entry.marker.isEmpty())
+                .findFirst()
+                .<Failure>map(entry -> changed(entry, fingerprint))
+                .orElseGet(() ->
+                        new UnknownHostKey(server.address(), KeyUtils.getKeyType(key), fingerprint, () -> add(key))));
+    }
+
+    private Refusal changed(Known entry, String fingerprint) {
+        return new Refusal(
+                "The host key of " + server.address()
+                        + " has changed, so somebody may be intercepting the connection. It is now " + fingerprint
+                        + ", unlike line " + entry.line + " of " + entry.file + ".",
+                "If the server's administrator confirms the new key, remove the old one: ssh-keygen -R '" + pattern()
+                        + "' -f '" + entry.file + "'");
+    }
+
+    private void add(PublicKey key) {
+        synchronized (KnownHosts.class) {
+            LockFile.exclusive(own.resolveSibling("known_hosts.lock"), Job.unwatched())
+                    .during(() -> {
+                        String before = LocalFiles.readText(own)
+                                .map(text -> text.stripTrailing() + "\n")
+                                .orElse("");
+                        LocalFiles.write(
+                                own, Content.of(before + pattern() + " " + PublicKeyEntry.toString(key) + "\n"));
+                    });
+        }
+    }
+
+    private String pattern() {
+        return server.port() == SshSettings.USUAL_PORT ? server.host() : "[" + server.host() + "]:" + server.port();
+    }
+
+    /** Line by line, because the library gives up on a whole file for one bad line. */
+    private void read(Path file) {
+        List<String> lines = LocalFiles.readText(file).orElse("").lines().toList();
+        for (int at = 0; at < lines.size(); at++) {
+            String[] fields = lines.get(at).strip().split("\\s+", -1);
+            int hosts = fields[0].startsWith("@") ? 1 : 0;
+            if (fields.length >= hosts + 3 && !fields[0].startsWith("#") && matches(fields[hosts])) {
+                known.add(new Known(
+                        file,
+                        at + 1,
+                        hosts == 0 ? "" : fields[0].substring(1),
+                        keyIn(fields[hosts + 1] + " " + fields[hosts + 2])));
+            }
+        }
+    }
+
+    private boolean matches(String hosts) {
+        try {
+            return HostPatterns.match(hosts, pattern());
+        } catch (IllegalArgumentException | GeneralSecurityException damaged) {
+            return false;
+        }
+    }
+
+    private static @Nullable PublicKey keyIn(String text) {
+        try {
+            return PublicKeyEntry.parsePublicKeyEntry(text)
+                    .resolvePublicKey(null, Map.of(), PublicKeyEntryResolver.IGNORING);
+        } catch (IOException | GeneralSecurityException | RuntimeException unusable) {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package dev.steward.tls;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Failure;
+import dev.steward.profile.LoginSecret;
+import dev.steward.profile.Secret;
+import dev.steward.profile.SecretRefused;
+import dev.steward.profile.TlsSettings;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.security.UnrecoverableKeyException;
+import java.security.cert.X509Certificate;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A client certificate, those of its issuers, and its key. */
+record Identity(List<X509Certificate> chain, PrivateKey key) {
+    static Identity read(Path certificate, TlsSettings settings) {
+        byte[] bytes = Certificates.bytesOf(certificate);
+        Path keyFile = requireNonNullElse(settings.key(), certificate);
+        Identity identity = settings.key() == null && !Certificates.isPem(bytes)
+                ? inPkcs12(certificate, bytes, settings.passphrase())
+                : new Identity(Certificates.in(certificate), PemKey.read(keyFile, settings.passphrase()));
+        Certificates.lapse(identity.chain.get(0))
+                .ifPresent(lapse -> new Failure(
+                                "The client certificate " + certificate + " " + lapse + ".", "Ask for a new one.")
+                        .raise());
+        if (!identity.isPair()) {
+            throw new BadInput(
+                    "The key in " + keyFile + " does not belong to the certificate in " + certificate + ".",
+                    "Name the key that the certificate was made for.");
+        }
+        return identity;
+    }
+
+    static SecretRefused lockedKey(Path file, Secret passphrase) {
+        return new SecretRefused(
+                LoginSecret.TLS_PASSPHRASE,
+                passphrase.isEmpty()
+                        ? "The client key " + file + " needs a passphrase."
+                        : "The passphrase does not open the client key " + file + ".",
+                "Type it in, or set " + LoginSecret.TLS_PASSPHRASE.variable() + ".");
+    }
+
+    @Override
+    public String toString() {
+        return Certificates.commonName(chain.get(0).getSubjectX500Principal());
+    }
+
+    /** Otherwise the server would only hang up. */
+    private boolean isPair() {
+        String algorithm = switch (key.getAlgorithm()) {
+            case "RSA" -> "SHA256withRSA";
+            case "EC" -> "SHA256withECDSA";
+            case "EdDSA" -> "EdDSA";
+            default -> "";
+        };
+        if (algorithm.isEmpty()) {
+            return key.getAlgorithm().equals(chain.get(0).getPublicKey().getAlgorithm());
+        }
+        try {
+            var signature = Signature.getInstance(algorithm);
+            signature.initSign(key);
+            byte[] signed = signature.sign();
+            signature = Signature.getInstance(algorithm);
+            signature.initVerify(chain.get(0).getPublicKey());
+            return signature.verify(signed);
+        } catch (GeneralSecurityException mismatch) {
+            return false;
+        }
+    }
+
+    private static Identity inPkcs12(Path file, byte[] bytes, Secret passphrase) {
+        char[] password = passphrase.reveal().toCharArray();
+        try {
+            KeyStore store = KeyStore.getInstance("PKCS12");
+            store.load(new ByteArrayInputStream(bytes), password);
+            for (String alias : Collections.list(store.aliases())) {
+                if (store.getKey(alias, password) instanceof PrivateKey key
+                        && store.getCertificateChain(alias) != null) {
+                    return new Identity(
+                            Stream.of(store.getCertificateChain(alias))
+                                    .map(X509Certificate.class::cast)
+                                    .toList(),
+                            key);
+                }
+            }
+        } catch (IOException | GeneralSecurityException e) {
+            if (e instanceof UnrecoverableKeyException || e.getCause() instanceof UnrecoverableKeyException) {
+                throw lockedKey(file, passphrase);
+            }
+        }
+        throw new BadInput(
+                file + " does not hold a certificate with its key.",
+                "Name a PEM or PKCS #12 file with both, or the key's file too.");
+    }
+}

@@ -1,0 +1,133 @@
+package dev.steward.tls;
+
+import dev.steward.failure.Failure;
+import dev.steward.profile.ConnectionSettings;
+import dev.steward.text.Amounts;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.Optional;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
+import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
+
+/**
+ * Checks the server's certificate, and says what is wrong with it. The name is checked here too, because behind a tunnel the
+ * HTTP clients know only the tunnel's local address.
+ */
+final class ServerTrust extends X509ExtendedTrustManager {
+    private final ConnectionSettings settings;
+    private final X509ExtendedTrustManager issuers;
+
+    ServerTrust(ConnectionSettings settings) throws GeneralSecurityException, IOException {
+        this.settings = settings;
+        var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        Path authority = settings.tls().authority();
+        factory.init(authority == null ? null : storeOf(Certificates.in(authority)));
+        issuers = (X509ExtendedTrustManager) factory.getTrustManagers()[0];
+    }
+
+    /** Java is not shown the socket, or it would check the name against the socket's own peer. */
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String type, Socket socket) throws CertificateException {
+        checkServerTrusted(chain, type);
+    }
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String type, SSLEngine engine) throws CertificateException {
+        checkServerTrusted(chain, type);
+    }
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String type) throws CertificateException {
+        if (!settings.tls().verify()) {
+            return;
+        }
+        // Java would let a certificate that is itself trusted outlive its dates.
+        requireCurrent(chain[0], "");
+        try {
+            issuers.checkServerTrusted(chain, type);
+        } catch (CertificateException untrusted) {
+            for (X509Certificate issuer : chain) {
+                requireCurrent(
+                        issuer,
+                        "depends on one of " + Certificates.commonName(issuer.getSubjectX500Principal()) + ", which ");
+            }
+            throw untrusted(chain[chain.length - 1], String.valueOf(untrusted.getMessage()));
+        }
+        try {
+            new DefaultHostnameVerifier().verify(settings.serverName(), chain[0]);
+        } catch (SSLException other) {
+            throw refusal(
+                    "is for " + Amounts.some(Certificates.names(chain[0])) + ", not for " + settings.serverName(),
+                    "Connect by a name that it has, or give that as the name on the certificate (--tls-name).",
+                    "");
+        }
+    }
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String type, Socket socket) throws CertificateException {
+        checkClientTrusted(chain, type);
+    }
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String type, SSLEngine engine) throws CertificateException {
+        checkClientTrusted(chain, type);
+    }
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String type) throws CertificateException {
+        throw new CertificateException("Steward accepts no connections");
+    }
+
+    @Override
+    public X509Certificate[] getAcceptedIssuers() {
+        return issuers.getAcceptedIssuers();
+    }
+
+    private void requireCurrent(X509Certificate certificate, String relation) throws CertificateException {
+        Optional<String> lapse = Certificates.lapse(certificate);
+        if (lapse.isPresent()) {
+            throw refusal(
+                    relation + lapse.orElseThrow(),
+                    "Check this machine's clock. If that is right, the server needs a new certificate.",
+                    "");
+        }
+    }
+
+    private CertificateException untrusted(X509Certificate last, String detail) {
+        Path authority = settings.tls().authority();
+        String issuer = Certificates.commonName(last.getIssuerX500Principal());
+        return authority == null
+                ? refusal(
+                        "is not trusted: its issuer, " + issuer + ", is not known",
+                        "If that is your own CA, give its certificate as the CA file (--tls-ca).",
+                        detail)
+                : refusal(
+                        "is not trusted: " + authority + " does not vouch for its issuer, " + issuer,
+                        "Check that this is the right CA file, and that the server sends its whole chain.",
+                        detail);
+    }
+
+    /** The failure travels as the cause, through Java's handshake and the HTTP client. */
+    private CertificateException refusal(String fault, String remedy, String detail) {
+        return new CertificateException(
+                new Failure("The TLS certificate of " + settings.address() + " " + fault + ".", remedy, detail));
+    }
+
+    private static KeyStore storeOf(List<X509Certificate> certificates) throws GeneralSecurityException, IOException {
+        KeyStore store = KeyStore.getInstance("PKCS12");
+        store.load(null, null);
+        for (X509Certificate certificate : certificates) {
+            store.setCertificateEntry("issuer-" + store.size(), certificate);
+        }
+        return store;
+    }
+}

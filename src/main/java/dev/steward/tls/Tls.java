@@ -1,0 +1,79 @@
+package dev.steward.tls;
+
+import dev.steward.failure.Failure;
+import dev.steward.profile.ConnectionSettings;
+import dev.steward.text.Words;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.Optional;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SNIHostName;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.TrustManager;
+
+/** TLS to one server. Its context checks the name as well as the chain, so whoever uses it need check nothing. */
+public final class Tls {
+    private final ConnectionSettings settings;
+    private final ClientKeys keys;
+    private final SSLContext context;
+
+    /** Reads the files that the settings name. */
+    public Tls(ConnectionSettings settings) {
+        this.settings = settings;
+        Path certificate = settings.tls().certificate();
+        keys = new ClientKeys(certificate == null ? null : Identity.read(certificate, settings.tls()));
+        try {
+            context = SSLContext.getInstance("TLS");
+            context.init(new KeyManager[] {keys}, new TrustManager[] {new ServerTrust(settings)}, null);
+        } catch (GeneralSecurityException | IOException e) {
+            throw new Failure(
+                    "Java cannot set up TLS.",
+                    "Check its trust store and its security settings.",
+                    String.valueOf(e.getMessage()));
+        }
+    }
+
+    public SSLContext context() {
+        return context;
+    }
+
+    /** The name to announce in the handshake. An address is never announced, and Java refuses some names. */
+    public Optional<String> announcedName() {
+        return Optional.of(settings.serverName())
+                .filter(name -> name.matches(
+                        "([A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?\\.)*[A-Za-z]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?"));
+    }
+
+    /** Whether a server has asked for a client certificate. One that then dislikes the answer often just hangs up. */
+    public boolean wasAskedForCertificate() {
+        return keys.wasAsked();
+    }
+
+    /** Shakes hands over a connection, which the result then owns. */
+    public SSLSocket over(Socket plain) throws IOException {
+        var socket = (SSLSocket)
+                context.getSocketFactory().createSocket(plain, settings.serverName(), settings.port(), true);
+        SSLParameters parameters = socket.getSSLParameters();
+        announcedName().ifPresent(name -> parameters.setServerNames(List.of(new SNIHostName(name))));
+        socket.setSSLParameters(parameters);
+        socket.startHandshake();
+        return socket;
+    }
+
+    /** Shakes hands, hangs up, and says what it found. */
+    public String probe(Socket plain) throws IOException {
+        try (SSLSocket socket = over(plain)) {
+            var certificate = (X509Certificate) socket.getSession().getPeerCertificates()[0];
+            return Words.listed(
+                    socket.getSession().getProtocol(),
+                    "issued by " + Certificates.commonName(certificate.getIssuerX500Principal()),
+                    "valid until " + Certificates.lastDay(certificate));
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.steward.ui.connect;
+
+import javafx.geometry.VPos;
+import dev.steward.text.Words;
+import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.Paragraph;
+import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Watch;
+import dev.steward.workbench.Checkup;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.layout.GridPane;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+final class CheckupView {
+    private final CheckupViewModel model;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private Label subject;
+
+    @FXML
+    private GridPane steps;
+
+    @FXML
+    private GridPane features;
+
+    @FXML
+    private FailurePane failure;
+
+    @FXML
+    private Button again;
+
+    @FXML
+    private Button close;
+
+    CheckupView(CheckupViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        subject.setText(model.subject());
+        failure.failureProperty().bind(model.report().map(Checkup.Report::failure));
+        again.disableProperty().bind(model.isRunning());
+        again.setOnAction(event -> model.run());
+        close.setOnAction(event -> model.dismiss());
+        Watch.forLifeOf(steps, model.report(), report -> draw());
+        Watch.forLifeOf(steps, again.disableProperty(), running -> draw());
+    }
+
+    private void draw() {
+        Checkup.Report report = model.report().getValue();
+        boolean running = again.isDisable();
+        title.setText(
+                running
+                        ? "Testing the connection…"
+                        : report.failure() == null ? "The connection works" : "The connection does not work");
+        steps.getChildren().clear();
+        for (Checkup.Step step : model.steps()) {
+            int row = model.steps().indexOf(step);
+            if (row < report.checks().size()) {
+                Checkup.Check check = report.checks().get(row);
+                // The failure has a box of its own, with the remedy.
+                steps.addRow(
+                        row,
+                        iconOf(check.outcome()),
+                        words(step.title(), "strong"),
+                        check.outcome() == Checkup.Outcome.FAILED ? words("Failed.", "") : words(check.words(), ""));
+            } else if (running && row == report.checks().size()) {
+                steps.addRow(
+                        row,
+                        icon(Feather.LOADER, Tone.ACCENT, "Running"),
+                        words(step.title(), "strong"),
+                        words(model.whileRunning(step), "muted"));
+            } else {
+                steps.addRow(
+                        row,
+                        icon(Feather.CIRCLE, Tone.NEUTRAL, "Not reached"),
+                        words(step.title(), "muted"),
+                        words(running ? "" : "Not reached.", "muted"));
+            }
+        }
+        features.getChildren().clear();
+        report.obstacles().forEach((feature, obstacle) -> {
+            var name = new Label(
+                    Words.capitalized(feature.verb()),
+                    obstacle.isEmpty()
+                            ? icon(Feather.CHECK, Tone.SUCCESS, "Allowed")
+                            : icon(Feather.SLASH, Tone.WARNING, "Not allowed"));
+            var entry = new VBox(name);
+            if (!obstacle.isEmpty()) {
+                entry.getChildren().add(words(obstacle, "obstacle"));
+            }
+            int place = features.getChildren().size();
+            features.add(entry, place % 2, place / 2);
+        });
+    }
+
+    private static Node iconOf(Checkup.Outcome outcome) {
+        return switch (outcome) {
+            case PASSED -> icon(Feather.CHECK_CIRCLE, Tone.SUCCESS, "Passed");
+            case WARNING -> icon(Feather.ALERT_TRIANGLE, Tone.WARNING, "Warning");
+            case FAILED -> icon(Feather.X_CIRCLE, Tone.DANGER, "Failed");
+            case SKIPPED -> icon(Feather.MINUS_CIRCLE, Tone.NEUTRAL, "Skipped");
+        };
+    }
+
+    private static Node icon(Ikon shape, Tone tone, String meaning) {
+        FontIcon icon = tone.applyTo(new FontIcon(shape));
+        icon.setAccessibleText(meaning);
+        GridPane.setValignment(icon, VPos.TOP);
+        return icon;
+    }
+
+    private static Node words(String text, String style) {
+        var label = new Paragraph(text);
+        label.getStyleClass().add(style);
+        GridPane.setValignment(label, VPos.TOP);
+        return label;
+    }
+}

@@ -1,0 +1,95 @@
+package dev.steward.ui.connect;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.failure.Failure;
+import dev.steward.job.Job;
+import dev.steward.profile.UnknownHostKey;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.dialog.Dialogs;
+import dev.steward.ui.jobs.JobRunner;
+import dev.steward.workbench.Checkup;
+import dev.steward.workbench.Destination;
+import dev.steward.workbench.Workbench;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import javafx.application.Platform;
+import javafx.beans.binding.BooleanExpression;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** "Test connection", with each step shown as it ends. */
+public final class CheckupViewModel extends DialogModel {
+    private static final Checkup.Report NOTHING = new Checkup.Report(List.of(), null, null, false, Map.of());
+
+    private final JobRunner jobs;
+    private final Dialogs dialogs;
+    private final Workbench workbench;
+    private final Destination.Remote remote;
+    private final Server.Access access;
+    private final ObjectProperty<Checkup.Report> report = new SimpleObjectProperty<>(NOTHING);
+    private final ObjectProperty<@Nullable Job> running = new SimpleObjectProperty<>();
+
+    CheckupViewModel(
+            JobRunner jobs, Dialogs dialogs, Workbench workbench, Destination.Remote remote, Server.Access access) {
+        this.jobs = jobs;
+        this.dialogs = dialogs;
+        this.workbench = workbench;
+        this.remote = remote;
+        this.access = access;
+        run();
+    }
+
+    public String subject() {
+        return remote.summary();
+    }
+
+    public List<Checkup.Step> steps() {
+        return Checkup.Step.of(remote.settings());
+    }
+
+    /** What a step says until it ends. */
+    public String whileRunning(Checkup.Step step) {
+        return step == Checkup.Step.LOGIN && remote.settings().isCloud()
+                ? "Waiting. An idle Cloud service takes a minute or two to wake."
+                : "Testing…";
+    }
+
+    public ObservableValue<Checkup.Report> report() {
+        return report;
+    }
+
+    public BooleanExpression isRunning() {
+        return running.isNotNull();
+    }
+
+    public void run() {
+        report.set(NOTHING);
+        running.set(jobs.read(
+                job -> workbench.test(remote, access, sofar -> Platform.runLater(() -> report.set(sofar)), job),
+                this::finish,
+                this::fail));
+    }
+
+    @Override
+    public void dismiss() {
+        Optional.ofNullable(running.get()).ifPresent(Job::cancel);
+        close();
+    }
+
+    private void finish(Checkup.Report result) {
+        if (result.failure() instanceof UnknownHostKey key && !closedProperty().get()) {
+            dialogs.open(new HostKeyViewModel(jobs, key, this::run, this::fail));
+        } else {
+            running.set(null);
+            report.set(result);
+        }
+    }
+
+    private void fail(Failure failure) {
+        running.set(null);
+        report.set(new Checkup.Report(report.get().checks(), failure, null, false, Map.of()));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.steward.ui.connect;
+
+import dev.steward.ui.control.Field;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+
+final class HostKeyView {
+    private final HostKeyViewModel model;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private Field keyType;
+
+    @FXML
+    private TextField fingerprint;
+
+    @FXML
+    private Button dismiss;
+
+    @FXML
+    private Button trust;
+
+    HostKeyView(HostKeyViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        title.setText("Trust " + model.key().address() + "?");
+        keyType.setCaption("Fingerprint of its " + model.key().type() + " key");
+        fingerprint.setText(model.key().fingerprint());
+        dismiss.setOnAction(event -> model.dismiss());
+        trust.setOnAction(event -> model.trust());
+    }
+}

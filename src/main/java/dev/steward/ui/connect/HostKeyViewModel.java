@@ -1,0 +1,46 @@
+package dev.steward.ui.connect;
+
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.profile.UnknownHostKey;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.jobs.JobRunner;
+import java.util.function.Consumer;
+
+/** Asks whether an SSH server that is met for the first time is the right one. */
+public final class HostKeyViewModel extends DialogModel {
+    private final JobRunner jobs;
+    private final UnknownHostKey key;
+    private final Runnable onTrusted;
+    private final Consumer<Failure> onFailure;
+
+    HostKeyViewModel(JobRunner jobs, UnknownHostKey key, Runnable onTrusted, Consumer<Failure> onFailure) {
+        this.jobs = jobs;
+        this.key = key;
+        this.onTrusted = onTrusted;
+        this.onFailure = onFailure;
+    }
+
+    public UnknownHostKey key() {
+        return key;
+    }
+
+    public void trust() {
+        close();
+        jobs.read(
+                job -> {
+                    key.trust();
+                    return key;
+                },
+                trusted -> onTrusted.run(),
+                onFailure);
+    }
+
+    @Override
+    public void dismiss() {
+        close();
+        onFailure.accept(new Refusal(
+                "The SSH server " + key.address() + " is not trusted, so it was told nothing.",
+                "Ask its administrator for its fingerprint, and try again."));
+    }
+}

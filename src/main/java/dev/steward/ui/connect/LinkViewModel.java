@@ -1,0 +1,100 @@
+package dev.steward.ui.connect;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.failure.Failure;
+import dev.steward.ui.jobs.JobRunner;
+import javafx.application.Platform;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyBooleanProperty;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether a connection is alive, and getting it back when it is not. One failed request proves nothing, so each is followed by
+ * a small query of its own.
+ */
+public final class LinkViewModel {
+    /** In polls, which come every two seconds. */
+    private static final int HEARTBEAT = 5;
+
+    private static final int LONGEST_WAIT = 8;
+
+    private final JobRunner jobs;
+    private final Server server;
+    private final Runnable onReturn;
+    private final ObjectProperty<@Nullable Failure> outage = new SimpleObjectProperty<>();
+    private final BooleanProperty trying = new SimpleBooleanProperty();
+    private int failures;
+    private int polls;
+
+    public LinkViewModel(JobRunner jobs, Server server, Runnable onReturn) {
+        this.jobs = jobs;
+        this.server = server;
+        this.onReturn = onReturn;
+        server.onTrouble(() -> Platform.runLater(() -> {
+            if (outage.get() == null) {
+                tryNow();
+            }
+        }));
+    }
+
+    /** Null while the server answers. */
+    public ReadOnlyObjectProperty<@Nullable Failure> outage() {
+        return outage;
+    }
+
+    public ReadOnlyBooleanProperty trying() {
+        return trying;
+    }
+
+    public ObservableValue<String> words() {
+        return outage.map(why -> why.problem() + " " + (passes(why) ? "Steward keeps trying." : why.remedy()));
+    }
+
+    /** Returns whether screens may read unasked: not in an outage, and never where that would keep a service awake. */
+    public boolean poll() {
+        Failure why = outage.get();
+        polls++;
+        if (why == null
+                ? !server.mayIdle() && polls >= HEARTBEAT
+                : passes(why) && polls >= Math.min(failures, LONGEST_WAIT)) {
+            tryNow();
+        }
+        return why == null && !server.mayIdle();
+    }
+
+    public void tryNow() {
+        if (trying.get()) {
+            return;
+        }
+        trying.set(true);
+        jobs.read(
+                job -> {
+                    server.ping(job);
+                    return server;
+                },
+                answered -> settle(null),
+                failure -> settle(failure instanceof ServerFailure reply && reply.isOfConnection() ? failure : null));
+    }
+
+    private void settle(@Nullable Failure why) {
+        boolean returned = why == null && outage.get() != null;
+        failures = why == null ? 0 : failures + 1;
+        polls = 0;
+        outage.set(why);
+        trying.set(false);
+        if (returned) {
+            onReturn.run();
+        }
+    }
+
+    /** A refused login is not repeated unasked: that can lock an account. */
+    private static boolean passes(Failure why) {
+        return !ServerFailure.is(why, ServerFailure.Kind.LOGIN, ServerFailure.Kind.TUNNEL_REFUSED);
+    }
+}

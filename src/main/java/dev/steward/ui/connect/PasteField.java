@@ -1,0 +1,28 @@
+package dev.steward.ui.connect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.profile.Pasted;
+import javafx.scene.control.TextField;
+import javafx.scene.input.Clipboard;
+
+/** A field for a host, which a whole connection may be pasted into. */
+public final class PasteField extends TextField {
+    private Runnable onPaste = () -> {};
+
+    void afterPaste(Runnable action) {
+        onPaste = action;
+    }
+
+    /** Set and not inserted, because a field drops the line ends of a command, and with them the gaps between its words. */
+    @Override
+    public void paste() {
+        String text = requireNonNullElse(Clipboard.getSystemClipboard().getString(), "");
+        if (Pasted.isWhole(text)) {
+            setText(text.replaceAll("\\\\?\\R", " "));
+        } else {
+            super.paste();
+        }
+        onPaste.run();
+    }
+}

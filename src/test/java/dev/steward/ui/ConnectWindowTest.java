@@ -1,0 +1,126 @@
+package dev.steward.ui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.job.Job;
+import dev.steward.meltano.StateTables;
+import dev.steward.profile.Colour;
+import dev.steward.testing.Bastion;
+import dev.steward.testing.Certified;
+import dev.steward.testing.Fx;
+import dev.steward.testing.Scratch;
+import dev.steward.testing.TestServers;
+import dev.steward.testing.TlsProxy;
+import dev.steward.workbench.Destination;
+import java.nio.file.Files;
+import java.util.Map;
+import java.util.stream.Stream;
+import javafx.scene.control.TextField;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.DataFormat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** In the smallest window that Steward is made for. */
+class ConnectWindowTest extends WindowCase {
+    @RegisterExtension
+    final Scratch scratch = Scratch.onEmbeddedEngine();
+
+    @Test
+    void aProfileIsMadeTestedUsedAndOutlivesAnOutage() throws Exception {
+        StateTables tables = scratch.meltano();
+        scratch.lock(tables, "prod:tap-pg-to-target-ch", "aaaa", 100);
+        Files.writeString(home.resolve("profiles.json"), "{");
+        try (var bastion = new Bastion();
+                var proxy =
+                        new TlsProxy(TestServers.embeddedAs("reader"), Certified.AUTHORITY.issue("127.0.0.1"), false)) {
+            open(null);
+            Fx.run(() -> {
+                stage.setWidth(1280);
+                stage.setHeight(690);
+            });
+            see("has been kept aside");
+            workbench
+                    .profiles()
+                    .save(
+                            new Destination.Remote(TestServers.embeddedAs("reader"), tables)
+                                    .marked("staging", false, true, Colour.GREEN),
+                            Job.unwatched());
+
+            click("#toServer");
+            paste("clickhouse client \\\n--host x1.eu-west-1.aws.clickhouse.cloud --port 9440");
+            see("its usual HTTP port was filled in");
+            assertThat(textOf("#port")).isEqualTo("8443");
+            paste("jdbc:clickhouse://" + proxy.settings().address() + "?ssl=true&user=reader&password=correct%20horse");
+            assertThat(textOf("#host")).isEqualTo("127.0.0.1");
+            type("#profileName", "prod-eu");
+            type("#schema", tables.schema());
+            Stream.of("#colour-red", "#production", "#keepSecrets").forEach(this::click);
+            screenshot("connections");
+            click("#sshTab");
+            click("#tunnel");
+            type("#sshHost", bastion.withPassword().login());
+            type("#sshSecret", Bastion.PASSWORD.reveal());
+            screenshot("connect-ssh");
+
+            click("#test");
+            usable("#trust");
+            assertThat(textOf("#fingerprint")).isEqualTo(bastion.fingerprint());
+            screenshot("host-key");
+            click("#trust");
+            see("its issuer, Steward Test CA, is not known");
+            screenshot("checkup-failed");
+            click("Close");
+            click("#tlsTab");
+            picked = Certified.AUTHORITY.writeCertificate(home);
+            click("#browseCa");
+            screenshot("connect-tls");
+            click("#test");
+            see("The connection works");
+            screenshot("checkup");
+            click("Close");
+            click("#connect");
+
+            click("#navLocks");
+            see("User reader may not clear locks. That takes a grant of ALTER DELETE ON " + tables.locks());
+            see("1 lock in");
+            assertThat(Fx.get(() -> stage.getScene().lookup("#clearLock").isDisabled()))
+                    .isTrue();
+            assertThat(keychain.secrets.values()).containsExactlyInAnyOrder(TestServers.PASSWORD, Bastion.PASSWORD);
+
+            bastion.stop();
+            see("Connection lost");
+            screenshot("outage");
+            scratch.lock(tables, "other", "bbbb", 100);
+            bastion.start();
+            see("2 locks in");
+            assertThat(visibleText()).doesNotContain("Connection lost");
+            screenshot("not-granted");
+
+            click("#connectionMenu");
+            click("Disconnect");
+            see("Your profiles");
+            screenshot("welcome-profiles");
+            keychain.locked = true;
+            click("prod-eu");
+            see("The keychain is locked.");
+            screenshot("connect-locked");
+            keychain.locked = false;
+            click("#connect");
+            usable("#navLocks");
+        }
+    }
+
+    private void paste(String text) {
+        var host = (TextField) usable("#host");
+        Fx.run(() -> {
+            Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
+            host.paste();
+        });
+    }
+
+    private String textOf(String query) {
+        var field = (TextField) usable(query);
+        return Fx.get(field::getText);
+    }
+}
