@@ -68,7 +68,9 @@ public final class Journal {
         this.clock = clock;
     }
 
-    public Contents read() {
+    public Path folder() { return folder; }
+
+public Contents read() {
         var entries = new ArrayList<JournalEntry>();
         var unreadable = new ArrayList<String>();
         for (Path file : LocalFiles.list(folder, SUFFIX)) {

@@ -1,5 +1,7 @@
 package dev.steward.ui;
 
+import dev.steward.diagnostics.Log;
+
 import dev.steward.app.Wiring;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
@@ -40,7 +42,7 @@ abstract class ViewModelCase implements Dialogs {
     @TempDir
     Path home;
 
-    final JobRunner jobs = new JobRunner();
+    JobRunner jobs;
     StateTables tables;
     Path picked;
 
@@ -49,7 +51,7 @@ abstract class ViewModelCase implements Dialogs {
 
     @BeforeEach
     void startToolkit() throws TimeoutException {
-        Fx.start();
+        Fx.start(); jobs = new JobRunner(new Log(home.resolve("logs")), Clock.systemUTC());
         tables = scratch.meltano();
     }
 
@@ -92,4 +94,6 @@ abstract class ViewModelCase implements Dialogs {
     public Optional<Path> choose(FileRequest request) {
         return Optional.ofNullable(picked);
     }
+
+@Override public void copy(String text) { throw new AssertionError("No view model test expects to copy"); }
 }

@@ -1,5 +1,8 @@
 package dev.steward.ui;
 
+import java.util.ArrayList;
+import dev.steward.json.JsonWriter;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -78,12 +81,17 @@ abstract class WindowCase {
         @Override
         public void close() {}
     };
-    private MainWindow window;
+    private final List<String> flaws = new ArrayList<>();
+MainWindow window;
+Clock clock = Clock.systemUTC();
 
     void open(Destination destination) throws TimeoutException {
         Fx.start();
         TOOLKIT_LOG.addHandler(warningCollector);
-        workbench = Wiring.workbench(TestServers.environment(home), Clock.systemUTC(), () -> keychain);
+        workbench = Wiring.workbench(TestServers.environment(home), clock, () -> keychain);
+if (workbench.layout().read().isEmpty()) {
+// The smallest screen that Steward is made for.
+workbench.layout().write(JsonWriter.object().put("width", 1280).put("height", 720)); }
         Fx.run(() -> {
             stage = new Stage();
             window = new MainWindow(stage, workbench, Server.Access.READ_WRITE, request -> Optional.of(picked));
@@ -102,7 +110,7 @@ abstract class WindowCase {
         workbench.sandbox().close(Job.unwatched());
         TOOLKIT_LOG.removeHandler(warningCollector);
         WaitForAsyncUtils.checkException();
-        assertThat(toolkitWarnings).isEmpty();
+        assertThat(toolkitWarnings).isEmpty(); assertThat(flaws).isEmpty();
     }
 
     /** Takes a CSS selector, or the text on a control. */
@@ -148,7 +156,9 @@ abstract class WindowCase {
 
     void screenshot(String name) throws IOException {
         robot.robotContext().getMouseRobot().move(new Point2D(700, 20));
-        for (String theme : List.of("light", "dark")) {
+        WaitForAsyncUtils.waitForFxEvents();
+flaws.addAll(Fx.get(() -> { stage.getScene().getRoot().layout(); return shown(stage.getScene().getRoot()).flatMap(Flaws::of).map(flaw -> name + ": " + flaw).toList(); }));
+for (String theme : List.of("light", "dark")) {
             photograph(Path.of("target", "screens", name + "-" + theme + ".png"));
             // Not by a click, because a dialog may cover the button.
             Fx.run(() ->

@@ -1,5 +1,8 @@
 package dev.steward.ui.backups;
 
+import dev.steward.ui.control.ContextMenus;
+import java.util.stream.Stream;
+
 import dev.steward.archive.BackupSummary;
 import dev.steward.backup.place.SavedPlaces;
 import dev.steward.text.Times;
@@ -103,6 +106,7 @@ final class BackupsView {
         backupList.setCellFactory(list -> Cells.inList(this::cardOf));
         Choices.bind(backupList, model.backups());
         contents.getChildren().add(Views.of(model.contents()));
+ContextMenus.offer(backupList, Stream.concat(Stream.of(resume), Stream.of("#verify", "#rehearse", "#compare", "#saveScript", "#delete").map(contents::lookup)).toArray(Button[]::new));
     }
 
     private void bindRepositories(Repositories repositories) {

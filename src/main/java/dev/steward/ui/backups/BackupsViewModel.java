@@ -1,5 +1,13 @@
 package dev.steward.ui.backups;
 
+import dev.steward.backup.BackupItem;
+import dev.steward.ui.screen.Match;
+import dev.steward.ui.screen.MenuAction;
+import dev.steward.schema.ObjectId;
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.steward.job.Work;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.BackupSummary;
@@ -65,7 +73,17 @@ public final class BackupsViewModel implements Screen {
         contents.refresh();
     }
 
-    public void refreshList() {
+    @Override
+public List<MenuAction> menuActions() {
+return List.of(new MenuAction("New backup…", "Shortcut+B", this::newBackup), new MenuAction("Add a repository of backups…", repositories::add), new MenuAction("Open a folder of backups…", repositories::chooseFolder), new MenuAction("Server-side backups and restores…", this::showServerSide)); }
+
+/** A table that has been dropped is still found, in the backup. */
+@Override
+public Work<List<Match>> findable() {
+List<Match> saved = contents.findable();
+return job -> Stream.concat(saved.stream(), BackupItem.allOn(context.connection().server().session(job)).stream().map(BackupItem::id).filter(ObjectId::isTable).map(id -> new Match(id.toString(), Match.Kind.TABLE, "Back it up…", () -> ask(new NewBackupViewModel.Form(place(), "", Set.of(id), null, false))))).toList(); }
+
+public void refreshList() {
         Loadable<Repository> open = repositories.open();
         SavedPlaces.Named named = repositories.currentProperty().get();
         open.get().ifPresent(repository -> all.update(repository::listIfThere));
@@ -120,18 +138,9 @@ public final class BackupsViewModel implements Screen {
                         .open(new PruneViewModel(context, repository, all.get().orElse(List.of()), this::refreshList)));
     }
 
-    public void newBackup() {
-        SavedPlaces.Named open = repositories.currentProperty().get();
-        context.dialogs()
-                .open(new NewBackupViewModel(
-                        context,
-                        unfinished != null
-                                ? unfinished
-                                : NewBackupViewModel.Form.fresh(open != null ? open.place() : Place.at("")),
-                        this::make));
-    }
+    public void newBackup() { ask(unfinished != null ? unfinished : NewBackupViewModel.Form.fresh(place())); }
 
-    /** Goes on with the selected backup, which was interrupted. */
+/** Goes on with the selected backup, which was interrupted. */
     public void resume() {
         SavedPlaces.Named open = repositories.currentProperty().get();
         backups.selected()
@@ -152,7 +161,11 @@ public final class BackupsViewModel implements Screen {
         context.dialogs().open(new OperationsViewModel(context));
     }
 
-    private void make(NewBackupViewModel.Form form, BackupRequest request) {
+    private void ask(NewBackupViewModel.Form form) { context.dialogs().open(new NewBackupViewModel(context, form, this::make)); }
+
+private Place place() { return repositories.currentProperty().map(SavedPlaces.Named::place).orElse(Place.at("")).getValue(); }
+
+private void make(NewBackupViewModel.Form form, BackupRequest request) {
         unfinished = form;
         List<String> databases = request.selection().databasesTouched();
         String what = databases.isEmpty()

@@ -1,5 +1,7 @@
 package dev.steward.ui.backups;
 
+import dev.steward.ui.control.ContextMenus;
+
 import dev.steward.archive.BackupSummary;
 import dev.steward.failure.NeedsSecret;
 import dev.steward.schema.ObjectId;
@@ -108,7 +110,7 @@ final class ContentsView {
         objectFilter.textProperty().bindBidirectional(model.tree().filterProperty());
         onlyDiffering.selectedProperty().bindBidirectional(model.tree().onlyDifferingProperty());
         comparisonFailure.failureProperty().bind(model.comparisonFailure());
-        objectTable.follow(model.tree());
+        objectTable.follow(model.tree()); ContextMenus.offer(objectTable, restore, preview, timeline, exportAccess);
         bindObject(model.tree().rows().selectedProperty());
     }
 

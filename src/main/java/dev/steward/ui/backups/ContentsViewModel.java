@@ -1,5 +1,7 @@
 package dev.steward.ui.backups;
 
+import dev.steward.ui.screen.Match;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -230,7 +232,10 @@ public final class ContentsViewModel {
         });
     }
 
-    void refresh() {
+    List<Match> findable() {
+return opened.get().stream().flatMap(current -> current.items().stream().map(BackupItem::id).filter(ObjectId::isTable).map(id -> new Match(id.toString(), Match.Kind.TABLE, "Show in backup " + current.backup().name(), () -> tree.find(id)))).toList(); }
+
+void refresh() {
         opened.get()
                 .ifPresent(current -> presence.update(job -> Presence.of(
                         current.backup(), context.connection().server().session(job), job)));

@@ -1,5 +1,9 @@
 package dev.steward.ui.control;
 
+import javafx.scene.Node;
+import javafx.scene.layout.Pane;
+import java.util.stream.Stream;
+
 import javafx.scene.control.Label;
 import javafx.scene.layout.VBox;
 
@@ -11,6 +15,7 @@ public final class Field extends VBox {
         caption.getStyleClass().add("caption");
         getChildren().add(caption);
         getStyleClass().add("field");
+sceneProperty().addListener(changed -> caption.setLabelFor(getChildren().stream().skip(1).flatMap(Field::inputsIn).findFirst().orElse(null)));
     }
 
     public String getCaption() {
@@ -20,4 +25,6 @@ public final class Field extends VBox {
     public void setCaption(String text) {
         caption.setText(text);
     }
+
+private static Stream<Node> inputsIn(Node node) { return node instanceof Pane pane ? pane.getChildren().stream().flatMap(Field::inputsIn) : Stream.of(node); }
 }

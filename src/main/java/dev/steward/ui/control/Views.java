@@ -11,10 +11,12 @@ public final class Views {
 
     public static Parent of(Object viewModel) {
         Class<?> type = viewModel.getClass();
-        var loader = new FXMLLoader(type.getResource(type.getSimpleName().replaceFirst("ViewModel$", ".fxml")));
+        String stem = type.getSimpleName().replaceFirst("ViewModel$", ""); var loader = new FXMLLoader(type.getResource(stem + ".fxml"));
         loader.setControllerFactory(view -> construct(view, viewModel));
         try {
-            return loader.load();
+            Parent view = loader.load();
+loader.getNamespace().forEach((id, control) -> Sizes.remember(stem + "." + id, control));
+return view;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

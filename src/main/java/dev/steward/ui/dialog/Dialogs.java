@@ -13,7 +13,10 @@ public interface Dialogs {
     /** Empty if the user backs out. */
     Optional<Path> choose(FileRequest request);
 
-    default Optional<Path> chooseFolder(String title) {
+    /** To the clipboard. */
+void copy(String text);
+
+default Optional<Path> chooseFolder(String title) {
         return choose(new FileRequest(FileRequest.Kind.FOLDER, title, ""));
     }
 
@@ -29,7 +32,7 @@ public interface Dialogs {
     /** That the user cancelled needs no dialog. */
     default void showFailure(String title, Failure failure) {
         if (!(failure instanceof Cancelled)) {
-            open(new FailureViewModel(title, failure));
+            open(new FailureViewModel(title, failure, null));
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.steward.ui.dialog;
 
+import dev.steward.ui.control.Show;
+
 import dev.steward.ui.control.FailurePane;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -14,8 +16,8 @@ final class FailureView {
     @FXML
     private FailurePane failure;
 
-    @FXML
-    private Button close;
+    @FXML private Button diagnostics;
+@FXML private Button close;
 
     FailureView(FailureViewModel model) {
         this.model = model;
@@ -25,6 +27,8 @@ final class FailureView {
     void initialize() {
         title.setText(model.title());
         failure.failureProperty().set(model.failure());
-        close.setOnAction(event -> model.dismiss());
+        Show.when(diagnostics, model.copyDiagnostics().isPresent());
+diagnostics.setOnAction(event -> model.copyDiagnostics().ifPresent(Runnable::run));
+close.setOnAction(event -> model.dismiss());
     }
 }

@@ -1,13 +1,16 @@
 package dev.steward.ui.dialog;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+
 import dev.steward.failure.Failure;
 
 /** Reports a failure that no screen has a place for. */
 public final class FailureViewModel extends DialogModel {
     private final String title;
-    private final Failure failure;
+    private final Failure failure; private final @Nullable Runnable copyDiagnostics;
 
-    FailureViewModel(String title, Failure failure) {
+    public FailureViewModel(String title, Failure failure, @Nullable Runnable copyDiagnostics) { this.copyDiagnostics = copyDiagnostics;
         this.title = title;
         this.failure = failure;
     }
@@ -19,4 +22,6 @@ public final class FailureViewModel extends DialogModel {
     public Failure failure() {
         return failure;
     }
+
+public Optional<Runnable> copyDiagnostics() { return Optional.ofNullable(copyDiagnostics); }
 }

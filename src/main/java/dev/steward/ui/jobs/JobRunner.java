@@ -1,5 +1,15 @@
 package dev.steward.ui.jobs;
 
+import dev.steward.failure.Bug;
+import java.time.Clock;
+import java.util.concurrent.CompletableFuture;
+import java.time.Instant;
+import dev.steward.diagnostics.Log;
+import org.jspecify.annotations.Nullable;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.job.Work;
@@ -20,6 +30,13 @@ import javafx.concurrent.Task;
 public final class JobRunner {
     private static final int FINISHED_JOBS_KEPT = 50;
 
+/** After this long, the user has turned to something else. */
+private static final Duration LONG = Duration.ofSeconds(10);
+
+private final Log log;
+private final Clock clock;
+private final ObjectProperty<@Nullable JobItem> lastLongJob = new SimpleObjectProperty<>();
+
     private final ObservableList<JobItem> listed =
             FXCollections.observableArrayList(item -> new Observable[] {item.statusProperty()});
     private final ObservableList<JobItem> running = listed.filtered(JobItem::isRunning);
@@ -29,6 +46,8 @@ public final class JobRunner {
         thread.setDaemon(true);
         return thread;
     });
+
+public JobRunner(Log log, Clock clock) { this.log = log; this.clock = clock; }
 
     /**
      * Starts work that the user asked for. It appears in the job bar, and closing the window asks about it.
@@ -47,28 +66,31 @@ public final class JobRunner {
                 .filter(other -> !other.isRunning())
                 .skip(FINISHED_JOBS_KEPT)
                 .toList());
-        submit(
-                item.job(),
-                work,
-                result -> {
-                    item.succeeded(outcome.apply(result));
-                    onSuccess.accept(result);
-                },
-                failure -> {
-                    item.failed(failure);
-                    onFailure.accept(failure);
-                });
-        return item;
+        Instant start = clock.instant();
+Runnable announce = () -> {
+ if (!item.job().isCancelled() && clock.instant().isAfter(start.plus(LONG))) { lastLongJob.set(item); }
+};
+submit(item.job(), logged(title, work), result -> { item.succeeded(outcome.apply(result)); onSuccess.accept(result); announce.run(); }, failure -> { item.failed(failure); onFailure.accept(failure); announce.run(); });
+return item;
     }
 
     /** Starts work that only reads, and whose screen shows its own loading state. */
     public <T> Job read(Work<T> work, Consumer<T> onSuccess, Consumer<Failure> onFailure) {
         Job job = Job.unwatched();
-        submit(job, work, onSuccess, onFailure);
+        submit(job, work, onSuccess, failure -> {
+// A read is repeated every few seconds, and its screen shows what is expected to go wrong.
+if (failure instanceof Bug) { logBug(failure); }
+onFailure.accept(failure); });
         return job;
     }
 
-    /** Newest first. */
+    /** For an error that no job has logged. */
+public void logBug(Failure bug) { CompletableFuture.runAsync(() -> log.failure("The window", bug)); }
+
+/** The latest that took long and ended by itself. */
+public ReadOnlyObjectProperty<@Nullable JobItem> lastLongJobProperty() { return lastLongJob; }
+
+/** Newest first. */
     public ObservableList<JobItem> listed() {
         return listed;
     }
@@ -88,7 +110,12 @@ public final class JobRunner {
         }
     }
 
-    /** Cancel goes through the job and not the task, because a cancelled task would drop the account of what was done. */
+    private <T> Work<T> logged(String title, Work<T> work) {
+return job -> { log.note(title + ": started");
+try { T result = work.run(job); log.note(title + ": done"); return result; }
+catch (RuntimeException | Error thrown) { log.failure(title, Failure.from(thrown)); throw thrown; } }; }
+
+/** Cancel goes through the job and not the task, because a cancelled task would drop the account of what was done. */
     private <T> void submit(Job job, Work<T> work, Consumer<T> onSuccess, Consumer<Failure> onFailure) {
         Task<T> task = new Task<>() {
             @Override

@@ -1,5 +1,7 @@
 package dev.steward.ui.journal;
 
+import dev.steward.ui.control.ContextMenus;
+
 import dev.steward.journal.JournalEntry;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Badge;
@@ -97,7 +99,7 @@ final class JournalView {
                         ? new Badge("Undone", Feather.ROTATE_CCW, Tone.NEUTRAL)
                         : badgeOf(entry.status()));
         Cells.time(timeColumn, JournalEntry::startedAt, model.clock());
-        Choices.bind(entryTable, model.entries());
+        Choices.bind(entryTable, model.entries()); ContextMenus.offer(entryTable, undoEntry);
 
         ReadOnlyObjectProperty<JournalEntry> selected = model.entries().selectedProperty();
         selection.visibleProperty().bind(selected.isNotNull());

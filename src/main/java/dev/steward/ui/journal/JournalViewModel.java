@@ -1,5 +1,7 @@
 package dev.steward.ui.journal;
 
+import dev.steward.ui.screen.MenuAction;
+
 import dev.steward.failure.Failure;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
@@ -49,7 +51,11 @@ public final class JournalViewModel implements Screen {
         contents.update(job -> context.workbench().journal().read());
     }
 
-    public Loadable<Journal.Contents> contents() {
+    @Override
+public List<MenuAction> menuActions() {
+return List.of(new MenuAction("Undo the latest change…", () -> context.dialogs().open(new PlanViewModel(context, "Undo the latest change", "Undo", job -> context.workbench().undo().plan(null, true, context.connection().server(), job), this::refresh))), new MenuAction("Tables that are set aside…", this::showSetAside)); }
+
+public Loadable<Journal.Contents> contents() {
         return contents;
     }
 

@@ -1,5 +1,7 @@
 package dev.steward.ui.locks;
 
+import dev.steward.ui.control.ContextMenus;
+
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Times;
@@ -96,7 +98,7 @@ final class LocksView {
         Cells.text(ageColumn, Lock::ageInWords);
         Cells.text(expiryColumn, Lock::expiryInWords);
         lockTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        Choices.bind(lockTable, model.locks());
+        Choices.bind(lockTable, model.locks()); ContextMenus.offer(lockTable, clearLock, clearStale);
 
         ReadOnlyObjectProperty<Lock> selected = model.locks().selectedProperty();
         Show.when(selection, selected.isNotNull());

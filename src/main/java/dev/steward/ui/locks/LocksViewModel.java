@@ -1,5 +1,7 @@
 package dev.steward.ui.locks;
 
+import dev.steward.ui.screen.MenuAction;
+
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -65,7 +67,10 @@ public final class LocksViewModel implements Screen {
         return true;
     }
 
-    /** A table that is missing or may not be read is not asked for every two seconds. */
+    @Override
+public List<MenuAction> menuActions() { return List.of(new MenuAction("Clear stale locks…", this::clearStale)); }
+
+/** A table that is missing or may not be read is not asked for every two seconds. */
     public void poll() {
         Failure failure = all.failureProperty().get();
         boolean hopeless = failure instanceof MissingTables

@@ -46,7 +46,8 @@ public final class ObjectTable extends TableView<ObjectTree.Row> {
     public void follow(ObjectTree tree) {
         TableColumn<ObjectTree.Row, ObjectTree.Row> name = column("Object", 260);
         Cells.node(name, row -> lineOf(row, tree));
-        Cells.node(presence, row -> badgeOf(row));
+        Cells.exportAs(name, row -> row.isObject() ? row.id().toString() : titleOf(row));
+Cells.node(presence, row -> badgeOf(row));
         getColumns().setAll(List.of(name, presence));
         Choices.bind(this, tree.rows());
         addEventFilter(

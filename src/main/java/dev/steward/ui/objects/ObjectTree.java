@@ -129,7 +129,10 @@ public final class ObjectTree {
         }
     }
 
-    public void reveal(ObjectId id) {
+    /** Whatever was being filtered. */
+public void find(ObjectId id) { onlyDiffering.set(false); filter.set(String.join(".", id.parts())); reveal(id); }
+
+public void reveal(ObjectId id) {
         folded.remove(branchOf(id));
         arrange();
         rows.selectFirst(row -> row.id().equals(id));

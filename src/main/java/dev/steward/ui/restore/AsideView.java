@@ -1,5 +1,7 @@
 package dev.steward.ui.restore;
 
+import dev.steward.ui.control.ContextMenus;
+
 import dev.steward.restore.AsideTable;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
@@ -59,7 +61,7 @@ final class AsideView {
         Cells.text(sizeColumn, table -> Amounts.bytes(table.bytes()));
         Cells.time(sinceColumn, table -> table.entry().startedAt(), model.clock());
         asideTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        Choices.bind(asideTable, model.tables());
+        Choices.bind(asideTable, model.tables()); ContextMenus.offer(asideTable, purge);
         dismiss.setOnAction(event -> model.dismiss());
         purge.disableProperty().bind(model.tables().selection().map(List::isEmpty));
         purge.setOnAction(event -> model.purge());

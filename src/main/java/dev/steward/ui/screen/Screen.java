@@ -1,5 +1,8 @@
 package dev.steward.ui.screen;
 
+import java.util.List;
+import dev.steward.job.Work;
+
 /** The view model of a page. */
 public interface Screen {
     /** Reads again. Called whenever the page comes into view, and on request. */
@@ -9,4 +12,10 @@ public interface Screen {
     default boolean showsLocks() {
         return false;
     }
+
+/** What the Actions menu offers of this page. */
+default List<MenuAction> menuActions() { return List.of(); }
+
+/** Called on the JavaFX thread, for work that runs off it. */
+default Work<List<Match>> findable() { return job -> List.of(); }
 }

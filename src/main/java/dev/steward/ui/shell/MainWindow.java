@@ -1,5 +1,15 @@
 package dev.steward.ui.shell;
 
+import java.util.function.Consumer;
+import dev.steward.ui.dialog.DialogModel;
+import javafx.geometry.Dimension2D;
+import dev.steward.ui.dialog.FailureViewModel;
+import dev.steward.failure.FileFailure;
+import dev.steward.ui.jobs.JobItem;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.ui.control.Sizes;
+import javafx.scene.layout.StackPane;
+
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
 import dev.steward.ui.control.Views;
@@ -31,12 +41,14 @@ public final class MainWindow {
     private static final Duration CLEAN_UP_PATIENCE = Duration.ofSeconds(20);
 
     private final Stage stage;
-    private final JobRunner jobs = new JobRunner();
+    private final Workbench workbench; private final JobRunner jobs; private final ObjectNode layout;
     private final Sheets sheets;
-    private final ShellViewModel model;
+    private final ShellViewModel model; private @Nullable DialogModel lastResort;
 
     public MainWindow(Stage stage, Workbench workbench, Server.Access access, FileChoosers choosers) {
-        this.stage = stage;
+        this.stage = stage; this.workbench = workbench; jobs = new JobRunner(workbench.log(), workbench.clock());
+// Not in a job: the first frame needs it.
+layout = workbench.layout().read();
         sheets = new Sheets(choosers);
         model = new ShellViewModel(workbench, jobs, sheets, access);
     }
@@ -46,13 +58,16 @@ public final class MainWindow {
         var root = new BorderPane(sheets.over(Views.of(model)));
         root.setBottom(Views.of(model.jobBar()));
         root.getStyleClass().add("shell");
-        Rectangle2D screen = javafx.stage.Screen.getPrimary().getVisualBounds();
-        double width = Math.min(1440, screen.getWidth());
-        double height = Math.min(860, screen.getHeight() - 40);
-        var scene = new Scene(root, width, height);
-        Theme.install(scene, model.darkProperty());
-        addShortcuts(scene);
-        acceptDrops(scene);
+        var toast = new Toast();
+Dimension2D size = Frame.sizeIn(layout);
+var scene = new Scene(new StackPane(root, toast), size.getWidth(), size.getHeight());
+model.darkProperty().set(layout.path("dark").asBoolean());
+model.darkProperty().addListener((property, old, dark) -> layout.put("dark", dark));
+Theme.install(scene, model.darkProperty());
+Sizes.keepIn(layout.path("sizes") instanceof ObjectNode sizes ? sizes : layout.putObject("sizes"), scene);
+new TableMenus(jobs, sheets).install(scene);
+onLongJob(ended -> { if (!sheets.isAnyOpen()) { toast.show(ended); } });
+acceptDrops(scene);
         sheets.leaveOnEscape(scene);
 
         stage.setScene(scene);
@@ -76,41 +91,28 @@ public final class MainWindow {
         if (destination != null) {
             model.welcome().connectTo(destination);
         }
-        stage.show();
-        // Under some window managers, a minimum size replaces any size that was not set after it.
-        stage.setMinWidth(Math.min(1100, width));
-        stage.setMinHeight(Math.min(640, height));
-        stage.setWidth(width);
-        stage.setHeight(height);
-        WarmUp.start(scene);
+        Frame.show(stage, layout);
+WarmUp.start(scene);
     }
 
-    /** The last resort, for an exception on the JavaFX thread. */
-    void showBug(Throwable thrown) {
-        sheets.showFailure("Something went wrong", Failure.from(thrown));
-    }
+    /** The last resort, for an exception that nothing has caught. One that repeats with each frame is shown once. */
+public void showBug(Throwable thrown) {
+if (lastResort == null || lastResort.closedProperty().get()) {
+Failure bug = Failure.from(thrown);
+jobs.logBug(bug);
+lastResort = new FailureViewModel("Something went wrong", bug, model.menus()::copyDiagnostics);
+sheets.open(lastResort); } }
 
-    /** Stops all work and closes the connection. Not for the JavaFX thread. */
+void onLongJob(Consumer<JobItem> action) { jobs.lastLongJobProperty().addListener((property, old, ended) -> action.accept(ended)); }
+
+/** Stops all work and closes the connection. Not for the JavaFX thread. */
     public void cleanUp() {
         jobs.shutDown(CLEAN_UP_PATIENCE);
         model.connection().ifPresent(Connection::close);
-    }
+try { workbench.layout().write(layout); } catch (FileFailure unwritable) { workbench.log().failure("Saving the window's layout", unwritable); }
+}
 
-    private void addShortcuts(Scene scene) {
-        var shortcuts = new HashMap<KeyCombination, Runnable>();
-        shortcuts.put(KeyCombination.valueOf("F5"), model::refresh);
-        int digit = 1;
-        for (Page page : Page.values()) {
-            shortcuts.put(KeyCombination.valueOf("Shortcut+" + digit++), () -> model.goTo(page));
-        }
-        shortcuts.forEach((keys, action) -> scene.getAccelerators().put(keys, () -> {
-            if (!sheets.isAnyOpen()) {
-                action.run();
-            }
-        }));
-    }
-
-    private void acceptDrops(Scene scene) {
+private void acceptDrops(Scene scene) {
         Predicate<DragEvent> welcome = drag -> drag.getDragboard().getFiles().size() == 1
                 && !sheets.isAnyOpen()
                 && model.workspaceProperty().get() != null;

@@ -1,5 +1,9 @@
 package dev.steward.ui.shell;
 
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.DataFormat;
+import java.util.Map;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.ui.control.Views;
@@ -63,7 +67,10 @@ final class Sheets implements Dialogs {
         return choosers.choose(request);
     }
 
-    /** On the scene, because the control that had the keyboard may be gone. Lists and tables would swallow the key. */
+    @Override
+public void copy(String text) { Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text)); }
+
+/** On the scene, because the control that had the keyboard may be gone. Lists and tables would swallow the key. */
     void leaveOnEscape(Scene scene) {
         EventHandler<KeyEvent> leave = key -> {
             if (key.getCode() == KeyCode.ESCAPE && isAnyOpen()) {

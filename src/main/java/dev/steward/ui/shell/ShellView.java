@@ -3,6 +3,8 @@ package dev.steward.ui.shell;
 import dev.steward.profile.Colour;
 import dev.steward.ui.connect.Banners;
 import dev.steward.ui.connect.Swatch;
+import javafx.scene.input.KeyCombination;
+
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
@@ -35,8 +37,9 @@ final class ShellView {
     private final ShellViewModel model;
     private final Map<Page, Parent> pages = new EnumMap<>(Page.class);
 
-    @FXML
-    private MenuButton connectionMenu;
+    @FXML private MainMenu mainMenu;
+@FXML private Button search;
+@FXML private MenuButton connectionMenu;
 
     @FXML
     private MenuItem otherServer;
@@ -86,8 +89,7 @@ final class ShellView {
 
     @FXML
     void initialize() {
-        bindHeader();
-        var group = new ToggleGroup();
+        bindHeader(); mainMenu.follow(model.menus()); search.setText(search.getText() + "   " + KeyCombination.valueOf("Shortcut+K").getDisplayText()); search.setOnAction(event -> model.menus().search()); var group = new ToggleGroup();
         Stream.of(Page.values()).forEach(page -> navigation.getChildren().add(buttonFor(page, group)));
         Show.when(navigation, model.workspaceProperty().isNotNull());
         Watch.forLifeOf(stage, model.workspaceProperty(), workspace -> {

@@ -112,7 +112,9 @@ public final class StateList {
         arrange();
     }
 
-    /** Selects this state as soon as it is listed. */
+    void narrowTo(String stateId) { wantedFlags.set(Set.of()); filter.set(stateId); reveal(stateId); }
+
+/** Selects this state as soon as it is listed. */
     void reveal(String stateId) {
         awaited = stateId;
         selectAwaited();
@@ -177,8 +179,7 @@ public final class StateList {
                     .filter(row -> row.stateId().equals(wanted))
                     .findFirst()
                     .ifPresent(row -> rows.select(List.of(row)));
-            awaited = reading.loadingProperty().get()
-                            || catalogue.loadingProperty().get()
+            awaited = matching.loadingProperty().get() || reading.loadingProperty().get() || catalogue.loadingProperty().get()
                     ? awaited
                     : null;
         }

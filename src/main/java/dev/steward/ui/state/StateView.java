@@ -1,5 +1,8 @@
 package dev.steward.ui.state;
 
+import dev.steward.ui.control.ContextMenus;
+import javafx.scene.control.MenuButton;
+
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
@@ -160,5 +163,6 @@ final class StateView {
         Parent detail = Views.of(model.detail());
         Show.when(detail, several.visibleProperty().not());
         side.getChildren().add(detail);
+ContextMenus.offer(stateTable, (Button) detail.lookup("#edit"), (MenuButton) detail.lookup("#more"), exportSelected, clearSelected);
     }
 }

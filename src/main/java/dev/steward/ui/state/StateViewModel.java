@@ -1,5 +1,9 @@
 package dev.steward.ui.state;
 
+import dev.steward.ui.screen.Match;
+import dev.steward.ui.screen.MenuAction;
+import dev.steward.job.Work;
+
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Amounts;
@@ -51,7 +55,16 @@ public final class StateViewModel implements Screen {
         return true;
     }
 
-    public StateList list() {
+    @Override
+public List<MenuAction> menuActions() {
+return List.of(new MenuAction("New state…", actions::create), new MenuAction("Import states from a file…", actions::importFile), new MenuAction("Export all states…", this::exportAll), new MenuAction("Snapshots of all states…", actions::openSnapshots)); }
+
+@Override
+public Work<List<Match>> findable() {
+List<String> ids = list.catalogue().map(Catalogue::ids).orElse(List.of()).getValue();
+return job -> ids.stream().map(id -> new Match(id, Match.Kind.STATE, "Open the state", () -> list.narrowTo(id))).toList(); }
+
+public StateList list() {
         return list;
     }
 

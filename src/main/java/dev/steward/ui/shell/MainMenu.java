@@ -1,0 +1,58 @@
+package dev.steward.ui.shell;
+
+import javafx.scene.input.KeyCombination;
+import java.util.List;
+import dev.steward.ui.screen.MenuAction;
+import javafx.scene.control.MenuItem;
+import javafx.scene.Node;
+import java.util.Optional;
+import javafx.scene.control.SeparatorMenuItem;
+import dev.steward.ui.control.Watch;
+import javafx.stage.Window;
+import javafx.stage.WindowEvent;
+
+import javafx.scene.control.Menu;
+import javafx.scene.control.MenuBar;
+
+/** Draws the {@link Menus}, and their shortcuts. */
+public final class MainMenu extends MenuBar {
+    void follow(Menus menus) {
+        setUseSystemMenuBar(true);
+        Watch.forLifeOf(this, menus.all(), all -> {
+            getMenus().setAll(all.stream().map(this::menuOf).toList());
+            getMenus().get(0).getItems().addAll(new SeparatorMenuItem(), itemOf(new MenuAction("Quit", "Shortcut+Q", this::quit)));
+            getMenus().get(1).getItems().add(1, itemOf(new MenuAction("Filter this page", "Shortcut+F", this::focusFilter)));
+        });
+    }
+
+    private Menu menuOf(Menus.Menu model) {
+        var menu = new Menu(model.title());
+        for (List<MenuAction> group : model.groups()) {
+            if (!menu.getItems().isEmpty()) {
+                menu.getItems().add(new SeparatorMenuItem());
+            }
+            group.forEach(action -> menu.getItems().add(itemOf(action)));
+        }
+        menu.setDisable(model.groups().isEmpty());
+        return menu;
+    }
+
+    private MenuItem itemOf(MenuAction action) {
+        var item = new MenuItem(action.title());
+        item.setMnemonicParsing(false);
+        item.setAccelerator(action.keys().isEmpty() ? null : KeyCombination.valueOf(action.keys()));
+        // Under a dialog the bar is disabled, which its shortcuts would not mind.
+        item.disableProperty().bind(disabledProperty());
+        item.setOnAction(event -> action.action().run());
+        return item;
+    }
+
+    private void quit() {
+        Window window = getScene().getWindow();
+        window.fireEvent(new WindowEvent(window, WindowEvent.WINDOW_CLOSE_REQUEST));
+    }
+
+    private void focusFilter() {
+        Optional.ofNullable(getScene().lookup(".page .search-field")).ifPresent(Node::requestFocus);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.steward.ui.shell;
+
+import javafx.scene.control.Button;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Choices;
+import javafx.fxml.FXML;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+import javafx.scene.layout.HBox;
+import org.kordamp.ikonli.Ikon;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListCell;
+import javafx.scene.control.ListView;
+import dev.steward.ui.screen.Match;
+import javafx.scene.Node;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import dev.steward.ui.control.Show;
+import javafx.scene.control.TextField;
+
+final class SearchView {
+    private final SearchViewModel model;
+
+    @FXML private TextField query;
+    @FXML private ListView<Match> matchList;
+    @FXML private Label gaps;
+    @FXML private Button dismiss;
+
+    SearchView(SearchViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        query.textProperty().bindBidirectional(model.queryProperty());
+        query.setOnAction(event -> model.accept());
+        query.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getCode() == KeyCode.UP || key.getCode() == KeyCode.DOWN) {
+                move(key.getCode() == KeyCode.UP ? -1 : 1);
+                key.consume();
+            }
+        });
+        matchList.setCellFactory(list -> {
+            ListCell<Match> cell = Cells.inList(SearchView::lineOf);
+            cell.setOnMouseClicked(event -> {
+                if (!cell.isEmpty()) {
+                    model.accept();
+                }
+            });
+            return cell;
+        });
+        Choices.bind(matchList, model.matches());
+        Show.text(gaps, model.gaps());
+        dismiss.setOnAction(event -> model.dismiss());
+    }
+
+    private void move(int step) {
+        int next = matchList.getSelectionModel().getSelectedIndex() + step;
+        if (next >= 0 && next < matchList.getItems().size()) {
+            matchList.getSelectionModel().select(next);
+            matchList.scrollTo(Math.max(0, next - 5));
+        }
+    }
+
+    private static Node lineOf(Match match) {
+        Ikon icon = switch (match.kind()) {
+            case ACTION -> Feather.CHEVRON_RIGHT;
+            case TABLE -> Feather.GRID;
+            case STATE -> Feather.BOOKMARK;
+        };
+        var name = new Label(Cells.printable(match.name()), new FontIcon(icon));
+        name.getStyleClass().add("object-name");
+        name.setMaxWidth(Double.MAX_VALUE);
+        HBox.setHgrow(name, Priority.ALWAYS);
+        var outcome = new Label(match.outcome());
+        outcome.getStyleClass().add("muted");
+        outcome.setMinWidth(Region.USE_PREF_SIZE);
+        var line = new HBox(name, outcome);
+        line.getStyleClass().add("row");
+        return line;
+    }
+}

@@ -1,0 +1,81 @@
+package dev.steward.ui.shell;
+
+import java.util.ArrayList;
+import dev.steward.ui.model.Choice;
+import java.util.Comparator;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.meltano.IdFilter;
+import dev.steward.ui.jobs.JobRunner;
+import java.util.List;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.screen.Match;
+import javafx.beans.value.ObservableValue;
+import java.util.function.Predicate;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import dev.steward.job.Work;
+
+/** Finds actions, tables and states by some words of their names. */
+public final class SearchViewModel extends DialogModel {
+    private static final int MOST_OF_A_SOURCE = 50;
+
+    private final List<Loadable<List<Match>>> sources = new ArrayList<>();
+    private final Loadable<List<Match>> found;
+    private final Choice<Match> matches = new Choice<>(match -> match.name() + match.outcome());
+    private final StringProperty query = new SimpleStringProperty("");
+    private final StringProperty gaps = new SimpleStringProperty("");
+    private boolean accepted;
+
+    /** Each source is read on its own, so that a slow server keeps no action waiting. */
+    SearchViewModel(JobRunner jobs, List<Work<List<Match>>> reading) {
+        found = new Loadable<>(jobs);
+        found.valueProperty().addListener((property, old, current) -> matches.setRows(current));
+found.loadingProperty().addListener((property, old, loading) -> settle());
+query.addListener((property, old, current) -> {
+            matches.select(List.of());
+            find();
+        });
+        for (Work<List<Match>> work : reading) {
+            var source = new Loadable<List<Match>>(jobs);
+            source.valueProperty().addListener((property, old, current) -> find());
+            source.failureProperty().addListener((property, old, failure) -> gaps.set(failure == null ? "" : "Not all was searched. " + failure.problem()));
+            sources.add(source);
+            source.load(work);
+        }
+    }
+
+    public StringProperty queryProperty() {
+        return query;
+    }
+
+    public Choice<Match> matches() {
+        return matches;
+    }
+
+    public ObservableValue<String> gaps() {
+        return gaps;
+    }
+
+    /** Enter can come before the list has caught up with the last letter. */
+    public void accept() {
+        accepted = true;
+        settle(); }
+
+private void settle() {
+if (found.loadingProperty().get()) { return; }
+matches.selectSomething();
+matches.selected().filter(match -> accepted).ifPresent(match -> { close(); match.open().run(); });
+accepted = false; }
+
+private void find() {
+        List<List<Match>> known = sources.stream().flatMap(source -> source.get().stream()).toList();
+        String words = query.get().strip();
+        Predicate<String> wanted = IdFilter.search(words);
+        found.update(job -> known.stream()
+                .flatMap(source -> source.stream()
+                        .filter(match -> wanted.test(match.name()))
+                        .sorted(Comparator.comparing(match -> !match.name().equalsIgnoreCase(words)))
+                        .limit(MOST_OF_A_SOURCE))
+                .toList());
+    }
+}
