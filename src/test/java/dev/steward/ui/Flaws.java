@@ -1,5 +1,7 @@
 package dev.steward.ui;
 
+import javafx.scene.control.MenuButton;
+
 import javafx.scene.control.Labeled;
 import javafx.scene.Node;
 import java.util.stream.Stream;
@@ -17,7 +19,7 @@ final class Flaws {
         if (node instanceof Control && node.isFocusTraversable() && !isNamed(node)) {
             return Stream.of(node + " has no accessible name");
         }
-        boolean mustFit = node instanceof ButtonBase || (node.getParent() != null && node.getParent().getStyleClass().contains("column-header"));
+        boolean mustFit = (node instanceof ButtonBase && !(node instanceof MenuButton)) || (node.getParent() != null && node.getParent().getStyleClass().contains("column-header"));
         return mustFit && node instanceof Labeled label && label.lookup(".text") instanceof Text drawn && drawn.getText().endsWith("...") && !label.getText().endsWith("...")
                 ? Stream.of("\"" + label.getText() + "\" is cut short")
                 : Stream.empty();

@@ -37,7 +37,7 @@ class MainJobWindowTest extends WindowCase {
 
         click("#navJournal");
         see("Clear the lock on " + STRIPE);
-        see("Create table shop.reviews (done)");
+        see("Put shop.reviews in place (done)");
         click("#jobsToggle");
         see("Back up shop");
         screenshot("journal");
@@ -48,8 +48,7 @@ class MainJobWindowTest extends WindowCase {
         open(Destination.SANDBOX);
         click("#stageAccident");
         click("Drop it");
-        Waiting.eventually()
-                .until(() -> visibleText().lines().filter("Missing"::equals).count() == 2);
+        usable("reviews"); screenshot("backups-sample"); click("#onlyDiffering"); Waiting.eventually().until(() -> visibleText().lines().filter("Missing"::equals).count() == 2);
 
         click("#connectionMenu");
         click("Reset the sandbox…");

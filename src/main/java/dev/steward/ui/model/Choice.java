@@ -21,7 +21,8 @@ public final class Choice<T> {
     private final ObjectProperty<List<T>> selection = new SimpleObjectProperty<>(List.of());
     private final ObjectProperty<@Nullable T> selected = new SimpleObjectProperty<>();
 
-    private int[] indices = {};
+    private final ObjectProperty<Object> pointings = new SimpleObjectProperty<>(new Object());
+private int[] indices = {};
 
     public Choice(Function<T, ?> key) {
         this.key = key;
@@ -44,7 +45,10 @@ public final class Choice<T> {
         return Optional.ofNullable(selected.get());
     }
 
-    public void setRows(@Nullable List<T> next) {
+    /** Changes whenever the program chooses a row, which must then be brought into view. */
+public ObservableValue<Object> pointings() { return pointings; }
+
+public void setRows(@Nullable List<T> next) {
         List<T> all = requireNonNullElse(next, List.of());
         indices = indicesOf(selection.get(), all);
         rows.set(all);
@@ -52,7 +56,7 @@ public final class Choice<T> {
     }
 
     public void select(List<T> chosen) {
-        selectIndices(indicesOf(chosen, rows.get()));
+        selectIndices(indicesOf(chosen, rows.get())); pointings.set(new Object());
     }
 
     public void selectIndices(int[] chosen) {
@@ -66,8 +70,7 @@ public final class Choice<T> {
         List<T> all = rows.get();
         selectIndices(IntStream.range(0, all.size())
                 .filter(index -> wanted.test(all.get(index)))
-                .limit(1)
-                .toArray());
+                .limit(1).toArray()); pointings.set(new Object());
     }
 
     /** So that the detail beside a list is never blank without need. */

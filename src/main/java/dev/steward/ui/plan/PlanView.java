@@ -36,8 +36,8 @@ final class PlanView {
     @FXML
     private LoadingPane planning;
 
-    @FXML
-    private VBox notes;
+    @FXML private ScrollPane notesScroll;
+@FXML private VBox notes;
 
     @FXML
     private StackPane content;
@@ -93,7 +93,10 @@ final class PlanView {
         ObservableValue<Plan> plan = model.plan().valueProperty();
         BooleanBinding reviewing = model.phaseProperty().isEqualTo(Phase.REVIEW);
         Callout.fill(notes, reviewing.flatMap(open -> plan.map(shown -> open ? shown.notes() : null)), Callout::of);
-        content.getChildren().add(Views.of(model.content()));
+        Show.when(notesScroll, notes.visibleProperty());
+// However many there are, the changes and the buttons keep some room.
+notesScroll.prefViewportHeightProperty().bind(Bindings.min(notes.heightProperty().add(2), planning.heightProperty().multiply(0.6)));
+content.getChildren().add(Views.of(model.content()));
         Show.when(
                 content,
                 plan.map(shown -> !shown.steps().isEmpty() || shown.changes().size() > 1)

@@ -1,5 +1,7 @@
 package dev.steward.ui.shell;
 
+import java.util.List;
+
 import javafx.scene.control.Button;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
@@ -59,8 +61,7 @@ final class SearchView {
     private void move(int step) {
         int next = matchList.getSelectionModel().getSelectedIndex() + step;
         if (next >= 0 && next < matchList.getItems().size()) {
-            matchList.getSelectionModel().select(next);
-            matchList.scrollTo(Math.max(0, next - 5));
+            model.matches().select(List.of(matchList.getItems().get(next)));
         }
     }
 
