@@ -107,9 +107,9 @@ final class BackupRun {
             } else {
                 rows.leaveOut(table.name(), why.isEmpty() ? "They were not chosen." : why);
             }
-            if (!why.isEmpty()
-                    && chosen.covers(table.name())
-                    && table.holder().engine().equals("Set")) {
+            if (chosen.covers(table.name())
+                    && Rows.areIn(table.holder().definition())
+                    && !Rows.canBeSelected(table.holder().definition())) {
                 unseen.add("The rows of " + table.name() + " are not in the backup. " + why);
             }
         }

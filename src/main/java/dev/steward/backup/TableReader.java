@@ -21,10 +21,12 @@ import dev.steward.sql.TableName;
 import dev.steward.storage.Digests;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.commons.io.output.ProxyOutputStream;
 
@@ -46,7 +48,8 @@ final class TableReader {
         columns = Rows.storedColumns(holder.definition());
         merging = Rows.areThinnedByMerges(holder.definition());
         boolean inParts = TableEngine.of(holder.definition()).isMergeTree()
-                && !Anatomy.of(holder.definition()).columns().containsKey("_partition_id");
+                && Collections.disjoint(
+                        Anatomy.of(holder.definition()).columns().keySet(), Set.of("_part", "_partition_id"));
         Optional<List<Partition>> listed = inParts ? Partition.allOf(holder.name(), session) : Optional.empty();
         partitions = listed.orElseGet(() -> List.of(Partition.whole(Rows.count(holder.name(), session))));
         List<String> computed = inParts ? computedOnReading(listed.isPresent()) : List.of();

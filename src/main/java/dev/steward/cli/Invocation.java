@@ -117,7 +117,11 @@ final class Invocation implements AutoCloseable {
         } else {
             output.confirm(connection().name() + " is production. To go ahead, type " + word + ": ", word::equals, job);
         }
-        return workbench.plans().apply(plan, server, job);
+        JournalEntry entry = workbench.plans().apply(plan, server, job);
+        if (!entry.message().isEmpty()) {
+            output.warn(entry.message());
+        }
+        return entry;
     }
 
     @Override

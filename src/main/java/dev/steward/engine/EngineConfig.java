@@ -96,6 +96,15 @@ final class EngineConfig {
                                 "password_sha256_hex",
                                 Digests.sha256Of(user.password().reveal().getBytes(UTF_8)))
                         + element("profile", user.name())
+                        + element(
+                                "databases",
+                                each(
+                                        user.rowPolicies().entrySet(),
+                                        policy -> element(
+                                                policy.getKey().database(),
+                                                element(
+                                                        policy.getKey().table(),
+                                                        element("filter", escape(policy.getValue()))))))
                         + element("networks", element("ip", "127.0.0.1"))
                         + grants(user.grants()));
     }

@@ -1,6 +1,7 @@
 package dev.steward.engine;
 
 import dev.steward.profile.Secret;
+import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Map;
 
@@ -11,12 +12,22 @@ import java.util.Map;
  * @param settings the user's profile
  */
 public record EngineUser(
-        String name, Secret password, List<String> grants, Map<String, String> settings, List<Role> roles) {
+        String name,
+        Secret password,
+        List<String> grants,
+        Map<String, String> settings,
+        List<Role> roles,
+        Map<TableName, String> rowPolicies) {
     /** A role to declare along with the user. It takes effect where a statement grants it: {@code GRANT name}. */
     public record Role(String name, List<String> grants) {}
 
     public EngineUser(String name, Secret password, List<String> grants, Map<String, String> settings) {
         this(name, password, grants, settings, List.of());
+    }
+
+    public EngineUser(
+            String name, Secret password, List<String> grants, Map<String, String> settings, List<Role> roles) {
+        this(name, password, grants, settings, roles, Map.of());
     }
 
     static EngineUser administrator() {

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param shortfall how the result differs from the plan, if it does
  */
 public record Effect(Map<String, String> facts, @Nullable Failure shortfall) {
+    /** The fact that the user is told of a success. */
+    public static final String REMARK = "remark";
+
     public static Effect asPlanned() {
         return new Effect(Map.of(), null);
     }

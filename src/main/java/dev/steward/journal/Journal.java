@@ -68,9 +68,11 @@ public final class Journal {
         this.clock = clock;
     }
 
-    public Path folder() { return folder; }
+    public Path folder() {
+        return folder;
+    }
 
-public Contents read() {
+    public Contents read() {
         var entries = new ArrayList<JournalEntry>();
         var unreadable = new ArrayList<String>();
         for (Path file : LocalFiles.list(folder, SUFFIX)) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The record of one plan that was started.
  *
  * @param id sorts by time
- * @param message why it did not succeed; otherwise empty
+ * @param message why it did not succeed, or what to know of its success; usually empty
  * @param undoes the entry that this one takes back, if any
  */
 public record JournalEntry(

@@ -70,7 +70,7 @@ public final class PlanRunner {
                         run.outcomes(),
                         why instanceof Cancelled ? JournalEntry.Status.CANCELLED : JournalEntry.Status.FAILED,
                         why.problem()))
-                .orElseGet(() -> entry.ended(run.outcomes(), JournalEntry.Status.DONE, ""));
+                .orElseGet(() -> entry.ended(run.outcomes(), JournalEntry.Status.DONE, run.remarks()));
         try {
             journal.save(ended);
         } catch (Failure unwritable) {

@@ -76,6 +76,14 @@ final class Run {
         return outcomes;
     }
 
+    String remarks() {
+        return outcomes.stream()
+                .map(step -> step.undoFacts().path(Effect.REMARK).asText(""))
+                .filter(remark -> !remark.isEmpty())
+                .limit(NAMED_STEPS)
+                .collect(joining(" "));
+    }
+
     /** What was and was not done, in sentences. */
     String account() {
         if (outcomes.stream().allMatch(step -> step.status() == Status.NOT_DONE)) {

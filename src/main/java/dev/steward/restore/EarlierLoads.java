@@ -7,6 +7,7 @@ import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.rows.Rows;
 import dev.steward.rows.Slice;
+import dev.steward.schema.Constraints;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.TableEngine;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class EarlierLoads {
     private final Journal journal;
     private final Session session;
+    private Journal.@Nullable Contents contents;
     private @Nullable Map<String, List<Staging>> byIdentity;
 
     EarlierLoads(Journal journal, Session session) {
@@ -46,11 +48,15 @@ final class EarlierLoads {
                 .findFirst()
                 .filter(staging -> staging.entry().status() != JournalEntry.Status.DONE && staging.isFor(load.mode()))
                 .filter(staging -> load.mode() == Load.Mode.WHOLE || !staging.hasBegunSequel())
+                .filter(staging -> !mayHaveBeenLive(staging))
                 .filter(staging -> TableEngine.of(load.storage()).isMergeTree()
                         && !load.partitions().contains(""))
                 .filter(staging -> !finishedBy(staging).isEmpty())
                 .filter(staging -> staging.lying(session)
-                        .filter(found -> Presence.of(found.definition(), load::storage, new LiveSchema(session))
+                        .filter(found -> Presence.of(
+                                        Constraints.without(found.definition()),
+                                        () -> Constraints.without(load.storage()),
+                                        new LiveSchema(session))
                                 == Presence.IDENTICAL)
                         .isPresent())
                 .filter(staging -> isTrustworthy(staging, load, sourceZone));
@@ -58,6 +64,24 @@ final class EarlierLoads {
 
     Map<String, Slice> finishedBy(Staging staging) {
         return LoadRows.finishedIn(staging.site(), staging.ledger(journal));
+    }
+
+    boolean isUnfinished(Staging staging) {
+        return Unfinished.entries(contents(), session.serverId()).contains(staging.entry());
+    }
+
+    /** After a swap of its own that was cut off, it lies aside only if that did not happen, or a later entry has swapped back. */
+    private boolean mayHaveBeenLive(Staging staging) {
+        List<JournalEntry> all = contents().entries();
+        return Swaps.haveHappened(staging.site().aside(), all)
+                || Swaps.mayHaveBegun(staging.site().aside(), all.subList(0, all.indexOf(staging.entry())));
+    }
+
+    private Journal.Contents contents() {
+        if (contents == null) {
+            contents = journal.read();
+        }
+        return contents;
     }
 
     /** Under another time zone a piece may spread over other partitions. A restart can lose parts, which only a count would show. */
@@ -80,11 +104,10 @@ final class EarlierLoads {
     /** Newest first. */
     private Stream<Staging> of(TableName name, Load load) {
         if (byIdentity == null) {
-            Journal.Contents contents = journal.read();
-            byIdentity = contents.entries().stream()
+            byIdentity = contents().entries().stream()
                     .filter(entry -> entry.origin().serverId().equals(session.serverId())
                             && entry.status() != JournalEntry.Status.RUNNING
-                            && !contents.isUndone(entry))
+                            && !contents().isUndone(entry))
                     .flatMap(entry -> Staging.allOf(entry).stream())
                     .collect(groupingBy(Staging::identity));
         }

@@ -68,7 +68,10 @@ final class HalfSwap {
                 carried.isEmpty() ? incoming : new Inert(uuid, false, false, "", Map.of()),
                 dependents.dictionariesOn(id),
                 new Swap.Fresh(old, hasRows, carried, dependents.of(id))));
-        neverLive(entry, swap, session).filter(drop -> !carried.isEmpty()).ifPresent(steps::add);
+        // Where rows are carried, each finish builds a table of its own, so no other entry has used this one.
+        neverLive(entry, swap, List.of(entry), session)
+                .filter(drop -> !carried.isEmpty())
+                .ifPresent(steps::add);
         return steps;
     }
 
@@ -112,8 +115,8 @@ final class HalfSwap {
                                 + " lacks is inserted, also one that was deleted from it since. Materialized views process those rows again."));
         return types.isEmpty() ? List.of() : List.of(CarryRows.missing(old.name(), restored.name(), types));
     }
-    /** The journal says so before a swap begins. Without that mark, the staging table cannot hold anything of the user's. */
-    static Optional<Step> neverLive(JournalEntry entry, StepRecord swap, Session session) {
+    /** Drops what was built for a swap that no entry has begun. */
+    static Optional<Step> neverLive(JournalEntry entry, StepRecord swap, List<JournalEntry> all, Session session) {
         JsonNode facts = swap.undoFacts();
         Inert incoming = Inert.fromJson(facts.path("incoming"));
         boolean built = swap.kind().equals(Swap.KIND)
@@ -121,7 +124,7 @@ final class HalfSwap {
                 && incoming.uuid() != null
                 && Staging.allOf(entry).stream()
                         .noneMatch(loaded -> loaded.uuid().equals(incoming.uuid()));
-        if (!built || (swap.hasBegun() && swap.status() != StepRecord.Status.NOT_DONE)) {
+        if (!built || Swaps.mayHaveBegun(Site.fromJson(facts).aside(), all)) {
             return Optional.empty();
         }
         Site site = Site.fromJson(facts);

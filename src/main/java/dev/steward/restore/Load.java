@@ -4,6 +4,7 @@ import dev.steward.extract.RowSource;
 import dev.steward.rows.Slice;
 import dev.steward.schema.Definition;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,5 +37,19 @@ record Load(
 
     Load resuming(@Nullable Staging staging) {
         return new Load(source, slices, mode, storage, identity, mayHavePeers, staging);
+    }
+
+    /** With what an earlier run has found out of data parts by reading them. */
+    Load countedAs(Map<String, Slice> loaded) {
+        return new Load(
+                source,
+                slices.stream()
+                        .map(slice -> loaded.getOrDefault(slice.partition(), slice))
+                        .toList(),
+                mode,
+                storage,
+                identity,
+                mayHavePeers,
+                resumed);
     }
 }

@@ -14,7 +14,11 @@ import dev.steward.rows.Partition;
 import dev.steward.rows.RowCheck;
 import dev.steward.rows.Rows;
 import dev.steward.rows.Slice;
+import dev.steward.schema.Constraints;
+import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
+import dev.steward.text.Amounts;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,6 +26,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Fills a table that is built beside the live one from a backup, and checks it. */
@@ -36,6 +41,7 @@ final class LoadRows implements Step {
     private final Loading together;
     private final Map<String, Slice> finished;
     private final List<Slice> open;
+    private final Constraints constraints;
     private volatile boolean passed;
 
     LoadRows(Site site, @Nullable UUID uuid, Load load, Ledger ledger, boolean fingerprinted, Loading together) {
@@ -45,6 +51,7 @@ final class LoadRows implements Step {
         this.ledger = ledger;
         this.fingerprinted = fingerprinted;
         this.together = together;
+        constraints = Constraints.of(load.storage());
         finished = new ConcurrentHashMap<>(load.resumed() == null ? Map.of() : finishedIn(site, ledger));
         open = load.slices().stream()
                 .filter(slice -> !finished.containsKey(slice.partition()))
@@ -76,7 +83,13 @@ final class LoadRows implements Step {
     /** The rows follow it in the request, once for each piece. */
     @Override
     public Sql sql() {
-        return Sql.of("INSERT INTO ? (?) FORMAT Native", site.aside(), Sql.names(Rows.storedColumns(load.storage())));
+        Sql insert =
+                Sql.of("INSERT INTO ? (?) FORMAT Native", site.aside(), Sql.names(Rows.storedColumns(load.storage())));
+        return Sql.join(
+                ";\n",
+                Stream.of(constraints.lifting(site.aside()), List.of(insert), constraints.imposing(site.aside()))
+                        .flatMap(List::stream)
+                        .toList());
     }
 
     @Override
@@ -107,6 +120,9 @@ final class LoadRows implements Step {
     @Override
     public void check(Session session) {
         session.requireGrant(Sql.of("SELECT, INSERT ON ?", site.aside()));
+        if (!constraints.byName().isEmpty()) {
+            session.requireGrant(Sql.of("ALTER CONSTRAINT ON ?", site.aside()));
+        }
         load.source().prepare(open, session.job());
         if (load.resumed() != null && load.resumed().lying(session).isEmpty()) {
             throw Statements.stale(site.aside());
@@ -123,11 +139,13 @@ final class LoadRows implements Step {
         if (load.resumed() != null) {
             dropUnfinished(session);
         }
+        constraints.lifting(site.aside()).forEach(session::execute);
         together.forEach(open, session, (slice, own) -> {
             Slice loaded = load.source().load(slice, site.aside(), queryPrefix() + UUID.randomUUID(), own);
             ledger.add(loaded.toJson().put("aside", site.aside().table()));
             finished.put(slice.partition(), loaded);
         });
+        constraints.imposing(site.aside()).forEach(session::execute);
         session.job().describe("Checking the rows of " + site.name());
         RowCheck.faultOf(
                         site.aside(),
@@ -146,9 +164,18 @@ final class LoadRows implements Step {
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return passed
-                ? Optional.of(new Effect(Map.of("rows", String.valueOf(Slice.rowsIn(finished.values()))), null))
-                : Optional.empty();
+        if (!passed) {
+            return Optional.empty();
+        }
+        long rows = Slice.rowsIn(finished.values());
+        var facts = new HashMap<>(Map.of("rows", String.valueOf(rows)));
+        if (Ttls.anyIn(load.storage())) {
+            facts.put(
+                    Effect.REMARK,
+                    site.name() + ": Of " + Amounts.count(rows, "row") + " that it got, its TTL has left "
+                            + Amounts.number(Rows.count(site.aside(), session)) + " so far.");
+        }
+        return Optional.of(new Effect(facts, null));
     }
 
     /** A lost replica gets its rows from the others. On a cluster or in a Replicated database, those that were just created do not count. */

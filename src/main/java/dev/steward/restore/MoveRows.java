@@ -43,7 +43,9 @@ record MoveRows(Site site, Definition storage, Definition target, List<String> p
 
     @Override
     public Sql sql() {
-        return Sql.join(";\n", List.of(moving(partitions, target), dropping()));
+        return isInParts() && partitions.isEmpty()
+                ? dropping()
+                : Sql.join(";\n", List.of(moving(partitions, target), dropping()));
     }
 
     @Override

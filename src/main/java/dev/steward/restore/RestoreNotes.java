@@ -110,7 +110,7 @@ final class RestoreNotes {
                             + Amounts.some(heldBack) + ". Restore them when they may start."));
         }
         if (objects.isEmpty() && heldBack.isEmpty() && identical > 0) {
-            notes.add(Note.info("What was chosen already exists with the same definition, and is left as it is."));
+            notes.add(Note.info("What was chosen already exists as it would be restored, and is left as it is."));
         }
         return notes;
     }

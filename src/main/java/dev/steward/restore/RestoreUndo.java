@@ -105,7 +105,7 @@ public final class RestoreUndo {
             case CreateObject.GLOBAL_KIND, ReplaceGlobal.KIND -> reverseGlobal(facts);
             case CreateObject.KIND, BringBack.KIND, DroppedTable.KIND, Publish.KIND -> {
                 if (facts.path("staging").asBoolean()) {
-                    Unfinished.discarding(entry, facts, session).ifPresent(steps::add);
+                    Unfinished.discarding(entry, facts, journal, session).ifPresent(steps::add);
                 } else {
                     Located.by(uuidIn(facts, description), session)
                             .filter(found -> !AsideNames.matches(found.name().table()))

@@ -138,8 +138,12 @@ final class RowPlanner {
                 .orElse("");
         Optional<Step> move = arrived.flatMap(staging -> staging.finishingMove(session));
         move.ifPresent(finishing::add);
+        // A mark can miss a change, so whoever asks to replace gets proof, unless this goes on with an unfinished run.
+        boolean byMark = !request.allows(RestoreRequest.Consent.REPLACE)
+                || arrived.filter(earlier::isUnfinished).isPresent();
         if (move.isPresent()
-                || (!mark.isEmpty()
+                || (byMark
+                        && !mark.isEmpty()
                         && mark.equals(Rows.factsOf(name, live, session).get("mark")))) {
             return true;
         }
@@ -160,7 +164,13 @@ final class RowPlanner {
                     .table(object.source().table())
                     .map(TableEntry::uuid)
                     .orElse(null);
-            return SameRows.areIn(holder, load, origin != null && origin.equals(live.uuid()), session);
+            return SameRows.areIn(
+                    holder,
+                    load.countedAs(arrived.map(earlier::finishedBy).orElse(Map.of())),
+                    origin != null && origin.equals(live.uuid())
+                            ? request.backup().summary().endedAt()
+                            : null,
+                    session);
         }
         boolean overlap = Partition.allOf(holder, session)
                 .filter(all -> TableEngine.of(live).isMergeTree())
@@ -171,6 +181,10 @@ final class RowPlanner {
                 .orElseGet(() -> liveRows(object) > 0);
         if (overlap && !mark.isEmpty()) {
             losses.require("These rows have been restored into " + name + " before, so it may then have them twice.");
+        } else if (overlap && !cutOff && Rows.areMerged(live)) {
+            losses.require(
+                    name
+                            + " makes one of rows that have the same key, so an appended row may take the place of a newer one, be added to it, or be passed over.");
         } else if (overlap && !cutOff) {
             notes.add(
                     Note.warning(name + " has rows already where these go. One that is in both is then there twice."));

@@ -10,23 +10,28 @@ import dev.steward.rows.Slice;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** Whether a live table has the rows of a backup and no others. Where that cannot be told, it has not. */
 final class SameRows {
     private SameRows() {}
 
-    /** @param original whether it is the very table that was backed up */
-    static boolean areIn(TableName holder, Load load, boolean original, Session session) {
+    /** @param savedBy when the backup ended, if it is of this very table */
+    static boolean areIn(TableName holder, Load load, @Nullable Instant savedBy, Session session) {
         boolean whole = load.mode() == Load.Mode.WHOLE;
         Map<String, String> saved = load.slices().stream().collect(toMap(Slice::partition, Slice::mark));
-        if (original && !saved.containsValue("") && !Ttls.anyIn(load.storage())) {
-            Map<String, String> live = Partition.allOf(holder, session).orElse(List.of()).stream()
+        if (savedBy != null && !saved.containsValue("") && !Ttls.anyIn(load.storage())) {
+            List<Partition> live = Partition.allOf(holder, session).orElse(List.of()).stream()
                     .filter(partition -> whole || saved.containsKey(partition.id()))
-                    .collect(toMap(Partition::id, Partition::mark));
-            if (live.equals(saved)) {
+                    .toList();
+            if (live.size() == saved.size()
+                    && live.stream()
+                            .allMatch(partition ->
+                                    partition.isAsMarked(saved.getOrDefault(partition.id(), ""), savedBy))) {
                 return true;
             }
         }

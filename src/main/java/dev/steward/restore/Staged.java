@@ -17,6 +17,7 @@ import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
+import dev.steward.schema.Ttls;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
@@ -58,6 +59,10 @@ public record Staged(TableName name, TableName aside, String cluster) {
                 : swap(live, built, new Losses(acceptLoss, notes), session);
         if (live != null) {
             notes.add(Note.info("The live " + name + " is kept as " + aside + " until you purge it."));
+        }
+        if (Ttls.anyIn(built)) {
+            notes.add(Note.warning(
+                    "Its TTL has applied since the server restored it, and removes the rows that have expired."));
         }
         String rows = (live == null ? "+ " : "~ its rows → ")
                 + Amounts.count(new Located(aside, built, true).rows(session), "row") + " from the backup";

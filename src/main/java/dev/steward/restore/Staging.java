@@ -86,16 +86,9 @@ record Staging(JournalEntry entry, StepRecord load, Site site, UUID uuid) {
 
     /** Several entries may have worked on it, so all of them must show that it was never swapped in. */
     Optional<Step> discarding(Journal.Contents journal, Session session) {
-        boolean wasLive = journal.entries().stream()
-                .flatMap(other -> other.steps().stream())
-                .anyMatch(step -> step.kind().equals(Swap.KIND)
-                        && step.undoFacts()
-                                .path("aside")
-                                .asText()
-                                .equals(site.aside().table())
-                        && step.hasBegun()
-                        && step.status() != StepRecord.Status.NOT_DONE);
-        return wasLive ? Optional.empty() : lying(session).map(found -> new Drop(found, site.cluster(), false));
+        return Swaps.mayHaveBegun(site.aside(), journal.entries())
+                ? Optional.empty()
+                : lying(session).map(found -> new Drop(found, site.cluster(), false));
     }
 
     /** Whether a new restore of its table neither goes on with it nor still has rows to take from it. */

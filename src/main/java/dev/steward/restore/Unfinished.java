@@ -120,7 +120,7 @@ public final class Unfinished {
                         && targets.containsKey(
                                 ObjectId.of(Site.fromJson(step.undoFacts()).name()))) {
                     quieting(step, session).ifPresent(steps::add);
-                    HalfSwap.neverLive(entry, step, session).ifPresent(steps::add);
+                    HalfSwap.neverLive(entry, step, contents.entries(), session).ifPresent(steps::add);
                     if (step.kind().equals(Swap.KIND)) {
                         steps.addAll(HalfSwap.afterSwap(
                                 step.undoFacts(), session, notes, work -> notes.add(Note.warning(work))));
@@ -132,12 +132,12 @@ public final class Unfinished {
     }
 
     /** For the step that created a staging table. */
-    static Optional<Step> discarding(JournalEntry entry, JsonNode staging, Session session) {
+    static Optional<Step> discarding(JournalEntry entry, JsonNode staging, Journal.Contents journal, Session session) {
         return entry.steps().stream()
                 .filter(step -> step.kind().equals(Swap.KIND)
                         && step.undoFacts().path("aside").equals(staging.path("table")))
                 .findFirst()
-                .flatMap(swap -> HalfSwap.neverLive(entry, swap, session));
+                .flatMap(swap -> HalfSwap.neverLive(entry, swap, journal.entries(), session));
     }
 
     private static boolean isRestore(JournalEntry entry) {

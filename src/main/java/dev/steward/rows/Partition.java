@@ -4,6 +4,8 @@ import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -16,20 +18,35 @@ import java.util.stream.Stream;
  * @param id empty for all of a table whose partitions are not known
  * @param rows as stored, with those that are masked
  * @param masked whether a lightweight delete hides any
+ * @param digest of the files of its parts
  */
-public record Partition(String id, String label, long rows, long bytes, List<String> parts, boolean masked) {
+public record Partition(
+        String id,
+        String label,
+        long rows,
+        long bytes,
+        List<String> parts,
+        boolean masked,
+        String digest,
+        Instant modifiedAt) {
     /** Those that have rows. Empty where the user may not see the parts. */
     public static Optional<List<Partition>> allOf(TableName table, Session session) {
         return read(table, Sql.of("1"), session);
     }
 
     public static Partition whole(long rows) {
-        return new Partition("", "", rows, 0, List.of(), false);
+        return new Partition("", "", rows, 0, List.of(), false, "", Instant.EPOCH);
     }
 
-    /** Empty where nothing would show a change. */
+    /** Empty where nothing would show a change. The names of parts alone can recur once a table has been emptied. */
     public String mark() {
-        return parts.isEmpty() ? "" : PartName.markOf(parts);
+        String blocks = parts.isEmpty() ? "" : PartName.markOf(parts);
+        return blocks.isEmpty() ? "" : blocks + "/" + digest;
+    }
+
+    /** ch-backup's catalogue gives only the names of parts, so with its marks the time has to tell. */
+    public boolean isAsMarked(String saved, Instant savedBy) {
+        return saved.equals(mark()) || (saved.equals(PartName.markOf(parts)) && !modifiedAt.isAfter(savedBy));
     }
 
     /** For the end of a query. */
@@ -47,7 +64,8 @@ public record Partition(String id, String label, long rows, long bytes, List<Str
     private static Optional<List<Partition>> read(TableName table, Sql condition, Session session) {
         Sql query = Sql.of("""
                 SELECT partition_id, any(partition) AS label, toInt64(sum(rows)) AS stored, toInt64(sum(bytes_on_disk)) AS size,
-                    arrayStringConcat(arraySort(groupArray(name)), ' ') AS names, max(has_lightweight_delete) AS masked
+                    arrayStringConcat(arraySort(groupArray(name)), ' ') AS names, max(has_lightweight_delete) AS masked,
+                       hex(groupBitXor(sipHash64(name, hash_of_all_files))) AS digest, max(modification_time) AS modified
                 FROM system.parts WHERE database = ? AND table = ? AND active AND rows > 0 AND ? GROUP BY partition_id""", table.database(), table.table(), condition);
         try {
             var byId = new TreeMap<String, Partition>();
@@ -60,7 +78,9 @@ public record Partition(String id, String label, long rows, long bytes, List<Str
                                     row.number("stored"),
                                     row.number("size"),
                                     List.of(row.string("names").split(" ", -1)),
-                                    row.number("masked") > 0))
+                                    row.number("masked") > 0,
+                                    row.string("digest"),
+                                    row.instant("modified")))
                     .stream()
                     .sorted(Comparator.comparing((Partition found) -> found.id.length())
                             .thenComparing(Partition::id))
@@ -87,6 +107,8 @@ public record Partition(String id, String label, long rows, long bytes, List<Str
                 rows,
                 bytes,
                 Stream.concat(parts.stream(), patch.parts.stream()).toList(),
-                true);
+                true,
+                digest + patch.digest,
+                Collections.max(List.of(modifiedAt, patch.modifiedAt)));
     }
 }

@@ -22,7 +22,7 @@ public final class Rows {
     }
 
     public static boolean canBeSelected(Definition definition) {
-        return areIn(definition) && !TableEngine.of(definition).name().equals("Set");
+        return areIn(definition) && !areWithheld(TableEngine.of(definition));
     }
 
     /** Why a backup cannot take its rows, as a sentence. Empty if it can. */
@@ -31,8 +31,8 @@ public final class Rows {
         if (engine.isConsumer()) {
             return "It is a queue, and reading would take its messages.";
         }
-        if (engine.name().equals("Set")) {
-            return "The server does not give out the rows of a Set.";
+        if (areWithheld(engine)) {
+            return "The server does not give out the rows of a Set, or of a Join with several keys.";
         }
         // With a path of its own, a copy would write into the original's files.
         boolean atPath = List.of("File", "EmbeddedRocksDB").contains(engine.name())
@@ -92,10 +92,14 @@ public final class Rows {
         return count(holder, session.preferring(Map.of("engine_file_empty_if_not_exists", "1")));
     }
 
-    /** "inserts/mutations": each part changes with those, and neither with a merge. */
+    /** "inserts/mutations": each part changes with those, and neither with a merge. Other engines give their count and a fingerprint. */
     public static String mark(TableName table, Definition definition, Session session) {
         if (!TableEngine.of(definition).isMergeTree()) {
-            return countIn(table, definition, session) + "/0";
+            if (!canBeSelected(definition)) {
+                return countIn(table, definition, session) + "/0";
+            }
+            Census census = Census.of(table, definition, Census.hashable(definition), Sql.of(""), session);
+            return census.rows() + "/0/" + census.fingerprint();
         }
         Sql blocks = Sql.of("""
 SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM (
@@ -139,5 +143,11 @@ SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM
             }
             return true;
         }
+    }
+
+    /** A Join's keys follow its strictness and its kind. */
+    private static boolean areWithheld(TableEngine engine) {
+        return engine.name().equals("Set")
+                || (engine.name().equals("Join") && engine.arguments().size() > 3);
     }
 }

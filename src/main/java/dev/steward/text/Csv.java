@@ -1,8 +1,9 @@
 package dev.steward.text;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.regex.Pattern;
-import static java.util.stream.Collectors.joining;
 
 /** Lines for a spreadsheet. */
 public final class Csv {
@@ -14,7 +15,10 @@ public final class Csv {
     /** A value that would be taken for a formula gets an apostrophe, which keeps it text. */
     public static String line(List<String> values, char separator) {
         return values.stream()
-                .map(value -> FORMULA.matcher(value).matches() && !NUMBER.matcher(value).matches() ? "'" + value : value)
+                .map(value -> FORMULA.matcher(value).matches()
+                                && !NUMBER.matcher(value).matches()
+                        ? "'" + value
+                        : value)
                 .map(value -> needsQuotes(value, separator) ? '"' + value.replace("\"", "\"\"") + '"' : value)
                 .collect(joining(String.valueOf(separator), "", "\r\n"));
     }

@@ -9,6 +9,7 @@ import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.ConnectionUri;
 import dev.steward.profile.Folders;
 import dev.steward.profile.Secret;
+import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,6 +31,13 @@ public final class TestServers {
                             "GRANT SELECT, INSERT, ALTER DELETE ON steward_granted.state",
                             "GRANT SELECT, INSERT, ALTER DELETE ON steward_granted.state_lock"),
                     Map.of()),
+            new EngineUser(
+                    "filtered",
+                    PASSWORD,
+                    READ_ALL,
+                    Map.of(),
+                    List.of(),
+                    Map.of(new TableName("steward_filtered", "t"), "gone = 0")),
             new EngineUser("skewed", PASSWORD, READ_ALL, Map.of("limit", "1", "final", "1")),
             new EngineUser("stuck_limit", PASSWORD, READ_ALL, Map.of("limit", "1", "readonly", "1")),
             new EngineUser("stuck_final", PASSWORD, READ_ALL, Map.of("final", "1", "readonly", "1")),

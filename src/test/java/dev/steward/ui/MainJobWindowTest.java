@@ -48,7 +48,11 @@ class MainJobWindowTest extends WindowCase {
         open(Destination.SANDBOX);
         click("#stageAccident");
         click("Drop it");
-        usable("reviews"); screenshot("backups-sample"); click("#onlyDiffering"); Waiting.eventually().until(() -> visibleText().lines().filter("Missing"::equals).count() == 2);
+        usable("reviews");
+        screenshot("backups-sample");
+        click("#onlyDiffering");
+        Waiting.eventually()
+                .until(() -> visibleText().lines().filter("Missing"::equals).count() == 2);
 
         click("#connectionMenu");
         click("Reset the sandbox…");

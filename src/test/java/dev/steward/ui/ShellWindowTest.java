@@ -1,29 +1,29 @@
 package dev.steward.ui;
 
-import java.util.concurrent.atomic.AtomicLong;
-import org.junit.jupiter.api.BeforeEach;
-import javafx.geometry.Bounds;
-import javafx.scene.input.Clipboard;
-import dev.steward.workbench.Destination;
-import java.nio.file.Files;
-import dev.steward.testing.Fx;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import javafx.scene.input.KeyCode;
-import javafx.scene.control.Label;
-import java.util.List;
-import javafx.scene.Node;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.steward.testing.Scratch;
-import dev.steward.meltano.StateTables;
-import java.util.stream.Stream;
-import javafx.scene.control.TableView;
-import org.junit.jupiter.api.Test;
-import dev.steward.testing.TestServers;
-import javafx.scene.control.TextField;
-import java.time.ZoneOffset;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.meltano.StateTables;
+import dev.steward.testing.Fx;
+import dev.steward.testing.Scratch;
+import dev.steward.testing.TestServers;
+import dev.steward.workbench.Destination;
+import java.nio.file.Files;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javafx.geometry.Bounds;
+import javafx.scene.Node;
+import javafx.scene.control.Label;
+import javafx.scene.control.TableView;
+import javafx.scene.control.TextField;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.KeyCode;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What the window offers on every page. */
 class ShellWindowTest extends WindowCase {
@@ -35,7 +35,9 @@ class ShellWindowTest extends WindowCase {
     @BeforeEach
     void fill() {
         tables = scratch.meltano();
-        Stream.of("=cmd|x", "prod:tap-a-to-target-b", "prod:tap-a-to-target-b:2").forEach(id -> scratch.state(tables, id, "{\"singer_state\": {\"bookmarks\": {\"users\": {\"id\": 1}}}}", null));
+        Stream.of("=cmd|x", "prod:tap-a-to-target-b", "prod:tap-a-to-target-b:2")
+                .forEach(id -> scratch.state(
+                        tables, id, "{\"singer_state\": {\"bookmarks\": {\"users\": {\"id\": 1}}}}", null));
     }
 
     @Test
@@ -67,7 +69,9 @@ class ShellWindowTest extends WindowCase {
         click("Help");
         click("Copy diagnostics");
         see("Copied.");
-        assertThat(Fx.get(() -> Clipboard.getSystemClipboard().getString())).contains("Server: ClickHouse", "Export as CSV: done").doesNotContain(TestServers.main().password().reveal());
+        assertThat(Fx.get(() -> Clipboard.getSystemClipboard().getString()))
+                .contains("Server: ClickHouse", "Export as CSV: done")
+                .doesNotContain(TestServers.main().password().reveal());
 
         click("#search");
         type("#query", tables.schema() + ".state_lock");
@@ -90,7 +94,10 @@ class ShellWindowTest extends WindowCase {
         see("=cmd|x");
         Fx.run(() -> stage.setWidth(1500));
         robot.drag(usable(".split-pane-divider")).dropBy(-60, 0);
-        Bounds heading = Fx.get(() -> robot.bounds(robot.lookup(".column-header").match(node -> node.lookup(".label") instanceof Label label && "Env".equals(label.getText())).<Node>query()).query());
+        Bounds heading = Fx.get(() -> robot.bounds(robot.lookup(".column-header")
+                        .match(node -> node.lookup(".label") instanceof Label label && "Env".equals(label.getText()))
+                        .<Node>query())
+                .query());
         robot.drag(heading.getMaxX(), heading.getCenterY()).dropBy(70, 0);
         robot.push(KeyCode.CONTROL, KeyCode.SHIFT, KeyCode.D);
         List<Double> left = measures();
@@ -103,13 +110,16 @@ class ShellWindowTest extends WindowCase {
 
         see("Light");
         assertThat(left.get(2)).isGreaterThan(120);
-        assertThat(measures()).usingElementComparator(new org.assertj.core.util.DoubleComparator(4)).isEqualTo(left);
+        assertThat(measures())
+                .usingElementComparator(new org.assertj.core.util.DoubleComparator(4))
+                .isEqualTo(left);
     }
 
     @Test
     void theEndOfALongJobIsAnnounced() throws Exception {
         var ticks = new AtomicLong();
-        clock = ((java.time.InstantSource) () -> Instant.now().plusSeconds(11 * ticks.incrementAndGet())).withZone(ZoneOffset.UTC);
+        clock = ((java.time.InstantSource) () -> Instant.now().plusSeconds(11 * ticks.incrementAndGet()))
+                .withZone(ZoneOffset.UTC);
 
         open(new Destination.Remote(TestServers.main(), tables));
 
@@ -120,13 +130,15 @@ class ShellWindowTest extends WindowCase {
 
     private List<Double> measures() {
         var table = (TableView<?>) usable("#stateTable");
-        return Fx.get(() -> List.of(stage.getWidth(), table.getWidth(), table.getColumns().get(0).getWidth()));
+        return Fx.get(() -> List.of(
+                stage.getWidth(), table.getWidth(), table.getColumns().get(0).getWidth()));
     }
 
     /** Monocle makes no such request of a click. */
     private void rightClick(String query) {
         click(query);
         Node target = usable(query);
-        Fx.run(() -> target.fireEvent(new javafx.scene.input.ContextMenuEvent(javafx.scene.input.ContextMenuEvent.CONTEXT_MENU_REQUESTED, 0, 0, 400, 200, false, null)));
+        Fx.run(() -> target.fireEvent(new javafx.scene.input.ContextMenuEvent(
+                javafx.scene.input.ContextMenuEvent.CONTEXT_MENU_REQUESTED, 0, 0, 400, 200, false, null)));
     }
 }

@@ -1,9 +1,8 @@
 package dev.steward.ui;
 
-import dev.steward.diagnostics.Log;
-
 import dev.steward.app.Wiring;
 import dev.steward.clickhouse.Server;
+import dev.steward.diagnostics.Log;
 import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
 import dev.steward.profile.ConnectionSettings;
@@ -51,7 +50,8 @@ abstract class ViewModelCase implements Dialogs {
 
     @BeforeEach
     void startToolkit() throws TimeoutException {
-        Fx.start(); jobs = new JobRunner(new Log(home.resolve("logs")), Clock.systemUTC());
+        Fx.start();
+        jobs = new JobRunner(new Log(home.resolve("logs")), Clock.systemUTC());
         tables = scratch.meltano();
     }
 
@@ -95,5 +95,8 @@ abstract class ViewModelCase implements Dialogs {
         return Optional.ofNullable(picked);
     }
 
-@Override public void copy(String text) { throw new AssertionError("No view model test expects to copy"); }
+    @Override
+    public void copy(String text) {
+        throw new AssertionError("No view model test expects to copy");
+    }
 }

@@ -1,14 +1,12 @@
 package dev.steward.ui;
 
-import java.util.ArrayList;
-import dev.steward.json.JsonWriter;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.app.Wiring;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
+import dev.steward.json.JsonWriter;
 import dev.steward.testing.Fx;
 import dev.steward.testing.MemoryKeychain;
 import dev.steward.testing.TestServers;
@@ -22,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -82,16 +81,17 @@ abstract class WindowCase {
         public void close() {}
     };
     private final List<String> flaws = new ArrayList<>();
-MainWindow window;
-Clock clock = Clock.systemUTC();
+    MainWindow window;
+    Clock clock = Clock.systemUTC();
 
     void open(Destination destination) throws TimeoutException {
         Fx.start();
         TOOLKIT_LOG.addHandler(warningCollector);
         workbench = Wiring.workbench(TestServers.environment(home), clock, () -> keychain);
-if (workbench.layout().read().isEmpty()) {
-// The smallest screen that Steward is made for.
-workbench.layout().write(JsonWriter.object().put("width", 1280).put("height", 720)); }
+        if (workbench.layout().read().isEmpty()) {
+            // The smallest screen that Steward is made for.
+            workbench.layout().write(JsonWriter.object().put("width", 1280).put("height", 720));
+        }
         Fx.run(() -> {
             stage = new Stage();
             window = new MainWindow(stage, workbench, Server.Access.READ_WRITE, request -> Optional.of(picked));
@@ -110,7 +110,8 @@ workbench.layout().write(JsonWriter.object().put("width", 1280).put("height", 72
         workbench.sandbox().close(Job.unwatched());
         TOOLKIT_LOG.removeHandler(warningCollector);
         WaitForAsyncUtils.checkException();
-        assertThat(toolkitWarnings).isEmpty(); assertThat(flaws).isEmpty();
+        assertThat(toolkitWarnings).isEmpty();
+        assertThat(flaws).isEmpty();
     }
 
     /** Takes a CSS selector, or the text on a control. */
@@ -157,8 +158,14 @@ workbench.layout().write(JsonWriter.object().put("width", 1280).put("height", 72
     void screenshot(String name) throws IOException {
         robot.robotContext().getMouseRobot().move(new Point2D(700, 20));
         WaitForAsyncUtils.waitForFxEvents();
-flaws.addAll(Fx.get(() -> { stage.getScene().getRoot().layout(); return shown(stage.getScene().getRoot()).flatMap(Flaws::of).map(flaw -> name + ": " + flaw).toList(); }));
-for (String theme : List.of("light", "dark")) {
+        flaws.addAll(Fx.get(() -> {
+            stage.getScene().getRoot().layout();
+            return shown(stage.getScene().getRoot())
+                    .flatMap(Flaws::of)
+                    .map(flaw -> name + ": " + flaw)
+                    .toList();
+        }));
+        for (String theme : List.of("light", "dark")) {
             photograph(Path.of("target", "screens", name + "-" + theme + ".png"));
             // Not by a click, because a dialog may cover the button.
             Fx.run(() ->

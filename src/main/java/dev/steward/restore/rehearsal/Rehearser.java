@@ -20,6 +20,7 @@ import dev.steward.restore.rehearsal.Rehearsal.Verdict;
 import dev.steward.rows.RowCheck;
 import dev.steward.rows.Rows;
 import dev.steward.rows.Slice;
+import dev.steward.schema.Constraints;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
@@ -122,7 +123,12 @@ final class Rehearser {
         Verdict verdict = why.isEmpty() ? Verdict.RESTORED : Verdict.SYNTAX_ONLY;
         RowSource source = sources.get(id);
         if (source == null) {
-            return new Outcome(id, verdict, null, why);
+            String unsaved = id.isTable() && Rows.areIn(stored)
+                    ? backup.savedRowsOf(id.table())
+                            .map(saved -> "No rows. " + saved.whyNone())
+                            .orElse("")
+                    : "";
+            return new Outcome(id, verdict, null, (why + " " + unsaved).strip());
         }
         long rows = why.isEmpty() && local.kind() == ObjectKind.TABLE
                 ? load(source, id.table(), local, source.hashed(), session)
@@ -146,6 +152,7 @@ final class Rehearser {
             return 0;
         }
         try {
+            Constraints.of(table).lifting(name).forEach(session::execute);
             List<Slice> loaded = source.slices().stream()
                     .map(slice -> source.load(slice, name, "steward-" + UUID.randomUUID(), session))
                     .toList();

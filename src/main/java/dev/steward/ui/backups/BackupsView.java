@@ -1,8 +1,5 @@
 package dev.steward.ui.backups;
 
-import dev.steward.ui.control.ContextMenus;
-import java.util.stream.Stream;
-
 import dev.steward.archive.BackupSummary;
 import dev.steward.backup.place.SavedPlaces;
 import dev.steward.text.Times;
@@ -10,6 +7,7 @@ import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Show;
@@ -19,6 +17,7 @@ import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -106,7 +105,13 @@ final class BackupsView {
         backupList.setCellFactory(list -> Cells.inList(this::cardOf));
         Choices.bind(backupList, model.backups());
         contents.getChildren().add(Views.of(model.contents()));
-ContextMenus.offer(backupList, Stream.concat(Stream.of(resume), Stream.of("#verify", "#rehearse", "#compare", "#saveScript", "#delete").map(contents::lookup)).toArray(Button[]::new));
+        ContextMenus.offer(
+                backupList,
+                Stream.concat(
+                                Stream.of(resume),
+                                Stream.of("#verify", "#rehearse", "#compare", "#saveScript", "#delete")
+                                        .map(contents::lookup))
+                        .toArray(Button[]::new));
     }
 
     private void bindRepositories(Repositories repositories) {

@@ -1,33 +1,32 @@
 package dev.steward.ui.backups;
 
-import dev.steward.backup.BackupItem;
-import dev.steward.ui.screen.Match;
-import dev.steward.ui.screen.MenuAction;
-import dev.steward.schema.ObjectId;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.steward.job.Work;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Repository;
+import dev.steward.backup.BackupItem;
 import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
 import dev.steward.backup.Interrupted;
 import dev.steward.backup.place.Place;
 import dev.steward.backup.place.SavedPlaces;
+import dev.steward.job.Work;
 import dev.steward.journal.Note;
+import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.screen.Match;
+import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.serverside.OperationsViewModel;
 import java.time.Clock;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
@@ -74,16 +73,32 @@ public final class BackupsViewModel implements Screen {
     }
 
     @Override
-public List<MenuAction> menuActions() {
-return List.of(new MenuAction("New backup…", "Shortcut+B", this::newBackup), new MenuAction("Add a repository of backups…", repositories::add), new MenuAction("Open a folder of backups…", repositories::chooseFolder), new MenuAction("Server-side backups and restores…", this::showServerSide)); }
+    public List<MenuAction> menuActions() {
+        return List.of(
+                new MenuAction("New backup…", "Shortcut+B", this::newBackup),
+                new MenuAction("Add a repository of backups…", repositories::add),
+                new MenuAction("Open a folder of backups…", repositories::chooseFolder),
+                new MenuAction("Server-side backups and restores…", this::showServerSide));
+    }
 
-/** A table that has been dropped is still found, in the backup. */
-@Override
-public Work<List<Match>> findable() {
-List<Match> saved = contents.findable();
-return job -> Stream.concat(saved.stream(), BackupItem.allOn(context.connection().server().session(job)).stream().map(BackupItem::id).filter(ObjectId::isTable).map(id -> new Match(id.toString(), Match.Kind.TABLE, "Back it up…", () -> ask(new NewBackupViewModel.Form(place(), "", Set.of(id), null, false))))).toList(); }
+    /** A table that has been dropped is still found, in the backup. */
+    @Override
+    public Work<List<Match>> findable() {
+        List<Match> saved = contents.findable();
+        return job -> Stream.concat(
+                        saved.stream(),
+                        BackupItem.allOn(context.connection().server().session(job)).stream()
+                                .map(BackupItem::id)
+                                .filter(ObjectId::isTable)
+                                .map(id -> new Match(
+                                        id.toString(),
+                                        Match.Kind.TABLE,
+                                        "Back it up…",
+                                        () -> ask(new NewBackupViewModel.Form(place(), "", Set.of(id), null, false)))))
+                .toList();
+    }
 
-public void refreshList() {
+    public void refreshList() {
         Loadable<Repository> open = repositories.open();
         SavedPlaces.Named named = repositories.currentProperty().get();
         open.get().ifPresent(repository -> all.update(repository::listIfThere));
@@ -138,9 +153,11 @@ public void refreshList() {
                         .open(new PruneViewModel(context, repository, all.get().orElse(List.of()), this::refreshList)));
     }
 
-    public void newBackup() { ask(unfinished != null ? unfinished : NewBackupViewModel.Form.fresh(place())); }
+    public void newBackup() {
+        ask(unfinished != null ? unfinished : NewBackupViewModel.Form.fresh(place()));
+    }
 
-/** Goes on with the selected backup, which was interrupted. */
+    /** Goes on with the selected backup, which was interrupted. */
     public void resume() {
         SavedPlaces.Named open = repositories.currentProperty().get();
         backups.selected()
@@ -161,11 +178,19 @@ public void refreshList() {
         context.dialogs().open(new OperationsViewModel(context));
     }
 
-    private void ask(NewBackupViewModel.Form form) { context.dialogs().open(new NewBackupViewModel(context, form, this::make)); }
+    private void ask(NewBackupViewModel.Form form) {
+        context.dialogs().open(new NewBackupViewModel(context, form, this::make));
+    }
 
-private Place place() { return repositories.currentProperty().map(SavedPlaces.Named::place).orElse(Place.at("")).getValue(); }
+    private Place place() {
+        return repositories
+                .currentProperty()
+                .map(SavedPlaces.Named::place)
+                .orElse(Place.at(""))
+                .getValue();
+    }
 
-private void make(NewBackupViewModel.Form form, BackupRequest request) {
+    private void make(NewBackupViewModel.Form form, BackupRequest request) {
         unfinished = form;
         List<String> databases = request.selection().databasesTouched();
         String what = databases.isEmpty()

@@ -1,13 +1,12 @@
 package dev.steward.ui.backups;
 
-import dev.steward.ui.control.ContextMenus;
-
 import dev.steward.archive.BackupSummary;
 import dev.steward.failure.NeedsSecret;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
@@ -110,7 +109,8 @@ final class ContentsView {
         objectFilter.textProperty().bindBidirectional(model.tree().filterProperty());
         onlyDiffering.selectedProperty().bindBidirectional(model.tree().onlyDifferingProperty());
         comparisonFailure.failureProperty().bind(model.comparisonFailure());
-        objectTable.follow(model.tree()); ContextMenus.offer(objectTable, restore, preview, timeline, exportAccess);
+        objectTable.follow(model.tree());
+        ContextMenus.offer(objectTable, restore, preview, timeline, exportAccess);
         bindObject(model.tree().rows().selectedProperty());
     }
 

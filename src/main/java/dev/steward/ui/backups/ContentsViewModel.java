@@ -1,7 +1,5 @@
 package dev.steward.ui.backups;
 
-import dev.steward.ui.screen.Match;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -24,6 +22,7 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.restore.ComparisonViewModel;
 import dev.steward.ui.restore.RestoreViewModel;
+import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Map;
@@ -233,9 +232,19 @@ public final class ContentsViewModel {
     }
 
     List<Match> findable() {
-return opened.get().stream().flatMap(current -> current.items().stream().map(BackupItem::id).filter(ObjectId::isTable).map(id -> new Match(id.toString(), Match.Kind.TABLE, "Show in backup " + current.backup().name(), () -> tree.find(id)))).toList(); }
+        return opened.get().stream()
+                .flatMap(current -> current.items().stream()
+                        .map(BackupItem::id)
+                        .filter(ObjectId::isTable)
+                        .map(id -> new Match(
+                                id.toString(),
+                                Match.Kind.TABLE,
+                                "Show in backup " + current.backup().name(),
+                                () -> tree.find(id))))
+                .toList();
+    }
 
-void refresh() {
+    void refresh() {
         opened.get()
                 .ifPresent(current -> presence.update(job -> Presence.of(
                         current.backup(), context.connection().server().session(job), job)));

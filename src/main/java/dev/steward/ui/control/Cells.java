@@ -1,24 +1,24 @@
 package dev.steward.ui.control;
 
-import javafx.scene.control.Labeled;
-import java.util.Objects;
-import javafx.scene.layout.Pane;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.text.Times;
 import dev.steward.text.Words;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
+import javafx.scene.control.Labeled;
 import javafx.scene.control.ListCell;
 import javafx.scene.control.TableCell;
 import javafx.scene.control.TableColumn;
+import javafx.scene.layout.Pane;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
@@ -27,15 +27,18 @@ public final class Cells {
     private Cells() {}
 
     public static <T> void text(TableColumn<T, T> column, Function<T, String> text) {
-        exportAs(column, text); fill(column, (cell, row) -> cell.setText(printable(text.apply(row))));
+        exportAs(column, text);
+        fill(column, (cell, row) -> cell.setText(printable(text.apply(row))));
     }
 
     public static <T> void node(TableColumn<T, T> column, Function<T, @Nullable Node> node) {
-        exportAs(column, row -> Words.listed(wordsIn(node.apply(row)).toArray(String[]::new))); fill(column, (cell, row) -> cell.setGraphic(node.apply(row)));
+        exportAs(column, row -> Words.listed(wordsIn(node.apply(row)).toArray(String[]::new)));
+        fill(column, (cell, row) -> cell.setGraphic(node.apply(row)));
     }
 
     /** "5 min ago", with the exact time on hover. */
-    public static <T> void time(TableColumn<T, T> column, Function<T, Instant> time, Clock clock) { exportAs(column, row -> Times.exact(time.apply(row)));
+    public static <T> void time(TableColumn<T, T> column, Function<T, Instant> time, Clock clock) {
+        exportAs(column, row -> Times.exact(time.apply(row)));
         fill(column, (cell, row) -> {
             cell.setText(Times.relative(time.apply(row), clock.instant()));
             cell.setOnMouseEntered(event -> cell.setTooltip(Tips.of(Times.exact(time.apply(row)))));
@@ -43,13 +46,17 @@ public final class Cells {
     }
 
     /** In place of the words in its cells. */
-public static <T> void exportAs(TableColumn<T, T> column, Function<T, String> words) { column.getProperties().put(Cells.class, words); }
+    public static <T> void exportAs(TableColumn<T, T> column, Function<T, String> words) {
+        column.getProperties().put(Cells.class, words);
+    }
 
-@SuppressWarnings("unchecked")
-public static <T> Function<T, String> wordsOf(TableColumn<T, ?> column) {
-return (Function<T, String>) requireNonNullElse(column.getProperties().get(Cells.class), (Function<T, String>) row -> Objects.toString(column.getCellData(row), "")); }
+    @SuppressWarnings("unchecked")
+    public static <T> Function<T, String> wordsOf(TableColumn<T, ?> column) {
+        return (Function<T, String>) requireNonNullElse(column.getProperties().get(Cells.class), (Function<T, String>)
+                row -> Objects.toString(column.getCellData(row), ""));
+    }
 
-public static <T> ListCell<T> inList(Function<T, Node> node) {
+    public static <T> ListCell<T> inList(Function<T, Node> node) {
         var cell = new ListCell<T>() {
             @Override
             protected void updateItem(T item, boolean empty) {
@@ -89,9 +96,12 @@ public static <T> ListCell<T> inList(Function<T, Node> node) {
     }
 
     private static Stream<String> wordsIn(@Nullable Node node) {
-return node instanceof Labeled label ? Stream.ofNullable(label.getText()) : node instanceof Pane pane ? pane.getChildren().stream().flatMap(Cells::wordsIn) : Stream.empty(); }
+        return node instanceof Labeled label
+                ? Stream.ofNullable(label.getText())
+                : node instanceof Pane pane ? pane.getChildren().stream().flatMap(Cells::wordsIn) : Stream.empty();
+    }
 
-public static String printable(String text) {
+    public static String printable(String text) {
         return Words.replacingControls(text, control -> "\uFFFD");
     }
 

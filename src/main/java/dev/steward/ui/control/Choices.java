@@ -1,19 +1,17 @@
 package dev.steward.ui.control;
 
-import javafx.scene.control.Control;
-import javafx.application.Platform;
-import javafx.scene.control.skin.VirtualFlow;
-
 import dev.steward.ui.model.Choice;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import javafx.application.Platform;
 import javafx.beans.InvalidationListener;
 import javafx.collections.ObservableList;
-import javafx.scene.Node;
+import javafx.scene.control.Control;
 import javafx.scene.control.ListView;
 import javafx.scene.control.MultipleSelectionModel;
 import javafx.scene.control.TableView;
+import javafx.scene.control.skin.VirtualFlow;
 
 /** Ties a list or table to a {@link Choice}, in both directions. */
 public final class Choices {
@@ -29,7 +27,8 @@ public final class Choices {
         bind(list, list.getItems(), list.getSelectionModel(), choice);
     }
 
-    private static <T> void bind(Control control, ObservableList<T> items, MultipleSelectionModel<T> selection, Choice<T> choice) {
+    private static <T> void bind(
+            Control control, ObservableList<T> items, MultipleSelectionModel<T> selection, Choice<T> choice) {
         // Replacing the rows makes a control shuffle its selection, which the view model must not take for the user's.
         var following = new AtomicBoolean();
         Runnable follow = () -> {
@@ -51,7 +50,10 @@ public final class Choices {
         };
         Watch.forLifeOf(control, choice.rows(), rows -> follow.run());
         Watch.forLifeOf(control, choice.selection(), rows -> follow.run());
-Watch.forLifeOf(control, choice.pointings(), pointing -> Platform.runLater(() -> bringIntoView(control, selection.getSelectedIndex())));
+        Watch.forLifeOf(
+                control,
+                choice.pointings(),
+                pointing -> Platform.runLater(() -> bringIntoView(control, selection.getSelectedIndex())));
         selection.getSelectedIndices().addListener((InvalidationListener) changed -> {
             if (!following.getAndSet(true)) {
                 choice.selectIndices(indicesIn(selection, items));
@@ -67,8 +69,15 @@ Watch.forLifeOf(control, choice.pointings(), pointing -> Platform.runLater(() ->
                 .toArray();
     }
 
-private static void bringIntoView(Control control, int row) {
-if (row < 0) { return; }
-if (control.lookup(".virtual-flow") instanceof VirtualFlow<?> flow && flow.getHeight() > 0) { control.layout(); flow.scrollTo(row); }
-else if (row > 0 && control instanceof TableView<?> table) { table.scrollTo(row); } }
+    private static void bringIntoView(Control control, int row) {
+        if (row < 0) {
+            return;
+        }
+        if (control.lookup(".virtual-flow") instanceof VirtualFlow<?> flow && flow.getHeight() > 0) {
+            control.layout();
+            flow.scrollTo(row);
+        } else if (row > 0 && control instanceof TableView<?> table) {
+            table.scrollTo(row);
+        }
+    }
 }

@@ -1,15 +1,14 @@
 package dev.steward.ui.control;
 
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import javafx.beans.value.ObservableValue;
+import javafx.scene.Node;
+import javafx.scene.control.ButtonBase;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
-import javafx.scene.Node;
-import java.util.Objects;
-import javafx.beans.value.ObservableValue;
 import javafx.scene.control.SeparatorMenuItem;
-import java.util.stream.Stream;
-
-import javafx.scene.control.ButtonBase;
 
 /** A list's context menu repeats the buttons that act on its selection, so the two cannot disagree. */
 public final class ContextMenus {
@@ -22,18 +21,28 @@ public final class ContextMenus {
     /** For now: the buttons that are hidden are left out. */
     public static List<MenuItem> itemsOf(Node list) {
         return list.getProperties().get(ContextMenus.class) instanceof ButtonBase[] buttons
-                ? Stream.of(buttons).filter(ContextMenus::hasItsPlace).flatMap(ContextMenus::itemsFor).toList()
+                ? Stream.of(buttons)
+                        .filter(ContextMenus::hasItsPlace)
+                        .flatMap(ContextMenus::itemsFor)
+                        .toList()
                 : List.of();
     }
 
     /** Not by visibility, which a detail loses while the row that was just clicked is being read. */
     private static boolean hasItsPlace(Node button) {
-        return Stream.iterate(button, Objects::nonNull, Node::getParent).noneMatch(node -> !node.isManaged() && !node.isVisible());
+        return Stream.iterate(button, Objects::nonNull, Node::getParent)
+                .noneMatch(node -> !node.isManaged() && !node.isVisible());
     }
 
     private static Stream<MenuItem> itemsFor(ButtonBase button) {
         return button instanceof MenuButton menu
-                ? menu.getItems().stream().map(item -> item instanceof SeparatorMenuItem ? new SeparatorMenuItem() : mirror(item.textProperty(), item.disableProperty().or(menu.disabledProperty()), item::fire))
+                ? menu.getItems().stream()
+                        .map(item -> item instanceof SeparatorMenuItem
+                                ? new SeparatorMenuItem()
+                                : mirror(
+                                        item.textProperty(),
+                                        item.disableProperty().or(menu.disabledProperty()),
+                                        item::fire))
                 : Stream.of(mirror(button.textProperty(), button.disabledProperty(), button::fire));
     }
 

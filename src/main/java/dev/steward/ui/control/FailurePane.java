@@ -26,7 +26,8 @@ public final class FailurePane extends VBox {
         Show.text(remedy, failure.map(Failure::remedy));
 
         var detail = new TextArea();
-        detail.setEditable(false); detail.setAccessibleText("Details");
+        detail.setEditable(false);
+        detail.setAccessibleText("Details");
         detail.setWrapText(true);
         detail.setPrefRowCount(5);
         detail.getStyleClass().add("mono");

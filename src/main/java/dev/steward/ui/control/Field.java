@@ -1,10 +1,9 @@
 package dev.steward.ui.control;
 
-import javafx.scene.Node;
-import javafx.scene.layout.Pane;
 import java.util.stream.Stream;
-
+import javafx.scene.Node;
 import javafx.scene.control.Label;
+import javafx.scene.layout.Pane;
 import javafx.scene.layout.VBox;
 
 /** An input under its caption. */
@@ -15,7 +14,12 @@ public final class Field extends VBox {
         caption.getStyleClass().add("caption");
         getChildren().add(caption);
         getStyleClass().add("field");
-sceneProperty().addListener(changed -> caption.setLabelFor(getChildren().stream().skip(1).flatMap(Field::inputsIn).findFirst().orElse(null)));
+        sceneProperty()
+                .addListener(changed -> caption.setLabelFor(getChildren().stream()
+                        .skip(1)
+                        .flatMap(Field::inputsIn)
+                        .findFirst()
+                        .orElse(null)));
     }
 
     public String getCaption() {
@@ -26,5 +30,7 @@ sceneProperty().addListener(changed -> caption.setLabelFor(getChildren().stream(
         caption.setText(text);
     }
 
-private static Stream<Node> inputsIn(Node node) { return node instanceof Pane pane ? pane.getChildren().stream().flatMap(Field::inputsIn) : Stream.of(node); }
+    private static Stream<Node> inputsIn(Node node) {
+        return node instanceof Pane pane ? pane.getChildren().stream().flatMap(Field::inputsIn) : Stream.of(node);
+    }
 }

@@ -11,7 +11,8 @@ import org.kordamp.ikonli.javafx.FontIcon;
 /** A filter box that the mouse, or Escape, can empty. */
 public final class SearchField extends CustomTextField {
     public SearchField() {
-        getStyleClass().add("search-field"); setLeft(new FontIcon(Feather.SEARCH));
+        getStyleClass().add("search-field");
+        setLeft(new FontIcon(Feather.SEARCH));
         var clear = new StackPane(new FontIcon(Feather.X));
         clear.setCursor(Cursor.DEFAULT);
         clear.setOnMouseClicked(event -> clear());

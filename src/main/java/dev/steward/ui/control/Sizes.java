@@ -1,25 +1,23 @@
 package dev.steward.ui.control;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.List;
 import javafx.scene.Node;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
 import javafx.scene.Scene;
 import javafx.scene.control.SplitPane;
-import java.util.function.Supplier;
-import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
-
 import javafx.scene.input.MouseEvent;
 
 /** Remembers how the user has dragged splits and columns. What the layout does by itself is not kept. */
 public final class Sizes {
     private static final double PER_MILLE = 1000;
 
-private final ObjectNode saved;
+    private final ObjectNode saved;
 
     private Sizes(ObjectNode saved) {
         this.saved = saved;
@@ -32,22 +30,43 @@ private final ObjectNode saved;
 
     static void remember(String key, Object control) {
         if (control instanceof SplitPane split) {
-            follow(split, key, () -> split.getDividers().stream().map(divider -> Math.round(divider.getPosition() * PER_MILLE)).toList(), (index, position) -> split.setDividerPosition(index, position / PER_MILLE));
+            follow(
+                    split,
+                    key,
+                    () -> split.getDividers().stream()
+                            .map(divider -> Math.round(divider.getPosition() * PER_MILLE))
+                            .toList(),
+                    (index, position) -> split.setDividerPosition(index, position / PER_MILLE));
         } else if (control instanceof TableView<?> table) {
-            follow(table, key, () -> table.getColumns().stream().map(column -> Math.round(column.getWidth())).toList(), (index, width) -> table.getColumns().get(index).setPrefWidth(width));
+            follow(
+                    table,
+                    key,
+                    () -> table.getColumns().stream()
+                            .map(column -> Math.round(column.getWidth()))
+                            .toList(),
+                    (index, width) -> table.getColumns().get(index).setPrefWidth(width));
         }
     }
 
-    private static void follow(Node node, String key, Supplier<List<Long>> current, BiConsumer<Integer, Double> restore) {
-        node.sceneProperty().addListener((property, old, scene) -> of(node).map(sizes -> sizes.saved.path(key))
-                .filter(sizes -> sizes.size() == current.get().size() && sizes.valueStream().allMatch(size -> size.isIntegralNumber() && size.asLong() >= 0))
-                .ifPresent(sizes -> IntStream.range(0, sizes.size()).forEach(index -> restore.accept(index, sizes.path(index).asDouble()))));
+    private static void follow(
+            Node node, String key, Supplier<List<Long>> current, BiConsumer<Integer, Double> restore) {
+        node.sceneProperty()
+                .addListener((property, old, scene) -> of(node).map(sizes -> sizes.saved.path(key))
+                        .filter(sizes -> sizes.size() == current.get().size()
+                                && sizes.valueStream().allMatch(size -> size.isIntegralNumber() && size.asLong() >= 0))
+                        .ifPresent(sizes -> IntStream.range(0, sizes.size())
+                                .forEach(index ->
+                                        restore.accept(index, sizes.path(index).asDouble()))));
         var pressed = new AtomicReference<List<Long>>(List.of());
         node.addEventFilter(MouseEvent.MOUSE_PRESSED, event -> pressed.set(current.get()));
-        node.addEventFilter(MouseEvent.MOUSE_RELEASED, event -> of(node).filter(sizes -> !current.get().equals(pressed.get())).ifPresent(sizes -> current.get().forEach(sizes.saved.putArray(key)::add)));
+        node.addEventFilter(
+                MouseEvent.MOUSE_RELEASED,
+                event -> of(node).filter(sizes -> !current.get().equals(pressed.get()))
+                        .ifPresent(sizes -> current.get().forEach(sizes.saved.putArray(key)::add)));
     }
 
     private static Optional<Sizes> of(Node node) {
-        return Optional.ofNullable(node.getScene()).map(scene -> (Sizes) scene.getProperties().get(Sizes.class));
+        return Optional.ofNullable(node.getScene())
+                .map(scene -> (Sizes) scene.getProperties().get(Sizes.class));
     }
 }

@@ -11,12 +11,13 @@ public final class Views {
 
     public static Parent of(Object viewModel) {
         Class<?> type = viewModel.getClass();
-        String stem = type.getSimpleName().replaceFirst("ViewModel$", ""); var loader = new FXMLLoader(type.getResource(stem + ".fxml"));
+        String stem = type.getSimpleName().replaceFirst("ViewModel$", "");
+        var loader = new FXMLLoader(type.getResource(stem + ".fxml"));
         loader.setControllerFactory(view -> construct(view, viewModel));
         try {
             Parent view = loader.load();
-loader.getNamespace().forEach((id, control) -> Sizes.remember(stem + "." + id, control));
-return view;
+            loader.getNamespace().forEach((id, control) -> Sizes.remember(stem + "." + id, control));
+            return view;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

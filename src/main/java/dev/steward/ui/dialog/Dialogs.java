@@ -14,9 +14,9 @@ public interface Dialogs {
     Optional<Path> choose(FileRequest request);
 
     /** To the clipboard. */
-void copy(String text);
+    void copy(String text);
 
-default Optional<Path> chooseFolder(String title) {
+    default Optional<Path> chooseFolder(String title) {
         return choose(new FileRequest(FileRequest.Kind.FOLDER, title, ""));
     }
 

@@ -1,8 +1,7 @@
 package dev.steward.ui.dialog;
 
-import dev.steward.ui.control.Show;
-
 import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.Show;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -16,8 +15,11 @@ final class FailureView {
     @FXML
     private FailurePane failure;
 
-    @FXML private Button diagnostics;
-@FXML private Button close;
+    @FXML
+    private Button diagnostics;
+
+    @FXML
+    private Button close;
 
     FailureView(FailureViewModel model) {
         this.model = model;
@@ -28,7 +30,7 @@ final class FailureView {
         title.setText(model.title());
         failure.failureProperty().set(model.failure());
         Show.when(diagnostics, model.copyDiagnostics().isPresent());
-diagnostics.setOnAction(event -> model.copyDiagnostics().ifPresent(Runnable::run));
-close.setOnAction(event -> model.dismiss());
+        diagnostics.setOnAction(event -> model.copyDiagnostics().ifPresent(Runnable::run));
+        close.setOnAction(event -> model.dismiss());
     }
 }

@@ -1,20 +1,15 @@
 package dev.steward.ui.jobs;
 
-import dev.steward.failure.Bug;
-import java.time.Clock;
-import java.util.concurrent.CompletableFuture;
-import java.time.Instant;
 import dev.steward.diagnostics.Log;
-import org.jspecify.annotations.Nullable;
-import javafx.beans.property.ObjectProperty;
-import javafx.beans.property.ReadOnlyObjectProperty;
-import javafx.beans.property.SimpleObjectProperty;
-
+import dev.steward.failure.Bug;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.job.Work;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -22,20 +17,24 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javafx.beans.Observable;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
 import javafx.collections.FXCollections;
 import javafx.collections.ObservableList;
 import javafx.concurrent.Task;
+import org.jspecify.annotations.Nullable;
 
 /** Runs work off the JavaFX thread and hands its end back to that thread. No work starts without a failure handler. */
 public final class JobRunner {
     private static final int FINISHED_JOBS_KEPT = 50;
 
-/** After this long, the user has turned to something else. */
-private static final Duration LONG = Duration.ofSeconds(10);
+    /** After this long, the user has turned to something else. */
+    private static final Duration LONG = Duration.ofSeconds(10);
 
-private final Log log;
-private final Clock clock;
-private final ObjectProperty<@Nullable JobItem> lastLongJob = new SimpleObjectProperty<>();
+    private final Log log;
+    private final Clock clock;
+    private final ObjectProperty<@Nullable JobItem> lastLongJob = new SimpleObjectProperty<>();
 
     private final ObservableList<JobItem> listed =
             FXCollections.observableArrayList(item -> new Observable[] {item.statusProperty()});
@@ -47,7 +46,10 @@ private final ObjectProperty<@Nullable JobItem> lastLongJob = new SimpleObjectPr
         return thread;
     });
 
-public JobRunner(Log log, Clock clock) { this.log = log; this.clock = clock; }
+    public JobRunner(Log log, Clock clock) {
+        this.log = log;
+        this.clock = clock;
+    }
 
     /**
      * Starts work that the user asked for. It appears in the job bar, and closing the window asks about it.
@@ -67,30 +69,51 @@ public JobRunner(Log log, Clock clock) { this.log = log; this.clock = clock; }
                 .skip(FINISHED_JOBS_KEPT)
                 .toList());
         Instant start = clock.instant();
-Runnable announce = () -> {
- if (!item.job().isCancelled() && clock.instant().isAfter(start.plus(LONG))) { lastLongJob.set(item); }
-};
-submit(item.job(), logged(title, work), result -> { item.succeeded(outcome.apply(result)); onSuccess.accept(result); announce.run(); }, failure -> { item.failed(failure); onFailure.accept(failure); announce.run(); });
-return item;
+        Runnable announce = () -> {
+            if (!item.job().isCancelled() && clock.instant().isAfter(start.plus(LONG))) {
+                lastLongJob.set(item);
+            }
+        };
+        submit(
+                item.job(),
+                logged(title, work),
+                result -> {
+                    item.succeeded(outcome.apply(result));
+                    onSuccess.accept(result);
+                    announce.run();
+                },
+                failure -> {
+                    item.failed(failure);
+                    onFailure.accept(failure);
+                    announce.run();
+                });
+        return item;
     }
 
     /** Starts work that only reads, and whose screen shows its own loading state. */
     public <T> Job read(Work<T> work, Consumer<T> onSuccess, Consumer<Failure> onFailure) {
         Job job = Job.unwatched();
         submit(job, work, onSuccess, failure -> {
-// A read is repeated every few seconds, and its screen shows what is expected to go wrong.
-if (failure instanceof Bug) { logBug(failure); }
-onFailure.accept(failure); });
+            // A read is repeated every few seconds, and its screen shows what is expected to go wrong.
+            if (failure instanceof Bug) {
+                logBug(failure);
+            }
+            onFailure.accept(failure);
+        });
         return job;
     }
 
     /** For an error that no job has logged. */
-public void logBug(Failure bug) { CompletableFuture.runAsync(() -> log.failure("The window", bug)); }
+    public void logBug(Failure bug) {
+        CompletableFuture.runAsync(() -> log.failure("The window", bug));
+    }
 
-/** The latest that took long and ended by itself. */
-public ReadOnlyObjectProperty<@Nullable JobItem> lastLongJobProperty() { return lastLongJob; }
+    /** The latest that took long and ended by itself. */
+    public ReadOnlyObjectProperty<@Nullable JobItem> lastLongJobProperty() {
+        return lastLongJob;
+    }
 
-/** Newest first. */
+    /** Newest first. */
     public ObservableList<JobItem> listed() {
         return listed;
     }
@@ -111,11 +134,20 @@ public ReadOnlyObjectProperty<@Nullable JobItem> lastLongJobProperty() { return 
     }
 
     private <T> Work<T> logged(String title, Work<T> work) {
-return job -> { log.note(title + ": started");
-try { T result = work.run(job); log.note(title + ": done"); return result; }
-catch (RuntimeException | Error thrown) { log.failure(title, Failure.from(thrown)); throw thrown; } }; }
+        return job -> {
+            log.note(title + ": started");
+            try {
+                T result = work.run(job);
+                log.note(title + ": done");
+                return result;
+            } catch (RuntimeException | Error thrown) {
+                log.failure(title, Failure.from(thrown));
+                throw thrown;
+            }
+        };
+    }
 
-/** Cancel goes through the job and not the task, because a cancelled task would drop the account of what was done. */
+    /** Cancel goes through the job and not the task, because a cancelled task would drop the account of what was done. */
     private <T> void submit(Job job, Work<T> work, Consumer<T> onSuccess, Consumer<Failure> onFailure) {
         Task<T> task = new Task<>() {
             @Override

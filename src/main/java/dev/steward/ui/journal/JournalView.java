@@ -1,13 +1,12 @@
 package dev.steward.ui.journal;
 
-import dev.steward.ui.control.ContextMenus;
-
 import dev.steward.journal.JournalEntry;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
@@ -99,7 +98,8 @@ final class JournalView {
                         ? new Badge("Undone", Feather.ROTATE_CCW, Tone.NEUTRAL)
                         : badgeOf(entry.status()));
         Cells.time(timeColumn, JournalEntry::startedAt, model.clock());
-        Choices.bind(entryTable, model.entries()); ContextMenus.offer(entryTable, undoEntry);
+        Choices.bind(entryTable, model.entries());
+        ContextMenus.offer(entryTable, undoEntry);
 
         ReadOnlyObjectProperty<JournalEntry> selected = model.entries().selectedProperty();
         selection.visibleProperty().bind(selected.isNotNull());

@@ -1,7 +1,5 @@
 package dev.steward.ui.journal;
 
-import dev.steward.ui.screen.MenuAction;
-
 import dev.steward.failure.Failure;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
@@ -11,6 +9,7 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.restore.AsideViewModel;
+import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import java.time.Clock;
@@ -52,10 +51,27 @@ public final class JournalViewModel implements Screen {
     }
 
     @Override
-public List<MenuAction> menuActions() {
-return List.of(new MenuAction("Undo the latest change…", () -> context.dialogs().open(new PlanViewModel(context, "Undo the latest change", "Undo", job -> context.workbench().undo().plan(null, true, context.connection().server(), job), this::refresh))), new MenuAction("Tables that are set aside…", this::showSetAside)); }
+    public List<MenuAction> menuActions() {
+        return List.of(
+                new MenuAction(
+                        "Undo the latest change…",
+                        () -> context.dialogs()
+                                .open(new PlanViewModel(
+                                        context,
+                                        "Undo the latest change",
+                                        "Undo",
+                                        job -> context.workbench()
+                                                .undo()
+                                                .plan(
+                                                        null,
+                                                        true,
+                                                        context.connection().server(),
+                                                        job),
+                                        this::refresh))),
+                new MenuAction("Tables that are set aside…", this::showSetAside));
+    }
 
-public Loadable<Journal.Contents> contents() {
+    public Loadable<Journal.Contents> contents() {
         return contents;
     }
 

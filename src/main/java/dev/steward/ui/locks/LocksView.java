@@ -1,7 +1,5 @@
 package dev.steward.ui.locks;
 
-import dev.steward.ui.control.ContextMenus;
-
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Times;
@@ -9,6 +7,7 @@ import dev.steward.ui.control.Badges;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.Denied;
+import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Watch;
@@ -98,7 +97,8 @@ final class LocksView {
         Cells.text(ageColumn, Lock::ageInWords);
         Cells.text(expiryColumn, Lock::expiryInWords);
         lockTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        Choices.bind(lockTable, model.locks()); ContextMenus.offer(lockTable, clearLock, clearStale);
+        Choices.bind(lockTable, model.locks());
+        ContextMenus.offer(lockTable, clearLock, clearStale);
 
         ReadOnlyObjectProperty<Lock> selected = model.locks().selectedProperty();
         Show.when(selection, selected.isNotNull());

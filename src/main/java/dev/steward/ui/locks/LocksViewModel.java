@@ -1,7 +1,5 @@
 package dev.steward.ui.locks;
 
-import dev.steward.ui.screen.MenuAction;
-
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -17,6 +15,7 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
@@ -68,9 +67,11 @@ public final class LocksViewModel implements Screen {
     }
 
     @Override
-public List<MenuAction> menuActions() { return List.of(new MenuAction("Clear stale locks…", this::clearStale)); }
+    public List<MenuAction> menuActions() {
+        return List.of(new MenuAction("Clear stale locks…", this::clearStale));
+    }
 
-/** A table that is missing or may not be read is not asked for every two seconds. */
+    /** A table that is missing or may not be read is not asked for every two seconds. */
     public void poll() {
         Failure failure = all.failureProperty().get();
         boolean hopeless = failure instanceof MissingTables

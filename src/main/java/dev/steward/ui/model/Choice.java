@@ -22,7 +22,7 @@ public final class Choice<T> {
     private final ObjectProperty<@Nullable T> selected = new SimpleObjectProperty<>();
 
     private final ObjectProperty<Object> pointings = new SimpleObjectProperty<>(new Object());
-private int[] indices = {};
+    private int[] indices = {};
 
     public Choice(Function<T, ?> key) {
         this.key = key;
@@ -46,9 +46,11 @@ private int[] indices = {};
     }
 
     /** Changes whenever the program chooses a row, which must then be brought into view. */
-public ObservableValue<Object> pointings() { return pointings; }
+    public ObservableValue<Object> pointings() {
+        return pointings;
+    }
 
-public void setRows(@Nullable List<T> next) {
+    public void setRows(@Nullable List<T> next) {
         List<T> all = requireNonNullElse(next, List.of());
         indices = indicesOf(selection.get(), all);
         rows.set(all);
@@ -56,7 +58,8 @@ public void setRows(@Nullable List<T> next) {
     }
 
     public void select(List<T> chosen) {
-        selectIndices(indicesOf(chosen, rows.get())); pointings.set(new Object());
+        selectIndices(indicesOf(chosen, rows.get()));
+        pointings.set(new Object());
     }
 
     public void selectIndices(int[] chosen) {
@@ -70,7 +73,9 @@ public void setRows(@Nullable List<T> next) {
         List<T> all = rows.get();
         selectIndices(IntStream.range(0, all.size())
                 .filter(index -> wanted.test(all.get(index)))
-                .limit(1).toArray()); pointings.set(new Object());
+                .limit(1)
+                .toArray());
+        pointings.set(new Object());
     }
 
     /** So that the detail beside a list is never blank without need. */

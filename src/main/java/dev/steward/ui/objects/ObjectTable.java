@@ -47,7 +47,7 @@ public final class ObjectTable extends TableView<ObjectTree.Row> {
         TableColumn<ObjectTree.Row, ObjectTree.Row> name = column("Object", 260);
         Cells.node(name, row -> lineOf(row, tree));
         Cells.exportAs(name, row -> row.isObject() ? row.id().toString() : titleOf(row));
-Cells.node(presence, row -> badgeOf(row));
+        Cells.node(presence, row -> badgeOf(row));
         getColumns().setAll(List.of(name, presence));
         Choices.bind(this, tree.rows());
         addEventFilter(

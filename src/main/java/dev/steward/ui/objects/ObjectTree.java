@@ -130,9 +130,13 @@ public final class ObjectTree {
     }
 
     /** Whatever was being filtered. */
-public void find(ObjectId id) { onlyDiffering.set(false); filter.set(String.join(".", id.parts())); reveal(id); }
+    public void find(ObjectId id) {
+        onlyDiffering.set(false);
+        filter.set(String.join(".", id.parts()));
+        reveal(id);
+    }
 
-public void reveal(ObjectId id) {
+    public void reveal(ObjectId id) {
         folded.remove(branchOf(id));
         arrange();
         rows.selectFirst(row -> row.id().equals(id));

@@ -20,6 +20,7 @@ import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressBar;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
@@ -36,8 +37,11 @@ final class PlanView {
     @FXML
     private LoadingPane planning;
 
-    @FXML private ScrollPane notesScroll;
-@FXML private VBox notes;
+    @FXML
+    private ScrollPane notesScroll;
+
+    @FXML
+    private VBox notes;
 
     @FXML
     private StackPane content;
@@ -94,9 +98,12 @@ final class PlanView {
         BooleanBinding reviewing = model.phaseProperty().isEqualTo(Phase.REVIEW);
         Callout.fill(notes, reviewing.flatMap(open -> plan.map(shown -> open ? shown.notes() : null)), Callout::of);
         Show.when(notesScroll, notes.visibleProperty());
-// However many there are, the changes and the buttons keep some room.
-notesScroll.prefViewportHeightProperty().bind(Bindings.min(notes.heightProperty().add(2), planning.heightProperty().multiply(0.6)));
-content.getChildren().add(Views.of(model.content()));
+        // However many there are, the changes and the buttons keep some room.
+        notesScroll
+                .prefViewportHeightProperty()
+                .bind(Bindings.min(
+                        notes.heightProperty().add(2), planning.heightProperty().multiply(0.6)));
+        content.getChildren().add(Views.of(model.content()));
         Show.when(
                 content,
                 plan.map(shown -> !shown.steps().isEmpty() || shown.changes().size() > 1)

@@ -143,7 +143,7 @@ public final class PlanViewModel extends DialogModel {
     public ObservableValue<@Nullable String> result() {
         return entry.map(
                 done -> "Done. Steward read the result back from the server, and recorded the change as journal entry "
-                        + done.id() + ".");
+                        + done.id() + (". " + done.message()).strip());
     }
 
     public BooleanExpression risky() {

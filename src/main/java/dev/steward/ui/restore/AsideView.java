@@ -1,13 +1,12 @@
 package dev.steward.ui.restore;
 
-import dev.steward.ui.control.ContextMenus;
-
 import dev.steward.restore.AsideTable;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.Denied;
+import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.workbench.Feature;
 import java.util.List;
@@ -61,7 +60,8 @@ final class AsideView {
         Cells.text(sizeColumn, table -> Amounts.bytes(table.bytes()));
         Cells.time(sinceColumn, table -> table.entry().startedAt(), model.clock());
         asideTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        Choices.bind(asideTable, model.tables()); ContextMenus.offer(asideTable, purge);
+        Choices.bind(asideTable, model.tables());
+        ContextMenus.offer(asideTable, purge);
         dismiss.setOnAction(event -> model.dismiss());
         purge.disableProperty().bind(model.tables().selection().map(List::isEmpty));
         purge.setOnAction(event -> model.purge());

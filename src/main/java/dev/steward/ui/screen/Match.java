@@ -6,5 +6,9 @@ package dev.steward.ui.screen;
  * @param outcome what choosing it does
  */
 public record Match(String name, Kind kind, String outcome, Runnable open) {
-    public enum Kind { ACTION, TABLE, STATE }
+    public enum Kind {
+        ACTION,
+        TABLE,
+        STATE
+    }
 }

@@ -1,7 +1,7 @@
 package dev.steward.ui.screen;
 
-import java.util.List;
 import dev.steward.job.Work;
+import java.util.List;
 
 /** The view model of a page. */
 public interface Screen {
@@ -13,9 +13,13 @@ public interface Screen {
         return false;
     }
 
-/** What the Actions menu offers of this page. */
-default List<MenuAction> menuActions() { return List.of(); }
+    /** What the Actions menu offers of this page. */
+    default List<MenuAction> menuActions() {
+        return List.of();
+    }
 
-/** Called on the JavaFX thread, for work that runs off it. */
-default Work<List<Match>> findable() { return job -> List.of(); }
+    /** Called on the JavaFX thread, for work that runs off it. */
+    default Work<List<Match>> findable() {
+        return job -> List.of();
+    }
 }

@@ -27,9 +27,11 @@ public record ScreenContext(Workbench workbench, Connection connection, JobRunne
     }
 
     /** Asks for a file, and writes the text to it in a job. */
-    public void saveText(String title, String name, Work<String> text) { saveText(jobs, dialogs, title, name, text); }
+    public void saveText(String title, String name, Work<String> text) {
+        saveText(jobs, dialogs, title, name, text);
+    }
 
-public static void saveText(JobRunner jobs, Dialogs dialogs, String title, String name, Work<String> text) {
+    public static void saveText(JobRunner jobs, Dialogs dialogs, String title, String name, Work<String> text) {
         dialogs.chooseFileToSave(title, name)
                 .ifPresent(file -> jobs.start(
                         title,

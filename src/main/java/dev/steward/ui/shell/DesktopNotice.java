@@ -1,7 +1,7 @@
 package dev.steward.ui.shell;
 
-import java.io.IOException;
 import dev.steward.ui.jobs.JobItem;
+import java.io.IOException;
 import java.util.List;
 
 /** A notification of the desktop's own, for a user who has turned to another window. */
@@ -12,10 +12,22 @@ final class DesktopNotice {
     static void show(JobItem ended) {
         String heading = ended.statusProperty().get() == JobItem.Status.DONE ? "Steward: done" : "Steward: failed";
         List<String> command = System.getProperty("os.name").startsWith("Mac")
-                ? List.of("osascript", "-e", "on run argv", "-e", "display notification (item 2 of argv) with title (item 1 of argv)", "-e", "end run", heading, ended.title())
+                ? List.of(
+                        "osascript",
+                        "-e",
+                        "on run argv",
+                        "-e",
+                        "display notification (item 2 of argv) with title (item 1 of argv)",
+                        "-e",
+                        "end run",
+                        heading,
+                        ended.title())
                 : List.of("notify-send", "--app-name=Steward", "--icon=steward", "--", heading, ended.title());
         try {
-            new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+            new ProcessBuilder(command)
+                    .redirectErrorStream(true)
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .start();
         } catch (IOException absent) {
             // The job bar says the same.
         }

@@ -1,9 +1,9 @@
 package dev.steward.ui.shell;
 
-import javafx.geometry.Dimension2D;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
+import javafx.geometry.Dimension2D;
 import javafx.geometry.Rectangle2D;
 import javafx.stage.Stage;
 import javafx.stage.WindowEvent;
@@ -13,7 +13,8 @@ final class Frame {
     private Frame() {}
 
     static Dimension2D sizeIn(JsonNode saved) {
-        Rectangle2D screen = screenOf(saved).orElseGet(javafx.stage.Screen::getPrimary).getVisualBounds();
+        Rectangle2D screen =
+                screenOf(saved).orElseGet(javafx.stage.Screen::getPrimary).getVisualBounds();
         return new Dimension2D(
                 Math.min(Math.max(1100, saved.path("width").asDouble(1440)), screen.getWidth()),
                 Math.min(Math.max(640, saved.path("height").asDouble(860)), screen.getHeight() - 40));
@@ -36,7 +37,10 @@ final class Frame {
         stage.addEventHandler(WindowEvent.WINDOW_HIDING, event -> {
             saved.put("maximized", stage.isMaximized());
             if (!stage.isMaximized()) {
-                saved.put("x", (int) stage.getX()).put("y", (int) stage.getY()).put("width", (int) stage.getWidth()).put("height", (int) stage.getHeight());
+                saved.put("x", (int) stage.getX())
+                        .put("y", (int) stage.getY())
+                        .put("width", (int) stage.getWidth())
+                        .put("height", (int) stage.getHeight());
             }
         });
     }
@@ -44,7 +48,11 @@ final class Frame {
     /** The one on which the title bar could be grabbed. */
     private static Optional<javafx.stage.Screen> screenOf(JsonNode saved) {
         return javafx.stage.Screen.getScreens().stream()
-                .filter(screen -> saved.has("x") && screen.getVisualBounds().contains(saved.path("x").asDouble() + 100, saved.path("y").asDouble() + 10))
+                .filter(screen -> saved.has("x")
+                        && screen.getVisualBounds()
+                                .contains(
+                                        saved.path("x").asDouble() + 100,
+                                        saved.path("y").asDouble() + 10))
                 .findFirst();
     }
 }

@@ -1,18 +1,17 @@
 package dev.steward.ui.shell;
 
-import javafx.scene.input.KeyCombination;
-import java.util.List;
-import dev.steward.ui.screen.MenuAction;
-import javafx.scene.control.MenuItem;
-import javafx.scene.Node;
-import java.util.Optional;
-import javafx.scene.control.SeparatorMenuItem;
 import dev.steward.ui.control.Watch;
-import javafx.stage.Window;
-import javafx.stage.WindowEvent;
-
+import dev.steward.ui.screen.MenuAction;
+import java.util.List;
+import java.util.Optional;
+import javafx.scene.Node;
 import javafx.scene.control.Menu;
 import javafx.scene.control.MenuBar;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.SeparatorMenuItem;
+import javafx.scene.input.KeyCombination;
+import javafx.stage.Window;
+import javafx.stage.WindowEvent;
 
 /** Draws the {@link Menus}, and their shortcuts. */
 public final class MainMenu extends MenuBar {
@@ -20,8 +19,14 @@ public final class MainMenu extends MenuBar {
         setUseSystemMenuBar(true);
         Watch.forLifeOf(this, menus.all(), all -> {
             getMenus().setAll(all.stream().map(this::menuOf).toList());
-            getMenus().get(0).getItems().addAll(new SeparatorMenuItem(), itemOf(new MenuAction("Quit", "Shortcut+Q", this::quit)));
-            getMenus().get(1).getItems().add(1, itemOf(new MenuAction("Filter this page", "Shortcut+F", this::focusFilter)));
+            getMenus()
+                    .get(0)
+                    .getItems()
+                    .addAll(new SeparatorMenuItem(), itemOf(new MenuAction("Quit", "Shortcut+Q", this::quit)));
+            getMenus()
+                    .get(1)
+                    .getItems()
+                    .add(1, itemOf(new MenuAction("Filter this page", "Shortcut+F", this::focusFilter)));
         });
     }
 

@@ -1,37 +1,32 @@
 package dev.steward.ui.shell;
 
-import java.util.function.Consumer;
-import dev.steward.ui.dialog.DialogModel;
-import javafx.geometry.Dimension2D;
-import dev.steward.ui.dialog.FailureViewModel;
-import dev.steward.failure.FileFailure;
-import dev.steward.ui.jobs.JobItem;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.ui.control.Sizes;
-import javafx.scene.layout.StackPane;
-
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
+import dev.steward.failure.FileFailure;
+import dev.steward.ui.control.Sizes;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.dialog.ConfirmViewModel;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.dialog.FailureViewModel;
+import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.JobRunner;
-import dev.steward.ui.screen.Page;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
 import javafx.animation.Timeline;
-import javafx.geometry.Rectangle2D;
+import javafx.geometry.Dimension2D;
 import javafx.scene.Scene;
 import javafx.scene.input.DragEvent;
-import javafx.scene.input.KeyCombination;
 import javafx.scene.input.TransferMode;
 import javafx.scene.layout.BorderPane;
+import javafx.scene.layout.StackPane;
 import javafx.stage.Stage;
 import org.jspecify.annotations.Nullable;
 
@@ -41,14 +36,19 @@ public final class MainWindow {
     private static final Duration CLEAN_UP_PATIENCE = Duration.ofSeconds(20);
 
     private final Stage stage;
-    private final Workbench workbench; private final JobRunner jobs; private final ObjectNode layout;
+    private final Workbench workbench;
+    private final JobRunner jobs;
+    private final ObjectNode layout;
     private final Sheets sheets;
-    private final ShellViewModel model; private @Nullable DialogModel lastResort;
+    private final ShellViewModel model;
+    private @Nullable DialogModel lastResort;
 
     public MainWindow(Stage stage, Workbench workbench, Server.Access access, FileChoosers choosers) {
-        this.stage = stage; this.workbench = workbench; jobs = new JobRunner(workbench.log(), workbench.clock());
-// Not in a job: the first frame needs it.
-layout = workbench.layout().read();
+        this.stage = stage;
+        this.workbench = workbench;
+        jobs = new JobRunner(workbench.log(), workbench.clock());
+        // Not in a job: the first frame needs it.
+        layout = workbench.layout().read();
         sheets = new Sheets(choosers);
         model = new ShellViewModel(workbench, jobs, sheets, access);
     }
@@ -59,15 +59,19 @@ layout = workbench.layout().read();
         root.setBottom(Views.of(model.jobBar()));
         root.getStyleClass().add("shell");
         var toast = new Toast();
-Dimension2D size = Frame.sizeIn(layout);
-var scene = new Scene(new StackPane(root, toast), size.getWidth(), size.getHeight());
-model.darkProperty().set(layout.path("dark").asBoolean());
-model.darkProperty().addListener((property, old, dark) -> layout.put("dark", dark));
-Theme.install(scene, model.darkProperty());
-Sizes.keepIn(layout.path("sizes") instanceof ObjectNode sizes ? sizes : layout.putObject("sizes"), scene);
-new TableMenus(jobs, sheets).install(scene);
-onLongJob(ended -> { if (!sheets.isAnyOpen()) { toast.show(ended); } });
-acceptDrops(scene);
+        Dimension2D size = Frame.sizeIn(layout);
+        var scene = new Scene(new StackPane(root, toast), size.getWidth(), size.getHeight());
+        model.darkProperty().set(layout.path("dark").asBoolean());
+        model.darkProperty().addListener((property, old, dark) -> layout.put("dark", dark));
+        Theme.install(scene, model.darkProperty());
+        Sizes.keepIn(layout.path("sizes") instanceof ObjectNode sizes ? sizes : layout.putObject("sizes"), scene);
+        new TableMenus(jobs, sheets).install(scene);
+        onLongJob(ended -> {
+            if (!sheets.isAnyOpen()) {
+                toast.show(ended);
+            }
+        });
+        acceptDrops(scene);
         sheets.leaveOnEscape(scene);
 
         stage.setScene(scene);
@@ -92,27 +96,35 @@ acceptDrops(scene);
             model.welcome().connectTo(destination);
         }
         Frame.show(stage, layout);
-WarmUp.start(scene);
+        WarmUp.start(scene);
     }
 
     /** The last resort, for an exception that nothing has caught. One that repeats with each frame is shown once. */
-public void showBug(Throwable thrown) {
-if (lastResort == null || lastResort.closedProperty().get()) {
-Failure bug = Failure.from(thrown);
-jobs.logBug(bug);
-lastResort = new FailureViewModel("Something went wrong", bug, model.menus()::copyDiagnostics);
-sheets.open(lastResort); } }
+    public void showBug(Throwable thrown) {
+        if (lastResort == null || lastResort.closedProperty().get()) {
+            Failure bug = Failure.from(thrown);
+            jobs.logBug(bug);
+            lastResort = new FailureViewModel("Something went wrong", bug, model.menus()::copyDiagnostics);
+            sheets.open(lastResort);
+        }
+    }
 
-void onLongJob(Consumer<JobItem> action) { jobs.lastLongJobProperty().addListener((property, old, ended) -> action.accept(ended)); }
+    void onLongJob(Consumer<JobItem> action) {
+        jobs.lastLongJobProperty().addListener((property, old, ended) -> action.accept(ended));
+    }
 
-/** Stops all work and closes the connection. Not for the JavaFX thread. */
+    /** Stops all work and closes the connection. Not for the JavaFX thread. */
     public void cleanUp() {
         jobs.shutDown(CLEAN_UP_PATIENCE);
         model.connection().ifPresent(Connection::close);
-try { workbench.layout().write(layout); } catch (FileFailure unwritable) { workbench.log().failure("Saving the window's layout", unwritable); }
-}
+        try {
+            workbench.layout().write(layout);
+        } catch (FileFailure unwritable) {
+            workbench.log().failure("Saving the window's layout", unwritable);
+        }
+    }
 
-private void acceptDrops(Scene scene) {
+    private void acceptDrops(Scene scene) {
         Predicate<DragEvent> welcome = drag -> drag.getDragboard().getFiles().size() == 1
                 && !sheets.isAnyOpen()
                 && model.workspaceProperty().get() != null;

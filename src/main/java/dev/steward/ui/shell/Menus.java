@@ -1,31 +1,30 @@
 package dev.steward.ui.shell;
 
-import java.util.Comparator;
-
-import java.util.ArrayList;
-import javafx.beans.binding.Bindings;
-import javafx.beans.property.BooleanProperty;
-import dev.steward.workbench.Connection;
+import dev.steward.clickhouse.Server;
 import dev.steward.diagnostics.Diagnostics;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Work;
+import dev.steward.journal.Note;
+import dev.steward.profile.Version;
 import dev.steward.ui.dialog.Dialogs;
-import java.util.EnumMap;
+import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.JobRunner;
-import java.util.List;
-import java.util.Map;
 import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.MenuAction;
-import dev.steward.journal.Note;
-import javafx.beans.value.ObservableValue;
-import java.util.Optional;
 import dev.steward.ui.screen.Page;
-import dev.steward.failure.Refusal;
-import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.screen.Screen;
-import dev.steward.clickhouse.Server;
-import java.util.stream.Stream;
-import dev.steward.profile.Version;
-import dev.steward.job.Work;
+import dev.steward.workbench.Connection;
 import dev.steward.workbench.Workbench;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javafx.beans.binding.Bindings;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.value.ObservableValue;
 
 /** What the menu bar offers. */
 public final class Menus {
@@ -49,8 +48,11 @@ public final class Menus {
     }
 
     void search() {
-        List<Match> actions = current().stream().sorted(Comparator.comparing(menu -> !menu.title().equals("Actions")))
-                .flatMap(menu -> menu.groups().stream().flatMap(List::stream).map(item -> new Match(item.title(), Match.Kind.ACTION, menu.title(), item.action())))
+        List<Match> actions = current().stream()
+                .sorted(Comparator.comparing(menu -> !menu.title().equals("Actions")))
+                .flatMap(menu -> menu.groups().stream()
+                        .flatMap(List::stream)
+                        .map(item -> new Match(item.title(), Match.Kind.ACTION, menu.title(), item.action())))
                 .toList();
         var sources = new ArrayList<Work<List<Match>>>(List.of(job -> actions));
         pages().forEach((page, screen) -> sources.add(onPage(page, screen.findable())));
@@ -59,24 +61,57 @@ public final class Menus {
 
     void copyDiagnostics() {
         Server server = shell.connection().map(Connection::server).orElse(null);
-        jobs.start("Copy diagnostics", job -> Diagnostics.of(workbench.log(), server), text -> "Copied. It names servers and tables, and holds no password or key.", dialogs::copy, failure -> dialogs.showFailure("Nothing was copied", failure));
+        jobs.start(
+                "Copy diagnostics",
+                job -> Diagnostics.of(workbench.log(), server),
+                text -> "Copied. It names servers and tables, and holds no password or key.",
+                dialogs::copy,
+                failure -> dialogs.showFailure("Nothing was copied", failure));
     }
 
     private List<Menu> current() {
         Map<Page, Screen> pages = pages();
         return Stream.of(
                         new Menu("File", List.of(connecting())),
-                        new Menu("View", List.of(
-                                List.of(new MenuAction("Search…", "Shortcut+K", this::search)),
-                                pages.keySet().stream().map(page -> new MenuAction(page.title(), "Shortcut+" + (page.ordinal() + 1), () -> shell.goTo(page))).toList(),
-                                List.of(new MenuAction("Refresh", "F5", shell::refresh),
-                                        new MenuAction("Show or hide the jobs", "Shortcut+J", () -> flip(shell.jobBar().listOpenProperty())),
-                                        new MenuAction("Switch between light and dark", "Shortcut+Shift+D", () -> flip(shell.darkProperty()))))),
-                        new Menu("Actions", pages.entrySet().stream()
-                                .map(page -> page.getValue().menuActions().stream().map(item -> new MenuAction(item.title(), item.keys(), onPage(page.getKey(), item.action()))).toList())
-                                .toList()),
-                        new Menu("Help", List.of(List.of(new MenuAction("Copy diagnostics", this::copyDiagnostics), new MenuAction("About Steward", this::about)))))
-                .map(menu -> new Menu(menu.title(), menu.groups().stream().filter(group -> !group.isEmpty()).toList()))
+                        new Menu(
+                                "View",
+                                List.of(
+                                        List.of(new MenuAction("Search…", "Shortcut+K", this::search)),
+                                        pages.keySet().stream()
+                                                .map(page -> new MenuAction(
+                                                        page.title(),
+                                                        "Shortcut+" + (page.ordinal() + 1),
+                                                        () -> shell.goTo(page)))
+                                                .toList(),
+                                        List.of(
+                                                new MenuAction("Refresh", "F5", shell::refresh),
+                                                new MenuAction(
+                                                        "Show or hide the jobs",
+                                                        "Shortcut+J",
+                                                        () -> flip(
+                                                                shell.jobBar().listOpenProperty())),
+                                                new MenuAction(
+                                                        "Switch between light and dark",
+                                                        "Shortcut+Shift+D",
+                                                        () -> flip(shell.darkProperty()))))),
+                        new Menu(
+                                "Actions",
+                                pages.entrySet().stream()
+                                        .map(page -> page.getValue().menuActions().stream()
+                                                .map(item -> new MenuAction(
+                                                        item.title(),
+                                                        item.keys(),
+                                                        onPage(page.getKey(), item.action())))
+                                                .toList())
+                                        .toList()),
+                        new Menu(
+                                "Help",
+                                List.of(List.of(
+                                        new MenuAction("Copy diagnostics", this::copyDiagnostics),
+                                        new MenuAction("About Steward", this::about)))))
+                .map(menu -> new Menu(
+                        menu.title(),
+                        menu.groups().stream().filter(group -> !group.isEmpty()).toList()))
                 .toList();
     }
 
@@ -92,21 +127,28 @@ public final class Menus {
     }
 
     private void about() {
-        dialogs.open(new ReportViewModel("Steward " + Version.current(), List.of(
-                Note.info("A desktop tool for ClickHouse DBAs, under the Apache License 2.0."),
-                Note.info("Its journal is in " + workbench.journal().folder() + ", and its log in " + workbench.log().folder() + "."))));
+        dialogs.open(new ReportViewModel(
+                "Steward " + Version.current(),
+                List.of(
+                        Note.info("A desktop tool for ClickHouse DBAs, under the Apache License 2.0."),
+                        Note.info("Its journal is in " + workbench.journal().folder() + ", and its log in "
+                                + workbench.log().folder() + "."))));
     }
 
     private Map<Page, Screen> pages() {
         var pages = new EnumMap<Page, Screen>(Page.class);
-        Optional.ofNullable(shell.workspaceProperty().get()).ifPresent(workspace -> Stream.of(Page.values()).forEach(page -> pages.put(page, workspace.screen(page))));
+        Optional.ofNullable(shell.workspaceProperty().get())
+                .ifPresent(
+                        workspace -> Stream.of(Page.values()).forEach(page -> pages.put(page, workspace.screen(page))));
         return pages;
     }
 
     private Runnable whenIdle(Runnable action) {
         return () -> {
             if (shell.busy().get()) {
-                dialogs.showFailure("The connection stays", new Refusal("A job is running.", "Wait for it, or cancel it in the job bar."));
+                dialogs.showFailure(
+                        "The connection stays",
+                        new Refusal("A job is running.", "Wait for it, or cancel it in the job bar."));
             } else {
                 action.run();
             }
@@ -114,7 +156,9 @@ public final class Menus {
     }
 
     private Work<List<Match>> onPage(Page page, Work<List<Match>> source) {
-        return job -> source.run(job).stream().map(match -> new Match(match.name(), match.kind(), match.outcome(), onPage(page, match.open()))).toList();
+        return job -> source.run(job).stream()
+                .map(match -> new Match(match.name(), match.kind(), match.outcome(), onPage(page, match.open())))
+                .toList();
     }
 
     private Runnable onPage(Page page, Runnable action) {

@@ -1,34 +1,40 @@
 package dev.steward.ui.shell;
 
-import java.util.List;
-
-import javafx.scene.control.Button;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.screen.Match;
+import java.util.List;
 import javafx.fxml.FXML;
-import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
-import javafx.scene.layout.HBox;
-import org.kordamp.ikonli.Ikon;
-import javafx.scene.input.KeyCode;
-import javafx.scene.input.KeyEvent;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListCell;
 import javafx.scene.control.ListView;
-import dev.steward.ui.screen.Match;
-import javafx.scene.Node;
+import javafx.scene.control.TextField;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
-import dev.steward.ui.control.Show;
-import javafx.scene.control.TextField;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
 
 final class SearchView {
     private final SearchViewModel model;
 
-    @FXML private TextField query;
-    @FXML private ListView<Match> matchList;
-    @FXML private Label gaps;
-    @FXML private Button dismiss;
+    @FXML
+    private TextField query;
+
+    @FXML
+    private ListView<Match> matchList;
+
+    @FXML
+    private Label gaps;
+
+    @FXML
+    private Button dismiss;
 
     SearchView(SearchViewModel model) {
         this.model = model;

@@ -1,19 +1,19 @@
 package dev.steward.ui.shell;
 
-import java.util.ArrayList;
-import dev.steward.ui.model.Choice;
-import java.util.Comparator;
-import dev.steward.ui.dialog.DialogModel;
+import dev.steward.job.Work;
 import dev.steward.meltano.IdFilter;
+import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.JobRunner;
-import java.util.List;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Choice;
 import dev.steward.ui.screen.Match;
-import javafx.beans.value.ObservableValue;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.function.Predicate;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
-import dev.steward.job.Work;
+import javafx.beans.value.ObservableValue;
 
 /** Finds actions, tables and states by some words of their names. */
 public final class SearchViewModel extends DialogModel {
@@ -30,15 +30,17 @@ public final class SearchViewModel extends DialogModel {
     SearchViewModel(JobRunner jobs, List<Work<List<Match>>> reading) {
         found = new Loadable<>(jobs);
         found.valueProperty().addListener((property, old, current) -> matches.setRows(current));
-found.loadingProperty().addListener((property, old, loading) -> settle());
-query.addListener((property, old, current) -> {
+        found.loadingProperty().addListener((property, old, loading) -> settle());
+        query.addListener((property, old, current) -> {
             matches.select(List.of());
             find();
         });
         for (Work<List<Match>> work : reading) {
             var source = new Loadable<List<Match>>(jobs);
             source.valueProperty().addListener((property, old, current) -> find());
-            source.failureProperty().addListener((property, old, failure) -> gaps.set(failure == null ? "" : "Not all was searched. " + failure.problem()));
+            source.failureProperty()
+                    .addListener((property, old, failure) ->
+                            gaps.set(failure == null ? "" : "Not all was searched. " + failure.problem()));
             sources.add(source);
             source.load(work);
         }
@@ -59,16 +61,24 @@ query.addListener((property, old, current) -> {
     /** Enter can come before the list has caught up with the last letter. */
     public void accept() {
         accepted = true;
-        settle(); }
+        settle();
+    }
 
-private void settle() {
-if (found.loadingProperty().get()) { return; }
-matches.selectSomething();
-matches.selected().filter(match -> accepted).ifPresent(match -> { close(); match.open().run(); });
-accepted = false; }
+    private void settle() {
+        if (found.loadingProperty().get()) {
+            return;
+        }
+        matches.selectSomething();
+        matches.selected().filter(match -> accepted).ifPresent(match -> {
+            close();
+            match.open().run();
+        });
+        accepted = false;
+    }
 
-private void find() {
-        List<List<Match>> known = sources.stream().flatMap(source -> source.get().stream()).toList();
+    private void find() {
+        List<List<Match>> known =
+                sources.stream().flatMap(source -> source.get().stream()).toList();
         String words = query.get().strip();
         Predicate<String> wanted = IdFilter.search(words);
         found.update(job -> known.stream()

@@ -1,9 +1,5 @@
 package dev.steward.ui.shell;
 
-import javafx.scene.input.Clipboard;
-import javafx.scene.input.DataFormat;
-import java.util.Map;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.ui.control.Views;
@@ -13,6 +9,7 @@ import dev.steward.ui.dialog.FileRequest;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import javafx.event.EventHandler;
 import javafx.scene.Node;
@@ -20,6 +17,8 @@ import javafx.scene.Parent;
 import javafx.scene.Scene;
 import javafx.scene.control.ListView;
 import javafx.scene.control.TableView;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.DataFormat;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.Region;
@@ -68,9 +67,11 @@ final class Sheets implements Dialogs {
     }
 
     @Override
-public void copy(String text) { Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text)); }
+    public void copy(String text) {
+        Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
+    }
 
-/** On the scene, because the control that had the keyboard may be gone. Lists and tables would swallow the key. */
+    /** On the scene, because the control that had the keyboard may be gone. Lists and tables would swallow the key. */
     void leaveOnEscape(Scene scene) {
         EventHandler<KeyEvent> leave = key -> {
             if (key.getCode() == KeyCode.ESCAPE && isAnyOpen()) {

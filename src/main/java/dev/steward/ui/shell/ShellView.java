@@ -27,6 +27,7 @@ import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.control.ToggleGroup;
+import javafx.scene.input.KeyCombination;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.Ikon;
@@ -37,9 +38,14 @@ final class ShellView {
     private final ShellViewModel model;
     private final Map<Page, Parent> pages = new EnumMap<>(Page.class);
 
-    @FXML private MainMenu mainMenu;
-@FXML private Button search;
-@FXML private MenuButton connectionMenu;
+    @FXML
+    private MainMenu mainMenu;
+
+    @FXML
+    private Button search;
+
+    @FXML
+    private MenuButton connectionMenu;
 
     @FXML
     private MenuItem otherServer;
@@ -89,7 +95,12 @@ final class ShellView {
 
     @FXML
     void initialize() {
-        bindHeader(); mainMenu.follow(model.menus()); search.setText(search.getText() + "   " + KeyCombination.valueOf("Shortcut+K").getDisplayText()); search.setOnAction(event -> model.menus().search()); var group = new ToggleGroup();
+        bindHeader();
+        mainMenu.follow(model.menus());
+        search.setText(
+                search.getText() + "   " + KeyCombination.valueOf("Shortcut+K").getDisplayText());
+        search.setOnAction(event -> model.menus().search());
+        var group = new ToggleGroup();
         Stream.of(Page.values()).forEach(page -> navigation.getChildren().add(buttonFor(page, group)));
         Show.when(navigation, model.workspaceProperty().isNotNull());
         Watch.forLifeOf(stage, model.workspaceProperty(), workspace -> {

@@ -34,7 +34,8 @@ public final class ShellViewModel implements Connector {
     private final JobRunner jobs;
     private final Dialogs dialogs;
     private final WelcomeViewModel welcome;
-    private final JobBarViewModel jobBar; private final Menus menus;
+    private final JobBarViewModel jobBar;
+    private final Menus menus;
     private final ObjectProperty<@Nullable Workspace> workspace = new SimpleObjectProperty<>();
     private final ObjectProperty<Page> page = new SimpleObjectProperty<>(Page.OVERVIEW);
     private final BooleanProperty dark = new SimpleBooleanProperty();
@@ -43,7 +44,8 @@ public final class ShellViewModel implements Connector {
         this.workbench = workbench;
         this.jobs = jobs;
         this.dialogs = dialogs;
-        jobBar = new JobBarViewModel(jobs); menus = new Menus(this, workbench, jobs, dialogs);
+        jobBar = new JobBarViewModel(jobs);
+        menus = new Menus(this, workbench, jobs, dialogs);
         welcome = new WelcomeViewModel(this, jobs, dialogs, workbench, access);
     }
 
@@ -51,9 +53,11 @@ public final class ShellViewModel implements Connector {
         return welcome;
     }
 
-    public Menus menus() { return menus; }
+    public Menus menus() {
+        return menus;
+    }
 
-public JobBarViewModel jobBar() {
+    public JobBarViewModel jobBar() {
         return jobBar;
     }
 

@@ -1,34 +1,34 @@
 package dev.steward.ui.shell;
 
-import java.util.ArrayList;
-import dev.steward.ui.control.Cells;
-import java.util.concurrent.CompletableFuture;
-import dev.steward.ui.control.ContextMenus;
-import dev.steward.text.Csv;
-import dev.steward.ui.dialog.Dialogs;
-import java.util.function.Function;
-import dev.steward.ui.jobs.JobRunner;
-import javafx.scene.input.KeyCombination;
-import javafx.scene.input.KeyEvent;
-import java.util.List;
-import javafx.scene.control.ListView;
-import java.util.Locale;
-import javafx.scene.control.MenuItem;
-import javafx.scene.Node;
-import java.util.Objects;
-import javafx.application.Platform;
-import dev.steward.job.Progress;
-import javafx.scene.Scene;
-import dev.steward.ui.screen.ScreenContext;
-import javafx.scene.control.SeparatorMenuItem;
-import java.util.stream.Stream;
-import javafx.scene.control.TableColumn;
-import javafx.scene.control.TableView;
-import dev.steward.job.Work;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.steward.job.Progress;
+import dev.steward.job.Work;
+import dev.steward.text.Csv;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.dialog.Dialogs;
+import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import javafx.application.Platform;
+import javafx.scene.Node;
+import javafx.scene.Scene;
 import javafx.scene.control.ContextMenu;
+import javafx.scene.control.ListView;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.SeparatorMenuItem;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
 import javafx.scene.input.ContextMenuEvent;
+import javafx.scene.input.KeyCombination;
+import javafx.scene.input.KeyEvent;
 
 /** Gives every list its context menu, and every table Copy and Export. */
 final class TableMenus {
@@ -49,10 +49,16 @@ final class TableMenus {
     }
 
     void install(Scene scene) {
-        scene.addEventHandler(ContextMenuEvent.CONTEXT_MENU_REQUESTED, request -> Stream.iterate(request.getTarget() instanceof Node target ? target : null, Objects::nonNull, Node::getParent)
-                .filter(node -> node instanceof TableView || node instanceof ListView)
-                .findFirst()
-                .ifPresent(list -> menuOf(list).show(scene.getWindow(), request.getScreenX(), request.getScreenY())));
+        scene.addEventHandler(
+                ContextMenuEvent.CONTEXT_MENU_REQUESTED,
+                request -> Stream.iterate(
+                                request.getTarget() instanceof Node target ? target : null,
+                                Objects::nonNull,
+                                Node::getParent)
+                        .filter(node -> node instanceof TableView || node instanceof ListView)
+                        .findFirst()
+                        .ifPresent(list ->
+                                menuOf(list).show(scene.getWindow(), request.getScreenX(), request.getScreenY())));
         scene.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
             if (COPY.match(key) && key.getTarget() instanceof TableView<?> table) {
                 copySelected(table);
@@ -79,30 +85,50 @@ final class TableMenus {
     }
 
     private void copy(Work<String> text) {
-        jobs.start("Copy rows", text, copied -> "Copied.", dialogs::copy, failure -> dialogs.showFailure("Nothing was copied", failure));
+        jobs.start(
+                "Copy rows",
+                text,
+                copied -> "Copied.",
+                dialogs::copy,
+                failure -> dialogs.showFailure("Nothing was copied", failure));
     }
 
     private void export(TableView<?> table) {
         Work<String> text = all(table);
-        ScreenContext.saveText(jobs, dialogs, "Export as CSV", requireNonNullElse(table.getAccessibleText(), "table").toLowerCase(Locale.ROOT).replaceAll("\\W+", "-") + ".csv", job -> BYTE_ORDER_MARK + text.run(job));
+        ScreenContext.saveText(
+                jobs,
+                dialogs,
+                "Export as CSV",
+                requireNonNullElse(table.getAccessibleText(), "table")
+                                .toLowerCase(Locale.ROOT)
+                                .replaceAll("\\W+", "-") + ".csv",
+                job -> BYTE_ORDER_MARK + text.run(job));
     }
 
     private static <T> Work<String> all(TableView<T> table) {
-        String headings = Csv.line(table.getColumns().stream().map(TableColumn::getText).toList(), ',');
+        String headings =
+                Csv.line(table.getColumns().stream().map(TableColumn::getText).toList(), ',');
         Work<String> rows = linesOf(table, table.getItems(), ',');
         return job -> headings + rows.run(job);
     }
 
     private static <T> Work<String> linesOf(TableView<T> table, List<T> shown, char separator) {
         List<T> rows = List.copyOf(shown);
-        List<Function<T, String>> columns = table.getColumns().stream().map(Cells::wordsOf).toList();
+        List<Function<T, String>> columns =
+                table.getColumns().stream().map(Cells::wordsOf).toList();
         return job -> {
             job.begin("Reading the table", rows.size(), Progress.Unit.ITEMS);
             var text = new StringBuilder();
             for (int start = 0; start < rows.size(); start += ROWS_AT_ONCE) {
                 job.throwIfCancelled();
                 List<T> some = rows.subList(start, Math.min(rows.size(), start + ROWS_AT_ONCE));
-                CompletableFuture.supplyAsync(() -> some.stream().map(row -> columns.stream().map(column -> column.apply(row)).toList()).toList(), Platform::runLater)
+                CompletableFuture.supplyAsync(
+                                () -> some.stream()
+                                        .map(row -> columns.stream()
+                                                .map(column -> column.apply(row))
+                                                .toList())
+                                        .toList(),
+                                Platform::runLater)
                         .join()
                         .forEach(values -> text.append(Csv.line(values, separator)));
                 job.advance(some.size());

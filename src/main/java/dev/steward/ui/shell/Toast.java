@@ -1,12 +1,12 @@
 package dev.steward.ui.shell;
 
 import dev.steward.ui.control.Callout;
-import javafx.geometry.Insets;
+import dev.steward.ui.control.Tone;
 import dev.steward.ui.jobs.JobItem;
 import javafx.animation.PauseTransition;
+import javafx.geometry.Insets;
 import javafx.geometry.Pos;
 import javafx.scene.layout.StackPane;
-import dev.steward.ui.control.Tone;
 
 /** Says for some seconds that a long job has ended. It never takes a click. */
 final class Toast extends StackPane {
@@ -24,7 +24,9 @@ final class Toast extends StackPane {
 
     void show(JobItem ended) {
         boolean done = ended.statusProperty().get() == JobItem.Status.DONE;
-        getChildren().setAll(new Callout(ended.title() + "\n" + ended.messageProperty().get(), done ? Tone.SUCCESS : Tone.DANGER));
+        getChildren()
+                .setAll(new Callout(
+                        ended.title() + "\n" + ended.messageProperty().get(), done ? Tone.SUCCESS : Tone.DANGER));
         setVisible(true);
         stay.playFromStart();
     }

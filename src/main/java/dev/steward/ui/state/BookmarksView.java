@@ -1,10 +1,9 @@
 package dev.steward.ui.state;
 
-import dev.steward.ui.control.ContextMenus;
-
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.Denied;
+import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Show;
@@ -57,7 +56,8 @@ final class BookmarksView {
         Cells.text(streamColumn, BookmarksViewModel.Row::stream);
         Cells.node(positionColumn, row -> Cells.valueOver(row.position(), row.measure()));
         bookmarkTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        Choices.bind(bookmarkTable, model.streams()); ContextMenus.offer(bookmarkTable, rewind, reset, copyStreams);
+        Choices.bind(bookmarkTable, model.streams());
+        ContextMenus.offer(bookmarkTable, rewind, reset, copyStreams);
 
         rewind.disableProperty().bind(model.rewindable().map(possible -> !possible));
         rewind.setOnAction(event -> model.rewind());

@@ -112,9 +112,13 @@ public final class StateList {
         arrange();
     }
 
-    void narrowTo(String stateId) { wantedFlags.set(Set.of()); filter.set(stateId); reveal(stateId); }
+    void narrowTo(String stateId) {
+        wantedFlags.set(Set.of());
+        filter.set(stateId);
+        reveal(stateId);
+    }
 
-/** Selects this state as soon as it is listed. */
+    /** Selects this state as soon as it is listed. */
     void reveal(String stateId) {
         awaited = stateId;
         selectAwaited();
@@ -179,7 +183,9 @@ public final class StateList {
                     .filter(row -> row.stateId().equals(wanted))
                     .findFirst()
                     .ifPresent(row -> rows.select(List.of(row)));
-            awaited = matching.loadingProperty().get() || reading.loadingProperty().get() || catalogue.loadingProperty().get()
+            awaited = matching.loadingProperty().get()
+                            || reading.loadingProperty().get()
+                            || catalogue.loadingProperty().get()
                     ? awaited
                     : null;
         }

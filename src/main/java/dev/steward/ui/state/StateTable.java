@@ -54,9 +54,9 @@ public final class StateTable extends TableView<StateRow> {
                 row -> Amounts.bytes(row.summary().bytes()));
 
         TableColumn<StateRow, StateRow> exported = column("State ID", 0, comparing(StateRow::stateId));
-exported.setVisible(false);
-Cells.text(exported, StateRow::stateId);
-// In a narrow window, what tells states apart comes first.
+        exported.setVisible(false);
+        Cells.text(exported, StateRow::stateId);
+        // In a narrow window, what tells states apart comes first.
         getColumns().stream()
                 .filter(column -> List.of("Loader", "Size").contains(column.getText()))
                 .forEach(column -> column.visibleProperty().bind(widthProperty().greaterThan(ROOM_FOR_ALL)));

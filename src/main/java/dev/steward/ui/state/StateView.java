@@ -1,10 +1,8 @@
 package dev.steward.ui.state;
 
-import dev.steward.ui.control.ContextMenus;
-import javafx.scene.control.MenuButton;
-
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Denied;
+import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
@@ -20,6 +18,7 @@ import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
@@ -163,6 +162,11 @@ final class StateView {
         Parent detail = Views.of(model.detail());
         Show.when(detail, several.visibleProperty().not());
         side.getChildren().add(detail);
-ContextMenus.offer(stateTable, (Button) detail.lookup("#edit"), (MenuButton) detail.lookup("#more"), exportSelected, clearSelected);
+        ContextMenus.offer(
+                stateTable,
+                (Button) detail.lookup("#edit"),
+                (MenuButton) detail.lookup("#more"),
+                exportSelected,
+                clearSelected);
     }
 }

@@ -1,15 +1,14 @@
 package dev.steward.ui.state;
 
-import dev.steward.ui.screen.Match;
-import dev.steward.ui.screen.MenuAction;
 import dev.steward.job.Work;
-
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Amounts;
 import dev.steward.ui.edit.Exports;
 import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.locks.LocksViewModel;
+import dev.steward.ui.screen.Match;
+import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
@@ -56,15 +55,24 @@ public final class StateViewModel implements Screen {
     }
 
     @Override
-public List<MenuAction> menuActions() {
-return List.of(new MenuAction("New state…", actions::create), new MenuAction("Import states from a file…", actions::importFile), new MenuAction("Export all states…", this::exportAll), new MenuAction("Snapshots of all states…", actions::openSnapshots)); }
+    public List<MenuAction> menuActions() {
+        return List.of(
+                new MenuAction("New state…", actions::create),
+                new MenuAction("Import states from a file…", actions::importFile),
+                new MenuAction("Export all states…", this::exportAll),
+                new MenuAction("Snapshots of all states…", actions::openSnapshots));
+    }
 
-@Override
-public Work<List<Match>> findable() {
-List<String> ids = list.catalogue().map(Catalogue::ids).orElse(List.of()).getValue();
-return job -> ids.stream().map(id -> new Match(id, Match.Kind.STATE, "Open the state", () -> list.narrowTo(id))).toList(); }
+    @Override
+    public Work<List<Match>> findable() {
+        List<String> ids =
+                list.catalogue().map(Catalogue::ids).orElse(List.of()).getValue();
+        return job -> ids.stream()
+                .map(id -> new Match(id, Match.Kind.STATE, "Open the state", () -> list.narrowTo(id)))
+                .toList();
+    }
 
-public StateList list() {
+    public StateList list() {
         return list;
     }
 

@@ -1,0 +1,56 @@
+package dev.steward.schema;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.steward.sql.Phrase;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** A MergeTree table may hold rows that are older than its constraints, so it is filled without them. */
+public record Constraints(Map<String, String> byName) {
+    private static final String KEYWORD = "CONSTRAINT";
+
+    public static Constraints of(Definition table) {
+        var byName = new LinkedHashMap<String, String>();
+        Anatomy.of(table).extras().forEach((name, condition) -> {
+            if (name.startsWith(KEYWORD + " ") && TableEngine.of(table).isMergeTree()) {
+                byName.put(name.substring(KEYWORD.length() + 1), condition);
+            }
+        });
+        return new Constraints(byName);
+    }
+
+    public static Definition without(Definition table) {
+        var phrase = new Phrase(table.body());
+        return table.withBody(phrase.with(phrase.arguments(0).stream()
+                .filter(entry ->
+                        entry.from() > 1 && phrase.get(entry.from()).text().equals(KEYWORD))
+                .collect(toMap(entry -> new Phrase.Span(entry.from() - 1, entry.to()), entry -> ""))));
+    }
+
+    /** One statement, or none. */
+    public List<Sql> lifting(TableName table) {
+        return altering(table, name -> Sql.of("DROP CONSTRAINT IF EXISTS ?", Sql.name(name)));
+    }
+
+    /** The server does not hold the rows that it has to a constraint that is added. */
+    public List<Sql> imposing(TableName table) {
+        return altering(
+                table,
+                name -> Sql.of("ADD CONSTRAINT ? ?", Sql.name(name), Sql.foreign(requireNonNull(byName.get(name)))));
+    }
+
+    private List<Sql> altering(TableName table, Function<String, Sql> command) {
+        return byName.isEmpty()
+                ? List.of()
+                : List.of(Sql.of(
+                        "ALTER TABLE ? ?",
+                        table,
+                        Sql.join(", ", byName.keySet().stream().map(command).toList())));
+    }
+}
