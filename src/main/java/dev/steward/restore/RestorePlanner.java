@@ -16,6 +16,7 @@ import dev.steward.job.Job;
 import dev.steward.journal.Change;
 import dev.steward.journal.Guard;
 import dev.steward.journal.Journal;
+import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
@@ -126,7 +127,22 @@ public final class RestorePlanner {
                 .sorted(Comparator.comparing(Change::kind))
                 .toList();
         Guard endingScratch = (applying, work) -> scratch::close;
-        return new Result(new Plan(title(), session.serverId(), steps, notes, changes, endingScratch, null), heldBack);
+        // An earlier run may have done it all, and only not have heard so.
+        boolean settles = steps.isEmpty()
+                && heldBack.isEmpty()
+                && Unfinished.entries(journal.read(), session.serverId()).stream()
+                        .map(JournalEntry::title)
+                        .anyMatch(title()::equals);
+        return new Result(
+                new Plan(
+                        (settles ? Plan.FINISHING : "") + title(),
+                        session.serverId(),
+                        steps,
+                        notes,
+                        changes,
+                        endingScratch,
+                        null),
+                heldBack);
     }
 
     private String title() {

@@ -13,6 +13,9 @@ import java.util.stream.Stream;
 
 /** Splits a CREATE or ATTACH statement into its head, which Steward rewrites, and its body, which it keeps. */
 final class DefinitionParser {
+    /** A server parses no deeper by default, and what reads a definition here would run out of stack. */
+    private static final int DEEPEST = 1000;
+
     private final List<Token> tokens;
     private int position;
 
@@ -68,7 +71,17 @@ final class DefinitionParser {
         if (!body.isEmpty() && Stream.of("ON", "FROM", "NOT", ".").anyMatch(body.get(0)::is)) {
             throw new NotADefinition("it has a clause that no stored definition has");
         }
+        int depth = 0;
         for (int i = 0; i < body.size(); i++) {
+            depth = Math.max(
+                    0,
+                    depth
+                            + (body.get(i).is("(") || body.get(i).is("[")
+                                    ? 1
+                                    : body.get(i).is(")") || body.get(i).is("]") ? -1 : 0));
+            if (depth > DEEPEST) {
+                throw new NotADefinition("its brackets nest more than " + DEEPEST + " deep");
+            }
             if (body.get(i).kind() == Token.Kind.UNCLOSED) {
                 throw new NotADefinition("it ends inside a quote or comment");
             }

@@ -3,8 +3,6 @@ package dev.steward.ui.shell;
 import dev.steward.profile.Colour;
 import dev.steward.ui.connect.Banners;
 import dev.steward.ui.connect.Swatch;
-import javafx.scene.input.KeyCombination;
-
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;

@@ -2,8 +2,8 @@ package dev.steward.ui.state;
 
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
-import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Show;

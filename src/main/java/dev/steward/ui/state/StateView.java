@@ -1,8 +1,8 @@
 package dev.steward.ui.state;
 
 import dev.steward.text.Amounts;
-import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;

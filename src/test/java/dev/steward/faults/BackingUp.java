@@ -1,0 +1,60 @@
+package dev.steward.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A backup with rows. */
+record BackingUp(boolean toS3) implements Scenario {
+    private static final AtomicInteger REPOSITORIES = new AtomicInteger();
+
+    @Override
+    public String name() {
+        return toS3 ? "backup to S3" : "backup to a folder";
+    }
+
+    @Override
+    public String prepare(Rig rig) {
+        Shop.create(rig);
+        REPOSITORIES.incrementAndGet();
+        return "backup create " + repository(rig) + " --database shop --rows --no-globals --name b";
+    }
+
+    @Override
+    public void check(Rig rig, boolean reportedSuccess) {
+        boolean complete = isComplete(rig);
+        assertThat(rig.ask(Shop.ROWS)).isEqualTo(Shop.SAVED);
+        assertThat(complete || !reportedSuccess).as("complete, as reported").isTrue();
+        if (complete) {
+            verifyAndRestore(rig, "b");
+        }
+    }
+
+    /** The name stays taken where too little was written to go on from. */
+    @Override
+    public void recover(Rig rig, String command, boolean byUndo) {
+        if (!isComplete(rig)) {
+            Rig.Outcome again = rig.steward(command);
+            boolean taken = again.exitCode() == 3;
+            (taken ? rig.steward(command + "2") : again).succeeds();
+            verifyAndRestore(rig, taken ? "b2" : "b");
+        }
+    }
+
+    private boolean isComplete(Rig rig) {
+        Rig.Outcome list = rig.steward("backup list " + repository(rig));
+        return !list.err().contains("no such file")
+                && list.json().findValuesAsText("state").contains("created");
+    }
+
+    private void verifyAndRestore(Rig rig, String name) {
+        rig.steward("backup verify " + repository(rig) + " " + name).succeeds();
+        rig.steward("restore " + repository(rig) + " " + name + " --table shop.t --as shop.copy")
+                .succeeds();
+        assertThat(rig.ask("SELECT count(), sum(n) FROM shop.copy")).isEqualTo(Shop.SAVED);
+    }
+
+    private String repository(Rig rig) {
+        return (toS3 ? rig.bucket : rig.folder.toString()) + "/backups" + REPOSITORIES.get();
+    }
+}

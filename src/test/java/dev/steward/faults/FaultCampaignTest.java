@@ -1,0 +1,118 @@
+package dev.steward.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Springs faults at the requests of each command, all of them in turn, in an order that the seed decides. {@code
+ * -Dsteward.faults} says how many, and {@code -Dsteward.seed} and {@code -Dsteward.from} repeat a run or a part of it.
+ */
+class FaultCampaignTest {
+    private static final int MOST_BREACHES = 25;
+    private static final String NOTHING = "SELECT 1";
+    private static final List<Scenario> SCENARIOS = List.of(
+            new BackingUp(true),
+            new BackingUp(false),
+            new Restoring("restore of a dropped table", "DROP TABLE shop.t SYNC", "", Shop.SAVED, false),
+            new Restoring("replace", NOTHING, " --replace", Shop.SAVED, false),
+            new Restoring("replace of a partition", NOTHING, " --replace --partition 1", "(201,60901)", false),
+            new Restoring(
+                    "replace that keeps the rows",
+                    "ALTER TABLE shop.t ADD COLUMN more UInt8",
+                    " --replace --schema-only --keep-rows",
+                    "(2,2001)",
+                    false),
+            new Restoring("append", NOTHING, " --append", "(602,181701)", false),
+            new Restoring("undo of a replace", NOTHING, " --replace", Shop.SAVED, true),
+            new MovingState(false),
+            new MovingState(true));
+
+    private record Point(Scenario scenario, int request) {}
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void everyPromiseHoldsAfterEachFault() throws IOException {
+        int wanted = Integer.getInteger("steward.faults", Fault.values().length);
+        long seed = Long.getLong("steward.seed", 1);
+        var random = new Random(seed);
+        var sprung = new EnumMap<Fault, Integer>(Fault.class);
+        var broken = new ArrayList<String>();
+        try (var rig = new Rig(folder)) {
+            Restoring.backUp(rig);
+            List<Point> points = SCENARIOS.stream()
+                    .filter(scenario -> scenario.name().matches(System.getProperty("steward.only", ".*")))
+                    .flatMap(scenario -> pointsOf(scenario, rig))
+                    .collect(Collectors.toCollection(ArrayList::new));
+            Collections.shuffle(points, random);
+            for (int round = Integer.getInteger("steward.from", 0), done = 0;
+                    done < wanted && broken.size() < MOST_BREACHES;
+                    round++) {
+                Point point = points.get(round % points.size());
+                // The second term gives a point another fault each time that it comes up.
+                Fault fault =
+                        Fault.values()[(round % points.size() + 5 * (round / points.size())) % Fault.values().length];
+                var trap = new Trap(fault, point.request(), seed + round);
+                try {
+                    play(point.scenario(), trap, rig);
+                } catch (AssertionError | RuntimeException breach) {
+                    broken.add("Round " + round + ", " + fault + " at request " + point.request() + " of "
+                            + point.scenario().name() + ": " + breach.getMessage());
+                    System.out.println(broken.get(broken.size() - 1));
+                }
+                int count = trap.hasSprung() ? 1 : 0;
+                sprung.merge(fault, count, Integer::sum);
+                done += count;
+                assertThat(round - done)
+                        .as("rounds in which no fault was sprung")
+                        .isLessThan(Integer.getInteger("steward.from", 0) + wanted + 10);
+            }
+            System.out.println(sprung.values().stream().reduce(0, Integer::sum) + " faults at " + points.size()
+                    + " requests, seed " + seed + ": " + sprung + "; " + broken.size() + " broke a promise");
+        }
+        assertThat(broken).isEmpty();
+    }
+
+    private static Stream<Point> pointsOf(Scenario scenario, Rig rig) {
+        Trap counting = Trap.none();
+        rig.forgetJournal();
+        rig.steward(scenario.prepare(rig), counting).succeeds();
+        scenario.check(rig, true);
+        return IntStream.range(0, counting.requests()).mapToObj(request -> new Point(scenario, request));
+    }
+
+    private static void play(Scenario scenario, Trap trap, Rig rig) {
+        boolean byUndo = trap.random.nextBoolean();
+        rig.forgetJournal();
+        String command = scenario.prepare(rig);
+        Rig.Outcome outcome = rig.steward(command, trap);
+        try {
+            scenario.check(rig, outcome.exitCode() == 0);
+            if (outcome.exitCode() != 0) {
+                scenario.recover(rig, command, byUndo);
+            }
+        } catch (AssertionError breach) {
+            throw new AssertionError(
+                    breach.getMessage() + "\nRecovery by " + (byUndo ? "undo" : "repeating")
+                            + ". The command had ended with: "
+                            + outcome.err()
+                                    .lines()
+                                    .filter(line -> line.matches("(Error|Refused|Cancelled|Details).*"))
+                                    .toList(),
+                    breach);
+        }
+    }
+}
