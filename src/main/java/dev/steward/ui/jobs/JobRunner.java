@@ -105,7 +105,7 @@ public final class JobRunner {
 
     /** For an error that no job has logged. */
     public void logBug(Failure bug) {
-        CompletableFuture.runAsync(() -> log.failure("The window", bug));
+        if (!workers.isShutdown()) { workers.execute(() -> log.failure("The window", bug)); }
     }
 
     /** The latest that took long and ended by itself. */
