@@ -65,7 +65,7 @@ public final class Repositories {
                 .orElse(false);
     }
 
-    Loadable<Repository> open() {
+    public Loadable<Repository> open() {
         return open;
     }
 

@@ -1,11 +1,40 @@
 package dev.steward.ui.overview;
 
-/** One card of the overview. */
-public record Finding(String headline, String explanation, Level level) {
+import javafx.beans.binding.Bindings;
+import java.util.function.Function;
+import java.util.List;
+import dev.steward.ui.jobs.Loadable;
+import javafx.beans.value.ObservableValue;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+import javafx.beans.Observable;
+/** One card of the overview. Without links of its own, it links to its page. */
+public record Finding(String headline, String explanation, Level level, List<Link> links) {
+
+    static final Finding LOADING = new Finding("Loading…", "", Level.UNKNOWN);
+
     public enum Level {
         UNKNOWN,
         FINE,
         NOTABLE,
         ATTENTION
+    }
+
+    /** Leads to the place that mends what was found. */
+    public record Link(String title, Runnable action) {}
+
+    Finding(String headline, String explanation, Level level, Link... links) {
+        this(headline, explanation, level, List.of(links));
+    }
+
+    /** Follows a reading through its loading and failed states, and whatever else the summary draws on. */
+    static <T> ObservableValue<Finding> of(Loadable<T> source, String whenIdle, Function<T, Finding> summary, Observable... others) {
+        return Bindings.createObjectBinding(
+                () -> source.get()
+                        .map(summary)
+                        .or(() -> Optional.ofNullable(source.failureProperty().get()).map(failure -> new Finding("Not available", failure.problem(), Level.UNKNOWN)))
+                        .orElse(source.loadingProperty().get() ? LOADING : new Finding("Not known", whenIdle, Level.UNKNOWN)),
+                Stream.concat(Stream.of(source.valueProperty(), source.failureProperty(), source.loadingProperty()), Stream.of(others)).toArray(Observable[]::new));
     }
 }

@@ -1,5 +1,10 @@
 package dev.steward.ui.overview;
 
+import javafx.scene.layout.FlowPane;
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.steward.ui.control.Watch;
+
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Show;
@@ -52,6 +57,8 @@ final class OverviewView {
     @FXML
     private Button stageAccident;
 
+@FXML private Button toIngest;
+
     OverviewView(OverviewViewModel model) {
         this.model = model;
     }
@@ -67,13 +74,14 @@ final class OverviewView {
                 .addAll(
                         card(Page.LOCKS, model.onLocks()),
                         card(Page.STATE, model.onState()),
-                        card(Page.BACKUPS, model.onBackups()));
+                        card(Page.BACKUPS, model.onBackups()), card(Page.INGEST, model.onIngest()));
 
         Show.when(tour, model.isSandbox());
         toState.setOnAction(event -> model.goTo(Page.STATE));
         toLocks.setOnAction(event -> model.goTo(Page.LOCKS));
         toBackups.setOnAction(event -> model.goTo(Page.BACKUPS));
-        stageAccident.setDisable(model.isReadOnly());
+        toIngest.setOnAction(event -> model.goTo(Page.INGEST));
+stageAccident.setDisable(model.isReadOnly());
         stageAccident.setOnAction(event -> model.stageAccident());
     }
 
@@ -108,7 +116,8 @@ final class OverviewView {
             case NOTABLE -> Tone.WARNING;
             case ATTENTION -> Tone.DANGER;
         }));
-        var headline = new Label("", icon);
+        var headline = new Paragraph();
+headline.setGraphic(icon);
         headline.getStyleClass().add("headline");
         headline.textProperty().bind(finding.map(Finding::headline));
         var explanation = new Paragraph();
@@ -116,13 +125,23 @@ final class OverviewView {
         explanation.textProperty().bind(finding.map(Finding::explanation));
         var filler = new Region();
         VBox.setVgrow(filler, Priority.ALWAYS);
-        var link = new Hyperlink("Go to " + page.title());
-        link.setOnAction(event -> model.goTo(page));
-
-        var card = new VBox(caption, headline, explanation, filler, link);
-        card.getStyleClass().add("panel");
+        var links = new FlowPane(16, 4);
+// By their titles, or each reading of the locks would take the keyboard from a link.
+Watch.forLifeOf(links, finding.map(current -> linksOf(page, current).stream().map(Finding.Link::title).toList()), titles -> links.getChildren().setAll(IntStream.range(0, titles.size()).mapToObj(index -> {
+var link = new Hyperlink(titles.get(index));
+link.maxWidthProperty().bind(links.widthProperty());
+link.setOnAction(event -> linksOf(page, finding.getValue()).get(index).action().run());
+return link;
+}).toList()));
+var card = new VBox(caption, headline, explanation, filler, links);
+card.getStyleClass().add("panel");
         card.setPrefWidth(100);
+card.setMinWidth(0);
         HBox.setHgrow(card, Priority.ALWAYS);
         return card;
     }
+
+private List<Finding.Link> linksOf(Page page, Finding finding) {
+return finding.links().isEmpty() ? List.of(new Finding.Link("Go to " + page.title(), () -> model.goTo(page))) : finding.links();
+}
 }

@@ -1,5 +1,11 @@
 package dev.steward.ui.overview;
 
+import java.util.ArrayList;
+import dev.steward.ui.ingest.IngestViewModel;
+import java.util.Set;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.toSet;
+
 import dev.steward.archive.BackupSummary;
 import dev.steward.clickhouse.ServerInfo;
 import dev.steward.meltano.lock.Lock;
@@ -29,12 +35,11 @@ import javafx.beans.value.ObservableValue;
 
 /** Sums up what the other screens have read. */
 public final class OverviewViewModel implements Screen {
-    private static final Finding LOADING = new Finding("Loading…", "", Level.UNKNOWN);
-
     private final ScreenContext context;
     private final StateViewModel state;
     private final LocksViewModel locks;
-    private final BackupsViewModel backups;
+    private final LastBackup lastBackup;
+private final IngestViewModel ingest;
     private final Consumer<Page> navigate;
     private final Emergencies emergencies;
 
@@ -42,12 +47,12 @@ public final class OverviewViewModel implements Screen {
             ScreenContext context,
             StateViewModel state,
             LocksViewModel locks,
-            BackupsViewModel backups,
-            Consumer<Page> navigate) {
+            BackupsViewModel backups, IngestViewModel ingest, Consumer<Page> navigate) {
         this.context = context;
         this.state = state;
         this.locks = locks;
-        this.backups = backups;
+        this.ingest = ingest;
+lastBackup = new LastBackup(context, backups, navigate);
         this.navigate = navigate;
         emergencies = new Emergencies(context);
     }
@@ -55,7 +60,8 @@ public final class OverviewViewModel implements Screen {
     @Override
     public void refresh() {
         state.refresh();
-        backups.refreshList();
+        lastBackup.refresh();
+ingest.checks().refresh();
         emergencies.refresh();
     }
 
@@ -81,7 +87,7 @@ public final class OverviewViewModel implements Screen {
     }
 
     public ObservableValue<Finding> onLocks() {
-        return finding(locks.all(), "", all -> {
+        return Finding.of(locks.all(), "", all -> {
             List<Lock> blocking = all.stream()
                     .filter(lock -> lock.status() == LockStatus.BLOCKING)
                     .toList();
@@ -95,32 +101,24 @@ public final class OverviewViewModel implements Screen {
                     : new Finding(
                             Amounts.count(blocking.size(), "blocking lock"),
                             "State cannot be saved for " + blocking.get(0).stateId()
-                                    + (blocking.size() > 1 ? " and others." : "."),
-                            Level.ATTENTION);
+                                    + (blocking.size() > 1 ? " and others." : "."), Level.ATTENTION, new Finding.Link("Inspect the lock", () -> {
+navigate.accept(Page.LOCKS);
+locks.locks().select(List.of(blocking.get(0)));
+}));
         });
     }
 
     public ObservableValue<Finding> onState() {
-        ObservableValue<Finding> meanwhile = finding(state.list().reading(), "", read -> LOADING);
+        ObservableValue<Finding> meanwhile = Finding.of(state.list().reading(), "", read -> Finding.LOADING);
         return meanwhile.flatMap(
                 unread -> state.list().catalogue().map(this::findingOn).orElse(unread));
     }
 
-    public ObservableValue<Finding> onBackups() {
-        return finding(
-                backups.all(),
-                "Open a repository of backups, or make one.",
-                all -> all.stream()
-                        .filter(BackupSummary::isComplete)
-                        .findFirst()
-                        .map(last -> new Finding(
-                                last.startedAt() == null ? "Backed up" : "Backed up " + relative(last.startedAt()),
-                                last.name() + " was made on " + last.host() + ", and holds the " + last.holds() + ".",
-                                Level.FINE))
-                        .orElse(new Finding("No complete backup", "The open repository holds none.", Level.ATTENTION)));
-    }
+    public ObservableValue<Finding> onBackups() { return lastBackup.finding(); }
 
-    public void goTo(Page page) {
+public ObservableValue<Finding> onIngest() { return new CdcFinding(ingest, navigate).finding(); }
+
+public void goTo(Page page) {
         navigate.accept(page);
     }
 
@@ -145,45 +143,25 @@ public final class OverviewViewModel implements Screen {
     }
 
     private Finding findingOn(Catalogue all) {
-        if (!all.harmed().isEmpty()) {
-            StateRow first = all.harmed().get(0);
-            return new Finding(
-                    Amounts.count(all.harmed().size(), "state") + " to repair",
-                    first.stateId() + " is flagged " + first.flags().get(0).word() + ". "
-                            + first.flags().get(0).meaning(),
-                    Level.ATTENTION);
-        }
-        long stalled = all.count(StateFlag.STALLED);
-        String quiet = stalled == 0
-                ? ""
-                : " No write for "
-                        + Amounts.count(state.list().quietDaysProperty().get(), "day") + ": "
-                        + Amounts.count(stalled, "state") + ".";
-        return all.latestWrite()
-                .map(latest -> new Finding(
-                        Amounts.count(all.rows().size(), "state") + (all.complete() ? "" : " so far"),
-                        "The latest was written " + relative(latest) + "." + quiet,
-                        stalled == 0 ? Level.FINE : Level.NOTABLE))
-                .orElse(new Finding("No state yet", "No pipeline has saved state here.", Level.UNKNOWN));
-    }
+long stalled = all.count(StateFlag.STALLED);
+String quiet = stalled == 0 ? "" : " No write for " + Amounts.count(state.list().quietDaysProperty().get(), "day") + ": " + Amounts.count(stalled, "state") + ".";
+var links = new ArrayList<Finding.Link>();
+if (stalled > 0) {
+links.add(linkTo("Show the stalled", Set.of(StateFlag.STALLED)));
+}
+if (!all.harmed().isEmpty()) {
+StateRow first = all.harmed().get(0);
+links.add(0, linkTo("Show those to repair", Stream.of(StateFlag.values()).filter(StateFlag::isHarmful).collect(toSet())));
+return new Finding(Amounts.count(all.harmed().size(), "state") + " to repair", first.stateId() + " is flagged " + first.flags().get(0).word() + "." + quiet, Level.ATTENTION, links);
+}
+return all.latestWrite().map(latest -> new Finding(Amounts.count(all.rows().size(), "state") + (all.complete() ? "" : " so far"), "The latest was written " + Times.relative(latest, context.clock().instant()) + "." + quiet, stalled == 0 ? Level.FINE : Level.NOTABLE, links)).orElse(new Finding("No state yet", "No pipeline has saved state here.", Level.UNKNOWN));
+}
 
-    private String relative(Instant time) {
-        return Times.relative(time, context.clock().instant());
-    }
-
-    private static <T> ObservableValue<Finding> finding(
-            Loadable<T> source, String whenIdle, Function<T, Finding> summary) {
-        return Bindings.createObjectBinding(
-                () -> source.get()
-                        .map(summary)
-                        .or(() -> Optional.ofNullable(source.failureProperty().get())
-                                .map(failure -> new Finding("Not available", failure.problem(), Level.UNKNOWN)))
-                        .orElse(
-                                source.loadingProperty().get()
-                                        ? LOADING
-                                        : new Finding("Not known", whenIdle, Level.UNKNOWN)),
-                source.valueProperty(),
-                source.failureProperty(),
-                source.loadingProperty());
-    }
+private Finding.Link linkTo(String title, Set<StateFlag> flags) {
+return new Finding.Link(title, () -> {
+state.list().filterProperty().set("");
+state.list().wantedFlagsProperty().set(flags);
+navigate.accept(Page.STATE);
+});
+}
 }

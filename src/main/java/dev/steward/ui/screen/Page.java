@@ -8,6 +8,7 @@ public enum Page {
     STATE,
     LOCKS,
     BACKUPS,
+INGEST,
     JOURNAL;
 
     public String title() {

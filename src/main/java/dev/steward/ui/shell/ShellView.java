@@ -147,7 +147,8 @@ final class ShellView {
             case STATE -> Feather.BOOKMARK;
             case LOCKS -> Feather.LOCK;
             case BACKUPS -> Feather.ARCHIVE;
-            case JOURNAL -> Feather.BOOK_OPEN;
+            case INGEST -> Feather.DOWNLOAD_CLOUD;
+case JOURNAL -> Feather.BOOK_OPEN;
         };
         var button = new ToggleButton(page.title(), new FontIcon(icon));
         button.setId("nav" + page.title());

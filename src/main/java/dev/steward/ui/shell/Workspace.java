@@ -1,5 +1,7 @@
 package dev.steward.ui.shell;
 
+import dev.steward.ui.ingest.IngestViewModel;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.meltano.StateTables;
@@ -36,11 +38,12 @@ public final class Workspace {
         locks = new LocksViewModel(context);
         var state = new StateViewModel(context, locks, useTables);
         backups = new BackupsViewModel(context);
-        screens = Map.of(
-                Page.OVERVIEW, new OverviewViewModel(context, state, locks, backups, navigate),
+        var ingest = new IngestViewModel(context);
+screens = Map.of(
+                Page.OVERVIEW, new OverviewViewModel(context, state, locks, backups, ingest, navigate),
                 Page.STATE, state,
                 Page.LOCKS, locks,
-                Page.BACKUPS, backups,
+                Page.BACKUPS, backups, Page.INGEST, ingest,
                 Page.JOURNAL, new JournalViewModel(context));
     }
 

@@ -1,5 +1,8 @@
 package dev.steward.ui.state;
 
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.toSet;
+
 import dev.steward.meltano.state.StateFlag;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
@@ -21,7 +24,8 @@ public final class FlagMenu extends MenuButton {
 
     void follow(StateList list) {
         offer(list, "All states", Set.of(), new SimpleStringProperty(""));
-        offer(list, "Any flag", EnumSet.allOf(StateFlag.class), new SimpleStringProperty(""));
+        offer(list, "To repair", Stream.of(StateFlag.values()).filter(StateFlag::isHarmful).collect(toSet()), new SimpleStringProperty(""));
+offer(list, "Any flag", EnumSet.allOf(StateFlag.class), new SimpleStringProperty(""));
         getItems().add(new SeparatorMenuItem());
         for (StateFlag flag : StateFlag.values()) {
             offer(

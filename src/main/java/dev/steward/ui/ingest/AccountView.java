@@ -1,0 +1,124 @@
+package dev.steward.ui.ingest;
+
+import javafx.scene.control.Button;
+import dev.steward.ui.control.Callout;
+import dev.steward.ingest.table.CdcTable;
+import javafx.scene.control.CheckBox;
+import javafx.scene.input.Clipboard;
+import dev.steward.ui.control.CodeView;
+import javafx.scene.input.DataFormat;
+import dev.steward.ingest.access.Duty;
+import javafx.fxml.FXML;
+import org.kordamp.ikonli.feather.Feather;
+import dev.steward.ui.control.Field;
+import org.kordamp.ikonli.javafx.FontIcon;
+import javafx.scene.layout.GridPane;
+import javafx.scene.control.Hyperlink;
+import javafx.scene.control.Label;
+import java.util.List;
+import java.util.Map;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
+import dev.steward.journal.Note;
+import javafx.beans.value.ObservableValue;
+import dev.steward.ui.control.Segments;
+import dev.steward.ui.control.Show;
+import javafx.scene.control.TextField;
+import dev.steward.ui.control.Tips;
+import dev.steward.ui.control.Tone;
+import dev.steward.ingest.access.ToolForm;
+import javafx.scene.layout.VBox;
+import dev.steward.ui.control.Watch;
+import dev.steward.text.Words;
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.ui.ingest.AccountViewModel.Input;
+
+final class AccountView {
+
+    private static final int ANSWERS_IN_A_ROW = 3;
+
+    private final AccountViewModel model;
+
+    @FXML private Segments purposes;
+    @FXML private TextField user;
+    @FXML private TextField role;
+    @FXML private TextField databases;
+    @FXML private MenuButton addDatabase;
+    @FXML private TextField hosts;
+    @FXML private TextField password;
+    @FXML private Button copyPassword;
+    @FXML private Button newPassword;
+    @FXML private CheckBox nested;
+    @FXML private CheckBox engines;
+    @FXML private Button runScript;
+    @FXML private Button checkUser;
+    @FXML private CodeView script;
+    @FXML private VBox mistake;
+    @FXML private VBox toolCard;
+    @FXML private Segments modes;
+    @FXML private GridPane answers;
+    @FXML private Label reminders;
+
+    AccountView(AccountViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        purposes.offer(List.of(Duty.Purpose.values()), Duty.Purpose::title, model.purposeProperty());
+        Map.of(Input.USER, user, Input.ROLE, role, Input.DATABASES, databases, Input.HOSTS, hosts, Input.PASSWORD, password).forEach((input, field) -> {
+            field.textProperty().bindBidirectional(model.input(input));
+            field.setAccessibleText(Words.capitalized(input.name()));
+        });
+        Watch.forLifeOf(addDatabase, model.databases(), names -> addDatabase.getItems().setAll(names.stream().map(this::itemFor).toList()));
+        copyPassword.setOnAction(event -> copy(password.getText()));
+        newPassword.setOnAction(event -> model.newPassword());
+        nested.selectedProperty().bindBidirectional(model.nestedProperty());
+        engines.selectedProperty().bindBidirectional(model.enginesProperty());
+
+        script.textProperty().bind(model.script());
+        Show.when(script, model.mistakeProperty().isNull());
+        Callout.fill(mistake, model.mistakeProperty().map(List::of), failure -> new Callout(failure.problem() + " " + failure.remedy(), Tone.WARNING));
+        runScript.disableProperty().bind(model.mistakeProperty().isNotNull());
+        runScript.setOnAction(event -> model.run());
+        checkUser.disableProperty().bind(runScript.disableProperty());
+        checkUser.setOnAction(event -> model.checkUser());
+
+        ObservableValue<ToolForm> form = model.toolForm();
+        Show.when(toolCard, form.map(any -> true).orElse(false));
+        modes.offer(List.of(CdcTable.Mode.values()), mode -> Words.capitalized(mode.word()), model.modeProperty());
+        Watch.forLifeOf(answers, form.map(ToolForm::answers).orElse(List.of()), this::showAnswers);
+        reminders.textProperty().bind(form.map(shown -> shown.reminders().stream().map(Note::text).collect(joining(" "))));
+    }
+
+    private MenuItem itemFor(String database) {
+        var item = new MenuItem(database);
+        item.setMnemonicParsing(false);
+        item.setOnAction(event -> model.addDatabase(database));
+        return item;
+    }
+
+    private void showAnswers(List<ToolForm.Answer> all) {
+        answers.getChildren().clear();
+        for (int index = 0; index < all.size(); index++) {
+            ToolForm.Answer answer = all.get(index);
+            var value = new Hyperlink(answer.value());
+            value.setGraphic(new FontIcon(Feather.COPY));
+            value.getStyleClass().addAll("mono", "answer");
+            value.setTooltip(Tips.of("Copy " + answer.value()));
+            value.setOnAction(event -> copy(answer.value()));
+            var hint = new Label(answer.hint());
+            hint.getStyleClass().add("small-print");
+            Tips.whenClipped(hint);
+            var field = new Field();
+            field.setCaption(answer.label());
+            field.getChildren().addAll(value, hint);
+            answers.add(field, index % ANSWERS_IN_A_ROW, index / ANSWERS_IN_A_ROW);
+        }
+    }
+
+    private static void copy(String text) {
+        Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
+    }
+}

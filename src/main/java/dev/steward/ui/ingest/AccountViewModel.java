@@ -1,0 +1,163 @@
+package dev.steward.ui.ingest;
+
+import dev.steward.failure.BadInput;
+import javafx.beans.property.BooleanProperty;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.access.Duty;
+import java.util.EnumMap;
+import dev.steward.failure.Failure;
+import dev.steward.ingest.access.Grantee;
+import java.util.List;
+import dev.steward.schema.LiveDatabase;
+import dev.steward.schema.LiveSchema;
+import dev.steward.ui.jobs.Loadable;
+import java.util.Map;
+import dev.steward.ingest.access.NewAccount;
+import org.jspecify.annotations.Nullable;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.value.ObservableValue;
+import java.util.Optional;
+import dev.steward.ui.plan.PlanViewModel;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.profile.Secret;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import dev.steward.meltano.StateTables;
+import java.util.stream.Stream;
+import javafx.beans.property.StringProperty;
+import dev.steward.sql.TableName;
+import dev.steward.ingest.access.ToolForm;
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.ingest.access.Duty.Purpose;
+
+/** A form for a role and a user, with its script kept up to date. The password lives only here. */
+public final class AccountViewModel {
+
+    public enum Input {
+        USER,
+        ROLE,
+        DATABASES,
+        HOSTS,
+        PASSWORD
+    }
+
+    private final ScreenContext context;
+    private final Map<Input, StringProperty> inputs = new EnumMap<>(Input.class);
+    private final ObjectProperty<Purpose> purpose = new SimpleObjectProperty<>(Purpose.INGEST);
+    private final ObjectProperty<CdcTable.Mode> mode = new SimpleObjectProperty<>(CdcTable.Mode.UPSERT);
+    private final BooleanProperty nested = new SimpleBooleanProperty();
+    private final BooleanProperty engines = new SimpleBooleanProperty();
+    private final ObjectProperty<@Nullable NewAccount> account = new SimpleObjectProperty<>();
+    private final ObjectProperty<@Nullable Failure> mistake = new SimpleObjectProperty<>();
+    private final Loadable<List<String>> databases;
+
+    /** Whether a user has been created with the password, which the next one then must not get. */
+    private boolean passwordUsed;
+
+    AccountViewModel(ScreenContext context) {
+        this.context = context;
+        databases = context.loadable();
+        Stream.of(Input.values()).forEach(input -> inputs.put(input, new SimpleStringProperty("")));
+        startOver();
+        purpose.addListener((property, old, current) -> startOver());
+        input(Input.USER).addListener((property, old, current) -> {
+            if (passwordUsed) {
+                newPassword();
+            }
+        });
+        Stream.<ObservableValue<?>>concat(inputs.values().stream(), Stream.of(purpose, nested, engines)).forEach(value -> value.addListener((property, old, current) -> rewrite()));
+        rewrite();
+    }
+
+    /** Offers the databases in which a CDC tool writes already. */
+    void prepare(List<String> likely) {
+        if (input(Input.DATABASES).get().isEmpty()) {
+            input(Input.DATABASES).set(Names.spelled(likely));
+        }
+        databases.update(job -> new LiveSchema(context.connection().server().session(job)).databases().stream().map(LiveDatabase::name).toList());
+    }
+
+    public StringProperty input(Input input) {
+        return requireNonNull(inputs.get(input));
+    }
+
+    public ObjectProperty<Purpose> purposeProperty() {
+        return purpose;
+    }
+
+    public ObjectProperty<CdcTable.Mode> modeProperty() {
+        return mode;
+    }
+
+    public BooleanProperty nestedProperty() {
+        return nested;
+    }
+
+    public BooleanProperty enginesProperty() {
+        return engines;
+    }
+
+    public ObservableValue<List<String>> databases() {
+        return databases.valueProperty().orElse(List.of());
+    }
+
+    public ObservableValue<String> script() {
+        return account.map(NewAccount::script).orElse("");
+    }
+
+    /** Why there is no script. */
+    public ReadOnlyObjectProperty<@Nullable Failure> mistakeProperty() {
+        return mistake;
+    }
+
+    /** Only for a CDC tool's user. */
+    public ObservableValue<ToolForm> toolForm() {
+        return mode.flatMap(chosen -> account.map(made -> made.duty().purpose() == Purpose.INGEST
+                ? new ToolForm(context.connection().server().settings(), made.user().name(), made.duty().databases().get(0), chosen)
+                : null));
+    }
+
+    public void addDatabase(String name) {
+        String typed = input(Input.DATABASES).get().strip();
+        input(Input.DATABASES).set((typed.isEmpty() ? "" : typed + ", ") + TableName.readable(name));
+    }
+
+    public void newPassword() {
+        passwordUsed = false;
+        input(Input.PASSWORD).set(NewAccount.generatePassword().reveal());
+    }
+
+    public void run() {
+        Optional.ofNullable(account.get()).ifPresent(made -> context.dialogs().open(
+                new PlanViewModel(context, "Create " + made.user(), "Create", job -> made.plan(context.connection().server(), job), () -> passwordUsed = true)));
+    }
+
+    public void checkUser() {
+        Optional.ofNullable(account.get()).ifPresent(made -> context.dialogs().open(new UserCheckViewModel(context, made.user().name(), made.duty())));
+    }
+
+    private void startOver() {
+        input(Input.USER).set(purpose.get().usualUser());
+        input(Input.ROLE).set(purpose.get().usualRole());
+        newPassword();
+    }
+
+    private void rewrite() {
+        StateTables tables = context.connection().tables();
+        try {
+            account.set(new NewAccount(
+                    new Duty(purpose.get(), Names.in(input(Input.DATABASES).get()), nested.get(), engines.get(), tables.states(), tables.locks()),
+                    Grantee.role(input(Input.ROLE).get().strip()),
+                    Grantee.user(input(Input.USER).get().strip()),
+                    new Secret(input(Input.PASSWORD).get()),
+                    Stream.of(input(Input.HOSTS).get().split("[,\\s]+", -1)).filter(host -> !host.isEmpty()).toList()));
+            mistake.set(null);
+        } catch (BadInput bad) {
+            account.set(null);
+            mistake.set(bad);
+        }
+    }
+}

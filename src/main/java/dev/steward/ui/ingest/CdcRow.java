@@ -1,0 +1,35 @@
+package dev.steward.ui.ingest;
+
+import dev.steward.text.Amounts;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.health.Health;
+import dev.steward.ingest.health.Outcome;
+import dev.steward.sql.TableName;
+import dev.steward.text.Words;
+
+/** A table in the list, and how far its check has come. */
+public record CdcRow(Outcome outcome, Phase phase) {
+
+    public enum Phase {
+        IDLE,
+        QUEUED,
+        RUNNING
+    }
+
+    public CdcTable table() {
+        return outcome.table();
+    }
+
+    public TableName name() {
+        return table().name();
+    }
+
+    public boolean hasDuplicates() {
+        return outcome.found().filter(Health::hasDuplicates).isPresent();
+    }
+
+    /** "Streamkap · upsert · 29,000 rows" */
+    public String facts() {
+        return Words.listed(table().origin(), Amounts.count(table().size().rows(), "row"));
+    }
+}

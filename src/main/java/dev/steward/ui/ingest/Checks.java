@@ -1,0 +1,121 @@
+package dev.steward.ui.ingest;
+
+import dev.steward.text.Amounts;
+import dev.steward.failure.Cancelled;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.CdcTables;
+import java.util.Comparator;
+import java.util.function.Function;
+import java.util.HashMap;
+import dev.steward.ingest.health.Health;
+import dev.steward.ui.jobs.JobItem;
+import dev.steward.ingest.health.Limits;
+import java.util.LinkedHashSet;
+import java.util.List;
+import dev.steward.ui.jobs.Loadable;
+import java.util.Map;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.value.ObservableValue;
+import java.util.Optional;
+import dev.steward.ingest.health.Outcome;
+import dev.steward.ingest.health.Scanner;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.clickhouse.Session;
+import java.util.Set;
+import javafx.beans.property.SimpleObjectProperty;
+import dev.steward.sql.TableName;
+import dev.steward.ingest.health.Tally;
+
+/** The CDC tables and their checks. Each check is a job of its own, and only a few run at a time. */
+public final class Checks {
+
+    private final ScreenContext context;
+    private final Loadable<List<CdcTable>> tables;
+    private final ObjectProperty<List<CdcRow>> rows = new SimpleObjectProperty<>(List.of());
+    private final Map<TableName, Outcome> outcomes = new HashMap<>();
+    private final Set<TableName> queue = new LinkedHashSet<>();
+    private final Map<TableName, JobItem> running = new HashMap<>();
+
+    Checks(ScreenContext context) {
+        this.context = context;
+        tables = context.loadable();
+        tables.valueProperty().addListener((property, old, current) -> publish());
+    }
+
+    /** Reads the system tables, and no row. */
+    public void refresh() {
+        tables.update(job -> CdcTables.all(context.connection().server().session(job)));
+    }
+
+    public Loadable<List<CdcTable>> tables() {
+        return tables;
+    }
+
+    public ObservableValue<List<CdcRow>> rows() {
+        return rows;
+    }
+
+    public ObservableValue<Boolean> busy() {
+        return rows.map(all -> all.stream().anyMatch(row -> row.phase() != CdcRow.Phase.IDLE));
+    }
+
+    /** The small ones first, so that results come early. */
+    public void start(List<CdcRow> chosen) {
+        chosen.stream().sorted(Comparator.comparingLong(row -> row.table().size().rows())).map(CdcRow::name).filter(name -> !running.containsKey(name)).forEach(queue::add);
+        proceed();
+    }
+
+    public void cancel(List<CdcRow> chosen) {
+        for (CdcRow row : chosen) {
+            queue.remove(row.name());
+            jobOf(row).ifPresent(JobItem::cancel);
+        }
+        publish();
+    }
+
+    /** What checking all these will take. */
+    public static String costOf(List<CdcRow> chosen) {
+        return Amounts.count(chosen.stream().mapToLong(row -> row.table().size().rows()).sum(), "row") + ", about " + Amounts.bytes(chosen.stream().mapToLong(row -> row.table().size().scanned()).sum());
+    }
+
+    Optional<JobItem> jobOf(CdcRow row) {
+        return Optional.ofNullable(running.get(row.name()));
+    }
+
+    private void proceed() {
+        while (running.size() < Limits.TABLES_AT_ONCE && !queue.isEmpty()) {
+            TableName name = queue.iterator().next();
+            queue.remove(name);
+            running.put(name, context.jobs().start("Check " + name, job -> {
+                Session session = context.connection().server().session(job);
+                return new Scanner(session, Limits.DEFAULT).scan(CdcTables.named(name, session));
+            }, Checks::summaryOf, health -> ended(name, table -> new Outcome(health.table(), health, null)), failure -> ended(name, table -> failure instanceof Cancelled ? outcomeOf(table) : new Outcome(table, null, failure))));
+        }
+        publish();
+    }
+
+    private void ended(TableName name, Function<CdcTable, Outcome> outcome) {
+        running.remove(name);
+        tables.get().orElse(List.of()).stream().filter(table -> table.name().equals(name)).forEach(table -> outcomes.put(name, outcome.apply(table)));
+        proceed();
+        if (running.isEmpty()) {
+            refresh();
+        }
+    }
+
+    private void publish() {
+        rows.set(tables.get().orElse(List.of()).stream()
+                .map(table -> new CdcRow(outcomeOf(table), running.containsKey(table.name()) ? CdcRow.Phase.RUNNING : queue.contains(table.name()) ? CdcRow.Phase.QUEUED : CdcRow.Phase.IDLE))
+                .toList());
+    }
+
+    /** The figures of a table that has been replaced or altered since are not shown. */
+    private Outcome outcomeOf(CdcTable table) {
+        Outcome known = outcomes.get(table.name());
+        return known != null && known.table().isDefinedAs(table) ? new Outcome(table, known.health(), known.failure()) : new Outcome(table, null, null);
+    }
+
+    private static String summaryOf(Health health) {
+        return Amounts.count(health.total().rows(), "row") + (health.hasKeys() ? ", " + health.figure(Tally::keys) + " distinct." : ".");
+    }
+}

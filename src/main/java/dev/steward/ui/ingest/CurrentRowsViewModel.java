@@ -1,0 +1,55 @@
+package dev.steward.ui.ingest;
+
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.remedy.CurrentRows;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.screen.ScreenContext;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import dev.steward.sql.TableName;
+
+/** Asks for the name of a view of current rows, and for an append table's key. */
+public final class CurrentRowsViewModel extends DialogModel {
+
+    private final ScreenContext context;
+    private final CdcTable table;
+    private final Runnable afterwards;
+    private final StringProperty name;
+    private final StringProperty key = new SimpleStringProperty("");
+    private final StringProperty cluster = new SimpleStringProperty("");
+
+    CurrentRowsViewModel(ScreenContext context, CdcTable table, Runnable afterwards) {
+        this.context = context;
+        this.table = table;
+        this.afterwards = afterwards;
+        name = new SimpleStringProperty(CurrentRows.Request.usualName(table.name()).toString());
+    }
+
+    public CdcTable table() {
+        return table;
+    }
+
+    public StringProperty nameProperty() {
+        return name;
+    }
+
+    public StringProperty keyProperty() {
+        return key;
+    }
+
+    public StringProperty clusterProperty() {
+        return cluster;
+    }
+
+    /** Mistakes in the form show in the review, under which it stays open. */
+    public void review() {
+        String view = name.get();
+        String columns = key.get();
+        String where = cluster.get().strip();
+        var review = new PlanViewModel(context, "Create a view of current rows", "Create",
+                job -> CurrentRows.plan(table.name(), new CurrentRows.Request(TableName.parse(view), Names.in(columns), where), context.connection().server(), job), afterwards);
+        context.dialogs().open(review);
+        review.afterSuccess(this::close);
+    }
+}

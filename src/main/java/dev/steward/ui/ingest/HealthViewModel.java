@@ -1,0 +1,148 @@
+package dev.steward.ui.ingest;
+
+import dev.steward.ui.model.Choice;
+import dev.steward.ingest.access.Grantee;
+import dev.steward.ingest.health.Health;
+import java.time.Instant;
+import dev.steward.ui.jobs.JobItem;
+import dev.steward.ingest.health.Limits;
+import java.util.List;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ingest.remedy.Merging;
+import dev.steward.journal.Note;
+import org.jspecify.annotations.Nullable;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.value.ObservableValue;
+import java.util.Optional;
+import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.dialog.PromptViewModel;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import dev.steward.ingest.access.RoleSetting;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.clickhouse.Server;
+import javafx.beans.property.SimpleObjectProperty;
+import java.util.stream.Stream;
+import dev.steward.text.Times;
+import dev.steward.text.Words;
+import static java.util.stream.Collectors.joining;
+
+/** One table: what its check found, and the remedies. */
+public final class HealthViewModel {
+
+    private final ScreenContext context;
+    private final Checks checks;
+    private final ObservableValue<@Nullable CdcRow> row;
+    private final ObjectProperty<@Nullable Health> health = new SimpleObjectProperty<>();
+    private final Choice<Health.Share> partitions = new Choice<>(Health.Share::id);
+    private final KeysViewModel keys;
+
+    /** What the latest merge of the table on show has done. */
+    private final Loadable<String> merged;
+
+    HealthViewModel(ScreenContext context, Checks checks, ObservableValue<@Nullable CdcRow> row) {
+        this.context = context;
+        this.checks = checks;
+        this.row = row;
+        merged = context.loadable();
+        keys = new KeysViewModel(context, health);
+        row.addListener((property, old, current) -> {
+            if (old == null || current == null || !old.name().equals(current.name())) {
+                merged.clear();
+                partitions.select(List.of());
+            }
+            health.set(current == null ? null : current.outcome().health());
+        });
+        health.addListener((property, old, current) -> partitions.setRows(current == null ? null : current.partitions()));
+    }
+
+    public ObservableValue<@Nullable CdcRow> row() {
+        return row;
+    }
+
+    public ReadOnlyObjectProperty<@Nullable Health> health() {
+        return health;
+    }
+
+    public Choice<Health.Share> partitions() {
+        return partitions;
+    }
+
+    public KeysViewModel keys() {
+        return keys;
+    }
+
+    public ObservableValue<String> definition() {
+        return row.map(CdcRow::table).map(table -> Words.listed(
+                "Key " + (table.key().isEmpty() ? "tuple()" : String.join(", ", table.key())),
+                table.version().map(column -> "version " + column.name()).orElse(""),
+                table.deleteMark().map(column -> "deletes " + column.name()).orElse(""),
+                table.partitionKey().isEmpty() ? "" : "partitions " + table.partitionKey()));
+    }
+
+    public ObservableValue<String> cost() {
+        return row.map(current -> Limits.DEFAULT.costOf(current.table()));
+    }
+
+    public ObservableValue<String> checkedAt() {
+        return health.map(found -> (found.isEstimate() ? "Estimated " : "Checked ") + Times.exact(found.checkedAt()));
+    }
+
+    public ObservableValue<List<Figure>> figures() {
+        return health.map(Figure::of).orElse(List.of());
+    }
+
+    /** A failure has a pane of its own. */
+    public ObservableValue<List<Note>> notes() {
+        return row.map(current -> current.outcome().failure() == null ? current.outcome().notes() : List.<Note>of());
+    }
+
+    public ObservableValue<@Nullable String> merged() {
+        return merged.valueProperty();
+    }
+
+    public ObservableValue<JobItem> job() {
+        return row.map(current -> checks.jobOf(current).orElse(null));
+    }
+
+    public ObservableValue<Boolean> mergeable() {
+        return health.map(found -> found.table().isUpsert() && found.total().waiting() > 0).orElse(false);
+    }
+
+    public void check() {
+        checks.start(Stream.ofNullable(row.getValue()).toList());
+    }
+
+    public void cancel() {
+        checks.cancel(Stream.ofNullable(row.getValue()).toList());
+    }
+
+    /** The selected partitions, or else all that have duplicates waiting. */
+    public void merge() {
+        Health found = health.get();
+        if (found == null) {
+            return;
+        }
+        List<String> ids = partitions.selection().getValue().stream().map(Health.Share::id).toList();
+        Instant asked = context.clock().instant();
+        context.dialogs().open(new PlanViewModel(context, "Merge " + found.table().name(), "Merge", job -> Merging.plan(found, ids, Limits.DEFAULT, context.connection().server(), job), () -> {
+            merged.load(job -> context.workbench().journal().read().entries().stream().filter(entry -> entry.startedAt().isAfter(asked)).map(Merging::outcomeOf).collect(joining()));
+            check();
+        }));
+    }
+
+    public void createView() {
+        Optional.ofNullable(row.getValue()).ifPresent(current -> context.dialogs().open(new CurrentRowsViewModel(context, current.table(), checks::refresh)));
+    }
+
+    public void readFinal() {
+        Server server = context.connection().server();
+        var question = new PromptViewModel.Question("Read with FINAL", "The role's users get final = 1, so their queries see one row for each key. Choose the readers' role, not the writer's.", "Role", "Review");
+        context.jobs().read(job -> Grantee.all(Grantee.Kind.ROLE, server.session(job)),
+                roles -> context.dialogs().open(new PromptViewModel(context.jobs(), question, "", roles, (role, close) -> {
+                    var review = new PlanViewModel(context, "Set final = 1", "Set", job -> RoleSetting.readFinal(role, server, job), () -> {});
+                    context.dialogs().open(review);
+                    review.afterSuccess(close);
+                })),
+                failure -> context.dialogs().showFailure("The roles cannot be listed", failure));
+    }
+}

@@ -1,0 +1,101 @@
+package dev.steward.ui.ingest;
+
+import dev.steward.text.Amounts;
+import dev.steward.ingest.table.CdcTables;
+import dev.steward.ui.model.Choice;
+import java.util.List;
+import java.util.Locale;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.value.ObservableValue;
+import dev.steward.ui.screen.Screen;
+import dev.steward.ui.screen.ScreenContext;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import dev.steward.sql.TableName;
+
+/** The CDC tables of a server, and the user that writes them. */
+public final class IngestViewModel implements Screen {
+
+    public enum Part {
+        TABLES,
+        USER
+    }
+
+    private final Checks checks;
+    private final Choice<CdcRow> rows = new Choice<>(CdcRow::name);
+    private final StringProperty filter = new SimpleStringProperty("");
+    private final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.TABLES);
+    private final HealthViewModel health;
+    private final AccountViewModel account;
+
+    public IngestViewModel(ScreenContext context) {
+        checks = new Checks(context);
+        health = new HealthViewModel(context, checks, rows.selectedProperty());
+        account = new AccountViewModel(context);
+        checks.rows().addListener((property, old, current) -> arrange());
+        filter.addListener((property, old, current) -> arrange());
+        part.addListener((property, old, current) -> prepareAccount());
+    }
+
+    @Override
+    public void refresh() {
+        checks.refresh();
+        prepareAccount();
+    }
+
+    public Checks checks() {
+        return checks;
+    }
+
+    public Choice<CdcRow> rows() {
+        return rows;
+    }
+
+    public StringProperty filterProperty() {
+        return filter;
+    }
+
+    public ObjectProperty<Part> partProperty() {
+        return part;
+    }
+
+    public HealthViewModel health() {
+        return health;
+    }
+
+    public AccountViewModel account() {
+        return account;
+    }
+
+    public ObservableValue<String> tally() {
+        return checks.rows().map(all -> all.isEmpty() ? "Tables that change data capture writes" : Amounts.count(all.size(), "CDC table") + " · checking all reads " + Checks.costOf(all));
+    }
+
+    /** Those that the filter leaves. */
+    public void checkListed() {
+        checks.start(rows.rows().getValue());
+    }
+
+    public void cancelAll() {
+        checks.cancel(checks.rows().getValue());
+    }
+
+    public void reveal(TableName name) {
+        part.set(Part.TABLES);
+        filter.set("");
+        rows.selectFirst(row -> row.name().equals(name));
+    }
+
+    private void arrange() {
+        String wanted = filter.get().strip().toLowerCase(Locale.ROOT);
+        rows.setRows(checks.rows().getValue().stream().filter(row -> (row.name() + " " + row.table().origin()).toLowerCase(Locale.ROOT).contains(wanted)).toList());
+        rows.selectSomething();
+    }
+
+    private void prepareAccount() {
+        if (part.get() == Part.USER) {
+            account.prepare(CdcTables.databasesOf(checks.tables().get().orElse(List.of())));
+        }
+    }
+}

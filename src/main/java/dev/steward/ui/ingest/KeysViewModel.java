@@ -1,0 +1,83 @@
+package dev.steward.ui.ingest;
+
+import javafx.beans.property.BooleanProperty;
+import dev.steward.ui.model.Choice;
+import dev.steward.ingest.health.Duplicates;
+import dev.steward.ingest.health.Health;
+import dev.steward.job.Job;
+import dev.steward.ingest.health.Limits;
+import java.util.List;
+import dev.steward.ui.jobs.Loadable;
+import org.jspecify.annotations.Nullable;
+import javafx.beans.value.ObservableValue;
+import dev.steward.ui.screen.ScreenContext;
+import javafx.beans.property.SimpleBooleanProperty;
+
+/** From a table's duplicated keys to the versions of one. Nothing is read before it is wanted. */
+public final class KeysViewModel {
+
+    private static final int MOST_KEYS = 200;
+
+    private final ScreenContext context;
+    private final ObservableValue<@Nullable Health> health;
+    private final BooleanProperty wanted = new SimpleBooleanProperty();
+    private final Loadable<List<Duplicates.Key>> found;
+    private final Loadable<List<Duplicates.Version>> versions;
+    private final Choice<Duplicates.Key> keys = new Choice<>(Duplicates.Key::parts);
+
+    KeysViewModel(ScreenContext context, ObservableValue<@Nullable Health> health) {
+        this.context = context;
+        this.health = health;
+        found = context.loadable();
+        versions = context.loadable();
+        health.addListener((property, old, current) -> {
+            found.clear();
+            findIfWanted();
+        });
+        wanted.addListener((property, old, current) -> findIfWanted());
+        found.valueProperty().addListener((property, old, current) -> {
+            keys.setRows(current);
+            keys.selectSomething();
+        });
+        keys.selectedProperty().addListener((property, old, key) -> {
+            Health shown = health.getValue();
+            if (key == null || shown == null) {
+                versions.clear();
+            } else {
+                versions.load(job -> duplicates(shown, job).versionsOf(key.parts()));
+            }
+        });
+    }
+
+    public BooleanProperty wantedProperty() {
+        return wanted;
+    }
+
+    public Loadable<List<Duplicates.Key>> found() {
+        return found;
+    }
+
+    public Choice<Duplicates.Key> keys() {
+        return keys;
+    }
+
+    public Loadable<List<Duplicates.Version>> versions() {
+        return versions;
+    }
+
+    public ObservableValue<String> keyTitle() {
+        return keys.rows().map(all -> all.size() < MOST_KEYS ? "Key" : "Some keys");
+    }
+
+    private void findIfWanted() {
+        Health shown = health.getValue();
+        if (wanted.get() && shown != null && shown.hasKeys() && found.get().isEmpty()) {
+            // Where the check found none, the search would go through the whole table again.
+            found.load(job -> shown.total().duplicates() == 0 ? List.of() : duplicates(shown, job).keys(MOST_KEYS));
+        }
+    }
+
+    private Duplicates duplicates(Health shown, Job job) {
+        return new Duplicates(shown.table(), context.connection().server().session(job), Limits.DEFAULT);
+    }
+}

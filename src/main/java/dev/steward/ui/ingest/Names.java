@@ -1,0 +1,28 @@
+package dev.steward.ui.ingest;
+
+import dev.steward.failure.BadInput;
+import java.util.List;
+import dev.steward.sql.Phrase;
+import dev.steward.sql.TableName;
+import static java.util.stream.Collectors.joining;
+
+/** Names in a text field, with commas between them and backticks around an odd one. */
+final class Names {
+
+    private Names() {}
+
+    static List<String> in(String text) {
+        var phrase = new Phrase("(" + text + "\n)");
+        if (phrase.skip(0) != phrase.size() || !phrase.get(phrase.size() - 1).is(")")) {
+            throw new BadInput("A quote or a bracket is not closed in: " + text, "Put backticks around a name that is not a plain identifier.");
+        }
+        return phrase.arguments(0).stream()
+                .filter(span -> span.length() > 0)
+                .map(span -> span.length() == 1 ? phrase.get(span.from()).value() : phrase.text(span))
+                .toList();
+    }
+
+    static String spelled(List<String> names) {
+        return names.stream().map(TableName::readable).collect(joining(", "));
+    }
+}

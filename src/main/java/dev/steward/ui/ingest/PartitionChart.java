@@ -1,0 +1,117 @@
+package dev.steward.ui.ingest;
+
+import dev.steward.text.Amounts;
+import javafx.beans.binding.Bindings;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.model.Choice;
+import dev.steward.ui.control.Choices;
+import javafx.beans.binding.DoubleBinding;
+import javafx.scene.layout.HBox;
+import dev.steward.ingest.health.Health;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import java.util.List;
+import java.util.Locale;
+import javafx.beans.property.LongProperty;
+import javafx.scene.Node;
+import javafx.beans.value.ObservableValue;
+import javafx.geometry.Pos;
+import javafx.scene.layout.Region;
+import javafx.scene.control.SelectionMode;
+import javafx.beans.property.SimpleLongProperty;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import dev.steward.ingest.health.Tally;
+import dev.steward.ui.control.Tips;
+import javafx.scene.control.Tooltip;
+import dev.steward.ui.control.Watch;
+import dev.steward.text.Words;
+
+/** A stacked bar for each partition, beside its numbers. As a table it holds thousands, and partitions can be selected. */
+public final class PartitionChart extends TableView<Health.Share> {
+
+    private enum Series {
+        CURRENT,
+        TOMBSTONES,
+        WAITING,
+        STRANDED;
+
+        long of(Tally tally) {
+            return switch (this) {
+                case CURRENT -> tally.current();
+                case TOMBSTONES -> tally.tombstones();
+                case WAITING -> tally.waiting();
+                case STRANDED -> tally.stranded();
+            };
+        }
+
+        String title(boolean upsert) {
+            return switch (this) {
+                case CURRENT, TOMBSTONES -> Words.capitalized(name());
+                case WAITING -> upsert ? "Await a merge" : "Newer here";
+                case STRANDED -> upsert ? "Never merge" : "Newer elsewhere";
+            };
+        }
+
+        Region paint(String shape) {
+            var region = new Region();
+            region.getStyleClass().addAll(shape, "series-" + name().toLowerCase(Locale.ROOT));
+            return region;
+        }
+    }
+
+    /** So that a single row among millions can be seen. */
+    private static final double LEAST_WIDTH = 2;
+
+    private static final double CELL_PADDING = 16;
+
+    private final LongProperty mostRows = new SimpleLongProperty(1);
+
+    void follow(Choice<Health.Share> partitions, ObservableValue<Boolean> upsert) {
+        getStyleClass().addAll("dense", "edge-to-edge", "partition-chart");
+        Cells.text(column("Partition", 96), Health.Share::label);
+        TableColumn<Health.Share, Health.Share> bars = column("Rows", 0);
+        Cells.node(bars, share -> barOf(share.tally(), bars.widthProperty().subtract(CELL_PADDING + Series.values().length * LEAST_WIDTH)));
+        for (Series series : Series.values()) {
+            TableColumn<Health.Share, Health.Share> column = column("", series.compareTo(Series.WAITING) < 0 ? 108 : 132);
+            column.textProperty().bind(upsert.map(series::title));
+            column.setGraphic(series.paint("swatch"));
+            column.getStyleClass().add("align-right");
+            Cells.text(column, share -> Amounts.number(series.of(share.tally())));
+        }
+        Watch.forLifeOf(this, partitions.rows(), all -> mostRows.set(all.stream().mapToLong(share -> share.tally().rows()).max().orElse(1)));
+        getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
+        Choices.bind(this, partitions);
+        addEventFilter(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getCode() == KeyCode.ESCAPE) {
+                partitions.select(List.of());
+            }
+        });
+    }
+
+    /** With no width, it takes what is left. */
+    private TableColumn<Health.Share, Health.Share> column(String title, double width) {
+        var column = new TableColumn<Health.Share, Health.Share>(title);
+        column.setSortable(false);
+        if (width > 0) {
+            column.setMinWidth(width);
+            column.setMaxWidth(width);
+        }
+        getColumns().add(column);
+        return column;
+    }
+
+    private Node barOf(Tally tally, DoubleBinding room) {
+        var bar = new HBox();
+        bar.setAlignment(Pos.CENTER_LEFT);
+        for (Series series : Series.values()) {
+            if (series.of(tally) > 0) {
+                Region piece = series.paint("bar-piece");
+                piece.prefWidthProperty().bind(Bindings.max(LEAST_WIDTH, room.multiply((double) series.of(tally)).divide(mostRows)));
+                bar.getChildren().add(piece);
+            }
+        }
+        Tooltip.install(bar, Tips.of(Amounts.count(tally.rows(), "row")));
+        return bar;
+    }
+}

@@ -1,0 +1,34 @@
+package dev.steward.ui.ingest;
+
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ingest.access.Duty;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ingest.access.UserCheck;
+
+/** What an existing user lacks, and the statements that would mend it. */
+public final class UserCheckViewModel extends DialogModel {
+
+    private final String user;
+    private final Loadable<UserCheck> check;
+
+    UserCheckViewModel(ScreenContext context, String user, Duty duty) {
+        this.user = user;
+        check = context.loadable();
+        check.load(job -> UserCheck.of(user, duty, context.connection().server().session(job)));
+    }
+
+    public String title() {
+        return "Check user " + user;
+    }
+
+    public Loadable<UserCheck> check() {
+        return check;
+    }
+
+    @Override
+    public void dismiss() {
+        check.clear();
+        close();
+    }
+}

@@ -1,0 +1,115 @@
+package dev.steward.ui.overview;
+
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import dev.steward.archive.Backup;
+import dev.steward.archive.BackupSummary;
+import dev.steward.ui.backups.BackupsViewModel;
+import dev.steward.journal.Change;
+import dev.steward.restore.Comparison;
+import dev.steward.ui.restore.ComparisonViewModel;
+import java.util.function.Consumer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import dev.steward.ui.jobs.Loadable;
+import java.util.Map;
+import javafx.beans.value.ObservableValue;
+import java.util.Optional;
+import dev.steward.ui.screen.Page;
+import dev.steward.archive.Repository;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.stream.Stream;
+import dev.steward.text.Times;
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.ui.overview.Finding.Level;
+
+/** The age of the open repository's latest complete backup, and how the server's definitions have drifted from it. */
+final class LastBackup {
+
+    /** A nightly backup has missed a night by then. */
+    private static final Duration OLD = Duration.ofHours(36);
+
+    private record Drift(Repository repository, Backup backup, List<Change> changes) {}
+
+    private final ScreenContext context;
+    private final BackupsViewModel backups;
+    private final Consumer<Page> navigate;
+    private final Loadable<Drift> drift;
+
+    /** The Backups page reads the list too, and then nobody is looking at the drift. */
+    private boolean wanted;
+
+    LastBackup(ScreenContext context, BackupsViewModel backups, Consumer<Page> navigate) {
+        this.context = context;
+        this.backups = backups;
+        this.navigate = navigate;
+        drift = context.loadable();
+        backups.all().valueProperty().addListener((property, old, current) -> {
+            if (!wanted || current == null) {
+                drift.clear();
+            }
+        });
+        backups.all().loadingProperty().addListener((property, old, loading) -> compareIfWanted());
+    }
+
+    void refresh() {
+        wanted = true;
+        backups.refreshList();
+    }
+
+    ObservableValue<Finding> finding() {
+        return Finding.of(backups.all(), "Open a repository of backups, or make one.",
+                all -> last().map(this::findingOn).orElse(new Finding("No complete backup", "The open repository holds none.", Level.ATTENTION)),
+                drift.valueProperty(), drift.failureProperty());
+    }
+
+    private Optional<BackupSummary> last() {
+        return backups.all().get().flatMap(all -> all.stream().filter(BackupSummary::isComplete).findFirst());
+    }
+
+    private void compareIfWanted() {
+        if (wanted && !backups.all().loadingProperty().get()) {
+            last().ifPresent(last -> backups.repositories().open().get().ifPresent(repository -> {
+                wanted = false;
+                drift.update(job -> {
+                    Backup backup = repository.open(last.name());
+                    return new Drift(repository, backup, Comparison.withServer(backup, context.connection().server().session(job), job));
+                });
+            }));
+        }
+    }
+
+    private Finding findingOn(BackupSummary last) {
+        Instant started = last.startedAt();
+        Instant now = context.clock().instant();
+        Optional<Drift> drifted = drift.get().filter(found -> !found.changes().isEmpty());
+        var links = new ArrayList<Finding.Link>();
+        drifted.ifPresent(found -> links.add(new Finding.Link("Compare…", () -> context.dialogs().open(new ComparisonViewModel(context, found.repository(), found.backup(), List.of())))));
+        links.add(new Finding.Link("Open the backup", () -> {
+            navigate.accept(Page.BACKUPS);
+            backups.backups().selectFirst(backup -> backup.name().equals(last.name()));
+        }));
+        return new Finding(started == null ? "Backed up" : "Backed up " + Times.relative(started, now),
+                last.name() + " holds the " + last.holds() + ". " + driftInWords(),
+                drifted.isPresent() || (started != null && started.plus(OLD).isBefore(now)) ? Level.NOTABLE : Level.FINE, links);
+    }
+
+    private String driftInWords() {
+        if (drift.failureProperty().get() != null) {
+            return "It could not be compared with the server.";
+        }
+        return drift.get().map(found -> found.changes().isEmpty() ? "No definition has changed since." : "Since then: " + tallyOf(found.changes()) + ".").orElse("");
+    }
+
+    /** A comparison says what restoring would do, so what it calls new has been dropped. */
+    private static String tallyOf(List<Change> changes) {
+        return Stream.of(Map.entry(Change.Kind.NEW, " dropped"), Map.entry(Change.Kind.CHANGED, " altered"), Map.entry(Change.Kind.REMOVED, " created"))
+                .flatMap(kind -> {
+                    List<Change> some = changes.stream().filter(change -> change.kind() == kind.getKey()).toList();
+                    return some.isEmpty() ? Stream.empty() : Stream.of((some.size() == 1 ? some.get(0).subject() : Amounts.count(some.size(), "object")) + kind.getValue());
+                })
+                .collect(joining(", "));
+    }
+}

@@ -1,0 +1,83 @@
+package dev.steward.ui;
+
+import dev.steward.workbench.Destination;
+import dev.steward.testing.Fx;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class IngestWindowTest extends WindowCase {
+
+    @Test
+    void goesFromTheOverviewToEachRemedyAndTheIngestUser() throws Exception {
+        open(Destination.SANDBOX);
+        Fx.run(() -> {
+            stage.setWidth(1280);
+            stage.setHeight(720);
+        });
+        see("Since then: shop.coupons dropped.");
+        click("Compare…");
+        see("Compare last-night with");
+        click("Close");
+        click("#navIngest");
+        see("A check reads 2,000 rows");
+        screenshot("ingest-unchecked");
+        click("#navOverview");
+        click("Check for duplicates");
+        see("Duplicates in 1 table");
+        screenshot("overview-checked");
+
+        click("cdc.subscriptions");
+        see("FINAL hides them");
+        see("Keys in several partitions");
+        screenshot("ingest");
+        click("Duplicated keys");
+        see("Winner");
+        see("Never merges");
+        screenshot("ingest-versions");
+        click("#merge");
+        see("A merge cannot be undone");
+        screenshot("ingest-merge");
+        click("#apply");
+        see("Done. Steward read the result back");
+        assertThat(visibleText()).doesNotContain("Undo…");
+        click("Close");
+        see("before, 0 after.");
+
+        click("cdc.accounts");
+        see("FINAL still returns the tombstones");
+        click("cdc.shipments");
+        see("history and repeats");
+        click("Partitions");
+        screenshot("ingest-append");
+        click("#createView");
+        type("#keyColumns", "order_id");
+        click("#review");
+        see("CREATE MATERIALIZED VIEW");
+        click("#apply");
+        see("Done. Steward read the result back");
+        click("Close");
+        see("cdc.shipments_current_rows");
+
+        click("Ingest user");
+        click("#nested");
+        type("#hosts", "10.0.0.300");
+        see("is not an address");
+        type("#hosts", "10.0.0.0/8");
+        see("GRANT SELECT, CREATE, SHOW, INSERT, ALTER ON `cdc`.*");
+        see("IP access list");
+        screenshot("ingest-user");
+        type("#user", "steward");
+        click("#checkUser");
+        see("flatten_nested is 1");
+        screenshot("ingest-check-user");
+        click("Close");
+        click("#runScript");
+        see("The user steward already exists");
+        click("Cancel");
+
+        click("#navOverview");
+        click("Show the stalled");
+        see("Stalled");
+        see("tap-facebook");
+    }
+}
