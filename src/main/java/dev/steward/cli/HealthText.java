@@ -73,8 +73,7 @@ final class HealthText {
     static String listing(List<CdcTable> tables) {
         return new TextTable<>(tables)
                 .left("TABLE", table -> table.name().toString())
-                .left("WRITER", table -> table.writer().title())
-                .left("MODE", table -> table.mode().word())
+                .left("WRITER", CdcTable::origin)
                 .right("ROWS", table -> Amounts.number(table.size().rows()))
                 .right("PARTS", table -> Amounts.number(table.size().parts()))
                 .right("SIZE", table -> Amounts.bytes(table.size().bytes()))

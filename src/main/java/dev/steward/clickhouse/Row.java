@@ -18,7 +18,7 @@ public final class Row {
     }
 
     /** For a result whose one column has no fixed name. */
-    String firstString() {
+    public String firstString() {
         return Utf8.decode(reader.getByteArray(1));
     }
 
@@ -29,11 +29,6 @@ public final class Row {
     /** A string column's exact bytes, which need not be UTF-8. */
     public byte[] bytes(String column) {
         return reader.getByteArray(column);
-    }
-
-    /** For a SHOW statement, whose one column is named after the statement. */
-    public byte[] onlyBytes() {
-        return reader.getByteArray(1);
     }
 
     public long number(String column) {

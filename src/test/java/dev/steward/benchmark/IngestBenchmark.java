@@ -49,6 +49,10 @@ public final class IngestBenchmark {
                 seconds[0][run] = bench.curl(KEYS, "--output", answer.toString());
                 seconds[1][run] = bench.command("ingest", "check", "d.t", "--json");
             }
+            Bench.compare(
+                    "ingest check of " + Amounts.count(rows, "row") + ", to count and uniqExact",
+                    Bench.median(seconds[1]),
+                    Bench.median(seconds[0]));
             double allFigures = bench.curl(ALL_FIGURES, "--output", answer.toString());
             JsonNode found = Samples.json(Files.readString(bench.output())).get(0);
             String figures = Stream.of("rows", "keys", "cross_partition_keys", "tombstones")
@@ -58,10 +62,6 @@ public final class IngestBenchmark {
                 throw new IllegalStateException(
                         "The command counted " + figures + ", and the server " + Files.readString(answer));
             }
-            Bench.compare(
-                    "ingest check of " + Amounts.count(rows, "row") + ", to count and uniqExact",
-                    Bench.median(seconds[1]),
-                    Bench.median(seconds[0]));
             Bench.compare("the same, to one GROUP BY for all its figures", Bench.median(seconds[1]), allFigures);
             Bench.report("ingest list", bench.command("ingest", "list"), "s");
         }

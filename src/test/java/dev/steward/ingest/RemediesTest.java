@@ -5,12 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Refusal;
+import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.Limits;
+import dev.steward.ingest.health.Scanner;
 import dev.steward.ingest.health.Tally;
 import dev.steward.ingest.remedy.CurrentRows;
 import dev.steward.ingest.remedy.Merging;
+import dev.steward.ingest.table.CdcTables;
 import dev.steward.journal.Plan;
+import dev.steward.meltano.StateTables;
 import dev.steward.restore.AsideTable;
+import dev.steward.sql.TableName;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
@@ -99,6 +104,14 @@ class RemediesTest extends IngestCase {
         assertThatThrownBy(() -> Merging.plan(scan("t"), List.of("7"), Limits.DEFAULT, scratch.server(), job))
                 .isInstanceOf(BadInput.class)
                 .hasMessageContaining("It has 1, 2");
+
+        StateTables meltano = scratch.meltano();
+        for (TableName table : List.of(meltano.states(), meltano.locks())) {
+            Health health =
+                    new Scanner(scratch.session(), Limits.DEFAULT).scan(CdcTables.named(table, scratch.session()));
+            assertThatThrownBy(() -> Merging.plan(health, List.of(), Limits.DEFAULT, scratch.server(), job))
+                    .hasMessageContaining("is Meltano's");
+        }
 
         sql(
                 "DROP TABLE $db.t SYNC",

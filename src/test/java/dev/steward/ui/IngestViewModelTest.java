@@ -1,20 +1,21 @@
 package dev.steward.ui;
 
-import dev.steward.ui.ingest.AccountViewModel;
-import dev.steward.ui.ingest.CdcRow;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.clickhouse.Server;
 import dev.steward.ingest.access.Duty;
+import dev.steward.ingest.health.Limits;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Fx;
-import java.io.IOException;
+import dev.steward.testing.TestServers;
+import dev.steward.ui.ingest.AccountViewModel;
+import dev.steward.ui.ingest.CdcRow;
 import dev.steward.ui.ingest.IngestViewModel;
-import dev.steward.ingest.health.Limits;
-import java.util.List;
 import dev.steward.ui.screen.ScreenContext;
-import dev.steward.clickhouse.Server;
+import java.io.IOException;
+import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
-import dev.steward.testing.TestServers;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class IngestViewModelTest extends ViewModelCase {
 
@@ -22,7 +23,9 @@ class IngestViewModelTest extends ViewModelCase {
     void checksRunAFewAtATimeAndStopWithoutAFailure() throws IOException {
         String db = scratch.database();
         for (String table : List.of("a", "b", "c", "d")) {
-            scratch.runIn(db, "CREATE TABLE $db." + table + " (id UInt8, v UInt8) ENGINE = ReplacingMergeTree(v) ORDER BY id");
+            scratch.runIn(
+                    db,
+                    "CREATE TABLE $db." + table + " (id UInt8, v UInt8) ENGINE = ReplacingMergeTree(v) ORDER BY id");
         }
         try (var proxy = new FaultyProxy(TestServers.main())) {
             ScreenContext context = context(proxy.settings(), Server.Access.READ_ONLY);
@@ -33,27 +36,33 @@ class IngestViewModelTest extends ViewModelCase {
                 model.refresh();
             });
             Fx.loaded(model.checks().tables());
-            Fx.run(() -> model.filterProperty().set(db + ".a"));
+
             assertThat(proxy.count("_steward_")).isZero();
 
-            Fx.run(() -> {
-                model.checks().start(model.checks().rows().getValue().stream().filter(row -> row.name().database().equals(db)).toList());
-                model.filterProperty().set(db + ".");
-            });
+            Fx.run(model::checkListed);
             Fx.waitUntil(() -> !model.checks().busy().getValue());
-            assertThat(rows.get()).filteredOn(row -> row.outcome().health() != null).hasSize(4);
+            assertThat(rows.get())
+                    .filteredOn(row -> row.outcome().health() != null)
+                    .hasSize(4);
 
-            scratch.runIn(db, "DROP TABLE $db.a SYNC", "CREATE TABLE $db.a (id UInt8) ENGINE = ReplacingMergeTree ORDER BY id");
+            scratch.runIn(
+                    db,
+                    "DROP TABLE $db.a SYNC",
+                    "CREATE TABLE $db.a (id UInt8) ENGINE = ReplacingMergeTree ORDER BY id");
             proxy.hold("_steward_winner");
             Fx.run(model::checkListed);
-            assertThat(rows.get()).filteredOn(row -> row.phase() == CdcRow.Phase.RUNNING).hasSize(Limits.TABLES_AT_ONCE);
+            assertThat(rows.get())
+                    .filteredOn(row -> row.phase() == CdcRow.Phase.RUNNING)
+                    .hasSize(Limits.TABLES_AT_ONCE);
             Fx.run(model::cancelAll);
             proxy.release();
             Fx.waitUntil(() -> !model.checks().busy().getValue());
             Fx.loaded(model.checks().tables());
 
             assertThat(rows.get()).allMatch(row -> row.outcome().failure() == null);
-            assertThat(rows.get().get(0).outcome().health()).as("the figures of a replaced table").isNull();
+            assertThat(rows.get().get(0).outcome().health())
+                    .as("the figures of a replaced table")
+                    .isNull();
             assertThat(rows.get().get(3).outcome().health()).isNotNull();
         }
     }
@@ -69,7 +78,9 @@ class IngestViewModelTest extends ViewModelCase {
             assertThat(form.script().getValue()).contains("ON `my-db`.*", "ON `a, \\`b\\``.*", password);
 
             form.purposeProperty().set(Duty.Purpose.MELTANO);
-            assertThat(form.script().getValue()).contains("meltano_user", tables.schema()).doesNotContain(password);
+            assertThat(form.script().getValue())
+                    .contains("meltano_user", tables.schema())
+                    .doesNotContain(password);
             assertThat(form.toolForm().getValue()).isNull();
 
             form.input(AccountViewModel.Input.DATABASES).set("`open");

@@ -1,9 +1,10 @@
 package dev.steward.ui;
 
-import dev.steward.workbench.Destination;
-import dev.steward.testing.Fx;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.testing.Fx;
+import dev.steward.workbench.Destination;
+import org.junit.jupiter.api.Test;
 
 class IngestWindowTest extends WindowCase {
 
@@ -18,10 +19,7 @@ class IngestWindowTest extends WindowCase {
         click("Compare…");
         see("Compare last-night with");
         click("Close");
-        click("#navIngest");
-        see("A check reads 2,000 rows");
-        screenshot("ingest-unchecked");
-        click("#navOverview");
+        see("6 tables not checked");
         click("Check for duplicates");
         see("Duplicates in 1 table");
         screenshot("overview-checked");
@@ -36,7 +34,7 @@ class IngestWindowTest extends WindowCase {
         screenshot("ingest-versions");
         click("#merge");
         see("A merge cannot be undone");
-        screenshot("ingest-merge");
+
         click("#apply");
         see("Done. Steward read the result back");
         assertThat(visibleText()).doesNotContain("Undo…");
@@ -47,8 +45,7 @@ class IngestWindowTest extends WindowCase {
         see("FINAL still returns the tombstones");
         click("cdc.shipments");
         see("history and repeats");
-        click("Partitions");
-        screenshot("ingest-append");
+
         click("#createView");
         type("#keyColumns", "order_id");
         click("#review");
@@ -56,7 +53,8 @@ class IngestWindowTest extends WindowCase {
         click("#apply");
         see("Done. Steward read the result back");
         click("Close");
-        see("cdc.shipments_current_rows");
+        click("cdc.shipments_current_rows");
+        see("A check reads 5,000 rows");
 
         click("Ingest user");
         click("#nested");
@@ -69,7 +67,7 @@ class IngestWindowTest extends WindowCase {
         type("#user", "steward");
         click("#checkUser");
         see("flatten_nested is 1");
-        screenshot("ingest-check-user");
+
         click("Close");
         click("#runScript");
         see("The user steward already exists");

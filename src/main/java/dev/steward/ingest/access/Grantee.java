@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.json.JsonWriter;
-import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import dev.steward.storage.Digests;
 import java.util.List;
@@ -88,15 +88,15 @@ public record Grantee(Kind kind, String name) {
 
     /** As the server would create it, without a password. */
     String definition(Session session) {
-        return session.first(Sql.of("SHOW CREATE ?", withKeyword()), row -> Quote.decode(row.onlyBytes()))
+        return session.first(Sql.of("SHOW CREATE ?", withKeyword()), Row::firstString)
                 .orElse("");
     }
 
     /** Changes with its definition and with its grants. */
     String mark(Session session) {
-        return Digests.sha256Of((definition(session)
-                        + session.list(Sql.of("SHOW GRANTS FOR ?", sql()), row -> Quote.decode(row.onlyBytes())))
-                .getBytes(UTF_8));
+        return Digests.sha256Of(
+                (definition(session) + session.list(Sql.of("SHOW GRANTS FOR ?", sql()), Row::firstString))
+                        .getBytes(UTF_8));
     }
 
     /** "role reporting" */

@@ -34,7 +34,10 @@ public record ToolForm(ConnectionSettings server, String user, String database, 
                 List.of(
                         Note.info(
                                 "Add the tool's addresses to the server's IP access list or firewall. ClickHouse Cloud turns others away during the TLS handshake, with no message.")));
-        if (server.host().matches("localhost|127(\\.\\d+){3}|::1")) {
+        if (server.ssh() != null) {
+            notes.add(
+                    Note.warning("This is the address behind your SSH tunnel. The tool needs a way there of its own."));
+        } else if (server.host().matches("localhost|127(\\.\\d+){3}|::1")) {
             notes.add(Note.warning(
                     "This address works only on this machine. Give the tool one by which it can reach the server."));
         } else if (!server.secure()) {

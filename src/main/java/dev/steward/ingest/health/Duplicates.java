@@ -97,7 +97,7 @@ public final class Duplicates {
                                     texts,
                                     key.each(Function.identity()),
                                     SliceQuery.PARTITION,
-                                    query.rowsOfKeys(slices.next(), Sql.of("count() > 1")),
+                                    query.repeatedOr(Sql.of("0"), slices.next()),
                                     key.aliases(),
                                     key.aliases(),
                                     most - found.size()),

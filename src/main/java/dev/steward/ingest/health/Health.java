@@ -49,7 +49,7 @@ public record Health(
 
     /** In an append table, several rows of a key are the point. */
     public boolean hasDuplicates() {
-        return table.isUpsert() && total().duplicates() > 0;
+        return table.isUpsert() && !table.isMeltanos() && total().duplicates() > 0;
     }
 
     public Optional<Duration> age() {

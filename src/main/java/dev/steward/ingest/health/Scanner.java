@@ -137,7 +137,7 @@ public final class Scanner {
         var byId = new TreeMap<String, Piece>(
                 Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
         Parallel.map(slices, queries, job, slice -> {
-                    List<Piece> pieces = counting.list(query.of(slice), Piece::from);
+                    List<Piece> pieces = counting.list(query.of(slice), row -> Piece.from(row, slice));
                     long counted = pieces.stream()
                             .mapToLong(piece -> piece.tally().rows())
                             .sum();
@@ -156,8 +156,8 @@ public final class Scanner {
                         .toList(),
                 query.sampling(),
                 newest.map(piece -> Instant.ofEpochMilli(piece.arrived())).orElse(null),
-                newest.filter(piece -> piece.changed() > 0)
-                        .map(piece -> Duration.ofMillis(piece.arrived() - piece.changed()))
+                newest.flatMap(query::lagOf)
+                        .flatMap(lag -> counting.first(lag, row -> Duration.ofMillis(row.number("_steward_lag"))))
                         .orElse(null),
                 session.now(),
                 uncapped

@@ -88,6 +88,11 @@ public final class Merging {
                     name + " is an append table, from which no merge removes a row.",
                     "A view of current rows deduplicates it.");
         }
+        if (health.table().isMeltanos()) {
+            throw new Refusal(
+                    name + " is Meltano's. A merge there discards earlier states, or can give a lock two holders.",
+                    "Leave it to the server.");
+        }
         if (!health.hasKeys()) {
             throw new Refusal(
                     name + " has ORDER BY tuple(), so a merge would keep one row of each partition.",

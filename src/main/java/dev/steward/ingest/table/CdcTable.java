@@ -100,9 +100,15 @@ public record CdcTable(
                 .findFirst();
     }
 
+    /** Its state table keeps earlier states until a merge, and its lock table the rows of rivals. Neither is a fault. */
+    public boolean isMeltanos() {
+        return key.equals(List.of("state_id"))
+                && (column("completed_state").isPresent() || column("lock_id").isPresent());
+    }
+
     /** "Streamkap · upsert" */
     public String origin() {
-        return Words.listed(writer().title(), mode().word());
+        return Words.listed(isMeltanos() ? "Meltano" : writer().title(), mode().word());
     }
 
     /** What its definition alone gives reason to say. */
@@ -121,6 +127,9 @@ public record CdcTable(
             notes.add(
                     Note.warning(
                             "It has no version column: the row inserted last wins, even if it is an old change that was delivered again."));
+        }
+        if (isMeltanos()) {
+            notes.add(Note.info("This is Meltano's table. Meltano expects older rows in it, and they need no remedy."));
         }
         if (size.rows() == 0) {
             notes.add(Note.info("It is empty."));

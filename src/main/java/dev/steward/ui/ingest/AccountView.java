@@ -1,38 +1,38 @@
 package dev.steward.ui.ingest;
 
-import javafx.scene.control.Button;
-import dev.steward.ui.control.Callout;
-import dev.steward.ingest.table.CdcTable;
-import javafx.scene.control.CheckBox;
-import javafx.scene.input.Clipboard;
-import dev.steward.ui.control.CodeView;
-import javafx.scene.input.DataFormat;
-import dev.steward.ingest.access.Duty;
-import javafx.fxml.FXML;
-import org.kordamp.ikonli.feather.Feather;
-import dev.steward.ui.control.Field;
-import org.kordamp.ikonli.javafx.FontIcon;
-import javafx.scene.layout.GridPane;
-import javafx.scene.control.Hyperlink;
-import javafx.scene.control.Label;
-import java.util.List;
-import java.util.Map;
-import javafx.scene.control.MenuButton;
-import javafx.scene.control.MenuItem;
-import dev.steward.journal.Note;
-import javafx.beans.value.ObservableValue;
-import dev.steward.ui.control.Segments;
-import dev.steward.ui.control.Show;
-import javafx.scene.control.TextField;
-import dev.steward.ui.control.Tips;
-import dev.steward.ui.control.Tone;
-import dev.steward.ingest.access.ToolForm;
-import javafx.scene.layout.VBox;
-import dev.steward.ui.control.Watch;
-import dev.steward.text.Words;
 import static java.util.stream.Collectors.joining;
 
+import dev.steward.ingest.access.Duty;
+import dev.steward.ingest.access.ToolForm;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.journal.Note;
+import dev.steward.text.Words;
+import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.Field;
+import dev.steward.ui.control.Segments;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Tips;
+import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Watch;
 import dev.steward.ui.ingest.AccountViewModel.Input;
+import java.util.List;
+import java.util.Map;
+import javafx.beans.value.ObservableValue;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.Hyperlink;
+import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.TextField;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.DataFormat;
+import javafx.scene.layout.GridPane;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
 
 final class AccountView {
 
@@ -40,25 +40,62 @@ final class AccountView {
 
     private final AccountViewModel model;
 
-    @FXML private Segments purposes;
-    @FXML private TextField user;
-    @FXML private TextField role;
-    @FXML private TextField databases;
-    @FXML private MenuButton addDatabase;
-    @FXML private TextField hosts;
-    @FXML private TextField password;
-    @FXML private Button copyPassword;
-    @FXML private Button newPassword;
-    @FXML private CheckBox nested;
-    @FXML private CheckBox engines;
-    @FXML private Button runScript;
-    @FXML private Button checkUser;
-    @FXML private CodeView script;
-    @FXML private VBox mistake;
-    @FXML private VBox toolCard;
-    @FXML private Segments modes;
-    @FXML private GridPane answers;
-    @FXML private Label reminders;
+    @FXML
+    private Segments purposes;
+
+    @FXML
+    private TextField user;
+
+    @FXML
+    private TextField role;
+
+    @FXML
+    private TextField databases;
+
+    @FXML
+    private MenuButton addDatabase;
+
+    @FXML
+    private TextField hosts;
+
+    @FXML
+    private TextField password;
+
+    @FXML
+    private Button copyPassword;
+
+    @FXML
+    private Button newPassword;
+
+    @FXML
+    private CheckBox nested;
+
+    @FXML
+    private CheckBox engines;
+
+    @FXML
+    private Button runScript;
+
+    @FXML
+    private Button checkUser;
+
+    @FXML
+    private CodeView script;
+
+    @FXML
+    private VBox mistake;
+
+    @FXML
+    private VBox toolCard;
+
+    @FXML
+    private Segments modes;
+
+    @FXML
+    private GridPane answers;
+
+    @FXML
+    private Label reminders;
 
     AccountView(AccountViewModel model) {
         this.model = model;
@@ -67,11 +104,27 @@ final class AccountView {
     @FXML
     void initialize() {
         purposes.offer(List.of(Duty.Purpose.values()), Duty.Purpose::title, model.purposeProperty());
-        Map.of(Input.USER, user, Input.ROLE, role, Input.DATABASES, databases, Input.HOSTS, hosts, Input.PASSWORD, password).forEach((input, field) -> {
-            field.textProperty().bindBidirectional(model.input(input));
-            field.setAccessibleText(Words.capitalized(input.name()));
-        });
-        Watch.forLifeOf(addDatabase, model.databases(), names -> addDatabase.getItems().setAll(names.stream().map(this::itemFor).toList()));
+        Map.of(
+                        Input.USER,
+                        user,
+                        Input.ROLE,
+                        role,
+                        Input.DATABASES,
+                        databases,
+                        Input.HOSTS,
+                        hosts,
+                        Input.PASSWORD,
+                        password)
+                .forEach((input, field) -> {
+                    field.textProperty().bindBidirectional(model.input(input));
+                    field.setAccessibleText(Words.capitalized(input.name()));
+                });
+        Watch.forLifeOf(
+                addDatabase,
+                model.databases(),
+                names -> addDatabase
+                        .getItems()
+                        .setAll(names.stream().map(this::itemFor).toList()));
         copyPassword.setOnAction(event -> copy(password.getText()));
         newPassword.setOnAction(event -> model.newPassword());
         nested.selectedProperty().bindBidirectional(model.nestedProperty());
@@ -79,7 +132,10 @@ final class AccountView {
 
         script.textProperty().bind(model.script());
         Show.when(script, model.mistakeProperty().isNull());
-        Callout.fill(mistake, model.mistakeProperty().map(List::of), failure -> new Callout(failure.problem() + " " + failure.remedy(), Tone.WARNING));
+        Callout.fill(
+                mistake,
+                model.mistakeProperty().map(List::of),
+                failure -> new Callout(failure.problem() + " " + failure.remedy(), Tone.WARNING));
         runScript.disableProperty().bind(model.mistakeProperty().isNotNull());
         runScript.setOnAction(event -> model.run());
         checkUser.disableProperty().bind(runScript.disableProperty());
@@ -89,7 +145,10 @@ final class AccountView {
         Show.when(toolCard, form.map(any -> true).orElse(false));
         modes.offer(List.of(CdcTable.Mode.values()), mode -> Words.capitalized(mode.word()), model.modeProperty());
         Watch.forLifeOf(answers, form.map(ToolForm::answers).orElse(List.of()), this::showAnswers);
-        reminders.textProperty().bind(form.map(shown -> shown.reminders().stream().map(Note::text).collect(joining(" "))));
+        reminders
+                .textProperty()
+                .bind(form.map(
+                        shown -> shown.reminders().stream().map(Note::text).collect(joining(" "))));
     }
 
     private MenuItem itemFor(String database) {

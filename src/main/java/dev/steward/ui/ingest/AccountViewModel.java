@@ -1,37 +1,37 @@
 package dev.steward.ui.ingest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.steward.failure.BadInput;
-import javafx.beans.property.BooleanProperty;
-import dev.steward.ingest.table.CdcTable;
-import dev.steward.ingest.access.Duty;
-import java.util.EnumMap;
 import dev.steward.failure.Failure;
+import dev.steward.ingest.access.Duty;
+import dev.steward.ingest.access.Duty.Purpose;
 import dev.steward.ingest.access.Grantee;
-import java.util.List;
+import dev.steward.ingest.access.NewAccount;
+import dev.steward.ingest.access.ToolForm;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.meltano.StateTables;
+import dev.steward.profile.Secret;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
+import dev.steward.sql.TableName;
 import dev.steward.ui.jobs.Loadable;
-import java.util.Map;
-import dev.steward.ingest.access.NewAccount;
-import org.jspecify.annotations.Nullable;
-import javafx.beans.property.ObjectProperty;
-import javafx.beans.value.ObservableValue;
-import java.util.Optional;
 import dev.steward.ui.plan.PlanViewModel;
-import javafx.beans.property.ReadOnlyObjectProperty;
 import dev.steward.ui.screen.ScreenContext;
-import dev.steward.profile.Secret;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.property.SimpleStringProperty;
-import dev.steward.meltano.StateTables;
-import java.util.stream.Stream;
 import javafx.beans.property.StringProperty;
-import dev.steward.sql.TableName;
-import dev.steward.ingest.access.ToolForm;
-import static java.util.Objects.requireNonNull;
-
-import dev.steward.ingest.access.Duty.Purpose;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
 
 /** A form for a role and a user, with its script kept up to date. The password lives only here. */
 public final class AccountViewModel {
@@ -68,7 +68,8 @@ public final class AccountViewModel {
                 newPassword();
             }
         });
-        Stream.<ObservableValue<?>>concat(inputs.values().stream(), Stream.of(purpose, nested, engines)).forEach(value -> value.addListener((property, old, current) -> rewrite()));
+        Stream.<ObservableValue<?>>concat(inputs.values().stream(), Stream.of(purpose, nested, engines))
+                .forEach(value -> value.addListener((property, old, current) -> rewrite()));
         rewrite();
     }
 
@@ -77,7 +78,8 @@ public final class AccountViewModel {
         if (input(Input.DATABASES).get().isEmpty()) {
             input(Input.DATABASES).set(Names.spelled(likely));
         }
-        databases.update(job -> new LiveSchema(context.connection().server().session(job)).databases().stream().map(LiveDatabase::name).toList());
+        databases.update(job -> new LiveSchema(context.connection().server().session(job))
+                .databases().stream().map(LiveDatabase::name).toList());
     }
 
     public StringProperty input(Input input) {
@@ -116,7 +118,11 @@ public final class AccountViewModel {
     /** Only for a CDC tool's user. */
     public ObservableValue<ToolForm> toolForm() {
         return mode.flatMap(chosen -> account.map(made -> made.duty().purpose() == Purpose.INGEST
-                ? new ToolForm(context.connection().server().settings(), made.user().name(), made.duty().databases().get(0), chosen)
+                ? new ToolForm(
+                        context.connection().server().settings(),
+                        made.user().name(),
+                        made.duty().databases().get(0),
+                        chosen)
                 : null));
     }
 
@@ -131,12 +137,20 @@ public final class AccountViewModel {
     }
 
     public void run() {
-        Optional.ofNullable(account.get()).ifPresent(made -> context.dialogs().open(
-                new PlanViewModel(context, "Create " + made.user(), "Create", job -> made.plan(context.connection().server(), job), () -> passwordUsed = true)));
+        Optional.ofNullable(account.get())
+                .ifPresent(made -> context.dialogs()
+                        .open(new PlanViewModel(
+                                context,
+                                "Create " + made.user(),
+                                "Create",
+                                job -> made.plan(context.connection().server(), job),
+                                () -> passwordUsed = true)));
     }
 
     public void checkUser() {
-        Optional.ofNullable(account.get()).ifPresent(made -> context.dialogs().open(new UserCheckViewModel(context, made.user().name(), made.duty())));
+        Optional.ofNullable(account.get())
+                .ifPresent(made -> context.dialogs()
+                        .open(new UserCheckViewModel(context, made.user().name(), made.duty())));
     }
 
     private void startOver() {
@@ -149,11 +163,19 @@ public final class AccountViewModel {
         StateTables tables = context.connection().tables();
         try {
             account.set(new NewAccount(
-                    new Duty(purpose.get(), Names.in(input(Input.DATABASES).get()), nested.get(), engines.get(), tables.states(), tables.locks()),
+                    new Duty(
+                            purpose.get(),
+                            Names.in(input(Input.DATABASES).get()),
+                            nested.get(),
+                            engines.get(),
+                            tables.states(),
+                            tables.locks()),
                     Grantee.role(input(Input.ROLE).get().strip()),
                     Grantee.user(input(Input.USER).get().strip()),
                     new Secret(input(Input.PASSWORD).get()),
-                    Stream.of(input(Input.HOSTS).get().split("[,\\s]+", -1)).filter(host -> !host.isEmpty()).toList()));
+                    Stream.of(input(Input.HOSTS).get().split("[,\\s]+", -1))
+                            .filter(host -> !host.isEmpty())
+                            .toList()));
             mistake.set(null);
         } catch (BadInput bad) {
             account.set(null);

@@ -1,10 +1,10 @@
 package dev.steward.ui.ingest;
 
-import dev.steward.text.Amounts;
-import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.Outcome;
+import dev.steward.ingest.table.CdcTable;
 import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 
 /** A table in the list, and how far its check has come. */
@@ -28,8 +28,8 @@ public record CdcRow(Outcome outcome, Phase phase) {
         return outcome.found().filter(Health::hasDuplicates).isPresent();
     }
 
-    /** "Streamkap · upsert · 29,000 rows" */
+    /** "29,000 rows · Streamkap · upsert" */
     public String facts() {
-        return Words.listed(table().origin(), Amounts.count(table().size().rows(), "row"));
+        return Words.listed(Amounts.count(table().size().rows(), "row"), table().origin());
     }
 }

@@ -1,30 +1,30 @@
 package dev.steward.ui.ingest;
 
-import dev.steward.text.Amounts;
+import dev.steward.clickhouse.Session;
 import dev.steward.failure.Cancelled;
-import dev.steward.ingest.table.CdcTable;
-import dev.steward.ingest.table.CdcTables;
-import java.util.Comparator;
-import java.util.function.Function;
-import java.util.HashMap;
 import dev.steward.ingest.health.Health;
-import dev.steward.ui.jobs.JobItem;
 import dev.steward.ingest.health.Limits;
-import java.util.LinkedHashSet;
-import java.util.List;
-import dev.steward.ui.jobs.Loadable;
-import java.util.Map;
-import javafx.beans.property.ObjectProperty;
-import javafx.beans.value.ObservableValue;
-import java.util.Optional;
 import dev.steward.ingest.health.Outcome;
 import dev.steward.ingest.health.Scanner;
-import dev.steward.ui.screen.ScreenContext;
-import dev.steward.clickhouse.Session;
-import java.util.Set;
-import javafx.beans.property.SimpleObjectProperty;
-import dev.steward.sql.TableName;
 import dev.steward.ingest.health.Tally;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.CdcTables;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
 
 /** The CDC tables and their checks. Each check is a job of its own, and only a few run at a time. */
 public final class Checks {
@@ -61,7 +61,11 @@ public final class Checks {
 
     /** The small ones first, so that results come early. */
     public void start(List<CdcRow> chosen) {
-        chosen.stream().sorted(Comparator.comparingLong(row -> row.table().size().rows())).map(CdcRow::name).filter(name -> !running.containsKey(name)).forEach(queue::add);
+        chosen.stream()
+                .sorted(Comparator.comparingLong(row -> row.table().size().rows()))
+                .map(CdcRow::name)
+                .filter(name -> !running.containsKey(name))
+                .forEach(queue::add);
         proceed();
     }
 
@@ -75,7 +79,14 @@ public final class Checks {
 
     /** What checking all these will take. */
     public static String costOf(List<CdcRow> chosen) {
-        return Amounts.count(chosen.stream().mapToLong(row -> row.table().size().rows()).sum(), "row") + ", about " + Amounts.bytes(chosen.stream().mapToLong(row -> row.table().size().scanned()).sum());
+        return Amounts.count(
+                        chosen.stream()
+                                .mapToLong(row -> row.table().size().rows())
+                                .sum(),
+                        "row") + ", about "
+                + Amounts.bytes(chosen.stream()
+                        .mapToLong(row -> row.table().size().scanned())
+                        .sum());
     }
 
     Optional<JobItem> jobOf(CdcRow row) {
@@ -86,17 +97,33 @@ public final class Checks {
         while (running.size() < Limits.TABLES_AT_ONCE && !queue.isEmpty()) {
             TableName name = queue.iterator().next();
             queue.remove(name);
-            running.put(name, context.jobs().start("Check " + name, job -> {
-                Session session = context.connection().server().session(job);
-                return new Scanner(session, Limits.DEFAULT).scan(CdcTables.named(name, session));
-            }, Checks::summaryOf, health -> ended(name, table -> new Outcome(health.table(), health, null)), failure -> ended(name, table -> failure instanceof Cancelled ? outcomeOf(table) : new Outcome(table, null, failure))));
+            running.put(
+                    name,
+                    context.jobs()
+                            .start(
+                                    "Check " + name,
+                                    job -> {
+                                        Session session =
+                                                context.connection().server().session(job);
+                                        return new Scanner(session, Limits.DEFAULT)
+                                                .scan(CdcTables.named(name, session));
+                                    },
+                                    Checks::summaryOf,
+                                    health -> ended(name, table -> new Outcome(health.table(), health, null)),
+                                    failure -> ended(
+                                            name,
+                                            table -> failure instanceof Cancelled
+                                                    ? outcomeOf(table)
+                                                    : new Outcome(table, null, failure))));
         }
         publish();
     }
 
     private void ended(TableName name, Function<CdcTable, Outcome> outcome) {
         running.remove(name);
-        tables.get().orElse(List.of()).stream().filter(table -> table.name().equals(name)).forEach(table -> outcomes.put(name, outcome.apply(table)));
+        tables.get().orElse(List.of()).stream()
+                .filter(table -> table.name().equals(name))
+                .forEach(table -> outcomes.put(name, outcome.apply(table)));
         proceed();
         if (running.isEmpty()) {
             refresh();
@@ -105,17 +132,24 @@ public final class Checks {
 
     private void publish() {
         rows.set(tables.get().orElse(List.of()).stream()
-                .map(table -> new CdcRow(outcomeOf(table), running.containsKey(table.name()) ? CdcRow.Phase.RUNNING : queue.contains(table.name()) ? CdcRow.Phase.QUEUED : CdcRow.Phase.IDLE))
+                .map(table -> new CdcRow(
+                        outcomeOf(table),
+                        running.containsKey(table.name())
+                                ? CdcRow.Phase.RUNNING
+                                : queue.contains(table.name()) ? CdcRow.Phase.QUEUED : CdcRow.Phase.IDLE))
                 .toList());
     }
 
     /** The figures of a table that has been replaced or altered since are not shown. */
     private Outcome outcomeOf(CdcTable table) {
         Outcome known = outcomes.get(table.name());
-        return known != null && known.table().isDefinedAs(table) ? new Outcome(table, known.health(), known.failure()) : new Outcome(table, null, null);
+        return known != null && known.table().isDefinedAs(table)
+                ? new Outcome(table, known.health(), known.failure())
+                : new Outcome(table, null, null);
     }
 
     private static String summaryOf(Health health) {
-        return Amounts.count(health.total().rows(), "row") + (health.hasKeys() ? ", " + health.figure(Tally::keys) + " distinct." : ".");
+        return Amounts.count(health.total().rows(), "row")
+                + (health.hasKeys() ? ", " + health.figure(Tally::keys) + " distinct." : ".");
     }
 }

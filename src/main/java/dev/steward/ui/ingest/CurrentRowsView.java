@@ -1,26 +1,41 @@
 package dev.steward.ui.ingest;
 
-import javafx.scene.control.Button;
 import dev.steward.ingest.table.CdcTable;
-import javafx.fxml.FXML;
-import dev.steward.ui.control.Field;
-import javafx.scene.control.Label;
-import dev.steward.ui.control.Show;
 import dev.steward.schema.TableEngine;
+import dev.steward.ui.control.Field;
+import dev.steward.ui.control.Show;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
 
 final class CurrentRowsView {
 
     private final CurrentRowsViewModel model;
 
-    @FXML private Label explanation;
-    @FXML private TextField viewName;
-    @FXML private Field keyField;
-    @FXML private TextField keyColumns;
-    @FXML private Field clusterField;
-    @FXML private TextField cluster;
-    @FXML private Button dismiss;
-    @FXML private Button review;
+    @FXML
+    private Label explanation;
+
+    @FXML
+    private TextField viewName;
+
+    @FXML
+    private Field keyField;
+
+    @FXML
+    private TextField keyColumns;
+
+    @FXML
+    private Field clusterField;
+
+    @FXML
+    private TextField cluster;
+
+    @FXML
+    private Button dismiss;
+
+    @FXML
+    private Button review;
 
     CurrentRowsView(CurrentRowsViewModel model) {
         this.model = model;
@@ -29,11 +44,17 @@ final class CurrentRowsView {
     @FXML
     void initialize() {
         CdcTable table = model.table();
-        explanation.setText("It shows the newest row of each key in " + table.name() + ", and no deleted ones."
-                + (table.isUpsert() ? "" : " Behind it, a materialized view keeps a deduplicated copy, which is filled with the existing rows."));
+        explanation.setText(
+                "It shows the newest row of each key in " + table.name() + ", and no deleted ones."
+                        + (table.isUpsert()
+                                ? ""
+                                : " Behind it, a materialized view keeps a deduplicated copy, which is filled with the existing rows."));
         viewName.textProperty().bindBidirectional(model.nameProperty());
         Show.when(keyField, !table.isUpsert());
-        keyColumns.setPromptText(table.key().isEmpty() ? "The source's primary key" : String.join(", ", table.key()) + " (the sorting key)");
+        keyColumns.setPromptText(
+                table.key().isEmpty()
+                        ? "The source's primary key"
+                        : String.join(", ", table.key()) + " (the sorting key)");
         keyColumns.textProperty().bindBidirectional(model.keyProperty());
         Show.when(clusterField, table.engine().family() == TableEngine.Family.REPLICATED);
         cluster.textProperty().bindBidirectional(model.clusterProperty());

@@ -1,13 +1,13 @@
 package dev.steward.ui.ingest;
 
-import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.remedy.CurrentRows;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.sql.TableName;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
-import dev.steward.sql.TableName;
 
 /** Asks for the name of a view of current rows, and for an append table's key. */
 public final class CurrentRowsViewModel extends DialogModel {
@@ -23,7 +23,8 @@ public final class CurrentRowsViewModel extends DialogModel {
         this.context = context;
         this.table = table;
         this.afterwards = afterwards;
-        name = new SimpleStringProperty(CurrentRows.Request.usualName(table.name()).toString());
+        name = new SimpleStringProperty(
+                CurrentRows.Request.usualName(table.name()).toString());
     }
 
     public CdcTable table() {
@@ -47,8 +48,16 @@ public final class CurrentRowsViewModel extends DialogModel {
         String view = name.get();
         String columns = key.get();
         String where = cluster.get().strip();
-        var review = new PlanViewModel(context, "Create a view of current rows", "Create",
-                job -> CurrentRows.plan(table.name(), new CurrentRows.Request(TableName.parse(view), Names.in(columns), where), context.connection().server(), job), afterwards);
+        var review = new PlanViewModel(
+                context,
+                "Create a view of current rows",
+                "Create",
+                job -> CurrentRows.plan(
+                        table.name(),
+                        new CurrentRows.Request(TableName.parse(view), Names.in(columns), where),
+                        context.connection().server(),
+                        job),
+                afterwards);
         context.dialogs().open(review);
         review.afterSuccess(this::close);
     }

@@ -1,56 +1,99 @@
 package dev.steward.ui.ingest;
 
 import dev.steward.text.Amounts;
-import javafx.beans.binding.BooleanExpression;
-import javafx.scene.control.Button;
 import dev.steward.ui.control.Callout;
-import javafx.fxml.FXML;
 import dev.steward.ui.control.FailurePane;
-import javafx.scene.layout.HBox;
-import dev.steward.ui.jobs.JobItem;
-import javafx.scene.control.Label;
-import java.util.List;
-import javafx.scene.Node;
-import javafx.beans.value.ObservableValue;
-import javafx.scene.layout.Priority;
-import javafx.scene.control.ProgressBar;
-import javafx.scene.control.ScrollPane;
 import dev.steward.ui.control.Show;
-import javafx.scene.control.Tab;
-import javafx.scene.control.TabPane;
 import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Tone;
-import javafx.scene.control.Tooltip;
-import javafx.scene.layout.VBox;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.jobs.JobItem;
+import java.util.List;
+import javafx.beans.binding.BooleanExpression;
+import javafx.beans.value.ObservableValue;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ProgressBar;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.control.Tab;
+import javafx.scene.control.TabPane;
+import javafx.scene.control.Tooltip;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.VBox;
 
 final class HealthView {
 
     private final HealthViewModel model;
 
-    @FXML private ScrollPane page;
-    @FXML private Label name;
-    @FXML private Label definition;
-    @FXML private Label checkedAt;
-    @FXML private Button recheck;
-    @FXML private Button merge;
-    @FXML private Button createView;
-    @FXML private Button readFinal;
-    @FXML private HBox figures;
-    @FXML private VBox merged;
-    @FXML private VBox notes;
-    @FXML private FailurePane failure;
-    @FXML private VBox unchecked;
-    @FXML private Label cost;
-    @FXML private Button check;
-    @FXML private HBox checking;
-    @FXML private ProgressBar progress;
-    @FXML private Label pace;
-    @FXML private Button cancel;
-    @FXML private TabPane tabs;
-    @FXML private Tab keysTab;
-    @FXML private PartitionChart chart;
+    @FXML
+    private ScrollPane page;
+
+    @FXML
+    private Label name;
+
+    @FXML
+    private Label definition;
+
+    @FXML
+    private Label checkedAt;
+
+    @FXML
+    private Button recheck;
+
+    @FXML
+    private Button merge;
+
+    @FXML
+    private Button createView;
+
+    @FXML
+    private Button readFinal;
+
+    @FXML
+    private HBox figures;
+
+    @FXML
+    private VBox merged;
+
+    @FXML
+    private VBox notes;
+
+    @FXML
+    private FailurePane failure;
+
+    @FXML
+    private VBox unchecked;
+
+    @FXML
+    private Label cost;
+
+    @FXML
+    private Button check;
+
+    @FXML
+    private HBox checking;
+
+    @FXML
+    private ProgressBar progress;
+
+    @FXML
+    private Label pace;
+
+    @FXML
+    private Button cancel;
+
+    @FXML
+    private TabPane tabs;
+
+    @FXML
+    private Tab keysTab;
+
+    @FXML
+    private PartitionChart chart;
 
     HealthView(HealthViewModel model) {
         this.model = model;
@@ -63,13 +106,26 @@ final class HealthView {
         definition.textProperty().bind(model.definition());
         Tips.whenClipped(definition);
         checkedAt.textProperty().bind(model.checkedAt());
-        Watch.forLifeOf(figures, model.figures(), all -> figures.getChildren().setAll(all.stream().map(HealthView::tileOf).toList()));
+        Watch.forLifeOf(
+                figures,
+                model.figures(),
+                all -> figures.getChildren()
+                        .setAll(all.stream().map(HealthView::tileOf).toList()));
         Show.when(figures, model.health().isNotNull());
-        Callout.fill(merged, model.merged().map(words -> words.isEmpty() ? List.<String>of() : List.of(words)), words -> new Callout(words, Tone.SUCCESS));
+        Callout.fill(
+                merged,
+                model.merged().map(words -> words.isEmpty() ? List.<String>of() : List.of(words)),
+                words -> new Callout(words, Tone.SUCCESS));
         Callout.fill(notes, model.notes(), Callout::of);
         failure.failureProperty().bind(model.row().map(row -> row.outcome().failure()));
-        Show.when(tabs, model.health().map(health -> health.hasKeys() && !health.partitions().isEmpty()).orElse(false));
-        chart.follow(model.partitions(), model.health().map(health -> health.table().isUpsert()).orElse(true));
+        Show.when(
+                tabs,
+                model.health()
+                        .map(health -> health.hasKeys() && !health.partitions().isEmpty())
+                        .orElse(false));
+        chart.follow(
+                model.partitions(),
+                model.health().map(health -> health.table().isUpsert()).orElse(true));
         keysTab.setContent(Views.of(model.keys()));
         model.keys().wantedProperty().bind(keysTab.selectedProperty());
         bindChecking();
@@ -77,7 +133,8 @@ final class HealthView {
     }
 
     private void bindChecking() {
-        BooleanExpression idle = BooleanExpression.booleanExpression(model.row().map(row -> row.phase() == CdcRow.Phase.IDLE).orElse(true));
+        BooleanExpression idle = BooleanExpression.booleanExpression(
+                model.row().map(row -> row.phase() == CdcRow.Phase.IDLE).orElse(true));
         Show.when(unchecked, model.health().isNull().and(idle));
         cost.textProperty().bind(model.cost());
         check.setOnAction(event -> model.check());
@@ -85,16 +142,27 @@ final class HealthView {
         recheck.disableProperty().bind(idle.not());
         recheck.setOnAction(event -> model.check());
         Show.when(checking, idle.not());
-        progress.progressProperty().bind(model.job().flatMap(JobItem::fractionProperty).orElse(0));
-        pace.textProperty().bind(model.job().flatMap(JobItem::figuresProperty).map(figures -> figures.isEmpty() ? "Checking…" : figures).orElse("Waiting for its turn"));
+        progress.progressProperty()
+                .bind(model.job().flatMap(JobItem::fractionProperty).orElse(0));
+        pace.textProperty()
+                .bind(model.job()
+                        .flatMap(JobItem::figuresProperty)
+                        .map(figures -> figures.isEmpty() ? "Checking…" : figures)
+                        .orElse("Waiting for its turn"));
         cancel.setOnAction(event -> model.cancel());
     }
 
     private void bindRemedies() {
-        ObservableValue<Boolean> upsert = model.row().map(row -> row.table().isUpsert()).orElse(false);
+        ObservableValue<Boolean> upsert =
+                model.row().map(row -> row.table().isUpsert()).orElse(false);
         Show.when(merge, upsert);
         merge.disableProperty().bind(model.mergeable().map(any -> !any));
-        merge.textProperty().bind(model.partitions().selection().map(chosen -> chosen.isEmpty() ? "Merge now…" : "Merge " + Amounts.count(chosen.size(), "partition") + "…"));
+        merge.textProperty()
+                .bind(model.partitions()
+                        .selection()
+                        .map(chosen -> chosen.isEmpty()
+                                ? "Merge now…"
+                                : "Merge " + Amounts.count(chosen.size(), "partition") + "…"));
         merge.setOnAction(event -> model.merge());
         createView.setOnAction(event -> model.createView());
         Show.when(readFinal, upsert);
@@ -102,7 +170,10 @@ final class HealthView {
     }
 
     private static Node tileOf(Figure figure) {
-        var tile = new VBox(label(figure.caption(), "caption"), label(figure.value(), figure.value().length() > 10 ? "heading" : "headline"), label(figure.remark(), "small-print"));
+        var tile = new VBox(
+                label(figure.caption(), "caption"),
+                label(figure.value(), figure.value().length() > 10 ? "heading" : "headline"),
+                label(figure.remark(), "small-print"));
         tile.getStyleClass().addAll("panel", "tile");
         tile.setPrefWidth(100);
         HBox.setHgrow(tile, Priority.ALWAYS);

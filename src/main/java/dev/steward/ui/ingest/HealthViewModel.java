@@ -1,30 +1,31 @@
 package dev.steward.ui.ingest;
 
-import dev.steward.ui.model.Choice;
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.clickhouse.Server;
 import dev.steward.ingest.access.Grantee;
+import dev.steward.ingest.access.RoleSetting;
 import dev.steward.ingest.health.Health;
-import java.time.Instant;
-import dev.steward.ui.jobs.JobItem;
 import dev.steward.ingest.health.Limits;
-import java.util.List;
-import dev.steward.ui.jobs.Loadable;
 import dev.steward.ingest.remedy.Merging;
 import dev.steward.journal.Note;
-import org.jspecify.annotations.Nullable;
-import javafx.beans.property.ObjectProperty;
-import javafx.beans.value.ObservableValue;
-import java.util.Optional;
-import dev.steward.ui.plan.PlanViewModel;
-import dev.steward.ui.dialog.PromptViewModel;
-import javafx.beans.property.ReadOnlyObjectProperty;
-import dev.steward.ingest.access.RoleSetting;
-import dev.steward.ui.screen.ScreenContext;
-import dev.steward.clickhouse.Server;
-import javafx.beans.property.SimpleObjectProperty;
-import java.util.stream.Stream;
 import dev.steward.text.Times;
 import dev.steward.text.Words;
-import static java.util.stream.Collectors.joining;
+import dev.steward.ui.dialog.PromptViewModel;
+import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Choice;
+import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.screen.ScreenContext;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
 
 /** One table: what its check found, and the remedies. */
 public final class HealthViewModel {
@@ -52,7 +53,8 @@ public final class HealthViewModel {
             }
             health.set(current == null ? null : current.outcome().health());
         });
-        health.addListener((property, old, current) -> partitions.setRows(current == null ? null : current.partitions()));
+        health.addListener(
+                (property, old, current) -> partitions.setRows(current == null ? null : current.partitions()));
     }
 
     public ObservableValue<@Nullable CdcRow> row() {
@@ -72,11 +74,16 @@ public final class HealthViewModel {
     }
 
     public ObservableValue<String> definition() {
-        return row.map(CdcRow::table).map(table -> Words.listed(
-                "Key " + (table.key().isEmpty() ? "tuple()" : String.join(", ", table.key())),
-                table.version().map(column -> "version " + column.name()).orElse(""),
-                table.deleteMark().map(column -> "deletes " + column.name()).orElse(""),
-                table.partitionKey().isEmpty() ? "" : "partitions " + table.partitionKey()));
+        return row.map(CdcRow::table)
+                .map(table -> Words.listed(
+                        "Key " + (table.key().isEmpty() ? "tuple()" : String.join(", ", table.key())),
+                        table.version()
+                                .map(column -> "version " + column.name())
+                                .orElse(""),
+                        table.deleteMark()
+                                .map(column -> "deletes " + column.name())
+                                .orElse(""),
+                        table.partitionKey().isEmpty() ? "" : "partitions " + table.partitionKey()));
     }
 
     public ObservableValue<String> cost() {
@@ -93,7 +100,8 @@ public final class HealthViewModel {
 
     /** A failure has a pane of its own. */
     public ObservableValue<List<Note>> notes() {
-        return row.map(current -> current.outcome().failure() == null ? current.outcome().notes() : List.<Note>of());
+        return row.map(current ->
+                current.outcome().failure() == null ? current.outcome().notes() : List.<Note>of());
     }
 
     public ObservableValue<@Nullable String> merged() {
@@ -105,7 +113,8 @@ public final class HealthViewModel {
     }
 
     public ObservableValue<Boolean> mergeable() {
-        return health.map(found -> found.table().isUpsert() && found.total().waiting() > 0).orElse(false);
+        return health.map(found -> found.hasDuplicates() && found.total().waiting() > 0)
+                .orElse(false);
     }
 
     public void check() {
@@ -122,27 +131,52 @@ public final class HealthViewModel {
         if (found == null) {
             return;
         }
-        List<String> ids = partitions.selection().getValue().stream().map(Health.Share::id).toList();
+        List<String> ids =
+                partitions.selection().getValue().stream().map(Health.Share::id).toList();
         Instant asked = context.clock().instant();
-        context.dialogs().open(new PlanViewModel(context, "Merge " + found.table().name(), "Merge", job -> Merging.plan(found, ids, Limits.DEFAULT, context.connection().server(), job), () -> {
-            merged.load(job -> context.workbench().journal().read().entries().stream().filter(entry -> entry.startedAt().isAfter(asked)).map(Merging::outcomeOf).collect(joining()));
-            check();
-        }));
+        context.dialogs()
+                .open(new PlanViewModel(
+                        context,
+                        "Merge " + found.table().name(),
+                        "Merge",
+                        job -> Merging.plan(
+                                found, ids, Limits.DEFAULT, context.connection().server(), job),
+                        () -> {
+                            merged.load(job -> context.workbench().journal().read().entries().stream()
+                                    .filter(entry -> entry.startedAt().isAfter(asked))
+                                    .map(Merging::outcomeOf)
+                                    .collect(joining()));
+                            check();
+                        }));
     }
 
     public void createView() {
-        Optional.ofNullable(row.getValue()).ifPresent(current -> context.dialogs().open(new CurrentRowsViewModel(context, current.table(), checks::refresh)));
+        Optional.ofNullable(row.getValue())
+                .ifPresent(current ->
+                        context.dialogs().open(new CurrentRowsViewModel(context, current.table(), checks::refresh)));
     }
 
     public void readFinal() {
         Server server = context.connection().server();
-        var question = new PromptViewModel.Question("Read with FINAL", "The role's users get final = 1, so their queries see one row for each key. Choose the readers' role, not the writer's.", "Role", "Review");
-        context.jobs().read(job -> Grantee.all(Grantee.Kind.ROLE, server.session(job)),
-                roles -> context.dialogs().open(new PromptViewModel(context.jobs(), question, "", roles, (role, close) -> {
-                    var review = new PlanViewModel(context, "Set final = 1", "Set", job -> RoleSetting.readFinal(role, server, job), () -> {});
-                    context.dialogs().open(review);
-                    review.afterSuccess(close);
-                })),
-                failure -> context.dialogs().showFailure("The roles cannot be listed", failure));
+        var question = new PromptViewModel.Question(
+                "Read with FINAL",
+                "The role's users get final = 1, so their queries see one row for each key. Choose the readers' role, not the writer's.",
+                "Role",
+                "Review");
+        context.jobs()
+                .read(
+                        job -> Grantee.all(Grantee.Kind.ROLE, server.session(job)),
+                        roles -> context.dialogs()
+                                .open(new PromptViewModel(context.jobs(), question, "", roles, (role, close) -> {
+                                    var review = new PlanViewModel(
+                                            context,
+                                            "Set final = 1",
+                                            "Set",
+                                            job -> RoleSetting.readFinal(role, server, job),
+                                            () -> {});
+                                    context.dialogs().open(review);
+                                    review.afterSuccess(close);
+                                })),
+                        failure -> context.dialogs().showFailure("The roles cannot be listed", failure));
     }
 }

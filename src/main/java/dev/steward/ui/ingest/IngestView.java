@@ -1,50 +1,68 @@
 package dev.steward.ui.ingest;
 
+import dev.steward.ingest.health.Outcome;
+import dev.steward.journal.Note;
 import dev.steward.text.Amounts;
+import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
-import javafx.beans.binding.BooleanBinding;
-import javafx.beans.binding.BooleanExpression;
-import javafx.scene.control.Button;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.EmptyState;
-import javafx.fxml.FXML;
-import org.kordamp.ikonli.feather.Feather;
-import javafx.scene.layout.HBox;
-import javafx.scene.control.Label;
-import java.util.List;
-import javafx.scene.control.ListView;
 import dev.steward.ui.control.LoadingPane;
-import javafx.scene.Node;
-import dev.steward.journal.Note;
-import dev.steward.ingest.health.Outcome;
-import javafx.scene.layout.Priority;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Show;
-import javafx.scene.control.SplitPane;
-import javafx.scene.layout.StackPane;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
-import dev.steward.text.Words;
-
 import dev.steward.ui.ingest.IngestViewModel.Part;
+import java.util.List;
+import javafx.beans.binding.BooleanBinding;
+import javafx.beans.binding.BooleanExpression;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
+import javafx.scene.control.SplitPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.StackPane;
+import org.kordamp.ikonli.feather.Feather;
 
 final class IngestView {
 
     private final IngestViewModel model;
 
-    @FXML private Label tally;
-    @FXML private Segments parts;
-    @FXML private Button checkAll;
-    @FXML private Button cancelAll;
-    @FXML private LoadingPane listing;
-    @FXML private SplitPane split;
-    @FXML private EmptyState none;
-    @FXML private SearchField tableFilter;
-    @FXML private ListView<CdcRow> tableList;
-    @FXML private StackPane account;
+    @FXML
+    private Label tally;
+
+    @FXML
+    private Segments parts;
+
+    @FXML
+    private Button checkAll;
+
+    @FXML
+    private Button cancelAll;
+
+    @FXML
+    private LoadingPane listing;
+
+    @FXML
+    private SplitPane split;
+
+    @FXML
+    private EmptyState none;
+
+    @FXML
+    private SearchField tableFilter;
+
+    @FXML
+    private ListView<CdcRow> tableList;
+
+    @FXML
+    private StackPane account;
 
     IngestView(IngestViewModel model) {
         this.model = model;
@@ -53,11 +71,14 @@ final class IngestView {
     @FXML
     void initialize() {
         tally.textProperty().bind(model.tally());
-        parts.offer(List.of(Part.values()), part -> part == Part.TABLES ? "Tables" : "Ingest user", model.partProperty());
+        parts.offer(
+                List.of(Part.values()), part -> part == Part.TABLES ? "Tables" : "Ingest user", model.partProperty());
         BooleanBinding onTables = model.partProperty().isEqualTo(Part.TABLES);
-        BooleanExpression busy = BooleanExpression.booleanExpression(model.checks().busy());
+        BooleanExpression busy =
+                BooleanExpression.booleanExpression(model.checks().busy());
         Show.when(checkAll, onTables.and(busy.not()));
-        checkAll.textProperty().bind(model.filterProperty().map(filter -> filter.isBlank() ? "Check all" : "Check these"));
+        checkAll.textProperty()
+                .bind(model.filterProperty().map(filter -> filter.isBlank() ? "Check all" : "Check these"));
         checkAll.disableProperty().bind(model.rows().rows().map(List::isEmpty));
         checkAll.setOnAction(event -> model.checkListed());
         Show.when(cancelAll, onTables.and(busy));
@@ -81,7 +102,12 @@ final class IngestView {
     }
 
     private static Node cardOf(CdcRow row) {
-        Node words = Cells.card(row.name().toString(), Words.listed(Amounts.count(row.table().size().parts(), "part"), Amounts.bytes(row.table().size().bytes())), row.facts());
+        Node words = Cells.card(
+                row.name().toString(),
+                Words.listed(
+                        Amounts.count(row.table().size().parts(), "part"),
+                        Amounts.bytes(row.table().size().bytes())),
+                row.facts());
         HBox.setHgrow(words, Priority.ALWAYS);
         var card = new HBox(words, badgeOf(row));
         card.getStyleClass().add("row");
@@ -91,7 +117,9 @@ final class IngestView {
     private static Badge badgeOf(CdcRow row) {
         Outcome outcome = row.outcome();
         if (row.phase() != CdcRow.Phase.IDLE) {
-            return row.phase() == CdcRow.Phase.RUNNING ? new Badge("Checking", Feather.LOADER, Tone.ACCENT) : new Badge("Queued", Feather.CLOCK, Tone.NEUTRAL);
+            return row.phase() == CdcRow.Phase.RUNNING
+                    ? new Badge("Checking", Feather.LOADER, Tone.ACCENT)
+                    : new Badge("Queued", Feather.CLOCK, Tone.NEUTRAL);
         }
         if (outcome.failure() != null) {
             return new Badge("Failed", Feather.ALERT_OCTAGON, Tone.DANGER);
@@ -103,7 +131,9 @@ final class IngestView {
             return new Badge("Note", Feather.ALERT_TRIANGLE, Tone.WARNING);
         }
         return outcome.found()
-                .map(health -> health.total().duplicates() > 0 ? new Badge("History", Feather.LAYERS, Tone.NEUTRAL) : new Badge("Clean", Feather.CHECK, Tone.SUCCESS))
+                .map(health -> health.total().duplicates() > 0
+                        ? new Badge("History", Feather.LAYERS, Tone.NEUTRAL)
+                        : new Badge("Clean", Feather.CHECK, Tone.SUCCESS))
                 .orElseGet(() -> new Badge("Unchecked", Feather.CIRCLE, Tone.NEUTRAL));
     }
 }

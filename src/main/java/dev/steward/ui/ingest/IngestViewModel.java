@@ -1,18 +1,18 @@
 package dev.steward.ui.ingest;
 
-import dev.steward.text.Amounts;
 import dev.steward.ingest.table.CdcTables;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.screen.Screen;
+import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Locale;
 import javafx.beans.property.ObjectProperty;
-import javafx.beans.value.ObservableValue;
-import dev.steward.ui.screen.Screen;
-import dev.steward.ui.screen.ScreenContext;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
-import dev.steward.sql.TableName;
+import javafx.beans.value.ObservableValue;
 
 /** The CDC tables of a server, and the user that writes them. */
 public final class IngestViewModel implements Screen {
@@ -69,7 +69,10 @@ public final class IngestViewModel implements Screen {
     }
 
     public ObservableValue<String> tally() {
-        return checks.rows().map(all -> all.isEmpty() ? "Tables that change data capture writes" : Amounts.count(all.size(), "CDC table") + " · checking all reads " + Checks.costOf(all));
+        return checks.rows()
+                .map(all -> all.isEmpty()
+                        ? "Tables that change data capture writes"
+                        : Amounts.count(all.size(), "CDC table") + " · checking all reads " + Checks.costOf(all));
     }
 
     /** Those that the filter leaves. */
@@ -89,7 +92,11 @@ public final class IngestViewModel implements Screen {
 
     private void arrange() {
         String wanted = filter.get().strip().toLowerCase(Locale.ROOT);
-        rows.setRows(checks.rows().getValue().stream().filter(row -> (row.name() + " " + row.table().origin()).toLowerCase(Locale.ROOT).contains(wanted)).toList());
+        rows.setRows(checks.rows().getValue().stream()
+                .filter(row -> (row.name() + " " + row.table().origin())
+                        .toLowerCase(Locale.ROOT)
+                        .contains(wanted))
+                .toList());
         rows.selectSomething();
     }
 

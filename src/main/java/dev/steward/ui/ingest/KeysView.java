@@ -1,32 +1,47 @@
 package dev.steward.ui.ingest;
 
+import dev.steward.ingest.health.Duplicates;
 import dev.steward.text.Amounts;
+import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
-import dev.steward.ingest.health.Duplicates;
-import javafx.fxml.FXML;
-import org.kordamp.ikonli.feather.Feather;
-import java.util.List;
 import dev.steward.ui.control.LoadingPane;
-import javafx.scene.control.TableColumn;
-import javafx.scene.control.TableView;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
-import dev.steward.text.Words;
+import java.util.List;
+import javafx.fxml.FXML;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import org.kordamp.ikonli.feather.Feather;
 
 final class KeysView {
 
     private final KeysViewModel model;
 
-    @FXML private LoadingPane finding;
-    @FXML private TableView<Duplicates.Key> keyTable;
-    @FXML private TableColumn<Duplicates.Key, Duplicates.Key> keyColumn;
-    @FXML private TableColumn<Duplicates.Key, Duplicates.Key> countColumn;
-    @FXML private LoadingPane reading;
-    @FXML private TableView<Duplicates.Version> versionTable;
-    @FXML private TableColumn<Duplicates.Version, Duplicates.Version> fateColumn;
-    @FXML private TableColumn<Duplicates.Version, Duplicates.Version> rowColumn;
+    @FXML
+    private LoadingPane finding;
+
+    @FXML
+    private TableView<Duplicates.Key> keyTable;
+
+    @FXML
+    private TableColumn<Duplicates.Key, Duplicates.Key> keyColumn;
+
+    @FXML
+    private TableColumn<Duplicates.Key, Duplicates.Key> countColumn;
+
+    @FXML
+    private LoadingPane reading;
+
+    @FXML
+    private TableView<Duplicates.Version> versionTable;
+
+    @FXML
+    private TableColumn<Duplicates.Version, Duplicates.Version> fateColumn;
+
+    @FXML
+    private TableColumn<Duplicates.Version, Duplicates.Version> rowColumn;
 
     KeysView(KeysViewModel model) {
         this.model = model;
@@ -42,16 +57,27 @@ final class KeysView {
 
         reading.follow(model.versions());
         Cells.node(fateColumn, KeysView::badgeOf);
-        Cells.node(rowColumn, version -> Cells.valueOver(
-                version.values().isEmpty() ? "No column differs" : version.valuesInWords(),
-                Words.listed(version.deleted() ? "A delete" : "", version.version().isEmpty() ? "" : "version " + version.version(), "part " + version.part())));
+        Cells.node(
+                rowColumn,
+                version -> Cells.valueOver(
+                        version.values().isEmpty() ? "No column differs" : version.valuesInWords(),
+                        Words.listed(
+                                version.deleted() ? "A delete" : "",
+                                version.version().isEmpty() ? "" : "version " + version.version(),
+                                "part " + version.part())));
         versionTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        Watch.forLifeOf(versionTable, model.versions().valueProperty().orElse(List.of()), all -> versionTable.getItems().setAll(all));
+        Watch.forLifeOf(
+                versionTable,
+                model.versions().valueProperty().orElse(List.of()),
+                all -> versionTable.getItems().setAll(all));
     }
 
     private static Badge badgeOf(Duplicates.Version version) {
         return switch (version.fate()) {
-            case WINNER -> version.deleted() ? new Badge("Winner: deleted", Feather.TRASH, Tone.SUCCESS) : new Badge("Winner", Feather.CHECK, Tone.SUCCESS);
+            case WINNER ->
+                version.deleted()
+                        ? new Badge("Winner: deleted", Feather.TRASH, Tone.SUCCESS)
+                        : new Badge("Winner", Feather.CHECK, Tone.SUCCESS);
             case WAITING -> new Badge("Awaits a merge", Feather.CLOCK, Tone.WARNING);
             case STRANDED -> new Badge("Never merges", Feather.ALERT_OCTAGON, Tone.DANGER);
             case HISTORY -> new Badge("History", Feather.LAYERS, Tone.NEUTRAL);

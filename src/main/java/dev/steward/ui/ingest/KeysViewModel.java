@@ -1,17 +1,17 @@
 package dev.steward.ui.ingest;
 
-import javafx.beans.property.BooleanProperty;
-import dev.steward.ui.model.Choice;
 import dev.steward.ingest.health.Duplicates;
 import dev.steward.ingest.health.Health;
-import dev.steward.job.Job;
 import dev.steward.ingest.health.Limits;
-import java.util.List;
+import dev.steward.job.Job;
 import dev.steward.ui.jobs.Loadable;
-import org.jspecify.annotations.Nullable;
-import javafx.beans.value.ObservableValue;
+import dev.steward.ui.model.Choice;
 import dev.steward.ui.screen.ScreenContext;
+import java.util.List;
+import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
 
 /** From a table's duplicated keys to the versions of one. Nothing is read before it is wanted. */
 public final class KeysViewModel {
@@ -73,7 +73,9 @@ public final class KeysViewModel {
         Health shown = health.getValue();
         if (wanted.get() && shown != null && shown.hasKeys() && found.get().isEmpty()) {
             // Where the check found none, the search would go through the whole table again.
-            found.load(job -> shown.total().duplicates() == 0 ? List.of() : duplicates(shown, job).keys(MOST_KEYS));
+            found.load(job -> shown.total().duplicates() == 0
+                    ? List.of()
+                    : duplicates(shown, job).keys(MOST_KEYS));
         }
     }
 

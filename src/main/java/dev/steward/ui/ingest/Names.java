@@ -1,10 +1,11 @@
 package dev.steward.ui.ingest;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.steward.failure.BadInput;
-import java.util.List;
 import dev.steward.sql.Phrase;
 import dev.steward.sql.TableName;
-import static java.util.stream.Collectors.joining;
+import java.util.List;
 
 /** Names in a text field, with commas between them and backticks around an odd one. */
 final class Names {
@@ -14,7 +15,9 @@ final class Names {
     static List<String> in(String text) {
         var phrase = new Phrase("(" + text + "\n)");
         if (phrase.skip(0) != phrase.size() || !phrase.get(phrase.size() - 1).is(")")) {
-            throw new BadInput("A quote or a bracket is not closed in: " + text, "Put backticks around a name that is not a plain identifier.");
+            throw new BadInput(
+                    "A quote or a bracket is not closed in: " + text,
+                    "Put backticks around a name that is not a plain identifier.");
         }
         return phrase.arguments(0).stream()
                 .filter(span -> span.length() > 0)

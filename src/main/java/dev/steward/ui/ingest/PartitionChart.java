@@ -1,31 +1,31 @@
 package dev.steward.ui.ingest;
 
-import dev.steward.text.Amounts;
-import javafx.beans.binding.Bindings;
-import dev.steward.ui.control.Cells;
-import dev.steward.ui.model.Choice;
-import dev.steward.ui.control.Choices;
-import javafx.beans.binding.DoubleBinding;
-import javafx.scene.layout.HBox;
 import dev.steward.ingest.health.Health;
-import javafx.scene.input.KeyCode;
-import javafx.scene.input.KeyEvent;
+import dev.steward.ingest.health.Tally;
+import dev.steward.text.Amounts;
+import dev.steward.text.Words;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.Tips;
+import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Choice;
 import java.util.List;
 import java.util.Locale;
+import javafx.beans.binding.Bindings;
+import javafx.beans.binding.DoubleBinding;
 import javafx.beans.property.LongProperty;
-import javafx.scene.Node;
+import javafx.beans.property.SimpleLongProperty;
 import javafx.beans.value.ObservableValue;
 import javafx.geometry.Pos;
-import javafx.scene.layout.Region;
+import javafx.scene.Node;
 import javafx.scene.control.SelectionMode;
-import javafx.beans.property.SimpleLongProperty;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
-import dev.steward.ingest.health.Tally;
-import dev.steward.ui.control.Tips;
 import javafx.scene.control.Tooltip;
-import dev.steward.ui.control.Watch;
-import dev.steward.text.Words;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
 
 /** A stacked bar for each partition, beside its numbers. As a table it holds thousands, and partitions can be selected. */
 public final class PartitionChart extends TableView<Health.Share> {
@@ -71,15 +71,26 @@ public final class PartitionChart extends TableView<Health.Share> {
         getStyleClass().addAll("dense", "edge-to-edge", "partition-chart");
         Cells.text(column("Partition", 96), Health.Share::label);
         TableColumn<Health.Share, Health.Share> bars = column("Rows", 0);
-        Cells.node(bars, share -> barOf(share.tally(), bars.widthProperty().subtract(CELL_PADDING + Series.values().length * LEAST_WIDTH)));
+        Cells.node(
+                bars,
+                share -> barOf(
+                        share.tally(),
+                        bars.widthProperty().subtract(CELL_PADDING + Series.values().length * LEAST_WIDTH)));
         for (Series series : Series.values()) {
-            TableColumn<Health.Share, Health.Share> column = column("", series.compareTo(Series.WAITING) < 0 ? 108 : 132);
+            TableColumn<Health.Share, Health.Share> column =
+                    column("", series.compareTo(Series.WAITING) < 0 ? 108 : 132);
             column.textProperty().bind(upsert.map(series::title));
-            column.setGraphic(series.paint("swatch"));
+            column.setGraphic(series.paint("legend-mark"));
             column.getStyleClass().add("align-right");
             Cells.text(column, share -> Amounts.number(series.of(share.tally())));
         }
-        Watch.forLifeOf(this, partitions.rows(), all -> mostRows.set(all.stream().mapToLong(share -> share.tally().rows()).max().orElse(1)));
+        Watch.forLifeOf(
+                this,
+                partitions.rows(),
+                all -> mostRows.set(all.stream()
+                        .mapToLong(share -> share.tally().rows())
+                        .max()
+                        .orElse(1)));
         getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
         Choices.bind(this, partitions);
         addEventFilter(KeyEvent.KEY_PRESSED, key -> {
@@ -107,7 +118,10 @@ public final class PartitionChart extends TableView<Health.Share> {
         for (Series series : Series.values()) {
             if (series.of(tally) > 0) {
                 Region piece = series.paint("bar-piece");
-                piece.prefWidthProperty().bind(Bindings.max(LEAST_WIDTH, room.multiply((double) series.of(tally)).divide(mostRows)));
+                piece.prefWidthProperty()
+                        .bind(Bindings.max(
+                                LEAST_WIDTH,
+                                room.multiply((double) series.of(tally)).divide(mostRows)));
                 bar.getChildren().add(piece);
             }
         }

@@ -1,33 +1,49 @@
 package dev.steward.ui.ingest;
 
-import javafx.scene.control.Button;
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.ingest.access.UserCheck;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.CodeView;
-import javafx.fxml.FXML;
 import dev.steward.ui.control.Field;
-import javafx.scene.control.Label;
-import java.util.List;
 import dev.steward.ui.control.LoadingPane;
-import javafx.beans.value.ObservableValue;
 import dev.steward.ui.control.Show;
-import java.util.stream.Stream;
 import dev.steward.ui.control.Tone;
-import dev.steward.ingest.access.UserCheck;
+import java.util.List;
+import java.util.stream.Stream;
+import javafx.beans.value.ObservableValue;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
 import javafx.scene.layout.VBox;
-import static java.util.stream.Collectors.joining;
 
 final class UserCheckView {
 
     private final UserCheckViewModel model;
 
-    @FXML private Label title;
-    @FXML private LoadingPane checking;
-    @FXML private VBox verdict;
-    @FXML private VBox notes;
-    @FXML private Field mending;
-    @FXML private CodeView statements;
-    @FXML private Button again;
-    @FXML private Button dismiss;
+    @FXML
+    private Label title;
+
+    @FXML
+    private LoadingPane checking;
+
+    @FXML
+    private VBox verdict;
+
+    @FXML
+    private VBox notes;
+
+    @FXML
+    private Field mending;
+
+    @FXML
+    private CodeView statements;
+
+    @FXML
+    private Button again;
+
+    @FXML
+    private Button dismiss;
 
     UserCheckView(UserCheckViewModel model) {
         this.model = model;
@@ -38,7 +54,13 @@ final class UserCheckView {
         title.setText(model.title());
         checking.follow(model.check());
         ObservableValue<UserCheck> check = model.check().valueProperty();
-        Callout.fill(verdict, check.map(List::of), found -> new Callout(Stream.concat(Stream.of(found.verdict()), found.faults().stream()).collect(joining("\n")), found.isFit() ? Tone.SUCCESS : Tone.DANGER));
+        Callout.fill(
+                verdict,
+                check.map(List::of),
+                found -> new Callout(
+                        Stream.concat(Stream.of(found.verdict()), found.faults().stream())
+                                .collect(joining("\n")),
+                        found.isFit() ? Tone.SUCCESS : Tone.DANGER));
         Callout.fill(notes, check.map(UserCheck::notes), Callout::of);
         statements.textProperty().bind(check.map(UserCheck::script).orElse(""));
         Show.when(mending, statements.textProperty().isNotEmpty());

@@ -1,10 +1,10 @@
 package dev.steward.ui.ingest;
 
-import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ingest.access.Duty;
+import dev.steward.ingest.access.UserCheck;
+import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.screen.ScreenContext;
-import dev.steward.ingest.access.UserCheck;
 
 /** What an existing user lacks, and the statements that would mend it. */
 public final class UserCheckViewModel extends DialogModel {

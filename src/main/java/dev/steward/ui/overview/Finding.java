@@ -1,14 +1,14 @@
 package dev.steward.ui.overview;
 
-import javafx.beans.binding.Bindings;
-import java.util.function.Function;
-import java.util.List;
 import dev.steward.ui.jobs.Loadable;
-import javafx.beans.value.ObservableValue;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
-
 import javafx.beans.Observable;
+import javafx.beans.binding.Bindings;
+import javafx.beans.value.ObservableValue;
+
 /** One card of the overview. Without links of its own, it links to its page. */
 public record Finding(String headline, String explanation, Level level, List<Link> links) {
 
@@ -29,12 +29,20 @@ public record Finding(String headline, String explanation, Level level, List<Lin
     }
 
     /** Follows a reading through its loading and failed states, and whatever else the summary draws on. */
-    static <T> ObservableValue<Finding> of(Loadable<T> source, String whenIdle, Function<T, Finding> summary, Observable... others) {
+    static <T> ObservableValue<Finding> of(
+            Loadable<T> source, String whenIdle, Function<T, Finding> summary, Observable... others) {
         return Bindings.createObjectBinding(
                 () -> source.get()
                         .map(summary)
-                        .or(() -> Optional.ofNullable(source.failureProperty().get()).map(failure -> new Finding("Not available", failure.problem(), Level.UNKNOWN)))
-                        .orElse(source.loadingProperty().get() ? LOADING : new Finding("Not known", whenIdle, Level.UNKNOWN)),
-                Stream.concat(Stream.of(source.valueProperty(), source.failureProperty(), source.loadingProperty()), Stream.of(others)).toArray(Observable[]::new));
+                        .or(() -> Optional.ofNullable(source.failureProperty().get())
+                                .map(failure -> new Finding("Not available", failure.problem(), Level.UNKNOWN)))
+                        .orElse(
+                                source.loadingProperty().get()
+                                        ? LOADING
+                                        : new Finding("Not known", whenIdle, Level.UNKNOWN)),
+                Stream.concat(
+                                Stream.of(source.valueProperty(), source.failureProperty(), source.loadingProperty()),
+                                Stream.of(others))
+                        .toArray(Observable[]::new));
     }
 }

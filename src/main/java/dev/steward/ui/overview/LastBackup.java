@@ -1,29 +1,29 @@
 package dev.steward.ui.overview;
 
-import dev.steward.text.Amounts;
-import java.util.ArrayList;
-import dev.steward.archive.Backup;
-import dev.steward.archive.BackupSummary;
-import dev.steward.ui.backups.BackupsViewModel;
-import dev.steward.journal.Change;
-import dev.steward.restore.Comparison;
-import dev.steward.ui.restore.ComparisonViewModel;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
-import dev.steward.ui.jobs.Loadable;
-import java.util.Map;
-import javafx.beans.value.ObservableValue;
-import java.util.Optional;
-import dev.steward.ui.screen.Page;
-import dev.steward.archive.Repository;
-import dev.steward.ui.screen.ScreenContext;
-import java.util.stream.Stream;
-import dev.steward.text.Times;
 import static java.util.stream.Collectors.joining;
 
+import dev.steward.archive.Backup;
+import dev.steward.archive.BackupSummary;
+import dev.steward.archive.Repository;
+import dev.steward.journal.Change;
+import dev.steward.restore.Comparison;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import dev.steward.ui.backups.BackupsViewModel;
+import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.overview.Finding.Level;
+import dev.steward.ui.restore.ComparisonViewModel;
+import dev.steward.ui.screen.Page;
+import dev.steward.ui.screen.ScreenContext;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import javafx.beans.value.ObservableValue;
 
 /** The age of the open repository's latest complete backup, and how the server's definitions have drifted from it. */
 final class LastBackup {
@@ -60,13 +60,19 @@ final class LastBackup {
     }
 
     ObservableValue<Finding> finding() {
-        return Finding.of(backups.all(), "Open a repository of backups, or make one.",
-                all -> last().map(this::findingOn).orElse(new Finding("No complete backup", "The open repository holds none.", Level.ATTENTION)),
-                drift.valueProperty(), drift.failureProperty());
+        return Finding.of(
+                backups.all(),
+                "Open a repository of backups, or make one.",
+                all -> last().map(this::findingOn)
+                        .orElse(new Finding("No complete backup", "The open repository holds none.", Level.ATTENTION)),
+                drift.valueProperty(),
+                drift.failureProperty());
     }
 
     private Optional<BackupSummary> last() {
-        return backups.all().get().flatMap(all -> all.stream().filter(BackupSummary::isComplete).findFirst());
+        return backups.all()
+                .get()
+                .flatMap(all -> all.stream().filter(BackupSummary::isComplete).findFirst());
     }
 
     private void compareIfWanted() {
@@ -75,7 +81,11 @@ final class LastBackup {
                 wanted = false;
                 drift.update(job -> {
                     Backup backup = repository.open(last.name());
-                    return new Drift(repository, backup, Comparison.withServer(backup, context.connection().server().session(job), job));
+                    return new Drift(
+                            repository,
+                            backup,
+                            Comparison.withServer(
+                                    backup, context.connection().server().session(job), job));
                 });
             }));
         }
@@ -86,29 +96,49 @@ final class LastBackup {
         Instant now = context.clock().instant();
         Optional<Drift> drifted = drift.get().filter(found -> !found.changes().isEmpty());
         var links = new ArrayList<Finding.Link>();
-        drifted.ifPresent(found -> links.add(new Finding.Link("Compare…", () -> context.dialogs().open(new ComparisonViewModel(context, found.repository(), found.backup(), List.of())))));
+        drifted.ifPresent(found -> links.add(new Finding.Link(
+                "Compare…",
+                () -> context.dialogs()
+                        .open(new ComparisonViewModel(context, found.repository(), found.backup(), List.of())))));
         links.add(new Finding.Link("Open the backup", () -> {
             navigate.accept(Page.BACKUPS);
             backups.backups().selectFirst(backup -> backup.name().equals(last.name()));
         }));
-        return new Finding(started == null ? "Backed up" : "Backed up " + Times.relative(started, now),
+        return new Finding(
+                started == null ? "Backed up" : "Backed up " + Times.relative(started, now),
                 last.name() + " holds the " + last.holds() + ". " + driftInWords(),
-                drifted.isPresent() || (started != null && started.plus(OLD).isBefore(now)) ? Level.NOTABLE : Level.FINE, links);
+                drifted.isPresent() || (started != null && started.plus(OLD).isBefore(now))
+                        ? Level.NOTABLE
+                        : Level.FINE,
+                links);
     }
 
     private String driftInWords() {
         if (drift.failureProperty().get() != null) {
             return "It could not be compared with the server.";
         }
-        return drift.get().map(found -> found.changes().isEmpty() ? "No definition has changed since." : "Since then: " + tallyOf(found.changes()) + ".").orElse("");
+        return drift.get()
+                .map(found -> found.changes().isEmpty()
+                        ? "No definition has changed since."
+                        : "Since then: " + tallyOf(found.changes()) + ".")
+                .orElse("");
     }
 
     /** A comparison says what restoring would do, so what it calls new has been dropped. */
     private static String tallyOf(List<Change> changes) {
-        return Stream.of(Map.entry(Change.Kind.NEW, " dropped"), Map.entry(Change.Kind.CHANGED, " altered"), Map.entry(Change.Kind.REMOVED, " created"))
+        return Stream.of(
+                        Map.entry(Change.Kind.NEW, " dropped"),
+                        Map.entry(Change.Kind.CHANGED, " altered"),
+                        Map.entry(Change.Kind.REMOVED, " created"))
                 .flatMap(kind -> {
-                    List<Change> some = changes.stream().filter(change -> change.kind() == kind.getKey()).toList();
-                    return some.isEmpty() ? Stream.empty() : Stream.of((some.size() == 1 ? some.get(0).subject() : Amounts.count(some.size(), "object")) + kind.getValue());
+                    List<Change> some = changes.stream()
+                            .filter(change -> change.kind() == kind.getKey())
+                            .toList();
+                    return some.isEmpty()
+                            ? Stream.empty()
+                            : Stream.of(
+                                    (some.size() == 1 ? some.get(0).subject() : Amounts.count(some.size(), "object"))
+                                            + kind.getValue());
                 })
                 .collect(joining(", "));
     }

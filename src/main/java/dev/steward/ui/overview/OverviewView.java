@@ -1,15 +1,13 @@
 package dev.steward.ui.overview;
 
-import javafx.scene.layout.FlowPane;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.steward.ui.control.Watch;
-
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Watch;
 import dev.steward.ui.screen.Page;
+import java.util.List;
+import java.util.stream.IntStream;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.geometry.Pos;
@@ -17,6 +15,7 @@ import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
+import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
@@ -57,7 +56,8 @@ final class OverviewView {
     @FXML
     private Button stageAccident;
 
-@FXML private Button toIngest;
+    @FXML
+    private Button toIngest;
 
     OverviewView(OverviewViewModel model) {
         this.model = model;
@@ -74,14 +74,15 @@ final class OverviewView {
                 .addAll(
                         card(Page.LOCKS, model.onLocks()),
                         card(Page.STATE, model.onState()),
-                        card(Page.BACKUPS, model.onBackups()), card(Page.INGEST, model.onIngest()));
+                        card(Page.BACKUPS, model.onBackups()),
+                        card(Page.INGEST, model.onIngest()));
 
         Show.when(tour, model.isSandbox());
         toState.setOnAction(event -> model.goTo(Page.STATE));
         toLocks.setOnAction(event -> model.goTo(Page.LOCKS));
         toBackups.setOnAction(event -> model.goTo(Page.BACKUPS));
         toIngest.setOnAction(event -> model.goTo(Page.INGEST));
-stageAccident.setDisable(model.isReadOnly());
+        stageAccident.setDisable(model.isReadOnly());
         stageAccident.setOnAction(event -> model.stageAccident());
     }
 
@@ -117,7 +118,7 @@ stageAccident.setDisable(model.isReadOnly());
             case ATTENTION -> Tone.DANGER;
         }));
         var headline = new Paragraph();
-headline.setGraphic(icon);
+        headline.setGraphic(icon);
         headline.getStyleClass().add("headline");
         headline.textProperty().bind(finding.map(Finding::headline));
         var explanation = new Paragraph();
@@ -126,22 +127,34 @@ headline.setGraphic(icon);
         var filler = new Region();
         VBox.setVgrow(filler, Priority.ALWAYS);
         var links = new FlowPane(16, 4);
-// By their titles, or each reading of the locks would take the keyboard from a link.
-Watch.forLifeOf(links, finding.map(current -> linksOf(page, current).stream().map(Finding.Link::title).toList()), titles -> links.getChildren().setAll(IntStream.range(0, titles.size()).mapToObj(index -> {
-var link = new Hyperlink(titles.get(index));
-link.maxWidthProperty().bind(links.widthProperty());
-link.setOnAction(event -> linksOf(page, finding.getValue()).get(index).action().run());
-return link;
-}).toList()));
-var card = new VBox(caption, headline, explanation, filler, links);
-card.getStyleClass().add("panel");
+        // By their titles, or each reading of the locks would take the keyboard from a link.
+        Watch.forLifeOf(
+                links,
+                finding.map(current ->
+                        linksOf(page, current).stream().map(Finding.Link::title).toList()),
+                titles -> links.getChildren()
+                        .setAll(IntStream.range(0, titles.size())
+                                .mapToObj(index -> {
+                                    var link = new Hyperlink(titles.get(index));
+                                    link.maxWidthProperty().bind(links.widthProperty());
+                                    link.setOnAction(event -> linksOf(page, finding.getValue())
+                                            .get(index)
+                                            .action()
+                                            .run());
+                                    return link;
+                                })
+                                .toList()));
+        var card = new VBox(caption, headline, explanation, filler, links);
+        card.getStyleClass().add("panel");
         card.setPrefWidth(100);
-card.setMinWidth(0);
+        card.setMinWidth(0);
         HBox.setHgrow(card, Priority.ALWAYS);
         return card;
     }
 
-private List<Finding.Link> linksOf(Page page, Finding finding) {
-return finding.links().isEmpty() ? List.of(new Finding.Link("Go to " + page.title(), () -> model.goTo(page))) : finding.links();
-}
+    private List<Finding.Link> linksOf(Page page, Finding finding) {
+        return finding.links().isEmpty()
+                ? List.of(new Finding.Link("Go to " + page.title(), () -> model.goTo(page)))
+                : finding.links();
+    }
 }

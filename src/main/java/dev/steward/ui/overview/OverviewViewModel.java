@@ -1,12 +1,7 @@
 package dev.steward.ui.overview;
 
-import java.util.ArrayList;
-import dev.steward.ui.ingest.IngestViewModel;
-import java.util.Set;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.toSet;
 
-import dev.steward.archive.BackupSummary;
 import dev.steward.clickhouse.ServerInfo;
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockStatus;
@@ -16,7 +11,7 @@ import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.dialog.ConfirmViewModel;
-import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.ingest.IngestViewModel;
 import dev.steward.ui.locks.LocksViewModel;
 import dev.steward.ui.overview.Finding.Level;
 import dev.steward.ui.screen.Page;
@@ -25,12 +20,11 @@ import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.state.Catalogue;
 import dev.steward.ui.state.StateRow;
 import dev.steward.ui.state.StateViewModel;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import javafx.beans.binding.Bindings;
+import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 
 /** Sums up what the other screens have read. */
@@ -39,7 +33,7 @@ public final class OverviewViewModel implements Screen {
     private final StateViewModel state;
     private final LocksViewModel locks;
     private final LastBackup lastBackup;
-private final IngestViewModel ingest;
+    private final IngestViewModel ingest;
     private final Consumer<Page> navigate;
     private final Emergencies emergencies;
 
@@ -47,12 +41,14 @@ private final IngestViewModel ingest;
             ScreenContext context,
             StateViewModel state,
             LocksViewModel locks,
-            BackupsViewModel backups, IngestViewModel ingest, Consumer<Page> navigate) {
+            BackupsViewModel backups,
+            IngestViewModel ingest,
+            Consumer<Page> navigate) {
         this.context = context;
         this.state = state;
         this.locks = locks;
         this.ingest = ingest;
-lastBackup = new LastBackup(context, backups, navigate);
+        lastBackup = new LastBackup(context, backups, navigate);
         this.navigate = navigate;
         emergencies = new Emergencies(context);
     }
@@ -61,7 +57,7 @@ lastBackup = new LastBackup(context, backups, navigate);
     public void refresh() {
         state.refresh();
         lastBackup.refresh();
-ingest.checks().refresh();
+        ingest.checks().refresh();
         emergencies.refresh();
     }
 
@@ -100,11 +96,15 @@ ingest.checks().refresh();
                             Level.FINE)
                     : new Finding(
                             Amounts.count(blocking.size(), "blocking lock"),
-                            "State cannot be saved for " + blocking.get(0).stateId()
-                                    + (blocking.size() > 1 ? " and others." : "."), Level.ATTENTION, new Finding.Link("Inspect the lock", () -> {
-navigate.accept(Page.LOCKS);
-locks.locks().select(List.of(blocking.get(0)));
-}));
+                            blocking.get(0).stateId()
+                                    + (blocking.size() > 1
+                                            ? " and others cannot save their state."
+                                            : " cannot save its state."),
+                            Level.ATTENTION,
+                            new Finding.Link("Inspect the lock", () -> {
+                                navigate.accept(Page.LOCKS);
+                                locks.locks().select(List.of(blocking.get(0)));
+                            }));
         });
     }
 
@@ -114,11 +114,15 @@ locks.locks().select(List.of(blocking.get(0)));
                 unread -> state.list().catalogue().map(this::findingOn).orElse(unread));
     }
 
-    public ObservableValue<Finding> onBackups() { return lastBackup.finding(); }
+    public ObservableValue<Finding> onBackups() {
+        return lastBackup.finding();
+    }
 
-public ObservableValue<Finding> onIngest() { return new CdcFinding(ingest, navigate).finding(); }
+    public ObservableValue<Finding> onIngest() {
+        return new CdcFinding(ingest, navigate).finding();
+    }
 
-public void goTo(Page page) {
+    public void goTo(Page page) {
         navigate.accept(page);
     }
 
@@ -143,25 +147,46 @@ public void goTo(Page page) {
     }
 
     private Finding findingOn(Catalogue all) {
-long stalled = all.count(StateFlag.STALLED);
-String quiet = stalled == 0 ? "" : " No write for " + Amounts.count(state.list().quietDaysProperty().get(), "day") + ": " + Amounts.count(stalled, "state") + ".";
-var links = new ArrayList<Finding.Link>();
-if (stalled > 0) {
-links.add(linkTo("Show the stalled", Set.of(StateFlag.STALLED)));
-}
-if (!all.harmed().isEmpty()) {
-StateRow first = all.harmed().get(0);
-links.add(0, linkTo("Show those to repair", Stream.of(StateFlag.values()).filter(StateFlag::isHarmful).collect(toSet())));
-return new Finding(Amounts.count(all.harmed().size(), "state") + " to repair", first.stateId() + " is flagged " + first.flags().get(0).word() + "." + quiet, Level.ATTENTION, links);
-}
-return all.latestWrite().map(latest -> new Finding(Amounts.count(all.rows().size(), "state") + (all.complete() ? "" : " so far"), "The latest was written " + Times.relative(latest, context.clock().instant()) + "." + quiet, stalled == 0 ? Level.FINE : Level.NOTABLE, links)).orElse(new Finding("No state yet", "No pipeline has saved state here.", Level.UNKNOWN));
-}
+        long stalled = all.count(StateFlag.STALLED);
+        String quiet = stalled == 0
+                ? ""
+                : " No write for "
+                        + Amounts.count(state.list().quietDaysProperty().get(), "day") + ": "
+                        + Amounts.count(stalled, "state") + ".";
+        var links = new ArrayList<Finding.Link>();
+        if (stalled > 0) {
+            links.add(linkTo("Show the stalled", Set.of(StateFlag.STALLED)));
+        }
+        if (!all.harmed().isEmpty()) {
+            StateRow first = all.harmed().get(0);
+            links.add(
+                    0,
+                    linkTo(
+                            "Show those to repair",
+                            Stream.of(StateFlag.values())
+                                    .filter(StateFlag::isHarmful)
+                                    .collect(toSet())));
+            return new Finding(
+                    Amounts.count(all.harmed().size(), "state") + " to repair",
+                    first.stateId() + " is flagged " + first.flags().get(0).word() + "." + quiet,
+                    Level.ATTENTION,
+                    links);
+        }
+        return all.latestWrite()
+                .map(latest -> new Finding(
+                        Amounts.count(all.rows().size(), "state") + (all.complete() ? "" : " so far"),
+                        "The latest was written "
+                                + Times.relative(latest, context.clock().instant()) + "." + quiet,
+                        stalled == 0 ? Level.FINE : Level.NOTABLE,
+                        links))
+                .orElse(new Finding("No state yet", "No pipeline has saved state here.", Level.UNKNOWN));
+    }
 
-private Finding.Link linkTo(String title, Set<StateFlag> flags) {
-return new Finding.Link(title, () -> {
-state.list().filterProperty().set("");
-state.list().wantedFlagsProperty().set(flags);
-navigate.accept(Page.STATE);
-});
-}
+    private Finding.Link linkTo(String title, Set<StateFlag> flags) {
+        return new Finding.Link(title, () -> {
+            state.list().filterProperty().set("");
+            state.list().wantedFlagsProperty().set(flags);
+            navigate.accept(Page.STATE);
+        });
+    }
 }

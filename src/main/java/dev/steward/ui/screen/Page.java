@@ -8,7 +8,7 @@ public enum Page {
     STATE,
     LOCKS,
     BACKUPS,
-INGEST,
+    INGEST,
     JOURNAL;
 
     public String title() {

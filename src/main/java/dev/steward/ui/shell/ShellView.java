@@ -148,7 +148,7 @@ final class ShellView {
             case LOCKS -> Feather.LOCK;
             case BACKUPS -> Feather.ARCHIVE;
             case INGEST -> Feather.DOWNLOAD_CLOUD;
-case JOURNAL -> Feather.BOOK_OPEN;
+            case JOURNAL -> Feather.BOOK_OPEN;
         };
         var button = new ToggleButton(page.title(), new FontIcon(icon));
         button.setId("nav" + page.title());

@@ -1,13 +1,12 @@
 package dev.steward.ui.shell;
 
-import dev.steward.ui.ingest.IngestViewModel;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.connect.LinkViewModel;
+import dev.steward.ui.ingest.IngestViewModel;
 import dev.steward.ui.journal.JournalViewModel;
 import dev.steward.ui.locks.LocksViewModel;
 import dev.steward.ui.overview.OverviewViewModel;
@@ -39,12 +38,19 @@ public final class Workspace {
         var state = new StateViewModel(context, locks, useTables);
         backups = new BackupsViewModel(context);
         var ingest = new IngestViewModel(context);
-screens = Map.of(
-                Page.OVERVIEW, new OverviewViewModel(context, state, locks, backups, ingest, navigate),
-                Page.STATE, state,
-                Page.LOCKS, locks,
-                Page.BACKUPS, backups, Page.INGEST, ingest,
-                Page.JOURNAL, new JournalViewModel(context));
+        screens = Map.of(
+                Page.OVERVIEW,
+                new OverviewViewModel(context, state, locks, backups, ingest, navigate),
+                Page.STATE,
+                state,
+                Page.LOCKS,
+                locks,
+                Page.BACKUPS,
+                backups,
+                Page.INGEST,
+                ingest,
+                Page.JOURNAL,
+                new JournalViewModel(context));
     }
 
     public Connection connection() {

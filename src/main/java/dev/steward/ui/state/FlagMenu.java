@@ -1,6 +1,5 @@
 package dev.steward.ui.state;
 
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.meltano.state.StateFlag;
@@ -10,6 +9,7 @@ import dev.steward.ui.control.Watch;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import javafx.beans.property.Property;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.value.ObservableValue;
@@ -24,8 +24,12 @@ public final class FlagMenu extends MenuButton {
 
     void follow(StateList list) {
         offer(list, "All states", Set.of(), new SimpleStringProperty(""));
-        offer(list, "To repair", Stream.of(StateFlag.values()).filter(StateFlag::isHarmful).collect(toSet()), new SimpleStringProperty(""));
-offer(list, "Any flag", EnumSet.allOf(StateFlag.class), new SimpleStringProperty(""));
+        offer(
+                list,
+                "To repair",
+                Stream.of(StateFlag.values()).filter(StateFlag::isHarmful).collect(toSet()),
+                new SimpleStringProperty(""));
+        offer(list, "Any flag", EnumSet.allOf(StateFlag.class), new SimpleStringProperty(""));
         getItems().add(new SeparatorMenuItem());
         for (StateFlag flag : StateFlag.values()) {
             offer(
