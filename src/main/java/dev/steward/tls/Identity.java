@@ -68,10 +68,13 @@ record Identity(List<X509Certificate> chain, PrivateKey key) {
         }
         try {
             var signature = Signature.getInstance(algorithm);
+            byte[] message = {1};
             signature.initSign(key);
+            signature.update(message);
             byte[] signed = signature.sign();
             signature = Signature.getInstance(algorithm);
             signature.initVerify(chain.get(0).getPublicKey());
+            signature.update(message);
             return signature.verify(signed);
         } catch (GeneralSecurityException mismatch) {
             return false;

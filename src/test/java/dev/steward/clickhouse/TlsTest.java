@@ -111,6 +111,8 @@ class TlsTest {
         }
 
         connect(showing(certificate, CLIENT.writeKey(folder), ""));
+        Certified edwards = Certified.AUTHORITY.issue("dba", "EdDSA", Duration.ofDays(1));
+        connect(showing(edwards.writeCertificate(folder), edwards.writeKey(folder), ""));
         for (TlsSettings locked : List.of(
                 showing(certificate, pkcs8, "pass"),
                 showing(traditional, null, "pass"),

@@ -74,7 +74,7 @@ public record Certified(KeyPair keys, X509Certificate certificate) {
     private static Certified make(Certified issuer, String name, String algorithm, Duration left) {
         try {
             KeyPairGenerator generator = KeyPairGenerator.getInstance(algorithm);
-            generator.initialize(algorithm.equals("RSA") ? 2048 : 256);
+            generator.initialize(algorithm.equals("RSA") ? 2048 : algorithm.equals("EC") ? 256 : 255);
             KeyPair keys = generator.generateKeyPair();
             var subject = new X500Principal("CN=" + name);
             Instant end = Instant.now().plus(left);

@@ -2,27 +2,34 @@ package dev.steward.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.backup.place.Place;
 import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
 import dev.steward.profile.Colour;
+import dev.steward.profile.Secret;
 import dev.steward.testing.Bastion;
 import dev.steward.testing.Certified;
 import dev.steward.testing.Fx;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
 import dev.steward.testing.TlsProxy;
+import dev.steward.testing.Waiting;
 import dev.steward.workbench.Destination;
 import java.nio.file.Files;
 import java.util.Map;
 import java.util.stream.Stream;
 import javafx.scene.control.TextField;
+import javafx.scene.control.Tooltip;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
+import javafx.stage.Window;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** In the smallest window that Steward is made for. */
 class ConnectWindowTest extends WindowCase {
+    private static final String KEY = "0123456789abcdef0123456789abcdef";
+
     @RegisterExtension
     final Scratch scratch = Scratch.onEmbeddedEngine();
 
@@ -61,7 +68,6 @@ class ConnectWindowTest extends WindowCase {
             click("#tunnel");
             type("#sshHost", bastion.withPassword().login());
             type("#sshSecret", Bastion.PASSWORD.reveal());
-            screenshot("connect-ssh");
 
             click("#test");
             usable("#trust");
@@ -86,6 +92,12 @@ class ConnectWindowTest extends WindowCase {
             see("1 lock in");
             assertThat(Fx.get(() -> stage.getScene().lookup("#clearLock").isDisabled()))
                     .isTrue();
+            robot.robotContext()
+                    .getMouseRobot()
+                    .move(Fx.get(() -> robot.point("#clearLock").query()));
+            Fx.waitUntil(() -> Window.getWindows().stream()
+                    .anyMatch(
+                            open -> open instanceof Tooltip tip && tip.getText().contains("may not clear locks")));
             assertThat(keychain.secrets.values()).containsExactlyInAnyOrder(TestServers.PASSWORD, Bastion.PASSWORD);
 
             bastion.stop();
@@ -95,7 +107,6 @@ class ConnectWindowTest extends WindowCase {
             bastion.start();
             see("2 locks in");
             assertThat(visibleText()).doesNotContain("Connection lost");
-            screenshot("not-granted");
 
             click("#connectionMenu");
             click("Disconnect");
@@ -107,7 +118,17 @@ class ConnectWindowTest extends WindowCase {
             screenshot("connect-locked");
             keychain.locked = false;
             click("#connect");
-            usable("#navLocks");
+            click("#navBackups");
+            click("#repository");
+            click("Add a repository…");
+            type("#location", home.resolve("backups").toString());
+            type("#key", KEY);
+            click("#keepSecrets");
+            screenshot("repository-keychain");
+            click("#open");
+            Waiting.eventually().until(() -> !workbench.places().list().isEmpty());
+            assertThat(workbench.places().list().get(0).place().kept().find(Place.BACKUP_KEY, Job.unwatched()))
+                    .isEqualTo(new Secret(KEY));
         }
     }
 
