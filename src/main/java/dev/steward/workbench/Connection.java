@@ -44,9 +44,7 @@ public record Connection(Destination destination, Server server, StateTables tab
     }
 
     public String name() {
-        return destination instanceof Destination.Remote remote
-                ? remote.name().isEmpty() ? server.settings().address() : remote.name()
-                : "Sandbox";
+        return destination.title();
     }
 
     public boolean isProduction() {

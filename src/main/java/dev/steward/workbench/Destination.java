@@ -17,7 +17,14 @@ import java.util.stream.Stream;
 public sealed interface Destination {
     Destination SANDBOX = new TheSandbox();
 
-    record TheSandbox() implements Destination {}
+    String title();
+
+    record TheSandbox() implements Destination {
+        @Override
+        public String title() {
+            return "Sandbox";
+        }
+    }
 
     /**
      * A server of the user's.
@@ -41,6 +48,11 @@ public sealed interface Destination {
 
         public Remote(ConnectionSettings settings, StateTables tables, String name, boolean production) {
             this(settings, tables, name, production, false, Colour.NONE, KeptSecrets.NONE);
+        }
+
+        @Override
+        public String title() {
+            return name.isEmpty() ? settings.address() : name;
         }
 
         /** A secret in the keychain does not follow to another host, user or key. */

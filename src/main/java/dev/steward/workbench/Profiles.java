@@ -1,5 +1,6 @@
 package dev.steward.workbench;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
@@ -138,6 +139,23 @@ public final class Profiles {
                     .put("key", Objects.toString(ssh.key(), null));
         }
         return json;
+    }
+
+    /** Without a secret: a profile by its name, and any other server by its settings. */
+    public static ObjectNode remembering(Destination destination) {
+        return !(destination instanceof Destination.Remote remote)
+                ? JsonWriter.object().put("sandbox", true)
+                : remote.name().isEmpty() ? toJson(remote) : JsonWriter.object().put("name", remote.name());
+    }
+
+    /** Empty once its profile is gone. */
+    public Optional<Destination> recall(JsonNode remembered) {
+        if (remembered.has("host")) {
+            return Optional.of(fromJson(new NamedList.Entry(remembered), keychain));
+        }
+        return remembered.has("name")
+                ? find(remembered.path("name").asText()).map(Destination.class::cast)
+                : Optional.of(Destination.SANDBOX).filter(sandbox -> remembered.has("sandbox"));
     }
 
     private void discard(List<Destination.Remote> gone, Job job) {

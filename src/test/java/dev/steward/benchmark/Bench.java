@@ -2,6 +2,7 @@ package dev.steward.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.steward.app.Wiring;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.engine.Engine;
@@ -11,10 +12,12 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
 import dev.steward.testing.TestServers;
+import dev.steward.workbench.Workbench;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -41,6 +44,10 @@ final class Bench implements AutoCloseable {
 
     void run(String template, Object... values) {
         server.session(Job.unwatched()).patiently().execute(Sql.of(template, values));
+    }
+
+    Workbench workbench() {
+        return Wiring.workbench(TestServers.environment(folder.resolve("home")), Clock.systemUTC());
     }
 
     void awaitMerges() {

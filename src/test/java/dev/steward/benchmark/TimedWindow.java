@@ -1,13 +1,11 @@
 package dev.steward.benchmark;
 
-import dev.steward.app.Wiring;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.testing.TestServers;
 import dev.steward.ui.shell.MainWindow;
 import dev.steward.workbench.Workbench;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +14,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import javafx.application.Platform;
 import javafx.scene.control.Button;
+import javafx.scene.control.ButtonBase;
 import javafx.scene.control.TextField;
 import javafx.scene.control.ToggleButton;
 import javafx.stage.Stage;
@@ -45,8 +44,7 @@ final class TimedWindow {
 
     /** Goes to State the moment that the window is connected, and returns the seconds until rows are laid out there. */
     double connectAndShowState() {
-        Workbench workbench =
-                Wiring.workbench(TestServers.environment(bench.folder.resolve("home")), Clock.systemUTC());
+        Workbench workbench = bench.workbench();
         var connectedAt = new AtomicLong();
         stage = onFx(() -> {
             var opened = new Stage();
@@ -82,6 +80,10 @@ final class TimedWindow {
             return true;
         });
         Job.unwatched().sleep(BETWEEN_ACTIONS);
+    }
+
+    void click(String selector) {
+        act(() -> find(selector, ButtonBase.class).fire());
     }
 
     void await(Supplier<Boolean> condition) {

@@ -1,4 +1,5 @@
 package dev.steward.faults;
+import org.junit.jupiter.api.Timeout;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -44,8 +45,7 @@ class FaultCampaignTest {
     @TempDir
     Path folder;
 
-    @Test
-    void everyPromiseHoldsAfterEachFault() throws IOException {
+    @Test @Timeout(value = 6, unit = TimeUnit.HOURS) void everyPromiseHoldsAfterEachFault() throws IOException {
         int wanted = Integer.getInteger("steward.faults", Fault.values().length);
         long seed = Long.getLong("steward.seed", 1);
         var random = new Random(seed);

@@ -1,4 +1,5 @@
 package dev.steward.faults;
+import org.junit.jupiter.api.Timeout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -61,7 +62,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Spoiled input is read, or refused in words. {@code -Dsteward.inputs} says how many each reader gets. The caps are far
  * above what any of them needs, and only end one that runs away.
  */
-class FuzzTest {
+@Timeout(value = 6, unit = TimeUnit.HOURS) class FuzzTest {
     private static final int INPUTS = Integer.getInteger("steward.inputs", 300);
     private static final long MOST_ALLOCATED = 512_000_000;
     private static final Duration LONGEST = Duration.ofSeconds(20);

@@ -1,4 +1,5 @@
 package dev.steward.faults;
+import org.junit.jupiter.api.Timeout;
 
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -37,8 +38,7 @@ class RoundTripTest {
     @TempDir
     Path folder;
 
-    @Test
-    void whatIsBackedUpIsRestored() {
+    @Test @Timeout(value = 6, unit = TimeUnit.HOURS) void whatIsBackedUpIsRestored() {
         long first = Long.getLong("steward.seed", 1);
         try (Engine empty = TestServers.startOwn(folder.resolve("engine"));
                 Server target = TestServers.connect(empty.settings());

@@ -103,8 +103,16 @@ class ShellWindowTest extends WindowCase {
         List<Double> left = measures();
         Fx.run(stage::hide);
         window.cleanUp();
+        assertThat(home.resolve("window.json"))
+                .content()
+                .doesNotContain(TestServers.main().password().reveal());
 
-        open(new Destination.Remote(TestServers.main(), tables));
+        open(null);
+        see("Back to " + TestServers.main().address());
+        screenshot("welcome-back");
+        click("#toLast");
+        type("#password", TestServers.main().password().reveal());
+        click("#connect");
         click("#navState");
         see("=cmd|x");
 

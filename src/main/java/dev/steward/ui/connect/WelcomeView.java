@@ -1,6 +1,5 @@
 package dev.steward.ui.connect;
 
-import javafx.scene.layout.FlowPane;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Show;
@@ -8,12 +7,14 @@ import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.workbench.Destination;
+import java.util.Optional;
 import javafx.beans.binding.Bindings;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressBar;
+import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
@@ -26,15 +27,20 @@ final class WelcomeView {
     @FXML
     private HBox choices;
 
-    @FXML private VBox saved;
+    @FXML
+    private VBox saved;
 
-@FXML private Label rest;
+    @FXML
+    private Label rest;
 
     @FXML
     private FlowPane profiles;
 
     @FXML
     private VBox setAside;
+
+    @FXML
+    private Button toLast;
 
     @FXML
     private Button toServer;
@@ -77,8 +83,17 @@ final class WelcomeView {
                                 .limit(MOST_PROFILES)
                                 .map(this::buttonFor)
                                 .toList()));
-        Show.text(rest, model.profiles().map(all -> all.size() > MOST_PROFILES ? (all.size() - MOST_PROFILES) + " more under \"Connect to a server\"" : ""));
-Callout.fill(setAside, model.setAside(), reminder -> new Callout(reminder, Tone.WARNING));
+        Show.text(
+                rest,
+                model.profiles()
+                        .map(all -> all.size() > MOST_PROFILES
+                                ? (all.size() - MOST_PROFILES) + " more under \"Connect to a server\""
+                                : ""));
+        Callout.fill(setAside, model.setAside(), reminder -> new Callout(reminder, Tone.WARNING));
+        Show.text(
+                toLast,
+                attempt.isNull().flatMap(idle -> model.last().map(last -> idle ? "Back to " + last.title() : "")));
+        toLast.setOnAction(event -> Optional.ofNullable(model.last().getValue()).ifPresent(model::connectTo));
         toServer.setOnAction(event -> model.askForServer());
         toProject.setOnAction(event -> model.askForProject());
         toSandbox.setOnAction(event -> model.connectTo(Destination.SANDBOX));

@@ -1,12 +1,15 @@
 package dev.steward.ui.connect;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Server;
 import dev.steward.profile.Keychain;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.jobs.Loadable;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
 import java.util.List;
+import java.util.Optional;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +22,7 @@ public final class WelcomeViewModel {
     private final Server.Access access;
     private final Attempt attempt;
     private final SavedProfiles saved;
+    private final Loadable<Optional<Destination>> last;
     private Destination.@Nullable Remote lastTried;
 
     /** The access holds for connections whose form does not say otherwise. */
@@ -32,6 +36,16 @@ public final class WelcomeViewModel {
         attempt = new Attempt(connector, jobs, dialogs);
         saved = new SavedProfiles(jobs, workbench.profiles(), attempt::fail);
         saved.reload();
+        last = new Loadable<>(jobs);
+    }
+
+    /** It is offered, and never opened unasked: it may be production, or a service that is paid for while it is awake. */
+    public void offerAgain(JsonNode remembered) {
+        last.load(job -> workbench.profiles().recall(remembered));
+    }
+
+    public ObservableValue<@Nullable Destination> last() {
+        return last.valueProperty().map(found -> found.orElse(null));
     }
 
     public ObservableValue<List<Destination.Remote>> profiles() {

@@ -9,7 +9,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -105,7 +104,9 @@ public final class JobRunner {
 
     /** For an error that no job has logged. */
     public void logBug(Failure bug) {
-        if (!workers.isShutdown()) { workers.execute(() -> log.failure("The window", bug)); }
+        if (!workers.isShutdown()) {
+            workers.execute(() -> log.failure("The window", bug));
+        }
     }
 
     /** The latest that took long and ended by itself. */

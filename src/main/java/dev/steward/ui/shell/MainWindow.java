@@ -14,6 +14,7 @@ import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Destination;
+import dev.steward.workbench.Profiles;
 import dev.steward.workbench.Workbench;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -65,6 +66,7 @@ public final class MainWindow {
         model.darkProperty().addListener((property, old, dark) -> layout.put("dark", dark));
         Theme.install(scene, model.darkProperty());
         Sizes.keepIn(layout.path("sizes") instanceof ObjectNode sizes ? sizes : layout.putObject("sizes"), scene);
+        rememberConnections();
         new TableMenus(jobs, sheets).install(scene);
         onLongJob(ended -> {
             if (!sheets.isAnyOpen()) {
@@ -122,6 +124,15 @@ public final class MainWindow {
         } catch (FileFailure unwritable) {
             workbench.log().failure("Saving the window's layout", unwritable);
         }
+    }
+
+    private void rememberConnections() {
+        model.welcome().offerAgain(layout.path("last"));
+        model.workspaceProperty()
+                .addListener((property, old, current) -> model.connection().ifPresent(open -> {
+                    layout.set("last", Profiles.remembering(open.destination()));
+                    model.welcome().offerAgain(layout.path("last"));
+                }));
     }
 
     private void acceptDrops(Scene scene) {

@@ -80,7 +80,7 @@ public final class Menus {
                                         pages.keySet().stream()
                                                 .map(page -> new MenuAction(
                                                         page.title(),
-                                                        "Shortcut+" + (page.ordinal() + 1),
+                                                        "Shortcut+" + (List.of(Page.values()).indexOf(page) + 1),
                                                         () -> shell.goTo(page)))
                                                 .toList(),
                                         List.of(
