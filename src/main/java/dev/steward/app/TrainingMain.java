@@ -48,7 +48,7 @@ public final class TrainingMain {
                             Map.of(),
                             new Terminal(new BufferedReader(Reader.nullReader()), silence, silence, false),
                             (destination, access) -> {})
-                    .run("--uri", "http://localhost:" + socket.getLocalPort(), "connection", "test"));
+                    .run("--uri", "http://localhost:" + socket.getLocalPort(), "locks", "list"));
             socket.setSoTimeout(10_000);
             socket.accept().close();
             command.join();

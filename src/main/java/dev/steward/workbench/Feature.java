@@ -20,7 +20,8 @@ public enum Feature {
     RESTORE("restore", true),
     REPLACE("replace or purge a table", true),
     UNDROP("undrop a table", true),
-    SERVER_SIDE_BACKUP("back up on the server", true);
+    SERVER_SIDE_BACKUP("back up on the server", true),
+    MERGE("merge away duplicates", true);
 
     private final String verb;
     private final boolean writes;
@@ -70,6 +71,7 @@ public enum Feature {
                         "CREATE DATABASE",
                         "CREATE FUNCTION");
             case REPLACE -> somewhere(grants, "DROP TABLE", "DROP VIEW", "DROP DICTIONARY", "DROP FUNCTION");
+            case MERGE -> somewhere(grants, "OPTIMIZE");
             case UNDROP -> somewhere(grants, "UNDROP TABLE");
             case SERVER_SIDE_BACKUP -> somewhere(grants, "BACKUP");
         };

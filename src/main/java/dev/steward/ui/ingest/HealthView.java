@@ -2,6 +2,7 @@ package dev.steward.ui.ingest;
 
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tips;
@@ -9,6 +10,7 @@ import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.jobs.JobItem;
+import dev.steward.workbench.Feature;
 import java.util.List;
 import javafx.beans.binding.BooleanExpression;
 import javafx.beans.value.ObservableValue;
@@ -164,6 +166,7 @@ final class HealthView {
                                 ? "Merge now…"
                                 : "Merge " + Amounts.count(chosen.size(), "partition") + "…"));
         merge.setOnAction(event -> model.merge());
+        Denied.because(model.denial(Feature.MERGE), merge);
         createView.setOnAction(event -> model.createView());
         Show.when(readFinal, upsert);
         readFinal.setOnAction(event -> model.readFinal());

@@ -17,6 +17,7 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Feature;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -126,6 +127,10 @@ public final class HealthViewModel {
     }
 
     /** The selected partitions, or else all that have duplicates waiting. */
+    public String denial(Feature feature) {
+        return context.connection().denial(feature);
+    }
+
     public void merge() {
         Health found = health.get();
         if (found == null) {

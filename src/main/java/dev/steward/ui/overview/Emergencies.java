@@ -10,6 +10,7 @@ import dev.steward.text.Times;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Feature;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,15 +49,20 @@ public final class Emergencies {
     }
 
     private Alert alertOn(DroppedTable table) {
+        String denial = context.connection().denial(Feature.UNDROP);
         return new Alert(
                 table.name() + " was dropped. The server can bring it back with all its rows, for another "
-                        + Times.span(table.timeLeft()) + ".",
-                Map.of(
-                        "Undrop…",
-                        () -> review(
-                                "Undrop",
-                                job -> DroppedTable.plan(
-                                        table.name(), context.connection().server(), job))));
+                        + Times.span(table.timeLeft()) + (". " + denial).strip(),
+                !denial.isEmpty()
+                        ? Map.of()
+                        : Map.of(
+                                "Undrop…",
+                                () -> review(
+                                        "Undrop",
+                                        job -> DroppedTable.plan(
+                                                table.name(),
+                                                context.connection().server(),
+                                                job))));
     }
 
     private Alert alertOn(JournalEntry entry) {
