@@ -74,12 +74,8 @@ public final class StartBenchmark {
         long start = System.nanoTime();
         Process process = builder.start();
         try {
-            process.inputReader()
-                    .lines()
-                    .filter(line -> line.contains("Painting"))
-                    .findFirst()
-                    .orElseThrow();
-            return (System.nanoTime() - start) / 1e9;
+            if (process.inputReader().lines().noneMatch(line -> line.contains("Painting"))) { throw new IllegalStateException(command + " showed no window"); }
+return (System.nanoTime() - start) / 1e9;
         } finally {
             process.destroyForcibly().onExit().join();
         }

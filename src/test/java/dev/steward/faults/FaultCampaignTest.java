@@ -1,5 +1,4 @@
 package dev.steward.faults;
-import org.junit.jupiter.api.Timeout;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,10 +9,12 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
@@ -45,7 +46,9 @@ class FaultCampaignTest {
     @TempDir
     Path folder;
 
-    @Test @Timeout(value = 6, unit = TimeUnit.HOURS) void everyPromiseHoldsAfterEachFault() throws IOException {
+    @Test
+    @Timeout(value = 6, unit = TimeUnit.HOURS)
+    void everyPromiseHoldsAfterEachFault() throws IOException {
         int wanted = Integer.getInteger("steward.faults", Fault.values().length);
         long seed = Long.getLong("steward.seed", 1);
         var random = new Random(seed);

@@ -1,5 +1,4 @@
 package dev.steward.faults;
-import org.junit.jupiter.api.Timeout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -53,6 +52,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -62,7 +62,8 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Spoiled input is read, or refused in words. {@code -Dsteward.inputs} says how many each reader gets. The caps are far
  * above what any of them needs, and only end one that runs away.
  */
-@Timeout(value = 6, unit = TimeUnit.HOURS) class FuzzTest {
+@Timeout(value = 6, unit = TimeUnit.HOURS)
+class FuzzTest {
     private static final int INPUTS = Integer.getInteger("steward.inputs", 300);
     private static final long MOST_ALLOCATED = 512_000_000;
     private static final Duration LONGEST = Duration.ofSeconds(20);

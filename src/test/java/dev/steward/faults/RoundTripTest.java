@@ -1,5 +1,4 @@
 package dev.steward.faults;
-import org.junit.jupiter.api.Timeout;
 
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -28,9 +27,11 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Any schema, with its rows, comes back the same in an empty engine. {@code -Dsteward.schemas} says how many are tried. */
@@ -38,7 +39,9 @@ class RoundTripTest {
     @TempDir
     Path folder;
 
-    @Test @Timeout(value = 6, unit = TimeUnit.HOURS) void whatIsBackedUpIsRestored() {
+    @Test
+    @Timeout(value = 6, unit = TimeUnit.HOURS)
+    void whatIsBackedUpIsRestored() {
         long first = Long.getLong("steward.seed", 1);
         try (Engine empty = TestServers.startOwn(folder.resolve("engine"));
                 Server target = TestServers.connect(empty.settings());

@@ -80,7 +80,10 @@ public final class Menus {
                                         pages.keySet().stream()
                                                 .map(page -> new MenuAction(
                                                         page.title(),
-                                                        "Shortcut+" + (List.of(Page.values()).indexOf(page) + 1),
+                                                        "Shortcut+"
+                                                                + (List.of(Page.values())
+                                                                                .indexOf(page)
+                                                                        + 1),
                                                         () -> shell.goTo(page)))
                                                 .toList(),
                                         List.of(
