@@ -57,7 +57,7 @@ public final class Scanner {
         var remarks = new ArrayList<>(health.remarks());
         if (hidden > 0) {
             remarks.add(Note.warning("Rows that this user does not see, and that are not counted: "
-                    + Amounts.number(hidden) + ". A row policy or a lightweight delete hides them."));
+                    + Amounts.number(hidden) + ". The cause is a row policy, or a lightweight delete or update."));
         }
         return new Health(
                 table,

@@ -68,6 +68,21 @@ abstract class DeclaredUsersCase {
                                 List.of("GRANT ALL ON *.*", "REVOKE INSERT ON s*.*", "GRANT INSERT ON shop.*"),
                                 Map.of()),
                         new EngineUser(
+                                "auditor",
+                                TestServers.PASSWORD,
+                                Stream.concat(
+                                                Stream.of(
+                                                        "GRANT SHOW USERS, SHOW ROLES, SHOW SETTINGS PROFILES ON *.*"),
+                                                Stream.of(
+                                                                "users",
+                                                                "grants",
+                                                                "role_grants",
+                                                                "settings_profiles",
+                                                                "settings_profile_elements")
+                                                        .map(table -> "GRANT SELECT ON system." + table))
+                                        .toList(),
+                                Map.of()),
+                        new EngineUser(
                                 "analyst",
                                 TestServers.PASSWORD,
                                 List.of("GRANT SELECT ON seen.t", "GRANT SHOW TABLES ON seen.*"),

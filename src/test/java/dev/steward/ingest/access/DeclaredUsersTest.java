@@ -102,7 +102,8 @@ class DeclaredUsersTest extends DeclaredUsersCase {
 
     @Test
     void findsWhatIsMissingThroughRolesWildcardsAndRevokes() {
-        UserCheck check = UserCheck.of("partial", duty(Purpose.INGEST), admin.session(JOB));
+        UserCheck check =
+                UserCheck.of("partial", duty(Purpose.INGEST), as("auditor").session(JOB));
 
         assertThat(check.roles()).containsExactly("writer", "base");
         assertThat(check.faults())
