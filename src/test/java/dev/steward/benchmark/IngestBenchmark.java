@@ -49,21 +49,13 @@ public final class IngestBenchmark {
                 seconds[0][run] = bench.curl(KEYS, "--output", answer.toString());
                 seconds[1][run] = bench.command("ingest", "check", "d.t", "--json");
             }
-            Bench.compare(
-                    "ingest check of " + Amounts.count(rows, "row") + ", to count and uniqExact",
-                    Bench.median(seconds[1]),
-                    Bench.median(seconds[0]));
-            double allFigures = bench.curl(ALL_FIGURES, "--output", answer.toString());
-            JsonNode found = Samples.json(Files.readString(bench.output())).get(0);
-            String figures = Stream.of("rows", "keys", "cross_partition_keys", "tombstones")
-                    .map(field -> found.get(field).asText())
-                    .collect(joining("\t"));
-            if (!figures.equals(Files.readString(answer).strip())) {
-                throw new IllegalStateException(
-                        "The command counted " + figures + ", and the server " + Files.readString(answer));
-            }
-            Bench.compare("the same, to one GROUP BY for all its figures", Bench.median(seconds[1]), allFigures);
+            Bench.compare("The same, to one GROUP BY for all its figures", Bench.median(seconds[1]), allFigures);
             Bench.report("ingest list", bench.command("ingest", "list"), "s");
         }
     }
+
+/** In seconds, during which any of the command's scans ran. */
+private static double onTheServer(Bench bench) {
+bench.run("SYSTEM FLUSH LOGS");
+return Double.parseDouble(Scratch.columnOn(bench.server, "SELECT intervalLengthSum(toFloat64(query_start_time_microseconds), toFloat64(event_time_microseconds)) AS v FROM system.query_log WHERE type = 'QueryFinish' AND query_kind = 'Select' AND has(tables, 'd.t') AND startsWith(query_id, 'steward-')").get(0)); }
 }

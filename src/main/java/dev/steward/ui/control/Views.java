@@ -12,7 +12,7 @@ public final class Views {
     public static Parent of(Object viewModel) {
         Class<?> type = viewModel.getClass();
         String stem = type.getSimpleName().replaceFirst("ViewModel$", "");
-        var loader = new FXMLLoader(type.getResource(stem + ".fxml"));
+        var loader = new FXMLLoader(type.getResource(stem + ".fxml"), Messages.BUNDLE);
         loader.setControllerFactory(view -> construct(view, viewModel));
         try {
             Parent view = loader.load();

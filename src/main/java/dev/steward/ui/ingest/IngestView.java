@@ -91,7 +91,9 @@ final class IngestView {
         tableFilter.textProperty().bindBidirectional(model.filterProperty());
         tableList.setCellFactory(list -> Cells.inList(IngestView::cardOf));
         Choices.bind(tableList, model.rows());
-        split.getItems().add(Views.of(model.health()));
+        Parent health = Views.of(model.health());
+split.getItems().add(health);
+ContextMenus.offer(tableList, Stream.of("#recheck", "#merge", "#createView", "#readFinal").map(health::lookup).toArray(Button[]::new));
 
         Show.when(account, onTables.not());
         Watch.forLifeOf(account, onTables, hidden -> {

@@ -44,7 +44,15 @@ public final class IngestViewModel implements Screen {
         prepareAccount();
     }
 
-    public Checks checks() {
+    @Override
+public List<MenuAction> menuActions() { return List.of(new MenuAction("Set up an ingest user", () -> part.set(Part.USER))); }
+
+@Override
+public Work<List<Match>> findable() {
+List<TableName> names = checks.rows().getValue().stream().map(CdcRow::name).toList();
+return job -> names.stream().map(name -> new Match(name.toString(), Match.Kind.TABLE, "Show its duplicates", () -> reveal(name))).toList(); }
+
+public Checks checks() {
         return checks;
     }
 

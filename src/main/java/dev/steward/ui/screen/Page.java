@@ -12,6 +12,6 @@ public enum Page {
     JOURNAL;
 
     public String title() {
-        return Words.capitalized(name());
+        return switch (this) { case OVERVIEW -> "Overview"; case STATE -> "State"; case LOCKS -> "Locks"; case BACKUPS -> "Backups"; case INGEST -> "Ingest"; case JOURNAL -> "Journal"; };
     }
 }

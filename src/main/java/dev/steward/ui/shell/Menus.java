@@ -49,7 +49,7 @@ public final class Menus {
 
     void search() {
         List<Match> actions = current().stream()
-                .sorted(Comparator.comparing(menu -> !menu.title().equals("Actions")))
+                .sorted(Comparator.comparing(menu -> !menu.title().equals(Messages.of("menus.actions"))))
                 .flatMap(menu -> menu.groups().stream()
                         .flatMap(List::stream)
                         .map(item -> new Match(item.title(), Match.Kind.ACTION, menu.title(), item.action())))

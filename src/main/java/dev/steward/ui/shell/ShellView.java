@@ -162,7 +162,7 @@ final class ShellView {
             case JOURNAL -> Feather.BOOK_OPEN;
         };
         var button = new ToggleButton(page.title(), new FontIcon(icon));
-        button.setId("nav" + page.title());
+        button.setId("nav" + Words.capitalized(page.name()));
         button.setToggleGroup(group);
         button.setOnAction(event -> {
             button.setSelected(true);
