@@ -1,6 +1,5 @@
 package dev.steward.clickhouse;
 
-import java.net.Proxy;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.failure.Failure;
@@ -18,6 +17,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Proxy;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;

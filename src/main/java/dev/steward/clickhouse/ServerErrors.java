@@ -1,7 +1,5 @@
 package dev.steward.clickhouse;
 
-import java.net.ConnectException;
-
 import static java.util.Objects.requireNonNullElse;
 
 import com.clickhouse.client.api.ServerException;
@@ -10,6 +8,7 @@ import dev.steward.failure.Failure;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
+import java.net.ConnectException;
 import java.security.cert.CertificateException;
 import java.util.ArrayList;
 import java.util.Optional;
@@ -22,7 +21,7 @@ final class ServerErrors {
     private static final Pattern ERROR_NAME = Pattern.compile("\\(([A-Z][A-Z_]+)\\)(?: \\(version .*)?\\s*$");
     private static final Pattern DRIVER_SUFFIX = Pattern.compile("\\s*\\(queryId= ?[^)]*\\)\\s*$");
     private static final Pattern PROXY_STATUS = Pattern.compile("^Server returned '(5\\d\\d) ");
-private static final int LONGEST_DETAIL = 2000;
+    private static final int LONGEST_DETAIL = 2000;
 
     private final ConnectionSettings settings;
 
@@ -45,9 +44,12 @@ private static final int LONGEST_DETAIL = 2000;
                         : failure;
             }
             // The driver words these as a failure to connect, although the request has been sent.
-Optional<String> status = cause instanceof ConnectException ? find(PROXY_STATUS, messageOf(cause)) : Optional.empty();
-if (status.isPresent()) { return fromOtherSoftware(Integer.parseInt(status.orElseThrow()), ""); }
-if (cause instanceof ServerException reply) {
+            Optional<String> status =
+                    cause instanceof ConnectException ? find(PROXY_STATUS, messageOf(cause)) : Optional.empty();
+            if (status.isPresent()) {
+                return fromOtherSoftware(Integer.parseInt(status.orElseThrow()), "");
+            }
+            if (cause instanceof ServerException reply) {
                 return fromReply(reply.getCode(), reply.getTransportProtocolCode(), messageOf(reply), statement);
             }
         }

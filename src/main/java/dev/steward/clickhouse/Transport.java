@@ -1,10 +1,10 @@
 package dev.steward.clickhouse;
 
-import com.clickhouse.client.api.enums.SSLMode;
 import static java.util.Objects.requireNonNullElse;
 
 import com.clickhouse.client.api.Client;
 import com.clickhouse.client.api.data_formats.ClickHouseBinaryFormatReader;
+import com.clickhouse.client.api.enums.SSLMode;
 import com.clickhouse.client.api.query.QueryResponse;
 import com.clickhouse.client.api.query.QuerySettings;
 import com.clickhouse.data.ClickHouseFormat;

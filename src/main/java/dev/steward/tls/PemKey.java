@@ -66,7 +66,12 @@ final class PemKey {
     }
 
     private static String algorithmOf(PrivateKeyInfo key) {
-String id = key.getPrivateKeyAlgorithm().getAlgorithm().getId();
-        return switch (id) { case "1.2.840.113549.1.1.1" -> "RSA"; case "1.2.840.10045.2.1" -> "EC"; case "1.3.101.112", "1.3.101.113" -> "EdDSA"; default -> id; };
+        String id = key.getPrivateKeyAlgorithm().getAlgorithm().getId();
+        return switch (id) {
+            case "1.2.840.113549.1.1.1" -> "RSA";
+            case "1.2.840.10045.2.1" -> "EC";
+            case "1.3.101.112", "1.3.101.113" -> "EdDSA";
+            default -> id;
+        };
     }
 }

@@ -1,13 +1,7 @@
 package dev.steward.benchmark;
 
-import static java.util.stream.Collectors.joining;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.steward.testing.Samples;
-import dev.steward.text.Amounts;
-import java.nio.file.Files;
+import dev.steward.testing.Scratch;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 
 /**
  * {@code ingest check} against the bare queries, sent by curl. One row in twenty is a later version; of those, one in ten is a
@@ -54,8 +48,12 @@ public final class IngestBenchmark {
         }
     }
 
-/** In seconds, during which any of the command's scans ran. */
-private static double onTheServer(Bench bench) {
-bench.run("SYSTEM FLUSH LOGS");
-return Double.parseDouble(Scratch.columnOn(bench.server, "SELECT intervalLengthSum(toFloat64(query_start_time_microseconds), toFloat64(event_time_microseconds)) AS v FROM system.query_log WHERE type = 'QueryFinish' AND query_kind = 'Select' AND has(tables, 'd.t') AND startsWith(query_id, 'steward-')").get(0)); }
+    /** In seconds, during which any of the command's scans ran. */
+    private static double onTheServer(Bench bench) {
+        bench.run("SYSTEM FLUSH LOGS");
+        return Double.parseDouble(Scratch.columnOn(
+                        bench.server,
+                        "SELECT intervalLengthSum(toFloat64(query_start_time_microseconds), toFloat64(event_time_microseconds)) AS v FROM system.query_log WHERE type = 'QueryFinish' AND query_kind = 'Select' AND has(tables, 'd.t') AND startsWith(query_id, 'steward-')")
+                .get(0));
+    }
 }

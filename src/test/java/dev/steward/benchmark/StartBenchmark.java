@@ -74,8 +74,10 @@ public final class StartBenchmark {
         long start = System.nanoTime();
         Process process = builder.start();
         try {
-            if (process.inputReader().lines().noneMatch(line -> line.contains("Painting"))) { throw new IllegalStateException(command + " showed no window"); }
-return (System.nanoTime() - start) / 1e9;
+            if (process.inputReader().lines().noneMatch(line -> line.contains("Painting"))) {
+                throw new IllegalStateException(command + " showed no window");
+            }
+            return (System.nanoTime() - start) / 1e9;
         } finally {
             process.destroyForcibly().onExit().join();
         }

@@ -44,17 +44,17 @@ class IngestWindowTest extends WindowCase {
         click("cdc.accounts");
         see("FINAL still returns the tombstones");
         click("#readFinal");
-type("#answer", "analysts");
-click("Review");
-see("There is no role analysts");
-click("Close");
-click("Cancel");
-click("cdc.shipments");
+        type("#answer", "analysts");
+        click("Review");
+        see("There is no role analysts");
+        click("Close");
+        click("Cancel");
+        click("cdc.shipments");
         see("history and repeats");
 
         click("#createView");
         type("#keyColumns", "order_id");
-click("#review");
+        click("#review");
         see("CREATE MATERIALIZED VIEW");
         click("#apply");
         see("Done. Steward read the result back");

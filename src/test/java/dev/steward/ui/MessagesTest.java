@@ -1,5 +1,18 @@
 package dev.steward.ui;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.storage.LocalFiles;
+import dev.steward.ui.model.Messages;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 class MessagesTest {
     @Test
     void everyKeyThatIsUsedHasWordsAndNoneIsLeftOver() throws IOException {
@@ -11,7 +24,10 @@ class MessagesTest {
 
     @Test
     void noLayoutHasWordsOfItsOwn() throws IOException {
-        assertThat(found("\\b(?:text|promptText|accessibleText|caption|title)=\"(?!%)([^\"]*[A-Za-z]{2}[^\"]*)\"", "src/main/resources")).isEmpty();
+        assertThat(found(
+                        "\\b(?:text|promptText|accessibleText|caption|title)=\"(?!%)([^\"]*[A-Za-z]{2}[^\"]*)\"",
+                        "src/main/resources"))
+                .isEmpty();
     }
 
     @Test
@@ -22,7 +38,9 @@ class MessagesTest {
     private static List<String> found(String regex, String root) throws IOException {
         try (Stream<Path> files = Files.walk(Path.of(root, "dev/steward/ui"))) {
             return files.filter(file -> file.toString().matches(".*\\.(java|fxml)"))
-                    .flatMap(file -> Pattern.compile(regex).matcher(LocalFiles.readText(file).orElseThrow()).results())
+                    .flatMap(file -> Pattern.compile(regex)
+                            .matcher(LocalFiles.readText(file).orElseThrow())
+                            .results())
                     .map(match -> match.group(1))
                     .toList();
         }

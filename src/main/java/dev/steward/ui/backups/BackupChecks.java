@@ -7,6 +7,7 @@ import dev.steward.journal.Note;
 import dev.steward.restore.rehearsal.Rehearsal;
 import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.ReportViewModel;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -16,19 +17,20 @@ record BackupChecks(ScreenContext context, Repository repository, String name) {
     void verify() {
         context.jobs()
                 .start(
-                        "Verify " + name,
+                        Messages.of("backupChecks.verify", name),
                         job -> Verification.of(repository.open(name), job),
                         result -> result.faults().isEmpty()
-                                ? "Complete and whole."
-                                : Amounts.count(result.faults().size(), "fault") + ".",
+                                ? Messages.of("backupChecks.completeAndWhole")
+                                : Amounts.count(result.faults().size(), Messages.of("noun.fault")) + ".",
                         this::report,
-                        failure -> context.dialogs().showFailure("Backup " + name + " did not pass", failure));
+                        failure -> context.dialogs()
+                                .showFailure(Messages.of("backupChecks.backupDidNotPass", name), failure));
     }
 
     void rehearse() {
         context.jobs()
                 .start(
-                        "Rehearse " + name,
+                        Messages.of("backupChecks.rehearse", name),
                         job -> {
                             Backup backup = repository.open(name);
                             return Rehearsal.of(
@@ -39,16 +41,22 @@ record BackupChecks(ScreenContext context, Repository repository, String name) {
                         },
                         Rehearsal::tally,
                         rehearsal -> context.dialogs().open(new RehearsalViewModel(rehearsal)),
-                        failure -> context.dialogs().showFailure("Backup " + name + " was not rehearsed", failure));
+                        failure -> context.dialogs()
+                                .showFailure(Messages.of("backupChecks.backupWasNotRehearsed", name), failure));
     }
 
     private void report(Verification result) {
         Stream<Note> findings = result.faults().isEmpty()
-                ? Stream.of(Note.info(result.extent() + " were read and checked."))
+                ? Stream.of(Note.info(Messages.of("backupChecks.wereReadAndChecked", result.extent())))
                 : result.faults().stream().map(Note::risk);
         context.dialogs()
                 .open(new ReportViewModel(
-                        "Backup " + name + (result.faults().isEmpty() ? " is complete and whole" : " did not pass"),
+                        Messages.of(
+                                "backupChecks.backup",
+                                name,
+                                result.faults().isEmpty()
+                                        ? Messages.of("backupChecks.isCompleteAndWhole")
+                                        : Messages.of("backupChecks.didNotPass")),
                         Stream.concat(findings, result.notes().stream().map(Note::info))
                                 .toList()));
     }

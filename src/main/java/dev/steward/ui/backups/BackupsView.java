@@ -15,6 +15,7 @@ import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -98,7 +99,7 @@ final class BackupsView {
         refresh.setOnAction(event -> model.refresh());
         newBackup.setOnAction(event -> model.newBackup());
 
-        var settings = new Button("Change the settings…");
+        var settings = new Button(Messages.of("backups.changeSettings"));
         settings.setOnAction(event -> model.repositories().edit());
         listing.offer(settings);
         listing.follow(model.all());
@@ -120,7 +121,7 @@ final class BackupsView {
                 .bind(repositories
                         .currentProperty()
                         .map(SavedPlaces.Named::name)
-                        .orElse("Open a repository"));
+                        .orElse(Messages.of("backups.openRepository")));
         repository.setOnMouseEntered(event -> repository.setTooltip(repositories
                 .currentProperty()
                 .map(named -> named.place().location())
@@ -161,7 +162,7 @@ final class BackupsView {
         var heading = new HBox(
                 name,
                 backup.isComplete()
-                        ? new Badge("Complete", Feather.CHECK, Tone.SUCCESS)
+                        ? new Badge(Messages.of("backups.complete"), Feather.CHECK, Tone.SUCCESS)
                         : new Badge(
                                 Words.capitalized(backup.state().replace('_', ' ') + " ")
                                         .strip(),
@@ -182,7 +183,9 @@ final class BackupsView {
                         "small-print",
                         backup.holds(),
                         backup.traits().layout(),
-                        !backup.isReadable() ? "" : backup.traits().encrypted() ? "encrypted" : "not encrypted"));
+                        !backup.isReadable()
+                                ? ""
+                                : backup.traits().encrypted() ? "encrypted" : Messages.of("backups.notEncrypted")));
         card.getStyleClass().add("backup-card");
         return card;
     }

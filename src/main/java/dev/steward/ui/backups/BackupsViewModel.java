@@ -17,6 +17,7 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
@@ -75,10 +76,10 @@ public final class BackupsViewModel implements Screen {
     @Override
     public List<MenuAction> menuActions() {
         return List.of(
-                new MenuAction("New backup…", "Shortcut+B", this::newBackup),
-                new MenuAction("Add a repository of backups…", repositories::add),
-                new MenuAction("Open a folder of backups…", repositories::chooseFolder),
-                new MenuAction("Server-side backups and restores…", this::showServerSide));
+                new MenuAction(Messages.of("backups.newBackup"), "Shortcut+B", this::newBackup),
+                new MenuAction(Messages.of("backups.addRepositoryOfBackups"), repositories::add),
+                new MenuAction(Messages.of("backups.openFolderOfBackups"), repositories::chooseFolder),
+                new MenuAction(Messages.of("backups.serverSideBackupsAnd"), this::showServerSide));
     }
 
     /** A table that has been dropped is still found, in the backup. */
@@ -93,7 +94,7 @@ public final class BackupsViewModel implements Screen {
                                 .map(id -> new Match(
                                         id.toString(),
                                         Match.Kind.TABLE,
-                                        "Back it up…",
+                                        Messages.of("backups.backItUp"),
                                         () -> ask(new NewBackupViewModel.Form(place(), "", Set.of(id), null, false)))))
                 .toList();
     }
@@ -118,8 +119,8 @@ public final class BackupsViewModel implements Screen {
                 .flatMap(list -> repositories
                         .open()
                         .valueProperty()
-                        .map(repository -> Amounts.count(list.size(), "backup")
-                                + (repository.encrypts() ? " · opened with a key" : "")))
+                        .map(repository -> Amounts.count(list.size(), Messages.of("noun.backup"))
+                                + (repository.encrypts() ? Messages.of("backups.openedWithKey") : "")))
                 .orElse("");
     }
 
@@ -165,7 +166,7 @@ public final class BackupsViewModel implements Screen {
                         .open()
                         .get()
                         .ifPresent(repository -> run(
-                                "Resume " + backup.name(),
+                                Messages.of("backups.resumeNamed", backup.name()),
                                 requireNonNull(open).place(),
                                 () -> Interrupted.requestFor(backup, repository))));
     }
@@ -194,9 +195,11 @@ public final class BackupsViewModel implements Screen {
         unfinished = form;
         List<String> databases = request.selection().databasesTouched();
         String what = databases.isEmpty()
-                ? "all databases"
-                : databases.size() == 1 ? databases.get(0) : Amounts.count(databases.size(), "database");
-        run("Back up " + what, form.place(), () -> request);
+                ? Messages.of("backups.allDatabases")
+                : databases.size() == 1
+                        ? databases.get(0)
+                        : Amounts.count(databases.size(), Messages.of("noun.database"));
+        run(Messages.of("backups.backUp", what), form.place(), () -> request);
     }
 
     private void run(String title, Place place, Supplier<BackupRequest> request) {
@@ -207,11 +210,12 @@ public final class BackupsViewModel implements Screen {
                                 .backups()
                                 .make(context.connection().server(), request.get(), job)
                                 .requireComplete(),
-                        result -> "Created " + result.summary().name() + ": " + result.contents() + ".",
+                        result ->
+                                Messages.of("backups.created", result.summary().name(), result.contents()),
                         result -> made(place, result),
                         failure -> {
                             refreshList();
-                            context.dialogs().showFailure("The backup failed", failure);
+                            context.dialogs().showFailure(Messages.of("backups.backupFailed"), failure);
                         });
     }
 
@@ -226,7 +230,7 @@ public final class BackupsViewModel implements Screen {
         if (!result.warnings().isEmpty()) {
             context.dialogs()
                     .open(new ReportViewModel(
-                            "Backup " + awaited + " was made, with warnings",
+                            Messages.of("backups.backupWasMadeWith", awaited),
                             result.warnings().stream().map(Note::warning).toList()));
         }
     }

@@ -11,6 +11,7 @@ import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Show;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTable;
 import dev.steward.ui.objects.ObjectTree;
 import javafx.beans.value.ObservableValue;
@@ -96,7 +97,7 @@ final class ContentsView {
     @FXML
     void initialize() {
         bindHeader();
-        var settings = new Button("Enter the key…");
+        var settings = new Button(Messages.of("contents.enterKey"));
         Show.when(
                 settings,
                 model.opening()

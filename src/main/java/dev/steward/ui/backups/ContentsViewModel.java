@@ -19,6 +19,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.text.Words;
 import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.restore.ComparisonViewModel;
 import dev.steward.ui.restore.RestoreViewModel;
@@ -96,10 +97,14 @@ public final class ContentsViewModel {
                                 backup.started(),
                                 backup.origin().serverVersion().isEmpty()
                                         ? ""
-                                        : "ClickHouse " + backup.origin().serverVersion(),
+                                        : Messages.of(
+                                                "contents.clickhouse",
+                                                backup.origin().serverVersion()),
                                 backup.origin().writer().isEmpty()
                                         ? ""
-                                        : backup.isStewards() ? "by Steward" : "by ch-backup",
+                                        : backup.isStewards()
+                                                ? Messages.of("contents.bySteward")
+                                                : Messages.of("contents.byChBackup"),
                                 encryption)))
                 .orElse("");
     }
@@ -109,11 +114,10 @@ public final class ContentsViewModel {
         return opened.valueProperty()
                 .map(Opened::backup)
                 .map(backup -> Stream.of(
-                                Stream.of(("This backup is "
-                                                        + backup.summary()
-                                                                .state()
-                                                                .replace('_', ' ') + ", and may lack anything. "
-                                                        + backup.summary().error())
+                                Stream.of((Messages.of(
+                                                        "contents.thisBackupIsAnd",
+                                                        backup.summary().state().replace('_', ' '),
+                                                        backup.summary().error()))
                                                 .strip())
                                         .filter(any -> !backup.summary().isComplete()),
                                 backup.gaps().stream()
@@ -167,7 +171,7 @@ public final class ContentsViewModel {
                 .open(new ConfirmViewModel(
                         removal.title() + "?",
                         String.join(" ", removal.warnings()),
-                        "Delete",
+                        Messages.of("common.delete"),
                         () -> PruneViewModel.carryOut(context, removal, listChanged)));
     }
 
@@ -180,8 +184,8 @@ public final class ContentsViewModel {
     public void exportAccess() {
         opened.get()
                 .map(Opened::backup)
-                .ifPresent(backup ->
-                        context.saveText("Export users and roles", "access.sql", job -> AccessScript.of(backup)));
+                .ifPresent(backup -> context.saveText(
+                        Messages.of("contents.exportUsersAndRoles"), "access.sql", job -> AccessScript.of(backup)));
     }
 
     /** Not before it is known what the server has. */
@@ -213,7 +217,7 @@ public final class ContentsViewModel {
         opened.get()
                 .map(Opened::backup)
                 .ifPresent(backup -> context.saveText(
-                        "Save as SQL",
+                        Messages.of("contents.saveAsSql"),
                         backup.name() + ".sql",
                         job -> SchemaScript.of(backup, Set.copyOf(backup.objects()), Renaming.NONE, job) + "\n"));
     }
@@ -239,7 +243,9 @@ public final class ContentsViewModel {
                         .map(id -> new Match(
                                 id.toString(),
                                 Match.Kind.TABLE,
-                                "Show in backup " + current.backup().name(),
+                                Messages.of(
+                                        "contents.showInBackup",
+                                        current.backup().name()),
                                 () -> tree.find(id))))
                 .toList();
     }

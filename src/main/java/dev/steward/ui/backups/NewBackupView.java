@@ -10,6 +10,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTable;
 import dev.steward.ui.objects.ObjectTree;
 import java.util.List;
@@ -128,14 +129,16 @@ final class NewBackupView {
         withRows.selectedProperty().bindBidirectional(rows.wantedProperty());
         rowExtent.textProperty().bind(rows.extent());
         Callout.fill(rowAdvice, rows.advice(), Callout::of);
-        Cells.node(tickTable.addColumn("Rows", 200), row -> row.item().hasRows() ? tickFor(row, rows) : null);
+        Cells.node(
+                tickTable.addColumn(Messages.of("common.rows"), 200),
+                row -> row.item().hasRows() ? tickFor(row, rows) : null);
         Watch.forLifeOf(tickTable, rows.wantedProperty(), wanted -> tickTable.refresh());
     }
 
     private static Node tickFor(ObjectTree.Row row, RowTicks rows) {
         var tick = new CheckBox(row.item().extent());
         tick.setId("rows-" + String.join("-", row.id().parts()));
-        tick.setAccessibleText("Rows of " + row.id());
+        tick.setAccessibleText(Messages.of("newBackup.rowsOf", row.id()));
         tick.getStyleClass().add("small-print");
         tick.setDisable(
                 row.tick() != ObjectTree.Tick.ALL || !rows.wantedProperty().get());

@@ -13,6 +13,7 @@ import dev.steward.failure.Failure;
 import dev.steward.schema.ObjectId;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
@@ -130,14 +131,14 @@ public final class NewBackupViewModel extends DialogModel {
     /** ch-backup's configuration may or may not have a key. */
     public ObservableValue<String> encryption() {
         return place.map(current -> !current.key().isEmpty() || current.keyFile() != null
-                ? "Encrypted."
+                ? Messages.of("newBackup.encrypted")
                 : current.chBackupConfig() != null
-                        ? "As ch-backup's configuration says: with its key, if it has one."
-                        : "Not encrypted, so passwords and keys in statements are left out.");
+                        ? Messages.of("newBackup.asChBackupConfiguration")
+                        : Messages.of("newBackup.notEncryptedSoPasswords"));
     }
 
     public ObservableValue<String> defaultLocation() {
-        return place.map(current -> current.chBackupConfig() == null ? "" : "The bucket in ch-backup's configuration");
+        return place.map(current -> current.chBackupConfig() == null ? "" : Messages.of("newBackup.bucketInChBackup"));
     }
 
     public ObservableValue<Boolean> keyless() {
@@ -165,7 +166,10 @@ public final class NewBackupViewModel extends DialogModel {
     }
 
     public void chooseFolder() {
-        context.dialogs().chooseFolder("Back up into").map(Path::toString).ifPresent(location::set);
+        context.dialogs()
+                .chooseFolder(Messages.of("newBackup.backUpInto"))
+                .map(Path::toString)
+                .ifPresent(location::set);
     }
 
     public void editPlace() {
@@ -182,7 +186,9 @@ public final class NewBackupViewModel extends DialogModel {
                                                         .save(named, job),
                                                 saved -> {},
                                                 failure -> context.dialogs()
-                                                        .showFailure("The repository was not saved", failure));
+                                                        .showFailure(
+                                                                Messages.of("newBackup.repositoryWasNotSaved"),
+                                                                failure));
                             }
                         }));
     }
@@ -222,7 +228,7 @@ public final class NewBackupViewModel extends DialogModel {
 
     private static Selection selectionOf(Set<ObjectId> ticked, List<BackupItem> all, boolean globals) {
         if (ticked.isEmpty()) {
-            throw new BadInput("Nothing is ticked.", "Tick at least one database or table.");
+            throw new BadInput(Messages.of("newBackup.nothingIsTicked"), Messages.of("newBackup.tickAtLeastOne"));
         }
         if (all.stream().map(BackupItem::id).allMatch(ticked::contains)) {
             return new Selection(List.of(), List.of(), globals);

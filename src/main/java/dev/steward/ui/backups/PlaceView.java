@@ -6,6 +6,7 @@ import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import java.util.Locale;
 import javafx.fxml.FXML;
@@ -72,7 +73,8 @@ final class PlaceView {
                     form.lookup("#" + field.name().toLowerCase(Locale.ROOT).replace('_', '-'));
             input.textProperty().bindBidirectional(model.field(field));
             if (input instanceof PasswordField) {
-                input.promptTextProperty().bind(model.isKept(field).map(kept -> kept ? "In the keychain" : ""));
+                input.promptTextProperty()
+                        .bind(model.isKept(field).map(kept -> kept ? Messages.of("place.inKeychain") : ""));
             }
             input.setAccessibleText(Words.capitalized(field.name().replace('_', ' ')));
         }
@@ -85,11 +87,7 @@ final class PlaceView {
         generateKey.setOnAction(event -> model.generateKey());
         Callout.fill(
                 keyAdvice,
-                model.hasNewKey()
-                        .map(made -> made
-                                ? List.of(
-                                        "Keep a copy of the key elsewhere. Without it, nobody can open these backups.")
-                                : null),
+                model.hasNewKey().map(made -> made ? List.of(Messages.of("place.keepCopyOfKey")) : null),
                 advice -> new Callout(advice, Tone.WARNING));
         failure.failureProperty().bind(model.failure());
         remember.selectedProperty().bindBidirectional(model.rememberProperty());

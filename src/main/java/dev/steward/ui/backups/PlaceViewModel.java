@@ -13,6 +13,7 @@ import dev.steward.profile.Secret;
 import dev.steward.storage.S3Settings;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
 import java.util.EnumMap;
@@ -148,21 +149,24 @@ public final class PlaceViewModel extends DialogModel {
 
     public void chooseFolder() {
         context.dialogs()
-                .chooseFolder("The folder that holds the backups")
+                .chooseFolder(Messages.of("place.folderThatHoldsBackups"))
                 .map(Path::toString)
                 .ifPresent(field(Field.LOCATION)::set);
     }
 
     public void chooseFile(Field field) {
         context.dialogs()
-                .chooseFile(field == Field.CONFIG ? "ch-backup's configuration" : "The key file")
+                .chooseFile(
+                        field == Field.CONFIG
+                                ? Messages.of("place.chBackupConfiguration")
+                                : Messages.of("place.keyFile"))
                 .map(Path::toString)
                 .ifPresent(field(field)::set);
     }
 
     public void generateKey() {
         context.dialogs()
-                .chooseFileToSave("Save a new key", "backup.key")
+                .chooseFileToSave(Messages.of("place.saveNewKey"), "backup.key")
                 .ifPresent(file -> newKey.load(job -> {
                     KeyFile.create(file);
                     return file;
@@ -231,8 +235,7 @@ public final class PlaceViewModel extends DialogModel {
         Function<Field, String> text = typed.andThen(String::strip);
         String chunkSize = text.apply(Field.CHUNK_SIZE);
         if (!chunkSize.matches("\\d{0,12}")) {
-            throw new BadInput(
-                    "The chunk size is not a number of bytes.", "Write a plain whole number, or leave it empty.");
+            throw new BadInput(Messages.of("place.chunkSizeIsNot"), Messages.of("place.writePlainWholeNumber"));
         }
         var s3 = new S3Settings(
                 text.apply(Field.ENDPOINT),

@@ -6,6 +6,7 @@ import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import javafx.beans.value.ObservableValue;
 
@@ -15,7 +16,7 @@ public final class PreviewViewModel extends DialogModel {
     private final Loadable<Preview> preview;
 
     PreviewViewModel(ScreenContext context, Backup backup, TableName table) {
-        title = table + " in " + backup.name();
+        title = Messages.of("preview.in", table, backup.name());
         preview = context.loadable();
         preview.load(job -> Preview.of(
                 backup, table, Preview.USUAL_ROWS, context.workbench().scratch(), job));
@@ -31,9 +32,9 @@ public final class PreviewViewModel extends DialogModel {
 
     public ObservableValue<String> caption() {
         return preview.valueProperty()
-                .map(shown -> Amounts.count(shown.rows().size(), "row")
-                        + ", read from the backup on this machine. No server was asked.")
-                .orElse("The embedded engine reads them from the backup. No server is asked.");
+                .map(shown -> Messages.of(
+                        "preview.readFromBackupOn", Amounts.count(shown.rows().size(), Messages.of("noun.row"))))
+                .orElse(Messages.of("preview.embeddedEngineReadsThem"));
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -60,14 +61,17 @@ final class PruneView {
         Cells.node(
                 fateColumn,
                 verdict -> verdict.goes()
-                        ? new Badge("Delete", Feather.TRASH_2, Tone.DANGER)
-                        : new Badge("Keep", Feather.CHECK, Tone.NEUTRAL));
+                        ? new Badge(Messages.of("common.delete"), Feather.TRASH_2, Tone.DANGER)
+                        : new Badge(Messages.of("prune.keep"), Feather.CHECK, Tone.NEUTRAL));
         Cells.text(nameColumn, verdict -> verdict.backup().name());
         Cells.text(timeColumn, verdict -> verdict.backup().started());
         Cells.text(reasonColumn, Retention.Verdict::reason);
         Choices.bind(verdictTable, model.verdicts());
         dismiss.setOnAction(event -> model.dismiss());
-        confirm.textProperty().bind(model.doomed().map(doomed -> "Delete " + Amounts.count(doomed.size(), "backup")));
+        confirm.textProperty()
+                .bind(model.doomed()
+                        .map(doomed ->
+                                Messages.of("prune.delete", Amounts.count(doomed.size(), Messages.of("noun.backup")))));
         confirm.disableProperty().bind(model.doomed().map(List::isEmpty));
         confirm.setOnAction(event -> model.prune());
     }

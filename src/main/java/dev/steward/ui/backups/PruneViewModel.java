@@ -9,6 +9,7 @@ import dev.steward.failure.Failure;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Map;
@@ -49,11 +50,11 @@ public final class PruneViewModel extends DialogModel {
                 .start(
                         removal.title(),
                         job -> removal.apply(context.workbench().journal(), job),
-                        entry -> "Deleted.",
+                        entry -> Messages.of("prune.deleted"),
                         entry -> afterwards.run(),
                         failure -> {
                             afterwards.run();
-                            context.dialogs().showFailure("Not everything was deleted", failure);
+                            context.dialogs().showFailure(Messages.of("prune.notEverythingWasDeleted"), failure);
                         });
     }
 
@@ -98,7 +99,7 @@ public final class PruneViewModel extends DialogModel {
 
     private static int number(String text) {
         if (!text.matches("\\d{0,6}")) {
-            throw new BadInput("\"" + text + "\" is not a whole number.", "Leave a field empty for no such rule.");
+            throw new BadInput(Messages.of("prune.isNotWholeNumber", text), Messages.of("prune.leaveFieldEmptyFor"));
         }
         return text.isEmpty() ? 0 : Integer.parseInt(text);
     }

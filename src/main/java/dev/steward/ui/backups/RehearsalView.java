@@ -8,6 +8,7 @@ import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -56,9 +57,9 @@ final class RehearsalView {
         summary.getChildren().add(new Callout(model.summary(), model.hasPassed() ? Tone.SUCCESS : Tone.DANGER));
         Cells.text(objectColumn, outcome -> outcome.id().toString());
         Cells.node(verdictColumn, outcome -> switch (outcome.verdict()) {
-            case RESTORED -> new Badge("Came back", Feather.CHECK, Tone.SUCCESS);
-            case SYNTAX_ONLY -> new Badge("Syntax only", Feather.CODE, Tone.NEUTRAL);
-            case FAILED -> new Badge("Failed", Feather.ALERT_OCTAGON, Tone.DANGER);
+            case RESTORED -> new Badge(Messages.of("rehearsal.cameBack"), Feather.CHECK, Tone.SUCCESS);
+            case SYNTAX_ONLY -> new Badge(Messages.of("rehearsal.syntaxOnly"), Feather.CODE, Tone.NEUTRAL);
+            case FAILED -> new Badge(Messages.of("common.failed"), Feather.ALERT_OCTAGON, Tone.DANGER);
         });
         Cells.text(rowsColumn, outcome -> outcome.rows() == null ? "" : Amounts.number(outcome.rows()));
         Cells.text(noteColumn, Rehearsal.Outcome::note);

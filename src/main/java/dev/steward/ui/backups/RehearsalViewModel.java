@@ -3,6 +3,7 @@ package dev.steward.ui.backups;
 import dev.steward.restore.rehearsal.Rehearsal;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 
 /** What came back in a rehearsal, the failures first. */
 public final class RehearsalViewModel extends DialogModel {
@@ -16,7 +17,7 @@ public final class RehearsalViewModel extends DialogModel {
     }
 
     public String title() {
-        return "Rehearsal of " + rehearsal.backup().name();
+        return Messages.of("rehearsal.rehearsalOf", rehearsal.backup().name());
     }
 
     public boolean hasPassed() {
@@ -24,7 +25,7 @@ public final class RehearsalViewModel extends DialogModel {
     }
 
     public String summary() {
-        return rehearsal.tally() + (rehearsal.backup().isComplete() ? "" : " The backup itself is not complete.");
+        return rehearsal.tally() + (rehearsal.backup().isComplete() ? "" : Messages.of("rehearsal.backupItselfIsNot"));
     }
 
     public Choice<Rehearsal.Outcome> outcomes() {

@@ -5,6 +5,7 @@ import dev.steward.backup.place.Place;
 import dev.steward.backup.place.SavedPlaces;
 import dev.steward.failure.Failure;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -79,12 +80,14 @@ public final class Repositories {
 
     public void chooseFolder() {
         context.dialogs()
-                .chooseFolder("Open a folder of backups, or one backup")
+                .chooseFolder(Messages.of("repositories.openFolderOfBackups"))
                 .ifPresent(this::openPath);
     }
 
     public void chooseTarball() {
-        context.dialogs().chooseFile("Open a database's tarball").ifPresent(this::openPath);
+        context.dialogs()
+                .chooseFile(Messages.of("repositories.openDatabaseTarball"))
+                .ifPresent(this::openPath);
     }
 
     public void openPath(Path path) {
@@ -131,7 +134,7 @@ public final class Repositories {
     private List<SavedPlaces.Named> builtIn() {
         return context.connection().isSandbox()
                 ? List.of(new SavedPlaces.Named(
-                        "The sandbox's backups",
+                        Messages.of("repositories.sandboxBackups"),
                         Place.at(context.workbench().sandbox().backups().toString())))
                 : List.of();
     }

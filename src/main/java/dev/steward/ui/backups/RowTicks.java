@@ -6,6 +6,7 @@ import dev.steward.backup.BackupItem;
 import dev.steward.backup.Selection;
 import dev.steward.journal.Note;
 import dev.steward.schema.ObjectId;
+import dev.steward.ui.model.Messages;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -59,8 +60,8 @@ public final class RowTicks {
     }
 
     public ObservableValue<String> extent() {
-        return chosen.map(
-                tables -> tables.isEmpty() ? "Only definitions are saved." : BackupItem.extentOf(tables) + ".");
+        return chosen.map(tables ->
+                tables.isEmpty() ? Messages.of("rowTicks.onlyDefinitionsAreSaved") : BackupItem.extentOf(tables) + ".");
     }
 
     public ObservableValue<List<Note>> advice() {

@@ -8,6 +8,7 @@ import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -59,7 +60,7 @@ final class TimelineView {
                 point -> Cells.card(
                         point.backup().name(),
                         point.backup().host(),
-                        Words.listed(point.backup().started(), point.rows() ? "with rows" : "")));
+                        Words.listed(point.backup().started(), point.rows() ? Messages.of("timeline.withRows") : "")));
         Cells.node(eventColumn, point -> badgeOf(point.event()));
         Choices.bind(pointTable, model.points());
         change.textProperty().bind(model.detail());
@@ -75,12 +76,12 @@ final class TimelineView {
 
     private static Badge badgeOf(Timeline.Event event) {
         return switch (event) {
-            case FIRST -> new Badge("First seen", Feather.PLUS, Tone.SUCCESS);
-            case CHANGED -> new Badge("Changed", Feather.EDIT_2, Tone.WARNING);
-            case SAME -> new Badge("Unchanged", Feather.CHECK, Tone.NEUTRAL);
-            case ABSENT -> new Badge("Not in it", Feather.MINUS, Tone.NEUTRAL);
-            case UNKNOWN -> new Badge("Not covered", Feather.HELP_CIRCLE, Tone.NEUTRAL);
-            case UNREADABLE -> new Badge("Unreadable", Feather.ALERT_OCTAGON, Tone.DANGER);
+            case FIRST -> new Badge(Messages.of("timeline.firstSeen"), Feather.PLUS, Tone.SUCCESS);
+            case CHANGED -> new Badge(Messages.of("timeline.changed"), Feather.EDIT_2, Tone.WARNING);
+            case SAME -> new Badge(Messages.of("timeline.unchanged"), Feather.CHECK, Tone.NEUTRAL);
+            case ABSENT -> new Badge(Messages.of("timeline.notInIt"), Feather.MINUS, Tone.NEUTRAL);
+            case UNKNOWN -> new Badge(Messages.of("timeline.notCovered"), Feather.HELP_CIRCLE, Tone.NEUTRAL);
+            case UNREADABLE -> new Badge(Messages.of("timeline.unreadable"), Feather.ALERT_OCTAGON, Tone.DANGER);
         };
     }
 }

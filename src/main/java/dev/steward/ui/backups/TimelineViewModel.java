@@ -7,6 +7,7 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.function.Consumer;
@@ -33,7 +34,7 @@ public final class TimelineViewModel extends DialogModel {
     }
 
     public String title() {
-        return "Timeline of " + id;
+        return Messages.of("timeline.timelineOf", id);
     }
 
     public Loadable<List<Timeline.Point>> search() {
@@ -46,22 +47,23 @@ public final class TimelineViewModel extends DialogModel {
 
     public ObservableValue<String> summary() {
         return search.valueProperty()
-                .map(all -> "In " + all.stream().filter(Timeline.Point::holdsIt).count() + " of "
-                        + Amounts.count(all.size(), "backup") + ", with "
-                        + Amounts.count(
+                .map(all -> Messages.of(
+                        "timeline.inOfWith",
+                        all.stream().filter(Timeline.Point::holdsIt).count(),
+                        Amounts.count(all.size(), Messages.of("noun.backup")),
+                        Amounts.count(
                                 all.stream()
                                         .filter(point -> point.event() == Timeline.Event.CHANGED)
                                         .count(),
-                                "change")
-                        + ".")
+                                Messages.of("noun.change"))))
                 .orElse("");
     }
 
     public ObservableValue<String> detail() {
         return points.selectedProperty().map(point -> switch (point.event()) {
-            case SAME -> "… as in the backup before";
-            case ABSENT -> "… not in this backup";
-            case UNKNOWN -> "… not in this backup, which is unfinished or of a selection";
+            case SAME -> Messages.of("timeline.asInBackupBefore");
+            case ABSENT -> Messages.of("timeline.notInThisBackup");
+            case UNKNOWN -> Messages.of("timeline.notInThisBackupWhich");
             default -> point.detail();
         });
     }

@@ -1,13 +1,14 @@
 package dev.steward.ui.connect;
 
-import javafx.geometry.VPos;
 import dev.steward.text.Words;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Checkup;
 import javafx.fxml.FXML;
+import javafx.geometry.VPos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -61,8 +62,10 @@ final class CheckupView {
         boolean running = again.isDisable();
         title.setText(
                 running
-                        ? "Testing the connection…"
-                        : report.failure() == null ? "The connection works" : "The connection does not work");
+                        ? Messages.of("checkup.testingConnection")
+                        : report.failure() == null
+                                ? Messages.of("checkup.connectionWorks")
+                                : Messages.of("checkup.connectionDoesNotWork"));
         steps.getChildren().clear();
         for (Checkup.Step step : model.steps()) {
             int row = model.steps().indexOf(step);
@@ -73,19 +76,21 @@ final class CheckupView {
                         row,
                         iconOf(check.outcome()),
                         words(step.title(), "strong"),
-                        check.outcome() == Checkup.Outcome.FAILED ? words("Failed.", "") : words(check.words(), ""));
+                        check.outcome() == Checkup.Outcome.FAILED
+                                ? words(Messages.of("checkup.failed"), "")
+                                : words(check.words(), ""));
             } else if (running && row == report.checks().size()) {
                 steps.addRow(
                         row,
-                        icon(Feather.LOADER, Tone.ACCENT, "Running"),
+                        icon(Feather.LOADER, Tone.ACCENT, Messages.of("checkup.running")),
                         words(step.title(), "strong"),
                         words(model.whileRunning(step), "muted"));
             } else {
                 steps.addRow(
                         row,
-                        icon(Feather.CIRCLE, Tone.NEUTRAL, "Not reached"),
+                        icon(Feather.CIRCLE, Tone.NEUTRAL, Messages.of("checkup.notReached")),
                         words(step.title(), "muted"),
-                        words(running ? "" : "Not reached.", "muted"));
+                        words(running ? "" : Messages.of("checkup.notReachedTitle"), "muted"));
             }
         }
         features.getChildren().clear();
@@ -93,8 +98,8 @@ final class CheckupView {
             var name = new Label(
                     Words.capitalized(feature.verb()),
                     obstacle.isEmpty()
-                            ? icon(Feather.CHECK, Tone.SUCCESS, "Allowed")
-                            : icon(Feather.SLASH, Tone.WARNING, "Not allowed"));
+                            ? icon(Feather.CHECK, Tone.SUCCESS, Messages.of("checkup.allowed"))
+                            : icon(Feather.SLASH, Tone.WARNING, Messages.of("checkup.notAllowed")));
             var entry = new VBox(name);
             if (!obstacle.isEmpty()) {
                 entry.getChildren().add(words(obstacle, "obstacle"));
@@ -106,10 +111,10 @@ final class CheckupView {
 
     private static Node iconOf(Checkup.Outcome outcome) {
         return switch (outcome) {
-            case PASSED -> icon(Feather.CHECK_CIRCLE, Tone.SUCCESS, "Passed");
-            case WARNING -> icon(Feather.ALERT_TRIANGLE, Tone.WARNING, "Warning");
-            case FAILED -> icon(Feather.X_CIRCLE, Tone.DANGER, "Failed");
-            case SKIPPED -> icon(Feather.MINUS_CIRCLE, Tone.NEUTRAL, "Skipped");
+            case PASSED -> icon(Feather.CHECK_CIRCLE, Tone.SUCCESS, Messages.of("checkup.passed"));
+            case WARNING -> icon(Feather.ALERT_TRIANGLE, Tone.WARNING, Messages.of("checkup.warning"));
+            case FAILED -> icon(Feather.X_CIRCLE, Tone.DANGER, Messages.of("common.failed"));
+            case SKIPPED -> icon(Feather.MINUS_CIRCLE, Tone.NEUTRAL, Messages.of("checkup.skipped"));
         };
     }
 

@@ -7,6 +7,7 @@ import dev.steward.profile.UnknownHostKey;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Checkup;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
@@ -53,8 +54,8 @@ public final class CheckupViewModel extends DialogModel {
     /** What a step says until it ends. */
     public String whileRunning(Checkup.Step step) {
         return step == Checkup.Step.LOGIN && remote.settings().isCloud()
-                ? "Waiting. An idle Cloud service takes a minute or two to wake."
-                : "Testing…";
+                ? Messages.of("checkup.waitingIdleCloudService")
+                : Messages.of("checkup.testing");
     }
 
     public ObservableValue<Checkup.Report> report() {

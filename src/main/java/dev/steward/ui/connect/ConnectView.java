@@ -12,6 +12,7 @@ import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Destination;
 import java.util.List;
 import java.util.Map;
@@ -204,7 +205,7 @@ final class ConnectView {
         for (LoginSecret secret : LoginSecret.values()) {
             inputs.get(fields.indexOf(ConnectionForm.fieldOf(secret)))
                     .promptTextProperty()
-                    .bind(form.isKept(secret).map(kept -> kept ? "In the keychain" : ""));
+                    .bind(form.isKept(secret).map(kept -> kept ? Messages.of("connect.inKeychain") : ""));
         }
         Watch.forLifeOf(sheet, model.wanted(), field -> {
             if (field != null) {
@@ -217,11 +218,14 @@ final class ConnectView {
             }
         });
         Show.text(remark, form.remark());
-        browseCa.setOnAction(event -> model.chooseFile(ConnectionForm.Text.TLS_CA, "The CA's certificate"));
-        browseCert.setOnAction(event -> model.chooseFile(ConnectionForm.Text.TLS_CERT, "The client certificate"));
+        browseCa.setOnAction(
+                event -> model.chooseFile(ConnectionForm.Text.TLS_CA, Messages.of("connect.caCertificate")));
+        browseCert.setOnAction(
+                event -> model.chooseFile(ConnectionForm.Text.TLS_CERT, Messages.of("connect.clientCertificateTitle")));
         browseTlsKey.setOnAction(
-                event -> model.chooseFile(ConnectionForm.Text.TLS_KEY, "The client certificate's key"));
-        browseSshKey.setOnAction(event -> model.chooseFile(ConnectionForm.Text.SSH_KEY, "The private SSH key"));
+                event -> model.chooseFile(ConnectionForm.Text.TLS_KEY, Messages.of("connect.clientCertificateKey")));
+        browseSshKey.setOnAction(
+                event -> model.chooseFile(ConnectionForm.Text.SSH_KEY, Messages.of("connect.privateSshKeyTitle")));
     }
 
     private void bindSections() {
@@ -234,7 +238,8 @@ final class ConnectView {
         Watch.forLifeOf(
                 sheet,
                 sshKey.textProperty(),
-                key -> sshSecretField.setCaption(key.isBlank() ? "Password" : "The key's passphrase"));
+                key -> sshSecretField.setCaption(
+                        key.isBlank() ? Messages.of("connect.password") : Messages.of("connect.keyPassphrase")));
         Map.of(tlsTab, useTls, sshTab, tunnel)
                 .forEach((tab, on) -> tab.graphicProperty()
                         .bind(on.selectedProperty()
@@ -254,7 +259,7 @@ final class ConnectView {
         var group = new ToggleGroup();
         for (Colour colour : Colour.values()) {
             var button = new ToggleButton("", new Swatch(colour));
-            String name = colour == Colour.NONE ? "No colour" : Words.capitalized(colour.word());
+            String name = colour == Colour.NONE ? Messages.of("connect.noColour") : Words.capitalized(colour.word());
             button.setId("colour-" + colour.word());
             button.setAccessibleText(name);
             button.setTooltip(Tips.of(name));

@@ -12,6 +12,7 @@ import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
 import java.nio.file.Path;
@@ -119,7 +120,12 @@ public final class ConnectViewModel extends DialogModel {
 
     /** Called after a paste into a host field, and when the user leaves one. */
     public void spread() {
-        try { form.spread(); if (attempt.failureProperty().get() instanceof BadInput) { attempt.forgetFailure(); } } catch (BadInput mistake) {
+        try {
+            form.spread();
+            if (attempt.failureProperty().get() instanceof BadInput) {
+                attempt.forgetFailure();
+            }
+        } catch (BadInput mistake) {
             attempt.fail(mistake);
         }
     }
@@ -136,16 +142,17 @@ public final class ConnectViewModel extends DialogModel {
     public void duplicate() {
         editing = "";
         form.text(ConnectionForm.Text.NAME)
-                .set(form.text(ConnectionForm.Text.NAME).get() + " copy");
+                .set(Messages.of(
+                        "connect.copy", form.text(ConnectionForm.Text.NAME).get()));
         selectEdited();
     }
 
     public void forget() {
         String name = editing;
         dialogs.open(new ConfirmViewModel(
-                "Delete the profile " + name + "?",
-                "Its secrets are removed from the keychain. Nothing changes on the server.",
-                "Delete",
+                Messages.of("connect.deleteProfile", name),
+                Messages.of("connect.itsSecretsAreRemoved"),
+                Messages.of("common.delete"),
                 () -> change(
                         job -> {
                             workbench.profiles().forget(name, job);
@@ -163,9 +170,17 @@ public final class ConnectViewModel extends DialogModel {
     }
 
     public void connect() {
-        String former = editing; boolean keeping = form.flag(ConnectionForm.Switch.KEEP_SECRETS).get(); withDestination(remote -> change(
+        String former = editing;
+        boolean keeping = form.flag(ConnectionForm.Switch.KEEP_SECRETS).get();
+        withDestination(remote -> change(
                 job -> {
-                    if (!remote.name().isEmpty()) { workbench.profiles().requireFree(remote.name(), former); } else if (keeping) { throw new BadInput("Only a profile can keep its passwords.", "Give this connection a name."); }
+                    if (!remote.name().isEmpty()) {
+                        workbench.profiles().requireFree(remote.name(), former);
+                    } else if (keeping) {
+                        throw new BadInput(
+                                Messages.of("connect.onlyProfileCanKeep"),
+                                Messages.of("connect.giveThisConnectionName"));
+                    }
                     return remote;
                 },
                 checked -> attempt.start(remote, access, () -> {
@@ -178,7 +193,13 @@ public final class ConnectViewModel extends DialogModel {
                         close();
                     } else {
                         // If it cannot be saved, the form stays open to say so.
-                        keep(remote, kept -> close(), why -> attempt.fail(new Failure("You are connected, but the profile was not saved. " + why.problem(), why.remedy(), why.detail())));
+                        keep(
+                                remote,
+                                kept -> close(),
+                                why -> attempt.fail(new Failure(
+                                        Messages.of("connect.youAreConnectedBut", why.problem()),
+                                        why.remedy(),
+                                        why.detail())));
                     }
                 })));
     }
@@ -203,7 +224,10 @@ public final class ConnectViewModel extends DialogModel {
             return;
         }
         var question = new ConfirmViewModel(
-                "Discard what you typed?", "The connection in the form has not been saved.", "Discard", next);
+                Messages.of("connect.discardWhatYouTyped"),
+                Messages.of("connect.connectionInFormHas"),
+                Messages.of("common.discard"),
+                next);
         question.closedProperty().addListener((property, old, closed) -> selectEdited());
         dialogs.open(question);
     }
@@ -219,7 +243,8 @@ public final class ConnectViewModel extends DialogModel {
         profiles.selectFirst(profile -> profile.name().equals(editing));
     }
 
-    private void keep(Destination.Remote remote, Consumer<Destination.Remote> then, Consumer<Failure> onFailure) { boolean withSecrets = form.flag(ConnectionForm.Switch.KEEP_SECRETS).get();
+    private void keep(Destination.Remote remote, Consumer<Destination.Remote> then, Consumer<Failure> onFailure) {
+        boolean withSecrets = form.flag(ConnectionForm.Switch.KEEP_SECRETS).get();
         String former = editing;
         change(
                 job -> {
@@ -227,12 +252,17 @@ public final class ConnectViewModel extends DialogModel {
                     Destination.Remote profile =
                             withSecrets ? workbench.profiles().keepSecrets(remote, job) : remote;
                     workbench.profiles().saveEdited(profile, former, job);
-                    return profile; }, then, onFailure);
+                    return profile;
+                },
+                then,
+                onFailure);
     }
 
-    private void change(Work<Destination.Remote> work, Consumer<Destination.Remote> then) { change(work, then, attempt::fail); }
+    private void change(Work<Destination.Remote> work, Consumer<Destination.Remote> then) {
+        change(work, then, attempt::fail);
+    }
 
-private void change(Work<Destination.Remote> work, Consumer<Destination.Remote> then, Consumer<Failure> onFailure) {
+    private void change(Work<Destination.Remote> work, Consumer<Destination.Remote> then, Consumer<Failure> onFailure) {
         saving.set(true);
         Runnable after = () -> {
             saving.set(false);
@@ -248,7 +278,8 @@ private void change(Work<Destination.Remote> work, Consumer<Destination.Remote> 
                     after.run();
                 },
                 failure -> {
-                    onFailure.accept(failure); after.run();
+                    onFailure.accept(failure);
+                    after.run();
                 });
     }
 

@@ -11,6 +11,7 @@ import dev.steward.profile.Secret;
 import dev.steward.profile.SshSettings;
 import dev.steward.profile.TlsSettings;
 import dev.steward.profile.TypedPath;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Destination;
 import java.nio.file.Path;
 import java.util.EnumMap;
@@ -190,7 +191,8 @@ public final class ConnectionForm {
 
     private SshSettings tunnel() {
         if (value(Text.SSH_HOST).isEmpty()) {
-            throw new BadInput("The tunnel has no SSH host.", "Name one, or turn the tunnel off.");
+            throw new BadInput(
+                    Messages.of("connectionForm.tunnelHasNoSsh"), Messages.of("connectionForm.nameOneOrTurn"));
         }
         String port = valueOr(Text.SSH_PORT, String.valueOf(SshSettings.USUAL_PORT));
         return new SshSettings(
@@ -223,11 +225,7 @@ public final class ConnectionForm {
     private void avoidNativePort() {
         int port = ConnectionSettings.parsePort(value(Text.PORT));
         int http = Pasted.httpPortFor(port);
-        remark.set(
-                http == port
-                        ? ""
-                        : "Port " + port
-                                + " is usually ClickHouse's native port, so its usual HTTP port was filled in.");
+        remark.set(http == port ? "" : Messages.of("connectionForm.portIsUsuallyClickhouse", port));
         flag(Switch.SECURE).set(flag(Switch.SECURE).get() || http == ConnectionSettings.HTTPS_PORT);
         text(Text.PORT).set(String.valueOf(http));
     }

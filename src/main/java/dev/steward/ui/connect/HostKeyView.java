@@ -1,6 +1,7 @@
 package dev.steward.ui.connect;
 
 import dev.steward.ui.control.Field;
+import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -30,8 +31,9 @@ final class HostKeyView {
 
     @FXML
     void initialize() {
-        title.setText("Trust " + model.key().address() + "?");
-        keyType.setCaption("Fingerprint of its " + model.key().type() + " key");
+        title.setText(Messages.of("hostKey.trust", model.key().address()));
+        keyType.setCaption(
+                Messages.of("hostKey.fingerprintOfItsKey", model.key().type()));
         fingerprint.setText(model.key().fingerprint());
         dismiss.setOnAction(event -> model.dismiss());
         trust.setOnAction(event -> model.trust());

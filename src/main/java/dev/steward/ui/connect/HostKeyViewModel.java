@@ -5,6 +5,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.profile.UnknownHostKey;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.model.Messages;
 import java.util.function.Consumer;
 
 /** Asks whether an SSH server that is met for the first time is the right one. */
@@ -40,7 +41,6 @@ public final class HostKeyViewModel extends DialogModel {
     public void dismiss() {
         close();
         onFailure.accept(new Refusal(
-                "The SSH server " + key.address() + " is not trusted, so it was told nothing.",
-                "Ask its administrator for its fingerprint, and try again."));
+                Messages.of("hostKey.sshServerIsNot", key.address()), Messages.of("hostKey.askItsAdministratorFor")));
     }
 }

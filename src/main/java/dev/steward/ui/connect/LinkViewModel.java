@@ -4,6 +4,7 @@ import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.failure.Failure;
 import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.model.Messages;
 import javafx.application.Platform;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
@@ -53,7 +54,8 @@ public final class LinkViewModel {
     }
 
     public ObservableValue<String> words() {
-        return outage.map(why -> why.problem() + " " + (passes(why) ? "Steward keeps trying." : why.remedy()));
+        return outage.map(
+                why -> why.problem() + " " + (passes(why) ? Messages.of("link.stewardKeepsTrying") : why.remedy()));
     }
 
     /** Returns whether screens may read unasked: not in an outage, and never where that would keep a service awake. */

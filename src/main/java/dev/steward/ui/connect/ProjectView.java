@@ -7,6 +7,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import java.util.Optional;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
@@ -87,13 +88,19 @@ final class ProjectView {
         BooleanBinding connecting = model.attempt().jobProperty().isNotNull();
         connect.disableProperty().bind(adjust.disableProperty().or(connecting));
         connect.textProperty()
-                .bind(Bindings.when(connecting).then("Connecting…").otherwise("Connect"));
+                .bind(Bindings.when(connecting)
+                        .then(Messages.of("project.connecting"))
+                        .otherwise(Messages.of("project.connect")));
         connect.setOnAction(event -> model.connect());
     }
 
     private void list(MeltanoSettings settings) {
         values.getChildren().clear();
-        values.addRow(0, label("Setting", "caption"), label("Value", "caption"), label("From", "caption"));
+        values.addRow(
+                0,
+                label(Messages.of("project.setting"), "caption"),
+                label(Messages.of("project.value"), "caption"),
+                label(Messages.of("project.from"), "caption"));
         settings.origins()
                 .forEach((setting, origin) -> values.addRow(
                         values.getRowCount(),

@@ -10,6 +10,7 @@ import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
 import java.nio.file.Path;
@@ -95,7 +96,7 @@ public final class ProjectViewModel extends DialogModel {
     }
 
     public void chooseEnvFile() {
-        dialogs.chooseFile("Read variables from").ifPresent(envFile::set);
+        dialogs.chooseFile(Messages.of("project.readVariablesFrom")).ifPresent(envFile::set);
     }
 
     public void connect() {

@@ -4,6 +4,7 @@ import dev.steward.profile.Colour;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Destination;
 import java.util.stream.Stream;
 import javafx.css.PseudoClass;
@@ -34,10 +35,11 @@ public final class Swatch extends Region {
         HBox.setHgrow(words, Priority.ALWAYS);
         var row = new HBox(new Swatch(profile.colour()), words);
         if (profile.readOnly()) {
-            row.getChildren().add(new Badge("Read-only", Feather.EYE, Tone.WARNING).iconOnly(""));
+            row.getChildren().add(new Badge(Messages.of("common.readOnly"), Feather.EYE, Tone.WARNING).iconOnly(""));
         }
         if (profile.production()) {
-            row.getChildren().add(new Badge("Production", Feather.ALERT_TRIANGLE, Tone.DANGER).iconOnly(""));
+            row.getChildren()
+                    .add(new Badge(Messages.of("common.production"), Feather.ALERT_TRIANGLE, Tone.DANGER).iconOnly(""));
         }
         row.getStyleClass().add("row");
         return row;

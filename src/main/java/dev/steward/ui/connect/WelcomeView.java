@@ -6,6 +6,7 @@ import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Destination;
 import java.util.Optional;
 import javafx.beans.binding.Bindings;
@@ -87,12 +88,14 @@ final class WelcomeView {
                 rest,
                 model.profiles()
                         .map(all -> all.size() > MOST_PROFILES
-                                ? (all.size() - MOST_PROFILES) + " more under \"Connect to a server\""
+                                ? Messages.of("welcome.moreUnderConnectTo", (all.size() - MOST_PROFILES))
                                 : ""));
         Callout.fill(setAside, model.setAside(), reminder -> new Callout(reminder, Tone.WARNING));
         Show.text(
                 toLast,
-                attempt.isNull().flatMap(idle -> model.last().map(last -> idle ? "Back to " + last.title() : "")));
+                attempt.isNull()
+                        .flatMap(idle ->
+                                model.last().map(last -> idle ? Messages.of("welcome.backTo", last.title()) : "")));
         toLast.setOnAction(event -> Optional.ofNullable(model.last().getValue()).ifPresent(model::connectTo));
         toServer.setOnAction(event -> model.askForServer());
         toProject.setOnAction(event -> model.askForProject());
@@ -110,7 +113,7 @@ final class WelcomeView {
         card.setPrefWidth(272);
         var button = new Button("", card);
         button.getStyleClass().add("profile-card");
-        button.setAccessibleText("Connect to " + profile.name());
+        button.setAccessibleText(Messages.of("welcome.connectTo", profile.name()));
         button.setOnAction(event -> model.connectTo(profile));
         return button;
     }

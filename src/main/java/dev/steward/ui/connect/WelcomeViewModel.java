@@ -6,6 +6,7 @@ import dev.steward.profile.Keychain;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
 import java.util.List;
@@ -80,7 +81,7 @@ public final class WelcomeViewModel {
 
     public void askForProject() {
         attempt.forgetFailure();
-        dialogs.chooseFolder("Open a Meltano project")
+        dialogs.chooseFolder(Messages.of("welcome.openMeltanoProject"))
                 .ifPresent(folder ->
                         dialogs.open(new ProjectViewModel(jobs, dialogs, connector, workbench, folder, access)));
     }

@@ -3,6 +3,7 @@ package dev.steward.ui.control;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.meltano.state.StateFlag;
 import dev.steward.text.Words;
+import dev.steward.ui.model.Messages;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
 
@@ -12,9 +13,9 @@ public final class Badges {
 
     public static Badge of(LockStatus status) {
         return switch (status) {
-            case ACTIVE -> new Badge("Active", Feather.ACTIVITY, Tone.SUCCESS);
-            case BLOCKING -> new Badge("Blocking", Feather.LOCK, Tone.DANGER);
-            case STALE -> new Badge("Stale", Feather.CLOCK, Tone.NEUTRAL);
+            case ACTIVE -> new Badge(Messages.of("badges.active"), Feather.ACTIVITY, Tone.SUCCESS);
+            case BLOCKING -> new Badge(Messages.of("badges.blocking"), Feather.LOCK, Tone.DANGER);
+            case STALE -> new Badge(Messages.of("badges.stale"), Feather.CLOCK, Tone.NEUTRAL);
         };
     }
 

@@ -3,6 +3,7 @@ package dev.steward.ui.control;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.sql.Secrets;
+import dev.steward.ui.model.Messages;
 import java.util.Map;
 import javafx.beans.NamedArg;
 import javafx.beans.binding.Bindings;
@@ -38,7 +39,7 @@ public final class CodeView extends VBox {
 
     private final StringProperty text = new SimpleStringProperty("");
     private final IntegerProperty part = new SimpleIntegerProperty();
-    private final ToggleButton reveal = new ToggleButton("Show secrets", new FontIcon(Feather.EYE));
+    private final ToggleButton reveal = new ToggleButton(Messages.of("code.showSecrets"), new FontIcon(Feather.EYE));
     private final CodeArea area = new CodeArea();
     private final Syntax syntax;
 
@@ -55,7 +56,7 @@ public final class CodeView extends VBox {
         reveal.setOnAction(event -> turnTo(part.get()));
         Show.when(reveal, false);
 
-        var copy = new Button("Copy", new FontIcon(Feather.COPY));
+        var copy = new Button(Messages.of("common.copy"), new FontIcon(Feather.COPY));
         copy.getStyleClass().addAll("small", "copy");
         copy.setOnAction(event -> Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, whole())));
         var tools = new HBox(8, reveal, copy);
@@ -83,8 +84,17 @@ public final class CodeView extends VBox {
                 Bindings.createIntegerBinding(() -> Math.max(0, whole().length() - 1) / PART_LENGTH, text);
         var place = new Label();
         place.getStyleClass().add("muted");
-        place.textProperty().bind(Bindings.concat("Part ", part.add(1), " of ", last.add(1), " · Copy takes all"));
-        var pager = new HBox(turner("Previous", -1, part.isEqualTo(0)), turner("Next", 1, part.isEqualTo(last)), place);
+        place.textProperty()
+                .bind(Bindings.concat(
+                        Messages.of("code.part"),
+                        part.add(1),
+                        Messages.of("code.of"),
+                        last.add(1),
+                        Messages.of("code.copyTakesAll")));
+        var pager = new HBox(
+                turner(Messages.of("code.previous"), -1, part.isEqualTo(0)),
+                turner(Messages.of("code.next"), 1, part.isEqualTo(last)),
+                place);
         pager.getStyleClass().addAll("row", "pager");
         Show.when(pager, last.greaterThan(0));
         return pager;

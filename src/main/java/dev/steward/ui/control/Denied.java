@@ -2,6 +2,7 @@ package dev.steward.ui.control;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import javafx.geometry.Bounds;
 import javafx.scene.Parent;
@@ -28,7 +29,7 @@ public final class Denied {
         for (MenuItem item : reason.isEmpty() ? List.<MenuItem>of() : List.of(items)) {
             item.disableProperty().unbind();
             item.setDisable(true);
-            item.setText(item.getText() + " (not granted)");
+            item.setText(Messages.of("denied.notGranted", item.getText()));
         }
     }
 

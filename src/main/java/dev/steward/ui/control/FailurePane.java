@@ -1,6 +1,7 @@
 package dev.steward.ui.control;
 
 import dev.steward.failure.Failure;
+import dev.steward.ui.model.Messages;
 import javafx.beans.binding.Bindings;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -27,7 +28,7 @@ public final class FailurePane extends VBox {
 
         var detail = new TextArea();
         detail.setEditable(false);
-        detail.setAccessibleText("Details");
+        detail.setAccessibleText(Messages.of("failurePane.details"));
         detail.setWrapText(true);
         detail.setPrefRowCount(5);
         detail.getStyleClass().add("mono");
@@ -35,7 +36,10 @@ public final class FailurePane extends VBox {
         var open = new SimpleBooleanProperty();
         failure.addListener((property, old, current) -> open.set(open.get() && current != null));
         var toggle = new Hyperlink();
-        toggle.textProperty().bind(Bindings.when(open).then("Hide details").otherwise("Show details"));
+        toggle.textProperty()
+                .bind(Bindings.when(open)
+                        .then(Messages.of("failurePane.hideDetails"))
+                        .otherwise(Messages.of("failurePane.showDetails")));
         toggle.setOnAction(event -> open.set(!open.get()));
         Show.when(toggle, detail.textProperty().isNotEmpty());
         Show.when(detail, open.and(detail.textProperty().isNotEmpty()));

@@ -1,5 +1,6 @@
 package dev.steward.ui.control;
 
+import dev.steward.ui.model.Messages;
 import javafx.beans.property.StringProperty;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
@@ -16,7 +17,7 @@ public final class JsonEditor extends StackPane {
     public JsonEditor() {
         area.setParagraphGraphicFactory(LineNumberFactory.get(area));
 
-        area.setAccessibleText("State as JSON");
+        area.setAccessibleText(Messages.of("jsonEditor.stateAsJson"));
         area.plainTextChanges().subscribe(change -> highlight(change.getPosition(), change.getInsertionEnd()));
         area.addEventFilter(KeyEvent.KEY_PRESSED, this::onKey);
         getChildren().add(new VirtualizedScrollPane<>(area));

@@ -1,6 +1,7 @@
 package dev.steward.ui.control;
 
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import javafx.animation.FadeTransition;
 import javafx.beans.binding.BooleanBinding;
 import javafx.geometry.Pos;
@@ -61,7 +62,7 @@ public final class LoadingPane extends StackPane {
     private static Node spinner() {
         var indicator = new ProgressIndicator();
         indicator.setMaxSize(28, 28);
-        var label = new Label("Loading…");
+        var label = new Label(Messages.of("loadingPane.loading"));
         label.getStyleClass().add("muted");
         var spinner = new VBox(indicator, label);
         spinner.getStyleClass().add("empty-state");
@@ -79,7 +80,7 @@ public final class LoadingPane extends StackPane {
         var pane = new FailurePane();
         pane.failureProperty().bind(source.failureProperty());
         pane.setMaxWidth(560);
-        var retry = new Button("Try again", new FontIcon(Feather.REFRESH_CW));
+        var retry = new Button(Messages.of("loadingPane.tryAgain"), new FontIcon(Feather.REFRESH_CW));
         retry.setOnAction(event -> source.retry());
         remedies.getChildren().add(retry);
         remedies.setAlignment(Pos.CENTER);

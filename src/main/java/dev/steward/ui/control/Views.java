@@ -1,5 +1,6 @@
 package dev.steward.ui.control;
 
+import dev.steward.ui.model.Messages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import javafx.fxml.FXMLLoader;

@@ -2,6 +2,7 @@ package dev.steward.ui.dialog;
 
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.model.Messages;
 import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -36,7 +37,8 @@ final class ReportView {
         model.notes().stream().limit(MOST_NOTES).map(Callout::of).forEach(notes.getChildren()::add);
         if (model.notes().size() > MOST_NOTES) {
             notes.getChildren()
-                    .add(new Label("… and " + Amounts.number(model.notes().size() - MOST_NOTES) + " more"));
+                    .add(new Label(Messages.of(
+                            "report.andMore", Amounts.number(model.notes().size() - MOST_NOTES))));
         }
         scroll.prefViewportHeightProperty()
                 .bind(Bindings.min(notes.heightProperty().add(2), 420));

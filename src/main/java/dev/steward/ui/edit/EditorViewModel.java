@@ -14,6 +14,7 @@ import dev.steward.meltano.state.State;
 import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import javafx.beans.property.SimpleStringProperty;
@@ -99,7 +100,9 @@ public final class EditorViewModel extends DialogModel {
     /** Parses anew, because the verdict may be a keystroke behind. */
     public void review() {
         String typed = text.get();
-        reviewer.review("Save", edits -> planner.apply(edits, StateInput.parse(typed, "The text")))
+        reviewer.review(
+                        Messages.of("editor.save"),
+                        edits -> planner.apply(edits, StateInput.parse(typed, Messages.of("editor.text"))))
                 .afterSuccess(this::close);
     }
 
@@ -110,7 +113,11 @@ public final class EditorViewModel extends DialogModel {
         } else {
             reviewer.context()
                     .dialogs()
-                    .open(new ConfirmViewModel("Discard your edit?", "It has not been saved.", "Discard", this::close));
+                    .open(new ConfirmViewModel(
+                            Messages.of("editor.discardYourEdit"),
+                            Messages.of("editor.itHasNotBeen"),
+                            Messages.of("common.discard"),
+                            this::close));
         }
     }
 
@@ -131,7 +138,7 @@ public final class EditorViewModel extends DialogModel {
     private static Verdict judge(String text) {
         ObjectNode json = null;
         try {
-            json = StateInput.parse(text, "The text");
+            json = StateInput.parse(text, Messages.of("editor.text"));
             return new Verdict(text, StateInput.requireWrapped(json), null);
         } catch (Failure mistake) {
             return new Verdict(text, json, mistake);
@@ -140,9 +147,7 @@ public final class EditorViewModel extends DialogModel {
 
     private static String requireEditable(String text) {
         if (text.length() > LONGEST || text.lines().anyMatch(line -> line.length() > LONGEST_LINE)) {
-            throw new Failure(
-                    "This state is too long to edit here.",
-                    "Reset or rewind its streams. Or save it to a file, edit that, and choose Replace from a file.");
+            throw new Failure(Messages.of("editor.thisStateIsToo"), Messages.of("editor.resetOrRewindIts"));
         }
         return text;
     }

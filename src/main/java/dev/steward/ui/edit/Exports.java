@@ -8,6 +8,7 @@ import dev.steward.meltano.state.States;
 import dev.steward.storage.Content;
 import dev.steward.storage.LocalFiles;
 import dev.steward.text.Amounts;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,21 +26,23 @@ public final class Exports {
 
     /** For {@code meltano state import}. With no IDs, all states. */
     public void export(List<String> ids) {
-        save("Export states", "states.json", (file, job) -> {
+        save(Messages.of("exports.exportStates"), "states.json", (file, job) -> {
             States states = context.connection().states(job);
             StateExport export =
                     StateExport.of(ids.isEmpty() ? states.readMatching(id -> true) : states.read(Set.copyOf(ids)));
             write(file, export.json());
-            return "Saved " + Amounts.count(export.requireComplete().states(), "state") + " to " + file
-                    + ", for meltano state import.";
+            return Messages.of(
+                    "exports.savedToForMeltano",
+                    Amounts.count(export.requireComplete().states(), Messages.of("noun.state")),
+                    file);
         });
     }
 
     /** For {@code meltano state set}. */
     public void saveEffective(State state) {
-        save("Save the state", "state.json", (file, job) -> {
+        save(Messages.of("exports.saveState"), "state.json", (file, job) -> {
             write(file, JsonWriter.indented(state.effective()));
-            return "Saved to " + file + ", for meltano state set --input-file.";
+            return Messages.of("exports.savedToForMeltanoState", file);
         });
     }
 
@@ -52,7 +55,8 @@ public final class Exports {
                                 job -> work.apply(file, job),
                                 Function.identity(),
                                 outcome -> {},
-                                failure -> context.dialogs().showFailure("Not everything was saved", failure)));
+                                failure -> context.dialogs()
+                                        .showFailure(Messages.of("exports.notEverythingWasSaved"), failure)));
     }
 
     private static void write(Path file, String json) {

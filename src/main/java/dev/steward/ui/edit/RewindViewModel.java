@@ -3,6 +3,7 @@ package dev.steward.ui.edit;
 import dev.steward.meltano.state.Bookmark;
 import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import java.util.Map;
 import javafx.beans.property.ObjectProperty;
@@ -31,7 +32,7 @@ public final class RewindViewModel extends DialogModel {
     }
 
     public String title() {
-        return "Rewind " + stream;
+        return Messages.of("rewind.rewind", stream);
     }
 
     /** The likeliest position first. */
@@ -54,7 +55,9 @@ public final class RewindViewModel extends DialogModel {
     public void review() {
         String chosen = key.get();
         String position = value.get().strip();
-        reviewer.review("Rewind", edits -> edits.streams().rewind(stateId, stream, chosen, position))
+        reviewer.review(
+                        Messages.of("rewind.rewindTitle"),
+                        edits -> edits.streams().rewind(stateId, stream, chosen, position))
                 .afterSuccess(this::close);
     }
 

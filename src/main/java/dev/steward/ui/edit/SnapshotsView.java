@@ -9,6 +9,7 @@ import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -90,7 +91,7 @@ final class SnapshotsView {
         return Cells.card(
                 Snapshots.nameOf(snapshot),
                 Times.exact(header.keptAt()),
-                Times.relative(header.keptAt(), model.clock().instant()) + " · " + Amounts.count(header.rows(), "state")
-                        + " · " + header.address());
+                Times.relative(header.keptAt(), model.clock().instant()) + " · "
+                        + Amounts.count(header.rows(), Messages.of("noun.state")) + " · " + header.address());
     }
 }

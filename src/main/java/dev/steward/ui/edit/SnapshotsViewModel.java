@@ -8,6 +8,7 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
 import java.time.Clock;
@@ -91,17 +92,19 @@ public final class SnapshotsViewModel extends DialogModel {
         Connection connection = context.connection();
         context.jobs()
                 .start(
-                        "Take a snapshot",
+                        Messages.of("snapshots.takeSnapshot"),
                         job -> store().take(wanted, connection.server().session(job), connection.tables(), job),
-                        snapshot -> "Saved " + Amounts.count(snapshot.header().rows(), "state") + " as "
-                                + Snapshots.nameOf(snapshot) + ".",
+                        snapshot -> Messages.of(
+                                "snapshots.savedAs",
+                                Amounts.count(snapshot.header().rows(), Messages.of("noun.state")),
+                                Snapshots.nameOf(snapshot)),
                         snapshot -> {
                             name.set("");
                             refresh();
                         },
                         failure -> {
                             refresh();
-                            context.dialogs().showFailure("The snapshot failed", failure);
+                            context.dialogs().showFailure(Messages.of("snapshots.snapshotFailed"), failure);
                         });
     }
 
@@ -118,7 +121,8 @@ public final class SnapshotsViewModel extends DialogModel {
     private void restore(Set<String> chosen) {
         snapshots
                 .selected()
-                .ifPresent(snapshot -> reviewer.review("Restore", edits -> edits.restore(snapshot, chosen))
+                .ifPresent(snapshot -> reviewer.review(
+                                Messages.of("snapshots.restore"), edits -> edits.restore(snapshot, chosen))
                         .afterSuccess(this::close));
     }
 

@@ -15,6 +15,7 @@ import dev.steward.meltano.state.StateText;
 import dev.steward.meltano.state.StoredState;
 import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.PromptViewModel;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,25 +51,25 @@ public final class StateActions {
     public void create() {
         askForId(
                 new PromptViewModel.Question(
-                        "New state",
-                        "meltano run uses the ID <environment>:<extractor>-to-<loader>.",
-                        "State ID",
-                        "Continue"),
+                        Messages.of("stateActions.newState"),
+                        Messages.of("stateActions.meltanoRunUsesId"),
+                        Messages.of("common.stateId"),
+                        Messages.of("stateActions.continue")),
                 "",
                 (id, done) -> {
                     if (knownIds.get().contains(id)) {
                         context.dialogs()
                                 .showFailure(
-                                        "New state",
+                                        Messages.of("stateActions.newState"),
                                         new Refusal(
-                                                "There is a state " + id + " already.",
-                                                "Choose another ID, or edit that state."));
+                                                Messages.of("stateActions.thereIsStateAlready", id),
+                                                Messages.of("stateActions.chooseAnotherIdOr")));
                         return;
                     }
                     done.run();
                     openEditor(
-                                    "Create " + id,
-                                    "It becomes the completed half.",
+                                    Messages.of("stateActions.create", id),
+                                    Messages.of("stateActions.itBecomesCompletedHalf"),
                                     job -> EMPTY_STATE,
                                     (edits, json) -> edits.edit(id, null, json))
                             .closedProperty()
@@ -80,68 +81,77 @@ public final class StateActions {
     public void edit(StoredState shown) {
         var overtaken = new AtomicBoolean();
         String explanation = shown.state().fault().equals(Optional.of(StateFlag.UNREADABLE))
-                ? "This is as much of the state as could be laid out. Saving replaces both halves."
-                : "This is what a run would start from. Saving replaces both halves.";
-        openEditor("Edit " + shown.stateId(), explanation, job -> StateText.draft(shown.state()), (edits, json) -> {
-            try {
-                return overtaken.get()
-                        ? edits.overrule(shown.stateId(), json)
-                        : edits.edit(shown.stateId(), shown, json);
-            } catch (Overtaken refusal) {
-                overtaken.set(true);
-                throw new Refusal(
-                        refusal.problem(),
-                        "Nothing was changed, and your text is kept. A run may be under way. Try again to compare your text with the new state.");
-            }
-        });
+                ? Messages.of("stateActions.thisIsAsMuch")
+                : Messages.of("stateActions.thisIsWhatRun");
+        openEditor(
+                Messages.of("stateActions.edit", shown.stateId()),
+                explanation,
+                job -> StateText.draft(shown.state()),
+                (edits, json) -> {
+                    try {
+                        return overtaken.get()
+                                ? edits.overrule(shown.stateId(), json)
+                                : edits.edit(shown.stateId(), shown, json);
+                    } catch (Overtaken refusal) {
+                        overtaken.set(true);
+                        throw new Refusal(refusal.problem(), Messages.of("stateActions.nothingWasChangedAnd"));
+                    }
+                });
     }
 
     public void mergeText(String id) {
         openEditor(
-                "Merge into " + id,
-                "This is laid over the state: objects merge, other values replace, and nothing is removed.",
+                Messages.of("stateActions.mergeInto", id),
+                Messages.of("stateActions.thisIsLaidOver"),
                 job -> EMPTY_STATE,
                 (edits, json) -> edits.merge(id, json));
     }
 
     public void setFromFile(String id) {
         context.dialogs()
-                .chooseFile("Replace " + id)
-                .ifPresent(file -> reviewer.review("Replace", edits -> edits.set(id, StateInput.read(file))));
+                .chooseFile(Messages.of("stateActions.replace", id))
+                .ifPresent(file -> reviewer.review(
+                        Messages.of("stateActions.replaceTitle"), edits -> edits.set(id, StateInput.read(file))));
     }
 
     public void mergeFile(String id) {
         context.dialogs()
-                .chooseFile("Merge into " + id)
-                .ifPresent(file -> reviewer.review("Merge", edits -> edits.merge(id, StateInput.read(file))));
+                .chooseFile(Messages.of("stateActions.mergeInto", id))
+                .ifPresent(file -> reviewer.review(
+                        Messages.of("stateActions.merge"), edits -> edits.merge(id, StateInput.read(file))));
     }
 
     public void mergeInto(String from) {
         askForTarget(
-                "Merge",
+                Messages.of("stateActions.merge"),
                 from,
-                "It is laid over the target: objects merge, other values replace, and nothing is removed.",
+                Messages.of("stateActions.itIsLaidOver"),
                 (edits, to) -> edits.mergeFrom(from, to));
     }
 
     public void copy(String from) {
-        askForTarget("Copy", from, "A state under the target ID is replaced.", (edits, to) -> edits.copy(from, to));
+        askForTarget(
+                Messages.of("common.copy"),
+                from,
+                Messages.of("stateActions.stateUnderTargetId"),
+                (edits, to) -> edits.copy(from, to));
     }
 
     public void move(String from) {
         askForTarget(
-                "Move",
+                Messages.of("stateActions.move"),
                 from,
-                "For a pipeline whose environment, plugin or suffix has been renamed.",
+                Messages.of("stateActions.forPipelineWhoseEnvironment"),
                 (edits, to) -> edits.move(from, to));
     }
 
     public void clear(List<String> ids) {
-        reviewer.review("Clear", edits -> edits.clear(Set.copyOf(ids)));
+        reviewer.review(Messages.of("stateActions.clear"), edits -> edits.clear(Set.copyOf(ids)));
     }
 
     public void reset(String id, List<String> streams) {
-        reviewer.review("Reset", edits -> edits.streams().reset(id, streams));
+        reviewer.review(
+                Messages.of("stateActions.reset"), edits -> edits.streams().reset(id, streams));
     }
 
     public void rewind(String id, Bookmark bookmark) {
@@ -150,23 +160,25 @@ public final class StateActions {
 
     public void mergeStreams(String from, List<String> streams) {
         askForTarget(
-                "Copy",
+                Messages.of("common.copy"),
                 Amounts.some(streams),
                 "",
-                "These bookmarks replace the target's own. Its other streams stay as they are.",
+                Messages.of("stateActions.theseBookmarksReplaceTarget"),
                 (edits, to) -> edits.streams().merge(from, to, streams));
     }
 
     public void rollBack(StateVersion version) {
-        reviewer.review("Roll back", edits -> edits.rollBack(version));
+        reviewer.review(Messages.of("stateActions.rollBack"), edits -> edits.rollBack(version));
     }
 
     public void importFile() {
-        context.dialogs().chooseFile("Import states").ifPresent(this::importFrom);
+        context.dialogs().chooseFile(Messages.of("stateActions.importStates")).ifPresent(this::importFrom);
     }
 
     public void importFolder() {
-        context.dialogs().chooseFolder("Import a folder of state.json files").ifPresent(this::importFrom);
+        context.dialogs()
+                .chooseFolder(Messages.of("stateActions.importFolderOfState"))
+                .ifPresent(this::importFrom);
     }
 
     public void openSnapshots() {
@@ -176,23 +188,28 @@ public final class StateActions {
     private void importFrom(Path source) {
         context.jobs()
                 .start(
-                        "Read " + source.getFileName(),
+                        Messages.of("stateActions.read", source.getFileName()),
                         job -> StateImport.read(source, job),
-                        read -> "It is " + read.shape().words() + ".",
+                        read -> Messages.of("stateActions.itIs", read.shape().words()),
                         this::reviewImport,
-                        failure -> context.dialogs().showFailure("Nothing was imported", failure));
+                        failure ->
+                                context.dialogs().showFailure(Messages.of("stateActions.nothingWasImported"), failure));
     }
 
     private void reviewImport(StateImport read) {
         if (!read.needsId()) {
-            reviewer.review("Import", edits -> edits.take(read, read.under(null)));
+            reviewer.review(Messages.of("stateActions.import"), edits -> edits.take(read, read.under(null)));
             return;
         }
         askForId(
                 new PromptViewModel.Question(
-                        read.title(), "This is " + read.shape().words() + ", and names no ID.", "Import as", "Review"),
+                        read.title(),
+                        Messages.of("stateActions.thisIsAndNames", read.shape().words()),
+                        Messages.of("stateActions.importAs"),
+                        Messages.of("common.review")),
                 read.suggestedId(),
-                (id, done) -> reviewer.review("Import", edits -> edits.take(read, read.under(id)))
+                (id, done) -> reviewer.review(
+                                Messages.of("stateActions.import"), edits -> edits.take(read, read.under(id)))
                         .afterSuccess(() -> {
                             done.run();
                             reveal.accept(id);
@@ -211,7 +228,11 @@ public final class StateActions {
             String explanation,
             BiFunction<StateEdits, String, Plan> planner) {
         askForId(
-                new PromptViewModel.Question(verb + " " + subject, explanation, "Target ID", "Review"),
+                new PromptViewModel.Question(
+                        verb + " " + subject,
+                        explanation,
+                        Messages.of("stateActions.targetId"),
+                        Messages.of("common.review")),
                 initial,
                 (to, done) -> reviewer.review(verb, edits -> planner.apply(edits, to))
                         .afterSuccess(() -> {

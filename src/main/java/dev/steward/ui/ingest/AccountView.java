@@ -16,6 +16,7 @@ import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.ingest.AccountViewModel.Input;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import java.util.Map;
 import javafx.beans.value.ObservableValue;
@@ -165,7 +166,7 @@ final class AccountView {
             var value = new Hyperlink(answer.value());
             value.setGraphic(new FontIcon(Feather.COPY));
             value.getStyleClass().addAll("mono", "answer");
-            value.setTooltip(Tips.of("Copy " + answer.value()));
+            value.setTooltip(Tips.of(Messages.of("account.copy", answer.value())));
             value.setOnAction(event -> copy(answer.value()));
             var hint = new Label(answer.hint());
             hint.getStyleClass().add("small-print");

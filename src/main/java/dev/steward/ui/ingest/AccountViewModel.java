@@ -16,6 +16,7 @@ import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.TableName;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.EnumMap;
@@ -141,8 +142,8 @@ public final class AccountViewModel {
                 .ifPresent(made -> context.dialogs()
                         .open(new PlanViewModel(
                                 context,
-                                "Create " + made.user(),
-                                "Create",
+                                Messages.of("account.create", made.user()),
+                                Messages.of("common.create"),
                                 job -> made.plan(context.connection().server(), job),
                                 () -> passwordUsed = true)));
     }

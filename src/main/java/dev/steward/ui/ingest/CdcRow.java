@@ -6,6 +6,7 @@ import dev.steward.ingest.table.CdcTable;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
+import dev.steward.ui.model.Messages;
 
 /** A table in the list, and how far its check has come. */
 public record CdcRow(Outcome outcome, Phase phase) {
@@ -30,6 +31,6 @@ public record CdcRow(Outcome outcome, Phase phase) {
 
     /** "29,000 rows · Streamkap · upsert" */
     public String facts() {
-        return Words.listed(Amounts.count(table().size().rows(), "row"), table().origin());
+        return Words.listed(Amounts.count(table().size().rows(), Messages.of("noun.row")), table().origin());
     }
 }

@@ -13,6 +13,7 @@ import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -79,14 +80,16 @@ public final class Checks {
 
     /** What checking all these will take. */
     public static String costOf(List<CdcRow> chosen) {
-        return Amounts.count(
+        return Messages.of(
+                "checks.about",
+                Amounts.count(
                         chosen.stream()
                                 .mapToLong(row -> row.table().size().rows())
                                 .sum(),
-                        "row") + ", about "
-                + Amounts.bytes(chosen.stream()
+                        Messages.of("noun.row")),
+                Amounts.bytes(chosen.stream()
                         .mapToLong(row -> row.table().size().scanned())
-                        .sum());
+                        .sum()));
     }
 
     Optional<JobItem> jobOf(CdcRow row) {
@@ -101,7 +104,7 @@ public final class Checks {
                     name,
                     context.jobs()
                             .start(
-                                    "Check " + name,
+                                    Messages.of("checks.check", name),
                                     job -> {
                                         Session session =
                                                 context.connection().server().session(job);
@@ -149,7 +152,7 @@ public final class Checks {
     }
 
     private static String summaryOf(Health health) {
-        return Amounts.count(health.total().rows(), "row")
-                + (health.hasKeys() ? ", " + health.figure(Tally::keys) + " distinct." : ".");
+        return Amounts.count(health.total().rows(), Messages.of("noun.row"))
+                + (health.hasKeys() ? Messages.of("checks.distinct", health.figure(Tally::keys)) : ".");
     }
 }

@@ -4,6 +4,7 @@ import dev.steward.ingest.table.CdcTable;
 import dev.steward.schema.TableEngine;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Show;
+import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -44,17 +45,16 @@ final class CurrentRowsView {
     @FXML
     void initialize() {
         CdcTable table = model.table();
-        explanation.setText(
-                "It shows the newest row of each key in " + table.name() + ", and no deleted ones."
-                        + (table.isUpsert()
-                                ? ""
-                                : " Behind it, a materialized view keeps a deduplicated copy, which is filled with the existing rows."));
+        explanation.setText(Messages.of(
+                "currentRows.itShowsNewestRow",
+                table.name(),
+                table.isUpsert() ? "" : Messages.of("currentRows.behindItMaterializedView")));
         viewName.textProperty().bindBidirectional(model.nameProperty());
         Show.when(keyField, !table.isUpsert());
         keyColumns.setPromptText(
                 table.key().isEmpty()
-                        ? "The source's primary key"
-                        : String.join(", ", table.key()) + " (the sorting key)");
+                        ? Messages.of("currentRows.sourcePrimaryKey")
+                        : Messages.of("currentRows.sortingKey", String.join(", ", table.key())));
         keyColumns.textProperty().bindBidirectional(model.keyProperty());
         Show.when(clusterField, table.engine().family() == TableEngine.Family.REPLICATED);
         cluster.textProperty().bindBidirectional(model.clusterProperty());

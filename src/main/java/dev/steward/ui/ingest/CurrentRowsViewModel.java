@@ -4,6 +4,7 @@ import dev.steward.ingest.remedy.CurrentRows;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.sql.TableName;
 import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import javafx.beans.property.SimpleStringProperty;
@@ -50,8 +51,8 @@ public final class CurrentRowsViewModel extends DialogModel {
         String where = cluster.get().strip();
         var review = new PlanViewModel(
                 context,
-                "Create a view of current rows",
-                "Create",
+                Messages.of("currentRows.createViewOfCurrent"),
+                Messages.of("common.create"),
                 job -> CurrentRows.plan(
                         table.name(),
                         new CurrentRows.Request(TableName.parse(view), Names.in(columns), where),

@@ -5,6 +5,7 @@ import dev.steward.ingest.health.Tally;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
+import dev.steward.ui.model.Messages;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,53 +16,59 @@ public record Figure(String caption, String value, String remark, String hint) {
     static List<Figure> of(Health health) {
         CdcTable table = health.table();
         var figures = new ArrayList<>(List.of(new Figure(
-                "Stored rows",
+                Messages.of("figure.storedRows"),
                 Amounts.number(health.total().rows()),
-                health.hasKeys() ? health.figure(Tally::keys) + " keys" : "no key",
-                "In " + Amounts.count(table.size().parts(), "part") + " and "
-                        + Amounts.count(health.partitions().size(), "partition"))));
+                health.hasKeys() ? Messages.of("figure.keys", health.figure(Tally::keys)) : Messages.of("figure.noKey"),
+                Messages.of(
+                        "figure.inAnd",
+                        Amounts.count(table.size().parts(), Messages.of("noun.part")),
+                        Amounts.count(health.partitions().size(), Messages.of("noun.partition"))))));
         if (health.hasKeys() && table.isUpsert()) {
             figures.add(new Figure(
-                    "Await a merge",
+                    Messages.of("figure.awaitMerge"),
                     health.figure(Tally::waiting),
-                    "in " + Amounts.count(table.size().parts(), "part"),
-                    "Rows with a newer version in their own partition"));
+                    Messages.of("figure.in", Amounts.count(table.size().parts(), Messages.of("noun.part"))),
+                    Messages.of("figure.rowsWithNewerVersion")));
             figures.add(new Figure(
-                    "Never merge",
+                    Messages.of("figure.neverMerge"),
                     health.figure(Tally::stranded),
-                    "across partitions",
-                    "Rows whose newer version is in another partition"));
+                    Messages.of("figure.acrossPartitions"),
+                    Messages.of("figure.rowsWhoseNewerVersion")));
         } else if (health.hasKeys()) {
             figures.add(new Figure(
-                    "Older rows",
+                    Messages.of("figure.olderRows"),
                     health.figure(Tally::duplicates),
-                    "history and repeats",
-                    "Rows with a newer version. An append table keeps them."));
+                    Messages.of("figure.historyAndRepeats"),
+                    Messages.of("figure.rowsWithNewerVersionAppend")));
         }
         if (health.hasKeys()) {
             figures.add(new Figure(
-                    "Tombstones",
+                    Messages.of("figure.tombstones"),
                     health.figure(Tally::tombstones),
                     table.deleteMark().isEmpty()
-                            ? "no delete column"
+                            ? Messages.of("figure.noDeleteColumn")
                             : table.finalHidesTombstones()
-                                    ? "FINAL hides them"
-                                    : table.isUpsert() ? "FINAL shows them" : "shown to readers",
-                    "Keys whose newest version is a delete"));
+                                    ? Messages.of("figure.finalHidesThem")
+                                    : table.isUpsert()
+                                            ? Messages.of("figure.finalShowsThem")
+                                            : Messages.of("figure.shownToReaders"),
+                    Messages.of("figure.keysWhoseNewestVersion")));
         }
         Instant newest = health.newest();
         figures.add(
                 newest == null
                         ? new Figure(
-                                "Newest row",
-                                "Unknown",
-                                "no time column",
-                                "The table has no writer's column with a time")
+                                Messages.of("figure.newestRow"),
+                                Messages.of("figure.unknown"),
+                                Messages.of("figure.noTimeColumn"),
+                                Messages.of("figure.tableHasNoWriter"))
                         : new Figure(
-                                "Newest row",
+                                Messages.of("figure.newestRow"),
                                 Times.relative(newest, health.checkedAt()),
-                                health.lag() == null ? "lag not recorded" : "pipeline lag " + health.lagInWords(),
-                                Times.exact(newest) + ". A quiet source looks stale too."));
+                                health.lag() == null
+                                        ? Messages.of("figure.lagNotRecorded")
+                                        : Messages.of("figure.pipelineLag", health.lagInWords()),
+                                Messages.of("figure.quietSourceLooksStale", Times.exact(newest))));
         return figures;
     }
 }

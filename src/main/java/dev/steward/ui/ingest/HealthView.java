@@ -10,6 +10,7 @@ import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
 import java.util.List;
 import javafx.beans.binding.BooleanExpression;
@@ -149,8 +150,8 @@ final class HealthView {
         pace.textProperty()
                 .bind(model.job()
                         .flatMap(JobItem::figuresProperty)
-                        .map(figures -> figures.isEmpty() ? "Checking…" : figures)
-                        .orElse("Waiting for its turn"));
+                        .map(figures -> figures.isEmpty() ? Messages.of("health.checking") : figures)
+                        .orElse(Messages.of("health.waitingForItsTurn")));
         cancel.setOnAction(event -> model.cancel());
     }
 
@@ -163,8 +164,9 @@ final class HealthView {
                 .bind(model.partitions()
                         .selection()
                         .map(chosen -> chosen.isEmpty()
-                                ? "Merge now…"
-                                : "Merge " + Amounts.count(chosen.size(), "partition") + "…"));
+                                ? Messages.of("health.mergeNow")
+                                : Messages.of(
+                                        "health.merge", Amounts.count(chosen.size(), Messages.of("noun.partition")))));
         merge.setOnAction(event -> model.merge());
         Denied.because(model.denial(Feature.MERGE), merge);
         createView.setOnAction(event -> model.createView());

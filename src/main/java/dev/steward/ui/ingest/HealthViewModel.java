@@ -15,6 +15,7 @@ import dev.steward.ui.dialog.PromptViewModel;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
@@ -77,14 +78,16 @@ public final class HealthViewModel {
     public ObservableValue<String> definition() {
         return row.map(CdcRow::table)
                 .map(table -> Words.listed(
-                        "Key " + (table.key().isEmpty() ? "tuple()" : String.join(", ", table.key())),
+                        Messages.of("health.key", table.key().isEmpty() ? "tuple()" : String.join(", ", table.key())),
                         table.version()
-                                .map(column -> "version " + column.name())
+                                .map(column -> Messages.of("health.version", column.name()))
                                 .orElse(""),
                         table.deleteMark()
-                                .map(column -> "deletes " + column.name())
+                                .map(column -> Messages.of("health.deletes", column.name()))
                                 .orElse(""),
-                        table.partitionKey().isEmpty() ? "" : "partitions " + table.partitionKey()));
+                        table.partitionKey().isEmpty()
+                                ? ""
+                                : Messages.of("health.partitionsNamed", table.partitionKey())));
     }
 
     public ObservableValue<String> cost() {
@@ -92,7 +95,9 @@ public final class HealthViewModel {
     }
 
     public ObservableValue<String> checkedAt() {
-        return health.map(found -> (found.isEstimate() ? "Estimated " : "Checked ") + Times.exact(found.checkedAt()));
+        return health.map(
+                found -> (found.isEstimate() ? Messages.of("health.estimated") : Messages.of("health.checked"))
+                        + Times.exact(found.checkedAt()));
     }
 
     public ObservableValue<List<Figure>> figures() {
@@ -142,8 +147,8 @@ public final class HealthViewModel {
         context.dialogs()
                 .open(new PlanViewModel(
                         context,
-                        "Merge " + found.table().name(),
-                        "Merge",
+                        Messages.of("health.mergeNamed", found.table().name()),
+                        Messages.of("health.mergeTitle"),
                         job -> Merging.plan(
                                 found, ids, Limits.DEFAULT, context.connection().server(), job),
                         () -> {
@@ -164,10 +169,10 @@ public final class HealthViewModel {
     public void readFinal() {
         Server server = context.connection().server();
         var question = new PromptViewModel.Question(
-                "Read with FINAL",
-                "The role's users get final = 1, so their queries see one row for each key. Choose the readers' role, not the writer's.",
-                "Role",
-                "Review");
+                Messages.of("health.readWithFinal"),
+                Messages.of("health.roleUsersGetFinal"),
+                Messages.of("health.role"),
+                Messages.of("common.review"));
         context.jobs()
                 .read(
                         job -> Grantee.all(Grantee.Kind.ROLE, server.session(job)),
@@ -175,13 +180,13 @@ public final class HealthViewModel {
                                 .open(new PromptViewModel(context.jobs(), question, "", roles, (role, close) -> {
                                     var review = new PlanViewModel(
                                             context,
-                                            "Set final = 1",
-                                            "Set",
+                                            Messages.of("health.setFinal1"),
+                                            Messages.of("health.set"),
                                             job -> RoleSetting.readFinal(role, server, job),
                                             () -> {});
                                     context.dialogs().open(review);
                                     review.afterSuccess(close);
                                 })),
-                        failure -> context.dialogs().showFailure("The roles cannot be listed", failure));
+                        failure -> context.dialogs().showFailure(Messages.of("health.rolesCannotBeListed"), failure));
     }
 }

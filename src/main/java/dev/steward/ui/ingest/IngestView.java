@@ -7,6 +7,7 @@ import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.EmptyState;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
@@ -16,11 +17,14 @@ import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.ingest.IngestViewModel.Part;
+import dev.steward.ui.model.Messages;
 import java.util.List;
+import java.util.stream.Stream;
 import javafx.beans.binding.BooleanBinding;
 import javafx.beans.binding.BooleanExpression;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
+import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
@@ -72,13 +76,17 @@ final class IngestView {
     void initialize() {
         tally.textProperty().bind(model.tally());
         parts.offer(
-                List.of(Part.values()), part -> part == Part.TABLES ? "Tables" : "Ingest user", model.partProperty());
+                List.of(Part.values()),
+                part -> part == Part.TABLES ? Messages.of("ingest.tables") : Messages.of("ingest.ingestUser"),
+                model.partProperty());
         BooleanBinding onTables = model.partProperty().isEqualTo(Part.TABLES);
         BooleanExpression busy =
                 BooleanExpression.booleanExpression(model.checks().busy());
         Show.when(checkAll, onTables.and(busy.not()));
         checkAll.textProperty()
-                .bind(model.filterProperty().map(filter -> filter.isBlank() ? "Check all" : "Check these"));
+                .bind(model.filterProperty()
+                        .map(filter ->
+                                filter.isBlank() ? Messages.of("ingest.checkAll") : Messages.of("ingest.checkThese")));
         checkAll.disableProperty().bind(model.rows().rows().map(List::isEmpty));
         checkAll.setOnAction(event -> model.checkListed());
         Show.when(cancelAll, onTables.and(busy));
@@ -92,8 +100,12 @@ final class IngestView {
         tableList.setCellFactory(list -> Cells.inList(IngestView::cardOf));
         Choices.bind(tableList, model.rows());
         Parent health = Views.of(model.health());
-split.getItems().add(health);
-ContextMenus.offer(tableList, Stream.of("#recheck", "#merge", "#createView", "#readFinal").map(health::lookup).toArray(Button[]::new));
+        split.getItems().add(health);
+        ContextMenus.offer(
+                tableList,
+                Stream.of("#recheck", "#merge", "#createView", "#readFinal")
+                        .map(health::lookup)
+                        .toArray(Button[]::new));
 
         Show.when(account, onTables.not());
         Watch.forLifeOf(account, onTables, hidden -> {
@@ -107,7 +119,7 @@ ContextMenus.offer(tableList, Stream.of("#recheck", "#merge", "#createView", "#r
         Node words = Cells.card(
                 row.name().toString(),
                 Words.listed(
-                        Amounts.count(row.table().size().parts(), "part"),
+                        Amounts.count(row.table().size().parts(), Messages.of("noun.part")),
                         Amounts.bytes(row.table().size().bytes())),
                 row.facts());
         HBox.setHgrow(words, Priority.ALWAYS);
@@ -120,22 +132,22 @@ ContextMenus.offer(tableList, Stream.of("#recheck", "#merge", "#createView", "#r
         Outcome outcome = row.outcome();
         if (row.phase() != CdcRow.Phase.IDLE) {
             return row.phase() == CdcRow.Phase.RUNNING
-                    ? new Badge("Checking", Feather.LOADER, Tone.ACCENT)
-                    : new Badge("Queued", Feather.CLOCK, Tone.NEUTRAL);
+                    ? new Badge(Messages.of("ingest.checking"), Feather.LOADER, Tone.ACCENT)
+                    : new Badge(Messages.of("ingest.queued"), Feather.CLOCK, Tone.NEUTRAL);
         }
         if (outcome.failure() != null) {
-            return new Badge("Failed", Feather.ALERT_OCTAGON, Tone.DANGER);
+            return new Badge(Messages.of("common.failed"), Feather.ALERT_OCTAGON, Tone.DANGER);
         }
         if (row.hasDuplicates()) {
-            return new Badge("Duplicates", Feather.COPY, Tone.WARNING);
+            return new Badge(Messages.of("ingest.duplicates"), Feather.COPY, Tone.WARNING);
         }
         if (outcome.notes().stream().anyMatch(Note::isWarning)) {
-            return new Badge("Note", Feather.ALERT_TRIANGLE, Tone.WARNING);
+            return new Badge(Messages.of("ingest.note"), Feather.ALERT_TRIANGLE, Tone.WARNING);
         }
         return outcome.found()
                 .map(health -> health.total().duplicates() > 0
-                        ? new Badge("History", Feather.LAYERS, Tone.NEUTRAL)
-                        : new Badge("Clean", Feather.CHECK, Tone.SUCCESS))
-                .orElseGet(() -> new Badge("Unchecked", Feather.CIRCLE, Tone.NEUTRAL));
+                        ? new Badge(Messages.of("common.history"), Feather.LAYERS, Tone.NEUTRAL)
+                        : new Badge(Messages.of("ingest.clean"), Feather.CHECK, Tone.SUCCESS))
+                .orElseGet(() -> new Badge(Messages.of("ingest.unchecked"), Feather.CIRCLE, Tone.NEUTRAL));
     }
 }

@@ -1,9 +1,13 @@
 package dev.steward.ui.ingest;
 
 import dev.steward.ingest.table.CdcTables;
+import dev.steward.job.Work;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
+import dev.steward.ui.screen.Match;
+import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
@@ -45,14 +49,21 @@ public final class IngestViewModel implements Screen {
     }
 
     @Override
-public List<MenuAction> menuActions() { return List.of(new MenuAction("Set up an ingest user", () -> part.set(Part.USER))); }
+    public List<MenuAction> menuActions() {
+        return List.of(new MenuAction(Messages.of("ingest.setUpIngestUser"), () -> part.set(Part.USER)));
+    }
 
-@Override
-public Work<List<Match>> findable() {
-List<TableName> names = checks.rows().getValue().stream().map(CdcRow::name).toList();
-return job -> names.stream().map(name -> new Match(name.toString(), Match.Kind.TABLE, "Show its duplicates", () -> reveal(name))).toList(); }
+    @Override
+    public Work<List<Match>> findable() {
+        List<TableName> names =
+                checks.rows().getValue().stream().map(CdcRow::name).toList();
+        return job -> names.stream()
+                .map(name -> new Match(
+                        name.toString(), Match.Kind.TABLE, Messages.of("ingest.showItsDuplicates"), () -> reveal(name)))
+                .toList();
+    }
 
-public Checks checks() {
+    public Checks checks() {
         return checks;
     }
 
@@ -79,8 +90,11 @@ public Checks checks() {
     public ObservableValue<String> tally() {
         return checks.rows()
                 .map(all -> all.isEmpty()
-                        ? "Tables that change data capture writes"
-                        : Amounts.count(all.size(), "CDC table") + " · checking all reads " + Checks.costOf(all));
+                        ? Messages.of("ingest.tablesThatChangeData")
+                        : Messages.of(
+                                "ingest.checkingAllReads",
+                                Amounts.count(all.size(), Messages.of("noun.cdcTable")),
+                                Checks.costOf(all)));
     }
 
     /** Those that the filter leaves. */

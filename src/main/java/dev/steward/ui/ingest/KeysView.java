@@ -9,6 +9,7 @@ import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.control.TableColumn;
@@ -60,11 +61,11 @@ final class KeysView {
         Cells.node(
                 rowColumn,
                 version -> Cells.valueOver(
-                        version.values().isEmpty() ? "No column differs" : version.valuesInWords(),
+                        version.values().isEmpty() ? Messages.of("keys.noColumnDiffers") : version.valuesInWords(),
                         Words.listed(
-                                version.deleted() ? "A delete" : "",
-                                version.version().isEmpty() ? "" : "version " + version.version(),
-                                "part " + version.part())));
+                                version.deleted() ? Messages.of("keys.delete") : "",
+                                version.version().isEmpty() ? "" : Messages.of("keys.version", version.version()),
+                                Messages.of("keys.part", version.part()))));
         versionTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
         Watch.forLifeOf(
                 versionTable,
@@ -76,11 +77,11 @@ final class KeysView {
         return switch (version.fate()) {
             case WINNER ->
                 version.deleted()
-                        ? new Badge("Winner: deleted", Feather.TRASH, Tone.SUCCESS)
-                        : new Badge("Winner", Feather.CHECK, Tone.SUCCESS);
-            case WAITING -> new Badge("Awaits a merge", Feather.CLOCK, Tone.WARNING);
-            case STRANDED -> new Badge("Never merges", Feather.ALERT_OCTAGON, Tone.DANGER);
-            case HISTORY -> new Badge("History", Feather.LAYERS, Tone.NEUTRAL);
+                        ? new Badge(Messages.of("keys.winnerDeleted"), Feather.TRASH, Tone.SUCCESS)
+                        : new Badge(Messages.of("keys.winner"), Feather.CHECK, Tone.SUCCESS);
+            case WAITING -> new Badge(Messages.of("keys.awaitsMerge"), Feather.CLOCK, Tone.WARNING);
+            case STRANDED -> new Badge(Messages.of("keys.neverMerges"), Feather.ALERT_OCTAGON, Tone.DANGER);
+            case HISTORY -> new Badge(Messages.of("common.history"), Feather.LAYERS, Tone.NEUTRAL);
         };
     }
 }

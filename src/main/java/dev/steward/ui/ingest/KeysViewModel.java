@@ -6,6 +6,7 @@ import dev.steward.ingest.health.Limits;
 import dev.steward.job.Job;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import javafx.beans.property.BooleanProperty;
@@ -66,7 +67,7 @@ public final class KeysViewModel {
     }
 
     public ObservableValue<String> keyTitle() {
-        return keys.rows().map(all -> all.size() < MOST_KEYS ? "Key" : "Some keys");
+        return keys.rows().map(all -> all.size() < MOST_KEYS ? Messages.of("keys.key") : Messages.of("keys.someKeys"));
     }
 
     private void findIfWanted() {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.steward.failure.BadInput;
 import dev.steward.sql.Phrase;
 import dev.steward.sql.TableName;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 
 /** Names in a text field, with commas between them and backticks around an odd one. */
@@ -16,8 +17,7 @@ final class Names {
         var phrase = new Phrase("(" + text + "\n)");
         if (phrase.skip(0) != phrase.size() || !phrase.get(phrase.size() - 1).is(")")) {
             throw new BadInput(
-                    "A quote or a bracket is not closed in: " + text,
-                    "Put backticks around a name that is not a plain identifier.");
+                    Messages.of("names.quoteOrBracketIs", text), Messages.of("names.putBackticksAroundName"));
         }
         return phrase.arguments(0).stream()
                 .filter(span -> span.length() > 0)

@@ -9,6 +9,7 @@ import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import java.util.Locale;
 import javafx.beans.binding.Bindings;
@@ -48,8 +49,10 @@ public final class PartitionChart extends TableView<Health.Share> {
         String title(boolean upsert) {
             return switch (this) {
                 case CURRENT, TOMBSTONES -> Words.capitalized(name());
-                case WAITING -> upsert ? "Await a merge" : "Newer here";
-                case STRANDED -> upsert ? "Never merge" : "Newer elsewhere";
+                case WAITING ->
+                    upsert ? Messages.of("partitionChart.awaitMerge") : Messages.of("partitionChart.newerHere");
+                case STRANDED ->
+                    upsert ? Messages.of("partitionChart.neverMerge") : Messages.of("partitionChart.newerElsewhere");
             };
         }
 
@@ -69,8 +72,8 @@ public final class PartitionChart extends TableView<Health.Share> {
 
     void follow(Choice<Health.Share> partitions, ObservableValue<Boolean> upsert) {
         getStyleClass().addAll("dense", "edge-to-edge", "partition-chart");
-        Cells.text(column("Partition", 96), Health.Share::label);
-        TableColumn<Health.Share, Health.Share> bars = column("Rows", 0);
+        Cells.text(column(Messages.of("partitionChart.partition"), 96), Health.Share::label);
+        TableColumn<Health.Share, Health.Share> bars = column(Messages.of("common.rows"), 0);
         Cells.node(
                 bars,
                 share -> barOf(
@@ -125,7 +128,7 @@ public final class PartitionChart extends TableView<Health.Share> {
                 bar.getChildren().add(piece);
             }
         }
-        Tooltip.install(bar, Tips.of(Amounts.count(tally.rows(), "row")));
+        Tooltip.install(bar, Tips.of(Amounts.count(tally.rows(), Messages.of("noun.row"))));
         return bar;
     }
 }

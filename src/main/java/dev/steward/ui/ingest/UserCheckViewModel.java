@@ -4,6 +4,7 @@ import dev.steward.ingest.access.Duty;
 import dev.steward.ingest.access.UserCheck;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 
 /** What an existing user lacks, and the statements that would mend it. */
@@ -19,7 +20,7 @@ public final class UserCheckViewModel extends DialogModel {
     }
 
     public String title() {
-        return "Check user " + user;
+        return Messages.of("userCheck.checkUser", user);
     }
 
     public Loadable<UserCheck> check() {

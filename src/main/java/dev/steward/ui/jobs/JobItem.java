@@ -4,6 +4,7 @@ import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
+import dev.steward.ui.model.Messages;
 import java.util.concurrent.atomic.AtomicReference;
 import javafx.application.Platform;
 import javafx.beans.property.ReadOnlyDoubleProperty;
@@ -68,7 +69,7 @@ public final class JobItem {
     public void cancel() {
         if (status.get() == Status.RUNNING) {
             job.cancel();
-            message.set("Stopping…");
+            message.set(Messages.of("jobItem.stopping"));
             status.set(Status.CANCELLING);
         }
     }

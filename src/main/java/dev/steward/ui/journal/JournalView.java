@@ -12,6 +12,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.model.Messages;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -91,11 +92,12 @@ final class JournalView {
         Cells.text(titleColumn, JournalEntry::title);
         Cells.text(
                 originColumn,
-                entry -> entry.origin().localUser() + " on " + entry.origin().address());
+                entry -> Messages.of(
+                        "journal.on", entry.origin().localUser(), entry.origin().address()));
         Cells.node(
                 statusColumn,
                 entry -> model.isUndone(entry)
-                        ? new Badge("Undone", Feather.ROTATE_CCW, Tone.NEUTRAL)
+                        ? new Badge(Messages.of("journal.undone"), Feather.ROTATE_CCW, Tone.NEUTRAL)
                         : badgeOf(entry.status()));
         Cells.time(timeColumn, JournalEntry::startedAt, model.clock());
         Choices.bind(entryTable, model.entries());
@@ -105,13 +107,14 @@ final class JournalView {
         selection.visibleProperty().bind(selected.isNotNull());
         title.textProperty().bind(selected.map(JournalEntry::title));
         origin.textProperty()
-                .bind(selected.map(entry -> "%s, by %s%s on %s\nEntry %s"
+                .bind(selected.map(entry -> Messages.of("journal.byOnEntry")
                         .formatted(
                                 Times.exact(entry.startedAt()),
                                 entry.origin().localUser(),
                                 entry.origin().serverUser().isEmpty()
                                         ? ""
-                                        : " as " + entry.origin().serverUser(),
+                                        : Messages.of(
+                                                "journal.as", entry.origin().serverUser()),
                                 entry.origin().address(),
                                 entry.id())));
         Show.text(message, selected.map(JournalEntry::message));
@@ -126,11 +129,11 @@ final class JournalView {
 
     private static Badge badgeOf(JournalEntry.Status status) {
         return switch (status) {
-            case RUNNING -> new Badge("Running", Feather.LOADER, Tone.ACCENT);
-            case DONE -> new Badge("Done", Feather.CHECK, Tone.SUCCESS);
-            case FAILED -> new Badge("Failed", Feather.ALERT_OCTAGON, Tone.DANGER);
-            case CANCELLED -> new Badge("Cancelled", Feather.SLASH, Tone.NEUTRAL);
-            case UNFINISHED -> new Badge("Unfinished", Feather.ALERT_TRIANGLE, Tone.WARNING);
+            case RUNNING -> new Badge(Messages.of("journal.running"), Feather.LOADER, Tone.ACCENT);
+            case DONE -> new Badge(Messages.of("journal.done"), Feather.CHECK, Tone.SUCCESS);
+            case FAILED -> new Badge(Messages.of("common.failed"), Feather.ALERT_OCTAGON, Tone.DANGER);
+            case CANCELLED -> new Badge(Messages.of("journal.cancelled"), Feather.SLASH, Tone.NEUTRAL);
+            case UNFINISHED -> new Badge(Messages.of("journal.unfinished"), Feather.ALERT_TRIANGLE, Tone.WARNING);
         };
     }
 }

@@ -7,6 +7,7 @@ import dev.steward.meltano.IdFilter;
 import dev.steward.meltano.edit.StateUndo;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.restore.AsideViewModel;
 import dev.steward.ui.screen.MenuAction;
@@ -54,12 +55,12 @@ public final class JournalViewModel implements Screen {
     public List<MenuAction> menuActions() {
         return List.of(
                 new MenuAction(
-                        "Undo the latest change…",
+                        Messages.of("journal.undoLatestChange"),
                         () -> context.dialogs()
                                 .open(new PlanViewModel(
                                         context,
-                                        "Undo the latest change",
-                                        "Undo",
+                                        Messages.of("journal.undoLatestChangeTitle"),
+                                        Messages.of("journal.undoTitle"),
                                         job -> context.workbench()
                                                 .undo()
                                                 .plan(
@@ -68,7 +69,7 @@ public final class JournalViewModel implements Screen {
                                                         context.connection().server(),
                                                         job),
                                         this::refresh))),
-                new MenuAction("Tables that are set aside…", this::showSetAside));
+                new MenuAction(Messages.of("journal.tablesThatAreSet"), this::showSetAside));
     }
 
     public Loadable<Journal.Contents> contents() {
@@ -119,12 +120,14 @@ public final class JournalViewModel implements Screen {
 
     private String obstacleTo(JournalEntry entry) {
         if (entry.origin().serverId().isEmpty()) {
-            return "This cannot be undone.";
+            return Messages.of("journal.thisCannotBeUndone");
         }
         if (!entry.origin().serverId().equals(context.connection().server().id())) {
-            return "Connect to its server to undo it.";
+            return Messages.of("journal.connectToItsServer");
         }
-        return isUndone(entry) ? "It has been undone." : entry.mayHaveChanged() ? "" : "It changed nothing.";
+        return isUndone(entry)
+                ? Messages.of("journal.itHasBeenUndone")
+                : entry.mayHaveChanged() ? "" : Messages.of("journal.itChangedNothing");
     }
 
     private void narrow() {

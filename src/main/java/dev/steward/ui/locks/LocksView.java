@@ -11,6 +11,7 @@ import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
 import java.util.List;
 import javafx.beans.property.ReadOnlyObjectProperty;
@@ -114,7 +115,11 @@ final class LocksView {
         client.textProperty().bind(model.client());
         ObservableValue<Integer> chosen = model.locks().selection().map(List::size);
         Show.when(clearLock, chosen.map(count -> count > 0));
-        clearLock.textProperty().bind(chosen.map(count -> count > 1 ? "Clear " + count + " locks…" : "Clear lock…"));
+        clearLock
+                .textProperty()
+                .bind(chosen.map(count -> count > 1
+                        ? Messages.of("locks.clearLocksDialog", count)
+                        : Messages.of("locks.clearLockDialog")));
         clearLock.setOnAction(event -> model.clearSelected());
         Denied.because(model.denial(Feature.CLEAR_LOCKS), clearStale, clearLock);
         Show.when(refresh, !model.isLive());

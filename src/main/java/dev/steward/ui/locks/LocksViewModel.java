@@ -14,6 +14,7 @@ import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
@@ -68,7 +69,7 @@ public final class LocksViewModel implements Screen {
 
     @Override
     public List<MenuAction> menuActions() {
-        return List.of(new MenuAction("Clear stale locks…", this::clearStale));
+        return List.of(new MenuAction(Messages.of("locks.clearStaleLocks"), this::clearStale));
     }
 
     /** A table that is missing or may not be read is not asked for every two seconds. */
@@ -99,7 +100,7 @@ public final class LocksViewModel implements Screen {
                 () -> client.get()
                         .orElse(client.failureProperty()
                                 .map(Failure::problem)
-                                .orElse("Looking…")
+                                .orElse(Messages.of("locks.looking"))
                                 .getValue()),
                 client.valueProperty(),
                 client.failureProperty());
@@ -132,11 +133,11 @@ public final class LocksViewModel implements Screen {
 
     public ObservableValue<String> tally() {
         return all.valueProperty()
-                .map(rows -> Amounts.count(rows.size(), "lock") + " in "
-                        + context.connection().tables().locks()
-                        + (isLive()
-                                ? " · live, by the server's clock"
-                                : " · as last read, so that the service can idle"))
+                .map(rows -> Messages.of(
+                        "locks.in",
+                        Amounts.count(rows.size(), Messages.of("noun.lock")),
+                        context.connection().tables().locks(),
+                        isLive() ? Messages.of("locks.liveByServerClock") : Messages.of("locks.asLastReadSo")))
                 .orElse("");
     }
 
@@ -148,12 +149,14 @@ public final class LocksViewModel implements Screen {
         Set<Lock.Key> chosen =
                 locks.selection().getValue().stream().map(Lock::key).collect(toSet());
         if (!chosen.isEmpty()) {
-            review(chosen.size() == 1 ? "Clear lock" : "Clear locks", lock -> chosen.contains(lock.key()));
+            review(
+                    chosen.size() == 1 ? Messages.of("locks.clearLock") : Messages.of("locks.clearLocks"),
+                    lock -> chosen.contains(lock.key()));
         }
     }
 
     public void clearStale() {
-        review("Clear stale locks", lock -> lock.status() == LockStatus.STALE);
+        review(Messages.of("locks.clearStaleLocksTitle"), lock -> lock.status() == LockStatus.STALE);
     }
 
     /** Asks again while the lock is young, because the server writes its log only every few seconds. */

@@ -1,6 +1,9 @@
 package dev.steward.ui.model;
 
 import java.util.ResourceBundle;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The words of the window. What the features say is shared with the command line, and stays with them. */
 public final class Messages {
@@ -13,6 +16,10 @@ public final class Messages {
 
     public static String of(String key, @Nullable Object... values) {
         String text = BUNDLE.getString(key);
-        return values.length == 0 ? text : PLACE.matcher(text).replaceAll(place -> Matcher.quoteReplacement(String.valueOf(values[Integer.parseInt(place.group(1))])));
+        return values.length == 0
+                ? text
+                : PLACE.matcher(text)
+                        .replaceAll(place ->
+                                Matcher.quoteReplacement(String.valueOf(values[Integer.parseInt(place.group(1))])));
     }
 }

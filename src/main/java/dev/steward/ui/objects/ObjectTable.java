@@ -12,6 +12,7 @@ import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.EmptyState;
 import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import javafx.beans.NamedArg;
 import javafx.geometry.Insets;
@@ -31,7 +32,8 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Draws an {@link ObjectTree}. Left and Right fold a branch, and Space ticks. */
 public final class ObjectTable extends TableView<ObjectTree.Row> {
-    private final TableColumn<ObjectTree.Row, ObjectTree.Row> presence = column("On the server", 124);
+    private final TableColumn<ObjectTree.Row, ObjectTree.Row> presence =
+            column(Messages.of("objectTable.onServer"), 124);
     private final boolean ticks;
 
     public ObjectTable(@NamedArg("ticks") boolean ticks, @NamedArg("compared") boolean compared) {
@@ -39,12 +41,12 @@ public final class ObjectTable extends TableView<ObjectTree.Row> {
         presence.setVisible(compared);
         presence.setMinWidth(presence.getPrefWidth());
         presence.setMaxWidth(presence.getPrefWidth());
-        setPlaceholder(new EmptyState("fth-search", "No objects to show"));
+        setPlaceholder(new EmptyState("fth-search", Messages.of("objectTable.noObjectsToShow")));
         getStyleClass().add("dense");
     }
 
     public void follow(ObjectTree tree) {
-        TableColumn<ObjectTree.Row, ObjectTree.Row> name = column("Object", 260);
+        TableColumn<ObjectTree.Row, ObjectTree.Row> name = column(Messages.of("objectTable.object"), 260);
         Cells.node(name, row -> lineOf(row, tree));
         Cells.exportAs(name, row -> row.isObject() ? row.id().toString() : titleOf(row));
         Cells.node(presence, row -> badgeOf(row));
@@ -74,10 +76,10 @@ public final class ObjectTable extends TableView<ObjectTree.Row> {
 
     public static Badge badgeOf(Presence presence) {
         return switch (presence) {
-            case MISSING -> new Badge("Missing", Feather.X_CIRCLE, Tone.DANGER);
-            case DIFFERENT -> new Badge("Different", Feather.ALERT_TRIANGLE, Tone.WARNING);
-            case OTHER_ROWS -> new Badge("Other rows", Feather.ALERT_TRIANGLE, Tone.WARNING);
-            case IDENTICAL -> new Badge("Same", Feather.CHECK, Tone.NEUTRAL);
+            case MISSING -> new Badge(Messages.of("objectTable.missing"), Feather.X_CIRCLE, Tone.DANGER);
+            case DIFFERENT -> new Badge(Messages.of("objectTable.different"), Feather.ALERT_TRIANGLE, Tone.WARNING);
+            case OTHER_ROWS -> new Badge(Messages.of("objectTable.otherRows"), Feather.ALERT_TRIANGLE, Tone.WARNING);
+            case IDENTICAL -> new Badge(Messages.of("objectTable.same"), Feather.CHECK, Tone.NEUTRAL);
         };
     }
 
@@ -130,7 +132,7 @@ public final class ObjectTable extends TableView<ObjectTree.Row> {
             return Words.replacingControls(row.branch() ? id.database() : id.name(), control -> "\uFFFD");
         }
         return id.group() == ObjectId.Group.ACCESS
-                ? "Users and roles"
+                ? Messages.of("objectTable.usersAndRoles")
                 : Words.capitalized(id.group().noun()) + "s";
     }
 

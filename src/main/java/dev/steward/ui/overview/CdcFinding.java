@@ -7,6 +7,7 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.ingest.CdcRow;
 import dev.steward.ui.ingest.Checks;
 import dev.steward.ui.ingest.IngestViewModel;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.overview.Finding.Level;
 import dev.steward.ui.overview.Finding.Link;
 import dev.steward.ui.screen.Page;
@@ -31,15 +32,16 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
     private Finding findingOn(List<CdcRow> rows) {
         if (rows.isEmpty()) {
             return new Finding(
-                    "No CDC tables",
-                    "No table here is a ReplacingMergeTree, or has a CDC tool's columns.",
-                    Level.UNKNOWN);
+                    Messages.of("cdcFinding.noCdcTables"), Messages.of("cdcFinding.noTableHereIs"), Level.UNKNOWN);
         }
         List<Health> found =
                 rows.stream().flatMap(row -> row.outcome().found().stream()).toList();
         if (ingest.checks().busy().getValue()) {
             return new Finding(
-                    "Checking…", found.size() + " of " + Amounts.count(rows.size(), "table") + " done.", Level.UNKNOWN);
+                    Messages.of("cdcFinding.checking"),
+                    Messages.of(
+                            "cdcFinding.ofDone", found.size(), Amounts.count(rows.size(), Messages.of("noun.table"))),
+                    Level.UNKNOWN);
         }
         List<CdcRow> open =
                 rows.stream().filter(row -> row.outcome().health() == null).toList();
@@ -52,15 +54,27 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
                 .map(health -> linkTo(health.table().name()))
                 .toList());
         if (!open.isEmpty()) {
-            links.add(new Link("Check for duplicates", () -> ingest.checks().start(open)));
+            links.add(new Link(
+                    Messages.of("cdcFinding.checkForDuplicates"),
+                    () -> ingest.checks().start(open)));
         }
         String rest = open.isEmpty()
                 ? ""
-                : " " + Amounts.count(open.size(), "table") + " not checked: " + Checks.costOf(open) + " to read.";
+                : Messages.of(
+                        "cdcFinding.notCheckedToRead",
+                        Amounts.count(open.size(), Messages.of("noun.table")),
+                        Checks.costOf(open));
         if (duplicated.isEmpty()) {
             return open.isEmpty()
-                    ? new Finding("No duplicates", "In the upsert tables, each key has one row.", Level.FINE)
-                    : new Finding(Amounts.count(rows.size(), "CDC table"), rest.strip(), Level.UNKNOWN, links);
+                    ? new Finding(
+                            Messages.of("cdcFinding.noDuplicates"),
+                            Messages.of("cdcFinding.inUpsertTablesEach"),
+                            Level.FINE)
+                    : new Finding(
+                            Amounts.count(rows.size(), Messages.of("noun.cdcTable")),
+                            rest.strip(),
+                            Level.UNKNOWN,
+                            links);
         }
         Function<ToLongFunction<Tally>, String> sum =
                 count -> (duplicated.stream().anyMatch(Health::isEstimate) ? "≈ " : "")
@@ -69,9 +83,12 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
                                 .mapToLong(count)
                                 .sum());
         return new Finding(
-                "Duplicates in " + Amounts.count(duplicated.size(), "table"),
-                "Rows awaiting a merge: " + sum.apply(Tally::waiting) + ". Across partitions, for good: "
-                        + sum.apply(Tally::stranded) + "." + rest,
+                Messages.of("cdcFinding.duplicatesIn", Amounts.count(duplicated.size(), Messages.of("noun.table"))),
+                Messages.of(
+                        "cdcFinding.rowsAwaitingMergeAcross",
+                        sum.apply(Tally::waiting),
+                        sum.apply(Tally::stranded),
+                        rest),
                 Level.NOTABLE,
                 links);
     }

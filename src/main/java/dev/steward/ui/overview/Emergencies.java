@@ -8,6 +8,7 @@ import dev.steward.restore.DroppedTable;
 import dev.steward.restore.Unfinished;
 import dev.steward.text.Times;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
@@ -51,14 +52,17 @@ public final class Emergencies {
     private Alert alertOn(DroppedTable table) {
         String denial = context.connection().denial(Feature.UNDROP);
         return new Alert(
-                table.name() + " was dropped. The server can bring it back with all its rows, for another "
-                        + Times.span(table.timeLeft()) + (". " + denial).strip(),
+                Messages.of(
+                        "emergencies.wasDroppedServerCan",
+                        table.name(),
+                        Times.span(table.timeLeft()),
+                        (". " + denial).strip()),
                 !denial.isEmpty()
                         ? Map.of()
                         : Map.of(
-                                "Undrop…",
+                                Messages.of("emergencies.undrop"),
                                 () -> review(
-                                        "Undrop",
+                                        Messages.of("emergencies.undropTitle"),
                                         job -> DroppedTable.plan(
                                                 table.name(),
                                                 context.connection().server(),
@@ -68,13 +72,16 @@ public final class Emergencies {
     private Alert alertOn(JournalEntry entry) {
         var remedies = new LinkedHashMap<String, Runnable>();
         remedies.put(
-                "Finish…",
+                Messages.of("emergencies.finish"),
                 () -> review(
-                        "Finish",
+                        Messages.of("emergencies.finishTitle"),
                         job -> Unfinished.finish(entry, context.connection().server(), job)
                                 .plan()));
-        remedies.put("Roll back…", () -> context.dialogs().open(PlanViewModel.undoing(context, entry, this::refresh)));
-        return new Alert(("This was left halfway: " + entry.title() + ". " + entry.message()).strip(), remedies);
+        remedies.put(
+                Messages.of("emergencies.rollBack"),
+                () -> context.dialogs().open(PlanViewModel.undoing(context, entry, this::refresh)));
+        return new Alert(
+                (Messages.of("emergencies.thisWasLeftHalfway", entry.title(), entry.message())).strip(), remedies);
     }
 
     private void review(String verb, Work<Plan> planner) {

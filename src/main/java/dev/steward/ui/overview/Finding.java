@@ -1,6 +1,7 @@
 package dev.steward.ui.overview;
 
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -12,7 +13,7 @@ import javafx.beans.value.ObservableValue;
 /** One card of the overview. Without links of its own, it links to its page. */
 public record Finding(String headline, String explanation, Level level, List<Link> links) {
 
-    static final Finding LOADING = new Finding("Loading…", "", Level.UNKNOWN);
+    static final Finding LOADING = new Finding(Messages.of("finding.loading"), "", Level.UNKNOWN);
 
     public enum Level {
         UNKNOWN,
@@ -35,11 +36,12 @@ public record Finding(String headline, String explanation, Level level, List<Lin
                 () -> source.get()
                         .map(summary)
                         .or(() -> Optional.ofNullable(source.failureProperty().get())
-                                .map(failure -> new Finding("Not available", failure.problem(), Level.UNKNOWN)))
+                                .map(failure -> new Finding(
+                                        Messages.of("finding.notAvailable"), failure.problem(), Level.UNKNOWN)))
                         .orElse(
                                 source.loadingProperty().get()
                                         ? LOADING
-                                        : new Finding("Not known", whenIdle, Level.UNKNOWN)),
+                                        : new Finding(Messages.of("finding.notKnown"), whenIdle, Level.UNKNOWN)),
                 Stream.concat(
                                 Stream.of(source.valueProperty(), source.failureProperty(), source.loadingProperty()),
                                 Stream.of(others))

@@ -11,6 +11,7 @@ import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.overview.Finding.Level;
 import dev.steward.ui.restore.ComparisonViewModel;
 import dev.steward.ui.screen.Page;
@@ -62,9 +63,12 @@ final class LastBackup {
     ObservableValue<Finding> finding() {
         return Finding.of(
                 backups.all(),
-                "Open a repository of backups, or make one.",
+                Messages.of("lastBackup.openRepositoryOfBackups"),
                 all -> last().map(this::findingOn)
-                        .orElse(new Finding("No complete backup", "The open repository holds none.", Level.ATTENTION)),
+                        .orElse(new Finding(
+                                Messages.of("lastBackup.noCompleteBackup"),
+                                Messages.of("lastBackup.openRepositoryHoldsNone"),
+                                Level.ATTENTION)),
                 drift.valueProperty(),
                 drift.failureProperty());
     }
@@ -97,16 +101,18 @@ final class LastBackup {
         Optional<Drift> drifted = drift.get().filter(found -> !found.changes().isEmpty());
         var links = new ArrayList<Finding.Link>();
         drifted.ifPresent(found -> links.add(new Finding.Link(
-                "Compare…",
+                Messages.of("lastBackup.compare"),
                 () -> context.dialogs()
                         .open(new ComparisonViewModel(context, found.repository(), found.backup(), List.of())))));
-        links.add(new Finding.Link("Open the backup", () -> {
+        links.add(new Finding.Link(Messages.of("lastBackup.openBackup"), () -> {
             navigate.accept(Page.BACKUPS);
             backups.backups().selectFirst(backup -> backup.name().equals(last.name()));
         }));
         return new Finding(
-                started == null ? "Backed up" : "Backed up " + Times.relative(started, now),
-                last.name() + " holds the " + last.holds() + ". " + driftInWords(),
+                started == null
+                        ? Messages.of("lastBackup.backedUp")
+                        : Messages.of("lastBackup.backedUpNamed", Times.relative(started, now)),
+                Messages.of("lastBackup.holds", last.name(), last.holds(), driftInWords()),
                 drifted.isPresent() || (started != null && started.plus(OLD).isBefore(now))
                         ? Level.NOTABLE
                         : Level.FINE,
@@ -115,30 +121,31 @@ final class LastBackup {
 
     private String driftInWords() {
         if (drift.failureProperty().get() != null) {
-            return "It could not be compared with the server.";
+            return Messages.of("lastBackup.itCouldNotBe");
         }
         return drift.get()
                 .map(found -> found.changes().isEmpty()
-                        ? "No definition has changed since."
-                        : "Since then: " + tallyOf(found.changes()) + ".")
+                        ? Messages.of("lastBackup.noDefinitionHasChanged")
+                        : Messages.of("lastBackup.sinceThen", tallyOf(found.changes())))
                 .orElse("");
     }
 
     /** A comparison says what restoring would do, so what it calls new has been dropped. */
     private static String tallyOf(List<Change> changes) {
         return Stream.of(
-                        Map.entry(Change.Kind.NEW, " dropped"),
-                        Map.entry(Change.Kind.CHANGED, " altered"),
-                        Map.entry(Change.Kind.REMOVED, " created"))
+                        Map.entry(Change.Kind.NEW, Messages.of("lastBackup.dropped")),
+                        Map.entry(Change.Kind.CHANGED, Messages.of("lastBackup.altered")),
+                        Map.entry(Change.Kind.REMOVED, Messages.of("lastBackup.created")))
                 .flatMap(kind -> {
                     List<Change> some = changes.stream()
                             .filter(change -> change.kind() == kind.getKey())
                             .toList();
                     return some.isEmpty()
                             ? Stream.empty()
-                            : Stream.of(
-                                    (some.size() == 1 ? some.get(0).subject() : Amounts.count(some.size(), "object"))
-                                            + kind.getValue());
+                            : Stream.of((some.size() == 1
+                                            ? some.get(0).subject()
+                                            : Amounts.count(some.size(), Messages.of("noun.object")))
+                                    + kind.getValue());
                 })
                 .collect(joining(", "));
     }

@@ -5,6 +5,7 @@ import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.Page;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -154,7 +155,7 @@ final class OverviewView {
 
     private List<Finding.Link> linksOf(Page page, Finding finding) {
         return finding.links().isEmpty()
-                ? List.of(new Finding.Link("Go to " + page.title(), () -> model.goTo(page)))
+                ? List.of(new Finding.Link(Messages.of("overview.goTo", page.title()), () -> model.goTo(page)))
                 : finding.links();
     }
 }

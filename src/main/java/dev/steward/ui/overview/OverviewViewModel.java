@@ -13,6 +13,7 @@ import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.ingest.IngestViewModel;
 import dev.steward.ui.locks.LocksViewModel;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.overview.Finding.Level;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.Screen;
@@ -67,7 +68,10 @@ public final class OverviewViewModel implements Screen {
 
     public String server() {
         ServerInfo info = context.connection().server().info();
-        return "ClickHouse " + info.version() + (isSandbox() ? ", embedded" : " on " + info.hostName());
+        return Messages.of(
+                "overview.clickhouse",
+                info.version(),
+                isSandbox() ? Messages.of("overview.embedded") : Messages.of("overview.on", info.hostName()));
     }
 
     public List<String> caveats() {
@@ -89,19 +93,21 @@ public final class OverviewViewModel implements Screen {
                     .toList();
             return blocking.isEmpty()
                     ? new Finding(
-                            "No blocking locks",
+                            Messages.of("overview.noBlockingLocks"),
                             all.isEmpty()
-                                    ? "The lock table is empty."
-                                    : Amounts.count(all.size(), "lock") + ", active or stale.",
+                                    ? Messages.of("overview.lockTableIsEmpty")
+                                    : Messages.of(
+                                            "overview.activeOrStale",
+                                            Amounts.count(all.size(), Messages.of("noun.lock"))),
                             Level.FINE)
                     : new Finding(
-                            Amounts.count(blocking.size(), "blocking lock"),
+                            Amounts.count(blocking.size(), Messages.of("noun.blockingLock")),
                             blocking.get(0).stateId()
                                     + (blocking.size() > 1
-                                            ? " and others cannot save their state."
-                                            : " cannot save its state."),
+                                            ? Messages.of("overview.andOthersCannotSave")
+                                            : Messages.of("overview.cannotSaveItsState")),
                             Level.ATTENTION,
-                            new Finding.Link("Inspect the lock", () -> {
+                            new Finding.Link(Messages.of("overview.inspectLock"), () -> {
                                 navigate.accept(Page.LOCKS);
                                 locks.locks().select(List.of(blocking.get(0)));
                             }));
@@ -127,12 +133,12 @@ public final class OverviewViewModel implements Screen {
     }
 
     public void stageAccident() {
-        String title = "Drop " + SampleShop.EXPENDABLE;
+        String title = Messages.of("overview.drop", SampleShop.EXPENDABLE);
         context.dialogs()
                 .open(new ConfirmViewModel(
                         title + "?",
-                        "The sample table is gone for good, with its rows. A backup made before brings it back, as does resetting the sandbox.",
-                        "Drop it",
+                        Messages.of("overview.sampleTableIsGone"),
+                        Messages.of("overview.dropIt"),
                         () -> context.jobs()
                                 .start(
                                         title,
@@ -140,46 +146,55 @@ public final class OverviewViewModel implements Screen {
                                             context.workbench().sandbox().stageAccident(job);
                                             return Page.BACKUPS;
                                         },
-                                        page -> "Dropped. Now find it in a backup.",
+                                        page -> Messages.of("overview.droppedNowFindIt"),
                                         navigate,
-                                        failure ->
-                                                context.dialogs().showFailure("The table was not dropped", failure))));
+                                        failure -> context.dialogs()
+                                                .showFailure(Messages.of("overview.tableWasNotDropped"), failure))));
     }
 
     private Finding findingOn(Catalogue all) {
         long stalled = all.count(StateFlag.STALLED);
         String quiet = stalled == 0
                 ? ""
-                : " No write for "
-                        + Amounts.count(state.list().quietDaysProperty().get(), "day") + ": "
-                        + Amounts.count(stalled, "state") + ".";
+                : Messages.of(
+                        "overview.noWriteFor",
+                        Amounts.count(state.list().quietDaysProperty().get(), Messages.of("noun.day")),
+                        Amounts.count(stalled, Messages.of("noun.state")));
         var links = new ArrayList<Finding.Link>();
         if (stalled > 0) {
-            links.add(linkTo("Show the stalled", Set.of(StateFlag.STALLED)));
+            links.add(linkTo(Messages.of("overview.showStalled"), Set.of(StateFlag.STALLED)));
         }
         if (!all.harmed().isEmpty()) {
             StateRow first = all.harmed().get(0);
             links.add(
                     0,
                     linkTo(
-                            "Show those to repair",
+                            Messages.of("overview.showThoseToRepair"),
                             Stream.of(StateFlag.values())
                                     .filter(StateFlag::isHarmful)
                                     .collect(toSet())));
             return new Finding(
-                    Amounts.count(all.harmed().size(), "state") + " to repair",
-                    first.stateId() + " is flagged " + first.flags().get(0).word() + "." + quiet,
+                    Messages.of("overview.toRepair", Amounts.count(all.harmed().size(), Messages.of("noun.state"))),
+                    Messages.of(
+                            "overview.isFlagged",
+                            first.stateId(),
+                            first.flags().get(0).word(),
+                            quiet),
                     Level.ATTENTION,
                     links);
         }
         return all.latestWrite()
                 .map(latest -> new Finding(
-                        Amounts.count(all.rows().size(), "state") + (all.complete() ? "" : " so far"),
-                        "The latest was written "
-                                + Times.relative(latest, context.clock().instant()) + "." + quiet,
+                        Amounts.count(all.rows().size(), Messages.of("noun.state"))
+                                + (all.complete() ? "" : Messages.of("overview.soFar")),
+                        Messages.of(
+                                "overview.latestWasWritten",
+                                Times.relative(latest, context.clock().instant()),
+                                quiet),
                         stalled == 0 ? Level.FINE : Level.NOTABLE,
                         links))
-                .orElse(new Finding("No state yet", "No pipeline has saved state here.", Level.UNKNOWN));
+                .orElse(new Finding(
+                        Messages.of("overview.noStateYet"), Messages.of("overview.noPipelineHasSaved"), Level.UNKNOWN));
     }
 
     private Finding.Link linkTo(String title, Set<StateFlag> flags) {

@@ -1,5 +1,7 @@
 package dev.steward.ui.plan;
 
+import static java.util.Comparator.comparing;
+
 import dev.steward.journal.Change;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
@@ -10,6 +12,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.value.ObservableValue;
@@ -84,7 +87,7 @@ final class ContentView {
     void initialize() {
         parts.offer(
                 List.of(ContentViewModel.Part.values()),
-                part -> part == ContentViewModel.Part.SQL ? "SQL" : "Changes",
+                part -> part == ContentViewModel.Part.SQL ? "SQL" : Messages.of("content.changes"),
                 model.partProperty());
         Show.when(parts, model.hasScript().flatMap(any -> model.changes().rows().map(all -> any && !all.isEmpty())));
         Show.when(changes, model.partProperty().isEqualTo(ContentViewModel.Part.CHANGES));
@@ -93,7 +96,7 @@ final class ContentView {
                 .bind(changes.visibleProperty()
                         .flatMap(comparison -> comparison
                                 ? model.tally()
-                                : new SimpleStringProperty("The SQL, exactly as it is sent")));
+                                : new SimpleStringProperty(Messages.of("content.sqlExactlyAsIt"))));
 
         Cells.text(subjectColumn, Change::subject);
         Cells.node(kindColumn, change -> badgeOf(change.kind()));
@@ -128,10 +131,10 @@ final class ContentView {
 
     private static Badge badgeOf(Change.Kind kind) {
         return switch (kind) {
-            case NEW -> new Badge("New", Feather.PLUS, Tone.SUCCESS);
-            case CHANGED -> new Badge("Changed", Feather.EDIT_2, Tone.WARNING);
-            case REMOVED -> new Badge("Removed", Feather.MINUS, Tone.DANGER);
-            case UNCHANGED -> new Badge("Unchanged", Feather.CHECK, Tone.NEUTRAL);
+            case NEW -> new Badge(Messages.of("common.new"), Feather.PLUS, Tone.SUCCESS);
+            case CHANGED -> new Badge(Messages.of("content.changed"), Feather.EDIT_2, Tone.WARNING);
+            case REMOVED -> new Badge(Messages.of("content.removed"), Feather.MINUS, Tone.DANGER);
+            case UNCHANGED -> new Badge(Messages.of("content.unchanged"), Feather.CHECK, Tone.NEUTRAL);
         };
     }
 }

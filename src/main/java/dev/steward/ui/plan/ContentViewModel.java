@@ -4,6 +4,7 @@ import dev.steward.journal.Change;
 import dev.steward.journal.Plan;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Optional;
@@ -43,7 +44,7 @@ public final class ContentViewModel {
                 diff.clear();
             } else {
                 diff.load(job -> change.kind() == Change.Kind.UNCHANGED
-                        ? "… no difference"
+                        ? Messages.of("content.noDifference")
                         : change.diff().get());
             }
         });
@@ -68,7 +69,9 @@ public final class ContentViewModel {
     }
 
     public void saveScript() {
-        script.get().ifPresent(text -> context.saveText("Save the script", "plan.sql", job -> text + "\n"));
+        script.get()
+                .ifPresent(text ->
+                        context.saveText(Messages.of("content.saveScriptTitle"), "plan.sql", job -> text + "\n"));
     }
 
     public Loadable<String> diff() {

@@ -9,6 +9,7 @@ import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanViewModel.Phase;
 import java.util.List;
 import javafx.beans.binding.Bindings;
@@ -131,7 +132,9 @@ final class PlanView {
                                         .allMatch(Step::canBeUndone)));
         Show.when(typed, offered.and(model.confirmation().isNotEmpty()));
         Show.when(typePrompt, typed.visibleProperty());
-        typePrompt.textProperty().bind(Bindings.concat("This is production. Type “", model.confirmation(), "”:"));
+        typePrompt
+                .textProperty()
+                .bind(Bindings.concat(Messages.of("plan.thisIsProductionType"), model.confirmation(), "”:"));
         typed.textProperty().bindBidirectional(model.typedProperty());
         undo.setOnAction(event -> model.undo());
         Show.when(readOnly, model.isReadOnly());
@@ -139,8 +142,8 @@ final class PlanView {
         acceptRisk.selectedProperty().bindBidirectional(model.riskAcceptedProperty());
         dismiss.textProperty()
                 .bind(Bindings.when(offered.or(running.visibleProperty()))
-                        .then("Cancel")
-                        .otherwise("Close"));
+                        .then(Messages.of("common.cancel"))
+                        .otherwise(Messages.of("common.close")));
         dismiss.setOnAction(event -> model.dismiss());
         apply.setText(model.verb());
         Show.when(apply, offered);

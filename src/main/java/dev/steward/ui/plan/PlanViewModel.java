@@ -8,6 +8,7 @@ import dev.steward.journal.Plan;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
@@ -86,8 +87,8 @@ public final class PlanViewModel extends DialogModel {
     public static PlanViewModel undoing(ScreenContext context, JournalEntry done, Runnable afterwards) {
         return new PlanViewModel(
                 context,
-                "Undo: " + done.title(),
-                "Undo",
+                Messages.of("plan.undoNamed", done.title()),
+                Messages.of("plan.undoTitle"),
                 job -> context.workbench()
                         .undo()
                         .plan(done.id(), true, context.connection().server(), job),
@@ -108,8 +109,10 @@ public final class PlanViewModel extends DialogModel {
     }
 
     public String target() {
-        return "On " + context.connection().name() + ", as "
-                + context.connection().server().info().user();
+        return Messages.of(
+                "plan.onAs",
+                context.connection().name(),
+                context.connection().server().info().user());
     }
 
     public String verb() {
@@ -141,9 +144,7 @@ public final class PlanViewModel extends DialogModel {
     }
 
     public ObservableValue<@Nullable String> result() {
-        return entry.map(
-                done -> "Done. Steward read the result back from the server, and recorded the change as journal entry "
-                        + done.id() + (". " + done.message()).strip());
+        return entry.map(done -> Messages.of("plan.doneStewardReadResult", done.id(), (". " + done.message()).strip()));
     }
 
     public BooleanExpression risky() {
@@ -180,7 +181,7 @@ public final class PlanViewModel extends DialogModel {
                         work -> context.workbench()
                                 .plans()
                                 .apply(shown, context.connection().server(), work),
-                        done -> "Done and checked.",
+                        done -> Messages.of("plan.doneAndChecked"),
                         this::succeeded,
                         this::failed));
     }

@@ -4,6 +4,7 @@ import dev.steward.restore.AsideTable;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
@@ -46,8 +47,8 @@ public final class AsideViewModel extends DialogModel {
         context.dialogs()
                 .open(new PlanViewModel(
                         context,
-                        "Purge",
-                        "Purge",
+                        Messages.of("aside.purgeTitle"),
+                        Messages.of("aside.purgeTitle"),
                         job -> AsideTable.purge(chosen, context.connection().server(), job),
                         () -> {
                             refresh();

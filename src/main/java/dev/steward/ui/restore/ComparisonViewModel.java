@@ -7,6 +7,7 @@ import dev.steward.journal.Plan;
 import dev.steward.restore.Comparison;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.ContentViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
@@ -16,7 +17,7 @@ import javafx.beans.property.SimpleObjectProperty;
 
 /** A backup against the server, or against another backup. */
 public final class ComparisonViewModel extends DialogModel {
-    private static final String SERVER = "The server";
+    private static final String SERVER = Messages.of("comparison.server");
 
     private final String name;
     private final List<String> others;
@@ -45,7 +46,7 @@ public final class ComparisonViewModel extends DialogModel {
     }
 
     public String title() {
-        return "Compare " + name + " with";
+        return Messages.of("comparison.compareWithNamed", name);
     }
 
     public List<String> others() {

@@ -7,6 +7,7 @@ import dev.steward.restore.Presence;
 import dev.steward.schema.ObjectId;
 import dev.steward.ui.connect.Connector;
 import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Destination;
@@ -22,7 +23,7 @@ record OtherServer(ScreenContext context, Backup backup, BiConsumer<ScreenContex
             Destination destination, Server.Access access, Runnable onSuccess, Consumer<Failure> onFailure) {
         return context.jobs()
                 .start(
-                        "Compare " + backup.name() + " with another server",
+                        Messages.of("otherServer.compareWithAnotherServer", backup.name()),
                         job -> {
                             Connection other = context.workbench()
                                     .connectWithGrants(
@@ -30,7 +31,8 @@ record OtherServer(ScreenContext context, Backup backup, BiConsumer<ScreenContex
                             return Map.entry(
                                     other, Presence.of(backup, other.server().session(job), job));
                         },
-                        found -> "Connected to " + found.getKey().name() + ".",
+                        found -> Messages.of(
+                                "otherServer.connectedTo", found.getKey().name()),
                         found -> {
                             onSuccess.run();
                             arrived.accept(

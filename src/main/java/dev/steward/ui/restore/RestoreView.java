@@ -12,6 +12,7 @@ import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTable;
 import dev.steward.workbench.Feature;
 import java.util.List;
@@ -88,7 +89,9 @@ final class RestoreView {
         title.setText(model.title());
         pages.offer(
                 List.of(RestoreViewModel.Page.values()),
-                page -> page == RestoreViewModel.Page.PICK ? "1  Pick" : "2  Target",
+                page -> page == RestoreViewModel.Page.PICK
+                        ? Messages.of("restore.1Pick")
+                        : Messages.of("restore.2Target"),
                 model.pageProperty());
         Show.when(pick, model.pageProperty().isEqualTo(RestoreViewModel.Page.PICK));
         pickFilter.textProperty().bindBidirectional(model.tree().filterProperty());
@@ -110,8 +113,8 @@ final class RestoreView {
         dismiss.setOnAction(event -> model.dismiss());
         next.textProperty()
                 .bind(Bindings.when(pick.visibleProperty())
-                        .then("Choose the target")
-                        .otherwise("Back"));
+                        .then(Messages.of("restore.chooseTarget"))
+                        .otherwise(Messages.of("restore.back")));
         next.setOnAction(event ->
                 model.pageProperty().set(pick.isVisible() ? RestoreViewModel.Page.TARGET : RestoreViewModel.Page.PICK));
         review.disableProperty().bind(model.mayReview().map(may -> !may));
@@ -121,11 +124,14 @@ final class RestoreView {
 
     private List<Node> pictureOf(RestoreViewModel.Surroundings around) {
         return List.of(
-                layer("It needs", around.needs(), "Nothing else"),
+                layer(Messages.of("restore.itNeeds"), around.needs(), Messages.of("restore.nothingElse")),
                 new FontIcon(Feather.ARROW_DOWN),
                 chip(around.object(), Tone.ACCENT),
                 new FontIcon(Feather.ARROW_DOWN),
-                layer("It is used by", around.dependents(), "Nothing in this backup"));
+                layer(
+                        Messages.of("restore.itIsUsedBy"),
+                        around.dependents(),
+                        Messages.of("restore.nothingInThisBackup")));
     }
 
     private Node layer(String caption, List<ObjectId> objects, String whenNone) {
@@ -137,7 +143,8 @@ final class RestoreView {
                 .map(id -> chip(id, model.isMissing(id) ? Tone.DANGER : Tone.NEUTRAL))
                 .forEach(layer.getChildren()::add);
         if (objects.isEmpty() || objects.size() > NEIGHBOURS_SHOWN) {
-            var rest = new Label(objects.isEmpty() ? whenNone : "and " + (objects.size() - NEIGHBOURS_SHOWN) + " more");
+            var rest = new Label(
+                    objects.isEmpty() ? whenNone : Messages.of("restore.andMore", objects.size() - NEIGHBOURS_SHOWN));
             rest.getStyleClass().add("muted");
             layer.getChildren().add(rest);
         }

@@ -12,6 +12,7 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.connect.ConnectViewModel;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
@@ -102,7 +103,8 @@ public final class RestoreViewModel extends DialogModel {
     }
 
     public String title() {
-        return "Restore from " + backup.name() + " to " + context.connection().name();
+        return Messages.of(
+                "restore.restoreFromTo", backup.name(), context.connection().name());
     }
 
     /** The wizard goes on with the same ticks, compared with the other server. */
@@ -142,7 +144,9 @@ public final class RestoreViewModel extends DialogModel {
     /** Empty while nothing is lacking. */
     public ObservableValue<String> offer() {
         return lacking.valueProperty()
-                .map(all -> all.isEmpty() ? "" : "Also restore what these need: " + Amounts.some(List.copyOf(all)))
+                .map(all -> all.isEmpty()
+                        ? ""
+                        : Messages.of("restore.alsoRestoreWhatThese", Amounts.some(List.copyOf(all))))
                 .orElse("");
     }
 
@@ -151,7 +155,8 @@ public final class RestoreViewModel extends DialogModel {
     }
 
     public ObservableValue<String> tally() {
-        return tree.tickedProperty().map(ticked -> Amounts.count(ticked.size(), "object") + " ticked");
+        return tree.tickedProperty()
+                .map(ticked -> Messages.of("restore.ticked", Amounts.count(ticked.size(), Messages.of("noun.object"))));
     }
 
     public TargetViewModel target() {
@@ -174,7 +179,7 @@ public final class RestoreViewModel extends DialogModel {
         var review = new PlanViewModel(
                 context,
                 title(),
-                "Restore",
+                Messages.of("restore.restore"),
                 job -> context.workbench()
                         .planRestore(request.get(), context.connection(), job)
                         .plan(),

@@ -9,6 +9,7 @@ import dev.steward.rows.Slice;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Set;
@@ -64,7 +65,7 @@ public final class RowChoice {
     public ObservableValue<String> extent() {
         return tables.map(all -> all.size() == 1
                 ? all.get(0).extent()
-                : Amounts.count(all.size(), "table") + ", "
+                : Amounts.count(all.size(), Messages.of("noun.table")) + ", "
                         + Amounts.bytes(
                                 all.stream().mapToLong(BackupItem::bytes).sum()));
     }

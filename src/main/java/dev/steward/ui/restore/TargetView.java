@@ -7,6 +7,7 @@ import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import java.util.Map;
 import javafx.beans.InvalidationListener;
@@ -94,9 +95,9 @@ final class TargetView {
         naming.offer(
                 List.of(TargetViewModel.Naming.values()),
                 how -> switch (how) {
-                    case SAME -> "The same name";
-                    case TABLE -> "A new name";
-                    case DATABASE -> "Another database";
+                    case SAME -> Messages.of("target.sameName");
+                    case TABLE -> Messages.of("target.newNameTitle");
+                    case DATABASE -> Messages.of("target.anotherDatabase");
                 },
                 model.namingProperty());
         Show.when(newName, model.namingProperty().isNotEqualTo(TargetViewModel.Naming.SAME));
@@ -117,7 +118,9 @@ final class TargetView {
         replacing.disableProperty().bind(replace.selectedProperty().not());
         liveRows.offer(
                 List.of(TargetViewModel.LiveRows.KEEP, TargetViewModel.LiveRows.EMPTY),
-                rows -> rows == TargetViewModel.LiveRows.KEEP ? "Carry them over" : "Start empty",
+                rows -> rows == TargetViewModel.LiveRows.KEEP
+                        ? Messages.of("target.carryThemOver")
+                        : Messages.of("target.startEmpty"),
                 model.liveRowsProperty());
         engines.getItems().setAll(model.engineChoices());
         engines.valueProperty().bindBidirectional(model.enginesProperty());
@@ -137,9 +140,9 @@ final class TargetView {
         rowMode.offer(
                 List.of(RowChoice.Mode.values()),
                 mode -> switch (mode) {
-                    case RESTORE -> "Restore them";
-                    case APPEND -> "Append to the live table";
-                    case LEAVE -> "Definitions only";
+                    case RESTORE -> Messages.of("target.restoreThem");
+                    case APPEND -> Messages.of("target.appendToLiveTable");
+                    case LEAVE -> Messages.of("target.definitionsOnly");
                 },
                 rows.modeProperty());
         rowExtent.textProperty().bind(rows.extent());
@@ -149,7 +152,8 @@ final class TargetView {
                 .bind(rows.modeProperty().isEqualTo(RowChoice.Mode.APPEND).and(rowPanel.visibleProperty()));
         liveRowsCaption
                 .textProperty()
-                .bind(rows.displaceLiveRows().map(some -> some ? "Its rows, if the backup brings none:" : "Its rows:"));
+                .bind(rows.displaceLiveRows()
+                        .map(some -> some ? Messages.of("target.itsRowsIfBackup") : Messages.of("target.itsRows")));
         Show.when(partitions, rows.partitions().map(all -> !all.isEmpty()));
         partitions.setConverter(new StringConverter<>() {
             @Override
@@ -172,16 +176,17 @@ final class TargetView {
         partitions
                 .titleProperty()
                 .bind(rows.chosenProperty()
-                        .map(chosen ->
-                                chosen.isEmpty() ? "All partitions" : Amounts.count(chosen.size(), "partition")));
+                        .map(chosen -> chosen.isEmpty()
+                                ? Messages.of("target.allPartitions")
+                                : Amounts.count(chosen.size(), Messages.of("noun.partition"))));
     }
 
     private static Node fieldFor(TargetViewModel.Blank blank) {
         var input = new PasswordField();
         input.textProperty().bindBidirectional(blank.value());
-        input.setAccessibleText("Credential of " + blank.object());
+        input.setAccessibleText(Messages.of("target.credentialOf", blank.object()));
         var field = new Field();
-        field.setCaption("The backup lacks a credential of " + blank.object() + ": " + blank.context());
+        field.setCaption(Messages.of("target.backupLacksCredentialOf", blank.object(), blank.context()));
         field.getChildren().add(input);
         return field;
     }

@@ -17,6 +17,7 @@ import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import dev.steward.text.Words;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -52,8 +53,8 @@ public final class TargetViewModel {
     /** A credential that the backup lacks. */
     public record Blank(ObjectId object, String context, StringProperty value) {}
 
-    public static final String AS_THEY_ARE = "As in the backup";
-    public static final String THIS_SERVER = "This server only";
+    public static final String AS_THEY_ARE = Messages.of("target.asInBackup");
+    public static final String THIS_SERVER = Messages.of("common.thisServerOnly");
 
     private final Backup backup;
     private final Map<ObjectId, Presence> presence;
@@ -197,9 +198,9 @@ public final class TargetViewModel {
                 != 1) {
             throw new BadInput(
                     how == Naming.TABLE
-                            ? "A new name is for exactly one table."
-                            : "Another database is for the tables of exactly one.",
-                    "Tick fewer, or keep the names.");
+                            ? Messages.of("target.newNameIsFor")
+                            : Messages.of("target.anotherDatabaseIsFor"),
+                    Messages.of("target.tickFewerOrKeep"));
         }
         return how == Naming.TABLE
                 ? new Renaming(Map.of(), Map.of(tables.get(0), TableName.parse(name)))

@@ -1,6 +1,6 @@
 package dev.steward.ui.screen;
 
-import dev.steward.text.Words;
+import dev.steward.ui.model.Messages;
 
 /** The places in the navigation. */
 public enum Page {
@@ -12,6 +12,13 @@ public enum Page {
     JOURNAL;
 
     public String title() {
-        return switch (this) { case OVERVIEW -> "Overview"; case STATE -> "State"; case LOCKS -> "Locks"; case BACKUPS -> "Backups"; case INGEST -> "Ingest"; case JOURNAL -> "Journal"; };
+        return switch (this) {
+            case OVERVIEW -> Messages.of("page.overview");
+            case STATE -> Messages.of("page.state");
+            case LOCKS -> Messages.of("page.locks");
+            case BACKUPS -> Messages.of("page.backups");
+            case INGEST -> Messages.of("page.ingest");
+            case JOURNAL -> Messages.of("page.journal");
+        };
     }
 }

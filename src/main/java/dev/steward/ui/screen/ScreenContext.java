@@ -7,6 +7,7 @@ import dev.steward.storage.LocalFiles;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Workbench;
 import java.time.Clock;
@@ -39,8 +40,8 @@ public record ScreenContext(Workbench workbench, Connection connection, JobRunne
                             LocalFiles.write(file, Content.of(text.run(job)));
                             return file;
                         },
-                        saved -> "Saved to " + saved + ".",
+                        saved -> Messages.of("screenContext.savedTo", saved),
                         saved -> {},
-                        failure -> dialogs.showFailure("Nothing was saved", failure)));
+                        failure -> dialogs.showFailure(Messages.of("screenContext.nothingWasSaved"), failure)));
     }
 }

@@ -10,6 +10,7 @@ import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.serverside.OperationsViewModel.Row;
 import dev.steward.workbench.Feature;
 import java.util.List;
@@ -118,10 +119,10 @@ final class OperationsView {
                                 : (double) operation.bytesDone() / operation.total());
             case DONE ->
                 row.waiting()
-                        ? new Badge("Not in place yet", Feather.ALERT_TRIANGLE, Tone.WARNING)
-                        : new Badge("Done", Feather.CHECK, Tone.SUCCESS);
-            case FAILED -> new Badge("Failed", Feather.ALERT_OCTAGON, Tone.DANGER);
-            case CANCELLED -> new Badge("Cancelled", Feather.SLASH, Tone.NEUTRAL);
+                        ? new Badge(Messages.of("operations.notInPlaceYet"), Feather.ALERT_TRIANGLE, Tone.WARNING)
+                        : new Badge(Messages.of("operations.done"), Feather.CHECK, Tone.SUCCESS);
+            case FAILED -> new Badge(Messages.of("common.failed"), Feather.ALERT_OCTAGON, Tone.DANGER);
+            case CANCELLED -> new Badge(Messages.of("operations.cancelled"), Feather.SLASH, Tone.NEUTRAL);
         };
     }
 }

@@ -7,6 +7,7 @@ import dev.steward.serverside.ServerSide;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
@@ -68,13 +69,13 @@ public final class OperationsViewModel extends DialogModel {
     }
 
     public void cancelSelected() {
-        review("Stop it", (planner, id) -> planner.cancel(id));
+        review(Messages.of("operations.stopIt"), (planner, id) -> planner.cancel(id));
     }
 
     /** A view that would break is a risk in the plan, which the user must accept on its own. */
     public void placeSelected() {
         review(
-                "Put in place",
+                Messages.of("operations.putInPlaceTitle"),
                 (planner, id) ->
                         planner.placing(id, true, context.workbench().journal().read()));
     }

@@ -3,6 +3,7 @@ package dev.steward.ui.serverside;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Show;
+import dev.steward.ui.model.Messages;
 import java.util.Locale;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -48,9 +49,10 @@ final class StartView {
 
     @FXML
     void initialize() {
-        title.setText(model.isRestore() ? "Have the server restore" : "Have the server back up");
+        title.setText(
+                model.isRestore() ? Messages.of("start.haveServerRestore") : Messages.of("start.haveServerBackUp"));
         whatField.setCaption(
-                model.isRestore() ? "One table, or one database" : "Databases and tables; all of them if empty");
+                model.isRestore() ? Messages.of("start.oneTableOrOne") : Messages.of("start.databasesAndTablesAll"));
         for (StartViewModel.Field field : StartViewModel.Field.values()) {
             var input = (TextField)
                     form.lookup("#" + field.name().toLowerCase(Locale.ROOT).replace('_', '-'));

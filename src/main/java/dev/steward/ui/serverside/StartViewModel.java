@@ -12,6 +12,7 @@ import dev.steward.serverside.ServerSide;
 import dev.steward.sql.TableName;
 import dev.steward.text.Times;
 import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.EnumMap;
@@ -48,8 +49,9 @@ public final class StartViewModel extends DialogModel {
         this.afterwards = afterwards;
         Stream.of(Field.values()).forEach(field -> fields.put(field, new SimpleStringProperty("")));
         field(Field.PLACE)
-                .set("Disk('backups', '"
-                        + (restore ? "" : Times.stamp(context.clock().instant())) + "')");
+                .set(Messages.of(
+                        "start.diskBackups",
+                        restore ? "" : Times.stamp(context.clock().instant())));
     }
 
     public boolean isRestore() {
@@ -75,8 +77,8 @@ public final class StartViewModel extends DialogModel {
         boolean replacing = replace.get();
         var review = new PlanViewModel(
                 context,
-                restore ? "Restore on the server" : "Back up on the server",
-                "Start",
+                restore ? Messages.of("start.restoreOnServer") : Messages.of("start.backUpOnServer"),
+                Messages.of("start.start"),
                 job -> plan(field -> requireNonNull(typed.get(field)), replacing, job),
                 afterwards);
         context.dialogs().open(review);
@@ -97,9 +99,7 @@ public final class StartViewModel extends DialogModel {
                     .plan();
         }
         if (what.databases().size() + what.tables().size() != 1) {
-            throw new BadInput(
-                    "The server restores one table or one database at a time.",
-                    "Name one, such as shop.orders or shop.");
+            throw new BadInput(Messages.of("start.serverRestoresOneTable"), Messages.of("start.nameOneSuchAs"));
         }
         String name = typed.apply(Field.NEW_NAME);
         if (what.tables().isEmpty()) {

@@ -1,6 +1,7 @@
 package dev.steward.ui.shell;
 
 import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.model.Messages;
 import java.io.IOException;
 import java.util.List;
 
@@ -10,7 +11,9 @@ final class DesktopNotice {
 
     /** Only the title and a word: a lock screen may show it. */
     static void show(JobItem ended) {
-        String heading = ended.statusProperty().get() == JobItem.Status.DONE ? "Steward: done" : "Steward: failed";
+        String heading = ended.statusProperty().get() == JobItem.Status.DONE
+                ? Messages.of("desktopNotice.stewardDone")
+                : Messages.of("desktopNotice.stewardFailed");
         List<String> command = System.getProperty("os.name").startsWith("Mac")
                 ? List.of(
                         "osascript",

@@ -3,6 +3,7 @@ package dev.steward.ui.shell;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.model.Messages;
 import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.ObjectBinding;
@@ -30,8 +31,8 @@ public final class JobBarViewModel {
                 jobs.running());
         tally = Bindings.createStringBinding(
                 () -> jobs.running().isEmpty()
-                        ? Amounts.count(jobs.listed().size(), "job")
-                        : jobs.running().size() + " running",
+                        ? Amounts.count(jobs.listed().size(), Messages.of("noun.job"))
+                        : Messages.of("jobBar.running", jobs.running().size()),
                 jobs.listed(),
                 jobs.running());
     }

@@ -6,6 +6,7 @@ import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.jobs.JobItem;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -44,7 +45,7 @@ final class JobLine extends HBox {
         message.textProperty()
                 .bind(job.flatMap(JobItem::messageProperty)
                         .map(text -> text.equals(title.getText()) ? "" : text)
-                        .orElse("No jobs yet"));
+                        .orElse(Messages.of("jobLine.noJobsYet")));
         Tips.whenClipped(message);
         // Takes up the slack, so that Cancel stays under the mouse as the words change.
         message.setMaxWidth(Double.MAX_VALUE);
@@ -54,7 +55,7 @@ final class JobLine extends HBox {
         bar.progressProperty().bind(job.flatMap(JobItem::fractionProperty).orElse(0));
         var figures = new Label();
         figures.textProperty().bind(job.flatMap(JobItem::figuresProperty));
-        var cancel = new Button("Cancel");
+        var cancel = new Button(Messages.of("common.cancel"));
         cancel.getStyleClass().addAll("small", "cancel-job");
         cancel.disableProperty()
                 .bind(status.map(JobItem.Status.CANCELLING::equals).orElse(true));

@@ -1,6 +1,7 @@
 package dev.steward.ui.shell;
 
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.MenuAction;
 import java.util.List;
 import java.util.Optional;
@@ -22,11 +23,16 @@ public final class MainMenu extends MenuBar {
             getMenus()
                     .get(0)
                     .getItems()
-                    .addAll(new SeparatorMenuItem(), itemOf(new MenuAction("Quit", "Shortcut+Q", this::quit)));
+                    .addAll(
+                            new SeparatorMenuItem(),
+                            itemOf(new MenuAction(Messages.of("mainMenu.quit"), "Shortcut+Q", this::quit)));
             getMenus()
                     .get(1)
                     .getItems()
-                    .add(1, itemOf(new MenuAction("Filter this page", "Shortcut+F", this::focusFilter)));
+                    .add(
+                            1,
+                            itemOf(new MenuAction(
+                                    Messages.of("mainMenu.filterThisPage"), "Shortcut+F", this::focusFilter)));
         });
     }
 

@@ -12,6 +12,7 @@ import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.FailureViewModel;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Profiles;
@@ -81,14 +82,18 @@ public final class MainWindow {
         stage.getIcons().setAll(Theme.icons());
         stage.titleProperty()
                 .bind(model.workspaceProperty()
-                        .map(workspace -> workspace.connection().name() + " - Steward")
-                        .orElse("Steward"));
+                        .map(workspace -> Messages.of(
+                                "mainWindow.steward", workspace.connection().name()))
+                        .orElse(Messages.of("mainWindow.stewardTitle")));
         stage.setOnCloseRequest(request -> {
             request.consume();
             Runnable close = () -> model.requestClose(stage::hide);
             if (sheets.holdUnsavedWork()) {
                 sheets.open(new ConfirmViewModel(
-                        "Quit and discard your edit?", "It has not been saved.", "Discard", close));
+                        Messages.of("mainWindow.quitAndDiscardYour"),
+                        Messages.of("mainWindow.itHasNotBeen"),
+                        Messages.of("common.discard"),
+                        close));
             } else {
                 close.run();
             }
@@ -106,7 +111,8 @@ public final class MainWindow {
         if (lastResort == null || lastResort.closedProperty().get()) {
             Failure bug = Failure.from(thrown);
             jobs.logBug(bug);
-            lastResort = new FailureViewModel("Something went wrong", bug, model.menus()::copyDiagnostics);
+            lastResort = new FailureViewModel(
+                    Messages.of("mainWindow.somethingWentWrong"), bug, model.menus()::copyDiagnostics);
             sheets.open(lastResort);
         }
     }

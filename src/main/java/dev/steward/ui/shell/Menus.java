@@ -9,6 +9,7 @@ import dev.steward.profile.Version;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Page;
@@ -62,21 +63,22 @@ public final class Menus {
     void copyDiagnostics() {
         Server server = shell.connection().map(Connection::server).orElse(null);
         jobs.start(
-                "Copy diagnostics",
+                Messages.of("menus.copyDiagnostics"),
                 job -> Diagnostics.of(workbench.log(), server),
-                text -> "Copied. It names servers and tables, and holds no password or key.",
+                text -> Messages.of("menus.copiedItNamesServers"),
                 dialogs::copy,
-                failure -> dialogs.showFailure("Nothing was copied", failure));
+                failure -> dialogs.showFailure(Messages.of("menus.nothingWasCopied"), failure));
     }
 
     private List<Menu> current() {
         Map<Page, Screen> pages = pages();
         return Stream.of(
-                        new Menu("File", List.of(connecting())),
+                        new Menu(Messages.of("menus.file"), List.of(connecting())),
                         new Menu(
-                                "View",
+                                Messages.of("menus.view"),
                                 List.of(
-                                        List.of(new MenuAction("Search…", "Shortcut+K", this::search)),
+                                        List.of(new MenuAction(
+                                                Messages.of("menus.search"), "Shortcut+K", this::search)),
                                         pages.keySet().stream()
                                                 .map(page -> new MenuAction(
                                                         page.title(),
@@ -87,18 +89,18 @@ public final class Menus {
                                                         () -> shell.goTo(page)))
                                                 .toList(),
                                         List.of(
-                                                new MenuAction("Refresh", "F5", shell::refresh),
+                                                new MenuAction(Messages.of("common.refresh"), "F5", shell::refresh),
                                                 new MenuAction(
-                                                        "Show or hide the jobs",
+                                                        Messages.of("menus.showOrHideJobs"),
                                                         "Shortcut+J",
                                                         () -> flip(
                                                                 shell.jobBar().listOpenProperty())),
                                                 new MenuAction(
-                                                        "Switch between light and dark",
+                                                        Messages.of("menus.switchBetweenLightAnd"),
                                                         "Shortcut+Shift+D",
                                                         () -> flip(shell.darkProperty()))))),
                         new Menu(
-                                "Actions",
+                                Messages.of("menus.actions"),
                                 pages.entrySet().stream()
                                         .map(page -> page.getValue().menuActions().stream()
                                                 .map(item -> new MenuAction(
@@ -108,10 +110,10 @@ public final class Menus {
                                                 .toList())
                                         .toList()),
                         new Menu(
-                                "Help",
+                                Messages.of("menus.help"),
                                 List.of(List.of(
-                                        new MenuAction("Copy diagnostics", this::copyDiagnostics),
-                                        new MenuAction("About Steward", this::about)))))
+                                        new MenuAction(Messages.of("menus.copyDiagnostics"), this::copyDiagnostics),
+                                        new MenuAction(Messages.of("menus.aboutSteward"), this::about)))))
                 .map(menu -> new Menu(
                         menu.title(),
                         menu.groups().stream().filter(group -> !group.isEmpty()).toList()))
@@ -120,22 +122,30 @@ public final class Menus {
 
     private List<MenuAction> connecting() {
         var actions = new ArrayList<>(List.of(
-                new MenuAction("Connect to a server…", "Shortcut+N", whenIdle(shell.welcome()::askForServer)),
-                new MenuAction("Open a Meltano project…", "Shortcut+O", whenIdle(shell.welcome()::askForProject))));
+                new MenuAction(
+                        Messages.of("common.connectToServer"), "Shortcut+N", whenIdle(shell.welcome()::askForServer)),
+                new MenuAction(
+                        Messages.of("common.openMeltanoProject"),
+                        "Shortcut+O",
+                        whenIdle(shell.welcome()::askForProject))));
         if (shell.connection().filter(Connection::isSandbox).isEmpty()) {
-            actions.add(new MenuAction("Open the sandbox", whenIdle(shell::openSandbox)));
+            actions.add(new MenuAction(Messages.of("common.openSandbox"), whenIdle(shell::openSandbox)));
         }
-        shell.connection().ifPresent(open -> actions.add(new MenuAction("Disconnect", whenIdle(shell::disconnect))));
+        shell.connection()
+                .ifPresent(open ->
+                        actions.add(new MenuAction(Messages.of("menus.disconnect"), whenIdle(shell::disconnect))));
         return actions;
     }
 
     private void about() {
         dialogs.open(new ReportViewModel(
-                "Steward " + Version.current(),
+                Messages.of("menus.steward", Version.current()),
                 List.of(
-                        Note.info("A desktop tool for ClickHouse DBAs, under the Apache License 2.0."),
-                        Note.info("Its journal is in " + workbench.journal().folder() + ", and its log in "
-                                + workbench.log().folder() + "."))));
+                        Note.info(Messages.of("menus.desktopToolForClickhouse")),
+                        Note.info(Messages.of(
+                                "menus.itsJournalIsIn",
+                                workbench.journal().folder(),
+                                workbench.log().folder())))));
     }
 
     private Map<Page, Screen> pages() {
@@ -150,8 +160,8 @@ public final class Menus {
         return () -> {
             if (shell.busy().get()) {
                 dialogs.showFailure(
-                        "The connection stays",
-                        new Refusal("A job is running.", "Wait for it, or cancel it in the job bar."));
+                        Messages.of("menus.connectionStays"),
+                        new Refusal(Messages.of("menus.jobIsRunning"), Messages.of("menus.waitForItOr")));
             } else {
                 action.run();
             }

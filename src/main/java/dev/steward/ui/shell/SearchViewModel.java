@@ -6,6 +6,7 @@ import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.Match;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -39,8 +40,8 @@ public final class SearchViewModel extends DialogModel {
             var source = new Loadable<List<Match>>(jobs);
             source.valueProperty().addListener((property, old, current) -> find());
             source.failureProperty()
-                    .addListener((property, old, failure) ->
-                            gaps.set(failure == null ? "" : "Not all was searched. " + failure.problem()));
+                    .addListener((property, old, failure) -> gaps.set(
+                            failure == null ? "" : Messages.of("search.notAllWasSearched", failure.problem())));
             sources.add(source);
             source.load(work);
         }

@@ -1,12 +1,14 @@
 package dev.steward.ui.shell;
 
 import dev.steward.profile.Colour;
+import dev.steward.text.Words;
 import dev.steward.ui.connect.Banners;
 import dev.steward.ui.connect.Swatch;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.Page;
 import dev.steward.workbench.Connection;
 import java.util.EnumMap;
@@ -116,7 +118,7 @@ final class ShellView {
                 connectionMenu,
                 connection.map(Connection::colour).orElse(Colour.NONE),
                 colour -> Swatch.paint(connectionMenu.getParent(), colour));
-        connectionMenu.textProperty().bind(connection.map(Connection::name).orElse("Not connected"));
+        connectionMenu.textProperty().bind(connection.map(Connection::name).orElse(Messages.of("shell.notConnected")));
         ObservableValue<Boolean> answering = model.workspaceProperty().flatMap(Workspace::answering);
         Tone.bind(
                 connectionMenu,
@@ -146,7 +148,9 @@ final class ShellView {
                 Tone.WARNING.applyTo(readOnly),
                 connection.map(open -> open.server().isReadOnly()).orElse(false));
         theme.textProperty()
-                .bind(Bindings.when(model.darkProperty()).then("Light").otherwise("Dark"));
+                .bind(Bindings.when(model.darkProperty())
+                        .then(Messages.of("shell.light"))
+                        .otherwise(Messages.of("shell.dark")));
         themeIcon.iconCodeProperty().bind(model.darkProperty().map(dark -> dark ? Feather.SUN : Feather.MOON));
         theme.setOnAction(
                 event -> model.darkProperty().set(!model.darkProperty().get()));

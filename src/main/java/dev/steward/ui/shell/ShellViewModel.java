@@ -10,6 +10,7 @@ import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
@@ -105,12 +106,12 @@ public final class ShellViewModel implements Connector {
     public JobItem connect(
             Destination destination, Server.Access access, Runnable onSuccess, Consumer<Failure> onFailure) {
         String title = destination instanceof Destination.Remote remote
-                ? "Connect to " + remote.settings().address()
-                : "Open the sandbox";
+                ? Messages.of("shell.connectTo", remote.settings().address())
+                : Messages.of("common.openSandbox");
         return jobs.start(
                 title,
                 job -> workbench.connectWithGrants(destination, access, job),
-                connection -> "Connected.",
+                connection -> Messages.of("shell.connected"),
                 connection -> {
                     replaceWorkspace(workspaceOn(connection));
                     goTo(Page.OVERVIEW);
@@ -130,7 +131,7 @@ public final class ShellViewModel implements Connector {
                         old.destination(),
                         old.server().access(),
                         () -> {},
-                        failure -> dialogs.showFailure("Could not reconnect", failure)));
+                        failure -> dialogs.showFailure(Messages.of("shell.couldNotReconnect"), failure)));
     }
 
     public void disconnect() {
@@ -139,22 +140,22 @@ public final class ShellViewModel implements Connector {
 
     public void resetSandbox() {
         dialogs.open(new ConfirmViewModel(
-                "Reset the sandbox?",
-                "Every database in it is discarded, and the sample is made afresh. Backups that you made stay.",
-                "Reset",
+                Messages.of("shell.resetSandboxQuestion"),
+                Messages.of("shell.everyDatabaseInIt"),
+                Messages.of("shell.reset"),
                 () -> {
                     Optional<Connection> old = connection();
                     workspace.set(null);
                     jobs.start(
-                            "Reset the sandbox",
+                            Messages.of("shell.resetSandboxTitle"),
                             job -> {
                                 old.ifPresent(Connection::close);
                                 workbench.sandbox().reset(job);
                                 return Destination.SANDBOX;
                             },
-                            sandbox -> "Done.",
+                            sandbox -> Messages.of("shell.done"),
                             welcome::connectTo,
-                            failure -> dialogs.showFailure("The sandbox was not reset", failure));
+                            failure -> dialogs.showFailure(Messages.of("shell.sandboxWasNotReset"), failure));
                 }));
     }
 
@@ -166,10 +167,9 @@ public final class ShellViewModel implements Connector {
         }
         String running = jobs.running().stream().map(JobItem::title).collect(joining("; "));
         dialogs.open(new ConfirmViewModel(
-                "Quit while work is running?",
-                "Still running: " + running
-                        + ". Quitting cancels it. Rows that are saved or loaded can be resumed, and the journal records how far a change came.",
-                "Stop and quit",
+                Messages.of("shell.quitWhileWorkIs"),
+                Messages.of("shell.stillRunningQuittingCancels", running),
+                Messages.of("shell.stopAndQuit"),
                 close));
     }
 
@@ -196,7 +196,7 @@ public final class ShellViewModel implements Connector {
                             return old;
                         },
                         closed -> {},
-                        failure -> dialogs.showFailure("The connection did not close", failure)));
+                        failure -> dialogs.showFailure(Messages.of("shell.connectionDidNotClose"), failure)));
         workspace.set(next);
     }
 

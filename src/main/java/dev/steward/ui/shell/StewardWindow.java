@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
 import java.util.concurrent.CompletableFuture;
@@ -19,9 +20,7 @@ public final class StewardWindow {
     /** Held here because a logger that nobody holds forgets its level. */
     private static final Logger TOOLKIT_LOG = Logger.getLogger("javafx");
 
-    private static final String REMEDY =
-            "The window needs an X11 or XWayland display and GTK 3 (Debian and Ubuntu: libgtk-3-0 libxtst6; Fedora: gtk3 libXtst; "
-                    + "with no screen, xvfb).\nThe command line needs neither. Try: steward --sandbox locks list";
+    private static final String REMEDY = Messages.of("stewardWindow.windowNeedsX11Or");
 
     private StewardWindow() {}
 
@@ -68,8 +67,7 @@ public final class StewardWindow {
     private static void startToolkit() {
         if (System.getProperty("os.name").equals("Linux")
                 && requireNonNullElse(System.getenv("DISPLAY"), "").isEmpty()) {
-            throw new Failure(
-                    "Steward cannot open its window, because there is no display (DISPLAY is not set).", REMEDY);
+            throw new Failure(Messages.of("stewardWindow.stewardCannotOpenIts"), REMEDY);
         }
         // From the class path JavaFX works as well, but warns that it is unsupported.
         TOOLKIT_LOG.setLevel(Level.SEVERE);
@@ -81,16 +79,14 @@ public final class StewardWindow {
         } catch (RuntimeException | LinkageError e) {
             throw String.valueOf(e.getMessage()).contains("DISPLAY")
                     ? new Failure(
-                            "Steward cannot open its window, because the display " + System.getenv("DISPLAY")
-                                    + " does not answer.",
-                            REMEDY)
+                            Messages.of("stewardWindow.stewardCannotOpenItsWindow", System.getenv("DISPLAY")), REMEDY)
                     : missingLibrary(e);
         }
     }
 
     private static Failure missingLibrary(Throwable cause) {
         return new Failure(
-                "Steward cannot open its window, because GTK or another system library is missing.",
+                Messages.of("stewardWindow.stewardCannotOpenItsWindowBecause"),
                 REMEDY,
                 String.valueOf(cause.getMessage()));
     }

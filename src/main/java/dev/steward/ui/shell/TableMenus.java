@@ -9,6 +9,7 @@ import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,9 +73,14 @@ final class TableMenus {
             if (!items.isEmpty()) {
                 items.add(new SeparatorMenuItem());
             }
-            items.add(item("Copy the selected rows", table.getSelectionModel().isEmpty(), () -> copySelected(table)));
-            items.add(item("Copy all as CSV", table.getItems().isEmpty(), () -> copy(all(table))));
-            items.add(item("Export as CSV…", table.getItems().isEmpty(), () -> export(table)));
+            items.add(item(
+                    Messages.of("tableMenus.copySelectedRows"),
+                    table.getSelectionModel().isEmpty(),
+                    () -> copySelected(table)));
+            items.add(item(
+                    Messages.of("tableMenus.copyAllAsCsv"), table.getItems().isEmpty(), () -> copy(all(table))));
+            items.add(
+                    item(Messages.of("tableMenus.exportAsCsv"), table.getItems().isEmpty(), () -> export(table)));
         }
         return new ContextMenu(items.toArray(MenuItem[]::new));
     }
@@ -86,11 +92,11 @@ final class TableMenus {
 
     private void copy(Work<String> text) {
         jobs.start(
-                "Copy rows",
+                Messages.of("tableMenus.copyRows"),
                 text,
-                copied -> "Copied.",
+                copied -> Messages.of("tableMenus.copied"),
                 dialogs::copy,
-                failure -> dialogs.showFailure("Nothing was copied", failure));
+                failure -> dialogs.showFailure(Messages.of("tableMenus.nothingWasCopied"), failure));
     }
 
     private void export(TableView<?> table) {
@@ -98,7 +104,7 @@ final class TableMenus {
         ScreenContext.saveText(
                 jobs,
                 dialogs,
-                "Export as CSV",
+                Messages.of("tableMenus.exportAsCsvTitle"),
                 requireNonNullElse(table.getAccessibleText(), "table")
                                 .toLowerCase(Locale.ROOT)
                                 .replaceAll("\\W+", "-") + ".csv",
@@ -117,7 +123,7 @@ final class TableMenus {
         List<Function<T, String>> columns =
                 table.getColumns().stream().map(Cells::wordsOf).toList();
         return job -> {
-            job.begin("Reading the table", rows.size(), Progress.Unit.ITEMS);
+            job.begin(Messages.of("tableMenus.readingTable"), rows.size(), Progress.Unit.ITEMS);
             var text = new StringBuilder();
             for (int start = 0; start < rows.size(); start += ROWS_AT_ONCE) {
                 job.throwIfCancelled();

@@ -9,6 +9,7 @@ import dev.steward.ui.connect.LinkViewModel;
 import dev.steward.ui.ingest.IngestViewModel;
 import dev.steward.ui.journal.JournalViewModel;
 import dev.steward.ui.locks.LocksViewModel;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.overview.OverviewViewModel;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.Screen;
@@ -85,7 +86,9 @@ public final class Workspace {
 
     /** "ClickHouse 26.7 · admin" */
     String summary() {
-        return "ClickHouse " + connection.server().info().release() + " · "
-                + connection.server().info().user();
+        return Messages.of(
+                "workspace.clickhouse",
+                connection.server().info().release(),
+                connection.server().info().user());
     }
 }

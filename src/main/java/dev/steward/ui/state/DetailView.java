@@ -14,6 +14,7 @@ import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.edit.StateActions;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
 import java.util.List;
 import java.util.Map;
@@ -90,12 +91,12 @@ final class DetailView {
         reading.follow(model.opened());
         stateId.textProperty().bind(opened.map(state -> state.stored().stateId()));
         written.textProperty()
-                .bind(opened.map(
-                        state -> "Written " + Times.exact(state.stored().updatedAt())));
+                .bind(opened.map(state ->
+                        Messages.of("detail.written", Times.exact(state.stored().updatedAt()))));
         edit.textProperty()
                 .bind(opened.map(OpenedState::problem)
-                        .map(unreadable -> "Repair…")
-                        .orElse("Edit…"));
+                        .map(unreadable -> Messages.of("detail.repair"))
+                        .orElse(Messages.of("detail.edit")));
         edit.setOnAction(event -> model.edit());
         Denied.because(model.denial(Feature.CHANGE_STATE), edit);
         fillMenu();
@@ -108,21 +109,24 @@ final class DetailView {
         more.getItems()
                 .addAll(
                         item(
-                                "Copy the ID",
+                                Messages.of("detail.copyId"),
                                 () -> Clipboard.getSystemClipboard()
                                         .setContent(Map.of(DataFormat.PLAIN_TEXT, stateId.getText()))),
-                        item("Save to a file…", model::saveToFile),
-                        item("Export both halves…", model::export),
+                        item(Messages.of("detail.saveToFile"), model::saveToFile),
+                        item(Messages.of("detail.exportBothHalves"), model::export),
                         new SeparatorMenuItem(),
-                        action("Replace from a file…", StateActions::setFromFile),
-                        action("Merge JSON into it…", StateActions::mergeText),
-                        action("Merge a file into it…", StateActions::mergeFile),
+                        action(Messages.of("detail.replaceFromFile"), StateActions::setFromFile),
+                        action(Messages.of("detail.mergeJsonIntoIt"), StateActions::mergeText),
+                        action(Messages.of("detail.mergeFileIntoIt"), StateActions::mergeFile),
                         new SeparatorMenuItem(),
-                        action("Copy to another ID…", StateActions::copy),
-                        action("Move to another ID…", Feature.CLEAR_STATE, StateActions::move),
-                        action("Merge into another ID…", StateActions::mergeInto),
+                        action(Messages.of("detail.copyToAnotherId"), StateActions::copy),
+                        action(Messages.of("detail.moveToAnotherId"), Feature.CLEAR_STATE, StateActions::move),
+                        action(Messages.of("detail.mergeIntoAnotherId"), StateActions::mergeInto),
                         new SeparatorMenuItem(),
-                        action("Clear…", Feature.CLEAR_STATE, (actions, id) -> actions.clear(List.of(id))));
+                        action(
+                                Messages.of("detail.clear"),
+                                Feature.CLEAR_STATE,
+                                (actions, id) -> actions.clear(List.of(id))));
     }
 
     private void bindWarnings(ObservableValue<OpenedState> opened) {
@@ -137,8 +141,7 @@ final class DetailView {
         Callout.fill(
                 lock,
                 model.lock().map(status -> status == LockStatus.BLOCKING ? List.of(status) : null),
-                status -> new Callout(
-                        "A lock blocks every write to this state. Clear it on the Locks screen.", Tone.DANGER));
+                status -> new Callout(Messages.of("detail.lockBlocksEveryWrite"), Tone.DANGER));
         problem.failureProperty().bind(opened.map(state -> state.problem() != null ? state.problem() : state.unkept()));
     }
 

@@ -10,6 +10,7 @@ import dev.steward.meltano.state.StoredState;
 import dev.steward.ui.edit.Exports;
 import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
 import java.util.List;
@@ -33,10 +34,10 @@ public final class DetailViewModel {
 
     /** A way of looking at a state's JSON. */
     public enum Form {
-        EFFECTIVE("Effective", "What a run starts from: the partial half laid over the completed one."),
-        COMPLETED("Completed", "Written at the end of a run, even one that then fails."),
-        PARTIAL("Partial", "Written while a run is under way, and by merges."),
-        TAP("For the tap", "What the tap receives: the effective state without its wrapper.");
+        EFFECTIVE(Messages.of("detail.effective"), Messages.of("detail.whatRunStartsFrom")),
+        COMPLETED(Messages.of("detail.completed"), Messages.of("detail.writtenAtEndOf")),
+        PARTIAL(Messages.of("detail.partial"), Messages.of("detail.writtenWhileRunIs")),
+        TAP(Messages.of("detail.forTap"), Messages.of("detail.whatTapReceivesEffective"));
 
         private final String title;
         private final String meaning;

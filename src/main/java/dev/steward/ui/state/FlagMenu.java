@@ -6,6 +6,7 @@ import dev.steward.meltano.state.StateFlag;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -23,13 +24,13 @@ public final class FlagMenu extends MenuButton {
     private static final List<Integer> QUIET_DAYS = List.of(1, 2, 7, 14, 30);
 
     void follow(StateList list) {
-        offer(list, "All states", Set.of(), new SimpleStringProperty(""));
+        offer(list, Messages.of("flagMenu.allStates"), Set.of(), new SimpleStringProperty(""));
         offer(
                 list,
-                "To repair",
+                Messages.of("flagMenu.toRepair"),
                 Stream.of(StateFlag.values()).filter(StateFlag::isHarmful).collect(toSet()),
                 new SimpleStringProperty(""));
-        offer(list, "Any flag", EnumSet.allOf(StateFlag.class), new SimpleStringProperty(""));
+        offer(list, Messages.of("flagMenu.anyFlag"), EnumSet.allOf(StateFlag.class), new SimpleStringProperty(""));
         getItems().add(new SeparatorMenuItem());
         for (StateFlag flag : StateFlag.values()) {
             offer(
@@ -40,9 +41,10 @@ public final class FlagMenu extends MenuButton {
                             .map(all -> " (" + Amounts.number(all.count(flag)) + ")")
                             .orElse(""));
         }
-        var stalledAfter = new Menu("Stalled means no write for");
-        QUIET_DAYS.forEach(days ->
-                stalledAfter.getItems().add(option(Amounts.count(days, "day"), days, list.quietDaysProperty())));
+        var stalledAfter = new Menu(Messages.of("flagMenu.stalledMeansNoWrite"));
+        QUIET_DAYS.forEach(days -> stalledAfter
+                .getItems()
+                .add(option(Amounts.count(days, Messages.of("noun.day")), days, list.quietDaysProperty())));
         getItems().addAll(new SeparatorMenuItem(), stalledAfter);
     }
 

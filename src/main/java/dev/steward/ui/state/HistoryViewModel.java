@@ -8,6 +8,7 @@ import dev.steward.meltano.state.StateText;
 import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
 import java.time.Clock;
@@ -54,8 +55,9 @@ public final class HistoryViewModel {
 
     public ObservableValue<String> comparison() {
         return versions.selection()
-                .map(chosen ->
-                        chosen.size() > 1 ? "From the older to the newer" : "From this version to the current one");
+                .map(chosen -> chosen.size() > 1
+                        ? Messages.of("history.fromOlderToNewer")
+                        : Messages.of("history.fromThisVersionTo"));
     }
 
     public ObservableValue<Boolean> restorable() {
@@ -93,7 +95,7 @@ public final class HistoryViewModel {
         State older = newestFirst.get(newestFirst.size() - 1).row().state();
         diff.load(job -> Optional.of(StateText.diff(older, newer))
                 .filter(lines -> !lines.isEmpty())
-                .orElse("… no difference"));
+                .orElse(Messages.of("history.noDifference")));
     }
 
     private boolean isCurrent(StateVersion version) {

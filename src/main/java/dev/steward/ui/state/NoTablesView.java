@@ -4,6 +4,7 @@ import dev.steward.meltano.StateTables;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -44,7 +45,7 @@ final class NoTablesView {
     }
 
     private Node rowOf(StateTables tables) {
-        var use = new Hyperlink("Use " + tables.states());
+        var use = new Hyperlink(Messages.of("noTables.use", tables.states()));
         use.setMnemonicParsing(false);
         use.setOnAction(event -> model.use(tables));
         return use;

@@ -4,6 +4,7 @@ import dev.steward.failure.Failure;
 import dev.steward.meltano.MissingTables;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.TableCreation;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
@@ -51,8 +52,8 @@ public final class NoTablesViewModel {
         context.dialogs()
                 .open(new PlanViewModel(
                         context,
-                        "Create Meltano's tables",
-                        "Create",
+                        Messages.of("noTables.createMeltanoTables"),
+                        Messages.of("common.create"),
                         job -> TableCreation.plan(connection.server(), connection.tables(), job),
                         refresh));
     }

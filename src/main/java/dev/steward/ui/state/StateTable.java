@@ -14,6 +14,7 @@ import dev.steward.ui.control.Badges;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -35,30 +36,39 @@ public final class StateTable extends TableView<StateRow> {
     private final Map<TableColumn<StateRow, ?>, Comparator<StateRow>> orders = new HashMap<>();
 
     void follow(StateViewModel model) {
-        addText("Env", 68, StateName::environment);
-        addText("Extractor", 172, StateName::extractor);
-        addText("Loader", 138, StateName::loader);
-        addText("Suffix", 76, StateName::suffix);
+        addText(Messages.of("stateTable.env"), 68, StateName::environment);
+        addText(Messages.of("stateTable.extractor"), 172, StateName::extractor);
+        addText(Messages.of("stateTable.loader"), 138, StateName::loader);
+        addText(Messages.of("stateTable.suffix"), 76, StateName::suffix);
         Cells.node(
-                fixed(column("Flags", 118, comparing(StateRow::worstFlag, nullsLast(naturalOrder())))),
+                fixed(column(
+                        Messages.of("stateTable.flags"),
+                        118,
+                        comparing(StateRow::worstFlag, nullsLast(naturalOrder())))),
                 StateTable::flagsOf);
         addLocks(model.locks());
         Cells.time(
-                alignedRight(
-                        column("Last write", 92, comparing(row -> row.summary().updatedAt()))),
+                alignedRight(column(
+                        Messages.of("stateTable.lastWrite"),
+                        92,
+                        comparing(row -> row.summary().updatedAt()))),
                 row -> row.summary().updatedAt(),
                 model.clock());
         Cells.text(
-                alignedRight(
-                        column("Size", 64, comparingLong(row -> row.summary().bytes()))),
+                alignedRight(column(
+                        Messages.of("common.size"),
+                        64,
+                        comparingLong(row -> row.summary().bytes()))),
                 row -> Amounts.bytes(row.summary().bytes()));
 
-        TableColumn<StateRow, StateRow> exported = column("State ID", 0, comparing(StateRow::stateId));
+        TableColumn<StateRow, StateRow> exported =
+                column(Messages.of("common.stateId"), 0, comparing(StateRow::stateId));
         exported.setVisible(false);
         Cells.text(exported, StateRow::stateId);
         // In a narrow window, what tells states apart comes first.
         getColumns().stream()
-                .filter(column -> List.of("Loader", "Size").contains(column.getText()))
+                .filter(column -> List.of(Messages.of("stateTable.loader"), Messages.of("common.size"))
+                        .contains(column.getText()))
                 .forEach(column -> column.visibleProperty().bind(widthProperty().greaterThan(ROOM_FOR_ALL)));
 
         // The view model sorts, off this thread.
@@ -78,12 +88,13 @@ public final class StateTable extends TableView<StateRow> {
         });
         Function<StateRow, Optional<LockStatus>> lockOf =
                 row -> Optional.ofNullable(requireNonNull(known.get()).get(row.stateId()));
-        TableColumn<StateRow, StateRow> column = fixed(column("Lock", 48, comparing(StateRow::stateId)));
+        TableColumn<StateRow, StateRow> column =
+                fixed(column(Messages.of("stateTable.lock"), 48, comparing(StateRow::stateId)));
         column.setSortable(false);
         Cells.node(
                 column,
                 row -> lockOf.apply(row)
-                        .map(status -> Badges.of(status).iconOnly(" lock"))
+                        .map(status -> Badges.of(status).iconOnly(Messages.of("stateTable.lockWord")))
                         .orElse(null));
     }
 

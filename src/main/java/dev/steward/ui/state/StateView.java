@@ -9,6 +9,7 @@ import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
 import java.util.List;
 import javafx.animation.PauseTransition;
@@ -153,7 +154,8 @@ final class StateView {
                 drawn.play();
             }
         });
-        selected.textProperty().bind(count.map(size -> Amounts.count(size, "state") + " selected"));
+        selected.textProperty()
+                .bind(count.map(size -> Messages.of("state.selected", Amounts.count(size, Messages.of("noun.state")))));
         exportSelected.setOnAction(event -> model.exportSelected());
         clearSelected.setOnAction(event -> model.clearSelected());
     }

@@ -7,6 +7,7 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.edit.Exports;
 import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.locks.LocksViewModel;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
@@ -57,10 +58,10 @@ public final class StateViewModel implements Screen {
     @Override
     public List<MenuAction> menuActions() {
         return List.of(
-                new MenuAction("New state…", actions::create),
-                new MenuAction("Import states from a file…", actions::importFile),
-                new MenuAction("Export all states…", this::exportAll),
-                new MenuAction("Snapshots of all states…", actions::openSnapshots));
+                new MenuAction(Messages.of("state.newState"), actions::create),
+                new MenuAction(Messages.of("state.importStatesFromFile"), actions::importFile),
+                new MenuAction(Messages.of("state.exportAllStates"), this::exportAll),
+                new MenuAction(Messages.of("state.snapshotsOfAllStates"), actions::openSnapshots));
     }
 
     @Override
@@ -68,7 +69,7 @@ public final class StateViewModel implements Screen {
         List<String> ids =
                 list.catalogue().map(Catalogue::ids).orElse(List.of()).getValue();
         return job -> ids.stream()
-                .map(id -> new Match(id, Match.Kind.STATE, "Open the state", () -> list.narrowTo(id)))
+                .map(id -> new Match(id, Match.Kind.STATE, Messages.of("state.openState"), () -> list.narrowTo(id)))
                 .toList();
     }
 
@@ -135,8 +136,11 @@ public final class StateViewModel implements Screen {
         int shown = list.rows().rows().getValue().size();
         boolean narrowed = !list.filterProperty().get().isBlank()
                 || !list.wantedFlagsProperty().get().isEmpty();
-        return (narrowed ? Amounts.number(shown) + " of " : "") + (all.complete() ? "" : "the first ")
-                + Amounts.count(all.rows().size(), "state") + " in "
-                + context.connection().tables().states();
+        return Messages.of(
+                "state.in",
+                (narrowed ? Messages.of("state.of", Amounts.number(shown)) : "")
+                        + (all.complete() ? "" : Messages.of("state.first"))
+                        + Amounts.count(all.rows().size(), Messages.of("noun.state")),
+                context.connection().tables().states());
     }
 }
