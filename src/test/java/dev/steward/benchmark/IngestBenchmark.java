@@ -1,11 +1,20 @@
 package dev.steward.benchmark;
 
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.steward.testing.Samples;
 import dev.steward.testing.Scratch;
+import dev.steward.text.Amounts;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * {@code ingest check} against the bare queries, sent by curl. One row in twenty is a later version; of those, one in ten is a
- * delete and one in a hundred is in another partition. Run it with {@code .ci/benchmark IngestBenchmark [rows] [runs]}.
+ * delete and one in a hundred is in another partition. Run it with {@code .ci/benchmark IngestBenchmark [rows] [runs] [confirm]}.
  */
 public final class IngestBenchmark {
 
@@ -43,9 +52,29 @@ public final class IngestBenchmark {
                 seconds[0][run] = bench.curl(KEYS, "--output", answer.toString());
                 seconds[1][run] = bench.command("ingest", "check", "d.t", "--json");
             }
-            Bench.compare("The same, to one GROUP BY for all its figures", Bench.median(seconds[1]), allFigures);
-            Bench.report("ingest list", bench.command("ingest", "list"), "s");
+            Bench.compare(
+                    "Check " + Amounts.count(rows, "row") + ", to its own statements",
+                    Bench.median(seconds[1]),
+                    onTheServer(bench) / runs);
+            Bench.compare("The same, to count and uniqExact alone", Bench.median(seconds[1]), Bench.median(seconds[0]));
+            if (List.of(arguments).contains("confirm")) {
+                confirm(bench, answer, Bench.median(seconds[1]));
+            }
         }
+    }
+
+    /** Holds the command's figures to those of one plain GROUP BY, which takes minutes. */
+    private static void confirm(Bench bench, Path answer, double seconds) throws IOException, InterruptedException {
+        double allFigures = bench.curl(ALL_FIGURES, "--output", answer.toString());
+        JsonNode found = Samples.json(Files.readString(bench.output())).get(0);
+        String figures = Stream.of("rows", "keys", "cross_partition_keys", "tombstones")
+                .map(field -> found.get(field).asText())
+                .collect(joining("\t"));
+        if (!figures.equals(Files.readString(answer).strip())) {
+            throw new IllegalStateException(
+                    "The command counted " + figures + ", and the server " + Files.readString(answer));
+        }
+        Bench.compare("The same, to one GROUP BY for all its figures", seconds, allFigures);
     }
 
     /** In seconds, during which any of the command's scans ran. */

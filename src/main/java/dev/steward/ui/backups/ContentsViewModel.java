@@ -114,10 +114,10 @@ public final class ContentsViewModel {
         return opened.valueProperty()
                 .map(Opened::backup)
                 .map(backup -> Stream.of(
-                                Stream.of((Messages.of(
+                                Stream.of(Messages.of(
                                                         "contents.thisBackupIsAnd",
                                                         backup.summary().state().replace('_', ' '),
-                                                        backup.summary().error()))
+                                                        backup.summary().error())
                                                 .strip())
                                         .filter(any -> !backup.summary().isComplete()),
                                 backup.gaps().stream()

@@ -81,7 +81,9 @@ public final class Emergencies {
                 Messages.of("emergencies.rollBack"),
                 () -> context.dialogs().open(PlanViewModel.undoing(context, entry, this::refresh)));
         return new Alert(
-                (Messages.of("emergencies.thisWasLeftHalfway", entry.title(), entry.message())).strip(), remedies);
+                Messages.of("emergencies.thisWasLeftHalfway", entry.title(), entry.message())
+                        .strip(),
+                remedies);
     }
 
     private void review(String verb, Work<Plan> planner) {
