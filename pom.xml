@@ -329,6 +329,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <forkCount>2</forkCount>
           <argLine>-Xmx1g -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED</argLine>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
@@ -336,6 +337,7 @@
           <systemPropertyVariables>
             <!-- Far from UTC and from any server, so that a time read in the wrong zone shows. -->
             <user.timezone>Pacific/Chatham</user.timezone>
+            <steward.fork>-${surefire.forkNumber}</steward.fork>
             <java.awt.headless>true</java.awt.headless>
             <testfx.robot>glass</testfx.robot>
             <testfx.headless>true</testfx.headless>

@@ -30,13 +30,13 @@ class HelpTest extends CliCase {
                     .skip(1)
                     .map(word -> word.group().replaceAll("^[\"']|[\"']$", ""))
                     .toArray(String[]::new);
-            allCommands()
+            commandsFor(words)
                     .parseArgs(words)
                     .asCommandLineList()
                     .forEach(command -> shown.add(command.getCommandSpec().qualifiedName()));
         }
 
-        assertThat(shown).containsAll(namesUnder(allCommands()).toList());
+        assertThat(shown).containsAll(namesUnder(commandsFor()).toList());
     }
 
     @Test
@@ -69,14 +69,14 @@ class HelpTest extends CliCase {
                 .doesNotContain("hunter2");
     }
 
-    private CommandLine allCommands() {
+    private CommandLine commandsFor(String... words) {
         var silence = new PrintWriter(Writer.nullWriter());
         return new Cli(
                         Wiring.workbench(environment, Clock.systemUTC()),
                         environment,
                         new Terminal(new BufferedReader(Reader.nullReader()), silence, silence, false),
                         (destination, access) -> {})
-                .commandLine(List.of());
+                .commandLine(List.of(words));
     }
 
     private static Stream<String> namesUnder(CommandLine command) {

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class FaultCampaignTest {
     private static final int MOST_BREACHES = 25;
+    private static final List<Fault> FAULTS = List.of(Fault.values());
     private static final String NOTHING = "SELECT 1";
     private static final List<Scenario> SCENARIOS = List.of(
             new BackingUp(true),
@@ -49,7 +50,7 @@ class FaultCampaignTest {
     @Test
     @Timeout(value = 6, unit = TimeUnit.HOURS)
     void everyPromiseHoldsAfterEachFault() throws IOException {
-        int wanted = Integer.getInteger("steward.faults", Fault.values().length);
+        int wanted = Integer.getInteger("steward.faults", FAULTS.size());
         long seed = Long.getLong("steward.seed", 1);
         var random = new Random(seed);
         var sprung = new EnumMap<Fault, Integer>(Fault.class);
@@ -66,8 +67,7 @@ class FaultCampaignTest {
                     round++) {
                 Point point = points.get(round % points.size());
                 // The second term gives a point another fault each time that it comes up.
-                Fault fault =
-                        Fault.values()[(round % points.size() + 5 * (round / points.size())) % Fault.values().length];
+                Fault fault = FAULTS.get((round % points.size() + 5 * (round / points.size())) % FAULTS.size());
                 var trap = new Trap(fault, point.request(), seed + round);
                 try {
                     play(point.scenario(), trap, rig);

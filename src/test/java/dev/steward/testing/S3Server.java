@@ -64,7 +64,7 @@ public final class S3Server {
     }
 
     private static String start() throws IOException {
-        Path folder = Path.of("target", "test-s3").toAbsolutePath();
+        Path folder = TestServers.ownFolder("test-s3");
         LocalFiles.deleteTree(folder);
         Files.createDirectories(folder);
         int port;

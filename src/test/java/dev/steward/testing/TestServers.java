@@ -81,7 +81,7 @@ public final class TestServers {
     /** Always the embedded engine: tests create no users on somebody's server. */
     public static synchronized ConnectionSettings embedded() {
         if (shared == null) {
-            Path folder = Path.of("target", "test-engine").toAbsolutePath();
+            Path folder = ownFolder("test-engine");
             LocalFiles.deleteTree(folder);
             shared = Engine.start(library(), folder, USERS, Job.unwatched());
         }
@@ -120,5 +120,10 @@ public final class TestServers {
     /** The settings as a URI without the password. */
     public static String uriOf(ConnectionSettings settings) {
         return settings.url().replace("://", "://" + settings.user() + "@") + "/" + settings.database();
+    }
+
+    /** Tests run in two processes, each with servers of its own. */
+    static Path ownFolder(String name) {
+        return Path.of("target", name + System.getProperty("steward.fork", "")).toAbsolutePath();
     }
 }

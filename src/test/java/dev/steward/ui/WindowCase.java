@@ -27,20 +27,24 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 import javafx.event.ActionEvent;
+import javafx.event.EventHandler;
 import javafx.geometry.Point2D;
 import javafx.scene.Node;
 import javafx.scene.Parent;
+import javafx.scene.Scene;
 import javafx.scene.control.Button;
 import javafx.scene.control.Labeled;
 import javafx.scene.control.TextInputControl;
 import javafx.scene.image.Image;
 import javafx.scene.image.PixelFormat;
+import javafx.scene.input.MouseEvent;
 import javafx.stage.Stage;
 import javafx.stage.Window;
 import javax.imageio.ImageIO;
@@ -116,10 +120,32 @@ abstract class WindowCase {
 
     /** Takes a CSS selector, or the text on a control. */
     void click(String query) {
-        Node node = usable(query);
+        Waiting.eventually().alias("a click on " + query).until(() -> hits(usable(query)));
+    }
+
+    /** A page that is still loading can move under the mouse. A click that would miss goes nowhere. */
+    private boolean hits(Node node) {
+        var missed = new AtomicBoolean();
+        EventHandler<MouseEvent> guard = mouse -> {
+            boolean mustHit = mouse.getEventType() == MouseEvent.MOUSE_PRESSED
+                    || (mouse.getEventType() == MouseEvent.MOUSE_RELEASED && node instanceof Button);
+            if (mustHit && !node.localToScene(node.getLayoutBounds()).contains(mouse.getSceneX(), mouse.getSceneY())) {
+                missed.set(true);
+                if (mouse.getEventType() == MouseEvent.MOUSE_PRESSED) {
+                    mouse.consume();
+                }
+            }
+        };
+        Scene scene = Fx.get(node::getScene);
+        if (scene == null) {
+            return false;
+        }
+        Fx.run(() -> scene.addEventFilter(MouseEvent.ANY, guard));
         // At once: the robot would draw a frame for each step of the way.
         robot.robotContext().getMouseRobot().move(Fx.get(() -> robot.point(node).query()));
         robot.clickOn();
+        Fx.run(() -> scene.removeEventFilter(MouseEvent.ANY, guard));
+        return !missed.get();
     }
 
     void type(String query, String text) {
