@@ -9,7 +9,8 @@ java_options=(-XX:+IgnoreUnrecognizedVMOptions -XX:+UseG1GC -XX:MaxGCPauseMillis
 # Only for speed: a JDK that cannot make the archive, or use it, goes without. It holds for this one path.
 archive_classes() {
   local draft=$2/classes.$$.jsa
-  if "$1" "${java_options[@]}" -XX:ArchiveClassesAtExit="$draft" -cp "$2/steward.jar" \
+  # Interpreted, because on JDK 17 a method that is waiting for the compiler when it is archived is never compiled.
+  if "$1" "${java_options[@]}" -Xint -XX:ArchiveClassesAtExit="$draft" -cp "$2/steward.jar" \
     dev.steward.app.TrainingMain "$2/steward.jar" </dev/null >/dev/null 2>&1 && [[ -f $draft ]]; then
     mv -f "$draft" "$2/classes.jsa"
   fi

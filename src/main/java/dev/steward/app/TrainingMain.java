@@ -1,7 +1,16 @@
 package dev.steward.app;
 
+import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupWriter;
+import dev.steward.archive.DatabaseEntry;
+import dev.steward.archive.Repository;
+import dev.steward.archive.TableEntry;
 import dev.steward.cli.Cli;
 import dev.steward.cli.Terminal;
+import dev.steward.job.Job;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectKind;
+import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -10,9 +19,13 @@ import java.io.Reader;
 import java.io.Writer;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -21,11 +34,11 @@ import java.util.zip.ZipFile;
 
 /**
  * Loads what most runs need, for the launcher to save as a class archive, which halves the time that a command takes to
- * start. It changes nothing and reaches no server.
+ * start. It works in a folder of its own, and reaches no server.
  */
 public final class TrainingMain {
     private static final Pattern WANTED = Pattern.compile(
-            "(dev/steward|picocli|com/clickhouse/(client/api|data)|org/apache/hc/\\w+/(http|io|util|pool|net|ssl|concurrent)|org/slf4j|com/fasterxml/jackson/(core|databind/node)|org/apache/commons/(compress/archivers/tar|io/(input|output|build))|javafx|com/sun/(javafx|glass|prism)|org/fxmisc|org/reactfx)/.*\\.class");
+            "(dev/steward|picocli|com/clickhouse/(client/api|data)|org/apache/hc/\\w+/(http|io|util|pool|net|ssl|concurrent)|org/slf4j|com/google/common/collect|atlantafx|org/kordamp|com/fasterxml/jackson/(core|databind/node)|org/apache/commons/(compress/archivers/tar|io/(input|output|build))|javafx|com/sun/(javafx|glass|prism)|org/fxmisc|org/reactfx)/.*\\.class");
 
     private TrainingMain() {}
 
@@ -40,20 +53,65 @@ public final class TrainingMain {
                         .forEach(TrainingMain::load);
             }
         }
-        // A socket of its own that hangs up takes a command through the parser and the HTTP client.
+        Path home = Files.createTempDirectory("steward-training");
+        try {
+            hangUpOnACommand(home);
+            String repository = writeBackup(home.resolve("backups"));
+            run(home, "backup", "verify", repository, "b");
+            run(home, "backup", "sql", repository, "b", "--map-database", "d:e");
+            run(home, "backup", "delete", repository, "b", "--yes");
+        } finally {
+            LocalFiles.deleteTree(home);
+        }
+        System.exit(0);
+    }
+
+    /** A socket of its own takes a command through the HTTP client. */
+    private static void hangUpOnACommand(Path home) throws IOException {
         try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            var silence = new PrintWriter(Writer.nullWriter());
-            CompletableFuture<Integer> command = CompletableFuture.supplyAsync(() -> new Cli(
-                            Wiring.workbench(Map.of(), Clock.systemUTC()),
-                            Map.of(),
-                            new Terminal(new BufferedReader(Reader.nullReader()), silence, silence, false),
-                            (destination, access) -> {})
-                    .run("--uri", "http://localhost:" + socket.getLocalPort(), "locks", "list"));
-            socket.setSoTimeout(10_000);
+            CompletableFuture<Integer> command = CompletableFuture.supplyAsync(
+                    () -> run(home, "--uri", "http://localhost:" + socket.getLocalPort(), "locks", "list"));
+            socket.setSoTimeout(30_000);
             socket.accept().close();
             command.join();
         }
-        System.exit(0);
+    }
+
+    private static String writeBackup(Path folder) {
+        Instant now = Instant.now();
+        Repository repository = Repository.inFolder(folder);
+        BackupWriter writer = repository.begin(new BackupSummary(
+                "b",
+                BackupSummary.CREATING,
+                now,
+                null,
+                new BackupSummary.Origin("", "", BackupSummary.STEWARD),
+                new BackupSummary.Traits(true, false, BackupWriter.layoutFor(List.of()), "", "", false),
+                0,
+                ""));
+        var table = new TableEntry(new TableName("d", "t"), "MergeTree", null, List.of());
+        writer.start();
+        writer.add(
+                new DatabaseEntry("d", "Atomic", null, null, new TreeMap<>(Map.of("t", table))),
+                new Definition(ObjectKind.DATABASE, List.of("d"), null, " ENGINE = Atomic"),
+                Map.of(
+                        "t",
+                        new Definition(
+                                ObjectKind.TABLE, List.of("t"), null, " (n UInt8) ENGINE = MergeTree ORDER BY n")),
+                Job.unwatched());
+        writer.finish(now, List.of(), List.of(), List.of(), Job.unwatched());
+        return repository.location();
+    }
+
+    private static int run(Path home, String... arguments) {
+        var silence = new PrintWriter(Writer.nullWriter());
+        Map<String, String> environment = Map.of("STEWARD_HOME", home.toString());
+        return new Cli(
+                        Wiring.workbench(environment, Clock.systemUTC()),
+                        environment,
+                        new Terminal(new BufferedReader(Reader.nullReader()), silence, silence, false),
+                        (destination, access) -> {})
+                .run(arguments);
     }
 
     private static void load(String file) {

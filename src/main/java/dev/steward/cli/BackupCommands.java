@@ -27,7 +27,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "backup", description = "Make, read and delete backups in ch-backup's format.")
+@Command(
+        name = "backup",
+        addMethodSubcommands = false,
+        description = "Make, read and delete backups in ch-backup's format.")
 final class BackupCommands extends BackupRowCommands {
     BackupCommands(Invocation invocation, Output output) {
         super(invocation, output);

@@ -6,11 +6,8 @@ import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.workbench.Workbench;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 
@@ -46,30 +43,9 @@ public final class Cli {
         invocation.job().cancel();
     }
 
-    /** Reading every command's annotations is felt in a short run, so only those that are named are built. */
     CommandLine commandLine(List<String> arguments) {
-        var commands = new LinkedHashMap<String, Supplier<Object>>();
-        commands.put("connection", () -> new ConnectionCommands(invocation, output));
-        commands.put("state", this::stateCommands);
-        commands.put("locks", () -> new LockCommands(invocation, output));
-        commands.put("backup", () -> new BackupCommands(invocation, output));
-        commands.put("repository", () -> new RepositoryCommands(invocation, output));
-        commands.put("restore", () -> new RestoreCommand(invocation));
-        commands.put("server-side", () -> new ServerSideCommands(invocation, output));
-        commands.put("undrop", () -> new UndropCommand(invocation, output));
-        commands.put("aside", () -> new AsideCommands(invocation, output));
-        commands.put("recover", () -> new RecoverCommand(invocation));
-        commands.put("ingest", () -> new IngestCommands(invocation, output));
-        commands.put("journal", () -> new JournalCommand(invocation, output));
-        commands.put("undo", () -> new UndoCommand(invocation));
-        commands.put("sandbox", () -> new SandboxCommands(invocation, output));
-        commands.put("diagnostics", () -> new DiagnosticsCommand(invocation, output));
-        commands.put(CompletionCommand.NAME, () -> new CompletionCommand(output));
-        if (!Collections.disjoint(commands.keySet(), arguments) && !arguments.contains(CompletionCommand.NAME)) {
-            commands.keySet().retainAll(arguments);
-        }
         var root = new CommandLine(new StewardCommand(invocation, options, window));
-        commands.values().forEach(command -> root.addSubcommand(command.get()));
+        new CommandTree(invocation, output, arguments).growOn(root);
         Examples.addTo(root);
         return root
                 // A state ID may begin with @.
@@ -87,11 +63,6 @@ public final class Cli {
                             .failure(command.getCommandSpec().qualifiedName(), failure);
                     return report(failure);
                 });
-    }
-
-    private CommandLine stateCommands() {
-        return new CommandLine(new StateCommands(invocation, output))
-                .addSubcommand(new SnapshotCommands(invocation, output));
     }
 
     private static BadInput wrongUsage(ParameterException error) {

@@ -30,7 +30,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "ingest", description = "Check the tables that CDC tools write, and set up their user.")
+@Command(
+        name = "ingest",
+        addMethodSubcommands = false,
+        description = "Check the tables that CDC tools write, and set up their user.")
 final class IngestCommands extends AccountCommands {
 
     private static final String TABLE_HELP = "The table.";

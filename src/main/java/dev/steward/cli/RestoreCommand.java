@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.archive.Backup;
 import dev.steward.failure.BadInput;
+import dev.steward.job.Parallel;
 import dev.steward.json.InvalidJson;
 import dev.steward.json.JsonReader;
 import dev.steward.json.JsonWriter;
@@ -16,11 +17,13 @@ import dev.steward.restore.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.TableEngine;
 import dev.steward.storage.TextFile;
+import dev.steward.workbench.Connection;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -108,6 +111,18 @@ final class RestoreCommand implements Runnable {
             throw new BadInput("--keep-rows and --empty need --replace.", "See steward restore --help.");
         }
         Renaming renaming = objects.renaming();
+        // Side by side, as each is a good part of a short restore.
+        CompletableFuture<RestoreRequest> reading = CompletableFuture.supplyAsync(() -> request(renaming));
+        Connection connection = invocation.connection();
+        RestorePlanner.Result result =
+                invocation.workbench().planRestore(Parallel.resultOf(reading), connection, invocation.job());
+        invocation.carryOut(result.plan());
+        if (!invocation.options().dryRun) {
+            result.requireNothingHeldBack();
+        }
+    }
+
+    private RestoreRequest request(Renaming renaming) {
         Backup backup = invocation.repository(location).open(name);
         var request = new RestoreRequest(
                 backup,
@@ -118,12 +133,10 @@ final class RestoreCommand implements Runnable {
                 cluster,
                 secretsFor(backup),
                 Set.copyOf(partitions));
-        RestorePlanner.Result result =
-                invocation.workbench().planRestore(request, invocation.connection(), invocation.job());
-        invocation.carryOut(result.plan());
-        if (!invocation.options().dryRun) {
-            result.requireNothingHeldBack();
+        if (backup.summary().isComplete()) {
+            backup.fetch(request.objects(), invocation.job());
         }
+        return request;
     }
 
     private Set<RestoreRequest.Consent> consent() {

@@ -31,7 +31,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "state", description = "Read and change Meltano's pipeline state.")
+@Command(name = "state", addMethodSubcommands = false, description = "Read and change Meltano's pipeline state.")
 final class StateCommands extends HistoryCommands {
     private static final String GLOB_HELP = "Only IDs that match; * and ? are wildcards.";
 

@@ -1,10 +1,13 @@
 package dev.steward.job;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.steward.failure.Failure;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -46,6 +49,15 @@ public final class Parallel {
             work.accept(item);
             return item;
         });
+    }
+
+    /** Waits, and fails as the work did. */
+    public static <T> T resultOf(CompletableFuture<T> work) {
+        try {
+            return work.join();
+        } catch (CompletionException e) {
+            throw Failure.from(requireNonNullElse(e.getCause(), e));
+        }
     }
 
     private static void onOwnThread(Runnable work) {

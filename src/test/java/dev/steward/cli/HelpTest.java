@@ -36,7 +36,7 @@ class HelpTest extends CliCase {
                     .forEach(command -> shown.add(command.getCommandSpec().qualifiedName()));
         }
 
-        assertThat(shown).containsAll(namesUnder(commandsFor()).toList());
+        assertThat(shown).containsAll(namesUnder(commandsFor("--help")).toList());
     }
 
     @Test
