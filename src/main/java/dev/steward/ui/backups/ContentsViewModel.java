@@ -90,45 +90,12 @@ public final class ContentsViewModel {
     }
 
     public ObservableValue<String> facts() {
-        return summary.flatMap(backup -> opened.valueProperty()
-                        .map(current -> current.backup().encryption())
-                        .orElse("")
-                        .map(encryption -> Words.listed(
-                                backup.started(),
-                                backup.origin().serverVersion().isEmpty()
-                                        ? ""
-                                        : Messages.of(
-                                                "contents.clickhouse",
-                                                backup.origin().serverVersion()),
-                                backup.origin().writer().isEmpty()
-                                        ? ""
-                                        : backup.isStewards()
-                                                ? Messages.of("contents.bySteward")
-                                                : Messages.of("contents.byChBackup"),
-                                encryption)))
-                .orElse("");
-    }
+ObservableValue<String> encryption = opened.valueProperty().map(current -> current.backup().encryption()).orElse("");
+return summary.flatMap(backup -> encryption.map(known -> BackupHeading.factsOf(backup, known))).orElse(""); }
 
-    /** What a DBA must know before relying on it. */
-    public ObservableValue<List<Note>> warnings() {
-        return opened.valueProperty()
-                .map(Opened::backup)
-                .map(backup -> Stream.of(
-                                Stream.of(Messages.of(
-                                                        "contents.thisBackupIsAnd",
-                                                        backup.summary().state().replace('_', ' '),
-                                                        backup.summary().error())
-                                                .strip())
-                                        .filter(any -> !backup.summary().isComplete()),
-                                backup.gaps().stream()
-                                        .filter(gap -> !gap.equals(BackupResult.NOT_HELD))
-                                        .limit(2))
-                        .flatMap(words -> words)
-                        .map(Note::warning)
-                        .toList());
-    }
+public ObservableValue<List<Note>> warnings() { return opened.valueProperty().map(Opened::backup).map(BackupHeading::warningsOn); }
 
-    public ObjectTree tree() {
+public ObjectTree tree() {
         return tree;
     }
 

@@ -197,7 +197,7 @@ public final class ObjectTree {
                             .orElse(null)));
             if (open) {
                 matching.forEach(item ->
-                        shown.add(new Row(item, false, false, 0, tickOf(List.of(item)), presence.get(item.id()))));
+                        shown.add(new Row(item, false, false, 0, ticked.get().contains(item.id()) ? Tick.ALL : Tick.NONE, presence.get(item.id()))));
             }
         });
         rows.setRows(shown);
@@ -211,7 +211,8 @@ public final class ObjectTree {
 
     private Predicate<BackupItem> inView() {
         Predicate<String> wanted = IdFilter.search(filter.get());
-        return item -> wanted.test(String.join(".", item.id().parts()))
+        boolean all = filter.get().isBlank();
+return item -> (all || wanted.test(String.join(".", item.id().parts())))
                 && !(onlyDiffering.get() && presence.getOrDefault(item.id(), Presence.IDENTICAL) == Presence.IDENTICAL);
     }
 

@@ -1,0 +1,33 @@
+package dev.steward.ui.backups;
+
+import java.util.ArrayList;
+import dev.steward.archive.Backup;
+import dev.steward.backup.BackupResult;
+import dev.steward.archive.BackupSummary;
+import java.util.List;
+import dev.steward.ui.model.Messages;
+import dev.steward.journal.Note;
+import dev.steward.text.Words;
+
+/** What is said of a backup above its objects. */
+final class BackupHeading {
+    private BackupHeading() {}
+
+    /** The encryption is known only once it is open. */
+    static String factsOf(BackupSummary backup, String encryption) {
+        BackupSummary.Origin origin = backup.origin();
+        String writer = backup.isStewards() ? Messages.of("contents.bySteward") : Messages.of("contents.byChBackup");
+        return Words.listed(backup.started(), origin.serverVersion().isEmpty() ? "" : Messages.of("contents.clickhouse", origin.serverVersion()), origin.writer().isEmpty() ? "" : writer, encryption);
+    }
+
+    /** What a DBA must know before relying on it. */
+    static List<Note> warningsOn(Backup backup) {
+        var warnings = new ArrayList<String>();
+        BackupSummary summary = backup.summary();
+        if (!summary.isComplete()) {
+            warnings.add(Messages.of("contents.thisBackupIsAnd", summary.state().replace('_', ' '), summary.error()).strip());
+        }
+        backup.gaps().stream().filter(gap -> !gap.equals(BackupResult.NOT_HELD)).limit(2).forEach(warnings::add);
+        return warnings.stream().map(Note::warning).toList();
+    }
+}
