@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.steward.archive.SavedRows;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.rows.Census;
 import dev.steward.rows.Exact;
@@ -94,6 +95,13 @@ final class TableReader {
         long rows = (inOrder ? Exact.readingInOrder(session) : session)
                 .copyOut(columns, Sql.of("??", holder.name(), partition.filter()), metered, job::advance);
         boolean heldStill = partition.hasStillItsParts(holder.name(), session);
+        if (heldStill
+                && before.filter(census -> rows < census.rows()).isPresent()
+                && censusOf(partition).equals(before)) {
+            throw new Failure(
+                    "Fewer rows of " + name + " arrived than the server counts.",
+                    "Check any proxy on the way, and try again.");
+        }
         if (heldStill && !partition.masked() && rows < partition.rows()) {
             sawFewer = true;
         }

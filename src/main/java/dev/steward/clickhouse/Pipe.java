@@ -124,7 +124,11 @@ final class Pipe implements AutoCloseable {
         } catch (ZstdIOException cutShort) {
             framed = false;
         }
-        if (body.fault != null || !framed || !tally.endsWithBlock()) {
+        // No rows are no bytes, and so is a reply that is cut off inside its headers.
+        boolean delimited = tally.rows() > 0
+                || reply.getEntity().isChunked()
+                || reply.getEntity().getContentLength() >= 0;
+        if (body.fault != null || !framed || !delimited || !tally.endsWithBlock()) {
             throw errorIn(tally.endsWithBlock() ? "" : tally.tail(), query)
                     .orElseGet(() -> errors.translate(
                             requireNonNullElse(body.fault, new EOFException("The rows ended early.")), query));

@@ -9,4 +9,12 @@ import java.util.Map;
  *
  * @param parameters settings and other parameters of the HTTP request
  */
-record Request(Sql sql, Map<String, String> parameters, Duration timeout) {}
+record Request(Sql sql, Map<String, String> parameters, Duration timeout, boolean hasResult) {
+    Request(Sql sql, Map<String, String> parameters, Duration timeout) {
+        this(sql, parameters, timeout, true);
+    }
+
+    Request withoutResult() {
+        return new Request(sql, parameters, timeout, false);
+    }
+}

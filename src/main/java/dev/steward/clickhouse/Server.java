@@ -177,9 +177,9 @@ public final class Server implements AutoCloseable {
         transport.close();
     }
 
-    <T> List<T> query(Sql sql, Map<String, String> parameters, boolean patient, Function<Row, T> mapper, Job job) {
+    <T> List<T> query(Request request, Function<Row, T> mapper, Job job) {
         try {
-            return transport.query(request(sql, parameters, patient), mapper, job);
+            return transport.query(request, mapper, job);
         } catch (ServerFailure failure) {
             throw noted(failure);
         }
@@ -196,7 +196,7 @@ public final class Server implements AutoCloseable {
 
     /** Opens an HTTP session, and returns the ID of the node that has it. */
     String open(String sessionId, Job job) {
-        return query(ServerInfo.QUERY, Map.of("session_id", sessionId), false, ServerInfo::from, job)
+        return query(request(ServerInfo.QUERY, Map.of("session_id", sessionId), false), ServerInfo::from, job)
                 .get(0)
                 .id();
     }
@@ -205,7 +205,7 @@ public final class Server implements AutoCloseable {
         return userSettings;
     }
 
-    private Request request(Sql sql, Map<String, String> parameters, boolean patient) {
+    Request request(Sql sql, Map<String, String> parameters, boolean patient) {
         var all = new HashMap<>(baseline);
         all.putAll(parameters);
         return new Request(sql, all, patient ? Timeouts.WHOLE_TABLE : timeouts.answer());

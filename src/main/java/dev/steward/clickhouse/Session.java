@@ -47,7 +47,7 @@ public final class Session {
 
     /** The server is told that this only reads, so it can change nothing and ends if Steward hangs up. */
     public <T> List<T> list(Sql query, Function<Row, T> mapper) {
-        return send(query, readOnly(), mapper);
+        return send(server.request(query, readOnly(), patient), mapper);
     }
 
     public <T> Optional<T> first(Sql query, Function<Row, T> mapper) {
@@ -60,12 +60,12 @@ public final class Session {
     }
 
     public void execute(Sql statement) {
-        send(statement, parameters, row -> true);
+        send(server.request(statement, parameters, patient).withoutResult(), row -> true);
     }
 
     /** For a statement with a result that a read-only request may not send. */
     public <T> List<T> ask(Sql statement, Function<Row, T> mapper) {
-        return send(statement, parameters, mapper);
+        return send(server.request(statement, parameters, patient), mapper);
     }
 
     /** Writes rows as zstd-compressed {@code Native}, and returns how many. An {@link IOException} is one of {@code out}.
@@ -152,17 +152,17 @@ public final class Session {
     }
 
     /** A node forgets a session that has been idle for a minute, and then refuses the statement without running it. */
-    private <T> List<T> send(Sql statement, Map<String, String> all, Function<Row, T> mapper) {
+    private <T> List<T> send(Request request, Function<Row, T> mapper) {
         try {
-            return server.query(statement, all, patient, mapper, job);
+            return server.query(request, mapper, job);
         } catch (ServerFailure failure) {
-            String sessionId = all.get("session_id");
+            String sessionId = request.parameters().get("session_id");
             if (failure.kind() != ServerFailure.Kind.OTHER_SERVER
                     || sessionId == null
                     || !server.open(sessionId, job).equals(serverId)) {
                 throw failure;
             }
-            return server.query(statement, all, patient, mapper, job);
+            return server.query(request, mapper, job);
         }
     }
 }

@@ -16,6 +16,7 @@ import dev.steward.profile.Version;
 import dev.steward.sql.Sql;
 import dev.steward.text.Times;
 import dev.steward.tls.Tls;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -207,6 +208,12 @@ final class Transport implements AutoCloseable {
             }
             route.markProven();
             ClickHouseBinaryFormatReader reader = client.newBinaryFormatReader(response);
+            // Even no rows come with their columns. A reply that is cut off inside its headers reads as an empty one.
+            if (request.hasResult()
+                    && (reader.getSchema() == null
+                            || reader.getSchema().getColumns().isEmpty())) {
+                throw new EOFException("The reply ended before its result.");
+            }
             var row = new Row(reader);
             var rows = new ArrayList<T>();
             while (reader.next() != null) {
@@ -228,7 +235,8 @@ final class Transport implements AutoCloseable {
 
     /** False if the server is out of reach, or this user may not look at running queries. */
     private boolean kill(String queryId) {
-        var request = new Request(Sql.of("KILL QUERY WHERE query_id = ? ASYNC", queryId), Map.of(), KILL_PATIENCE);
+        var request = new Request(Sql.of("KILL QUERY WHERE query_id = ? ASYNC", queryId), Map.of(), KILL_PATIENCE)
+                .withoutResult();
         Future<?> reply = senders.submit(() -> send(request, queryId + "-kill", row -> true));
         try {
             return finishesWithin(KILL_PATIENCE, reply) && resultOf(reply) != null;

@@ -36,15 +36,20 @@ public final class Samples {
     /** Unpacks a sample into a folder, and returns the place of its backups. */
     public static Path chBackup(String sample, Path folder) throws IOException {
         unpack("archive/" + sample + ".zip", folder);
-return folder.resolve("bucket/ch_backup"); }
+        return folder.resolve("bucket/ch_backup");
+    }
 
-public static void unpack(String resource, Path folder) throws IOException {
-try (var zip = new ZipInputStream(open(resource))) {
+    public static void unpack(String resource, Path folder) throws IOException {
+        try (var zip = new ZipInputStream(open(resource))) {
             for (ZipEntry entry; (entry = zip.getNextEntry()) != null; ) {
                 Path file = folder.resolve(entry.getName());
                 Files.createDirectories(file.getParent());
                 Files.copy(zip, file);
-            } } } private static InputStream open(String resource) {
+            }
+        }
+    }
+
+    private static InputStream open(String resource) {
         return Samples.class.getResourceAsStream("/dev/steward/" + resource);
     }
 }

@@ -1,13 +1,13 @@
 package dev.steward.ui.backups;
 
-import java.util.ArrayList;
 import dev.steward.archive.Backup;
-import dev.steward.backup.BackupResult;
 import dev.steward.archive.BackupSummary;
-import java.util.List;
-import dev.steward.ui.model.Messages;
+import dev.steward.backup.BackupResult;
 import dev.steward.journal.Note;
 import dev.steward.text.Words;
+import dev.steward.ui.model.Messages;
+import java.util.ArrayList;
+import java.util.List;
 
 /** What is said of a backup above its objects. */
 final class BackupHeading {
@@ -17,7 +17,11 @@ final class BackupHeading {
     static String factsOf(BackupSummary backup, String encryption) {
         BackupSummary.Origin origin = backup.origin();
         String writer = backup.isStewards() ? Messages.of("contents.bySteward") : Messages.of("contents.byChBackup");
-        return Words.listed(backup.started(), origin.serverVersion().isEmpty() ? "" : Messages.of("contents.clickhouse", origin.serverVersion()), origin.writer().isEmpty() ? "" : writer, encryption);
+        return Words.listed(
+                backup.started(),
+                origin.serverVersion().isEmpty() ? "" : Messages.of("contents.clickhouse", origin.serverVersion()),
+                origin.writer().isEmpty() ? "" : writer,
+                encryption);
     }
 
     /** What a DBA must know before relying on it. */
@@ -25,9 +29,13 @@ final class BackupHeading {
         var warnings = new ArrayList<String>();
         BackupSummary summary = backup.summary();
         if (!summary.isComplete()) {
-            warnings.add(Messages.of("contents.thisBackupIsAnd", summary.state().replace('_', ' '), summary.error()).strip());
+            warnings.add(Messages.of("contents.thisBackupIsAnd", summary.state().replace('_', ' '), summary.error())
+                    .strip());
         }
-        backup.gaps().stream().filter(gap -> !gap.equals(BackupResult.NOT_HELD)).limit(2).forEach(warnings::add);
+        backup.gaps().stream()
+                .filter(gap -> !gap.equals(BackupResult.NOT_HELD))
+                .limit(2)
+                .forEach(warnings::add);
         return warnings.stream().map(Note::warning).toList();
     }
 }

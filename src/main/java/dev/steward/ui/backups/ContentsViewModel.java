@@ -8,7 +8,6 @@ import dev.steward.archive.Backup;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupItem;
-import dev.steward.backup.BackupResult;
 import dev.steward.backup.Removal;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Note;
@@ -16,7 +15,6 @@ import dev.steward.restore.Presence;
 import dev.steward.restore.Renaming;
 import dev.steward.restore.SchemaScript;
 import dev.steward.schema.ObjectId;
-import dev.steward.text.Words;
 import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
@@ -31,7 +29,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -90,12 +87,18 @@ public final class ContentsViewModel {
     }
 
     public ObservableValue<String> facts() {
-ObservableValue<String> encryption = opened.valueProperty().map(current -> current.backup().encryption()).orElse("");
-return summary.flatMap(backup -> encryption.map(known -> BackupHeading.factsOf(backup, known))).orElse(""); }
+        ObservableValue<String> encryption = opened.valueProperty()
+                .map(current -> current.backup().encryption())
+                .orElse("");
+        return summary.flatMap(backup -> encryption.map(known -> BackupHeading.factsOf(backup, known)))
+                .orElse("");
+    }
 
-public ObservableValue<List<Note>> warnings() { return opened.valueProperty().map(Opened::backup).map(BackupHeading::warningsOn); }
+    public ObservableValue<List<Note>> warnings() {
+        return opened.valueProperty().map(Opened::backup).map(BackupHeading::warningsOn);
+    }
 
-public ObjectTree tree() {
+    public ObjectTree tree() {
         return tree;
     }
 

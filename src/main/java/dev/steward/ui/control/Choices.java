@@ -75,7 +75,12 @@ public final class Choices {
         }
         if (control.lookup(".virtual-flow") instanceof VirtualFlow<?> flow && flow.getHeight() > 0) {
             // The flow learns of new rows only in a layout, which the top one can do without.
-if (row == 0) { flow.setPosition(0); } else { control.layout(); flow.scrollTo(row); }
+            if (row == 0) {
+                flow.setPosition(0);
+            } else {
+                control.layout();
+                flow.scrollTo(row);
+            }
         } else if (row > 0 && control instanceof TableView<?> table) {
             table.scrollTo(row);
         }

@@ -196,8 +196,13 @@ public final class ObjectTree {
                             .min(Presence.BY_URGENCY)
                             .orElse(null)));
             if (open) {
-                matching.forEach(item ->
-                        shown.add(new Row(item, false, false, 0, ticked.get().contains(item.id()) ? Tick.ALL : Tick.NONE, presence.get(item.id()))));
+                matching.forEach(item -> shown.add(new Row(
+                        item,
+                        false,
+                        false,
+                        0,
+                        ticked.get().contains(item.id()) ? Tick.ALL : Tick.NONE,
+                        presence.get(item.id()))));
             }
         });
         rows.setRows(shown);
@@ -212,7 +217,7 @@ public final class ObjectTree {
     private Predicate<BackupItem> inView() {
         Predicate<String> wanted = IdFilter.search(filter.get());
         boolean all = filter.get().isBlank();
-return item -> (all || wanted.test(String.join(".", item.id().parts())))
+        return item -> (all || wanted.test(String.join(".", item.id().parts())))
                 && !(onlyDiffering.get() && presence.getOrDefault(item.id(), Presence.IDENTICAL) == Presence.IDENTICAL);
     }
 
