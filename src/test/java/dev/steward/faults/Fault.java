@@ -16,7 +16,10 @@ enum Fault {
     /** It stands still, the user gives up, and then it arrives after all. */
     STALL,
 
-    /** From here on, S3 answers 500 and the server has no memory. */
+    /** This one request gets such an error as the next fault's. */
+ERROR_ONCE,
+
+/** From here on, S3 answers 500 and the server has no memory. */
     ERROR,
 
     /** From here on, S3 and the server have no space. */

@@ -20,10 +20,11 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Springs faults at the requests of each command, all of them in turn, in an order that the seed decides. {@code
  * -Dsteward.faults} says how many, and {@code -Dsteward.seed} and {@code -Dsteward.from} repeat a run or a part of it.
+ * {@code -Dsteward.only} and {@code -Dsteward.kind} are patterns for the commands and the faults.
  */
 class FaultCampaignTest {
     private static final int MOST_BREACHES = 25;
-    private static final List<Fault> FAULTS = List.of(Fault.values());
+    private static final List<Fault> FAULTS = Stream.of(Fault.values()).filter(fault -> fault.name().matches(System.getProperty("steward.kind", ".*"))).toList();
     private static final String NOTHING = "SELECT 1";
     private static final List<Scenario> SCENARIOS = List.of(
             new BackingUp(true),

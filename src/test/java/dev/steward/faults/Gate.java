@@ -115,7 +115,7 @@ final class Gate implements AutoCloseable {
                     server.getOutputStream().write(bytes, 0, allButTheEnd(armed, bytes, count));
                     return false;
                 }
-                case ERROR, FULL_REMOTE_DISK -> {
+                case ERROR_ONCE, ERROR, FULL_REMOTE_DISK -> {
                     client.getOutputStream().write(refusal.apply(armed.fault).getBytes(UTF_8));
                     client.shutdownOutput();
                     client.getInputStream().transferTo(OutputStream.nullOutputStream());

@@ -65,10 +65,10 @@ final class Rig implements AutoCloseable {
         startEngine();
         toServer = new Gate(
                 () -> engine.settings().port(),
-                fault -> fault == Fault.ERROR ? refusalByServer(241) : refusalByServer(243));
+                fault -> refusalByServer(fault == Fault.FULL_REMOTE_DISK ? 243 : 241));
         toS3 = new Gate(
                 () -> URI.create(S3Server.endpoint()).getPort(),
-                fault -> reply(fault == Fault.ERROR ? 500 : 507, "", "<Error><Code>InternalError</Code></Error>"));
+                fault -> reply(fault == Fault.FULL_REMOTE_DISK ? 507 : 500, "", "<Error><Code>InternalError</Code></Error>"));
         forgetJournal();
     }
 
