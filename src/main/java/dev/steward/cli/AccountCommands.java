@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.ingest.access.Duty;
 import dev.steward.ingest.access.Grantee;
@@ -79,11 +80,20 @@ abstract class AccountCommands {
                             description = "An address, network or name that it may log in from. May be repeated.")
                     @Nullable
                     List<String> hosts,
-            @Option(names = "--password-file", paramLabel = "F", description = "In place of a generated password.")
+            @Option(
+                            names = "--password-file",
+                            paramLabel = "F",
+                            description = "In place of a generated password. Takes --reveal or --run.")
                     @Nullable
                     Path passwordFile,
             @Option(names = "--run", description = "Run it as a plan.") boolean run) {
         Options options = invocation.options();
+        if (passwordFile != null && !run && !options.reveal) {
+            // With a mask in its place, the script would run, and set a password that everybody knows.
+            throw new BadInput(
+                    "The script would have the file's password in it.",
+                    "Add --reveal to print it, or --run to create the user without printing it.");
+        }
         StateTables tables = run
                 ? invocation.connection().tables()
                 : new StateTables(
@@ -103,8 +113,7 @@ abstract class AccountCommands {
                 .put("user", account.user().name())
                 .put("password", passwordFile == null ? account.password().reveal() : null);
         if (!run) {
-            // A generated password is what was asked for; the user's own is a secret like any other.
-            String script = passwordFile == null ? account.script() : output.guarded(account.script());
+            String script = account.script();
             output.result(() -> json.put("sql", script), () -> script);
         } else if (options.dryRun) {
             invocation.carryOut(account.plan(invocation.connection().server(), invocation.job()));

@@ -11,10 +11,8 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.ingest.health.Duplicates;
-import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.Limits;
 import dev.steward.ingest.health.Outcome;
-import dev.steward.ingest.health.Scanner;
 import dev.steward.ingest.remedy.CurrentRows;
 import dev.steward.ingest.remedy.Merging;
 import dev.steward.ingest.table.CdcTable;
@@ -155,10 +153,10 @@ final class IngestCommands extends AccountCommands {
             @Option(names = "--partition", paramLabel = "ID", description = "Only this one. May be repeated.") @Nullable
                     List<String> partitions,
             @Mixin Scanning scanning) {
-        Health health = new Scanner(session(), scanning.limits()).scan(named(table));
+        TableName name = TableName.parse(table);
         invocation
                 .carryOut(Merging.plan(
-                        health,
+                        name,
                         requireNonNullElse(partitions, List.of()),
                         scanning.limits(),
                         invocation.connection().server(),

@@ -88,10 +88,16 @@ class IngestCommandsTest extends CliCase {
                                 "--state-schema",
                                 "etl",
                                 "--password-file",
-                                file)
+                                file,
+                                "--reveal")
                         .exits(0)
                         .out())
-                .contains("ALTER DELETE ON `etl`.`state_lock`", "[HIDDEN]");
+                .contains("ALTER DELETE ON `etl`.`state_lock`");
+        assertThat(steward("ingest", "role-script", "--database", "shop", "--password-file", file)
+                        .exits(2)
+                        .out())
+                .as("a script that would set the mask as the password")
+                .isEmpty();
         assertThat(steward("ingest", "role-script", "--database", "shop", "--password-file", file, "--reveal")
                         .exits(0)
                         .out())

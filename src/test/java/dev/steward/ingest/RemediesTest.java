@@ -5,13 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Refusal;
-import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.Limits;
-import dev.steward.ingest.health.Scanner;
 import dev.steward.ingest.health.Tally;
 import dev.steward.ingest.remedy.CurrentRows;
 import dev.steward.ingest.remedy.Merging;
-import dev.steward.ingest.table.CdcTables;
 import dev.steward.journal.Plan;
 import dev.steward.meltano.StateTables;
 import dev.steward.restore.AsideTable;
@@ -78,7 +75,7 @@ class RemediesTest extends IngestCase {
     @Test
     void mergesByPartitionBesideAWriter() throws IOException {
         streamkap();
-        Plan first = Merging.plan(scan("t"), List.of("1"), Limits.DEFAULT, scratch.server(), job);
+        Plan first = Merging.plan(name("t"), List.of("1"), Limits.DEFAULT, scratch.server(), job);
         assertThat(words(first.notes())).contains("A merge cannot be undone", "2 older versions", "of disk is free");
         assertThat(first.confirmation()).isEqualTo(db + ".t");
         try (var proxy = new FaultyProxy(TestServers.main())) {
@@ -101,15 +98,14 @@ class RemediesTest extends IngestCase {
     void refusesAMergeThatIsStaleUselessOrRuinous() {
         streamkap();
         Plan plan = merging();
-        assertThatThrownBy(() -> Merging.plan(scan("t"), List.of("7"), Limits.DEFAULT, scratch.server(), job))
+        assertThatThrownBy(() -> Merging.plan(name("t"), List.of("7"), Limits.DEFAULT, scratch.server(), job))
                 .isInstanceOf(BadInput.class)
                 .hasMessageContaining("It has 1, 2");
 
         StateTables meltano = scratch.meltano();
         for (TableName table : List.of(meltano.states(), meltano.locks())) {
-            Health health =
-                    new Scanner(scratch.session(), Limits.DEFAULT).scan(CdcTables.named(table, scratch.session()));
-            assertThatThrownBy(() -> Merging.plan(health, List.of(), Limits.DEFAULT, scratch.server(), job))
+
+            assertThatThrownBy(() -> Merging.plan(table, List.of(), Limits.DEFAULT, scratch.server(), job))
                     .hasMessageContaining("is Meltano's");
         }
 
@@ -211,7 +207,7 @@ class RemediesTest extends IngestCase {
     }
 
     private Plan merging() {
-        return Merging.plan(scan("t"), List.of(), Limits.DEFAULT, scratch.server(), job);
+        return Merging.plan(name("t"), List.of(), Limits.DEFAULT, scratch.server(), job);
     }
 
     private Plan viewing(String... key) {

@@ -81,7 +81,7 @@ public record Health(
             notes.add(
                     Note.warning(
                             "Keys in several partitions: " + figure(Tally::crossPartitionKeys)
-                                    + ". No merge removes their older rows. FINAL hides them, unless do_not_merge_across_partitions_select_final is on."));
+                                    + ". No merge removes their older rows. FINAL hides them, unless do_not_merge_across_partitions_select_final is on or, before ClickHouse 26.3, the query filters by partition."));
         }
         if (table.isUpsert() && total.tombstones() > 0 && !table.finalHidesTombstones()) {
             notes.add(

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Plans a view that shows each key's newest row, unless that is a delete. */
 public final class CurrentRows {
@@ -34,10 +35,17 @@ public final class CurrentRows {
      */
     public record Request(TableName view, List<String> key, String cluster) {
 
+        public Request {
+            key = key.stream().distinct().toList();
+        }
+
         public static TableName usualName(TableName table) {
             return new TableName(table.database(), table.table() + "_current");
         }
     }
+
+    private static final String NAME_THE_KEY = "Name the columns of the source's key (--key).";
+    private static final Sql STAND_IN = Sql.name("_steward_version");
 
     private final CdcTable table;
     private final Request request;
@@ -80,15 +88,20 @@ public final class CurrentRows {
         if (table.key().isEmpty() && request.key().isEmpty()) {
             throw new Refusal(
                     table.name() + " has ORDER BY tuple(), so nothing says which rows are the same.",
-                    table.isUpsert()
-                            ? "It needs a table that is sorted by the source's key."
-                            : "Name the columns of the source's key (--key).");
+                    table.isUpsert() ? "It needs a table that is sorted by the source's key." : NAME_THE_KEY);
+        }
+        Optional<Column> bookkeeping = table.bookkeepingInKey();
+        if (!table.isUpsert() && request.key().isEmpty() && bookkeeping.isPresent()) {
+            throw new Refusal(
+                    "The sorting key of " + table.name() + " has "
+                            + bookkeeping.get().name() + ", so it does not say which rows are the same.",
+                    NAME_THE_KEY);
         }
     }
 
     private Plan overUpserts() {
         return planOf(
-                List.of(viewOf(table.name())),
+                List.of(viewOf(table.name(), table.partitionColumnsOutsideKey())),
                 Note.info(
                         "It reads with FINAL, across partitions too"
                                 + (table.deleteMark().isPresent() ? ", and leaves out tombstones" : "")
@@ -100,18 +113,30 @@ public final class CurrentRows {
         TableName store = beside("_rows");
         Sql columns = Sql.names(table.columns().stream().map(Column::name).toList());
         Sql key = request.key().isEmpty() ? Sql.join(", ", table.keySql()) : Sql.names(request.key());
-        Optional<Column> version = table.version().filter(Column::isCounter);
+        Optional<Column> version =
+                table.version().filter(column -> new Column(column.name(), column.plainType()).isCounter());
+        // The engine takes no nullable version, and without one a late repeat would win.
+        Optional<Sql> standIn = version.filter(Column::isNullable)
+                .map(column -> Sql.of(
+                        "? ? MATERIALIZED ifNull(?, defaultValueOfTypeName(?))",
+                        STAND_IN,
+                        new Sql(column.plainType(), column.plainType()),
+                        column.sql(),
+                        column.plainType()));
         // The server's own path in Keeper goes by the new table's UUID, so it clashes with none.
         Sql engine = Sql.of(
                 (table.engine().family() == TableEngine.Family.REPLICATED ? "Replicated" : "")
                         + "ReplacingMergeTree(?)",
-                version.map(Column::sql).orElse(Sql.of("")));
+                standIn.isPresent() ? STAND_IN : version.map(Column::sql).orElse(Sql.of("")));
         Sql definition = Sql.of(
                 "(\n    ?\n)\nENGINE = ?\nORDER BY (?)\nSETTINGS allow_nullable_key = 1",
                 Sql.join(
                         ",\n    ",
-                        table.columns().stream()
-                                .map(column -> Sql.of("? ?", column.sql(), new Sql(column.type(), column.type())))
+                        Stream.concat(
+                                        table.columns().stream()
+                                                .map(column -> Sql.of(
+                                                        "? ?", column.sql(), new Sql(column.type(), column.type()))),
+                                        standIn.stream())
                                 .toList()),
                 engine,
                 key);
@@ -122,7 +147,7 @@ public final class CurrentRows {
                         beside("_feed"),
                         Sql.of("TO ?\nAS SELECT ? FROM ?", store, columns, table.name())),
                 new FillRows(table, store, columns, key),
-                viewOf(store));
+                viewOf(store, List.of()));
         return planOf(
                 steps,
                 Note.info(store + " keeps the newest row of each (" + key.text() + "), "
@@ -136,15 +161,33 @@ public final class CurrentRows {
     }
 
     /** The setting is spelled out because some deployments turn it on for everybody. */
-    private Step viewOf(TableName source) {
+    private Step viewOf(TableName source, List<Column> partitioning) {
         Sql live = table.deleteMark().isEmpty() ? Sql.of("") : Sql.of("\nWHERE NOT ?", table.isDeleted());
         return creating(
                 ObjectKind.VIEW,
                 request.view(),
                 Sql.of(
-                        "AS SELECT * FROM ? FINAL?\nSETTINGS do_not_merge_across_partitions_select_final = 0",
+                        "AS SELECT *? FROM ? FINAL?\nSETTINGS do_not_merge_across_partitions_select_final = 0",
+                        veiled(partitioning),
                         source,
                         live));
+    }
+
+    /**
+     * Before 26.3 a reader's filter on such a column skips partitions ahead of FINAL, which revives older and deleted rows. No
+     * setting of those servers prevents it, but they do not see through a tuple.
+     */
+    private static Sql veiled(List<Column> columns) {
+        return columns.isEmpty()
+                ? Sql.of("")
+                : Sql.of(
+                        " REPLACE (?)",
+                        Sql.join(
+                                ", ",
+                                columns.stream()
+                                        .map(column -> Sql.of(
+                                                "tupleElement((?, _partition_id), 1) AS ?", column.sql(), column.sql()))
+                                        .toList()));
     }
 
     private Step creating(ObjectKind kind, TableName name, Sql body) {
@@ -164,6 +207,15 @@ public final class CurrentRows {
 
     private Plan planOf(List<Step> steps, Note... remarks) {
         var notes = new ArrayList<>(List.of(remarks));
+        if (table.isUpsert()) {
+            table.bookkeepingInKey()
+                    .ifPresent(column -> notes.add(Note.warning("The sorting key has " + column.name()
+                            + ", so the view can show several versions of a source's row, and deleted ones.")));
+        } else if (request.key().isEmpty()) {
+            notes.add(
+                    Note.warning(
+                            "The sorting key is taken for the source's key: of rows that share it, the view shows one. If it is not, name the key's columns (--key)."));
+        }
         boolean sharedCatalogue = new LiveSchema(session)
                 .database(request.view().database())
                 .filter(database -> database.engine().equals("Replicated"))

@@ -9,8 +9,10 @@ import dev.steward.failure.BadInput;
 import dev.steward.failure.Refusal;
 import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.Limits;
+import dev.steward.ingest.health.Scanner;
 import dev.steward.ingest.health.Tally;
 import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.CdcTables;
 import dev.steward.job.Job;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
@@ -33,10 +35,12 @@ public final class Merging {
 
     private Merging() {}
 
-    /** With no partition IDs, takes every partition that has duplicates waiting. */
-    public static Plan plan(Health health, List<String> partitionIds, Limits limits, Server server, Job job) {
-        CdcTable table = health.table();
-        requireMergeable(health, partitionIds);
+    /** Counts afresh, since the plan says what goes for good. With no partition IDs, takes every partition that has duplicates waiting. */
+    public static Plan plan(TableName name, List<String> partitionIds, Limits limits, Server server, Job job) {
+        CdcTable table = CdcTables.named(name, server.session(job));
+        requireMergeable(table);
+        Health health = new Scanner(server.session(job), limits).scan(table);
+        requirePartitions(health, partitionIds);
         job.begin("Planning the merge");
         Session session = server.pinnedSession(job);
         Map<String, Long> sizes = Partition.allOf(table.name(), session).orElse(List.of()).stream()
@@ -81,23 +85,27 @@ public final class Merging {
         });
     }
 
-    private static void requireMergeable(Health health, List<String> partitionIds) {
-        TableName name = health.table().name();
-        if (!health.table().isUpsert()) {
+    private static void requireMergeable(CdcTable table) {
+        TableName name = table.name();
+        if (!table.isUpsert()) {
             throw new Refusal(
                     name + " is an append table, from which no merge removes a row.",
                     "A view of current rows deduplicates it.");
         }
-        if (health.table().isMeltanos()) {
+        if (table.isMeltanos()) {
             throw new Refusal(
                     name + " is Meltano's. A merge there discards earlier states, or can give a lock two holders.",
                     "Leave it to the server.");
         }
-        if (!health.hasKeys()) {
+        if (table.key().isEmpty()) {
             throw new Refusal(
                     name + " has ORDER BY tuple(), so a merge would keep one row of each partition.",
                     "Copy its rows into a table that is sorted by the source's key.");
         }
+    }
+
+    private static void requirePartitions(Health health, List<String> partitionIds) {
+        TableName name = health.table().name();
         List<String> known = health.partitions().stream().map(Health.Share::id).toList();
         for (String id : partitionIds) {
             if (!known.contains(id)) {

@@ -106,6 +106,28 @@ public record CdcTable(
                 && (column("completed_state").isPresent() || column("lock_id").isPresent());
     }
 
+    /** A column of the sorting key that tells of the change and not of the row, and so parts a row's versions or joins other rows'. */
+    public Optional<Column> bookkeepingInKey() {
+        Set<String> names = namesIn(key).collect(toSet());
+        return columns.stream()
+                .filter(column -> names.contains(column.name()))
+                .filter(column -> writer().adds(column) || version().equals(Optional.of(column)))
+                // Streamkap derives this one from the source's key.
+                .filter(column -> !column.name().equalsIgnoreCase("_streamkap_partition"))
+                .findFirst();
+    }
+
+    /** Those by which the versions of one key can come to lie in different partitions. */
+    public List<Column> partitionColumnsOutsideKey() {
+        Set<String> inKey = namesIn(key).collect(toSet());
+        return namesIn(List.of(partitionKey))
+                .distinct()
+                .filter(column -> !inKey.contains(column))
+                .map(this::column)
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
     /** "Streamkap · upsert" */
     public String origin() {
         return Words.listed(isMeltanos() ? "Meltano" : writer().title(), mode().word());
@@ -128,6 +150,12 @@ public record CdcTable(
                     Note.warning(
                             "It has no version column: the row inserted last wins, even if it is an old change that was delivered again."));
         }
+        bookkeepingInKey()
+                .ifPresent(
+                        column -> notes.add(
+                                Note.warning(
+                                        "Its sorting key has " + column.name()
+                                                + ", so it is not the source's key. Keys, duplicates and tombstones are counted by the sorting key, and say little about the source's rows.")));
         if (isMeltanos()) {
             notes.add(Note.info("This is Meltano's table. Meltano expects older rows in it, and they need no remedy."));
         }
@@ -149,14 +177,18 @@ public record CdcTable(
     /** The names among the key's tokens, and the writer's columns that a scan reads. */
     Set<String> scannedColumns() {
         return Stream.concat(
-                        key.stream()
-                                .flatMap(expression -> Tokenizer.significant(expression).stream())
-                                .filter(Token::isName)
-                                .map(Token::value),
+                        namesIn(key),
                         Stream.of(version(), deleteMark(), writer().arrival(columns), sourceTime())
                                 .flatMap(Optional::stream)
                                 .map(Column::name))
                 .collect(toSet());
+    }
+
+    private static Stream<String> namesIn(List<String> expressions) {
+        return expressions.stream()
+                .flatMap(expression -> Tokenizer.significant(expression).stream())
+                .filter(Token::isName)
+                .map(Token::value);
     }
 
     private Optional<Column> sourceTime() {

@@ -131,11 +131,11 @@ public final class HealthViewModel {
         checks.cancel(Stream.ofNullable(row.getValue()).toList());
     }
 
-    /** The selected partitions, or else all that have duplicates waiting. */
     public String denial(Feature feature) {
         return context.connection().denial(feature);
     }
 
+    /** The selected partitions, or else all that have duplicates waiting. */
     public void merge() {
         Health found = health.get();
         if (found == null) {
@@ -150,7 +150,11 @@ public final class HealthViewModel {
                         Messages.of("health.mergeNamed", found.table().name()),
                         Messages.of("health.mergeTitle"),
                         job -> Merging.plan(
-                                found, ids, Limits.DEFAULT, context.connection().server(), job),
+                                found.table().name(),
+                                ids,
+                                Limits.DEFAULT,
+                                context.connection().server(),
+                                job),
                         () -> {
                             merged.load(job -> context.workbench().journal().read().entries().stream()
                                     .filter(entry -> entry.startedAt().isAfter(asked))

@@ -9,14 +9,11 @@ import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.ingest.access.Duty.Purpose;
-import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.Limits;
 import dev.steward.ingest.health.Outcome;
-import dev.steward.ingest.health.Scanner;
 import dev.steward.ingest.health.Tally;
 import dev.steward.ingest.remedy.CurrentRows;
 import dev.steward.ingest.remedy.Merging;
-import dev.steward.ingest.table.CdcTables;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
@@ -78,10 +75,10 @@ class DeclaredUsersTest extends DeclaredUsersCase {
 
         Server dba = as("steward_dba_user");
         var orders = new TableName("shop", "orders");
-        Health health = new Scanner(dba.session(JOB), Limits.DEFAULT).scan(CdcTables.named(orders, dba.session(JOB)));
+
         Stream.<Supplier<Plan>>of(
                         () -> new StateEdits(dba, StateTables.DEFAULT, workbench.history(), JOB).move("b", "c"),
-                        () -> Merging.plan(health, List.of(), Limits.DEFAULT, dba, JOB),
+                        () -> Merging.plan(orders, List.of(), Limits.DEFAULT, dba, JOB),
                         () -> CurrentRows.plan(
                                 orders,
                                 new CurrentRows.Request(CurrentRows.Request.usualName(orders), List.of(), ""),

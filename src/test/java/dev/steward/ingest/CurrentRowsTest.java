@@ -1,0 +1,79 @@
+package dev.steward.ingest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.steward.failure.Refusal;
+import dev.steward.ingest.remedy.CurrentRows;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Layouts in which a view could show other rows than the source has. */
+class CurrentRowsTest extends IngestCase {
+
+    @Test
+    void aFilterOnThePartitionRevivesNothingOnOlderServers() {
+        sql(
+                "CREATE TABLE $db.t (id UInt8, region LowCardinality(String), v UInt8, gone UInt8, bucket UInt8 MATERIALIZED id % 2) ENGINE = ReplacingMergeTree(v, gone) PARTITION BY (region, bucket, gone) ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, 'eu', 1, 0), (1, 'us', 2, 0), (2, 'eu', 1, 0), (2, 'us', 2, 1), (3, 'eu', 1, 0)");
+        apply(viewing());
+
+        String query = "SELECT id AS v FROM %s WHERE region = 'eu' ORDER BY id SETTINGS compatibility = '25.3'";
+        assertThat(values(query.formatted("(SELECT id, region FROM $db.t FINAL)")))
+                .containsExactly("1", "2", "3");
+        assertThat(values(query.formatted("$db.t_current"))).containsExactly("3");
+        assertThat(
+                        values(
+                                "SELECT type AS v FROM system.columns WHERE database = '$db' AND table = 't_current' ORDER BY position"))
+                .containsExactly("UInt8", "LowCardinality(String)", "UInt8", "UInt8");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"_streamkap_ts_ms", "id, toDate(_streamkap_ts_ms)"})
+    void aSortingKeyWithTheWritersTimeIsNotTakenForTheSources(String sorting) {
+        sql(
+                "CREATE TABLE $db.t (id UInt8, _streamkap_ts_ms Int64, __deleted Bool) ENGINE = MergeTree ORDER BY ("
+                        + sorting + ")",
+                "INSERT INTO $db.t VALUES (1, 1, 0), (2, 1, 0), (3, 1, 0), (1, 2, 1)");
+
+        assertThat(words(scan("t").notes())).contains("it is not the source's key");
+        assertThatThrownBy(this::viewing).isInstanceOf(Refusal.class).hasMessageContaining("--key");
+        apply(viewing("id", "id"));
+        assertThat(values("SELECT id AS v FROM $db.t_current ORDER BY id")).containsExactly("2", "3");
+    }
+
+    @Test
+    void anUpsertTableSortedByItsVersionIsNotCalledClean() {
+        sql(
+                "CREATE TABLE $db.t (id UInt8, v UInt8) ENGINE = ReplacingMergeTree(v) ORDER BY (id, v)",
+                "CREATE TABLE $db.sound (id UInt8, _streamkap_partition UInt8, _streamkap_ts_ms Int64) ENGINE = ReplacingMergeTree(_streamkap_ts_ms) ORDER BY (_streamkap_partition, id)");
+
+        assertThat(table("t").notes()).anyMatch(Note::isWarning);
+        assertThat(words(viewing().notes())).contains("several versions");
+        assertThat(table("sound").notes()).noneMatch(Note::isWarning);
+    }
+
+    @Test
+    void aLateRepeatLosesToANullableVersionToo() {
+        sql(
+                "CREATE TABLE $db.t (id UInt8, s String, _streamkap_ts_ms Nullable(Int64), __deleted Bool) ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, 'new', 2, 1), (2, 'new', 2, 0)",
+                "INSERT INTO $db.t VALUES (1, 'old', 1, 0), (2, 'old', 1, 0)");
+        Plan plan = viewing();
+        apply(plan);
+        sql("INSERT INTO $db.t VALUES (2, 'untimed', NULL, 0), (3, 'only', NULL, 0)");
+
+        assertThat(words(plan.notes())).contains("The sorting key is taken for the source's key");
+        assertThat(values("SELECT tuple(*) AS v FROM $db.t_current ORDER BY id"))
+                .containsExactly("(2,'new',2,false)", "(3,'only',NULL,false)");
+    }
+
+    private Plan viewing(String... key) {
+        return CurrentRows.plan(
+                name("t"), new CurrentRows.Request(name("t_current"), List.of(key), ""), scratch.server(), job);
+    }
+}
