@@ -11,6 +11,7 @@ import dev.steward.testing.TestServers;
 import dev.steward.ui.ingest.AccountViewModel;
 import dev.steward.ui.ingest.CdcRow;
 import dev.steward.ui.ingest.IngestViewModel;
+import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.io.IOException;
 import java.util.List;
@@ -86,5 +87,31 @@ class IngestViewModelTest extends ViewModelCase {
             form.input(AccountViewModel.Input.DATABASES).set("`open");
             assertThat(form.mistakeProperty().get()).hasMessageContaining("not closed");
         });
+    }
+
+    @Test
+    void aMergeIsPlannedFromAFreshCountAndNotFromTheLastCheck() {
+        String db = scratch.database();
+        String twice = "INSERT INTO $db.t SETTINGS optimize_on_insert = 0 VALUES (1), (1)";
+        scratch.runIn(
+                db,
+                "CREATE TABLE $db.t (id UInt8) ENGINE = ReplacingMergeTree ORDER BY id SETTINGS max_bytes_to_merge_at_max_space_in_pool = 1",
+                twice);
+        ScreenContext context = context();
+        IngestViewModel model = Fx.get(() -> new IngestViewModel(context));
+        Fx.run(() -> {
+            model.filterProperty().set(db + ".");
+            model.refresh();
+        });
+        Fx.loaded(model.checks().tables());
+        Fx.run(model::checkListed);
+        Fx.waitUntil(() -> model.health().mergeable().getValue());
+
+        scratch.runIn(db, twice);
+        Fx.run(model.health()::merge);
+        PlanViewModel review = dialog(PlanViewModel.class);
+        Fx.loaded(review.plan());
+
+        assertThat(Fx.get(review.plan()::get).orElseThrow().script()).contains("3 duplicates in 4 rows");
     }
 }
