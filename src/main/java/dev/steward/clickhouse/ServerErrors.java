@@ -177,10 +177,14 @@ final class ServerErrors {
     }
 
     private ServerFailure loginRefused(String text) {
+        boolean forgotten = settings.password().isEmpty() && !settings.tls().login();
         return new ServerFailure(
                 Kind.LOGIN,
-                settings.address() + " refused the login of user " + settings.user() + ".",
-                "Check the user name and the password, and that the user may connect from this machine.",
+                settings.address() + " refused the login of user " + settings.user()
+                        + (forgotten ? " without a password." : "."),
+                forgotten
+                        ? "Type it in, or set STEWARD_PASSWORD."
+                        : "Check the user name and the password, and that the user may connect from this machine.",
                 text.lines().findFirst().orElse(""));
     }
 

@@ -28,10 +28,13 @@ public record Connection(Destination destination, Server server, StateTables tab
 
     /** Why the user may not, or empty. */
     public String denial(Feature feature) {
-        List<String> missing = missingGrants(feature);
+        return denial(feature.verb(), missingGrants(feature));
+    }
+
+    String denial(String verb, List<String> missing) {
         return missing.isEmpty()
                 ? ""
-                : "User " + server.info().user() + " may not " + feature.verb() + ". That takes a grant of "
+                : "User " + server.info().user() + " may not " + verb + ". That takes a grant of "
                         + String.join(" and of ", missing) + ".";
     }
 

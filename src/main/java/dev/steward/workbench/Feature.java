@@ -77,7 +77,7 @@ public enum Feature {
         };
     }
 
-    private static Stream<String> on(Grants grants, TableName table, String... privileges) {
+    static Stream<String> on(Grants grants, TableName table, String... privileges) {
         String missing = Stream.of(privileges)
                 .filter(privilege -> !grants.allow(privilege, table))
                 .collect(joining(", "));

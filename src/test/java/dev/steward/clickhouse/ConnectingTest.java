@@ -38,6 +38,13 @@ class ConnectingTest {
     }
 
     @Test
+    void aPasswordThatWasNotGivenIsAskedFor() {
+        assertThat(failureOf(TestServers.embeddedAs("reader").withPassword(Secret.NONE), Kind.LOGIN))
+                .hasMessageContaining("without a password")
+                .hasMessageContaining("STEWARD_PASSWORD");
+    }
+
+    @Test
     void aWrongPasswordIsNamedAndNotRepeated() {
         ServerFailure failure = failureOf(TestServers.main().withPassword(new Secret("hunter2")), Kind.LOGIN);
 

@@ -3,6 +3,7 @@ package dev.steward.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.backup.place.Place;
+import dev.steward.diagnostics.Diagnostics;
 import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
 import dev.steward.profile.Colour;
@@ -18,10 +19,12 @@ import dev.steward.workbench.Destination;
 import java.nio.file.Files;
 import java.util.Map;
 import java.util.stream.Stream;
+import javafx.scene.Node;
 import javafx.scene.control.TextField;
 import javafx.scene.control.Tooltip;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
+import javafx.scene.input.KeyCode;
 import javafx.stage.Window;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -55,6 +58,7 @@ class ConnectWindowTest extends WindowCase {
                             Job.unwatched());
 
             click("#toServer");
+            awaitKeyboardIn("#host");
             paste("clickhouse client \\\n--host x1.eu-west-1.aws.clickhouse.cloud --port 9440");
             see("its usual HTTP port was filled in");
             assertThat(textOf("#port")).isEqualTo("8443");
@@ -85,7 +89,8 @@ class ConnectWindowTest extends WindowCase {
             see("The connection works");
             screenshot("checkup");
             click("Close");
-            click("#connect");
+            click("#tlsName");
+            robot.type(KeyCode.ENTER);
 
             click("#navLocks");
             see("User reader may not clear locks. That takes a grant of ALTER DELETE ON " + tables.locks());
@@ -107,6 +112,9 @@ class ConnectWindowTest extends WindowCase {
             bastion.start();
             see("2 locks in");
             assertThat(visibleText()).doesNotContain("Connection lost");
+            Waiting.eventually()
+                    .untilAsserted(() ->
+                            assertThat(Diagnostics.of(workbench.log(), null)).contains(" is lost: ", " is back"));
 
             click("#connectionMenu");
             click("Disconnect");
@@ -115,6 +123,7 @@ class ConnectWindowTest extends WindowCase {
             keychain.locked = true;
             click("prod-eu");
             see("The keychain is locked.");
+            awaitKeyboardIn("#password");
             screenshot("connect-locked");
             keychain.locked = false;
             click("#connect");
@@ -130,6 +139,11 @@ class ConnectWindowTest extends WindowCase {
             assertThat(workbench.places().list().get(0).place().kept().find(Place.BACKUP_KEY, Job.unwatched()))
                     .isEqualTo(new Secret(KEY));
         }
+    }
+
+    private void awaitKeyboardIn(String query) {
+        Node field = usable(query);
+        Fx.waitUntil(() -> field.equals(stage.getScene().getFocusOwner()));
     }
 
     private void paste(String text) {

@@ -52,6 +52,7 @@ class RestoreWindowTest extends WindowCase {
         see("Different");
         click("#compare");
         see("- column oops String");
+        see("1 different");
         screenshot("compare");
         click("Close");
 

@@ -27,6 +27,11 @@ public final class LockUndo {
                 Set.of(DeleteLocks.KIND, ReturnLocks.KIND), LockUndo::reverse, LockUndo::clearedOnlyStewards);
     }
 
+    /** On the lock table. */
+    public static String privilegeToReverse(StepRecord step) {
+        return step.kind().equals(ReturnLocks.KIND) ? "ALTER DELETE" : "INSERT";
+    }
+
     /** After a crash, those locks are cleared in order to undo the change that took them. */
     private static boolean clearedOnlyStewards(JournalEntry entry) {
         return entry.steps().stream()

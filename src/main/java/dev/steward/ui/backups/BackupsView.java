@@ -8,6 +8,7 @@ import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Show;
@@ -98,6 +99,7 @@ final class BackupsView {
         prune.setOnAction(event -> model.prune());
         refresh.setOnAction(event -> model.refresh());
         newBackup.setOnAction(event -> model.newBackup());
+        Denied.because(model.backupDenial(), newBackup);
 
         var settings = new Button(Messages.of("backups.changeSettings"));
         settings.setOnAction(event -> model.repositories().edit());

@@ -23,6 +23,7 @@ import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.serverside.OperationsViewModel;
+import dev.steward.workbench.Feature;
 import java.time.Clock;
 import java.util.List;
 import java.util.Set;
@@ -76,7 +77,8 @@ public final class BackupsViewModel implements Screen {
     @Override
     public List<MenuAction> menuActions() {
         return List.of(
-                new MenuAction(Messages.of("backups.newBackup"), "Shortcut+B", this::newBackup),
+                new MenuAction(Messages.of("backups.newBackup"), "Shortcut+B", this::newBackup)
+                        .deniedBecause(backupDenial()),
                 new MenuAction(Messages.of("backups.addRepositoryOfBackups"), repositories::add),
                 new MenuAction(Messages.of("backups.openFolderOfBackups"), repositories::chooseFolder),
                 new MenuAction(Messages.of("backups.serverSideBackupsAnd"), this::showServerSide));
@@ -245,5 +247,9 @@ public final class BackupsViewModel implements Screen {
             awaited = null;
         }
         backups.selectSomething();
+    }
+
+    public String backupDenial() {
+        return context.connection().denial(Feature.BACK_UP);
     }
 }

@@ -86,12 +86,21 @@ public final class LinkViewModel {
 
     private void settle(@Nullable Failure why) {
         boolean returned = why == null && outage.get() != null;
+        logChange(outage.get(), why);
         failures = why == null ? 0 : failures + 1;
         polls = 0;
         outage.set(why);
         trying.set(false);
         if (returned) {
             onReturn.run();
+        }
+    }
+
+    /** Each cause once, and not each try. */
+    private void logChange(@Nullable Failure before, @Nullable Failure now) {
+        if (now == null ? before != null : before == null || !before.problem().equals(now.problem())) {
+            jobs.log("The connection to " + server.settings().address()
+                    + (now == null ? " is back" : " is lost: " + now.problem()));
         }
     }
 

@@ -4,12 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.steward.ui.model.Messages;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javafx.event.EventHandler;
 import javafx.geometry.Bounds;
-import javafx.scene.Parent;
+import javafx.scene.Node;
+import javafx.scene.control.ContextMenu;
 import javafx.scene.control.Control;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.Tooltip;
 import javafx.scene.input.MouseEvent;
+import org.jspecify.annotations.Nullable;
 
 /** Disables what the user's grants do not allow, and says why. An empty reason denies nothing. */
 public final class Denied {
@@ -21,7 +27,7 @@ public final class Denied {
             control.disableProperty().unbind();
             control.setDisable(true);
             control.setAccessibleHelp(reason);
-            explainOnHover(control, Tips.of(reason));
+            requireNonNull(control.getParent()).addEventFilter(MouseEvent.ANY, explaining(() -> control, reason));
         }
     }
 
@@ -30,22 +36,29 @@ public final class Denied {
             item.disableProperty().unbind();
             item.setDisable(true);
             item.setText(Messages.of("denied.notGranted", item.getText()));
+            EventHandler<MouseEvent> hover = explaining(item::getStyleableNode, reason);
+            Consumer<@Nullable ContextMenu> watch =
+                    popup -> Optional.ofNullable(popup).ifPresent(menu -> menu.addEventFilter(MouseEvent.ANY, hover));
+            watch.accept(item.getParentPopup());
+            item.parentPopupProperty().addListener((property, old, popup) -> watch.accept(popup));
         }
     }
 
-    /** A disabled control gets no mouse events, so its parent watches for it. */
-    private static void explainOnHover(Control control, Tooltip tip) {
-        Parent parent = requireNonNull(control.getParent());
-        parent.addEventFilter(MouseEvent.ANY, mouse -> {
-            Bounds place = control.localToScreen(control.getLayoutBounds());
-            if (place == null
-                    || !control.isVisible()
+    /** A disabled control gets no mouse events, so what holds it watches for it. */
+    private static EventHandler<MouseEvent> explaining(Supplier<@Nullable Node> drawn, String reason) {
+        Tooltip tip = Tips.of(reason);
+        return mouse -> {
+            Node control = drawn.get();
+            Bounds place =
+                    control == null || !control.isVisible() ? null : control.localToScreen(control.getLayoutBounds());
+            if (control == null
+                    || place == null
                     || mouse.getEventType() == MouseEvent.MOUSE_EXITED
                     || !place.contains(mouse.getScreenX(), mouse.getScreenY())) {
                 tip.hide();
             } else if (!tip.isShowing()) {
-                tip.show(parent, place.getMinX(), place.getMaxY() + 4);
+                tip.show(control, place.getMinX(), place.getMaxY() + 4);
             }
-        });
+        };
     }
 }

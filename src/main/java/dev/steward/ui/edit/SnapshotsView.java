@@ -6,6 +6,7 @@ import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
@@ -84,6 +85,7 @@ final class SnapshotsView {
         restoreSelected.setOnAction(event -> model.restoreSelected());
         restoreAll.disableProperty().bind(model.held().valueProperty().isNull());
         restoreAll.setOnAction(event -> model.restoreAll());
+        Denied.because(model.restoreDenial(), restoreSelected, restoreAll);
     }
 
     private Node cardOf(StateFile snapshot) {

@@ -11,6 +11,7 @@ import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
+import dev.steward.workbench.Feature;
 import java.time.Clock;
 import java.util.List;
 import java.util.Set;
@@ -85,6 +86,10 @@ public final class SnapshotsViewModel extends DialogModel {
 
     public Clock clock() {
         return context.clock();
+    }
+
+    public String restoreDenial() {
+        return context.connection().denial(Feature.CHANGE_STATE);
     }
 
     public void take() {

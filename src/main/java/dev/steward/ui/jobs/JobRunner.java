@@ -109,6 +109,13 @@ public final class JobRunner {
         }
     }
 
+    /** For what happens outside any job. */
+    public void log(String line) {
+        if (!workers.isShutdown()) {
+            workers.execute(() -> log.note(line));
+        }
+    }
+
     /** The latest that took long and ended by itself. */
     public ReadOnlyObjectProperty<@Nullable JobItem> lastLongJobProperty() {
         return lastLongJob;

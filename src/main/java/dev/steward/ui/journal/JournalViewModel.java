@@ -55,20 +55,22 @@ public final class JournalViewModel implements Screen {
     public List<MenuAction> menuActions() {
         return List.of(
                 new MenuAction(
-                        Messages.of("journal.undoLatestChange"),
-                        () -> context.dialogs()
-                                .open(new PlanViewModel(
-                                        context,
-                                        Messages.of("journal.undoLatestChangeTitle"),
-                                        Messages.of("journal.undoTitle"),
-                                        job -> context.workbench()
-                                                .undo()
-                                                .plan(
-                                                        null,
-                                                        true,
-                                                        context.connection().server(),
-                                                        job),
-                                        this::refresh))),
+                                Messages.of("journal.undoLatestChange"),
+                                () -> context.dialogs()
+                                        .open(new PlanViewModel(
+                                                context,
+                                                Messages.of("journal.undoLatestChangeTitle"),
+                                                Messages.of("journal.undoTitle"),
+                                                job -> context.workbench()
+                                                        .undo()
+                                                        .plan(
+                                                                null,
+                                                                true,
+                                                                context.connection()
+                                                                        .server(),
+                                                                job),
+                                                this::refresh)))
+                        .deniedBecause(context.denials().ofAnyUndo()),
                 new MenuAction(Messages.of("journal.tablesThatAreSet"), this::showSetAside));
     }
 
@@ -127,7 +129,7 @@ public final class JournalViewModel implements Screen {
         }
         return isUndone(entry)
                 ? Messages.of("journal.itHasBeenUndone")
-                : entry.mayHaveChanged() ? "" : Messages.of("journal.itChangedNothing");
+                : entry.mayHaveChanged() ? context.denials().ofUndoing(entry) : Messages.of("journal.itChangedNothing");
     }
 
     private void narrow() {

@@ -69,7 +69,8 @@ public final class LocksViewModel implements Screen {
 
     @Override
     public List<MenuAction> menuActions() {
-        return List.of(new MenuAction(Messages.of("locks.clearStaleLocks"), this::clearStale));
+        return List.of(new MenuAction(Messages.of("locks.clearStaleLocks"), this::clearStale)
+                .deniedBecause(denial(Feature.CLEAR_LOCKS)));
     }
 
     /** A table that is missing or may not be read is not asked for every two seconds. */

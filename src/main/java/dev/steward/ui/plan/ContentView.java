@@ -3,6 +3,8 @@ package dev.steward.ui.plan;
 import static java.util.Comparator.comparing;
 
 import dev.steward.journal.Change;
+import dev.steward.restore.Comparison;
+import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
@@ -99,9 +101,9 @@ final class ContentView {
                                 : new SimpleStringProperty(Messages.of("content.sqlExactlyAsIt"))));
 
         Cells.text(subjectColumn, Change::subject);
-        Cells.node(kindColumn, change -> badgeOf(change.kind()));
+        Cells.node(kindColumn, change -> model.isComparison() ? differenceOf(change.kind()) : badgeOf(change.kind()));
         Choices.bind(changeTable, model.changes());
-        Show.when(changeTable, model.changes().rows().map(all -> all.size() > 1));
+        Show.when(changeTable, model.changes().rows().map(all -> all.size() > 1 || model.isComparison()));
         comparing.follow(model.diff());
         diff.textProperty().bind(model.diff().valueProperty());
         writing.follow(model.script());
@@ -135,6 +137,16 @@ final class ContentView {
             case CHANGED -> new Badge(Messages.of("content.changed"), Feather.EDIT_2, Tone.WARNING);
             case REMOVED -> new Badge(Messages.of("content.removed"), Feather.MINUS, Tone.DANGER);
             case UNCHANGED -> new Badge(Messages.of("content.unchanged"), Feather.CHECK, Tone.NEUTRAL);
+        };
+    }
+
+    private static Badge differenceOf(Change.Kind kind) {
+        String word = Words.capitalized(Comparison.statusOf(kind));
+        return switch (kind) {
+            case NEW -> new Badge(word, Feather.X_CIRCLE, Tone.DANGER);
+            case CHANGED -> new Badge(word, Feather.EDIT_2, Tone.WARNING);
+            case REMOVED -> new Badge(word, Feather.PLUS, Tone.NEUTRAL);
+            case UNCHANGED -> new Badge(word, Feather.CHECK, Tone.NEUTRAL);
         };
     }
 }

@@ -1,7 +1,11 @@
 package dev.steward.ui.plan;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.steward.journal.Change;
 import dev.steward.journal.Plan;
+import dev.steward.restore.Comparison;
+import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
@@ -24,13 +28,16 @@ public final class ContentViewModel {
     private final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.SQL);
     private final Choice<Change> changes = new Choice<>(Change::subject);
     private final ScreenContext context;
+    private final boolean comparison;
     private final Loadable<Change.Sides> sides;
     private final Loadable<String> diff;
     private final Loadable<String> script;
     private final Loadable<String> tally;
 
-    public ContentViewModel(ScreenContext context, ObservableValue<@Nullable Plan> plan) {
+    /** @param comparison whether the changes only show how something differs from a backup, and will not be made */
+    public ContentViewModel(ScreenContext context, ObservableValue<@Nullable Plan> plan, boolean comparison) {
         this.context = context;
+        this.comparison = comparison;
         sides = context.loadable();
         this.plan = plan;
         diff = context.loadable();
@@ -50,6 +57,10 @@ public final class ContentViewModel {
         });
         part.addListener((property, old, current) -> writeScriptIfShown());
         plan.addListener((property, old, current) -> show(current == null ? List.of() : current.changes()));
+    }
+
+    public boolean isComparison() {
+        return comparison;
     }
 
     public ObjectProperty<Part> partProperty() {
@@ -90,9 +101,19 @@ public final class ContentViewModel {
     private void show(List<Change> all) {
         changes.setRows(all);
         changes.selectSomething();
-        tally.load(job -> Change.tally(all));
+        tally.load(job -> comparison ? differences(all) : Change.tally(all));
         part.set(all.isEmpty() ? Part.SQL : Part.CHANGES);
         writeScriptIfShown();
+    }
+
+    private static String differences(List<Change> all) {
+        return all.stream()
+                .map(Change::kind)
+                .distinct()
+                .map(kind -> Amounts.number(all.stream()
+                                .filter(change -> change.kind() == kind)
+                                .count()) + " " + Comparison.statusOf(kind))
+                .collect(joining(", "));
     }
 
     private void writeScriptIfShown() {

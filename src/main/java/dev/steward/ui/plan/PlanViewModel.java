@@ -59,7 +59,7 @@ public final class PlanViewModel extends DialogModel {
         this.afterwards = afterwards;
         plan = context.loadable();
         precheck = context.loadable();
-        content = new ContentViewModel(context, plan.valueProperty());
+        content = new ContentViewModel(context, plan.valueProperty(), false);
         plan.valueProperty().addListener((property, old, current) -> check(current));
         precheck.failureProperty().addListener((property, old, current) -> failure.set(current));
         risky = Bindings.createBooleanBinding(

@@ -30,7 +30,7 @@ public final class ComparisonViewModel extends DialogModel {
         others = Stream.concat(Stream.of(SERVER), backups.stream().filter(candidate -> !candidate.equals(name)))
                 .toList();
         differences = context.loadable();
-        content = new ContentViewModel(context, differences.valueProperty());
+        content = new ContentViewModel(context, differences.valueProperty(), true);
         other.addListener((property, old, chosen) -> differences.load(job -> new Plan(
                 "",
                 "",

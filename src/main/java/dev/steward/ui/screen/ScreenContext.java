@@ -9,6 +9,7 @@ import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Connection;
+import dev.steward.workbench.Denials;
 import dev.steward.workbench.Workbench;
 import java.time.Clock;
 
@@ -16,6 +17,10 @@ import java.time.Clock;
 public record ScreenContext(Workbench workbench, Connection connection, JobRunner jobs, Dialogs dialogs) {
     public <T> Loadable<T> loadable() {
         return new Loadable<>(jobs);
+    }
+
+    public Denials denials() {
+        return new Denials(workbench, connection);
     }
 
     public Clock clock() {

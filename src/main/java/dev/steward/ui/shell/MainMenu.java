@@ -1,5 +1,6 @@
 package dev.steward.ui.shell;
 
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.MenuAction;
@@ -55,6 +56,7 @@ public final class MainMenu extends MenuBar {
         // Under a dialog the bar is disabled, which its shortcuts would not mind.
         item.disableProperty().bind(disabledProperty());
         item.setOnAction(event -> action.action().run());
+        Denied.because(action.denial(), item);
         return item;
     }
 

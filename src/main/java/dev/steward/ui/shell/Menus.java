@@ -51,9 +51,7 @@ public final class Menus {
     void search() {
         List<Match> actions = current().stream()
                 .sorted(Comparator.comparing(menu -> !menu.title().equals(Messages.of("menus.actions"))))
-                .flatMap(menu -> menu.groups().stream()
-                        .flatMap(List::stream)
-                        .map(item -> new Match(item.title(), Match.Kind.ACTION, menu.title(), item.action())))
+                .flatMap(menu -> menu.groups().stream().flatMap(List::stream).map(item -> matchOf(item, menu)))
                 .toList();
         var sources = new ArrayList<Work<List<Match>>>(List.of(job -> actions));
         pages().forEach((page, screen) -> sources.add(onPage(page, screen.findable())));
@@ -68,6 +66,18 @@ public final class Menus {
                 text -> Messages.of("menus.copiedItNamesServers"),
                 dialogs::copy,
                 failure -> dialogs.showFailure(Messages.of("menus.nothingWasCopied"), failure));
+    }
+
+    private Match matchOf(MenuAction item, Menu menu) {
+        if (item.denial().isEmpty()) {
+            return new Match(item.title(), Match.Kind.ACTION, menu.title(), item.action());
+        }
+        String title = Messages.of("denied.notGranted", item.title());
+        return new Match(
+                title,
+                Match.Kind.ACTION,
+                menu.title(),
+                () -> dialogs.showFailure(title, new Refusal(item.denial(), Messages.of("denied.reconnect"))));
     }
 
     private List<Menu> current() {
@@ -106,7 +116,8 @@ public final class Menus {
                                                 .map(item -> new MenuAction(
                                                         item.title(),
                                                         item.keys(),
-                                                        onPage(page.getKey(), item.action())))
+                                                        onPage(page.getKey(), item.action()),
+                                                        item.denial()))
                                                 .toList())
                                         .toList()),
                         new Menu(

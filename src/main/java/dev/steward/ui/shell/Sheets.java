@@ -15,6 +15,7 @@ import javafx.event.EventHandler;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.Scene;
+import javafx.scene.control.Button;
 import javafx.scene.control.ListView;
 import javafx.scene.control.TableView;
 import javafx.scene.input.Clipboard;
@@ -54,10 +55,13 @@ final class Sheets implements Dialogs {
             open.remove(dialog);
             layers.getChildren().remove(scrim);
             enableTopLayerOnly();
+            giveEnterBack();
             focused.ifPresent(Node::requestFocus);
         });
         layers.getChildren().add(scrim);
         enableTopLayerOnly();
+        // What lies in a tab is no part of the scene until the tabs have their skin.
+        sheet.applyCss();
         requireNonNullElse(sheet.lookup(".first-focus"), sheet).requestFocus();
     }
 
@@ -93,6 +97,17 @@ final class Sheets implements Dialogs {
 
     boolean holdUnsavedWork() {
         return open.stream().anyMatch(DialogModel::hasUnsavedWork);
+    }
+
+    /** A scene has one place for Enter. A sheet's default button takes it from the one beneath, and leaves it empty. */
+    private void giveEnterBack() {
+        for (Node node :
+                layers.getChildren().get(layers.getChildren().size() - 1).lookupAll(".button")) {
+            if (node instanceof Button button && button.isDefaultButton()) {
+                button.setDefaultButton(false);
+                button.setDefaultButton(true);
+            }
+        }
     }
 
     /** Keeps the keyboard, too, inside the newest sheet. Earlier sheets wait out of sight. */

@@ -2,6 +2,7 @@ package dev.steward.ui.state;
 
 import dev.steward.meltano.StateTables;
 import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.model.Messages;
@@ -42,6 +43,7 @@ final class NoTablesView {
             candidates.setPrefHeight(Math.min(all.size(), 5) * candidates.getFixedCellSize() + 4);
         });
         createTables.setOnAction(event -> model.create());
+        Denied.because(model.denial(), createTables);
     }
 
     private Node rowOf(StateTables tables) {

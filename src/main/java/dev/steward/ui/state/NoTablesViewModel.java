@@ -47,6 +47,10 @@ public final class NoTablesViewModel {
         useTables.accept(tables);
     }
 
+    public String denial() {
+        return context.denials().ofCreatingTables();
+    }
+
     public void create() {
         Connection connection = context.connection();
         context.dialogs()

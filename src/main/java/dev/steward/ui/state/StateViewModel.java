@@ -58,10 +58,14 @@ public final class StateViewModel implements Screen {
     @Override
     public List<MenuAction> menuActions() {
         return List.of(
-                new MenuAction(Messages.of("state.newState"), actions::create),
-                new MenuAction(Messages.of("state.importStatesFromFile"), actions::importFile),
-                new MenuAction(Messages.of("state.exportAllStates"), this::exportAll),
-                new MenuAction(Messages.of("state.snapshotsOfAllStates"), actions::openSnapshots));
+                new MenuAction(Messages.of("state.newState"), actions::create)
+                        .deniedBecause(denial(Feature.CHANGE_STATE)),
+                new MenuAction(Messages.of("state.importStatesFromFile"), actions::importFile)
+                        .deniedBecause(denial(Feature.CHANGE_STATE)),
+                new MenuAction(Messages.of("state.exportAllStates"), this::exportAll)
+                        .deniedBecause(denial(Feature.READ_STATE)),
+                new MenuAction(Messages.of("state.snapshotsOfAllStates"), actions::openSnapshots)
+                        .deniedBecause(denial(Feature.READ_STATE)));
     }
 
     @Override
