@@ -180,21 +180,12 @@ final class BackupRun {
     }
 
     private Optional<String> otherShards() {
-        try {
-            List<String> clusters = session.list(
-                    Sql.of(
-                            "SELECT cluster FROM system.clusters GROUP BY cluster HAVING max(is_local) AND uniqExactIf(shard_num, NOT is_local) > 0 AND uniqExact(shard_num) > 1 ORDER BY cluster"),
-                    row -> row.string("cluster"));
-            return clusters.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of("This server is one shard of " + Amounts.some(clusters)
-                            + ". What only the other shards have is not in the backup.");
-        } catch (ServerFailure failure) {
-            if (failure.kind() != ServerFailure.Kind.MISSING_GRANT) {
-                throw failure;
-            }
-            return Optional.empty();
-        }
+        Sql query = Sql.of(
+                "SELECT cluster FROM system.clusters GROUP BY cluster HAVING max(is_local) AND uniqExactIf(shard_num, NOT is_local) > 0 AND uniqExact(shard_num) > 1 ORDER BY cluster");
+        return ServerFailure.unlessDenied(() -> session.list(query, row -> row.string("cluster")))
+                .filter(clusters -> !clusters.isEmpty())
+                .map(clusters -> "This server is one shard of " + Amounts.some(clusters)
+                        + ". What only the other shards have is not in the backup.");
     }
 
     private static Map<ObjectId, Definition> definitionsOf(Collection<LiveObject> objects) {

@@ -15,18 +15,12 @@ final class RowPolicies {
 
     /** A policy for anyone counts: by default it hides all rows from those whom no policy names. None where the user may not see them. */
     static Set<TableName> among(List<TableName> tables, Session session) {
-        try {
-            Set<TableName> named = Set.copyOf(session.list(
-                    Sql.of("SELECT DISTINCT database, table FROM system.row_policies"),
-                    row -> new TableName(row.string("database"), row.string("table"))));
-            return tables.stream()
-                    .filter(table -> named.contains(table) || named.contains(new TableName(table.database(), "")))
-                    .collect(toSet());
-        } catch (ServerFailure failure) {
-            if (failure.kind() != ServerFailure.Kind.MISSING_GRANT) {
-                throw failure;
-            }
-            return Set.of();
-        }
+        List<TableName> named = ServerFailure.unlessDenied(() -> session.list(
+                        Sql.of("SELECT DISTINCT database, table FROM system.row_policies"),
+                        row -> new TableName(row.string("database"), row.string("table"))))
+                .orElse(List.of());
+        return tables.stream()
+                .filter(table -> named.contains(table) || named.contains(new TableName(table.database(), "")))
+                .collect(toSet());
     }
 }

@@ -118,13 +118,19 @@ final class HealthText {
 
     private static String partitions(Health health) {
         String about = health.isEstimate() ? "≈ " : "";
-return new TextTable<>(health.partitions())
+        return new TextTable<>(health.partitions())
                 .left("PARTITION ID", Health.Share::id)
                 .right("ROWS", share -> Amounts.number(share.tally().rows()))
                 .right("CURRENT", share -> about + Amounts.number(share.tally().current()))
-                .right("TOMBSTONES", share -> about + Amounts.number(share.tally().tombstones()))
-                .right("NEWER HERE", share -> about + Amounts.number(share.tally().waiting()))
-                .right("NEWER ELSEWHERE", share -> about + Amounts.number(share.tally().stranded()))
+                .right(
+                        "TOMBSTONES",
+                        share -> about + Amounts.number(share.tally().tombstones()))
+                .right(
+                        "NEWER HERE",
+                        share -> about + Amounts.number(share.tally().waiting()))
+                .right(
+                        "NEWER ELSEWHERE",
+                        share -> about + Amounts.number(share.tally().stranded()))
                 .orElse("");
     }
 

@@ -2,6 +2,8 @@ package dev.steward.clickhouse;
 
 import dev.steward.failure.Failure;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** A request failed, at the server or on the way. */
 public final class ServerFailure extends Failure {
@@ -35,6 +37,18 @@ public final class ServerFailure extends Failure {
 
     public static boolean is(Failure failure, Kind... kinds) {
         return failure instanceof ServerFailure server && List.of(kinds).contains(server.kind);
+    }
+
+    /** Empty where the user lacks the grant. */
+    public static <T> Optional<T> unlessDenied(Supplier<T> reading) {
+        try {
+            return Optional.of(reading.get());
+        } catch (ServerFailure failure) {
+            if (failure.kind != Kind.MISSING_GRANT) {
+                throw failure;
+            }
+            return Optional.empty();
+        }
     }
 
     public Kind kind() {

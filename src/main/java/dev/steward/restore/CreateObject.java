@@ -54,8 +54,8 @@ record CreateObject(
                 batch,
                 definition.create(
                         uuid == null
-                                ? Sql.of("??", id.sql(), Site.clause(cluster))
-                                : Sql.of("? UUID ??", id.sql(), uuid, Site.clause(cluster)),
+                                ? Sql.of("??", id.sql(), Sql.onCluster(cluster))
+                                : Sql.of("? UUID ??", id.sql(), uuid, Sql.onCluster(cluster)),
                         null));
     }
 

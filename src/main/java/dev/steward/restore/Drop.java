@@ -62,8 +62,8 @@ record Drop(Located found, String cluster, boolean purge) implements Step {
 
     private List<Sql> statements() {
         Inert inert = Inert.of(found.name(), found.definition());
-        Sql drop = Sql.of("DROP " + inert.keyword() + " ?? SYNC", found.name(), Site.clause(cluster));
-        return found.attached() ? List.of(drop) : List.of(inert.attaching(found.name(), Site.clause(cluster)), drop);
+        Sql drop = Sql.of("DROP " + inert.keyword() + " ?? SYNC", found.name(), Sql.onCluster(cluster));
+        return found.attached() ? List.of(drop) : List.of(inert.attaching(found.name(), Sql.onCluster(cluster)), drop);
     }
 
     private boolean isThere(Session session) {

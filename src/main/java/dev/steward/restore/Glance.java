@@ -8,6 +8,7 @@ import dev.steward.archive.Backup;
 import dev.steward.archive.PartEntry;
 import dev.steward.archive.TableEntry;
 import dev.steward.backup.BackupItem;
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.rows.PartName;
 import dev.steward.rows.Slice;
@@ -15,6 +16,7 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -59,15 +61,12 @@ final class Glance {
     }
 
     private static Map<TableName, Long> mutations(Session session) {
-        if (session.lacksGrant(Sql.of("SELECT ON system.parts"))) {
-            return Map.of();
-        }
-        return session
-                .list(
+        return ServerFailure.unlessDenied(() -> session.list(
                         Sql.of(
                                 "SELECT database, table, max(data_version) AS latest FROM system.parts WHERE active AND data_version != min_block_number GROUP BY database, table"),
                         row -> Map.entry(
-                                new TableName(row.string("database"), row.string("table")), row.number("latest")))
+                                new TableName(row.string("database"), row.string("table")), row.number("latest"))))
+                .orElse(List.of())
                 .stream()
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }

@@ -61,11 +61,11 @@ record ReplaceGlobal(
     @Override
     public Sql sql() {
         return after == null
-                ? Sql.of("DROP " + before.kind().keywords() + " ??", id.sql(), Site.clause(cluster))
+                ? Sql.of("DROP " + before.kind().keywords() + " ??", id.sql(), Sql.onCluster(cluster))
                 : Sql.of(
                         "CREATE OR REPLACE " + after.kind().keywords() + " ???",
                         id.sql(),
-                        Site.clause(cluster),
+                        Sql.onCluster(cluster),
                         Sql.foreign(after.body()));
     }
 

@@ -15,10 +15,6 @@ import java.util.List;
  */
 record Site(TableName name, TableName aside, String cluster) {
 
-    static Sql clause(String cluster) {
-        return cluster.isEmpty() ? Sql.of("") : Sql.of(" ON CLUSTER ?", Sql.name(cluster));
-    }
-
     static Site fromJson(JsonNode facts) {
         String database = facts.path("database").asText();
         return new Site(
@@ -28,7 +24,7 @@ record Site(TableName name, TableName aside, String cluster) {
     }
 
     Sql onCluster() {
-        return clause(cluster);
+        return Sql.onCluster(cluster);
     }
 
     ObjectNode toJson() {

@@ -67,7 +67,7 @@ public record Partition(
                     arrayStringConcat(arraySort(groupArray(name)), ' ') AS names, max(has_lightweight_delete) AS masked,
                        hex(groupBitXor(sipHash64(name, hash_of_all_files))) AS digest, max(modification_time) AS modified
                 FROM system.parts WHERE database = ? AND table = ? AND active AND rows > 0 AND ? GROUP BY partition_id""", table.database(), table.table(), condition);
-        try {
+        return ServerFailure.unlessDenied(() -> {
             var byId = new TreeMap<String, Partition>();
             session
                     .list(
@@ -91,13 +91,8 @@ public record Partition(
                                 (key, known) ->
                                         id.equals(found.id) ? found : known == null ? null : known.patchedBy(found));
                     });
-            return Optional.of(List.copyOf(byId.values()));
-        } catch (ServerFailure failure) {
-            if (failure.kind() != ServerFailure.Kind.MISSING_GRANT) {
-                throw failure;
-            }
-            return Optional.empty();
-        }
+            return List.copyOf(byId.values());
+        });
     }
 
     private Partition patchedBy(Partition patch) {

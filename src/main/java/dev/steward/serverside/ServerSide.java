@@ -250,7 +250,7 @@ public final class ServerSide {
     }
 
     private Sql onCluster() {
-        return cluster.isEmpty() ? Sql.of("") : Sql.of(" ON CLUSTER ?", Sql.name(cluster));
+        return Sql.onCluster(cluster);
     }
 
     private static String newId() {

@@ -40,6 +40,11 @@ public record Sql(String text, String publicText) {
     }
 
     /** A database, column or other single name. */
+    /** Nothing for this server alone. */
+    public static Sql onCluster(String cluster) {
+        return cluster.isEmpty() ? of("") : of(" ON CLUSTER ?", name(cluster));
+    }
+
     public static Sql name(String name) {
         return plain(Quote.name(name));
     }

@@ -17,9 +17,9 @@ enum Fault {
     STALL,
 
     /** This one request gets such an error as the next fault's. */
-ERROR_ONCE,
+    ERROR_ONCE,
 
-/** From here on, S3 answers 500 and the server has no memory. */
+    /** From here on, S3 answers 500 and the server has no memory. */
     ERROR,
 
     /** From here on, S3 and the server have no space. */

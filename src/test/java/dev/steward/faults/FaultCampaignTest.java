@@ -24,7 +24,9 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class FaultCampaignTest {
     private static final int MOST_BREACHES = 25;
-    private static final List<Fault> FAULTS = Stream.of(Fault.values()).filter(fault -> fault.name().matches(System.getProperty("steward.kind", ".*"))).toList();
+    private static final List<Fault> FAULTS = Stream.of(Fault.values())
+            .filter(fault -> fault.name().matches(System.getProperty("steward.kind", ".*")))
+            .toList();
     private static final String NOTHING = "SELECT 1";
     private static final List<Scenario> SCENARIOS = List.of(
             new BackingUp(true),

@@ -64,11 +64,11 @@ final class Rig implements AutoCloseable {
         this.folder = folder;
         startEngine();
         toServer = new Gate(
-                () -> engine.settings().port(),
-                fault -> refusalByServer(fault == Fault.FULL_REMOTE_DISK ? 243 : 241));
+                () -> engine.settings().port(), fault -> refusalByServer(fault == Fault.FULL_REMOTE_DISK ? 243 : 241));
         toS3 = new Gate(
                 () -> URI.create(S3Server.endpoint()).getPort(),
-                fault -> reply(fault == Fault.FULL_REMOTE_DISK ? 507 : 500, "", "<Error><Code>InternalError</Code></Error>"));
+                fault -> reply(
+                        fault == Fault.FULL_REMOTE_DISK ? 507 : 500, "", "<Error><Code>InternalError</Code></Error>"));
         forgetJournal();
     }
 

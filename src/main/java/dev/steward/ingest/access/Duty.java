@@ -47,8 +47,17 @@ public record Duty(
     }
 
     /** Steward also reads system tables that need no grant. */
-    private static final List<String> SYSTEM_TABLES =
-            List.of("parts", "merges", "disks", "processes", "dropped_tables", "clusters", "query_log");
+    private static final List<String> SYSTEM_TABLES = List.of(
+            "parts",
+            "parts_columns",
+            "mutations",
+            "row_policies",
+            "merges",
+            "disks",
+            "processes",
+            "dropped_tables",
+            "clusters",
+            "query_log");
 
     public Duty {
         databases = databases.stream().distinct().toList();
@@ -105,6 +114,9 @@ public record Duty(
                                                 "DROP DICTIONARY",
                                                 "UNDROP TABLE",
                                                 "ALTER TTL",
+                                                "ALTER DELETE",
+                                                "ALTER MOVE PARTITION",
+                                                "ALTER CONSTRAINT",
                                                 "OPTIMIZE")),
                                 stateWriting,
                                 SYSTEM_TABLES.stream()

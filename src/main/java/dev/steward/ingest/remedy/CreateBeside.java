@@ -34,10 +34,6 @@ record CreateBeside(
 
     static final String KIND = "create-current-rows";
 
-    static Sql onCluster(String cluster) {
-        return cluster.isEmpty() ? Sql.of("") : Sql.of(" ON CLUSTER ?", Sql.name(cluster));
-    }
-
     @Override
     public String kind() {
         return KIND;
@@ -54,7 +50,7 @@ record CreateBeside(
                 "CREATE " + object.keywords() + " ???\n?",
                 name,
                 uuid == null ? Sql.of("") : Sql.of(" UUID ?", uuid),
-                onCluster(cluster),
+                Sql.onCluster(cluster),
                 body);
     }
 

@@ -123,7 +123,7 @@ public final class CurrentRowsUndo {
 
         @Override
         public Sql sql() {
-            Sql where = CreateBeside.onCluster(cluster);
+            Sql where = Sql.onCluster(cluster);
             return aside == null
                     ? Sql.of("DROP VIEW ?? SYNC", live.name(), where)
                     : Sql.of("RENAME TABLE ? TO ??", live.name(), aside, where);

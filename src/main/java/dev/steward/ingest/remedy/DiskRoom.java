@@ -23,14 +23,8 @@ record DiskRoom(long free) {
         Sql query = Sql.of("""
                 SELECT toInt64(least(unreserved_space, ?)) AS free FROM system.disks
                 WHERE name IN (SELECT disk_name FROM system.parts WHERE database = ? AND table = ? AND active) ORDER BY free DESC""", BOUNDLESS, table.name().database(), table.name().table());
-        try {
-            return session.first(query, row -> new DiskRoom(row.number("free")));
-        } catch (ServerFailure failure) {
-            if (failure.kind() != ServerFailure.Kind.MISSING_GRANT) {
-                throw failure;
-            }
-            return Optional.empty();
-        }
+        return ServerFailure.unlessDenied(() -> session.first(query, row -> new DiskRoom(row.number("free"))))
+                .flatMap(room -> room);
     }
 
     void require(long bytes) {

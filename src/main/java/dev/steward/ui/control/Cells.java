@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.geometry.Pos;
@@ -28,18 +29,26 @@ public final class Cells {
 
     public static <T> void text(TableColumn<T, T> column, Function<T, String> text) {
         exportAs(column, text);
-        fill(column, (cell, row) -> cell.setText(printable(text.apply(row))));
+        fill(column, () -> (cell, row) -> cell.setText(printable(text.apply(row))));
     }
 
     public static <T> void node(TableColumn<T, T> column, Function<T, @Nullable Node> node) {
-        exportAs(column, row -> Words.listed(wordsIn(node.apply(row)).toArray(String[]::new)));
-        fill(column, (cell, row) -> cell.setGraphic(node.apply(row)));
+        reusing(column, () -> node);
+    }
+
+    /** Each cell gets a drawer of its own, which may hand it the same nodes again. */
+    public static <T> void reusing(TableColumn<T, T> column, Supplier<Function<T, @Nullable Node>> drawers) {
+        exportAs(column, row -> Words.listed(wordsIn(drawers.get().apply(row)).toArray(String[]::new)));
+        fill(column, () -> {
+            Function<T, @Nullable Node> drawer = drawers.get();
+            return (cell, row) -> cell.setGraphic(drawer.apply(row));
+        });
     }
 
     /** "5 min ago", with the exact time on hover. */
     public static <T> void time(TableColumn<T, T> column, Function<T, Instant> time, Clock clock) {
         exportAs(column, row -> Times.exact(time.apply(row)));
-        fill(column, (cell, row) -> {
+        fill(column, () -> (cell, row) -> {
             cell.setText(Times.relative(time.apply(row), clock.instant()));
             cell.setOnMouseEntered(event -> cell.setTooltip(Tips.of(Times.exact(time.apply(row)))));
         });
@@ -105,18 +114,21 @@ public final class Cells {
         return Words.replacingControls(text, control -> "\uFFFD");
     }
 
-    private static <T> void fill(TableColumn<T, T> column, BiConsumer<TableCell<T, T>, T> draw) {
+    private static <T> void fill(TableColumn<T, T> column, Supplier<BiConsumer<TableCell<T, T>, T>> drawers) {
         column.setReorderable(false);
         column.setCellValueFactory(row -> new ReadOnlyObjectWrapper<>(row.getValue()));
         column.setCellFactory(ignored -> new TableCell<>() {
+            private final BiConsumer<TableCell<T, T>, T> draw = drawers.get();
+
             @Override
             protected void updateItem(T row, boolean empty) {
                 super.updateItem(row, empty);
-                setText(null);
-                setGraphic(null);
                 setTooltip(null);
                 Tips.whenClipped(this);
-                if (!empty && row != null) {
+                if (empty || row == null) {
+                    setText(null);
+                    setGraphic(null);
+                } else {
                     draw.accept(this, row);
                 }
             }

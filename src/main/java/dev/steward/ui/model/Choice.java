@@ -24,6 +24,9 @@ public final class Choice<T> {
     private final ObjectProperty<Object> pointings = new SimpleObjectProperty<>(new Object());
     private int[] indices = {};
 
+    /** Rows, and where among them those that were selected stand. */
+    public record Arrangement<T>(List<T> rows, List<T> selection, List<Integer> places) {}
+
     public Choice(Function<T, ?> key) {
         this.key = key;
     }
@@ -51,9 +54,21 @@ public final class Choice<T> {
     }
 
     public void setRows(@Nullable List<T> next) {
-        List<T> all = requireNonNullElse(next, List.of());
-        indices = indicesOf(selection.get(), all);
-        rows.set(all);
+        show(arranger().apply(requireNonNullElse(next, List.of())));
+    }
+
+    /** What it returns may run on any thread: finding 100,000 selected rows again takes a while. */
+    public Function<List<T>, Arrangement<T>> arranger() {
+        List<T> chosen = selection.get();
+        return all -> new Arrangement<>(
+                all, chosen, IntStream.of(indicesOf(chosen, all)).boxed().toList());
+    }
+
+    public void show(Arrangement<T> next) {
+        indices = next.selection.equals(selection.get())
+                ? next.places.stream().mapToInt(Integer::intValue).toArray()
+                : indicesOf(selection.get(), next.rows);
+        rows.set(next.rows);
         selectIndices(indices);
     }
 

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javafx.beans.binding.BooleanExpression;
@@ -34,7 +35,7 @@ public final class StateList {
     private final Loadable<Reading> reading;
     private final Loadable<Map<String, StateFlag>> faults;
     private final Loadable<Catalogue> catalogue;
-    private final Loadable<List<StateRow>> matching;
+    private final Loadable<Choice.Arrangement<StateRow>> matching;
     private final Choice<StateRow> rows = new Choice<>(StateRow::stateId);
     private final StringProperty filter = new SimpleStringProperty("");
     private final ObjectProperty<Set<StateFlag>> wantedFlags = new SimpleObjectProperty<>(Set.of());
@@ -162,16 +163,17 @@ public final class StateList {
         Predicate<String> text = IdFilter.search(filter.get());
         Set<StateFlag> flags = wantedFlags.get();
         Comparator<StateRow> sorting = order;
+        Function<List<StateRow>, Choice.Arrangement<StateRow>> arranger = rows.arranger();
         matching.update(job -> {
             Stream<StateRow> wanted = all.stream()
                     .filter(row ->
                             (flags.isEmpty() || !Collections.disjoint(flags, row.flags())) && text.test(row.stateId()));
-            return (sorting == null ? wanted : wanted.sorted(sorting)).toList();
+            return arranger.apply((sorting == null ? wanted : wanted.sorted(sorting)).toList());
         });
     }
 
-    private void show(@Nullable List<StateRow> current) {
-        rows.setRows(current);
+    private void show(Choice.@Nullable Arrangement<StateRow> current) {
+        rows.show(current != null ? current : rows.arranger().apply(List.of()));
         selectAwaited();
         rows.selectSomething();
     }

@@ -1,0 +1,90 @@
+package dev.steward.ui.objects;
+
+import dev.steward.backup.BackupItem;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
+import dev.steward.text.Amounts;
+import dev.steward.text.Words;
+import dev.steward.ui.control.Tips;
+import dev.steward.ui.model.Messages;
+import java.util.List;
+import javafx.css.PseudoClass;
+import javafx.geometry.Insets;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.StackPane;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** A row's name, with what folds and ticks it. A cell keeps its line, because styling new icons is felt in a long list. */
+final class ObjectLine extends HBox {
+    private final ObjectTree tree;
+    private final FontIcon chevron = new FontIcon(Feather.CHEVRON_DOWN);
+    private final StackPane twisty = new StackPane(chevron);
+    private final CheckBox tick = new CheckBox();
+    private final FontIcon icon = new FontIcon(Feather.GRID);
+    private final Label name = new Label("", icon);
+    private final Label count = new Label();
+
+    ObjectLine(ObjectTree tree, boolean ticks) {
+        this.tree = tree;
+        twisty.getStyleClass().add("twisty");
+        tick.setFocusTraversable(false);
+        name.getStyleClass().add("object-name");
+        Tips.whenClipped(name);
+        count.getStyleClass().add("small-print");
+        count.setMinWidth(USE_PREF_SIZE);
+        getChildren().addAll(ticks ? List.of(twisty, tick, name, count) : List.of(twisty, name, count));
+        getStyleClass().add("row");
+    }
+
+    void show(ObjectTree.Row row) {
+        chevron.setVisible(row.branch() && row.size() > 0);
+        chevron.setRotate(row.open() ? 0 : -90);
+        twisty.setOnMousePressed(event -> {
+            if (chevron.isVisible()) {
+                tree.setOpen(row, !row.open());
+                event.consume();
+            }
+        });
+        tick.setId("tick-" + String.join("-", row.id().parts()));
+        tick.setAccessibleText(titleOf(row));
+        tick.setSelected(row.tick() == ObjectTree.Tick.ALL);
+        tick.setIndeterminate(row.tick() == ObjectTree.Tick.SOME);
+        tick.setOnAction(event -> tree.toggle(row));
+        icon.setIconCode(iconOf(row.item()));
+        name.setText(titleOf(row));
+        name.pseudoClassStateChanged(PseudoClass.getPseudoClass("branch"), row.branch());
+        count.setText(row.branch() ? Amounts.number(row.size()) : "");
+        setPadding(new Insets(0, 0, 0, row.branch() ? 0 : 16));
+    }
+
+    static String titleOf(ObjectTree.Row row) {
+        ObjectId id = row.id();
+        if (row.isObject()) {
+            return Words.replacingControls(row.branch() ? id.database() : id.name(), control -> "\uFFFD");
+        }
+        return id.group() == ObjectId.Group.ACCESS
+                ? Messages.of("objectTable.usersAndRoles")
+                : Words.capitalized(id.group().noun()) + "s";
+    }
+
+    private static Ikon iconOf(BackupItem item) {
+        return switch (item.id().group()) {
+            case DATABASE -> Feather.DATABASE;
+            case FUNCTION -> Feather.CODE;
+            case NAMED_COLLECTION -> Feather.KEY;
+            case WORKLOAD -> Feather.SLIDERS;
+            case ACCESS -> Feather.USERS;
+            case TABLE ->
+                switch (ObjectKind.ofEngine(item.engine())) {
+                    case TABLE -> Feather.GRID;
+                    case DICTIONARY -> Feather.BOOK;
+                    case MATERIALIZED_VIEW -> Feather.ZAP;
+                    default -> Feather.EYE;
+                };
+        };
+    }
+}
