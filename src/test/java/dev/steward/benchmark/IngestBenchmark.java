@@ -3,8 +3,9 @@ package dev.steward.benchmark;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.steward.job.Job;
+import dev.steward.sql.Sql;
 import dev.steward.testing.Samples;
-import dev.steward.testing.Scratch;
 import dev.steward.text.Amounts;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -80,9 +81,13 @@ public final class IngestBenchmark {
     /** In seconds, during which any of the command's scans ran. */
     private static double onTheServer(Bench bench) {
         bench.run("SYSTEM FLUSH LOGS");
-        return Double.parseDouble(Scratch.columnOn(
-                        bench.server,
-                        "SELECT intervalLengthSum(toFloat64(query_start_time_microseconds), toFloat64(event_time_microseconds)) AS v FROM system.query_log WHERE type = 'QueryFinish' AND query_kind = 'Select' AND has(tables, 'd.t') AND startsWith(query_id, 'steward-')")
-                .get(0));
+        Sql busy = Sql.of("""
+                SELECT intervalLengthSum(toUnixTimestamp64Milli(query_start_time_microseconds), toUnixTimestamp64Milli(event_time_microseconds)) AS millis
+                FROM system.query_log
+                WHERE type = 'QueryFinish' AND query_kind = 'Select' AND has(tables, 'd.t') AND startsWith(http_user_agent, 'steward/')""");
+        return bench.server
+                .session(Job.unwatched())
+                .list(busy, row -> row.number("millis") / 1e3)
+                .get(0);
     }
 }
