@@ -17,6 +17,8 @@ import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -155,21 +157,16 @@ class ExactRowsTest extends RowCase {
 
         assertThat(value("SELECT count(), min(round) FROM $db.t")).isEqualTo("(600000,4)");
         assertThat(Slice.rowsIn(saved("t").slices())).isEqualTo(2_400_000);
-        assertThat(RowCheck.faultOf(
-                        new TableName(database, "t"),
-                        backup.definitionOf(new TableName(database, "t")),
-                        saved("t").hashed(),
-                        saved("t").slices(),
-                        scratch.session()))
-                .isEmpty();
+        var table = new TableName(database, "t");
+        Supplier<Optional<?>> fault = () -> RowCheck.faultOf(
+                table,
+                backup.definitionOf(table),
+                saved("t").hashed(),
+                saved("t").slices(),
+                scratch.session());
+        assertThat(fault.get()).isEmpty();
         run("INSERT INTO $db.t VALUES (1, 1, 9)");
-        assertThat(RowCheck.faultOf(
-                        new TableName(database, "t"),
-                        backup.definitionOf(new TableName(database, "t")),
-                        saved("t").hashed(),
-                        saved("t").slices(),
-                        scratch.session()))
-                .isPresent();
+        assertThat(fault.get()).isPresent();
     }
 
     @Test
