@@ -222,16 +222,10 @@ public final class LiveSchema {
 
     /** Those that this server is part of. None where the user may not see them. */
     public List<String> clusters() {
-        try {
-            return session.list(
-                    Sql.of("SELECT DISTINCT cluster FROM system.clusters WHERE is_local ORDER BY cluster"),
-                    row -> row.string("cluster"));
-        } catch (ServerFailure failure) {
-            if (failure.kind() == ServerFailure.Kind.MISSING_GRANT) {
-                return List.of();
-            }
-            throw failure;
-        }
+        return ServerFailure.unlessDenied(() -> session.list(
+                        Sql.of("SELECT DISTINCT cluster FROM system.clusters WHERE is_local ORDER BY cluster"),
+                        row -> row.string("cluster")))
+                .orElse(List.of());
     }
 
     private List<LiveDatabase> databases(Sql nameTest) {
