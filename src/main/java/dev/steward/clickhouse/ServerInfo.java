@@ -12,7 +12,10 @@ import java.util.regex.Pattern;
  */
 public record ServerInfo(String id, String version, String hostName, String user) {
     /** The oldest version that Steward's statements were checked against. */
-    public static final String OLDEST = "23.8";
+    private static final int OLDEST_YEAR = 23;
+
+    private static final int OLDEST_MONTH = 8;
+    private static final String OLDEST = OLDEST_YEAR + "." + OLDEST_MONTH;
 
     /** An unknown column, function, table, setting or statement. */
     private static final Pattern NEWER =
@@ -37,7 +40,7 @@ public record ServerInfo(String id, String version, String hostName, String user
     }
 
     public boolean isExpected() {
-        return isAtLeast(23, 8);
+        return isAtLeast(OLDEST_YEAR, OLDEST_MONTH);
     }
 
     /** On a server that is too old, its age is the likely reason why it does not know a name. */
