@@ -1,6 +1,5 @@
 package dev.steward.restore;
 
-import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,11 +7,9 @@ import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Plan;
 import dev.steward.testing.FaultyProxy;
-import dev.steward.testing.StewardProcess;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -49,27 +46,16 @@ class ReplaceFaultsTest extends ReplaceCase {
         try (var proxy = new FaultyProxy(TestServers.main())) {
             proxy.hold(statement);
             proxy.swallowOnce(statement);
-            try (var steward = new StewardProcess(
-                    folder,
-                    Map.of(
-                            "STEWARD_HOME",
-                            folder.toString(),
-                            "STEWARD_PASSWORD",
-                            TestServers.main().password().reveal()),
-                    "--uri",
-                    TestServers.uriOf(proxy.settings()),
+            kill(
+                    proxy,
+                    () -> proxy.count(statement) > 0,
                     "restore",
                     folder.resolve("backups").toString(),
                     "b",
                     "--table",
                     database + ".t",
                     "--replace",
-                    "--keep-rows",
-                    "--yes")) {
-                eventually().until(() -> proxy.count(statement) > 0);
-                steward.handle().destroyForcibly();
-                steward.exitCode();
-            }
+                    "--keep-rows");
         }
 
         apply(

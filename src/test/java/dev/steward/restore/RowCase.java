@@ -1,7 +1,5 @@
 package dev.steward.restore;
 
-import static dev.steward.testing.Waiting.eventually;
-
 import dev.steward.archive.Repository;
 import dev.steward.archive.SavedRows;
 import dev.steward.backup.BackupMaker;
@@ -12,17 +10,11 @@ import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
 import dev.steward.sql.TableName;
-import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Scratch;
-import dev.steward.testing.StewardProcess;
-import dev.steward.testing.TestServers;
-import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 
 /** One database, backed up with its rows. Always on the embedded engine, whose declared users some of these tests need. */
 abstract class RowCase extends DatabaseCase {
@@ -79,22 +71,5 @@ abstract class RowCase extends DatabaseCase {
 
     String value(String query) {
         return String.join(" ", values(query));
-    }
-
-    /** Starts the command through a proxy, and kills it once the condition holds. */
-    void kill(FaultyProxy proxy, Callable<Boolean> when, String... arguments) throws IOException {
-        try (var steward = new StewardProcess(
-                folder,
-                Map.of(
-                        "STEWARD_HOME",
-                        folder.toString(),
-                        "STEWARD_PASSWORD",
-                        TestServers.embedded().password().reveal()),
-                Stream.concat(Stream.of("--uri", TestServers.uriOf(proxy.settings()), "--yes"), Stream.of(arguments))
-                        .toArray(String[]::new))) {
-            eventually().until(when);
-            steward.handle().destroyForcibly();
-            steward.exitCode();
-        }
     }
 }
