@@ -25,6 +25,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one backup. It is complete only when the last catalogue write says so. */
@@ -42,6 +43,11 @@ public final class BackupWriter {
     private final List<Waiting> waiting = new ArrayList<>();
     private final SortedMap<String, Manifest.StoredObject> written = new ConcurrentSkipListMap<>();
     private final Set<String> foldedKeys = new HashSet<>();
+
+    /** What the storage held just before a backup with rows was finished. */
+    private List<String> listed = List.of();
+
+    private boolean deleted;
 
     /** An object that is ready to be written, and its exact size in the storage. */
     private record Waiting(String key, long size, Content content) {}
@@ -108,6 +114,9 @@ public final class BackupWriter {
     public void finish(Instant time, List<String> skipped, List<String> masked, List<String> gaps, Job job) {
         queue(databaseStatements, keys.databasesTar(), keys::legacyDatabase, job);
         flush(job);
+        if (!summary.traits().schemaOnly()) {
+            requireStillThere();
+        }
         job.throwIfCancelled();
         String state = skipped.isEmpty() ? BackupSummary.CREATED : BackupSummary.FAILED;
         String why = skipped.isEmpty() ? "" : "Skipped: " + Amounts.some(skipped);
@@ -121,9 +130,24 @@ public final class BackupWriter {
                 keys.lightCatalogue(),
                 catalogue(
                         summary.masking(!masked.isEmpty()).in(state, time, manifest.bytes(), why), Catalogue.empty()));
-        if (skipped.isEmpty() && !summary.traits().schemaOnly()) {
-            sweep();
-        }
+    }
+
+    /** Removes what only a later run would need, so it is for a backup that is complete and has been read back. */
+    public void sweep() {
+        Set<String> needed = folded(written.keySet().stream().map(keys::absolute));
+        Parallel.forEach(
+                listed.stream()
+                        .filter(key ->
+                                keys.isScaffolding(key) || (keys.isContent(key) && !needed.contains(folded(key))))
+                        .toList(),
+                Storage.PARALLEL_REQUESTS,
+                Job.unwatched(),
+                storage::delete);
+    }
+
+    /** Whether someone has deleted the backup meanwhile, so that there is nothing to go on from. */
+    public boolean wasDeleted() {
+        return deleted;
     }
 
     /** Leaves the finished pieces for a later run. If even this cannot be written, the backup stays {@code creating}. */
@@ -165,7 +189,7 @@ public final class BackupWriter {
     }
 
     private void queue(String key, long plainSize, Content plain, Job job) {
-        if (!foldedKeys.add(key.toLowerCase(Locale.ROOT))) {
+        if (!foldedKeys.add(folded(key))) {
             flush(job);
             if (storage.exists(key)) {
                 throw new Failure(
@@ -181,16 +205,25 @@ public final class BackupWriter {
         written.put(keys.relative(key), Manifest.StoredObject.write(storage, key, content, job));
     }
 
-    /** The pieces of an earlier run stay until it is known that no later one needs them. */
-    private void sweep() {
-        Parallel.forEach(
-                storage.keys(summary.name()).stream()
-                        .filter(key -> keys.isScaffolding(key)
-                                || (!written.containsKey(keys.relative(key)) && keys.isContent(key)))
-                        .toList(),
-                Storage.PARALLEL_REQUESTS,
-                Job.unwatched(),
-                storage::delete);
+    /** Pieces are not read back, and a backup can be deleted or pruned while it is being written. */
+    private void requireStillThere() {
+        listed = storage.keys(summary.name());
+        Set<String> present = folded(listed.stream());
+        deleted = !listed.contains(keys.request());
+        if (deleted || !present.containsAll(folded(written.keySet().stream().map(keys::absolute)))) {
+            throw new Failure(
+                    "Files of backup " + summary.name() + " were deleted while it was being written.",
+                    "Find out what deletes them, and back up again.");
+        }
+    }
+
+    private static Set<String> folded(Stream<String> keys) {
+        return keys.map(BackupWriter::folded).collect(toSet());
+    }
+
+    /** A disk that ignores case lists the pieces of tables T and t under one of the two names. */
+    private static String folded(String key) {
+        return key.toLowerCase(Locale.ROOT);
     }
 
     private Content encrypted(Content plain) {

@@ -71,10 +71,16 @@ public record Manifest(
         return JsonWriter.indented(json) + "\n";
     }
 
-    static Manifest fromJson(String backup, JsonNode json) {
-        if (json.path("format").asInt() > FORMAT) {
-            throw new Failure("A newer Steward wrote backup " + backup + ".", "Upgrade Steward to read it.");
+    /** Refuses a file of a backup whose format is later than the one that is known. Without the field, it is the first. */
+    static JsonNode requireKnown(String backup, JsonNode json, int known) {
+        if (json.path("format").asInt() > known) {
+            throw new Failure("A newer Steward wrote backup " + backup + ".", "Upgrade Steward to use it.");
         }
+        return json;
+    }
+
+    static Manifest fromJson(String backup, JsonNode json) {
+        requireKnown(backup, json, FORMAT);
         var objects = new TreeMap<String, StoredObject>();
         json.path("objects")
                 .forEachEntry((key, object) -> objects.put(

@@ -17,6 +17,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Writes the pieces of a backup. Each leaves a receipt, by which a later run can take it over if this one is interrupted. */
 public final class PieceWriter {
+    /** Of the request and the receipts. */
+    static final int FORMAT = 1;
+
     private final BackupObjects objects;
     private final Map<String, Manifest.StoredObject> written;
     private final BackupObjects.Sealed sealing;

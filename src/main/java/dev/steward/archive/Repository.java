@@ -183,6 +183,7 @@ public final class Repository {
 
     /** Goes on with an unfinished backup. What describes its earlier state goes first. */
     public BackupWriter resume(BackupSummary summary) {
+        requireKnownFormat(summary);
         storage.delete(new Keys(summary.name()).manifest());
         return new BackupWriter(storage, cipher, summary);
     }
@@ -194,7 +195,8 @@ public final class Repository {
                 .forRows()
                 .readJson(
                         keys.request(),
-                        backup.traits().encrypted() ? BackupObjects.Sealed.YES : BackupObjects.Sealed.NO);
+                        backup.traits().encrypted() ? BackupObjects.Sealed.YES : BackupObjects.Sealed.NO)
+                .map(json -> Manifest.requireKnown(backup.name(), json, PieceWriter.FORMAT));
     }
 
     /** The backup first says that it is going, and says so until it is gone. */
@@ -203,6 +205,7 @@ public final class Repository {
         if (!summary(shown.name()).equals(shown)) {
             throw new Refusal("Backup " + shown.name() + " has changed since it was shown.", "Look at it again.");
         }
+        requireKnownFormat(shown);
         String light = new Keys(shown.name()).lightCatalogue();
         try {
             storage.write(
@@ -235,6 +238,15 @@ public final class Repository {
                             ? "Steward did not write backup " + backup.name() + ", and others may link to its parts."
                             : "Backup " + backup.name() + " cannot be read, so Steward cannot tell who wrote it.",
                     "Delete it with ch-backup, or by hand.");
+        }
+    }
+
+    /** In a later format, other backups may depend on this one. */
+    private void requireKnownFormat(BackupSummary backup) {
+        try {
+            manifestOf(backup, new Keys(backup.name()));
+        } catch (DamagedBackup damage) {
+            // That is no reason to keep it as it is.
         }
     }
 

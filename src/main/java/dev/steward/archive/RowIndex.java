@@ -1,7 +1,6 @@
 package dev.steward.archive;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.steward.failure.Failure;
 import dev.steward.json.JsonWriter;
 import dev.steward.sql.TableName;
 import java.util.Collections;
@@ -23,11 +22,8 @@ public record RowIndex(String timeZone, SortedMap<TableName, SavedRows> tables) 
         if (!objects.manifest().objects().containsKey(objects.keys().relative(key))) {
             return NONE;
         }
-        JsonNode json = objects.readJson(key, sealing).orElseThrow();
-        if (json.path("format").asInt() > FORMAT) {
-            throw new Failure(
-                    "A newer Steward wrote backup " + objects.keys().backup() + ".", "Upgrade Steward to read it.");
-        }
+        JsonNode json = Manifest.requireKnown(
+                objects.keys().backup(), objects.readJson(key, sealing).orElseThrow(), FORMAT);
         var tables = new TreeMap<TableName, SavedRows>();
         json.path("tables").valueStream().map(SavedRows::fromJson).forEach(rows -> tables.put(rows.table(), rows));
         return new RowIndex(json.path("time_zone").asText(), tables);

@@ -4,7 +4,6 @@ import dev.steward.archive.Backup;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.BackupWriter;
 import dev.steward.archive.Repository;
-import dev.steward.archive.SavedRows;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Cancelled;
@@ -13,7 +12,6 @@ import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.profile.Version;
 import dev.steward.rows.Exact;
-import dev.steward.rows.Slice;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.Quote;
@@ -22,10 +20,10 @@ import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Makes backups. It only reads from the server. */
 public final class BackupMaker {
@@ -70,14 +68,19 @@ public final class BackupMaker {
                 "");
         BackupWriter writer = interrupted.isPresent() ? repository.resume(summary) : repository.begin(summary);
         try {
-            List<String> warnings = new BackupRun(server.session(job), request, writer, job).write(databases, clock);
-            return readBack(
-                    repository.open(name),
-                    Stream.concat(changeOfKey(earlier, repository).stream(), warnings.stream())
-                            .toList(),
-                    job);
+            var warnings =
+                    new ArrayList<>(changeOfKey(earlier, repository).stream().toList());
+            warnings.addAll(new BackupRun(server.session(job), request, writer, job).write(databases, clock));
+            Backup backup = repository.open(name);
+            job.begin("Reading " + name + " back");
+            backup.fetch(backup.objects(), job);
+            if (backup.summary().isComplete()) {
+                sweep(writer).ifPresent(warnings::add);
+            }
+            return BackupResult.of(backup, warnings);
         } catch (RuntimeException | OutOfMemoryError thrown) {
-            if (interrupted.isPresent() || writer.pieces().hasAny()) {
+            if (!writer.wasDeleted()
+                    && (interrupted.isPresent() || writer.pieces().hasAny())) {
                 Failure failure = Failure.from(thrown);
                 writer.suspend(clock.instant(), failure.problem());
                 String kept = "The finished pieces of backup " + name
@@ -162,17 +165,13 @@ public final class BackupMaker {
         }
     }
 
-    private static BackupResult readBack(Backup backup, List<String> warnings, Job job) {
-        job.begin("Reading " + backup.name() + " back");
-        backup.fetch(backup.objects(), job);
-        return new BackupResult(
-                backup.summary(),
-                backup.databases().size(),
-                backup.objects().size() - backup.databases().size(),
-                backup.manifest(),
-                Slice.rowsIn(backup.rows().pieces().stream()
-                        .map(SavedRows.Piece::slice)
-                        .toList()),
-                warnings);
+    /** The backup is whole by now, so a failure here is only a warning. */
+    private static Optional<String> sweep(BackupWriter writer) {
+        try {
+            writer.sweep();
+            return Optional.empty();
+        } catch (Failure failure) {
+            return Optional.of("Files that the backup no longer needs are left in it. " + failure.problem());
+        }
     }
 }

@@ -1,8 +1,11 @@
 package dev.steward.backup;
 
+import dev.steward.archive.Backup;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Manifest;
+import dev.steward.archive.SavedRows;
 import dev.steward.failure.Failure;
+import dev.steward.rows.Slice;
 import dev.steward.text.Amounts;
 import java.util.List;
 
@@ -16,6 +19,18 @@ public record BackupResult(
     /** What every backup leaves out. */
     public static final String NOT_HELD =
             "A backup is of one server. It holds no users, roles or grants, and nothing of other shards.";
+
+    static BackupResult of(Backup backup, List<String> warnings) {
+        return new BackupResult(
+                backup.summary(),
+                backup.databases().size(),
+                backup.objects().size() - backup.databases().size(),
+                backup.manifest(),
+                Slice.rowsIn(backup.rows().pieces().stream()
+                        .map(SavedRows.Piece::slice)
+                        .toList()),
+                List.copyOf(warnings));
+    }
 
     /** "12 objects from 2 databases, 1,200 rows, 18 kB" */
     public String contents() {

@@ -2,6 +2,7 @@ package dev.steward.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A backup with rows. */
@@ -30,21 +31,25 @@ record BackingUp(boolean toS3) implements Scenario {
         }
     }
 
-    /** The name stays taken where too little was written to go on from. */
+    /** The name stays taken where too little was written to go on from, but never that of a backup that was kept for resuming. */
     @Override
     public void recover(Rig rig, String command, boolean byUndo) {
         if (!isComplete(rig)) {
+            boolean promised = states(rig).contains("failed");
             Rig.Outcome again = rig.steward(command);
-            boolean taken = again.exitCode() == 3;
+            boolean taken = again.exitCode() == 3 && !promised;
             (taken ? rig.steward(command + "2") : again).succeeds();
             verifyAndRestore(rig, taken ? "b2" : "b");
         }
     }
 
     private boolean isComplete(Rig rig) {
+        return states(rig).contains("created");
+    }
+
+    private List<String> states(Rig rig) {
         Rig.Outcome list = rig.steward("backup list " + repository(rig));
-        return !list.err().contains("no such file")
-                && list.json().findValuesAsText("state").contains("created");
+        return list.err().contains("no such file") ? List.of() : list.json().findValuesAsText("state");
     }
 
     private void verifyAndRestore(Rig rig, String name) {

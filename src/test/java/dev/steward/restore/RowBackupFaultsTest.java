@@ -10,6 +10,8 @@ import dev.steward.backup.BackupResult;
 import dev.steward.backup.Interrupted;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Cancelled;
+import dev.steward.failure.Failure;
 import dev.steward.failure.NeedsSecret;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
@@ -31,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -108,7 +111,7 @@ class RowBackupFaultsTest extends RowCase {
 
         assertThat(Verification.of(backup, Job.unwatched()).requireSound().pieces())
                 .isEqualTo(6);
-        assertThat(new FolderStorage(folder.resolve("backups")).keys("b"))
+        assertThat(storage().keys("b"))
                 .filteredOn(key -> key.matches("b/(rows|unfinished)/.*"))
                 .hasSize(6);
         assertThatThrownBy(this::backUpRows).isInstanceOf(Refusal.class).hasMessageContaining("is taken");
@@ -116,29 +119,83 @@ class RowBackupFaultsTest extends RowCase {
 
     @Test
     void aFullDiskKeepsTheFinishedPieces() {
-        var real = new FolderStorage(Path.of(folder.toString(), "backups"));
         var room = new AtomicInteger(4);
-        var filling = (Storage) java.lang.reflect.Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Storage.class}, (self, method, arguments) -> {
-                    if (method.getName().equals("write")
-                            && arguments[0].toString().endsWith(".zst")
-                            && room.decrementAndGet() < 0) {
-                        real.write((String) arguments[0], out -> {
-                            try (var full = new FileOutputStream("/dev/full")) {
-                                ((Content) arguments[1]).writeTo(full);
-                            }
-                        });
+        Repository filling = intercepted((method, arguments) -> {
+            if (method.equals("write") && arguments[0].toString().endsWith(".zst") && room.decrementAndGet() < 0) {
+                storage().write((String) arguments[0], out -> {
+                    try (var full = new FileOutputStream("/dev/full")) {
+                        ((Content) arguments[1]).writeTo(full);
                     }
-                    return method.invoke(real, arguments);
                 });
-        LocalFiles.createFolders(folder.resolve("backups"));
+            }
+        });
 
-        assertThatThrownBy(() -> backUpRows(server, new Repository(filling, null, false), Job.unwatched()))
+        assertThatThrownBy(() -> backUpRows(server, filling, Job.unwatched()))
                 .hasMessageContaining("the disk is full")
                 .hasMessageContaining("--name b");
 
         assertThat(repository().summary("b").state()).isEqualTo("failed");
         assertThat(backUpRows().requireComplete().rows()).isEqualTo(600);
+    }
+
+    @Test
+    void aBackupThatIsCancelledWhileItIsReadBackCanBeResumed() {
+        var job = new AtomicReference<Job>();
+        job.set(new Job(progress -> {
+            if (progress.activity().equals("Reading b back")) {
+                job.get().cancel();
+            }
+        }));
+
+        assertThatThrownBy(() -> backUpRows(server, repository(), job.get()))
+                .isInstanceOf(Cancelled.class)
+                .hasMessageContaining("were kept");
+
+        assertThat(backUpRows().requireComplete().rows()).isEqualTo(600);
+    }
+
+    @Test
+    void aWholeBackupStaysCompleteIfItCannotBeTidied() {
+        Repository appendOnly = intercepted((method, arguments) -> {
+            if (method.equals("delete")) {
+                throw new Failure("Access is denied.", "");
+            }
+        });
+
+        assertThat(backUpRows(server, appendOnly, Job.unwatched())
+                        .requireComplete()
+                        .warnings())
+                .anyMatch(warning -> warning.endsWith("Access is denied."));
+        assertThat(Verification.of(backup, Job.unwatched()).requireSound().pieces())
+                .isEqualTo(6);
+    }
+
+    @Test
+    void aBackupThatIsDeletedWhileItRunsDoesNotComeBackAsComplete() throws IOException {
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.before(
+                    "serverTimeZone()", () -> repository().delete(repository().summary("b")));
+
+            assertThatThrownBy(() -> backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched()))
+                    .hasMessageContaining("were deleted while");
+        }
+        assertThat(repository().list(Job.unwatched())).isEmpty();
+    }
+
+    @Test
+    void aDiskThatIgnoresCaseKeepsTheRowsOfTablesThatDifferOnlyInIt() {
+        run("CREATE TABLE $db.T ENGINE = Log AS SELECT 1 AS n");
+        // As on macOS and Windows, where the folder keeps the spelling that it was created under.
+        Repository folding = intercepted((method, arguments) -> {
+            if (arguments != null && arguments[0] instanceof String key) {
+                arguments[0] = key.replace("/T/", "/t/");
+            }
+        });
+
+        backUpRows(server, folding, Job.unwatched()).requireComplete();
+
+        assertThat(Verification.of(backup, Job.unwatched()).requireSound().pieces())
+                .isEqualTo(7);
     }
 
     @Test
@@ -184,5 +241,20 @@ class RowBackupFaultsTest extends RowCase {
         assertThat(value("SELECT count(), sum(n) FROM $db.t")).isEqualTo(content);
         assertThat(progress.get().figures()).startsWith("100% · 1,300,600 rows · 10 MB");
         assertThatThrownBy(() -> new Repository(storage, null, false).open("b")).isInstanceOf(NeedsSecret.class);
+    }
+
+    private FolderStorage storage() {
+        return new FolderStorage(folder.resolve("backups"));
+    }
+
+    /** The action sees each call of the storage first, by the method's name, and may change its arguments. */
+    private Repository intercepted(BiConsumer<String, Object[]> action) {
+        LocalFiles.createFolders(folder.resolve("backups"));
+        var storage = (Storage) java.lang.reflect.Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Storage.class}, (self, method, arguments) -> {
+                    action.accept(method.getName(), arguments);
+                    return method.invoke(storage(), arguments);
+                });
+        return new Repository(storage, null, false);
     }
 }
