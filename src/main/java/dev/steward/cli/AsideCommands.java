@@ -1,6 +1,8 @@
 package dev.steward.cli;
 
+import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.journal.Journal;
 import dev.steward.json.JsonWriter;
 import dev.steward.restore.AsideTable;
 import dev.steward.sql.TableName;
@@ -21,7 +23,8 @@ final class AsideCommands {
 
     @Command(name = "list", description = "List them with their sizes, newest first.")
     void list() {
-        List<AsideTable> all = all();
+        Journal.Contents journal = invocation.workbench().journal().read();
+        List<AsideTable> all = all(journal);
         output.result(
                 () -> JsonWriter.array(
                         all,
@@ -39,13 +42,14 @@ final class AsideCommands {
                         .right("SIZE", table -> Amounts.bytes(table.bytes()))
                         .left("ENTRY", table -> table.entry().id())
                         .orElse("Nothing is set aside."));
+        journal.damage().ifPresent(Failure::raise);
     }
 
     @Command(name = "purge", description = "Drop some for good.")
     void purge(
             @Parameters(paramLabel = "D.T", arity = "1..*", description = "As aside list names them.")
                     List<String> tables) {
-        List<AsideTable> all = all();
+        List<AsideTable> all = all(invocation.workbench().journal().read());
         List<AsideTable> chosen = tables.stream()
                 .distinct()
                 .map(TableName::parse)
@@ -59,9 +63,7 @@ final class AsideCommands {
         invocation.carryOut(AsideTable.purge(chosen, invocation.connection().server(), invocation.job()));
     }
 
-    private List<AsideTable> all() {
-        return AsideTable.all(
-                invocation.workbench().journal().read(),
-                invocation.connection().server().session(invocation.job()));
+    private List<AsideTable> all(Journal.Contents journal) {
+        return AsideTable.all(journal, invocation.connection().server().session(invocation.job()));
     }
 }

@@ -2,6 +2,7 @@ package dev.steward.cli;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Refusal;
+import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.restore.Unfinished;
 import picocli.CommandLine.Command;
@@ -17,10 +18,12 @@ final class RecoverCommand implements Runnable {
     @Override
     public void run() {
         Server server = invocation.connection().server();
-        JournalEntry entry = Unfinished.entries(invocation.workbench().journal().read(), server.id()).stream()
+        Journal.Contents journal = invocation.workbench().journal().read();
+        JournalEntry entry = Unfinished.entries(journal, server.id()).stream()
                 .findFirst()
-                .orElseThrow(() -> new Refusal(
-                        "No restore on this server was left halfway.", "steward journal lists all changes."));
+                .orElseThrow(() -> journal.damage()
+                        .orElseGet(() -> new Refusal(
+                                "No restore on this server was left halfway.", "steward journal lists all changes.")));
         Unfinished.Finish finish = Unfinished.finish(entry, server, invocation.job());
         invocation.carryOut(finish.plan());
         if (!invocation.options().dryRun) {

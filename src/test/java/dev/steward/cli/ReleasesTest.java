@@ -101,7 +101,10 @@ class ReleasesTest extends CliCase {
     @ParameterizedTest
     @CsvSource({
         "backups/plain/steward.json, backup show backups plain",
+        "backups/plain/steward.json, backup delete backups plain --yes",
         "home/journal/20261225-130400-081bbd12.json, journal",
+        "home/journal/20261225-130400-081bbd12.json, aside list",
+        "home/journal/20261225-130400-081bbd12.json, recover",
         "home/history/snapshots/first.jsonl, state snapshot list",
         "home/profiles.json, connection list",
         "home/profiles.json, connection save other --uri http://127.0.0.1",
@@ -112,6 +115,9 @@ class ReleasesTest extends CliCase {
         Path file = files.resolve(name);
         String newer = Files.readString(file).replaceFirst("(\"format\": ?)1", "$199");
         Files.writeString(file, newer);
+        environment.put(
+                "MELTANO_STATE_BACKEND_URI",
+                TestServers.uriOf(TestServers.main()).replace("http:", "clickhouse:"));
 
         Result result = steward(Stream.of(command.split(" "))
                 .map(word -> word.equals("backups") ? path(word) : word)
