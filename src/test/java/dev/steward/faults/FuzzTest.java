@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.app.Wiring;
 import dev.steward.archive.Backup;
+import dev.steward.archive.Cipher;
 import dev.steward.archive.Repository;
 import dev.steward.archive.Verification;
 import dev.steward.backup.BackupItem;
@@ -14,8 +16,10 @@ import dev.steward.job.Job;
 import dev.steward.json.InvalidJson;
 import dev.steward.json.JsonReader;
 import dev.steward.json.JsonWriter;
+import dev.steward.meltano.history.StateFile;
 import dev.steward.meltano.project.MeltanoProject;
 import dev.steward.profile.ConnectionUri;
+import dev.steward.profile.Secret;
 import dev.steward.restore.Renaming;
 import dev.steward.restore.Replication;
 import dev.steward.restore.SchemaScript;
@@ -34,10 +38,13 @@ import dev.steward.sql.Tokenizer;
 import dev.steward.storage.Content;
 import dev.steward.storage.LocalFiles;
 import dev.steward.testing.Samples;
+import dev.steward.testing.TestServers;
+import dev.steward.workbench.Workbench;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -140,6 +147,31 @@ class FuzzTest {
     void chBackups(String sample, String name, String spoiled) throws IOException {
         Path root = Samples.chBackup(sample, folder);
         fuzzFiles(root.resolve(name), spoiled, () -> readAll(Repository.inFolder(root), name));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"plain", "encrypted"})
+    void stewardsBackups(String name) throws IOException {
+        Samples.unpack("releases/0.1.0.zip", folder);
+        Path root = folder.resolve("backups");
+        var cipher =
+                new Cipher(new Secret(Files.readString(folder.resolve("key")).strip()), Cipher.USUAL_CHUNK);
+
+        fuzzFiles(root.resolve(name), ".*", () -> readAll(Repository.at(root, cipher), name));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {".*/journal/.*json", ".*/snapshots/.*", ".*/(profiles|repositories).json"})
+    void stewardsHome(String spoiled) throws IOException {
+        Samples.unpack("releases/0.1.0.zip", folder);
+        Workbench workbench = Wiring.workbench(TestServers.environment(folder.resolve("home")), Clock.systemUTC());
+
+        fuzzFiles(folder.resolve("home"), spoiled, () -> {
+            workbench.journal().read();
+            workbench.history().snapshots().list().readable().forEach(StateFile::rows);
+            workbench.profiles().list();
+            workbench.places().list();
+        });
     }
 
     private void readAll(Repository repository, String name) {
