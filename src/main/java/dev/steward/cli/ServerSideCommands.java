@@ -3,6 +3,7 @@ package dev.steward.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.journal.Plan;
@@ -135,7 +136,8 @@ final class ServerSideCommands {
             @Parameters(paramLabel = "ID", description = ID_HELP) String id,
             @Option(names = "--accept-loss", description = "Even if a view stops working.") boolean acceptLoss) {
         // A look must not be able to cancel anything.
-        boolean looking = invocation.options().dryRun || invocation.options().readOnly;
+        boolean looking =
+                invocation.options().dryRun || invocation.connection().server().access() == Server.Access.READ_ONLY;
         Operation operation = looking ? Operation.named(id, session()) : Operation.watch(id, session());
         if (operation.status() == Operation.Status.DONE && waiting().contains(id)) {
             Plan placing = planner("")

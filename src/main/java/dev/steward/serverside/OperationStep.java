@@ -40,12 +40,24 @@ record OperationStep(
         grants.forEach(session::requireGrant);
     }
 
+    /** The waiting is here, where the user can stop it, and only once the server has been told. */
+    @Override
+    public void apply(Session session) {
+        session.execute(sql);
+        if (kind.equals(CANCEL)) {
+            Operation.watch(id, session);
+        }
+    }
+
     @Override
     public Optional<Effect> readBack(Session session) {
         if (!kind.equals(CANCEL)) {
             return Operation.find(id, session).map(operation -> Effect.asPlanned());
         }
-        Operation ended = Operation.watch(id, session);
+        Operation ended = Operation.named(id, session);
+        if (ended.status() == Operation.Status.RUNNING) {
+            return Optional.empty();
+        }
         return Optional.of(new Effect(
                 Map.of(),
                 ended.status() == Operation.Status.DONE

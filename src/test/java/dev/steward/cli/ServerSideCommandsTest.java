@@ -9,6 +9,7 @@ import dev.steward.engine.EngineDisk;
 import dev.steward.job.Job;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.S3Server;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
@@ -70,20 +71,32 @@ class ServerSideCommandsTest extends CliCase {
     }
 
     @Test
-    void aRunningBackupIsCancelledAndAFailureIsReported() {
+    void aRunningBackupIsCancelledAndAFailureIsReported() throws IOException {
         String id = serverSide(
                         "backup",
                         "File('" + database + "')",
                         "--database",
                         database,
                         "--bandwidth",
-                        "400000",
+                        "100000",
                         "--no-wait")
                 .exits(0)
                 .json()
                 .path("id")
                 .asText();
 
+        onEngine("connection", "save", "looking", "--read-only").exits(0);
+        assertThat(steward("--profile", "looking", "server-side", "watch", id)
+                        .exits(1)
+                        .err())
+                .contains("is still running");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.addTo("KILL QUERY", "no_such_setting=1");
+            assertThat(steward("--uri", TestServers.uriOf(proxy.settings()), "--yes", "server-side", "cancel", id)
+                            .exits(1)
+                            .err())
+                    .contains("Nothing was changed");
+        }
         serverSide("cancel", id).exits(0);
 
         assertThat(serverSide("watch", id).exits(1).json().path("status").asText())
