@@ -46,6 +46,7 @@ class StateImportTest {
         assertThat(read.shape()).isEqualTo(shape);
         assertThat(read.under("a")).containsExactly(new State("a", WRAPPED, null));
         assertThatThrownBy(() -> read.under(null)).isInstanceOf(Refusal.class);
+        assertThatThrownBy(() -> read.under("")).isInstanceOf(BadInput.class);
     }
 
     @ParameterizedTest

@@ -90,6 +90,9 @@ public record StateImport(Path source, Shape shape, List<State> states) {
                                     ? "Say which state it is, with --id."
                                     : "Leave --id out; --matching picks some of them."));
         }
+        if (id != null && id.isBlank()) {
+            throw new BadInput("The state ID is empty.", "Nothing was changed. Name the state.");
+        }
         return id == null
                 ? states
                 : List.of(new State(id, states.get(0).completed(), states.get(0).partial()));
