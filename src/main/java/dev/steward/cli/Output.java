@@ -9,7 +9,7 @@ import dev.steward.job.Progress;
 import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
 import dev.steward.sql.Secrets;
-import dev.steward.text.Words;
+import dev.steward.text.Utf8;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -119,9 +119,8 @@ final class Output implements AutoCloseable {
         terminal.out().flush();
     }
 
-    /** Names come from servers and backups, and must not be able to steer the terminal. */
+    /** Names come from servers and backups, and must not be able to steer the terminal. DEL cannot, and JSON has it bare. */
     private static String harmless(String text) {
-        return Words.replacingControls(
-                text, control -> control == '\n' || control == '\t' ? Character.toString(control) : "\uFFFD");
+        return Utf8.escaped(text, "\n\t\177");
     }
 }

@@ -1,8 +1,7 @@
 package dev.steward.cli;
 
-import dev.steward.text.Words;
+import dev.steward.text.Utf8;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -17,9 +16,9 @@ final class TextTable<T> {
         this.rows = rows;
     }
 
-    /** A value with its control characters spelled out. */
+    /** A value with its control characters and stray bytes spelled out. */
     static String oneLine(String value) {
-        return Words.replacingControls(value, control -> "\\x" + HexFormat.of().toHexDigits((byte) control));
+        return Utf8.escaped(value, "");
     }
 
     TextTable<T> left(String heading, Function<T, String> cell) {

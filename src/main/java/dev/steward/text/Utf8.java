@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
+import java.util.HexFormat;
 import java.util.function.IntFunction;
 
 /**
@@ -45,5 +46,28 @@ public final class Utf8 {
 
     public static boolean isWellFormed(String text) {
         return text.codePoints().noneMatch(c -> c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE);
+    }
+
+    /**
+     * With stray bytes and control characters as hex escapes, which inside SQL's quotes mean the same to a server.
+     *
+     * @param kept the control characters that stay
+     */
+    public static String escaped(String text, String kept) {
+        var escaped = new StringBuilder();
+        int copied = 0;
+        for (int at = 0; at < text.length(); ) {
+            int c = text.codePointAt(at);
+            if (isStrayByte(c) || (Character.isISOControl(c) && kept.indexOf(c) < 0)) {
+                byte[] bytes = isStrayByte(c)
+                        ? new byte[] {(byte) c}
+                        : Character.toString(c).getBytes(UTF_8);
+                escaped.append(text, copied, at)
+                        .append(HexFormat.of().withPrefix("\\x").formatHex(bytes));
+                copied = at + 1;
+            }
+            at += Character.charCount(c);
+        }
+        return copied == 0 ? text : escaped.append(text, copied, text.length()).toString();
     }
 }

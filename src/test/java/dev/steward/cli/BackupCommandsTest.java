@@ -120,4 +120,14 @@ class BackupCommandsTest extends CliCase {
         }
         assertThat(Path.of(repository)).isEmptyDirectory();
     }
+
+    @Test
+    void aScriptKeepsTheControlCharactersInItsStrings() {
+        String db = scratch.database();
+        String backups = home.resolve("controls").toString();
+        scratch.runIn(db, "CREATE VIEW $db.v AS SELECT '\\x01\\x1b\\xc2\\x85' AS separator");
+        connected("backup", "create", backups, "--name", "b", "--database", db).exits(0);
+
+        assertThat(steward("backup", "sql", backups, "b").exits(0).out()).contains("'\\x01\\x1b\\xc2\\x85'");
+    }
 }
