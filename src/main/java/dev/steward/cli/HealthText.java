@@ -116,6 +116,15 @@ final class HealthText {
                 .collect(joining("\n\n"));
     }
 
+    /** The server's own words, a line for each table that it would not count. */
+    static String details(List<Outcome> outcomes) {
+        return outcomes.stream()
+                .flatMap(outcome -> Stream.ofNullable(outcome.failure())
+                        .flatMap(failure -> failure.detail().lines().limit(1))
+                        .map(line -> outcome.table().name() + ": " + line))
+                .collect(joining("\n"));
+    }
+
     private static String partitions(Health health) {
         String about = health.isEstimate() ? "≈ " : "";
         return new TextTable<>(health.partitions())

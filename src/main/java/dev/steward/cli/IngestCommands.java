@@ -85,7 +85,8 @@ final class IngestCommands extends AccountCommands {
                 .map(outcome -> outcome.table().name())
                 .toList();
         if (!failed.isEmpty()) {
-            throw new Failure("Not checked: " + Amounts.some(failed) + ".", "The notes say why.");
+            throw new Failure(
+                    "Not checked: " + Amounts.some(failed) + ".", "The notes say why.", HealthText.details(outcomes));
         }
     }
 
@@ -123,11 +124,13 @@ final class IngestCommands extends AccountCommands {
             @Parameters(
                             paramLabel = "VALUE",
                             arity = "1..*",
-                            description = "One for each part of the key; \\N is NULL.")
+                            description = "One for each part of the key; \\N is NULL, \\xff a byte.")
                     List<String> key) {
         List<Duplicates.Version> versions = new Duplicates(named(table), session(), Limits.DEFAULT)
                 .versionsOf(key.stream()
-                        .map(part -> Optional.of(part).filter(text -> !text.equals("\\N")))
+                        .map(part -> Optional.of(part)
+                                .filter(text -> !text.equals("\\N"))
+                                .map(Duplicates.Key::partFrom))
                         .toList());
         output.result(
                 () -> JsonWriter.array(versions, version -> {

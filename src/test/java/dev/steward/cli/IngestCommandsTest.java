@@ -8,6 +8,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Samples;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
@@ -62,6 +63,62 @@ class IngestCommandsTest extends CliCase {
         connected("ingest", "check", db + ".absent").exits(1);
         connected("ingest", "check", "no-dot").exits(2);
         connected("ingest", "check", table, "--max-memory", "5").exits(2);
+    }
+
+    @Test
+    void aBinaryKeyIsPrintedSoThatItCanBeTypedAgain() {
+        String db = scratch.database();
+        scratch.runIn(
+                db,
+                "CREATE TABLE $db.t (id String, v UInt8, b String) ENGINE = ReplacingMergeTree(v) ORDER BY id",
+                "INSERT INTO $db.t SETTINGS optimize_on_insert = 0 VALUES (unhex('FF01C3A45C783431'), 1, unhex('FE')), (unhex('FF01C3A45C783431'), 2, 'x')");
+        String key = "\\xff\\x01ä\\x5cx41";
+
+        assertThat(connected("ingest", "duplicates", db + ".t").exits(0).out()).contains(key + " ");
+        assertThat(connected("ingest", "versions", db + ".t", key).exits(0).out())
+                .containsSubsequence("winner", "b: x", "waiting", "b: \\xfe");
+    }
+
+    @Test
+    void whatTheServerTurnsDownIsWordedWithARemedy() throws IOException {
+        String db = scratch.database();
+        String table = db + ".t";
+        scratch.runIn(
+                db,
+                "CREATE TABLE $db.t (id UInt8) ENGINE = ReplacingMergeTree ORDER BY id",
+                "SYSTEM STOP MERGES $db.t",
+                "INSERT INTO $db.t VALUES (1)",
+                "INSERT INTO $db.t VALUES (1)");
+
+        assertThat(connected("ingest", "versions", table, "abc").exits(2).err())
+                .contains("does not fit the key", "UInt8");
+        assertThat(connected("ingest", "merge", table, "--yes").exits(1).err()).contains("SYSTEM START MERGES");
+        assertThat(connected("ingest", "view", table, "--on-cluster", "absent", "--yes")
+                        .exits(1)
+                        .err())
+                .contains("knows no cluster");
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            proxy.addTo("_steward_rows", "max_rows_to_read=1");
+            Result limited = steward("--uri", TestServers.uriOf(proxy.settings()), "ingest", "check", table)
+                    .exits(1);
+            assertThat(limited.out())
+                    .contains("Connect as a user without that limit")
+                    .doesNotContain("DB::Exception");
+            assertThat(limited.err()).contains("Details: " + table + ": Code: 158");
+        }
+        environment.put("STEWARD_PASSWORD", TestServers.embedded().password().reveal());
+        assertThat(steward(
+                                "--uri",
+                                TestServers.uriOf(TestServers.embedded()),
+                                "ingest",
+                                "role-script",
+                                "--database",
+                                db,
+                                "--run",
+                                "--yes")
+                        .exits(1)
+                        .err())
+                .contains("which SQL cannot change");
     }
 
     @Test

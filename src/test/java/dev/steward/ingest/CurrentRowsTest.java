@@ -7,6 +7,9 @@ import dev.steward.failure.Refusal;
 import dev.steward.ingest.remedy.CurrentRows;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
+import dev.steward.testing.FaultyProxy;
+import dev.steward.testing.TestServers;
+import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,6 +73,22 @@ class CurrentRowsTest extends IngestCase {
         assertThat(words(plan.notes())).contains("The sorting key is taken for the source's key");
         assertThat(values("SELECT tuple(*) AS v FROM $db.t_current ORDER BY id"))
                 .containsExactly("(2,'new',2,false)", "(3,'only',NULL,false)");
+    }
+
+    @Test
+    void aFillingThatBrokeOffAfterEveryKeyIsNoSuccess() throws IOException {
+        sql(
+                "CREATE TABLE $db.t (id UInt8, _streamkap_ts_ms Int64) ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, 1), (1, 2)");
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            proxy.before("INSERT INTO", () -> sql("INSERT INTO $db.t_current_rows VALUES (1, 1)"));
+            proxy.addTo("INSERT INTO", "max_rows_to_read=1");
+
+            assertThatThrownBy(() -> workbench.plans().apply(viewing(), scratch.connect(proxy.settings()), job))
+                    .hasMessageContaining("lets one query read")
+                    .hasMessageContaining("may lack rows");
+        }
+        assertThat(scratch.tablesIn(db)).doesNotContain("t_current");
     }
 
     private Plan viewing(String... key) {

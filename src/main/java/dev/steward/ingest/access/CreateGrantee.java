@@ -3,6 +3,7 @@ package dev.steward.ingest.access;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
+import dev.steward.ingest.table.Rejections;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.sql.Sql;
@@ -37,6 +38,11 @@ record CreateGrantee(Grantee grantee, Sql sql) implements Step {
                     "The " + grantee + " already exists.",
                     "Choose another name, or have Steward check what the existing user lacks.");
         }
+    }
+
+    @Override
+    public void apply(Session session) {
+        Rejections.explaining(() -> session.execute(sql));
     }
 
     @Override

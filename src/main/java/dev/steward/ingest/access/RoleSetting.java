@@ -6,6 +6,7 @@ import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.ingest.table.Rejections;
 import dev.steward.job.Job;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Note;
@@ -138,6 +139,11 @@ public record RoleSetting(Grantee role, String setting, String entry, String rol
                 || !SettingList.in(role.definition(session)).entries().equals(before)) {
             throw new Refusal("The " + role + " has changed since the plan was made.", "Make the plan again.");
         }
+    }
+
+    @Override
+    public void apply(Session session) {
+        Rejections.explaining(() -> session.execute(sql));
     }
 
     @Override

@@ -1,16 +1,23 @@
 package dev.steward.ingest.health;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.steward.clickhouse.Row;
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.Column;
+import dev.steward.ingest.table.Rejections;
 import dev.steward.sql.Sql;
 import dev.steward.text.Amounts;
+import dev.steward.text.Utf8;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +25,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The keys of a table that have several rows, and those rows. */
@@ -26,12 +35,26 @@ public final class Duplicates {
     public static final int MOST_VERSIONS = 200;
 
     private static final int LONGEST_VALUE = 200;
+    private static final Pattern HEX_ESCAPE = Pattern.compile("\\\\x(\\p{XDigit}{2})");
 
     /** The parts of a key as the server prints them; an empty one is NULL. */
     public record Key(List<Optional<String>> parts, long versions, long partitions) {
 
+        /** A byte that is no text is a hex escape. */
         public String text() {
-            return parts.stream().map(part -> part.orElse("NULL")).collect(joining(", "));
+            return parts.stream()
+                    .map(part -> part.map(value -> Utf8.escaped(value.replace("\\x", "\\x5cx"), ""))
+                            .orElse("NULL"))
+                    .collect(joining(", "));
+        }
+
+        /** Takes a part as {@link #text} shows it. */
+        public static String partFrom(String typed) {
+            String bytes = HEX_ESCAPE
+                    .matcher(new String(typed.getBytes(UTF_8), ISO_8859_1))
+                    .replaceAll(escape ->
+                            Matcher.quoteReplacement(Character.toString(HexFormat.fromHexDigits(escape.group(1)))));
+            return Utf8.decode(bytes.getBytes(ISO_8859_1));
         }
     }
 
@@ -55,7 +78,7 @@ public final class Duplicates {
         /** "status: paid · total: 12.50" */
         public String valuesInWords() {
             return values.entrySet().stream()
-                    .map(value -> value.getKey() + ": " + value.getValue())
+                    .map(value -> value.getKey() + ": " + Utf8.escaped(value.getValue(), ""))
                     .collect(joining(" · "));
         }
     }
@@ -87,26 +110,25 @@ public final class Duplicates {
                                 query, Sql.of("1"), table.size().rows())
                         .iterator();
                 slices.hasNext() && found.size() < most; ) {
-            found.addAll(scanner.capped(1)
-                    .list(
-                            Sql.of(
-                                    """
+            found.addAll(list(
+                    Sql.of(
+                            """
                             SELECT ?, toInt64(count()) AS versions, toInt64(arrayUniq(groupArray(_steward_partition))) AS partitions
                             FROM (SELECT ?, ? AS _steward_partition FROM ?)
                             GROUP BY ? HAVING versions > 1 ORDER BY partitions DESC, versions DESC, ? LIMIT ?""",
-                                    texts,
-                                    key.each(Function.identity()),
-                                    SliceQuery.PARTITION,
-                                    query.repeatedOr(Sql.of("0"), slices.next()),
-                                    key.aliases(),
-                                    key.aliases(),
-                                    most - found.size()),
-                            row -> new Key(
-                                    IntStream.range(0, key.parts().size())
-                                            .mapToObj(part -> Optional.ofNullable(row.stringOrNull("text" + part)))
-                                            .toList(),
-                                    row.number("versions"),
-                                    row.number("partitions"))));
+                            texts,
+                            key.each(Function.identity()),
+                            SliceQuery.PARTITION,
+                            query.repeatedOr(Sql.of("0"), slices.next()),
+                            key.aliases(),
+                            key.aliases(),
+                            most - found.size()),
+                    row -> new Key(
+                            IntStream.range(0, key.parts().size())
+                                    .mapToObj(part -> Optional.ofNullable(row.stringOrNull("text" + part)))
+                                    .toList(),
+                            row.number("versions"),
+                            row.number("partitions"))));
         }
         return found;
     }
@@ -145,7 +167,7 @@ public final class Duplicates {
                 key.rank(),
                 MOST_VERSIONS);
         var partitions = new HashSet<String>();
-        return differing(scanner.capped(1).list(query, row -> {
+        return differing(list(query, row -> {
             boolean newestThere = partitions.add(row.string("_steward_partition"));
             Fate fate = newestThere && partitions.size() == 1
                     ? Fate.WINNER
@@ -159,6 +181,20 @@ public final class Duplicates {
                     row.string("_steward_part"),
                     all);
         }));
+    }
+
+    private <T> List<T> list(Sql query, Function<Row, T> mapper) {
+        try {
+            return scanner.capped(1).list(query, mapper);
+        } catch (ServerFailure failure) {
+            if (Rejections.nameOf(failure).matches("TYPE_MISMATCH|CANNOT_PARSE_.*")) {
+                throw new BadInput(
+                        "A value does not fit the key of " + table.name() + ".",
+                        "Its types are: "
+                                + key.parts().stream().map(Column::type).collect(joining(", ")) + ".");
+            }
+            throw Rejections.explained(failure);
+        }
     }
 
     private Sql matching(int part, Optional<String> text) {

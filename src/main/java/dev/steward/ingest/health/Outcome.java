@@ -1,7 +1,6 @@
 package dev.steward.ingest.health;
 
 import dev.steward.clickhouse.Server;
-import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
@@ -64,14 +63,8 @@ public record Outcome(
     public List<Note> notes() {
         return health != null
                 ? health.notes()
-                : failure != null ? List.of(Note.warning(wordsOf(failure))) : table.notes();
-    }
-
-    /** A note has no details to open, so where only the server knows why, it has the server's words. */
-    private static String wordsOf(Failure failure) {
-        boolean unexplained = ServerFailure.is(failure, ServerFailure.Kind.REJECTED, ServerFailure.Kind.SYNTAX);
-        return (failure.problem() + " "
-                        + (unexplained ? failure.detail().lines().findFirst().orElse("") : failure.remedy()))
-                .strip();
+                : failure != null
+                        ? List.of(Note.warning((failure.problem() + " " + failure.remedy()).strip()))
+                        : table.notes();
     }
 }

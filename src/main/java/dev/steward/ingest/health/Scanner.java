@@ -6,6 +6,7 @@ import dev.steward.failure.Failure;
 import dev.steward.ingest.health.SliceQuery.Piece;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
+import dev.steward.ingest.table.Rejections;
 import dev.steward.ingest.table.Writer;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
@@ -77,8 +78,15 @@ public final class Scanner {
             try {
                 return count(new SliceQuery(key, sampling), filter, rows);
             } catch (ServerFailure failure) {
-                if (thinned == MOST_THINNINGS || !failure.detail().contains("MEMORY_LIMIT_EXCEEDED")) {
-                    throw failure;
+                if (!failure.detail().contains("MEMORY_LIMIT_EXCEEDED")) {
+                    throw Rejections.explained(failure);
+                }
+                if (thinned == MOST_THINNINGS) {
+                    throw new Failure(
+                            "The server ran out of memory, even for an estimate.",
+                            "Try again when it has less to do, or give the check more than "
+                                    + Amounts.bytes(limits.memory()) + ".",
+                            failure.detail());
                 }
             }
         }

@@ -5,6 +5,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
+import dev.steward.ingest.table.Rejections;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
@@ -71,7 +72,7 @@ record CreateBeside(
 
     @Override
     public void apply(Session session) {
-        ReplaySettings.applyTo(session).execute(sql());
+        Rejections.explaining(() -> ReplaySettings.applyTo(session).execute(sql()));
     }
 
     @Override

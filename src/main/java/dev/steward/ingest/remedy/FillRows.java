@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.Rejections;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
@@ -14,12 +15,25 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Copies an append table's rows into the table that deduplicates them. */
-record FillRows(CdcTable source, TableName store, Sql columns, Sql key) implements Step {
+final class FillRows implements Step {
 
     static final String KIND = "fill-current-rows";
 
     /** Beyond so many rows, the read-back looks for a share of the keys. */
     private static final long MOST_COMPARED = 5_000_000;
+
+    private final CdcTable source;
+    private final TableName store;
+    private final Sql columns;
+    private final Sql key;
+    private volatile boolean acknowledged;
+
+    FillRows(CdcTable source, TableName store, Sql columns, Sql key) {
+        this.source = source;
+        this.store = store;
+        this.columns = columns;
+        this.key = key;
+    }
 
     @Override
     public String kind() {
@@ -59,12 +73,17 @@ record FillRows(CdcTable source, TableName store, Sql columns, Sql key) implemen
 
     @Override
     public void apply(Session session) {
-        session.patiently().execute(sql());
+        Rejections.explaining(() -> session.patiently().execute(sql()));
+        acknowledged = true;
     }
 
     /** An insert reaches the source a moment before its feed, so a key must be missing twice. */
     @Override
     public Optional<Effect> readBack(Session session) {
+        // An insert that broke off may have brought every key, and not its newest version.
+        if (!acknowledged) {
+            return Optional.of(new Effect(Map.of(), new Failure("The filling of " + store + " broke off.", "")));
+        }
         Sql hash = Sql.of("sipHash64(toString(tuple(?)))", key);
         Sql sampled = Sql.of("? % ? = 0", hash, source.size().rows() / MOST_COMPARED + 1);
         Sql absent = Sql.of(

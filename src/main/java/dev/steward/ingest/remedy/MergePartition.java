@@ -1,6 +1,7 @@
 package dev.steward.ingest.remedy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.ingest.health.Health;
@@ -8,6 +9,7 @@ import dev.steward.ingest.health.Limits;
 import dev.steward.ingest.health.Scanner;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
+import dev.steward.ingest.table.Rejections;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.journal.Effect;
@@ -105,6 +107,8 @@ final class MergePartition implements Step {
                 session.patiently()
                         .preferring(Map.of("optimize_skip_merged_partitions", "0", "alter_sync", "1"))
                         .execute(sql());
+            } catch (ServerFailure failure) {
+                throw Rejections.explained(failure);
             } finally {
                 over.set(true);
             }

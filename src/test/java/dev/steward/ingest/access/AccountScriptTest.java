@@ -147,7 +147,7 @@ class AccountScriptTest {
 
         if (TestServers.main().equals(TestServers.embedded())) {
             assertThatThrownBy(() -> apply.accept(plan))
-                    .hasMessageContaining("514")
+                    .hasMessageContaining("which SQL cannot change")
                     .hasMessageContaining("Nothing was changed");
         } else {
             try {
