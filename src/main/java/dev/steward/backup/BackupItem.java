@@ -107,7 +107,7 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
     public static Optional<String> adviceOn(List<BackupItem> tables) {
         return Optional.of(
                         Amounts.bytes(bytesIn(tables))
-                                + " would travel through this machine. A server-side backup is faster for that much (Server-side… on Backups, or steward server-side backup).")
+                                + " would travel through this machine. A server-side backup is faster for that much: see Server-side… on Backups (steward server-side backup).")
                 .filter(advice -> bytesIn(tables) >= LARGE);
     }
 

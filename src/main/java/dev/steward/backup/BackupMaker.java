@@ -84,8 +84,7 @@ public final class BackupMaker {
                 Failure failure = Failure.from(thrown);
                 writer.suspend(clock.instant(), failure.problem());
                 String kept = "The finished pieces of backup " + name
-                        + " were kept. To go on from them, resume it in the window, or repeat the command with --name "
-                        + name + ".";
+                        + " were kept. To go on from them, resume it (--name " + name + ", in the same command).";
                 throw thrown instanceof Cancelled
                         ? new Cancelled(kept)
                         : new Failure(failure.problem(), (failure.remedy() + " " + kept).strip(), failure.detail());

@@ -46,7 +46,7 @@ public final class Undo {
         if (!force && !risks.isEmpty()) {
             throw new Refusal(
                     "Entry " + entry.id() + " (" + entry.title() + ") was not undone. " + risks,
-                    "See what would change with --force --dry-run, and add --force to go ahead.");
+                    "See what would change (--force --dry-run), and insist if that is right (--force).");
         }
         return plan.undoing(entry);
     }
@@ -66,15 +66,15 @@ public final class Undo {
                 .findFirst()
                 .orElseThrow(() -> new Refusal(
                         "No change on this server is left to undo.",
-                        "steward journal lists the changes on every server."));
+                        "The journal lists the changes on every server (steward journal)."));
     }
 
     private static JournalEntry named(Journal.Contents contents, String id) {
         return contents.entries().stream()
                 .filter(entry -> entry.id().equals(id))
                 .findFirst()
-                .orElseThrow(() ->
-                        new Failure("The journal has no readable entry " + id + ".", "steward journal lists them."));
+                .orElseThrow(() -> new Failure(
+                        "The journal has no readable entry " + id + ".", "Look for it in the list (steward journal)."));
     }
 
     private static void requireUndoable(JournalEntry entry, Journal.Contents contents, Session session) {

@@ -59,10 +59,10 @@ public final class MissingTables extends Failure {
     }
 
     private static String remedyGiven(List<StateTables> candidates) {
-        String options = "in the connection form, or with --state-schema and --state-table";
+        String options = "in the connection (--state-schema, --state-table)";
         return "Meltano keeps its tables in the database that its schema setting names, not the URI's. "
                 + (candidates.isEmpty()
-                        ? "It creates them on first use, as does steward state create-tables. If yours are elsewhere, name them "
+                        ? "It creates them on first use, and so can Steward (steward state create-tables). If yours are elsewhere, name them "
                                 + options + "."
                         : "These have the right shape: "
                                 + candidates.stream()

@@ -13,7 +13,7 @@ public final class UnknownHostKey extends Refusal {
         super(
                 "The SSH server " + address + " is not known yet. Its " + type + " key has the fingerprint "
                         + fingerprint + ".",
-                "Compare it with what the server's administrator gives you, and name that with --ssh-host-key.");
+                "Compare it with what the server's administrator gives you, and accept that one (--ssh-host-key).");
         this.address = address;
         this.type = type;
         this.fingerprint = fingerprint;

@@ -39,8 +39,7 @@ public final class HiddenSecrets {
             throw new Refusal(
                     "The backup lacks " + Amounts.count(masks.size(), "credential") + " of " + id + ": "
                             + String.join("; ", in(definition)),
-                    "Give what stands for each [HIDDEN], in the wizard or with --secrets FILE: {\"" + id
-                            + "\": [\"…\"]}.");
+                    "Give what stands for each [HIDDEN] (--secrets FILE, which holds {\"" + id + "\": [\"…\"]}).");
         }
         var filled = new HashMap<Phrase.Span, String>();
         for (int index = 0; index < masks.size(); index++) {

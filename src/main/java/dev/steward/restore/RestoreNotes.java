@@ -37,7 +37,7 @@ final class RestoreNotes {
                 .limit(5)
                 .forEach(dropped -> notes.add(Note.warning("The server can still bring " + dropped.name()
                         + " back with all its rows, for another " + Times.span(dropped.timeLeft())
-                        + ". Prefer that: Overview offers it, as does steward undrop.")));
+                        + ". Prefer that: Overview offers it (steward undrop).")));
         Predicate<Wanted> rowsInBackup = object -> object.source().isTable()
                 && backup.table(object.source().table())
                         .filter(backup::holdsRowsOf)

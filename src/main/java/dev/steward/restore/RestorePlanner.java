@@ -57,7 +57,7 @@ public final class RestorePlanner {
             if (!heldBack.isEmpty()) {
                 throw new Failure(
                         "Held back, because they would start consuming or refreshing: " + Amounts.some(heldBack) + ".",
-                        "The rest is restored. When these may start, repeat the command with --start-streams.");
+                        "The rest is restored. When these may start, repeat the restore and let them (--start-streams).");
             }
         }
     }
@@ -162,7 +162,7 @@ public final class RestorePlanner {
         String problem = "Backup " + backup.name() + " is not complete: its state is "
                 + backup.summary().state() + ".";
         if (!request.allows(RestoreRequest.Consent.INCOMPLETE_BACKUP)) {
-            throw new Refusal(problem, "Use a complete backup, or add --allow-incomplete to use what this one has.");
+            throw new Refusal(problem, "Use a complete backup, or accept what this one has (--allow-incomplete).");
         }
         notes.add(Note.risk(problem));
     }
@@ -181,7 +181,7 @@ public final class RestorePlanner {
             throw new Refusal(
                     "What is chosen needs " + Amounts.some(List.copyOf(lacking))
                             + ", which the server does not have either.",
-                    "This backup holds that. Choose it too, or add --with-dependencies.");
+                    "This backup holds that. Choose it too, or all that is needed (--with-dependencies).");
         }
         if (!lacking.isEmpty()) {
             notes.add(Note.info("Also restored, because it is needed: " + Amounts.some(List.copyOf(lacking)) + "."));

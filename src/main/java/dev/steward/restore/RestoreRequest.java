@@ -61,16 +61,16 @@ public record RestoreRequest(
         }
         if (consent.contains(Consent.KEEP_ROWS) && consent.contains(Consent.EMPTY)) {
             throw new BadInput(
-                    "The live rows can be kept or left out, not both.", "Give one of --keep-rows and --empty.");
+                    "The live rows can be kept or left out, not both.", "Choose one (--keep-rows, --empty).");
         }
         if (consent.contains(Consent.APPEND) && consent.contains(Consent.REPLACE)) {
             throw new BadInput(
-                    "Rows can be appended to a table or replace it, not both.", "Give one of --append and --replace.");
+                    "Rows can be appended to a table or replace it, not both.", "Choose one (--append, --replace).");
         }
         if (consent.contains(Consent.SCHEMA_ONLY) && (consent.contains(Consent.APPEND) || !partitions.isEmpty())) {
             throw new BadInput(
                     "Appending and partitions are about rows, and only definitions are chosen.",
-                    "Leave --schema-only out.");
+                    "Do not limit the restore to definitions (--schema-only).");
         }
         if (!partitions.isEmpty() && objects.stream().filter(ObjectId::isTable).count() != 1) {
             throw new BadInput("Partitions are chosen for exactly one table.", "Choose one table.");

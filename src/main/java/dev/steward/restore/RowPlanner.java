@@ -241,7 +241,7 @@ final class RowPlanner {
             notes.add(
                     Note.warning(
                             object.target()
-                                    + " may rejoin replicas that have its rows, so none are loaded. If it stays empty, restore it again with --append."));
+                                    + " may rejoin replicas that have its rows, so none are loaded. If it stays empty, restore it again and append the rows (--append)."));
         }
         return may;
     }

@@ -46,6 +46,6 @@ public final class RowCheck {
                 : Optional.of(
                         new Failure(
                                 "The rows in " + table + " do not have the backup's fingerprint.",
-                                "If this server has another version or time zone than the backup's, that may be all. Restore under another name with --no-fingerprint, and look."));
+                                "If this server has another version or time zone than the backup's, that may be all. Restore under another name, skip the fingerprint (--no-fingerprint), and look."));
     }
 }

@@ -51,7 +51,7 @@ public final class Profiles {
         return find(name)
                 .orElseThrow(() -> new BadInput(
                         "There is no profile named " + name + ".",
-                        setAside().stream().findFirst().orElse("steward connection list shows them.")));
+                        setAside().stream().findFirst().orElse("Look at the saved ones (steward connection list).")));
     }
 
     /** A reminder of each damaged file that has been kept. */

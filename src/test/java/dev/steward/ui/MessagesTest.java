@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.storage.LocalFiles;
 import dev.steward.ui.model.Messages;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,9 +36,33 @@ class MessagesTest {
         assertThat(Messages.of("welcome.backTo", "$1 {0} 'x'")).isEqualTo("Back to $1 {0} 'x'");
     }
 
+    @Test
+    void whatOnlyTheCommandLineHasIsLeftOut() {
+        assertThat(Messages.withoutCommandLine(
+                        "Replace it (--replace, --empty), undo it (steward undo 7), or wait (5 min)."))
+                .isEqualTo("Replace it, undo it, or wait (5 min).");
+    }
+
+    @Test
+    void noFeatureSendsAUserOfTheWindowToAFlagOrACommand() throws IOException {
+        List<String> sentences =
+                found("\"((?:[^\"\\\\\\n]|\\\\.)*)\"", Path.of("src/main/java"), "(?!.*/(cli|app|ui)/).*\\.java");
+
+        assertThat(sentences).anyMatch(text -> text.contains("(--replace)"));
+        // The bracket may close in a later literal.
+        assertThat(sentences.stream().map(text -> Messages.withoutCommandLine(text + ")")))
+                .noneMatch(Pattern.compile("[ (]--[a-z]|(^|[ (])steward (?!key id)[a-z]")
+                        .asPredicate());
+    }
+
     private static List<String> found(String regex, String root) throws IOException {
-        try (Stream<Path> files = Files.walk(Path.of(root, "dev/steward/ui"))) {
-            return files.filter(file -> file.toString().matches(".*\\.(java|fxml)"))
+        return found(regex, Path.of(root, "dev/steward/ui"), ".*\\.(java|fxml)");
+    }
+
+    private static List<String> found(String regex, Path root, String names) throws IOException {
+        try (Stream<Path> files = Files.walk(root)) {
+            return files.filter(file ->
+                            file.toString().replace(File.separatorChar, '/').matches(names))
                     .flatMap(file -> Pattern.compile(regex)
                             .matcher(LocalFiles.readText(file).orElseThrow())
                             .results())

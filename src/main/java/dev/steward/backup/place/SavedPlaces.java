@@ -42,7 +42,7 @@ public final class SavedPlaces {
                 .findFirst()
                 .orElseThrow(() -> new BadInput(
                         "There is no repository named " + name + ".",
-                        setAside().stream().findFirst().orElse("steward repository list shows them.")));
+                        setAside().stream().findFirst().orElse("Look at the saved ones (steward repository list).")));
     }
 
     /** A reminder of each damaged file that has been kept. */

@@ -69,7 +69,7 @@ public final class CdcTables {
                                         "Steward checks ReplacingMergeTree tables, and MergeTree tables with a known writer's columns."))
                         .orElseGet(() -> new Failure(
                                 "There is no table " + name + ", or this user may not see it.",
-                                "steward ingest list shows the CDC tables.")));
+                                "Look at the list of CDC tables (steward ingest list).")));
     }
 
     /** Refuses a plan whose table has been replaced or altered. */

@@ -87,8 +87,8 @@ public record StateImport(Path source, Shape shape, List<State> states) {
                     source + " is " + shape.words() + (id == null ? ", and names no ID." : ", and names its own IDs."),
                     "Nothing was changed. "
                             + (id == null
-                                    ? "Say which state it is, with --id."
-                                    : "Leave --id out; --matching picks some of them."));
+                                    ? "Say which state it is (--id)."
+                                    : "Give no ID (--id); a pattern picks some of them (--matching)."));
         }
         if (id != null && id.isBlank()) {
             throw new BadInput("The state ID is empty.", "Nothing was changed. Name the state.");

@@ -102,7 +102,9 @@ public final class Snapshots {
 
     public StateFile open(String name) {
         if (Files.notExists(pathOf(name))) {
-            throw new Failure("There is no snapshot named " + name + ".", "steward state snapshot list shows them.");
+            throw new Failure(
+                    "There is no snapshot named " + name + ".",
+                    "Look at those that there are (steward state snapshot list).");
         }
         return StateFile.open(pathOf(name));
     }

@@ -59,7 +59,7 @@ public final class StateHistory {
                     .findFirst()
                     .orElseThrow(() -> new Failure(
                             "The history of this state has no version " + id + ".",
-                            "steward state history lists them."));
+                            "Look at the versions that it has (steward state history)."));
         }
     }
 

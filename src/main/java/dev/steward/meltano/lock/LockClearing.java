@@ -36,7 +36,7 @@ public final class LockClearing {
                 throw new Refusal(
                         "The lock on " + lock.stateId() + " is only " + lock.ageInWords()
                                 + " old, so a writer probably holds it.",
-                        "Wait half a minute and look again, or add --force.");
+                        "Wait half a minute and look again, or insist (--force).");
             }
         }
         String title = locks.size() == 1

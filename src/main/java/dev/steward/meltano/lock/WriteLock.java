@@ -116,7 +116,7 @@ public final class WriteLock implements Guard {
         }
         throw new Failure(
                 "Steward could not release its lock, which blocks state writes for up to 5 minutes.",
-                "Clear it on the Locks screen, or with steward locks clear.",
+                "Clear it on the Locks screen (steward locks clear).",
                 detail.strip());
     }
 
@@ -138,6 +138,6 @@ public final class WriteLock implements Guard {
                 .findFirst()
                 .map(lock -> new Refusal(
                         "A lock blocks " + lock.stateId() + " for another " + Times.span(lock.timeToExpiry()) + ".",
-                        "Clear it first, on the Locks screen or with steward locks clear."));
+                        "Clear it first, on the Locks screen (steward locks clear)."));
     }
 }

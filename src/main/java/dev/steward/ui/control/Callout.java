@@ -1,6 +1,7 @@
 package dev.steward.ui.control;
 
 import dev.steward.journal.Note;
+import dev.steward.ui.model.Messages;
 import java.util.List;
 import java.util.function.Function;
 import javafx.beans.value.ObservableValue;
@@ -19,7 +20,7 @@ public final class Callout extends HBox {
             case WARNING -> Feather.ALERT_TRIANGLE;
             case DANGER -> Feather.ALERT_OCTAGON;
         };
-        getChildren().addAll(tone.applyTo(new FontIcon(icon)), new Paragraph(text));
+        getChildren().addAll(tone.applyTo(new FontIcon(icon)), new Paragraph(Messages.withoutCommandLine(text)));
         getStyleClass().add("callout");
         tone.applyTo(this);
     }

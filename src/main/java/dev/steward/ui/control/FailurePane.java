@@ -24,7 +24,7 @@ public final class FailurePane extends VBox {
         problem.getStyleClass().add("strong");
         problem.textProperty().bind(failure.map(Failure::problem));
         var remedy = new Paragraph();
-        Show.text(remedy, failure.map(Failure::remedy));
+        Show.text(remedy, failure.map(Failure::remedy).map(Messages::withoutCommandLine));
 
         var detail = new TextArea();
         detail.setEditable(false);
