@@ -34,7 +34,10 @@ public final class Cli {
     public int run(String... arguments) {
         try (output;
                 invocation) {
-            return commandLine(List.of(arguments)).execute(arguments);
+            // Reading the options' annotations would keep the window waiting.
+            return arguments.length == 0
+                    ? openWindow()
+                    : commandLine(List.of(arguments)).execute(arguments);
         }
     }
 
@@ -55,14 +58,23 @@ public final class Cli {
                 .setOut(terminal.out())
                 .setErr(terminal.err())
                 .setParameterExceptionHandler((error, given) -> report(wrongUsage(error)))
-                .setExecutionExceptionHandler((error, command, parsed) -> {
-                    Failure failure = Failure.from(error);
-                    invocation
-                            .workbench()
-                            .log()
-                            .failure(command.getCommandSpec().qualifiedName(), failure);
-                    return report(failure);
-                });
+                .setExecutionExceptionHandler((error, command, parsed) ->
+                        logAndReport(command.getCommandSpec().qualifiedName(), error));
+    }
+
+    private int openWindow() {
+        try {
+            new StewardCommand(invocation, options, window).run();
+            return 0;
+        } catch (RuntimeException error) {
+            return logAndReport("steward", error);
+        }
+    }
+
+    private int logAndReport(String command, Exception error) {
+        Failure failure = Failure.from(error);
+        invocation.workbench().log().failure(command, failure);
+        return report(failure);
     }
 
     private static BadInput wrongUsage(ParameterException error) {

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javafx.application.Platform;
 import javafx.scene.control.Button;
@@ -90,6 +91,10 @@ final class TimedWindow {
         while (!onFx(condition)) {
             Job.unwatched().pause();
         }
+    }
+
+    <T> void await(String selector, Class<T> type, Predicate<T> condition) {
+        await(() -> Optional.ofNullable(find(selector, type)).filter(condition).isPresent());
     }
 
     <T> T find(String selector, Class<T> type) {

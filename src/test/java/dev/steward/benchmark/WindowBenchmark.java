@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javafx.application.Platform;
 import javafx.scene.control.Button;
 import javafx.scene.control.TabPane;
 import javafx.scene.control.TableView;
@@ -31,8 +32,9 @@ public final class WindowBenchmark {
             var window = new TimedWindow(bench);
             states(window);
             tables(window);
+        } finally {
+            Platform.exit();
         }
-        System.exit(0);
     }
 
     /** Of an engine that makes no files, as it is the window that is measured. */
@@ -51,8 +53,7 @@ public final class WindowBenchmark {
     private static void tables(TimedWindow window) {
         window.measure("opening a backup of 10,000 tables", () -> {
             window.click("#navBackups");
-            window.await(() -> window.find("#restore", Button.class) != null
-                    && !window.find("#restore", Button.class).isDisabled());
+            window.await("#restore", Button.class, restore -> !restore.isDisabled());
         });
         window.measure(
                 "filtering them",
@@ -107,14 +108,18 @@ SELECT 'large', concat(?, arrayStringConcat(groupArray(concat('"stream', toStrin
         window.measure("sorting with all selected", () -> window.act(() -> sortBy(table, 7)));
         window.measure("opening a 10 MB state", () -> {
             window.act(() -> filter.setText("large"));
-            window.await(() ->
-                    window.find("#bookmarkTable", TableView.class).getItems().size() > STATES);
+            window.await(
+                    "#bookmarkTable",
+                    TableView.class,
+                    bookmarks -> bookmarks.getItems().size() > STATES);
         });
         window.measure("showing its JSON", () -> {
             window.act(() ->
                     window.find("#tabs", TabPane.class).getSelectionModel().select(1));
-            window.await(() ->
-                    window.find("#json", CodeView.class).textProperty().length().get() > 10_000_000);
+            window.await(
+                    "#json",
+                    CodeView.class,
+                    json -> json.textProperty().length().get() > 10_000_000);
         });
     }
 

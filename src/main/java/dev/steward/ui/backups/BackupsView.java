@@ -22,7 +22,9 @@ import java.util.List;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
+import javafx.scene.Parent;
 import javafx.scene.control.Button;
+import javafx.scene.control.ButtonBase;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.MenuButton;
@@ -107,14 +109,19 @@ final class BackupsView {
         listing.follow(model.all());
         backupList.setCellFactory(list -> Cells.inList(this::cardOf));
         Choices.bind(backupList, model.backups());
-        contents.getChildren().add(Views.of(model.contents()));
+        Watch.once(contents, model.all().valueProperty().isNotNull(), this::addContents);
+    }
+
+    private void addContents() {
+        Parent view = Views.of(model.contents());
+        contents.getChildren().add(view);
         ContextMenus.offer(
                 backupList,
                 Stream.concat(
                                 Stream.of(resume),
-                                Stream.of("#verify", "#rehearse", "#compare", "#saveScript", "#delete")
-                                        .map(contents::lookup))
-                        .toArray(Button[]::new));
+                                Stream.of("verify", "rehearse", "compare", "saveScript", "delete")
+                                        .map(id -> Views.buttonIn(view, id)))
+                        .toArray(ButtonBase[]::new));
     }
 
     private void bindRepositories(Repositories repositories) {

@@ -83,6 +83,8 @@ public final class Choices {
             }
         } else if (row > 0 && control instanceof TableView<?> table) {
             table.scrollTo(row);
+        } else if (row > 0 && control instanceof ListView<?> list) {
+            list.scrollTo(row);
         }
     }
 }

@@ -66,7 +66,8 @@ public final class CodeView extends VBox {
         StackPane.setMargin(tools, new Insets(8, 16, 16, 8));
         var page = new StackPane(new VirtualizedScrollPane<>(area), tools);
         setVgrow(page, Priority.ALWAYS);
-        getChildren().addAll(page, pager());
+        getChildren().add(page);
+        Show.onceNeeded(this, text.length().greaterThan(PART_LENGTH), this::pager);
         getStyleClass().add("code-view");
     }
 
@@ -85,18 +86,14 @@ public final class CodeView extends VBox {
         var place = new Label();
         place.getStyleClass().add("muted");
         place.textProperty()
-                .bind(Bindings.concat(
-                        Messages.of("code.part"),
-                        part.add(1),
-                        Messages.of("code.of"),
-                        last.add(1),
-                        Messages.of("code.copyTakesAll")));
+                .bind(Bindings.createStringBinding(
+                        () -> Messages.of("code.partOf", part.get() + 1, last.get() + 1), part, last));
         var pager = new HBox(
                 turner(Messages.of("code.previous"), -1, part.isEqualTo(0)),
                 turner(Messages.of("code.next"), 1, part.isEqualTo(last)),
                 place);
         pager.getStyleClass().addAll("row", "pager");
-        Show.when(pager, last.greaterThan(0));
+
         return pager;
     }
 

@@ -6,6 +6,7 @@ import javafx.beans.binding.Bindings;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleObjectProperty;
+import javafx.scene.Node;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.TextArea;
 import javafx.scene.layout.HBox;
@@ -20,6 +21,16 @@ public final class FailurePane extends VBox {
     private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
 
     public FailurePane() {
+        getStyleClass().add("failure");
+        Show.when(this, failure.isNotNull());
+        Show.onceNeeded(this, visibleProperty(), this::box);
+    }
+
+    public ObjectProperty<@Nullable Failure> failureProperty() {
+        return failure;
+    }
+
+    private Node box() {
         var problem = new Paragraph();
         problem.getStyleClass().add("strong");
         problem.textProperty().bind(failure.map(Failure::problem));
@@ -48,12 +59,6 @@ public final class FailurePane extends VBox {
         HBox.setHgrow(words, Priority.ALWAYS);
         var box = Tone.DANGER.applyTo(new HBox(Tone.DANGER.applyTo(new FontIcon(Feather.ALERT_OCTAGON)), words));
         box.getStyleClass().add("callout");
-        getChildren().add(box);
-        getStyleClass().add("failure");
-        Show.when(this, failure.isNotNull());
-    }
-
-    public ObjectProperty<@Nullable Failure> failureProperty() {
-        return failure;
+        return box;
     }
 }

@@ -1,5 +1,7 @@
 package dev.steward.ui.control;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import javafx.animation.FadeTransition;
@@ -43,20 +45,18 @@ public final class LoadingPane extends StackPane {
         remedies.getChildren().add(remedy);
     }
 
+    /** The child joins the scene with the first value, so that a page is styled a piece at a time and holds up nothing. */
     public void follow(Loadable<?> source) {
         BooleanBinding ready = source.valueProperty().isNotNull();
         BooleanBinding failed = source.failureProperty().isNotNull();
-        getChildren().forEach(content -> content.visibleProperty().bind(ready));
-        add(spinner(), source.loadingProperty().and(ready.not()).and(failed.not()));
-        add(failure(source), failed);
+        Node content = getChildren().remove(0);
+        content.visibleProperty().bind(ready);
+        Watch.once(this, ready, () -> getChildren().add(0, content));
+        Show.onceNeeded(this, source.loadingProperty().and(ready.not()).and(failed.not()), LoadingPane::spinner);
+        Show.onceNeeded(this, failed, () -> failure(source));
         if (idle != null) {
-            add(idle, ready.or(failed).or(source.loadingProperty()).not());
+            Show.onceNeeded(this, ready.or(failed).or(source.loadingProperty()).not(), () -> requireNonNull(idle));
         }
-    }
-
-    private void add(Node state, BooleanBinding when) {
-        Show.when(state, when);
-        getChildren().add(state);
     }
 
     private static Node spinner() {

@@ -1,8 +1,10 @@
 package dev.steward.ui.control;
 
+import java.util.function.Supplier;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
 import javafx.scene.control.Labeled;
+import javafx.scene.layout.Pane;
 
 /** Visibility that also gives up the node's place in the layout. */
 public final class Show {
@@ -22,5 +24,14 @@ public final class Show {
     public static void text(Labeled label, ObservableValue<String> text) {
         label.textProperty().bind(text.orElse(""));
         when(label, label.textProperty().isNotEmpty());
+    }
+
+    /** Makes the node, and adds it, only once the condition holds. A hidden node would be built and styled all the same. */
+    public static void onceNeeded(Pane parent, ObservableValue<Boolean> condition, Supplier<Node> making) {
+        Watch.once(parent, condition, () -> {
+            Node node = making.get();
+            when(node, condition);
+            parent.getChildren().add(node);
+        });
     }
 }

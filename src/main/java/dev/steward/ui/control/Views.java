@@ -1,10 +1,14 @@
 package dev.steward.ui.control;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.steward.ui.model.Messages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Map;
 import javafx.fxml.FXMLLoader;
 import javafx.scene.Parent;
+import javafx.scene.control.ButtonBase;
 
 /** Makes the view of a view model: {@code LocksViewModel} gets {@code Locks.fxml}, whose controller is {@code LocksView}. */
 public final class Views {
@@ -17,11 +21,18 @@ public final class Views {
         loader.setControllerFactory(view -> construct(view, viewModel));
         try {
             Parent view = loader.load();
+            view.getProperties().put(Views.class, loader.getNamespace());
             loader.getNamespace().forEach((id, control) -> Sizes.remember(stem + "." + id, control));
             return view;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** By its {@code fx:id}. A lookup would miss one that has not joined the scene yet. */
+    public static ButtonBase buttonIn(Parent view, String id) {
+        return (ButtonBase) requireNonNull(
+                ((Map<?, ?>) requireNonNull(view.getProperties().get(Views.class))).get(id), id);
     }
 
     private static Object construct(Class<?> view, Object viewModel) {

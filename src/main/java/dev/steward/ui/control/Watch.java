@@ -1,5 +1,6 @@
 package dev.steward.ui.control;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
@@ -19,5 +20,15 @@ public final class Watch {
         node.getProperties().put(new Object(), mirror);
         mirror.addListener((property, old, current) -> action.accept(current));
         action.accept(mirror.get());
+    }
+
+    /** Acts the first time that the condition holds, which may be now. */
+    public static void once(Node node, ObservableValue<Boolean> condition, Runnable action) {
+        var done = new AtomicBoolean();
+        forLifeOf(node, condition, holds -> {
+            if (holds && !done.getAndSet(true)) {
+                action.run();
+            }
+        });
     }
 }

@@ -26,6 +26,7 @@ import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
+import javafx.scene.control.ButtonBase;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.SplitPane;
@@ -103,9 +104,9 @@ final class IngestView {
         split.getItems().add(health);
         ContextMenus.offer(
                 tableList,
-                Stream.of("#recheck", "#merge", "#createView", "#readFinal")
-                        .map(health::lookup)
-                        .toArray(Button[]::new));
+                Stream.of("recheck", "merge", "createView", "readFinal")
+                        .map(id -> Views.buttonIn(health, id))
+                        .toArray(ButtonBase[]::new));
 
         Show.when(account, onTables.not());
         Watch.forLifeOf(account, onTables, hidden -> {

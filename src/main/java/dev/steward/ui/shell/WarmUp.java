@@ -3,7 +3,6 @@ package dev.steward.ui.shell;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.CodeView;
-import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Syntax;
 import dev.steward.ui.model.Choice;
@@ -24,6 +23,7 @@ import javafx.scene.control.Tab;
 import javafx.scene.control.TabPane;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
+import javafx.scene.control.TextArea;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
@@ -40,7 +40,7 @@ final class WarmUp {
                                 () -> new TabPane(new Tab("Tab", new ListView<>())),
                                 WarmUp::code,
                                 () -> new ScrollPane(
-                                        new VBox(new ProgressIndicator(), new FailurePane(), new Hyperlink("Link"))))
+                                        new VBox(new ProgressIndicator(), new TextArea(), new Hyperlink("Link"))))
                         .iterator(),
                 window);
     }

@@ -19,7 +19,6 @@ import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
@@ -166,8 +165,8 @@ final class StateView {
         side.getChildren().add(detail);
         ContextMenus.offer(
                 stateTable,
-                (Button) detail.lookup("#edit"),
-                (MenuButton) detail.lookup("#more"),
+                Views.buttonIn(detail, "edit"),
+                Views.buttonIn(detail, "more"),
                 exportSelected,
                 clearSelected);
     }
