@@ -24,6 +24,11 @@ class MessagesTest {
     }
 
     @Test
+    void noEntryIsAPieceToBeGluedToAnother() {
+        assertThat(Messages.BUNDLE.keySet().stream().map(Messages::of)).allMatch(text -> text.equals(text.strip()));
+    }
+
+    @Test
     void noLayoutHasWordsOfItsOwn() throws IOException {
         assertThat(found(
                         "\\b(?:text|promptText|accessibleText|caption|title)=\"(?!%)([^\"]*[A-Za-z]{2}[^\"]*)\"",

@@ -51,12 +51,9 @@ record BackupChecks(ScreenContext context, Repository repository, String name) {
                 : result.faults().stream().map(Note::risk);
         context.dialogs()
                 .open(new ReportViewModel(
-                        Messages.of(
-                                "backupChecks.backup",
-                                name,
-                                result.faults().isEmpty()
-                                        ? Messages.of("backupChecks.isCompleteAndWhole")
-                                        : Messages.of("backupChecks.didNotPass")),
+                        result.faults().isEmpty()
+                                ? Messages.of("backupChecks.backupIsWhole", name)
+                                : Messages.of("backupChecks.backupDidNotPass", name),
                         Stream.concat(findings, result.notes().stream().map(Note::info))
                                 .toList()));
     }

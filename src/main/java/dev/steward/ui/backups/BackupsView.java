@@ -194,7 +194,9 @@ final class BackupsView {
                         backup.traits().layout(),
                         !backup.isReadable()
                                 ? ""
-                                : backup.traits().encrypted() ? "encrypted" : Messages.of("backups.notEncrypted")));
+                                : backup.traits().encrypted()
+                                        ? Messages.of("backups.encrypted")
+                                        : Messages.of("backups.notEncrypted")));
         card.getStyleClass().add("backup-card");
         return card;
     }

@@ -14,6 +14,7 @@ import dev.steward.job.Work;
 import dev.steward.journal.Note;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
+import dev.steward.text.Words;
 import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
@@ -121,8 +122,9 @@ public final class BackupsViewModel implements Screen {
                 .flatMap(list -> repositories
                         .open()
                         .valueProperty()
-                        .map(repository -> Amounts.count(list.size(), Messages.of("noun.backup"))
-                                + (repository.encrypts() ? Messages.of("backups.openedWithKey") : "")))
+                        .map(repository -> Words.listed(
+                                Amounts.count(list.size(), Messages.of("noun.backup")),
+                                repository.encrypts() ? Messages.of("backups.openedWithKey") : "")))
                 .orElse("");
     }
 

@@ -25,7 +25,9 @@ public final class RehearsalViewModel extends DialogModel {
     }
 
     public String summary() {
-        return rehearsal.tally() + (rehearsal.backup().isComplete() ? "" : Messages.of("rehearsal.backupItselfIsNot"));
+        return rehearsal.backup().isComplete()
+                ? rehearsal.tally()
+                : Messages.of("rehearsal.backupItselfIsNot", rehearsal.tally());
     }
 
     public Choice<Rehearsal.Outcome> outcomes() {

@@ -16,7 +16,7 @@ public final class Badge extends Label {
 
     /** For a narrow column. The word, with this ending, shows on hover and is read aloud. */
     public Badge iconOnly(String ending) {
-        String words = getText() + ending;
+        String words = (getText() + " " + ending).strip();
         setContentDisplay(ContentDisplay.GRAPHIC_ONLY);
         setAccessibleText(words);
         setOnMouseEntered(event -> setTooltip(Tips.of(words)));

@@ -11,7 +11,7 @@ import javafx.scene.layout.HBox;
 public final class Segments extends HBox {
     public Segments() {
         getStyleClass().add("segments");
-        setMaxWidth(USE_PREF_SIZE);
+        setMaxSize(USE_PREF_SIZE, USE_PREF_SIZE);
     }
 
     public <T> void offer(List<T> choices, Function<T, String> title, Property<T> chosen) {

@@ -45,10 +45,10 @@ final class CurrentRowsView {
     @FXML
     void initialize() {
         CdcTable table = model.table();
-        explanation.setText(Messages.of(
-                "currentRows.itShowsNewestRow",
-                table.name(),
-                table.isUpsert() ? "" : Messages.of("currentRows.behindItMaterializedView")));
+        explanation.setText(
+                table.isUpsert()
+                        ? Messages.of("currentRows.itShowsNewestRow", table.name())
+                        : Messages.of("currentRows.itShowsNewestRowOfCopy", table.name()));
         viewName.textProperty().bindBidirectional(model.nameProperty());
         Show.when(keyField, !table.isUpsert());
         keyColumns.setPromptText(

@@ -95,9 +95,9 @@ public final class HealthViewModel {
     }
 
     public ObservableValue<String> checkedAt() {
-        return health.map(
-                found -> (found.isEstimate() ? Messages.of("health.estimated") : Messages.of("health.checked"))
-                        + Times.exact(found.checkedAt()));
+        return health.map(found -> found.isEstimate()
+                ? Messages.of("health.estimated", Times.exact(found.checkedAt()))
+                : Messages.of("health.checked", Times.exact(found.checkedAt())));
     }
 
     public ObservableValue<List<Figure>> figures() {

@@ -89,11 +89,9 @@ final class JournalView {
         refresh.setOnAction(event -> model.refresh());
         damage.failureProperty().bind(model.damage());
         listing.follow(model.contents());
-        Cells.text(titleColumn, JournalEntry::title);
-        Cells.text(
-                originColumn,
-                entry -> Messages.of(
-                        "journal.on", entry.origin().localUser(), entry.origin().address()));
+        Cells.node(titleColumn, entry -> Cells.card(entry.title(), entry.id(), authorOf(entry)));
+        Cells.exportAs(titleColumn, JournalEntry::title);
+        Cells.text(originColumn, JournalView::authorOf);
         Cells.node(
                 statusColumn,
                 entry -> model.isUndone(entry)
@@ -107,16 +105,8 @@ final class JournalView {
         selection.visibleProperty().bind(selected.isNotNull());
         title.textProperty().bind(selected.map(JournalEntry::title));
         origin.textProperty()
-                .bind(selected.map(entry -> Messages.of("journal.byOnEntry")
-                        .formatted(
-                                Times.exact(entry.startedAt()),
-                                entry.origin().localUser(),
-                                entry.origin().serverUser().isEmpty()
-                                        ? ""
-                                        : Messages.of(
-                                                "journal.as", entry.origin().serverUser()),
-                                entry.origin().address(),
-                                entry.id())));
+                .bind(selected.map(entry ->
+                        Messages.of("journal.atByEntry", Times.exact(entry.startedAt()), authorOf(entry), entry.id())));
         Show.text(message, selected.map(JournalEntry::message));
         script.textProperty().bind(selected.map(JournalEntry::script));
         entryFilter.textProperty().bindBidirectional(model.filterProperty());
@@ -125,6 +115,13 @@ final class JournalView {
         obstacle.textProperty().bind(model.obstacle());
         undoEntry.disableProperty().bind(obstacle.textProperty().isNotEmpty());
         undoEntry.setOnAction(event -> model.undoSelected());
+    }
+
+    private static String authorOf(JournalEntry entry) {
+        JournalEntry.Origin origin = entry.origin();
+        return origin.serverUser().isEmpty()
+                ? Messages.of("journal.userOn", origin.localUser(), origin.address())
+                : Messages.of("journal.userAsOn", origin.localUser(), origin.serverUser(), origin.address());
     }
 
     private static Badge badgeOf(JournalEntry.Status status) {

@@ -70,11 +70,7 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
                             Messages.of("cdcFinding.noDuplicates"),
                             Messages.of("cdcFinding.inUpsertTablesEach"),
                             Level.FINE)
-                    : new Finding(
-                            Amounts.count(rows.size(), Messages.of("noun.cdcTable")),
-                            rest.strip(),
-                            Level.UNKNOWN,
-                            links);
+                    : new Finding(Amounts.count(rows.size(), Messages.of("noun.cdcTable")), rest, Level.UNKNOWN, links);
         }
         Function<ToLongFunction<Tally>, String> sum =
                 count -> (duplicated.stream().anyMatch(Health::isEstimate) ? "≈ " : "")
@@ -85,10 +81,11 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
         return new Finding(
                 Messages.of("cdcFinding.duplicatesIn", Amounts.count(duplicated.size(), Messages.of("noun.table"))),
                 Messages.of(
-                        "cdcFinding.rowsAwaitingMergeAcross",
-                        sum.apply(Tally::waiting),
-                        sum.apply(Tally::stranded),
-                        rest),
+                                "cdcFinding.rowsAwaitingMergeAcross",
+                                sum.apply(Tally::waiting),
+                                sum.apply(Tally::stranded),
+                                rest)
+                        .strip(),
                 Level.NOTABLE,
                 links);
     }

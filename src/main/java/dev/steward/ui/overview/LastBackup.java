@@ -1,5 +1,6 @@
 package dev.steward.ui.overview;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.Backup;
@@ -20,10 +21,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import javafx.beans.value.ObservableValue;
 
 /** The age of the open repository's latest complete backup, and how the server's definitions have drifted from it. */
@@ -132,20 +133,16 @@ final class LastBackup {
 
     /** A comparison says what restoring would do, so what it calls new has been dropped. */
     private static String tallyOf(List<Change> changes) {
-        return Stream.of(
-                        Map.entry(Change.Kind.NEW, Messages.of("lastBackup.dropped")),
-                        Map.entry(Change.Kind.CHANGED, Messages.of("lastBackup.altered")),
-                        Map.entry(Change.Kind.REMOVED, Messages.of("lastBackup.created")))
-                .flatMap(kind -> {
-                    List<Change> some = changes.stream()
-                            .filter(change -> change.kind() == kind.getKey())
-                            .toList();
-                    return some.isEmpty()
-                            ? Stream.empty()
-                            : Stream.of((some.size() == 1
-                                            ? some.get(0).subject()
-                                            : Amounts.count(some.size(), Messages.of("noun.object")))
-                                    + kind.getValue());
+        return changes.stream().collect(groupingBy(Change::kind, TreeMap::new, Collectors.toList())).values().stream()
+                .map(some -> {
+                    String subject = some.size() == 1
+                            ? some.get(0).subject()
+                            : Amounts.count(some.size(), Messages.of("noun.object"));
+                    return switch (some.get(0).kind()) {
+                        case NEW -> Messages.of("lastBackup.dropped", subject);
+                        case REMOVED -> Messages.of("lastBackup.created", subject);
+                        default -> Messages.of("lastBackup.altered", subject);
+                    };
                 })
                 .collect(joining(", "));
     }

@@ -68,10 +68,9 @@ public final class OverviewViewModel implements Screen {
 
     public String server() {
         ServerInfo info = context.connection().server().info();
-        return Messages.of(
-                "overview.clickhouse",
-                info.version(),
-                isSandbox() ? Messages.of("overview.embedded") : Messages.of("overview.on", info.hostName()));
+        return isSandbox()
+                ? Messages.of("overview.clickhouseEmbedded", info.version())
+                : Messages.of("overview.clickhouseOn", info.version(), info.hostName());
     }
 
     public List<String> caveats() {
@@ -102,10 +101,13 @@ public final class OverviewViewModel implements Screen {
                             Level.FINE)
                     : new Finding(
                             Amounts.count(blocking.size(), Messages.of("noun.blockingLock")),
-                            blocking.get(0).stateId()
-                                    + (blocking.size() > 1
-                                            ? Messages.of("overview.andOthersCannotSave")
-                                            : Messages.of("overview.cannotSaveItsState")),
+                            blocking.size() > 1
+                                    ? Messages.of(
+                                            "overview.andOthersCannotSave",
+                                            blocking.get(0).stateId())
+                                    : Messages.of(
+                                            "overview.cannotSaveItsState",
+                                            blocking.get(0).stateId()),
                             Level.ATTENTION,
                             new Finding.Link(Messages.of("overview.inspectLock"), () -> {
                                 navigate.accept(Page.LOCKS);
@@ -160,6 +162,7 @@ public final class OverviewViewModel implements Screen {
                         "overview.noWriteFor",
                         Amounts.count(state.list().quietDaysProperty().get(), Messages.of("noun.day")),
                         Amounts.count(stalled, Messages.of("noun.state")));
+        String count = Amounts.count(all.rows().size(), Messages.of("noun.state"));
         var links = new ArrayList<Finding.Link>();
         if (stalled > 0) {
             links.add(linkTo(Messages.of("overview.showStalled"), Set.of(StateFlag.STALLED)));
@@ -185,12 +188,12 @@ public final class OverviewViewModel implements Screen {
         }
         return all.latestWrite()
                 .map(latest -> new Finding(
-                        Amounts.count(all.rows().size(), Messages.of("noun.state"))
-                                + (all.complete() ? "" : Messages.of("overview.soFar")),
+                        all.complete() ? count : Messages.of("overview.soFar", count),
                         Messages.of(
-                                "overview.latestWasWritten",
-                                Times.relative(latest, context.clock().instant()),
-                                quiet),
+                                        "overview.latestWasWritten",
+                                        Times.relative(latest, context.clock().instant()),
+                                        quiet)
+                                .strip(),
                         stalled == 0 ? Level.FINE : Level.NOTABLE,
                         links))
                 .orElse(new Finding(

@@ -134,7 +134,7 @@ final class PlanView {
         Show.when(typePrompt, typed.visibleProperty());
         typePrompt
                 .textProperty()
-                .bind(Bindings.concat(Messages.of("plan.thisIsProductionType"), model.confirmation(), "”:"));
+                .bind(model.confirmation().map(word -> Messages.of("plan.thisIsProductionType", word)));
         typed.textProperty().bindBidirectional(model.typedProperty());
         undo.setOnAction(event -> model.undo());
         Show.when(readOnly, model.isReadOnly());

@@ -144,7 +144,8 @@ public final class PlanViewModel extends DialogModel {
     }
 
     public ObservableValue<@Nullable String> result() {
-        return entry.map(done -> Messages.of("plan.doneStewardReadResult", done.id(), (". " + done.message()).strip()));
+        return entry.map(done -> Messages.of("plan.doneStewardReadResult", done.id(), done.message())
+                .strip());
     }
 
     public BooleanExpression risky() {

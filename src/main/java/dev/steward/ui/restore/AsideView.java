@@ -8,6 +8,7 @@ import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
 import java.util.List;
 import javafx.fxml.FXML;
@@ -55,7 +56,7 @@ final class AsideView {
                 table -> Cells.card(
                         table.formerName().toString(),
                         table.entry().title(),
-                        Words.listed(table.name().table(), table.attached() ? "" : "detached")));
+                        Words.listed(table.name().table(), table.attached() ? "" : Messages.of("aside.detached"))));
         Cells.text(rowsColumn, table -> Amounts.number(table.rows()));
         Cells.text(sizeColumn, table -> Amounts.bytes(table.bytes()));
         Cells.time(sinceColumn, table -> table.entry().startedAt(), model.clock());

@@ -120,6 +120,11 @@ final class RestoreView {
         review.disableProperty().bind(model.mayReview().map(may -> !may));
         review.setOnAction(event -> model.review());
         Denied.because(model.denial(Feature.RESTORE), review);
+        // While there is something to decide, this is the way on.
+        Watch.forLifeOf(
+                next,
+                review.disableProperty().and(pick.visibleProperty()),
+                leadsOn -> next.getStyleClass().setAll(leadsOn ? List.of("button", "accent") : List.of("button")));
     }
 
     private List<Node> pictureOf(RestoreViewModel.Surroundings around) {

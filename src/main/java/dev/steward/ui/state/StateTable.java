@@ -17,7 +17,6 @@ import dev.steward.ui.control.Watch;
 import dev.steward.ui.model.Messages;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -31,15 +30,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns of the state list. */
 public final class StateTable extends TableView<StateRow> {
-    private static final double ROOM_FOR_ALL = 720;
+    private static final double ROOM_FOR_LOADER = 620;
+    private static final double ROOM_FOR_SIZE = 740;
 
     private final Map<TableColumn<StateRow, ?>, Comparator<StateRow>> orders = new HashMap<>();
 
     void follow(StateViewModel model) {
-        addText(Messages.of("stateTable.env"), 68, StateName::environment);
-        addText(Messages.of("stateTable.extractor"), 172, StateName::extractor);
-        addText(Messages.of("stateTable.loader"), 138, StateName::loader);
-        addText(Messages.of("stateTable.suffix"), 76, StateName::suffix);
+        addText(Messages.of("stateTable.env"), 64, StateName::environment);
+        addText(Messages.of("stateTable.extractor"), 168, StateName::extractor);
+        // In a narrow window, what tells states apart comes first.
+        addText(Messages.of("stateTable.loader"), 132, StateName::loader)
+                .visibleProperty()
+                .bind(widthProperty().greaterThan(ROOM_FOR_LOADER));
+        addText(Messages.of("stateTable.suffix"), 64, StateName::suffix);
         Cells.node(
                 fixed(column(
                         Messages.of("stateTable.flags"),
@@ -54,23 +57,16 @@ public final class StateTable extends TableView<StateRow> {
                         comparing(row -> row.summary().updatedAt()))),
                 row -> row.summary().updatedAt(),
                 model.clock());
-        Cells.text(
-                alignedRight(column(
-                        Messages.of("common.size"),
-                        64,
-                        comparingLong(row -> row.summary().bytes()))),
-                row -> Amounts.bytes(row.summary().bytes()));
-
+        TableColumn<StateRow, StateRow> size = alignedRight(column(
+                Messages.of("common.size"),
+                64,
+                comparingLong(row -> row.summary().bytes())));
+        size.visibleProperty().bind(widthProperty().greaterThan(ROOM_FOR_SIZE));
+        Cells.text(size, row -> Amounts.bytes(row.summary().bytes()));
         TableColumn<StateRow, StateRow> exported =
                 column(Messages.of("common.stateId"), 0, comparing(StateRow::stateId));
         exported.setVisible(false);
         Cells.text(exported, StateRow::stateId);
-        // In a narrow window, what tells states apart comes first.
-        getColumns().stream()
-                .filter(column -> List.of(Messages.of("stateTable.loader"), Messages.of("common.size"))
-                        .contains(column.getText()))
-                .forEach(column -> column.visibleProperty().bind(widthProperty().greaterThan(ROOM_FOR_ALL)));
-
         // The view model sorts, off this thread.
         setSortPolicy(table -> true);
         comparatorProperty()
@@ -109,11 +105,12 @@ public final class StateTable extends TableView<StateRow> {
                 .orElse(null);
     }
 
-    private void addText(String title, double width, Function<StateName, String> part) {
+    private TableColumn<StateRow, StateRow> addText(String title, double width, Function<StateName, String> part) {
         Function<StateRow, String> text = row -> part.apply(row.name());
         TableColumn<StateRow, StateRow> column = column(title, width, comparing(text));
         column.setMinWidth(Math.min(width, 110) - 8);
         Cells.text(column, text);
+        return column;
     }
 
     private TableColumn<StateRow, StateRow> column(String title, double width, Comparator<StateRow> order) {

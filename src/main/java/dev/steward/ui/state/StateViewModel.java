@@ -140,11 +140,11 @@ public final class StateViewModel implements Screen {
         int shown = list.rows().rows().getValue().size();
         boolean narrowed = !list.filterProperty().get().isBlank()
                 || !list.wantedFlagsProperty().get().isEmpty();
+        String count = Amounts.count(all.rows().size(), Messages.of("noun.state"));
+        String read = all.complete() ? count : Messages.of("state.first", count);
         return Messages.of(
                 "state.in",
-                (narrowed ? Messages.of("state.of", Amounts.number(shown)) : "")
-                        + (all.complete() ? "" : Messages.of("state.first"))
-                        + Amounts.count(all.rows().size(), Messages.of("noun.state")),
+                narrowed ? Messages.of("state.of", Amounts.number(shown), read) : read,
                 context.connection().tables().states());
     }
 }
