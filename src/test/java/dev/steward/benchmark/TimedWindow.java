@@ -26,6 +26,7 @@ final class TimedWindow {
 
     private final Bench bench;
     private final AtomicLong longestHold = new AtomicLong();
+    private final AtomicLong connectedAt = new AtomicLong();
     private Stage stage;
 
     TimedWindow(Bench bench) {
@@ -43,10 +44,9 @@ final class TimedWindow {
         watch.start();
     }
 
-    /** Goes to State the moment that the window is connected, and returns the seconds until rows are laid out there. */
-    double connectAndShowState() {
+    void fillInConnection() {
         Workbench workbench = bench.workbench();
-        var connectedAt = new AtomicLong();
+
         stage = onFx(() -> {
             var opened = new Stage();
             new MainWindow(opened, workbench, Server.Access.READ_WRITE, request -> Optional.empty()).show(null);
@@ -61,6 +61,10 @@ final class TimedWindow {
             find("#host", TextField.class).setText(TestServers.uriOf(server));
             find("#password", TextField.class).setText(server.password().reveal());
         });
+    }
+
+    /** Goes to State the moment that the window is connected, and returns the seconds until rows are laid out there. */
+    double connectAndShowState() {
         Platform.runLater(() -> find("#connect", Button.class).fire());
         await(() -> connectedAt.get() > 0);
         Platform.runLater(() -> find("#navState", ToggleButton.class).fire());

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.application.Platform;
 import javafx.scene.control.Button;
+import javafx.scene.control.ListView;
 import javafx.scene.control.TabPane;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
@@ -46,13 +47,20 @@ public final class WindowBenchmark {
                 Job.unwatched(),
                 n -> bench.run("CREATE TABLE ? (id UInt64, name String) ENGINE = Memory", new TableName("d", "t" + n)));
         String repository = bench.folder.resolve("backups").toString();
-        bench.command("backup", "create", repository, "--database", "d");
+        bench.command("backup", "create", repository, "--database", "d", "--name", "first");
+        bench.command("backup", "create", repository, "--database", "d", "--name", "second");
         bench.workbench().places().save(new SavedPlaces.Named("many", Place.at(repository)), Job.unwatched());
     }
 
     private static void tables(TimedWindow window) {
-        window.measure("opening a backup of 10,000 tables", () -> {
+        window.measure("first showing Backups, with 10,000 tables", () -> {
             window.click("#navBackups");
+            window.await("#restore", Button.class, restore -> !restore.isDisabled());
+        });
+        window.measure("opening another such backup", () -> {
+            window.act(() -> window.find("#backupList", ListView.class)
+                    .getSelectionModel()
+                    .select(1));
             window.await("#restore", Button.class, restore -> !restore.isDisabled());
         });
         window.measure(
@@ -85,12 +93,18 @@ SELECT 'large', concat(?, arrayStringConcat(groupArray(concat('"stream', toStrin
     }
 
     private static void states(TimedWindow window) {
-        Bench.report("Window: from connected to the first rows", window.connectAndShowState(), "s");
+        window.fillInConnection();
+        window.measure("connecting, and first showing State", () -> {
+            Bench.report("Window: from connected to the first rows", window.connectAndShowState(), "s");
+            window.await(
+                    "#stateTable", TableView.class, states -> states.getItems().size() > STATES);
+            Job.unwatched().sleep(Duration.ofSeconds(2));
+        });
         TableView<?> table = window.find("#stateTable", TableView.class);
         TextField filter = window.find("#stateFilter", TextField.class);
-        window.measure("reading all rows", () -> {
-            window.await(() -> table.getItems().size() > STATES);
-            Job.unwatched().sleep(Duration.ofSeconds(2));
+        window.measure("reading all rows again", () -> {
+            window.click("#refresh");
+            Job.unwatched().sleep(Duration.ofSeconds(4));
         });
         window.measure(
                 "filtering",
