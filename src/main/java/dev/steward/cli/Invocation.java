@@ -92,15 +92,16 @@ final class Invocation implements AutoCloseable {
 
     /** Shows the plan, and applies it unless this is a dry run or the user declines. */
     Optional<JournalEntry> carryOut(Plan plan) {
-        if (options.dryRun || plan.isEmpty()) {
-            output.result(() -> PlanText.json(plan, null, output::guarded), () -> output.guarded(PlanText.text(plan)));
-            return Optional.empty();
-        }
-        JournalEntry entry = confirmAndApply(plan);
+        JournalEntry entry = options.dryRun || plan.isEmpty() ? null : confirmAndApply(plan);
         output.result(
                 () -> PlanText.json(plan, entry, output::guarded),
-                () -> "Done and checked. Journal entry " + entry.id() + ".");
-        return Optional.of(entry);
+                () -> entry == null
+                        ? output.guarded(PlanText.text(plan))
+                        : "Done and checked. Journal entry " + entry.id() + ".");
+        if (!options.dryRun && plan.remainder() != null) {
+            throw plan.remainder();
+        }
+        return Optional.ofNullable(entry);
     }
 
     /** For a command whose result is more than this plan. */

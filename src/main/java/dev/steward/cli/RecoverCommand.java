@@ -24,10 +24,6 @@ final class RecoverCommand implements Runnable {
                 .orElseThrow(() -> journal.damage()
                         .orElseGet(() -> new Refusal(
                                 "No restore on this server was left halfway.", "steward journal lists all changes.")));
-        Unfinished.Finish finish = Unfinished.finish(entry, server, invocation.job());
-        invocation.carryOut(finish.plan());
-        if (!invocation.options().dryRun) {
-            finish.requireNothingLeft();
-        }
+        invocation.carryOut(Unfinished.finish(entry, server, invocation.job()));
     }
 }

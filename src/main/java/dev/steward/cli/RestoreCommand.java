@@ -12,7 +12,6 @@ import dev.steward.json.JsonReader;
 import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
 import dev.steward.restore.Renaming;
-import dev.steward.restore.RestorePlanner;
 import dev.steward.restore.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.TableEngine;
@@ -114,12 +113,8 @@ final class RestoreCommand implements Runnable {
         // Side by side, as each is a good part of a short restore.
         CompletableFuture<RestoreRequest> reading = CompletableFuture.supplyAsync(() -> request(renaming));
         Connection connection = invocation.connection();
-        RestorePlanner.Result result =
-                invocation.workbench().planRestore(Parallel.resultOf(reading), connection, invocation.job());
-        invocation.carryOut(result.plan());
-        if (!invocation.options().dryRun) {
-            result.requireNothingHeldBack();
-        }
+        invocation.carryOut(
+                invocation.workbench().planRestore(Parallel.resultOf(reading), connection, invocation.job()));
     }
 
     private RestoreRequest request(Renaming renaming) {

@@ -3,6 +3,7 @@ package dev.steward.journal;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param steps none, if the server already is as wanted
  * @param notes what the user should know before agreeing
  * @param undoes the journal entry that it takes back, if any
+ * @param remainder what was asked for and will still not be done, so that applying it is no full success
  */
 public record Plan(
         String title,
@@ -25,7 +27,8 @@ public record Plan(
         List<Note> notes,
         List<Change> changes,
         Guard guard,
-        @Nullable String undoes) {
+        @Nullable String undoes,
+        @Nullable Failure remainder) {
     /** How the title begins of a plan that completes an earlier one. */
     public static final String FINISHING = "Finish: ";
 
@@ -35,8 +38,23 @@ public record Plan(
         changes = List.copyOf(changes);
     }
 
+    public Plan(
+            String title,
+            String serverId,
+            List<Step> steps,
+            List<Note> notes,
+            List<Change> changes,
+            Guard guard,
+            @Nullable String undoes) {
+        this(title, serverId, steps, notes, changes, guard, undoes, null);
+    }
+
     public Plan(String title, String serverId, List<Step> steps, List<Note> notes) {
         this(title, serverId, steps, notes, List.of(), Guard.NONE, null);
+    }
+
+    public Plan leaving(Failure rest) {
+        return new Plan(title, serverId, steps, notes, changes, guard, undoes, rest);
     }
 
     /** An undo or a finish with no steps is still recorded, so that its entry counts as settled. */
@@ -84,6 +102,6 @@ public record Plan(
     }
 
     Plan undoing(JournalEntry entry) {
-        return new Plan("Undo: " + entry.title(), serverId, steps, notes, changes, guard, entry.id());
+        return new Plan("Undo: " + entry.title(), serverId, steps, notes, changes, guard, entry.id(), remainder);
     }
 }

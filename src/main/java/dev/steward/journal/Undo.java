@@ -73,8 +73,12 @@ public final class Undo {
         return contents.entries().stream()
                 .filter(entry -> entry.id().equals(id))
                 .findFirst()
-                .orElseThrow(() -> new Failure(
-                        "The journal has no readable entry " + id + ".", "Look for it in the list (steward journal)."));
+                .orElseThrow(() -> contents.unreadable().stream()
+                        .filter(reason -> reason.contains(id + ".json"))
+                        .findFirst()
+                        .map(reason -> new Failure(reason, "It cannot be undone until it can be read."))
+                        .orElseGet(() -> new Failure(
+                                "The journal has no entry " + id + ".", "Look for it in the list (steward journal).")));
     }
 
     private static void requireUndoable(JournalEntry entry, Journal.Contents contents, Session session) {

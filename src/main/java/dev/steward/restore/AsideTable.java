@@ -74,7 +74,7 @@ public record AsideTable(
                                         table.uuid.equals(found.definition().uuid()))
                                 .orElseThrow(() -> Statements.stale(table.name)),
                         table.cluster,
-                        true))
+                        table.formerName))
                 .toList();
         var notes = new ArrayList<Note>();
         notes.add(

@@ -6,26 +6,38 @@ import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
 import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Drops a table that lies aside, known by its UUID.
  *
- * @param purge whether the user asked for it; otherwise Steward built it, and never made it live
+ * @param purged the name that it had, if the user asked for this; otherwise Steward built it, and never made it live
  */
-record Drop(Located found, String cluster, boolean purge) implements Step {
+record Drop(Located found, String cluster, @Nullable TableName purged) implements Step {
     static final String DISCARD = "discard-staging";
 
     @Override
     public String kind() {
-        return purge ? "purge" : DISCARD;
+        return purged != null ? "purge" : DISCARD;
     }
 
     @Override
     public String description() {
-        return (purge ? "Purge " : "Drop the unfinished ") + found.name();
+        return (purged != null ? "Purge " : "Drop the unfinished ") + found.name();
+    }
+
+    @Override
+    public Optional<String> displaces() {
+        return Optional.ofNullable(purged).map(TableName::table);
+    }
+
+    @Override
+    public boolean canBeUndone() {
+        return purged == null;
     }
 
     @Override

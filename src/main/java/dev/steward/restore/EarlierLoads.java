@@ -73,7 +73,8 @@ final class EarlierLoads {
     /** After a swap of its own that was cut off, it lies aside only if that did not happen, or a later entry has swapped back. */
     private boolean mayHaveBeenLive(Staging staging) {
         List<JournalEntry> all = contents().entries();
-        return Swaps.haveHappened(staging.site().aside(), all)
+        return !contents().unreadable().isEmpty()
+                || Swaps.haveHappened(staging.site().aside(), all)
                 || Swaps.mayHaveBegun(staging.site().aside(), all.subList(0, all.indexOf(staging.entry())));
     }
 

@@ -3,6 +3,7 @@ package dev.steward.restore;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
+import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Step;
@@ -69,7 +70,7 @@ final class HalfSwap {
                 dependents.dictionariesOn(id),
                 new Swap.Fresh(old, hasRows, carried, dependents.of(id))));
         // Where rows are carried, each finish builds a table of its own, so no other entry has used this one.
-        neverLive(entry, swap, List.of(entry), session)
+        neverLive(entry, swap, new Journal.Contents(List.of(entry), Set.of(), List.of()), session)
                 .filter(drop -> !carried.isEmpty())
                 .ifPresent(steps::add);
         return steps;
@@ -116,7 +117,7 @@ final class HalfSwap {
         return types.isEmpty() ? List.of() : List.of(CarryRows.missing(old.name(), restored.name(), types));
     }
     /** Drops what was built for a swap that no entry has begun. */
-    static Optional<Step> neverLive(JournalEntry entry, StepRecord swap, List<JournalEntry> all, Session session) {
+    static Optional<Step> neverLive(JournalEntry entry, StepRecord swap, Journal.Contents journal, Session session) {
         JsonNode facts = swap.undoFacts();
         Inert incoming = Inert.fromJson(facts.path("incoming"));
         boolean built = swap.kind().equals(Swap.KIND)
@@ -124,12 +125,12 @@ final class HalfSwap {
                 && incoming.uuid() != null
                 && Staging.allOf(entry).stream()
                         .noneMatch(loaded -> loaded.uuid().equals(incoming.uuid()));
-        if (!built || Swaps.mayHaveBegun(Site.fromJson(facts).aside(), all)) {
+        if (!built || Swaps.mayHaveBegun(Site.fromJson(facts).aside(), journal)) {
             return Optional.empty();
         }
         Site site = Site.fromJson(facts);
         return Located.at(site.aside(), session)
                 .filter(found -> incoming.is(Optional.of(found)))
-                .map(found -> new Drop(found, site.cluster(), false));
+                .map(found -> new Drop(found, site.cluster(), null));
     }
 }

@@ -46,22 +46,6 @@ public final class RestorePlanner {
     private final Job job;
     private final List<Note> notes = new ArrayList<>();
 
-    /**
-     * A plan, and what it leaves for later.
-     *
-     * @param heldBack what would start consuming or refreshing, and all that needs it
-     */
-    public record Result(Plan plan, List<ObjectId> heldBack) {
-        /** To be called once the plan has been applied. */
-        public void requireNothingHeldBack() {
-            if (!heldBack.isEmpty()) {
-                throw new Failure(
-                        "Held back, because they would start consuming or refreshing: " + Amounts.some(heldBack) + ".",
-                        "The rest is restored. When these may start, repeat the restore and let them (--start-streams).");
-            }
-        }
-    }
-
     private RestorePlanner(RestoreRequest request, Session session, Job job) {
         this.request = request;
         this.backup = request.backup();
@@ -71,12 +55,12 @@ public final class RestorePlanner {
         this.job = job;
     }
 
-    public static Result plan(RestoreRequest request, Journal journal, ScratchSpace space, Server server, Job job) {
+    public static Plan plan(RestoreRequest request, Journal journal, ScratchSpace space, Server server, Job job) {
         job.begin("Planning the restore");
         return new RestorePlanner(request, server.pinnedSession(job), job).plan(journal, space.engine());
     }
 
-    private Result plan(Journal journal, ScratchEngine scratch) {
+    private Plan plan(Journal journal, ScratchEngine scratch) {
         checkCompleteness();
         request.objects().forEach(id -> RestoreRequest.requireHeld(backup, id));
         Map<ObjectId, Wanted> wanted = compare(withNeeds());
@@ -133,16 +117,21 @@ public final class RestorePlanner {
                 && Unfinished.entries(journal.read(), session.serverId()).stream()
                         .map(JournalEntry::title)
                         .anyMatch(title()::equals);
-        return new Result(
-                new Plan(
-                        (settles ? Plan.FINISHING : "") + title(),
-                        session.serverId(),
-                        steps,
-                        notes,
-                        changes,
-                        endingScratch,
-                        null),
-                heldBack);
+        var plan = new Plan(
+                (settles ? Plan.FINISHING : "") + title(),
+                session.serverId(),
+                steps,
+                notes,
+                changes,
+                endingScratch,
+                null);
+        return heldBack.isEmpty()
+                ? plan
+                : plan.leaving(
+                        new Failure(
+                                "Held back, because they would start consuming or refreshing: " + Amounts.some(heldBack)
+                                        + ".",
+                                "The rest is restored. When these may start, repeat the restore and let them (--start-streams)."));
     }
 
     private String title() {

@@ -236,15 +236,17 @@ public final class RestoreUndo {
         if (live == null || (before != null && live.isEquivalentTo(before))) {
             return;
         }
+        boolean untouched =
+                ReplaceGlobal.digestOf(live).equals(facts.path("digest").asText());
         // A collection's values are hidden, so a change to them would not show.
-        if (kind == ObjectKind.NAMED_COLLECTION
-                || (before == null
-                        && !ReplaceGlobal.digestOf(live)
-                                .equals(facts.path("digest").asText()))) {
+        if (kind == ObjectKind.NAMED_COLLECTION || (before == null && !untouched)) {
             notes.add(Note.info("The " + id + " stays: it may have been changed since, and cannot be set aside."));
-        } else {
-            steps.add(before == null ? new ReplaceGlobal(id, live, null, "") : ReplaceGlobal.of(id, live, before, ""));
+            return;
         }
+        if (!untouched) {
+            notes.add(Note.risk("The " + id + " may have been changed since. The journal keeps it as it is now."));
+        }
+        steps.add(before == null ? new ReplaceGlobal(id, live, null, "") : ReplaceGlobal.of(id, live, before, ""));
     }
 
     private static Inert known(JsonNode facts, String description) {

@@ -86,9 +86,9 @@ record Staging(JournalEntry entry, StepRecord load, Site site, UUID uuid) {
 
     /** Several entries may have worked on it, so all of them must show that it was never swapped in. */
     Optional<Step> discarding(Journal.Contents journal, Session session) {
-        return Swaps.mayHaveBegun(site.aside(), journal.entries())
+        return Swaps.mayHaveBegun(site.aside(), journal)
                 ? Optional.empty()
-                : lying(session).map(found -> new Drop(found, site.cluster(), false));
+                : lying(session).map(found -> new Drop(found, site.cluster(), null));
     }
 
     /** Whether a new restore of its table neither goes on with it nor still has rows to take from it. */

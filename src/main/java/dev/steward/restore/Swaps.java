@@ -1,5 +1,6 @@
 package dev.steward.restore;
 
+import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.StepRecord;
 import dev.steward.sql.TableName;
@@ -13,6 +14,11 @@ final class Swaps {
     /** The journal says so before a swap begins. Without that mark, the table there cannot hold anything of the user's. */
     static boolean mayHaveBegun(TableName aside, List<JournalEntry> entries) {
         return at(aside, entries).anyMatch(swap -> swap.hasBegun() && swap.status() != StepRecord.Status.NOT_DONE);
+    }
+
+    /** An entry that cannot be read may be the one that began it. */
+    static boolean mayHaveBegun(TableName aside, Journal.Contents journal) {
+        return !journal.unreadable().isEmpty() || mayHaveBegun(aside, journal.entries());
     }
 
     static boolean haveHappened(TableName aside, List<JournalEntry> entries) {

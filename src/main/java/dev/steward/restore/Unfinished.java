@@ -52,19 +52,8 @@ public final class Unfinished {
         return open;
     }
 
-    /**
-     * A plan, and what will still be left to do after it.
-     */
-    public record Finish(Plan plan, List<String> left) {
-        public void requireNothingLeft() {
-            if (!left.isEmpty()) {
-                throw new Failure("That was not all.", String.join(" ", left));
-            }
-        }
-    }
-
     /** Completes each replacement whose new table is there. What was never created needs the backup again, and keeps the entry open. */
-    public static Finish finish(JournalEntry entry, Server server, Job job) {
+    public static Plan finish(JournalEntry entry, Server server, Job job) {
         job.begin("Looking at what was done");
         Session session = server.pinnedSession(job);
         var steps = new ArrayList<Step>();
@@ -97,13 +86,12 @@ public final class Unfinished {
             left.add(problem + " Run the restore again.");
         }
         left.forEach(work -> notes.add(Note.warning(work)));
-        return new Finish(
-                new Plan(
-                        (uncreated.isEmpty() ? Plan.FINISHING : "Go on with: ") + entry.title(),
-                        session.serverId(),
-                        steps,
-                        notes),
-                left);
+        var plan = new Plan(
+                (uncreated.isEmpty() ? Plan.FINISHING : "Go on with: ") + entry.title(),
+                session.serverId(),
+                steps,
+                notes);
+        return left.isEmpty() ? plan : plan.leaving(new Failure("That was not all.", String.join(" ", left)));
     }
 
     /** What a new restore of these objects clears away first. */
@@ -120,7 +108,7 @@ public final class Unfinished {
                         && targets.containsKey(
                                 ObjectId.of(Site.fromJson(step.undoFacts()).name()))) {
                     quieting(step, session).ifPresent(steps::add);
-                    HalfSwap.neverLive(entry, step, contents.entries(), session).ifPresent(steps::add);
+                    HalfSwap.neverLive(entry, step, contents, session).ifPresent(steps::add);
                     if (step.kind().equals(Swap.KIND)) {
                         steps.addAll(HalfSwap.afterSwap(
                                 step.undoFacts(), session, notes, work -> notes.add(Note.warning(work))));
@@ -137,7 +125,7 @@ public final class Unfinished {
                 .filter(step -> step.kind().equals(Swap.KIND)
                         && step.undoFacts().path("aside").equals(staging.path("table")))
                 .findFirst()
-                .flatMap(swap -> HalfSwap.neverLive(entry, swap, journal.entries(), session));
+                .flatMap(swap -> HalfSwap.neverLive(entry, swap, journal, session));
     }
 
     private static boolean isRestore(JournalEntry entry) {

@@ -39,12 +39,12 @@ public record Sql(String text, String publicText) {
         return concatenate("", pieces);
     }
 
-    /** A database, column or other single name. */
     /** Nothing for this server alone. */
     public static Sql onCluster(String cluster) {
         return cluster.isEmpty() ? of("") : of(" ON CLUSTER ?", name(cluster));
     }
 
+    /** A database, column or other single name. */
     public static Sql name(String name) {
         return plain(Quote.name(name));
     }

@@ -11,6 +11,7 @@ import dev.steward.extract.ScratchSpace;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
+import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
 import dev.steward.journal.Undo;
 import dev.steward.meltano.StateTables;
@@ -89,7 +90,7 @@ public record Workbench(
                 : new Destination.Remote(sandbox.open(job), StateTables.DEFAULT);
     }
 
-    public RestorePlanner.Result planRestore(RestoreRequest request, Connection connection, Job job) {
+    public Plan planRestore(RestoreRequest request, Connection connection, Job job) {
         return RestorePlanner.plan(request, journal, scratch, connection.server(), job);
     }
 

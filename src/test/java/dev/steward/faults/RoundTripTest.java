@@ -92,12 +92,11 @@ class RoundTripTest {
         Backup backup = repository.open("b");
         Verification.of(backup, Job.unwatched()).requireSound();
         Plan plan = RestorePlanner.plan(
-                        new RestoreRequest(backup, Set.copyOf(backup.objects())),
-                        workbench.journal(),
-                        workbench.scratch(),
-                        target,
-                        Job.unwatched())
-                .plan();
+                new RestoreRequest(backup, Set.copyOf(backup.objects())),
+                workbench.journal(),
+                workbench.scratch(),
+                target,
+                Job.unwatched());
         workbench.plans().apply(plan, target, Job.unwatched());
     }
 

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
+import dev.steward.job.Job;
 import dev.steward.journal.Plan;
+import dev.steward.journal.Undo;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,6 +74,25 @@ class ReplaceFaultsTest extends ReplaceCase {
                                 "SELECT name FROM system.tables WHERE database = '$db' AND name != 't' AND engine_full LIKE '%TTL%'"))
                 .isEmpty();
         assertThat(unfinished()).isEmpty();
+    }
+
+    @Test
+    void nothingIsTakenForNeverLiveWhileAnEntryCannotBeRead() throws IOException {
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            proxy.swallowOnce("INSERT INTO `");
+            assertThatThrownBy(() -> apply(replacing("t", KEEP), scratch.connect(proxy.settings())))
+                    .isInstanceOf(Failure.class);
+        }
+        String id = unfinished().get(0).id();
+        var undo = new Undo(journal(), List.of(RestoreUndo.reversal(journal())));
+        assertThat(undo.plan(id, false, server, Job.unwatched()).script()).contains("DROP TABLE");
+
+        Files.writeString(journal().folder().resolve("later.json"), "{\"format\": 2}");
+
+        assertThat(undo.plan(id, false, server, Job.unwatched()).steps()).isEmpty();
+        assertThat(replacing("t", KEEP).script()).doesNotContain("DROP TABLE");
+        assertThatThrownBy(() -> undo.plan("later", false, server, Job.unwatched()))
+                .hasMessageContaining("a newer Steward wrote it");
     }
 
     @Test

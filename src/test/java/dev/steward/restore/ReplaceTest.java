@@ -152,6 +152,14 @@ class ReplaceTest extends ReplaceCase {
             assertThat(values(query)).containsExactly("('new',2)");
             apply(AsideTable.purge(aside(), server, Job.unwatched()), server);
             assertThat(aside()).isEmpty();
+
+            apply(plan(server, request), server);
+            run("CREATE OR REPLACE FUNCTION $db AS () -> 3");
+            assertThatThrownBy(() -> undo(server, false))
+                    .isInstanceOf(Refusal.class)
+                    .hasMessageContaining("changed since");
+            apply(undo(server, true), server);
+            assertThat(values(query)).containsExactly("('new',2)");
         } finally {
             run("DROP FUNCTION $db");
         }

@@ -269,12 +269,10 @@ class RestoreTest extends DatabaseCase {
         run("DROP DATABASE $db SYNC");
         Set<ObjectId> all = ids(database, "t", "fresh", "v");
 
-        RestorePlanner.Result result = RestorePlanner.plan(
-                new RestoreRequest(backup, all), journal(), scratchSpace(), server, Job.unwatched());
-        apply(result.plan(), server);
+        Plan partial = plan(server, new RestoreRequest(backup, all));
+        apply(partial, server);
         assertThat(scratch.tablesIn(database)).containsExactly("t");
-        assertThatThrownBy(result::requireNothingHeldBack)
-                .hasMessageContaining(database + ".fresh, " + database + ".v");
+        assertThat(partial.remainder()).hasMessageContaining(database + ".fresh, " + database + ".v");
 
         apply(plan(server, new RestoreRequest(backup, all, RestoreRequest.Consent.STREAMS)), server);
         assertThat(scratch.tablesIn(database)).contains("fresh", "v");

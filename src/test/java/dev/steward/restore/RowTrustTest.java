@@ -55,7 +55,7 @@ class RowTrustTest extends RowCase {
             assertThatThrownBy(() -> apply(plan, scratch.connect(proxy.settings())))
                     .hasMessageContaining("no effect");
         }
-        apply(Unfinished.finish(unfinished().get(0), server, Job.unwatched()).plan(), server);
+        apply(Unfinished.finish(unfinished().get(0), server, Job.unwatched()), server);
         run("INSERT INTO $db.t VALUES (99)");
 
         apply(undo(server, true), server);

@@ -79,8 +79,12 @@ class RestoreWindowTest extends WindowCase {
         screenshot("set-aside");
         click("#purge");
         click("#acceptRisk");
+        assertThat(Fx.get(() -> stage.getScene().lookup("#apply").isDisabled())).isTrue();
+        type("#typed", "orders");
         click("#apply");
         see("read the result back");
+        assertThat(Fx.get(() -> stage.getScene().lookup(".sheet #undo").isVisible()))
+                .isFalse();
         click("Close");
         see("Nothing is set aside");
         click("Close");
@@ -94,6 +98,37 @@ class RestoreWindowTest extends WindowCase {
         click("#apply");
         see("read the result back");
         assertThat(scratch.tablesIn(database)).containsExactly("orders", "totals");
+    }
+
+    @Test
+    void aRestoreThatHoldsSomethingBackDoesNotSayThatItIsDone() throws Exception {
+        String database = scratch.database();
+        scratch.runIn(
+                database,
+                "CREATE TABLE $db.t (a UInt8) ENGINE = Log",
+                "CREATE MATERIALIZED VIEW $db.fresh REFRESH EVERY 1 YEAR ENGINE = Memory EMPTY AS SELECT 1 AS a");
+        picked = home.resolve("backups");
+        new BackupMaker(Clock.systemUTC())
+                .make(
+                        scratch.server(),
+                        new BackupRequest(Repository.inFolder(picked), "nightly", List.of(database)),
+                        Job.unwatched());
+        scratch.runIn(database, "DROP TABLE $db.t SYNC", "DROP VIEW $db.fresh SYNC");
+
+        open(new Destination.Remote(TestServers.main(), scratch.meltano()));
+        click("#navBackups");
+        click("#repository");
+        click("Open a folder…");
+        see("Missing");
+        click(database);
+        click("#restore");
+        click("#review");
+        click("#apply");
+
+        see("Done in part. Held back");
+        see("repeat the restore and let them.");
+        screenshot("restore-in-part");
+        assertThat(scratch.tablesIn(database)).containsExactly("t");
     }
 
     @Test

@@ -52,11 +52,8 @@ public final class Emergencies {
     private Alert alertOn(DroppedTable table) {
         String denial = context.connection().denial(Feature.UNDROP);
         return new Alert(
-                Messages.of(
-                        "emergencies.wasDroppedServerCan",
-                        table.name(),
-                        Times.span(table.timeLeft()),
-                        (". " + denial).strip()),
+                Messages.of("emergencies.wasDroppedServerCan", table.name(), Times.span(table.timeLeft()), denial)
+                        .strip(),
                 !denial.isEmpty()
                         ? Map.of()
                         : Map.of(
@@ -75,8 +72,7 @@ public final class Emergencies {
                 Messages.of("emergencies.finish"),
                 () -> review(
                         Messages.of("emergencies.finishTitle"),
-                        job -> Unfinished.finish(entry, context.connection().server(), job)
-                                .plan()));
+                        job -> Unfinished.finish(entry, context.connection().server(), job)));
         remedies.put(
                 Messages.of("emergencies.rollBack"),
                 () -> context.dialogs().open(PlanViewModel.undoing(context, entry, this::refresh)));

@@ -180,9 +180,7 @@ public final class RestoreViewModel extends DialogModel {
                 context,
                 title(),
                 Messages.of("restore.restore"),
-                job -> context.workbench()
-                        .planRestore(request.get(), context.connection(), job)
-                        .plan(),
+                job -> context.workbench().planRestore(request.get(), context.connection(), job),
                 afterwards);
         context.dialogs().open(review);
         review.afterSuccess(this::close);
