@@ -11,6 +11,9 @@ import java.util.stream.Stream;
 
 /** The journal's file format. */
 public final class EntryJson {
+    /** It is written last, so that the rest can be read without it. */
+    static final String STEPS = "steps";
+
     private static final int FORMAT = 1;
 
     private EntryJson() {}
@@ -30,7 +33,7 @@ public final class EntryJson {
                 .put("process_id", entry.origin().processId())
                 .put("undoes", entry.undoes());
         return json.set(
-                "steps",
+                STEPS,
                 JsonWriter.array(
                         entry.steps(),
                         step -> JsonWriter.object()
@@ -47,7 +50,7 @@ public final class EntryJson {
             throw new IllegalArgumentException("a newer Steward wrote it");
         }
         var steps = new ArrayList<StepRecord>();
-        for (JsonNode step : json.path("steps")) {
+        for (JsonNode step : json.path(STEPS)) {
             steps.add(new StepRecord(
                     text(step, "kind"),
                     text(step, "description"),
@@ -70,6 +73,10 @@ public final class EntryJson {
                 constant(JournalEntry.Status.values(), text(json, "status")),
                 text(json, "message"),
                 json.path("undoes").textValue());
+    }
+
+    static boolean isDone(JsonNode json) {
+        return json.path("status").asText().equals(word(JournalEntry.Status.DONE));
     }
 
     private static String text(JsonNode json, String field) {

@@ -1,5 +1,6 @@
 package dev.steward.journal;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
 import dev.steward.json.InvalidJson;
@@ -8,6 +9,7 @@ import dev.steward.json.JsonWriter;
 import dev.steward.storage.Content;
 import dev.steward.storage.LocalFiles;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -73,12 +75,20 @@ public final class Journal {
     }
 
     public Contents read() {
+        return read(Journal::whole);
+    }
+
+    /** Without the steps of entries that are done, which are most of a journal's bytes. */
+    public Contents outline() {
+        return read(Journal::headIfDone);
+    }
+
+    private Contents read(Reading reading) {
         var entries = new ArrayList<JournalEntry>();
         var unreadable = new ArrayList<String>();
         for (Path file : LocalFiles.list(folder, SUFFIX)) {
             try {
-                entries.add(EntryJson.read(JsonReader.read(Files.readAllBytes(file)))
-                        .asOfNow());
+                entries.add(EntryJson.read(reading.of(file)).asOfNow());
             } catch (InvalidJson | IllegalArgumentException | IOException e) {
                 unreadable.add(file + " cannot be read: " + e.getMessage() + ".");
             }
@@ -132,5 +142,20 @@ public final class Journal {
     void save(JournalEntry entry) {
         LocalFiles.write(
                 folder.resolve(entry.id() + SUFFIX), Content.of(JsonWriter.indented(EntryJson.write(entry)) + "\n"));
+    }
+
+    private static JsonNode whole(Path file) throws IOException, InvalidJson {
+        return JsonReader.read(Files.readAllBytes(file));
+    }
+
+    private static JsonNode headIfDone(Path file) throws IOException, InvalidJson {
+        try (InputStream bytes = Files.newInputStream(file)) {
+            JsonNode head = JsonReader.readBefore(EntryJson.STEPS, bytes);
+            return EntryJson.isDone(head) ? head : whole(file);
+        }
+    }
+
+    private interface Reading {
+        JsonNode of(Path file) throws IOException, InvalidJson;
     }
 }

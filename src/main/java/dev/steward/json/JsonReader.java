@@ -79,6 +79,21 @@ public final class JsonReader {
                 });
     }
 
+    /** The entries of an object that stand before this one. What follows is neither read nor checked. */
+    public static ObjectNode readBefore(String key, InputStream utf8) throws IOException {
+        try (JsonParser parser = PARSERS_BY_DEPTH
+                .computeIfAbsent(DEEPEST, JsonReader::parsers)
+                .createParser(new InputStreamReader(utf8, UTF_8))) {
+            ObjectNode head = NODES.objectNode();
+            parser.nextToken();
+            for (String name; (name = parser.nextFieldName()) != null && !name.equals(key); ) {
+                parser.nextToken();
+                head.set(name, valueAt(parser));
+            }
+            return head;
+        }
+    }
+
     /** Takes an entry, and must read its value in one of the three ways. */
     public interface Visitor {
         void visit(Entry entry) throws IOException;

@@ -114,7 +114,7 @@ public final class RestorePlanner {
         // An earlier run may have done it all, and only not have heard so.
         boolean settles = steps.isEmpty()
                 && heldBack.isEmpty()
-                && Unfinished.entries(journal.read(), session.serverId()).stream()
+                && Unfinished.entries(journal, session.serverId()).stream()
                         .map(JournalEntry::title)
                         .anyMatch(title()::equals);
         var plan = new Plan(

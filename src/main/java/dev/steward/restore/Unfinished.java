@@ -32,6 +32,10 @@ public final class Unfinished {
     private Unfinished() {}
 
     /** Those of this server that have been neither finished, repeated nor undone, newest first. */
+    public static List<JournalEntry> entries(Journal journal, String serverId) {
+        return entries(journal.outline(), serverId);
+    }
+
     public static List<JournalEntry> entries(Journal.Contents journal, String serverId) {
         var settled = new HashSet<String>();
         var open = new ArrayList<JournalEntry>();
@@ -96,9 +100,13 @@ public final class Unfinished {
 
     /** What a new restore of these objects clears away first. */
     static List<Step> tidyingFor(Map<ObjectId, Wanted> targets, Journal journal, Session session, List<Note> notes) {
+        List<JournalEntry> open = entries(journal, session.serverId());
+        if (open.isEmpty()) {
+            return List.of();
+        }
         var steps = new ArrayList<Step>();
         Journal.Contents contents = journal.read();
-        for (JournalEntry entry : entries(contents, session.serverId())) {
+        for (JournalEntry entry : open) {
             Staging.allOf(entry).stream()
                     .filter(staging -> staging.isLeftOverFor(
                             targets.get(ObjectId.of(staging.site().name()))))

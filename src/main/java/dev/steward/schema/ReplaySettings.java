@@ -1,8 +1,11 @@
 package dev.steward.schema;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.steward.clickhouse.Session;
-import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** The settings under which a stored definition means what it meant where it was made. */
 public final class ReplaySettings {
@@ -36,6 +39,9 @@ public final class ReplaySettings {
             "allow_deprecated_syntax_for_merge_tree",
             "allow_deprecated_database_ordinary");
 
+    private static final Map<String, String> ALL = Stream.concat(OFF.stream(), ON.stream())
+            .collect(toMap(name -> name, name -> OFF.contains(name) ? "0" : "1"));
+
     private ReplaySettings() {}
 
     /** For a script, only those that every server knows. */
@@ -44,9 +50,6 @@ public final class ReplaySettings {
     }
 
     public static Session applyTo(Session session) {
-        var settings = new HashMap<String, String>();
-        OFF.forEach(name -> settings.put(name, "0"));
-        ON.forEach(name -> settings.put(name, "1"));
-        return session.preferring(settings);
+        return session.preferring(ALL);
     }
 }

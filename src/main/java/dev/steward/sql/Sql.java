@@ -56,6 +56,9 @@ public record Sql(String text, String publicText) {
 
     /** SQL that someone else wrote, such as a stored definition. Any of its strings may be a password. */
     public static Sql foreign(String text) {
+        if (text.indexOf('\'') < 0 && text.indexOf('$') < 0) {
+            return plain(text);
+        }
         return new Sql(
                 text,
                 Tokenizer.tokenize(text).stream()

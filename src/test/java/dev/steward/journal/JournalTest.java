@@ -42,6 +42,24 @@ class JournalTest {
     }
 
     @Test
+    void anOutlineHasTheStepsOnlyOfWhatIsNotDone() throws IOException {
+        Files.writeString(folder.resolve("open.json"), FORMAT_1);
+        Files.writeString(folder.resolve("done.json"), FORMAT_1.replace("unfinished", "done"));
+        Files.writeString(
+                folder.resolve("newer.json"),
+                FORMAT_1.replace("unfinished", "done").replace("\"format\": 1", "\"format\": 99"));
+        Files.writeString(folder.resolve("cut.json"), FORMAT_1.substring(0, 50));
+        Files.writeString(folder.resolve("empty.json"), "");
+
+        Journal.Contents outline = new Journal(folder, Clock.systemUTC()).outline();
+
+        assertThat(outline.entries())
+                .map(entry -> entry.status() + " " + entry.steps().size())
+                .containsExactlyInAnyOrder("UNFINISHED 1", "DONE 0");
+        assertThat(outline.unreadable()).hasSize(3);
+    }
+
+    @Test
     void readingCreatesNothing() {
         assertThat(new Journal(folder.resolve("journal"), Clock.systemUTC())
                         .read()

@@ -40,7 +40,7 @@ public final class Emergencies {
     void refresh() {
         Server server = context.connection().server();
         alerts.update(job -> Stream.concat(
-                        Unfinished.entries(context.workbench().journal().read(), server.id()).stream()
+                        Unfinished.entries(context.workbench().journal(), server.id()).stream()
                                 .limit(MOST_SHOWN)
                                 .map(this::alertOn),
                         DroppedTable.all(server.session(job)).stream()
