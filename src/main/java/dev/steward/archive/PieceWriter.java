@@ -1,6 +1,6 @@
 package dev.steward.archive;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.job.Job;
 import dev.steward.json.JsonWriter;
 import dev.steward.rows.Slice;
@@ -39,8 +39,9 @@ public final class PieceWriter {
     }
 
     /** Keeps what it takes to start the same backup again. */
-    public void begin(JsonNode request) {
-        objects.storage().write(objects.keys().request(), sealed(Content.of(JsonWriter.compact(request))));
+    public void begin(ObjectNode request) {
+        objects.storage()
+                .write(objects.keys().request(), sealed(Content.of(JsonWriter.compact(request.put("format", FORMAT)))));
         present = Set.copyOf(objects.storage().keys(objects.keys().backup()));
     }
 
@@ -51,6 +52,7 @@ public final class PieceWriter {
             return Optional.of(receipt)
                     .filter(present::contains)
                     .flatMap(key -> objects.readJson(key, sealing))
+                    .filter(json -> json.path("format").asInt() <= FORMAT)
                     .filter(json -> present.contains(
                             objects.keys().absolute(json.path("key").asText())))
                     .map(json -> keep(
@@ -73,7 +75,8 @@ public final class PieceWriter {
         objects.storage()
                 .write(
                         objects.keys().receipt(identity),
-                        sealed(Content.of(JsonWriter.compact(piece.toJson().put("sha256", stored.sha256())))));
+                        sealed(Content.of(JsonWriter.compact(
+                                piece.toJson().put("sha256", stored.sha256()).put("format", FORMAT)))));
         return keep(piece, stored.sha256());
     }
 

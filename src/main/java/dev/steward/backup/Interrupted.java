@@ -46,7 +46,7 @@ public final class Interrupted {
                 consent);
     }
 
-    static JsonNode recordOf(BackupRequest request, Server server, Instant now) {
+    static ObjectNode recordOf(BackupRequest request, Server server, Instant now) {
         ObjectNode json = JsonWriter.object()
                 .put("server_id", server.id())
                 .put("machine", machine())
