@@ -7,6 +7,9 @@ import java.security.Principal;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.util.List;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLSession;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.X509ExtendedKeyManager;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +18,12 @@ final class ClientKeys extends X509ExtendedKeyManager {
     private static final String ALIAS = "client";
 
     private final @Nullable Identity identity;
+    private final Consumer<SSLSession> whenAsked;
     private volatile boolean asked;
 
-    ClientKeys(@Nullable Identity identity) {
+    ClientKeys(@Nullable Identity identity, Consumer<SSLSession> whenAsked) {
         this.identity = identity;
+        this.whenAsked = whenAsked;
     }
 
     boolean wasAsked() {
@@ -28,6 +33,7 @@ final class ClientKeys extends X509ExtendedKeyManager {
     @Override
     public @Nullable String chooseClientAlias(String[] types, Principal @Nullable [] issuers, Socket socket) {
         asked = true;
+        whenAsked.accept(((SSLSocket) socket).getHandshakeSession());
         return identity != null && List.of(types).contains(identity.key().getAlgorithm()) ? ALIAS : null;
     }
 

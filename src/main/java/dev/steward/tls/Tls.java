@@ -14,6 +14,7 @@ import javax.net.ssl.KeyManager;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSession;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 
@@ -27,7 +28,8 @@ public final class Tls {
     public Tls(ConnectionSettings settings) {
         this.settings = settings;
         Path certificate = settings.tls().certificate();
-        keys = new ClientKeys(certificate == null ? null : Identity.read(certificate, settings.tls()));
+        keys = new ClientKeys(
+                certificate == null ? null : Identity.read(certificate, settings.tls()), this::neverResume);
         try {
             context = SSLContext.getInstance("TLS");
             context.init(new KeyManager[] {keys}, new TrustManager[] {new ServerTrust(settings)}, null);
@@ -75,5 +77,14 @@ public final class Tls {
                     "issued by " + Certificates.commonName(certificate.getIssuerX500Principal()),
                     "valid until " + Certificates.lastDay(certificate));
         }
+    }
+
+    /**
+     * Where an OpenSSL server asks for certificates and has no session ID context, it fails a resumed handshake outright. Java
+     * has no switch for this: under TLS 1.2 it drops an invalid session, and under 1.3 a ticket that it would keep over a week.
+     */
+    private void neverResume(SSLSession session) {
+        session.invalidate();
+        context.getClientSessionContext().setSessionTimeout(Integer.MAX_VALUE);
     }
 }

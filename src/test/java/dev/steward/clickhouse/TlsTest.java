@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.steward.failure.Failure;
+import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.Secret;
 import dev.steward.profile.SecretRefused;
 import dev.steward.profile.TlsSettings;
@@ -12,12 +13,15 @@ import dev.steward.testing.Certified;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
 import dev.steward.testing.TlsProxy;
+import dev.steward.tls.Tls;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import javax.net.ssl.SSLSocket;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 import org.bouncycastle.openssl.PKCS8Generator;
 import org.bouncycastle.openssl.jcajce.JcaMiscPEMGenerator;
@@ -125,6 +129,26 @@ class TlsTest {
             assertThat(failureOf(locked.withPassphrase(new Secret("hunter2"))))
                     .hasMessageContaining("passphrase does not open")
                     .hasMessageNotContaining("hunter2");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"TLSv1.2, true", "TLSv1.3, true", "TLSv1.2, false", "TLSv1.3, false"})
+    void aSessionIsKeptForResumingUnlessACertificateWasAskedFor(String protocol, boolean asks) throws Exception {
+        serve(SERVER, asks);
+        proxy.protocol = protocol;
+        proxy.unavailable.set(1);
+        ConnectionSettings settings =
+                proxy.settings().withTls(showing(CLIENT.writeCertificate(folder), CLIENT.writeKey(folder), ""));
+        var tls = new Tls(settings);
+
+        try (SSLSocket socket = tls.over(new Socket(settings.host(), settings.port()))) {
+            // A ticket arrives with the first reply.
+            socket.getOutputStream().write('?');
+            assertThat(socket.getInputStream().readNBytes(4)).asString().isEqualTo("HTTP");
+
+            assertThat(tls.context().getClientSessionContext().getIds().hasMoreElements())
+                    .isEqualTo(!asks);
         }
     }
 

@@ -38,6 +38,8 @@ public final class TlsProxy implements AutoCloseable {
     /** Hangs up in the handshake, as an IP access list does. */
     public volatile boolean cutting;
 
+    public volatile String protocol = "TLSv1.3";
+
     private final ConnectionSettings target;
     private final SSLContext context = SSLContext.getInstance("TLS");
     private final boolean wantsCertificate;
@@ -94,6 +96,7 @@ public final class TlsProxy implements AutoCloseable {
             plain.setTcpNoDelay(true);
             var client = (SSLSocket) context.getSocketFactory().createSocket(plain, null, true);
             client.setNeedClientAuth(wantsCertificate);
+            client.setEnabledProtocols(new String[] {protocol});
             client.startHandshake();
             announced.add(((ExtendedSSLSession) client.getSession())
                     .getRequestedServerNames().stream()
