@@ -88,6 +88,22 @@ class ShellWindowTest extends WindowCase {
     }
 
     @Test
+    void theKeyboardReachesAListAndItsMenu() throws Exception {
+        open(new Destination.Remote(TestServers.main(), tables));
+        see("3 states");
+        robot.push(KeyCode.CONTROL, KeyCode.DIGIT2);
+        see("=cmd|x");
+
+        robot.push(KeyCode.DOWN).push(KeyCode.DOWN);
+        see("prod:tap-a-to-target-b");
+        assertThat(Fx.get(() -> stage.getScene().getFocusOwner().getId())).isEqualTo("stateTable");
+
+        robot.push(KeyCode.SHIFT, KeyCode.F10);
+        click("Copy all as CSV");
+        see("Copied.");
+    }
+
+    @Test
     void theWindowComesBackAsItWasLeft() throws Exception {
         open(new Destination.Remote(TestServers.main(), tables));
         click("#navState");

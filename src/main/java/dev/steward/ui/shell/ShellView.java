@@ -23,11 +23,15 @@ import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
+import javafx.scene.control.TableView;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.control.ToggleGroup;
+import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyCombination;
+import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.Ikon;
@@ -107,7 +111,11 @@ final class ShellView {
             pages.clear();
             showPage();
         });
-        Watch.forLifeOf(stage, model.pageProperty(), page -> showPage());
+        Watch.forLifeOf(stage, model.pageProperty(), page -> {
+            showPage();
+            takeKeyboard();
+        });
+        stage.addEventHandler(KeyEvent.KEY_PRESSED, this::enterList);
     }
 
     private void bindHeader() {
@@ -203,5 +211,25 @@ final class ShellView {
                                                 page,
                                                 workspace.connection(),
                                                 workspace.link())));
+    }
+
+    /** The control that had the keyboard has left with its page, and JavaFX would start again at the top of the window. */
+    private void takeKeyboard() {
+        if (!navigation.isFocusWithin()) {
+            stage.requestFocus();
+        }
+    }
+
+    private void enterList(KeyEvent key) {
+        if (key.getCode() == KeyCode.DOWN && stage.equals(key.getTarget())) {
+            stage.lookupAll("*").stream()
+                    .filter(node -> node instanceof TableView || node instanceof ListView)
+                    .filter(Node::isFocusTraversable)
+                    .findFirst()
+                    .ifPresent(list -> {
+                        list.requestFocus();
+                        key.consume();
+                    });
+        }
     }
 }

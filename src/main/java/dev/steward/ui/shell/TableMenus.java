@@ -11,14 +11,18 @@ import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.application.Platform;
+import javafx.event.Event;
+import javafx.geometry.Bounds;
 import javafx.scene.Node;
 import javafx.scene.Scene;
 import javafx.scene.control.ContextMenu;
@@ -28,12 +32,14 @@ import javafx.scene.control.SeparatorMenuItem;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.input.ContextMenuEvent;
+import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyCombination;
 import javafx.scene.input.KeyEvent;
 
 /** Gives every list its context menu, and every table Copy and Export. */
 final class TableMenus {
     private static final KeyCombination COPY = KeyCombination.valueOf("Shortcut+C");
+    private static final KeyCombination MENU = KeyCombination.valueOf("Shift+F10");
 
     /** Cells are drawn on the JavaFX thread, which must not be held for long. */
     private static final int ROWS_AT_ONCE = 500;
@@ -43,6 +49,7 @@ final class TableMenus {
 
     private final JobRunner jobs;
     private final Dialogs dialogs;
+    private WeakReference<ContextMenu> shown = new WeakReference<>(null);
 
     TableMenus(JobRunner jobs, Dialogs dialogs) {
         this.jobs = jobs;
@@ -52,19 +59,39 @@ final class TableMenus {
     void install(Scene scene) {
         scene.addEventHandler(
                 ContextMenuEvent.CONTEXT_MENU_REQUESTED,
-                request -> Stream.iterate(
-                                request.getTarget() instanceof Node target ? target : null,
-                                Objects::nonNull,
-                                Node::getParent)
-                        .filter(node -> node instanceof TableView || node instanceof ListView)
-                        .findFirst()
-                        .ifPresent(list ->
-                                menuOf(list).show(scene.getWindow(), request.getScreenX(), request.getScreenY())));
+                request ->
+                        listAround(request).ifPresent(list -> show(list, request.getScreenX(), request.getScreenY())));
         scene.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
             if (COPY.match(key) && key.getTarget() instanceof TableView<?> table) {
                 copySelected(table);
+            } else if (key.getCode() == KeyCode.CONTEXT_MENU || MENU.match(key)) {
+                // Only Windows makes a request of these keys.
+                listAround(key).ifPresent(this::showAtSelection);
             }
         });
+    }
+
+    private static Optional<Node> listAround(Event event) {
+        return Stream.iterate(
+                        event.getTarget() instanceof Node target ? target : null, Objects::nonNull, Node::getParent)
+                .filter(node -> node instanceof TableView || node instanceof ListView)
+                .findFirst();
+    }
+
+    private void showAtSelection(Node list) {
+        Node row = list.lookupAll(".indexed-cell:selected").stream()
+                .filter(Node::isVisible)
+                .findFirst()
+                .orElse(list);
+        Bounds place = row.localToScreen(row.getLayoutBounds());
+        show(list, place.getCenterX(), place.getCenterY());
+    }
+
+    private void show(Node list, double x, double y) {
+        Optional.ofNullable(shown.get()).ifPresent(ContextMenu::hide);
+        ContextMenu menu = menuOf(list);
+        shown = new WeakReference<>(menu);
+        menu.show(list.getScene().getWindow(), x, y);
     }
 
     private ContextMenu menuOf(Node list) {
