@@ -25,7 +25,7 @@ class RowsWindowTest extends WindowCase {
         database = scratch.database();
         scratch.runIn(
                 database,
-                "CREATE TABLE $db.orders ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY id AS SELECT number AS id, toDate('2026-01-01') + number % 90 AS day, toDecimal64(number / 7, 2) AS total, nullIf(['web', 'shop', ''][1 + number % 3], '') AS channel FROM numbers(9000)",
+                "CREATE TABLE $db.orders ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY id AS SELECT number AS id, toDate('2026-01-01') + number % 90 AS day, toDecimal64(number / 7, 2) AS total, nullIf(['web', 'shop', ''][1 + number % 3], '') AS channel, number % 9 AS orders FROM numbers(9000)",
                 "CREATE TABLE $db.audit ENGINE = Log AS SELECT 'created' AS event");
         open(new Destination.Remote(TestServers.embedded(), scratch.meltano()));
         click("#navBackups");

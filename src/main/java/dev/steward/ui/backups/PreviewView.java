@@ -64,7 +64,8 @@ final class PreviewView {
                         .mapToInt(row -> row.get(index).length())
                         .max()
                         .orElse(0));
-        column.setPrefWidth(Math.min(360, 32 + PIXELS_PER_LETTER * letters));
+        // Never 80, which JavaFX takes for no wish at all.
+        column.setPrefWidth(Math.min(360, 34 + PIXELS_PER_LETTER * letters));
         column.setSortable(false);
         if (preview.types().get(index).matches("(Nullable\\()?(U?Int|Float|Decimal).*")) {
             column.getStyleClass().add("align-right");
