@@ -35,12 +35,7 @@ class RestoreWindowTest extends WindowCase {
                 database,
                 "CREATE TABLE $db.orders (id UInt64, net Decimal(9, 2)) ENGINE = MergeTree ORDER BY id",
                 "CREATE VIEW $db.totals AS SELECT sum(net) FROM $db.orders");
-        picked = home.resolve("backups");
-        new BackupMaker(Clock.systemUTC())
-                .make(
-                        scratch.server(),
-                        new BackupRequest(Repository.inFolder(picked), "nightly", List.of(database)),
-                        Job.unwatched());
+        backUpAsNightly(database);
         scratch.runIn(
                 database,
                 "ALTER TABLE $db.orders ADD COLUMN oops String, MODIFY COLUMN net Float64",
@@ -107,12 +102,7 @@ class RestoreWindowTest extends WindowCase {
                 database,
                 "CREATE TABLE $db.t (a UInt8) ENGINE = Log",
                 "CREATE MATERIALIZED VIEW $db.fresh REFRESH EVERY 1 YEAR ENGINE = Memory EMPTY AS SELECT 1 AS a");
-        picked = home.resolve("backups");
-        new BackupMaker(Clock.systemUTC())
-                .make(
-                        scratch.server(),
-                        new BackupRequest(Repository.inFolder(picked), "nightly", List.of(database)),
-                        Job.unwatched());
+        backUpAsNightly(database);
         scratch.runIn(database, "DROP TABLE $db.t SYNC", "DROP VIEW $db.fresh SYNC");
 
         open(new Destination.Remote(TestServers.main(), scratch.meltano()));
@@ -165,5 +155,14 @@ class RestoreWindowTest extends WindowCase {
             assertThat(Files.readString(home.resolve("profiles.json")))
                     .doesNotContain(other.settings().password().reveal());
         }
+    }
+
+    private void backUpAsNightly(String database) {
+        picked = home.resolve("backups");
+        new BackupMaker(Clock.systemUTC())
+                .make(
+                        scratch.server(),
+                        new BackupRequest(Repository.inFolder(picked), "nightly", List.of(database)),
+                        Job.unwatched());
     }
 }
