@@ -7,12 +7,14 @@ import java.nio.file.Path;
 
 /** Backups and restores of many tables' statements. It takes {@code [tables] [runs]}. */
 public final class BackupBenchmark {
+    private static final String RESTORED = "system.tables WHERE database = 'd'";
+
     private BackupBenchmark() {}
 
     /** The floor is the bare statements on four connections, taken in turn with the commands. */
     public static void main(String[] arguments) throws Exception {
         int tables = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 1000;
-        int runs = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 5;
+        int runs = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 9;
         try (var bench = new Bench("-Xmx256m")) {
             String repository = bench.folder.resolve("backups").toString();
             double[][] seconds = new double[4][runs];
@@ -22,8 +24,10 @@ public final class BackupBenchmark {
                 seconds[1][run] = bench.command("backup", "create", repository, "--database", "d", "--name", name);
                 bench.run("DROP DATABASE d SYNC");
                 seconds[2][run] = bench.command("restore", repository, name);
+                bench.requireCount(tables, RESTORED);
                 bench.run("DROP TABLE d.t7 SYNC");
                 seconds[3][run] = bench.command("restore", repository, name, "--table", "d.t7");
+                bench.requireCount(tables, RESTORED);
                 bench.run("DROP DATABASE d SYNC");
             }
             double floor = Bench.median(seconds[0]);

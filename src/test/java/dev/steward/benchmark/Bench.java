@@ -46,6 +46,20 @@ final class Bench implements AutoCloseable {
         server.session(Job.unwatched()).patiently().execute(Sql.of(template, values));
     }
 
+    /** A command that has skipped its work must not pass for fast. */
+    void requireCount(long expected, String from) {
+        long found = server.session(Job.unwatched())
+                .list(Sql.of("SELECT toInt64(count()) AS n FROM " + from), row -> row.number("n"))
+                .get(0);
+        require(found, expected, from);
+    }
+
+    static void require(long found, long expected, String what) {
+        if (found != expected) {
+            throw new IllegalStateException(what + ": " + found + " in place of " + expected);
+        }
+    }
+
     Workbench workbench() {
         return Wiring.workbench(TestServers.environment(folder.resolve("home")), Clock.systemUTC());
     }

@@ -48,6 +48,7 @@ public final class RowBenchmark {
                 bench.run("DROP TABLE d.copy SYNC");
                 seconds[3][run] =
                         bench.command("restore", repository.toString(), "b", "--table", "d.t", "--as", "d.copy");
+                bench.requireCount(rows, "d.copy");
                 bench.run("DROP TABLE d.copy SYNC");
             }
             Bench.report(Amounts.count(rows, "row") + ", as a stream", Files.size(stream) / 1e6, "MB");

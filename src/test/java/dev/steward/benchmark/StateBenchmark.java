@@ -6,6 +6,7 @@ import dev.steward.text.Amounts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /** Commands on many states. It takes {@code [states]}; of more than usual it only lists them. */
 public final class StateBenchmark {
@@ -21,6 +22,10 @@ public final class StateBenchmark {
             for (int run = 0; run < 5; run++) {
                 seconds[0][run] = bench.command("connection", "test");
                 seconds[1][run] = bench.command("state", "list");
+                try (Stream<String> lines = Files.lines(bench.output())) {
+                    Bench.require(
+                            lines.filter(line -> line.contains(":tap-source")).count(), states, "States listed");
+                }
             }
             Bench.compare("List " + Amounts.count(states, "state"), Bench.median(seconds[1]), Bench.median(seconds[0]));
             if (states <= STATES) {

@@ -75,6 +75,17 @@ public final class WindowBenchmark {
             window.click("#chooseAll");
             window.click(".sheet #dismiss");
         });
+        window.measure("first showing the restore wizard", () -> {
+            window.click("#restore");
+            window.await(
+                    "#pickTable", TableView.class, objects -> objects.getItems().size() > TABLES);
+        });
+        window.measure("filtering there", () -> {
+            Stream.of("t", "t1", "")
+                    .forEach(text -> window.act(
+                            () -> window.find("#pickFilter", TextField.class).setText(text)));
+            window.click(".sheet #dismiss");
+        });
         window.measure("searching all of it", () -> {
             window.click("#search");
             Stream.of("t", "t1", "prod 7")
