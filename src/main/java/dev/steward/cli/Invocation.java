@@ -98,8 +98,8 @@ final class Invocation implements AutoCloseable {
                 () -> entry == null
                         ? output.guarded(PlanText.text(plan))
                         : "Done and checked. Journal entry " + entry.id() + ".");
-        if (!options.dryRun && plan.remainder() != null) {
-            throw plan.remainder();
+        if (!options.dryRun) {
+            plan.requireNoRemainder();
         }
         return Optional.ofNullable(entry);
     }

@@ -57,6 +57,13 @@ public record Plan(
         return new Plan(title, serverId, steps, notes, changes, guard, undoes, rest);
     }
 
+    /** To be called once it has been applied. */
+    public void requireNoRemainder() {
+        if (remainder != null) {
+            throw remainder;
+        }
+    }
+
     /** An undo or a finish with no steps is still recorded, so that its entry counts as settled. */
     public boolean isEmpty() {
         return steps.isEmpty() && undoes == null && !title.startsWith(FINISHING);

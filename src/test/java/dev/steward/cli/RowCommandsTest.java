@@ -40,7 +40,7 @@ class RowCommandsTest extends CliCase {
                         .path("rows"))
                 .hasToString("[[\"0\"],[\"3\"]]");
         assertThat(steward("backup", "rehearse", repository, "b").exits(0).out())
-                .contains("2 objects came back, with 30 rows");
+                .contains("1 object and 1 database came back, with 30 rows");
         assertThat(steward("backup", "preview", repository, "b", database + ".other")
                         .exits(1)
                         .err())

@@ -115,8 +115,9 @@ class RestoreWindowTest extends WindowCase {
         click("#review");
         click("#apply");
 
-        see("Done in part. Held back");
         see("repeat the restore and let them.");
+        assertThat(Fx.get(() -> stage.getScene().lookup("#outcome").isVisible()))
+                .isFalse();
         screenshot("restore-in-part");
         assertThat(scratch.tablesIn(database)).containsExactly("t");
     }

@@ -44,14 +44,19 @@ public record Rehearsal(BackupSummary backup, List<Outcome> outcomes) {
         }
     }
 
-    /** "12 restored, with 1,200 rows; 2 checked for syntax only" */
+    /** "12 objects and 1 database came back, with 1,200 rows; 2 checked for syntax only." */
     public String tally() {
         long rows = outcomes.stream()
                 .map(Outcome::rows)
                 .filter(Objects::nonNull)
                 .mapToLong(Long::longValue)
                 .sum();
-        return Amounts.count(count(Verdict.RESTORED), "object") + " came back, with " + Amounts.count(rows, "row")
+        long databases = outcomes.stream()
+                .filter(outcome ->
+                        outcome.verdict() == Verdict.RESTORED && outcome.id().group() == ObjectId.Group.DATABASE)
+                .count();
+        return Amounts.count(count(Verdict.RESTORED) - databases, "object") + " and "
+                + Amounts.count(databases, "database") + " came back, with " + Amounts.count(rows, "row")
                 + (count(Verdict.SYNTAX_ONLY) == 0
                         ? ""
                         : "; " + Amounts.number(count(Verdict.SYNTAX_ONLY)) + " checked for syntax only")

@@ -10,7 +10,6 @@ import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
-import java.util.Optional;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
 import javafx.beans.binding.BooleanExpression;
@@ -144,12 +143,9 @@ public final class PlanViewModel extends DialogModel {
         return failure;
     }
 
-    /** Null until it has been applied, and where that leaves a remainder. */
     public ObservableValue<@Nullable String> result() {
-        return entry.map(done -> remainder().isPresent()
-                ? null
-                : Messages.of("plan.doneStewardReadResult", done.id(), done.message())
-                        .strip());
+        return entry.map(done -> Messages.of("plan.doneStewardReadResult", done.id(), done.message())
+                .strip());
     }
 
     public BooleanExpression risky() {
@@ -183,12 +179,14 @@ public final class PlanViewModel extends DialogModel {
         job.set(context.jobs()
                 .start(
                         shown.title(),
-                        work -> context.workbench()
-                                .plans()
-                                .apply(shown, context.connection().server(), work),
-                        done -> remainder()
-                                .map(rest -> Messages.of("plan.doneInPart", rest.problem()))
-                                .orElse(Messages.of("plan.doneAndChecked")),
+                        work -> {
+                            JournalEntry done = context.workbench()
+                                    .plans()
+                                    .apply(shown, context.connection().server(), work);
+                            shown.requireNoRemainder();
+                            return done;
+                        },
+                        done -> Messages.of("plan.doneAndChecked"),
                         this::succeeded,
                         this::failed));
     }
@@ -213,10 +211,6 @@ public final class PlanViewModel extends DialogModel {
         }
     }
 
-    private Optional<Failure> remainder() {
-        return plan.get().map(Plan::remainder);
-    }
-
     private void check(@Nullable Plan shown) {
         if (shown == null || isReadOnly()) {
             precheck.clear();
@@ -230,7 +224,7 @@ public final class PlanViewModel extends DialogModel {
 
     private void succeeded(JournalEntry done) {
         entry.set(done);
-        failure.set(remainder().orElse(null));
+
         phase.set(Phase.DONE);
         afterwards.run();
     }
