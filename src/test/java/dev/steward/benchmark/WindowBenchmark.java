@@ -75,6 +75,8 @@ public final class WindowBenchmark {
             window.click("#chooseAll");
             window.click(".sheet #dismiss");
         });
+        window.act(() ->
+                window.find("#objectTable", TableView.class).getSelectionModel().select(1));
         window.measure("first showing the restore wizard", () -> {
             window.click("#restore");
             window.await(
