@@ -65,6 +65,20 @@ class StateViewModelTest extends ViewModelCase {
     }
 
     @Test
+    void aRefreshKeepsTheRowsThatHaveNotChanged() {
+        scratch.state(tables, "a", "{}", null);
+        StateViewModel model = opened();
+        assertThat(listed(model)).containsExactly("a");
+        StateRow before = Fx.get(() -> model.list().rows().rows().getValue().get(0));
+
+        scratch.state(tables, "b", "{}", null);
+        Fx.run(model::refresh);
+
+        assertThat(listed(model)).containsExactly("a", "b");
+        assertThat(Fx.get(() -> model.list().rows().rows().getValue().get(0))).isSameAs(before);
+    }
+
+    @Test
     void aRefusedEditKeepsItsText() {
         scratch.state(tables, "a", "{\"singer_state\": {\"v\": 1}}", null);
         StateViewModel model = opened();

@@ -1,7 +1,9 @@
 package dev.steward.ui.state;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 
 import dev.steward.meltano.state.StateFlag;
 import java.time.Instant;
@@ -23,10 +25,19 @@ public record Catalogue(
         Map<StateFlag, Long> flagged,
         List<StateRow> harmed,
         Optional<Instant> latestWrite) {
+    /** A row that has not changed stays the same object, or each listener would compare all rows on the JavaFX thread. */
     static Catalogue of(
-            List<StateRow> read, boolean complete, Map<String, StateFlag> faults, Instant now, int quietDays) {
+            List<StateRow> read,
+            boolean complete,
+            Map<String, StateFlag> faults,
+            Instant now,
+            int quietDays,
+            List<StateRow> earlier) {
+        Map<String, StateRow> known =
+                earlier.stream().collect(toMap(StateRow::stateId, row -> row, (first, second) -> first));
         List<StateRow> rows = read.stream()
                 .map(row -> row.with(StateFlag.of(row.summary(), faults.get(row.stateId()), now, quietDays)))
+                .map(row -> row.equals(known.get(row.stateId())) ? requireNonNull(known.get(row.stateId())) : row)
                 .toList();
         return new Catalogue(
                 rows,

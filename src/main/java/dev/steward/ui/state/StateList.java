@@ -151,10 +151,11 @@ public final class StateList {
     private void flag() {
         Map<String, StateFlag> known = faults.get().orElse(Map.of());
         int days = quietDays.get();
+        List<StateRow> earlier = catalogue.get().map(Catalogue::rows).orElse(List.of());
         reading.get()
                 .ifPresentOrElse(
                         read -> catalogue.update(
-                                job -> Catalogue.of(read.rows(), read.complete(), known, read.now(), days)),
+                                job -> Catalogue.of(read.rows(), read.complete(), known, read.now(), days, earlier)),
                         catalogue::clear);
     }
 
