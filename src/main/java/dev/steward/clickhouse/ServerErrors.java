@@ -183,7 +183,7 @@ final class ServerErrors {
                 settings.address() + " refused the login of user " + settings.user()
                         + (forgotten ? " without a password." : "."),
                 forgotten
-                        ? "Type it in (STEWARD_PASSWORD)."
+                        ? "Give one (STEWARD_PASSWORD)."
                         : "Check the user name and the password, and that the user may connect from this machine.",
                 text.lines().findFirst().orElse(""));
     }

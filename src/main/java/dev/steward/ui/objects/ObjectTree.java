@@ -137,8 +137,9 @@ public final class ObjectTree {
     }
 
     public void reveal(ObjectId id) {
-        folded.remove(branchOf(id));
-        arrange();
+        if (folded.remove(branchOf(id))) {
+            arrange();
+        }
         rows.selectFirst(row -> row.id().equals(id));
     }
 
