@@ -93,7 +93,6 @@ public final class CodeView extends VBox {
                 turner(Messages.of("code.next"), 1, part.isEqualTo(last)),
                 place);
         pager.getStyleClass().addAll("row", "pager");
-
         return pager;
     }
 

@@ -45,7 +45,7 @@ public final class LoadingPane extends StackPane {
         remedies.getChildren().add(remedy);
     }
 
-    /** The child joins the scene with the first value, so that a page is styled a piece at a time and holds up nothing. */
+    /** The child joins the scene with the first value, so that a page is styled a piece at a time. */
     public void follow(Loadable<?> source) {
         BooleanBinding ready = source.valueProperty().isNotNull();
         BooleanBinding failed = source.failureProperty().isNotNull();

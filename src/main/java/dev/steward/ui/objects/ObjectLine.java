@@ -5,6 +5,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
+import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Tips;
 import dev.steward.ui.model.Messages;
 import java.util.List;
@@ -64,7 +65,7 @@ final class ObjectLine extends HBox {
     static String titleOf(ObjectTree.Row row) {
         ObjectId id = row.id();
         if (row.isObject()) {
-            return Words.replacingControls(row.branch() ? id.database() : id.name(), control -> "\uFFFD");
+            return Cells.printable(row.branch() ? id.database() : id.name());
         }
         return id.group() == ObjectId.Group.ACCESS
                 ? Messages.of("objectTable.usersAndRoles")

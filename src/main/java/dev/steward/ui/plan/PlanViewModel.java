@@ -224,7 +224,6 @@ public final class PlanViewModel extends DialogModel {
 
     private void succeeded(JournalEntry done) {
         entry.set(done);
-
         phase.set(Phase.DONE);
         afterwards.run();
     }
