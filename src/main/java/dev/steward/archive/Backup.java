@@ -93,8 +93,15 @@ public final class Backup {
                 .orElse(table);
     }
 
+    /** The inner tables of a TimeSeries table, whose rows are saved under their own names. None for any other table. */
+    public List<TableEntry> seriesTablesOf(TableEntry table) {
+        return InnerTables.ofTimeSeries(table.name().table(), table.engine(), table.uuid()).stream()
+                .flatMap(inner -> table(new TableName(table.name().database(), inner)).stream())
+                .toList();
+    }
+
     public boolean holdsRowsOf(TableEntry table) {
-        return !holderOf(table).parts().isEmpty()
+        return seriesTablesOf(table).stream().anyMatch(this::holdsRowsOf) || !holderOf(table).parts().isEmpty()
                 || savedRowsOf(table.name())
                         .filter(saved -> !saved.pieces().isEmpty())
                         .isPresent();

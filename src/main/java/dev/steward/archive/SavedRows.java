@@ -23,7 +23,10 @@ public record SavedRows(
         List<Piece> pieces,
         String whyNone,
         String warning) {
-    /** One object of zstd-compressed {@code Native}, by its key within the backup. */
+    /** The words by which a warning says that rows were left out for certain. Backups hold them, so they never change. */
+ public static final String PARTIAL = "a row policy hides some";
+
+ /** One object of zstd-compressed {@code Native}, by its key within the backup. */
     public record Piece(Slice slice, String key, Instant readAt) {
         static Piece fromJson(JsonNode json) {
             return new Piece(
@@ -43,6 +46,10 @@ public record SavedRows(
 
     public boolean areSaved() {
         return whyNone.isEmpty();
+    }
+
+    public boolean areKnownToBePartial() {
+        return warning.contains(PARTIAL);
     }
 
     public List<Slice> slices() {

@@ -76,7 +76,7 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                                         ""))
                         .stream()
                         .collect(toMap(BackupItem::id, item -> item));
-        Map<TableName, TableName> inner = new LiveSchema(session).innerTables(names);
+        Map<TableName, List<TableName>> inner = new LiveSchema(session).innerTables(names);
         return Stream.concat(
                         databases.stream()
                                 .map(database ->
@@ -84,11 +84,9 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                         new LiveSchema(session)
                                 .engines(databases).entrySet().stream().map(table -> {
                                     ObjectId id = ObjectId.of(table.getKey());
-                                    BackupItem holder =
-                                            stored.get(ObjectId.of(inner.getOrDefault(table.getKey(), table.getKey())));
-                                    return holder == null
-                                            ? new BackupItem(id, table.getValue())
-                                            : new BackupItem(id, table.getValue(), 0, holder.bytes, holder.rows, "");
+                                    List<BackupItem> holders = inner.getOrDefault(table.getKey(), List.of(table.getKey())).stream()
+   .flatMap(holder -> Stream.ofNullable(stored.get(ObjectId.of(holder)))).toList();
+   return holders.isEmpty() ? new BackupItem(id, table.getValue()) : sumOf(id, table.getValue(), holders);
                                 }))
                 .sorted(Comparator.comparing(BackupItem::id))
                 .toList();
@@ -130,6 +128,16 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                 : id.isTable() && ObjectKind.ofEngine(engine) == ObjectKind.TABLE ? "No rows. " + whyNoRows : "";
     }
 
+    private static BackupItem sumOf(ObjectId id, String engine, List<BackupItem> holders) {
+        return new BackupItem(
+                id,
+                engine,
+                holders.stream().mapToInt(BackupItem::parts).sum(),
+                bytesIn(holders),
+                holders.stream().anyMatch(holder -> holder.rows < 0) ? Slice.UNCOUNTED : holders.stream().mapToLong(BackupItem::rows).sum(),
+                "");
+    }
+
     private static long bytesIn(List<BackupItem> tables) {
         return tables.stream().mapToLong(BackupItem::bytes).sum();
     }
@@ -144,6 +152,10 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                             .orElse(""));
         }
         TableEntry table = backup.table(id.table()).orElseThrow();
+        List<BackupItem> series = backup.seriesTablesOf(table).stream().map(inner -> of(ObjectId.of(inner.name()), backup)).filter(BackupItem::hasRows).toList();
+        if (!series.isEmpty()) {
+            return sumOf(id, table.engine(), series);
+        }
         TableEntry holder = backup.holderOf(table);
         SavedRows saved = backup.savedRowsOf(id.table()).orElse(null);
         if (saved != null) {

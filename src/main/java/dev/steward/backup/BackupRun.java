@@ -102,12 +102,12 @@ final class BackupRun {
         var wanted = new ArrayList<RowBackup.Table>();
         for (RowBackup.Table table : tables) {
             String why = Rows.whyNotSaved(table.holder().definition());
-            if (why.isEmpty() && chosen.covers(table.name())) {
+            if (why.isEmpty() && chosen.covers(table.owner())) {
                 wanted.add(table);
             } else {
                 rows.leaveOut(table.name(), why.isEmpty() ? "They were not chosen." : why);
             }
-            if (chosen.covers(table.name())
+            if (chosen.covers(table.owner())
                     && Rows.areIn(table.holder().definition())
                     && !Rows.canBeSelected(table.holder().definition())) {
                 unseen.add("The rows of " + table.name() + " are not in the backup. " + why);
@@ -152,10 +152,13 @@ final class BackupRun {
             Definition definition = requireNonNull(definitions.get(ObjectId.of(object.name())));
             Optional<LiveObject> inner =
                     Optional.ofNullable(read.objects().get(InnerTables.nameFor(table, object.uuid())));
-            if (request.rows() != null
-                    && !InnerTables.isInner(table)
-                    && (inner.isPresent() || definition.kind() == ObjectKind.TABLE)) {
-                tables.add(new RowBackup.Table(object.name(), inner.orElse(object)));
+            List<LiveObject> series = InnerTables.ofTimeSeries(table, object.engine(), object.uuid()).stream()
+                    .flatMap(role -> Stream.ofNullable(read.objects().get(role)))
+                    .toList();
+            if (request.rows() != null && !series.isEmpty()) {
+                series.forEach(holder -> tables.add(new RowBackup.Table(holder.name(), holder, object.name())));
+            } else if (request.rows() != null && !InnerTables.isInner(table) && (inner.isPresent() || definition.kind() == ObjectKind.TABLE)) {
+                tables.add(new RowBackup.Table(object.name(), inner.orElse(object), object.name()));
             }
             stored.put(
                     table,

@@ -10,13 +10,11 @@ import dev.steward.clickhouse.Server;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Processes;
 import dev.steward.json.JsonWriter;
-import dev.steward.storage.LocalFiles;
-import java.nio.file.Path;
+import dev.steward.storage.ThisMachine;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** A backup with rows that did not come to its end, and whose finished pieces another run can take over. */
 public final class Interrupted {
@@ -49,7 +47,7 @@ public final class Interrupted {
     static ObjectNode recordOf(BackupRequest request, Server server, Instant now) {
         ObjectNode json = JsonWriter.object()
                 .put("server_id", server.id())
-                .put("machine", machine())
+                .put("machine", ThisMachine.name())
                 .put("process_id", ProcessHandle.current().pid())
                 .put("since", now.toString())
                 .put("plain_secrets", request.consent().contains(BackupRequest.Consent.PLAIN_SECRETS));
@@ -68,7 +66,7 @@ public final class Interrupted {
             throw otherBackup(backup, "of another server");
         }
         Instant since = Instant.parse(kept.path("since").asText());
-        boolean mayRun = kept.path("machine").asText().equals(machine())
+        boolean mayRun = kept.path("machine").asText().equals(ThisMachine.name())
                 ? Processes.hasLivedSince(kept.path("process_id").asLong(), since)
                 : since.isAfter(now.minus(ABANDONED));
         if (backup.state().equals(BackupSummary.CREATING) && mayRun) {
@@ -94,12 +92,5 @@ public final class Interrupted {
                 "To resume it, repeat its command. Otherwise choose another name.");
     }
 
-    /** Not by asking the resolver, which can take seconds. */
-    private static String machine() {
-        return Stream.of("/proc/sys/kernel/hostname", "/etc/hostname")
-                .flatMap(file -> LocalFiles.readText(Path.of(file)).stream())
-                .map(String::strip)
-                .findFirst()
-                .orElseGet(() -> System.getenv().getOrDefault("COMPUTERNAME", System.getProperty("user.home")));
-    }
+
 }

@@ -14,6 +14,7 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.RowPolicies;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.time.Clock;
@@ -21,7 +22,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -39,8 +39,14 @@ final class RowBackup {
     private final Map<TableName, SavedRows> saved = new ConcurrentHashMap<>();
     private final Map<TableName, String> failed = new ConcurrentSkipListMap<>();
 
-    /** A table that the user would name, and the one that holds its rows: itself, or a view's inner table. */
-    record Table(TableName name, LiveObject holder) {}
+    /**
+     * The rows of one table.
+     *
+     * @param name under which they are saved
+     * @param holder that table itself, or a view's inner table
+     * @param owner the table that the user would name, which differs for the inner tables of a TimeSeries table
+     */
+    record Table(TableName name, LiveObject holder, TableName owner) {}
 
     RowBackup(Session session, PieceWriter writer, Clock clock, Job job) {
         this.session = Exact.reading(session);
@@ -81,8 +87,7 @@ final class RowBackup {
                 .definitions(tables.stream()
                         .map(table -> ObjectId.of(table.holder().name()))
                         .toList());
-        Set<TableName> restricted =
-                RowPolicies.among(tables.stream().map(Table::name).toList(), session);
+        RowPolicies policies = RowPolicies.read(session).orElse(new RowPolicies(List.of()));
         for (TableReader reader : readers) {
             List<SavedRows.Piece> own = reader.partitions().stream().map(partition -> pieces.next()).toList().stream()
                     .flatMap(Optional::stream)
@@ -90,7 +95,7 @@ final class RowBackup {
             if (!reader.isUnalteredAmong(now)) {
                 failed.putIfAbsent(reader.name(), "It was altered or replaced during the backup.");
             }
-            saved.put(reader.name(), reader.summary(own, restricted.contains(reader.name())));
+            saved.put(reader.name(), reader.summary(own, !policies.on(reader.name()).isEmpty()));
         }
         failed.forEach(this::leaveOut);
         return new RowIndex(

@@ -91,10 +91,11 @@ record SteadyRead(SortedMap<String, LiveObject> objects, List<String> skipped) {
                 .toList();
         Set<String> wanted = all.stream()
                 .filter(stamp -> only.contains(stamp.table()))
-                .flatMap(stamp -> Stream.of(
-                        stamp.table(),
-                        InnerTables.nameFor(stamp.table(), null),
-                        InnerTables.nameFor(stamp.table(), UUID.fromString(stamp.uuid()))))
+                .flatMap(stamp -> Stream.concat(
+   Stream.of(stamp.table()),
+   Stream.of(null, UUID.fromString(stamp.uuid())).flatMap(uuid -> Stream.concat(
+       Stream.of(InnerTables.nameFor(stamp.table(), uuid)),
+       InnerTables.ofTimeSeries(stamp.table(), "TimeSeries", uuid).stream()))))
                 .collect(toSet());
         return only.isEmpty()
                 ? all

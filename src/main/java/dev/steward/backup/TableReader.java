@@ -7,6 +7,7 @@ import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
+import dev.steward.json.JsonWriter;
 import dev.steward.rows.Census;
 import dev.steward.rows.Exact;
 import dev.steward.rows.Partition;
@@ -53,7 +54,7 @@ final class TableReader {
                         Anatomy.of(holder.definition()).columns().keySet(), Set.of("_part", "_partition_id"));
         Optional<List<Partition>> listed = inParts ? Partition.allOf(holder.name(), session) : Optional.empty();
         partitions = listed.orElseGet(() -> List.of(Partition.whole(Rows.count(holder.name(), session))));
-        List<String> computed = inParts ? computedOnReading(listed.isPresent()) : List.of();
+        List<String> computed = inParts ? Rows.computedOnReading(holder.name(), holder.definition(), session) : List.of();
         hashed = Census.hashable(holder.definition()).stream()
                 .filter(column -> !computed.contains(column))
                 .toList();
@@ -69,16 +70,9 @@ final class TableReader {
 
     /** Alike in a later run only if that would read the same rows. */
     String identityOf(Partition partition) {
-        Object origin = holder.uuid() == null || partition.mark().isEmpty() ? UUID.randomUUID() : holder.uuid();
-        return Digests.sha256Of(List.of(
-                        origin,
-                        name,
-                        holder.definition().body(),
-                        hashed,
-                        partition.id(),
-                        partition.mark(),
-                        session.server().info().user())
-                .toString()
+        UUID origin = holder.uuid() == null || partition.mark().isEmpty() ? UUID.randomUUID() : holder.uuid();
+        return Digests.sha256Of(JsonWriter.compact(JsonWriter.strings(List.of(
+                        origin.toString(), name.toString(), holder.definition().body(), Sql.names(hashed).text(), partition.id(), partition.mark(), session.server().info().user())))
                 .getBytes(UTF_8));
     }
 
@@ -130,7 +124,7 @@ final class TableReader {
         String user = session.server().info().user();
         String warning = sawFewer
                 ? "User " + user + " was given fewer rows of " + name
-                        + " than it stores: a row policy hides some, and they are not in the backup."
+                        + " than it stores: " + SavedRows.PARTIAL + ", and they are not in the backup."
                 : hasPolicy
                         ? name + " has a row policy, so the backup holds only the rows that user " + user + " may see."
                         : merging && !Exact.canReadInOrder(session)
@@ -160,25 +154,5 @@ final class TableReader {
         }
     }
 
-    /** A part that is older than a column gets its default anew at each reading, and {@code now()} is never the same. */
-    private List<String> computedOnReading(boolean seesParts) {
-        List<String> computed = Anatomy.of(holder.definition()).columns().entrySet().stream()
-                .filter(column -> column.getValue().computed())
-                .map(Map.Entry::getKey)
-                .toList();
-        if (computed.isEmpty() || !seesParts || session.lacksGrant(Sql.of("SELECT ON system.parts_columns"))) {
-            return computed;
-        }
-        Sql own = Sql.of(
-                "database = ? AND table = ? AND active",
-                holder.name().database(),
-                holder.name().table());
-        List<String> everywhere = session.list(
-                Sql.of(
-                        "SELECT column FROM system.parts_columns WHERE ? GROUP BY column HAVING count() = (SELECT count() FROM system.parts WHERE ?)",
-                        own,
-                        own),
-                row -> row.string("column"));
-        return computed.stream().filter(column -> !everywhere.contains(column)).toList();
-    }
+
 }

@@ -4,16 +4,20 @@ import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Journal;
 import dev.steward.json.JsonWriter;
+import dev.steward.restore.AsidePlans;
 import dev.steward.restore.AsideTable;
 import dev.steward.sql.TableName;
-import dev.steward.text.Amounts;
 import java.util.List;
+import java.util.Locale;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "aside", description = "The tables that restores and undos have set aside.")
 final class AsideCommands {
-    private final Invocation invocation;
+    private static final String NAME_HELP = "As aside list names it.";
+
+ private final Invocation invocation;
     private final Output output;
 
     AsideCommands(Invocation invocation, Output output) {
@@ -31,36 +35,57 @@ final class AsideCommands {
                         table -> JsonWriter.object()
                                 .put("database", table.name().database())
                                 .put("table", table.name().table())
-                                .put("former_name", table.formerName().table())
-                                .put("rows", table.rows())
-                                .put("bytes", table.bytes())
+                                .put("former_database", table.formerName().database())
+ .put("former_name", table.formerName().table())
+ .put("content", table.content().name().toLowerCase(Locale.ROOT))
+ .put("open", table.open())
+ .put("rows", table.rows() == AsideTable.UNKNOWN ? null : Long.valueOf(table.rows()))
+ .put("bytes", table.bytes() == AsideTable.UNKNOWN ? null : Long.valueOf(table.bytes()))
                                 .put("journal_entry", table.entry().id())),
                 () -> new TextTable<>(all)
                         .left("TABLE", table -> table.name().toString())
-                        .left("WAS", table -> table.formerName().toString())
-                        .right("ROWS", table -> Amounts.number(table.rows()))
-                        .right("SIZE", table -> Amounts.bytes(table.bytes()))
+                        .left("WAS", table -> (table.content() == AsideTable.Content.APPENDED ? "appended to " : "") + table.formerName())
+ .right("ROWS", AsideTable::rowsInWords)
+ .right("SIZE", AsideTable::sizeInWords)
+ .left("STATE", table -> table.open() ? "open" : "closed")
                         .left("ENTRY", table -> table.entry().id())
                         .orElse("Nothing is set aside."));
         journal.damage().ifPresent(Failure::raise);
     }
 
+    @Command(name = "open", description = "Attach one, so that its rows can be read.")
+    void open(
+            @Parameters(paramLabel = "D.T", description = NAME_HELP) String table,
+            @Option(names = "--accept-loss", description = "Even if that opens a way round a row policy.") boolean acceptLoss) {
+        invocation.carryOut(plans(acceptLoss).open(named(List.of(table)).get(0)));
+    }
+
+    @Command(name = "close", description = "Detach one again, so that no query can read it.")
+    void close(@Parameters(paramLabel = "D.T", description = NAME_HELP) String table) {
+        invocation.carryOut(plans(false).close(named(List.of(table)).get(0)));
+    }
+
     @Command(name = "purge", description = "Drop some for good.")
     void purge(
-            @Parameters(paramLabel = "D.T", arity = "1..*", description = "As aside list names them.")
-                    List<String> tables) {
+            @Parameters(paramLabel = "D.T", arity = "1..*", description = NAME_HELP) List<String> tables,
+            @Option(names = "--accept-loss", description = "Even if a view may process an insert meanwhile.") boolean acceptLoss) {
+        invocation.carryOut(plans(acceptLoss).purge(named(tables)));
+    }
+
+    private AsidePlans plans(boolean acceptLoss) {
+        return new AsidePlans(invocation.workbench().journal().read(), acceptLoss, invocation.connection().server(), invocation.job());
+    }
+
+    private List<AsideTable> named(List<String> tables) {
         List<AsideTable> all = all(invocation.workbench().journal().read());
-        List<AsideTable> chosen = tables.stream()
-                .distinct()
+        return tables.stream()
                 .map(TableName::parse)
+                .distinct()
                 .map(name -> all.stream()
                         .filter(table -> table.name().equals(name))
                         .findFirst()
-                        .orElseThrow(() -> new Refusal(
-                                name + " is not a table that Steward has set aside.",
-                                "steward aside list shows them.")))
+                        .orElseThrow(() -> new Refusal(name + " is not a table that Steward has set aside.", "steward aside list shows them.")))
                 .toList();
-        invocation.carryOut(AsideTable.purge(chosen, invocation.connection().server(), invocation.job()));
     }
 
     private List<AsideTable> all(Journal.Contents journal) {

@@ -24,6 +24,6 @@ final class RecoverCommand implements Runnable {
                 .orElseThrow(() -> journal.damage()
                         .orElseGet(() -> new Refusal(
                                 "No restore on this server was left halfway.", "steward journal lists all changes.")));
-        invocation.carryOut(Unfinished.finish(entry, server, invocation.job()));
+        invocation.carryOut(Unfinished.finish(entry, invocation.workbench().journal(), server, invocation.job()));
     }
 }

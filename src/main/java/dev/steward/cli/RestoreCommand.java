@@ -15,6 +15,7 @@ import dev.steward.restore.Renaming;
 import dev.steward.restore.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.TableEngine;
+import dev.steward.sql.TableName;
 import dev.steward.storage.TextFile;
 import dev.steward.workbench.Connection;
 import java.nio.file.Path;
@@ -55,7 +56,7 @@ final class RestoreCommand implements Runnable {
     @Option(names = "--empty", description = "With --replace: leave the live rows in the table that is set aside.")
     boolean empty;
 
-    @Option(names = "--accept-loss", description = "Even if a cast changes values, or a view stops working.")
+    @Option(names = "--accept-loss", description = "Even if rows are lost, doubled or exposed in the way that a refusal names.")
     boolean acceptLoss;
 
     @Option(names = "--start-streams", description = "Also restore what starts consuming or refreshing.")
@@ -86,11 +87,20 @@ final class RestoreCommand implements Runnable {
             description = "Only these rows of the one table. May be repeated.")
     List<String> partitions = new ArrayList<>();
 
-    @Option(names = "--append", description = "Add the rows to the live table. Undo cannot take them out.")
+    @Option(names = "--append", description = "Add the rows to the live table.")
     boolean append;
 
     @Option(names = "--without-ttl", description = "Restore tables that get rows without their TTLs.")
     boolean withoutTtl;
+
+    @Option(names = "--drop-expired", description = "Let TTLs remove the restored rows and values that have expired.")
+    boolean dropExpired;
+
+    @Option(names = "--exclude", paramLabel = "D.T", description = "Leave an object out. May be repeated.")
+    List<String> excluded = new ArrayList<>();
+
+    @Option(names = "--definer", paramLabel = "USER", description = "The definer for views whose own the server lacks.")
+    String definer = "";
 
     @Option(names = "--no-fingerprint", description = "Check the number of rows only.")
     boolean noFingerprint;
@@ -127,7 +137,7 @@ final class RestoreCommand implements Runnable {
                 engines,
                 cluster,
                 secretsFor(backup),
-                Set.copyOf(partitions));
+                Set.copyOf(partitions), excluded.stream().map(TableName::parse).map(ObjectId::of).collect(toSet()), definer);
         if (backup.summary().isComplete()) {
             backup.fetch(request.objects(), invocation.job());
         }
@@ -147,6 +157,7 @@ final class RestoreCommand implements Runnable {
                     case INCOMPLETE_BACKUP -> allowIncomplete;
                     case APPEND -> append;
                     case NO_TTL -> withoutTtl;
+ case DROP_EXPIRED -> dropExpired;
                     case NO_FINGERPRINT -> noFingerprint;
                 })
                 .collect(toSet());

@@ -9,6 +9,7 @@ import dev.steward.failure.BadInput;
 import dev.steward.journal.Plan;
 import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
+import dev.steward.restore.RestoreOptions;
 import dev.steward.serverside.Location;
 import dev.steward.serverside.Operation;
 import dev.steward.serverside.ServerSide;
@@ -44,6 +45,22 @@ final class ServerSideCommands {
         boolean noWait;
     }
 
+    /** What the second plan of a restore may need. */
+    static final class Deciding {
+        @Option(names = "--accept-loss", description = "Even if rows are lost, doubled or exposed in the way that a refusal names.")
+        boolean acceptLoss;
+
+        @Option(names = "--without-ttl", description = "Remove the TTLs of what is restored.")
+        boolean withoutTtl;
+
+        @Option(names = "--drop-expired", description = "Let TTLs remove the restored rows and values that have expired.")
+        boolean dropExpired;
+
+        RestoreOptions options() {
+            return new RestoreOptions(acceptLoss, withoutTtl, dropExpired);
+        }
+    }
+
     ServerSideCommands(Invocation invocation, Output output) {
         this.invocation = invocation;
         this.output = output;
@@ -72,8 +89,7 @@ final class ServerSideCommands {
                                 to,
                                 base == null ? null : locationOf(base, how),
                                 bandwidth),
-                how,
-                false);
+                how, new Deciding());
     }
 
     @Command(name = "restore", description = "Have the server restore one table, or one database.")
@@ -86,7 +102,7 @@ final class ServerSideCommands {
             @Option(names = "--as", paramLabel = "NAME", description = "A new name for it.") @Nullable String newName,
             @Option(names = "--replace", description = "Swap it with the live table, which is set aside.")
                     boolean replace,
-            @Option(names = "--accept-loss", description = "Even if a view stops working.") boolean acceptLoss,
+            @Mixin Deciding decided,
             @Mixin Starting how) {
         Location from = locationOf(place, how);
         if (table != null && database == null) {
@@ -95,15 +111,12 @@ final class ServerSideCommands {
                             .restore(
                                     TableName.parse(table),
                                     TableName.parse(requireNonNullElse(newName, table)),
-                                    replace,
-                                    from),
-                    how,
-                    acceptLoss);
+                                    replace, decided.options().acceptLoss(), from),
+                    how, decided);
         } else if (table == null && database != null && !replace) {
             run(
-                    planner(how.cluster).restoreDatabase(database, requireNonNullElse(newName, database), from),
-                    how,
-                    acceptLoss);
+                    planner(how.cluster).restoreDatabase(database, requireNonNullElse(newName, database), decided.options().acceptLoss(), from),
+                    how, decided);
         } else {
             throw new BadInput(
                     "Give either --table, or --database without --replace.", "See steward server-side restore --help.");
@@ -134,14 +147,14 @@ final class ServerSideCommands {
     @Command(name = "watch", description = "Wait for one, and put a restored table in place. Ctrl+C cancels it.")
     void watch(
             @Parameters(paramLabel = "ID", description = ID_HELP) String id,
-            @Option(names = "--accept-loss", description = "Even if a view stops working.") boolean acceptLoss) {
+            @Mixin Deciding decided) {
         // A look must not be able to cancel anything.
         boolean looking =
                 invocation.options().dryRun || invocation.connection().server().access() == Server.Access.READ_ONLY;
         Operation operation = looking ? Operation.named(id, session()) : Operation.watch(id, session());
         if (operation.status() == Operation.Status.DONE && waiting().contains(id)) {
             Plan placing = planner("")
-                    .placing(id, acceptLoss, invocation.workbench().journal().read());
+                    .placing(id, decided.options(), invocation.workbench().journal().read());
             if (invocation.options().dryRun) {
                 invocation.carryOut(placing);
                 return;
@@ -157,7 +170,7 @@ final class ServerSideCommands {
         invocation.carryOut(planner("").cancel(id));
     }
 
-    private void run(ServerSide.Start start, Starting how, boolean acceptLoss) {
+    private void run(ServerSide.Start start, Starting how, Deciding decided) {
         if (invocation.options().dryRun) {
             invocation.carryOut(start.plan());
             return;
@@ -167,7 +180,7 @@ final class ServerSideCommands {
         if (how.noWait) {
             report(Operation.named(start.id(), session()));
         } else {
-            watch(start.id(), acceptLoss);
+            watch(start.id(), decided);
         }
     }
 

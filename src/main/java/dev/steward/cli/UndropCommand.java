@@ -1,12 +1,15 @@
 package dev.steward.cli;
 
+import dev.steward.failure.BadInput;
 import dev.steward.json.JsonWriter;
 import dev.steward.restore.DroppedTable;
+import dev.steward.restore.Undrop;
 import dev.steward.sql.TableName;
 import dev.steward.text.Times;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -16,6 +19,10 @@ final class UndropCommand implements Runnable {
     @Parameters(paramLabel = "D.T", arity = "0..1", description = "The table.")
     @Nullable
     String table;
+
+    @Option(names = "--database", paramLabel = "D", description = "Or all tables of a database, which is created again if need be.")
+    @Nullable
+    String database;
 
     private final Invocation invocation;
     private final Output output;
@@ -27,8 +34,15 @@ final class UndropCommand implements Runnable {
 
     @Override
     public void run() {
+        if (table != null && database != null) {
+            throw new BadInput("Give either a table or --database.", "See steward undrop --help.");
+        }
+        if (database != null) {
+            invocation.carryOut(Undrop.database(database, invocation.connection().server(), invocation.job()));
+            return;
+        }
         if (table != null) {
-            invocation.carryOut(DroppedTable.plan(
+            invocation.carryOut(Undrop.table(
                     TableName.parse(table), invocation.connection().server(), invocation.job()));
             return;
         }

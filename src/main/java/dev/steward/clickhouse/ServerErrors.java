@@ -59,13 +59,16 @@ final class ServerErrors {
     /** The code is ClickHouse's, and 0 if the reply has none. */
     ServerFailure fromReply(int code, int status, String message, Sql statement) {
         String text = fitToShow(message, statement);
-        return code > 0 ? fromClickHouse(code, text) : fromOtherSoftware(status, text);
+        return code > 0 ? fromClickHouse(code, text, statement) : fromOtherSoftware(status, text);
     }
 
-    private ServerFailure fromClickHouse(int code, String text) {
+    private ServerFailure fromClickHouse(int code, String text, Sql statement) {
         String user = "User " + settings.user();
         return switch (code) {
-            case 192, 193, 194, 195, 516 -> loginRefused(text);
+            case 192 -> statement.publicText().contains("DEFINER")
+                    ? new ServerFailure(Kind.REJECTED, "The server does not have the user that is named as DEFINER.", "Create that user, or choose another definer (--definer USER).", text)
+                    : loginRefused(text);
+            case 193, 194, 195, 516 -> loginRefused(text);
             case 497 ->
                 new ServerFailure(
                         Kind.MISSING_GRANT,

@@ -60,6 +60,11 @@ public final class ServerFailure extends Failure {
         return kind == Kind.NO_ANSWER || kind == Kind.CONNECTION_LOST || kind == Kind.TUNNEL_REFUSED;
     }
 
+    /** Whether the server ran out of memory or disk space, so that the same statement may succeed later. */
+    public boolean isOfResources() {
+        return detail().matches("(?s)Code: 24[13]\\b.*");
+    }
+
     /** Whether the server is out of reach for a reason that may pass by itself. */
     public boolean isOutage() {
         return kind == Kind.UNREACHABLE || kind == Kind.NO_ANSWER || kind == Kind.CONNECTION_LOST;

@@ -1,5 +1,10 @@
 package dev.steward.failure;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Optional;
+
 /** Something went wrong in a way that the user can act on. Both front ends show it without a stack trace. */
 public class Failure extends RuntimeException {
     private final String problem;
@@ -20,6 +25,14 @@ public class Failure extends RuntimeException {
     /** The failure itself, or one that presents an unforeseen exception. */
     public static Failure from(Throwable thrown) {
         return thrown instanceof Failure failure ? failure : new Bug(thrown);
+    }
+
+    /** Several as one. Empty if there are none. */
+    public static Optional<Failure> together(List<Failure> failures) {
+        return Optional.of(new Failure(
+                        failures.stream().map(Failure::problem).collect(joining(" ")),
+                        failures.stream().map(Failure::remedy).filter(remedy -> !remedy.isEmpty()).distinct().collect(joining(" "))))
+                .filter(any -> !failures.isEmpty());
     }
 
     /** For where a statement cannot stand: {@code damage.ifPresent(Failure::raise)}. */

@@ -51,6 +51,10 @@ public final class Parallel {
         });
     }
 
+    public static CompletableFuture<Void> inBackground(Runnable work) {
+        return CompletableFuture.runAsync(work, Parallel::onOwnThread);
+    }
+
     /** Waits, and fails as the work did. */
     public static <T> T resultOf(CompletableFuture<T> work) {
         try {

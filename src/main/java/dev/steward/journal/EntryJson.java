@@ -1,12 +1,16 @@
 package dev.steward.journal;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.json.JsonWriter;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The journal's file format. */
@@ -14,7 +18,7 @@ public final class EntryJson {
     /** It is written last, so that the rest can be read without it. */
     static final String STEPS = "steps";
 
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
 
     private EntryJson() {}
 
@@ -32,6 +36,7 @@ public final class EntryJson {
                 .put("local_user", entry.origin().localUser())
                 .put("process_id", entry.origin().processId())
                 .put("undoes", entry.undoes());
+ json.set("settles", JsonWriter.strings(entry.settles()));
         return json.set(
                 STEPS,
                 JsonWriter.array(
@@ -72,7 +77,27 @@ public final class EntryJson {
                 steps,
                 constant(JournalEntry.Status.values(), text(json, "status")),
                 text(json, "message"),
-                json.path("undoes").textValue());
+                json.path("undoes").textValue(),
+ json.path("settles").valueStream().map(JsonNode::asText).toList());
+    }
+
+    /** Format 1 has no {@code settles}: there, a success stood for the earlier attempts of format 1 that had its title. */
+    static List<JournalEntry> migrated(List<JournalEntry> ofFormat1) {
+        Map<String, List<JournalEntry>> attempts = ofFormat1.stream()
+                .filter(entry -> entry.status() != JournalEntry.Status.DONE)
+                .collect(groupingBy(JournalEntry::title));
+        return ofFormat1.stream()
+                .map(entry -> entry.settling(
+                        attempts.getOrDefault(entry.title().replaceFirst("^Finish: ", ""), List.of()).stream()
+                                .filter(attempt -> attempt.startedAt().isBefore(entry.startedAt())
+                                        && attempt.origin().serverId().equals(entry.origin().serverId()))
+                                .map(JournalEntry::id)
+                                .toList()))
+                .toList();
+    }
+
+    static boolean isOfFormat1(JsonNode json) {
+        return json.path("format").asInt(1) == 1;
     }
 
     static boolean isDone(JsonNode json) {

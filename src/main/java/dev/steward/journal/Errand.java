@@ -6,6 +6,7 @@ import dev.steward.job.Job;
 import dev.steward.job.Progress;
 import dev.steward.json.JsonWriter;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -19,7 +20,7 @@ public record Errand(String title, String place, String kind, Map<String, Runnab
                 .map(description ->
                         new StepRecord(kind, description, "", JsonWriter.object(), StepRecord.Status.UNKNOWN))
                 .toList());
-        JournalEntry entry = journal.begin(title, "", place, "", steps, null);
+        JournalEntry entry = journal.begin(title, "", place, "", steps, null, List.of());
         steps.replaceAll(step -> step.with(StepRecord.Status.NOT_DONE));
         job.begin(title, steps.size(), Progress.Unit.ITEMS);
         int done = 0;

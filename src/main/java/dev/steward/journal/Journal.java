@@ -85,15 +85,18 @@ public final class Journal {
 
     private Contents read(Reading reading) {
         var entries = new ArrayList<JournalEntry>();
-        var unreadable = new ArrayList<String>();
+        var ofFormat1 = new ArrayList<JournalEntry>();
+ var unreadable = new ArrayList<String>();
         for (Path file : LocalFiles.list(folder, SUFFIX)) {
             try {
-                entries.add(EntryJson.read(reading.of(file)).asOfNow());
+                JsonNode json = reading.of(file);
+ (EntryJson.isOfFormat1(json) ? ofFormat1 : entries).add(EntryJson.read(json).asOfNow());
             } catch (InvalidJson | IllegalArgumentException | IOException e) {
                 unreadable.add(file + " cannot be read: " + e.getMessage() + ".");
             }
         }
-        entries.sort(Comparator.comparing(JournalEntry::startedAt).reversed());
+        entries.addAll(EntryJson.migrated(ofFormat1));
+ entries.sort(Comparator.comparing(JournalEntry::startedAt).reversed());
         var undone = new HashSet<String>();
         for (JournalEntry entry : entries) {
             if (entry.undoes() != null && entry.status() == JournalEntry.Status.DONE && !undone.contains(entry.id())) {
@@ -116,7 +119,7 @@ public final class Journal {
                 server.settings().address(),
                 server.info().user(),
                 plan.steps().stream().map(StepRecord::of).toList(),
-                plan.undoes());
+                plan.undoes(), plan.settles());
     }
 
     JournalEntry begin(
@@ -125,7 +128,7 @@ public final class Journal {
             String address,
             String serverUser,
             List<StepRecord> steps,
-            @Nullable String undoes) {
+            @Nullable String undoes, List<String> settles) {
         Instant now = clock.instant();
         String id = ID_TIME.format(now) + "-" + UUID.randomUUID().toString().substring(0, 8);
         var origin = new JournalEntry.Origin(
@@ -134,7 +137,7 @@ public final class Journal {
                 serverUser,
                 System.getProperty("user.name"),
                 ProcessHandle.current().pid());
-        var entry = new JournalEntry(id, title, now, origin, steps, JournalEntry.Status.UNFINISHED, "", undoes);
+        var entry = new JournalEntry(id, title, now, origin, steps, JournalEntry.Status.UNFINISHED, "", undoes, settles);
         save(entry);
         return entry;
     }

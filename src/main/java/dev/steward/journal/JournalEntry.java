@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param id sorts by time
  * @param message why it did not succeed, or what to know of its success; usually empty
  * @param undoes the entry that this one takes back, if any
+ * @param settles the unfinished entries whose work this one completes, if it succeeds
  */
 public record JournalEntry(
         String id,
@@ -23,7 +24,8 @@ public record JournalEntry(
         List<StepRecord> steps,
         Status status,
         String message,
-        @Nullable String undoes) {
+        @Nullable String undoes,
+ List<String> settles) {
     public enum Status {
         /** Never stored: it is unfinished, and its process is alive. */
         RUNNING,
@@ -57,7 +59,11 @@ public record JournalEntry(
     }
 
     JournalEntry ended(List<StepRecord> outcomes, Status outcome, String why) {
-        return new JournalEntry(id, title, startedAt, origin, outcomes, outcome, why, undoes);
+        return new JournalEntry(id, title, startedAt, origin, outcomes, outcome, why, undoes, settles);
+    }
+
+    JournalEntry settling(List<String> entryIds) {
+        return new JournalEntry(id, title, startedAt, origin, steps, status, message, undoes, entryIds);
     }
 
     JournalEntry asOfNow() {

@@ -7,6 +7,7 @@ import dev.steward.failure.Failure;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param notes what the user should know before agreeing
  * @param undoes the journal entry that it takes back, if any
  * @param remainder what was asked for and will still not be done, so that applying it is no full success
+ * @param settles the IDs of the unfinished entries whose work it completes
+ * @param subjects for each step; the failure of a step that has none stops the whole plan
  */
 public record Plan(
         String title,
@@ -28,9 +31,9 @@ public record Plan(
         List<Change> changes,
         Guard guard,
         @Nullable String undoes,
-        @Nullable Failure remainder) {
-    /** How the title begins of a plan that completes an earlier one. */
-    public static final String FINISHING = "Finish: ";
+        @Nullable Failure remainder,
+        List<String> settles,
+        Map<Step, Subject> subjects) {
 
     public Plan {
         steps = List.copyOf(steps);
@@ -46,7 +49,7 @@ public record Plan(
             List<Change> changes,
             Guard guard,
             @Nullable String undoes) {
-        this(title, serverId, steps, notes, changes, guard, undoes, null);
+        this(title, serverId, steps, notes, changes, guard, undoes, null, List.of(), Map.of());
     }
 
     public Plan(String title, String serverId, List<Step> steps, List<Note> notes) {
@@ -54,7 +57,15 @@ public record Plan(
     }
 
     public Plan leaving(Failure rest) {
-        return new Plan(title, serverId, steps, notes, changes, guard, undoes, rest);
+        return new Plan(title, serverId, steps, notes, changes, guard, undoes, rest, settles, subjects);
+    }
+
+    public Plan settling(List<String> entryIds) {
+        return new Plan(title, serverId, steps, notes, changes, guard, undoes, remainder, entryIds, subjects);
+    }
+
+    public Plan withSubjects(Map<Step, Subject> bySteps) {
+        return new Plan(title, serverId, steps, notes, changes, guard, undoes, remainder, settles, bySteps);
     }
 
     /** To be called once it has been applied. */
@@ -66,7 +77,7 @@ public record Plan(
 
     /** An undo or a finish with no steps is still recorded, so that its entry counts as settled. */
     public boolean isEmpty() {
-        return steps.isEmpty() && undoes == null && !title.startsWith(FINISHING);
+        return steps.isEmpty() && undoes == null && settles.isEmpty();
     }
 
     /** Every statement, in order, each under a comment that says what it is for. */
@@ -108,7 +119,7 @@ public record Plan(
         return stretches;
     }
 
-    Plan undoing(JournalEntry entry) {
-        return new Plan("Undo: " + entry.title(), serverId, steps, notes, changes, guard, entry.id(), remainder);
+    public Plan undoing(JournalEntry entry) {
+        return new Plan("Undo: " + entry.title(), serverId, steps, notes, changes, guard, entry.id(), remainder, settles, subjects);
     }
 }

@@ -79,7 +79,8 @@ public final class PlanRunner {
                     unwritable.problem() + " " + unwritable.remedy());
         }
         if (failure.isPresent()) {
-            throw withAccount(failure.orElseThrow(), run.account());
+            throw failure.orElseThrow() instanceof Refusal refusal && !ended.mayHaveChanged()
+   ? refusal : withAccount(failure.orElseThrow(), run.account());
         }
         return ended;
     }

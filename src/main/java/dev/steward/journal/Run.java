@@ -3,29 +3,36 @@ package dev.steward.journal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
 import dev.steward.journal.StepRecord.Status;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the steps of a recorded plan in order, up to the first that does not end as planned. */
+/** Takes the steps of a recorded plan in order. One that does not end as planned stops its subject, or else the plan. */
 final class Run {
     private static final int NAMED_STEPS = 5;
 
@@ -40,6 +47,15 @@ final class Run {
     private final Session session;
     private final Job job;
     private final long bytes;
+ private final Stoppages stoppages;
+ private final Set<Integer> discarded = new HashSet<>();
+
+    /** Something between Steward and the server is not to be trusted, so it concerns every subject. */
+    private static final class NoEffect extends Failure {
+        NoEffect(String description) {
+            super("The server accepted this step, but it had no effect: " + description + ".", "Try again.");
+        }
+    }
 
     Run(Plan plan, List<StepRecord> recorded, Consumer<List<StepRecord>> checkpoint, Session session, Job job) {
         this.checkpoint = checkpoint;
@@ -48,6 +64,7 @@ final class Run {
                 recorded.stream().map(step -> step.with(Status.NOT_DONE)).toList());
         this.session = session;
         this.job = job;
+ stoppages = new Stoppages(plan);
         bytes = plan.steps().stream().mapToLong(Step::bytes).sum();
     }
 
@@ -66,7 +83,11 @@ final class Run {
                 }
                 index += stretch.size();
             }
-            return Optional.empty();
+            discardPreparations(stoppages::abandons);
+            return stoppages.failure();
+        } catch (Refusal refusal) {
+            discardPreparations(step -> true);
+            return Optional.of(refusal);
         } catch (RuntimeException thrown) {
             return Optional.of(Failure.from(thrown));
         }
@@ -95,8 +116,7 @@ final class Run {
                         listOf("May or may not have been done", Status.UNKNOWN),
                         listOf("Not done", Status.NOT_DONE),
                         IntStream.range(0, outcomes.size())
-                                .filter(index -> outcomes.get(index).status() != Status.DONE)
-                                .mapToObj(index -> plan.steps().get(index).afterInterruption())
+                                .filter(index -> outcomes.get(index).status() != Status.DONE && !discarded.contains(index)).mapToObj(index -> plan.steps().get(index).afterInterruption())
                                 .findFirst()
                                 .orElse(""))
                 .filter(sentence -> !sentence.isEmpty())
@@ -106,31 +126,83 @@ final class Run {
     private void applyStep(int index) {
         job.throwIfCancelled();
         Step step = plan.steps().get(index);
+        if (stoppages.stops(step)) {
+            return;
+        }
         if (step.isPointOfNoReturn()) {
             markBegun(index);
         }
         outcomes.set(index, outcomes.get(index).with(Status.UNKNOWN));
         Failure error = attempt(step, session);
-        settle(index, error, readingBack(error, () -> step.readBack(session.uncancellable())))
-                .ifPresent(Failure::raise);
+        settle(index, error, readingBack(error, () -> step.readBack(session.uncancellable()))).ifPresent(failure -> fail(index, failure));
     }
 
-    /** After an error no further step starts. */
+    /** A refusal stops the whole plan for as long as nothing of the user's has been changed. */
+    private void fail(int index, Failure failure) {
+        Step step = plan.steps().get(index);
+        if (failure instanceof NoEffect || !stoppages.isConfined(step, failure) || (failure instanceof Refusal && hasOnlyPrepared())) {
+            throw failure;
+        }
+        stoppages.add(step, failure);
+    }
+
+    private boolean hasOnlyPrepared() {
+        return begunChanges().findAny().isEmpty();
+    }
+
+    private Stream<Step> begunChanges() {
+        return IntStream.range(0, outcomes.size())
+                .filter(index -> outcomes.get(index).status() != Status.NOT_DONE)
+                .mapToObj(plan.steps()::get)
+                .filter(step -> !step.isPreparation());
+    }
+
+    /** Never for a subject whose change has begun: finishing or undoing that takes what was prepared. */
+    private void discardPreparations(Predicate<Step> abandoned) {
+        Set<Optional<Subject>> changed = begunChanges().map(this::subjectOf)
+                .collect(toSet());
+        for (int index = 0; index < outcomes.size(); index++) {
+            Step step = plan.steps().get(index);
+            if (abandoned.test(step) && step.isPreparation() && !changed.contains(subjectOf(step)) && discards(step)) {
+ discarded.add(index);
+                outcomes.set(index, outcomes.get(index).with(Status.NOT_DONE));
+            }
+        }
+    }
+
+    private Optional<Subject> subjectOf(Step step) {
+        return Optional.ofNullable(plan.subjects().get(step));
+    }
+
+    /** What cannot be removed now stays in the journal, where an undo finds it. */
+    private boolean discards(Step step) {
+        try {
+            return step.discard(session.uncancellable());
+        } catch (Failure failure) {
+            return false;
+        }
+    }
+
+    /** After an error that concerns more than one subject, no further step starts. */
     private void applyTogether(int first, List<Step> steps) {
         var sessions = new ConcurrentLinkedQueue<>(List.of(session));
         IntStream.range(1, CONNECTIONS).forEach(n -> session.another().ifPresent(sessions::add));
         var attempted = new ConcurrentSkipListSet<Integer>();
         var errors = new ConcurrentSkipListMap<Integer, Failure>();
+ var halted = new AtomicBoolean();
         Parallel.forEach(
-                IntStream.range(first, first + steps.size()).boxed().toList(),
+                IntStream.range(first, first + steps.size()).filter(index -> !stoppages.stops(plan.steps().get(index))).boxed().toList(),
                 sessions.size(),
                 Job.unwatched(),
                 index -> {
-                    if (errors.isEmpty() && !job.isCancelled()) {
+                    if (!halted.get() && !job.isCancelled()) {
                         Session own = sessions.remove();
                         attempted.add(index);
                         Optional.ofNullable(attempt(plan.steps().get(index), own))
-                                .ifPresent(error -> errors.put(index, error));
+                                .ifPresent(error -> {
+ errors.put(index, error);
+ halted.compareAndSet(false, error instanceof Refusal || !stoppages.isConfined(plan.steps().get(index), error));
+});
                         sessions.add(own);
                     }
                 });
@@ -145,12 +217,11 @@ final class Run {
                                                 .toList(),
                                         session.uncancellable()))
                 .iterator();
-        attempted.stream().map(index -> settle(index, errors.get(index), effects.next())).toList().stream()
-                .flatMap(Optional::stream)
-                .findFirst()
-                .ifPresent(Failure::raise);
+        var failures = new TreeMap<Integer, Failure>();
+        attempted.forEach(index -> settle(index, errors.get(index), effects.next()).ifPresent(failure -> failures.put(index, failure)));
+        failures.forEach(this::fail);
         job.throwIfCancelled();
-        // Only a lost reply had stopped the others.
+        // What had halted the others turned out to be harmless, or to concern one subject.
         IntStream.range(first, first + steps.size())
                 .filter(index -> !attempted.contains(index))
                 .forEach(this::applyStep);
@@ -175,10 +246,7 @@ final class Run {
             return Optional.of(
                     error != null
                             ? error
-                            : new Failure(
-                                    "The server accepted this step, but it had no effect: " + record.description()
-                                            + ".",
-                                    "Try again."));
+                            : new NoEffect(record.description()));
         }
         outcomes.set(index, record.with(effect.orElseThrow()));
         return Optional.ofNullable(effect.orElseThrow().shortfall())
@@ -206,8 +274,8 @@ final class Run {
     }
 
     private String listOf(String heading, Status status) {
-        List<String> steps = outcomes.stream()
-                .filter(step -> step.status() == status)
+        // The preparations are many, and are listed in the journal.
+List<String> steps = IntStream.range(0, outcomes.size()).filter(index -> !plan.steps().get(index).isPreparation()).mapToObj(outcomes::get).filter(step -> step.status() == status)
                 .map(StepRecord::description)
                 .toList();
         String rest = steps.size() > NAMED_STEPS

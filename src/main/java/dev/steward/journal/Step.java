@@ -2,6 +2,7 @@ package dev.steward.journal;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
 import dev.steward.sql.Sql;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,25 @@ public interface Step {
     /** What the user should know if it fails or is cancelled, in sentences. */
     default String afterInterruption() {
         return "";
+    }
+
+    /** Whether it only builds or fills tables of Steward's own, so that {@link #discard} leaves no trace of it. */
+    default boolean isPreparation() {
+        return false;
+    }
+
+    /**
+     * Removes what a preparation has built, when what it was for has been refused.
+     *
+     * @return false if it keeps its work for a repeat to go on from
+     */
+    default boolean discard(Session session) {
+        return true;
+    }
+
+    /** Whether what has been prepared is still of use after this step has failed in this way. */
+    default boolean canResumeAfter(Failure failure) {
+        return false;
     }
 
     default void apply(Session session) {

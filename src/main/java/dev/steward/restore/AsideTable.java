@@ -1,120 +1,135 @@
 package dev.steward.restore;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.steward.clickhouse.Server;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Session;
-import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
-import dev.steward.journal.Note;
-import dev.steward.journal.Plan;
-import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
-import dev.steward.rows.Rows;
-import dev.steward.sql.Sql;
+import dev.steward.schema.AsideNames;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table that Steward has set aside, and that is still there.
  *
  * @param formerName under which it was, or was to be, live
- * @param bytes on disk, where the server says
+ * @param rows {@link #UNKNOWN} where it was detached and Steward died before it could record them
+ * @param bytes on disk, with the copies that undo needs
+ * @param open whether its rows can be read
  */
 public record AsideTable(
-        TableName name,
-        UUID uuid,
-        TableName formerName,
-        String cluster,
-        JournalEntry entry,
-        long rows,
-        long bytes,
-        boolean attached) {
+        TableName name, @Nullable UUID uuid, TableName formerName, String cluster, JournalEntry entry, Content content, long rows, long bytes, boolean open) {
+    public static final long UNKNOWN = -1;
+
     /** Marks the facts of a table whose UUID the server chose after the entry had ended. */
     static final String KNOWN_BY_NAME = "known_by_name";
+
+    public enum Content {
+        /** A whole table, view or dictionary, or some of a table's partitions. */
+        REPLACED,
+        /** A copy of rows that are in the live table, by which undo finds them there. */
+        APPENDED
+    }
 
     /** Newest first. A table under such a name whose UUID the journal does not know is not Steward's to list. */
     public static List<AsideTable> all(Journal.Contents journal, Session session) {
         var found = new LinkedHashMap<TableName, AsideTable>();
-        journal.entries().stream()
-                .filter(entry -> entry.origin().serverId().equals(session.serverId())
-                        && entry.status() != JournalEntry.Status.RUNNING)
-                .forEach(entry -> entry.steps().stream()
-                        .map(StepRecord::undoFacts)
-                        .filter(facts -> facts.has("outgoing") || facts.has("incoming") || facts.has(KNOWN_BY_NAME))
-                        .forEach(facts -> {
-                            Site site = Site.fromJson(facts);
-                            List<String> known = Stream.of("/outgoing/uuid", "/incoming/uuid")
-                                    .map(path -> facts.at(path).asText(""))
-                                    .toList();
-                            if (!found.containsKey(site.aside())) {
-                                Located.at(site.aside(), session)
-                                        .filter(table -> (facts.has(KNOWN_BY_NAME)
-                                                        && table.definition().uuid() != null)
-                                                || known.contains(String.valueOf(
-                                                        table.definition().uuid())))
-                                        .ifPresent(table -> found.put(site.aside(), of(table, site, entry, session)));
-                            }
-                        }));
+        var located = new HashMap<TableName, Optional<Located>>();
+        for (JournalEntry entry : entriesOf(journal, session)) {
+            goneAfter(entry).forEach(name -> located.putIfAbsent(name, Optional.empty()));
+ for (StepRecord step : entry.steps()) {
+                JsonNode facts = step.undoFacts();
+                Site site = Site.fromJson(facts);
+                if ((facts.has("outgoing") || facts.has("incoming") || facts.has(KNOWN_BY_NAME)) && !isOpeningOrClosing(entry) && !found.containsKey(site.aside())) {
+                    located.computeIfAbsent(site.aside(), name -> Located.at(name, session))
+                            .filter(table -> isNamedIn(facts, table))
+                            .ifPresent(table -> found.put(site.aside(), of(table, site, entry, journal, session)));
+                }
+            }
+        }
         return List.copyOf(found.values());
     }
 
-    public static Plan purge(List<AsideTable> tables, Server server, Job job) {
-        Session session = server.pinnedSession(job);
-        List<Step> steps = tables.stream()
-                .<Step>map(table -> new Drop(
-                        Located.at(table.name, session)
-                                .filter(found ->
-                                        table.uuid.equals(found.definition().uuid()))
-                                .orElseThrow(() -> Statements.stale(table.name)),
-                        table.cluster,
-                        table.formerName))
-                .toList();
-        var notes = new ArrayList<Note>();
-        notes.add(
-                tables.isEmpty()
-                        ? Note.info("Nothing is set aside.")
-                        : Note.risk("This destroys "
-                                + Amounts.count(
-                                        tables.stream()
-                                                .mapToLong(AsideTable::rows)
-                                                .sum(),
-                                        "row") + " for good, and what set them aside can no longer be undone."));
-        if (tables.stream().anyMatch(table -> !table.attached)) {
-            notes.add(
-                    Note.warning(
-                            "What is detached must be attached to be dropped. A materialized view processes any insert of that moment."));
-        }
-        return new Plan(
-                "Purge " + (tables.size() == 1 ? tables.get(0).name.toString() : Amounts.count(tables.size(), "table")),
-                session.serverId(),
-                steps,
-                notes);
+    public static boolean isOpeningOrClosing(JournalEntry entry) {
+        return !entry.steps().isEmpty()
+                && entry.settles().isEmpty()
+                && entry.steps().stream().allMatch(step -> List.of(OpenAside.KIND, Hide.KIND).contains(step.kind()));
     }
 
-    private static AsideTable of(Located table, Site site, JournalEntry entry, Session session) {
-        TableName holder = Rows.holderOf(table.name(), table.definition());
-        long bytes = session.first(
-                        Sql.of(
-                                "SELECT toInt64(ifNull(total_bytes, 0)) AS bytes FROM system.tables WHERE database = ? AND name = ?",
-                                holder.database(),
-                                holder.table()),
-                        row -> row.number("bytes"))
-                .orElse(0L);
+    /** The steps of all entries on this server that have put something under this name, newest first. */
+    static List<StepRecord> stepsAt(TableName aside, Journal.Contents journal, Session session) {
+        return entriesOf(journal, session).stream()
+                .flatMap(entry -> entry.steps().stream())
+                .filter(step -> step.undoFacts().path("aside").asText().equals(aside.table()) && Site.fromJson(step.undoFacts()).aside().equals(aside))
+                .toList();
+    }
+
+    public String rowsInWords() {
+        return rows == UNKNOWN ? "unknown" : Amounts.number(rows);
+    }
+
+    public String sizeInWords() {
+        return bytes == UNKNOWN ? "unknown" : Amounts.bytes(bytes);
+    }
+
+    Site site() {
+        return new Site(formerName, name, cluster);
+    }
+
+    /** As the server has it now. */
+    Located located(Session session) {
+        return Located.at(name, session).filter(found -> Objects.equals(uuid, found.definition().uuid())).orElseThrow(() -> Statements.stale(name));
+    }
+
+    /** The names that an entry has left empty, about which the server need not be asked. */
+    private static Stream<TableName> goneAfter(JournalEntry entry) {
+        return entry.steps().stream().filter(step -> step.status() == StepRecord.Status.DONE).flatMap(step -> switch (step.kind()) {
+            case Drop.PURGE, Drop.DISCARD -> Stream.of(Site.nameIn(step.undoFacts()));
+            case Publish.KIND, MoveRows.KIND, ReplacePartitions.KIND -> Stream.of(Site.fromJson(step.undoFacts()).aside());
+            default -> Stream.empty();
+        });
+    }
+
+    private static List<JournalEntry> entriesOf(Journal.Contents journal, Session session) {
+        return journal.entries().stream()
+                .filter(entry -> entry.origin().serverId().equals(session.serverId()) && entry.status() != JournalEntry.Status.RUNNING)
+                .toList();
+    }
+
+    /** Since format 2 the name is itself made of an ID, which is enough where the journal has no UUID. */
+    private static boolean isNamedIn(JsonNode facts, Located table) {
+        List<String> known = Stream.of("/outgoing/uuid", "/incoming/uuid").map(path -> facts.at(path).asText("")).filter(uuid -> !uuid.isEmpty()).toList();
+        return known.contains(String.valueOf(table.definition().uuid()))
+                || (known.isEmpty() && facts.has("aside_database"))
+                || (facts.has(KNOWN_BY_NAME) && table.definition().uuid() != null);
+    }
+
+    private static AsideTable of(Located table, Site site, JournalEntry entry, Journal.Contents journal, Session session) {
+        List<Located> holders = table.holders(session);
+        boolean open = holders.isEmpty() ? table.attached() : holders.stream().anyMatch(Located::attached);
+        Optional<JsonNode> measured = stepsAt(table.name(), journal, session).stream()
+                .<JsonNode>map(StepRecord::undoFacts)
+                .filter(facts -> facts.has(Hide.ROWS) && Inert.fromJson(facts.path("outgoing")).is(Optional.of(table)))
+                .findFirst();
+        boolean countable = open || holders.isEmpty();
         return new AsideTable(
                 table.name(),
-                requireNonNull(table.definition().uuid()),
+                table.definition().uuid(),
                 site.name(),
                 site.cluster(),
                 entry,
-                table.rows(session),
-                bytes,
-                table.attached());
+                AsideNames.matches(table.name().table()) ? Content.REPLACED : Content.APPENDED,
+                countable ? table.rows(session) : measured.map(facts -> facts.path(Hide.ROWS).asLong()).orElse(UNKNOWN),
+                measured.filter(facts -> facts.has(Hide.BYTES)).map(facts -> facts.path(Hide.BYTES).asLong())
+                        .orElseGet(() -> countable ? holders.stream().mapToLong(holder -> Hide.bytesOf(holder.name(), session)).sum() : UNKNOWN),
+                open);
     }
 }

@@ -8,6 +8,7 @@ import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
 import dev.steward.rows.Exact;
 import dev.steward.rows.Rows;
+import dev.steward.schema.AsideNames;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
@@ -18,7 +19,8 @@ import java.util.Optional;
 final class CarryRows implements Step {
     static final String KIND = "carry-rows";
 
-    private final TableName from;
+    private final TableName subject;
+ private final TableName from;
     private final TableName to;
     private final Sql sql;
     private final boolean countable;
@@ -27,42 +29,15 @@ final class CarryRows implements Step {
     private volatile boolean acknowledged;
 
     /** @param countable whether the target must then have gained as many rows as the source had */
-    CarryRows(TableName from, TableName to, List<String> columns, boolean countable) {
-        this(
-                from,
-                to,
-                Sql.of("INSERT INTO ? (?)\nSELECT ? FROM ?", to, Sql.names(columns), Sql.names(columns), from),
-                countable);
-    }
-
-    private CarryRows(TableName from, TableName to, Sql sql, boolean countable) {
+    CarryRows(TableName subject, TableName from, TableName to, List<String> columns, boolean countable) {
+ this.subject = subject;
         this.from = from;
-        this.to = to;
-        this.sql = sql;
+ this.to = to;
+ this.sql = WorkTables.inserting(from, to, columns);
         this.countable = countable;
     }
 
-    /** Those that the target lacks. A row that repeats another in every column counts as there. */
-    static CarryRows missing(TableName from, TableName to, Map<String, String> targetTypes) {
-        Sql names = Sql.names(targetTypes.keySet());
-        Sql cast = Sql.join(
-                ", ",
-                targetTypes.entrySet().stream()
-                        .map(column -> Sql.of("CAST(?, ?)", Sql.name(column.getKey()), column.getValue()))
-                        .toList());
-        return new CarryRows(
-                from,
-                to,
-                Sql.of(
-                        "INSERT INTO ? (?)\nSELECT * FROM (SELECT ? FROM ? EXCEPT SELECT ? FROM ?)",
-                        to,
-                        names,
-                        cast,
-                        from,
-                        names,
-                        to),
-                false);
-    }
+
 
     @Override
     public String kind() {
@@ -71,7 +46,7 @@ final class CarryRows implements Step {
 
     @Override
     public String description() {
-        return "Carry rows from " + from + " into " + to;
+        return "Carry the rows of " + subject + " into its restored definition";
     }
 
     @Override
@@ -85,6 +60,11 @@ final class CarryRows implements Step {
     }
 
     @Override
+    public boolean isPreparation() {
+        return AsideNames.matches(to.table());
+    }
+
+    @Override
     public void check(Session session) {
         session.requireGrant(Sql.of("SELECT ON ?", from));
         session.requireGrant(Sql.of("INSERT ON ?", to));
@@ -94,7 +74,7 @@ final class CarryRows implements Step {
     public void apply(Session session) {
         before = countable ? Rows.count(to, session) : 0;
         expected = countable ? Rows.count(from, session) : 0;
-        Exact.writing(countable ? Exact.reading(session) : Exact.readingInOrder(session))
+        Exact.writing(Exact.readingInOrder(session))
                 .execute(sql);
         acknowledged = true;
     }
@@ -107,13 +87,12 @@ final class CarryRows implements Step {
                 && arrived >= expected
                 && (!countable || arrived <= Math.max(expected, Rows.count(from, session)))) {
             return Optional.of(Effect.asPlanned());
-        }
+ }
         return arrived == 0
                 ? Optional.empty()
                 : Optional.of(new Effect(
                         Map.of(),
                         new Failure(
-                                "The rows did not arrive in " + to + " one for one.",
-                                "They are all still in " + from + ".")));
+                                "The rows of " + subject + " were not carried one for one.", "None is lost. Undo this, and restore again.")));
     }
 }

@@ -122,6 +122,6 @@ public final class Comparison {
     }
 
     private static String textOf(ObjectId id, @Nullable Definition definition) {
-        return definition == null ? "" : definition.create(id.sql(), null).text();
+        return definition == null ? "" : definition.shown(id.sql());
     }
 }

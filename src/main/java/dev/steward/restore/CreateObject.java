@@ -7,9 +7,11 @@ import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
 import dev.steward.schema.Anatomy;
+import dev.steward.schema.CreatableForm;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
 import java.util.List;
@@ -23,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * Creates something that the server does not have.
  *
  * @param uuid chosen beforehand, so that the journal knows the object; null where it has none, or the database chooses it
- * @param staging whether it is built beside a live table, to take its place
+ * @param staging whether it is built under a name of its own, to be put in place later
+ * @param loosened whether the statement has a setting that only the CREATE needs
  */
 record CreateObject(
         ObjectId id,
@@ -31,32 +34,17 @@ record CreateObject(
         @Nullable UUID uuid,
         String cluster,
         boolean staging,
-        @Nullable Creations batch,
-        Sql sql)
+        @Nullable Creations batch, boolean loosened, Sql sql)
         implements Step {
     static final String KIND = "create-object";
     static final String DATABASE_KIND = "create-database";
     static final String GLOBAL_KIND = "create-global";
 
-    CreateObject(
-            ObjectId id,
-            Definition definition,
-            @Nullable UUID uuid,
-            String cluster,
-            boolean staging,
-            @Nullable Creations batch) {
-        this(
-                id,
-                definition,
-                uuid,
-                cluster,
-                staging,
-                batch,
-                definition.create(
-                        uuid == null
-                                ? Sql.of("??", id.sql(), Sql.onCluster(cluster))
-                                : Sql.of("? UUID ??", id.sql(), uuid, Sql.onCluster(cluster)),
-                        null));
+    static CreateObject of(
+            ObjectId id, Definition definition, @Nullable UUID uuid, String cluster, boolean staging, @Nullable Creations batch, Session session) {
+        Definition creatable = CreatableForm.forServer(definition, session);
+        Sql name = uuid == null ? Sql.of("??", id.sql(), Sql.onCluster(cluster)) : Sql.of("? UUID ??", id.sql(), uuid, Sql.onCluster(cluster));
+        return new CreateObject(id, definition, uuid, cluster, staging, batch, !creatable.equals(definition), creatable.create(name, null));
     }
 
     @Override
@@ -87,7 +75,21 @@ record CreateObject(
 
     @Override
     public void apply(Session session) {
-        ReplaySettings.applyTo(session).execute(sql);
+        ReplaySettings.create(definition, sql, session);
+        if (loosened && definition.kind() == ObjectKind.TABLE) {
+            session.execute(Sql.of("ALTER TABLE ?? RESET SETTING ?", id.sql(), Sql.onCluster(cluster), Sql.name(CreatableForm.ALLOW_DIMENSIONS)));
+        }
+    }
+
+    @Override
+    public boolean isPreparation() {
+        return staging;
+    }
+
+    
+    @Override
+    public boolean discard(Session session) {
+        return Staging.discard(id.table(), uuid, cluster, session);
     }
 
     @Override

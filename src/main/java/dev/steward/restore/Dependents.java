@@ -1,17 +1,23 @@
 package dev.steward.restore;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.schema.Anatomy;
+import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.References;
 import dev.steward.sql.TableName;
+import dev.steward.sql.Token;
+import dev.steward.sql.Tokenizer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The views and dictionaries on a server, by what they read or write. They are read when first asked for. */
@@ -54,6 +60,16 @@ final class Dependents {
     }
 
     boolean anyFiresOn(ObjectId id) {
-        return of(id).stream().anyMatch(object -> object.definition().kind() == ObjectKind.MATERIALIZED_VIEW);
+        return of(id).stream().anyMatch(object -> sourceOf(object.definition()).equals(Optional.of(id.table())));
+    }
+
+    /** The table whose inserts a materialized view processes. Empty for any other object. */
+    static Optional<TableName> sourceOf(Definition view) {
+        List<Token> query = Muting.isNeeded(view) ? Tokenizer.significant(Anatomy.of(view).clause("AS")) : List.of();
+        return IntStream.range(0, query.size())
+                .filter(at -> query.get(at).is("FROM"))
+                .mapToObj(at -> TableName.at(query, at + 1))
+                .flatMap(Optional::stream)
+                .findFirst();
     }
 }

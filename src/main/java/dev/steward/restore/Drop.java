@@ -8,6 +8,7 @@ import dev.steward.json.JsonWriter;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -16,13 +17,19 @@ import org.jspecify.annotations.Nullable;
  * Drops a table that lies aside, known by its UUID.
  *
  * @param purged the name that it had, if the user asked for this; otherwise Steward built it, and never made it live
+ * @param copies the work tables that go with it
  */
-record Drop(Located found, String cluster, @Nullable TableName purged) implements Step {
-    static final String DISCARD = "discard-staging";
+record Drop(Located found, String cluster, @Nullable TableName purged, List<WorkTables> copies) implements Step {
+    static final String PURGE = "purge";
+ static final String DISCARD = "discard-staging";
+
+    static Drop discarding(Located found, String cluster) {
+        return new Drop(found, cluster, null, List.of());
+    }
 
     @Override
     public String kind() {
-        return purged != null ? "purge" : DISCARD;
+        return purged != null ? PURGE : DISCARD;
     }
 
     @Override
@@ -41,8 +48,13 @@ record Drop(Located found, String cluster, @Nullable TableName purged) implement
     }
 
     @Override
+    public boolean isPreparation() {
+        return purged == null;
+    }
+
+    @Override
     public Sql sql() {
-        return Sql.join(";\n", statements());
+        return found.attached() ? dropping() : Sql.join(";\n", List.of(found.attaching(cluster), dropping()));
     }
 
     @Override
@@ -55,33 +67,37 @@ record Drop(Located found, String cluster, @Nullable TableName purged) implement
 
     @Override
     public void check(Session session) {
-        session.requireGrant(
-                Sql.of(found.definition().kind().createGrant().replace("CREATE", "DROP") + " ON ?", found.name()));
-        if (!isThere(session)) {
+        session.requireGrant(Sql.of(found.definition().kind().createGrant().replace("CREATE", "DROP") + " ON ?", found.name()));
+        if (lying(session).isEmpty()) {
             throw Statements.stale(found.name());
         }
     }
 
+    /** The copies go first: they are found through the table, and it is listed for as long as it is there. */
     @Override
     public void apply(Session session) {
-        statements().forEach(session.uncancellable().patiently()::execute);
+        Session steady = session.uncancellable().patiently().preferring(purged == null ? WorkTables.UNGUARDED : Map.of());
+        for (WorkTables work : copies) {
+            WorkTables.drop(work.drafts(steady), steady);
+            WorkTables.drop(work.copies().stream().filter(copy -> !copy.equals(found.name())).toList(), steady);
+        }
+        lying(steady).ifPresent(table -> {
+            table.innerTables(steady).forEach(inner -> inner.attach(cluster, steady));
+            table.attach(cluster, steady);
+            steady.execute(dropping());
+        });
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return isThere(session) ? Optional.empty() : Optional.of(Effect.asPlanned());
+        return lying(session).isPresent() ? Optional.empty() : Optional.of(Effect.asPlanned());
     }
 
-    private List<Sql> statements() {
-        Inert inert = Inert.of(found.name(), found.definition());
-        Sql drop = Sql.of("DROP " + inert.keyword() + " ?? SYNC", found.name(), Sql.onCluster(cluster));
-        return found.attached() ? List.of(drop) : List.of(inert.attaching(found.name(), Sql.onCluster(cluster)), drop);
+    private Sql dropping() {
+        return Sql.of("DROP " + found.keyword() + " ?? SYNC", found.name(), Sql.onCluster(cluster));
     }
 
-    private boolean isThere(Session session) {
-        return Located.at(found.name(), session)
-                .filter(now -> Objects.equals(
-                        now.definition().uuid(), found.definition().uuid()))
-                .isPresent();
+    private Optional<Located> lying(Session session) {
+        return Located.at(found.name(), session).filter(now -> Objects.equals(now.definition().uuid(), found.definition().uuid()));
     }
 }

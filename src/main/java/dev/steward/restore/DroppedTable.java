@@ -1,17 +1,13 @@
 package dev.steward.restore;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
-import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
-import dev.steward.job.Job;
 import dev.steward.journal.Effect;
-import dev.steward.journal.Note;
-import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
+import dev.steward.schema.AsideNames;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.Sql;
@@ -29,6 +25,11 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
 
     /** The latest drop first. None where the server does not say. */
     public static List<DroppedTable> all(Session session) {
+        return withInnerTables(session).stream().filter(table -> !InnerTables.isInner(table.name.table())).toList();
+    }
+
+    /** Those that Steward has built and dropped are left out. */
+    static List<DroppedTable> withInnerTables(Session session) {
         Sql query = Sql.of(
                 "SELECT database, table, toString(uuid) AS id, engine, toInt64(table_dropped_time) - toInt64(now()) AS seconds FROM system.dropped_tables WHERE seconds > 0 ORDER BY seconds DESC, index DESC");
         try {
@@ -39,9 +40,7 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
                                     new TableName(row.string("database"), row.string("table")),
                                     UUID.fromString(row.string("id")),
                                     row.string("engine"),
-                                    Duration.ofSeconds(row.number("seconds"))))
-                    .stream()
-                    .filter(table -> !InnerTables.isInner(table.name.table()))
+                                    Duration.ofSeconds(row.number("seconds")))).stream().filter(table -> !table.name.database().equals(AsideNames.DATABASE))
                     .toList();
         } catch (ServerFailure failure) {
             if (ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.UNKNOWN_TABLE)) {
@@ -51,24 +50,7 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
         }
     }
 
-    /** Brings back the latest table of this name. */
-    public static Plan plan(TableName name, Server server, Job job) {
-        Session session = server.pinnedSession(job);
-        DroppedTable table = all(session).stream()
-                .filter(dropped -> dropped.name.equals(name))
-                .findFirst()
-                .orElseThrow(
-                        () -> new Failure(
-                                "The server cannot bring " + name + " back.",
-                                "It keeps a table for 8 minutes by default, and not at all after DROP … SYNC. Seeing them takes SELECT ON system.dropped_tables."));
-        table.check(session);
-        return new Plan(
-                "Undrop " + name,
-                session.serverId(),
-                List.of(table),
-                List.of(Note.info("It comes back with all its rows. The server keeps it for another "
-                        + Times.span(table.timeLeft) + ".")));
-    }
+
 
     @Override
     public String kind() {

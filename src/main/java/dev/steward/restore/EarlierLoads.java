@@ -8,7 +8,6 @@ import dev.steward.journal.JournalEntry;
 import dev.steward.rows.Rows;
 import dev.steward.rows.Slice;
 import dev.steward.schema.Constraints;
-import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
@@ -35,10 +34,9 @@ final class EarlierLoads {
     }
 
     /** The latest that brought these rows into this live table. */
-    Optional<Staging> into(TableName name, Definition live, Load load) {
-        return of(name, load)
+    Optional<Staging> into(Located live, Load load) { return of(live.name(), load)
                 .filter(staging -> load.mode() == Load.Mode.APPEND || !staging.isFor(Load.Mode.APPEND))
-                .filter(staging -> staging.hasReached(live.uuid()))
+                .filter(staging -> staging.hasReached(live, session))
                 .findFirst();
     }
 
@@ -47,13 +45,13 @@ final class EarlierLoads {
         return of(name, load)
                 .findFirst()
                 .filter(staging -> staging.entry().status() != JournalEntry.Status.DONE && staging.isFor(load.mode()))
-                .filter(staging -> load.mode() == Load.Mode.WHOLE || !staging.hasBegunSequel())
+                
                 .filter(staging -> !mayHaveBeenLive(staging))
                 .filter(staging -> TableEngine.of(load.storage()).isMergeTree()
                         && !load.partitions().contains(""))
                 .filter(staging -> !finishedBy(staging).isEmpty())
                 .filter(staging -> staging.lying(session)
-                        .filter(found -> Presence.of(
+                        .filter(found -> found.attached() && Presence.of(
                                         Constraints.without(found.definition()),
                                         () -> Constraints.without(load.storage()),
                                         new LiveSchema(session))

@@ -11,6 +11,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.schema.References;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,9 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Which objects of a backup need which. */
 public final class Graph {
@@ -56,11 +59,22 @@ public final class Graph {
 
     /** What the backup holds and these need, directly or not, leaving out what is there already and all behind it. */
     public SortedSet<ObjectId> lacking(Set<ObjectId> chosen, UnaryOperator<Set<ObjectId>> absentAmong) {
+        return lacking(chosen, this::needs, absentAmong);
+    }
+
+    /** Also the tables that they only pass queries on to, such as a Distributed table's local one and a Merge table's members. */
+    public SortedSet<ObjectId> lackingToWork(Set<ObjectId> chosen, UnaryOperator<Set<ObjectId>> absentAmong) {
+        return lacking(
+                chosen,
+                id -> Stream.concat(of(id).all().stream(), of(id).membersAmong(backup::objects).stream()).toList(),
+                absentAmong);
+    }
+
+    private SortedSet<ObjectId> lacking(Set<ObjectId> chosen, Function<ObjectId, Collection<ObjectId>> needs, UnaryOperator<Set<ObjectId>> absentAmong) {
         var lacking = new TreeSet<ObjectId>();
         for (Set<ObjectId> front = chosen; !front.isEmpty(); lacking.addAll(front)) {
             front = absentAmong.apply(front.stream()
-                    .flatMap(id -> needs(id).stream())
-                    .filter(id -> backup.holds(id) && !chosen.contains(id) && !lacking.contains(id))
+                    .flatMap(id -> needs.apply(id).stream()).filter(id -> backup.holds(id) && !chosen.contains(id) && !lacking.contains(id))
                     .collect(toSet()));
         }
         return lacking;

@@ -5,10 +5,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.json.JsonWriter;
 import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
-import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.References;
 import dev.steward.schema.TableEngine;
+import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.ArrayList;
@@ -21,89 +20,60 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What it takes to keep one table from acting while it is set aside, and to bring that back.
+ * What a table gives up while it is set aside, so that it can get it back.
  *
- * @param uuid null in a database that has none
- * @param detached for what would fire, consume or reload, or would keep the server from starting once what it needs is renamed
- * @param ttl removed meanwhile, like those of its columns
+ * @param uuid null in a database that has none, or until the database has chosen it
+ * @param ttl it would go on deleting rows, like those of the columns
+ * @param mergeLimit its own value of {@link WorkTables#MERGE_LIMIT}; empty if it has none
  */
-record Inert(@Nullable UUID uuid, boolean dictionary, boolean detached, String ttl, Map<String, String> columnTtls) {
-    static Inert of(TableName name, Definition definition) {
+record Inert(@Nullable UUID uuid, String ttl, Map<String, String> columnTtls, String mergeLimit) {
+    static Inert of(Definition definition) {
+        if (definition.kind() != ObjectKind.TABLE || !TableEngine.of(definition).isMergeTree()) {
+            return known(definition.uuid());
+        }
         Anatomy anatomy = Anatomy.of(definition);
-        TableEngine engine = TableEngine.of(definition);
-        boolean table = definition.kind() == ObjectKind.TABLE;
         var columnTtls = new TreeMap<String, String>();
         anatomy.columns().forEach((column, parts) -> {
-            if (table && !parts.ttl().isEmpty()) {
+            if (!parts.ttl().isEmpty()) {
                 columnTtls.put(column, parts.type() + " TTL " + parts.ttl());
             }
         });
-        boolean acts = table
-                ? engine.isConsumer()
-                        || engine.name().equals("Buffer")
-                        || (!engine.storesRows()
-                                && !new References(ObjectId.of(name), definition, id -> false)
-                                        .needed()
-                                        .isEmpty())
-                : definition.kind() != ObjectKind.VIEW;
-        return new Inert(
-                definition.uuid(),
-                definition.kind() == ObjectKind.DICTIONARY,
-                acts,
-                table ? anatomy.clause("TTL") : "",
-                columnTtls);
+        return new Inert(definition.uuid(), anatomy.clause("TTL"), columnTtls, anatomy.settings().getOrDefault(WorkTables.MERGE_LIMIT, ""));
+    }
+
+    /** For a table that has given up nothing. */
+    static Inert known(@Nullable UUID uuid) {
+        return new Inert(uuid, "", Map.of(), "");
     }
 
     static Inert fromJson(JsonNode json) {
         var columnTtls = new TreeMap<String, String>();
         json.path("column_ttls").forEachEntry((column, ttl) -> columnTtls.put(column, ttl.asText()));
         return new Inert(
-                json.path("uuid").isTextual()
-                        ? UUID.fromString(json.path("uuid").textValue())
-                        : null,
-                json.path("dictionary").asBoolean(),
-                json.path("detached").asBoolean(),
+                json.path("uuid").asText("").isEmpty() ? null : UUID.fromString(json.path("uuid").textValue()),
                 json.path("ttl").asText(""),
-                columnTtls);
+                columnTtls,
+                json.path("merge_limit").asText(""));
     }
 
     ObjectNode toJson() {
-        ObjectNode json = JsonWriter.object()
-                .put("uuid", Objects.toString(uuid, null))
-                .put("dictionary", dictionary)
-                .put("detached", detached)
-                .put("ttl", ttl);
+        ObjectNode json = JsonWriter.object().put("uuid", Objects.toString(uuid, null)).put("ttl", ttl).put("merge_limit", mergeLimit);
         columnTtls.forEach(json.putObject("column_ttls")::put);
         return json;
     }
 
-    Sql attaching(TableName table, Sql onCluster) {
-        return Sql.of("ATTACH " + keyword() + " ??", table, onCluster);
-    }
-
-    Inert withDetached(boolean other) {
-        return new Inert(uuid, dictionary, other, ttl, columnTtls);
-    }
-
     /** Without a UUID nothing can be told apart, and the steps before have to be trusted. */
     boolean is(Optional<Located> found) {
-        return found.filter(
-                        table -> uuid == null || uuid.equals(table.definition().uuid()))
-                .isPresent();
+        return found.filter(table -> uuid == null || uuid.equals(table.definition().uuid())).isPresent();
     }
 
-    List<Sql> quieting(TableName table, Sql onCluster) {
+    List<Sql> removingTtls(TableName table, Sql onCluster) {
         var statements = new ArrayList<Sql>();
         if (!ttl.isEmpty()) {
             statements.add(Sql.of("ALTER TABLE ?? REMOVE TTL", table, onCluster));
         }
-        columnTtls
-                .keySet()
-                .forEach(column -> statements.add(
-                        Sql.of("ALTER TABLE ?? MODIFY COLUMN ? REMOVE TTL", table, onCluster, Sql.name(column))));
-        if (detached) {
-            statements.add(Sql.of("DETACH " + keyword() + " ?? PERMANENTLY", table, onCluster));
-        }
+        columnTtls.keySet().forEach(column -> statements.add(
+                Sql.of("ALTER TABLE ?? MODIFY COLUMN ? REMOVE TTL", table, onCluster, Sql.name(column))));
         return statements;
     }
 
@@ -117,19 +87,30 @@ record Inert(@Nullable UUID uuid, boolean dictionary, boolean detached, String t
         return statements;
     }
 
-    /** What is still to do for it to be quiet, given how it is found. */
-    Inert remaining(Located found) {
-        Inert present = of(found.name(), found.definition());
-        return found.attached()
-                ? new Inert(uuid, dictionary, detached, present.ttl, present.columnTtls)
-                : new Inert(uuid, dictionary, false, "", Map.of());
+    /** The TTLs that the table, as it is found, has not got back. */
+    Inert lackedBy(Located found) {
+        Inert present = of(found.definition());
+        var lacking = new TreeMap<>(columnTtls);
+        lacking.keySet().removeAll(present.columnTtls.keySet());
+        return new Inert(uuid, present.ttl.isEmpty() ? ttl : "", lacking, mergeLimit);
     }
 
-    boolean isQuiet(Located found) {
-        return remaining(found).quieting(found.name(), Sql.of("")).isEmpty();
+    /** Whether its TTLs may change the values of a row, and not only delete it. */
+    boolean changesValues() {
+        return !columnTtls.isEmpty() || Ttls.removing(ttl).stream().anyMatch(Ttls.Rule::rollsUp);
     }
 
-    String keyword() {
-        return dictionary ? "DICTIONARY" : "TABLE";
+    boolean hasTtls() {
+        return !ttl.isEmpty() || !columnTtls.isEmpty();
+    }
+
+    /** Nothing unless its merges are still held back. */
+    List<Sql> resumingMerges(Located found) {
+        Sql setting = Sql.name(WorkTables.MERGE_LIMIT);
+        return !of(found.definition()).mergeLimit.equals("0") || mergeLimit.equals("0")
+                ? List.of()
+                : List.of(mergeLimit.isEmpty()
+                        ? Sql.of("ALTER TABLE ? RESET SETTING ?", found.name(), setting)
+                        : Sql.of("ALTER TABLE ? MODIFY SETTING ? = ?", found.name(), setting, Sql.foreign(mergeLimit)));
     }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param storage the definition of a table that can hold them
  * @param identity alike wherever the same rows are restored in the same way
  * @param mayHavePeers whether it is a lost replica, under its old Keeper path
+ * @param liveRows how many the live table has where these go
  * @param resumed what an earlier run has built for them
  */
 record Load(
@@ -21,8 +22,7 @@ record Load(
         Mode mode,
         Definition storage,
         String identity,
-        boolean mayHavePeers,
-        @Nullable Staging resumed) {
+        boolean mayHavePeers, long liveRows, @Nullable Staging resumed) {
     enum Mode {
         /** The table will have these rows and no others. */
         WHOLE,
@@ -36,7 +36,7 @@ record Load(
     }
 
     Load resuming(@Nullable Staging staging) {
-        return new Load(source, slices, mode, storage, identity, mayHavePeers, staging);
+        return new Load(source, slices, mode, storage, identity, mayHavePeers, liveRows, staging);
     }
 
     /** With what an earlier run has found out of data parts by reading them. */
@@ -49,7 +49,6 @@ record Load(
                 mode,
                 storage,
                 identity,
-                mayHavePeers,
-                resumed);
+                mayHavePeers, liveRows, resumed);
     }
 }

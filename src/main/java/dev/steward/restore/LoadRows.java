@@ -4,21 +4,20 @@ import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
 import dev.steward.journal.Batch;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Ledger;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
 import dev.steward.rows.Partition;
-import dev.steward.rows.RowCheck;
 import dev.steward.rows.Rows;
 import dev.steward.rows.Slice;
 import dev.steward.schema.Constraints;
-import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
-import dev.steward.text.Amounts;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,7 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Fills a table that is built beside the live one from a backup, and checks it. */
+/** Fills a staged table from a backup, and checks it. */
 final class LoadRows implements Step {
     static final String KIND = "load-rows";
 
@@ -37,19 +36,20 @@ final class LoadRows implements Step {
     private final @Nullable UUID uuid;
     private final Load load;
     private final Ledger ledger;
-    private final boolean fingerprinted;
+    private final LoadChecks checks;
     private final Loading together;
     private final Map<String, Slice> finished;
     private final List<Slice> open;
     private final Constraints constraints;
     private volatile boolean passed;
+ private volatile String remark = "";
 
-    LoadRows(Site site, @Nullable UUID uuid, Load load, Ledger ledger, boolean fingerprinted, Loading together) {
+    LoadRows(Site site, @Nullable UUID uuid, Load load, Ledger ledger, LoadChecks checks, Loading together) {
         this.site = site;
         this.uuid = uuid;
         this.load = load;
         this.ledger = ledger;
-        this.fingerprinted = fingerprinted;
+        this.checks = checks;
         this.together = together;
         constraints = Constraints.of(load.storage());
         finished = new ConcurrentHashMap<>(load.resumed() == null ? Map.of() : finishedIn(site, ledger));
@@ -60,14 +60,18 @@ final class LoadRows implements Step {
 
     /** By partition. None once the table has failed its check. */
     static Map<String, Slice> finishedIn(Site site, Ledger ledger) {
-        List<JsonNode> lines = ledger.lines().stream()
-                .filter(line -> line.path("aside").asText().equals(site.aside().table()))
-                .toList();
+        List<JsonNode> lines = linesOf(site, ledger);
         return lines.stream().anyMatch(line -> line.has("void"))
                 ? Map.of()
                 : lines.stream()
+                        .filter(line -> line.has("partition"))
                         .map(Slice::fromJson)
                         .collect(toMap(Slice::partition, slice -> slice, (first, again) -> again));
+    }
+
+    /** Whether the table is complete and has passed its checks. */
+    static boolean isReady(Site site, Ledger ledger) {
+        return linesOf(site, ledger).stream().reduce((earlier, later) -> later).filter(line -> line.has("checked")).isPresent();
     }
 
     @Override
@@ -118,7 +122,24 @@ final class LoadRows implements Step {
     }
 
     @Override
+    public boolean isPreparation() {
+        return true;
+    }
+
+    @Override
+    public boolean discard(Session session) {
+        return Staging.discard(site.aside(), uuid, site.cluster(), session);
+    }
+
+    /** What the server has refused for what it is, it will refuse again. */
+    @Override
+    public boolean canResumeAfter(Failure failure) {
+        return failure instanceof ServerFailure server ? server.isOfResources() : !(failure instanceof Refusal);
+    }
+
+    @Override
     public void check(Session session) {
+        checks.heldMerges(session).forEach(merges -> session.requireGrant(Sql.of("SYSTEM " + merges + " ON ?", site.aside())));
         session.requireGrant(Sql.of("SELECT, INSERT ON ?", site.aside()));
         if (!constraints.byName().isEmpty()) {
             session.requireGrant(Sql.of("ALTER CONSTRAINT ON ?", site.aside()));
@@ -136,46 +157,42 @@ final class LoadRows implements Step {
             passed = true;
             return;
         }
+        List<String> held = checks.heldMerges(session);
+        held.forEach(merges -> session.execute(Sql.of("SYSTEM STOP " + merges + "? ?", site.onCluster(), site.aside())));
         if (load.resumed() != null) {
+            record(JsonWriter.object().put("resumed", true));
             dropUnfinished(session);
         }
         constraints.lifting(site.aside()).forEach(session::execute);
         together.forEach(open, session, (slice, own) -> {
             Slice loaded = load.source().load(slice, site.aside(), queryPrefix() + UUID.randomUUID(), own);
-            ledger.add(loaded.toJson().put("aside", site.aside().table()));
+            record(loaded.toJson());
             finished.put(slice.partition(), loaded);
         });
         constraints.imposing(site.aside()).forEach(session::execute);
         session.job().describe("Checking the rows of " + site.name());
-        RowCheck.faultOf(
-                        site.aside(),
-                        load.storage(),
-                        fingerprinted ? load.source().hashed() : List.of(),
-                        finished.values(),
-                        session)
-                .ifPresent(fault -> {
-                    ledger.add(JsonWriter.object()
-                            .put("aside", site.aside().table())
-                            .put("void", true));
-                    throw fault;
-                });
+        checks.damageOf(site.aside(), finished.values(), session).ifPresent(fault -> {
+            record(JsonWriter.object().put("void", true));
+            throw fault;
+        });
+        remark = checks.requireHarmless(site.aside(), session);
+        held.forEach(merges -> session.execute(Sql.of("SYSTEM START " + merges + "? ?", site.onCluster(), site.aside())));
+        record(JsonWriter.object().put("checked", true));
         passed = true;
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        if (!passed) {
-            return Optional.empty();
-        }
-        long rows = Slice.rowsIn(finished.values());
-        var facts = new HashMap<>(Map.of("rows", String.valueOf(rows)));
-        if (Ttls.anyIn(load.storage())) {
-            facts.put(
-                    Effect.REMARK,
-                    site.name() + ": Of " + Amounts.count(rows, "row") + " that it got, its TTL has left "
-                            + Amounts.number(Rows.count(site.aside(), session)) + " so far.");
-        }
-        return Optional.of(new Effect(facts, null));
+        return Optional.of(new Effect(Map.of("rows", String.valueOf(Slice.rowsIn(finished.values())), Effect.REMARK, remark), null)).filter(done -> passed);
+    }
+
+    /** The name of a staged table is made of a UUID, so no two are alike. */
+    private static List<JsonNode> linesOf(Site site, Ledger ledger) {
+        return ledger.lines().stream().filter(line -> line.path("aside").asText().equals(site.aside().table())).toList();
+    }
+
+    private void record(ObjectNode line) {
+        ledger.add(line.put("aside", site.aside().table()));
     }
 
     /** A lost replica gets its rows from the others. On a cluster or in a Replicated database, those that were just created do not count. */
@@ -186,8 +203,7 @@ final class LoadRows implements Step {
                                         "SELECT 1 FROM system.replicas WHERE database = ? AND table = ? AND (inserts_in_queue + merges_in_queue > 0 OR (total_replicas > 1 AND ? = '' AND (SELECT engine FROM system.databases WHERE name = ?) != 'Replicated'))",
                                         site.aside().database(),
                                         site.aside().table(),
-                                        site.cluster(),
-                                        site.aside().database()),
+                                        site.cluster(), site.name().database()),
                                 row -> true)
                         .isPresent());
     }

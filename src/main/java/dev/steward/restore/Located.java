@@ -1,12 +1,20 @@
 package dev.steward.restore;
 
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
 import dev.steward.rows.Rows;
+import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
+import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -27,9 +35,61 @@ record Located(TableName name, Definition definition, boolean attached) {
                 .flatMap(name -> at(name, session));
     }
 
+    /** With those of its inner tables. What is detached cannot be counted, and counts as none. */
     long rows(Session session) {
-        return Rows.areIn(definition) && (attached || definition.kind() == ObjectKind.MATERIALIZED_VIEW)
-                ? Rows.countIn(Rows.holderOf(name, definition), definition, session)
-                : 0;
+        return holders(session).stream()
+                .filter(Located::attached)
+                .mapToLong(holder -> Rows.countIn(holder.name, holder.definition, session))
+                .sum();
+    }
+
+    /** The tables that hold its rows: itself, its inner tables, or none. */
+    List<Located> holders(Session session) {
+        return definition.kind() == ObjectKind.TABLE && Rows.areIn(definition) ? List.of(this) : innerTables(session);
+    }
+
+    /** Fails where it is gone. */
+    static Located required(TableName name, Session session) {
+        return at(name, session).orElseThrow(() -> new Failure(name + " is no longer there.", "It was dropped or renamed during the work."));
+    }
+
+    /** Waits for as long as a query that began before it was detached still uses it. A refreshable view stays idle. */
+    void attach(String cluster, Session session) {
+        while (!attached) {
+            try {
+                ReplaySettings.applyTo(session.patiently())
+                        .preferring(Map.of("stop_refreshable_materialized_views_on_startup", "1"))
+                        .execute(attaching(cluster));
+                return;
+            } catch (ServerFailure failure) {
+                if (!failure.detail().contains("still used by some query")) {
+                    throw failure;
+                }
+                session.job().sleep(Duration.ofMillis(250));
+            }
+        }
+    }
+
+    Sql attaching(String cluster) {
+        return Sql.of("ATTACH " + keyword() + " ??", name, Sql.onCluster(cluster));
+    }
+
+    /** It returns once the queries that use the table have ended. */
+    Sql detaching(String cluster) {
+        return Sql.of("DETACH " + keyword() + " ?? PERMANENTLY SYNC", name, Sql.onCluster(cluster));
+    }
+
+    /** A table that keeps its rows in memory alone loses them when it is detached. */
+ boolean canBeDetached() { return definition.kind() != ObjectKind.TABLE || !(definition.engine().equals("Memory")
+                        || List.of("0", "false").contains(Anatomy.of(definition).settings().getOrDefault("persistent", "")));
+    }
+
+    /** Those that the server has, attached or not. */
+    List<Located> innerTables(Session session) {
+        return InnerTables.of(name, definition).stream().flatMap(inner -> at(inner, session).stream()).toList();
+    }
+
+    String keyword() {
+        return definition.kind() == ObjectKind.DICTIONARY ? "DICTIONARY" : "TABLE";
     }
 }

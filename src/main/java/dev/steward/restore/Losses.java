@@ -5,14 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Note;
+import dev.steward.rows.Expiry;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.RowPolicies;
 import dev.steward.schema.TableEngine;
+import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
+import dev.steward.text.Amounts;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -22,9 +26,43 @@ record Losses(boolean accepted, List<Note> notes) {
     void require(String problem) {
         if (!accepted) {
             throw new Refusal(
-                    problem, "Nothing was changed. Restore under another name, or accept this (--accept-loss).");
+                    problem, "Nothing was changed. To go ahead all the same, accept this (--accept-loss).");
         }
         notes.add(Note.risk(problem));
+    }
+
+    /**
+     * Refuses unless nothing has expired, or the user lets it go.
+     *
+     * @param mayLoseTtl whether the table could be restored without its TTLs
+     * @return what the user is to be told of that
+     */
+    static String ofExpiry(TableName name, Expiry expiry, boolean accepted, boolean mayLoseTtl) {
+        if (expiry.isNone()) {
+            return "";
+        }
+        if (!accepted) {
+            throw new Refusal(
+                    "The TTL of " + name + " would remove " + expiry.inWords() + ", because their time has passed.",
+                    "The table was not changed. To keep them, restore " + (mayLoseTtl ? "it without its TTLs (--without-ttl)" : "under another name and without TTLs (--as, --without-ttl)")
+                            + ". Or let the TTL remove them (--drop-expired).");
+        }
+        return "The TTL of " + name + " removes " + expiry.inWords() + ", because their time has passed.";
+    }
+
+    static String ofAppendingByKey(TableName name) {
+        return name + " merges rows that have the same key, so an appended row may take the place of a newer one, be added to it, or be passed over.";
+    }
+
+    /** A row policy belongs to a name, so it does not protect the same rows under another. */
+    void ofPolicies(TableName original, TableName copy, boolean getsRows, Optional<RowPolicies> policies) {
+        List<String> lacking = policies.map(known -> known.lackedBy(copy, original)).orElse(List.of());
+        if (!lacking.isEmpty()) {
+            require(original + " has row policies that " + copy + " lacks: " + Amounts.some(lacking)
+                    + ". The copy would show their users every row. To prevent that, create the same policies on " + copy + " first.");
+        } else if (policies.isEmpty() && getsRows) {
+            require("This user may not read system.row_policies, so it is not known whether " + copy + " would show rows that a policy hides in " + original + ".");
+        }
     }
 
     void ofCarrying(
@@ -53,7 +91,7 @@ record Losses(boolean accepted, List<Note> notes) {
                 require("The restored TTL of " + name + "." + column + " may blank the values that are carried.");
             }
             if (!from.type().equals(to.type())
-                    && Rows.castChangesAny(holder, column, from.type(), to.type(), session)) {
+                    && Rows.castChangesAny(Sql.of("?", holder), column, from.type(), to.type(), session)) {
                 require("Casting " + name + "." + column + " from " + from.type() + " to " + to.type()
                         + " changes values, or fails.");
             }

@@ -1,35 +1,44 @@
 package dev.steward.restore;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.rows.Exact;
-import dev.steward.rows.Partition;
+import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
-import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
-import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import dev.steward.text.Amounts;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 
 /**
- * Moves the rows of a table that has been built and checked into a live table, or a view's inner table, and drops what is left.
+ * Adds the rows of a table that has been built and checked to a live table, and drops what is left.
  *
- * @param target its UUID is null where the database has yet to choose it
+ * @param target the table, or the view whose inner table it is. Its UUID is null where the database has yet to choose it.
+ * @param appending false where the target has just been created for these rows
  */
-record MoveRows(Site site, Definition storage, Definition target, List<String> partitions, boolean appending)
-        implements Step {
+record MoveRows(Site site, Definition storage, Definition target, List<String> partitions, boolean appending, WorkTables work) implements Step {
     static final String KIND = "move-rows";
+
+    /** A step of format 1 has no work tables. */
+    static WorkTables workIn(JsonNode facts) {
+        return Hide.workIn(facts).orElseGet(() -> new WorkTables(UUID.randomUUID()));
+    }
+
+    /** It hides the copy that an append keeps for its undo. */
+    Hide hiding() {
+        return new Hide(new Site(site.name(), work.restored(), ""), new Inert(null, "", Map.of(), "0"), work);
+    }
 
     @Override
     public String kind() {
@@ -43,14 +52,20 @@ record MoveRows(Site site, Definition storage, Definition target, List<String> p
 
     @Override
     public Sql sql() {
-        return isInParts() && partitions.isEmpty()
-                ? dropping()
-                : Sql.join(";\n", List.of(moving(partitions, target), dropping()));
+        TableName holder = Rows.holderOf(site.name(), target);
+        Sql moving = TableEngine.of(storage).isMergeTree()
+                ? WorkTables.moving(site.aside(), partitions, holder)
+                : WorkTables.inserting(site.aside(), holder, Rows.storedColumns(storage));
+        return partitions.isEmpty() && TableEngine.of(storage).isMergeTree() ? dropping() : Sql.join(";\n", List.of(moving, dropping()));
     }
 
     @Override
     public ObjectNode undoFacts() {
-        return site.toJson().put("uuid", Objects.toString(target.uuid(), null)).put("appending", appending);
+        return site.toJson()
+                .put("uuid", Objects.toString(target.uuid(), null))
+                .put("appending", appending)
+                .put("work", work.id().toString())
+                .put("partition_ids", String.join(" ", partitions));
     }
 
     @Override
@@ -67,41 +82,40 @@ record MoveRows(Site site, Definition storage, Definition target, List<String> p
     public void check(Session session) {
         session.requireGrant(Sql.of("SELECT, ALTER DELETE, ALTER MOVE PARTITION, DROP TABLE ON ?", site.aside()));
         session.requireGrant(Sql.of("INSERT ON ?", site.name()));
-        if (appending && live(session).isEmpty()) {
+        if (appending && live(session).filter(target::equals).isEmpty()) {
             throw Statements.stale(site.name());
         }
     }
 
-    /** One statement for all partitions, so that the server finishes it even if Steward dies. */
     @Override
     public void apply(Session session) {
         Definition live = live(session).orElseThrow(() -> Statements.stale(site.name()));
-        Session steady = Exact.writing(Exact.readingInOrder(session.uncancellable()));
-        List<String> present = Partition.allOf(site.aside(), session)
-                .map(all -> all.stream().map(Partition::id).toList())
-                .orElse(partitions);
-        if (!isInParts() || !present.isEmpty()) {
-            steady.execute(moving(present, live));
-        }
-        long left = Rows.count(site.aside(), steady) - (isInParts() ? 0 : Rows.count(site.name(), steady));
-        if (left > 0) {
-            throw new Failure(
-                    Amounts.count(left, "row") + " did not reach " + site.name() + ".",
-                    "They are still in " + site.aside() + ".");
-        }
-        steady.execute(dropping());
+        Session steady = session.uncancellable().patiently().preferring(WorkTables.UNGUARDED);
+        List<TableName> before = WorkTables.exists(work.snapshot(), steady) ? List.of(work.snapshot()) : List.of();
+        if (WorkTables.exists(site.aside(), steady)) {
+ new Delivery(site.aside(), Rows.holderOf(site.name(), live), work, before).run(steady);
+ steady.execute(dropping());
+ }
+ if (appending || !TableEngine.of(storage).isMergeTree()) { WorkTables.drop(List.of(work.snapshot(), work.sent()), steady); }
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        if (Located.at(site.aside(), session).isPresent()) {
+        if (WorkTables.exists(site.aside(), session) || (appending && WorkTables.exists(work.snapshot(), session))) {
             return Optional.of(new Effect(
                     Map.of(),
                     new Failure(
                             "Not all of the loaded rows may have reached " + site.name() + ".",
                             "Finish the work (steward recover); no row arrives twice.")));
         }
-        return live(session).map(live -> new Effect(Rows.factsOf(site.name(), live, session), null));
+        return live(session).map(live -> {
+            var facts = new HashMap<>(Rows.factsOf(site.name(), live, session));
+            if (appending && Located.at(work.restored(), session).filter(Located::attached).isPresent() && TableEngine.of(storage).isMergeTree()) {
+                // In another time zone they are not those that the backup named.
+                facts.put("partition_ids", String.join(" ", PartList.of(work.restored(), List.of(), session).partitions()));
+            }
+            return new Effect(facts, null);
+        });
     }
 
     private Optional<Definition> live(Session session) {
@@ -109,29 +123,6 @@ record MoveRows(Site site, Definition storage, Definition target, List<String> p
                 .object(site.name())
                 .map(LiveObject::definition)
                 .filter(live -> target.uuid() == null || target.uuid().equals(live.uuid()));
-    }
-
-    private boolean isInParts() {
-        return TableEngine.of(storage).isMergeTree();
-    }
-
-    /** No materialized view fires for a partition that is moved. */
-    private Sql moving(List<String> ids, Definition into) {
-        TableName holder = into.kind() == ObjectKind.TABLE
-                ? site.name()
-                : new TableName(
-                        site.name().database(), InnerTables.nameFor(site.name().table(), into.uuid()));
-        Sql columns = Sql.names(Rows.storedColumns(storage));
-        return isInParts()
-                ? Sql.of(
-                        "ALTER TABLE ?\n?",
-                        site.aside(),
-                        Sql.join(
-                                ",\n",
-                                ids.stream()
-                                        .map(id -> Sql.of("MOVE PARTITION ID ? TO TABLE ?", id, holder))
-                                        .toList()))
-                : Sql.of("INSERT INTO ? (?)\nSELECT ? FROM ?", holder, columns, columns, site.aside());
     }
 
     private Sql dropping() {

@@ -5,10 +5,13 @@ import static java.util.stream.Collectors.toMap;
 import dev.steward.archive.Backup;
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
+import dev.steward.schema.CreatableForm;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.TableEngine;
+import dev.steward.schema.TableSettings;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Set;
@@ -44,8 +47,16 @@ public enum Presence {
         return live == null
                 ? MISSING
                 : live.kind() == ObjectKind.DATABASE
-                                || schema.matches(Replication.comparable(live), Replication.comparable(wanted.get()))
+                                || schema.matches(comparable(live), comparable(wanted.get()))
                         ? IDENTICAL
                         : DIFFERENT;
+    }
+
+    /** Without what differs between a definition and a faithful restore of it. A view's statement keeps the setting that its CREATE needed. */
+    static Definition comparable(Definition definition) {
+        Definition local = CreatableForm.withoutColumnsOfAlias(Replication.comparable(definition));
+        return local.body().contains(CreatableForm.ALLOW_DIMENSIONS) && TableEngine.of(local).isMergeTree()
+                ? TableSettings.without(local, CreatableForm.ALLOW_DIMENSIONS)
+                : local;
     }
 }

@@ -1,7 +1,9 @@
 package dev.steward.restore;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
 import dev.steward.rows.Rows;
 import dev.steward.schema.LiveSchema;
@@ -49,11 +51,21 @@ record Publish(Site site, @Nullable UUID uuid) implements Statements {
         }
     }
 
+    /** Another restore may have been at work on the same name. */
+    @Override
+    public void apply(Session session) {
+        try {
+            Statements.super.apply(session);
+        } catch (ServerFailure failure) {
+            throw failure.kind() == ServerFailure.Kind.ALREADY_EXISTS ? new Refusal(site.name() + " was created while its rows were being loaded.", failure.remedy()) : failure;
+        }
+    }
+
     @Override
     public Optional<Effect> readBack(Session session) {
         var schema = new LiveSchema(session);
         return schema.object(site.name())
-                .filter(live -> uuid == null ? schema.object(site.aside()).isEmpty() : uuid.equals(live.uuid()))
+                .filter(live -> uuid == null || live.uuid() == null ? schema.object(site.aside()).isEmpty() : uuid.equals(live.uuid()))
                 .map(live -> new Effect(Rows.factsOf(site.name(), live.definition(), session), null));
     }
 }

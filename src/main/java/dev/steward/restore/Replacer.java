@@ -1,228 +1,235 @@
 package dev.steward.restore;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Note;
 import dev.steward.journal.Step;
 import dev.steward.rows.Rows;
+import dev.steward.rows.ZoneShift;
 import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
+import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.RowPolicies;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import java.util.ArrayList;
+import dev.steward.text.Amounts;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Plans the replacement of one live table, view or dictionary, and says what it will cost. */
+/** Plans what a restore does to one live table, view or dictionary, and says what it will cost. */
 final class Replacer {
     private final RestoreRequest request;
     private final Session session;
+    private final Creator creator;
     private final Dependents dependents;
+    private final EarlierRestores earlier;
+ private final LiveGuard guard;
     private final List<Note> notes;
     private final Losses losses;
 
-    Replacer(RestoreRequest request, Session session, Dependents dependents, List<Note> notes) {
+    Replacer(RestoreRequest request, Session session, Creator creator, Dependents dependents, EarlierRestores earlier, LiveGuard guard, List<Note> notes) {
+ this.earlier = earlier;
         this.request = request;
         this.session = session;
+        this.creator = creator;
         this.dependents = dependents;
+        this.guard = guard;
         this.notes = notes;
         losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), notes);
     }
 
     /** With no rows from the backup. */
-    List<Step> stepsFor(Wanted object, Site site, String databaseEngine, Function<TableName, CreateObject> creation) {
-        Definition live = requireNonNull(object.live());
-        TableName name = site.name();
-        TableName holder = Rows.holderOf(name, live);
-        announce(site, live, databaseEngine);
-        boolean hasRows = Rows.countIn(holder, live, session) > 0;
-        List<String> carried = hasRows ? columnsToCarry(name, holder, live, object.definition()) : List.of();
-        var steps = new ArrayList<Step>();
-        if (involvesView(object)) {
-            steps.addAll(inPlace(object, site, creation.apply(name), hasRows));
-            if (!carried.isEmpty()) {
-                steps.add(new CarryRows(
-                        live.kind() == ObjectKind.MATERIALIZED_VIEW && live.uuid() != null ? holder : site.aside(),
-                        name,
-                        carried,
-                        false));
-            }
-            return steps;
+    void withoutRows(Wanted object, ObjectSteps steps) {
+        Located live = object.liveObject();
+        long rows = live.rows(session);
+        boolean kept = rows > 0 && keepsRows(object, live);
+        if (object.owner() != null) {
+            empty(object, live, steps);
+            return;
         }
-        CreateObject staging = creation.apply(site.aside());
-        steps.add(staging);
-        if (!carried.isEmpty()) {
-            steps.add(new CarryRows(
-                    name,
-                    site.aside(),
-                    carried,
-                    Rows.areKeptAsInserted(live) && Rows.areKeptAsInserted(object.definition())));
+        CreateObject staged = creator.staged(object, object.definition(), true, null);
+        Replacement swap = swap(object, creator.builtBy(staged, object), kept);
+        steps.snapshots().addAll(takingSnapshot(swap, live, rows));
+        steps.publishing().add(staged);
+        if (kept) {
+            steps.publishing().add(swap.carrying(live.definition(), object.definition()));
         }
-        steps.add(swap(object, new Built(site, staging.uuid()), hasRows, carried));
-        return steps;
+        steps.publishing().addAll(swap.publishing(expectation(object), guard));
     }
 
-    /** With rows that have been loaded into a table of their own. A live view that makes way goes to the spare site. */
-    List<Step> stepsFor(
-            Wanted object,
-            Load load,
-            Built built,
-            Site spare,
-            String databaseEngine,
-            Function<TableName, CreateObject> creation) {
-        Definition live = requireNonNull(object.live());
-        TableName name = spare.name();
-        boolean hasRows = Rows.countIn(Rows.holderOf(name, live), live, session) > 0;
-        if (object.isAppended() && TableEngine.of(live).isMergeTree()) {
-            notes.add(Note.warning("Undo cannot take the appended rows out of " + name
-                    + " again, because merges mix them with the others. Materialized views do not process them."));
-            return List.of(built.movingInto(live, load));
+    /** With rows that have been loaded into a staged table. */
+    void withRows(Wanted object, Load load, Built built, ObjectSteps steps) {
+        if (object.isAppended()) {
+            append(object, load, built, steps);
+            return;
         }
-        requireReplaceable(object, load, hasRows);
-        announce(involvesView(object) ? spare : built.site(), live, databaseEngine);
-        if (involvesView(object)) {
-            CreateObject successor = creation.apply(name);
-            return Stream.concat(
-                            inPlace(object, spare, successor, hasRows).stream(),
-                            Stream.of(built.movingInto(successor.definition().withUuid(successor.uuid()), load)))
-                    .toList();
+        requireReplaceable(object, load);
+        if (object.isFilledInPlace()) {
+            inPlace(object, built, load.mode() == Load.Mode.PARTITIONS ? load.partitions() : List.of(), load.liveRows(), steps);
+            return;
         }
-        List<String> carried = object.isAppended() && hasRows ? Rows.storedColumns(live) : List.of();
-        Swap swap = swap(object, built, hasRows, carried);
-        if (load.mode() == Load.Mode.PARTITIONS) {
-            return List.of(new KeepPartitions(built.site(), load.partitions(), swap, session), swap);
-        }
-        return carried.isEmpty()
-                ? List.of(swap)
-                : List.of(new CarryRows(name, built.site().aside(), carried, Rows.areKeptAsInserted(live)), swap);
+        Replacement swap = swap(object, built, false);
+        steps.snapshots().addAll(takingSnapshot(swap, object.liveObject(), load.liveRows()));
+        steps.publishing().addAll(swap.publishing(expectation(object), guard));
     }
 
-    private void requireReplaceable(Wanted object, Load load, boolean hasRows) {
-        if (load.mode() != Load.Mode.WHOLE && involvesView(object)) {
-            throw new Refusal(
-                    "The rows of the materialized view " + object.target()
-                            + " can be replaced only as a whole, and added to only in the MergeTree family.",
-                    "Restore all of it, or copy the rows by hand.");
+    /** Replaces these partitions, or else all, in the live table or in the view's inner table. */
+    void inPlace(Wanted object, Built built, List<String> partitions, long liveRows, ObjectSteps steps) {
+        Located holder = holderOf(object);
+        requireOneServer(object, holder);
+        
+        Replacement moves = Replacement.of(built.site(), holder, built.asIncoming(), partitions, Replacement.LiveRows.LEAVE, losses.accepted());
+        steps.snapshots().addAll(takingSnapshot(moves, holder, liveRows));
+        steps.publishing().addAll(moves.publishing(Expectation.of(object.target().table(), holder.definition(), holder.definition(), List.of(), dependents), guard));
+    }
+
+    /** Takes all rows out of an inner table. */
+    void empty(Wanted object, Located holder, ObjectSteps steps) {
+        CreateObject staged = creator.staged(object, holder.definition(), false, null);
+        steps.publishing().add(staged);
+        inPlace(object, creator.builtBy(staged, object), List.of(), holder.rows(session), steps);
+    }
+
+    Located holderOf(Wanted object) {
+        Located live = object.liveObject();
+        return live.definition().kind() == ObjectKind.TABLE ? live : Located.required(Rows.holderOf(live.name(), live.definition()), session);
+    }
+
+    /** Parts are moved, which fires no view. Any other engine takes rows only by an insert. */
+    void requireNoViewFires(TableName name, Definition storage) {
+        if (!TableEngine.of(storage).isMergeTree() && dependents.anyFiresOn(ObjectId.of(name))) {
+            losses.require("The rows can only be inserted into " + name + ", so its materialized views would process them again.");
         }
-        if (hasRows && load.mode() == Load.Mode.WHOLE && request.allows(RestoreRequest.Consent.KEEP_ROWS)) {
+    }
+
+    void requireReplaceable(Wanted object, Load load) {
+        if (load.liveRows() > 0 && load.mode() == Load.Mode.WHOLE && request.allows(RestoreRequest.Consent.KEEP_ROWS)) {
             throw new Refusal(
-                    "The backup has rows of " + object.target()
-                            + ", and they would take the place of those that you want to keep.",
+                    "The backup has rows of " + object.target() + ", and they would take the place of those that you want to keep.",
                     "Restore its definition alone (--schema-only), or add the backup's rows to it (--append).");
         }
-        if (spansShards()
-                || (!request.cluster().isEmpty()
-                        && TableEngine.of(load.storage()).family() == TableEngine.Family.PLAIN)) {
+        if (isSharded(load.storage())) {
             throw new Refusal(
-                    "The backup's rows of " + object.target()
-                            + " would reach only this server, and the table would be replaced on all of "
-                            + request.cluster() + ".",
+                    "The backup's rows of " + object.target() + " would reach only this server, and the table would be replaced on all of " + request.cluster() + ".",
                     "Restore each shard from its own backup, naming a cluster of that shard's replicas.");
         }
     }
 
-    private void announce(Site site, Definition live, String databaseEngine) {
-        if (!databaseEngine.equals("Replicated")) {
-            Replicas.requireAll(site.name(), TableEngine.of(live), request.cluster(), session);
-        }
-        notes.add(Note.info("The live " + site.name() + " is kept as " + site.aside() + " until you purge it."
-                + (live.uuid() == null ? " Its database has no UUIDs, so undo and purge are then by hand." : "")));
-    }
-
-    private static boolean involvesView(Wanted object) {
-        return requireNonNull(object.live()).kind() == ObjectKind.MATERIALIZED_VIEW
-                || object.definition().kind() == ObjectKind.MATERIALIZED_VIEW;
-    }
-
-    /** A second view beside the live one would process each insert twice. */
-    private List<Step> inPlace(Wanted object, Site site, CreateObject successor, boolean hasRows) {
-        Definition live = requireNonNull(object.live());
-        checkDependents(object, live);
-        notes.add(Note.warning("Rows that are inserted in the moment between the old " + site.name()
-                + " and the new one are not processed. Pause its source first."));
-        var steps = new ArrayList<Step>();
-        if (successor.definition().kind() == ObjectKind.MATERIALIZED_VIEW) {
-            steps.add(
-                    new TryQuery(site.name(), Anatomy.of(successor.definition()).clause("AS")));
-        }
-        steps.add(new SetAside(site, Inert.of(site.name(), live), live, hasRows));
-        steps.add(new CreateInPlace(successor));
-        return steps;
-    }
-
-    private Swap swap(Wanted object, Built built, boolean hasRows, List<String> carried) {
-        Definition live = requireNonNull(object.live());
-        return new Swap(
-                built.site(),
-                Inert.of(built.site().name(), live),
-                built.asIncoming(),
-                dependents.dictionariesOn(object.target()),
-                new Swap.Fresh(live, hasRows, carried, checkDependents(object, live)));
-    }
-
-    /** None if the user wants it empty. */
-    private List<String> columnsToCarry(TableName name, TableName holder, Definition live, Definition wanted) {
+    /** For a live object that has rows and gets none from the backup. False if the user wants it empty. */
+    boolean keepsRows(Wanted object, Located holder) {
+        TableName name = object.target().table();
         if (request.allows(RestoreRequest.Consent.EMPTY)) {
-            notes.add(Note.warning(name + " will be empty. Its rows stay in the table that is set aside."));
-            return List.of();
+            return false;
         }
         if (!request.allows(RestoreRequest.Consent.KEEP_ROWS)) {
             throw new Refusal(
                     "The live " + name + " has rows, and none are being restored.",
                     "Choose to carry them into the restored definition (--keep-rows), or an empty table (--empty).");
         }
-        Map<String, Anatomy.Column> before = Anatomy.of(live).columns();
-        Anatomy after = Anatomy.of(wanted);
-        Map<Boolean, List<String>> stays = before.entrySet().stream()
-                .filter(column -> column.getValue().stored())
-                .map(Map.Entry::getKey)
-                .collect(Collectors.partitioningBy(
-                        column -> Optional.ofNullable(after.columns().get(column))
-                                .filter(Anatomy.Column::stored)
-                                .isPresent()));
-        List<String> carried = requireNonNull(stays.get(true));
-        if (carried.isEmpty()
-                || !Rows.canBeSelected(live)
-                || !Rows.canBeSelected(wanted)
-                || (!request.cluster().isEmpty() && TableEngine.of(wanted).family() == TableEngine.Family.PLAIN)
-                || spansShards()) {
+        Definition live = object.liveObject().definition();
+        Definition wanted = object.definition();
+        List<String> carried = Rows.sharedColumns(live, wanted);
+        if (carried.isEmpty() || !Rows.canBeSelected(live) || !Rows.canBeSelected(wanted) || live.engine().equals("TimeSeries") || isSharded(wanted)) {
             throw new Refusal(
-                    "The rows of " + name
-                            + " cannot be carried: no column can be selected from the one and stored in the other, or the rows are spread over a cluster.",
+                    "The rows of " + name + " cannot be carried: no column can be selected from the one and stored in the other, or the rows are spread over a cluster.",
                     "Replace it empty (--empty), and copy the rows from the table that is set aside.");
         }
-        if (!requireNonNull(stays.get(false)).isEmpty()) {
-            notes.add(Note.warning("These columns of " + name + " go, and stay only in the table that is set aside: "
-                    + String.join(", ", stays.get(false)) + "."));
+        List<String> gone = Rows.storedColumns(live).stream().filter(column -> !carried.contains(column)).toList();
+        if (!gone.isEmpty()) {
+            notes.add(Note.warning("These columns of " + name + " go, and stay only in the table that is set aside: " + String.join(", ", gone) + "."));
         }
-        losses.ofCarrying(name, holder, live, wanted, carried, session);
-        return carried;
-    }
-
-    private boolean spansShards() {
-        return !request.cluster().isEmpty()
-                && session.first(
-                                Sql.of(
-                                        "SELECT 1 FROM system.clusters WHERE cluster = ? AND shard_num > 1",
-                                        request.cluster()),
-                                row -> true)
-                        .isPresent();
+        losses.ofCarrying(name, holder.name(), live, wanted, carried, session);
+        return true;
     }
 
     /** Returns those that the swap is to ask the server about. */
-    private List<LiveObject> checkDependents(Wanted object, Definition live) {
+    List<LiveObject> checkDependents(Wanted object) {
         List<LiveObject> readers = dependents.untouched(object.target());
-        readers.forEach(reader ->
-                losses.ofDependent(reader, object.target().table(), Anatomy.of(live), Anatomy.of(object.definition())));
+        readers.forEach(reader -> losses.ofDependent(reader, object.target().table(), Anatomy.of(object.liveObject().definition()), Anatomy.of(object.definition())));
         return losses.accepted() ? List.of() : readers;
+    }
+
+    void requireAllReplicas(Wanted object) {
+        if (!creator.databaseEngineOf(object).equals("Replicated")) {
+            Replicas.requireAll(object.target().table(), TableEngine.of(object.liveObject().definition()), request.cluster(), session);
+        }
+    }
+
+    static Note leaving(String place, long rows) {
+        return rows == 0
+                ? Note.info("There are no rows in " + place + " now. Rows that are inserted from now on stay in the table.")
+                : Note.warning("The " + Amounts.count(rows, "live row") + " of " + place
+                        + " will leave the table, including any that are newer than the backup. They are set aside until you purge them. Rows that are inserted from now on stay in the table.");
+    }
+
+    /** It also says what becomes of the live rows. */
+    private List<Step> takingSnapshot(Replacement replacement, Located live, long rows) {
+        String place = (replacement.scope().isEmpty() ? "" : replacement.scope().size() == 1 ? "that partition of " : "those partitions of ") + replacement.site().name();
+        Optional<TableName> adopted = earlier.snapshotFor(replacement, live.definition());
+        if (replacement.liveRows() == Replacement.LiveRows.KEPT) {
+            notes.add(Note.info("The " + Amounts.count(rows, "live row") + " of " + place + " will be carried over, and so will any that are inserted during the work."));
+        } else if (adopted.isPresent()) {
+            notes.add(Note.warning("Of the " + Amounts.count(rows, "live row") + " of " + place
+                    + ", those that were there at the earlier attempt will leave the table, including any that are newer than the backup. Rows that have been inserted since stay. To replace those too, undo that attempt first."));
+        } else if (Rows.areIn(live.definition())) {
+            notes.add(leaving(place, rows));
+        }
+        return replacement.takingSnapshot(live.definition(), adopted.orElse(null), guard, session);
+    }
+
+    private void append(Wanted object, Load load, Built built, ObjectSteps steps) {
+        Located holder = holderOf(object);
+        Definition storage = holder.definition();
+        MoveRows move = built.movingInto(object.liveObject().definition(), load);
+        boolean inParts = TableEngine.of(storage).isMergeTree();
+        requireNoViewFires(object.target().table(), storage);
+        guard.lock(holder.name());
+        List<String> partitions = inParts && !load.partitions().contains("") && !ZoneShift.differs(request.backup().rows().timeZone(), session) ? load.partitions() : List.of();
+        steps.snapshots().add(new TakeSnapshot(new Snapshot(built.work(), holder.name(), partitions), storage, null, null, guard.pause()));
+        if (Rows.keepTheirValues(storage)) {
+            steps.publishing().addAll(List.of(new KeepRestoredRows(move.work(), built.site(), inParts), move, move.hiding()));
+            notes.add(Note.info("A copy of the rows that are appended to " + object.target() + " is set aside until you purge it. Undo needs it."));
+        } else {
+            steps.publishing().add(move);
+            notes.add(Note.warning("This cannot be undone: the merges or the TTL of " + object.target() + " change rows, so the appended ones could not be found again."));
+        }
+    }
+
+    private Replacement swap(Wanted object, Built built, boolean kept) {
+        Located live = object.liveObject();
+        TableName name = live.name();
+        if (creator.databaseEngineOf(object).equals("Memory")) {
+            throw SetAside.inMemoryDatabase(name);
+        }
+        requireAllReplicas(object);
+        Exposure.of(built.site(), live.definition(), () -> RowPolicies.read(session), session).ifPresent(losses::require);
+        Replacement.LiveRows rows = Replacement.LiveRows.between(live.definition(), object.definition(), kept);
+        if (Rows.areIn(live.definition())) {
+            requireOneServer(object, live);
+            if (rows == Replacement.LiveRows.NONE) {
+                losses.require("Rows that are inserted into " + name + " during the work cannot be carried into the restored table, and would be set aside.");
+            }
+            
+        }
+        notes.add(Note.info("The live " + name + " is kept as " + built.site().aside() + " until you purge it."
+                + (live.definition().uuid() == null ? " Its database has no UUIDs, so undo is then by hand." : "")));
+        return Replacement.of(built.site(), live, built.asIncoming(), null, rows, losses.accepted());
+    }
+
+    private Expectation expectation(Wanted object) {
+        return Expectation.of(object.target().table(), object.liveObject().definition(), object.definition(), checkDependents(object), dependents);
+    }
+
+    private void requireOneServer(Wanted object, Located holder) {
+        Replicas.whyNotWatched(holder, request.cluster(), creator.databaseEngineOf(object), session).ifPresent(losses::require);
+    }
+
+    private boolean isSharded(Definition table) {
+        return !request.cluster().isEmpty()
+                && (TableEngine.of(table).family() == TableEngine.Family.PLAIN
+                        || session.first(Sql.of("SELECT 1 FROM system.clusters WHERE cluster = ? AND shard_num > 1", request.cluster()), row -> true).isPresent());
     }
 }

@@ -6,10 +6,26 @@ import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
+import java.util.Optional;
 
 /** The replicas of a live table. */
 final class Replicas {
     private Replicas() {}
+
+    /** Steward finds the rows that are inserted during its work on one server. Says why that is not enough, if it is not. */
+    static Optional<String> whyNotWatched(Located table, String cluster, String databaseEngine, Session session) {
+        TableEngine.Family family = TableEngine.of(table.definition()).family();
+        boolean spread = !cluster.isEmpty()
+                || Creator.isManaged(databaseEngine)
+                || family == TableEngine.Family.SHARED
+                || (family == TableEngine.Family.REPLICATED
+                        && session.first(
+                                        Sql.of("SELECT 1 FROM system.replicas WHERE database = ? AND table = ? AND total_replicas > 1", table.name().database(), table.name().table()),
+                                        row -> true)
+                                .isPresent());
+        return Optional.of(table.name() + " is on several servers. Rows that are inserted on another one during the work may be set aside or lost with the old rows.")
+                .filter(why -> spread);
+    }
 
     /** A table is replaced on all its replicas or not at all. */
     static void requireAll(TableName name, TableEngine live, String cluster, Session session) {

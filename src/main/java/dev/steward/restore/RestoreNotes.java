@@ -25,7 +25,7 @@ final class RestoreNotes {
     private RestoreNotes() {}
 
     static List<Note> on(
-            List<Wanted> objects, int identical, List<ObjectId> heldBack, RestoreRequest request, Session session) {
+            List<Wanted> objects, RestoreRequest request, Session session) {
         Backup backup = request.backup();
         var notes = new ArrayList<Note>();
         Set<ObjectId> missing = objects.stream()
@@ -46,15 +46,9 @@ final class RestoreNotes {
         add(
                 notes,
                 objects,
-                rowsInBackup.and(loaded.negate()),
+                rowsInBackup.and(loaded.negate()).and(object -> objects.stream().noneMatch(inner -> object.target().equals(inner.owner()))),
                 names -> Note.info("The rows of " + names + " stay in the backup."));
-        add(
-                notes,
-                objects,
-                object -> object.load() != null && Ttls.anyIn(object.load().storage()),
-                names -> Note.warning(
-                        "The TTL of " + names
-                                + " applies to the restored rows, and removes those that have expired since. To keep them, restore without TTLs (--without-ttl)."));
+        
         add(
                 notes,
                 objects,
@@ -89,8 +83,7 @@ final class RestoreNotes {
         add(
                 notes,
                 objects,
-                replicated.and(object -> (object.isCopy() || object.live() != null) && !object.isAppended()),
-                names -> Note.info(names + " gets a Keeper path of its own, and shares nothing with the original."));
+                replicated.and(object -> (object.isCopy() || object.live() != null) && !object.isFilledInPlace()), names -> Note.info(names + " gets a Keeper path of its own, and shares nothing with the original."));
         add(
                 notes,
                 objects,
@@ -101,17 +94,11 @@ final class RestoreNotes {
         add(
                 notes,
                 objects,
-                object -> object.definition().kind() == ObjectKind.MATERIALIZED_VIEW && !object.isAppended(),
-                names -> Note.warning(
-                        names + " starts working at once. Rows that arrived while it was missing are not processed."));
-        if (!heldBack.isEmpty()) {
-            notes.add(
-                    Note.warning("Held back, because they would start consuming or refreshing, or need one that would: "
-                            + Amounts.some(heldBack) + ". Restore them when they may start."));
-        }
-        if (objects.isEmpty() && heldBack.isEmpty() && identical > 0) {
-            notes.add(Note.info("What was chosen already exists as it would be restored, and is left as it is."));
-        }
+                object -> Muting.isNeeded(object.definition()) && object.live() == null,
+ names -> Note.info(names + " processes inserts from now on. It does not go back over those that came while it was missing."));
+ add(notes, objects, object -> object.definition().appendsOnRefresh() && !object.isFilledInPlace(),
+ names -> Note.info(names + " appends nothing until its schedule says so."));
+        
         return notes;
     }
 

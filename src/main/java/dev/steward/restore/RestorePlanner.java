@@ -1,6 +1,7 @@
 package dev.steward.restore;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
@@ -9,18 +10,17 @@ import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.ScratchEngine;
 import dev.steward.extract.ScratchSpace;
-import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.Change;
 import dev.steward.journal.Guard;
 import dev.steward.journal.Journal;
-import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
 import dev.steward.schema.Definition;
+import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
@@ -31,10 +31,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
-import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Plans a restore. What is missing is created; what differs is replaced only on request, and then set aside. */
 public final class RestorePlanner {
@@ -62,76 +64,80 @@ public final class RestorePlanner {
 
     private Plan plan(Journal journal, ScratchEngine scratch) {
         checkCompleteness();
-        request.objects().forEach(id -> RestoreRequest.requireHeld(backup, id));
-        Map<ObjectId, Wanted> wanted = compare(withNeeds());
-        var rows = new RowPlanner(request, journal, scratch, session, notes);
+        Stream.concat(request.objects().stream(), request.excluded().stream()).forEach(id -> RestoreRequest.requireHeld(backup, id));
+        var definers = new DefinerCheck(request.definer(), session, notes);
+        Map<ObjectId, Wanted> wanted = new Matching(request, graph, definers, session).of(withNeeds());
+        var guard = new LiveGuard();
+        var earlier = new EarlierRestores(journal, wanted.keySet(), guard, session);
+        var rows = new RowPlanner(request, journal, earlier.begun(), scratch, session, notes);
         wanted.replaceAll((id, object) -> rows.withRows(object));
-        var steps = new ArrayList<Step>(rows.finishing());
-        steps.addAll(Unfinished.tidyingFor(wanted, journal, session, notes));
-        List<Wanted> open = wanted.values().stream()
-                .filter(object -> object.presence() != Presence.IDENTICAL)
-                .toList();
+        // An inner table is created by its owner, and has steps of its own only for its rows.
+        wanted.values().removeIf(object -> object.owner() != null && object.load() == null && object.presence() != Presence.OTHER_ROWS);
+        List<Wanted> open = wanted.values().stream().filter(object -> object.presence() != Presence.IDENTICAL).toList();
+        earlier.requireNoneHalfway(open);
         requireConsent(open);
-        var losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), notes);
-        open.stream().filter(Wanted::isCopy).forEach(copy -> losses.ofCopy(copy, backup.definitionOf(copy.source())));
 
         var needs = new HashMap<ObjectId, Set<ObjectId>>();
         open.forEach(object -> needs.put(object.target(), needsOf(object)));
-        List<List<ObjectId>> levels = Graph.levels(needs);
-        Map<ObjectId, Definition> outside = schema.definitions(needs.values().stream()
-                .flatMap(Set::stream)
-                .filter(id -> !wanted.containsKey(id))
-                .collect(toSet()));
-        open.forEach(object -> requireAvailable(
-                object,
-                requireNonNull(needs.get(object.target())),
-                id -> wanted.containsKey(id) || outside.containsKey(id)));
-
         var dependents = new Dependents(session, wanted.keySet());
-        Set<ObjectId> held = request.allows(RestoreRequest.Consent.STREAMS)
-                ? Set.of()
-                : Streams.heldBack(levels, needs, wanted, outside, dependents);
-        var factory = new StepFactory(request, session, wanted, dependents, journal, notes);
-        levels.forEach(level -> steps.addAll(factory.stepsFor(level.stream()
-                .filter(id -> !held.contains(id))
-                .map(id -> requireNonNull(wanted.get(id)))
-                .toList())));
-        List<ObjectId> heldBack = held.stream().sorted().toList();
-        notes.addAll(RestoreNotes.on(
-                open.stream().filter(object -> !held.contains(object.target())).toList(),
-                wanted.size() - open.size(),
-                heldBack,
-                request,
-                session));
+        Map<ObjectId, Definition> outside = schema.definitions(needs.values().stream().flatMap(Set::stream).filter(id -> !wanted.containsKey(id)).collect(toSet()));
+        var held = new HeldBack(request, wanted, outside, dependents, definers, notes);
+        List<List<Wanted>> levels = Graph.levels(needs).stream()
+                .map(level -> level.stream().map(id -> requireNonNull(wanted.get(id))).toList())
+                .toList();
+        levels.stream().flatMap(List::stream).forEach(object -> held.consider(object, requireNonNull(needs.get(object.target()))));
+        Predicate<Wanted> restored = object -> !held.contains(object.target());
+        List<Wanted> going = open.stream().filter(restored).toList();
+        if (held.hasObstacles() && going.stream().allMatch(object -> object.definition().kind() == ObjectKind.DATABASE)) {
+            Failure why = held.failure().orElseThrow();
+            throw new Refusal(why.problem(), why.remedy());
+        }
+        checkCopies(going);
 
+        var factory = new StepFactory(request, session, wanted, dependents, journal, earlier, guard, notes);
+        List<Step> steps = factory.stepsFor(
+                levels.stream().map(level -> level.stream().filter(restored).toList()).toList(), needs, earlier.tidying(going));
+        List<Failure> left = Stream.of(held.failure().stream(), unloaded(rows).stream(), earlier.stranded().stream()).flatMap(failures -> failures).toList();
+        left.forEach(failure -> notes.add(Note.warning(failure.problem() + " " + failure.remedy())));
+        notes.addAll(RestoreNotes.on(going, request, session));
+        if (steps.isEmpty() && left.isEmpty()) {
+            notes.add(Note.info("What was chosen already exists as it would be restored, and is left as it is."));
+        }
         List<Change> changes = wanted.values().stream()
-                .filter(object -> !held.contains(object.target())
-                        && (request.objects().contains(object.source()) || object.presence() != Presence.IDENTICAL))
+                .filter(restored.and(object -> request.objects().contains(object.source()) || object.presence() != Presence.IDENTICAL))
                 .map(Wanted::forReview)
                 .sorted(Comparator.comparing(Change::kind))
                 .toList();
-        Guard endingScratch = (applying, work) -> scratch::close;
-        // An earlier run may have done it all, and only not have heard so.
-        boolean settles = steps.isEmpty()
-                && heldBack.isEmpty()
-                && Unfinished.entries(journal, session.serverId()).stream()
-                        .map(JournalEntry::title)
-                        .anyMatch(title()::equals);
-        var plan = new Plan(
-                (settles ? Plan.FINISHING : "") + title(),
-                session.serverId(),
-                steps,
-                notes,
-                changes,
-                endingScratch,
-                null);
-        return heldBack.isEmpty()
-                ? plan
-                : plan.leaving(
-                        new Failure(
-                                "Held back, because they would start consuming or refreshing: " + Amounts.some(heldBack)
-                                        + ".",
-                                "The rest is restored. When these may start, repeat the restore and let them (--start-streams)."));
+        Guard endingScratch = (applying, work) -> {
+            Runnable release = guard.acquire(applying, work);
+            return () -> {
+                release.run();
+                scratch.close();
+            };
+        };
+        List<String> settled = earlier.settledBy(id -> (wanted.containsKey(id) && !held.contains(id)) || isExcluded(id) || InnerTables.isInner(id.name()));
+        return new Plan(
+                (steps.isEmpty() && !settled.isEmpty() ? "Finish: " : "") + title(),
+                session.serverId(), steps, notes, changes, endingScratch, null, Failure.together(left).orElse(null), settled, factory.subjects());
+    }
+
+    private boolean isExcluded(ObjectId target) {
+        return request.excluded().stream().map(request.renaming()::apply).anyMatch(target::equals);
+    }
+
+    private void checkCopies(List<Wanted> objects) {
+        var losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), notes);
+        Copies.check(objects.stream().filter(Wanted::isCopy).toList(), request, losses, session);
+        objects.stream()
+                .filter(object -> object.target().isTable())
+                .forEach(object -> Copies.checkCalls(object, graph.of(object.source()), request.renaming(), losses, session));
+    }
+
+    private static Optional<Failure> unloaded(RowPlanner rows) {
+        return Optional.of(new Failure(
+                        "The rows of " + Amounts.some(rows.unloaded()) + " are not loaded, because it may rejoin replicas that have them.",
+                        "If it stays empty, restore it again and append the rows (--append)."))
+                .filter(any -> !rows.unloaded().isEmpty());
     }
 
     private String title() {
@@ -158,14 +164,15 @@ public final class RestorePlanner {
 
     private Set<ObjectId> withNeeds() {
         backup.fetch(request.objects(), job);
-        SortedSet<ObjectId> lacking = graph.lacking(request.objects(), candidates -> {
+        UnaryOperator<Set<ObjectId>> absent = candidates -> {
             Set<ObjectId> present = schema.definitions(
                             candidates.stream().map(request.renaming()::apply).toList())
                     .keySet();
             return candidates.stream()
-                    .filter(id -> !present.contains(request.renaming().apply(id)))
+                    .filter(id -> !present.contains(request.renaming().apply(id)) && !request.excluded().contains(id))
                     .collect(toSet());
-        });
+        };
+        SortedSet<ObjectId> lacking = request.allows(RestoreRequest.Consent.DEPENDENCIES) ? graph.lackingToWork(request.objects(), absent) : graph.lacking(request.objects(), absent);
         if (!lacking.isEmpty() && !request.allows(RestoreRequest.Consent.DEPENDENCIES)) {
             throw new Refusal(
                     "What is chosen needs " + Amounts.some(List.copyOf(lacking))
@@ -179,39 +186,7 @@ public final class RestorePlanner {
         return lacking;
     }
 
-    /** By target, with a database for each table. */
-    private Map<ObjectId, Wanted> compare(Set<ObjectId> chosen) {
-        var sources = new TreeMap<ObjectId, ObjectId>();
-        for (ObjectId source : chosen) {
-            ObjectId other = sources.put(request.renaming().apply(source), source);
-            if (other != null && source.isTable()) {
-                throw new BadInput(
-                        other + " and " + source + " would get the same name.", "Restore them under different names.");
-            }
-        }
-        List.copyOf(sources.entrySet()).stream()
-                .filter(object -> object.getKey().isTable())
-                .forEach(object -> sources.putIfAbsent(
-                        ObjectId.ofDatabase(object.getKey().database()),
-                        ObjectId.ofDatabase(object.getValue().database())));
-        Map<ObjectId, Definition> live = schema.definitions(sources.keySet());
-        var wanted = new TreeMap<ObjectId, Wanted>();
-        sources.forEach((target, source) -> {
-            job.throwIfCancelled();
-            Definition present = live.get(target);
-            if (present != null && present.kind() == ObjectKind.DATABASE) {
-                wanted.put(target, Wanted.of(source, target, present, present, schema));
-                return;
-            }
-            Definition renamed = request.renaming().equals(Renaming.NONE)
-                    ? backup.definitionOf(source)
-                    : graph.of(source).renamed(request.renaming()::apply);
-            Definition definition =
-                    request.engines() == null ? renamed : Replication.fit(renamed, request.engines(), null, false);
-            wanted.put(target, Wanted.of(source, target, definition, present, schema));
-        });
-        return wanted;
-    }
+
 
     private void requireConsent(List<Wanted> open) {
         for (Presence presence : request.allows(RestoreRequest.Consent.REPLACE)
@@ -219,9 +194,8 @@ public final class RestorePlanner {
                 : List.of(Presence.DIFFERENT, Presence.OTHER_ROWS)) {
             List<ObjectId> differing = open.stream()
                     .filter(object -> object.presence() == presence && !object.isAppended())
-                    .map(Wanted::target)
-                    .toList();
-            boolean rows = presence == Presence.OTHER_ROWS;
+                    .map(object -> requireNonNullElse(object.owner(), object.target())).distinct().toList();
+ boolean rows = presence == Presence.OTHER_ROWS;
             if (!differing.isEmpty()) {
                 throw new Refusal(
                         Amounts.some(differing) + " already exists on the server, "
@@ -242,22 +216,10 @@ public final class RestorePlanner {
         if (object.target().isTable()) {
             needs.add(ObjectId.ofDatabase(object.target().database()));
         }
-        needs.remove(object.target());
+        Optional.ofNullable(object.owner()).ifPresent(needs::add);
+ needs.remove(object.target());
         return needs;
     }
 
-    /** A plain view and a dictionary can be created before what they read. */
-    private void requireAvailable(Wanted object, Set<ObjectId> needs, Predicate<ObjectId> available) {
-        List<ObjectId> absent =
-                needs.stream().filter(available.negate()).sorted().toList();
-        if (absent.isEmpty()) {
-            return;
-        }
-        String problem = object.target() + " needs " + Amounts.some(absent)
-                + ", which is neither on the server nor in the backup.";
-        if (object.definition().kind() != ObjectKind.VIEW && object.definition().kind() != ObjectKind.DICTIONARY) {
-            throw new Refusal(problem, "Create that first, or leave this one out.");
-        }
-        notes.add(Note.warning(problem + " It will not work until that is there."));
-    }
+
 }

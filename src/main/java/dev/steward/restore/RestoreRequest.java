@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param cluster empty for this server only
  * @param secrets for each object, what stands in the place of each [HIDDEN], in order
  * @param partitions of the one table, by ID or value; none for all
+ * @param excluded they stay out, even if they are among the objects or are needed
+ * @param definer the user for views whose own definer the server lacks; empty for none
  */
 public record RestoreRequest(
         Backup backup,
@@ -33,8 +35,9 @@ public record RestoreRequest(
         TableEngine.@Nullable Family engines,
         String cluster,
         Map<ObjectId, List<Secret>> secrets,
-        Set<String> partitions) {
-    public enum Consent {
+        Set<String> partitions, Set<ObjectId> excluded, String definer) {
+
+ public enum Consent {
         /** Rows in the backup stay there. */
         SCHEMA_ONLY,
         INCOMPLETE_BACKUP,
@@ -43,7 +46,7 @@ public record RestoreRequest(
         REPLACE,
         KEEP_ROWS,
         EMPTY,
-        /** A cast may change values, and what reads the table may break. */
+        /** Rows or values may be lost, doubled or exposed, and what reads the table may break. */
         LOSS,
         /** Consumers and refreshes may start. */
         STREAMS,
@@ -51,12 +54,18 @@ public record RestoreRequest(
         APPEND,
         /** Tables that get rows are restored without their TTLs. */
         NO_TTL,
-        /** Rows are only counted. */
+        /** TTLs may remove restored rows and values. */
+ DROP_EXPIRED,
+ /** Rows are only counted. */
         NO_FINGERPRINT
     }
 
     public RestoreRequest {
-        if (objects.isEmpty()) {
+ objects = objects.stream().filter(id -> !excluded.contains(id)).collect(toSet());
+ if (consent.contains(Consent.NO_TTL) && consent.contains(Consent.DROP_EXPIRED)) {
+   throw bothWaysWithExpired();
+ }
+ if (objects.isEmpty()) {
             throw new BadInput("Nothing is chosen.", "Choose at least one object.");
         }
         if (consent.contains(Consent.KEEP_ROWS) && consent.contains(Consent.EMPTY)) {
@@ -86,7 +95,7 @@ public record RestoreRequest(
             TableEngine.@Nullable Family engines,
             String cluster,
             Map<ObjectId, List<Secret>> secrets) {
-        this(backup, objects, renaming, consent, engines, cluster, secrets, Set.of());
+        this(backup, objects, renaming, consent, engines, cluster, secrets, Set.of(), Set.of(), "");
     }
 
     public RestoreRequest(Backup backup, Set<ObjectId> objects, Consent... consent) {
@@ -116,6 +125,10 @@ public record RestoreRequest(
                     "Backup " + backup.name() + " does not hold " + id + ".",
                     "Check the name, which is case-sensitive, or choose another backup.");
         }
+    }
+
+    static BadInput bothWaysWithExpired() {
+        return new BadInput("Expired rows can be kept or dropped, not both.", "Choose one (--without-ttl, --drop-expired).");
     }
 
     public boolean allows(Consent wanted) {

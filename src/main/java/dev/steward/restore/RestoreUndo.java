@@ -13,14 +13,14 @@ import dev.steward.journal.StepRecord;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
+import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.References;
+import dev.steward.schema.RowPolicies;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Takes back a restore, or the undoing of one. It goes by what the server holds now, and drops nothing that was ever live. */
 public final class RestoreUndo {
@@ -42,22 +43,34 @@ public final class RestoreUndo {
             Swap.KIND,
             SetAside.KIND,
             BringBack.KIND,
-            Quieten.KIND,
+            // Steps of format 1.
+            "quieten",
+            "keep-partitions",
+            WorkDatabase.KIND, TakeSnapshot.KIND, KeepRestoredRows.KIND, SubtractRows.KIND, ReplacePartitions.KIND, CarryLateRows.KIND,
+            ReloadDictionaries.KIND, CheckViews.KIND, Hide.KIND, Reopen.KIND, DropCopies.KIND, ModifyView.KIND, OpenAside.KIND, ReviveDatabase.KIND, ReleaseTtl.KIND,
             Drop.DISCARD,
             DroppedTable.KIND,
             LoadRows.KIND,
             Publish.KIND,
-            MoveRows.KIND,
-            KeepPartitions.KIND);
+            MoveRows.KIND);
 
     private final JournalEntry entry;
     private final Journal.Contents journal;
     private final Session session;
     private final Dependents dependents;
-    private final Instant now;
+    private final LiveGuard guard = new LiveGuard();
+    private final Leftovers leftovers;
+    private final RowUndo rows;
+
+    /** Those that an earlier attempt at this undo has begun to take back. */
+    private final Set<TableName> begun = new HashSet<>();
+
+    private final List<Refusal> impossible = new ArrayList<>();
+ private boolean isRepeated;
     private final List<Step> steps = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
     private final Set<TableName> leaving = new HashSet<>();
+ private final Map<String, String> engines = new HashMap<>();
 
     /** By UUID, how the tables stood that the entry filled. */
     private final Map<String, String> marks = new HashMap<>();
@@ -72,54 +85,77 @@ public final class RestoreUndo {
         this.entry = entry;
         this.session = session;
         this.dependents = new Dependents(session, Set.of());
-        this.now = session.now();
+        leftovers = new Leftovers(journal, guard, session);
+ rows = new RowUndo(session, guard, dependents, notes);
     }
 
+    /** Opening and closing what is set aside changes no live table, so a plain undo passes over it. */
     public static Reversal reversal(Journal journal) {
-        return new Reversal(KINDS, (entry, session, job) -> new RestoreUndo(entry, journal.read(), session).plan());
+        return new Reversal(
+                KINDS,
+                (entry, session, job) -> plan(entry, journal.read(), session),
+                AsideTable::isOpeningOrClosing);
+    }
+
+    static Plan plan(JournalEntry entry, Journal.Contents journal, Session session) {
+        return new RestoreUndo(entry, journal, session).plan();
     }
 
     private Plan plan() {
+        List<JournalEntry> attempts = Unfinished.entries(journal, session.serverId()).stream()
+                .filter(attempt -> entry.id().equals(attempt.undoes()))
+                .toList();
+        isRepeated = !attempts.isEmpty();
+ attempts.forEach(this::goOnWith);
+        attempts.forEach(attempt -> steps.addAll(leftovers.discarding(attempt, any -> true)));
         for (int index = entry.steps().size() - 1; index >= 0; index--) {
             StepRecord step = entry.steps().get(index);
             if (step.status() != StepRecord.Status.NOT_DONE) {
-                reverse(step.kind(), step.undoFacts(), step.description());
+                reverse(step);
             }
         }
-        Staging.allOf(entry)
-                .forEach(staging -> staging.discarding(journal, session).ifPresent(steps::add));
-        notes.add(Note.info(
-                steps.isEmpty()
-                        ? "Nothing that it did is left to take back."
-                        : "No table that was ever live is dropped: what was restored is set aside."));
-        return new Plan(
-                entry.title(),
-                session.serverId(),
-                steps,
-                notes.stream().distinct().toList());
+        if (steps.isEmpty() && !impossible.isEmpty()) {
+            throw impossible.get(0);
+        }
+        steps.addAll(leftovers.discarding(entry, any -> true));
+        impossible.forEach(refusal -> notes.add(Note.risk(refusal.problem())));
+        notes.add(Note.info(steps.isEmpty()
+                ? "Nothing that it did is left to take back."
+                : "No table that was ever live is dropped: what was restored is set aside."));
+        steps.stream()
+                .filter(step -> step instanceof SetAside || step instanceof Preparation)
+                .findFirst()
+                .ifPresent(first -> steps.add(0, new WorkDatabase(first.undoFacts().path("cluster").asText(""))));
+        return new Plan(entry.title(), session.serverId(), steps, notes.stream().distinct().toList(), List.of(), guard, null,
+                impossible.stream().findFirst().orElse(null), attempts.stream().map(JournalEntry::id).toList(), Map.of());
     }
 
-    private void reverse(String kind, JsonNode facts, String description) {
-        switch (kind) {
-            case CreateObject.DATABASE_KIND -> notes.add(Note.info("Databases stay."));
+    private void goOnWith(JournalEntry attempt) {
+        for (StepRecord step : attempt.steps()) {
+            if (Replacement.isRecordedIn(step) && Replacement.fromJson(step.undoFacts()).hasBegun(session)) {
+                begun.add(Site.nameIn(step.undoFacts()));
+            }
+        }
+        leftovers.begunBy(attempt, any -> true).forEach(change -> steps.addAll(change.finishing()));
+    }
+
+    private void reverse(StepRecord step) {
+        JsonNode facts = step.undoFacts();
+        String description = step.description();
+        switch (step.kind()) {
+            case CreateObject.DATABASE_KIND, ReviveDatabase.KIND -> notes.add(Note.info("Databases stay."));
             case CreateObject.GLOBAL_KIND, ReplaceGlobal.KIND -> reverseGlobal(facts);
             case CreateObject.KIND, BringBack.KIND, DroppedTable.KIND, Publish.KIND -> {
-                if (facts.path("staging").asBoolean()) {
-                    Unfinished.discarding(entry, facts, journal, session).ifPresent(steps::add);
-                } else {
+                if (!facts.path("staging").asBoolean()) {
                     Located.by(uuidIn(facts, description), session)
                             .filter(found -> !AsideNames.matches(found.name().table()))
-                            .ifPresent(found ->
-                                    setAside(found, facts.path("cluster").asText("")));
+                            .ifPresent(found -> setAside(found, facts.path("cluster").asText("")));
                 }
             }
             case SetAside.KIND -> bringBack(Site.fromJson(facts), known(facts.path("outgoing"), description));
-            case Swap.KIND ->
-                swapBack(
-                        Site.fromJson(facts),
-                        known(facts.path("outgoing"), description),
-                        known(facts.path("incoming"), description),
-                        facts);
+            case Swap.KIND, ReplacePartitions.KIND -> reverseReplacement(step);
+            case ModifyView.KIND -> reverseQuery(facts, description);
+            case OpenAside.KIND -> Stream.of(Hide.fromJson(facts)).filter(hide -> hide.isDue(session)).forEach(steps::add);
             case CarryRows.KIND -> {
                 if (entry.steps().size() == 1) {
                     notes.add(Note.info("Rows that were carried over stay."));
@@ -127,25 +163,87 @@ public final class RestoreUndo {
             }
             case MoveRows.KIND -> {
                 if (facts.path("appending").asBoolean()) {
-                    notes.add(Note.risk("The rows that were appended to "
-                            + Site.fromJson(facts).name() + " stay: merges have mixed them with the others."));
+                    reverseAppend(step);
                 }
             }
             default -> {}
         }
     }
 
+    private void reverseReplacement(StepRecord step) {
+        Replacement done = Replacement.fromJson(step.undoFacts());
+        Site site = done.site();
+        if (begun.contains(site.name())) {
+            leftovers.keep(site.aside());
+            leftovers.keep(done.work());
+            steps.add(new DropCopies(done.work(), false));
+            return;
+        }
+        uuidIn(step.undoFacts().path("outgoing"), step.description());
+        Optional<Located> live = Located.at(done.holder(), session);
+        if (done.isSwap() && (live.isEmpty() || done.outgoing().is(live))) {
+            bringBack(site, done.outgoing());
+            return;
+        }
+        if (!done.isSwap() && !done.hasBegun(session) && step.status() == StepRecord.Status.UNKNOWN) {
+            return;
+        }
+        if (!(done.isSwap() ? known(step.undoFacts().path("incoming"), step.description()) : done.outgoing()).is(live)) {
+            throw new Refusal(site.name() + " has been replaced again since.", "Undo that first. The rows from before are in " + done.old() + ".");
+        }
+        lyingAside(site.at(done.old()), done.isSwap() ? done.outgoing() : Inert.known(done.work().id()));
+        leftovers.keep(site.aside());
+        steps.addAll(rows.reverse(done, step.undoFacts()));
+    }
+
+    /** An append that was cut off is completed first, so that all its rows can be subtracted. */
+    private void reverseAppend(StepRecord step) {
+        Site site = Site.fromJson(step.undoFacts());
+        WorkTables work = MoveRows.workIn(step.undoFacts());
+        if (begun.contains(site.name())) {
+            leftovers.keep(work);
+            steps.add(new DropCopies(work, false));
+            return;
+        }
+        Optional<List<Step>> finishing = step.status() == StepRecord.Status.DONE ? Optional.of(List.of()) : leftovers.finishingMove(step);
+        try {
+            finishing.ifPresent(rest -> {
+                leftovers.keep(site.aside());
+                leftovers.keep(work);
+                List<Step> subtracting = rows.reverseAppend(step.undoFacts());
+                rest.stream().filter(MoveRows.class::isInstance).forEach(steps::add);
+                steps.addAll(subtracting);
+            });
+        } catch (Refusal refusal) {
+            impossible.add(refusal);
+        }
+    }
+
+    private void reverseQuery(JsonNode facts, String description) {
+        Located.by(uuidIn(facts, description), session).ifPresent(view -> {
+            Definition before = view.definition().withBody(facts.path("before").asText());
+            if (!before.isEquivalentTo(view.definition())) {
+                if (!ReplaceGlobal.digestOf(view.definition()).equals(facts.path("digest").asText(ReplaceGlobal.digestOf(view.definition())))) {
+                    notes.add(Note.risk(view.name() + " has been altered since. The journal keeps it as it is now."));
+                }
+                if (!ModifyView.isPossible(view.definition(), before)) {
+                    throw new Refusal(view.name() + " has been altered since, in a way that the journal cannot keep.", "Take that ALTER back first.");
+                }
+                steps.add(new ModifyView(view.name(), view.definition(), before, facts.path("cluster").asText("")));
+            }
+        });
+    }
+
     private void setAside(Located found, String cluster) {
         TableName name = found.name();
-        long rows = found.rows(session);
+        long count = found.rows(session);
         String mark = marks.get(String.valueOf(found.definition().uuid()));
         if (mark != null
                 ? !mark.equals(Rows.factsOf(name, found.definition(), session).get("mark"))
-                : rows > 0) {
-            notes.add(Note.risk(
-                    mark != null
-                            ? name + " has been written to since. That is set aside with it."
-                            : name + " has " + Amounts.count(rows, "row") + " now. They are set aside with it."));
+                : count > 0) {
+            notes.add(Note.risk(mark != null
+                    ? name + " has been written to since the restore. Undo would set the table aside, with those rows."
+                    : name + " has " + Amounts.count(count, "row") + " now. Undo would set the table aside, with those rows."));
         }
         List<TableName> users = dependents.of(ObjectId.of(name)).stream()
                 .map(LiveObject::name)
@@ -154,17 +252,13 @@ public final class RestoreUndo {
         if (!users.isEmpty() && !isReplaced(name)) {
             notes.add(Note.risk(Amounts.some(users) + " uses " + name + ", and stops working."));
         }
-        Inert inert = Inert.of(name, found.definition());
-        // A default that looks up a dictionary which is gone would keep the server from starting.
-        boolean looksUp = found.definition().kind() == ObjectKind.TABLE
-                && !new References(ObjectId.of(name), found.definition(), id -> false)
-                        .needed()
-                        .isEmpty();
-        steps.add(new SetAside(
-                new Site(name, AsideNames.of(name, now), cluster),
-                looksUp ? inert.withDetached(true) : inert,
-                found.definition(),
-                rows > 0));
+        String engine = engines.computeIfAbsent(name.database(), database -> new LiveSchema(session).database(database).map(LiveDatabase::engine).orElse(""));
+        SetAside aside = SetAside.of(found, engine, cluster);
+        Exposure.of(aside.site(), found.definition(), () -> RowPolicies.read(session), session).ifPresent(risk -> notes.add(Note.risk(risk)));
+        if (isReplaced(name) && Muting.isNeeded(found.definition())) {
+            notes.add(Note.risk(ViewReplacer.gapIn(name)));
+        }
+        steps.addAll(List.of(aside, aside.hiding()));
         leaving.add(name);
     }
 
@@ -177,6 +271,7 @@ public final class RestoreUndo {
     private void bringBack(Site site, Inert original) {
         Optional<Located> live = Located.at(site.name(), session);
         if (original.is(live)) {
+            live.filter(back -> isRepeated && BringBack.isIncomplete(back, original)).ifPresent(back -> steps.add(new BringBack(site, original, back)));
             return;
         }
         if (live.isPresent() && !leaving.contains(site.name())) {
@@ -185,34 +280,7 @@ public final class RestoreUndo {
         steps.add(new BringBack(site, original, lyingAside(site, original)));
     }
 
-    private void swapBack(Site site, Inert original, Inert restored, JsonNode facts) {
-        Optional<Located> live = Located.at(site.name(), session);
-        if (original.is(live)) {
-            return;
-        }
-        if (live.isEmpty()) {
-            bringBack(site, original);
-            return;
-        }
-        if (!restored.is(live)) {
-            throw new Refusal(
-                    site.name() + " has been replaced again since.",
-                    "Undo that first. The table from before is " + site.aside() + ".");
-        }
-        Definition definition = live.orElseThrow().definition();
-        boolean hasRows = live.orElseThrow().rows(session) > 0;
-        JsonNode mark = facts.path("mark");
-        if (mark.isTextual() ? !Rows.mark(site.name(), definition, session).equals(mark.textValue()) : hasRows) {
-            notes.add(Note.risk(site.name() + " has been written to since. That is set aside with it."));
-        }
-        Inert returning = original.withDetached(!lyingAside(site, original).attached());
-        steps.add(new Swap(
-                site,
-                Inert.of(site.name(), definition),
-                returning,
-                dependents.dictionariesOn(ObjectId.of(site.name())),
-                new Swap.Fresh(definition, hasRows, null, List.of())));
-    }
+
 
     private Located lyingAside(Site site, Inert original) {
         Optional<Located> aside = Located.at(site.aside(), session);

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.archive.BackupSummary;
+import dev.steward.archive.SavedRows;
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.RowSource;
@@ -13,19 +15,17 @@ import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
-import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
 import dev.steward.rows.Partition;
-import dev.steward.rows.RowCheck;
 import dev.steward.rows.Rows;
 import dev.steward.rows.Slice;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.TableName;
-import dev.steward.sql.Tokenizer;
 import dev.steward.storage.Digests;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
@@ -45,9 +45,12 @@ final class RowPlanner {
     private final List<Note> notes;
     private final Losses losses;
     private final EarlierLoads earlier;
-    private final List<Step> finishing = new ArrayList<>();
+    private final List<Leftovers.Begun> begun;
+ private final List<ObjectId> unloaded = new ArrayList<>();
 
-    RowPlanner(RestoreRequest request, Journal journal, ScratchEngine scratch, Session session, List<Note> notes) {
+    /** The changes that have begun are finished by the same plan. */
+ RowPlanner(RestoreRequest request, Journal journal, List<Leftovers.Begun> begun, ScratchEngine scratch, Session session, List<Note> notes) {
+ this.begun = begun;
         this.request = request;
 
         this.scratch = scratch;
@@ -57,9 +60,9 @@ final class RowPlanner {
         earlier = new EarlierLoads(journal, session);
     }
 
-    /** What completes an earlier run of this same restore. */
-    List<Step> finishing() {
-        return finishing;
+    /** The views that come back without the rows that the backup has of them. */
+    List<ObjectId> unloaded() {
+        return unloaded;
     }
 
     Wanted withRows(Wanted object) {
@@ -67,7 +70,7 @@ final class RowPlanner {
                 ? RowSource.of(request.backup(), object.source().table(), scratch)
                         .orElse(null)
                 : null;
-        if (source == null || isMadeAnewByRefresh(object.definition()) || mayRejoinAsView(object)) {
+        if (source == null || (object.definition().isRefreshable() && !object.definition().appendsOnRefresh()) || mayRejoinAsView(object)) {
             if (choosesPartitionsOf(object)) {
                 throw new Failure(
                         "Backup " + request.backup().name() + " holds no rows of " + object.source()
@@ -78,7 +81,7 @@ final class RowPlanner {
         }
         List<Slice> slices = chosen(object, source);
         if (slices.isEmpty()) {
-            boolean differs = object.presence() == Presence.IDENTICAL
+            boolean differs = object.presence() == Presence.IDENTICAL && !isBeingFinished(object, "")
                     && !request.allows(RestoreRequest.Consent.KEEP_ROWS)
                     && !request.allows(RestoreRequest.Consent.APPEND)
                     && liveRows(object) > 0;
@@ -89,8 +92,13 @@ final class RowPlanner {
                 ? object.definedAs(Ttls.without(object.definition()), new LiveSchema(session))
                 : object;
         Load load = loadFor(shaped, source, slices);
-        if (shaped.presence() == Presence.IDENTICAL && isThere(shaped, load)) {
+        if (shaped.presence() == Presence.IDENTICAL && (isBeingFinished(shaped, load.identity()) || isThere(shaped, load))) {
             return shaped;
+        }
+        if (load.mode() != Load.Mode.APPEND && load.liveRows() > 0) {
+            request.backup().savedRowsOf(object.source().table())
+                    .filter(SavedRows::areKnownToBePartial)
+                    .ifPresent(saved -> losses.require(saved.warning() + " The restore would take them out of " + object.target() + "."));
         }
         if (shaped.presence() == Presence.DIFFERENT && load.mode() != Load.Mode.WHOLE) {
             throw new Refusal(
@@ -119,77 +127,65 @@ final class RowPlanner {
             storage = request.allows(RestoreRequest.Consent.NO_TTL) ? Ttls.without(inner) : inner;
         }
         BackupSummary backup = request.backup().summary();
-        String identity = Digests.sha256Of(List.of(backup.name(), backup.started(), object.source(), slices)
-                .toString()
-                .getBytes(UTF_8));
+        ObjectNode origin = JsonWriter.object()
+                .put("backup", backup.name())
+                .put("started", String.valueOf(backup.started()))
+                .put("table", object.source().toString())
+                
+                .set("slices", JsonWriter.array(slices, Slice::toJson));
+        String identity = Digests.sha256Of(JsonWriter.compact(origin).getBytes(UTF_8));
         boolean lostReplica = object.live() == null
                 && !object.isCopy()
                 && TableEngine.of(storage).family() == TableEngine.Family.REPLICATED;
-        return new Load(source, slices, mode, storage, identity, lostReplica, null);
+        long liveRows = object.live() == null
+                ? 0
+                : mode == Load.Mode.PARTITIONS
+                        ? Rows.count(Rows.holderOf(object.target().table(), object.live()), slices.stream().map(Slice::partition).toList(), session)
+                        : liveRows(object);
+        return new Load(source, slices, mode, storage, identity, lostReplica, liveRows, null);
+    }
+
+    private boolean isBeingFinished(Wanted object, String identity) {
+        return begun.stream().anyMatch(change -> change.name().equals(object.target().table()) && change.source().equals(identity));
     }
 
     private boolean isThere(Wanted object, Load load) {
         Definition live = requireNonNull(object.live());
         TableName name = object.target().table();
-        Optional<Staging> arrived = earlier.into(name, live, load);
         TableName holder = Rows.holderOf(name, live);
-        String mark = arrived.flatMap(Staging::sequel)
-                .map(step -> step.undoFacts().path("mark").asText(""))
-                .orElse("");
-        Optional<Step> move = arrived.flatMap(staging -> staging.finishingMove(session));
-        move.ifPresent(finishing::add);
+        Optional<Staging> arrived = earlier.into(object.liveObject(), load);
+        String mark = arrived.map(Staging::markAfterwards).orElse("");
+        boolean unfinished = arrived.filter(earlier::isUnfinished).isPresent();
         // A mark can miss a change, so whoever asks to replace gets proof, unless this goes on with an unfinished run.
-        boolean byMark = !request.allows(RestoreRequest.Consent.REPLACE)
-                || arrived.filter(earlier::isUnfinished).isPresent();
-        if (move.isPresent()
-                || (byMark
-                        && !mark.isEmpty()
-                        && mark.equals(Rows.factsOf(name, live, session).get("mark")))) {
+        if (!mark.isEmpty() && (unfinished || !request.allows(RestoreRequest.Consent.REPLACE)) && mark.equals(Rows.factsOf(name, live, session).get("mark"))) {
             return true;
         }
-        // Without a mark, that run was cut off just as it had put them in place.
-        boolean cutOff = arrived.isPresent() && mark.isEmpty();
-        if (cutOff && load.mode() == Load.Mode.WHOLE) {
-            return liveRows(object) > 0
-                    && RowCheck.faultOf(
-                                    holder,
-                                    load.storage(),
-                                    load.source().hashed(),
-                                    earlier.finishedBy(arrived.orElseThrow()).values(),
-                                    session)
-                            .isEmpty();
+        // Without a mark, that run was cut off just as it had put them in place. Writers may have added to them since.
+        if (unfinished && mark.isEmpty()) {
+            return load.liveRows() >= (Rows.areKeptAsInserted(load.storage()) ? Slice.rowsIn(earlier.finishedBy(arrived.orElseThrow()).values()) : 1);
         }
         if (load.mode() != Load.Mode.APPEND) {
-            UUID origin = request.backup()
-                    .table(object.source().table())
-                    .map(TableEntry::uuid)
-                    .orElse(null);
+            UUID origin = request.backup().table(object.source().table()).map(TableEntry::uuid).orElse(null);
             return SameRows.areIn(
                     holder,
                     load.countedAs(arrived.map(earlier::finishedBy).orElse(Map.of())),
-                    origin != null && origin.equals(live.uuid())
-                            ? request.backup().summary().endedAt()
-                            : null,
+                    origin != null && origin.equals(live.uuid()) ? request.backup().summary().endedAt() : null,
                     session);
         }
         boolean overlap = Partition.allOf(holder, session)
                 .filter(all -> TableEngine.of(live).isMergeTree())
-                .map(all -> all.stream()
-                        .map(Partition::id)
-                        .anyMatch(id -> load.partitions().contains(id)
-                                || load.partitions().contains("")))
-                .orElseGet(() -> liveRows(object) > 0);
-        if (overlap && !mark.isEmpty()) {
+                .map(all -> all.stream().map(Partition::id).anyMatch(id -> load.partitions().contains(id) || load.partitions().contains("")))
+                .orElseGet(() -> load.liveRows() > 0);
+        if (overlap && arrived.isPresent()) {
             losses.require("These rows have been restored into " + name + " before, so it may then have them twice.");
-        } else if (overlap && !cutOff && Rows.areMerged(live)) {
-            losses.require(
-                    name
-                            + " makes one of rows that have the same key, so an appended row may take the place of a newer one, be added to it, or be passed over.");
-        } else if (overlap && !cutOff) {
-            notes.add(
-                    Note.warning(name + " has rows already where these go. One that is in both is then there twice."));
+        } else if (overlap && Rows.areMerged(live)) {
+            losses.require(Losses.ofAppendingByKey(name));
+        } else if (overlap) {
+            notes.add(losses.accepted()
+                    ? Note.risk(name + " has rows where these go. A row that is both there and in the backup will be there twice.")
+                    : Note.info(name + " has rows where these go. Once the backup's rows are loaded, Steward compares the two, and appends nothing if any row is there already."));
         }
-        return overlap && cutOff;
+        return false;
     }
 
     private List<Slice> chosen(Wanted object, RowSource source) {
@@ -227,7 +223,7 @@ final class RowPlanner {
     }
 
     private long liveRows(Wanted object) {
-        return new Located(object.target().table(), requireNonNull(object.live()), true).rows(session);
+        return object.liveObject().rows(session);
     }
 
     /** Whether its inner table has peers shows only once the view is live, which is too late to load it safely. */
@@ -238,17 +234,10 @@ final class RowPlanner {
                 && TableEngine.of(object.definition()).family() == TableEngine.Family.REPLICATED
                 && !Replication.isFoundByUuid(TableEngine.of(object.definition()));
         if (may) {
-            notes.add(
-                    Note.warning(
-                            object.target()
-                                    + " may rejoin replicas that have its rows, so none are loaded. If it stays empty, restore it again and append the rows (--append)."));
+            unloaded.add(object.target());
         }
         return may;
     }
 
-    private static boolean isMadeAnewByRefresh(Definition definition) {
-        return definition.isRefreshable()
-                && Tokenizer.significant(Anatomy.of(definition).clause("REFRESH")).stream()
-                        .noneMatch(token -> token.is("APPEND"));
-    }
+
 }

@@ -36,7 +36,7 @@ final class SameRows {
             }
         }
         OptionalLong fingerprint = Slice.fingerprintOf(load.slices());
-        Sql filter = whole ? Sql.of("") : Sql.of(" WHERE _partition_id IN ?", load.partitions());
+        Sql filter = Partition.filterOf(whole ? List.of() : load.partitions());
         // A fingerprint that leaves a column out would not show a change to it.
         if (fingerprint.isEmpty() || !load.source().hashed().equals(Rows.storedColumns(load.storage()))) {
             return false;

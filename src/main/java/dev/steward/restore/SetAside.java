@@ -1,23 +1,52 @@
 package dev.steward.restore;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
+import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
+import dev.steward.schema.InnerTables;
+import dev.steward.schema.ObjectKind;
 import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * Renames an object out of the way, and keeps it from acting.
+ * Renames an object out of the way. {@link Hide} follows it.
  *
  * @param shown its definition when the plan was made
- * @param hadRows if not, it must still have none
  */
-record SetAside(Site site, Inert inert, Definition shown, boolean hadRows) implements Statements {
+record SetAside(Site site, Definition shown) implements Statements {
     static final String KIND = "set-aside";
+
+    /** An object with inner tables cannot leave its database. */
+    static SetAside of(Located live, String databaseEngine, String cluster) {
+        if (databaseEngine.equals("Memory")) {
+            throw inMemoryDatabase(live.name());
+        }
+        String database = live.name().database();
+        TableName aside = InnerTables.of(live.name(), live.definition()).isEmpty()
+                ? AsideNames.forObjectIn(database, databaseEngine, live.definition().kind(), UUID.randomUUID())
+                : AsideNames.in(database, UUID.randomUUID());
+        return new SetAside(new Site(live.name(), aside, cluster), live.definition());
+    }
+
+    static Refusal inMemoryDatabase(TableName name) {
+        return new Refusal(
+                name + " lies in a Memory database, where nothing can be renamed, so it cannot be set aside.",
+                "Use another name (--as), or drop it by hand first.");
+    }
+
+    Hide hiding() {
+        return new Hide(site, Inert.of(shown), null);
+    }
 
     @Override
     public String kind() {
@@ -31,31 +60,57 @@ record SetAside(Site site, Inert inert, Definition shown, boolean hadRows) imple
 
     @Override
     public List<Sql> statements() {
-        return Stream.concat(
-                        Stream.of(Sql.of("RENAME TABLE ? TO ??", site.name(), site.aside(), site.onCluster())),
-                        inert.quieting(site.aside(), site.onCluster()).stream())
-                .toList();
+        return Stream.concat(Stream.of(renaming()), Muting.muting(site.aside(), shown, site.onCluster()).stream()).toList();
     }
 
     @Override
     public ObjectNode undoFacts() {
-        return site.toJson().set("outgoing", inert.toJson());
+        return site.toJson().set("outgoing", Inert.of(shown).toJson());
     }
 
     @Override
     public void check(Session session) {
         site.requireGrants(session);
-        if (Located.at(site.name(), session)
-                .filter(found -> found.definition().equals(shown) && (hadRows || found.rows(session) == 0))
-                .isEmpty()) {
+        if (Located.at(site.name(), session).filter(found -> found.definition().equals(shown)).isEmpty()) {
             throw Statements.stale(site.name());
         }
+    }
+
+    /** Renamed first, so that a crash leaves no muted view under the live name. */
+    @Override
+    public void apply(Session session) {
+        Statements.steady(session).execute(renaming());
+        mute(site, session);
+    }
+
+    /** Leaves no view at work there. The server cannot change the query of one whose source is gone, so that is detached as it is. */
+    static void mute(Site site, Session session) {
+        Located found = Located.required(site.aside(), session);
+        if (!found.attached() || found.definition().kind() != ObjectKind.MATERIALIZED_VIEW) {
+            return;
+        }
+        try {
+            Muting.muting(site.aside(), found.definition(), site.onCluster()).ifPresent(Statements.steady(session)::execute);
+        } catch (ServerFailure failure) {
+            if (failure.isOfConnection()) {
+                throw failure;
+            }
+        }
+        Statements.steady(session).execute(found.detaching(site.cluster()));
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
         return Located.at(site.aside(), session)
-                .filter(found -> inert.is(Optional.of(found)))
-                .map(found -> new Effect(Map.of(), inert.isQuiet(found) ? null : Statements.stillActive(site.aside())));
+                .filter(found -> Inert.of(shown).is(Optional.of(found)))
+                .map(found -> new Effect(Map.of(), found.attached() && shown.kind() == ObjectKind.MATERIALIZED_VIEW
+                        ? new Failure(site.name() + " is set aside, but still at work.", "Finish the work (steward recover), or undo it.")
+                        : null));
+    }
+
+
+
+    private Sql renaming() {
+        return Sql.of("RENAME TABLE ? TO ??", site.name(), site.aside(), site.onCluster());
     }
 }

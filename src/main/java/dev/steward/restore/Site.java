@@ -9,18 +9,23 @@ import dev.steward.sql.TableName;
 import java.util.List;
 
 /**
- * A table's name, and the name beside it under which a table is built or kept.
+ * A table's name, and the name under which its successor is built or it is kept.
  *
  * @param cluster empty for this server only
  */
 record Site(TableName name, TableName aside, String cluster) {
-
     static Site fromJson(JsonNode facts) {
-        String database = facts.path("database").asText();
-        return new Site(
-                new TableName(database, facts.path("table").asText()),
-                new TableName(database, facts.path("aside").asText()),
+        TableName name = nameIn(facts);
+ return new Site(name, new TableName(facts.path("aside_database").asText(name.database()), facts.path("aside").asText()),
                 facts.path("cluster").asText(""));
+    }
+
+    static TableName nameIn(JsonNode facts) {
+        return new TableName(facts.path("database").asText(), facts.path("table").asText());
+    }
+
+    Site at(TableName other) {
+        return new Site(name, other, cluster);
     }
 
     Sql onCluster() {
@@ -31,6 +36,7 @@ record Site(TableName name, TableName aside, String cluster) {
         return JsonWriter.object()
                 .put("database", name.database())
                 .put("table", name.table())
+                .put("aside_database", aside.database())
                 .put("aside", aside.table())
                 .put("cluster", cluster);
     }

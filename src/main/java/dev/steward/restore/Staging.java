@@ -1,44 +1,65 @@
 package dev.steward.restore;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Ledger;
-import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
-import dev.steward.rows.Partition;
-import dev.steward.schema.TableEngine;
-import java.util.ArrayList;
-import java.util.HashMap;
+import dev.steward.rows.Rows;
+import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A table that a recorded restore has built for the rows of a backup.
  *
  * @param load the step that filled it, or was to
+ 
  */
 record Staging(JournalEntry entry, StepRecord load, Site site, UUID uuid) {
+    /** Loading so much again costs more than keeping it until the user has decided. */
+    private static final long WORTH_KEEPING = 1_000_000_000;
+
     /** Those whose UUIDs are known. */
-    static List<Staging> allOf(JournalEntry entry) {
-        Map<String, String> created = new HashMap<>();
-        var all = new ArrayList<Staging>();
-        for (StepRecord step : entry.steps()) {
-            JsonNode facts = step.undoFacts();
-            if (facts.path("staging").asBoolean() && facts.path("uuid").isTextual()) {
-                created.put(facts.path("table").asText(), facts.path("uuid").asText());
-            } else if (step.kind().equals(LoadRows.KIND)) {
-                Optional.ofNullable(facts.at("/incoming/uuid")
-                                .asText(created.get(facts.path("aside").asText())))
-                        .ifPresent(
-                                uuid -> all.add(new Staging(entry, step, Site.fromJson(facts), UUID.fromString(uuid))));
-            }
+ static List<Staging> allOf(JournalEntry entry) {
+        Map<TableName, UUID> created = createdBy(entry);
+        return entry.steps().stream()
+                .filter(step -> step.kind().equals(LoadRows.KIND))
+                .flatMap(step -> {
+                    Site site = Site.fromJson(step.undoFacts());
+                    return Optional.ofNullable(Inert.fromJson(step.undoFacts().path("incoming")).uuid())
+                            .or(() -> Optional.ofNullable(created.get(site.aside())))
+                            .map(uuid -> new Staging(entry, step, site, uuid))
+                            .stream();
+                })
+                .toList();
+    }
+
+    /** The tables that an entry has staged, with rows from a backup or without, by their names. */
+    static Map<TableName, UUID> createdBy(JournalEntry entry) {
+        return entry.steps().stream()
+                .map(StepRecord::undoFacts)
+                .filter(facts -> facts.path("staging").asBoolean() && facts.path("uuid").isTextual())
+                .collect(toMap(Site::nameIn, facts -> UUID.fromString(facts.path("uuid").asText())));
+    }
+
+    /** Drops a table that the running plan has staged, unless it is large. Returns whether it is gone. */
+    static boolean discard(TableName name, @Nullable UUID uuid, String cluster, Session session) {
+        Optional<Located> found = Located.at(name, session);
+        if (found.isPresent() && (!Inert.known(uuid).is(found) || Hide.bytesOf(name, session) >= WORTH_KEEPING)) {
+            return false;
         }
-        return all;
+        found.ifPresent(table -> Drop.discarding(table, cluster).apply(session));
+        return true;
     }
 
     String identity() {
@@ -53,87 +74,46 @@ record Staging(JournalEntry entry, StepRecord load, Site site, UUID uuid) {
         return journal.ledger(UUID.fromString(load.undoFacts().path("ledger").asText()));
     }
 
+    boolean isReady(Journal journal) {
+        return load.status() == StepRecord.Status.DONE || LoadRows.isReady(site, ledger(journal));
+    }
+
     /** The step that puts it, or its rows, in place. */
-    Optional<StepRecord> sequel() {
+    Optional<StepRecord> publishStep() {
         return entry.steps().stream()
-                .filter(step -> List.of(Swap.KIND, Publish.KIND, MoveRows.KIND).contains(step.kind())
-                        && step.undoFacts()
-                                .path("aside")
-                                .asText()
-                                .equals(site.aside().table()))
+                .filter(step -> List.of(Swap.KIND, ReplacePartitions.KIND, Publish.KIND, MoveRows.KIND).contains(step.kind())
+                        && Site.fromJson(step.undoFacts()).aside().equals(site.aside()))
                 .findFirst();
     }
 
-    boolean hasBegunSequel() {
-        return sequel().filter(step -> step.hasBegun() && step.status() != StepRecord.Status.NOT_DONE)
-                .isPresent();
+    /** How the live table stood when these rows had arrived. Empty if the run was cut off before it could say. */
+    String markAfterwards() {
+        Optional<JsonNode> published = publishStep().map(StepRecord::undoFacts);
+        return Stream.concat(
+                        published.stream(),
+                        entry.steps().stream()
+                                .filter(step -> step.kind().equals(CarryLateRows.KIND))
+                                .map(StepRecord::undoFacts)
+                                .filter(facts -> published.filter(own -> own.path("work").equals(facts.path("work"))).isPresent()))
+                .map(facts -> facts.path("mark").asText(""))
+                .collect(joining());
     }
 
-    /** Whether its rows are in the table with this UUID now, or on their way into it. */
-    boolean hasReached(@Nullable UUID live) {
-        return uuid.equals(live)
-                || sequel().filter(step -> step.kind().equals(MoveRows.KIND)
-                                && step.undoFacts().path("uuid").asText().equals(String.valueOf(live)))
-                        .filter(step -> !isFor(Load.Mode.APPEND) || hasBegunSequel())
-                        .isPresent();
+    /** Whether its rows have gone into this live table, which for a view is its inner one. */
+    boolean hasReached(Located live, Session session) {
+        UUID liveUuid = live.definition().uuid();
+        return publishStep()
+                .filter(step -> switch (step.kind()) {
+                    case MoveRows.KIND -> step.undoFacts().path("uuid").asText().equals(String.valueOf(liveUuid)) && step.hasBegun() && lying(session).isEmpty();
+                    case ReplacePartitions.KIND -> step.status() == StepRecord.Status.DONE
+                            && Replacement.fromJson(step.undoFacts()).outgoing().is(Located.at(Rows.holderOf(live.name(), live.definition()), session));
+                    default -> Objects.equals(uuid, liveUuid);
+                })
+                .isPresent();
     }
 
     /** While it still lies under the name that it was built under. */
     Optional<Located> lying(Session session) {
-        return Located.at(site.aside(), session)
-                .filter(found -> uuid.equals(found.definition().uuid()));
-    }
-
-    /** Several entries may have worked on it, so all of them must show that it was never swapped in. */
-    Optional<Step> discarding(Journal.Contents journal, Session session) {
-        return Swaps.mayHaveBegun(site.aside(), journal)
-                ? Optional.empty()
-                : lying(session).map(found -> new Drop(found, site.cluster(), null));
-    }
-
-    /** Whether a new restore of its table neither goes on with it nor still has rows to take from it. */
-    boolean isLeftOverFor(@Nullable Wanted object) {
-        if (object == null
-                || hasReached(object.live() == null ? null : object.live().uuid())) {
-            return false;
-        }
-        return object.load() == null
-                || object.load().resumed() == null
-                || !object.load().resumed().uuid.equals(uuid);
-    }
-
-    /** The step that completes it, where that is no swap and needs no backup. */
-    Optional<Step> finishing(Session session) {
-        boolean publishable = load.status() == StepRecord.Status.DONE
-                && sequel().filter(step -> step.kind().equals(Publish.KIND)).isPresent();
-        return publishable ? lying(session).map(found -> new Publish(site, uuid)) : finishingMove(session);
-    }
-
-    /** Only a whole table that has passed its check can be swapped in without it. */
-    boolean needsBackup(Session session) {
-        boolean ready = load.status() == StepRecord.Status.DONE
-                && isFor(Load.Mode.WHOLE)
-                && sequel().filter(step -> step.kind().equals(Swap.KIND)).isPresent();
-        return !hasReached(Located.at(site.name(), session)
-                        .map(live -> live.definition().uuid())
-                        .orElse(null))
-                && !(ready && lying(session).isPresent());
-    }
-
-    /** What is left of a move that has begun. Partitions leave the table as they go, so none can arrive twice. */
-    Optional<Step> finishingMove(Session session) {
-        Located target = Located.at(site.name(), session).orElse(null);
-        return target == null || !hasReached(target.definition().uuid())
-                ? Optional.empty()
-                : lying(session)
-                        .filter(found -> TableEngine.of(found.definition()).isMergeTree() || target.rows(session) == 0)
-                        .map(found -> new MoveRows(
-                                site,
-                                found.definition(),
-                                target.definition(),
-                                Partition.allOf(site.aside(), session).orElse(List.of()).stream()
-                                        .map(Partition::id)
-                                        .toList(),
-                                isFor(Load.Mode.APPEND)));
+        return Located.at(site.aside(), session).filter(found -> Objects.equals(uuid, found.definition().uuid()));
     }
 }

@@ -1,7 +1,6 @@
 package dev.steward.restore;
 
 import dev.steward.clickhouse.Session;
-import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Step;
 import dev.steward.sql.Sql;
@@ -17,8 +16,7 @@ interface Statements extends Step {
             "0",
             "materialize_ttl_after_modify",
             "0",
-            "allow_suspicious_ttl_expressions",
-            "1");
+            "allow_suspicious_ttl_expressions", "1", "allow_experimental_alter_materialized_view_structure", "1");
 
     List<Sql> statements();
 
@@ -30,16 +28,16 @@ interface Statements extends Step {
     /** Not to be cancelled halfway. */
     @Override
     default void apply(Session session) {
-        statements().forEach(session.uncancellable().preferring(SETTINGS)::execute);
+        statements().forEach(steady(session)::execute);
+    }
+
+    static Session steady(Session session) {
+        return session.uncancellable().patiently().preferring(SETTINGS);
     }
 
     static Refusal stale(TableName name) {
         return new Refusal(name + " has changed since the plan was made.", "Nothing was changed. Plan again.");
     }
 
-    static Failure stillActive(TableName aside) {
-        return new Failure(
-                aside + " is set aside, but its TTL or its activity could not be stopped.",
-                "Finish the work (steward recover), or undo it.");
-    }
+
 }

@@ -1,7 +1,7 @@
 package dev.steward.restore;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
@@ -9,171 +9,161 @@ import dev.steward.journal.Journal;
 import dev.steward.journal.Ledger;
 import dev.steward.journal.Note;
 import dev.steward.journal.Step;
+import dev.steward.journal.Subject;
 import dev.steward.schema.AsideNames;
-import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.TableEngine;
-import dev.steward.sql.TableName;
-import java.time.Instant;
+import dev.steward.schema.References;
+import dev.steward.schema.RowPolicies;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Turns the objects of a restore into steps, a level at a time. */
+/** Turns the objects of a restore into steps. All rows are loaded and checked before anything is published, wherever they can be. */
 final class StepFactory {
     private final RestoreRequest request;
     private final Session session;
-    private final Map<ObjectId, Wanted> wanted;
-    private final Replacer replacer;
     private final Journal journal;
+    
     private final List<Note> notes;
+    private final Losses losses;
+    private final Creator creator;
+    private final Replacer replacer;
+    private final ViewReplacer views;
     private final Ledger ledger;
     private final Loading loading = new Loading();
-    private final Instant now;
+    private final Map<Step, Subject> subjects = new IdentityHashMap<>();
 
-    StepFactory(
-            RestoreRequest request,
-            Session session,
-            Map<ObjectId, Wanted> wanted,
-            Dependents dependents,
-            Journal journal,
-            List<Note> notes) {
+    StepFactory(RestoreRequest request, Session session, Map<ObjectId, Wanted> wanted, Dependents dependents, Journal journal, EarlierRestores earlier, LiveGuard guard, List<Note> notes) {
         this.request = request;
         this.session = session;
-        this.wanted = wanted;
         this.journal = journal;
+        
         this.notes = notes;
         if (!request.cluster().isEmpty() && !new LiveSchema(session).clusters().contains(request.cluster())) {
-            throw new Failure(
-                    "This server is in no cluster named " + request.cluster() + ".", "system.clusters lists them.");
+            throw new Failure("This server is in no cluster named " + request.cluster() + ".", "system.clusters lists them.");
         }
-        replacer = new Replacer(request, session, dependents, notes);
+        losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), notes);
+        creator = new Creator(request, session, wanted, notes);
+        replacer = new Replacer(request, session, creator, dependents, earlier, guard, notes);
+        views = new ViewReplacer(session, creator, replacer, losses, notes);
         ledger = journal.ledger(UUID.randomUUID());
-        now = session.now();
     }
 
-    /** What is only created comes first, and runs side by side, as do the loads. Nothing live is touched before they have passed. */
-    List<Step> stepsFor(List<Wanted> level) {
-        var together = new Creations();
-        var creations = new ArrayList<Step>();
-        var loads = new ArrayList<Step>();
+    Map<Step, Subject> subjects() {
+        return subjects;
+    }
+
+    /** Each level needs only earlier ones. The tidying runs once the snapshots have been taken. */
+    List<Step> stepsFor(List<List<Wanted>> levels, Map<ObjectId, Set<ObjectId>> needs, List<Step> tidying) {
+        var first = new ObjectSteps();
+        var firstTogether = new Creations();
         var rest = new ArrayList<Step>();
-        for (Wanted object : level) {
-            Load load = object.load();
-            if (load != null) {
-                Built built = build(object, load, together, creations);
-                loads.add(new LoadRows(
-                        built.site(),
-                        built.uuid(),
-                        load,
-                        load.resumed() == null ? ledger : load.resumed().ledger(journal),
-                        !request.allows(RestoreRequest.Consent.NO_FINGERPRINT),
-                        loading));
-                rest.addAll(placing(object, load, built));
-            } else if (object.live() == null) {
-                creations.add(creation(object, object.definition(), object.target(), together));
-            } else if (object.target().isGlobal()) {
-                rest.add(ReplaceGlobal.of(
-                        object.target(), object.live(), filled(object, object.definition()), request.cluster()));
-            } else {
-                rest.addAll(replacer.stepsFor(
-                        object,
-                        siteOf(object),
-                        databaseEngineOf(object),
-                        name -> creation(object, object.definition(), ObjectId.of(name), null)));
+        for (List<Wanted> level : levels) {
+            var together = new Creations();
+            var all = new ObjectSteps();
+            for (Wanted object : level) {
+                boolean early = canBeStagedAtOnce(object, needs.keySet());
+                ObjectSteps own = stepsFor(object, early ? firstTogether : together, together);
+                var subject = new Subject(object.target().toString(), requireNonNull(needs.get(object.target())).stream().map(ObjectId::toString).collect(toSet()));
+                own.all().forEach(step -> subjects.put(step, subject));
+                first.snapshots().addAll(own.snapshots());
+                (early ? first : all).staging().addAll(own.staging());
+                (early ? first : all).loads().addAll(own.loads());
+                all.creations().addAll(own.creations());
+                all.publishing().addAll(own.publishing());
             }
+            all.all().forEach(rest::add);
         }
-        return Stream.of(creations, loads, rest).flatMap(List::stream).toList();
+        List<Step> steps = Stream.of(first.snapshots(), tidying, first.staging(), first.loads(), rest).flatMap(List::stream).toList();
+        return steps.stream().anyMatch(StepFactory::usesWorkDatabase)
+                ? Stream.concat(Stream.of(new WorkDatabase(request.cluster())), steps.stream()).toList()
+                : steps;
     }
 
-    private Built build(Wanted object, Load load, Creations together, List<Step> creations) {
+    private ObjectSteps stepsFor(Wanted object, Creations stagedTogether, Creations together) {
+        var steps = new ObjectSteps();
+        Load load = object.load();
+        if (load != null) {
+            Built built = stage(object, load, stagedTogether, steps);
+            if (object.live() == null) {
+                publish(object, load, built, steps);
+            } else if (object.isFilledInPlace() || !ViewReplacer.isFor(object)) {
+                replacer.withRows(object, load, built, steps);
+            } else {
+                views.withRows(object, load, built, steps);
+            }
+        } else if (object.live() == null) {
+            steps.creations().add(creator.inPlace(object, together));
+        } else if (object.target().isGlobal()) {
+            steps.publishing().add(ReplaceGlobal.of(object.target(), object.live(), creator.filled(object, object.definition()), request.cluster()));
+        } else if (ViewReplacer.isFor(object)) {
+            views.withoutRows(object, steps);
+        } else {
+            replacer.withoutRows(object, steps);
+        }
+        return steps;
+    }
+
+    private Built stage(Wanted object, Load load, Creations together, ObjectSteps steps) {
         Staging resumed = load.resumed();
+        Built built;
         if (resumed != null) {
-            notes.add(Note.info("This goes on with the rows of " + object.target() + " that entry "
-                    + resumed.entry().id() + " had loaded. What that left unfinished is dropped first."));
-            return new Built(resumed.site(), resumed.uuid());
+            notes.add(Note.info("This goes on with the rows of " + object.target() + " that entry " + resumed.entry().id() + " had loaded. What that left unfinished is dropped first."));
+            built = new Built(resumed.site(), resumed.uuid(), new WorkTables(UUID.randomUUID()));
+        } else {
+            CreateObject creation = creator.staged(object, load.storage(), takesItsName(object), together);
+            steps.staging().add(creation);
+            built = creator.builtBy(creation, object);
         }
-        Site site = siteOf(object);
-        CreateObject creation = creation(object, load.storage(), ObjectId.of(site.aside()), together);
-        creations.add(creation);
-        return new Built(site, creation.uuid());
-    }
-
-    private List<Step> placing(Wanted object, Load load, Built built) {
-        Function<TableName, CreateObject> creation =
-                name -> creation(object, object.definition(), ObjectId.of(name), null);
-        if (object.live() != null) {
-            return replacer.stepsFor(object, load, built, siteOf(object), databaseEngineOf(object), creation);
+        if (!built.site().aside().database().equals(AsideNames.DATABASE)) {
+            Exposure.of(built.site(), load.storage(), () -> RowPolicies.read(session), session).ifPresent(losses::require);
         }
-        if (object.definition().kind() == ObjectKind.TABLE) {
-            return List.of(new Publish(built.site(), built.uuid()));
+        var checks = new LoadChecks(request, load, object.target().table(), built.work());
+        steps.loads().add(new LoadRows(built.site(), built.uuid(), load, resumed == null ? ledger : resumed.ledger(journal), checks, loading));
+        return built;
+    }
+
+    private void publish(Wanted object, Load load, Built built, ObjectSteps steps) {
+        if (takesItsName(object)) {
+            steps.publishing().add(new Publish(built.site(), built.uuid()));
+        } else if (object.owner() != null) {
+            steps.publishing().add(built.movingInto(object.definition().withUuid(null), load));
+        } else {
+            if (object.definition().kind() == ObjectKind.TABLE) {
+                replacer.requireNoViewFires(object.target().table(), load.storage());
+            }
+            CreateObject creation = creator.inPlace(object, null);
+            steps.publishing().addAll(List.of(creation, built.movingInto(creation.definition().withUuid(creation.uuid()), load)));
         }
-        CreateObject view = creation.apply(built.site().name());
-        return List.of(view, built.movingInto(view.definition().withUuid(view.uuid()), load));
     }
 
-    private Site siteOf(Wanted object) {
-        TableName name = object.target().table();
-        return new Site(
-                name,
-                AsideNames.of(name, now),
-                List.of("Atomic", "Ordinary").contains(databaseEngineOf(object)) ? request.cluster() : "");
+    /** Otherwise the staged table only gives up its rows. A Memory database can rename nothing. */
+    private boolean takesItsName(Wanted object) {
+        boolean createdInPlace = object.live() == null && creator.databaseEngineOf(object).equals("Memory");
+        return object.definition().kind() == ObjectKind.TABLE
+                && object.owner() == null
+                && !createdInPlace
+                && (object.live() == null || !(object.isFilledInPlace() || ViewReplacer.isFor(object)));
     }
 
-    /** The shape is the object's own definition, or that of its inner table. */
-    private CreateObject creation(Wanted object, Definition shape, ObjectId name, @Nullable Creations together) {
-        boolean table = name.isTable();
-        String database = table ? databaseEngineOf(object) : "";
-        boolean managed = database.equals("Replicated") || database.equals("Shared");
-        boolean original = !object.isCopy()
-                && object.live() == null
-                && shape.kind() == object.definition().kind();
-        Definition definition = filled(object, shape);
-        UUID fresh = UUID.randomUUID();
-        boolean replicated =
-                definition.body().contains("Replicated") || definition.body().contains("Shared");
-        if (replicated) {
-            definition = Replication.fit(definition, null, original ? null : fresh, managed);
-        }
-        boolean takesUuid = table
-                ? database.equals("Atomic")
-                : !name.isGlobal() && TableEngine.of(definition).name().equals("Atomic");
-        UUID uuid = !takesUuid
-                ? null
-                : replicated && original
-                        ? rejoiningUuid(object.target(), definition).orElse(fresh)
-                        : fresh;
-        return new CreateObject(
-                name, definition, uuid, managed ? "" : request.cluster(), !name.equals(object.target()), together);
+    /** A column's default may need a dictionary or a function that the plan has yet to create. */
+    private boolean canBeStagedAtOnce(Wanted object, Set<ObjectId> open) {
+        Load load = object.load();
+        return load != null
+                && (!takesItsName(object) || !Creator.isManaged(creator.databaseEngineOf(object)) || !open.contains(ObjectId.ofDatabase(object.target().database())))
+                && Collections.disjoint(open, new References(object.target(), load.storage(), open::contains).needed());
     }
 
-    /** A lost replica whose Keeper path is made of its UUID finds its peers only under the old one. */
-    private Optional<UUID> rejoiningUuid(ObjectId name, Definition definition) {
-        Optional<UUID> old = Optional.ofNullable(definition.uuid())
-                .filter(uuid -> request.cluster().isEmpty()
-                        && Replication.isFoundByUuid(TableEngine.of(definition))
-                        && !new LiveSchema(session).isTaken(uuid));
-        old.ifPresent(uuid -> notes.add(Note.info(name + " keeps its UUID, of which its Keeper path is made.")));
-        return old;
-    }
-
-    private Definition filled(Wanted object, Definition definition) {
-        return HiddenSecrets.fill(
-                object.source(), definition, request.secrets().getOrDefault(object.source(), List.of()));
-    }
-
-    private String databaseEngineOf(Wanted object) {
-        Wanted database =
-                requireNonNull(wanted.get(ObjectId.ofDatabase(object.target().database())));
-        String engine = TableEngine.of(requireNonNullElse(database.live(), database.definition()))
-                .name();
-        return engine.isEmpty() ? "Atomic" : engine;
+    private static boolean usesWorkDatabase(Step step) {
+        return step instanceof Preparation
+                || step instanceof SetAside
+                || (step instanceof CreateObject creation && creation.id().database().equals(AsideNames.DATABASE));
     }
 }

@@ -38,7 +38,12 @@ final class TryQuery implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
+ public boolean isPreparation() {
+ return true;
+ }
+
+ @Override
+ public ObjectNode undoFacts() {
         return JsonWriter.object();
     }
 

@@ -1,8 +1,9 @@
 package dev.steward.restore;
 
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
@@ -14,8 +15,11 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
+import dev.steward.schema.AsideNames;
+import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
@@ -24,155 +28,171 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
-/** Restores that a crash or a failure left halfway. What is left to do is found on the server, by UUID. */
+/** Restores and undos that a crash or a failure left halfway. */
 public final class Unfinished {
+    private static final List<String> KINDS = List.of(CreateObject.KIND, Swap.KIND, ReplacePartitions.KIND, SetAside.KIND, LoadRows.KIND, MoveRows.KIND, BringBack.KIND);
 
-    private Unfinished() {}
+    private final JournalEntry entry;
+    private final Journal journal;
+    private final Session session;
+    private final LiveGuard guard = new LiveGuard();
+    private final Leftovers leftovers;
+    private final List<Step> steps = new ArrayList<>();
+    private final List<Note> notes = new ArrayList<>();
+
+    private Unfinished(JournalEntry entry, Journal journal, Session session) {
+        this.entry = entry;
+        this.journal = journal;
+        this.session = session;
+        leftovers = new Leftovers(journal.read(), guard, session);
+    }
 
     /** Those of this server that have been neither finished, repeated nor undone, newest first. */
     public static List<JournalEntry> entries(Journal journal, String serverId) {
         return entries(journal.outline(), serverId);
     }
 
+    /** One whose undo is itself halfway is left out: that undo is what has to be finished. */
     public static List<JournalEntry> entries(Journal.Contents journal, String serverId) {
         var settled = new HashSet<String>();
         var open = new ArrayList<JournalEntry>();
         for (JournalEntry entry : journal.entries()) {
-            if (!entry.origin().serverId().equals(serverId)) {
-                continue;
-            }
             if (entry.status() == JournalEntry.Status.DONE) {
-                settled.add(entry.title().replaceFirst("^" + Plan.FINISHING, ""));
-            } else if (entry.status() != JournalEntry.Status.RUNNING
+                settled.addAll(entry.settles());
+            } else if (entry.origin().serverId().equals(serverId)
+                    && entry.status() != JournalEntry.Status.RUNNING
                     && !journal.isUndone(entry)
                     && entry.mayHaveChanged()
-                    && !settled.contains(entry.title())
-                    && isRestore(entry)) {
+                    && !settled.contains(entry.id())
+                    && entry.steps().stream().anyMatch(step -> KINDS.contains(step.kind()))) {
                 open.add(entry);
+                Optional.ofNullable(entry.undoes()).ifPresent(settled::add);
             }
         }
         return open;
     }
 
-    /** Completes each replacement whose new table is there. What was never created needs the backup again, and keeps the entry open. */
-    public static Plan finish(JournalEntry entry, Server server, Job job) {
+    /** Completes each change whose rows are on the server. What is not there needs the backup again, and keeps the entry open. */
+    public static Plan finish(JournalEntry entry, Journal journal, Server server, Job job) {
         job.begin("Looking at what was done");
         Session session = server.pinnedSession(job);
-        var steps = new ArrayList<Step>();
-        var notes = new ArrayList<Note>();
-        var left = new ArrayList<String>();
-        var unloaded = new ArrayList<TableName>();
-        for (Staging staging : Staging.allOf(entry)) {
-            staging.finishing(session).ifPresentOrElse(steps::add, () -> {
-                if (staging.needsBackup(session)) {
-                    unloaded.add(staging.site().name());
-                }
-            });
-        }
+        Journal.Contents contents = journal.read();
+        return contents.entries().stream()
+                .filter(undone -> undone.id().equals(entry.undoes()))
+                .findFirst()
+                .map(undone -> RestoreUndo.plan(undone, contents, session).undoing(undone))
+                .orElseGet(() -> new Unfinished(entry, journal, session).plan());
+    }
+
+    /** The objects whose steps an entry has not all done. */
+    static Set<ObjectId> openIn(JournalEntry entry) {
+        return entry.steps().stream()
+                .filter(step -> step.status() != StepRecord.Status.DONE)
+                .map(StepRecord::undoFacts)
+                .filter(facts -> (facts.has("table") && !facts.path("staging").asBoolean()) || facts.has("object"))
+                .map(facts -> facts.has("object")
+                        ? ObjectId.global(ObjectKind.valueOf(facts.path("object").asText()).group(), facts.path("name").asText())
+                        : ObjectId.of(Site.nameIn(facts)))
+                .filter(id -> !AsideNames.matches(id.name()))
+                .collect(toSet());
+    }
+
+    private Plan plan() {
+        List<Leftovers.Begun> begun = leftovers.begunBy(entry, any -> true);
+        begun.forEach(change -> steps.addAll(change.finishing()));
+        Set<TableName> finished = begun.stream().map(Leftovers.Begun::name).collect(toSet());
+        Map<TableName, Staging> loads = Staging.allOf(entry).stream().collect(toMap(staging -> staging.site().aside(), staging -> staging));
+        var undone = new TreeSet<ObjectId>(uncreated());
         for (StepRecord step : entry.steps()) {
-            quieting(step, session).ifPresent(steps::add);
-            if (step.kind().equals(Swap.KIND)
-                    && !unloaded.contains(Site.fromJson(step.undoFacts()).name())) {
-                steps.addAll(HalfSwap.completing(entry, step, session, notes, left));
+            Site site = Site.fromJson(step.undoFacts());
+            if (step.status() != StepRecord.Status.DONE && !finished.contains(site.name()) && !goOnWith(step, loads.get(site.aside()))) {
+                undone.add(ObjectId.of(site.name()));
             }
         }
-        List<TableName> uncreated = Stream.concat(unloaded.stream(), uncreated(entry, session).stream())
-                .distinct()
-                .toList();
-        if (!uncreated.isEmpty()) {
-            String problem =
-                    "That restore did not get to " + Amounts.some(uncreated) + ", for which it needs the backup.";
+        var left = new ArrayList<>(strandedByFormat1(entry, session));
+        if (!undone.isEmpty()) {
+            String problem = "That restore did not get to " + Amounts.some(List.copyOf(undone)) + ", for which it needs the backup.";
             if (steps.isEmpty()) {
                 throw new Refusal(problem, "Run the restore again, or roll it back (steward undo " + entry.id() + ").");
             }
-            left.add(problem + " Run the restore again.");
+            left.add(new Failure(problem, "Run the restore again."));
         }
-        left.forEach(work -> notes.add(Note.warning(work)));
-        var plan = new Plan(
-                (uncreated.isEmpty() ? Plan.FINISHING : "Go on with: ") + entry.title(),
-                session.serverId(),
-                steps,
-                notes);
-        return left.isEmpty() ? plan : plan.leaving(new Failure("That was not all.", String.join(" ", left)));
+        left.forEach(work -> notes.add(Note.warning(work.problem() + " " + work.remedy())));
+        var plan = new Plan((undone.isEmpty() ? "Finish: " : "Go on with: ") + entry.title(), session.serverId(), steps, notes, List.of(), guard, null)
+                .settling(undone.isEmpty() ? List.of(entry.id()) : List.of());
+        return Failure.together(left).map(plan::leaving).orElse(plan);
     }
 
-    /** What a new restore of these objects clears away first. */
-    static List<Step> tidyingFor(Map<ObjectId, Wanted> targets, Journal journal, Session session, List<Note> notes) {
-        List<JournalEntry> open = entries(journal, session.serverId());
-        if (open.isEmpty()) {
-            return List.of();
-        }
-        var steps = new ArrayList<Step>();
-        Journal.Contents contents = journal.read();
-        for (JournalEntry entry : open) {
-            Staging.allOf(entry).stream()
-                    .filter(staging -> staging.isLeftOverFor(
-                            targets.get(ObjectId.of(staging.site().name()))))
-                    .forEach(staging -> staging.discarding(contents, session).ifPresent(steps::add));
-            for (StepRecord step : entry.steps()) {
-                if ((step.kind().equals(Swap.KIND) || step.kind().equals(SetAside.KIND))
-                        && targets.containsKey(
-                                ObjectId.of(Site.fromJson(step.undoFacts()).name()))) {
-                    quieting(step, session).ifPresent(steps::add);
-                    HalfSwap.neverLive(entry, step, contents, session).ifPresent(steps::add);
-                    if (step.kind().equals(Swap.KIND)) {
-                        steps.addAll(HalfSwap.afterSwap(
-                                step.undoFacts(), session, notes, work -> notes.add(Note.warning(work))));
-                    }
-                }
-            }
-        }
-        return steps.stream().distinct().toList();
-    }
-
-    /** For the step that created a staging table. */
-    static Optional<Step> discarding(JournalEntry entry, JsonNode staging, Journal.Contents journal, Session session) {
-        return entry.steps().stream()
-                .filter(step -> step.kind().equals(Swap.KIND)
-                        && step.undoFacts().path("aside").equals(staging.path("table")))
-                .findFirst()
-                .flatMap(swap -> HalfSwap.neverLive(entry, swap, journal, session));
-    }
-
-    private static boolean isRestore(JournalEntry entry) {
-        return entry.steps().stream()
-                .anyMatch(step -> List.of(CreateObject.KIND, Swap.KIND, SetAside.KIND, LoadRows.KIND)
-                        .contains(step.kind()));
-    }
-
-    private static Optional<Step> quieting(StepRecord step, Session session) {
-        if (!step.undoFacts().path("outgoing").path("uuid").isTextual()) {
-            return Optional.empty();
-        }
+    /** For a step that has had no effect so far, or all of it. False if it needs the backup. */
+    private boolean goOnWith(StepRecord step, @Nullable Staging load) {
         Site site = Site.fromJson(step.undoFacts());
-        Inert outgoing = Inert.fromJson(step.undoFacts().path("outgoing"));
-        return Located.at(site.aside(), session)
-                .filter(found -> outgoing.is(Optional.of(found)) && !outgoing.isQuiet(found))
-                .map(found -> new Quieten(site, outgoing.remaining(found)));
+        if (Replacement.isRecordedIn(step)) {
+            return step.undoFacts().has("work") && (load == null || load.isReady(journal)) && restart(Replacement.fromJson(step.undoFacts()));
+        }
+        if (step.kind().equals(Publish.KIND)) {
+            if (load != null && load.isReady(journal) && load.lying(session).isPresent() && new LiveSchema(session).database(site.name().database()).isPresent()) {
+                return steps.add(new Publish(site, load.uuid()));
+            }
+            return Inert.fromJson(step.undoFacts()).is(Located.at(site.name(), session));
+        }
+        if (step.kind().equals(ModifyView.KIND)) {
+            return Located.at(site.name(), session).filter(view -> !view.definition().body().equals(step.undoFacts().path("before").asText())).isPresent();
+        }
+        return !List.of(MoveRows.KIND, SetAside.KIND).contains(step.kind());
     }
 
-    /** By name: whatever has it now, the restore has nothing more to create there. A replacement counts once its new table exists. */
-    private static List<TableName> uncreated(JournalEntry entry, Session session) {
-        Set<String> loaded = Staging.allOf(entry).stream()
-                .map(staging -> staging.site().aside().table())
-                .collect(toSet());
-        List<ObjectId> planned = entry.steps().stream()
-                .filter(step -> step.kind().equals(CreateObject.KIND) && step.status() != StepRecord.Status.DONE)
-                .map(StepRecord::undoFacts)
-                .filter(facts -> !loaded.contains(facts.path("table").asText()))
-                .map(facts -> ObjectId.of(new TableName(
-                        facts.path("database").asText(), facts.path("table").asText())))
-                .toList();
-        Set<ObjectId> present = new LiveSchema(session).definitions(planned).keySet();
-        Stream<TableName> untouchedViews = entry.steps().stream()
-                .filter(step -> step.kind().equals(SetAside.KIND))
-                .map(step -> Site.fromJson(step.undoFacts()))
-                .filter(site -> Located.at(site.aside(), session).isEmpty())
-                .map(Site::name);
-        return Stream.concat(
-                        planned.stream().filter(id -> !present.contains(id)).map(ObjectId::table), untouchedViews)
+    /** Where the live rows are kept, never in the table that is there: the insert that was cut off may still be running. */
+    private boolean restart(Replacement recorded) {
+        Optional<Located> found = Located.at(recorded.holder(), session);
+        Optional<Located> staged = Located.at(recorded.site().aside(), session);
+        if (recorded.outgoing().uuid() == null || recorded.incoming().uuid() == null || !recorded.outgoing().is(found) || !recorded.incoming().is(staged)) {
+            return false;
+        }
+        Definition live = found.orElseThrow().definition();
+        Definition wanted = staged.orElseThrow().definition();
+        TableName name = recorded.site().name();
+        Replacement replacement = recorded;
+        steps.addAll(recorded.takingSnapshot(live, guard, session));
+        if (recorded.liveRows() == Replacement.LiveRows.KEPT) {
+            UUID uuid = UUID.randomUUID();
+            replacement = recorded.stagedAt(AsideNames.in(recorded.site().aside().database(), uuid), uuid);
+            steps.add(CreateObject.of(ObjectId.of(replacement.site().aside()), Replication.fit(wanted, null, uuid, false), uuid, recorded.site().cluster(), true, null, session));
+            steps.add(replacement.carrying(live, wanted));
+        } else if (recorded.liveRows() == Replacement.LiveRows.LEAVE) {
+            notes.add(Note.warning("The rows that " + name + " had when that restore began leave the table, and are set aside."));
+        }
+        var dependents = new Dependents(session, Set.of());
+        steps.addAll(replacement.publishing(Expectation.of(name, live, wanted, recorded.acceptsLoss() ? List.of() : dependents.of(ObjectId.of(name)), dependents), guard));
+        if (!replacement.equals(recorded) && !Swaps.mayHaveBegun(recorded.site().aside(), journal.read())) {
+            steps.add(Drop.discarding(staged.orElseThrow(), recorded.site().cluster()));
+        }
+        return true;
+    }
+
+    /** By name: whatever has it now, the restore has nothing more to create there. */
+    private Set<ObjectId> uncreated() {
+        Set<ObjectId> planned = entry.steps().stream()
+                .filter(step -> step.kind().equals(CreateObject.KIND) && step.status() != StepRecord.Status.DONE && !step.undoFacts().path("staging").asBoolean())
+                .map(step -> ObjectId.of(Site.nameIn(step.undoFacts())))
+                .collect(toCollection(HashSet::new));
+        openIn(entry).stream().filter(ObjectId::isGlobal).forEach(planned::add);
+        planned.removeAll(new LiveSchema(session).definitions(planned).keySet());
+        return planned;
+    }
+
+    /** A swap of format 1 kept nothing by which the rows that came late could be told from the others. */
+    static List<Failure> strandedByFormat1(JournalEntry entry, Session session) {
+        return entry.steps().stream()
+                .filter(step -> step.kind().equals(Swap.KIND) && !step.undoFacts().has("work") && !step.undoFacts().path("late_rows").asText().equals("none"))
+                .map(step -> Replacement.fromJson(step.undoFacts()))
+                .filter(swap -> swap.hasBegun(session))
+                .map(swap -> new Failure(
+   "Rows that were inserted into " + swap.site().name() + " during an earlier restore may be in " + swap.old() + ".",
+   "To make that table live again, undo entry " + entry.id() + "."))
                 .toList();
     }
 }

@@ -1,5 +1,7 @@
 package dev.steward.restore;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.steward.journal.Change;
 import dev.steward.rows.Slice;
 import dev.steward.schema.Definition;
@@ -7,6 +9,7 @@ import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,17 +18,13 @@ import org.jspecify.annotations.Nullable;
  * @param definition as it is to be, with its references renamed
  * @param live what the server has under the target's name
  * @param load the rows that come with it
+ * @param newUuid the one that it gets if it is created
+ * @param owner the TimeSeries table whose inner table it is, and that creates it
  */
 record Wanted(
-        ObjectId source,
-        ObjectId target,
-        Definition definition,
-        @Nullable Definition live,
-        Presence presence,
-        @Nullable Load load) {
-    static Wanted of(
-            ObjectId source, ObjectId target, Definition definition, @Nullable Definition live, LiveSchema schema) {
-        return new Wanted(source, target, definition, live, Presence.of(live, () -> definition, schema), null);
+        ObjectId source, ObjectId target, Definition definition, @Nullable Definition live, Presence presence, @Nullable Load load, UUID newUuid, @Nullable ObjectId owner) {
+    static Wanted of(ObjectId source, ObjectId target, Definition definition, @Nullable Definition live, LiveSchema schema) {
+        return new Wanted(source, target, definition, live, Presence.of(live, () -> definition, schema), null, UUID.randomUUID(), null);
     }
 
     boolean isCopy() {
@@ -36,12 +35,25 @@ record Wanted(
         return load != null && load.mode() == Load.Mode.APPEND;
     }
 
+    /** Whether the live table stays, and gets the rows. */
+    boolean isFilledInPlace() {
+        return load != null && live != null && (load.mode() != Load.Mode.WHOLE || owner != null);
+    }
+
+    Located liveObject() {
+        return new Located(target.table(), requireNonNull(live), true);
+    }
+
     Wanted definedAs(Definition other, LiveSchema schema) {
-        return of(source, target, other, live, schema);
+        return new Wanted(source, target, other, live, Presence.of(live, () -> other, schema), load, newUuid, owner);
     }
 
     Wanted with(Presence otherPresence, @Nullable Load otherLoad) {
-        return new Wanted(source, target, definition, live, otherPresence, otherLoad);
+        return new Wanted(source, target, definition, live, otherPresence, otherLoad, newUuid, owner);
+    }
+
+    Wanted ownedBy(ObjectId table) {
+        return new Wanted(source, target, definition, live, presence, load, newUuid, table);
     }
 
     Change forReview() {
@@ -59,11 +71,12 @@ record Wanted(
             return presence == Presence.OTHER_ROWS ? List.of("- its rows, as it had none in the backup") : List.of();
         }
         String rows = Slice.extentOf(load.slices()) + " from the backup";
+        String now = Amounts.count(load.liveRows(), "live row");
         return List.of(
                 switch (load.mode()) {
-                    case WHOLE -> live == null ? "+ " + rows : "~ its rows → " + rows;
-                    case PARTITIONS -> "~ partitions " + Amounts.some(load.partitions()) + " → " + rows;
-                    case APPEND -> "+ " + rows + ", beside those that it has";
+                    case WHOLE -> live == null ? "+ " + rows : "~ " + now + " → " + rows;
+                    case PARTITIONS -> "~ partitions " + Amounts.some(load.partitions()) + ": " + now + " → " + rows;
+                    case APPEND -> "+ " + rows + ", beside its " + now;
                 });
     }
 }

@@ -27,7 +27,7 @@ public record Census(long rows, long fingerprint) {
 
     /** The columns that a fingerprint takes in. None where merges may change the values. */
     public static List<String> hashable(Definition table) {
-        if (Rows.areThinnedByMerges(table) && !isReplacing(table)) {
+        if (Rows.areThinnedByMerges(table) && !Rows.areReplaced(table)) {
             return List.of();
         }
         Map<String, Anatomy.Column> columns = Anatomy.of(table).columns();
@@ -52,7 +52,7 @@ public record Census(long rows, long fingerprint) {
                 "SELECT toInt64(count()) AS steward_rows, toInt64(?) AS steward_sum FROM ???",
                 hashed.isEmpty() ? Sql.of("0") : Sql.of("sum(cityHash64?)", values),
                 name,
-                Sql.of(isReplacing(table) ? " FINAL" : ""),
+                Sql.of(Rows.areReplaced(table) ? " FINAL" : ""),
                 filter);
         boolean shared = TableEngine.of(table).family() == TableEngine.Family.SHARED;
         return Exact.reading(session)
@@ -64,8 +64,9 @@ public record Census(long rows, long fingerprint) {
                 .get(0);
     }
 
-    private static boolean isReplacing(Definition table) {
-        return TableEngine.of(table).plainName().equals("ReplacingMergeTree");
+    /** What to hash to tell one value of a column from another. A server may lay out equal JSON in several ways, and prints it in one. */
+    static Sql identityOf(String column, String type) {
+        return UNSTABLE.matcher(type).find() ? Sql.of("toString(tuple(?))", Sql.name(column)) : valueOf(column, type);
     }
 
     /** A NULL would make the whole hash NULL, and some types cannot be hashed as they are. */

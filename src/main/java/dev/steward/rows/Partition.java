@@ -49,6 +49,11 @@ public record Partition(
         return saved.equals(mark()) || (saved.equals(PartName.markOf(parts)) && !modifiedAt.isAfter(savedBy));
     }
 
+    /** For the end of a query on these partitions. None stands for all. */
+    public static Sql filterOf(List<String> ids) {
+        return ids.isEmpty() ? Sql.of("") : Sql.of(" WHERE _partition_id IN ?", ids);
+    }
+
     /** For the end of a query. */
     public Sql filter() {
         return id.isEmpty() ? Sql.of("") : Sql.of(" WHERE _partition_id = ?", id);

@@ -1,5 +1,7 @@
 package dev.steward.rows;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.schema.Anatomy;
@@ -7,10 +9,12 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
+import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What a backup and a restore must know of a table's rows. */
@@ -48,6 +52,17 @@ public final class Rows {
                 .toList();
     }
 
+    public static Map<String, String> storedTypes(Definition table) {
+        return Anatomy.of(table).columns().entrySet().stream()
+                .filter(column -> column.getValue().stored())
+                .collect(toMap(Map.Entry::getKey, column -> column.getValue().type()));
+    }
+
+    /** Those that both store, in the order of the first. */
+    public static List<String> sharedColumns(Definition table, Definition other) {
+        return storedColumns(table).stream().filter(storedColumns(other)::contains).toList();
+    }
+
     /** Whether background merges may make fewer of them at any moment. */
     public static boolean areThinnedByMerges(Definition table) {
         return TableEngine.of(table).isMergeTree() && areMerged(table);
@@ -58,6 +73,32 @@ public final class Rows {
         return !TableEngine.of(definition).plainName().matches("MergeTree|.*Log|Memory|File");
     }
 
+    /** Whether the latest row of each key wins. */
+    public static boolean areReplaced(Definition table) {
+        return TableEngine.of(table).plainName().equals("ReplacingMergeTree");
+    }
+
+    /** Whether each row stays as it was inserted until it is deleted, so that it can be found again after any merge. */
+    public static boolean keepTheirValues(Definition table) {
+        return !areMerged(table) && !Ttls.changeValuesOf(table);
+    }
+
+    /** A part that is older than a column gets its default anew at each reading, and {@code now()} is never the same. */
+    public static List<String> computedOnReading(TableName table, Definition definition, Session session) {
+        List<String> computed = Anatomy.of(definition).columns().entrySet().stream()
+                .filter(column -> column.getValue().computed())
+                .map(Map.Entry::getKey)
+                .toList();
+        if (computed.isEmpty()) {
+            return computed;
+        }
+        Sql own = Sql.of("database = ? AND table = ? AND active", table.database(), table.table());
+        Sql query = Sql.of(
+                "SELECT column FROM system.parts_columns WHERE ? GROUP BY column HAVING count() = (SELECT count() FROM system.parts WHERE ?)", own, own);
+        List<String> everywhere = ServerFailure.unlessDenied(() -> session.list(query, row -> row.string("column"))).orElse(List.of());
+        return computed.stream().filter(column -> !everywhere.contains(column)).toList();
+    }
+
     /** Whether a count stays true: no merge and no TTL takes rows away. */
     public static boolean areKeptAsInserted(Definition definition) {
         return !areMerged(definition) && Anatomy.of(definition).clause("TTL").isEmpty();
@@ -65,31 +106,34 @@ public final class Rows {
 
     /** A materialized view's inner table can be read even while the view is detached. */
     public static TableName holderOf(TableName name, Definition definition) {
-        return definition.kind() == ObjectKind.MATERIALIZED_VIEW && !definition.isRefreshable()
+        return definition.kind() == ObjectKind.MATERIALIZED_VIEW && (!definition.isRefreshable() || definition.appendsOnRefresh())
                 ? new TableName(name.database(), InnerTables.nameFor(name.table(), definition.uuid()))
                 : name;
     }
 
     public static long count(TableName table, Session session) {
-        return session.patiently()
-                .list(Sql.of("SELECT toInt64(count()) AS rows FROM ?", table), row -> row.number("rows"))
+        return count(table, List.of(), session);
+    }
+
+    /** With no partitions named, in all. */
+    public static long count(TableName table, List<String> partitions, Session session) {
+        return session.patiently().list(Sql.of("SELECT toInt64(count()) AS rows FROM ??", table, Partition.filterOf(partitions)), row -> row.number("rows"))
                 .get(0);
     }
 
     /** Of any table. A Set cannot be selected from, and a File has no file before its first insert. */
     public static long countIn(TableName holder, Definition definition, Session session) {
         if (!canBeSelected(definition)) {
-            return !areIn(definition)
-                    ? 0
-                    : session.first(
-                                    Sql.of(
-                                            "SELECT toInt64(ifNull(total_rows, 1)) AS rows FROM system.tables WHERE database = ? AND name = ?",
-                                            holder.database(),
-                                            holder.table()),
-                                    row -> row.number("rows"))
-                            .orElse(0L);
+            return areIn(definition) ? storedIn(holder, session).orElse(1L) : 0;
         }
         return count(holder, session.preferring(Map.of("engine_file_empty_if_not_exists", "1")));
+    }
+
+    /** As the server has counted them, whatever a row policy hides. Empty where it has not. */
+    public static Optional<Long> storedIn(TableName table, Session session) {
+        return session.first(
+                Sql.of("SELECT toInt64(assumeNotNull(total_rows)) AS rows FROM system.tables WHERE database = ? AND name = ? AND total_rows IS NOT NULL", table.database(), table.table()),
+                row -> row.number("rows"));
     }
 
     /** "inserts/mutations": each part changes with those, and neither with a merge. Other engines give their count and a fingerprint. */
@@ -108,6 +152,11 @@ SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM
         return session.list(blocks, row -> row.string("mark")).get(0);
     }
 
+    /** The second half of a {@link #mark}. */
+    public static long mutationIn(String mark) {
+        return Long.parseLong(mark.split("/", -1)[1]);
+    }
+
     /** What the journal keeps of a table that has just got its rows, to tell later whether it has been written to. */
     public static Map<String, String> factsOf(TableName name, Definition definition, Session session) {
         String mark = mark(holderOf(name, definition), definition, session);
@@ -116,14 +165,10 @@ SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM
                 : Map.of("mark", mark, "uuid", definition.uuid().toString());
     }
 
-    public static boolean onlyGrew(String markBefore, String markAfter) {
-        String[] before = markBefore.split("/", -1);
-        String[] after = markAfter.split("/", -1);
-        return before[1].equals(after[1]) && Long.parseLong(after[0]) > Long.parseLong(before[0]);
-    }
+
 
     /** There and back, and for whole numbers also there alone: -1 becomes 255 and then -1 again. */
-    public static boolean castChangesAny(TableName table, String column, String from, String to, Session session) {
+    public static boolean castChangesAny(Sql rows, String column, String from, String to, Session session) {
         Sql value = Sql.name(column);
         boolean whole = Stream.of(from, to).allMatch(type -> type.matches("(\\w+\\()*U?Int\\d+\\)*"));
         Sql cast = whole ? Sql.of("CAST(?, ?)", value, to) : Sql.of("CAST(CAST(?, ?), ?)", value, to, from);
@@ -131,8 +176,7 @@ SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM
             return session.patiently()
                     .first(
                             Sql.of(
-                                    "SELECT 1 FROM ? WHERE toString(tuple(?)) != toString(tuple(?)) LIMIT 1",
-                                    table,
+                                    "SELECT 1 FROM ? WHERE toString(tuple(?)) != toString(tuple(?)) LIMIT 1", rows,
                                     value,
                                     cast),
                             row -> true)

@@ -54,9 +54,13 @@ public record Anatomy(Map<String, Column> columns, Map<String, String> extras, M
      *
      * @param text all that follows its name
      * @param stored false for ALIAS and EPHEMERAL
-     * @param computed whether it has a DEFAULT or is MATERIALIZED
+     * @param expression its DEFAULT, or what it is MATERIALIZED from; empty if it has neither
      */
-    public record Column(String type, String text, boolean stored, boolean computed, String ttl) {}
+    public record Column(String type, String text, boolean stored, String expression, String ttl) {
+        public boolean computed() {
+            return !expression.isEmpty();
+        }
+    }
 
     public static Anatomy of(Definition definition) {
         var phrase = new Phrase(definition.bodyWithoutInnerUuids());
@@ -86,6 +90,20 @@ public record Anatomy(Map<String, Column> columns, Map<String, String> extras, M
 
     public String clause(String keyword) {
         return clauses.getOrDefault(keyword, "");
+    }
+
+    /** The expressions of a clause such as ORDER BY, without their directions. */
+    public List<String> keyOf(String keyword) {
+        var whole = new Phrase(clause(keyword));
+        int open = whole.get(0).is("tuple") ? 1 : 0;
+        boolean bracketed = whole.get(open).is("(") && whole.skip(open) == whole.size();
+        var phrase = bracketed ? whole : new Phrase("(" + clause(keyword) + ")");
+        return phrase.arguments(bracketed ? open : 0).stream()
+                .map(span -> phrase.get(span.to() - 1).is("DESC") || phrase.get(span.to() - 1).is("ASC")
+                        ? new Phrase.Span(span.from(), span.to() - 1)
+                        : span)
+                .map(phrase::text)
+                .toList();
     }
 
     /** The table's own, each with its value as written. */
@@ -153,7 +171,7 @@ public record Anatomy(Map<String, Column> columns, Map<String, String> extras, M
                         parts.getOrDefault("", ""),
                         phrase.text(new Phrase.Span(entry.from() + 1, entry.to())),
                         !parts.containsKey("ALIAS") && !parts.containsKey("EPHEMERAL"),
-                        parts.containsKey("DEFAULT") || parts.containsKey("MATERIALIZED"),
+                        parts.getOrDefault("DEFAULT", parts.getOrDefault("MATERIALIZED", "")),
                         parts.getOrDefault("TTL", "")));
     }
 

@@ -1,33 +1,29 @@
 package dev.steward.schema;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.steward.sql.TableName;
-import dev.steward.text.Times;
-import java.time.Instant;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
-/** The names under which Steward builds tables and sets them aside. Such tables are no part of a schema. */
+/**
+ * The names under which Steward builds tables and sets them aside. Such tables are no part of a schema. A name holds nothing
+ * of the table's own, so that no pattern of a Merge table finds it.
+ */
 public final class AsideNames {
-    private static final Pattern FORM = Pattern.compile("_aside_\\w*_\\d{8}T\\d{6}_\\p{XDigit}{4}");
+    /** Steward's own database, which no grant on a user's database reaches. */
+    public static final String DATABASE = "_steward";
 
-    /** A name must leave room in a file's name for a UUID. */
-    private static final int LONGEST_STEM = 40;
+    /** The second form is in journals of format 1. */
+    private static final Pattern FORM = Pattern.compile("_aside_(\\p{XDigit}{32}|\\w*_\\d{8}T\\d{6}_\\p{XDigit}{4})");
 
     private AsideNames() {}
 
-    public static TableName of(TableName name, Instant now) {
-        String stem = name.table()
-                .codePoints()
-                .limit(LONGEST_STEM)
-                .mapToObj(Character::toString)
-                .collect(joining())
-                .replaceAll("\\W", "_");
-        return new TableName(
-                name.database(),
-                "_aside_" + stem + "_" + Times.stamp(now) + "_"
-                        + UUID.randomUUID().toString().substring(0, 4));
+    public static TableName in(String database, UUID id) {
+        return new TableName(database, "_aside_" + id.toString().replace("-", ""));
+    }
+
+    /** Any object can move between Atomic databases, and a table also out of an Ordinary one and back. Other databases keep theirs. */
+    public static TableName forObjectIn(String database, String databaseEngine, ObjectKind kind, UUID id) {
+        return in(databaseEngine.equals("Atomic") || (databaseEngine.equals("Ordinary") && kind == ObjectKind.TABLE) ? DATABASE : database, id);
     }
 
     public static boolean matches(String table) {

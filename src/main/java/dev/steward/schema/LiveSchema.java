@@ -19,13 +19,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what is defined on a server. It needs no more than the SHOW grants. */
 public final class LiveSchema {
-    /** The same that ch-backup leaves out. */
+    /** Those that ch-backup leaves out, and Steward's own. */
     private static final List<String> BUILT_IN =
-            List.of("system", "_system", "information_schema", "INFORMATION_SCHEMA", "_temporary_and_external_tables");
+            List.of("system", "_system", "information_schema", "INFORMATION_SCHEMA", "_temporary_and_external_tables", AsideNames.DATABASE);
 
     private static final UUID NO_UUID = new UUID(0, 0);
 
@@ -69,20 +70,20 @@ public final class LiveSchema {
         return engines;
     }
 
-    /** For each materialized view in these databases, the name that its inner table has if it has one. */
-    public Map<TableName, TableName> innerTables(List<String> databases) {
+    /** For each materialized view and TimeSeries table in these databases, the names that its inner tables may have. */
+    public Map<TableName, List<TableName>> innerTables(List<String> databases) {
+        Sql query = Sql.of(
+                "SELECT database, name, engine, toString(uuid) AS id FROM system.tables WHERE database IN ? AND engine IN ('MaterializedView', 'TimeSeries')", databases);
         return databases.isEmpty()
                 ? Map.of()
-                : session
-                        .list(
-                                Sql.of(
-                                        "SELECT database, name, toString(uuid) AS id FROM system.tables WHERE database IN ? AND engine = 'MaterializedView'",
-                                        databases),
-                                row -> Map.entry(
-                                        new TableName(row.string("database"), row.string("name")),
-                                        new TableName(
-                                                row.string("database"),
-                                                InnerTables.nameFor(row.string("name"), uuidIn(row)))))
+                : session.list(query, row -> {
+                            var owner = new TableName(row.string("database"), row.string("name"));
+                            return Map.entry(owner, Stream.concat(
+                                            Stream.of(InnerTables.nameFor(owner.table(), uuidIn(row))),
+                                            InnerTables.ofTimeSeries(owner.table(), row.string("engine"), uuidIn(row)).stream())
+                                    .map(inner -> new TableName(owner.database(), inner))
+                                    .toList());
+                        })
                         .stream()
                         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
@@ -112,6 +113,11 @@ public final class LiveSchema {
 
     public Optional<LiveObject> object(TableName name) {
         return objects(name.database(), List.of(name.table())).stream().findFirst();
+    }
+
+    /** All of one database, inner tables too. */
+    public List<LiveObject> objects(String database) {
+        return objects(database, stamps(database).stream().map(TableStamp::table).toList());
     }
 
     /** In one query. An object that is gone, or whose statement the server withholds, is left out. */
@@ -171,7 +177,7 @@ public final class LiveSchema {
         Sql query = Sql.of(
                 "SELECT ? AS statement FROM (SELECT ? AS original)",
                 laidOut(Sql.name("original")),
-                harmless.create(Sql.name("_"), null).text());
+                harmless.shown(Sql.name("_")));
         return session.first(query, row -> Quote.decode(row.bytes("statement")))
                 .flatMap(LiveSchema::tryParse)
                 .map(respelled -> respelled.withStrings(standIn -> strings.getOrDefault(standIn, standIn)))

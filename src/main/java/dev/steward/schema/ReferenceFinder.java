@@ -16,7 +16,18 @@ import java.util.stream.IntStream;
 
 /** Finds the references in a statement's tokens. A server writes every table with its database, except inside strings. */
 final class ReferenceFinder {
-    private static final Pattern LOOKUP = Pattern.compile("dict(Get|Has|IsIn).*|joinGet.*|[dD]ictionary");
+    private static final Pattern LOOKUP = Pattern.compile("dict(Get|Has|IsIn).*|joinGet.*|[dD]ictionary|naiveBayesClassifier.*");
+    private static final Pattern MEMBERSHIP = Pattern.compile("(?i)(global)?(not)?(null)?in(IgnoreSet)?");
+
+    /** Table functions and engines whose first argument, or first two, name a table of this server. */
+    private static final Pattern OF_A_TABLE = Pattern.compile(
+            "[lL]oop|Buffer|Alias|mergeTree(Index|Projection|TextIndex|AnalyzeIndexes)|timeSeries(Samples|Data|Tags|Metrics|Selector)|prometheusQuery(Range)?");
+
+    /** Table functions and engines whose arguments are values, columns or queries, or name something in another system. */
+    private static final Pattern OF_NO_DATABASE = Pattern.compile(
+            "(?i)\\w*MergeTree|Join|EmbeddedRocksDB|KeeperMap|numbers(_mt)?|zeros(_mt)?|primes|generate\\w+|(SQLStandard)?values|view\\w*|null|format|input|fuzz\\w+"
+                    + "|(file|url|s3|gcs|oss|cosn|hdfs|azure|iceberg|deltaLake|hudi|paimon|executable)\\w*"
+                    + "|(materialized)?(mysql|postgresql)|mongodb|redis|sqlite|[jo]dbc|ytsaurus|arrowFlight|kafka|rabbitmq|nats");
     private static final Set<String> AFTER_FROM = Set.of(
             "WHERE",
             "PREWHERE",
@@ -37,19 +48,34 @@ final class ReferenceFinder {
     private final Phrase phrase;
     private final String home;
     private final List<Reference> found = new ArrayList<>();
+    private final List<MergePattern> patterns = new ArrayList<>();
+    private final List<UnknownCall> unknownCalls = new ArrayList<>();
 
     private ReferenceFinder(Phrase phrase, String home) {
         this.phrase = phrase;
         this.home = home;
     }
 
-    static List<Reference> in(Phrase phrase, String homeDatabase) {
+    static ReferenceFinder in(Phrase phrase, String homeDatabase) {
         var finder = new ReferenceFinder(phrase, homeDatabase);
-        finder.scan(0, phrase.size());
-        return finder.found;
+        finder.scan(0, phrase.size(), false);
+        return finder;
     }
 
-    private void scan(int from, int to) {
+    List<Reference> references() {
+        return found;
+    }
+
+    List<MergePattern> patterns() {
+        return patterns;
+    }
+
+    List<UnknownCall> unknownCalls() {
+        return unknownCalls;
+    }
+
+    /** Some table functions take another as their argument. */
+ private void scan(int from, int to, boolean takesSources) {
         boolean inList = false;
         for (int at = from; at < to; at = phrase.skip(at)) {
             Token token = phrase.get(at);
@@ -59,13 +85,13 @@ final class ReferenceFinder {
                     || phrase.spells(at - 1, "DEPENDS", "ON");
             inList = opensList || (inList && !AFTER_FROM.contains(token.text()));
             if (token.is("(") || token.is("[")) {
-                scan(at + 1, phrase.skip(at) - 1);
+                scan(at + 1, phrase.skip(at) - 1, phrase.get(at - 1).text().matches("loop|cluster|clusterAllReplicas"));
             } else if (isDotted(at)) {
                 Token before = phrase.get(at - 1);
                 boolean certain =
                         (inList && (before.is(",") || before.is("FROM") || phrase.spells(at - 2, "DEPENDS", "ON")))
                                 || (before.is("JOIN") && !phrase.get(at - 2).is("ARRAY"))
-                                || (before.is("TO") && from == 0 && !hasBefore(at, "SELECT"));
+                                || (before.text().matches("TO|SAMPLES|DATA|TAGS|METRICS") && from == 0 && !hasBefore(at, "SELECT"));
                 if (certain
                         || before.is("IN")
                         || phrase.spells(at - 2, "IN", "(")
@@ -73,7 +99,12 @@ final class ReferenceFinder {
                     addDotted(at, certain ? Reference.Need.HARD : Reference.Need.GUESS);
                 }
             } else if (token.isName() && phrase.get(at + 1).is("(")) {
-                addCall(token.value(), at + 1);
+                Token before = phrase.get(at - 1);
+                addCall(token.value(), at + 1, takesSources
+                        || phrase.spells(at - 2, "ENGINE", "=")
+                        || (inList && (before.is("FROM") || before.is(",")))
+                        || (before.is("JOIN") && !phrase.get(at - 2).is("ARRAY"))
+                        || (before.is("AS") && from == 0 && !token.is("SELECT") && !token.is("WITH") && !hasBefore(at, "SELECT")));
             }
         }
     }
@@ -89,45 +120,84 @@ final class ReferenceFinder {
                 && !phrase.get(at - 1).is(".");
     }
 
-    private void addCall(String name, int open) {
+    private void addCall(String name, int open, boolean isTable) {
         List<Phrase.Span> arguments = phrase.arguments(open);
         addGlobal(ObjectId.Group.FUNCTION, name);
+        if (isTable && name.contains(".")) {
+            // A parameterized view. The server writes its database and its name as one quoted name.
+            addWhole(one(open - 1), Reference.Need.HARD);
+            return;
+        }
         if (arguments.isEmpty()) {
             return;
         }
         if (arguments.get(0).length() == 1 && phrase.get(open + 1).isName()) {
             addGlobal(ObjectId.Group.NAMED_COLLECTION, phrase.get(open + 1).value());
         }
-        boolean engine = phrase.spells(open - 3, "ENGINE", "=");
-        boolean source = engine
-                || phrase.get(open - 2).is("FROM")
-                || phrase.get(open - 2).is("JOIN")
-                || phrase.get(open - 2).is("AS");
         if (LOOKUP.matcher(name).matches()) {
             addWhole(arguments.get(0), Reference.Need.HARD);
         } else if (phrase.spells(open - 3, "SOURCE", "(")) {
             addSource(name, open);
-        } else if (source
-                && List.of("Distributed", "cluster", "clusterAllReplicas").contains(name)
-                && arguments.size() > 1) {
-            if (isOneToken(arguments, 1)
-                    && isOneToken(arguments, 2)
-                    && !phrase.get(arguments.get(1).from()).value().contains(".")) {
-                addPair(arguments.get(1).from(), arguments.get(2).from(), Reference.Need.SOFT);
-            } else {
-                addWhole(arguments.get(1), Reference.Need.SOFT);
-            }
-        } else if (engine
-                && List.of("Buffer", "Alias").contains(name)
-                && isOneToken(arguments, 0)
-                && isOneToken(arguments, 1)) {
-            addPair(open + 1, arguments.get(1).from(), Reference.Need.SOFT);
-        } else if (source && name.equalsIgnoreCase("Merge") && arguments.size() == 2 && isOneToken(arguments, 0)) {
-            found.add(new Reference(
-                    ObjectId.ofDatabase(phrase.get(open + 1).value()),
-                    Reference.Need.SOFT,
-                    to -> Map.of(one(open + 1), spelledLike(open + 1, to.database()))));
+        } else if (!(isTable ? addTableCall(name, open, arguments) : addFunctionCall(name, arguments))) {
+            unknownCalls.add(new UnknownCall(name, isTable, arguments.stream().map(phrase::text).toList()));
         }
+    }
+
+    /** False if Steward does not know what the arguments mean. */
+    private boolean addFunctionCall(String name, List<Phrase.Span> arguments) {
+        if (MEMBERSHIP.matcher(name).matches() && arguments.size() == 2) {
+            if (arguments.get(1).length() == 3 && isDotted(arguments.get(1).from())) {
+                addDotted(arguments.get(1).from(), Reference.Need.GUESS);
+            }
+            return true;
+        }
+        if (name.equals("getMaxTableNameLengthForDatabase") && isOneToken(arguments, 0)) {
+            addDatabase(arguments.get(0).from());
+            return true;
+        }
+        // With more arguments it asks another server.
+        return name.equals("hasColumnInTable") && arguments.size() == 3 && addTable(arguments, Reference.Need.HARD);
+    }
+
+    /** For a table function or an engine. False if Steward does not know what the arguments mean. */
+    private boolean addTableCall(String name, int open, List<Phrase.Span> arguments) {
+        if (List.of("Distributed", "cluster", "clusterAllReplicas").contains(name)) {
+            return arguments.size() < 2 || addTable(arguments.subList(1, arguments.size()), Reference.Need.SOFT);
+        }
+        if (OF_A_TABLE.matcher(name).matches()) {
+            return addTable(arguments, name.equals("Buffer") ? Reference.Need.SOFT : Reference.Need.HARD);
+        }
+        if (name.equalsIgnoreCase("Merge")) {
+            String tables = phrase.get(arguments.get(arguments.size() - 1).from()).value();
+            boolean byPattern = phrase.spells(open + 1, "REGEXP", "(");
+            boolean named = arguments.size() == 2 && isOneToken(arguments, 0);
+            patterns.add(new MergePattern(
+                    byPattern ? phrase.get(open + 3).value() : "^" + Pattern.quote(named ? phrase.get(open + 1).value() : home) + "$",
+                    tables));
+            if (named) {
+                addDatabase(open + 1);
+            }
+            return named || arguments.size() == 1;
+        }
+        return OF_NO_DATABASE.matcher(name).matches();
+    }
+
+    /** For arguments that begin with a database and a table, with both in one, or with a table function. False for any others. */
+    private boolean addTable(List<Phrase.Span> arguments, Reference.Need need) {
+        Phrase.Span first = arguments.get(0);
+        if (isOneToken(arguments, 0) && isOneToken(arguments, 1) && !phrase.get(first.from()).value().contains(".")) {
+            addPair(first.from(), arguments.get(1).from(), need);
+            return true;
+        }
+        addWhole(first, need);
+        return first.length() == 1 || isDotted(first.from()) || (arguments.size() == 1 && phrase.get(first.from() + 1).is("("));
+    }
+
+    private void addDatabase(int at) {
+        found.add(new Reference(
+                ObjectId.ofDatabase(phrase.get(at).value()),
+                Reference.Need.SOFT,
+                to -> Map.of(one(at), spelledLike(at, to.database()))));
     }
 
     /** A source on another host names that host's tables. */
@@ -154,10 +224,7 @@ final class ReferenceFinder {
                     Reference.Need.HARD,
                     to -> Map.of(one(table), spelledLike(table, to.name()))));
         } else if (database != null) {
-            found.add(new Reference(
-                    ObjectId.ofDatabase(value.apply("DB")),
-                    Reference.Need.SOFT,
-                    to -> Map.of(one(database), spelledLike(database, to.database()))));
+            addDatabase(database);
         }
     }
 

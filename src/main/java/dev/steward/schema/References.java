@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -21,7 +22,8 @@ public final class References {
     private final ObjectId owner;
     private final Definition definition;
     private final Phrase phrase;
-    private final List<Reference> found;
+    private final ReferenceFinder finder;
+ private final List<Reference> found;
 
     /** A dictionary's queries, which are strings, by their place. */
     private final Map<Integer, References> queries = new HashMap<>();
@@ -31,7 +33,8 @@ public final class References {
         this.owner = owner;
         this.definition = definition;
         phrase = new Phrase(definition.body());
-        found = ReferenceFinder.in(phrase, owner.database()).stream()
+        finder = ReferenceFinder.in(phrase, owner.database());
+ found = finder.references().stream()
                 .filter(reference -> reference.need() != Reference.Need.GUESS || exists.test(reference.target()))
                 .collect(toCollection(ArrayList::new));
         boolean localSource =
@@ -63,6 +66,18 @@ public final class References {
     /** Also what it only passes queries on to. */
     public SortedSet<ObjectId> all() {
         return targets(need -> true);
+    }
+
+    /** Those of the objects that it reads through the pattern of a Merge table. */
+    public List<ObjectId> membersAmong(Supplier<List<ObjectId>> objects) {
+        return finder.patterns().stream()
+                .flatMap(pattern -> objects.get().stream().filter(pattern::matches))
+                .filter(id -> !id.equals(owner))
+                .toList();
+    }
+
+    public List<UnknownCall> unknownCalls() {
+        return Stream.concat(finder.unknownCalls().stream(), queries.values().stream().flatMap(query -> query.unknownCalls().stream())).toList();
     }
 
     /** Changes real references, and never a comment, a default, an alias or a column that looks alike. */

@@ -2,7 +2,9 @@ package dev.steward.schema;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.sql.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -33,7 +35,10 @@ public final class ReplaySettings {
             "allow_experimental_vector_similarity_index",
             "allow_experimental_statistics",
             "allow_experimental_refreshable_materialized_view",
-            "allow_experimental_window_view",
+            
+"allow_experimental_alias_table_engine",
+"allow_experimental_time_series_table",
+"allow_experimental_window_view",
             "allow_experimental_live_view",
             "allow_experimental_database_replicated",
             "allow_deprecated_syntax_for_merge_tree",
@@ -51,5 +56,23 @@ public final class ReplaySettings {
 
     public static Session applyTo(Session session) {
         return session.preferring(ALL);
+    }
+
+    /**
+     * Sends a CREATE. A server keeps a materialized view whose source was dropped, or whose target has lost a column, and
+     * creates one only when told to. Any other fault of a view's query stays an error, as it would make inserts fail.
+     */
+    public static void create(Definition definition, Sql statement, Session session) {
+        String lenience = "allow_materialized_view_with_bad_select";
+        try {
+            applyTo(session).preferring(Map.of(lenience, "0")).execute(statement);
+        } catch (ServerFailure failure) {
+            if (definition.kind() != ObjectKind.MATERIALIZED_VIEW
+                    || !(failure.detail().contains("THERE_IS_NO_COLUMN")
+                            || ServerFailure.is(failure, ServerFailure.Kind.UNKNOWN_TABLE, ServerFailure.Kind.UNKNOWN_DATABASE))) {
+                throw failure;
+            }
+            applyTo(session).preferring(Map.of(lenience, "1")).execute(statement);
+        }
     }
 }

@@ -6,32 +6,25 @@ import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
-import dev.steward.restore.Staged;
 import dev.steward.sql.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Starts an operation, or cancels one. Neither waits for the bytes.
- *
- * @param staged where a restore builds its one table
- */
+/** Starts a backup, or cancels an operation. Neither waits for the bytes. */
 record OperationStep(
         String kind,
         String description,
         String id,
         Sql sql,
-        List<Sql> grants,
-        @Nullable Staged staged) implements Step {
+        List<Sql> grants) implements Step {
     static final String BACKUP = "server-backup";
-    static final String RESTORE = "server-restore";
+    
     static final String CANCEL = "server-cancel";
 
     @Override
     public ObjectNode undoFacts() {
-        return (staged == null ? JsonWriter.object() : staged.toJson()).put("operation", id);
+        return JsonWriter.object().put("operation", id);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.steward.serverside;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.Selection;
@@ -12,17 +14,22 @@ import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
+import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
+import dev.steward.restore.AsideTable;
+import dev.steward.restore.ReleaseTtl;
+import dev.steward.restore.RestoreOptions;
 import dev.steward.restore.Staged;
+import dev.steward.schema.Definition;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
-import dev.steward.schema.TableStamp;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -35,7 +42,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans the server's own backups and restores. */
 public final class ServerSide {
-    private final Session session;
+    private static final Note GOES_ON = Note.info("It goes on at the server if Steward is closed.");
+
+ private final Session session;
     private final String cluster;
 
     /** A plan that starts an operation, and the ID by which that is found afterwards. */
@@ -49,7 +58,7 @@ public final class ServerSide {
 
     /** Starting one changes no live table, so a plain undo passes over it. A whole database is the exception, and stays. */
     public static Reversal reversal() {
-        Set<String> kinds = Set.of(OperationStep.BACKUP, OperationStep.RESTORE, OperationStep.CANCEL);
+        Set<String> kinds = Stream.concat(Stream.of(OperationStep.BACKUP, RestoreStep.KIND, OperationStep.CANCEL), Staged.PREPARATIONS.stream()).collect(toSet());
         return new Reversal(
                 kinds,
                 (entry, session, job) -> {
@@ -60,26 +69,27 @@ public final class ServerSide {
                 entry -> !entry.steps().isEmpty()
                         && entry.steps().stream()
                                 .allMatch(step -> kinds.contains(step.kind())
-                                        && (!step.kind().equals(OperationStep.RESTORE)
-                                                || step.undoFacts().has("aside"))));
+                                        && (!step.kind().equals(RestoreStep.KIND) || step.undoFacts().has("aside"))));
     }
 
-    /** The tables that restores have built on this server, and that no entry has put in place since, by the operations' IDs. */
-    public static Map<String, Staged> waiting(Journal.Contents journal, String serverId) {
-        var waiting = new HashMap<String, Staged>();
-        var placed = new HashSet<String>();
+    /** The IDs of the restores on this server whose second plan no entry has carried out, with what the journal has of each. */
+    public static Map<String, JsonNode> waiting(Journal.Contents journal, String serverId) {
+        var waiting = new HashMap<String, JsonNode>();
+        var settled = new HashSet<String>();
         for (JournalEntry entry : journal.entries()) {
             entry.steps().stream()
-                    .filter(step ->
-                            entry.origin().serverId().equals(serverId) && step.status() != StepRecord.Status.NOT_DONE)
+                    .filter(step -> entry.origin().serverId().equals(serverId) && step.status() != StepRecord.Status.NOT_DONE)
                     .forEach(step -> {
                         JsonNode facts = step.undoFacts();
-                        String aside =
-                                facts.path("aside").asText(facts.path("table").asText());
-                        if (!step.kind().equals(OperationStep.RESTORE)) {
-                            placed.add(aside);
-                        } else if (facts.has("aside") && !placed.contains(aside)) {
-                            waiting.put(facts.path("operation").asText(), Staged.fromJson(facts));
+                        if (step.kind().equals(RestoreStep.KIND)) {
+                            String subject = facts.path("aside").asText(facts.path(RestoreStep.HELD).asText(""));
+                            if (!subject.isEmpty() && settled.add(subject)) {
+                                waiting.put(facts.path("operation").asText(), facts);
+                            }
+                        } else if (step.kind().equals(ReleaseTtl.KIND)) {
+                            Optional.of(facts.path("released_in").asText()).filter(any -> entry.status() == JournalEntry.Status.DONE).ifPresent(settled::add);
+                        } else if (!AsideTable.isOpeningOrClosing(entry)) {
+                            settled.add(facts.path("aside").asText(facts.path("table").asText()));
                         }
                     });
         }
@@ -116,19 +126,16 @@ public final class ServerSide {
                 + Amounts.some(Stream.concat(databases.stream(), tables.stream().map(TableName::toString))
                         .toList()) + " to " + to;
         return start(
-                new OperationStep(OperationStep.BACKUP, title, id, sql, grants, null),
+                new OperationStep(OperationStep.BACKUP, title, id, sql, grants),
                 Note.info("The server writes it in its own format, which Steward cannot look into."
                         + (base == null ? "" : " It cannot be restored without " + base + ".")));
     }
 
-    /** The table is built beside its name. {@link #placing} then puts it there. */
-    public Start restore(TableName source, TableName target, boolean replace, Location from) {
+    /** The table is staged. {@link #placing} then puts it in place. */
+    public Start restore(TableName source, TableName target, boolean replace, boolean acceptLoss, Location from) {
         var schema = new LiveSchema(session);
-        if (schema.database(target.database()).isEmpty()) {
-            throw new Refusal(
-                    "There is no database " + target.database() + ".",
-                    "Restore all of it, or choose a name in one that exists.");
-        }
+        LiveDatabase database = schema.database(target.database())
+                .orElseThrow(() -> new Refusal("There is no database " + target.database() + ".", "Restore all of it, or choose a name in one that exists."));
         Optional<LiveObject> live = schema.object(target);
         if (live.isPresent() && !replace) {
             throw new Refusal(
@@ -137,75 +144,68 @@ public final class ServerSide {
         }
         Stream.of(live, schema.object(source)).flatMap(Optional::stream).forEach(object -> {
             if (object.definition().kind() != ObjectKind.TABLE) {
-                throw new Refusal(
-                        object.name() + " is a " + object.definition().kind().noun()
-                                + ", and a second one beside it could act twice.",
-                        "Restore its database under another name, or its definition from one of Steward's backups.");
+                throw notATable(object.name(), object.definition());
             }
             requireOwnKeeperPath(object);
         });
-        Staged staged = Staged.beside(target, cluster, session);
-        String id = newId();
-        Sql sql = Sql.of(
-                "RESTORE TABLE ? AS ?? FROM ? SETTINGS id = ? ASYNC",
-                source,
-                staged.aside(),
-                onCluster(),
-                from.sql(),
-                id);
-        String title = "Restore " + source + (source.equals(target) ? "" : " as " + target) + " from " + from;
-        return start(
-                new OperationStep(
-                        OperationStep.RESTORE,
-                        title,
-                        id,
-                        sql,
-                        List.of(Sql.of("CREATE TABLE, INSERT ON ?", staged.aside())),
-                        staged),
-                Note.info("The server builds it as " + staged.aside()
-                        + ". When that is done, a second plan shows how it differs and puts it in place."));
+        Staged staged = Staged.of(target, database, cluster, session);
+        var notes = new ArrayList<>(List.of(
+                Note.info("The server builds it as " + staged.aside() + ". When that is done, a second plan shows how it differs and puts it in place."), GOES_ON));
+        Staged.checkCopy(source, target, acceptLoss, notes, session);
+        var step = new RestoreStep(
+                "Restore " + source + (source.equals(target) ? "" : " as " + target) + " from " + from,
+                newId(),
+                Sql.of("RESTORE TABLE ? AS ?? FROM ?", source, staged.aside(), onCluster(), from.sql()),
+                target.database(),
+                cluster,
+                Sql.of("CREATE TABLE, INSERT ON ?", staged.aside()),
+                staged);
+        return new Start(staged.preparing(step, notes, session), step.id());
     }
 
-    /** Only under a name that is free. */
-    public Start restoreDatabase(String source, String target, Location from) {
+    /** Only under a name that is free. Where it has TTLs, {@link #placing} then lets them start. */
+    public Start restoreDatabase(String source, String target, boolean acceptLoss, Location from) {
         var schema = new LiveSchema(session);
         if (schema.database(target).isPresent()) {
-            throw new Refusal(
-                    "The database " + target + " already exists on the server.",
-                    "Restore it under another name (--as), or a table at a time.");
+            throw new Refusal("The database " + target + " already exists on the server.", "Restore it under another name (--as), or a table at a time.");
         }
-        schema.objects(
-                        source,
-                        schema.stamps(source).stream().map(TableStamp::table).toList())
-                .forEach(ServerSide::requireOwnKeeperPath);
-        String id = newId();
-        Sql sql = Sql.of(
-                "RESTORE DATABASE ? AS ?? FROM ? SETTINGS id = ? ASYNC",
-                Sql.name(source),
-                Sql.name(target),
-                onCluster(),
-                from.sql(),
-                id);
-        return start(
-                new OperationStep(
-                        OperationStep.RESTORE,
-                        "Restore database " + source + (source.equals(target) ? "" : " as " + target) + " from " + from,
-                        id,
-                        sql,
-                        List.of(Sql.of("CREATE DATABASE, CREATE TABLE, INSERT ON ?.*", Sql.name(target))),
-                        null),
-                Note.warning(
-                        "The server holds nothing back: materialized views, consumers and refreshes start at once. Undo cannot take this back, and a failure leaves part of the database."));
+        var notes = new ArrayList<>(List.of(
+                Note.warning("Its materialized views, consumers and refreshes start at once. Undo cannot take this back, and a failure leaves part of the database."), GOES_ON));
+        List<LiveObject> originals = schema.objects(source);
+        originals.forEach(ServerSide::requireOwnKeeperPath);
+        Staged.checkCopyOfDatabase(source, target, originals, acceptLoss, notes, session);
+        var step = new RestoreStep(
+                "Restore database " + source + (source.equals(target) ? "" : " as " + target) + " from " + from,
+                newId(),
+                Sql.of("RESTORE DATABASE ? AS ?? FROM ?", Sql.name(source), Sql.name(target), onCluster(), from.sql()),
+                target,
+                cluster,
+                Sql.of("CREATE DATABASE, CREATE TABLE, INSERT ON ?.*", Sql.name(target)),
+                null);
+        return new Start(new Plan(step.description(), session.serverId(), List.of(step), notes), step.id());
     }
 
-    /** For a restore of one table that has come to a good end. */
-    public Plan placing(String id, boolean acceptLoss, Journal.Contents journal) {
+    /** The second plan of a restore that has come to a good end. */
+    public Plan placing(String id, RestoreOptions options, Journal.Contents journal) {
         Operation.named(id, session).requireDone();
-        return Optional.ofNullable(waiting(journal, session.serverId()).get(id))
-                .orElseThrow(() -> new Refusal(
-                        "No table of " + id + " is waiting to be put in place.",
-                        "The journal shows what became of it."))
-                .placing(acceptLoss, session);
+        JsonNode facts = Optional.ofNullable(waiting(journal, session.serverId()).get(id))
+                .orElseThrow(() -> new Refusal("No table of " + id + " is waiting to be put in place.", "The journal shows what became of it."));
+        if (facts.has("aside")) {
+            return Staged.fromJson(facts).placing(options, session);
+        }
+        String database = facts.path(RestoreStep.HELD).asText();
+        var notes = new ArrayList<Note>();
+        List<Step> steps = new LiveSchema(session).objects(database).stream()
+                .filter(RestoreStep::hasTtl)
+                .flatMap(table -> ReleaseTtl.of(table, table.name(), facts.path("cluster").asText(""), options, notes, session).stream())
+                .toList();
+        return new Plan((options.withoutTtl() ? "Remove" : "Start") + " the TTLs in the restored database " + database, session.serverId(), steps, notes);
+    }
+
+    static Refusal notATable(TableName name, Definition definition) {
+        return new Refusal(
+                name + " is a " + definition.kind().noun() + ", and a second one beside it could act twice.",
+                "Restore its database under another name, or its definition from one of Steward's backups.");
     }
 
     public Plan cancel(String id) {
@@ -224,8 +224,7 @@ public final class ServerSide {
         return new Plan(
                 title,
                 session.serverId(),
-                List.of(new OperationStep(OperationStep.CANCEL, title, id, Operation.killing(id), List.of(), null)),
-                List.of());
+                List.of(new OperationStep(OperationStep.CANCEL, title, id, Operation.killing(id), List.of())), List.of());
     }
 
     /** RESTORE keeps a Keeper path as it is, so the copy would clash with the live table, or join it. */
@@ -245,7 +244,7 @@ public final class ServerSide {
                         step.description(),
                         session.serverId(),
                         List.of(step),
-                        List.of(note, Note.info("It goes on at the server if Steward is closed."))),
+                        List.of(note, GOES_ON)),
                 step.id());
     }
 

@@ -33,7 +33,7 @@ record BackingUp(boolean toS3) implements Scenario {
 
     /** The name stays taken where too little was written to go on from, but never that of a backup that was kept for resuming. */
     @Override
-    public void recover(Rig rig, String command, boolean byUndo) {
+    public void recover(Rig rig, String command, Remedy remedy) {
         if (!isComplete(rig)) {
             boolean promised = states(rig).contains("failed");
             Rig.Outcome again = rig.steward(command);

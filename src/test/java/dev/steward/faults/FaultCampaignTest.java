@@ -28,21 +28,25 @@ class FaultCampaignTest {
             .filter(fault -> fault.name().matches(System.getProperty("steward.kind", ".*")))
             .toList();
     private static final String NOTHING = "SELECT 1";
+ private static final List<Long> APPENDED = Restoring.together(Restoring.SAVED, Restoring.NEWER);
+ private static final List<Long> PARTITION = Restoring.together(Restoring.SAVED.stream().filter(n -> n % 3 == 1).toList(), List.of(1001L));
     private static final List<Scenario> SCENARIOS = List.of(
             new BackingUp(true),
             new BackingUp(false),
-            new Restoring("restore of a dropped table", "DROP TABLE shop.t SYNC", "", Shop.SAVED, false),
-            new Restoring("replace", NOTHING, " --replace", Shop.SAVED, false),
-            new Restoring("replace of a partition", NOTHING, " --replace --partition 1", "(201,60901)", false),
+            new Restoring("restore of a dropped table", "DROP TABLE shop.t SYNC", "", Restoring.SAVED, false),
+            new Restoring("replace", NOTHING, " --replace", Restoring.SAVED, false),
+            new Restoring("replace of a partition", NOTHING, " --replace --partition 1", PARTITION, false),
             new Restoring(
                     "replace that keeps the rows",
                     "ALTER TABLE shop.t ADD COLUMN more UInt8",
                     " --replace --schema-only --keep-rows",
-                    "(2,2001)",
+                    Restoring.NEWER,
                     false),
-            new Restoring("append", NOTHING, " --append", "(602,181701)", false),
-            new Restoring("undo of a replace", NOTHING, " --replace", Shop.SAVED, true),
-            new MovingState(false),
+            new Restoring("append", NOTHING, " --append", APPENDED, false),
+            new Restoring("undo of a replace", NOTHING, " --replace", Restoring.SAVED, true),
+            new Restoring("undo of a partition's replace", NOTHING, " --replace --partition 1", PARTITION, true),
+ new Restoring("undo of an append", NOTHING, " --append", APPENDED, true),
+ new MovingState(false),
             new MovingState(true));
 
     private record Point(Scenario scenario, int request) {}
@@ -78,6 +82,7 @@ class FaultCampaignTest {
                     broken.add("Round " + round + ", " + fault + " at request " + point.request() + " of "
                             + point.scenario().name() + ": " + breach.getMessage());
                     System.out.println(broken.get(broken.size() - 1));
+ rig.startAfresh();
                 }
                 int count = trap.hasSprung() ? 1 : 0;
                 sprung.merge(fault, count, Integer::sum);
@@ -94,25 +99,27 @@ class FaultCampaignTest {
 
     private static Stream<Point> pointsOf(Scenario scenario, Rig rig) {
         Trap counting = Trap.none();
-        rig.forgetJournal();
+        rig.beginRound();
         rig.steward(scenario.prepare(rig), counting).succeeds();
         scenario.check(rig, true);
+ scenario.tidy(rig);
         return IntStream.range(0, counting.requests()).mapToObj(request -> new Point(scenario, request));
     }
 
     private static void play(Scenario scenario, Trap trap, Rig rig) {
-        boolean byUndo = trap.random.nextBoolean();
-        rig.forgetJournal();
+        Scenario.Remedy remedy = Scenario.Remedy.values()[trap.random.nextInt(Scenario.Remedy.values().length)];
+        rig.beginRound();
         String command = scenario.prepare(rig);
         Rig.Outcome outcome = rig.steward(command, trap);
         try {
             scenario.check(rig, outcome.exitCode() == 0);
             if (outcome.exitCode() != 0) {
-                scenario.recover(rig, command, byUndo);
-            }
+                scenario.recover(rig, command, remedy);
+ }
+ scenario.tidy(rig);
         } catch (AssertionError breach) {
             throw new AssertionError(
-                    breach.getMessage() + "\nRecovery by " + (byUndo ? "undo" : "repeating")
+                    breach.getMessage() + "\nRecovery by " + remedy
                             + ". The command had ended with: "
                             + outcome.err()
                                     .lines()

@@ -10,15 +10,19 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
+import java.util.stream.Stream;
 
 /** A TCP proxy on loopback. It passes bytes as they are, so S3's signatures hold and a reply can end anywhere. */
 final class Gate implements AutoCloseable {
@@ -30,6 +34,9 @@ final class Gate implements AutoCloseable {
     private final IntSupplier target;
     private final Function<Fault, String> refusal;
     private volatile Trap trap = Trap.none();
+
+    /** It is shown each piece of a request before that goes on, and returns what is to run once the request has been answered. */
+    volatile Function<String, Runnable> watcher = piece -> () -> {};
 
     Gate(IntSupplier target, Function<Fault, String> refusal) throws IOException {
         this.target = target;
@@ -78,7 +85,8 @@ final class Gate implements AutoCloseable {
         private final Socket client;
         private final Socket server = new Socket();
         private final AtomicBoolean awaiting = new AtomicBoolean();
-        private volatile Trap onReply;
+        private final Queue<Runnable> afterReply = new ConcurrentLinkedQueue<>();
+ private volatile Trap onReply;
 
         Link(Socket client) {
             this.client = client;
@@ -96,12 +104,14 @@ final class Gate implements AutoCloseable {
                     Trap armed = trap;
                     if (!awaiting.getAndSet(true) && armed.catches(Gate.this) && !spring(armed, bytes, count)) {
                         return;
-                    }
-                    server.getOutputStream().write(bytes, 0, count);
-                }
+ }
+ afterReply.add(watcher.apply(new String(bytes, 0, count, UTF_8)));
+ server.getOutputStream().write(bytes, 0, count);
+ }
             });
             // The server finishes what it has got, and then hangs up.
             quietly(server::shutdownOutput);
+ if (!answering.contains(this)) { runAfterReply(); }
             quietly(client::close);
         }
 
@@ -150,11 +160,16 @@ final class Gate implements AutoCloseable {
             return all - 1 - armed.random.nextInt(Math.min(all, 1 << armed.random.nextInt(12)));
         }
 
+        private void runAfterReply() {
+            Stream.generate(afterReply::poll).takeWhile(Objects::nonNull).forEach(Runnable::run);
+        }
+
         private void carryReplies() {
             quietly(() -> {
                 byte[] bytes = new byte[1 << 16];
                 for (int count; (count = server.getInputStream().read(bytes)) >= 0; ) {
-                    awaiting.set(false);
+                    runAfterReply();
+ awaiting.set(false);
                     Trap armed = onReply;
                     if (armed != null) {
                         armed.blow.run();
@@ -173,7 +188,8 @@ final class Gate implements AutoCloseable {
                     client.getOutputStream().write(bytes, 0, count);
                 }
             });
-            answering.remove(this);
+            runAfterReply();
+ answering.remove(this);
             quietly(server::close);
             quietly(client::close);
         }

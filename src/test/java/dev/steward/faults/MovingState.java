@@ -44,9 +44,9 @@ record MovingState(boolean undoing) implements Scenario {
 
     /** A Steward that could not release its lock leaves it, as Meltano would, to expire or to be cleared. */
     @Override
-    public void recover(Rig rig, String command, boolean byUndo) {
+    public void recover(Rig rig, String command, Remedy remedy) {
         rig.run("TRUNCATE TABLE meltano.state_lock");
-        boolean back = undoing || byUndo;
+        boolean back = undoing || remedy == Remedy.UNDO;
         if (back) {
             Scenario.undoAll(rig);
         } else if (!rig.ask(STATES).equals(AFTER)) {

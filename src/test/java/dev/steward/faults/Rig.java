@@ -30,9 +30,11 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A real engine and a real S3 server, each behind a gate, and a Steward that is run through them. */
@@ -58,7 +60,10 @@ final class Rig implements AutoCloseable {
     private final Gate toS3;
     private volatile Engine engine;
     private Server direct;
-    private Path home;
+    private final Path home;
+ private volatile Writers writers;
+ private boolean killedServer;
+ private Instant roundBegan = Instant.EPOCH;
 
     Rig(Path folder) throws IOException {
         this.folder = folder;
@@ -69,12 +74,51 @@ final class Rig implements AutoCloseable {
                 () -> URI.create(S3Server.endpoint()).getPort(),
                 fault -> reply(
                         fault == Fault.FULL_REMOTE_DISK ? 507 : 500, "", "<Error><Code>InternalError</Code></Error>"));
-        forgetJournal();
+        home = folder.resolve("home");
+        toServer.watcher = this::showWriters;
     }
 
-    void forgetJournal() {
-        home = folder.resolve("home");
+    /** The journal stays as the rounds before have left it. */
+    void beginRound() {
+        roundBegan = Instant.now();
+ killedServer = false;
+        writers = null;
+    }
+
+    /** After a breach, so that what it has left is not reported again in every later round. */
+    void startAfresh() {
         LocalFiles.deleteTree(home);
+        run("DROP DATABASE IF EXISTS _steward SYNC");
+    }
+
+    /** They write during each further command of this round. */
+    Writers startWriters() {
+        writers = new Writers();
+        return writers;
+    }
+
+    boolean hasKilledServer() {
+ return killedServer;
+ }
+
+ void stopWriters() {
+        writers = null;
+    }
+
+    /** The changes of this round that stand, newest first. */
+    List<JournalEntry> standing() {
+        Journal.Contents journal = journal();
+        return journal.entries().stream()
+                .filter(entry -> entry.startedAt().isAfter(roundBegan)
+                        && entry.undoes() == null
+                        && !entry.origin().serverId().isEmpty()
+                        && entry.mayHaveChanged()
+                        && !journal.isUndone(entry))
+                .toList();
+    }
+
+    List<Long> numbers(String query) {
+        return Scratch.columnOn(direct, "SELECT n AS v FROM (?)", Sql.foreign(query)).stream().map(Long::valueOf).sorted().toList();
     }
 
     Journal.Contents journal() {
@@ -107,10 +151,12 @@ final class Rig implements AutoCloseable {
         Outcome outcome = trap.fault.needsOwnProcess() ? inOwnProcess(arguments, trap) : inThisProcess(arguments, trap);
         trap.commandEnded.complete(null);
         eventually().until(() -> toServer.isIdle() && toS3.isIdle());
+ Optional.ofNullable(writers).ifPresent(Writers::stop);
         if (trap.fault == Fault.KILL_SERVER && trap.hasSprung()) {
-            engine.discard();
-            direct.close();
-            startEngine();
+            killedServer = true;
+ engine.discard();
+ direct.close();
+ startEngine();
         }
         eventually()
                 .alias("no query runs on")
@@ -126,6 +172,18 @@ final class Rig implements AutoCloseable {
         toS3.close();
         direct.close();
         engine.discard();
+    }
+
+    /** A table is staged, or rows are copied for an undo, only after the snapshot has been taken. */
+    private Runnable showWriters(String request) {
+        Writers current = writers;
+        if (current == null) {
+            return () -> {};
+        }
+        if (Stream.of("CREATE TABLE `_steward`.`_aside_", "TO `_steward`.`_restored_", "DETACH TABLE").anyMatch(request::contains)) {
+            current.start(direct);
+        }
+        return request.contains("EXCHANGE TABLES") ? current.hold() : () -> {};
     }
 
     private Outcome inThisProcess(String[] arguments, Trap trap) {

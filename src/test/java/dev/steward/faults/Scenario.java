@@ -2,7 +2,9 @@ package dev.steward.faults;
 
 /** A command, the server that it starts from, and the promises that hold however it ends. */
 interface Scenario {
-    String name();
+    enum Remedy { REPEAT, RECOVER, UNDO }
+
+ String name();
 
     /** Returns the command. */
     String prepare(Rig rig);
@@ -10,18 +12,14 @@ interface Scenario {
     /** Right after the fault. */
     void check(Rig rig, boolean reportedSuccess);
 
-    /** Repeats the command or undoes it, and holds the end to being clean. */
-    void recover(Rig rig, String command, boolean byUndo);
+    /** Repeats, finishes or undoes the command, and holds the end to being clean. */
+    void recover(Rig rig, String command, Remedy remedy);
 
-    /** Takes back each entry that stands, newest first. */
+ /** Once the round has ended, well or not. */
+ default void tidy(Rig rig) {}
+
+    /** Takes back each entry of this round that stands, newest first. */
     static void undoAll(Rig rig) {
-        for (int left = rig.journal().entries().size(); left >= 0; left--) {
-            Rig.Outcome undo = rig.steward("undo --force");
-            if (undo.err().contains("No change on this server is left")) {
-                return;
-            }
-            undo.succeeds();
-        }
-        throw new AssertionError("Undo does not come to an end");
+        rig.standing().forEach(entry -> rig.steward("undo --force " + entry.id()).succeeds());
     }
 }

@@ -1,11 +1,18 @@
 package dev.steward.restore;
 
 import static dev.steward.testing.Waiting.eventually;
+import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.Backup;
 import dev.steward.clickhouse.Server;
+import dev.steward.job.Job;
+import dev.steward.journal.EntryJson;
 import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Step;
+import dev.steward.schema.AsideNames;
 import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.StewardProcess;
@@ -39,6 +46,33 @@ abstract class DatabaseCase extends RestoreCase {
 
     List<AsideTable> aside() {
         return AsideTable.all(journal().read(), scratch.session());
+    }
+
+    AsidePlans asidePlans() {
+        return new AsidePlans(journal().read(), false, server, Job.unwatched());
+    }
+
+    /** The tables in Steward's own database that can be read, and that this test's journal knows. */
+    List<String> exposed() {
+        String entries = journal().read().entries().stream().map(entry -> EntryJson.write(entry).toString().replace("-", "")).collect(joining());
+        return scratch.tablesIn(AsideNames.DATABASE).stream()
+                .filter(name -> Stream.of(name.split("_")).anyMatch(id -> id.length() == 32 && entries.contains(id)))
+                .toList();
+    }
+
+    static TableName stagedBy(Plan plan) {
+        return Site.fromJson(loadOf(plan).undoFacts()).aside();
+    }
+
+    static Step loadOf(Plan plan) {
+        return plan.steps().stream().filter(LoadRows.class::isInstance).findFirst().orElseThrow();
+    }
+
+    /** Opens the latest table that is set aside. */
+    TableName opened() {
+        AsideTable table = aside().get(0);
+        apply(asidePlans().open(table), server);
+        return table.name();
     }
 
     List<JournalEntry> unfinished() {

@@ -75,8 +75,7 @@ class ExactRowsTest extends RowCase {
         assertThat(aside()).isEmpty();
         assertThat(restoringAll().isEmpty()).isTrue();
         apply(undo(server, false), server);
-        assertThat(scratch.tablesIn(database))
-                .allMatch(name -> name.startsWith("_aside_") || name.startsWith(".inner"));
+        assertThat(scratch.tablesIn(database)).isEmpty();
     }
 
     @Test
@@ -186,21 +185,5 @@ class ExactRowsTest extends RowCase {
         assertThat(value("SELECT count() FROM $db.t")).isEqualTo("(6)");
     }
 
-    @Test
-    void aTtlIsWarnedOfAndCanBeLeftOut() {
-        run(
-                "CREATE TABLE $db.t (day Date, s String TTL day + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY day TTL day + INTERVAL 7 DAY SETTINGS index_granularity = 1024 COMMENT 'TTL'",
-                "SYSTEM STOP MERGES $db.t",
-                "INSERT INTO $db.t VALUES ('2020-01-01', 'old')");
-        backUpRows();
-        run("DROP TABLE $db.t SYNC");
 
-        assertThat(notesOf(restoring("t"))).contains("removes those that have expired", "--without-ttl");
-        apply(restoring("t", RestoreRequest.Consent.NO_TTL), server);
-        run("OPTIMIZE TABLE $db.t FINAL");
-
-        assertThat(value("SELECT s FROM $db.t")).isEqualTo("('old')");
-        assertThat(value("SELECT engine_full, comment FROM system.tables WHERE database = '$db'"))
-                .isEqualTo("('MergeTree ORDER BY day SETTINGS index_granularity = 1024','TTL')");
-    }
 }

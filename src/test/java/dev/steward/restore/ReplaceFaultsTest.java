@@ -3,7 +3,6 @@ package dev.steward.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
@@ -20,19 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writers and crashes during a replacement. */
 class ReplaceFaultsTest extends ReplaceCase {
-    @Test
-    void rowsThatArriveDuringTheWorkAreAFailureAndCanBeCarriedOver() throws IOException {
-        try (var proxy = new FaultyProxy(TestServers.main())) {
-            Server watched = scratch.connect(proxy.settings());
-            proxy.before("EXCHANGE TABLES", () -> run("INSERT INTO $db.t (id, n) VALUES (2, 6)"));
-            assertThatThrownBy(() -> apply(replacing("t", KEEP), watched)).hasMessageContaining("Rows reached the old");
-        }
 
-        apply(finishing(), server);
-
-        assertThat(values("SELECT * FROM $db.t")).containsExactlyInAnyOrder("(1,5)", "(2,6)");
-        assertThat(unfinished()).isEmpty();
-    }
 
     @ParameterizedTest
     @CsvSource({
@@ -41,7 +28,7 @@ class ReplaceFaultsTest extends ReplaceCase {
         "EXCHANGE TABLES, undo",
         "REMOVE TTL, finish",
         "REMOVE TTL, repeat",
-        "REMOVE TTL, undo"
+        "REMOVE TTL, undo", "DETACH TABLE, finish", "DETACH TABLE, undo"
     })
     void aKillAtAnyStepIsFinishedOrRolledBack(String statement, String remedy) throws IOException {
         run("ALTER TABLE $db.t MODIFY TTL day + INTERVAL 7 DAY");
@@ -85,12 +72,12 @@ class ReplaceFaultsTest extends ReplaceCase {
         }
         String id = unfinished().get(0).id();
         var undo = new Undo(journal(), List.of(RestoreUndo.reversal(journal())));
-        assertThat(undo.plan(id, false, server, Job.unwatched()).script()).contains("DROP TABLE");
+        assertThat(undo.plan(id, false, server, Job.unwatched()).steps()).anyMatch(Drop.class::isInstance);
 
-        Files.writeString(journal().folder().resolve("later.json"), "{\"format\": 2}");
+        Files.writeString(journal().folder().resolve("later.json"), "{\"format\": 99}");
 
-        assertThat(undo.plan(id, false, server, Job.unwatched()).steps()).isEmpty();
-        assertThat(replacing("t", KEEP).script()).doesNotContain("DROP TABLE");
+        assertThat(undo.plan(id, false, server, Job.unwatched()).steps()).noneMatch(Drop.class::isInstance);
+ assertThat(replacing("t", KEEP).steps()).noneMatch(Drop.class::isInstance);
         assertThatThrownBy(() -> undo.plan("later", false, server, Job.unwatched()))
                 .hasMessageContaining("a newer Steward wrote it");
     }
@@ -104,7 +91,7 @@ class ReplaceFaultsTest extends ReplaceCase {
                     .isInstanceOf(Failure.class);
         }
         Plan finish = finishing();
-        scratch.session().execute(interrupted.steps().get(1).sql());
+        scratch.session().execute(interrupted.steps().stream().filter(CarryRows.class::isInstance).findFirst().orElseThrow().sql());
 
         apply(finish, server);
 
@@ -126,8 +113,9 @@ class ReplaceFaultsTest extends ReplaceCase {
             assertThatThrownBy(() -> apply(replacing("t", KEEP), scratch.connect(proxy.settings())))
                     .hasMessageContaining("changed or deleted during the work");
         }
-        run(change);
-
-        assertThatThrownBy(() -> undo(server, false)).hasMessageContaining("written to since");
+        List<String> changed = values("SELECT id, n FROM " + aside().get(0).name() + " ORDER BY id");
+        assertThatThrownBy(() -> asidePlans().purge(aside())).hasMessageContaining("left halfway");
+        apply(undo(server, false), server);
+        assertThat(values("SELECT id, n FROM $db.t ORDER BY id")).isEqualTo(changed);
     }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.failure.Refusal;
-import dev.steward.job.Job;
 import dev.steward.journal.Plan;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;
@@ -39,15 +38,16 @@ class ReplaceTest extends ReplaceCase {
     }
 
     @Test
-    void undoNeedsForceOnceTheRestoredTableHasBeenWrittenTo() {
+    void undoNeedsForceOnceTheRestoredTableHasBeenWrittenToAndThenKeepsThoseRows() {
         apply(replacing("t", EMPTY), server);
         run("INSERT INTO $db.t VALUES (9, 9)");
 
         assertThatThrownBy(() -> undo(server, false)).hasMessageContaining("written to since");
         apply(undo(server, true), server);
 
-        assertThat(values("SELECT id FROM $db.t")).containsExactly("(1)");
-        assertThat(values("SELECT id FROM " + aside().get(0).name())).containsExactly("(9)");
+        assertThat(values("SELECT id FROM $db.t")).containsExactlyInAnyOrder("(1)", "(9)");
+ assertThat(values("SELECT id FROM $db.total")).containsExactlyInAnyOrder("(1)", "(9)");
+ assertThat(values("SELECT id FROM " + opened())).containsExactly("(9)");
     }
 
     @Test
@@ -57,7 +57,7 @@ class ReplaceTest extends ReplaceCase {
                 "ALTER TABLE $db.t MODIFY COLUMN n UInt8 TTL day + INTERVAL 7 DAY");
         List<String> altered = statements(server, database);
         apply(replacing("t", EMPTY), server);
-        TableName old = aside().get(0).name();
+        TableName old = opened();
 
         run("INSERT INTO " + old + " VALUES (2, 6, '2020-01-01')", "OPTIMIZE TABLE " + old + " FINAL");
         assertThat(values("SELECT sum(n) FROM " + old)).containsExactly("(11)");
@@ -85,16 +85,16 @@ class ReplaceTest extends ReplaceCase {
         run("INSERT INTO $db.t (id) VALUES (3)");
         assertThat(values("SELECT id FROM $db.total")).containsExactlyInAnyOrder("(1)", "(2)", "(103)");
 
-        apply(AsideTable.purge(aside(), server, Job.unwatched()), server);
+        apply(asidePlans().purge(aside()), server);
         assertThat(aside()).isEmpty();
-        assertThat(values("SELECT id FROM $db.own")).containsExactlyInAnyOrder("(1)", "(103)");
+        assertThat(values("SELECT id FROM $db.own")).containsExactlyInAnyOrder("(1)", "(2)", "(103)");
     }
 
     @ParameterizedTest
     @CsvSource({"UInt16, 300", "Int8, -1", "Nullable(UInt8), NULL", "Float32, 1.5"})
     void aCastThatChangesAValueIsRefusedUnlessAccepted(String type, String value) {
         run("ALTER TABLE $db.t MODIFY COLUMN n " + type);
-        assertThat(replacing("t", KEEP).steps()).hasSize(3);
+        assertThat(replacing("t", KEEP).isEmpty()).isFalse();
         run("INSERT INTO $db.t (id, n) VALUES (2, " + value + ")");
 
         assertThatThrownBy(() -> replacing("t", KEEP))
@@ -116,7 +116,7 @@ class ReplaceTest extends ReplaceCase {
                 "ALTER TABLE $db.t MODIFY COLUMN n String",
                 "CREATE VIEW $db.shout AS SELECT upper(n) FROM $db.t");
         assertThatThrownBy(() -> apply(replacing("t", EMPTY), server)).hasMessageContaining(".shout would not work");
-        apply(undo(server, false), server);
+ assertThat(exposed()).isEmpty();
 
         assertThat(values("SELECT n FROM $db.t")).containsExactly("('5')");
         assertThat(aside()).isEmpty();
@@ -150,7 +150,7 @@ class ReplaceTest extends ReplaceCase {
             assertThat(values(query)).containsExactly("('old',1)");
             apply(undo(server, false), server);
             assertThat(values(query)).containsExactly("('new',2)");
-            apply(AsideTable.purge(aside(), server, Job.unwatched()), server);
+            apply(asidePlans().purge(aside()), server);
             assertThat(aside()).isEmpty();
 
             apply(plan(server, request), server);
@@ -237,6 +237,7 @@ class ReplaceTest extends ReplaceCase {
                 server);
 
         assertThat(values("SELECT * FROM " + ordinary + ".t")).containsExactly("(4,0)");
-        assertThat(scratch.tablesIn(ordinary)).hasSize(2);
+        assertThat(scratch.tablesIn(ordinary)).containsExactly("t");
+ assertThat(aside()).extracting(AsideTable::rows).containsExactly(1L);
     }
 }

@@ -92,44 +92,50 @@ class RestoreRowsTest extends RowCase {
     }
 
     @Test
-    void aWriteToAChosenPartitionMakesThePlanStale() {
-        run("INSERT INTO $db.t VALUES ('a', 1)");
+    void aRowThatIsNewerThanThePlanStaysInAChosenPartition() {
+        run("SYSTEM STOP MERGES $db.t", "INSERT INTO $db.t VALUES ('a', 1)");
         Plan plan = restoringPartitions(Set.of("a"), REPLACE);
         run("INSERT INTO $db.t VALUES ('a', 1)");
 
-        assertThatThrownBy(() -> apply(plan, server))
-                .isInstanceOf(Refusal.class)
-                .hasMessageContaining("has changed");
+        apply(plan, server);
+
+        assertThat(plan.changes().get(0).diff().get()).contains("3 live rows → 2 rows");
+        assertThat(value(BY_PARTITION)).isEqualTo("('a',3) ('b',2) ('c',2)");
     }
 
     @Test
-    void appendingHappensOnceFiresNoViewAndCannotBeUndone() {
+    void appendingHappensOnceAndFiresNoView() {
         run("ALTER TABLE $db.t DROP PARTITION 'b'", "ALTER TABLE $db.t DROP PARTITION 'c'");
         Plan plan = restoringPartitions(Set.of("b", "c"), APPEND);
 
-        assertThat(notesOf(plan)).contains("Undo cannot take the appended rows out");
+        
         apply(plan, server);
 
         assertThat(value(BY_PARTITION)).isEqualTo("('a',2) ('b',2) ('c',2)");
         assertThat(value("SELECT sum(n) FROM $db.total")).isEqualTo("(6)");
-        assertThat(aside()).isEmpty();
+        assertThat(aside()).extracting(AsideTable::content).containsExactly(AsideTable.Content.APPENDED);
         assertThat(restoringPartitions(Set.of("b", "c"), APPEND).isEmpty()).isTrue();
-        assertThatThrownBy(() -> undo(server, false))
-                .isInstanceOf(Refusal.class)
-                .hasMessageContaining("appended");
+        
         run("INSERT INTO $db.t VALUES ('z', 1)");
         assertThatThrownBy(() -> restoringPartitions(Set.of("b", "c"), APPEND)).hasMessageContaining("have them twice");
     }
 
     @Test
-    void appendingToALogGoesThroughASwap() {
+    void aLogKeepsItsUuidWhenRowsAreAppended() {
+        String identity = "SELECT uuid FROM system.tables WHERE database = '$db' AND name = 'log'";
+        String before = value(identity);
         run("INSERT INTO $db.log VALUES (2)");
 
-        apply(restoring("log", APPEND), server);
-
+        assertThatThrownBy(() -> apply(restoring("log", APPEND), server))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("1 of the backup's rows is already in");
+        apply(restoring("log", APPEND, LOSS), server);
         assertThat(values("SELECT n FROM $db.log")).containsExactlyInAnyOrder("(1)", "(1)", "(2)");
+        assertThat(value(identity)).isEqualTo(before);
+
+        run("INSERT INTO $db.log VALUES (3)");
         apply(undo(server, false), server);
-        assertThat(values("SELECT n FROM $db.log")).hasSize(2);
+        assertThat(values("SELECT n FROM $db.log")).containsExactlyInAnyOrder("(1)", "(2)", "(3)");
     }
 
     @Test

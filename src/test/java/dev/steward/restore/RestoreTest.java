@@ -151,7 +151,7 @@ class RestoreTest extends DatabaseCase {
 
         assertThat(notesOf(plan(server, backup, database, "t"))).contains("can still bring " + database + ".t back");
 
-        apply(DroppedTable.plan(new TableName(database, "t"), server, Job.unwatched()), server);
+        apply(Undrop.table(new TableName(database, "t"), server, Job.unwatched()), server);
         assertThat(scratch.column("SELECT a AS v FROM ?", new TableName(database, "t")))
                 .containsExactly("7");
     }
@@ -226,7 +226,8 @@ class RestoreTest extends DatabaseCase {
         assertThat(plan(server, request).isEmpty()).isTrue();
 
         apply(undo(server, false), server);
-        assertThat(scratch.tablesIn(database)).hasSize(20).allMatch(name -> name.startsWith("_aside_"));
+        assertThat(scratch.tablesIn(database)).isEmpty();
+ assertThat(aside()).hasSize(21).noneMatch(AsideTable::open);
     }
 
     @Test

@@ -20,6 +20,7 @@ import java.util.Set;
 abstract class RowCase extends DatabaseCase {
     static final RestoreRequest.Consent REPLACE = RestoreRequest.Consent.REPLACE;
     static final RestoreRequest.Consent APPEND = RestoreRequest.Consent.APPEND;
+ static final RestoreRequest.Consent LOSS = RestoreRequest.Consent.LOSS;
 
     RowCase() {
         super(Scratch.onEmbeddedEngine());
@@ -62,7 +63,7 @@ abstract class RowCase extends DatabaseCase {
         return plan(
                 server,
                 new RestoreRequest(
-                        backup, ids(database, "t"), Renaming.NONE, Set.of(consent), null, "", Map.of(), partitions));
+                        backup, ids(database, "t"), Renaming.NONE, Set.of(consent), null, "", Map.of(), partitions, Set.of(), ""));
     }
 
     SavedRows saved(String table) {

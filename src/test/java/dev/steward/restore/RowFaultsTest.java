@@ -11,7 +11,6 @@ import dev.steward.job.Job;
 import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
 import dev.steward.rows.Slice;
-import dev.steward.sql.TableName;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
@@ -29,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RowFaultsTest extends RowCase {
     private static final String LOAD = "FORMAT Native";
     private static final String CONTENT = "SELECT count(), sum(n) FROM $db.t";
-    private static final String OLD = "(1,7)";
+    private static final String OLD = "(1,70000)";
     private static final String NEW = "(60000,1799970000)";
 
     @BeforeEach
@@ -37,7 +36,7 @@ class RowFaultsTest extends RowCase {
         run(
                 "CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n % 6 ORDER BY n AS SELECT number AS n FROM numbers(60000)");
         backUpRows();
-        run("TRUNCATE TABLE $db.t", "INSERT INTO $db.t VALUES (7)");
+        run("TRUNCATE TABLE $db.t", "INSERT INTO $db.t VALUES (70000)");
     }
 
     @ParameterizedTest
@@ -61,10 +60,11 @@ class RowFaultsTest extends RowCase {
                 .singleElement()
                 .asString()
                 .contains(words);
-        assertThatThrownBy(() -> Unfinished.finish(unfinished().get(0), server, Job.unwatched()))
+        assertThatThrownBy(() -> Unfinished.finish(unfinished().get(0), journal(), server, Job.unwatched()))
                 .hasMessageContaining("needs the backup");
         apply(undo(server, false), server);
-        assertThat(scratch.tablesIn(database)).containsExactly("t");
+        assertThat(exposed()).isEmpty();
+ assertThat(aside()).isEmpty();
     }
 
     @Test
@@ -79,7 +79,7 @@ class RowFaultsTest extends RowCase {
         Plan again = restoring("t", REPLACE);
         apply(again, server);
 
-        assertThat(again.steps().get(0).bytes())
+        assertThat(loadOf(again).bytes())
                 .isBetween(1L, Slice.bytesIn(saved("t").slices()) - 1);
         assertThat(value(CONTENT)).isEqualTo(NEW);
         assertThat(aside()).extracting(AsideTable::rows).containsExactly(1L);
@@ -93,8 +93,8 @@ class RowFaultsTest extends RowCase {
         apply(undo(server, true), server);
         apply(undo(server, true), server);
 
-        assertThat(value(CONTENT)).isEqualTo(OLD);
-        assertThat(aside()).extracting(AsideTable::rows).containsExactly(60_001L);
+        assertThat(value(CONTENT)).isEqualTo("(2,70001)");
+ assertThat(aside()).extracting(AsideTable::rows).containsExactly(60_001L);
     }
 
     @Test
@@ -104,8 +104,8 @@ class RowFaultsTest extends RowCase {
             proxy.before(
                     "steward_sum",
                     () -> run(
-                            "ALTER TABLE " + aside(plan) + " DELETE WHERE n = 0 SETTINGS mutations_sync = 1",
-                            "INSERT INTO " + aside(plan) + " VALUES (6)"));
+                            "ALTER TABLE " + stagedBy(plan) + " DELETE WHERE n = 0 SETTINGS mutations_sync = 1",
+                            "INSERT INTO " + stagedBy(plan) + " VALUES (6)"));
             assertThatThrownBy(() -> apply(plan, scratch.connect(proxy.settings())))
                     .hasMessageContaining("fingerprint");
         }
@@ -114,7 +114,7 @@ class RowFaultsTest extends RowCase {
         apply(restoring("t", REPLACE), server);
 
         assertThat(value(CONTENT)).isEqualTo(NEW);
-        assertThat(scratch.tablesIn(database)).hasSize(2);
+        assertThat(aside()).hasSize(1);
     }
 
     @Test
@@ -134,7 +134,7 @@ class RowFaultsTest extends RowCase {
         var job = new Job(progress -> {
             if (progress.activity().startsWith("Load") && !slowed.getAndSet(true)) {
                 run("CREATE MATERIALIZED VIEW $db.slow ENGINE = Null AS SELECT sleepEachRow(0.001) AS s FROM "
-                        + aside(plan) + " SETTINGS function_sleep_max_microseconds_per_block = 0");
+                        + stagedBy(plan) + " SETTINGS function_sleep_max_microseconds_per_block = 0");
             }
         });
         String running = "SELECT count() FROM system.processes WHERE startsWith(query_id, 'steward-load')";
@@ -157,7 +157,7 @@ class RowFaultsTest extends RowCase {
         "MOVE PARTITION ID, 1, --append"
     })
     void aKilledRestoreIsFinishedByRepeatingIt(String statement, int occurrence, String mode) throws IOException {
-        String held = statement.equals("DROP TABLE") ? "DROP TABLE `" : statement;
+        String held = statement.equals("DROP TABLE") ? "DROP TABLE `_steward`.`_aside" : statement;
         try (var proxy = new FaultyProxy(TestServers.embedded())) {
             proxy.from(occurrence, held, proxy::block);
             kill(
@@ -170,18 +170,16 @@ class RowFaultsTest extends RowCase {
                     database + ".t",
                     mode);
         }
-        String whole = mode.equals("--append") ? "(60001,1799970007)" : NEW;
+        String whole = mode.equals("--append") ? "(60001,1800040000)" : NEW;
         assertThat(value(CONTENT)).isIn(OLD, whole);
 
         apply(restoring("t", mode.equals("--append") ? APPEND : REPLACE), server);
 
         assertThat(value(CONTENT)).isEqualTo(whole);
-        assertThat(scratch.tablesIn(database)).hasSize(mode.equals("--append") ? 1 : 2);
+        assertThat(aside()).hasSize(1);
+ assertThat(exposed()).isEmpty();
         assertThat(unfinished()).isEmpty();
     }
 
-    private TableName aside(Plan plan) {
-        return new TableName(
-                database, plan.steps().get(1).undoFacts().path("aside").asText());
-    }
+
 }

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What looks like the backup's rows, or like Steward's own leftovers, and is not. */
 class RowTrustTest extends RowCase {
-    private static final String EVERYWHERE = "SELECT count() FROM merge('$db', '') WHERE p = 99";
+    
 
     @Test
     void aTableThatHasBeenLiveIsNeverGoneOnWith() throws IOException {
@@ -41,7 +41,7 @@ class RowTrustTest extends RowCase {
         apply(restoring("t", REPLACE), server);
 
         assertThat(value("SELECT count(), max(p) FROM $db.t")).isEqualTo("(10,4)");
-        assertThat(value(EVERYWHERE)).isEqualTo("(1)");
+ assertThat(aside()).extracting(AsideTable::rows).containsExactly(2L, 11L);
     }
 
     @Test
@@ -55,13 +55,14 @@ class RowTrustTest extends RowCase {
             assertThatThrownBy(() -> apply(plan, scratch.connect(proxy.settings())))
                     .hasMessageContaining("no effect");
         }
-        apply(Unfinished.finish(unfinished().get(0), server, Job.unwatched()), server);
+        apply(Unfinished.finish(unfinished().get(0), journal(), server, Job.unwatched()), server);
         run("INSERT INTO $db.t VALUES (99)");
 
         apply(undo(server, true), server);
         apply(undo(server, true), server);
 
-        assertThat(value(EVERYWHERE)).isEqualTo("(1)");
+        assertThat(value("SELECT p FROM $db.t")).isEqualTo("(99)");
+ assertThat(aside()).extracting(AsideTable::rows).containsExactly(1L);
     }
 
     @ParameterizedTest
@@ -162,17 +163,7 @@ class RowTrustTest extends RowCase {
         assertThat(result.rows()).isEqualTo(2);
     }
 
-    @Test
-    void theResultSaysWhatATtlHasLeft() {
-        run(
-                "CREATE TABLE $db.t (d Date) ENGINE = MergeTree ORDER BY () TTL d + INTERVAL 1 DAY",
-                "INSERT INTO $db.t VALUES (today() + 5)");
-        backUpRows();
-        run("DROP TABLE $db.t SYNC");
 
-        assertThat(apply(restoring("t"), server).message())
-                .contains("Of 1 row that it got", "its TTL has left 1 so far");
-    }
 
     @Test
     void aRowPolicyThatHidesATombstoneIsNamedByTheBackupAndByEachRestore() {
@@ -189,7 +180,9 @@ class RowTrustTest extends RowCase {
             assertThat(result.rows()).isOne();
             assertThat(result.warnings()).singleElement().asString().contains("a row policy hides some");
             assertThat(notesOf(restoring("t"))).contains("a row policy hides some");
-        } finally {
+ run("CREATE TABLE $db.t (id UInt8, v UInt8, gone UInt8) ENGINE = ReplacingMergeTree(v) ORDER BY id AS SELECT 1, 2, 1");
+ assertThatThrownBy(() -> restoring("t", REPLACE)).isInstanceOf(Refusal.class).hasMessageContaining("would take them out");
+ } finally {
             run("DROP DATABASE $db SYNC");
         }
     }

@@ -37,11 +37,13 @@ public final class FaultyProxy implements AutoCloseable {
 
     private final List<String> statements = new CopyOnWriteArrayList<>();
     private final Map<String, Runnable> before = new ConcurrentHashMap<>();
-    private final Set<String> losingReply = ConcurrentHashMap.newKeySet();
+    private final Map<String, Runnable> after = new ConcurrentHashMap<>();
+ private final Set<String> losingReply = ConcurrentHashMap.newKeySet();
     private final Set<String> swallowingOnce = ConcurrentHashMap.newKeySet();
     private final Set<String> shortening = ConcurrentHashMap.newKeySet();
     private final Map<String, String> addedSettings = new ConcurrentHashMap<>();
-    private final CompletableFuture<Void> released = new CompletableFuture<>();
+    private final Map<String, String> rewritten = new ConcurrentHashMap<>();
+ private final CompletableFuture<Void> released = new CompletableFuture<>();
     private final ConnectionSettings login;
     private volatile ConnectionSettings target;
 
@@ -68,6 +70,11 @@ public final class FaultyProxy implements AutoCloseable {
         before.put(text, action);
     }
 
+    /** Once the server has answered. */
+    public void after(String text, Runnable action) {
+        after.put(text, action);
+    }
+
     /** From the nth such statement on. */
     public void from(int occurrence, String text, Runnable action) {
         var seen = new AtomicInteger();
@@ -92,6 +99,11 @@ public final class FaultyProxy implements AutoCloseable {
     /** Takes settings as in a URL. */
     public void addTo(String text, String settings) {
         addedSettings.put(text, settings);
+    }
+
+    /** In each statement that is not compressed, so that the server stands in for another. */
+    public void rewrite(String text, String replacement) {
+        rewritten.put(text, replacement);
     }
 
     /** Keeps such statements waiting until {@link #release}. */
@@ -132,22 +144,22 @@ public final class FaultyProxy implements AutoCloseable {
                     ? firstLineOf(body)
                     : new String(body, UTF_8);
             statements.add(statement);
-            before.forEach((text, action) -> {
-                if (statement.contains(text)) {
-                    action.run();
-                }
-            });
+            runFor(statement, before);
             boolean swallowed = swallowingOnce.removeIf(statement::contains);
             String settings = addedSettings.entrySet().stream()
                     .filter(added -> statement.contains(added.getKey()))
                     .map(added -> "&" + added.getValue())
                     .collect(joining());
+            for (Map.Entry<String, String> change : rewritten.entrySet()) {
+                body = statement.contains(change.getKey()) ? statement.replace(change.getKey(), change.getValue()).getBytes(UTF_8) : body;
+            }
             HttpURLConnection reply = forward(exchange, settings, swallowed ? "SELECT 1".getBytes(UTF_8) : body);
             byte[] answer = asFarAsItGoes(
                     reply.getResponseCode() < 400
                             ? reply.getInputStream()
                             : requireNonNullElse(reply.getErrorStream(), InputStream.nullInputStream()));
-            int length = shortening.stream().anyMatch(statement::contains) ? answer.length / 2 : answer.length;
+            runFor(statement, after);
+ int length = shortening.stream().anyMatch(statement::contains) ? answer.length / 2 : answer.length;
             if (losingReply.stream().anyMatch(statement::contains)) {
                 return;
             }
@@ -159,6 +171,14 @@ public final class FaultyProxy implements AutoCloseable {
             exchange.sendResponseHeaders(reply.getResponseCode(), length == 0 ? -1 : length);
             exchange.getResponseBody().write(answer, 0, length);
         }
+    }
+
+    private static void runFor(String statement, Map<String, Runnable> actions) {
+        actions.forEach((text, action) -> {
+            if (statement.contains(text)) {
+                action.run();
+            }
+        });
     }
 
     /** As a proxy that speaks HTTP/1.0 to the server, and so cannot tell a broken reply from a whole one. */

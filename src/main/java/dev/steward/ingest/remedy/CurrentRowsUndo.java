@@ -16,6 +16,7 @@ import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
 import dev.steward.json.JsonWriter;
+import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Takes back a view of current rows. The views are dropped; a table is set aside, because its source may have lost rows since. */
@@ -72,7 +74,8 @@ public final class CurrentRowsUndo {
                                             0,
                                             new Remove(
                                                     live,
-                                                    isTable ? AsideNames.of(live.name(), session.now()) : null,
+                                                    isTable ? AsideNames.in(live.name().database(), UUID.randomUUID()) : null,
+ isTable ? Rows.count(live.name(), session) : 0,
                                                     facts.path("cluster").asText()));
                                 },
                                 () -> notes.add(Note.info(facts.path("name").asText()
@@ -107,7 +110,7 @@ public final class CurrentRowsUndo {
                         .flatMap(schema::object);
     }
 
-    private record Remove(LiveObject live, @Nullable TableName aside, String cluster) implements Step {
+    private record Remove(LiveObject live, @Nullable TableName aside, long rows, String cluster) implements Step {
 
         @Override
         public String kind() {
@@ -123,10 +126,20 @@ public final class CurrentRowsUndo {
 
         @Override
         public Sql sql() {
+            return Sql.join(";\n", statements());
+        }
+
+        @Override
+        public void apply(Session session) {
+            statements().forEach(session.uncancellable()::execute);
+        }
+
+        /** Detached, so that no query reads it past the row policies of its former name. */
+        private List<Sql> statements() {
             Sql where = Sql.onCluster(cluster);
             return aside == null
-                    ? Sql.of("DROP VIEW ?? SYNC", live.name(), where)
-                    : Sql.of("RENAME TABLE ? TO ??", live.name(), aside, where);
+                    ? List.of(Sql.of("DROP VIEW ?? SYNC", live.name(), where))
+                    : List.of(Sql.of("RENAME TABLE ? TO ??", live.name(), aside, where), Sql.of("DETACH TABLE ?? PERMANENTLY SYNC", aside, where));
         }
 
         /** In the shape by which set-aside tables are listed and purged. */
@@ -137,7 +150,7 @@ public final class CurrentRowsUndo {
                     .put("table", live.name().table())
                     .put("cluster", cluster);
             if (aside != null) {
-                facts.put("aside", aside.table()).putObject("outgoing").put("uuid", Objects.toString(live.uuid(), ""));
+                facts.put("aside_database", aside.database()).put("aside", aside.table()).put("aside_rows", rows).putObject("outgoing").put("uuid", Objects.toString(live.uuid(), ""));
             }
             return facts;
         }

@@ -1,22 +1,22 @@
 package dev.steward.restore.rehearsal;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.steward.clickhouse.Session;
 import dev.steward.restore.Replication;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Anatomy;
+import dev.steward.schema.Definers;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
+import dev.steward.schema.TableSettings;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Phrase;
 import dev.steward.sql.Sql;
 import dev.steward.sql.Token;
 import dev.steward.sql.Tokenizer;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 /** Keeps a rehearsal inside its engine. What is not known to stay there is not created. */
 final class Confinement {
     private static final Pattern LOCAL_ENGINE =
-            Pattern.compile("\\w*MergeTree|(Tiny|Stripe)?Log|Memory|Join|Set|Null|Merge|Buffer|GenerateRandom");
+            Pattern.compile("\\w*MergeTree|(Tiny|Stripe)?Log|Memory|Join|Set|Null|Merge|Buffer|GenerateRandom|Alias|TimeSeries");
     private static final Set<String> LOCAL_TABLE_FUNCTIONS = Set.of(
             "numbers",
             "numbers_mt",
@@ -46,7 +46,7 @@ final class Confinement {
     private static final Set<String> ADDRESS_WORDS = Set.of("HOST", "PORT", "NAME", "PATH");
 
     private static final Set<String> PLACEMENT_SETTINGS = Set.of("disk", "storage_policy", "table_disk");
-    private static final Set<String> AFTER_SETTINGS = Set.of("COMMENT", "DEFINER", "SQL", "AS");
+    
 
     private final Set<String> tableFunctions;
     private final Set<String> mergeTreeSettings;
@@ -89,31 +89,16 @@ final class Confinement {
             return definition;
         }
         Definition plain = Ttls.without(Replication.fit(definition, TableEngine.Family.PLAIN, null, false));
-        var phrase = new Phrase(plain.body());
-        var changes = new HashMap<Phrase.Span, String>();
-        for (int at = 0; at < phrase.size() && !phrase.get(at).text().equals("AS"); at = phrase.skip(at)) {
-            if (phrase.spells(at, "DEFINER", "=") || phrase.spells(at, "SQL", "SECURITY")) {
-                changes.put(new Phrase.Span(at, at + 3), "");
-            } else if (phrase.get(at).text().equals("SETTINGS")) {
-                int end = at;
-                while (end < phrase.size()
-                        && !AFTER_SETTINGS.contains(phrase.get(end).text())) {
-                    end = phrase.skip(end);
-                }
-                changes.put(new Phrase.Span(at, end), settingsKeptOf(plain));
-            }
-        }
-        return plain.withBody(phrase.with(changes));
+        return TableSettings.replaced(Definers.without(plain), settingsKeptOf(plain));
     }
 
-    private String settingsKeptOf(Definition table) {
-        boolean mergeTree = TableEngine.of(table).isMergeTree();
-        String kept = Anatomy.of(table).settings().entrySet().stream()
-                .filter(setting -> !PLACEMENT_SETTINGS.contains(setting.getKey())
-                        && (!mergeTree || mergeTreeSettings.contains(setting.getKey())))
-                .map(setting -> setting.getKey() + " = " + setting.getValue())
-                .collect(joining(", "));
-        return kept.isEmpty() ? "" : "SETTINGS " + kept;
+    private Map<String, String> settingsKeptOf(Definition table) {
+        Map<String, String> kept = Anatomy.of(table).settings();
+        kept.keySet().removeAll(PLACEMENT_SETTINGS);
+        if (TableEngine.of(table).isMergeTree()) {
+            kept.keySet().retainAll(mergeTreeSettings);
+        }
+        return kept;
     }
 
     private boolean hasLocalEngine(Definition definition) {

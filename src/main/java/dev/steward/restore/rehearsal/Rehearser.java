@@ -1,8 +1,11 @@
 package dev.steward.restore.rehearsal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.Backup;
+import dev.steward.archive.TableEntry;
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.BareTable;
 import dev.steward.extract.RowSource;
@@ -17,10 +20,12 @@ import dev.steward.job.Progress;
 import dev.steward.restore.Graph;
 import dev.steward.restore.rehearsal.Rehearsal.Outcome;
 import dev.steward.restore.rehearsal.Rehearsal.Verdict;
+import dev.steward.rows.Expiry;
 import dev.steward.rows.RowCheck;
 import dev.steward.rows.Rows;
 import dev.steward.rows.Slice;
 import dev.steward.schema.Constraints;
+import dev.steward.schema.CreatableForm;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
@@ -39,6 +44,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Stream;
 
 /** Takes the objects in the order of a restore, and goes on after a failure. Each table's rows are let go once they are checked. */
 final class Rehearser {
@@ -53,9 +59,12 @@ final class Rehearser {
     private final Graph graph;
     private final Map<ObjectId, Outcome> outcomes = new ConcurrentSkipListMap<>();
     private final Map<ObjectId, Set<ObjectId>> needs = new HashMap<>();
-    private final Map<ObjectId, RowSource> sources = new HashMap<>();
+    /** A TimeSeries table has several. */
+private final Map<ObjectId, List<RowSource>> sources = new HashMap<>();
 
-    Rehearser(Backup backup, ScratchEngine scratch, Job job) {
+    private record Loaded(long rows, Expiry expiry) {}
+
+ Rehearser(Backup backup, ScratchEngine scratch, Job job) {
         this.backup = backup;
         this.scratch = scratch;
         this.job = job;
@@ -68,7 +77,7 @@ final class Rehearser {
             open.addAll(take(open.remove()));
         }
         List<Long> sizes = sources.values().stream()
-                .map(source -> Slice.bytesIn(source.slices()))
+                .flatMap(List::stream).map(source -> Slice.bytesIn(source.slices()))
                 .sorted(Comparator.reverseOrder())
                 .toList();
         scratch.prepare(GROWTH * sizes.stream().limit(AT_ONCE).reduce(0L, Long::sum), "The rehearsal", job);
@@ -99,7 +108,9 @@ final class Rehearser {
             var needed = new TreeSet<>(graph.needs(id));
             if (id.isTable()) {
                 needed.add(ObjectId.ofDatabase(id.database()));
-                RowSource.of(backup, id.table(), scratch).ifPresent(source -> sources.put(id, source));
+                TableEntry table = backup.table(id.table()).orElseThrow();
+ sources.put(id, Stream.concat(Stream.of(table), backup.seriesTablesOf(table).stream())
+    .flatMap(holder -> RowSource.of(backup, holder.name(), scratch).stream()).toList());
             }
             needs.put(id, needed);
         });
@@ -118,11 +129,11 @@ final class Rehearser {
                                     Secrets.masked(stored.create(id.sql(), null).text())))),
                     row -> true);
         } else if (!id.equals(ObjectId.ofDatabase("default"))) {
-            session.execute(local.create(id.sql(), null));
+            ReplaySettings.create(local, CreatableForm.forServer(local, session).create(id.sql(), null), session);
         }
         Verdict verdict = why.isEmpty() ? Verdict.RESTORED : Verdict.SYNTAX_ONLY;
-        RowSource source = sources.get(id);
-        if (source == null) {
+        List<RowSource> own = sources.getOrDefault(id, List.of());
+ if (own.isEmpty()) {
             String unsaved = id.isTable() && Rows.areIn(stored)
                     ? backup.savedRowsOf(id.table())
                             .map(saved -> "No rows. " + saved.whyNone())
@@ -130,16 +141,23 @@ final class Rehearser {
                     : "";
             return new Outcome(id, verdict, null, (why + " " + unsaved).strip());
         }
-        long rows = why.isEmpty() && local.kind() == ObjectKind.TABLE
-                ? load(source, id.table(), local, source.hashed(), session)
-                : loadApart(source, session);
-        String unrestorable = String.join(" ", source.unrestorable(source.slices()));
+        boolean inItself = why.isEmpty() && local.kind() == ObjectKind.TABLE && Rows.areIn(local);
+        List<Loaded> loaded = own.stream()
+                .map(source -> inItself ? load(source, id.table(), local, source.hashed(), session) : loadApart(source, session))
+                .toList();
+        long rows = loaded.stream().mapToLong(Loaded::rows).sum();
+        String unrestorable = own.stream().flatMap(source -> source.unrestorable(source.slices()).stream()).collect(joining(" "));
+        String expired = loaded.stream()
+                .map(Loaded::expiry)
+                .filter(expiry -> !expiry.isNone())
+                .map(expiry -> " Its TTL has expired for " + expiry.inWords() + ", so a restore will ask what to do.")
+                .collect(joining());
         return unrestorable.isEmpty()
-                ? new Outcome(id, verdict, rows, why)
+                ? new Outcome(id, verdict, rows, (why + expired).strip())
                 : new Outcome(id, Verdict.FAILED, rows, unrestorable);
     }
 
-    private long loadApart(RowSource source, Session session) {
+    private Loaded loadApart(RowSource source, Session session) {
         TableName name = ScratchEngine.newTable();
         Definition bare = BareTable.of(source.storage());
         session.execute(bare.create(Sql.of("?", name), null));
@@ -147,21 +165,31 @@ final class Rehearser {
                 source, name, bare, Rows.areThinnedByMerges(source.storage()) ? List.of() : source.hashed(), session);
     }
 
-    private long load(RowSource source, TableName name, Definition table, List<String> hashed, Session session) {
-        if (source.slices().isEmpty()) {
-            return 0;
-        }
+    private Loaded load(RowSource source, TableName name, Definition table, List<String> hashed, Session session) {
+        if (source.slices().isEmpty()) { return new Loaded(0, Expiry.NONE); }
         try {
             Constraints.of(table).lifting(name).forEach(session::execute);
             List<Slice> loaded = source.slices().stream()
                     .map(slice -> source.load(slice, name, "steward-" + UUID.randomUUID(), session))
                     .toList();
             RowCheck.faultOf(name, table, hashed, loaded, session).ifPresent(Failure::raise);
-            return Slice.rowsIn(loaded);
+            return new Loaded(Slice.rowsIn(loaded), expiryIn(name, source.storage(), session));
         } finally {
             session.uncancellable()
                     .preferring(Map.of("max_table_size_to_drop", "0"))
                     .execute(Sql.of("TRUNCATE TABLE ? SYNC", name));
+        }
+    }
+
+    /** A TTL may use an ALIAS column or a dictionary that this table lacks. The rows have come back all the same. */
+    private static Expiry expiryIn(TableName name, Definition stored, Session session) {
+        try {
+            return Expiry.in(name, stored, session);
+        } catch (ServerFailure failure) {
+            if (failure.isOfConnection()) {
+                throw failure;
+            }
+            return Expiry.NONE;
         }
     }
 

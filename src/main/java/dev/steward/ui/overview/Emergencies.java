@@ -1,11 +1,16 @@
 package dev.steward.ui.overview;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
 import dev.steward.job.Work;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
 import dev.steward.restore.DroppedTable;
+import dev.steward.restore.Undrop;
 import dev.steward.restore.Unfinished;
+import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
@@ -15,12 +20,15 @@ import dev.steward.workbench.Feature;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 
 /** What cannot wait: tables that can still be undropped, and restores that were left halfway. */
 public final class Emergencies {
     private static final int MOST_SHOWN = 4;
+ private static final int MOST_NAMED = 12;
 
     /** Something to act on, with the ways to do so by their names. */
     public record Alert(String text, Map<String, Runnable> remedies) {}
@@ -43,27 +51,45 @@ public final class Emergencies {
                         Unfinished.entries(context.workbench().journal(), server.id()).stream()
                                 .limit(MOST_SHOWN)
                                 .map(this::alertOn),
-                        DroppedTable.all(server.session(job)).stream()
-                                .limit(MOST_SHOWN)
-                                .map(this::alertOn))
+                        alertsOnDropped(server.session(job)))
                 .toList());
     }
 
-    private Alert alertOn(DroppedTable table) {
+    /** A database that is gone, or that has lost many tables, gets one alert and one plan. */
+    private Stream<Alert> alertsOnDropped(Session session) {
+        List<DroppedTable> all = DroppedTable.all(session);
+        Set<String> gone = Undrop.droppedDatabases(all, session);
+        return all.stream().collect(groupingBy(table -> table.name().database(), LinkedHashMap::new, Collectors.toList())).entrySet().stream()
+                .flatMap(database -> gone.contains(database.getKey()) || database.getValue().size() > MOST_SHOWN
+                        ? Stream.of(alertOn(database.getKey(), gone.contains(database.getKey()), database.getValue()))
+                        : database.getValue().stream().map(this::alertOn));
+    }
+
+    private Alert alertOn(String database, boolean gone, List<DroppedTable> tables) {
+        List<String> names = tables.stream().map(table -> table.name().table()).distinct().sorted().toList();
+        String count = Amounts.count(names.size(), Messages.of("noun.table"));
+        String time = Times.span(tables.get(tables.size() - 1).timeLeft());
+        String listed = names.size() > MOST_NAMED ? Amounts.some(names) : String.join(", ", names);
         String denial = context.connection().denial(Feature.UNDROP);
+        return undropping(
+                gone
+                        ? Messages.of("emergencies.databaseWasDropped", database, count, time, listed, denial)
+                        : Messages.of("emergencies.tablesWereDropped", database, count, time, listed, denial),
+                Messages.of("emergencies.undropAll"),
+                job -> Undrop.database(database, context.connection().server(), job));
+    }
+
+    private Alert alertOn(DroppedTable table) {
+        return undropping(
+                Messages.of("emergencies.wasDroppedServerCan", table.name(), Times.span(table.timeLeft()), context.connection().denial(Feature.UNDROP)),
+                Messages.of("emergencies.undrop"),
+                job -> Undrop.table(table.name(), context.connection().server(), job));
+    }
+
+    private Alert undropping(String text, String button, Work<Plan> planner) {
         return new Alert(
-                Messages.of("emergencies.wasDroppedServerCan", table.name(), Times.span(table.timeLeft()), denial)
-                        .strip(),
-                !denial.isEmpty()
-                        ? Map.of()
-                        : Map.of(
-                                Messages.of("emergencies.undrop"),
-                                () -> review(
-                                        Messages.of("emergencies.undropTitle"),
-                                        job -> DroppedTable.plan(
-                                                table.name(),
-                                                context.connection().server(),
-                                                job))));
+                text.strip(),
+                context.connection().denial(Feature.UNDROP).isEmpty() ? Map.of(button, () -> review(Messages.of("emergencies.undropTitle"), planner)) : Map.of());
     }
 
     private Alert alertOn(JournalEntry entry) {
@@ -72,7 +98,7 @@ public final class Emergencies {
                 Messages.of("emergencies.finish"),
                 () -> review(
                         Messages.of("emergencies.finishTitle"),
-                        job -> Unfinished.finish(entry, context.connection().server(), job)));
+                        job -> Unfinished.finish(entry, context.workbench().journal(), context.connection().server(), job)));
         remedies.put(
                 Messages.of("emergencies.rollBack"),
                 () -> context.dialogs().open(PlanViewModel.undoing(context, entry, this::refresh)));

@@ -1,21 +1,24 @@
 package dev.steward.ui.restore;
 
 import dev.steward.restore.AsideTable;
-import dev.steward.text.Amounts;
-import dev.steward.text.Words;
+import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Tone;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
 import java.util.List;
+import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.SelectionMode;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
+import org.kordamp.ikonli.feather.Feather;
 
 final class AsideView {
     private final AsideViewModel model;
@@ -30,7 +33,10 @@ final class AsideView {
     private TableColumn<AsideTable, AsideTable> nameColumn;
 
     @FXML
-    private TableColumn<AsideTable, AsideTable> rowsColumn;
+    private TableColumn<AsideTable, AsideTable> stateColumn;
+
+@FXML
+private TableColumn<AsideTable, AsideTable> rowsColumn;
 
     @FXML
     private TableColumn<AsideTable, AsideTable> sizeColumn;
@@ -42,7 +48,13 @@ final class AsideView {
     private Button dismiss;
 
     @FXML
-    private Button purge;
+    private Button open;
+
+@FXML
+private Button hide;
+
+@FXML
+private Button purge;
 
     AsideView(AsideViewModel model) {
         this.model = model;
@@ -54,18 +66,26 @@ final class AsideView {
         Cells.node(
                 nameColumn,
                 table -> Cells.card(
-                        table.formerName().toString(),
-                        table.entry().title(),
-                        Words.listed(table.name().table(), table.attached() ? "" : Messages.of("aside.detached"))));
-        Cells.text(rowsColumn, table -> Amounts.number(table.rows()));
-        Cells.text(sizeColumn, table -> Amounts.bytes(table.bytes()));
+   table.content() == AsideTable.Content.APPENDED ? Messages.of("aside.appendedTo", table.formerName()) : table.formerName().toString(),
+   table.entry().title(), table.name().toString()));
+   Cells.node(stateColumn, table -> table.open()
+      ? new Badge(Messages.of("aside.opened"), Feather.EYE, Tone.WARNING)
+      : new Badge(Messages.of("aside.closed"), Feather.EYE_OFF, Tone.NEUTRAL));
+   Cells.text(rowsColumn, AsideTable::rowsInWords);
+   Cells.text(sizeColumn, AsideTable::sizeInWords);
         Cells.time(sinceColumn, table -> table.entry().startedAt(), model.clock());
         asideTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
         Choices.bind(asideTable, model.tables());
-        ContextMenus.offer(asideTable, purge);
+        ContextMenus.offer(asideTable, open, hide, purge);
+   ObservableValue<Boolean> isOpen = model.tables().selection().map(chosen -> chosen.size() == 1 && chosen.get(0).open());
+   Show.when(open, isOpen.map(opened -> !opened));
+   Show.when(hide, isOpen);
+   open.disableProperty().bind(model.tables().selection().map(chosen -> chosen.size() != 1));
+   open.setOnAction(event -> model.openSelected());
+   hide.setOnAction(event -> model.closeSelected());
         dismiss.setOnAction(event -> model.dismiss());
         purge.disableProperty().bind(model.tables().selection().map(List::isEmpty));
         purge.setOnAction(event -> model.purge());
-        Denied.because(model.denial(Feature.REPLACE), purge);
+        Denied.because(model.denial(Feature.REPLACE), open, hide, purge);
     }
 }

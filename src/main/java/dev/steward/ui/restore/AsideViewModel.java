@@ -1,5 +1,7 @@
 package dev.steward.ui.restore;
 
+import dev.steward.journal.Plan;
+import dev.steward.restore.AsidePlans;
 import dev.steward.restore.AsideTable;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
@@ -10,13 +12,14 @@ import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
 import java.time.Clock;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /** The tables that restores and undos have set aside on this server. */
 public final class AsideViewModel extends DialogModel {
     private final ScreenContext context;
     private final Runnable afterwards;
     private final Loadable<List<AsideTable>> all;
-    private final Choice<AsideTable> tables = new Choice<>(AsideTable::uuid);
+    private final Choice<AsideTable> tables = new Choice<>(AsideTable::name);
 
     public AsideViewModel(ScreenContext context, Runnable afterwards) {
         this.context = context;
@@ -42,18 +45,30 @@ public final class AsideViewModel extends DialogModel {
         return context.connection().denial(feature);
     }
 
+    public void openSelected() {
+        review(Messages.of("aside.openTitle"), (plans, chosen) -> plans.open(chosen.get(0)));
+    }
+
+    public void closeSelected() {
+        review(Messages.of("aside.closeTitle"), (plans, chosen) -> plans.close(chosen.get(0)));
+    }
+
     public void purge() {
+        review(Messages.of("aside.purgeTitle"), AsidePlans::purge);
+    }
+
+    /** What would be lost or exposed is a risk in the plan, which the user must accept on its own. */
+    private void review(String verb, BiFunction<AsidePlans, List<AsideTable>, Plan> planner) {
         List<AsideTable> chosen = tables.selection().getValue();
-        context.dialogs()
-                .open(new PlanViewModel(
-                        context,
-                        Messages.of("aside.purgeTitle"),
-                        Messages.of("aside.purgeTitle"),
-                        job -> AsideTable.purge(chosen, context.connection().server(), job),
-                        () -> {
-                            refresh();
-                            afterwards.run();
-                        }));
+        context.dialogs().open(new PlanViewModel(
+                context,
+                verb,
+                verb,
+                job -> planner.apply(new AsidePlans(context.workbench().journal().read(), true, context.connection().server(), job), chosen),
+                () -> {
+                    refresh();
+                    afterwards.run();
+                }));
     }
 
     private void refresh() {

@@ -71,7 +71,7 @@ public final class RestoreViewModel extends DialogModel {
         surroundings = context.loadable();
         target = new TargetViewModel(context, backup, items, presence, tree.tickedProperty());
         tree.tickedProperty()
-                .addListener((property, old, ticked) -> lacking.update(job -> graph.lacking(
+                .addListener((property, old, ticked) -> lacking.update(job -> graph.lackingToWork(
                         ticked,
                         needs -> needs.stream()
                                 .filter(id -> presence.get(id) == Presence.MISSING)

@@ -25,6 +25,10 @@ public final class RowChoice {
         LEAVE
     }
 
+    /** What is to happen if a TTL would remove some of them. */
+    public enum Expired { STOP, KEEP, DROP }
+
+    private final ObjectProperty<Expired> expired = new SimpleObjectProperty<>(Expired.STOP);
     private final ObjectProperty<Mode> mode = new SimpleObjectProperty<>(Mode.RESTORE);
     private final ObservableValue<List<BackupItem>> tables;
     private final Loadable<List<Slice>> slices;
@@ -53,7 +57,11 @@ public final class RowChoice {
         return mode;
     }
 
-    public ObservableValue<Boolean> anyInBackup() {
+    public ObjectProperty<Expired> expiredProperty() {
+ return expired;
+ }
+
+ public ObservableValue<Boolean> anyInBackup() {
         return tables.map(all -> !all.isEmpty());
     }
 

@@ -48,7 +48,16 @@ final class TargetView {
     private CheckComboBox<Slice> partitions;
 
     @FXML
-    private CheckBox withoutTtl;
+    private HBox expiryRow;
+
+@FXML
+private Segments expired;
+
+@FXML
+private Field definerField;
+
+@FXML
+private TextField definer;
 
     @FXML
     private CheckBox noFingerprint;
@@ -109,8 +118,7 @@ final class TargetView {
                         RestoreRequest.Consent.LOSS,
                         startStreams,
                         RestoreRequest.Consent.STREAMS,
-                        withoutTtl,
-                        RestoreRequest.Consent.NO_TTL,
+                        
                         noFingerprint,
                         RestoreRequest.Consent.NO_FINGERPRINT)
                 .forEach((tick, what) -> tick.selectedProperty().bindBidirectional(model.consentTo(what)));
@@ -128,6 +136,8 @@ final class TargetView {
         Watch.forLifeOf(cluster, model.clusters(), names -> cluster.getItems().addAll(names));
         Show.when(clusterField, model.clusters().map(names -> !names.isEmpty()));
         cluster.valueProperty().bindBidirectional(model.clusterProperty());
+ Show.when(definerField, model.anyHasDefiner());
+ definer.textProperty().bindBidirectional(model.definerProperty());
         Watch.forLifeOf(
                 blanks,
                 model.blanks(),
@@ -146,6 +156,13 @@ final class TargetView {
                 },
                 rows.modeProperty());
         rowExtent.textProperty().bind(rows.extent());
+  Show.when(expiryRow, model.anyHasTtl());
+  expiryRow.disableProperty().bind(rowOptions.disableProperty());
+  expired.offer(List.of(RowChoice.Expired.values()), choice -> switch (choice) {
+    case STOP -> Messages.of("target.stopIfAny");
+    case KEEP -> Messages.of("target.keepWithoutTtls");
+    case DROP -> Messages.of("target.letTtlRemoveThem");
+  }, rows.expiredProperty());
         rowOptions.disableProperty().bind(rows.modeProperty().isEqualTo(RowChoice.Mode.LEAVE));
         replacePanel
                 .disableProperty()

@@ -11,6 +11,7 @@ import dev.steward.restore.HiddenSecrets;
 import dev.steward.restore.Presence;
 import dev.steward.restore.Renaming;
 import dev.steward.restore.RestoreRequest;
+import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.TableEngine;
@@ -65,7 +66,9 @@ public final class TargetViewModel {
     private final Map<RestoreRequest.Consent, BooleanProperty> consent = new EnumMap<>(RestoreRequest.Consent.class);
     private final ObjectProperty<String> engines = new SimpleObjectProperty<>(AS_THEY_ARE);
     private final ObjectProperty<String> cluster = new SimpleObjectProperty<>(THIS_SERVER);
-    private final RowChoice rows;
+    private final StringProperty definer = new SimpleStringProperty("");
+ private final RowChoice rows;
+ private final Loadable<List<Definition>> definitions;
     private final Loadable<List<String>> clusters;
     private final Loadable<List<Blank>> blanks;
 
@@ -81,9 +84,11 @@ public final class TargetViewModel {
         rows = new RowChoice(context, backup, items, ticked);
         clusters = context.loadable();
         blanks = context.loadable();
+ definitions = context.loadable();
         clusters.load(job -> new LiveSchema(context.connection().server().session(job)).clusters());
         ticked.addListener((property, old, chosen) -> {
             naming.set(Naming.SAME);
+ definitions.update(job -> chosen.stream().map(backup::definitionOf).toList());
             blanks.update(job -> chosen.stream()
                     .sorted()
                     .flatMap(id -> HiddenSecrets.in(backup.definitionOf(id)).stream()
@@ -136,6 +141,18 @@ public final class TargetViewModel {
         return cluster;
     }
 
+    public ObservableValue<Boolean> anyHasTtl() {
+        return anyHas("TTL");
+    }
+
+    public ObservableValue<Boolean> anyHasDefiner() {
+        return anyHas("DEFINER = ");
+    }
+
+    public StringProperty definerProperty() {
+        return definer;
+    }
+
     public ObservableValue<List<Blank>> blanks() {
         return blanks.valueProperty().orElse(List.of());
     }
@@ -158,6 +175,8 @@ public final class TargetViewModel {
         consentTo(RestoreRequest.Consent.APPEND).set(mode == RowChoice.Mode.APPEND);
         Set<String> partitions = rows.chosenIds();
         consentTo(RestoreRequest.Consent.DEPENDENCIES).set(withNeeds);
+  consentTo(RestoreRequest.Consent.NO_TTL).set(rows.expiredProperty().get() == RowChoice.Expired.KEEP);
+  consentTo(RestoreRequest.Consent.DROP_EXPIRED).set(rows.expiredProperty().get() == RowChoice.Expired.DROP);
         consentTo(RestoreRequest.Consent.KEEP_ROWS).set(liveRows.get() == LiveRows.KEEP);
         consentTo(RestoreRequest.Consent.EMPTY).set(liveRows.get() == LiveRows.EMPTY);
         consent.forEach((what, agreed) -> {
@@ -172,6 +191,7 @@ public final class TargetViewModel {
         List<TableName> tables = tables().toList();
         Naming how = naming.get();
         String name = newName.get().strip();
+ String user = definer.get().strip();
         TableEngine.Family family = engines.get().equals(AS_THEY_ARE)
                 ? null
                 : TableEngine.Family.valueOf(engines.get().toUpperCase(Locale.ROOT));
@@ -181,7 +201,12 @@ public final class TargetViewModel {
                 .collect(groupingBy(
                         Blank::object, mapping(blank -> new Secret(blank.value().get()), Collectors.toList())));
         return () -> new RestoreRequest(
-                backup, chosen, renaming(how, tables, name), given, family, where, secrets, partitions);
+                backup, chosen, renaming(how, tables, name), given, family, where, secrets, partitions, Set.of(), user);
+    }
+
+    /** By the text alone: at worst a choice is shown that has no effect. */
+    private ObservableValue<Boolean> anyHas(String words) {
+        return definitions.valueProperty().map(all -> all.stream().anyMatch(definition -> definition.body().contains(words))).orElse(false);
     }
 
     private Stream<TableName> tables() {

@@ -63,6 +63,9 @@ final class OperationsView {
     @FXML
     private Button place;
 
+@FXML
+private Button placeWithoutTtl;
+
     @FXML
     private Button dismiss;
 
@@ -99,7 +102,9 @@ final class OperationsView {
         Show.when(stop, selected.map(Row::isRunning).orElse(false));
         stop.setOnAction(event -> model.cancelSelected());
         Show.when(place, selected.map(Row::waiting).orElse(false));
-        place.setOnAction(event -> model.placeSelected());
+        place.setOnAction(event -> model.placeSelected(false));
+ Show.when(placeWithoutTtl, place.visibleProperty());
+ placeWithoutTtl.setOnAction(event -> model.placeSelected(true));
         Denied.because(model.denial(Feature.SERVER_SIDE_BACKUP), startBackup);
         Denied.because(model.denial(Feature.RESTORE), startRestore);
         dismiss.setOnAction(event -> model.dismiss());

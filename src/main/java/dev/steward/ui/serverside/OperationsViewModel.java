@@ -2,6 +2,7 @@ package dev.steward.ui.serverside;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.journal.Plan;
+import dev.steward.restore.RestoreOptions;
 import dev.steward.serverside.Operation;
 import dev.steward.serverside.ServerSide;
 import dev.steward.ui.dialog.DialogModel;
@@ -72,12 +73,12 @@ public final class OperationsViewModel extends DialogModel {
         review(Messages.of("operations.stopIt"), (planner, id) -> planner.cancel(id));
     }
 
-    /** A view that would break is a risk in the plan, which the user must accept on its own. */
-    public void placeSelected() {
+    /** What would be lost is a risk in the plan, which the user must accept on its own. */
+ public void placeSelected(boolean withoutTtl) {
         review(
                 Messages.of("operations.putInPlaceTitle"),
                 (planner, id) ->
-                        planner.placing(id, true, context.workbench().journal().read()));
+                        planner.placing(id, new RestoreOptions(true, withoutTtl, !withoutTtl), context.workbench().journal().read()));
     }
 
     private void review(String verb, BiFunction<ServerSide, String, Plan> plan) {

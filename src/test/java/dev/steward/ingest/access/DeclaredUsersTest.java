@@ -169,9 +169,7 @@ class DeclaredUsersTest extends DeclaredUsersCase {
                                 new JournalEntry.Origin("", "", "", "", 0),
                                 done,
                                 JournalEntry.Status.DONE,
-                                "",
-                                null),
-                        session,
+                                "", null, List.of()), session,
                         JOB);
 
         assertThat(undo.get().steps())

@@ -1,0 +1,61 @@
+package dev.steward.restore;
+
+import dev.steward.clickhouse.Row;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Failure;
+import dev.steward.journal.Note;
+import dev.steward.schema.Definers;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.Sql;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Whether the server has the users with whose grants the restored views are to run. They are read when first needed. */
+final class DefinerCheck {
+    private final String substitute;
+    private final Session session;
+    private final List<Note> notes;
+    private @Nullable Predicate<String> isMissing;
+
+    /** The substitute is empty if the user has named none. */
+    DefinerCheck(String substitute, Session session, List<Note> notes) {
+        this.substitute = substitute;
+        this.session = session;
+        this.notes = notes;
+    }
+
+    /** With the substitute in the place of a definer that the server lacks. */
+    Definition fit(ObjectId id, Definition definition) {
+        Optional<String> missing = missingIn(definition).filter(any -> !substitute.isEmpty());
+        if (missing.isPresent() && lacks(substitute)) {
+            throw new BadInput("The server has no user " + substitute + ".", "Name one of its users as the definer.");
+        }
+        missing.ifPresent(user -> notes.add(Note.info(id + " runs as " + substitute + ", in the place of " + user + ".")));
+        return missing.map(user -> Definers.with(definition, substitute)).orElse(definition);
+    }
+
+    Optional<Failure> obstacleFor(Wanted object) {
+        return missingIn(object.definition()).map(user -> new Failure(
+                object.target() + " has the definer " + user + ", and the server has no such user. It is left out.",
+                "Create that user, or choose another definer (--definer USER)."));
+    }
+
+    private Optional<String> missingIn(Definition definition) {
+        return definition.body().contains("DEFINER") ? Definers.of(definition).filter(this::lacks) : Optional.empty();
+    }
+
+    /** Where the users cannot be listed, the server has the last word, unless a substitute shows that the definers are known to be missing. */
+    private boolean lacks(String user) {
+        if (isMissing == null) {
+            isMissing = ServerFailure.unlessDenied(() -> session.list(Sql.of("SELECT name FROM system.users"), Row::firstString))
+                    .<Predicate<String>>map(users -> name -> !users.contains(name))
+                    .orElse(name -> !substitute.isEmpty() && !name.equals(substitute));
+        }
+        return isMissing.test(user);
+    }
+}

@@ -1,0 +1,53 @@
+package dev.steward.restore;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.sql.Sql;
+import java.util.Optional;
+
+/** Drops the copies among some {@link WorkTables}, once nothing needs them. */
+record DropCopies(WorkTables work, boolean isPreparation) implements Step {
+    static final String KIND = "discard-copies";
+
+    /** Empty if there are none. */
+    static Optional<Step> left(WorkTables work, Session session) {
+        return Optional.<Step>of(new DropCopies(work, true)).filter(step -> step.readBack(session).isEmpty());
+    }
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public String description() {
+        return "Drop the copies of rows that are no longer needed";
+    }
+
+    @Override
+    public Sql sql() {
+        return Sql.join(";\n", work.copies().stream().map(copy -> Sql.of("DROP TABLE IF EXISTS ? SYNC", copy)).toList());
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return JsonWriter.object();
+    }
+
+    @Override
+    public void check(Session session) {}
+
+    @Override
+    public void apply(Session session) {
+        work.dropCopies(session);
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        return Optional.of(Effect.asPlanned())
+                .filter(done -> work.drafts(session).isEmpty() && work.copies().stream().noneMatch(copy -> WorkTables.exists(copy, session)));
+    }
+}

@@ -1,0 +1,106 @@
+package dev.steward.restore;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.Journal;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Step;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The unfinished entries that a new restore meets. It finishes the changes that they have begun, and clears away the rest. */
+final class EarlierRestores {
+    private final Session session;
+    private final List<JournalEntry> open;
+    private final Predicate<TableName> concerned;
+    private final @Nullable Leftovers leftovers;
+    private final List<Leftovers.Begun> begun;
+
+    EarlierRestores(Journal journal, Set<ObjectId> targets, LiveGuard guard, Session session) {
+        this.session = session;
+        open = Unfinished.entries(journal, session.serverId());
+        concerned = name -> targets.contains(ObjectId.of(name));
+        // Most of a journal need not be read where nothing is unfinished.
+        Leftovers found = open.isEmpty() ? null : new Leftovers(journal.read(), guard, session);
+        leftovers = found;
+        begun = open.stream().flatMap(entry -> requireNonNull(found).begunBy(entry, concerned).stream()).toList();
+    }
+
+    List<Leftovers.Begun> begun() {
+        return begun;
+    }
+
+    /**
+     * The snapshot that an attempt at the same replacement took before it was cut off. The rows that have been inserted since
+     * were to stay then, and so they stay now.
+     */
+    Optional<TableName> snapshotFor(Replacement repeated, Definition live) {
+        return open.stream()
+                .filter(entry -> entry.undoes() == null && repeated.liveRows() == Replacement.LiveRows.LEAVE)
+                .flatMap(entry -> entry.steps().stream())
+                .filter(Replacement::isRecordedIn)
+                .map(step -> Replacement.fromJson(step.undoFacts()))
+                .filter(attempt -> attempt.hasSnapshot()
+                        && attempt.liveRows() == repeated.liveRows()
+                        && attempt.outgoing().uuid() != null
+                        && attempt.outgoing().equals(repeated.outgoing())
+                        && Objects.equals(attempt.partitions(), repeated.partitions())
+                        && !attempt.hasBegun(session))
+                .flatMap(attempt -> Located.at(attempt.work().snapshot(), session).stream())
+                .filter(snapshot -> Rows.storedTypes(snapshot.definition()).equals(Rows.storedTypes(live)))
+                .map(Located::name)
+                .findFirst();
+    }
+
+    /** A second change on top of one that is halfway would take rows for later ones that are not. */
+    void requireNoneHalfway(List<Wanted> changing) {
+        changing.stream()
+                .filter(object -> object.live() != null && begun.stream().anyMatch(change -> ObjectId.of(change.name()).equals(object.target())))
+                .findFirst()
+                .ifPresent(object -> new Refusal(
+                                "An earlier change to " + object.target() + " was left halfway.", "Finish it (steward recover) or undo it, and then restore again.")
+                        .raise());
+    }
+
+    /** The staged tables that these objects go on with stay. */
+    List<Step> tidying(List<Wanted> objects) {
+        if (leftovers == null) {
+            return List.of();
+        }
+        objects.stream()
+                .flatMap(object -> Stream.ofNullable(object.load()))
+                .flatMap(load -> Stream.ofNullable(load.resumed()))
+                .forEach(staging -> leftovers.keep(staging.site().aside()));
+        return Stream.concat(
+                        begun.stream().flatMap(change -> change.finishing().stream()),
+                        open.stream().flatMap(entry -> leftovers.discarding(entry, concerned).stream()))
+                .toList();
+    }
+
+    List<Failure> stranded() {
+        return open.stream()
+                .filter(entry -> Unfinished.openIn(entry).stream().anyMatch(id -> concerned.test(id.table())))
+                .flatMap(entry -> Unfinished.strandedByFormat1(entry, session).stream())
+                .toList();
+    }
+
+    /** The IDs of those that have nothing left to do once these objects are restored. */
+    List<String> settledBy(Predicate<ObjectId> restored) {
+        return open.stream()
+                .filter(entry -> entry.undoes() == null && Unfinished.openIn(entry).stream().allMatch(restored))
+                .map(JournalEntry::id)
+                .toList();
+    }
+}

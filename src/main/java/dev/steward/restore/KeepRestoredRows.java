@@ -1,0 +1,43 @@
+package dev.steward.restore;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.rows.PartList;
+import dev.steward.schema.Definition;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.List;
+
+/** Copies the rows that are about to enter a live table. Merges will mix them with later ones, and undo must tell the two apart. */
+record KeepRestoredRows(WorkTables work, Site site, boolean inParts) implements Preparation {
+    static final String KIND = "keep-restored-rows";
+
+    @Override
+    public TableName builds() {
+        return work.restored();
+    }
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public String description() {
+        return "Keep a copy of the rows that enter " + site.name() + ", for undo";
+    }
+
+    @Override
+    public Sql sql() {
+        return Sql.of(inParts ? "ALTER TABLE ? ATTACH PARTITION ALL FROM ?" : "INSERT INTO ? SELECT * FROM ?", builds(), site.aside());
+    }
+
+    @Override
+    public void apply(Session session) {
+        Definition staged = Located.required(site.aside(), session).definition();
+        work.build(
+                builds(),
+                WorkTables.shapeFor(staged, session),
+                copy -> WorkTables.copy(site.aside(), staged, PartList.of(site.aside(), List.of(), session).partitions(), copy, session),
+                session);
+    }
+}

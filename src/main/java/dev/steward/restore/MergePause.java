@@ -1,0 +1,96 @@
+package dev.steward.restore;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.job.Job;
+import dev.steward.job.Parallel;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/**
+ * Stops the merges of live tables for a few seconds, so that new rows stay in parts of their own. The one statement that stops
+ * them also starts them again, which the server does even if Steward has died. A server before 25.2 has no such statement.
+ * There, and for a user without the grants, nothing is stopped, and the parts show afterwards whether that mattered.
+ */
+final class MergePause {
+    private static final Duration LENGTH = Duration.ofSeconds(10);
+    private static final Duration NEEDED = Duration.ofSeconds(3);
+    private static final Map<String, String> IN_ORDER = Map.of("max_threads", "1", "max_execution_time", "0");
+
+    private final Set<TableName> paused = new HashSet<>();
+    private CompletableFuture<Void> timer = CompletableFuture.completedFuture(null);
+    private String token = "";
+    private long end;
+
+    static boolean isPossible(TableName table, Session session) {
+        return session.server().info().isAtLeast(25, 2)
+                && session.cannotHave(IN_ORDER).isEmpty()
+                && !session.lacksGrant(Sql.of("SYSTEM MERGES ON ?", table))
+                && !session.lacksGrant(Sql.of("SELECT ON system.processes"));
+    }
+
+    /** When this returns, the merges stand still for at least a moment more. Each table must be one for which that is possible. */
+    void start(Set<TableName> tables, Session session) {
+        if (tables.isEmpty() || (paused.containsAll(tables) && !timer.isDone() && end - System.nanoTime() > NEEDED.toNanos())) {
+            return;
+        }
+        stopTimer(session);
+        paused.addAll(tables);
+        token = UUID.randomUUID().toString();
+        end = System.nanoTime() + LENGTH.toNanos();
+        // Of all statements that can stand in such a list, only KILL waits for a query. This one matches nothing.
+        Sql waiting = Sql.of(
+                "KILL QUERY WHERE query_id = (SELECT concat(?, toString(sum(sleep(0.1)))) FROM numbers(?) SETTINGS max_block_size = 1)",
+                token,
+                LENGTH.toMillis() / 100);
+        Sql statement = Sql.join(
+                " PARALLEL WITH ",
+                Stream.of(paused.stream().map(table -> Sql.of("SYSTEM STOP MERGES ?", table)), Stream.of(waiting), paused.stream().map(MergePause::starting))
+                        .flatMap(statements -> statements)
+                        .toList());
+        Session own = session.server().session(Job.unwatched()).preferring(IN_ORDER);
+        timer = Parallel.inBackground(() -> own.execute(statement));
+        Sql isWaiting = Sql.of("SELECT 1 FROM system.processes WHERE query_kind = 'KillQuery' AND ?", isOwn());
+        while (!timer.isDone() && session.first(isWaiting, row -> true).isEmpty()) {
+            session.job().throwIfCancelled();
+        }
+    }
+
+    void release(TableName table, Session session) {
+        if (paused.contains(table)) {
+            session.uncancellable().execute(starting(table));
+            paused.remove(table);
+            if (paused.isEmpty()) {
+                stopTimer(session);
+            }
+        }
+    }
+
+    void releaseAll(Session session) {
+        List.copyOf(paused).forEach(table -> release(table, session));
+    }
+
+    static Sql starting(TableName table) {
+        return Sql.of("SYSTEM START MERGES ?", table);
+    }
+
+    /** So that it cannot end a later pause. */
+    private void stopTimer(Session session) {
+        if (!timer.isDone()) {
+            session.uncancellable().execute(Sql.of("KILL QUERY WHERE ? ASYNC", isOwn()));
+            timer.exceptionally(killed -> null).join();
+        }
+    }
+
+    /** The token is in two pieces, so that the query that asks does not match. */
+    private Sql isOwn() {
+        return Sql.of("position(query, concat(?, ?)) > 0", token.substring(0, 8), token.substring(8));
+    }
+}

@@ -1,0 +1,113 @@
+package dev.steward.restore;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.journal.Effect;
+import dev.steward.json.JsonWriter;
+import dev.steward.schema.Anatomy;
+import dev.steward.schema.Definers;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectKind;
+import dev.steward.sql.Secrets;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Gives a materialized view another query in place. Each insert is processed by the old query or by the new one, and none by both. */
+record ModifyView(TableName name, Definition before, Definition after, String cluster) implements Statements {
+    static final String KIND = "modify-view";
+
+    private static final Set<String> ALTERABLE = Set.of("AS", "COMMENT", "DEFINER", "SQL SECURITY");
+
+    /** Whether ALTER can make the one into the other, and the journal may keep the live statement for an undo. */
+    static boolean isPossible(Definition live, Definition wanted) {
+        if (Stream.of(live, wanted).anyMatch(view -> view.kind() != ObjectKind.MATERIALIZED_VIEW || view.isRefreshable())
+                || live.hasMaskedSecret()
+                || !Secrets.masked(live.body()).equals(live.body())) {
+            return false;
+        }
+        Anatomy from = Anatomy.of(Presence.comparable(live));
+        Anatomy to = Anatomy.of(Presence.comparable(wanted));
+        return fixedPartOf(from).changesTo(fixedPartOf(to)).isEmpty()
+                && from.clause("SQL SECURITY").isEmpty() == to.clause("SQL SECURITY").isEmpty();
+    }
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public String description() {
+        return "Change the query of " + name;
+    }
+
+    @Override
+    public Optional<String> displaces() {
+        return Optional.of(name.table());
+    }
+
+    @Override
+    public List<Sql> statements() {
+        Anatomy from = Anatomy.of(before);
+        Anatomy to = Anatomy.of(after);
+        Sql onCluster = Sql.onCluster(cluster);
+        var statements = new ArrayList<>(List.of(Muting.modifying(name, onCluster, to.clause("AS"))));
+        if (!from.clause("COMMENT").equals(to.clause("COMMENT"))) {
+            statements.add(Sql.of("ALTER TABLE ?? MODIFY COMMENT ?", name, onCluster, Sql.foreign(to.clause("COMMENT").isEmpty() ? "''" : to.clause("COMMENT"))));
+        }
+        if (Stream.of("DEFINER", "SQL SECURITY").anyMatch(clause -> !from.clause(clause).equals(to.clause(clause)))) {
+            statements.add(Sql.of("ALTER TABLE ?? MODIFY SQL SECURITY ??", name, onCluster, Sql.foreign(to.clause("SQL SECURITY")),
+                    Definers.of(after).map(user -> Sql.of(" DEFINER = ?", Sql.name(user))).orElse(Sql.of(""))));
+        }
+        return statements;
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return JsonWriter.object()
+                .put("database", name.database())
+                .put("table", name.table())
+                .put("cluster", cluster)
+                .put("uuid", Objects.toString(before.uuid(), null))
+                .put("before", before.body());
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("ALTER VIEW MODIFY QUERY ON ?", name));
+        if (Located.at(name, session).filter(live -> live.definition().equals(before)).isEmpty()) {
+            throw Statements.stale(name);
+        }
+    }
+
+    /** The server works out the columns of the view from its query. */
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        Definition live = Located.required(name, session).definition();
+        Anatomy found = Anatomy.of(Presence.comparable(live));
+        Anatomy wanted = Anatomy.of(Presence.comparable(after));
+        boolean asPlanned = new Anatomy(wanted.columns(), found.extras(), found.clauses()).changesTo(wanted).isEmpty()
+                || Presence.of(live, () -> after, new LiveSchema(session)) == Presence.IDENTICAL;
+        return Optional.of(new Effect(
+                        Map.of("digest", ReplaceGlobal.digestOf(live)),
+                        asPlanned ? null : new Failure(name + " was changed, and still differs: " + String.join("; ", found.changesTo(wanted)) + ".", "Look at it, or undo this.")))
+                .filter(changed -> asPlanned || !live.equals(before));
+    }
+
+    /** The columns of a view that writes into another table follow from its query. */
+    private static Anatomy fixedPartOf(Anatomy view) {
+        var clauses = new LinkedHashMap<>(view.clauses());
+        clauses.keySet().removeAll(ALTERABLE);
+        return new Anatomy(view.clause("TO").isEmpty() ? view.columns() : Map.of(), view.extras(), clauses);
+    }
+}

@@ -1,0 +1,130 @@
+package dev.steward.restore;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.rows.PartList;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves partitions out of a live table and the staged ones in. The server moves whatever a partition has at that moment, so no
+ * insert is lost, and each staged partition leaves its table as it goes, so none arrives twice.
+ */
+final class ReplacePartitions implements Step {
+    static final String KIND = "replace-partitions";
+
+    private final Replacement replacement;
+    private final TableName live;
+    private final TableName staged;
+    private final @Nullable Expectation expected;
+    private final MergePause pause;
+    private final Map<String, String> facts = new ConcurrentHashMap<>();
+
+    /** Nothing is expected where the moves have begun already. */
+    ReplacePartitions(Replacement replacement, @Nullable Expectation expected, MergePause pause) {
+        this.replacement = replacement;
+        this.live = replacement.holder();
+        this.staged = replacement.site().aside();
+        this.expected = expected;
+        this.pause = pause;
+    }
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public String description() {
+        return "Replace " + (replacement.scope().isEmpty() ? "all partitions" : (replacement.scope().size() == 1 ? "partition " : "partitions ") + Amounts.some(replacement.scope()))
+                + " of " + replacement.site().name();
+    }
+
+    @Override
+    public Optional<String> displaces() {
+        return Optional.of(replacement.site().name().table());
+    }
+
+    @Override
+    public boolean isPointOfNoReturn() {
+        return true;
+    }
+
+    @Override
+    public Sql sql() {
+        return Sql.join(";\n", (replacement.scope().isEmpty() ? List.of("<each partition>") : replacement.scope()).stream()
+                .flatMap(partition -> moves(partition).stream())
+                .toList());
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return replacement.toJson();
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("SELECT, INSERT, ALTER DELETE, ALTER MOVE PARTITION ON ?", live));
+        if (expected != null) {
+            expected.check(replacement, session);
+        } else if (!replacement.outgoing().is(Located.at(live, session))) {
+            throw Statements.stale(live);
+        }
+    }
+
+    @Override
+    public void apply(Session session) {
+        Session steady = session.uncancellable().patiently().preferring(WorkTables.UNGUARDED);
+        if (expected != null) {
+            facts.put(Effect.REMARK, expected.requireSeparable(replacement, pause, session));
+            WorkTables.create(replacement.old(), replacement.work().id(), WorkTables.movableShapeFor(expected.live(), session), steady);
+        }
+        if (WorkTables.exists(staged, steady)) {
+            moveAll(steady);
+            PartList parts = PartList.of(live, replacement.scope(), steady);
+            // It is to show later whether the partitions have had any rows but the restored ones.
+            boolean asRestored = parts.minus(PartList.of(replacement.work().restored(), List.of(), steady)).isEmpty();
+            facts.putAll(new Snapshot.Signature(asRestored ? parts.insertsSignature() : "-", parts.lastMutation()).facts());
+        }
+        pause.release(live, steady);
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        if (!replacement.hasBegun(session)) {
+            return Optional.empty();
+        }
+        return Optional.of(new Effect(
+                facts,
+                WorkTables.exists(staged, session)
+                        ? new Failure("Not all partitions of " + replacement.site().name() + " have been replaced.", "Finish the work (steward recover), or undo it.")
+                        : null));
+    }
+
+    private void moveAll(Session session) {
+        List<String> restored = PartList.of(replacement.work().restored(), List.of(), session).partitions();
+        List<String> emptied = PartList.of(live, replacement.scope(), session).partitions().stream()
+                .filter(partition -> !restored.contains(partition))
+                .toList();
+        if (!emptied.isEmpty()) {
+            session.execute(WorkTables.moving(live, emptied, replacement.old()));
+        }
+        PartList.of(staged, List.of(), session).partitions().forEach(partition -> moves(partition).forEach(session::execute));
+        if (PartList.of(staged, List.of(), session).isEmpty()) {
+            session.execute(Sql.of("DROP TABLE ?? SYNC", staged, replacement.site().onCluster()));
+        }
+    }
+
+    private List<Sql> moves(String partition) {
+        return List.of(WorkTables.moving(live, List.of(partition), replacement.old()), WorkTables.moving(staged, List.of(partition), live));
+    }
+}

@@ -1,0 +1,78 @@
+package dev.steward.rows;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.schema.Anatomy;
+import dev.steward.schema.Definition;
+import dev.steward.schema.Ttls;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * What the TTLs of a definition would take from some rows, if they applied now.
+ *
+ * @param rows those that would be deleted or rolled up
+ * @param values by column, in the rows that would stay; a value that is blank already does not count
+ */
+public record Expiry(long rows, Map<String, Long> values) {
+    public static final Expiry NONE = new Expiry(0, Map.of());
+
+    /** The table has the definition's columns. Its own TTLs, if it has any, must be stopped. */
+    public static Expiry in(TableName table, Definition definition, Session session) {
+        if (!Ttls.anyIn(definition)) {
+            return NONE;
+        }
+        Sql gone = Sql.join(" OR ", Stream.concat(
+                        Stream.of(Sql.of("0")),
+                        Ttls.removing(Anatomy.of(definition).clause("TTL")).stream()
+                                .map(rule -> Sql.of("ifNull(? AND (?), 0)", hasPassed(rule.time()), Sql.foreign(rule.condition().isEmpty() ? "1" : rule.condition()))))
+                .toList());
+        var counts = new ArrayList<>(List.of(Sql.of("toInt64(countIf(?)) AS steward_0", gone)));
+        var columns = new ArrayList<String>();
+        Anatomy.of(definition).columns().forEach((name, column) -> {
+            if (!column.ttl().isEmpty()) {
+                columns.add(name);
+                Sql blank = column.computed()
+                        ? Sql.of("CAST((?), ?)", Sql.foreign(column.expression()), column.type())
+                        : Sql.of("defaultValueOfTypeName(?)", column.type());
+                counts.add(Sql.of(
+                        "toInt64(countIf(NOT (?) AND ? AND toString(tuple(?)) != toString(tuple(?)))) AS ?",
+                        gone, hasPassed(column.ttl()), Sql.name(name), blank, Sql.name("steward_" + columns.size())));
+            }
+        });
+        return Exact.reading(session)
+                .preferring(Map.of("empty_result_for_aggregation_by_empty_set", "0"))
+                .list(Sql.of("SELECT ? FROM ?", Sql.join(", ", counts), table), row -> {
+                    var values = new TreeMap<String, Long>();
+                    IntStream.range(0, columns.size()).forEach(at -> values.put(columns.get(at), row.number("steward_" + (at + 1))));
+                    values.values().removeIf(count -> count == 0);
+                    return new Expiry(row.number("steward_0"), values);
+                })
+                .get(0);
+    }
+
+    public boolean isNone() {
+        return equals(NONE);
+    }
+
+    /** "1,000 rows and 20 values of the column note" */
+    public String inWords() {
+        return Stream.concat(
+                        Stream.of(Amounts.count(rows, "row")).filter(any -> rows > 0),
+                        values.entrySet().stream().map(column -> Amounts.count(column.getValue(), "value") + " of the column " + column.getKey()))
+                .collect(joining(" and "));
+    }
+
+    /** To the server, a time of zero means never. */
+    private static Sql hasPassed(String time) {
+        return Sql.of("(toInt64(toDateTime64((?), 0)) BETWEEN 1 AND toInt64(now()))", Sql.foreign(time));
+    }
+}

@@ -1,0 +1,100 @@
+package dev.steward.rows;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.storage.Digests;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** The data parts that a table has at one moment, in the order in which their rows were inserted. */
+public record PartList(List<Part> parts) {
+    /**
+     * One data part.
+     *
+     * @param files a hash of its files. It stays the same when the part is linked or moved into another table, and its name does not.
+     * @param mutation 0 if it has had none
+     */
+    public record Part(String partition, String name, String files, long firstBlock, long lastBlock, long mutation) {
+        /** It holds a lightweight update, and no rows of its own. */
+        public boolean isPatch() {
+            return !PartName.patched(partition).equals(partition);
+        }
+    }
+
+    /** With no partitions named, of all. */
+    public static PartList of(TableName table, Collection<String> partitions, Session session) {
+        Sql query = Sql.of("""
+                SELECT partition_id, name, hash_of_all_files, min_block_number, max_block_number,
+                    if(data_version = min_block_number, 0, data_version) AS mutation
+                FROM system.parts WHERE database = ? AND table = ? AND active AND rows > 0 ORDER BY partition_id, min_block_number""", table.database(), table.table());
+        Set<String> wanted = Set.copyOf(partitions);
+        return new PartList(session.list(query, row -> new Part(
+                        row.string("partition_id"),
+                        row.string("name"),
+                        row.string("hash_of_all_files"),
+                        row.number("min_block_number"),
+                        row.number("max_block_number"),
+                        row.number("mutation"))))
+                .where(part -> wanted.isEmpty() || wanted.contains(PartName.patched(part.partition())));
+    }
+
+    public PartList where(Predicate<Part> wanted) {
+        return new PartList(parts.stream().filter(wanted).toList());
+    }
+
+    public PartList withoutPatches() {
+        return where(part -> !part.isPatch());
+    }
+
+    public boolean isEmpty() {
+        return parts.isEmpty();
+    }
+
+    public List<String> partitions() {
+        return withoutPatches().parts.stream().map(Part::partition).distinct().toList();
+    }
+
+    public List<String> names() {
+        return parts.stream().map(Part::name).toList();
+    }
+
+    /** Those that have no twin among the others. Equal inserts make equal parts, so each of the others stands for one. */
+    public PartList minus(PartList others) {
+        Map<List<String>, Long> twins = others.parts.stream().collect(groupingBy(part -> List.of(part.partition, part.files), counting()));
+        return where(part -> twins.merge(List.of(part.partition, part.files), -1L, Long::sum) < 0);
+    }
+
+    /** Those that hold only rows which were inserted after the earlier list was made. */
+    public PartList insertedSince(PartList earlier) {
+        Map<String, Long> last = earlier.lastBlocks();
+        return withoutPatches().where(part -> part.firstBlock > last.getOrDefault(part.partition, -1L));
+    }
+
+    /** Changes with each insert, and not with a merge or a mutation. */
+    public String insertsSignature() {
+        return Digests.sha256Of(lastBlocks().entrySet().stream()
+                .map(partition -> partition.getKey() + "=" + partition.getValue())
+                .collect(joining(","))
+                .getBytes(UTF_8));
+    }
+
+    /** Grows with each mutation and lightweight update. */
+    public long lastMutation() {
+        return parts.stream().mapToLong(part -> part.isPatch() ? Math.max(part.lastBlock, part.mutation) : part.mutation).max().orElse(0);
+    }
+
+    private Map<String, Long> lastBlocks() {
+        return withoutPatches().parts.stream().collect(toMap(Part::partition, Part::lastBlock, Math::max, TreeMap::new));
+    }
+}

@@ -1,0 +1,41 @@
+package dev.steward.schema;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.sql.Phrase;
+import java.util.Map;
+import java.util.Set;
+
+/** Changes the SETTINGS of a MergeTree table, or of a materialized view's inner table. */
+public final class TableSettings {
+    private static final Set<String> AFTER = Set.of("COMMENT", "DEFINER", "SQL", "AS");
+
+    private TableSettings() {}
+
+    /** The value is SQL. */
+    public static Definition with(Definition table, String name, String value) {
+        Map<String, String> settings = Anatomy.of(table).settings();
+        settings.put(name, value);
+        return replaced(table, settings);
+    }
+
+    public static Definition without(Definition table, String name) {
+        Map<String, String> settings = Anatomy.of(table).settings();
+        return settings.remove(name) == null ? table : replaced(table, settings);
+    }
+
+    public static Definition replaced(Definition table, Map<String, String> settings) {
+        var phrase = new Phrase(table.body());
+        int start = -1;
+        int end = 0;
+        for (; end < phrase.size() && !AFTER.contains(phrase.get(end).text()); end = phrase.skip(end)) {
+            start = phrase.get(end).text().equals("SETTINGS") ? end : start;
+        }
+        String clause = settings.isEmpty()
+                ? ""
+                : settings.entrySet().stream()
+                        .map(setting -> setting.getKey() + " = " + setting.getValue())
+                        .collect(joining(", ", start < 0 ? "\nSETTINGS " : "SETTINGS ", ""));
+        return table.withBody(phrase.with(Map.of(new Phrase.Span(start < 0 ? end : start, end), clause)));
+    }
+}

@@ -1,0 +1,33 @@
+package dev.steward.schema;
+
+import dev.steward.sql.Phrase;
+import dev.steward.sql.Token;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A call whose arguments Steward does not rename, because it does not know that they name anything.
+ *
+ * @param isTable whether it is a table function or an engine
+ * @param arguments as written
+ */
+public record UnknownCall(String function, boolean isTable, List<String> arguments) {
+    /** Whether an argument would stand for this database, if the function takes one. */
+    public boolean mayName(String database) {
+        return arguments.stream().map(Phrase::new).anyMatch(argument -> {
+            Token first = argument.get(0);
+            if (argument.spells(0, "REGEXP", "(")) {
+                return MergePattern.finds(argument.get(2).value(), database);
+            }
+            if (argument.size() == 1 && first.isString()) {
+                // The string may be a query.
+                var inside = new Phrase(first.value());
+                return first.value().equals(database)
+                        || first.value().startsWith(database + ".")
+                        || (isTable && IntStream.range(0, inside.size()).anyMatch(at -> inside.get(at).value().equals(database) && inside.get(at + 1).is(".")));
+            }
+            // Elsewhere than in a table function, a bare name is a column.
+            return isTable && IntStream.range(0, argument.size()).anyMatch(at -> argument.get(at).value().equals(database));
+        });
+    }
+}
