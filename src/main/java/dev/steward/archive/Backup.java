@@ -101,7 +101,8 @@ public final class Backup {
     }
 
     public boolean holdsRowsOf(TableEntry table) {
-        return seriesTablesOf(table).stream().anyMatch(this::holdsRowsOf) || !holderOf(table).parts().isEmpty()
+        return seriesTablesOf(table).stream().anyMatch(this::holdsRowsOf)
+                || !holderOf(table).parts().isEmpty()
                 || savedRowsOf(table.name())
                         .filter(saved -> !saved.pieces().isEmpty())
                         .isPresent();

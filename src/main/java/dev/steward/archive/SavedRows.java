@@ -24,9 +24,9 @@ public record SavedRows(
         String whyNone,
         String warning) {
     /** The words by which a warning says that rows were left out for certain. Backups hold them, so they never change. */
- public static final String PARTIAL = "a row policy hides some";
+    public static final String PARTIAL = "a row policy hides some";
 
- /** One object of zstd-compressed {@code Native}, by its key within the backup. */
+    /** One object of zstd-compressed {@code Native}, by its key within the backup. */
     public record Piece(Slice slice, String key, Instant readAt) {
         static Piece fromJson(JsonNode json) {
             return new Piece(

@@ -84,9 +84,14 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                         new LiveSchema(session)
                                 .engines(databases).entrySet().stream().map(table -> {
                                     ObjectId id = ObjectId.of(table.getKey());
-                                    List<BackupItem> holders = inner.getOrDefault(table.getKey(), List.of(table.getKey())).stream()
-   .flatMap(holder -> Stream.ofNullable(stored.get(ObjectId.of(holder)))).toList();
-   return holders.isEmpty() ? new BackupItem(id, table.getValue()) : sumOf(id, table.getValue(), holders);
+                                    List<BackupItem> holders =
+                                            inner.getOrDefault(table.getKey(), List.of(table.getKey())).stream()
+                                                    .flatMap(holder ->
+                                                            Stream.ofNullable(stored.get(ObjectId.of(holder))))
+                                                    .toList();
+                                    return holders.isEmpty()
+                                            ? new BackupItem(id, table.getValue())
+                                            : sumOf(id, table.getValue(), holders);
                                 }))
                 .sorted(Comparator.comparing(BackupItem::id))
                 .toList();
@@ -134,7 +139,9 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                 engine,
                 holders.stream().mapToInt(BackupItem::parts).sum(),
                 bytesIn(holders),
-                holders.stream().anyMatch(holder -> holder.rows < 0) ? Slice.UNCOUNTED : holders.stream().mapToLong(BackupItem::rows).sum(),
+                holders.stream().anyMatch(holder -> holder.rows < 0)
+                        ? Slice.UNCOUNTED
+                        : holders.stream().mapToLong(BackupItem::rows).sum(),
                 "");
     }
 
@@ -152,7 +159,10 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                             .orElse(""));
         }
         TableEntry table = backup.table(id.table()).orElseThrow();
-        List<BackupItem> series = backup.seriesTablesOf(table).stream().map(inner -> of(ObjectId.of(inner.name()), backup)).filter(BackupItem::hasRows).toList();
+        List<BackupItem> series = backup.seriesTablesOf(table).stream()
+                .map(inner -> of(ObjectId.of(inner.name()), backup))
+                .filter(BackupItem::hasRows)
+                .toList();
         if (!series.isEmpty()) {
             return sumOf(id, table.engine(), series);
         }

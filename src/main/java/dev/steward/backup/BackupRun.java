@@ -157,7 +157,9 @@ final class BackupRun {
                     .toList();
             if (request.rows() != null && !series.isEmpty()) {
                 series.forEach(holder -> tables.add(new RowBackup.Table(holder.name(), holder, object.name())));
-            } else if (request.rows() != null && !InnerTables.isInner(table) && (inner.isPresent() || definition.kind() == ObjectKind.TABLE)) {
+            } else if (request.rows() != null
+                    && !InnerTables.isInner(table)
+                    && (inner.isPresent() || definition.kind() == ObjectKind.TABLE)) {
                 tables.add(new RowBackup.Table(object.name(), inner.orElse(object), object.name()));
             }
             stored.put(

@@ -91,6 +91,4 @@ public final class Interrupted {
                 "The name " + backup.name() + " is taken by an unfinished backup " + difference + ".",
                 "To resume it, repeat its command. Otherwise choose another name.");
     }
-
-
 }

@@ -95,7 +95,9 @@ final class RowBackup {
             if (!reader.isUnalteredAmong(now)) {
                 failed.putIfAbsent(reader.name(), "It was altered or replaced during the backup.");
             }
-            saved.put(reader.name(), reader.summary(own, !policies.on(reader.name()).isEmpty()));
+            saved.put(
+                    reader.name(),
+                    reader.summary(own, !policies.on(reader.name()).isEmpty()));
         }
         failed.forEach(this::leaveOut);
         return new RowIndex(

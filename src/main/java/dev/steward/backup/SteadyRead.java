@@ -92,10 +92,11 @@ record SteadyRead(SortedMap<String, LiveObject> objects, List<String> skipped) {
         Set<String> wanted = all.stream()
                 .filter(stamp -> only.contains(stamp.table()))
                 .flatMap(stamp -> Stream.concat(
-   Stream.of(stamp.table()),
-   Stream.of(null, UUID.fromString(stamp.uuid())).flatMap(uuid -> Stream.concat(
-       Stream.of(InnerTables.nameFor(stamp.table(), uuid)),
-       InnerTables.ofTimeSeries(stamp.table(), "TimeSeries", uuid).stream()))))
+                        Stream.of(stamp.table()),
+                        Stream.of(null, UUID.fromString(stamp.uuid()))
+                                .flatMap(uuid -> Stream.concat(
+                                        Stream.of(InnerTables.nameFor(stamp.table(), uuid)),
+                                        InnerTables.ofTimeSeries(stamp.table(), "TimeSeries", uuid).stream()))))
                 .collect(toSet());
         return only.isEmpty()
                 ? all

@@ -54,7 +54,8 @@ final class TableReader {
                         Anatomy.of(holder.definition()).columns().keySet(), Set.of("_part", "_partition_id"));
         Optional<List<Partition>> listed = inParts ? Partition.allOf(holder.name(), session) : Optional.empty();
         partitions = listed.orElseGet(() -> List.of(Partition.whole(Rows.count(holder.name(), session))));
-        List<String> computed = inParts ? Rows.computedOnReading(holder.name(), holder.definition(), session) : List.of();
+        List<String> computed =
+                inParts ? Rows.computedOnReading(holder.name(), holder.definition(), session) : List.of();
         hashed = Census.hashable(holder.definition()).stream()
                 .filter(column -> !computed.contains(column))
                 .toList();
@@ -72,7 +73,13 @@ final class TableReader {
     String identityOf(Partition partition) {
         UUID origin = holder.uuid() == null || partition.mark().isEmpty() ? UUID.randomUUID() : holder.uuid();
         return Digests.sha256Of(JsonWriter.compact(JsonWriter.strings(List.of(
-                        origin.toString(), name.toString(), holder.definition().body(), Sql.names(hashed).text(), partition.id(), partition.mark(), session.server().info().user())))
+                        origin.toString(),
+                        name.toString(),
+                        holder.definition().body(),
+                        Sql.names(hashed).text(),
+                        partition.id(),
+                        partition.mark(),
+                        session.server().info().user())))
                 .getBytes(UTF_8));
     }
 
@@ -123,8 +130,8 @@ final class TableReader {
     SavedRows summary(List<SavedRows.Piece> pieces, boolean hasPolicy) {
         String user = session.server().info().user();
         String warning = sawFewer
-                ? "User " + user + " was given fewer rows of " + name
-                        + " than it stores: " + SavedRows.PARTIAL + ", and they are not in the backup."
+                ? "User " + user + " was given fewer rows of " + name + " than it stores: " + SavedRows.PARTIAL
+                        + ", and they are not in the backup."
                 : hasPolicy
                         ? name + " has a row policy, so the backup holds only the rows that user " + user + " may see."
                         : merging && !Exact.canReadInOrder(session)
@@ -153,6 +160,4 @@ final class TableReader {
             return Optional.empty();
         }
     }
-
-
 }

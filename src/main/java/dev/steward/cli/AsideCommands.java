@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
 final class AsideCommands {
     private static final String NAME_HELP = "As aside list names it.";
 
- private final Invocation invocation;
+    private final Invocation invocation;
     private final Output output;
 
     AsideCommands(Invocation invocation, Output output) {
@@ -36,18 +36,21 @@ final class AsideCommands {
                                 .put("database", table.name().database())
                                 .put("table", table.name().table())
                                 .put("former_database", table.formerName().database())
- .put("former_name", table.formerName().table())
- .put("content", table.content().name().toLowerCase(Locale.ROOT))
- .put("open", table.open())
- .put("rows", table.rows() == AsideTable.UNKNOWN ? null : Long.valueOf(table.rows()))
- .put("bytes", table.bytes() == AsideTable.UNKNOWN ? null : Long.valueOf(table.bytes()))
+                                .put("former_name", table.formerName().table())
+                                .put("content", table.content().name().toLowerCase(Locale.ROOT))
+                                .put("open", table.open())
+                                .put("rows", table.rows() == AsideTable.UNKNOWN ? null : Long.valueOf(table.rows()))
+                                .put("bytes", table.bytes() == AsideTable.UNKNOWN ? null : Long.valueOf(table.bytes()))
                                 .put("journal_entry", table.entry().id())),
                 () -> new TextTable<>(all)
                         .left("TABLE", table -> table.name().toString())
-                        .left("WAS", table -> (table.content() == AsideTable.Content.APPENDED ? "appended to " : "") + table.formerName())
- .right("ROWS", AsideTable::rowsInWords)
- .right("SIZE", AsideTable::sizeInWords)
- .left("STATE", table -> table.open() ? "open" : "closed")
+                        .left(
+                                "WAS",
+                                table -> (table.content() == AsideTable.Content.APPENDED ? "appended to " : "")
+                                        + table.formerName())
+                        .right("ROWS", AsideTable::rowsInWords)
+                        .right("SIZE", AsideTable::sizeInWords)
+                        .left("STATE", table -> table.open() ? "open" : "closed")
                         .left("ENTRY", table -> table.entry().id())
                         .orElse("Nothing is set aside."));
         journal.damage().ifPresent(Failure::raise);
@@ -56,7 +59,8 @@ final class AsideCommands {
     @Command(name = "open", description = "Attach one, so that its rows can be read.")
     void open(
             @Parameters(paramLabel = "D.T", description = NAME_HELP) String table,
-            @Option(names = "--accept-loss", description = "Even if that opens a way round a row policy.") boolean acceptLoss) {
+            @Option(names = "--accept-loss", description = "Even if that opens a way round a row policy.")
+                    boolean acceptLoss) {
         invocation.carryOut(plans(acceptLoss).open(named(List.of(table)).get(0)));
     }
 
@@ -68,12 +72,17 @@ final class AsideCommands {
     @Command(name = "purge", description = "Drop some for good.")
     void purge(
             @Parameters(paramLabel = "D.T", arity = "1..*", description = NAME_HELP) List<String> tables,
-            @Option(names = "--accept-loss", description = "Even if a view may process an insert meanwhile.") boolean acceptLoss) {
+            @Option(names = "--accept-loss", description = "Even if a view may process an insert meanwhile.")
+                    boolean acceptLoss) {
         invocation.carryOut(plans(acceptLoss).purge(named(tables)));
     }
 
     private AsidePlans plans(boolean acceptLoss) {
-        return new AsidePlans(invocation.workbench().journal().read(), acceptLoss, invocation.connection().server(), invocation.job());
+        return new AsidePlans(
+                invocation.workbench().journal().read(),
+                acceptLoss,
+                invocation.connection().server(),
+                invocation.job());
     }
 
     private List<AsideTable> named(List<String> tables) {
@@ -84,7 +93,9 @@ final class AsideCommands {
                 .map(name -> all.stream()
                         .filter(table -> table.name().equals(name))
                         .findFirst()
-                        .orElseThrow(() -> new Refusal(name + " is not a table that Steward has set aside.", "steward aside list shows them.")))
+                        .orElseThrow(() -> new Refusal(
+                                name + " is not a table that Steward has set aside.",
+                                "steward aside list shows them.")))
                 .toList();
     }
 

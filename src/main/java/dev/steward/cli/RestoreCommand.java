@@ -56,7 +56,9 @@ final class RestoreCommand implements Runnable {
     @Option(names = "--empty", description = "With --replace: leave the live rows in the table that is set aside.")
     boolean empty;
 
-    @Option(names = "--accept-loss", description = "Even if rows are lost, doubled or exposed in the way that a refusal names.")
+    @Option(
+            names = "--accept-loss",
+            description = "Even if rows are lost, doubled or exposed in the way that a refusal names.")
     boolean acceptLoss;
 
     @Option(names = "--start-streams", description = "Also restore what starts consuming or refreshing.")
@@ -137,7 +139,9 @@ final class RestoreCommand implements Runnable {
                 engines,
                 cluster,
                 secretsFor(backup),
-                Set.copyOf(partitions), excluded.stream().map(TableName::parse).map(ObjectId::of).collect(toSet()), definer);
+                Set.copyOf(partitions),
+                excluded.stream().map(TableName::parse).map(ObjectId::of).collect(toSet()),
+                definer);
         if (backup.summary().isComplete()) {
             backup.fetch(request.objects(), invocation.job());
         }
@@ -157,7 +161,7 @@ final class RestoreCommand implements Runnable {
                     case INCOMPLETE_BACKUP -> allowIncomplete;
                     case APPEND -> append;
                     case NO_TTL -> withoutTtl;
- case DROP_EXPIRED -> dropExpired;
+                    case DROP_EXPIRED -> dropExpired;
                     case NO_FINGERPRINT -> noFingerprint;
                 })
                 .collect(toSet());

@@ -47,13 +47,17 @@ final class ServerSideCommands {
 
     /** What the second plan of a restore may need. */
     static final class Deciding {
-        @Option(names = "--accept-loss", description = "Even if rows are lost, doubled or exposed in the way that a refusal names.")
+        @Option(
+                names = "--accept-loss",
+                description = "Even if rows are lost, doubled or exposed in the way that a refusal names.")
         boolean acceptLoss;
 
         @Option(names = "--without-ttl", description = "Remove the TTLs of what is restored.")
         boolean withoutTtl;
 
-        @Option(names = "--drop-expired", description = "Let TTLs remove the restored rows and values that have expired.")
+        @Option(
+                names = "--drop-expired",
+                description = "Let TTLs remove the restored rows and values that have expired.")
         boolean dropExpired;
 
         RestoreOptions options() {
@@ -89,7 +93,8 @@ final class ServerSideCommands {
                                 to,
                                 base == null ? null : locationOf(base, how),
                                 bandwidth),
-                how, new Deciding());
+                how,
+                new Deciding());
     }
 
     @Command(name = "restore", description = "Have the server restore one table, or one database.")
@@ -111,12 +116,21 @@ final class ServerSideCommands {
                             .restore(
                                     TableName.parse(table),
                                     TableName.parse(requireNonNullElse(newName, table)),
-                                    replace, decided.options().acceptLoss(), from),
-                    how, decided);
+                                    replace,
+                                    decided.options().acceptLoss(),
+                                    from),
+                    how,
+                    decided);
         } else if (table == null && database != null && !replace) {
             run(
-                    planner(how.cluster).restoreDatabase(database, requireNonNullElse(newName, database), decided.options().acceptLoss(), from),
-                    how, decided);
+                    planner(how.cluster)
+                            .restoreDatabase(
+                                    database,
+                                    requireNonNullElse(newName, database),
+                                    decided.options().acceptLoss(),
+                                    from),
+                    how,
+                    decided);
         } else {
             throw new BadInput(
                     "Give either --table, or --database without --replace.", "See steward server-side restore --help.");
@@ -145,16 +159,17 @@ final class ServerSideCommands {
     }
 
     @Command(name = "watch", description = "Wait for one, and put a restored table in place. Ctrl+C cancels it.")
-    void watch(
-            @Parameters(paramLabel = "ID", description = ID_HELP) String id,
-            @Mixin Deciding decided) {
+    void watch(@Parameters(paramLabel = "ID", description = ID_HELP) String id, @Mixin Deciding decided) {
         // A look must not be able to cancel anything.
         boolean looking =
                 invocation.options().dryRun || invocation.connection().server().access() == Server.Access.READ_ONLY;
         Operation operation = looking ? Operation.named(id, session()) : Operation.watch(id, session());
         if (operation.status() == Operation.Status.DONE && waiting().contains(id)) {
             Plan placing = planner("")
-                    .placing(id, decided.options(), invocation.workbench().journal().read());
+                    .placing(
+                            id,
+                            decided.options(),
+                            invocation.workbench().journal().read());
             if (invocation.options().dryRun) {
                 invocation.carryOut(placing);
                 return;

@@ -20,7 +20,10 @@ final class UndropCommand implements Runnable {
     @Nullable
     String table;
 
-    @Option(names = "--database", paramLabel = "D", description = "Or all tables of a database, which is created again if need be.")
+    @Option(
+            names = "--database",
+            paramLabel = "D",
+            description = "Or all tables of a database, which is created again if need be.")
     @Nullable
     String database;
 
@@ -38,12 +41,13 @@ final class UndropCommand implements Runnable {
             throw new BadInput("Give either a table or --database.", "See steward undrop --help.");
         }
         if (database != null) {
-            invocation.carryOut(Undrop.database(database, invocation.connection().server(), invocation.job()));
+            invocation.carryOut(
+                    Undrop.database(database, invocation.connection().server(), invocation.job()));
             return;
         }
         if (table != null) {
-            invocation.carryOut(Undrop.table(
-                    TableName.parse(table), invocation.connection().server(), invocation.job()));
+            invocation.carryOut(
+                    Undrop.table(TableName.parse(table), invocation.connection().server(), invocation.job()));
             return;
         }
         List<DroppedTable> all =

@@ -65,9 +65,14 @@ final class ServerErrors {
     private ServerFailure fromClickHouse(int code, String text, Sql statement) {
         String user = "User " + settings.user();
         return switch (code) {
-            case 192 -> statement.publicText().contains("DEFINER")
-                    ? new ServerFailure(Kind.REJECTED, "The server does not have the user that is named as DEFINER.", "Create that user, or choose another definer (--definer USER).", text)
-                    : loginRefused(text);
+            case 192 ->
+                statement.publicText().contains("DEFINER")
+                        ? new ServerFailure(
+                                Kind.REJECTED,
+                                "The server does not have the user that is named as DEFINER.",
+                                "Create that user, or choose another definer (--definer USER).",
+                                text)
+                        : loginRefused(text);
             case 193, 194, 195, 516 -> loginRefused(text);
             case 497 ->
                 new ServerFailure(

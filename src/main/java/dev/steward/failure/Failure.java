@@ -31,7 +31,11 @@ public class Failure extends RuntimeException {
     public static Optional<Failure> together(List<Failure> failures) {
         return Optional.of(new Failure(
                         failures.stream().map(Failure::problem).collect(joining(" ")),
-                        failures.stream().map(Failure::remedy).filter(remedy -> !remedy.isEmpty()).distinct().collect(joining(" "))))
+                        failures.stream()
+                                .map(Failure::remedy)
+                                .filter(remedy -> !remedy.isEmpty())
+                                .distinct()
+                                .collect(joining(" "))))
                 .filter(any -> !failures.isEmpty());
     }
 

@@ -36,7 +36,7 @@ public final class EntryJson {
                 .put("local_user", entry.origin().localUser())
                 .put("process_id", entry.origin().processId())
                 .put("undoes", entry.undoes());
- json.set("settles", JsonWriter.strings(entry.settles()));
+        json.set("settles", JsonWriter.strings(entry.settles()));
         return json.set(
                 STEPS,
                 JsonWriter.array(
@@ -78,7 +78,7 @@ public final class EntryJson {
                 constant(JournalEntry.Status.values(), text(json, "status")),
                 text(json, "message"),
                 json.path("undoes").textValue(),
- json.path("settles").valueStream().map(JsonNode::asText).toList());
+                json.path("settles").valueStream().map(JsonNode::asText).toList());
     }
 
     /** Format 1 has no {@code settles}: there, a success stood for the earlier attempts of format 1 that had its title. */
@@ -90,7 +90,9 @@ public final class EntryJson {
                 .map(entry -> entry.settling(
                         attempts.getOrDefault(entry.title().replaceFirst("^Finish: ", ""), List.of()).stream()
                                 .filter(attempt -> attempt.startedAt().isBefore(entry.startedAt())
-                                        && attempt.origin().serverId().equals(entry.origin().serverId()))
+                                        && attempt.origin()
+                                                .serverId()
+                                                .equals(entry.origin().serverId()))
                                 .map(JournalEntry::id)
                                 .toList()))
                 .toList();

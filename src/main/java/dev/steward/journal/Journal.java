@@ -86,17 +86,18 @@ public final class Journal {
     private Contents read(Reading reading) {
         var entries = new ArrayList<JournalEntry>();
         var ofFormat1 = new ArrayList<JournalEntry>();
- var unreadable = new ArrayList<String>();
+        var unreadable = new ArrayList<String>();
         for (Path file : LocalFiles.list(folder, SUFFIX)) {
             try {
                 JsonNode json = reading.of(file);
- (EntryJson.isOfFormat1(json) ? ofFormat1 : entries).add(EntryJson.read(json).asOfNow());
+                (EntryJson.isOfFormat1(json) ? ofFormat1 : entries)
+                        .add(EntryJson.read(json).asOfNow());
             } catch (InvalidJson | IllegalArgumentException | IOException e) {
                 unreadable.add(file + " cannot be read: " + e.getMessage() + ".");
             }
         }
         entries.addAll(EntryJson.migrated(ofFormat1));
- entries.sort(Comparator.comparing(JournalEntry::startedAt).reversed());
+        entries.sort(Comparator.comparing(JournalEntry::startedAt).reversed());
         var undone = new HashSet<String>();
         for (JournalEntry entry : entries) {
             if (entry.undoes() != null && entry.status() == JournalEntry.Status.DONE && !undone.contains(entry.id())) {
@@ -119,7 +120,8 @@ public final class Journal {
                 server.settings().address(),
                 server.info().user(),
                 plan.steps().stream().map(StepRecord::of).toList(),
-                plan.undoes(), plan.settles());
+                plan.undoes(),
+                plan.settles());
     }
 
     JournalEntry begin(
@@ -128,7 +130,8 @@ public final class Journal {
             String address,
             String serverUser,
             List<StepRecord> steps,
-            @Nullable String undoes, List<String> settles) {
+            @Nullable String undoes,
+            List<String> settles) {
         Instant now = clock.instant();
         String id = ID_TIME.format(now) + "-" + UUID.randomUUID().toString().substring(0, 8);
         var origin = new JournalEntry.Origin(
@@ -137,7 +140,8 @@ public final class Journal {
                 serverUser,
                 System.getProperty("user.name"),
                 ProcessHandle.current().pid());
-        var entry = new JournalEntry(id, title, now, origin, steps, JournalEntry.Status.UNFINISHED, "", undoes, settles);
+        var entry =
+                new JournalEntry(id, title, now, origin, steps, JournalEntry.Status.UNFINISHED, "", undoes, settles);
         save(entry);
         return entry;
     }

@@ -25,7 +25,7 @@ public record JournalEntry(
         Status status,
         String message,
         @Nullable String undoes,
- List<String> settles) {
+        List<String> settles) {
     public enum Status {
         /** Never stored: it is unfinished, and its process is alive. */
         RUNNING,

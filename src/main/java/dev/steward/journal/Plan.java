@@ -120,6 +120,16 @@ public record Plan(
     }
 
     public Plan undoing(JournalEntry entry) {
-        return new Plan("Undo: " + entry.title(), serverId, steps, notes, changes, guard, entry.id(), remainder, settles, subjects);
+        return new Plan(
+                "Undo: " + entry.title(),
+                serverId,
+                steps,
+                notes,
+                changes,
+                guard,
+                entry.id(),
+                remainder,
+                settles,
+                subjects);
     }
 }

@@ -80,7 +80,8 @@ public final class PlanRunner {
         }
         if (failure.isPresent()) {
             throw failure.orElseThrow() instanceof Refusal refusal && !ended.mayHaveChanged()
-   ? refusal : withAccount(failure.orElseThrow(), run.account());
+                    ? refusal
+                    : withAccount(failure.orElseThrow(), run.account());
         }
         return ended;
     }

@@ -47,8 +47,8 @@ final class Run {
     private final Session session;
     private final Job job;
     private final long bytes;
- private final Stoppages stoppages;
- private final Set<Integer> discarded = new HashSet<>();
+    private final Stoppages stoppages;
+    private final Set<Integer> discarded = new HashSet<>();
 
     /** Something between Steward and the server is not to be trusted, so it concerns every subject. */
     private static final class NoEffect extends Failure {
@@ -64,7 +64,7 @@ final class Run {
                 recorded.stream().map(step -> step.with(Status.NOT_DONE)).toList());
         this.session = session;
         this.job = job;
- stoppages = new Stoppages(plan);
+        stoppages = new Stoppages(plan);
         bytes = plan.steps().stream().mapToLong(Step::bytes).sum();
     }
 
@@ -116,7 +116,9 @@ final class Run {
                         listOf("May or may not have been done", Status.UNKNOWN),
                         listOf("Not done", Status.NOT_DONE),
                         IntStream.range(0, outcomes.size())
-                                .filter(index -> outcomes.get(index).status() != Status.DONE && !discarded.contains(index)).mapToObj(index -> plan.steps().get(index).afterInterruption())
+                                .filter(index ->
+                                        outcomes.get(index).status() != Status.DONE && !discarded.contains(index))
+                                .mapToObj(index -> plan.steps().get(index).afterInterruption())
                                 .findFirst()
                                 .orElse(""))
                 .filter(sentence -> !sentence.isEmpty())
@@ -134,13 +136,16 @@ final class Run {
         }
         outcomes.set(index, outcomes.get(index).with(Status.UNKNOWN));
         Failure error = attempt(step, session);
-        settle(index, error, readingBack(error, () -> step.readBack(session.uncancellable()))).ifPresent(failure -> fail(index, failure));
+        settle(index, error, readingBack(error, () -> step.readBack(session.uncancellable())))
+                .ifPresent(failure -> fail(index, failure));
     }
 
     /** A refusal stops the whole plan for as long as nothing of the user's has been changed. */
     private void fail(int index, Failure failure) {
         Step step = plan.steps().get(index);
-        if (failure instanceof NoEffect || !stoppages.isConfined(step, failure) || (failure instanceof Refusal && hasOnlyPrepared())) {
+        if (failure instanceof NoEffect
+                || !stoppages.isConfined(step, failure)
+                || (failure instanceof Refusal && hasOnlyPrepared())) {
             throw failure;
         }
         stoppages.add(step, failure);
@@ -159,12 +164,11 @@ final class Run {
 
     /** Never for a subject whose change has begun: finishing or undoing that takes what was prepared. */
     private void discardPreparations(Predicate<Step> abandoned) {
-        Set<Optional<Subject>> changed = begunChanges().map(this::subjectOf)
-                .collect(toSet());
+        Set<Optional<Subject>> changed = begunChanges().map(this::subjectOf).collect(toSet());
         for (int index = 0; index < outcomes.size(); index++) {
             Step step = plan.steps().get(index);
             if (abandoned.test(step) && step.isPreparation() && !changed.contains(subjectOf(step)) && discards(step)) {
- discarded.add(index);
+                discarded.add(index);
                 outcomes.set(index, outcomes.get(index).with(Status.NOT_DONE));
             }
         }
@@ -189,9 +193,12 @@ final class Run {
         IntStream.range(1, CONNECTIONS).forEach(n -> session.another().ifPresent(sessions::add));
         var attempted = new ConcurrentSkipListSet<Integer>();
         var errors = new ConcurrentSkipListMap<Integer, Failure>();
- var halted = new AtomicBoolean();
+        var halted = new AtomicBoolean();
         Parallel.forEach(
-                IntStream.range(first, first + steps.size()).filter(index -> !stoppages.stops(plan.steps().get(index))).boxed().toList(),
+                IntStream.range(first, first + steps.size())
+                        .filter(index -> !stoppages.stops(plan.steps().get(index)))
+                        .boxed()
+                        .toList(),
                 sessions.size(),
                 Job.unwatched(),
                 index -> {
@@ -200,9 +207,13 @@ final class Run {
                         attempted.add(index);
                         Optional.ofNullable(attempt(plan.steps().get(index), own))
                                 .ifPresent(error -> {
- errors.put(index, error);
- halted.compareAndSet(false, error instanceof Refusal || !stoppages.isConfined(plan.steps().get(index), error));
-});
+                                    errors.put(index, error);
+                                    halted.compareAndSet(
+                                            false,
+                                            error instanceof Refusal
+                                                    || !stoppages.isConfined(
+                                                            plan.steps().get(index), error));
+                                });
                         sessions.add(own);
                     }
                 });
@@ -218,7 +229,8 @@ final class Run {
                                         session.uncancellable()))
                 .iterator();
         var failures = new TreeMap<Integer, Failure>();
-        attempted.forEach(index -> settle(index, errors.get(index), effects.next()).ifPresent(failure -> failures.put(index, failure)));
+        attempted.forEach(index ->
+                settle(index, errors.get(index), effects.next()).ifPresent(failure -> failures.put(index, failure)));
         failures.forEach(this::fail);
         job.throwIfCancelled();
         // What had halted the others turned out to be harmless, or to concern one subject.
@@ -243,10 +255,7 @@ final class Run {
             boolean open =
                     error instanceof Cancelled || (error instanceof ServerFailure server && server.leavesOutcomeOpen());
             outcomes.set(index, record.with(open ? Status.UNKNOWN : Status.NOT_DONE));
-            return Optional.of(
-                    error != null
-                            ? error
-                            : new NoEffect(record.description()));
+            return Optional.of(error != null ? error : new NoEffect(record.description()));
         }
         outcomes.set(index, record.with(effect.orElseThrow()));
         return Optional.ofNullable(effect.orElseThrow().shortfall())
@@ -275,7 +284,10 @@ final class Run {
 
     private String listOf(String heading, Status status) {
         // The preparations are many, and are listed in the journal.
-List<String> steps = IntStream.range(0, outcomes.size()).filter(index -> !plan.steps().get(index).isPreparation()).mapToObj(outcomes::get).filter(step -> step.status() == status)
+        List<String> steps = IntStream.range(0, outcomes.size())
+                .filter(index -> !plan.steps().get(index).isPreparation())
+                .mapToObj(outcomes::get)
+                .filter(step -> step.status() == status)
                 .map(StepRecord::description)
                 .toList();
         String rest = steps.size() > NAMED_STEPS

@@ -34,7 +34,10 @@ final class Stoppages {
     /** Whether the failure concerns the step's subject alone, so that the other subjects can go on. */
     boolean isConfined(Step step, Failure failure) {
         return plan.subjects().containsKey(step)
-                && !(failure instanceof Cancelled || failure instanceof Bug || failure instanceof NeedsSecret || failure instanceof FileFailure)
+                && !(failure instanceof Cancelled
+                        || failure instanceof Bug
+                        || failure instanceof NeedsSecret
+                        || failure instanceof FileFailure)
                 && !(failure instanceof ServerFailure server
                         && (server.isOfConnection() || server.kind() == ServerFailure.Kind.OTHER_SERVER));
     }
@@ -61,7 +64,8 @@ final class Stoppages {
 
     /** Whether what was prepared for the step's subject is of no more use. */
     boolean abandons(Step step) {
-        return stops(step) && !resumable.contains(requireNonNull(plan.subjects().get(step)).name());
+        return stops(step)
+                && !resumable.contains(requireNonNull(plan.subjects().get(step)).name());
     }
 
     /** All of them as one failure. */
@@ -75,16 +79,22 @@ final class Stoppages {
         }
         String problems = failed.entrySet().stream()
                 .limit(NAMED)
-                .map(subject -> subject.getKey() + " failed: " + subject.getValue().problem())
+                .map(subject ->
+                        subject.getKey() + " failed: " + subject.getValue().problem())
                 .collect(joining(" "));
         return Optional.of(new Failure(
                 problems
                         + (failed.size() > NAMED ? " " + Amounts.number(failed.size() - NAMED) + " more failed." : "")
                         + (skipped.isEmpty()
                                 ? ""
-                                : " Left out, because they need what failed: " + Amounts.some(List.copyOf(skipped)) + "."),
+                                : " Left out, because they need what failed: " + Amounts.some(List.copyOf(skipped))
+                                        + "."),
                 first.remedy(),
-                failed.values().stream().limit(NAMED).map(Failure::detail).filter(detail -> !detail.isEmpty()).collect(joining("\n"))));
+                failed.values().stream()
+                        .limit(NAMED)
+                        .map(Failure::detail)
+                        .filter(detail -> !detail.isEmpty())
+                        .collect(joining("\n"))));
     }
 
     private boolean isStopped(String name) {

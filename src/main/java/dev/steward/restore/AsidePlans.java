@@ -32,15 +32,20 @@ public final class AsidePlans {
 
     public Plan purge(List<AsideTable> tables) {
         List<Step> steps = tables.stream().map(this::dropping).toList();
-        List<AsideTable> own = tables.stream().filter(table -> table.content() == AsideTable.Content.REPLACED).toList();
+        List<AsideTable> own = tables.stream()
+                .filter(table -> table.content() == AsideTable.Content.REPLACED)
+                .toList();
         String rows = own.stream().anyMatch(table -> table.rows() == AsideTable.UNKNOWN)
                 ? "their rows"
                 : Amounts.count(own.stream().mapToLong(AsideTable::rows).sum(), "row");
-        notes.add(tables.isEmpty()
-                ? Note.info("Nothing is set aside.")
-                : Note.risk(own.isEmpty()
-                        ? "The appended rows stay in the live table, and the append can no longer be undone."
-                        : "This destroys " + rows + " for good, and what set them aside can no longer be undone."));
+        notes.add(
+                tables.isEmpty()
+                        ? Note.info("Nothing is set aside.")
+                        : Note.risk(
+                                own.isEmpty()
+                                        ? "The appended rows stay in the live table, and the append can no longer be undone."
+                                        : "This destroys " + rows
+                                                + " for good, and what set them aside can no longer be undone."));
         return plan("Purge", tables, steps);
     }
 
@@ -48,30 +53,49 @@ public final class AsidePlans {
         Located found = table.located(session);
         List<Located> holders = found.holders(session);
         if (holders.isEmpty()) {
-            throw new Refusal(table.formerName() + " has no rows of its own, so there is nothing to open.", "To see its definition, run: SHOW CREATE TABLE " + table.name());
+            throw new Refusal(
+                    table.formerName() + " has no rows of its own, so there is nothing to open.",
+                    "To see its definition, run: SHOW CREATE TABLE " + table.name());
         }
         Exposure.ofOpening(table, session).ifPresent(losses::require);
-        notes.add(Note.info("Read its rows from " + Amounts.some(holders.stream().map(Located::name).toList()) + ". Close it when you are done (steward aside close)."));
-        List<Located> closed = holders.stream().filter(holder -> !holder.attached()).toList();
-        return plan("Open", List.of(table), closed.isEmpty() ? List.of() : List.of(new OpenAside(table.site(), closed, Inert.of(found.definition()))));
+        notes.add(Note.info("Read its rows from "
+                + Amounts.some(holders.stream().map(Located::name).toList())
+                + ". Close it when you are done (steward aside close)."));
+        List<Located> closed =
+                holders.stream().filter(holder -> !holder.attached()).toList();
+        return plan(
+                "Open",
+                List.of(table),
+                closed.isEmpty()
+                        ? List.of()
+                        : List.of(new OpenAside(table.site(), closed, Inert.of(found.definition()))));
     }
 
     public Plan close(AsideTable table) {
         Located found = table.located(session);
         requireFinished(table);
         if (!found.canBeDetached()) {
-            throw new Refusal(table.name() + " keeps its rows in memory, and would lose them if it were detached.", "Purge it when you no longer need it.");
+            throw new Refusal(
+                    table.name() + " keeps its rows in memory, and would lose them if it were detached.",
+                    "Purge it when you no longer need it.");
         }
-        notes.add(Note.info(table.open() ? "No query can read it afterwards. It can be opened again." : table.name() + " is closed already."));
+        notes.add(Note.info(
+                table.open()
+                        ? "No query can read it afterwards. It can be opened again."
+                        : table.name() + " is closed already."));
         WorkTables work = workOf(table).stream().findFirst().orElse(null);
-        return plan("Close", List.of(table), table.open() ? List.of(new Hide(table.site(), Inert.of(found.definition()), work)) : List.of());
+        return plan(
+                "Close",
+                List.of(table),
+                table.open() ? List.of(new Hide(table.site(), Inert.of(found.definition()), work)) : List.of());
     }
 
     private Step dropping(AsideTable table) {
         Located found = table.located(session);
         requireFinished(table);
         if (!found.attached() && Muting.isNeeded(found.definition()) && isFed(found)) {
-            losses.require("The materialized view " + table.name() + " must be attached to be dropped, and would process any insert of that moment.");
+            losses.require("The materialized view " + table.name()
+                    + " must be attached to be dropped, and would process any insert of that moment.");
         }
         return new Drop(found, table.cluster(), table.formerName(), workOf(table));
     }
@@ -84,7 +108,9 @@ public final class AsidePlans {
     /** Until then it may hold rows that belong in the live table. */
     private void requireFinished(AsideTable table) {
         for (JournalEntry entry : Unfinished.entries(journal, session.serverId())) {
-            if (!new Leftovers(journal, new LiveGuard(), session).begunBy(entry, table.formerName()::equals).isEmpty()) {
+            if (!new Leftovers(journal, new LiveGuard(), session)
+                    .begunBy(entry, table.formerName()::equals)
+                    .isEmpty()) {
                 throw new Refusal(
                         "Entry " + entry.id() + " was left halfway, and may still need " + table.name() + ".",
                         "Finish it (steward recover), or undo it.");
@@ -100,7 +126,9 @@ public final class AsidePlans {
     }
 
     private Plan plan(String verb, List<AsideTable> tables, List<Step> steps) {
-        String what = tables.size() == 1 ? "what is set aside of " + tables.get(0).formerName() : Amounts.count(tables.size(), "table");
+        String what = tables.size() == 1
+                ? "what is set aside of " + tables.get(0).formerName()
+                : Amounts.count(tables.size(), "table");
         return new Plan(verb + " " + what, session.serverId(), steps, notes);
     }
 }

@@ -26,7 +26,15 @@ import org.jspecify.annotations.Nullable;
  * @param open whether its rows can be read
  */
 public record AsideTable(
-        TableName name, @Nullable UUID uuid, TableName formerName, String cluster, JournalEntry entry, Content content, long rows, long bytes, boolean open) {
+        TableName name,
+        @Nullable UUID uuid,
+        TableName formerName,
+        String cluster,
+        JournalEntry entry,
+        Content content,
+        long rows,
+        long bytes,
+        boolean open) {
     public static final long UNKNOWN = -1;
 
     /** Marks the facts of a table whose UUID the server chose after the entry had ended. */
@@ -45,10 +53,12 @@ public record AsideTable(
         var located = new HashMap<TableName, Optional<Located>>();
         for (JournalEntry entry : entriesOf(journal, session)) {
             goneAfter(entry).forEach(name -> located.putIfAbsent(name, Optional.empty()));
- for (StepRecord step : entry.steps()) {
+            for (StepRecord step : entry.steps()) {
                 JsonNode facts = step.undoFacts();
                 Site site = Site.fromJson(facts);
-                if ((facts.has("outgoing") || facts.has("incoming") || facts.has(KNOWN_BY_NAME)) && !isOpeningOrClosing(entry) && !found.containsKey(site.aside())) {
+                if ((facts.has("outgoing") || facts.has("incoming") || facts.has(KNOWN_BY_NAME))
+                        && !isOpeningOrClosing(entry)
+                        && !found.containsKey(site.aside())) {
                     located.computeIfAbsent(site.aside(), name -> Located.at(name, session))
                             .filter(table -> isNamedIn(facts, table))
                             .ifPresent(table -> found.put(site.aside(), of(table, site, entry, journal, session)));
@@ -61,14 +71,16 @@ public record AsideTable(
     public static boolean isOpeningOrClosing(JournalEntry entry) {
         return !entry.steps().isEmpty()
                 && entry.settles().isEmpty()
-                && entry.steps().stream().allMatch(step -> List.of(OpenAside.KIND, Hide.KIND).contains(step.kind()));
+                && entry.steps().stream()
+                        .allMatch(step -> List.of(OpenAside.KIND, Hide.KIND).contains(step.kind()));
     }
 
     /** The steps of all entries on this server that have put something under this name, newest first. */
     static List<StepRecord> stepsAt(TableName aside, Journal.Contents journal, Session session) {
         return entriesOf(journal, session).stream()
                 .flatMap(entry -> entry.steps().stream())
-                .filter(step -> step.undoFacts().path("aside").asText().equals(aside.table()) && Site.fromJson(step.undoFacts()).aside().equals(aside))
+                .filter(step -> step.undoFacts().path("aside").asText().equals(aside.table())
+                        && Site.fromJson(step.undoFacts()).aside().equals(aside))
                 .toList();
     }
 
@@ -86,38 +98,49 @@ public record AsideTable(
 
     /** As the server has it now. */
     Located located(Session session) {
-        return Located.at(name, session).filter(found -> Objects.equals(uuid, found.definition().uuid())).orElseThrow(() -> Statements.stale(name));
+        return Located.at(name, session)
+                .filter(found -> Objects.equals(uuid, found.definition().uuid()))
+                .orElseThrow(() -> Statements.stale(name));
     }
 
     /** The names that an entry has left empty, about which the server need not be asked. */
     private static Stream<TableName> goneAfter(JournalEntry entry) {
-        return entry.steps().stream().filter(step -> step.status() == StepRecord.Status.DONE).flatMap(step -> switch (step.kind()) {
-            case Drop.PURGE, Drop.DISCARD -> Stream.of(Site.nameIn(step.undoFacts()));
-            case Publish.KIND, MoveRows.KIND, ReplacePartitions.KIND -> Stream.of(Site.fromJson(step.undoFacts()).aside());
-            default -> Stream.empty();
-        });
+        return entry.steps().stream()
+                .filter(step -> step.status() == StepRecord.Status.DONE)
+                .flatMap(step -> switch (step.kind()) {
+                    case Drop.PURGE, Drop.DISCARD -> Stream.of(Site.nameIn(step.undoFacts()));
+                    case Publish.KIND, MoveRows.KIND, ReplacePartitions.KIND ->
+                        Stream.of(Site.fromJson(step.undoFacts()).aside());
+                    default -> Stream.empty();
+                });
     }
 
     private static List<JournalEntry> entriesOf(Journal.Contents journal, Session session) {
         return journal.entries().stream()
-                .filter(entry -> entry.origin().serverId().equals(session.serverId()) && entry.status() != JournalEntry.Status.RUNNING)
+                .filter(entry -> entry.origin().serverId().equals(session.serverId())
+                        && entry.status() != JournalEntry.Status.RUNNING)
                 .toList();
     }
 
     /** Since format 2 the name is itself made of an ID, which is enough where the journal has no UUID. */
     private static boolean isNamedIn(JsonNode facts, Located table) {
-        List<String> known = Stream.of("/outgoing/uuid", "/incoming/uuid").map(path -> facts.at(path).asText("")).filter(uuid -> !uuid.isEmpty()).toList();
+        List<String> known = Stream.of("/outgoing/uuid", "/incoming/uuid")
+                .map(path -> facts.at(path).asText(""))
+                .filter(uuid -> !uuid.isEmpty())
+                .toList();
         return known.contains(String.valueOf(table.definition().uuid()))
                 || (known.isEmpty() && facts.has("aside_database"))
                 || (facts.has(KNOWN_BY_NAME) && table.definition().uuid() != null);
     }
 
-    private static AsideTable of(Located table, Site site, JournalEntry entry, Journal.Contents journal, Session session) {
+    private static AsideTable of(
+            Located table, Site site, JournalEntry entry, Journal.Contents journal, Session session) {
         List<Located> holders = table.holders(session);
         boolean open = holders.isEmpty() ? table.attached() : holders.stream().anyMatch(Located::attached);
         Optional<JsonNode> measured = stepsAt(table.name(), journal, session).stream()
                 .<JsonNode>map(StepRecord::undoFacts)
-                .filter(facts -> facts.has(Hide.ROWS) && Inert.fromJson(facts.path("outgoing")).is(Optional.of(table)))
+                .filter(facts -> facts.has(Hide.ROWS)
+                        && Inert.fromJson(facts.path("outgoing")).is(Optional.of(table)))
                 .findFirst();
         boolean countable = open || holders.isEmpty();
         return new AsideTable(
@@ -127,9 +150,16 @@ public record AsideTable(
                 site.cluster(),
                 entry,
                 AsideNames.matches(table.name().table()) ? Content.REPLACED : Content.APPENDED,
-                countable ? table.rows(session) : measured.map(facts -> facts.path(Hide.ROWS).asLong()).orElse(UNKNOWN),
-                measured.filter(facts -> facts.has(Hide.BYTES)).map(facts -> facts.path(Hide.BYTES).asLong())
-                        .orElseGet(() -> countable ? holders.stream().mapToLong(holder -> Hide.bytesOf(holder.name(), session)).sum() : UNKNOWN),
+                countable
+                        ? table.rows(session)
+                        : measured.map(facts -> facts.path(Hide.ROWS).asLong()).orElse(UNKNOWN),
+                measured.filter(facts -> facts.has(Hide.BYTES))
+                        .map(facts -> facts.path(Hide.BYTES).asLong())
+                        .orElseGet(() -> countable
+                                ? holders.stream()
+                                        .mapToLong(holder -> Hide.bytesOf(holder.name(), session))
+                                        .sum()
+                                : UNKNOWN),
                 open);
     }
 }

@@ -22,7 +22,8 @@ record BringBack(Site site, Inert inert, Located found) implements Statements {
 
     /** Whether an object that has its name back still lacks its TTL or its query. */
     static boolean isIncomplete(Located live, Inert inert) {
-        return inert.lackedBy(live).hasTtls() || Muting.unmuting(live.name(), live.definition(), Sql.of("")).isPresent();
+        return inert.lackedBy(live).hasTtls()
+                || Muting.unmuting(live.name(), live.definition(), Sql.of("")).isPresent();
     }
 
     @Override
@@ -37,7 +38,10 @@ record BringBack(Site site, Inert inert, Located found) implements Statements {
 
     @Override
     public List<Sql> statements() {
-        return Stream.concat(Stream.of(found.attaching(site.cluster())).filter(any -> !found.attached()), returning().stream()).toList();
+        return Stream.concat(
+                        Stream.of(found.attaching(site.cluster())).filter(any -> !found.attached()),
+                        returning().stream())
+                .toList();
     }
 
     @Override
@@ -65,9 +69,12 @@ record BringBack(Site site, Inert inert, Located found) implements Statements {
     public Optional<Effect> readBack(Session session) {
         return Located.at(site.name(), session)
                 .filter(back -> back.attached() && inert.is(Optional.of(back)))
-                .map(back -> new Effect(Map.of(), isIncomplete(back, inert)
-                        ? new Failure(site.name() + " is back, but without its TTL or its query.", "Undo again.")
-                        : null));
+                .map(back -> new Effect(
+                        Map.of(),
+                        isIncomplete(back, inert)
+                                ? new Failure(
+                                        site.name() + " is back, but without its TTL or its query.", "Undo again.")
+                                : null));
     }
 
     private List<Sql> returning() {

@@ -36,12 +36,15 @@ final class CarryLateRows implements Step {
      * beat them stay too.
      */
     static boolean findsWinners(Replacement replacement, Definition old) {
-        return Rows.areReplaced(old) && (replacement.liveRows() == Replacement.LiveRows.KEPT || replacement.acceptsLoss());
+        return Rows.areReplaced(old)
+                && (replacement.liveRows() == Replacement.LiveRows.KEPT || replacement.acceptsLoss());
     }
 
     /** By a setting, since the table is about to be detached and attached, which would end a SYSTEM STOP MERGES. */
     static void holdMerges(Located old, Replacement replacement, Session session) {
-        if (TableEngine.of(old.definition()).isMergeTree() && replacement.isSwap() && !replacement.baseline().isEmpty()
+        if (TableEngine.of(old.definition()).isMergeTree()
+                && replacement.isSwap()
+                && !replacement.baseline().isEmpty()
                 && !Inert.of(old.definition()).mergeLimit().equals("0")) {
             session.execute(Sql.of("ALTER TABLE ? MODIFY SETTING ? = 0", old.name(), Sql.name(WorkTables.MERGE_LIMIT)));
         }
@@ -60,7 +63,11 @@ final class CarryLateRows implements Step {
     /** That is its meaning. What runs reads only the parts that differ, and moves the result, so that no view fires again. */
     @Override
     public Sql sql() {
-        return Sql.of("INSERT INTO ?\nSELECT * FROM ? EXCEPT ALL SELECT * FROM ?", work.late(), replacement.old(), replacement.baseline().get(0));
+        return Sql.of(
+                "INSERT INTO ?\nSELECT * FROM ? EXCEPT ALL SELECT * FROM ?",
+                work.late(),
+                replacement.old(),
+                replacement.baseline().get(0));
     }
 
     @Override
@@ -70,7 +77,9 @@ final class CarryLateRows implements Step {
 
     @Override
     public void check(Session session) {
-        if (Located.at(replacement.holder(), session).filter(live -> TableEngine.of(live.definition()).isMergeTree()).isPresent()) {
+        if (Located.at(replacement.holder(), session)
+                .filter(live -> TableEngine.of(live.definition()).isMergeTree())
+                .isPresent()) {
             session.requireGrant(Sql.of("SELECT ON system.parts"));
         }
     }
@@ -105,11 +114,17 @@ final class CarryLateRows implements Step {
     @Override
     public Optional<Effect> readBack(Session session) {
         if (isOpen(session) || WorkTables.exists(work.late(), session)) {
-            return Optional.of(new Effect(Map.of(), new Failure(
-                    "Rows that were inserted into " + name + " during the work may still be in " + replacement.old() + ".",
-                    "Finish the work (steward recover), or undo it.")));
+            return Optional.of(new Effect(
+                    Map.of(),
+                    new Failure(
+                            "Rows that were inserted into " + name + " during the work may still be in "
+                                    + replacement.old() + ".",
+                            "Finish the work (steward recover), or undo it.")));
         }
-        var facts = new HashMap<>(Rows.factsOf(replacement.holder(), Located.required(replacement.holder(), session).definition(), session));
+        var facts = new HashMap<>(Rows.factsOf(
+                replacement.holder(),
+                Located.required(replacement.holder(), session).definition(),
+                session));
         facts.put(Effect.REMARK, remark);
         return Optional.of(new Effect(facts, null));
     }
@@ -120,7 +135,8 @@ final class CarryLateRows implements Step {
 
     private void collect(Definition live, Session session) {
         if (replacement.isSwap()) {
-            Located.required(replacement.old(), session).attach(replacement.site().cluster(), session);
+            Located.required(replacement.old(), session)
+                    .attach(replacement.site().cluster(), session);
             holdMerges(Located.required(replacement.old(), session), replacement, session);
             Inserts.awaitEnd(replacement.old(), replacement.site().cluster(), session);
             session.job().describe(description());
@@ -133,7 +149,10 @@ final class CarryLateRows implements Step {
         Optional<String> obstacle = late.collect();
         if (obstacle.isPresent()) {
             if (!replacement.acceptsLoss()) {
-                throw new Failure(obstacle.orElseThrow(), "Every row is still in " + old.name() + ". Undo this to make it live again, and then restore again.");
+                throw new Failure(
+                        obstacle.orElseThrow(),
+                        "Every row is still in " + old.name()
+                                + ". Undo this to make it live again, and then restore again.");
             }
             remark = obstacle.orElseThrow() + " They are set aside in " + old.name() + ".";
         }

@@ -20,7 +20,7 @@ final class CarryRows implements Step {
     static final String KIND = "carry-rows";
 
     private final TableName subject;
- private final TableName from;
+    private final TableName from;
     private final TableName to;
     private final Sql sql;
     private final boolean countable;
@@ -30,14 +30,12 @@ final class CarryRows implements Step {
 
     /** @param countable whether the target must then have gained as many rows as the source had */
     CarryRows(TableName subject, TableName from, TableName to, List<String> columns, boolean countable) {
- this.subject = subject;
+        this.subject = subject;
         this.from = from;
- this.to = to;
- this.sql = WorkTables.inserting(from, to, columns);
+        this.to = to;
+        this.sql = WorkTables.inserting(from, to, columns);
         this.countable = countable;
     }
-
-
 
     @Override
     public String kind() {
@@ -74,8 +72,7 @@ final class CarryRows implements Step {
     public void apply(Session session) {
         before = countable ? Rows.count(to, session) : 0;
         expected = countable ? Rows.count(from, session) : 0;
-        Exact.writing(Exact.readingInOrder(session))
-                .execute(sql);
+        Exact.writing(Exact.readingInOrder(session)).execute(sql);
         acknowledged = true;
     }
 
@@ -87,12 +84,13 @@ final class CarryRows implements Step {
                 && arrived >= expected
                 && (!countable || arrived <= Math.max(expected, Rows.count(from, session)))) {
             return Optional.of(Effect.asPlanned());
- }
+        }
         return arrived == 0
                 ? Optional.empty()
                 : Optional.of(new Effect(
                         Map.of(),
                         new Failure(
-                                "The rows of " + subject + " were not carried one for one.", "None is lost. Undo this, and restore again.")));
+                                "The rows of " + subject + " were not carried one for one.",
+                                "None is lost. Undo this, and restore again.")));
     }
 }

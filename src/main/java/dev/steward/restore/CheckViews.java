@@ -28,7 +28,7 @@ final class CheckViews implements Step {
     private final TableName table;
     private final Supplier<Instant> swappedAt;
     private volatile @Nullable List<String> missed;
- private volatile boolean unknown;
+    private volatile boolean unknown;
 
     CheckViews(TableName table, Supplier<Instant> swappedAt) {
         this.table = table;
@@ -75,25 +75,38 @@ final class CheckViews implements Step {
     public Optional<Effect> readBack(Session session) {
         if (unknown) {
             return Optional.of(new Effect(
-                    Map.of(Effect.REMARK, "It is not known whether the views of " + table + " missed an insert that began in the instant of the swap. Finding out takes the query log and SYSTEM FLUSH LOGS."),
+                    Map.of(
+                            Effect.REMARK,
+                            "It is not known whether the views of " + table
+                                    + " missed an insert that began in the instant of the swap. Finding out takes the query log and SYSTEM FLUSH LOGS."),
                     null));
         }
-        return Optional.ofNullable(missed).map(ids -> new Effect(
-                Map.of(),
-                ids.isEmpty()
-                        ? null
-                        : new Failure(
-                                table + " is restored and has all its rows, but its materialized views missed " + Amounts.count(ids.size(), "insert") + " that began in the instant of the swap.",
-                                "Add those rows to the views' tables. The query IDs are: " + Amounts.some(ids) + ".")));
+        return Optional.ofNullable(missed)
+                .map(ids -> new Effect(
+                        Map.of(),
+                        ids.isEmpty()
+                                ? null
+                                : new Failure(
+                                        table + " is restored and has all its rows, but its materialized views missed "
+                                                + Amounts.count(ids.size(), "insert")
+                                                + " that began in the instant of the swap.",
+                                        "Add those rows to the views' tables. The query IDs are: " + Amounts.some(ids)
+                                                + ".")));
     }
 
     /** The views of an asynchronous insert are logged with its flush. */
     private Sql query(Sql swap) {
-        return Sql.of("""
+        return Sql.of(
+                """
                 SELECT query_id FROM system.query_log
                 WHERE event_date >= toDate(?) AND event_time_microseconds >= ? AND query_start_time_microseconds <= ? + INTERVAL 5 SECOND
                     AND type = 'QueryFinish' AND query_kind IN ('Insert', 'AsyncInsertFlush') AND ProfileEvents['AsyncInsertQuery'] = 0
                     AND has(tables, ?) AND position(extract(query, ?), ?) > 0 AND written_rows > 0 AND empty(views)""",
-                swap, swap, swap, table.toString(), "(?i)INSERT\\s+INTO\\s+(?:TABLE\\s+)?([^\\s(]+)", table.table());
+                swap,
+                swap,
+                swap,
+                table.toString(),
+                "(?i)INSERT\\s+INTO\\s+(?:TABLE\\s+)?([^\\s(]+)",
+                table.table());
     }
 }

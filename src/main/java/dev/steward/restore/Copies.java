@@ -16,7 +16,10 @@ final class Copies {
     private Copies() {}
 
     static void check(List<Wanted> copies, RestoreRequest request, Losses losses, Session session) {
-        Optional<RowPolicies> policies = copies.stream().anyMatch(copy -> copy.target().isTable()) ? RowPolicies.read(session) : Optional.empty();
+        Optional<RowPolicies> policies =
+                copies.stream().anyMatch(copy -> copy.target().isTable())
+                        ? RowPolicies.read(session)
+                        : Optional.empty();
         for (Wanted copy : copies) {
             losses.ofCopy(copy, request.backup().definitionOf(copy.source()));
             if (copy.target().isTable() && copy.owner() == null) {
@@ -27,15 +30,26 @@ final class Copies {
 
     /** A call that still names the old database would read the original, and not the copy. */
     static void checkCalls(Wanted object, References original, Renaming renaming, Losses losses, Session session) {
-        renaming.databases().forEach((old, mapped) -> original.unknownCalls().stream()
-                .filter(call -> !old.equals(mapped) && call.mayName(old) && (call.isTable() || takesAName(call.function(), session)))
-                .map(UnknownCall::function)
-                .distinct()
-                .forEach(function -> losses.require(object.target() + " calls " + function + " with an argument that may be the database " + old
-                        + ". Steward does not know what that argument means and leaves it as it is, so the copy may use " + old + " and not " + mapped + ".")));
+        renaming.databases()
+                .forEach((old, mapped) -> original.unknownCalls().stream()
+                        .filter(call -> !old.equals(mapped)
+                                && call.mayName(old)
+                                && (call.isTable() || takesAName(call.function(), session)))
+                        .map(UnknownCall::function)
+                        .distinct()
+                        .forEach(function -> losses.require(object.target() + " calls " + function
+                                + " with an argument that may be the database " + old
+                                + ". Steward does not know what that argument means and leaves it as it is, so the copy may use "
+                                + old + " and not " + mapped + ".")));
     }
 
     private static boolean takesAName(String function, Session session) {
-        return session.first(Sql.of("SELECT 1 FROM system.functions WHERE name = ? AND match(syntax, ?)", function, TAKES_A_NAME), row -> true).isPresent();
+        return session.first(
+                        Sql.of(
+                                "SELECT 1 FROM system.functions WHERE name = ? AND match(syntax, ?)",
+                                function,
+                                TAKES_A_NAME),
+                        row -> true)
+                .isPresent();
     }
 }

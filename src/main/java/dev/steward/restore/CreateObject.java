@@ -34,17 +34,35 @@ record CreateObject(
         @Nullable UUID uuid,
         String cluster,
         boolean staging,
-        @Nullable Creations batch, boolean loosened, Sql sql)
+        @Nullable Creations batch,
+        boolean loosened,
+        Sql sql)
         implements Step {
     static final String KIND = "create-object";
     static final String DATABASE_KIND = "create-database";
     static final String GLOBAL_KIND = "create-global";
 
     static CreateObject of(
-            ObjectId id, Definition definition, @Nullable UUID uuid, String cluster, boolean staging, @Nullable Creations batch, Session session) {
+            ObjectId id,
+            Definition definition,
+            @Nullable UUID uuid,
+            String cluster,
+            boolean staging,
+            @Nullable Creations batch,
+            Session session) {
         Definition creatable = CreatableForm.forServer(definition, session);
-        Sql name = uuid == null ? Sql.of("??", id.sql(), Sql.onCluster(cluster)) : Sql.of("? UUID ??", id.sql(), uuid, Sql.onCluster(cluster));
-        return new CreateObject(id, definition, uuid, cluster, staging, batch, !creatable.equals(definition), creatable.create(name, null));
+        Sql name = uuid == null
+                ? Sql.of("??", id.sql(), Sql.onCluster(cluster))
+                : Sql.of("? UUID ??", id.sql(), uuid, Sql.onCluster(cluster));
+        return new CreateObject(
+                id,
+                definition,
+                uuid,
+                cluster,
+                staging,
+                batch,
+                !creatable.equals(definition),
+                creatable.create(name, null));
     }
 
     @Override
@@ -77,7 +95,11 @@ record CreateObject(
     public void apply(Session session) {
         ReplaySettings.create(definition, sql, session);
         if (loosened && definition.kind() == ObjectKind.TABLE) {
-            session.execute(Sql.of("ALTER TABLE ?? RESET SETTING ?", id.sql(), Sql.onCluster(cluster), Sql.name(CreatableForm.ALLOW_DIMENSIONS)));
+            session.execute(Sql.of(
+                    "ALTER TABLE ?? RESET SETTING ?",
+                    id.sql(),
+                    Sql.onCluster(cluster),
+                    Sql.name(CreatableForm.ALLOW_DIMENSIONS)));
         }
     }
 
@@ -86,7 +108,6 @@ record CreateObject(
         return staging;
     }
 
-    
     @Override
     public boolean discard(Session session) {
         return Staging.discard(id.table(), uuid, cluster, session);

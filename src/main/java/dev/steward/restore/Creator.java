@@ -39,12 +39,16 @@ final class Creator {
     /** The shape is the object's own definition, or that of its inner table. */
     CreateObject staged(Wanted object, Definition shape, boolean takesItsName, @Nullable Creations together) {
         UUID uuid = UUID.randomUUID();
-        TableName name = AsideNames.forObjectIn(object.target().database(), takesItsName ? databaseEngineOf(object) : "Atomic", shape.kind(), uuid);
+        TableName name = AsideNames.forObjectIn(
+                object.target().database(), takesItsName ? databaseEngineOf(object) : "Atomic", shape.kind(), uuid);
         return creation(object, shape, ObjectId.of(name), uuid, together);
     }
 
     Built builtBy(CreateObject staged, Wanted object) {
-        return new Built(new Site(object.target().table(), staged.id().table(), staged.cluster()), staged.uuid(), new WorkTables(UUID.randomUUID()));
+        return new Built(
+                new Site(object.target().table(), staged.id().table(), staged.cluster()),
+                staged.uuid(),
+                new WorkTables(UUID.randomUUID()));
     }
 
     /** A Replicated database sends each statement to its replicas itself. */
@@ -54,12 +58,15 @@ final class Creator {
 
     /** With the credentials that the backup lacks. */
     Definition filled(Wanted object, Definition definition) {
-        return HiddenSecrets.fill(object.source(), definition, request.secrets().getOrDefault(object.source(), List.of()));
+        return HiddenSecrets.fill(
+                object.source(), definition, request.secrets().getOrDefault(object.source(), List.of()));
     }
 
     String databaseEngineOf(Wanted object) {
-        Wanted database = requireNonNull(wanted.get(ObjectId.ofDatabase(object.target().database())));
-        String engine = TableEngine.of(requireNonNullElse(database.live(), database.definition())).name();
+        Wanted database =
+                requireNonNull(wanted.get(ObjectId.ofDatabase(object.target().database())));
+        String engine = TableEngine.of(requireNonNullElse(database.live(), database.definition()))
+                .name();
         return engine.isEmpty() ? "Atomic" : engine;
     }
 
@@ -67,24 +74,45 @@ final class Creator {
         return databaseEngine.equals("Replicated") || databaseEngine.equals("Shared");
     }
 
-    private CreateObject creation(Wanted object, Definition shape, ObjectId name, UUID fresh, @Nullable Creations together) {
+    private CreateObject creation(
+            Wanted object, Definition shape, ObjectId name, UUID fresh, @Nullable Creations together) {
         boolean table = name.isTable();
-        String database = !table ? "" : name.database().equals(AsideNames.DATABASE) ? "Atomic" : databaseEngineOf(object);
-        boolean original = !object.isCopy() && object.live() == null && object.owner() == null && shape.kind() == object.definition().kind();
+        String database =
+                !table ? "" : name.database().equals(AsideNames.DATABASE) ? "Atomic" : databaseEngineOf(object);
+        boolean original = !object.isCopy()
+                && object.live() == null
+                && object.owner() == null
+                && shape.kind() == object.definition().kind();
         Definition definition = filled(object, shape);
-        boolean replicated = definition.body().contains("Replicated") || definition.body().contains("Shared");
+        boolean replicated =
+                definition.body().contains("Replicated") || definition.body().contains("Shared");
         if (replicated) {
             definition = Replication.fit(definition, null, original ? null : fresh, isManaged(database));
         }
-        boolean takesUuid = table ? database.equals("Atomic") : !name.isGlobal() && TableEngine.of(definition).name().equals("Atomic");
-        UUID uuid = !takesUuid ? null : replicated && original ? rejoiningUuid(object.target(), definition).orElse(fresh) : fresh;
-        return CreateObject.of(name, definition, uuid, table ? clusterFor(object) : request.cluster(), !name.equals(object.target()), together, session);
+        boolean takesUuid = table
+                ? database.equals("Atomic")
+                : !name.isGlobal() && TableEngine.of(definition).name().equals("Atomic");
+        UUID uuid = !takesUuid
+                ? null
+                : replicated && original
+                        ? rejoiningUuid(object.target(), definition).orElse(fresh)
+                        : fresh;
+        return CreateObject.of(
+                name,
+                definition,
+                uuid,
+                table ? clusterFor(object) : request.cluster(),
+                !name.equals(object.target()),
+                together,
+                session);
     }
 
     /** A lost replica whose Keeper path is made of its UUID finds its peers only under the old one. */
     private Optional<UUID> rejoiningUuid(ObjectId name, Definition definition) {
         Optional<UUID> old = Optional.ofNullable(definition.uuid())
-                .filter(uuid -> request.cluster().isEmpty() && Replication.isFoundByUuid(TableEngine.of(definition)) && !new LiveSchema(session).isTaken(uuid));
+                .filter(uuid -> request.cluster().isEmpty()
+                        && Replication.isFoundByUuid(TableEngine.of(definition))
+                        && !new LiveSchema(session).isTaken(uuid));
         old.ifPresent(uuid -> notes.add(Note.info(name + " keeps its UUID, of which its Keeper path is made.")));
         return old;
     }

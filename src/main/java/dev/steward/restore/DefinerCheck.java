@@ -35,14 +35,17 @@ final class DefinerCheck {
         if (missing.isPresent() && lacks(substitute)) {
             throw new BadInput("The server has no user " + substitute + ".", "Name one of its users as the definer.");
         }
-        missing.ifPresent(user -> notes.add(Note.info(id + " runs as " + substitute + ", in the place of " + user + ".")));
+        missing.ifPresent(
+                user -> notes.add(Note.info(id + " runs as " + substitute + ", in the place of " + user + ".")));
         return missing.map(user -> Definers.with(definition, substitute)).orElse(definition);
     }
 
     Optional<Failure> obstacleFor(Wanted object) {
-        return missingIn(object.definition()).map(user -> new Failure(
-                object.target() + " has the definer " + user + ", and the server has no such user. It is left out.",
-                "Create that user, or choose another definer (--definer USER)."));
+        return missingIn(object.definition())
+                .map(user -> new Failure(
+                        object.target() + " has the definer " + user
+                                + ", and the server has no such user. It is left out.",
+                        "Create that user, or choose another definer (--definer USER)."));
     }
 
     private Optional<String> missingIn(Definition definition) {
@@ -52,7 +55,8 @@ final class DefinerCheck {
     /** Where the users cannot be listed, the server has the last word, unless a substitute shows that the definers are known to be missing. */
     private boolean lacks(String user) {
         if (isMissing == null) {
-            isMissing = ServerFailure.unlessDenied(() -> session.list(Sql.of("SELECT name FROM system.users"), Row::firstString))
+            isMissing = ServerFailure.unlessDenied(
+                            () -> session.list(Sql.of("SELECT name FROM system.users"), Row::firstString))
                     .<Predicate<String>>map(users -> name -> !users.contains(name))
                     .orElse(name -> !substitute.isEmpty() && !name.equals(substitute));
         }

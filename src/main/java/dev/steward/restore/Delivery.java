@@ -22,7 +22,8 @@ import java.util.stream.Stream;
 record Delivery(TableName from, TableName into, WorkTables work, List<TableName> before) {
     void run(Session session) {
         Definition live = Located.required(into, session).definition();
-        Session steady = Exact.writing(Exact.readingInOrder(session.uncancellable())).preferring(WorkTables.UNGUARDED);
+        Session steady =
+                Exact.writing(Exact.readingInOrder(session.uncancellable())).preferring(WorkTables.UNGUARDED);
         if (TableEngine.of(live).isMergeTree()) {
             List<String> partitions = PartList.of(from, List.of(), steady).partitions();
             if (!partitions.isEmpty()) {
@@ -45,10 +46,18 @@ record Delivery(TableName from, TableName into, WorkTables work, List<TableName>
     }
 
     private boolean hasArrived(Definition live, Session session) {
-        return new RowDifference(into, live, List.of(), Stream.concat(before.stream(), Stream.of(from)).toList(), session).hasAllOfTheOthers();
+        return new RowDifference(
+                        into,
+                        live,
+                        List.of(),
+                        Stream.concat(before.stream(), Stream.of(from)).toList(),
+                        session)
+                .hasAllOfTheOthers();
     }
 
     private Failure notArrived() {
-        return new Failure("Not all rows have reached " + into + ". They are still in " + from + ".", "Finish the work (steward recover); no row arrives twice.");
+        return new Failure(
+                "Not all rows have reached " + into + ". They are still in " + from + ".",
+                "Finish the work (steward recover); no row arrives twice.");
     }
 }

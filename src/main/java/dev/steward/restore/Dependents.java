@@ -65,7 +65,8 @@ final class Dependents {
 
     /** The table whose inserts a materialized view processes. Empty for any other object. */
     static Optional<TableName> sourceOf(Definition view) {
-        List<Token> query = Muting.isNeeded(view) ? Tokenizer.significant(Anatomy.of(view).clause("AS")) : List.of();
+        List<Token> query =
+                Muting.isNeeded(view) ? Tokenizer.significant(Anatomy.of(view).clause("AS")) : List.of();
         return IntStream.range(0, query.size())
                 .filter(at -> query.get(at).is("FROM"))
                 .mapToObj(at -> TableName.at(query, at + 1))

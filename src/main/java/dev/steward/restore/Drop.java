@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Drop(Located found, String cluster, @Nullable TableName purged, List<WorkTables> copies) implements Step {
     static final String PURGE = "purge";
- static final String DISCARD = "discard-staging";
+    static final String DISCARD = "discard-staging";
 
     static Drop discarding(Located found, String cluster) {
         return new Drop(found, cluster, null, List.of());
@@ -67,7 +67,8 @@ record Drop(Located found, String cluster, @Nullable TableName purged, List<Work
 
     @Override
     public void check(Session session) {
-        session.requireGrant(Sql.of(found.definition().kind().createGrant().replace("CREATE", "DROP") + " ON ?", found.name()));
+        session.requireGrant(
+                Sql.of(found.definition().kind().createGrant().replace("CREATE", "DROP") + " ON ?", found.name()));
         if (lying(session).isEmpty()) {
             throw Statements.stale(found.name());
         }
@@ -76,10 +77,15 @@ record Drop(Located found, String cluster, @Nullable TableName purged, List<Work
     /** The copies go first: they are found through the table, and it is listed for as long as it is there. */
     @Override
     public void apply(Session session) {
-        Session steady = session.uncancellable().patiently().preferring(purged == null ? WorkTables.UNGUARDED : Map.of());
+        Session steady =
+                session.uncancellable().patiently().preferring(purged == null ? WorkTables.UNGUARDED : Map.of());
         for (WorkTables work : copies) {
             WorkTables.drop(work.drafts(steady), steady);
-            WorkTables.drop(work.copies().stream().filter(copy -> !copy.equals(found.name())).toList(), steady);
+            WorkTables.drop(
+                    work.copies().stream()
+                            .filter(copy -> !copy.equals(found.name()))
+                            .toList(),
+                    steady);
         }
         lying(steady).ifPresent(table -> {
             table.innerTables(steady).forEach(inner -> inner.attach(cluster, steady));
@@ -98,6 +104,8 @@ record Drop(Located found, String cluster, @Nullable TableName purged, List<Work
     }
 
     private Optional<Located> lying(Session session) {
-        return Located.at(found.name(), session).filter(now -> Objects.equals(now.definition().uuid(), found.definition().uuid()));
+        return Located.at(found.name(), session)
+                .filter(now -> Objects.equals(
+                        now.definition().uuid(), found.definition().uuid()));
     }
 }

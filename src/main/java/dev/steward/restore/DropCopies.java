@@ -14,7 +14,8 @@ record DropCopies(WorkTables work, boolean isPreparation) implements Step {
 
     /** Empty if there are none. */
     static Optional<Step> left(WorkTables work, Session session) {
-        return Optional.<Step>of(new DropCopies(work, true)).filter(step -> step.readBack(session).isEmpty());
+        return Optional.<Step>of(new DropCopies(work, true))
+                .filter(step -> step.readBack(session).isEmpty());
     }
 
     @Override
@@ -29,7 +30,11 @@ record DropCopies(WorkTables work, boolean isPreparation) implements Step {
 
     @Override
     public Sql sql() {
-        return Sql.join(";\n", work.copies().stream().map(copy -> Sql.of("DROP TABLE IF EXISTS ? SYNC", copy)).toList());
+        return Sql.join(
+                ";\n",
+                work.copies().stream()
+                        .map(copy -> Sql.of("DROP TABLE IF EXISTS ? SYNC", copy))
+                        .toList());
     }
 
     @Override
@@ -48,6 +53,7 @@ record DropCopies(WorkTables work, boolean isPreparation) implements Step {
     @Override
     public Optional<Effect> readBack(Session session) {
         return Optional.of(Effect.asPlanned())
-                .filter(done -> work.drafts(session).isEmpty() && work.copies().stream().noneMatch(copy -> WorkTables.exists(copy, session)));
+                .filter(done -> work.drafts(session).isEmpty()
+                        && work.copies().stream().noneMatch(copy -> WorkTables.exists(copy, session)));
     }
 }

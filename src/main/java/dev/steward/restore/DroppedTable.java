@@ -25,7 +25,9 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
 
     /** The latest drop first. None where the server does not say. */
     public static List<DroppedTable> all(Session session) {
-        return withInnerTables(session).stream().filter(table -> !InnerTables.isInner(table.name.table())).toList();
+        return withInnerTables(session).stream()
+                .filter(table -> !InnerTables.isInner(table.name.table()))
+                .toList();
     }
 
     /** Those that Steward has built and dropped are left out. */
@@ -40,7 +42,9 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
                                     new TableName(row.string("database"), row.string("table")),
                                     UUID.fromString(row.string("id")),
                                     row.string("engine"),
-                                    Duration.ofSeconds(row.number("seconds")))).stream().filter(table -> !table.name.database().equals(AsideNames.DATABASE))
+                                    Duration.ofSeconds(row.number("seconds"))))
+                    .stream()
+                    .filter(table -> !table.name.database().equals(AsideNames.DATABASE))
                     .toList();
         } catch (ServerFailure failure) {
             if (ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.UNKNOWN_TABLE)) {
@@ -49,8 +53,6 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
             throw failure;
         }
     }
-
-
 
     @Override
     public String kind() {

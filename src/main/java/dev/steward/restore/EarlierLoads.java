@@ -34,7 +34,8 @@ final class EarlierLoads {
     }
 
     /** The latest that brought these rows into this live table. */
-    Optional<Staging> into(Located live, Load load) { return of(live.name(), load)
+    Optional<Staging> into(Located live, Load load) {
+        return of(live.name(), load)
                 .filter(staging -> load.mode() == Load.Mode.APPEND || !staging.isFor(Load.Mode.APPEND))
                 .filter(staging -> staging.hasReached(live, session))
                 .findFirst();
@@ -45,17 +46,17 @@ final class EarlierLoads {
         return of(name, load)
                 .findFirst()
                 .filter(staging -> staging.entry().status() != JournalEntry.Status.DONE && staging.isFor(load.mode()))
-                
                 .filter(staging -> !mayHaveBeenLive(staging))
                 .filter(staging -> TableEngine.of(load.storage()).isMergeTree()
                         && !load.partitions().contains(""))
                 .filter(staging -> !finishedBy(staging).isEmpty())
                 .filter(staging -> staging.lying(session)
-                        .filter(found -> found.attached() && Presence.of(
-                                        Constraints.without(found.definition()),
-                                        () -> Constraints.without(load.storage()),
-                                        new LiveSchema(session))
-                                == Presence.IDENTICAL)
+                        .filter(found -> found.attached()
+                                && Presence.of(
+                                                Constraints.without(found.definition()),
+                                                () -> Constraints.without(load.storage()),
+                                                new LiveSchema(session))
+                                        == Presence.IDENTICAL)
                         .isPresent())
                 .filter(staging -> isTrustworthy(staging, load, sourceZone));
     }

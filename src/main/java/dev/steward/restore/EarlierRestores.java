@@ -35,7 +35,9 @@ final class EarlierRestores {
         // Most of a journal need not be read where nothing is unfinished.
         Leftovers found = open.isEmpty() ? null : new Leftovers(journal.read(), guard, session);
         leftovers = found;
-        begun = open.stream().flatMap(entry -> requireNonNull(found).begunBy(entry, concerned).stream()).toList();
+        begun = open.stream()
+                .flatMap(entry -> requireNonNull(found).begunBy(entry, concerned).stream())
+                .toList();
     }
 
     List<Leftovers.Begun> begun() {
@@ -67,10 +69,13 @@ final class EarlierRestores {
     /** A second change on top of one that is halfway would take rows for later ones that are not. */
     void requireNoneHalfway(List<Wanted> changing) {
         changing.stream()
-                .filter(object -> object.live() != null && begun.stream().anyMatch(change -> ObjectId.of(change.name()).equals(object.target())))
+                .filter(object -> object.live() != null
+                        && begun.stream()
+                                .anyMatch(change -> ObjectId.of(change.name()).equals(object.target())))
                 .findFirst()
                 .ifPresent(object -> new Refusal(
-                                "An earlier change to " + object.target() + " was left halfway.", "Finish it (steward recover) or undo it, and then restore again.")
+                                "An earlier change to " + object.target() + " was left halfway.",
+                                "Finish it (steward recover) or undo it, and then restore again.")
                         .raise());
     }
 
@@ -99,7 +104,8 @@ final class EarlierRestores {
     /** The IDs of those that have nothing left to do once these objects are restored. */
     List<String> settledBy(Predicate<ObjectId> restored) {
         return open.stream()
-                .filter(entry -> entry.undoes() == null && Unfinished.openIn(entry).stream().allMatch(restored))
+                .filter(entry -> entry.undoes() == null
+                        && Unfinished.openIn(entry).stream().allMatch(restored))
                 .map(JournalEntry::id)
                 .toList();
     }

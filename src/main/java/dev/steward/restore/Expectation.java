@@ -19,12 +19,18 @@ import java.util.stream.Stream;
 /**
  * What the plan of a replacement saw, and what must still hold when it runs.
  *
- 
+ *
  * @param readers the views that must work with the staged table
  * @param feedsViews whether an insert into the live table fires a materialized view
  */
-record Expectation(Definition live, Definition staged, List<LiveObject> readers, List<TableName> dictionaries, boolean feedsViews) {
-    static Expectation of(TableName name, Definition live, Definition staged, List<LiveObject> readers, Dependents dependents) {
+record Expectation(
+        Definition live,
+        Definition staged,
+        List<LiveObject> readers,
+        List<TableName> dictionaries,
+        boolean feedsViews) {
+    static Expectation of(
+            TableName name, Definition live, Definition staged, List<LiveObject> readers, Dependents dependents) {
         ObjectId id = ObjectId.of(name);
         return new Expectation(live, staged, readers, dependents.dictionariesOn(id), dependents.anyFiresOn(id));
     }
@@ -32,11 +38,14 @@ record Expectation(Definition live, Definition staged, List<LiveObject> readers,
     /** New rows do not make a plan stale. */
     void check(Replacement replacement, Session session) {
         TableName holder = replacement.holder();
-        if (Located.at(holder, session).filter(found -> found.definition().equals(live)).isEmpty()) {
+        if (Located.at(holder, session)
+                .filter(found -> found.definition().equals(live))
+                .isEmpty()) {
             throw Statements.stale(holder);
         }
         // A mutation that has not reached a part would never reach its copy.
-        if ((!replacement.isSwap() || replacement.liveRows() == Replacement.LiveRows.KEPT) && isMutating(holder, session)) {
+        if ((!replacement.isSwap() || replacement.liveRows() == Replacement.LiveRows.KEPT)
+                && isMutating(holder, session)) {
             throw new Refusal("A mutation of " + holder + " is under way.", "Wait until it is done, or kill it.");
         }
     }
@@ -57,7 +66,9 @@ record Expectation(Definition live, Definition staged, List<LiveObject> readers,
         Snapshot.Signature now = Snapshot.Signature.of(new Located(name, live, true), replacement.scope(), session);
         boolean kept = replacement.liveRows() == Replacement.LiveRows.KEPT;
         if (kept && now.mutation() > then.mutation()) {
-            throw new Refusal("Rows of " + name + " were changed or deleted during the work.", "Nothing was changed. Plan again.");
+            throw new Refusal(
+                    "Rows of " + name + " were changed or deleted during the work.",
+                    "Nothing was changed. Plan again.");
         }
         if (!now.inserts().equals(then.inserts()) && !replacement.acceptsLoss()) {
             obstacle(replacement).ifPresent(why -> refuse(name, why));
@@ -80,9 +91,13 @@ record Expectation(Definition live, Definition staged, List<LiveObject> readers,
             }
         }
         if (!replacement.acceptsLoss()) {
-            refuse(name, (mutated ? "A mutation" : "A merge") + " has mixed the new rows with the old ones, so they could not be kept in the table.");
+            refuse(
+                    name,
+                    (mutated ? "A mutation" : "A merge")
+                            + " has mixed the new rows with the old ones, so they could not be kept in the table.");
         }
-        return "Rows that were inserted into " + name + " during the work could not be told from the old ones, and are set aside with them.";
+        return "Rows that were inserted into " + name
+                + " during the work could not be told from the old ones, and are set aside with them.";
     }
 
     private Optional<String> obstacle(Replacement replacement) {
@@ -90,9 +105,11 @@ record Expectation(Definition live, Definition staged, List<LiveObject> readers,
             return Optional.of("Its database cannot swap two tables in one step, so an insert could fail.");
         }
         if (Stream.of(live, staged).anyMatch(table -> !TableEngine.of(table).isMergeTree() && Rows.areMerged(table))) {
-            return Optional.of("Its engine keeps one row for each key, so the new rows cannot be told from the old ones.");
+            return Optional.of(
+                    "Its engine keeps one row for each key, so the new rows cannot be told from the old ones.");
         }
-        return Optional.of("The new rows could only be inserted again, and its materialized views would process them twice.")
+        return Optional.of(
+                        "The new rows could only be inserted again, and its materialized views would process them twice.")
                 .filter(why -> feedsViews && !TableEngine.of(staged).isMergeTree());
     }
 
@@ -103,7 +120,12 @@ record Expectation(Definition live, Definition staged, List<LiveObject> readers,
     }
 
     static boolean isMutating(TableName table, Session session) {
-        Sql query = Sql.of("SELECT 1 FROM system.mutations WHERE database = ? AND table = ? AND NOT is_done", table.database(), table.table());
-        return ServerFailure.unlessDenied(() -> session.first(query, row -> true).isPresent()).orElse(false);
+        Sql query = Sql.of(
+                "SELECT 1 FROM system.mutations WHERE database = ? AND table = ? AND NOT is_done",
+                table.database(),
+                table.table());
+        return ServerFailure.unlessDenied(
+                        () -> session.first(query, row -> true).isPresent())
+                .orElse(false);
     }
 }

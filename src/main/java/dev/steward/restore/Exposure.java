@@ -17,8 +17,11 @@ final class Exposure {
     /** Why nothing does, for a table that is staged or set aside. */
     static Optional<String> of(Site site, Definition table, Supplier<Optional<RowPolicies>> policies, Session session) {
         boolean beside = !site.aside().database().equals(AsideNames.DATABASE);
-        if (table.kind() != ObjectKind.TABLE || !Rows.areIn(table) || (!beside && new Located(site.aside(), table, true).canBeDetached())
-                || !hasPolicies(site.name(), policies.get()) || (!beside && WorkDatabase.canDenyReading(session))) {
+        if (table.kind() != ObjectKind.TABLE
+                || !Rows.areIn(table)
+                || (!beside && new Located(site.aside(), table, true).canBeDetached())
+                || !hasPolicies(site.name(), policies.get())
+                || (!beside && WorkDatabase.canDenyReading(session))) {
             return Optional.empty();
         }
         return Optional.of(site.name() + " has row policies, and they would not apply to "
@@ -30,7 +33,8 @@ final class Exposure {
     /** Why nothing does, for a table that is opened. */
     static Optional<String> ofOpening(AsideTable table, Session session) {
         boolean shielded = table.name().database().equals(AsideNames.DATABASE) && WorkDatabase.canDenyReading(session);
-        return Optional.of(table.formerName() + " has row policies. While " + table.name() + " is open, each user with a grant on it can read all its rows.")
+        return Optional.of(table.formerName() + " has row policies. While " + table.name()
+                        + " is open, each user with a grant on it can read all its rows.")
                 .filter(any -> !shielded && hasPolicies(table.formerName(), RowPolicies.read(session)));
     }
 

@@ -42,7 +42,8 @@ final class Glance {
 
     /** Merges change the number of some tables' rows, and ch-backup does not record it. */
     private static boolean differInNumber(BackupItem saved, BackupItem live) {
-        boolean comparable = saved.rows() >= 0 && !live.engine().matches(".*(ing|Graphite)MergeTree|MaterializedView|TimeSeries");
+        boolean comparable =
+                saved.rows() >= 0 && !live.engine().matches(".*(ing|Graphite)MergeTree|MaterializedView|TimeSeries");
         return live.rows() >= 0
                 && (comparable ? saved.rows() != live.rows() : (saved.rows() == 0) != (live.rows() == 0));
     }

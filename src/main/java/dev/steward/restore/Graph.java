@@ -66,15 +66,20 @@ public final class Graph {
     public SortedSet<ObjectId> lackingToWork(Set<ObjectId> chosen, UnaryOperator<Set<ObjectId>> absentAmong) {
         return lacking(
                 chosen,
-                id -> Stream.concat(of(id).all().stream(), of(id).membersAmong(backup::objects).stream()).toList(),
+                id -> Stream.concat(of(id).all().stream(), of(id).membersAmong(backup::objects).stream())
+                        .toList(),
                 absentAmong);
     }
 
-    private SortedSet<ObjectId> lacking(Set<ObjectId> chosen, Function<ObjectId, Collection<ObjectId>> needs, UnaryOperator<Set<ObjectId>> absentAmong) {
+    private SortedSet<ObjectId> lacking(
+            Set<ObjectId> chosen,
+            Function<ObjectId, Collection<ObjectId>> needs,
+            UnaryOperator<Set<ObjectId>> absentAmong) {
         var lacking = new TreeSet<ObjectId>();
         for (Set<ObjectId> front = chosen; !front.isEmpty(); lacking.addAll(front)) {
             front = absentAmong.apply(front.stream()
-                    .flatMap(id -> needs.apply(id).stream()).filter(id -> backup.holds(id) && !chosen.contains(id) && !lacking.contains(id))
+                    .flatMap(id -> needs.apply(id).stream())
+                    .filter(id -> backup.holds(id) && !chosen.contains(id) && !lacking.contains(id))
                     .collect(toSet()));
         }
         return lacking;

@@ -32,7 +32,13 @@ final class HeldBack {
     private final Set<ObjectId> behindObstacles = new TreeSet<>();
 
     /** What is needed and not being restored is outside, if the server has it. */
-    HeldBack(RestoreRequest request, Map<ObjectId, Wanted> wanted, Map<ObjectId, Definition> outside, Dependents dependents, DefinerCheck definers, List<Note> notes) {
+    HeldBack(
+            RestoreRequest request,
+            Map<ObjectId, Wanted> wanted,
+            Map<ObjectId, Definition> outside,
+            Dependents dependents,
+            DefinerCheck definers,
+            List<Note> notes) {
         this.request = request;
         this.wanted = wanted;
         this.outside = outside;
@@ -46,10 +52,13 @@ final class HeldBack {
         ObjectId id = object.target();
         if (needs.stream().anyMatch(need -> obstacles.containsKey(need) || behindObstacles.contains(need))) {
             behindObstacles.add(id);
-        } else if (needs.stream().anyMatch(streams::contains) || (!request.allows(RestoreRequest.Consent.STREAMS) && starts(object, needs))) {
+        } else if (needs.stream().anyMatch(streams::contains)
+                || (!request.allows(RestoreRequest.Consent.STREAMS) && starts(object, needs))) {
             streams.add(id);
         } else if (!object.isFilledInPlace()) {
-            definers.obstacleFor(object).or(() -> lacking(object, needs)).ifPresent(obstacle -> obstacles.put(id, obstacle));
+            definers.obstacleFor(object)
+                    .or(() -> lacking(object, needs))
+                    .ifPresent(obstacle -> obstacles.put(id, obstacle));
         }
     }
 
@@ -65,12 +74,19 @@ final class HeldBack {
     /** All of them, and what to do. */
     Optional<Failure> failure() {
         var all = new ArrayList<>(obstacles.values().stream().limit(5).toList());
-        List<ObjectId> others = Stream.concat(obstacles.keySet().stream().skip(all.size()), behindObstacles.stream()).toList();
+        List<ObjectId> others = Stream.concat(obstacles.keySet().stream().skip(all.size()), behindObstacles.stream())
+                .toList();
         if (!others.isEmpty()) {
-            all.add(new Failure("Also left out, for the same reasons or because they need one of those: " + Amounts.some(others) + ".", ""));
+            all.add(new Failure(
+                    "Also left out, for the same reasons or because they need one of those: " + Amounts.some(others)
+                            + ".",
+                    ""));
         }
         if (!streams.isEmpty()) {
-            all.add(new Failure("Held back, because they would start consuming or refreshing, or need one that would: " + Amounts.some(List.copyOf(streams)) + ".", STREAMS));
+            all.add(new Failure(
+                    "Held back, because they would start consuming or refreshing, or need one that would: "
+                            + Amounts.some(List.copyOf(streams)) + ".",
+                    STREAMS));
         }
         return Failure.together(all);
     }
@@ -84,31 +100,38 @@ final class HeldBack {
     }
 
     private boolean consumes(ObjectId id) {
-        return find(id).filter(definition -> TableEngine.of(definition).isConsumer()).isPresent();
+        return find(id).filter(definition -> TableEngine.of(definition).isConsumer())
+                .isPresent();
     }
 
     /** A view and a dictionary can be there without what they read, unless that makes the inserts into another table fail. */
     private Optional<Failure> lacking(Wanted object, Set<ObjectId> needs) {
-        List<ObjectId> absent = needs.stream().filter(id -> find(id).isEmpty()).sorted().toList();
+        List<ObjectId> absent =
+                needs.stream().filter(id -> find(id).isEmpty()).sorted().toList();
         if (absent.isEmpty()) {
             return Optional.empty();
         }
         String problem = object.target() + " needs " + Amounts.some(absent) + ", which is not on the server, and "
-                + (absent.stream().anyMatch(request.excluded()::contains) ? "is excluded." : "not in the backup either.");
+                + (absent.stream().anyMatch(request.excluded()::contains)
+                        ? "is excluded."
+                        : "not in the backup either.");
         Definition definition = object.definition();
-        Optional<TableName> fed = Dependents.sourceOf(definition).filter(source -> find(ObjectId.of(source)).isPresent());
+        Optional<TableName> fed = Dependents.sourceOf(definition)
+                .filter(source -> find(ObjectId.of(source)).isPresent());
         if ((definition.kind() == ObjectKind.TABLE && !definition.engine().equals("Alias")) || fed.isPresent()) {
             return Optional.of(new Failure(
-                    problem + fed.map(source -> " Every insert into " + source + " would fail.").orElse("") + " It is left out.",
+                    problem
+                            + fed.map(source -> " Every insert into " + source + " would fail.")
+                                    .orElse("") + " It is left out.",
                     "Create what it needs first, or exclude it (--exclude)."));
         }
         notes.add(Note.warning(problem + " It is restored as it was, and does not work until that is there."));
         return Optional.empty();
     }
 
-
-
     private Optional<Definition> find(ObjectId id) {
-        return Optional.ofNullable(wanted.get(id)).map(Wanted::definition).or(() -> Optional.ofNullable(outside.get(id)));
+        return Optional.ofNullable(wanted.get(id))
+                .map(Wanted::definition)
+                .or(() -> Optional.ofNullable(outside.get(id)));
     }
 }

@@ -37,16 +37,24 @@ final class Hide implements Step {
     }
 
     static Hide fromJson(JsonNode facts) {
-        return new Hide(Site.fromJson(facts), Inert.fromJson(facts.path("outgoing")), workIn(facts).orElse(null));
+        return new Hide(
+                Site.fromJson(facts),
+                Inert.fromJson(facts.path("outgoing")),
+                workIn(facts).orElse(null));
     }
 
     static Optional<WorkTables> workIn(JsonNode facts) {
-        return Optional.ofNullable(facts.path("work").textValue()).map(UUID::fromString).map(WorkTables::new);
+        return Optional.ofNullable(facts.path("work").textValue())
+                .map(UUID::fromString)
+                .map(WorkTables::new);
     }
 
     static long bytesOf(TableName table, Session session) {
         return session.first(
-                        Sql.of("SELECT toInt64(ifNull(total_bytes, 0)) AS bytes FROM system.tables WHERE database = ? AND name = ?", table.database(), table.table()),
+                        Sql.of(
+                                "SELECT toInt64(ifNull(total_bytes, 0)) AS bytes FROM system.tables WHERE database = ? AND name = ?",
+                                table.database(),
+                                table.table()),
                         row -> row.number("bytes"))
                 .orElse(0L);
     }
@@ -73,7 +81,9 @@ final class Hide implements Step {
 
     @Override
     public ObjectNode undoFacts() {
-        return site.toJson().put("work", work == null ? null : work.id().toString()).set("outgoing", inert.toJson());
+        return site.toJson()
+                .put("work", work == null ? null : work.id().toString())
+                .set("outgoing", inert.toJson());
     }
 
     @Override
@@ -86,15 +96,17 @@ final class Hide implements Step {
             throw Statements.stale(site.aside());
         }
         SetAside.mute(site, steady);
- Located found = Located.required(site.aside(), steady);
- long rows = 0;
+        Located found = Located.required(site.aside(), steady);
+        long rows = 0;
         long bytes = 0;
         for (Located holder : found.holders(steady)) {
             holder.attach(site.cluster(), steady);
             rows += Rows.countIn(holder.name(), holder.definition(), steady);
             bytes += bytesOf(holder.name(), steady);
         }
-        Inert.of(found.definition()).removingTtls(site.aside(), site.onCluster()).forEach(steady::execute);
+        Inert.of(found.definition())
+                .removingTtls(site.aside(), site.onCluster())
+                .forEach(steady::execute);
         inert.resumingMerges(found).forEach(steady::execute);
         for (Located copy : copies(steady)) {
             copy.attach("", steady);
@@ -108,7 +120,9 @@ final class Hide implements Step {
     @Override
     public Optional<Effect> readBack(Session session) {
         return Optional.of(new Effect(size, null))
-                .filter(done -> !size.isEmpty() && exposed(session).isEmpty() && copies(session).stream().noneMatch(Located::attached));
+                .filter(done -> !size.isEmpty()
+                        && exposed(session).isEmpty()
+                        && copies(session).stream().noneMatch(Located::attached));
     }
 
     private List<Located> exposed(Session session) {

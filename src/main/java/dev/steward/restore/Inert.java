@@ -38,7 +38,11 @@ record Inert(@Nullable UUID uuid, String ttl, Map<String, String> columnTtls, St
                 columnTtls.put(column, parts.type() + " TTL " + parts.ttl());
             }
         });
-        return new Inert(definition.uuid(), anatomy.clause("TTL"), columnTtls, anatomy.settings().getOrDefault(WorkTables.MERGE_LIMIT, ""));
+        return new Inert(
+                definition.uuid(),
+                anatomy.clause("TTL"),
+                columnTtls,
+                anatomy.settings().getOrDefault(WorkTables.MERGE_LIMIT, ""));
     }
 
     /** For a table that has given up nothing. */
@@ -50,21 +54,28 @@ record Inert(@Nullable UUID uuid, String ttl, Map<String, String> columnTtls, St
         var columnTtls = new TreeMap<String, String>();
         json.path("column_ttls").forEachEntry((column, ttl) -> columnTtls.put(column, ttl.asText()));
         return new Inert(
-                json.path("uuid").asText("").isEmpty() ? null : UUID.fromString(json.path("uuid").textValue()),
+                json.path("uuid").asText("").isEmpty()
+                        ? null
+                        : UUID.fromString(json.path("uuid").textValue()),
                 json.path("ttl").asText(""),
                 columnTtls,
                 json.path("merge_limit").asText(""));
     }
 
     ObjectNode toJson() {
-        ObjectNode json = JsonWriter.object().put("uuid", Objects.toString(uuid, null)).put("ttl", ttl).put("merge_limit", mergeLimit);
+        ObjectNode json = JsonWriter.object()
+                .put("uuid", Objects.toString(uuid, null))
+                .put("ttl", ttl)
+                .put("merge_limit", mergeLimit);
         columnTtls.forEach(json.putObject("column_ttls")::put);
         return json;
     }
 
     /** Without a UUID nothing can be told apart, and the steps before have to be trusted. */
     boolean is(Optional<Located> found) {
-        return found.filter(table -> uuid == null || uuid.equals(table.definition().uuid())).isPresent();
+        return found.filter(
+                        table -> uuid == null || uuid.equals(table.definition().uuid()))
+                .isPresent();
     }
 
     List<Sql> removingTtls(TableName table, Sql onCluster) {
@@ -72,8 +83,10 @@ record Inert(@Nullable UUID uuid, String ttl, Map<String, String> columnTtls, St
         if (!ttl.isEmpty()) {
             statements.add(Sql.of("ALTER TABLE ?? REMOVE TTL", table, onCluster));
         }
-        columnTtls.keySet().forEach(column -> statements.add(
-                Sql.of("ALTER TABLE ?? MODIFY COLUMN ? REMOVE TTL", table, onCluster, Sql.name(column))));
+        columnTtls
+                .keySet()
+                .forEach(column -> statements.add(
+                        Sql.of("ALTER TABLE ?? MODIFY COLUMN ? REMOVE TTL", table, onCluster, Sql.name(column))));
         return statements;
     }
 
@@ -109,8 +122,13 @@ record Inert(@Nullable UUID uuid, String ttl, Map<String, String> columnTtls, St
         Sql setting = Sql.name(WorkTables.MERGE_LIMIT);
         return !of(found.definition()).mergeLimit.equals("0") || mergeLimit.equals("0")
                 ? List.of()
-                : List.of(mergeLimit.isEmpty()
-                        ? Sql.of("ALTER TABLE ? RESET SETTING ?", found.name(), setting)
-                        : Sql.of("ALTER TABLE ? MODIFY SETTING ? = ?", found.name(), setting, Sql.foreign(mergeLimit)));
+                : List.of(
+                        mergeLimit.isEmpty()
+                                ? Sql.of("ALTER TABLE ? RESET SETTING ?", found.name(), setting)
+                                : Sql.of(
+                                        "ALTER TABLE ? MODIFY SETTING ? = ?",
+                                        found.name(),
+                                        setting,
+                                        Sql.foreign(mergeLimit)));
     }
 }

@@ -21,7 +21,8 @@ final class Inserts {
             session.patiently().execute(Sql.of("SYSTEM FLUSH ASYNC INSERT QUEUE"));
         } catch (ServerFailure failure) {
             // The server has no such queue, or this user may not flush it.
-            if (!ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.SYNTAX) && !failure.detail().contains("not initialized")) {
+            if (!ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.SYNTAX)
+                    && !failure.detail().contains("not initialized")) {
                 throw failure;
             }
         }

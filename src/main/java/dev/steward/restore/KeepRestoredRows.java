@@ -28,7 +28,10 @@ record KeepRestoredRows(WorkTables work, Site site, boolean inParts) implements 
 
     @Override
     public Sql sql() {
-        return Sql.of(inParts ? "ALTER TABLE ? ATTACH PARTITION ALL FROM ?" : "INSERT INTO ? SELECT * FROM ?", builds(), site.aside());
+        return Sql.of(
+                inParts ? "ALTER TABLE ? ATTACH PARTITION ALL FROM ?" : "INSERT INTO ? SELECT * FROM ?",
+                builds(),
+                site.aside());
     }
 
     @Override
@@ -37,7 +40,12 @@ record KeepRestoredRows(WorkTables work, Site site, boolean inParts) implements 
         work.build(
                 builds(),
                 WorkTables.shapeFor(staged, session),
-                copy -> WorkTables.copy(site.aside(), staged, PartList.of(site.aside(), List.of(), session).partitions(), copy, session),
+                copy -> WorkTables.copy(
+                        site.aside(),
+                        staged,
+                        PartList.of(site.aside(), List.of(), session).partitions(),
+                        copy,
+                        session),
                 session);
     }
 }

@@ -44,33 +44,59 @@ final class LateRows {
 
     /** Builds {@link WorkTables#late} if there are any. Returns why they cannot be carried, if that is so. */
     Optional<String> collect() {
-        List<Located> baseline = replacement.baseline().stream().flatMap(table -> Located.at(table, session).stream()).toList();
+        List<Located> baseline = replacement.baseline().stream()
+                .flatMap(table -> Located.at(table, session).stream())
+                .toList();
         baseline.forEach(table -> table.attach("", session));
         PartList parts = PartList.of(old.name(), List.of(), session);
-        var difference = new RowDifference(old.name(), old.definition(), List.of(), baseline.stream().map(Located::name).toList(), session);
+        var difference = new RowDifference(
+                old.name(),
+                old.definition(),
+                List.of(),
+                baseline.stream().map(Located::name).toList(),
+                session);
         long rows = difference.count();
         Optional<String> obstacle = obstacle(difference, rows, parts);
         if (obstacle.isPresent() || rows == 0) {
             return obstacle;
         }
         WorkTables.drop(List.of(work.carried()), session);
-        work.build(work.carried(), WorkTables.shapeFor(live, session), copy -> {
-            difference.copyInto(copy, columns);
-            if (Rows.count(copy, session) != rows || !parts.equals(PartList.of(old.name(), List.of(), session))) {
-                throw new Failure(old.name() + " changed while the later rows of " + name + " were read from it.", "Once its mutations are done, finish the work (steward recover).");
-            }
-        }, session);
-        work.build(work.late(), WorkTables.movableShapeFor(live, session), late -> Exact.writing(Exact.readingInOrder(session))
-                .preferring(Map.of("transform_null_in", "1"))
-                .execute(Sql.of("??", WorkTables.inserting(work.carried(), late, Rows.storedColumns(live)), notOvertaken())), session);
+        work.build(
+                work.carried(),
+                WorkTables.shapeFor(live, session),
+                copy -> {
+                    difference.copyInto(copy, columns);
+                    if (Rows.count(copy, session) != rows
+                            || !parts.equals(PartList.of(old.name(), List.of(), session))) {
+                        throw new Failure(
+                                old.name() + " changed while the later rows of " + name + " were read from it.",
+                                "Once its mutations are done, finish the work (steward recover).");
+                    }
+                },
+                session);
+        work.build(
+                work.late(),
+                WorkTables.movableShapeFor(live, session),
+                late -> Exact.writing(Exact.readingInOrder(session))
+                        .preferring(Map.of("transform_null_in", "1"))
+                        .execute(Sql.of(
+                                "??",
+                                WorkTables.inserting(work.carried(), late, Rows.storedColumns(live)),
+                                notOvertaken())),
+                session);
         return Optional.empty();
     }
 
     private Optional<String> obstacle(RowDifference difference, long rows, PartList parts) {
         boolean kept = replacement.liveRows() == Replacement.LiveRows.KEPT;
-        boolean mutated = replacement.isSwap() && replacement.hasSnapshot() && parts.lastMutation() > replacement.snapshot().signature(session).mutation();
+        boolean mutated = replacement.isSwap()
+                && replacement.hasSnapshot()
+                && parts.lastMutation()
+                        > replacement.snapshot().signature(session).mutation();
         if ((kept && mutated) || (rows > difference.surplus() && !explainsMissingRows(rows, kept, mutated))) {
-            return Optional.of("Rows of the old " + name + " were changed or deleted during the work, so the rows that were inserted meanwhile cannot be told from them.");
+            return Optional.of(
+                    "Rows of the old " + name
+                            + " were changed or deleted during the work, so the rows that were inserted meanwhile cannot be told from them.");
         }
         if (rows == 0) {
             return Optional.empty();
@@ -80,28 +106,34 @@ final class LateRows {
             return Optional.of(arrived + ", and the restored table has none of their columns.");
         }
         if (!TableEngine.of(live).isMergeTree() && new Dependents(session, Set.of()).anyFiresOn(ObjectId.of(name))) {
-            return Optional.of(arrived + ", and its materialized views would process them twice if they were inserted again.");
+            return Optional.of(
+                    arrived + ", and its materialized views would process them twice if they were inserted again.");
         }
         return replacement.acceptsLoss()
                 ? Optional.empty()
                 : columns.stream()
                         .filter(column -> isChangedByCast(column, difference))
                         .findFirst()
-                        .map(column -> arrived + ", and the restored type of " + column + " would change their values.");
+                        .map(column ->
+                                arrived + ", and the restored type of " + column + " would change their values.");
     }
 
     /** Rows that are simply gone do no harm. One that was changed would pass for a later row. */
     private boolean explainsMissingRows(long rows, boolean kept, boolean mutated) {
         boolean expire = replacement.outgoing().hasTtls();
-        boolean onlyDeleted = !Rows.areMerged(old.definition()) && !replacement.outgoing().changesValues();
+        boolean onlyDeleted =
+                !Rows.areMerged(old.definition()) && !replacement.outgoing().changesValues();
         return (!mutated && CarryLateRows.findsWinners(replacement, old.definition()))
                 || (onlyDeleted && ((!mutated && (expire || !replacement.hasSnapshot())) || (rows == 0 && !kept)));
     }
 
     private boolean isChangedByCast(String column, RowDifference difference) {
-        String from = requireNonNull(Anatomy.of(old.definition()).columns().get(column)).type();
+        String from = requireNonNull(Anatomy.of(old.definition()).columns().get(column))
+                .type();
         String to = requireNonNull(Anatomy.of(live).columns().get(column)).type();
-        return !from.equals(to) && difference.queries().stream().anyMatch(query -> Rows.castChangesAny(Sql.of("(?)", query), column, from, to, session));
+        return !from.equals(to)
+                && difference.queries().stream()
+                        .anyMatch(query -> Rows.castChangesAny(Sql.of("(?)", query), column, from, to, session));
     }
 
     /**
@@ -113,11 +145,21 @@ final class LateRows {
         if (!Rows.areReplaced(live) || sorting.isEmpty()) {
             return Sql.of("");
         }
-        Sql key = Sql.foreign(Stream.concat(sorting.stream(), TableEngine.of(live).ownArguments().stream().limit(1)).collect(joining(", ")));
+        Sql key = Sql.foreign(Stream.concat(
+                        sorting.stream(),
+                        TableEngine.of(live).ownArguments().stream().limit(1))
+                .collect(joining(", ")));
         Sql carried = Sql.of("(?) IN (SELECT ? FROM ?)", key, key, work.carried());
         Sql hash = RowDifference.hashOf(live);
         return Sql.of(
                 " WHERE (_partition_id, ?) NOT IN (SELECT _partition_id, ? FROM ? WHERE ? AND ? NOT IN (SELECT ? FROM ? WHERE ?))",
-                key, key, replacement.holder(), carried, hash, hash, work.restored(), carried);
+                key,
+                key,
+                replacement.holder(),
+                carried,
+                hash,
+                hash,
+                work.restored(),
+                carried);
     }
 }

@@ -51,7 +51,8 @@ final class Leftovers {
 
     /** Those of these objects. */
     List<Begun> begunBy(JournalEntry entry, Predicate<TableName> concerned) {
-        Map<TableName, String> sources = Staging.allOf(entry).stream().collect(toMap(staging -> staging.site().aside(), Staging::identity));
+        Map<TableName, String> sources = Staging.allOf(entry).stream()
+                .collect(toMap(staging -> staging.site().aside(), Staging::identity));
         var begun = new ArrayList<Begun>();
         for (StepRecord step : entry.steps()) {
             Site site = Site.fromJson(step.undoFacts());
@@ -81,7 +82,10 @@ final class Leftovers {
         Staging.allOf(entry).forEach(staging -> staged.put(staging.site().aside(), staging.uuid()));
         for (StepRecord step : entry.steps()) {
             Site site = Site.fromJson(step.undoFacts());
-            if (!isPublishing(step) || !concerned.test(site.name()) || step.status() == StepRecord.Status.DONE || isGoneOnWith(site.aside(), entry)) {
+            if (!isPublishing(step)
+                    || !concerned.test(site.name())
+                    || step.status() == StepRecord.Status.DONE
+                    || isGoneOnWith(site.aside(), entry)) {
                 continue;
             }
             Optional<WorkTables> work = Hide.workIn(step.undoFacts());
@@ -91,9 +95,10 @@ final class Leftovers {
             Inert built = Inert.known(staged.get(site.aside()));
             Located.at(site.aside(), session)
                     .filter(found -> built.uuid() != null && built.is(Optional.of(found)) && needed.add(site.aside()))
-                    .ifPresent(found -> steps.add(Swaps.mayHaveBegun(site.aside(), journal)
-                            ? new Hide(site, Inert.of(found.definition()), null)
-                            : Drop.discarding(found, site.cluster())));
+                    .ifPresent(found -> steps.add(
+                            Swaps.mayHaveBegun(site.aside(), journal)
+                                    ? new Hide(site, Inert.of(found.definition()), null)
+                                    : Drop.discarding(found, site.cluster())));
         }
         return steps;
     }
@@ -105,15 +110,24 @@ final class Leftovers {
         boolean appending = facts.path("appending").asBoolean();
         WorkTables work = MoveRows.workIn(facts);
         Optional<Located> staged = Located.at(site.aside(), session);
-        Optional<Located> target = Located.at(site.name(), session).filter(found -> Inert.fromJson(facts).is(Optional.of(found)));
+        Optional<Located> target = Located.at(site.name(), session)
+                .filter(found -> Inert.fromJson(facts).is(Optional.of(found)));
         if (target.isEmpty() || !hasHappened(step, site)) {
             return Optional.empty();
         }
         Definition live = target.orElseThrow().definition();
         guard.lock(Rows.holderOf(site.name(), live));
-        var move = new MoveRows(site, staged.orElseGet(() -> Located.required(Rows.holderOf(site.name(), live), session)).definition(), live, PartList.of(site.aside(), List.of(), session).partitions(), appending, work);
+        var move = new MoveRows(
+                site,
+                staged.orElseGet(() -> Located.required(Rows.holderOf(site.name(), live), session))
+                        .definition(),
+                live,
+                PartList.of(site.aside(), List.of(), session).partitions(),
+                appending,
+                work);
         return Optional.of(Stream.concat(
-                        Stream.<Step>of(move).filter(any -> staged.isPresent() || WorkTables.exists(work.snapshot(), session)),
+                        Stream.<Step>of(move)
+                                .filter(any -> staged.isPresent() || WorkTables.exists(work.snapshot(), session)),
                         Stream.of(move.hiding()).filter(hide -> appending && hide.isDue(session)))
                 .toList());
     }
@@ -121,16 +135,21 @@ final class Leftovers {
     private Optional<List<Step>> finishing(JournalEntry entry, StepRecord step, Site site) {
         if (Replacement.isRecordedIn(step)) {
             Replacement replacement = Replacement.fromJson(step.undoFacts());
-            boolean stands = (replacement.isSwap() ? replacement.incoming() : replacement.outgoing()).is(Located.at(replacement.holder(), session));
+            boolean stands = (replacement.isSwap() ? replacement.incoming() : replacement.outgoing())
+                    .is(Located.at(replacement.holder(), session));
             return !isHidden(entry, replacement.old(), step) && stands && replacement.hasBegun(session)
                     ? Optional.of(replacement.finishing(dependents.dictionariesOn(ObjectId.of(site.name())), guard))
                     : Optional.empty();
         }
         return switch (step.kind()) {
-            case MoveRows.KIND -> isHidden(entry, MoveRows.workIn(step.undoFacts()).restored(), step) ? Optional.empty() : finishingMove(step);
-            case SetAside.KIND -> Optional.of(Hide.fromJson(step.undoFacts()))
-                    .filter(hide -> !isHidden(entry, site.aside(), step) && hide.isDue(session))
-                    .map(List::of);
+            case MoveRows.KIND ->
+                isHidden(entry, MoveRows.workIn(step.undoFacts()).restored(), step)
+                        ? Optional.empty()
+                        : finishingMove(step);
+            case SetAside.KIND ->
+                Optional.of(Hide.fromJson(step.undoFacts()))
+                        .filter(hide -> !isHidden(entry, site.aside(), step) && hide.isDue(session))
+                        .map(List::of);
             default -> Optional.empty();
         };
     }
@@ -138,7 +157,8 @@ final class Leftovers {
     /** Whether a change has come to its end. That is its hiding of what it has set aside, where the entry has such a step. */
     private static boolean isHidden(JournalEntry entry, TableName aside, StepRecord change) {
         return entry.steps().stream()
-                        .filter(step -> step.kind().equals(Hide.KIND) && Site.fromJson(step.undoFacts()).aside().equals(aside))
+                        .filter(step -> step.kind().equals(Hide.KIND)
+                                && Site.fromJson(step.undoFacts()).aside().equals(aside))
                         .findFirst()
                         .orElse(change)
                         .status()
@@ -147,29 +167,38 @@ final class Leftovers {
 
     private boolean hasHappened(StepRecord step, Site site) {
         if (!step.kind().equals(MoveRows.KIND)) {
-            return Replacement.isRecordedIn(step) && Replacement.fromJson(step.undoFacts()).hasBegun(session);
+            return Replacement.isRecordedIn(step)
+                    && Replacement.fromJson(step.undoFacts()).hasBegun(session);
         }
         if (!step.undoFacts().path("appending").asBoolean()) {
             // The object is created only once its rows are all staged, and then waits for them.
-            return step.hasBegun() || (step.undoFacts().path("uuid").isTextual() && Inert.fromJson(step.undoFacts()).is(Located.at(site.name(), session)));
+            return step.hasBegun()
+                    || (step.undoFacts().path("uuid").isTextual()
+                            && Inert.fromJson(step.undoFacts()).is(Located.at(site.name(), session)));
         }
         WorkTables work = MoveRows.workIn(step.undoFacts());
         return step.hasBegun()
                 && !(WorkTables.exists(site.aside(), session)
                         && !WorkTables.exists(work.sent(), session)
-                        && Located.at(work.restored(), session).filter(Located::attached).isPresent()
+                        && Located.at(work.restored(), session)
+                                .filter(Located::attached)
+                                .isPresent()
                         && Rows.count(site.aside(), session) == Rows.count(work.restored(), session));
     }
 
     /** A repeat goes on with the staged table under the same name, and may have begun to move its rows. */
     private boolean isGoneOnWith(TableName staged, JournalEntry entry) {
         return journal.entries().stream()
-                .filter(later -> later.startedAt().isAfter(entry.startedAt()) && !journal.isUndone(later) && later.status() != JournalEntry.Status.DONE)
+                .filter(later -> later.startedAt().isAfter(entry.startedAt())
+                        && !journal.isUndone(later)
+                        && later.status() != JournalEntry.Status.DONE)
                 .flatMap(later -> later.steps().stream())
-                .anyMatch(step -> step.hasBegun() && Site.fromJson(step.undoFacts()).aside().equals(staged));
+                .anyMatch(step -> step.hasBegun()
+                        && Site.fromJson(step.undoFacts()).aside().equals(staged));
     }
 
     private static boolean isPublishing(StepRecord step) {
-        return Replacement.isRecordedIn(step) || List.of(Publish.KIND, MoveRows.KIND).contains(step.kind());
+        return Replacement.isRecordedIn(step)
+                || List.of(Publish.KIND, MoveRows.KIND).contains(step.kind());
     }
 }

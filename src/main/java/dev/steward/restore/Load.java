@@ -22,7 +22,9 @@ record Load(
         Mode mode,
         Definition storage,
         String identity,
-        boolean mayHavePeers, long liveRows, @Nullable Staging resumed) {
+        boolean mayHavePeers,
+        long liveRows,
+        @Nullable Staging resumed) {
     enum Mode {
         /** The table will have these rows and no others. */
         WHOLE,
@@ -49,6 +51,8 @@ record Load(
                 mode,
                 storage,
                 identity,
-                mayHavePeers, liveRows, resumed);
+                mayHavePeers,
+                liveRows,
+                resumed);
     }
 }

@@ -39,8 +39,14 @@ record LoadChecks(RestoreRequest request, Load load, TableName name, WorkTables 
     /** Whether the staged table is not what the backup holds. */
     Optional<Failure> damageOf(TableName staged, Collection<Slice> loaded, Session session) {
         // The fingerprint of a merging table is that of its winning rows, and other rows win under other keys.
-        boolean fingerprinted = !request.allows(RestoreRequest.Consent.NO_FINGERPRINT) && !(mayRegroup(session) && regrouped(staged, session) > 0);
-        return RowCheck.faultOf(staged, Ttls.without(load.storage()), fingerprinted ? load.source().hashed() : List.of(), loaded, session);
+        boolean fingerprinted = !request.allows(RestoreRequest.Consent.NO_FINGERPRINT)
+                && !(mayRegroup(session) && regrouped(staged, session) > 0);
+        return RowCheck.faultOf(
+                staged,
+                Ttls.without(load.storage()),
+                fingerprinted ? load.source().hashed() : List.of(),
+                loaded,
+                session);
     }
 
     /**
@@ -52,18 +58,26 @@ record LoadChecks(RestoreRequest request, Load load, TableName name, WorkTables 
         var losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), new ArrayList<>());
         long regrouped = mayRegroup(session) ? regrouped(staged, session) : 0;
         if (regrouped > 0) {
-            losses.require("The key of " + name + " depends on the time zone, and the backup was made in " + zone() + ". On this server "
-                    + Amounts.count(regrouped, "row") + " would be merged with other rows than there.");
+            losses.require("The key of " + name + " depends on the time zone, and the backup was made in " + zone()
+                    + ". On this server " + Amounts.count(regrouped, "row")
+                    + " would be merged with other rows than there.");
         }
-        if (load.mode() == Load.Mode.PARTITIONS && !load.partitions().containsAll(PartList.of(staged, List.of(), session).partitions())) {
+        if (load.mode() == Load.Mode.PARTITIONS
+                && !load.partitions()
+                        .containsAll(PartList.of(staged, List.of(), session).partitions())) {
             throw new Refusal(
-                    "On this server the backup's rows fall into other partitions of " + name + ", perhaps because of its time zone.",
+                    "On this server the backup's rows fall into other partitions of " + name
+                            + ", perhaps because of its time zone.",
                     "Restore them under another name (--as).");
         }
         if (load.mode() == Load.Mode.APPEND && !losses.accepted()) {
             duplicates(staged, work.snapshot(), session).ifPresent(losses::require);
         }
-        return Losses.ofExpiry(name, Expiry.in(staged, load.storage(), session), request.allows(RestoreRequest.Consent.DROP_EXPIRED), load.mode() == Load.Mode.WHOLE);
+        return Losses.ofExpiry(
+                name,
+                Expiry.in(staged, load.storage(), session),
+                request.allows(RestoreRequest.Consent.DROP_EXPIRED),
+                load.mode() == Load.Mode.WHOLE);
     }
 
     private Optional<String> duplicates(TableName staged, TableName into, Session session) {
@@ -76,10 +90,12 @@ record LoadChecks(RestoreRequest request, Load load, TableName name, WorkTables 
             }
         }
         if (Rows.areMerged(load.storage())) {
-            return Optional.of(Losses.ofAppendingByKey(name)).filter(any -> Rows.countIn(into, load.storage(), session) > 0);
+            return Optional.of(Losses.ofAppendingByKey(name))
+                    .filter(any -> Rows.countIn(into, load.storage(), session) > 0);
         }
         long rows = RowDifference.inBoth(staged, into, load.storage(), Partition.filterOf(shared), session);
-        return Optional.of(Amounts.number(rows) + " of the backup's rows " + (rows == 1 ? "is" : "are") + " already in " + name + ". Appending would duplicate them.")
+        return Optional.of(Amounts.number(rows) + " of the backup's rows " + (rows == 1 ? "is" : "are") + " already in "
+                        + name + ". Appending would duplicate them.")
                 .filter(any -> rows > 0);
     }
 

@@ -42,7 +42,7 @@ final class LoadRows implements Step {
     private final List<Slice> open;
     private final Constraints constraints;
     private volatile boolean passed;
- private volatile String remark = "";
+    private volatile String remark = "";
 
     LoadRows(Site site, @Nullable UUID uuid, Load load, Ledger ledger, LoadChecks checks, Loading together) {
         this.site = site;
@@ -71,7 +71,10 @@ final class LoadRows implements Step {
 
     /** Whether the table is complete and has passed its checks. */
     static boolean isReady(Site site, Ledger ledger) {
-        return linesOf(site, ledger).stream().reduce((earlier, later) -> later).filter(line -> line.has("checked")).isPresent();
+        return linesOf(site, ledger).stream()
+                .reduce((earlier, later) -> later)
+                .filter(line -> line.has("checked"))
+                .isPresent();
     }
 
     @Override
@@ -139,7 +142,8 @@ final class LoadRows implements Step {
 
     @Override
     public void check(Session session) {
-        checks.heldMerges(session).forEach(merges -> session.requireGrant(Sql.of("SYSTEM " + merges + " ON ?", site.aside())));
+        checks.heldMerges(session)
+                .forEach(merges -> session.requireGrant(Sql.of("SYSTEM " + merges + " ON ?", site.aside())));
         session.requireGrant(Sql.of("SELECT, INSERT ON ?", site.aside()));
         if (!constraints.byName().isEmpty()) {
             session.requireGrant(Sql.of("ALTER CONSTRAINT ON ?", site.aside()));
@@ -158,7 +162,8 @@ final class LoadRows implements Step {
             return;
         }
         List<String> held = checks.heldMerges(session);
-        held.forEach(merges -> session.execute(Sql.of("SYSTEM STOP " + merges + "? ?", site.onCluster(), site.aside())));
+        held.forEach(
+                merges -> session.execute(Sql.of("SYSTEM STOP " + merges + "? ?", site.onCluster(), site.aside())));
         if (load.resumed() != null) {
             record(JsonWriter.object().put("resumed", true));
             dropUnfinished(session);
@@ -176,19 +181,24 @@ final class LoadRows implements Step {
             throw fault;
         });
         remark = checks.requireHarmless(site.aside(), session);
-        held.forEach(merges -> session.execute(Sql.of("SYSTEM START " + merges + "? ?", site.onCluster(), site.aside())));
+        held.forEach(
+                merges -> session.execute(Sql.of("SYSTEM START " + merges + "? ?", site.onCluster(), site.aside())));
         record(JsonWriter.object().put("checked", true));
         passed = true;
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return Optional.of(new Effect(Map.of("rows", String.valueOf(Slice.rowsIn(finished.values())), Effect.REMARK, remark), null)).filter(done -> passed);
+        return Optional.of(new Effect(
+                        Map.of("rows", String.valueOf(Slice.rowsIn(finished.values())), Effect.REMARK, remark), null))
+                .filter(done -> passed);
     }
 
     /** The name of a staged table is made of a UUID, so no two are alike. */
     private static List<JsonNode> linesOf(Site site, Ledger ledger) {
-        return ledger.lines().stream().filter(line -> line.path("aside").asText().equals(site.aside().table())).toList();
+        return ledger.lines().stream()
+                .filter(line -> line.path("aside").asText().equals(site.aside().table()))
+                .toList();
     }
 
     private void record(ObjectNode line) {
@@ -203,7 +213,8 @@ final class LoadRows implements Step {
                                         "SELECT 1 FROM system.replicas WHERE database = ? AND table = ? AND (inserts_in_queue + merges_in_queue > 0 OR (total_replicas > 1 AND ? = '' AND (SELECT engine FROM system.databases WHERE name = ?) != 'Replicated'))",
                                         site.aside().database(),
                                         site.aside().table(),
-                                        site.cluster(), site.name().database()),
+                                        site.cluster(),
+                                        site.name().database()),
                                 row -> true)
                         .isPresent());
     }

@@ -50,7 +50,9 @@ record Located(TableName name, Definition definition, boolean attached) {
 
     /** Fails where it is gone. */
     static Located required(TableName name, Session session) {
-        return at(name, session).orElseThrow(() -> new Failure(name + " is no longer there.", "It was dropped or renamed during the work."));
+        return at(name, session)
+                .orElseThrow(
+                        () -> new Failure(name + " is no longer there.", "It was dropped or renamed during the work."));
     }
 
     /** Waits for as long as a query that began before it was detached still uses it. A refreshable view stays idle. */
@@ -80,13 +82,18 @@ record Located(TableName name, Definition definition, boolean attached) {
     }
 
     /** A table that keeps its rows in memory alone loses them when it is detached. */
- boolean canBeDetached() { return definition.kind() != ObjectKind.TABLE || !(definition.engine().equals("Memory")
-                        || List.of("0", "false").contains(Anatomy.of(definition).settings().getOrDefault("persistent", "")));
+    boolean canBeDetached() {
+        return definition.kind() != ObjectKind.TABLE
+                || !(definition.engine().equals("Memory")
+                        || List.of("0", "false")
+                                .contains(Anatomy.of(definition).settings().getOrDefault("persistent", "")));
     }
 
     /** Those that the server has, attached or not. */
     List<Located> innerTables(Session session) {
-        return InnerTables.of(name, definition).stream().flatMap(inner -> at(inner, session).stream()).toList();
+        return InnerTables.of(name, definition).stream()
+                .flatMap(inner -> at(inner, session).stream())
+                .toList();
     }
 
     String keyword() {

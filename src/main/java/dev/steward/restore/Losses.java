@@ -25,8 +25,7 @@ import java.util.stream.Stream;
 record Losses(boolean accepted, List<Note> notes) {
     void require(String problem) {
         if (!accepted) {
-            throw new Refusal(
-                    problem, "Nothing was changed. To go ahead all the same, accept this (--accept-loss).");
+            throw new Refusal(problem, "Nothing was changed. To go ahead all the same, accept this (--accept-loss).");
         }
         notes.add(Note.risk(problem));
     }
@@ -44,24 +43,31 @@ record Losses(boolean accepted, List<Note> notes) {
         if (!accepted) {
             throw new Refusal(
                     "The TTL of " + name + " would remove " + expiry.inWords() + ", because their time has passed.",
-                    "The table was not changed. To keep them, restore " + (mayLoseTtl ? "it without its TTLs (--without-ttl)" : "under another name and without TTLs (--as, --without-ttl)")
+                    "The table was not changed. To keep them, restore "
+                            + (mayLoseTtl
+                                    ? "it without its TTLs (--without-ttl)"
+                                    : "under another name and without TTLs (--as, --without-ttl)")
                             + ". Or let the TTL remove them (--drop-expired).");
         }
         return "The TTL of " + name + " removes " + expiry.inWords() + ", because their time has passed.";
     }
 
     static String ofAppendingByKey(TableName name) {
-        return name + " merges rows that have the same key, so an appended row may take the place of a newer one, be added to it, or be passed over.";
+        return name
+                + " merges rows that have the same key, so an appended row may take the place of a newer one, be added to it, or be passed over.";
     }
 
     /** A row policy belongs to a name, so it does not protect the same rows under another. */
     void ofPolicies(TableName original, TableName copy, boolean getsRows, Optional<RowPolicies> policies) {
-        List<String> lacking = policies.map(known -> known.lackedBy(copy, original)).orElse(List.of());
+        List<String> lacking =
+                policies.map(known -> known.lackedBy(copy, original)).orElse(List.of());
         if (!lacking.isEmpty()) {
             require(original + " has row policies that " + copy + " lacks: " + Amounts.some(lacking)
-                    + ". The copy would show their users every row. To prevent that, create the same policies on " + copy + " first.");
+                    + ". The copy would show their users every row. To prevent that, create the same policies on "
+                    + copy + " first.");
         } else if (policies.isEmpty() && getsRows) {
-            require("This user may not read system.row_policies, so it is not known whether " + copy + " would show rows that a policy hides in " + original + ".");
+            require("This user may not read system.row_policies, so it is not known whether " + copy
+                    + " would show rows that a policy hides in " + original + ".");
         }
     }
 

@@ -47,49 +47,75 @@ final class Matching {
             ObjectId target = request.renaming().apply(source);
             ObjectId other = sources.put(target, source);
             if (other != null && source.isTable()) {
-                throw new BadInput(other + " and " + source + " would get the same name.", "Restore them under different names.");
+                throw new BadInput(
+                        other + " and " + source + " would get the same name.", "Restore them under different names.");
             }
             if (target.database().equals(AsideNames.DATABASE)) {
-                throw new BadInput("The database " + AsideNames.DATABASE + " is Steward's own.", "Restore into another one.");
+                throw new BadInput(
+                        "The database " + AsideNames.DATABASE + " is Steward's own.", "Restore into another one.");
             }
         }
         List.copyOf(sources.entrySet()).stream()
                 .filter(object -> object.getKey().isTable())
-                .forEach(object -> sources.putIfAbsent(ObjectId.ofDatabase(object.getKey().database()), ObjectId.ofDatabase(object.getValue().database())));
+                .forEach(object -> sources.putIfAbsent(
+                        ObjectId.ofDatabase(object.getKey().database()),
+                        ObjectId.ofDatabase(object.getValue().database())));
         Map<ObjectId, Definition> live = schema.definitions(sources.keySet());
         var wanted = new TreeMap<ObjectId, Wanted>();
         sources.forEach((target, source) -> {
             job.throwIfCancelled();
             Definition present = live.get(target);
             boolean isDatabase = present != null && present.kind() == ObjectKind.DATABASE;
-            wanted.put(target, Wanted.of(source, target, isDatabase ? requireNonNull(present) : definitionFor(source), present, schema));
+            wanted.put(
+                    target,
+                    Wanted.of(
+                            source,
+                            target,
+                            isDatabase ? requireNonNull(present) : definitionFor(source),
+                            present,
+                            schema));
         });
         List.copyOf(wanted.values()).stream()
-                .filter(object -> object.target().isTable() && object.definition().body().contains("TimeSeries"))
+                .filter(object ->
+                        object.target().isTable() && object.definition().body().contains("TimeSeries"))
                 .flatMap(object -> innerTablesOf(object, wanted))
                 .forEach(inner -> wanted.put(inner.target(), inner));
         return wanted;
     }
 
     private Definition definitionFor(ObjectId source) {
-        Definition renamed = request.renaming().equals(Renaming.NONE) ? backup.definitionOf(source) : graph.of(source).renamed(request.renaming()::apply);
-        return definers.fit(request.renaming().apply(source), request.engines() == null ? renamed : Replication.fit(renamed, request.engines(), null, false));
+        Definition renamed = request.renaming().equals(Renaming.NONE)
+                ? backup.definitionOf(source)
+                : graph.of(source).renamed(request.renaming()::apply);
+        return definers.fit(
+                request.renaming().apply(source),
+                request.engines() == null ? renamed : Replication.fit(renamed, request.engines(), null, false));
     }
 
     /** Their names are made of their owner's UUID: the live one if that table stays, and else the one that it will get. */
     private Stream<Wanted> innerTablesOf(Wanted owner, Map<ObjectId, Wanted> wanted) {
         boolean stays = owner.presence() == Presence.IDENTICAL;
-        String database = requireNonNull(wanted.get(ObjectId.ofDatabase(owner.target().database()))).definition().engine();
-        UUID uuid = stays ? owner.liveObject().definition().uuid() : List.of("Memory", "Ordinary").contains(database) ? null : owner.newUuid();
+        String database = requireNonNull(
+                        wanted.get(ObjectId.ofDatabase(owner.target().database())))
+                .definition()
+                .engine();
+        UUID uuid = stays
+                ? owner.liveObject().definition().uuid()
+                : List.of("Memory", "Ordinary").contains(database) ? null : owner.newUuid();
         List<TableName> saved = InnerTables.of(owner.source().table(), backup.definitionOf(owner.source()));
-        List<TableName> targets = InnerTables.of(owner.target().table(), owner.definition().withUuid(uuid));
+        List<TableName> targets =
+                InnerTables.of(owner.target().table(), owner.definition().withUuid(uuid));
         return IntStream.range(0, owner.definition().kind() == ObjectKind.TABLE ? saved.size() : 0)
                 .filter(role -> backup.table(saved.get(role)).isPresent())
                 .mapToObj(role -> Wanted.of(
                                 ObjectId.of(saved.get(role)),
                                 ObjectId.of(targets.get(role)),
                                 definitionFor(ObjectId.of(saved.get(role))),
-                                stays ? schema.object(targets.get(role)).map(LiveObject::definition).orElse(null) : null,
+                                stays
+                                        ? schema.object(targets.get(role))
+                                                .map(LiveObject::definition)
+                                                .orElse(null)
+                                        : null,
                                 schema)
                         .ownedBy(owner.target()));
     }

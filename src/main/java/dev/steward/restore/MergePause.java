@@ -38,7 +38,8 @@ final class MergePause {
 
     /** When this returns, the merges stand still for at least a moment more. Each table must be one for which that is possible. */
     void start(Set<TableName> tables, Session session) {
-        if (tables.isEmpty() || (paused.containsAll(tables) && !timer.isDone() && end - System.nanoTime() > NEEDED.toNanos())) {
+        if (tables.isEmpty()
+                || (paused.containsAll(tables) && !timer.isDone() && end - System.nanoTime() > NEEDED.toNanos())) {
             return;
         }
         stopTimer(session);
@@ -52,7 +53,10 @@ final class MergePause {
                 LENGTH.toMillis() / 100);
         Sql statement = Sql.join(
                 " PARALLEL WITH ",
-                Stream.of(paused.stream().map(table -> Sql.of("SYSTEM STOP MERGES ?", table)), Stream.of(waiting), paused.stream().map(MergePause::starting))
+                Stream.of(
+                                paused.stream().map(table -> Sql.of("SYSTEM STOP MERGES ?", table)),
+                                Stream.of(waiting),
+                                paused.stream().map(MergePause::starting))
                         .flatMap(statements -> statements)
                         .toList());
         Session own = session.server().session(Job.unwatched()).preferring(IN_ORDER);

@@ -30,7 +30,8 @@ record ModifyView(TableName name, Definition before, Definition after, String cl
 
     /** Whether ALTER can make the one into the other, and the journal may keep the live statement for an undo. */
     static boolean isPossible(Definition live, Definition wanted) {
-        if (Stream.of(live, wanted).anyMatch(view -> view.kind() != ObjectKind.MATERIALIZED_VIEW || view.isRefreshable())
+        if (Stream.of(live, wanted)
+                        .anyMatch(view -> view.kind() != ObjectKind.MATERIALIZED_VIEW || view.isRefreshable())
                 || live.hasMaskedSecret()
                 || !Secrets.masked(live.body()).equals(live.body())) {
             return false;
@@ -38,7 +39,8 @@ record ModifyView(TableName name, Definition before, Definition after, String cl
         Anatomy from = Anatomy.of(Presence.comparable(live));
         Anatomy to = Anatomy.of(Presence.comparable(wanted));
         return fixedPartOf(from).changesTo(fixedPartOf(to)).isEmpty()
-                && from.clause("SQL SECURITY").isEmpty() == to.clause("SQL SECURITY").isEmpty();
+                && from.clause("SQL SECURITY").isEmpty()
+                        == to.clause("SQL SECURITY").isEmpty();
     }
 
     @Override
@@ -63,11 +65,22 @@ record ModifyView(TableName name, Definition before, Definition after, String cl
         Sql onCluster = Sql.onCluster(cluster);
         var statements = new ArrayList<>(List.of(Muting.modifying(name, onCluster, to.clause("AS"))));
         if (!from.clause("COMMENT").equals(to.clause("COMMENT"))) {
-            statements.add(Sql.of("ALTER TABLE ?? MODIFY COMMENT ?", name, onCluster, Sql.foreign(to.clause("COMMENT").isEmpty() ? "''" : to.clause("COMMENT"))));
+            statements.add(Sql.of(
+                    "ALTER TABLE ?? MODIFY COMMENT ?",
+                    name,
+                    onCluster,
+                    Sql.foreign(to.clause("COMMENT").isEmpty() ? "''" : to.clause("COMMENT"))));
         }
-        if (Stream.of("DEFINER", "SQL SECURITY").anyMatch(clause -> !from.clause(clause).equals(to.clause(clause)))) {
-            statements.add(Sql.of("ALTER TABLE ?? MODIFY SQL SECURITY ??", name, onCluster, Sql.foreign(to.clause("SQL SECURITY")),
-                    Definers.of(after).map(user -> Sql.of(" DEFINER = ?", Sql.name(user))).orElse(Sql.of(""))));
+        if (Stream.of("DEFINER", "SQL SECURITY")
+                .anyMatch(clause -> !from.clause(clause).equals(to.clause(clause)))) {
+            statements.add(Sql.of(
+                    "ALTER TABLE ?? MODIFY SQL SECURITY ??",
+                    name,
+                    onCluster,
+                    Sql.foreign(to.clause("SQL SECURITY")),
+                    Definers.of(after)
+                            .map(user -> Sql.of(" DEFINER = ?", Sql.name(user)))
+                            .orElse(Sql.of(""))));
         }
         return statements;
     }
@@ -85,7 +98,9 @@ record ModifyView(TableName name, Definition before, Definition after, String cl
     @Override
     public void check(Session session) {
         session.requireGrant(Sql.of("ALTER VIEW MODIFY QUERY ON ?", name));
-        if (Located.at(name, session).filter(live -> live.definition().equals(before)).isEmpty()) {
+        if (Located.at(name, session)
+                .filter(live -> live.definition().equals(before))
+                .isEmpty()) {
             throw Statements.stale(name);
         }
     }
@@ -96,11 +111,18 @@ record ModifyView(TableName name, Definition before, Definition after, String cl
         Definition live = Located.required(name, session).definition();
         Anatomy found = Anatomy.of(Presence.comparable(live));
         Anatomy wanted = Anatomy.of(Presence.comparable(after));
-        boolean asPlanned = new Anatomy(wanted.columns(), found.extras(), found.clauses()).changesTo(wanted).isEmpty()
+        boolean asPlanned = new Anatomy(wanted.columns(), found.extras(), found.clauses())
+                        .changesTo(wanted)
+                        .isEmpty()
                 || Presence.of(live, () -> after, new LiveSchema(session)) == Presence.IDENTICAL;
         return Optional.of(new Effect(
                         Map.of("digest", ReplaceGlobal.digestOf(live)),
-                        asPlanned ? null : new Failure(name + " was changed, and still differs: " + String.join("; ", found.changesTo(wanted)) + ".", "Look at it, or undo this.")))
+                        asPlanned
+                                ? null
+                                : new Failure(
+                                        name + " was changed, and still differs: "
+                                                + String.join("; ", found.changesTo(wanted)) + ".",
+                                        "Look at it, or undo this.")))
                 .filter(changed -> asPlanned || !live.equals(before));
     }
 

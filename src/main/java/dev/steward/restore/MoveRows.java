@@ -27,7 +27,9 @@ import java.util.UUID;
  * @param target the table, or the view whose inner table it is. Its UUID is null where the database has yet to choose it.
  * @param appending false where the target has just been created for these rows
  */
-record MoveRows(Site site, Definition storage, Definition target, List<String> partitions, boolean appending, WorkTables work) implements Step {
+record MoveRows(
+        Site site, Definition storage, Definition target, List<String> partitions, boolean appending, WorkTables work)
+        implements Step {
     static final String KIND = "move-rows";
 
     /** A step of format 1 has no work tables. */
@@ -56,7 +58,9 @@ record MoveRows(Site site, Definition storage, Definition target, List<String> p
         Sql moving = TableEngine.of(storage).isMergeTree()
                 ? WorkTables.moving(site.aside(), partitions, holder)
                 : WorkTables.inserting(site.aside(), holder, Rows.storedColumns(storage));
-        return partitions.isEmpty() && TableEngine.of(storage).isMergeTree() ? dropping() : Sql.join(";\n", List.of(moving, dropping()));
+        return partitions.isEmpty() && TableEngine.of(storage).isMergeTree()
+                ? dropping()
+                : Sql.join(";\n", List.of(moving, dropping()));
     }
 
     @Override
@@ -93,10 +97,12 @@ record MoveRows(Site site, Definition storage, Definition target, List<String> p
         Session steady = session.uncancellable().patiently().preferring(WorkTables.UNGUARDED);
         List<TableName> before = WorkTables.exists(work.snapshot(), steady) ? List.of(work.snapshot()) : List.of();
         if (WorkTables.exists(site.aside(), steady)) {
- new Delivery(site.aside(), Rows.holderOf(site.name(), live), work, before).run(steady);
- steady.execute(dropping());
- }
- if (appending || !TableEngine.of(storage).isMergeTree()) { WorkTables.drop(List.of(work.snapshot(), work.sent()), steady); }
+            new Delivery(site.aside(), Rows.holderOf(site.name(), live), work, before).run(steady);
+            steady.execute(dropping());
+        }
+        if (appending || !TableEngine.of(storage).isMergeTree()) {
+            WorkTables.drop(List.of(work.snapshot(), work.sent()), steady);
+        }
     }
 
     @Override
@@ -110,9 +116,17 @@ record MoveRows(Site site, Definition storage, Definition target, List<String> p
         }
         return live(session).map(live -> {
             var facts = new HashMap<>(Rows.factsOf(site.name(), live, session));
-            if (appending && Located.at(work.restored(), session).filter(Located::attached).isPresent() && TableEngine.of(storage).isMergeTree()) {
+            if (appending
+                    && Located.at(work.restored(), session)
+                            .filter(Located::attached)
+                            .isPresent()
+                    && TableEngine.of(storage).isMergeTree()) {
                 // In another time zone they are not those that the backup named.
-                facts.put("partition_ids", String.join(" ", PartList.of(work.restored(), List.of(), session).partitions()));
+                facts.put(
+                        "partition_ids",
+                        String.join(
+                                " ",
+                                PartList.of(work.restored(), List.of(), session).partitions()));
             }
             return new Effect(facts, null);
         });

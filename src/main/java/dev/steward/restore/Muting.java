@@ -20,14 +20,17 @@ final class Muting {
 
     /** Whether it would process an insert as soon as it is attached. */
     static boolean isNeeded(Definition view) {
-        return view.kind() == ObjectKind.MATERIALIZED_VIEW && !view.isRefreshable() && queryInside(view).isEmpty();
+        return view.kind() == ObjectKind.MATERIALIZED_VIEW
+                && !view.isRefreshable()
+                && queryInside(view).isEmpty();
     }
 
     /** Empty also where the server hides a credential in the query, which would be lost. */
     static Optional<Sql> muting(TableName name, Definition view, Sql onCluster) {
         return Optional.of(view)
                 .filter(any -> isNeeded(view) && !view.hasMaskedSecret())
-                .map(any -> modifying(name, onCluster, "SELECT * FROM (" + Anatomy.of(view).clause("AS") + ") WHERE false"));
+                .map(any -> modifying(
+                        name, onCluster, "SELECT * FROM (" + Anatomy.of(view).clause("AS") + ") WHERE false"));
     }
 
     static Optional<Sql> unmuting(TableName name, Definition view, Sql onCluster) {
@@ -41,7 +44,10 @@ final class Muting {
     private static Optional<String> queryInside(Definition view) {
         var query = new Phrase(Anatomy.of(view).clause("AS"));
         int close = query.size() - TAIL.length;
-        return view.kind() == ObjectKind.MATERIALIZED_VIEW && query.spells(0, HEAD) && query.spells(close, TAIL) && query.skip(HEAD.length - 1) == close + 1
+        return view.kind() == ObjectKind.MATERIALIZED_VIEW
+                        && query.spells(0, HEAD)
+                        && query.spells(close, TAIL)
+                        && query.skip(HEAD.length - 1) == close + 1
                 ? Optional.of(query.text(new Phrase.Span(HEAD.length, close)))
                 : Optional.empty();
     }

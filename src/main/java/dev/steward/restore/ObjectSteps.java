@@ -13,7 +13,8 @@ import java.util.stream.Stream;
  * @param creations create what is only missing, side by side with other objects
  * @param publishing change what is live
  */
-record ObjectSteps(List<Step> snapshots, List<Step> staging, List<Step> loads, List<Step> creations, List<Step> publishing) {
+record ObjectSteps(
+        List<Step> snapshots, List<Step> staging, List<Step> loads, List<Step> creations, List<Step> publishing) {
     ObjectSteps() {
         this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }

@@ -49,6 +49,8 @@ record OpenAside(Site site, List<Located> holders, Inert inert) implements State
     @Override
     public Optional<Effect> readBack(Session session) {
         return Optional.of(Effect.asPlanned())
-                .filter(done -> holders.stream().allMatch(holder -> Located.required(holder.name(), session).attached()));
+                .filter(done -> holders.stream()
+                        .allMatch(holder ->
+                                Located.required(holder.name(), session).attached()));
     }
 }

@@ -46,8 +46,7 @@ public enum Presence {
     static Presence of(@Nullable Definition live, Supplier<Definition> wanted, LiveSchema schema) {
         return live == null
                 ? MISSING
-                : live.kind() == ObjectKind.DATABASE
-                                || schema.matches(comparable(live), comparable(wanted.get()))
+                : live.kind() == ObjectKind.DATABASE || schema.matches(comparable(live), comparable(wanted.get()))
                         ? IDENTICAL
                         : DIFFERENT;
     }
@@ -55,7 +54,8 @@ public enum Presence {
     /** Without what differs between a definition and a faithful restore of it. A view's statement keeps the setting that its CREATE needed. */
     static Definition comparable(Definition definition) {
         Definition local = CreatableForm.withoutColumnsOfAlias(Replication.comparable(definition));
-        return local.body().contains(CreatableForm.ALLOW_DIMENSIONS) && TableEngine.of(local).isMergeTree()
+        return local.body().contains(CreatableForm.ALLOW_DIMENSIONS)
+                        && TableEngine.of(local).isMergeTree()
                 ? TableSettings.without(local, CreatableForm.ALLOW_DIMENSIONS)
                 : local;
     }

@@ -57,7 +57,9 @@ record Publish(Site site, @Nullable UUID uuid) implements Statements {
         try {
             Statements.super.apply(session);
         } catch (ServerFailure failure) {
-            throw failure.kind() == ServerFailure.Kind.ALREADY_EXISTS ? new Refusal(site.name() + " was created while its rows were being loaded.", failure.remedy()) : failure;
+            throw failure.kind() == ServerFailure.Kind.ALREADY_EXISTS
+                    ? new Refusal(site.name() + " was created while its rows were being loaded.", failure.remedy())
+                    : failure;
         }
     }
 
@@ -65,7 +67,9 @@ record Publish(Site site, @Nullable UUID uuid) implements Statements {
     public Optional<Effect> readBack(Session session) {
         var schema = new LiveSchema(session);
         return schema.object(site.name())
-                .filter(live -> uuid == null || live.uuid() == null ? schema.object(site.aside()).isEmpty() : uuid.equals(live.uuid()))
+                .filter(live -> uuid == null || live.uuid() == null
+                        ? schema.object(site.aside()).isEmpty()
+                        : uuid.equals(live.uuid()))
                 .map(live -> new Effect(Rows.factsOf(site.name(), live.definition(), session), null));
     }
 }

@@ -36,18 +36,26 @@ public final class ReleaseTtl implements Statements {
     }
 
     /** Empty for a table that has no TTL. Refuses while rows have expired and the user has not said what is to become of them. */
-    public static Optional<Step> of(LiveObject table, TableName shownAs, String cluster, RestoreOptions options, List<Note> notes, Session session) {
+    public static Optional<Step> of(
+            LiveObject table,
+            TableName shownAs,
+            String cluster,
+            RestoreOptions options,
+            List<Note> notes,
+            Session session) {
         if (!Ttls.anyIn(table.definition())) {
             return Optional.empty();
         }
         if (options.withoutTtl()) {
             notes.add(Note.info(shownAs + " comes back without its TTLs. Add them again when you have what you need."));
         } else {
-            Optional.of(Losses.ofExpiry(shownAs, Expiry.in(table.name(), table.definition(), session), options.dropExpired(), true))
+            Optional.of(Losses.ofExpiry(
+                            shownAs, Expiry.in(table.name(), table.definition(), session), options.dropExpired(), true))
                     .filter(loss -> !loss.isEmpty())
                     .ifPresent(loss -> notes.add(Note.risk(loss)));
         }
-        return Optional.of(new ReleaseTtl(table.name(), options.withoutTtl() ? Inert.of(table.definition()) : Inert.known(null), cluster));
+        return Optional.of(new ReleaseTtl(
+                table.name(), options.withoutTtl() ? Inert.of(table.definition()) : Inert.known(null), cluster));
     }
 
     @Override

@@ -34,7 +34,9 @@ final class ReloadDictionaries implements Statements {
 
     @Override
     public List<Sql> statements() {
-        return dictionaries.stream().map(dictionary -> Sql.of("SYSTEM RELOAD DICTIONARY? ?", source.onCluster(), dictionary)).toList();
+        return dictionaries.stream()
+                .map(dictionary -> Sql.of("SYSTEM RELOAD DICTIONARY? ?", source.onCluster(), dictionary))
+                .toList();
     }
 
     @Override

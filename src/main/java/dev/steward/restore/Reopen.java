@@ -74,7 +74,10 @@ record Reopen(Replacement earlier) implements Step {
     @Override
     public Optional<Effect> readBack(Session session) {
         return Located.at(earlier.old(), session)
-                .filter(old -> old.attached() && !earlier.isHalfway(session) && (!earlier.isSwap() || earlier.outgoing().resumingMerges(old).isEmpty()))
+                .filter(old -> old.attached()
+                        && !earlier.isHalfway(session)
+                        && (!earlier.isSwap()
+                                || earlier.outgoing().resumingMerges(old).isEmpty()))
                 .map(old -> Effect.asPlanned());
     }
 

@@ -45,7 +45,11 @@ final class ReplacePartitions implements Step {
 
     @Override
     public String description() {
-        return "Replace " + (replacement.scope().isEmpty() ? "all partitions" : (replacement.scope().size() == 1 ? "partition " : "partitions ") + Amounts.some(replacement.scope()))
+        return "Replace "
+                + (replacement.scope().isEmpty()
+                        ? "all partitions"
+                        : (replacement.scope().size() == 1 ? "partition " : "partitions ")
+                                + Amounts.some(replacement.scope()))
                 + " of " + replacement.site().name();
     }
 
@@ -61,9 +65,12 @@ final class ReplacePartitions implements Step {
 
     @Override
     public Sql sql() {
-        return Sql.join(";\n", (replacement.scope().isEmpty() ? List.of("<each partition>") : replacement.scope()).stream()
-                .flatMap(partition -> moves(partition).stream())
-                .toList());
+        return Sql.join(
+                ";\n",
+                (replacement.scope().isEmpty() ? List.of("<each partition>") : replacement.scope())
+                        .stream()
+                                .flatMap(partition -> moves(partition).stream())
+                                .toList());
     }
 
     @Override
@@ -86,14 +93,20 @@ final class ReplacePartitions implements Step {
         Session steady = session.uncancellable().patiently().preferring(WorkTables.UNGUARDED);
         if (expected != null) {
             facts.put(Effect.REMARK, expected.requireSeparable(replacement, pause, session));
-            WorkTables.create(replacement.old(), replacement.work().id(), WorkTables.movableShapeFor(expected.live(), session), steady);
+            WorkTables.create(
+                    replacement.old(),
+                    replacement.work().id(),
+                    WorkTables.movableShapeFor(expected.live(), session),
+                    steady);
         }
         if (WorkTables.exists(staged, steady)) {
             moveAll(steady);
             PartList parts = PartList.of(live, replacement.scope(), steady);
             // It is to show later whether the partitions have had any rows but the restored ones.
-            boolean asRestored = parts.minus(PartList.of(replacement.work().restored(), List.of(), steady)).isEmpty();
-            facts.putAll(new Snapshot.Signature(asRestored ? parts.insertsSignature() : "-", parts.lastMutation()).facts());
+            boolean asRestored = parts.minus(PartList.of(replacement.work().restored(), List.of(), steady))
+                    .isEmpty();
+            facts.putAll(
+                    new Snapshot.Signature(asRestored ? parts.insertsSignature() : "-", parts.lastMutation()).facts());
         }
         pause.release(live, steady);
     }
@@ -106,25 +119,33 @@ final class ReplacePartitions implements Step {
         return Optional.of(new Effect(
                 facts,
                 WorkTables.exists(staged, session)
-                        ? new Failure("Not all partitions of " + replacement.site().name() + " have been replaced.", "Finish the work (steward recover), or undo it.")
+                        ? new Failure(
+                                "Not all partitions of " + replacement.site().name() + " have been replaced.",
+                                "Finish the work (steward recover), or undo it.")
                         : null));
     }
 
     private void moveAll(Session session) {
-        List<String> restored = PartList.of(replacement.work().restored(), List.of(), session).partitions();
+        List<String> restored =
+                PartList.of(replacement.work().restored(), List.of(), session).partitions();
         List<String> emptied = PartList.of(live, replacement.scope(), session).partitions().stream()
                 .filter(partition -> !restored.contains(partition))
                 .toList();
         if (!emptied.isEmpty()) {
             session.execute(WorkTables.moving(live, emptied, replacement.old()));
         }
-        PartList.of(staged, List.of(), session).partitions().forEach(partition -> moves(partition).forEach(session::execute));
+        PartList.of(staged, List.of(), session)
+                .partitions()
+                .forEach(partition -> moves(partition).forEach(session::execute));
         if (PartList.of(staged, List.of(), session).isEmpty()) {
-            session.execute(Sql.of("DROP TABLE ?? SYNC", staged, replacement.site().onCluster()));
+            session.execute(
+                    Sql.of("DROP TABLE ?? SYNC", staged, replacement.site().onCluster()));
         }
     }
 
     private List<Sql> moves(String partition) {
-        return List.of(WorkTables.moving(live, List.of(partition), replacement.old()), WorkTables.moving(staged, List.of(partition), live));
+        return List.of(
+                WorkTables.moving(live, List.of(partition), replacement.old()),
+                WorkTables.moving(staged, List.of(partition), live));
     }
 }

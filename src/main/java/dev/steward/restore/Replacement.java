@@ -53,7 +53,10 @@ record Replacement(
         KEPT;
 
         static LiveRows between(Definition live, Definition staged, boolean kept) {
-            return Stream.of(live, staged).allMatch(table -> table.kind() == ObjectKind.TABLE && Rows.canBeSelected(table)) ? (kept ? KEPT : LEAVE) : NONE;
+            return Stream.of(live, staged)
+                            .allMatch(table -> table.kind() == ObjectKind.TABLE && Rows.canBeSelected(table))
+                    ? (kept ? KEPT : LEAVE)
+                    : NONE;
         }
     }
 
@@ -62,30 +65,63 @@ record Replacement(
     }
 
     /** One that tells the old rows by a snapshot of its own. */
-    static Replacement of(Site site, Located live, Inert incoming, @Nullable List<String> partitions, LiveRows liveRows, boolean acceptsLoss) {
+    static Replacement of(
+            Site site,
+            Located live,
+            Inert incoming,
+            @Nullable List<String> partitions,
+            LiveRows liveRows,
+            boolean acceptsLoss) {
         return of(new WorkTables(UUID.randomUUID()), site, live, incoming, partitions, liveRows, acceptsLoss);
     }
 
-    static Replacement of(WorkTables work, Site site, Located live, Inert incoming, @Nullable List<String> partitions, LiveRows liveRows, boolean acceptsLoss) {
+    static Replacement of(
+            WorkTables work,
+            Site site,
+            Located live,
+            Inert incoming,
+            @Nullable List<String> partitions,
+            LiveRows liveRows,
+            boolean acceptsLoss) {
         return new Replacement(
-                work, site, live.name(), Inert.of(live.definition()), incoming, partitions, liveRows,
-                liveRows == LiveRows.NONE ? List.of() : List.of(work.snapshot()), acceptsLoss);
+                work,
+                site,
+                live.name(),
+                Inert.of(live.definition()),
+                incoming,
+                partitions,
+                liveRows,
+                liveRows == LiveRows.NONE ? List.of() : List.of(work.snapshot()),
+                acceptsLoss);
     }
 
     /** A swap of format 1 has no work tables, and carried no later rows. */
     static Replacement fromJson(JsonNode facts) {
         Site site = Site.fromJson(facts);
         return new Replacement(
-                new WorkTables(facts.has("work")
-                        ? UUID.fromString(facts.path("work").asText())
-                        : UUID.nameUUIDFromBytes(site.aside().toString().getBytes(UTF_8))),
+                new WorkTables(
+                        facts.has("work")
+                                ? UUID.fromString(facts.path("work").asText())
+                                : UUID.nameUUIDFromBytes(site.aside().toString().getBytes(UTF_8))),
                 site,
-                new TableName(site.name().database(), facts.path("holder").asText(site.name().table())),
+                new TableName(
+                        site.name().database(),
+                        facts.path("holder").asText(site.name().table())),
                 Inert.fromJson(facts.path("outgoing")),
                 Inert.fromJson(facts.path("incoming")),
-                facts.has("partitions") ? facts.path("partitions").valueStream().map(JsonNode::asText).toList() : null,
-                LiveRows.valueOf(facts.path("live_rows").asText(facts.path("carried").isEmpty() ? "none" : "kept").toUpperCase(Locale.ROOT)),
-                facts.path("baseline").valueStream().map(name -> new TableName(AsideNames.DATABASE, name.asText())).toList(),
+                facts.has("partitions")
+                        ? facts.path("partitions")
+                                .valueStream()
+                                .map(JsonNode::asText)
+                                .toList()
+                        : null,
+                LiveRows.valueOf(facts.path("live_rows")
+                        .asText(facts.path("carried").isEmpty() ? "none" : "kept")
+                        .toUpperCase(Locale.ROOT)),
+                facts.path("baseline")
+                        .valueStream()
+                        .map(name -> new TableName(AsideNames.DATABASE, name.asText()))
+                        .toList(),
                 facts.path("accepts_loss").asBoolean());
     }
 
@@ -95,7 +131,9 @@ record Replacement(
                 .put("holder", holder.table())
                 .put("live_rows", liveRows.name().toLowerCase(Locale.ROOT))
                 .put("accepts_loss", acceptsLoss);
-        facts.set("baseline", JsonWriter.strings(baseline.stream().map(TableName::table).toList()));
+        facts.set(
+                "baseline",
+                JsonWriter.strings(baseline.stream().map(TableName::table).toList()));
         if (partitions != null) {
             facts.set("partitions", JsonWriter.strings(partitions));
         }
@@ -108,7 +146,8 @@ record Replacement(
     }
 
     Replacement stagedAt(TableName other, UUID uuid) {
-        return new Replacement(work, site.at(other), holder, outgoing, Inert.known(uuid), partitions, liveRows, baseline, acceptsLoss);
+        return new Replacement(
+                work, site.at(other), holder, outgoing, Inert.known(uuid), partitions, liveRows, baseline, acceptsLoss);
     }
 
     boolean isSwap() {
@@ -170,14 +209,21 @@ record Replacement(
 
     /** Fills the staged table with the live rows, where those are kept. */
     Step carrying(Definition live, Definition staged) {
-        return new CarryRows(site.name(), work.snapshot(), site.aside(), Rows.sharedColumns(live, staged), Rows.areKeptAsInserted(staged));
+        return new CarryRows(
+                site.name(),
+                work.snapshot(),
+                site.aside(),
+                Rows.sharedColumns(live, staged),
+                Rows.areKeptAsInserted(staged));
     }
 
     /** The steps that follow once the staged table is complete. */
     List<Step> publishing(Expectation expected, LiveGuard guard) {
-        Stream<Step> copying = Stream.<Step>of(new KeepRestoredRows(work, site, TableEngine.of(expected.staged()).isMergeTree()))
+        Stream<Step> copying = Stream.<Step>of(new KeepRestoredRows(
+                        work, site, TableEngine.of(expected.staged()).isMergeTree()))
                 .filter(any -> !baseline.isEmpty());
-        return Stream.concat(copying, steps(expected, expected.dictionaries(), guard).stream()).toList();
+        return Stream.concat(copying, steps(expected, expected.dictionaries(), guard).stream())
+                .toList();
     }
 
     /** The steps that are left once it has begun. */
@@ -189,7 +235,7 @@ record Replacement(
         guard.lock(holder);
         var steps = new ArrayList<Step>();
         var swap = new Swap(this, expected, guard.pause());
- steps.add(isSwap() ? swap : new ReplacePartitions(this, expected, guard.pause()));
+        steps.add(isSwap() ? swap : new ReplacePartitions(this, expected, guard.pause()));
         if (!baseline.isEmpty()) {
             steps.add(new CarryLateRows(this));
         }
@@ -197,7 +243,7 @@ record Replacement(
             steps.add(new ReloadDictionaries(site, dictionaries));
         }
         steps.add(hiding());
- swap.checkingViews().filter(any -> isSwap()).ifPresent(steps::add);
+        swap.checkingViews().filter(any -> isSwap()).ifPresent(steps::add);
         return steps;
     }
 

@@ -26,12 +26,19 @@ final class Replacer {
     private final Creator creator;
     private final Dependents dependents;
     private final EarlierRestores earlier;
- private final LiveGuard guard;
+    private final LiveGuard guard;
     private final List<Note> notes;
     private final Losses losses;
 
-    Replacer(RestoreRequest request, Session session, Creator creator, Dependents dependents, EarlierRestores earlier, LiveGuard guard, List<Note> notes) {
- this.earlier = earlier;
+    Replacer(
+            RestoreRequest request,
+            Session session,
+            Creator creator,
+            Dependents dependents,
+            EarlierRestores earlier,
+            LiveGuard guard,
+            List<Note> notes) {
+        this.earlier = earlier;
         this.request = request;
         this.session = session;
         this.creator = creator;
@@ -68,7 +75,12 @@ final class Replacer {
         }
         requireReplaceable(object, load);
         if (object.isFilledInPlace()) {
-            inPlace(object, built, load.mode() == Load.Mode.PARTITIONS ? load.partitions() : List.of(), load.liveRows(), steps);
+            inPlace(
+                    object,
+                    built,
+                    load.mode() == Load.Mode.PARTITIONS ? load.partitions() : List.of(),
+                    load.liveRows(),
+                    steps);
             return;
         }
         Replacement swap = swap(object, built, false);
@@ -80,10 +92,19 @@ final class Replacer {
     void inPlace(Wanted object, Built built, List<String> partitions, long liveRows, ObjectSteps steps) {
         Located holder = holderOf(object);
         requireOneServer(object, holder);
-        
-        Replacement moves = Replacement.of(built.site(), holder, built.asIncoming(), partitions, Replacement.LiveRows.LEAVE, losses.accepted());
+
+        Replacement moves = Replacement.of(
+                built.site(), holder, built.asIncoming(), partitions, Replacement.LiveRows.LEAVE, losses.accepted());
         steps.snapshots().addAll(takingSnapshot(moves, holder, liveRows));
-        steps.publishing().addAll(moves.publishing(Expectation.of(object.target().table(), holder.definition(), holder.definition(), List.of(), dependents), guard));
+        steps.publishing()
+                .addAll(moves.publishing(
+                        Expectation.of(
+                                object.target().table(),
+                                holder.definition(),
+                                holder.definition(),
+                                List.of(),
+                                dependents),
+                        guard));
     }
 
     /** Takes all rows out of an inner table. */
@@ -95,25 +116,31 @@ final class Replacer {
 
     Located holderOf(Wanted object) {
         Located live = object.liveObject();
-        return live.definition().kind() == ObjectKind.TABLE ? live : Located.required(Rows.holderOf(live.name(), live.definition()), session);
+        return live.definition().kind() == ObjectKind.TABLE
+                ? live
+                : Located.required(Rows.holderOf(live.name(), live.definition()), session);
     }
 
     /** Parts are moved, which fires no view. Any other engine takes rows only by an insert. */
     void requireNoViewFires(TableName name, Definition storage) {
         if (!TableEngine.of(storage).isMergeTree() && dependents.anyFiresOn(ObjectId.of(name))) {
-            losses.require("The rows can only be inserted into " + name + ", so its materialized views would process them again.");
+            losses.require("The rows can only be inserted into " + name
+                    + ", so its materialized views would process them again.");
         }
     }
 
     void requireReplaceable(Wanted object, Load load) {
         if (load.liveRows() > 0 && load.mode() == Load.Mode.WHOLE && request.allows(RestoreRequest.Consent.KEEP_ROWS)) {
             throw new Refusal(
-                    "The backup has rows of " + object.target() + ", and they would take the place of those that you want to keep.",
+                    "The backup has rows of " + object.target()
+                            + ", and they would take the place of those that you want to keep.",
                     "Restore its definition alone (--schema-only), or add the backup's rows to it (--append).");
         }
         if (isSharded(load.storage())) {
             throw new Refusal(
-                    "The backup's rows of " + object.target() + " would reach only this server, and the table would be replaced on all of " + request.cluster() + ".",
+                    "The backup's rows of " + object.target()
+                            + " would reach only this server, and the table would be replaced on all of "
+                            + request.cluster() + ".",
                     "Restore each shard from its own backup, naming a cluster of that shard's replicas.");
         }
     }
@@ -132,14 +159,22 @@ final class Replacer {
         Definition live = object.liveObject().definition();
         Definition wanted = object.definition();
         List<String> carried = Rows.sharedColumns(live, wanted);
-        if (carried.isEmpty() || !Rows.canBeSelected(live) || !Rows.canBeSelected(wanted) || live.engine().equals("TimeSeries") || isSharded(wanted)) {
+        if (carried.isEmpty()
+                || !Rows.canBeSelected(live)
+                || !Rows.canBeSelected(wanted)
+                || live.engine().equals("TimeSeries")
+                || isSharded(wanted)) {
             throw new Refusal(
-                    "The rows of " + name + " cannot be carried: no column can be selected from the one and stored in the other, or the rows are spread over a cluster.",
+                    "The rows of " + name
+                            + " cannot be carried: no column can be selected from the one and stored in the other, or the rows are spread over a cluster.",
                     "Replace it empty (--empty), and copy the rows from the table that is set aside.");
         }
-        List<String> gone = Rows.storedColumns(live).stream().filter(column -> !carried.contains(column)).toList();
+        List<String> gone = Rows.storedColumns(live).stream()
+                .filter(column -> !carried.contains(column))
+                .toList();
         if (!gone.isEmpty()) {
-            notes.add(Note.warning("These columns of " + name + " go, and stay only in the table that is set aside: " + String.join(", ", gone) + "."));
+            notes.add(Note.warning("These columns of " + name + " go, and stay only in the table that is set aside: "
+                    + String.join(", ", gone) + "."));
         }
         losses.ofCarrying(name, holder.name(), live, wanted, carried, session);
         return true;
@@ -148,32 +183,48 @@ final class Replacer {
     /** Returns those that the swap is to ask the server about. */
     List<LiveObject> checkDependents(Wanted object) {
         List<LiveObject> readers = dependents.untouched(object.target());
-        readers.forEach(reader -> losses.ofDependent(reader, object.target().table(), Anatomy.of(object.liveObject().definition()), Anatomy.of(object.definition())));
+        readers.forEach(reader -> losses.ofDependent(
+                reader,
+                object.target().table(),
+                Anatomy.of(object.liveObject().definition()),
+                Anatomy.of(object.definition())));
         return losses.accepted() ? List.of() : readers;
     }
 
     void requireAllReplicas(Wanted object) {
         if (!creator.databaseEngineOf(object).equals("Replicated")) {
-            Replicas.requireAll(object.target().table(), TableEngine.of(object.liveObject().definition()), request.cluster(), session);
+            Replicas.requireAll(
+                    object.target().table(),
+                    TableEngine.of(object.liveObject().definition()),
+                    request.cluster(),
+                    session);
         }
     }
 
     static Note leaving(String place, long rows) {
         return rows == 0
-                ? Note.info("There are no rows in " + place + " now. Rows that are inserted from now on stay in the table.")
-                : Note.warning("The " + Amounts.count(rows, "live row") + " of " + place
-                        + " will leave the table, including any that are newer than the backup. They are set aside until you purge them. Rows that are inserted from now on stay in the table.");
+                ? Note.info(
+                        "There are no rows in " + place + " now. Rows that are inserted from now on stay in the table.")
+                : Note.warning(
+                        "The " + Amounts.count(rows, "live row") + " of " + place
+                                + " will leave the table, including any that are newer than the backup. They are set aside until you purge them. Rows that are inserted from now on stay in the table.");
     }
 
     /** It also says what becomes of the live rows. */
     private List<Step> takingSnapshot(Replacement replacement, Located live, long rows) {
-        String place = (replacement.scope().isEmpty() ? "" : replacement.scope().size() == 1 ? "that partition of " : "those partitions of ") + replacement.site().name();
+        String place = (replacement.scope().isEmpty()
+                        ? ""
+                        : replacement.scope().size() == 1 ? "that partition of " : "those partitions of ")
+                + replacement.site().name();
         Optional<TableName> adopted = earlier.snapshotFor(replacement, live.definition());
         if (replacement.liveRows() == Replacement.LiveRows.KEPT) {
-            notes.add(Note.info("The " + Amounts.count(rows, "live row") + " of " + place + " will be carried over, and so will any that are inserted during the work."));
+            notes.add(Note.info("The " + Amounts.count(rows, "live row") + " of " + place
+                    + " will be carried over, and so will any that are inserted during the work."));
         } else if (adopted.isPresent()) {
-            notes.add(Note.warning("Of the " + Amounts.count(rows, "live row") + " of " + place
-                    + ", those that were there at the earlier attempt will leave the table, including any that are newer than the backup. Rows that have been inserted since stay. To replace those too, undo that attempt first."));
+            notes.add(
+                    Note.warning(
+                            "Of the " + Amounts.count(rows, "live row") + " of " + place
+                                    + ", those that were there at the earlier attempt will leave the table, including any that are newer than the backup. Rows that have been inserted since stay. To replace those too, undo that attempt first."));
         } else if (Rows.areIn(live.definition())) {
             notes.add(leaving(place, rows));
         }
@@ -187,14 +238,23 @@ final class Replacer {
         boolean inParts = TableEngine.of(storage).isMergeTree();
         requireNoViewFires(object.target().table(), storage);
         guard.lock(holder.name());
-        List<String> partitions = inParts && !load.partitions().contains("") && !ZoneShift.differs(request.backup().rows().timeZone(), session) ? load.partitions() : List.of();
-        steps.snapshots().add(new TakeSnapshot(new Snapshot(built.work(), holder.name(), partitions), storage, null, null, guard.pause()));
+        List<String> partitions = inParts
+                        && !load.partitions().contains("")
+                        && !ZoneShift.differs(request.backup().rows().timeZone(), session)
+                ? load.partitions()
+                : List.of();
+        steps.snapshots()
+                .add(new TakeSnapshot(
+                        new Snapshot(built.work(), holder.name(), partitions), storage, null, null, guard.pause()));
         if (Rows.keepTheirValues(storage)) {
-            steps.publishing().addAll(List.of(new KeepRestoredRows(move.work(), built.site(), inParts), move, move.hiding()));
-            notes.add(Note.info("A copy of the rows that are appended to " + object.target() + " is set aside until you purge it. Undo needs it."));
+            steps.publishing()
+                    .addAll(List.of(new KeepRestoredRows(move.work(), built.site(), inParts), move, move.hiding()));
+            notes.add(Note.info("A copy of the rows that are appended to " + object.target()
+                    + " is set aside until you purge it. Undo needs it."));
         } else {
             steps.publishing().add(move);
-            notes.add(Note.warning("This cannot be undone: the merges or the TTL of " + object.target() + " change rows, so the appended ones could not be found again."));
+            notes.add(Note.warning("This cannot be undone: the merges or the TTL of " + object.target()
+                    + " change rows, so the appended ones could not be found again."));
         }
     }
 
@@ -205,14 +265,15 @@ final class Replacer {
             throw SetAside.inMemoryDatabase(name);
         }
         requireAllReplicas(object);
-        Exposure.of(built.site(), live.definition(), () -> RowPolicies.read(session), session).ifPresent(losses::require);
+        Exposure.of(built.site(), live.definition(), () -> RowPolicies.read(session), session)
+                .ifPresent(losses::require);
         Replacement.LiveRows rows = Replacement.LiveRows.between(live.definition(), object.definition(), kept);
         if (Rows.areIn(live.definition())) {
             requireOneServer(object, live);
             if (rows == Replacement.LiveRows.NONE) {
-                losses.require("Rows that are inserted into " + name + " during the work cannot be carried into the restored table, and would be set aside.");
+                losses.require("Rows that are inserted into " + name
+                        + " during the work cannot be carried into the restored table, and would be set aside.");
             }
-            
         }
         notes.add(Note.info("The live " + name + " is kept as " + built.site().aside() + " until you purge it."
                 + (live.definition().uuid() == null ? " Its database has no UUIDs, so undo is then by hand." : "")));
@@ -220,16 +281,27 @@ final class Replacer {
     }
 
     private Expectation expectation(Wanted object) {
-        return Expectation.of(object.target().table(), object.liveObject().definition(), object.definition(), checkDependents(object), dependents);
+        return Expectation.of(
+                object.target().table(),
+                object.liveObject().definition(),
+                object.definition(),
+                checkDependents(object),
+                dependents);
     }
 
     private void requireOneServer(Wanted object, Located holder) {
-        Replicas.whyNotWatched(holder, request.cluster(), creator.databaseEngineOf(object), session).ifPresent(losses::require);
+        Replicas.whyNotWatched(holder, request.cluster(), creator.databaseEngineOf(object), session)
+                .ifPresent(losses::require);
     }
 
     private boolean isSharded(Definition table) {
         return !request.cluster().isEmpty()
                 && (TableEngine.of(table).family() == TableEngine.Family.PLAIN
-                        || session.first(Sql.of("SELECT 1 FROM system.clusters WHERE cluster = ? AND shard_num > 1", request.cluster()), row -> true).isPresent());
+                        || session.first(
+                                        Sql.of(
+                                                "SELECT 1 FROM system.clusters WHERE cluster = ? AND shard_num > 1",
+                                                request.cluster()),
+                                        row -> true)
+                                .isPresent());
     }
 }

@@ -20,10 +20,15 @@ final class Replicas {
                 || family == TableEngine.Family.SHARED
                 || (family == TableEngine.Family.REPLICATED
                         && session.first(
-                                        Sql.of("SELECT 1 FROM system.replicas WHERE database = ? AND table = ? AND total_replicas > 1", table.name().database(), table.name().table()),
+                                        Sql.of(
+                                                "SELECT 1 FROM system.replicas WHERE database = ? AND table = ? AND total_replicas > 1",
+                                                table.name().database(),
+                                                table.name().table()),
                                         row -> true)
                                 .isPresent());
-        return Optional.of(table.name() + " is on several servers. Rows that are inserted on another one during the work may be set aside or lost with the old rows.")
+        return Optional.of(
+                        table.name()
+                                + " is on several servers. Rows that are inserted on another one during the work may be set aside or lost with the old rows.")
                 .filter(why -> spread);
     }
 

@@ -24,8 +24,7 @@ import java.util.function.Predicate;
 final class RestoreNotes {
     private RestoreNotes() {}
 
-    static List<Note> on(
-            List<Wanted> objects, RestoreRequest request, Session session) {
+    static List<Note> on(List<Wanted> objects, RestoreRequest request, Session session) {
         Backup backup = request.backup();
         var notes = new ArrayList<Note>();
         Set<ObjectId> missing = objects.stream()
@@ -46,9 +45,12 @@ final class RestoreNotes {
         add(
                 notes,
                 objects,
-                rowsInBackup.and(loaded.negate()).and(object -> objects.stream().noneMatch(inner -> object.target().equals(inner.owner()))),
+                rowsInBackup
+                        .and(loaded.negate())
+                        .and(object -> objects.stream()
+                                .noneMatch(inner -> object.target().equals(inner.owner()))),
                 names -> Note.info("The rows of " + names + " stay in the backup."));
-        
+
         add(
                 notes,
                 objects,
@@ -83,7 +85,8 @@ final class RestoreNotes {
         add(
                 notes,
                 objects,
-                replicated.and(object -> (object.isCopy() || object.live() != null) && !object.isFilledInPlace()), names -> Note.info(names + " gets a Keeper path of its own, and shares nothing with the original."));
+                replicated.and(object -> (object.isCopy() || object.live() != null) && !object.isFilledInPlace()),
+                names -> Note.info(names + " gets a Keeper path of its own, and shares nothing with the original."));
         add(
                 notes,
                 objects,
@@ -95,10 +98,15 @@ final class RestoreNotes {
                 notes,
                 objects,
                 object -> Muting.isNeeded(object.definition()) && object.live() == null,
- names -> Note.info(names + " processes inserts from now on. It does not go back over those that came while it was missing."));
- add(notes, objects, object -> object.definition().appendsOnRefresh() && !object.isFilledInPlace(),
- names -> Note.info(names + " appends nothing until its schedule says so."));
-        
+                names -> Note.info(
+                        names
+                                + " processes inserts from now on. It does not go back over those that came while it was missing."));
+        add(
+                notes,
+                objects,
+                object -> object.definition().appendsOnRefresh() && !object.isFilledInPlace(),
+                names -> Note.info(names + " appends nothing until its schedule says so."));
+
         return notes;
     }
 

@@ -64,7 +64,8 @@ public final class RestorePlanner {
 
     private Plan plan(Journal journal, ScratchEngine scratch) {
         checkCompleteness();
-        Stream.concat(request.objects().stream(), request.excluded().stream()).forEach(id -> RestoreRequest.requireHeld(backup, id));
+        Stream.concat(request.objects().stream(), request.excluded().stream())
+                .forEach(id -> RestoreRequest.requireHeld(backup, id));
         var definers = new DefinerCheck(request.definer(), session, notes);
         Map<ObjectId, Wanted> wanted = new Matching(request, graph, definers, session).of(withNeeds());
         var guard = new LiveGuard();
@@ -72,23 +73,34 @@ public final class RestorePlanner {
         var rows = new RowPlanner(request, journal, earlier.begun(), scratch, session, notes);
         wanted.replaceAll((id, object) -> rows.withRows(object));
         // An inner table is created by its owner, and has steps of its own only for its rows.
-        wanted.values().removeIf(object -> object.owner() != null && object.load() == null && object.presence() != Presence.OTHER_ROWS);
-        List<Wanted> open = wanted.values().stream().filter(object -> object.presence() != Presence.IDENTICAL).toList();
+        wanted.values()
+                .removeIf(object ->
+                        object.owner() != null && object.load() == null && object.presence() != Presence.OTHER_ROWS);
+        List<Wanted> open = wanted.values().stream()
+                .filter(object -> object.presence() != Presence.IDENTICAL)
+                .toList();
         earlier.requireNoneHalfway(open);
         requireConsent(open);
 
         var needs = new HashMap<ObjectId, Set<ObjectId>>();
         open.forEach(object -> needs.put(object.target(), needsOf(object)));
         var dependents = new Dependents(session, wanted.keySet());
-        Map<ObjectId, Definition> outside = schema.definitions(needs.values().stream().flatMap(Set::stream).filter(id -> !wanted.containsKey(id)).collect(toSet()));
+        Map<ObjectId, Definition> outside = schema.definitions(needs.values().stream()
+                .flatMap(Set::stream)
+                .filter(id -> !wanted.containsKey(id))
+                .collect(toSet()));
         var held = new HeldBack(request, wanted, outside, dependents, definers, notes);
         List<List<Wanted>> levels = Graph.levels(needs).stream()
-                .map(level -> level.stream().map(id -> requireNonNull(wanted.get(id))).toList())
+                .map(level ->
+                        level.stream().map(id -> requireNonNull(wanted.get(id))).toList())
                 .toList();
-        levels.stream().flatMap(List::stream).forEach(object -> held.consider(object, requireNonNull(needs.get(object.target()))));
+        levels.stream()
+                .flatMap(List::stream)
+                .forEach(object -> held.consider(object, requireNonNull(needs.get(object.target()))));
         Predicate<Wanted> restored = object -> !held.contains(object.target());
         List<Wanted> going = open.stream().filter(restored).toList();
-        if (held.hasObstacles() && going.stream().allMatch(object -> object.definition().kind() == ObjectKind.DATABASE)) {
+        if (held.hasObstacles()
+                && going.stream().allMatch(object -> object.definition().kind() == ObjectKind.DATABASE)) {
             Failure why = held.failure().orElseThrow();
             throw new Refusal(why.problem(), why.remedy());
         }
@@ -96,15 +108,22 @@ public final class RestorePlanner {
 
         var factory = new StepFactory(request, session, wanted, dependents, journal, earlier, guard, notes);
         List<Step> steps = factory.stepsFor(
-                levels.stream().map(level -> level.stream().filter(restored).toList()).toList(), needs, earlier.tidying(going));
-        List<Failure> left = Stream.of(held.failure().stream(), unloaded(rows).stream(), earlier.stranded().stream()).flatMap(failures -> failures).toList();
+                levels.stream()
+                        .map(level -> level.stream().filter(restored).toList())
+                        .toList(),
+                needs,
+                earlier.tidying(going));
+        List<Failure> left = Stream.of(held.failure().stream(), unloaded(rows).stream(), earlier.stranded().stream())
+                .flatMap(failures -> failures)
+                .toList();
         left.forEach(failure -> notes.add(Note.warning(failure.problem() + " " + failure.remedy())));
         notes.addAll(RestoreNotes.on(going, request, session));
         if (steps.isEmpty() && left.isEmpty()) {
             notes.add(Note.info("What was chosen already exists as it would be restored, and is left as it is."));
         }
         List<Change> changes = wanted.values().stream()
-                .filter(restored.and(object -> request.objects().contains(object.source()) || object.presence() != Presence.IDENTICAL))
+                .filter(restored.and(object ->
+                        request.objects().contains(object.source()) || object.presence() != Presence.IDENTICAL))
                 .map(Wanted::forReview)
                 .sorted(Comparator.comparing(Change::kind))
                 .toList();
@@ -115,10 +134,19 @@ public final class RestorePlanner {
                 scratch.close();
             };
         };
-        List<String> settled = earlier.settledBy(id -> (wanted.containsKey(id) && !held.contains(id)) || isExcluded(id) || InnerTables.isInner(id.name()));
+        List<String> settled = earlier.settledBy(id ->
+                (wanted.containsKey(id) && !held.contains(id)) || isExcluded(id) || InnerTables.isInner(id.name()));
         return new Plan(
                 (steps.isEmpty() && !settled.isEmpty() ? "Finish: " : "") + title(),
-                session.serverId(), steps, notes, changes, endingScratch, null, Failure.together(left).orElse(null), settled, factory.subjects());
+                session.serverId(),
+                steps,
+                notes,
+                changes,
+                endingScratch,
+                null,
+                Failure.together(left).orElse(null),
+                settled,
+                factory.subjects());
     }
 
     private boolean isExcluded(ObjectId target) {
@@ -130,12 +158,14 @@ public final class RestorePlanner {
         Copies.check(objects.stream().filter(Wanted::isCopy).toList(), request, losses, session);
         objects.stream()
                 .filter(object -> object.target().isTable())
-                .forEach(object -> Copies.checkCalls(object, graph.of(object.source()), request.renaming(), losses, session));
+                .forEach(object ->
+                        Copies.checkCalls(object, graph.of(object.source()), request.renaming(), losses, session));
     }
 
     private static Optional<Failure> unloaded(RowPlanner rows) {
         return Optional.of(new Failure(
-                        "The rows of " + Amounts.some(rows.unloaded()) + " are not loaded, because it may rejoin replicas that have them.",
+                        "The rows of " + Amounts.some(rows.unloaded())
+                                + " are not loaded, because it may rejoin replicas that have them.",
                         "If it stays empty, restore it again and append the rows (--append)."))
                 .filter(any -> !rows.unloaded().isEmpty());
     }
@@ -169,10 +199,13 @@ public final class RestorePlanner {
                             candidates.stream().map(request.renaming()::apply).toList())
                     .keySet();
             return candidates.stream()
-                    .filter(id -> !present.contains(request.renaming().apply(id)) && !request.excluded().contains(id))
+                    .filter(id -> !present.contains(request.renaming().apply(id))
+                            && !request.excluded().contains(id))
                     .collect(toSet());
         };
-        SortedSet<ObjectId> lacking = request.allows(RestoreRequest.Consent.DEPENDENCIES) ? graph.lackingToWork(request.objects(), absent) : graph.lacking(request.objects(), absent);
+        SortedSet<ObjectId> lacking = request.allows(RestoreRequest.Consent.DEPENDENCIES)
+                ? graph.lackingToWork(request.objects(), absent)
+                : graph.lacking(request.objects(), absent);
         if (!lacking.isEmpty() && !request.allows(RestoreRequest.Consent.DEPENDENCIES)) {
             throw new Refusal(
                     "What is chosen needs " + Amounts.some(List.copyOf(lacking))
@@ -186,16 +219,16 @@ public final class RestorePlanner {
         return lacking;
     }
 
-
-
     private void requireConsent(List<Wanted> open) {
         for (Presence presence : request.allows(RestoreRequest.Consent.REPLACE)
                 ? List.<Presence>of()
                 : List.of(Presence.DIFFERENT, Presence.OTHER_ROWS)) {
             List<ObjectId> differing = open.stream()
                     .filter(object -> object.presence() == presence && !object.isAppended())
-                    .map(object -> requireNonNullElse(object.owner(), object.target())).distinct().toList();
- boolean rows = presence == Presence.OTHER_ROWS;
+                    .map(object -> requireNonNullElse(object.owner(), object.target()))
+                    .distinct()
+                    .toList();
+            boolean rows = presence == Presence.OTHER_ROWS;
             if (!differing.isEmpty()) {
                 throw new Refusal(
                         Amounts.some(differing) + " already exists on the server, "
@@ -217,9 +250,7 @@ public final class RestorePlanner {
             needs.add(ObjectId.ofDatabase(object.target().database()));
         }
         Optional.ofNullable(object.owner()).ifPresent(needs::add);
- needs.remove(object.target());
+        needs.remove(object.target());
         return needs;
     }
-
-
 }

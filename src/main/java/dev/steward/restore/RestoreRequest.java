@@ -35,9 +35,11 @@ public record RestoreRequest(
         TableEngine.@Nullable Family engines,
         String cluster,
         Map<ObjectId, List<Secret>> secrets,
-        Set<String> partitions, Set<ObjectId> excluded, String definer) {
+        Set<String> partitions,
+        Set<ObjectId> excluded,
+        String definer) {
 
- public enum Consent {
+    public enum Consent {
         /** Rows in the backup stay there. */
         SCHEMA_ONLY,
         INCOMPLETE_BACKUP,
@@ -55,17 +57,17 @@ public record RestoreRequest(
         /** Tables that get rows are restored without their TTLs. */
         NO_TTL,
         /** TTLs may remove restored rows and values. */
- DROP_EXPIRED,
- /** Rows are only counted. */
+        DROP_EXPIRED,
+        /** Rows are only counted. */
         NO_FINGERPRINT
     }
 
     public RestoreRequest {
- objects = objects.stream().filter(id -> !excluded.contains(id)).collect(toSet());
- if (consent.contains(Consent.NO_TTL) && consent.contains(Consent.DROP_EXPIRED)) {
-   throw bothWaysWithExpired();
- }
- if (objects.isEmpty()) {
+        objects = objects.stream().filter(id -> !excluded.contains(id)).collect(toSet());
+        if (consent.contains(Consent.NO_TTL) && consent.contains(Consent.DROP_EXPIRED)) {
+            throw bothWaysWithExpired();
+        }
+        if (objects.isEmpty()) {
             throw new BadInput("Nothing is chosen.", "Choose at least one object.");
         }
         if (consent.contains(Consent.KEEP_ROWS) && consent.contains(Consent.EMPTY)) {
@@ -128,7 +130,8 @@ public record RestoreRequest(
     }
 
     static BadInput bothWaysWithExpired() {
-        return new BadInput("Expired rows can be kept or dropped, not both.", "Choose one (--without-ttl, --drop-expired).");
+        return new BadInput(
+                "Expired rows can be kept or dropped, not both.", "Choose one (--without-ttl, --drop-expired).");
     }
 
     public boolean allows(Consent wanted) {

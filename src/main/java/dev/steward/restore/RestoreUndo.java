@@ -46,8 +46,21 @@ public final class RestoreUndo {
             // Steps of format 1.
             "quieten",
             "keep-partitions",
-            WorkDatabase.KIND, TakeSnapshot.KIND, KeepRestoredRows.KIND, SubtractRows.KIND, ReplacePartitions.KIND, CarryLateRows.KIND,
-            ReloadDictionaries.KIND, CheckViews.KIND, Hide.KIND, Reopen.KIND, DropCopies.KIND, ModifyView.KIND, OpenAside.KIND, ReviveDatabase.KIND, ReleaseTtl.KIND,
+            WorkDatabase.KIND,
+            TakeSnapshot.KIND,
+            KeepRestoredRows.KIND,
+            SubtractRows.KIND,
+            ReplacePartitions.KIND,
+            CarryLateRows.KIND,
+            ReloadDictionaries.KIND,
+            CheckViews.KIND,
+            Hide.KIND,
+            Reopen.KIND,
+            DropCopies.KIND,
+            ModifyView.KIND,
+            OpenAside.KIND,
+            ReviveDatabase.KIND,
+            ReleaseTtl.KIND,
             Drop.DISCARD,
             DroppedTable.KIND,
             LoadRows.KIND,
@@ -66,11 +79,11 @@ public final class RestoreUndo {
     private final Set<TableName> begun = new HashSet<>();
 
     private final List<Refusal> impossible = new ArrayList<>();
- private boolean isRepeated;
+    private boolean isRepeated;
     private final List<Step> steps = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
     private final Set<TableName> leaving = new HashSet<>();
- private final Map<String, String> engines = new HashMap<>();
+    private final Map<String, String> engines = new HashMap<>();
 
     /** By UUID, how the tables stood that the entry filled. */
     private final Map<String, String> marks = new HashMap<>();
@@ -86,15 +99,13 @@ public final class RestoreUndo {
         this.session = session;
         this.dependents = new Dependents(session, Set.of());
         leftovers = new Leftovers(journal, guard, session);
- rows = new RowUndo(session, guard, dependents, notes);
+        rows = new RowUndo(session, guard, dependents, notes);
     }
 
     /** Opening and closing what is set aside changes no live table, so a plain undo passes over it. */
     public static Reversal reversal(Journal journal) {
         return new Reversal(
-                KINDS,
-                (entry, session, job) -> plan(entry, journal.read(), session),
-                AsideTable::isOpeningOrClosing);
+                KINDS, (entry, session, job) -> plan(entry, journal.read(), session), AsideTable::isOpeningOrClosing);
     }
 
     static Plan plan(JournalEntry entry, Journal.Contents journal, Session session) {
@@ -106,7 +117,7 @@ public final class RestoreUndo {
                 .filter(attempt -> entry.id().equals(attempt.undoes()))
                 .toList();
         isRepeated = !attempts.isEmpty();
- attempts.forEach(this::goOnWith);
+        attempts.forEach(this::goOnWith);
         attempts.forEach(attempt -> steps.addAll(leftovers.discarding(attempt, any -> true)));
         for (int index = entry.steps().size() - 1; index >= 0; index--) {
             StepRecord step = entry.steps().get(index);
@@ -119,20 +130,32 @@ public final class RestoreUndo {
         }
         steps.addAll(leftovers.discarding(entry, any -> true));
         impossible.forEach(refusal -> notes.add(Note.risk(refusal.problem())));
-        notes.add(Note.info(steps.isEmpty()
-                ? "Nothing that it did is left to take back."
-                : "No table that was ever live is dropped: what was restored is set aside."));
+        notes.add(Note.info(
+                steps.isEmpty()
+                        ? "Nothing that it did is left to take back."
+                        : "No table that was ever live is dropped: what was restored is set aside."));
         steps.stream()
                 .filter(step -> step instanceof SetAside || step instanceof Preparation)
                 .findFirst()
-                .ifPresent(first -> steps.add(0, new WorkDatabase(first.undoFacts().path("cluster").asText(""))));
-        return new Plan(entry.title(), session.serverId(), steps, notes.stream().distinct().toList(), List.of(), guard, null,
-                impossible.stream().findFirst().orElse(null), attempts.stream().map(JournalEntry::id).toList(), Map.of());
+                .ifPresent(first -> steps.add(
+                        0, new WorkDatabase(first.undoFacts().path("cluster").asText(""))));
+        return new Plan(
+                entry.title(),
+                session.serverId(),
+                steps,
+                notes.stream().distinct().toList(),
+                List.of(),
+                guard,
+                null,
+                impossible.stream().findFirst().orElse(null),
+                attempts.stream().map(JournalEntry::id).toList(),
+                Map.of());
     }
 
     private void goOnWith(JournalEntry attempt) {
         for (StepRecord step : attempt.steps()) {
-            if (Replacement.isRecordedIn(step) && Replacement.fromJson(step.undoFacts()).hasBegun(session)) {
+            if (Replacement.isRecordedIn(step)
+                    && Replacement.fromJson(step.undoFacts()).hasBegun(session)) {
                 begun.add(Site.nameIn(step.undoFacts()));
             }
         }
@@ -149,13 +172,17 @@ public final class RestoreUndo {
                 if (!facts.path("staging").asBoolean()) {
                     Located.by(uuidIn(facts, description), session)
                             .filter(found -> !AsideNames.matches(found.name().table()))
-                            .ifPresent(found -> setAside(found, facts.path("cluster").asText("")));
+                            .ifPresent(found ->
+                                    setAside(found, facts.path("cluster").asText("")));
                 }
             }
             case SetAside.KIND -> bringBack(Site.fromJson(facts), known(facts.path("outgoing"), description));
             case Swap.KIND, ReplacePartitions.KIND -> reverseReplacement(step);
             case ModifyView.KIND -> reverseQuery(facts, description);
-            case OpenAside.KIND -> Stream.of(Hide.fromJson(facts)).filter(hide -> hide.isDue(session)).forEach(steps::add);
+            case OpenAside.KIND ->
+                Stream.of(Hide.fromJson(facts))
+                        .filter(hide -> hide.isDue(session))
+                        .forEach(steps::add);
             case CarryRows.KIND -> {
                 if (entry.steps().size() == 1) {
                     notes.add(Note.info("Rows that were carried over stay."));
@@ -188,10 +215,15 @@ public final class RestoreUndo {
         if (!done.isSwap() && !done.hasBegun(session) && step.status() == StepRecord.Status.UNKNOWN) {
             return;
         }
-        if (!(done.isSwap() ? known(step.undoFacts().path("incoming"), step.description()) : done.outgoing()).is(live)) {
-            throw new Refusal(site.name() + " has been replaced again since.", "Undo that first. The rows from before are in " + done.old() + ".");
+        if (!(done.isSwap() ? known(step.undoFacts().path("incoming"), step.description()) : done.outgoing())
+                .is(live)) {
+            throw new Refusal(
+                    site.name() + " has been replaced again since.",
+                    "Undo that first. The rows from before are in " + done.old() + ".");
         }
-        lyingAside(site.at(done.old()), done.isSwap() ? done.outgoing() : Inert.known(done.work().id()));
+        lyingAside(
+                site.at(done.old()),
+                done.isSwap() ? done.outgoing() : Inert.known(done.work().id()));
         leftovers.keep(site.aside());
         steps.addAll(rows.reverse(done, step.undoFacts()));
     }
@@ -205,7 +237,8 @@ public final class RestoreUndo {
             steps.add(new DropCopies(work, false));
             return;
         }
-        Optional<List<Step>> finishing = step.status() == StepRecord.Status.DONE ? Optional.of(List.of()) : leftovers.finishingMove(step);
+        Optional<List<Step>> finishing =
+                step.status() == StepRecord.Status.DONE ? Optional.of(List.of()) : leftovers.finishingMove(step);
         try {
             finishing.ifPresent(rest -> {
                 leftovers.keep(site.aside());
@@ -223,13 +256,20 @@ public final class RestoreUndo {
         Located.by(uuidIn(facts, description), session).ifPresent(view -> {
             Definition before = view.definition().withBody(facts.path("before").asText());
             if (!before.isEquivalentTo(view.definition())) {
-                if (!ReplaceGlobal.digestOf(view.definition()).equals(facts.path("digest").asText(ReplaceGlobal.digestOf(view.definition())))) {
+                if (!ReplaceGlobal.digestOf(view.definition())
+                        .equals(facts.path("digest").asText(ReplaceGlobal.digestOf(view.definition())))) {
                     notes.add(Note.risk(view.name() + " has been altered since. The journal keeps it as it is now."));
                 }
                 if (!ModifyView.isPossible(view.definition(), before)) {
-                    throw new Refusal(view.name() + " has been altered since, in a way that the journal cannot keep.", "Take that ALTER back first.");
+                    throw new Refusal(
+                            view.name() + " has been altered since, in a way that the journal cannot keep.",
+                            "Take that ALTER back first.");
                 }
-                steps.add(new ModifyView(view.name(), view.definition(), before, facts.path("cluster").asText("")));
+                steps.add(new ModifyView(
+                        view.name(),
+                        view.definition(),
+                        before,
+                        facts.path("cluster").asText("")));
             }
         });
     }
@@ -241,9 +281,12 @@ public final class RestoreUndo {
         if (mark != null
                 ? !mark.equals(Rows.factsOf(name, found.definition(), session).get("mark"))
                 : count > 0) {
-            notes.add(Note.risk(mark != null
-                    ? name + " has been written to since the restore. Undo would set the table aside, with those rows."
-                    : name + " has " + Amounts.count(count, "row") + " now. Undo would set the table aside, with those rows."));
+            notes.add(Note.risk(
+                    mark != null
+                            ? name
+                                    + " has been written to since the restore. Undo would set the table aside, with those rows."
+                            : name + " has " + Amounts.count(count, "row")
+                                    + " now. Undo would set the table aside, with those rows."));
         }
         List<TableName> users = dependents.of(ObjectId.of(name)).stream()
                 .map(LiveObject::name)
@@ -252,9 +295,15 @@ public final class RestoreUndo {
         if (!users.isEmpty() && !isReplaced(name)) {
             notes.add(Note.risk(Amounts.some(users) + " uses " + name + ", and stops working."));
         }
-        String engine = engines.computeIfAbsent(name.database(), database -> new LiveSchema(session).database(database).map(LiveDatabase::engine).orElse(""));
+        String engine = engines.computeIfAbsent(
+                name.database(),
+                database -> new LiveSchema(session)
+                        .database(database)
+                        .map(LiveDatabase::engine)
+                        .orElse(""));
         SetAside aside = SetAside.of(found, engine, cluster);
-        Exposure.of(aside.site(), found.definition(), () -> RowPolicies.read(session), session).ifPresent(risk -> notes.add(Note.risk(risk)));
+        Exposure.of(aside.site(), found.definition(), () -> RowPolicies.read(session), session)
+                .ifPresent(risk -> notes.add(Note.risk(risk)));
         if (isReplaced(name) && Muting.isNeeded(found.definition())) {
             notes.add(Note.risk(ViewReplacer.gapIn(name)));
         }
@@ -271,7 +320,8 @@ public final class RestoreUndo {
     private void bringBack(Site site, Inert original) {
         Optional<Located> live = Located.at(site.name(), session);
         if (original.is(live)) {
-            live.filter(back -> isRepeated && BringBack.isIncomplete(back, original)).ifPresent(back -> steps.add(new BringBack(site, original, back)));
+            live.filter(back -> isRepeated && BringBack.isIncomplete(back, original))
+                    .ifPresent(back -> steps.add(new BringBack(site, original, back)));
             return;
         }
         if (live.isPresent() && !leaving.contains(site.name())) {
@@ -279,8 +329,6 @@ public final class RestoreUndo {
         }
         steps.add(new BringBack(site, original, lyingAside(site, original)));
     }
-
-
 
     private Located lyingAside(Site site, Inert original) {
         Optional<Located> aside = Located.at(site.aside(), session);

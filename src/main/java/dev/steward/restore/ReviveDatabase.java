@@ -47,7 +47,9 @@ record ReviveDatabase(String database) implements Statements {
     @Override
     public Optional<Effect> readBack(Session session) {
         var schema = new LiveSchema(session);
-        return schema.database(database).filter(found -> schema.object(placeholder()).isEmpty()).map(found -> Effect.asPlanned());
+        return schema.database(database)
+                .filter(found -> schema.object(placeholder()).isEmpty())
+                .map(found -> Effect.asPlanned());
     }
 
     private TableName placeholder() {

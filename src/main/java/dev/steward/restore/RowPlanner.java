@@ -46,11 +46,17 @@ final class RowPlanner {
     private final Losses losses;
     private final EarlierLoads earlier;
     private final List<Leftovers.Begun> begun;
- private final List<ObjectId> unloaded = new ArrayList<>();
+    private final List<ObjectId> unloaded = new ArrayList<>();
 
     /** The changes that have begun are finished by the same plan. */
- RowPlanner(RestoreRequest request, Journal journal, List<Leftovers.Begun> begun, ScratchEngine scratch, Session session, List<Note> notes) {
- this.begun = begun;
+    RowPlanner(
+            RestoreRequest request,
+            Journal journal,
+            List<Leftovers.Begun> begun,
+            ScratchEngine scratch,
+            Session session,
+            List<Note> notes) {
+        this.begun = begun;
         this.request = request;
 
         this.scratch = scratch;
@@ -70,7 +76,9 @@ final class RowPlanner {
                 ? RowSource.of(request.backup(), object.source().table(), scratch)
                         .orElse(null)
                 : null;
-        if (source == null || (object.definition().isRefreshable() && !object.definition().appendsOnRefresh()) || mayRejoinAsView(object)) {
+        if (source == null
+                || (object.definition().isRefreshable() && !object.definition().appendsOnRefresh())
+                || mayRejoinAsView(object)) {
             if (choosesPartitionsOf(object)) {
                 throw new Failure(
                         "Backup " + request.backup().name() + " holds no rows of " + object.source()
@@ -81,7 +89,8 @@ final class RowPlanner {
         }
         List<Slice> slices = chosen(object, source);
         if (slices.isEmpty()) {
-            boolean differs = object.presence() == Presence.IDENTICAL && !isBeingFinished(object, "")
+            boolean differs = object.presence() == Presence.IDENTICAL
+                    && !isBeingFinished(object, "")
                     && !request.allows(RestoreRequest.Consent.KEEP_ROWS)
                     && !request.allows(RestoreRequest.Consent.APPEND)
                     && liveRows(object) > 0;
@@ -92,13 +101,16 @@ final class RowPlanner {
                 ? object.definedAs(Ttls.without(object.definition()), new LiveSchema(session))
                 : object;
         Load load = loadFor(shaped, source, slices);
-        if (shaped.presence() == Presence.IDENTICAL && (isBeingFinished(shaped, load.identity()) || isThere(shaped, load))) {
+        if (shaped.presence() == Presence.IDENTICAL
+                && (isBeingFinished(shaped, load.identity()) || isThere(shaped, load))) {
             return shaped;
         }
         if (load.mode() != Load.Mode.APPEND && load.liveRows() > 0) {
-            request.backup().savedRowsOf(object.source().table())
+            request.backup()
+                    .savedRowsOf(object.source().table())
                     .filter(SavedRows::areKnownToBePartial)
-                    .ifPresent(saved -> losses.require(saved.warning() + " The restore would take them out of " + object.target() + "."));
+                    .ifPresent(saved -> losses.require(
+                            saved.warning() + " The restore would take them out of " + object.target() + "."));
         }
         if (shaped.presence() == Presence.DIFFERENT && load.mode() != Load.Mode.WHOLE) {
             throw new Refusal(
@@ -131,7 +143,6 @@ final class RowPlanner {
                 .put("backup", backup.name())
                 .put("started", String.valueOf(backup.started()))
                 .put("table", object.source().toString())
-                
                 .set("slices", JsonWriter.array(slices, Slice::toJson));
         String identity = Digests.sha256Of(JsonWriter.compact(origin).getBytes(UTF_8));
         boolean lostReplica = object.live() == null
@@ -140,13 +151,18 @@ final class RowPlanner {
         long liveRows = object.live() == null
                 ? 0
                 : mode == Load.Mode.PARTITIONS
-                        ? Rows.count(Rows.holderOf(object.target().table(), object.live()), slices.stream().map(Slice::partition).toList(), session)
+                        ? Rows.count(
+                                Rows.holderOf(object.target().table(), object.live()),
+                                slices.stream().map(Slice::partition).toList(),
+                                session)
                         : liveRows(object);
         return new Load(source, slices, mode, storage, identity, lostReplica, liveRows, null);
     }
 
     private boolean isBeingFinished(Wanted object, String identity) {
-        return begun.stream().anyMatch(change -> change.name().equals(object.target().table()) && change.source().equals(identity));
+        return begun.stream()
+                .anyMatch(change -> change.name().equals(object.target().table())
+                        && change.source().equals(identity));
     }
 
     private boolean isThere(Wanted object, Load load) {
@@ -157,33 +173,52 @@ final class RowPlanner {
         String mark = arrived.map(Staging::markAfterwards).orElse("");
         boolean unfinished = arrived.filter(earlier::isUnfinished).isPresent();
         // A mark can miss a change, so whoever asks to replace gets proof, unless this goes on with an unfinished run.
-        if (!mark.isEmpty() && (unfinished || !request.allows(RestoreRequest.Consent.REPLACE)) && mark.equals(Rows.factsOf(name, live, session).get("mark"))) {
+        if (!mark.isEmpty()
+                && (unfinished || !request.allows(RestoreRequest.Consent.REPLACE))
+                && mark.equals(Rows.factsOf(name, live, session).get("mark"))) {
             return true;
         }
         // Without a mark, that run was cut off just as it had put them in place. Writers may have added to them since.
         if (unfinished && mark.isEmpty()) {
-            return load.liveRows() >= (Rows.areKeptAsInserted(load.storage()) ? Slice.rowsIn(earlier.finishedBy(arrived.orElseThrow()).values()) : 1);
+            return load.liveRows()
+                    >= (Rows.areKeptAsInserted(load.storage())
+                            ? Slice.rowsIn(
+                                    earlier.finishedBy(arrived.orElseThrow()).values())
+                            : 1);
         }
         if (load.mode() != Load.Mode.APPEND) {
-            UUID origin = request.backup().table(object.source().table()).map(TableEntry::uuid).orElse(null);
+            UUID origin = request.backup()
+                    .table(object.source().table())
+                    .map(TableEntry::uuid)
+                    .orElse(null);
             return SameRows.areIn(
                     holder,
                     load.countedAs(arrived.map(earlier::finishedBy).orElse(Map.of())),
-                    origin != null && origin.equals(live.uuid()) ? request.backup().summary().endedAt() : null,
+                    origin != null && origin.equals(live.uuid())
+                            ? request.backup().summary().endedAt()
+                            : null,
                     session);
         }
         boolean overlap = Partition.allOf(holder, session)
                 .filter(all -> TableEngine.of(live).isMergeTree())
-                .map(all -> all.stream().map(Partition::id).anyMatch(id -> load.partitions().contains(id) || load.partitions().contains("")))
+                .map(all -> all.stream()
+                        .map(Partition::id)
+                        .anyMatch(id -> load.partitions().contains(id)
+                                || load.partitions().contains("")))
                 .orElseGet(() -> load.liveRows() > 0);
         if (overlap && arrived.isPresent()) {
             losses.require("These rows have been restored into " + name + " before, so it may then have them twice.");
         } else if (overlap && Rows.areMerged(live)) {
             losses.require(Losses.ofAppendingByKey(name));
         } else if (overlap) {
-            notes.add(losses.accepted()
-                    ? Note.risk(name + " has rows where these go. A row that is both there and in the backup will be there twice.")
-                    : Note.info(name + " has rows where these go. Once the backup's rows are loaded, Steward compares the two, and appends nothing if any row is there already."));
+            notes.add(
+                    losses.accepted()
+                            ? Note.risk(
+                                    name
+                                            + " has rows where these go. A row that is both there and in the backup will be there twice.")
+                            : Note.info(
+                                    name
+                                            + " has rows where these go. Once the backup's rows are loaded, Steward compares the two, and appends nothing if any row is there already."));
         }
         return false;
     }
@@ -238,6 +273,4 @@ final class RowPlanner {
         }
         return may;
     }
-
-
 }

@@ -51,15 +51,22 @@ final class RowUndo {
         Replacement.LiveRows rows = Replacement.LiveRows.between(live.definition(), old.definition(), false);
         Optional<Snapshot.Signature> then = Snapshot.Signature.recordedIn(facts);
         Snapshot.Signature now = Snapshot.Signature.of(live, done.scope(), session);
-        boolean mutated = then.filter(recorded -> now.mutation() > recorded.mutation()).isPresent();
+        boolean mutated =
+                then.filter(recorded -> now.mutation() > recorded.mutation()).isPresent();
         boolean written = facts.has("mark")
                 ? !facts.path("mark").asText().equals(Rows.mark(live.name(), live.definition(), session))
-                : then.map(recorded -> mutated || !now.inserts().equals(recorded.inserts())).orElseGet(() -> live.rows(session) > 0);
-        boolean keepsLater = rows != Replacement.LiveRows.NONE && !mutated && canKeepLaterRows(done, live, old.definition());
+                : then.map(recorded -> mutated || !now.inserts().equals(recorded.inserts()))
+                        .orElseGet(() -> live.rows(session) > 0);
+        boolean keepsLater =
+                rows != Replacement.LiveRows.NONE && !mutated && canKeepLaterRows(done, live, old.definition());
         if (written && !keepsLater) {
-            notes.add(Note.risk(name + " has been written to since the restore, and Steward cannot tell those rows from the restored ones. Undo would take them out of the table, and set them aside."));
+            notes.add(
+                    Note.risk(
+                            name
+                                    + " has been written to since the restore, and Steward cannot tell those rows from the restored ones. Undo would take them out of the table, and set them aside."));
         } else if (written && then.isPresent() && (done.isSwap() || Rows.areMerged(live.definition()))) {
-            notes.add(Note.risk(name + " has been written to since the restore. Undo carries the newer rows into what it brings back."));
+            notes.add(Note.risk(name
+                    + " has been written to since the restore. Undo carries the newer rows into what it brings back."));
         }
         Replacement back = Replacement.of(
                 done.isSwap() ? done.site() : new Site(name, done.old(), ""),
@@ -72,7 +79,8 @@ final class RowUndo {
             back = back.withBaseline(List.of(done.work().restored(), done.work().carried()));
         }
         steps.addAll(back.takingSnapshot(live.definition(), guard, session));
-        steps.addAll(back.publishing(Expectation.of(name, live.definition(), old.definition(), List.of(), dependents), guard));
+        steps.addAll(back.publishing(
+                Expectation.of(name, live.definition(), old.definition(), List.of(), dependents), guard));
         if (!keepsLater && !done.baseline().isEmpty()) {
             steps.add(new DropCopies(done.work(), false));
         }
@@ -83,56 +91,86 @@ final class RowUndo {
     List<Step> reverseAppend(JsonNode facts) {
         Site site = Site.fromJson(facts);
         TableName name = site.name();
-        Optional<Located> owner = Located.at(name, session).filter(found -> Inert.fromJson(facts).is(Optional.of(found)));
+        Optional<Located> owner =
+                Located.at(name, session).filter(found -> Inert.fromJson(facts).is(Optional.of(found)));
         if (owner.isEmpty()) {
-            throw new Refusal(name + " has been dropped, renamed or replaced since the rows were appended.", "Undo that first.");
+            throw new Refusal(
+                    name + " has been dropped, renamed or replaced since the rows were appended.", "Undo that first.");
         }
         Located live = Located.required(Rows.holderOf(name, owner.orElseThrow().definition()), session);
         if (!Rows.keepTheirValues(live.definition())) {
             throw new Refusal(
-                    "The appended rows cannot be taken out of " + name + ": its merges or its TTL change rows, so they cannot be found again.",
+                    "The appended rows cannot be taken out of " + name
+                            + ": its merges or its TTL change rows, so they cannot be found again.",
                     "Replace the table, or its partitions, from a backup.");
         }
         WorkTables earlier = MoveRows.workIn(facts);
-        Located appended = Located.at(earlier.restored(), session).orElseThrow(() -> new Refusal(
-                "The appended rows cannot be taken out of " + name + ": the server has no copy by which to tell them from the others.",
-                "It has been purged, or the append was made by Steward 0.1.0."));
+        Located appended = Located.at(earlier.restored(), session)
+                .orElseThrow(() -> new Refusal(
+                        "The appended rows cannot be taken out of " + name
+                                + ": the server has no copy by which to tell them from the others.",
+                        "It has been purged, or the append was made by Steward 0.1.0."));
         requireSameStructure(live, appended);
         boolean inParts = TableEngine.of(live.definition()).isMergeTree();
-        if (facts.has("mark") && Rows.mutationIn(Rows.mark(live.name(), live.definition(), session)) > Rows.mutationIn(facts.path("mark").asText())) {
-            notes.add(Note.risk("Rows of " + name + " have been changed or deleted since the append. An appended row whose values were changed stays."));
+        if (facts.has("mark")
+                && Rows.mutationIn(Rows.mark(live.name(), live.definition(), session))
+                        > Rows.mutationIn(facts.path("mark").asText())) {
+            notes.add(
+                    Note.risk(
+                            "Rows of " + name
+                                    + " have been changed or deleted since the append. An appended row whose values were changed stays."));
         }
-        List<String> partitions = Stream.of(facts.path("partition_ids").asText().split(" ", -1)).filter(id -> !id.isEmpty()).toList();
+        List<String> partitions = Stream.of(facts.path("partition_ids").asText().split(" ", -1))
+                .filter(id -> !id.isEmpty())
+                .toList();
         if (!inParts && (live.definition().uuid() == null || !live.name().equals(name))) {
-            throw new Refusal("The appended rows cannot be taken out of " + name + ", because it cannot be swapped.", "Replace it from a backup.");
+            throw new Refusal(
+                    "The appended rows cannot be taken out of " + name + ", because it cannot be swapped.",
+                    "Replace it from a backup.");
         }
         UUID uuid = UUID.randomUUID();
         Replacement back = Replacement.of(
-                new Site(name, AsideNames.in(AsideNames.DATABASE, uuid), ""), live, Inert.known(uuid), inParts ? partitions : null, Replacement.LiveRows.KEPT, false);
+                new Site(name, AsideNames.in(AsideNames.DATABASE, uuid), ""),
+                live,
+                Inert.known(uuid),
+                inParts ? partitions : null,
+                Replacement.LiveRows.KEPT,
+                false);
         var steps = new ArrayList<>(back.takingSnapshot(live.definition(), guard, session));
-        steps.add(new SubtractRows(back, live.definition(), inParts ? WorkTables.movableShapeFor(live.definition(), session) : live.definition(), appended.name()));
-        steps.addAll(back.publishing(Expectation.of(name, live.definition(), live.definition(), List.of(), dependents), guard));
+        steps.add(new SubtractRows(
+                back,
+                live.definition(),
+                inParts ? WorkTables.movableShapeFor(live.definition(), session) : live.definition(),
+                appended.name()));
+        steps.addAll(back.publishing(
+                Expectation.of(name, live.definition(), live.definition(), List.of(), dependents), guard));
         steps.add(new DropCopies(earlier, false));
-        notes.add(Note.info("The appended rows leave " + name + ". All others stay, also those that have been inserted since."));
+        notes.add(Note.info(
+                "The appended rows leave " + name + ". All others stay, also those that have been inserted since."));
         return steps;
     }
 
     private boolean canKeepLaterRows(Replacement done, Located live, Definition returning) {
-        return (Rows.keepTheirValues(live.definition()) || (Rows.areReplaced(live.definition()) && !Ttls.changeValuesOf(live.definition())))
-                && (TableEngine.of(returning).isMergeTree() || !dependents.anyFiresOn(ObjectId.of(done.site().name())))
-                && Located.at(done.work().restored(), session).filter(copy -> Rows.storedTypes(copy.definition()).equals(Rows.storedTypes(live.definition()))).isPresent();
+        return (Rows.keepTheirValues(live.definition())
+                        || (Rows.areReplaced(live.definition()) && !Ttls.changeValuesOf(live.definition())))
+                && (TableEngine.of(returning).isMergeTree()
+                        || !dependents.anyFiresOn(ObjectId.of(done.site().name())))
+                && Located.at(done.work().restored(), session)
+                        .filter(copy -> Rows.storedTypes(copy.definition()).equals(Rows.storedTypes(live.definition())))
+                        .isPresent();
     }
 
     private static void requireSameStructure(Located live, Located aside) {
         if (!Rows.storedTypes(live.definition()).equals(Rows.storedTypes(aside.definition()))
-                || (TableEngine.of(live.definition()).isMergeTree() && !indicesOf(live.definition()).equals(indicesOf(aside.definition())))) {
+                || (TableEngine.of(live.definition()).isMergeTree()
+                        && !indicesOf(live.definition()).equals(indicesOf(aside.definition())))) {
             throw new Refusal(
-                    "The columns or indices of " + live.name() + " have been altered since, so the rows from before no longer fit it.",
-                    "Take that ALTER back first, or open " + aside.name() + " and copy what you need (steward aside open).");
+                    "The columns or indices of " + live.name()
+                            + " have been altered since, so the rows from before no longer fit it.",
+                    "Take that ALTER back first, or open " + aside.name()
+                            + " and copy what you need (steward aside open).");
         }
     }
-
-
 
     private static Map<String, String> indicesOf(Definition table) {
         return Anatomy.of(Constraints.without(table)).extras();

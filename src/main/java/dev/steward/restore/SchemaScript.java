@@ -46,7 +46,8 @@ public final class SchemaScript {
                             false);
                     String warning = definition.hasMaskedSecret()
                             ? "-- Put the credential in the place of [HIDDEN] first.\n"
-                            : definition.kind() == ObjectKind.MATERIALIZED_VIEW && !definition.appendsOnRefresh() ? "-- This starts working at once, and consuming if it reads from a queue.\n"
+                            : definition.kind() == ObjectKind.MATERIALIZED_VIEW && !definition.appendsOnRefresh()
+                                    ? "-- This starts working at once, and consuming if it reads from a queue.\n"
                                     : "";
                     return warning
                             + definition

@@ -33,7 +33,8 @@ record SetAside(Site site, Definition shown) implements Statements {
         }
         String database = live.name().database();
         TableName aside = InnerTables.of(live.name(), live.definition()).isEmpty()
-                ? AsideNames.forObjectIn(database, databaseEngine, live.definition().kind(), UUID.randomUUID())
+                ? AsideNames.forObjectIn(
+                        database, databaseEngine, live.definition().kind(), UUID.randomUUID())
                 : AsideNames.in(database, UUID.randomUUID());
         return new SetAside(new Site(live.name(), aside, cluster), live.definition());
     }
@@ -60,7 +61,8 @@ record SetAside(Site site, Definition shown) implements Statements {
 
     @Override
     public List<Sql> statements() {
-        return Stream.concat(Stream.of(renaming()), Muting.muting(site.aside(), shown, site.onCluster()).stream()).toList();
+        return Stream.concat(Stream.of(renaming()), Muting.muting(site.aside(), shown, site.onCluster()).stream())
+                .toList();
     }
 
     @Override
@@ -71,7 +73,9 @@ record SetAside(Site site, Definition shown) implements Statements {
     @Override
     public void check(Session session) {
         site.requireGrants(session);
-        if (Located.at(site.name(), session).filter(found -> found.definition().equals(shown)).isEmpty()) {
+        if (Located.at(site.name(), session)
+                .filter(found -> found.definition().equals(shown))
+                .isEmpty()) {
             throw Statements.stale(site.name());
         }
     }
@@ -90,7 +94,8 @@ record SetAside(Site site, Definition shown) implements Statements {
             return;
         }
         try {
-            Muting.muting(site.aside(), found.definition(), site.onCluster()).ifPresent(Statements.steady(session)::execute);
+            Muting.muting(site.aside(), found.definition(), site.onCluster())
+                    .ifPresent(Statements.steady(session)::execute);
         } catch (ServerFailure failure) {
             if (failure.isOfConnection()) {
                 throw failure;
@@ -103,12 +108,14 @@ record SetAside(Site site, Definition shown) implements Statements {
     public Optional<Effect> readBack(Session session) {
         return Located.at(site.aside(), session)
                 .filter(found -> Inert.of(shown).is(Optional.of(found)))
-                .map(found -> new Effect(Map.of(), found.attached() && shown.kind() == ObjectKind.MATERIALIZED_VIEW
-                        ? new Failure(site.name() + " is set aside, but still at work.", "Finish the work (steward recover), or undo it.")
-                        : null));
+                .map(found -> new Effect(
+                        Map.of(),
+                        found.attached() && shown.kind() == ObjectKind.MATERIALIZED_VIEW
+                                ? new Failure(
+                                        site.name() + " is set aside, but still at work.",
+                                        "Finish the work (steward recover), or undo it.")
+                                : null));
     }
-
-
 
     private Sql renaming() {
         return Sql.of("RENAME TABLE ? TO ??", site.name(), site.aside(), site.onCluster());

@@ -16,12 +16,17 @@ import java.util.List;
 record Site(TableName name, TableName aside, String cluster) {
     static Site fromJson(JsonNode facts) {
         TableName name = nameIn(facts);
- return new Site(name, new TableName(facts.path("aside_database").asText(name.database()), facts.path("aside").asText()),
+        return new Site(
+                name,
+                new TableName(
+                        facts.path("aside_database").asText(name.database()),
+                        facts.path("aside").asText()),
                 facts.path("cluster").asText(""));
     }
 
     static TableName nameIn(JsonNode facts) {
-        return new TableName(facts.path("database").asText(), facts.path("table").asText());
+        return new TableName(
+                facts.path("database").asText(), facts.path("table").asText());
     }
 
     Site at(TableName other) {

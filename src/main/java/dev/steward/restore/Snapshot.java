@@ -26,12 +26,16 @@ record Snapshot(WorkTables work, TableName table, List<String> partitions) {
     record Signature(String inserts, long mutation) {
         /** Empty where the step did not get to record it. */
         static Optional<Signature> recordedIn(JsonNode facts) {
-            return Optional.of(new Signature(facts.path("inserts").asText(), facts.path("mutation").asLong())).filter(any -> facts.has("inserts"));
+            return Optional.of(new Signature(
+                            facts.path("inserts").asText(),
+                            facts.path("mutation").asLong()))
+                    .filter(any -> facts.has("inserts"));
         }
 
         Map<String, String> facts() {
             return Map.of("inserts", inserts, "mutation", String.valueOf(mutation));
         }
+
         static Signature of(PartList parts) {
             return new Signature(parts.insertsSignature(), parts.lastMutation());
         }
@@ -56,7 +60,8 @@ record Snapshot(WorkTables work, TableName table, List<String> partitions) {
                     Signature signature = TableEngine.of(live.definition()).isMergeTree()
                             ? link(live, copy, shown, pause, session)
                             : copyRows(live, copy, shown, session);
-                    session.execute(Sql.of("ALTER TABLE ? MODIFY COMMENT ?", copy, signature.mutation + " " + signature.inserts));
+                    session.execute(Sql.of(
+                            "ALTER TABLE ? MODIFY COMMENT ?", copy, signature.mutation + " " + signature.inserts));
                 },
                 session);
     }
@@ -68,7 +73,10 @@ record Snapshot(WorkTables work, TableName table, List<String> partitions) {
 
     Signature signature(Session session) {
         String[] fields = session.list(
-                        Sql.of("SELECT comment FROM system.tables WHERE database = ? AND name = ?", work.snapshot().database(), work.snapshot().table()),
+                        Sql.of(
+                                "SELECT comment FROM system.tables WHERE database = ? AND name = ?",
+                                work.snapshot().database(),
+                                work.snapshot().table()),
                         Row::firstString)
                 .get(0)
                 .split(" ", 2);
@@ -85,16 +93,21 @@ record Snapshot(WorkTables work, TableName table, List<String> partitions) {
         if (!all.equals(all.withoutPatches())) {
             // The server links no part that a lightweight update is waiting for. Applying one changes no value.
             pause.release(table, session);
-            session.patiently().preferring(Map.of("mutations_sync", "2")).execute(Sql.of("ALTER TABLE ? APPLY PATCHES", table));
+            session.patiently()
+                    .preferring(Map.of("mutations_sync", "2"))
+                    .execute(Sql.of("ALTER TABLE ? APPLY PATCHES", table));
             all = PartList.of(table, partitions, session);
         }
-        Set<String> newer = Set.copyOf(shown == null ? List.of() : all.insertedSince(shown.parts).names());
+        Set<String> newer = Set.copyOf(
+                shown == null ? List.of() : all.insertedSince(shown.parts).names());
         PartList old = all.withoutPatches().where(part -> !newer.contains(part.name()));
         WorkTables.copy(table, live.definition(), old.partitions(), copy, session);
         PartList linked = PartList.of(copy, List.of(), session);
         if (old.minus(linked).isEmpty()) {
-            linked.minus(old).names().forEach(part ->
-                    session.preferring(WorkTables.UNGUARDED).execute(Sql.of("ALTER TABLE ? DROP PART ?", copy, part)));
+            linked.minus(old)
+                    .names()
+                    .forEach(part -> session.preferring(WorkTables.UNGUARDED)
+                            .execute(Sql.of("ALTER TABLE ? DROP PART ?", copy, part)));
         }
         return new Signature(old.insertsSignature(), all.lastMutation());
     }
@@ -111,11 +124,13 @@ record Snapshot(WorkTables work, TableName table, List<String> partitions) {
         long old = shown == null ? rows : Math.min(rows, shown.rows);
         if (rows < stored) {
             throw new Refusal(
-                    "User " + session.server().info().user() + " cannot read all rows of " + table + ", perhaps because of a row policy.",
+                    "User " + session.server().info().user() + " cannot read all rows of " + table
+                            + ", perhaps because of a row policy.",
                     "Connect as a user who can.");
         }
         Exact.writing(Exact.readingInOrder(session))
-                .execute(Sql.of("? LIMIT ?", WorkTables.inserting(table, copy, Rows.storedColumns(live.definition())), old));
+                .execute(Sql.of(
+                        "? LIMIT ?", WorkTables.inserting(table, copy, Rows.storedColumns(live.definition())), old));
         return old == rows ? signature : new Signature("-", 0);
     }
 }

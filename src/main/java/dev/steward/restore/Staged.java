@@ -48,41 +48,66 @@ public record Staged(TableName name, TableName aside, String cluster, UUID work,
                 AsideNames.forObjectIn(name.database(), database.engine(), ObjectKind.TABLE, UUID.randomUUID()),
                 cluster,
                 UUID.randomUUID(),
-                new LiveSchema(session).object(name).map(live -> digestOf(live.definition())).orElse(""));
+                new LiveSchema(session)
+                        .object(name)
+                        .map(live -> digestOf(live.definition()))
+                        .orElse(""));
     }
 
     public static Staged fromJson(JsonNode facts) {
         Site site = Site.fromJson(facts);
-        return new Staged(site.name(), site.aside(), site.cluster(), MoveRows.workIn(facts).id(), facts.path("replaces").asText(""));
+        return new Staged(
+                site.name(),
+                site.aside(),
+                site.cluster(),
+                MoveRows.workIn(facts).id(),
+                facts.path("replaces").asText(""));
     }
 
     /** A row policy belongs to a name, so it does not protect the same rows under another. */
-    public static void checkCopy(TableName original, TableName copy, boolean acceptLoss, List<Note> notes, Session session) {
+    public static void checkCopy(
+            TableName original, TableName copy, boolean acceptLoss, List<Note> notes, Session session) {
         if (!original.equals(copy)) {
             new Losses(acceptLoss, notes).ofPolicies(original, copy, true, RowPolicies.read(session));
         }
     }
 
     /** The server starts all that it restores, and only the live database shows beforehand what that will be. */
-    public static void checkCopyOfDatabase(String source, String target, List<LiveObject> originals, boolean acceptLoss, List<Note> notes, Session session) {
+    public static void checkCopyOfDatabase(
+            String source,
+            String target,
+            List<LiveObject> originals,
+            boolean acceptLoss,
+            List<Note> notes,
+            Session session) {
         if (source.equals(target)) {
             return;
         }
         var losses = new Losses(acceptLoss, notes);
         Optional<RowPolicies> policies = RowPolicies.read(session);
-        Stream.concat(Stream.of(new TableName(source, "")), policies.stream().flatMap(known -> known.all().stream()).map(RowPolicies.Policy::on))
+        Stream.concat(
+                        Stream.of(new TableName(source, "")),
+                        policies.stream().flatMap(known -> known.all().stream()).map(RowPolicies.Policy::on))
                 .filter(table -> table.database().equals(source))
                 .distinct()
                 .forEach(table -> losses.ofPolicies(table, new TableName(target, table.table()), true, policies));
         originals.stream()
                 .filter(object -> TableEngine.of(object.definition()).isConsumer()
-                        || TableName.tryParse(Anatomy.of(object.definition()).clause("TO")).filter(into -> !into.database().equals(source)).isPresent())
-                .forEach(object -> losses.require("The copy of " + object.name() + " would start at once, beside the original. It would take the original's messages, or write its rows a second time."));
+                        || TableName.tryParse(Anatomy.of(object.definition()).clause("TO"))
+                                .filter(into -> !into.database().equals(source))
+                                .isPresent())
+                .forEach(
+                        object -> losses.require(
+                                "The copy of " + object.name()
+                                        + " would start at once, beside the original. It would take the original's messages, or write its rows a second time."));
     }
 
     /** With these facts in the journal, the table is listed among those that are set aside for as long as it lies there. */
     public ObjectNode toJson() {
-        return site().toJson().put(AsideTable.KNOWN_BY_NAME, true).put("work", work.toString()).put("replaces", replaces);
+        return site().toJson()
+                .put(AsideTable.KNOWN_BY_NAME, true)
+                .put("work", work.toString())
+                .put("replaces", replaces);
     }
 
     /** The plan of the step that begins to build it. Rows that the live table gets from then on will stay in it. */
@@ -91,55 +116,85 @@ public record Staged(TableName name, TableName aside, String cluster, UUID work,
         var steps = new ArrayList<Step>(List.of(new WorkDatabase(cluster)));
         Located.at(name, session)
                 .filter(Located::attached)
-                .ifPresent(live -> steps.addAll(replacement(live, live.definition(), new WorkTables(work), false).takingSnapshot(live.definition(), guard, session)));
+                .ifPresent(live -> steps.addAll(replacement(live, live.definition(), new WorkTables(work), false)
+                        .takingSnapshot(live.definition(), guard, session)));
         steps.add(building);
-        Map<Step, Subject> subjects = steps.stream().collect(toMap(step -> step, step -> new Subject(name.toString(), Set.of())));
-        return new Plan(building.description(), session.serverId(), steps, notes, List.of(), guard, null).withSubjects(subjects);
+        Map<Step, Subject> subjects =
+                steps.stream().collect(toMap(step -> step, step -> new Subject(name.toString(), Set.of())));
+        return new Plan(building.description(), session.serverId(), steps, notes, List.of(), guard, null)
+                .withSubjects(subjects);
     }
 
     /** Renames it, or swaps it with the live table. */
     public Plan placing(RestoreOptions options, Session session) {
         var schema = new LiveSchema(session);
-        LiveObject built = schema.object(aside).orElseThrow(() -> new Refusal(aside + " is not there, or is closed.", "It has been put in place or purged. If it is closed, open it (steward aside open)."));
-        Located live = schema.object(name).map(found -> new Located(name, found.definition(), true)).orElse(null);
+        LiveObject built = schema.object(aside)
+                .orElseThrow(() -> new Refusal(
+                        aside + " is not there, or is closed.",
+                        "It has been put in place or purged. If it is closed, open it (steward aside open)."));
+        Located live = schema.object(name)
+                .map(found -> new Located(name, found.definition(), true))
+                .orElse(null);
         var notes = new ArrayList<Note>();
         var guard = new LiveGuard();
         var steps = new ArrayList<Step>();
         Optional<Step> releasing = ReleaseTtl.of(built, name, cluster, options, notes, session);
-        String rows = Amounts.count(new Located(aside, built.definition(), true).rows(session), "row") + " from the backup";
+        String rows =
+                Amounts.count(new Located(aside, built.definition(), true).rows(session), "row") + " from the backup";
         if (live == null) {
             releasing.ifPresent(steps::add);
             steps.add(new Publish(site(), built.uuid()));
             DropCopies.left(new WorkTables(work), session).ifPresent(steps::add);
         } else {
-            steps.addAll(swapping(live, built.definition(), releasing, new Losses(options.acceptLoss(), notes), guard, session));
+            steps.addAll(swapping(
+                    live, built.definition(), releasing, new Losses(options.acceptLoss(), notes), guard, session));
         }
         Change change = Comparison.change(
                 ObjectId.of(name),
                 live == null ? Change.Kind.NEW : Change.Kind.CHANGED,
                 live == null ? null : live.definition(),
                 built.definition(),
-                List.of(live == null ? "+ " + rows : "~ " + Amounts.count(live.rows(session), "live row") + " → " + rows));
-        return new Plan("Put the restored " + name + " in place", session.serverId(), steps, notes, List.of(change), guard, null);
+                List.of(
+                        live == null
+                                ? "+ " + rows
+                                : "~ " + Amounts.count(live.rows(session), "live row") + " → " + rows));
+        return new Plan(
+                "Put the restored " + name + " in place",
+                session.serverId(),
+                steps,
+                notes,
+                List.of(change),
+                guard,
+                null);
     }
 
-    private List<Step> swapping(Located live, Definition built, Optional<Step> releasing, Losses losses, LiveGuard guard, Session session) {
+    private List<Step> swapping(
+            Located live, Definition built, Optional<Step> releasing, Losses losses, LiveGuard guard, Session session) {
         if (live.definition().kind() != ObjectKind.TABLE || built.kind() != ObjectKind.TABLE) {
             throw new Refusal("Only a table can be swapped with a table.", "Purge " + aside + ".");
         }
         Replicas.requireAll(name, TableEngine.of(live.definition()), cluster, session);
-        String engine = new LiveSchema(session).database(name.database()).map(LiveDatabase::engine).orElse("");
+        String engine = new LiveSchema(session)
+                .database(name.database())
+                .map(LiveDatabase::engine)
+                .orElse("");
         Replicas.whyNotWatched(live, cluster, engine, session).ifPresent(losses::require);
-        Exposure.of(site(), live.definition(), () -> RowPolicies.read(session), session).ifPresent(losses::require);
+        Exposure.of(site(), live.definition(), () -> RowPolicies.read(session), session)
+                .ifPresent(losses::require);
         var dependents = new Dependents(session, Set.of());
         List<LiveObject> readers = dependents.of(ObjectId.of(name));
         readers.forEach(reader -> losses.ofDependent(reader, name, Anatomy.of(live.definition()), Anatomy.of(built)));
 
         var earlier = new WorkTables(work);
-        boolean snapshotHolds = replaces.equals(digestOf(live.definition())) && WorkTables.exists(earlier.snapshot(), session);
-        losses.notes().add(snapshotHolds
-                ? Note.warning("The rows that " + name + " had when the server began to restore it will leave the table, including any that are newer than the backup. Rows that have been inserted since stay in it.")
-                : Replacer.leaving(name.toString(), live.rows(session)));
+        boolean snapshotHolds =
+                replaces.equals(digestOf(live.definition())) && WorkTables.exists(earlier.snapshot(), session);
+        losses.notes()
+                .add(
+                        snapshotHolds
+                                ? Note.warning(
+                                        "The rows that " + name
+                                                + " had when the server began to restore it will leave the table, including any that are newer than the backup. Rows that have been inserted since stay in it.")
+                                : Replacer.leaving(name.toString(), live.rows(session)));
         losses.notes().add(Note.info("The live " + name + " is kept as " + aside + " until you purge it."));
         Replacement swap = replacement(live, built, earlier, losses.accepted());
         var steps = new ArrayList<Step>(List.of(new WorkDatabase(cluster)));
@@ -148,12 +203,21 @@ public record Staged(TableName name, TableName aside, String cluster, UUID work,
         }
         steps.addAll(swap.takingSnapshot(live.definition(), guard, session));
         releasing.ifPresent(steps::add);
-        steps.addAll(swap.publishing(Expectation.of(name, live.definition(), built, losses.accepted() ? List.of() : readers, dependents), guard));
+        steps.addAll(swap.publishing(
+                Expectation.of(name, live.definition(), built, losses.accepted() ? List.of() : readers, dependents),
+                guard));
         return steps;
     }
 
     private Replacement replacement(Located live, Definition built, WorkTables tables, boolean acceptsLoss) {
-        return Replacement.of(tables, site(), live, Inert.known(built.uuid()), null, Replacement.LiveRows.between(live.definition(), built, false), acceptsLoss);
+        return Replacement.of(
+                tables,
+                site(),
+                live,
+                Inert.known(built.uuid()),
+                null,
+                Replacement.LiveRows.between(live.definition(), built, false),
+                acceptsLoss);
     }
 
     private Site site() {

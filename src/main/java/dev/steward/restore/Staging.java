@@ -23,20 +23,21 @@ import org.jspecify.annotations.Nullable;
  * A table that a recorded restore has built for the rows of a backup.
  *
  * @param load the step that filled it, or was to
- 
+ *
  */
 record Staging(JournalEntry entry, StepRecord load, Site site, UUID uuid) {
     /** Loading so much again costs more than keeping it until the user has decided. */
     private static final long WORTH_KEEPING = 1_000_000_000;
 
     /** Those whose UUIDs are known. */
- static List<Staging> allOf(JournalEntry entry) {
+    static List<Staging> allOf(JournalEntry entry) {
         Map<TableName, UUID> created = createdBy(entry);
         return entry.steps().stream()
                 .filter(step -> step.kind().equals(LoadRows.KIND))
                 .flatMap(step -> {
                     Site site = Site.fromJson(step.undoFacts());
-                    return Optional.ofNullable(Inert.fromJson(step.undoFacts().path("incoming")).uuid())
+                    return Optional.ofNullable(
+                            Inert.fromJson(step.undoFacts().path("incoming")).uuid())
                             .or(() -> Optional.ofNullable(created.get(site.aside())))
                             .map(uuid -> new Staging(entry, step, site, uuid))
                             .stream();
@@ -48,8 +49,11 @@ record Staging(JournalEntry entry, StepRecord load, Site site, UUID uuid) {
     static Map<TableName, UUID> createdBy(JournalEntry entry) {
         return entry.steps().stream()
                 .map(StepRecord::undoFacts)
-                .filter(facts -> facts.path("staging").asBoolean() && facts.path("uuid").isTextual())
-                .collect(toMap(Site::nameIn, facts -> UUID.fromString(facts.path("uuid").asText())));
+                .filter(facts ->
+                        facts.path("staging").asBoolean() && facts.path("uuid").isTextual())
+                .collect(toMap(
+                        Site::nameIn,
+                        facts -> UUID.fromString(facts.path("uuid").asText())));
     }
 
     /** Drops a table that the running plan has staged, unless it is large. Returns whether it is gone. */
@@ -81,7 +85,8 @@ record Staging(JournalEntry entry, StepRecord load, Site site, UUID uuid) {
     /** The step that puts it, or its rows, in place. */
     Optional<StepRecord> publishStep() {
         return entry.steps().stream()
-                .filter(step -> List.of(Swap.KIND, ReplacePartitions.KIND, Publish.KIND, MoveRows.KIND).contains(step.kind())
+                .filter(step -> List.of(Swap.KIND, ReplacePartitions.KIND, Publish.KIND, MoveRows.KIND)
+                                .contains(step.kind())
                         && Site.fromJson(step.undoFacts()).aside().equals(site.aside()))
                 .findFirst();
     }
@@ -94,7 +99,9 @@ record Staging(JournalEntry entry, StepRecord load, Site site, UUID uuid) {
                         entry.steps().stream()
                                 .filter(step -> step.kind().equals(CarryLateRows.KIND))
                                 .map(StepRecord::undoFacts)
-                                .filter(facts -> published.filter(own -> own.path("work").equals(facts.path("work"))).isPresent()))
+                                .filter(facts -> published
+                                        .filter(own -> own.path("work").equals(facts.path("work")))
+                                        .isPresent()))
                 .map(facts -> facts.path("mark").asText(""))
                 .collect(joining());
     }
@@ -104,9 +111,15 @@ record Staging(JournalEntry entry, StepRecord load, Site site, UUID uuid) {
         UUID liveUuid = live.definition().uuid();
         return publishStep()
                 .filter(step -> switch (step.kind()) {
-                    case MoveRows.KIND -> step.undoFacts().path("uuid").asText().equals(String.valueOf(liveUuid)) && step.hasBegun() && lying(session).isEmpty();
-                    case ReplacePartitions.KIND -> step.status() == StepRecord.Status.DONE
-                            && Replacement.fromJson(step.undoFacts()).outgoing().is(Located.at(Rows.holderOf(live.name(), live.definition()), session));
+                    case MoveRows.KIND ->
+                        step.undoFacts().path("uuid").asText().equals(String.valueOf(liveUuid))
+                                && step.hasBegun()
+                                && lying(session).isEmpty();
+                    case ReplacePartitions.KIND ->
+                        step.status() == StepRecord.Status.DONE
+                                && Replacement.fromJson(step.undoFacts())
+                                        .outgoing()
+                                        .is(Located.at(Rows.holderOf(live.name(), live.definition()), session));
                     default -> Objects.equals(uuid, liveUuid);
                 })
                 .isPresent();
@@ -114,6 +127,7 @@ record Staging(JournalEntry entry, StepRecord load, Site site, UUID uuid) {
 
     /** While it still lies under the name that it was built under. */
     Optional<Located> lying(Session session) {
-        return Located.at(site.aside(), session).filter(found -> Objects.equals(uuid, found.definition().uuid()));
+        return Located.at(site.aside(), session)
+                .filter(found -> Objects.equals(uuid, found.definition().uuid()));
     }
 }

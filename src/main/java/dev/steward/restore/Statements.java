@@ -16,7 +16,10 @@ interface Statements extends Step {
             "0",
             "materialize_ttl_after_modify",
             "0",
-            "allow_suspicious_ttl_expressions", "1", "allow_experimental_alter_materialized_view_structure", "1");
+            "allow_suspicious_ttl_expressions",
+            "1",
+            "allow_experimental_alter_materialized_view_structure",
+            "1");
 
     List<Sql> statements();
 
@@ -38,6 +41,4 @@ interface Statements extends Step {
     static Refusal stale(TableName name) {
         return new Refusal(name + " has changed since the plan was made.", "Nothing was changed. Plan again.");
     }
-
-
 }

@@ -30,7 +30,7 @@ final class StepFactory {
     private final RestoreRequest request;
     private final Session session;
     private final Journal journal;
-    
+
     private final List<Note> notes;
     private final Losses losses;
     private final Creator creator;
@@ -40,14 +40,23 @@ final class StepFactory {
     private final Loading loading = new Loading();
     private final Map<Step, Subject> subjects = new IdentityHashMap<>();
 
-    StepFactory(RestoreRequest request, Session session, Map<ObjectId, Wanted> wanted, Dependents dependents, Journal journal, EarlierRestores earlier, LiveGuard guard, List<Note> notes) {
+    StepFactory(
+            RestoreRequest request,
+            Session session,
+            Map<ObjectId, Wanted> wanted,
+            Dependents dependents,
+            Journal journal,
+            EarlierRestores earlier,
+            LiveGuard guard,
+            List<Note> notes) {
         this.request = request;
         this.session = session;
         this.journal = journal;
-        
+
         this.notes = notes;
         if (!request.cluster().isEmpty() && !new LiveSchema(session).clusters().contains(request.cluster())) {
-            throw new Failure("This server is in no cluster named " + request.cluster() + ".", "system.clusters lists them.");
+            throw new Failure(
+                    "This server is in no cluster named " + request.cluster() + ".", "system.clusters lists them.");
         }
         losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), notes);
         creator = new Creator(request, session, wanted, notes);
@@ -71,7 +80,11 @@ final class StepFactory {
             for (Wanted object : level) {
                 boolean early = canBeStagedAtOnce(object, needs.keySet());
                 ObjectSteps own = stepsFor(object, early ? firstTogether : together, together);
-                var subject = new Subject(object.target().toString(), requireNonNull(needs.get(object.target())).stream().map(ObjectId::toString).collect(toSet()));
+                var subject = new Subject(
+                        object.target().toString(),
+                        requireNonNull(needs.get(object.target())).stream()
+                                .map(ObjectId::toString)
+                                .collect(toSet()));
                 own.all().forEach(step -> subjects.put(step, subject));
                 first.snapshots().addAll(own.snapshots());
                 (early ? first : all).staging().addAll(own.staging());
@@ -81,9 +94,12 @@ final class StepFactory {
             }
             all.all().forEach(rest::add);
         }
-        List<Step> steps = Stream.of(first.snapshots(), tidying, first.staging(), first.loads(), rest).flatMap(List::stream).toList();
+        List<Step> steps = Stream.of(first.snapshots(), tidying, first.staging(), first.loads(), rest)
+                .flatMap(List::stream)
+                .toList();
         return steps.stream().anyMatch(StepFactory::usesWorkDatabase)
-                ? Stream.concat(Stream.of(new WorkDatabase(request.cluster())), steps.stream()).toList()
+                ? Stream.concat(Stream.of(new WorkDatabase(request.cluster())), steps.stream())
+                        .toList()
                 : steps;
     }
 
@@ -102,7 +118,12 @@ final class StepFactory {
         } else if (object.live() == null) {
             steps.creations().add(creator.inPlace(object, together));
         } else if (object.target().isGlobal()) {
-            steps.publishing().add(ReplaceGlobal.of(object.target(), object.live(), creator.filled(object, object.definition()), request.cluster()));
+            steps.publishing()
+                    .add(ReplaceGlobal.of(
+                            object.target(),
+                            object.live(),
+                            creator.filled(object, object.definition()),
+                            request.cluster()));
         } else if (ViewReplacer.isFor(object)) {
             views.withoutRows(object, steps);
         } else {
@@ -115,7 +136,8 @@ final class StepFactory {
         Staging resumed = load.resumed();
         Built built;
         if (resumed != null) {
-            notes.add(Note.info("This goes on with the rows of " + object.target() + " that entry " + resumed.entry().id() + " had loaded. What that left unfinished is dropped first."));
+            notes.add(Note.info("This goes on with the rows of " + object.target() + " that entry "
+                    + resumed.entry().id() + " had loaded. What that left unfinished is dropped first."));
             built = new Built(resumed.site(), resumed.uuid(), new WorkTables(UUID.randomUUID()));
         } else {
             CreateObject creation = creator.staged(object, load.storage(), takesItsName(object), together);
@@ -123,10 +145,18 @@ final class StepFactory {
             built = creator.builtBy(creation, object);
         }
         if (!built.site().aside().database().equals(AsideNames.DATABASE)) {
-            Exposure.of(built.site(), load.storage(), () -> RowPolicies.read(session), session).ifPresent(losses::require);
+            Exposure.of(built.site(), load.storage(), () -> RowPolicies.read(session), session)
+                    .ifPresent(losses::require);
         }
         var checks = new LoadChecks(request, load, object.target().table(), built.work());
-        steps.loads().add(new LoadRows(built.site(), built.uuid(), load, resumed == null ? ledger : resumed.ledger(journal), checks, loading));
+        steps.loads()
+                .add(new LoadRows(
+                        built.site(),
+                        built.uuid(),
+                        load,
+                        resumed == null ? ledger : resumed.ledger(journal),
+                        checks,
+                        loading));
         return built;
     }
 
@@ -140,13 +170,16 @@ final class StepFactory {
                 replacer.requireNoViewFires(object.target().table(), load.storage());
             }
             CreateObject creation = creator.inPlace(object, null);
-            steps.publishing().addAll(List.of(creation, built.movingInto(creation.definition().withUuid(creation.uuid()), load)));
+            steps.publishing()
+                    .addAll(List.of(
+                            creation, built.movingInto(creation.definition().withUuid(creation.uuid()), load)));
         }
     }
 
     /** Otherwise the staged table only gives up its rows. A Memory database can rename nothing. */
     private boolean takesItsName(Wanted object) {
-        boolean createdInPlace = object.live() == null && creator.databaseEngineOf(object).equals("Memory");
+        boolean createdInPlace =
+                object.live() == null && creator.databaseEngineOf(object).equals("Memory");
         return object.definition().kind() == ObjectKind.TABLE
                 && object.owner() == null
                 && !createdInPlace
@@ -157,13 +190,16 @@ final class StepFactory {
     private boolean canBeStagedAtOnce(Wanted object, Set<ObjectId> open) {
         Load load = object.load();
         return load != null
-                && (!takesItsName(object) || !Creator.isManaged(creator.databaseEngineOf(object)) || !open.contains(ObjectId.ofDatabase(object.target().database())))
+                && (!takesItsName(object)
+                        || !Creator.isManaged(creator.databaseEngineOf(object))
+                        || !open.contains(ObjectId.ofDatabase(object.target().database())))
                 && Collections.disjoint(open, new References(object.target(), load.storage(), open::contains).needed());
     }
 
     private static boolean usesWorkDatabase(Step step) {
         return step instanceof Preparation
                 || step instanceof SetAside
-                || (step instanceof CreateObject creation && creation.id().database().equals(AsideNames.DATABASE));
+                || (step instanceof CreateObject creation
+                        && creation.id().database().equals(AsideNames.DATABASE));
     }
 }

@@ -18,7 +18,8 @@ import java.util.List;
  * @param successor the shape of the table that gets them
  * @param appended the copy that the append has kept
  */
-record SubtractRows(Replacement replacement, Definition live, Definition successor, TableName appended) implements Preparation {
+record SubtractRows(Replacement replacement, Definition live, Definition successor, TableName appended)
+        implements Preparation {
     static final String KIND = "subtract-rows";
 
     @Override
@@ -33,7 +34,8 @@ record SubtractRows(Replacement replacement, Definition live, Definition success
 
     @Override
     public ObjectNode undoFacts() {
-        return Preparation.super.undoFacts()
+        return Preparation.super
+                .undoFacts()
                 .put("database", builds().database())
                 .put("table", builds().table())
                 .put("uuid", String.valueOf(replacement.incoming().uuid()))
@@ -53,23 +55,37 @@ record SubtractRows(Replacement replacement, Definition live, Definition success
     /** That is its meaning. What runs does the same partition by partition, and in bounded memory. */
     @Override
     public Sql sql() {
-        return Sql.of("INSERT INTO ?\nSELECT * FROM ? EXCEPT ALL SELECT * FROM ?", builds(), work().snapshot(), appended);
+        return Sql.of(
+                "INSERT INTO ?\nSELECT * FROM ? EXCEPT ALL SELECT * FROM ?", builds(), work().snapshot(), appended);
     }
 
     @Override
     public void apply(Session session) {
         Located.required(appended, session).attach("", session);
-        if (!replacement.scope().isEmpty() && !replacement.scope().containsAll(PartList.of(appended, List.of(), session).partitions())) {
+        if (!replacement.scope().isEmpty()
+                && !replacement
+                        .scope()
+                        .containsAll(PartList.of(appended, List.of(), session).partitions())) {
             throw new Refusal(
-                    "The appended rows of " + replacement.site().name() + " lie in other partitions than the backup named.",
+                    "The appended rows of " + replacement.site().name()
+                            + " lie in other partitions than the backup named.",
                     "Finish the append first (steward recover), and then undo it.");
         }
-        work().build(builds(), replacement.incoming().uuid(), successor, rest -> {
-            var difference = new RowDifference(work().snapshot(), live, List.of(), List.of(appended), session);
-            difference.copyInto(rest, Rows.storedColumns(live));
-            if (Rows.count(rest, session) < difference.surplus()) {
-                throw new Failure("Not all rows that are to stay in " + replacement.site().name() + " could be copied.", "Undo again.");
-            }
-        }, session);
+        work().build(
+                        builds(),
+                        replacement.incoming().uuid(),
+                        successor,
+                        rest -> {
+                            var difference =
+                                    new RowDifference(work().snapshot(), live, List.of(), List.of(appended), session);
+                            difference.copyInto(rest, Rows.storedColumns(live));
+                            if (Rows.count(rest, session) < difference.surplus()) {
+                                throw new Failure(
+                                        "Not all rows that are to stay in "
+                                                + replacement.site().name() + " could be copied.",
+                                        "Undo again.");
+                            }
+                        },
+                        session);
     }
 }

@@ -31,7 +31,7 @@ final class Swap implements Statements {
     private final MergePause pause;
     private final Map<String, String> facts = new ConcurrentHashMap<>();
     private volatile boolean acknowledged;
- private volatile Instant sentAt = Instant.EPOCH;
+    private volatile Instant sentAt = Instant.EPOCH;
 
     /** Nothing is expected where the tables have been exchanged already. */
     Swap(Replacement replacement, @Nullable Expectation expected, MergePause pause) {
@@ -43,10 +43,12 @@ final class Swap implements Statements {
 
     /** Empty where an insert fires no view. */
     Optional<Step> checkingViews() {
-        return Optional.<Step>of(new CheckViews(site.name(), () -> sentAt)).filter(any -> expected != null && expected.feedsViews());
+        return Optional.<Step>of(new CheckViews(site.name(), () -> sentAt))
+                .filter(any -> expected != null && expected.feedsViews());
     }
 
-    @Override public String kind() {
+    @Override
+    public String kind() {
         return KIND;
     }
 
@@ -95,16 +97,18 @@ final class Swap implements Statements {
         Session steady = Statements.steady(session);
         if (expected != null) {
             if (!replacement.incoming().is(Located.at(site.aside(), session))) {
-                throw new Failure(site.aside() + " is no longer the table that was built.", "Undo this, and restore again.");
+                throw new Failure(
+                        site.aside() + " is no longer the table that was built.", "Undo this, and restore again.");
             }
             expected.readers().forEach(reader -> requireWorking(reader, session));
             if (replacement.liveRows() != Replacement.LiveRows.NONE) {
- facts.putAll(Snapshot.Signature.of(Located.required(site.aside(), session), List.of(), session).facts());
- }
- facts.put(Effect.REMARK, expected.requireSeparable(replacement, pause, session));
+                facts.putAll(Snapshot.Signature.of(Located.required(site.aside(), session), List.of(), session)
+                        .facts());
+            }
+            facts.put(Effect.REMARK, expected.requireSeparable(replacement, pause, session));
             Inserts.flushQueue(session);
             sentAt = expected.feedsViews() ? session.now() : sentAt;
- steady.execute(exchanging());
+            steady.execute(exchanging());
             acknowledged = true;
         }
         if (hasHappened(steady)) {
@@ -118,14 +122,19 @@ final class Swap implements Statements {
             return Optional.empty();
         }
         Located live = Located.required(site.name(), session);
-        
+
         // In a Replicated database the server has chosen it.
         Optional.ofNullable(live.definition().uuid()).ifPresent(uuid -> facts.put("incoming/uuid", uuid.toString()));
         boolean settled = !replacement.incoming().lackedBy(live).hasTtls()
-                && !Inert.of(Located.required(site.aside(), session).definition()).hasTtls();
+                && !Inert.of(Located.required(site.aside(), session).definition())
+                        .hasTtls();
         return Optional.of(new Effect(
                 facts,
-                settled ? null : new Failure(site.name() + " was swapped, but its TTL could not be moved.", "Finish the work (steward recover), or undo it.")));
+                settled
+                        ? null
+                        : new Failure(
+                                site.name() + " was swapped, but its TTL could not be moved.",
+                                "Finish the work (steward recover), or undo it.")));
     }
 
     private boolean hasHappened(Session session) {
@@ -137,17 +146,31 @@ final class Swap implements Statements {
         Located old = Located.required(site.aside(), session);
         if (old.attached()) {
             CarryLateRows.holdMerges(old, replacement, session);
-            Inert.of(old.definition()).removingTtls(site.aside(), site.onCluster()).forEach(session::execute);
+            Inert.of(old.definition())
+                    .removingTtls(site.aside(), site.onCluster())
+                    .forEach(session::execute);
         }
         pause.release(site.name(), session);
-        replacement.incoming().lackedBy(Located.required(site.name(), session)).returningTtls(site.name(), site.onCluster()).forEach(session::execute);
+        replacement
+                .incoming()
+                .lackedBy(Located.required(site.name(), session))
+                .returningTtls(site.name(), site.onCluster())
+                .forEach(session::execute);
     }
 
     private Sql exchanging() {
         var between = new TableName(site.aside().database(), site.aside().table() + "_tmp");
         return replacement.outgoing().uuid() != null
                 ? Sql.of("EXCHANGE TABLES ? AND ??", site.name(), site.aside(), site.onCluster())
-                : Sql.of("RENAME TABLE ? TO ?, ? TO ?, ? TO ??", site.name(), between, site.aside(), site.name(), between, site.aside(), site.onCluster());
+                : Sql.of(
+                        "RENAME TABLE ? TO ?, ? TO ?, ? TO ??",
+                        site.name(),
+                        between,
+                        site.aside(),
+                        site.name(),
+                        between,
+                        site.aside(),
+                        site.onCluster());
     }
 
     /** Only a query that works on the live table and not on the new one counts against it. */

@@ -39,7 +39,8 @@ final class TableLock {
     /** A claim of this process that is not among these could not be removed when its work ended. */
     private static final Set<String> HELD_HERE = ConcurrentHashMap.newKeySet();
 
-    private final TableName own = new TableName(AsideNames.DATABASE, PREFIX + UUID.randomUUID().toString().replace("-", ""));
+    private final TableName own = new TableName(
+            AsideNames.DATABASE, PREFIX + UUID.randomUUID().toString().replace("-", ""));
 
     /** The comment of a lock's table. */
     private record Claim(TableName lock, String machine, long process, Instant since, List<String> tables) {
@@ -70,14 +71,16 @@ final class TableLock {
                 .put("since", System.currentTimeMillis());
         comment.set("tables", JsonWriter.strings(names));
         HELD_HERE.add(own.table());
-        session.execute(Sql.of("CREATE TABLE ? (unused UInt8) ENGINE = Null COMMENT ?", own, JsonWriter.compact(comment)));
+        session.execute(
+                Sql.of("CREATE TABLE ? (unused UInt8) ENGINE = Null COMMENT ?", own, JsonWriter.compact(comment)));
         long end = System.nanoTime() + PATIENCE.toNanos();
         // Of two that see each other, the one with the later name gives way at once, and the other waits for that.
         for (Optional<Claim> rival = rival(names, session); rival.isPresent(); rival = rival(names, session)) {
             Claim claim = rival.orElseThrow();
             if (claim.lock.compareTo(own) < 0 || System.nanoTime() - end > 0) {
                 throw new Refusal(
-                        "Another restore or undo is at work on " + Amounts.some(claim.tables) + ". It was started on " + claim.machine + " at " + Times.exact(claim.since) + ".",
+                        "Another restore or undo is at work on " + Amounts.some(claim.tables) + ". It was started on "
+                                + claim.machine + " at " + Times.exact(claim.since) + ".",
                         "Wait until it has ended. If that Steward is no longer running, run: DROP TABLE " + claim.lock);
             }
             session.job().sleep(Duration.ofMillis(100));
@@ -91,14 +94,20 @@ final class TableLock {
     }
 
     private Optional<Claim> rival(List<String> names, Session session) {
-        Map<Boolean, List<Claim>> abandoned = session.list(
-                        Sql.of("SELECT name, comment FROM system.tables WHERE database = ? AND startsWith(name, ?) AND name != ? ORDER BY name",
-                                AsideNames.DATABASE, PREFIX, own.table()),
+        Map<Boolean, List<Claim>> abandoned = session
+                .list(
+                        Sql.of(
+                                "SELECT name, comment FROM system.tables WHERE database = ? AND startsWith(name, ?) AND name != ? ORDER BY name",
+                                AsideNames.DATABASE,
+                                PREFIX,
+                                own.table()),
                         Claim::of)
                 .stream()
                 .collect(Collectors.partitioningBy(Claim::isAbandoned));
         requireNonNull(abandoned.get(true)).forEach(claim -> session.execute(dropping(claim.lock)));
-        return requireNonNull(abandoned.get(false)).stream().filter(claim -> !Collections.disjoint(claim.tables, names)).findFirst();
+        return requireNonNull(abandoned.get(false)).stream()
+                .filter(claim -> !Collections.disjoint(claim.tables, names))
+                .findFirst();
     }
 
     private static Sql dropping(TableName lock) {
@@ -112,6 +121,4 @@ final class TableLock {
             return JsonWriter.object();
         }
     }
-
-
 }

@@ -14,7 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param shown null if rows that are newer than the plan belong in the snapshot too
  * @param earlier the snapshot of an attempt that was cut off, to be used in place of a new one
  */
-record TakeSnapshot(Snapshot snapshot, Definition live, Snapshot.@Nullable Shown shown, @Nullable TableName earlier, MergePause pause) implements Preparation {
+record TakeSnapshot(
+        Snapshot snapshot,
+        Definition live,
+        Snapshot.@Nullable Shown shown,
+        @Nullable TableName earlier,
+        MergePause pause)
+        implements Preparation {
     static final String KIND = "take-snapshot";
 
     @Override
@@ -39,7 +45,9 @@ record TakeSnapshot(Snapshot snapshot, Definition live, Snapshot.@Nullable Shown
 
     @Override
     public Sql sql() {
- if (earlier != null) { return Sql.of("RENAME TABLE ? TO ?", earlier, builds()); }
+        if (earlier != null) {
+            return Sql.of("RENAME TABLE ? TO ?", earlier, builds());
+        }
         if (!TableEngine.of(live).isMergeTree()) {
             return WorkTables.inserting(snapshot.table(), builds(), Rows.storedColumns(live));
         }

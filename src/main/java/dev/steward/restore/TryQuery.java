@@ -38,12 +38,12 @@ final class TryQuery implements Step {
     }
 
     @Override
- public boolean isPreparation() {
- return true;
- }
+    public boolean isPreparation() {
+        return true;
+    }
 
- @Override
- public ObjectNode undoFacts() {
+    @Override
+    public ObjectNode undoFacts() {
         return JsonWriter.object();
     }
 

@@ -35,7 +35,8 @@ public final class Undrop {
 
     /** The databases among these tables' that are gone themselves. */
     public static Set<String> droppedDatabases(List<DroppedTable> tables, Session session) {
-        Set<String> names = tables.stream().map(table -> table.name().database()).collect(toCollection(TreeSet::new));
+        Set<String> names =
+                tables.stream().map(table -> table.name().database()).collect(toCollection(TreeSet::new));
         if (!names.isEmpty()) {
             new LiveSchema(session).databases().forEach(database -> names.remove(database.name()));
         }
@@ -50,7 +51,12 @@ public final class Undrop {
                 .findFirst()
                 .orElseThrow(() -> new Failure("The server cannot bring " + name + " back.", LIMITS));
         table.check(session);
-        return plan("Undrop " + name, List.of(table), List.of(Note.info("It comes back with all its rows. The server keeps it for another " + Times.span(table.timeLeft()) + ".")), session);
+        return plan(
+                "Undrop " + name,
+                List.of(table),
+                List.of(Note.info("It comes back with all its rows. The server keeps it for another "
+                        + Times.span(table.timeLeft()) + ".")),
+                session);
     }
 
     /** Brings back the latest table of each name that is free. */
@@ -58,7 +64,8 @@ public final class Undrop {
         Session session = server.pinnedSession(job);
         var schema = new LiveSchema(session);
         boolean gone = schema.database(database).isEmpty();
-        Set<String> taken = schema.stamps(database).stream().map(TableStamp::table).collect(toCollection(HashSet::new));
+        Set<String> taken =
+                schema.stamps(database).stream().map(TableStamp::table).collect(toCollection(HashSet::new));
         List<DroppedTable> tables = DroppedTable.withInnerTables(session).stream()
                 .filter(table -> table.name().database().equals(database)
                         && (gone || !InnerTables.isInner(table.name().table()))
@@ -69,11 +76,17 @@ public final class Undrop {
         if (tables.isEmpty()) {
             throw new Failure("The server cannot bring back any table of the database " + database + ".", LIMITS);
         }
-        var notes = new ArrayList<>(List.of(
-                Note.info(Amounts.count(tables.size(), "table") + " will come back, with all rows. The server keeps them for another " + Times.span(tables.get(0).timeLeft()) + "."),
-                Note.warning("The server keeps no views, dictionaries or tables without files. Restore those from a backup afterwards.")));
+        var notes = new ArrayList<>(
+                List.of(
+                        Note.info(Amounts.count(tables.size(), "table")
+                                + " will come back, with all rows. The server keeps them for another "
+                                + Times.span(tables.get(0).timeLeft()) + "."),
+                        Note.warning(
+                                "The server keeps no views, dictionaries or tables without files. Restore those from a backup afterwards.")));
         if (tables.stream().anyMatch(table -> InnerTables.isInner(table.name().table()))) {
-            notes.add(Note.info("The tables named .inner_id… hold the rows of materialized views. Once a view is restored, you can copy its rows from there."));
+            notes.add(
+                    Note.info(
+                            "The tables named .inner_id… hold the rows of materialized views. Once a view is restored, you can copy its rows from there."));
         }
         return plan("Undrop the database " + database, tables, notes, session);
     }
@@ -84,8 +97,21 @@ public final class Undrop {
         if (new LiveSchema(session).stamps(database).isEmpty()) {
             steps.add(0, new ReviveDatabase(database));
         }
-        List<Change> changes = tables.stream().map(table -> new Change(table.name().toString(), Change.Kind.NEW, () -> "+ " + table.engine() + ", with all its rows")).toList();
-        return new Plan(title, session.serverId(), steps, notes, tables.size() > 1 ? changes : List.of(), Guard.NONE, null)
-                .withSubjects(tables.stream().collect(toMap(table -> table, table -> new Subject(table.name().toString(), Set.of()))));
+        List<Change> changes = tables.stream()
+                .map(table -> new Change(
+                        table.name().toString(), Change.Kind.NEW, () -> "+ " + table.engine() + ", with all its rows"))
+                .toList();
+        return new Plan(
+                        title,
+                        session.serverId(),
+                        steps,
+                        notes,
+                        tables.size() > 1 ? changes : List.of(),
+                        Guard.NONE,
+                        null)
+                .withSubjects(tables.stream()
+                        .collect(toMap(
+                                table -> table,
+                                table -> new Subject(table.name().toString(), Set.of()))));
     }
 }

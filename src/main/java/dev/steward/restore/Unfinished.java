@@ -34,7 +34,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Restores and undos that a crash or a failure left halfway. */
 public final class Unfinished {
-    private static final List<String> KINDS = List.of(CreateObject.KIND, Swap.KIND, ReplacePartitions.KIND, SetAside.KIND, LoadRows.KIND, MoveRows.KIND, BringBack.KIND);
+    private static final List<String> KINDS = List.of(
+            CreateObject.KIND,
+            Swap.KIND,
+            ReplacePartitions.KIND,
+            SetAside.KIND,
+            LoadRows.KIND,
+            MoveRows.KIND,
+            BringBack.KIND);
 
     private final JournalEntry entry;
     private final Journal journal;
@@ -95,7 +102,10 @@ public final class Unfinished {
                 .map(StepRecord::undoFacts)
                 .filter(facts -> (facts.has("table") && !facts.path("staging").asBoolean()) || facts.has("object"))
                 .map(facts -> facts.has("object")
-                        ? ObjectId.global(ObjectKind.valueOf(facts.path("object").asText()).group(), facts.path("name").asText())
+                        ? ObjectId.global(
+                                ObjectKind.valueOf(facts.path("object").asText())
+                                        .group(),
+                                facts.path("name").asText())
                         : ObjectId.of(Site.nameIn(facts)))
                 .filter(id -> !AsideNames.matches(id.name()))
                 .collect(toSet());
@@ -105,24 +115,35 @@ public final class Unfinished {
         List<Leftovers.Begun> begun = leftovers.begunBy(entry, any -> true);
         begun.forEach(change -> steps.addAll(change.finishing()));
         Set<TableName> finished = begun.stream().map(Leftovers.Begun::name).collect(toSet());
-        Map<TableName, Staging> loads = Staging.allOf(entry).stream().collect(toMap(staging -> staging.site().aside(), staging -> staging));
+        Map<TableName, Staging> loads = Staging.allOf(entry).stream()
+                .collect(toMap(staging -> staging.site().aside(), staging -> staging));
         var undone = new TreeSet<ObjectId>(uncreated());
         for (StepRecord step : entry.steps()) {
             Site site = Site.fromJson(step.undoFacts());
-            if (step.status() != StepRecord.Status.DONE && !finished.contains(site.name()) && !goOnWith(step, loads.get(site.aside()))) {
+            if (step.status() != StepRecord.Status.DONE
+                    && !finished.contains(site.name())
+                    && !goOnWith(step, loads.get(site.aside()))) {
                 undone.add(ObjectId.of(site.name()));
             }
         }
         var left = new ArrayList<>(strandedByFormat1(entry, session));
         if (!undone.isEmpty()) {
-            String problem = "That restore did not get to " + Amounts.some(List.copyOf(undone)) + ", for which it needs the backup.";
+            String problem = "That restore did not get to " + Amounts.some(List.copyOf(undone))
+                    + ", for which it needs the backup.";
             if (steps.isEmpty()) {
                 throw new Refusal(problem, "Run the restore again, or roll it back (steward undo " + entry.id() + ").");
             }
             left.add(new Failure(problem, "Run the restore again."));
         }
         left.forEach(work -> notes.add(Note.warning(work.problem() + " " + work.remedy())));
-        var plan = new Plan((undone.isEmpty() ? "Finish: " : "Go on with: ") + entry.title(), session.serverId(), steps, notes, List.of(), guard, null)
+        var plan = new Plan(
+                        (undone.isEmpty() ? "Finish: " : "Go on with: ") + entry.title(),
+                        session.serverId(),
+                        steps,
+                        notes,
+                        List.of(),
+                        guard,
+                        null)
                 .settling(undone.isEmpty() ? List.of(entry.id()) : List.of());
         return Failure.together(left).map(plan::leaving).orElse(plan);
     }
@@ -131,16 +152,25 @@ public final class Unfinished {
     private boolean goOnWith(StepRecord step, @Nullable Staging load) {
         Site site = Site.fromJson(step.undoFacts());
         if (Replacement.isRecordedIn(step)) {
-            return step.undoFacts().has("work") && (load == null || load.isReady(journal)) && restart(Replacement.fromJson(step.undoFacts()));
+            return step.undoFacts().has("work")
+                    && (load == null || load.isReady(journal))
+                    && restart(Replacement.fromJson(step.undoFacts()));
         }
         if (step.kind().equals(Publish.KIND)) {
-            if (load != null && load.isReady(journal) && load.lying(session).isPresent() && new LiveSchema(session).database(site.name().database()).isPresent()) {
+            if (load != null
+                    && load.isReady(journal)
+                    && load.lying(session).isPresent()
+                    && new LiveSchema(session).database(site.name().database()).isPresent()) {
                 return steps.add(new Publish(site, load.uuid()));
             }
             return Inert.fromJson(step.undoFacts()).is(Located.at(site.name(), session));
         }
         if (step.kind().equals(ModifyView.KIND)) {
-            return Located.at(site.name(), session).filter(view -> !view.definition().body().equals(step.undoFacts().path("before").asText())).isPresent();
+            return Located.at(site.name(), session)
+                    .filter(view -> !view.definition()
+                            .body()
+                            .equals(step.undoFacts().path("before").asText()))
+                    .isPresent();
         }
         return !List.of(MoveRows.KIND, SetAside.KIND).contains(step.kind());
     }
@@ -149,7 +179,10 @@ public final class Unfinished {
     private boolean restart(Replacement recorded) {
         Optional<Located> found = Located.at(recorded.holder(), session);
         Optional<Located> staged = Located.at(recorded.site().aside(), session);
-        if (recorded.outgoing().uuid() == null || recorded.incoming().uuid() == null || !recorded.outgoing().is(found) || !recorded.incoming().is(staged)) {
+        if (recorded.outgoing().uuid() == null
+                || recorded.incoming().uuid() == null
+                || !recorded.outgoing().is(found)
+                || !recorded.incoming().is(staged)) {
             return false;
         }
         Definition live = found.orElseThrow().definition();
@@ -159,14 +192,30 @@ public final class Unfinished {
         steps.addAll(recorded.takingSnapshot(live, guard, session));
         if (recorded.liveRows() == Replacement.LiveRows.KEPT) {
             UUID uuid = UUID.randomUUID();
-            replacement = recorded.stagedAt(AsideNames.in(recorded.site().aside().database(), uuid), uuid);
-            steps.add(CreateObject.of(ObjectId.of(replacement.site().aside()), Replication.fit(wanted, null, uuid, false), uuid, recorded.site().cluster(), true, null, session));
+            replacement =
+                    recorded.stagedAt(AsideNames.in(recorded.site().aside().database(), uuid), uuid);
+            steps.add(CreateObject.of(
+                    ObjectId.of(replacement.site().aside()),
+                    Replication.fit(wanted, null, uuid, false),
+                    uuid,
+                    recorded.site().cluster(),
+                    true,
+                    null,
+                    session));
             steps.add(replacement.carrying(live, wanted));
         } else if (recorded.liveRows() == Replacement.LiveRows.LEAVE) {
-            notes.add(Note.warning("The rows that " + name + " had when that restore began leave the table, and are set aside."));
+            notes.add(Note.warning(
+                    "The rows that " + name + " had when that restore began leave the table, and are set aside."));
         }
         var dependents = new Dependents(session, Set.of());
-        steps.addAll(replacement.publishing(Expectation.of(name, live, wanted, recorded.acceptsLoss() ? List.of() : dependents.of(ObjectId.of(name)), dependents), guard));
+        steps.addAll(replacement.publishing(
+                Expectation.of(
+                        name,
+                        live,
+                        wanted,
+                        recorded.acceptsLoss() ? List.of() : dependents.of(ObjectId.of(name)),
+                        dependents),
+                guard));
         if (!replacement.equals(recorded) && !Swaps.mayHaveBegun(recorded.site().aside(), journal.read())) {
             steps.add(Drop.discarding(staged.orElseThrow(), recorded.site().cluster()));
         }
@@ -176,7 +225,9 @@ public final class Unfinished {
     /** By name: whatever has it now, the restore has nothing more to create there. */
     private Set<ObjectId> uncreated() {
         Set<ObjectId> planned = entry.steps().stream()
-                .filter(step -> step.kind().equals(CreateObject.KIND) && step.status() != StepRecord.Status.DONE && !step.undoFacts().path("staging").asBoolean())
+                .filter(step -> step.kind().equals(CreateObject.KIND)
+                        && step.status() != StepRecord.Status.DONE
+                        && !step.undoFacts().path("staging").asBoolean())
                 .map(step -> ObjectId.of(Site.nameIn(step.undoFacts())))
                 .collect(toCollection(HashSet::new));
         openIn(entry).stream().filter(ObjectId::isGlobal).forEach(planned::add);
@@ -187,12 +238,15 @@ public final class Unfinished {
     /** A swap of format 1 kept nothing by which the rows that came late could be told from the others. */
     static List<Failure> strandedByFormat1(JournalEntry entry, Session session) {
         return entry.steps().stream()
-                .filter(step -> step.kind().equals(Swap.KIND) && !step.undoFacts().has("work") && !step.undoFacts().path("late_rows").asText().equals("none"))
+                .filter(step -> step.kind().equals(Swap.KIND)
+                        && !step.undoFacts().has("work")
+                        && !step.undoFacts().path("late_rows").asText().equals("none"))
                 .map(step -> Replacement.fromJson(step.undoFacts()))
                 .filter(swap -> swap.hasBegun(session))
                 .map(swap -> new Failure(
-   "Rows that were inserted into " + swap.site().name() + " during an earlier restore may be in " + swap.old() + ".",
-   "To make that table live again, undo entry " + entry.id() + "."))
+                        "Rows that were inserted into " + swap.site().name() + " during an earlier restore may be in "
+                                + swap.old() + ".",
+                        "To make that table live again, undo entry " + entry.id() + "."))
                 .toList();
     }
 }

@@ -35,11 +35,13 @@ final class ViewReplacer {
 
     static boolean isFor(Wanted object) {
         return Stream.of(object.liveObject().definition(), object.definition())
-                .anyMatch(definition -> definition.kind() == ObjectKind.MATERIALIZED_VIEW || definition.engine().equals("TimeSeries"));
+                .anyMatch(definition -> definition.kind() == ObjectKind.MATERIALIZED_VIEW
+                        || definition.engine().equals("TimeSeries"));
     }
 
     static String gapIn(TableName name) {
-        return name + " cannot be changed in place, so the old one is set aside before the new one is created. It would miss the inserts of that moment.";
+        return name
+                + " cannot be changed in place, so the old one is set aside before the new one is created. It would miss the inserts of that moment.";
     }
 
     /** With no rows from the backup. */
@@ -47,22 +49,30 @@ final class ViewReplacer {
         Located live = object.liveObject();
         List<Located> holders = live.holders(session);
         boolean hasRows = live.rows(session) > 0;
-        boolean kept = hasRows && !live.definition().engine().equals("TimeSeries") && replacer.keepsRows(object, holders.get(0));
-        if (canBeAltered(object) && (kept || !hasRows || TableEngine.of(holders.get(0).definition()).isMergeTree())) {
+        boolean kept = hasRows
+                && !live.definition().engine().equals("TimeSeries")
+                && replacer.keepsRows(object, holders.get(0));
+        if (canBeAltered(object)
+                && (kept
+                        || !hasRows
+                        || TableEngine.of(holders.get(0).definition()).isMergeTree())) {
             alter(object, steps);
             if (hasRows && !kept) {
                 replacer.empty(object, holders.get(0), steps);
             }
             return;
         }
-        recreate(object, steps, (aside, successor) -> !kept
-                ? List.of()
-                : List.of(new CarryRows(
-                        live.name(),
-                        Rows.holderOf(aside.site().aside(), live.definition()),
-                        Rows.holderOf(live.name(), successor),
-                        Rows.sharedColumns(live.definition(), successor),
-                        false)));
+        recreate(
+                object,
+                steps,
+                (aside, successor) -> !kept
+                        ? List.of()
+                        : List.of(new CarryRows(
+                                live.name(),
+                                Rows.holderOf(aside.site().aside(), live.definition()),
+                                Rows.holderOf(live.name(), successor),
+                                Rows.sharedColumns(live.definition(), successor),
+                                false)));
     }
 
     /** With rows that have been loaded into a staged table. */
@@ -70,7 +80,8 @@ final class ViewReplacer {
         replacer.requireReplaceable(object, load);
         if (canBeAltered(object)
                 && TableEngine.of(load.storage()).isMergeTree()
-                && Presence.of(replacer.holderOf(object).definition(), load::storage, new LiveSchema(session)) == Presence.IDENTICAL) {
+                && Presence.of(replacer.holderOf(object).definition(), load::storage, new LiveSchema(session))
+                        == Presence.IDENTICAL) {
             replacer.inPlace(object, built, List.of(), load.liveRows(), steps);
             alter(object, steps);
         } else {
@@ -79,14 +90,23 @@ final class ViewReplacer {
     }
 
     private static boolean canBeAltered(Wanted object) {
-        return object.presence() == Presence.OTHER_ROWS || ModifyView.isPossible(object.liveObject().definition(), object.definition());
+        return object.presence() == Presence.OTHER_ROWS
+                || ModifyView.isPossible(object.liveObject().definition(), object.definition());
     }
 
     private void alter(Wanted object, ObjectSteps steps) {
         if (object.presence() == Presence.DIFFERENT) {
             replacer.checkDependents(object);
-            notes.add(Note.info(object.target() + " gets the backup's query in place, and misses no insert. The journal keeps the query that it has now."));
-            steps.publishing().add(new ModifyView(object.target().table(), object.liveObject().definition(), creator.filled(object, object.definition()), creator.clusterFor(object)));
+            notes.add(
+                    Note.info(
+                            object.target()
+                                    + " gets the backup's query in place, and misses no insert. The journal keeps the query that it has now."));
+            steps.publishing()
+                    .add(new ModifyView(
+                            object.target().table(),
+                            object.liveObject().definition(),
+                            creator.filled(object, object.definition()),
+                            creator.clusterFor(object)));
         }
     }
 
@@ -99,9 +119,12 @@ final class ViewReplacer {
         }
         SetAside aside = SetAside.of(live, creator.databaseEngineOf(object), creator.clusterFor(object));
         CreateObject successor = creator.inPlace(object, null);
-        notes.add(Note.info("The live " + live.name() + " is kept as " + aside.site().aside() + " until you purge it."));
+        notes.add(Note.info(
+                "The live " + live.name() + " is kept as " + aside.site().aside() + " until you purge it."));
         if (successor.definition().kind() == ObjectKind.MATERIALIZED_VIEW) {
-            steps.publishing().add(new TryQuery(live.name(), Anatomy.of(successor.definition()).clause("AS")));
+            steps.publishing()
+                    .add(new TryQuery(
+                            live.name(), Anatomy.of(successor.definition()).clause("AS")));
         }
         steps.publishing().addAll(List.of(aside, new CreateInPlace(successor)));
         steps.publishing().addAll(filling.apply(aside, successor.definition().withUuid(successor.uuid())));

@@ -22,9 +22,25 @@ import org.jspecify.annotations.Nullable;
  * @param owner the TimeSeries table whose inner table it is, and that creates it
  */
 record Wanted(
-        ObjectId source, ObjectId target, Definition definition, @Nullable Definition live, Presence presence, @Nullable Load load, UUID newUuid, @Nullable ObjectId owner) {
-    static Wanted of(ObjectId source, ObjectId target, Definition definition, @Nullable Definition live, LiveSchema schema) {
-        return new Wanted(source, target, definition, live, Presence.of(live, () -> definition, schema), null, UUID.randomUUID(), null);
+        ObjectId source,
+        ObjectId target,
+        Definition definition,
+        @Nullable Definition live,
+        Presence presence,
+        @Nullable Load load,
+        UUID newUuid,
+        @Nullable ObjectId owner) {
+    static Wanted of(
+            ObjectId source, ObjectId target, Definition definition, @Nullable Definition live, LiveSchema schema) {
+        return new Wanted(
+                source,
+                target,
+                definition,
+                live,
+                Presence.of(live, () -> definition, schema),
+                null,
+                UUID.randomUUID(),
+                null);
     }
 
     boolean isCopy() {

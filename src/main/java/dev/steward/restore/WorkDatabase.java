@@ -29,7 +29,8 @@ record WorkDatabase(String cluster) implements Step {
     static boolean canDenyReading(Session session) {
         return !session.lacksGrant(Sql.of("CREATE ROW POLICY ON ?.*", NAME))
                 && ServerFailure.unlessDenied(() -> session.first(
-                                Sql.of("SELECT 1 FROM system.user_directories WHERE type IN ('local_directory', 'replicated', 'memory')"),
+                                Sql.of(
+                                        "SELECT 1 FROM system.user_directories WHERE type IN ('local_directory', 'replicated', 'memory')"),
                                 row -> true))
                         .flatMap(found -> found)
                         .isPresent();
@@ -53,8 +54,17 @@ record WorkDatabase(String cluster) implements Step {
     /** This user is let in first, so that a failure between the two cannot lock it out. */
     List<Sql> policies(String user) {
         return List.of(
-                Sql.of("CREATE ROW POLICY IF NOT EXISTS ?? ON ?.* USING 1 TO ?", Sql.name("steward_admits_" + user), Sql.onCluster(cluster), NAME, Sql.name(user)),
-                Sql.of("CREATE ROW POLICY IF NOT EXISTS ?? ON ?.* USING 0 TO ALL", Sql.name(DENIAL), Sql.onCluster(cluster), NAME));
+                Sql.of(
+                        "CREATE ROW POLICY IF NOT EXISTS ?? ON ?.* USING 1 TO ?",
+                        Sql.name("steward_admits_" + user),
+                        Sql.onCluster(cluster),
+                        NAME,
+                        Sql.name(user)),
+                Sql.of(
+                        "CREATE ROW POLICY IF NOT EXISTS ?? ON ?.* USING 0 TO ALL",
+                        Sql.name(DENIAL),
+                        Sql.onCluster(cluster),
+                        NAME));
     }
 
     @Override
@@ -69,7 +79,8 @@ record WorkDatabase(String cluster) implements Step {
 
     @Override
     public void check(Session session) {
-        session.requireGrant(Sql.of("CREATE DATABASE, CREATE TABLE, DROP TABLE, SELECT, INSERT, ALTER TABLE ON ?.*", NAME));
+        session.requireGrant(
+                Sql.of("CREATE DATABASE, CREATE TABLE, DROP TABLE, SELECT, INSERT, ALTER TABLE ON ?.*", NAME));
     }
 
     @Override
@@ -80,14 +91,16 @@ record WorkDatabase(String cluster) implements Step {
             policies(user).forEach(session::execute);
         } else if (isShutOut(user, session)) {
             throw new Refusal(
-                    "A row policy hides the rows in " + AsideNames.DATABASE + " from user " + user + ", so the work could not be checked.",
+                    "A row policy hides the rows in " + AsideNames.DATABASE + " from user " + user
+                            + ", so the work could not be checked.",
                     "Ask an administrator to run: " + policies(user).get(0).text());
         }
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return new LiveSchema(session).database(AsideNames.DATABASE)
+        return new LiveSchema(session)
+                .database(AsideNames.DATABASE)
                 .filter(found -> !isShutOut(session.server().info().user(), session))
                 .map(found -> Effect.asPlanned());
     }

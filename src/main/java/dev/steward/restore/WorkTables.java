@@ -69,7 +69,10 @@ record WorkTables(UUID id) {
 
     /** Parts can be linked into such a table. */
     static Definition shapeFor(Definition table, Session session) {
-        return shapeFor(table, TableEngine.of(table).family() == TableEngine.Family.SHARED ? null : TableEngine.Family.PLAIN, session);
+        return shapeFor(
+                table,
+                TableEngine.of(table).family() == TableEngine.Family.SHARED ? null : TableEngine.Family.PLAIN,
+                session);
     }
 
     /** Parts can also move between such a table and the live one. */
@@ -87,7 +90,9 @@ record WorkTables(UUID id) {
             return;
         }
         drop(drafts(session), session);
- var draft = new TableName(AsideNames.DATABASE, draftPrefix() + UUID.randomUUID().toString().substring(0, 8));
+        var draft = new TableName(
+                AsideNames.DATABASE,
+                draftPrefix() + UUID.randomUUID().toString().substring(0, 8));
         create(draft, uuid, shape, session);
         filling.accept(draft);
         session.execute(Sql.of("RENAME TABLE ? TO ?", draft, name));
@@ -135,7 +140,10 @@ record WorkTables(UUID id) {
     /** Those that attempts have left incomplete. */
     List<TableName> drafts(Session session) {
         return session.list(
-                Sql.of("SELECT name FROM system.tables WHERE database = ? AND startsWith(name, ?)", AsideNames.DATABASE, draftPrefix()),
+                Sql.of(
+                        "SELECT name FROM system.tables WHERE database = ? AND startsWith(name, ?)",
+                        AsideNames.DATABASE,
+                        draftPrefix()),
                 row -> new TableName(AsideNames.DATABASE, row.string("name")));
     }
 
@@ -145,7 +153,10 @@ record WorkTables(UUID id) {
     }
 
     private static Sql altering(TableName table, List<String> partitions, Function<String, Sql> command) {
-        return Sql.of("ALTER TABLE ?\n?", table, Sql.join(",\n", partitions.stream().map(command).toList()));
+        return Sql.of(
+                "ALTER TABLE ?\n?",
+                table,
+                Sql.join(",\n", partitions.stream().map(command).toList()));
     }
 
     private static Definition shapeFor(Definition table, TableEngine.@Nullable Family family, Session session) {
@@ -161,6 +172,7 @@ record WorkTables(UUID id) {
     }
 
     private TableName named(String role) {
-        return new TableName(AsideNames.DATABASE, "_" + role + "_" + id.toString().replace("-", ""));
+        return new TableName(
+                AsideNames.DATABASE, "_" + role + "_" + id.toString().replace("-", ""));
     }
 }

@@ -30,11 +30,16 @@ public record Expiry(long rows, Map<String, Long> values) {
         if (!Ttls.anyIn(definition)) {
             return NONE;
         }
-        Sql gone = Sql.join(" OR ", Stream.concat(
-                        Stream.of(Sql.of("0")),
-                        Ttls.removing(Anatomy.of(definition).clause("TTL")).stream()
-                                .map(rule -> Sql.of("ifNull(? AND (?), 0)", hasPassed(rule.time()), Sql.foreign(rule.condition().isEmpty() ? "1" : rule.condition()))))
-                .toList());
+        Sql gone = Sql.join(
+                " OR ",
+                Stream.concat(
+                                Stream.of(Sql.of("0")),
+                                Ttls.removing(Anatomy.of(definition).clause("TTL")).stream()
+                                        .map(rule -> Sql.of(
+                                                "ifNull(? AND (?), 0)",
+                                                hasPassed(rule.time()),
+                                                Sql.foreign(rule.condition().isEmpty() ? "1" : rule.condition()))))
+                        .toList());
         var counts = new ArrayList<>(List.of(Sql.of("toInt64(countIf(?)) AS steward_0", gone)));
         var columns = new ArrayList<String>();
         Anatomy.of(definition).columns().forEach((name, column) -> {
@@ -45,14 +50,19 @@ public record Expiry(long rows, Map<String, Long> values) {
                         : Sql.of("defaultValueOfTypeName(?)", column.type());
                 counts.add(Sql.of(
                         "toInt64(countIf(NOT (?) AND ? AND toString(tuple(?)) != toString(tuple(?)))) AS ?",
-                        gone, hasPassed(column.ttl()), Sql.name(name), blank, Sql.name("steward_" + columns.size())));
+                        gone,
+                        hasPassed(column.ttl()),
+                        Sql.name(name),
+                        blank,
+                        Sql.name("steward_" + columns.size())));
             }
         });
         return Exact.reading(session)
                 .preferring(Map.of("empty_result_for_aggregation_by_empty_set", "0"))
                 .list(Sql.of("SELECT ? FROM ?", Sql.join(", ", counts), table), row -> {
                     var values = new TreeMap<String, Long>();
-                    IntStream.range(0, columns.size()).forEach(at -> values.put(columns.get(at), row.number("steward_" + (at + 1))));
+                    IntStream.range(0, columns.size())
+                            .forEach(at -> values.put(columns.get(at), row.number("steward_" + (at + 1))));
                     values.values().removeIf(count -> count == 0);
                     return new Expiry(row.number("steward_0"), values);
                 })
@@ -67,7 +77,9 @@ public record Expiry(long rows, Map<String, Long> values) {
     public String inWords() {
         return Stream.concat(
                         Stream.of(Amounts.count(rows, "row")).filter(any -> rows > 0),
-                        values.entrySet().stream().map(column -> Amounts.count(column.getValue(), "value") + " of the column " + column.getKey()))
+                        values.entrySet().stream()
+                                .map(column -> Amounts.count(column.getValue(), "value") + " of the column "
+                                        + column.getKey()))
                 .collect(joining(" and "));
     }
 

@@ -39,13 +39,15 @@ public record PartList(List<Part> parts) {
                     if(data_version = min_block_number, 0, data_version) AS mutation
                 FROM system.parts WHERE database = ? AND table = ? AND active AND rows > 0 ORDER BY partition_id, min_block_number""", table.database(), table.table());
         Set<String> wanted = Set.copyOf(partitions);
-        return new PartList(session.list(query, row -> new Part(
-                        row.string("partition_id"),
-                        row.string("name"),
-                        row.string("hash_of_all_files"),
-                        row.number("min_block_number"),
-                        row.number("max_block_number"),
-                        row.number("mutation"))))
+        return new PartList(session.list(
+                        query,
+                        row -> new Part(
+                                row.string("partition_id"),
+                                row.string("name"),
+                                row.string("hash_of_all_files"),
+                                row.number("min_block_number"),
+                                row.number("max_block_number"),
+                                row.number("mutation"))))
                 .where(part -> wanted.isEmpty() || wanted.contains(PartName.patched(part.partition())));
     }
 
@@ -71,7 +73,8 @@ public record PartList(List<Part> parts) {
 
     /** Those that have no twin among the others. Equal inserts make equal parts, so each of the others stands for one. */
     public PartList minus(PartList others) {
-        Map<List<String>, Long> twins = others.parts.stream().collect(groupingBy(part -> List.of(part.partition, part.files), counting()));
+        Map<List<String>, Long> twins =
+                others.parts.stream().collect(groupingBy(part -> List.of(part.partition, part.files), counting()));
         return where(part -> twins.merge(List.of(part.partition, part.files), -1L, Long::sum) < 0);
     }
 
@@ -91,10 +94,14 @@ public record PartList(List<Part> parts) {
 
     /** Grows with each mutation and lightweight update. */
     public long lastMutation() {
-        return parts.stream().mapToLong(part -> part.isPatch() ? Math.max(part.lastBlock, part.mutation) : part.mutation).max().orElse(0);
+        return parts.stream()
+                .mapToLong(part -> part.isPatch() ? Math.max(part.lastBlock, part.mutation) : part.mutation)
+                .max()
+                .orElse(0);
     }
 
     private Map<String, Long> lastBlocks() {
-        return withoutPatches().parts.stream().collect(toMap(Part::partition, Part::lastBlock, Math::max, TreeMap::new));
+        return withoutPatches().parts.stream()
+                .collect(toMap(Part::partition, Part::lastBlock, Math::max, TreeMap::new));
     }
 }

@@ -32,7 +32,7 @@ public final class RowDifference {
     private final Sql hash;
     private final boolean orderMatters;
     private final List<Piece> pieces = new ArrayList<>();
- private long surplus;
+    private long surplus;
 
     /** Each side is what follows FROM. The position says in which order the rows were inserted. */
     private record Piece(Optional<Sql> rows, Sql position, List<Sql> accounted) {}
@@ -42,17 +42,23 @@ public final class RowDifference {
      *
      * @param partitions of the first table; none for all
      */
-    public RowDifference(TableName table, Definition definition, List<String> partitions, List<TableName> others, Session session) {
+    public RowDifference(
+            TableName table, Definition definition, List<String> partitions, List<TableName> others, Session session) {
         this.session = sessionFor(session);
         columns = Sql.names(Rows.storedColumns(definition));
         orderMatters = Rows.areMerged(definition);
         boolean inParts = TableEngine.of(definition).isMergeTree();
-        hash = hashOf(definition, others.stream()
-                .filter(other -> inParts)
-                .flatMap(other -> Rows.computedOnReading(other, definition, session).stream())
-                .toList());
+        hash = hashOf(
+                definition,
+                others.stream()
+                        .filter(other -> inParts)
+                        .flatMap(other -> Rows.computedOnReading(other, definition, session).stream())
+                        .toList());
         if (!inParts) {
-            add(new Piece(Optional.of(Sql.of("?", table)), Sql.of("0"), others.stream().map(other -> Sql.of("?", other)).toList()));
+            add(new Piece(
+                    Optional.of(Sql.of("?", table)),
+                    Sql.of("0"),
+                    others.stream().map(other -> Sql.of("?", other)).toList()));
             return;
         }
         PartList own = PartList.of(table, partitions, session).withoutPatches();
@@ -77,18 +83,26 @@ public final class RowDifference {
                     SELECT countIf(steward_own) AS own, countIf(NOT steward_own) AS theirs FROM (
                         SELECT ? AS steward_hash, true AS steward_own FROM ?? UNION ALL SELECT ?, false FROM ??)
                     GROUP BY steward_hash)""", hash, table, filter, hash, other, filter);
- return sessionFor(session).list(query, row -> row.number("shared")).get(0);
+        return sessionFor(session).list(query, row -> row.number("shared")).get(0);
     }
 
     /** Inserts these columns of the rows, one for one. */
     public void copyInto(TableName table, List<String> wanted) {
-        queries().forEach(query -> Exact.writing(session)
-                .execute(Sql.of("INSERT INTO ? (?)\nSELECT ? FROM (?)", table, Sql.names(wanted), Sql.names(wanted), query)));
+        queries()
+                .forEach(query -> Exact.writing(session)
+                        .execute(Sql.of(
+                                "INSERT INTO ? (?)\nSELECT ? FROM (?)",
+                                table,
+                                Sql.names(wanted),
+                                Sql.names(wanted),
+                                query)));
     }
 
     public long count() {
         return queries().stream()
-                .mapToLong(query -> session.list(Sql.of("SELECT toInt64(count()) AS rows FROM (?)", query), row -> row.number("rows")).get(0))
+                .mapToLong(query -> session.list(
+                                Sql.of("SELECT toInt64(count()) AS rows FROM (?)", query), row -> row.number("rows"))
+                        .get(0))
                 .sum();
     }
 
@@ -98,19 +112,27 @@ public final class RowDifference {
                 .filter(piece -> piece.rows.isPresent())
                 .map(piece -> piece.accounted.isEmpty()
                         ? Sql.of("SELECT ? FROM ?", columns, piece.rows.orElseThrow())
-                        : Sql.of("""
+                        : Sql.of(
+                                """
                                 SELECT ? FROM (
                                     SELECT *, sum(steward_sign) OVER (PARTITION BY steward_hash ORDER BY steward_sign, steward_position ROWS UNBOUNDED PRECEDING) AS steward_excess
                                     FROM (?))
-                                WHERE steward_sign = 1 AND steward_excess > 0?""", columns, bothSides(piece), Sql.of(orderMatters ? " ORDER BY steward_position" : "")))
+                                WHERE steward_sign = 1 AND steward_excess > 0?""",
+                                columns,
+                                bothSides(piece),
+                                Sql.of(orderMatters ? " ORDER BY steward_position" : "")))
                 .toList();
     }
 
     /** Whether the table has every row of the others. It may be written to meanwhile. */
     public boolean hasAllOfTheOthers() {
-        return pieces.stream().allMatch(piece -> session.first(
-                        Sql.of("SELECT 1 FROM (?) GROUP BY steward_hash HAVING sum(steward_sign) < 0 LIMIT 1", bothSides(piece)), row -> true)
-                .isEmpty());
+        return pieces.stream()
+                .allMatch(piece -> session.first(
+                                Sql.of(
+                                        "SELECT 1 FROM (?) GROUP BY steward_hash HAVING sum(steward_sign) < 0 LIMIT 1",
+                                        bothSides(piece)),
+                                row -> true)
+                        .isEmpty());
     }
 
     /** How many more rows the table has than the others. If the difference is larger, the table lacks some of their rows. */
@@ -118,12 +140,12 @@ public final class RowDifference {
         return surplus;
     }
 
-
-
     /** One scan shows where the sides are equal, as most are, and spares the sort. */
     private void add(Piece piece) {
         List<Long> sums = session.list(
-                        Sql.of("SELECT toInt64(sum(steward_sign)) AS rows, toInt64(sum(toInt64(cityHash64(steward_hash)) * steward_sign)) AS hashes FROM (?)", bothSides(piece)),
+                        Sql.of(
+                                "SELECT toInt64(sum(steward_sign)) AS rows, toInt64(sum(toInt64(cityHash64(steward_hash)) * steward_sign)) AS hashes FROM (?)",
+                                bothSides(piece)),
                         row -> List.of(row.number("rows"), row.number("hashes")))
                 .get(0);
         surplus += sums.get(0);
@@ -148,12 +170,15 @@ public final class RowDifference {
 
     /** The parts are named, so none of these tables may merge meanwhile. */
     private static Piece pieceOf(String partition, TableName table, PartList own, Map<TableName, PartList> others) {
-        Function<PartList, List<String>> within = parts -> parts.where(part -> part.partition().equals(partition)).names();
+        Function<PartList, List<String>> within =
+                parts -> parts.where(part -> part.partition().equals(partition)).names();
         List<String> names = within.apply(own);
         return new Piece(
                 rowsIn(table, names),
                 Sql.of("bitShiftLeft(toUInt64(indexOf([?], _part)), 40) + _part_offset", Sql.join(", ", names)),
-                others.entrySet().stream().flatMap(other -> rowsIn(other.getKey(), within.apply(other.getValue())).stream()).toList());
+                others.entrySet().stream()
+                        .flatMap(other -> rowsIn(other.getKey(), within.apply(other.getValue())).stream())
+                        .toList());
     }
 
     private static Optional<Sql> rowsIn(TableName table, List<String> parts) {
@@ -167,10 +192,18 @@ public final class RowDifference {
 
     private static Sql hashOf(Definition definition, List<String> unsteady) {
         Map<String, Anatomy.Column> columns = Anatomy.of(definition).columns();
-        return Sql.of("sipHash128(?)", Sql.join(", ", Stream.concat(Stream.of(Sql.of("0")), Rows.storedColumns(definition).stream()
-                .filter(column -> !unsteady.contains(column))
-                .map(column -> Census.identityOf(column, requireNonNull(columns.get(column)).type()))).toList()));
+        return Sql.of(
+                "sipHash128(?)",
+                Sql.join(
+                        ", ",
+                        Stream.concat(
+                                        Stream.of(Sql.of("0")),
+                                        Rows.storedColumns(definition).stream()
+                                                .filter(column -> !unsteady.contains(column))
+                                                .map(column -> Census.identityOf(
+                                                        column,
+                                                        requireNonNull(columns.get(column))
+                                                                .type())))
+                                .toList()));
     }
-
-
 }

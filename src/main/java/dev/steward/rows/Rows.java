@@ -60,7 +60,9 @@ public final class Rows {
 
     /** Those that both store, in the order of the first. */
     public static List<String> sharedColumns(Definition table, Definition other) {
-        return storedColumns(table).stream().filter(storedColumns(other)::contains).toList();
+        return storedColumns(table).stream()
+                .filter(storedColumns(other)::contains)
+                .toList();
     }
 
     /** Whether background merges may make fewer of them at any moment. */
@@ -94,8 +96,11 @@ public final class Rows {
         }
         Sql own = Sql.of("database = ? AND table = ? AND active", table.database(), table.table());
         Sql query = Sql.of(
-                "SELECT column FROM system.parts_columns WHERE ? GROUP BY column HAVING count() = (SELECT count() FROM system.parts WHERE ?)", own, own);
-        List<String> everywhere = ServerFailure.unlessDenied(() -> session.list(query, row -> row.string("column"))).orElse(List.of());
+                "SELECT column FROM system.parts_columns WHERE ? GROUP BY column HAVING count() = (SELECT count() FROM system.parts WHERE ?)",
+                own,
+                own);
+        List<String> everywhere = ServerFailure.unlessDenied(() -> session.list(query, row -> row.string("column")))
+                .orElse(List.of());
         return computed.stream().filter(column -> !everywhere.contains(column)).toList();
     }
 
@@ -106,7 +111,8 @@ public final class Rows {
 
     /** A materialized view's inner table can be read even while the view is detached. */
     public static TableName holderOf(TableName name, Definition definition) {
-        return definition.kind() == ObjectKind.MATERIALIZED_VIEW && (!definition.isRefreshable() || definition.appendsOnRefresh())
+        return definition.kind() == ObjectKind.MATERIALIZED_VIEW
+                        && (!definition.isRefreshable() || definition.appendsOnRefresh())
                 ? new TableName(name.database(), InnerTables.nameFor(name.table(), definition.uuid()))
                 : name;
     }
@@ -117,7 +123,10 @@ public final class Rows {
 
     /** With no partitions named, in all. */
     public static long count(TableName table, List<String> partitions, Session session) {
-        return session.patiently().list(Sql.of("SELECT toInt64(count()) AS rows FROM ??", table, Partition.filterOf(partitions)), row -> row.number("rows"))
+        return session.patiently()
+                .list(
+                        Sql.of("SELECT toInt64(count()) AS rows FROM ??", table, Partition.filterOf(partitions)),
+                        row -> row.number("rows"))
                 .get(0);
     }
 
@@ -132,7 +141,10 @@ public final class Rows {
     /** As the server has counted them, whatever a row policy hides. Empty where it has not. */
     public static Optional<Long> storedIn(TableName table, Session session) {
         return session.first(
-                Sql.of("SELECT toInt64(assumeNotNull(total_rows)) AS rows FROM system.tables WHERE database = ? AND name = ? AND total_rows IS NOT NULL", table.database(), table.table()),
+                Sql.of(
+                        "SELECT toInt64(assumeNotNull(total_rows)) AS rows FROM system.tables WHERE database = ? AND name = ? AND total_rows IS NOT NULL",
+                        table.database(),
+                        table.table()),
                 row -> row.number("rows"));
     }
 
@@ -165,8 +177,6 @@ SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM
                 : Map.of("mark", mark, "uuid", definition.uuid().toString());
     }
 
-
-
     /** There and back, and for whole numbers also there alone: -1 becomes 255 and then -1 again. */
     public static boolean castChangesAny(Sql rows, String column, String from, String to, Session session) {
         Sql value = Sql.name(column);
@@ -176,7 +186,8 @@ SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM
             return session.patiently()
                     .first(
                             Sql.of(
-                                    "SELECT 1 FROM ? WHERE toString(tuple(?)) != toString(tuple(?)) LIMIT 1", rows,
+                                    "SELECT 1 FROM ? WHERE toString(tuple(?)) != toString(tuple(?)) LIMIT 1",
+                                    rows,
                                     value,
                                     cast),
                             row -> true)

@@ -15,7 +15,8 @@ import java.util.stream.Stream;
 
 /** A key such as {@code toDate(t)} depends on the server's time zone, and so does which rows a merging engine makes one of. */
 public final class ZoneShift {
-    private static final Pattern WITHOUT_ZONE = Pattern.compile("((LowCardinality|Nullable)\\()*(DateTime|DateTime64\\(\\d+\\))\\)*");
+    private static final Pattern WITHOUT_ZONE =
+            Pattern.compile("((LowCardinality|Nullable)\\()*(DateTime|DateTime64\\(\\d+\\))\\)*");
 
     private ZoneShift() {}
 
@@ -26,14 +27,20 @@ public final class ZoneShift {
 
     /** False where the zone of the backup is not known. */
     public static boolean differs(String zone, Session session) {
-        return !zone.isEmpty() && !session.list(Sql.of("SELECT serverTimeZone()"), Row::firstString).contains(zone);
+        return !zone.isEmpty()
+                && !session.list(Sql.of("SELECT serverTimeZone()"), Row::firstString)
+                        .contains(zone);
     }
 
     /** How many rows share their key with other rows here than in that zone. The table's merges must be stopped. */
     public static long regrouped(TableName name, Definition table, String zone, Session session) {
         Sql key = Sql.of("sipHash128(toString(tuple(?)))", Sql.foreign(String.join(", ", keyOf(table))));
         List<String> times = timesInKey(table);
-        Sql shifted = Sql.join(", ", times.stream().map(time -> Sql.of("toTimeZone(?, ?) AS ?", Sql.name(time), zone, Sql.name(time))).toList());
+        Sql shifted = Sql.join(
+                ", ",
+                times.stream()
+                        .map(time -> Sql.of("toTimeZone(?, ?) AS ?", Sql.name(time), zone, Sql.name(time)))
+                        .toList());
         Sql query = Sql.of("""
                 SELECT toInt64(sum(rows)) AS regrouped FROM (
                     SELECT rows, count() OVER (PARTITION BY here) + count() OVER (PARTITION BY there) AS pairs FROM (
@@ -51,7 +58,9 @@ public final class ZoneShift {
     /** Rows of two partitions are never merged, so the partition counts as part of the key. */
     private static List<String> keyOf(Definition table) {
         Anatomy anatomy = Anatomy.of(table);
-        return Stream.of("PARTITION BY", "ORDER BY").flatMap(clause -> anatomy.keyOf(clause).stream()).toList();
+        return Stream.of("PARTITION BY", "ORDER BY")
+                .flatMap(clause -> anatomy.keyOf(clause).stream())
+                .toList();
     }
 
     /** The columns without a zone of their own that the key passes through a function. */
@@ -63,7 +72,8 @@ public final class ZoneShift {
                 .flatMap(List::stream)
                 .filter(Token::isName)
                 .map(Token::value)
-                .filter(name -> columns.containsKey(name) && WITHOUT_ZONE.matcher(columns.get(name).type()).matches())
+                .filter(name -> columns.containsKey(name)
+                        && WITHOUT_ZONE.matcher(columns.get(name).type()).matches())
                 .distinct()
                 .toList();
     }

@@ -99,7 +99,8 @@ public record Anatomy(Map<String, Column> columns, Map<String, String> extras, M
         boolean bracketed = whole.get(open).is("(") && whole.skip(open) == whole.size();
         var phrase = bracketed ? whole : new Phrase("(" + clause(keyword) + ")");
         return phrase.arguments(bracketed ? open : 0).stream()
-                .map(span -> phrase.get(span.to() - 1).is("DESC") || phrase.get(span.to() - 1).is("ASC")
+                .map(span -> phrase.get(span.to() - 1).is("DESC")
+                                || phrase.get(span.to() - 1).is("ASC")
                         ? new Phrase.Span(span.from(), span.to() - 1)
                         : span)
                 .map(phrase::text)

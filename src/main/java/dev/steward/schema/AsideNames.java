@@ -23,7 +23,11 @@ public final class AsideNames {
 
     /** Any object can move between Atomic databases, and a table also out of an Ordinary one and back. Other databases keep theirs. */
     public static TableName forObjectIn(String database, String databaseEngine, ObjectKind kind, UUID id) {
-        return in(databaseEngine.equals("Atomic") || (databaseEngine.equals("Ordinary") && kind == ObjectKind.TABLE) ? DATABASE : database, id);
+        return in(
+                databaseEngine.equals("Atomic") || (databaseEngine.equals("Ordinary") && kind == ObjectKind.TABLE)
+                        ? DATABASE
+                        : database,
+                id);
     }
 
     public static boolean matches(String table) {

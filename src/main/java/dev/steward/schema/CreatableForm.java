@@ -19,9 +19,10 @@ public final class CreatableForm {
 
     /** What every server needs. */
     static Definition of(Definition definition) {
-        
+
         return definition.kind() == ObjectKind.MATERIALIZED_VIEW && definition.appendsOnRefresh()
-                ? waitingForSchedule(definition) : withoutColumnsOfAlias(definition);
+                ? waitingForSchedule(definition)
+                : withoutColumnsOfAlias(definition);
     }
 
     /** With {@link #ALLOW_DIMENSIONS}, if this server may need it. */
@@ -29,7 +30,11 @@ public final class CreatableForm {
         if (!definition.body().contains("AggregatingMergeTree") || !hasDimensions(definition)) {
             return definition;
         }
-        return session.first(Sql.of("SELECT 1 FROM system.merge_tree_settings WHERE name = ? AND value = '0'", ALLOW_DIMENSIONS), row -> true)
+        return session.first(
+                        Sql.of(
+                                "SELECT 1 FROM system.merge_tree_settings WHERE name = ? AND value = '0'",
+                                ALLOW_DIMENSIONS),
+                        row -> true)
                 .map(known -> TableSettings.with(definition, ALLOW_DIMENSIONS, "1"))
                 .orElse(definition);
     }
@@ -55,7 +60,9 @@ public final class CreatableForm {
             return table;
         }
         var phrase = new Phrase(table.body());
-        return phrase.get(0).is("(") ? table.withBody(phrase.with(Map.of(new Phrase.Span(0, phrase.skip(0)), ""))) : table;
+        return phrase.get(0).is("(")
+                ? table.withBody(phrase.with(Map.of(new Phrase.Span(0, phrase.skip(0)), "")))
+                : table;
     }
 
     /** Without EMPTY it would append a batch at once. */
@@ -65,6 +72,8 @@ public final class CreatableForm {
         while (at < phrase.size() && !AFTER_EMPTY.contains(phrase.get(at).text())) {
             at = phrase.skip(at);
         }
-        return phrase.get(at - 1).is("EMPTY") ? view : view.withBody(phrase.with(Map.of(new Phrase.Span(at, at), "\nEMPTY")));
+        return phrase.get(at - 1).is("EMPTY")
+                ? view
+                : view.withBody(phrase.with(Map.of(new Phrase.Span(at, at), "\nEMPTY")));
     }
 }

@@ -20,7 +20,8 @@ public final class Definers {
     public static Definition with(Definition view, String user) {
         var phrase = new Phrase(view.body());
         return find(phrase, "DEFINER", "=")
-                .map(at -> view.withBody(phrase.with(Map.of(new Phrase.Span(at + 2, at + 3), Quote.nameIfNeeded(user)))))
+                .map(at ->
+                        view.withBody(phrase.with(Map.of(new Phrase.Span(at + 2, at + 3), Quote.nameIfNeeded(user)))))
                 .orElse(view);
     }
 
@@ -33,7 +34,8 @@ public final class Definers {
     }
 
     private static Optional<Integer> find(Phrase phrase, String... words) {
-        return Stream.iterate(0, at -> at < phrase.size() && !phrase.get(at).text().equals("AS"), phrase::skip)
+        return Stream.iterate(
+                        0, at -> at < phrase.size() && !phrase.get(at).text().equals("AS"), phrase::skip)
                 .filter(at -> phrase.spells(at, words))
                 .findFirst();
     }

@@ -40,7 +40,10 @@ public record Definition(
     /** The statement that creates the object anew. None of the old UUIDs is kept: a renamed table may still hold one. */
     public Sql create(Sql target, @Nullable UUID newUuid) {
         Sql identity = newUuid == null ? target : Sql.of("? UUID ?", target, newUuid);
-        return Sql.of("CREATE " + kind.keywords() + " ??", identity, Sql.foreign(CreatableForm.of(this).bodyWithoutInnerUuids()));
+        return Sql.of(
+                "CREATE " + kind.keywords() + " ??",
+                identity,
+                Sql.foreign(CreatableForm.of(this).bodyWithoutInnerUuids()));
     }
 
     /** The statement as a server would show it under this name, for people to read. */
@@ -104,7 +107,9 @@ public record Definition(
 
     /** Any other refreshable view makes all its rows anew at each refresh. */
     public boolean appendsOnRefresh() {
-        return isRefreshable() && Tokenizer.significant(Anatomy.of(this).clause("REFRESH")).stream().anyMatch(token -> token.is("APPEND"));
+        return isRefreshable()
+                && Tokenizer.significant(Anatomy.of(this).clause("REFRESH")).stream()
+                        .anyMatch(token -> token.is("APPEND"));
     }
 
     /** As {@code system.tables} would name it. */

@@ -25,8 +25,13 @@ import org.jspecify.annotations.Nullable;
 /** Reads what is defined on a server. It needs no more than the SHOW grants. */
 public final class LiveSchema {
     /** Those that ch-backup leaves out, and Steward's own. */
-    private static final List<String> BUILT_IN =
-            List.of("system", "_system", "information_schema", "INFORMATION_SCHEMA", "_temporary_and_external_tables", AsideNames.DATABASE);
+    private static final List<String> BUILT_IN = List.of(
+            "system",
+            "_system",
+            "information_schema",
+            "INFORMATION_SCHEMA",
+            "_temporary_and_external_tables",
+            AsideNames.DATABASE);
 
     private static final UUID NO_UUID = new UUID(0, 0);
 
@@ -73,16 +78,22 @@ public final class LiveSchema {
     /** For each materialized view and TimeSeries table in these databases, the names that its inner tables may have. */
     public Map<TableName, List<TableName>> innerTables(List<String> databases) {
         Sql query = Sql.of(
-                "SELECT database, name, engine, toString(uuid) AS id FROM system.tables WHERE database IN ? AND engine IN ('MaterializedView', 'TimeSeries')", databases);
+                "SELECT database, name, engine, toString(uuid) AS id FROM system.tables WHERE database IN ? AND engine IN ('MaterializedView', 'TimeSeries')",
+                databases);
         return databases.isEmpty()
                 ? Map.of()
-                : session.list(query, row -> {
+                : session
+                        .list(query, row -> {
                             var owner = new TableName(row.string("database"), row.string("name"));
-                            return Map.entry(owner, Stream.concat(
-                                            Stream.of(InnerTables.nameFor(owner.table(), uuidIn(row))),
-                                            InnerTables.ofTimeSeries(owner.table(), row.string("engine"), uuidIn(row)).stream())
-                                    .map(inner -> new TableName(owner.database(), inner))
-                                    .toList());
+                            return Map.entry(
+                                    owner,
+                                    Stream.concat(
+                                                    Stream.of(InnerTables.nameFor(owner.table(), uuidIn(row))),
+                                                    InnerTables.ofTimeSeries(
+                                                            owner.table(), row.string("engine"), uuidIn(row))
+                                                            .stream())
+                                            .map(inner -> new TableName(owner.database(), inner))
+                                            .toList());
                         })
                         .stream()
                         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
@@ -117,7 +128,8 @@ public final class LiveSchema {
 
     /** All of one database, inner tables too. */
     public List<LiveObject> objects(String database) {
-        return objects(database, stamps(database).stream().map(TableStamp::table).toList());
+        return objects(
+                database, stamps(database).stream().map(TableStamp::table).toList());
     }
 
     /** In one query. An object that is gone, or whose statement the server withholds, is left out. */

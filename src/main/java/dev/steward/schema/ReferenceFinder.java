@@ -16,7 +16,8 @@ import java.util.stream.IntStream;
 
 /** Finds the references in a statement's tokens. A server writes every table with its database, except inside strings. */
 final class ReferenceFinder {
-    private static final Pattern LOOKUP = Pattern.compile("dict(Get|Has|IsIn).*|joinGet.*|[dD]ictionary|naiveBayesClassifier.*");
+    private static final Pattern LOOKUP =
+            Pattern.compile("dict(Get|Has|IsIn).*|joinGet.*|[dD]ictionary|naiveBayesClassifier.*");
     private static final Pattern MEMBERSHIP = Pattern.compile("(?i)(global)?(not)?(null)?in(IgnoreSet)?");
 
     /** Table functions and engines whose first argument, or first two, name a table of this server. */
@@ -28,6 +29,7 @@ final class ReferenceFinder {
             "(?i)\\w*MergeTree|Join|EmbeddedRocksDB|KeeperMap|numbers(_mt)?|zeros(_mt)?|primes|generate\\w+|(SQLStandard)?values|view\\w*|null|format|input|fuzz\\w+"
                     + "|(file|url|s3|gcs|oss|cosn|hdfs|azure|iceberg|deltaLake|hudi|paimon|executable)\\w*"
                     + "|(materialized)?(mysql|postgresql)|mongodb|redis|sqlite|[jo]dbc|ytsaurus|arrowFlight|kafka|rabbitmq|nats");
+
     private static final Set<String> AFTER_FROM = Set.of(
             "WHERE",
             "PREWHERE",
@@ -75,7 +77,7 @@ final class ReferenceFinder {
     }
 
     /** Some table functions take another as their argument. */
- private void scan(int from, int to, boolean takesSources) {
+    private void scan(int from, int to, boolean takesSources) {
         boolean inList = false;
         for (int at = from; at < to; at = phrase.skip(at)) {
             Token token = phrase.get(at);
@@ -91,7 +93,9 @@ final class ReferenceFinder {
                 boolean certain =
                         (inList && (before.is(",") || before.is("FROM") || phrase.spells(at - 2, "DEPENDS", "ON")))
                                 || (before.is("JOIN") && !phrase.get(at - 2).is("ARRAY"))
-                                || (before.text().matches("TO|SAMPLES|DATA|TAGS|METRICS") && from == 0 && !hasBefore(at, "SELECT"));
+                                || (before.text().matches("TO|SAMPLES|DATA|TAGS|METRICS")
+                                        && from == 0
+                                        && !hasBefore(at, "SELECT"));
                 if (certain
                         || before.is("IN")
                         || phrase.spells(at - 2, "IN", "(")
@@ -100,11 +104,18 @@ final class ReferenceFinder {
                 }
             } else if (token.isName() && phrase.get(at + 1).is("(")) {
                 Token before = phrase.get(at - 1);
-                addCall(token.value(), at + 1, takesSources
-                        || phrase.spells(at - 2, "ENGINE", "=")
-                        || (inList && (before.is("FROM") || before.is(",")))
-                        || (before.is("JOIN") && !phrase.get(at - 2).is("ARRAY"))
-                        || (before.is("AS") && from == 0 && !token.is("SELECT") && !token.is("WITH") && !hasBefore(at, "SELECT")));
+                addCall(
+                        token.value(),
+                        at + 1,
+                        takesSources
+                                || phrase.spells(at - 2, "ENGINE", "=")
+                                || (inList && (before.is("FROM") || before.is(",")))
+                                || (before.is("JOIN") && !phrase.get(at - 2).is("ARRAY"))
+                                || (before.is("AS")
+                                        && from == 0
+                                        && !token.is("SELECT")
+                                        && !token.is("WITH")
+                                        && !hasBefore(at, "SELECT")));
             }
         }
     }
@@ -139,7 +150,8 @@ final class ReferenceFinder {
         } else if (phrase.spells(open - 3, "SOURCE", "(")) {
             addSource(name, open);
         } else if (!(isTable ? addTableCall(name, open, arguments) : addFunctionCall(name, arguments))) {
-            unknownCalls.add(new UnknownCall(name, isTable, arguments.stream().map(phrase::text).toList()));
+            unknownCalls.add(new UnknownCall(
+                    name, isTable, arguments.stream().map(phrase::text).toList()));
         }
     }
 
@@ -168,11 +180,14 @@ final class ReferenceFinder {
             return addTable(arguments, name.equals("Buffer") ? Reference.Need.SOFT : Reference.Need.HARD);
         }
         if (name.equalsIgnoreCase("Merge")) {
-            String tables = phrase.get(arguments.get(arguments.size() - 1).from()).value();
+            String tables =
+                    phrase.get(arguments.get(arguments.size() - 1).from()).value();
             boolean byPattern = phrase.spells(open + 1, "REGEXP", "(");
             boolean named = arguments.size() == 2 && isOneToken(arguments, 0);
             patterns.add(new MergePattern(
-                    byPattern ? phrase.get(open + 3).value() : "^" + Pattern.quote(named ? phrase.get(open + 1).value() : home) + "$",
+                    byPattern
+                            ? phrase.get(open + 3).value()
+                            : "^" + Pattern.quote(named ? phrase.get(open + 1).value() : home) + "$",
                     tables));
             if (named) {
                 addDatabase(open + 1);
@@ -185,12 +200,16 @@ final class ReferenceFinder {
     /** For arguments that begin with a database and a table, with both in one, or with a table function. False for any others. */
     private boolean addTable(List<Phrase.Span> arguments, Reference.Need need) {
         Phrase.Span first = arguments.get(0);
-        if (isOneToken(arguments, 0) && isOneToken(arguments, 1) && !phrase.get(first.from()).value().contains(".")) {
+        if (isOneToken(arguments, 0)
+                && isOneToken(arguments, 1)
+                && !phrase.get(first.from()).value().contains(".")) {
             addPair(first.from(), arguments.get(1).from(), need);
             return true;
         }
         addWhole(first, need);
-        return first.length() == 1 || isDotted(first.from()) || (arguments.size() == 1 && phrase.get(first.from() + 1).is("("));
+        return first.length() == 1
+                || isDotted(first.from())
+                || (arguments.size() == 1 && phrase.get(first.from() + 1).is("("));
     }
 
     private void addDatabase(int at) {

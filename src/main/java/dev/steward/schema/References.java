@@ -23,7 +23,7 @@ public final class References {
     private final Definition definition;
     private final Phrase phrase;
     private final ReferenceFinder finder;
- private final List<Reference> found;
+    private final List<Reference> found;
 
     /** A dictionary's queries, which are strings, by their place. */
     private final Map<Integer, References> queries = new HashMap<>();
@@ -34,7 +34,7 @@ public final class References {
         this.definition = definition;
         phrase = new Phrase(definition.body());
         finder = ReferenceFinder.in(phrase, owner.database());
- found = finder.references().stream()
+        found = finder.references().stream()
                 .filter(reference -> reference.need() != Reference.Need.GUESS || exists.test(reference.target()))
                 .collect(toCollection(ArrayList::new));
         boolean localSource =
@@ -77,7 +77,10 @@ public final class References {
     }
 
     public List<UnknownCall> unknownCalls() {
-        return Stream.concat(finder.unknownCalls().stream(), queries.values().stream().flatMap(query -> query.unknownCalls().stream())).toList();
+        return Stream.concat(
+                        finder.unknownCalls().stream(),
+                        queries.values().stream().flatMap(query -> query.unknownCalls().stream()))
+                .toList();
     }
 
     /** Changes real references, and never a comment, a default, an alias or a column that looks alike. */

@@ -35,10 +35,9 @@ public final class ReplaySettings {
             "allow_experimental_vector_similarity_index",
             "allow_experimental_statistics",
             "allow_experimental_refreshable_materialized_view",
-            
-"allow_experimental_alias_table_engine",
-"allow_experimental_time_series_table",
-"allow_experimental_window_view",
+            "allow_experimental_alias_table_engine",
+            "allow_experimental_time_series_table",
+            "allow_experimental_window_view",
             "allow_experimental_live_view",
             "allow_experimental_database_replicated",
             "allow_deprecated_syntax_for_merge_tree",
@@ -69,7 +68,8 @@ public final class ReplaySettings {
         } catch (ServerFailure failure) {
             if (definition.kind() != ObjectKind.MATERIALIZED_VIEW
                     || !(failure.detail().contains("THERE_IS_NO_COLUMN")
-                            || ServerFailure.is(failure, ServerFailure.Kind.UNKNOWN_TABLE, ServerFailure.Kind.UNKNOWN_DATABASE))) {
+                            || ServerFailure.is(
+                                    failure, ServerFailure.Kind.UNKNOWN_TABLE, ServerFailure.Kind.UNKNOWN_DATABASE))) {
                 throw failure;
             }
             applyTo(session).preferring(Map.of(lenience, "1")).execute(statement);

@@ -25,7 +25,10 @@ public record RowPolicies(List<Policy> all) {
                 FROM system.row_policies""");
         return ServerFailure.unlessDenied(() -> new RowPolicies(session.list(
                 query,
-                row -> new Policy(row.string("short_name"), new TableName(row.string("database"), row.string("table")), row.string("rule")))));
+                row -> new Policy(
+                        row.string("short_name"),
+                        new TableName(row.string("database"), row.string("table")),
+                        row.string("rule")))));
     }
 
     /** A policy for anyone counts: a server may hide all rows from those whom no policy names. */
@@ -38,6 +41,9 @@ public record RowPolicies(List<Policy> all) {
     /** The names of the original's policies that have no equal on the copy. */
     public List<String> lackedBy(TableName copy, TableName original) {
         List<String> rules = on(copy).stream().map(Policy::rule).toList();
-        return on(original).stream().filter(policy -> !rules.contains(policy.rule)).map(Policy::name).toList();
+        return on(original).stream()
+                .filter(policy -> !rules.contains(policy.rule))
+                .map(Policy::name)
+                .toList();
     }
 }

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 /** The TTLs of a table, or of a materialized view's inner table. */
 public final class Ttls {
     private static final Set<String> ENDINGS = Set.of("SETTINGS", "COMMENT", "DEFINER", "SQL", "AS");
- private static final Set<String> ACTIONS = Set.of("DELETE", "TO", "RECOMPRESS", "GROUP", "WHERE");
+    private static final Set<String> ACTIONS = Set.of("DELETE", "TO", "RECOMPRESS", "GROUP", "WHERE");
 
     /**
      * One rule of a table's TTL that takes rows away.
@@ -25,19 +25,22 @@ public final class Ttls {
 
     /** Those that only move or recompress parts are left out. */
     public static List<Rule> removing(String clause) {
- var phrase = new Phrase("(" + clause + ")");
+        var phrase = new Phrase("(" + clause + ")");
         var rules = new ArrayList<Rule>();
         boolean inKeys = false;
         boolean inAssignments = false;
         for (Phrase.Span piece : phrase.arguments(0)) {
             // The keys and assignments of a GROUP BY are set apart by commas too.
-            boolean continues = inKeys || (inAssignments && phrase.get(piece.from() + 1).is("="));
+            boolean continues =
+                    inKeys || (inAssignments && phrase.get(piece.from() + 1).is("="));
             int action = find(phrase, piece, ACTIONS);
             boolean assigns = find(phrase, piece, Set.of("SET")) < piece.to();
             boolean groups = continues || phrase.get(action).is("GROUP");
             inKeys = (inKeys || phrase.get(action).is("GROUP")) && !assigns;
             inAssignments = groups && !inKeys;
-            if (!continues && !phrase.get(action).is("TO") && !phrase.get(action).is("RECOMPRESS")) {
+            if (!continues
+                    && !phrase.get(action).is("TO")
+                    && !phrase.get(action).is("RECOMPRESS")) {
                 int where = find(phrase, piece, Set.of("WHERE"));
                 rules.add(new Rule(
                         phrase.text(new Phrase.Span(piece.from(), action)),
@@ -51,7 +54,8 @@ public final class Ttls {
     /** Whether a TTL may change the values of a row, and not only delete it. */
     public static boolean changeValuesOf(Definition table) {
         return removing(Anatomy.of(table).clause("TTL")).stream().anyMatch(Rule::rollsUp)
-                || Anatomy.of(table).columns().values().stream().anyMatch(column -> !column.ttl().isEmpty());
+                || Anatomy.of(table).columns().values().stream()
+                        .anyMatch(column -> !column.ttl().isEmpty());
     }
 
     public static boolean anyIn(Definition definition) {

@@ -24,10 +24,15 @@ public record UnknownCall(String function, boolean isTable, List<String> argumen
                 var inside = new Phrase(first.value());
                 return first.value().equals(database)
                         || first.value().startsWith(database + ".")
-                        || (isTable && IntStream.range(0, inside.size()).anyMatch(at -> inside.get(at).value().equals(database) && inside.get(at + 1).is(".")));
+                        || (isTable
+                                && IntStream.range(0, inside.size())
+                                        .anyMatch(at -> inside.get(at).value().equals(database)
+                                                && inside.get(at + 1).is(".")));
             }
             // Elsewhere than in a table function, a bare name is a column.
-            return isTable && IntStream.range(0, argument.size()).anyMatch(at -> argument.get(at).value().equals(database));
+            return isTable
+                    && IntStream.range(0, argument.size())
+                            .anyMatch(at -> argument.get(at).value().equals(database));
         });
     }
 }

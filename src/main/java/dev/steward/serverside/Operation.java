@@ -43,7 +43,8 @@ public record Operation(
 
     /** Newest first, whoever started them. */
     public static List<Operation> all(Session session) {
-        return where(Sql.of("NOT (endsWith(id, ?) AND toString(status) = 'RESTORED')", RestoreStep.DEFINITIONS), session);
+        return where(
+                Sql.of("NOT (endsWith(id, ?) AND toString(status) = 'RESTORED')", RestoreStep.DEFINITIONS), session);
     }
 
     public static Operation named(String id, Session session) {

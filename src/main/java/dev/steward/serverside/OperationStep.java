@@ -12,14 +12,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Starts a backup, or cancels an operation. Neither waits for the bytes. */
-record OperationStep(
-        String kind,
-        String description,
-        String id,
-        Sql sql,
-        List<Sql> grants) implements Step {
+record OperationStep(String kind, String description, String id, Sql sql, List<Sql> grants) implements Step {
     static final String BACKUP = "server-backup";
-    
+
     static final String CANCEL = "server-cancel";
 
     @Override

@@ -25,7 +25,15 @@ import org.jspecify.annotations.Nullable;
  * @param statement the RESTORE, without its settings
  * @param staged where it builds its one table; null for a whole database
  */
-record RestoreStep(String description, String id, Sql statement, String database, String cluster, Sql grant, @Nullable Staged staged) implements Step {
+record RestoreStep(
+        String description,
+        String id,
+        Sql statement,
+        String database,
+        String cluster,
+        Sql grant,
+        @Nullable Staged staged)
+        implements Step {
     static final String KIND = "server-restore";
 
     /** The fact that names the database whose TTLs are held. */
@@ -74,10 +82,16 @@ record RestoreStep(String description, String id, Sql statement, String database
     public Optional<Effect> readBack(Session session) {
         List<LiveObject> restored = restored(session);
         if (Operation.find(id, session).isEmpty()) {
-            return Optional.of(new Effect(Map.of(), new Failure("The server has restored definitions, and has not begun with the rows.", "Remove those, and restore again.")))
+            return Optional.of(new Effect(
+                            Map.of(),
+                            new Failure(
+                                    "The server has restored definitions, and has not begun with the rows.",
+                                    "Remove those, and restore again.")))
                     .filter(any -> !restored.isEmpty());
         }
-        return Optional.of(new Effect(staged == null && restored.stream().anyMatch(RestoreStep::hasTtl) ? Map.of(HELD, database) : Map.of(), null));
+        return Optional.of(new Effect(
+                staged == null && restored.stream().anyMatch(RestoreStep::hasTtl) ? Map.of(HELD, database) : Map.of(),
+                null));
     }
 
     static boolean hasTtl(LiveObject object) {
@@ -86,7 +100,9 @@ record RestoreStep(String description, String id, Sql statement, String database
 
     private List<LiveObject> restored(Session session) {
         var schema = new LiveSchema(session);
-        return staged == null ? schema.objects(database) : schema.object(staged.aside()).stream().toList();
+        return staged == null
+                ? schema.objects(database)
+                : schema.object(staged.aside()).stream().toList();
     }
 
     private Sql ofDefinitions() {

@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 public final class ServerSide {
     private static final Note GOES_ON = Note.info("It goes on at the server if Steward is closed.");
 
- private final Session session;
+    private final Session session;
     private final String cluster;
 
     /** A plan that starts an operation, and the ID by which that is found afterwards. */
@@ -58,7 +58,10 @@ public final class ServerSide {
 
     /** Starting one changes no live table, so a plain undo passes over it. A whole database is the exception, and stays. */
     public static Reversal reversal() {
-        Set<String> kinds = Stream.concat(Stream.of(OperationStep.BACKUP, RestoreStep.KIND, OperationStep.CANCEL), Staged.PREPARATIONS.stream()).collect(toSet());
+        Set<String> kinds = Stream.concat(
+                        Stream.of(OperationStep.BACKUP, RestoreStep.KIND, OperationStep.CANCEL),
+                        Staged.PREPARATIONS.stream())
+                .collect(toSet());
         return new Reversal(
                 kinds,
                 (entry, session, job) -> {
@@ -69,7 +72,8 @@ public final class ServerSide {
                 entry -> !entry.steps().isEmpty()
                         && entry.steps().stream()
                                 .allMatch(step -> kinds.contains(step.kind())
-                                        && (!step.kind().equals(RestoreStep.KIND) || step.undoFacts().has("aside"))));
+                                        && (!step.kind().equals(RestoreStep.KIND)
+                                                || step.undoFacts().has("aside"))));
     }
 
     /** The IDs of the restores on this server whose second plan no entry has carried out, with what the journal has of each. */
@@ -78,18 +82,23 @@ public final class ServerSide {
         var settled = new HashSet<String>();
         for (JournalEntry entry : journal.entries()) {
             entry.steps().stream()
-                    .filter(step -> entry.origin().serverId().equals(serverId) && step.status() != StepRecord.Status.NOT_DONE)
+                    .filter(step ->
+                            entry.origin().serverId().equals(serverId) && step.status() != StepRecord.Status.NOT_DONE)
                     .forEach(step -> {
                         JsonNode facts = step.undoFacts();
                         if (step.kind().equals(RestoreStep.KIND)) {
-                            String subject = facts.path("aside").asText(facts.path(RestoreStep.HELD).asText(""));
+                            String subject = facts.path("aside")
+                                    .asText(facts.path(RestoreStep.HELD).asText(""));
                             if (!subject.isEmpty() && settled.add(subject)) {
                                 waiting.put(facts.path("operation").asText(), facts);
                             }
                         } else if (step.kind().equals(ReleaseTtl.KIND)) {
-                            Optional.of(facts.path("released_in").asText()).filter(any -> entry.status() == JournalEntry.Status.DONE).ifPresent(settled::add);
+                            Optional.of(facts.path("released_in").asText())
+                                    .filter(any -> entry.status() == JournalEntry.Status.DONE)
+                                    .ifPresent(settled::add);
                         } else if (!AsideTable.isOpeningOrClosing(entry)) {
-                            settled.add(facts.path("aside").asText(facts.path("table").asText()));
+                            settled.add(facts.path("aside")
+                                    .asText(facts.path("table").asText()));
                         }
                     });
         }
@@ -135,7 +144,9 @@ public final class ServerSide {
     public Start restore(TableName source, TableName target, boolean replace, boolean acceptLoss, Location from) {
         var schema = new LiveSchema(session);
         LiveDatabase database = schema.database(target.database())
-                .orElseThrow(() -> new Refusal("There is no database " + target.database() + ".", "Restore all of it, or choose a name in one that exists."));
+                .orElseThrow(() -> new Refusal(
+                        "There is no database " + target.database() + ".",
+                        "Restore all of it, or choose a name in one that exists."));
         Optional<LiveObject> live = schema.object(target);
         if (live.isPresent() && !replace) {
             throw new Refusal(
@@ -150,7 +161,9 @@ public final class ServerSide {
         });
         Staged staged = Staged.of(target, database, cluster, session);
         var notes = new ArrayList<>(List.of(
-                Note.info("The server builds it as " + staged.aside() + ". When that is done, a second plan shows how it differs and puts it in place."), GOES_ON));
+                Note.info("The server builds it as " + staged.aside()
+                        + ". When that is done, a second plan shows how it differs and puts it in place."),
+                GOES_ON));
         Staged.checkCopy(source, target, acceptLoss, notes, session);
         var step = new RestoreStep(
                 "Restore " + source + (source.equals(target) ? "" : " as " + target) + " from " + from,
@@ -167,10 +180,14 @@ public final class ServerSide {
     public Start restoreDatabase(String source, String target, boolean acceptLoss, Location from) {
         var schema = new LiveSchema(session);
         if (schema.database(target).isPresent()) {
-            throw new Refusal("The database " + target + " already exists on the server.", "Restore it under another name (--as), or a table at a time.");
+            throw new Refusal(
+                    "The database " + target + " already exists on the server.",
+                    "Restore it under another name (--as), or a table at a time.");
         }
         var notes = new ArrayList<>(List.of(
-                Note.warning("Its materialized views, consumers and refreshes start at once. Undo cannot take this back, and a failure leaves part of the database."), GOES_ON));
+                Note.warning(
+                        "Its materialized views, consumers and refreshes start at once. Undo cannot take this back, and a failure leaves part of the database."),
+                GOES_ON));
         List<LiveObject> originals = schema.objects(source);
         originals.forEach(ServerSide::requireOwnKeeperPath);
         Staged.checkCopyOfDatabase(source, target, originals, acceptLoss, notes, session);
@@ -188,18 +205,34 @@ public final class ServerSide {
     /** The second plan of a restore that has come to a good end. */
     public Plan placing(String id, RestoreOptions options, Journal.Contents journal) {
         Operation.named(id, session).requireDone();
-        JsonNode facts = Optional.ofNullable(waiting(journal, session.serverId()).get(id))
-                .orElseThrow(() -> new Refusal("No table of " + id + " is waiting to be put in place.", "The journal shows what became of it."));
+        JsonNode facts = Optional.ofNullable(
+                        waiting(journal, session.serverId()).get(id))
+                .orElseThrow(() -> new Refusal(
+                        "No table of " + id + " is waiting to be put in place.",
+                        "The journal shows what became of it."));
         if (facts.has("aside")) {
             return Staged.fromJson(facts).placing(options, session);
         }
         String database = facts.path(RestoreStep.HELD).asText();
         var notes = new ArrayList<Note>();
-        List<Step> steps = new LiveSchema(session).objects(database).stream()
-                .filter(RestoreStep::hasTtl)
-                .flatMap(table -> ReleaseTtl.of(table, table.name(), facts.path("cluster").asText(""), options, notes, session).stream())
-                .toList();
-        return new Plan((options.withoutTtl() ? "Remove" : "Start") + " the TTLs in the restored database " + database, session.serverId(), steps, notes);
+        List<Step> steps = new LiveSchema(session)
+                .objects(database).stream()
+                        .filter(RestoreStep::hasTtl)
+                        .flatMap(
+                                table -> ReleaseTtl.of(
+                                        table,
+                                        table.name(),
+                                        facts.path("cluster").asText(""),
+                                        options,
+                                        notes,
+                                        session)
+                                        .stream())
+                        .toList();
+        return new Plan(
+                (options.withoutTtl() ? "Remove" : "Start") + " the TTLs in the restored database " + database,
+                session.serverId(),
+                steps,
+                notes);
     }
 
     static Refusal notATable(TableName name, Definition definition) {
@@ -224,7 +257,8 @@ public final class ServerSide {
         return new Plan(
                 title,
                 session.serverId(),
-                List.of(new OperationStep(OperationStep.CANCEL, title, id, Operation.killing(id), List.of())), List.of());
+                List.of(new OperationStep(OperationStep.CANCEL, title, id, Operation.killing(id), List.of())),
+                List.of());
     }
 
     /** RESTORE keeps a Keeper path as it is, so the copy would clash with the live table, or join it. */
@@ -240,12 +274,7 @@ public final class ServerSide {
 
     private Start start(OperationStep step, Note note) {
         return new Start(
-                new Plan(
-                        step.description(),
-                        session.serverId(),
-                        List.of(step),
-                        List.of(note, GOES_ON)),
-                step.id());
+                new Plan(step.description(), session.serverId(), List.of(step), List.of(note, GOES_ON)), step.id());
     }
 
     private Sql onCluster() {

@@ -193,7 +193,7 @@ class ServerSideCommandsTest extends CliCase {
                                 "main",
                                 "--dry-run"))
                 .map(result -> result.exits(0).json().findValuesAsText("sql"))
- .map(steps -> steps.get(steps.size() - 1).replaceFirst("(?s).*;\n", ""))
+                .map(steps -> steps.get(steps.size() - 1).replaceFirst("(?s).*;\n", ""))
                 .forEach(sql -> assertThat(embedded.column("SELECT formatQuery(?) AS v", sql)
                                 .get(0))
                         .contains("ON CLUSTER main", "async = true"));

@@ -28,8 +28,9 @@ class FaultCampaignTest {
             .filter(fault -> fault.name().matches(System.getProperty("steward.kind", ".*")))
             .toList();
     private static final String NOTHING = "SELECT 1";
- private static final List<Long> APPENDED = Restoring.together(Restoring.SAVED, Restoring.NEWER);
- private static final List<Long> PARTITION = Restoring.together(Restoring.SAVED.stream().filter(n -> n % 3 == 1).toList(), List.of(1001L));
+    private static final List<Long> APPENDED = Restoring.together(Restoring.SAVED, Restoring.NEWER);
+    private static final List<Long> PARTITION =
+            Restoring.together(Restoring.SAVED.stream().filter(n -> n % 3 == 1).toList(), List.of(1001L));
     private static final List<Scenario> SCENARIOS = List.of(
             new BackingUp(true),
             new BackingUp(false),
@@ -45,8 +46,8 @@ class FaultCampaignTest {
             new Restoring("append", NOTHING, " --append", APPENDED, false),
             new Restoring("undo of a replace", NOTHING, " --replace", Restoring.SAVED, true),
             new Restoring("undo of a partition's replace", NOTHING, " --replace --partition 1", PARTITION, true),
- new Restoring("undo of an append", NOTHING, " --append", APPENDED, true),
- new MovingState(false),
+            new Restoring("undo of an append", NOTHING, " --append", APPENDED, true),
+            new MovingState(false),
             new MovingState(true));
 
     private record Point(Scenario scenario, int request) {}
@@ -82,7 +83,7 @@ class FaultCampaignTest {
                     broken.add("Round " + round + ", " + fault + " at request " + point.request() + " of "
                             + point.scenario().name() + ": " + breach.getMessage());
                     System.out.println(broken.get(broken.size() - 1));
- rig.startAfresh();
+                    rig.startAfresh();
                 }
                 int count = trap.hasSprung() ? 1 : 0;
                 sprung.merge(fault, count, Integer::sum);
@@ -102,7 +103,7 @@ class FaultCampaignTest {
         rig.beginRound();
         rig.steward(scenario.prepare(rig), counting).succeeds();
         scenario.check(rig, true);
- scenario.tidy(rig);
+        scenario.tidy(rig);
         return IntStream.range(0, counting.requests()).mapToObj(request -> new Point(scenario, request));
     }
 
@@ -115,8 +116,8 @@ class FaultCampaignTest {
             scenario.check(rig, outcome.exitCode() == 0);
             if (outcome.exitCode() != 0) {
                 scenario.recover(rig, command, remedy);
- }
- scenario.tidy(rig);
+            }
+            scenario.tidy(rig);
         } catch (AssertionError breach) {
             throw new AssertionError(
                     breach.getMessage() + "\nRecovery by " + remedy

@@ -86,7 +86,7 @@ final class Gate implements AutoCloseable {
         private final Socket server = new Socket();
         private final AtomicBoolean awaiting = new AtomicBoolean();
         private final Queue<Runnable> afterReply = new ConcurrentLinkedQueue<>();
- private volatile Trap onReply;
+        private volatile Trap onReply;
 
         Link(Socket client) {
             this.client = client;
@@ -104,14 +104,16 @@ final class Gate implements AutoCloseable {
                     Trap armed = trap;
                     if (!awaiting.getAndSet(true) && armed.catches(Gate.this) && !spring(armed, bytes, count)) {
                         return;
- }
- afterReply.add(watcher.apply(new String(bytes, 0, count, UTF_8)));
- server.getOutputStream().write(bytes, 0, count);
- }
+                    }
+                    afterReply.add(watcher.apply(new String(bytes, 0, count, UTF_8)));
+                    server.getOutputStream().write(bytes, 0, count);
+                }
             });
             // The server finishes what it has got, and then hangs up.
             quietly(server::shutdownOutput);
- if (!answering.contains(this)) { runAfterReply(); }
+            if (!answering.contains(this)) {
+                runAfterReply();
+            }
             quietly(client::close);
         }
 
@@ -169,7 +171,7 @@ final class Gate implements AutoCloseable {
                 byte[] bytes = new byte[1 << 16];
                 for (int count; (count = server.getInputStream().read(bytes)) >= 0; ) {
                     runAfterReply();
- awaiting.set(false);
+                    awaiting.set(false);
                     Trap armed = onReply;
                     if (armed != null) {
                         armed.blow.run();
@@ -189,7 +191,7 @@ final class Gate implements AutoCloseable {
                 }
             });
             runAfterReply();
- answering.remove(this);
+            answering.remove(this);
             quietly(server::close);
             quietly(client::close);
         }

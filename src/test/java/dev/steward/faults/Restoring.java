@@ -38,7 +38,8 @@ final class Restoring implements Scenario {
 
     static void backUp(Rig rig) {
         Shop.create(rig);
-        rig.steward("backup create " + rig.bucket + "/kept --database shop --rows --no-globals --name b").succeeds();
+        rig.steward("backup create " + rig.bucket + "/kept --database shop --rows --no-globals --name b")
+                .succeeds();
     }
 
     static List<Long> together(List<Long> some, List<Long> others) {
@@ -55,7 +56,9 @@ final class Restoring implements Scenario {
         Shop.create(rig);
         rig.run("TRUNCATE TABLE shop.t", "INSERT INTO shop.t (n) VALUES (1000), (1001)", mishap);
         String restore = "restore " + rig.bucket + "/kept b --table shop.t" + options;
-        String command = undoing ? "undo " + rig.steward(restore).json().path("journal_entry").asText() : restore;
+        String command = undoing
+                ? "undo " + rig.steward(restore).json().path("journal_entry").asText()
+                : restore;
         writers = isDropped() ? new Writers() : rig.startWriters();
         replaced = List.of();
         return command;
@@ -67,45 +70,66 @@ final class Restoring implements Scenario {
             assertRowsAre(undoing ? before() : restored, rig);
         } else if (!options.contains("--partition") && !(undoing && options.contains("--append"))) {
             List<Long> own = minus(minus(rows(rig), writers.acknowledged()), writers.failed());
-            assertThat(own.stream().filter(n -> n < 600).count()).as("wholly old or wholly new").isIn(0L, 599L, 600L);
+            assertThat(own.stream().filter(n -> n < 600).count())
+                    .as("wholly old or wholly new")
+                    .isIn(0L, 599L, 600L);
         }
         long seen = rig.numbers("SELECT sum(rows) - 602 AS n FROM shop.seen").get(0);
-        assertThat(seen).as("inserts that the view has processed").isBetween((long) writers.acknowledged().size(), (long) writers.acknowledged().size() + writers.failed().size());
+        assertThat(seen)
+                .as("inserts that the view has processed")
+                .isBetween(
+                        (long) writers.acknowledged().size(),
+                        (long) writers.acknowledged().size() + writers.failed().size());
     }
 
     @Override
     public void recover(Rig rig, String command, Remedy remedy) {
         boolean back = undoing || remedy == Remedy.UNDO;
-        if (remedy == Remedy.RECOVER && !rig.unfinished().isEmpty() && rig.steward("recover").exitCode() == 0) {
+        if (remedy == Remedy.RECOVER
+                && !rig.unfinished().isEmpty()
+                && rig.steward("recover").exitCode() == 0) {
             assertThat(rig.unfinished()).as("left halfway after recover").isEmpty();
         } else if (back) {
             Scenario.undoAll(rig);
         } else {
             if (rig.unfinished().isEmpty() && options.contains("--replace") && !options.contains("--keep-rows")) {
-                replaced = writers.acknowledged().stream().filter(n -> !options.contains("--partition") || n % 3 == 1).toList();
+                replaced = writers.acknowledged().stream()
+                        .filter(n -> !options.contains("--partition") || n % 3 == 1)
+                        .toList();
             }
             rig.steward(command).succeeds();
         }
         assertRowsAre(back ? before() : restored, rig);
         check(rig, false);
-        assertThat(rig.unfinished()).as("left halfway").extracting(JournalEntry::message).isEmpty();
+        assertThat(rig.unfinished())
+                .as("left halfway")
+                .extracting(JournalEntry::message)
+                .isEmpty();
     }
 
     /** Whatever Steward has left on the server, it lists and can purge. */
     @Override
     public void tidy(Rig rig) {
         rig.stopWriters();
-        String aside = rig.steward("aside list").json().valueStream()
-                .map(table -> " " + table.path("database").asText() + "." + table.path("table").asText())
+        String aside = rig.steward("aside list")
+                .json()
+                .valueStream()
+                .map(table -> " " + table.path("database").asText() + "."
+                        + table.path("table").asText())
                 .collect(joining());
         if (!aside.isEmpty()) {
             rig.steward("aside purge" + aside).succeeds();
         }
-        assertThat(rig.ask("SELECT name FROM system.tables WHERE database = '_steward' AND NOT startsWith(name, '_lock_') UNION ALL SELECT table FROM system.detached_tables WHERE database = '_steward'"))
+        assertThat(
+                        rig.ask(
+                                "SELECT name FROM system.tables WHERE database = '_steward' AND NOT startsWith(name, '_lock_') UNION ALL SELECT table FROM system.detached_tables WHERE database = '_steward'"))
                 .as("what Steward has left without listing it")
                 .isEmpty();
         if (!rows(rig).isEmpty()) {
-            eventually().alias("merges go on").ignoreExceptions().untilAsserted(() -> rig.run("OPTIMIZE TABLE shop.t FINAL"));
+            eventually()
+                    .alias("merges go on")
+                    .ignoreExceptions()
+                    .untilAsserted(() -> rig.run("OPTIMIZE TABLE shop.t FINAL"));
         }
     }
 
@@ -114,8 +138,12 @@ final class Restoring implements Scenario {
         List<Long> wanted = together(own, minus(writers.acknowledged(), replaced));
         List<Long> rows = rows(rig);
         assertThat(minus(wanted, rows)).as("rows that are missing").isEmpty();
-        assertThat(minus(minus(rows, wanted), writers.failed())).as("rows that are too many").isEmpty();
-        assertThat(writers.failed().isEmpty() || rig.hasKilledServer()).as("no insert fails").isTrue();
+        assertThat(minus(minus(rows, wanted), writers.failed()))
+                .as("rows that are too many")
+                .isEmpty();
+        assertThat(writers.failed().isEmpty() || rig.hasKilledServer())
+                .as("no insert fails")
+                .isTrue();
     }
 
     private boolean isDropped() {
@@ -133,6 +161,9 @@ final class Restoring implements Scenario {
     }
 
     private static List<Long> rows(Rig rig) {
-        return rig.ask("SELECT 1 FROM system.tables WHERE database = 'shop' AND name = 't'").isEmpty() ? List.of() : rig.numbers(ROWS);
+        return rig.ask("SELECT 1 FROM system.tables WHERE database = 'shop' AND name = 't'")
+                        .isEmpty()
+                ? List.of()
+                : rig.numbers(ROWS);
     }
 }

@@ -35,12 +35,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A real engine and a real S3 server, each behind a gate, and a Steward that is run through them. */
 final class Rig implements AutoCloseable {
     private static final EngineUser USER =
             new EngineUser("dba", TestServers.PASSWORD, List.of("GRANT ALL ON *.*"), Map.of());
+
+    /** A table is staged, or rows are copied for an undo, only after the snapshot has been taken. */
+    private static final Pattern AFTER_SNAPSHOT =
+            Pattern.compile("`_aside_\\w+` UUID|TO `_steward`.`_restored_|FORMAT Native|DETACH TABLE");
 
     record Outcome(int exitCode, String out, String err) {
         Outcome succeeds() {
@@ -61,9 +66,9 @@ final class Rig implements AutoCloseable {
     private volatile Engine engine;
     private Server direct;
     private final Path home;
- private volatile Writers writers;
- private boolean killedServer;
- private Instant roundBegan = Instant.EPOCH;
+    private volatile Writers writers;
+    private boolean killedServer;
+    private Instant roundBegan = Instant.EPOCH;
 
     Rig(Path folder) throws IOException {
         this.folder = folder;
@@ -81,7 +86,7 @@ final class Rig implements AutoCloseable {
     /** The journal stays as the rounds before have left it. */
     void beginRound() {
         roundBegan = Instant.now();
- killedServer = false;
+        killedServer = false;
         writers = null;
     }
 
@@ -98,10 +103,10 @@ final class Rig implements AutoCloseable {
     }
 
     boolean hasKilledServer() {
- return killedServer;
- }
+        return killedServer;
+    }
 
- void stopWriters() {
+    void stopWriters() {
         writers = null;
     }
 
@@ -118,7 +123,10 @@ final class Rig implements AutoCloseable {
     }
 
     List<Long> numbers(String query) {
-        return Scratch.columnOn(direct, "SELECT n AS v FROM (?)", Sql.foreign(query)).stream().map(Long::valueOf).sorted().toList();
+        return Scratch.columnOn(direct, "SELECT n AS v FROM (?)", Sql.foreign(query)).stream()
+                .map(Long::valueOf)
+                .sorted()
+                .toList();
     }
 
     Journal.Contents journal() {
@@ -151,12 +159,12 @@ final class Rig implements AutoCloseable {
         Outcome outcome = trap.fault.needsOwnProcess() ? inOwnProcess(arguments, trap) : inThisProcess(arguments, trap);
         trap.commandEnded.complete(null);
         eventually().until(() -> toServer.isIdle() && toS3.isIdle());
- Optional.ofNullable(writers).ifPresent(Writers::stop);
+        Optional.ofNullable(writers).ifPresent(Writers::stop);
         if (trap.fault == Fault.KILL_SERVER && trap.hasSprung()) {
             killedServer = true;
- engine.discard();
- direct.close();
- startEngine();
+            engine.discard();
+            direct.close();
+            startEngine();
         }
         eventually()
                 .alias("no query runs on")
@@ -174,13 +182,12 @@ final class Rig implements AutoCloseable {
         engine.discard();
     }
 
-    /** A table is staged, or rows are copied for an undo, only after the snapshot has been taken. */
     private Runnable showWriters(String request) {
         Writers current = writers;
         if (current == null) {
             return () -> {};
         }
-        if (Stream.of("CREATE TABLE `_steward`.`_aside_", "TO `_steward`.`_restored_", "DETACH TABLE").anyMatch(request::contains)) {
+        if (AFTER_SNAPSHOT.matcher(request).find()) {
             current.start(direct);
         }
         return request.contains("EXCHANGE TABLES") ? current.hold() : () -> {};

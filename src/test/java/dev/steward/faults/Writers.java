@@ -27,9 +27,13 @@ final class Writers {
 
     synchronized void start(Server server) {
         if (steady == null) {
-            steady = new Writer(server, "INSERT INTO shop.t (n) VALUES (?)", n -> VALUES.get((int) (n % VALUES.size())));
-            slow = Parallel.inBackground(() -> server.session(Job.unwatched())
-                    .execute(Sql.of("INSERT INTO shop.t (n) SELECT 2000 + number + sleepEachRow(0.2) FROM numbers(3) SETTINGS max_block_size = 1")));
+            steady =
+                    new Writer(server, "INSERT INTO shop.t (n) VALUES (?)", n -> VALUES.get((int) (n % VALUES.size())));
+            slow = Parallel.inBackground(
+                    () -> server.session(Job.unwatched())
+                            .execute(
+                                    Sql.of(
+                                            "INSERT INTO shop.t (n) SELECT 2000 + number + sleepEachRow(0.2) FROM numbers(3) SETTINGS max_block_size = 1")));
             steady.await(2);
         }
     }

@@ -54,7 +54,9 @@ abstract class DatabaseCase extends RestoreCase {
 
     /** The tables in Steward's own database that can be read, and that this test's journal knows. */
     List<String> exposed() {
-        String entries = journal().read().entries().stream().map(entry -> EntryJson.write(entry).toString().replace("-", "")).collect(joining());
+        String entries = journal().read().entries().stream()
+                .map(entry -> EntryJson.write(entry).toString().replace("-", ""))
+                .collect(joining());
         return scratch.tablesIn(AsideNames.DATABASE).stream()
                 .filter(name -> Stream.of(name.split("_")).anyMatch(id -> id.length() == 32 && entries.contains(id)))
                 .toList();
@@ -65,7 +67,10 @@ abstract class DatabaseCase extends RestoreCase {
     }
 
     static Step loadOf(Plan plan) {
-        return plan.steps().stream().filter(LoadRows.class::isInstance).findFirst().orElseThrow();
+        return plan.steps().stream()
+                .filter(LoadRows.class::isInstance)
+                .findFirst()
+                .orElseThrow();
     }
 
     /** Opens the latest table that is set aside. */

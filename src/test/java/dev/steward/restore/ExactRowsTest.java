@@ -184,6 +184,4 @@ class ExactRowsTest extends RowCase {
                 .containsExactly(tuple(6L, null));
         assertThat(value("SELECT count() FROM $db.t")).isEqualTo("(6)");
     }
-
-
 }

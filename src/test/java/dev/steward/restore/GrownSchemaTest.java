@@ -49,12 +49,15 @@ class GrownSchemaTest extends RowCase {
 
         assertThat(notesOf(plan)).contains(database + ".orphan needs " + database + ".gone", "is restored as it was");
         run("INSERT INTO $db.t VALUES (7, 7)");
-        assertThat(value("SELECT (SELECT sum(n) FROM $db.target), (SELECT sum(n) FROM $db.own)")).isEqualTo("(12,5)");
+        assertThat(value("SELECT (SELECT sum(n) FROM $db.target), (SELECT sum(n) FROM $db.own)"))
+                .isEqualTo("(12,5)");
     }
 
     @Test
     void anOlderAggregatingTableAnAliasAndATimeSeriesComeBackWithTheirRows() {
-        scratch.session().preferring(Map.of("allow_experimental_time_series_table", "1")).execute(Sql.of("CREATE TABLE ? ENGINE = TimeSeries", new TableName(database, "series")));
+        scratch.session()
+                .preferring(Map.of("allow_experimental_time_series_table", "1"))
+                .execute(Sql.of("CREATE TABLE ? ENGINE = TimeSeries", new TableName(database, "series")));
         run(
                 TABLE,
                 "CREATE TABLE $db.sums (k UInt8, label String, s SimpleAggregateFunction(sum, UInt64)) ENGINE = AggregatingMergeTree ORDER BY k SETTINGS allow_dimensions_outside_sorting_key = 1",
@@ -62,21 +65,33 @@ class GrownSchemaTest extends RowCase {
                 "INSERT INTO $db.sums VALUES (1, 'a', 3)",
                 "CREATE TABLE $db.alias ENGINE = Alias('$db', 't') SETTINGS allow_experimental_alias_table_engine = 1",
                 "INSERT INTO $db.series (metric_name, tags, time_series) VALUES ('m', {'a': 'b'}, [(now(), 1), (now() + 1, 2)])");
-        String content = "SELECT (SELECT sum(s) FROM $db.sums), (SELECT n FROM $db.alias), (SELECT sum(value) FROM timeSeriesSamples($db.series)), (SELECT count() FROM timeSeriesTags($db.series))";
+        String content =
+                "SELECT (SELECT sum(s) FROM $db.sums), (SELECT n FROM $db.alias), (SELECT sum(value) FROM timeSeriesSamples($db.series)), (SELECT count() FROM timeSeriesTags($db.series))";
 
         roundTrip();
         assertThat(value(content)).isEqualTo("(3,1,3,1)");
-        assertThat(Rehearsal.of(backup, ids(database, "sums", "alias", "series", "t"), scratchSpace(), Job.unwatched()).tally())
+        Rehearsal rehearsal =
+                Rehearsal.of(backup, ids(database, "sums", "alias", "series", "t"), scratchSpace(), Job.unwatched());
+        assertThat(rehearsal.tally())
+                .as(rehearsal.outcomes().toString())
                 .startsWith("4 objects and 1 database came back, with 5 rows.");
 
-        run("INSERT INTO $db.series (metric_name, tags, time_series) VALUES ('n', {'a': 'b'}, [(now(), 9)])", "INSERT INTO $db.sums VALUES (1, 'a', 3)");
+        run(
+                "INSERT INTO $db.series (metric_name, tags, time_series) VALUES ('n', {'a': 'b'}, [(now(), 9)])",
+                "INSERT INTO $db.sums VALUES (1, 'a', 3)");
         apply(restoringAll(REPLACE), server);
         assertThat(value(content)).isEqualTo("(3,1,3,1)");
     }
 
     @Test
     void aMemoryDatabaseComesBackWithItsRows() {
-        run("DROP DATABASE $db SYNC", "CREATE DATABASE $db ENGINE = Memory", "CREATE TABLE $db.t (n UInt8) ENGINE = MergeTree ORDER BY n", "CREATE TABLE $db.m (n UInt8) ENGINE = Memory", "INSERT INTO $db.t VALUES (1)", "INSERT INTO $db.m VALUES (4)");
+        run(
+                "DROP DATABASE $db SYNC",
+                "CREATE DATABASE $db ENGINE = Memory",
+                "CREATE TABLE $db.t (n UInt8) ENGINE = MergeTree ORDER BY n",
+                "CREATE TABLE $db.m (n UInt8) ENGINE = Memory",
+                "INSERT INTO $db.t VALUES (1)",
+                "INSERT INTO $db.m VALUES (4)");
 
         roundTrip();
 
@@ -85,7 +100,10 @@ class GrownSchemaTest extends RowCase {
 
     @Test
     void aMissingDefinerIsNamedAndAnotherCanBeChosen() throws IOException {
-        run(TABLE, "CREATE VIEW $db.v DEFINER = reader SQL SECURITY DEFINER AS SELECT n FROM $db.t", "CREATE VIEW $db.above AS SELECT n FROM $db.v");
+        run(
+                TABLE,
+                "CREATE VIEW $db.v DEFINER = reader SQL SECURITY DEFINER AS SELECT n FROM $db.t",
+                "CREATE VIEW $db.above AS SELECT n FROM $db.v");
         backUpRows();
         try (Engine engine = TestServers.startOwn(folder.resolve("engine"));
                 Server other = TestServers.connect(engine.settings())) {
@@ -93,11 +111,27 @@ class GrownSchemaTest extends RowCase {
             Plan partial = plan(other, new RestoreRequest(backup, all));
             apply(partial, other);
 
-            assertThat(partial.remainder()).hasMessageContainingAll("has the definer reader", database + ".above", "--definer");
+            assertThat(partial.remainder())
+                    .hasMessageContainingAll("has the definer reader", database + ".above", "--definer");
             assertThat(statements(other, database)).hasSize(1);
 
-            apply(plan(other, new RestoreRequest(backup, all, Renaming.NONE, Set.of(), null, "", Map.of(), Set.of(), Set.of(), "steward")), other);
-            assertThat(Scratch.columnOn(other, "SELECT n AS v FROM ?", new TableName(database, "above"))).containsExactly("1");
+            apply(
+                    plan(
+                            other,
+                            new RestoreRequest(
+                                    backup,
+                                    all,
+                                    Renaming.NONE,
+                                    Set.of(),
+                                    null,
+                                    "",
+                                    Map.of(),
+                                    Set.of(),
+                                    Set.of(),
+                                    "steward")),
+                    other);
+            assertThat(Scratch.columnOn(other, "SELECT n AS v FROM ?", new TableName(database, "above")))
+                    .containsExactly("1");
         }
     }
 
@@ -123,19 +157,38 @@ class GrownSchemaTest extends RowCase {
 
         assertThat(scratch.tablesIn(database)).hasSize(2 + others).contains("t", "v");
         assertThat(exposed()).isEmpty();
-        apply(plan(server, new RestoreRequest(
-                backup, ids(database, "t", "odd", "own"), Renaming.NONE, Set.of(), null, "", Map.of(), Set.of(), ids(database, "odd", "own"), "")), server);
+        apply(
+                plan(
+                        server,
+                        new RestoreRequest(
+                                backup,
+                                ids(database, "t", "odd", "own"),
+                                Renaming.NONE,
+                                Set.of(),
+                                null,
+                                "",
+                                Map.of(),
+                                Set.of(),
+                                ids(database, "odd", "own"),
+                                "")),
+                server);
         assertThat(scratch.tablesIn(database)).hasSize(2 + others);
         assertThat(unfinished()).isEmpty();
     }
 
     @Test
     void aViewThatWouldMakeInsertsFailIsLeftOut() {
-        run(TABLE, "CREATE TABLE $db.target AS $db.t", "CREATE MATERIALIZED VIEW $db.mv TO $db.target AS SELECT n FROM $db.t", "DROP TABLE $db.target SYNC");
+        run(
+                TABLE,
+                "CREATE TABLE $db.target AS $db.t",
+                "CREATE MATERIALIZED VIEW $db.mv TO $db.target AS SELECT n FROM $db.t",
+                "DROP TABLE $db.target SYNC");
         backUpRows();
         run("DROP VIEW $db.mv");
 
-        assertThatThrownBy(() -> restoring("mv")).isInstanceOf(Refusal.class).hasMessageContaining("Every insert into " + database + ".t would fail");
+        assertThatThrownBy(() -> restoring("mv"))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("Every insert into " + database + ".t would fail");
     }
 
     @Test
@@ -151,7 +204,12 @@ class GrownSchemaTest extends RowCase {
         apply(restoring("all", RestoreRequest.Consent.DEPENDENCIES), server);
 
         assertThat(scratch.tablesIn(database)).containsExactly("all", "events_1");
-        assertThat(new References(ObjectId.of(new TableName("d", "all")), Definition.parse("CREATE TABLE _ (n UInt8) ENGINE = Distributed('c', 'd', 'local', rand())"), id -> false).all())
+        assertThat(new References(
+                                ObjectId.of(new TableName("d", "all")),
+                                Definition.parse(
+                                        "CREATE TABLE _ (n UInt8) ENGINE = Distributed('c', 'd', 'local', rand())"),
+                                id -> false)
+                        .all())
                 .isEqualTo(ids("d", "local"));
     }
 

@@ -61,7 +61,10 @@ class InPlaceUnderWritersTest extends WriterCase {
         written = together(written, applyWhileWriting(undo(server, false), n -> 1));
         assertThat(numbers(ROWS)).isEqualTo(together(together(SAVED, List.of(1000L)), written));
 
-        apply(new Undo(journal(), List.of(RestoreUndo.reversal(journal()))).plan(journal().read().entries().get(0).id(), false, server, Job.unwatched()), server);
+        apply(
+                new Undo(journal(), List.of(RestoreUndo.reversal(journal())))
+                        .plan(journal().read().entries().get(0).id(), false, server, Job.unwatched()),
+                server);
         assertThat(numbers(ROWS)).isEqualTo(together(SAVED, written));
         assertThat(value(IDENTITY)).isEqualTo(uuid);
         assertAtRest();
@@ -75,8 +78,19 @@ class InPlaceUnderWritersTest extends WriterCase {
         proxy.before("FORMAT Native", () -> run("INSERT INTO $db.t VALUES (4)"));
         proxy.from(move, "MOVE PARTITION ID", proxy::block);
 
-        kill(proxy, () -> proxy.count("MOVE PARTITION ID") >= move,
-                "restore", folder.resolve("backups").toString(), "b", "--table", database + ".t", "--replace", "--partition", "1", "--partition", "2");
+        kill(
+                proxy,
+                () -> proxy.count("MOVE PARTITION ID") >= move,
+                "restore",
+                folder.resolve("backups").toString(),
+                "b",
+                "--table",
+                database + ".t",
+                "--replace",
+                "--partition",
+                "1",
+                "--partition",
+                "2");
         run("INSERT INTO $db.t VALUES (4), (5)");
         apply(
                 switch (remedy) {
@@ -116,7 +130,9 @@ class InPlaceUnderWritersTest extends WriterCase {
         backUpRows();
         apply(restoring("sums", APPEND, LOSS), server);
 
-        assertThatThrownBy(() -> undo(server, true)).isInstanceOf(Refusal.class).hasMessageContaining("cannot be taken out");
+        assertThatThrownBy(() -> undo(server, true))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("cannot be taken out");
     }
 
     @Test
@@ -126,11 +142,15 @@ class InPlaceUnderWritersTest extends WriterCase {
         Plan second = restoring("t", APPEND);
         var other = new PlanRunner(new Journal(elsewhere, Clock.systemUTC()));
         var meanwhile = new CompletableFuture<Throwable>();
-        proxy.before("MOVE PARTITION ID", () -> meanwhile.complete(catchThrowable(() -> other.apply(second, server, Job.unwatched()))));
+        proxy.before(
+                "MOVE PARTITION ID",
+                () -> meanwhile.complete(catchThrowable(() -> other.apply(second, server, Job.unwatched()))));
 
         apply(first, watched);
 
-        assertThat(meanwhile.join()).isInstanceOf(Refusal.class).hasMessageContaining("Another restore or undo is at work");
+        assertThat(meanwhile.join())
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("Another restore or undo is at work");
         assertThatThrownBy(() -> other.apply(second, server, Job.unwatched()))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("600 of the backup's rows are already in");

@@ -47,8 +47,11 @@ class OutOfSightTest extends RowCase {
         assertThat(table.rows()).isEqualTo(3);
         assertThat(table.bytes()).isPositive();
         assertThat(exposed()).isEmpty();
-        assertThatThrownBy(() -> Scratch.columnOn(filtered, "SELECT gone AS v FROM ?", table.name())).hasMessageContaining("does not exist");
-        assertThatThrownBy(() -> asidePlans().open(table)).isInstanceOf(Refusal.class).hasMessageContaining("has row policies");
+        assertThatThrownBy(() -> Scratch.columnOn(filtered, "SELECT gone AS v FROM ?", table.name()))
+                .hasMessageContaining("does not exist");
+        assertThatThrownBy(() -> asidePlans().open(table))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("has row policies");
 
         apply(new AsidePlans(journal().read(), true, server, Job.unwatched()).open(table), server);
         assertThat(value("SELECT count() FROM " + table.name())).isEqualTo("(3)");
@@ -57,7 +60,8 @@ class OutOfSightTest extends RowCase {
 
         apply(undo(server, false), server);
         assertThat(value("SELECT count() FROM $db.t")).isEqualTo("(3)");
-        assertThat(Scratch.columnOn(filtered, "SELECT gone AS v FROM ?", new TableName(database, "t"))).containsExactly("0");
+        assertThat(Scratch.columnOn(filtered, "SELECT gone AS v FROM ?", new TableName(database, "t")))
+                .containsExactly("0");
     }
 
     @Test
@@ -86,11 +90,15 @@ class OutOfSightTest extends RowCase {
         var inDatabase = new Renaming(Map.of(database, scratch.database()), Map.of());
 
         for (Renaming renaming : List.of(asTable, inDatabase)) {
-            assertThatThrownBy(() -> plan(server, new RestoreRequest(backup, ids(database, "t"), renaming, Set.of(), null, "", Map.of())))
+            assertThatThrownBy(() -> plan(
+                            server,
+                            new RestoreRequest(backup, ids(database, "t"), renaming, Set.of(), null, "", Map.of())))
                     .isInstanceOf(Refusal.class)
                     .hasMessageContaining("has row policies that");
         }
-        apply(plan(server, new RestoreRequest(backup, ids(database, "t"), asTable, Set.of(LOSS), null, "", Map.of())), server);
+        apply(
+                plan(server, new RestoreRequest(backup, ids(database, "t"), asTable, Set.of(LOSS), null, "", Map.of())),
+                server);
         assertThat(value("SELECT count() FROM $db.copy")).isEqualTo("(2)");
     }
 
@@ -98,7 +106,9 @@ class OutOfSightTest extends RowCase {
     void aMemoryTableCannotBeDetachedSoItsPolicyStopsTheReplacement() {
         backUpThenInsert("Memory");
 
-        assertThatThrownBy(() -> restoring("t", REPLACE)).isInstanceOf(Refusal.class).hasMessageContaining("cannot be detached");
+        assertThatThrownBy(() -> restoring("t", REPLACE))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("cannot be detached");
         apply(restoring("t", REPLACE, LOSS), server);
         apply(undo(server, true), server);
 
@@ -108,7 +118,8 @@ class OutOfSightTest extends RowCase {
     @Test
     void thePoliciesOfTheWorkDatabaseParse() {
         assertThat(new WorkDatabase("main").policies("a dba"))
-                .map(policy -> scratch.column("SELECT formatQuery(?) AS v", policy.text()).get(0))
+                .map(policy -> scratch.column("SELECT formatQuery(?) AS v", policy.text())
+                        .get(0))
                 .satisfiesExactly(
                         admitting -> assertThat(admitting).contains("ON _steward.*", "USING 1 TO `a dba`"),
                         denying -> assertThat(denying).contains("ON CLUSTER main", "USING 0 TO ALL"));

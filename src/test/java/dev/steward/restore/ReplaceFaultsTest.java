@@ -20,7 +20,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Writers and crashes during a replacement. */
 class ReplaceFaultsTest extends ReplaceCase {
 
-
     @ParameterizedTest
     @CsvSource({
         "INSERT INTO `, finish",
@@ -28,7 +27,9 @@ class ReplaceFaultsTest extends ReplaceCase {
         "EXCHANGE TABLES, undo",
         "REMOVE TTL, finish",
         "REMOVE TTL, repeat",
-        "REMOVE TTL, undo", "DETACH TABLE, finish", "DETACH TABLE, undo"
+        "REMOVE TTL, undo",
+        "DETACH TABLE, finish",
+        "DETACH TABLE, undo"
     })
     void aKillAtAnyStepIsFinishedOrRolledBack(String statement, String remedy) throws IOException {
         run("ALTER TABLE $db.t MODIFY TTL day + INTERVAL 7 DAY");
@@ -77,7 +78,7 @@ class ReplaceFaultsTest extends ReplaceCase {
         Files.writeString(journal().folder().resolve("later.json"), "{\"format\": 99}");
 
         assertThat(undo.plan(id, false, server, Job.unwatched()).steps()).noneMatch(Drop.class::isInstance);
- assertThat(replacing("t", KEEP).steps()).noneMatch(Drop.class::isInstance);
+        assertThat(replacing("t", KEEP).steps()).noneMatch(Drop.class::isInstance);
         assertThatThrownBy(() -> undo.plan("later", false, server, Job.unwatched()))
                 .hasMessageContaining("a newer Steward wrote it");
     }
@@ -91,7 +92,12 @@ class ReplaceFaultsTest extends ReplaceCase {
                     .isInstanceOf(Failure.class);
         }
         Plan finish = finishing();
-        scratch.session().execute(interrupted.steps().stream().filter(CarryRows.class::isInstance).findFirst().orElseThrow().sql());
+        scratch.session()
+                .execute(interrupted.steps().stream()
+                        .filter(CarryRows.class::isInstance)
+                        .findFirst()
+                        .orElseThrow()
+                        .sql());
 
         apply(finish, server);
 

@@ -46,8 +46,8 @@ class ReplaceTest extends ReplaceCase {
         apply(undo(server, true), server);
 
         assertThat(values("SELECT id FROM $db.t")).containsExactlyInAnyOrder("(1)", "(9)");
- assertThat(values("SELECT id FROM $db.total")).containsExactlyInAnyOrder("(1)", "(9)");
- assertThat(values("SELECT id FROM " + opened())).containsExactly("(9)");
+        assertThat(values("SELECT id FROM $db.total")).containsExactlyInAnyOrder("(1)", "(9)");
+        assertThat(values("SELECT id FROM " + opened())).containsExactly("(9)");
     }
 
     @Test
@@ -116,7 +116,7 @@ class ReplaceTest extends ReplaceCase {
                 "ALTER TABLE $db.t MODIFY COLUMN n String",
                 "CREATE VIEW $db.shout AS SELECT upper(n) FROM $db.t");
         assertThatThrownBy(() -> apply(replacing("t", EMPTY), server)).hasMessageContaining(".shout would not work");
- assertThat(exposed()).isEmpty();
+        assertThat(exposed()).isEmpty();
 
         assertThat(values("SELECT n FROM $db.t")).containsExactly("('5')");
         assertThat(aside()).isEmpty();
@@ -238,6 +238,6 @@ class ReplaceTest extends ReplaceCase {
 
         assertThat(values("SELECT * FROM " + ordinary + ".t")).containsExactly("(4,0)");
         assertThat(scratch.tablesIn(ordinary)).containsExactly("t");
- assertThat(aside()).extracting(AsideTable::rows).containsExactly(1L);
+        assertThat(aside()).extracting(AsideTable::rows).containsExactly(1L);
     }
 }

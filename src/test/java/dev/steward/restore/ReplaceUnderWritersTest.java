@@ -18,7 +18,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Each acknowledged insert is in the live table afterwards, once, and its view has seen it once. */
 class ReplaceUnderWritersTest extends WriterCase {
     private static final String PLAIN = "MergeTree PARTITION BY n % 3 ORDER BY n";
-    private static final RestoreRequest.Consent[] KEEPING = {REPLACE, RestoreRequest.Consent.SCHEMA_ONLY, RestoreRequest.Consent.KEEP_ROWS};
+    private static final RestoreRequest.Consent[] KEEPING = {
+        REPLACE, RestoreRequest.Consent.SCHEMA_ONLY, RestoreRequest.Consent.KEEP_ROWS
+    };
 
     @Test
     void thePlanCountsTheRowsThatLeaveAndLaterOnesStayThroughAMerge() {
@@ -75,7 +77,9 @@ class ReplaceUnderWritersTest extends WriterCase {
 
     @Test
     void aSummingTableCountsEachLaterRowOnceAndMergesAgainAfterwards() {
-        run("CREATE TABLE $db.t (n UInt64, hits UInt64 DEFAULT 1) ENGINE = SummingMergeTree ORDER BY n", "INSERT INTO $db.t VALUES (1, 10)");
+        run(
+                "CREATE TABLE $db.t (n UInt64, hits UInt64 DEFAULT 1) ENGINE = SummingMergeTree ORDER BY n",
+                "INSERT INTO $db.t VALUES (1, 10)");
         backUpRows();
         run("INSERT INTO $db.t VALUES (1, 500)");
 
@@ -88,10 +92,15 @@ class ReplaceUnderWritersTest extends WriterCase {
 
     @Test
     void whereAMergeHasMixedOldRowsWithNewOnesTheUserDecides() {
-        run("CREATE TABLE $db.t (n UInt64, hits UInt64) ENGINE = SummingMergeTree ORDER BY n", "INSERT INTO $db.t VALUES (1, 10)");
+        run(
+                "CREATE TABLE $db.t (n UInt64, hits UInt64) ENGINE = SummingMergeTree ORDER BY n",
+                "INSERT INTO $db.t VALUES (1, 10)");
         backUpRows();
         run("INSERT INTO $db.t VALUES (1, 500)");
-        proxy.before("FORMAT Native", () -> run("INSERT INTO $db.t VALUES (1, 1)", "SYSTEM START MERGES $db.t", "OPTIMIZE TABLE $db.t FINAL"));
+        proxy.before(
+                "FORMAT Native",
+                () -> run(
+                        "INSERT INTO $db.t VALUES (1, 1)", "SYSTEM START MERGES $db.t", "OPTIMIZE TABLE $db.t FINAL"));
 
         assertThatThrownBy(() -> apply(restoring("t", REPLACE), watched))
                 .isInstanceOf(Refusal.class)
@@ -106,7 +115,9 @@ class ReplaceUnderWritersTest extends WriterCase {
 
     @Test
     void aMergeOfOldRowsAloneStopsNothing() {
-        run("CREATE TABLE $db.t (n UInt64, hits UInt64) ENGINE = SummingMergeTree ORDER BY n", "INSERT INTO $db.t VALUES (1, 10)");
+        run(
+                "CREATE TABLE $db.t (n UInt64, hits UInt64) ENGINE = SummingMergeTree ORDER BY n",
+                "INSERT INTO $db.t VALUES (1, 10)");
         backUpRows();
         run("INSERT INTO $db.t VALUES (1, 500)");
         proxy.before("FORMAT Native", () -> run("SYSTEM START MERGES $db.t", "OPTIMIZE TABLE $db.t FINAL"));
@@ -119,10 +130,15 @@ class ReplaceUnderWritersTest extends WriterCase {
 
     @Test
     void aCarriedRowDoesNotOverrideOneThatWasWrittenAfterTheSwap() {
-        run("CREATE TABLE $db.t (n UInt64, v String) ENGINE = ReplacingMergeTree ORDER BY n", "INSERT INTO $db.t VALUES (1, 'saved'), (2, 'saved')");
+        run(
+                "CREATE TABLE $db.t (n UInt64, v String) ENGINE = ReplacingMergeTree ORDER BY n",
+                "INSERT INTO $db.t VALUES (1, 'saved'), (2, 'saved')");
         backUpRows();
         run("INSERT INTO $db.t VALUES (1, 'bad'), (2, 'bad')");
-        proxy.before("EXCHANGE TABLES", () -> run("INSERT INTO $db.t VALUES (1, 'early'), (2, 'early')", "INSERT INTO $db.t VALUES (2, 'bad')"));
+        proxy.before(
+                "EXCHANGE TABLES",
+                () -> run(
+                        "INSERT INTO $db.t VALUES (1, 'early'), (2, 'early')", "INSERT INTO $db.t VALUES (2, 'bad')"));
         proxy.after("EXCHANGE TABLES", () -> run("INSERT INTO $db.t VALUES (1, 'latest')"));
 
         apply(restoring("t", REPLACE), watched);
@@ -132,12 +148,20 @@ class ReplaceUnderWritersTest extends WriterCase {
 
     @Test
     void mergesStartAgainByThemselvesWhenStewardDies() throws IOException {
-        run("CREATE TABLE $db.t (n UInt64, hits UInt64) ENGINE = SummingMergeTree ORDER BY n", "INSERT INTO $db.t VALUES (1, 10)");
+        run(
+                "CREATE TABLE $db.t (n UInt64, hits UInt64) ENGINE = SummingMergeTree ORDER BY n",
+                "INSERT INTO $db.t VALUES (1, 10)");
         backUpRows();
         run("INSERT INTO $db.t VALUES (1, 500)");
         proxy.before("FORMAT Native", proxy::block);
 
-        kill(proxy, () -> proxy.count("FORMAT Native") > 0, "restore", folder.resolve("backups").toString(), "b", "--replace");
+        kill(
+                proxy,
+                () -> proxy.count("FORMAT Native") > 0,
+                "restore",
+                folder.resolve("backups").toString(),
+                "b",
+                "--replace");
 
         assertThat(proxy.count("SYSTEM STOP MERGES")).isOne();
         eventually().ignoreExceptions().untilAsserted(() -> run("OPTIMIZE TABLE $db.t FINAL"));
@@ -175,7 +199,9 @@ class ReplaceUnderWritersTest extends WriterCase {
     void anInsertThatTheViewsHaveMissedIsNoSuccess() {
         backUpTable(PLAIN);
         run("INSERT INTO $db.t VALUES (1000)");
-        proxy.before("EXCHANGE TABLES", () -> run("DETACH VIEW $db.mv SYNC", "INSERT INTO $db.t VALUES (2000)", "ATTACH TABLE $db.mv"));
+        proxy.before(
+                "EXCHANGE TABLES",
+                () -> run("DETACH VIEW $db.mv SYNC", "INSERT INTO $db.t VALUES (2000)", "ATTACH TABLE $db.mv"));
 
         assertThatThrownBy(() -> apply(restoring("t", REPLACE), watched)).hasMessageContaining("views missed 1 insert");
 
@@ -185,7 +211,9 @@ class ReplaceUnderWritersTest extends WriterCase {
     @Test
     void aViewGetsItsQueryBackWithoutMissingAnInsert() {
         backUpTable(PLAIN);
-        run("CREATE TABLE $db.other (n UInt64) ENGINE = Null", "ALTER TABLE $db.mv MODIFY QUERY SELECT n + 0 AS n FROM $db.t");
+        run(
+                "CREATE TABLE $db.other (n UInt64) ENGINE = Null",
+                "ALTER TABLE $db.mv MODIFY QUERY SELECT n + 0 AS n FROM $db.t");
         try (Writer writer = writing(n -> n)) {
             writer.await(3);
             apply(restoring("mv", REPLACE), server);
@@ -198,9 +226,13 @@ class ReplaceUnderWritersTest extends WriterCase {
             assertThat(writer.failures()).isEmpty();
             assertThat(numbers(SEEN)).isEqualTo(writer.acknowledged());
         }
-        assertThat(value("SELECT as_select FROM system.tables WHERE database = '$db' AND name = 'mv'")).contains("n + 0");
+        assertThat(value("SELECT as_select FROM system.tables WHERE database = '$db' AND name = 'mv'"))
+                .contains("n + 0");
 
-        run("DROP VIEW $db.mv", "CREATE MATERIALIZED VIEW $db.mv TO $db.seen AS SELECT n FROM $db.other", "TRUNCATE TABLE $db.seen");
+        run(
+                "DROP VIEW $db.mv",
+                "CREATE MATERIALIZED VIEW $db.mv TO $db.seen AS SELECT n FROM $db.other",
+                "TRUNCATE TABLE $db.seen");
         apply(restoring("mv", REPLACE), server);
         run("INSERT INTO $db.t VALUES (1)", "INSERT INTO $db.other VALUES (2)");
         assertThat(numbers(SEEN)).containsExactly(1L);
@@ -225,10 +257,15 @@ class ReplaceUnderWritersTest extends WriterCase {
     @Test
     void aViewThatCannotBeAlteredIsReplacedOnlyOnceThatIsAcceptedAndIsPurgedInSilence() {
         backUpTable(PLAIN);
-        run("DROP VIEW $db.mv", "CREATE TABLE $db.wrong AS $db.seen", "CREATE MATERIALIZED VIEW $db.mv TO $db.wrong AS SELECT n FROM $db.t");
+        run(
+                "DROP VIEW $db.mv",
+                "CREATE TABLE $db.wrong AS $db.seen",
+                "CREATE MATERIALIZED VIEW $db.mv TO $db.wrong AS SELECT n FROM $db.t");
         List<String> before = statements(server, database);
 
-        assertThatThrownBy(() -> restoring("mv", REPLACE)).isInstanceOf(Refusal.class).hasMessageContaining("would miss the inserts");
+        assertThatThrownBy(() -> restoring("mv", REPLACE))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("would miss the inserts");
         apply(restoring("mv", REPLACE, LOSS), server);
         apply(undo(server, true), server);
         assertThat(statements(server, database)).isEqualTo(before);

@@ -39,7 +39,8 @@ ReplicatedSummingMergeTree('/t', 'r', (v, id))            | SHARED     | false |
                 Replication.fit(Definition.parse(statement.formatted(engine)), family, copy ? COPY : null, managed);
 
         assertThat(fitted).isEqualTo(Definition.parse(statement.formatted(expected.replace("$uuid", COPY.toString()))));
-        var creation = CreateObject.of(ObjectId.of(new TableName("d", "t")), fitted, COPY, "my cluster", false, null, scratch.session());
+        var creation = CreateObject.of(
+                ObjectId.of(new TableName("d", "t")), fitted, COPY, "my cluster", false, null, scratch.session());
         assertThat(scratch.column("SELECT formatQuery(?) AS v", creation.sql().text())
                         .get(0))
                 .contains("ON CLUSTER `my cluster`");

@@ -108,14 +108,13 @@ class RestoreRowsTest extends RowCase {
         run("ALTER TABLE $db.t DROP PARTITION 'b'", "ALTER TABLE $db.t DROP PARTITION 'c'");
         Plan plan = restoringPartitions(Set.of("b", "c"), APPEND);
 
-        
         apply(plan, server);
 
         assertThat(value(BY_PARTITION)).isEqualTo("('a',2) ('b',2) ('c',2)");
         assertThat(value("SELECT sum(n) FROM $db.total")).isEqualTo("(6)");
         assertThat(aside()).extracting(AsideTable::content).containsExactly(AsideTable.Content.APPENDED);
         assertThat(restoringPartitions(Set.of("b", "c"), APPEND).isEmpty()).isTrue();
-        
+
         run("INSERT INTO $db.t VALUES ('z', 1)");
         assertThatThrownBy(() -> restoringPartitions(Set.of("b", "c"), APPEND)).hasMessageContaining("have them twice");
     }

@@ -227,7 +227,7 @@ class RestoreTest extends DatabaseCase {
 
         apply(undo(server, false), server);
         assertThat(scratch.tablesIn(database)).isEmpty();
- assertThat(aside()).hasSize(21).noneMatch(AsideTable::open);
+        assertThat(aside()).hasSize(21).noneMatch(AsideTable::open);
     }
 
     @Test

@@ -20,7 +20,7 @@ import java.util.Set;
 abstract class RowCase extends DatabaseCase {
     static final RestoreRequest.Consent REPLACE = RestoreRequest.Consent.REPLACE;
     static final RestoreRequest.Consent APPEND = RestoreRequest.Consent.APPEND;
- static final RestoreRequest.Consent LOSS = RestoreRequest.Consent.LOSS;
+    static final RestoreRequest.Consent LOSS = RestoreRequest.Consent.LOSS;
 
     RowCase() {
         super(Scratch.onEmbeddedEngine());
@@ -63,7 +63,16 @@ abstract class RowCase extends DatabaseCase {
         return plan(
                 server,
                 new RestoreRequest(
-                        backup, ids(database, "t"), Renaming.NONE, Set.of(consent), null, "", Map.of(), partitions, Set.of(), ""));
+                        backup,
+                        ids(database, "t"),
+                        Renaming.NONE,
+                        Set.of(consent),
+                        null,
+                        "",
+                        Map.of(),
+                        partitions,
+                        Set.of(),
+                        ""));
     }
 
     SavedRows saved(String table) {

@@ -64,7 +64,7 @@ class RowFaultsTest extends RowCase {
                 .hasMessageContaining("needs the backup");
         apply(undo(server, false), server);
         assertThat(exposed()).isEmpty();
- assertThat(aside()).isEmpty();
+        assertThat(aside()).isEmpty();
     }
 
     @Test
@@ -79,8 +79,7 @@ class RowFaultsTest extends RowCase {
         Plan again = restoring("t", REPLACE);
         apply(again, server);
 
-        assertThat(loadOf(again).bytes())
-                .isBetween(1L, Slice.bytesIn(saved("t").slices()) - 1);
+        assertThat(loadOf(again).bytes()).isBetween(1L, Slice.bytesIn(saved("t").slices()) - 1);
         assertThat(value(CONTENT)).isEqualTo(NEW);
         assertThat(aside()).extracting(AsideTable::rows).containsExactly(1L);
     }
@@ -94,7 +93,7 @@ class RowFaultsTest extends RowCase {
         apply(undo(server, true), server);
 
         assertThat(value(CONTENT)).isEqualTo("(2,70001)");
- assertThat(aside()).extracting(AsideTable::rows).containsExactly(60_001L);
+        assertThat(aside()).extracting(AsideTable::rows).containsExactly(60_001L);
     }
 
     @Test
@@ -177,9 +176,7 @@ class RowFaultsTest extends RowCase {
 
         assertThat(value(CONTENT)).isEqualTo(whole);
         assertThat(aside()).hasSize(1);
- assertThat(exposed()).isEmpty();
+        assertThat(exposed()).isEmpty();
         assertThat(unfinished()).isEmpty();
     }
-
-
 }

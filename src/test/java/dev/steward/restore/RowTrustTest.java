@@ -22,7 +22,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What looks like the backup's rows, or like Steward's own leftovers, and is not. */
 class RowTrustTest extends RowCase {
-    
 
     @Test
     void aTableThatHasBeenLiveIsNeverGoneOnWith() throws IOException {
@@ -41,7 +40,7 @@ class RowTrustTest extends RowCase {
         apply(restoring("t", REPLACE), server);
 
         assertThat(value("SELECT count(), max(p) FROM $db.t")).isEqualTo("(10,4)");
- assertThat(aside()).extracting(AsideTable::rows).containsExactly(2L, 11L);
+        assertThat(aside()).extracting(AsideTable::rows).containsExactly(2L, 11L);
     }
 
     @Test
@@ -62,7 +61,7 @@ class RowTrustTest extends RowCase {
         apply(undo(server, true), server);
 
         assertThat(value("SELECT p FROM $db.t")).isEqualTo("(99)");
- assertThat(aside()).extracting(AsideTable::rows).containsExactly(1L);
+        assertThat(aside()).extracting(AsideTable::rows).containsExactly(1L);
     }
 
     @ParameterizedTest
@@ -163,8 +162,6 @@ class RowTrustTest extends RowCase {
         assertThat(result.rows()).isEqualTo(2);
     }
 
-
-
     @Test
     void aRowPolicyThatHidesATombstoneIsNamedByTheBackupAndByEachRestore() {
         database = "steward_filtered";
@@ -180,9 +177,12 @@ class RowTrustTest extends RowCase {
             assertThat(result.rows()).isOne();
             assertThat(result.warnings()).singleElement().asString().contains("a row policy hides some");
             assertThat(notesOf(restoring("t"))).contains("a row policy hides some");
- run("CREATE TABLE $db.t (id UInt8, v UInt8, gone UInt8) ENGINE = ReplacingMergeTree(v) ORDER BY id AS SELECT 1, 2, 1");
- assertThatThrownBy(() -> restoring("t", REPLACE)).isInstanceOf(Refusal.class).hasMessageContaining("would take them out");
- } finally {
+            run(
+                    "CREATE TABLE $db.t (id UInt8, v UInt8, gone UInt8) ENGINE = ReplacingMergeTree(v) ORDER BY id AS SELECT 1, 2, 1");
+            assertThatThrownBy(() -> restoring("t", REPLACE))
+                    .isInstanceOf(Refusal.class)
+                    .hasMessageContaining("would take them out");
+        } finally {
             run("DROP DATABASE $db SYNC");
         }
     }

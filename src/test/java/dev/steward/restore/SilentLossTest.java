@@ -54,7 +54,9 @@ TTL d + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY n | 300 values of the column
 
         Rehearsal rehearsal = Rehearsal.of(backup, ids(database, "t"), scratchSpace(), Job.unwatched());
         assertThat(rehearsal.failure()).isEmpty();
-        assertThat(rehearsal.outcomes()).anyMatch(outcome -> Long.valueOf(1000).equals(outcome.rows()) && outcome.note().contains("expired for 600 rows"));
+        assertThat(rehearsal.outcomes())
+                .anyMatch(outcome -> Long.valueOf(1000).equals(outcome.rows())
+                        && outcome.note().contains("expired for 600 rows"));
     }
 
     @Test
@@ -75,7 +77,10 @@ TTL d + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY n | 300 values of the column
                 "SYSTEM STOP MERGES $db.t",
                 "INSERT INTO $db.same SELECT toDateTime('2026-01-10 01:00:00'), 1",
                 "INSERT INTO $db.t SETTINGS optimize_on_insert = 0 SELECT toDateTime('2026-01-10 01:00:00') + number * 21 * 3600, 1 FROM numbers(2)");
-        String far = value("SELECT abs(timeZoneOffset(toDateTime('2026-01-10 01:00:00'))) < 6 * 3600").equals("(1)") ? "Etc/GMT-12" : "UTC";
+        String far = value("SELECT abs(timeZoneOffset(toDateTime('2026-01-10 01:00:00'))) < 6 * 3600")
+                        .equals("(1)")
+                ? "Etc/GMT-12"
+                : "UTC";
         try (var proxy = new FaultyProxy(TestServers.embedded())) {
             proxy.rewrite("serverTimeZone()", "'" + far + "'");
             backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched());
@@ -104,8 +109,12 @@ TTL d + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY n | 300 values of the column
         apply(restoringAll(RestoreRequest.Consent.STREAMS), server);
 
         run("SYSTEM WAIT VIEW $db.yearly", "SYSTEM WAIT VIEW $db.own");
-        assertThat(value("SELECT (SELECT count() FROM $db.t), (SELECT count() FROM $db.own)")).isEqualTo("(0,1)");
-        assertThat(values("SELECT status FROM system.view_refreshes WHERE database = '$db' AND next_refresh_time > now() + 5")).hasSize(2);
+        assertThat(value("SELECT (SELECT count() FROM $db.t), (SELECT count() FROM $db.own)"))
+                .isEqualTo("(0,1)");
+        assertThat(
+                        values(
+                                "SELECT status FROM system.view_refreshes WHERE database = '$db' AND next_refresh_time > now() + 5"))
+                .hasSize(2);
     }
 
     @Test
@@ -121,23 +130,42 @@ TTL d + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY n | 300 values of the column
         String copy = scratch.database();
         var mapping = new Renaming(Map.of(database, copy), Map.of());
 
-        apply(plan(server, new RestoreRequest(backup, ids(database, "calls", "loops", "plain"), mapping, Set.of(RestoreRequest.Consent.DEPENDENCIES), null, "", Map.of())), server);
+        apply(
+                plan(
+                        server,
+                        new RestoreRequest(
+                                backup,
+                                ids(database, "calls", "loops", "plain"),
+                                mapping,
+                                Set.of(RestoreRequest.Consent.DEPENDENCIES),
+                                null,
+                                "",
+                                Map.of())),
+                server);
 
-        assertThat(scratch.column("SELECT name AS v FROM system.tables WHERE database = ? AND position(create_table_query, ?) > 0", copy, database)).containsExactly("plain");
+        assertThat(scratch.column(
+                        "SELECT name AS v FROM system.tables WHERE database = ? AND position(create_table_query, ?) > 0",
+                        copy,
+                        database))
+                .containsExactly("plain");
         assertThat(scratch.tablesIn(copy)).containsExactly("by", "calls", "loops", "plain", "t");
-        assertThatThrownBy(() -> plan(server, new RestoreRequest(backup, ids(database, "wide"), mapping, Set.of(), null, "", Map.of())))
+        assertThatThrownBy(() -> plan(
+                        server,
+                        new RestoreRequest(backup, ids(database, "wide"), mapping, Set.of(), null, "", Map.of())))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContainingAll("calls Merge", "--accept-loss");
     }
 
     @Test
     void aSuccessHidesNoFailureThatHasTheSameTitle() throws IOException {
-        Stream.of("a", "b", "c", "d").forEach(name -> run("CREATE TABLE $db." + name + " ENGINE = Log AS SELECT 1 AS n"));
+        Stream.of("a", "b", "c", "d")
+                .forEach(name -> run("CREATE TABLE $db." + name + " ENGINE = Log AS SELECT 1 AS n"));
         backUpRows();
         run("DROP DATABASE $db SYNC");
         try (var proxy = new FaultyProxy(TestServers.embedded())) {
             proxy.loseReplyTo("FORMAT Native");
-            assertThatThrownBy(() -> apply(plan(server, backup, database, "a", "b"), scratch.connect(proxy.settings()))).hasMessageContaining("was lost");
+            assertThatThrownBy(() -> apply(plan(server, backup, database, "a", "b"), scratch.connect(proxy.settings())))
+                    .hasMessageContaining("was lost");
         }
 
         JournalEntry other = apply(plan(server, backup, database, "c", "d"), server);

@@ -74,14 +74,21 @@ abstract class WriterCase extends RowCase {
 
     /** Starts an insert of the 20 values from 5,000, which takes four seconds. */
     CompletableFuture<Void> slowInsert() {
-        CompletableFuture<Void> insert = Parallel.inBackground(() -> run(
-                "INSERT INTO $db.t (n) SELECT 5000 + number + sleepEachRow(0.2) FROM numbers(20) SETTINGS max_block_size = 1"));
-        eventually().until(() -> !value("SELECT count() FROM system.processes WHERE query_kind = 'Insert' AND position(query, '$db') > 0").equals("(0)"));
+        CompletableFuture<Void> insert = Parallel.inBackground(
+                () -> run(
+                        "INSERT INTO $db.t (n) SELECT 5000 + number + sleepEachRow(0.2) FROM numbers(20) SETTINGS max_block_size = 1"));
+        eventually()
+                .until(() -> !value(
+                                "SELECT count() FROM system.processes WHERE query_kind = 'Insert' AND position(query, '$db') > 0")
+                        .equals("(0)"));
         return insert;
     }
 
     List<Long> numbers(String query) {
-        return values(query).stream().map(row -> Long.valueOf(row.replaceAll("[()]", ""))).sorted().toList();
+        return values(query).stream()
+                .map(row -> Long.valueOf(row.replaceAll("[()]", "")))
+                .sorted()
+                .toList();
     }
 
     static List<Long> together(List<Long> some, List<Long> others) {
@@ -91,6 +98,9 @@ abstract class WriterCase extends RowCase {
     void assertAtRest() {
         assertThat(unfinished()).isEmpty();
         assertThat(exposed()).isEmpty();
-        assertThat(value("SELECT count() FROM system.tables WHERE database = '$db' AND position(engine_full, 'merge_at') > 0")).isEqualTo("(0)");
+        assertThat(
+                        value(
+                                "SELECT count() FROM system.tables WHERE database = '$db' AND position(engine_full, 'merge_at') > 0"))
+                .isEqualTo("(0)");
     }
 }

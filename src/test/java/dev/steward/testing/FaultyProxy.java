@@ -38,12 +38,12 @@ public final class FaultyProxy implements AutoCloseable {
     private final List<String> statements = new CopyOnWriteArrayList<>();
     private final Map<String, Runnable> before = new ConcurrentHashMap<>();
     private final Map<String, Runnable> after = new ConcurrentHashMap<>();
- private final Set<String> losingReply = ConcurrentHashMap.newKeySet();
+    private final Set<String> losingReply = ConcurrentHashMap.newKeySet();
     private final Set<String> swallowingOnce = ConcurrentHashMap.newKeySet();
     private final Set<String> shortening = ConcurrentHashMap.newKeySet();
     private final Map<String, String> addedSettings = new ConcurrentHashMap<>();
     private final Map<String, String> rewritten = new ConcurrentHashMap<>();
- private final CompletableFuture<Void> released = new CompletableFuture<>();
+    private final CompletableFuture<Void> released = new CompletableFuture<>();
     private final ConnectionSettings login;
     private volatile ConnectionSettings target;
 
@@ -151,7 +151,9 @@ public final class FaultyProxy implements AutoCloseable {
                     .map(added -> "&" + added.getValue())
                     .collect(joining());
             for (Map.Entry<String, String> change : rewritten.entrySet()) {
-                body = statement.contains(change.getKey()) ? statement.replace(change.getKey(), change.getValue()).getBytes(UTF_8) : body;
+                body = statement.contains(change.getKey())
+                        ? statement.replace(change.getKey(), change.getValue()).getBytes(UTF_8)
+                        : body;
             }
             HttpURLConnection reply = forward(exchange, settings, swallowed ? "SELECT 1".getBytes(UTF_8) : body);
             byte[] answer = asFarAsItGoes(
@@ -159,7 +161,7 @@ public final class FaultyProxy implements AutoCloseable {
                             ? reply.getInputStream()
                             : requireNonNullElse(reply.getErrorStream(), InputStream.nullInputStream()));
             runFor(statement, after);
- int length = shortening.stream().anyMatch(statement::contains) ? answer.length / 2 : answer.length;
+            int length = shortening.stream().anyMatch(statement::contains) ? answer.length / 2 : answer.length;
             if (losingReply.stream().anyMatch(statement::contains)) {
                 return;
             }

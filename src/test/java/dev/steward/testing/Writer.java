@@ -19,7 +19,7 @@ public final class Writer implements AutoCloseable {
     private final List<Long> acknowledged = new CopyOnWriteArrayList<>();
     private final List<Failure> failures = new CopyOnWriteArrayList<>();
     private final List<Long> failedValues = new CopyOnWriteArrayList<>();
- private final Semaphore turn = new Semaphore(1, true);
+    private final Semaphore turn = new Semaphore(1, true);
     private final CompletableFuture<Void> running;
     private volatile boolean stopped;
 
@@ -35,7 +35,7 @@ public final class Writer implements AutoCloseable {
                     acknowledged.add(value);
                 } catch (Failure failure) {
                     failures.add(failure);
- failedValues.add(value);
+                    failedValues.add(value);
                 } finally {
                     turn.release();
                 }
@@ -67,10 +67,10 @@ public final class Writer implements AutoCloseable {
     }
 
     public List<Long> failedValues() {
- return failedValues;
- }
+        return failedValues;
+    }
 
- public List<Failure> failures() {
+    public List<Failure> failures() {
         return failures;
     }
 

@@ -74,8 +74,11 @@ public final class CurrentRowsUndo {
                                             0,
                                             new Remove(
                                                     live,
-                                                    isTable ? AsideNames.in(live.name().database(), UUID.randomUUID()) : null,
- isTable ? Rows.count(live.name(), session) : 0,
+                                                    isTable
+                                                            ? AsideNames.in(
+                                                                    live.name().database(), UUID.randomUUID())
+                                                            : null,
+                                                    isTable ? Rows.count(live.name(), session) : 0,
                                                     facts.path("cluster").asText()));
                                 },
                                 () -> notes.add(Note.info(facts.path("name").asText()
@@ -139,7 +142,9 @@ public final class CurrentRowsUndo {
             Sql where = Sql.onCluster(cluster);
             return aside == null
                     ? List.of(Sql.of("DROP VIEW ?? SYNC", live.name(), where))
-                    : List.of(Sql.of("RENAME TABLE ? TO ??", live.name(), aside, where), Sql.of("DETACH TABLE ?? PERMANENTLY SYNC", aside, where));
+                    : List.of(
+                            Sql.of("RENAME TABLE ? TO ??", live.name(), aside, where),
+                            Sql.of("DETACH TABLE ?? PERMANENTLY SYNC", aside, where));
         }
 
         /** In the shape by which set-aside tables are listed and purged. */
@@ -150,7 +155,11 @@ public final class CurrentRowsUndo {
                     .put("table", live.name().table())
                     .put("cluster", cluster);
             if (aside != null) {
-                facts.put("aside_database", aside.database()).put("aside", aside.table()).put("aside_rows", rows).putObject("outgoing").put("uuid", Objects.toString(live.uuid(), ""));
+                facts.put("aside_database", aside.database())
+                        .put("aside", aside.table())
+                        .put("aside_rows", rows)
+                        .putObject("outgoing")
+                        .put("uuid", Objects.toString(live.uuid(), ""));
             }
             return facts;
         }

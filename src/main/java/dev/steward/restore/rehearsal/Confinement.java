@@ -24,8 +24,8 @@ import java.util.stream.IntStream;
 
 /** Keeps a rehearsal inside its engine. What is not known to stay there is not created. */
 final class Confinement {
-    private static final Pattern LOCAL_ENGINE =
-            Pattern.compile("\\w*MergeTree|(Tiny|Stripe)?Log|Memory|Join|Set|Null|Merge|Buffer|GenerateRandom|Alias|TimeSeries");
+    private static final Pattern LOCAL_ENGINE = Pattern.compile(
+            "\\w*MergeTree|(Tiny|Stripe)?Log|Memory|Join|Set|Null|Merge|Buffer|GenerateRandom|Alias|TimeSeries");
     private static final Set<String> LOCAL_TABLE_FUNCTIONS = Set.of(
             "numbers",
             "numbers_mt",
@@ -46,7 +46,6 @@ final class Confinement {
     private static final Set<String> ADDRESS_WORDS = Set.of("HOST", "PORT", "NAME", "PATH");
 
     private static final Set<String> PLACEMENT_SETTINGS = Set.of("disk", "storage_policy", "table_disk");
-    
 
     private final Set<String> tableFunctions;
     private final Set<String> mergeTreeSettings;

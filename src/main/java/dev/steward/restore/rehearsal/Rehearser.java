@@ -60,11 +60,11 @@ final class Rehearser {
     private final Map<ObjectId, Outcome> outcomes = new ConcurrentSkipListMap<>();
     private final Map<ObjectId, Set<ObjectId>> needs = new HashMap<>();
     /** A TimeSeries table has several. */
-private final Map<ObjectId, List<RowSource>> sources = new HashMap<>();
+    private final Map<ObjectId, List<RowSource>> sources = new HashMap<>();
 
     private record Loaded(long rows, Expiry expiry) {}
 
- Rehearser(Backup backup, ScratchEngine scratch, Job job) {
+    Rehearser(Backup backup, ScratchEngine scratch, Job job) {
         this.backup = backup;
         this.scratch = scratch;
         this.job = job;
@@ -77,7 +77,8 @@ private final Map<ObjectId, List<RowSource>> sources = new HashMap<>();
             open.addAll(take(open.remove()));
         }
         List<Long> sizes = sources.values().stream()
-                .flatMap(List::stream).map(source -> Slice.bytesIn(source.slices()))
+                .flatMap(List::stream)
+                .map(source -> Slice.bytesIn(source.slices()))
                 .sorted(Comparator.reverseOrder())
                 .toList();
         scratch.prepare(GROWTH * sizes.stream().limit(AT_ONCE).reduce(0L, Long::sum), "The rehearsal", job);
@@ -109,8 +110,11 @@ private final Map<ObjectId, List<RowSource>> sources = new HashMap<>();
             if (id.isTable()) {
                 needed.add(ObjectId.ofDatabase(id.database()));
                 TableEntry table = backup.table(id.table()).orElseThrow();
- sources.put(id, Stream.concat(Stream.of(table), backup.seriesTablesOf(table).stream())
-    .flatMap(holder -> RowSource.of(backup, holder.name(), scratch).stream()).toList());
+                sources.put(
+                        id,
+                        Stream.concat(Stream.of(table), backup.seriesTablesOf(table).stream())
+                                .flatMap(holder -> RowSource.of(backup, holder.name(), scratch).stream())
+                                .toList());
             }
             needs.put(id, needed);
         });
@@ -133,7 +137,7 @@ private final Map<ObjectId, List<RowSource>> sources = new HashMap<>();
         }
         Verdict verdict = why.isEmpty() ? Verdict.RESTORED : Verdict.SYNTAX_ONLY;
         List<RowSource> own = sources.getOrDefault(id, List.of());
- if (own.isEmpty()) {
+        if (own.isEmpty()) {
             String unsaved = id.isTable() && Rows.areIn(stored)
                     ? backup.savedRowsOf(id.table())
                             .map(saved -> "No rows. " + saved.whyNone())
@@ -143,10 +147,14 @@ private final Map<ObjectId, List<RowSource>> sources = new HashMap<>();
         }
         boolean inItself = why.isEmpty() && local.kind() == ObjectKind.TABLE && Rows.areIn(local);
         List<Loaded> loaded = own.stream()
-                .map(source -> inItself ? load(source, id.table(), local, source.hashed(), session) : loadApart(source, session))
+                .map(source -> inItself
+                        ? load(source, id.table(), local, source.hashed(), session)
+                        : loadApart(source, session))
                 .toList();
         long rows = loaded.stream().mapToLong(Loaded::rows).sum();
-        String unrestorable = own.stream().flatMap(source -> source.unrestorable(source.slices()).stream()).collect(joining(" "));
+        String unrestorable = own.stream()
+                .flatMap(source -> source.unrestorable(source.slices()).stream())
+                .collect(joining(" "));
         String expired = loaded.stream()
                 .map(Loaded::expiry)
                 .filter(expiry -> !expiry.isNone())
@@ -166,7 +174,9 @@ private final Map<ObjectId, List<RowSource>> sources = new HashMap<>();
     }
 
     private Loaded load(RowSource source, TableName name, Definition table, List<String> hashed, Session session) {
-        if (source.slices().isEmpty()) { return new Loaded(0, Expiry.NONE); }
+        if (source.slices().isEmpty()) {
+            return new Loaded(0, Expiry.NONE);
+        }
         try {
             Constraints.of(table).lifting(name).forEach(session::execute);
             List<Slice> loaded = source.slices().stream()

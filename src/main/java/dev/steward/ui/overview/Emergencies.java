@@ -28,7 +28,7 @@ import javafx.beans.value.ObservableValue;
 /** What cannot wait: tables that can still be undropped, and restores that were left halfway. */
 public final class Emergencies {
     private static final int MOST_SHOWN = 4;
- private static final int MOST_NAMED = 12;
+    private static final int MOST_NAMED = 12;
 
     /** Something to act on, with the ways to do so by their names. */
     public record Alert(String text, Map<String, Runnable> remedies) {}
@@ -59,14 +59,22 @@ public final class Emergencies {
     private Stream<Alert> alertsOnDropped(Session session) {
         List<DroppedTable> all = DroppedTable.all(session);
         Set<String> gone = Undrop.droppedDatabases(all, session);
-        return all.stream().collect(groupingBy(table -> table.name().database(), LinkedHashMap::new, Collectors.toList())).entrySet().stream()
-                .flatMap(database -> gone.contains(database.getKey()) || database.getValue().size() > MOST_SHOWN
+        return all.stream()
+                .collect(groupingBy(table -> table.name().database(), LinkedHashMap::new, Collectors.toList()))
+                .entrySet()
+                .stream()
+                .flatMap(database -> gone.contains(database.getKey())
+                                || database.getValue().size() > MOST_SHOWN
                         ? Stream.of(alertOn(database.getKey(), gone.contains(database.getKey()), database.getValue()))
                         : database.getValue().stream().map(this::alertOn));
     }
 
     private Alert alertOn(String database, boolean gone, List<DroppedTable> tables) {
-        List<String> names = tables.stream().map(table -> table.name().table()).distinct().sorted().toList();
+        List<String> names = tables.stream()
+                .map(table -> table.name().table())
+                .distinct()
+                .sorted()
+                .toList();
         String count = Amounts.count(names.size(), Messages.of("noun.table"));
         String time = Times.span(tables.get(tables.size() - 1).timeLeft());
         String listed = names.size() > MOST_NAMED ? Amounts.some(names) : String.join(", ", names);
@@ -81,7 +89,11 @@ public final class Emergencies {
 
     private Alert alertOn(DroppedTable table) {
         return undropping(
-                Messages.of("emergencies.wasDroppedServerCan", table.name(), Times.span(table.timeLeft()), context.connection().denial(Feature.UNDROP)),
+                Messages.of(
+                        "emergencies.wasDroppedServerCan",
+                        table.name(),
+                        Times.span(table.timeLeft()),
+                        context.connection().denial(Feature.UNDROP)),
                 Messages.of("emergencies.undrop"),
                 job -> Undrop.table(table.name(), context.connection().server(), job));
     }
@@ -89,7 +101,9 @@ public final class Emergencies {
     private Alert undropping(String text, String button, Work<Plan> planner) {
         return new Alert(
                 text.strip(),
-                context.connection().denial(Feature.UNDROP).isEmpty() ? Map.of(button, () -> review(Messages.of("emergencies.undropTitle"), planner)) : Map.of());
+                context.connection().denial(Feature.UNDROP).isEmpty()
+                        ? Map.of(button, () -> review(Messages.of("emergencies.undropTitle"), planner))
+                        : Map.of());
     }
 
     private Alert alertOn(JournalEntry entry) {
@@ -98,7 +112,11 @@ public final class Emergencies {
                 Messages.of("emergencies.finish"),
                 () -> review(
                         Messages.of("emergencies.finishTitle"),
-                        job -> Unfinished.finish(entry, context.workbench().journal(), context.connection().server(), job)));
+                        job -> Unfinished.finish(
+                                entry,
+                                context.workbench().journal(),
+                                context.connection().server(),
+                                job)));
         remedies.put(
                 Messages.of("emergencies.rollBack"),
                 () -> context.dialogs().open(PlanViewModel.undoing(context, entry, this::refresh)));

@@ -35,8 +35,8 @@ final class AsideView {
     @FXML
     private TableColumn<AsideTable, AsideTable> stateColumn;
 
-@FXML
-private TableColumn<AsideTable, AsideTable> rowsColumn;
+    @FXML
+    private TableColumn<AsideTable, AsideTable> rowsColumn;
 
     @FXML
     private TableColumn<AsideTable, AsideTable> sizeColumn;
@@ -50,11 +50,11 @@ private TableColumn<AsideTable, AsideTable> rowsColumn;
     @FXML
     private Button open;
 
-@FXML
-private Button hide;
+    @FXML
+    private Button hide;
 
-@FXML
-private Button purge;
+    @FXML
+    private Button purge;
 
     AsideView(AsideViewModel model) {
         this.model = model;
@@ -66,23 +66,30 @@ private Button purge;
         Cells.node(
                 nameColumn,
                 table -> Cells.card(
-   table.content() == AsideTable.Content.APPENDED ? Messages.of("aside.appendedTo", table.formerName()) : table.formerName().toString(),
-   table.entry().title(), table.name().toString()));
-   Cells.node(stateColumn, table -> table.open()
-      ? new Badge(Messages.of("aside.opened"), Feather.EYE, Tone.WARNING)
-      : new Badge(Messages.of("aside.closed"), Feather.EYE_OFF, Tone.NEUTRAL));
-   Cells.text(rowsColumn, AsideTable::rowsInWords);
-   Cells.text(sizeColumn, AsideTable::sizeInWords);
+                        table.content() == AsideTable.Content.APPENDED
+                                ? Messages.of("aside.appendedTo", table.formerName())
+                                : table.formerName().toString(),
+                        table.entry().title(),
+                        table.name().toString()));
+        Cells.node(
+                stateColumn,
+                table -> table.open()
+                        ? new Badge(Messages.of("aside.opened"), Feather.EYE, Tone.WARNING)
+                        : new Badge(Messages.of("aside.closed"), Feather.EYE_OFF, Tone.NEUTRAL));
+        Cells.text(rowsColumn, AsideTable::rowsInWords);
+        Cells.text(sizeColumn, AsideTable::sizeInWords);
         Cells.time(sinceColumn, table -> table.entry().startedAt(), model.clock());
         asideTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
         Choices.bind(asideTable, model.tables());
         ContextMenus.offer(asideTable, open, hide, purge);
-   ObservableValue<Boolean> isOpen = model.tables().selection().map(chosen -> chosen.size() == 1 && chosen.get(0).open());
-   Show.when(open, isOpen.map(opened -> !opened));
-   Show.when(hide, isOpen);
-   open.disableProperty().bind(model.tables().selection().map(chosen -> chosen.size() != 1));
-   open.setOnAction(event -> model.openSelected());
-   hide.setOnAction(event -> model.closeSelected());
+        ObservableValue<Boolean> isOpen = model.tables()
+                .selection()
+                .map(chosen -> chosen.size() == 1 && chosen.get(0).open());
+        Show.when(open, isOpen.map(opened -> !opened));
+        Show.when(hide, isOpen);
+        open.disableProperty().bind(model.tables().selection().map(chosen -> chosen.size() != 1));
+        open.setOnAction(event -> model.openSelected());
+        hide.setOnAction(event -> model.closeSelected());
         dismiss.setOnAction(event -> model.dismiss());
         purge.disableProperty().bind(model.tables().selection().map(List::isEmpty));
         purge.setOnAction(event -> model.purge());

@@ -60,15 +60,22 @@ public final class AsideViewModel extends DialogModel {
     /** What would be lost or exposed is a risk in the plan, which the user must accept on its own. */
     private void review(String verb, BiFunction<AsidePlans, List<AsideTable>, Plan> planner) {
         List<AsideTable> chosen = tables.selection().getValue();
-        context.dialogs().open(new PlanViewModel(
-                context,
-                verb,
-                verb,
-                job -> planner.apply(new AsidePlans(context.workbench().journal().read(), true, context.connection().server(), job), chosen),
-                () -> {
-                    refresh();
-                    afterwards.run();
-                }));
+        context.dialogs()
+                .open(new PlanViewModel(
+                        context,
+                        verb,
+                        verb,
+                        job -> planner.apply(
+                                new AsidePlans(
+                                        context.workbench().journal().read(),
+                                        true,
+                                        context.connection().server(),
+                                        job),
+                                chosen),
+                        () -> {
+                            refresh();
+                            afterwards.run();
+                        }));
     }
 
     private void refresh() {

@@ -26,7 +26,11 @@ public final class RowChoice {
     }
 
     /** What is to happen if a TTL would remove some of them. */
-    public enum Expired { STOP, KEEP, DROP }
+    public enum Expired {
+        STOP,
+        KEEP,
+        DROP
+    }
 
     private final ObjectProperty<Expired> expired = new SimpleObjectProperty<>(Expired.STOP);
     private final ObjectProperty<Mode> mode = new SimpleObjectProperty<>(Mode.RESTORE);
@@ -58,10 +62,10 @@ public final class RowChoice {
     }
 
     public ObjectProperty<Expired> expiredProperty() {
- return expired;
- }
+        return expired;
+    }
 
- public ObservableValue<Boolean> anyInBackup() {
+    public ObservableValue<Boolean> anyInBackup() {
         return tables.map(all -> !all.isEmpty());
     }
 

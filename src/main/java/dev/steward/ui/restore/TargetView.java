@@ -50,14 +50,14 @@ final class TargetView {
     @FXML
     private HBox expiryRow;
 
-@FXML
-private Segments expired;
+    @FXML
+    private Segments expired;
 
-@FXML
-private Field definerField;
+    @FXML
+    private Field definerField;
 
-@FXML
-private TextField definer;
+    @FXML
+    private TextField definer;
 
     @FXML
     private CheckBox noFingerprint;
@@ -118,7 +118,6 @@ private TextField definer;
                         RestoreRequest.Consent.LOSS,
                         startStreams,
                         RestoreRequest.Consent.STREAMS,
-                        
                         noFingerprint,
                         RestoreRequest.Consent.NO_FINGERPRINT)
                 .forEach((tick, what) -> tick.selectedProperty().bindBidirectional(model.consentTo(what)));
@@ -136,8 +135,8 @@ private TextField definer;
         Watch.forLifeOf(cluster, model.clusters(), names -> cluster.getItems().addAll(names));
         Show.when(clusterField, model.clusters().map(names -> !names.isEmpty()));
         cluster.valueProperty().bindBidirectional(model.clusterProperty());
- Show.when(definerField, model.anyHasDefiner());
- definer.textProperty().bindBidirectional(model.definerProperty());
+        Show.when(definerField, model.anyHasDefiner());
+        definer.textProperty().bindBidirectional(model.definerProperty());
         Watch.forLifeOf(
                 blanks,
                 model.blanks(),
@@ -156,13 +155,16 @@ private TextField definer;
                 },
                 rows.modeProperty());
         rowExtent.textProperty().bind(rows.extent());
-  Show.when(expiryRow, model.anyHasTtl());
-  expiryRow.disableProperty().bind(rowOptions.disableProperty());
-  expired.offer(List.of(RowChoice.Expired.values()), choice -> switch (choice) {
-    case STOP -> Messages.of("target.stopIfAny");
-    case KEEP -> Messages.of("target.keepWithoutTtls");
-    case DROP -> Messages.of("target.letTtlRemoveThem");
-  }, rows.expiredProperty());
+        Show.when(expiryRow, model.anyHasTtl());
+        expiryRow.disableProperty().bind(rowOptions.disableProperty());
+        expired.offer(
+                List.of(RowChoice.Expired.values()),
+                choice -> switch (choice) {
+                    case STOP -> Messages.of("target.stopIfAny");
+                    case KEEP -> Messages.of("target.keepWithoutTtls");
+                    case DROP -> Messages.of("target.letTtlRemoveThem");
+                },
+                rows.expiredProperty());
         rowOptions.disableProperty().bind(rows.modeProperty().isEqualTo(RowChoice.Mode.LEAVE));
         replacePanel
                 .disableProperty()

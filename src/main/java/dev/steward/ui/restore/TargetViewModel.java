@@ -67,8 +67,8 @@ public final class TargetViewModel {
     private final ObjectProperty<String> engines = new SimpleObjectProperty<>(AS_THEY_ARE);
     private final ObjectProperty<String> cluster = new SimpleObjectProperty<>(THIS_SERVER);
     private final StringProperty definer = new SimpleStringProperty("");
- private final RowChoice rows;
- private final Loadable<List<Definition>> definitions;
+    private final RowChoice rows;
+    private final Loadable<List<Definition>> definitions;
     private final Loadable<List<String>> clusters;
     private final Loadable<List<Blank>> blanks;
 
@@ -84,11 +84,11 @@ public final class TargetViewModel {
         rows = new RowChoice(context, backup, items, ticked);
         clusters = context.loadable();
         blanks = context.loadable();
- definitions = context.loadable();
+        definitions = context.loadable();
         clusters.load(job -> new LiveSchema(context.connection().server().session(job)).clusters());
         ticked.addListener((property, old, chosen) -> {
             naming.set(Naming.SAME);
- definitions.update(job -> chosen.stream().map(backup::definitionOf).toList());
+            definitions.update(job -> chosen.stream().map(backup::definitionOf).toList());
             blanks.update(job -> chosen.stream()
                     .sorted()
                     .flatMap(id -> HiddenSecrets.in(backup.definitionOf(id)).stream()
@@ -175,8 +175,9 @@ public final class TargetViewModel {
         consentTo(RestoreRequest.Consent.APPEND).set(mode == RowChoice.Mode.APPEND);
         Set<String> partitions = rows.chosenIds();
         consentTo(RestoreRequest.Consent.DEPENDENCIES).set(withNeeds);
-  consentTo(RestoreRequest.Consent.NO_TTL).set(rows.expiredProperty().get() == RowChoice.Expired.KEEP);
-  consentTo(RestoreRequest.Consent.DROP_EXPIRED).set(rows.expiredProperty().get() == RowChoice.Expired.DROP);
+        consentTo(RestoreRequest.Consent.NO_TTL).set(rows.expiredProperty().get() == RowChoice.Expired.KEEP);
+        consentTo(RestoreRequest.Consent.DROP_EXPIRED)
+                .set(rows.expiredProperty().get() == RowChoice.Expired.DROP);
         consentTo(RestoreRequest.Consent.KEEP_ROWS).set(liveRows.get() == LiveRows.KEEP);
         consentTo(RestoreRequest.Consent.EMPTY).set(liveRows.get() == LiveRows.EMPTY);
         consent.forEach((what, agreed) -> {
@@ -191,7 +192,7 @@ public final class TargetViewModel {
         List<TableName> tables = tables().toList();
         Naming how = naming.get();
         String name = newName.get().strip();
- String user = definer.get().strip();
+        String user = definer.get().strip();
         TableEngine.Family family = engines.get().equals(AS_THEY_ARE)
                 ? null
                 : TableEngine.Family.valueOf(engines.get().toUpperCase(Locale.ROOT));
@@ -206,7 +207,11 @@ public final class TargetViewModel {
 
     /** By the text alone: at worst a choice is shown that has no effect. */
     private ObservableValue<Boolean> anyHas(String words) {
-        return definitions.valueProperty().map(all -> all.stream().anyMatch(definition -> definition.body().contains(words))).orElse(false);
+        return definitions
+                .valueProperty()
+                .map(all ->
+                        all.stream().anyMatch(definition -> definition.body().contains(words)))
+                .orElse(false);
     }
 
     private Stream<TableName> tables() {

@@ -63,8 +63,8 @@ final class OperationsView {
     @FXML
     private Button place;
 
-@FXML
-private Button placeWithoutTtl;
+    @FXML
+    private Button placeWithoutTtl;
 
     @FXML
     private Button dismiss;
@@ -103,8 +103,8 @@ private Button placeWithoutTtl;
         stop.setOnAction(event -> model.cancelSelected());
         Show.when(place, selected.map(Row::waiting).orElse(false));
         place.setOnAction(event -> model.placeSelected(false));
- Show.when(placeWithoutTtl, place.visibleProperty());
- placeWithoutTtl.setOnAction(event -> model.placeSelected(true));
+        Show.when(placeWithoutTtl, place.visibleProperty());
+        placeWithoutTtl.setOnAction(event -> model.placeSelected(true));
         Denied.because(model.denial(Feature.SERVER_SIDE_BACKUP), startBackup);
         Denied.because(model.denial(Feature.RESTORE), startRestore);
         dismiss.setOnAction(event -> model.dismiss());

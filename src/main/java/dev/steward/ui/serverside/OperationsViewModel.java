@@ -74,11 +74,13 @@ public final class OperationsViewModel extends DialogModel {
     }
 
     /** What would be lost is a risk in the plan, which the user must accept on its own. */
- public void placeSelected(boolean withoutTtl) {
+    public void placeSelected(boolean withoutTtl) {
         review(
                 Messages.of("operations.putInPlaceTitle"),
-                (planner, id) ->
-                        planner.placing(id, new RestoreOptions(true, withoutTtl, !withoutTtl), context.workbench().journal().read()));
+                (planner, id) -> planner.placing(
+                        id,
+                        new RestoreOptions(true, withoutTtl, !withoutTtl),
+                        context.workbench().journal().read()));
     }
 
     private void review(String verb, BiFunction<ServerSide, String, Plan> plan) {

@@ -86,7 +86,7 @@ public final class StartViewModel extends DialogModel {
     }
 
     /** What a copy would expose or double is a risk in the plan, which the user must accept on its own. */
- private Plan plan(Function<Field, String> typed, boolean replacing, Job job) {
+    private Plan plan(Function<Field, String> typed, boolean replacing, Job job) {
         Function<Field, Location> location = field -> Location.parse(typed.apply(field))
                 .withKeys(typed.apply(Field.ACCESS_KEY), new Secret(typed.apply(Field.SECRET_KEY)));
         Selection what = Selection.parse(typed.apply(Field.WHAT));
@@ -106,13 +106,18 @@ public final class StartViewModel extends DialogModel {
         if (what.tables().isEmpty()) {
             return planner.restoreDatabase(
                             what.databases().get(0),
-                            name.isEmpty() ? what.databases().get(0) : name, true,
+                            name.isEmpty() ? what.databases().get(0) : name,
+                            true,
                             location.apply(Field.PLACE))
                     .plan();
         }
         TableName source = what.tables().get(0);
         return planner.restore(
-                        source, name.isEmpty() ? source : TableName.parse(name), replacing, true, location.apply(Field.PLACE))
+                        source,
+                        name.isEmpty() ? source : TableName.parse(name),
+                        replacing,
+                        true,
+                        location.apply(Field.PLACE))
                 .plan();
     }
 }

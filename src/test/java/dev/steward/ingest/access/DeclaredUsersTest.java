@@ -169,7 +169,10 @@ class DeclaredUsersTest extends DeclaredUsersCase {
                                 new JournalEntry.Origin("", "", "", "", 0),
                                 done,
                                 JournalEntry.Status.DONE,
-                                "", null, List.of()), session,
+                                "",
+                                null,
+                                List.of()),
+                        session,
                         JOB);
 
         assertThat(undo.get().steps())
