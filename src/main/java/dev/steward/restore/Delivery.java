@@ -8,7 +8,6 @@ import dev.steward.rows.RowDifference;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.TableEngine;
-import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.stream.Stream;
@@ -35,7 +34,7 @@ record Delivery(TableName from, TableName into, WorkTables work, List<TableName>
             return;
         }
         if (!WorkTables.exists(work.sent(), steady)) {
-            steady.execute(Sql.of("CREATE TABLE ? (unused UInt8) ENGINE = Null", work.sent()));
+            steady.execute(WorkTables.marking(work.sent()));
         } else if (hasArrived(live, steady)) {
             return;
         }

@@ -67,7 +67,7 @@ record Publish(Site site, @Nullable UUID uuid) implements Statements {
     public Optional<Effect> readBack(Session session) {
         var schema = new LiveSchema(session);
         return schema.object(site.name())
-                .filter(live -> uuid == null || live.uuid() == null
+                .filter(live -> (uuid == null || live.uuid() == null)
                         ? schema.object(site.aside()).isEmpty()
                         : uuid.equals(live.uuid()))
                 .map(live -> new Effect(Rows.factsOf(site.name(), live.definition(), session), null));

@@ -57,7 +57,7 @@ public final class RestoreUndo {
             Hide.KIND,
             Reopen.KIND,
             DropCopies.KIND,
-            ModifyView.KIND,
+            ModifyQuery.KIND,
             OpenAside.KIND,
             ReviveDatabase.KIND,
             ReleaseTtl.KIND,
@@ -178,7 +178,7 @@ public final class RestoreUndo {
             }
             case SetAside.KIND -> bringBack(Site.fromJson(facts), known(facts.path("outgoing"), description));
             case Swap.KIND, ReplacePartitions.KIND -> reverseReplacement(step);
-            case ModifyView.KIND -> reverseQuery(facts, description);
+            case ModifyQuery.KIND -> reverseQuery(facts, description);
             case OpenAside.KIND ->
                 Stream.of(Hide.fromJson(facts))
                         .filter(hide -> hide.isDue(session))
@@ -260,12 +260,12 @@ public final class RestoreUndo {
                         .equals(facts.path("digest").asText(ReplaceGlobal.digestOf(view.definition())))) {
                     notes.add(Note.risk(view.name() + " has been altered since. The journal keeps it as it is now."));
                 }
-                if (!ModifyView.isPossible(view.definition(), before)) {
+                if (!ModifyQuery.isPossible(view.definition(), before)) {
                     throw new Refusal(
                             view.name() + " has been altered since, in a way that the journal cannot keep.",
                             "Take that ALTER back first.");
                 }
-                steps.add(new ModifyView(
+                steps.add(new ModifyQuery(
                         view.name(),
                         view.definition(),
                         before,

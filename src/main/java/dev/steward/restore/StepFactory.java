@@ -38,7 +38,7 @@ final class StepFactory {
     private final ViewReplacer views;
     private final Ledger ledger;
     private final Loading loading = new Loading();
-    private final Map<Step, Subject> subjects = new IdentityHashMap<>();
+    private final IdentityHashMap<Step, Subject> subjects = new IdentityHashMap<>();
 
     StepFactory(
             RestoreRequest request,

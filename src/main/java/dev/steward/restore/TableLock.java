@@ -71,8 +71,7 @@ final class TableLock {
                 .put("since", System.currentTimeMillis());
         comment.set("tables", JsonWriter.strings(names));
         HELD_HERE.add(own.table());
-        session.execute(
-                Sql.of("CREATE TABLE ? (unused UInt8) ENGINE = Null COMMENT ?", own, JsonWriter.compact(comment)));
+        session.execute(Sql.of("? COMMENT ?", WorkTables.marking(own), JsonWriter.compact(comment)));
         long end = System.nanoTime() + PATIENCE.toNanos();
         // Of two that see each other, the one with the later name gives way at once, and the other waits for that.
         for (Optional<Claim> rival = rival(names, session); rival.isPresent(); rival = rival(names, session)) {

@@ -165,7 +165,7 @@ public final class Unfinished {
             }
             return Inert.fromJson(step.undoFacts()).is(Located.at(site.name(), session));
         }
-        if (step.kind().equals(ModifyView.KIND)) {
+        if (step.kind().equals(ModifyQuery.KIND)) {
             return Located.at(site.name(), session)
                     .filter(view -> !view.definition()
                             .body()

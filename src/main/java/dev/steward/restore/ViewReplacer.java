@@ -91,7 +91,7 @@ final class ViewReplacer {
 
     private static boolean canBeAltered(Wanted object) {
         return object.presence() == Presence.OTHER_ROWS
-                || ModifyView.isPossible(object.liveObject().definition(), object.definition());
+                || ModifyQuery.isPossible(object.liveObject().definition(), object.definition());
     }
 
     private void alter(Wanted object, ObjectSteps steps) {
@@ -102,7 +102,7 @@ final class ViewReplacer {
                             object.target()
                                     + " gets the backup's query in place, and misses no insert. The journal keeps the query that it has now."));
             steps.publishing()
-                    .add(new ModifyView(
+                    .add(new ModifyQuery(
                             object.target().table(),
                             object.liveObject().definition(),
                             creator.filled(object, object.definition()),

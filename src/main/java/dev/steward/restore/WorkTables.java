@@ -124,6 +124,11 @@ record WorkTables(UUID id) {
         return altering(from, partitions, id -> Sql.of("MOVE PARTITION ID ? TO TABLE ?", id, into));
     }
 
+    /** Creates a table that means something by being there. Its engine is the one that a user is most likely to be granted. */
+    static Sql marking(TableName name) {
+        return Sql.of("CREATE TABLE ? (unused UInt8) ENGINE = MergeTree ORDER BY unused", name);
+    }
+
     static boolean exists(TableName name, Session session) {
         return Located.at(name, session).isPresent();
     }

@@ -64,7 +64,7 @@ class BackupCommandsTest extends CliCase {
         typed = "my table\n";
         steward("--profile", "prod", "restore", repository, "b", "--table", table, "--replace")
                 .exits(0);
-        String aside = database + "."
+        String aside = "_steward."
                 + connected("aside", "list", "--json")
                         .exits(0)
                         .json()

@@ -2,7 +2,9 @@ package dev.steward.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.sql.TableName;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -59,5 +61,46 @@ class RowCommandsTest extends CliCase {
 
         assertThat(scratch.column("SELECT (count(), max(n)) AS v FROM ?", TableName.parse(table)))
                 .containsExactly("(11,301)");
+    }
+
+    @Test
+    void whatIsSetAsideIsReadOnlyWhileItIsOpen() {
+        scratch.runIn(database, "INSERT INTO $db.t VALUES (300)");
+        connected("restore", repository, "b", "--table", table, "--replace", "--yes")
+                .exits(0);
+        JsonNode listed = connected("aside", "list", "--json").exits(0).json().get(0);
+        var aside = new TableName(
+                listed.path("database").asText(), listed.path("table").asText());
+        assertThat(List.of("former_database", "former_name", "content", "open", "rows"))
+                .map(field -> listed.path(field).asText())
+                .containsExactly(database, "t", "replaced", "false", "31");
+
+        connected("aside", "open", aside.toString(), "--yes").exits(0);
+        assertThat(scratch.column("SELECT max(n) AS v FROM ?", aside)).containsExactly("300");
+        connected("aside", "close", aside.toString(), "--yes").exits(0);
+        assertThat(scratch.tablesIn(aside.database())).doesNotContain(aside.table());
+
+        connected("undo", "--yes").exits(0);
+        assertThat(scratch.column("SELECT max(n) AS v FROM ?", TableName.parse(table)))
+                .containsExactly("300");
+    }
+
+    @Test
+    void anExcludedTableStaysOutAndADroppedDatabaseIsUndropped() {
+        scratch.runIn(database, "CREATE TABLE $db.other ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n");
+        connected("backup", "create", repository, "--name", "two", "--database", database, "--rows")
+                .exits(0);
+        scratch.runIn(database, "DROP DATABASE $db SYNC");
+
+        connected("restore", repository, "two", "--database", database, "--exclude", database + ".typo", "--yes")
+                .exits(1);
+        connected("restore", repository, "two", "--database", database, "--exclude", table, "--yes")
+                .exits(0);
+        assertThat(scratch.tablesIn(database)).containsExactly("other");
+
+        scratch.runIn(
+                database, "DROP DATABASE $db SETTINGS database_atomic_wait_for_drop_and_detach_synchronously = 0");
+        connected("undrop", "--database", database, "--yes").exits(0);
+        assertThat(scratch.tablesIn(database)).containsExactly("other");
     }
 }

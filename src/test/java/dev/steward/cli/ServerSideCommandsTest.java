@@ -71,6 +71,52 @@ class ServerSideCommandsTest extends CliCase {
     }
 
     @Test
+    void rowsInsertedAfterTheServerBeganStayInTheTable() {
+        String place = "Disk('backups', '" + database + "')";
+        serverSide("backup", place, "--database", database).exits(0);
+        embedded.runIn(database, "TRUNCATE TABLE $db.t", "INSERT INTO $db.t VALUES (1)");
+        String id = serverSide("restore", place, "--table", database + ".t", "--replace", "--no-wait")
+                .exits(0)
+                .json()
+                .path("id")
+                .asText();
+        embedded.runIn(database, "INSERT INTO $db.t VALUES (1), (2)");
+
+        serverSide("watch", id).exits(0);
+
+        assertThat(count("t")).isEqualTo("200002");
+    }
+
+    @Test
+    void expiredRowsWaitForTheUsersChoice() {
+        String place = "Disk('backups', '" + database + "')";
+        embedded.runIn(
+                database,
+                "DROP TABLE $db.t SYNC",
+                "CREATE TABLE $db.t (at DateTime) ENGINE = MergeTree ORDER BY at TTL at + INTERVAL 1 DAY",
+                "SYSTEM STOP TTL MERGES $db.t",
+                "INSERT INTO $db.t SELECT now() - INTERVAL 2 * number DAY FROM numbers(5) SETTINGS optimize_on_insert = 0");
+        serverSide("backup", place, "--database", database).exits(0);
+        embedded.runIn(database, "DROP TABLE $db.t SYNC");
+
+        Result refused =
+                serverSide("restore", place, "--table", database + ".t").exits(3);
+        assertThat(refused.err()).contains("would remove 4 ", "--without-ttl");
+        assertThat(embedded.tablesIn(database)).isEmpty();
+        serverSide("watch", serverSide("list").json().at("/0/id").asText(), "--without-ttl")
+                .exits(0);
+        assertThat(count("t")).isEqualTo("5");
+
+        embedded.runIn(database, "DROP DATABASE $db SYNC");
+        assertThat(serverSide("restore", place, "--database", database).err()).contains("would remove 4 ");
+        assertThat(count("t")).isEqualTo("5");
+        serverSide("watch", serverSide("list").json().at("/0/id").asText(), "--drop-expired")
+                .exits(0);
+        embedded.runIn(database, "OPTIMIZE TABLE $db.t FINAL");
+        assertThat(count("t")).isEqualTo("1");
+    }
+
+    @Test
     void aRunningBackupIsCancelledAndAFailureIsReported() throws IOException {
         String id = serverSide(
                         "backup",

@@ -27,6 +27,7 @@ class FaultCampaignTest {
     private static final List<Fault> FAULTS = Stream.of(Fault.values())
             .filter(fault -> fault.name().matches(System.getProperty("steward.kind", ".*")))
             .toList();
+    private static final List<Scenario.Remedy> REMEDIES = List.of(Scenario.Remedy.values());
     private static final String NOTHING = "SELECT 1";
     private static final List<Long> APPENDED = Restoring.together(Restoring.SAVED, Restoring.NEWER);
     private static final List<Long> PARTITION =
@@ -108,7 +109,7 @@ class FaultCampaignTest {
     }
 
     private static void play(Scenario scenario, Trap trap, Rig rig) {
-        Scenario.Remedy remedy = Scenario.Remedy.values()[trap.random.nextInt(Scenario.Remedy.values().length)];
+        Scenario.Remedy remedy = REMEDIES.get(trap.random.nextInt(REMEDIES.size()));
         rig.beginRound();
         String command = scenario.prepare(rig);
         Rig.Outcome outcome = rig.steward(command, trap);

@@ -165,7 +165,7 @@ class RemediesTest extends IngestCase {
 
         apply(workbench.undo().plan(null, false, scratch.server(), job));
         sql("INSERT INTO $db.t VALUES (6, 1, [], 0, 5)");
-        assertThat(scratch.tablesIn(db)).hasSize(2).contains("t");
+        assertThat(scratch.tablesIn(db)).containsExactly("t");
         assertThat(AsideTable.all(workbench.journal().read(), scratch.session()))
                 .extracting(AsideTable::formerName)
                 .containsExactly(name("t_current_rows"));

@@ -34,7 +34,8 @@ class JournalTest {
         assertThat(contents.entries())
                 .singleElement()
                 .satisfies(entry -> assertThat(JsonWriter.compact(EntryJson.write(entry)))
-                        .isEqualTo(JsonWriter.compact(Samples.json(FORMAT_1))));
+                        .isEqualTo(JsonWriter.compact(Samples.json(FORMAT_1.replace("\"format\": 1", "\"format\": 2")
+                                .replace("\"steps\"", "\"settles\": [], \"steps\"")))));
         assertThat(contents.unreadable())
                 .hasSize(2)
                 .anyMatch(line -> line.contains("cut.json"))

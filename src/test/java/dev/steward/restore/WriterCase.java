@@ -11,6 +11,7 @@ import dev.steward.testing.TestServers;
 import dev.steward.testing.Writer;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
@@ -66,7 +67,7 @@ abstract class WriterCase extends RowCase {
         try {
             apply(plan, watched);
         } finally {
-            started.thenAccept(Writer::close);
+            Optional.ofNullable(started.getNow(null)).ifPresent(Writer::close);
         }
         assertThat(started.getNow(null).failures()).isEmpty();
         return started.join().acknowledged();

@@ -38,6 +38,23 @@ public final class TestServers {
                     Map.of(),
                     List.of(),
                     Map.of(new TableName("steward_filtered", "t"), "gone = 0")),
+            new EngineUser(
+                    "filtered_dba",
+                    PASSWORD,
+                    List.of("GRANT ALL ON *.*"),
+                    Map.of(),
+                    List.of(),
+                    Map.of(new TableName("steward_filtered_dba", "t"), "n < 100")),
+            new EngineUser(
+                    "restorer",
+                    PASSWORD,
+                    List.of(
+                            "GRANT CREATE DATABASE, CREATE TABLE, DROP TABLE, SELECT, INSERT, ALTER TABLE, SYSTEM TTL MERGES ON _steward.*",
+                            "GRANT SELECT, INSERT, CREATE TABLE, DROP TABLE, ALTER DELETE, ALTER MOVE PARTITION ON steward_restorer.*",
+                            "GRANT TABLE ENGINE ON MergeTree",
+                            "GRANT SELECT ON system.parts",
+                            "GRANT SELECT ON system.processes"),
+                    Map.of()),
             new EngineUser("skewed", PASSWORD, READ_ALL, Map.of("limit", "1", "final", "1")),
             new EngineUser("stuck_limit", PASSWORD, READ_ALL, Map.of("limit", "1", "readonly", "1")),
             new EngineUser("stuck_final", PASSWORD, READ_ALL, Map.of("final", "1", "readonly", "1")),

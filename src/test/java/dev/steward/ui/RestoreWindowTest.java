@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,7 +72,18 @@ class RestoreWindowTest extends WindowCase {
         click("#navJournal");
         click("#setAside");
         click(orders.toString());
+        see("Closed");
+        click("#open");
+        click("#apply");
+        see("read the result back");
+        click("Close");
+        usable("#hide");
         screenshot("set-aside");
+        click("#hide");
+        click("#apply");
+        see("read the result back");
+        click("Close");
+        see("Closed");
         click("#purge");
         click("#acceptRisk");
         assertThat(Fx.get(() -> stage.getScene().lookup("#apply").isDisabled())).isTrue();
@@ -93,6 +105,27 @@ class RestoreWindowTest extends WindowCase {
         click("#apply");
         see("read the result back");
         assertThat(scratch.tablesIn(database)).containsExactly("orders", "totals");
+    }
+
+    @Test
+    void undropsAWholeDatabase() throws Exception {
+        String database = scratch.database();
+        IntStream.range(0, 6)
+                .forEach(n -> scratch.runIn(
+                        database, "CREATE TABLE $db.t" + n + " ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n"));
+        scratch.runIn(
+                database, "DROP DATABASE $db SETTINGS database_atomic_wait_for_drop_and_detach_synchronously = 0");
+        open(new Destination.Remote(TestServers.main(), scratch.meltano()));
+
+        see("The database " + database + " was dropped. The server can bring back 6 tables");
+        screenshot("overview-undrop-database");
+        click("Undrop all…");
+        usable("#apply");
+        screenshot("undrop-database");
+        click("#apply");
+        see("read the result back");
+
+        assertThat(scratch.tablesIn(database)).hasSize(6);
     }
 
     @Test

@@ -25,7 +25,7 @@ class RowsWindowTest extends WindowCase {
         database = scratch.database();
         scratch.runIn(
                 database,
-                "CREATE TABLE $db.orders ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY id AS SELECT number AS id, toDate('2026-01-01') + number % 90 AS day, toDecimal64(number / 7, 2) AS total, nullIf(['web', 'shop', ''][1 + number % 3], '') AS channel, number % 9 AS orders FROM numbers(9000)",
+                "CREATE TABLE $db.orders ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY id TTL day + INTERVAL 90 YEAR AS SELECT number AS id, toDate('2026-01-01') + number % 90 AS day, toDecimal64(number / 7, 2) AS total, nullIf(['web', 'shop', ''][1 + number % 3], '') AS channel, number % 9 AS orders FROM numbers(9000)",
                 "CREATE TABLE $db.audit ENGINE = Log AS SELECT 'created' AS event");
         open(new Destination.Remote(TestServers.embedded(), scratch.meltano()));
         click("#navBackups");
@@ -72,7 +72,7 @@ class RowsWindowTest extends WindowCase {
         Fx.run(() -> partitions.getCheckModel().check(1));
         screenshot("wizard-rows");
         click("#review");
-        see("Undo cannot take the appended rows out");
+        see("Undo needs it.");
         screenshot("wizard-append");
         click("#apply");
         see("read the result back");
@@ -95,7 +95,7 @@ class RowsWindowTest extends WindowCase {
         see("Not in place yet");
         screenshot("server-side");
         click("Put in place…");
-        see("~ its rows → 9,000 rows");
+        see("~ 0 live rows → 9,000 rows");
         click("#apply");
         see("read the result back");
 

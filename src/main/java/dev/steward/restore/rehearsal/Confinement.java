@@ -88,7 +88,10 @@ final class Confinement {
             return definition;
         }
         Definition plain = Ttls.without(Replication.fit(definition, TableEngine.Family.PLAIN, null, false));
-        return TableSettings.replaced(Definers.without(plain), settingsKeptOf(plain));
+        // The SETTINGS in a TimeSeries table's definition belong to its inner tables.
+        return plain.engine().equals("TimeSeries")
+                ? plain
+                : TableSettings.replaced(Definers.without(plain), settingsKeptOf(plain));
     }
 
     private Map<String, String> settingsKeptOf(Definition table) {

@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Gives a materialized view another query in place. Each insert is processed by the old query or by the new one, and none by both. */
-record ModifyView(TableName name, Definition before, Definition after, String cluster) implements Statements {
+record ModifyQuery(TableName name, Definition before, Definition after, String cluster) implements Statements {
     static final String KIND = "modify-view";
 
     private static final Set<String> ALTERABLE = Set.of("AS", "COMMENT", "DEFINER", "SQL SECURITY");
