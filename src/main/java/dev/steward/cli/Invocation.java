@@ -97,7 +97,8 @@ final class Invocation implements AutoCloseable {
                 () -> PlanText.json(plan, entry, output::guarded),
                 () -> entry == null
                         ? output.guarded(PlanText.text(plan))
-                        : "Done and checked. Journal entry " + entry.id() + ".");
+                        : (plan.remainder() == null ? "Done and checked." : "Done in part.") + " Journal entry "
+                                + entry.id() + ".");
         if (!options.dryRun) {
             plan.requireNoRemainder();
         }

@@ -48,6 +48,7 @@ final class Run {
     private final Job job;
     private final long bytes;
     private final Stoppages stoppages;
+    private final List<Failure> refusals = new ArrayList<>();
     private final Set<Integer> discarded = new HashSet<>();
 
     /** Something between Steward and the server is not to be trusted, so it concerns every subject. */
@@ -82,6 +83,7 @@ final class Run {
                     IntStream.range(index, index + stretch.size()).forEach(this::applyStep);
                 }
                 index += stretch.size();
+                requireNoRefusal();
             }
             discardPreparations(stoppages::abandons);
             return stoppages.failure();
@@ -128,6 +130,9 @@ final class Run {
     private void applyStep(int index) {
         job.throwIfCancelled();
         Step step = plan.steps().get(index);
+        if (!step.isPreparation()) {
+            requireNoRefusal();
+        }
         if (stoppages.stops(step)) {
             return;
         }
@@ -143,12 +148,19 @@ final class Run {
     /** A refusal stops the whole plan for as long as nothing of the user's has been changed. */
     private void fail(int index, Failure failure) {
         Step step = plan.steps().get(index);
-        if (failure instanceof NoEffect
-                || !stoppages.isConfined(step, failure)
-                || (failure instanceof Refusal && hasOnlyPrepared())) {
+        if (failure instanceof NoEffect || !stoppages.isConfined(step, failure)) {
             throw failure;
         }
-        stoppages.add(step, failure);
+        if (failure instanceof Refusal && hasOnlyPrepared()) {
+            refusals.add(failure);
+        } else {
+            stoppages.add(step, failure);
+        }
+    }
+
+    /** Only after the rest of a batch, because the user's answer will hold for all that it refuses. */
+    private void requireNoRefusal() {
+        Failure.together(refusals).ifPresent(all -> new Refusal(all.problem(), all.remedy()).raise());
     }
 
     private boolean hasOnlyPrepared() {
@@ -210,7 +222,10 @@ final class Run {
                                     errors.put(index, error);
                                     halted.compareAndSet(
                                             false,
-                                            error instanceof Refusal
+                                            (error instanceof Refusal
+                                                            && !plan.steps()
+                                                                    .get(index)
+                                                                    .isPreparation())
                                                     || !stoppages.isConfined(
                                                             plan.steps().get(index), error));
                                 });

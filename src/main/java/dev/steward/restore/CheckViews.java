@@ -96,17 +96,10 @@ final class CheckViews implements Step {
 
     /** The views of an asynchronous insert are logged with its flush. */
     private Sql query(Sql swap) {
-        return Sql.of(
-                """
+        return Sql.of("""
                 SELECT query_id FROM system.query_log
                 WHERE event_date >= toDate(?) AND event_time_microseconds >= ? AND query_start_time_microseconds <= ? + INTERVAL 5 SECOND
                     AND type = 'QueryFinish' AND query_kind IN ('Insert', 'AsyncInsertFlush') AND ProfileEvents['AsyncInsertQuery'] = 0
-                    AND has(tables, ?) AND position(extract(query, ?), ?) > 0 AND written_rows > 0 AND empty(views)""",
-                swap,
-                swap,
-                swap,
-                table.toString(),
-                "(?i)INSERT\\s+INTO\\s+(?:TABLE\\s+)?([^\\s(]+)",
-                table.table());
+                    AND has(tables, ?) AND position(extract(query, ?), ?) > 0 AND written_rows > 0 AND empty(views)""", swap, swap, swap, table.toString(), Inserts.TARGET, table.table());
     }
 }

@@ -1,6 +1,7 @@
 package dev.steward.restore;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.rows.Rows;
 import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
@@ -13,6 +14,7 @@ import dev.steward.sql.Token;
 import dev.steward.sql.Tokenizer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class Dependents {
     private final Session session;
     private final Set<ObjectId> restored;
+    private @Nullable List<LiveObject> all;
     private @Nullable Map<ObjectId, List<LiveObject>> byTarget;
 
     Dependents(Session session, Set<ObjectId> restored) {
@@ -34,7 +37,7 @@ final class Dependents {
     List<LiveObject> of(ObjectId id) {
         if (byTarget == null) {
             var found = new HashMap<ObjectId, List<LiveObject>>();
-            for (LiveObject object : new LiveSchema(session).viewsAndDictionaries()) {
+            for (LiveObject object : all()) {
                 new References(ObjectId.of(object.name()), object.definition(), ObjectId::isTable)
                         .all()
                         .forEach(target -> found.computeIfAbsent(target, absent -> new ArrayList<>())
@@ -61,6 +64,30 @@ final class Dependents {
 
     boolean anyFiresOn(ObjectId id) {
         return of(id).stream().anyMatch(object -> sourceOf(object.definition()).equals(Optional.of(id.table())));
+    }
+
+    /** The table itself, and all from which an insert reaches it through materialized views. */
+    Set<TableName> leadingTo(TableName table) {
+        var found = new HashSet<>(Set.of(table));
+        for (int known = 0; known < found.size(); ) {
+            known = found.size();
+            for (LiveObject view : all()) {
+                TableName into = TableName.tryParse(
+                                Anatomy.of(view.definition()).clause("TO"))
+                        .orElseGet(() -> Rows.holderOf(view.name(), view.definition()));
+                sourceOf(view.definition())
+                        .filter(any -> found.contains(into))
+                        .ifPresent(source -> found.addAll(List.of(source, view.name())));
+            }
+        }
+        return found;
+    }
+
+    private List<LiveObject> all() {
+        if (all == null) {
+            all = new LiveSchema(session).viewsAndDictionaries();
+        }
+        return all;
     }
 
     /** The table whose inserts a materialized view processes. Empty for any other object. */

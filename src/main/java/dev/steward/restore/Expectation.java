@@ -71,7 +71,7 @@ record Expectation(
                     "Nothing was changed. Plan again.");
         }
         if (!now.inserts().equals(then.inserts()) && !replacement.acceptsLoss()) {
-            obstacle(replacement).ifPresent(why -> refuse(name, why));
+            obstacle(replacement, session).ifPresent(why -> refuse(name, why));
         }
         boolean mutated = now.mutation() > then.mutation() || isMutating(name, session);
         if (!TableEngine.of(live).isMergeTree() || (Rows.keepTheirValues(live) && !mutated)) {
@@ -100,7 +100,11 @@ record Expectation(
                 + " during the work could not be told from the old ones, and are set aside with them.";
     }
 
-    private Optional<String> obstacle(Replacement replacement) {
+    private Optional<String> obstacle(Replacement replacement, Session session) {
+        if (!replacement.isSwap() && Rows.areReplaced(live) && !MergePause.isPossible(replacement.holder(), session)) {
+            return Optional.of(
+                    "Steward cannot pause its merges, which takes ClickHouse 25.2 and the grant SYSTEM MERGES, so a restored row could win over a newer one.");
+        }
         if (replacement.isSwap() && replacement.outgoing().uuid() == null) {
             return Optional.of("Its database cannot swap two tables in one step, so an insert could fail.");
         }

@@ -111,10 +111,8 @@ final class HeldBack {
         if (absent.isEmpty()) {
             return Optional.empty();
         }
-        String problem = object.target() + " needs " + Amounts.some(absent) + ", which is not on the server, and "
-                + (absent.stream().anyMatch(request.excluded()::contains)
-                        ? "is excluded."
-                        : "not in the backup either.");
+        String problem = object.target() + " needs " + Amounts.some(absent)
+                + ", which is neither on the server nor part of this restore.";
         Definition definition = object.definition();
         Optional<TableName> fed = Dependents.sourceOf(definition)
                 .filter(source -> find(ObjectId.of(source)).isPresent());

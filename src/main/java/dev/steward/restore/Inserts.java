@@ -1,17 +1,43 @@
 package dev.steward.restore;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.sql.Token;
+import dev.steward.sql.Tokenizer;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
 
 /** The inserts that are on their way into a table that has just been swapped out. Each keeps writing to the table that it began with. */
 final class Inserts {
     private static final Duration POLL = Duration.ofMillis(200);
+
+    /** An insert that ends within this time has written one block, and is only waiting for its acknowledgement. */
+    private static final Duration BRIEF = Duration.ofSeconds(1);
+
+    /** Finds the name after INSERT INTO, as it was written. */
+    static final String TARGET = "(?i)INSERT\\s+INTO\\s+(?:TABLE\\s+)?((?:`[^`]*`|\"[^\"]*\"|[^\\s(])+)";
+
+    private record Running(String id, boolean slow, String target) {
+        /** The name may lack its database. */
+        boolean mayWriteTo(TableName table) {
+            List<Token> name = Tokenizer.significant(target);
+            return name.size() == 1
+                    ? name.get(0).value().equals(table.table())
+                    : TableName.at(name, 0)
+                            .filter(other -> !other.equals(table))
+                            .isEmpty();
+        }
+    }
 
     private Inserts() {}
 
@@ -25,6 +51,38 @@ final class Inserts {
                     && !failure.detail().contains("not initialized")) {
                 throw failure;
             }
+        }
+    }
+
+    /**
+     * Refuses while an insert into the table has stored some of its rows and not all. Those could not be told from the old rows,
+     * so they would leave the table although the insert is acknowledged later.
+     */
+    static void requireNoneHalfStored(TableName table, Session session) {
+        Sql query = Sql.of("""
+SELECT query_id, elapsed >= ? / 1000 AS slow, extract(query, ?) AS target FROM system.processes
+WHERE query_kind = 'Insert' AND ProfileEvents['MergeTreeDataWriterRows'] > 0""", BRIEF.toMillis(), TARGET);
+        Function<Row, Running> reading =
+                row -> new Running(row.string("query_id"), row.number("slow") > 0, row.string("target"));
+        List<Running> running = session.list(query, reading);
+        if (running.isEmpty()) {
+            return;
+        }
+        Set<TableName> entrances = new Dependents(session, Set.of()).leadingTo(table);
+        Set<String> ids = running.stream()
+                .filter(insert -> entrances.stream().anyMatch(insert::mayWriteTo))
+                .map(Running::id)
+                .collect(toSet());
+        for (; running.stream().anyMatch(insert -> ids.contains(insert.id)); running = session.list(query, reading)) {
+            for (Running insert : running) {
+                if (insert.slow && ids.contains(insert.id)) {
+                    throw new Refusal(
+                            "An insert into " + table + " is under way, and has stored part of its rows (query "
+                                    + insert.id + "). The restore would take that part out of the table.",
+                            "Nothing was changed. Wait until the insert has ended, or accept the loss (--accept-loss).");
+                }
+            }
+            session.job().pause();
         }
     }
 

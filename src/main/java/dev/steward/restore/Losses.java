@@ -12,14 +12,12 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.RowPolicies;
-import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
 import dev.steward.text.Amounts;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Finds what a replacement would destroy or break. Each is refused, unless the user has accepted it. */
 record Losses(boolean accepted, List<Note> notes) {
@@ -80,10 +78,7 @@ record Losses(boolean accepted, List<Note> notes) {
             Session session) {
         Anatomy before = Anatomy.of(live);
         Anatomy after = Anatomy.of(wanted);
-        boolean sameMerging = Stream.of("ORDER BY", "PRIMARY KEY", "PARTITION BY")
-                        .allMatch(clause -> before.clause(clause).equals(after.clause(clause)))
-                && mergingOf(live).equals(mergingOf(wanted));
-        if (Rows.areMerged(wanted) && !sameMerging) {
+        if (Rows.areMerged(wanted) && !Rows.areMergedAlike(live, wanted)) {
             require("The restored " + name + " merges rows that have the same key, which the live one keeps apart.");
         }
         if (isNew(before.clause("TTL"), after.clause("TTL"))) {
@@ -148,10 +143,5 @@ record Losses(boolean accepted, List<Note> notes) {
 
     private static boolean isNew(String before, String after) {
         return !after.isEmpty() && !after.equals(before);
-    }
-
-    private static String mergingOf(Definition definition) {
-        TableEngine engine = TableEngine.of(definition);
-        return engine.plainName() + engine.ownArguments();
     }
 }

@@ -5,13 +5,17 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.rows.Exact;
 import dev.steward.rows.PartList;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -134,12 +138,45 @@ final class ReplacePartitions implements Step {
         if (!emptied.isEmpty()) {
             session.execute(WorkTables.moving(live, emptied, replacement.old()));
         }
-        PartList.of(staged, List.of(), session)
-                .partitions()
-                .forEach(partition -> moves(partition).forEach(session::execute));
+        Definition table = Located.required(live, session).definition();
+        boolean pausing = Rows.areReplaced(table) && MergePause.isPossible(live, session);
+        List<String> open = PartList.of(staged, List.of(), session).partitions();
+        for (String partition : restored) {
+            if (open.contains(partition)) {
+                pause.start(pausing ? Set.of(live) : Set.of(), session);
+                moves(partition).forEach(session::execute);
+            }
+            if (Rows.areReplaced(table)) {
+                takeOutOvertaken(partition, table, session);
+            }
+        }
         if (PartList.of(staged, List.of(), session).isEmpty()) {
             session.execute(
                     Sql.of("DROP TABLE ?? SYNC", staged, replacement.site().onCluster()));
+        }
+    }
+
+    /**
+     * A row that is inserted between the two moves counts as older than the restored ones, and would lose to them. So it joins
+     * the old rows, and is carried back like any later row. Such a table takes no harm if a crash leaves the row there twice.
+     */
+    private void takeOutOvertaken(String partition, Definition table, Session session) {
+        PartList parts = PartList.of(live, List.of(partition), session).withoutPatches();
+        PartList later = parts.minus(PartList.of(replacement.work().restored(), List.of(partition), session));
+        long lastRestored = parts.parts().stream()
+                .filter(part -> !later.parts().contains(part))
+                .mapToLong(PartList.Part::lastBlock)
+                .max()
+                .orElse(-1);
+        List<String> overtaken =
+                later.where(part -> part.lastBlock() < lastRestored).names();
+        if (!overtaken.isEmpty()) {
+            Exact.writing(Exact.readingInOrder(session))
+                    .execute(Sql.of(
+                            "? WHERE _part IN ?",
+                            WorkTables.inserting(live, replacement.old(), Rows.storedColumns(table)),
+                            overtaken));
+            overtaken.forEach(part -> session.execute(Sql.of("ALTER TABLE ? DROP PART ?", live, part)));
         }
     }
 

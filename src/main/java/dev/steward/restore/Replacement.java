@@ -204,7 +204,7 @@ record Replacement(
                 : inParts
                         ? new Snapshot.Shown(PartList.of(holder, scope(), session), 0)
                         : new Snapshot.Shown(new PartList(List.of()), Rows.countIn(holder, live, session));
-        return List.of(new TakeSnapshot(snapshot(), live, shown, earlier, guard.pause()));
+        return List.of(new TakeSnapshot(snapshot(), live, shown, earlier, acceptsLoss, guard.pause()));
     }
 
     /** Fills the staged table with the live rows, where those are kept. */

@@ -153,7 +153,7 @@ final class Replacer {
         }
         if (!request.allows(RestoreRequest.Consent.KEEP_ROWS)) {
             throw new Refusal(
-                    "The live " + name + " has rows, and none are being restored.",
+                    "The live " + name + " has rows, and the restore brings none.",
                     "Choose to carry them into the restored definition (--keep-rows), or an empty table (--empty).");
         }
         Definition live = object.liveObject().definition();
@@ -203,11 +203,11 @@ final class Replacer {
 
     static Note leaving(String place, long rows) {
         return rows == 0
-                ? Note.info(
-                        "There are no rows in " + place + " now. Rows that are inserted from now on stay in the table.")
+                ? Note.info("There are no rows in " + place
+                        + " now. Rows that are inserted after you confirm stay in the table.")
                 : Note.warning(
                         "The " + Amounts.count(rows, "live row") + " of " + place
-                                + " will leave the table, including any that are newer than the backup. They are set aside until you purge them. Rows that are inserted from now on stay in the table.");
+                                + " will leave the table, including any that are newer than the backup. They are set aside until you purge them. Rows that are inserted after you confirm stay in the table.");
     }
 
     /** It also says what becomes of the live rows. */
@@ -245,7 +245,12 @@ final class Replacer {
                 : List.of();
         steps.snapshots()
                 .add(new TakeSnapshot(
-                        new Snapshot(built.work(), holder.name(), partitions), storage, null, null, guard.pause()));
+                        new Snapshot(built.work(), holder.name(), partitions),
+                        storage,
+                        null,
+                        null,
+                        false,
+                        guard.pause()));
         if (Rows.keepTheirValues(storage)) {
             steps.publishing()
                     .addAll(List.of(new KeepRestoredRows(move.work(), built.site(), inParts), move, move.hiding()));

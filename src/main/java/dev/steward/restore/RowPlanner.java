@@ -19,6 +19,7 @@ import dev.steward.json.JsonWriter;
 import dev.steward.rows.Partition;
 import dev.steward.rows.Rows;
 import dev.steward.rows.Slice;
+import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
@@ -97,9 +98,12 @@ final class RowPlanner {
             return differs ? object.with(Presence.OTHER_ROWS, null) : object;
         }
         source.unrestorable(slices).forEach(losses::require);
-        Wanted shaped = request.allows(RestoreRequest.Consent.NO_TTL)
-                ? object.definedAs(Ttls.without(object.definition()), new LiveSchema(session))
-                : object;
+        Wanted shaped = object.presence() == Presence.DIFFERENT
+                        && (request.allows(RestoreRequest.Consent.APPEND) || choosesPartitionsOf(object))
+                ? fittedToLiveTable(object)
+                : request.allows(RestoreRequest.Consent.NO_TTL)
+                        ? object.definedAs(Ttls.without(object.definition()), new LiveSchema(session))
+                        : object;
         Load load = loadFor(shaped, source, slices);
         if (shaped.presence() == Presence.IDENTICAL
                 && (isBeingFinished(shaped, load.identity()) || isThere(shaped, load))) {
@@ -114,8 +118,12 @@ final class RowPlanner {
         }
         if (shaped.presence() == Presence.DIFFERENT && load.mode() != Load.Mode.WHOLE) {
             throw new Refusal(
-                    "The live " + shaped.target()
-                            + " has another definition than the backup's, so the two cannot share rows.",
+                    "The backup's rows do not fit the live " + shaped.target() + ", which differs in: "
+                            + String.join(
+                                    "; ",
+                                    Anatomy.of(shaped.definition())
+                                            .changesTo(Anatomy.of(requireNonNull(shaped.live()))))
+                            + ".",
                     "Restore it under another name (--as), and copy what you need from there.");
         }
         return shaped.with(
@@ -125,6 +133,29 @@ final class RowPlanner {
                                 load,
                                 request.backup().rows().timeZone())
                         .orElse(null)));
+    }
+
+    /** A table that has only gained columns, indices, settings or the like since the backup can still take its rows. */
+    private Wanted fittedToLiveTable(Wanted object) {
+        Definition saved = object.definition();
+        Definition live = requireNonNull(object.live());
+        if (saved.kind() != ObjectKind.TABLE
+                || live.kind() != ObjectKind.TABLE
+                || !Rows.areMergedAlike(saved, live)
+                || !Rows.storedTypes(live)
+                        .entrySet()
+                        .containsAll(Rows.storedTypes(saved).entrySet())) {
+            return object;
+        }
+        List<String> added = Rows.storedColumns(live).stream()
+                .filter(column -> !Rows.storedColumns(saved).contains(column))
+                .toList();
+        notes.add(Note.info(object.target()
+                + " has been altered since the backup, and keeps the definition that it has now."
+                + (added.isEmpty()
+                        ? ""
+                        : " The restored rows get the defaults of the newer columns: " + Amounts.some(added) + ".")));
+        return object.definedAs(live, new LiveSchema(session));
     }
 
     private Load loadFor(Wanted object, RowSource source, List<Slice> slices) {

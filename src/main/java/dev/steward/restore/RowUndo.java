@@ -64,9 +64,15 @@ final class RowUndo {
                     Note.risk(
                             name
                                     + " has been written to since the restore, and Steward cannot tell those rows from the restored ones. Undo would take them out of the table, and set them aside."));
-        } else if (written && then.isPresent() && (done.isSwap() || Rows.areMerged(live.definition()))) {
-            notes.add(Note.risk(name
-                    + " has been written to since the restore. Undo carries the newer rows into what it brings back."));
+        } else if (written
+                && !Rows.storedColumns(old.definition()).containsAll(Rows.storedColumns(live.definition()))) {
+            notes.add(
+                    Note.risk(
+                            name
+                                    + " has been written to since the restore. Undo would keep the newer rows, but lose their values in the columns that the earlier table lacks."));
+        } else if (written) {
+            notes.add(Note.info(
+                    "The rows that have been inserted into " + name + " since the restore stay in the table."));
         }
         Replacement back = Replacement.of(
                 done.isSwap() ? done.site() : new Site(name, done.old(), ""),

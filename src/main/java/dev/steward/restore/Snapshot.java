@@ -90,26 +90,56 @@ record Snapshot(WorkTables work, TableName table, List<String> partitions) {
 
     private Signature link(Located live, TableName copy, @Nullable Shown shown, MergePause pause, Session session) {
         PartList all = PartList.of(table, partitions, session);
-        if (!all.equals(all.withoutPatches())) {
-            // The server links no part that a lightweight update is waiting for. Applying one changes no value.
-            pause.release(table, session);
-            session.patiently()
-                    .preferring(Map.of("mutations_sync", "2"))
-                    .execute(Sql.of("ALTER TABLE ? APPLY PATCHES", table));
-            all = PartList.of(table, partitions, session);
-        }
         Set<String> newer = Set.copyOf(
                 shown == null ? List.of() : all.insertedSince(shown.parts).names());
         PartList old = all.withoutPatches().where(part -> !newer.contains(part.name()));
-        WorkTables.copy(table, live.definition(), old.partitions(), copy, session);
+        if (all.equals(all.withoutPatches())) {
+            linkOnly(old, live, copy, session);
+            return new Signature(old.insertsSignature(), all.lastMutation());
+        }
+        PartList patched = applyPatches(pause, session);
+        Map<String, Long> last = (shown == null ? patched : old).lastBlocks();
+        linkOnly(
+                patched.where(part -> part.lastBlock() <= last.getOrDefault(part.partition(), -1L)),
+                live,
+                copy,
+                session);
+        // Merges ran meanwhile. A table that takes lightweight updates knows the block of each row, so they can be
+        // taken apart.
+        for (PartList.Part part : patched.parts()) {
+            long end = last.getOrDefault(part.partition(), -1L);
+            if (part.firstBlock() <= end && end < part.lastBlock()) {
+                Exact.writing(Exact.readingInOrder(session))
+                        .execute(Sql.of(
+                                "? WHERE _partition_id = ? AND _block_number <= ? AND toInt64(splitByChar('_', _part)[3]) >= ?",
+                                WorkTables.inserting(table, copy, Rows.storedColumns(live.definition())),
+                                part.partition(),
+                                end,
+                                part.firstBlock()));
+            }
+        }
+        return new Signature((shown == null ? patched : old).insertsSignature(), patched.lastMutation());
+    }
+
+    /** The server links no part that a lightweight update is waiting for. Applying one changes no value, and needs the merges to run. */
+    private PartList applyPatches(MergePause pause, Session session) {
+        pause.release(table, session);
+        session.patiently()
+                .preferring(Map.of("mutations_sync", "2"))
+                .execute(Sql.of("ALTER TABLE ? APPLY PATCHES", table));
+        pause.start(MergePause.isPossible(table, session) ? Set.of(table) : Set.of(), session);
+        return PartList.of(table, partitions, session);
+    }
+
+    private void linkOnly(PartList parts, Located live, TableName copy, Session session) {
+        WorkTables.copy(table, live.definition(), parts.partitions(), copy, session);
         PartList linked = PartList.of(copy, List.of(), session);
-        if (old.minus(linked).isEmpty()) {
-            linked.minus(old)
+        if (parts.withoutPatches().minus(linked).isEmpty()) {
+            linked.minus(parts.withoutPatches())
                     .names()
                     .forEach(part -> session.preferring(WorkTables.UNGUARDED)
                             .execute(Sql.of("ALTER TABLE ? DROP PART ?", copy, part)));
         }
-        return new Signature(old.insertsSignature(), all.lastMutation());
     }
 
     /** A Log or Memory table gives its rows in the order in which it got them. */

@@ -19,6 +19,7 @@ record TakeSnapshot(
         Definition live,
         Snapshot.@Nullable Shown shown,
         @Nullable TableName earlier,
+        boolean acceptsLoss,
         MergePause pause)
         implements Preparation {
     static final String KIND = "take-snapshot";
@@ -59,6 +60,13 @@ record TakeSnapshot(
     @Override
     public void check(Session session) {
         session.requireGrant(Sql.of("SELECT ON ?", snapshot.table()));
+        if (shown != null
+                && !shown.parts().isEmpty()
+                && earlier == null
+                && !acceptsLoss
+                && !WorkTables.exists(builds(), session)) {
+            Inserts.requireNoneHalfStored(snapshot.table(), session);
+        }
     }
 
     /** Where a merge cannot change a row, the merges need not wait any longer. */

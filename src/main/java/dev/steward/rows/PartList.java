@@ -100,7 +100,8 @@ public record PartList(List<Part> parts) {
                 .orElse(0);
     }
 
-    private Map<String, Long> lastBlocks() {
+    /** By partition, the number of its latest insert. */
+    public Map<String, Long> lastBlocks() {
         return withoutPatches().parts.stream()
                 .collect(toMap(Part::partition, Part::lastBlock, Math::max, TreeMap::new));
     }

@@ -15,6 +15,7 @@ import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** What a backup and a restore must know of a table's rows. */
@@ -73,6 +74,21 @@ public final class Rows {
     /** Whether rows with the same key become one. */
     public static boolean areMerged(Definition definition) {
         return !TableEngine.of(definition).plainName().matches("MergeTree|.*Log|Memory|File");
+    }
+
+    /** Whether the two have the same keys and the same engine, apart from its replication. */
+    public static boolean areMergedAlike(Definition table, Definition other) {
+        Function<Definition, List<?>> merging = definition -> {
+            Anatomy anatomy = Anatomy.of(definition);
+            TableEngine engine = TableEngine.of(definition);
+            return List.of(
+                    engine.plainName(),
+                    engine.ownArguments(),
+                    anatomy.clause("ORDER BY"),
+                    anatomy.clause("PRIMARY KEY"),
+                    anatomy.clause("PARTITION BY"));
+        };
+        return merging.apply(table).equals(merging.apply(other));
     }
 
     /** Whether the latest row of each key wins. */

@@ -264,7 +264,8 @@ public final class LiveSchema {
     private static Optional<LiveObject> objectFrom(String database, Row row) {
         UUID uuid = uuidIn(row);
         return tryParse(Quote.decode(row.bytes("statement")))
-                .map(definition -> uuid == null ? definition : definition.withUuid(uuid))
+                // In a Memory database the statement shows a UUID that the table does not have.
+                .map(definition -> definition.withUuid(uuid))
                 .map(definition ->
                         new LiveObject(new TableName(database, row.string("name")), row.string("engine"), definition));
     }

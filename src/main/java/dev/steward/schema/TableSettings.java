@@ -36,6 +36,8 @@ public final class TableSettings {
                 : settings.entrySet().stream()
                         .map(setting -> setting.getKey() + " = " + setting.getValue())
                         .collect(joining(", ", start < 0 ? "\nSETTINGS " : "SETTINGS ", ""));
-        return table.withBody(phrase.with(Map.of(new Phrase.Span(start < 0 ? end : start, end), clause)));
+        return start < 0 && settings.isEmpty()
+                ? table
+                : table.withBody(phrase.with(Map.of(new Phrase.Span(start < 0 ? end : start, end), clause)));
     }
 }

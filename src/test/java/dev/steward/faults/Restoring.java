@@ -97,7 +97,10 @@ final class Restoring implements Scenario {
                         .filter(n -> !options.contains("--partition") || n % 3 == 1)
                         .toList();
             }
-            rig.steward(command).succeeds();
+            // A writer may have inserted a row that the backup has too. The ledger shows whether that is all.
+            Rig.Outcome repeated = rig.steward(command);
+            (repeated.err().contains("Appending would duplicate") ? rig.steward(command + " --accept-loss") : repeated)
+                    .succeeds();
         }
         assertRowsAre(back ? before() : restored, rig);
         check(rig, false);

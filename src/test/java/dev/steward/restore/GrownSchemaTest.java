@@ -96,6 +96,7 @@ class GrownSchemaTest extends RowCase {
         roundTrip();
 
         assertThat(value("SELECT (SELECT n FROM $db.t), (SELECT n FROM $db.m)")).isEqualTo("(1,4)");
+        assertThatThrownBy(() -> undo(server, true)).isInstanceOf(Refusal.class);
     }
 
     @Test
@@ -238,5 +239,15 @@ class GrownSchemaTest extends RowCase {
         assertThat(statements(server, database)).isEqualTo(original);
         assertThat(exposed()).isEmpty();
         return plan;
+    }
+
+    @Test
+    void aParameterizedViewIsRehearsed() {
+        run("CREATE VIEW $db.v AS SELECT {n:UInt8} AS x");
+        backUpRows();
+
+        assertThat(Rehearsal.of(backup, ids(database, "v"), scratchSpace(), Job.unwatched())
+                        .tally())
+                .startsWith("1 object and 1 database came back");
     }
 }

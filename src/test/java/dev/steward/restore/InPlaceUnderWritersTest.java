@@ -17,6 +17,7 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -155,5 +156,49 @@ class InPlaceUnderWritersTest extends WriterCase {
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("600 of the backup's rows are already in");
         assertThat(numbers(ROWS)).isEqualTo(SAVED);
+    }
+
+    @Test
+    void aRowThatIsInsertedBetweenTheTwoMovesWinsOverTheRestoredOne() {
+        run(
+                "DROP VIEW $db.mv",
+                "DROP TABLE $db.t SYNC",
+                "CREATE TABLE $db.t (n UInt64, v String) ENGINE = ReplacingMergeTree ORDER BY n",
+                "INSERT INTO $db.t VALUES (1, 'saved'), (2, 'saved'), (3, 'saved')");
+        LocalFiles.deleteTree(folder.resolve("backups"));
+        backUpRows();
+        run("INSERT INTO $db.t VALUES (1, 'bad')");
+        var moves = new AtomicInteger();
+        proxy.after("MOVE PARTITION ID", () -> {
+            switch (moves.incrementAndGet()) {
+                case 1 -> run("INSERT INTO $db.t VALUES (2, 'between'), (3, 'between')");
+                case 2 -> run("INSERT INTO $db.t VALUES (3, 'latest')");
+                default -> {}
+            }
+        });
+
+        apply(restoringPartitions(Set.of("all"), REPLACE), watched);
+
+        assertThat(value("SELECT v FROM $db.t FINAL ORDER BY n")).isEqualTo("('saved') ('between') ('latest')");
+    }
+
+    @Test
+    void aTableThatHasGrownSinceTheBackupStillTakesItsPartition() {
+        run(
+                "ALTER TABLE $db.t ADD COLUMN more UInt8 DEFAULT 3, ADD INDEX i n TYPE minmax, COMMENT COLUMN n 'a number'",
+                "ALTER TABLE $db.t DROP PARTITION 1");
+        List<String> definitions = statements(server, database);
+
+        List<Long> written = applyWhileWriting(restoringPartitions(Set.of("1"), REPLACE), n -> n);
+
+        assertThat(numbers(ROWS + " WHERE more = 3")).isEqualTo(together(SAVED, written));
+        assertThat(statements(server, database)).isEqualTo(definitions);
+        run(
+                "DROP VIEW $db.mv",
+                "DROP TABLE $db.t SYNC",
+                "CREATE TABLE $db.t (n UInt32) ENGINE = MergeTree PARTITION BY n % 3 ORDER BY n");
+        assertThatThrownBy(() -> restoringPartitions(Set.of("1"), REPLACE))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("UInt64 → UInt32");
     }
 }

@@ -38,12 +38,11 @@ class ReplaceTest extends ReplaceCase {
     }
 
     @Test
-    void undoNeedsForceOnceTheRestoredTableHasBeenWrittenToAndThenKeepsThoseRows() {
+    void undoKeepsTheRowsThatTheRestoredTableHasGotSince() {
         apply(replacing("t", EMPTY), server);
         run("INSERT INTO $db.t VALUES (9, 9)");
 
-        assertThatThrownBy(() -> undo(server, false)).hasMessageContaining("written to since");
-        apply(undo(server, true), server);
+        apply(undo(server, false), server);
 
         assertThat(values("SELECT id FROM $db.t")).containsExactlyInAnyOrder("(1)", "(9)");
         assertThat(values("SELECT id FROM $db.total")).containsExactlyInAnyOrder("(1)", "(9)");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.failure.Refusal;
+import dev.steward.job.Parallel;
 import dev.steward.journal.Plan;
 import dev.steward.testing.Writer;
 import java.io.IOException;
@@ -38,7 +39,7 @@ class ReplaceUnderWritersTest extends WriterCase {
         assertThat(numbers(SEEN)).isEqualTo(together(older.subList(600, 620), written));
         assertAtRest();
 
-        List<Long> later = applyWhileWriting(undo(server, true), n -> n % 4);
+        List<Long> later = applyWhileWriting(undo(server, false), n -> n % 4);
 
         assertThat(numbers(ROWS)).isEqualTo(together(older, together(written, later)));
         assertAtRest();
@@ -274,5 +275,37 @@ class ReplaceUnderWritersTest extends WriterCase {
         apply(asidePlans().purge(aside()), watched);
         assertThat(numbers(SEEN)).isEmpty();
         assertThat(numbers("SELECT n FROM $db.wrong")).containsExactly(1L);
+    }
+
+    @Test
+    void aRowThatIsMergedInWhileLightweightUpdatesAreAppliedStays() {
+        run(
+                "CREATE TABLE $db.t (n UInt64, v UInt8) ENGINE = MergeTree ORDER BY n SETTINGS enable_block_number_column = 1, enable_block_offset_column = 1",
+                "INSERT INTO $db.t SELECT number, 0 FROM numbers(600)");
+        backUpRows();
+        run("UPDATE $db.t SET v = 9 WHERE n < 100");
+        proxy.after("APPLY PATCHES", () -> run("INSERT INTO $db.t VALUES (300, 0)", "OPTIMIZE TABLE $db.t FINAL"));
+
+        apply(restoring("t", REPLACE), watched);
+
+        assertThat(numbers(ROWS + " WHERE v = 0")).isEqualTo(together(SAVED, List.of(300L)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"t", "seen"})
+    void anInsertThatHasStoredPartOfItsRowsIsNotTornApart(String table) {
+        backUpTable(PLAIN);
+        CompletableFuture<Void> insert = Parallel.inBackground(
+                () -> run(
+                        "INSERT INTO $db.t SELECT 5000 + number + sleepEachRow(0.2) FROM numbers(25) SETTINGS max_block_size = 1, min_insert_block_size_rows = 1"));
+        eventually().until(() -> !numbers(SEEN).isEmpty());
+
+        assertThatThrownBy(() -> apply(restoring(table, REPLACE, RestoreRequest.Consent.EMPTY), server))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("has stored part of its rows");
+
+        insert.join();
+        assertThat(numbers(ROWS)).hasSize(625);
+        assertThat(numbers(SEEN)).hasSize(25);
     }
 }

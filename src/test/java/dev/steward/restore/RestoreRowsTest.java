@@ -139,11 +139,11 @@ class RestoreRowsTest extends RowCase {
 
     @Test
     void rowsAreNotMixedIntoAnotherDefinition() {
-        run("ALTER TABLE $db.t ADD COLUMN more UInt8");
+        run("DROP TABLE $db.t SYNC", "CREATE TABLE $db.t (other UInt8) ENGINE = MergeTree ORDER BY other");
 
         assertThatThrownBy(() -> restoring("t", APPEND))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContaining("cannot share rows");
-        assertThatThrownBy(() -> restoringPartitions(Set.of("a"), REPLACE)).hasMessageContaining("cannot share rows");
+                .hasMessageContaining("do not fit the live");
+        assertThatThrownBy(() -> restoringPartitions(Set.of("a"), REPLACE)).hasMessageContaining("do not fit the live");
     }
 }

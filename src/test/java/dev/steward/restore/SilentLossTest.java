@@ -11,6 +11,7 @@ import dev.steward.restore.rehearsal.Rehearsal;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -185,5 +186,22 @@ TTL d + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY n | 300 values of the column
                 "INSERT INTO $db.t SETTINGS optimize_on_insert = 0 SELECT number, if(number < 600, today() - 9, today() + 9), if(number % 2, 'x', '') FROM numbers(1000)");
         backUpRows();
         run("DROP DATABASE $db SYNC");
+    }
+
+    @Test
+    void theRefusalNamesEachTableWhoseRowsHaveExpired() {
+        for (String table : List.of("a", "b")) {
+            run(
+                    "CREATE TABLE $db." + table
+                            + " (at DateTime) ENGINE = MergeTree ORDER BY at TTL at + INTERVAL 1 DAY",
+                    "SYSTEM STOP TTL MERGES $db." + table,
+                    "INSERT INTO $db." + table + " SELECT now() - INTERVAL 2 DAY SETTINGS optimize_on_insert = 0");
+        }
+        backUpRows();
+        run("DROP DATABASE $db SYNC", "CREATE DATABASE $db");
+
+        assertThatThrownBy(() -> apply(restoringAll(), server))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContainingAll(database + ".a would remove 1 row", database + ".b would remove 1 row");
     }
 }
