@@ -1,5 +1,6 @@
 package dev.steward.app;
 
+import dev.steward.archive.BackupScope;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.BackupWriter;
 import dev.steward.archive.DatabaseEntry;
@@ -86,7 +87,7 @@ public final class TrainingMain {
                 now,
                 null,
                 new BackupSummary.Origin("", "", BackupSummary.STEWARD),
-                new BackupSummary.Traits(true, false, BackupWriter.layoutFor(List.of()), "", "", false),
+                new BackupSummary.Traits(true, false, BackupWriter.layoutFor(List.of()), "", "", false, "", false),
                 0,
                 ""));
         var table = new TableEntry(new TableName("d", "t"), "MergeTree", null, List.of());
@@ -99,7 +100,13 @@ public final class TrainingMain {
                         new Definition(
                                 ObjectKind.TABLE, List.of("t"), null, " (n UInt8) ENGINE = MergeTree ORDER BY n")),
                 Job.unwatched());
-        writer.finish(now, List.of(), List.of(), List.of(), Job.unwatched());
+        writer.finish(
+                now,
+                List.of(),
+                List.of(),
+                List.of(),
+                new BackupScope("", true, List.of(), List.of(), List.of(), List.of(), List.of()),
+                Job.unwatched());
         return repository.location();
     }
 

@@ -154,6 +154,10 @@ public final class Backup {
         if (!manifest().masked().isEmpty()) {
             gaps.add(0, "It lacks the credentials of " + Amounts.some(manifest().masked()) + ".");
         }
+        rows.tables().values().stream()
+                .filter(saved -> !saved.pending().isEmpty())
+                .forEach(saved -> gaps.add("A mutation of " + saved.table()
+                        + " had not finished. A restore will ask whether to apply it."));
         if (!catalogue.cloudDisks().isEmpty()) {
             gaps.add("Parts on the S3 disks " + Amounts.some(List.copyOf(catalogue.cloudDisks()))
                     + " are not in the backup, only pointers to them.");

@@ -3,6 +3,7 @@ package dev.steward.archive;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,9 +41,18 @@ public record BackupSummary(
      * @param scope alike for Steward's backups of the same selection, and empty for those of everything
      * @param keyId alike for Steward's backups under the same key
      * @param masked whether it lacks credentials
+     * @param covers what was chosen, in a few words; empty where that is not recorded
+     * @param partial whether it lacks rows that could not be saved
      */
     public record Traits(
-            boolean schemaOnly, boolean encrypted, String layout, String scope, String keyId, boolean masked) {}
+            boolean schemaOnly,
+            boolean encrypted,
+            String layout,
+            String scope,
+            String keyId,
+            boolean masked,
+            String covers,
+            boolean partial) {}
 
     static BackupSummary unreadable(String name, String why) {
         return new BackupSummary(
@@ -51,7 +61,7 @@ public record BackupSummary(
                 null,
                 null,
                 new Origin("", "", ""),
-                new Traits(false, false, "", "", "", false),
+                new Traits(false, false, "", "", "", false, "", false),
                 0,
                 why);
     }
@@ -73,7 +83,23 @@ public record BackupSummary(
     }
 
     public String holds() {
-        return !isReadable() ? "" : traits.schemaOnly() ? "schema" : "schema and rows";
+        return !isReadable()
+                ? ""
+                : traits.schemaOnly()
+                        ? "schema, no rows"
+                        : traits.partial() ? "schema and some rows" : "schema and rows";
+    }
+
+    /** Empty where it is not known. */
+    public String covers() {
+        return !traits.covers().isEmpty() || !isStewards()
+                ? traits.covers()
+                : traits.scope().isEmpty() ? "all databases" : "a selection";
+    }
+
+    /** Alike for backups that are made to stand in for each other. */
+    public List<?> series() {
+        return List.of(isStewards(), host(), traits.scope(), traits.schemaOnly(), traits.keyId());
     }
 
     /** Empty where it is not known. */
@@ -86,7 +112,7 @@ public record BackupSummary(
         return bytes == 0 ? "" : Amounts.bytes(bytes);
     }
 
-    BackupSummary masking(boolean any) {
+    BackupSummary lacking(boolean credentials, boolean rows) {
         return new BackupSummary(
                 name,
                 state,
@@ -94,7 +120,14 @@ public record BackupSummary(
                 endedAt,
                 origin,
                 new Traits(
-                        traits.schemaOnly(), traits.encrypted(), traits.layout(), traits.scope(), traits.keyId(), any),
+                        traits.schemaOnly(),
+                        traits.encrypted(),
+                        traits.layout(),
+                        traits.scope(),
+                        traits.keyId(),
+                        credentials,
+                        traits.covers(),
+                        rows),
                 bytes,
                 error);
     }

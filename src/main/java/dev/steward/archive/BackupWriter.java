@@ -111,7 +111,8 @@ public final class BackupWriter {
     }
 
     /** A backup from which anything was skipped ends as {@code failed}. */
-    public void finish(Instant time, List<String> skipped, List<String> masked, List<String> gaps, Job job) {
+    public void finish(
+            Instant time, List<String> skipped, List<String> masked, List<String> gaps, BackupScope scope, Job job) {
         queue(databaseStatements, keys.databasesTar(), keys::legacyDatabase, job);
         flush(job);
         if (!summary.traits().schemaOnly()) {
@@ -124,12 +125,14 @@ public final class BackupWriter {
                 keys.fullCatalogue(),
                 encrypted(catalogue(summary.in(state, time, 0, why), catalogue)),
                 Job.unwatched());
-        var manifest = new Manifest(written, cipher == null ? 0 : cipher.chunkSize(), skipped, masked, gaps);
+        var manifest = new Manifest(written, cipher == null ? 0 : cipher.chunkSize(), skipped, masked, gaps, scope);
         storage.write(keys.manifest(), Content.of(manifest.toJson()));
         storage.write(
                 keys.lightCatalogue(),
                 catalogue(
-                        summary.masking(!masked.isEmpty()).in(state, time, manifest.bytes(), why), Catalogue.empty()));
+                        summary.lacking(!masked.isEmpty(), !scope.unsaved().isEmpty())
+                                .in(state, time, manifest.bytes(), why),
+                        Catalogue.empty()));
     }
 
     /** Removes what only a later run would need, so it is for a backup that is complete and has been read back. */

@@ -67,6 +67,8 @@ final class CatalogueJson {
                 .put("scope", summary.traits().scope())
                 .put("key_id", summary.traits().keyId())
                 .put("masked", summary.traits().masked())
+                .put("covers", summary.traits().covers())
+                .put("partial", summary.traits().partial())
                 .put("rows", !summary.traits().schemaOnly())
                 .put("bytes", summary.bytes());
         return Content.of(JsonWriter.compact(json));
@@ -96,7 +98,9 @@ final class CatalogueJson {
                         own.path("layout").asText(layoutOf(writer)),
                         own.path("scope").asText(""),
                         own.path("key_id").asText(""),
-                        own.path("masked").asBoolean()),
+                        own.path("masked").asBoolean(),
+                        own.path("covers").asText(""),
+                        own.path("partial").asBoolean()),
                 own.path("bytes").asLong(meta.path("bytes").asLong()),
                 meta.path("exception").asText(""));
     }

@@ -78,7 +78,7 @@ final class LoneTarball {
                 time,
                 time,
                 new BackupSummary.Origin("", "", ""),
-                new BackupSummary.Traits(true, encrypted, Keys.TAR_LAYOUT, "", "", false),
+                new BackupSummary.Traits(true, encrypted, Keys.TAR_LAYOUT, "", "", false, "", false),
                 file.toFile().length(),
                 "");
         var made = new HashMap<String, Content>();

@@ -2,9 +2,11 @@ package dev.steward.archive;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.json.JsonWriter;
+import dev.steward.sql.TableName;
 import dev.steward.storage.Content;
 import dev.steward.storage.Digests;
 import dev.steward.storage.Storage;
@@ -12,10 +14,13 @@ import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.output.ProxyOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code steward.json}: what ch-backup's format has no place for. ch-backup ignores it.
@@ -25,17 +30,19 @@ import org.apache.commons.io.output.ProxyOutputStream;
  * @param skipped what should be in the backup and is not
  * @param masked the objects that were written without their credentials
  * @param gaps in sentences, what else it does not hold
+ * @param scope null in format 1
  */
 public record Manifest(
         SortedMap<String, StoredObject> objects,
         int chunkSize,
         List<String> skipped,
         List<String> masked,
-        List<String> gaps) {
-    private static final int FORMAT = 1;
+        List<String> gaps,
+        @Nullable BackupScope scope) {
+    private static final int FORMAT = 2;
 
     /** What a backup that ch-backup wrote has in its place. */
-    static final Manifest NONE = new Manifest(Collections.emptySortedMap(), 0, List.of(), List.of(), List.of());
+    static final Manifest NONE = new Manifest(Collections.emptySortedMap(), 0, List.of(), List.of(), List.of(), null);
 
     public record StoredObject(long size, String sha256) {
         /** The job is advanced by the bytes. */
@@ -60,6 +67,25 @@ public record Manifest(
         return objects.values().stream().mapToLong(StoredObject::size).sum();
     }
 
+    /** What this backup could not see or save, and an earlier one of the same selection may hold. Empty if it can stand in for that one. */
+    public Optional<String> lackBeside(Manifest earlier) {
+        if (scope == null) {
+            // Format 1 does not tell a database that was dropped from one that its user no longer saw.
+            return Optional.of("something")
+                    .filter(any ->
+                            !statementKeys().containsAll(earlier.statementKeys()) || !earlier.gaps.containsAll(gaps));
+        }
+        Set<Omission> shared = Set.copyOf(earlier.scope == null ? List.of() : earlier.scope.omissions());
+        return scope.omissions().stream()
+                .filter(omission -> !shared.contains(omission))
+                .findFirst()
+                .map(Omission::toString);
+    }
+
+    public List<TableName> detached() {
+        return scope == null ? List.of() : scope.detached();
+    }
+
     String toJson() {
         ObjectNode json = JsonWriter.object().put("format", FORMAT).put("chunk_size", chunkSize);
         ObjectNode byKey = json.putObject("objects");
@@ -68,6 +94,7 @@ public record Manifest(
         json.set("skipped", JsonWriter.strings(skipped));
         json.set("masked", JsonWriter.strings(masked));
         json.set("not_held", JsonWriter.strings(gaps));
+        json.set("scope", scope == null ? null : scope.toJson());
         return JsonWriter.indented(json) + "\n";
     }
 
@@ -97,7 +124,22 @@ public record Manifest(
                 chunkSize,
                 strings(json.path("skipped")),
                 strings(json.path("masked")),
-                strings(json.path("not_held")));
+                strings(json.path("not_held")),
+                scopeIn(backup, json));
+    }
+
+    private static @Nullable BackupScope scopeIn(String backup, JsonNode json) {
+        try {
+            return json.path("scope").isObject() ? BackupScope.fromJson(json.path("scope")) : null;
+        } catch (IllegalArgumentException | BadInput malformed) {
+            throw new DamagedBackup(backup, "steward.json is not as Steward wrote it");
+        }
+    }
+
+    private List<String> statementKeys() {
+        return objects.keySet().stream()
+                .filter(key -> key.startsWith("metadata/"))
+                .toList();
     }
 
     static List<String> strings(JsonNode array) {

@@ -3,22 +3,26 @@ package dev.steward.archive;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.job.Job;
 import dev.steward.json.JsonWriter;
+import dev.steward.rows.PendingMutation;
 import dev.steward.rows.Slice;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Content;
+import dev.steward.storage.Spool;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 
 /** Writes the pieces of a backup. Each leaves a receipt, by which a later run can take it over if this one is interrupted. */
 public final class PieceWriter {
     /** Of the request and the receipts. */
-    static final int FORMAT = 1;
+    static final int FORMAT = 2;
 
     private final BackupObjects objects;
     private final Map<String, Manifest.StoredObject> written;
@@ -62,14 +66,25 @@ public final class PieceWriter {
         }
     }
 
-    public SavedRows.Piece write(TableName table, String partition, String identity, Instant now, Source source) {
+    /** If it is spooled, the source writes all of the piece before the storage gets any. */
+    public SavedRows.Piece write(
+            TableName table,
+            String partition,
+            String identity,
+            List<PendingMutation> pending,
+            Instant now,
+            boolean spooled,
+            Source source) {
         String key = objects.keys().piece(table, partition, identity);
         var sent = new ArrayList<Slice>();
-        Manifest.StoredObject stored = Manifest.StoredObject.write(
-                objects.storage(), key, sealed(out -> sent.add(source.writeTo(out))), Job.unwatched());
+        Content content = sealed(out -> sent.add(source.writeTo(out)));
+        Function<Content, Manifest.StoredObject> storing =
+                bytes -> Manifest.StoredObject.write(objects.storage(), key, bytes, Job.unwatched());
+        Manifest.StoredObject stored = spooled ? Spool.through(content, storing) : storing.apply(content);
         Slice slice = sent.get(0);
         var piece = new SavedRows.Piece(
                 new Slice(partition, slice.label(), slice.rows(), stored.size(), slice.mark(), slice.fingerprint()),
+                pending,
                 objects.keys().relative(key),
                 now);
         objects.storage()

@@ -90,6 +90,15 @@ public final class Repository {
         }
     }
 
+    /** Of a backup that is damaged or unfinished, one that says nothing. */
+    public Manifest manifestOf(BackupSummary backup) {
+        try {
+            return manifestOf(backup, new Keys(backup.name()));
+        } catch (DamagedBackup damage) {
+            return Manifest.NONE;
+        }
+    }
+
     /** Backups in every state, newest first. One that cannot be read is listed as such and hides no other. */
     public List<BackupSummary> list(Job job) {
         job.begin("Listing " + location());
@@ -241,13 +250,9 @@ public final class Repository {
         }
     }
 
-    /** In a later format, other backups may depend on this one. */
+    /** In a later format, other backups may depend on this one. Damage is no reason to keep it as it is. */
     private void requireKnownFormat(BackupSummary backup) {
-        try {
-            manifestOf(backup, new Keys(backup.name()));
-        } catch (DamagedBackup damage) {
-            // That is no reason to keep it as it is.
-        }
+        manifestOf(backup);
     }
 
     private Optional<BackupSummary> summaryOf(String name) {

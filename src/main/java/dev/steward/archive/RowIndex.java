@@ -15,7 +15,7 @@ import java.util.TreeMap;
  */
 public record RowIndex(String timeZone, SortedMap<TableName, SavedRows> tables) {
     static final RowIndex NONE = new RowIndex("", Collections.emptySortedMap());
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
 
     static RowIndex read(BackupObjects objects, BackupObjects.Sealed sealing) {
         String key = objects.keys().rowIndex();

@@ -3,6 +3,7 @@ package dev.steward.archive;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.json.JsonWriter;
+import dev.steward.rows.PendingMutation;
 import dev.steward.rows.Slice;
 import dev.steward.sql.TableName;
 import java.time.Instant;
@@ -26,17 +27,27 @@ public record SavedRows(
     /** The words by which a warning says that rows were left out for certain. Backups hold them, so they never change. */
     public static final String PARTIAL = "a row policy hides some";
 
+    /** Why a table has no rows in the backup, where the user has left them out. Backups hold these words too. */
+    public static final String NOT_CHOSEN = "They were not chosen.";
+
     /** One object of zstd-compressed {@code Native}, by its key within the backup. */
-    public record Piece(Slice slice, String key, Instant readAt) {
+    public record Piece(Slice slice, List<PendingMutation> pending, String key, Instant readAt) {
         static Piece fromJson(JsonNode json) {
             return new Piece(
                     Slice.fromJson(json),
+                    json.path("pending")
+                            .valueStream()
+                            .map(PendingMutation::fromJson)
+                            .toList(),
                     json.path("key").asText(),
                     Instant.parse(json.path("read_at").asText()));
         }
 
         ObjectNode toJson() {
-            return slice.toJson().put("key", key).put("read_at", readAt.toString());
+            return slice.toJson()
+                    .put("key", key)
+                    .put("read_at", readAt.toString())
+                    .set("pending", JsonWriter.array(pending, PendingMutation::toJson));
         }
     }
 
@@ -50,6 +61,10 @@ public record SavedRows(
 
     public boolean areKnownToBePartial() {
         return warning.contains(PARTIAL);
+    }
+
+    public List<PendingMutation> pending() {
+        return PendingMutation.together(pieces.stream().flatMap(piece -> piece.pending().stream()));
     }
 
     public List<Slice> slices() {

@@ -54,6 +54,9 @@ public record Verification(
                 job,
                 piece -> noting(faults, () -> backup.copy(piece, OutputStream.nullOutputStream(), job)));
         var notes = new ArrayList<>(backup.gaps());
+        if (summary.traits().schemaOnly()) {
+            notes.add(0, "It holds only definitions, and no rows.");
+        }
         if (!summary.isStewards() && !backup.encryption().equals("encrypted")) {
             notes.add(
                     "ch-backup records no digests, and this backup is not encrypted, so a changed byte inside a file can go unnoticed.");

@@ -5,6 +5,8 @@ import dev.steward.archive.BackupSummary;
 import dev.steward.archive.BackupWriter;
 import dev.steward.archive.Repository;
 import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
@@ -35,14 +37,26 @@ public final class BackupMaker {
 
     /** If it is cancelled or fails, what it wrote is removed, unless that includes rows: the same request then resumes it. */
     public BackupResult make(Server server, BackupRequest request, Job job) {
+        try {
+            return make(server.sessionOnSameNode(job), request);
+        } catch (ServerFailure failure) {
+            throw failure.kind() == ServerFailure.Kind.OTHER_SERVER
+                    ? new Refusal(failure.problem() + " A backup must be of one server.", failure.remedy())
+                    : failure;
+        }
+    }
+
+    private BackupResult make(Session session, BackupRequest request) {
+        Server server = session.server();
+        Job job = session.job();
         Repository repository = request.repository();
         List<BackupSummary> earlier = repository.listIfThere(job);
         if (!request.consent().contains(BackupRequest.Consent.SHARED_REPOSITORY) && repository.isShared(earlier)) {
             throw new Refusal(
                     BackupRequest.SHARING_WARNING, "Choose another folder or prefix, or accept that (--yes).");
         }
-        List<LiveDatabase> databases = databasesOf(server, request.selection(), job);
-        Optional.ofNullable(request.rows()).ifPresent(rows -> requireWithin(rows, request.selection(), server, job));
+        List<LiveDatabase> databases = databasesOf(session, request.selection());
+        Optional.ofNullable(request.rows()).ifPresent(rows -> requireWithin(rows, request.selection(), session));
         Instant start = clock.instant();
         String name = request.name().isEmpty() ? Times.stamp(start) : request.name();
         Optional<BackupSummary> interrupted = earlier.stream()
@@ -63,14 +77,17 @@ public final class BackupMaker {
                                 databases.stream().map(LiveDatabase::name).toList()),
                         request.scope(),
                         repository.keyId(),
+                        false,
+                        request.covers(),
                         false),
                 0,
                 "");
+        var before = new EarlierBackups(earlier, summary, repository);
         BackupWriter writer = interrupted.isPresent() ? repository.resume(summary) : repository.begin(summary);
         try {
             var warnings =
                     new ArrayList<>(changeOfKey(earlier, repository).stream().toList());
-            warnings.addAll(new BackupRun(server.session(job), request, writer, job).write(databases, clock));
+            warnings.addAll(new BackupRun(session, request, before, writer, job).write(databases, clock));
             Backup backup = repository.open(name);
             job.begin("Reading " + name + " back");
             backup.fetch(backup.objects(), job);
@@ -99,11 +116,11 @@ public final class BackupMaker {
     }
 
     /** The databases that a backup of this selection would touch. Anything in it that the user cannot see is an error. */
-    public static List<LiveDatabase> databasesOf(Server server, Selection selection, Job job) {
-        job.begin("Listing databases");
-        var schema = new LiveSchema(server.session(job));
+    public static List<LiveDatabase> databasesOf(Session session, Selection selection) {
+        session.job().begin("Listing databases");
+        var schema = new LiveSchema(session);
         List<LiveDatabase> visible = schema.databases();
-        String user = server.info().user();
+        String user = session.server().info().user();
         List<String> names = visible.stream().map(LiveDatabase::name).toList();
         List<String> wanted = selection.databasesTouched();
         String grantRemedy = "ask an administrator to run: GRANT SHOW ON ";
@@ -129,10 +146,10 @@ public final class BackupMaker {
         return touched;
     }
 
-    private static void requireWithin(Selection rows, Selection selection, Server server, Job job) {
-        Exact.reading(server.session(job));
+    private static void requireWithin(Selection rows, Selection selection, Session session) {
+        Exact.reading(session);
         if (!rows.isEverything()) {
-            databasesOf(server, rows, job);
+            databasesOf(session, rows);
         }
         rows.tables().stream()
                 .filter(table -> !selection.covers(table))

@@ -22,7 +22,9 @@ public record BackupRequest(
         /** To write where ch-backup keeps its backups too. */
         SHARED_REPOSITORY,
         /** To write credentials without encryption. */
-        PLAIN_SECRETS
+        PLAIN_SECRETS,
+        /** To go without the rows that cannot be saved. */
+        INCOMPLETE
     }
 
     public static final String SHARING_WARNING =
@@ -46,6 +48,11 @@ public record BackupRequest(
 
     boolean keepsSecrets() {
         return repository.encrypts() || consent.contains(Consent.PLAIN_SECRETS);
+    }
+
+    String covers() {
+        return selection.inWords(!repository.encrypts())
+                + (rows == null || rows.isEverything() ? "" : "; rows of " + rows.inWords(!repository.encrypts()));
     }
 
     /** Alike for equal selections, and empty for everything. */

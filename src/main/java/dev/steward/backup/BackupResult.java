@@ -1,6 +1,9 @@
 package dev.steward.backup;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.steward.archive.Backup;
+import dev.steward.archive.BackupScope;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Manifest;
 import dev.steward.archive.SavedRows;
@@ -8,6 +11,7 @@ import dev.steward.failure.Failure;
 import dev.steward.rows.Slice;
 import dev.steward.text.Amounts;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A backup that has been written and read back.
@@ -41,16 +45,27 @@ public record BackupResult(
 
     /** Fails if anything was skipped. */
     public BackupResult requireComplete() {
-        if (!summary.isComplete()) {
-            throw new Failure(
-                    "Backup " + summary.name()
-                            + " is not complete. These kept changing, or could not be read:  "
-                            + String.join(", ", manifest.skipped()) + ".",
-                    "The rest was kept, in a backup marked as failed. "
-                            + (summary.traits().schemaOnly()
-                                    ? "Back up again when no schema changes are under way."
-                                    : "Mend that, and resume it under the same name."));
+        if (summary.isComplete()) {
+            return this;
         }
-        return this;
+        List<String> unsaved =
+                Optional.ofNullable(manifest.scope()).map(BackupScope::unsaved).orElse(List.of()).stream()
+                        .filter(manifest.skipped()::contains)
+                        .toList();
+        List<String> unread = manifest.skipped().stream()
+                .filter(skipped -> !unsaved.contains(skipped))
+                .toList();
+        throw new Failure(
+                "Backup " + summary.name() + " is not complete."
+                        + unsaved.stream().map(why -> " " + why).collect(joining())
+                        + (unread.isEmpty()
+                                ? ""
+                                : " These kept changing, or could not be read: " + String.join(", ", unread) + "."),
+                "The rest was kept, in a backup marked as failed. "
+                        + (!unsaved.isEmpty()
+                                ? "Mend that, leave those tables out (--exclude), or accept a backup without those rows (--allow-incomplete)."
+                                : summary.traits().schemaOnly()
+                                        ? "Back up again when no schema changes are under way."
+                                        : "Mend that, and resume it under the same name."));
     }
 }

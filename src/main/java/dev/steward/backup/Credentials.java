@@ -5,8 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.steward.clickhouse.Session;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
-import dev.steward.schema.ObjectKind;
-import dev.steward.sql.Secrets;
+import dev.steward.sql.Addresses;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,9 +52,9 @@ final class Credentials {
         }
         if (!keepsSecrets) {
             resolved.replaceAll((id, definition) -> {
-                Definition safer = reachesOutside(definition)
-                        ? definition.withBody(Secrets.withoutOverlooked(definition.body()))
-                        : definition;
+                Definition safer = definition.body().indexOf('\'') < 0
+                        ? definition
+                        : definition.withBody(Addresses.withoutCredentials(definition.body()));
                 if (!safer.equals(definition) && !secretive.contains(id)) {
                     leftOut.add(id.toString());
                 }
@@ -84,10 +83,5 @@ final class Credentials {
             warnings.add("The credentials of " + Amounts.some(inClear) + " are in the backup unencrypted.");
         }
         return warnings;
-    }
-
-    private static boolean reachesOutside(Definition definition) {
-        return definition.kind() == ObjectKind.DICTIONARY
-                || (definition.kind() == ObjectKind.TABLE && !definition.body().contains("MergeTree"));
     }
 }

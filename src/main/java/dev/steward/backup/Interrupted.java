@@ -36,6 +36,9 @@ public final class Interrupted {
         if (kept.path("plain_secrets").asBoolean()) {
             consent.add(BackupRequest.Consent.PLAIN_SECRETS);
         }
+        if (kept.path("allow_incomplete").asBoolean()) {
+            consent.add(BackupRequest.Consent.INCOMPLETE);
+        }
         return new BackupRequest(
                 repository,
                 backup.name(),
@@ -50,6 +53,7 @@ public final class Interrupted {
                 .put("machine", ThisMachine.name())
                 .put("process_id", ProcessHandle.current().pid())
                 .put("since", now.toString())
+                .put("allow_incomplete", request.consent().contains(BackupRequest.Consent.INCOMPLETE))
                 .put("plain_secrets", request.consent().contains(BackupRequest.Consent.PLAIN_SECRETS));
         json.set("selection", request.selection().toJson());
         return json.set("rows", requireNonNull(request.rows()).toJson());

@@ -1,6 +1,7 @@
 package dev.steward.backup;
 
 import dev.steward.archive.BackupSummary;
+import dev.steward.archive.Manifest;
 import dev.steward.failure.BadInput;
 import dev.steward.text.Amounts;
 import java.time.Duration;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -32,30 +34,45 @@ public record Retention(int count, int days) {
         }
     }
 
-    /** Takes backups newest first. Only those of one host, selection, key and kind count against each other, so a schema never pushes out rows. Nor does one that is damaged. */
-    public List<Verdict> judge(List<BackupSummary> backups, Predicate<BackupSummary> isIntact, Instant now) {
-        var newerSound = new HashMap<List<?>, Integer>();
+    /**
+     * Takes backups newest first. Only those of one host, selection, key and kind count against each other, so a backup without
+     * rows never causes one with rows to be pruned. Nor does one that is damaged, or that could not see or save what the other holds.
+     */
+    public List<Verdict> judge(
+            List<BackupSummary> backups,
+            Predicate<BackupSummary> isIntact,
+            Function<BackupSummary, Manifest> manifests,
+            Instant now) {
+        var kept = new HashMap<List<?>, List<BackupSummary>>();
+        var read = new HashMap<BackupSummary, Manifest>();
         var verdicts = new ArrayList<Verdict>();
         for (BackupSummary backup : backups) {
-            BackupSummary.Traits traits = backup.traits();
-            List<?> series = List.of(
-                    backup.isStewards(),
-                    backup.host(),
-                    traits.scope(),
-                    traits.schemaOnly(),
-                    traits.keyId(),
-                    traits.masked());
-            int newer = newerSound.getOrDefault(series, 0);
+            List<BackupSummary> later = kept.computeIfAbsent(
+                    List.of(backup.series(), backup.traits().masked()), series -> new ArrayList<>());
+            List<String> lacks = later.stream()
+                    .filter(any -> backup.isComplete())
+                    .flatMap(other -> read
+                            .computeIfAbsent(other, manifests)
+                            .lackBeside(read.computeIfAbsent(backup, manifests))
+                            .map(what -> other.name() + " lacks " + what + ", which this one may hold")
+                            .stream())
+                    .toList();
+            int newer = later.size() - lacks.size();
             boolean counts = backup.isStewards() && backup.isComplete() && newer < Math.max(1, count);
             if (counts && !isIntact.test(backup)) {
                 verdicts.add(new Verdict(backup, false, "it is damaged, and does not count"));
                 continue;
             }
-            verdicts.add(reasonToKeep(backup, newer, now)
-                    .map(reason -> new Verdict(backup, false, reason))
-                    .orElseGet(() -> new Verdict(
-                            backup, true, backup.isComplete() ? "no rule keeps it" : "it is " + backup.state())));
-            newerSound.put(series, newer + (backup.isComplete() ? 1 : 0));
+            Optional<String> reason = counts && later.size() >= Math.max(1, count)
+                    ? lacks.stream().findFirst()
+                    : reasonToKeep(backup, counts ? later.size() : newer, now);
+            verdicts.add(new Verdict(
+                    backup,
+                    reason.isEmpty(),
+                    reason.orElse(backup.isComplete() ? "no rule keeps it" : "it is " + backup.state())));
+            if (counts) {
+                later.add(backup);
+            }
         }
         return verdicts;
     }

@@ -1,5 +1,9 @@
 package dev.steward.backup;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+
+import dev.steward.archive.Omission;
 import dev.steward.archive.PieceWriter;
 import dev.steward.archive.RowIndex;
 import dev.steward.archive.SavedRows;
@@ -9,7 +13,9 @@ import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
 import dev.steward.rows.Exact;
+import dev.steward.rows.Mutation;
 import dev.steward.rows.Partition;
+import dev.steward.rows.PendingMutation;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
@@ -19,18 +25,25 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.time.Clock;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Saves the rows of tables whose statements have been read, a piece for each partition. */
 final class RowBackup {
     /** Each keeps a core of the server busy, and some megabytes here. */
     private static final int AT_ONCE = 3;
+
+    /** A partition that has been moved on more often than this during one backup is not followed further. */
+    private static final int MOST_ROUNDS = 6;
 
     private final Session session;
     private final PieceWriter writer;
@@ -38,6 +51,8 @@ final class RowBackup {
     private final Job job;
     private final Map<TableName, SavedRows> saved = new ConcurrentHashMap<>();
     private final Map<TableName, String> failed = new ConcurrentSkipListMap<>();
+    private final Map<TableName, String> unsaved = new ConcurrentSkipListMap<>();
+    private final Map<MovedRows.Place, SavedRows.Piece> pieces = new ConcurrentHashMap<>();
 
     /**
      * The rows of one table.
@@ -59,54 +74,68 @@ final class RowBackup {
         saved.put(table, SavedRows.none(table, why));
     }
 
+    /** For rows that were chosen, and that this user cannot get from the server. */
+    void cannotSave(TableName table, String why) {
+        unsaved.putIfAbsent(table, why);
+    }
+
     /** A table that the server will not give does not stop the others. */
     RowIndex save(List<Table> tables) {
         job.begin("Listing partitions");
+        Optional<RowPolicies> policies = RowPolicies.read(session);
         List<TableReader> readers = Parallel.map(
                         tables,
                         AT_ONCE,
                         job,
-                        table -> attempt(table.name(), () -> new TableReader(table.name(), table.holder(), session)))
+                        table -> attempt(
+                                table.name(),
+                                () -> new TableReader(
+                                        table.name(),
+                                        table.holder(),
+                                        policies.map(known -> !known.on(
+                                                                table.holder().name())
+                                                        .isEmpty())
+                                                .orElse(true),
+                                        session)))
                 .stream()
                 .flatMap(Optional::stream)
                 .toList();
-        List<Map.Entry<TableReader, Partition>> work = readers.stream()
-                .flatMap(reader -> reader.partitions().stream().map(partition -> Map.entry(reader, partition)))
-                .toList();
-        job.begin(
-                "Backing up rows",
-                work.stream().mapToLong(item -> item.getValue().rows()).sum(),
-                Progress.Unit.ROWS);
-        Iterator<Optional<SavedRows.Piece>> pieces = Parallel.map(
-                        work,
-                        AT_ONCE,
-                        job,
-                        item -> attempt(item.getKey().name(), () -> pieceOf(item.getKey(), item.getValue())))
-                .iterator();
+        Map<MovedRows.Place, Partition> listed = list(readers);
+        job.begin("Backing up rows", rowsIn(listed), Progress.Unit.ROWS);
+        read(listed);
+        readWhatHasMoved(readers.stream().filter(TableReader::hasParts).toList(), listed);
         Map<ObjectId, Definition> now = new LiveSchema(session)
                 .definitions(tables.stream()
                         .map(table -> ObjectId.of(table.holder().name()))
                         .toList());
-        RowPolicies policies = RowPolicies.read(session).orElse(new RowPolicies(List.of()));
+        Map<TableReader, List<SavedRows.Piece>> byTable = pieces.entrySet().stream()
+                .collect(
+                        groupingBy(piece -> piece.getKey().table(), mapping(Map.Entry::getValue, Collectors.toList())));
         for (TableReader reader : readers) {
-            List<SavedRows.Piece> own = reader.partitions().stream().map(partition -> pieces.next()).toList().stream()
-                    .flatMap(Optional::stream)
-                    .toList();
             if (!reader.isUnalteredAmong(now)) {
                 failed.putIfAbsent(reader.name(), "It was altered or replaced during the backup.");
             }
-            saved.put(
-                    reader.name(),
-                    reader.summary(own, !policies.on(reader.name()).isEmpty()));
+            saved.put(reader.name(), reader.summary(byTable.getOrDefault(reader, List.of())));
         }
         failed.forEach(this::leaveOut);
+        unsaved.forEach(this::leaveOut);
         return new RowIndex(
                 session.list(Sql.of("SELECT serverTimeZone() AS zone"), row -> row.string("zone"))
                         .get(0),
                 new TreeMap<>(saved));
     }
 
-    /** What should have been saved and was not. */
+    /** The tables of which no rows, or only some, can be saved however often it is tried. */
+    SortedMap<TableName, Omission.Kind> incomplete() {
+        var incomplete = new TreeMap<TableName, Omission.Kind>();
+        saved.values().stream()
+                .filter(SavedRows::areKnownToBePartial)
+                .forEach(rows -> incomplete.put(rows.table(), Omission.Kind.SOME_ROWS));
+        unsaved.keySet().forEach(table -> incomplete.put(table, Omission.Kind.ALL_ROWS));
+        return incomplete;
+    }
+
+    /** What should have been saved and was not, and may be at another try. */
     List<String> skipped() {
         return failed.entrySet().stream()
                 .map(table -> "the rows of " + table.getKey() + " ("
@@ -114,18 +143,84 @@ final class RowBackup {
                 .toList();
     }
 
+    private Map<MovedRows.Place, Partition> list(List<TableReader> readers) {
+        var listed = new LinkedHashMap<MovedRows.Place, Partition>();
+        Iterator<List<Partition>> partitions = Parallel.map(
+                        readers,
+                        AT_ONCE,
+                        job,
+                        reader -> attempt(reader.name(), reader::partitions).orElse(List.of()))
+                .iterator();
+        readers.forEach(reader -> partitions
+                .next()
+                .forEach(partition -> listed.put(new MovedRows.Place(reader, partition.id()), partition)));
+        return listed;
+    }
+
+    private void read(Map<MovedRows.Place, Partition> partitions) {
+        Parallel.forEach(partitions.entrySet(), AT_ONCE, job, partition -> {
+            TableReader reader = partition.getKey().table();
+            attempt(reader.name(), () -> pieceOf(reader, partition.getValue()))
+                    .ifPresent(piece -> pieces.put(partition.getKey(), piece));
+        });
+    }
+
+    private void readWhatHasMoved(List<TableReader> readers, Map<MovedRows.Place, Partition> listed) {
+        var moved = new MovedRows(listed);
+        for (int rounds = 1; ; rounds++) {
+            MovedRows.Round round = moved.next(() -> list(readers)).orElse(null);
+            if (round == null) {
+                return;
+            }
+            if (rounds > MOST_ROUNDS) {
+                round.receivers()
+                        .keySet()
+                        .forEach(place ->
+                                failed.putIfAbsent(place.table().name(), "Partitions kept moving in and out of it."));
+                return;
+            }
+            job.spare(-rowsIn(round.receivers()) - rowsIn(round.givers()));
+            read(round.receivers());
+            read(round.givers());
+            pieces.keySet().removeAll(round.emptied());
+        }
+    }
+
+    private static long rowsIn(Map<MovedRows.Place, Partition> partitions) {
+        return partitions.values().stream().mapToLong(Partition::rows).sum();
+    }
+
     private SavedRows.Piece pieceOf(TableReader reader, Partition partition) {
         job.describe("Backing up " + reader.name());
-        String identity = reader.identityOf(partition);
+        List<Mutation> unfinished = reader.unfinishedMutations();
+        List<PendingMutation> pending = reader.pendingIn(partition, unfinished);
+        String identity = reader.identityOf(partition, pending);
         Optional<SavedRows.Piece> earlier = writer.takeOver(identity);
-        earlier.ifPresent(piece -> job.spare(partition.rows()));
-        return earlier.orElseGet(() -> writer.write(
-                reader.name(), partition.id(), identity, clock.instant(), out -> reader.read(partition, out, job)));
+        if (earlier.isPresent()) {
+            job.spare(partition.rows());
+            return earlier.orElseThrow();
+        }
+        Function<Boolean, SavedRows.Piece> writing = spooled -> writer.write(
+                reader.name(),
+                partition.id(),
+                identity,
+                pending,
+                clock.instant(),
+                spooled,
+                out -> reader.read(partition, pending.isEmpty() ? List.of() : unfinished, out, job));
+        try {
+            return writing.apply(false);
+        } catch (ServerFailure failure) {
+            if (!failure.isOfBrokenStream()) {
+                throw failure;
+            }
+            return writing.apply(true);
+        }
     }
 
     private <T> Optional<T> attempt(TableName table, Supplier<T> work) {
         try {
-            return failed.containsKey(table) ? Optional.empty() : Optional.of(work.get());
+            return failed.containsKey(table) || unsaved.containsKey(table) ? Optional.empty() : Optional.of(work.get());
         } catch (ServerFailure failure) {
             if (!ServerFailure.is(
                     failure,
@@ -136,11 +231,11 @@ final class RowBackup {
                     ServerFailure.Kind.UNKNOWN_DATABASE)) {
                 throw failure;
             }
-            failed.putIfAbsent(
-                    table,
-                    failure.kind() == ServerFailure.Kind.MISSING_GRANT
-                            ? failure.problem() + " " + failure.remedy()
-                            : failure.problem());
+            if (failure.kind() == ServerFailure.Kind.MISSING_GRANT) {
+                cannotSave(table, failure.problem() + " " + failure.remedy());
+            } else {
+                failed.putIfAbsent(table, failure.problem());
+            }
             return Optional.empty();
         }
     }

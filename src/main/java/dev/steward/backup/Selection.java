@@ -2,19 +2,27 @@ package dev.steward.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.archive.Backup;
+import dev.steward.archive.DatabaseEntry;
+import dev.steward.failure.BadInput;
 import dev.steward.json.JsonWriter;
 import dev.steward.sql.Phrase;
 import dev.steward.sql.Quote;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Digests;
+import dev.steward.text.Amounts;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,9 +30,14 @@ import java.util.stream.Stream;
  * Whole databases and single tables. With neither, it is all databases.
  *
  * @param globals whether functions, named collections and workloads go along
+ * @param excluded they stay out, whatever else is chosen
  */
-public record Selection(List<String> databases, List<TableName> tables, boolean globals) {
+public record Selection(List<String> databases, List<TableName> tables, boolean globals, List<TableName> excluded) {
     public static final Selection EVERYTHING = new Selection(List.of(), List.of(), true);
+
+    public Selection(List<String> databases, List<TableName> tables, boolean globals) {
+        this(databases, tables, globals, List.of());
+    }
 
     /** Reads names with commas between them, such as {@code shop, analytics.events}. */
     public static Selection parse(String text) {
@@ -44,7 +57,43 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
     }
 
     public boolean covers(TableName table) {
-        return isEverything() || databases.contains(table.database()) || tables.contains(table);
+        return (isEverything() || databases.contains(table.database()) || tables.contains(table))
+                && !excluded.contains(table);
+    }
+
+    public Selection without(List<TableName> others) {
+        if (!tables.isEmpty() && !Collections.disjoint(tables, others)) {
+            throw new BadInput("A table is both chosen and excluded.", "Name it only once.");
+        }
+        return new Selection(databases, tables, globals, others);
+    }
+
+    /** Whether the backup was of whole databases, those that it holds. Format 1 has only the hash of its selection to show that. */
+    public static boolean tookWholeDatabases(Backup backup) {
+        List<String> held = backup.databases().stream().map(DatabaseEntry::name).toList();
+        String scope = backup.summary().traits().scope().replaceFirst("\\+.*", "");
+        return scope.isEmpty()
+                || Stream.of(held, List.<String>of())
+                        .anyMatch(names -> Stream.of(true, false)
+                                .anyMatch(globals -> new Selection(names, List.of(), globals)
+                                        .scope()
+                                        .equals(scope)));
+    }
+
+    /** For a list of backups. Under a key, it gives away no table's name. */
+    String inWords(boolean namingTables) {
+        List<String> chosen = Stream.concat(
+                        databases.stream(),
+                        namingTables
+                                ? tables.stream().map(TableName::toString)
+                                : tables.stream()
+                                        .collect(groupingBy(TableName::database, TreeMap::new, Collectors.counting()))
+                                        .entrySet()
+                                        .stream()
+                                        .map(some -> Amounts.count(some.getValue(), "table") + " of " + some.getKey()))
+                .toList();
+        return (isEverything() ? "all databases" : Amounts.some(chosen))
+                + (excluded.isEmpty() ? "" : ", without " + Amounts.count(excluded.size(), "table"));
     }
 
     public boolean isEverything() {
@@ -69,29 +118,37 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
 
     /** The same for the same selection, without giving the names away. */
     String scope() {
-        String names = Stream.concat(
-                        databases.stream().map(Quote::name), tables.stream().map(TableName::toString))
+        String names = Stream.of(
+                        databases.stream().map(Quote::name),
+                        tables.stream().map(TableName::toString),
+                        excluded.stream().map(table -> "-" + table))
+                .flatMap(some -> some)
                 .distinct()
                 .sorted()
                 .collect(joining(","));
-        return isEverything() && globals
+        return names.isEmpty() && globals
                 ? ""
                 : Digests.sha256Of((names + globals).getBytes(UTF_8)).substring(0, 12);
     }
 
     static Selection fromJson(JsonNode json) {
+        Function<String, List<TableName>> tablesIn = field -> json.path(field)
+                .valueStream()
+                .map(table -> TableName.parse(table.asText()))
+                .toList();
         return new Selection(
                 json.path("databases").valueStream().map(JsonNode::asText).toList(),
-                json.path("tables")
-                        .valueStream()
-                        .map(table -> TableName.parse(table.asText()))
-                        .toList(),
-                json.path("globals").asBoolean());
+                tablesIn.apply("tables"),
+                json.path("globals").asBoolean(),
+                tablesIn.apply("excluded"));
     }
 
     ObjectNode toJson() {
         ObjectNode json = JsonWriter.object().put("globals", globals);
         json.set("databases", JsonWriter.strings(databases));
+        json.set(
+                "excluded",
+                JsonWriter.strings(excluded.stream().map(TableName::toString).toList()));
         return json.set(
                 "tables",
                 JsonWriter.strings(tables.stream().map(TableName::toString).toList()));

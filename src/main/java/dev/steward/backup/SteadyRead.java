@@ -11,6 +11,7 @@ import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.TableStamp;
+import dev.steward.sql.TableName;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -37,10 +38,10 @@ record SteadyRead(SortedMap<String, LiveObject> objects, List<String> skipped) {
     /** Few enough for the progress bar to move, enough for round trips not to matter. */
     private static final int BATCH = 500;
 
-    /** With no tables named, all of them. */
-    static SteadyRead of(String database, Set<String> only, LiveSchema schema, Job job) {
+    static SteadyRead of(String database, Selection selection, LiveSchema schema, Job job) {
+        Set<String> only = selection.tablesIn(database);
         var read = new ConcurrentHashMap<TableStamp, LiveObject>();
-        List<TableStamp> listed = list(database, only, schema);
+        List<TableStamp> listed = list(database, selection, schema);
         for (int round = 0; round < ROUNDS && !read.keySet().containsAll(listed); round++) {
             List<TableStamp> wanted =
                     listed.stream().filter(stamp -> !read.containsKey(stamp)).toList();
@@ -66,7 +67,7 @@ record SteadyRead(SortedMap<String, LiveObject> objects, List<String> skipped) {
                                                 .count()
                                         : 0);
                     });
-            listed = list(database, only, schema);
+            listed = list(database, selection, schema);
         }
         var objects = new TreeMap<String, LiveObject>();
         var skipped = new ArrayList<String>();
@@ -85,12 +86,14 @@ record SteadyRead(SortedMap<String, LiveObject> objects, List<String> skipped) {
         return new SteadyRead(objects, skipped);
     }
 
-    private static List<TableStamp> list(String database, Set<String> only, LiveSchema schema) {
+    /** Inner tables go with their owners. */
+    private static List<TableStamp> list(String database, Selection selection, LiveSchema schema) {
         List<TableStamp> all = schema.stamps(database).stream()
                 .filter(stamp -> !InnerTables.isTemporary(stamp.table()) && !AsideNames.matches(stamp.table()))
                 .toList();
-        Set<String> wanted = all.stream()
-                .filter(stamp -> only.contains(stamp.table()))
+        boolean whole = selection.tablesIn(database).isEmpty();
+        Set<String> exceptions = all.stream()
+                .filter(stamp -> selection.covers(new TableName(database, stamp.table())) != whole)
                 .flatMap(stamp -> Stream.concat(
                         Stream.of(stamp.table()),
                         Stream.of(null, UUID.fromString(stamp.uuid()))
@@ -98,8 +101,8 @@ record SteadyRead(SortedMap<String, LiveObject> objects, List<String> skipped) {
                                         Stream.of(InnerTables.nameFor(stamp.table(), uuid)),
                                         InnerTables.ofTimeSeries(stamp.table(), "TimeSeries", uuid).stream()))))
                 .collect(toSet());
-        return only.isEmpty()
-                ? all
-                : all.stream().filter(stamp -> wanted.contains(stamp.table())).toList();
+        return all.stream()
+                .filter(stamp -> exceptions.contains(stamp.table()) != whole)
+                .toList();
     }
 }

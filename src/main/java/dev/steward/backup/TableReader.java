@@ -1,6 +1,7 @@
 package dev.steward.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.SavedRows;
 import dev.steward.clickhouse.ServerFailure;
@@ -10,7 +11,9 @@ import dev.steward.job.Job;
 import dev.steward.json.JsonWriter;
 import dev.steward.rows.Census;
 import dev.steward.rows.Exact;
+import dev.steward.rows.Mutation;
 import dev.steward.rows.Partition;
+import dev.steward.rows.PendingMutation;
 import dev.steward.rows.Rows;
 import dev.steward.rows.Slice;
 import dev.steward.schema.Anatomy;
@@ -23,13 +26,16 @@ import dev.steward.sql.TableName;
 import dev.steward.storage.Digests;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.commons.io.output.ProxyOutputStream;
 
 /** Reads one table's rows a partition at a time, each with a fingerprint if it held still. */
@@ -38,22 +44,22 @@ final class TableReader {
     private final LiveObject holder;
     private final Session session;
     private final List<String> columns;
-    private final List<Partition> partitions;
+    private final boolean inParts;
+    private final boolean filtered;
     private final List<String> hashed;
     private final boolean merging;
     private volatile boolean sawFewer;
 
-    TableReader(TableName name, LiveObject holder, Session session) {
+    TableReader(TableName name, LiveObject holder, boolean mayHavePolicy, Session session) {
         this.name = name;
         this.holder = holder;
         this.session = session;
         columns = Rows.storedColumns(holder.definition());
         merging = Rows.areThinnedByMerges(holder.definition());
-        boolean inParts = TableEngine.of(holder.definition()).isMergeTree()
+        inParts = TableEngine.of(holder.definition()).isMergeTree()
                 && Collections.disjoint(
                         Anatomy.of(holder.definition()).columns().keySet(), Set.of("_part", "_partition_id"));
-        Optional<List<Partition>> listed = inParts ? Partition.allOf(holder.name(), session) : Optional.empty();
-        partitions = listed.orElseGet(() -> List.of(Partition.whole(Rows.count(holder.name(), session))));
+        filtered = mayHavePolicy && HiddenRows.mayBeIn(holder, inParts, session);
         List<String> computed =
                 inParts ? Rows.computedOnReading(holder.name(), holder.definition(), session) : List.of();
         hashed = Census.hashable(holder.definition()).stream()
@@ -65,12 +71,33 @@ final class TableReader {
         return name;
     }
 
+    /** As they are now. */
     List<Partition> partitions() {
-        return partitions;
+        return (inParts ? Partition.allOf(holder.name(), session) : Optional.<List<Partition>>empty())
+                .orElseGet(() -> List.of(Partition.whole(Rows.count(holder.name(), session))));
+    }
+
+    boolean hasParts() {
+        return inParts;
+    }
+
+    boolean canShareParts(TableReader other) {
+        return inParts && other.inParts && Set.copyOf(columns).equals(Set.copyOf(other.columns));
+    }
+
+    /** Asked just before each partition is read. Where they cannot be kept out of the rows, they are no longer pending. */
+    List<Mutation> unfinishedMutations() {
+        return inParts && Exact.canReadUnmutated(session)
+                ? Mutation.unfinishedOn(holder.name(), session).orElse(List.of())
+                : List.of();
+    }
+
+    List<PendingMutation> pendingIn(Partition partition, List<Mutation> unfinished) {
+        return Mutation.pendingIn(unfinished, holder, partition, session);
     }
 
     /** Alike in a later run only if that would read the same rows. */
-    String identityOf(Partition partition) {
+    String identityOf(Partition partition, List<PendingMutation> pending) {
         UUID origin = holder.uuid() == null || partition.mark().isEmpty() ? UUID.randomUUID() : holder.uuid();
         return Digests.sha256Of(JsonWriter.compact(JsonWriter.strings(List.of(
                         origin.toString(),
@@ -79,12 +106,16 @@ final class TableReader {
                         Sql.names(hashed).text(),
                         partition.id(),
                         partition.mark(),
-                        session.server().info().user())))
+                        session.server().info().user()
+                                + (filtered ? " filtered" : "")
+                                + pending.stream()
+                                        .map(mutation -> " " + mutation.id())
+                                        .collect(joining()))))
                 .getBytes(UTF_8));
     }
 
     /** The fingerprint takes a query of its own, so it counts only if both are known to have met the same rows. */
-    Slice read(Partition partition, OutputStream out, Job job) throws IOException {
+    Slice read(Partition partition, List<Mutation> pending, OutputStream out, Job job) throws IOException {
         Optional<Census> before = censusOf(partition);
         var metered = new ProxyOutputStream(out) {
             @Override
@@ -93,8 +124,26 @@ final class TableReader {
             }
         };
         boolean inOrder = merging || !TableEngine.of(holder.definition()).isMergeTree();
-        long rows = (inOrder ? Exact.readingInOrder(session) : session)
-                .copyOut(columns, Sql.of("??", holder.name(), partition.filter()), metered, job::advance);
+        Session reading = inOrder ? Exact.readingInOrder(session) : session;
+        // A user who may not ask for one thread has to have the rows sorted into the order of their inserts.
+        Sql order = Sql.of(
+                merging && inParts && !Exact.canReadInOrder(session)
+                        ? " ORDER BY toInt64(splitByChar('_', _part)[2]), _part_offset"
+                        : "");
+        Sql from = Sql.of("???", holder.name(), partition.filter(), order);
+        long rows = pending.isEmpty()
+                ? reading.copyOut(columns, from, metered, job::advance)
+                : reading.copyOut(
+                        Stream.concat(columns.stream(), Stream.of(PendingMutation.COLUMN))
+                                .toList(),
+                        Sql.of(
+                                "(SELECT ?, ? AS ? FROM ?)",
+                                Sql.names(columns),
+                                Mutation.marking(pending),
+                                Sql.name(PendingMutation.COLUMN),
+                                from),
+                        metered,
+                        job::advance);
         boolean heldStill = partition.hasStillItsParts(holder.name(), session);
         if (heldStill
                 && before.filter(census -> rows < census.rows()).isPresent()
@@ -103,7 +152,7 @@ final class TableReader {
                     "Fewer rows of " + name + " arrived than the server counts.",
                     "Check any proxy on the way, and try again.");
         }
-        if (heldStill && !partition.masked() && rows < partition.rows()) {
+        if (heldStill && !partition.masked() && Exact.canReadUnmutated(session) && rows < partition.rows()) {
             sawFewer = true;
         }
         return new Slice(
@@ -127,22 +176,20 @@ final class TableReader {
                 .isPresent();
     }
 
-    SavedRows summary(List<SavedRows.Piece> pieces, boolean hasPolicy) {
+    SavedRows summary(Collection<SavedRows.Piece> pieces) {
         String user = session.server().info().user();
-        String warning = sawFewer
-                ? "User " + user + " was given fewer rows of " + name + " than it stores: " + SavedRows.PARTIAL
+        String warning = sawFewer || filtered
+                ? "User " + user + " cannot read all rows of " + name + ": " + SavedRows.PARTIAL
                         + ", and they are not in the backup."
-                : hasPolicy
-                        ? name + " has a row policy, so the backup holds only the rows that user " + user + " may see."
-                        : merging && !Exact.canReadInOrder(session)
-                                ? "User " + user + " may not set max_threads, so of two rows of " + name
-                                        + " with the same key and version, the other may win after a restore."
-                                : "";
+                : "";
         return new SavedRows(
                 name,
                 columns,
                 hashed,
-                pieces.stream().filter(piece -> piece.slice().rows() > 0).toList(),
+                pieces.stream()
+                        .filter(piece -> piece.slice().rows() > 0)
+                        .sorted(Comparator.comparing(piece -> piece.slice().partition()))
+                        .toList(),
                 "",
                 warning);
     }

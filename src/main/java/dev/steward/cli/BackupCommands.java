@@ -24,6 +24,7 @@ import java.util.EnumSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -60,8 +61,9 @@ final class BackupCommands extends BackupRowCommands {
             @Option(names = "--no-globals", description = "Leave out functions, named collections and workloads.")
                     boolean noGlobals,
             @Option(names = "--plain-secrets", description = "Write credentials although there is no key.")
-                    boolean plainSecrets) {
-        Selection selection = selectionOf(databases, tables, !noGlobals);
+                    boolean plainSecrets,
+            @Mixin OmissionOptions leaving) {
+        Selection selection = selectionOf(databases, tables, !noGlobals).without(leaving.excluded());
         if (rows && rowsOf != null) {
             throw new BadInput(
                     "--rows saves those of all chosen tables, and --rows-of those of some.", "Give one of the two.");
@@ -71,6 +73,9 @@ final class BackupCommands extends BackupRowCommands {
         var consent = EnumSet.of(BackupRequest.Consent.SHARED_REPOSITORY);
         if (plainSecrets) {
             consent.add(BackupRequest.Consent.PLAIN_SECRETS);
+        }
+        if (leaving.allowIncomplete) {
+            consent.add(BackupRequest.Consent.INCOMPLETE);
         }
         var request = new BackupRequest(repository, name, selection, withRows, consent);
         Server server = invocation.connection().server();
@@ -87,7 +92,7 @@ final class BackupCommands extends BackupRowCommands {
                         .toList();
         BackupItem.adviceOn(sized).ifPresent(output::warn);
         if (invocation.options().dryRun) {
-            List<String> names = BackupMaker.databasesOf(server, selection, invocation.job()).stream()
+            List<String> names = BackupMaker.databasesOf(server.session(invocation.job()), selection).stream()
                     .map(LiveDatabase::name)
                     .toList();
             output.result(
@@ -129,6 +134,7 @@ final class BackupCommands extends BackupRowCommands {
                 retention.judge(
                         repository.list(invocation.job()),
                         backup -> repository.isIntact(backup, invocation.job()),
+                        repository::manifestOf,
                         invocation.workbench().clock().instant()));
     }
 

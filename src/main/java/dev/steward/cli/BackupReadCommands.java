@@ -58,6 +58,7 @@ abstract class BackupReadCommands {
                         .left("STARTED", BackupSummary::started)
                         .left("HOST", BackupSummary::host)
                         .left("HOLDS", BackupSummary::holds)
+                        .left("OF", BackupSummary::covers)
                         .right("SIZE", BackupSummary::size)
                         .left("LAYOUT", backup -> backup.traits().layout())
                         .left(
@@ -240,6 +241,8 @@ abstract class BackupReadCommands {
                 .put("started_at", Objects.toString(backup.startedAt(), null))
                 .put("host", backup.host())
                 .put("schema_only", backup.traits().schemaOnly())
+                .put("scope", backup.covers())
+                .put("partial", backup.traits().partial())
                 .put("encrypted", backup.traits().encrypted())
                 .put("layout", backup.traits().layout())
                 .put("bytes", backup.bytes())

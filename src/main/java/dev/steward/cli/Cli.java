@@ -38,6 +38,8 @@ public final class Cli {
             return arguments.length == 0
                     ? openWindow()
                     : commandLine(List.of(arguments)).execute(arguments);
+        } catch (OutOfMemoryError error) {
+            return report(Failure.from(error));
         }
     }
 

@@ -110,7 +110,19 @@ final class RestoreCommand implements Runnable {
     @Option(names = "--allow-incomplete", description = "Use a backup that did not finish.")
     boolean allowIncomplete;
 
+    @Option(
+            names = "--pending",
+            paramLabel = "apply|skip",
+            description = "What to do with mutations that were pending at the backup.")
+    @Nullable
+    Pending pending;
+
     private final Invocation invocation;
+
+    enum Pending {
+        APPLY,
+        SKIP
+    }
 
     RestoreCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -162,6 +174,8 @@ final class RestoreCommand implements Runnable {
                     case APPEND -> append;
                     case NO_TTL -> withoutTtl;
                     case DROP_EXPIRED -> dropExpired;
+                    case APPLY_PENDING -> pending == Pending.APPLY;
+                    case SKIP_PENDING -> pending == Pending.SKIP;
                     case NO_FINGERPRINT -> noFingerprint;
                 })
                 .collect(toSet());

@@ -6,12 +6,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
+import dev.steward.job.Job;
 import dev.steward.journal.Plan;
 import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
 import dev.steward.restore.RestoreOptions;
+import dev.steward.serverside.BackupOptions;
 import dev.steward.serverside.Location;
 import dev.steward.serverside.Operation;
+import dev.steward.serverside.Outcomes;
 import dev.steward.serverside.ServerSide;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -81,6 +84,12 @@ final class ServerSideCommands {
                     @Nullable
                     String base,
             @Option(names = "--bandwidth", paramLabel = "BYTES", description = "A second, at most.") long bandwidth,
+            @Option(
+                            names = "--apply-patches",
+                            description =
+                                    "First write lightweight updates into the parts, which the server's backup needs.")
+                    boolean applyPatches,
+            @Mixin OmissionOptions leaving,
             @Mixin Starting how) {
         if (bandwidth < 0) {
             throw new BadInput("--bandwidth cannot be negative.", "Leave it out for no limit.");
@@ -89,10 +98,14 @@ final class ServerSideCommands {
         run(
                 planner(how.cluster)
                         .backUp(
-                                BackupCommands.selectionOf(databases, tables, false),
+                                BackupCommands.selectionOf(databases, tables, false)
+                                        .without(leaving.excluded()),
                                 to,
-                                base == null ? null : locationOf(base, how),
-                                bandwidth),
+                                new BackupOptions(
+                                        base == null ? null : locationOf(base, how),
+                                        bandwidth,
+                                        leaving.allowIncomplete,
+                                        applyPatches)),
                 how,
                 new Deciding());
     }
@@ -104,7 +117,8 @@ final class ServerSideCommands {
             @Option(names = "--database", paramLabel = "D", description = "Or a database that the server lacks.")
                     @Nullable
                     String database,
-            @Option(names = "--as", paramLabel = "NAME", description = "A new name for it.") @Nullable String newName,
+            @Option(names = "--as", paramLabel = "NAME", description = "A new name for the table.") @Nullable
+                    String newName,
             @Option(names = "--replace", description = "Swap it with the live table, which is set aside.")
                     boolean replace,
             @Mixin Deciding decided,
@@ -123,12 +137,7 @@ final class ServerSideCommands {
                     decided);
         } else if (table == null && database != null && !replace) {
             run(
-                    planner(how.cluster)
-                            .restoreDatabase(
-                                    database,
-                                    requireNonNullElse(newName, database),
-                                    decided.options().acceptLoss(),
-                                    from),
+                    planner(how.cluster).restoreDatabase(database, requireNonNullElse(newName, database), from),
                     how,
                     decided);
         } else {
@@ -140,6 +149,7 @@ final class ServerSideCommands {
     @Command(name = "list", description = "List those that the server knows of, newest first.")
     void list() {
         List<Operation> all = Operation.all(session());
+        Outcomes.record(invocation.workbench().journal(), session());
         Set<String> waiting = waiting();
         output.result(
                 () -> JsonWriter.array(all, operation -> json(operation, waiting)),
@@ -163,7 +173,14 @@ final class ServerSideCommands {
         // A look must not be able to cancel anything.
         boolean looking =
                 invocation.options().dryRun || invocation.connection().server().access() == Server.Access.READ_ONLY;
-        Operation operation = looking ? Operation.named(id, session()) : Operation.watch(id, session());
+        Operation operation;
+        try {
+            operation = looking ? Operation.named(id, session()) : Operation.watch(id, session());
+        } finally {
+            Outcomes.record(
+                    invocation.workbench().journal(),
+                    invocation.connection().server().pinnedSession(Job.unwatched()));
+        }
         if (operation.status() == Operation.Status.DONE && waiting().contains(id)) {
             Plan placing = planner("")
                     .placing(
@@ -178,11 +195,13 @@ final class ServerSideCommands {
         }
         report(operation);
         operation.requireDone();
+        Outcomes.requireNoLoss(id, invocation.workbench().journal());
     }
 
     @Command(name = "cancel", description = "Stop one that is running.")
     void cancel(@Parameters(paramLabel = "ID", description = ID_HELP) String id) {
         invocation.carryOut(planner("").cancel(id));
+        Outcomes.record(invocation.workbench().journal(), session());
     }
 
     private void run(ServerSide.Start start, Starting how, Deciding decided) {

@@ -86,6 +86,20 @@ public final class Grants {
                         .isPresent());
     }
 
+    /** As {@link #allow}, but an empty name stands for all, and a revoke of any of them counts. */
+    public boolean allowThroughout(String privilege, TableName tables) {
+        return grantees.stream()
+                .anyMatch(lines -> lines.stream()
+                        .filter(line -> line.names(privilege)
+                                && (line.database.covers(tables.database())
+                                        || (!line.grants && tables.database().isEmpty()))
+                                && (line.table.covers(tables.table())
+                                        || (!line.grants && tables.table().isEmpty())))
+                        .reduce((earlier, later) -> later)
+                        .filter(Line::grants)
+                        .isPresent());
+    }
+
     /** On anything outside the system's own databases. */
     public boolean allowSomewhere(String privilege) {
         return grantees.stream()

@@ -102,11 +102,15 @@ final class Pipe implements AutoCloseable {
     }
 
     /** An {@link IOException} is one of {@code out}; the server's faults are failures. */
-    void download(HttpPost post, Sql query, NativeTally tally, OutputStream out, LongConsumer counted)
+    void download(HttpPost post, Request request, NativeTally tally, OutputStream out, LongConsumer counted)
             throws IOException {
+        Sql query = request.sql();
         post.setHeader("Accept-Encoding", "zstd");
         post.setEntity(new StringEntity(query.text(), UTF_8));
         ClassicHttpResponse reply = send(post, query);
+        if (!request.mayBeAnsweredBy(header(reply, "X-ClickHouse-Server-Display-Name"))) {
+            throw errors.otherServer();
+        }
         var body = new Incoming(reply.getEntity().getContent());
         boolean framed = true;
         try {

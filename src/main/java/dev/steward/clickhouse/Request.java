@@ -2,19 +2,44 @@ package dev.steward.clickhouse;
 
 import dev.steward.sql.Sql;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One statement, and what is sent along with it.
  *
  * @param parameters settings and other parameters of the HTTP request
+ * @param node the display name of the node that must have answered; empty for any
  */
-record Request(Sql sql, Map<String, String> parameters, Duration timeout, boolean hasResult) {
+record Request(Sql sql, Map<String, String> parameters, Duration timeout, boolean hasResult, String node) {
     Request(Sql sql, Map<String, String> parameters, Duration timeout) {
-        this(sql, parameters, timeout, true);
+        this(sql, parameters, timeout, true, "");
     }
 
     Request withoutResult() {
-        return new Request(sql, parameters, timeout, false);
+        return new Request(sql, parameters, timeout, false, node);
+    }
+
+    Request pinned(Map<String, String> httpSession, String displayName) {
+        var all = new HashMap<>(parameters);
+        all.putAll(httpSession);
+        return new Request(sql, all, timeout, hasResult, displayName);
+    }
+
+    /** For a query that has to pass a proxy which drops the settings of a request. */
+    Request withSettingsInStatement() {
+        List<Sql> settings = parameters.entrySet().stream()
+                .map(setting -> Sql.of("? = ?", Sql.name(setting.getKey()), setting.getValue()))
+                .toList();
+        return settings.isEmpty()
+                ? this
+                : new Request(
+                        Sql.of("?\nSETTINGS ?", sql, Sql.join(", ", settings)), Map.of(), timeout, hasResult, node);
+    }
+
+    boolean mayBeAnsweredBy(@Nullable String displayName) {
+        return node.isEmpty() || displayName == null || displayName.isEmpty() || displayName.equals(node);
     }
 }

@@ -13,13 +13,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Function;
 
 /** A proven connection to a server. It is safe to share between threads; each piece of work takes a {@link Session}. */
 public final class Server implements AutoCloseable {
     /** Under any other stuck setting, a list or a backup could silently lack rows. */
     private static final Set<String> TOLERABLE_DISTORTIONS = Set.of("final", "use_query_cache");
+
+    /** A setting that changes nothing that matters. Reading it back shows whether settings reach the server at all. */
+    private static final String PROBE = "max_ast_depth";
 
     private static final Duration WAKING_PAUSE = Duration.ofSeconds(1);
 
@@ -30,6 +32,7 @@ public final class Server implements AutoCloseable {
     private final UserSettings userSettings;
     private final Map<String, String> baseline;
     private final ServerInfo info;
+    private final boolean dropsSettings;
     private volatile Runnable onTrouble = () -> {};
 
     public enum Access {
@@ -44,7 +47,15 @@ public final class Server implements AutoCloseable {
         this.transport = transport;
         // Opening a client proves nothing: only a real query shows a closed port or a wrong password.
         userSettings = whenAwake(job);
-        info = firstAnswer(ServerInfo.QUERY, ServerInfo::from, job);
+        Map<String, String> probe =
+                userSettings.permitted(Map.of(PROBE, userSettings.value(PROBE).equals("1001") ? "1002" : "1001"));
+        Map.Entry<ServerInfo, String> answer = firstAnswer(
+                Sql.of("SELECT *, toString(getSetting(?)) AS echo FROM (?)", PROBE, ServerInfo.QUERY),
+                probe,
+                row -> Map.entry(ServerInfo.from(row), row.string("echo")),
+                job);
+        info = answer.getKey();
+        dropsSettings = !probe.isEmpty() && !probe.containsValue(answer.getValue());
         baseline = userSettings.baseline();
         if (access == Access.READ_ONLY) {
             baseline.putAll(userSettings.readOnly());
@@ -96,29 +107,35 @@ public final class Server implements AutoCloseable {
     }
 
     public Session session(Job job) {
-        return new Session(this, Map.of(), id(), job, false);
+        return new Session(this, Map.of(), null, job, false);
     }
 
-    /**
-     * A session whose requests all reach one node or fail. An HTTP session lives on the node that opened it, so any
-     * other node behind a load balancer refuses the request instead of running it.
-     */
+    /** A session whose requests all reach one node or fail. The nodes of ClickHouse Cloud count as one. */
     public Session pinnedSession(Job job) {
-        if (isCloud()) {
-            return session(job);
+        return isCloud() ? session(job) : new Session(this, Map.of(), new NodePin(this, job), job, false);
+    }
+
+    /** The same, on the node that {@link #info} describes. */
+    public Session sessionOnSameNode(Job job) {
+        Session session = pinnedSession(job);
+        if (!session.serverId().equals(id())) {
+            throw ServerErrors.otherServer(settings, "");
         }
-        String sessionId = "steward-" + UUID.randomUUID();
-        return new Session(
-                this, Map.of("session_id", sessionId, "session_check", "1"), open(sessionId, job), job, false);
+        return session;
     }
 
     public boolean isReadOnly() {
-        return access == Access.READ_ONLY || !userSettings.value("readonly").equals("0");
+        return access == Access.READ_ONLY
+                || dropsSettings
+                || !userSettings.value("readonly").equals("0");
     }
 
     public void requireWritable() {
         if (access == Access.READ_ONLY) {
             throw new Refusal("This connection is read-only.", "Connect without the read-only switch to make changes.");
+        }
+        if (dropsSettings) {
+            throw new Refusal(droppedSettings(), "Connect to the server itself, past the proxy.");
         }
         if (isReadOnly()) {
             throw new Refusal(
@@ -140,9 +157,12 @@ public final class Server implements AutoCloseable {
         return caveats;
     }
 
-    /** Those that come from the user's profile. */
+    /** Those that come from the user's profile, or from a proxy. */
     public List<String> loginCaveats() {
         var caveats = new ArrayList<String>();
+        if (dropsSettings) {
+            caveats.add(droppedSettings());
+        }
         if (access == Access.READ_ONLY
                 && !userSettings.denied(Map.of("readonly", "2")).isEmpty()
                 && userSettings.value("readonly").equals("0")) {
@@ -164,7 +184,7 @@ public final class Server implements AutoCloseable {
 
     /** Returns if the server answers now. */
     public void ping(Job job) {
-        firstAnswer(Sql.of("SELECT 1"), row -> true, job);
+        firstAnswer(Sql.of("SELECT 1"), Map.of(), row -> true, job);
     }
 
     /** The listener is called, on the worker's thread, whenever a request fails because of the connection. */
@@ -185,20 +205,30 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    <T> T stream(Sql sql, Map<String, String> parameters, String queryId, Job job, Transport.Exchange<T> exchange)
-            throws IOException {
+    <T> T stream(Request request, String queryId, Job job, Transport.Exchange<T> exchange) throws IOException {
         try {
-            return transport.stream(request(sql, parameters, true), queryId, job, exchange);
+            return transport.stream(request, queryId, job, exchange);
         } catch (ServerFailure failure) {
             throw noted(failure);
         }
     }
 
-    /** Opens an HTTP session, and returns the ID of the node that has it. */
-    String open(String sessionId, Job job) {
-        return query(request(ServerInfo.QUERY, Map.of("session_id", sessionId), false), ServerInfo::from, job)
-                .get(0)
-                .id();
+    /** Opens an HTTP session, and returns the node that has it. */
+    ServerInfo open(String sessionId, Job job) {
+        return query(
+                        reading(ServerInfo.QUERY, Map.of(), false).pinned(Map.of("session_id", sessionId), ""),
+                        ServerInfo::from,
+                        job)
+                .get(0);
+    }
+
+    boolean dropsSettings() {
+        return dropsSettings;
+    }
+
+    Request reading(Sql query, Map<String, String> parameters, boolean patient) {
+        Request request = request(query, parameters, patient);
+        return dropsSettings ? request.withSettingsInStatement() : request;
     }
 
     UserSettings userSettings() {
@@ -211,7 +241,13 @@ public final class Server implements AutoCloseable {
         return new Request(sql, all, patient ? Timeouts.WHOLE_TABLE : timeouts.answer());
     }
 
-    private boolean isCloud() {
+    private String droppedSettings() {
+        return "A proxy at " + settings.address()
+                + " drops the settings that Steward sends, as chproxy does. Steward can read through it, but cannot make changes safely.";
+    }
+
+    /** Whether its nodes share their catalogue and storage. */
+    public boolean isCloud() {
         return userSettings.value("cloud_mode").equals("1");
     }
 
@@ -230,7 +266,7 @@ public final class Server implements AutoCloseable {
         }
         while (true) {
             try {
-                return firstAnswer(UserSettings.QUERY, UserSettings::new, job);
+                return firstAnswer(UserSettings.QUERY, Map.of(), UserSettings::new, job);
             } catch (ServerFailure failure) {
                 if (!settings.isCloud()
                         || failure.kind() != ServerFailure.Kind.CONNECTION_LOST
@@ -242,8 +278,8 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private <T> T firstAnswer(Sql query, Function<Row, T> mapper, Job job) {
-        return transport.query(new Request(query, Map.of(), timeouts.firstAnswer()), mapper, job).stream()
+    private <T> T firstAnswer(Sql query, Map<String, String> parameters, Function<Row, T> mapper, Job job) {
+        return transport.query(new Request(query, parameters, timeouts.firstAnswer()), mapper, job).stream()
                 .findFirst()
                 .orElseThrow(() -> new Failure(
                         settings.address() + " answered a query with no rows.",
@@ -251,6 +287,13 @@ public final class Server implements AutoCloseable {
     }
 
     private void refuseDistortedReads() {
+        // In a statement, these two would reach only one part of a UNION.
+        if (dropsSettings && (baseline.containsKey("limit") || baseline.containsKey("offset"))) {
+            throw new Failure(
+                    "The profile of user " + info.user() + " sets limit or offset, and a proxy at " + settings.address()
+                            + " drops the settings that would lift them.",
+                    "Connect to the server itself, or as a user without those settings.");
+        }
         userSettings.distortions().forEach(name -> {
             if (!TOLERABLE_DISTORTIONS.contains(name)) {
                 throw new Failure(

@@ -38,6 +38,9 @@ final class ServerErrors {
             causes.add(cause);
         }
         for (Throwable cause : causes) {
+            if (cause instanceof OutOfMemoryError) {
+                return Failure.from(cause);
+            }
             if (cause instanceof Failure failure) {
                 return settings.secure() && causes.stream().anyMatch(CertificateException.class::isInstance)
                         ? NetworkErrors.as(Kind.TLS, failure)
@@ -127,12 +130,7 @@ final class ServerErrors {
             case 243 ->
                 new ServerFailure(
                         Kind.REJECTED, "The server's disk is full.", "Free some space there, and try again.", text);
-            case 372 ->
-                new ServerFailure(
-                        Kind.OTHER_SERVER,
-                        "Requests to " + settings.address() + " do not all reach the same server, or it has restarted.",
-                        "If this is a load balancer, connect to one node directly.",
-                        text);
+            case 372 -> otherServer(settings, text);
             default ->
                 new ServerFailure(
                         Kind.REJECTED,
@@ -143,6 +141,18 @@ final class ServerErrors {
                         "Its message says why; mend that and try again.",
                         text);
         };
+    }
+
+    ServerFailure otherServer() {
+        return otherServer(settings, "");
+    }
+
+    static ServerFailure otherServer(ConnectionSettings settings, String text) {
+        return new ServerFailure(
+                Kind.OTHER_SERVER,
+                "Requests to " + settings.address() + " do not all reach the same server, or it has restarted.",
+                "If this is a load balancer, connect to one node directly.",
+                text);
     }
 
     /** The remedy for a missing grant. */

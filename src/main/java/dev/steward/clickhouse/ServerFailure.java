@@ -65,6 +65,11 @@ public final class ServerFailure extends Failure {
         return detail().matches("(?s)Code: 24[13]\\b.*");
     }
 
+    /** Whether a stream of rows has broken off, as it does when it stands still for 30 seconds. */
+    public boolean isOfBrokenStream() {
+        return kind == Kind.CONNECTION_LOST || detail().matches("(?s)Code: (209|210)\\b.*");
+    }
+
     /** Whether the server is out of reach for a reason that may pass by itself. */
     public boolean isOutage() {
         return kind == Kind.UNREACHABLE || kind == Kind.NO_ANSWER || kind == Kind.CONNECTION_LOST;

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
  *
  * @param id its {@code serverUUID()}; the embedded engine has none and goes by its display name
  */
-public record ServerInfo(String id, String version, String hostName, String user) {
+public record ServerInfo(String id, String version, String hostName, String user, String displayName) {
     /** The oldest version that Steward's statements were checked against. */
     private static final int OLDEST_YEAR = 23;
 
@@ -23,10 +23,11 @@ public record ServerInfo(String id, String version, String hostName, String user
 
     static final Sql QUERY = Sql.of("""
             SELECT if(empty(serverUUID()), displayName(), toString(serverUUID())) AS id,
-                   version() AS version, hostName() AS host, currentUser() AS user""");
+                   version() AS version, hostName() AS host, currentUser() AS user, displayName() AS display""");
 
     static ServerInfo from(Row row) {
-        return new ServerInfo(row.string("id"), row.string("version"), row.string("host"), row.string("user"));
+        return new ServerInfo(
+                row.string("id"), row.string("version"), row.string("host"), row.string("user"), row.string("display"));
     }
 
     /** "26.7" */

@@ -15,20 +15,21 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
-/** Runs statements for one job, one after the other. Cancelling the job stops the one that is running. */
+/** Runs statements for one job, from any of its threads. Cancelling the job stops the one that is running. */
 public final class Session {
     private final Server server;
     private final Map<String, String> parameters;
-    private final String serverId;
+    private final @Nullable NodePin pin;
     private final Job job;
     private final boolean patient;
 
-    Session(Server server, Map<String, String> parameters, String serverId, Job job, boolean patient) {
+    Session(Server server, Map<String, String> parameters, @Nullable NodePin pin, Job job, boolean patient) {
         this.patient = patient;
         this.server = server;
         this.parameters = parameters;
-        this.serverId = serverId;
+        this.pin = pin;
         this.job = job;
     }
 
@@ -42,12 +43,12 @@ public final class Session {
 
     /** For a pinned session, the node that it is pinned to. */
     public String serverId() {
-        return serverId;
+        return pin == null ? server.id() : pin.node().id();
     }
 
     /** The server is told that this only reads, so it can change nothing and ends if Steward hangs up. */
     public <T> List<T> list(Sql query, Function<Row, T> mapper) {
-        return send(server.request(query, readOnly(), patient), mapper);
+        return send(server.reading(query, readOnly(), patient), mapper);
     }
 
     public <T> Optional<T> first(Sql query, Function<Row, T> mapper) {
@@ -74,10 +75,13 @@ public final class Session {
     public long copyOut(List<String> columns, Sql from, OutputStream out, LongConsumer counted) throws IOException {
         var tally = new NativeTally();
         Sql query = Sql.of("SELECT ?, ? FROM ? FORMAT Native", Sql.names(columns), tally.marker(), from);
-        return server.stream(query, readOnly(), "steward-" + UUID.randomUUID(), job, (pipe, post) -> {
-            pipe.download(post, query, tally, out, counted);
-            return tally.rows();
-        });
+        Request request = server.reading(query, readOnly(), true);
+        return onNode(
+                request,
+                pinned -> server.stream(pinned, "steward-" + UUID.randomUUID(), job, (pipe, post) -> {
+                    pipe.download(post, pinned, tally, out, counted);
+                    return tally.rows();
+                }));
     }
 
     /** Returns how many rows the server wrote. The query ID lets a later run stop an insert that this one leaves behind. */
@@ -89,7 +93,9 @@ public final class Session {
                 .parameters;
         all.put("wait_end_of_query", "1");
         try {
-            return server.stream(insert, all, queryId, job, (pipe, post) -> pipe.upload(post, insert, rows));
+            return onNode(
+                    server.request(insert, all, true),
+                    pinned -> server.stream(pinned, queryId, job, (pipe, post) -> pipe.upload(post, insert, rows)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -99,7 +105,7 @@ public final class Session {
     public Session preferring(Map<String, String> settings) {
         var all = new HashMap<>(parameters);
         all.putAll(server.userSettings().permitted(settings));
-        return new Session(server, all, serverId, job, patient);
+        return new Session(server, all, pin, job, patient);
     }
 
     /** Those of the settings that have another value, which the user may not change. */
@@ -109,17 +115,18 @@ public final class Session {
 
     /** This session without the usual time limit, for statements that go through all of a table. */
     public Session patiently() {
-        return new Session(server, parameters, serverId, job, true);
+        return new Session(server, parameters, pin, job, true);
     }
 
     /** A session runs one statement at a time. This opens a second, and is empty if that reaches another node. */
     public Optional<Session> another() {
-        return Optional.of(server.pinnedSession(job)).filter(other -> other.serverId.equals(serverId));
+        return Optional.of(server.pinnedSession(job))
+                .filter(other -> other.serverId().equals(serverId()));
     }
 
     /** This session beyond the reach of Cancel, for finding out what a stopped statement did. */
     public Session uncancellable() {
-        return new Session(server, parameters, serverId, Job.unwatched(), patient);
+        return new Session(server, parameters, pin, Job.unwatched(), patient);
     }
 
     /**
@@ -151,18 +158,22 @@ public final class Session {
         return all;
     }
 
-    /** A node forgets a session that has been idle for a minute, and then refuses the statement without running it. */
     private <T> List<T> send(Request request, Function<Row, T> mapper) {
-        try {
-            return server.query(request, mapper, job);
-        } catch (ServerFailure failure) {
-            String sessionId = request.parameters().get("session_id");
-            if (failure.kind() != ServerFailure.Kind.OTHER_SERVER
-                    || sessionId == null
-                    || !server.open(sessionId, job).equals(serverId)) {
-                throw failure;
-            }
-            return server.query(request, mapper, job);
-        }
+        return onNode(request, pinned -> server.query(pinned, mapper, job));
+    }
+
+    private <T, E extends Exception> T onNode(Request request, Sending<T, E> sending) throws E {
+        NodePin pinned = pin;
+        return pinned == null
+                ? sending.send(request)
+                : pinned.send(
+                        session -> sending.send(request.pinned(
+                                session, server.dropsSettings() ? pinned.node().displayName() : "")),
+                        !request.hasResult(),
+                        job);
+    }
+
+    private interface Sending<T, E extends Exception> {
+        T send(Request request) throws E;
     }
 }

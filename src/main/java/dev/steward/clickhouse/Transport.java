@@ -38,6 +38,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
 import org.apache.hc.client5.http.impl.DefaultHttpRequestRetryStrategy;
+import org.apache.hc.core5.http.config.Http1Config;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each request exactly once, and stops it on the server when its job is cancelled or its time runs out. */
@@ -67,6 +68,7 @@ final class Transport implements AutoCloseable {
 
     static {
         stopHiddenRetries();
+        allowManyHeaders();
     }
 
     Transport(Route route) {
@@ -169,6 +171,17 @@ final class Transport implements AutoCloseable {
         }
     }
 
+    /** A long query gets a header of progress every half minute, and the driver has no option to take more than a hundred. */
+    private static void allowManyHeaders() {
+        try {
+            var limit = Http1Config.class.getDeclaredField("maxHeaderCount");
+            limit.setAccessible(true);
+            limit.setInt(Http1Config.DEFAULT, 10_000);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("This version of HttpCore would end long queries", e);
+        }
+    }
+
     private static Client.Builder builderFor(Route route) {
         ConnectionSettings settings = route.settings();
         var builder = new Client.Builder().addEndpoint(route.url()).setUsername(settings.user());
@@ -207,6 +220,9 @@ final class Transport implements AutoCloseable {
                 throw errors.notClickHouse("Its reply has none of ClickHouse's headers.");
             }
             route.markProven();
+            if (!request.mayBeAnsweredBy(response.getServerDisplayName())) {
+                throw errors.otherServer();
+            }
             ClickHouseBinaryFormatReader reader = client.newBinaryFormatReader(response);
             // Even no rows come with their columns. A reply that is cut off inside its headers reads as an empty one.
             if (request.hasResult()

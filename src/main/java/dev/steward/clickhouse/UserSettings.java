@@ -1,10 +1,14 @@
 package dev.steward.clickhouse;
 
 import dev.steward.sql.Sql;
+import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings in force for the logged-in user. Sending one that the server does not know, or that the user may not
@@ -23,19 +27,29 @@ final class UserSettings {
             "use_query_cache", "0");
 
     private static final Map<String, String> PRECAUTIONS = Map.of(
-            "format_display_secrets_in_show_and_select", "0",
+            "format_display_secrets_in_show_and_select",
+            "0",
             // Stops an abandoned read-only query, even for a user who may not KILL it.
-            "cancel_http_readonly_queries_on_client_close", "1",
-            "max_query_size", "67108864",
-            "max_ast_elements", "5000000",
-            "max_expanded_ast_elements", "5000000");
+            "cancel_http_readonly_queries_on_client_close",
+            "1",
+            // Load balancers end a request that stays silent, often after a minute.
+            "send_progress_in_http_headers",
+            "1",
+            "http_headers_progress_interval_ms",
+            "30000",
+            "max_query_size",
+            "67108864",
+            "max_ast_elements",
+            "5000000",
+            "max_expanded_ast_elements",
+            "5000000");
 
     /**
      * One row, so that a row limit in the user's profile cannot cut the list short. Inside a query, {@code limit} and
      * {@code offset} read as 0 whatever they are; only their "changed" mark gives them away.
      */
     static final Sql QUERY = Sql.of("""
-            SELECT arrayStringConcat(groupArray(concat(name, ' ', toString(readonly), ' ',
+            SELECT arrayStringConcat(groupArray(concat(name, ' ', toString(readonly), ' ', ifNull(min, ''), ' ', ifNull(max, ''), ' ',
                        if(name IN ('limit', 'offset') AND changed, 'set', substring(value, 1, 20)))), '\\0') AS settings
             FROM system.settings""");
 
@@ -43,9 +57,11 @@ final class UserSettings {
 
     UserSettings(Row row) {
         for (String line : row.string("settings").split("\0", -1)) {
-            String[] fields = line.split(" ", 3);
-            if (fields.length == 3) {
-                byName.put(fields[0], new Setting(fields[2], fields[1].equals("0")));
+            String[] fields = line.split(" ", 5);
+            if (fields.length == 5) {
+                byName.put(
+                        fields[0],
+                        new Setting(fields[4], fields[1].equals("0"), numberIn(fields[2]), numberIn(fields[3])));
             }
         }
     }
@@ -62,14 +78,25 @@ final class UserSettings {
         return baseline;
     }
 
-    /** The wishes that the server knows, that this user may make, and that would change anything. */
+    /** The wishes that the server knows, that this user may make, and that would change anything. A limit comes as near to its wish as the profile lets it. */
     Map<String, String> permitted(Map<String, String> wishes) {
-        return differing(wishes, true);
+        var permitted = new TreeMap<String, String>();
+        wishes.forEach((name, wish) -> Optional.ofNullable(byName.get(name)).ifPresent(setting -> {
+            String nearest = setting.nearestTo(name, wish);
+            if (!nearest.equals(setting.value)) {
+                permitted.put(name, nearest);
+            }
+        }));
+        return permitted;
     }
 
     /** The wishes that would change something, and that this user may not make. */
     Set<String> denied(Map<String, String> wishes) {
-        return differing(wishes, false).keySet();
+        var denied = new TreeSet<String>();
+        wishes.forEach((name, wish) -> Optional.ofNullable(byName.get(name))
+                .filter(setting -> !setting.nearestTo(name, wish).equals(wish))
+                .ifPresent(setting -> denied.add(name)));
+        return denied;
     }
 
     /** Has the server refuse any change. A user who is read-only already may not even ask for that. */
@@ -82,18 +109,32 @@ final class UserSettings {
         return denied(FAITHFUL_READS);
     }
 
-    private Map<String, String> differing(Map<String, String> wishes, boolean changeable) {
-        var differing = new TreeMap<String, String>();
-        wishes.forEach((name, wish) -> {
-            Setting setting = byName.get(name);
-            if (setting != null
-                    && setting.changeable() == changeable
-                    && !setting.value().equals(wish)) {
-                differing.put(name, wish);
-            }
-        });
-        return differing;
+    private static @Nullable BigDecimal numberIn(String text) {
+        return text.matches("-?\\d+(\\.\\d+)?") ? new BigDecimal(text) : null;
     }
 
-    private record Setting(String value, boolean changeable) {}
+    private record Setting(
+            String value,
+            boolean changeable,
+            @Nullable BigDecimal min,
+            @Nullable BigDecimal max) {
+        String nearestTo(String name, String wish) {
+            BigDecimal wanted = numberIn(wish);
+            if (!changeable || wanted == null) {
+                return changeable ? wish : value;
+            }
+            boolean isLimit = name.startsWith("max_");
+            if (isLimit && wanted.signum() == 0 && (max != null || (min != null && min.signum() > 0))) {
+                // 0 stands for no limit. A time is counted in nanoseconds within the server, and must not overflow
+                // there.
+                return max != null
+                        ? max.toPlainString()
+                        : name.endsWith("_time") ? "1000000000" : "1000000000000000000";
+            }
+            BigDecimal bound = max != null && wanted.compareTo(max) > 0
+                    ? max
+                    : min != null && wanted.compareTo(min) < 0 ? min : null;
+            return bound == null ? wish : isLimit ? bound.toPlainString() : value;
+        }
+    }
 }

@@ -118,7 +118,15 @@ final class EngineConfig {
     }
 
     private static String elements(Map<String, String> settings) {
-        return each(settings.entrySet(), setting -> element(setting.getKey(), escape(setting.getValue())));
+        return each(settings.entrySet(), setting -> nested(setting.getKey(), escape(setting.getValue())));
+    }
+
+    /** The path has a slash between the names of its elements. */
+    private static String nested(String path, String content) {
+        int slash = path.indexOf('/');
+        return slash < 0
+                ? element(path, content)
+                : element(path.substring(0, slash), nested(path.substring(slash + 1), content));
     }
 
     private static String element(String name, String content) {

@@ -9,7 +9,7 @@ import java.util.Map;
  * A user declared in the engine's configuration. The engine cannot create users by SQL.
  *
  * @param grants GRANT statements without a grantee
- * @param settings the user's profile
+ * @param settings the user's profile. A constraint has a name such as {@code constraints/max_threads/max}.
  */
 public record EngineUser(
         String name,

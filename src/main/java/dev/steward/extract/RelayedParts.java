@@ -118,11 +118,11 @@ final class RelayedParts implements RowSource {
     }
 
     @Override
-    public Slice load(Slice slice, TableName into, String queryId, Session target) {
+    public Slice load(Slice slice, TableName into, String queryId, LoadOptions options, Session target) {
         var loaded = new ArrayList<Slice>();
         for (PartEntry part : partsOf(List.of(slice)).filter(this::isReadable).toList()) {
             Session local = Exact.readingInOrder(scratch.session(target.job()));
-            TableName attached = attach(part, local);
+            TableName attached = attach(part, options.acceptsLoss(), local);
             loaded.add(relay(slice, part, attached, local, into, queryId + "-" + loaded.size(), target));
             local.execute(Sql.of("DROP TABLE ? SYNC", attached));
         }
@@ -139,12 +139,11 @@ final class RelayedParts implements RowSource {
         for (Iterator<PartEntry> parts = table.parts().stream()
                         .filter(this::isReadable)
                         .sorted(Comparator.comparingLong(PartEntry::bytes))
-                        .limit(PARTS_AT_ONCE)
                         .iterator();
                 found < rows && parts.hasNext(); ) {
             PartEntry part = parts.next();
             scratch.prepare(part.bytes(), "The preview", job);
-            TableName attached = attach(part, scratch.session(job));
+            TableName attached = attach(part, false, scratch.session(job));
             found += Rows.count(attached, scratch.session(job));
             selects.add(Sql.of("SELECT * FROM ?", attached));
         }
@@ -194,7 +193,7 @@ final class RelayedParts implements RowSource {
 
     /** The server checks the part's files against their checksums, which ch-backup's catalogue does not cover. It would miss
      * the projections, so a part that had some is checked only block by block, as it is read. */
-    private TableName attach(PartEntry part, Session local) {
+    private TableName attach(PartEntry part, boolean acceptsLoss, Session local) {
         TableName name = ScratchEngine.newTable();
         ReplaySettings.applyTo(local).execute(BareTable.of(storage()).create(Sql.of("?", name), null));
         String data = local.list(
@@ -205,9 +204,11 @@ final class RelayedParts implements RowSource {
                         row -> row.string("path"))
                 .get(0);
         var stored = new StoredPart(backup, table.name(), part);
-        stored.unpackInto(
-                Path.of(data, "detached", part.name()),
-                local.job().beneath(progress -> local.job().advance(0)));
+        Path folder = Path.of(data, "detached", part.name());
+        stored.unpackInto(folder, local.job().beneath(progress -> local.job().advance(0)));
+        if (!acceptsLoss) {
+            PartColumns.requireNoRename(folder, part.name(), table.name(), storage());
+        }
         String fault;
         try {
             local.patiently().execute(Sql.of("ALTER TABLE ? ATTACH PART ?", name, part.name()));

@@ -6,6 +6,7 @@ import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
+import dev.steward.rows.PendingMutation;
 import dev.steward.rows.Slice;
 import dev.steward.schema.Definition;
 import dev.steward.sql.Sql;
@@ -54,11 +55,16 @@ public sealed interface RowSource permits SavedPieces, RelayedParts {
         return List.of();
     }
 
+    /** The mutations that had yet to reach rows of these, oldest first. Only Steward's backups record any. */
+    default List<PendingMutation> pending(List<Slice> chosen) {
+        return List.of();
+    }
+
     /** Refuses if this machine cannot load these. */
     default void prepare(List<Slice> chosen, Job job) {}
 
     /** Inserts a slice, and returns it with what was sent. The session's job is advanced by its bytes. */
-    Slice load(Slice slice, TableName into, String queryId, Session target);
+    Slice load(Slice slice, TableName into, String queryId, LoadOptions options, Session target);
 
     /** Gives the scratch engine at least so many rows, if there are as many, and returns what to select them from there. */
     Sql sample(int rows, Job job);

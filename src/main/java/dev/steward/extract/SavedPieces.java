@@ -9,17 +9,24 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.rows.Exact;
+import dev.steward.rows.PendingMutation;
 import dev.steward.rows.RowCheck;
 import dev.steward.rows.Slice;
 import dev.steward.schema.Definition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.storage.Content;
 import dev.steward.storage.LocalFiles;
+import dev.steward.storage.Spool;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.io.output.ProxyOutputStream;
 
 /** The pieces of one of Steward's backups. They go to the server as they are stored. */
 record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEngine scratch) implements RowSource {
@@ -42,16 +49,34 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEng
     }
 
     @Override
-    public Slice load(Slice slice, TableName into, String queryId, Session target) {
+    public List<PendingMutation> pending(List<Slice> chosen) {
+        Set<Slice> wanted = Set.copyOf(chosen);
+        return PendingMutation.together(saved.pieces().stream()
+                .filter(piece -> wanted.contains(piece.slice()))
+                .flatMap(piece -> piece.pending().stream()));
+    }
+
+    @Override
+    public Slice load(Slice slice, TableName into, String queryId, LoadOptions options, Session target) {
         SavedRows.Piece piece = saved.pieces().stream()
                 .filter(candidate -> candidate.slice().equals(slice))
                 .findFirst()
                 .orElseThrow();
         var meter = new Meter(target.job(), slice.bytes(), slice.rows());
+        List<String> columns = Stream.concat(
+                        saved.columns().stream(),
+                        Stream.of(PendingMutation.COLUMN)
+                                .filter(any -> options.marksPending()
+                                        && !piece.pending().isEmpty()))
+                .toList();
+        Content rows = out -> backup.copy(piece, out, meter.byBytes());
+        Function<Content, Long> inserting =
+                bytes -> Exact.writing(target).copyIn(into, columns, queryId, bytes::writeTo);
         long written;
         try {
-            written = Exact.writing(target)
-                    .copyIn(into, saved.columns(), queryId, out -> backup.copy(piece, out, meter.byBytes()));
+            written = options.spooled()
+                    ? Spool.through(rows, spool -> inserting.apply(out -> spool.writeTo(alive(out, target.job()))))
+                    : inserting.apply(rows);
         } catch (ServerFailure failure) {
             // A server that cannot make sense of damaged bytes may hang up before the digest is known.
             backup.copy(piece, OutputStream.nullOutputStream(), target.job().beneath(progress -> {}));
@@ -62,7 +87,7 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEng
         return slice;
     }
 
-    /** The first block of each piece that it takes. */
+    /** The first blocks of each piece that it takes. */
     @Override
     public Sql sample(int rows, Job job) {
         scratch.prepare(LARGEST_SAMPLE, "The preview", job);
@@ -71,7 +96,7 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEng
             long copied = 0;
             for (Iterator<SavedRows.Piece> pieces = saved.pieces().iterator(); copied < rows && pieces.hasNext(); ) {
                 try (var plain = new ZstdInputStreamNoFinalizer(backup.peek(pieces.next()))) {
-                    copied += NativeBlocks.copyFirst(plain, out, LARGEST_SAMPLE);
+                    copied += NativeBlocks.copy(plain, out, rows - copied, LARGEST_SAMPLE);
                 }
             }
         } catch (IOException e) {
@@ -81,5 +106,15 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEng
                     String.valueOf(e.getMessage()));
         }
         return Sql.of("file(?, Native, ?)", file.toString(), BareTable.columnsOf(storage()));
+    }
+
+    /** A stream that reports nothing for long is taken for dead. */
+    private static OutputStream alive(OutputStream out, Job job) {
+        return new ProxyOutputStream(out) {
+            @Override
+            protected void afterWrite(int bytes) {
+                job.advance(0);
+            }
+        };
     }
 }

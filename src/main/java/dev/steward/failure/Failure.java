@@ -3,7 +3,9 @@ package dev.steward.failure;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Something went wrong in a way that the user can act on. Both front ends show it without a stack trace. */
 public class Failure extends RuntimeException {
@@ -24,7 +26,13 @@ public class Failure extends RuntimeException {
 
     /** The failure itself, or one that presents an unforeseen exception. */
     public static Failure from(Throwable thrown) {
-        return thrown instanceof Failure failure ? failure : new Bug(thrown);
+        if (thrown instanceof Failure failure) {
+            return failure;
+        }
+        return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+                        .anyMatch(OutOfMemoryError.class::isInstance)
+                ? new OutOfMemory()
+                : new Bug(thrown);
     }
 
     /** Several as one. Empty if there are none. */

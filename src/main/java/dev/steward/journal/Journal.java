@@ -24,6 +24,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,6 +106,12 @@ public final class Journal {
             }
         }
         return new Contents(entries, undone, unreadable);
+    }
+
+    /** Records how the work has ended that an entry had started, with steps for what the server has made. */
+    public void conclude(JournalEntry started, JournalEntry.Status outcome, String message, List<StepRecord> made) {
+        save(started.ended(
+                Stream.concat(started.steps().stream(), made.stream()).toList(), outcome, message));
     }
 
     public Ledger ledger(UUID id) {

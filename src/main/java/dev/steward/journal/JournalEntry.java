@@ -31,6 +31,8 @@ public record JournalEntry(
         RUNNING,
         /** Steward died meanwhile. */
         UNFINISHED,
+        /** The server goes on with it, and Steward has not yet seen how it ends. */
+        STARTED,
         DONE,
         FAILED,
         CANCELLED;

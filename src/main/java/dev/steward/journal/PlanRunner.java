@@ -70,7 +70,12 @@ public final class PlanRunner {
                         run.outcomes(),
                         why instanceof Cancelled ? JournalEntry.Status.CANCELLED : JournalEntry.Status.FAILED,
                         why.problem()))
-                .orElseGet(() -> entry.ended(run.outcomes(), JournalEntry.Status.DONE, run.remarks()));
+                .orElseGet(() -> entry.ended(
+                        run.outcomes(),
+                        plan.steps().stream().anyMatch(Step::onlyStarts)
+                                ? JournalEntry.Status.STARTED
+                                : JournalEntry.Status.DONE,
+                        run.remarks()));
         try {
             journal.save(ended);
         } catch (Failure unwritable) {

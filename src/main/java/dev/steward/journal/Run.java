@@ -90,7 +90,7 @@ final class Run {
         } catch (Refusal refusal) {
             discardPreparations(step -> true);
             return Optional.of(refusal);
-        } catch (RuntimeException thrown) {
+        } catch (RuntimeException | OutOfMemoryError thrown) {
             return Optional.of(Failure.from(thrown));
         }
     }

@@ -39,6 +39,11 @@ public interface Step {
         return false;
     }
 
+    /** Whether it only starts work that the server goes on with. */
+    default boolean onlyStarts() {
+        return false;
+    }
+
     /** The name of what it replaces or destroys, if anything. */
     default Optional<String> displaces() {
         return Optional.empty();

@@ -9,6 +9,7 @@ import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.failure.FileFailure;
 import dev.steward.failure.NeedsSecret;
+import dev.steward.failure.OutOfMemory;
 import dev.steward.text.Amounts;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -36,6 +37,7 @@ final class Stoppages {
         return plan.subjects().containsKey(step)
                 && !(failure instanceof Cancelled
                         || failure instanceof Bug
+                        || failure instanceof OutOfMemory
                         || failure instanceof NeedsSecret
                         || failure instanceof FileFailure)
                 && !(failure instanceof ServerFailure server

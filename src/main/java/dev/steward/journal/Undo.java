@@ -97,6 +97,11 @@ public final class Undo {
         if (entry.status() == JournalEntry.Status.RUNNING) {
             throw new Refusal(name + " is still running.", "Wait until it has ended, or cancel it.");
         }
+        if (entry.status() == JournalEntry.Status.STARTED) {
+            throw new Refusal(
+                    name + " has started work on the server, and Steward has not seen it end.",
+                    "Look at the server's backups and restores first (steward server-side list).");
+        }
     }
 
     private Reversal reversalOf(JournalEntry entry) {

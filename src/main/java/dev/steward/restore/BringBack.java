@@ -78,7 +78,7 @@ record BringBack(Site site, Inert inert, Located found) implements Statements {
     }
 
     private List<Sql> returning() {
-        var statements = new ArrayList<>(inert.resumingMerges(found));
+        var statements = new ArrayList<>(inert.resumingMerges(found, Sql.of("")));
         if (!found.name().equals(site.name())) {
             statements.add(Sql.of("RENAME TABLE ? TO ??", site.aside(), site.name(), site.onCluster()));
         }

@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
+import dev.steward.archive.BackupScope;
+import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
 import dev.steward.journal.Change;
@@ -28,17 +30,26 @@ import org.jspecify.annotations.Nullable;
 public final class Comparison {
     private Comparison() {}
 
-    /** Objects that only the server has count as removed, within the databases that the backup holds. */
+    /** Objects that only the server has count as removed, if the backup would have taken them. */
     public static List<Change> withServer(Backup backup, Session session, Job job) {
         job.begin("Comparing " + backup.name() + " with the server");
         var schema = new LiveSchema(session);
-        List<LiveDatabase> shared = schema.databases().stream()
-                .filter(database -> backup.database(database.name()).isPresent())
+        BackupScope scope = backup.manifest().scope();
+        boolean whole = scope == null && Selection.tookWholeDatabases(backup);
+        List<LiveDatabase> concerned = schema.databases().stream()
+                .filter(database -> (scope != null && scope.everything())
+                        || backup.database(database.name()).isPresent())
                 .toList();
         Map<ObjectId, Definition> live = schema.definitions(Stream.concat(
                         backup.objects().stream(),
-                        schema.engines(shared).keySet().stream().map(ObjectId::of))
+                        schema.engines(concerned).keySet().stream()
+                                .filter(table -> scope == null ? whole : scope.wouldTake(table))
+                                .map(ObjectId::of))
                 .collect(toSet()));
+        backup.manifest().detached().stream()
+                .filter(table -> !live.containsKey(ObjectId.of(table)))
+                .forEach(table ->
+                        schema.detached(table).ifPresent(definition -> live.put(ObjectId.of(table), definition)));
         return compare(
                 live,
                 backup,

@@ -95,7 +95,12 @@ final class HeldBack {
     private boolean starts(Wanted object, Set<ObjectId> needs) {
         Definition definition = object.definition();
         return definition.kind() == ObjectKind.MATERIALIZED_VIEW
-                ? definition.isRefreshable() || needs.stream().anyMatch(this::consumes)
+                ? definition.isRefreshable()
+                        || request.backup()
+                                .manifest()
+                                .detached()
+                                .contains(object.source().table())
+                        || needs.stream().anyMatch(this::consumes)
                 : consumes(object.target()) && dependents.anyFiresOn(object.target());
     }
 

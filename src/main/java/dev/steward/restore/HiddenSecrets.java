@@ -9,9 +9,12 @@ import dev.steward.schema.ObjectId;
 import dev.steward.sql.Phrase;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Secrets;
+import dev.steward.sql.Token;
 import dev.steward.text.Amounts;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The credentials that a server masked when a backup was made. None is replayed as it stands. */
@@ -22,9 +25,14 @@ public final class HiddenSecrets {
     public static List<String> in(Definition definition) {
         var phrase = new Phrase(definition.body());
         return masksIn(phrase).stream()
-                .map(at -> (hidesArguments(phrase, at) ? "The remaining arguments, as SQL, in " : "") + "… "
-                        + phrase.text(new Phrase.Span(Math.max(0, at - 5), at + 1))
-                                .replaceAll("\\s+", " "))
+                .flatMap(at -> {
+                    String words = (hidesArguments(phrase, at) ? "The remaining arguments, as SQL, in " : "") + "… "
+                            + phrase.text(new Phrase.Span(Math.max(0, at - 5), at + 1))
+                                    .replaceAll("\\s+", " ");
+                    int count = piecesAround(phrase.get(at)).size() - 1;
+                    return IntStream.rangeClosed(1, count)
+                            .mapToObj(nth -> count == 1 ? words : words + " (" + nth + " of " + count + ")");
+                })
                 .toList();
     }
 
@@ -33,23 +41,21 @@ public final class HiddenSecrets {
             return definition;
         }
         var phrase = new Phrase(definition.body());
-        List<Integer> masks = masksIn(phrase);
-        if (given.size() != masks.size()
+        int wanted = in(definition).size();
+        if (given.size() != wanted
                 || given.stream().anyMatch(secret -> secret.reveal().contains(Secrets.MASK))) {
             throw new Refusal(
-                    "The backup lacks " + Amounts.count(masks.size(), "credential") + " of " + id + ": "
+                    "The backup lacks " + Amounts.count(wanted, "credential") + " of " + id + ": "
                             + String.join("; ", in(definition)),
                     "Give what stands for each [HIDDEN] (--secrets FILE, which holds {\"" + id + "\": [\"…\"]}).");
         }
         var filled = new HashMap<Phrase.Span, String>();
-        for (int index = 0; index < masks.size(); index++) {
-            int at = masks.get(index);
-            String secret = given.get(index).reveal();
-            filled.put(
-                    new Phrase.Span(at, at + 1),
-                    hidesArguments(phrase, at)
-                            ? secret
-                            : Quote.string(phrase.get(at).value().replace(Secrets.MASK, secret)));
+        Iterator<Secret> secrets = given.iterator();
+        for (int at : masksIn(phrase)) {
+            String value = piecesAround(phrase.get(at)).stream()
+                    .reduce((before, after) -> before + secrets.next().reveal() + after)
+                    .orElseThrow();
+            filled.put(new Phrase.Span(at, at + 1), hidesArguments(phrase, at) ? value : Quote.string(value));
         }
         try {
             return definition.withBody(
@@ -59,6 +65,11 @@ public final class HiddenSecrets {
                     "With what was given, the statement of " + id + " cannot be used: " + e.reason() + ".",
                     "Quote strings as in SQL.");
         }
+    }
+
+    /** A URL may have several masks. */
+    private static List<String> piecesAround(Token masked) {
+        return List.of(masked.value().split(Pattern.quote(Secrets.MASK), -1));
     }
 
     private static List<Integer> masksIn(Phrase phrase) {

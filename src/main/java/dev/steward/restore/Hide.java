@@ -107,7 +107,7 @@ final class Hide implements Step {
         Inert.of(found.definition())
                 .removingTtls(site.aside(), site.onCluster())
                 .forEach(steady::execute);
-        inert.resumingMerges(found).forEach(steady::execute);
+        inert.resumingMerges(found, Sql.of("")).forEach(steady::execute);
         for (Located copy : copies(steady)) {
             copy.attach("", steady);
             bytes += bytesOf(copy.name(), steady);

@@ -118,16 +118,17 @@ record Inert(@Nullable UUID uuid, String ttl, Map<String, String> columnTtls, St
     }
 
     /** Nothing unless its merges are still held back. */
-    List<Sql> resumingMerges(Located found) {
+    List<Sql> resumingMerges(Located found, Sql onCluster) {
         Sql setting = Sql.name(WorkTables.MERGE_LIMIT);
         return !of(found.definition()).mergeLimit.equals("0") || mergeLimit.equals("0")
                 ? List.of()
                 : List.of(
                         mergeLimit.isEmpty()
-                                ? Sql.of("ALTER TABLE ? RESET SETTING ?", found.name(), setting)
+                                ? Sql.of("ALTER TABLE ?? RESET SETTING ?", found.name(), onCluster, setting)
                                 : Sql.of(
-                                        "ALTER TABLE ? MODIFY SETTING ? = ?",
+                                        "ALTER TABLE ?? MODIFY SETTING ? = ?",
                                         found.name(),
+                                        onCluster,
                                         setting,
                                         Sql.foreign(mergeLimit)));
     }

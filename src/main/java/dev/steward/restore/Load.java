@@ -1,6 +1,7 @@
 package dev.steward.restore;
 
 import dev.steward.extract.RowSource;
+import dev.steward.rows.PendingMutation;
 import dev.steward.rows.Slice;
 import dev.steward.schema.Definition;
 import java.util.List;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Rows that a restore brings with one object.
  *
  * @param storage the definition of a table that can hold them
+ * @param applied the pending mutations that are applied to them once they are loaded
  * @param identity alike wherever the same rows are restored in the same way
  * @param mayHavePeers whether it is a lost replica, under its old Keeper path
  * @param liveRows how many the live table has where these go
@@ -21,6 +23,7 @@ record Load(
         List<Slice> slices,
         Mode mode,
         Definition storage,
+        List<PendingMutation> applied,
         String identity,
         boolean mayHavePeers,
         long liveRows,
@@ -38,7 +41,7 @@ record Load(
     }
 
     Load resuming(@Nullable Staging staging) {
-        return new Load(source, slices, mode, storage, identity, mayHavePeers, liveRows, staging);
+        return new Load(source, slices, mode, storage, applied, identity, mayHavePeers, liveRows, staging);
     }
 
     /** With what an earlier run has found out of data parts by reading them. */
@@ -50,6 +53,7 @@ record Load(
                         .toList(),
                 mode,
                 storage,
+                applied,
                 identity,
                 mayHavePeers,
                 liveRows,

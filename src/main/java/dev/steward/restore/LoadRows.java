@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.extract.LoadOptions;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Batch;
@@ -16,7 +17,9 @@ import dev.steward.json.JsonWriter;
 import dev.steward.rows.Partition;
 import dev.steward.rows.Rows;
 import dev.steward.rows.Slice;
+import dev.steward.rows.ZoneShift;
 import dev.steward.schema.Constraints;
+import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import java.util.List;
 import java.util.Locale;
@@ -41,6 +44,7 @@ final class LoadRows implements Step {
     private final Map<String, Slice> finished;
     private final List<Slice> open;
     private final Constraints constraints;
+    private final PendingApplication pending;
     private volatile boolean passed;
     private volatile String remark = "";
 
@@ -52,6 +56,7 @@ final class LoadRows implements Step {
         this.checks = checks;
         this.together = together;
         constraints = Constraints.of(load.storage());
+        pending = new PendingApplication(site, load.storage(), load.applied());
         finished = new ConcurrentHashMap<>(load.resumed() == null ? Map.of() : finishedIn(site, ledger));
         open = load.slices().stream()
                 .filter(slice -> !finished.containsKey(slice.partition()))
@@ -94,7 +99,12 @@ final class LoadRows implements Step {
                 Sql.of("INSERT INTO ? (?) FORMAT Native", site.aside(), Sql.names(Rows.storedColumns(load.storage())));
         return Sql.join(
                 ";\n",
-                Stream.of(constraints.lifting(site.aside()), List.of(insert), constraints.imposing(site.aside()))
+                Stream.of(
+                                constraints.lifting(site.aside()),
+                                pending.preparing(),
+                                List.of(insert),
+                                constraints.imposing(site.aside()),
+                                pending.applying())
                         .flatMap(List::stream)
                         .toList());
     }
@@ -169,18 +179,33 @@ final class LoadRows implements Step {
             dropUnfinished(session);
         }
         constraints.lifting(site.aside()).forEach(session::execute);
-        together.forEach(open, session, (slice, own) -> {
-            Slice loaded = load.source().load(slice, site.aside(), queryPrefix() + UUID.randomUUID(), own);
-            record(loaded.toJson());
-            finished.put(slice.partition(), loaded);
-        });
+        pending.preparing().forEach(session::execute);
+        try {
+            loadOpenSlices(false, session);
+        } catch (ServerFailure failure) {
+            if (!failure.isOfBrokenStream() || session.lacksGrant(Sql.of("SELECT ON system.processes"))) {
+                throw failure;
+            }
+            startOver(session);
+            loadOpenSlices(true, session);
+        }
         constraints.imposing(site.aside()).forEach(session::execute);
         session.job().describe("Checking the rows of " + site.name());
         checks.damageOf(site.aside(), finished.values(), session).ifPresent(fault -> {
             record(JsonWriter.object().put("void", true));
             throw fault;
         });
+        if (!load.applied().isEmpty()) {
+            // From here on its rows are no longer those of the pieces, so no later run may go on with them.
+            record(JsonWriter.object().put("void", true));
+            session.job().describe("Applying the pending mutations to " + site.name());
+            if (held.contains("MERGES")) {
+                session.execute(MergePause.starting(site.aside()));
+            }
+            pending.apply(session);
+        }
         remark = checks.requireHarmless(site.aside(), session);
+        pending.resumeMerges(session);
         held.forEach(
                 merges -> session.execute(Sql.of("SYSTEM START " + merges + "? ?", site.onCluster(), site.aside())));
         record(JsonWriter.object().put("checked", true));
@@ -192,6 +217,36 @@ final class LoadRows implements Step {
         return Optional.of(new Effect(
                         Map.of("rows", String.valueOf(Slice.rowsIn(finished.values())), Effect.REMARK, remark), null))
                 .filter(done -> passed);
+    }
+
+    private void loadOpenSlices(boolean spooled, Session session) {
+        var options = new LoadOptions(
+                spooled, !load.applied().isEmpty(), checks.request().allows(RestoreRequest.Consent.LOSS));
+        together.forEach(
+                open.stream()
+                        .filter(slice -> !finished.containsKey(slice.partition()))
+                        .toList(),
+                session,
+                (slice, own) -> {
+                    Slice loaded =
+                            load.source().load(slice, site.aside(), queryPrefix() + UUID.randomUUID(), options, own);
+                    record(loaded.toJson());
+                    finished.put(slice.partition(), loaded);
+                });
+    }
+
+    /** Takes out what the pieces that broke off have left. Where a piece is not one partition of this table, that takes all. */
+    private void startOver(Session session) {
+        if (TableEngine.of(load.storage()).isMergeTree()
+                && !load.partitions().contains("")
+                && !ZoneShift.differs(checks.request().backup().rows().timeZone(), session)) {
+            dropUnfinished(session);
+            return;
+        }
+        record(JsonWriter.object().put("void", true));
+        stopInserts(session);
+        session.patiently().preferring(WorkTables.UNGUARDED).execute(Sql.of("TRUNCATE TABLE ?", site.aside()));
+        finished.clear();
     }
 
     /** The name of a staged table is made of a UUID, so no two are alike. */
@@ -220,8 +275,12 @@ final class LoadRows implements Step {
     }
 
     /** The insert that was cut off may still be running. */
-    private void dropUnfinished(Session session) {
+    private void stopInserts(Session session) {
         session.execute(Sql.of("KILL QUERY WHERE startsWith(query_id, ?) SYNC", queryPrefix()));
+    }
+
+    private void dropUnfinished(Session session) {
+        stopInserts(session);
         Partition.allOf(site.aside(), session).orElseThrow().stream()
                 .filter(partition -> !finished.containsKey(partition.id()))
                 .forEach(partition -> session.patiently()

@@ -1,7 +1,5 @@
 package dev.steward.restore;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.steward.archive.Backup;
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
@@ -13,8 +11,8 @@ import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.TableSettings;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,22 +22,23 @@ public enum Presence {
     DIFFERENT,
     /** The same definition. */
     OTHER_ROWS,
+    /** The same definition, and rows that a quick look cannot compare. A plan looks closer. */
+    ROWS_UNKNOWN,
     IDENTICAL;
 
     public static final Comparator<Presence> BY_URGENCY = Comparator.naturalOrder();
 
-    /** For every object in the backup. Rows are compared at a glance, and a plan looks closer. */
+    /** For every object in the backup. */
     public static Map<ObjectId, Presence> of(Backup backup, Session session, Job job) {
         job.begin("Comparing " + backup.name() + " with the server");
         var schema = new LiveSchema(session);
         Map<ObjectId, Definition> live = schema.definitions(backup.objects());
         backup.fetch(live.keySet(), job);
-        Set<ObjectId> recounted =
-                backup.summary().traits().schemaOnly() ? Set.of() : Glance.withOtherRows(backup, live, session);
-        return backup.objects().stream().collect(toMap(id -> id, id -> {
-            Presence defined = of(live.get(id), () -> backup.definitionOf(id), schema);
-            return defined == IDENTICAL && recounted.contains(id) ? OTHER_ROWS : defined;
-        }));
+        var found = new HashMap<ObjectId, Presence>();
+        backup.objects().forEach(id -> found.put(id, of(live.get(id), () -> backup.definitionOf(id), schema)));
+        live.keySet().removeIf(id -> found.get(id) != IDENTICAL);
+        found.putAll(QuickRowComparison.of(backup, live, session));
+        return found;
     }
 
     /** A database that exists is never replaced, so it counts as the same whatever its engine. */

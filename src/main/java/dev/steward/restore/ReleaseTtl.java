@@ -3,6 +3,7 @@ package dev.steward.restore;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
+import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
@@ -33,6 +34,12 @@ public final class ReleaseTtl implements Statements {
     /** Before the server restores the rows, so that none is removed unseen. */
     public static Sql holding(TableName table, String cluster) {
         return Sql.of("SYSTEM STOP TTL MERGES? ?", Sql.onCluster(cluster), table);
+    }
+
+    /** Such an entry is the tail of a restore, and a plain undo goes on to that. */
+    static boolean isAllOf(JournalEntry entry) {
+        return !entry.steps().isEmpty()
+                && entry.steps().stream().allMatch(step -> step.kind().equals(KIND));
     }
 
     /** Empty for a table that has no TTL. Refuses while rows have expired and the user has not said what is to become of them. */

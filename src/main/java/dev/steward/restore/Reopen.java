@@ -63,7 +63,7 @@ record Reopen(Replacement earlier) implements Step {
             new CarryLateRows(earlier).complete(steady);
         }
         if (earlier.isSwap() && TableEngine.of(old.definition()).isMergeTree()) {
-            earlier.outgoing().resumingMerges(old).forEach(steady::execute);
+            earlier.outgoing().resumingMerges(old, Sql.of("")).forEach(steady::execute);
             if (old.attached() && MergePause.isPossible(old.name(), steady)) {
                 // A pause that was cut off by the swap has started the merges of its name, and not of this table.
                 steady.execute(MergePause.starting(old.name()));
@@ -77,7 +77,9 @@ record Reopen(Replacement earlier) implements Step {
                 .filter(old -> old.attached()
                         && !earlier.isHalfway(session)
                         && (!earlier.isSwap()
-                                || earlier.outgoing().resumingMerges(old).isEmpty()))
+                                || earlier.outgoing()
+                                        .resumingMerges(old, Sql.of(""))
+                                        .isEmpty()))
                 .map(old -> Effect.asPlanned());
     }
 

@@ -67,11 +67,13 @@ public final class RestorePlanner {
         Stream.concat(request.objects().stream(), request.excluded().stream())
                 .forEach(id -> RestoreRequest.requireHeld(backup, id));
         var definers = new DefinerCheck(request.definer(), session, notes);
-        Map<ObjectId, Wanted> wanted = new Matching(request, graph, definers, session).of(withNeeds());
+        Map<ObjectId, Wanted> wanted =
+                new Matching(request, graph, definers, session).of(withoutStillDetached(withNeeds()));
         var guard = new LiveGuard();
         var earlier = new EarlierRestores(journal, wanted.keySet(), guard, session);
         var rows = new RowPlanner(request, journal, earlier.begun(), scratch, session, notes);
         wanted.replaceAll((id, object) -> rows.withRows(object));
+        rows.requireChoiceOnPending();
         // An inner table is created by its owner, and has steps of its own only for its rows.
         wanted.values()
                 .removeIf(object ->
@@ -147,6 +149,21 @@ public final class RestorePlanner {
                 Failure.together(left).orElse(null),
                 settled,
                 factory.subjects());
+    }
+
+    /** What was detached at the backup, and still is, has not been lost. */
+    private Set<ObjectId> withoutStillDetached(Set<ObjectId> chosen) {
+        List<ObjectId> unchanged = backup.manifest().detached().stream()
+                .map(ObjectId::of)
+                .filter(chosen::contains)
+                .filter(id -> Located.at(request.renaming().apply(id).table(), session)
+                        .filter(found -> !found.attached())
+                        .isPresent())
+                .toList();
+        if (!unchanged.isEmpty()) {
+            notes.add(Note.info("Left alone, because detached now as at the backup: " + Amounts.some(unchanged) + "."));
+        }
+        return chosen.stream().filter(id -> !unchanged.contains(id)).collect(toSet());
     }
 
     private boolean isExcluded(ObjectId target) {

@@ -58,6 +58,10 @@ public record RestoreRequest(
         NO_TTL,
         /** TTLs may remove restored rows and values. */
         DROP_EXPIRED,
+        /** Mutations that were pending at the backup are applied to the rows that they had yet to reach. */
+        APPLY_PENDING,
+        /** The rows come back as they were stored, without those mutations. */
+        SKIP_PENDING,
         /** Rows are only counted. */
         NO_FINGERPRINT
     }

@@ -61,6 +61,7 @@ public final class RestoreUndo {
             OpenAside.KIND,
             ReviveDatabase.KIND,
             ReleaseTtl.KIND,
+            ServerMade.RESTORE,
             Drop.DISCARD,
             DroppedTable.KIND,
             LoadRows.KIND,
@@ -105,7 +106,9 @@ public final class RestoreUndo {
     /** Opening and closing what is set aside changes no live table, so a plain undo passes over it. */
     public static Reversal reversal(Journal journal) {
         return new Reversal(
-                KINDS, (entry, session, job) -> plan(entry, journal.read(), session), AsideTable::isOpeningOrClosing);
+                KINDS,
+                (entry, session, job) -> plan(entry, journal.read(), session),
+                entry -> AsideTable.isOpeningOrClosing(entry) || ReleaseTtl.isAllOf(entry));
     }
 
     static Plan plan(JournalEntry entry, Journal.Contents journal, Session session) {
@@ -170,7 +173,12 @@ public final class RestoreUndo {
             case CreateObject.GLOBAL_KIND, ReplaceGlobal.KIND -> reverseGlobal(facts);
             case CreateObject.KIND, BringBack.KIND, DroppedTable.KIND, Publish.KIND -> {
                 if (!facts.path("staging").asBoolean()) {
-                    Located.by(uuidIn(facts, description), session)
+                    UUID uuid = uuidIn(facts, description);
+                    Located.by(uuid, session)
+                            // In a Memory database only the table's statement has its UUID.
+                            .or(() -> Located.at(Site.nameIn(facts), session)
+                                    .filter(found -> found.attached()
+                                            && uuid.equals(found.definition().uuid())))
                             .filter(found -> !AsideNames.matches(found.name().table()))
                             .ifPresent(found ->
                                     setAside(found, facts.path("cluster").asText("")));

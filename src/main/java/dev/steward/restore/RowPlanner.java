@@ -2,6 +2,7 @@ package dev.steward.restore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -17,6 +18,7 @@ import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
 import dev.steward.json.JsonWriter;
 import dev.steward.rows.Partition;
+import dev.steward.rows.PendingMutation;
 import dev.steward.rows.Rows;
 import dev.steward.rows.Slice;
 import dev.steward.schema.Anatomy;
@@ -47,6 +49,7 @@ final class RowPlanner {
     private final Losses losses;
     private final EarlierLoads earlier;
     private final List<Leftovers.Begun> begun;
+    private final List<String> undecided = new ArrayList<>();
     private final List<ObjectId> unloaded = new ArrayList<>();
 
     /** The changes that have begun are finished by the same plan. */
@@ -98,6 +101,7 @@ final class RowPlanner {
             return differs ? object.with(Presence.OTHER_ROWS, null) : object;
         }
         source.unrestorable(slices).forEach(losses::require);
+        considerPending(object, source.pending(slices));
         Wanted shaped = object.presence() == Presence.DIFFERENT
                         && (request.allows(RestoreRequest.Consent.APPEND) || choosesPartitionsOf(object))
                 ? fittedToLiveTable(object)
@@ -133,6 +137,30 @@ final class RowPlanner {
                                 load,
                                 request.backup().rows().timeZone())
                         .orElse(null)));
+    }
+
+    /** Only once all tables have been looked at, because the user's answer holds for them all. */
+    void requireChoiceOnPending() {
+        if (!undecided.isEmpty()) {
+            throw new Refusal(
+                    String.join(" ", undecided),
+                    "The mutation may be the accident. Restore the rows without it (--pending skip), or apply it to the rows that it had yet to reach (--pending apply).");
+        }
+    }
+
+    private void considerPending(Wanted object, List<PendingMutation> pending) {
+        if (pending.isEmpty()) {
+            return;
+        }
+        String found = "When the backup was made, this had not finished on " + object.source() + ": "
+                + pending.stream().map(PendingMutation::inWords).collect(joining("; ")) + ".";
+        if (request.allows(RestoreRequest.Consent.APPLY_PENDING)) {
+            notes.add(Note.info(found + " It is applied to the rows that it had yet to reach."));
+        } else if (request.allows(RestoreRequest.Consent.SKIP_PENDING)) {
+            notes.add(Note.info(found + " The rows that it had yet to reach come back unchanged."));
+        } else {
+            undecided.add(found);
+        }
     }
 
     /** A table that has only gained columns, indices, settings or the like since the backup can still take its rows. */
@@ -175,6 +203,11 @@ final class RowPlanner {
                 .put("started", String.valueOf(backup.started()))
                 .put("table", object.source().toString())
                 .set("slices", JsonWriter.array(slices, Slice::toJson));
+        List<PendingMutation> applied =
+                request.allows(RestoreRequest.Consent.APPLY_PENDING) ? source.pending(slices) : List.of();
+        if (!applied.isEmpty()) {
+            origin.put("pending", "apply");
+        }
         String identity = Digests.sha256Of(JsonWriter.compact(origin).getBytes(UTF_8));
         boolean lostReplica = object.live() == null
                 && !object.isCopy()
@@ -187,7 +220,7 @@ final class RowPlanner {
                                 slices.stream().map(Slice::partition).toList(),
                                 session)
                         : liveRows(object);
-        return new Load(source, slices, mode, storage, identity, lostReplica, liveRows, null);
+        return new Load(source, slices, mode, storage, applied, identity, lostReplica, liveRows, null);
     }
 
     private boolean isBeingFinished(Wanted object, String identity) {
@@ -222,13 +255,14 @@ final class RowPlanner {
                     .table(object.source().table())
                     .map(TableEntry::uuid)
                     .orElse(null);
-            return SameRows.areIn(
-                    holder,
-                    load.countedAs(arrived.map(earlier::finishedBy).orElse(Map.of())),
-                    origin != null && origin.equals(live.uuid())
-                            ? request.backup().summary().endedAt()
-                            : null,
-                    session);
+            return load.applied().isEmpty()
+                    && SameRows.areIn(
+                            holder,
+                            load.countedAs(arrived.map(earlier::finishedBy).orElse(Map.of())),
+                            origin != null && origin.equals(live.uuid())
+                                    ? request.backup().summary().endedAt()
+                                    : null,
+                            session);
         }
         boolean overlap = Partition.allOf(holder, session)
                 .filter(all -> TableEngine.of(live).isMergeTree())

@@ -7,13 +7,13 @@ import dev.steward.rows.Census;
 import dev.steward.rows.Partition;
 import dev.steward.rows.Rows;
 import dev.steward.rows.Slice;
+import dev.steward.schema.Definition;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Whether a live table has the rows of a backup and no others. Where that cannot be told, it has not. */
@@ -35,18 +35,26 @@ final class SameRows {
                 return true;
             }
         }
-        OptionalLong fingerprint = Slice.fingerprintOf(load.slices());
-        Sql filter = Partition.filterOf(whole ? List.of() : load.partitions());
-        // A fingerprint that leaves a column out would not show a change to it.
-        if (fingerprint.isEmpty() || !load.source().hashed().equals(Rows.storedColumns(load.storage()))) {
-            return false;
-        }
-        return (Rows.areThinnedByMerges(load.storage())
-                        || Census.of(holder, load.storage(), List.of(), filter, session)
-                                        .rows()
-                                == Slice.rowsIn(load.slices()))
-                && Census.of(holder, load.storage(), load.source().hashed(), filter, session)
+        return canBeFingerprinted(load.storage(), load.source().hashed(), load.slices())
+                && haveFingerprintOf(
+                        load.slices(),
+                        holder,
+                        load.storage(),
+                        Partition.filterOf(whole ? List.of() : load.partitions()),
+                        session);
+    }
+
+    /** A fingerprint that leaves a column out would not show a change to it. */
+    static boolean canBeFingerprinted(Definition table, List<String> hashed, List<Slice> slices) {
+        return Slice.fingerprintOf(slices).isPresent() && hashed.equals(Rows.storedColumns(table));
+    }
+
+    static boolean haveFingerprintOf(
+            List<Slice> slices, TableName holder, Definition table, Sql filter, Session session) {
+        return (Rows.areThinnedByMerges(table)
+                        || Census.of(holder, table, List.of(), filter, session).rows() == Slice.rowsIn(slices))
+                && Census.of(holder, table, Rows.storedColumns(table), filter, session)
                                 .fingerprint()
-                        == fingerprint.getAsLong();
+                        == Slice.fingerprintOf(slices).orElseThrow();
     }
 }

@@ -11,6 +11,7 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
 import dev.steward.journal.Subject;
+import dev.steward.rows.Rows;
 import dev.steward.schema.Anatomy;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
@@ -29,7 +30,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /**
  * A table that something other than a plan builds, such as the server's own RESTORE. It is put in place as any restored table is.
@@ -72,36 +72,6 @@ public record Staged(TableName name, TableName aside, String cluster, UUID work,
         }
     }
 
-    /** The server starts all that it restores, and only the live database shows beforehand what that will be. */
-    public static void checkCopyOfDatabase(
-            String source,
-            String target,
-            List<LiveObject> originals,
-            boolean acceptLoss,
-            List<Note> notes,
-            Session session) {
-        if (source.equals(target)) {
-            return;
-        }
-        var losses = new Losses(acceptLoss, notes);
-        Optional<RowPolicies> policies = RowPolicies.read(session);
-        Stream.concat(
-                        Stream.of(new TableName(source, "")),
-                        policies.stream().flatMap(known -> known.all().stream()).map(RowPolicies.Policy::on))
-                .filter(table -> table.database().equals(source))
-                .distinct()
-                .forEach(table -> losses.ofPolicies(table, new TableName(target, table.table()), true, policies));
-        originals.stream()
-                .filter(object -> TableEngine.of(object.definition()).isConsumer()
-                        || TableName.tryParse(Anatomy.of(object.definition()).clause("TO"))
-                                .filter(into -> !into.database().equals(source))
-                                .isPresent())
-                .forEach(
-                        object -> losses.require(
-                                "The copy of " + object.name()
-                                        + " would start at once, beside the original. It would take the original's messages, or write its rows a second time."));
-    }
-
     /** With these facts in the journal, the table is listed among those that are set aside for as long as it lies there. */
     public ObjectNode toJson() {
         return site().toJson()
@@ -142,6 +112,10 @@ public record Staged(TableName name, TableName aside, String cluster, UUID work,
         String rows =
                 Amounts.count(new Located(aside, built.definition(), true).rows(session), "row") + " from the backup";
         if (live == null) {
+            if (Rows.areNeverInNativeBackups(built.definition())) {
+                notes.add(Note.warning(name + " comes back empty: the server's BACKUP saves no rows of a "
+                        + built.engine() + " table."));
+            }
             releasing.ifPresent(steps::add);
             steps.add(new Publish(site(), built.uuid()));
             DropCopies.left(new WorkTables(work), session).ifPresent(steps::add);
@@ -181,6 +155,11 @@ public record Staged(TableName name, TableName aside, String cluster, UUID work,
         Replicas.whyNotWatched(live, cluster, engine, session).ifPresent(losses::require);
         Exposure.of(site(), live.definition(), () -> RowPolicies.read(session), session)
                 .ifPresent(losses::require);
+        if (new Located(aside, built, true).rows(session) == 0 && live.rows(session) > 0) {
+            losses.require(
+                    "The server has restored no rows of " + name
+                            + ", and the live table has some. Its BACKUP never saves those of Join, Set, File and EmbeddedRocksDB tables, and often not those of a refreshable view's target.");
+        }
         var dependents = new Dependents(session, Set.of());
         List<LiveObject> readers = dependents.of(ObjectId.of(name));
         readers.forEach(reader -> losses.ofDependent(reader, name, Anatomy.of(live.definition()), Anatomy.of(built)));

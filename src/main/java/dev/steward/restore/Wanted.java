@@ -75,7 +75,7 @@ record Wanted(
     Change forReview() {
         Change.Kind kind = switch (presence) {
             case MISSING -> Change.Kind.NEW;
-            case DIFFERENT, OTHER_ROWS -> Change.Kind.CHANGED;
+            case DIFFERENT, OTHER_ROWS, ROWS_UNKNOWN -> Change.Kind.CHANGED;
             case IDENTICAL -> Change.Kind.UNCHANGED;
         };
         boolean alike = presence == Presence.IDENTICAL || presence == Presence.OTHER_ROWS;

@@ -20,16 +20,29 @@ public final class Exact {
             "output_format_native_write_json_as_string", "0");
 
     private static final Map<String, String> UNHINDERED = Map.of(
-            "max_execution_time", "0",
-            "max_result_rows", "0",
-            "max_result_bytes", "0",
-            "max_rows_to_read", "0",
-            "max_bytes_to_read", "0",
-            "force_index_by_date", "0",
-            "force_primary_key", "0",
-            "engine_file_empty_if_not_exists", "1",
-            "enable_http_compression", "1",
-            "http_zlib_compression_level", "1");
+            "max_execution_time",
+            "0",
+            "max_result_rows",
+            "0",
+            "max_result_bytes",
+            "0",
+            "max_rows_to_read",
+            "0",
+            "max_bytes_to_read",
+            "0",
+            "force_index_by_date",
+            "0",
+            "force_primary_key",
+            "0",
+            "engine_file_empty_if_not_exists",
+            "1",
+            "enable_http_compression",
+            "1",
+            "http_zlib_compression_level",
+            "1");
+
+    /** Otherwise a pending mutation would be in the rows already, although it may be the accident. */
+    private static final Map<String, String> UNMUTATED = Map.of("apply_mutations_on_fly", "0");
 
     /** Of two rows with the same key and version, the later one wins, so a merging table is read oldest part first. */
     private static final Map<String, String> IN_ORDER = Map.of(
@@ -67,7 +80,10 @@ public final class Exact {
                             + ", so rows cannot be read as they are stored.",
                     "Connect as a user without that setting, or one that may change it (readonly = 2).");
         }
-        return session.preferring(WHOLE).preferring(UNHINDERED).patiently();
+        return session.preferring(WHOLE)
+                .preferring(UNMUTATED)
+                .preferring(UNHINDERED)
+                .patiently();
     }
 
     public static Session readingInOrder(Session session) {
@@ -76,6 +92,10 @@ public final class Exact {
 
     public static boolean canReadInOrder(Session session) {
         return session.cannotHave(Map.of("max_threads", "1")).isEmpty();
+    }
+
+    public static boolean canReadUnmutated(Session session) {
+        return session.cannotHave(UNMUTATED).isEmpty();
     }
 
     public static Session writing(Session session) {

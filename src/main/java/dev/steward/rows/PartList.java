@@ -92,6 +92,16 @@ public record PartList(List<Part> parts) {
                 .getBytes(UTF_8));
     }
 
+    /** A patch stays for a while after it has been applied. It still counts for each part whose version is older. */
+    public boolean hasUnappliedPatches() {
+        return parts.stream()
+                .filter(Part::isPatch)
+                .anyMatch(patch -> parts.stream()
+                        .anyMatch(part -> part.partition.equals(PartName.patched(patch.partition))
+                                && Math.max(part.firstBlock, part.mutation)
+                                        < Math.max(patch.lastBlock, patch.mutation)));
+    }
+
     /** Grows with each mutation and lightweight update. */
     public long lastMutation() {
         return parts.stream()

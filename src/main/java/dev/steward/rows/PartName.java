@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * What a data part's name says.
@@ -43,15 +42,6 @@ public record PartName(String partition, long firstBlock, long lastBlock, long m
                         + parts.stream().mapToLong(PartName::lastBlock).max().orElse(0)
                         + "/"
                         + parts.stream().mapToLong(PartName::mutation).max().orElse(0);
-    }
-
-    /** The highest mutation among the marks of some partitions. */
-    public static long mutationIn(Stream<String> marks) {
-        return marks.map(mark -> mark.split("/", -1))
-                .filter(fields -> fields.length > 2 && fields[2].matches("\\d{1,18}"))
-                .mapToLong(fields -> Long.parseLong(fields[2]))
-                .max()
-                .orElse(0);
     }
 
     /** A lightweight update lies in a partition of its own, which is named after the one that it changes. */

@@ -1,5 +1,9 @@
 package dev.steward.rows;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.sql.Sql;
@@ -8,9 +12,12 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A partition of a live table.
@@ -34,6 +41,11 @@ public record Partition(
         return read(table, Sql.of("1"), session);
     }
 
+    /** Those of all tables in these databases. */
+    public static Optional<Map<TableName, List<Partition>>> allIn(List<String> databases, Session session) {
+        return read(Sql.of("database IN ?", databases), session);
+    }
+
     public static Partition whole(long rows) {
         return new Partition("", "", rows, 0, List.of(), false, "", Instant.EPOCH);
     }
@@ -49,6 +61,18 @@ public record Partition(
         return saved.equals(mark()) || (saved.equals(PartName.markOf(parts)) && !modifiedAt.isAfter(savedBy));
     }
 
+    /** Whether it has had no insert and no mutation since the mark, and has lost no part. Merges may have changed its files. */
+    public boolean hasTheBlocksOf(String saved) {
+        String[] then = saved.split("/", -1);
+        String[] now = mark().split("/", -1);
+        return then.length > 2
+                && now.length > 2
+                && then[1].equals(now[1])
+                && then[2].equals(now[2])
+                && then[0].matches("\\d{1,18}")
+                && Long.parseLong(now[0]) >= Long.parseLong(then[0]);
+    }
+
     /** For the end of a query on these partitions. None stands for all. */
     public static Sql filterOf(List<String> ids) {
         return ids.isEmpty() ? Sql.of("") : Sql.of(" WHERE _partition_id IN ?", ids);
@@ -59,6 +83,15 @@ public record Partition(
         return id.isEmpty() ? Sql.of("") : Sql.of(" WHERE _partition_id = ?", id);
     }
 
+    /** Whether an insert that it had is gone in the later state, and not merely merged. Without parts, the count has to tell. */
+    public boolean hasLostRowsBy(@Nullable Partition later) {
+        return later == null || (parts.isEmpty() ? later.rows < rows : !areWithin(later));
+    }
+
+    public boolean hasGainedRowsSince(@Nullable Partition earlier) {
+        return earlier == null || (parts.isEmpty() ? rows > earlier.rows : lastBlock() > earlier.lastBlock());
+    }
+
     public boolean hasStillItsParts(TableName table, Session session) {
         return !parts.isEmpty()
                 && read(table, Sql.of("endsWith(partition_id, ?)", id), session)
@@ -67,37 +100,73 @@ public record Partition(
     }
 
     private static Optional<List<Partition>> read(TableName table, Sql condition, Session session) {
+        return read(Sql.of("database = ? AND table = ? AND ?", table.database(), table.table(), condition), session)
+                .map(all -> all.getOrDefault(table, List.of()));
+    }
+
+    private static Optional<Map<TableName, List<Partition>>> read(Sql condition, Session session) {
         Sql query = Sql.of("""
-                SELECT partition_id, any(partition) AS label, toInt64(sum(rows)) AS stored, toInt64(sum(bytes_on_disk)) AS size,
-                    arrayStringConcat(arraySort(groupArray(name)), ' ') AS names, max(has_lightweight_delete) AS masked,
-                       hex(groupBitXor(sipHash64(name, hash_of_all_files))) AS digest, max(modification_time) AS modified
-                FROM system.parts WHERE database = ? AND table = ? AND active AND rows > 0 AND ? GROUP BY partition_id""", table.database(), table.table(), condition);
-        return ServerFailure.unlessDenied(() -> {
-            var byId = new TreeMap<String, Partition>();
-            session
-                    .list(
-                            query,
-                            row -> new Partition(
-                                    row.string("partition_id"),
-                                    row.string("label"),
-                                    row.number("stored"),
-                                    row.number("size"),
-                                    List.of(row.string("names").split(" ", -1)),
-                                    row.number("masked") > 0,
-                                    row.string("digest"),
-                                    row.instant("modified")))
-                    .stream()
-                    .sorted(Comparator.comparing((Partition found) -> found.id.length())
-                            .thenComparing(Partition::id))
-                    .forEach(found -> {
-                        String id = PartName.patched(found.id);
-                        byId.compute(
-                                id,
-                                (key, known) ->
-                                        id.equals(found.id) ? found : known == null ? null : known.patchedBy(found));
-                    });
-            return List.copyOf(byId.values());
-        });
+        SELECT database, table, partition_id, any(partition) AS label, toInt64(sum(rows)) AS stored, toInt64(sum(bytes_on_disk)) AS size,
+            arrayStringConcat(arraySort(groupArray(name)), ' ') AS names, max(has_lightweight_delete) AS masked,
+            hex(groupBitXor(sipHash64(name, hash_of_all_files))) AS digest, max(modification_time) AS modified
+        FROM system.parts WHERE active AND rows > 0 AND ? GROUP BY database, table, partition_id""", condition);
+        return ServerFailure.unlessDenied(() ->
+                session
+                        .list(
+                                query,
+                                row -> Map.entry(new TableName(row.string("database"), row.string("table")), from(row)))
+                        .stream()
+                        .collect(groupingBy(
+                                Map.Entry::getKey,
+                                Collectors.collectingAndThen(
+                                        mapping(Map.Entry::getValue, Collectors.toList()),
+                                        Partition::withTheirPatches))));
+    }
+
+    private static Partition from(Row row) {
+        return new Partition(
+                row.string("partition_id"),
+                row.string("label"),
+                row.number("stored"),
+                row.number("size"),
+                List.of(row.string("names").split(" ", -1)),
+                row.number("masked") > 0,
+                row.string("digest"),
+                row.instant("modified"));
+    }
+
+    private static List<Partition> withTheirPatches(List<Partition> ofOneTable) {
+        var byId = new TreeMap<String, Partition>();
+        ofOneTable.stream()
+                .sorted(Comparator.comparing((Partition found) -> found.id.length())
+                        .thenComparing(Partition::id))
+                .forEach(found -> {
+                    String id = PartName.patched(found.id);
+                    byId.compute(
+                            id,
+                            (key, known) ->
+                                    id.equals(found.id) ? found : known == null ? null : known.patchedBy(found));
+                });
+        return List.copyOf(byId.values());
+    }
+
+    private boolean areWithin(Partition other) {
+        List<PartName> others = other.dataParts();
+        return dataParts().stream()
+                .allMatch(own -> others.stream()
+                        .anyMatch(
+                                part -> part.firstBlock() <= own.firstBlock() && own.lastBlock() <= part.lastBlock()));
+    }
+
+    private long lastBlock() {
+        return dataParts().stream().mapToLong(PartName::lastBlock).max().orElse(-1);
+    }
+
+    private List<PartName> dataParts() {
+        return parts.stream()
+                .flatMap(name -> PartName.parse(name).stream())
+                .filter(part -> part.partition().equals(id))
+                .toList();
     }
 
     private Partition patchedBy(Partition patch) {

@@ -42,7 +42,15 @@ public final class Rows {
         // With a path of its own, a copy would write into the original's files.
         boolean atPath = List.of("File", "EmbeddedRocksDB").contains(engine.name())
                 && engine.arguments().size() > 1;
-        return engine.storesRows() && !atPath ? "" : "It keeps no rows of its own.";
+        return !engine.storesRows()
+                ? "It keeps no rows of its own."
+                : atPath ? "It keeps them at a path of its own, into which a restored table would write too." : "";
+    }
+
+    /** ClickHouse's own BACKUP leaves them out without a word. */
+    public static boolean areNeverInNativeBackups(Definition table) {
+        return List.of("Join", "Set", "File", "EmbeddedRocksDB")
+                .contains(TableEngine.of(table).name());
     }
 
     /** With the MATERIALIZED ones, and without ALIAS and EPHEMERAL. */

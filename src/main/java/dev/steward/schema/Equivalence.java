@@ -1,8 +1,12 @@
 package dev.steward.schema;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.steward.sql.Secrets;
 import dev.steward.sql.Token;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Compares the tokens of two definitions, of which either may have had its credentials masked by a server. */
 final class Equivalence {
@@ -30,7 +34,16 @@ final class Equivalence {
 
     private static boolean areAlike(Token one, Token other) {
         return one.isString() == other.isString()
-                && (one.value().equals(other.value()) || isMasked(one) || isMasked(other));
+                && (one.value().equals(other.value()) || mayStandFor(one, other) || mayStandFor(other, one));
+    }
+
+    /** What stands around the masks must agree. */
+    private static boolean mayStandFor(Token masked, Token other) {
+        return isMasked(masked)
+                && other.value()
+                        .matches(Stream.of(masked.value().split(Pattern.quote(Secrets.MASK), -1))
+                                .map(Pattern::quote)
+                                .collect(joining(".*", "(?s)", "")));
     }
 
     /** In a call such as {@code encrypt}, one mask stands for all the remaining arguments. */

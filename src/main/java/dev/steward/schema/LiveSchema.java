@@ -227,6 +227,38 @@ public final class LiveSchema {
         }
     }
 
+    /** The detached tables, views and dictionaries of these databases. Empty where the server, or this user, cannot list them. */
+    public Optional<List<TableName>> detachedIn(List<String> databases) {
+        if (databases.isEmpty()) {
+            return Optional.of(List.of());
+        }
+        try {
+            return Optional.of(session
+                    .list(
+                            Sql.of(
+                                    "SELECT database, table FROM system.detached_tables WHERE database IN ? ORDER BY database, table",
+                                    databases),
+                            row -> new TableName(row.string("database"), row.string("table")))
+                    .stream()
+                    .filter(table -> !AsideNames.matches(table.table()) && !InnerTables.isInner(table.table()))
+                    .toList());
+        } catch (ServerFailure failure) {
+            if (ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.UNKNOWN_TABLE)) {
+                return Optional.empty();
+            }
+            if (!failure.detail().contains("NOT_IMPLEMENTED")) {
+                throw failure;
+            }
+            // One database whose engine keeps no such list fails the query for all.
+            return Optional.of(
+                    databases.size() == 1
+                            ? List.of()
+                            : databases.stream()
+                                    .flatMap(database -> detachedIn(List.of(database)).orElseThrow().stream())
+                                    .toList());
+        }
+    }
+
     /** A table that was dropped keeps its UUID for some minutes. */
     public boolean isTaken(UUID uuid) {
         return session.first(
@@ -264,8 +296,7 @@ public final class LiveSchema {
     private static Optional<LiveObject> objectFrom(String database, Row row) {
         UUID uuid = uuidIn(row);
         return tryParse(Quote.decode(row.bytes("statement")))
-                // In a Memory database the statement shows a UUID that the table does not have.
-                .map(definition -> definition.withUuid(uuid))
+                .map(definition -> uuid == null ? definition : definition.withUuid(uuid))
                 .map(definition ->
                         new LiveObject(new TableName(database, row.string("name")), row.string("engine"), definition));
     }

@@ -1,5 +1,6 @@
 package dev.steward.serverside;
 
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
@@ -9,8 +10,11 @@ import dev.steward.sql.Secrets;
 import dev.steward.sql.Sql;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -25,9 +29,13 @@ public record Operation(
         Status status,
         String place,
         Instant startedAt,
+        Instant endedAt,
         long bytesDone,
         long bytes,
         String error) {
+    /** How often a question is put to a load balancer, so that each node gets it. */
+    private static final int ROUND_OF_NODES = 20;
+
     private static final Duration POLL = Duration.ofMillis(200);
 
     public enum Status {
@@ -44,7 +52,9 @@ public record Operation(
     /** Newest first, whoever started them. */
     public static List<Operation> all(Session session) {
         return where(
-                Sql.of("NOT (endsWith(id, ?) AND toString(status) = 'RESTORED')", RestoreStep.DEFINITIONS), session);
+                Sql.of("NOT (endsWith(id, ?) AND toString(status) = 'RESTORED')", RestoreTable.DEFINITIONS),
+                false,
+                session);
     }
 
     public static Operation named(String id, Session session) {
@@ -72,16 +82,43 @@ public record Operation(
                 job.sleep(POLL);
             }
         } catch (Cancelled cancelled) {
-            if (!canBeKilled(session)) {
-                throw new Cancelled("The server goes on with " + id + ": before 24.2, ClickHouse cannot stop it.");
-            }
-            session.uncancellable().execute(killing(id));
-            throw new Cancelled("The server was told to stop " + id + ".");
+            throw stopped(id, session);
         }
     }
 
+    /** Stops it if the server can, and says which. */
+    static Cancelled stopped(String id, Session session) {
+        if (!canBeKilled(session)) {
+            return new Cancelled("The server goes on with " + id + ": before 24.2, ClickHouse cannot stop it.");
+        }
+        kill(id, session.uncancellable());
+        return new Cancelled("The server was told to stop " + id + ".");
+    }
+
+    static void kill(String id, Session session) {
+        for (int sent = 0;
+                sent == 0
+                        || (session.server().isCloud()
+                                && sent < ROUND_OF_NODES
+                                && named(id, session).status == Status.RUNNING);
+                sent++) {
+            session.execute(killing(id));
+        }
+    }
+
+    /** On Cloud, the node that has it may not have been asked, so not finding it proves nothing. */
+    static boolean hasStarted(String id, Session session) {
+        boolean found = find(id, session).isPresent();
+        if (!found && session.server().isCloud()) {
+            throw new Failure(
+                    "No node that Steward reached knows " + id + ", but another may be working on it.",
+                    "Look for it before you start it again (steward server-side list).");
+        }
+        return found;
+    }
+
     static Optional<Operation> find(String id, Session session) {
-        return where(Sql.of("id = ?", id), session).stream().findFirst();
+        return where(Sql.of("id = ?", id), true, session).stream().findFirst();
     }
 
     /** It takes {@code system.backups.query_id}. */
@@ -110,17 +147,41 @@ public record Operation(
                                     ? " is still running."
                                     : status == Status.FAILED ? " has failed." : " was cancelled."),
                     restore
-                            ? "No live table was touched. What the server had built is among the tables set aside."
+                            ? "No table that was live has been touched. A table that the server had begun is among those set aside; for a database, undo the restore."
                             : "",
                     error);
         }
         return this;
     }
 
-    private static List<Operation> where(Sql condition, Session session) {
+    /** Each node knows only its own, and on Cloud any node may answer. */
+    private static List<Operation> where(Sql condition, boolean oneIsEnough, Session session) {
+        if (!session.server().isCloud()) {
+            return read(Sql.of("system.backups"), condition, session);
+        }
+        try {
+            return read(
+                    Sql.of("clusterAllReplicas(default, system.backups)"),
+                    condition,
+                    session.preferring(Map.of("skip_unavailable_shards", "1")));
+        } catch (ServerFailure notAllowed) {
+            if (notAllowed.isOfConnection()) {
+                throw notAllowed;
+            }
+        }
+        var found = new HashMap<String, Operation>();
+        for (int asked = 0; asked < ROUND_OF_NODES && (found.isEmpty() || !oneIsEnough); asked++) {
+            read(Sql.of("system.backups"), condition, session).forEach(operation -> found.put(operation.id, operation));
+        }
+        return found.values().stream()
+                .sorted(Comparator.comparing(Operation::startedAt).reversed())
+                .toList();
+    }
+
+    private static List<Operation> read(Sql table, Sql condition, Session session) {
         Sql query = Sql.of("""
-                SELECT id, name, toString(status) AS state, error, toDateTime(start_time) AS started, toInt64(bytes_read) AS done, toInt64(total_size) AS size
-                FROM system.backups WHERE ? ORDER BY start_time DESC""", condition);
+                SELECT id, name, toString(status) AS state, error, toDateTime(start_time) AS started, toDateTime(end_time) AS ended, toInt64(bytes_read) AS done, toInt64(total_size) AS size
+                FROM ? WHERE ? ORDER BY start_time DESC""", table, condition);
         return session.list(query, row -> {
             String state = row.string("state");
             Status status = state.endsWith("FAILED")
@@ -134,6 +195,7 @@ public record Operation(
                     status,
                     Secrets.masked(row.string("name")),
                     row.instant("started"),
+                    row.instant("ended"),
                     row.number("done"),
                     row.number("size"),
                     Secrets.masked(row.string("error").lines().findFirst().orElse("")));

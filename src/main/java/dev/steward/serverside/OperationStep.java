@@ -11,8 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Starts a backup, or cancels an operation. Neither waits for the bytes. */
-record OperationStep(String kind, String description, String id, Sql sql, List<Sql> grants) implements Step {
+/** Starts a backup, or cancels an operation. */
+record OperationStep(String kind, String description, String id, Sql sql, List<Sql> grants, String remark)
+        implements Step {
     static final String BACKUP = "server-backup";
 
     static final String CANCEL = "server-cancel";
@@ -20,6 +21,16 @@ record OperationStep(String kind, String description, String id, Sql sql, List<S
     @Override
     public ObjectNode undoFacts() {
         return JsonWriter.object().put("operation", id);
+    }
+
+    @Override
+    public boolean onlyStarts() {
+        return kind.equals(BACKUP);
+    }
+
+    @Override
+    public boolean canBeUndone() {
+        return false;
     }
 
     @Override
@@ -31,16 +42,19 @@ record OperationStep(String kind, String description, String id, Sql sql, List<S
     /** The waiting is here, where the user can stop it, and only once the server has been told. */
     @Override
     public void apply(Session session) {
-        session.execute(sql);
         if (kind.equals(CANCEL)) {
+            Operation.kill(id, session);
             Operation.watch(id, session);
+        } else {
+            session.execute(sql);
         }
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
         if (!kind.equals(CANCEL)) {
-            return Operation.find(id, session).map(operation -> Effect.asPlanned());
+            return Optional.of(new Effect(Map.of(Effect.REMARK, remark), null))
+                    .filter(any -> Operation.hasStarted(id, session));
         }
         Operation ended = Operation.named(id, session);
         if (ended.status() == Operation.Status.RUNNING) {

@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.Selection;
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
@@ -19,6 +21,7 @@ import dev.steward.journal.StepRecord;
 import dev.steward.restore.AsideTable;
 import dev.steward.restore.ReleaseTtl;
 import dev.steward.restore.RestoreOptions;
+import dev.steward.restore.ServerMade;
 import dev.steward.restore.Staged;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveDatabase;
@@ -38,7 +41,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Plans the server's own backups and restores. */
 public final class ServerSide {
@@ -56,24 +58,25 @@ public final class ServerSide {
         this.cluster = cluster;
     }
 
-    /** Starting one changes no live table, so a plain undo passes over it. A whole database is the exception, and stays. */
+    /** Starting one changes no live table, so a plain undo passes over it. The restore of a database is undone like any other, once it has ended. */
     public static Reversal reversal() {
         Set<String> kinds = Stream.concat(
-                        Stream.of(OperationStep.BACKUP, RestoreStep.KIND, OperationStep.CANCEL),
+                        Stream.of(OperationStep.BACKUP, ServerMade.RESTORE, OperationStep.CANCEL, ApplyPatches.KIND),
                         Staged.PREPARATIONS.stream())
                 .collect(toSet());
         return new Reversal(
                 kinds,
                 (entry, session, job) -> {
                     throw new Refusal(
-                            "What the server has backed up or restored by itself cannot be undone.",
-                            "A table that is not in place can be purged; a database or a backup is removed by hand.");
+                            "That entry has changed no live table, so there is nothing to undo.",
+                            "A table that is not in place can be purged. A backup is removed by hand.");
                 },
                 entry -> !entry.steps().isEmpty()
                         && entry.steps().stream()
                                 .allMatch(step -> kinds.contains(step.kind())
-                                        && (!step.kind().equals(RestoreStep.KIND)
-                                                || step.undoFacts().has("aside"))));
+                                        && (!step.kind().equals(ServerMade.RESTORE)
+                                                || step.undoFacts().has("aside")
+                                                || entry.status() == JournalEntry.Status.FAILED)));
     }
 
     /** The IDs of the restores on this server whose second plan no entry has carried out, with what the journal has of each. */
@@ -86,9 +89,9 @@ public final class ServerSide {
                             entry.origin().serverId().equals(serverId) && step.status() != StepRecord.Status.NOT_DONE)
                     .forEach(step -> {
                         JsonNode facts = step.undoFacts();
-                        if (step.kind().equals(RestoreStep.KIND)) {
+                        if (step.kind().equals(ServerMade.RESTORE)) {
                             String subject = facts.path("aside")
-                                    .asText(facts.path(RestoreStep.HELD).asText(""));
+                                    .asText(facts.path(RestoreDatabase.HELD).asText(""));
                             if (!subject.isEmpty() && settled.add(subject)) {
                                 waiting.put(facts.path("operation").asText(), facts);
                             }
@@ -105,39 +108,43 @@ public final class ServerSide {
         return waiting;
     }
 
-    /** With a base, only what that lacks is written. A bandwidth of 0 bytes a second is no limit. */
-    public Start backUp(Selection selection, Location to, @Nullable Location base, long bandwidth) {
-        List<String> touched = BackupMaker.databasesOf(session.server(), selection, session.job()).stream()
-                .map(LiveDatabase::name)
-                .toList();
-        List<String> databases = selection.isEverything() ? touched : selection.databases();
+    /** Refuses a backup that would lack rows, unless the user accepts that. */
+    public Start backUp(Selection selection, Location to, BackupOptions options) {
+        List<LiveDatabase> touched = BackupMaker.databasesOf(session, selection);
+        List<String> databases = selection.isEverything()
+                ? touched.stream().map(LiveDatabase::name).toList()
+                : selection.databases();
         List<TableName> tables = selection.tables().stream()
                 .filter(table -> !databases.contains(table.database()))
                 .toList();
-        List<Sql> elements = Stream.concat(
-                        databases.stream().map(name -> Sql.of("DATABASE ?", Sql.name(name))),
-                        tables.stream().map(table -> Sql.of("TABLE ?", table)))
-                .toList();
+        var gaps = new BackupGaps(selection, touched, options.applyPatches(), session);
+        var notes = new ArrayList<>(gaps.notes(options.allowIncomplete()));
         List<Sql> grants = Stream.concat(
                         databases.stream().map(name -> Sql.of("BACKUP ON ?.*", Sql.name(name))),
                         tables.stream().map(table -> Sql.of("BACKUP ON ?", table)))
                 .toList();
         String id = newId();
+        Location base = options.base();
         Sql sql = Sql.of(
-                "BACKUP ?? TO ? SETTINGS id = ??? ASYNC",
-                Sql.join(", ", elements),
+                "BACKUP ?? TO ? SETTINGS id = ???? ASYNC",
+                elementsOf(databases, tables, selection.excluded()),
                 onCluster(),
                 to.sql(),
                 id,
                 base == null ? Sql.of("") : Sql.of(", base_backup = ?", base.sql()),
-                bandwidth == 0 ? Sql.of("") : Sql.of(", max_backup_bandwidth = ?", bandwidth));
+                options.bandwidth() == 0 ? Sql.of("") : Sql.of(", max_backup_bandwidth = ?", options.bandwidth()),
+                Sql.of(gaps.savesViewTargets() ? ", backup_data_from_refreshable_materialized_view_targets = 1" : ""));
         String title = "Back up "
                 + Amounts.some(Stream.concat(databases.stream(), tables.stream().map(TableName::toString))
                         .toList()) + " to " + to;
-        return start(
-                new OperationStep(OperationStep.BACKUP, title, id, sql, grants),
-                Note.info("The server writes it in its own format, which Steward cannot look into."
-                        + (base == null ? "" : " It cannot be restored without " + base + ".")));
+        notes.add(Note.info("The server writes it in its own format, which Steward cannot look into."
+                + (base == null ? "" : " It cannot be restored without " + base + ".")));
+        notes.add(GOES_ON);
+        List<Step> steps = Stream.<Step>concat(
+                        gaps.patched().stream().map(table -> new ApplyPatches(table, cluster)),
+                        Stream.of(new OperationStep(OperationStep.BACKUP, title, id, sql, grants, gaps.remark())))
+                .toList();
+        return new Start(new Plan(title, session.serverId(), steps, notes), id);
     }
 
     /** The table is staged. {@link #placing} then puts it in place. */
@@ -165,41 +172,34 @@ public final class ServerSide {
                         + ". When that is done, a second plan shows how it differs and puts it in place."),
                 GOES_ON));
         Staged.checkCopy(source, target, acceptLoss, notes, session);
-        var step = new RestoreStep(
+        var step = new RestoreTable(
                 "Restore " + source + (source.equals(target) ? "" : " as " + target) + " from " + from,
                 newId(),
                 Sql.of("RESTORE TABLE ? AS ?? FROM ?", source, staged.aside(), onCluster(), from.sql()),
-                target.database(),
-                cluster,
-                Sql.of("CREATE TABLE, INSERT ON ?", staged.aside()),
                 staged);
         return new Start(staged.preparing(step, notes, session), step.id());
     }
 
-    /** Only under a name that is free. Where it has TTLs, {@link #placing} then lets them start. */
-    public Start restoreDatabase(String source, String target, boolean acceptLoss, Location from) {
-        var schema = new LiveSchema(session);
-        if (schema.database(target).isPresent()) {
+    /** Only under its own name, which must be free or have no tables. Where it has TTLs, {@link #placing} then lets them start. */
+    public Start restoreDatabase(String source, String target, Location from) {
+        if (!source.equals(target)) {
             throw new Refusal(
-                    "The database " + target + " already exists on the server.",
-                    "Restore it under another name (--as), or a table at a time.");
+                    "The server cannot restore a database under a new name safely. The copy's views and Buffer tables could write into live tables, and Steward cannot look into the backup to prevent that.",
+                    "Restore its tables one at a time under new names (--table, --as), or use one of Steward's backups (--map-database).");
         }
-        var notes = new ArrayList<>(List.of(
-                Note.warning(
-                        "Its materialized views, consumers and refreshes start at once. Undo cannot take this back, and a failure leaves part of the database."),
-                GOES_ON));
-        List<LiveObject> originals = schema.objects(source);
-        originals.forEach(ServerSide::requireOwnKeeperPath);
-        Staged.checkCopyOfDatabase(source, target, originals, acceptLoss, notes, session);
-        var step = new RestoreStep(
-                "Restore database " + source + (source.equals(target) ? "" : " as " + target) + " from " + from,
-                newId(),
-                Sql.of("RESTORE DATABASE ? AS ?? FROM ?", Sql.name(source), Sql.name(target), onCluster(), from.sql()),
-                target,
-                cluster,
-                Sql.of("CREATE DATABASE, CREATE TABLE, INSERT ON ?.*", Sql.name(target)),
-                null);
-        return new Start(new Plan(step.description(), session.serverId(), List.of(step), notes), step.id());
+        String id = newId();
+        var step = new RestoreDatabase(source, from, cluster, id);
+        step.check(session);
+        return new Start(
+                new Plan(
+                        step.description(),
+                        session.serverId(),
+                        List.of(step),
+                        List.of(
+                                Note.warning(
+                                        "Its materialized views, consumers and refreshes start as soon as the server has restored it."),
+                                GOES_ON)),
+                id);
     }
 
     /** The second plan of a restore that has come to a good end. */
@@ -210,14 +210,26 @@ public final class ServerSide {
                 .orElseThrow(() -> new Refusal(
                         "No table of " + id + " is waiting to be put in place.",
                         "The journal shows what became of it."));
-        if (facts.has("aside")) {
-            return Staged.fromJson(facts).placing(options, session);
+        try {
+            return facts.has("aside") ? Staged.fromJson(facts).placing(options, session) : startingTtls(facts, options);
+        } catch (Refusal refusal) {
+            String remedy = refusal.remedy()
+                    + " The server need not restore it again: go on from here with that choice (steward server-side watch "
+                    + id + ").";
+            throw facts.has("aside")
+                    ? new Refusal(refusal.problem(), remedy)
+                    : new Failure(
+                            refusal.problem() + " The database is restored, and its TTLs are held until you choose.",
+                            remedy.replace("The table was not changed. ", ""));
         }
-        String database = facts.path(RestoreStep.HELD).asText();
+    }
+
+    private Plan startingTtls(JsonNode facts, RestoreOptions options) {
+        String database = facts.path(RestoreDatabase.HELD).asText();
         var notes = new ArrayList<Note>();
         List<Step> steps = new LiveSchema(session)
                 .objects(database).stream()
-                        .filter(RestoreStep::hasTtl)
+                        .filter(RestoreDatabase::hasTtl)
                         .flatMap(
                                 table -> ReleaseTtl.of(
                                         table,
@@ -238,7 +250,7 @@ public final class ServerSide {
     static Refusal notATable(TableName name, Definition definition) {
         return new Refusal(
                 name + " is a " + definition.kind().noun() + ", and a second one beside it could act twice.",
-                "Restore its database under another name, or its definition from one of Steward's backups.");
+                "Restore its whole database, or its definition from one of Steward's backups.");
     }
 
     public Plan cancel(String id) {
@@ -257,7 +269,7 @@ public final class ServerSide {
         return new Plan(
                 title,
                 session.serverId(),
-                List.of(new OperationStep(OperationStep.CANCEL, title, id, Operation.killing(id), List.of())),
+                List.of(new OperationStep(OperationStep.CANCEL, title, id, Operation.killing(id), List.of(), "")),
                 List.of());
     }
 
@@ -272,9 +284,29 @@ public final class ServerSide {
         }
     }
 
-    private Start start(OperationStep step, Note note) {
-        return new Start(
-                new Plan(step.description(), session.serverId(), List.of(step), List.of(note, GOES_ON)), step.id());
+    /** The server's grammar takes a list of exceptions only at the end of the statement. */
+    private Sql elementsOf(List<String> databases, List<TableName> tables, List<TableName> excluded) {
+        List<TableName> exceptions = excluded.stream()
+                .filter(table -> databases.contains(table.database()))
+                .toList();
+        List<String> partial =
+                exceptions.stream().map(TableName::database).distinct().toList();
+        var elements = new ArrayList<Sql>();
+        tables.forEach(table -> elements.add(Sql.of("TABLE ?", table)));
+        databases.stream()
+                .filter(name -> !partial.contains(name))
+                .forEach(name -> elements.add(Sql.of("DATABASE ?", Sql.name(name))));
+        if (!partial.isEmpty()) {
+            Sql rest = partial.size() == 1
+                    ? Sql.of("DATABASE ?", Sql.name(partial.get(0)))
+                    : Sql.of(
+                            "ALL EXCEPT DATABASES ?",
+                            Sql.names(session.list(
+                                    Sql.of("SELECT name FROM system.databases WHERE name NOT IN ?", partial),
+                                    Row::firstString)));
+            elements.add(Sql.of("? EXCEPT TABLES ?", rest, Sql.join(", ", exceptions)));
+        }
+        return Sql.join(", ", elements);
     }
 
     private Sql onCluster() {

@@ -1,6 +1,5 @@
 package dev.steward.sql;
 
-import java.util.HashMap;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -17,38 +16,11 @@ public final class Secrets {
     private static final Pattern INSIDE_ADDRESS =
             Pattern.compile("(?is).*(://[^/@]*:[^/@]*@|(sig|signature|password|pwd|key|token)=).*");
 
-    private static final Pattern SURE_LABEL = Pattern.compile("(?i).*(password|secret|token|secret_access_key)|value");
-    private static final Pattern PARAMETER =
-            Pattern.compile("(?i)([?&;][\\w-]*(?:sig|signature|password|pwd|key|token)=)[^&;']+");
-
     private Secrets() {}
 
-    /** Hides only what is a credential for certain and that servers overlook, in the address and the headers of an engine or a source. */
-    public static String withoutOverlooked(String definition) {
-        var phrase = new Phrase(definition);
-        var hidden = new HashMap<Phrase.Span, String>();
-        boolean inside = false;
-        for (int at = 0; at < phrase.size(); at++) {
-            Token token = phrase.get(at);
-            inside |= phrase.spells(at, "ENGINE", "=") || phrase.spells(at, "SOURCE", "(");
-            if (inside && token.isString()) {
-                boolean labelled = SURE_LABEL
-                                .matcher(phrase.get(at - (phrase.get(at - 1).is("=") ? 2 : 1))
-                                        .text())
-                                .matches()
-                        && !token.value().isEmpty();
-                hidden.put(
-                        new Phrase.Span(at, at + 1),
-                        labelled
-                                ? "'" + MASK + "'"
-                                : PARAMETER.matcher(token.text()).replaceAll("$1" + MASK));
-            }
-        }
-        return phrase.with(hidden);
-    }
-
     public static String masked(String sql) {
-        List<Token> tokens = Tokenizer.tokenize(sql);
+        List<Token> tokens = Tokenizer.tokenize(
+                sql.contains("://") || sql.contains("headers") ? Addresses.withoutCredentials(sql) : sql);
         var text = new StringBuilder(sql.length());
         var scan = new Scan();
         for (Token token : tokens) {

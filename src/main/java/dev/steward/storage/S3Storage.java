@@ -104,7 +104,8 @@ public final class S3Storage implements Storage {
     public Optional<InputStream> open(String key) {
         return asking("read", key, () -> {
             try {
-                return Optional.of(client.getObject(get -> get.bucket(bucket).key(fullKey(key))));
+                return Optional.of(new S3Download(more ->
+                        client.getObject(get -> more.accept(get.bucket(bucket).key(fullKey(key))))));
             } catch (NoSuchKeyException absent) {
                 return Optional.empty();
             }

@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.archive.BackupSummary;
+import dev.steward.archive.Manifest;
 import dev.steward.failure.BadInput;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 class RetentionTest {
+    private static final Manifest NOTHING_MISSING =
+            new Manifest(new TreeMap<>(), 0, List.of(), List.of(), List.of(), null);
     private static final Instant NOW = Instant.parse("2026-06-30T00:00:00Z");
     private static final String STEWARD = BackupSummary.STEWARD + "1";
 
@@ -69,7 +73,9 @@ class RetentionTest {
     }
 
     private static List<String> doomed(Retention rules, BackupSummary... newestFirst) {
-        return rules.judge(List.of(newestFirst), backup -> !backup.name().equals("damaged"), NOW).stream()
+        return rules
+                .judge(List.of(newestFirst), backup -> !backup.name().equals("damaged"), backup -> NOTHING_MISSING, NOW)
+                .stream()
                 .filter(Retention.Verdict::goes)
                 .map(verdict -> verdict.backup().name())
                 .toList();
@@ -87,7 +93,7 @@ class RetentionTest {
                 NOW.minus(Duration.ofDays(daysOld)),
                 null,
                 new BackupSummary.Origin(host, "", writer),
-                new BackupSummary.Traits(schemaOnly, false, "tar", scope, "", name.startsWith("masked")),
+                new BackupSummary.Traits(schemaOnly, false, "tar", scope, "", name.startsWith("masked"), "", false),
                 0,
                 "");
     }

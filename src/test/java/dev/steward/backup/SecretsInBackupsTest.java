@@ -87,7 +87,7 @@ class SecretsInBackupsTest {
                         .manifest()
                         .masked())
                 .contains(database + ".u", database + ".d");
-        assertThat(everyByte()).doesNotContain(KEY).contains("&page=1", "API-KEY");
+        assertThat(everyByte()).doesNotContain(KEY).contains("&page=[HIDDEN]", "API-KEY");
         assertThat(Verification.of(Repository.inFolder(folder).open("b"), Job.unwatched())
                         .notes())
                 .anyMatch(note -> note.contains("lacks the credentials"));

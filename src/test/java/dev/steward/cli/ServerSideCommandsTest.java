@@ -20,6 +20,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ServerSideCommandsTest extends CliCase {
     @RegisterExtension
@@ -108,12 +110,151 @@ class ServerSideCommandsTest extends CliCase {
         assertThat(count("t")).isEqualTo("5");
 
         embedded.runIn(database, "DROP DATABASE $db SYNC");
-        assertThat(serverSide("restore", place, "--database", database).err()).contains("would remove 4 ");
+        assertThat(serverSide("restore", place, "--database", database).exits(1).err())
+                .contains("would remove 4 ", "server-side watch");
         assertThat(count("t")).isEqualTo("5");
         serverSide("watch", serverSide("list").json().at("/0/id").asText(), "--drop-expired")
                 .exits(0);
         embedded.runIn(database, "OPTIMIZE TABLE $db.t FINAL");
         assertThat(count("t")).isEqualTo("1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CREATE TABLE $db.odd ENGINE = Join(ANY, LEFT, n) AS SELECT 1 AS n, 2 AS v",
+                "CREATE TABLE $db.odd ENGINE = File(CSV) AS SELECT 1 AS n",
+                "CREATE TABLE $db.odd ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n; SYSTEM STOP MERGES $db.odd; ALTER TABLE $db.odd DELETE WHERE 1 SETTINGS mutations_sync = 0",
+                "CREATE MATERIALIZED VIEW $db.odd REFRESH EVERY 1 YEAR ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n; SYSTEM WAIT VIEW $db.odd"
+            })
+    void aBackupThatWouldLackRowsIsRefused(String statements) {
+        embedded.runIn(database, statements.split("; ", -1));
+
+        assertThat(serverSide("backup", place("a"), "--database", database)
+                        .exits(3)
+                        .err())
+                .contains(database + ".odd");
+        serverSide("backup", place("b"), "--database", database, "--exclude", database + ".odd")
+                .exits(0);
+        serverSide("backup", place("c"), "--database", database, "--allow-incomplete")
+                .exits(0);
+        embedded.runIn(database, "DROP DATABASE $db SYNC");
+        serverSide("restore", place("b"), "--database", database).exits(0);
+        assertThat(embedded.tablesIn(database)).contains("t").doesNotContain("odd");
+    }
+
+    @Test
+    void tablesOfSeveralDatabasesAreExcluded() {
+        String other = embedded.database();
+        embedded.runIn(other, "CREATE TABLE $db.t ENGINE = Log AS SELECT 1 AS n", "CREATE TABLE $db.u AS $db.t");
+        serverSide(
+                        "backup",
+                        place("a"),
+                        "--database",
+                        database,
+                        "--database",
+                        other,
+                        "--exclude",
+                        database + ".t",
+                        "--exclude",
+                        other + ".t")
+                .exits(0);
+        embedded.runIn(other, "DROP DATABASE $db SYNC");
+
+        serverSide("restore", place("a"), "--database", other).exits(0);
+
+        assertThat(embedded.tablesIn(other)).containsExactly("u");
+    }
+
+    @Test
+    void lightweightUpdatesAreWrittenIntoThePartsFirstAndNoEmptyTableIsSwappedIn() {
+        embedded.runIn(
+                database,
+                "CREATE TABLE $db.u ENGINE = MergeTree ORDER BY n SETTINGS enable_block_number_column = 1, enable_block_offset_column = 1 AS SELECT number AS n, 0 AS v FROM numbers(1000)",
+                "UPDATE $db.u SET v = 1 WHERE n < 500");
+        assertThat(serverSide("backup", place("a"), "--database", database)
+                        .exits(3)
+                        .err())
+                .contains("--apply-patches");
+        embedded.runIn(database, "CREATE TABLE $db.j ENGINE = Join(ANY, LEFT, n) AS SELECT 1 AS n, 2 AS v");
+        serverSide("backup", place("a"), "--database", database, "--apply-patches", "--allow-incomplete")
+                .exits(0);
+
+        serverSide("restore", place("a"), "--table", database + ".u", "--as", database + ".copy")
+                .exits(0);
+        serverSide("restore", place("a"), "--table", database + ".j", "--replace")
+                .exits(3);
+
+        assertThat(embedded.column("SELECT sum(v) AS v FROM ?", new TableName(database, "copy")))
+                .containsExactly("500");
+        assertThat(count("j")).isEqualTo("1");
+    }
+
+    @Test
+    void aDatabaseComesBackOnlyUnderItsOwnNameAndThatCanBeUndone() {
+        String live = embedded.database();
+        embedded.runIn(
+                database,
+                "CREATE TABLE " + live + ".total (n UInt64) ENGINE = MergeTree ORDER BY n",
+                "CREATE MATERIALIZED VIEW $db.fresh REFRESH EVERY 1 YEAR TO " + live
+                        + ".total AS SELECT count() AS n FROM $db.t",
+                "SYSTEM WAIT VIEW $db.fresh",
+                "CREATE VIEW $db.v AS SELECT n FROM $db.t");
+        serverSide("backup", place("a"), "--database", database).exits(0);
+        serverSide("restore", place("a"), "--database", database, "--as", database + "_copy")
+                .exits(3);
+        embedded.runIn(database, "DROP DATABASE $db SYNC");
+
+        serverSide("restore", place("a"), "--database", database).exits(0);
+
+        embedded.runIn(database, "SYSTEM WAIT VIEW $db.fresh");
+        assertThat(embedded.column("SELECT n AS v FROM ?", new TableName(live, "total")))
+                .containsExactly("200000");
+        onEngine("undo", "--yes").exits(0);
+        assertThat(embedded.tablesIn(database)).isEmpty();
+    }
+
+    @Test
+    void theJournalSaysDoneOnlyOnceTheServerDoes() {
+        serverSide("backup", place("a"), "--database", database, "--no-wait").exits(0);
+        assertThat(onEngine("journal", "--json").json().at("/0/status").asText())
+                .isEqualTo("started");
+        serverSide("watch", serverSide("list").json().at("/0/id").asText()).exits(0);
+
+        serverSide("restore", place("a"), "--table", database + ".typo").exits(1);
+        serverSide("restore", place("a"), "--database", database + "_typo").exits(1);
+
+        assertThat(onEngine("journal", "--json")
+                        .json()
+                        .valueStream()
+                        .map(entry -> entry.path("status").asText()))
+                .containsExactly("failed", "failed", "done");
+    }
+
+    @Test
+    void onCloudABackupIsFoundWhicheverNodeAnswers() throws IOException {
+        try (Engine other = Engine.start(TestServers.library(), home.resolve("engine"), List.of(), Job.unwatched());
+                var proxy = new FaultyProxy(TestServers.embeddedAs("cloudy"))) {
+            proxy.after("BACKUP DATABASE", () -> proxy.alternateWith(other.settings()));
+            environment.put("STEWARD_PASSWORD", TestServers.PASSWORD.reveal());
+
+            steward(
+                            "--uri",
+                            TestServers.uriOf(proxy.settings()),
+                            "--yes",
+                            "server-side",
+                            "backup",
+                            place("a"),
+                            "--database",
+                            database)
+                    .exits(0);
+
+            other.discard();
+        }
+    }
+
+    private String place(String name) {
+        return "Disk('backups', '" + database + "-" + name + "')";
     }
 
     @Test
@@ -193,6 +334,7 @@ class ServerSideCommandsTest extends CliCase {
 
             steward("--uri", uri, "--yes", "server-side", "backup", "Disk('cold', 'b')", "--database", "d")
                     .exits(0);
+            server.session(Job.unwatched()).execute(Sql.of("DROP DATABASE d SYNC"));
             Result restored = steward(
                             "--uri",
                             uri,
@@ -202,12 +344,10 @@ class ServerSideCommandsTest extends CliCase {
                             "S3('" + bucket + "b')",
                             "--database",
                             "d",
-                            "--as",
-                            "e",
                             "--send-aws-keys")
                     .exits(0);
 
-            assertThat(Scratch.columnOn(server, "SELECT count() AS v FROM e.t")).containsExactly("9");
+            assertThat(Scratch.columnOn(server, "SELECT count() AS v FROM d.t")).containsExactly("9");
             assertThat(restored.out()
                             + restored.err()
                             + steward("journal", "--json").out())

@@ -57,7 +57,7 @@ class ExactRowsTest extends RowCase {
             BackupResult result = backUpRows();
 
             assertThat(result.rows()).isEqualTo(130);
-            assertThat(result.warnings()).singleElement().asString().contains(".members are not in the backup");
+            assertThat(result.requireComplete().warnings()).isEmpty();
             assertThat(saved("empty").areSaved()).isTrue();
             assertThat(saved("queue").whyNone()).contains("would take its messages");
             assertThat(saved("remote").whyNone()).contains("no rows of its own");

@@ -136,6 +136,25 @@ class RelayTest extends RestoreCase {
     }
 
     @Test
+    void aPartThatWaitedForARenameIsNotRestoredAsZeros() throws IOException {
+        String database = scratch.database();
+        var table = new TableName(database, "t");
+        scratch.runIn(database, "CREATE TABLE $db.t ENGINE = MergeTree ORDER BY id AS SELECT 1 AS id, 7 AS before");
+        Backup backup =
+                new PartBackup(folder, scratch).of(table, text -> text.replace("before", "after"), part -> false);
+        scratch.run("DROP TABLE ? SYNC", table);
+
+        assertThatThrownBy(() -> apply(plan(scratch.server(), backup, database, "t"), scratch.server()))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("lacks the column after, and holds before");
+        assertThat(scratch.tablesIn(database)).isEmpty();
+        apply(
+                plan(scratch.server(), new RestoreRequest(backup, ids(database, "t"), RestoreRequest.Consent.LOSS)),
+                scratch.server());
+        assertThat(value("SELECT * FROM ?", table)).isEqualTo("(1,0)");
+    }
+
+    @Test
     void aPartOnAnS3DiskIsNamedAndAChangedByteIsFound() throws IOException {
         String database = scratch.database();
         var table = new TableName(database, "t");

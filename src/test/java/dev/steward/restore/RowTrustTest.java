@@ -150,15 +150,15 @@ class RowTrustTest extends RowCase {
     }
 
     @Test
-    void whatTheServerCannotGiveByPartitionOrAtAllFailsNoBackup() {
+    void whatTheServerCannotGiveByPartitionIsSavedWholeAndWhatItCannotGiveAtAllIsNamed() {
         run(
                 "CREATE TABLE $db.j (a String, b String, v String) ENGINE = Join(ANY, LEFT, a, b)",
                 "INSERT INTO $db.j VALUES ('a', 'b', 'c')",
                 "CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n ORDER BY () AS SELECT number AS n, 'x' AS _part FROM numbers(2)");
 
-        BackupResult result = backUpRows().requireComplete();
+        BackupResult result = backUpRows();
 
-        assertThat(result.warnings()).singleElement().asString().contains(database + ".j", "several keys");
+        assertThatThrownBy(result::requireComplete).hasMessageContainingAll(database + ".j", "several keys");
         assertThat(result.rows()).isEqualTo(2);
     }
 
@@ -175,11 +175,12 @@ class RowTrustTest extends RowCase {
             run("DROP TABLE $db.t SYNC");
 
             assertThat(result.rows()).isOne();
-            assertThat(result.warnings()).singleElement().asString().contains("a row policy hides some");
-            assertThat(notesOf(restoring("t"))).contains("a row policy hides some");
+            assertThatThrownBy(result::requireComplete).hasMessageContaining("a row policy hides some");
+            assertThat(notesOf(restoring("t", RestoreRequest.Consent.INCOMPLETE_BACKUP)))
+                    .contains("a row policy hides some");
             run(
                     "CREATE TABLE $db.t (id UInt8, v UInt8, gone UInt8) ENGINE = ReplacingMergeTree(v) ORDER BY id AS SELECT 1, 2, 1");
-            assertThatThrownBy(() -> restoring("t", REPLACE))
+            assertThatThrownBy(() -> restoring("t", REPLACE, RestoreRequest.Consent.INCOMPLETE_BACKUP))
                     .isInstanceOf(Refusal.class)
                     .hasMessageContaining("would take them out");
         } finally {

@@ -23,12 +23,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 
 /** Stands on loopback between Steward and a real server, watches the statements, and gets in their way on request. */
 public final class FaultyProxy implements AutoCloseable {
@@ -45,7 +47,11 @@ public final class FaultyProxy implements AutoCloseable {
     private final Map<String, String> rewritten = new ConcurrentHashMap<>();
     private final CompletableFuture<Void> released = new CompletableFuture<>();
     private final ConnectionSettings login;
+    private final Set<String> losingReplyOnce = ConcurrentHashMap.newKeySet();
     private volatile ConnectionSettings target;
+    private volatile UnaryOperator<ConnectionSettings> routing = UnaryOperator.identity();
+    private volatile boolean dropsSettings;
+    private volatile String sessionPrefix = "";
 
     public FaultyProxy(ConnectionSettings target) throws IOException {
         this.login = target;
@@ -125,6 +131,26 @@ public final class FaultyProxy implements AutoCloseable {
         swallowingOnce.add(text);
     }
 
+    public void loseReplyOnceTo(String text) {
+        losingReplyOnce.add(text);
+    }
+
+    /** Every other request goes there. */
+    public void alternateWith(ConnectionSettings other) {
+        var turn = new AtomicInteger();
+        routing = own -> turn.incrementAndGet() % 2 == 0 ? other : own;
+    }
+
+    /** As the server does with one that has been idle for a minute. */
+    public void forgetSessions() {
+        sessionPrefix = UUID.randomUUID().toString();
+    }
+
+    /** As chproxy does. */
+    public void dropSettings() {
+        dropsSettings = true;
+    }
+
     /** As a load balancer might. */
     public void switchTo(ConnectionSettings other) {
         target = other;
@@ -162,7 +188,7 @@ public final class FaultyProxy implements AutoCloseable {
                             : requireNonNullElse(reply.getErrorStream(), InputStream.nullInputStream()));
             runFor(statement, after);
             int length = shortening.stream().anyMatch(statement::contains) ? answer.length / 2 : answer.length;
-            if (losingReply.stream().anyMatch(statement::contains)) {
+            if (losingReply.stream().anyMatch(statement::contains) || losingReplyOnce.removeIf(statement::contains)) {
                 return;
             }
             reply.getHeaderFields().forEach((name, values) -> {
@@ -202,10 +228,16 @@ public final class FaultyProxy implements AutoCloseable {
 
     /** It does not pass on the wish for compression. */
     private HttpURLConnection forward(HttpExchange exchange, String settings, byte[] body) throws IOException {
-        ConnectionSettings server = target;
-        var request = (HttpURLConnection) URI.create(server.url() + exchange.getRequestURI() + settings)
-                .toURL()
-                .openConnection();
+        ConnectionSettings server = routing.apply(target);
+        String uri = dropsSettings
+                ? exchange.getRequestURI()
+                        .toString()
+                        .replaceAll("(?<=[?&])(?!(database|session_id|enable_http_compression)=)[^&]*", "")
+                : exchange.getRequestURI().toString();
+        var request = (HttpURLConnection)
+                URI.create(server.url() + uri.replace("session_id=", "session_id=" + sessionPrefix) + settings)
+                        .toURL()
+                        .openConnection();
         request.setRequestProperty(
                 "Authorization",
                 "Basic "

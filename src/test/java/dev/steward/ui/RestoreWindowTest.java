@@ -117,7 +117,8 @@ class RestoreWindowTest extends WindowCase {
                 database, "DROP DATABASE $db SETTINGS database_atomic_wait_for_drop_and_detach_synchronously = 0");
         open(new Destination.Remote(TestServers.main(), scratch.meltano()));
 
-        see("The database " + database + " was dropped. The server can bring back 6 tables");
+        see("The database " + database + " was dropped.");
+        see("can bring back 6 tables with all rows: t0, t1, t2, t3, t4, t5.");
         screenshot("overview-undrop-database");
         click("Undrop all…");
         usable("#apply");

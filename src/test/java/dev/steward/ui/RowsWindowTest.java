@@ -2,13 +2,26 @@ package dev.steward.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.archive.Repository;
+import dev.steward.backup.BackupMaker;
+import dev.steward.backup.BackupRequest;
+import dev.steward.backup.Selection;
+import dev.steward.job.Job;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Fx;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
 import dev.steward.workbench.Destination;
 import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import org.controlsfx.control.CheckComboBox;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -18,6 +31,7 @@ class RowsWindowTest extends WindowCase {
     @RegisterExtension
     final Scratch scratch = Scratch.onEmbeddedEngine();
 
+    private final AtomicReference<Duration> skipped = new AtomicReference<>(Duration.ZERO);
     private String database;
 
     @BeforeEach
@@ -27,6 +41,8 @@ class RowsWindowTest extends WindowCase {
                 database,
                 "CREATE TABLE $db.orders ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY id TTL day + INTERVAL 90 YEAR AS SELECT number AS id, toDate('2026-01-01') + number % 90 AS day, toDecimal64(number / 7, 2) AS total, nullIf(['web', 'shop', ''][1 + number % 3], '') AS channel, number % 9 AS orders FROM numbers(9000)",
                 "CREATE TABLE $db.audit ENGINE = Log AS SELECT 'created' AS event");
+        InstantSource hurried = () -> Instant.now().plus(skipped.get());
+        clock = hurried.withZone(ZoneOffset.UTC);
         open(new Destination.Remote(TestServers.embedded(), scratch.meltano()));
         click("#navBackups");
     }
@@ -109,7 +125,63 @@ class RowsWindowTest extends WindowCase {
         screenshot("server-side-start");
         click("#review");
         click("#apply");
-        see("read the result back");
+        see("Started. The server goes on");
+        screenshot("server-side-started");
         click("Close");
+    }
+
+    @Test
+    void asksWhatToDoWithAPendingMutation() throws Exception {
+        scratch.runIn(
+                database,
+                "SYSTEM STOP MERGES $db.orders",
+                "ALTER TABLE $db.orders DELETE WHERE id < 1000 SETTINGS mutations_sync = 0");
+        backUp("nightly", new Selection(List.of(database), List.of(), false));
+        scratch.runIn(database, "DROP TABLE $db.orders SYNC");
+        openBackups();
+        see("A mutation of " + database + ".orders had not finished");
+        click("orders");
+        click("#restore");
+        click("#next");
+        see("DELETE WHERE id < 1000 (up to 1,000 rows)");
+        click("Apply them");
+        screenshot("wizard-pending");
+        click("#review");
+        click("#apply");
+        see("read the result back");
+
+        assertThat(scratch.column("SELECT count() AS v FROM ?", new TableName(database, "orders")))
+                .containsExactly("8000");
+    }
+
+    @Test
+    void theOverviewJudgesByWhatTheBackupWasOfAndItsAgeKeepsTicking() throws Exception {
+        backUp("one-table", new Selection(List.of(), List.of(new TableName(database, "orders")), false));
+        openBackups();
+        see("just now");
+        screenshot("backups-scope");
+
+        skipped.set(Duration.ofHours(2));
+        see("2 h ago");
+        click("#navOverview");
+        see("one-table holds " + database + ".orders, with rows. In no backup here: ");
+        assertThat(visibleText()).contains("Backed up 2 h ago").doesNotContain("created", "No definition has changed");
+        screenshot("overview-scope");
+        skipped.set(Duration.ofHours(3));
+        see("Backed up 3 h ago");
+    }
+
+    private void backUp(String name, Selection selection) {
+        picked = home.resolve("backups");
+        new BackupMaker(Clock.systemUTC())
+                .make(
+                        scratch.server(),
+                        new BackupRequest(Repository.inFolder(picked), name, selection, Selection.EVERYTHING, Set.of()),
+                        Job.unwatched());
+    }
+
+    private void openBackups() {
+        click("#repository");
+        click("Open a folder…");
     }
 }

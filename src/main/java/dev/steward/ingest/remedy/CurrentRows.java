@@ -223,9 +223,15 @@ public final class CurrentRows {
         if (table.engine().family() == TableEngine.Family.REPLICATED
                 && request.cluster().isEmpty()
                 && !sharedCatalogue) {
-            notes.add(Note.warning("The table is replicated, and this is created on one server only"
-                    + (table.isUpsert() ? "" : ", where it misses what is inserted through the others")
-                    + ". Name the cluster to have it on all."));
+            if (!table.isUpsert()) {
+                throw new Refusal(
+                        table.name()
+                                + " is replicated, and a view on one server would miss the rows that are inserted through the others.",
+                        "Name the cluster of its replicas (--on-cluster).");
+            }
+            notes.add(
+                    Note.warning(
+                            "The table is replicated, and the view is created on this server only. Name the cluster to have it on all."));
         }
         return new Plan("Create the view " + request.view(), session.serverId(), steps, notes);
     }

@@ -8,12 +8,14 @@ import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.BareTable;
+import dev.steward.extract.LoadOptions;
 import dev.steward.extract.RowSource;
 import dev.steward.extract.ScratchEngine;
 import dev.steward.failure.Bug;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.failure.NeedsSecret;
+import dev.steward.failure.OutOfMemory;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
@@ -180,7 +182,7 @@ final class Rehearser {
         try {
             Constraints.of(table).lifting(name).forEach(session::execute);
             List<Slice> loaded = source.slices().stream()
-                    .map(slice -> source.load(slice, name, "steward-" + UUID.randomUUID(), session))
+                    .map(slice -> source.load(slice, name, "steward-" + UUID.randomUUID(), LoadOptions.PLAIN, session))
                     .toList();
             RowCheck.faultOf(name, table, hashed, loaded, session).ifPresent(Failure::raise);
             return new Loaded(Slice.rowsIn(loaded), expiryIn(name, source.storage(), session));
@@ -217,7 +219,7 @@ final class Rehearser {
     private void noting(ObjectId id, Runnable work) {
         try {
             work.run();
-        } catch (Cancelled | NeedsSecret | Bug forAll) {
+        } catch (Cancelled | NeedsSecret | Bug | OutOfMemory forAll) {
             throw forAll;
         } catch (Failure failure) {
             outcomes.put(

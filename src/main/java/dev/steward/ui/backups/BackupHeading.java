@@ -21,6 +21,7 @@ final class BackupHeading {
                 backup.started(),
                 origin.serverVersion().isEmpty() ? "" : Messages.of("contents.clickhouse", origin.serverVersion()),
                 origin.writer().isEmpty() ? "" : writer,
+                backup.traits().layout(),
                 encryption);
     }
 

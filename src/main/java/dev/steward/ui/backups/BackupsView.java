@@ -17,6 +17,7 @@ import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.Ticker;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -171,7 +172,7 @@ final class BackupsView {
         var heading = new HBox(
                 name,
                 backup.isComplete()
-                        ? new Badge(Messages.of("backups.complete"), Feather.CHECK, Tone.SUCCESS)
+                        ? badgeOfComplete(backup)
                         : new Badge(
                                 Words.capitalized(backup.state().replace('_', ' ') + " ")
                                         .strip(),
@@ -179,19 +180,27 @@ final class BackupsView {
                                 Tone.WARNING));
         heading.getStyleClass().add("row");
         Instant started = backup.startedAt();
-        Label when = facts(
-                "muted",
-                started == null ? "" : Times.relative(started, model.clock().instant()),
-                backup.host(),
-                backup.size());
+        Label when = facts("muted");
+        Watch.forLifeOf(
+                when,
+                Ticker.steps(),
+                step -> when.setText(Words.listed(
+                        started == null
+                                ? ""
+                                : Times.relative(started, model.clock().instant()),
+                        backup.host(),
+                        backup.size())));
+        Label covers = facts("small-print", Messages.of("backups.of", backup.covers()));
+        Tips.whenClipped(covers);
+        Show.when(covers, !backup.covers().isEmpty());
         when.setOnMouseEntered(event -> when.setTooltip(started == null ? null : Tips.of(Times.exact(started))));
         var card = new VBox(
                 heading,
                 when,
+                covers,
                 facts(
                         "small-print",
                         backup.holds(),
-                        backup.traits().layout(),
                         !backup.isReadable()
                                 ? ""
                                 : backup.traits().encrypted()
@@ -199,6 +208,14 @@ final class BackupsView {
                                         : Messages.of("backups.notEncrypted")));
         card.getStyleClass().add("backup-card");
         return card;
+    }
+
+    private static Badge badgeOfComplete(BackupSummary backup) {
+        return backup.traits().schemaOnly()
+                ? new Badge(Messages.of("backups.noRows"), Feather.FILE_TEXT, Tone.NEUTRAL)
+                : backup.traits().partial()
+                        ? new Badge(Messages.of("backups.partial"), Feather.ALERT_TRIANGLE, Tone.WARNING)
+                        : new Badge(Messages.of("backups.complete"), Feather.CHECK, Tone.SUCCESS);
     }
 
     private static Label facts(String style, String... facts) {

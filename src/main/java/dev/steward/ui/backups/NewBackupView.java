@@ -54,6 +54,9 @@ final class NewBackupView {
     private Label rowExtent;
 
     @FXML
+    private CheckBox allowIncomplete;
+
+    @FXML
     private VBox rowAdvice;
 
     @FXML
@@ -128,6 +131,8 @@ final class NewBackupView {
     private void bindRows(RowTicks rows) {
         withRows.selectedProperty().bindBidirectional(rows.wantedProperty());
         rowExtent.textProperty().bind(rows.extent());
+        Show.when(allowIncomplete, rows.wantedProperty());
+        allowIncomplete.selectedProperty().bindBidirectional(model.allowIncompleteProperty());
         Callout.fill(rowAdvice, rows.advice(), Callout::of);
         Cells.node(
                 tickTable.addColumn(Messages.of("common.rows"), 200),

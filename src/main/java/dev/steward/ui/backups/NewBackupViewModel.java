@@ -64,6 +64,7 @@ public final class NewBackupViewModel extends DialogModel {
     private final StringProperty name;
     private final BooleanProperty globals;
     private final BooleanProperty plainSecrets = new SimpleBooleanProperty();
+    private final BooleanProperty allowIncomplete = new SimpleBooleanProperty();
     private final BooleanProperty shared = new SimpleBooleanProperty();
     private final BooleanProperty sharingAccepted = new SimpleBooleanProperty();
 
@@ -122,6 +123,10 @@ public final class NewBackupViewModel extends DialogModel {
 
     public BooleanProperty globalsProperty() {
         return globals;
+    }
+
+    public BooleanProperty allowIncompleteProperty() {
+        return allowIncomplete;
     }
 
     public BooleanProperty plainSecretsProperty() {
@@ -206,6 +211,9 @@ public final class NewBackupViewModel extends DialogModel {
         var consent = EnumSet.of(BackupRequest.Consent.SHARED_REPOSITORY);
         if (plainSecrets.get()) {
             consent.add(BackupRequest.Consent.PLAIN_SECRETS);
+        }
+        if (allowIncomplete.get()) {
+            consent.add(BackupRequest.Consent.INCOMPLETE);
         }
         boolean accepted = sharingAccepted.get();
         check.load(job -> {

@@ -1,6 +1,7 @@
 package dev.steward.ui.backups;
 
 import dev.steward.archive.BackupSummary;
+import dev.steward.archive.Manifest;
 import dev.steward.archive.Repository;
 import dev.steward.backup.Removal;
 import dev.steward.backup.Retention;
@@ -31,6 +32,7 @@ public final class PruneViewModel extends DialogModel {
     private final Choice<Retention.Verdict> verdicts =
             new Choice<>(verdict -> verdict.backup().name());
     private final Loadable<List<Retention.Verdict>> judging;
+    private final Map<BackupSummary, Manifest> manifests = new ConcurrentHashMap<>();
     private final Map<String, Boolean> intact = new ConcurrentHashMap<>();
 
     PruneViewModel(ScreenContext context, Repository repository, List<BackupSummary> backups, Runnable afterwards) {
@@ -94,6 +96,7 @@ public final class PruneViewModel extends DialogModel {
                 .judge(
                         backups,
                         backup -> intact.computeIfAbsent(backup.name(), name -> repository.isIntact(backup, job)),
+                        backup -> manifests.computeIfAbsent(backup, repository::manifestOf),
                         context.clock().instant()));
     }
 

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.text.Times;
 import dev.steward.text.Words;
+import dev.steward.ui.model.Ticker;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -50,6 +52,13 @@ public final class Cells {
         exportAs(column, row -> Times.exact(time.apply(row)));
         fill(column, () -> (cell, row) -> {
             cell.setText(Times.relative(time.apply(row), clock.instant()));
+            if (cell.getProperties().put(Ticker.class, true) == null) {
+                Watch.forLifeOf(
+                        cell,
+                        Ticker.steps(),
+                        step -> Optional.ofNullable(cell.getItem())
+                                .ifPresent(shown -> cell.setText(Times.relative(time.apply(shown), clock.instant()))));
+            }
             cell.setOnMouseEntered(event -> cell.setTooltip(Tips.of(Times.exact(time.apply(row)))));
         });
     }

@@ -127,6 +127,7 @@ final class JournalView {
     private static Badge badgeOf(JournalEntry.Status status) {
         return switch (status) {
             case RUNNING -> new Badge(Messages.of("journal.running"), Feather.LOADER, Tone.ACCENT);
+            case STARTED -> new Badge(Messages.of("journal.started"), Feather.PLAY, Tone.ACCENT);
             case DONE -> new Badge(Messages.of("journal.done"), Feather.CHECK, Tone.SUCCESS);
             case FAILED -> new Badge(Messages.of("common.failed"), Feather.ALERT_OCTAGON, Tone.DANGER);
             case CANCELLED -> new Badge(Messages.of("journal.cancelled"), Feather.SLASH, Tone.NEUTRAL);

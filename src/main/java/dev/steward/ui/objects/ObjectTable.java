@@ -77,6 +77,7 @@ public final class ObjectTable extends TableView<ObjectTree.Row> {
             case MISSING -> new Badge(Messages.of("objectTable.missing"), Feather.X_CIRCLE, Tone.DANGER);
             case DIFFERENT -> new Badge(Messages.of("objectTable.different"), Feather.ALERT_TRIANGLE, Tone.WARNING);
             case OTHER_ROWS -> new Badge(Messages.of("objectTable.otherRows"), Feather.ALERT_TRIANGLE, Tone.WARNING);
+            case ROWS_UNKNOWN -> new Badge(Messages.of("objectTable.rowsUnknown"), Feather.HELP_CIRCLE, Tone.NEUTRAL);
             case IDENTICAL -> new Badge(Messages.of("objectTable.same"), Feather.CHECK, Tone.NEUTRAL);
         };
     }

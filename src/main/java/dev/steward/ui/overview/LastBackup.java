@@ -4,15 +4,17 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.Backup;
+import dev.steward.archive.BackupScope;
 import dev.steward.archive.BackupSummary;
-import dev.steward.archive.Repository;
+import dev.steward.archive.SavedRows;
 import dev.steward.journal.Change;
-import dev.steward.restore.Comparison;
+import dev.steward.restore.Drift;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.Ticker;
 import dev.steward.ui.overview.Finding.Level;
 import dev.steward.ui.restore.ComparisonViewModel;
 import dev.steward.ui.screen.Page;
@@ -25,15 +27,14 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 
-/** The age of the open repository's latest complete backup, and how the server's definitions have drifted from it. */
+/** The age of the open repository's latest complete backup, what it covers, and how the server has drifted from its backups. */
 final class LastBackup {
 
     /** A nightly backup has missed a night by then. */
     private static final Duration OLD = Duration.ofHours(36);
-
-    private record Drift(Repository repository, Backup backup, List<Change> changes) {}
 
     private final ScreenContext context;
     private final BackupsViewModel backups;
@@ -71,7 +72,8 @@ final class LastBackup {
                                 Messages.of("lastBackup.openRepositoryHoldsNone"),
                                 Level.ATTENTION)),
                 drift.valueProperty(),
-                drift.failureProperty());
+                drift.failureProperty(),
+                Ticker.steps());
     }
 
     private Optional<BackupSummary> last() {
@@ -84,14 +86,9 @@ final class LastBackup {
         if (wanted && !backups.all().loadingProperty().get()) {
             last().ifPresent(last -> backups.repositories().open().get().ifPresent(repository -> {
                 wanted = false;
-                drift.update(job -> {
-                    Backup backup = repository.open(last.name());
-                    return new Drift(
-                            repository,
-                            backup,
-                            Comparison.withServer(
-                                    backup, context.connection().server().session(job), job));
-                });
+                List<BackupSummary> all = backups.all().get().orElseThrow();
+                drift.update(job ->
+                        Drift.of(repository, all, context.connection().server().session(job)));
             }));
         }
     }
@@ -101,10 +98,14 @@ final class LastBackup {
         Instant now = context.clock().instant();
         Optional<Drift> drifted = drift.get().filter(found -> !found.changes().isEmpty());
         var links = new ArrayList<Finding.Link>();
-        drifted.ifPresent(found -> links.add(new Finding.Link(
-                Messages.of("lastBackup.compare"),
-                () -> context.dialogs()
-                        .open(new ComparisonViewModel(context, found.repository(), found.backup(), List.of())))));
+        drifted.ifPresent(found -> backups.repositories()
+                .open()
+                .get()
+                .ifPresent(repository -> links.add(new Finding.Link(
+                        Messages.of("lastBackup.compare"),
+                        () -> context.dialogs()
+                                .open(new ComparisonViewModel(
+                                        context, repository, found.backups().get(0), List.of()))))));
         links.add(new Finding.Link(Messages.of("lastBackup.openBackup"), () -> {
             navigate.accept(Page.BACKUPS);
             backups.backups().selectFirst(backup -> backup.name().equals(last.name()));
@@ -113,11 +114,37 @@ final class LastBackup {
                 started == null
                         ? Messages.of("lastBackup.backedUp")
                         : Messages.of("lastBackup.backedUpNamed", Times.relative(started, now)),
-                Messages.of("lastBackup.holds", last.name(), last.holds(), driftInWords()),
-                drifted.isPresent() || (started != null && started.plus(OLD).isBefore(now))
-                        ? Level.NOTABLE
-                        : Level.FINE,
+                (contentOf(last) + " " + driftInWords()).strip(),
+                drift.get()
+                        .map(found -> isFine(found, now) ? Level.FINE : Level.NOTABLE)
+                        .orElse(Level.UNKNOWN),
                 links);
+    }
+
+    /** Every table is in a recent backup with all its rows, and is defined as it was then. */
+    private static boolean isFine(Drift found, Instant now) {
+        return found.changes().isEmpty()
+                && found.uncovered().isEmpty()
+                && found.backups().stream().allMatch(backup -> {
+                    BackupSummary summary = backup.summary();
+                    BackupScope scope = backup.manifest().scope();
+                    return !summary.traits().schemaOnly()
+                            && !summary.traits().partial()
+                            && (scope == null || scope.omissions().isEmpty())
+                            && backup.rows().tables().values().stream()
+                                    .noneMatch(rows -> rows.whyNone().equals(SavedRows.NOT_CHOSEN))
+                            && summary.startedAt() != null
+                            && summary.startedAt().plus(OLD).isAfter(now);
+                });
+    }
+
+    private static String contentOf(BackupSummary backup) {
+        String covered = backup.covers().isEmpty() ? Messages.of("lastBackup.itsDatabases") : backup.covers();
+        return backup.traits().schemaOnly()
+                ? Messages.of("lastBackup.holdsNoRows", backup.name(), covered)
+                : backup.traits().partial()
+                        ? Messages.of("lastBackup.holdsSomeRows", backup.name(), covered)
+                        : Messages.of("lastBackup.holdsRows", backup.name(), covered);
     }
 
     private String driftInWords() {
@@ -125,9 +152,25 @@ final class LastBackup {
             return Messages.of("lastBackup.itCouldNotBe");
         }
         return drift.get()
-                .map(found -> found.changes().isEmpty()
-                        ? Messages.of("lastBackup.noDefinitionHasChanged")
-                        : Messages.of("lastBackup.sinceThen", tallyOf(found.changes())))
+                .map(found -> Stream.of(
+                                found.uncovered().isEmpty()
+                                        ? ""
+                                        : Messages.of("lastBackup.inNoBackup", Amounts.some(found.uncovered())),
+                                found.backups().size() < 2
+                                        ? ""
+                                        : Messages.of(
+                                                "lastBackup.othersAreIn",
+                                                Amounts.some(found.backups().stream()
+                                                        .skip(1)
+                                                        .map(Backup::name)
+                                                        .toList())),
+                                !found.changes().isEmpty()
+                                        ? Messages.of("lastBackup.sinceThen", tallyOf(found.changes()))
+                                        : found.uncovered().isEmpty()
+                                                ? Messages.of("lastBackup.noDefinitionHasChanged")
+                                                : "")
+                        .filter(sentence -> !sentence.isEmpty())
+                        .collect(joining(" ")))
                 .orElse("");
     }
 

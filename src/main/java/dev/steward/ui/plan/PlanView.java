@@ -115,7 +115,10 @@ final class PlanView {
         figures.textProperty().bind(model.jobProperty().flatMap(JobItem::figuresProperty));
         progress.progressProperty()
                 .bind(model.jobProperty().flatMap(JobItem::fractionProperty).orElse(0));
-        Callout.fill(outcome, model.result().map(List::of), words -> new Callout(words, Tone.SUCCESS));
+        Callout.fill(
+                outcome,
+                model.result().map(List::of),
+                words -> new Callout(words, model.hasOnlyStarted() ? Tone.NEUTRAL : Tone.SUCCESS));
         failure.failureProperty().bind(model.failureProperty());
 
         bindButtons(reviewing.and(BooleanExpression.booleanExpression(
@@ -127,6 +130,7 @@ final class PlanView {
                 undo,
                 model.phaseProperty()
                         .map(phase -> phase == Phase.DONE
+                                && !model.hasOnlyStarted()
                                 && model.plan().get().stream()
                                         .flatMap(plan -> plan.steps().stream())
                                         .allMatch(Step::canBeUndone)));

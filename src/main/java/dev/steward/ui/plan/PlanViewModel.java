@@ -10,6 +10,7 @@ import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
+import java.util.Optional;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
 import javafx.beans.binding.BooleanExpression;
@@ -144,8 +145,17 @@ public final class PlanViewModel extends DialogModel {
     }
 
     public ObservableValue<@Nullable String> result() {
-        return entry.map(done -> Messages.of("plan.doneStewardReadResult", done.id(), done.message())
+        return entry.map(done -> (hasOnlyStarted()
+                        ? Messages.of("plan.startedServerGoesOn", done.id(), done.message())
+                        : Messages.of("plan.doneStewardReadResult", done.id(), done.message()))
                 .strip());
+    }
+
+    /** Then the server goes on, and how it ends is not known yet. */
+    public boolean hasOnlyStarted() {
+        return Optional.ofNullable(entry.get())
+                .filter(done -> done.status() == JournalEntry.Status.STARTED)
+                .isPresent();
     }
 
     public BooleanExpression risky() {
@@ -186,7 +196,9 @@ public final class PlanViewModel extends DialogModel {
                             shown.requireNoRemainder();
                             return done;
                         },
-                        done -> Messages.of("plan.doneAndChecked"),
+                        done -> done.status() == JournalEntry.Status.STARTED
+                                ? Messages.of("plan.started")
+                                : Messages.of("plan.doneAndChecked"),
                         this::succeeded,
                         this::failed));
     }

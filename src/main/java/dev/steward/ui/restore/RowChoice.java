@@ -1,5 +1,6 @@
 package dev.steward.ui.restore;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
@@ -32,6 +33,15 @@ public final class RowChoice {
         DROP
     }
 
+    /** What is to happen to mutations that were pending at the backup. */
+    public enum Pending {
+        UNDECIDED,
+        SKIP,
+        APPLY
+    }
+
+    private final ObjectProperty<Pending> pendingChoice = new SimpleObjectProperty<>(Pending.UNDECIDED);
+    private final ObservableValue<String> pending;
     private final ObjectProperty<Expired> expired = new SimpleObjectProperty<>(Expired.STOP);
     private final ObjectProperty<Mode> mode = new SimpleObjectProperty<>(Mode.RESTORE);
     private final ObservableValue<List<BackupItem>> tables;
@@ -42,6 +52,13 @@ public final class RowChoice {
         tables = ticked.map(ids -> items.stream()
                 .filter(item -> item.hasRows() && item.bytes() > 0 && ids.contains(item.id()))
                 .toList());
+        pending = ticked.map(ids -> ids.stream()
+                .filter(ObjectId::isTable)
+                .sorted()
+                .flatMap(id -> backup.savedRowsOf(id.table()).stream()
+                        .flatMap(saved -> saved.pending().stream())
+                        .map(mutation -> id + ": " + mutation.inWords()))
+                .collect(joining("\n")));
         slices = context.loadable();
         ticked.addListener((property, old, ids) -> {
             List<ObjectId> all = ids.stream().filter(ObjectId::isTable).limit(2).toList();
@@ -63,6 +80,15 @@ public final class RowChoice {
 
     public ObjectProperty<Expired> expiredProperty() {
         return expired;
+    }
+
+    public ObjectProperty<Pending> pendingChoiceProperty() {
+        return pendingChoice;
+    }
+
+    /** A line for each mutation; usually empty. */
+    public ObservableValue<String> pending() {
+        return pending;
     }
 
     public ObservableValue<Boolean> anyInBackup() {

@@ -51,6 +51,15 @@ final class TargetView {
     private HBox expiryRow;
 
     @FXML
+    private VBox pendingPanel;
+
+    @FXML
+    private Label pendingMutations;
+
+    @FXML
+    private Segments pending;
+
+    @FXML
     private Segments expired;
 
     @FXML
@@ -155,6 +164,15 @@ final class TargetView {
                 },
                 rows.modeProperty());
         rowExtent.textProperty().bind(rows.extent());
+        Show.when(pendingPanel, rows.pending().map(mutations -> !mutations.isEmpty()));
+        pendingPanel.disableProperty().bind(rowOptions.disableProperty());
+        pendingMutations.textProperty().bind(rows.pending());
+        pending.offer(
+                List.of(RowChoice.Pending.SKIP, RowChoice.Pending.APPLY),
+                choice -> choice == RowChoice.Pending.SKIP
+                        ? Messages.of("target.skipPending")
+                        : Messages.of("target.applyPending"),
+                rows.pendingChoiceProperty());
         Show.when(expiryRow, model.anyHasTtl());
         expiryRow.disableProperty().bind(rowOptions.disableProperty());
         expired.offer(

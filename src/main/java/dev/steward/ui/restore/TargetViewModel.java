@@ -159,10 +159,14 @@ public final class TargetViewModel {
 
     ObservableValue<Boolean> needsDecision() {
         return blanks().flatMap(open -> ticked.map(chosen -> !open.isEmpty()
+                || chosen.stream()
+                        .filter(ObjectId::isTable)
+                        .flatMap(id -> backup.savedRowsOf(id.table()).stream())
+                        .anyMatch(saved -> !saved.pending().isEmpty())
                 || chosen.stream().noneMatch(id -> presence.get(id) == Presence.MISSING)
                 || chosen.stream()
-                        .anyMatch(id ->
-                                presence.get(id) == Presence.DIFFERENT || presence.get(id) == Presence.OTHER_ROWS)));
+                        .anyMatch(
+                                id -> presence.get(id) != Presence.MISSING && presence.get(id) != Presence.IDENTICAL)));
     }
 
     /** Takes the form as it stands. Mistakes in it show when the request is asked for. */
@@ -178,6 +182,10 @@ public final class TargetViewModel {
         consentTo(RestoreRequest.Consent.NO_TTL).set(rows.expiredProperty().get() == RowChoice.Expired.KEEP);
         consentTo(RestoreRequest.Consent.DROP_EXPIRED)
                 .set(rows.expiredProperty().get() == RowChoice.Expired.DROP);
+        consentTo(RestoreRequest.Consent.SKIP_PENDING)
+                .set(rows.pendingChoiceProperty().get() == RowChoice.Pending.SKIP);
+        consentTo(RestoreRequest.Consent.APPLY_PENDING)
+                .set(rows.pendingChoiceProperty().get() == RowChoice.Pending.APPLY);
         consentTo(RestoreRequest.Consent.KEEP_ROWS).set(liveRows.get() == LiveRows.KEEP);
         consentTo(RestoreRequest.Consent.EMPTY).set(liveRows.get() == LiveRows.EMPTY);
         consent.forEach((what, agreed) -> {

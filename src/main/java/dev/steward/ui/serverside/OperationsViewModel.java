@@ -4,6 +4,7 @@ import dev.steward.clickhouse.Server;
 import dev.steward.journal.Plan;
 import dev.steward.restore.RestoreOptions;
 import dev.steward.serverside.Operation;
+import dev.steward.serverside.Outcomes;
 import dev.steward.serverside.ServerSide;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
@@ -99,10 +100,12 @@ public final class OperationsViewModel extends DialogModel {
     private void refresh() {
         Server server = context.connection().server();
         all.update(job -> {
+            List<Operation> operations = Operation.all(server.session(job));
+            Outcomes.record(context.workbench().journal(), server.session(job));
             Set<String> waiting = ServerSide.waiting(
                             context.workbench().journal().read(), server.id())
                     .keySet();
-            return Operation.all(server.session(job)).stream()
+            return operations.stream()
                     .map(operation -> new Row(
                             operation, operation.status() == Operation.Status.DONE && waiting.contains(operation.id())))
                     .toList();

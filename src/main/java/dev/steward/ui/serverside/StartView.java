@@ -29,6 +29,9 @@ final class StartView {
     private Field baseField;
 
     @FXML
+    private Field excludedField;
+
+    @FXML
     private HBox naming;
 
     @FXML
@@ -60,6 +63,7 @@ final class StartView {
             input.setAccessibleText(Words.capitalized(field.name().replace('_', ' ')));
         }
         Show.when(baseField, !model.isRestore());
+        Show.when(excludedField, !model.isRestore());
         Show.when(naming, model.isRestore());
         Show.when(keys, model.inS3());
         replace.selectedProperty().bindBidirectional(model.replaceProperty());

@@ -7,6 +7,7 @@ import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
 import dev.steward.profile.Secret;
+import dev.steward.serverside.BackupOptions;
 import dev.steward.serverside.Location;
 import dev.steward.serverside.ServerSide;
 import dev.steward.sql.TableName;
@@ -29,6 +30,7 @@ import javafx.beans.value.ObservableValue;
 public final class StartViewModel extends DialogModel {
     public enum Field {
         WHAT,
+        EXCLUDED,
         PLACE,
         BASE,
         NEW_NAME,
@@ -85,18 +87,26 @@ public final class StartViewModel extends DialogModel {
         review.afterSuccess(this::close);
     }
 
-    /** What a copy would expose or double is a risk in the plan, which the user must accept on its own. */
+    /** What a backup would lack, or a copy would expose, is a risk in the plan, which the user must accept on its own. */
     private Plan plan(Function<Field, String> typed, boolean replacing, Job job) {
         Function<Field, Location> location = field -> Location.parse(typed.apply(field))
                 .withKeys(typed.apply(Field.ACCESS_KEY), new Secret(typed.apply(Field.SECRET_KEY)));
         Selection what = Selection.parse(typed.apply(Field.WHAT));
         var planner = new ServerSide(context.connection().server(), typed.apply(Field.CLUSTER), job);
         if (!restore) {
+            Selection excluded = Selection.parse(typed.apply(Field.EXCLUDED));
+            if (!excluded.databases().isEmpty()) {
+                throw new BadInput(
+                        Messages.of("start.onlyTablesAreExcluded"), Messages.of("start.writeDatabaseDotTable"));
+            }
             return planner.backUp(
-                            what,
+                            what.without(excluded.tables()),
                             location.apply(Field.PLACE),
-                            typed.apply(Field.BASE).isEmpty() ? null : location.apply(Field.BASE),
-                            0)
+                            new BackupOptions(
+                                    typed.apply(Field.BASE).isEmpty() ? null : location.apply(Field.BASE),
+                                    0,
+                                    true,
+                                    true))
                     .plan();
         }
         if (what.databases().size() + what.tables().size() != 1) {
@@ -107,7 +117,6 @@ public final class StartViewModel extends DialogModel {
             return planner.restoreDatabase(
                             what.databases().get(0),
                             name.isEmpty() ? what.databases().get(0) : name,
-                            true,
                             location.apply(Field.PLACE))
                     .plan();
         }

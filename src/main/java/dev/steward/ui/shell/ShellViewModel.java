@@ -11,6 +11,7 @@ import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.Ticker;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
@@ -99,6 +100,7 @@ public final class ShellViewModel implements Connector {
     }
 
     public void poll() {
+        Ticker.advanceTo(workbench.clock().instant());
         Optional.ofNullable(workspace.get()).ifPresent(current -> current.poll(page.get()));
     }
 

@@ -1,0 +1,79 @@
+package dev.steward.backup;
+
+import dev.steward.archive.Backup;
+import dev.steward.archive.BackupScope;
+import dev.steward.archive.BackupSummary;
+import dev.steward.archive.DamagedBackup;
+import dev.steward.archive.Omission;
+import dev.steward.archive.Repository;
+import dev.steward.archive.SavedRows;
+import dev.steward.schema.InnerTables;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** What the earlier backups of the same selection hold. A new one must not take their place if it could not see or save some of that. */
+final class EarlierBackups {
+    private final Set<Omission> candidates = new LinkedHashSet<>();
+
+    /** Takes them newest first. Since format 2 each passes on what it lacks, so the newest of those speaks for all before it. */
+    EarlierBackups(List<BackupSummary> all, BackupSummary next, Repository repository) {
+        for (BackupSummary summary : all) {
+            if (summary.isComplete() && summary.series().equals(next.series()) && add(summary, repository)) {
+                return;
+            }
+        }
+    }
+
+    List<TableName> tablesIn(String database) {
+        return candidates.stream()
+                .map(Omission::id)
+                .filter(id -> id.isTable() && id.database().equals(database))
+                .map(ObjectId::table)
+                .distinct()
+                .toList();
+    }
+
+    /**
+     * What the new backup omits of that.
+     *
+     * @param unseen true for an object that it lacks, and that its user could not have seen
+     * @param unsaved the tables of which it lacks all rows or some, and which of the two
+     */
+    List<Omission> omittedBy(Predicate<ObjectId> unseen, Map<TableName, Omission.Kind> unsaved) {
+        return candidates.stream()
+                .filter(held -> unseen.test(held.id())
+                        || (held.kind() != Omission.Kind.OBJECT
+                                && unsaved.containsKey(held.id().table())
+                                && (held.kind() == Omission.Kind.SOME_ROWS
+                                        || unsaved.get(held.id().table()) == Omission.Kind.ALL_ROWS)))
+                .toList();
+    }
+
+    /** Returns whether it speaks for those before it. */
+    private boolean add(BackupSummary summary, Repository repository) {
+        Backup backup;
+        try {
+            backup = repository.open(summary.name());
+        } catch (DamagedBackup damage) {
+            return false;
+        }
+        backup.objects().forEach(id -> candidates.add(new Omission(Omission.Kind.OBJECT, id)));
+        for (SavedRows rows : backup.rows().tables().values()) {
+            if (!rows.pieces().isEmpty() && !InnerTables.isInner(rows.table().table())) {
+                candidates.add(new Omission(Omission.Kind.ALL_ROWS, ObjectId.of(rows.table())));
+                if (!rows.areKnownToBePartial()) {
+                    candidates.add(new Omission(Omission.Kind.SOME_ROWS, ObjectId.of(rows.table())));
+                }
+            }
+        }
+        Optional<BackupScope> scope = Optional.ofNullable(backup.manifest().scope());
+        scope.map(BackupScope::omissions).ifPresent(candidates::addAll);
+        return scope.isPresent();
+    }
+}

@@ -1,0 +1,77 @@
+package dev.steward.clickhouse;
+
+import dev.steward.job.Job;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/**
+ * Keeps requests on one node. An HTTP session lives on the node that opened it, so any other node behind a load balancer refuses
+ * the request instead of running it. A session takes one request at a time, so each thread borrows its own.
+ */
+final class NodePin {
+    /** A node forgets a session that has been idle for a minute. */
+    private static final Duration FRESH = Duration.ofSeconds(30);
+
+    private final Server server;
+    private final ServerInfo node;
+    private final Deque<HttpSession> idle = new ConcurrentLinkedDeque<>();
+
+    /** A request that is sent with these parameters. */
+    @FunctionalInterface
+    interface Sending<T, E extends Exception> {
+        T with(Map<String, String> parameters) throws E;
+    }
+
+    private record HttpSession(String id, long lastUsed) {}
+
+    NodePin(Server server, Job job) {
+        this.server = server;
+        String id = newId();
+        node = server.open(id, job);
+        idle.push(new HttpSession(id, System.nanoTime()));
+    }
+
+    ServerInfo node() {
+        return node;
+    }
+
+    /** A request that no node has run is sent once more, in a new session. */
+    <T, E extends Exception> T send(Sending<T, E> sending, boolean changes, Job job) throws E {
+        HttpSession last = idle.poll();
+        if (last != null && System.nanoTime() - last.lastUsed < FRESH.toNanos()) {
+            try {
+                return sendIn(last.id, sending, changes);
+            } catch (ServerFailure failure) {
+                if (failure.kind() != ServerFailure.Kind.OTHER_SERVER) {
+                    throw failure;
+                }
+            }
+        }
+        String id = newId();
+        if (!server.open(id, job).id().equals(node.id())) {
+            throw ServerErrors.otherServer(server.settings(), "");
+        }
+        return sendIn(id, sending, changes);
+    }
+
+    /** A session whose change has failed is used again: while that change still runs, the next request is refused and cannot misread its effect. */
+    private <T, E extends Exception> T sendIn(String id, Sending<T, E> sending, boolean changes) throws E {
+        boolean reusable = changes;
+        try {
+            T result = sending.with(Map.of("session_id", id, "session_check", "1"));
+            reusable = true;
+            return result;
+        } finally {
+            if (reusable) {
+                idle.push(new HttpSession(id, System.nanoTime()));
+            }
+        }
+    }
+
+    private static String newId() {
+        return "steward-" + UUID.randomUUID();
+    }
+}

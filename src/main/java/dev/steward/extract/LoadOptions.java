@@ -1,0 +1,12 @@
+package dev.steward.extract;
+
+/**
+ * How rows are taken out of a backup.
+ *
+ * @param spooled whether a piece is fetched whole before the server gets any of it
+ * @param marksPending whether the table has the column that says which mutations have yet to reach a row
+ * @param acceptsLoss whether a column may get defaults although the backup may hold its values under another name
+ */
+public record LoadOptions(boolean spooled, boolean marksPending, boolean acceptsLoss) {
+    public static final LoadOptions PLAIN = new LoadOptions(false, false, false);
+}

@@ -1,0 +1,15 @@
+package dev.steward.failure;
+
+/** Steward's own heap is full, not the server's memory. */
+public final class OutOfMemory extends Failure {
+    OutOfMemory() {
+        super(
+                "Steward ran out of memory on this machine. It may use " + megabytes() + " MB.",
+                "Start it with more, for example with JAVA_OPTS=-Xmx" + 4 * megabytes()
+                        + "m. If it was making a change, the journal shows how far that came.");
+    }
+
+    private static long megabytes() {
+        return Runtime.getRuntime().maxMemory() >> 20;
+    }
+}

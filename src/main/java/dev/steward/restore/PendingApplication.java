@@ -1,0 +1,52 @@
+package dev.steward.restore;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.rows.PendingMutation;
+import dev.steward.schema.Definition;
+import dev.steward.sql.Sql;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Applies the mutations that were pending at a backup to a staged table. Until then, no merge may mix rows that they had reached with others. */
+record PendingApplication(Site site, Definition table, List<PendingMutation> mutations) {
+    private static final Sql COLUMN = Sql.name(PendingMutation.COLUMN);
+
+    /** Before the rows are loaded. */
+    List<Sql> preparing() {
+        return mutations.isEmpty()
+                ? List.of()
+                : List.of(
+                        Sql.of("ALTER TABLE ? ADD COLUMN IF NOT EXISTS ? Array(String)", site.aside(), COLUMN),
+                        Sql.of(
+                                "ALTER TABLE ?? MODIFY SETTING ? = 0",
+                                site.aside(),
+                                site.onCluster(),
+                                Sql.name(WorkTables.MERGE_LIMIT)));
+    }
+
+    List<Sql> applying() {
+        if (mutations.isEmpty()) {
+            return List.of();
+        }
+        return Stream.concat(
+                        mutations.stream().map(mutation -> mutation.applying(site.aside(), table)),
+                        Stream.of(Sql.of("ALTER TABLE ? DROP COLUMN ?", site.aside(), COLUMN)))
+                .toList();
+    }
+
+    void apply(Session session) {
+        Session waiting = session.patiently()
+                .preferring(Map.of("mutations_sync", "2", "alter_sync", "2", "allow_nondeterministic_mutations", "1"));
+        applying().forEach(waiting::execute);
+    }
+
+    /** After the checks, which may count on rows that have not been merged. */
+    void resumeMerges(Session session) {
+        if (!mutations.isEmpty()) {
+            Inert.of(table)
+                    .resumingMerges(Located.required(site.aside(), session), site.onCluster())
+                    .forEach(session::execute);
+        }
+    }
+}

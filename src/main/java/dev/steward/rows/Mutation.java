@@ -1,0 +1,113 @@
+package dev.steward.rows;
+
+import dev.steward.clickhouse.Row;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveObject;
+import dev.steward.sql.Phrase;
+import dev.steward.sql.Quote;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * One command of a mutation that a live table has not finished.
+ *
+ * @param blocks by partition, the block before which it applies. A table that is not replicated has one, under an empty name.
+ */
+public record Mutation(String id, String command, Map<String, Long> blocks) {
+    /** The version of a row's part: that of its latest mutation, or else its first block. */
+    private static final Sql VERSION =
+            Sql.of("toInt64(splitByChar('_', _part)[if(length(splitByChar('_', _part)) > 4, 5, 2)])");
+
+    /** Oldest first. Empty where the user may not see them. */
+    public static Optional<List<Mutation>> unfinishedOn(TableName table, Session session) {
+        Sql query = Sql.of("""
+                SELECT mutation_id, command, arrayStringConcat(block_numbers.partition_id, ' ') AS partitions,
+                    arrayStringConcat(arrayMap(n -> toString(n), block_numbers.number), ' ') AS numbers
+                FROM system.mutations WHERE database = ? AND table = ? AND NOT is_done""", table.database(), table.table());
+        return ServerFailure.unlessDenied(() -> session.list(query, Mutation::from));
+    }
+
+    /** Those of these that would still change rows in the partition. One counts that may work on what an earlier one has changed. */
+    public static List<PendingMutation> pendingIn(
+            List<Mutation> all, LiveObject table, Partition partition, Session session) {
+        var pending = new ArrayList<PendingMutation>();
+        for (Mutation mutation : all) {
+            RowChange.of(mutation.command, table.definition()).ifPresent(change -> {
+                long rows =
+                        mutation.count(pending.isEmpty() ? change.condition() : "1", table.name(), partition, session);
+                if (rows != 0) {
+                    pending.add(new PendingMutation(mutation.id, mutation.command, rows));
+                }
+            });
+        }
+        return pending;
+    }
+
+    /** For each row, the IDs of those that have yet to reach it. */
+    public static Sql marking(List<Mutation> all) {
+        return Sql.of(
+                "arrayFilter(steward_id -> steward_id != '', [?])",
+                Sql.join(
+                        ", ",
+                        all.stream()
+                                .map(one -> Sql.of("if(?, ?, '')", one.awaited(), one.id))
+                                .distinct()
+                                .toList()));
+    }
+
+    /** Whether a copy of the table's files would lack what it does. */
+    public boolean changesFilesOf(Definition table) {
+        return RowChange.of(command, table).isPresent()
+                || command.startsWith("RENAME")
+                || command.startsWith("DROP COLUMN");
+    }
+
+    private Sql awaited() {
+        Long everywhere = blocks.get("");
+        return everywhere != null
+                ? Sql.of("? < ?", VERSION, everywhere)
+                : Sql.of(
+                        "? < transform(_partition_id, [?], [?], toInt64(0))",
+                        VERSION,
+                        Sql.join(", ", blocks.keySet()),
+                        Sql.join(", ", blocks.values()));
+    }
+
+    /** A mutation often waits because its condition fails. */
+    private long count(String condition, TableName table, Partition partition, Session session) {
+        Sql query = Sql.of(
+                "SELECT toInt64(countIf(? AND (?))) AS steward_rows FROM ??",
+                awaited(),
+                Sql.foreign(condition),
+                table,
+                partition.filter());
+        try {
+            return session.list(query, row -> row.number("steward_rows")).get(0);
+        } catch (ServerFailure failure) {
+            if (failure.isOfConnection()) {
+                throw failure;
+            }
+            return Slice.UNCOUNTED;
+        }
+    }
+
+    private static Mutation from(Row row) {
+        String[] partitions = row.string("partitions").split(" ", -1);
+        String[] numbers = row.string("numbers").split(" ", -1);
+        var blocks = new TreeMap<String, Long>();
+        IntStream.range(0, numbers.length)
+                .forEach(at -> blocks.put(partitions[at], numbers[at].isEmpty() ? 0 : Long.parseLong(numbers[at])));
+        var phrase = new Phrase(Quote.decode(row.bytes("command")));
+        int brackets = phrase.get(0).is("(") ? 1 : 0;
+        return new Mutation(
+                row.string("mutation_id"), phrase.text(new Phrase.Span(brackets, phrase.size() - brackets)), blocks);
+    }
+}

@@ -1,0 +1,167 @@
+package dev.steward.serverside;
+
+import dev.steward.backup.Blindspots;
+import dev.steward.backup.Selection;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.Note;
+import dev.steward.rows.Mutation;
+import dev.steward.rows.PartList;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Anatomy;
+import dev.steward.schema.AsideNames;
+import dev.steward.schema.Definition;
+import dev.steward.schema.InnerTables;
+import dev.steward.schema.LiveDatabase;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Secrets;
+import dev.steward.sql.TableName;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What the server's BACKUP would leave out of a selection. It reports success all the same, so Steward looks beforehand. */
+final class BackupGaps {
+    private final Session session;
+    private final List<LiveObject> objects;
+    private final List<String> problems = new ArrayList<>();
+    private final Set<String> remedies = new LinkedHashSet<>();
+    private final List<Note> notes = new ArrayList<>();
+    private final List<TableName> patched = new ArrayList<>();
+    private boolean savesViewTargets;
+
+    BackupGaps(Selection selection, List<LiveDatabase> databases, boolean applyPatches, Session session) {
+        this.session = session;
+        var schema = new LiveSchema(session);
+        List<String> names = databases.stream()
+                .filter(database -> !database.isProxy())
+                .map(LiveDatabase::name)
+                .toList();
+        objects = names.stream()
+                .flatMap(database -> schema.objects(database).stream())
+                .filter(object -> selection.covers(object.name())
+                        && !AsideNames.matches(object.name().table())
+                        && !InnerTables.isInner(object.name().table()))
+                .toList();
+        Optional<List<TableName>> detached = schema.detachedIn(names);
+        detached.orElse(List.of()).stream()
+                .filter(selection::covers)
+                .forEach(table -> add(table + " is detached.", "Attach it."));
+        if (detached.isEmpty()) {
+            notes.add(Note.warning(Blindspots.UNLISTED_DETACHED));
+        }
+        Blindspots.unknownMutations(session).map(Note::warning).ifPresent(notes::add);
+        Blindspots.waitingRows(
+                        objects.stream()
+                                .filter(Blindspots::mayHoldRowsBack)
+                                .map(LiveObject::name)
+                                .toList(),
+                        session)
+                .forEach(rows -> notes.add(Note.warning(rows)));
+        for (LiveObject object : objects) {
+            if (object.definition().isRefreshable() && !object.definition().appendsOnRefresh()) {
+                checkTargetOf(object);
+            } else if (Rows.areNeverInNativeBackups(object.definition())) {
+                checkEmpty(
+                        Rows.holderOf(object.name(), object.definition()),
+                        object.definition(),
+                        "It saves no rows of " + object.name() + ", because of its engine.");
+            } else if (TableEngine.of(object.definition()).isMergeTree()) {
+                checkChangesTo(object, applyPatches);
+            }
+        }
+    }
+
+    /** Refuses unless there are none, or the user accepts them. */
+    List<Note> notes(boolean accepted) {
+        if (problems.isEmpty()) {
+            return notes;
+        }
+        String problem = "The server's backup would be incomplete. " + String.join(" ", problems);
+        if (!accepted) {
+            throw new Refusal(
+                    problem,
+                    String.join(" ", remedies)
+                            + " Or leave those tables out (--exclude), or accept that (--allow-incomplete).");
+        }
+        return Stream.concat(Stream.of(Note.risk(problem)), notes.stream()).toList();
+    }
+
+    /** What the journal is to say of the backup. */
+    String remark() {
+        return problems.isEmpty() ? "" : "The backup is incomplete. " + String.join(" ", problems);
+    }
+
+    /** The tables whose lightweight updates are to be applied first. */
+    List<TableName> patched() {
+        return patched;
+    }
+
+    /** Whether the server must be told to save the rows of the tables that refreshable views write into. */
+    boolean savesViewTargets() {
+        return savesViewTargets;
+    }
+
+    private void checkTargetOf(LiveObject view) {
+        Optional<TableName> named =
+                TableName.tryParse(Anatomy.of(view.definition()).clause("TO"));
+        LiveObject target = named.isEmpty()
+                ? view
+                : objects.stream()
+                        .filter(object -> named.get().equals(object.name()))
+                        .findFirst()
+                        .orElse(null);
+        if (target != null && named.isPresent() && session.server().info().isAtLeast(26, 1)) {
+            savesViewTargets = true;
+        } else if (target != null) {
+            checkEmpty(
+                    target.name(),
+                    target.definition(),
+                    "It saves no rows of " + target.name() + ", because a refresh makes them.");
+        }
+    }
+
+    private void checkEmpty(TableName table, Definition definition, String problem) {
+        if (ServerFailure.unlessDenied(() -> Rows.countIn(table, definition, session))
+                        .orElse(1L)
+                > 0) {
+            add(problem, "Steward's own backup can save most such rows (steward backup create --rows).");
+        }
+    }
+
+    private void checkChangesTo(LiveObject object, boolean applyPatches) {
+        TableName holder = Rows.holderOf(object.name(), object.definition());
+        List<Mutation> mutations = Mutation.unfinishedOn(holder, session).orElse(List.of());
+        mutations.stream()
+                .filter(mutation -> mutation.changesFilesOf(object.definition()))
+                .findFirst()
+                .ifPresent(mutation -> add(
+                        "It would lack a mutation of " + object.name() + " that has not finished: "
+                                + Secrets.masked(mutation.command()) + ".",
+                        "Wait until the mutations are done, or kill them."));
+        // Only a table with this setting takes lightweight updates, but the server may give it to all.
+        boolean mayHavePatches = object.definition().body().contains("enable_block_number_column");
+        if (ServerFailure.unlessDenied(
+                        () -> PartList.of(holder, List.of(), session).hasUnappliedPatches())
+                .orElse(mayHavePatches)) {
+            if (applyPatches) {
+                patched.add(holder);
+            } else {
+                add(
+                        "It would lack the lightweight updates and deletes of " + object.name() + ".",
+                        "Have the updates written into the parts first (--apply-patches).");
+            }
+        }
+    }
+
+    private void add(String problem, String remedy) {
+        problems.add(problem);
+        remedies.add(remedy);
+    }
+}

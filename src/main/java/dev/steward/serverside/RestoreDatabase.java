@@ -1,0 +1,159 @@
+package dev.steward.serverside;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Cancelled;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.restore.ReleaseTtl;
+import dev.steward.restore.ServerMade;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.TableStamp;
+import dev.steward.schema.Ttls;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Starts the server's restore of a database, and holds the TTL of each table as it appears. The definitions cannot be restored
+ * first, as for one table: a refreshable view would then run on empty tables, and overwrite its target with nothing.
+ */
+final class RestoreDatabase implements Step {
+    /** The fact that names the database. */
+    static final String DATABASE = "restored_database";
+
+    /** The fact that names it if any of its TTLs are held. */
+    static final String HELD = "ttls_held_in";
+
+    /** The fact that counts the tables whose TTLs were held in time. */
+    static final String HELD_TABLES = "held_tables";
+
+    /** The server creates all tables before it reads any rows. When none has appeared for this long, it is done with that. */
+    private static final Duration SETTLED = Duration.ofSeconds(5);
+
+    private final String database;
+    private final Location from;
+    private final String cluster;
+    private final String id;
+    private final Set<String> seen = new HashSet<>();
+    private final List<TableName> held = new ArrayList<>();
+    private final List<TableName> heldLate = new ArrayList<>();
+
+    RestoreDatabase(String database, Location from, String cluster, String id) {
+        this.database = database;
+        this.from = from;
+        this.cluster = cluster;
+        this.id = id;
+    }
+
+    static boolean hasTtl(LiveObject object) {
+        return object.definition().kind() == ObjectKind.TABLE && Ttls.anyIn(object.definition());
+    }
+
+    @Override
+    public String kind() {
+        return ServerMade.RESTORE;
+    }
+
+    @Override
+    public String description() {
+        return "Restore database " + database + " from " + from;
+    }
+
+    @Override
+    public Sql sql() {
+        return Sql.of(
+                "RESTORE DATABASE ?? FROM ? SETTINGS id = ? ASYNC",
+                Sql.name(database),
+                Sql.onCluster(cluster),
+                from.sql(),
+                id);
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return JsonWriter.object().put("operation", id).put("cluster", cluster).put(DATABASE, database);
+    }
+
+    @Override
+    public boolean onlyStarts() {
+        return true;
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("SELECT ON system.backups"));
+        session.requireGrant(Sql.of("CREATE DATABASE, CREATE TABLE, INSERT ON ?.*", Sql.name(database)));
+        if (!new LiveSchema(session).stamps(database).isEmpty()) {
+            throw new Refusal(
+                    "The database " + database + " already has tables on the server.", "Restore a table at a time.");
+        }
+    }
+
+    @Override
+    public void apply(Session session) {
+        session.execute(sql());
+        long lastNew = System.nanoTime();
+        try {
+            for (boolean running = true;
+                    running && (seen.isEmpty() || System.nanoTime() - lastNew < SETTLED.toNanos());
+                    session.job().pause()) {
+                running = Operation.named(id, session).status() == Operation.Status.RUNNING;
+                lastNew = holdNewTables(session) ? System.nanoTime() : lastNew;
+            }
+        } catch (Cancelled cancelled) {
+            throw Operation.stopped(id, session);
+        }
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        if (!Operation.hasStarted(id, session)) {
+            return Optional.empty();
+        }
+        return Optional.of(new Effect(
+                held.isEmpty()
+                        ? Map.of()
+                        : Map.of(HELD, database, HELD_TABLES, String.valueOf(held.size() - heldLate.size())),
+                null));
+    }
+
+    /** Returns whether there were any. */
+    private boolean holdNewTables(Session session) {
+        var schema = new LiveSchema(session);
+        List<String> fresh = schema.stamps(database).stream()
+                .map(TableStamp::table)
+                .filter(seen::add)
+                .toList();
+        List<TableName> withTtl = schema.objects(database, fresh).stream()
+                .filter(RestoreDatabase::hasTtl)
+                .map(LiveObject::name)
+                .toList();
+        withTtl.forEach(table -> session.execute(ReleaseTtl.holding(table, cluster)));
+        held.addAll(withTtl);
+        withTtl.stream().filter(table -> hasMerged(table, session)).forEach(heldLate::add);
+        return !fresh.isEmpty();
+    }
+
+    /** A TTL acts only in a merge, and the server lists the parts that went into one for some minutes. */
+    private static boolean hasMerged(TableName table, Session session) {
+        Sql query = Sql.of(
+                "SELECT 1 FROM system.parts WHERE database = ? AND table = ? AND (NOT active OR rows = 0)",
+                table.database(),
+                table.table());
+        return ServerFailure.unlessDenied(
+                        () -> session.first(query, row -> true).isPresent())
+                .orElse(false);
+    }
+}

@@ -1,0 +1,182 @@
+package dev.steward.restore;
+
+import static dev.steward.testing.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.steward.extract.Preview;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.rows.Slice;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
+import dev.steward.testing.FaultyProxy;
+import dev.steward.testing.TestServers;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Partitions move and mutations wait while a backup is made. */
+class BackupUnderChangeTest extends RowCase {
+    private static final RestoreRequest.Consent APPLY = RestoreRequest.Consent.APPLY_PENDING;
+    private static final RestoreRequest.Consent SKIP = RestoreRequest.Consent.SKIP_PENDING;
+    private static final String MOVE = "ALTER TABLE $db.staging MOVE PARTITION 1 TO TABLE $db.main";
+
+    /** In the first case the rows would be lost, and in the second doubled. */
+    @ParameterizedTest
+    @CsvSource({"main, staging, 1", "staging, main, 1", "main, staging, 0"})
+    void rowsThatMoveAreSavedOnce(String readBefore, String readAfter, int partitionOfMain) throws IOException {
+        run(
+                "CREATE TABLE $db.main (p UInt8, n UInt64) ENGINE = MergeTree PARTITION BY p ORDER BY n",
+                "CREATE TABLE $db.staging AS $db.main",
+                "INSERT INTO $db.main SELECT " + partitionOfMain + ", number FROM numbers(1000)",
+                "INSERT INTO $db.staging SELECT 1, number FROM numbers(500)");
+        var moved = new CompletableFuture<Void>();
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.after(
+                    "`" + readBefore + "` WHERE _partition_id = '" + (readBefore.equals("main") ? partitionOfMain : 1)
+                            + "' FORMAT",
+                    () -> {
+                        run(MOVE);
+                        moved.complete(null);
+                    });
+            proxy.before("steward_sum FROM `" + database + "`.`" + readAfter, moved::join);
+
+            backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched())
+                    .requireComplete();
+        }
+
+        assertThat(Slice.rowsIn(saved("main").slices())).isEqualTo(1500);
+        assertThat(saved("staging").slices()).isEmpty();
+    }
+
+    @Test
+    void insertsIntoEverNewPartitionsDoNotKeepItFromEnding() throws IOException {
+        run("CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n ORDER BY n AS SELECT toUInt64(0) AS n");
+        var next = new AtomicInteger();
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.after("FORMAT Native", () -> run("INSERT INTO $db.t VALUES (" + next.incrementAndGet() + ")"));
+
+            assertThat(backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched())
+                            .requireComplete()
+                            .rows())
+                    .isEqualTo(2);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"MergeTree", "SummingMergeTree"})
+    void aPendingMutationIsAppliedOnlyToTheRowsThatItHadYetToReach(String engine) {
+        run(
+                "CREATE TABLE $db.t (n UInt8, v UInt32, note String) ENGINE = " + engine
+                        + " PARTITION BY n % 2 ORDER BY n",
+                "SYSTEM STOP MERGES $db.t",
+                "INSERT INTO $db.t VALUES (1, 10, 'a'), (2, 10, 'a'), (3, 10, 'a')",
+                "ALTER TABLE $db.t DELETE WHERE n = 3 SETTINGS mutations_sync = 0",
+                "INSERT INTO $db.t VALUES (3, 1, 'b')",
+                "ALTER TABLE $db.t UPDATE v = v + 100 WHERE n IN (1, 3) SETTINGS mutations_sync = 0",
+                "INSERT INTO $db.t VALUES (1, 5, 'c')");
+        backUpRows().requireComplete();
+        run("SYSTEM START MERGES $db.t");
+        eventually()
+                .until(() -> value("SELECT count() FROM system.mutations WHERE database = '$db' AND NOT is_done")
+                        .equals("(0)"));
+        String content = "SELECT n, sum(v) FROM $db.t GROUP BY n ORDER BY n";
+        String mutated = value(content);
+        List<String> definitions = statements(server, database);
+        run("DROP TABLE $db.t SYNC");
+
+        assertThatThrownBy(() -> restoring("t"))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContainingAll("DELETE WHERE n = 3 (up to 1 row)", "--pending");
+        apply(restoring("t", APPLY), server);
+        assertThat(value(content)).isEqualTo(mutated).isEqualTo("(1,115) (2,10) (3,101)");
+        assertThat(statements(server, database)).isEqualTo(definitions);
+
+        apply(restoring("t", SKIP, REPLACE), server);
+        assertThat(value(content)).isEqualTo("(1,15) (2,10) (3,11)");
+    }
+
+    @Test
+    void aMutationThatHasReachedSomePartsIsNotAppliedToThemAgain() {
+        run(
+                "CREATE TABLE $db.t (n UInt8, v UInt32) ENGINE = MergeTree PARTITION BY n ORDER BY n",
+                "CREATE TABLE $db.gate ENGINE = Join(ANY, LEFT, n) AS SELECT 2 AS n, 1 AS closed",
+                "INSERT INTO $db.t VALUES (1, 10), (2, 10)",
+                "ALTER TABLE $db.t UPDATE v = v + 1 + throwIf(joinGet('$db.gate', 'closed', n) = 1) WHERE 1 SETTINGS mutations_sync = 0, allow_nondeterministic_mutations = 1");
+        eventually().until(() -> value("SELECT sum(v) FROM $db.t").equals("(21)"));
+        backUpRows().requireComplete();
+        run("DROP TABLE $db.t SYNC", "TRUNCATE TABLE $db.gate");
+
+        apply(restoring("t", APPLY), server);
+
+        assertThat(value("SELECT v FROM $db.t")).isEqualTo("(11) (11)");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ALTER TABLE $db.t ADD INDEX i v TYPE minmax, MATERIALIZE INDEX i     | false | (3,20,3)
+            ALTER TABLE $db.t DELETE WHERE n = 77                                | false | (3,20,3)
+            ALTER TABLE $db.t MATERIALIZE COLUMN m                               | false | (3,20,3)
+            DELETE FROM $db.t WHERE n = 1                                        | true  | (2,10,2)
+            ALTER TABLE $db.t DELETE IN PARTITION 2 WHERE 1                      | true  | (1,10,1)
+            """)
+    void onlyAMutationThatChangesValuesNeedsAChoice(String mutation, boolean needsChoice, String sums) {
+        run(
+                "CREATE TABLE $db.t (n UInt8, v UInt32, m UInt8 MATERIALIZED n) ENGINE = MergeTree PARTITION BY n ORDER BY n",
+                "SYSTEM STOP MERGES $db.t",
+                "INSERT INTO $db.t VALUES (1, 10), (2, 10)",
+                mutation + " SETTINGS mutations_sync = 0, alter_sync = 0, lightweight_deletes_sync = 0");
+        backUpRows().requireComplete();
+        run("DROP TABLE $db.t SYNC");
+
+        assertThat(catchThrowable(() -> restoring("t")) instanceof Refusal).isEqualTo(needsChoice);
+        apply(restoring("t", APPLY), server);
+        assertThat(value("SELECT sum(n), sum(v), sum(m) FROM $db.t")).isEqualTo(sums);
+    }
+
+    @Test
+    void aPreviewHasTheRowsOfEveryInsert() {
+        run(
+                "CREATE TABLE $db.t (n UInt8) ENGINE = MergeTree ORDER BY n",
+                "SYSTEM STOP MERGES $db.t",
+                "INSERT INTO $db.t VALUES (1)",
+                "INSERT INTO $db.t VALUES (2)",
+                "INSERT INTO $db.t VALUES (3)");
+        backUpRows();
+
+        assertThat(Preview.of(backup, new TableName(database, "t"), 100, scratchSpace(), Job.unwatched())
+                        .rows())
+                .hasSize(3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ReplacingMergeTree", "SummingMergeTree", "AggregatingMergeTree"})
+    void aMergingTableIsTheSameOnlyWhileItHasTheBackupsRows(String engine) {
+        run(
+                "CREATE TABLE $db.t (n UInt64, v SimpleAggregateFunction(sum, UInt64)) ENGINE = " + engine
+                        + " ORDER BY n",
+                "INSERT INTO $db.t SELECT number, 1 FROM numbers(5000)",
+                "INSERT INTO $db.t VALUES (1, 1)");
+        backUpRows();
+        assertThat(presence()).isEqualTo(Presence.IDENTICAL);
+        run("OPTIMIZE TABLE $db.t FINAL");
+        assertThat(presence()).isEqualTo(Presence.IDENTICAL);
+
+        run("TRUNCATE TABLE $db.t", "INSERT INTO $db.t SELECT number, 1 FROM numbers(3)");
+        assertThat(presence()).isEqualTo(Presence.OTHER_ROWS);
+
+        apply(restoring("t", REPLACE), server);
+        assertThat(presence()).isEqualTo(engine.startsWith("Replacing") ? Presence.IDENTICAL : Presence.ROWS_UNKNOWN);
+    }
+
+    private Presence presence() {
+        return Presence.of(backup, scratch.session(), Job.unwatched()).get(ObjectId.of(new TableName(database, "t")));
+    }
+}
