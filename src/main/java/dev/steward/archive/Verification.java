@@ -17,11 +17,18 @@ import java.util.stream.Stream;
 /**
  * What came of reading all of a backup.
  *
+ * @param partial whether it was made without some rows, which the notes name
  * @param faults none if it is complete and whole
  * @param notes what could not be checked
  */
 public record Verification(
-        String backup, int statements, int parts, int pieces, List<String> faults, List<String> notes) {
+        String backup,
+        boolean partial,
+        int statements,
+        int parts,
+        int pieces,
+        List<String> faults,
+        List<String> notes) {
     /** Goes on after a fault, to name them all. A missing key or an unreachable store ends it. */
     public static Verification of(Backup backup, Job job) {
         var faults = new ConcurrentSkipListSet<String>();
@@ -61,7 +68,14 @@ public record Verification(
             notes.add(
                     "ch-backup records no digests, and this backup is not encrypted, so a changed byte inside a file can go unnoticed.");
         }
-        return new Verification(backup.name(), statements, parts.size(), pieces.size(), List.copyOf(faults), notes);
+        return new Verification(
+                backup.name(),
+                summary.traits().partial(),
+                statements,
+                parts.size(),
+                pieces.size(),
+                List.copyOf(faults),
+                notes);
     }
 
     /** "12 statements and 3 parts" */

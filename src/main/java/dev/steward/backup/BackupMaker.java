@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 
 /** Makes backups. It only reads from the server. */
 public final class BackupMaker {
@@ -78,7 +79,13 @@ public final class BackupMaker {
                         request.scope(),
                         repository.keyId(),
                         false,
-                        request.covers(),
+                        request.selection().isEverything() && !new Visibility(session).coversAllDatabases()
+                                ? request.covers()
+                                        .replaceFirst(
+                                                "all databases",
+                                                Matcher.quoteReplacement(
+                                                        "what " + server.info().user() + " may see"))
+                                : request.covers(),
                         false),
                 0,
                 "");

@@ -57,15 +57,17 @@ public record BackupResult(
                 .toList();
         throw new Failure(
                 "Backup " + summary.name() + " is not complete."
-                        + unsaved.stream().map(why -> " " + why).collect(joining())
+                        + unsaved.stream().map(why -> "\n" + why).collect(joining())
                         + (unread.isEmpty()
                                 ? ""
-                                : " These kept changing, or could not be read: " + String.join(", ", unread) + "."),
+                                : "\nThese changed while they were read, or could not be read:\n"
+                                        + String.join("\n", unread)),
                 "The rest was kept, in a backup marked as failed. "
                         + (!unsaved.isEmpty()
                                 ? "Mend that, leave those tables out (--exclude), or accept a backup without those rows (--allow-incomplete)."
                                 : summary.traits().schemaOnly()
                                         ? "Back up again when no schema changes are under way."
-                                        : "Mend that, and resume it under the same name."));
+                                        : "Run the same command with this backup's name (--name " + summary.name()
+                                                + "). It reads those again, and keeps what has not changed."));
     }
 }

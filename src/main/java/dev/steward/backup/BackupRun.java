@@ -138,8 +138,16 @@ final class BackupRun {
         if (!lost.isEmpty()) {
             unseen.add(
                     0,
-                    "An earlier backup holds more of " + Amounts.some(lost) + " than user " + user
-                            + " can now see or save. Pruning keeps that backup.");
+                    "User " + user + " can no longer see or save all of: " + Amounts.some(lost)
+                            + ". Pruning keeps the earlier backups that hold them.");
+        }
+        List<String> gone = earlier.databases().stream()
+                .filter(id -> !held.contains(id) && !lost.contains(id))
+                .map(ObjectId::database)
+                .toList();
+        if (!gone.isEmpty()) {
+            unseen.add("These databases were in the backup before, and count as dropped: " + Amounts.some(gone)
+                    + ". If one is only detached, attach it and back up again before you prune.");
         }
         return new BackupScope(
                 user,
@@ -152,7 +160,16 @@ final class BackupRun {
     }
 
     private void addRows(Selection chosen, Clock clock) {
-        var rows = new RowBackup(session, writer.pieces(), clock, job);
+        var rows = new RowBackup(
+                session,
+                writer.pieces(),
+                request.keepsSecrets(),
+                table -> request.selection().covers(table)
+                        && chosen.covers(table)
+                        && !held.contains(ObjectId.of(table))
+                        && !InnerTables.isInner(table.table()),
+                clock,
+                job);
         var wanted = new ArrayList<RowBackup.Table>();
         var buffers = new ArrayList<TableName>();
         for (RowBackup.Table table : tables) {
@@ -180,6 +197,9 @@ final class BackupRun {
         Blindspots.unknownMutations(session).ifPresent(unseen::add);
         RowIndex index = rows.save(wanted);
         incomplete.putAll(rows.incomplete());
+        rows.dropped()
+                .forEach(table ->
+                        unseen.add(table + " was dropped during the backup, which holds only its definition."));
         for (SavedRows saved : index.tables().values()) {
             if (incomplete.containsKey(saved.table())) {
                 unsaved.add(

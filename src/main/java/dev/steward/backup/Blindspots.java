@@ -15,6 +15,10 @@ public final class Blindspots {
     public static final String UNLISTED_DETACHED =
             "Detached tables cannot be listed, so the backup may lack some. That takes ClickHouse 24.8 and: GRANT SELECT ON system.detached_tables";
 
+    /** Backups hold these words, and a restore looks for them. */
+    public static final String UNKNOWN_MUTATIONS =
+            "This user may not see whether a mutation is pending, so rows are saved as they are stored. That takes: GRANT SELECT ON system.mutations";
+
     private Blindspots() {}
 
     static Optional<String> otherShards(Session session) {
@@ -46,8 +50,7 @@ public final class Blindspots {
     }
 
     public static Optional<String> unknownMutations(Session session) {
-        return Optional.of(
-                        "This user may not see whether a mutation is pending, so rows are saved as they are stored. That takes: GRANT SELECT ON system.mutations")
+        return Optional.of(UNKNOWN_MUTATIONS)
                 .filter(any ->
                         Mutation.unfinishedOn(new TableName("", ""), session).isEmpty());
     }

@@ -30,6 +30,13 @@ final class EarlierBackups {
         }
     }
 
+    List<ObjectId> databases() {
+        return candidates.stream()
+                .map(Omission::id)
+                .filter(id -> id.group() == ObjectId.Group.DATABASE)
+                .toList();
+    }
+
     List<TableName> tablesIn(String database) {
         return candidates.stream()
                 .map(Omission::id)

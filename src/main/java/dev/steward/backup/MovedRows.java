@@ -32,6 +32,7 @@ final class MovedRows {
     /** Those that may hold rows which the server had when the backup began. */
     private final Map<Place, Partition> watched;
 
+    private final Set<Place> unreceived = new HashSet<>();
     private boolean isFirstRound = true;
 
     MovedRows(Map<Place, Partition> listed) {
@@ -61,6 +62,9 @@ final class MovedRows {
         }
         for (Place place : shrunk) {
             watched.remove(place);
+            if (grown.stream().noneMatch(place::mayMoveTo)) {
+                unreceived.add(place);
+            }
             if (!round.receivers.containsKey(place) && grown.stream().anyMatch(place::mayMoveTo)) {
                 Optional.ofNullable(now.get(place))
                         .ifPresentOrElse(rest -> round.givers.put(place, rest), () -> round.emptied.add(place));
@@ -72,6 +76,11 @@ final class MovedRows {
         asRead.putAll(round.givers);
         asRead.putAll(round.receivers);
         return Optional.of(round).filter(any -> !round.receivers.isEmpty());
+    }
+
+    /** Those whose rows have left for no table of the backup. Usually they were dropped, or have expired. */
+    Set<Place> unreceived() {
+        return unreceived;
     }
 
     /** Such rows may have come from a table that is not in the backup. Reading them costs at most twice their own size. */

@@ -90,7 +90,7 @@ public record Retention(int count, int days) {
             return Optional.of("it may still be running");
         }
         if (newer == 0) {
-            return Optional.of("there is no newer one of its kind");
+            return Optional.of("there is no newer complete one of its kind");
         }
         if (backup.isComplete() && newer < count) {
             return Optional.of("one of the newest " + count);

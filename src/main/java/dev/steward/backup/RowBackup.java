@@ -1,7 +1,9 @@
 package dev.steward.backup;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Omission;
 import dev.steward.archive.PieceWriter;
@@ -16,7 +18,9 @@ import dev.steward.rows.Exact;
 import dev.steward.rows.Mutation;
 import dev.steward.rows.Partition;
 import dev.steward.rows.PendingMutation;
+import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
+import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
@@ -24,16 +28,19 @@ import dev.steward.schema.RowPolicies;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -47,10 +54,15 @@ final class RowBackup {
 
     private final Session session;
     private final PieceWriter writer;
+    private final boolean keepsSecrets;
+    private final Predicate<TableName> isNew;
+    private final List<TableName> dropped = new ArrayList<>();
     private final Clock clock;
     private final Job job;
     private final Map<TableName, SavedRows> saved = new ConcurrentHashMap<>();
     private final Map<TableName, String> failed = new ConcurrentSkipListMap<>();
+    private final Map<TableName, Mutation> waitingFor = new ConcurrentHashMap<>();
+    private final Set<TableName> unknown = ConcurrentHashMap.newKeySet();
     private final Map<TableName, String> unsaved = new ConcurrentSkipListMap<>();
     private final Map<MovedRows.Place, SavedRows.Piece> pieces = new ConcurrentHashMap<>();
 
@@ -63,7 +75,16 @@ final class RowBackup {
      */
     record Table(TableName name, LiveObject holder, TableName owner) {}
 
-    RowBackup(Session session, PieceWriter writer, Clock clock, Job job) {
+    /** The predicate is true for a table that was chosen, and was not there when the definitions were read. */
+    RowBackup(
+            Session session,
+            PieceWriter writer,
+            boolean keepsSecrets,
+            Predicate<TableName> isNew,
+            Clock clock,
+            Job job) {
+        this.keepsSecrets = keepsSecrets;
+        this.isNew = isNew;
         this.session = Exact.reading(session);
         this.writer = writer;
         this.clock = clock;
@@ -83,6 +104,14 @@ final class RowBackup {
     RowIndex save(List<Table> tables) {
         job.begin("Listing partitions");
         Optional<RowPolicies> policies = RowPolicies.read(session);
+        Set<TableName> refreshed = new LiveSchema(session)
+                .viewsAndDictionaries().stream()
+                        .filter(view -> view.definition().isRefreshable()
+                                && !view.definition().appendsOnRefresh())
+                        .map(view -> TableName.tryParse(
+                                        Anatomy.of(view.definition()).clause("TO"))
+                                .orElse(view.name()))
+                        .collect(toSet());
         List<TableReader> readers = Parallel.map(
                         tables,
                         AT_ONCE,
@@ -96,6 +125,7 @@ final class RowBackup {
                                                                 table.holder().name())
                                                         .isEmpty())
                                                 .orElse(true),
+                                        refreshed.contains(table.name()),
                                         session)))
                 .stream()
                 .flatMap(Optional::stream)
@@ -112,10 +142,17 @@ final class RowBackup {
                 .collect(
                         groupingBy(piece -> piece.getKey().table(), mapping(Map.Entry::getValue, Collectors.toList())));
         for (TableReader reader : readers) {
-            if (!reader.isUnalteredAmong(now)) {
-                failed.putIfAbsent(reader.name(), "It was altered or replaced during the backup.");
-            }
             saved.put(reader.name(), reader.summary(byTable.getOrDefault(reader, List.of())));
+            if (reader.isUnalteredAmong(now)) {
+                continue;
+            }
+            if (!reader.hasBeenDropped()) {
+                failed.putIfAbsent(reader.name(), "It was altered or replaced during the backup.");
+            } else if (unknown.contains(reader.name())) {
+                failed.remove(reader.name());
+                dropped.add(reader.name());
+                leaveOut(reader.name(), "The table was dropped during the backup.");
+            }
         }
         failed.forEach(this::leaveOut);
         unsaved.forEach(this::leaveOut);
@@ -135,11 +172,21 @@ final class RowBackup {
         return incomplete;
     }
 
+    /** The tables that were dropped before their rows had been read. */
+    List<TableName> dropped() {
+        return dropped;
+    }
+
     /** What should have been saved and was not, and may be at another try. */
     List<String> skipped() {
         return failed.entrySet().stream()
                 .map(table -> "the rows of " + table.getKey() + " ("
-                        + table.getValue().replaceFirst("\\.$", "") + ")")
+                        + table.getValue().replaceFirst("\\.$", "")
+                        + Optional.ofNullable(waitingFor.get(table.getKey()))
+                                .map(mutation -> ". Its mutation " + mutation.id()
+                                        + " has not finished: wait for it, or end it with KILL MUTATION")
+                                .orElse("")
+                        + ")")
                 .toList();
     }
 
@@ -160,8 +207,15 @@ final class RowBackup {
     private void read(Map<MovedRows.Place, Partition> partitions) {
         Parallel.forEach(partitions.entrySet(), AT_ONCE, job, partition -> {
             TableReader reader = partition.getKey().table();
-            attempt(reader.name(), () -> pieceOf(reader, partition.getValue()))
-                    .ifPresent(piece -> pieces.put(partition.getKey(), piece));
+            attempt(reader.name(), reader::unfinishedMutations).ifPresent(unfinished -> {
+                if (unfinished.stream().noneMatch(Mutation::hidesValues)) {
+                    attempt(reader.name(), () -> pieceOf(reader, partition.getValue(), unfinished))
+                            .ifPresent(piece -> pieces.put(partition.getKey(), piece));
+                } else {
+                    failed.putIfAbsent(reader.name(), "The server shows a column as empty in all partitions.");
+                }
+                unfinished.stream().findFirst().ifPresent(mutation -> waitingFor.put(reader.name(), mutation));
+            });
         });
     }
 
@@ -170,6 +224,7 @@ final class RowBackup {
         for (int rounds = 1; ; rounds++) {
             MovedRows.Round round = moved.next(() -> list(readers)).orElse(null);
             if (round == null) {
+                failWhatWentToNewTables(moved.unreceived(), listed);
                 return;
             }
             if (rounds > MOST_ROUNDS) {
@@ -186,14 +241,44 @@ final class RowBackup {
         }
     }
 
+    /** The backup has no definition of such a table, so the rows would be in neither. */
+    private void failWhatWentToNewTables(Set<MovedRows.Place> emptied, Map<MovedRows.Place, Partition> listed) {
+        List<MovedRows.Place> missed = emptied.stream()
+                .filter(place -> listed.containsKey(place)
+                        && Optional.ofNullable(pieces.get(place))
+                                        .map(piece -> piece.slice().rows())
+                                        .orElse(0L)
+                                < requireNonNull(listed.get(place)).rows())
+                .toList();
+        if (missed.isEmpty()) {
+            return;
+        }
+        List<String> databases = new LiveSchema(session)
+                .databases().stream().map(LiveDatabase::name).toList();
+        Partition.allIn(databases, session)
+                .orElse(Map.of())
+                .forEach((table, partitions) -> missed.stream()
+                        .filter(place -> isNew.test(table)
+                                && partitions.stream()
+                                        .anyMatch(partition -> partition.id().equals(place.partition())))
+                        .forEach(place -> {
+                            unknown.remove(place.table().name());
+                            failed.put(
+                                    place.table().name(),
+                                    "A partition may have moved from it to " + table
+                                            + ", which was created during the backup.");
+                        }));
+    }
+
     private static long rowsIn(Map<MovedRows.Place, Partition> partitions) {
         return partitions.values().stream().mapToLong(Partition::rows).sum();
     }
 
-    private SavedRows.Piece pieceOf(TableReader reader, Partition partition) {
+    private SavedRows.Piece pieceOf(TableReader reader, Partition partition, List<Mutation> unfinished) {
         job.describe("Backing up " + reader.name());
-        List<Mutation> unfinished = reader.unfinishedMutations();
-        List<PendingMutation> pending = reader.pendingIn(partition, unfinished);
+        List<PendingMutation> pending = reader.pendingIn(partition, unfinished).stream()
+                .map(mutation -> keepsSecrets ? mutation : mutation.withoutCredentials())
+                .toList();
         String identity = reader.identityOf(partition, pending);
         Optional<SavedRows.Piece> earlier = writer.takeOver(identity);
         if (earlier.isPresent()) {
@@ -234,6 +319,9 @@ final class RowBackup {
             if (failure.kind() == ServerFailure.Kind.MISSING_GRANT) {
                 cannotSave(table, failure.problem() + " " + failure.remedy());
             } else {
+                if (ServerFailure.is(failure, ServerFailure.Kind.UNKNOWN_TABLE, ServerFailure.Kind.UNKNOWN_DATABASE)) {
+                    unknown.add(table);
+                }
                 failed.putIfAbsent(table, failure.problem());
             }
             return Optional.empty();

@@ -19,6 +19,7 @@ import dev.steward.rows.Slice;
 import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
+import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
@@ -46,17 +47,21 @@ final class TableReader {
     private final List<String> columns;
     private final boolean inParts;
     private final boolean filtered;
+    private final boolean refreshed;
     private final List<String> hashed;
     private final boolean merging;
     private volatile boolean sawFewer;
 
-    TableReader(TableName name, LiveObject holder, boolean mayHavePolicy, Session session) {
+    /** A table that each refresh of a view replaces is read in one piece, which is then of one refresh. */
+    TableReader(TableName name, LiveObject holder, boolean mayHavePolicy, boolean refreshed, Session session) {
+        this.refreshed = refreshed;
         this.name = name;
         this.holder = holder;
         this.session = session;
         columns = Rows.storedColumns(holder.definition());
         merging = Rows.areThinnedByMerges(holder.definition());
-        inParts = TableEngine.of(holder.definition()).isMergeTree()
+        inParts = !refreshed
+                && TableEngine.of(holder.definition()).isMergeTree()
                 && Collections.disjoint(
                         Anatomy.of(holder.definition()).columns().keySet(), Set.of("_part", "_partition_id"));
         filtered = mayHavePolicy && HiddenRows.mayBeIn(holder, inParts, session);
@@ -167,13 +172,23 @@ final class TableReader {
                         .orElse(null));
     }
 
+    /** A column that has been added meanwhile does no harm: the rows fit the definition that the backup has. */
     boolean isUnalteredAmong(Map<ObjectId, Definition> live) {
         return Optional.ofNullable(live.get(ObjectId.of(holder.name())))
-                .filter(now -> Objects.equals(now.uuid(), holder.uuid())
-                        && Anatomy.of(now)
-                                .columns()
-                                .equals(Anatomy.of(holder.definition()).columns()))
+                .filter(now -> (refreshed || Objects.equals(now.uuid(), holder.uuid()))
+                        && Rows.storedTypes(now)
+                                .entrySet()
+                                .containsAll(
+                                        Rows.storedTypes(holder.definition()).entrySet()))
                 .isPresent();
+    }
+
+    /** Neither renamed nor detached. */
+    boolean hasBeenDropped() {
+        return holder.uuid() != null
+                && session.first(Sql.of("SELECT 1 FROM system.tables WHERE uuid = ?", holder.uuid()), row -> true)
+                        .isEmpty()
+                && new LiveSchema(session).detached(holder.name()).isEmpty();
     }
 
     SavedRows summary(Collection<SavedRows.Piece> pieces) {

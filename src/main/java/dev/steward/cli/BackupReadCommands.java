@@ -127,8 +127,11 @@ abstract class BackupReadCommands {
                         .<ObjectNode>set("faults", JsonWriter.strings(result.faults()))
                         .set("notes", JsonWriter.strings(result.notes())),
                 () -> result.faults().isEmpty()
-                        ? ("Backup " + name + " is complete and whole: " + result.extent() + " read.\n"
-                                        + String.join("\n", result.notes()))
+                        ? ("Backup " + name
+                                        + (result.partial()
+                                                ? " is intact, but was made without some rows: "
+                                                : " is complete and whole: ")
+                                        + result.extent() + " read.\n" + String.join("\n", result.notes()))
                                 .strip()
                         : "");
         result.requireSound();
@@ -217,7 +220,7 @@ abstract class BackupReadCommands {
                                 .put("status", Comparison.statusOf(change.kind()))
                                 .set("changes", JsonWriter.strings(details.apply(change)))),
                 () -> changes.isEmpty()
-                        ? "No difference."
+                        ? "No difference in the definitions. Rows were not compared."
                         : "From " + requireNonNullElse(other, "the server") + " to " + name + ":\n"
                                 + changes.stream()
                                         .map(change -> Comparison.statusOf(change.kind()) + ": " + change.subject()

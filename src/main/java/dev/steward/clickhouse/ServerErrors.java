@@ -82,7 +82,8 @@ final class ServerErrors {
                         Kind.MISSING_GRANT,
                         user + " lacks a grant for this.",
                         find(GRANT, text)
-                                .map(grant -> askFor(grant, settings.user()))
+                                .map(grant ->
+                                        askFor(grant.replace(" for at least one column on ", " ON "), settings.user()))
                                 .orElse("Ask an administrator for the grant that the server names."),
                         text);
             case 164 ->

@@ -86,6 +86,9 @@ final class Run {
                 requireNoRefusal();
             }
             discardPreparations(stoppages::abandons);
+            if (stoppages.failure().isPresent() && hasOnlyPreparedForAll()) {
+                discardPreparations(step -> true);
+            }
             return stoppages.failure();
         } catch (Refusal refusal) {
             discardPreparations(step -> true);
@@ -165,6 +168,14 @@ final class Run {
 
     private boolean hasOnlyPrepared() {
         return begunChanges().findAny().isEmpty();
+    }
+
+    /** Then no subject is left that a later run could go on with. */
+    private boolean hasOnlyPreparedForAll() {
+        return IntStream.range(0, outcomes.size())
+                .filter(index -> outcomes.get(index).status() != Status.NOT_DONE)
+                .mapToObj(plan.steps()::get)
+                .allMatch(step -> step.isPreparation() && subjectOf(step).isEmpty());
     }
 
     private Stream<Step> begunChanges() {

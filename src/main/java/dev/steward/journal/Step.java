@@ -1,6 +1,7 @@
 package dev.steward.journal;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.sql.Sql;
@@ -78,9 +79,9 @@ public interface Step {
         return true;
     }
 
-    /** Whether what has been prepared is still of use after this step has failed in this way. */
+    /** Whether what has been prepared is still of use after this step has failed in this way. Memory or disk may be there next time. */
     default boolean canResumeAfter(Failure failure) {
-        return false;
+        return failure instanceof ServerFailure server && server.isOfResources();
     }
 
     default void apply(Session session) {

@@ -1,6 +1,7 @@
 package dev.steward.restore;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.rows.Mutation;
 import dev.steward.rows.PendingMutation;
 import dev.steward.schema.Definition;
 import dev.steward.sql.Sql;
@@ -36,9 +37,8 @@ record PendingApplication(Site site, Definition table, List<PendingMutation> mut
     }
 
     void apply(Session session) {
-        Session waiting = session.patiently()
-                .preferring(Map.of("mutations_sync", "2", "alter_sync", "2", "allow_nondeterministic_mutations", "1"));
-        applying().forEach(waiting::execute);
+        Session lenient = session.preferring(Map.of("allow_nondeterministic_mutations", "1"));
+        applying().forEach(statement -> Mutation.run(statement, site.aside(), lenient));
     }
 
     /** After the checks, which may count on rows that have not been merged. */

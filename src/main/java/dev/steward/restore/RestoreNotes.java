@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.archive.Backup;
 import dev.steward.archive.SavedRows;
 import dev.steward.backup.BackupItem;
+import dev.steward.backup.Blindspots;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Note;
 import dev.steward.rows.Slice;
@@ -42,6 +43,12 @@ final class RestoreNotes {
                         .filter(backup::holdsRowsOf)
                         .isPresent();
         Predicate<Wanted> loaded = object -> object.load() != null;
+        if (backup.manifest().gaps().contains(Blindspots.UNKNOWN_MUTATIONS)
+                && objects.stream().anyMatch(loaded)) {
+            notes.add(
+                    Note.warning(
+                            "The user who made this backup could not see whether a mutation was pending. The rows come back as they were stored."));
+        }
         add(
                 notes,
                 objects,

@@ -143,7 +143,7 @@ final class RowPlanner {
     void requireChoiceOnPending() {
         if (!undecided.isEmpty()) {
             throw new Refusal(
-                    String.join(" ", undecided),
+                    String.join("\n", undecided),
                     "The mutation may be the accident. Restore the rows without it (--pending skip), or apply it to the rows that it had yet to reach (--pending apply).");
         }
     }
@@ -152,10 +152,13 @@ final class RowPlanner {
         if (pending.isEmpty()) {
             return;
         }
-        String found = "When the backup was made, this had not finished on " + object.source() + ": "
+        String found = "At the backup, " + object.source() + " was waiting for: "
                 + pending.stream().map(PendingMutation::inWords).collect(joining("; ")) + ".";
         if (request.allows(RestoreRequest.Consent.APPLY_PENDING)) {
-            notes.add(Note.info(found + " It is applied to the rows that it had yet to reach."));
+            notes.add(
+                    Note.info(
+                            found
+                                    + " It is applied to the rows that it had yet to reach. Any clock or other table that it reads is taken as it is now."));
         } else if (request.allows(RestoreRequest.Consent.SKIP_PENDING)) {
             notes.add(Note.info(found + " The rows that it had yet to reach come back unchanged."));
         } else {

@@ -5,6 +5,7 @@ import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.rows.Exact;
+import dev.steward.rows.Mutation;
 import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
 import dev.steward.schema.TableEngine;
@@ -124,9 +125,7 @@ record Snapshot(WorkTables work, TableName table, List<String> partitions) {
     /** The server links no part that a lightweight update is waiting for. Applying one changes no value, and needs the merges to run. */
     private PartList applyPatches(MergePause pause, Session session) {
         pause.release(table, session);
-        session.patiently()
-                .preferring(Map.of("mutations_sync", "2"))
-                .execute(Sql.of("ALTER TABLE ? APPLY PATCHES", table));
+        Mutation.run(Sql.of("ALTER TABLE ? APPLY PATCHES", table), table, session);
         pause.start(MergePause.isPossible(table, session) ? Set.of(table) : Set.of(), session);
         return PartList.of(table, partitions, session);
     }

@@ -22,6 +22,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.RowPolicies;
 import dev.steward.schema.TableEngine;
+import dev.steward.sql.Secrets;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
@@ -38,11 +39,11 @@ import java.util.UUID;
  * @param work names the snapshot that is taken of the live table when the restore begins
  * @param replaces a digest of that table's UUID and definition; the snapshot is of no use for any other
  */
-public record Staged(TableName name, TableName aside, String cluster, UUID work, String replaces) {
+public record Staged(TableName name, TableName aside, String cluster, UUID work, String replaces, boolean isCopy) {
     /** The kinds of the steps in {@link #preparing}. */
     public static final Set<String> PREPARATIONS = Set.of(WorkDatabase.KIND, TakeSnapshot.KIND);
 
-    public static Staged of(TableName name, LiveDatabase database, String cluster, Session session) {
+    public static Staged of(TableName name, boolean isCopy, LiveDatabase database, String cluster, Session session) {
         return new Staged(
                 name,
                 AsideNames.forObjectIn(name.database(), database.engine(), ObjectKind.TABLE, UUID.randomUUID()),
@@ -51,7 +52,8 @@ public record Staged(TableName name, TableName aside, String cluster, UUID work,
                 new LiveSchema(session)
                         .object(name)
                         .map(live -> digestOf(live.definition()))
-                        .orElse(""));
+                        .orElse(""),
+                isCopy);
     }
 
     public static Staged fromJson(JsonNode facts) {
@@ -61,7 +63,8 @@ public record Staged(TableName name, TableName aside, String cluster, UUID work,
                 site.aside(),
                 site.cluster(),
                 MoveRows.workIn(facts).id(),
-                facts.path("replaces").asText(""));
+                facts.path("replaces").asText(""),
+                facts.path("copy").asBoolean());
     }
 
     /** A row policy belongs to a name, so it does not protect the same rows under another. */
@@ -77,7 +80,8 @@ public record Staged(TableName name, TableName aside, String cluster, UUID work,
         return site().toJson()
                 .put(AsideTable.KNOWN_BY_NAME, true)
                 .put("work", work.toString())
-                .put("replaces", replaces);
+                .put("replaces", replaces)
+                .put("copy", isCopy);
     }
 
     /** The plan of the step that begins to build it. Rows that the live table gets from then on will stay in it. */
@@ -108,6 +112,12 @@ public record Staged(TableName name, TableName aside, String cluster, UUID work,
         var notes = new ArrayList<Note>();
         var guard = new LiveGuard();
         var steps = new ArrayList<Step>();
+        if (isCopy && List.of("Buffer", "Distributed", "Alias").contains(built.engine())) {
+            new Losses(options.acceptLoss(), notes)
+                    .require("Rows that are inserted into " + name
+                            + " would go to the same table as those of the original: ENGINE = "
+                            + Secrets.masked(TableEngine.of(built.definition()).text()) + ".");
+        }
         Optional<Step> releasing = ReleaseTtl.of(built, name, cluster, options, notes, session);
         String rows =
                 Amounts.count(new Located(aside, built.definition(), true).rows(session), "row") + " from the backup";

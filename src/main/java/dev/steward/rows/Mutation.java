@@ -3,13 +3,17 @@ package dev.steward.rows;
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.sql.Phrase;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.sql.Tokenizer;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +26,8 @@ import java.util.stream.IntStream;
  * @param blocks by partition, the block before which it applies. A table that is not replicated has one, under an empty name.
  */
 public record Mutation(String id, String command, Map<String, Long> blocks) {
+    private static final Duration LONGEST_POLL = Duration.ofSeconds(1);
+
     /** The version of a row's part: that of its latest mutation, or else its first block. */
     private static final Sql VERSION =
             Sql.of("toInt64(splitByChar('_', _part)[if(length(splitByChar('_', _part)) > 4, 5, 2)])");
@@ -63,6 +69,40 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
                                 .toList()));
     }
 
+    /** Sends a statement that makes a mutation, and waits for its end by asking. A balancer would cut a request that waits in silence. */
+    public static void run(Sql statement, TableName table, Session session) {
+        boolean visible = unfinishedOn(table, session).isPresent();
+        session.patiently()
+                .preferring(Map.of("mutations_sync", visible ? "0" : "2"))
+                .execute(statement);
+        Sql query = Sql.of(
+                "SELECT latest_fail_reason FROM system.mutations WHERE database = ? AND table = ? AND NOT is_done",
+                table.database(),
+                table.table());
+        for (Duration wait = Duration.ofMillis(25);
+                visible;
+                wait = Collections.min(List.of(wait.multipliedBy(2), LONGEST_POLL))) {
+            List<String> open = session.list(query, Row::firstString);
+            open.stream()
+                    .filter(reason -> !reason.isEmpty())
+                    .findFirst()
+                    .ifPresent(reason -> new Failure(
+                                    "A mutation of " + table + " fails.",
+                                    "The server's message says why.",
+                                    statement.scrub(reason))
+                            .raise());
+            if (open.isEmpty()) {
+                return;
+            }
+            session.job().sleep(wait);
+        }
+    }
+
+    /** Until it is done, the server shows that column as empty in every partition, also in those that will keep their values. */
+    public boolean hidesValues() {
+        return command.startsWith("CLEAR COLUMN") && command.contains(" IN PARTITION ");
+    }
+
     /** Whether a copy of the table's files would lack what it does. */
     public boolean changesFilesOf(Definition table) {
         return RowChange.of(command, table).isPresent()
@@ -81,8 +121,11 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
                         Sql.join(", ", blocks.values()));
     }
 
-    /** A mutation often waits because its condition fails. */
+    /** A mutation often waits because its condition fails or is slow. A subquery may reach another system, so it is not run. */
     private long count(String condition, TableName table, Partition partition, Session session) {
+        if (Tokenizer.significant(condition).stream().anyMatch(token -> token.is("SELECT"))) {
+            return count("1", table, partition, session) == 0 ? 0 : Slice.UNCOUNTED;
+        }
         Sql query = Sql.of(
                 "SELECT toInt64(countIf(? AND (?))) AS steward_rows FROM ??",
                 awaited(),
@@ -90,7 +133,9 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
                 table,
                 partition.filter());
         try {
-            return session.list(query, row -> row.number("steward_rows")).get(0);
+            return session.preferring(Map.of("max_execution_time", "10"))
+                    .list(query, row -> row.number("steward_rows"))
+                    .get(0);
         } catch (ServerFailure failure) {
             if (failure.isOfConnection()) {
                 throw failure;

@@ -2,9 +2,10 @@ package dev.steward.rows;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
 import dev.steward.json.JsonWriter;
 import dev.steward.schema.Definition;
+import dev.steward.sql.Addresses;
 import dev.steward.sql.Secrets;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -48,13 +49,21 @@ public record PendingMutation(String id, String command, long rows) {
     /** The statement that makes its change to the marked rows of a table, and to no others. */
     public Sql applying(TableName table, Definition definition) {
         RowChange change = RowChange.of(command, definition)
-                .orElseThrow(() -> new Failure(
-                        "Steward cannot apply the pending mutation " + inWords() + ".", "Skip it (--pending skip)."));
+                .filter(any -> !command.contains(Secrets.MASK))
+                .orElseThrow(() -> new Refusal(
+                        "Steward cannot apply the pending mutation " + inWords()
+                                + ", because the backup lacks a credential in it.",
+                        "Skip it (--pending skip)."));
         return change.limitedTo(Sql.of("has(?, ?)", Sql.name(COLUMN), id), table);
     }
 
+    public PendingMutation withoutCredentials() {
+        return new PendingMutation(id, Addresses.withoutCredentials(command), rows);
+    }
+
     public String inWords() {
-        return Secrets.masked(command) + (rows == Slice.UNCOUNTED ? "" : " (up to " + Amounts.count(rows, "row") + ")");
+        return Secrets.masked(command)
+                + (rows == Slice.UNCOUNTED ? "" : " (up to " + Amounts.count(rows, "row") + " at the time)");
     }
 
     private PendingMutation plus(PendingMutation other) {

@@ -6,6 +6,7 @@ import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
+import dev.steward.rows.Mutation;
 import dev.steward.rows.PartList;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -44,7 +45,7 @@ record ApplyPatches(TableName table, String cluster) implements Step {
 
     @Override
     public void apply(Session session) {
-        session.patiently().preferring(Map.of("mutations_sync", "2")).execute(sql());
+        Mutation.run(sql(), table, session);
     }
 
     @Override

@@ -83,7 +83,7 @@ final class BackupGaps {
         if (problems.isEmpty()) {
             return notes;
         }
-        String problem = "The server's backup would be incomplete. " + String.join(" ", problems);
+        String problem = "The server's backup would be incomplete.\n" + String.join("\n", problems);
         if (!accepted) {
             throw new Refusal(
                     problem,

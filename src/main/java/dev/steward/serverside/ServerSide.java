@@ -3,9 +3,7 @@ package dev.steward.serverside;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.steward.backup.BackupMaker;
 import dev.steward.backup.Selection;
-import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
@@ -31,7 +29,6 @@ import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -44,7 +41,7 @@ import java.util.stream.Stream;
 
 /** Plans the server's own backups and restores. */
 public final class ServerSide {
-    private static final Note GOES_ON = Note.info("It goes on at the server if Steward is closed.");
+    static final Note GOES_ON = Note.info("It goes on at the server if Steward is closed.");
 
     private final Session session;
     private final String cluster;
@@ -110,41 +107,8 @@ public final class ServerSide {
 
     /** Refuses a backup that would lack rows, unless the user accepts that. */
     public Start backUp(Selection selection, Location to, BackupOptions options) {
-        List<LiveDatabase> touched = BackupMaker.databasesOf(session, selection);
-        List<String> databases = selection.isEverything()
-                ? touched.stream().map(LiveDatabase::name).toList()
-                : selection.databases();
-        List<TableName> tables = selection.tables().stream()
-                .filter(table -> !databases.contains(table.database()))
-                .toList();
-        var gaps = new BackupGaps(selection, touched, options.applyPatches(), session);
-        var notes = new ArrayList<>(gaps.notes(options.allowIncomplete()));
-        List<Sql> grants = Stream.concat(
-                        databases.stream().map(name -> Sql.of("BACKUP ON ?.*", Sql.name(name))),
-                        tables.stream().map(table -> Sql.of("BACKUP ON ?", table)))
-                .toList();
         String id = newId();
-        Location base = options.base();
-        Sql sql = Sql.of(
-                "BACKUP ?? TO ? SETTINGS id = ???? ASYNC",
-                elementsOf(databases, tables, selection.excluded()),
-                onCluster(),
-                to.sql(),
-                id,
-                base == null ? Sql.of("") : Sql.of(", base_backup = ?", base.sql()),
-                options.bandwidth() == 0 ? Sql.of("") : Sql.of(", max_backup_bandwidth = ?", options.bandwidth()),
-                Sql.of(gaps.savesViewTargets() ? ", backup_data_from_refreshable_materialized_view_targets = 1" : ""));
-        String title = "Back up "
-                + Amounts.some(Stream.concat(databases.stream(), tables.stream().map(TableName::toString))
-                        .toList()) + " to " + to;
-        notes.add(Note.info("The server writes it in its own format, which Steward cannot look into."
-                + (base == null ? "" : " It cannot be restored without " + base + ".")));
-        notes.add(GOES_ON);
-        List<Step> steps = Stream.<Step>concat(
-                        gaps.patched().stream().map(table -> new ApplyPatches(table, cluster)),
-                        Stream.of(new OperationStep(OperationStep.BACKUP, title, id, sql, grants, gaps.remark())))
-                .toList();
-        return new Start(new Plan(title, session.serverId(), steps, notes), id);
+        return new Start(new ServerBackup(id, cluster, session).plan(selection, to, options), id);
     }
 
     /** The table is staged. {@link #placing} then puts it in place. */
@@ -166,7 +130,7 @@ public final class ServerSide {
             }
             requireOwnKeeperPath(object);
         });
-        Staged staged = Staged.of(target, database, cluster, session);
+        Staged staged = Staged.of(target, !source.equals(target), database, cluster, session);
         var notes = new ArrayList<>(List.of(
                 Note.info("The server builds it as " + staged.aside()
                         + ". When that is done, a second plan shows how it differs and puts it in place."),
@@ -249,7 +213,7 @@ public final class ServerSide {
 
     static Refusal notATable(TableName name, Definition definition) {
         return new Refusal(
-                name + " is a " + definition.kind().noun() + ", and a second one beside it could act twice.",
+                name + " is a " + definition.kind().noun() + ". On its own, the server restores only a table safely.",
                 "Restore its whole database, or its definition from one of Steward's backups.");
     }
 
@@ -282,31 +246,6 @@ public final class ServerSide {
                     "A copy of " + live.name() + " that the server restores would share its Keeper path.",
                     "Restore it on another cluster, or from one of Steward's backups, which gives it a path of its own.");
         }
-    }
-
-    /** The server's grammar takes a list of exceptions only at the end of the statement. */
-    private Sql elementsOf(List<String> databases, List<TableName> tables, List<TableName> excluded) {
-        List<TableName> exceptions = excluded.stream()
-                .filter(table -> databases.contains(table.database()))
-                .toList();
-        List<String> partial =
-                exceptions.stream().map(TableName::database).distinct().toList();
-        var elements = new ArrayList<Sql>();
-        tables.forEach(table -> elements.add(Sql.of("TABLE ?", table)));
-        databases.stream()
-                .filter(name -> !partial.contains(name))
-                .forEach(name -> elements.add(Sql.of("DATABASE ?", Sql.name(name))));
-        if (!partial.isEmpty()) {
-            Sql rest = partial.size() == 1
-                    ? Sql.of("DATABASE ?", Sql.name(partial.get(0)))
-                    : Sql.of(
-                            "ALL EXCEPT DATABASES ?",
-                            Sql.names(session.list(
-                                    Sql.of("SELECT name FROM system.databases WHERE name NOT IN ?", partial),
-                                    Row::firstString)));
-            elements.add(Sql.of("? EXCEPT TABLES ?", rest, Sql.join(", ", exceptions)));
-        }
-        return Sql.join(", ", elements);
     }
 
     private Sql onCluster() {

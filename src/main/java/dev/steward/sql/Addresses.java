@@ -1,19 +1,24 @@
 package dev.steward.sql;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds the credentials of other systems in a statement, by where they stand. Servers overlook most of these. */
 public final class Addresses {
     private static final String MASK = Secrets.MASK;
-    private static final Pattern URL = Pattern.compile("(?s)\\s*[A-Za-z][\\w+.:-]*://.*");
+    private static final Pattern URL = Pattern.compile("(?s)\\s*([A-Za-z][\\w+.:-]*://|[\\w.:@-]+/\\S*\\?).*");
     private static final Pattern USER = Pattern.compile("(?<=://)[^/?#\\s]*(?=@)");
     private static final Pattern QUERY_VALUE = Pattern.compile("([?&;#][^?&;#=/\\s]+=)[^&#]+");
+
+    /** A query that is one word. In the address of a bucket, that would be a glob. */
+    private static final Pattern BARE_QUERY = Pattern.compile("(?<=[?&])[^?&#=]+(?=[&#]|$)");
 
     /** Inside a longer text, such as a dictionary's query. */
     private static final Pattern QUOTED_URL = Pattern.compile("[A-Za-z][\\w+.-]*://[^'\"\\s]+");
@@ -27,6 +32,8 @@ public final class Addresses {
     private final Phrase phrase;
     private final Map<Phrase.Span, String> hidden = new HashMap<>();
 
+    private final Set<String> argumentNames = new HashSet<>();
+
     private Addresses(String statement) {
         phrase = new Phrase(statement);
     }
@@ -38,6 +45,7 @@ public final class Addresses {
     public static String withoutCredentials(String statement) {
         var addresses = new Addresses(statement);
         addresses.search(new Phrase.Span(0, addresses.phrase.size()));
+        addresses.hideBehindAliases();
         return addresses.hidden.isEmpty() ? statement : addresses.phrase.with(addresses.hidden);
     }
 
@@ -57,7 +65,29 @@ public final class Addresses {
             } else if (token.is("(") || token.is("[")) {
                 search(new Phrase.Span(at + 1, phrase.skip(at) - 1));
             } else if (token.isString() && inEngine && phrase.get(at - 1).is("=")) {
-                hide(at, false);
+                hide(at, false, false);
+            }
+        }
+    }
+
+    /** A table function may get its address by a name that WITH has given it. */
+    private void hideBehindAliases() {
+        for (int at = 0; at < phrase.size(); at++) {
+            if (phrase.get(at + 1).is("AS")
+                    && argumentNames.contains(phrase.get(at + 2).value())) {
+                int end = at;
+                IntStream.rangeClosed(0, end)
+                        .filter(start -> start == end
+                                ? phrase.get(end).isString()
+                                : phrase.get(start).is("(") && phrase.skip(start) == end + 1)
+                        .findFirst()
+                        .ifPresent(start -> {
+                            if (start == end) {
+                                hide(end, false, true);
+                            } else {
+                                hideInCall(start);
+                            }
+                        });
             }
         }
     }
@@ -83,6 +113,7 @@ public final class Addresses {
             return;
         }
         boolean headers = phrase.get(open - 1).is("headers");
+        boolean web = phrase.get(open - 1).text().matches("(?i)url(cluster)?|http");
         boolean pieces = phrase.get(open - 1).is("concat");
         boolean inQuery = false;
         for (Phrase.Span argument : phrase.arguments(open)) {
@@ -90,16 +121,18 @@ public final class Addresses {
             for (int at = argument.from(); at < argument.to(); at = phrase.skip(at)) {
                 if (phrase.get(at).is("(")) {
                     hideInCall(at);
+                } else if (phrase.get(at).isName() && argument.length() == 1) {
+                    argumentNames.add(phrase.get(at).value());
                 } else if (phrase.get(at).isString()) {
                     // A URL may be put together from several strings.
-                    hide(at, inQuery || (headers && phrase.get(at - 1).is("=")));
+                    hide(at, inQuery || (headers && phrase.get(at - 1).is("=")), web);
                     inQuery |= phrase.get(at).value().matches("(?s).*://.*\\?.*=.*");
                 }
             }
         }
     }
 
-    private void hide(int at, boolean wholly) {
+    private void hide(int at, boolean wholly, boolean web) {
         String value = phrase.get(at).value();
         Token label = phrase.get(at - (phrase.get(at - 1).is("=") ? 2 : 1));
         String safe = !value.isEmpty()
@@ -108,7 +141,7 @@ public final class Addresses {
                                         && LABEL.matcher(label.value()).matches()))
                 ? MASK
                 : URL.matcher(value).matches()
-                        ? maskedUrl(value)
+                        ? (web ? BARE_QUERY.matcher(maskedUrl(value)).replaceAll(MASK) : maskedUrl(value))
                         : QUOTED_URL.matcher(value).replaceAll(url -> Matcher.quoteReplacement(maskedUrl(url.group())));
         if (!safe.equals(value)) {
             hidden.put(new Phrase.Span(at, at + 1), Quote.string(safe));

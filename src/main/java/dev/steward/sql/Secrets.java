@@ -2,6 +2,7 @@ package dev.steward.sql;
 
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Hides the strings of a statement that may be credentials. It goes by their place, and hides too many before too few. */
 public final class Secrets {
@@ -20,7 +21,7 @@ public final class Secrets {
 
     public static String masked(String sql) {
         List<Token> tokens = Tokenizer.tokenize(
-                sql.contains("://") || sql.contains("headers") ? Addresses.withoutCredentials(sql) : sql);
+                Stream.of("://", "?", "headers").anyMatch(sql::contains) ? Addresses.withoutCredentials(sql) : sql);
         var text = new StringBuilder(sql.length());
         var scan = new Scan();
         for (Token token : tokens) {

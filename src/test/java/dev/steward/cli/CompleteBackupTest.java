@@ -74,7 +74,7 @@ class CompleteBackupTest extends CliCase {
         backUp("dba", "a").exits(0);
 
         assertThat(backUp(user, "b").exits(0).err())
-                .contains("may not see every database", "An earlier backup holds more of", "shop.orders");
+                .contains("may not see every database", "can no longer see or save", "shop.orders");
         backUp(user, "c").exits(0);
 
         assertThat(leftByPruning()).containsExactly("c", "a");

@@ -144,6 +144,17 @@ class ServerSideCommandsTest extends CliCase {
     }
 
     @Test
+    void aCopiedBufferThatWouldWriteIntoTheOriginalIsRefused() {
+        embedded.runIn(database, "CREATE TABLE $db.buffer AS $db.t ENGINE = Buffer($db, t, 1, 1, 1, 1, 1, 1, 1)");
+        serverSide("backup", place("a"), "--database", database).exits(0);
+
+        serverSide("restore", place("a"), "--table", database + ".buffer", "--as", database + ".copy")
+                .exits(3);
+
+        assertThat(embedded.tablesIn(database)).containsExactly("buffer", "t");
+    }
+
+    @Test
     void tablesOfSeveralDatabasesAreExcluded() {
         String other = embedded.database();
         embedded.runIn(other, "CREATE TABLE $db.t ENGINE = Log AS SELECT 1 AS n", "CREATE TABLE $db.u AS $db.t");

@@ -3,6 +3,7 @@ package dev.steward.faults;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.steward.app.Wiring;
 import dev.steward.archive.Backup;
@@ -116,7 +117,7 @@ class FuzzTest {
         fuzzText(
                 List.of(
                         "clickhouse://etl:p%40ss@ch.example.com:8123/db?secure=true",
-                        "https://[::1]:8443", "jdbc:clickhouse://h:8123/db?user=u&ssl=true"),
+                        "https://[::1]:8443", "http://u@h:8123/db"),
                 input -> ConnectionUri.parse(new String(input, UTF_8))
                         .toSettings()
                         .url());
@@ -190,6 +191,8 @@ class FuzzTest {
                     .sorted()
                     .toList();
         }
+        // A reader that refuses everything would otherwise pass.
+        reading.run();
         for (int round = 0; round < INPUTS / 10; round++) {
             Path file = mutator.oneOf(files);
             byte[] good = Files.readAllBytes(file);
@@ -202,6 +205,8 @@ class FuzzTest {
     }
 
     private void fuzzText(List<String> good, Reader reader) {
+        good.forEach(text ->
+                assertThatCode(() -> reader.read(text.getBytes(UTF_8))).as(text).doesNotThrowAnyException());
         IntStream.range(0, INPUTS)
                 .forEach(round -> attempt(mutator.spoil(mutator.oneOf(good).getBytes(UTF_8)), reader));
     }

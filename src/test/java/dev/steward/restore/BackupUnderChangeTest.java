@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.steward.backup.BackupResult;
 import dev.steward.extract.Preview;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
@@ -56,6 +57,43 @@ class BackupUnderChangeTest extends RowCase {
         assertThat(saved("staging").slices()).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        ALTER TABLE $db.staging ADD COLUMN more UInt8                                               | true  | 501
+        SYSTEM REFRESH VIEW $db.fresh; SYSTEM WAIT VIEW $db.fresh                                   | true  | 501
+        ALTER TABLE $db.staging MOVE PARTITION 1 TO TABLE $db.main; DROP TABLE $db.staging          | true  | 501
+        CREATE TABLE $db.new AS $db.main; ALTER TABLE $db.staging MOVE PARTITION 1 TO TABLE $db.new | false | 1
+        """)
+    void theWorkOfAnOrdinaryNightPassesAndRowsThatGotAwayDoNot(String meanwhile, boolean complete, long rows)
+            throws IOException {
+        run(
+                "CREATE TABLE $db.main (p UInt8, n UInt64) ENGINE = MergeTree PARTITION BY p ORDER BY n",
+                "CREATE TABLE $db.staging AS $db.main",
+                "INSERT INTO $db.staging SELECT 1, number FROM numbers(500)",
+                "CREATE MATERIALIZED VIEW $db.fresh REFRESH EVERY 1 YEAR ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n",
+                "SYSTEM WAIT VIEW $db.fresh");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.before("`staging` WHERE _partition_id = '1' FORMAT", () -> run(meanwhile.split("; ", -1)));
+
+            BackupResult result = backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched());
+
+            assertThat(result.summary().isComplete())
+                    .as(result.summary().error())
+                    .isEqualTo(complete);
+            assertThat(result.rows()).isEqualTo(rows);
+        }
+    }
+
+    @Test
+    void aColumnThatAPendingClearHidesIsNotSavedAsZeros() {
+        run(
+                "CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n ORDER BY n AS SELECT number AS n, 5 AS v FROM numbers(2)",
+                "SYSTEM STOP MERGES $db.t",
+                "ALTER TABLE $db.t CLEAR COLUMN v IN PARTITION 1 SETTINGS alter_sync = 0, mutations_sync = 0");
+
+        assertThatThrownBy(backUpRows()::requireComplete).hasMessageContainingAll(database + ".t", "KILL MUTATION");
+    }
+
     @Test
     void insertsIntoEverNewPartitionsDoNotKeepItFromEnding() throws IOException {
         run("CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n ORDER BY n AS SELECT toUInt64(0) AS n");
@@ -94,7 +132,7 @@ class BackupUnderChangeTest extends RowCase {
 
         assertThatThrownBy(() -> restoring("t"))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContainingAll("DELETE WHERE n = 3 (up to 1 row)", "--pending");
+                .hasMessageContainingAll("DELETE WHERE n = 3 (up to 1 row at the time)", "--pending");
         apply(restoring("t", APPLY), server);
         assertThat(value(content)).isEqualTo(mutated).isEqualTo("(1,115) (2,10) (3,101)");
         assertThat(statements(server, database)).isEqualTo(definitions);

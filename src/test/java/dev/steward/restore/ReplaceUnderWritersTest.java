@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each acknowledged insert is in the live table afterwards, once, and its view has seen it once. */
@@ -284,7 +285,12 @@ class ReplaceUnderWritersTest extends WriterCase {
                 "INSERT INTO $db.t SELECT number, 0 FROM numbers(600)");
         backUpRows();
         run("UPDATE $db.t SET v = 9 WHERE n < 100");
-        proxy.after("APPLY PATCHES", () -> run("INSERT INTO $db.t VALUES (300, 0)", "OPTIMIZE TABLE $db.t FINAL"));
+        proxy.after("APPLY PATCHES", () -> {
+            eventually()
+                    .until(() -> value("SELECT count() FROM system.mutations WHERE database = '$db' AND NOT is_done")
+                            .equals("(0)"));
+            run("INSERT INTO $db.t VALUES (300, 0)", "OPTIMIZE TABLE $db.t FINAL");
+        });
 
         apply(restoring("t", REPLACE), watched);
 
@@ -307,5 +313,20 @@ class ReplaceUnderWritersTest extends WriterCase {
         insert.join();
         assertThat(numbers(ROWS)).hasSize(625);
         assertThat(numbers(SEEN)).hasSize(25);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"max_memory_usage=1&max_untracked_memory=0, 1", "no_such_setting=1, 0"})
+    void aFailureJustBeforeTheSwapLeavesTheWorkOpenOnlyIfItCanGoOn(String setting, int open) {
+        backUpTable(PLAIN);
+        run("INSERT INTO $db.t VALUES (1000)");
+        proxy.after("TO `_steward`.`_restored_", () -> proxy.addTo("SELECT comment FROM", setting));
+
+        assertThatThrownBy(() -> apply(restoring("t", REPLACE), watched)).isNotInstanceOf(Refusal.class);
+
+        assertThat(unfinished()).hasSize(open);
+        run("INSERT INTO $db.t VALUES (2000)");
+        apply(restoring("t", REPLACE), server);
+        assertThat(numbers(ROWS)).isEqualTo(together(SAVED, open == 1 ? List.of(2000L) : List.of()));
     }
 }

@@ -203,19 +203,20 @@ class RowBackupFaultsTest extends RowCase {
         run(
                 "CREATE TABLE $db.hungry ENGINE = Log AS SELECT 1 AS n",
                 "CREATE TABLE $db.moving AS $db.t",
-                "INSERT INTO $db.moving VALUES (1)");
+                "INSERT INTO $db.moving VALUES (1)",
+                "ALTER TABLE $db.moving ADD COLUMN gone UInt8");
         try (var proxy = new FaultyProxy(TestServers.embedded())) {
             proxy.addTo("`hungry` FORMAT", "max_memory_usage=1&max_untracked_memory=0");
-            proxy.before(
+            proxy.after(
                     "`moving` WHERE _partition_id = '1' FORMAT",
-                    () -> run("ALTER TABLE $db.moving ADD COLUMN more UInt8"));
+                    () -> run("ALTER TABLE $db.moving ADD COLUMN more UInt8, DROP COLUMN gone"));
 
             BackupResult result = backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched());
 
             assertThat(result.rows()).isEqualTo(600);
             assertThatThrownBy(result::requireComplete)
                     .hasMessageContaining(".hungry (The server ran out of memory)")
-                    .hasMessageContaining(".moving (It was altered");
+                    .hasMessageContaining(".moving (A column that is needed does not exist)");
         }
         assertThat(backUpRows().requireComplete().rows()).isEqualTo(602);
     }

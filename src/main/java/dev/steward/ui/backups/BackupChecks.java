@@ -20,7 +20,9 @@ record BackupChecks(ScreenContext context, Repository repository, String name) {
                         Messages.of("backupChecks.verify", name),
                         job -> Verification.of(repository.open(name), job),
                         result -> result.faults().isEmpty()
-                                ? Messages.of("backupChecks.completeAndWhole")
+                                ? (result.partial()
+                                        ? Messages.of("backupChecks.intactButPartial", name)
+                                        : Messages.of("backupChecks.completeAndWhole"))
                                 : Amounts.count(result.faults().size(), Messages.of("noun.fault")) + ".",
                         this::report,
                         failure -> context.dialogs()
@@ -52,7 +54,9 @@ record BackupChecks(ScreenContext context, Repository repository, String name) {
         context.dialogs()
                 .open(new ReportViewModel(
                         result.faults().isEmpty()
-                                ? Messages.of("backupChecks.backupIsWhole", name)
+                                ? (result.partial()
+                                        ? Messages.of("backupChecks.intactButPartial", name)
+                                        : Messages.of("backupChecks.backupIsWhole", name))
                                 : Messages.of("backupChecks.backupDidNotPass", name),
                         Stream.concat(findings, result.notes().stream().map(Note::info))
                                 .toList()));

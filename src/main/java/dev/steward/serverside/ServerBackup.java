@@ -1,0 +1,82 @@
+package dev.steward.serverside;
+
+import dev.steward.backup.BackupMaker;
+import dev.steward.backup.Selection;
+import dev.steward.clickhouse.Row;
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Step;
+import dev.steward.schema.LiveDatabase;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Plans one BACKUP by the server. */
+record ServerBackup(String id, String cluster, Session session) {
+    Plan plan(Selection selection, Location to, BackupOptions options) {
+        List<LiveDatabase> touched = BackupMaker.databasesOf(session, selection);
+        List<String> databases = selection.isEverything()
+                ? touched.stream().map(LiveDatabase::name).toList()
+                : selection.databases();
+        List<TableName> tables = selection.tables().stream()
+                .filter(table -> !databases.contains(table.database()))
+                .toList();
+        var gaps = new BackupGaps(selection, touched, options.applyPatches(), session);
+        var notes = new ArrayList<>(gaps.notes(options.allowIncomplete()));
+        List<Sql> grants = Stream.concat(
+                        databases.stream().map(name -> Sql.of("BACKUP ON ?.*", Sql.name(name))),
+                        tables.stream().map(table -> Sql.of("BACKUP ON ?", table)))
+                .toList();
+
+        Location base = options.base();
+        Sql sql = Sql.of(
+                "BACKUP ?? TO ? SETTINGS id = ???? ASYNC",
+                elementsOf(databases, tables, selection.excluded()),
+                Sql.onCluster(cluster),
+                to.sql(),
+                id,
+                base == null ? Sql.of("") : Sql.of(", base_backup = ?", base.sql()),
+                options.bandwidth() == 0 ? Sql.of("") : Sql.of(", max_backup_bandwidth = ?", options.bandwidth()),
+                Sql.of(gaps.savesViewTargets() ? ", backup_data_from_refreshable_materialized_view_targets = 1" : ""));
+        String title = "Back up "
+                + Amounts.some(Stream.concat(databases.stream(), tables.stream().map(TableName::toString))
+                        .toList()) + " to " + to;
+        notes.add(Note.info("The server writes it in its own format, which Steward cannot look into."
+                + (base == null ? "" : " It cannot be restored without " + base + ".")));
+        notes.add(ServerSide.GOES_ON);
+        List<Step> steps = Stream.<Step>concat(
+                        gaps.patched().stream().map(table -> new ApplyPatches(table, cluster)),
+                        Stream.of(new OperationStep(OperationStep.BACKUP, title, id, sql, grants, gaps.remark())))
+                .toList();
+        return new Plan(title, session.serverId(), steps, notes);
+    }
+
+    /** The server's grammar takes a list of exceptions only at the end of the statement. */
+    private Sql elementsOf(List<String> databases, List<TableName> tables, List<TableName> excluded) {
+        List<TableName> exceptions = excluded.stream()
+                .filter(table -> databases.contains(table.database()))
+                .toList();
+        List<String> partial =
+                exceptions.stream().map(TableName::database).distinct().toList();
+        var elements = new ArrayList<Sql>();
+        tables.forEach(table -> elements.add(Sql.of("TABLE ?", table)));
+        databases.stream()
+                .filter(name -> !partial.contains(name))
+                .forEach(name -> elements.add(Sql.of("DATABASE ?", Sql.name(name))));
+        if (!partial.isEmpty()) {
+            Sql rest = partial.size() == 1
+                    ? Sql.of("DATABASE ?", Sql.name(partial.get(0)))
+                    : Sql.of(
+                            "ALL EXCEPT DATABASES ?",
+                            Sql.names(session.list(
+                                    Sql.of("SELECT name FROM system.databases WHERE name NOT IN ?", partial),
+                                    Row::firstString)));
+            elements.add(Sql.of("? EXCEPT TABLES ?", rest, Sql.join(", ", exceptions)));
+        }
+        return Sql.join(", ", elements);
+    }
+}
