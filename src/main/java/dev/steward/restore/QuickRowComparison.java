@@ -102,7 +102,7 @@ final class QuickRowComparison {
         boolean countable =
                 !Rows.areMerged(storage) && parts.stream().flatMap(List::stream).noneMatch(Partition::masked);
         if (live.rows() >= 0
-                && (countable && saved.rows() >= 0
+                && ((countable && saved.rows() >= 0)
                         ? saved.rows() != live.rows()
                         : (saved.rows() == 0) != (live.rows() == 0))) {
             return Presence.OTHER_ROWS;

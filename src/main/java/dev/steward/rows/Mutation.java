@@ -75,12 +75,15 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
         session.patiently()
                 .preferring(Map.of("mutations_sync", visible ? "0" : "2"))
                 .execute(statement);
+        if (!visible) {
+            return;
+        }
         Sql query = Sql.of(
                 "SELECT latest_fail_reason FROM system.mutations WHERE database = ? AND table = ? AND NOT is_done",
                 table.database(),
                 table.table());
         for (Duration wait = Duration.ofMillis(25);
-                visible;
+                ;
                 wait = Collections.min(List.of(wait.multipliedBy(2), LONGEST_POLL))) {
             List<String> open = session.list(query, Row::firstString);
             open.stream()
