@@ -148,7 +148,8 @@ final class RowBackup {
             }
             if (!reader.hasBeenDropped()) {
                 failed.putIfAbsent(reader.name(), "It was altered or replaced during the backup.");
-            } else if (unknown.contains(reader.name())) {
+            } else if (unknown.contains(reader.name())
+                    || (!byTable.containsKey(reader) && !failed.containsKey(reader.name()))) {
                 failed.remove(reader.name());
                 dropped.add(reader.name());
                 leaveOut(reader.name(), "The table was dropped during the backup.");

@@ -85,6 +85,22 @@ class BackupUnderChangeTest extends RowCase {
     }
 
     @Test
+    void aTableThatIsDroppedBeforeItsPartitionsAreListedIsNotSavedAsEmpty() throws IOException {
+        run("CREATE TABLE $db.t ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.before("FROM system.parts", () -> run("DROP TABLE IF EXISTS $db.t SYNC"));
+
+            assertThat(backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched())
+                            .requireComplete()
+                            .warnings())
+                    .singleElement()
+                    .asString()
+                    .contains("was dropped during the backup");
+        }
+        assertThat(saved("t").areSaved()).isFalse();
+    }
+
+    @Test
     void aColumnThatAPendingClearHidesIsNotSavedAsZeros() {
         run(
                 "CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n ORDER BY n AS SELECT number AS n, 5 AS v FROM numbers(2)",
