@@ -245,8 +245,10 @@ final class RowPlanner {
                 && mark.equals(Rows.factsOf(name, live, session).get("mark"))) {
             return true;
         }
-        // Without a mark, that run was cut off just as it had put them in place. Writers may have added to them since.
-        if (unfinished && mark.isEmpty()) {
+        // That run was cut off when it had put them in place. Writers may have added to them since, and those rows are
+        // to stay.
+        if (unfinished
+                && (mark.isEmpty() || Rows.mutationIn(mark) == Rows.mutationIn(Rows.mark(holder, live, session)))) {
             return load.liveRows()
                     >= (Rows.areKeptAsInserted(load.storage())
                             ? Slice.rowsIn(

@@ -52,7 +52,10 @@ public record Operation(
     /** Newest first, whoever started them. */
     public static List<Operation> all(Session session) {
         return where(
-                Sql.of("NOT (endsWith(id, ?) AND toString(status) = 'RESTORED')", RestoreTable.DEFINITIONS),
+                Sql.of(
+                        "NOT (endsWith(id, ?) AND toString(status) = 'RESTORED') AND NOT endsWith(id, ?)",
+                        RestoreTable.DEFINITIONS,
+                        RestoreTable.PROBE),
                 false,
                 session);
     }

@@ -1,6 +1,7 @@
 package dev.steward.serverside;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
@@ -15,6 +16,7 @@ import dev.steward.sql.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * Has the server restore the definition of one table, holds its TTL, and then starts the restore of the rows. Otherwise the server
@@ -25,6 +27,12 @@ import java.util.Optional;
 record RestoreTable(String description, String id, Sql statement, Staged staged) implements Step {
     /** How the ID of the first of the two operations ends. */
     static final String DEFINITIONS = "-definitions";
+
+    /** How the ID of the operation ends that only asks what the backup holds. It always fails. */
+    static final String PROBE = "-probe";
+
+    private static final Pattern KIND_IN_BACKUP =
+            Pattern.compile("in the backup: CREATE (MATERIALIZED VIEW|WINDOW VIEW)");
 
     @Override
     public String kind() {
@@ -54,11 +62,12 @@ record RestoreTable(String description, String id, Sql statement, Staged staged)
 
     @Override
     public void apply(Session session) {
+        requireNoViewThatActs(session);
         session.patiently().execute(ofDefinition());
         new LiveSchema(session).object(staged.aside()).ifPresent(object -> {
             if (object.definition().kind() != ObjectKind.TABLE) {
                 session.execute(Sql.of("DROP TABLE ?? SYNC", object.name(), Sql.onCluster(staged.cluster())));
-                throw ServerSide.notATable(staged.name(), object.definition());
+                throw ServerSide.notATable(staged.name(), object.definition().kind());
             }
             if (Ttls.anyIn(object.definition())) {
                 session.execute(ReleaseTtl.holding(object.name(), staged.cluster()));
@@ -79,6 +88,28 @@ record RestoreTable(String description, String id, Sql statement, Staged staged)
                         : new Failure(
                                 "The server has restored the definition, and has not begun with the rows.",
                                 "Purge " + staged.aside() + ", and restore again.")));
+    }
+
+    /**
+     * Such a view would write into live tables from the moment of its creation. Asked to restore into a table of another shape, the
+     * server creates nothing, and quotes the backup's definition in its error.
+     */
+    private void requireNoViewThatActs(Session session) {
+        Sql onCluster = Sql.onCluster(staged.cluster());
+        session.execute(Sql.of(
+                "CREATE TABLE ?? (steward_probe UInt8) ENGINE = MergeTree ORDER BY steward_probe",
+                staged.aside(),
+                onCluster));
+        try {
+            session.patiently()
+                    .execute(Sql.of("? SETTINGS id = ?, structure_only = 1, create_table = 0", statement, id + PROBE));
+        } catch (ServerFailure expected) {
+            if (KIND_IN_BACKUP.matcher(expected.detail()).find()) {
+                throw ServerSide.notATable(staged.name(), ObjectKind.MATERIALIZED_VIEW);
+            }
+        } finally {
+            session.uncancellable().execute(Sql.of("DROP TABLE ?? SYNC", staged.aside(), onCluster));
+        }
     }
 
     private Sql ofDefinition() {

@@ -21,7 +21,6 @@ import dev.steward.restore.ReleaseTtl;
 import dev.steward.restore.RestoreOptions;
 import dev.steward.restore.ServerMade;
 import dev.steward.restore.Staged;
-import dev.steward.schema.Definition;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
@@ -126,7 +125,7 @@ public final class ServerSide {
         }
         Stream.of(live, schema.object(source)).flatMap(Optional::stream).forEach(object -> {
             if (object.definition().kind() != ObjectKind.TABLE) {
-                throw notATable(object.name(), object.definition());
+                throw notATable(object.name(), object.definition().kind());
             }
             requireOwnKeeperPath(object);
         });
@@ -211,9 +210,9 @@ public final class ServerSide {
                 notes);
     }
 
-    static Refusal notATable(TableName name, Definition definition) {
+    static Refusal notATable(TableName name, ObjectKind kind) {
         return new Refusal(
-                name + " is a " + definition.kind().noun() + ". On its own, the server restores only a table safely.",
+                name + " is a " + kind.noun() + ". On its own, the server restores only a table safely.",
                 "Restore its whole database, or its definition from one of Steward's backups.");
     }
 

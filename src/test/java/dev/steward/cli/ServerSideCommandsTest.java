@@ -155,6 +155,32 @@ class ServerSideCommandsTest extends CliCase {
     }
 
     @Test
+    void aViewThatIsNamedAsATableNeverGetsToWrite() throws IOException {
+        embedded.runIn(
+                database,
+                "CREATE MATERIALIZED VIEW $db.fresh REFRESH EVERY 1 YEAR TO $db.t EMPTY AS SELECT toUInt64(1) AS n");
+        serverSide("backup", place("a"), "--database", database).exits(0);
+        embedded.runIn(database, "DROP VIEW $db.fresh SYNC");
+
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            assertThat(steward(
+                                    "--uri",
+                                    TestServers.uriOf(proxy.settings()),
+                                    "--yes",
+                                    "server-side",
+                                    "restore",
+                                    place("a"),
+                                    "--table",
+                                    database + ".fresh")
+                            .exits(3)
+                            .err())
+                    .contains("is a materialized view");
+            assertThat(proxy.count("RESTORE TABLE")).isOne();
+        }
+        assertThat(count("t")).isEqualTo("200000");
+    }
+
+    @Test
     void tablesOfSeveralDatabasesAreExcluded() {
         String other = embedded.database();
         embedded.runIn(other, "CREATE TABLE $db.t ENGINE = Log AS SELECT 1 AS n", "CREATE TABLE $db.u AS $db.t");

@@ -329,4 +329,19 @@ class ReplaceUnderWritersTest extends WriterCase {
         apply(restoring("t", REPLACE), server);
         assertThat(numbers(ROWS)).isEqualTo(together(SAVED, open == 1 ? List.of(2000L) : List.of()));
     }
+
+    @Test
+    void repeatingARestoreThatFailedAtItsVeryEndKeepsTheLaterRows() {
+        backUpTable(PLAIN);
+        run("INSERT INTO $db.t VALUES (1000)");
+        proxy.addTo("SYSTEM FLUSH LOGS", "no_such_setting=1");
+        assertThatThrownBy(() -> apply(restoring("t", REPLACE), watched))
+                .hasMessageContaining("Not done: Check that the views");
+        run("INSERT INTO $db.t VALUES (2000)");
+
+        apply(restoring("t", REPLACE), server);
+
+        assertThat(numbers(ROWS)).isEqualTo(together(SAVED, List.of(2000L)));
+        assertAtRest();
+    }
 }

@@ -9,6 +9,7 @@ import dev.steward.archive.BackupSummary;
 import dev.steward.archive.SavedRows;
 import dev.steward.journal.Change;
 import dev.steward.restore.Drift;
+import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.backups.BackupsViewModel;
@@ -155,7 +156,13 @@ final class LastBackup {
                 .map(found -> Stream.of(
                                 found.uncovered().isEmpty()
                                         ? ""
-                                        : Messages.of("lastBackup.inNoBackup", Amounts.some(found.uncovered())),
+                                        : Messages.of(
+                                                "lastBackup.inNoBackup",
+                                                Amounts.count(found.uncovered().size(), Messages.of("noun.table")),
+                                                Amounts.some(found.uncovered().stream()
+                                                        .map(TableName::database)
+                                                        .distinct()
+                                                        .toList())),
                                 found.backups().size() < 2
                                         ? ""
                                         : Messages.of(
