@@ -1,14 +1,14 @@
 package dev.steward.app;
 
 import dev.steward.backup.BackupMaker;
-import dev.steward.backup.place.SavedPlaces;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.diagnostics.Log;
 import dev.steward.engine.EngineLibrary;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.ingest.access.AccountUndo;
 import dev.steward.ingest.access.RoleSetting;
 import dev.steward.ingest.remedy.CurrentRowsUndo;
-import dev.steward.ingest.remedy.Merging;
+import dev.steward.ingest.remedy.MergePlanner;
 import dev.steward.journal.Journal;
 import dev.steward.journal.PlanRunner;
 import dev.steward.journal.Undo;
@@ -52,7 +52,7 @@ public final class Wiring {
                         TableCreation.reversal(),
                         ServerSide.reversal(),
                         RestoreUndo.reversal(journal),
-                        Merging.reversal(),
+                        MergePlanner.reversal(),
                         CurrentRowsUndo.reversal(),
                         AccountUndo.reversal(),
                         RoleSetting.reversal()));
@@ -64,7 +64,7 @@ public final class Wiring {
                 history,
                 new BackupMaker(clock),
                 new ScratchSpace(folders.scratch(), library),
-                new SavedPlaces(folders.repositories(), keychain),
+                new SavedRepositories(folders.repositories(), keychain),
                 new Profiles(folders.profiles(), keychain),
                 new Log(folders.logs()),
                 new SavedLayout(folders.windowLayout()),

@@ -26,7 +26,7 @@ public final class Backup {
     private final Catalogue catalogue;
     private final boolean sealedCatalogue;
     private final BackupObjects objects;
-    private final Keys keys;
+    private final BackupPaths keys;
     private final RowIndex rows;
     private final Map<String, Once<Optional<Map<String, String>>>> tarballs = new ConcurrentHashMap<>();
     private final Map<String, Once<Optional<String>>> singles = new ConcurrentHashMap<>();
@@ -125,7 +125,7 @@ public final class Backup {
         objects.forRows()
                 .read(
                         keys.absolute(piece.key()),
-                        Form.BYTES,
+                        ContentType.BYTES,
                         sealing(summary.traits().encrypted()),
                         Long.MAX_VALUE,
                         job,
@@ -244,7 +244,8 @@ public final class Backup {
         if (tarball.isEmpty()) {
             return single(legacyKey, sealing)
                     .orElseThrow(() -> objects.damaged(
-                            summary.traits().layout().equals(Keys.LEGACY_LAYOUT) ? legacyKey : tarKey, "is missing"));
+                            summary.traits().layout().equals(BackupPaths.LEGACY_LAYOUT) ? legacyKey : tarKey,
+                            "is missing"));
         }
         return tarball.map(members -> members.get(member))
                 .orElseThrow(() -> objects.damaged(tarKey, "lacks the statement of " + member));

@@ -3,8 +3,10 @@ package dev.steward.archive;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.NeedsSecret;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.json.InvalidJson;
 import dev.steward.json.JsonReader;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the objects of one backup: checked against their digests where there are any, and decrypted where they are encrypted. */
 record BackupObjects(
         Storage storage,
-        Keys keys,
+        BackupPaths keys,
         Manifest manifest,
         @Nullable Cipher cipher,
         boolean keyIsProven) {
@@ -31,7 +33,7 @@ record BackupObjects(
 
     private static final int ROW_CHUNK = 1 << 20;
 
-    BackupObjects(Storage storage, Keys keys, Manifest manifest, @Nullable Cipher cipher) {
+    BackupObjects(Storage storage, BackupPaths keys, Manifest manifest, @Nullable Cipher cipher) {
         this(storage, keys, manifest, cipher, false);
     }
 
@@ -49,7 +51,7 @@ record BackupObjects(
     }
 
     /** Empty if the backup never had such an object. The job is advanced by the bytes read. */
-    <T> Optional<T> read(String key, Form form, Sealed sealing, long largest, Job job, Reader<T> reader) {
+    <T> Optional<T> read(String key, ContentType form, Sealed sealing, long largest, Job job, Reader<T> reader) {
         Manifest.StoredObject recorded = manifest.objects().get(keys.relative(key));
         Optional<InputStream> found = storage.open(key);
         if (found.isEmpty() && recorded != null) {
@@ -84,7 +86,7 @@ record BackupObjects(
     Optional<String> readStatement(String key, Sealed sealing) {
         return read(
                 key,
-                Form.SQL,
+                ContentType.SQL,
                 sealing,
                 StatementTar.LARGEST_STATEMENT,
                 Job.unwatched(),
@@ -92,13 +94,19 @@ record BackupObjects(
     }
 
     Optional<Map<String, String>> readTar(String key, Sealed sealing) {
-        return read(key, Form.TAR, sealing, LARGEST, Job.unwatched(), (plain, encrypted) -> StatementTar.read(plain));
+        return read(
+                key,
+                ContentType.TAR,
+                sealing,
+                LARGEST,
+                Job.unwatched(),
+                (plain, encrypted) -> StatementTar.read(plain));
     }
 
     Optional<JsonNode> readJson(String key, Sealed sealing) {
         return read(
                 key,
-                Form.JSON,
+                ContentType.JSON,
                 sealing,
                 LARGEST,
                 Job.unwatched(),
@@ -120,12 +128,12 @@ record BackupObjects(
         return new DamagedBackup(keys.backup(), keys.relative(key) + " " + fault);
     }
 
-    private <T> T decode(InputStream stored, String key, Form form, Sealed sealing, Reader<T> reader)
+    private <T> T decode(InputStream stored, String key, ContentType form, Sealed sealing, Reader<T> reader)
             throws IOException, InvalidJson {
-        stored.mark(Form.TELLING_BYTES);
-        byte[] start = stored.readNBytes(Form.TELLING_BYTES);
+        stored.mark(ContentType.TELLING_BYTES);
+        byte[] start = stored.readNBytes(ContentType.TELLING_BYTES);
         stored.reset();
-        if (start.length == 0 && form != Form.BYTES) {
+        if (start.length == 0 && form != ContentType.BYTES) {
             throw damaged(key, "is empty");
         }
         if (sealing == Sealed.NO || (sealing == Sealed.PERHAPS && form.begins(start))) {
@@ -134,8 +142,10 @@ record BackupObjects(
         if (cipher == null) {
             throw new NeedsSecret(
                     "Backup " + keys.backup() + " is encrypted.",
-                    "Give its key, or ch-backup's configuration file (--key-file, --ch-backup-config). If it never was, "
-                            + keys.relative(key) + " is damaged.");
+                    Remedy.of(
+                            "Give its key, or ch-backup's configuration file. If it never was, " + keys.relative(key)
+                                    + " is damaged.",
+                            Action.GIVE_KEY));
         }
         InputStream plain = cipher.decrypting(stored);
         T result = reader.read(plain, true);
@@ -154,7 +164,7 @@ record BackupObjects(
         }
     }
 
-    private Failure explain(Exception fault, String key, Form form) {
+    private Failure explain(Exception fault, String key, ContentType form) {
         if (fault instanceof InvalidJson json) {
             return damaged(key, "is not JSON, because " + json.reason());
         }

@@ -36,7 +36,7 @@ public final class BackupWriter {
     private final Storage storage;
     private final @Nullable Cipher cipher;
     private final BackupSummary summary;
-    private final Keys keys;
+    private final BackupPaths keys;
     private final PieceWriter pieces;
     private final Catalogue catalogue = Catalogue.empty();
     private final Map<String, String> databaseStatements = new TreeMap<>();
@@ -56,13 +56,13 @@ public final class BackupWriter {
         this.storage = storage;
         this.cipher = cipher;
         this.summary = summary;
-        this.keys = new Keys(summary.name());
+        this.keys = new BackupPaths(summary.name());
         pieces = new PieceWriter(new BackupObjects(storage, keys, Manifest.NONE, cipher), written);
     }
 
     /** In the tar layout, a database named {@code databases} would overwrite the list of databases. */
     public static String layoutFor(Collection<String> databases) {
-        return databases.contains(Keys.CLASHING_DATABASE) ? Keys.LEGACY_LAYOUT : Keys.TAR_LAYOUT;
+        return databases.contains(BackupPaths.CLASHING_DATABASE) ? BackupPaths.LEGACY_LAYOUT : BackupPaths.TAR_LAYOUT;
     }
 
     public void start() {
@@ -176,7 +176,7 @@ public final class BackupWriter {
     }
 
     private void queue(Map<String, String> statements, String tarKey, UnaryOperator<String> legacyKey, Job job) {
-        if (summary.traits().layout().equals(Keys.LEGACY_LAYOUT)) {
+        if (summary.traits().layout().equals(BackupPaths.LEGACY_LAYOUT)) {
             statements.forEach((name, statement) -> queue(legacyKey.apply(name), statement, job));
         } else if (!statements.isEmpty()) {
             queue(

@@ -110,8 +110,8 @@ final class CatalogueJson {
         return !version.matches()
                 ? ""
                 : Long.parseLong(version.group(1)) * 1_000_000 + Long.parseLong(version.group(2)) >= FIRST_WITH_TARBALLS
-                        ? Keys.TAR_LAYOUT
-                        : Keys.LEGACY_LAYOUT;
+                        ? BackupPaths.TAR_LAYOUT
+                        : BackupPaths.LEGACY_LAYOUT;
     }
 
     private static ObjectNode write(DatabaseEntry database) {

@@ -1,7 +1,9 @@
 package dev.steward.archive;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.NeedsSecret;
+import dev.steward.failure.Remedy;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
@@ -33,21 +35,21 @@ final class CipherFault {
             return Optional.of(new NeedsSecret(
                     "The key is right, but backup " + backup + " was encrypted in chunks of " + found + " bytes, not "
                             + cipher.chunkSize() + ".",
-                    "Give the encryption.chunk_size of the ch-backup that wrote it (--chunk-size)."));
+                    Remedy.of("Give the encryption.chunk_size of the ch-backup that wrote it.", Action.CHUNK_SIZE)));
         }
         return Optional.empty();
     }
 
     /** False where there is too little to tell by. */
-    static boolean isOtherKey(Cipher cipher, Form form, byte[] stored) {
-        int needed = Secretbox.OVERHEAD + (form == Form.TAR ? Form.TELLING_BYTES : 24);
+    static boolean isOtherKey(Cipher cipher, ContentType form, byte[] stored) {
+        int needed = Secretbox.OVERHEAD + (form == ContentType.TAR ? ContentType.TELLING_BYTES : 24);
         return stored.length >= needed && !form.begins(cipher.box().decipher(stored, needed));
     }
 
     /** Round numbers, the whole object, and where deciphered text turns into noise. */
     private static IntStream likelySizes(byte[] plain) {
         int noise = IntStream.range(0, plain.length)
-                .filter(at -> !Form.isText(plain[at]))
+                .filter(at -> !ContentType.isText(plain[at]))
                 .findFirst()
                 .orElse(plain.length);
         IntStream round = IntStream.concat(

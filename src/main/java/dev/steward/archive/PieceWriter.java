@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.job.Job;
 import dev.steward.json.JsonWriter;
 import dev.steward.rows.PendingMutation;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Content;
 import dev.steward.storage.Spool;
@@ -33,7 +33,7 @@ public final class PieceWriter {
     /** Sends a piece's bytes, and says what they were. */
     @FunctionalInterface
     public interface Source {
-        Slice writeTo(OutputStream out) throws IOException;
+        SavedPartition writeTo(OutputStream out) throws IOException;
     }
 
     PieceWriter(BackupObjects objects, Map<String, Manifest.StoredObject> written) {
@@ -76,14 +76,15 @@ public final class PieceWriter {
             boolean spooled,
             Source source) {
         String key = objects.keys().piece(table, partition, identity);
-        var sent = new ArrayList<Slice>();
+        var sent = new ArrayList<SavedPartition>();
         Content content = sealed(out -> sent.add(source.writeTo(out)));
         Function<Content, Manifest.StoredObject> storing =
                 bytes -> Manifest.StoredObject.write(objects.storage(), key, bytes, Job.unwatched());
         Manifest.StoredObject stored = spooled ? Spool.through(content, storing) : storing.apply(content);
-        Slice slice = sent.get(0);
+        SavedPartition slice = sent.get(0);
         var piece = new SavedRows.Piece(
-                new Slice(partition, slice.label(), slice.rows(), stored.size(), slice.mark(), slice.fingerprint()),
+                new SavedPartition(
+                        partition, slice.label(), slice.rows(), stored.size(), slice.mark(), slice.fingerprint()),
                 pending,
                 objects.keys().relative(key),
                 now);

@@ -51,8 +51,10 @@ public final class Repository {
     public static Repository at(Path path, @Nullable Cipher cipher) {
         Path place = path.toAbsolutePath().normalize();
         Storage storage = Files.isRegularFile(place)
-                ? LoneTarball.at(place, cipher)
-                : Files.exists(place.resolve(Keys.LIGHT_CATALOGUE)) ? LoneBackup.at(place) : new FolderStorage(place);
+                ? SingleTarball.at(place, cipher)
+                : Files.exists(place.resolve(BackupPaths.LIGHT_CATALOGUE))
+                        ? SingleBackupStorage.at(place)
+                        : new FolderStorage(place);
         return new Repository(storage, cipher, false);
     }
 
@@ -71,7 +73,7 @@ public final class Repository {
 
     /** Whether every object of one of Steward's backups is as it was written. That needs no key. */
     public boolean isIntact(BackupSummary backup, Job job) {
-        var keys = new Keys(backup.name());
+        var keys = new BackupPaths(backup.name());
         try {
             var objects = new BackupObjects(storage, keys, manifestOf(backup, keys), null);
             objects.manifest()
@@ -79,7 +81,7 @@ public final class Repository {
                     .keySet()
                     .forEach(key -> objects.read(
                             backup.name() + "/" + key,
-                            Form.BYTES,
+                            ContentType.BYTES,
                             BackupObjects.Sealed.NO,
                             Long.MAX_VALUE,
                             job,
@@ -93,7 +95,7 @@ public final class Repository {
     /** Of a backup that is damaged or unfinished, one that says nothing. */
     public Manifest manifestOf(BackupSummary backup) {
         try {
-            return manifestOf(backup, new Keys(backup.name()));
+            return manifestOf(backup, new BackupPaths(backup.name()));
         } catch (DamagedBackup damage) {
             return Manifest.NONE;
         }
@@ -112,7 +114,7 @@ public final class Repository {
                 .flatMap(Optional::stream)
                 .sorted(NEWEST_FIRST)
                 .toList();
-        if (backups.isEmpty() && storage.exists(Keys.LIGHT_CATALOGUE)) {
+        if (backups.isEmpty() && storage.exists(BackupPaths.LIGHT_CATALOGUE)) {
             throw new BadInput(location() + " is one backup.", "Name the prefix above it, which holds all of them.");
         }
         return backups;
@@ -146,7 +148,7 @@ public final class Repository {
                     "Backup " + name + " cannot be read. " + summary.error(),
                     "Use another backup, or another copy of this one.");
         }
-        var keys = new Keys(name);
+        var keys = new BackupPaths(name);
         Manifest manifest = manifestOf(summary, keys);
         var objects = new BackupObjects(
                 storage,
@@ -158,7 +160,7 @@ public final class Repository {
                 : summary.traits().encrypted() ? BackupObjects.Sealed.YES : BackupObjects.Sealed.NO;
         CatalogueReader.Result full = objects.read(
                         keys.fullCatalogue(),
-                        Form.JSON,
+                        ContentType.JSON,
                         sealing,
                         BackupObjects.LARGEST,
                         Job.unwatched(),
@@ -193,13 +195,13 @@ public final class Repository {
     /** Goes on with an unfinished backup. What describes its earlier state goes first. */
     public BackupWriter resume(BackupSummary summary) {
         requireKnownFormat(summary);
-        storage.delete(new Keys(summary.name()).manifest());
+        storage.delete(new BackupPaths(summary.name()).manifest());
         return new BackupWriter(storage, cipher, summary);
     }
 
     /** What the writer of an unfinished backup kept through {@link PieceWriter#begin}. */
     public Optional<JsonNode> requestOf(BackupSummary backup) {
-        var keys = new Keys(backup.name());
+        var keys = new BackupPaths(backup.name());
         return new BackupObjects(storage, keys, Manifest.NONE, cipher)
                 .forRows()
                 .readJson(
@@ -215,7 +217,7 @@ public final class Repository {
             throw new Refusal("Backup " + shown.name() + " has changed since it was shown.", "Look at it again.");
         }
         requireKnownFormat(shown);
-        String light = new Keys(shown.name()).lightCatalogue();
+        String light = new BackupPaths(shown.name()).lightCatalogue();
         try {
             storage.write(
                     light,
@@ -256,7 +258,7 @@ public final class Repository {
     }
 
     private Optional<BackupSummary> summaryOf(String name) {
-        var keys = new Keys(name);
+        var keys = new BackupPaths(name);
         try {
             return readJson(keys, keys.lightCatalogue(), LARGEST_LIGHT_CATALOGUE)
                     .map(json -> CatalogueJson.readSummary(name, json));
@@ -267,7 +269,7 @@ public final class Repository {
         }
     }
 
-    private Manifest manifestOf(BackupSummary summary, Keys keys) {
+    private Manifest manifestOf(BackupSummary summary, BackupPaths keys) {
         Optional<Manifest> found = summary.isStewards()
                 ? readJson(keys, keys.manifest(), BackupObjects.LARGEST)
                         .map(json -> Manifest.fromJson(keys.backup(), json))
@@ -278,11 +280,11 @@ public final class Repository {
         return found.orElse(Manifest.NONE);
     }
 
-    private Optional<JsonNode> readJson(Keys keys, String key, long largest) {
+    private Optional<JsonNode> readJson(BackupPaths keys, String key, long largest) {
         return new BackupObjects(storage, keys, Manifest.NONE, null)
                 .read(
                         key,
-                        Form.JSON,
+                        ContentType.JSON,
                         BackupObjects.Sealed.NO,
                         largest,
                         Job.unwatched(),

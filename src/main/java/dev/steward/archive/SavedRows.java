@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.json.JsonWriter;
 import dev.steward.rows.PendingMutation;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.sql.TableName;
 import java.time.Instant;
 import java.util.List;
@@ -31,10 +31,10 @@ public record SavedRows(
     public static final String NOT_CHOSEN = "They were not chosen.";
 
     /** One object of zstd-compressed {@code Native}, by its key within the backup. */
-    public record Piece(Slice slice, List<PendingMutation> pending, String key, Instant readAt) {
+    public record Piece(SavedPartition slice, List<PendingMutation> pending, String key, Instant readAt) {
         static Piece fromJson(JsonNode json) {
             return new Piece(
-                    Slice.fromJson(json),
+                    SavedPartition.fromJson(json),
                     json.path("pending")
                             .valueStream()
                             .map(PendingMutation::fromJson)
@@ -67,7 +67,7 @@ public record SavedRows(
         return PendingMutation.together(pieces.stream().flatMap(piece -> piece.pending().stream()));
     }
 
-    public List<Slice> slices() {
+    public List<SavedPartition> slices() {
         return pieces.stream().map(Piece::slice).toList();
     }
 

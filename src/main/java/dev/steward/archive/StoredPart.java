@@ -76,7 +76,7 @@ public record StoredPart(Backup backup, TableName table, PartEntry part) {
         var sizes = new HashMap<String, Long>();
         Optional<Boolean> found = read(
                 folder + "/" + part.storedName() + ".tar",
-                Form.TAR,
+                ContentType.TAR,
                 backup.sealing(part.encrypted()),
                 job,
                 (plain, encrypted) -> {
@@ -94,7 +94,12 @@ public record StoredPart(Backup backup, TableName table, PartEntry part) {
                 ? BackupObjects.Sealed.YES
                 : BackupObjects.Sealed.NO;
         for (String name : part.files()) {
-            read(folder + "/" + name, Form.BYTES, sealing, job, (plain, encrypted) -> checkFile(name, plain, files))
+            read(
+                            folder + "/" + name,
+                            ContentType.BYTES,
+                            sealing,
+                            job,
+                            (plain, encrypted) -> checkFile(name, plain, files))
                     .ifPresent(size -> sizes.put(name, size));
         }
         if (!sizes.isEmpty()) {
@@ -104,7 +109,7 @@ public record StoredPart(Backup backup, TableName table, PartEntry part) {
     }
 
     private <T> Optional<T> read(
-            String key, Form form, BackupObjects.Sealed sealing, Job job, BackupObjects.Reader<T> reader) {
+            String key, ContentType form, BackupObjects.Sealed sealing, Job job, BackupObjects.Reader<T> reader) {
         return backup.stored().read(key, form, sealing, Long.MAX_VALUE, job, reader);
     }
 

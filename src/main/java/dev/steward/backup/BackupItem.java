@@ -9,7 +9,7 @@ import dev.steward.archive.PartEntry;
 import dev.steward.archive.SavedRows;
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  * @param engine empty for what has none
  * @param parts ch-backup's data parts
  * @param bytes of its rows, in the backup or on the server's disks
- * @param rows {@link Slice#UNCOUNTED} where nobody has counted them
+ * @param rows {@link SavedPartition#UNCOUNTED} where nobody has counted them
  * @param whyNoRows empty if its rows are in the backup, or could be backed up
  */
 public record BackupItem(ObjectId id, String engine, int parts, long bytes, long rows, String whyNoRows) {
@@ -39,7 +39,7 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
     public static final long LARGE = 100_000_000_000L;
 
     public BackupItem(ObjectId id, String engine) {
-        this(id, engine, 0, 0, Slice.UNCOUNTED, NOT_A_TABLE);
+        this(id, engine, 0, 0, SavedPartition.UNCOUNTED, NOT_A_TABLE);
     }
 
     public static List<BackupItem> allIn(Backup backup) {
@@ -140,7 +140,7 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                 holders.stream().mapToInt(BackupItem::parts).sum(),
                 bytesIn(holders),
                 holders.stream().anyMatch(holder -> holder.rows < 0)
-                        ? Slice.UNCOUNTED
+                        ? SavedPartition.UNCOUNTED
                         : holders.stream().mapToLong(BackupItem::rows).sum(),
                 "");
     }
@@ -173,8 +173,8 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                     id,
                     table.engine(),
                     0,
-                    Slice.bytesIn(saved.slices()),
-                    saved.areSaved() ? Slice.rowsIn(saved.slices()) : Slice.UNCOUNTED,
+                    SavedPartition.bytesIn(saved.slices()),
+                    saved.areSaved() ? SavedPartition.rowsIn(saved.slices()) : SavedPartition.UNCOUNTED,
                     saved.whyNone());
         }
         String whyNone = holder.kind() != ObjectKind.TABLE
@@ -189,7 +189,7 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                 table.engine(),
                 holder.parts().size(),
                 holder.parts().stream().mapToLong(PartEntry::bytes).sum(),
-                whyNone.isEmpty() && holder.parts().isEmpty() ? 0 : Slice.UNCOUNTED,
+                whyNone.isEmpty() && holder.parts().isEmpty() ? 0 : SavedPartition.UNCOUNTED,
                 whyNone);
     }
 }

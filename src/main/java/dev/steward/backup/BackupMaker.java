@@ -7,13 +7,15 @@ import dev.steward.archive.Repository;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.profile.Version;
-import dev.steward.rows.Exact;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.Quote;
@@ -54,16 +56,17 @@ public final class BackupMaker {
         List<BackupSummary> earlier = repository.listIfThere(job);
         if (!request.consent().contains(BackupRequest.Consent.SHARED_REPOSITORY) && repository.isShared(earlier)) {
             throw new Refusal(
-                    BackupRequest.SHARING_WARNING, "Choose another folder or prefix, or accept that (--yes).");
+                    BackupRequest.SHARING_WARNING,
+                    Remedy.of("Choose another folder or prefix, or accept that.", Action.SHARE_REPOSITORY));
         }
         List<LiveDatabase> databases = databasesOf(session, request.selection());
         Optional.ofNullable(request.rows()).ifPresent(rows -> requireWithin(rows, request.selection(), session));
         Instant start = clock.instant();
         String name = request.name().isEmpty() ? Times.stamp(start) : request.name();
         Optional<BackupSummary> interrupted = earlier.stream()
-                .filter(backup -> request.rows() != null && backup.name().equals(name) && Interrupted.is(backup))
+                .filter(backup -> request.rows() != null && backup.name().equals(name) && InterruptedBackup.is(backup))
                 .findFirst();
-        interrupted.ifPresent(backup -> Interrupted.requireResumable(backup, request, server, start));
+        interrupted.ifPresent(backup -> InterruptedBackup.requireResumable(backup, request, server, start));
         var summary = new BackupSummary(
                 name,
                 BackupSummary.CREATING,
@@ -107,11 +110,13 @@ public final class BackupMaker {
                     && (interrupted.isPresent() || writer.pieces().hasAny())) {
                 Failure failure = Failure.from(thrown);
                 writer.suspend(clock.instant(), failure.problem());
-                String kept = "The finished pieces of backup " + name
-                        + " were kept. To go on from them, resume it (--name " + name + ", in the same command).";
+                Remedy kept = Remedy.of(
+                        "The finished pieces of backup " + name + " were kept, so it can be resumed.",
+                        Action.RESUME_BACKUP,
+                        name);
                 throw thrown instanceof Cancelled
                         ? new Cancelled(kept)
-                        : new Failure(failure.problem(), (failure.remedy() + " " + kept).strip(), failure.detail());
+                        : new Failure(failure.problem(), failure.remedy().and(kept), failure.detail());
             }
             boolean removed = writer.discard();
             if (thrown instanceof Cancelled) {
@@ -154,7 +159,7 @@ public final class BackupMaker {
     }
 
     private static void requireWithin(Selection rows, Selection selection, Session session) {
-        Exact.reading(session);
+        LosslessSettings.reading(session);
         if (!rows.isEverything()) {
             databasesOf(session, rows);
         }

@@ -7,8 +7,10 @@ import dev.steward.archive.BackupScope;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Manifest;
 import dev.steward.archive.SavedRows;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
-import dev.steward.rows.Slice;
+import dev.steward.failure.Remedy;
+import dev.steward.rows.SavedPartition;
 import dev.steward.text.Amounts;
 import java.util.List;
 import java.util.Optional;
@@ -30,7 +32,7 @@ public record BackupResult(
                 backup.databases().size(),
                 backup.objects().size() - backup.databases().size(),
                 backup.manifest(),
-                Slice.rowsIn(backup.rows().pieces().stream()
+                SavedPartition.rowsIn(backup.rows().pieces().stream()
                         .map(SavedRows.Piece::slice)
                         .toList()),
                 List.copyOf(warnings));
@@ -62,12 +64,18 @@ public record BackupResult(
                                 ? ""
                                 : "\nThese changed while they were read, or could not be read:\n"
                                         + String.join("\n", unread)),
-                "The rest was kept, in a backup marked as failed. "
-                        + (!unsaved.isEmpty()
-                                ? "Mend that, leave those tables out (--exclude), or accept a backup without those rows (--allow-incomplete)."
-                                : summary.traits().schemaOnly()
-                                        ? "Back up again when no schema changes are under way."
-                                        : "Run the same command with this backup's name (--name " + summary.name()
-                                                + "). It reads those again, and keeps what has not changed."));
+                Remedy.of("The rest was kept, in a backup marked as failed.")
+                        .and(
+                                !unsaved.isEmpty()
+                                        ? Remedy.of(
+                                                "Mend that, leave those tables out, or accept a backup without those rows.",
+                                                Action.EXCLUDE,
+                                                Action.ALLOW_INCOMPLETE)
+                                        : summary.traits().schemaOnly()
+                                                ? Remedy.of("Back up again when no schema changes are under way.")
+                                                : Remedy.of(
+                                                        "Resume the backup. It reads those objects again, and keeps what has not changed.",
+                                                        Action.RESUME_BACKUP,
+                                                        summary.name())));
     }
 }

@@ -80,7 +80,7 @@ final class BackupRun {
         job.begin("Backing up", total, Progress.Unit.ITEMS);
         writer.start();
         if (request.rows() != null) {
-            writer.pieces().begin(Interrupted.recordOf(request, session.server(), clock.instant()));
+            writer.pieces().begin(InterruptedBackup.recordOf(request, session.server(), clock.instant()));
         }
         Optional<List<TableName>> allDetached = schema.detachedIn(databases.stream()
                 .filter(database -> !database.isProxy())
@@ -100,9 +100,9 @@ final class BackupRun {
             LiveGlobals.GROUPS.forEach(this::addGlobals);
         }
         Optional.ofNullable(request.rows()).ifPresent(chosen -> addRows(chosen, clock));
-        Blindspots.otherShards(session).ifPresent(unseen::add);
+        UnsavedData.otherShards(session).ifPresent(unseen::add);
         if (allDetached.isEmpty()) {
-            unseen.add(Blindspots.UNLISTED_DETACHED);
+            unseen.add(UnsavedData.UNLISTED_DETACHED);
         }
         BackupScope scope = scopeOf(databases);
         boolean accepted = request.consent().contains(BackupRequest.Consent.INCOMPLETE);
@@ -188,13 +188,13 @@ final class BackupRun {
                 rows.cannotSave(table.name(), why);
             } else {
                 rows.leaveOut(table.name(), why);
-                if (Blindspots.mayHoldRowsBack(table.holder())) {
+                if (UnsavedData.mayHoldRowsBack(table.holder())) {
                     buffers.add(table.name());
                 }
             }
         }
-        unseen.addAll(Blindspots.waitingRows(buffers, session));
-        Blindspots.unknownMutations(session).ifPresent(unseen::add);
+        unseen.addAll(UnsavedData.waitingRows(buffers, session));
+        UnsavedData.unknownMutations(session).ifPresent(unseen::add);
         RowIndex index = rows.save(wanted);
         incomplete.putAll(rows.incomplete());
         rows.dropped()
@@ -218,8 +218,9 @@ final class BackupRun {
     private int add(LiveDatabase database, List<TableName> perhapsDetached) {
         String name = database.name();
         Set<String> only = request.selection().tablesIn(name);
-        SteadyRead read =
-                database.isProxy() ? SteadyRead.NOTHING : SteadyRead.of(name, request.selection(), schema, job);
+        ConsistentSchemaRead read = database.isProxy()
+                ? ConsistentSchemaRead.NOTHING
+                : ConsistentSchemaRead.of(name, request.selection(), schema, job);
         Map<String, LiveObject> objects = withDetached(name, read, perhapsDetached);
         read.skipped().forEach(table -> skipped.add(new TableName(name, table).toString()));
         if (only.isEmpty() && !visibility.coversAllOf(name)) {
@@ -271,7 +272,8 @@ final class BackupRun {
     }
 
     /** The server still shows the statement of a detached object. */
-    private Map<String, LiveObject> withDetached(String database, SteadyRead read, List<TableName> candidates) {
+    private Map<String, LiveObject> withDetached(
+            String database, ConsistentSchemaRead read, List<TableName> candidates) {
         var objects = new TreeMap<>(read.objects());
         for (TableName table : candidates) {
             if (table.database().equals(database)

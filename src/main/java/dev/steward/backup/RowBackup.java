@@ -14,16 +14,16 @@ import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
-import dev.steward.rows.Exact;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Mutation;
 import dev.steward.rows.Partition;
 import dev.steward.rows.PendingMutation;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.RowPolicies;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -85,7 +85,7 @@ final class RowBackup {
             Job job) {
         this.keepsSecrets = keepsSecrets;
         this.isNew = isNew;
-        this.session = Exact.reading(session);
+        this.session = LosslessSettings.reading(session);
         this.writer = writer;
         this.clock = clock;
         this.job = job;
@@ -109,7 +109,7 @@ final class RowBackup {
                         .filter(view -> view.definition().isRefreshable()
                                 && !view.definition().appendsOnRefresh())
                         .map(view -> TableName.tryParse(
-                                        Anatomy.of(view.definition()).clause("TO"))
+                                        ParsedDefinition.of(view.definition()).clause("TO"))
                                 .orElse(view.name()))
                         .collect(toSet());
         List<TableReader> readers = Parallel.map(
@@ -235,7 +235,7 @@ final class RowBackup {
                                 failed.putIfAbsent(place.table().name(), "Partitions kept moving in and out of it."));
                 return;
             }
-            job.spare(-rowsIn(round.receivers()) - rowsIn(round.givers()));
+            job.reduceTotal(-rowsIn(round.receivers()) - rowsIn(round.givers()));
             read(round.receivers());
             read(round.givers());
             pieces.keySet().removeAll(round.emptied());
@@ -283,7 +283,7 @@ final class RowBackup {
         String identity = reader.identityOf(partition, pending);
         Optional<SavedRows.Piece> earlier = writer.takeOver(identity);
         if (earlier.isPresent()) {
-            job.spare(partition.rows());
+            job.reduceTotal(partition.rows());
             return earlier.orElseThrow();
         }
         Function<Boolean, SavedRows.Piece> writing = spooled -> writer.write(
@@ -318,7 +318,7 @@ final class RowBackup {
                 throw failure;
             }
             if (failure.kind() == ServerFailure.Kind.MISSING_GRANT) {
-                cannotSave(table, failure.problem() + " " + failure.remedy());
+                cannotSave(table, failure.getMessage());
             } else {
                 if (ServerFailure.is(failure, ServerFailure.Kind.UNKNOWN_TABLE, ServerFailure.Kind.UNKNOWN_DATABASE)) {
                     unknown.add(table);

@@ -12,9 +12,9 @@ import dev.steward.archive.Backup;
 import dev.steward.archive.DatabaseEntry;
 import dev.steward.failure.BadInput;
 import dev.steward.json.JsonWriter;
-import dev.steward.sql.Phrase;
 import dev.steward.sql.Quote;
 import dev.steward.sql.TableName;
+import dev.steward.sql.TokenSequence;
 import dev.steward.storage.Digests;
 import dev.steward.text.Amounts;
 import java.util.Collections;
@@ -41,8 +41,8 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
 
     /** Reads names with commas between them, such as {@code shop, analytics.events}. */
     public static Selection parse(String text) {
-        var phrase = new Phrase("(" + text + ")");
-        Map<Boolean, List<Phrase.Span>> single = phrase.arguments(0).stream()
+        var phrase = new TokenSequence("(" + text + ")");
+        Map<Boolean, List<TokenSequence.Span>> single = phrase.arguments(0).stream()
                 .collect(Collectors.partitioningBy(
                         name -> name.length() == 1 && phrase.get(name.from()).isName()));
         return new Selection(

@@ -9,18 +9,18 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.json.JsonWriter;
-import dev.steward.rows.Census;
-import dev.steward.rows.Exact;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Mutation;
 import dev.steward.rows.Partition;
 import dev.steward.rows.PendingMutation;
+import dev.steward.rows.RowChecksum;
 import dev.steward.rows.Rows;
-import dev.steward.rows.Slice;
-import dev.steward.schema.Anatomy;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -63,11 +63,11 @@ final class TableReader {
         inParts = !refreshed
                 && TableEngine.of(holder.definition()).isMergeTree()
                 && Collections.disjoint(
-                        Anatomy.of(holder.definition()).columns().keySet(), Set.of("_part", "_partition_id"));
+                        ParsedDefinition.of(holder.definition()).columns().keySet(), Set.of("_part", "_partition_id"));
         filtered = mayHavePolicy && HiddenRows.mayBeIn(holder, inParts, session);
         List<String> computed =
                 inParts ? Rows.computedOnReading(holder.name(), holder.definition(), session) : List.of();
-        hashed = Census.hashable(holder.definition()).stream()
+        hashed = RowChecksum.hashable(holder.definition()).stream()
                 .filter(column -> !computed.contains(column))
                 .toList();
     }
@@ -92,7 +92,7 @@ final class TableReader {
 
     /** Asked just before each partition is read. Where they cannot be kept out of the rows, they are no longer pending. */
     List<Mutation> unfinishedMutations() {
-        return inParts && Exact.canReadUnmutated(session)
+        return inParts && LosslessSettings.canReadUnmutated(session)
                 ? Mutation.unfinishedOn(holder.name(), session).orElse(List.of())
                 : List.of();
     }
@@ -120,8 +120,8 @@ final class TableReader {
     }
 
     /** The fingerprint takes a query of its own, so it counts only if both are known to have met the same rows. */
-    Slice read(Partition partition, List<Mutation> pending, OutputStream out, Job job) throws IOException {
-        Optional<Census> before = censusOf(partition);
+    SavedPartition read(Partition partition, List<Mutation> pending, OutputStream out, Job job) throws IOException {
+        Optional<RowChecksum> before = censusOf(partition);
         var metered = new ProxyOutputStream(out) {
             @Override
             protected void afterWrite(int bytes) {
@@ -129,10 +129,10 @@ final class TableReader {
             }
         };
         boolean inOrder = merging || !TableEngine.of(holder.definition()).isMergeTree();
-        Session reading = inOrder ? Exact.readingInOrder(session) : session;
+        Session reading = inOrder ? LosslessSettings.readingInOrder(session) : session;
         // A user who may not ask for one thread has to have the rows sorted into the order of their inserts.
         Sql order = Sql.of(
-                merging && inParts && !Exact.canReadInOrder(session)
+                merging && inParts && !LosslessSettings.canReadInOrder(session)
                         ? " ORDER BY toInt64(splitByChar('_', _part)[2]), _part_offset"
                         : "");
         Sql from = Sql.of("???", holder.name(), partition.filter(), order);
@@ -157,10 +157,10 @@ final class TableReader {
                     "Fewer rows of " + name + " arrived than the server counts.",
                     "Check any proxy on the way, and try again.");
         }
-        if (heldStill && !partition.masked() && Exact.canReadUnmutated(session) && rows < partition.rows()) {
+        if (heldStill && !partition.masked() && LosslessSettings.canReadUnmutated(session) && rows < partition.rows()) {
             sawFewer = true;
         }
-        return new Slice(
+        return new SavedPartition(
                 partition.id(),
                 partition.label(),
                 rows,
@@ -168,7 +168,7 @@ final class TableReader {
                 partition.mark(),
                 before.filter(census -> (merging || census.rows() == rows)
                                 && (heldStill || censusOf(partition).equals(before)))
-                        .map(Census::fingerprint)
+                        .map(RowChecksum::fingerprint)
                         .orElse(null));
     }
 
@@ -210,11 +210,12 @@ final class TableReader {
     }
 
     /** The rows are worth having even if the server has no memory for this. */
-    private Optional<Census> censusOf(Partition partition) {
+    private Optional<RowChecksum> censusOf(Partition partition) {
         try {
             return hashed.isEmpty()
                     ? Optional.empty()
-                    : Optional.of(Census.of(holder.name(), holder.definition(), hashed, partition.filter(), session));
+                    : Optional.of(
+                            RowChecksum.of(holder.name(), holder.definition(), hashed, partition.filter(), session));
         } catch (ServerFailure failure) {
             if (failure.kind() != ServerFailure.Kind.REJECTED) {
                 throw failure;

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
-import dev.steward.ingest.access.Duty;
+import dev.steward.ingest.access.AccountPurpose;
 import dev.steward.ingest.access.Grantee;
 import dev.steward.ingest.access.NewAccount;
 import dev.steward.ingest.access.RoleSetting;
@@ -46,7 +46,7 @@ abstract class AccountCommands {
     /** What the user is for. */
     static final class Work {
         @Option(names = "--for", paramLabel = "WHOM", description = "ingest (the default), meltano or steward.")
-        Duty.Purpose purpose = Duty.Purpose.INGEST;
+        AccountPurpose.Purpose purpose = AccountPurpose.Purpose.INGEST;
 
         @Option(names = "--database", paramLabel = "D", description = "One that it works on. May be repeated.")
         List<String> databases = new ArrayList<>();
@@ -57,8 +57,8 @@ abstract class AccountCommands {
         @Option(names = "--table-engines", description = "The server has table_engines_require_grant on.")
         boolean engines;
 
-        Duty duty(List<String> chosen, StateTables tables) {
-            return new Duty(purpose, chosen, nested, engines, tables.states(), tables.locks());
+        AccountPurpose duty(List<String> chosen, StateTables tables) {
+            return new AccountPurpose(purpose, chosen, nested, engines, tables.states(), tables.locks());
         }
     }
 
@@ -141,7 +141,7 @@ abstract class AccountCommands {
         Connection connection = invocation.connection();
         Session session = connection.server().session(invocation.job());
         List<String> databases = work.databases;
-        if (databases.isEmpty() && work.purpose == Duty.Purpose.INGEST) {
+        if (databases.isEmpty() && work.purpose == AccountPurpose.Purpose.INGEST) {
             databases = CdcTables.databasesOf(CdcTables.all(session));
             output.tell("Without --database, those with a CDC tool's tables count: "
                     + (databases.isEmpty() ? "none" : Amounts.some(databases)) + ".");
@@ -183,7 +183,7 @@ abstract class AccountCommands {
                         .workbench()
                         .resolve(invocation.requiredDestination(), invocation.job())
                         .settings(),
-                requireNonNullElse(user, Duty.Purpose.INGEST.usualUser()),
+                requireNonNullElse(user, AccountPurpose.Purpose.INGEST.usualUser()),
                 database,
                 mode);
         output.result(

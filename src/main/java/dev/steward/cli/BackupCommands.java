@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.archive.Repository;
+import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.BackupItem;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
-import dev.steward.backup.Removal;
 import dev.steward.backup.Retention;
 import dev.steward.backup.Selection;
-import dev.steward.backup.place.KeyFile;
+import dev.steward.backup.repository.KeyFile;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Refusal;
@@ -178,7 +178,7 @@ final class BackupCommands extends BackupRowCommands {
     }
 
     private void remove(Repository repository, List<Retention.Verdict> verdicts) {
-        var removal = new Removal(
+        var removal = new BackupDeletion(
                 repository,
                 verdicts.stream()
                         .filter(Retention.Verdict::goes)

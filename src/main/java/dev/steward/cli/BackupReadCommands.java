@@ -17,7 +17,7 @@ import dev.steward.journal.Change;
 import dev.steward.json.JsonWriter;
 import dev.steward.restore.Comparison;
 import dev.steward.restore.SchemaScript;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -269,6 +269,6 @@ abstract class BackupReadCommands {
     }
 
     static @Nullable Long counted(long rows) {
-        return rows == Slice.UNCOUNTED ? null : rows;
+        return rows == SavedPartition.UNCOUNTED ? null : rows;
     }
 }

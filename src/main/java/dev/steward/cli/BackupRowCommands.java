@@ -9,7 +9,7 @@ import dev.steward.failure.Failure;
 import dev.steward.json.JsonWriter;
 import dev.steward.restore.RestoreRequest;
 import dev.steward.restore.rehearsal.Rehearsal;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.List;
@@ -60,7 +60,7 @@ abstract class BackupRowCommands extends BackupReadCommands {
             @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
             @Parameters(paramLabel = "NAME", description = NAME_HELP) String name,
             @Parameters(paramLabel = "D.T", description = "The table.") String table) {
-        List<Slice> slices = RowSource.required(
+        List<SavedPartition> slices = RowSource.required(
                         invocation.repository(location).open(name),
                         TableName.parse(table),
                         invocation.workbench().scratch().engine())
@@ -74,9 +74,11 @@ abstract class BackupRowCommands extends BackupReadCommands {
                                 .put("rows", counted(slice.rows()))
                                 .put("bytes", slice.bytes())),
                 () -> new TextTable<>(slices)
-                        .left("PARTITION", Slice::partition)
-                        .left("VALUE", Slice::label)
-                        .right("ROWS", slice -> slice.rows() == Slice.UNCOUNTED ? "" : Amounts.number(slice.rows()))
+                        .left("PARTITION", SavedPartition::partition)
+                        .left("VALUE", SavedPartition::label)
+                        .right(
+                                "ROWS",
+                                slice -> slice.rows() == SavedPartition.UNCOUNTED ? "" : Amounts.number(slice.rows()))
                         .right("SIZE", slice -> Amounts.bytes(slice.bytes()))
                         .orElse("It had no rows."));
     }

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerInfo;
 import dev.steward.json.JsonWriter;
-import dev.steward.workbench.Checkup;
+import dev.steward.workbench.ConnectionTest;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -13,9 +13,9 @@ import java.util.StringJoiner;
 final class CheckupText {
     private CheckupText() {}
 
-    static String text(Checkup.Report report) {
+    static String text(ConnectionTest.Report report) {
         var lines = new StringJoiner("\n");
-        for (Checkup.Check check : report.checks()) {
+        for (ConnectionTest.Check check : report.checks()) {
             String mark = switch (check.outcome()) {
                 case PASSED -> "ok";
                 case WARNING -> "warning";
@@ -31,7 +31,7 @@ final class CheckupText {
         return lines.toString();
     }
 
-    static JsonNode json(Checkup.Report report) {
+    static JsonNode json(ConnectionTest.Report report) {
         ObjectNode json = JsonWriter.object().put("ok", report.failure() == null);
         ServerInfo server = report.server();
         if (server != null) {
@@ -39,7 +39,7 @@ final class CheckupText {
                     .put("user", server.user())
                     .put("server_id", server.id())
                     .put("read_only", report.readOnly())
-                    .put("meltano_tables", report.passed(Checkup.Step.MELTANO));
+                    .put("meltano_tables", report.passed(ConnectionTest.Step.MELTANO));
         }
         json.set(
                 "steps",

@@ -91,9 +91,10 @@ public final class Cli {
                 failure instanceof Cancelled
                         ? failure.problem()
                         : (failure instanceof Refusal ? "Refused: " : "Error: ") + failure.problem());
-        if (!failure.remedy().isEmpty()) {
-            output.tell(failure.remedy());
+        if (!failure.remedy().advice().isEmpty()) {
+            output.tell(failure.remedy().advice());
         }
+        RemedyText.choices(failure.remedy()).forEach(output::tell);
         if (failure instanceof Bug && !options.verbose) {
             output.tell("Add --verbose to see them.");
         } else if (!failure.detail().isEmpty()) {

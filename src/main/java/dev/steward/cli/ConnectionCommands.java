@@ -9,10 +9,10 @@ import dev.steward.json.JsonWriter;
 import dev.steward.meltano.project.MeltanoSettings;
 import dev.steward.profile.Colour;
 import dev.steward.profile.ConnectionSettings;
-import dev.steward.profile.KeptSecrets;
+import dev.steward.profile.KeychainSecrets;
 import dev.steward.profile.LoginSecret;
 import dev.steward.text.Words;
-import dev.steward.workbench.Checkup;
+import dev.steward.workbench.ConnectionTest;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Profiles;
 import java.util.LinkedHashMap;
@@ -81,10 +81,10 @@ final class ConnectionCommands {
             description = "Test step by step: name, TCP, SSH, TLS, login, version, Meltano's tables and grants.")
     void test() {
         warnOfTraps();
-        var latest = new AtomicReference<Checkup.@Nullable Report>();
+        var latest = new AtomicReference<ConnectionTest.@Nullable Report>();
         try {
             invocation.questions().answering(invocation.requiredDestination(), destination -> {
-                Checkup.Report report = invocation
+                ConnectionTest.Report report = invocation
                         .workbench()
                         .test(destination, invocation.options().access(), sofar -> {}, invocation.job());
                 latest.set(report);
@@ -136,7 +136,7 @@ final class ConnectionCommands {
                         colour == null ? former.colour() : Colour.named(colour));
         boolean real = !invocation.options().dryRun;
         Destination.Remote profile =
-                keep == null || !real ? marked : keep ? withSecretsKept(marked) : marked.keeping(KeptSecrets.NONE);
+                keep == null || !real ? marked : keep ? withSecretsKept(marked) : marked.keeping(KeychainSecrets.NONE);
         if (real) {
             profiles.save(profile, invocation.job());
         }
@@ -177,11 +177,12 @@ final class ConnectionCommands {
                 () -> (invocation.options().dryRun ? "Would forget" : "Forgot") + " profile " + name + ".");
     }
 
-    private void print(Checkup.Report report) {
+    private void print(ConnectionTest.Report report) {
         output.result(() -> CheckupText.json(report), () -> CheckupText.text(report));
         // For whoever reads only standard error.
         report.checks().stream()
-                .filter(check -> check.step() == Checkup.Step.MELTANO && check.outcome() == Checkup.Outcome.WARNING)
+                .filter(check -> check.step() == ConnectionTest.Step.MELTANO
+                        && check.outcome() == ConnectionTest.Outcome.WARNING)
                 .forEach(check -> output.warn(check.words()));
     }
 
@@ -189,7 +190,7 @@ final class ConnectionCommands {
     private Destination.Remote withSecretsKept(Destination.Remote given) {
         Profiles profiles = invocation.workbench().profiles();
         profiles.requireKeychain(invocation.job());
-        Destination.Remote profile = given.keeping(KeptSecrets.NONE)
+        Destination.Remote profile = given.keeping(KeychainSecrets.NONE)
                 .unlocked(invocation.workbench().environment(), invocation.job())
                 .keeping(given.kept());
         for (LoginSecret secret : LoginSecret.values()) {

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.ingest.health.Health;
-import dev.steward.ingest.health.Outcome;
-import dev.steward.ingest.health.Tally;
+import dev.steward.ingest.health.RowCounts;
+import dev.steward.ingest.health.ScanResult;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.Column;
 import dev.steward.journal.Note;
@@ -44,7 +44,7 @@ final class HealthText {
     }
 
     /** What is not known is null, and never 0. */
-    static ObjectNode json(Outcome outcome) {
+    static ObjectNode json(ScanResult outcome) {
         Optional<Health> health = outcome.found();
         ObjectNode json = put(
                         json(outcome.table()).put("rows", outcome.rows()),
@@ -81,17 +81,18 @@ final class HealthText {
                 .orElse(NONE);
     }
 
-    static String report(List<Outcome> outcomes, boolean byPartition) {
+    static String report(List<ScanResult> outcomes, boolean byPartition) {
         String tables = new TextTable<>(outcomes)
                 .left("TABLE", outcome -> outcome.table().name().toString())
                 .left("WRITER", outcome -> outcome.table().origin())
                 .right("ROWS", outcome -> Amounts.number(outcome.rows()))
-                .right("KEYS", outcome -> outcome.figure(Tally::keys))
-                .right("WAITING", outcome -> outcome.table().isUpsert() ? outcome.figure(Tally::waiting) : "")
+                .right("KEYS", outcome -> outcome.figure(RowCounts::keys))
+                .right("WAITING", outcome -> outcome.table().isUpsert() ? outcome.figure(RowCounts::waiting) : "")
                 .right(
                         "NEVER MERGE",
-                        outcome -> outcome.figure(outcome.table().isUpsert() ? Tally::stranded : Tally::duplicates))
-                .right("TOMBSTONES", outcome -> outcome.figure(Tally::tombstones))
+                        outcome -> outcome.figure(
+                                outcome.table().isUpsert() ? RowCounts::stranded : RowCounts::duplicates))
+                .right("TOMBSTONES", outcome -> outcome.figure(RowCounts::tombstones))
                 .right("PARTS", outcome -> Amounts.number(outcome.table().size().parts()))
                 .right(
                         "NEWEST",
@@ -103,7 +104,7 @@ final class HealthText {
                 .orElse(NONE);
         String notes = outcomes.stream()
                 .flatMap(outcome -> outcome.notes().stream()
-                        .map(note -> TextTable.oneLine(outcome.table().name() + ": " + note.text())))
+                        .map(note -> TextTable.oneLine(outcome.table().name() + ": " + note.sentences())))
                 .collect(joining("\n"));
         String partitions = outcomes.stream()
                 .flatMap(outcome -> outcome.found().stream())
@@ -117,7 +118,7 @@ final class HealthText {
     }
 
     /** The server's own words, a line for each table that it would not count. */
-    static String details(List<Outcome> outcomes) {
+    static String details(List<ScanResult> outcomes) {
         return outcomes.stream()
                 .flatMap(outcome -> Stream.ofNullable(outcome.failure())
                         .flatMap(failure -> failure.detail().lines().limit(1))
@@ -143,17 +144,21 @@ final class HealthText {
                 .orElse("");
     }
 
-    private static ObjectNode put(ObjectNode json, Optional<Tally> tally) {
-        return json.put("keys", tally.map(Tally::keys).orElse(null))
-                .put("duplicates_within_partitions", tally.map(Tally::waiting).orElse(null))
-                .put("duplicates_across_partitions", tally.map(Tally::stranded).orElse(null))
+    private static ObjectNode put(ObjectNode json, Optional<RowCounts> tally) {
+        return json.put("keys", tally.map(RowCounts::keys).orElse(null))
+                .put(
+                        "duplicates_within_partitions",
+                        tally.map(RowCounts::waiting).orElse(null))
+                .put(
+                        "duplicates_across_partitions",
+                        tally.map(RowCounts::stranded).orElse(null))
                 .put(
                         "cross_partition_keys",
-                        tally.map(Tally::crossPartitionKeys).orElse(null))
-                .put("tombstones", tally.map(Tally::tombstones).orElse(null));
+                        tally.map(RowCounts::crossPartitionKeys).orElse(null))
+                .put("tombstones", tally.map(RowCounts::tombstones).orElse(null));
     }
 
     private static ArrayNode notes(List<Note> notes) {
-        return JsonWriter.strings(notes.stream().map(Note::text).toList());
+        return JsonWriter.strings(notes.stream().map(Note::sentences).toList());
     }
 }

@@ -11,10 +11,10 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.ingest.health.Duplicates;
-import dev.steward.ingest.health.Limits;
-import dev.steward.ingest.health.Outcome;
+import dev.steward.ingest.health.ScanLimits;
+import dev.steward.ingest.health.ScanResult;
 import dev.steward.ingest.remedy.CurrentRows;
-import dev.steward.ingest.remedy.Merging;
+import dev.steward.ingest.remedy.MergePlanner;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
 import dev.steward.json.JsonWriter;
@@ -39,16 +39,16 @@ final class IngestCommands extends AccountCommands {
     /** How much of the server a scan may take. */
     static final class Scanning {
         @Option(names = "--max-memory", paramLabel = "BYTES", description = "For the scan of one table. Default: 2 GB.")
-        long memory = Limits.DEFAULT.memory();
+        long memory = ScanLimits.DEFAULT.memory();
 
         @Option(
                 names = "--exact-rows",
                 paramLabel = "N",
                 description = "A larger table is estimated. Default: a billion.")
-        long exactRows = Limits.DEFAULT.exactRows();
+        long exactRows = ScanLimits.DEFAULT.exactRows();
 
-        Limits limits() {
-            return new Limits(memory, exactRows, Limits.DEFAULT.sliceRows());
+        ScanLimits limits() {
+            return new ScanLimits(memory, exactRows, ScanLimits.DEFAULT.sliceRows());
         }
     }
 
@@ -67,7 +67,7 @@ final class IngestCommands extends AccountCommands {
             @Parameters(paramLabel = "D.T", arity = "0..1", description = "Default: every CDC table.") @Nullable
                     String table,
             @Mixin Scanning scanning) {
-        Limits limits = scanning.limits();
+        ScanLimits limits = scanning.limits();
         List<CdcTable> tables = table == null ? CdcTables.all(session()) : List.of(named(table));
         if (invocation.options().dryRun) {
             output.result(
@@ -77,7 +77,8 @@ final class IngestCommands extends AccountCommands {
                             .collect(joining("\n")));
             return;
         }
-        List<Outcome> outcomes = Outcome.ofAll(tables, invocation.connection().server(), limits, invocation.job());
+        List<ScanResult> outcomes =
+                ScanResult.ofAll(tables, invocation.connection().server(), limits, invocation.job());
         output.result(
                 () -> JsonWriter.array(outcomes, HealthText::json), () -> HealthText.report(outcomes, table != null));
         List<TableName> failed = outcomes.stream()
@@ -126,7 +127,7 @@ final class IngestCommands extends AccountCommands {
                             arity = "1..*",
                             description = "One for each part of the key; \\N is NULL, \\xff a byte.")
                     List<String> key) {
-        List<Duplicates.Version> versions = new Duplicates(named(table), session(), Limits.DEFAULT)
+        List<Duplicates.Version> versions = new Duplicates(named(table), session(), ScanLimits.DEFAULT)
                 .versionsOf(key.stream()
                         .map(part -> Optional.of(part)
                                 .filter(text -> !text.equals("\\N"))
@@ -158,13 +159,13 @@ final class IngestCommands extends AccountCommands {
             @Mixin Scanning scanning) {
         TableName name = TableName.parse(table);
         invocation
-                .carryOut(Merging.plan(
+                .carryOut(MergePlanner.plan(
                         name,
                         requireNonNullElse(partitions, List.of()),
                         scanning.limits(),
                         invocation.connection().server(),
                         invocation.job()))
-                .map(Merging::outcomeOf)
+                .map(MergePlanner::outcomeOf)
                 .ifPresent(output::tell);
     }
 

@@ -1,7 +1,7 @@
 package dev.steward.cli;
 
 import dev.steward.archive.Repository;
-import dev.steward.backup.place.Place;
+import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
@@ -72,8 +72,8 @@ final class Invocation implements AutoCloseable {
         return place(location).open(workbench.environment(), job);
     }
 
-    Place place(String location) {
-        Place given = options.repository.at(location);
+    RepositoryConfig place(String location) {
+        RepositoryConfig given = options.repository.at(location);
         return location.startsWith(SAVED)
                 ? given.over(workbench
                         .places()

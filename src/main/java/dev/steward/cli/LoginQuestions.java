@@ -3,8 +3,8 @@ package dev.steward.cli;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
-import dev.steward.profile.KeptSecrets;
 import dev.steward.profile.Keychain;
+import dev.steward.profile.KeychainSecrets;
 import dev.steward.profile.LoginSecret;
 import dev.steward.profile.UnknownHostKey;
 import dev.steward.workbench.Destination;
@@ -40,7 +40,7 @@ final class LoginQuestions {
                     trust(unknown);
                 } else if (failure instanceof Keychain.Shut && output.canAsk()) {
                     output.warn(failure.problem());
-                    remote = remote.keeping(KeptSecrets.NONE);
+                    remote = remote.keeping(KeychainSecrets.NONE);
                 } else if (wanted.isPresent()
                         && output.canAsk()
                         && wanted.orElseThrow().isMissingFrom(remote.settings())

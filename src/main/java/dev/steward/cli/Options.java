@@ -10,7 +10,7 @@ import dev.steward.meltano.project.MeltanoSettings;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.ConnectionUri;
 import dev.steward.profile.LoginSecret;
-import dev.steward.profile.Pasted;
+import dev.steward.profile.PastedConnection;
 import dev.steward.profile.Secret;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Profiles;
@@ -150,7 +150,7 @@ final class Options {
         }
         // A lone word is more likely a slip than a host.
         ConnectionSettings settings = uri.matches("(?s)localhost|.*[.:].*")
-                ? Pasted.parse(uri)
+                ? PastedConnection.parse(uri)
                 : ConnectionUri.parse(uri).toSettings();
         if (!settings.password().isEmpty()) {
             warn.accept("Others on this machine can see a password inside --uri. Prefer STEWARD_PASSWORD.");

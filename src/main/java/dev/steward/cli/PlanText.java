@@ -72,7 +72,10 @@ final class PlanText {
     }
 
     private static Stream<String> notes(Plan plan) {
-        return plan.notes().stream().map(note -> (note.isWarning() ? "Warning: " : "") + note.text());
+        return plan.notes().stream()
+                .flatMap(note -> Stream.concat(
+                        Stream.of((note.isWarning() ? "Warning: " : "") + note.sentences()),
+                        RemedyText.choices(note.remedy())));
     }
 
     private static Stream<String> changes(Plan plan) {
@@ -89,7 +92,7 @@ final class PlanText {
     private static ArrayNode notes(Plan plan, boolean warnings) {
         return JsonWriter.strings(plan.notes().stream()
                 .filter(note -> note.isWarning() == warnings)
-                .map(Note::text)
+                .map(Note::sentences)
                 .toList());
     }
 

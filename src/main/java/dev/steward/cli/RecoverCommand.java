@@ -4,7 +4,7 @@ import dev.steward.clickhouse.Server;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
-import dev.steward.restore.Unfinished;
+import dev.steward.restore.UnfinishedWork;
 import picocli.CommandLine.Command;
 
 @Command(name = "recover", description = "Finish the latest restore that was left halfway. To roll it back, use undo.")
@@ -19,11 +19,11 @@ final class RecoverCommand implements Runnable {
     public void run() {
         Server server = invocation.connection().server();
         Journal.Contents journal = invocation.workbench().journal().read();
-        JournalEntry entry = Unfinished.entries(journal, server.id()).stream()
+        JournalEntry entry = UnfinishedWork.entries(journal, server.id()).stream()
                 .findFirst()
                 .orElseThrow(() -> journal.damage()
                         .orElseGet(() -> new Refusal(
                                 "No restore on this server was left halfway.", "steward journal lists all changes.")));
-        invocation.carryOut(Unfinished.finish(entry, invocation.workbench().journal(), server, invocation.job()));
+        invocation.carryOut(UnfinishedWork.finish(entry, invocation.workbench().journal(), server, invocation.job()));
     }
 }

@@ -1,7 +1,7 @@
 package dev.steward.cli;
 
-import dev.steward.backup.place.Place;
-import dev.steward.backup.place.SavedPlaces;
+import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.failure.BadInput;
 import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
@@ -32,32 +32,33 @@ final class RepositoryCommands {
                             names = "--keychain",
                             description = "Keep AWS_SECRET_ACCESS_KEY and STEWARD_BACKUP_KEY in the keychain.")
                     boolean keep) {
-        Place place = fromAnywhere(invocation.place(location), keep);
+        RepositoryConfig place = fromAnywhere(invocation.place(location), keep);
         if (keep && place.key().isEmpty() && place.s3().secretKey().isEmpty()) {
             throw new BadInput(
                     "There is no secret to keep.",
-                    "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or " + Place.KEY_VARIABLE + ".");
+                    "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or " + RepositoryConfig.KEY_VARIABLE + ".");
         }
         // So that a malformed key or address is not saved.
         place.open(invocation.workbench().environment(), invocation.job());
-        var given = new SavedPlaces.Named(name, place);
+        var given = new SavedRepositories.Named(name, place);
         boolean real = !invocation.options().dryRun;
-        SavedPlaces.Named named = keep && real ? places().keepSecrets(given, invocation.job()) : given;
+        SavedRepositories.Named named = keep && real ? places().keepSecrets(given, invocation.job()) : given;
         if (real) {
             places().save(named, invocation.job());
         }
         output.result(
-                () -> SavedPlaces.toJson(named), () -> (real ? "Saved" : "Would save") + " repository " + name + ".");
+                () -> SavedRepositories.toJson(named),
+                () -> (real ? "Saved" : "Would save") + " repository " + name + ".");
     }
 
     @Command(name = "list", description = "List the saved repositories.")
     void list() {
-        List<SavedPlaces.Named> all = places().list();
+        List<SavedRepositories.Named> all = places().list();
         places().setAside().forEach(output::warn);
         output.result(
-                () -> JsonWriter.array(all, SavedPlaces::toJson),
+                () -> JsonWriter.array(all, SavedRepositories::toJson),
                 () -> new TextTable<>(all)
-                        .left("NAME", SavedPlaces.Named::name)
+                        .left("NAME", SavedRepositories.Named::name)
                         .left("LOCATION", named -> named.place().location())
                         .left(
                                 "IN THE KEYCHAIN",
@@ -71,21 +72,21 @@ final class RepositoryCommands {
             name = "forget",
             description = "Remove a saved repository. Its backups stay, and so does its key in the keychain.")
     void forget(@Parameters(paramLabel = "NAME", description = "The repository.") String name) {
-        SavedPlaces.Named named = places().named(name);
+        SavedRepositories.Named named = places().named(name);
         if (!invocation.options().dryRun) {
             places().forget(name, invocation.job());
         }
         output.result(
-                () -> SavedPlaces.toJson(named),
+                () -> SavedRepositories.toJson(named),
                 () -> (invocation.options().dryRun ? "Would forget" : "Forgot") + " repository " + name + ".");
     }
 
-    private SavedPlaces places() {
+    private SavedRepositories places() {
         return invocation.workbench().places();
     }
 
     /** Without what depends on this run's folder and variables. A session's S3 keys would expire, so they are not taken. */
-    private Place fromAnywhere(Place place, boolean withS3Keys) {
+    private RepositoryConfig fromAnywhere(RepositoryConfig place, boolean withS3Keys) {
         Map<String, String> environment = invocation.workbench().environment();
         boolean inS3 = place.location().startsWith("s3://");
         S3Settings s3 = place.s3();
@@ -104,12 +105,14 @@ final class RepositoryCommands {
         }
         var key = new Secret(
                 place.keyFile() == null && place.chBackupConfig() == null
-                        ? environment.getOrDefault(Place.KEY_VARIABLE, "")
+                        ? environment.getOrDefault(RepositoryConfig.KEY_VARIABLE, "")
                         : "");
-        return new Place(
+        return new RepositoryConfig(
                 inS3 || place.location().isBlank()
                         ? place.location()
-                        : Place.pathOf(place.location()).toAbsolutePath().toString(),
+                        : RepositoryConfig.pathOf(place.location())
+                                .toAbsolutePath()
+                                .toString(),
                 s3,
                 key,
                 TypedPath.optional(Objects.toString(place.keyFile(), "")),

@@ -2,7 +2,7 @@ package dev.steward.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.steward.backup.place.Place;
+import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.failure.BadInput;
 import dev.steward.profile.Secret;
 import dev.steward.storage.S3Settings;
@@ -67,11 +67,11 @@ final class RepositoryOptions {
             description = "Default: AWS_PROFILE.")
     String profile = "";
 
-    Place at(String location) {
+    RepositoryConfig at(String location) {
         if (chunkSize != null && chunkSize < 1) {
             throw new BadInput("--chunk-size must be at least 1.", "Leave it out for the default.");
         }
-        return new Place(
+        return new RepositoryConfig(
                 location,
                 new S3Settings(endpoint, region, pathStyle, profile, "", Secret.NONE),
                 Secret.NONE,

@@ -14,7 +14,7 @@ import dev.steward.restore.RestoreOptions;
 import dev.steward.serverside.BackupOptions;
 import dev.steward.serverside.Location;
 import dev.steward.serverside.Operation;
-import dev.steward.serverside.Outcomes;
+import dev.steward.serverside.OperationOutcomes;
 import dev.steward.serverside.ServerSide;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -149,7 +149,7 @@ final class ServerSideCommands {
     @Command(name = "list", description = "List those that the server knows of, newest first.")
     void list() {
         List<Operation> all = Operation.all(session());
-        Outcomes.record(invocation.workbench().journal(), session());
+        OperationOutcomes.record(invocation.workbench().journal(), session());
         Set<String> waiting = waiting();
         output.result(
                 () -> JsonWriter.array(all, operation -> json(operation, waiting)),
@@ -177,7 +177,7 @@ final class ServerSideCommands {
         try {
             operation = looking ? Operation.named(id, session()) : Operation.watch(id, session());
         } finally {
-            Outcomes.record(
+            OperationOutcomes.record(
                     invocation.workbench().journal(),
                     invocation.connection().server().pinnedSession(Job.unwatched()));
         }
@@ -195,13 +195,13 @@ final class ServerSideCommands {
         }
         report(operation);
         operation.requireDone();
-        Outcomes.requireNoLoss(id, invocation.workbench().journal());
+        OperationOutcomes.requireNoLoss(id, invocation.workbench().journal());
     }
 
     @Command(name = "cancel", description = "Stop one that is running.")
     void cancel(@Parameters(paramLabel = "ID", description = ID_HELP) String id) {
         invocation.carryOut(planner("").cancel(id));
-        Outcomes.record(invocation.workbench().journal(), session());
+        OperationOutcomes.record(invocation.workbench().journal(), session());
     }
 
     private void run(ServerSide.Start start, Starting how, Deciding decided) {

@@ -1,11 +1,13 @@
 package dev.steward.clickhouse;
 
 import dev.steward.clickhouse.ServerFailure.Kind;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.KeyRefused;
-import dev.steward.profile.Pasted;
+import dev.steward.profile.PastedConnection;
 import dev.steward.profile.SecretRefused;
 import java.io.EOFException;
 import java.io.IOException;
@@ -104,7 +106,7 @@ final class NetworkErrors {
                 ? new ServerFailure(
                         Kind.TLS,
                         settings.address() + " asks for a client certificate.",
-                        "Name one, with its key (--tls-cert, --tls-key).",
+                        Remedy.of("Name one, with its key.", Action.CLIENT_CERTIFICATE),
                         text)
                 : new ServerFailure(
                         Kind.TLS,
@@ -141,7 +143,7 @@ final class NetworkErrors {
     }
 
     private String nativePortHint() {
-        return Pasted.httpPortFor(settings.port()) != settings.port()
+        return PastedConnection.httpPortFor(settings.port()) != settings.port()
                 ? " Port " + settings.port() + " is usually ClickHouse's native port."
                 : "";
     }

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.clickhouse.client.api.ServerException;
 import dev.steward.clickhouse.ServerFailure.Kind;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
@@ -73,7 +75,7 @@ final class ServerErrors {
                         ? new ServerFailure(
                                 Kind.REJECTED,
                                 "The server does not have the user that is named as DEFINER.",
-                                "Create that user, or choose another definer (--definer USER).",
+                                Remedy.of("Create that user, or choose another definer.", Action.OTHER_DEFINER),
                                 text)
                         : loginRefused(text);
             case 193, 194, 195, 516 -> loginRefused(text);
@@ -202,8 +204,9 @@ final class ServerErrors {
                 settings.address() + " refused the login of user " + settings.user()
                         + (forgotten ? " without a password." : "."),
                 forgotten
-                        ? "Give one (STEWARD_PASSWORD)."
-                        : "Check the user name and the password, and that the user may connect from this machine.",
+                        ? Remedy.of("This user needs a password.", Action.GIVE_PASSWORD)
+                        : Remedy.of(
+                                "Check the user name and the password, and that the user may connect from this machine."),
                 text.lines().findFirst().orElse(""));
     }
 

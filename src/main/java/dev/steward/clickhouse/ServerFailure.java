@@ -1,6 +1,7 @@
 package dev.steward.clickhouse;
 
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -30,7 +31,11 @@ public final class ServerFailure extends Failure {
 
     private final Kind kind;
 
-    ServerFailure(Kind kind, String problem, String remedy, String detail) {
+    ServerFailure(Kind kind, String problem, String advice, String detail) {
+        this(kind, problem, Remedy.of(advice), detail);
+    }
+
+    ServerFailure(Kind kind, String problem, Remedy remedy, String detail) {
         super(problem, remedy, detail);
         this.kind = kind;
     }

@@ -73,7 +73,7 @@ public final class Session {
      *
      * @param from all that follows FROM */
     public long copyOut(List<String> columns, Sql from, OutputStream out, LongConsumer counted) throws IOException {
-        var tally = new NativeTally();
+        var tally = new NativeRowCounter();
         Sql query = Sql.of("SELECT ?, ? FROM ? FORMAT Native", Sql.names(columns), tally.marker(), from);
         Request request = server.reading(query, readOnly(), true);
         return onNode(

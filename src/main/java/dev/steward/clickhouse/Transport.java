@@ -51,7 +51,7 @@ final class Transport implements AutoCloseable {
     private final ServerErrors errors;
     private final Timeouts timeouts;
     private final Route route;
-    private @Nullable Pipe pipe;
+    private @Nullable RowTransferClient pipe;
 
     /** Requests block on these threads, so that the job's own thread is free to notice a cancel. */
     private final ExecutorService senders = Executors.newCachedThreadPool(work -> {
@@ -63,7 +63,7 @@ final class Transport implements AutoCloseable {
     /** A request whose body or reply is rows. */
     @FunctionalInterface
     interface Exchange<T> {
-        T run(Pipe pipe, HttpPost post) throws IOException;
+        T run(RowTransferClient pipe, HttpPost post) throws IOException;
     }
 
     static {
@@ -153,7 +153,7 @@ final class Transport implements AutoCloseable {
     public synchronized void close() {
         senders.shutdown();
         client.close();
-        Optional.ofNullable(pipe).ifPresent(Pipe::close);
+        Optional.ofNullable(pipe).ifPresent(RowTransferClient::close);
         route.close();
     }
 
@@ -198,9 +198,9 @@ final class Transport implements AutoCloseable {
     }
 
     /** Most connections never move a row. */
-    private synchronized Pipe pipe() {
+    private synchronized RowTransferClient pipe() {
         if (pipe == null) {
-            pipe = new Pipe(route, errors);
+            pipe = new RowTransferClient(route, errors);
         }
         return pipe;
     }

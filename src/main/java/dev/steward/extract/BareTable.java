@@ -2,9 +2,9 @@ package dev.steward.extract;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Quote;
 import java.util.Set;
@@ -23,7 +23,7 @@ public final class BareTable {
     private BareTable() {}
 
     public static Definition of(Definition table) {
-        Anatomy anatomy = Anatomy.of(table);
+        ParsedDefinition anatomy = ParsedDefinition.of(table);
         var body = new StringBuilder(" (" + columnsOf(table) + ") ENGINE = MergeTree");
         if (!TableEngine.of(table).isMergeTree()) {
             body.append(" ORDER BY tuple()");
@@ -42,7 +42,7 @@ public final class BareTable {
 
     /** The stored ones, with their types alone. */
     static String columnsOf(Definition table) {
-        return Anatomy.of(table).columns().entrySet().stream()
+        return ParsedDefinition.of(table).columns().entrySet().stream()
                 .filter(column -> column.getValue().stored())
                 .map(column ->
                         Quote.name(column.getKey()) + " " + column.getValue().type())

@@ -1,10 +1,12 @@
 package dev.steward.extract;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
-import dev.steward.sql.Phrase;
 import dev.steward.sql.TableName;
+import dev.steward.sql.TokenSequence;
 import dev.steward.storage.LocalFiles;
 import dev.steward.text.Amounts;
 import java.nio.file.Path;
@@ -27,7 +29,7 @@ final class PartColumns {
                 .orElse("")
                 .lines()
                 .skip(2)
-                .map(line -> new Phrase(line).get(0).value())
+                .map(line -> new TokenSequence(line).get(0).value())
                 .toList();
         List<String> stored = Rows.storedColumns(definition);
         List<String> unknown = held.stream()
@@ -40,7 +42,9 @@ final class PartColumns {
                     "Part " + part + " of " + table + " lacks the column " + Amounts.some(lacking) + ", and holds "
                             + Amounts.some(unknown)
                             + ", which the table does not have. A RENAME COLUMN may have been under way, and its values would come back as defaults.",
-                    "Use another backup, or leave that partition out. If the one column was dropped and the other added, accept the defaults (--accept-loss).");
+                    Remedy.of(
+                            "Use another backup, or leave that partition out. If the one column was dropped and the other added, accept the defaults.",
+                            Action.ACCEPT_LOSS));
         }
     }
 }

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.steward.archive.Backup;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
-import dev.steward.rows.Exact;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Rows;
-import dev.steward.schema.Anatomy;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -37,7 +37,8 @@ public record Preview(List<String> columns, List<String> types, List<List<String
         job.begin("Reading rows of " + table);
         try (ScratchEngine scratch = space.engine()) {
             RowSource source = RowSource.required(backup, table, scratch);
-            Map<String, Anatomy.Column> anatomy = Anatomy.of(source.storage()).columns();
+            Map<String, ParsedDefinition.Column> anatomy =
+                    ParsedDefinition.of(source.storage()).columns();
             List<String> columns = Rows.storedColumns(source.storage());
             List<String> types = columns.stream()
                     .map(column -> requireNonNull(anatomy.get(column)).type())
@@ -54,7 +55,7 @@ public record Preview(List<String> columns, List<String> types, List<List<String
             return new Preview(
                     columns,
                     types,
-                    ReplaySettings.applyTo(Exact.readingInOrder(scratch.session(job)))
+                    ReplaySettings.applyTo(LosslessSettings.readingInOrder(scratch.session(job)))
                             .list(
                                     query,
                                     row -> IntStream.range(0, columns.size())

@@ -11,14 +11,14 @@ import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
-import dev.steward.rows.Census;
-import dev.steward.rows.Exact;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartName;
 import dev.steward.rows.RowCheck;
+import dev.steward.rows.RowChecksum;
 import dev.steward.rows.Rows;
-import dev.steward.rows.Slice;
-import dev.steward.schema.Anatomy;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -64,12 +64,12 @@ final class RelayedParts implements RowSource {
     }
 
     @Override
-    public List<Slice> slices() {
+    public List<SavedPartition> slices() {
         return byPartition.entrySet().stream()
-                .map(partition -> new Slice(
+                .map(partition -> new SavedPartition(
                         partition.getKey(),
                         "",
-                        Slice.UNCOUNTED,
+                        SavedPartition.UNCOUNTED,
                         partition.getValue().stream()
                                 .filter(this::isReadable)
                                 .mapToLong(PartEntry::bytes)
@@ -84,11 +84,11 @@ final class RelayedParts implements RowSource {
     /** Which rows of a merging table win cannot be told from one part. */
     @Override
     public List<String> hashed() {
-        return Rows.areThinnedByMerges(storage()) ? List.of() : Census.hashable(storage());
+        return Rows.areThinnedByMerges(storage()) ? List.of() : RowChecksum.hashable(storage());
     }
 
     @Override
-    public List<String> unrestorable(List<Slice> chosen) {
+    public List<String> unrestorable(List<SavedPartition> chosen) {
         Map<Boolean, List<String>> onS3 = partsOf(chosen)
                 .filter(part -> !isReadable(part))
                 .collect(Collectors.partitioningBy(
@@ -104,7 +104,7 @@ final class RelayedParts implements RowSource {
     }
 
     @Override
-    public void prepare(List<Slice> chosen, Job job) {
+    public void prepare(List<SavedPartition> chosen, Job job) {
         long largest = chosen.stream()
                 .map(slice -> partsOf(List.of(slice))
                         .filter(this::isReadable)
@@ -118,17 +118,18 @@ final class RelayedParts implements RowSource {
     }
 
     @Override
-    public Slice load(Slice slice, TableName into, String queryId, LoadOptions options, Session target) {
-        var loaded = new ArrayList<Slice>();
+    public SavedPartition load(
+            SavedPartition slice, TableName into, String queryId, LoadOptions options, Session target) {
+        var loaded = new ArrayList<SavedPartition>();
         for (PartEntry part : partsOf(List.of(slice)).filter(this::isReadable).toList()) {
-            Session local = Exact.readingInOrder(scratch.session(target.job()));
+            Session local = LosslessSettings.readingInOrder(scratch.session(target.job()));
             TableName attached = attach(part, options.acceptsLoss(), local);
             loaded.add(relay(slice, part, attached, local, into, queryId + "-" + loaded.size(), target));
             local.execute(Sql.of("DROP TABLE ? SYNC", attached));
         }
-        OptionalLong fingerprint = Slice.fingerprintOf(loaded);
+        OptionalLong fingerprint = SavedPartition.fingerprintOf(loaded);
         return slice.counted(
-                Slice.rowsIn(loaded), fingerprint.isPresent() ? Long.valueOf(fingerprint.getAsLong()) : null);
+                SavedPartition.rowsIn(loaded), fingerprint.isPresent() ? Long.valueOf(fingerprint.getAsLong()) : null);
     }
 
     /** The smallest parts, as only whole ones can be read. */
@@ -154,8 +155,8 @@ final class RelayedParts implements RowSource {
     }
 
     /** A column that is younger than the part is left to the target, which has what its default refers to. */
-    private Slice relay(
-            Slice slice,
+    private SavedPartition relay(
+            SavedPartition slice,
             PartEntry part,
             TableName attached,
             Session local,
@@ -168,16 +169,16 @@ final class RelayedParts implements RowSource {
                         attached.database(),
                         attached.table()),
                 row -> row.string("column"));
-        List<String> columns = Anatomy.of(storage()).columns().entrySet().stream()
+        List<String> columns = ParsedDefinition.of(storage()).columns().entrySet().stream()
                 .filter(column -> column.getValue().stored()
                         && (!column.getValue().computed() || physical.contains(column.getKey())))
                 .map(Map.Entry::getKey)
                 .toList();
         List<String> hashed = hashed();
-        Census census = Census.of(attached, BareTable.of(storage()), hashed, Sql.of(""), local);
-        var meter = new Meter(target.job(), part.bytes(), census.rows());
+        RowChecksum census = RowChecksum.of(attached, BareTable.of(storage()), hashed, Sql.of(""), local);
+        var meter = new PieceProgress(target.job(), part.bytes(), census.rows());
         if (census.rows() > 0) {
-            long written = Exact.writing(target)
+            long written = LosslessSettings.writing(target)
                     .copyIn(
                             into,
                             columns,
@@ -238,7 +239,7 @@ final class RelayedParts implements RowSource {
         return name;
     }
 
-    private Stream<PartEntry> partsOf(List<Slice> slices) {
+    private Stream<PartEntry> partsOf(List<SavedPartition> slices) {
         return slices.stream().flatMap(slice -> byPartition.getOrDefault(slice.partition(), List.of()).stream());
     }
 

@@ -7,7 +7,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.rows.PendingMutation;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -45,26 +45,26 @@ public sealed interface RowSource permits SavedPieces, RelayedParts {
     /** Of the table that held them: itself, or a view's inner table. */
     Definition storage();
 
-    List<Slice> slices();
+    List<SavedPartition> slices();
 
     /** The columns that the fingerprints take in. */
     List<String> hashed();
 
     /** Why some rows of these cannot be restored, in sentences. */
-    default List<String> unrestorable(List<Slice> chosen) {
+    default List<String> unrestorable(List<SavedPartition> chosen) {
         return List.of();
     }
 
     /** The mutations that had yet to reach rows of these, oldest first. Only Steward's backups record any. */
-    default List<PendingMutation> pending(List<Slice> chosen) {
+    default List<PendingMutation> pending(List<SavedPartition> chosen) {
         return List.of();
     }
 
     /** Refuses if this machine cannot load these. */
-    default void prepare(List<Slice> chosen, Job job) {}
+    default void prepare(List<SavedPartition> chosen, Job job) {}
 
     /** Inserts a slice, and returns it with what was sent. The session's job is advanced by its bytes. */
-    Slice load(Slice slice, TableName into, String queryId, LoadOptions options, Session target);
+    SavedPartition load(SavedPartition slice, TableName into, String queryId, LoadOptions options, Session target);
 
     /** Gives the scratch engine at least so many rows, if there are as many, and returns what to select them from there. */
     Sql sample(int rows, Job job);

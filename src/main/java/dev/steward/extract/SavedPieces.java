@@ -8,10 +8,10 @@ import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
-import dev.steward.rows.Exact;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PendingMutation;
 import dev.steward.rows.RowCheck;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -39,7 +39,7 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEng
     }
 
     @Override
-    public List<Slice> slices() {
+    public List<SavedPartition> slices() {
         return saved.slices();
     }
 
@@ -49,20 +49,21 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEng
     }
 
     @Override
-    public List<PendingMutation> pending(List<Slice> chosen) {
-        Set<Slice> wanted = Set.copyOf(chosen);
+    public List<PendingMutation> pending(List<SavedPartition> chosen) {
+        Set<SavedPartition> wanted = Set.copyOf(chosen);
         return PendingMutation.together(saved.pieces().stream()
                 .filter(piece -> wanted.contains(piece.slice()))
                 .flatMap(piece -> piece.pending().stream()));
     }
 
     @Override
-    public Slice load(Slice slice, TableName into, String queryId, LoadOptions options, Session target) {
+    public SavedPartition load(
+            SavedPartition slice, TableName into, String queryId, LoadOptions options, Session target) {
         SavedRows.Piece piece = saved.pieces().stream()
                 .filter(candidate -> candidate.slice().equals(slice))
                 .findFirst()
                 .orElseThrow();
-        var meter = new Meter(target.job(), slice.bytes(), slice.rows());
+        var meter = new PieceProgress(target.job(), slice.bytes(), slice.rows());
         List<String> columns = Stream.concat(
                         saved.columns().stream(),
                         Stream.of(PendingMutation.COLUMN)
@@ -71,7 +72,7 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEng
                 .toList();
         Content rows = out -> backup.copy(piece, out, meter.byBytes());
         Function<Content, Long> inserting =
-                bytes -> Exact.writing(target).copyIn(into, columns, queryId, bytes::writeTo);
+                bytes -> LosslessSettings.writing(target).copyIn(into, columns, queryId, bytes::writeTo);
         long written;
         try {
             written = options.spooled()

@@ -8,6 +8,10 @@ public final class Cancelled extends Failure {
 
     /** @param leftBehind what had been done by then */
     public Cancelled(String leftBehind) {
-        super("Cancelled.", leftBehind);
+        this(Remedy.of(leftBehind));
+    }
+
+    public Cancelled(Remedy remedy) {
+        super("Cancelled.", remedy);
     }
 }

@@ -10,15 +10,23 @@ import java.util.stream.Stream;
 /** Something went wrong in a way that the user can act on. Both front ends show it without a stack trace. */
 public class Failure extends RuntimeException {
     private final String problem;
-    private final String remedy;
+    private final transient Remedy remedy;
     private final String detail;
 
-    public Failure(String problem, String remedy) {
+    public Failure(String problem, String advice) {
+        this(problem, Remedy.of(advice), "");
+    }
+
+    public Failure(String problem, String advice, String detail) {
+        this(problem, Remedy.of(advice), detail);
+    }
+
+    public Failure(String problem, Remedy remedy) {
         this(problem, remedy, "");
     }
 
-    public Failure(String problem, String remedy, String detail) {
-        super((problem + " " + remedy).strip());
+    public Failure(String problem, Remedy remedy, String detail) {
+        super((problem + " " + remedy.advice()).strip());
         this.problem = problem;
         this.remedy = remedy;
         this.detail = detail;
@@ -39,11 +47,7 @@ public class Failure extends RuntimeException {
     public static Optional<Failure> together(List<Failure> failures) {
         return Optional.of(new Failure(
                         failures.stream().map(Failure::problem).collect(joining(" ")),
-                        failures.stream()
-                                .map(Failure::remedy)
-                                .filter(remedy -> !remedy.isEmpty())
-                                .distinct()
-                                .collect(joining(" "))))
+                        failures.stream().map(Failure::remedy).distinct().reduce(Remedy.NONE, Remedy::and)))
                 .filter(any -> !failures.isEmpty());
     }
 
@@ -58,7 +62,7 @@ public class Failure extends RuntimeException {
     }
 
     /** What to do about it. */
-    public String remedy() {
+    public Remedy remedy() {
         return remedy;
     }
 

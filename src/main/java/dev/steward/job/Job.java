@@ -59,7 +59,7 @@ public final class Job {
     }
 
     /** Takes work out of the total that turns out to be done already, so that the pace stays true. */
-    public synchronized void spare(long amount) {
+    public synchronized void reduceTotal(long amount) {
         update(progress.activity(), progress.done(), Math.max(0, progress.total() - amount), progress.beside());
     }
 

@@ -1,7 +1,14 @@
 package dev.steward.journal;
 
-/** A remark on a plan. */
-public record Note(Level level, String text) {
+import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
+
+/**
+ * A remark on a plan.
+ *
+ * @param remedy what the user could choose instead
+ */
+public record Note(Level level, String text, Remedy remedy) {
     public enum Level {
         INFO,
         WARNING,
@@ -10,18 +17,31 @@ public record Note(Level level, String text) {
     }
 
     public static Note info(String text) {
-        return new Note(Level.INFO, text);
+        return new Note(Level.INFO, text, Remedy.NONE);
     }
 
     public static Note warning(String text) {
-        return new Note(Level.WARNING, text);
+        return new Note(Level.WARNING, text, Remedy.NONE);
     }
 
     public static Note risk(String text) {
-        return new Note(Level.RISK, text);
+        return new Note(Level.RISK, text, Remedy.NONE);
     }
 
     public boolean isWarning() {
         return level != Level.INFO;
+    }
+
+    public static Note warning(Failure failure) {
+        return warning(failure.problem()).with(failure.remedy());
+    }
+
+    public Note with(Remedy other) {
+        return new Note(level, text, other);
+    }
+
+    /** The text with the remedy's advice. */
+    public String sentences() {
+        return (text + " " + remedy.advice()).strip();
     }
 }

@@ -63,7 +63,7 @@ public final class PlanRunner {
         job.throwIfCancelled();
         JournalEntry entry = record(plan, session.server());
 
-        var run = new Run(
+        var run = new PlanExecution(
                 plan, entry.steps(), steps -> journal.save(entry.ended(steps, entry.status(), "")), session, job);
         Optional<Failure> failure = run.applyAll();
         JournalEntry ended = failure.map(why -> entry.ended(
@@ -79,9 +79,7 @@ public final class PlanRunner {
         try {
             journal.save(ended);
         } catch (Failure unwritable) {
-            throw new Failure(
-                    "The journal could not record how this ended. " + run.account(),
-                    unwritable.problem() + " " + unwritable.remedy());
+            throw new Failure("The journal could not record how this ended. " + run.account(), unwritable.getMessage());
         }
         if (failure.isPresent()) {
             throw failure.orElseThrow() instanceof Refusal refusal && !ended.mayHaveChanged()

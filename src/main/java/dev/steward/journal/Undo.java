@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +48,7 @@ public final class Undo {
         if (!force && !risks.isEmpty()) {
             throw new Refusal(
                     "Entry " + entry.id() + " (" + entry.title() + ") was not undone. " + risks,
-                    "See what would change (--force --dry-run), and insist if that is right (--force).");
+                    Remedy.of("See what would change, and insist if that is right.", Action.FORCE));
         }
         return plan.undoing(entry);
     }
@@ -66,7 +68,7 @@ public final class Undo {
                 .findFirst()
                 .orElseThrow(() -> new Refusal(
                         "No change on this server is left to undo.",
-                        "The journal lists the changes on every server (steward journal)."));
+                        Remedy.of("The journal lists the changes on every server.", Action.SHOW_JOURNAL)));
     }
 
     private static JournalEntry named(Journal.Contents contents, String id) {
@@ -78,7 +80,8 @@ public final class Undo {
                         .findFirst()
                         .map(reason -> new Failure(reason, "It cannot be undone until it can be read."))
                         .orElseGet(() -> new Failure(
-                                "The journal has no entry " + id + ".", "Look for it in the list (steward journal).")));
+                                "The journal has no entry " + id + ".",
+                                Remedy.of("Look for it in the list.", Action.SHOW_JOURNAL))));
     }
 
     private static void requireUndoable(JournalEntry entry, Journal.Contents contents, Session session) {
@@ -100,7 +103,7 @@ public final class Undo {
         if (entry.status() == JournalEntry.Status.STARTED) {
             throw new Refusal(
                     name + " has started work on the server, and Steward has not seen it end.",
-                    "Look at the server's backups and restores first (steward server-side list).");
+                    Remedy.of("Look at the server's backups and restores first.", Action.SHOW_OPERATIONS));
         }
     }
 

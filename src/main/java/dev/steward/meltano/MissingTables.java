@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
@@ -58,17 +60,22 @@ public final class MissingTables extends Failure {
         }
     }
 
-    private static String remedyGiven(List<StateTables> candidates) {
-        String options = "in the connection (--state-schema, --state-table)";
-        return "Meltano keeps its tables in the database that its schema setting names, not the URI's. "
-                + (candidates.isEmpty()
-                        ? "It creates them on first use, and so can Steward (steward state create-tables). If yours are elsewhere, name them "
-                                + options + "."
-                        : "These have the right shape: "
-                                + candidates.stream()
-                                        .limit(10)
-                                        .map(tables -> tables.states().toString())
-                                        .collect(joining(", "))
-                                + ". Name one " + options + ".");
+    private static Remedy remedyGiven(List<StateTables> candidates) {
+        String where =
+                "Meltano keeps its tables in the database that its schema setting names, not in that of the URI. ";
+        if (candidates.isEmpty()) {
+            return Remedy.of(
+                    where
+                            + "It creates them on first use, and so can Steward. If yours are elsewhere, name them in the connection.",
+                    Action.CREATE_STATE_TABLES,
+                    Action.NAME_STATE_TABLES);
+        }
+        String names = candidates.stream()
+                .limit(10)
+                .map(tables -> tables.states().toString())
+                .collect(joining(", "));
+        return Remedy.of(
+                where + "These tables have the right columns: " + names + ". Name one of them in the connection.",
+                Action.NAME_STATE_TABLES);
     }
 }

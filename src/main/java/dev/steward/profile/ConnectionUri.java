@@ -45,7 +45,7 @@ public record ConnectionUri(
 
     /** The settings that a URI given to Steward itself stands for, with ClickHouse's defaults for what it leaves out. */
     public ConnectionSettings toSettings() {
-        return Pasted.settingsOf(this);
+        return PastedConnection.settingsOf(this);
     }
 
     private static String part(Matcher parts, String name) {

@@ -1,6 +1,8 @@
 package dev.steward.profile;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 
 /** First contact with an SSH server. It has been told nothing, and is told nothing until the user trusts its key. */
 public final class UnknownHostKey extends Refusal {
@@ -13,7 +15,9 @@ public final class UnknownHostKey extends Refusal {
         super(
                 "The SSH server " + address + " is not known yet. Its " + type + " key has the fingerprint "
                         + fingerprint + ".",
-                "Compare it with what the server's administrator gives you, and accept that one (--ssh-host-key).");
+                Remedy.of(
+                        "Compare it with what the server's administrator gives you, and accept that one.",
+                        Action.TRUST_HOST_KEY));
         this.address = address;
         this.type = type;
         this.fingerprint = fingerprint;

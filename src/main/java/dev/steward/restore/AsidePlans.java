@@ -2,7 +2,9 @@ package dev.steward.restore;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
@@ -22,12 +24,12 @@ public final class AsidePlans {
     private final Journal.Contents journal;
     private final Session session;
     private final List<Note> notes = new ArrayList<>();
-    private final Losses losses;
+    private final LossChecks losses;
 
     public AsidePlans(Journal.Contents journal, boolean acceptLoss, Server server, Job job) {
         this.journal = journal;
         session = server.pinnedSession(job);
-        losses = new Losses(acceptLoss, notes);
+        losses = new LossChecks(acceptLoss, notes);
     }
 
     public Plan purge(List<AsideTable> tables) {
@@ -50,29 +52,30 @@ public final class AsidePlans {
     }
 
     public Plan open(AsideTable table) {
-        Located found = table.located(session);
-        List<Located> holders = found.holders(session);
+        FoundTable found = table.located(session);
+        List<FoundTable> holders = found.holders(session);
         if (holders.isEmpty()) {
             throw new Refusal(
                     table.formerName() + " has no rows of its own, so there is nothing to open.",
                     "To see its definition, run: SHOW CREATE TABLE " + table.name());
         }
-        Exposure.ofOpening(table, session).ifPresent(losses::require);
+        RowPolicyExposure.ofOpening(table, session).ifPresent(losses::require);
         notes.add(Note.info("Read its rows from "
-                + Amounts.some(holders.stream().map(Located::name).toList())
-                + ". Close it when you are done (steward aside close)."));
-        List<Located> closed =
+                        + Amounts.some(holders.stream().map(FoundTable::name).toList())
+                        + ".")
+                .with(Remedy.of("Close it when you are done.", Action.CLOSE_ASIDE)));
+        List<FoundTable> closed =
                 holders.stream().filter(holder -> !holder.attached()).toList();
         return plan(
                 "Open",
                 List.of(table),
                 closed.isEmpty()
                         ? List.of()
-                        : List.of(new OpenAside(table.site(), closed, Inert.of(found.definition()))));
+                        : List.of(new OpenAside(table.site(), closed, DeactivationState.of(found.definition()))));
     }
 
     public Plan close(AsideTable table) {
-        Located found = table.located(session);
+        FoundTable found = table.located(session);
         requireFinished(table);
         if (!found.canBeDetached()) {
             throw new Refusal(
@@ -87,40 +90,42 @@ public final class AsidePlans {
         return plan(
                 "Close",
                 List.of(table),
-                table.open() ? List.of(new Hide(table.site(), Inert.of(found.definition()), work)) : List.of());
+                table.open()
+                        ? List.of(new DetachAside(table.site(), DeactivationState.of(found.definition()), work))
+                        : List.of());
     }
 
     private Step dropping(AsideTable table) {
-        Located found = table.located(session);
+        FoundTable found = table.located(session);
         requireFinished(table);
-        if (!found.attached() && Muting.isNeeded(found.definition()) && isFed(found)) {
+        if (!found.attached() && PausedView.isNeeded(found.definition()) && isFed(found)) {
             losses.require("The materialized view " + table.name()
                     + " must be attached to be dropped, and would process any insert of that moment.");
         }
-        return new Drop(found, table.cluster(), table.formerName(), workOf(table));
+        return new DropAside(found, table.cluster(), table.formerName(), workOf(table));
     }
 
-    private boolean isFed(Located view) {
+    private boolean isFed(FoundTable view) {
         Set<ObjectId> needs = new References(ObjectId.of(view.name()), view.definition(), id -> false).needed();
         return new LiveSchema(session).definitions(needs).size() == needs.size();
     }
 
     /** Until then it may hold rows that belong in the live table. */
     private void requireFinished(AsideTable table) {
-        for (JournalEntry entry : Unfinished.entries(journal, session.serverId())) {
-            if (!new Leftovers(journal, new LiveGuard(), session)
+        for (JournalEntry entry : UnfinishedWork.entries(journal, session.serverId())) {
+            if (!new HalfwayChanges(journal, new LiveGuard(), session)
                     .begunBy(entry, table.formerName()::equals)
                     .isEmpty()) {
                 throw new Refusal(
                         "Entry " + entry.id() + " was left halfway, and may still need " + table.name() + ".",
-                        "Finish it (steward recover), or undo it.");
+                        Remedy.of("Finish it, or undo it.", Action.RECOVER));
             }
         }
     }
 
     private List<WorkTables> workOf(AsideTable table) {
         return AsideTable.stepsAt(table.name(), journal, session).stream()
-                .flatMap(step -> Hide.workIn(step.undoFacts()).stream())
+                .flatMap(step -> DetachAside.workIn(step.undoFacts()).stream())
                 .distinct()
                 .toList();
     }

@@ -50,16 +50,16 @@ public record AsideTable(
     /** Newest first. A table under such a name whose UUID the journal does not know is not Steward's to list. */
     public static List<AsideTable> all(Journal.Contents journal, Session session) {
         var found = new LinkedHashMap<TableName, AsideTable>();
-        var located = new HashMap<TableName, Optional<Located>>();
+        var located = new HashMap<TableName, Optional<FoundTable>>();
         for (JournalEntry entry : entriesOf(journal, session)) {
             goneAfter(entry).forEach(name -> located.putIfAbsent(name, Optional.empty()));
             for (StepRecord step : entry.steps()) {
                 JsonNode facts = step.undoFacts();
-                Site site = Site.fromJson(facts);
+                SwapNames site = SwapNames.fromJson(facts);
                 if ((facts.has("outgoing") || facts.has("incoming") || facts.has(KNOWN_BY_NAME))
                         && !isOpeningOrClosing(entry)
                         && !found.containsKey(site.aside())) {
-                    located.computeIfAbsent(site.aside(), name -> Located.at(name, session))
+                    located.computeIfAbsent(site.aside(), name -> FoundTable.at(name, session))
                             .filter(table -> isNamedIn(facts, table))
                             .ifPresent(table -> found.put(site.aside(), of(table, site, entry, journal, session)));
                 }
@@ -72,7 +72,8 @@ public record AsideTable(
         return !entry.steps().isEmpty()
                 && entry.settles().isEmpty()
                 && entry.steps().stream()
-                        .allMatch(step -> List.of(OpenAside.KIND, Hide.KIND).contains(step.kind()));
+                        .allMatch(step ->
+                                List.of(OpenAside.KIND, DetachAside.KIND).contains(step.kind()));
     }
 
     /** The steps of all entries on this server that have put something under this name, newest first. */
@@ -80,7 +81,7 @@ public record AsideTable(
         return entriesOf(journal, session).stream()
                 .flatMap(entry -> entry.steps().stream())
                 .filter(step -> step.undoFacts().path("aside").asText().equals(aside.table())
-                        && Site.fromJson(step.undoFacts()).aside().equals(aside))
+                        && SwapNames.fromJson(step.undoFacts()).aside().equals(aside))
                 .toList();
     }
 
@@ -92,13 +93,13 @@ public record AsideTable(
         return bytes == UNKNOWN ? "unknown" : Amounts.bytes(bytes);
     }
 
-    Site site() {
-        return new Site(formerName, name, cluster);
+    SwapNames site() {
+        return new SwapNames(formerName, name, cluster);
     }
 
     /** As the server has it now. */
-    Located located(Session session) {
-        return Located.at(name, session)
+    FoundTable located(Session session) {
+        return FoundTable.at(name, session)
                 .filter(found -> Objects.equals(uuid, found.definition().uuid()))
                 .orElseThrow(() -> Statements.stale(name));
     }
@@ -108,9 +109,9 @@ public record AsideTable(
         return entry.steps().stream()
                 .filter(step -> step.status() == StepRecord.Status.DONE)
                 .flatMap(step -> switch (step.kind()) {
-                    case Drop.PURGE, Drop.DISCARD -> Stream.of(Site.nameIn(step.undoFacts()));
-                    case Publish.KIND, MoveRows.KIND, ReplacePartitions.KIND ->
-                        Stream.of(Site.fromJson(step.undoFacts()).aside());
+                    case DropAside.PURGE, DropAside.DISCARD -> Stream.of(SwapNames.nameIn(step.undoFacts()));
+                    case PublishTable.KIND, MoveRows.KIND, ReplacePartitions.KIND ->
+                        Stream.of(SwapNames.fromJson(step.undoFacts()).aside());
                     default -> Stream.empty();
                 });
     }
@@ -123,7 +124,7 @@ public record AsideTable(
     }
 
     /** Since format 2 the name is itself made of an ID, which is enough where the journal has no UUID. */
-    private static boolean isNamedIn(JsonNode facts, Located table) {
+    private static boolean isNamedIn(JsonNode facts, FoundTable table) {
         List<String> known = Stream.of("/outgoing/uuid", "/incoming/uuid")
                 .map(path -> facts.at(path).asText(""))
                 .filter(uuid -> !uuid.isEmpty())
@@ -134,13 +135,13 @@ public record AsideTable(
     }
 
     private static AsideTable of(
-            Located table, Site site, JournalEntry entry, Journal.Contents journal, Session session) {
-        List<Located> holders = table.holders(session);
-        boolean open = holders.isEmpty() ? table.attached() : holders.stream().anyMatch(Located::attached);
+            FoundTable table, SwapNames site, JournalEntry entry, Journal.Contents journal, Session session) {
+        List<FoundTable> holders = table.holders(session);
+        boolean open = holders.isEmpty() ? table.attached() : holders.stream().anyMatch(FoundTable::attached);
         Optional<JsonNode> measured = stepsAt(table.name(), journal, session).stream()
                 .<JsonNode>map(StepRecord::undoFacts)
-                .filter(facts -> facts.has(Hide.ROWS)
-                        && Inert.fromJson(facts.path("outgoing")).is(Optional.of(table)))
+                .filter(facts -> facts.has(DetachAside.ROWS)
+                        && DeactivationState.fromJson(facts.path("outgoing")).is(Optional.of(table)))
                 .findFirst();
         boolean countable = open || holders.isEmpty();
         return new AsideTable(
@@ -152,12 +153,13 @@ public record AsideTable(
                 AsideNames.matches(table.name().table()) ? Content.REPLACED : Content.APPENDED,
                 countable
                         ? table.rows(session)
-                        : measured.map(facts -> facts.path(Hide.ROWS).asLong()).orElse(UNKNOWN),
-                measured.filter(facts -> facts.has(Hide.BYTES))
-                        .map(facts -> facts.path(Hide.BYTES).asLong())
+                        : measured.map(facts -> facts.path(DetachAside.ROWS).asLong())
+                                .orElse(UNKNOWN),
+                measured.filter(facts -> facts.has(DetachAside.BYTES))
+                        .map(facts -> facts.path(DetachAside.BYTES).asLong())
                         .orElseGet(() -> countable
                                 ? holders.stream()
-                                        .mapToLong(holder -> Hide.bytesOf(holder.name(), session))
+                                        .mapToLong(holder -> DetachAside.bytesOf(holder.name(), session))
                                         .sum()
                                 : UNKNOWN),
                 open);

@@ -2,7 +2,9 @@ package dev.steward.restore;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
@@ -41,11 +43,11 @@ final class CarryLateRows implements Step {
     }
 
     /** By a setting, since the table is about to be detached and attached, which would end a SYSTEM STOP MERGES. */
-    static void holdMerges(Located old, Replacement replacement, Session session) {
+    static void holdMerges(FoundTable old, Replacement replacement, Session session) {
         if (TableEngine.of(old.definition()).isMergeTree()
                 && replacement.isSwap()
                 && !replacement.baseline().isEmpty()
-                && !Inert.of(old.definition()).mergeLimit().equals("0")) {
+                && !DeactivationState.of(old.definition()).mergeLimit().equals("0")) {
             session.execute(Sql.of("ALTER TABLE ? MODIFY SETTING ? = 0", old.name(), Sql.name(WorkTables.MERGE_LIMIT)));
         }
     }
@@ -77,7 +79,7 @@ final class CarryLateRows implements Step {
 
     @Override
     public void check(Session session) {
-        if (Located.at(replacement.holder(), session)
+        if (FoundTable.at(replacement.holder(), session)
                 .filter(live -> TableEngine.of(live.definition()).isMergeTree())
                 .isPresent()) {
             session.requireGrant(Sql.of("SELECT ON system.parts"));
@@ -86,7 +88,7 @@ final class CarryLateRows implements Step {
 
     @Override
     public void apply(Session session) {
-        Definition live = Located.required(replacement.holder(), session).definition();
+        Definition live = FoundTable.required(replacement.holder(), session).definition();
         if (isOpen(session) && !WorkTables.exists(work.late(), session)) {
             collect(live, session);
         }
@@ -101,7 +103,7 @@ final class CarryLateRows implements Step {
     void complete(Session session) {
         if (isOpen(session)) {
             if (WorkTables.exists(work.late(), session)) {
-                new Delivery(work.late(), replacement.holder(), work, List.of(work.restored())).run(session);
+                new RowDelivery(work.late(), replacement.holder(), work, List.of(work.restored())).run(session);
             } else {
                 WorkTables.drop(List.of(work.carried()), session);
             }
@@ -119,11 +121,11 @@ final class CarryLateRows implements Step {
                     new Failure(
                             "Rows that were inserted into " + name + " during the work may still be in "
                                     + replacement.old() + ".",
-                            "Finish the work (steward recover), or undo it.")));
+                            Remedy.of("Finish the work, or undo it.", Action.RECOVER))));
         }
         var facts = new HashMap<>(Rows.factsOf(
                 replacement.holder(),
-                Located.required(replacement.holder(), session).definition(),
+                FoundTable.required(replacement.holder(), session).definition(),
                 session));
         facts.put(Effect.REMARK, remark);
         return Optional.of(new Effect(facts, null));
@@ -135,13 +137,13 @@ final class CarryLateRows implements Step {
 
     private void collect(Definition live, Session session) {
         if (replacement.isSwap()) {
-            Located.required(replacement.old(), session)
+            FoundTable.required(replacement.old(), session)
                     .attach(replacement.site().cluster(), session);
-            holdMerges(Located.required(replacement.old(), session), replacement, session);
-            Inserts.awaitEnd(replacement.old(), replacement.site().cluster(), session);
+            holdMerges(FoundTable.required(replacement.old(), session), replacement, session);
+            RunningInserts.awaitEnd(replacement.old(), replacement.site().cluster(), session);
             session.job().describe(description());
         }
-        Located old = Located.required(replacement.old(), session);
+        FoundTable old = FoundTable.required(replacement.old(), session);
         if (isUntouched(old, session)) {
             return;
         }
@@ -159,12 +161,12 @@ final class CarryLateRows implements Step {
     }
 
     /** Parts get new names when they move, so only a table that was swapped out can show this by them. */
-    private boolean isUntouched(Located old, Session session) {
+    private boolean isUntouched(FoundTable old, Session session) {
         if (!replacement.isSwap() || !replacement.hasSnapshot()) {
             return false;
         }
-        Snapshot.Signature then = replacement.snapshot().signature(session);
-        Snapshot.Signature now = Snapshot.Signature.of(old, List.of(), session);
+        LiveRowsSnapshot.Signature then = replacement.snapshot().signature(session);
+        LiveRowsSnapshot.Signature now = LiveRowsSnapshot.Signature.of(old, List.of(), session);
         return now.inserts().equals(then.inserts())
                 && (replacement.liveRows() == Replacement.LiveRows.LEAVE || now.mutation() <= then.mutation());
     }

@@ -6,7 +6,7 @@ import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
-import dev.steward.rows.Exact;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.sql.Sql;
@@ -72,7 +72,7 @@ final class CarryRows implements Step {
     public void apply(Session session) {
         before = countable ? Rows.count(to, session) : 0;
         expected = countable ? Rows.count(from, session) : 0;
-        Exact.writing(Exact.readingInOrder(session)).execute(sql);
+        LosslessSettings.writing(LosslessSettings.readingInOrder(session)).execute(sql);
         acknowledged = true;
     }
 

@@ -100,6 +100,6 @@ final class CheckViews implements Step {
                 SELECT query_id FROM system.query_log
                 WHERE event_date >= toDate(?) AND event_time_microseconds >= ? AND query_start_time_microseconds <= ? + INTERVAL 5 SECOND
                     AND type = 'QueryFinish' AND query_kind IN ('Insert', 'AsyncInsertFlush') AND ProfileEvents['AsyncInsertQuery'] = 0
-                    AND has(tables, ?) AND position(extract(query, ?), ?) > 0 AND written_rows > 0 AND empty(views)""", swap, swap, swap, table.toString(), Inserts.TARGET, table.table());
+                    AND has(tables, ?) AND position(extract(query, ?), ?) > 0 AND written_rows > 0 AND empty(views)""", swap, swap, swap, table.toString(), RunningInserts.TARGET, table.table());
     }
 }

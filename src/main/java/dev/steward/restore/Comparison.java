@@ -11,11 +11,11 @@ import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
 import dev.steward.journal.Change;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.Secrets;
 import dev.steward.text.LineDiff;
 import java.util.Comparator;
@@ -87,8 +87,8 @@ public final class Comparison {
                 Stream.concat(
                                 rows.stream(),
                                 redefined
-                                        ? Anatomy.of(requireNonNull(before))
-                                                .changesTo(Anatomy.of(requireNonNull(after)))
+                                        ? ParsedDefinition.of(requireNonNull(before))
+                                                .changesTo(ParsedDefinition.of(requireNonNull(after)))
                                                 .stream()
                                         : Stream.empty())
                         .toList());

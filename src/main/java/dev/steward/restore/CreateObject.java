@@ -6,12 +6,12 @@ import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.CreatableForm;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
 import java.util.List;
@@ -34,7 +34,7 @@ record CreateObject(
         @Nullable UUID uuid,
         String cluster,
         boolean staging,
-        @Nullable Creations batch,
+        @Nullable CreationBatch batch,
         boolean loosened,
         Sql sql)
         implements Step {
@@ -48,7 +48,7 @@ record CreateObject(
             @Nullable UUID uuid,
             String cluster,
             boolean staging,
-            @Nullable Creations batch,
+            @Nullable CreationBatch batch,
             Session session) {
         Definition creatable = CreatableForm.forServer(definition, session);
         Sql name = uuid == null
@@ -88,7 +88,7 @@ record CreateObject(
 
     @Override
     public void check(Session session) {
-        new Creations().check(List.of(this), session);
+        new CreationBatch().check(List.of(this), session);
     }
 
     @Override
@@ -110,12 +110,12 @@ record CreateObject(
 
     @Override
     public boolean discard(Session session) {
-        return Staging.discard(id.table(), uuid, cluster, session);
+        return RecordedLoad.discard(id.table(), uuid, cluster, session);
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return new Creations().readBack(List.of(this), session).get(0);
+        return new CreationBatch().readBack(List.of(this), session).get(0);
     }
 
     Optional<Effect> effectGiven(@Nullable Definition live, LiveSchema schema) {
@@ -132,7 +132,9 @@ record CreateObject(
                         : new Failure(
                                 "The server created " + id + " with a different definition than the backup's: "
                                         + String.join(
-                                                "; ", Anatomy.of(definition).changesTo(Anatomy.of(live))) + ".",
+                                                "; ",
+                                                ParsedDefinition.of(definition).changesTo(ParsedDefinition.of(live)))
+                                        + ".",
                                 "Look at it before you use it, or undo the restore.")));
     }
 }

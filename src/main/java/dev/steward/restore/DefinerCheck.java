@@ -3,8 +3,10 @@ package dev.steward.restore;
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
 import dev.steward.schema.Definers;
 import dev.steward.schema.Definition;
@@ -40,12 +42,12 @@ final class DefinerCheck {
         return missing.map(user -> Definers.with(definition, substitute)).orElse(definition);
     }
 
-    Optional<Failure> obstacleFor(Wanted object) {
+    Optional<Failure> obstacleFor(RestoreItem object) {
         return missingIn(object.definition())
                 .map(user -> new Failure(
                         object.target() + " has the definer " + user
                                 + ", and the server has no such user. It is left out.",
-                        "Create that user, or choose another definer (--definer USER)."));
+                        Remedy.of("Create that user, or choose another definer.", Action.OTHER_DEFINER)));
     }
 
     private Optional<String> missingIn(Definition definition) {

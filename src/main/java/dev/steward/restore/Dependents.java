@@ -2,12 +2,12 @@ package dev.steward.restore;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.rows.Rows;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.References;
 import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
@@ -73,7 +73,7 @@ final class Dependents {
             known = found.size();
             for (LiveObject view : all()) {
                 TableName into = TableName.tryParse(
-                                Anatomy.of(view.definition()).clause("TO"))
+                                ParsedDefinition.of(view.definition()).clause("TO"))
                         .orElseGet(() -> Rows.holderOf(view.name(), view.definition()));
                 sourceOf(view.definition())
                         .filter(any -> found.contains(into))
@@ -92,8 +92,9 @@ final class Dependents {
 
     /** The table whose inserts a materialized view processes. Empty for any other object. */
     static Optional<TableName> sourceOf(Definition view) {
-        List<Token> query =
-                Muting.isNeeded(view) ? Tokenizer.significant(Anatomy.of(view).clause("AS")) : List.of();
+        List<Token> query = PausedView.isNeeded(view)
+                ? Tokenizer.significant(ParsedDefinition.of(view).clause("AS"))
+                : List.of();
         return IntStream.range(0, query.size())
                 .filter(at -> query.get(at).is("FROM"))
                 .mapToObj(at -> TableName.at(query, at + 1))

@@ -6,7 +6,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.rows.Rows;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Constraints;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.TableEngine;
@@ -26,7 +26,7 @@ final class EarlierLoads {
     private final Journal journal;
     private final Session session;
     private Journal.@Nullable Contents contents;
-    private @Nullable Map<String, List<Staging>> byIdentity;
+    private @Nullable Map<String, List<RecordedLoad>> byIdentity;
 
     EarlierLoads(Journal journal, Session session) {
         this.journal = journal;
@@ -34,15 +34,15 @@ final class EarlierLoads {
     }
 
     /** The latest that brought these rows into this live table. */
-    Optional<Staging> into(Located live, Load load) {
+    Optional<RecordedLoad> into(FoundTable live, RowLoad load) {
         return of(live.name(), load)
-                .filter(staging -> load.mode() == Load.Mode.APPEND || !staging.isFor(Load.Mode.APPEND))
+                .filter(staging -> load.mode() == RowLoad.Mode.APPEND || !staging.isFor(RowLoad.Mode.APPEND))
                 .filter(staging -> staging.hasReached(live, session))
                 .findFirst();
     }
 
     /** A table that has some of these rows, and from which whatever else it has can be removed. */
-    Optional<Staging> resumable(TableName name, Load load, String sourceZone) {
+    Optional<RecordedLoad> resumable(TableName name, RowLoad load, String sourceZone) {
         return of(name, load)
                 .findFirst()
                 .filter(staging -> staging.entry().status() != JournalEntry.Status.DONE && staging.isFor(load.mode()))
@@ -61,20 +61,20 @@ final class EarlierLoads {
                 .filter(staging -> isTrustworthy(staging, load, sourceZone));
     }
 
-    Map<String, Slice> finishedBy(Staging staging) {
+    Map<String, SavedPartition> finishedBy(RecordedLoad staging) {
         return LoadRows.finishedIn(staging.site(), staging.ledger(journal));
     }
 
-    boolean isUnfinished(Staging staging) {
-        return Unfinished.entries(contents(), session.serverId()).contains(staging.entry());
+    boolean isUnfinished(RecordedLoad staging) {
+        return UnfinishedWork.entries(contents(), session.serverId()).contains(staging.entry());
     }
 
     /** After a swap of its own that was cut off, it lies aside only if that did not happen, or a later entry has swapped back. */
-    private boolean mayHaveBeenLive(Staging staging) {
+    private boolean mayHaveBeenLive(RecordedLoad staging) {
         List<JournalEntry> all = contents().entries();
         return !contents().unreadable().isEmpty()
-                || Swaps.haveHappened(staging.site().aside(), all)
-                || Swaps.mayHaveBegun(staging.site().aside(), all.subList(0, all.indexOf(staging.entry())));
+                || RecordedExchanges.haveHappened(staging.site().aside(), all)
+                || RecordedExchanges.mayHaveBegun(staging.site().aside(), all.subList(0, all.indexOf(staging.entry())));
     }
 
     private Journal.Contents contents() {
@@ -85,7 +85,7 @@ final class EarlierLoads {
     }
 
     /** Under another time zone a piece may spread over other partitions. A restart can lose parts, which only a count would show. */
-    private boolean isTrustworthy(Staging staging, Load load, String sourceZone) {
+    private boolean isTrustworthy(RecordedLoad staging, RowLoad load, String sourceZone) {
         if (Stream.of("SELECT ON system.processes", "SELECT ON system.parts")
                         .map(Sql::of)
                         .anyMatch(session::lacksGrant)
@@ -102,14 +102,14 @@ final class EarlierLoads {
     }
 
     /** Newest first. */
-    private Stream<Staging> of(TableName name, Load load) {
+    private Stream<RecordedLoad> of(TableName name, RowLoad load) {
         if (byIdentity == null) {
             byIdentity = contents().entries().stream()
                     .filter(entry -> entry.origin().serverId().equals(session.serverId())
                             && entry.status() != JournalEntry.Status.RUNNING
                             && !contents().isUndone(entry))
-                    .flatMap(entry -> Staging.allOf(entry).stream())
-                    .collect(groupingBy(Staging::identity));
+                    .flatMap(entry -> RecordedLoad.allOf(entry).stream())
+                    .collect(groupingBy(RecordedLoad::identity));
         }
         return byIdentity.getOrDefault(load.identity(), List.of()).stream()
                 .filter(staging -> staging.site().name().equals(name));

@@ -3,8 +3,10 @@ package dev.steward.restore;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Step;
@@ -25,22 +27,22 @@ final class EarlierRestores {
     private final Session session;
     private final List<JournalEntry> open;
     private final Predicate<TableName> concerned;
-    private final @Nullable Leftovers leftovers;
-    private final List<Leftovers.Begun> begun;
+    private final @Nullable HalfwayChanges leftovers;
+    private final List<HalfwayChanges.Begun> begun;
 
     EarlierRestores(Journal journal, Set<ObjectId> targets, LiveGuard guard, Session session) {
         this.session = session;
-        open = Unfinished.entries(journal, session.serverId());
+        open = UnfinishedWork.entries(journal, session.serverId());
         concerned = name -> targets.contains(ObjectId.of(name));
         // Most of a journal need not be read where nothing is unfinished.
-        Leftovers found = open.isEmpty() ? null : new Leftovers(journal.read(), guard, session);
+        HalfwayChanges found = open.isEmpty() ? null : new HalfwayChanges(journal.read(), guard, session);
         leftovers = found;
         begun = open.stream()
                 .flatMap(entry -> requireNonNull(found).begunBy(entry, concerned).stream())
                 .toList();
     }
 
-    List<Leftovers.Begun> begun() {
+    List<HalfwayChanges.Begun> begun() {
         return begun;
     }
 
@@ -60,14 +62,14 @@ final class EarlierRestores {
                         && attempt.outgoing().equals(repeated.outgoing())
                         && Objects.equals(attempt.partitions(), repeated.partitions())
                         && !attempt.hasBegun(session))
-                .flatMap(attempt -> Located.at(attempt.work().snapshot(), session).stream())
+                .flatMap(attempt -> FoundTable.at(attempt.work().snapshot(), session).stream())
                 .filter(snapshot -> Rows.storedTypes(snapshot.definition()).equals(Rows.storedTypes(live)))
-                .map(Located::name)
+                .map(FoundTable::name)
                 .findFirst();
     }
 
     /** A second change on top of one that is halfway would take rows for later ones that are not. */
-    void requireNoneHalfway(List<Wanted> changing) {
+    void requireNoneHalfway(List<RestoreItem> changing) {
         changing.stream()
                 .filter(object -> object.live() != null
                         && begun.stream()
@@ -75,12 +77,12 @@ final class EarlierRestores {
                 .findFirst()
                 .ifPresent(object -> new Refusal(
                                 "An earlier change to " + object.target() + " was left halfway.",
-                                "Finish it (steward recover) or undo it, and then restore again.")
+                                Remedy.of("Finish it or undo it, and then restore again.", Action.RECOVER))
                         .raise());
     }
 
     /** The staged tables that these objects go on with stay. */
-    List<Step> tidying(List<Wanted> objects) {
+    List<Step> tidying(List<RestoreItem> objects) {
         if (leftovers == null) {
             return List.of();
         }
@@ -96,8 +98,8 @@ final class EarlierRestores {
 
     List<Failure> stranded() {
         return open.stream()
-                .filter(entry -> Unfinished.openIn(entry).stream().anyMatch(id -> concerned.test(id.table())))
-                .flatMap(entry -> Unfinished.strandedByFormat1(entry, session).stream())
+                .filter(entry -> UnfinishedWork.openIn(entry).stream().anyMatch(id -> concerned.test(id.table())))
+                .flatMap(entry -> UnfinishedWork.strandedByFormat1(entry, session).stream())
                 .toList();
     }
 
@@ -105,7 +107,7 @@ final class EarlierRestores {
     List<String> settledBy(Predicate<ObjectId> restored) {
         return open.stream()
                 .filter(entry -> entry.undoes() == null
-                        && Unfinished.openIn(entry).stream().allMatch(restored))
+                        && UnfinishedWork.openIn(entry).stream().allMatch(restored))
                 .map(JournalEntry::id)
                 .toList();
     }

@@ -1,6 +1,8 @@
 package dev.steward.restore;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
@@ -19,10 +21,11 @@ import java.util.stream.Stream;
 
 /** The objects that a restore leaves out, each with its reason, and all that needs them. The others are restored all the same. */
 final class HeldBack {
-    private static final String STREAMS = "When these may start, repeat the restore and let them (--start-streams).";
+    private static final Remedy STREAMS =
+            Remedy.of("When these may start, repeat the restore and let them.", Action.START_STREAMS);
 
     private final RestoreRequest request;
-    private final Map<ObjectId, Wanted> wanted;
+    private final Map<ObjectId, RestoreItem> wanted;
     private final Map<ObjectId, Definition> outside;
     private final Dependents dependents;
     private final DefinerCheck definers;
@@ -34,7 +37,7 @@ final class HeldBack {
     /** What is needed and not being restored is outside, if the server has it. */
     HeldBack(
             RestoreRequest request,
-            Map<ObjectId, Wanted> wanted,
+            Map<ObjectId, RestoreItem> wanted,
             Map<ObjectId, Definition> outside,
             Dependents dependents,
             DefinerCheck definers,
@@ -48,7 +51,7 @@ final class HeldBack {
     }
 
     /** Asked in an order in which each object comes after those that it needs. */
-    void consider(Wanted object, Set<ObjectId> needs) {
+    void consider(RestoreItem object, Set<ObjectId> needs) {
         ObjectId id = object.target();
         if (needs.stream().anyMatch(need -> obstacles.containsKey(need) || behindObstacles.contains(need))) {
             behindObstacles.add(id);
@@ -92,7 +95,7 @@ final class HeldBack {
     }
 
     /** A consumer alone reads nothing: it starts when a materialized view reads from it. */
-    private boolean starts(Wanted object, Set<ObjectId> needs) {
+    private boolean starts(RestoreItem object, Set<ObjectId> needs) {
         Definition definition = object.definition();
         return definition.kind() == ObjectKind.MATERIALIZED_VIEW
                 ? definition.isRefreshable()
@@ -110,7 +113,7 @@ final class HeldBack {
     }
 
     /** A view and a dictionary can be there without what they read, unless that makes the inserts into another table fail. */
-    private Optional<Failure> lacking(Wanted object, Set<ObjectId> needs) {
+    private Optional<Failure> lacking(RestoreItem object, Set<ObjectId> needs) {
         List<ObjectId> absent =
                 needs.stream().filter(id -> find(id).isEmpty()).sorted().toList();
         if (absent.isEmpty()) {
@@ -126,7 +129,7 @@ final class HeldBack {
                     problem
                             + fed.map(source -> " Every insert into " + source + " would fail.")
                                     .orElse("") + " It is left out.",
-                    "Create what it needs first, or exclude it (--exclude)."));
+                    Remedy.of("Create what it needs first, or exclude it.", Action.EXCLUDE)));
         }
         notes.add(Note.warning(problem + " It is restored as it was, and does not work until that is there."));
         return Optional.empty();
@@ -134,7 +137,7 @@ final class HeldBack {
 
     private Optional<Definition> find(ObjectId id) {
         return Optional.ofNullable(wanted.get(id))
-                .map(Wanted::definition)
+                .map(RestoreItem::definition)
                 .or(() -> Optional.ofNullable(outside.get(id)));
     }
 }

@@ -1,15 +1,17 @@
 package dev.steward.restore;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.profile.Secret;
 import dev.steward.schema.Definition;
 import dev.steward.schema.NotADefinition;
 import dev.steward.schema.ObjectId;
-import dev.steward.sql.Phrase;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Secrets;
 import dev.steward.sql.Token;
+import dev.steward.sql.TokenSequence;
 import dev.steward.text.Amounts;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -23,11 +25,11 @@ public final class HiddenSecrets {
 
     /** For each mask in order, the words before it, by which a person knows what to give. */
     public static List<String> in(Definition definition) {
-        var phrase = new Phrase(definition.body());
+        var phrase = new TokenSequence(definition.body());
         return masksIn(phrase).stream()
                 .flatMap(at -> {
                     String words = (hidesArguments(phrase, at) ? "The remaining arguments, as SQL, in " : "") + "… "
-                            + phrase.text(new Phrase.Span(Math.max(0, at - 5), at + 1))
+                            + phrase.text(new TokenSequence.Span(Math.max(0, at - 5), at + 1))
                                     .replaceAll("\\s+", " ");
                     int count = piecesAround(phrase.get(at)).size() - 1;
                     return IntStream.rangeClosed(1, count)
@@ -40,22 +42,22 @@ public final class HiddenSecrets {
         if (!definition.hasMaskedSecret()) {
             return definition;
         }
-        var phrase = new Phrase(definition.body());
+        var phrase = new TokenSequence(definition.body());
         int wanted = in(definition).size();
         if (given.size() != wanted
                 || given.stream().anyMatch(secret -> secret.reveal().contains(Secrets.MASK))) {
             throw new Refusal(
                     "The backup lacks " + Amounts.count(wanted, "credential") + " of " + id + ": "
                             + String.join("; ", in(definition)),
-                    "Give what stands for each [HIDDEN] (--secrets FILE, which holds {\"" + id + "\": [\"…\"]}).");
+                    Remedy.of("Give the value of each [HIDDEN].", Action.GIVE_CREDENTIALS, id.toString()));
         }
-        var filled = new HashMap<Phrase.Span, String>();
+        var filled = new HashMap<TokenSequence.Span, String>();
         Iterator<Secret> secrets = given.iterator();
         for (int at : masksIn(phrase)) {
             String value = piecesAround(phrase.get(at)).stream()
                     .reduce((before, after) -> before + secrets.next().reveal() + after)
                     .orElseThrow();
-            filled.put(new Phrase.Span(at, at + 1), hidesArguments(phrase, at) ? value : Quote.string(value));
+            filled.put(new TokenSequence.Span(at, at + 1), hidesArguments(phrase, at) ? value : Quote.string(value));
         }
         try {
             return definition.withBody(
@@ -72,7 +74,7 @@ public final class HiddenSecrets {
         return List.of(masked.value().split(Pattern.quote(Secrets.MASK), -1));
     }
 
-    private static List<Integer> masksIn(Phrase phrase) {
+    private static List<Integer> masksIn(TokenSequence phrase) {
         return IntStream.range(0, phrase.size())
                 .filter(at -> phrase.get(at).isString() && phrase.get(at).text().contains(Secrets.MASK))
                 .boxed()
@@ -80,7 +82,7 @@ public final class HiddenSecrets {
     }
 
     /** In {@code encrypt} and its like, one mask stands for all that follows the mode. */
-    private static boolean hidesArguments(Phrase phrase, int at) {
+    private static boolean hidesArguments(TokenSequence phrase, int at) {
         return phrase.get(at + 1).is(")")
                 && phrase.get(at - 3).is("(")
                 && phrase.get(at - 4).text().matches("(?i).*(crypt|crypt_mysql)");

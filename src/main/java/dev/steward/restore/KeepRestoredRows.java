@@ -8,7 +8,7 @@ import dev.steward.sql.TableName;
 import java.util.List;
 
 /** Copies the rows that are about to enter a live table. Merges will mix them with later ones, and undo must tell the two apart. */
-record KeepRestoredRows(WorkTables work, Site site, boolean inParts) implements Preparation {
+record KeepRestoredRows(WorkTables work, SwapNames site, boolean inParts) implements WorkTableStep {
     static final String KIND = "keep-restored-rows";
 
     @Override
@@ -36,7 +36,7 @@ record KeepRestoredRows(WorkTables work, Site site, boolean inParts) implements 
 
     @Override
     public void apply(Session session) {
-        Definition staged = Located.required(site.aside(), session).definition();
+        Definition staged = FoundTable.required(site.aside(), session).definition();
         work.build(
                 builds(),
                 WorkTables.shapeFor(staged, session),

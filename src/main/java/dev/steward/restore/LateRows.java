@@ -4,14 +4,16 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
-import dev.steward.rows.Exact;
+import dev.steward.failure.Remedy;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartList;
 import dev.steward.rows.RowDifference;
 import dev.steward.rows.Rows;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -27,12 +29,12 @@ final class LateRows {
     private final Replacement replacement;
     private final WorkTables work;
     private final TableName name;
-    private final Located old;
+    private final FoundTable old;
     private final Definition live;
     private final Session session;
     private final List<String> columns;
 
-    LateRows(Replacement replacement, Located old, Definition live, Session session) {
+    LateRows(Replacement replacement, FoundTable old, Definition live, Session session) {
         this.replacement = replacement;
         this.old = old;
         this.live = live;
@@ -44,8 +46,8 @@ final class LateRows {
 
     /** Builds {@link WorkTables#late} if there are any. Returns why they cannot be carried, if that is so. */
     Optional<String> collect() {
-        List<Located> baseline = replacement.baseline().stream()
-                .flatMap(table -> Located.at(table, session).stream())
+        List<FoundTable> baseline = replacement.baseline().stream()
+                .flatMap(table -> FoundTable.at(table, session).stream())
                 .toList();
         baseline.forEach(table -> table.attach("", session));
         PartList parts = PartList.of(old.name(), List.of(), session);
@@ -53,7 +55,7 @@ final class LateRows {
                 old.name(),
                 old.definition(),
                 List.of(),
-                baseline.stream().map(Located::name).toList(),
+                baseline.stream().map(FoundTable::name).toList(),
                 session);
         long rows = difference.count();
         Optional<String> obstacle = obstacle(difference, rows, parts);
@@ -70,14 +72,14 @@ final class LateRows {
                             || !parts.equals(PartList.of(old.name(), List.of(), session))) {
                         throw new Failure(
                                 old.name() + " changed while the later rows of " + name + " were read from it.",
-                                "Once its mutations are done, finish the work (steward recover).");
+                                Remedy.of("Once its mutations are done, finish the work.", Action.RECOVER));
                     }
                 },
                 session);
         work.build(
                 work.late(),
                 WorkTables.movableShapeFor(live, session),
-                late -> Exact.writing(Exact.readingInOrder(session))
+                late -> LosslessSettings.writing(LosslessSettings.readingInOrder(session))
                         .preferring(Map.of("transform_null_in", "1"))
                         .execute(Sql.of(
                                 "??",
@@ -128,9 +130,11 @@ final class LateRows {
     }
 
     private boolean isChangedByCast(String column, RowDifference difference) {
-        String from = requireNonNull(Anatomy.of(old.definition()).columns().get(column))
+        String from = requireNonNull(
+                        ParsedDefinition.of(old.definition()).columns().get(column))
                 .type();
-        String to = requireNonNull(Anatomy.of(live).columns().get(column)).type();
+        String to =
+                requireNonNull(ParsedDefinition.of(live).columns().get(column)).type();
         return !from.equals(to)
                 && difference.queries().stream()
                         .anyMatch(query -> Rows.castChangesAny(Sql.of("(?)", query), column, from, to, session));
@@ -141,7 +145,7 @@ final class LateRows {
      * out if its key has been written again since the old rows left.
      */
     private Sql notOvertaken() {
-        List<String> sorting = Anatomy.of(live).keyOf("ORDER BY");
+        List<String> sorting = ParsedDefinition.of(live).keyOf("ORDER BY");
         if (!Rows.areReplaced(live) || sorting.isEmpty()) {
             return Sql.of("");
         }

@@ -1,15 +1,17 @@
 package dev.steward.restore;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.rows.Expiry;
 import dev.steward.rows.PartList;
 import dev.steward.rows.Partition;
 import dev.steward.rows.RowCheck;
 import dev.steward.rows.RowDifference;
 import dev.steward.rows.Rows;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.rows.ZoneShift;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
@@ -26,7 +28,7 @@ import java.util.stream.Stream;
  *
  * @param work for an append, its snapshot shows the rows that the live table had
  */
-record LoadChecks(RestoreRequest request, Load load, TableName name, WorkTables work) {
+record LoadChecks(RestoreRequest request, RowLoad load, TableName name, WorkTables work) {
     /** Until the checks are done, no TTL and no merge may take rows from the staged table. */
     List<String> heldMerges(Session session) {
         return Stream.of(
@@ -37,7 +39,7 @@ record LoadChecks(RestoreRequest request, Load load, TableName name, WorkTables 
     }
 
     /** Whether the staged table is not what the backup holds. */
-    Optional<Failure> damageOf(TableName staged, Collection<Slice> loaded, Session session) {
+    Optional<Failure> damageOf(TableName staged, Collection<SavedPartition> loaded, Session session) {
         // The fingerprint of a merging table is that of its winning rows, and other rows win under other keys.
         boolean fingerprinted = !request.allows(RestoreRequest.Consent.NO_FINGERPRINT)
                 && !(mayRegroup(session) && regrouped(staged, session) > 0);
@@ -55,29 +57,29 @@ record LoadChecks(RestoreRequest request, Load load, TableName name, WorkTables 
      * @return what the user is to be told of that which they have accepted
      */
     String requireHarmless(TableName staged, Session session) {
-        var losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), new ArrayList<>());
+        var losses = new LossChecks(request.allows(RestoreRequest.Consent.LOSS), new ArrayList<>());
         long regrouped = mayRegroup(session) ? regrouped(staged, session) : 0;
         if (regrouped > 0) {
             losses.require("The key of " + name + " depends on the time zone, and the backup was made in " + zone()
                     + ". On this server " + Amounts.count(regrouped, "row")
                     + " would be merged with other rows than there.");
         }
-        if (load.mode() == Load.Mode.PARTITIONS
+        if (load.mode() == RowLoad.Mode.PARTITIONS
                 && !load.partitions()
                         .containsAll(PartList.of(staged, List.of(), session).partitions())) {
             throw new Refusal(
                     "On this server the backup's rows fall into other partitions of " + name
                             + ", perhaps because of its time zone.",
-                    "Restore them under another name (--as).");
+                    Remedy.of("Restore them under another name.", Action.OTHER_NAME));
         }
-        if (load.mode() == Load.Mode.APPEND && !losses.accepted()) {
+        if (load.mode() == RowLoad.Mode.APPEND && !losses.accepted()) {
             duplicates(staged, work.snapshot(), session).ifPresent(losses::require);
         }
-        return Losses.ofExpiry(
+        return LossChecks.ofExpiry(
                 name,
                 Expiry.in(staged, load.storage(), session),
                 request.allows(RestoreRequest.Consent.DROP_EXPIRED),
-                load.mode() == Load.Mode.WHOLE);
+                load.mode() == RowLoad.Mode.WHOLE);
     }
 
     private Optional<String> duplicates(TableName staged, TableName into, Session session) {
@@ -90,7 +92,7 @@ record LoadChecks(RestoreRequest request, Load load, TableName name, WorkTables 
             }
         }
         if (Rows.areMerged(load.storage())) {
-            return Optional.of(Losses.ofAppendingByKey(name))
+            return Optional.of(LossChecks.ofAppendingByKey(name))
                     .filter(any -> Rows.countIn(into, load.storage(), session) > 0);
         }
         long rows = RowDifference.inBoth(staged, into, load.storage(), Partition.filterOf(shared), session);

@@ -16,7 +16,7 @@ import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
 import dev.steward.rows.Partition;
 import dev.steward.rows.Rows;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.rows.ZoneShift;
 import dev.steward.schema.Constraints;
 import dev.steward.schema.TableEngine;
@@ -35,20 +35,20 @@ import org.jspecify.annotations.Nullable;
 final class LoadRows implements Step {
     static final String KIND = "load-rows";
 
-    private final Site site;
+    private final SwapNames site;
     private final @Nullable UUID uuid;
-    private final Load load;
+    private final RowLoad load;
     private final Ledger ledger;
     private final LoadChecks checks;
-    private final Loading together;
-    private final Map<String, Slice> finished;
-    private final List<Slice> open;
+    private final LoadBatch together;
+    private final Map<String, SavedPartition> finished;
+    private final List<SavedPartition> open;
     private final Constraints constraints;
     private final PendingApplication pending;
     private volatile boolean passed;
     private volatile String remark = "";
 
-    LoadRows(Site site, @Nullable UUID uuid, Load load, Ledger ledger, LoadChecks checks, Loading together) {
+    LoadRows(SwapNames site, @Nullable UUID uuid, RowLoad load, Ledger ledger, LoadChecks checks, LoadBatch together) {
         this.site = site;
         this.uuid = uuid;
         this.load = load;
@@ -64,18 +64,18 @@ final class LoadRows implements Step {
     }
 
     /** By partition. None once the table has failed its check. */
-    static Map<String, Slice> finishedIn(Site site, Ledger ledger) {
+    static Map<String, SavedPartition> finishedIn(SwapNames site, Ledger ledger) {
         List<JsonNode> lines = linesOf(site, ledger);
         return lines.stream().anyMatch(line -> line.has("void"))
                 ? Map.of()
                 : lines.stream()
                         .filter(line -> line.has("partition"))
-                        .map(Slice::fromJson)
-                        .collect(toMap(Slice::partition, slice -> slice, (first, again) -> again));
+                        .map(SavedPartition::fromJson)
+                        .collect(toMap(SavedPartition::partition, slice -> slice, (first, again) -> again));
     }
 
     /** Whether the table is complete and has passed its checks. */
-    static boolean isReady(Site site, Ledger ledger) {
+    static boolean isReady(SwapNames site, Ledger ledger) {
         return linesOf(site, ledger).stream()
                 .reduce((earlier, later) -> later)
                 .filter(line -> line.has("checked"))
@@ -89,7 +89,7 @@ final class LoadRows implements Step {
 
     @Override
     public String description() {
-        return "Load the rows of " + site.name() + " (" + Slice.extentOf(open) + ") and check them";
+        return "Load the rows of " + site.name() + " (" + SavedPartition.extentOf(open) + ") and check them";
     }
 
     /** The rows follow it in the request, once for each piece. */
@@ -121,7 +121,7 @@ final class LoadRows implements Step {
 
     @Override
     public long bytes() {
-        return Slice.bytesIn(open);
+        return SavedPartition.bytesIn(open);
     }
 
     @Override
@@ -141,7 +141,7 @@ final class LoadRows implements Step {
 
     @Override
     public boolean discard(Session session) {
-        return Staging.discard(site.aside(), uuid, site.cluster(), session);
+        return RecordedLoad.discard(site.aside(), uuid, site.cluster(), session);
     }
 
     /** What the server has refused for what it is, it will refuse again. */
@@ -167,7 +167,7 @@ final class LoadRows implements Step {
     @Override
     public void apply(Session session) {
         if (load.mayHavePeers() && load.resumed() == null && hasRejoinedPeers(session)) {
-            session.job().spare(bytes());
+            session.job().reduceTotal(bytes());
             passed = true;
             return;
         }
@@ -215,7 +215,8 @@ final class LoadRows implements Step {
     @Override
     public Optional<Effect> readBack(Session session) {
         return Optional.of(new Effect(
-                        Map.of("rows", String.valueOf(Slice.rowsIn(finished.values())), Effect.REMARK, remark), null))
+                        Map.of("rows", String.valueOf(SavedPartition.rowsIn(finished.values())), Effect.REMARK, remark),
+                        null))
                 .filter(done -> passed);
     }
 
@@ -228,7 +229,7 @@ final class LoadRows implements Step {
                         .toList(),
                 session,
                 (slice, own) -> {
-                    Slice loaded =
+                    SavedPartition loaded =
                             load.source().load(slice, site.aside(), queryPrefix() + UUID.randomUUID(), options, own);
                     record(loaded.toJson());
                     finished.put(slice.partition(), loaded);
@@ -250,7 +251,7 @@ final class LoadRows implements Step {
     }
 
     /** The name of a staged table is made of a UUID, so no two are alike. */
-    private static List<JsonNode> linesOf(Site site, Ledger ledger) {
+    private static List<JsonNode> linesOf(SwapNames site, Ledger ledger) {
         return ledger.lines().stream()
                 .filter(line -> line.path("aside").asText().equals(site.aside().table()))
                 .toList();

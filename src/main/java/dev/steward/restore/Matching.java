@@ -26,12 +26,12 @@ import java.util.stream.Stream;
 final class Matching {
     private final RestoreRequest request;
     private final Backup backup;
-    private final Graph graph;
+    private final DependencyGraph graph;
     private final LiveSchema schema;
     private final DefinerCheck definers;
     private final Job job;
 
-    Matching(RestoreRequest request, Graph graph, DefinerCheck definers, Session session) {
+    Matching(RestoreRequest request, DependencyGraph graph, DefinerCheck definers, Session session) {
         this.request = request;
         this.graph = graph;
         this.definers = definers;
@@ -41,7 +41,7 @@ final class Matching {
     }
 
     /** By target, with a database for each table, and the inner tables of each TimeSeries table. */
-    Map<ObjectId, Wanted> of(Set<ObjectId> chosen) {
+    Map<ObjectId, RestoreItem> of(Set<ObjectId> chosen) {
         var sources = new TreeMap<ObjectId, ObjectId>();
         for (ObjectId source : chosen) {
             ObjectId target = request.renaming().apply(source);
@@ -61,14 +61,14 @@ final class Matching {
                         ObjectId.ofDatabase(object.getKey().database()),
                         ObjectId.ofDatabase(object.getValue().database())));
         Map<ObjectId, Definition> live = schema.definitions(sources.keySet());
-        var wanted = new TreeMap<ObjectId, Wanted>();
+        var wanted = new TreeMap<ObjectId, RestoreItem>();
         sources.forEach((target, source) -> {
             job.throwIfCancelled();
             Definition present = live.get(target);
             boolean isDatabase = present != null && present.kind() == ObjectKind.DATABASE;
             wanted.put(
                     target,
-                    Wanted.of(
+                    RestoreItem.of(
                             source,
                             target,
                             isDatabase ? requireNonNull(present) : definitionFor(source),
@@ -93,7 +93,7 @@ final class Matching {
     }
 
     /** Their names are made of their owner's UUID: the live one if that table stays, and else the one that it will get. */
-    private Stream<Wanted> innerTablesOf(Wanted owner, Map<ObjectId, Wanted> wanted) {
+    private Stream<RestoreItem> innerTablesOf(RestoreItem owner, Map<ObjectId, RestoreItem> wanted) {
         boolean stays = owner.presence() == Presence.IDENTICAL;
         String database = requireNonNull(
                         wanted.get(ObjectId.ofDatabase(owner.target().database())))
@@ -107,7 +107,7 @@ final class Matching {
                 InnerTables.of(owner.target().table(), owner.definition().withUuid(uuid));
         return IntStream.range(0, owner.definition().kind() == ObjectKind.TABLE ? saved.size() : 0)
                 .filter(role -> backup.table(saved.get(role)).isPresent())
-                .mapToObj(role -> Wanted.of(
+                .mapToObj(role -> RestoreItem.of(
                                 ObjectId.of(saved.get(role)),
                                 ObjectId.of(targets.get(role)),
                                 definitionFor(ObjectId.of(saved.get(role))),

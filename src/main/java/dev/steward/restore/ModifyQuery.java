@@ -5,11 +5,11 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.json.JsonWriter;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definers;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.Secrets;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -36,8 +36,8 @@ record ModifyQuery(TableName name, Definition before, Definition after, String c
                 || !Secrets.masked(live.body()).equals(live.body())) {
             return false;
         }
-        Anatomy from = Anatomy.of(Presence.comparable(live));
-        Anatomy to = Anatomy.of(Presence.comparable(wanted));
+        ParsedDefinition from = ParsedDefinition.of(Presence.comparable(live));
+        ParsedDefinition to = ParsedDefinition.of(Presence.comparable(wanted));
         return fixedPartOf(from).changesTo(fixedPartOf(to)).isEmpty()
                 && from.clause("SQL SECURITY").isEmpty()
                         == to.clause("SQL SECURITY").isEmpty();
@@ -60,10 +60,10 @@ record ModifyQuery(TableName name, Definition before, Definition after, String c
 
     @Override
     public List<Sql> statements() {
-        Anatomy from = Anatomy.of(before);
-        Anatomy to = Anatomy.of(after);
+        ParsedDefinition from = ParsedDefinition.of(before);
+        ParsedDefinition to = ParsedDefinition.of(after);
         Sql onCluster = Sql.onCluster(cluster);
-        var statements = new ArrayList<>(List.of(Muting.modifying(name, onCluster, to.clause("AS"))));
+        var statements = new ArrayList<>(List.of(PausedView.modifying(name, onCluster, to.clause("AS"))));
         if (!from.clause("COMMENT").equals(to.clause("COMMENT"))) {
             statements.add(Sql.of(
                     "ALTER TABLE ?? MODIFY COMMENT ?",
@@ -98,7 +98,7 @@ record ModifyQuery(TableName name, Definition before, Definition after, String c
     @Override
     public void check(Session session) {
         session.requireGrant(Sql.of("ALTER VIEW MODIFY QUERY ON ?", name));
-        if (Located.at(name, session)
+        if (FoundTable.at(name, session)
                 .filter(live -> live.definition().equals(before))
                 .isEmpty()) {
             throw Statements.stale(name);
@@ -108,10 +108,10 @@ record ModifyQuery(TableName name, Definition before, Definition after, String c
     /** The server works out the columns of the view from its query. */
     @Override
     public Optional<Effect> readBack(Session session) {
-        Definition live = Located.required(name, session).definition();
-        Anatomy found = Anatomy.of(Presence.comparable(live));
-        Anatomy wanted = Anatomy.of(Presence.comparable(after));
-        boolean asPlanned = new Anatomy(wanted.columns(), found.extras(), found.clauses())
+        Definition live = FoundTable.required(name, session).definition();
+        ParsedDefinition found = ParsedDefinition.of(Presence.comparable(live));
+        ParsedDefinition wanted = ParsedDefinition.of(Presence.comparable(after));
+        boolean asPlanned = new ParsedDefinition(wanted.columns(), found.extras(), found.clauses())
                         .changesTo(wanted)
                         .isEmpty()
                 || Presence.of(live, () -> after, new LiveSchema(session)) == Presence.IDENTICAL;
@@ -127,9 +127,9 @@ record ModifyQuery(TableName name, Definition before, Definition after, String c
     }
 
     /** The columns of a view that writes into another table follow from its query. */
-    private static Anatomy fixedPartOf(Anatomy view) {
+    private static ParsedDefinition fixedPartOf(ParsedDefinition view) {
         var clauses = new LinkedHashMap<>(view.clauses());
         clauses.keySet().removeAll(ALTERABLE);
-        return new Anatomy(view.clause("TO").isEmpty() ? view.columns() : Map.of(), view.extras(), clauses);
+        return new ParsedDefinition(view.clause("TO").isEmpty() ? view.columns() : Map.of(), view.extras(), clauses);
     }
 }

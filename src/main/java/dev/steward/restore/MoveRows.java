@@ -3,7 +3,9 @@ package dev.steward.restore;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.rows.PartList;
@@ -28,18 +30,24 @@ import java.util.UUID;
  * @param appending false where the target has just been created for these rows
  */
 record MoveRows(
-        Site site, Definition storage, Definition target, List<String> partitions, boolean appending, WorkTables work)
+        SwapNames site,
+        Definition storage,
+        Definition target,
+        List<String> partitions,
+        boolean appending,
+        WorkTables work)
         implements Step {
     static final String KIND = "move-rows";
 
     /** A step of format 1 has no work tables. */
     static WorkTables workIn(JsonNode facts) {
-        return Hide.workIn(facts).orElseGet(() -> new WorkTables(UUID.randomUUID()));
+        return DetachAside.workIn(facts).orElseGet(() -> new WorkTables(UUID.randomUUID()));
     }
 
     /** It hides the copy that an append keeps for its undo. */
-    Hide hiding() {
-        return new Hide(new Site(site.name(), work.restored(), ""), new Inert(null, "", Map.of(), "0"), work);
+    DetachAside hiding() {
+        return new DetachAside(
+                new SwapNames(site.name(), work.restored(), ""), new DeactivationState(null, "", Map.of(), "0"), work);
     }
 
     @Override
@@ -97,7 +105,7 @@ record MoveRows(
         Session steady = session.uncancellable().patiently().preferring(WorkTables.UNGUARDED);
         List<TableName> before = WorkTables.exists(work.snapshot(), steady) ? List.of(work.snapshot()) : List.of();
         if (WorkTables.exists(site.aside(), steady)) {
-            new Delivery(site.aside(), Rows.holderOf(site.name(), live), work, before).run(steady);
+            new RowDelivery(site.aside(), Rows.holderOf(site.name(), live), work, before).run(steady);
             steady.execute(dropping());
         }
         if (appending || !TableEngine.of(storage).isMergeTree()) {
@@ -112,13 +120,13 @@ record MoveRows(
                     Map.of(),
                     new Failure(
                             "Not all of the loaded rows may have reached " + site.name() + ".",
-                            "Finish the work (steward recover); no row arrives twice.")));
+                            Remedy.of("Finish the work; no row arrives twice.", Action.RECOVER))));
         }
         return live(session).map(live -> {
             var facts = new HashMap<>(Rows.factsOf(site.name(), live, session));
             if (appending
-                    && Located.at(work.restored(), session)
-                            .filter(Located::attached)
+                    && FoundTable.at(work.restored(), session)
+                            .filter(FoundTable::attached)
                             .isPresent()
                     && TableEngine.of(storage).isMergeTree()) {
                 // In another time zone they are not those that the backup named.

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Attaches the tables that hold the rows of something that is set aside, so that they can be read. A view stays detached. */
-record OpenAside(Site site, List<Located> holders, Inert inert) implements Statements {
+record OpenAside(SwapNames site, List<FoundTable> holders, DeactivationState inert) implements Statements {
     static final String KIND = "open-aside";
 
     @Override
@@ -33,9 +33,9 @@ record OpenAside(Site site, List<Located> holders, Inert inert) implements State
 
     @Override
     public void check(Session session) {
-        for (Located holder : holders) {
+        for (FoundTable holder : holders) {
             session.requireGrant(Sql.of("CREATE TABLE ON ?", holder.name()));
-            if (!Located.at(holder.name(), session).equals(Optional.of(holder))) {
+            if (!FoundTable.at(holder.name(), session).equals(Optional.of(holder))) {
                 throw Statements.stale(holder.name());
             }
         }
@@ -51,6 +51,6 @@ record OpenAside(Site site, List<Located> holders, Inert inert) implements State
         return Optional.of(Effect.asPlanned())
                 .filter(done -> holders.stream()
                         .allMatch(holder ->
-                                Located.required(holder.name(), session).attached()));
+                                FoundTable.required(holder.name(), session).attached()));
     }
 }

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Applies the mutations that were pending at a backup to a staged table. Until then, no merge may mix rows that they had reached with others. */
-record PendingApplication(Site site, Definition table, List<PendingMutation> mutations) {
+record PendingApplication(SwapNames site, Definition table, List<PendingMutation> mutations) {
     private static final Sql COLUMN = Sql.name(PendingMutation.COLUMN);
 
     /** Before the rows are loaded. */
@@ -44,8 +44,8 @@ record PendingApplication(Site site, Definition table, List<PendingMutation> mut
     /** After the checks, which may count on rows that have not been merged. */
     void resumeMerges(Session session) {
         if (!mutations.isEmpty()) {
-            Inert.of(table)
-                    .resumingMerges(Located.required(site.aside(), session), site.onCluster())
+            DeactivationState.of(table)
+                    .resumingMerges(FoundTable.required(site.aside(), session), site.onCluster())
                     .forEach(session::execute);
         }
     }

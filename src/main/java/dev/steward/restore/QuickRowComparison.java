@@ -18,7 +18,7 @@ import dev.steward.job.Parallel;
 import dev.steward.rows.PartName;
 import dev.steward.rows.Partition;
 import dev.steward.rows.Rows;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.TableEngine;
@@ -137,7 +137,7 @@ final class QuickRowComparison {
 
     private Map<String, String> marksOf(TableEntry table) {
         return backup.savedRowsOf(table.name())
-                .map(saved -> saved.slices().stream().collect(toMap(Slice::partition, Slice::mark)))
+                .map(saved -> saved.slices().stream().collect(toMap(SavedPartition::partition, SavedPartition::mark)))
                 .orElseGet(() -> backup.holderOf(table).parts().stream()
                         .map(PartEntry::name)
                         .collect(groupingBy(

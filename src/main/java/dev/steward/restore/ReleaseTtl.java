@@ -21,11 +21,11 @@ public final class ReleaseTtl implements Statements {
     public static final String KIND = "release-ttl";
 
     private final TableName table;
-    private final Inert removed;
+    private final DeactivationState removed;
     private final String cluster;
     private volatile boolean acknowledged;
 
-    private ReleaseTtl(TableName table, Inert removed, String cluster) {
+    private ReleaseTtl(TableName table, DeactivationState removed, String cluster) {
         this.table = table;
         this.removed = removed;
         this.cluster = cluster;
@@ -56,13 +56,15 @@ public final class ReleaseTtl implements Statements {
         if (options.withoutTtl()) {
             notes.add(Note.info(shownAs + " comes back without its TTLs. Add them again when you have what you need."));
         } else {
-            Optional.of(Losses.ofExpiry(
+            Optional.of(LossChecks.ofExpiry(
                             shownAs, Expiry.in(table.name(), table.definition(), session), options.dropExpired(), true))
                     .filter(loss -> !loss.isEmpty())
                     .ifPresent(loss -> notes.add(Note.risk(loss)));
         }
         return Optional.of(new ReleaseTtl(
-                table.name(), options.withoutTtl() ? Inert.of(table.definition()) : Inert.known(null), cluster));
+                table.name(),
+                options.withoutTtl() ? DeactivationState.of(table.definition()) : DeactivationState.known(null),
+                cluster));
     }
 
     @Override

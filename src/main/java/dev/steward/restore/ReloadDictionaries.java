@@ -13,11 +13,11 @@ import java.util.Optional;
 final class ReloadDictionaries implements Statements {
     static final String KIND = "reload-dictionaries";
 
-    private final Site source;
+    private final SwapNames source;
     private final List<TableName> dictionaries;
     private volatile boolean acknowledged;
 
-    ReloadDictionaries(Site source, List<TableName> dictionaries) {
+    ReloadDictionaries(SwapNames source, List<TableName> dictionaries) {
         this.source = source;
         this.dictionaries = dictionaries;
     }

@@ -2,10 +2,12 @@ package dev.steward.restore;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.rows.Exact;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
@@ -29,12 +31,12 @@ final class ReplacePartitions implements Step {
     private final Replacement replacement;
     private final TableName live;
     private final TableName staged;
-    private final @Nullable Expectation expected;
+    private final @Nullable ReplacementPreconditions expected;
     private final MergePause pause;
     private final Map<String, String> facts = new ConcurrentHashMap<>();
 
     /** Nothing is expected where the moves have begun already. */
-    ReplacePartitions(Replacement replacement, @Nullable Expectation expected, MergePause pause) {
+    ReplacePartitions(Replacement replacement, @Nullable ReplacementPreconditions expected, MergePause pause) {
         this.replacement = replacement;
         this.live = replacement.holder();
         this.staged = replacement.site().aside();
@@ -87,7 +89,7 @@ final class ReplacePartitions implements Step {
         session.requireGrant(Sql.of("SELECT, INSERT, ALTER DELETE, ALTER MOVE PARTITION ON ?", live));
         if (expected != null) {
             expected.check(replacement, session);
-        } else if (!replacement.outgoing().is(Located.at(live, session))) {
+        } else if (!replacement.outgoing().is(FoundTable.at(live, session))) {
             throw Statements.stale(live);
         }
     }
@@ -110,7 +112,8 @@ final class ReplacePartitions implements Step {
             boolean asRestored = parts.minus(PartList.of(replacement.work().restored(), List.of(), steady))
                     .isEmpty();
             facts.putAll(
-                    new Snapshot.Signature(asRestored ? parts.insertsSignature() : "-", parts.lastMutation()).facts());
+                    new LiveRowsSnapshot.Signature(asRestored ? parts.insertsSignature() : "-", parts.lastMutation())
+                            .facts());
         }
         pause.release(live, steady);
     }
@@ -125,7 +128,7 @@ final class ReplacePartitions implements Step {
                 WorkTables.exists(staged, session)
                         ? new Failure(
                                 "Not all partitions of " + replacement.site().name() + " have been replaced.",
-                                "Finish the work (steward recover), or undo it.")
+                                Remedy.of("Finish the work, or undo it.", Action.RECOVER))
                         : null));
     }
 
@@ -138,7 +141,7 @@ final class ReplacePartitions implements Step {
         if (!emptied.isEmpty()) {
             session.execute(WorkTables.moving(live, emptied, replacement.old()));
         }
-        Definition table = Located.required(live, session).definition();
+        Definition table = FoundTable.required(live, session).definition();
         boolean pausing = Rows.areReplaced(table) && MergePause.isPossible(live, session);
         List<String> open = PartList.of(staged, List.of(), session).partitions();
         for (String partition : restored) {
@@ -171,7 +174,7 @@ final class ReplacePartitions implements Step {
         List<String> overtaken =
                 later.where(part -> part.lastBlock() < lastRestored).names();
         if (!overtaken.isEmpty()) {
-            Exact.writing(Exact.readingInOrder(session))
+            LosslessSettings.writing(LosslessSettings.readingInOrder(session))
                     .execute(Sql.of(
                             "? WHERE _part IN ?",
                             WorkTables.inserting(live, replacement.old(), Rows.storedColumns(table)),

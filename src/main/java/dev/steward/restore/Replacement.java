@@ -37,10 +37,10 @@ import org.jspecify.annotations.Nullable;
  */
 record Replacement(
         WorkTables work,
-        Site site,
+        SwapNames site,
         TableName holder,
-        Inert outgoing,
-        Inert incoming,
+        DeactivationState outgoing,
+        DeactivationState incoming,
         @Nullable List<String> partitions,
         LiveRows liveRows,
         List<TableName> baseline,
@@ -61,14 +61,14 @@ record Replacement(
     }
 
     static boolean isRecordedIn(StepRecord step) {
-        return step.kind().equals(Swap.KIND) || step.kind().equals(ReplacePartitions.KIND);
+        return step.kind().equals(ExchangeTables.KIND) || step.kind().equals(ReplacePartitions.KIND);
     }
 
     /** One that tells the old rows by a snapshot of its own. */
     static Replacement of(
-            Site site,
-            Located live,
-            Inert incoming,
+            SwapNames site,
+            FoundTable live,
+            DeactivationState incoming,
             @Nullable List<String> partitions,
             LiveRows liveRows,
             boolean acceptsLoss) {
@@ -77,9 +77,9 @@ record Replacement(
 
     static Replacement of(
             WorkTables work,
-            Site site,
-            Located live,
-            Inert incoming,
+            SwapNames site,
+            FoundTable live,
+            DeactivationState incoming,
             @Nullable List<String> partitions,
             LiveRows liveRows,
             boolean acceptsLoss) {
@@ -87,7 +87,7 @@ record Replacement(
                 work,
                 site,
                 live.name(),
-                Inert.of(live.definition()),
+                DeactivationState.of(live.definition()),
                 incoming,
                 partitions,
                 liveRows,
@@ -97,7 +97,7 @@ record Replacement(
 
     /** A swap of format 1 has no work tables, and carried no later rows. */
     static Replacement fromJson(JsonNode facts) {
-        Site site = Site.fromJson(facts);
+        SwapNames site = SwapNames.fromJson(facts);
         return new Replacement(
                 new WorkTables(
                         facts.has("work")
@@ -107,8 +107,8 @@ record Replacement(
                 new TableName(
                         site.name().database(),
                         facts.path("holder").asText(site.name().table())),
-                Inert.fromJson(facts.path("outgoing")),
-                Inert.fromJson(facts.path("incoming")),
+                DeactivationState.fromJson(facts.path("outgoing")),
+                DeactivationState.fromJson(facts.path("incoming")),
                 facts.has("partitions")
                         ? facts.path("partitions")
                                 .valueStream()
@@ -147,7 +147,15 @@ record Replacement(
 
     Replacement stagedAt(TableName other, UUID uuid) {
         return new Replacement(
-                work, site.at(other), holder, outgoing, Inert.known(uuid), partitions, liveRows, baseline, acceptsLoss);
+                work,
+                site.at(other),
+                holder,
+                outgoing,
+                DeactivationState.known(uuid),
+                partitions,
+                liveRows,
+                baseline,
+                acceptsLoss);
     }
 
     boolean isSwap() {
@@ -164,8 +172,8 @@ record Replacement(
         return requireNonNullElse(partitions, List.of());
     }
 
-    Snapshot snapshot() {
-        return new Snapshot(work, holder, scope());
+    LiveRowsSnapshot snapshot() {
+        return new LiveRowsSnapshot(work, holder, scope());
     }
 
     boolean hasSnapshot() {
@@ -175,7 +183,7 @@ record Replacement(
     /** Whether old rows have left the live table. Without UUIDs that cannot be told. */
     boolean hasBegun(Session session) {
         return isSwap()
-                ? outgoing.uuid() != null && outgoing.is(Located.at(old(), session))
+                ? outgoing.uuid() != null && outgoing.is(FoundTable.at(old(), session))
                 : WorkTables.exists(old(), session);
     }
 
@@ -199,11 +207,11 @@ record Replacement(
         if (inParts && (leave || !Rows.keepTheirValues(live))) {
             guard.pauseAtOnce(holder, session);
         }
-        Snapshot.Shown shown = !leave
+        LiveRowsSnapshot.Shown shown = !leave
                 ? null
                 : inParts
-                        ? new Snapshot.Shown(PartList.of(holder, scope(), session), 0)
-                        : new Snapshot.Shown(new PartList(List.of()), Rows.countIn(holder, live, session));
+                        ? new LiveRowsSnapshot.Shown(PartList.of(holder, scope(), session), 0)
+                        : new LiveRowsSnapshot.Shown(new PartList(List.of()), Rows.countIn(holder, live, session));
         return List.of(new TakeSnapshot(snapshot(), live, shown, earlier, acceptsLoss, guard.pause()));
     }
 
@@ -218,7 +226,7 @@ record Replacement(
     }
 
     /** The steps that follow once the staged table is complete. */
-    List<Step> publishing(Expectation expected, LiveGuard guard) {
+    List<Step> publishing(ReplacementPreconditions expected, LiveGuard guard) {
         Stream<Step> copying = Stream.<Step>of(new KeepRestoredRows(
                         work, site, TableEngine.of(expected.staged()).isMergeTree()))
                 .filter(any -> !baseline.isEmpty());
@@ -231,10 +239,11 @@ record Replacement(
         return steps(null, dictionaries, guard);
     }
 
-    private List<Step> steps(@Nullable Expectation expected, List<TableName> dictionaries, LiveGuard guard) {
+    private List<Step> steps(
+            @Nullable ReplacementPreconditions expected, List<TableName> dictionaries, LiveGuard guard) {
         guard.lock(holder);
         var steps = new ArrayList<Step>();
-        var swap = new Swap(this, expected, guard.pause());
+        var swap = new ExchangeTables(this, expected, guard.pause());
         steps.add(isSwap() ? swap : new ReplacePartitions(this, expected, guard.pause()));
         if (!baseline.isEmpty()) {
             steps.add(new CarryLateRows(this));
@@ -247,9 +256,12 @@ record Replacement(
         return steps;
     }
 
-    Hide hiding() {
+    DetachAside hiding() {
         return isSwap()
-                ? new Hide(site, outgoing, work)
-                : new Hide(new Site(site.name(), old(), ""), new Inert(work.id(), "", Map.of(), "0"), work);
+                ? new DetachAside(site, outgoing, work)
+                : new DetachAside(
+                        new SwapNames(site.name(), old(), ""),
+                        new DeactivationState(work.id(), "", Map.of(), "0"),
+                        work);
     }
 }

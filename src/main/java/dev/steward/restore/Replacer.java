@@ -1,16 +1,18 @@
 package dev.steward.restore;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
 import dev.steward.journal.Step;
 import dev.steward.rows.Rows;
 import dev.steward.rows.ZoneShift;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.RowPolicies;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
@@ -23,17 +25,17 @@ import java.util.Optional;
 final class Replacer {
     private final RestoreRequest request;
     private final Session session;
-    private final Creator creator;
+    private final ObjectIdentities creator;
     private final Dependents dependents;
     private final EarlierRestores earlier;
     private final LiveGuard guard;
     private final List<Note> notes;
-    private final Losses losses;
+    private final LossChecks losses;
 
     Replacer(
             RestoreRequest request,
             Session session,
-            Creator creator,
+            ObjectIdentities creator,
             Dependents dependents,
             EarlierRestores earlier,
             LiveGuard guard,
@@ -45,12 +47,12 @@ final class Replacer {
         this.dependents = dependents;
         this.guard = guard;
         this.notes = notes;
-        losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), notes);
+        losses = new LossChecks(request.allows(RestoreRequest.Consent.LOSS), notes);
     }
 
     /** With no rows from the backup. */
-    void withoutRows(Wanted object, ObjectSteps steps) {
-        Located live = object.liveObject();
+    void withoutRows(RestoreItem object, ObjectSteps steps) {
+        FoundTable live = object.liveObject();
         long rows = live.rows(session);
         boolean kept = rows > 0 && keepsRows(object, live);
         if (object.owner() != null) {
@@ -68,7 +70,7 @@ final class Replacer {
     }
 
     /** With rows that have been loaded into a staged table. */
-    void withRows(Wanted object, Load load, Built built, ObjectSteps steps) {
+    void withRows(RestoreItem object, RowLoad load, StagingTable built, ObjectSteps steps) {
         if (object.isAppended()) {
             append(object, load, built, steps);
             return;
@@ -78,7 +80,7 @@ final class Replacer {
             inPlace(
                     object,
                     built,
-                    load.mode() == Load.Mode.PARTITIONS ? load.partitions() : List.of(),
+                    load.mode() == RowLoad.Mode.PARTITIONS ? load.partitions() : List.of(),
                     load.liveRows(),
                     steps);
             return;
@@ -89,8 +91,8 @@ final class Replacer {
     }
 
     /** Replaces these partitions, or else all, in the live table or in the view's inner table. */
-    void inPlace(Wanted object, Built built, List<String> partitions, long liveRows, ObjectSteps steps) {
-        Located holder = holderOf(object);
+    void inPlace(RestoreItem object, StagingTable built, List<String> partitions, long liveRows, ObjectSteps steps) {
+        FoundTable holder = holderOf(object);
         requireOneServer(object, holder);
 
         Replacement moves = Replacement.of(
@@ -98,7 +100,7 @@ final class Replacer {
         steps.snapshots().addAll(takingSnapshot(moves, holder, liveRows));
         steps.publishing()
                 .addAll(moves.publishing(
-                        Expectation.of(
+                        ReplacementPreconditions.of(
                                 object.target().table(),
                                 holder.definition(),
                                 holder.definition(),
@@ -108,17 +110,17 @@ final class Replacer {
     }
 
     /** Takes all rows out of an inner table. */
-    void empty(Wanted object, Located holder, ObjectSteps steps) {
+    void empty(RestoreItem object, FoundTable holder, ObjectSteps steps) {
         CreateObject staged = creator.staged(object, holder.definition(), false, null);
         steps.publishing().add(staged);
         inPlace(object, creator.builtBy(staged, object), List.of(), holder.rows(session), steps);
     }
 
-    Located holderOf(Wanted object) {
-        Located live = object.liveObject();
+    FoundTable holderOf(RestoreItem object) {
+        FoundTable live = object.liveObject();
         return live.definition().kind() == ObjectKind.TABLE
                 ? live
-                : Located.required(Rows.holderOf(live.name(), live.definition()), session);
+                : FoundTable.required(Rows.holderOf(live.name(), live.definition()), session);
     }
 
     /** Parts are moved, which fires no view. Any other engine takes rows only by an insert. */
@@ -129,12 +131,17 @@ final class Replacer {
         }
     }
 
-    void requireReplaceable(Wanted object, Load load) {
-        if (load.liveRows() > 0 && load.mode() == Load.Mode.WHOLE && request.allows(RestoreRequest.Consent.KEEP_ROWS)) {
+    void requireReplaceable(RestoreItem object, RowLoad load) {
+        if (load.liveRows() > 0
+                && load.mode() == RowLoad.Mode.WHOLE
+                && request.allows(RestoreRequest.Consent.KEEP_ROWS)) {
             throw new Refusal(
                     "The backup has rows of " + object.target()
                             + ", and they would take the place of those that you want to keep.",
-                    "Restore its definition alone (--schema-only), or add the backup's rows to it (--append).");
+                    Remedy.of(
+                            "Restore its definition alone, or add the backup's rows to it.",
+                            Action.SCHEMA_ONLY,
+                            Action.APPEND));
         }
         if (isSharded(load.storage())) {
             throw new Refusal(
@@ -146,7 +153,7 @@ final class Replacer {
     }
 
     /** For a live object that has rows and gets none from the backup. False if the user wants it empty. */
-    boolean keepsRows(Wanted object, Located holder) {
+    boolean keepsRows(RestoreItem object, FoundTable holder) {
         TableName name = object.target().table();
         if (request.allows(RestoreRequest.Consent.EMPTY)) {
             return false;
@@ -154,7 +161,10 @@ final class Replacer {
         if (!request.allows(RestoreRequest.Consent.KEEP_ROWS)) {
             throw new Refusal(
                     "The live " + name + " has rows, and the restore brings none.",
-                    "Choose to carry them into the restored definition (--keep-rows), or an empty table (--empty).");
+                    Remedy.of(
+                            "Choose to carry them into the restored definition, or an empty table.",
+                            Action.KEEP_ROWS,
+                            Action.EMPTY));
         }
         Definition live = object.liveObject().definition();
         Definition wanted = object.definition();
@@ -167,7 +177,7 @@ final class Replacer {
             throw new Refusal(
                     "The rows of " + name
                             + " cannot be carried: no column can be selected from the one and stored in the other, or the rows are spread over a cluster.",
-                    "Replace it empty (--empty), and copy the rows from the table that is set aside.");
+                    Remedy.of("Replace it empty, and copy the rows from the table that is set aside.", Action.EMPTY));
         }
         List<String> gone = Rows.storedColumns(live).stream()
                 .filter(column -> !carried.contains(column))
@@ -181,17 +191,17 @@ final class Replacer {
     }
 
     /** Returns those that the swap is to ask the server about. */
-    List<LiveObject> checkDependents(Wanted object) {
+    List<LiveObject> checkDependents(RestoreItem object) {
         List<LiveObject> readers = dependents.untouched(object.target());
         readers.forEach(reader -> losses.ofDependent(
                 reader,
                 object.target().table(),
-                Anatomy.of(object.liveObject().definition()),
-                Anatomy.of(object.definition())));
+                ParsedDefinition.of(object.liveObject().definition()),
+                ParsedDefinition.of(object.definition())));
         return losses.accepted() ? List.of() : readers;
     }
 
-    void requireAllReplicas(Wanted object) {
+    void requireAllReplicas(RestoreItem object) {
         if (!creator.databaseEngineOf(object).equals("Replicated")) {
             Replicas.requireAll(
                     object.target().table(),
@@ -211,7 +221,7 @@ final class Replacer {
     }
 
     /** It also says what becomes of the live rows. */
-    private List<Step> takingSnapshot(Replacement replacement, Located live, long rows) {
+    private List<Step> takingSnapshot(Replacement replacement, FoundTable live, long rows) {
         String place = (replacement.scope().isEmpty()
                         ? ""
                         : replacement.scope().size() == 1 ? "that partition of " : "those partitions of ")
@@ -231,8 +241,8 @@ final class Replacer {
         return replacement.takingSnapshot(live.definition(), adopted.orElse(null), guard, session);
     }
 
-    private void append(Wanted object, Load load, Built built, ObjectSteps steps) {
-        Located holder = holderOf(object);
+    private void append(RestoreItem object, RowLoad load, StagingTable built, ObjectSteps steps) {
+        FoundTable holder = holderOf(object);
         Definition storage = holder.definition();
         MoveRows move = built.movingInto(object.liveObject().definition(), load);
         boolean inParts = TableEngine.of(storage).isMergeTree();
@@ -245,7 +255,7 @@ final class Replacer {
                 : List.of();
         steps.snapshots()
                 .add(new TakeSnapshot(
-                        new Snapshot(built.work(), holder.name(), partitions),
+                        new LiveRowsSnapshot(built.work(), holder.name(), partitions),
                         storage,
                         null,
                         null,
@@ -263,14 +273,14 @@ final class Replacer {
         }
     }
 
-    private Replacement swap(Wanted object, Built built, boolean kept) {
-        Located live = object.liveObject();
+    private Replacement swap(RestoreItem object, StagingTable built, boolean kept) {
+        FoundTable live = object.liveObject();
         TableName name = live.name();
         if (creator.databaseEngineOf(object).equals("Memory")) {
             throw SetAside.inMemoryDatabase(name);
         }
         requireAllReplicas(object);
-        Exposure.of(built.site(), live.definition(), () -> RowPolicies.read(session), session)
+        RowPolicyExposure.of(built.site(), live.definition(), () -> RowPolicies.read(session), session)
                 .ifPresent(losses::require);
         Replacement.LiveRows rows = Replacement.LiveRows.between(live.definition(), object.definition(), kept);
         if (Rows.areIn(live.definition())) {
@@ -285,8 +295,8 @@ final class Replacer {
         return Replacement.of(built.site(), live, built.asIncoming(), null, rows, losses.accepted());
     }
 
-    private Expectation expectation(Wanted object) {
-        return Expectation.of(
+    private ReplacementPreconditions expectation(RestoreItem object) {
+        return ReplacementPreconditions.of(
                 object.target().table(),
                 object.liveObject().definition(),
                 object.definition(),
@@ -294,7 +304,7 @@ final class Replacer {
                 dependents);
     }
 
-    private void requireOneServer(Wanted object, Located holder) {
+    private void requireOneServer(RestoreItem object, FoundTable holder) {
         Replicas.whyNotWatched(holder, request.cluster(), creator.databaseEngineOf(object), session)
                 .ifPresent(losses::require);
     }

@@ -1,7 +1,9 @@
 package dev.steward.restore;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -13,10 +15,10 @@ final class Replicas {
     private Replicas() {}
 
     /** Steward finds the rows that are inserted during its work on one server. Says why that is not enough, if it is not. */
-    static Optional<String> whyNotWatched(Located table, String cluster, String databaseEngine, Session session) {
+    static Optional<String> whyNotWatched(FoundTable table, String cluster, String databaseEngine, Session session) {
         TableEngine.Family family = TableEngine.of(table.definition()).family();
         boolean spread = !cluster.isEmpty()
-                || Creator.isManaged(databaseEngine)
+                || ObjectIdentities.isManaged(databaseEngine)
                 || family == TableEngine.Family.SHARED
                 || (family == TableEngine.Family.REPLICATED
                         && session.first(
@@ -56,7 +58,9 @@ final class Replicas {
             throw new Refusal(
                     name + " has " + replicas.get(0) + " replicas, of which " + replicas.get(1) + " are active and "
                             + reached + " would be reached.",
-                    "It is replaced on all of them or not at all. Name a cluster that has them all (--on-cluster), once they are up.");
+                    Remedy.of(
+                            "It is replaced on all of them or not at all. Name a cluster that has them all, once they are up.",
+                            Action.ON_CLUSTER));
         }
     }
 }

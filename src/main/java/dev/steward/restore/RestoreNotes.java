@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.archive.Backup;
 import dev.steward.archive.SavedRows;
 import dev.steward.backup.BackupItem;
-import dev.steward.backup.Blindspots;
+import dev.steward.backup.UnsavedData;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
@@ -25,25 +27,27 @@ import java.util.function.Predicate;
 final class RestoreNotes {
     private RestoreNotes() {}
 
-    static List<Note> on(List<Wanted> objects, RestoreRequest request, Session session) {
+    static List<Note> on(List<RestoreItem> objects, RestoreRequest request, Session session) {
         Backup backup = request.backup();
         var notes = new ArrayList<Note>();
         Set<ObjectId> missing = objects.stream()
                 .filter(object -> object.live() == null)
-                .map(Wanted::target)
+                .map(RestoreItem::target)
                 .collect(toSet());
         DroppedTable.all(session).stream()
                 .filter(dropped -> missing.remove(ObjectId.of(dropped.name())))
                 .limit(5)
                 .forEach(dropped -> notes.add(Note.warning("The server can still bring " + dropped.name()
-                        + " back with all its rows, for another " + Times.span(dropped.timeLeft())
-                        + ". Prefer that: Overview offers it (steward undrop).")));
-        Predicate<Wanted> rowsInBackup = object -> object.source().isTable()
+                                + " back with all its rows, for another " + Times.span(dropped.timeLeft())
+                                + ".")
+                        .with(Remedy.of(
+                                "Undropping it is faster than a restore, and loses no newer rows.", Action.UNDROP))));
+        Predicate<RestoreItem> rowsInBackup = object -> object.source().isTable()
                 && backup.table(object.source().table())
                         .filter(backup::holdsRowsOf)
                         .isPresent();
-        Predicate<Wanted> loaded = object -> object.load() != null;
-        if (backup.manifest().gaps().contains(Blindspots.UNKNOWN_MUTATIONS)
+        Predicate<RestoreItem> loaded = object -> object.load() != null;
+        if (backup.manifest().gaps().contains(UnsavedData.UNKNOWN_MUTATIONS)
                 && objects.stream().anyMatch(loaded)) {
             notes.add(
                     Note.warning(
@@ -75,7 +79,8 @@ final class RestoreNotes {
         add(
                 notes,
                 objects,
-                object -> object.load() != null && Slice.bytesIn(object.load().slices()) >= BackupItem.LARGE,
+                object -> object.load() != null
+                        && SavedPartition.bytesIn(object.load().slices()) >= BackupItem.LARGE,
                 names -> Note.warning("The rows of " + names
                         + " travel through this machine, which may take hours. A server-side backup restores faster."));
         add(
@@ -86,7 +91,7 @@ final class RestoreNotes {
                         .and(object ->
                                 object.live() == null && object.definition().kind() == ObjectKind.TABLE),
                 names -> Note.info("The backup holds no rows of " + names + ": only the definition comes back."));
-        Predicate<Wanted> replicated = object -> object.target().isTable()
+        Predicate<RestoreItem> replicated = object -> object.target().isTable()
                 && object.definition().body().contains("Replicated")
                 && TableEngine.of(object.definition()).family() == TableEngine.Family.REPLICATED;
         add(
@@ -104,7 +109,7 @@ final class RestoreNotes {
         add(
                 notes,
                 objects,
-                object -> Muting.isNeeded(object.definition()) && object.live() == null,
+                object -> PausedView.isNeeded(object.definition()) && object.live() == null,
                 names -> Note.info(
                         names
                                 + " processes inserts from now on. It does not go back over those that came while it was missing."));
@@ -118,9 +123,12 @@ final class RestoreNotes {
     }
 
     private static void add(
-            List<Note> notes, List<Wanted> objects, Predicate<Wanted> concerned, Function<String, Note> note) {
+            List<Note> notes,
+            List<RestoreItem> objects,
+            Predicate<RestoreItem> concerned,
+            Function<String, Note> note) {
         List<ObjectId> names =
-                objects.stream().filter(concerned).map(Wanted::target).toList();
+                objects.stream().filter(concerned).map(RestoreItem::target).toList();
         if (!names.isEmpty()) {
             notes.add(note.apply(Amounts.some(names)));
         }

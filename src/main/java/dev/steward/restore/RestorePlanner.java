@@ -10,8 +10,10 @@ import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.ScratchEngine;
 import dev.steward.extract.ScratchSpace;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.journal.Change;
 import dev.steward.journal.Guard;
@@ -44,7 +46,7 @@ public final class RestorePlanner {
     private final Backup backup;
     private final Session session;
     private final LiveSchema schema;
-    private final Graph graph;
+    private final DependencyGraph graph;
     private final Job job;
     private final List<Note> notes = new ArrayList<>();
 
@@ -53,7 +55,7 @@ public final class RestorePlanner {
         this.backup = request.backup();
         this.session = session;
         this.schema = new LiveSchema(session);
-        this.graph = new Graph(backup);
+        this.graph = new DependencyGraph(backup);
         this.job = job;
     }
 
@@ -67,7 +69,7 @@ public final class RestorePlanner {
         Stream.concat(request.objects().stream(), request.excluded().stream())
                 .forEach(id -> RestoreRequest.requireHeld(backup, id));
         var definers = new DefinerCheck(request.definer(), session, notes);
-        Map<ObjectId, Wanted> wanted =
+        Map<ObjectId, RestoreItem> wanted =
                 new Matching(request, graph, definers, session).of(withoutStillDetached(withNeeds()));
         var guard = new LiveGuard();
         var earlier = new EarlierRestores(journal, wanted.keySet(), guard, session);
@@ -78,7 +80,7 @@ public final class RestorePlanner {
         wanted.values()
                 .removeIf(object ->
                         object.owner() != null && object.load() == null && object.presence() != Presence.OTHER_ROWS);
-        List<Wanted> open = wanted.values().stream()
+        List<RestoreItem> open = wanted.values().stream()
                 .filter(object -> object.presence() != Presence.IDENTICAL)
                 .toList();
         earlier.requireNoneHalfway(open);
@@ -92,15 +94,15 @@ public final class RestorePlanner {
                 .filter(id -> !wanted.containsKey(id))
                 .collect(toSet()));
         var held = new HeldBack(request, wanted, outside, dependents, definers, notes);
-        List<List<Wanted>> levels = Graph.levels(needs).stream()
+        List<List<RestoreItem>> levels = DependencyGraph.levels(needs).stream()
                 .map(level ->
                         level.stream().map(id -> requireNonNull(wanted.get(id))).toList())
                 .toList();
         levels.stream()
                 .flatMap(List::stream)
                 .forEach(object -> held.consider(object, requireNonNull(needs.get(object.target()))));
-        Predicate<Wanted> restored = object -> !held.contains(object.target());
-        List<Wanted> going = open.stream().filter(restored).toList();
+        Predicate<RestoreItem> restored = object -> !held.contains(object.target());
+        List<RestoreItem> going = open.stream().filter(restored).toList();
         if (held.hasObstacles()
                 && going.stream().allMatch(object -> object.definition().kind() == ObjectKind.DATABASE)) {
             Failure why = held.failure().orElseThrow();
@@ -118,7 +120,7 @@ public final class RestorePlanner {
         List<Failure> left = Stream.of(held.failure().stream(), unloaded(rows).stream(), earlier.stranded().stream())
                 .flatMap(failures -> failures)
                 .toList();
-        left.forEach(failure -> notes.add(Note.warning(failure.problem() + " " + failure.remedy())));
+        left.forEach(failure -> notes.add(Note.warning(failure)));
         notes.addAll(RestoreNotes.on(going, request, session));
         if (steps.isEmpty() && left.isEmpty()) {
             notes.add(Note.info("What was chosen already exists as it would be restored, and is left as it is."));
@@ -126,7 +128,7 @@ public final class RestorePlanner {
         List<Change> changes = wanted.values().stream()
                 .filter(restored.and(object ->
                         request.objects().contains(object.source()) || object.presence() != Presence.IDENTICAL))
-                .map(Wanted::forReview)
+                .map(RestoreItem::forReview)
                 .sorted(Comparator.comparing(Change::kind))
                 .toList();
         Guard endingScratch = (applying, work) -> {
@@ -156,7 +158,7 @@ public final class RestorePlanner {
         List<ObjectId> unchanged = backup.manifest().detached().stream()
                 .map(ObjectId::of)
                 .filter(chosen::contains)
-                .filter(id -> Located.at(request.renaming().apply(id).table(), session)
+                .filter(id -> FoundTable.at(request.renaming().apply(id).table(), session)
                         .filter(found -> !found.attached())
                         .isPresent())
                 .toList();
@@ -170,20 +172,20 @@ public final class RestorePlanner {
         return request.excluded().stream().map(request.renaming()::apply).anyMatch(target::equals);
     }
 
-    private void checkCopies(List<Wanted> objects) {
-        var losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), notes);
-        Copies.check(objects.stream().filter(Wanted::isCopy).toList(), request, losses, session);
+    private void checkCopies(List<RestoreItem> objects) {
+        var losses = new LossChecks(request.allows(RestoreRequest.Consent.LOSS), notes);
+        CopyChecks.check(objects.stream().filter(RestoreItem::isCopy).toList(), request, losses, session);
         objects.stream()
                 .filter(object -> object.target().isTable())
                 .forEach(object ->
-                        Copies.checkCalls(object, graph.of(object.source()), request.renaming(), losses, session));
+                        CopyChecks.checkCalls(object, graph.of(object.source()), request.renaming(), losses, session));
     }
 
     private static Optional<Failure> unloaded(RowPlanner rows) {
         return Optional.of(new Failure(
                         "The rows of " + Amounts.some(rows.unloaded())
                                 + " are not loaded, because it may rejoin replicas that have them.",
-                        "If it stays empty, restore it again and append the rows (--append)."))
+                        Remedy.of("If it stays empty, restore it again and append the rows.", Action.APPEND)))
                 .filter(any -> !rows.unloaded().isEmpty());
     }
 
@@ -204,7 +206,8 @@ public final class RestorePlanner {
         String problem = "Backup " + backup.name() + " is not complete: its state is "
                 + backup.summary().state() + ".";
         if (!request.allows(RestoreRequest.Consent.INCOMPLETE_BACKUP)) {
-            throw new Refusal(problem, "Use a complete backup, or accept what this one has (--allow-incomplete).");
+            throw new Refusal(
+                    problem, Remedy.of("Use a complete backup, or accept what this one has.", Action.ALLOW_INCOMPLETE));
         }
         notes.add(Note.risk(problem));
     }
@@ -227,7 +230,8 @@ public final class RestorePlanner {
             throw new Refusal(
                     "What is chosen needs " + Amounts.some(List.copyOf(lacking))
                             + ", which the server does not have either.",
-                    "This backup holds that. Choose it too, or all that is needed (--with-dependencies).");
+                    Remedy.of(
+                            "This backup holds that. Choose it too, or all that is needed.", Action.WITH_DEPENDENCIES));
         }
         if (!lacking.isEmpty()) {
             notes.add(Note.info("Also restored, because it is needed: " + Amounts.some(List.copyOf(lacking)) + "."));
@@ -236,7 +240,7 @@ public final class RestorePlanner {
         return lacking;
     }
 
-    private void requireConsent(List<Wanted> open) {
+    private void requireConsent(List<RestoreItem> open) {
         for (Presence presence : request.allows(RestoreRequest.Consent.REPLACE)
                 ? List.<Presence>of()
                 : List.of(Presence.DIFFERENT, Presence.OTHER_ROWS)) {
@@ -252,13 +256,17 @@ public final class RestorePlanner {
                                 + (rows
                                         ? "and its rows are not known to be those in the backup."
                                         : "with a different definition than in the backup."),
-                        "Replace it (--replace), which keeps the live one set aside, "
-                                + (rows ? "add to it (--append), " : "") + "or restore under another name (--as).");
+                        Remedy.of(
+                                "Replace it, which keeps the live one set aside, " + (rows ? "add to it, " : "")
+                                        + "or restore under another name.",
+                                Action.REPLACE,
+                                Action.APPEND,
+                                Action.OTHER_NAME));
             }
         }
     }
 
-    private Set<ObjectId> needsOf(Wanted object) {
+    private Set<ObjectId> needsOf(RestoreItem object) {
         Set<ObjectId> needs = graph.needs(object.source()).stream()
                 .map(request.renaming()::apply)
                 .filter(id -> !LiveSchema.isBuiltIn(id.database()))

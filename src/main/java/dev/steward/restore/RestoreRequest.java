@@ -3,8 +3,10 @@ package dev.steward.restore;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.profile.Secret;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.ObjectId;
@@ -76,16 +78,18 @@ public record RestoreRequest(
         }
         if (consent.contains(Consent.KEEP_ROWS) && consent.contains(Consent.EMPTY)) {
             throw new BadInput(
-                    "The live rows can be kept or left out, not both.", "Choose one (--keep-rows, --empty).");
+                    "The live rows can be kept or left out, not both.",
+                    Remedy.of("Choose one of the two.", Action.KEEP_ROWS, Action.EMPTY));
         }
         if (consent.contains(Consent.APPEND) && consent.contains(Consent.REPLACE)) {
             throw new BadInput(
-                    "Rows can be appended to a table or replace it, not both.", "Choose one (--append, --replace).");
+                    "Rows can be appended to a table or replace it, not both.",
+                    Remedy.of("Choose one.", Action.APPEND, Action.REPLACE));
         }
         if (consent.contains(Consent.SCHEMA_ONLY) && (consent.contains(Consent.APPEND) || !partitions.isEmpty())) {
             throw new BadInput(
                     "Appending and partitions are about rows, and only definitions are chosen.",
-                    "Do not limit the restore to definitions (--schema-only).");
+                    "Do not limit the restore to definitions.");
         }
         if (!partitions.isEmpty() && objects.stream().filter(ObjectId::isTable).count() != 1) {
             throw new BadInput("Partitions are chosen for exactly one table.", "Choose one table.");
@@ -135,7 +139,8 @@ public record RestoreRequest(
 
     static BadInput bothWaysWithExpired() {
         return new BadInput(
-                "Expired rows can be kept or dropped, not both.", "Choose one (--without-ttl, --drop-expired).");
+                "Expired rows can be kept or dropped, not both.",
+                Remedy.of("Choose one.", Action.WITHOUT_TTL, Action.DROP_EXPIRED));
     }
 
     public boolean allows(Consent wanted) {

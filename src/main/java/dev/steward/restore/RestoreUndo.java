@@ -40,9 +40,9 @@ public final class RestoreUndo {
             ReplaceGlobal.KIND,
             CarryRows.KIND,
             TryQuery.KIND,
-            Swap.KIND,
+            ExchangeTables.KIND,
             SetAside.KIND,
-            BringBack.KIND,
+            ReinstateObject.KIND,
             // Steps of format 1.
             "quieten",
             "keep-partitions",
@@ -54,18 +54,18 @@ public final class RestoreUndo {
             CarryLateRows.KIND,
             ReloadDictionaries.KIND,
             CheckViews.KIND,
-            Hide.KIND,
-            Reopen.KIND,
+            DetachAside.KIND,
+            AttachAside.KIND,
             DropCopies.KIND,
             ModifyQuery.KIND,
             OpenAside.KIND,
-            ReviveDatabase.KIND,
+            PrepareUndrop.KIND,
             ReleaseTtl.KIND,
-            ServerMade.RESTORE,
-            Drop.DISCARD,
+            ServerCreatedObjects.RESTORE,
+            DropAside.DISCARD,
             DroppedTable.KIND,
             LoadRows.KIND,
-            Publish.KIND,
+            PublishTable.KIND,
             MoveRows.KIND);
 
     private final JournalEntry entry;
@@ -73,7 +73,7 @@ public final class RestoreUndo {
     private final Session session;
     private final Dependents dependents;
     private final LiveGuard guard = new LiveGuard();
-    private final Leftovers leftovers;
+    private final HalfwayChanges leftovers;
     private final RowUndo rows;
 
     /** Those that an earlier attempt at this undo has begun to take back. */
@@ -99,7 +99,7 @@ public final class RestoreUndo {
         this.entry = entry;
         this.session = session;
         this.dependents = new Dependents(session, Set.of());
-        leftovers = new Leftovers(journal, guard, session);
+        leftovers = new HalfwayChanges(journal, guard, session);
         rows = new RowUndo(session, guard, dependents, notes);
     }
 
@@ -116,7 +116,7 @@ public final class RestoreUndo {
     }
 
     private Plan plan() {
-        List<JournalEntry> attempts = Unfinished.entries(journal, session.serverId()).stream()
+        List<JournalEntry> attempts = UnfinishedWork.entries(journal, session.serverId()).stream()
                 .filter(attempt -> entry.id().equals(attempt.undoes()))
                 .toList();
         isRepeated = !attempts.isEmpty();
@@ -138,7 +138,7 @@ public final class RestoreUndo {
                         ? "Nothing that it did is left to take back."
                         : "No table that was ever live is dropped: what was restored is set aside."));
         steps.stream()
-                .filter(step -> step instanceof SetAside || step instanceof Preparation)
+                .filter(step -> step instanceof SetAside || step instanceof WorkTableStep)
                 .findFirst()
                 .ifPresent(first -> steps.add(
                         0, new WorkDatabase(first.undoFacts().path("cluster").asText(""))));
@@ -159,7 +159,7 @@ public final class RestoreUndo {
         for (StepRecord step : attempt.steps()) {
             if (Replacement.isRecordedIn(step)
                     && Replacement.fromJson(step.undoFacts()).hasBegun(session)) {
-                begun.add(Site.nameIn(step.undoFacts()));
+                begun.add(SwapNames.nameIn(step.undoFacts()));
             }
         }
         leftovers.begunBy(attempt, any -> true).forEach(change -> steps.addAll(change.finishing()));
@@ -169,14 +169,14 @@ public final class RestoreUndo {
         JsonNode facts = step.undoFacts();
         String description = step.description();
         switch (step.kind()) {
-            case CreateObject.DATABASE_KIND, ReviveDatabase.KIND -> notes.add(Note.info("Databases stay."));
+            case CreateObject.DATABASE_KIND, PrepareUndrop.KIND -> notes.add(Note.info("Databases stay."));
             case CreateObject.GLOBAL_KIND, ReplaceGlobal.KIND -> reverseGlobal(facts);
-            case CreateObject.KIND, BringBack.KIND, DroppedTable.KIND, Publish.KIND -> {
+            case CreateObject.KIND, ReinstateObject.KIND, DroppedTable.KIND, PublishTable.KIND -> {
                 if (!facts.path("staging").asBoolean()) {
                     UUID uuid = uuidIn(facts, description);
-                    Located.by(uuid, session)
+                    FoundTable.by(uuid, session)
                             // In a Memory database only the table's statement has its UUID.
-                            .or(() -> Located.at(Site.nameIn(facts), session)
+                            .or(() -> FoundTable.at(SwapNames.nameIn(facts), session)
                                     .filter(found -> found.attached()
                                             && uuid.equals(found.definition().uuid())))
                             .filter(found -> !AsideNames.matches(found.name().table()))
@@ -184,11 +184,11 @@ public final class RestoreUndo {
                                     setAside(found, facts.path("cluster").asText("")));
                 }
             }
-            case SetAside.KIND -> bringBack(Site.fromJson(facts), known(facts.path("outgoing"), description));
-            case Swap.KIND, ReplacePartitions.KIND -> reverseReplacement(step);
+            case SetAside.KIND -> bringBack(SwapNames.fromJson(facts), known(facts.path("outgoing"), description));
+            case ExchangeTables.KIND, ReplacePartitions.KIND -> reverseReplacement(step);
             case ModifyQuery.KIND -> reverseQuery(facts, description);
             case OpenAside.KIND ->
-                Stream.of(Hide.fromJson(facts))
+                Stream.of(DetachAside.fromJson(facts))
                         .filter(hide -> hide.isDue(session))
                         .forEach(steps::add);
             case CarryRows.KIND -> {
@@ -207,7 +207,7 @@ public final class RestoreUndo {
 
     private void reverseReplacement(StepRecord step) {
         Replacement done = Replacement.fromJson(step.undoFacts());
-        Site site = done.site();
+        SwapNames site = done.site();
         if (begun.contains(site.name())) {
             leftovers.keep(site.aside());
             leftovers.keep(done.work());
@@ -215,7 +215,7 @@ public final class RestoreUndo {
             return;
         }
         uuidIn(step.undoFacts().path("outgoing"), step.description());
-        Optional<Located> live = Located.at(done.holder(), session);
+        Optional<FoundTable> live = FoundTable.at(done.holder(), session);
         if (done.isSwap() && (live.isEmpty() || done.outgoing().is(live))) {
             bringBack(site, done.outgoing());
             return;
@@ -231,14 +231,16 @@ public final class RestoreUndo {
         }
         lyingAside(
                 site.at(done.old()),
-                done.isSwap() ? done.outgoing() : Inert.known(done.work().id()));
+                done.isSwap()
+                        ? done.outgoing()
+                        : DeactivationState.known(done.work().id()));
         leftovers.keep(site.aside());
         steps.addAll(rows.reverse(done, step.undoFacts()));
     }
 
     /** An append that was cut off is completed first, so that all its rows can be subtracted. */
     private void reverseAppend(StepRecord step) {
-        Site site = Site.fromJson(step.undoFacts());
+        SwapNames site = SwapNames.fromJson(step.undoFacts());
         WorkTables work = MoveRows.workIn(step.undoFacts());
         if (begun.contains(site.name())) {
             leftovers.keep(work);
@@ -261,7 +263,7 @@ public final class RestoreUndo {
     }
 
     private void reverseQuery(JsonNode facts, String description) {
-        Located.by(uuidIn(facts, description), session).ifPresent(view -> {
+        FoundTable.by(uuidIn(facts, description), session).ifPresent(view -> {
             Definition before = view.definition().withBody(facts.path("before").asText());
             if (!before.isEquivalentTo(view.definition())) {
                 if (!ReplaceGlobal.digestOf(view.definition())
@@ -282,7 +284,7 @@ public final class RestoreUndo {
         });
     }
 
-    private void setAside(Located found, String cluster) {
+    private void setAside(FoundTable found, String cluster) {
         TableName name = found.name();
         long count = found.rows(session);
         String mark = marks.get(String.valueOf(found.definition().uuid()));
@@ -310,9 +312,9 @@ public final class RestoreUndo {
                         .map(LiveDatabase::engine)
                         .orElse(""));
         SetAside aside = SetAside.of(found, engine, cluster);
-        Exposure.of(aside.site(), found.definition(), () -> RowPolicies.read(session), session)
+        RowPolicyExposure.of(aside.site(), found.definition(), () -> RowPolicies.read(session), session)
                 .ifPresent(risk -> notes.add(Note.risk(risk)));
-        if (isReplaced(name) && Muting.isNeeded(found.definition())) {
+        if (isReplaced(name) && PausedView.isNeeded(found.definition())) {
             notes.add(Note.risk(ViewReplacer.gapIn(name)));
         }
         steps.addAll(List.of(aside, aside.hiding()));
@@ -322,24 +324,24 @@ public final class RestoreUndo {
     private boolean isReplaced(TableName name) {
         return entry.steps().stream()
                 .anyMatch(step -> step.kind().equals(SetAside.KIND)
-                        && Site.fromJson(step.undoFacts()).name().equals(name));
+                        && SwapNames.fromJson(step.undoFacts()).name().equals(name));
     }
 
-    private void bringBack(Site site, Inert original) {
-        Optional<Located> live = Located.at(site.name(), session);
+    private void bringBack(SwapNames site, DeactivationState original) {
+        Optional<FoundTable> live = FoundTable.at(site.name(), session);
         if (original.is(live)) {
-            live.filter(back -> isRepeated && BringBack.isIncomplete(back, original))
-                    .ifPresent(back -> steps.add(new BringBack(site, original, back)));
+            live.filter(back -> isRepeated && ReinstateObject.isIncomplete(back, original))
+                    .ifPresent(back -> steps.add(new ReinstateObject(site, original, back)));
             return;
         }
         if (live.isPresent() && !leaving.contains(site.name())) {
             throw new Refusal("Another object has the name " + site.name() + " now.", "Rename it, and undo again.");
         }
-        steps.add(new BringBack(site, original, lyingAside(site, original)));
+        steps.add(new ReinstateObject(site, original, lyingAside(site, original)));
     }
 
-    private Located lyingAside(Site site, Inert original) {
-        Optional<Located> aside = Located.at(site.aside(), session);
+    private FoundTable lyingAside(SwapNames site, DeactivationState original) {
+        Optional<FoundTable> aside = FoundTable.at(site.aside(), session);
         if (!original.is(aside)) {
             throw new Refusal(
                     "The earlier " + site.name() + " is no longer at " + site.aside()
@@ -373,9 +375,9 @@ public final class RestoreUndo {
         steps.add(before == null ? new ReplaceGlobal(id, live, null, "") : ReplaceGlobal.of(id, live, before, ""));
     }
 
-    private static Inert known(JsonNode facts, String description) {
+    private static DeactivationState known(JsonNode facts, String description) {
         uuidIn(facts, description);
-        return Inert.fromJson(facts);
+        return DeactivationState.fromJson(facts);
     }
 
     private static UUID uuidIn(JsonNode facts, String description) {

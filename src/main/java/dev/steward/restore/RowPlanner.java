@@ -12,20 +12,22 @@ import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.RowSource;
 import dev.steward.extract.ScratchEngine;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
 import dev.steward.json.JsonWriter;
 import dev.steward.rows.Partition;
 import dev.steward.rows.PendingMutation;
 import dev.steward.rows.Rows;
-import dev.steward.rows.Slice;
-import dev.steward.schema.Anatomy;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.TableName;
@@ -46,9 +48,9 @@ final class RowPlanner {
     private final ScratchEngine scratch;
     private final Session session;
     private final List<Note> notes;
-    private final Losses losses;
+    private final LossChecks losses;
     private final EarlierLoads earlier;
-    private final List<Leftovers.Begun> begun;
+    private final List<HalfwayChanges.Begun> begun;
     private final List<String> undecided = new ArrayList<>();
     private final List<ObjectId> unloaded = new ArrayList<>();
 
@@ -56,7 +58,7 @@ final class RowPlanner {
     RowPlanner(
             RestoreRequest request,
             Journal journal,
-            List<Leftovers.Begun> begun,
+            List<HalfwayChanges.Begun> begun,
             ScratchEngine scratch,
             Session session,
             List<Note> notes) {
@@ -66,7 +68,7 @@ final class RowPlanner {
         this.scratch = scratch;
         this.session = session;
         this.notes = notes;
-        losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), notes);
+        losses = new LossChecks(request.allows(RestoreRequest.Consent.LOSS), notes);
         earlier = new EarlierLoads(journal, session);
     }
 
@@ -75,7 +77,7 @@ final class RowPlanner {
         return unloaded;
     }
 
-    Wanted withRows(Wanted object) {
+    RestoreItem withRows(RestoreItem object) {
         RowSource source = object.source().isTable() && !request.allows(RestoreRequest.Consent.SCHEMA_ONLY)
                 ? RowSource.of(request.backup(), object.source().table(), scratch)
                         .orElse(null)
@@ -91,7 +93,7 @@ final class RowPlanner {
             }
             return object;
         }
-        List<Slice> slices = chosen(object, source);
+        List<SavedPartition> slices = chosen(object, source);
         if (slices.isEmpty()) {
             boolean differs = object.presence() == Presence.IDENTICAL
                     && !isBeingFinished(object, "")
@@ -102,33 +104,33 @@ final class RowPlanner {
         }
         source.unrestorable(slices).forEach(losses::require);
         considerPending(object, source.pending(slices));
-        Wanted shaped = object.presence() == Presence.DIFFERENT
+        RestoreItem shaped = object.presence() == Presence.DIFFERENT
                         && (request.allows(RestoreRequest.Consent.APPEND) || choosesPartitionsOf(object))
                 ? fittedToLiveTable(object)
                 : request.allows(RestoreRequest.Consent.NO_TTL)
                         ? object.definedAs(Ttls.without(object.definition()), new LiveSchema(session))
                         : object;
-        Load load = loadFor(shaped, source, slices);
+        RowLoad load = loadFor(shaped, source, slices);
         if (shaped.presence() == Presence.IDENTICAL
                 && (isBeingFinished(shaped, load.identity()) || isThere(shaped, load))) {
             return shaped;
         }
-        if (load.mode() != Load.Mode.APPEND && load.liveRows() > 0) {
+        if (load.mode() != RowLoad.Mode.APPEND && load.liveRows() > 0) {
             request.backup()
                     .savedRowsOf(object.source().table())
                     .filter(SavedRows::areKnownToBePartial)
                     .ifPresent(saved -> losses.require(
                             saved.warning() + " The restore would take them out of " + object.target() + "."));
         }
-        if (shaped.presence() == Presence.DIFFERENT && load.mode() != Load.Mode.WHOLE) {
+        if (shaped.presence() == Presence.DIFFERENT && load.mode() != RowLoad.Mode.WHOLE) {
             throw new Refusal(
                     "The backup's rows do not fit the live " + shaped.target() + ", which differs in: "
                             + String.join(
                                     "; ",
-                                    Anatomy.of(shaped.definition())
-                                            .changesTo(Anatomy.of(requireNonNull(shaped.live()))))
+                                    ParsedDefinition.of(shaped.definition())
+                                            .changesTo(ParsedDefinition.of(requireNonNull(shaped.live()))))
                             + ".",
-                    "Restore it under another name (--as), and copy what you need from there.");
+                    Remedy.of("Restore it under another name, and copy what you need from there.", Action.OTHER_NAME));
         }
         return shaped.with(
                 shaped.presence() == Presence.IDENTICAL ? Presence.OTHER_ROWS : shaped.presence(),
@@ -144,11 +146,14 @@ final class RowPlanner {
         if (!undecided.isEmpty()) {
             throw new Refusal(
                     String.join("\n", undecided),
-                    "The mutation may be the accident. Restore the rows without it (--pending skip), or apply it to the rows that it had yet to reach (--pending apply).");
+                    Remedy.of(
+                            "The mutation may be the accident. Restore the rows without it, or apply it to the rows that it had yet to reach.",
+                            Action.SKIP_PENDING,
+                            Action.APPLY_PENDING));
         }
     }
 
-    private void considerPending(Wanted object, List<PendingMutation> pending) {
+    private void considerPending(RestoreItem object, List<PendingMutation> pending) {
         if (pending.isEmpty()) {
             return;
         }
@@ -167,7 +172,7 @@ final class RowPlanner {
     }
 
     /** A table that has only gained columns, indices, settings or the like since the backup can still take its rows. */
-    private Wanted fittedToLiveTable(Wanted object) {
+    private RestoreItem fittedToLiveTable(RestoreItem object) {
         Definition saved = object.definition();
         Definition live = requireNonNull(object.live());
         if (saved.kind() != ObjectKind.TABLE
@@ -189,12 +194,12 @@ final class RowPlanner {
         return object.definedAs(live, new LiveSchema(session));
     }
 
-    private Load loadFor(Wanted object, RowSource source, List<Slice> slices) {
-        Load.Mode mode = object.live() == null
-                ? Load.Mode.WHOLE
+    private RowLoad loadFor(RestoreItem object, RowSource source, List<SavedPartition> slices) {
+        RowLoad.Mode mode = object.live() == null
+                ? RowLoad.Mode.WHOLE
                 : request.allows(RestoreRequest.Consent.APPEND)
-                        ? Load.Mode.APPEND
-                        : choosesPartitionsOf(object) ? Load.Mode.PARTITIONS : Load.Mode.WHOLE;
+                        ? RowLoad.Mode.APPEND
+                        : choosesPartitionsOf(object) ? RowLoad.Mode.PARTITIONS : RowLoad.Mode.WHOLE;
         Definition storage = object.definition();
         if (storage.kind() != ObjectKind.TABLE) {
             Definition inner = Replication.fit(source.storage(), request.engines(), null, false);
@@ -205,7 +210,7 @@ final class RowPlanner {
                 .put("backup", backup.name())
                 .put("started", String.valueOf(backup.started()))
                 .put("table", object.source().toString())
-                .set("slices", JsonWriter.array(slices, Slice::toJson));
+                .set("slices", JsonWriter.array(slices, SavedPartition::toJson));
         List<PendingMutation> applied =
                 request.allows(RestoreRequest.Consent.APPLY_PENDING) ? source.pending(slices) : List.of();
         if (!applied.isEmpty()) {
@@ -217,27 +222,27 @@ final class RowPlanner {
                 && TableEngine.of(storage).family() == TableEngine.Family.REPLICATED;
         long liveRows = object.live() == null
                 ? 0
-                : mode == Load.Mode.PARTITIONS
+                : mode == RowLoad.Mode.PARTITIONS
                         ? Rows.count(
                                 Rows.holderOf(object.target().table(), object.live()),
-                                slices.stream().map(Slice::partition).toList(),
+                                slices.stream().map(SavedPartition::partition).toList(),
                                 session)
                         : liveRows(object);
-        return new Load(source, slices, mode, storage, applied, identity, lostReplica, liveRows, null);
+        return new RowLoad(source, slices, mode, storage, applied, identity, lostReplica, liveRows, null);
     }
 
-    private boolean isBeingFinished(Wanted object, String identity) {
+    private boolean isBeingFinished(RestoreItem object, String identity) {
         return begun.stream()
                 .anyMatch(change -> change.name().equals(object.target().table())
                         && change.source().equals(identity));
     }
 
-    private boolean isThere(Wanted object, Load load) {
+    private boolean isThere(RestoreItem object, RowLoad load) {
         Definition live = requireNonNull(object.live());
         TableName name = object.target().table();
         TableName holder = Rows.holderOf(name, live);
-        Optional<Staging> arrived = earlier.into(object.liveObject(), load);
-        String mark = arrived.map(Staging::markAfterwards).orElse("");
+        Optional<RecordedLoad> arrived = earlier.into(object.liveObject(), load);
+        String mark = arrived.map(RecordedLoad::markAfterwards).orElse("");
         boolean unfinished = arrived.filter(earlier::isUnfinished).isPresent();
         // A mark can miss a change, so whoever asks to replace gets proof, unless this goes on with an unfinished run.
         if (!mark.isEmpty()
@@ -251,11 +256,11 @@ final class RowPlanner {
                 && (mark.isEmpty() || Rows.mutationIn(mark) == Rows.mutationIn(Rows.mark(holder, live, session)))) {
             return load.liveRows()
                     >= (Rows.areKeptAsInserted(load.storage())
-                            ? Slice.rowsIn(
+                            ? SavedPartition.rowsIn(
                                     earlier.finishedBy(arrived.orElseThrow()).values())
                             : 1);
         }
-        if (load.mode() != Load.Mode.APPEND) {
+        if (load.mode() != RowLoad.Mode.APPEND) {
             UUID origin = request.backup()
                     .table(object.source().table())
                     .map(TableEntry::uuid)
@@ -279,7 +284,7 @@ final class RowPlanner {
         if (overlap && arrived.isPresent()) {
             losses.require("These rows have been restored into " + name + " before, so it may then have them twice.");
         } else if (overlap && Rows.areMerged(live)) {
-            losses.require(Losses.ofAppendingByKey(name));
+            losses.require(LossChecks.ofAppendingByKey(name));
         } else if (overlap) {
             notes.add(
                     losses.accepted()
@@ -293,11 +298,11 @@ final class RowPlanner {
         return false;
     }
 
-    private List<Slice> chosen(Wanted object, RowSource source) {
+    private List<SavedPartition> chosen(RestoreItem object, RowSource source) {
         if (!choosesPartitionsOf(object)) {
             return source.slices();
         }
-        Map<String, Slice> byName = new HashMap<>();
+        Map<String, SavedPartition> byName = new HashMap<>();
         source.slices().stream()
                 .filter(slice -> !slice.partition().isEmpty())
                 .forEach(slice -> byName.put(slice.partition(), slice));
@@ -314,25 +319,26 @@ final class RowPlanner {
                             ? "Its rows are not saved by partition."
                             : "It has "
                                     + Amounts.some(source.slices().stream()
-                                            .map(Slice::partition)
+                                            .map(SavedPartition::partition)
                                             .toList()) + ".");
         }
-        Set<Slice> named = request.partitions().stream().map(byName::get).collect(toSet());
+        Set<SavedPartition> named =
+                request.partitions().stream().map(byName::get).collect(toSet());
         return source.slices().stream().filter(named::contains).toList();
     }
 
-    private boolean choosesPartitionsOf(Wanted object) {
+    private boolean choosesPartitionsOf(RestoreItem object) {
         return !request.partitions().isEmpty()
                 && object.source().isTable()
                 && request.objects().contains(object.source());
     }
 
-    private long liveRows(Wanted object) {
+    private long liveRows(RestoreItem object) {
         return object.liveObject().rows(session);
     }
 
     /** Whether its inner table has peers shows only once the view is live, which is too late to load it safely. */
-    private boolean mayRejoinAsView(Wanted object) {
+    private boolean mayRejoinAsView(RestoreItem object) {
         boolean may = object.definition().kind() == ObjectKind.MATERIALIZED_VIEW
                 && object.live() == null
                 && !object.isCopy()

@@ -2,15 +2,17 @@ package dev.steward.restore;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
 import dev.steward.journal.Step;
 import dev.steward.rows.Rows;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Constraints;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.TableName;
@@ -37,8 +39,8 @@ final class RowUndo {
 
     /** The replacement has begun, and its result is live. */
     List<Step> reverse(Replacement done, JsonNode facts) {
-        Located live = Located.required(done.holder(), session);
-        Located old = Located.required(done.old(), session);
+        FoundTable live = FoundTable.required(done.holder(), session);
+        FoundTable old = FoundTable.required(done.old(), session);
         TableName name = done.site().name();
         var steps = new ArrayList<Step>();
         if (!done.isSwap()) {
@@ -47,10 +49,10 @@ final class RowUndo {
                 steps.add(new ReplacePartitions(done, null, guard.pause()));
             }
         }
-        steps.add(new Reopen(done));
+        steps.add(new AttachAside(done));
         Replacement.LiveRows rows = Replacement.LiveRows.between(live.definition(), old.definition(), false);
-        Optional<Snapshot.Signature> then = Snapshot.Signature.recordedIn(facts);
-        Snapshot.Signature now = Snapshot.Signature.of(live, done.scope(), session);
+        Optional<LiveRowsSnapshot.Signature> then = LiveRowsSnapshot.Signature.recordedIn(facts);
+        LiveRowsSnapshot.Signature now = LiveRowsSnapshot.Signature.of(live, done.scope(), session);
         boolean mutated =
                 then.filter(recorded -> now.mutation() > recorded.mutation()).isPresent();
         boolean written = facts.has("mark")
@@ -75,9 +77,11 @@ final class RowUndo {
                     "The rows that have been inserted into " + name + " since the restore stay in the table."));
         }
         Replacement back = Replacement.of(
-                done.isSwap() ? done.site() : new Site(name, done.old(), ""),
+                done.isSwap() ? done.site() : new SwapNames(name, done.old(), ""),
                 live,
-                done.isSwap() ? done.outgoing() : Inert.known(done.work().id()),
+                done.isSwap()
+                        ? done.outgoing()
+                        : DeactivationState.known(done.work().id()),
                 done.partitions(),
                 rows,
                 keepsLater ? Rows.areReplaced(live.definition()) : written);
@@ -86,7 +90,7 @@ final class RowUndo {
         }
         steps.addAll(back.takingSnapshot(live.definition(), guard, session));
         steps.addAll(back.publishing(
-                Expectation.of(name, live.definition(), old.definition(), List.of(), dependents), guard));
+                ReplacementPreconditions.of(name, live.definition(), old.definition(), List.of(), dependents), guard));
         if (!keepsLater && !done.baseline().isEmpty()) {
             steps.add(new DropCopies(done.work(), false));
         }
@@ -95,15 +99,16 @@ final class RowUndo {
 
     /** Rebuilds the partitions that got rows, less one row for each that was appended. */
     List<Step> reverseAppend(JsonNode facts) {
-        Site site = Site.fromJson(facts);
+        SwapNames site = SwapNames.fromJson(facts);
         TableName name = site.name();
-        Optional<Located> owner =
-                Located.at(name, session).filter(found -> Inert.fromJson(facts).is(Optional.of(found)));
+        Optional<FoundTable> owner = FoundTable.at(name, session)
+                .filter(found -> DeactivationState.fromJson(facts).is(Optional.of(found)));
         if (owner.isEmpty()) {
             throw new Refusal(
                     name + " has been dropped, renamed or replaced since the rows were appended.", "Undo that first.");
         }
-        Located live = Located.required(Rows.holderOf(name, owner.orElseThrow().definition()), session);
+        FoundTable live =
+                FoundTable.required(Rows.holderOf(name, owner.orElseThrow().definition()), session);
         if (!Rows.keepTheirValues(live.definition())) {
             throw new Refusal(
                     "The appended rows cannot be taken out of " + name
@@ -111,7 +116,7 @@ final class RowUndo {
                     "Replace the table, or its partitions, from a backup.");
         }
         WorkTables earlier = MoveRows.workIn(facts);
-        Located appended = Located.at(earlier.restored(), session)
+        FoundTable appended = FoundTable.at(earlier.restored(), session)
                 .orElseThrow(() -> new Refusal(
                         "The appended rows cannot be taken out of " + name
                                 + ": the server has no copy by which to tell them from the others.",
@@ -136,9 +141,9 @@ final class RowUndo {
         }
         UUID uuid = UUID.randomUUID();
         Replacement back = Replacement.of(
-                new Site(name, AsideNames.in(AsideNames.DATABASE, uuid), ""),
+                new SwapNames(name, AsideNames.in(AsideNames.DATABASE, uuid), ""),
                 live,
-                Inert.known(uuid),
+                DeactivationState.known(uuid),
                 inParts ? partitions : null,
                 Replacement.LiveRows.KEPT,
                 false);
@@ -149,36 +154,37 @@ final class RowUndo {
                 inParts ? WorkTables.movableShapeFor(live.definition(), session) : live.definition(),
                 appended.name()));
         steps.addAll(back.publishing(
-                Expectation.of(name, live.definition(), live.definition(), List.of(), dependents), guard));
+                ReplacementPreconditions.of(name, live.definition(), live.definition(), List.of(), dependents), guard));
         steps.add(new DropCopies(earlier, false));
         notes.add(Note.info(
                 "The appended rows leave " + name + ". All others stay, also those that have been inserted since."));
         return steps;
     }
 
-    private boolean canKeepLaterRows(Replacement done, Located live, Definition returning) {
+    private boolean canKeepLaterRows(Replacement done, FoundTable live, Definition returning) {
         return (Rows.keepTheirValues(live.definition())
                         || (Rows.areReplaced(live.definition()) && !Ttls.changeValuesOf(live.definition())))
                 && (TableEngine.of(returning).isMergeTree()
                         || !dependents.anyFiresOn(ObjectId.of(done.site().name())))
-                && Located.at(done.work().restored(), session)
+                && FoundTable.at(done.work().restored(), session)
                         .filter(copy -> Rows.storedTypes(copy.definition()).equals(Rows.storedTypes(live.definition())))
                         .isPresent();
     }
 
-    private static void requireSameStructure(Located live, Located aside) {
+    private static void requireSameStructure(FoundTable live, FoundTable aside) {
         if (!Rows.storedTypes(live.definition()).equals(Rows.storedTypes(aside.definition()))
                 || (TableEngine.of(live.definition()).isMergeTree()
                         && !indicesOf(live.definition()).equals(indicesOf(aside.definition())))) {
             throw new Refusal(
                     "The columns or indices of " + live.name()
                             + " have been altered since, so the rows from before no longer fit it.",
-                    "Take that ALTER back first, or open " + aside.name()
-                            + " and copy what you need (steward aside open).");
+                    Remedy.of(
+                            "Take that ALTER back first, or open " + aside.name() + " and copy what you need.",
+                            Action.OPEN_ASIDE));
         }
     }
 
     private static Map<String, String> indicesOf(Definition table) {
-        return Anatomy.of(Constraints.without(table)).extras();
+        return ParsedDefinition.of(Constraints.without(table)).extras();
     }
 }

@@ -3,10 +3,10 @@ package dev.steward.restore;
 import static java.util.stream.Collectors.toMap;
 
 import dev.steward.clickhouse.Session;
-import dev.steward.rows.Census;
 import dev.steward.rows.Partition;
+import dev.steward.rows.RowChecksum;
 import dev.steward.rows.Rows;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
@@ -21,9 +21,10 @@ final class SameRows {
     private SameRows() {}
 
     /** @param savedBy when the backup ended, if it is of this very table */
-    static boolean areIn(TableName holder, Load load, @Nullable Instant savedBy, Session session) {
-        boolean whole = load.mode() == Load.Mode.WHOLE;
-        Map<String, String> saved = load.slices().stream().collect(toMap(Slice::partition, Slice::mark));
+    static boolean areIn(TableName holder, RowLoad load, @Nullable Instant savedBy, Session session) {
+        boolean whole = load.mode() == RowLoad.Mode.WHOLE;
+        Map<String, String> saved =
+                load.slices().stream().collect(toMap(SavedPartition::partition, SavedPartition::mark));
         if (savedBy != null && !saved.containsValue("") && !Ttls.anyIn(load.storage())) {
             List<Partition> live = Partition.allOf(holder, session).orElse(List.of()).stream()
                     .filter(partition -> whole || saved.containsKey(partition.id()))
@@ -45,16 +46,18 @@ final class SameRows {
     }
 
     /** A fingerprint that leaves a column out would not show a change to it. */
-    static boolean canBeFingerprinted(Definition table, List<String> hashed, List<Slice> slices) {
-        return Slice.fingerprintOf(slices).isPresent() && hashed.equals(Rows.storedColumns(table));
+    static boolean canBeFingerprinted(Definition table, List<String> hashed, List<SavedPartition> slices) {
+        return SavedPartition.fingerprintOf(slices).isPresent() && hashed.equals(Rows.storedColumns(table));
     }
 
     static boolean haveFingerprintOf(
-            List<Slice> slices, TableName holder, Definition table, Sql filter, Session session) {
+            List<SavedPartition> slices, TableName holder, Definition table, Sql filter, Session session) {
         return (Rows.areThinnedByMerges(table)
-                        || Census.of(holder, table, List.of(), filter, session).rows() == Slice.rowsIn(slices))
-                && Census.of(holder, table, Rows.storedColumns(table), filter, session)
+                        || RowChecksum.of(holder, table, List.of(), filter, session)
+                                        .rows()
+                                == SavedPartition.rowsIn(slices))
+                && RowChecksum.of(holder, table, Rows.storedColumns(table), filter, session)
                                 .fingerprint()
-                        == Slice.fingerprintOf(slices).orElseThrow();
+                        == SavedPartition.fingerprintOf(slices).orElseThrow();
     }
 }

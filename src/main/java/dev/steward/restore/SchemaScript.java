@@ -27,7 +27,7 @@ public final class SchemaScript {
                         objects.stream().filter(ObjectId::isTable).map(id -> ObjectId.ofDatabase(id.database())))
                 .collect(toSet());
         backup.fetch(all, job);
-        var graph = new Graph(backup);
+        var graph = new DependencyGraph(backup);
         var needs = new HashMap<ObjectId, Set<ObjectId>>();
         all.forEach(id -> needs.put(
                 id,
@@ -35,7 +35,7 @@ public final class SchemaScript {
                                 graph.needs(id).stream(),
                                 Stream.of(ObjectId.ofDatabase(id.database())).filter(any -> id.isTable()))
                         .collect(toSet())));
-        Stream<String> statements = Graph.levels(needs).stream()
+        Stream<String> statements = DependencyGraph.levels(needs).stream()
                 .flatMap(List::stream)
                 .map(id -> {
                     ObjectId target = renaming.apply(id);

@@ -3,8 +3,10 @@ package dev.steward.restore;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
@@ -19,15 +21,15 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * Renames an object out of the way. {@link Hide} follows it.
+ * Renames an object out of the way. {@link DetachAside} follows it.
  *
  * @param shown its definition when the plan was made
  */
-record SetAside(Site site, Definition shown) implements Statements {
+record SetAside(SwapNames site, Definition shown) implements Statements {
     static final String KIND = "set-aside";
 
     /** An object with inner tables cannot leave its database. */
-    static SetAside of(Located live, String databaseEngine, String cluster) {
+    static SetAside of(FoundTable live, String databaseEngine, String cluster) {
         if (databaseEngine.equals("Memory")) {
             throw inMemoryDatabase(live.name());
         }
@@ -36,17 +38,17 @@ record SetAside(Site site, Definition shown) implements Statements {
                 ? AsideNames.forObjectIn(
                         database, databaseEngine, live.definition().kind(), UUID.randomUUID())
                 : AsideNames.in(database, UUID.randomUUID());
-        return new SetAside(new Site(live.name(), aside, cluster), live.definition());
+        return new SetAside(new SwapNames(live.name(), aside, cluster), live.definition());
     }
 
     static Refusal inMemoryDatabase(TableName name) {
         return new Refusal(
                 name + " lies in a Memory database, where nothing can be renamed, so it cannot be set aside.",
-                "Use another name (--as), or drop it by hand first.");
+                Remedy.of("Use another name, or drop it by hand first.", Action.OTHER_NAME));
     }
 
-    Hide hiding() {
-        return new Hide(site, Inert.of(shown), null);
+    DetachAside hiding() {
+        return new DetachAside(site, DeactivationState.of(shown), null);
     }
 
     @Override
@@ -61,19 +63,19 @@ record SetAside(Site site, Definition shown) implements Statements {
 
     @Override
     public List<Sql> statements() {
-        return Stream.concat(Stream.of(renaming()), Muting.muting(site.aside(), shown, site.onCluster()).stream())
+        return Stream.concat(Stream.of(renaming()), PausedView.muting(site.aside(), shown, site.onCluster()).stream())
                 .toList();
     }
 
     @Override
     public ObjectNode undoFacts() {
-        return site.toJson().set("outgoing", Inert.of(shown).toJson());
+        return site.toJson().set("outgoing", DeactivationState.of(shown).toJson());
     }
 
     @Override
     public void check(Session session) {
         site.requireGrants(session);
-        if (Located.at(site.name(), session)
+        if (FoundTable.at(site.name(), session)
                 .filter(found -> found.definition().equals(shown))
                 .isEmpty()) {
             throw Statements.stale(site.name());
@@ -88,13 +90,13 @@ record SetAside(Site site, Definition shown) implements Statements {
     }
 
     /** Leaves no view at work there. The server cannot change the query of one whose source is gone, so that is detached as it is. */
-    static void mute(Site site, Session session) {
-        Located found = Located.required(site.aside(), session);
+    static void mute(SwapNames site, Session session) {
+        FoundTable found = FoundTable.required(site.aside(), session);
         if (!found.attached() || found.definition().kind() != ObjectKind.MATERIALIZED_VIEW) {
             return;
         }
         try {
-            Muting.muting(site.aside(), found.definition(), site.onCluster())
+            PausedView.muting(site.aside(), found.definition(), site.onCluster())
                     .ifPresent(Statements.steady(session)::execute);
         } catch (ServerFailure failure) {
             if (failure.isOfConnection()) {
@@ -106,14 +108,14 @@ record SetAside(Site site, Definition shown) implements Statements {
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return Located.at(site.aside(), session)
-                .filter(found -> Inert.of(shown).is(Optional.of(found)))
+        return FoundTable.at(site.aside(), session)
+                .filter(found -> DeactivationState.of(shown).is(Optional.of(found)))
                 .map(found -> new Effect(
                         Map.of(),
                         found.attached() && shown.kind() == ObjectKind.MATERIALIZED_VIEW
                                 ? new Failure(
                                         site.name() + " is set aside, but still at work.",
-                                        "Finish the work (steward recover), or undo it.")
+                                        Remedy.of("Finish the work, or undo it.", Action.RECOVER))
                                 : null));
     }
 

@@ -32,18 +32,18 @@ final class StepFactory {
     private final Journal journal;
 
     private final List<Note> notes;
-    private final Losses losses;
-    private final Creator creator;
+    private final LossChecks losses;
+    private final ObjectIdentities creator;
     private final Replacer replacer;
     private final ViewReplacer views;
     private final Ledger ledger;
-    private final Loading loading = new Loading();
+    private final LoadBatch loading = new LoadBatch();
     private final IdentityHashMap<Step, Subject> subjects = new IdentityHashMap<>();
 
     StepFactory(
             RestoreRequest request,
             Session session,
-            Map<ObjectId, Wanted> wanted,
+            Map<ObjectId, RestoreItem> wanted,
             Dependents dependents,
             Journal journal,
             EarlierRestores earlier,
@@ -58,8 +58,8 @@ final class StepFactory {
             throw new Failure(
                     "This server is in no cluster named " + request.cluster() + ".", "system.clusters lists them.");
         }
-        losses = new Losses(request.allows(RestoreRequest.Consent.LOSS), notes);
-        creator = new Creator(request, session, wanted, notes);
+        losses = new LossChecks(request.allows(RestoreRequest.Consent.LOSS), notes);
+        creator = new ObjectIdentities(request, session, wanted, notes);
         replacer = new Replacer(request, session, creator, dependents, earlier, guard, notes);
         views = new ViewReplacer(session, creator, replacer, losses, notes);
         ledger = journal.ledger(UUID.randomUUID());
@@ -70,14 +70,14 @@ final class StepFactory {
     }
 
     /** Each level needs only earlier ones. The tidying runs once the snapshots have been taken. */
-    List<Step> stepsFor(List<List<Wanted>> levels, Map<ObjectId, Set<ObjectId>> needs, List<Step> tidying) {
+    List<Step> stepsFor(List<List<RestoreItem>> levels, Map<ObjectId, Set<ObjectId>> needs, List<Step> tidying) {
         var first = new ObjectSteps();
-        var firstTogether = new Creations();
+        var firstTogether = new CreationBatch();
         var rest = new ArrayList<Step>();
-        for (List<Wanted> level : levels) {
-            var together = new Creations();
+        for (List<RestoreItem> level : levels) {
+            var together = new CreationBatch();
             var all = new ObjectSteps();
-            for (Wanted object : level) {
+            for (RestoreItem object : level) {
                 boolean early = canBeStagedAtOnce(object, needs.keySet());
                 ObjectSteps own = stepsFor(object, early ? firstTogether : together, together);
                 var subject = new Subject(
@@ -103,11 +103,11 @@ final class StepFactory {
                 : steps;
     }
 
-    private ObjectSteps stepsFor(Wanted object, Creations stagedTogether, Creations together) {
+    private ObjectSteps stepsFor(RestoreItem object, CreationBatch stagedTogether, CreationBatch together) {
         var steps = new ObjectSteps();
-        Load load = object.load();
+        RowLoad load = object.load();
         if (load != null) {
-            Built built = stage(object, load, stagedTogether, steps);
+            StagingTable built = stage(object, load, stagedTogether, steps);
             if (object.live() == null) {
                 publish(object, load, built, steps);
             } else if (object.isFilledInPlace() || !ViewReplacer.isFor(object)) {
@@ -132,20 +132,20 @@ final class StepFactory {
         return steps;
     }
 
-    private Built stage(Wanted object, Load load, Creations together, ObjectSteps steps) {
-        Staging resumed = load.resumed();
-        Built built;
+    private StagingTable stage(RestoreItem object, RowLoad load, CreationBatch together, ObjectSteps steps) {
+        RecordedLoad resumed = load.resumed();
+        StagingTable built;
         if (resumed != null) {
             notes.add(Note.info("This goes on with the rows of " + object.target() + " that entry "
                     + resumed.entry().id() + " had loaded. What that left unfinished is dropped first."));
-            built = new Built(resumed.site(), resumed.uuid(), new WorkTables(UUID.randomUUID()));
+            built = new StagingTable(resumed.site(), resumed.uuid(), new WorkTables(UUID.randomUUID()));
         } else {
             CreateObject creation = creator.staged(object, load.storage(), takesItsName(object), together);
             steps.staging().add(creation);
             built = creator.builtBy(creation, object);
         }
         if (!built.site().aside().database().equals(AsideNames.DATABASE)) {
-            Exposure.of(built.site(), load.storage(), () -> RowPolicies.read(session), session)
+            RowPolicyExposure.of(built.site(), load.storage(), () -> RowPolicies.read(session), session)
                     .ifPresent(losses::require);
         }
         var checks = new LoadChecks(request, load, object.target().table(), built.work());
@@ -160,9 +160,9 @@ final class StepFactory {
         return built;
     }
 
-    private void publish(Wanted object, Load load, Built built, ObjectSteps steps) {
+    private void publish(RestoreItem object, RowLoad load, StagingTable built, ObjectSteps steps) {
         if (takesItsName(object)) {
-            steps.publishing().add(new Publish(built.site(), built.uuid()));
+            steps.publishing().add(new PublishTable(built.site(), built.uuid()));
         } else if (object.owner() != null) {
             steps.publishing().add(built.movingInto(object.definition().withUuid(null), load));
         } else {
@@ -177,7 +177,7 @@ final class StepFactory {
     }
 
     /** Otherwise the staged table only gives up its rows. A Memory database can rename nothing. */
-    private boolean takesItsName(Wanted object) {
+    private boolean takesItsName(RestoreItem object) {
         boolean createdInPlace =
                 object.live() == null && creator.databaseEngineOf(object).equals("Memory");
         return object.definition().kind() == ObjectKind.TABLE
@@ -187,17 +187,17 @@ final class StepFactory {
     }
 
     /** A column's default may need a dictionary or a function that the plan has yet to create. */
-    private boolean canBeStagedAtOnce(Wanted object, Set<ObjectId> open) {
-        Load load = object.load();
+    private boolean canBeStagedAtOnce(RestoreItem object, Set<ObjectId> open) {
+        RowLoad load = object.load();
         return load != null
                 && (!takesItsName(object)
-                        || !Creator.isManaged(creator.databaseEngineOf(object))
+                        || !ObjectIdentities.isManaged(creator.databaseEngineOf(object))
                         || !open.contains(ObjectId.ofDatabase(object.target().database())))
                 && Collections.disjoint(open, new References(object.target(), load.storage(), open::contains).needed());
     }
 
     private static boolean usesWorkDatabase(Step step) {
-        return step instanceof Preparation
+        return step instanceof WorkTableStep
                 || step instanceof SetAside
                 || (step instanceof CreateObject creation
                         && creation.id().database().equals(AsideNames.DATABASE));

@@ -2,8 +2,10 @@ package dev.steward.restore;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.rows.PartList;
 import dev.steward.rows.RowDifference;
 import dev.steward.rows.Rows;
@@ -19,7 +21,7 @@ import java.util.List;
  * @param appended the copy that the append has kept
  */
 record SubtractRows(Replacement replacement, Definition live, Definition successor, TableName appended)
-        implements Preparation {
+        implements WorkTableStep {
     static final String KIND = "subtract-rows";
 
     @Override
@@ -34,7 +36,7 @@ record SubtractRows(Replacement replacement, Definition live, Definition success
 
     @Override
     public ObjectNode undoFacts() {
-        return Preparation.super
+        return WorkTableStep.super
                 .undoFacts()
                 .put("database", builds().database())
                 .put("table", builds().table())
@@ -61,7 +63,7 @@ record SubtractRows(Replacement replacement, Definition live, Definition success
 
     @Override
     public void apply(Session session) {
-        Located.required(appended, session).attach("", session);
+        FoundTable.required(appended, session).attach("", session);
         if (!replacement.scope().isEmpty()
                 && !replacement
                         .scope()
@@ -69,7 +71,7 @@ record SubtractRows(Replacement replacement, Definition live, Definition success
             throw new Refusal(
                     "The appended rows of " + replacement.site().name()
                             + " lie in other partitions than the backup named.",
-                    "Finish the append first (steward recover), and then undo it.");
+                    Remedy.of("Finish the append first, and then undo it.", Action.RECOVER));
         }
         work().build(
                         builds(),

@@ -9,19 +9,19 @@ import dev.steward.sql.TableName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a {@link Snapshot}.
+ * Takes a {@link LiveRowsSnapshot}.
  *
  * @param shown null if rows that are newer than the plan belong in the snapshot too
  * @param earlier the snapshot of an attempt that was cut off, to be used in place of a new one
  */
 record TakeSnapshot(
-        Snapshot snapshot,
+        LiveRowsSnapshot snapshot,
         Definition live,
-        Snapshot.@Nullable Shown shown,
+        LiveRowsSnapshot.@Nullable Shown shown,
         @Nullable TableName earlier,
         boolean acceptsLoss,
         MergePause pause)
-        implements Preparation {
+        implements WorkTableStep {
     static final String KIND = "take-snapshot";
 
     @Override
@@ -65,7 +65,7 @@ record TakeSnapshot(
                 && earlier == null
                 && !acceptsLoss
                 && !WorkTables.exists(builds(), session)) {
-            Inserts.requireNoneHalfStored(snapshot.table(), session);
+            RunningInserts.requireNoneHalfStored(snapshot.table(), session);
         }
     }
 

@@ -95,7 +95,7 @@ public final class Undrop {
         String database = tables.get(0).name().database();
         var steps = new ArrayList<Step>(tables);
         if (new LiveSchema(session).stamps(database).isEmpty()) {
-            steps.add(0, new ReviveDatabase(database));
+            steps.add(0, new PrepareUndrop(database));
         }
         List<Change> changes = tables.stream()
                 .map(table -> new Change(

@@ -4,10 +4,10 @@ import dev.steward.clickhouse.Session;
 import dev.steward.journal.Note;
 import dev.steward.journal.Step;
 import dev.steward.rows.Rows;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import java.util.List;
@@ -20,12 +20,12 @@ import java.util.stream.Stream;
  */
 final class ViewReplacer {
     private final Session session;
-    private final Creator creator;
+    private final ObjectIdentities creator;
     private final Replacer replacer;
-    private final Losses losses;
+    private final LossChecks losses;
     private final List<Note> notes;
 
-    ViewReplacer(Session session, Creator creator, Replacer replacer, Losses losses, List<Note> notes) {
+    ViewReplacer(Session session, ObjectIdentities creator, Replacer replacer, LossChecks losses, List<Note> notes) {
         this.session = session;
         this.creator = creator;
         this.replacer = replacer;
@@ -33,7 +33,7 @@ final class ViewReplacer {
         this.notes = notes;
     }
 
-    static boolean isFor(Wanted object) {
+    static boolean isFor(RestoreItem object) {
         return Stream.of(object.liveObject().definition(), object.definition())
                 .anyMatch(definition -> definition.kind() == ObjectKind.MATERIALIZED_VIEW
                         || definition.engine().equals("TimeSeries"));
@@ -45,9 +45,9 @@ final class ViewReplacer {
     }
 
     /** With no rows from the backup. */
-    void withoutRows(Wanted object, ObjectSteps steps) {
-        Located live = object.liveObject();
-        List<Located> holders = live.holders(session);
+    void withoutRows(RestoreItem object, ObjectSteps steps) {
+        FoundTable live = object.liveObject();
+        List<FoundTable> holders = live.holders(session);
         boolean hasRows = live.rows(session) > 0;
         boolean kept = hasRows
                 && !live.definition().engine().equals("TimeSeries")
@@ -76,7 +76,7 @@ final class ViewReplacer {
     }
 
     /** With rows that have been loaded into a staged table. */
-    void withRows(Wanted object, Load load, Built built, ObjectSteps steps) {
+    void withRows(RestoreItem object, RowLoad load, StagingTable built, ObjectSteps steps) {
         replacer.requireReplaceable(object, load);
         if (canBeAltered(object)
                 && TableEngine.of(load.storage()).isMergeTree()
@@ -89,12 +89,12 @@ final class ViewReplacer {
         }
     }
 
-    private static boolean canBeAltered(Wanted object) {
+    private static boolean canBeAltered(RestoreItem object) {
         return object.presence() == Presence.OTHER_ROWS
                 || ModifyQuery.isPossible(object.liveObject().definition(), object.definition());
     }
 
-    private void alter(Wanted object, ObjectSteps steps) {
+    private void alter(RestoreItem object, ObjectSteps steps) {
         if (object.presence() == Presence.DIFFERENT) {
             replacer.checkDependents(object);
             notes.add(
@@ -110,11 +110,11 @@ final class ViewReplacer {
         }
     }
 
-    private void recreate(Wanted object, ObjectSteps steps, BiFunction<SetAside, Definition, List<Step>> filling) {
-        Located live = object.liveObject();
+    private void recreate(RestoreItem object, ObjectSteps steps, BiFunction<SetAside, Definition, List<Step>> filling) {
+        FoundTable live = object.liveObject();
         replacer.requireAllReplicas(object);
         replacer.checkDependents(object);
-        if (live.definition().kind() == ObjectKind.TABLE || Muting.isNeeded(live.definition())) {
+        if (live.definition().kind() == ObjectKind.TABLE || PausedView.isNeeded(live.definition())) {
             losses.require(gapIn(live.name()));
         }
         SetAside aside = SetAside.of(live, creator.databaseEngineOf(object), creator.clusterFor(object));
@@ -124,7 +124,8 @@ final class ViewReplacer {
         if (successor.definition().kind() == ObjectKind.MATERIALIZED_VIEW) {
             steps.publishing()
                     .add(new TryQuery(
-                            live.name(), Anatomy.of(successor.definition()).clause("AS")));
+                            live.name(),
+                            ParsedDefinition.of(successor.definition()).clause("AS")));
         }
         steps.publishing().addAll(List.of(aside, new CreateInPlace(successor)));
         steps.publishing().addAll(filling.apply(aside, successor.definition().withUuid(successor.uuid())));

@@ -2,7 +2,7 @@ package dev.steward.restore;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.BareTable;
-import dev.steward.rows.Exact;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Constraints;
@@ -105,7 +105,8 @@ record WorkTables(UUID id) {
     /** Parts are linked, which takes neither time nor space until the original merges them. */
     static void copy(TableName from, Definition definition, List<String> partitions, TableName into, Session session) {
         if (!TableEngine.of(definition).isMergeTree()) {
-            Exact.writing(Exact.readingInOrder(session)).execute(inserting(from, into, Rows.storedColumns(definition)));
+            LosslessSettings.writing(LosslessSettings.readingInOrder(session))
+                    .execute(inserting(from, into, Rows.storedColumns(definition)));
         } else if (!partitions.isEmpty()) {
             session.patiently().execute(linking(from, partitions, into));
         }
@@ -130,12 +131,12 @@ record WorkTables(UUID id) {
     }
 
     static boolean exists(TableName name, Session session) {
-        return Located.at(name, session).isPresent();
+        return FoundTable.at(name, session).isPresent();
     }
 
     static void drop(List<TableName> names, Session session) {
         for (TableName name : names) {
-            Located.at(name, session).ifPresent(found -> {
+            FoundTable.at(name, session).ifPresent(found -> {
                 found.attach("", session);
                 session.uncancellable().patiently().preferring(UNGUARDED).execute(Sql.of("DROP TABLE ? SYNC", name));
             });

@@ -3,8 +3,8 @@ package dev.steward.rows;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.clickhouse.Session;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -34,7 +34,7 @@ public record Expiry(long rows, Map<String, Long> values) {
                 " OR ",
                 Stream.concat(
                                 Stream.of(Sql.of("0")),
-                                Ttls.removing(Anatomy.of(definition).clause("TTL")).stream()
+                                Ttls.removing(ParsedDefinition.of(definition).clause("TTL")).stream()
                                         .map(rule -> Sql.of(
                                                 "ifNull(? AND (?), 0)",
                                                 hasPassed(rule.time()),
@@ -42,7 +42,7 @@ public record Expiry(long rows, Map<String, Long> values) {
                         .toList());
         var counts = new ArrayList<>(List.of(Sql.of("toInt64(countIf(?)) AS steward_0", gone)));
         var columns = new ArrayList<String>();
-        Anatomy.of(definition).columns().forEach((name, column) -> {
+        ParsedDefinition.of(definition).columns().forEach((name, column) -> {
             if (!column.ttl().isEmpty()) {
                 columns.add(name);
                 Sql blank = column.computed()
@@ -57,7 +57,7 @@ public record Expiry(long rows, Map<String, Long> values) {
                         Sql.name("steward_" + columns.size())));
             }
         });
-        return Exact.reading(session)
+        return LosslessSettings.reading(session)
                 .preferring(Map.of("empty_result_for_aggregation_by_empty_set", "0"))
                 .list(Sql.of("SELECT ? FROM ?", Sql.join(", ", counts), table), row -> {
                     var values = new TreeMap<String, Long>();

@@ -6,10 +6,10 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
-import dev.steward.sql.Phrase;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.sql.TokenSequence;
 import dev.steward.sql.Tokenizer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -127,7 +127,7 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
     /** A mutation often waits because its condition fails or is slow. A subquery may reach another system, so it is not run. */
     private long count(String condition, TableName table, Partition partition, Session session) {
         if (Tokenizer.significant(condition).stream().anyMatch(token -> token.is("SELECT"))) {
-            return count("1", table, partition, session) == 0 ? 0 : Slice.UNCOUNTED;
+            return count("1", table, partition, session) == 0 ? 0 : SavedPartition.UNCOUNTED;
         }
         Sql query = Sql.of(
                 "SELECT toInt64(countIf(? AND (?))) AS steward_rows FROM ??",
@@ -143,7 +143,7 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
             if (failure.isOfConnection()) {
                 throw failure;
             }
-            return Slice.UNCOUNTED;
+            return SavedPartition.UNCOUNTED;
         }
     }
 
@@ -153,9 +153,11 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
         var blocks = new TreeMap<String, Long>();
         IntStream.range(0, numbers.length)
                 .forEach(at -> blocks.put(partitions[at], numbers[at].isEmpty() ? 0 : Long.parseLong(numbers[at])));
-        var phrase = new Phrase(Quote.decode(row.bytes("command")));
+        var phrase = new TokenSequence(Quote.decode(row.bytes("command")));
         int brackets = phrase.get(0).is("(") ? 1 : 0;
         return new Mutation(
-                row.string("mutation_id"), phrase.text(new Phrase.Span(brackets, phrase.size() - brackets)), blocks);
+                row.string("mutation_id"),
+                phrase.text(new TokenSequence.Span(brackets, phrase.size() - brackets)),
+                blocks);
     }
 }

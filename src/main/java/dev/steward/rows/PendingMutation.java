@@ -2,7 +2,9 @@ package dev.steward.rows;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.json.JsonWriter;
 import dev.steward.schema.Definition;
 import dev.steward.sql.Addresses;
@@ -20,7 +22,7 @@ import java.util.stream.Stream;
  * in the column {@link #COLUMN}.
  *
  * @param command as {@code system.mutations} shows it
- * @param rows how many it would change at most, or {@link Slice#UNCOUNTED}
+ * @param rows how many it would change at most, or {@link SavedPartition#UNCOUNTED}
  */
 public record PendingMutation(String id, String command, long rows) {
     public static final String COLUMN = "_steward_pending";
@@ -53,7 +55,7 @@ public record PendingMutation(String id, String command, long rows) {
                 .orElseThrow(() -> new Refusal(
                         "Steward cannot apply the pending mutation " + inWords()
                                 + ", because the backup lacks a credential in it.",
-                        "Skip it (--pending skip)."));
+                        Remedy.of("Skip it.", Action.SKIP_PENDING)));
         return change.limitedTo(Sql.of("has(?, ?)", Sql.name(COLUMN), id), table);
     }
 
@@ -63,10 +65,11 @@ public record PendingMutation(String id, String command, long rows) {
 
     public String inWords() {
         return Secrets.masked(command)
-                + (rows == Slice.UNCOUNTED ? "" : " (up to " + Amounts.count(rows, "row") + " at the time)");
+                + (rows == SavedPartition.UNCOUNTED ? "" : " (up to " + Amounts.count(rows, "row") + " at the time)");
     }
 
     private PendingMutation plus(PendingMutation other) {
-        return new PendingMutation(id, command, rows < 0 || other.rows < 0 ? Slice.UNCOUNTED : rows + other.rows);
+        return new PendingMutation(
+                id, command, rows < 0 || other.rows < 0 ? SavedPartition.UNCOUNTED : rows + other.rows);
     }
 }

@@ -1,11 +1,11 @@
 package dev.steward.rows;
 
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
-import dev.steward.sql.Phrase;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.sql.TokenSequence;
 import dev.steward.sql.Tokenizer;
 import java.util.Optional;
 
@@ -19,19 +19,20 @@ import java.util.Optional;
 record RowChange(String action, String condition, boolean takesCondition) {
     /** Empty for a command that changes no value, or whose change a query sees at once. */
     static Optional<RowChange> of(String command, Definition table) {
-        var phrase = new Phrase(command);
+        var phrase = new TokenSequence(command);
         if (phrase.get(0).is("DELETE") || phrase.get(0).is("UPDATE")) {
             int where = 0;
             while (where < phrase.size() && !phrase.get(where).is("WHERE")) {
                 where = phrase.skip(where);
             }
             String action = phrase.spells(0, "UPDATE", "_row_exists", "=")
-                    ? "DELETE " + phrase.text(new Phrase.Span(4, where))
-                    : phrase.text(new Phrase.Span(0, where));
-            return Optional.of(new RowChange(action, phrase.text(new Phrase.Span(where + 1, phrase.size())), true));
+                    ? "DELETE " + phrase.text(new TokenSequence.Span(4, where))
+                    : phrase.text(new TokenSequence.Span(0, where));
+            return Optional.of(
+                    new RowChange(action, phrase.text(new TokenSequence.Span(where + 1, phrase.size())), true));
         }
-        Anatomy.Column column = phrase.get(1).is("COLUMN")
-                ? Anatomy.of(table).columns().get(phrase.get(2).value())
+        ParsedDefinition.Column column = phrase.get(1).is("COLUMN")
+                ? ParsedDefinition.of(table).columns().get(phrase.get(2).value())
                 : null;
         if (column == null) {
             return Optional.empty();
@@ -48,7 +49,7 @@ record RowChange(String action, String condition, boolean takesCondition) {
                             phrase.get(0).is("MATERIALIZE") || phrase.get(0).is("CLEAR"));
         }
         return Optional.of(new RowChange(
-                        "UPDATE " + name + " = " + value + " " + phrase.text(new Phrase.Span(3, phrase.size())),
+                        "UPDATE " + name + " = " + value + " " + phrase.text(new TokenSequence.Span(3, phrase.size())),
                         differs,
                         true))
                 .filter(any -> phrase.get(0).is("CLEAR"));

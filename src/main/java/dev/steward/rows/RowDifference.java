@@ -3,8 +3,8 @@ package dev.steward.rows;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.clickhouse.Session;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
@@ -89,7 +89,7 @@ public final class RowDifference {
     /** Inserts these columns of the rows, one for one. */
     public void copyInto(TableName table, List<String> wanted) {
         queries()
-                .forEach(query -> Exact.writing(session)
+                .forEach(query -> LosslessSettings.writing(session)
                         .execute(Sql.of(
                                 "INSERT INTO ? (?)\nSELECT ? FROM (?)",
                                 table,
@@ -165,7 +165,7 @@ public final class RowDifference {
     }
 
     private static Session sessionFor(Session session) {
-        return ReplaySettings.applyTo(Exact.readingInOrder(session)).preferring(BOUNDED);
+        return ReplaySettings.applyTo(LosslessSettings.readingInOrder(session)).preferring(BOUNDED);
     }
 
     /** The parts are named, so none of these tables may merge meanwhile. */
@@ -191,7 +191,8 @@ public final class RowDifference {
     }
 
     private static Sql hashOf(Definition definition, List<String> unsteady) {
-        Map<String, Anatomy.Column> columns = Anatomy.of(definition).columns();
+        Map<String, ParsedDefinition.Column> columns =
+                ParsedDefinition.of(definition).columns();
         return Sql.of(
                 "sipHash128(?)",
                 Sql.join(
@@ -200,7 +201,7 @@ public final class RowDifference {
                                         Stream.of(Sql.of("0")),
                                         Rows.storedColumns(definition).stream()
                                                 .filter(column -> !unsteady.contains(column))
-                                                .map(column -> Census.identityOf(
+                                                .map(column -> RowChecksum.identityOf(
                                                         column,
                                                         requireNonNull(columns.get(column))
                                                                 .type())))

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
@@ -55,14 +55,14 @@ public final class Rows {
 
     /** With the MATERIALIZED ones, and without ALIAS and EPHEMERAL. */
     public static List<String> storedColumns(Definition table) {
-        return Anatomy.of(table).columns().entrySet().stream()
+        return ParsedDefinition.of(table).columns().entrySet().stream()
                 .filter(column -> column.getValue().stored())
                 .map(Map.Entry::getKey)
                 .toList();
     }
 
     public static Map<String, String> storedTypes(Definition table) {
-        return Anatomy.of(table).columns().entrySet().stream()
+        return ParsedDefinition.of(table).columns().entrySet().stream()
                 .filter(column -> column.getValue().stored())
                 .collect(toMap(Map.Entry::getKey, column -> column.getValue().type()));
     }
@@ -87,7 +87,7 @@ public final class Rows {
     /** Whether the two have the same keys and the same engine, apart from its replication. */
     public static boolean areMergedAlike(Definition table, Definition other) {
         Function<Definition, List<?>> merging = definition -> {
-            Anatomy anatomy = Anatomy.of(definition);
+            ParsedDefinition anatomy = ParsedDefinition.of(definition);
             TableEngine engine = TableEngine.of(definition);
             return List.of(
                     engine.plainName(),
@@ -111,7 +111,7 @@ public final class Rows {
 
     /** A part that is older than a column gets its default anew at each reading, and {@code now()} is never the same. */
     public static List<String> computedOnReading(TableName table, Definition definition, Session session) {
-        List<String> computed = Anatomy.of(definition).columns().entrySet().stream()
+        List<String> computed = ParsedDefinition.of(definition).columns().entrySet().stream()
                 .filter(column -> column.getValue().computed())
                 .map(Map.Entry::getKey)
                 .toList();
@@ -130,7 +130,8 @@ public final class Rows {
 
     /** Whether a count stays true: no merge and no TTL takes rows away. */
     public static boolean areKeptAsInserted(Definition definition) {
-        return !areMerged(definition) && Anatomy.of(definition).clause("TTL").isEmpty();
+        return !areMerged(definition)
+                && ParsedDefinition.of(definition).clause("TTL").isEmpty();
     }
 
     /** A materialized view's inner table can be read even while the view is detached. */
@@ -178,7 +179,8 @@ public final class Rows {
             if (!canBeSelected(definition)) {
                 return countIn(table, definition, session) + "/0";
             }
-            Census census = Census.of(table, definition, Census.hashable(definition), Sql.of(""), session);
+            RowChecksum census =
+                    RowChecksum.of(table, definition, RowChecksum.hashable(definition), Sql.of(""), session);
             return census.rows() + "/0/" + census.fingerprint();
         }
         Sql blocks = Sql.of("""

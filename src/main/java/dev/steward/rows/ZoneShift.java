@@ -2,8 +2,8 @@ package dev.steward.rows;
 
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definition;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
@@ -49,7 +49,7 @@ public final class ZoneShift {
                                 SELECT * EXCEPT (?), ? FROM (SELECT ?, ? AS steward_here FROM ?)))
                         GROUP BY here, there))
                 WHERE pairs > 2""", key, Sql.names(times), shifted, Sql.names(Rows.storedColumns(table)), key, name);
-        return Exact.reading(session)
+        return LosslessSettings.reading(session)
                 .preferring(Map.of("empty_result_for_aggregation_by_empty_set", "0"))
                 .list(query, row -> row.number("regrouped"))
                 .get(0);
@@ -57,7 +57,7 @@ public final class ZoneShift {
 
     /** Rows of two partitions are never merged, so the partition counts as part of the key. */
     private static List<String> keyOf(Definition table) {
-        Anatomy anatomy = Anatomy.of(table);
+        ParsedDefinition anatomy = ParsedDefinition.of(table);
         return Stream.of("PARTITION BY", "ORDER BY")
                 .flatMap(clause -> anatomy.keyOf(clause).stream())
                 .toList();
@@ -65,7 +65,8 @@ public final class ZoneShift {
 
     /** The columns without a zone of their own that the key passes through a function. */
     private static List<String> timesInKey(Definition table) {
-        Map<String, Anatomy.Column> columns = Anatomy.of(table).columns();
+        Map<String, ParsedDefinition.Column> columns =
+                ParsedDefinition.of(table).columns();
         return keyOf(table).stream()
                 .map(Tokenizer::significant)
                 .filter(tokens -> tokens.size() > 1)

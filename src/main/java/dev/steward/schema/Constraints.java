@@ -3,9 +3,9 @@ package dev.steward.schema;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import dev.steward.sql.Phrase;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.sql.TokenSequence;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +17,7 @@ public record Constraints(Map<String, String> byName) {
 
     public static Constraints of(Definition table) {
         var byName = new LinkedHashMap<String, String>();
-        Anatomy.of(table).extras().forEach((name, condition) -> {
+        ParsedDefinition.of(table).extras().forEach((name, condition) -> {
             if (name.startsWith(KEYWORD + " ") && TableEngine.of(table).isMergeTree()) {
                 byName.put(name.substring(KEYWORD.length() + 1), condition);
             }
@@ -26,11 +26,11 @@ public record Constraints(Map<String, String> byName) {
     }
 
     public static Definition without(Definition table) {
-        var phrase = new Phrase(table.body());
+        var phrase = new TokenSequence(table.body());
         return table.withBody(phrase.with(phrase.arguments(0).stream()
                 .filter(entry ->
                         entry.from() > 1 && phrase.get(entry.from()).text().equals(KEYWORD))
-                .collect(toMap(entry -> new Phrase.Span(entry.from() - 1, entry.to()), entry -> ""))));
+                .collect(toMap(entry -> new TokenSequence.Span(entry.from() - 1, entry.to()), entry -> ""))));
     }
 
     /** One statement, or none. */

@@ -1,8 +1,8 @@
 package dev.steward.schema;
 
 import dev.steward.clickhouse.Session;
-import dev.steward.sql.Phrase;
 import dev.steward.sql.Sql;
+import dev.steward.sql.TokenSequence;
 import dev.steward.sql.Tokenizer;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ public final class CreatableForm {
     }
 
     private static boolean hasDimensions(Definition table) {
-        Anatomy anatomy = Anatomy.of(table);
+        ParsedDefinition anatomy = ParsedDefinition.of(table);
         List<String> key = anatomy.keyOf("ORDER BY").stream()
                 .map(expression -> Tokenizer.significant(expression))
                 .filter(tokens -> tokens.size() == 1)
@@ -59,21 +59,21 @@ public final class CreatableForm {
         if (!table.body().contains("Alias") || !table.engine().equals("Alias")) {
             return table;
         }
-        var phrase = new Phrase(table.body());
+        var phrase = new TokenSequence(table.body());
         return phrase.get(0).is("(")
-                ? table.withBody(phrase.with(Map.of(new Phrase.Span(0, phrase.skip(0)), "")))
+                ? table.withBody(phrase.with(Map.of(new TokenSequence.Span(0, phrase.skip(0)), "")))
                 : table;
     }
 
     /** Without EMPTY it would append a batch at once. */
     private static Definition waitingForSchedule(Definition view) {
-        var phrase = new Phrase(view.body());
+        var phrase = new TokenSequence(view.body());
         int at = 0;
         while (at < phrase.size() && !AFTER_EMPTY.contains(phrase.get(at).text())) {
             at = phrase.skip(at);
         }
         return phrase.get(at - 1).is("EMPTY")
                 ? view
-                : view.withBody(phrase.with(Map.of(new Phrase.Span(at, at), "\nEMPTY")));
+                : view.withBody(phrase.with(Map.of(new TokenSequence.Span(at, at), "\nEMPTY")));
     }
 }

@@ -108,7 +108,7 @@ public record Definition(
     /** Any other refreshable view makes all its rows anew at each refresh. */
     public boolean appendsOnRefresh() {
         return isRefreshable()
-                && Tokenizer.significant(Anatomy.of(this).clause("REFRESH")).stream()
+                && Tokenizer.significant(ParsedDefinition.of(this).clause("REFRESH")).stream()
                         .anyMatch(token -> token.is("APPEND"));
     }
 

@@ -1,6 +1,6 @@
 package dev.steward.schema;
 
-import dev.steward.sql.Phrase;
+import dev.steward.sql.TokenSequence;
 import java.util.Map;
 import java.util.function.Function;
 
@@ -10,7 +10,7 @@ import java.util.function.Function;
  * @param target a database alone where a pattern stands for the tables
  * @param respelling the replacements that make it name another
  */
-record Reference(ObjectId target, Need need, Function<ObjectId, Map<Phrase.Span, String>> respelling) {
+record Reference(ObjectId target, Need need, Function<ObjectId, Map<TokenSequence.Span, String>> respelling) {
     enum Need {
         /** The object cannot be created, or cannot work, without it. */
         HARD,

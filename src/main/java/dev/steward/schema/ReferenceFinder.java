@@ -1,9 +1,9 @@
 package dev.steward.schema;
 
-import dev.steward.sql.Phrase;
 import dev.steward.sql.Quote;
 import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
+import dev.steward.sql.TokenSequence;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -47,18 +47,18 @@ final class ReferenceFinder {
             "EXCEPT",
             "INTERSECT");
 
-    private final Phrase phrase;
+    private final TokenSequence phrase;
     private final String home;
     private final List<Reference> found = new ArrayList<>();
     private final List<MergePattern> patterns = new ArrayList<>();
     private final List<UnknownCall> unknownCalls = new ArrayList<>();
 
-    private ReferenceFinder(Phrase phrase, String home) {
+    private ReferenceFinder(TokenSequence phrase, String home) {
         this.phrase = phrase;
         this.home = home;
     }
 
-    static ReferenceFinder in(Phrase phrase, String homeDatabase) {
+    static ReferenceFinder in(TokenSequence phrase, String homeDatabase) {
         var finder = new ReferenceFinder(phrase, homeDatabase);
         finder.scan(0, phrase.size(), false);
         return finder;
@@ -132,7 +132,7 @@ final class ReferenceFinder {
     }
 
     private void addCall(String name, int open, boolean isTable) {
-        List<Phrase.Span> arguments = phrase.arguments(open);
+        List<TokenSequence.Span> arguments = phrase.arguments(open);
         addGlobal(ObjectId.Group.FUNCTION, name);
         if (isTable && name.contains(".")) {
             // A parameterized view. The server writes its database and its name as one quoted name.
@@ -156,7 +156,7 @@ final class ReferenceFinder {
     }
 
     /** False if Steward does not know what the arguments mean. */
-    private boolean addFunctionCall(String name, List<Phrase.Span> arguments) {
+    private boolean addFunctionCall(String name, List<TokenSequence.Span> arguments) {
         if (MEMBERSHIP.matcher(name).matches() && arguments.size() == 2) {
             if (arguments.get(1).length() == 3 && isDotted(arguments.get(1).from())) {
                 addDotted(arguments.get(1).from(), Reference.Need.GUESS);
@@ -172,7 +172,7 @@ final class ReferenceFinder {
     }
 
     /** For a table function or an engine. False if Steward does not know what the arguments mean. */
-    private boolean addTableCall(String name, int open, List<Phrase.Span> arguments) {
+    private boolean addTableCall(String name, int open, List<TokenSequence.Span> arguments) {
         if (List.of("Distributed", "cluster", "clusterAllReplicas").contains(name)) {
             return arguments.size() < 2 || addTable(arguments.subList(1, arguments.size()), Reference.Need.SOFT);
         }
@@ -198,8 +198,8 @@ final class ReferenceFinder {
     }
 
     /** For arguments that begin with a database and a table, with both in one, or with a table function. False for any others. */
-    private boolean addTable(List<Phrase.Span> arguments, Reference.Need need) {
-        Phrase.Span first = arguments.get(0);
+    private boolean addTable(List<TokenSequence.Span> arguments, Reference.Need need) {
+        TokenSequence.Span first = arguments.get(0);
         if (isOneToken(arguments, 0)
                 && isOneToken(arguments, 1)
                 && !phrase.get(first.from()).value().contains(".")) {
@@ -263,7 +263,7 @@ final class ReferenceFinder {
                         spelledLike(table, to.name()))));
     }
 
-    private void addWhole(Phrase.Span argument, Reference.Need need) {
+    private void addWhole(TokenSequence.Span argument, Reference.Need need) {
         int at = argument.from();
         if (argument.length() == 3 && isDotted(at)) {
             addDotted(at, need);
@@ -287,11 +287,11 @@ final class ReferenceFinder {
         return old.value().equals(name) ? old.text() : old.isString() ? Quote.string(name) : Quote.nameIfNeeded(name);
     }
 
-    private static boolean isOneToken(List<Phrase.Span> arguments, int index) {
+    private static boolean isOneToken(List<TokenSequence.Span> arguments, int index) {
         return index < arguments.size() && arguments.get(index).length() == 1;
     }
 
-    private static Phrase.Span one(int at) {
-        return new Phrase.Span(at, at + 1);
+    private static TokenSequence.Span one(int at) {
+        return new TokenSequence.Span(at, at + 1);
     }
 }

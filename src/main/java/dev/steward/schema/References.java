@@ -2,9 +2,9 @@ package dev.steward.schema;
 
 import static java.util.stream.Collectors.toCollection;
 
-import dev.steward.sql.Phrase;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Token;
+import dev.steward.sql.TokenSequence;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 public final class References {
     private final ObjectId owner;
     private final Definition definition;
-    private final Phrase phrase;
+    private final TokenSequence phrase;
     private final ReferenceFinder finder;
     private final List<Reference> found;
 
@@ -32,7 +32,7 @@ public final class References {
     public References(ObjectId owner, Definition definition, Predicate<ObjectId> exists) {
         this.owner = owner;
         this.definition = definition;
-        phrase = new Phrase(definition.body());
+        phrase = new TokenSequence(definition.body());
         finder = ReferenceFinder.in(phrase, owner.database());
         found = finder.references().stream()
                 .filter(reference -> reference.need() != Reference.Need.GUESS || exists.test(reference.target()))
@@ -85,13 +85,13 @@ public final class References {
 
     /** Changes real references, and never a comment, a default, an alias or a column that looks alike. */
     public Definition renamed(UnaryOperator<ObjectId> renaming) {
-        var replacements = new HashMap<Phrase.Span, String>();
+        var replacements = new HashMap<TokenSequence.Span, String>();
         found.forEach(
                 reference -> replacements.putAll(reference.respelling().apply(renaming.apply(reference.target()))));
         queries.forEach((at, query) -> {
             String text = query.renamed(renaming).body();
             if (!text.equals(query.definition.body())) {
-                replacements.put(new Phrase.Span(at, at + 1), Quote.string(text));
+                replacements.put(new TokenSequence.Span(at, at + 1), Quote.string(text));
             }
         });
         return definition.withBody(phrase.with(replacements));

@@ -1,6 +1,6 @@
 package dev.steward.schema;
 
-import dev.steward.sql.Phrase;
+import dev.steward.sql.TokenSequence;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -10,7 +10,7 @@ import java.util.Set;
  *
  * @param arguments as written
  */
-public record TableEngine(String name, List<String> arguments, Phrase phrase, Phrase.Span span) {
+public record TableEngine(String name, List<String> arguments, TokenSequence phrase, TokenSequence.Span span) {
     private static final Set<String> CONSUMERS =
             Set.of("Kafka", "RabbitMQ", "NATS", "S3Queue", "AzureQueue", "FileLog");
 
@@ -23,7 +23,7 @@ public record TableEngine(String name, List<String> arguments, Phrase phrase, Ph
 
     /** Its name is empty where the statement has none. */
     public static TableEngine of(Definition definition) {
-        var phrase = new Phrase(definition.body());
+        var phrase = new TokenSequence(definition.body());
         for (int at = 0; at < phrase.size() && !phrase.get(at).is("SELECT"); at = phrase.skip(at)) {
             if (phrase.spells(at, "ENGINE", "=")) {
                 int end = phrase.get(at + 3).is("(") ? phrase.skip(at + 3) : at + 3;
@@ -31,10 +31,10 @@ public record TableEngine(String name, List<String> arguments, Phrase phrase, Ph
                         phrase.get(at + 2).value(),
                         phrase.arguments(at + 3).stream().map(phrase::text).toList(),
                         phrase,
-                        new Phrase.Span(at + 2, end));
+                        new TokenSequence.Span(at + 2, end));
             }
         }
-        return new TableEngine("", List.of(), phrase, new Phrase.Span(0, 0));
+        return new TableEngine("", List.of(), phrase, new TokenSequence.Span(0, 0));
     }
 
     /** With its arguments. */

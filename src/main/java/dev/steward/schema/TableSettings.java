@@ -2,7 +2,7 @@ package dev.steward.schema;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.steward.sql.Phrase;
+import dev.steward.sql.TokenSequence;
 import java.util.Map;
 import java.util.Set;
 
@@ -14,18 +14,18 @@ public final class TableSettings {
 
     /** The value is SQL. */
     public static Definition with(Definition table, String name, String value) {
-        Map<String, String> settings = Anatomy.of(table).settings();
+        Map<String, String> settings = ParsedDefinition.of(table).settings();
         settings.put(name, value);
         return replaced(table, settings);
     }
 
     public static Definition without(Definition table, String name) {
-        Map<String, String> settings = Anatomy.of(table).settings();
+        Map<String, String> settings = ParsedDefinition.of(table).settings();
         return settings.remove(name) == null ? table : replaced(table, settings);
     }
 
     public static Definition replaced(Definition table, Map<String, String> settings) {
-        var phrase = new Phrase(table.body());
+        var phrase = new TokenSequence(table.body());
         int start = -1;
         int end = 0;
         for (; end < phrase.size() && !AFTER.contains(phrase.get(end).text()); end = phrase.skip(end)) {
@@ -38,6 +38,6 @@ public final class TableSettings {
                         .collect(joining(", ", start < 0 ? "\nSETTINGS " : "SETTINGS ", ""));
         return start < 0 && settings.isEmpty()
                 ? table
-                : table.withBody(phrase.with(Map.of(new Phrase.Span(start < 0 ? end : start, end), clause)));
+                : table.withBody(phrase.with(Map.of(new TokenSequence.Span(start < 0 ? end : start, end), clause)));
     }
 }

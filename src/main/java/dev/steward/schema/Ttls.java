@@ -1,6 +1,6 @@
 package dev.steward.schema;
 
-import dev.steward.sql.Phrase;
+import dev.steward.sql.TokenSequence;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,11 +25,11 @@ public final class Ttls {
 
     /** Those that only move or recompress parts are left out. */
     public static List<Rule> removing(String clause) {
-        var phrase = new Phrase("(" + clause + ")");
+        var phrase = new TokenSequence("(" + clause + ")");
         var rules = new ArrayList<Rule>();
         boolean inKeys = false;
         boolean inAssignments = false;
-        for (Phrase.Span piece : phrase.arguments(0)) {
+        for (TokenSequence.Span piece : phrase.arguments(0)) {
             // The keys and assignments of a GROUP BY are set apart by commas too.
             boolean continues =
                     inKeys || (inAssignments && phrase.get(piece.from() + 1).is("="));
@@ -43,8 +43,8 @@ public final class Ttls {
                     && !phrase.get(action).is("RECOMPRESS")) {
                 int where = find(phrase, piece, Set.of("WHERE"));
                 rules.add(new Rule(
-                        phrase.text(new Phrase.Span(piece.from(), action)),
-                        phrase.text(new Phrase.Span(where + 1, piece.to())),
+                        phrase.text(new TokenSequence.Span(piece.from(), action)),
+                        phrase.text(new TokenSequence.Span(where + 1, piece.to())),
                         groups));
             }
         }
@@ -53,8 +53,8 @@ public final class Ttls {
 
     /** Whether a TTL may change the values of a row, and not only delete it. */
     public static boolean changeValuesOf(Definition table) {
-        return removing(Anatomy.of(table).clause("TTL")).stream().anyMatch(Rule::rollsUp)
-                || Anatomy.of(table).columns().values().stream()
+        return removing(ParsedDefinition.of(table).clause("TTL")).stream().anyMatch(Rule::rollsUp)
+                || ParsedDefinition.of(table).columns().values().stream()
                         .anyMatch(column -> !column.ttl().isEmpty());
     }
 
@@ -64,9 +64,9 @@ public final class Ttls {
 
     /** Without the table's own and those of its columns. */
     public static Definition without(Definition definition) {
-        var phrase = new Phrase(definition.body());
-        var cuts = new HashMap<Phrase.Span, String>();
-        int end = cut(phrase, new Phrase.Span(0, phrase.size()), cuts);
+        var phrase = new TokenSequence(definition.body());
+        var cuts = new HashMap<TokenSequence.Span, String>();
+        int end = cut(phrase, new TokenSequence.Span(0, phrase.size()), cuts);
         IntStream.range(0, end)
                 .filter(at -> phrase.get(at).is("("))
                 .limit(1)
@@ -75,7 +75,7 @@ public final class Ttls {
     }
 
     /** Returns where a view's query begins, or else the end. */
-    private static int cut(Phrase phrase, Phrase.Span span, Map<Phrase.Span, String> cuts) {
+    private static int cut(TokenSequence phrase, TokenSequence.Span span, Map<TokenSequence.Span, String> cuts) {
         int at = span.from();
         while (at < span.to() && !phrase.get(at).text().equals("AS")) {
             int start = at;
@@ -84,14 +84,14 @@ public final class Ttls {
                 while (at < span.to() && !ENDINGS.contains(phrase.get(at).text())) {
                     at = phrase.skip(at);
                 }
-                cuts.put(new Phrase.Span(start, at), "");
+                cuts.put(new TokenSequence.Span(start, at), "");
             }
         }
         return at;
     }
 
     /** Where the first of these words stands outside brackets, or else the end. */
-    private static int find(Phrase phrase, Phrase.Span span, Set<String> words) {
+    private static int find(TokenSequence phrase, TokenSequence.Span span, Set<String> words) {
         int at = span.from();
         while (at < span.to() && !words.contains(phrase.get(at).text())) {
             at = phrase.skip(at);

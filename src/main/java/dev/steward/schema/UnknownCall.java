@@ -1,7 +1,7 @@
 package dev.steward.schema;
 
-import dev.steward.sql.Phrase;
 import dev.steward.sql.Token;
+import dev.steward.sql.TokenSequence;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -14,14 +14,14 @@ import java.util.stream.IntStream;
 public record UnknownCall(String function, boolean isTable, List<String> arguments) {
     /** Whether an argument would stand for this database, if the function takes one. */
     public boolean mayName(String database) {
-        return arguments.stream().map(Phrase::new).anyMatch(argument -> {
+        return arguments.stream().map(TokenSequence::new).anyMatch(argument -> {
             Token first = argument.get(0);
             if (argument.spells(0, "REGEXP", "(")) {
                 return MergePattern.finds(argument.get(2).value(), database);
             }
             if (argument.size() == 1 && first.isString()) {
                 // The string may be a query.
-                var inside = new Phrase(first.value());
+                var inside = new TokenSequence(first.value());
                 return first.value().equals(database)
                         || first.value().startsWith(database + ".")
                         || (isTable

@@ -2,7 +2,9 @@ package dev.steward.serverside;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
@@ -55,7 +57,9 @@ record ApplyPatches(TableName table, String cluster) implements Step {
                 PartList.of(table, List.of(), session).hasUnappliedPatches()
                         ? new Failure(
                                 table + " still has lightweight updates that a backup would leave out.",
-                                "Try again, or use Steward's own backup, which reads them (steward backup create).")
+                                Remedy.of(
+                                        "Try again, or use Steward's own backup, which reads them.",
+                                        Action.STEWARD_BACKUP))
                         : null));
     }
 }

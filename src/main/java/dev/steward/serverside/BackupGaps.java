@@ -1,21 +1,23 @@
 package dev.steward.serverside;
 
-import dev.steward.backup.Blindspots;
 import dev.steward.backup.Selection;
+import dev.steward.backup.UnsavedData;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
 import dev.steward.rows.Mutation;
 import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Secrets;
 import dev.steward.sql.TableName;
@@ -31,7 +33,7 @@ final class BackupGaps {
     private final Session session;
     private final List<LiveObject> objects;
     private final List<String> problems = new ArrayList<>();
-    private final Set<String> remedies = new LinkedHashSet<>();
+    private final Set<Remedy> remedies = new LinkedHashSet<>();
     private final List<Note> notes = new ArrayList<>();
     private final List<TableName> patched = new ArrayList<>();
     private boolean savesViewTargets;
@@ -52,14 +54,14 @@ final class BackupGaps {
         Optional<List<TableName>> detached = schema.detachedIn(names);
         detached.orElse(List.of()).stream()
                 .filter(selection::covers)
-                .forEach(table -> add(table + " is detached.", "Attach it."));
+                .forEach(table -> add(table + " is detached.", Remedy.of("Attach it.")));
         if (detached.isEmpty()) {
-            notes.add(Note.warning(Blindspots.UNLISTED_DETACHED));
+            notes.add(Note.warning(UnsavedData.UNLISTED_DETACHED));
         }
-        Blindspots.unknownMutations(session).map(Note::warning).ifPresent(notes::add);
-        Blindspots.waitingRows(
+        UnsavedData.unknownMutations(session).map(Note::warning).ifPresent(notes::add);
+        UnsavedData.waitingRows(
                         objects.stream()
-                                .filter(Blindspots::mayHoldRowsBack)
+                                .filter(UnsavedData::mayHoldRowsBack)
                                 .map(LiveObject::name)
                                 .toList(),
                         session)
@@ -87,8 +89,12 @@ final class BackupGaps {
         if (!accepted) {
             throw new Refusal(
                     problem,
-                    String.join(" ", remedies)
-                            + " Or leave those tables out (--exclude), or accept that (--allow-incomplete).");
+                    remedies.stream()
+                            .reduce(Remedy.NONE, Remedy::and)
+                            .and(Remedy.of(
+                                    "Or leave those tables out, or accept an incomplete backup.",
+                                    Action.EXCLUDE,
+                                    Action.ALLOW_INCOMPLETE)));
         }
         return Stream.concat(Stream.of(Note.risk(problem)), notes.stream()).toList();
     }
@@ -110,7 +116,7 @@ final class BackupGaps {
 
     private void checkTargetOf(LiveObject view) {
         Optional<TableName> named =
-                TableName.tryParse(Anatomy.of(view.definition()).clause("TO"));
+                TableName.tryParse(ParsedDefinition.of(view.definition()).clause("TO"));
         LiveObject target = named.isEmpty()
                 ? view
                 : objects.stream()
@@ -131,7 +137,7 @@ final class BackupGaps {
         if (ServerFailure.unlessDenied(() -> Rows.countIn(table, definition, session))
                         .orElse(1L)
                 > 0) {
-            add(problem, "Steward's own backup can save most such rows (steward backup create --rows).");
+            add(problem, Remedy.of("Steward's own backup can save most such rows.", Action.STEWARD_BACKUP));
         }
     }
 
@@ -144,7 +150,7 @@ final class BackupGaps {
                 .ifPresent(mutation -> add(
                         "It would lack a mutation of " + object.name() + " that has not finished: "
                                 + Secrets.masked(mutation.command()) + ".",
-                        "Wait until the mutations are done, or kill them."));
+                        Remedy.of("Wait until the mutations are done, or kill them.")));
         // Only a table with this setting takes lightweight updates, but the server may give it to all.
         boolean mayHavePatches = object.definition().body().contains("enable_block_number_column");
         if (ServerFailure.unlessDenied(
@@ -155,12 +161,12 @@ final class BackupGaps {
             } else {
                 add(
                         "It would lack the lightweight updates and deletes of " + object.name() + ".",
-                        "Have the updates written into the parts first (--apply-patches).");
+                        Remedy.of("Have the updates written into the parts first.", Action.APPLY_PATCHES));
             }
         }
     }
 
-    private void add(String problem, String remedy) {
+    private void add(String problem, Remedy remedy) {
         problems.add(problem);
         remedies.add(remedy);
     }

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.steward.failure.BadInput;
 import dev.steward.profile.Secret;
-import dev.steward.sql.Phrase;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Secrets;
 import dev.steward.sql.Sql;
 import dev.steward.sql.Token;
+import dev.steward.sql.TokenSequence;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -19,8 +19,8 @@ public record Location(String kind, List<Token> arguments) {
 
     /** No error repeats the text, which may hold a key. */
     public static Location parse(String text) {
-        var phrase = new Phrase(text);
-        List<Phrase.Span> arguments = phrase.arguments(1);
+        var phrase = new TokenSequence(text);
+        List<TokenSequence.Span> arguments = phrase.arguments(1);
         Optional<String> kind = KINDS.stream().filter(phrase.get(0)::is).findFirst();
         if (kind.isEmpty()
                 || arguments.isEmpty()

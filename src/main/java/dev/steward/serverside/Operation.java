@@ -2,8 +2,10 @@ package dev.steward.serverside;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
 import dev.steward.sql.Secrets;
@@ -115,7 +117,7 @@ public record Operation(
         if (!found && session.server().isCloud()) {
             throw new Failure(
                     "No node that Steward reached knows " + id + ", but another may be working on it.",
-                    "Look for it before you start it again (steward server-side list).");
+                    Remedy.of("Look for it before you start it again.", Action.SHOW_OPERATIONS));
         }
         return found;
     }

@@ -9,7 +9,7 @@ import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
 import dev.steward.restore.ReleaseTtl;
-import dev.steward.restore.ServerMade;
+import dev.steward.restore.ServerCreatedObjects;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
@@ -63,7 +63,7 @@ final class RestoreDatabase implements Step {
 
     @Override
     public String kind() {
-        return ServerMade.RESTORE;
+        return ServerCreatedObjects.RESTORE;
     }
 
     @Override

@@ -6,9 +6,9 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.restore.ExternalStagingTable;
 import dev.steward.restore.ReleaseTtl;
-import dev.steward.restore.ServerMade;
-import dev.steward.restore.Staged;
+import dev.steward.restore.ServerCreatedObjects;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.Ttls;
@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
  *
  * @param statement the RESTORE, without its settings
  */
-record RestoreTable(String description, String id, Sql statement, Staged staged) implements Step {
+record RestoreTable(String description, String id, Sql statement, ExternalStagingTable staged) implements Step {
     /** How the ID of the first of the two operations ends. */
     static final String DEFINITIONS = "-definitions";
 
@@ -36,7 +36,7 @@ record RestoreTable(String description, String id, Sql statement, Staged staged)
 
     @Override
     public String kind() {
-        return ServerMade.RESTORE;
+        return ServerCreatedObjects.RESTORE;
     }
 
     @Override

@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
@@ -17,10 +19,10 @@ import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
 import dev.steward.restore.AsideTable;
+import dev.steward.restore.ExternalStagingTable;
 import dev.steward.restore.ReleaseTtl;
 import dev.steward.restore.RestoreOptions;
-import dev.steward.restore.ServerMade;
-import dev.steward.restore.Staged;
+import dev.steward.restore.ServerCreatedObjects;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
@@ -57,8 +59,12 @@ public final class ServerSide {
     /** Starting one changes no live table, so a plain undo passes over it. The restore of a database is undone like any other, once it has ended. */
     public static Reversal reversal() {
         Set<String> kinds = Stream.concat(
-                        Stream.of(OperationStep.BACKUP, ServerMade.RESTORE, OperationStep.CANCEL, ApplyPatches.KIND),
-                        Staged.PREPARATIONS.stream())
+                        Stream.of(
+                                OperationStep.BACKUP,
+                                ServerCreatedObjects.RESTORE,
+                                OperationStep.CANCEL,
+                                ApplyPatches.KIND),
+                        ExternalStagingTable.PREPARATIONS.stream())
                 .collect(toSet());
         return new Reversal(
                 kinds,
@@ -70,7 +76,7 @@ public final class ServerSide {
                 entry -> !entry.steps().isEmpty()
                         && entry.steps().stream()
                                 .allMatch(step -> kinds.contains(step.kind())
-                                        && (!step.kind().equals(ServerMade.RESTORE)
+                                        && (!step.kind().equals(ServerCreatedObjects.RESTORE)
                                                 || step.undoFacts().has("aside")
                                                 || entry.status() == JournalEntry.Status.FAILED)));
     }
@@ -85,7 +91,7 @@ public final class ServerSide {
                             entry.origin().serverId().equals(serverId) && step.status() != StepRecord.Status.NOT_DONE)
                     .forEach(step -> {
                         JsonNode facts = step.undoFacts();
-                        if (step.kind().equals(ServerMade.RESTORE)) {
+                        if (step.kind().equals(ServerCreatedObjects.RESTORE)) {
                             String subject = facts.path("aside")
                                     .asText(facts.path(RestoreDatabase.HELD).asText(""));
                             if (!subject.isEmpty() && settled.add(subject)) {
@@ -121,7 +127,10 @@ public final class ServerSide {
         if (live.isPresent() && !replace) {
             throw new Refusal(
                     target + " already exists on the server.",
-                    "Replace it (--replace), which keeps the live one set aside, or restore under another name (--as).");
+                    Remedy.of(
+                            "Replace it, which keeps the live one set aside, or restore under another name.",
+                            Action.REPLACE,
+                            Action.OTHER_NAME));
         }
         Stream.of(live, schema.object(source)).flatMap(Optional::stream).forEach(object -> {
             if (object.definition().kind() != ObjectKind.TABLE) {
@@ -129,12 +138,13 @@ public final class ServerSide {
             }
             requireOwnKeeperPath(object);
         });
-        Staged staged = Staged.of(target, !source.equals(target), database, cluster, session);
+        ExternalStagingTable staged =
+                ExternalStagingTable.of(target, !source.equals(target), database, cluster, session);
         var notes = new ArrayList<>(List.of(
                 Note.info("The server builds it as " + staged.aside()
                         + ". When that is done, a second plan shows how it differs and puts it in place."),
                 GOES_ON));
-        Staged.checkCopy(source, target, acceptLoss, notes, session);
+        ExternalStagingTable.checkCopy(source, target, acceptLoss, notes, session);
         var step = new RestoreTable(
                 "Restore " + source + (source.equals(target) ? "" : " as " + target) + " from " + from,
                 newId(),
@@ -148,7 +158,11 @@ public final class ServerSide {
         if (!source.equals(target)) {
             throw new Refusal(
                     "The server cannot restore a database under a new name safely. The copy's views and Buffer tables could write into live tables, and Steward cannot look into the backup to prevent that.",
-                    "Restore its tables one at a time under new names (--table, --as), or use one of Steward's backups (--map-database).");
+                    Remedy.of(
+                            "Restore its tables one at a time under new names, or use one of Steward's backups.",
+                            Action.SINGLE_TABLE,
+                            Action.OTHER_NAME,
+                            Action.OTHER_DATABASE));
         }
         String id = newId();
         var step = new RestoreDatabase(source, from, cluster, id);
@@ -174,16 +188,20 @@ public final class ServerSide {
                         "No table of " + id + " is waiting to be put in place.",
                         "The journal shows what became of it."));
         try {
-            return facts.has("aside") ? Staged.fromJson(facts).placing(options, session) : startingTtls(facts, options);
+            return facts.has("aside")
+                    ? ExternalStagingTable.fromJson(facts).placing(options, session)
+                    : startingTtls(facts, options);
         } catch (Refusal refusal) {
-            String remedy = refusal.remedy()
-                    + " The server need not restore it again: go on from here with that choice (steward server-side watch "
-                    + id + ").";
+            Remedy remedy = refusal.remedy()
+                    .and(Remedy.of(
+                            "The server need not restore it again: continue this restore with your choice.",
+                            Action.WATCH_OPERATION,
+                            id));
             throw facts.has("aside")
                     ? new Refusal(refusal.problem(), remedy)
                     : new Failure(
                             refusal.problem() + " The database is restored, and its TTLs are held until you choose.",
-                            remedy.replace("The table was not changed. ", ""));
+                            remedy);
         }
     }
 

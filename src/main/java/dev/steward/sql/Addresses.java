@@ -29,13 +29,13 @@ public final class Addresses {
     /** Their arguments are rows, and lead nowhere. */
     private static final Set<String> LITERAL_TABLES = Set.of("values", "format");
 
-    private final Phrase phrase;
-    private final Map<Phrase.Span, String> hidden = new HashMap<>();
+    private final TokenSequence phrase;
+    private final Map<TokenSequence.Span, String> hidden = new HashMap<>();
 
     private final Set<String> argumentNames = new HashSet<>();
 
     private Addresses(String statement) {
-        phrase = new Phrase(statement);
+        phrase = new TokenSequence(statement);
     }
 
     /**
@@ -44,12 +44,12 @@ public final class Addresses {
      */
     public static String withoutCredentials(String statement) {
         var addresses = new Addresses(statement);
-        addresses.search(new Phrase.Span(0, addresses.phrase.size()));
+        addresses.search(new TokenSequence.Span(0, addresses.phrase.size()));
         addresses.hideBehindAliases();
         return addresses.hidden.isEmpty() ? statement : addresses.phrase.with(addresses.hidden);
     }
 
-    private void search(Phrase.Span span) {
+    private void search(TokenSequence.Span span) {
         boolean inEngine = false;
         boolean inFrom = false;
         for (int at = span.from(); at < span.to(); at = phrase.skip(at)) {
@@ -63,7 +63,7 @@ public final class Addresses {
             if (token.is("(") && (inEngine ? isEngineOrSetting(at) : isTableFunctionOrSource(at, inFrom))) {
                 hideInCall(at);
             } else if (token.is("(") || token.is("[")) {
-                search(new Phrase.Span(at + 1, phrase.skip(at) - 1));
+                search(new TokenSequence.Span(at + 1, phrase.skip(at) - 1));
             } else if (token.isString() && inEngine && phrase.get(at - 1).is("=")) {
                 hide(at, false, false);
             }
@@ -109,14 +109,14 @@ public final class Addresses {
 
     private void hideInCall(int open) {
         if (phrase.get(open + 1).is("SELECT") || phrase.get(open + 1).is("WITH")) {
-            search(new Phrase.Span(open + 1, phrase.skip(open) - 1));
+            search(new TokenSequence.Span(open + 1, phrase.skip(open) - 1));
             return;
         }
         boolean headers = phrase.get(open - 1).is("headers");
         boolean web = phrase.get(open - 1).text().matches("(?i)url(cluster)?|http");
         boolean pieces = phrase.get(open - 1).is("concat");
         boolean inQuery = false;
-        for (Phrase.Span argument : phrase.arguments(open)) {
+        for (TokenSequence.Span argument : phrase.arguments(open)) {
             inQuery &= pieces;
             for (int at = argument.from(); at < argument.to(); at = phrase.skip(at)) {
                 if (phrase.get(at).is("(")) {
@@ -144,7 +144,7 @@ public final class Addresses {
                         ? (web ? BARE_QUERY.matcher(maskedUrl(value)).replaceAll(MASK) : maskedUrl(value))
                         : QUOTED_URL.matcher(value).replaceAll(url -> Matcher.quoteReplacement(maskedUrl(url.group())));
         if (!safe.equals(value)) {
-            hidden.put(new Phrase.Span(at, at + 1), Quote.string(safe));
+            hidden.put(new TokenSequence.Span(at, at + 1), Quote.string(safe));
         }
     }
 

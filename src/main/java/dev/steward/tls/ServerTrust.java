@@ -1,6 +1,8 @@
 package dev.steward.tls;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.text.Amounts;
 import java.io.IOException;
@@ -67,7 +69,9 @@ final class ServerTrust extends X509ExtendedTrustManager {
         } catch (SSLException other) {
             throw refusal(
                     "is for " + Amounts.some(Certificates.names(chain[0])) + ", not for " + settings.serverName(),
-                    "Connect by a name that it has, or give that as the name on the certificate (--tls-name).",
+                    Remedy.of(
+                            "Connect by a name that it has, or give that as the name on the certificate.",
+                            Action.TLS_NAME),
                     "");
         }
     }
@@ -108,7 +112,7 @@ final class ServerTrust extends X509ExtendedTrustManager {
         return authority == null
                 ? refusal(
                         "is not trusted: its issuer, " + issuer + ", is not known",
-                        "If that is your own CA, give its certificate as the CA file (--tls-ca).",
+                        Remedy.of("If that is your own CA, give its certificate as the CA file.", Action.TLS_CA),
                         detail)
                 : refusal(
                         "is not trusted: " + authority + " does not vouch for its issuer, " + issuer,
@@ -117,7 +121,11 @@ final class ServerTrust extends X509ExtendedTrustManager {
     }
 
     /** The failure travels as the cause, through Java's handshake and the HTTP client. */
-    private CertificateException refusal(String fault, String remedy, String detail) {
+    private CertificateException refusal(String fault, String advice, String detail) {
+        return refusal(fault, Remedy.of(advice), detail);
+    }
+
+    private CertificateException refusal(String fault, Remedy remedy, String detail) {
         return new CertificateException(
                 new Failure("The TLS certificate of " + settings.address() + " " + fault + ".", remedy, detail));
     }

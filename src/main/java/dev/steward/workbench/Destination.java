@@ -4,7 +4,7 @@ import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
 import dev.steward.profile.Colour;
 import dev.steward.profile.ConnectionSettings;
-import dev.steward.profile.KeptSecrets;
+import dev.steward.profile.KeychainSecrets;
 import dev.steward.profile.LoginSecret;
 import dev.steward.profile.Secret;
 import dev.steward.profile.SshSettings;
@@ -40,14 +40,14 @@ public sealed interface Destination {
             boolean production,
             boolean readOnly,
             Colour colour,
-            KeptSecrets kept)
+            KeychainSecrets kept)
             implements Destination {
         public Remote(ConnectionSettings settings, StateTables tables) {
             this(settings, tables, "", false);
         }
 
         public Remote(ConnectionSettings settings, StateTables tables, String name, boolean production) {
-            this(settings, tables, name, production, false, Colour.NONE, KeptSecrets.NONE);
+            this(settings, tables, name, production, false, Colour.NONE, KeychainSecrets.NONE);
         }
 
         @Override
@@ -69,7 +69,7 @@ public sealed interface Destination {
             return with(kind.put(secret, settings), tables);
         }
 
-        public Remote keeping(KeptSecrets other) {
+        public Remote keeping(KeychainSecrets other) {
             return new Remote(settings, tables, name, production, readOnly, colour, other);
         }
 

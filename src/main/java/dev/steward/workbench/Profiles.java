@@ -2,14 +2,16 @@ package dev.steward.workbench;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.json.JsonWriter;
 import dev.steward.meltano.StateTables;
 import dev.steward.profile.Colour;
 import dev.steward.profile.ConnectionSettings;
-import dev.steward.profile.KeptSecrets;
 import dev.steward.profile.Keychain;
+import dev.steward.profile.KeychainSecrets;
 import dev.steward.profile.LoginSecret;
 import dev.steward.profile.Secret;
 import dev.steward.profile.SshSettings;
@@ -51,7 +53,10 @@ public final class Profiles {
         return find(name)
                 .orElseThrow(() -> new BadInput(
                         "There is no profile named " + name + ".",
-                        setAside().stream().findFirst().orElse("Look at the saved ones (steward connection list).")));
+                        setAside().stream()
+                                .findFirst()
+                                .map(Remedy::of)
+                                .orElse(Remedy.of("Look at the saved ones.", Action.SHOW_CONNECTIONS))));
     }
 
     /** A reminder of each damaged file that has been kept. */
@@ -67,7 +72,7 @@ public final class Profiles {
     /** Puts the secrets that it holds into the keychain. The result has still to be saved. */
     public Destination.Remote keepSecrets(Destination.Remote profile, Job job) {
         requireName(profile);
-        KeptSecrets kept = profile.kept();
+        KeychainSecrets kept = profile.kept();
         for (LoginSecret secret : LoginSecret.values()) {
             String purpose = secret.purposeIn(profile.settings());
             if (!purpose.isEmpty() && !secret.in(profile.settings()).isEmpty()) {
@@ -159,7 +164,8 @@ public final class Profiles {
     }
 
     private void discard(List<Destination.Remote> gone, Job job) {
-        List<KeptSecrets> inUse = list().stream().map(Destination.Remote::kept).toList();
+        List<KeychainSecrets> inUse =
+                list().stream().map(Destination.Remote::kept).toList();
         gone.forEach(profile -> profile.kept().deleteUnlessIn(inUse, job));
     }
 
@@ -207,7 +213,7 @@ public final class Profiles {
                 entry.flag("production", false),
                 entry.flag("read_only", false),
                 entry.has("colour") ? Colour.named(entry.text("colour")) : Colour.NONE,
-                KeptSecrets.fromJson(entry.json(), keychain));
+                KeychainSecrets.fromJson(entry.json(), keychain));
     }
 
     private static int portIn(NamedList.Entry entry) {

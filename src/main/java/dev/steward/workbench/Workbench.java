@@ -1,7 +1,7 @@
 package dev.steward.workbench;
 
 import dev.steward.backup.BackupMaker;
-import dev.steward.backup.place.SavedPlaces;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.clickhouse.Route;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.ServerFailure;
@@ -37,7 +37,7 @@ public record Workbench(
         StateHistory history,
         BackupMaker backups,
         ScratchSpace scratch,
-        SavedPlaces places,
+        SavedRepositories places,
         Profiles profiles,
         Log log,
         SavedLayout layout,
@@ -62,10 +62,10 @@ public record Workbench(
         }
     }
 
-    public Checkup.Report test(
-            Destination destination, Server.Access access, Consumer<Checkup.Report> listener, Job job) {
+    public ConnectionTest.Report test(
+            Destination destination, Server.Access access, Consumer<ConnectionTest.Report> listener, Job job) {
         Destination.Remote remote = unlock(destination, job);
-        return new Checkup(remote, listener, job).run(Folders.of(environment), accessTo(remote, access));
+        return new ConnectionTest(remote, listener, job).run(Folders.of(environment), accessTo(remote, access));
     }
 
     /** The secret that would be worth asking for after a failure to connect. */

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.steward.backup.place.Place;
+import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.job.Job;
 import dev.steward.profile.Secret;
 import dev.steward.schema.ObjectId;
@@ -35,7 +35,7 @@ class ChBackupSamplesTest {
     @ValueSource(strings = {"tar-plain", "tar-encrypted", "tar-mixed", "legacy-plain", "legacy-encrypted"})
     void readsAndVerifiesEverythingAsStored(String sample) throws IOException {
         Path root = Samples.chBackup(sample, folder);
-        Repository repository = new Place(
+        Repository repository = new RepositoryConfig(
                         root.toString(), S3Settings.NONE, Secret.NONE, null, 0, folder.resolve("ch-backup.conf"))
                 .open(Map.of());
         JsonNode expected = Samples.json(Files.readString(folder.resolve("expected.json")));
@@ -93,7 +93,9 @@ class ChBackupSamplesTest {
         var real = new FolderStorage(Samples.chBackup(sample, folder));
         var opened = new CopyOnWriteArrayList<String>();
         var repository = new Repository(
-                new LoneBackup("", "full1", key -> real.open(key).filter(any -> opened.add(key))), null, false);
+                new SingleBackupStorage("", "full1", key -> real.open(key).filter(any -> opened.add(key))),
+                null,
+                false);
         repository.list(Job.unwatched());
         assertThat(opened).containsExactly("full1/backup_light_struct.json");
         Backup backup = repository.open("full1");

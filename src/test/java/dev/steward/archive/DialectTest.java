@@ -83,7 +83,7 @@ class DialectTest {
 
     @Test
     void escapesKeysAsChBackupDoes() {
-        assertThat(Keys.escape("odd-names.v2 é/~_%")).isEqualTo("odd%2Dnames%2Ev2%20%C3%A9%2F~_%25");
+        assertThat(BackupPaths.escape("odd-names.v2 é/~_%")).isEqualTo("odd%2Dnames%2Ev2%20%C3%A9%2F~_%25");
     }
 
     @ParameterizedTest

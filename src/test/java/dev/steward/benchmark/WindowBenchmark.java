@@ -1,7 +1,7 @@
 package dev.steward.benchmark;
 
-import dev.steward.backup.place.Place;
-import dev.steward.backup.place.SavedPlaces;
+import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.sql.TableName;
@@ -49,7 +49,9 @@ public final class WindowBenchmark {
         String repository = bench.folder.resolve("backups").toString();
         bench.command("backup", "create", repository, "--database", "d", "--name", "first");
         bench.command("backup", "create", repository, "--database", "d", "--name", "second");
-        bench.workbench().places().save(new SavedPlaces.Named("many", Place.at(repository)), Job.unwatched());
+        bench.workbench()
+                .places()
+                .save(new SavedRepositories.Named("many", RepositoryConfig.at(repository)), Job.unwatched());
     }
 
     private static void tables(TimedWindow window) {

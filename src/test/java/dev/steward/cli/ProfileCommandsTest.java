@@ -199,7 +199,7 @@ class ProfileCommandsTest extends CliCase {
                 "--rows")) {
             assertThat(process.exitCode()).isZero();
             assertThat(process.out().lines())
-                    .anyMatch(line -> line.contains("dev.steward.clickhouse.Pipe "))
+                    .anyMatch(line -> line.contains("dev.steward.clickhouse.RowTransferClient "))
                     .filteredOn(
                             line -> line.matches(
                                     ".*] (dev\\.steward\\.(ssh|tls|keychain)|org\\.apache\\.sshd|org\\.freedesktop|org\\.bouncycastle|com\\.sun\\.jna|sun\\.security\\.ssl\\.SSLContextImpl).*"))

@@ -24,11 +24,11 @@ import dev.steward.profile.Secret;
 import dev.steward.restore.Renaming;
 import dev.steward.restore.Replication;
 import dev.steward.restore.SchemaScript;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Constraints;
 import dev.steward.schema.Definition;
 import dev.steward.schema.NotADefinition;
 import dev.steward.schema.ObjectId;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.References;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
@@ -98,7 +98,7 @@ class FuzzTest {
             Definition definition = Definition.parse(text);
             ObjectId id = ObjectId.of(new TableName("shop", "t"));
             new References(id, definition, any -> true).renamed(any -> id);
-            Anatomy.of(definition).settings();
+            ParsedDefinition.of(definition).settings();
             Constraints.without(Ttls.without(Replication.fit(definition, TableEngine.Family.REPLICATED, null, false)))
                     .create(id.sql(), null);
         });

@@ -1,8 +1,10 @@
 package dev.steward.ingest;
 
+import static dev.steward.testing.Remedies.offering;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.ingest.remedy.CurrentRows;
 import dev.steward.journal.Note;
@@ -44,7 +46,7 @@ class CurrentRowsTest extends IngestCase {
                 "INSERT INTO $db.t VALUES (1, 1, 0), (2, 1, 0), (3, 1, 0), (1, 2, 1)");
 
         assertThat(words(scan("t").notes())).contains("it is not the source's key");
-        assertThatThrownBy(this::viewing).isInstanceOf(Refusal.class).hasMessageContaining("--key");
+        assertThatThrownBy(this::viewing).isInstanceOf(Refusal.class).is(offering(Action.SOURCE_KEY));
         apply(viewing("id", "id"));
         assertThat(values("SELECT id AS v FROM $db.t_current ORDER BY id")).containsExactly("2", "3");
     }

@@ -11,10 +11,10 @@ import dev.steward.failure.Cancelled;
 import dev.steward.ingest.health.Duplicates;
 import dev.steward.ingest.health.Duplicates.Fate;
 import dev.steward.ingest.health.Health;
-import dev.steward.ingest.health.Limits;
-import dev.steward.ingest.health.Outcome;
+import dev.steward.ingest.health.RowCounts;
+import dev.steward.ingest.health.ScanLimits;
+import dev.steward.ingest.health.ScanResult;
 import dev.steward.ingest.health.Scanner;
-import dev.steward.ingest.health.Tally;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
 import dev.steward.sql.Sql;
@@ -39,12 +39,12 @@ class HealthTest extends IngestCase {
         Health health = scan("t");
 
         assertThat(health.table().origin()).isEqualTo("Streamkap · upsert");
-        assertThat(health.total()).isEqualTo(new Tally(9, 3, 1, 1, 1));
+        assertThat(health.total()).isEqualTo(new RowCounts(9, 3, 1, 1, 1));
         assertThat(health.total().keys()).isEqualTo(5);
         assertThat(health.partitions())
                 .containsExactly(
-                        new Health.Share("1", "1", new Tally(5, 2, 1, 1, 0)),
-                        new Health.Share("2", "2", new Tally(4, 1, 0, 0, 1)));
+                        new Health.Share("1", "1", new RowCounts(5, 2, 1, 1, 0)),
+                        new Health.Share("2", "2", new RowCounts(4, 1, 0, 0, 1)));
         assertThat(health.newest()).isEqualTo(Instant.ofEpochMilli(5000));
         assertThat(health.lagInWords()).isEqualTo("1.5 s");
         assertThat(health.table().size().parts()).isEqualTo(4);
@@ -104,7 +104,7 @@ class HealthTest extends IngestCase {
                             "CREATE TABLE altinity_sink_connector.replica_source_info ENGINE = Memory AS SELECT '{\"ts_sec\": 1700000000}' AS offset_val",
                             "CREATE TABLE altinity_sink_connector.t (id UInt8, _version UInt64, is_deleted UInt8) ENGINE = ReplacingMergeTree(_version, is_deleted) ORDER BY id")
                     .forEach(statement -> session.execute(Sql.of(statement)));
-            Health health = new Scanner(session, Limits.DEFAULT)
+            Health health = new Scanner(session, ScanLimits.DEFAULT)
                     .scan(CdcTables.named(new TableName("altinity_sink_connector", "t"), session));
             session.execute(Sql.of("DROP DATABASE altinity_sink_connector SYNC"));
 
@@ -135,9 +135,9 @@ class HealthTest extends IngestCase {
         String from = " FROM $db.`odd ?``name`";
         String grouping = key.replace(" DESC", "");
 
-        Tally whole = scan("odd ?`name").total();
+        RowCounts whole = scan("odd ?`name").total();
 
-        assertThat(scan("odd ?`name", new Limits(Limits.DEFAULT.memory(), 10_000, 400))
+        assertThat(scan("odd ?`name", new ScanLimits(ScanLimits.DEFAULT.memory(), 10_000, 400))
                         .total())
                 .isEqualTo(whole);
         assertThat(values(
@@ -146,7 +146,7 @@ class HealthTest extends IngestCase {
                 .containsExactly("(" + whole.rows() + "," + whole.keys() + "," + whole.waiting() + ","
                         + whole.crossPartitionKeys() + ")");
         assertThat(values("SELECT count() AS v" + from + " FINAL")).containsExactly(String.valueOf(whole.current()));
-        var duplicates = new Duplicates(table("odd ?`name"), scratch.session(), Limits.DEFAULT);
+        var duplicates = new Duplicates(table("odd ?`name"), scratch.session(), ScanLimits.DEFAULT);
         assertThat(duplicates.keys(3))
                 .hasSize(3)
                 .allSatisfy(found -> assertThat(duplicates.versionsOf(found.parts()))
@@ -157,7 +157,7 @@ class HealthTest extends IngestCase {
     void marksTheWinnerAmongAKeysVersions() {
         streamkap();
         sql("INSERT INTO $db.t VALUES (2, 1, 'old', 0, 500, 400)");
-        var duplicates = new Duplicates(table("t"), scratch.session(), Limits.DEFAULT);
+        var duplicates = new Duplicates(table("t"), scratch.session(), ScanLimits.DEFAULT);
 
         List<Duplicates.Key> keys = duplicates.keys(10);
 
@@ -181,16 +181,17 @@ class HealthTest extends IngestCase {
                         + NO_MERGES + ", allow_nullable_key = 1",
                 "INSERT INTO $db.t SETTINGS optimize_on_insert = 0 SELECT toString(number % 300000), 1 FROM numbers(400000)");
 
-        for (Limits limits : List.of(
-                new Limits(Limits.DEFAULT.memory(), 399_999, 1_000_000), new Limits(24_000_000, 400_000, 1_000_000))) {
+        for (ScanLimits limits : List.of(
+                new ScanLimits(ScanLimits.DEFAULT.memory(), 399_999, 1_000_000),
+                new ScanLimits(24_000_000, 400_000, 1_000_000))) {
             Health health = scan("t", limits);
 
-            assertThat(health.figure(Tally::keys)).startsWith("≈ ");
+            assertThat(health.figure(RowCounts::keys)).startsWith("≈ ");
             assertThat(words(health.notes())).contains("an estimate from one key in");
             assertThat(health.total().rows()).isEqualTo(400_000);
             assertThat(health.total().waiting()).isBetween(85_000L, 115_000L);
         }
-        assertThat(new Limits(50_000_000, 10, 10).costOf(table("t")))
+        assertThat(new ScanLimits(50_000_000, 10, 10).costOf(table("t")))
                 .contains("400,000 rows", "at most 50 MB", "gives an estimate");
     }
 
@@ -205,10 +206,10 @@ class HealthTest extends IngestCase {
                 "DELETE FROM $db.versionless WHERE id = 2");
 
         assertThat(words(scan("empty").notes())).isEqualTo("It is empty.");
-        assertThat(scan("empty").figure(Tally::keys)).isEqualTo("0");
+        assertThat(scan("empty").figure(RowCounts::keys)).isEqualTo("0");
         assertThat(words(scan("keyless").notes())).contains("ORDER BY tuple()");
         assertThat(scan("keyless").total().rows()).isEqualTo(2);
-        assertThat(scan("keyless").figure(Tally::keys)).isEmpty();
+        assertThat(scan("keyless").figure(RowCounts::keys)).isEmpty();
         assertThat(words(scan("versionless").notes())).contains("no version column", "not counted: 1");
     }
 
@@ -219,9 +220,10 @@ class HealthTest extends IngestCase {
             proxy.before("_steward_winner", job::cancel);
             Server server = scratch.connect(proxy.settings());
 
-            assertThatThrownBy(() -> Outcome.ofAll(Collections.nCopies(6, table("t")), server, Limits.DEFAULT, job))
+            assertThatThrownBy(
+                            () -> ScanResult.ofAll(Collections.nCopies(6, table("t")), server, ScanLimits.DEFAULT, job))
                     .isInstanceOf(Cancelled.class);
-            assertThat(proxy.count("_steward_winner")).isBetween(1L, (long) Limits.TABLES_AT_ONCE);
+            assertThat(proxy.count("_steward_winner")).isBetween(1L, (long) ScanLimits.TABLES_AT_ONCE);
         }
     }
 }

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.steward.app.Wiring;
 import dev.steward.ingest.health.Health;
-import dev.steward.ingest.health.Limits;
+import dev.steward.ingest.health.ScanLimits;
 import dev.steward.ingest.health.Scanner;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
@@ -58,10 +58,10 @@ abstract class IngestCase {
     }
 
     Health scan(String table) {
-        return scan(table, Limits.DEFAULT);
+        return scan(table, ScanLimits.DEFAULT);
     }
 
-    Health scan(String table, Limits limits) {
+    Health scan(String table, ScanLimits limits) {
         return new Scanner(scratch.session(), limits).scan(table(table));
     }
 

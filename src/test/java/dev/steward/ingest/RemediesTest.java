@@ -1,14 +1,16 @@
 package dev.steward.ingest;
 
+import static dev.steward.testing.Remedies.offering;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Refusal;
-import dev.steward.ingest.health.Limits;
-import dev.steward.ingest.health.Tally;
+import dev.steward.ingest.health.RowCounts;
+import dev.steward.ingest.health.ScanLimits;
 import dev.steward.ingest.remedy.CurrentRows;
-import dev.steward.ingest.remedy.Merging;
+import dev.steward.ingest.remedy.MergePlanner;
 import dev.steward.journal.Plan;
 import dev.steward.meltano.StateTables;
 import dev.steward.restore.AsideTable;
@@ -28,7 +30,7 @@ class RemediesTest extends IngestCase {
                 "INSERT INTO $db.t VALUES (1, 1, 1), (1, 2, 2)",
                 "OPTIMIZE TABLE $db.t FINAL");
 
-        assertThat(scan("t").total()).isEqualTo(new Tally(2, 0, 1, 0, 1));
+        assertThat(scan("t").total()).isEqualTo(new RowCounts(2, 0, 1, 0, 1));
         assertThat(merging().isEmpty()).isTrue();
         assertThat(words(merging().notes())).contains("Duplicates that span partitions stay: 1");
         apply(viewing());
@@ -53,7 +55,7 @@ class RemediesTest extends IngestCase {
 
         assertThat(plan.script()).doesNotContain("DELETE", "CLEANUP");
         assertThat(words(plan.notes())).contains("Tombstones stay");
-        assertThat(scan("t").total()).isEqualTo(new Tally(1, 0, 0, 1, 0));
+        assertThat(scan("t").total()).isEqualTo(new RowCounts(1, 0, 0, 1, 0));
         assertThat(values("SELECT count() AS v FROM $db.t FINAL")).containsExactly("0");
     }
 
@@ -69,13 +71,13 @@ class RemediesTest extends IngestCase {
                     .hasMessageContaining("had no effect");
         }
         assertThat(merging().script()).contains("optimize_throw_if_noop = 1");
-        assertThat(Merging.outcomeOf(apply(merging()))).endsWith("1 before, 0 after.");
+        assertThat(MergePlanner.outcomeOf(apply(merging()))).endsWith("1 before, 0 after.");
     }
 
     @Test
     void mergesByPartitionBesideAWriter() throws IOException {
         streamkap();
-        Plan first = Merging.plan(name("t"), List.of("1"), Limits.DEFAULT, scratch.server(), job);
+        Plan first = MergePlanner.plan(name("t"), List.of("1"), ScanLimits.DEFAULT, scratch.server(), job);
         assertThat(words(first.notes())).contains("A merge cannot be undone", "2 older versions", "of disk is free");
         assertThat(first.confirmation()).isEqualTo(db + ".t");
         try (var proxy = new FaultyProxy(TestServers.main())) {
@@ -83,7 +85,7 @@ class RemediesTest extends IngestCase {
             proxy.before("system.merges", proxy::release);
             proxy.before("_steward_winner", () -> sql("INSERT INTO $db.t VALUES (1, 1, 'late', 0, 9000, 9000)"));
 
-            assertThat(Merging.outcomeOf(workbench.plans().apply(first, scratch.connect(proxy.settings()), job)))
+            assertThat(MergePlanner.outcomeOf(workbench.plans().apply(first, scratch.connect(proxy.settings()), job)))
                     .endsWith("2 before, 0 after.");
         }
         assertThat(scan("t").partitions())
@@ -98,14 +100,14 @@ class RemediesTest extends IngestCase {
     void refusesAMergeThatIsStaleUselessOrRuinous() {
         streamkap();
         Plan plan = merging();
-        assertThatThrownBy(() -> Merging.plan(name("t"), List.of("7"), Limits.DEFAULT, scratch.server(), job))
+        assertThatThrownBy(() -> MergePlanner.plan(name("t"), List.of("7"), ScanLimits.DEFAULT, scratch.server(), job))
                 .isInstanceOf(BadInput.class)
                 .hasMessageContaining("It has 1, 2");
 
         StateTables meltano = scratch.meltano();
         for (TableName table : List.of(meltano.states(), meltano.locks())) {
 
-            assertThatThrownBy(() -> Merging.plan(table, List.of(), Limits.DEFAULT, scratch.server(), job))
+            assertThatThrownBy(() -> MergePlanner.plan(table, List.of(), ScanLimits.DEFAULT, scratch.server(), job))
                     .hasMessageContaining("is Meltano's");
         }
 
@@ -149,7 +151,7 @@ class RemediesTest extends IngestCase {
         sql(
                 "CREATE TABLE $db.t (`order id` Nullable(UInt8), status Enum('new?' = 1, 'paid' = 2), tags Array(Tuple(k String)), __deleted Bool, _streamkap_ts_ms Int64, twice Int64 MATERIALIZED 2 * _streamkap_ts_ms) ENGINE = MergeTree ORDER BY tuple()",
                 "INSERT INTO $db.t VALUES (1, 1, [], 0, 1), (1, 2, [('x')], 0, 2), (1, 2, [('x')], 0, 2), (2, 1, [], 0, 1), (2, 1, [], 1, 1), (3, 1, [], 0, 1)");
-        assertThatThrownBy(this::viewing).hasMessageContaining("--key");
+        assertThatThrownBy(this::viewing).is(offering(Action.SOURCE_KEY));
         assertThatThrownBy(() -> viewing("order"))
                 .isInstanceOf(BadInput.class)
                 .hasMessageContaining("has no column order");
@@ -207,7 +209,7 @@ class RemediesTest extends IngestCase {
     }
 
     private Plan merging() {
-        return Merging.plan(name("t"), List.of(), Limits.DEFAULT, scratch.server(), job);
+        return MergePlanner.plan(name("t"), List.of(), ScanLimits.DEFAULT, scratch.server(), job);
     }
 
     private Plan viewing(String... key) {

@@ -1,11 +1,13 @@
 package dev.steward.meltano;
 
+import static dev.steward.testing.Remedies.offering;
 import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.steward.clickhouse.Server;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
@@ -87,7 +89,7 @@ class LocksTest {
 
         assertThatThrownBy(() -> LockClearing.plan(scratch.server(), tables, lock -> true, false, Job.unwatched()))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContaining("--force");
+                .is(offering(Action.FORCE));
         apply(LockClearing.plan(scratch.server(), tables, lock -> true, true, Job.unwatched()), scratch.server());
 
         assertThat(locks(tables)).isEmpty();

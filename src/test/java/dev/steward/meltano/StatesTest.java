@@ -1,10 +1,12 @@
 package dev.steward.meltano;
 
+import static dev.steward.testing.Remedies.offering;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.steward.failure.Action;
 import dev.steward.json.JsonWriter;
 import dev.steward.meltano.lock.Locks;
 import dev.steward.meltano.state.StateFlag;
@@ -119,7 +121,7 @@ class StatesTest {
 
         assertThatThrownBy(() -> new States(scratch.session(), tables).list())
                 .isInstanceOf(MissingTables.class)
-                .hasMessageContaining("--state-schema");
+                .is(offering(Action.NAME_STATE_TABLES));
         assertThatThrownBy(() -> new Locks(scratch.session(), new StateTables("steward_nowhere", "state")).list())
                 .hasMessageContaining("no Meltano table steward_nowhere.state_lock");
         assertThat(scratch.tablesIn(tables.schema())).isEmpty();

@@ -1,5 +1,6 @@
 package dev.steward.restore;
 
+import static dev.steward.testing.Remedies.offering;
 import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,9 +8,10 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.steward.backup.BackupResult;
 import dev.steward.extract.Preview;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.testing.FaultyProxy;
@@ -53,7 +55,7 @@ class BackupUnderChangeTest extends RowCase {
                     .requireComplete();
         }
 
-        assertThat(Slice.rowsIn(saved("main").slices())).isEqualTo(1500);
+        assertThat(SavedPartition.rowsIn(saved("main").slices())).isEqualTo(1500);
         assertThat(saved("staging").slices()).isEmpty();
     }
 
@@ -148,7 +150,8 @@ class BackupUnderChangeTest extends RowCase {
 
         assertThatThrownBy(() -> restoring("t"))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContainingAll("DELETE WHERE n = 3 (up to 1 row at the time)", "--pending");
+                .hasMessageContainingAll("DELETE WHERE n = 3 (up to 1 row at the time)")
+                .is(offering(Action.SKIP_PENDING));
         apply(restoring("t", APPLY), server);
         assertThat(value(content)).isEqualTo(mutated).isEqualTo("(1,115) (2,10) (3,101)");
         assertThat(statements(server, database)).isEqualTo(definitions);

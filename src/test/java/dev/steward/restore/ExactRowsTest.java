@@ -10,7 +10,7 @@ import dev.steward.extract.Preview;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.rows.RowCheck;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Bystander;
 import dev.steward.testing.FaultyProxy;
@@ -102,7 +102,7 @@ class ExactRowsTest extends RowCase {
         assertThat(values(query)).isEqualTo(original);
         assertThat(saved("t").columns()).contains("len").doesNotContain("raw", "twice");
         assertThat(saved("t").hashed()).contains("len", "r", "p").doesNotContain("u", "j", "late");
-        assertThat(Slice.fingerprintOf(saved("t").slices())).isPresent();
+        assertThat(SavedPartition.fingerprintOf(saved("t").slices())).isPresent();
         assertThat(Preview.of(backup, new TableName(database, "t"), 1, scratchSpace(), Job.unwatched())
                         .rows()
                         .get(0))
@@ -155,7 +155,7 @@ class ExactRowsTest extends RowCase {
         run("OPTIMIZE TABLE $db.t FINAL");
 
         assertThat(value("SELECT count(), min(round) FROM $db.t")).isEqualTo("(600000,4)");
-        assertThat(Slice.rowsIn(saved("t").slices())).isEqualTo(2_400_000);
+        assertThat(SavedPartition.rowsIn(saved("t").slices())).isEqualTo(2_400_000);
         var table = new TableName(database, "t");
         Supplier<Optional<?>> fault = () -> RowCheck.faultOf(
                 table,
@@ -180,7 +180,7 @@ class ExactRowsTest extends RowCase {
         apply(restoring("t"), server);
 
         assertThat(saved("t").slices())
-                .extracting(Slice::rows, Slice::fingerprint)
+                .extracting(SavedPartition::rows, SavedPartition::fingerprint)
                 .containsExactly(tuple(6L, null));
         assertThat(value("SELECT count() FROM $db.t")).isEqualTo("(6)");
     }

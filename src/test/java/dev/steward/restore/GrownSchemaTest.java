@@ -1,10 +1,12 @@
 package dev.steward.restore;
 
+import static dev.steward.testing.Remedies.offering;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.engine.Engine;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
@@ -113,7 +115,8 @@ class GrownSchemaTest extends RowCase {
             apply(partial, other);
 
             assertThat(partial.remainder())
-                    .hasMessageContainingAll("has the definer reader", database + ".above", "--definer");
+                    .hasMessageContainingAll("has the definer reader", database + ".above")
+                    .is(offering(Action.OTHER_DEFINER));
             assertThat(statements(other, database)).hasSize(1);
 
             apply(

@@ -97,7 +97,7 @@ class InPlaceUnderWritersTest extends WriterCase {
                 switch (remedy) {
                     case "undo" -> undo(server, false);
                     case "repeat" -> restoringPartitions(Set.of("1", "2"), REPLACE);
-                    default -> Unfinished.finish(unfinished().get(0), journal(), server, Job.unwatched());
+                    default -> UnfinishedWork.finish(unfinished().get(0), journal(), server, Job.unwatched());
                 },
                 server);
 

@@ -10,7 +10,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.engine.Engine;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
-import dev.steward.rows.Exact;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.testing.FaultyProxy;
@@ -130,7 +130,7 @@ class NarrowPathsTest extends RowCase {
         proxy.forgetSessions();
         long opened = proxy.count("displayName()");
 
-        assertThat(Exact.writing(session).copyIn(table, List.of("n"), "steward-test", rows::writeTo))
+        assertThat(LosslessSettings.writing(session).copyIn(table, List.of("n"), "steward-test", rows::writeTo))
                 .isOne();
 
         assertThat(proxy.count("displayName()")).isEqualTo(opened + 1);

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
-import dev.steward.backup.place.Place;
+import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.extract.Preview;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
@@ -206,7 +206,7 @@ class RelayTest extends RestoreCase {
     }
 
     private Repository sample(String name) throws IOException {
-        return new Place(
+        return new RepositoryConfig(
                         Samples.chBackup(name, folder).toString(),
                         S3Settings.NONE,
                         Secret.NONE,

@@ -45,6 +45,6 @@ abstract class ReplaceCase extends DatabaseCase {
     }
 
     Plan finishing() {
-        return Unfinished.finish(unfinished().get(0), journal(), server, Job.unwatched());
+        return UnfinishedWork.finish(unfinished().get(0), journal(), server, Job.unwatched());
     }
 }

@@ -73,12 +73,12 @@ class ReplaceFaultsTest extends ReplaceCase {
         }
         String id = unfinished().get(0).id();
         var undo = new Undo(journal(), List.of(RestoreUndo.reversal(journal())));
-        assertThat(undo.plan(id, false, server, Job.unwatched()).steps()).anyMatch(Drop.class::isInstance);
+        assertThat(undo.plan(id, false, server, Job.unwatched()).steps()).anyMatch(DropAside.class::isInstance);
 
         Files.writeString(journal().folder().resolve("later.json"), "{\"format\": 99}");
 
-        assertThat(undo.plan(id, false, server, Job.unwatched()).steps()).noneMatch(Drop.class::isInstance);
-        assertThat(replacing("t", KEEP).steps()).noneMatch(Drop.class::isInstance);
+        assertThat(undo.plan(id, false, server, Job.unwatched()).steps()).noneMatch(DropAside.class::isInstance);
+        assertThat(replacing("t", KEEP).steps()).noneMatch(DropAside.class::isInstance);
         assertThatThrownBy(() -> undo.plan("later", false, server, Job.unwatched()))
                 .hasMessageContaining("a newer Steward wrote it");
     }

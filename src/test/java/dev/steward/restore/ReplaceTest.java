@@ -1,8 +1,10 @@
 package dev.steward.restore;
 
+import static dev.steward.testing.Remedies.offering;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Plan;
 import dev.steward.schema.ObjectId;
@@ -21,7 +23,7 @@ class ReplaceTest extends ReplaceCase {
     @Test
     void rowsAreCarriedWithoutFiringViewsAndUndoSwapsBack() {
         List<String> altered = statements(server, database);
-        assertThatThrownBy(() -> replacing("t")).isInstanceOf(Refusal.class).hasMessageContaining("--keep-rows");
+        assertThatThrownBy(() -> replacing("t")).isInstanceOf(Refusal.class).is(offering(Action.KEEP_ROWS));
         Plan plan = replacing("t", KEEP);
         assertThat(notesOf(plan)).contains("go, and stay only in the table that is set aside: day.");
 

@@ -1,9 +1,11 @@
 package dev.steward.restore;
 
+import static dev.steward.testing.Remedies.offering;
 import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Parallel;
 import dev.steward.journal.Plan;
@@ -107,7 +109,7 @@ class ReplaceUnderWritersTest extends WriterCase {
         assertThatThrownBy(() -> apply(restoring("t", REPLACE), watched))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("A merge has mixed")
-                .hasMessageContaining("--accept-loss");
+                .is(offering(Action.ACCEPT_LOSS));
         assertThat(value("SELECT sum(hits) FROM $db.t")).isEqualTo("(511)");
         assertAtRest();
 

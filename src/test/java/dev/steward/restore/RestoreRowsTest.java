@@ -1,8 +1,10 @@
 package dev.steward.restore;
 
+import static dev.steward.testing.Remedies.offering;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
@@ -38,7 +40,7 @@ class RestoreRowsTest extends RowCase {
                 .hasMessageContaining("its rows are not known to be");
         assertThatThrownBy(() -> restoring("t", REPLACE, RestoreRequest.Consent.KEEP_ROWS))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContaining("--append");
+                .is(offering(Action.APPEND));
         assertThat(Presence.of(backup, scratch.session(), Job.unwatched()))
                 .containsEntry(ObjectId.of(new TableName(database, "t")), Presence.OTHER_ROWS);
         apply(restoring("t", REPLACE), server);
@@ -60,7 +62,7 @@ class RestoreRowsTest extends RowCase {
 
         assertThat(restoring("t").isEmpty()).isTrue();
         assertThatThrownBy(() -> restoring("log")).isInstanceOf(Refusal.class);
-        assertThatThrownBy(() -> restoring("unused", REPLACE)).hasMessageContaining("--empty");
+        assertThatThrownBy(() -> restoring("unused", REPLACE)).is(offering(Action.EMPTY));
         assertThat(restoring("log", RestoreRequest.Consent.SCHEMA_ONLY).isEmpty())
                 .isTrue();
     }

@@ -1,10 +1,12 @@
 package dev.steward.restore;
 
+import static dev.steward.testing.Remedies.offering;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.archive.Repository;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.JournalEntry;
@@ -91,7 +93,7 @@ class RestoreTest extends DatabaseCase {
         assertThatThrownBy(() -> plan(server, backup, database, "t"))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("already exists")
-                .hasMessageContaining("--replace");
+                .is(offering(Action.REPLACE));
     }
 
     @Test
@@ -139,7 +141,7 @@ class RestoreTest extends DatabaseCase {
     void aCycleIsNamed() {
         ObjectId a = ObjectId.of(new TableName("d", "a"));
         ObjectId b = ObjectId.of(new TableName("d", "b"));
-        assertThatThrownBy(() -> Graph.levels(Map.of(a, Set.of(b), b, Set.of(a))))
+        assertThatThrownBy(() -> DependencyGraph.levels(Map.of(a, Set.of(b), b, Set.of(a))))
                 .hasMessageContaining("d.a, d.b");
     }
 

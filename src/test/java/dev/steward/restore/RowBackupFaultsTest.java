@@ -1,5 +1,6 @@
 package dev.steward.restore;
 
+import static dev.steward.testing.Remedies.offering;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,9 +8,10 @@ import dev.steward.archive.Cipher;
 import dev.steward.archive.Repository;
 import dev.steward.archive.Verification;
 import dev.steward.backup.BackupResult;
-import dev.steward.backup.Interrupted;
+import dev.steward.backup.InterruptedBackup;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.failure.NeedsSecret;
@@ -96,7 +98,7 @@ class RowBackupFaultsTest extends RowCase {
                     "--rows");
         }
         assertThat(repository().summary("b").state()).isEqualTo("creating");
-        assertThat(Interrupted.requestFor(repository().summary("b"), repository())
+        assertThat(InterruptedBackup.requestFor(repository().summary("b"), repository())
                         .selection()
                         .databases())
                 .containsExactly(database);
@@ -132,7 +134,7 @@ class RowBackupFaultsTest extends RowCase {
 
         assertThatThrownBy(() -> backUpRows(server, filling, Job.unwatched()))
                 .hasMessageContaining("the disk is full")
-                .hasMessageContaining("--name b");
+                .is(offering(Action.RESUME_BACKUP));
 
         assertThat(repository().summary("b").state()).isEqualTo("failed");
         assertThat(backUpRows().requireComplete().rows()).isEqualTo(600);

@@ -10,7 +10,7 @@ import dev.steward.failure.Cancelled;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
@@ -60,7 +60,7 @@ class RowFaultsTest extends RowCase {
                 .singleElement()
                 .asString()
                 .contains(words);
-        assertThatThrownBy(() -> Unfinished.finish(unfinished().get(0), journal(), server, Job.unwatched()))
+        assertThatThrownBy(() -> UnfinishedWork.finish(unfinished().get(0), journal(), server, Job.unwatched()))
                 .hasMessageContaining("needs the backup");
         apply(undo(server, false), server);
         assertThat(exposed()).isEmpty();
@@ -79,7 +79,8 @@ class RowFaultsTest extends RowCase {
         Plan again = restoring("t", REPLACE);
         apply(again, server);
 
-        assertThat(loadOf(again).bytes()).isBetween(1L, Slice.bytesIn(saved("t").slices()) - 1);
+        assertThat(loadOf(again).bytes())
+                .isBetween(1L, SavedPartition.bytesIn(saved("t").slices()) - 1);
         assertThat(value(CONTENT)).isEqualTo(NEW);
         assertThat(aside()).extracting(AsideTable::rows).containsExactly(1L);
     }

@@ -54,7 +54,7 @@ class RowTrustTest extends RowCase {
             assertThatThrownBy(() -> apply(plan, scratch.connect(proxy.settings())))
                     .hasMessageContaining("no effect");
         }
-        apply(Unfinished.finish(unfinished().get(0), journal(), server, Job.unwatched()), server);
+        apply(UnfinishedWork.finish(unfinished().get(0), journal(), server, Job.unwatched()), server);
         run("INSERT INTO $db.t VALUES (99)");
 
         apply(undo(server, true), server);

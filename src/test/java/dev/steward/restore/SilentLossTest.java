@@ -1,8 +1,10 @@
 package dev.steward.restore;
 
+import static dev.steward.testing.Remedies.offering;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.JournalEntry;
@@ -35,7 +37,8 @@ TTL d + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY n | 300 values of the column
 
         assertThatThrownBy(() -> apply(restoringAll(), server))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContainingAll("would remove " + count + ",", "--without-ttl", "--drop-expired");
+                .hasMessageContainingAll("would remove " + count + ",")
+                .is(offering(Action.WITHOUT_TTL, Action.DROP_EXPIRED));
         assertThat(scratch.tablesIn(database)).isEmpty();
         assertThat(exposed()).isEmpty();
         assertThat(unfinished()).isEmpty();
@@ -90,7 +93,8 @@ TTL d + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY n | 300 values of the column
 
         assertThatThrownBy(() -> apply(restoring("t"), server))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContainingAll("made in " + far, "2 rows would be merged", "--accept-loss");
+                .hasMessageContainingAll("made in " + far, "2 rows would be merged")
+                .is(offering(Action.ACCEPT_LOSS));
         apply(restoring("same"), server);
         apply(restoring("t", LOSS), server);
 
@@ -154,7 +158,8 @@ TTL d + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY n | 300 values of the column
                         server,
                         new RestoreRequest(backup, ids(database, "wide"), mapping, Set.of(), null, "", Map.of())))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContainingAll("calls Merge", "--accept-loss");
+                .hasMessageContainingAll("calls Merge")
+                .is(offering(Action.ACCEPT_LOSS));
     }
 
     @Test

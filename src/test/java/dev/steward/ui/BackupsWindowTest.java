@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Repository;
-import dev.steward.backup.place.Place;
+import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.job.Job;
 import dev.steward.profile.Secret;
 import dev.steward.testing.S3Server;
@@ -108,7 +108,7 @@ class BackupsWindowTest extends WindowCase {
         click("Delete 1 backup");
         see("1 backup ·");
 
-        Repository repository = new Place(location, S3Server.settings(), Secret.NONE, picked, 0, null)
+        Repository repository = new RepositoryConfig(location, S3Server.settings(), Secret.NONE, picked, 0, null)
                 .open(Map.of("HOME", home.toString()));
         assertThat(repository.list(Job.unwatched()))
                 .extracting(BackupSummary::name)

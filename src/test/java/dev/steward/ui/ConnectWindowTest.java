@@ -2,7 +2,7 @@ package dev.steward.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.steward.backup.place.Place;
+import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.diagnostics.Diagnostics;
 import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
@@ -136,7 +136,13 @@ class ConnectWindowTest extends WindowCase {
             screenshot("repository-keychain");
             click("#open");
             Waiting.eventually().until(() -> !workbench.places().list().isEmpty());
-            assertThat(workbench.places().list().get(0).place().kept().find(Place.BACKUP_KEY, Job.unwatched()))
+            assertThat(workbench
+                            .places()
+                            .list()
+                            .get(0)
+                            .place()
+                            .kept()
+                            .find(RepositoryConfig.BACKUP_KEY, Job.unwatched()))
                     .isEqualTo(new Secret(KEY));
         }
     }

@@ -12,8 +12,8 @@ import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
 import dev.steward.testing.Waiting;
 import dev.steward.workbench.Connection;
-import dev.steward.workbench.Denials;
 import dev.steward.workbench.Destination;
+import dev.steward.workbench.MissingGrants;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -44,7 +44,7 @@ class GrantsWindowTest extends WindowCase {
                     .plans()
                     .apply(LockClearing.plan(admin.server(), tables, lock -> true, true, job), admin.server(), job);
             workbench.history().snapshots().take("before", admin.server().session(job), tables, job);
-            var allowed = new Denials(workbench, admin);
+            var allowed = new MissingGrants(workbench, admin);
             assertThat(List.of(allowed.ofUndoing(cleared), allowed.ofAnyUndo(), allowed.ofCreatingTables()))
                     .containsOnly("");
         }

@@ -3,8 +3,8 @@ package dev.steward.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.clickhouse.Server;
-import dev.steward.ingest.access.Duty;
-import dev.steward.ingest.health.Limits;
+import dev.steward.ingest.access.AccountPurpose;
+import dev.steward.ingest.health.ScanLimits;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Fx;
 import dev.steward.testing.TestServers;
@@ -54,7 +54,7 @@ class IngestViewModelTest extends ViewModelCase {
             Fx.run(model::checkListed);
             assertThat(rows.get())
                     .filteredOn(row -> row.phase() == CdcRow.Phase.RUNNING)
-                    .hasSize(Limits.TABLES_AT_ONCE);
+                    .hasSize(ScanLimits.TABLES_AT_ONCE);
             Fx.run(model::cancelAll);
             proxy.release();
             Fx.waitUntil(() -> !model.checks().busy().getValue());
@@ -78,7 +78,7 @@ class IngestViewModelTest extends ViewModelCase {
             String password = form.input(AccountViewModel.Input.PASSWORD).get();
             assertThat(form.script().getValue()).contains("ON `my-db`.*", "ON `a, \\`b\\``.*", password);
 
-            form.purposeProperty().set(Duty.Purpose.MELTANO);
+            form.purposeProperty().set(AccountPurpose.Purpose.MELTANO);
             assertThat(form.script().getValue())
                     .contains("meltano_user", tables.schema())
                     .doesNotContain(password);

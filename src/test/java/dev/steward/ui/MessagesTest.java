@@ -53,7 +53,6 @@ class MessagesTest {
         List<String> sentences =
                 found("\"((?:[^\"\\\\\\n]|\\\\.)*)\"", Path.of("src/main/java"), "(?!.*/(cli|app|ui)/).*\\.java");
 
-        assertThat(sentences).anyMatch(text -> text.contains("(--replace)"));
         // The bracket may close in a later literal.
         assertThat(sentences.stream().map(text -> Messages.withoutCommandLine(text + ")")))
                 .noneMatch(Pattern.compile("[ (]--[a-z]|(^|[ (])steward (?!key id)[a-z]")

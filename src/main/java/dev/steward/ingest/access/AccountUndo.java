@@ -24,7 +24,7 @@ public final class AccountUndo {
     private AccountUndo() {}
 
     public static Reversal reversal() {
-        return new Reversal(Set.of(CreateGrantee.KIND, GrantNeed.KIND, GrantRole.KIND), AccountUndo::reverse);
+        return new Reversal(Set.of(CreateGrantee.KIND, GrantPrivileges.KIND, GrantRole.KIND), AccountUndo::reverse);
     }
 
     private static Plan reverse(JournalEntry entry, Session session, Job job) {

@@ -3,7 +3,7 @@ package dev.steward.ingest.access;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
-import dev.steward.ingest.table.Rejections;
+import dev.steward.ingest.table.CdcErrors;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.sql.Sql;
@@ -42,7 +42,7 @@ record CreateGrantee(Grantee grantee, Sql sql) implements Step {
 
     @Override
     public void apply(Session session) {
-        Rejections.explaining(() -> session.execute(sql));
+        CdcErrors.explaining(() -> session.execute(sql));
     }
 
     @Override

@@ -41,7 +41,7 @@ record GrantRole(Grantee role, Grantee user) implements Step {
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return new Inheritance(user, session).roles(true).contains(role)
+        return new InheritedAccess(user, session).roles(true).contains(role)
                 ? Optional.of(new Effect(Map.of("mark", user.mark(session)), null))
                 : Optional.empty();
     }

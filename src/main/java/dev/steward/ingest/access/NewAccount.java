@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  *
  * @param hosts from where it may log in; none for anywhere
  */
-public record NewAccount(Duty duty, Grantee role, Grantee user, Secret password, List<String> hosts) {
+public record NewAccount(AccountPurpose duty, Grantee role, Grantee user, Secret password, List<String> hosts) {
 
     /** No letter that a URI, a shell or a reader would mistake. */
     private static final List<String> ALPHABETS =
@@ -95,7 +95,7 @@ public record NewAccount(Duty duty, Grantee role, Grantee user, Secret password,
                         "CREATE ??",
                         role.withKeyword(),
                         settings.isEmpty() ? Sql.of("") : Sql.of(" SETTINGS ?", Sql.join(", ", settings)))));
-        duty.needs().forEach(need -> steps.add(new GrantNeed(need, role)));
+        duty.needs().forEach(need -> steps.add(new GrantPrivileges(need, role)));
 
         steps.add(new CreateGrantee(
                 user,

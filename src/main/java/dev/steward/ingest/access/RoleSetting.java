@@ -6,7 +6,7 @@ import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
-import dev.steward.ingest.table.Rejections;
+import dev.steward.ingest.table.CdcErrors;
 import dev.steward.job.Job;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Note;
@@ -143,7 +143,7 @@ public record RoleSetting(Grantee role, String setting, String entry, String rol
 
     @Override
     public void apply(Session session) {
-        Rejections.explaining(() -> session.execute(sql));
+        CdcErrors.explaining(() -> session.execute(sql));
     }
 
     @Override

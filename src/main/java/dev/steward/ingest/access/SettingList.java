@@ -3,8 +3,8 @@ package dev.steward.ingest.access;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.clickhouse.ServerInfo;
-import dev.steward.sql.Phrase;
 import dev.steward.sql.Sql;
+import dev.steward.sql.TokenSequence;
 import dev.steward.sql.Tokenizer;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 record SettingList(List<String> entries) {
 
     static SettingList in(String definition) {
-        var phrase = new Phrase(definition);
+        var phrase = new TokenSequence(definition);
         var entries = new ArrayList<String>();
         // The third token is the name, and that may be any word.
         int start = IntStream.range(3, phrase.size())
@@ -33,7 +33,7 @@ record SettingList(List<String> entries) {
             boolean ends = at == phrase.size()
                     || List.of("GRANTEES", "DEFAULT").contains(phrase.get(at).text());
             if (ends || phrase.get(at).is(",")) {
-                entries.add(phrase.text(new Phrase.Span(start, at)));
+                entries.add(phrase.text(new TokenSequence.Span(start, at)));
                 start = at + 1;
             }
             if (ends) {
@@ -50,13 +50,14 @@ record SettingList(List<String> entries) {
 
     /** The entry with another value, and the same constraints. */
     String entryWith(String setting, String value) {
-        var phrase = new Phrase(entryOf(setting));
+        var phrase = new TokenSequence(entryOf(setting));
         int constraints = IntStream.range(1, phrase.size())
                 .filter(at -> List.of("MIN", "MAX", "CONST", "READONLY", "WRITABLE", "CHANGEABLE_IN_READONLY")
                         .contains(phrase.get(at).text()))
                 .findFirst()
                 .orElse(phrase.size());
-        return (setting + " = " + value + " " + phrase.text(new Phrase.Span(constraints, phrase.size()))).strip();
+        return (setting + " = " + value + " " + phrase.text(new TokenSequence.Span(constraints, phrase.size())))
+                .strip();
     }
 
     /** The statement that gives these settings their entries, and keeps all others. An empty entry removes its setting. */
@@ -99,6 +100,6 @@ record SettingList(List<String> entries) {
     }
 
     private static boolean sets(String entry, String setting) {
-        return new Phrase(entry).get(0).value().equals(setting);
+        return new TokenSequence(entry).get(0).value().equals(setting);
     }
 }

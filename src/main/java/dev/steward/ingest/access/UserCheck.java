@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 public record UserCheck(
         String user,
         List<String> roles,
-        List<Need> missingGrants,
+        List<RequiredGrant> missingGrants,
         List<WrongSetting> wrongSettings,
         List<Sql> statements,
         List<Note> notes) {
@@ -39,13 +39,14 @@ public record UserCheck(
     private static final Map<String, String> SERVER_DEFAULTS =
             Map.of("readonly", "0", "allow_ddl", "1", "flatten_nested", "1");
 
-    public static UserCheck of(String name, Duty duty, Session session) {
+    public static UserCheck of(String name, AccountPurpose duty, Session session) {
         Grantee user = Grantee.user(name);
         Grantee.Stored stored = user.require(session);
-        var inheritance = new Inheritance(user, session);
+        var inheritance = new InheritedAccess(user, session);
         List<Grantee> roles = inheritance.roles(true);
-        Rights rights = Rights.of(Stream.concat(Stream.of(user), roles.stream()).toList(), session);
-        List<Need> missing = duty.needs().stream()
+        EffectiveGrants rights = EffectiveGrants.of(
+                Stream.concat(Stream.of(user), roles.stream()).toList(), session);
+        List<RequiredGrant> missing = duty.needs().stream()
                 .map(rights::lacking)
                 .flatMap(Optional::stream)
                 .toList();
@@ -100,14 +101,14 @@ public record UserCheck(
         return statements.stream().map(statement -> statement.text() + ";").collect(joining("\n"));
     }
 
-    private static List<WrongSetting> wrongAmong(Map<String, Inheritance.Value> values, Duty duty) {
+    private static List<WrongSetting> wrongAmong(Map<String, InheritedAccess.Value> values, AccountPurpose duty) {
         var wanted = new TreeMap<>(Map.of("readonly", "0", "allow_ddl", "1"));
         wanted.putAll(duty.settings());
         return wanted.entrySet().stream()
                 .map(setting -> {
-                    Inheritance.Value value = values.getOrDefault(
+                    InheritedAccess.Value value = values.getOrDefault(
                             setting.getKey(),
-                            new Inheritance.Value(
+                            new InheritedAccess.Value(
                                     SERVER_DEFAULTS.getOrDefault(setting.getKey(), ""), "the server's default"));
                     return new WrongSetting(setting.getKey(), setting.getValue(), value.text(), value.source());
                 })

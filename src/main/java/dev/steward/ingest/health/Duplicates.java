@@ -9,9 +9,9 @@ import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
+import dev.steward.ingest.table.CdcErrors;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.Column;
-import dev.steward.ingest.table.Rejections;
 import dev.steward.sql.Sql;
 import dev.steward.text.Amounts;
 import dev.steward.text.Utf8;
@@ -85,9 +85,9 @@ public final class Duplicates {
 
     private final CdcTable table;
     private final Scanner scanner;
-    private final KeyShape key;
+    private final SortingKey key;
 
-    public Duplicates(CdcTable table, Session session, Limits limits) {
+    public Duplicates(CdcTable table, Session session, ScanLimits limits) {
         if (table.key().isEmpty()) {
             throw new Failure(table.name() + " has ORDER BY tuple(), and so no key.", "");
         }
@@ -98,13 +98,13 @@ public final class Duplicates {
 
     /** Reads only as many ranges of the key as it takes. Within those, keys in several partitions come first. */
     public List<Key> keys(int most) {
-        var query = new SliceQuery(key, 1);
+        var query = new KeyRangeQuery(key, 1);
         var found = new ArrayList<Key>();
         Sql texts = Sql.join(
                 ", ",
                 IntStream.range(0, key.parts().size())
                         .mapToObj(part ->
-                                Sql.of("toString(?) AS ?", Sql.name(KeyShape.alias(part)), Sql.name("text" + part)))
+                                Sql.of("toString(?) AS ?", Sql.name(SortingKey.alias(part)), Sql.name("text" + part)))
                         .toList());
         for (Iterator<Sql> slices = scanner.slicesOf(
                                 query, Sql.of("1"), table.size().rows())
@@ -118,7 +118,7 @@ public final class Duplicates {
                             GROUP BY ? HAVING versions > 1 ORDER BY partitions DESC, versions DESC, ? LIMIT ?""",
                             texts,
                             key.each(Function.identity()),
-                            SliceQuery.PARTITION,
+                            KeyRangeQuery.PARTITION,
                             query.repeatedOr(Sql.of("0"), slices.next()),
                             key.aliases(),
                             key.aliases(),
@@ -187,13 +187,13 @@ public final class Duplicates {
         try {
             return scanner.capped(1).list(query, mapper);
         } catch (ServerFailure failure) {
-            if (Rejections.nameOf(failure).matches("TYPE_MISMATCH|CANNOT_PARSE_.*")) {
+            if (CdcErrors.nameOf(failure).matches("TYPE_MISMATCH|CANNOT_PARSE_.*")) {
                 throw new BadInput(
                         "A value does not fit the key of " + table.name() + ".",
                         "Its types are: "
                                 + key.parts().stream().map(Column::type).collect(joining(", ")) + ".");
             }
-            throw Rejections.explained(failure);
+            throw CdcErrors.explained(failure);
         }
     }
 

@@ -32,10 +32,10 @@ public record Health(
         List<Note> remarks) {
 
     /** One partition's rows. */
-    public record Share(String id, String label, Tally tally) {}
+    public record Share(String id, String label, RowCounts tally) {}
 
-    public Tally total() {
-        return partitions.stream().map(Share::tally).reduce(Tally.NONE, Tally::plus);
+    public RowCounts total() {
+        return partitions.stream().map(Share::tally).reduce(RowCounts.NONE, RowCounts::plus);
     }
 
     public boolean isEstimate() {
@@ -58,7 +58,7 @@ public record Health(
     }
 
     /** "≈ 1,200" where it is an estimate. */
-    public String figure(ToLongFunction<Tally> count) {
+    public String figure(ToLongFunction<RowCounts> count) {
         return hasKeys() ? (isEstimate() ? "≈ " : "") + Amounts.number(count.applyAsLong(total())) : "";
     }
 
@@ -75,12 +75,12 @@ public record Health(
 
     /** What the figures mean for readers, the graver first. */
     public List<Note> notes() {
-        Tally total = total();
+        RowCounts total = total();
         var notes = new ArrayList<Note>();
         if (table.isUpsert() && total.crossPartitionKeys() > 0) {
             notes.add(
                     Note.warning(
-                            "Keys in several partitions: " + figure(Tally::crossPartitionKeys)
+                            "Keys in several partitions: " + figure(RowCounts::crossPartitionKeys)
                                     + ". No merge removes their older rows. FINAL hides them, unless do_not_merge_across_partitions_select_final is on or, before ClickHouse 26.3, the query filters by partition."));
         }
         if (table.isUpsert() && total.tombstones() > 0 && !table.finalHidesTombstones()) {

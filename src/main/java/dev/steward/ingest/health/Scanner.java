@@ -3,11 +3,11 @@ package dev.steward.ingest.health;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
-import dev.steward.ingest.health.SliceQuery.Piece;
+import dev.steward.ingest.health.KeyRangeQuery.Piece;
+import dev.steward.ingest.table.CdcErrors;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
-import dev.steward.ingest.table.Rejections;
-import dev.steward.ingest.table.Writer;
+import dev.steward.ingest.table.CdcTool;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
@@ -37,10 +37,10 @@ public final class Scanner {
     private static final int MOST_THINNINGS = 3;
 
     private final Session session;
-    private final Limits limits;
+    private final ScanLimits limits;
 
     /** The session must not be a pinned one, which runs one query at a time. */
-    public Scanner(Session session, Limits limits) {
+    public Scanner(Session session, ScanLimits limits) {
         this.session = session.patiently();
         this.limits = limits;
     }
@@ -64,7 +64,7 @@ public final class Scanner {
                 table,
                 health.partitions(),
                 health.sampling(),
-                table.writer() == Writer.ALTINITY ? sinkPosition() : health.newest(),
+                table.writer() == CdcTool.ALTINITY ? sinkPosition() : health.newest(),
                 health.lag(),
                 health.checkedAt(),
                 remarks);
@@ -72,14 +72,14 @@ public final class Scanner {
 
     /** Only the rows that meet a condition, of which there are about so many. */
     public Health scan(CdcTable table, Sql filter, long rows) {
-        KeyShape key = keyOf(table);
+        SortingKey key = keyOf(table);
         long sampling = rows <= limits.exactRows() ? 1 : limits.sampling(table);
         for (int thinned = 0; ; thinned++, sampling *= THINNING) {
             try {
-                return count(new SliceQuery(key, sampling), filter, rows);
+                return count(new KeyRangeQuery(key, sampling), filter, rows);
             } catch (ServerFailure failure) {
                 if (!failure.detail().contains("MEMORY_LIMIT_EXCEEDED")) {
-                    throw Rejections.explained(failure);
+                    throw CdcErrors.explained(failure);
                 }
                 if (thinned == MOST_THINNINGS) {
                     throw new Failure(
@@ -92,7 +92,7 @@ public final class Scanner {
         }
     }
 
-    KeyShape keyOf(CdcTable table) {
+    SortingKey keyOf(CdcTable table) {
         if (table.columns().isEmpty()) {
             throw new Failure(
                     "User " + session.server().info().user() + " may not read " + table.name() + ".",
@@ -103,11 +103,11 @@ public final class Scanner {
                     "The profile of this user fixes final = 1, which hides the duplicates of " + table.name() + ".",
                     "Connect as a user who may change that setting (readonly = 2).");
         }
-        return KeyShape.of(table, session);
+        return SortingKey.of(table, session);
     }
 
-    List<Sql> slicesOf(SliceQuery query, Sql filter, long rows) {
-        return Slices.of(query.key(), filter, rows, limits.sliceRows() * query.sampling(), capped(1));
+    List<Sql> slicesOf(KeyRangeQuery query, Sql filter, long rows) {
+        return KeyRanges.of(query.key(), filter, rows, limits.sliceRows() * query.sampling(), capped(1));
     }
 
     /** For one of so many queries that run side by side. */
@@ -132,7 +132,7 @@ public final class Scanner {
         return session.preferring(settings);
     }
 
-    private Health count(SliceQuery query, Sql filter, long rows) {
+    private Health count(KeyRangeQuery query, Sql filter, long rows) {
         CdcTable table = query.key().table();
         Job job = session.job();
         job.begin("Checking " + table.name());

@@ -2,8 +2,10 @@ package dev.steward.ingest.remedy;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
 import dev.steward.ingest.table.Column;
@@ -44,7 +46,7 @@ public final class CurrentRows {
         }
     }
 
-    private static final String NAME_THE_KEY = "Name the columns of the source's key (--key).";
+    private static final Remedy NAME_THE_KEY = Remedy.of("Name the columns of the source's key.", Action.SOURCE_KEY);
     private static final Sql STAND_IN = Sql.name("_steward_version");
 
     private final CdcTable table;
@@ -88,7 +90,9 @@ public final class CurrentRows {
         if (table.key().isEmpty() && request.key().isEmpty()) {
             throw new Refusal(
                     table.name() + " has ORDER BY tuple(), so nothing says which rows are the same.",
-                    table.isUpsert() ? "It needs a table that is sorted by the source's key." : NAME_THE_KEY);
+                    table.isUpsert()
+                            ? Remedy.of("It needs a table that is sorted by the source's key.")
+                            : NAME_THE_KEY);
         }
         Optional<Column> bookkeeping = table.bookkeepingInKey();
         if (!table.isUpsert() && request.key().isEmpty() && bookkeeping.isPresent()) {
@@ -195,7 +199,7 @@ public final class CurrentRows {
                 .database(name.database())
                 .orElseThrow(() -> new Refusal(
                         "There is no database " + name.database() + ".", "Choose a name in one that exists."));
-        var step = new CreateBeside(
+        var step = new CreateDerivedTable(
                 table, kind, name, database.acceptsUuids() ? UUID.randomUUID() : null, request.cluster(), body);
         step.requireFreeName(session);
         return step;
@@ -212,9 +216,9 @@ public final class CurrentRows {
                     .ifPresent(column -> notes.add(Note.warning("The sorting key has " + column.name()
                             + ", so the view can show several versions of a source's row, and deleted ones.")));
         } else if (request.key().isEmpty()) {
-            notes.add(
-                    Note.warning(
-                            "The sorting key is taken for the source's key: of rows that share it, the view shows one. If it is not, name the key's columns (--key)."));
+            notes.add(Note.warning(
+                            "The sorting key is taken for the source's key: of rows that share it, the view shows one. ")
+                    .with(Remedy.of("If the source has another key, name its columns.", Action.SOURCE_KEY)));
         }
         boolean sharedCatalogue = new LiveSchema(session)
                 .database(request.view().database())
@@ -227,7 +231,7 @@ public final class CurrentRows {
                 throw new Refusal(
                         table.name()
                                 + " is replicated, and a view on one server would miss the rows that are inserted through the others.",
-                        "Name the cluster of its replicas (--on-cluster).");
+                        Remedy.of("Name the cluster of its replicas.", Action.ON_CLUSTER));
             }
             notes.add(
                     Note.warning(

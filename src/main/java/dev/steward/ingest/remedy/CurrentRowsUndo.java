@@ -44,7 +44,7 @@ public final class CurrentRowsUndo {
     private CurrentRowsUndo() {}
 
     public static Reversal reversal() {
-        return new Reversal(Set.of(CreateBeside.KIND, FillRows.KIND), CurrentRowsUndo::reverse);
+        return new Reversal(Set.of(CreateDerivedTable.KIND, FillRows.KIND), CurrentRowsUndo::reverse);
     }
 
     /** Changes when the object is altered. */
@@ -60,7 +60,7 @@ public final class CurrentRowsUndo {
         var notes = new ArrayList<Note>();
         for (StepRecord record : entry.steps()) {
             JsonNode facts = record.undoFacts();
-            if (record.kind().equals(CreateBeside.KIND) && record.status() != StepRecord.Status.NOT_DONE) {
+            if (record.kind().equals(CreateDerivedTable.KIND) && record.status() != StepRecord.Status.NOT_DONE) {
                 find(facts, session)
                         .ifPresentOrElse(
                                 live -> {

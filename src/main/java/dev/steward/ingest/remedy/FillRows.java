@@ -3,8 +3,8 @@ package dev.steward.ingest.remedy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
+import dev.steward.ingest.table.CdcErrors;
 import dev.steward.ingest.table.CdcTable;
-import dev.steward.ingest.table.Rejections;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.json.JsonWriter;
@@ -73,7 +73,7 @@ final class FillRows implements Step {
 
     @Override
     public void apply(Session session) {
-        Rejections.explaining(() -> session.patiently().execute(sql()));
+        CdcErrors.explaining(() -> session.patiently().execute(sql()));
         acknowledged = true;
     }
 

@@ -5,11 +5,11 @@ import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.ingest.health.Health;
-import dev.steward.ingest.health.Limits;
+import dev.steward.ingest.health.ScanLimits;
 import dev.steward.ingest.health.Scanner;
+import dev.steward.ingest.table.CdcErrors;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
-import dev.steward.ingest.table.Rejections;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.journal.Effect;
@@ -35,12 +35,12 @@ final class MergePartition implements Step {
     private final CdcTable table;
     private final Health.Share share;
     private final long bytes;
-    private final Limits limits;
+    private final ScanLimits limits;
 
     /** As they were just before the merge. */
     private @Nullable List<String> parts;
 
-    MergePartition(CdcTable table, Health.Share share, long bytes, Limits limits) {
+    MergePartition(CdcTable table, Health.Share share, long bytes, ScanLimits limits) {
         this.table = table;
         this.share = share;
         this.bytes = bytes;
@@ -75,7 +75,7 @@ final class MergePartition implements Step {
     public void check(Session session) {
         session.requireGrant(Sql.of("OPTIMIZE ON ?", table.name()));
         CdcTables.requireUnchanged(table, session);
-        DiskRoom.of(table, session).ifPresent(room -> room.require(bytes));
+        FreeSpace.of(table, session).ifPresent(room -> room.require(bytes));
     }
 
     @Override
@@ -108,7 +108,7 @@ final class MergePartition implements Step {
                         .preferring(Map.of("optimize_skip_merged_partitions", "0", "alter_sync", "1"))
                         .execute(sql());
             } catch (ServerFailure failure) {
-                throw Rejections.explained(failure);
+                throw CdcErrors.explained(failure);
             } finally {
                 over.set(true);
             }

@@ -56,8 +56,8 @@ public record CdcTable(
         return mode() == Mode.UPSERT;
     }
 
-    public Writer writer() {
-        return Writer.of(columns);
+    public CdcTool writer() {
+        return CdcTool.of(columns);
     }
 
     /** What decides which row of a key is the newest. Without it, and among equals, the last one inserted is. */
@@ -192,7 +192,7 @@ public record CdcTable(
     }
 
     private Optional<Column> sourceTime() {
-        return Writer.named("_streamkap_source_ts_ms", columns);
+        return CdcTool.named("_streamkap_source_ts_ms", columns);
     }
 
     private static Sql marksDelete(Column mark) {

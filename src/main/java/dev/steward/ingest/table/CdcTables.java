@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.ingest.table.CdcTable.Mode;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
@@ -15,10 +17,10 @@ import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
-import dev.steward.sql.Phrase;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.sql.TokenSequence;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -69,7 +71,7 @@ public final class CdcTables {
                                         "Steward checks ReplacingMergeTree tables, and MergeTree tables with a known writer's columns."))
                         .orElseGet(() -> new Failure(
                                 "There is no table " + name + ", or this user may not see it.",
-                                "Look at the list of CDC tables (steward ingest list).")));
+                                Remedy.of("Look at the list of CDC tables.", Action.SHOW_CDC_TABLES))));
     }
 
     /** Refuses a plan whose table has been replaced or altered. */
@@ -100,7 +102,7 @@ public final class CdcTables {
                   toInt64(ifNull(total_rows, 0)) AS stored, toInt64(ifNull(total_bytes, 0)) AS size, toInt64(ifNull(?, 0)) AS part_count
                 ? ORDER BY database, name""", Sql.of(session.server().info().isAtLeast(23, 4) ? "active_parts" : "0"), candidates);
         return session.list(query, row -> tableOf(row, stored)).stream()
-                .filter(table -> table.isUpsert() || table.writer() != Writer.UNKNOWN)
+                .filter(table -> table.isUpsert() || table.writer() != CdcTool.UNKNOWN)
                 .toList();
     }
 
@@ -133,7 +135,8 @@ public final class CdcTables {
         TableEngine engine = TableEngine.of(definition);
         List<String> arguments = Stream.concat(
                         engine.ownArguments().stream()
-                                .map(argument -> new Phrase(argument).get(0).value()),
+                                .map(argument ->
+                                        new TokenSequence(argument).get(0).value()),
                         Stream.of("", ""))
                 .toList();
         boolean upsert = engine.plainName().equals("ReplacingMergeTree");
@@ -147,10 +150,10 @@ public final class CdcTables {
 
     /** The direction of a key's column has no say in which rows are the same. */
     private static List<String> expressions(String list) {
-        var phrase = new Phrase("(" + list + ")");
+        var phrase = new TokenSequence("(" + list + ")");
         return phrase.arguments(0).stream()
                 .map(span -> span.length() > 1 && phrase.get(span.to() - 1).is("DESC")
-                        ? new Phrase.Span(span.from(), span.to() - 1)
+                        ? new TokenSequence.Span(span.from(), span.to() - 1)
                         : span)
                 .map(phrase::text)
                 .toList();
@@ -159,7 +162,7 @@ public final class CdcTables {
     /** Those in which a known tool writes. */
     public static List<String> databasesOf(List<CdcTable> tables) {
         return tables.stream()
-                .filter(table -> table.writer() != Writer.UNKNOWN)
+                .filter(table -> table.writer() != CdcTool.UNKNOWN)
                 .map(table -> table.name().database())
                 .distinct()
                 .toList();

@@ -76,8 +76,7 @@ final class StatePlanner {
         }
         var lock = new WriteLock(
                 source.tables(), needed.stream().map(StateChange::stateId).collect(toSet()));
-        lock.obstacle(session)
-                .ifPresent(refusal -> notes.add(Note.warning(refusal.problem() + " " + refusal.remedy())));
+        lock.obstacle(session).ifPresent(refusal -> notes.add(Note.warning(refusal)));
         notes.addAll(oddities(needed));
         notes.addAll(warningsOn(needed, now));
         return new Plan(

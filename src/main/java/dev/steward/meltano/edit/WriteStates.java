@@ -150,7 +150,7 @@ final class WriteStates implements Step {
     }
 
     static Refusal changedSinceShown(List<String> ids) {
-        return new Overtaken(
+        return new StateChangedMeanwhile(
                 Amounts.some(ids) + " changed on the server after it was shown.",
                 "Nothing was changed. A run may be under way: pause the pipeline, look at the state again, and repeat the change.");
     }

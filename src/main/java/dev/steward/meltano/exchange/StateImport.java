@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.FileFailure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
 import dev.steward.json.InvalidJson;
@@ -85,10 +87,13 @@ public record StateImport(Path source, Shape shape, List<State> states) {
         if (needsId() == (id == null)) {
             throw new Refusal(
                     source + " is " + shape.words() + (id == null ? ", and names no ID." : ", and names its own IDs."),
-                    "Nothing was changed. "
-                            + (id == null
-                                    ? "Say which state it is (--id)."
-                                    : "Give no ID (--id); a pattern picks some of them (--matching)."));
+                    Remedy.of(
+                            "Nothing was changed. "
+                                    + (id == null
+                                            ? "Say which state it is."
+                                            : "Give no ID; a pattern picks some of them."),
+                            Action.STATE_ID,
+                            Action.STATE_PATTERN));
         }
         if (id != null && id.isBlank()) {
             throw new BadInput("The state ID is empty.", "Nothing was changed. Name the state.");

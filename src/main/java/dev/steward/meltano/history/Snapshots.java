@@ -1,9 +1,11 @@
 package dev.steward.meltano.history;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.state.State;
@@ -104,7 +106,7 @@ public final class Snapshots {
         if (Files.notExists(pathOf(name))) {
             throw new Failure(
                     "There is no snapshot named " + name + ".",
-                    "Look at those that there are (steward state snapshot list).");
+                    Remedy.of("Look at those that there are.", Action.SHOW_SNAPSHOTS));
         }
         return StateFile.open(pathOf(name));
     }

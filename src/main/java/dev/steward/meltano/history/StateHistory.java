@@ -2,7 +2,9 @@ package dev.steward.meltano.history;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.meltano.state.State;
 import dev.steward.meltano.state.StoredState;
@@ -59,7 +61,7 @@ public final class StateHistory {
                     .findFirst()
                     .orElseThrow(() -> new Failure(
                             "The history of this state has no version " + id + ".",
-                            "Look at the versions that it has (steward state history)."));
+                            Remedy.of("Look at the versions that it has.", Action.SHOW_STATE_HISTORY)));
         }
     }
 

@@ -2,7 +2,9 @@ package dev.steward.meltano.lock;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
@@ -36,7 +38,7 @@ public final class LockClearing {
                 throw new Refusal(
                         "The lock on " + lock.stateId() + " is only " + lock.ageInWords()
                                 + " old, so a writer probably holds it.",
-                        "Wait half a minute and look again, or insist (--force).");
+                        Remedy.of("Wait half a minute and look again, or insist.", Action.FORCE));
             }
         }
         String title = locks.size() == 1

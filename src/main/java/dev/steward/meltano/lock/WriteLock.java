@@ -2,8 +2,10 @@ package dev.steward.meltano.lock;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.journal.Guard;
 import dev.steward.meltano.StateTables;
@@ -116,7 +118,7 @@ public final class WriteLock implements Guard {
         }
         throw new Failure(
                 "Steward could not release its lock, which blocks state writes for up to 5 minutes.",
-                "Clear it on the Locks screen (steward locks clear).",
+                Remedy.of("Clear it on the Locks screen.", Action.CLEAR_LOCKS),
                 detail.strip());
     }
 
@@ -138,6 +140,6 @@ public final class WriteLock implements Guard {
                 .findFirst()
                 .map(lock -> new Refusal(
                         "A lock blocks " + lock.stateId() + " for another " + Times.span(lock.timeToExpiry()) + ".",
-                        "Clear it first, on the Locks screen (steward locks clear)."));
+                        Remedy.of("Clear it first, on the Locks screen.", Action.CLEAR_LOCKS)));
     }
 }

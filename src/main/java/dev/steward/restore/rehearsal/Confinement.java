@@ -3,16 +3,16 @@ package dev.steward.restore.rehearsal;
 import dev.steward.clickhouse.Session;
 import dev.steward.restore.Replication;
 import dev.steward.rows.Rows;
-import dev.steward.schema.Anatomy;
 import dev.steward.schema.Definers;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.TableSettings;
 import dev.steward.schema.Ttls;
-import dev.steward.sql.Phrase;
 import dev.steward.sql.Sql;
 import dev.steward.sql.Token;
+import dev.steward.sql.TokenSequence;
 import dev.steward.sql.Tokenizer;
 import java.util.List;
 import java.util.Locale;
@@ -95,7 +95,7 @@ final class Confinement {
     }
 
     private Map<String, String> settingsKeptOf(Definition table) {
-        Map<String, String> kept = Anatomy.of(table).settings();
+        Map<String, String> kept = ParsedDefinition.of(table).settings();
         kept.keySet().removeAll(PLACEMENT_SETTINGS);
         if (TableEngine.of(table).isMergeTree()) {
             kept.keySet().retainAll(mergeTreeSettings);
@@ -107,7 +107,7 @@ final class Confinement {
         String engine = TableEngine.of(definition).name();
         return switch (definition.kind()) {
             case DATABASE -> engine.matches("|Atomic|Ordinary|Replicated|Shared|Memory|Lazy");
-            case DICTIONARY -> hasLocalSource(Anatomy.of(definition));
+            case DICTIONARY -> hasLocalSource(ParsedDefinition.of(definition));
             default ->
                 engine.isEmpty()
                         ? definition.kind() != ObjectKind.TABLE
@@ -117,7 +117,7 @@ final class Confinement {
     }
 
     /** A source's queries and conditions are strings. */
-    private boolean hasLocalSource(Anatomy dictionary) {
+    private boolean hasLocalSource(ParsedDefinition dictionary) {
         List<Token> source = Tokenizer.significant(dictionary.clause("SOURCE") + dictionary.clause("LAYOUT"));
         return (Token.spell(source, 1, "NULL") || Token.spell(source, 1, "CLICKHOUSE"))
                 && source.stream()
@@ -127,7 +127,7 @@ final class Confinement {
     }
 
     private boolean callsOutside(String text) {
-        var phrase = new Phrase(text);
+        var phrase = new TokenSequence(text);
         return IntStream.range(0, phrase.size())
                 .filter(at ->
                         phrase.get(at).isName() && phrase.get(at + 1).is("(") && !phrase.spells(at - 2, "ENGINE", "="))

@@ -19,13 +19,13 @@ import dev.steward.failure.OutOfMemory;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
-import dev.steward.restore.Graph;
+import dev.steward.restore.DependencyGraph;
 import dev.steward.restore.rehearsal.Rehearsal.Outcome;
 import dev.steward.restore.rehearsal.Rehearsal.Verdict;
 import dev.steward.rows.Expiry;
 import dev.steward.rows.RowCheck;
 import dev.steward.rows.Rows;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Constraints;
 import dev.steward.schema.CreatableForm;
 import dev.steward.schema.Definition;
@@ -58,7 +58,7 @@ final class Rehearser {
     private final Backup backup;
     private final ScratchEngine scratch;
     private final Job job;
-    private final Graph graph;
+    private final DependencyGraph graph;
     private final Map<ObjectId, Outcome> outcomes = new ConcurrentSkipListMap<>();
     private final Map<ObjectId, Set<ObjectId>> needs = new HashMap<>();
     /** A TimeSeries table has several. */
@@ -70,7 +70,7 @@ final class Rehearser {
         this.backup = backup;
         this.scratch = scratch;
         this.job = job;
-        graph = new Graph(backup);
+        graph = new DependencyGraph(backup);
     }
 
     List<Outcome> rehearse(Set<ObjectId> chosen) {
@@ -80,7 +80,7 @@ final class Rehearser {
         }
         List<Long> sizes = sources.values().stream()
                 .flatMap(List::stream)
-                .map(source -> Slice.bytesIn(source.slices()))
+                .map(source -> SavedPartition.bytesIn(source.slices()))
                 .sorted(Comparator.reverseOrder())
                 .toList();
         scratch.prepare(GROWTH * sizes.stream().limit(AT_ONCE).reduce(0L, Long::sum), "The rehearsal", job);
@@ -90,7 +90,7 @@ final class Rehearser {
         long bytes = sizes.stream().reduce(0L, Long::sum);
         job.begin(
                 "Rehearsing", bytes > 0 ? bytes : needs.size(), bytes > 0 ? Progress.Unit.BYTES : Progress.Unit.ITEMS);
-        for (List<ObjectId> level : Graph.levels(needs)) {
+        for (List<ObjectId> level : DependencyGraph.levels(needs)) {
             Parallel.forEach(level, AT_ONCE, job, id -> {
                 job.describe("Rehearsing " + id);
                 noting(id, () -> outcomes.put(id, restore(id, confinement, session)));
@@ -181,11 +181,11 @@ final class Rehearser {
         }
         try {
             Constraints.of(table).lifting(name).forEach(session::execute);
-            List<Slice> loaded = source.slices().stream()
+            List<SavedPartition> loaded = source.slices().stream()
                     .map(slice -> source.load(slice, name, "steward-" + UUID.randomUUID(), LoadOptions.PLAIN, session))
                     .toList();
             RowCheck.faultOf(name, table, hashed, loaded, session).ifPresent(Failure::raise);
-            return new Loaded(Slice.rowsIn(loaded), expiryIn(name, source.storage(), session));
+            return new Loaded(SavedPartition.rowsIn(loaded), expiryIn(name, source.storage(), session));
         } finally {
             session.uncancellable()
                     .preferring(Map.of("max_table_size_to_drop", "0"))

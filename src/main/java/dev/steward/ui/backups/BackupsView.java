@@ -1,7 +1,7 @@
 package dev.steward.ui.backups;
 
 import dev.steward.archive.BackupSummary;
-import dev.steward.backup.place.SavedPlaces;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.text.Times;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
@@ -130,7 +130,7 @@ final class BackupsView {
                 .textProperty()
                 .bind(repositories
                         .currentProperty()
-                        .map(SavedPlaces.Named::name)
+                        .map(SavedRepositories.Named::name)
                         .orElse(Messages.of("backups.openRepository")));
         repository.setOnMouseEntered(event -> repository.setTooltip(repositories
                 .currentProperty()
@@ -156,7 +156,7 @@ final class BackupsView {
         damage.failureProperty().bind(repositories.damage());
     }
 
-    private static MenuItem itemFor(SavedPlaces.Named named, Repositories repositories) {
+    private static MenuItem itemFor(SavedRepositories.Named named, Repositories repositories) {
         var item = new MenuItem(named.name());
         item.setMnemonicParsing(false);
         item.setOnAction(event -> repositories.choose(named));

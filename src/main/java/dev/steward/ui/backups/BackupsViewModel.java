@@ -7,9 +7,9 @@ import dev.steward.archive.Repository;
 import dev.steward.backup.BackupItem;
 import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
-import dev.steward.backup.Interrupted;
-import dev.steward.backup.place.Place;
-import dev.steward.backup.place.SavedPlaces;
+import dev.steward.backup.InterruptedBackup;
+import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.job.Work;
 import dev.steward.journal.Note;
 import dev.steward.schema.ObjectId;
@@ -104,7 +104,7 @@ public final class BackupsViewModel implements Screen {
 
     public void refreshList() {
         Loadable<Repository> open = repositories.open();
-        SavedPlaces.Named named = repositories.currentProperty().get();
+        SavedRepositories.Named named = repositories.currentProperty().get();
         open.get().ifPresent(repository -> all.update(repository::listIfThere));
         if (named != null && open.failureProperty().get() != null) {
             // Opens it once more, for the message; should that work now, so will a proper opening.
@@ -164,7 +164,7 @@ public final class BackupsViewModel implements Screen {
 
     /** Goes on with the selected backup, which was interrupted. */
     public void resume() {
-        SavedPlaces.Named open = repositories.currentProperty().get();
+        SavedRepositories.Named open = repositories.currentProperty().get();
         backups.selected()
                 .ifPresent(backup -> repositories
                         .open()
@@ -172,11 +172,11 @@ public final class BackupsViewModel implements Screen {
                         .ifPresent(repository -> run(
                                 Messages.of("backups.resumeNamed", backup.name()),
                                 requireNonNull(open).place(),
-                                () -> Interrupted.requestFor(backup, repository))));
+                                () -> InterruptedBackup.requestFor(backup, repository))));
     }
 
     public ObservableValue<Boolean> resumable() {
-        return backups.selectedProperty().map(Interrupted::is).orElse(false);
+        return backups.selectedProperty().map(InterruptedBackup::is).orElse(false);
     }
 
     public void showServerSide() {
@@ -187,11 +187,11 @@ public final class BackupsViewModel implements Screen {
         context.dialogs().open(new NewBackupViewModel(context, form, this::make));
     }
 
-    private Place place() {
+    private RepositoryConfig place() {
         return repositories
                 .currentProperty()
-                .map(SavedPlaces.Named::place)
-                .orElse(Place.at(""))
+                .map(SavedRepositories.Named::place)
+                .orElse(RepositoryConfig.at(""))
                 .getValue();
     }
 
@@ -206,7 +206,7 @@ public final class BackupsViewModel implements Screen {
         run(Messages.of("backups.backUp", what), form.place(), () -> request);
     }
 
-    private void run(String title, Place place, Supplier<BackupRequest> request) {
+    private void run(String title, RepositoryConfig place, Supplier<BackupRequest> request) {
         context.jobs()
                 .start(
                         title,
@@ -223,14 +223,14 @@ public final class BackupsViewModel implements Screen {
                         });
     }
 
-    private void made(Place place, BackupResult result) {
+    private void made(RepositoryConfig place, BackupResult result) {
         unfinished = null;
         awaited = result.summary().name();
-        SavedPlaces.Named open = repositories.currentProperty().get();
+        SavedRepositories.Named open = repositories.currentProperty().get();
         repositories.show(
                 open != null && open.place().equals(place)
                         ? open
-                        : new SavedPlaces.Named(place.location().replaceFirst(".*[/\\\\](?=.)", ""), place));
+                        : new SavedRepositories.Named(place.location().replaceFirst(".*[/\\\\](?=.)", ""), place));
         if (!result.warnings().isEmpty()) {
             context.dialogs()
                     .open(new ReportViewModel(

@@ -7,8 +7,8 @@ import dev.steward.archive.AccessScript;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Repository;
+import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.BackupItem;
-import dev.steward.backup.Removal;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Note;
 import dev.steward.restore.Presence;
@@ -136,7 +136,7 @@ public final class ContentsViewModel {
     }
 
     public void delete() {
-        var removal = new Removal(requireNonNull(repository), List.of(requireNonNull(summary.get())));
+        var removal = new BackupDeletion(requireNonNull(repository), List.of(requireNonNull(summary.get())));
         context.dialogs()
                 .open(new ConfirmViewModel(
                         removal.title() + "?",

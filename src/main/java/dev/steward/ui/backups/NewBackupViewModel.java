@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.backup.BackupItem;
 import dev.steward.backup.BackupRequest;
 import dev.steward.backup.Selection;
-import dev.steward.backup.place.Place;
-import dev.steward.backup.place.SavedPlaces;
+import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.schema.ObjectId;
@@ -42,12 +42,12 @@ public final class NewBackupViewModel extends DialogModel {
      * @param withRows null until the user has seen the sizes
      */
     record Form(
-            Place place,
+            RepositoryConfig place,
             String name,
             @Nullable Set<ObjectId> ticked,
             @Nullable Set<ObjectId> withRows,
             boolean globals) {
-        static Form fresh(Place place) {
+        static Form fresh(RepositoryConfig place) {
             return new Form(place, "", null, null, true);
         }
     }
@@ -59,7 +59,7 @@ public final class NewBackupViewModel extends DialogModel {
     private final Loadable<Checked> check;
     private final ObjectTree tree = new ObjectTree();
     private final RowTicks rows;
-    private final ObjectProperty<Place> place;
+    private final ObjectProperty<RepositoryConfig> place;
     private final StringProperty location = new SimpleStringProperty("");
     private final StringProperty name;
     private final BooleanProperty globals;
@@ -180,7 +180,7 @@ public final class NewBackupViewModel extends DialogModel {
     public void editPlace() {
         context.dialogs()
                 .open(new PlaceViewModel(
-                        context, new SavedPlaces.Named("", chosenPlace()), false, (named, remember) -> {
+                        context, new SavedRepositories.Named("", chosenPlace()), false, (named, remember) -> {
                             place.set(named.place());
                             location.set(named.place().location());
                             if (remember) {
@@ -230,7 +230,7 @@ public final class NewBackupViewModel extends DialogModel {
         close();
     }
 
-    private Place chosenPlace() {
+    private RepositoryConfig chosenPlace() {
         return place.get().movedTo(location.get().strip());
     }
 

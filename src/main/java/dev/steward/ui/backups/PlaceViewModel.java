@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.archive.Repository;
-import dev.steward.backup.place.KeyFile;
-import dev.steward.backup.place.Place;
-import dev.steward.backup.place.SavedPlaces;
+import dev.steward.backup.repository.KeyFile;
+import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.profile.Secret;
@@ -49,22 +49,22 @@ public final class PlaceViewModel extends DialogModel {
     }
 
     private final ScreenContext context;
-    private final BiConsumer<SavedPlaces.Named, Boolean> done;
+    private final BiConsumer<SavedRepositories.Named, Boolean> done;
     private final Map<Field, StringProperty> fields = new EnumMap<>(Field.class);
     private final BooleanProperty pathStyle = new SimpleBooleanProperty();
     private final BooleanProperty remember;
     private final BooleanProperty keepSecrets;
-    private final Place start;
+    private final RepositoryConfig start;
     private final Loadable<Boolean> keychain;
-    private final Loadable<SavedPlaces.Named> trial;
+    private final Loadable<SavedRepositories.Named> trial;
     private final Loadable<Path> newKey;
     private @Nullable Boolean chosenStyle;
 
     PlaceViewModel(
             ScreenContext context,
-            SavedPlaces.Named start,
+            SavedRepositories.Named start,
             boolean remember,
-            BiConsumer<SavedPlaces.Named, Boolean> done) {
+            BiConsumer<SavedRepositories.Named, Boolean> done) {
         this.context = context;
         this.done = done;
         this.remember = new SimpleBooleanProperty(remember);
@@ -123,8 +123,8 @@ public final class PlaceViewModel extends DialogModel {
                 && start.kept()
                         .has(
                                 field == Field.KEY
-                                        ? Place.BACKUP_KEY
-                                        : field == Field.SECRET_KEY ? Place.S3_SECRET_KEY : ""));
+                                        ? RepositoryConfig.BACKUP_KEY
+                                        : field == Field.SECRET_KEY ? RepositoryConfig.S3_SECRET_KEY : ""));
     }
 
     public ObservableValue<Boolean> inS3() {
@@ -181,12 +181,12 @@ public final class PlaceViewModel extends DialogModel {
         boolean useKept = keepSecrets.get();
         boolean keep = useKept && remember.get();
         trial.load(job -> {
-            Place typed = placeOf(field -> requireNonNull(values.get(field)), style);
-            Place place = useKept ? typed.withSecretsOf(start) : typed;
+            RepositoryConfig typed = placeOf(field -> requireNonNull(values.get(field)), style);
+            RepositoryConfig place = useKept ? typed.withSecretsOf(start) : typed;
             Repository repository = place.open(context.workbench().environment(), job);
             repository.listIfThere(job);
             String name = requireNonNull(values.get(Field.NAME)).strip();
-            var named = new SavedPlaces.Named(name.isEmpty() ? repository.location() : name, place);
+            var named = new SavedRepositories.Named(name.isEmpty() ? repository.location() : name, place);
             return keep ? context.workbench().places().keepSecrets(named, job) : named;
         });
     }
@@ -197,12 +197,12 @@ public final class PlaceViewModel extends DialogModel {
         close();
     }
 
-    private void finish(SavedPlaces.Named named) {
+    private void finish(SavedRepositories.Named named) {
         close();
         done.accept(named, remember.get());
     }
 
-    private void fill(String name, Place place) {
+    private void fill(String name, RepositoryConfig place) {
         S3Settings s3 = place.s3();
         Map.of(
                         Field.NAME,
@@ -231,7 +231,7 @@ public final class PlaceViewModel extends DialogModel {
         pathStyle.set(requireNonNullElse(chosenStyle, !s3.endpoint().isEmpty()));
     }
 
-    private static Place placeOf(Function<Field, String> typed, @Nullable Boolean pathStyle) {
+    private static RepositoryConfig placeOf(Function<Field, String> typed, @Nullable Boolean pathStyle) {
         Function<Field, String> text = typed.andThen(String::strip);
         String chunkSize = text.apply(Field.CHUNK_SIZE);
         if (!chunkSize.matches("\\d{0,12}")) {
@@ -244,7 +244,7 @@ public final class PlaceViewModel extends DialogModel {
                 text.apply(Field.PROFILE),
                 text.apply(Field.ACCESS_KEY),
                 new Secret(text.apply(Field.SECRET_KEY)));
-        return new Place(
+        return new RepositoryConfig(
                 text.apply(Field.LOCATION),
                 s3,
                 new Secret(typed.apply(Field.KEY)),
@@ -254,6 +254,6 @@ public final class PlaceViewModel extends DialogModel {
     }
 
     private static @Nullable Path pathOf(String text) {
-        return text.isEmpty() ? null : Place.pathOf(text).toAbsolutePath();
+        return text.isEmpty() ? null : RepositoryConfig.pathOf(text).toAbsolutePath();
     }
 }

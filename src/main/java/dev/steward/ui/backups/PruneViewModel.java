@@ -3,7 +3,7 @@ package dev.steward.ui.backups;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Manifest;
 import dev.steward.archive.Repository;
-import dev.steward.backup.Removal;
+import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.Retention;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
@@ -47,7 +47,7 @@ public final class PruneViewModel extends DialogModel {
         judge();
     }
 
-    static void carryOut(ScreenContext context, Removal removal, Runnable afterwards) {
+    static void carryOut(ScreenContext context, BackupDeletion removal, Runnable afterwards) {
         context.jobs()
                 .start(
                         removal.title(),
@@ -86,7 +86,7 @@ public final class PruneViewModel extends DialogModel {
 
     public void prune() {
         close();
-        carryOut(context, new Removal(repository, doomed().getValue()), afterwards);
+        carryOut(context, new BackupDeletion(repository, doomed().getValue()), afterwards);
     }
 
     private void judge() {

@@ -1,8 +1,8 @@
 package dev.steward.ui.backups;
 
 import dev.steward.archive.Repository;
-import dev.steward.backup.place.Place;
-import dev.steward.backup.place.SavedPlaces;
+import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.failure.Failure;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
 /** Which repository is open, and those that the user has saved. */
 public final class Repositories {
     private final ScreenContext context;
-    private final Loadable<List<SavedPlaces.Named>> saved;
-    private final ObjectProperty<SavedPlaces.@Nullable Named> current = new SimpleObjectProperty<>();
+    private final Loadable<List<SavedRepositories.Named>> saved;
+    private final ObjectProperty<SavedRepositories.@Nullable Named> current = new SimpleObjectProperty<>();
     private final Loadable<Repository> open;
 
     /** Keys that were typed in last as long as the connection. */
-    private final Map<String, SavedPlaces.Named> typed = new HashMap<>();
+    private final Map<String, SavedRepositories.Named> typed = new HashMap<>();
 
     Repositories(ScreenContext context) {
         this.context = context;
@@ -42,11 +42,11 @@ public final class Repositories {
         saved.load(job -> context.workbench().places().list());
     }
 
-    private ObservableValue<List<SavedPlaces.Named>> saved() {
+    private ObservableValue<List<SavedRepositories.Named>> saved() {
         return saved.valueProperty().orElse(List.of());
     }
 
-    public ObservableValue<List<SavedPlaces.Named>> offered() {
+    public ObservableValue<List<SavedRepositories.Named>> offered() {
         return saved().map(
                         all -> Stream.concat(builtIn().stream(), all.stream()).toList());
     }
@@ -56,7 +56,7 @@ public final class Repositories {
         return saved.failureProperty();
     }
 
-    public ReadOnlyObjectProperty<SavedPlaces.@Nullable Named> currentProperty() {
+    public ReadOnlyObjectProperty<SavedRepositories.@Nullable Named> currentProperty() {
         return current;
     }
 
@@ -70,7 +70,7 @@ public final class Repositories {
         return open;
     }
 
-    public void choose(SavedPlaces.Named named) {
+    public void choose(SavedRepositories.Named named) {
         if (builtIn().contains(named)) {
             show(named);
         } else {
@@ -91,11 +91,11 @@ public final class Repositories {
     }
 
     public void openPath(Path path) {
-        show(new SavedPlaces.Named(String.valueOf(path.getFileName()), Place.at(path.toString())));
+        show(new SavedRepositories.Named(String.valueOf(path.getFileName()), RepositoryConfig.at(path.toString())));
     }
 
     public void add() {
-        ask(new SavedPlaces.Named("", Place.at("")), true);
+        ask(new SavedRepositories.Named("", RepositoryConfig.at("")), true);
     }
 
     public void edit() {
@@ -110,12 +110,12 @@ public final class Repositories {
                         saved.update(job -> context.workbench().places().forget(named.name(), job)));
     }
 
-    void show(SavedPlaces.Named named) {
+    void show(SavedRepositories.Named named) {
         current.set(named);
         open.load(job -> named.place().open(context.workbench().environment(), job));
     }
 
-    private void ask(SavedPlaces.Named start, boolean remember) {
+    private void ask(SavedRepositories.Named start, boolean remember) {
         context.dialogs().open(new PlaceViewModel(context, start, remember, (named, keep) -> {
             if (keep) {
                 save(named);
@@ -125,17 +125,18 @@ public final class Repositories {
         }));
     }
 
-    private void save(SavedPlaces.Named named) {
+    private void save(SavedRepositories.Named named) {
         typed.put(named.name(), named);
         show(named);
         saved.update(job -> context.workbench().places().save(named, job));
     }
 
-    private List<SavedPlaces.Named> builtIn() {
+    private List<SavedRepositories.Named> builtIn() {
         return context.connection().isSandbox()
-                ? List.of(new SavedPlaces.Named(
+                ? List.of(new SavedRepositories.Named(
                         Messages.of("repositories.sandboxBackups"),
-                        Place.at(context.workbench().sandbox().backups().toString())))
+                        RepositoryConfig.at(
+                                context.workbench().sandbox().backups().toString())))
                 : List.of();
     }
 }

@@ -6,7 +6,7 @@ import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.model.Messages;
-import dev.steward.workbench.Checkup;
+import dev.steward.workbench.ConnectionTest;
 import javafx.fxml.FXML;
 import javafx.geometry.VPos;
 import javafx.scene.Node;
@@ -49,7 +49,7 @@ final class CheckupView {
     @FXML
     void initialize() {
         subject.setText(model.subject());
-        failure.failureProperty().bind(model.report().map(Checkup.Report::failure));
+        failure.failureProperty().bind(model.report().map(ConnectionTest.Report::failure));
         again.disableProperty().bind(model.isRunning());
         again.setOnAction(event -> model.run());
         close.setOnAction(event -> model.dismiss());
@@ -58,7 +58,7 @@ final class CheckupView {
     }
 
     private void draw() {
-        Checkup.Report report = model.report().getValue();
+        ConnectionTest.Report report = model.report().getValue();
         boolean running = again.isDisable();
         title.setText(
                 running
@@ -67,16 +67,16 @@ final class CheckupView {
                                 ? Messages.of("checkup.connectionWorks")
                                 : Messages.of("checkup.connectionDoesNotWork"));
         steps.getChildren().clear();
-        for (Checkup.Step step : model.steps()) {
+        for (ConnectionTest.Step step : model.steps()) {
             int row = model.steps().indexOf(step);
             if (row < report.checks().size()) {
-                Checkup.Check check = report.checks().get(row);
+                ConnectionTest.Check check = report.checks().get(row);
                 // The failure has a box of its own, with the remedy.
                 steps.addRow(
                         row,
                         iconOf(check.outcome()),
                         words(step.title(), "strong"),
-                        check.outcome() == Checkup.Outcome.FAILED
+                        check.outcome() == ConnectionTest.Outcome.FAILED
                                 ? words(Messages.of("checkup.failed"), "")
                                 : words(check.words(), ""));
             } else if (running && row == report.checks().size()) {
@@ -109,7 +109,7 @@ final class CheckupView {
         });
     }
 
-    private static Node iconOf(Checkup.Outcome outcome) {
+    private static Node iconOf(ConnectionTest.Outcome outcome) {
         return switch (outcome) {
             case PASSED -> icon(Feather.CHECK_CIRCLE, Tone.SUCCESS, Messages.of("checkup.passed"));
             case WARNING -> icon(Feather.ALERT_TRIANGLE, Tone.WARNING, Messages.of("checkup.warning"));

@@ -8,7 +8,7 @@ import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.model.Messages;
-import dev.steward.workbench.Checkup;
+import dev.steward.workbench.ConnectionTest;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
 import java.util.List;
@@ -23,14 +23,15 @@ import org.jspecify.annotations.Nullable;
 
 /** "Test connection", with each step shown as it ends. */
 public final class CheckupViewModel extends DialogModel {
-    private static final Checkup.Report NOTHING = new Checkup.Report(List.of(), null, null, false, Map.of());
+    private static final ConnectionTest.Report NOTHING =
+            new ConnectionTest.Report(List.of(), null, null, false, Map.of());
 
     private final JobRunner jobs;
     private final Dialogs dialogs;
     private final Workbench workbench;
     private final Destination.Remote remote;
     private final Server.Access access;
-    private final ObjectProperty<Checkup.Report> report = new SimpleObjectProperty<>(NOTHING);
+    private final ObjectProperty<ConnectionTest.Report> report = new SimpleObjectProperty<>(NOTHING);
     private final ObjectProperty<@Nullable Job> running = new SimpleObjectProperty<>();
 
     CheckupViewModel(
@@ -47,18 +48,18 @@ public final class CheckupViewModel extends DialogModel {
         return remote.summary();
     }
 
-    public List<Checkup.Step> steps() {
-        return Checkup.Step.of(remote.settings());
+    public List<ConnectionTest.Step> steps() {
+        return ConnectionTest.Step.of(remote.settings());
     }
 
     /** What a step says until it ends. */
-    public String whileRunning(Checkup.Step step) {
-        return step == Checkup.Step.LOGIN && remote.settings().isCloud()
+    public String whileRunning(ConnectionTest.Step step) {
+        return step == ConnectionTest.Step.LOGIN && remote.settings().isCloud()
                 ? Messages.of("checkup.waitingIdleCloudService")
                 : Messages.of("checkup.testing");
     }
 
-    public ObservableValue<Checkup.Report> report() {
+    public ObservableValue<ConnectionTest.Report> report() {
         return report;
     }
 
@@ -80,7 +81,7 @@ public final class CheckupViewModel extends DialogModel {
         close();
     }
 
-    private void finish(Checkup.Report result) {
+    private void finish(ConnectionTest.Report result) {
         if (result.failure() instanceof UnknownHostKey key && !closedProperty().get()) {
             dialogs.open(new HostKeyViewModel(jobs, key, this::run, this::fail));
         } else {
@@ -91,6 +92,6 @@ public final class CheckupViewModel extends DialogModel {
 
     private void fail(Failure failure) {
         running.set(null);
-        report.set(new Checkup.Report(report.get().checks(), failure, null, false, Map.of()));
+        report.set(new ConnectionTest.Report(report.get().checks(), failure, null, false, Map.of()));
     }
 }

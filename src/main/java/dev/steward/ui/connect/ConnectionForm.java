@@ -4,9 +4,9 @@ import dev.steward.failure.BadInput;
 import dev.steward.meltano.StateTables;
 import dev.steward.profile.Colour;
 import dev.steward.profile.ConnectionSettings;
-import dev.steward.profile.KeptSecrets;
+import dev.steward.profile.KeychainSecrets;
 import dev.steward.profile.LoginSecret;
-import dev.steward.profile.Pasted;
+import dev.steward.profile.PastedConnection;
 import dev.steward.profile.Secret;
 import dev.steward.profile.SshSettings;
 import dev.steward.profile.TlsSettings;
@@ -61,7 +61,7 @@ public final class ConnectionForm {
     }
 
     static final Destination.Remote BLANK =
-            new Destination.Remote(Pasted.parse(ConnectionSettings.DEFAULT_HOST), StateTables.DEFAULT);
+            new Destination.Remote(PastedConnection.parse(ConnectionSettings.DEFAULT_HOST), StateTables.DEFAULT);
 
     private final Map<Text, StringProperty> texts = new EnumMap<>(Text.class);
     private final Map<Switch, BooleanProperty> switches = new EnumMap<>(Switch.class);
@@ -134,8 +134,8 @@ public final class ConnectionForm {
     /** Spreads whatever is in the two host fields over the others. */
     void spread() {
         String typed = text(Text.HOST).get().strip();
-        if (Pasted.isWhole(typed)) {
-            ConnectionSettings pasted = Pasted.parse(typed);
+        if (PastedConnection.isWhole(typed)) {
+            ConnectionSettings pasted = PastedConnection.parse(typed);
             show(pasted);
             if (pasted.tls().isCustom()) {
                 show(pasted.tls());
@@ -186,7 +186,7 @@ public final class ConnectionForm {
                         flag(Switch.PRODUCTION).get(),
                         flag(Switch.READ_ONLY).get(),
                         colour.get());
-        return flag(Switch.KEEP_SECRETS).get() ? remote : remote.keeping(KeptSecrets.NONE);
+        return flag(Switch.KEEP_SECRETS).get() ? remote : remote.keeping(KeychainSecrets.NONE);
     }
 
     private SshSettings tunnel() {
@@ -205,7 +205,7 @@ public final class ConnectionForm {
 
     /** What {@code user@host:port/database} does not say stays as it is. */
     private void spreadAddress(String typed) {
-        ConnectionSettings pasted = Pasted.parse(typed);
+        ConnectionSettings pasted = PastedConnection.parse(typed);
         text(Text.HOST).set(pasted.host());
         if (pasted.secure()) {
             flag(Switch.SECURE).set(true);
@@ -224,7 +224,7 @@ public final class ConnectionForm {
 
     private void avoidNativePort() {
         int port = ConnectionSettings.parsePort(value(Text.PORT));
-        int http = Pasted.httpPortFor(port);
+        int http = PastedConnection.httpPortFor(port);
         remark.set(http == port ? "" : Messages.of("connectionForm.portIsUsuallyClickhouse", port));
         flag(Switch.SECURE).set(flag(Switch.SECURE).get() || http == ConnectionSettings.HTTPS_PORT);
         text(Text.PORT).set(String.valueOf(http));

@@ -2,7 +2,7 @@ package dev.steward.ui.connect;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.steward.profile.Pasted;
+import dev.steward.profile.PastedConnection;
 import javafx.scene.control.TextField;
 import javafx.scene.input.Clipboard;
 
@@ -18,7 +18,7 @@ public final class PasteField extends TextField {
     @Override
     public void paste() {
         String text = requireNonNullElse(Clipboard.getSystemClipboard().getString(), "");
-        if (Pasted.isWhole(text)) {
+        if (PastedConnection.isWhole(text)) {
             setText(text.replaceAll("\\\\?\\R", " "));
         } else {
             super.paste();

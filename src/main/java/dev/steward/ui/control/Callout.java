@@ -35,7 +35,7 @@ public final class Callout extends HBox {
 
     public static Callout of(Note note) {
         return new Callout(
-                note.text(),
+                note.sentences(),
                 switch (note.level()) {
                     case INFO -> Tone.NEUTRAL;
                     case WARNING -> Tone.WARNING;

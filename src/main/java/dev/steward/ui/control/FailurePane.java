@@ -1,6 +1,7 @@
 package dev.steward.ui.control;
 
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.ui.model.Messages;
 import javafx.beans.binding.Bindings;
 import javafx.beans.property.ObjectProperty;
@@ -35,7 +36,7 @@ public final class FailurePane extends VBox {
         problem.getStyleClass().add("strong");
         problem.textProperty().bind(failure.map(Failure::problem));
         var remedy = new Paragraph();
-        Show.text(remedy, failure.map(Failure::remedy).map(Messages::withoutCommandLine));
+        Show.text(remedy, failure.map(Failure::remedy).map(Remedy::advice));
 
         var detail = new TextArea();
         detail.setEditable(false);

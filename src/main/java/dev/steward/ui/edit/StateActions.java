@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Work;
 import dev.steward.journal.Plan;
-import dev.steward.meltano.edit.Overtaken;
+import dev.steward.meltano.edit.StateChangedMeanwhile;
 import dev.steward.meltano.edit.StateEdits;
 import dev.steward.meltano.edit.StateInput;
 import dev.steward.meltano.exchange.StateImport;
@@ -92,7 +92,7 @@ public final class StateActions {
                         return overtaken.get()
                                 ? edits.overrule(shown.stateId(), json)
                                 : edits.edit(shown.stateId(), shown, json);
-                    } catch (Overtaken refusal) {
+                    } catch (StateChangedMeanwhile refusal) {
                         overtaken.set(true);
                         throw new Refusal(refusal.problem(), Messages.of("stateActions.nothingWasChangedAnd"));
                     }

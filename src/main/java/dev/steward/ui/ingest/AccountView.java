@@ -2,7 +2,7 @@ package dev.steward.ui.ingest;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.steward.ingest.access.Duty;
+import dev.steward.ingest.access.AccountPurpose;
 import dev.steward.ingest.access.ToolForm;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.journal.Note;
@@ -104,7 +104,8 @@ final class AccountView {
 
     @FXML
     void initialize() {
-        purposes.offer(List.of(Duty.Purpose.values()), Duty.Purpose::title, model.purposeProperty());
+        purposes.offer(
+                List.of(AccountPurpose.Purpose.values()), AccountPurpose.Purpose::title, model.purposeProperty());
         Map.of(
                         Input.USER,
                         user,
@@ -136,7 +137,7 @@ final class AccountView {
         Callout.fill(
                 mistake,
                 model.mistakeProperty().map(List::of),
-                failure -> new Callout(failure.problem() + " " + failure.remedy(), Tone.WARNING));
+                failure -> new Callout(failure.getMessage(), Tone.WARNING));
         runScript.disableProperty().bind(model.mistakeProperty().isNotNull());
         runScript.setOnAction(event -> model.run());
         checkUser.disableProperty().bind(runScript.disableProperty());

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
-import dev.steward.ingest.access.Duty;
-import dev.steward.ingest.access.Duty.Purpose;
+import dev.steward.ingest.access.AccountPurpose;
+import dev.steward.ingest.access.AccountPurpose.Purpose;
 import dev.steward.ingest.access.Grantee;
 import dev.steward.ingest.access.NewAccount;
 import dev.steward.ingest.access.ToolForm;
@@ -164,7 +164,7 @@ public final class AccountViewModel {
         StateTables tables = context.connection().tables();
         try {
             account.set(new NewAccount(
-                    new Duty(
+                    new AccountPurpose(
                             purpose.get(),
                             Names.in(input(Input.DATABASES).get()),
                             nested.get(),

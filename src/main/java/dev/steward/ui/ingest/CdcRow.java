@@ -1,7 +1,7 @@
 package dev.steward.ui.ingest;
 
 import dev.steward.ingest.health.Health;
-import dev.steward.ingest.health.Outcome;
+import dev.steward.ingest.health.ScanResult;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -9,7 +9,7 @@ import dev.steward.text.Words;
 import dev.steward.ui.model.Messages;
 
 /** A table in the list, and how far its check has come. */
-public record CdcRow(Outcome outcome, Phase phase) {
+public record CdcRow(ScanResult outcome, Phase phase) {
 
     public enum Phase {
         IDLE,

@@ -3,10 +3,10 @@ package dev.steward.ui.ingest;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Cancelled;
 import dev.steward.ingest.health.Health;
-import dev.steward.ingest.health.Limits;
-import dev.steward.ingest.health.Outcome;
+import dev.steward.ingest.health.RowCounts;
+import dev.steward.ingest.health.ScanLimits;
+import dev.steward.ingest.health.ScanResult;
 import dev.steward.ingest.health.Scanner;
-import dev.steward.ingest.health.Tally;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
 import dev.steward.sql.TableName;
@@ -33,7 +33,7 @@ public final class Checks {
     private final ScreenContext context;
     private final Loadable<List<CdcTable>> tables;
     private final ObjectProperty<List<CdcRow>> rows = new SimpleObjectProperty<>(List.of());
-    private final Map<TableName, Outcome> outcomes = new HashMap<>();
+    private final Map<TableName, ScanResult> outcomes = new HashMap<>();
     private final Set<TableName> queue = new LinkedHashSet<>();
     private final Map<TableName, JobItem> running = new HashMap<>();
 
@@ -97,7 +97,7 @@ public final class Checks {
     }
 
     private void proceed() {
-        while (running.size() < Limits.TABLES_AT_ONCE && !queue.isEmpty()) {
+        while (running.size() < ScanLimits.TABLES_AT_ONCE && !queue.isEmpty()) {
             TableName name = queue.iterator().next();
             queue.remove(name);
             running.put(
@@ -108,21 +108,21 @@ public final class Checks {
                                     job -> {
                                         Session session =
                                                 context.connection().server().session(job);
-                                        return new Scanner(session, Limits.DEFAULT)
+                                        return new Scanner(session, ScanLimits.DEFAULT)
                                                 .scan(CdcTables.named(name, session));
                                     },
                                     Checks::summaryOf,
-                                    health -> ended(name, table -> new Outcome(health.table(), health, null)),
+                                    health -> ended(name, table -> new ScanResult(health.table(), health, null)),
                                     failure -> ended(
                                             name,
                                             table -> failure instanceof Cancelled
                                                     ? outcomeOf(table)
-                                                    : new Outcome(table, null, failure))));
+                                                    : new ScanResult(table, null, failure))));
         }
         publish();
     }
 
-    private void ended(TableName name, Function<CdcTable, Outcome> outcome) {
+    private void ended(TableName name, Function<CdcTable, ScanResult> outcome) {
         running.remove(name);
         tables.get().orElse(List.of()).stream()
                 .filter(table -> table.name().equals(name))
@@ -144,15 +144,15 @@ public final class Checks {
     }
 
     /** The figures of a table that has been replaced or altered since are not shown. */
-    private Outcome outcomeOf(CdcTable table) {
-        Outcome known = outcomes.get(table.name());
+    private ScanResult outcomeOf(CdcTable table) {
+        ScanResult known = outcomes.get(table.name());
         return known != null && known.table().isDefinedAs(table)
-                ? new Outcome(table, known.health(), known.failure())
-                : new Outcome(table, null, null);
+                ? new ScanResult(table, known.health(), known.failure())
+                : new ScanResult(table, null, null);
     }
 
     private static String summaryOf(Health health) {
         return Amounts.count(health.total().rows(), Messages.of("noun.row"))
-                + (health.hasKeys() ? Messages.of("checks.distinct", health.figure(Tally::keys)) : ".");
+                + (health.hasKeys() ? Messages.of("checks.distinct", health.figure(RowCounts::keys)) : ".");
     }
 }

@@ -1,7 +1,7 @@
 package dev.steward.ui.ingest;
 
 import dev.steward.ingest.health.Health;
-import dev.steward.ingest.health.Tally;
+import dev.steward.ingest.health.RowCounts;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
@@ -18,7 +18,9 @@ public record Figure(String caption, String value, String remark, String hint) {
         var figures = new ArrayList<>(List.of(new Figure(
                 Messages.of("figure.storedRows"),
                 Amounts.number(health.total().rows()),
-                health.hasKeys() ? Messages.of("figure.keys", health.figure(Tally::keys)) : Messages.of("figure.noKey"),
+                health.hasKeys()
+                        ? Messages.of("figure.keys", health.figure(RowCounts::keys))
+                        : Messages.of("figure.noKey"),
                 Messages.of(
                         "figure.inAnd",
                         Amounts.count(table.size().parts(), Messages.of("noun.part")),
@@ -26,25 +28,25 @@ public record Figure(String caption, String value, String remark, String hint) {
         if (health.hasKeys() && table.isUpsert()) {
             figures.add(new Figure(
                     Messages.of("figure.awaitMerge"),
-                    health.figure(Tally::waiting),
+                    health.figure(RowCounts::waiting),
                     Messages.of("figure.in", Amounts.count(table.size().parts(), Messages.of("noun.part"))),
                     Messages.of("figure.rowsWithNewerVersion")));
             figures.add(new Figure(
                     Messages.of("figure.neverMerge"),
-                    health.figure(Tally::stranded),
+                    health.figure(RowCounts::stranded),
                     Messages.of("figure.acrossPartitions"),
                     Messages.of("figure.rowsWhoseNewerVersion")));
         } else if (health.hasKeys()) {
             figures.add(new Figure(
                     Messages.of("figure.olderRows"),
-                    health.figure(Tally::duplicates),
+                    health.figure(RowCounts::duplicates),
                     Messages.of("figure.historyAndRepeats"),
                     Messages.of("figure.rowsWithNewerVersionAppend")));
         }
         if (health.hasKeys()) {
             figures.add(new Figure(
                     Messages.of("figure.tombstones"),
-                    health.figure(Tally::tombstones),
+                    health.figure(RowCounts::tombstones),
                     table.deleteMark().isEmpty()
                             ? Messages.of("figure.noDeleteColumn")
                             : table.finalHidesTombstones()

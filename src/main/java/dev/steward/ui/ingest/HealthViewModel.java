@@ -6,8 +6,8 @@ import dev.steward.clickhouse.Server;
 import dev.steward.ingest.access.Grantee;
 import dev.steward.ingest.access.RoleSetting;
 import dev.steward.ingest.health.Health;
-import dev.steward.ingest.health.Limits;
-import dev.steward.ingest.remedy.Merging;
+import dev.steward.ingest.health.ScanLimits;
+import dev.steward.ingest.remedy.MergePlanner;
 import dev.steward.journal.Note;
 import dev.steward.text.Times;
 import dev.steward.text.Words;
@@ -91,7 +91,7 @@ public final class HealthViewModel {
     }
 
     public ObservableValue<String> cost() {
-        return row.map(current -> Limits.DEFAULT.costOf(current.table()));
+        return row.map(current -> ScanLimits.DEFAULT.costOf(current.table()));
     }
 
     public ObservableValue<String> checkedAt() {
@@ -149,16 +149,16 @@ public final class HealthViewModel {
                         context,
                         Messages.of("health.mergeNamed", found.table().name()),
                         Messages.of("health.mergeTitle"),
-                        job -> Merging.plan(
+                        job -> MergePlanner.plan(
                                 found.table().name(),
                                 ids,
-                                Limits.DEFAULT,
+                                ScanLimits.DEFAULT,
                                 context.connection().server(),
                                 job),
                         () -> {
                             merged.load(job -> context.workbench().journal().read().entries().stream()
                                     .filter(entry -> entry.startedAt().isAfter(asked))
-                                    .map(Merging::outcomeOf)
+                                    .map(MergePlanner::outcomeOf)
                                     .collect(joining()));
                             check();
                         }));

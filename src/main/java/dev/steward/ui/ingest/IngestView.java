@@ -1,6 +1,6 @@
 package dev.steward.ui.ingest;
 
-import dev.steward.ingest.health.Outcome;
+import dev.steward.ingest.health.ScanResult;
 import dev.steward.journal.Note;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
@@ -130,7 +130,7 @@ final class IngestView {
     }
 
     private static Badge badgeOf(CdcRow row) {
-        Outcome outcome = row.outcome();
+        ScanResult outcome = row.outcome();
         if (row.phase() != CdcRow.Phase.IDLE) {
             return row.phase() == CdcRow.Phase.RUNNING
                     ? new Badge(Messages.of("ingest.checking"), Feather.LOADER, Tone.ACCENT)

@@ -2,7 +2,7 @@ package dev.steward.ui.ingest;
 
 import dev.steward.ingest.health.Duplicates;
 import dev.steward.ingest.health.Health;
-import dev.steward.ingest.health.Limits;
+import dev.steward.ingest.health.ScanLimits;
 import dev.steward.job.Job;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
@@ -81,6 +81,6 @@ public final class KeysViewModel {
     }
 
     private Duplicates duplicates(Health shown, Job job) {
-        return new Duplicates(shown.table(), context.connection().server().session(job), Limits.DEFAULT);
+        return new Duplicates(shown.table(), context.connection().server().session(job), ScanLimits.DEFAULT);
     }
 }

@@ -3,8 +3,8 @@ package dev.steward.ui.ingest;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.failure.BadInput;
-import dev.steward.sql.Phrase;
 import dev.steward.sql.TableName;
+import dev.steward.sql.TokenSequence;
 import dev.steward.ui.model.Messages;
 import java.util.List;
 
@@ -14,7 +14,7 @@ final class Names {
     private Names() {}
 
     static List<String> in(String text) {
-        var phrase = new Phrase("(" + text + "\n)");
+        var phrase = new TokenSequence("(" + text + "\n)");
         if (phrase.skip(0) != phrase.size() || !phrase.get(phrase.size() - 1).is(")")) {
             throw new BadInput(
                     Messages.of("names.quoteOrBracketIs", text), Messages.of("names.putBackticksAroundName"));

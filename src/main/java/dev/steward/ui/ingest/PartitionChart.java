@@ -1,7 +1,7 @@
 package dev.steward.ui.ingest;
 
 import dev.steward.ingest.health.Health;
-import dev.steward.ingest.health.Tally;
+import dev.steward.ingest.health.RowCounts;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Cells;
@@ -37,7 +37,7 @@ public final class PartitionChart extends TableView<Health.Share> {
         WAITING,
         STRANDED;
 
-        long of(Tally tally) {
+        long of(RowCounts tally) {
             return switch (this) {
                 case CURRENT -> tally.current();
                 case TOMBSTONES -> tally.tombstones();
@@ -115,7 +115,7 @@ public final class PartitionChart extends TableView<Health.Share> {
         return column;
     }
 
-    private Node barOf(Tally tally, DoubleBinding room) {
+    private Node barOf(RowCounts tally, DoubleBinding room) {
         var bar = new HBox();
         bar.setAlignment(Pos.CENTER_LEFT);
         for (Series series : Series.values()) {

@@ -1,6 +1,6 @@
 package dev.steward.ui.ingest;
 
-import dev.steward.ingest.access.Duty;
+import dev.steward.ingest.access.AccountPurpose;
 import dev.steward.ingest.access.UserCheck;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
@@ -13,7 +13,7 @@ public final class UserCheckViewModel extends DialogModel {
     private final String user;
     private final Loadable<UserCheck> check;
 
-    UserCheckViewModel(ScreenContext context, String user, Duty duty) {
+    UserCheckViewModel(ScreenContext context, String user, AccountPurpose duty) {
         this.user = user;
         check = context.loadable();
         check.load(job -> UserCheck.of(user, duty, context.connection().server().session(job)));

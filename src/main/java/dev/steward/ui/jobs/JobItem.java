@@ -84,7 +84,7 @@ public final class JobItem {
 
     void failed(Failure failure) {
         if (failure instanceof Cancelled) {
-            end(Status.CANCELLED, (failure.problem() + " " + Messages.withoutCommandLine(failure.remedy())).strip());
+            end(Status.CANCELLED, failure.problem() + (" " + failure.remedy().advice()).stripTrailing());
         } else {
             end(Status.FAILED, failure.problem());
         }

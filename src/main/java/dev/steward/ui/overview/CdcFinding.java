@@ -1,7 +1,7 @@
 package dev.steward.ui.overview;
 
 import dev.steward.ingest.health.Health;
-import dev.steward.ingest.health.Tally;
+import dev.steward.ingest.health.RowCounts;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.ui.ingest.CdcRow;
@@ -72,7 +72,7 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
                             Level.FINE)
                     : new Finding(Amounts.count(rows.size(), Messages.of("noun.cdcTable")), rest, Level.UNKNOWN, links);
         }
-        Function<ToLongFunction<Tally>, String> sum =
+        Function<ToLongFunction<RowCounts>, String> sum =
                 count -> (duplicated.stream().anyMatch(Health::isEstimate) ? "≈ " : "")
                         + Amounts.number(duplicated.stream()
                                 .map(Health::total)
@@ -82,8 +82,8 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
                 Messages.of("cdcFinding.duplicatesIn", Amounts.count(duplicated.size(), Messages.of("noun.table"))),
                 Messages.of(
                                 "cdcFinding.rowsAwaitingMergeAcross",
-                                sum.apply(Tally::waiting),
-                                sum.apply(Tally::stranded),
+                                sum.apply(RowCounts::waiting),
+                                sum.apply(RowCounts::stranded),
                                 rest)
                         .strip(),
                 Level.NOTABLE,

@@ -9,7 +9,7 @@ import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
 import dev.steward.restore.DroppedTable;
 import dev.steward.restore.Undrop;
-import dev.steward.restore.Unfinished;
+import dev.steward.restore.UnfinishedWork;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.jobs.Loadable;
@@ -48,7 +48,7 @@ public final class Emergencies {
     void refresh() {
         Server server = context.connection().server();
         alerts.update(job -> Stream.concat(
-                        Unfinished.entries(context.workbench().journal(), server.id()).stream()
+                        UnfinishedWork.entries(context.workbench().journal(), server.id()).stream()
                                 .limit(MOST_SHOWN)
                                 .map(this::alertOn),
                         alertsOnDropped(server.session(job)))
@@ -112,7 +112,7 @@ public final class Emergencies {
                 Messages.of("emergencies.finish"),
                 () -> review(
                         Messages.of("emergencies.finishTitle"),
-                        job -> Unfinished.finish(
+                        job -> UnfinishedWork.finish(
                                 entry,
                                 context.workbench().journal(),
                                 context.connection().server(),

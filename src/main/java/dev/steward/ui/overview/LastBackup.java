@@ -8,7 +8,7 @@ import dev.steward.archive.BackupScope;
 import dev.steward.archive.BackupSummary;
 import dev.steward.archive.SavedRows;
 import dev.steward.journal.Change;
-import dev.steward.restore.Drift;
+import dev.steward.restore.ChangesSinceBackup;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
@@ -40,7 +40,7 @@ final class LastBackup {
     private final ScreenContext context;
     private final BackupsViewModel backups;
     private final Consumer<Page> navigate;
-    private final Loadable<Drift> drift;
+    private final Loadable<ChangesSinceBackup> drift;
 
     /** The Backups page reads the list too, and then nobody is looking at the drift. */
     private boolean wanted;
@@ -88,8 +88,8 @@ final class LastBackup {
             last().ifPresent(last -> backups.repositories().open().get().ifPresent(repository -> {
                 wanted = false;
                 List<BackupSummary> all = backups.all().get().orElseThrow();
-                drift.update(job ->
-                        Drift.of(repository, all, context.connection().server().session(job)));
+                drift.update(job -> ChangesSinceBackup.of(
+                        repository, all, context.connection().server().session(job)));
             }));
         }
     }
@@ -97,7 +97,8 @@ final class LastBackup {
     private Finding findingOn(BackupSummary last) {
         Instant started = last.startedAt();
         Instant now = context.clock().instant();
-        Optional<Drift> drifted = drift.get().filter(found -> !found.changes().isEmpty());
+        Optional<ChangesSinceBackup> drifted =
+                drift.get().filter(found -> !found.changes().isEmpty());
         var links = new ArrayList<Finding.Link>();
         drifted.ifPresent(found -> backups.repositories()
                 .open()
@@ -123,7 +124,7 @@ final class LastBackup {
     }
 
     /** Every table is in a recent backup with all its rows, and is defined as it was then. */
-    private static boolean isFine(Drift found, Instant now) {
+    private static boolean isFine(ChangesSinceBackup found, Instant now) {
         return found.changes().isEmpty()
                 && found.uncovered().isEmpty()
                 && found.backups().stream().allMatch(backup -> {

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
 import dev.steward.backup.BackupItem;
-import dev.steward.restore.Graph;
+import dev.steward.restore.DependencyGraph;
 import dev.steward.restore.Presence;
 import dev.steward.restore.RestoreRequest;
 import dev.steward.schema.ObjectId;
@@ -44,7 +44,7 @@ public final class RestoreViewModel extends DialogModel {
     private final List<BackupItem> items;
     private final ObjectId first;
     private final Runnable afterwards;
-    private final Graph graph;
+    private final DependencyGraph graph;
     private final ObjectTree tree = new ObjectTree();
     private final ObjectProperty<Page> page = new SimpleObjectProperty<>(Page.PICK);
     private final BooleanProperty withNeeds = new SimpleBooleanProperty(true);
@@ -66,7 +66,7 @@ public final class RestoreViewModel extends DialogModel {
         this.items = items;
         this.first = first;
         this.afterwards = afterwards;
-        graph = new Graph(backup);
+        graph = new DependencyGraph(backup);
         lacking = context.loadable();
         surroundings = context.loadable();
         target = new TargetViewModel(context, backup, items, presence, tree.tickedProperty());

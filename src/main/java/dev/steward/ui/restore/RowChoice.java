@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.archive.Backup;
 import dev.steward.backup.BackupItem;
 import dev.steward.extract.RowSource;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
@@ -45,8 +45,8 @@ public final class RowChoice {
     private final ObjectProperty<Expired> expired = new SimpleObjectProperty<>(Expired.STOP);
     private final ObjectProperty<Mode> mode = new SimpleObjectProperty<>(Mode.RESTORE);
     private final ObservableValue<List<BackupItem>> tables;
-    private final Loadable<List<Slice>> slices;
-    private final ObjectProperty<List<Slice>> chosen = new SimpleObjectProperty<>(List.of());
+    private final Loadable<List<SavedPartition>> slices;
+    private final ObjectProperty<List<SavedPartition>> chosen = new SimpleObjectProperty<>(List.of());
 
     RowChoice(ScreenContext context, Backup backup, List<BackupItem> items, ObservableValue<Set<ObjectId>> ticked) {
         tables = ticked.map(ids -> items.stream()
@@ -109,18 +109,18 @@ public final class RowChoice {
     }
 
     /** Of the one ticked table, if it has several. */
-    public ObservableValue<List<Slice>> partitions() {
+    public ObservableValue<List<SavedPartition>> partitions() {
         return slices.valueProperty().map(all -> all.size() > 1 ? all : null).orElse(List.of());
     }
 
     /** None for all. */
-    public ObjectProperty<List<Slice>> chosenProperty() {
+    public ObjectProperty<List<SavedPartition>> chosenProperty() {
         return chosen;
     }
 
     Set<String> chosenIds() {
         return mode.get() == Mode.LEAVE
                 ? Set.of()
-                : chosen.get().stream().map(Slice::partition).collect(toSet());
+                : chosen.get().stream().map(SavedPartition::partition).collect(toSet());
     }
 }

@@ -1,7 +1,7 @@
 package dev.steward.ui.restore;
 
 import dev.steward.restore.RestoreRequest;
-import dev.steward.rows.Slice;
+import dev.steward.rows.SavedPartition;
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Segments;
@@ -45,7 +45,7 @@ final class TargetView {
     private HBox rowOptions;
 
     @FXML
-    private CheckComboBox<Slice> partitions;
+    private CheckComboBox<SavedPartition> partitions;
 
     @FXML
     private HBox expiryRow;
@@ -194,13 +194,13 @@ final class TargetView {
         Show.when(partitions, rows.partitions().map(all -> !all.isEmpty()));
         partitions.setConverter(new StringConverter<>() {
             @Override
-            public String toString(Slice slice) {
+            public String toString(SavedPartition slice) {
                 return (slice.label().isEmpty() ? slice.partition() : slice.label()) + " ("
-                        + Slice.extentOf(List.of(slice)) + ")";
+                        + SavedPartition.extentOf(List.of(slice)) + ")";
             }
 
             @Override
-            public Slice fromString(String text) {
+            public SavedPartition fromString(String text) {
                 throw new UnsupportedOperationException();
             }
         });

@@ -9,7 +9,7 @@ import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Connection;
-import dev.steward.workbench.Denials;
+import dev.steward.workbench.MissingGrants;
 import dev.steward.workbench.Workbench;
 import java.time.Clock;
 
@@ -19,8 +19,8 @@ public record ScreenContext(Workbench workbench, Connection connection, JobRunne
         return new Loadable<>(jobs);
     }
 
-    public Denials denials() {
-        return new Denials(workbench, connection);
+    public MissingGrants denials() {
+        return new MissingGrants(workbench, connection);
     }
 
     public Clock clock() {

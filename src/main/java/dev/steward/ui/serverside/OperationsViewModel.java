@@ -4,7 +4,7 @@ import dev.steward.clickhouse.Server;
 import dev.steward.journal.Plan;
 import dev.steward.restore.RestoreOptions;
 import dev.steward.serverside.Operation;
-import dev.steward.serverside.Outcomes;
+import dev.steward.serverside.OperationOutcomes;
 import dev.steward.serverside.ServerSide;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
@@ -101,7 +101,7 @@ public final class OperationsViewModel extends DialogModel {
         Server server = context.connection().server();
         all.update(job -> {
             List<Operation> operations = Operation.all(server.session(job));
-            Outcomes.record(context.workbench().journal(), server.session(job));
+            OperationOutcomes.record(context.workbench().journal(), server.session(job));
             Set<String> waiting = ServerSide.waiting(
                             context.workbench().journal().read(), server.id())
                     .keySet();

@@ -38,8 +38,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AccountScriptTest {
 
     private static final Secret PASSWORD = new Secret("It's a \\ ?; -- `Pass` 1\nword");
-    private static final Duty DUTY = new Duty(
-            Duty.Purpose.INGEST,
+    private static final AccountPurpose DUTY = new AccountPurpose(
+            AccountPurpose.Purpose.INGEST,
             List.of("shop", "odd `db`.*"),
             true,
             false,
@@ -139,7 +139,8 @@ class AccountScriptTest {
     void thePlanRunsWhereItCanAndThePasswordReachesNoFile(@TempDir Path home) throws IOException {
         Workbench workbench = Wiring.workbench(TestServers.environment(home), Clock.systemUTC());
         String name = scratch.database();
-        var duty = new Duty(Duty.Purpose.INGEST, List.of(name), true, false, DUTY.states(), DUTY.locks());
+        var duty = new AccountPurpose(
+                AccountPurpose.Purpose.INGEST, List.of(name), true, false, DUTY.states(), DUTY.locks());
         Grantee role = Grantee.role(name + " `role`");
         Grantee user = Grantee.user(name + "_user");
         Consumer<Plan> apply = plan -> workbench.plans().apply(plan, scratch.server(), job);

@@ -3,9 +3,9 @@ package dev.steward.ingest.access;
 import dev.steward.clickhouse.Server;
 import dev.steward.engine.Engine;
 import dev.steward.engine.EngineUser;
-import dev.steward.ingest.access.Duty.Purpose;
-import dev.steward.ingest.health.Limits;
-import dev.steward.ingest.health.Outcome;
+import dev.steward.ingest.access.AccountPurpose.Purpose;
+import dev.steward.ingest.health.ScanLimits;
+import dev.steward.ingest.health.ScanResult;
 import dev.steward.ingest.table.CdcTables;
 import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
@@ -118,10 +118,13 @@ abstract class DeclaredUsersCase {
         engine.discard();
     }
 
-    List<Outcome> checkAs(String user) {
+    List<ScanResult> checkAs(String user) {
         Server server = as(user);
-        return Outcome.ofAll(
-                CdcTables.all(server.session(JOB)), server, new Limits(Limits.DEFAULT.memory(), 1000, 400), JOB);
+        return ScanResult.ofAll(
+                CdcTables.all(server.session(JOB)),
+                server,
+                new ScanLimits(ScanLimits.DEFAULT.memory(), 1000, 400),
+                JOB);
     }
 
     Server as(String user) {
@@ -135,8 +138,8 @@ abstract class DeclaredUsersCase {
         Stream.of(statements).map(Sql::of).forEach(server.session(JOB)::execute);
     }
 
-    static Duty duty(Purpose purpose) {
-        return new Duty(
+    static AccountPurpose duty(Purpose purpose) {
+        return new AccountPurpose(
                 purpose,
                 List.of("shop"),
                 purpose == Purpose.INGEST,

@@ -8,12 +8,12 @@ import dev.steward.app.Wiring;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
-import dev.steward.ingest.access.Duty.Purpose;
-import dev.steward.ingest.health.Limits;
-import dev.steward.ingest.health.Outcome;
-import dev.steward.ingest.health.Tally;
+import dev.steward.ingest.access.AccountPurpose.Purpose;
+import dev.steward.ingest.health.RowCounts;
+import dev.steward.ingest.health.ScanLimits;
+import dev.steward.ingest.health.ScanResult;
 import dev.steward.ingest.remedy.CurrentRows;
-import dev.steward.ingest.remedy.Merging;
+import dev.steward.ingest.remedy.MergePlanner;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
@@ -37,14 +37,14 @@ class DeclaredUsersTest extends DeclaredUsersCase {
 
     @Test
     void selectAloneSufficesToCheckAndADeniedTableStopsNoOther() {
-        List<Outcome> outcomes = checkAs("analyst");
+        List<ScanResult> outcomes = checkAs("analyst");
 
         assertThat(outcomes)
-                .extracting(outcome -> outcome.figure(Tally::waiting))
+                .extracting(outcome -> outcome.figure(RowCounts::waiting))
                 .containsExactly("", "300");
         assertThat(outcomes.get(0).notes()).singleElement().asString().contains("GRANT SELECT ON seen.denied");
         assertThat(checkAs("fixed").get(1)).satisfies(outcome -> {
-            assertThat(outcome.figure(Tally::waiting)).isEqualTo("300");
+            assertThat(outcome.figure(RowCounts::waiting)).isEqualTo("300");
             assertThat(outcome.notes()).singleElement().asString().contains("may not set a memory cap");
         });
         assertThat(checkAs("fixed_final").get(1).failure()).hasMessageContaining("fixes final = 1");
@@ -78,7 +78,7 @@ class DeclaredUsersTest extends DeclaredUsersCase {
 
         Stream.<Supplier<Plan>>of(
                         () -> new StateEdits(dba, StateTables.DEFAULT, workbench.history(), JOB).move("b", "c"),
-                        () -> Merging.plan(orders, List.of(), Limits.DEFAULT, dba, JOB),
+                        () -> MergePlanner.plan(orders, List.of(), ScanLimits.DEFAULT, dba, JOB),
                         () -> CurrentRows.plan(
                                 orders,
                                 new CurrentRows.Request(CurrentRows.Request.usualName(orders), List.of(), ""),
@@ -125,7 +125,7 @@ class DeclaredUsersTest extends DeclaredUsersCase {
                 .isEmpty();
         assertThat(UserCheck.of(
                                 "regranted",
-                                new Duty(
+                                new AccountPurpose(
                                         Purpose.INGEST,
                                         List.of("seen"),
                                         false,
@@ -183,7 +183,8 @@ class DeclaredUsersTest extends DeclaredUsersCase {
         done.get(4).undoFacts().put("id", UUID.randomUUID().toString());
         assertThat(undo.get().steps()).extracting(Step::description).containsExactly("Drop role ingest_role");
         assertThat(undo.get().notes()).anyMatch(note -> note.level() == Note.Level.RISK);
-        assertThat(new GrantNeed(Need.onDatabase("seen", "INSERT"), Grantee.role("base")).readBack(session))
+        assertThat(new GrantPrivileges(RequiredGrant.onDatabase("seen", "INSERT"), Grantee.role("base"))
+                        .readBack(session))
                 .isEmpty();
     }
 

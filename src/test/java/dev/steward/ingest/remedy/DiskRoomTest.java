@@ -10,10 +10,10 @@ class DiskRoomTest {
 
     @Test
     void aMergeNeedsTwiceItsLargestPartition() {
-        assertThatThrownBy(() -> new DiskRoom(1999).noteOn(1000, 1000))
+        assertThatThrownBy(() -> new FreeSpace(1999).noteOn(1000, 1000))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("takes 2.0 kB of free disk");
-        assertThat(new DiskRoom(2000).noteOn(5000, 1000).text()).contains("may not fit");
-        assertThat(new DiskRoom(7000).noteOn(5000, 1000).isWarning()).isFalse();
+        assertThat(new FreeSpace(2000).noteOn(5000, 1000).text()).contains("may not fit");
+        assertThat(new FreeSpace(7000).noteOn(5000, 1000).isWarning()).isFalse();
     }
 }

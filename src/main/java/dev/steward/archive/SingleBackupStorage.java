@@ -1,0 +1,77 @@
+package dev.steward.archive;
+
+import dev.steward.failure.Refusal;
+import dev.steward.storage.Content;
+import dev.steward.storage.FolderStorage;
+import dev.steward.storage.LocalFiles;
+import dev.steward.storage.Storage;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Presents one backup as a repository that holds nothing else, and can only be read. */
+record SingleBackupStorage(String location, String name, Function<String, Optional<InputStream>> objects)
+        implements Storage {
+    /** Its neighbours stay within reach, because it may link to their parts. */
+    static SingleBackupStorage at(Path folder) {
+        return new SingleBackupStorage(
+                folder.toString(),
+                String.valueOf(folder.getFileName()),
+                new FolderStorage(LocalFiles.parentOf(folder))::open);
+    }
+
+    @Override
+    public String pathRoot() {
+        return "";
+    }
+
+    @Override
+    public List<String> prefixes() {
+        return List.of(name);
+    }
+
+    @Override
+    public Optional<InputStream> open(String key) {
+        return objects.apply(key);
+    }
+
+    @Override
+    public boolean exists(String key) {
+        Optional<InputStream> found = open(key);
+        found.ifPresent(org.apache.commons.io.IOUtils::closeQuietly);
+        return found.isPresent();
+    }
+
+    @Override
+    public List<String> keys(String prefix) {
+        throw readOnly();
+    }
+
+    @Override
+    public boolean claim(String prefix) {
+        throw readOnly();
+    }
+
+    @Override
+    public void write(String key, Content content) {
+        throw readOnly();
+    }
+
+    @Override
+    public void delete(String key) {
+        throw readOnly();
+    }
+
+    @Override
+    public void deleteAll(String prefix) {
+        throw readOnly();
+    }
+
+    private Refusal readOnly() {
+        return new Refusal(
+                location + " is one backup, and is opened for reading only.",
+                "Name the folder that holds one sub-folder per backup.");
+    }
+}

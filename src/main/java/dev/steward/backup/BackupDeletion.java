@@ -1,0 +1,43 @@
+package dev.steward.backup;
+
+import dev.steward.archive.BackupSummary;
+import dev.steward.archive.Repository;
+import dev.steward.job.Job;
+import dev.steward.journal.Journal;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.LocalOperation;
+import dev.steward.text.Amounts;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Backups that are to be deleted, as they were shown. It cannot be undone. */
+public record BackupDeletion(Repository repository, List<BackupSummary> backups) {
+    public BackupDeletion {
+        backups.forEach(Repository::requireStewards);
+    }
+
+    public String title() {
+        return "Delete "
+                + (backups.size() == 1 ? "backup " + backups.get(0).name() : Amounts.count(backups.size(), "backup"));
+    }
+
+    public List<String> warnings() {
+        return Stream.concat(
+                        Stream.of("This cannot be undone."),
+                        backups.stream()
+                                .filter(backup -> backup.state().equals(BackupSummary.CREATING))
+                                .map(backup -> backup.name() + " may still be being written."))
+                .toList();
+    }
+
+    /** The oldest goes first. */
+    public JournalEntry apply(Journal journal, Job job) {
+        var deletions = new LinkedHashMap<String, Runnable>();
+        for (int index = backups.size() - 1; index >= 0; index--) {
+            BackupSummary backup = backups.get(index);
+            deletions.put("Delete backup " + backup.name(), () -> repository.delete(backup));
+        }
+        return new LocalOperation(title(), repository.location(), "delete-backup", deletions).run(journal, job);
+    }
+}

@@ -1,0 +1,57 @@
+package dev.steward.backup;
+
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.rows.Mutation;
+import dev.steward.schema.LiveObject;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import java.util.List;
+import java.util.Optional;
+
+/** What a backup cannot take from a server although nothing fails, each in a sentence. */
+public final class UnsavedData {
+    public static final String UNLISTED_DETACHED =
+            "Detached tables cannot be listed, so the backup may lack some. That takes ClickHouse 24.8 and: GRANT SELECT ON system.detached_tables";
+
+    /** Backups hold these words, and a restore looks for them. */
+    public static final String UNKNOWN_MUTATIONS =
+            "This user may not see whether a mutation is pending, so rows are saved as they are stored. That takes: GRANT SELECT ON system.mutations";
+
+    private UnsavedData() {}
+
+    static Optional<String> otherShards(Session session) {
+        Sql query = Sql.of(
+                "SELECT cluster FROM system.clusters GROUP BY cluster HAVING max(is_local) AND uniqExactIf(shard_num, NOT is_local) > 0 AND uniqExact(shard_num) > 1 ORDER BY cluster");
+        return ServerFailure.unlessDenied(() -> session.list(query, row -> row.string("cluster")))
+                .filter(clusters -> !clusters.isEmpty())
+                .map(clusters -> "This server is one shard of " + Amounts.some(clusters)
+                        + ". What only the other shards have is not in the backup.");
+    }
+
+    public static boolean mayHoldRowsBack(LiveObject table) {
+        return List.of("Buffer", "Distributed").contains(table.engine());
+    }
+
+    /** Flushing them would change the server. They reach their table by themselves, and so the next backup. */
+    public static List<String> waitingRows(List<TableName> buffers, Session session) {
+        return buffers.stream()
+                .filter(table -> session.first(
+                                Sql.of(
+                                        "SELECT 1 FROM system.tables WHERE database = ? AND name = ? AND total_bytes > 0",
+                                        table.database(),
+                                        table.table()),
+                                row -> true)
+                        .isPresent())
+                .map(table ->
+                        "The backup does not have the rows that wait in " + table + " to be written to their table.")
+                .toList();
+    }
+
+    public static Optional<String> unknownMutations(Session session) {
+        return Optional.of(UNKNOWN_MUTATIONS)
+                .filter(any ->
+                        Mutation.unfinishedOn(new TableName("", ""), session).isEmpty());
+    }
+}

@@ -1,5 +1,0 @@
-/** Where backups are kept, and how that is said: typed in, from ch-backup's configuration, or saved. */
-@NullMarked
-package dev.steward.backup.place;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,71 @@
+package dev.steward.backup.repository;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.archive.Cipher;
+import dev.steward.failure.BadInput;
+import dev.steward.profile.Secret;
+import dev.steward.storage.S3Settings;
+import dev.steward.yaml.YamlFile;
+import dev.steward.yaml.YamlValue;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** What Steward takes from ch-backup's own configuration file. */
+record ChBackupConfig(String location, S3Settings s3, Secret key, long chunkSize) {
+    static final ChBackupConfig NONE = new ChBackupConfig("", S3Settings.NONE, Secret.NONE, Cipher.USUAL_CHUNK);
+
+    static ChBackupConfig read(Path file) {
+        Map<String, YamlValue> yaml = YamlFile.read(file);
+        if (yaml.keySet().stream().noneMatch(path -> path.matches("(storage|encryption|backup)\\..*"))) {
+            throw new BadInput(
+                    file + " has no storage, encryption or backup section.",
+                    "Name ch-backup's file, usually ch-backup.conf.");
+        }
+        UnaryOperator<String> value =
+                path -> Optional.ofNullable(yaml.get(path)).map(YamlValue::text).orElse("");
+        String bucket = value.apply("storage.credentials.bucket");
+        String root = value.apply("backup.path_root").replaceAll("^/+|/+$", "");
+        String style = value.apply("storage.boto_config.addressing_style");
+        var s3 = new S3Settings(
+                value.apply("storage.credentials.endpoint_url"),
+                value.apply("storage.boto_config.region_name"),
+                style.matches("path|virtual") ? Boolean.valueOf(style.equals("path")) : null,
+                "",
+                value.apply("storage.credentials.access_key_id"),
+                new Secret(value.apply("storage.credentials.secret_access_key")));
+        return new ChBackupConfig(
+                bucket.isEmpty() ? "" : "s3://" + bucket + (root.isEmpty() ? "" : "/" + root),
+                s3,
+                keyIn(yaml, value),
+                chunkSize(yaml.get("encryption.chunk_size")));
+    }
+
+    /** With encryption disabled, ch-backup still passes its catalogue through the cipher, so the key counts all the same. */
+    private static Secret keyIn(Map<String, YamlValue> yaml, UnaryOperator<String> value) {
+        return switch (value.apply("encryption.type")) {
+            case "noop" -> Secret.NONE;
+            case "", "nacl" -> new Secret(value.apply("encryption.key"));
+            default ->
+                throw new BadInput(
+                        "encryption.type in "
+                                + requireNonNull(yaml.get("encryption.type")).origin() + " is neither nacl nor noop.",
+                        "Steward knows only these two, as does ch-backup.");
+        };
+    }
+
+    private static long chunkSize(@Nullable YamlValue size) {
+        if (size == null) {
+            return Cipher.USUAL_CHUNK;
+        }
+        if (!size.text().matches("[1-9][\\d_]{0,15}")) {
+            throw new BadInput(
+                    "encryption.chunk_size in " + size.origin() + " is not a number of bytes.",
+                    "Write it as a plain whole number.");
+        }
+        return Long.parseLong(size.text().replace("_", ""));
+    }
+}

@@ -1,0 +1,73 @@
+package dev.steward.cli;
+
+import dev.steward.failure.Remedy;
+import java.util.stream.Stream;
+
+/** The choices of a remedy, as flags and commands. */
+final class RemedyText {
+    private RemedyText() {}
+
+    /** One line for each choice. */
+    static Stream<String> choices(Remedy remedy) {
+        return remedy.choices().stream().map(choice -> "  " + choice.action().label() + ": " + spelling(choice));
+    }
+
+    static String spelling(Remedy.Choice choice) {
+        return switch (choice.action()) {
+            case REPLACE -> "--replace";
+            case APPEND -> "--append";
+            case OTHER_NAME -> "--as NAME";
+            case OTHER_DATABASE -> "--map-database OLD=NEW";
+            case SINGLE_TABLE -> "--table NAME";
+            case SCHEMA_ONLY -> "--schema-only";
+            case KEEP_ROWS -> "--keep-rows";
+            case EMPTY -> "--empty";
+            case ACCEPT_LOSS -> "--accept-loss";
+            case ALLOW_INCOMPLETE -> "--allow-incomplete";
+            case EXCLUDE -> "--exclude NAME";
+            case WITH_DEPENDENCIES -> "--with-dependencies";
+            case WITHOUT_TTL -> "--without-ttl";
+            case DROP_EXPIRED -> "--drop-expired";
+            case SKIP_PENDING -> "--pending skip";
+            case APPLY_PENDING -> "--pending apply";
+            case NO_FINGERPRINT -> "--no-fingerprint";
+            case START_STREAMS -> "--start-streams";
+            case OTHER_DEFINER -> "--definer USER";
+            case GIVE_CREDENTIALS -> "--secrets FILE, where the file holds {\"" + choice.target() + "\": [\"…\"]}";
+            case ON_CLUSTER -> "--on-cluster NAME";
+            case APPLY_PATCHES -> "--apply-patches";
+            case FORCE -> "--force";
+            case RESUME_BACKUP -> "--name " + choice.target();
+            case PLAIN_SECRETS -> "--plain-secrets";
+            case SHARE_REPOSITORY -> "--yes";
+            case GIVE_KEY -> "--key-file FILE or --ch-backup-config FILE";
+            case CHUNK_SIZE -> "--chunk-size BYTES";
+            case TRUST_HOST_KEY -> "--ssh-host-key FINGERPRINT";
+            case GIVE_PASSWORD -> "set STEWARD_PASSWORD";
+            case CLIENT_CERTIFICATE -> "--tls-cert FILE --tls-key FILE";
+            case TLS_NAME -> "--tls-name NAME";
+            case TLS_CA -> "--tls-ca FILE";
+            case NAME_STATE_TABLES -> "--state-schema NAME, --state-table NAME";
+            case STATE_ID -> "--id ID";
+            case STATE_PATTERN -> "--matching PATTERN";
+            case SOURCE_KEY -> "--key COLUMNS";
+            case RECOVER -> "steward recover";
+            case UNDO_ENTRY -> "steward undo " + choice.target();
+            case UNDROP -> "steward undrop";
+            case OPEN_ASIDE -> "steward aside open";
+            case CLOSE_ASIDE -> "steward aside close";
+            case CLEAR_LOCKS -> "steward locks clear";
+            case CREATE_STATE_TABLES -> "steward state create-tables";
+            case STEWARD_BACKUP -> "steward backup create --rows";
+            case SERVER_SIDE_BACKUP -> "steward server-side backup";
+            case WATCH_OPERATION -> "steward server-side watch " + choice.target();
+            case SHOW_OPERATIONS -> "steward server-side list";
+            case SHOW_JOURNAL -> "steward journal";
+            case SHOW_STATE_HISTORY -> "steward state history";
+            case SHOW_SNAPSHOTS -> "steward state snapshot list";
+            case SHOW_CDC_TABLES -> "steward ingest list";
+            case SHOW_CONNECTIONS -> "steward connection list";
+            case SHOW_REPOSITORIES -> "steward repository list";
+        };
+    }
+}

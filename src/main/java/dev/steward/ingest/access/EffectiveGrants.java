@@ -1,0 +1,141 @@
+package dev.steward.ingest.access;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.sql.Sql;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What some users and roles have been granted, taken together. */
+final class EffectiveGrants {
+
+    /** One row of {@code system.grants}. An empty name stands for all; a wildcard makes the last name a prefix. */
+    private record Grant(
+            String privilege, String database, String table, boolean ofColumn, boolean wildcard, boolean revoke) {
+
+        boolean covers(RequiredGrant need) {
+            return !ofColumn
+                    && reaches(database, need.database(), wildcard && table.isEmpty())
+                    && reaches(table, need.table(), wildcard);
+        }
+
+        boolean overlaps(RequiredGrant need) {
+            return reaches(database, need.database(), wildcard && table.isEmpty())
+                    && (need.table().isEmpty() || reaches(table, need.table(), wildcard));
+        }
+
+        int narrowness() {
+            return database.length() + table.length() + (wildcard ? 0 : 1) + (ofColumn ? 1 : 0);
+        }
+
+        private static boolean reaches(String granted, String wanted, boolean prefix) {
+            return granted.isEmpty() || (prefix ? wanted.startsWith(granted) : wanted.equals(granted));
+        }
+    }
+
+    /** A group of privileges has no level. */
+    private record Privilege(String name, String parent, String level) {}
+
+    private static final Set<String> GRANTABLE_LEVELS =
+            Set.of("DATABASE", "TABLE", "VIEW", "DICTIONARY", "COLUMN", "TABLE_ENGINE");
+
+    private final Map<String, Privilege> privileges;
+    private final List<List<Grant>> byGrantee;
+
+    private EffectiveGrants(Map<String, Privilege> privileges, List<List<Grant>> byGrantee) {
+        this.privileges = privileges;
+        this.byGrantee = byGrantee;
+    }
+
+    static EffectiveGrants of(List<Grantee> grantees, Session session) {
+        Map<String, Privilege> privileges = new LinkedHashMap<>();
+        session.list(
+                        Sql.of(
+                                "SELECT toString(privilege) AS name, ifNull(toString(parent_group), '') AS parent, ifNull(toString(level), '') AS tier FROM system.privileges"),
+                        row -> new Privilege(row.string("name"), row.string("parent"), row.string("tier")))
+                .forEach(privilege -> privileges.put(privilege.name(), privilege));
+        List<String> columns = session.list(
+                Sql.of("SELECT name FROM system.columns WHERE database = 'system' AND table = 'grants'"),
+                row -> row.string("name"));
+        return new EffectiveGrants(
+                privileges,
+                grantees.stream()
+                        .map(grantee -> session.list(
+                                // Taking back only the right to pass a grant on leaves the grant.
+                                Sql.of(
+                                        """
+                        SELECT toString(access_type) AS privilege, ifNull(database, ?) AS db, ifNull(table, '') AS tbl, isNotNull(column) AS narrow, ? AS prefix, is_partial_revoke
+                        FROM system.grants WHERE ? = ? AND NOT (is_partial_revoke AND grant_option)""",
+                                        Sql.of(columns.contains("access_object") ? "access_object" : "''"),
+                                        Sql.of(columns.contains("is_wildcard") ? "is_wildcard" : "0"),
+                                        Sql.name(grantee.kind().noun() + "_name"),
+                                        grantee.name()),
+                                row -> new Grant(
+                                        row.string("privilege"),
+                                        row.string("db"),
+                                        row.string("tbl"),
+                                        row.number("narrow") != 0,
+                                        row.number("prefix") != 0,
+                                        row.number("is_partial_revoke") != 0)))
+                        .toList());
+    }
+
+    /** What is missing of a need. Of a group that is partly held, the missing members are named. */
+    Optional<RequiredGrant> lacking(RequiredGrant need) {
+        List<String> missing = need.privileges().stream()
+                .flatMap(privilege -> lacking(privilege, need).stream())
+                .toList();
+        return missing.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new RequiredGrant(missing, need.database(), need.table()));
+    }
+
+    private List<String> lacking(String privilege, RequiredGrant need) {
+        List<String> leaves = leavesOf(privilege);
+        List<String> missing = leaves.stream()
+                .filter(leaf -> byGrantee.stream().noneMatch(grants -> holds(grants, leaf, need)))
+                .toList();
+        if (missing.isEmpty() || missing.size() == leaves.size()) {
+            return missing.isEmpty() ? List.of() : List.of(privilege);
+        }
+        return childrenOf(privilege)
+                .flatMap(child -> lacking(child, need).stream())
+                .toList();
+    }
+
+    /** A revoke counts unless a narrower grant has given the privilege back. */
+    private boolean holds(List<Grant> grants, String leaf, RequiredGrant need) {
+        List<Grant> relevant = grants.stream()
+                .filter(grant -> includes(grant.privilege(), leaf))
+                .toList();
+        return relevant.stream()
+                .filter(grant -> !grant.revoke() && grant.covers(need))
+                .anyMatch(grant -> relevant.stream()
+                        .noneMatch(other ->
+                                other.revoke() && other.overlaps(need) && other.narrowness() >= grant.narrowness()));
+    }
+
+    /** Those that can be granted on a database. Of CREATE, for one, the right to create functions cannot. */
+    private List<String> leavesOf(String privilege) {
+        Privilege known = privileges.get(privilege);
+        return known != null && GRANTABLE_LEVELS.contains(known.level())
+                ? List.of(privilege)
+                : childrenOf(privilege)
+                        .flatMap(child -> leavesOf(child).stream())
+                        .toList();
+    }
+
+    private Stream<String> childrenOf(String group) {
+        return privileges.values().stream()
+                .filter(privilege -> privilege.parent().equals(group))
+                .map(Privilege::name);
+    }
+
+    private boolean includes(String group, String privilege) {
+        Privilege known = privileges.get(privilege);
+        return group.equals(privilege) || (known != null && includes(group, known.parent()));
+    }
+}

@@ -1,0 +1,86 @@
+package dev.steward.ingest.health;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.sql.Sql;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Cuts a table into ranges of its key. All rows of a key are in one range, which the primary index finds. So a count of any
+ * size is exact in little memory, and quicker than one query, whose hash table would fit no cache.
+ */
+final class KeyRanges {
+
+    private static final int SAMPLES_PER_SLICE = 16;
+
+    /** A range reads a granule of each part beyond its ends, which must stay a small share of it. */
+    private static final long ROWS_PER_PART = 4 * 8192;
+
+    private static final int MOST = 2000;
+
+    private KeyRanges() {}
+
+    /** Conditions of which each row meets exactly one. */
+    static List<Sql> of(SortingKey key, Sql filter, long rows, long sliceRows, Session session) {
+        long byParts = sliceRows >= ROWS_PER_PART ? key.table().size().parts() * ROWS_PER_PART : 0;
+        long size = Math.max(Math.max(sliceRows, byParts), rows / MOST);
+        if (rows <= size || key.rangeable() == 0) {
+            return List.of(filter);
+        }
+        List<Sql> starts = startsOf(key, filter, Math.max(1, size / SAMPLES_PER_SLICE), session);
+        return IntStream.rangeClosed(0, starts.size())
+                .mapToObj(index -> Sql.of(
+                        "? AND ? AND ?",
+                        filter,
+                        index == 0 ? Sql.of("1") : starts.get(index - 1),
+                        index == starts.size() ? Sql.of("1") : Sql.of("NOT ?", starts.get(index))))
+                .toList();
+    }
+
+    /** For each range but the first, the condition that a key is in it or in a later one. */
+    private static List<Sql> startsOf(SortingKey key, Sql filter, long step, Session session) {
+        List<Integer> parts = IntStream.range(0, key.rangeable()).boxed().toList();
+        // A local time can mean two instants, so a time goes by its number.
+        Sql texts = Sql.join(
+                ", ",
+                parts.stream()
+                        .map(part -> Sql.of(
+                                key.isTime(part) ? "toString(toUInt32(?)) AS ?" : "toString(?) AS ?",
+                                key.expression(part),
+                                Sql.name(SortingKey.alias(part))))
+                        .toList());
+        List<List<String>> samples = session.list(
+                Sql.of(
+                        "SELECT ? FROM ? WHERE ? AND _part_offset % ? = ? ORDER BY ?",
+                        texts,
+                        key.table().name(),
+                        filter,
+                        step,
+                        step / 2,
+                        Sql.join(", ", parts.stream().map(key::expression).toList())),
+                row -> parts.stream()
+                        .map(part -> row.string(SortingKey.alias(part)))
+                        .toList());
+        return IntStream.range(1, samples.size())
+                .filter(index -> index % SAMPLES_PER_SLICE == 0)
+                .mapToObj(samples::get)
+                .distinct()
+                .map(start -> atLeast(key, start, 0))
+                .toList();
+    }
+
+    /** Spelled out, because the index is not used for a comparison of tuples. */
+    private static Sql atLeast(SortingKey key, List<String> start, int part) {
+        Sql expression = key.expression(part);
+        Object value = key.isTime(part) ? Sql.of("toDateTime(?)", Long.parseLong(start.get(part))) : start.get(part);
+        return part == start.size() - 1
+                ? Sql.of("(? >= ?)", expression, value)
+                : Sql.of(
+                        "(? > ? OR (? = ? AND ?))",
+                        expression,
+                        value,
+                        expression,
+                        value,
+                        atLeast(key, start, part + 1));
+    }
+}

@@ -1,0 +1,66 @@
+package dev.steward.ingest.health;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Cancelled;
+import dev.steward.failure.Failure;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.job.Job;
+import dev.steward.job.Parallel;
+import dev.steward.job.Progress;
+import dev.steward.journal.Note;
+import dev.steward.text.Amounts;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A table, and either what its scan found or why there is none. Neither, before it has been scanned. */
+public record ScanResult(
+        CdcTable table, @Nullable Health health, @Nullable Failure failure) {
+
+    /** A few at a time. A table that fails does not stop the others. */
+    public static List<ScanResult> ofAll(List<CdcTable> tables, Server server, ScanLimits limits, Job job) {
+        job.begin(
+                "Checking " + Amounts.count(tables.size(), "table"),
+                tables.stream().mapToLong(table -> table.size().rows()).sum(),
+                Progress.Unit.ROWS);
+        return Parallel.map(tables, ScanLimits.TABLES_AT_ONCE, job, table -> {
+            long[] reported = {0, 0};
+            Job own = job.beneath(progress -> {
+                job.describe(progress.activity());
+                job.advance(progress.done() - reported[0], progress.beside() - reported[1]);
+                reported[0] = progress.done();
+                reported[1] = progress.beside();
+            });
+            return of(table, server.session(own), limits);
+        });
+    }
+
+    public static ScanResult of(CdcTable table, Session session, ScanLimits limits) {
+        try {
+            return new ScanResult(table, new Scanner(session, limits).scan(table), null);
+        } catch (Cancelled cancelled) {
+            throw cancelled;
+        } catch (Failure failure) {
+            return new ScanResult(table, null, failure);
+        }
+    }
+
+    public Optional<Health> found() {
+        return Optional.ofNullable(health);
+    }
+
+    public long rows() {
+        return health == null ? table.size().rows() : health.total().rows();
+    }
+
+    /** Empty where it is not known. */
+    public String figure(ToLongFunction<RowCounts> count) {
+        return health == null ? "" : health.figure(count);
+    }
+
+    public List<Note> notes() {
+        return health != null ? health.notes() : failure != null ? List.of(Note.warning(failure)) : table.notes();
+    }
+}

@@ -1,0 +1,100 @@
+package dev.steward.ingest.health;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.Column;
+import dev.steward.sql.Sql;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** A table's sorting key with the types of its expressions, and the SQL that depends on them. */
+record SortingKey(CdcTable table, List<Column> parts) {
+
+    /** Values of these types come back from their text unchanged. */
+    private static final Pattern SPELLABLE = Pattern.compile("U?Int\\d+|String|UUID|Date|Date32");
+
+    /** For these, {@code IN} and {@code GROUP BY} disagree on which values are the same. */
+    private static final Pattern UNRULY = Pattern.compile(".*(Nullable|Float|Variant|Dynamic|JSON).*", Pattern.DOTALL);
+
+    static SortingKey of(CdcTable table, Session session) {
+        if (table.key().isEmpty()) {
+            return new SortingKey(table, List.of());
+        }
+        var untyped = new SortingKey(table, List.of());
+        return new SortingKey(
+                table,
+                session.list(
+                        Sql.of("DESCRIBE (SELECT ? FROM ?)", untyped.each(Function.identity()), table.name()),
+                        row -> new Column(row.string("name"), row.string("type"))));
+    }
+
+    /** No column of a user's has such a name, so it shadows none. */
+    static String alias(int index) {
+        return "_steward_key_" + index;
+    }
+
+    Sql list() {
+        return Sql.join(", ", table.keySql());
+    }
+
+    Sql aliases() {
+        return Sql.names(IntStream.range(0, table.key().size())
+                .mapToObj(SortingKey::alias)
+                .toList());
+    }
+
+    /** Something of each expression, under its alias. */
+    Sql each(Function<Sql, Sql> selected) {
+        return Sql.join(
+                ", ",
+                IntStream.range(0, table.key().size())
+                        .mapToObj(index -> Sql.of("? AS ?", selected.apply(expression(index)), Sql.name(alias(index))))
+                        .toList());
+    }
+
+    Sql expression(int index) {
+        return Sql.of("(?)", table.keySql().get(index));
+    }
+
+    boolean worksWithIn() {
+        return parts.stream().noneMatch(part -> UNRULY.matcher(part.type()).matches());
+    }
+
+    Sql hash() {
+        return Sql.of(worksWithIn() ? "sipHash64(?)" : "sipHash64(toString(tuple(?)))", list());
+    }
+
+    boolean isSpellable(int index) {
+        return !parts.get(index).isNullable()
+                && SPELLABLE.matcher(parts.get(index).plainType()).matches();
+    }
+
+    boolean isTime(int index) {
+        return !parts.get(index).isNullable() && parts.get(index).plainType().matches("DateTime(\\(.*)?");
+    }
+
+    /** How many leading expressions the index can find a range of. */
+    int rangeable() {
+        return (int) IntStream.range(0, Math.min(table.indexed(), parts.size()))
+                .takeWhile(index -> isSpellable(index) || isTime(index))
+                .count();
+    }
+
+    /** Greatest for the row that FINAL keeps: by version, and among equals by the order of parts and of rows in them. */
+    Sql rank() {
+        Sql place = Sql.of("bitOr(bitShiftLeft(toUInt64(_part_index), 40), _part_offset)");
+        return table.version()
+                .map(version -> version.isCounter()
+                        // One number, because comparing tuples takes five times as long.
+                        ? Sql.of(
+                                "bitShiftLeft(toInt128(?), 63) + ?",
+                                Sql.of(
+                                        version.plainType().startsWith("DateTime64") ? "reinterpretAsInt64(?)" : "?",
+                                        version.sql()),
+                                place)
+                        : Sql.of("(isNotNull(?), assumeNotNull(?), ?)", version.sql(), version.sql(), place))
+                .orElse(place);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.steward.ingest.remedy;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
+import dev.steward.ingest.table.CdcErrors;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.CdcTables;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ReplaySettings;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Creates a table or a view that draws on a CDC table.
+ *
+ * @param uuid null where the database chooses it
+ */
+record CreateDerivedTable(
+        CdcTable source,
+        ObjectKind object,
+        TableName name,
+        @Nullable UUID uuid,
+        String cluster,
+        Sql body) implements Step {
+
+    static final String KIND = "create-current-rows";
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public String description() {
+        return "Create " + object.noun() + " " + name;
+    }
+
+    @Override
+    public Sql sql() {
+        return Sql.of(
+                "CREATE " + object.keywords() + " ???\n?",
+                name,
+                uuid == null ? Sql.of("") : Sql.of(" UUID ?", uuid),
+                Sql.onCluster(cluster),
+                body);
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return JsonWriter.object()
+                .put("uuid", uuid == null ? "" : uuid.toString())
+                .put("name", name.toString())
+                .put("cluster", cluster);
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of(object.createGrant() + " ON ?", name));
+        CdcTables.requireUnchanged(source, session);
+        requireFreeName(session);
+    }
+
+    @Override
+    public void apply(Session session) {
+        CdcErrors.explaining(() -> ReplaySettings.applyTo(session).execute(sql()));
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        return new LiveSchema(session)
+                .object(name)
+                .filter(live -> uuid == null || uuid.equals(live.uuid()))
+                .map(live -> new Effect(
+                        Map.of("uuid", Objects.toString(live.uuid(), ""), "definition", CurrentRowsUndo.markOf(live)),
+                        null));
+    }
+
+    void requireFreeName(Session session) {
+        if (new LiveSchema(session).object(name).isPresent()) {
+            throw new Refusal(name + " already exists on the server.", "Choose another name for the view.");
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package dev.steward.ingest.remedy;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Refusal;
+import dev.steward.ingest.health.Health;
+import dev.steward.ingest.health.RowCounts;
+import dev.steward.ingest.health.ScanLimits;
+import dev.steward.ingest.health.Scanner;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.CdcTables;
+import dev.steward.job.Job;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Reversal;
+import dev.steward.journal.Step;
+import dev.steward.journal.StepRecord;
+import dev.steward.rows.Partition;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Function;
+
+/** Plans the merging of partitions that have duplicates waiting. */
+public final class MergePlanner {
+
+    private MergePlanner() {}
+
+    /** Counts afresh, since the plan says what goes for good. With no partition IDs, takes every partition that has duplicates waiting. */
+    public static Plan plan(TableName name, List<String> partitionIds, ScanLimits limits, Server server, Job job) {
+        CdcTable table = CdcTables.named(name, server.session(job));
+        requireMergeable(table);
+        Health health = new Scanner(server.session(job), limits).scan(table);
+        requirePartitions(health, partitionIds);
+        job.begin("Planning the merge");
+        Session session = server.pinnedSession(job);
+        Map<String, Long> sizes = Partition.allOf(table.name(), session).orElse(List.of()).stream()
+                .collect(toMap(Partition::id, Partition::bytes));
+        double bytesPerRow =
+                (double) table.size().bytes() / Math.max(1, table.size().rows());
+        List<MergePartition> steps = health.partitions().stream()
+                .filter(share ->
+                        partitionIds.isEmpty() ? share.tally().waiting() > 0 : partitionIds.contains(share.id()))
+                .map(share -> new MergePartition(
+                        table,
+                        share,
+                        Math.max(1, sizes.getOrDefault(share.id(), (long)
+                                (bytesPerRow * share.tally().rows()))),
+                        limits))
+                .toList();
+        return new Plan(
+                "Merge " + table.name(), session.serverId(), List.copyOf(steps), notesOn(health, steps, session));
+    }
+
+    /** "Duplicates waiting for a merge: 1,200 before, 0 after." Empty for another kind of entry. */
+    public static String outcomeOf(JournalEntry entry) {
+        List<JsonNode> counted = entry.steps().stream()
+                .filter(step -> step.kind().equals(MergePartition.KIND))
+                .<JsonNode>map(StepRecord::undoFacts)
+                .filter(facts -> facts.has("after"))
+                .toList();
+        Function<String, String> sum = field -> Amounts.number(
+                counted.stream().mapToLong(facts -> facts.path(field).asLong()).sum());
+        return counted.isEmpty()
+                ? ""
+                : "Duplicates waiting for a merge: " + sum.apply("before") + " before, " + sum.apply("after")
+                        + " after.";
+    }
+
+    /** A plain undo stops here, and does not reach past it to a change that the user did not mean. */
+    public static Reversal reversal() {
+        return new Reversal(Set.of(MergePartition.KIND), (entry, session, job) -> {
+            throw new Refusal(
+                    "A merge cannot be undone: the older versions that it removed are gone.",
+                    "Name an earlier entry to undo that one.");
+        });
+    }
+
+    private static void requireMergeable(CdcTable table) {
+        TableName name = table.name();
+        if (!table.isUpsert()) {
+            throw new Refusal(
+                    name + " is an append table, from which no merge removes a row.",
+                    "A view of current rows deduplicates it.");
+        }
+        if (table.isMeltanos()) {
+            throw new Refusal(
+                    name + " is Meltano's. A merge there discards earlier states, or can give a lock two holders.",
+                    "Leave it to the server.");
+        }
+        if (table.key().isEmpty()) {
+            throw new Refusal(
+                    name + " has ORDER BY tuple(), so a merge would keep one row of each partition.",
+                    "Copy its rows into a table that is sorted by the source's key.");
+        }
+    }
+
+    private static void requirePartitions(Health health, List<String> partitionIds) {
+        TableName name = health.table().name();
+        List<String> known = health.partitions().stream().map(Health.Share::id).toList();
+        for (String id : partitionIds) {
+            if (!known.contains(id)) {
+                throw new BadInput(
+                        name + " has no partition with the ID " + id + ".",
+                        known.isEmpty() ? "It is empty." : "It has " + Amounts.some(known) + ".");
+            }
+        }
+    }
+
+    private static List<Note> notesOn(Health health, List<MergePartition> steps, Session session) {
+        var notes = new ArrayList<Note>();
+        if (steps.isEmpty()) {
+            notes.add(Note.info("No duplicates are waiting for a merge."));
+        } else {
+            long bytes = steps.stream().mapToLong(Step::bytes).sum();
+            notes.add(Note.warning("A merge cannot be undone. It removes " + (health.isEstimate() ? "about " : "")
+                    + Amounts.count(
+                            steps.stream().mapToLong(MergePartition::waiting).sum(), "older version")
+                    + " for good, as the server would in time"
+                    + (health.table().engine().hasTtl() ? ", and applies the table's TTL." : ".")));
+            notes.add(FreeSpace.of(health.table(), session)
+                    .map(room -> room.noteOn(
+                            bytes, steps.stream().mapToLong(Step::bytes).max().orElseThrow()))
+                    .orElse(Note.warning("It rewrites about " + Amounts.bytes(bytes)
+                            + ". Free disk was not checked, which takes SELECT on system.disks and system.parts.")));
+        }
+        var staying = new StringJoiner(" ");
+        if (health.total().stranded() > 0) {
+            staying.add("Duplicates that span partitions stay: " + health.figure(RowCounts::stranded) + ".");
+        }
+        if (health.total().tombstones() > 0) {
+            staying.add("Tombstones stay, because removing them would revive older rows.");
+        }
+        if (staying.length() > 0) {
+            notes.add(Note.info(staying.toString()));
+        }
+        return notes;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.steward.journal;
+
+import dev.steward.failure.Cancelled;
+import dev.steward.failure.Failure;
+import dev.steward.job.Job;
+import dev.steward.job.Progress;
+import dev.steward.json.JsonWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Changes to something other than a server. They are recorded like a plan's, and cannot be undone.
+ *
+ * @param actions by their descriptions, in order; each checks its own result
+ */
+public record LocalOperation(String title, String place, String kind, Map<String, Runnable> actions) {
+    public JournalEntry run(Journal journal, Job job) {
+        var steps = new ArrayList<>(actions.keySet().stream()
+                .map(description ->
+                        new StepRecord(kind, description, "", JsonWriter.object(), StepRecord.Status.UNKNOWN))
+                .toList());
+        JournalEntry entry = journal.begin(title, "", place, "", steps, null, List.of());
+        steps.replaceAll(step -> step.with(StepRecord.Status.NOT_DONE));
+        job.begin(title, steps.size(), Progress.Unit.ITEMS);
+        int done = 0;
+        try {
+            for (Runnable action : actions.values()) {
+                job.throwIfCancelled();
+                StepRecord step = steps.get(done);
+                job.describe(step.description());
+                steps.set(done, step.with(StepRecord.Status.UNKNOWN));
+                action.run();
+                steps.set(done++, step.with(StepRecord.Status.DONE));
+                job.advance(1);
+            }
+        } catch (Failure failure) {
+            journal.save(entry.ended(
+                    steps,
+                    failure instanceof Cancelled ? JournalEntry.Status.CANCELLED : JournalEntry.Status.FAILED,
+                    failure.problem()));
+            String account = done + " of " + steps.size() + " had been done; the journal lists them.";
+            throw done == 0
+                    ? failure
+                    : failure instanceof Cancelled
+                            ? new Cancelled(account)
+                            : new Failure(failure.problem() + " " + account, failure.remedy(), failure.detail());
+        }
+        JournalEntry ended = entry.ended(steps, JournalEntry.Status.DONE, "");
+        journal.save(ended);
+        return ended;
+    }
+}

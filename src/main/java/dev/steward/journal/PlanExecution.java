@@ -1,0 +1,327 @@
+package dev.steward.journal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Cancelled;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.job.Parallel;
+import dev.steward.job.Progress;
+import dev.steward.journal.StepRecord.Status;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the steps of a recorded plan in order. One that does not end as planned stops its subject, or else the plan. */
+final class PlanExecution {
+    private static final int NAMED_STEPS = 5;
+
+    /** Fewer are not worth the extra connections. */
+    private static final int SIDE_BY_SIDE_FROM = 8;
+
+    private static final int CONNECTIONS = 4;
+
+    private final Plan plan;
+    private final Consumer<List<StepRecord>> checkpoint;
+    private final List<StepRecord> outcomes;
+    private final Session session;
+    private final Job job;
+    private final long bytes;
+    private final FailedSubjects stoppages;
+    private final List<Failure> refusals = new ArrayList<>();
+    private final Set<Integer> discarded = new HashSet<>();
+
+    /** Something between Steward and the server is not to be trusted, so it concerns every subject. */
+    private static final class NoEffect extends Failure {
+        NoEffect(String description) {
+            super("The server accepted this step, but it had no effect: " + description + ".", "Try again.");
+        }
+    }
+
+    PlanExecution(
+            Plan plan, List<StepRecord> recorded, Consumer<List<StepRecord>> checkpoint, Session session, Job job) {
+        this.checkpoint = checkpoint;
+        this.plan = plan;
+        this.outcomes = new ArrayList<>(
+                recorded.stream().map(step -> step.with(Status.NOT_DONE)).toList());
+        this.session = session;
+        this.job = job;
+        stoppages = new FailedSubjects(plan);
+        bytes = plan.steps().stream().mapToLong(Step::bytes).sum();
+    }
+
+    Optional<Failure> applyAll() {
+        try {
+            job.begin(
+                    plan.title(),
+                    bytes > 0 ? bytes : plan.steps().size(),
+                    bytes > 0 ? Progress.Unit.BYTES : Progress.Unit.ITEMS);
+            int index = 0;
+            for (List<Step> stretch : plan.stretches()) {
+                if (stretch.size() >= SIDE_BY_SIDE_FROM) {
+                    applyTogether(index, stretch);
+                } else {
+                    IntStream.range(index, index + stretch.size()).forEach(this::applyStep);
+                }
+                index += stretch.size();
+                requireNoRefusal();
+            }
+            discardPreparations(stoppages::abandons);
+            if (stoppages.failure().isPresent() && hasOnlyPreparedForAll()) {
+                discardPreparations(step -> true);
+            }
+            return stoppages.failure();
+        } catch (Refusal refusal) {
+            discardPreparations(step -> true);
+            return Optional.of(refusal);
+        } catch (RuntimeException | OutOfMemoryError thrown) {
+            return Optional.of(Failure.from(thrown));
+        }
+    }
+
+    List<StepRecord> outcomes() {
+        return outcomes;
+    }
+
+    String remarks() {
+        return outcomes.stream()
+                .map(step -> step.undoFacts().path(Effect.REMARK).asText(""))
+                .filter(remark -> !remark.isEmpty())
+                .limit(NAMED_STEPS)
+                .collect(joining(" "));
+    }
+
+    /** What was and was not done, in sentences. */
+    String account() {
+        if (outcomes.stream().allMatch(step -> step.status() == Status.NOT_DONE)) {
+            return "Nothing was changed.";
+        }
+        return Stream.of(
+                        listOf("Done", Status.DONE),
+                        listOf("Done, but not as planned", Status.DIFFERS),
+                        listOf("May or may not have been done", Status.UNKNOWN),
+                        listOf("Not done", Status.NOT_DONE),
+                        IntStream.range(0, outcomes.size())
+                                .filter(index ->
+                                        outcomes.get(index).status() != Status.DONE && !discarded.contains(index))
+                                .mapToObj(index -> plan.steps().get(index).afterInterruption())
+                                .findFirst()
+                                .orElse(""))
+                .filter(sentence -> !sentence.isEmpty())
+                .collect(joining(" "));
+    }
+
+    private void applyStep(int index) {
+        job.throwIfCancelled();
+        Step step = plan.steps().get(index);
+        if (!step.isPreparation()) {
+            requireNoRefusal();
+        }
+        if (stoppages.stops(step)) {
+            return;
+        }
+        if (step.isPointOfNoReturn()) {
+            markBegun(index);
+        }
+        outcomes.set(index, outcomes.get(index).with(Status.UNKNOWN));
+        Failure error = attempt(step, session);
+        settle(index, error, readingBack(error, () -> step.readBack(session.uncancellable())))
+                .ifPresent(failure -> fail(index, failure));
+    }
+
+    /** A refusal stops the whole plan for as long as nothing of the user's has been changed. */
+    private void fail(int index, Failure failure) {
+        Step step = plan.steps().get(index);
+        if (failure instanceof NoEffect || !stoppages.isConfined(step, failure)) {
+            throw failure;
+        }
+        if (failure instanceof Refusal && hasOnlyPrepared()) {
+            refusals.add(failure);
+        } else {
+            stoppages.add(step, failure);
+        }
+    }
+
+    /** Only after the rest of a batch, because the user's answer will hold for all that it refuses. */
+    private void requireNoRefusal() {
+        Failure.together(refusals).ifPresent(all -> new Refusal(all.problem(), all.remedy()).raise());
+    }
+
+    private boolean hasOnlyPrepared() {
+        return begunChanges().findAny().isEmpty();
+    }
+
+    /** Then no subject is left that a later run could go on with. */
+    private boolean hasOnlyPreparedForAll() {
+        return IntStream.range(0, outcomes.size())
+                .filter(index -> outcomes.get(index).status() != Status.NOT_DONE)
+                .mapToObj(plan.steps()::get)
+                .allMatch(step -> step.isPreparation() && subjectOf(step).isEmpty());
+    }
+
+    private Stream<Step> begunChanges() {
+        return IntStream.range(0, outcomes.size())
+                .filter(index -> outcomes.get(index).status() != Status.NOT_DONE)
+                .mapToObj(plan.steps()::get)
+                .filter(step -> !step.isPreparation());
+    }
+
+    /** Never for a subject whose change has begun: finishing or undoing that takes what was prepared. */
+    private void discardPreparations(Predicate<Step> abandoned) {
+        Set<Optional<Subject>> changed = begunChanges().map(this::subjectOf).collect(toSet());
+        for (int index = 0; index < outcomes.size(); index++) {
+            Step step = plan.steps().get(index);
+            if (abandoned.test(step) && step.isPreparation() && !changed.contains(subjectOf(step)) && discards(step)) {
+                discarded.add(index);
+                outcomes.set(index, outcomes.get(index).with(Status.NOT_DONE));
+            }
+        }
+    }
+
+    private Optional<Subject> subjectOf(Step step) {
+        return Optional.ofNullable(plan.subjects().get(step));
+    }
+
+    /** What cannot be removed now stays in the journal, where an undo finds it. */
+    private boolean discards(Step step) {
+        try {
+            return step.discard(session.uncancellable());
+        } catch (Failure failure) {
+            return false;
+        }
+    }
+
+    /** After an error that concerns more than one subject, no further step starts. */
+    private void applyTogether(int first, List<Step> steps) {
+        var sessions = new ConcurrentLinkedQueue<>(List.of(session));
+        IntStream.range(1, CONNECTIONS).forEach(n -> session.another().ifPresent(sessions::add));
+        var attempted = new ConcurrentSkipListSet<Integer>();
+        var errors = new ConcurrentSkipListMap<Integer, Failure>();
+        var halted = new AtomicBoolean();
+        Parallel.forEach(
+                IntStream.range(first, first + steps.size())
+                        .filter(index -> !stoppages.stops(plan.steps().get(index)))
+                        .boxed()
+                        .toList(),
+                sessions.size(),
+                Job.unwatched(),
+                index -> {
+                    if (!halted.get() && !job.isCancelled()) {
+                        Session own = sessions.remove();
+                        attempted.add(index);
+                        Optional.ofNullable(attempt(plan.steps().get(index), own))
+                                .ifPresent(error -> {
+                                    errors.put(index, error);
+                                    halted.compareAndSet(
+                                            false,
+                                            (error instanceof Refusal
+                                                            && !plan.steps()
+                                                                    .get(index)
+                                                                    .isPreparation())
+                                                    || !stoppages.isConfined(
+                                                            plan.steps().get(index), error));
+                                });
+                        sessions.add(own);
+                    }
+                });
+        attempted.forEach(index -> outcomes.set(index, outcomes.get(index).with(Status.UNKNOWN)));
+        job.describe("Reading the result back");
+        Iterator<Optional<Effect>> effects = readingBack(
+                        errors.values().stream().findFirst().orElse(null),
+                        () -> requireNonNull(steps.get(0).batch())
+                                .readBack(
+                                        attempted.stream()
+                                                .map(plan.steps()::get)
+                                                .toList(),
+                                        session.uncancellable()))
+                .iterator();
+        var failures = new TreeMap<Integer, Failure>();
+        attempted.forEach(index ->
+                settle(index, errors.get(index), effects.next()).ifPresent(failure -> failures.put(index, failure)));
+        failures.forEach(this::fail);
+        job.throwIfCancelled();
+        // What had halted the others turned out to be harmless, or to concern one subject.
+        IntStream.range(first, first + steps.size())
+                .filter(index -> !attempted.contains(index))
+                .forEach(this::applyStep);
+    }
+
+    /** On disk, this step and all after it are unknown. */
+    private void markBegun(int index) {
+        outcomes.set(index, outcomes.get(index).begun());
+        checkpoint.accept(IntStream.range(0, outcomes.size())
+                .mapToObj(at -> at < index ? outcomes.get(at) : outcomes.get(at).with(Status.UNKNOWN))
+                .toList());
+    }
+
+    /** An error is not taken at its word either: the server may have acted before the reply was lost. */
+    private Optional<Failure> settle(int index, @Nullable Failure error, Optional<Effect> effect) {
+        StepRecord record = outcomes.get(index);
+        if (effect.isEmpty()) {
+            // A statement that was cut off may still be on its way, or running.
+            boolean open =
+                    error instanceof Cancelled || (error instanceof ServerFailure server && server.leavesOutcomeOpen());
+            outcomes.set(index, record.with(open ? Status.UNKNOWN : Status.NOT_DONE));
+            return Optional.of(error != null ? error : new NoEffect(record.description()));
+        }
+        outcomes.set(index, record.with(effect.orElseThrow()));
+        return Optional.ofNullable(effect.orElseThrow().shortfall())
+                .map(shortfall -> requireNonNullElse(error, shortfall));
+    }
+
+    private static <T> T readingBack(@Nullable Failure error, Supplier<T> reading) {
+        try {
+            return reading.get();
+        } catch (Failure unreadable) {
+            throw requireNonNullElse(error, unreadable);
+        }
+    }
+
+    private @Nullable Failure attempt(Step step, Session own) {
+        job.describe(step.description());
+        try {
+            step.apply(own);
+            return null;
+        } catch (Failure failure) {
+            return failure;
+        } finally {
+            job.advance(bytes > 0 ? 0 : 1);
+        }
+    }
+
+    private String listOf(String heading, Status status) {
+        // The preparations are many, and are listed in the journal.
+        List<String> steps = IntStream.range(0, outcomes.size())
+                .filter(index -> !plan.steps().get(index).isPreparation())
+                .mapToObj(outcomes::get)
+                .filter(step -> step.status() == status)
+                .map(StepRecord::description)
+                .toList();
+        String rest = steps.size() > NAMED_STEPS
+                ? "; and " + (steps.size() - NAMED_STEPS) + " more, listed in the journal"
+                : "";
+        return steps.isEmpty()
+                ? ""
+                : heading + ": " + steps.stream().limit(NAMED_STEPS).collect(joining("; ")) + rest + ".";
+    }
+}

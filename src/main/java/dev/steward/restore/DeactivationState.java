@@ -1,0 +1,135 @@
+package dev.steward.restore;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.json.JsonWriter;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
+import dev.steward.schema.TableEngine;
+import dev.steward.schema.Ttls;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table gives up while it is set aside, so that it can get it back.
+ *
+ * @param uuid null in a database that has none, or until the database has chosen it
+ * @param ttl it would go on deleting rows, like those of the columns
+ * @param mergeLimit its own value of {@link WorkTables#MERGE_LIMIT}; empty if it has none
+ */
+record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, String> columnTtls, String mergeLimit) {
+    static DeactivationState of(Definition definition) {
+        if (definition.kind() != ObjectKind.TABLE || !TableEngine.of(definition).isMergeTree()) {
+            return known(definition.uuid());
+        }
+        ParsedDefinition anatomy = ParsedDefinition.of(definition);
+        var columnTtls = new TreeMap<String, String>();
+        anatomy.columns().forEach((column, parts) -> {
+            if (!parts.ttl().isEmpty()) {
+                columnTtls.put(column, parts.type() + " TTL " + parts.ttl());
+            }
+        });
+        return new DeactivationState(
+                definition.uuid(),
+                anatomy.clause("TTL"),
+                columnTtls,
+                anatomy.settings().getOrDefault(WorkTables.MERGE_LIMIT, ""));
+    }
+
+    /** For a table that has given up nothing. */
+    static DeactivationState known(@Nullable UUID uuid) {
+        return new DeactivationState(uuid, "", Map.of(), "");
+    }
+
+    static DeactivationState fromJson(JsonNode json) {
+        var columnTtls = new TreeMap<String, String>();
+        json.path("column_ttls").forEachEntry((column, ttl) -> columnTtls.put(column, ttl.asText()));
+        return new DeactivationState(
+                json.path("uuid").asText("").isEmpty()
+                        ? null
+                        : UUID.fromString(json.path("uuid").textValue()),
+                json.path("ttl").asText(""),
+                columnTtls,
+                json.path("merge_limit").asText(""));
+    }
+
+    ObjectNode toJson() {
+        ObjectNode json = JsonWriter.object()
+                .put("uuid", Objects.toString(uuid, null))
+                .put("ttl", ttl)
+                .put("merge_limit", mergeLimit);
+        columnTtls.forEach(json.putObject("column_ttls")::put);
+        return json;
+    }
+
+    /** Without a UUID nothing can be told apart, and the steps before have to be trusted. */
+    boolean is(Optional<FoundTable> found) {
+        return found.filter(
+                        table -> uuid == null || uuid.equals(table.definition().uuid()))
+                .isPresent();
+    }
+
+    List<Sql> removingTtls(TableName table, Sql onCluster) {
+        var statements = new ArrayList<Sql>();
+        if (!ttl.isEmpty()) {
+            statements.add(Sql.of("ALTER TABLE ?? REMOVE TTL", table, onCluster));
+        }
+        columnTtls
+                .keySet()
+                .forEach(column -> statements.add(
+                        Sql.of("ALTER TABLE ?? MODIFY COLUMN ? REMOVE TTL", table, onCluster, Sql.name(column))));
+        return statements;
+    }
+
+    List<Sql> returningTtls(TableName table, Sql onCluster) {
+        var statements = new ArrayList<Sql>();
+        if (!ttl.isEmpty()) {
+            statements.add(Sql.of("ALTER TABLE ?? MODIFY TTL ?", table, onCluster, Sql.foreign(ttl)));
+        }
+        columnTtls.forEach((column, text) -> statements.add(
+                Sql.of("ALTER TABLE ?? MODIFY COLUMN ? ?", table, onCluster, Sql.name(column), Sql.foreign(text))));
+        return statements;
+    }
+
+    /** The TTLs that the table, as it is found, has not got back. */
+    DeactivationState lackedBy(FoundTable found) {
+        DeactivationState present = of(found.definition());
+        var lacking = new TreeMap<>(columnTtls);
+        lacking.keySet().removeAll(present.columnTtls.keySet());
+        return new DeactivationState(uuid, present.ttl.isEmpty() ? ttl : "", lacking, mergeLimit);
+    }
+
+    /** Whether its TTLs may change the values of a row, and not only delete it. */
+    boolean changesValues() {
+        return !columnTtls.isEmpty() || Ttls.removing(ttl).stream().anyMatch(Ttls.Rule::rollsUp);
+    }
+
+    boolean hasTtls() {
+        return !ttl.isEmpty() || !columnTtls.isEmpty();
+    }
+
+    /** Nothing unless its merges are still held back. */
+    List<Sql> resumingMerges(FoundTable found, Sql onCluster) {
+        Sql setting = Sql.name(WorkTables.MERGE_LIMIT);
+        return !of(found.definition()).mergeLimit.equals("0") || mergeLimit.equals("0")
+                ? List.of()
+                : List.of(
+                        mergeLimit.isEmpty()
+                                ? Sql.of("ALTER TABLE ?? RESET SETTING ?", found.name(), onCluster, setting)
+                                : Sql.of(
+                                        "ALTER TABLE ?? MODIFY SETTING ? = ?",
+                                        found.name(),
+                                        onCluster,
+                                        setting,
+                                        Sql.foreign(mergeLimit)));
+    }
+}

@@ -1,0 +1,112 @@
+package dev.steward.restore;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drops a table that lies aside, known by its UUID.
+ *
+ * @param purged the name that it had, if the user asked for this; otherwise Steward built it, and never made it live
+ * @param copies the work tables that go with it
+ */
+record DropAside(FoundTable found, String cluster, @Nullable TableName purged, List<WorkTables> copies)
+        implements Step {
+    static final String PURGE = "purge";
+    static final String DISCARD = "discard-staging";
+
+    static DropAside discarding(FoundTable found, String cluster) {
+        return new DropAside(found, cluster, null, List.of());
+    }
+
+    @Override
+    public String kind() {
+        return purged != null ? PURGE : DISCARD;
+    }
+
+    @Override
+    public String description() {
+        return (purged != null ? "Purge " : "Drop the unfinished ") + found.name();
+    }
+
+    @Override
+    public Optional<String> displaces() {
+        return Optional.ofNullable(purged).map(TableName::table);
+    }
+
+    @Override
+    public boolean canBeUndone() {
+        return purged == null;
+    }
+
+    @Override
+    public boolean isPreparation() {
+        return purged == null;
+    }
+
+    @Override
+    public Sql sql() {
+        return found.attached() ? dropping() : Sql.join(";\n", List.of(found.attaching(cluster), dropping()));
+    }
+
+    @Override
+    public ObjectNode undoFacts() {
+        return JsonWriter.object()
+                .put("database", found.name().database())
+                .put("table", found.name().table())
+                .put("uuid", String.valueOf(found.definition().uuid()));
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(
+                Sql.of(found.definition().kind().createGrant().replace("CREATE", "DROP") + " ON ?", found.name()));
+        if (lying(session).isEmpty()) {
+            throw Statements.stale(found.name());
+        }
+    }
+
+    /** The copies go first: they are found through the table, and it is listed for as long as it is there. */
+    @Override
+    public void apply(Session session) {
+        Session steady =
+                session.uncancellable().patiently().preferring(purged == null ? WorkTables.UNGUARDED : Map.of());
+        for (WorkTables work : copies) {
+            WorkTables.drop(work.drafts(steady), steady);
+            WorkTables.drop(
+                    work.copies().stream()
+                            .filter(copy -> !copy.equals(found.name()))
+                            .toList(),
+                    steady);
+        }
+        lying(steady).ifPresent(table -> {
+            table.innerTables(steady).forEach(inner -> inner.attach(cluster, steady));
+            table.attach(cluster, steady);
+            steady.execute(dropping());
+        });
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        return lying(session).isPresent() ? Optional.empty() : Optional.of(Effect.asPlanned());
+    }
+
+    private Sql dropping() {
+        return Sql.of("DROP " + found.keyword() + " ?? SYNC", found.name(), Sql.onCluster(cluster));
+    }
+
+    private Optional<FoundTable> lying(Session session) {
+        return FoundTable.at(found.name(), session)
+                .filter(now -> Objects.equals(
+                        now.definition().uuid(), found.definition().uuid()));
+    }
+}

@@ -1,0 +1,104 @@
+package dev.steward.restore;
+
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.schema.InnerTables;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
+import dev.steward.schema.ReplaySettings;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/** A table as it is found on a server, attached or not. */
+record FoundTable(TableName name, Definition definition, boolean attached) {
+    static Optional<FoundTable> at(TableName name, Session session) {
+        var schema = new LiveSchema(session);
+        return schema.object(name)
+                .map(live -> new FoundTable(name, live.definition(), true))
+                .or(() -> schema.detached(name).map(definition -> new FoundTable(name, definition, false)));
+    }
+
+    /** Under whatever name it has now, if it is attached. */
+    static Optional<FoundTable> by(UUID uuid, Session session) {
+        return session.first(
+                        Sql.of("SELECT database, name FROM system.tables WHERE uuid = ?", uuid),
+                        row -> new TableName(row.string("database"), row.string("name")))
+                .flatMap(name -> at(name, session));
+    }
+
+    /** With those of its inner tables. What is detached cannot be counted, and counts as none. */
+    long rows(Session session) {
+        return holders(session).stream()
+                .filter(FoundTable::attached)
+                .mapToLong(holder -> Rows.countIn(holder.name, holder.definition, session))
+                .sum();
+    }
+
+    /** The tables that hold its rows: itself, its inner tables, or none. */
+    List<FoundTable> holders(Session session) {
+        return definition.kind() == ObjectKind.TABLE && Rows.areIn(definition) ? List.of(this) : innerTables(session);
+    }
+
+    /** Fails where it is gone. */
+    static FoundTable required(TableName name, Session session) {
+        return at(name, session)
+                .orElseThrow(
+                        () -> new Failure(name + " is no longer there.", "It was dropped or renamed during the work."));
+    }
+
+    /** Waits for as long as a query that began before it was detached still uses it. A refreshable view stays idle. */
+    void attach(String cluster, Session session) {
+        while (!attached) {
+            try {
+                ReplaySettings.applyTo(session.patiently())
+                        .preferring(Map.of("stop_refreshable_materialized_views_on_startup", "1"))
+                        .execute(attaching(cluster));
+                return;
+            } catch (ServerFailure failure) {
+                if (!failure.detail().contains("still used by some query")) {
+                    throw failure;
+                }
+                session.job().sleep(Duration.ofMillis(250));
+            }
+        }
+    }
+
+    Sql attaching(String cluster) {
+        return Sql.of("ATTACH " + keyword() + " ??", name, Sql.onCluster(cluster));
+    }
+
+    /** It returns once the queries that use the table have ended. */
+    Sql detaching(String cluster) {
+        return Sql.of("DETACH " + keyword() + " ?? PERMANENTLY SYNC", name, Sql.onCluster(cluster));
+    }
+
+    /** A table that keeps its rows in memory alone loses them when it is detached. */
+    boolean canBeDetached() {
+        return definition.kind() != ObjectKind.TABLE
+                || !(definition.engine().equals("Memory")
+                        || List.of("0", "false")
+                                .contains(ParsedDefinition.of(definition)
+                                        .settings()
+                                        .getOrDefault("persistent", "")));
+    }
+
+    /** Those that the server has, attached or not. */
+    List<FoundTable> innerTables(Session session) {
+        return InnerTables.of(name, definition).stream()
+                .flatMap(inner -> at(inner, session).stream())
+                .toList();
+    }
+
+    String keyword() {
+        return definition.kind() == ObjectKind.DICTIONARY ? "DICTIONARY" : "TABLE";
+    }
+}

@@ -1,0 +1,56 @@
+package dev.steward.restore;
+
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.sql.TokenSequence;
+import java.util.Optional;
+
+/**
+ * Keeps a materialized view that is set aside from processing inserts. Detaching is not enough: to be dropped, it must be
+ * attached again, and would then write what its successor writes too.
+ */
+final class PausedView {
+    private static final String[] HEAD = {"SELECT", "*", "FROM", "("};
+    private static final String[] TAIL = {")", "WHERE", "false"};
+
+    private PausedView() {}
+
+    /** Whether it would process an insert as soon as it is attached. */
+    static boolean isNeeded(Definition view) {
+        return view.kind() == ObjectKind.MATERIALIZED_VIEW
+                && !view.isRefreshable()
+                && queryInside(view).isEmpty();
+    }
+
+    /** Empty also where the server hides a credential in the query, which would be lost. */
+    static Optional<Sql> muting(TableName name, Definition view, Sql onCluster) {
+        return Optional.of(view)
+                .filter(any -> isNeeded(view) && !view.hasMaskedSecret())
+                .map(any -> modifying(
+                        name,
+                        onCluster,
+                        "SELECT * FROM (" + ParsedDefinition.of(view).clause("AS") + ") WHERE false"));
+    }
+
+    static Optional<Sql> unmuting(TableName name, Definition view, Sql onCluster) {
+        return queryInside(view).map(query -> modifying(name, onCluster, query));
+    }
+
+    static Sql modifying(TableName view, Sql onCluster, String query) {
+        return Sql.of("ALTER TABLE ?? MODIFY QUERY ?", view, onCluster, Sql.foreign(query));
+    }
+
+    private static Optional<String> queryInside(Definition view) {
+        var query = new TokenSequence(ParsedDefinition.of(view).clause("AS"));
+        int close = query.size() - TAIL.length;
+        return view.kind() == ObjectKind.MATERIALIZED_VIEW
+                        && query.spells(0, HEAD)
+                        && query.spells(close, TAIL)
+                        && query.skip(HEAD.length - 1) == close + 1
+                ? Optional.of(query.text(new TokenSequence.Span(HEAD.length, close)))
+                : Optional.empty();
+    }
+}

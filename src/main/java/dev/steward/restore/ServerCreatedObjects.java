@@ -1,0 +1,75 @@
+package dev.steward.restore;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.StepRecord;
+import dev.steward.json.JsonWriter;
+import dev.steward.rows.Rows;
+import dev.steward.schema.AsideNames;
+import dev.steward.schema.InnerTables;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.References;
+import dev.steward.schema.TableStamp;
+import dev.steward.sql.TableName;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** The objects that the server's own RESTORE has created. Recorded as if a plan had created them, they are undone like any others. */
+public final class ServerCreatedObjects {
+    /** The kind of the step that has the server restore. */
+    public static final String RESTORE = "server-restore";
+
+    private ServerCreatedObjects() {}
+
+    /**
+     * Each after those that it needs.
+     *
+     * @param justEnded whether no writer can have had much time, so that the rows as they are now count as the restored ones
+     */
+    public static List<StepRecord> in(
+            String database, String cluster, Instant endedAt, boolean justEnded, Session session) {
+        var schema = new LiveSchema(session);
+        List<String> names = schema.stamps(database).stream()
+                .filter(stamp -> !stamp.modified().isAfter(endedAt)
+                        && !InnerTables.isInner(stamp.table())
+                        && !AsideNames.matches(stamp.table()))
+                .map(TableStamp::table)
+                .toList();
+        Map<ObjectId, LiveObject> objects = schema.objects(database, names).stream()
+                .collect(toMap(object -> ObjectId.of(object.name()), object -> object));
+        var needs = new HashMap<ObjectId, Set<ObjectId>>();
+        objects.forEach((id, object) -> needs.put(
+                id,
+                new References(id, object.definition(), objects::containsKey)
+                        .needed().stream().filter(other -> !other.equals(id)).collect(toSet())));
+        return DependencyGraph.levels(needs).stream()
+                .flatMap(List::stream)
+                .map(id -> recordOf(requireNonNull(objects.get(id)), cluster, justEnded, session))
+                .toList();
+    }
+
+    private static StepRecord recordOf(LiveObject object, String cluster, boolean marked, Session session) {
+        TableName name = object.name();
+        ObjectNode facts = JsonWriter.object()
+                .put("database", name.database())
+                .put("table", name.table())
+                .put("uuid", Objects.toString(object.uuid(), null))
+                .put("cluster", cluster);
+        if (marked && Rows.areIn(object.definition()) && !object.definition().isRefreshable()) {
+            ServerFailure.unlessDenied(() -> Rows.factsOf(name, object.definition(), session))
+                    .ifPresent(rows -> rows.forEach(facts::put));
+        }
+        return new StepRecord(CreateObject.KIND, "The server created " + name, "", facts, StepRecord.Status.DONE);
+    }
+}

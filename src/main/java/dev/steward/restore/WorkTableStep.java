@@ -1,0 +1,42 @@
+package dev.steward.restore;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.json.JsonWriter;
+import dev.steward.sql.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/** A step that builds one of the tables of {@link WorkTables}. The table's being there shows that it is complete. */
+interface WorkTableStep extends Step {
+    WorkTables work();
+
+    TableName builds();
+
+    @Override
+    default ObjectNode undoFacts() {
+        return JsonWriter.object().put("work", work().id().toString());
+    }
+
+    @Override
+    default boolean isPreparation() {
+        return true;
+    }
+
+    @Override
+    default boolean discard(Session session) {
+        WorkTables.drop(work().drafts(session), session);
+        WorkTables.drop(List.of(builds()), session);
+        return true;
+    }
+
+    @Override
+    default void check(Session session) {}
+
+    @Override
+    default Optional<Effect> readBack(Session session) {
+        return FoundTable.at(builds(), session).map(found -> Effect.asPlanned());
+    }
+}

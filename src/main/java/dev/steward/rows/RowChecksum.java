@@ -1,0 +1,85 @@
+package dev.steward.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ParsedDefinition;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * How many rows there are, and the sum of their hashes, which does not depend on their order.
+ *
+ * <p>Of a ReplacingMergeTree it counts the rows that win within their partitions, which no merge changes.
+ */
+public record RowChecksum(long rows, long fingerprint) {
+    /** Equal values of these may be stored and hashed in more than one way. */
+    private static final Pattern UNSTABLE = Pattern.compile("\\b(AggregateFunction|JSON|Object|Dynamic|QBit)\\b");
+
+    private static final Pattern PLAIN = Pattern.compile(
+            "((Array|LowCardinality)\\()*(U?Int\\d+|Float\\d+|String|Bool|Date(32)?|(DateTime(64)?|Decimal|FixedString|Enum\\d+)(\\([^()]*\\))?)\\)*");
+
+    /** The columns that a fingerprint takes in. None where merges may change the values. */
+    public static List<String> hashable(Definition table) {
+        if (Rows.areThinnedByMerges(table) && !Rows.areReplaced(table)) {
+            return List.of();
+        }
+        Map<String, ParsedDefinition.Column> columns =
+                ParsedDefinition.of(table).columns();
+        return Rows.storedColumns(table).stream()
+                .filter(name -> !UNSTABLE.matcher(
+                                requireNonNull(columns.get(name)).type())
+                        .find())
+                .toList();
+    }
+
+    /** The filter is a WHERE clause, or nothing */
+    public static RowChecksum of(TableName name, Definition table, List<String> hashed, Sql filter, Session session) {
+        Map<String, ParsedDefinition.Column> columns =
+                ParsedDefinition.of(table).columns();
+        List<Sql> values = hashed.stream()
+                .map(column -> valueOf(
+                        column,
+                        Optional.ofNullable(columns.get(column))
+                                .map(ParsedDefinition.Column::type)
+                                .orElse("")))
+                .toList();
+        Sql query = Sql.of(
+                "SELECT toInt64(count()) AS steward_rows, toInt64(?) AS steward_sum FROM ???",
+                hashed.isEmpty() ? Sql.of("0") : Sql.of("sum(cityHash64?)", values),
+                name,
+                Sql.of(Rows.areReplaced(table) ? " FINAL" : ""),
+                filter);
+        boolean shared = TableEngine.of(table).family() == TableEngine.Family.SHARED;
+        return LosslessSettings.reading(session)
+                .preferring(Map.of(
+                        "do_not_merge_across_partitions_select_final", "1",
+                        "empty_result_for_aggregation_by_empty_set", "0",
+                        "select_sequential_consistency", shared ? "1" : "0"))
+                .list(query, row -> new RowChecksum(row.number("steward_rows"), row.number("steward_sum")))
+                .get(0);
+    }
+
+    /** What to hash to tell one value of a column from another. A server may lay out equal JSON in several ways, and prints it in one. */
+    static Sql identityOf(String column, String type) {
+        return UNSTABLE.matcher(type).find() ? Sql.of("toString(tuple(?))", Sql.name(column)) : valueOf(column, type);
+    }
+
+    /** A NULL would make the whole hash NULL, and some types cannot be hashed as they are. */
+    private static Sql valueOf(String column, String type) {
+        Sql value = Sql.name(column);
+        if (PLAIN.matcher(type).matches()) {
+            return value;
+        }
+        return PLAIN.matcher(type.replaceFirst("^(LowCardinality\\()?Nullable\\(", ""))
+                        .matches()
+                ? Sql.of("ifNull(cityHash64(?), 1)", value)
+                : Sql.of("formatRow('RowBinary', tuple(?))", value);
+    }
+}

@@ -1,0 +1,208 @@
+package dev.steward.schema;
+
+import dev.steward.sql.Secrets;
+import dev.steward.sql.Token;
+import dev.steward.sql.TokenSequence;
+import dev.steward.sql.Tokenizer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A definition taken apart. It relies on the capitals in which a server writes keywords.
+ *
+ * @param columns by name, in order
+ * @param extras its indices, projections and constraints, under "INDEX name" and the like
+ * @param clauses such as ENGINE, ORDER BY and TTL, without their keywords; a view's query is under AS
+ */
+public record ParsedDefinition(Map<String, Column> columns, Map<String, String> extras, Map<String, String> clauses) {
+    private static final List<String> CLAUSES = List.of(
+            "REFRESH",
+            "TO",
+            "ENGINE",
+            "PARTITION BY",
+            "PRIMARY KEY",
+            "ORDER BY",
+            "SAMPLE BY",
+            "TTL",
+            "SETTINGS",
+            "COMMENT",
+            "SOURCE",
+            "LIFETIME",
+            "LAYOUT",
+            "RANGE",
+            "DEFINER",
+            "SQL SECURITY",
+            "AS");
+    private static final Set<String> AFTER_TYPE = Set.of(
+            "DEFAULT",
+            "MATERIALIZED",
+            "ALIAS",
+            "EPHEMERAL",
+            "EXPRESSION",
+            "COMMENT",
+            "CODEC",
+            "STATISTICS",
+            "TTL",
+            "SETTINGS");
+
+    /**
+     * One column.
+     *
+     * @param text all that follows its name
+     * @param stored false for ALIAS and EPHEMERAL
+     * @param expression its DEFAULT, or what it is MATERIALIZED from; empty if it has neither
+     */
+    public record Column(String type, String text, boolean stored, String expression, String ttl) {
+        public boolean computed() {
+            return !expression.isEmpty();
+        }
+    }
+
+    public static ParsedDefinition of(Definition definition) {
+        var phrase = new TokenSequence(definition.bodyWithoutInnerUuids());
+        var anatomy = new ParsedDefinition(new LinkedHashMap<>(), new LinkedHashMap<>(), new LinkedHashMap<>());
+        String clause = "";
+        int start = 0;
+        for (int at = 0; at <= phrase.size(); at = phrase.skip(at)) {
+            boolean inHead = List.of("", "REFRESH", "TO").contains(clause) && anatomy.columns.isEmpty();
+            boolean atColumns = inHead && phrase.get(at).is("(");
+            String next =
+                    clause.equals("AS") || (at == start && !clause.isEmpty()) ? "" : keywordAt(phrase, at, inHead);
+            if (atColumns || !next.isEmpty() || at == phrase.size()) {
+                if (!clause.isEmpty()) {
+                    anatomy.clauses.put(
+                            clause,
+                            phrase.text(new TokenSequence.Span(phrase.get(start).is("=") ? start + 1 : start, at)));
+                }
+                clause = next;
+                start = at + next.split(" ", -1).length;
+            }
+            if (atColumns) {
+                phrase.arguments(at).forEach(entry -> anatomy.add(phrase, entry));
+            }
+        }
+        return anatomy;
+    }
+
+    public String clause(String keyword) {
+        return clauses.getOrDefault(keyword, "");
+    }
+
+    /** The expressions of a clause such as ORDER BY, without their directions. */
+    public List<String> keyOf(String keyword) {
+        var whole = new TokenSequence(clause(keyword));
+        int open = whole.get(0).is("tuple") ? 1 : 0;
+        boolean bracketed = whole.get(open).is("(") && whole.skip(open) == whole.size();
+        var phrase = bracketed ? whole : new TokenSequence("(" + clause(keyword) + ")");
+        return phrase.arguments(bracketed ? open : 0).stream()
+                .map(span -> phrase.get(span.to() - 1).is("DESC")
+                                || phrase.get(span.to() - 1).is("ASC")
+                        ? new TokenSequence.Span(span.from(), span.to() - 1)
+                        : span)
+                .map(phrase::text)
+                .toList();
+    }
+
+    /** The table's own, each with its value as written. */
+    public Map<String, String> settings() {
+        var phrase = new TokenSequence("(" + clause("SETTINGS") + ")");
+        var settings = new LinkedHashMap<String, String>();
+        phrase.arguments(0)
+                .forEach(setting -> settings.put(
+                        phrase.get(setting.from()).value(),
+                        phrase.text(new TokenSequence.Span(setting.from() + 2, setting.to()))));
+        return settings;
+    }
+
+    /** What would change in going from this one to the other, a line for each. */
+    public List<String> changesTo(ParsedDefinition other) {
+        var changes = new ArrayList<String>();
+        compare(textsOf(columns), textsOf(other.columns), "column ", changes);
+        if (!columns.keySet().stream()
+                .filter(other.columns::containsKey)
+                .toList()
+                .equals(other.columns.keySet().stream()
+                        .filter(columns::containsKey)
+                        .toList())) {
+            changes.add("~ the order of the columns");
+        }
+        compare(extras, other.extras, "", changes);
+        compare(clauses, other.clauses, "", changes);
+        return changes;
+    }
+
+    private static String keywordAt(TokenSequence phrase, int at, boolean inHead) {
+        return CLAUSES.stream()
+                .filter(clause -> {
+                    String[] words = clause.split(" ", -1);
+                    return phrase.get(at).text().equals(words[0])
+                            && phrase.spells(at, words)
+                            && (inHead || !clause.equals("TO"))
+                            && !phrase.get(at - 1).is("SECURITY");
+                })
+                .findFirst()
+                .orElse("");
+    }
+
+    private void add(TokenSequence phrase, TokenSequence.Span entry) {
+        Token first = phrase.get(entry.from());
+        if (List.of("INDEX", "PROJECTION", "CONSTRAINT").contains(first.text())) {
+            extras.put(
+                    first.text() + " " + phrase.get(entry.from() + 1).value(),
+                    phrase.text(new TokenSequence.Span(entry.from() + 2, entry.to())));
+            return;
+        }
+        var parts = new HashMap<String, String>();
+        String keyword = "";
+        int start = entry.from() + 1;
+        for (int at = start; at <= entry.to(); at = at == entry.to() ? at + 1 : phrase.skip(at)) {
+            if (at == entry.to() || AFTER_TYPE.contains(phrase.get(at).text())) {
+                parts.put(keyword, phrase.text(new TokenSequence.Span(start, at)));
+                keyword = phrase.get(at).text();
+                start = at + 1;
+            }
+        }
+        columns.put(
+                first.value(),
+                new Column(
+                        parts.getOrDefault("", ""),
+                        phrase.text(new TokenSequence.Span(entry.from() + 1, entry.to())),
+                        !parts.containsKey("ALIAS") && !parts.containsKey("EPHEMERAL"),
+                        parts.getOrDefault("DEFAULT", parts.getOrDefault("MATERIALIZED", "")),
+                        parts.getOrDefault("TTL", "")));
+    }
+
+    private static Map<String, String> textsOf(Map<String, Column> columns) {
+        var texts = new LinkedHashMap<String, String>();
+        columns.forEach((name, column) -> texts.put(name, column.text()));
+        return texts;
+    }
+
+    private static void compare(
+            Map<String, String> before, Map<String, String> after, String noun, List<String> changes) {
+        before.forEach((name, old) -> {
+            String now = after.get(name);
+            if (now == null) {
+                changes.add("- " + noun + name + " " + brief(old));
+            } else if (!Equivalence.holds(Tokenizer.significant(old), Tokenizer.significant(now))) {
+                changes.add(
+                        name.equals("AS") && noun.isEmpty()
+                                ? "~ the query"
+                                : "~ " + noun + name + ": " + brief(old) + " → " + brief(now));
+            }
+        });
+        after.forEach((name, now) -> {
+            if (!before.containsKey(name)) {
+                changes.add("+ " + noun + name + " " + brief(now));
+            }
+        });
+    }
+
+    private static String brief(String text) {
+        return Secrets.masked(text).replaceAll("\\s*\n\\s*", " ");
+    }
+}

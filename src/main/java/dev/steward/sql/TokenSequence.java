@@ -1,0 +1,98 @@
+package dev.steward.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** The significant tokens of a text, by index, with the way back to the text around them. */
+public final class TokenSequence {
+    private static final Token NOTHING = new Token(Token.Kind.SPACE, "");
+
+    private final List<Token> all;
+    private final int[] places;
+
+    /** The tokens from one index up to, and without, another. */
+    public record Span(int from, int to) {
+        public int length() {
+            return to - from;
+        }
+    }
+
+    public TokenSequence(String text) {
+        all = Tokenizer.tokenize(text);
+        places = IntStream.range(0, all.size())
+                .filter(index -> all.get(index).isSignificant())
+                .toArray();
+    }
+
+    public int size() {
+        return places.length;
+    }
+
+    /** Beyond either end, a token that is nothing. */
+    public Token get(int index) {
+        return index < 0 || index >= places.length ? NOTHING : all.get(places[index]);
+    }
+
+    public boolean spells(int index, String... words) {
+        for (int offset = 0; offset < words.length; offset++) {
+            if (!get(index + offset).is(words[offset])) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The index after this token, or after the bracket that it opens. */
+    public int skip(int index) {
+        int depth = 0;
+        int at = index;
+        do {
+            Token token = get(at++);
+            depth += token.is("(") || token.is("[") ? 1 : token.is(")") || token.is("]") ? -1 : 0;
+        } while (depth > 0 && at < size());
+        return at;
+    }
+
+    /** What stands between the commas of the bracket that opens here. */
+    public List<Span> arguments(int open) {
+        var arguments = new ArrayList<Span>();
+        int close = get(open).is("(") ? skip(open) - 1 : open;
+        int start = open + 1;
+        for (int at = start; at <= close && start < close; at = at == close ? at + 1 : skip(at)) {
+            if (at == close || get(at).is(",")) {
+                arguments.add(new Span(start, at));
+                start = at + 1;
+            }
+        }
+        return arguments;
+    }
+
+    /** As written, with the spaces and comments inside. */
+    public String text(Span span) {
+        return span.length() <= 0 ? "" : textOf(places[span.from()], places[span.to() - 1] + 1);
+    }
+
+    /** The whole text, with other words in place of these spans. They must not overlap; an empty one inserts after the token before it. */
+    public String with(Map<Span, String> replacements) {
+        var text = new StringBuilder();
+        int copied = 0;
+        for (Span span : replacements.keySet().stream()
+                .sorted(Comparator.comparingInt(Span::from))
+                .toList()) {
+            int end = places[span.to() - 1] + 1;
+            text.append(textOf(copied, span.length() == 0 ? end : places[span.from()]))
+                    .append(replacements.get(span));
+            copied = end;
+        }
+        return text.append(textOf(copied, all.size())).toString();
+    }
+
+    private String textOf(int from, int to) {
+        return all.subList(from, to).stream().map(Token::text).collect(joining());
+    }
+}
