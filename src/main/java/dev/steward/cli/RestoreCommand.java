@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.archive.Backup;
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Parallel;
 import dev.steward.json.InvalidJson;
@@ -12,6 +13,7 @@ import dev.steward.json.JsonReader;
 import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
 import dev.steward.restore.Renaming;
+import dev.steward.restore.RestoreOptions;
 import dev.steward.restore.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.TableEngine;
@@ -147,7 +149,7 @@ final class RestoreCommand implements Runnable {
                 backup,
                 objects.in(backup),
                 renaming,
-                consent(),
+                options(),
                 engines,
                 cluster,
                 secretsFor(backup),
@@ -160,25 +162,26 @@ final class RestoreCommand implements Runnable {
         return request;
     }
 
-    private Set<RestoreRequest.Consent> consent() {
-        return Stream.of(RestoreRequest.Consent.values())
-                .filter(consent -> switch (consent) {
-                    case DEPENDENCIES -> withDependencies;
+    private RestoreOptions options() {
+        return RestoreOptions.of(Stream.of(Action.values())
+                .filter(action -> switch (action) {
+                    case WITH_DEPENDENCIES -> withDependencies;
                     case REPLACE -> replace;
                     case KEEP_ROWS -> keepRows;
                     case EMPTY -> empty;
-                    case LOSS -> acceptLoss;
-                    case STREAMS -> startStreams;
+                    case ACCEPT_LOSS -> acceptLoss;
+                    case START_STREAMS -> startStreams;
                     case SCHEMA_ONLY -> schemaOnly;
-                    case INCOMPLETE_BACKUP -> allowIncomplete;
+                    case ALLOW_INCOMPLETE -> allowIncomplete;
                     case APPEND -> append;
-                    case NO_TTL -> withoutTtl;
+                    case WITHOUT_TTL -> withoutTtl;
                     case DROP_EXPIRED -> dropExpired;
                     case APPLY_PENDING -> pending == Pending.APPLY;
                     case SKIP_PENDING -> pending == Pending.SKIP;
                     case NO_FINGERPRINT -> noFingerprint;
+                    default -> false;
                 })
-                .collect(toSet());
+                .toList());
     }
 
     private Map<ObjectId, List<Secret>> secretsFor(Backup backup) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
@@ -22,6 +23,7 @@ import dev.steward.text.Times;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -64,7 +66,14 @@ final class ServerSideCommands {
         boolean dropExpired;
 
         RestoreOptions options() {
-            return new RestoreOptions(acceptLoss, withoutTtl, dropExpired);
+            return RestoreOptions.of(Stream.of(Action.values())
+                    .filter(action -> switch (action) {
+                        case ACCEPT_LOSS -> acceptLoss;
+                        case WITHOUT_TTL -> withoutTtl;
+                        case DROP_EXPIRED -> dropExpired;
+                        default -> false;
+                    })
+                    .toList());
         }
     }
 
@@ -131,7 +140,7 @@ final class ServerSideCommands {
                                     TableName.parse(table),
                                     TableName.parse(requireNonNullElse(newName, table)),
                                     replace,
-                                    decided.options().acceptLoss(),
+                                    decided.options().acceptsLoss(),
                                     from),
                     how,
                     decided);

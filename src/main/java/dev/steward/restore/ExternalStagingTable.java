@@ -117,7 +117,7 @@ public record ExternalStagingTable(
         var guard = new LiveGuard();
         var steps = new ArrayList<Step>();
         if (isCopy && List.of("Buffer", "Distributed", "Alias").contains(built.engine())) {
-            new LossChecks(options.acceptLoss(), notes)
+            new LossChecks(options.acceptsLoss(), notes)
                     .require("Rows that are inserted into " + name
                             + " would go to the same table as those of the original: ENGINE = "
                             + Secrets.masked(TableEngine.of(built.definition()).text()) + ".");
@@ -135,7 +135,7 @@ public record ExternalStagingTable(
             DropCopies.left(new WorkTables(work), session).ifPresent(steps::add);
         } else {
             steps.addAll(swapping(
-                    live, built.definition(), releasing, new LossChecks(options.acceptLoss(), notes), guard, session));
+                    live, built.definition(), releasing, new LossChecks(options.acceptsLoss(), notes), guard, session));
         }
         Change change = Comparison.change(
                 ObjectId.of(name),

@@ -56,7 +56,7 @@ final class HeldBack {
         if (needs.stream().anyMatch(need -> obstacles.containsKey(need) || behindObstacles.contains(need))) {
             behindObstacles.add(id);
         } else if (needs.stream().anyMatch(streams::contains)
-                || (!request.allows(RestoreRequest.Consent.STREAMS) && starts(object, needs))) {
+                || (!request.options().allows(Permission.STREAMS) && starts(object, needs))) {
             streams.add(id);
         } else if (!object.isFilledInPlace()) {
             definers.obstacleFor(object)

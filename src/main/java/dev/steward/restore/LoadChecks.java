@@ -41,7 +41,7 @@ record LoadChecks(RestoreRequest request, RowLoad load, TableName name, WorkTabl
     /** Whether the staged table is not what the backup holds. */
     Optional<Failure> damageOf(TableName staged, Collection<SavedPartition> loaded, Session session) {
         // The fingerprint of a merging table is that of its winning rows, and other rows win under other keys.
-        boolean fingerprinted = !request.allows(RestoreRequest.Consent.NO_FINGERPRINT)
+        boolean fingerprinted = !request.options().allows(Permission.NO_FINGERPRINT)
                 && !(mayRegroup(session) && regrouped(staged, session) > 0);
         return RowCheck.faultOf(
                 staged,
@@ -57,7 +57,7 @@ record LoadChecks(RestoreRequest request, RowLoad load, TableName name, WorkTabl
      * @return what the user is to be told of that which they have accepted
      */
     String requireHarmless(TableName staged, Session session) {
-        var losses = new LossChecks(request.allows(RestoreRequest.Consent.LOSS), new ArrayList<>());
+        var losses = new LossChecks(request.options().acceptsLoss(), new ArrayList<>());
         long regrouped = mayRegroup(session) ? regrouped(staged, session) : 0;
         if (regrouped > 0) {
             losses.require("The key of " + name + " depends on the time zone, and the backup was made in " + zone()
@@ -78,7 +78,7 @@ record LoadChecks(RestoreRequest request, RowLoad load, TableName name, WorkTabl
         return LossChecks.ofExpiry(
                 name,
                 Expiry.in(staged, load.storage(), session),
-                request.allows(RestoreRequest.Consent.DROP_EXPIRED),
+                request.options().dropsExpiredRows(),
                 load.mode() == RowLoad.Mode.WHOLE);
     }
 

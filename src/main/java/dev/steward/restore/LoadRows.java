@@ -222,7 +222,7 @@ final class LoadRows implements Step {
 
     private void loadOpenSlices(boolean spooled, Session session) {
         var options = new LoadOptions(
-                spooled, !load.applied().isEmpty(), checks.request().allows(RestoreRequest.Consent.LOSS));
+                spooled, !load.applied().isEmpty(), checks.request().options().acceptsLoss());
         together.forEach(
                 open.stream()
                         .filter(slice -> !finished.containsKey(slice.partition()))

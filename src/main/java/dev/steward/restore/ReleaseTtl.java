@@ -53,17 +53,20 @@ public final class ReleaseTtl implements Statements {
         if (!Ttls.anyIn(table.definition())) {
             return Optional.empty();
         }
-        if (options.withoutTtl()) {
+        if (options.removesTtls()) {
             notes.add(Note.info(shownAs + " comes back without its TTLs. Add them again when you have what you need."));
         } else {
             Optional.of(LossChecks.ofExpiry(
-                            shownAs, Expiry.in(table.name(), table.definition(), session), options.dropExpired(), true))
+                            shownAs,
+                            Expiry.in(table.name(), table.definition(), session),
+                            options.dropsExpiredRows(),
+                            true))
                     .filter(loss -> !loss.isEmpty())
                     .ifPresent(loss -> notes.add(Note.risk(loss)));
         }
         return Optional.of(new ReleaseTtl(
                 table.name(),
-                options.withoutTtl() ? DeactivationState.of(table.definition()) : DeactivationState.known(null),
+                options.removesTtls() ? DeactivationState.of(table.definition()) : DeactivationState.known(null),
                 cluster));
     }
 

@@ -47,7 +47,7 @@ final class Replacer {
         this.dependents = dependents;
         this.guard = guard;
         this.notes = notes;
-        losses = new LossChecks(request.allows(RestoreRequest.Consent.LOSS), notes);
+        losses = new LossChecks(request.options().acceptsLoss(), notes);
     }
 
     /** With no rows from the backup. */
@@ -134,7 +134,7 @@ final class Replacer {
     void requireReplaceable(RestoreItem object, RowLoad load) {
         if (load.liveRows() > 0
                 && load.mode() == RowLoad.Mode.WHOLE
-                && request.allows(RestoreRequest.Consent.KEEP_ROWS)) {
+                && request.options().keepsLiveRows()) {
             throw new Refusal(
                     "The backup has rows of " + object.target()
                             + ", and they would take the place of those that you want to keep.",
@@ -155,10 +155,10 @@ final class Replacer {
     /** For a live object that has rows and gets none from the backup. False if the user wants it empty. */
     boolean keepsRows(RestoreItem object, FoundTable holder) {
         TableName name = object.target().table();
-        if (request.allows(RestoreRequest.Consent.EMPTY)) {
+        if (request.options().ifNoRows() == RestoreOptions.IfNoRows.EMPTY) {
             return false;
         }
-        if (!request.allows(RestoreRequest.Consent.KEEP_ROWS)) {
+        if (!request.options().keepsLiveRows()) {
             throw new Refusal(
                     "The live " + name + " has rows, and the restore brings none.",
                     Remedy.of(

@@ -65,8 +65,8 @@ final class RestoreNotes {
         add(
                 notes,
                 objects,
-                loaded.and(object -> request.allows(RestoreRequest.Consent.NO_TTL)
-                        && Ttls.anyIn(backup.definitionOf(object.source()))),
+                loaded.and(
+                        object -> request.options().removesTtls() && Ttls.anyIn(backup.definitionOf(object.source()))),
                 names ->
                         Note.info(names + " comes back without its TTLs. Add them again when you have what you need."));
         objects.stream()

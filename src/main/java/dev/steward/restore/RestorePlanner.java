@@ -173,7 +173,7 @@ public final class RestorePlanner {
     }
 
     private void checkCopies(List<RestoreItem> objects) {
-        var losses = new LossChecks(request.allows(RestoreRequest.Consent.LOSS), notes);
+        var losses = new LossChecks(request.options().acceptsLoss(), notes);
         CopyChecks.check(objects.stream().filter(RestoreItem::isCopy).toList(), request, losses, session);
         objects.stream()
                 .filter(object -> object.target().isTable())
@@ -205,7 +205,7 @@ public final class RestorePlanner {
         }
         String problem = "Backup " + backup.name() + " is not complete: its state is "
                 + backup.summary().state() + ".";
-        if (!request.allows(RestoreRequest.Consent.INCOMPLETE_BACKUP)) {
+        if (!request.options().allows(Permission.INCOMPLETE_BACKUP)) {
             throw new Refusal(
                     problem, Remedy.of("Use a complete backup, or accept what this one has.", Action.ALLOW_INCOMPLETE));
         }
@@ -223,10 +223,10 @@ public final class RestorePlanner {
                             && !request.excluded().contains(id))
                     .collect(toSet());
         };
-        SortedSet<ObjectId> lacking = request.allows(RestoreRequest.Consent.DEPENDENCIES)
+        SortedSet<ObjectId> lacking = request.options().allows(Permission.DEPENDENCIES)
                 ? graph.lackingToWork(request.objects(), absent)
                 : graph.lacking(request.objects(), absent);
-        if (!lacking.isEmpty() && !request.allows(RestoreRequest.Consent.DEPENDENCIES)) {
+        if (!lacking.isEmpty() && !request.options().allows(Permission.DEPENDENCIES)) {
             throw new Refusal(
                     "What is chosen needs " + Amounts.some(List.copyOf(lacking))
                             + ", which the server does not have either.",
@@ -241,9 +241,8 @@ public final class RestorePlanner {
     }
 
     private void requireConsent(List<RestoreItem> open) {
-        for (Presence presence : request.allows(RestoreRequest.Consent.REPLACE)
-                ? List.<Presence>of()
-                : List.of(Presence.DIFFERENT, Presence.OTHER_ROWS)) {
+        for (Presence presence :
+                request.options().replaces() ? List.<Presence>of() : List.of(Presence.DIFFERENT, Presence.OTHER_ROWS)) {
             List<ObjectId> differing = open.stream()
                     .filter(object -> object.presence() == presence && !object.isAppended())
                     .map(object -> requireNonNullElse(object.owner(), object.target()))

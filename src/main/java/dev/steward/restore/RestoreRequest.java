@@ -6,7 +6,6 @@ import dev.steward.archive.Backup;
 import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
-import dev.steward.failure.Remedy;
 import dev.steward.profile.Secret;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.ObjectId;
@@ -14,6 +13,7 @@ import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +33,7 @@ public record RestoreRequest(
         Backup backup,
         Set<ObjectId> objects,
         Renaming renaming,
-        Set<Consent> consent,
+        RestoreOptions options,
         TableEngine.@Nullable Family engines,
         String cluster,
         Map<ObjectId, List<Secret>> secrets,
@@ -41,52 +41,14 @@ public record RestoreRequest(
         Set<ObjectId> excluded,
         String definer) {
 
-    public enum Consent {
-        /** Rows in the backup stay there. */
-        SCHEMA_ONLY,
-        INCOMPLETE_BACKUP,
-        /** What the chosen objects need, and the server lacks, comes along. */
-        DEPENDENCIES,
-        REPLACE,
-        KEEP_ROWS,
-        EMPTY,
-        /** Rows or values may be lost, doubled or exposed, and what reads the table may break. */
-        LOSS,
-        /** Consumers and refreshes may start. */
-        STREAMS,
-        /** The backup's rows join those of the live table. */
-        APPEND,
-        /** Tables that get rows are restored without their TTLs. */
-        NO_TTL,
-        /** TTLs may remove restored rows and values. */
-        DROP_EXPIRED,
-        /** Mutations that were pending at the backup are applied to the rows that they had yet to reach. */
-        APPLY_PENDING,
-        /** The rows come back as they were stored, without those mutations. */
-        SKIP_PENDING,
-        /** Rows are only counted. */
-        NO_FINGERPRINT
-    }
-
     public RestoreRequest {
         objects = objects.stream().filter(id -> !excluded.contains(id)).collect(toSet());
-        if (consent.contains(Consent.NO_TTL) && consent.contains(Consent.DROP_EXPIRED)) {
-            throw bothWaysWithExpired();
-        }
+
         if (objects.isEmpty()) {
             throw new BadInput("Nothing is chosen.", "Choose at least one object.");
         }
-        if (consent.contains(Consent.KEEP_ROWS) && consent.contains(Consent.EMPTY)) {
-            throw new BadInput(
-                    "The live rows can be kept or left out, not both.",
-                    Remedy.of("Choose one of the two.", Action.KEEP_ROWS, Action.EMPTY));
-        }
-        if (consent.contains(Consent.APPEND) && consent.contains(Consent.REPLACE)) {
-            throw new BadInput(
-                    "Rows can be appended to a table or replace it, not both.",
-                    Remedy.of("Choose one.", Action.APPEND, Action.REPLACE));
-        }
-        if (consent.contains(Consent.SCHEMA_ONLY) && (consent.contains(Consent.APPEND) || !partitions.isEmpty())) {
+
+        if (options.schemaOnly() && (options.appends() || !partitions.isEmpty())) {
             throw new BadInput(
                     "Appending and partitions are about rows, and only definitions are chosen.",
                     "Do not limit the restore to definitions.");
@@ -101,15 +63,15 @@ public record RestoreRequest(
             Backup backup,
             Set<ObjectId> objects,
             Renaming renaming,
-            Set<Consent> consent,
+            RestoreOptions options,
             TableEngine.@Nullable Family engines,
             String cluster,
             Map<ObjectId, List<Secret>> secrets) {
-        this(backup, objects, renaming, consent, engines, cluster, secrets, Set.of(), Set.of(), "");
+        this(backup, objects, renaming, options, engines, cluster, secrets, Set.of(), Set.of(), "");
     }
 
-    public RestoreRequest(Backup backup, Set<ObjectId> objects, Consent... consent) {
-        this(backup, objects, Renaming.NONE, Set.of(consent), null, "", Map.of());
+    public RestoreRequest(Backup backup, Set<ObjectId> objects, Action... options) {
+        this(backup, objects, Renaming.NONE, RestoreOptions.of(options), null, "", Map.of());
     }
 
     /** With nothing named, all. A name that the backup does not hold is an error. */
@@ -137,13 +99,10 @@ public record RestoreRequest(
         }
     }
 
-    static BadInput bothWaysWithExpired() {
-        return new BadInput(
-                "Expired rows can be kept or dropped, not both.",
-                Remedy.of("Choose one.", Action.WITHOUT_TTL, Action.DROP_EXPIRED));
-    }
-
-    public boolean allows(Consent wanted) {
-        return consent.contains(wanted);
+    /** The same request with a choice that a refusal has offered. Empty if that choice is not an option of a restore, or needs a value. */
+    public Optional<RestoreRequest> with(Action action) {
+        return options.with(action)
+                .map(chosen -> new RestoreRequest(
+                        backup, objects, renaming, chosen, engines, cluster, secrets, partitions, excluded, definer));
     }
 }

@@ -68,7 +68,7 @@ final class RowPlanner {
         this.scratch = scratch;
         this.session = session;
         this.notes = notes;
-        losses = new LossChecks(request.allows(RestoreRequest.Consent.LOSS), notes);
+        losses = new LossChecks(request.options().acceptsLoss(), notes);
         earlier = new EarlierLoads(journal, session);
     }
 
@@ -78,7 +78,7 @@ final class RowPlanner {
     }
 
     RestoreItem withRows(RestoreItem object) {
-        RowSource source = object.source().isTable() && !request.allows(RestoreRequest.Consent.SCHEMA_ONLY)
+        RowSource source = object.source().isTable() && !request.options().schemaOnly()
                 ? RowSource.of(request.backup(), object.source().table(), scratch)
                         .orElse(null)
                 : null;
@@ -97,19 +97,19 @@ final class RowPlanner {
         if (slices.isEmpty()) {
             boolean differs = object.presence() == Presence.IDENTICAL
                     && !isBeingFinished(object, "")
-                    && !request.allows(RestoreRequest.Consent.KEEP_ROWS)
-                    && !request.allows(RestoreRequest.Consent.APPEND)
+                    && !request.options().keepsLiveRows()
+                    && !request.options().appends()
                     && liveRows(object) > 0;
             return differs ? object.with(Presence.OTHER_ROWS, null) : object;
         }
         source.unrestorable(slices).forEach(losses::require);
         considerPending(object, source.pending(slices));
-        RestoreItem shaped = object.presence() == Presence.DIFFERENT
-                        && (request.allows(RestoreRequest.Consent.APPEND) || choosesPartitionsOf(object))
-                ? fittedToLiveTable(object)
-                : request.allows(RestoreRequest.Consent.NO_TTL)
-                        ? object.definedAs(Ttls.without(object.definition()), new LiveSchema(session))
-                        : object;
+        RestoreItem shaped =
+                object.presence() == Presence.DIFFERENT && (request.options().appends() || choosesPartitionsOf(object))
+                        ? fittedToLiveTable(object)
+                        : request.options().removesTtls()
+                                ? object.definedAs(Ttls.without(object.definition()), new LiveSchema(session))
+                                : object;
         RowLoad load = loadFor(shaped, source, slices);
         if (shaped.presence() == Presence.IDENTICAL
                 && (isBeingFinished(shaped, load.identity()) || isThere(shaped, load))) {
@@ -159,12 +159,12 @@ final class RowPlanner {
         }
         String found = "At the backup, " + object.source() + " was waiting for: "
                 + pending.stream().map(PendingMutation::inWords).collect(joining("; ")) + ".";
-        if (request.allows(RestoreRequest.Consent.APPLY_PENDING)) {
+        if (request.options().ifPending() == RestoreOptions.IfPending.APPLY) {
             notes.add(
                     Note.info(
                             found
                                     + " It is applied to the rows that it had yet to reach. Any clock or other table that it reads is taken as it is now."));
-        } else if (request.allows(RestoreRequest.Consent.SKIP_PENDING)) {
+        } else if (request.options().ifPending() == RestoreOptions.IfPending.SKIP) {
             notes.add(Note.info(found + " The rows that it had yet to reach come back unchanged."));
         } else {
             undecided.add(found);
@@ -197,13 +197,13 @@ final class RowPlanner {
     private RowLoad loadFor(RestoreItem object, RowSource source, List<SavedPartition> slices) {
         RowLoad.Mode mode = object.live() == null
                 ? RowLoad.Mode.WHOLE
-                : request.allows(RestoreRequest.Consent.APPEND)
+                : request.options().appends()
                         ? RowLoad.Mode.APPEND
                         : choosesPartitionsOf(object) ? RowLoad.Mode.PARTITIONS : RowLoad.Mode.WHOLE;
         Definition storage = object.definition();
         if (storage.kind() != ObjectKind.TABLE) {
             Definition inner = Replication.fit(source.storage(), request.engines(), null, false);
-            storage = request.allows(RestoreRequest.Consent.NO_TTL) ? Ttls.without(inner) : inner;
+            storage = request.options().removesTtls() ? Ttls.without(inner) : inner;
         }
         BackupSummary backup = request.backup().summary();
         ObjectNode origin = JsonWriter.object()
@@ -212,7 +212,7 @@ final class RowPlanner {
                 .put("table", object.source().toString())
                 .set("slices", JsonWriter.array(slices, SavedPartition::toJson));
         List<PendingMutation> applied =
-                request.allows(RestoreRequest.Consent.APPLY_PENDING) ? source.pending(slices) : List.of();
+                request.options().ifPending() == RestoreOptions.IfPending.APPLY ? source.pending(slices) : List.of();
         if (!applied.isEmpty()) {
             origin.put("pending", "apply");
         }
@@ -246,7 +246,7 @@ final class RowPlanner {
         boolean unfinished = arrived.filter(earlier::isUnfinished).isPresent();
         // A mark can miss a change, so whoever asks to replace gets proof, unless this goes on with an unfinished run.
         if (!mark.isEmpty()
-                && (unfinished || !request.allows(RestoreRequest.Consent.REPLACE))
+                && (unfinished || !request.options().replaces())
                 && mark.equals(Rows.factsOf(name, live, session).get("mark"))) {
             return true;
         }

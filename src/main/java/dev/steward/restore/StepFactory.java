@@ -58,7 +58,7 @@ final class StepFactory {
             throw new Failure(
                     "This server is in no cluster named " + request.cluster() + ".", "system.clusters lists them.");
         }
-        losses = new LossChecks(request.allows(RestoreRequest.Consent.LOSS), notes);
+        losses = new LossChecks(request.options().acceptsLoss(), notes);
         creator = new ObjectIdentities(request, session, wanted, notes);
         replacer = new Replacer(request, session, creator, dependents, earlier, guard, notes);
         views = new ViewReplacer(session, creator, replacer, losses, notes);

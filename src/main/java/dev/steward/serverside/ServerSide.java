@@ -222,7 +222,7 @@ public final class ServerSide {
                                         .stream())
                         .toList();
         return new Plan(
-                (options.withoutTtl() ? "Remove" : "Start") + " the TTLs in the restored database " + database,
+                (options.removesTtls() ? "Remove" : "Start") + " the TTLs in the restored database " + database,
                 session.serverId(),
                 steps,
                 notes);

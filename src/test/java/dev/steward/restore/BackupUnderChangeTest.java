@@ -27,8 +27,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Partitions move and mutations wait while a backup is made. */
 class BackupUnderChangeTest extends RowCase {
-    private static final RestoreRequest.Consent APPLY = RestoreRequest.Consent.APPLY_PENDING;
-    private static final RestoreRequest.Consent SKIP = RestoreRequest.Consent.SKIP_PENDING;
+    private static final Action APPLY = Action.APPLY_PENDING;
+    private static final Action SKIP = Action.SKIP_PENDING;
     private static final String MOVE = "ALTER TABLE $db.staging MOVE PARTITION 1 TO TABLE $db.main";
 
     /** In the first case the rows would be lost, and in the second doubled. */

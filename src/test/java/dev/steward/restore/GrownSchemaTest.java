@@ -126,7 +126,7 @@ class GrownSchemaTest extends RowCase {
                                     backup,
                                     all,
                                     Renaming.NONE,
-                                    Set.of(),
+                                    RestoreOptions.of(),
                                     null,
                                     "",
                                     Map.of(),
@@ -168,7 +168,7 @@ class GrownSchemaTest extends RowCase {
                                 backup,
                                 ids(database, "t", "odd", "own"),
                                 Renaming.NONE,
-                                Set.of(),
+                                RestoreOptions.of(),
                                 null,
                                 "",
                                 Map.of(),
@@ -205,7 +205,7 @@ class GrownSchemaTest extends RowCase {
         run("DROP DATABASE $db SYNC");
 
         assertThat(restoring("all").changes()).hasSize(2);
-        apply(restoring("all", RestoreRequest.Consent.DEPENDENCIES), server);
+        apply(restoring("all", Action.WITH_DEPENDENCIES), server);
 
         assertThat(scratch.tablesIn(database)).containsExactly("all", "events_1");
         assertThat(new References(

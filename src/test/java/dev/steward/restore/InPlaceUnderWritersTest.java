@@ -112,7 +112,7 @@ class InPlaceUnderWritersTest extends WriterCase {
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("1 of the backup's rows is already in");
         assertAtRest();
-        apply(restoring("t", APPEND, LOSS), server);
+        apply(restoring("t", APPEND, ACCEPT_LOSS), server);
         run("INSERT INTO $db.t VALUES (5), (6)", "OPTIMIZE TABLE $db.t FINAL");
 
         List<Long> written = applyWhileWriting(undo(server, false), n -> n % 7);
@@ -129,7 +129,7 @@ class InPlaceUnderWritersTest extends WriterCase {
         run("CREATE TABLE $db.sums (n UInt64, hits UInt64) ENGINE = SummingMergeTree ORDER BY n AS SELECT 1, 1");
         LocalFiles.deleteTree(folder.resolve("backups"));
         backUpRows();
-        apply(restoring("sums", APPEND, LOSS), server);
+        apply(restoring("sums", APPEND, ACCEPT_LOSS), server);
 
         assertThatThrownBy(() -> undo(server, true))
                 .isInstanceOf(Refusal.class)

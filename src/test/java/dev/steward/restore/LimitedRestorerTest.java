@@ -3,6 +3,7 @@ package dev.steward.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.clickhouse.Server;
+import dev.steward.failure.Action;
 import dev.steward.journal.Plan;
 import dev.steward.testing.TestServers;
 import java.util.List;
@@ -28,7 +29,7 @@ class LimitedRestorerTest extends WriterCase {
         run("TRUNCATE TABLE $db.t", "INSERT INTO $db.t VALUES (1000)");
         Server limited = scratch.connect(TestServers.embeddedAs(user));
 
-        for (RestoreRequest.Consent how : List.of(REPLACE, APPEND)) {
+        for (Action how : List.of(REPLACE, APPEND)) {
             List<Long> before = numbers(ROWS);
             Plan plan = plan(limited, new RestoreRequest(backup, ids(database, "t"), how));
             run("INSERT INTO $db.t VALUES (2000)");

@@ -13,7 +13,6 @@ import dev.steward.testing.TestServers;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -92,12 +91,22 @@ class OutOfSightTest extends RowCase {
         for (Renaming renaming : List.of(asTable, inDatabase)) {
             assertThatThrownBy(() -> plan(
                             server,
-                            new RestoreRequest(backup, ids(database, "t"), renaming, Set.of(), null, "", Map.of())))
+                            new RestoreRequest(
+                                    backup, ids(database, "t"), renaming, RestoreOptions.of(), null, "", Map.of())))
                     .isInstanceOf(Refusal.class)
                     .hasMessageContaining("has row policies that");
         }
         apply(
-                plan(server, new RestoreRequest(backup, ids(database, "t"), asTable, Set.of(LOSS), null, "", Map.of())),
+                plan(
+                        server,
+                        new RestoreRequest(
+                                backup,
+                                ids(database, "t"),
+                                asTable,
+                                RestoreOptions.of(ACCEPT_LOSS),
+                                null,
+                                "",
+                                Map.of())),
                 server);
         assertThat(value("SELECT count() FROM $db.copy")).isEqualTo("(2)");
     }
@@ -109,7 +118,7 @@ class OutOfSightTest extends RowCase {
         assertThatThrownBy(() -> restoring("t", REPLACE))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("cannot be detached");
-        apply(restoring("t", REPLACE, LOSS), server);
+        apply(restoring("t", REPLACE, ACCEPT_LOSS), server);
         apply(undo(server, true), server);
 
         assertThat(value("SELECT count() FROM $db.t")).isEqualTo("(3)");

@@ -11,6 +11,7 @@ import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.extract.Preview;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
@@ -52,7 +53,7 @@ class RelayTest extends RestoreCase {
                                 ids("analytics", "events", "mv_kinds").stream())
                         .collect(toSet()),
                 new Renaming(Map.of("shop", shop, "analytics", analytics), Map.of()),
-                Set.of(RestoreRequest.Consent.DEPENDENCIES),
+                RestoreOptions.of(Action.WITH_DEPENDENCIES),
                 null,
                 "",
                 Map.of());
@@ -124,7 +125,7 @@ class RelayTest extends RestoreCase {
                                 backup,
                                 ids(database, "t"),
                                 Renaming.NONE,
-                                Set.of(),
+                                RestoreOptions.of(),
                                 TableEngine.Family.PLAIN,
                                 "",
                                 Map.of())),
@@ -149,7 +150,7 @@ class RelayTest extends RestoreCase {
                 .hasMessageContaining("lacks the column after, and holds before");
         assertThat(scratch.tablesIn(database)).isEmpty();
         apply(
-                plan(scratch.server(), new RestoreRequest(backup, ids(database, "t"), RestoreRequest.Consent.LOSS)),
+                plan(scratch.server(), new RestoreRequest(backup, ids(database, "t"), Action.ACCEPT_LOSS)),
                 scratch.server());
         assertThat(value("SELECT * FROM ?", table)).isEqualTo("(1,0)");
     }
@@ -170,7 +171,7 @@ class RelayTest extends RestoreCase {
         assertThatThrownBy(() -> plan(scratch.server(), backup, database, "t"))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("lay on an S3 disk, and the backup does not contain them: 2_2_2_0");
-        Plan rest = plan(scratch.server(), new RestoreRequest(backup, ids(database, "t"), RestoreRequest.Consent.LOSS));
+        Plan rest = plan(scratch.server(), new RestoreRequest(backup, ids(database, "t"), Action.ACCEPT_LOSS));
         assertThatThrownBy(() -> apply(rest, scratch.server()))
                 .hasMessageContaining("Part 1_1_1_0 of " + table + " in backup parts is damaged");
 
@@ -192,7 +193,7 @@ class RelayTest extends RestoreCase {
                         Repository.inFolder(root).open("full1"),
                         ids("shop", "events"),
                         new Renaming(Map.of("shop", shop), Map.of()),
-                        Set.of(),
+                        RestoreOptions.of(),
                         null,
                         "",
                         Map.of()));

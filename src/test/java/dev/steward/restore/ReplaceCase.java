@@ -1,5 +1,6 @@
 package dev.steward.restore;
 
+import dev.steward.failure.Action;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
 import dev.steward.storage.LocalFiles;
@@ -9,8 +10,8 @@ import org.junit.jupiter.api.BeforeEach;
 
 /** A live table that differs from the backup. */
 abstract class ReplaceCase extends DatabaseCase {
-    static final RestoreRequest.Consent KEEP = RestoreRequest.Consent.KEEP_ROWS;
-    static final RestoreRequest.Consent EMPTY = RestoreRequest.Consent.EMPTY;
+    static final Action KEEP = Action.KEEP_ROWS;
+    static final Action EMPTY = Action.EMPTY;
 
     ReplaceCase() {
         super(Scratch.onMainServer());
@@ -28,14 +29,14 @@ abstract class ReplaceCase extends DatabaseCase {
         run("ALTER TABLE $db.t ADD COLUMN day Date DEFAULT today()", "INSERT INTO $db.t (id, n) VALUES (1, 5)");
     }
 
-    Plan replacing(String table, RestoreRequest.Consent... more) {
+    Plan replacing(String table, Action... more) {
         return plan(
                 server,
                 new RestoreRequest(
                         backup,
                         ids(database, table),
-                        Stream.concat(Stream.of(RestoreRequest.Consent.REPLACE), Stream.of(more))
-                                .toArray(RestoreRequest.Consent[]::new)));
+                        Stream.concat(Stream.of(Action.REPLACE), Stream.of(more))
+                                .toArray(Action[]::new)));
     }
 
     void backUpAgainWith(String statement) {

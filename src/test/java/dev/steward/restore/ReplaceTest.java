@@ -72,11 +72,7 @@ class ReplaceTest extends ReplaceCase {
         run(
                 "ALTER TABLE $db.mv MODIFY QUERY SELECT id + 100 AS id FROM $db.t",
                 "ALTER TABLE $db.own MODIFY QUERY SELECT id + 100 AS id FROM $db.t");
-        apply(
-                plan(
-                        server,
-                        new RestoreRequest(backup, ids(database, "mv", "own"), RestoreRequest.Consent.REPLACE, KEEP)),
-                server);
+        apply(plan(server, new RestoreRequest(backup, ids(database, "mv", "own"), Action.REPLACE, KEEP)), server);
 
         run("INSERT INTO $db.t (id) VALUES (2)");
         assertThat(values("SELECT id FROM $db.total")).containsExactlyInAnyOrder("(1)", "(2)");
@@ -101,7 +97,7 @@ class ReplaceTest extends ReplaceCase {
         assertThatThrownBy(() -> replacing("t", KEEP))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("changes values");
-        apply(replacing("t", KEEP, RestoreRequest.Consent.LOSS), server);
+        apply(replacing("t", KEEP, Action.ACCEPT_LOSS), server);
         assertThat(values("SELECT count() FROM $db.t")).containsExactly("(2)");
     }
 
@@ -144,7 +140,7 @@ class ReplaceTest extends ReplaceCase {
             LocalFiles.deleteTree(folder.resolve("backups"));
             Set<ObjectId> both = Set.of(
                     ObjectId.of(new TableName(database, "d")), ObjectId.global(ObjectId.Group.FUNCTION, database));
-            var request = new RestoreRequest(backUp(server, database), both, RestoreRequest.Consent.REPLACE);
+            var request = new RestoreRequest(backUp(server, database), both, Action.REPLACE);
             run(dictionary.formatted("new"), "CREATE OR REPLACE FUNCTION $db AS () -> 2");
 
             apply(plan(server, request), server);
@@ -174,11 +170,11 @@ class ReplaceTest extends ReplaceCase {
 (id UInt64, d Date) ENGINE = MergeTree ORDER BY id TTL d | (id UInt64, d Date) ENGINE = MergeTree ORDER BY id | KEEP_ROWS | may remove them
 (id UInt64, d Date, s String TTL d) ENGINE = MergeTree ORDER BY id | (id UInt64, d Date, s String) ENGINE = MergeTree ORDER BY id | KEEP_ROWS | may blank
 """)
-    void rowsAreNotLostUnasked(String saved, String live, RestoreRequest.Consent rows, String words) {
+    void rowsAreNotLostUnasked(String saved, String live, Action rows, String words) {
         backUpAgainWith("CREATE TABLE $db.x " + saved);
         run("DROP TABLE $db.x SYNC", "CREATE TABLE $db.x " + live, "INSERT INTO $db.x (id) VALUES (1)");
 
-        assertThatThrownBy(() -> replacing("x", Stream.ofNullable(rows).toArray(RestoreRequest.Consent[]::new)))
+        assertThatThrownBy(() -> replacing("x", Stream.ofNullable(rows).toArray(Action[]::new)))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining(words);
     }
@@ -203,7 +199,8 @@ class ReplaceTest extends ReplaceCase {
 
         assertThatThrownBy(() -> replacing("total", EMPTY)).hasMessageContaining(".w writes s as String");
         assertThatThrownBy(() -> plan(
-                        server, new RestoreRequest(backup, ids(database, "mv"), twin, Set.of(), null, "", Map.of())))
+                        server,
+                        new RestoreRequest(backup, ids(database, "mv"), twin, RestoreOptions.of(), null, "", Map.of())))
                 .hasMessageContaining("arrive there twice");
     }
 
@@ -231,7 +228,7 @@ class ReplaceTest extends ReplaceCase {
                                 backup,
                                 ids(database, "t"),
                                 new Renaming(Map.of(database, ordinary), Map.of()),
-                                Set.of(RestoreRequest.Consent.REPLACE, KEEP),
+                                RestoreOptions.of(Action.REPLACE, KEEP),
                                 null,
                                 "",
                                 Map.of())),

@@ -22,9 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Each acknowledged insert is in the live table afterwards, once, and its view has seen it once. */
 class ReplaceUnderWritersTest extends WriterCase {
     private static final String PLAIN = "MergeTree PARTITION BY n % 3 ORDER BY n";
-    private static final RestoreRequest.Consent[] KEEPING = {
-        REPLACE, RestoreRequest.Consent.SCHEMA_ONLY, RestoreRequest.Consent.KEEP_ROWS
-    };
+    private static final Action[] KEEPING = {REPLACE, Action.SCHEMA_ONLY, Action.KEEP_ROWS};
 
     @Test
     void thePlanCountsTheRowsThatLeaveAndLaterOnesStayThroughAMerge() {
@@ -113,7 +111,8 @@ class ReplaceUnderWritersTest extends WriterCase {
         assertThat(value("SELECT sum(hits) FROM $db.t")).isEqualTo("(511)");
         assertAtRest();
 
-        assertThat(apply(restoring("t", REPLACE, LOSS), watched).message()).contains("are set aside with them");
+        assertThat(apply(restoring("t", REPLACE, ACCEPT_LOSS), watched).message())
+                .contains("are set aside with them");
         assertThat(value("SELECT sum(hits) FROM $db.t")).isEqualTo("(10)");
     }
 
@@ -270,7 +269,7 @@ class ReplaceUnderWritersTest extends WriterCase {
         assertThatThrownBy(() -> restoring("mv", REPLACE))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("would miss the inserts");
-        apply(restoring("mv", REPLACE, LOSS), server);
+        apply(restoring("mv", REPLACE, ACCEPT_LOSS), server);
         apply(undo(server, true), server);
         assertThat(statements(server, database)).isEqualTo(before);
 
@@ -308,7 +307,7 @@ class ReplaceUnderWritersTest extends WriterCase {
                         "INSERT INTO $db.t SELECT 5000 + number + sleepEachRow(0.2) FROM numbers(25) SETTINGS max_block_size = 1, min_insert_block_size_rows = 1"));
         eventually().until(() -> !numbers(SEEN).isEmpty());
 
-        assertThatThrownBy(() -> apply(restoring(table, REPLACE, RestoreRequest.Consent.EMPTY), server))
+        assertThatThrownBy(() -> apply(restoring(table, REPLACE, Action.EMPTY), server))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("has stored part of its rows");
 

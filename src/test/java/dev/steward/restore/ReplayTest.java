@@ -8,6 +8,7 @@ import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
 import dev.steward.clickhouse.Server;
 import dev.steward.engine.Engine;
+import dev.steward.failure.Action;
 import dev.steward.job.Job;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;
@@ -67,7 +68,7 @@ class ReplayTest extends RestoreCase {
         Set<ObjectId> all = Set.copyOf(backup.objects());
         try (Engine engine = TestServers.startOwn(data);
                 Server server = TestServers.connect(engine.settings())) {
-            apply(plan(server, new RestoreRequest(backup, all, RestoreRequest.Consent.SCHEMA_ONLY)), server);
+            apply(plan(server, new RestoreRequest(backup, all, Action.SCHEMA_ONLY)), server);
             assertThat(Presence.of(backup, server.session(Job.unwatched()), Job.unwatched())
                             .values())
                     .hasSameSizeAs(all)

@@ -38,7 +38,7 @@ class RestoreRowsTest extends RowCase {
         assertThatThrownBy(() -> restoring("t"))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("its rows are not known to be");
-        assertThatThrownBy(() -> restoring("t", REPLACE, RestoreRequest.Consent.KEEP_ROWS))
+        assertThatThrownBy(() -> restoring("t", REPLACE, Action.KEEP_ROWS))
                 .isInstanceOf(Refusal.class)
                 .is(offering(Action.APPEND));
         assertThat(Presence.of(backup, scratch.session(), Job.unwatched()))
@@ -63,8 +63,7 @@ class RestoreRowsTest extends RowCase {
         assertThat(restoring("t").isEmpty()).isTrue();
         assertThatThrownBy(() -> restoring("log")).isInstanceOf(Refusal.class);
         assertThatThrownBy(() -> restoring("unused", REPLACE)).is(offering(Action.EMPTY));
-        assertThat(restoring("log", RestoreRequest.Consent.SCHEMA_ONLY).isEmpty())
-                .isTrue();
+        assertThat(restoring("log", Action.SCHEMA_ONLY).isEmpty()).isTrue();
     }
 
     @Test
@@ -130,7 +129,7 @@ class RestoreRowsTest extends RowCase {
         assertThatThrownBy(() -> apply(restoring("log", APPEND), server))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("1 of the backup's rows is already in");
-        apply(restoring("log", APPEND, LOSS), server);
+        apply(restoring("log", APPEND, ACCEPT_LOSS), server);
         assertThat(values("SELECT n FROM $db.log")).containsExactlyInAnyOrder("(1)", "(1)", "(2)");
         assertThat(value(identity)).isEqualTo(before);
 

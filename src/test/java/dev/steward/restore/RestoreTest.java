@@ -176,7 +176,7 @@ class RestoreTest extends DatabaseCase {
                                 backup,
                                 view,
                                 Renaming.NONE,
-                                Set.of(),
+                                RestoreOptions.of(),
                                 null,
                                 "",
                                 Map.of(view.iterator().next(), List.of(new Secret("'x', '0123456789abcdef'"))))),
@@ -205,10 +205,7 @@ class RestoreTest extends DatabaseCase {
         assertThatThrownBy(() -> plan(server, backup, database, "t"))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("not complete");
-        assertThat(plan(
-                                server,
-                                new RestoreRequest(
-                                        backup, ids(database, "t"), RestoreRequest.Consent.INCOMPLETE_BACKUP))
+        assertThat(plan(server, new RestoreRequest(backup, ids(database, "t"), Action.ALLOW_INCOMPLETE))
                         .steps())
                 .hasSize(1);
     }
@@ -244,7 +241,7 @@ class RestoreTest extends DatabaseCase {
                 backup,
                 ids(database, "v"),
                 new Renaming(Map.of(database, copy), Map.of()),
-                Set.of(RestoreRequest.Consent.DEPENDENCIES),
+                RestoreOptions.of(Action.WITH_DEPENDENCIES),
                 null,
                 "",
                 Map.of());
@@ -277,7 +274,7 @@ class RestoreTest extends DatabaseCase {
         assertThat(scratch.tablesIn(database)).containsExactly("t");
         assertThat(partial.remainder()).hasMessageContaining(database + ".fresh, " + database + ".v");
 
-        apply(plan(server, new RestoreRequest(backup, all, RestoreRequest.Consent.STREAMS)), server);
+        apply(plan(server, new RestoreRequest(backup, all, Action.START_STREAMS)), server);
         assertThat(scratch.tablesIn(database)).contains("fresh", "v");
     }
 

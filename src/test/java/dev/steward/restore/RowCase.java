@@ -7,6 +7,7 @@ import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
 import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Server;
+import dev.steward.failure.Action;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
 import dev.steward.sql.TableName;
@@ -18,9 +19,9 @@ import java.util.Set;
 
 /** One database, backed up with its rows. Always on the embedded engine, whose declared users some of these tests need. */
 abstract class RowCase extends DatabaseCase {
-    static final RestoreRequest.Consent REPLACE = RestoreRequest.Consent.REPLACE;
-    static final RestoreRequest.Consent APPEND = RestoreRequest.Consent.APPEND;
-    static final RestoreRequest.Consent LOSS = RestoreRequest.Consent.LOSS;
+    static final Action REPLACE = Action.REPLACE;
+    static final Action APPEND = Action.APPEND;
+    static final Action ACCEPT_LOSS = Action.ACCEPT_LOSS;
 
     RowCase() {
         super(Scratch.onEmbeddedEngine());
@@ -49,24 +50,24 @@ abstract class RowCase extends DatabaseCase {
         return result;
     }
 
-    Plan restoring(String table, RestoreRequest.Consent... consent) {
+    Plan restoring(String table, Action... consent) {
         return plan(server, new RestoreRequest(backup, ids(database, table), consent));
     }
 
-    Plan restoringAll(RestoreRequest.Consent... consent) {
+    Plan restoringAll(Action... consent) {
         return plan(
                 server,
                 new RestoreRequest(backup, RestoreRequest.select(backup, List.of(database), List.of()), consent));
     }
 
-    Plan restoringPartitions(Set<String> partitions, RestoreRequest.Consent... consent) {
+    Plan restoringPartitions(Set<String> partitions, Action... consent) {
         return plan(
                 server,
                 new RestoreRequest(
                         backup,
                         ids(database, "t"),
                         Renaming.NONE,
-                        Set.of(consent),
+                        RestoreOptions.of(consent),
                         null,
                         "",
                         Map.of(),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.backup.BackupResult;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
@@ -176,11 +177,10 @@ class RowTrustTest extends RowCase {
 
             assertThat(result.rows()).isOne();
             assertThatThrownBy(result::requireComplete).hasMessageContaining("a row policy hides some");
-            assertThat(notesOf(restoring("t", RestoreRequest.Consent.INCOMPLETE_BACKUP)))
-                    .contains("a row policy hides some");
+            assertThat(notesOf(restoring("t", Action.ALLOW_INCOMPLETE))).contains("a row policy hides some");
             run(
                     "CREATE TABLE $db.t (id UInt8, v UInt8, gone UInt8) ENGINE = ReplacingMergeTree(v) ORDER BY id AS SELECT 1, 2, 1");
-            assertThatThrownBy(() -> restoring("t", REPLACE, RestoreRequest.Consent.INCOMPLETE_BACKUP))
+            assertThatThrownBy(() -> restoring("t", REPLACE, Action.ALLOW_INCOMPLETE))
                     .isInstanceOf(Refusal.class)
                     .hasMessageContaining("would take them out");
         } finally {

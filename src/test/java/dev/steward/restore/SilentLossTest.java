@@ -15,7 +15,6 @@ import dev.steward.testing.TestServers;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a TTL, a time zone or a new name would take away is counted, and the user decides. */
 class SilentLossTest extends RowCase {
-    private static final RestoreRequest.Consent DROP_EXPIRED = RestoreRequest.Consent.DROP_EXPIRED;
+    private static final Action DROP_EXPIRED = Action.DROP_EXPIRED;
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -43,7 +42,7 @@ TTL d + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY n | 300 values of the column
         assertThat(exposed()).isEmpty();
         assertThat(unfinished()).isEmpty();
 
-        apply(restoringAll(RestoreRequest.Consent.NO_TTL), server);
+        apply(restoringAll(Action.WITHOUT_TTL), server);
         run("OPTIMIZE TABLE $db.t FINAL");
         assertThat(value("SELECT count(), countIf(s != '') FROM $db.t")).isEqualTo("(1000,500)");
     }
@@ -96,7 +95,7 @@ TTL d + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY n | 300 values of the column
                 .hasMessageContainingAll("made in " + far, "2 rows would be merged")
                 .is(offering(Action.ACCEPT_LOSS));
         apply(restoring("same"), server);
-        apply(restoring("t", LOSS), server);
+        apply(restoring("t", ACCEPT_LOSS), server);
 
         assertThat(value("SELECT sum(n) FROM $db.t")).isEqualTo("(2)");
     }
@@ -111,7 +110,7 @@ TTL d + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY n | 300 values of the column
         backUpRows();
         run("DROP DATABASE $db SYNC");
 
-        apply(restoringAll(RestoreRequest.Consent.STREAMS), server);
+        apply(restoringAll(Action.START_STREAMS), server);
 
         run("SYSTEM WAIT VIEW $db.yearly", "SYSTEM WAIT VIEW $db.own");
         assertThat(value("SELECT (SELECT count() FROM $db.t), (SELECT count() FROM $db.own)"))
@@ -142,7 +141,7 @@ TTL d + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY n | 300 values of the column
                                 backup,
                                 ids(database, "calls", "loops", "plain"),
                                 mapping,
-                                Set.of(RestoreRequest.Consent.DEPENDENCIES),
+                                RestoreOptions.of(Action.WITH_DEPENDENCIES),
                                 null,
                                 "",
                                 Map.of())),
@@ -156,7 +155,8 @@ TTL d + INTERVAL 1 DAY) ENGINE = MergeTree ORDER BY n | 300 values of the column
         assertThat(scratch.tablesIn(copy)).containsExactly("by", "calls", "loops", "plain", "t");
         assertThatThrownBy(() -> plan(
                         server,
-                        new RestoreRequest(backup, ids(database, "wide"), mapping, Set.of(), null, "", Map.of())))
+                        new RestoreRequest(
+                                backup, ids(database, "wide"), mapping, RestoreOptions.of(), null, "", Map.of())))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContainingAll("calls Merge")
                 .is(offering(Action.ACCEPT_LOSS));

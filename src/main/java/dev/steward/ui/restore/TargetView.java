@@ -1,6 +1,6 @@
 package dev.steward.ui.restore;
 
-import dev.steward.restore.RestoreRequest;
+import dev.steward.failure.Action;
 import dev.steward.rows.SavedPartition;
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Field;
@@ -122,13 +122,13 @@ final class TargetView {
         newName.textProperty().bindBidirectional(model.newNameProperty());
         Map.of(
                         replace,
-                        RestoreRequest.Consent.REPLACE,
+                        Action.REPLACE,
                         acceptLoss,
-                        RestoreRequest.Consent.LOSS,
+                        Action.ACCEPT_LOSS,
                         startStreams,
-                        RestoreRequest.Consent.STREAMS,
+                        Action.START_STREAMS,
                         noFingerprint,
-                        RestoreRequest.Consent.NO_FINGERPRINT)
+                        Action.NO_FINGERPRINT)
                 .forEach((tick, what) -> tick.selectedProperty().bindBidirectional(model.consentTo(what)));
         bindRows(model.rows());
         replacing.disableProperty().bind(replace.selectedProperty().not());

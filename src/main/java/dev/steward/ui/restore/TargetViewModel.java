@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.mapping;
 
 import dev.steward.archive.Backup;
 import dev.steward.backup.BackupItem;
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.profile.Secret;
 import dev.steward.restore.HiddenSecrets;
 import dev.steward.restore.Presence;
 import dev.steward.restore.Renaming;
+import dev.steward.restore.RestoreOptions;
 import dev.steward.restore.RestoreRequest;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
@@ -63,7 +65,7 @@ public final class TargetViewModel {
     private final ObjectProperty<Naming> naming = new SimpleObjectProperty<>(Naming.SAME);
     private final StringProperty newName = new SimpleStringProperty("");
     private final ObjectProperty<LiveRows> liveRows = new SimpleObjectProperty<>(LiveRows.UNDECIDED);
-    private final Map<RestoreRequest.Consent, BooleanProperty> consent = new EnumMap<>(RestoreRequest.Consent.class);
+    private final Map<Action, BooleanProperty> consent = new EnumMap<>(Action.class);
     private final ObjectProperty<String> engines = new SimpleObjectProperty<>(AS_THEY_ARE);
     private final ObjectProperty<String> cluster = new SimpleObjectProperty<>(THIS_SERVER);
     private final StringProperty definer = new SimpleStringProperty("");
@@ -118,7 +120,7 @@ public final class TargetViewModel {
         return liveRows;
     }
 
-    public BooleanProperty consentTo(RestoreRequest.Consent what) {
+    public BooleanProperty consentTo(Action what) {
         return consent.computeIfAbsent(what, absent -> new SimpleBooleanProperty());
     }
 
@@ -172,29 +174,26 @@ public final class TargetViewModel {
     /** Takes the form as it stands. Mistakes in it show when the request is asked for. */
     Supplier<RestoreRequest> request(boolean withNeeds) {
         // The plan asks before it uses an unfinished backup.
-        var given = EnumSet.of(RestoreRequest.Consent.INCOMPLETE_BACKUP);
+        var given = EnumSet.of(Action.ALLOW_INCOMPLETE);
         RowChoice.Mode mode =
                 rows.anyInBackup().getValue() ? rows.modeProperty().get() : RowChoice.Mode.RESTORE;
-        consentTo(RestoreRequest.Consent.SCHEMA_ONLY).set(mode == RowChoice.Mode.LEAVE);
-        consentTo(RestoreRequest.Consent.APPEND).set(mode == RowChoice.Mode.APPEND);
+        consentTo(Action.SCHEMA_ONLY).set(mode == RowChoice.Mode.LEAVE);
+        consentTo(Action.APPEND).set(mode == RowChoice.Mode.APPEND);
         Set<String> partitions = rows.chosenIds();
-        consentTo(RestoreRequest.Consent.DEPENDENCIES).set(withNeeds);
-        consentTo(RestoreRequest.Consent.NO_TTL).set(rows.expiredProperty().get() == RowChoice.Expired.KEEP);
-        consentTo(RestoreRequest.Consent.DROP_EXPIRED)
-                .set(rows.expiredProperty().get() == RowChoice.Expired.DROP);
-        consentTo(RestoreRequest.Consent.SKIP_PENDING)
-                .set(rows.pendingChoiceProperty().get() == RowChoice.Pending.SKIP);
-        consentTo(RestoreRequest.Consent.APPLY_PENDING)
-                .set(rows.pendingChoiceProperty().get() == RowChoice.Pending.APPLY);
-        consentTo(RestoreRequest.Consent.KEEP_ROWS).set(liveRows.get() == LiveRows.KEEP);
-        consentTo(RestoreRequest.Consent.EMPTY).set(liveRows.get() == LiveRows.EMPTY);
+        consentTo(Action.WITH_DEPENDENCIES).set(withNeeds);
+        consentTo(Action.WITHOUT_TTL).set(rows.expiredProperty().get() == RowChoice.Expired.KEEP);
+        consentTo(Action.DROP_EXPIRED).set(rows.expiredProperty().get() == RowChoice.Expired.DROP);
+        consentTo(Action.SKIP_PENDING).set(rows.pendingChoiceProperty().get() == RowChoice.Pending.SKIP);
+        consentTo(Action.APPLY_PENDING).set(rows.pendingChoiceProperty().get() == RowChoice.Pending.APPLY);
+        consentTo(Action.KEEP_ROWS).set(liveRows.get() == LiveRows.KEEP);
+        consentTo(Action.EMPTY).set(liveRows.get() == LiveRows.EMPTY);
         consent.forEach((what, agreed) -> {
             if (agreed.get()) {
                 given.add(what);
             }
         });
         if (mode == RowChoice.Mode.APPEND) {
-            given.remove(RestoreRequest.Consent.REPLACE);
+            given.remove(Action.REPLACE);
         }
         Set<ObjectId> chosen = ticked.getValue();
         List<TableName> tables = tables().toList();
@@ -210,7 +209,16 @@ public final class TargetViewModel {
                 .collect(groupingBy(
                         Blank::object, mapping(blank -> new Secret(blank.value().get()), Collectors.toList())));
         return () -> new RestoreRequest(
-                backup, chosen, renaming(how, tables, name), given, family, where, secrets, partitions, Set.of(), user);
+                backup,
+                chosen,
+                renaming(how, tables, name),
+                RestoreOptions.of(given),
+                family,
+                where,
+                secrets,
+                partitions,
+                Set.of(),
+                user);
     }
 
     /** By the text alone: at worst a choice is shown that has no effect. */

@@ -1,6 +1,7 @@
 package dev.steward.ui.serverside;
 
 import dev.steward.clickhouse.Server;
+import dev.steward.failure.Action;
 import dev.steward.journal.Plan;
 import dev.steward.restore.RestoreOptions;
 import dev.steward.serverside.Operation;
@@ -80,7 +81,7 @@ public final class OperationsViewModel extends DialogModel {
                 Messages.of("operations.putInPlaceTitle"),
                 (planner, id) -> planner.placing(
                         id,
-                        new RestoreOptions(true, withoutTtl, !withoutTtl),
+                        RestoreOptions.of(Action.ACCEPT_LOSS, withoutTtl ? Action.WITHOUT_TTL : Action.DROP_EXPIRED),
                         context.workbench().journal().read()));
     }
 
