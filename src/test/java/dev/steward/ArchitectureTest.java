@@ -116,6 +116,22 @@ class ArchitectureTest {
     }
 
     @Test
+    void viewModelsGetTheFeaturesThatTheyNeedAndNotTheWorkbench() {
+        noClasses()
+                .that()
+                .resideInAPackage(tree("ui"))
+                .and()
+                .haveNameNotMatching(".*\\.ui\\.shell\\.(StewardWindow|MainWindow|Workspace)")
+                .and()
+                // The Backups screens, and what they call, still take their features from the context.
+                .haveNameNotMatching(".*\\.(ui\\.backups\\..*|ScreenContext|RestoreViewModel|OperationsViewModel)")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Workbench.class)
+                .check(CODE);
+    }
+
+    @Test
     void viewsDoNoWork() {
         noClasses()
                 .that()

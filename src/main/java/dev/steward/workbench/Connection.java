@@ -4,6 +4,8 @@ import dev.steward.clickhouse.Grants;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
+import dev.steward.meltano.edit.StateEdits;
+import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.history.StateSource;
 import dev.steward.meltano.lock.Locks;
 import dev.steward.meltano.state.States;
@@ -65,6 +67,16 @@ public record Connection(Destination destination, Server server, StateTables tab
 
     public States states(Job job) {
         return new States(server.session(job), tables);
+    }
+
+    public StateEdits edits(StateHistory history, Job job) {
+        return new StateEdits(server, tables, history, job);
+    }
+
+    /** The versions of a state that the history has, and its current version. */
+    public StateHistory.Versions versions(StateHistory history, String stateId, Job job) {
+        job.begin("Searching the history");
+        return history.of(stateSource(), stateId, states(job).find(stateId).orElse(null), job);
     }
 
     public Locks locks(Job job) {

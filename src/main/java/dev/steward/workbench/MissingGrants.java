@@ -1,9 +1,11 @@
 package dev.steward.workbench;
 
+import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.StepRecord;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.edit.StateUndo;
+import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.lock.LockUndo;
 import dev.steward.restore.RestoreUndo;
 import dev.steward.sql.TableName;
@@ -11,9 +13,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Why a user's grants rule out a change that is no {@link Feature} of its own. Each reason is empty where they do not. */
-public record MissingGrants(Workbench workbench, Connection connection) {
+public record MissingGrants(Connection connection, Journal journal, StateHistory history) {
     /** Either table may exist already, so a grant for one is enough to try. */
-    public String ofCreatingTables() {
+    public static String ofCreatingTables(Connection connection) {
         StateTables tables = connection.tables();
         List<String> missing = Stream.of(tables.states(), tables.locks())
                 .flatMap(table -> Feature.on(connection.grants(), table, "CREATE TABLE"))
@@ -41,7 +43,7 @@ public record MissingGrants(Workbench workbench, Connection connection) {
 
     /** Other kinds are left to the plan's own check. */
     private List<String> missingToUndo(StepRecord step) {
-        if (StateUndo.reversal(workbench.history()).kinds().contains(step.kind())) {
+        if (StateUndo.reversal(history).kinds().contains(step.kind())) {
             return Feature.CHANGE_STATE.missingIn(connection.grants(), StateTables.fromJson(step.undoFacts()));
         }
         if (LockUndo.reversal().kinds().contains(step.kind())) {
@@ -49,7 +51,7 @@ public record MissingGrants(Workbench workbench, Connection connection) {
             return Feature.on(connection.grants(), locks, LockUndo.privilegeToReverse(step))
                     .toList();
         }
-        return RestoreUndo.reversal(workbench.journal()).kinds().contains(step.kind())
+        return RestoreUndo.reversal(journal).kinds().contains(step.kind())
                 ? connection.missingGrants(Feature.REPLACE)
                 : List.of();
     }

@@ -2,10 +2,7 @@ package dev.steward.workbench;
 
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.repository.SavedRepositories;
-import dev.steward.clickhouse.Route;
 import dev.steward.clickhouse.Server;
-import dev.steward.clickhouse.ServerFailure;
-import dev.steward.clickhouse.Timeouts;
 import dev.steward.diagnostics.Log;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.failure.Failure;
@@ -14,12 +11,9 @@ import dev.steward.journal.Journal;
 import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
 import dev.steward.journal.Undo;
-import dev.steward.meltano.StateTables;
 import dev.steward.meltano.edit.StateEdits;
 import dev.steward.meltano.history.StateHistory;
-import dev.steward.profile.Folders;
 import dev.steward.profile.LoginSecret;
-import dev.steward.profile.SecretRefused;
 import dev.steward.restore.RestorePlanner;
 import dev.steward.restore.RestoreRequest;
 import dev.steward.sandbox.Sandbox;
@@ -43,51 +37,29 @@ public record Workbench(
         SavedLayout layout,
         Map<String, String> environment,
         Clock clock) {
-    public Connection connect(Destination destination, Server.Access access, Job job) {
-        Destination.Remote remote = unlock(destination, job);
-        job.begin("Connecting to " + remote.settings().address());
-        Route route =
-                Route.direct(remote.settings(), Timeouts.of(remote.settings())).tunnelled(Folders.of(environment), job);
-        return new Connection(destination, Server.connect(route, accessTo(remote, access), job), remote.tables());
+    public Connections connections() {
+        return new Connections(sandbox, environment);
     }
 
-    /** With the user's grants, so that a window can show beforehand what they allow. */
-    public Connection connectWithGrants(Destination destination, Server.Access access, Job job) {
-        Connection connection = connect(destination, access, job);
-        try {
-            return connection.withGrants(job);
-        } catch (Failure failure) {
-            connection.close();
-            throw failure;
-        }
+    public Connection connect(Destination destination, Server.Access access, Job job) {
+        return connections().connect(destination, access, job);
     }
 
     public ConnectionTest.Report test(
             Destination destination, Server.Access access, Consumer<ConnectionTest.Report> listener, Job job) {
-        Destination.Remote remote = unlock(destination, job);
-        return new ConnectionTest(remote, listener, job).run(Folders.of(environment), accessTo(remote, access));
+        return connections().test(destination, access, listener, job);
     }
 
-    /** The secret that would be worth asking for after a failure to connect. */
     public static Optional<LoginSecret> secretWantedBy(Failure failure) {
-        return failure instanceof SecretRefused refused
-                ? Optional.of(refused.secret())
-                : ServerFailure.is(failure, ServerFailure.Kind.LOGIN)
-                        ? Optional.of(LoginSecret.PASSWORD)
-                        : Optional.empty();
+        return Connections.secretWantedBy(failure);
     }
 
-    /** With its secrets. Those in the variables go to a profile, and not to whatever is typed into a form. */
     public Destination.Remote unlock(Destination destination, Job job) {
-        Destination.Remote remote = resolve(destination, job);
-        return remote.unlocked(remote.name().isEmpty() ? Map.of() : environment, job);
+        return connections().unlock(destination, job);
     }
 
-    /** The sandbox has an address only while it runs, so this opens it. */
     public Destination.Remote resolve(Destination destination, Job job) {
-        return destination instanceof Destination.Remote remote
-                ? remote
-                : new Destination.Remote(sandbox.open(job), StateTables.DEFAULT);
+        return connections().resolve(destination, job);
     }
 
     public Plan planRestore(RestoreRequest request, Connection connection, Job job) {
@@ -95,19 +67,10 @@ public record Workbench(
     }
 
     public StateEdits edits(Connection connection, Job job) {
-        return new StateEdits(connection.server(), connection.tables(), history, job);
+        return connection.edits(history, job);
     }
 
     public StateHistory.Versions versions(Connection connection, String stateId, Job job) {
-        job.begin("Searching the history");
-        return history.of(
-                connection.stateSource(),
-                stateId,
-                connection.states(job).find(stateId).orElse(null),
-                job);
-    }
-
-    private static Server.Access accessTo(Destination.Remote remote, Server.Access asked) {
-        return remote.readOnly() ? Server.Access.READ_ONLY : asked;
+        return connection.versions(history, stateId, job);
     }
 }

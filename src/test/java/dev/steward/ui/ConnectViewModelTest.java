@@ -8,13 +8,12 @@ import dev.steward.profile.Secret;
 import dev.steward.testing.Fx;
 import dev.steward.testing.MemoryKeychain;
 import dev.steward.testing.TestServers;
+import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.connect.ConnectViewModel;
 import dev.steward.ui.connect.ConnectionForm.Switch;
 import dev.steward.ui.connect.ConnectionForm.Text;
 import dev.steward.ui.dialog.ConfirmViewModel;
-import dev.steward.ui.shell.ShellViewModel;
 import dev.steward.workbench.Destination;
-import dev.steward.workbench.Workbench;
 import java.time.Clock;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -22,19 +21,18 @@ import org.junit.jupiter.api.Test;
 
 class ConnectViewModelTest extends ViewModelCase {
     private final MemoryKeychain keychain = new MemoryKeychain();
-    private Workbench workbench;
+
     private ConnectViewModel model;
 
     @BeforeEach
     void openDialog() {
         workbench = Wiring.workbench(TestServers.environment(home), Clock.systemUTC(), () -> keychain);
         model = Fx.get(() -> new ConnectViewModel(
-                new ShellViewModel(workbench, jobs, this, Server.Access.READ_WRITE),
-                jobs,
-                this,
-                workbench,
-                null,
-                Server.Access.READ_WRITE));
+                new ConnectContext(jobs, this, workbench.profiles(), workbench.connections(), Server.Access.READ_WRITE),
+                (destination, access, onSuccess, onFailure) -> {
+                    throw new AssertionError("Saving a profile must not connect");
+                },
+                null));
     }
 
     @Test

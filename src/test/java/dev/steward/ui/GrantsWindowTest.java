@@ -38,14 +38,16 @@ class GrantsWindowTest extends WindowCase {
         scratch.lock(tables, "prod:tap-pg-to-target-ch", "aaaa", 100);
         open(new Destination.Remote(TestServers.embeddedAs("reader"), tables));
         Job job = Job.unwatched();
-        try (Connection admin = workbench.connectWithGrants(
-                new Destination.Remote(TestServers.embedded(), tables), Server.Access.READ_WRITE, job)) {
+        try (Connection admin = workbench
+                .connections()
+                .connectWithGrants(
+                        new Destination.Remote(TestServers.embedded(), tables), Server.Access.READ_WRITE, job)) {
             JournalEntry cleared = workbench
                     .plans()
                     .apply(LockClearing.plan(admin.server(), tables, lock -> true, true, job), admin.server(), job);
             workbench.history().snapshots().take("before", admin.server().session(job), tables, job);
-            var allowed = new MissingGrants(workbench, admin);
-            assertThat(List.of(allowed.ofUndoing(cleared), allowed.ofAnyUndo(), allowed.ofCreatingTables()))
+            var allowed = new MissingGrants(admin, workbench.journal(), workbench.history());
+            assertThat(List.of(allowed.ofUndoing(cleared), allowed.ofAnyUndo(), MissingGrants.ofCreatingTables(admin)))
                     .containsOnly("");
         }
 

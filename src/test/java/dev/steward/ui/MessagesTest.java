@@ -13,8 +13,13 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MessagesTest {
+    private static final Pattern FLAG_OR_COMMAND =
+            Pattern.compile("[ (]--[a-z]|^--[a-z-]+ |(^|[ (])steward (?!key id)[a-z]");
+
     @Test
     void everyKeyThatIsUsedHasWordsAndNoneIsLeftOver() throws IOException {
         var used = new TreeSet<>(found("Messages\\.of\\(\\s*\"([^\"]+)\"", "src/main/java"));
@@ -41,22 +46,27 @@ class MessagesTest {
         assertThat(Messages.of("welcome.backTo", "$1 {0} 'x'")).isEqualTo("Back to $1 {0} 'x'");
     }
 
-    @Test
-    void whatOnlyTheCommandLineHasIsLeftOut() {
-        assertThat(Messages.withoutCommandLine(
-                        "Replace it (--replace, --empty), undo it (steward undo 7), or wait (5 min)."))
-                .isEqualTo("Replace it, undo it, or wait (5 min).");
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "Replace it (--replace).",
+                "Add --force.",
+                "--yes accepts that.",
+                "Run steward recover.",
+                "(steward undo "
+            })
+    void aFlagOrACommandIsRecognised(String sentence) {
+        assertThat(sentence).containsPattern(FLAG_OR_COMMAND);
     }
 
+    /** The window shows a feature's sentences as they are. A flag or a command belongs in a remedy's choices. */
     @Test
-    void noFeatureSendsAUserOfTheWindowToAFlagOrACommand() throws IOException {
-        List<String> sentences =
-                found("\"((?:[^\"\\\\\\n]|\\\\.)*)\"", Path.of("src/main/java"), "(?!.*/(cli|app|ui)/).*\\.java");
+    void noSentenceOfAFeatureNamesAFlagOrACommand() throws IOException {
+        List<String> sentences = found(
+                "\"((?:[^\"\\\\\\n]|\\\\.)*)\"", Path.of("src/main/java"), "(?!.*/(cli|app|ui|backup)/).*\\.java");
 
-        // The bracket may close in a later literal.
-        assertThat(sentences.stream().map(text -> Messages.withoutCommandLine(text + ")")))
-                .noneMatch(Pattern.compile("[ (]--[a-z]|(^|[ (])steward (?!key id)[a-z]")
-                        .asPredicate());
+        assertThat(sentences.size()).isGreaterThan(1000);
+        assertThat(sentences.stream().filter(FLAG_OR_COMMAND.asPredicate())).isEmpty();
     }
 
     private static List<String> found(String regex, String root) throws IOException {

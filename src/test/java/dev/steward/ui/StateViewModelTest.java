@@ -121,7 +121,12 @@ class StateViewModelTest extends ViewModelCase {
 
     private StateViewModel opened() {
         ScreenContext context = context();
-        StateViewModel model = Fx.get(() -> new StateViewModel(context, new LocksViewModel(context), other -> {}));
+        StateViewModel model = Fx.get(() -> new StateViewModel(
+                context,
+                reviews(context),
+                workbench.history(),
+                new LocksViewModel(context, reviews(context)),
+                other -> {}));
         Fx.run(() -> {
             model.detail().comeIntoView();
             model.refresh();

@@ -14,6 +14,8 @@ import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.dialog.FileRequest;
 import dev.steward.ui.jobs.JobRunner;
+import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
@@ -41,6 +43,7 @@ abstract class ViewModelCase implements Dialogs {
     @TempDir
     Path home;
 
+    Workbench workbench;
     JobRunner jobs;
     StateTables tables;
     Path picked;
@@ -52,6 +55,7 @@ abstract class ViewModelCase implements Dialogs {
     void startToolkit() throws TimeoutException {
         Fx.start();
         jobs = new JobRunner(new Log(home.resolve("logs")), Clock.systemUTC());
+        workbench = Wiring.workbench(TestServers.environment(home), Clock.systemUTC());
         tables = scratch.meltano();
     }
 
@@ -66,10 +70,15 @@ abstract class ViewModelCase implements Dialogs {
     }
 
     ScreenContext context(ConnectionSettings settings, Server.Access access) {
-        Workbench workbench = Wiring.workbench(TestServers.environment(home), Clock.systemUTC());
+
         Connection connection = workbench.connect(new Destination.Remote(settings, tables), access, Job.unwatched());
         connections.add(connection);
-        return new ScreenContext(workbench, connection, jobs, this);
+        return new ScreenContext(
+                connection, jobs, this, workbench.clock(), (on, afterwards) -> RemedyOffers.NONE, workbench);
+    }
+
+    PlanReviews reviews(ScreenContext context) {
+        return new PlanReviews(context, workbench.plans(), workbench.undo());
     }
 
     /** The newest dialog, once it is of this type. */

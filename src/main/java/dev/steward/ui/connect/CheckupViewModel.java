@@ -1,16 +1,12 @@
 package dev.steward.ui.connect;
 
-import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.profile.UnknownHostKey;
 import dev.steward.ui.dialog.DialogModel;
-import dev.steward.ui.dialog.Dialogs;
-import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.ConnectionTest;
 import dev.steward.workbench.Destination;
-import dev.steward.workbench.Workbench;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,21 +22,15 @@ public final class CheckupViewModel extends DialogModel {
     private static final ConnectionTest.Report NOTHING =
             new ConnectionTest.Report(List.of(), null, null, false, Map.of());
 
-    private final JobRunner jobs;
-    private final Dialogs dialogs;
-    private final Workbench workbench;
+    private final ConnectContext context;
     private final Destination.Remote remote;
-    private final Server.Access access;
+
     private final ObjectProperty<ConnectionTest.Report> report = new SimpleObjectProperty<>(NOTHING);
     private final ObjectProperty<@Nullable Job> running = new SimpleObjectProperty<>();
 
-    CheckupViewModel(
-            JobRunner jobs, Dialogs dialogs, Workbench workbench, Destination.Remote remote, Server.Access access) {
-        this.jobs = jobs;
-        this.dialogs = dialogs;
-        this.workbench = workbench;
+    CheckupViewModel(ConnectContext context, Destination.Remote remote) {
+        this.context = context;
         this.remote = remote;
-        this.access = access;
         run();
     }
 
@@ -69,10 +59,16 @@ public final class CheckupViewModel extends DialogModel {
 
     public void run() {
         report.set(NOTHING);
-        running.set(jobs.read(
-                job -> workbench.test(remote, access, sofar -> Platform.runLater(() -> report.set(sofar)), job),
-                this::finish,
-                this::fail));
+        running.set(context.jobs()
+                .read(
+                        job -> context.connections()
+                                .test(
+                                        remote,
+                                        context.access(),
+                                        sofar -> Platform.runLater(() -> report.set(sofar)),
+                                        job),
+                        this::finish,
+                        this::fail));
     }
 
     @Override
@@ -83,7 +79,7 @@ public final class CheckupViewModel extends DialogModel {
 
     private void finish(ConnectionTest.Report result) {
         if (result.failure() instanceof UnknownHostKey key && !closedProperty().get()) {
-            dialogs.open(new HostKeyViewModel(jobs, key, this::run, this::fail));
+            context.dialogs().open(new HostKeyViewModel(context.jobs(), key, this::run, this::fail));
         } else {
             running.set(null);
             report.set(result);

@@ -1,6 +1,5 @@
 package dev.steward.ui.connect;
 
-import dev.steward.clickhouse.Server;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.job.Work;
@@ -8,13 +7,11 @@ import dev.steward.profile.Keychain;
 import dev.steward.profile.LoginSecret;
 import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.dialog.DialogModel;
-import dev.steward.ui.dialog.Dialogs;
-import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.workbench.Connections;
 import dev.steward.workbench.Destination;
-import dev.steward.workbench.Workbench;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -28,10 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The saved profiles beside the connection form. A connection with a name is saved when it is proven, or on request. */
 public final class ConnectViewModel extends DialogModel {
-    private final JobRunner jobs;
-    private final Dialogs dialogs;
-    private final Workbench workbench;
-    private final Server.Access access;
+    private final ConnectContext context;
     private final Attempt attempt;
     private final ConnectionForm form = new ConnectionForm();
     private final SavedProfiles saved;
@@ -44,35 +38,20 @@ public final class ConnectViewModel extends DialogModel {
 
     private boolean listing;
 
-    /** A read-only access holds whatever the form says. */
-    public ConnectViewModel(
-            Connector connector,
-            JobRunner jobs,
-            Dialogs dialogs,
-            Workbench workbench,
-            Destination.@Nullable Remote start,
-            Server.Access access) {
-        this(connector, jobs, dialogs, workbench, start, access, () -> {});
+    /** @param start what the form is filled with, or null for an empty form */
+    public ConnectViewModel(ConnectContext context, Connector connector, Destination.@Nullable Remote start) {
+        this(context, connector, start, () -> {});
     }
 
     ConnectViewModel(
-            Connector connector,
-            JobRunner jobs,
-            Dialogs dialogs,
-            Workbench workbench,
-            Destination.@Nullable Remote start,
-            Server.Access access,
-            Runnable onChange) {
-        this.jobs = jobs;
-        this.dialogs = dialogs;
-        this.workbench = workbench;
-        this.access = access;
+            ConnectContext context, Connector connector, Destination.@Nullable Remote start, Runnable onChange) {
+        this.context = context;
         this.onChange = onChange;
-        attempt = new Attempt(connector, jobs, dialogs);
+        attempt = new Attempt(connector, context.jobs(), context.dialogs());
         if (start != null) {
             edit(start);
         }
-        saved = new SavedProfiles(jobs, workbench.profiles(), attempt::fail);
+        saved = new SavedProfiles(context.jobs(), context.profiles(), attempt::fail);
         saved.all().addListener((property, old, all) -> list(all));
         profiles.selectedProperty().addListener((property, old, profile) -> {
             if (!listing && profile != null && !profile.name().equals(editing)) {
@@ -80,9 +59,9 @@ public final class ConnectViewModel extends DialogModel {
             }
         });
         saved.reload();
-        keychain = new Loadable<>(jobs);
+        keychain = new Loadable<>(context.jobs());
         keychain.load(job -> {
-            workbench.profiles().requireKeychain(job);
+            context.profiles().requireKeychain(job);
             return true;
         });
     }
@@ -113,7 +92,7 @@ public final class ConnectViewModel extends DialogModel {
         return attempt.failureProperty()
                 .map(failure -> (failure instanceof Keychain.Shut
                                 ? Optional.of(LoginSecret.PASSWORD)
-                                : Workbench.secretWantedBy(failure))
+                                : Connections.secretWantedBy(failure))
                         .map(ConnectionForm::fieldOf)
                         .orElse(null));
     }
@@ -131,7 +110,7 @@ public final class ConnectViewModel extends DialogModel {
     }
 
     public void chooseFile(ConnectionForm.Text field, String title) {
-        dialogs.chooseFile(title).map(Path::toString).ifPresent(form.text(field)::set);
+        context.dialogs().chooseFile(title).map(Path::toString).ifPresent(form.text(field)::set);
     }
 
     public void startNew() {
@@ -149,20 +128,21 @@ public final class ConnectViewModel extends DialogModel {
 
     public void forget() {
         String name = editing;
-        dialogs.open(new ConfirmViewModel(
-                Messages.of("connect.deleteProfile", name),
-                Messages.of("connect.itsSecretsAreRemoved"),
-                Messages.of("common.delete"),
-                () -> change(
-                        job -> {
-                            workbench.profiles().forget(name, job);
-                            return ConnectionForm.BLANK;
-                        },
-                        this::edit)));
+        context.dialogs()
+                .open(new ConfirmViewModel(
+                        Messages.of("connect.deleteProfile", name),
+                        Messages.of("connect.itsSecretsAreRemoved"),
+                        Messages.of("common.delete"),
+                        () -> change(
+                                job -> {
+                                    context.profiles().forget(name, job);
+                                    return ConnectionForm.BLANK;
+                                },
+                                this::edit)));
     }
 
     public void test() {
-        withDestination(remote -> dialogs.open(new CheckupViewModel(jobs, dialogs, workbench, remote, access)));
+        withDestination(remote -> context.dialogs().open(new CheckupViewModel(context, remote)));
     }
 
     public void save() {
@@ -175,7 +155,7 @@ public final class ConnectViewModel extends DialogModel {
         withDestination(remote -> change(
                 job -> {
                     if (!remote.name().isEmpty()) {
-                        workbench.profiles().requireFree(remote.name(), former);
+                        context.profiles().requireFree(remote.name(), former);
                     } else if (keeping) {
                         throw new BadInput(
                                 Messages.of("connect.onlyProfileCanKeep"),
@@ -183,7 +163,7 @@ public final class ConnectViewModel extends DialogModel {
                     }
                     return remote;
                 },
-                checked -> attempt.start(remote, access, () -> {
+                checked -> attempt.start(remote, context.access(), () -> {
                     if (remote.name().isEmpty()
                             || (remote.name().equals(former)
                                     && !form.isEdited()
@@ -229,7 +209,7 @@ public final class ConnectViewModel extends DialogModel {
                 Messages.of("common.discard"),
                 next);
         question.closedProperty().addListener((property, old, closed) -> selectEdited());
-        dialogs.open(question);
+        context.dialogs().open(question);
     }
 
     private void list(List<Destination.Remote> all) {
@@ -248,10 +228,10 @@ public final class ConnectViewModel extends DialogModel {
         String former = editing;
         change(
                 job -> {
-                    workbench.profiles().requireFree(remote.name(), former);
+                    context.profiles().requireFree(remote.name(), former);
                     Destination.Remote profile =
-                            withSecrets ? workbench.profiles().keepSecrets(remote, job) : remote;
-                    workbench.profiles().saveEdited(profile, former, job);
+                            withSecrets ? context.profiles().keepSecrets(remote, job) : remote;
+                    context.profiles().saveEdited(profile, former, job);
                     return profile;
                 },
                 then,
@@ -269,18 +249,19 @@ public final class ConnectViewModel extends DialogModel {
             saved.reload();
             onChange.run();
         };
-        jobs.read(
-                work,
-                result -> {
-                    if (!closedProperty().get()) {
-                        then.accept(result);
-                    }
-                    after.run();
-                },
-                failure -> {
-                    onFailure.accept(failure);
-                    after.run();
-                });
+        context.jobs()
+                .read(
+                        work,
+                        result -> {
+                            if (!closedProperty().get()) {
+                                then.accept(result);
+                            }
+                            after.run();
+                        },
+                        failure -> {
+                            onFailure.accept(failure);
+                            after.run();
+                        });
     }
 
     private void withDestination(Consumer<Destination.Remote> action) {

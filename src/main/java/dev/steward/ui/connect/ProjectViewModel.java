@@ -7,12 +7,9 @@ import dev.steward.meltano.project.MeltanoProject;
 import dev.steward.meltano.project.MeltanoSettings;
 import dev.steward.profile.Colour;
 import dev.steward.ui.dialog.DialogModel;
-import dev.steward.ui.dialog.Dialogs;
-import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Destination;
-import dev.steward.workbench.Workbench;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -29,12 +26,9 @@ public final class ProjectViewModel extends DialogModel {
     /** Stands for no {@code --environment}. */
     public static final String NO_ENVIRONMENT = "(none)";
 
-    private final Dialogs dialogs;
+    private final ConnectContext context;
     private final Connector connector;
-    private final JobRunner jobs;
-    private final Workbench workbench;
     private final Path folder;
-    private final Server.Access asked;
     private final Loadable<MeltanoSettings> settings;
     private final Loadable<List<String>> environments;
     private final ObjectProperty<@Nullable String> environment = new SimpleObjectProperty<>(NO_ENVIRONMENT);
@@ -42,23 +36,14 @@ public final class ProjectViewModel extends DialogModel {
     private final BooleanProperty readOnly = new SimpleBooleanProperty();
     private final Attempt attempt;
 
-    ProjectViewModel(
-            JobRunner jobs,
-            Dialogs dialogs,
-            Connector connector,
-            Workbench workbench,
-            Path folder,
-            Server.Access access) {
-        this.dialogs = dialogs;
+    ProjectViewModel(ConnectContext context, Connector connector, Path folder) {
+        this.context = context;
         this.connector = connector;
-        this.jobs = jobs;
-        this.workbench = workbench;
         this.folder = folder;
-        asked = access;
-        attempt = new Attempt(connector, jobs, dialogs);
-        settings = new Loadable<>(jobs);
-        environments = new Loadable<>(jobs);
-        readOnly.set(access == Server.Access.READ_ONLY);
+        attempt = new Attempt(connector, context.jobs(), context.dialogs());
+        settings = new Loadable<>(context.jobs());
+        environments = new Loadable<>(context.jobs());
+        readOnly.set(context.access() == Server.Access.READ_ONLY);
         environment.addListener((property, old, current) -> resolve());
         envFile.addListener((property, old, current) -> resolve());
         resolve();
@@ -96,7 +81,7 @@ public final class ProjectViewModel extends DialogModel {
     }
 
     public void chooseEnvFile() {
-        dialogs.chooseFile(Messages.of("project.readVariablesFrom")).ifPresent(envFile::set);
+        context.dialogs().chooseFile(Messages.of("project.readVariablesFrom")).ifPresent(envFile::set);
     }
 
     public void connect() {
@@ -107,8 +92,9 @@ public final class ProjectViewModel extends DialogModel {
     public void adjust() {
         destination().ifPresent(remote -> {
             dismiss();
-            dialogs.open(new ConnectViewModel(
-                    connector, jobs, dialogs, workbench, remote.marked("", false, readOnly.get(), Colour.NONE), asked));
+            context.dialogs()
+                    .open(new ConnectViewModel(
+                            context, connector, remote.marked("", false, readOnly.get(), Colour.NONE)));
         });
     }
 
@@ -122,7 +108,7 @@ public final class ProjectViewModel extends DialogModel {
         String chosen = requireNonNullElse(environment.get(), NO_ENVIRONMENT);
         var project = new MeltanoProject(folder, chosen.equals(NO_ENVIRONMENT) ? "" : chosen, envFile.get());
         attempt.forgetFailure();
-        settings.load(job -> project.resolve(workbench.environment()));
+        settings.load(job -> context.connections().settingsOf(project));
     }
 
     private Optional<Destination.Remote> destination() {

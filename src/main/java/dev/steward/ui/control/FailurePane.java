@@ -3,6 +3,9 @@ package dev.steward.ui.control;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
+import java.util.List;
+import java.util.function.Supplier;
 import javafx.beans.binding.Bindings;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -21,6 +24,8 @@ import org.kordamp.ikonli.javafx.FontIcon;
 public final class FailurePane extends VBox {
     private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
 
+    private Supplier<RemedyOffers> offers = () -> RemedyOffers.NONE;
+
     public FailurePane() {
         getStyleClass().add("failure");
         Show.when(this, failure.isNotNull());
@@ -31,12 +36,23 @@ public final class FailurePane extends VBox {
         return failure;
     }
 
+    /** Says which choices get a button. It is asked anew for each failure, so call it before one is shown. */
+    public void offer(Supplier<RemedyOffers> choices) {
+        offers = choices;
+    }
+
     private Node box() {
         var problem = new Paragraph();
         problem.getStyleClass().add("strong");
         problem.textProperty().bind(failure.map(Failure::problem));
         var remedy = new Paragraph();
         Show.text(remedy, failure.map(Failure::remedy).map(Remedy::advice));
+
+        var buttons = new RemedyButtons();
+        Watch.forLifeOf(
+                buttons,
+                failure,
+                shown -> buttons.show(shown == null ? List.of() : offers.get().offersFor(shown.remedy())));
 
         var detail = new TextArea();
         detail.setEditable(false);
@@ -56,7 +72,7 @@ public final class FailurePane extends VBox {
         Show.when(toggle, detail.textProperty().isNotEmpty());
         Show.when(detail, open.and(detail.textProperty().isNotEmpty()));
 
-        var words = new VBox(4, problem, remedy, toggle, detail);
+        var words = new VBox(4, problem, remedy, buttons, toggle, detail);
         HBox.setHgrow(words, Priority.ALWAYS);
         var box = Tone.DANGER.applyTo(new HBox(Tone.DANGER.applyTo(new FontIcon(Feather.ALERT_OCTAGON)), words));
         box.getStyleClass().add("callout");

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
+import java.util.function.Supplier;
 import javafx.animation.FadeTransition;
 import javafx.beans.binding.BooleanBinding;
 import javafx.geometry.Pos;
@@ -26,6 +28,7 @@ public final class LoadingPane extends StackPane {
 
     private final HBox remedies = new HBox(8);
     private @Nullable Node idle;
+    private Supplier<RemedyOffers> offers = () -> RemedyOffers.NONE;
 
     public LoadingPane() {
         setMinSize(0, 0);
@@ -43,6 +46,11 @@ public final class LoadingPane extends StackPane {
     /** A button beside "Try again", for failures that the user can mend elsewhere. Set it before following. */
     public void offer(Button remedy) {
         remedies.getChildren().add(remedy);
+    }
+
+    /** Says which choices of a failure get a button. Call it before {@link #follow}. */
+    public void offer(Supplier<RemedyOffers> choices) {
+        offers = choices;
     }
 
     /** The child joins the scene with the first value, so that a page is styled a piece at a time. */
@@ -78,8 +86,9 @@ public final class LoadingPane extends StackPane {
 
     private Node failure(Loadable<?> source) {
         var pane = new FailurePane();
+        pane.offer(offers);
         pane.failureProperty().bind(source.failureProperty());
-        pane.setMaxWidth(560);
+        pane.setMaxWidth(680);
         var retry = new Button(Messages.of("loadingPane.tryAgain"), new FontIcon(Feather.REFRESH_CW));
         retry.setOnAction(event -> source.retry());
         remedies.getChildren().add(retry);

@@ -2,6 +2,7 @@ package dev.steward.ui.dialog;
 
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
+import dev.steward.ui.model.RemedyOffers;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -29,10 +30,14 @@ public interface Dialogs {
         return choose(new FileRequest(FileRequest.Kind.SAVE, title, name));
     }
 
-    /** That the user cancelled needs no dialog. */
     default void showFailure(String title, Failure failure) {
+        showFailure(title, failure, RemedyOffers.NONE);
+    }
+
+    /** Shows nothing if the user cancelled the work. */
+    default void showFailure(String title, Failure failure, RemedyOffers offers) {
         if (!(failure instanceof Cancelled)) {
-            open(new FailureViewModel(title, failure, null));
+            open(new FailureViewModel(title, failure, offers, null));
         }
     }
 }

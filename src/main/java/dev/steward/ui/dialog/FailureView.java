@@ -28,6 +28,7 @@ final class FailureView {
     @FXML
     void initialize() {
         title.setText(model.title());
+        failure.offer(model::offers);
         failure.failureProperty().set(model.failure());
         Show.when(diagnostics, model.copyDiagnostics().isPresent());
         diagnostics.setOnAction(event -> model.copyDiagnostics().ifPresent(Runnable::run));

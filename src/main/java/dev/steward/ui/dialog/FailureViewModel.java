@@ -1,6 +1,7 @@
 package dev.steward.ui.dialog;
 
 import dev.steward.failure.Failure;
+import dev.steward.ui.model.RemedyOffers;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -8,12 +9,14 @@ import org.jspecify.annotations.Nullable;
 public final class FailureViewModel extends DialogModel {
     private final String title;
     private final Failure failure;
+    private final RemedyOffers offers;
     private final @Nullable Runnable copyDiagnostics;
 
-    public FailureViewModel(String title, Failure failure, @Nullable Runnable copyDiagnostics) {
+    public FailureViewModel(String title, Failure failure, RemedyOffers offers, @Nullable Runnable copyDiagnostics) {
         this.copyDiagnostics = copyDiagnostics;
         this.title = title;
         this.failure = failure;
+        this.offers = offers;
     }
 
     public String title() {
@@ -22,6 +25,10 @@ public final class FailureViewModel extends DialogModel {
 
     public Failure failure() {
         return failure;
+    }
+
+    public RemedyOffers offers() {
+        return offers.after(this::close);
     }
 
     public Optional<Runnable> copyDiagnostics() {

@@ -2,6 +2,8 @@ package dev.steward.ui.edit;
 
 import dev.steward.journal.Plan;
 import dev.steward.meltano.edit.StateEdits;
+import dev.steward.meltano.history.StateHistory;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.function.Function;
@@ -11,17 +13,12 @@ import java.util.function.Function;
  *
  * @param afterwards runs when one has been applied, however that ended
  */
-record Reviewer(ScreenContext context, Runnable afterwards) {
+record Reviewer(ScreenContext context, PlanReviews reviews, StateHistory history, Runnable afterwards) {
     PlanViewModel review(String verb, Function<StateEdits, Plan> planner) {
-        var review = new PlanViewModel(
-                context,
-                verb,
-                verb,
-                job -> planner.apply(context.workbench().edits(context.connection(), job)),
-                afterwards);
+        PlanViewModel review = reviews.open(
+                verb, verb, job -> planner.apply(context.connection().edits(history, job)), afterwards);
         // A refusal often means that what is on the screen is out of date.
         review.plan().failureProperty().addListener((property, old, failure) -> afterwards.run());
-        context.dialogs().open(review);
         return review;
     }
 }

@@ -142,6 +142,6 @@ public final class SnapshotsViewModel extends DialogModel {
     }
 
     private Snapshots store() {
-        return context.workbench().history().snapshots();
+        return reviewer.history().snapshots();
     }
 }

@@ -8,6 +8,7 @@ import dev.steward.meltano.edit.StateChangedMeanwhile;
 import dev.steward.meltano.edit.StateEdits;
 import dev.steward.meltano.edit.StateInput;
 import dev.steward.meltano.exchange.StateImport;
+import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.history.StateVersion;
 import dev.steward.meltano.state.Bookmark;
 import dev.steward.meltano.state.StateFlag;
@@ -16,6 +17,7 @@ import dev.steward.meltano.state.StoredState;
 import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.PromptViewModel;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,9 +43,14 @@ public final class StateActions {
      * @param reveal takes an ID that has come into being
      */
     public StateActions(
-            ScreenContext context, Supplier<List<String>> knownIds, Runnable changed, Consumer<String> reveal) {
+            ScreenContext context,
+            PlanReviews reviews,
+            StateHistory history,
+            Supplier<List<String>> knownIds,
+            Runnable changed,
+            Consumer<String> reveal) {
         this.context = context;
-        this.reviewer = new Reviewer(context, changed);
+        this.reviewer = new Reviewer(context, reviews, history, changed);
         this.knownIds = knownIds;
         this.reveal = reveal;
     }

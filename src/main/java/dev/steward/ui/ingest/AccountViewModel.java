@@ -17,7 +17,7 @@ import dev.steward.schema.LiveSchema;
 import dev.steward.sql.TableName;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
-import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.EnumMap;
 import java.util.List;
@@ -46,6 +46,7 @@ public final class AccountViewModel {
     }
 
     private final ScreenContext context;
+    private final PlanReviews reviews;
     private final Map<Input, StringProperty> inputs = new EnumMap<>(Input.class);
     private final ObjectProperty<Purpose> purpose = new SimpleObjectProperty<>(Purpose.INGEST);
     private final ObjectProperty<CdcTable.Mode> mode = new SimpleObjectProperty<>(CdcTable.Mode.UPSERT);
@@ -58,8 +59,9 @@ public final class AccountViewModel {
     /** Whether a user has been created with the password, which the next one then must not get. */
     private boolean passwordUsed;
 
-    AccountViewModel(ScreenContext context) {
+    AccountViewModel(ScreenContext context, PlanReviews reviews) {
         this.context = context;
+        this.reviews = reviews;
         databases = context.loadable();
         Stream.of(Input.values()).forEach(input -> inputs.put(input, new SimpleStringProperty("")));
         startOver();
@@ -139,13 +141,11 @@ public final class AccountViewModel {
 
     public void run() {
         Optional.ofNullable(account.get())
-                .ifPresent(made -> context.dialogs()
-                        .open(new PlanViewModel(
-                                context,
-                                Messages.of("account.create", made.user()),
-                                Messages.of("common.create"),
-                                job -> made.plan(context.connection().server(), job),
-                                () -> passwordUsed = true)));
+                .ifPresent(made -> reviews.open(
+                        Messages.of("account.create", made.user()),
+                        Messages.of("common.create"),
+                        job -> made.plan(context.connection().server(), job),
+                        () -> passwordUsed = true));
     }
 
     public void checkUser() {

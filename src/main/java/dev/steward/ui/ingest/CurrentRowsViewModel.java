@@ -5,6 +5,7 @@ import dev.steward.ingest.table.CdcTable;
 import dev.steward.sql.TableName;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import javafx.beans.property.SimpleStringProperty;
@@ -14,14 +15,16 @@ import javafx.beans.property.StringProperty;
 public final class CurrentRowsViewModel extends DialogModel {
 
     private final ScreenContext context;
+    private final PlanReviews reviews;
     private final CdcTable table;
     private final Runnable afterwards;
     private final StringProperty name;
     private final StringProperty key = new SimpleStringProperty("");
     private final StringProperty cluster = new SimpleStringProperty("");
 
-    CurrentRowsViewModel(ScreenContext context, CdcTable table, Runnable afterwards) {
+    CurrentRowsViewModel(ScreenContext context, PlanReviews reviews, CdcTable table, Runnable afterwards) {
         this.context = context;
+        this.reviews = reviews;
         this.table = table;
         this.afterwards = afterwards;
         name = new SimpleStringProperty(
@@ -49,8 +52,7 @@ public final class CurrentRowsViewModel extends DialogModel {
         String view = name.get();
         String columns = key.get();
         String where = cluster.get().strip();
-        var review = new PlanViewModel(
-                context,
+        PlanViewModel review = reviews.open(
                 Messages.of("currentRows.createViewOfCurrent"),
                 Messages.of("common.create"),
                 job -> CurrentRows.plan(
@@ -59,7 +61,6 @@ public final class CurrentRowsViewModel extends DialogModel {
                         context.connection().server(),
                         job),
                 afterwards);
-        context.dialogs().open(review);
         review.afterSuccess(this::close);
     }
 }

@@ -8,6 +8,7 @@ import dev.steward.ingest.access.RoleSetting;
 import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.ScanLimits;
 import dev.steward.ingest.remedy.MergePlanner;
+import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
 import dev.steward.text.Times;
 import dev.steward.text.Words;
@@ -16,6 +17,7 @@ import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
@@ -33,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 public final class HealthViewModel {
 
     private final ScreenContext context;
+    private final PlanReviews reviews;
+    private final Journal journal;
     private final Checks checks;
     private final ObservableValue<@Nullable CdcRow> row;
     private final ObjectProperty<@Nullable Health> health = new SimpleObjectProperty<>();
@@ -42,8 +46,15 @@ public final class HealthViewModel {
     /** What the latest merge of the table on show has done. */
     private final Loadable<String> merged;
 
-    HealthViewModel(ScreenContext context, Checks checks, ObservableValue<@Nullable CdcRow> row) {
+    HealthViewModel(
+            ScreenContext context,
+            PlanReviews reviews,
+            Journal journal,
+            Checks checks,
+            ObservableValue<@Nullable CdcRow> row) {
         this.context = context;
+        this.reviews = reviews;
+        this.journal = journal;
         this.checks = checks;
         this.row = row;
         merged = context.loadable();
@@ -144,30 +155,28 @@ public final class HealthViewModel {
         List<String> ids =
                 partitions.selection().getValue().stream().map(Health.Share::id).toList();
         Instant asked = context.clock().instant();
-        context.dialogs()
-                .open(new PlanViewModel(
-                        context,
-                        Messages.of("health.mergeNamed", found.table().name()),
-                        Messages.of("health.mergeTitle"),
-                        job -> MergePlanner.plan(
-                                found.table().name(),
-                                ids,
-                                ScanLimits.DEFAULT,
-                                context.connection().server(),
-                                job),
-                        () -> {
-                            merged.load(job -> context.workbench().journal().read().entries().stream()
-                                    .filter(entry -> entry.startedAt().isAfter(asked))
-                                    .map(MergePlanner::outcomeOf)
-                                    .collect(joining()));
-                            check();
-                        }));
+        reviews.open(
+                Messages.of("health.mergeNamed", found.table().name()),
+                Messages.of("health.mergeTitle"),
+                job -> MergePlanner.plan(
+                        found.table().name(),
+                        ids,
+                        ScanLimits.DEFAULT,
+                        context.connection().server(),
+                        job),
+                () -> {
+                    merged.load(job -> journal.read().entries().stream()
+                            .filter(entry -> entry.startedAt().isAfter(asked))
+                            .map(MergePlanner::outcomeOf)
+                            .collect(joining()));
+                    check();
+                });
     }
 
     public void createView() {
         Optional.ofNullable(row.getValue())
-                .ifPresent(current ->
-                        context.dialogs().open(new CurrentRowsViewModel(context, current.table(), checks::refresh)));
+                .ifPresent(current -> context.dialogs()
+                        .open(new CurrentRowsViewModel(context, reviews, current.table(), checks::refresh)));
     }
 
     public void readFinal() {
@@ -182,13 +191,11 @@ public final class HealthViewModel {
                         job -> Grantee.all(Grantee.Kind.ROLE, server.session(job)),
                         roles -> context.dialogs()
                                 .open(new PromptViewModel(context.jobs(), question, "", roles, (role, close) -> {
-                                    var review = new PlanViewModel(
-                                            context,
+                                    PlanViewModel review = reviews.open(
                                             Messages.of("health.setFinal1"),
                                             Messages.of("health.set"),
                                             job -> RoleSetting.readFinal(role, server, job),
                                             () -> {});
-                                    context.dialogs().open(review);
                                     review.afterSuccess(close);
                                 })),
                         failure -> context.dialogs().showFailure(Messages.of("health.rolesCannotBeListed"), failure));

@@ -2,10 +2,12 @@ package dev.steward.ui.ingest;
 
 import dev.steward.ingest.table.CdcTables;
 import dev.steward.job.Work;
+import dev.steward.journal.Journal;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
@@ -33,10 +35,10 @@ public final class IngestViewModel implements Screen {
     private final HealthViewModel health;
     private final AccountViewModel account;
 
-    public IngestViewModel(ScreenContext context) {
+    public IngestViewModel(ScreenContext context, PlanReviews reviews, Journal journal) {
         checks = new Checks(context);
-        health = new HealthViewModel(context, checks, rows.selectedProperty());
-        account = new AccountViewModel(context);
+        health = new HealthViewModel(context, reviews, journal, checks, rows.selectedProperty());
+        account = new AccountViewModel(context, reviews);
         checks.rows().addListener((property, old, current) -> arrange());
         filter.addListener((property, old, current) -> arrange());
         part.addListener((property, old, current) -> prepareAccount());

@@ -5,14 +5,16 @@ import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.meltano.IdFilter;
 import dev.steward.meltano.edit.StateUndo;
+import dev.steward.meltano.history.StateHistory;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
-import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.restore.AsideViewModel;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.MissingGrants;
 import java.time.Clock;
 import java.util.List;
 import java.util.function.Predicate;
@@ -25,13 +27,19 @@ import org.jspecify.annotations.Nullable;
 /** The changes made from this machine, on any server. */
 public final class JournalViewModel implements Screen {
     private final ScreenContext context;
+    private final PlanReviews reviews;
+    private final Journal journal;
+    private final StateHistory history;
     private final Loadable<Journal.Contents> contents;
     private final Loadable<String> changes;
     private final StringProperty filter = new SimpleStringProperty("");
     private final Choice<JournalEntry> entries = new Choice<>(JournalEntry::id);
 
-    public JournalViewModel(ScreenContext context) {
+    public JournalViewModel(ScreenContext context, PlanReviews reviews, Journal journal, StateHistory history) {
         this.context = context;
+        this.reviews = reviews;
+        this.journal = journal;
+        this.history = history;
         contents = context.loadable();
         changes = context.loadable();
         contents.valueProperty().addListener((property, old, current) -> narrow());
@@ -40,15 +48,14 @@ public final class JournalViewModel implements Screen {
             if (entry == null) {
                 changes.clear();
             } else {
-                changes.load(
-                        job -> StateUndo.changesOf(entry, context.workbench().history()));
+                changes.load(job -> StateUndo.changesOf(entry, history));
             }
         });
     }
 
     @Override
     public void refresh() {
-        contents.update(job -> context.workbench().journal().read());
+        contents.update(job -> journal.read());
     }
 
     @Override
@@ -56,21 +63,8 @@ public final class JournalViewModel implements Screen {
         return List.of(
                 new MenuAction(
                                 Messages.of("journal.undoLatestChange"),
-                                () -> context.dialogs()
-                                        .open(new PlanViewModel(
-                                                context,
-                                                Messages.of("journal.undoLatestChangeTitle"),
-                                                Messages.of("journal.undoTitle"),
-                                                job -> context.workbench()
-                                                        .undo()
-                                                        .plan(
-                                                                null,
-                                                                true,
-                                                                context.connection()
-                                                                        .server(),
-                                                                job),
-                                                this::refresh)))
-                        .deniedBecause(context.denials().ofAnyUndo()),
+                                () -> reviews.undo(Messages.of("journal.undoLatestChangeTitle"), null, this::refresh))
+                        .deniedBecause(missingGrants().ofAnyUndo()),
                 new MenuAction(Messages.of("journal.tablesThatAreSet"), this::showSetAside));
     }
 
@@ -99,12 +93,11 @@ public final class JournalViewModel implements Screen {
     }
 
     public void showSetAside() {
-        context.dialogs().open(new AsideViewModel(context, this::refresh));
+        context.dialogs().open(new AsideViewModel(context, reviews, journal, this::refresh));
     }
 
     public void undoSelected() {
-        entries.selected()
-                .ifPresent(entry -> context.dialogs().open(PlanViewModel.undoing(context, entry, this::refresh)));
+        entries.selected().ifPresent(entry -> reviews.undo(entry, this::refresh));
     }
 
     public StringProperty filterProperty() {
@@ -129,7 +122,11 @@ public final class JournalViewModel implements Screen {
         }
         return isUndone(entry)
                 ? Messages.of("journal.itHasBeenUndone")
-                : entry.mayHaveChanged() ? context.denials().ofUndoing(entry) : Messages.of("journal.itChangedNothing");
+                : entry.mayHaveChanged() ? missingGrants().ofUndoing(entry) : Messages.of("journal.itChangedNothing");
+    }
+
+    private MissingGrants missingGrants() {
+        return new MissingGrants(context.connection(), journal, history);
     }
 
     private void narrow() {

@@ -15,7 +15,7 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
-import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
@@ -36,13 +36,15 @@ public final class LocksViewModel implements Screen {
             List.of(LockStatus.BLOCKING, LockStatus.ACTIVE, LockStatus.STALE);
 
     private final ScreenContext context;
+    private final PlanReviews reviews;
     private final Loadable<List<Lock>> all;
     private final Loadable<String> client;
     private final Choice<Lock> locks = new Choice<>(Lock::key);
     private boolean inView;
 
-    public LocksViewModel(ScreenContext context) {
+    public LocksViewModel(ScreenContext context, PlanReviews reviews) {
         this.context = context;
+        this.reviews = reviews;
         all = context.loadable();
         client = context.loadable();
         locks.selectedProperty().addListener((property, old, current) -> lookUpClient(old, current));
@@ -181,12 +183,10 @@ public final class LocksViewModel implements Screen {
     /** An active lock is planned too; the dialog asks for that risk to be accepted. */
     private void review(String verb, Predicate<Lock> chosen) {
         Connection connection = context.connection();
-        context.dialogs()
-                .open(new PlanViewModel(
-                        context,
-                        verb,
-                        verb,
-                        job -> LockClearing.plan(connection.server(), connection.tables(), chosen, true, job),
-                        this::refresh));
+        reviews.open(
+                verb,
+                verb,
+                job -> LockClearing.plan(connection.server(), connection.tables(), chosen, true, job),
+                this::refresh);
     }
 }

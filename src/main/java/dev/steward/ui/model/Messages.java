@@ -12,16 +12,7 @@ public final class Messages {
     /** Not MessageFormat, which would swallow apostrophes and format numbers by the locale. */
     private static final Pattern PLACE = Pattern.compile("\\{(\\d+)}");
 
-    /** How a feature names what only the command line has: "Replace it (--replace)", "Finish it (steward recover)". */
-    private static final Pattern FOR_THE_COMMAND_LINE =
-            Pattern.compile(" \\((?:--[a-z]|steward [a-z]|STEWARD_)[^()]*\\)");
-
     private Messages() {}
-
-    /** A feature's remedy or note, as the window shows it. */
-    public static String withoutCommandLine(String text) {
-        return FOR_THE_COMMAND_LINE.matcher(text).replaceAll("");
-    }
 
     public static String of(String key, @Nullable Object... values) {
         String text = BUNDLE.getString(key);

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Work;
+import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
 import dev.steward.restore.DroppedTable;
@@ -14,7 +15,7 @@ import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
-import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
 import java.util.LinkedHashMap;
@@ -34,10 +35,14 @@ public final class Emergencies {
     public record Alert(String text, Map<String, Runnable> remedies) {}
 
     private final ScreenContext context;
+    private final PlanReviews reviews;
+    private final Journal journal;
     private final Loadable<List<Alert>> alerts;
 
-    Emergencies(ScreenContext context) {
+    public Emergencies(ScreenContext context, PlanReviews reviews, Journal journal) {
         this.context = context;
+        this.reviews = reviews;
+        this.journal = journal;
         alerts = context.loadable();
     }
 
@@ -48,7 +53,7 @@ public final class Emergencies {
     void refresh() {
         Server server = context.connection().server();
         alerts.update(job -> Stream.concat(
-                        UnfinishedWork.entries(context.workbench().journal(), server.id()).stream()
+                        UnfinishedWork.entries(journal, server.id()).stream()
                                 .limit(MOST_SHOWN)
                                 .map(this::alertOn),
                         alertsOnDropped(server.session(job)))
@@ -113,13 +118,8 @@ public final class Emergencies {
                 () -> review(
                         Messages.of("emergencies.finishTitle"),
                         job -> UnfinishedWork.finish(
-                                entry,
-                                context.workbench().journal(),
-                                context.connection().server(),
-                                job)));
-        remedies.put(
-                Messages.of("emergencies.rollBack"),
-                () -> context.dialogs().open(PlanViewModel.undoing(context, entry, this::refresh)));
+                                entry, journal, context.connection().server(), job)));
+        remedies.put(Messages.of("emergencies.rollBack"), () -> reviews.undo(entry, this::refresh));
         return new Alert(
                 Messages.of("emergencies.thisWasLeftHalfway", entry.title(), entry.message())
                         .strip(),
@@ -127,6 +127,6 @@ public final class Emergencies {
     }
 
     private void review(String verb, Work<Plan> planner) {
-        context.dialogs().open(new PlanViewModel(context, verb, verb, planner, this::refresh));
+        reviews.open(verb, verb, planner, this::refresh);
     }
 }

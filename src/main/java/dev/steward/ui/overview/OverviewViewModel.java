@@ -7,6 +7,7 @@ import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.meltano.state.StateFlag;
 import dev.steward.sandbox.SampleShop;
+import dev.steward.sandbox.Sandbox;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.backups.BackupsViewModel;
@@ -31,6 +32,7 @@ import javafx.beans.value.ObservableValue;
 /** Sums up what the other screens have read. */
 public final class OverviewViewModel implements Screen {
     private final ScreenContext context;
+    private final Sandbox sandbox;
     private final StateViewModel state;
     private final LocksViewModel locks;
     private final LastBackup lastBackup;
@@ -40,18 +42,21 @@ public final class OverviewViewModel implements Screen {
 
     public OverviewViewModel(
             ScreenContext context,
+            Sandbox sandbox,
             StateViewModel state,
             LocksViewModel locks,
             BackupsViewModel backups,
             IngestViewModel ingest,
+            Emergencies emergencies,
             Consumer<Page> navigate) {
         this.context = context;
+        this.sandbox = sandbox;
         this.state = state;
         this.locks = locks;
         this.ingest = ingest;
         lastBackup = new LastBackup(context, backups, navigate);
         this.navigate = navigate;
-        emergencies = new Emergencies(context);
+        this.emergencies = emergencies;
     }
 
     @Override
@@ -145,7 +150,7 @@ public final class OverviewViewModel implements Screen {
                                 .start(
                                         title,
                                         job -> {
-                                            context.workbench().sandbox().stageAccident(job);
+                                            sandbox.stageAccident(job);
                                             return Page.BACKUPS;
                                         },
                                         page -> Messages.of("overview.droppedNowFindIt"),

@@ -5,6 +5,7 @@ import dev.steward.job.Work;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
+import dev.steward.journal.PlanRunner;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.Loadable;
@@ -36,6 +37,8 @@ public final class PlanViewModel extends DialogModel {
     }
 
     private final ScreenContext context;
+    private final PlanRunner runner;
+    private final PlanReviews reviews;
     private final String heading;
     private final String verb;
     private final Runnable afterwards;
@@ -52,9 +55,17 @@ public final class PlanViewModel extends DialogModel {
     private final BooleanBinding risky;
     private final BooleanBinding applicable;
 
-    /** Starts planning at once. {@code afterwards} runs when the plan has been applied, however that ended. */
-    public PlanViewModel(ScreenContext context, String heading, String verb, Work<Plan> planner, Runnable afterwards) {
+    PlanViewModel(
+            ScreenContext context,
+            PlanRunner runner,
+            PlanReviews reviews,
+            String heading,
+            String verb,
+            Work<Plan> planner,
+            Runnable afterwards) {
         this.context = context;
+        this.runner = runner;
+        this.reviews = reviews;
         this.heading = heading;
         this.verb = verb;
         this.afterwards = afterwards;
@@ -82,18 +93,6 @@ public final class PlanViewModel extends DialogModel {
                 .and(risky.not().or(riskAccepted))
                 .and(confirmation.isEqualTo(typed));
         plan.load(planner);
-    }
-
-    /** What was written since is a risk in the plan, which the user must accept on its own. */
-    public static PlanViewModel undoing(ScreenContext context, JournalEntry done, Runnable afterwards) {
-        return new PlanViewModel(
-                context,
-                Messages.of("plan.undoNamed", done.title()),
-                Messages.of("plan.undoTitle"),
-                job -> context.workbench()
-                        .undo()
-                        .plan(done.id(), true, context.connection().server(), job),
-                afterwards);
     }
 
     /** Runs when the dialog closes, if its plan was applied. A form beneath it stays open otherwise, and nothing typed is lost. */
@@ -190,9 +189,8 @@ public final class PlanViewModel extends DialogModel {
                 .start(
                         shown.title(),
                         work -> {
-                            JournalEntry done = context.workbench()
-                                    .plans()
-                                    .apply(shown, context.connection().server(), work);
+                            JournalEntry done =
+                                    runner.apply(shown, context.connection().server(), work);
                             shown.requireNoRemainder();
                             return done;
                         },
@@ -219,7 +217,7 @@ public final class PlanViewModel extends DialogModel {
         JournalEntry done = entry.get();
         if (done != null) {
             close();
-            context.dialogs().open(undoing(context, done, afterwards));
+            reviews.undo(done, afterwards);
         }
     }
 
@@ -228,7 +226,7 @@ public final class PlanViewModel extends DialogModel {
             precheck.clear();
         } else {
             precheck.load(work -> {
-                context.workbench().plans().check(shown, context.connection().server(), work);
+                runner.check(shown, context.connection().server(), work);
                 return shown;
             });
         }

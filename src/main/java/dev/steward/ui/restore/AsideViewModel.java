@@ -1,5 +1,6 @@
 package dev.steward.ui.restore;
 
+import dev.steward.journal.Journal;
 import dev.steward.journal.Plan;
 import dev.steward.restore.AsidePlans;
 import dev.steward.restore.AsideTable;
@@ -7,7 +8,7 @@ import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
-import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
 import java.time.Clock;
@@ -17,12 +18,16 @@ import java.util.function.BiFunction;
 /** The tables that restores and undos have set aside on this server. */
 public final class AsideViewModel extends DialogModel {
     private final ScreenContext context;
+    private final PlanReviews reviews;
+    private final Journal journal;
     private final Runnable afterwards;
     private final Loadable<List<AsideTable>> all;
     private final Choice<AsideTable> tables = new Choice<>(AsideTable::name);
 
-    public AsideViewModel(ScreenContext context, Runnable afterwards) {
+    public AsideViewModel(ScreenContext context, PlanReviews reviews, Journal journal, Runnable afterwards) {
         this.context = context;
+        this.reviews = reviews;
+        this.journal = journal;
         this.afterwards = afterwards;
         all = context.loadable();
         all.valueProperty().addListener((property, old, current) -> tables.setRows(current));
@@ -60,27 +65,21 @@ public final class AsideViewModel extends DialogModel {
     /** What would be lost or exposed is a risk in the plan, which the user must accept on its own. */
     private void review(String verb, BiFunction<AsidePlans, List<AsideTable>, Plan> planner) {
         List<AsideTable> chosen = tables.selection().getValue();
-        context.dialogs()
-                .open(new PlanViewModel(
-                        context,
-                        verb,
-                        verb,
-                        job -> planner.apply(
-                                new AsidePlans(
-                                        context.workbench().journal().read(),
-                                        true,
-                                        context.connection().server(),
-                                        job),
-                                chosen),
-                        () -> {
-                            refresh();
-                            afterwards.run();
-                        }));
+        reviews.open(
+                verb,
+                verb,
+                job -> planner.apply(
+                        new AsidePlans(
+                                journal.read(), true, context.connection().server(), job),
+                        chosen),
+                () -> {
+                    refresh();
+                    afterwards.run();
+                });
     }
 
     private void refresh() {
-        all.update(job -> AsideTable.all(
-                context.workbench().journal().read(),
-                context.connection().server().session(job)));
+        all.update(job ->
+                AsideTable.all(journal.read(), context.connection().server().session(job)));
     }
 }

@@ -16,16 +16,18 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Connects to a second server, for one restore. The window stays with its own. */
-record OtherServer(ScreenContext context, Backup backup, BiConsumer<ScreenContext, Map<ObjectId, Presence>> arrived)
+record OtherServer(RestoreWizard wizard, Backup backup, BiConsumer<RestoreWizard, Map<ObjectId, Presence>> arrived)
         implements Connector {
     @Override
     public JobItem connect(
             Destination destination, Server.Access access, Runnable onSuccess, Consumer<Failure> onFailure) {
+        ScreenContext context = wizard.context();
         return context.jobs()
                 .start(
                         Messages.of("otherServer.compareWithAnotherServer", backup.name()),
                         job -> {
-                            Connection other = context.workbench()
+                            Connection other = wizard.connecting()
+                                    .connections()
                                     .connectWithGrants(
                                             destination, context.isReadOnly() ? Server.Access.READ_ONLY : access, job);
                             return Map.entry(
@@ -35,10 +37,7 @@ record OtherServer(ScreenContext context, Backup backup, BiConsumer<ScreenContex
                                 "otherServer.connectedTo", found.getKey().name()),
                         found -> {
                             onSuccess.run();
-                            arrived.accept(
-                                    new ScreenContext(
-                                            context.workbench(), found.getKey(), context.jobs(), context.dialogs()),
-                                    found.getValue());
+                            arrived.accept(wizard.on(found.getKey()), found.getValue());
                         },
                         onFailure);
     }

@@ -4,16 +4,19 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
 import dev.steward.backup.BackupItem;
+import dev.steward.clickhouse.Server;
 import dev.steward.restore.DependencyGraph;
 import dev.steward.restore.Presence;
 import dev.steward.restore.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
+import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.connect.ConnectViewModel;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTree;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
@@ -38,6 +41,7 @@ public final class RestoreViewModel extends DialogModel {
     /** An object, between what it needs and what depends on it. */
     public record Surroundings(List<ObjectId> needs, ObjectId object, List<ObjectId> dependents) {}
 
+    private final RestoreWizard wizard;
     private final ScreenContext context;
     private final Backup backup;
     private final Map<ObjectId, Presence> presence;
@@ -52,7 +56,7 @@ public final class RestoreViewModel extends DialogModel {
     private final Loadable<Surroundings> surroundings;
     private final TargetViewModel target;
 
-    /** The first object is ticked from the start; of a database, what the server lacks. */
+    /** Only for the Backups screens, until they are handed a {@link RestoreWizard}. */
     public RestoreViewModel(
             ScreenContext context,
             Backup backup,
@@ -60,7 +64,37 @@ public final class RestoreViewModel extends DialogModel {
             Map<ObjectId, Presence> presence,
             ObjectId first,
             Runnable afterwards) {
-        this.context = context;
+        this(
+                new RestoreWizard(
+                        context,
+                        new PlanReviews(
+                                context,
+                                context.workbench().plans(),
+                                context.workbench().undo()),
+                        context.workbench()::planRestore,
+                        context.workbench().scratch(),
+                        new ConnectContext(
+                                context.jobs(),
+                                context.dialogs(),
+                                context.workbench().profiles(),
+                                context.workbench().connections(),
+                                Server.Access.READ_WRITE)),
+                backup,
+                items,
+                presence,
+                first,
+                afterwards);
+    }
+
+    RestoreViewModel(
+            RestoreWizard wizard,
+            Backup backup,
+            List<BackupItem> items,
+            Map<ObjectId, Presence> presence,
+            ObjectId first,
+            Runnable afterwards) {
+        this.wizard = wizard;
+        context = wizard.context();
         this.backup = backup;
         this.presence = presence;
         this.items = items;
@@ -69,7 +103,7 @@ public final class RestoreViewModel extends DialogModel {
         graph = new DependencyGraph(backup);
         lacking = context.loadable();
         surroundings = context.loadable();
-        target = new TargetViewModel(context, backup, items, presence, tree.tickedProperty());
+        target = new TargetViewModel(context, wizard.scratch(), backup, items, presence, tree.tickedProperty());
         tree.tickedProperty()
                 .addListener((property, old, ticked) -> lacking.update(job -> graph.lackingToWork(
                         ticked,
@@ -109,7 +143,7 @@ public final class RestoreViewModel extends DialogModel {
 
     /** The wizard goes on with the same ticks, compared with the other server. */
     public void chooseServer() {
-        var other = new OtherServer(context, backup, (there, known) -> {
+        var other = new OtherServer(wizard, backup, (there, known) -> {
             var moved = new RestoreViewModel(there, backup, items, known, first, afterwards);
             moved.tree.tickedProperty().set(tree.tickedProperty().get());
             close();
@@ -117,12 +151,7 @@ public final class RestoreViewModel extends DialogModel {
         });
         context.dialogs()
                 .open(new ConnectViewModel(
-                        other,
-                        context.jobs(),
-                        context.dialogs(),
-                        context.workbench(),
-                        null,
-                        context.connection().server().access()));
+                        wizard.connecting().with(context.connection().server().access()), other, null));
     }
 
     public ObjectProperty<Page> pageProperty() {
@@ -176,13 +205,12 @@ public final class RestoreViewModel extends DialogModel {
 
     public void review() {
         Supplier<RestoreRequest> request = target.request(withNeeds.get());
-        var review = new PlanViewModel(
-                context,
-                title(),
-                Messages.of("restore.restore"),
-                job -> context.workbench().planRestore(request.get(), context.connection(), job),
-                afterwards);
-        context.dialogs().open(review);
+        PlanViewModel review = wizard.reviews()
+                .open(
+                        title(),
+                        Messages.of("restore.restore"),
+                        job -> wizard.planner().plan(request.get(), context.connection(), job),
+                        afterwards);
         review.afterSuccess(this::close);
     }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.archive.Backup;
 import dev.steward.backup.BackupItem;
 import dev.steward.extract.RowSource;
+import dev.steward.extract.ScratchSpace;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
@@ -48,7 +49,12 @@ public final class RowChoice {
     private final Loadable<List<SavedPartition>> slices;
     private final ObjectProperty<List<SavedPartition>> chosen = new SimpleObjectProperty<>(List.of());
 
-    RowChoice(ScreenContext context, Backup backup, List<BackupItem> items, ObservableValue<Set<ObjectId>> ticked) {
+    RowChoice(
+            ScreenContext context,
+            ScratchSpace scratch,
+            Backup backup,
+            List<BackupItem> items,
+            ObservableValue<Set<ObjectId>> ticked) {
         tables = ticked.map(ids -> items.stream()
                 .filter(item -> item.hasRows() && item.bytes() > 0 && ids.contains(item.id()))
                 .toList());
@@ -65,10 +71,7 @@ public final class RowChoice {
             chosen.set(List.of());
             slices.load(job -> all.size() != 1
                     ? List.of()
-                    : RowSource.of(
-                                    backup,
-                                    all.get(0).table(),
-                                    context.workbench().scratch().engine())
+                    : RowSource.of(backup, all.get(0).table(), scratch.engine())
                             .map(RowSource::slices)
                             .orElse(List.of()));
         });

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.mapping;
 
 import dev.steward.archive.Backup;
 import dev.steward.backup.BackupItem;
+import dev.steward.extract.ScratchSpace;
 import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.profile.Secret;
@@ -76,6 +77,7 @@ public final class TargetViewModel {
 
     TargetViewModel(
             ScreenContext context,
+            ScratchSpace scratch,
             Backup backup,
             List<BackupItem> items,
             Map<ObjectId, Presence> presence,
@@ -83,7 +85,7 @@ public final class TargetViewModel {
         this.backup = backup;
         this.presence = presence;
         this.ticked = ticked;
-        rows = new RowChoice(context, backup, items, ticked);
+        rows = new RowChoice(context, scratch, backup, items, ticked);
         clusters = context.loadable();
         blanks = context.loadable();
         definitions = context.loadable();

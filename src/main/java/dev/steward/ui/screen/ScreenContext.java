@@ -8,23 +8,30 @@ import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.workbench.Connection;
-import dev.steward.workbench.MissingGrants;
 import dev.steward.workbench.Workbench;
 import java.time.Clock;
 
-/** What the screens of one connection work with. */
-public record ScreenContext(Workbench workbench, Connection connection, JobRunner jobs, Dialogs dialogs) {
+/**
+ * What every screen of a connection works with. A view model gets the features that it needs through its constructor.
+ *
+ * @param workbench only for the Backups screens, which do not get their features that way yet
+ */
+public record ScreenContext(
+        Connection connection, JobRunner jobs, Dialogs dialogs, Clock clock, Tasks tasks, Workbench workbench) {
+    /** The same window, on a second server. */
+    public ScreenContext on(Connection other) {
+        return new ScreenContext(other, jobs, dialogs, clock, tasks, workbench);
+    }
+
+    /** The remedies that open another task. {@code afterwards} runs when the user comes back from one. */
+    public RemedyOffers taskRemedies(Runnable afterwards) {
+        return tasks.on(this, afterwards);
+    }
+
     public <T> Loadable<T> loadable() {
         return new Loadable<>(jobs);
-    }
-
-    public MissingGrants denials() {
-        return new MissingGrants(workbench, connection);
-    }
-
-    public Clock clock() {
-        return workbench.clock();
     }
 
     /** Whether the user has asked that nothing be changed, here or elsewhere. */

@@ -2,6 +2,7 @@ package dev.steward.ui.serverside;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Action;
+import dev.steward.journal.Journal;
 import dev.steward.journal.Plan;
 import dev.steward.restore.RestoreOptions;
 import dev.steward.serverside.Operation;
@@ -11,7 +12,7 @@ import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
-import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
 import java.time.Clock;
@@ -29,11 +30,26 @@ public final class OperationsViewModel extends DialogModel {
     }
 
     private final ScreenContext context;
+    private final PlanReviews reviews;
+    private final Journal journal;
     private final Loadable<List<Row>> all;
     private final Choice<Row> rows = new Choice<>(row -> row.operation().id());
 
+    /** Only for the Backups screens, until they are handed the parts that the other constructor takes. */
     public OperationsViewModel(ScreenContext context) {
+        this(
+                context,
+                new PlanReviews(
+                        context,
+                        context.workbench().plans(),
+                        context.workbench().undo()),
+                context.workbench().journal());
+    }
+
+    public OperationsViewModel(ScreenContext context, PlanReviews reviews, Journal journal) {
         this.context = context;
+        this.reviews = reviews;
+        this.journal = journal;
         all = context.loadable();
         all.valueProperty().addListener((property, old, current) -> {
             rows.setRows(current);
@@ -64,7 +80,7 @@ public final class OperationsViewModel extends DialogModel {
     }
 
     public void startNew(boolean restore) {
-        context.dialogs().open(new StartViewModel(context, restore, this::refresh));
+        context.dialogs().open(new StartViewModel(context, reviews, restore, this::refresh));
     }
 
     public String denial(Feature feature) {
@@ -82,30 +98,27 @@ public final class OperationsViewModel extends DialogModel {
                 (planner, id) -> planner.placing(
                         id,
                         RestoreOptions.of(Action.ACCEPT_LOSS, withoutTtl ? Action.WITHOUT_TTL : Action.DROP_EXPIRED),
-                        context.workbench().journal().read()));
+                        journal.read()));
     }
 
     private void review(String verb, BiFunction<ServerSide, String, Plan> plan) {
         rows.selected()
-                .ifPresent(row -> context.dialogs()
-                        .open(new PlanViewModel(
-                                context,
-                                verb,
-                                verb,
-                                job -> plan.apply(
-                                        new ServerSide(context.connection().server(), "", job),
-                                        row.operation().id()),
-                                this::refresh)));
+                .ifPresent(row -> reviews.open(
+                        verb,
+                        verb,
+                        job -> plan.apply(
+                                new ServerSide(context.connection().server(), "", job),
+                                row.operation().id()),
+                        this::refresh));
     }
 
     private void refresh() {
         Server server = context.connection().server();
         all.update(job -> {
             List<Operation> operations = Operation.all(server.session(job));
-            OperationOutcomes.record(context.workbench().journal(), server.session(job));
-            Set<String> waiting = ServerSide.waiting(
-                            context.workbench().journal().read(), server.id())
-                    .keySet();
+            OperationOutcomes.record(journal, server.session(job));
+            Set<String> waiting =
+                    ServerSide.waiting(journal.read(), server.id()).keySet();
             return operations.stream()
                     .map(operation -> new Row(
                             operation, operation.status() == Operation.Status.DONE && waiting.contains(operation.id())))

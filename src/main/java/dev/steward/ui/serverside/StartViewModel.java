@@ -14,6 +14,7 @@ import dev.steward.sql.TableName;
 import dev.steward.text.Times;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.EnumMap;
@@ -40,13 +41,15 @@ public final class StartViewModel extends DialogModel {
     }
 
     private final ScreenContext context;
+    private final PlanReviews reviews;
     private final boolean restore;
     private final Runnable afterwards;
     private final Map<Field, StringProperty> fields = new EnumMap<>(Field.class);
     private final BooleanProperty replace = new SimpleBooleanProperty();
 
-    StartViewModel(ScreenContext context, boolean restore, Runnable afterwards) {
+    StartViewModel(ScreenContext context, PlanReviews reviews, boolean restore, Runnable afterwards) {
         this.context = context;
+        this.reviews = reviews;
         this.restore = restore;
         this.afterwards = afterwards;
         Stream.of(Field.values()).forEach(field -> fields.put(field, new SimpleStringProperty("")));
@@ -77,13 +80,11 @@ public final class StartViewModel extends DialogModel {
         var typed = new EnumMap<Field, String>(Field.class);
         fields.forEach((field, text) -> typed.put(field, text.get().strip()));
         boolean replacing = replace.get();
-        var review = new PlanViewModel(
-                context,
+        PlanViewModel review = reviews.open(
                 restore ? Messages.of("start.restoreOnServer") : Messages.of("start.backUpOnServer"),
                 Messages.of("start.start"),
                 job -> plan(field -> requireNonNull(typed.get(field)), replacing, job),
                 afterwards);
-        context.dialogs().open(review);
         review.afterSuccess(this::close);
     }
 

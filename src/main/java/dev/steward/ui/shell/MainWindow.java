@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
 import dev.steward.failure.FileFailure;
+import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.control.Sizes;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
@@ -13,6 +14,7 @@ import dev.steward.ui.dialog.FailureViewModel;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Profiles;
@@ -52,7 +54,13 @@ public final class MainWindow {
         // Not in a job: the first frame needs it.
         layout = workbench.layout().read();
         sheets = new Sheets(choosers);
-        model = new ShellViewModel(workbench, jobs, sheets, access);
+        var connecting = new ConnectContext(jobs, sheets, workbench.profiles(), workbench.connections(), access);
+        model = new ShellViewModel(
+                connecting,
+                workbench.sandbox(),
+                workbench.clock(),
+                shell -> new Menus(shell, workbench.log(), workbench.journal().folder(), jobs, sheets),
+                (shell, connection) -> new Workspace(workbench, connecting, connection, shell));
     }
 
     /** With no destination, it stays on the welcome page. */
@@ -112,7 +120,10 @@ public final class MainWindow {
             Failure bug = Failure.from(thrown);
             jobs.logBug(bug);
             lastResort = new FailureViewModel(
-                    Messages.of("mainWindow.somethingWentWrong"), bug, model.menus()::copyDiagnostics);
+                    Messages.of("mainWindow.somethingWentWrong"),
+                    bug,
+                    RemedyOffers.NONE,
+                    model.menus()::copyDiagnostics);
             sheets.open(lastResort);
         }
     }

@@ -2,6 +2,7 @@ package dev.steward.ui.shell;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.diagnostics.Diagnostics;
+import dev.steward.diagnostics.Log;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Work;
 import dev.steward.journal.Note;
@@ -15,7 +16,7 @@ import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.Screen;
 import dev.steward.workbench.Connection;
-import dev.steward.workbench.Workbench;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -33,13 +34,15 @@ public final class Menus {
     public record Menu(String title, List<List<MenuAction>> groups) {}
 
     private final ShellViewModel shell;
-    private final Workbench workbench;
+    private final Log log;
+    private final Path journalFolder;
     private final JobRunner jobs;
     private final Dialogs dialogs;
 
-    Menus(ShellViewModel shell, Workbench workbench, JobRunner jobs, Dialogs dialogs) {
+    Menus(ShellViewModel shell, Log log, Path journalFolder, JobRunner jobs, Dialogs dialogs) {
         this.shell = shell;
-        this.workbench = workbench;
+        this.log = log;
+        this.journalFolder = journalFolder;
         this.jobs = jobs;
         this.dialogs = dialogs;
     }
@@ -62,7 +65,7 @@ public final class Menus {
         Server server = shell.connection().map(Connection::server).orElse(null);
         jobs.start(
                 Messages.of("menus.copyDiagnostics"),
-                job -> Diagnostics.of(workbench.log(), server),
+                job -> Diagnostics.of(log, server),
                 text -> Messages.of("menus.copiedItNamesServers"),
                 dialogs::copy,
                 failure -> dialogs.showFailure(Messages.of("menus.nothingWasCopied"), failure));
@@ -153,10 +156,7 @@ public final class Menus {
                 Messages.of("menus.steward", Version.current()),
                 List.of(
                         Note.info(Messages.of("menus.desktopToolForClickhouse")),
-                        Note.info(Messages.of(
-                                "menus.itsJournalIsIn",
-                                workbench.journal().folder(),
-                                workbench.log().folder())))));
+                        Note.info(Messages.of("menus.itsJournalIsIn", journalFolder, log.folder())))));
     }
 
     private Map<Page, Screen> pages() {

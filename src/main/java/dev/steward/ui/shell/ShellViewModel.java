@@ -4,6 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
+import dev.steward.meltano.StateTables;
+import dev.steward.sandbox.Sandbox;
+import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.connect.Connector;
 import dev.steward.ui.connect.WelcomeViewModel;
 import dev.steward.ui.dialog.ConfirmViewModel;
@@ -14,13 +17,15 @@ import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.Ticker;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.Screen;
-import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
+import dev.steward.workbench.Connections;
 import dev.steward.workbench.Destination;
-import dev.steward.workbench.Workbench;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanExpression;
 import javafx.beans.property.BooleanProperty;
@@ -32,7 +37,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Which connection and which page the window shows, and when it may close. */
 public final class ShellViewModel implements Connector {
-    private final Workbench workbench;
+    private final Connections connections;
+    private final Sandbox sandbox;
+    private final Clock clock;
+    private final BiFunction<ShellViewModel, Connection, Workspace> workspaces;
     private final JobRunner jobs;
     private final Dialogs dialogs;
     private final WelcomeViewModel welcome;
@@ -42,13 +50,21 @@ public final class ShellViewModel implements Connector {
     private final ObjectProperty<Page> page = new SimpleObjectProperty<>(Page.OVERVIEW);
     private final BooleanProperty dark = new SimpleBooleanProperty();
 
-    public ShellViewModel(Workbench workbench, JobRunner jobs, Dialogs dialogs, Server.Access access) {
-        this.workbench = workbench;
-        this.jobs = jobs;
-        this.dialogs = dialogs;
+    ShellViewModel(
+            ConnectContext context,
+            Sandbox sandbox,
+            Clock clock,
+            Function<ShellViewModel, Menus> menus,
+            BiFunction<ShellViewModel, Connection, Workspace> workspaces) {
+        this.sandbox = sandbox;
+        this.clock = clock;
+        this.workspaces = workspaces;
+        connections = context.connections();
+        jobs = context.jobs();
+        dialogs = context.dialogs();
         jobBar = new JobBarViewModel(jobs);
-        menus = new Menus(this, workbench, jobs, dialogs);
-        welcome = new WelcomeViewModel(this, jobs, dialogs, workbench, access);
+        this.menus = menus.apply(this);
+        welcome = new WelcomeViewModel(context, this);
     }
 
     public WelcomeViewModel welcome() {
@@ -100,7 +116,7 @@ public final class ShellViewModel implements Connector {
     }
 
     public void poll() {
-        Ticker.advanceTo(workbench.clock().instant());
+        Ticker.advanceTo(clock.instant());
         Optional.ofNullable(workspace.get()).ifPresent(current -> current.poll(page.get()));
     }
 
@@ -112,10 +128,10 @@ public final class ShellViewModel implements Connector {
                 : Messages.of("common.openSandbox");
         return jobs.start(
                 title,
-                job -> workbench.connectWithGrants(destination, access, job),
+                job -> connections.connectWithGrants(destination, access, job),
                 connection -> Messages.of("shell.connected"),
                 connection -> {
-                    replaceWorkspace(workspaceOn(connection));
+                    replaceWorkspace(workspaces.apply(this, connection));
                     goTo(Page.OVERVIEW);
                     onSuccess.run();
                 },
@@ -152,10 +168,10 @@ public final class ShellViewModel implements Connector {
                             Messages.of("shell.resetSandboxTitle"),
                             job -> {
                                 old.ifPresent(Connection::close);
-                                workbench.sandbox().reset(job);
+                                sandbox.reset(job);
                                 return Destination.SANDBOX;
                             },
-                            sandbox -> Messages.of("shell.done"),
+                            destination -> Messages.of("shell.done"),
                             welcome::connectTo,
                             failure -> dialogs.showFailure(Messages.of("shell.sandboxWasNotReset"), failure));
                 }));
@@ -179,15 +195,10 @@ public final class ShellViewModel implements Connector {
         return Optional.ofNullable(workspace.get()).map(Workspace::connection);
     }
 
-    private Workspace workspaceOn(Connection connection) {
-        return new Workspace(
-                new ScreenContext(workbench, connection, jobs, dialogs),
-                this::goTo,
-                tables -> {
-                    workspace.set(workspaceOn(connection.withTables(tables)));
-                    refresh();
-                },
-                this::refresh);
+    /** Shows the same server with other Meltano tables. */
+    void useTables(StateTables tables) {
+        connection().ifPresent(open -> workspace.set(workspaces.apply(this, open.withTables(tables))));
+        refresh();
     }
 
     private void replaceWorkspace(@Nullable Workspace next) {

@@ -2,25 +2,30 @@ package dev.steward.ui.shell;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.steward.meltano.StateTables;
+import dev.steward.journal.Journal;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.ui.backups.BackupsViewModel;
+import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.connect.LinkViewModel;
 import dev.steward.ui.ingest.IngestViewModel;
 import dev.steward.ui.journal.JournalViewModel;
 import dev.steward.ui.locks.LocksViewModel;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.overview.Emergencies;
 import dev.steward.ui.overview.OverviewViewModel;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.state.StateViewModel;
 import dev.steward.workbench.Connection;
+import dev.steward.workbench.Workbench;
+import java.util.EnumMap;
 import java.util.Map;
-import java.util.function.Consumer;
 import javafx.beans.value.ObservableValue;
 
-/** The screens of one connection. */
+/** Builds the screens of one connection, and hands each view model the features that it needs. */
 public final class Workspace {
     /** Where no lock is in view, only the count in the navigation needs them. */
     private static final int POLLS_PER_BACKGROUND_READ = 5;
@@ -32,26 +37,39 @@ public final class Workspace {
     private final Map<Page, Screen> screens;
     private int polls;
 
-    Workspace(ScreenContext context, Consumer<Page> navigate, Consumer<StateTables> useTables, Runnable refresh) {
-        connection = context.connection();
-        link = new LinkViewModel(context.jobs(), connection.server(), refresh);
-        locks = new LocksViewModel(context);
-        var state = new StateViewModel(context, locks, useTables);
+    Workspace(Workbench workbench, ConnectContext connecting, Connection connection, ShellViewModel shell) {
+        this.connection = connection;
+        var context = new ScreenContext(
+                connection,
+                connecting.jobs(),
+                connecting.dialogs(),
+                workbench.clock(),
+                (on, afterwards) -> RemedyOffers.NONE,
+                workbench);
+        var reviews = new PlanReviews(context, workbench.plans(), workbench.undo());
+        Journal journal = workbench.journal();
+
+        link = new LinkViewModel(context.jobs(), connection.server(), shell::refresh);
+        locks = new LocksViewModel(context, reviews);
         backups = new BackupsViewModel(context);
-        var ingest = new IngestViewModel(context);
-        screens = Map.of(
-                Page.OVERVIEW,
-                new OverviewViewModel(context, state, locks, backups, ingest, navigate),
-                Page.STATE,
+        var state = new StateViewModel(context, reviews, workbench.history(), locks, shell::useTables);
+        var ingest = new IngestViewModel(context, reviews, journal);
+        var overview = new OverviewViewModel(
+                context,
+                workbench.sandbox(),
                 state,
-                Page.LOCKS,
                 locks,
-                Page.BACKUPS,
                 backups,
-                Page.INGEST,
                 ingest,
-                Page.JOURNAL,
-                new JournalViewModel(context));
+                new Emergencies(context, reviews, journal),
+                shell::goTo);
+        screens = new EnumMap<>(Page.class);
+        screens.put(Page.OVERVIEW, overview);
+        screens.put(Page.STATE, state);
+        screens.put(Page.LOCKS, locks);
+        screens.put(Page.BACKUPS, backups);
+        screens.put(Page.INGEST, ingest);
+        screens.put(Page.JOURNAL, new JournalViewModel(context, reviews, journal, workbench.history()));
     }
 
     public Connection connection() {

@@ -1,6 +1,7 @@
 package dev.steward.ui.state;
 
 import dev.steward.json.JsonWriter;
+import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.meltano.state.State;
 import dev.steward.meltano.state.StateFlag;
@@ -57,6 +58,7 @@ public final class DetailViewModel {
     }
 
     private final ScreenContext context;
+    private final StateHistory stateHistory;
     private final ObservableValue<@Nullable StateRow> row;
     private final ObservableValue<Map<String, LockStatus>> locks;
     private final StateActions actions;
@@ -73,11 +75,13 @@ public final class DetailViewModel {
 
     DetailViewModel(
             ScreenContext context,
+            StateHistory stateHistory,
             ObservableValue<@Nullable StateRow> row,
             ObservableValue<Map<String, LockStatus>> locks,
             StateActions actions,
             Exports exports) {
         this.context = context;
+        this.stateHistory = stateHistory;
         this.row = row;
         this.locks = locks;
         this.actions = actions;
@@ -85,7 +89,7 @@ public final class DetailViewModel {
         opened = context.loadable();
         json = context.loadable();
         bookmarks = new BookmarksViewModel(context, opened.valueProperty(), actions);
-        history = new HistoryViewModel(context, actions);
+        history = new HistoryViewModel(context, stateHistory, actions);
         row.addListener((property, old, current) -> open());
         inView.addListener((property, old, current) -> open());
         opened.valueProperty().addListener((property, old, current) -> {
@@ -163,9 +167,9 @@ public final class DetailViewModel {
         if (current == null) {
             opened.clear();
         } else if (before == null || !before.stateId().equals(current.stateId())) {
-            opened.load(job -> OpenedState.read(context, current.stateId(), job));
+            opened.load(job -> OpenedState.read(context.connection(), stateHistory, current.stateId(), job));
         } else if (!before.equals(asked)) {
-            opened.update(job -> OpenedState.read(context, current.stateId(), job));
+            opened.update(job -> OpenedState.read(context.connection(), stateHistory, current.stateId(), job));
         }
     }
 

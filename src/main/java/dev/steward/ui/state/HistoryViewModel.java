@@ -20,13 +20,15 @@ import org.jspecify.annotations.Nullable;
 /** The kept versions of the open state. One that is selected is compared with the current one, two with each other. */
 public final class HistoryViewModel {
     private final ScreenContext context;
+    private final StateHistory stateHistory;
     private final StateActions actions;
     private final Loadable<StateHistory.Versions> history;
     private final Loadable<String> diff;
     private final Choice<StateVersion> versions = new Choice<>(StateVersion::row);
 
-    HistoryViewModel(ScreenContext context, StateActions actions) {
+    HistoryViewModel(ScreenContext context, StateHistory stateHistory, StateActions actions) {
         this.context = context;
+        this.stateHistory = stateHistory;
         this.actions = actions;
         history = context.loadable();
         diff = context.loadable();
@@ -80,7 +82,7 @@ public final class HistoryViewModel {
         if (stateId == null) {
             history.clear();
         } else {
-            history.load(job -> context.workbench().versions(context.connection(), stateId, job));
+            history.load(job -> context.connection().versions(stateHistory, stateId, job));
         }
     }
 

@@ -5,9 +5,10 @@ import dev.steward.meltano.MissingTables;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.TableCreation;
 import dev.steward.ui.model.Messages;
-import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
+import dev.steward.workbench.MissingGrants;
 import java.util.List;
 import java.util.function.Consumer;
 import javafx.beans.value.ObservableValue;
@@ -16,16 +17,19 @@ import org.jspecify.annotations.Nullable;
 /** What can be done when Meltano's tables are not where the settings say. */
 public final class NoTablesViewModel {
     private final ScreenContext context;
+    private final PlanReviews reviews;
     private final ObservableValue<@Nullable MissingTables> missing;
     private final Consumer<StateTables> useTables;
     private final Runnable refresh;
 
     NoTablesViewModel(
             ScreenContext context,
+            PlanReviews reviews,
             ObservableValue<@Nullable Failure> failure,
             Consumer<StateTables> useTables,
             Runnable refresh) {
         this.context = context;
+        this.reviews = reviews;
         this.missing = failure.map(why -> why instanceof MissingTables tables ? tables : null);
         this.useTables = useTables;
         this.refresh = refresh;
@@ -48,17 +52,15 @@ public final class NoTablesViewModel {
     }
 
     public String denial() {
-        return context.denials().ofCreatingTables();
+        return MissingGrants.ofCreatingTables(context.connection());
     }
 
     public void create() {
         Connection connection = context.connection();
-        context.dialogs()
-                .open(new PlanViewModel(
-                        context,
-                        Messages.of("noTables.createMeltanoTables"),
-                        Messages.of("common.create"),
-                        job -> TableCreation.plan(connection.server(), connection.tables(), job),
-                        refresh));
+        reviews.open(
+                Messages.of("noTables.createMeltanoTables"),
+                Messages.of("common.create"),
+                job -> TableCreation.plan(connection.server(), connection.tables(), job),
+                refresh);
     }
 }

@@ -3,10 +3,11 @@ package dev.steward.ui.state;
 import dev.steward.failure.Failure;
 import dev.steward.failure.FileFailure;
 import dev.steward.job.Job;
+import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.state.Bookmark;
 import dev.steward.meltano.state.StoredState;
 import dev.steward.meltano.state.UnreadableState;
-import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Connection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +22,9 @@ public record OpenedState(
         List<Bookmark> bookmarks,
         @Nullable Failure problem,
         @Nullable Failure unkept) {
-    static OpenedState read(ScreenContext context, String stateId, Job job) {
-        StoredState stored = context.connection().states(job).get(stateId);
-        Failure unkept = keep(context, stored);
+    static OpenedState read(Connection connection, StateHistory history, String stateId, Job job) {
+        StoredState stored = connection.states(job).get(stateId);
+        Failure unkept = keep(connection, history, stored);
         try {
             return new OpenedState(stored, Bookmark.allIn(stored.state().effective()), null, unkept);
         } catch (UnreadableState problem) {
@@ -31,9 +32,9 @@ public record OpenedState(
         }
     }
 
-    private static @Nullable Failure keep(ScreenContext context, StoredState stored) {
+    private static @Nullable Failure keep(Connection connection, StateHistory history, StoredState stored) {
         try {
-            context.workbench().history().keepOpened(context.connection().stateSource(), stored);
+            history.keepOpened(connection.stateSource(), stored);
             return null;
         } catch (FileFailure failure) {
             return failure;

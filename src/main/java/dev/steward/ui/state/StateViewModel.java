@@ -2,12 +2,14 @@ package dev.steward.ui.state;
 
 import dev.steward.job.Work;
 import dev.steward.meltano.StateTables;
+import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Amounts;
 import dev.steward.ui.edit.Exports;
 import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.locks.LocksViewModel;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
@@ -30,18 +32,26 @@ public final class StateViewModel implements Screen {
     private final DetailViewModel detail;
     private final NoTablesViewModel noTables;
 
-    public StateViewModel(ScreenContext context, LocksViewModel locks, Consumer<StateTables> useTables) {
+    public StateViewModel(
+            ScreenContext context,
+            PlanReviews reviews,
+            StateHistory history,
+            LocksViewModel locks,
+            Consumer<StateTables> useTables) {
         this.context = context;
         this.locks = locks;
         list = new StateList(context);
         actions = new StateActions(
                 context,
+                reviews,
+                history,
                 () -> list.catalogue().map(Catalogue::ids).orElse(List.of()).getValue(),
                 this::refresh,
                 list::reveal);
         exports = new Exports(context);
-        detail = new DetailViewModel(context, list.rows().selectedProperty(), locks.byState(), actions, exports);
-        noTables = new NoTablesViewModel(context, list.reading().failureProperty(), useTables, this::refresh);
+        detail = new DetailViewModel(
+                context, history, list.rows().selectedProperty(), locks.byState(), actions, exports);
+        noTables = new NoTablesViewModel(context, reviews, list.reading().failureProperty(), useTables, this::refresh);
     }
 
     @Override

@@ -1,0 +1,54 @@
+package dev.steward.ui.plan;
+
+import dev.steward.job.Work;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Plan;
+import dev.steward.journal.PlanRunner;
+import dev.steward.journal.Undo;
+import dev.steward.ui.model.Messages;
+import dev.steward.ui.screen.ScreenContext;
+import org.jspecify.annotations.Nullable;
+
+/** How a screen changes the server: it hands over a planner, and the user reviews the plan and applies it. */
+public final class PlanReviews {
+    private final ScreenContext context;
+    private final PlanRunner runner;
+    private final Undo undo;
+
+    public PlanReviews(ScreenContext context, PlanRunner runner, Undo undo) {
+        this.context = context;
+        this.runner = runner;
+        this.undo = undo;
+    }
+
+    /** The same, for plans on another server. */
+    public PlanReviews on(ScreenContext other) {
+        return new PlanReviews(other, runner, undo);
+    }
+
+    /**
+     * Opens the dialog, and starts planning at once.
+     *
+     * @param heading the dialog's title until the plan is there
+     * @param verb the label of the button that applies the plan
+     * @param afterwards runs when the plan has been applied, however that ended
+     */
+    public PlanViewModel open(String heading, String verb, Work<Plan> planner, Runnable afterwards) {
+        var review = new PlanViewModel(context, runner, this, heading, verb, planner, afterwards);
+        context.dialogs().open(review);
+        return review;
+    }
+
+    public PlanViewModel undo(JournalEntry entry, Runnable afterwards) {
+        return undo(Messages.of("plan.undoNamed", entry.title()), entry.id(), afterwards);
+    }
+
+    /** With no ID, it undoes the latest change. Later writes are a risk in the plan, which the user must tick. */
+    public PlanViewModel undo(String heading, @Nullable String entryId, Runnable afterwards) {
+        return open(
+                heading,
+                Messages.of("plan.undoTitle"),
+                job -> undo.plan(entryId, true, context.connection().server(), job),
+                afterwards);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.steward.ui.restore;
+
+import dev.steward.archive.Backup;
+import dev.steward.backup.BackupItem;
+import dev.steward.extract.ScratchSpace;
+import dev.steward.job.Job;
+import dev.steward.journal.Plan;
+import dev.steward.restore.Presence;
+import dev.steward.restore.RestoreRequest;
+import dev.steward.schema.ObjectId;
+import dev.steward.ui.connect.ConnectContext;
+import dev.steward.ui.plan.PlanReviews;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Connection;
+import java.util.List;
+import java.util.Map;
+
+/** Opens the restore wizard on one server, and holds what its pages need. */
+public record RestoreWizard(
+        ScreenContext context, PlanReviews reviews, Planner planner, ScratchSpace scratch, ConnectContext connecting) {
+
+    public interface Planner {
+        Plan plan(RestoreRequest request, Connection connection, Job job);
+    }
+
+    /**
+     * @param first the object that is ticked from the start; for a database, the objects of it that the server lacks
+     * @param afterwards runs when a restore has been applied, however that ended
+     */
+    public void open(
+            Backup backup,
+            List<BackupItem> items,
+            Map<ObjectId, Presence> presence,
+            ObjectId first,
+            Runnable afterwards) {
+        context.dialogs().open(new RestoreViewModel(this, backup, items, presence, first, afterwards));
+    }
+
+    RestoreWizard on(Connection other) {
+        ScreenContext there = context.on(other);
+        return new RestoreWizard(there, reviews.on(there), planner, scratch, connecting);
+    }
+}
