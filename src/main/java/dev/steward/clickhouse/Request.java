@@ -5,7 +5,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One statement, and what is sent along with it.
@@ -22,10 +21,14 @@ record Request(Sql sql, Map<String, String> parameters, Duration timeout, boolea
         return new Request(sql, parameters, timeout, false, node);
     }
 
-    Request pinned(Map<String, String> httpSession, String displayName) {
+    Request with(Map<String, String> moreParameters) {
         var all = new HashMap<>(parameters);
-        all.putAll(httpSession);
-        return new Request(sql, all, timeout, hasResult, displayName);
+        all.putAll(moreParameters);
+        return new Request(sql, all, timeout, hasResult, node);
+    }
+
+    Request answeredBy(String displayName) {
+        return new Request(sql, parameters, timeout, hasResult, displayName);
     }
 
     /** For a query that has to pass a proxy which drops the settings of a request. */
@@ -39,7 +42,7 @@ record Request(Sql sql, Map<String, String> parameters, Duration timeout, boolea
                         Sql.of("?\nSETTINGS ?", sql, Sql.join(", ", settings)), Map.of(), timeout, hasResult, node);
     }
 
-    boolean mayBeAnsweredBy(@Nullable String displayName) {
-        return node.isEmpty() || displayName == null || displayName.isEmpty() || displayName.equals(node);
+    boolean mayBeAnsweredBy(String displayName) {
+        return node.isEmpty() || displayName.isEmpty() || displayName.equals(node);
     }
 }

@@ -6,24 +6,15 @@ import dev.steward.job.Job;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.sql.Sql;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 
-/** A proven connection to a server. It is safe to share between threads; each piece of work takes a {@link Session}. */
+/** A connection to a server that has answered. It is safe to share between threads; each piece of work takes a {@link Session}. */
 public final class Server implements AutoCloseable {
-    /** Under any other stuck setting, a list or a backup could silently lack rows. */
-    private static final Set<String> TOLERABLE_DISTORTIONS = Set.of("final", "use_query_cache");
-
-    /** A setting that changes nothing that matters. Reading it back shows whether settings reach the server at all. */
-    private static final String PROBE = "max_ast_depth";
-
-    private static final Duration WAKING_PAUSE = Duration.ofSeconds(1);
 
     private final ConnectionSettings settings;
     private final Timeouts timeouts;
@@ -31,8 +22,7 @@ public final class Server implements AutoCloseable {
     private final Transport transport;
     private final UserSettings userSettings;
     private final Map<String, String> baseline;
-    private final ServerInfo info;
-    private final boolean dropsSettings;
+    private final Handshake handshake;
     private volatile Runnable onTrouble = () -> {};
 
     public enum Access {
@@ -40,27 +30,17 @@ public final class Server implements AutoCloseable {
         READ_ONLY
     }
 
-    private Server(ConnectionSettings settings, Access access, Timeouts timeouts, Transport transport, Job job) {
-        this.settings = settings;
-        this.timeouts = timeouts;
+    private Server(Route route, Access access, Transport transport, Handshake handshake) {
         this.access = access;
         this.transport = transport;
-        // Opening a client proves nothing: only a real query shows a closed port or a wrong password.
-        userSettings = whenAwake(job);
-        Map<String, String> probe =
-                userSettings.permitted(Map.of(PROBE, userSettings.value(PROBE).equals("1001") ? "1002" : "1001"));
-        Map.Entry<ServerInfo, String> answer = firstAnswer(
-                Sql.of("SELECT *, toString(getSetting(?)) AS echo FROM (?)", PROBE, ServerInfo.QUERY),
-                probe,
-                row -> Map.entry(ServerInfo.from(row), row.string("echo")),
-                job);
-        info = answer.getKey();
-        dropsSettings = !probe.isEmpty() && !probe.containsValue(answer.getValue());
+        this.handshake = handshake;
+        settings = route.settings();
+        timeouts = route.timeouts();
+        userSettings = handshake.userSettings();
         baseline = userSettings.baseline();
         if (access == Access.READ_ONLY) {
             baseline.putAll(userSettings.readOnly());
         }
-        refuseDistortedReads();
     }
 
     public static Server connect(ConnectionSettings settings, Access access, Job job) {
@@ -77,7 +57,7 @@ public final class Server implements AutoCloseable {
         Transport transport = null;
         try {
             transport = new Transport(route);
-            return new Server(settings, access, route.timeouts(), transport, job);
+            return new Server(route, access, transport, Handshake.perform(route, transport, job));
         } catch (Failure failure) {
             Optional.ofNullable(transport).ifPresentOrElse(Transport::close, route::close);
             if (ServerFailure.is(failure, ServerFailure.Kind.UNKNOWN_DATABASE)) {
@@ -98,12 +78,12 @@ public final class Server implements AutoCloseable {
     }
 
     public ServerInfo info() {
-        return info;
+        return handshake.info();
     }
 
     /** All nodes of a ClickHouse Cloud service share one catalogue, and count as one server. */
     public String id() {
-        return isCloud() ? "cloud:" + settings.host() : info.id();
+        return isCloud() ? "cloud:" + settings.host() : info().id();
     }
 
     public Session session(Job job) {
@@ -126,7 +106,7 @@ public final class Server implements AutoCloseable {
 
     public boolean isReadOnly() {
         return access == Access.READ_ONLY
-                || dropsSettings
+                || dropsSettings()
                 || !userSettings.value("readonly").equals("0");
     }
 
@@ -134,20 +114,20 @@ public final class Server implements AutoCloseable {
         if (access == Access.READ_ONLY) {
             throw new Refusal("This connection is read-only.", "Connect without the read-only switch to make changes.");
         }
-        if (dropsSettings) {
+        if (dropsSettings()) {
             throw new Refusal(droppedSettings(), "Connect to the server itself, past the proxy.");
         }
         if (isReadOnly()) {
             throw new Refusal(
-                    "User " + info.user() + " is read-only on this server.", "Connect as a user that may write.");
+                    "User " + info().user() + " is read-only on this server.", "Connect as a user that may write.");
         }
     }
 
     /** What the user should know about the results that this connection gives. */
     public List<String> caveats() {
         var caveats = new ArrayList<String>();
-        if (!info.isExpected()) {
-            caveats.addAll(info.limits());
+        if (!info().isExpected()) {
+            caveats.addAll(info().limits());
         }
         if (!settings.tls().verify()) {
             caveats.add(
@@ -160,20 +140,19 @@ public final class Server implements AutoCloseable {
     /** Those that come from the user's profile, or from a proxy. */
     public List<String> loginCaveats() {
         var caveats = new ArrayList<String>();
-        if (dropsSettings) {
+        if (dropsSettings()) {
             caveats.add(droppedSettings());
         }
         if (access == Access.READ_ONLY
                 && !userSettings.denied(Map.of("readonly", "2")).isEmpty()
                 && userSettings.value("readonly").equals("0")) {
-            caveats.add(
-                    "The profile of user " + info.user()
-                            + " fixes the setting readonly, so only Steward keeps this connection from writing, and not the server too.");
+            caveats.add(handshake.fixedByProfile("readonly")
+                    + ". Steward will make no changes on this connection, but the server does not enforce that.");
         }
         userSettings
                 .distortions()
-                .forEach(name -> caveats.add("The profile of user " + info.user() + " fixes the setting " + name
-                        + ", so lists may leave out superseded or very recent rows."));
+                .forEach(name -> caveats.add(
+                        handshake.fixedByProfile(name) + ", so lists may leave out superseded or very recent rows."));
         return caveats;
     }
 
@@ -184,7 +163,7 @@ public final class Server implements AutoCloseable {
 
     /** Returns if the server answers now. */
     public void ping(Job job) {
-        firstAnswer(Sql.of("SELECT 1"), Map.of(), row -> true, job);
+        transport.firstRow(Sql.of("SELECT 1"), Map.of(), row -> true, job);
     }
 
     /** The listener is called, on the worker's thread, whenever a request fails because of the connection. */
@@ -216,19 +195,19 @@ public final class Server implements AutoCloseable {
     /** Opens an HTTP session, and returns the node that has it. */
     ServerInfo open(String sessionId, Job job) {
         return query(
-                        reading(ServerInfo.QUERY, Map.of(), false).pinned(Map.of("session_id", sessionId), ""),
+                        reading(ServerInfo.QUERY, Map.of(), false).with(Map.of("session_id", sessionId)),
                         ServerInfo::from,
                         job)
                 .get(0);
     }
 
     boolean dropsSettings() {
-        return dropsSettings;
+        return handshake.dropsSettings();
     }
 
     Request reading(Sql query, Map<String, String> parameters, boolean patient) {
         Request request = request(query, parameters, patient);
-        return dropsSettings ? request.withSettingsInStatement() : request;
+        return dropsSettings() ? request.withSettingsInStatement() : request;
     }
 
     UserSettings userSettings() {
@@ -255,52 +234,6 @@ public final class Server implements AutoCloseable {
         if (failure.isOfConnection()) {
             onTrouble.run();
         }
-        return info.explain(failure);
-    }
-
-    /** While a Cloud service wakes, its proxy holds a request or gives up on it. This one only reads, so it may be repeated. */
-    private UserSettings whenAwake(Job job) {
-        long end = System.nanoTime() + timeouts.firstAnswer().toNanos();
-        if (settings.isCloud()) {
-            job.describe("Connecting to " + settings.address() + ". An idle service takes a minute or two to wake");
-        }
-        while (true) {
-            try {
-                return firstAnswer(UserSettings.QUERY, Map.of(), UserSettings::new, job);
-            } catch (ServerFailure failure) {
-                if (!settings.isCloud()
-                        || failure.kind() != ServerFailure.Kind.CONNECTION_LOST
-                        || System.nanoTime() - end > 0) {
-                    throw failure;
-                }
-                job.sleep(WAKING_PAUSE);
-            }
-        }
-    }
-
-    private <T> T firstAnswer(Sql query, Map<String, String> parameters, Function<Row, T> mapper, Job job) {
-        return transport.query(new Request(query, parameters, timeouts.firstAnswer()), mapper, job).stream()
-                .findFirst()
-                .orElseThrow(() -> new Failure(
-                        settings.address() + " answered a query with no rows.",
-                        "Check that this is ClickHouse's HTTP port, and that the user's profile sets no offset."));
-    }
-
-    private void refuseDistortedReads() {
-        // In a statement, these two would reach only one part of a UNION.
-        if (dropsSettings && (baseline.containsKey("limit") || baseline.containsKey("offset"))) {
-            throw new Failure(
-                    "The profile of user " + info.user() + " sets limit or offset, and a proxy at " + settings.address()
-                            + " drops the settings that would lift them.",
-                    "Connect to the server itself, or as a user without those settings.");
-        }
-        userSettings.distortions().forEach(name -> {
-            if (!TOLERABLE_DISTORTIONS.contains(name)) {
-                throw new Failure(
-                        "The profile of user " + info.user() + " fixes the setting " + name
-                                + ", which can make results incomplete without an error.",
-                        "Connect as a user without that setting, or one that may change it (readonly = 2).");
-            }
-        });
+        return info().explain(failure);
     }
 }

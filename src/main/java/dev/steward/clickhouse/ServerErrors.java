@@ -2,7 +2,6 @@ package dev.steward.clickhouse;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.clickhouse.client.api.ServerException;
 import dev.steward.clickhouse.ServerFailure.Kind;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
@@ -10,19 +9,16 @@ import dev.steward.failure.Remedy;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
-import java.net.ConnectException;
 import java.security.cert.CertificateException;
 import java.util.ArrayList;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Turns whatever the driver throws into a failure that names the cause and the remedy. */
+/** Turns an exception or an error reply into a failure that names the cause and the remedy. */
 final class ServerErrors {
     private static final Pattern GRANT = Pattern.compile("necessary to have (?:the )?grant (.+?)\\.(?: \\(| *$)");
     private static final Pattern HTTP_PORT = Pattern.compile("must use port (\\d+) for HTTP");
     private static final Pattern ERROR_NAME = Pattern.compile("\\(([A-Z][A-Z_]+)\\)(?: \\(version .*)?\\s*$");
-    private static final Pattern DRIVER_SUFFIX = Pattern.compile("\\s*\\(queryId= ?[^)]*\\)\\s*$");
-    private static final Pattern PROXY_STATUS = Pattern.compile("^Server returned '(5\\d\\d) ");
     private static final int LONGEST_DETAIL = 2000;
 
     private final ConnectionSettings settings;
@@ -48,23 +44,18 @@ final class ServerErrors {
                         ? NetworkErrors.as(Kind.TLS, failure)
                         : failure;
             }
-            // The driver words these as a failure to connect, although the request has been sent.
-            Optional<String> status =
-                    cause instanceof ConnectException ? find(PROXY_STATUS, messageOf(cause)) : Optional.empty();
-            if (status.isPresent()) {
-                return fromOtherSoftware(Integer.parseInt(status.orElseThrow()), "");
-            }
-            if (cause instanceof ServerException reply) {
-                return fromReply(reply.getCode(), reply.getTransportProtocolCode(), messageOf(reply), statement);
-            }
         }
         return network.translate(causes, fitToShow(messageOf(causes.get(causes.size() - 1)), statement));
     }
 
     /** The code is ClickHouse's, and 0 if the reply has none. */
     ServerFailure fromReply(int code, int status, String message, Sql statement) {
-        String text = fitToShow(message, statement);
-        return code > 0 ? fromClickHouse(code, text, statement) : fromOtherSoftware(status, text);
+        if (code == 0) {
+            return fromOtherSoftware(status, fitToShow(message, statement));
+        }
+        // A part of the result may come before the message.
+        String error = message.substring(Math.max(0, message.indexOf("Code: " + code + ".")));
+        return fromClickHouse(code, fitToShow(error, statement).replaceAll("\\s+", " "), statement);
     }
 
     private ServerFailure fromClickHouse(int code, String text, Sql statement) {
@@ -146,10 +137,6 @@ final class ServerErrors {
         };
     }
 
-    ServerFailure otherServer() {
-        return otherServer(settings, "");
-    }
-
     static ServerFailure otherServer(ConnectionSettings settings, String text) {
         return new ServerFailure(
                 Kind.OTHER_SERVER,
@@ -183,14 +170,16 @@ final class ServerErrors {
         if (status == 401 || status == 403) {
             return loginRefused(text);
         }
-        if (status >= 500) {
+        if (status >= 500 || status == 429) {
             return new ServerFailure(
                     Kind.CONNECTION_LOST,
                     "A proxy at " + settings.address() + " answered with HTTP " + status + ".",
-                    "Check that ClickHouse is running behind it, and try again.",
+                    status == 429
+                            ? "The proxy limits the number of requests. Wait, and try again."
+                            : "Check that ClickHouse is running behind the proxy, and try again.",
                     text);
         }
-        return notClickHouse(text);
+        return notClickHouse(("HTTP " + status + " " + text).strip());
     }
 
     ServerFailure notClickHouse(String text) {
@@ -215,8 +204,7 @@ final class ServerErrors {
     }
 
     private static String fitToShow(String message, Sql statement) {
-        String text =
-                statement.scrub(DRIVER_SUFFIX.matcher(message).replaceFirst("")).strip();
+        String text = statement.scrub(message).strip();
         return text.length() > LONGEST_DETAIL ? text.substring(0, LONGEST_DETAIL) + "…" : text;
     }
 

@@ -73,14 +73,14 @@ public final class Session {
      *
      * @param from all that follows FROM */
     public long copyOut(List<String> columns, Sql from, OutputStream out, LongConsumer counted) throws IOException {
-        var tally = new NativeRowCounter();
-        Sql query = Sql.of("SELECT ?, ? FROM ? FORMAT Native", Sql.names(columns), tally.marker(), from);
+        var counter = new NativeRowCounter();
+        Sql query = Sql.of("SELECT ?, ? FROM ? FORMAT Native", Sql.names(columns), counter.marker(), from);
         Request request = server.reading(query, readOnly(), true);
         return onNode(
                 request,
-                pinned -> server.stream(pinned, "steward-" + UUID.randomUUID(), job, (pipe, post) -> {
-                    pipe.download(post, pinned, tally, out, counted);
-                    return tally.rows();
+                pinned -> server.stream(pinned, "steward-" + UUID.randomUUID(), job, (client, post) -> {
+                    client.download(post, pinned, counter, out, counted);
+                    return counter.rows();
                 }));
     }
 
@@ -95,7 +95,7 @@ public final class Session {
         try {
             return onNode(
                     server.request(insert, all, true),
-                    pinned -> server.stream(pinned, queryId, job, (pipe, post) -> pipe.upload(post, insert, rows)));
+                    pinned -> server.stream(pinned, queryId, job, (client, post) -> client.upload(post, insert, rows)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -167,8 +167,9 @@ public final class Session {
         return pinned == null
                 ? sending.send(request)
                 : pinned.send(
-                        session -> sending.send(request.pinned(
-                                session, server.dropsSettings() ? pinned.node().displayName() : "")),
+                        session -> sending.send(request.with(session)
+                                .answeredBy(
+                                        server.dropsSettings() ? pinned.node().displayName() : "")),
                         !request.hasResult(),
                         job);
     }

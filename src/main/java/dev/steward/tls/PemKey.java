@@ -7,16 +7,15 @@ import dev.steward.profile.Secret;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyFactory;
 import java.security.PrivateKey;
-import java.security.spec.PKCS8EncodedKeySpec;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 import org.bouncycastle.openssl.PEMEncryptedKeyPair;
 import org.bouncycastle.openssl.PEMKeyPair;
 import org.bouncycastle.openssl.PEMParser;
 import org.bouncycastle.openssl.bc.BcPEMDecryptorProvider;
+import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
 import org.bouncycastle.openssl.jcajce.JceOpenSSLPKCS8DecryptorProviderBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.pkcs.PKCS8EncryptedPrivateKeyInfo;
@@ -32,11 +31,13 @@ final class PemKey {
             for (Object block; (block = blocks.readObject()) != null; ) {
                 PrivateKeyInfo key = keyIn(block, file, passphrase);
                 if (key != null) {
-                    return KeyFactory.getInstance(algorithmOf(key))
-                            .generatePrivate(new PKCS8EncodedKeySpec(key.getEncoded()));
+                    // The library would ask for "ECDSA", which Java's TLS does not know as a kind of key.
+                    return new JcaPEMKeyConverter()
+                            .setAlgorithmMapping(X9ObjectIdentifiers.id_ecPublicKey, "EC")
+                            .getPrivateKey(key);
                 }
             }
-        } catch (IOException | GeneralSecurityException | IllegalArgumentException | IllegalStateException unreadable) {
+        } catch (IOException | IllegalArgumentException | IllegalStateException unreadable) {
             // As below. Its message could quote the key.
         }
         throw new BadInput(
@@ -63,15 +64,5 @@ final class PemKey {
         return block instanceof PEMKeyPair pair
                 ? pair.getPrivateKeyInfo()
                 : block instanceof PrivateKeyInfo key ? key : null;
-    }
-
-    private static String algorithmOf(PrivateKeyInfo key) {
-        String id = key.getPrivateKeyAlgorithm().getAlgorithm().getId();
-        return switch (id) {
-            case "1.2.840.113549.1.1.1" -> "RSA";
-            case "1.2.840.10045.2.1" -> "EC";
-            case "1.3.101.112", "1.3.101.113" -> "EdDSA";
-            default -> id;
-        };
     }
 }

@@ -18,7 +18,7 @@ import javax.net.ssl.SSLSession;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 
-/** TLS to one server. Its context checks the name as well as the chain, so whoever uses it need check nothing. */
+/** TLS to one server. Each handshake checks both the certificate chain and the server's name. */
 public final class Tls {
     private final ConnectionSettings settings;
     private final ClientKeys keys;
@@ -46,7 +46,7 @@ public final class Tls {
     }
 
     /** The name to announce in the handshake. An address is never announced, and Java refuses some names. */
-    public Optional<String> announcedName() {
+    private Optional<String> announcedName() {
         return Optional.of(settings.serverName())
                 .filter(name -> name.matches(
                         "([A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?\\.)*[A-Za-z]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?"));

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import com.sun.net.httpserver.HttpServer;
 import dev.steward.clickhouse.ServerFailure.Kind;
 import dev.steward.engine.Engine;
+import dev.steward.failure.Action;
 import dev.steward.job.Job;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.Secret;
@@ -41,7 +42,7 @@ class ConnectingTest {
     void aPasswordThatWasNotGivenIsAskedFor() {
         assertThat(failureOf(TestServers.embeddedAs("reader").withPassword(Secret.NONE), Kind.LOGIN))
                 .hasMessageContaining("without a password")
-                .hasMessageContaining("STEWARD_PASSWORD");
+                .satisfies(failure -> assertThat(failure.remedy().actions()).containsExactly(Action.GIVE_PASSWORD));
     }
 
     @Test

@@ -4,22 +4,29 @@ import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
+import dev.steward.profile.ConnectionSettings;
+import dev.steward.profile.Secret;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,6 +60,36 @@ class SessionTest {
                             Sql.of("SELECT groupArray(number) FROM numbers(10000000) SETTINGS max_memory_usage = 1")))
                     .hasMessageContaining("ran out of memory");
             assertThat(proxy.count("groupArray(number)")).isOne();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {307, 429, 502, 503, 504})
+    void aStatementIsSentOnceWhateverAProxyAnswers(int status) throws IOException {
+        var requests = new AtomicInteger();
+        HttpServer proxy = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        proxy.createContext("/", exchange -> {
+            try (exchange) {
+                requests.incrementAndGet();
+                exchange.getResponseHeaders().set("Location", "/again");
+                exchange.sendResponseHeaders(status, -1);
+            }
+        });
+        proxy.start();
+        var settings =
+                new ConnectionSettings("127.0.0.1", proxy.getAddress().getPort(), false, "u", Secret.NONE, "default");
+        try (var transport = new Transport(Route.direct(settings, Timeouts.DEFAULT))) {
+            var insert =
+                    new Request(Sql.of("INSERT INTO t SELECT 1"), Map.of(), Duration.ofSeconds(20)).withoutResult();
+
+            assertThatThrownBy(() -> transport.query(insert, row -> true, Job.unwatched()))
+                    .isInstanceOfSatisfying(ServerFailure.class, failure -> {
+                        assertThat(failure.problem() + failure.detail()).contains("HTTP " + status);
+                        assertThat(failure.leavesOutcomeOpen()).isEqualTo(status >= 429);
+                    });
+            assertThat(requests).hasValue(1);
+        } finally {
+            proxy.stop(0);
         }
     }
 
