@@ -11,6 +11,7 @@ import dev.steward.meltano.exchange.StateImport;
 import dev.steward.meltano.state.State;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -50,11 +51,18 @@ class StateImportTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"UTF-8, false", "UTF-8, true", "UTF-16LE, true", "UTF-16BE, true", "UTF-16LE, false"})
+    @CsvSource({"UTF-8, false", "UTF-8, true", "UTF-16LE, true", "UTF-16BE, true"})
     void anExportReadsAlikeHoweverItWasSaved(Charset charset, boolean marked) throws IOException {
         String text = (marked ? "\uFEFF" : "") + ("{\"ä😀\":\n" + HALVES + "}\n").replace("\n", "\r\n");
 
         assertThat(read(text.getBytes(charset)).under(null)).containsExactly(new State("ä😀", WRAPPED, null));
+    }
+
+    @Test
+    void utf16WithoutAMarkIsRefusedAndNotGuessed() {
+        assertThatThrownBy(() -> read(HALVES.getBytes(StandardCharsets.UTF_16LE)))
+                .isInstanceOf(BadInput.class)
+                .hasMessageContaining("UTF-16 without a byte-order mark");
     }
 
     @Test
