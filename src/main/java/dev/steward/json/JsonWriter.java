@@ -28,6 +28,11 @@ public final class JsonWriter {
     private static final JsonFactory GENERATORS =
             JsonFactory.builder().disable(JsonWriteFeature.WRITE_HEX_UPPER_CASE).build();
 
+    private static final Separators SEPARATORS = Separators.createDefaultInstance()
+            .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
+            .withObjectEmptySeparator("")
+            .withArrayEmptySeparator("");
+
     private JsonWriter() {}
 
     public static ObjectNode object() {
@@ -55,7 +60,7 @@ public final class JsonWriter {
 
     /** One line of ASCII, spaced as Python writes it. */
     public static String spaced(JsonNode document) {
-        return write(document, new PythonSpacing(), true);
+        return write(document, pythonSpacing(), true);
     }
 
     /** Indented ASCII, for programs and people alike. */
@@ -109,27 +114,13 @@ public final class JsonWriter {
 
     private static DefaultPrettyPrinter indentation() {
         var indenter = new DefaultIndenter("  ", "\n");
-        Separators separators = Separators.createDefaultInstance()
-                .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
-                .withObjectEmptySeparator("")
-                .withArrayEmptySeparator("");
-        return new DefaultPrettyPrinter(separators).withObjectIndenter(indenter).withArrayIndenter(indenter);
+        return new DefaultPrettyPrinter(SEPARATORS).withObjectIndenter(indenter).withArrayIndenter(indenter);
     }
 
-    private static final class PythonSpacing extends MinimalPrettyPrinter {
-        @Override
-        public void writeObjectFieldValueSeparator(JsonGenerator generator) throws IOException {
-            generator.writeRaw(": ");
-        }
-
-        @Override
-        public void writeObjectEntrySeparator(JsonGenerator generator) throws IOException {
-            generator.writeRaw(", ");
-        }
-
-        @Override
-        public void writeArrayValueSeparator(JsonGenerator generator) throws IOException {
-            generator.writeRaw(", ");
-        }
+    private static DefaultPrettyPrinter pythonSpacing() {
+        Separators separators = SEPARATORS
+                .withObjectEntrySpacing(Separators.Spacing.AFTER)
+                .withArrayValueSpacing(Separators.Spacing.AFTER);
+        return new DefaultPrettyPrinter(separators).withObjectIndenter(null).withArrayIndenter(null);
     }
 }

@@ -1,17 +1,14 @@
 package dev.steward.profile;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
-import dev.steward.json.JsonWriter;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The secrets that one profile or repository has in the keychain. Its file holds only their random IDs, so what has none never
@@ -26,21 +23,9 @@ public record KeychainSecrets(Supplier<Keychain> keychain, Map<String, String> i
             },
             Map.of());
 
-    /** From an entry of a saved list. */
-    public static KeychainSecrets fromJson(JsonNode entry, Supplier<Keychain> keychain) {
-        JsonNode field = entry.path("keychain");
-        if (!field.isMissingNode() && !(field.isObject() && field.valueStream().allMatch(JsonNode::isTextual))) {
-            throw new BadInput("\"keychain\" is not a list of IDs.", "");
-        }
-        var ids = new TreeMap<String, String>();
-        field.properties().forEach(id -> ids.put(id.getKey(), id.getValue().asText()));
-        return ids.isEmpty() ? NONE : new KeychainSecrets(keychain, ids);
-    }
-
-    public ObjectNode toJson() {
-        ObjectNode json = JsonWriter.object();
-        ids.forEach(json::put);
-        return json;
+    /** Takes the IDs as a saved file has them; null if it has none. */
+    public static KeychainSecrets of(@Nullable Map<String, String> ids, Supplier<Keychain> keychain) {
+        return ids == null || ids.isEmpty() ? NONE : new KeychainSecrets(keychain, new TreeMap<>(ids));
     }
 
     public boolean has(String kind) {

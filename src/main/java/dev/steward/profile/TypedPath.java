@@ -18,8 +18,8 @@ public final class TypedPath {
         }
     }
 
-    /** Null for none. It is absolute, so that it can be saved. */
-    public static @Nullable Path optional(String text) {
-        return text.isBlank() ? null : of(text.strip()).toAbsolutePath();
+    /** Null for blank text. The path is made absolute, so that it can be saved. */
+    public static @Nullable Path optional(@Nullable String text) {
+        return text == null || text.isBlank() ? null : of(text.strip()).toAbsolutePath();
     }
 }

@@ -7,6 +7,7 @@ import dev.steward.failure.FileFailure;
 import dev.steward.job.Job;
 import dev.steward.json.InvalidJson;
 import dev.steward.json.JsonReader;
+import dev.steward.json.JsonRecords;
 import dev.steward.json.JsonWriter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,17 +19,17 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
- * Objects that each have a {@code name}, in one versioned JSON file. A damaged file is moved aside and reported; one from a
- * newer Steward is left where it is, and refused.
+ * A versioned JSON file with a list of objects that each have a {@code name}. A damaged file is renamed and reported. A file from a
+ * newer Steward is refused and left in place.
  */
 public final class NamedList<T> {
+    private static final int MAX_BYTES = 64_000_000;
     private static final String ASIDE = ".damaged-";
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss.SSS'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -36,60 +37,34 @@ public final class NamedList<T> {
     private final Path file;
     private final String field;
     private final int format;
-    private final Function<Entry, T> parser;
+    private final Function<JsonNode, T> parser;
 
-    /** One object. Its getters refuse a value of the wrong type, so that a mark is never lost to a default. */
-    public record Entry(JsonNode json) {
-        public String text(String name) {
-            return value(name, JsonNode::isTextual, "text").asText("");
-        }
+    /** The JSON is kept, so that saving one entry does not change the others. */
+    private record Entry<T>(String name, JsonNode json, T value) {}
 
-        public boolean flag(String name, boolean absent) {
-            return value(name, JsonNode::isBoolean, "true or false").asBoolean(absent);
-        }
+    private record Header(long format) {}
 
-        public long number(String name) {
-            return value(name, number -> number.asText().matches("\\d{1,18}") && !number.isTextual(), "a whole number")
-                    .asLong();
-        }
-
-        public Entry object(String name) {
-            return new Entry(value(name, JsonNode::isObject, "an object"));
-        }
-
-        public boolean has(String name) {
-            return json.hasNonNull(name);
-        }
-
-        private JsonNode value(String name, Predicate<JsonNode> fits, String type) {
-            if (has(name) && !fits.test(json.path(name))) {
-                throw new BadInput("\"" + name + "\" is not " + type + ".", "");
-            }
-            return json.path(name);
-        }
-    }
-
-    /** @param parser throws {@link BadInput} for an entry that makes no sense */
-    public NamedList(Path file, String field, int format, Function<Entry, T> parser) {
+    /** @param parser throws {@link BadInput} for an invalid entry */
+    public NamedList(Path file, String field, int format, Function<JsonNode, T> parser) {
         this.file = file;
         this.field = field;
         this.format = format;
         this.parser = parser;
     }
 
-    /** The one that was saved last comes first. */
+    /** The entry that was saved last comes first. */
     public List<T> read() {
         try {
-            return parse().stream().map(parser).toList();
+            return parse().stream().map(Entry::value).toList();
         } catch (BadInput damage) {
-            // Again under the lock, because another Steward may have replaced the file meanwhile.
+            // Read again under the lock, because another Steward may have replaced the file meanwhile.
             return locked(
                     Job.unwatched(),
-                    () -> parseOrSetAside().stream().map(parser).toList());
+                    () -> parseOrSetAside().stream().map(Entry::value).toList());
         }
     }
 
-    /** Puts the entry first, in place of one of its name and of any others that are named. Returns those that went. */
+    /** Puts the entry first. It replaces the entry with the same name and those in {@code alsoReplaced}, which are returned. */
     public List<T> put(JsonNode entry, Set<String> alsoReplaced, Job job) {
         return rewrite(
                 List.of(entry), name -> name.equals(entry.path("name").asText()) || alsoReplaced.contains(name), job);
@@ -99,11 +74,11 @@ public final class NamedList<T> {
         return rewrite(List.of(), name::equals, job);
     }
 
-    /** A reminder of each damaged file, for as long as it lies there. */
+    /** A reminder for each damaged file that has been renamed and still exists. */
     public List<String> setAside() {
         return LocalFiles.list(LocalFiles.parentOf(file), "").stream()
                 .filter(other -> String.valueOf(other.getFileName()).startsWith(file.getFileName() + ASIDE))
-                .map(aside -> "A damaged file of " + field + " is kept as " + aside + ". Mend it and rename it to "
+                .map(aside -> "A damaged file of " + field + " is kept as " + aside + ". Correct it and rename it to "
                         + file.getFileName() + ", or delete it.")
                 .toList();
     }
@@ -111,10 +86,10 @@ public final class NamedList<T> {
     private List<T> rewrite(List<JsonNode> first, Predicate<String> replaced, Job job) {
         return locked(job, () -> {
             var all = new ArrayList<>(first);
-            var gone = new ArrayList<T>();
-            for (Entry entry : parseOrSetAside()) {
-                if (replaced.test(entry.text("name"))) {
-                    gone.add(parser.apply(entry));
+            var removed = new ArrayList<T>();
+            for (Entry<T> entry : parseOrSetAside()) {
+                if (replaced.test(entry.name())) {
+                    removed.add(entry.value());
                 } else {
                     all.add(entry.json());
                 }
@@ -125,7 +100,7 @@ public final class NamedList<T> {
                                     .put("format", format)
                                     .set(field, JsonWriter.array(all, entry -> entry)))
                             + "\n"));
-            return gone;
+            return removed;
         });
     }
 
@@ -136,7 +111,7 @@ public final class NamedList<T> {
         }
     }
 
-    private List<Entry> parseOrSetAside() {
+    private List<Entry<T>> parseOrSetAside() {
         try {
             return parse();
         } catch (BadInput damage) {
@@ -149,38 +124,38 @@ public final class NamedList<T> {
             throw new Failure(
                     "The file of " + field + " is damaged, and has been kept aside as " + aside + ". "
                             + damage.problem(),
-                    "Mend it and rename it to " + file.getFileName() + ", or save your " + field + " again.");
+                    "Correct it and rename it to " + file.getFileName() + ", or save your " + field + " again.");
         }
     }
 
-    private List<Entry> parse() {
-        Optional<String> text = LocalFiles.readText(file);
-        if (text.isEmpty()) {
+    private List<Entry<T>> parse() {
+        if (Files.notExists(file)) {
             return List.of();
         }
         JsonNode json;
         try {
-            json = JsonReader.read(text.orElseThrow().replaceFirst("^\uFEFF", ""));
+            json = JsonReader.read(TextFile.read(file, MAX_BYTES));
         } catch (InvalidJson e) {
             throw new BadInput("It is not valid JSON: " + e.reason() + ".", "");
         }
-        long version = new Entry(json).number("format");
+        long version = JsonRecords.read(json, Header.class).format();
         if (version > format) {
             throw new Failure("A newer Steward wrote " + file + ".", "Upgrade Steward to read it.");
         }
         if (version < 1 || !json.path(field).isArray()) {
             throw new BadInput("It lacks \"format\" or the list \"" + field + "\".", "");
         }
-        List<Entry> entries = json.path(field).valueStream().map(Entry::new).toList();
+        var entries = new ArrayList<Entry<T>>();
         var names = new HashSet<String>();
-        for (Entry entry : entries) {
+        for (JsonNode entry : json.path(field)) {
             try {
-                if (entry.text("name").isBlank() || !names.add(entry.text("name"))) {
-                    throw new BadInput("It has no name of its own.", "");
+                String name = entry.path("name").asText("");
+                if (name.isBlank() || !names.add(name)) {
+                    throw new BadInput("Its name is missing, or an earlier entry has the same name.", "");
                 }
-                T unused = parser.apply(entry);
+                entries.add(new Entry<>(name, entry, parser.apply(entry)));
             } catch (BadInput fault) {
-                throw new BadInput("Entry " + (entries.indexOf(entry) + 1) + ": " + fault.problem(), "");
+                throw new BadInput("Entry " + (entries.size() + 1) + ": " + fault.problem(), "");
             }
         }
         return entries;

@@ -6,22 +6,17 @@ import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
+import dev.steward.json.JsonRecords;
 import dev.steward.json.JsonWriter;
 import dev.steward.meltano.StateTables;
-import dev.steward.profile.Colour;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.Keychain;
 import dev.steward.profile.KeychainSecrets;
 import dev.steward.profile.LoginSecret;
-import dev.steward.profile.Secret;
-import dev.steward.profile.SshSettings;
-import dev.steward.profile.TlsSettings;
-import dev.steward.profile.TypedPath;
 import dev.steward.storage.NamedList;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -35,10 +30,10 @@ public final class Profiles {
 
     public Profiles(Path file, Supplier<Keychain> keychain) {
         this.keychain = keychain;
-        saved = new NamedList<>(file, "profiles", FORMAT, entry -> fromJson(entry, keychain));
+        saved = new NamedList<>(file, "profiles", FORMAT, this::fromJson);
     }
 
-    /** Without their secrets. */
+    /** Sorted by name. Their secrets are not read. */
     public List<Destination.Remote> list() {
         return saved.read().stream()
                 .sorted(Comparator.comparing(Destination.Remote::name, String.CASE_INSENSITIVE_ORDER))
@@ -56,7 +51,8 @@ public final class Profiles {
                         setAside().stream()
                                 .findFirst()
                                 .map(Remedy::of)
-                                .orElse(Remedy.of("Look at the saved ones.", Action.SHOW_CONNECTIONS))));
+                                .orElse(Remedy.of(
+                                        "Check the name against the saved connections.", Action.SHOW_CONNECTIONS))));
     }
 
     /** A reminder of each damaged file that has been kept. */
@@ -64,12 +60,12 @@ public final class Profiles {
         return saved.setAside();
     }
 
-    /** Returns if secrets can be kept. */
+    /** Fails if this system has no keychain. */
     public void requireKeychain(Job job) {
         keychain.get().requirePresent(job);
     }
 
-    /** Puts the secrets that it holds into the keychain. The result has still to be saved. */
+    /** Puts the profile's secrets into the keychain. The caller must still save the result. */
     public Destination.Remote keepSecrets(Destination.Remote profile, Job job) {
         requireName(profile);
         KeychainSecrets kept = profile.kept();
@@ -82,13 +78,13 @@ public final class Profiles {
         return profile.keeping(kept);
     }
 
-    /** In place of one of that name. */
+    /** Replaces a profile with the same name. */
     public void save(Destination.Remote profile, Job job) {
         requireName(profile);
         discard(saved.put(toJson(profile), Set.of(), job), job);
     }
 
-    /** In place of the one that it was made from, if any, and never of another. */
+    /** Replaces the profile that was edited. Refuses a name that another profile has. */
     public void saveEdited(Destination.Remote profile, String formerName, Job job) {
         requireName(profile);
         requireFree(profile.name(), formerName);
@@ -97,7 +93,7 @@ public final class Profiles {
 
     public void requireFree(String name, String formerName) {
         if (!name.equals(formerName) && find(name).isPresent()) {
-            throw new BadInput("There is already a profile named " + name + ".", "Give this one another name.");
+            throw new BadInput("There is already a profile named " + name + ".", "Choose another name.");
         }
     }
 
@@ -106,117 +102,44 @@ public final class Profiles {
     }
 
     public static ObjectNode toJson(Destination.Remote profile) {
-        ConnectionSettings settings = profile.settings();
-        ObjectNode json = JsonWriter.object()
-                .put("name", profile.name())
-                .put("host", settings.host())
-                .put("port", settings.port())
-                .put("secure", settings.secure())
-                .put("user", settings.user())
-                .put("database", settings.database())
-                .put("production", profile.production())
-                .put("read_only", profile.readOnly())
-                .put("colour", profile.colour().word())
-                .setAll(profile.tables().toJson());
-        return json.<ObjectNode>setAll(routeOf(settings))
-                .set("keychain", profile.kept().toJson());
+        return JsonRecords.toJson(StoredProfile.of(profile));
     }
 
-    /** The fields {@code tls} and {@code ssh}, where they say anything. */
+    /** The fields {@code tls} and {@code ssh}, as a profile with these settings would have them. */
     public static ObjectNode routeOf(ConnectionSettings settings) {
-        ObjectNode json = JsonWriter.object();
-        TlsSettings tls = settings.tls();
-        if (tls.isCustom()) {
-            json.putObject("tls")
-                    .put("verify", tls.verify())
-                    .put("ca", Objects.toString(tls.authority(), null))
-                    .put("name", tls.name())
-                    .put("cert", Objects.toString(tls.certificate(), null))
-                    .put("key", Objects.toString(tls.key(), null))
-                    .put("login", tls.login());
-        }
-        SshSettings ssh = settings.ssh();
-        if (ssh != null) {
-            json.putObject("ssh")
-                    .put("host", ssh.host())
-                    .put("port", ssh.port())
-                    .put("user", ssh.user())
-                    .put("key", Objects.toString(ssh.key(), null));
-        }
-        return json;
+        return toJson(new Destination.Remote(settings, StateTables.DEFAULT)).retain("tls", "ssh");
     }
 
-    /** Without a secret: a profile by its name, and any other server by its settings. */
+    /** How the last connection is remembered: a profile by its name, and any other server by its settings, without secrets. */
     public static ObjectNode remembering(Destination destination) {
         return !(destination instanceof Destination.Remote remote)
                 ? JsonWriter.object().put("sandbox", true)
                 : remote.name().isEmpty() ? toJson(remote) : JsonWriter.object().put("name", remote.name());
     }
 
-    /** Empty once its profile is gone. */
+    /** Empty if the remembered profile has been deleted. */
     public Optional<Destination> recall(JsonNode remembered) {
         if (remembered.has("host")) {
-            return Optional.of(fromJson(new NamedList.Entry(remembered), keychain));
+            return Optional.of(fromJson(remembered));
         }
         return remembered.has("name")
                 ? find(remembered.path("name").asText()).map(Destination.class::cast)
                 : Optional.of(Destination.SANDBOX).filter(sandbox -> remembered.has("sandbox"));
     }
 
-    private void discard(List<Destination.Remote> gone, Job job) {
+    private void discard(List<Destination.Remote> removed, Job job) {
         List<KeychainSecrets> inUse =
                 list().stream().map(Destination.Remote::kept).toList();
-        gone.forEach(profile -> profile.kept().deleteUnlessIn(inUse, job));
+        removed.forEach(profile -> profile.kept().deleteUnlessIn(inUse, job));
     }
 
     private static void requireName(Destination.Remote profile) {
         if (profile.name().isBlank()) {
-            throw new BadInput("A profile needs a name.", "Give it one, such as prod-eu.");
+            throw new BadInput("A profile needs a name.", "Give it a name such as prod-eu.");
         }
     }
 
-    private static Destination.Remote fromJson(NamedList.Entry entry, Supplier<Keychain> keychain) {
-        for (String field : List.of("host", "port", "user", "database", "schema", "table")) {
-            if (!entry.has(field)) {
-                throw new BadInput("\"" + field + "\" is missing.", "");
-            }
-        }
-        NamedList.Entry tls = entry.object("tls");
-        NamedList.Entry ssh = entry.object("ssh");
-        var settings = new ConnectionSettings(
-                entry.text("host"),
-                portIn(entry),
-                entry.flag("secure", false),
-                entry.text("user"),
-                Secret.NONE,
-                entry.text("database"),
-                new TlsSettings(
-                        tls.flag("verify", true),
-                        TypedPath.optional(tls.text("ca")),
-                        tls.text("name"),
-                        TypedPath.optional(tls.text("cert")),
-                        TypedPath.optional(tls.text("key")),
-                        Secret.NONE,
-                        tls.flag("login", false)),
-                entry.has("ssh")
-                        ? new SshSettings(
-                                ssh.text("host"),
-                                portIn(ssh),
-                                ssh.text("user"),
-                                TypedPath.optional(ssh.text("key")),
-                                Secret.NONE)
-                        : null);
-        return new Destination.Remote(
-                settings,
-                new StateTables(entry.text("schema"), entry.text("table")),
-                entry.text("name"),
-                entry.flag("production", false),
-                entry.flag("read_only", false),
-                entry.has("colour") ? Colour.named(entry.text("colour")) : Colour.NONE,
-                KeychainSecrets.fromJson(entry.json(), keychain));
-    }
-
-    private static int portIn(NamedList.Entry entry) {
-        return ConnectionSettings.parsePort(String.valueOf(entry.number("port")));
+    private Destination.Remote fromJson(JsonNode entry) {
+        return JsonRecords.read(entry, StoredProfile.class).toProfile(keychain);
     }
 }

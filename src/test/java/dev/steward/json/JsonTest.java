@@ -30,6 +30,13 @@ class JsonTest {
     }
 
     @Test
+    void spacesALineAsPythonDoes() throws InvalidJson {
+        String text = "{\"a\": [1, {}, []], \"b\": {\"c\": null}}";
+
+        assertThat(JsonWriter.spaced(JsonReader.read(text))).isEqualTo(text);
+    }
+
+    @Test
     void refusesEndlessNesting() {
         assertThatThrownBy(() -> JsonReader.read("[".repeat(100_000)))
                 .isInstanceOf(InvalidJson.class)

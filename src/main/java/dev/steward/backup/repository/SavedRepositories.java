@@ -1,11 +1,12 @@
 package dev.steward.backup.repository;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
-import dev.steward.json.JsonWriter;
+import dev.steward.json.JsonRecords;
 import dev.steward.profile.Keychain;
 import dev.steward.profile.KeychainSecrets;
 import dev.steward.profile.Secret;
@@ -14,9 +15,11 @@ import dev.steward.storage.NamedList;
 import dev.steward.storage.S3Settings;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The repositories that the user has named, in one file. Keys that were typed in are in the keychain, or nowhere. */
 public final class SavedRepositories {
@@ -86,20 +89,21 @@ public final class SavedRepositories {
     }
 
     public static ObjectNode toJson(Named named) {
-        RepositoryConfig place = named.place();
-        return JsonWriter.object()
-                .put("name", named.name())
-                .put("location", place.location())
-                .put("endpoint", place.s3().endpoint())
-                .put("region", place.s3().region())
-                .put("path_style", place.s3().pathStyle())
-                .put("aws_profile", place.s3().profile())
-                .put("access_key_id", place.s3().accessKeyId())
-                .put("key_file", Objects.toString(place.keyFile(), null))
-                .put("needs_key", place.needsKey() || !place.key().isEmpty())
-                .put("chunk_size", place.chunkSize())
-                .put("ch_backup_config", Objects.toString(place.chBackupConfig(), null))
-                .set("keychain", place.kept().toJson());
+        RepositoryConfig config = named.place();
+        S3Settings s3 = config.s3();
+        return JsonRecords.toJson(new Stored(
+                named.name(),
+                config.location(),
+                s3.endpoint(),
+                s3.region(),
+                s3.pathStyle(),
+                s3.profile(),
+                s3.accessKeyId(),
+                Objects.toString(config.keyFile(), null),
+                config.needsKey() || !config.key().isEmpty(),
+                config.chunkSize(),
+                Objects.toString(config.chBackupConfig(), null),
+                config.kept().ids()));
     }
 
     /** A backup key is never removed from the keychain: backups may depend on it, and this may be its only copy. */
@@ -114,25 +118,44 @@ public final class SavedRepositories {
         return left;
     }
 
-    private static Named fromJson(NamedList.Entry entry, Supplier<Keychain> keychain) {
+    private static Named fromJson(JsonNode entry, Supplier<Keychain> keychain) {
+        Stored stored = JsonRecords.read(entry, Stored.class);
+        if (stored.chunkSize() < 0) {
+            throw new BadInput("\"chunk_size\" is negative.", "");
+        }
         var s3 = new S3Settings(
-                entry.text("endpoint"),
-                entry.text("region"),
-                entry.has("path_style") ? Boolean.valueOf(entry.flag("path_style", false)) : null,
-                entry.text("aws_profile"),
-                entry.text("access_key_id"),
+                stored.endpoint(),
+                stored.region(),
+                stored.pathStyle(),
+                stored.awsProfile(),
+                stored.accessKeyId(),
                 Secret.NONE);
-        KeychainSecrets kept = KeychainSecrets.fromJson(entry.json(), keychain);
+        KeychainSecrets kept = KeychainSecrets.of(stored.keychain(), keychain);
         return new Named(
-                entry.text("name"),
+                stored.name(),
                 new RepositoryConfig(
-                        entry.text("location"),
+                        stored.location(),
                         s3,
                         Secret.NONE,
-                        TypedPath.optional(entry.text("key_file")),
-                        entry.number("chunk_size"),
-                        TypedPath.optional(entry.text("ch_backup_config")),
+                        TypedPath.optional(stored.keyFile()),
+                        stored.chunkSize(),
+                        TypedPath.optional(stored.chBackupConfig()),
                         kept,
-                        entry.flag("needs_key", false) || kept.has(RepositoryConfig.BACKUP_KEY)));
+                        stored.needsKey() || kept.has(RepositoryConfig.BACKUP_KEY)));
     }
+
+    /** An entry of {@code repositories.json}. It holds no secret, only the IDs of secrets in the keychain. */
+    private record Stored(
+            String name,
+            String location,
+            String endpoint,
+            String region,
+            @Nullable Boolean pathStyle,
+            String awsProfile,
+            String accessKeyId,
+            @Nullable String keyFile,
+            boolean needsKey,
+            long chunkSize,
+            @Nullable String chBackupConfig,
+            @Nullable Map<String, String> keychain) {}
 }
