@@ -8,7 +8,6 @@ import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.Version;
 import dev.steward.sql.Sql;
-import dev.steward.tls.Tls;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLEncoder;
@@ -54,12 +53,13 @@ final class HttpEndpoint implements AutoCloseable {
     HttpEndpoint(Route route, ServerErrors errors, boolean reusesConnections) {
         this.route = route;
         this.errors = errors;
-        Tls tls = route.tls();
+        // A certificate file that cannot be read is reported before anything is sent.
+        route.tls();
         client = HttpClients.custom()
                 .setConnectionManager(PoolingHttpClientConnectionManagerBuilder.create()
                         // The library's default would load Java's trust store even for plain HTTP.
                         .setTlsSocketStrategy((socket, host, port, attachment, context) ->
-                                requireNonNull(tls).over(socket))
+                                requireNonNull(route.tls()).over(socket))
                         .setDefaultTlsConfig(TlsConfig.custom()
                                 .setHandshakeTimeout(Timeout.of(route.timeouts().answer()))
                                 .build())

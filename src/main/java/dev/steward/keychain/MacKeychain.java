@@ -129,10 +129,7 @@ final class MacKeychain implements Keychain {
                     ? Shut.locked("OSStatus " + status)
                     : ABSENT.contains(status)
                             ? Shut.absent("this user has no login keychain")
-                            : new Shut(
-                                    "The keychain failed.",
-                                    "Try again, or give the secret yourself.",
-                                    "OSStatus " + status);
+                            : Shut.failed("OSStatus " + status);
         }
     }
 }

@@ -66,7 +66,7 @@ final class SecretBus implements AutoCloseable {
                             arguments);
             bus.sendMessage(call);
             Message reply = Blocking.call(job, () -> Optional.ofNullable(call.getReply(REPLY_PATIENCE.toMillis())))
-                    .orElseThrow(() -> failed("It did not answer."));
+                    .orElseThrow(() -> Shut.failed("It did not answer."));
             List<Object> results = reply.getParameters() == null ? List.of() : List.of(reply.getParameters());
             if (reply instanceof org.freedesktop.dbus.messages.Error) {
                 String error = reply.getName();
@@ -74,11 +74,11 @@ final class SecretBus implements AutoCloseable {
                         ? Shut.locked("")
                         : error.endsWith("ServiceUnknown")
                                 ? Shut.absent("no Secret Service, such as GNOME Keyring or KWallet, is running")
-                                : failed(error + " " + results);
+                                : Shut.failed(error + " " + results);
             }
             return results;
         } catch (DBusException | DBusExecutionException e) {
-            throw failed(String.valueOf(e.getMessage()));
+            throw Shut.failed(String.valueOf(e.getMessage()));
         }
     }
 
@@ -109,7 +109,7 @@ final class SecretBus implements AutoCloseable {
                                 : "The request to unlock it was dismissed, or could not be shown.");
             }
         } catch (DBusException e) {
-            throw failed(String.valueOf(e.getMessage()));
+            throw Shut.failed(String.valueOf(e.getMessage()));
         }
     }
 
@@ -117,9 +117,5 @@ final class SecretBus implements AutoCloseable {
     @Override
     public void close() {
         bus.disconnect();
-    }
-
-    private static Shut failed(String detail) {
-        return new Shut("The keychain failed.", "Try again, or give the secret yourself.", detail);
     }
 }

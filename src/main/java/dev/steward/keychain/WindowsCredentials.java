@@ -116,7 +116,7 @@ final class WindowsCredentials implements Keychain {
             credential.blob = blob;
             credential.persist = KEPT_ON_THIS_MACHINE;
             if (!succeeded(advapi.CredWriteW(credential, 0))) {
-                throw failed(NOT_FOUND);
+                throw Shut.failed("Windows error " + NOT_FOUND);
             }
         }
     }
@@ -134,13 +134,10 @@ final class WindowsCredentials implements Keychain {
     private static boolean succeeded(boolean result) {
         int error = Native.getLastError();
         if (!result && error != NOT_FOUND) {
-            throw error == NO_LOGON_SESSION ? Shut.absent("this kind of logon has no credentials") : failed(error);
+            throw error == NO_LOGON_SESSION
+                    ? Shut.absent("this kind of logon has no credentials")
+                    : Shut.failed("Windows error " + error);
         }
         return result;
-    }
-
-    private static Shut failed(int error) {
-        return new Shut(
-                "The Credential Manager failed.", "Try again, or give the secret yourself.", "Windows error " + error);
     }
 }

@@ -16,6 +16,10 @@ public interface Keychain {
             return new Shut("The keychain is locked.", "Unlock it and try again, or give the secret yourself.", detail);
         }
 
+        public static Shut failed(String detail) {
+            return new Shut("The keychain reported an error.", "Try again, or give the secret yourself.", detail);
+        }
+
         public static Shut absent(String why) {
             return new Shut(
                     "There is no keychain: " + why + ".",

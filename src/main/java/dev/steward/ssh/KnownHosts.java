@@ -15,21 +15,31 @@ import java.security.GeneralSecurityException;
 import java.security.PublicKey;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.sshd.client.config.hosts.KnownHostHashValue;
 import org.apache.sshd.common.config.keys.KeyUtils;
 import org.apache.sshd.common.config.keys.OpenSshCertificate;
 import org.apache.sshd.common.config.keys.PublicKeyEntry;
 import org.apache.sshd.common.config.keys.PublicKeyEntryResolver;
+import org.apache.sshd.common.util.SelectorUtils;
 import org.jspecify.annotations.Nullable;
 
-/** What is known of one SSH server's keys: from OpenSSH's file, which is only read, and from Steward's own in the same format. */
+/**
+ * The known keys of one SSH server. They come from OpenSSH's {@code known_hosts}, which is only read, and from Steward's own file in
+ * the same format.
+ *
+ * <p>The library decodes keys, hashed names and wildcards. Its {@code KnownHostEntry} is not used, because it matches ports unlike
+ * OpenSSH: on any port but 22 it would ignore {@code @revoked *}, and it rejects {@code [host]:*} and {@code ![host]:2222}.
+ */
 final class KnownHosts {
     private final SshSettings server;
     private final Path own;
     private final List<Known> known = new ArrayList<>();
 
-    /** The key is null where it is damaged, or of a kind that cannot be used. The host counts as known all the same. */
+    /** The key is null if it is damaged or of an unsupported kind. The host still counts as known. */
     private record Known(
             Path file, int line, String marker, @Nullable PublicKey key) {
         boolean is(String wanted, PublicKey other) {
@@ -44,7 +54,7 @@ final class KnownHosts {
         read(own);
     }
 
-    /** A server has several keys, and must be asked for one that can be checked. */
+    /** A server has several keys. Steward must ask for a kind that it can check. */
     boolean hasKeyFor(String algorithm) {
         String type = KeyUtils.getCanonicalKeyType(algorithm);
         return algorithm.contains("-cert-")
@@ -69,7 +79,7 @@ final class KnownHosts {
                 return Optional.of(new Refusal(
                         "The host key of " + server.address() + " is revoked in " + entry.file + ", line " + entry.line
                                 + ".",
-                        "Ask the server's administrator to replace it."));
+                        "Ask the server's administrator to replace the host key."));
             }
         }
         if (known.stream()
@@ -88,9 +98,9 @@ final class KnownHosts {
     private Refusal changed(Known entry, String fingerprint) {
         return new Refusal(
                 "The host key of " + server.address()
-                        + " has changed, so somebody may be intercepting the connection. It is now " + fingerprint
-                        + ", unlike line " + entry.line + " of " + entry.file + ".",
-                "If the server's administrator confirms the new key, remove the old one: ssh-keygen -R '" + pattern()
+                        + " has changed, so somebody may be intercepting the connection. The new key is " + fingerprint
+                        + ". The old key is in line " + entry.line + " of " + entry.file + ".",
+                "If the server's administrator confirms the new key, remove the old key: ssh-keygen -R '" + pattern()
                         + "' -f '" + entry.file + "'");
     }
 
@@ -108,10 +118,10 @@ final class KnownHosts {
     }
 
     private String pattern() {
-        return server.port() == SshSettings.USUAL_PORT ? server.host() : "[" + server.host() + "]:" + server.port();
+        return KnownHostHashValue.createHostPattern(server.host(), server.port());
     }
 
-    /** Line by line, because the library gives up on a whole file for one bad line. */
+    /** Like OpenSSH, this skips a line that it cannot read. */
     private void read(Path file) {
         List<String> lines = LocalFiles.readText(file).orElse("").lines().toList();
         for (int at = 0; at < lines.size(); at++) {
@@ -128,11 +138,18 @@ final class KnownHosts {
     }
 
     private boolean matches(String hosts) {
-        try {
-            return HostPatterns.match(hosts, pattern());
-        } catch (IllegalArgumentException | GeneralSecurityException damaged) {
-            return false;
+        if (hosts.startsWith("|")) {
+            try {
+                return KnownHostHashValue.parse(hosts)
+                        .isHostMatch(server.host().toLowerCase(Locale.ROOT), server.port());
+            } catch (RuntimeException damaged) {
+                return false;
+            }
         }
+        List<String> matching = Stream.of(hosts.split(",", -1))
+                .filter(host -> SelectorUtils.match(host.replaceFirst("^!", ""), pattern(), false))
+                .toList();
+        return !matching.isEmpty() && matching.stream().noneMatch(host -> host.startsWith("!"));
     }
 
     private static @Nullable PublicKey keyIn(String text) {

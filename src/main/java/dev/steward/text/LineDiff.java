@@ -2,23 +2,24 @@ package dev.steward.text;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.patch.AbstractDelta;
+import com.github.difflib.patch.DeltaType;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** The difference between two indented texts: each line behind "+ ", "- " or two spaces. */
+/** The difference between two indented texts: each line starts with "+ ", "- " or two spaces. */
 public final class LineDiff {
     private static final int CONTEXT = 3;
 
-    /** Beyond this many lines the search for the shortest difference can take minutes. */
-    private static final int LONGEST_SEARCH = 10_000;
+    /** The time to find a difference grows with the square of its size, so texts are compared this many lines at a time. */
+    private static final int WINDOW = 2500;
 
     private final List<String> lines = new ArrayList<>();
 
     private LineDiff() {}
 
-    /** Empty if there is none. Unchanged lines are left out, except near a change and where they enclose one. */
+    /** Empty if the texts are equal. An unchanged line is shown only near a change, or if it opens a block that holds a change. */
     public static String between(String before, String after) {
         if (before.equals(after)) {
             return "";
@@ -45,33 +46,27 @@ public final class LineDiff {
     }
 
     private void compareMiddle(List<String> before, List<String> after) {
-        if (before.size() + after.size() > LONGEST_SEARCH) {
-            compareInStep(before, after);
-            return;
-        }
-        int next = 0;
-        for (AbstractDelta<String> delta : DiffUtils.diff(before, after).getDeltas()) {
-            add("  ", before.subList(next, delta.getSource().getPosition()));
-            add("- ", delta.getSource().getLines());
-            add("+ ", delta.getTarget().getLines());
-            next = delta.getSource().getPosition() + delta.getSource().size();
-        }
-        add("  ", before.subList(next, before.size()));
-    }
-
-    /** Always correct, and also the shortest where only values have changed. */
-    private void compareInStep(List<String> before, List<String> after) {
-        int paired = before.size() == after.size() ? before.size() : 0;
-        for (int i = 0; i < paired; i++) {
-            if (before.get(i).equals(after.get(i))) {
-                lines.add("  " + before.get(i));
-            } else {
-                lines.add("- " + before.get(i));
-                lines.add("+ " + after.get(i));
+        int beforeAt = 0;
+        int afterAt = 0;
+        while (beforeAt < before.size() || afterAt < after.size()) {
+            List<AbstractDelta<String>> deltas = DiffUtils.diff(window(before, beforeAt), window(after, afterAt), true)
+                    .getDeltas();
+            // The end of the window may have cut the last stretch short, so the next window starts with it.
+            for (AbstractDelta<String> delta : deltas.subList(0, Math.max(1, deltas.size() - 1))) {
+                if (delta.getType() == DeltaType.EQUAL) {
+                    add("  ", delta.getSource().getLines());
+                } else {
+                    add("- ", delta.getSource().getLines());
+                    add("+ ", delta.getTarget().getLines());
+                }
+                beforeAt += delta.getSource().size();
+                afterAt += delta.getTarget().size();
             }
         }
-        add("- ", before.subList(paired, before.size()));
-        add("+ ", after.subList(paired, after.size()));
+    }
+
+    private static List<String> window(List<String> text, int start) {
+        return text.subList(start, Math.min(text.size(), start + WINDOW));
     }
 
     private void add(String mark, List<String> some) {

@@ -19,4 +19,9 @@ class CsvTest {
         assertThat(Csv.line(List.of("-1.5", "a,b", "say \"hi\"", "two\nlines", "x;=1", ""), ','))
                 .isEqualTo("-1.5,\"a,b\",\"say \"\"hi\"\"\",\"two\nlines\",\"x;=1\",\r\n");
     }
+
+    @Test
+    void emptyValuesKeepTheirColumns() {
+        assertThat(Csv.line(List.of("", "", "a\tb", "c,d"), '\t')).isEqualTo("\"\"\t\t\"a\tb\"\tc,d\r\n");
+    }
 }
