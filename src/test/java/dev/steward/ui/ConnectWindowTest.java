@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.diagnostics.Diagnostics;
+import dev.steward.failure.Action;
 import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
 import dev.steward.profile.Colour;
@@ -80,8 +81,8 @@ class ConnectWindowTest extends WindowCase {
             click("#trust");
             see("its issuer, Steward Test CA, is not known");
             screenshot("checkup-failed");
-            click("Close");
-            click("#tlsTab");
+            click(Action.TLS_CA.label() + "…");
+            awaitKeyboardIn("#tlsCa");
             picked = Certified.AUTHORITY.writeCertificate(home);
             click("#browseCa");
             screenshot("connect-tls");

@@ -2,6 +2,7 @@ package dev.steward.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.failure.Action;
 import dev.steward.testing.Fx;
 import dev.steward.workbench.Destination;
 import org.junit.jupiter.api.Test;
@@ -53,6 +54,9 @@ class IngestWindowTest extends WindowCase {
         see("history and repeats");
 
         click("#createView");
+        click("#review");
+        click(Action.SOURCE_KEY.label() + "…");
+        assertFocusOn("keyColumns");
         type("#keyColumns", "order_id");
         click("#review");
         see("CREATE MATERIALIZED VIEW");

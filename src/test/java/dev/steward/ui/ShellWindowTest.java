@@ -147,8 +147,8 @@ class ShellWindowTest extends WindowCase {
 
         open(new Destination.Remote(TestServers.main(), tables));
 
-        see("Connect to " + TestServers.main().address() + "\nConnected.");
-        usable(".toast");
+        see("Connect to " + TestServers.main().address() + ": Connected.");
+        usable(".notification-bar");
         screenshot("toast");
     }
 

@@ -172,6 +172,13 @@ abstract class WindowCase {
         Waiting.eventually().untilAsserted(() -> assertThat(visibleText()).contains(words));
     }
 
+    void assertFocusOn(String id) {
+        Waiting.eventually()
+                .untilAsserted(() -> assertThat(
+                                Fx.get(() -> stage.getScene().getFocusOwner().getId()))
+                        .isEqualTo(id));
+    }
+
     String visibleText() {
         return Fx.get(() -> shown(stage.getScene().getRoot())
                 .map(node -> node instanceof Labeled label

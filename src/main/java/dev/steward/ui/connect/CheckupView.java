@@ -49,6 +49,7 @@ final class CheckupView {
     @FXML
     void initialize() {
         subject.setText(model.subject());
+        failure.offer(model::offers);
         failure.failureProperty().bind(model.report().map(ConnectionTest.Report::failure));
         again.disableProperty().bind(model.isRunning());
         again.setOnAction(event -> model.run());

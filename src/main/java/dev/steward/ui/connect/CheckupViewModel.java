@@ -5,6 +5,7 @@ import dev.steward.job.Job;
 import dev.steward.profile.UnknownHostKey;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.workbench.ConnectionTest;
 import dev.steward.workbench.Destination;
 import java.util.List;
@@ -24,13 +25,15 @@ public final class CheckupViewModel extends DialogModel {
 
     private final ConnectContext context;
     private final Destination.Remote remote;
+    private final RemedyOffers ofForm;
 
     private final ObjectProperty<ConnectionTest.Report> report = new SimpleObjectProperty<>(NOTHING);
     private final ObjectProperty<@Nullable Job> running = new SimpleObjectProperty<>();
 
-    CheckupViewModel(ConnectContext context, Destination.Remote remote) {
+    CheckupViewModel(ConnectContext context, Destination.Remote remote, RemedyOffers ofForm) {
         this.context = context;
         this.remote = remote;
+        this.ofForm = ofForm;
         run();
     }
 
@@ -51,6 +54,10 @@ public final class CheckupViewModel extends DialogModel {
 
     public ObservableValue<ConnectionTest.Report> report() {
         return report;
+    }
+
+    public RemedyOffers offers() {
+        return ofForm.after(this::close);
     }
 
     public BooleanExpression isRunning() {

@@ -7,6 +7,7 @@ import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Field;
+import dev.steward.ui.control.Focus;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Tone;
@@ -17,7 +18,6 @@ import dev.steward.workbench.Destination;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import javafx.application.Platform;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
@@ -126,6 +126,7 @@ final class ConnectView {
         bindFields();
         bindColours();
         bindSections();
+        failure.offer(model::offers);
         failure.failureProperty().bind(model.attempt().failureProperty());
         Show.text(activity, model.attempt().jobProperty().flatMap(JobItem::messageProperty));
         Tips.whenClipped(activity);
@@ -207,15 +208,13 @@ final class ConnectView {
                     .promptTextProperty()
                     .bind(form.isKept(secret).map(kept -> kept ? Messages.of("connect.inKeychain") : ""));
         }
-        Watch.forLifeOf(sheet, model.wanted(), field -> {
-            if (field != null) {
-                sections.getSelectionModel()
-                        .select(
-                                field == ConnectionForm.Text.PASSWORD
-                                        ? serverTab
-                                        : field == ConnectionForm.Text.SSH_SECRET ? sshTab : tlsTab);
-                Platform.runLater(inputs.get(fields.indexOf(field))::requestFocus);
-            }
+        Focus.follow(sheet, model.focus(), field -> {
+            sections.getSelectionModel()
+                    .select(
+                            field.name().startsWith("SSH_")
+                                    ? sshTab
+                                    : field.name().startsWith("TLS_") ? tlsTab : serverTab);
+            return inputs.get(fields.indexOf(field));
         });
         Show.text(remark, form.remark());
         browseCa.setOnAction(

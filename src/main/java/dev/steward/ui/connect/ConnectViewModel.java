@@ -9,7 +9,9 @@ import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.FocusRequest;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.workbench.Connections;
 import dev.steward.workbench.Destination;
 import java.nio.file.Path;
@@ -32,6 +34,7 @@ public final class ConnectViewModel extends DialogModel {
     private final Choice<Destination.Remote> profiles = new Choice<>(Destination.Remote::name);
     private final Loadable<Boolean> keychain;
     private final BooleanProperty saving = new SimpleBooleanProperty();
+    private final FocusRequest<ConnectionForm.Text> focus = new FocusRequest<>();
     private final Runnable onChange;
     /** The profile that the form was filled from, or empty. */
     private String editing = "";
@@ -48,6 +51,11 @@ public final class ConnectViewModel extends DialogModel {
         this.context = context;
         this.onChange = onChange;
         attempt = new Attempt(connector, context.jobs(), context.dialogs());
+        attempt.failureProperty()
+                .addListener((property, old, failure) -> Optional.ofNullable(failure)
+                        .flatMap(ConnectViewModel::secretFor)
+                        .map(ConnectionForm::fieldOf)
+                        .ifPresent(focus::send));
         if (start != null) {
             edit(start);
         }
@@ -87,14 +95,19 @@ public final class ConnectViewModel extends DialogModel {
         return keychain.failureProperty().map(Failure::problem).orElse("");
     }
 
-    /** The field of the secret that the last attempt failed for. */
-    public ObservableValue<ConnectionForm.@Nullable Text> wanted() {
-        return attempt.failureProperty()
-                .map(failure -> (failure instanceof Keychain.Shut
-                                ? Optional.of(LoginSecret.PASSWORD)
-                                : Connections.secretWantedBy(failure))
-                        .map(ConnectionForm::fieldOf)
-                        .orElse(null));
+    public FocusRequest<ConnectionForm.Text> focus() {
+        return focus;
+    }
+
+    public RemedyOffers offers() {
+        return ConnectionForm.offers(focus::send);
+    }
+
+    /** The secret that the user can type in after this failure. */
+    static Optional<LoginSecret> secretFor(Failure failure) {
+        return failure instanceof Keychain.Shut
+                ? Optional.of(LoginSecret.PASSWORD)
+                : Connections.secretWantedBy(failure);
     }
 
     /** Called after a paste into a host field, and when the user leaves one. */
@@ -142,7 +155,7 @@ public final class ConnectViewModel extends DialogModel {
     }
 
     public void test() {
-        withDestination(remote -> context.dialogs().open(new CheckupViewModel(context, remote)));
+        withDestination(remote -> context.dialogs().open(new CheckupViewModel(context, remote, offers())));
     }
 
     public void save() {

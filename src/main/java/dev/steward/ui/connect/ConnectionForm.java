@@ -1,5 +1,6 @@
 package dev.steward.ui.connect;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.meltano.StateTables;
 import dev.steward.profile.Colour;
@@ -12,11 +13,13 @@ import dev.steward.profile.SshSettings;
 import dev.steward.profile.TlsSettings;
 import dev.steward.profile.TypedPath;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.workbench.Destination;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
@@ -96,6 +99,15 @@ public final class ConnectionForm {
     public ObservableValue<Boolean> isKept(LoginSecret secret) {
         return origin.flatMap(profile ->
                 flag(Switch.KEEP_SECRETS).map(keep -> keep && profile.kept().has(secret.word())));
+    }
+
+    /** The choices of a failure to connect. Each is a field of this form. */
+    static RemedyOffers offers(Consumer<Text> goTo) {
+        return RemedyOffers.NONE
+                .on(Action.GIVE_PASSWORD, () -> goTo.accept(Text.PASSWORD))
+                .on(Action.TLS_CA, () -> goTo.accept(Text.TLS_CA))
+                .on(Action.TLS_NAME, () -> goTo.accept(Text.TLS_NAME))
+                .on(Action.CLIENT_CERTIFICATE, () -> goTo.accept(Text.TLS_CERT));
     }
 
     static Text fieldOf(LoginSecret secret) {

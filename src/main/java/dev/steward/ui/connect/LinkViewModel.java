@@ -54,8 +54,10 @@ public final class LinkViewModel {
     }
 
     public ObservableValue<String> words() {
-        return outage.map(
-                why -> why.problem() + " " + (passes(why) ? Messages.of("link.stewardKeepsTrying") : why.remedy()));
+        return outage.map(why -> why.problem() + " "
+                + (passes(why)
+                        ? Messages.of("link.stewardKeepsTrying")
+                        : why.remedy().advice()));
     }
 
     /** Returns whether screens may read unasked: not in an outage, and never where that would keep a service awake. */

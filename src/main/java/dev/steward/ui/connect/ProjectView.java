@@ -79,6 +79,7 @@ final class ProjectView {
         Watch.forLifeOf(
                 values, settings.map(Optional::of).orElse(Optional.empty()), found -> found.ifPresent(this::list));
         Callout.fill(warnings, settings.map(MeltanoSettings::warnings), warning -> new Callout(warning, Tone.WARNING));
+        failure.offer(model::offers);
         failure.failureProperty().bind(model.attempt().failureProperty());
 
         readOnly.selectedProperty().bindBidirectional(model.readOnlyProperty());

@@ -9,6 +9,7 @@ import dev.steward.profile.Colour;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.workbench.Destination;
 import java.nio.file.Path;
 import java.util.List;
@@ -90,18 +91,27 @@ public final class ProjectViewModel extends DialogModel {
 
     /** For a password or a tunnel that the project does not know of. */
     public void adjust() {
-        destination().ifPresent(remote -> {
-            dismiss();
-            context.dialogs()
-                    .open(new ConnectViewModel(
-                            context, connector, remote.marked("", false, readOnly.get(), Colour.NONE)));
-        });
+        openForm();
+    }
+
+    public RemedyOffers offers() {
+        return ConnectionForm.offers(
+                field -> openForm().ifPresent(form -> form.focus().send(field)));
     }
 
     @Override
     public void dismiss() {
         attempt.cancel();
         close();
+    }
+
+    private Optional<ConnectViewModel> openForm() {
+        return destination().map(remote -> {
+            dismiss();
+            var form = new ConnectViewModel(context, connector, remote.marked("", false, readOnly.get(), Colour.NONE));
+            context.dialogs().open(form);
+            return form;
+        });
     }
 
     private void resolve() {

@@ -105,6 +105,7 @@ final class WelcomeView {
         progress.progressProperty()
                 .bind(attempt.flatMap(JobItem::fractionProperty).orElse(0));
         figures.textProperty().bind(attempt.flatMap(JobItem::figuresProperty));
+        failure.offer(model::offers);
         failure.failureProperty().bind(model.attempt().failureProperty());
     }
 

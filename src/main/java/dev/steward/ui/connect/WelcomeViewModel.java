@@ -1,10 +1,9 @@
 package dev.steward.ui.connect;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.steward.profile.Keychain;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
-import dev.steward.workbench.Connections;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.workbench.Destination;
 import java.util.List;
 import java.util.Optional;
@@ -55,13 +54,23 @@ public final class WelcomeViewModel {
         lastTried = destination instanceof Destination.Remote remote ? remote : lastTried;
         attempt.start(destination, context.access(), () -> lastTried = null, failure -> {
             if (destination instanceof Destination.Remote
-                    && (failure instanceof Keychain.Shut
-                            || Connections.secretWantedBy(failure).isPresent())) {
+                    && ConnectViewModel.secretFor(failure).isPresent()) {
                 openForm().attempt().fail(failure);
             } else {
                 attempt.fail(failure);
             }
         });
+    }
+
+    /** Each opens the connection that failed in the form, at the field that can mend it. */
+    public RemedyOffers offers() {
+        return ConnectionForm.offers(field -> openForm().focus().send(field));
+    }
+
+    /** Opens a connection in the form, at the fields that name Meltano's tables. */
+    public void askForStateTables(Destination.Remote remote) {
+        lastTried = remote;
+        openForm().focus().send(ConnectionForm.Text.SCHEMA);
     }
 
     public void askForServer() {

@@ -1,10 +1,14 @@
 package dev.steward.ui.ingest;
 
+import dev.steward.failure.Action;
 import dev.steward.ingest.remedy.CurrentRows;
 import dev.steward.ingest.table.CdcTable;
+import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.model.FocusRequest;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
@@ -14,6 +18,12 @@ import javafx.beans.property.StringProperty;
 /** Asks for the name of a view of current rows, and for an append table's key. */
 public final class CurrentRowsViewModel extends DialogModel {
 
+    public enum Input {
+        KEY,
+        CLUSTER
+    }
+
+    private final FocusRequest<Input> focus = new FocusRequest<>();
     private final ScreenContext context;
     private final PlanReviews reviews;
     private final CdcTable table;
@@ -47,6 +57,18 @@ public final class CurrentRowsViewModel extends DialogModel {
         return cluster;
     }
 
+    public boolean asksForKey() {
+        return !table.isUpsert();
+    }
+
+    public boolean asksForCluster() {
+        return table.engine().family() == TableEngine.Family.REPLICATED;
+    }
+
+    public FocusRequest<Input> focus() {
+        return focus;
+    }
+
     /** Mistakes in the form show in the review, under which it stays open. */
     public void review() {
         String view = name.get();
@@ -61,6 +83,9 @@ public final class CurrentRowsViewModel extends DialogModel {
                         context.connection().server(),
                         job),
                 afterwards);
-        review.afterSuccess(this::close);
+        review.offer(RemedyOffers.NONE
+                        .on(Action.SOURCE_KEY, asksForKey(), () -> focus.send(Input.KEY))
+                        .on(Action.ON_CLUSTER, asksForCluster(), () -> focus.send(Input.CLUSTER)))
+                .afterSuccess(this::close);
     }
 }

@@ -15,12 +15,14 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import javafx.beans.Observable;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.collections.FXCollections;
 import javafx.collections.ObservableList;
+import javafx.concurrent.Service;
 import javafx.concurrent.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -92,28 +94,32 @@ public final class JobRunner {
     /** Starts work that only reads, and whose screen shows its own loading state. */
     public <T> Job read(Work<T> work, Consumer<T> onSuccess, Consumer<Failure> onFailure) {
         Job job = Job.unwatched();
-        submit(job, work, onSuccess, failure -> {
-            // A read is repeated every few seconds, and its screen shows what is expected to go wrong.
-            if (failure instanceof Bug) {
-                logBug(failure);
-            }
-            onFailure.accept(failure);
-        });
+        submit(job, work, onSuccess, failure -> onFailure.accept(loggedIfBug(failure)));
         return job;
+    }
+
+    /** A service that runs this work afresh at each restart. Restarting or cancelling it cancels the job under way. */
+    <T> Service<T> service(Supplier<Work<T>> work, Consumer<T> onSuccess, Consumer<Failure> onFailure) {
+        Service<T> service = new Service<>() {
+            @Override
+            protected Task<T> createTask() {
+                return new JobTask<>(Job.unwatched(), work.get());
+            }
+        };
+        service.setExecutor(this::execute);
+        service.setOnSucceeded(event -> onSuccess.accept(service.getValue()));
+        service.setOnFailed(event -> onFailure.accept(loggedIfBug(Failure.from(service.getException()))));
+        return service;
     }
 
     /** For an error that no job has logged. */
     public void logBug(Failure bug) {
-        if (!workers.isShutdown()) {
-            workers.execute(() -> log.failure("The window", bug));
-        }
+        execute(() -> log.failure("The window", bug));
     }
 
     /** For what happens outside any job. */
     public void log(String line) {
-        if (!workers.isShutdown()) {
-            workers.execute(() -> log.note(line));
-        }
+        execute(() -> log.note(line));
     }
 
     /** The latest that took long and ended by itself. */
@@ -155,23 +161,55 @@ public final class JobRunner {
         };
     }
 
-    /** Cancel goes through the job and not the task, because a cancelled task would drop the account of what was done. */
+    /** A read is repeated every few seconds, so an expected failure is only shown on its screen. */
+    private Failure loggedIfBug(Failure failure) {
+        if (failure instanceof Bug) {
+            logBug(failure);
+        }
+        return failure;
+    }
+
+    /** The user cancels the job and not the task, because a cancelled task would drop the account of what was done. */
     private <T> void submit(Job job, Work<T> work, Consumer<T> onSuccess, Consumer<Failure> onFailure) {
-        Task<T> task = new Task<>() {
-            @Override
-            protected T call() {
-                try {
-                    return work.run(job);
-                } finally {
-                    unfinished.remove(job);
-                }
-            }
-        };
+        var task = new JobTask<>(job, work);
         task.setOnSucceeded(event -> onSuccess.accept(task.getValue()));
         task.setOnFailed(event -> onFailure.accept(Failure.from(task.getException())));
+        execute(task);
+    }
+
+    private void execute(Runnable work) {
         if (!workers.isShutdown()) {
+            workers.execute(work);
+        }
+    }
+
+    private final class JobTask<T> extends Task<T> {
+        private final Job job;
+        private final Work<T> work;
+
+        JobTask(Job job, Work<T> work) {
+            this.job = job;
+            this.work = work;
             unfinished.add(job);
-            workers.execute(task);
+        }
+
+        @Override
+        protected T call() {
+            return work.run(job);
+        }
+
+        /** The job stops at a safe point. An interrupt would close any file that the worker is writing. */
+        @Override
+        public boolean cancel(boolean mayInterrupt) {
+            if (!isDone()) {
+                job.cancel();
+            }
+            return super.cancel(false);
+        }
+
+        @Override
+        protected void done() {
+            unfinished.remove(job);
         }
     }
 }

@@ -1,7 +1,8 @@
 package dev.steward.ui.jobs;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.steward.failure.Failure;
-import dev.steward.job.Job;
 import dev.steward.job.Work;
 import java.util.Optional;
 import javafx.beans.property.BooleanProperty;
@@ -10,20 +11,24 @@ import javafx.beans.property.ReadOnlyBooleanProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleObjectProperty;
+import javafx.concurrent.Service;
 import org.jspecify.annotations.Nullable;
 
 /** A value that is read in the background. Of overlapping reads only the latest counts. */
 public final class Loadable<T> {
-    private final JobRunner jobs;
+    private final Service<T> service;
     private final ObjectProperty<@Nullable T> value = new SimpleObjectProperty<>();
     private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
+    // Not the service's own properties: at each restart they drop the value, and stop running for an instant.
     private final BooleanProperty loading = new SimpleBooleanProperty();
     private @Nullable Work<T> lastWork;
-    private @Nullable Job pending;
-    private long generation;
+
+    /** False once the value is cleared: a read that had just ended can no longer be cancelled, and still reports. */
+    private boolean awaited;
 
     public Loadable(JobRunner jobs) {
-        this.jobs = jobs;
+        service = jobs.service(
+                () -> requireNonNull(lastWork), result -> receive(result, null), error -> receive(null, error));
     }
 
     /** Reads something else: the old value goes at once. */
@@ -34,10 +39,10 @@ public final class Loadable<T> {
 
     /** Reads the same thing anew: the old value stays meanwhile, and goes if the read fails. */
     public void update(Work<T> work) {
-        long mine = abandonPending();
         lastWork = work;
+        awaited = true;
+        service.restart();
         loading.set(true);
-        pending = jobs.read(work, result -> settle(mine, result, null), error -> settle(mine, null, error));
     }
 
     public void retry() {
@@ -47,7 +52,8 @@ public final class Loadable<T> {
     }
 
     public void clear() {
-        settle(abandonPending(), null, null);
+        service.cancel();
+        settle(null, null);
     }
 
     public Optional<T> get() {
@@ -66,20 +72,17 @@ public final class Loadable<T> {
         return loading;
     }
 
-    private long abandonPending() {
-        if (pending != null) {
-            pending.cancel();
+    private void receive(@Nullable T result, @Nullable Failure error) {
+        if (awaited) {
+            settle(result, error);
         }
-        return ++generation;
     }
 
-    private void settle(long of, @Nullable T result, @Nullable Failure error) {
-        if (of == generation) {
-            pending = null;
-            failure.set(error);
-            value.set(result);
-            // A listener may already have started the next read.
-            loading.set(of != generation && pending != null);
-        }
+    private void settle(@Nullable T result, @Nullable Failure error) {
+        awaited = false;
+        failure.set(error);
+        value.set(result);
+        // A listener may already have started the next read.
+        loading.set(awaited);
     }
 }

@@ -1,5 +1,6 @@
 package dev.steward.ui.journal;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
@@ -9,6 +10,7 @@ import dev.steward.meltano.history.StateHistory;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.restore.AsideViewModel;
 import dev.steward.ui.screen.MenuAction;
@@ -63,7 +65,9 @@ public final class JournalViewModel implements Screen {
         return List.of(
                 new MenuAction(
                                 Messages.of("journal.undoLatestChange"),
-                                () -> reviews.undo(Messages.of("journal.undoLatestChangeTitle"), null, this::refresh))
+                                () -> reviews.undo(Messages.of("journal.undoLatestChangeTitle"), null, this::refresh)
+                                        // The journal is the page beneath the dialog.
+                                        .offer(RemedyOffers.NONE.on(Action.SHOW_JOURNAL, this::refresh)))
                         .deniedBecause(missingGrants().ofAnyUndo()),
                 new MenuAction(Messages.of("journal.tablesThatAreSet"), this::showSetAside));
     }

@@ -91,6 +91,7 @@ final class LocksView {
         tally.textProperty().bind(model.tally());
         clearStale.disableProperty().bind(model.count(LockStatus.STALE).map(count -> count == 0));
         clearStale.setOnAction(event -> model.clearStale());
+        listing.offer(model::offers);
         listing.follow(model.all());
 
         Cells.text(idColumn, Lock::stateId);

@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.clickhouse.ServerFailure;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.job.Work;
 import dev.steward.meltano.MissingTables;
+import dev.steward.meltano.TableCreation;
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockClearing;
 import dev.steward.meltano.lock.LockClients;
@@ -15,12 +17,14 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Feature;
+import dev.steward.workbench.MissingGrants;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -146,6 +150,21 @@ public final class LocksViewModel implements Screen {
 
     public String denial(Feature feature) {
         return context.connection().denial(feature);
+    }
+
+    /** For a server that lacks Meltano's tables. */
+    public RemedyOffers offers() {
+        Connection connection = context.connection();
+        return RemedyOffers.NONE
+                .on(
+                        Action.CREATE_STATE_TABLES,
+                        MissingGrants.ofCreatingTables(connection).isEmpty(),
+                        () -> reviews.open(
+                                Messages.of("noTables.createMeltanoTables"),
+                                Messages.of("common.create"),
+                                job -> TableCreation.plan(connection.server(), connection.tables(), job),
+                                this::refresh))
+                .or(context.taskRemedies(this::refresh));
     }
 
     public void clearSelected() {

@@ -15,7 +15,8 @@ public final class RemedyOffers {
 
     private final Function<Remedy.Choice, Optional<Runnable>> handlers;
 
-    private RemedyOffers(Function<Remedy.Choice, Optional<Runnable>> handlers) {
+    /** @param handlers empty for a choice that gets no button */
+    public RemedyOffers(Function<Remedy.Choice, Optional<Runnable>> handlers) {
         this.handlers = handlers;
     }
 

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
-import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Hyperlink;
@@ -70,7 +69,7 @@ final class OverviewView {
         refresh.setOnAction(event -> model.refresh());
         model.caveats().forEach(caveat -> caveats.getChildren().add(new Callout(caveat, Tone.WARNING)));
         Show.when(caveats, !model.caveats().isEmpty());
-        Callout.fill(alerts, model.emergencies().alerts(), OverviewView::calloutOf);
+        Callout.fill(alerts, model.alerts(), AlertsView::calloutOf);
         cards.getChildren()
                 .addAll(
                         card(Page.LOCKS, model.onLocks()),
@@ -85,21 +84,6 @@ final class OverviewView {
         toIngest.setOnAction(event -> model.goTo(Page.INGEST));
         stageAccident.setDisable(model.isReadOnly());
         stageAccident.setOnAction(event -> model.stageAccident());
-    }
-
-    private static Callout calloutOf(Emergencies.Alert alert) {
-        var callout = new Callout(alert.text(), Tone.WARNING);
-        var filler = new Region();
-        HBox.setHgrow(filler, Priority.ALWAYS);
-        callout.setAlignment(Pos.CENTER_LEFT);
-        callout.getChildren().add(filler);
-        alert.remedies().forEach((title, remedy) -> {
-            var button = new Button(title);
-            button.setMinWidth(Region.USE_PREF_SIZE);
-            button.setOnAction(event -> remedy.run());
-            callout.getChildren().add(button);
-        });
-        return callout;
     }
 
     private Node card(Page page, ObservableValue<Finding> finding) {

@@ -38,7 +38,7 @@ public final class OverviewViewModel implements Screen {
     private final LastBackup lastBackup;
     private final IngestViewModel ingest;
     private final Consumer<Page> navigate;
-    private final Emergencies emergencies;
+    private final Alerts alerts;
 
     public OverviewViewModel(
             ScreenContext context,
@@ -47,7 +47,7 @@ public final class OverviewViewModel implements Screen {
             LocksViewModel locks,
             BackupsViewModel backups,
             IngestViewModel ingest,
-            Emergencies emergencies,
+            Alerts alerts,
             Consumer<Page> navigate) {
         this.context = context;
         this.sandbox = sandbox;
@@ -56,7 +56,7 @@ public final class OverviewViewModel implements Screen {
         this.ingest = ingest;
         lastBackup = new LastBackup(context, backups, navigate);
         this.navigate = navigate;
-        this.emergencies = emergencies;
+        this.alerts = alerts;
     }
 
     @Override
@@ -64,11 +64,11 @@ public final class OverviewViewModel implements Screen {
         state.refresh();
         lastBackup.refresh();
         ingest.checks().refresh();
-        emergencies.refresh();
+        alerts.refresh();
     }
 
-    public Emergencies emergencies() {
-        return emergencies;
+    public ObservableValue<List<Alerts.Alert>> alerts() {
+        return alerts.all().valueProperty().orElse(List.of());
     }
 
     public String server() {

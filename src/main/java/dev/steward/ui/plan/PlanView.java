@@ -94,10 +94,14 @@ final class PlanView {
     void initialize() {
         title.textProperty().bind(model.title());
         target.setText(model.target());
+        planning.offer(model::offers);
         planning.follow(model.plan());
         ObservableValue<Plan> plan = model.plan().valueProperty();
         BooleanBinding reviewing = model.phaseProperty().isEqualTo(Phase.REVIEW);
-        Callout.fill(notes, reviewing.flatMap(open -> plan.map(shown -> open ? shown.notes() : null)), Callout::of);
+        Callout.fill(
+                notes,
+                reviewing.flatMap(open -> model.notes().map(all -> open ? all : null)),
+                note -> Callout.of(note, model.offers()));
         Show.when(notesScroll, notes.visibleProperty());
         // However many there are, the changes and the buttons keep some room.
         notesScroll
@@ -119,6 +123,7 @@ final class PlanView {
                 outcome,
                 model.result().map(List::of),
                 words -> new Callout(words, model.hasOnlyStarted() ? Tone.NEUTRAL : Tone.SUCCESS));
+        failure.offer(model::offers);
         failure.failureProperty().bind(model.failureProperty());
 
         bindButtons(reviewing.and(BooleanExpression.booleanExpression(

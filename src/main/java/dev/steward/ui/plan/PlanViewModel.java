@@ -10,11 +10,15 @@ import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.screen.ScreenContext;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
 import javafx.beans.binding.BooleanExpression;
+import javafx.beans.binding.ObjectBinding;
 import javafx.beans.binding.StringBinding;
 import javafx.beans.binding.StringExpression;
 import javafx.beans.property.BooleanProperty;
@@ -54,6 +58,9 @@ public final class PlanViewModel extends DialogModel {
     private final StringBinding confirmation;
     private final BooleanBinding risky;
     private final BooleanBinding applicable;
+    private final ObjectProperty<@Nullable Note> acceptedInForm = new SimpleObjectProperty<>();
+    private final ObjectBinding<List<Note>> notes;
+    private RemedyOffers choices = RemedyOffers.NONE;
 
     PlanViewModel(
             ScreenContext context,
@@ -74,11 +81,9 @@ public final class PlanViewModel extends DialogModel {
         content = new ContentViewModel(context, plan.valueProperty(), false);
         plan.valueProperty().addListener((property, old, current) -> check(current));
         precheck.failureProperty().addListener((property, old, current) -> failure.set(current));
-        risky = Bindings.createBooleanBinding(
-                () -> plan.get().stream()
-                        .flatMap(shown -> shown.notes().stream())
-                        .anyMatch(note -> note.level() == Note.Level.RISK),
-                plan.valueProperty());
+        notes = Bindings.createObjectBinding(
+                () -> plan.get().map(this::notesOn).orElse(List.of()), plan.valueProperty(), acceptedInForm);
+        risky = Bindings.createBooleanBinding(() -> hasRisk(notes.get()), notes);
         confirmation = Bindings.createStringBinding(
                 () -> plan.get()
                         .filter(shown -> context.connection().isProduction())
@@ -93,6 +98,30 @@ public final class PlanViewModel extends DialogModel {
                 .and(risky.not().or(riskAccepted))
                 .and(confirmation.isEqualTo(typed));
         plan.load(planner);
+    }
+
+    /** The choices that the screen beneath can make, such as an option of its form. Each closes this dialog first. */
+    public PlanViewModel offer(RemedyOffers ofScreen) {
+        choices = ofScreen;
+        return this;
+    }
+
+    /** For a risk that the form allows. It must be ticked here even if the plan names no risk of its own. */
+    public void requireTickFor(Note risk) {
+        acceptedInForm.set(risk);
+    }
+
+    /** Another task opens above a plan under review, which is then made again. It replaces a plan that has run. */
+    public RemedyOffers offers() {
+        return choices.after(this::close)
+                .or(
+                        phase.get() == Phase.REVIEW
+                                ? context.taskRemedies(this::planAgain)
+                                : context.taskRemedies(() -> {}).after(this::close));
+    }
+
+    public ObservableValue<List<Note>> notes() {
+        return notes;
     }
 
     /** Runs when the dialog closes, if its plan was applied. A form beneath it stays open otherwise, and nothing typed is lost. */
@@ -221,6 +250,24 @@ public final class PlanViewModel extends DialogModel {
         }
     }
 
+    /** What the user ticked and typed was for the old plan. */
+    private void planAgain() {
+        riskAccepted.set(false);
+        typed.set("");
+        plan.retry();
+    }
+
+    private List<Note> notesOn(Plan shown) {
+        Note risk = acceptedInForm.get();
+        return risk == null || shown.isEmpty() || hasRisk(shown.notes())
+                ? shown.notes()
+                : Stream.concat(Stream.of(risk), shown.notes().stream()).toList();
+    }
+
+    private static boolean hasRisk(List<Note> notes) {
+        return notes.stream().anyMatch(note -> note.level() == Note.Level.RISK);
+    }
+
     private void check(@Nullable Plan shown) {
         if (shown == null || isReadOnly()) {
             precheck.clear();
@@ -239,8 +286,9 @@ public final class PlanViewModel extends DialogModel {
     }
 
     private void failed(Failure why) {
-        failure.set(why);
+        // The phase first: it decides what the failure's buttons do.
         phase.set(Phase.FAILED);
+        failure.set(why);
         afterwards.run();
     }
 }

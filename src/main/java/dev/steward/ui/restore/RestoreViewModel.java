@@ -5,7 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.archive.Backup;
 import dev.steward.backup.BackupItem;
 import dev.steward.clickhouse.Server;
+import dev.steward.failure.Action;
+import dev.steward.journal.Note;
 import dev.steward.restore.DependencyGraph;
+import dev.steward.restore.Permission;
 import dev.steward.restore.Presence;
 import dev.steward.restore.RestoreRequest;
 import dev.steward.schema.ObjectId;
@@ -15,6 +18,7 @@ import dev.steward.ui.connect.ConnectViewModel;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
@@ -27,7 +31,6 @@ import java.util.SortedSet;
 import java.util.function.Supplier;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
-import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
 
@@ -51,7 +54,7 @@ public final class RestoreViewModel extends DialogModel {
     private final DependencyGraph graph;
     private final ObjectTree tree = new ObjectTree();
     private final ObjectProperty<Page> page = new SimpleObjectProperty<>(Page.PICK);
-    private final BooleanProperty withNeeds = new SimpleBooleanProperty(true);
+
     private final Loadable<SortedSet<ObjectId>> lacking;
     private final Loadable<Surroundings> surroundings;
     private final TargetViewModel target;
@@ -180,7 +183,7 @@ public final class RestoreViewModel extends DialogModel {
     }
 
     public BooleanProperty withNeedsProperty() {
-        return withNeeds;
+        return target.options().permission(Permission.DEPENDENCIES);
     }
 
     public ObservableValue<String> tally() {
@@ -204,13 +207,25 @@ public final class RestoreViewModel extends DialogModel {
     }
 
     public void review() {
-        Supplier<RestoreRequest> request = target.request(withNeeds.get());
+        Supplier<RestoreRequest> request = target.request();
         PlanViewModel review = wizard.reviews()
                 .open(
                         title(),
                         Messages.of("restore.restore"),
                         job -> wizard.planner().plan(request.get(), context.connection(), job),
                         afterwards);
-        review.afterSuccess(this::close);
+        review.offer(offers()).afterSuccess(this::close);
+        if (target.options().current().acceptsLoss()) {
+            review.requireTickFor(Note.risk(Messages.of("restore.lossIsAccepted")));
+        }
+    }
+
+    private RemedyOffers offers() {
+        Runnable pick = () -> page.set(Page.PICK);
+        return target.options()
+                .offers(this::review)
+                .or(target.fieldOffers().after(() -> page.set(Page.TARGET)))
+                .on(Action.EXCLUDE, pick)
+                .on(Action.SINGLE_TABLE, pick);
     }
 }

@@ -7,6 +7,8 @@ import dev.steward.archive.Backup;
 import dev.steward.backup.BackupItem;
 import dev.steward.extract.RowSource;
 import dev.steward.extract.ScratchSpace;
+import dev.steward.restore.RestoreOptions.IfExpired;
+import dev.steward.restore.RestoreOptions.IfPending;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
@@ -27,26 +29,12 @@ public final class RowChoice {
         LEAVE
     }
 
-    /** What is to happen if a TTL would remove some of them. */
-    public enum Expired {
-        STOP,
-        KEEP,
-        DROP
-    }
-
-    /** What is to happen to mutations that were pending at the backup. */
-    public enum Pending {
-        UNDECIDED,
-        SKIP,
-        APPLY
-    }
-
-    private final ObjectProperty<Pending> pendingChoice = new SimpleObjectProperty<>(Pending.UNDECIDED);
+    private final ObjectProperty<IfPending> ifPending = new SimpleObjectProperty<>(IfPending.REFUSE);
     private final ObservableValue<String> pending;
-    private final ObjectProperty<Expired> expired = new SimpleObjectProperty<>(Expired.STOP);
+    private final ObjectProperty<IfExpired> ifExpired = new SimpleObjectProperty<>(IfExpired.REFUSE);
     private final ObjectProperty<Mode> mode = new SimpleObjectProperty<>(Mode.RESTORE);
     private final ObservableValue<List<BackupItem>> tables;
-    private final Loadable<List<SavedPartition>> slices;
+    private final Loadable<List<SavedPartition>> partitions;
     private final ObjectProperty<List<SavedPartition>> chosen = new SimpleObjectProperty<>(List.of());
 
     RowChoice(
@@ -65,11 +53,11 @@ public final class RowChoice {
                         .flatMap(saved -> saved.pending().stream())
                         .map(mutation -> id + ": " + mutation.inWords()))
                 .collect(joining("\n")));
-        slices = context.loadable();
+        partitions = context.loadable();
         ticked.addListener((property, old, ids) -> {
             List<ObjectId> all = ids.stream().filter(ObjectId::isTable).limit(2).toList();
             chosen.set(List.of());
-            slices.load(job -> all.size() != 1
+            partitions.load(job -> all.size() != 1
                     ? List.of()
                     : RowSource.of(backup, all.get(0).table(), scratch.engine())
                             .map(RowSource::slices)
@@ -81,12 +69,12 @@ public final class RowChoice {
         return mode;
     }
 
-    public ObjectProperty<Expired> expiredProperty() {
-        return expired;
+    public ObjectProperty<IfExpired> ifExpiredProperty() {
+        return ifExpired;
     }
 
-    public ObjectProperty<Pending> pendingChoiceProperty() {
-        return pendingChoice;
+    public ObjectProperty<IfPending> ifPendingProperty() {
+        return ifPending;
     }
 
     /** A line for each mutation; usually empty. */
@@ -113,7 +101,10 @@ public final class RowChoice {
 
     /** Of the one ticked table, if it has several. */
     public ObservableValue<List<SavedPartition>> partitions() {
-        return slices.valueProperty().map(all -> all.size() > 1 ? all : null).orElse(List.of());
+        return partitions
+                .valueProperty()
+                .map(all -> all.size() > 1 ? all : null)
+                .orElse(List.of());
     }
 
     /** None for all. */

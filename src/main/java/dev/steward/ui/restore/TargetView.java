@@ -1,15 +1,18 @@
 package dev.steward.ui.restore;
 
-import dev.steward.failure.Action;
+import dev.steward.restore.Permission;
+import dev.steward.restore.RestoreOptions.IfExpired;
+import dev.steward.restore.RestoreOptions.IfNoRows;
+import dev.steward.restore.RestoreOptions.IfPending;
 import dev.steward.rows.SavedPartition;
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Field;
+import dev.steward.ui.control.Focus;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.model.Messages;
 import java.util.List;
-import java.util.Map;
 import javafx.beans.InvalidationListener;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -17,6 +20,7 @@ import javafx.scene.control.CheckBox;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
@@ -25,6 +29,9 @@ import org.controlsfx.control.CheckComboBox;
 
 final class TargetView {
     private final TargetViewModel model;
+
+    @FXML
+    private ScrollPane page;
 
     @FXML
     private Segments naming;
@@ -120,24 +127,20 @@ final class TargetView {
                 model.namingProperty());
         Show.when(newName, model.namingProperty().isNotEqualTo(TargetViewModel.Naming.SAME));
         newName.textProperty().bindBidirectional(model.newNameProperty());
-        Map.of(
-                        replace,
-                        Action.REPLACE,
-                        acceptLoss,
-                        Action.ACCEPT_LOSS,
-                        startStreams,
-                        Action.START_STREAMS,
-                        noFingerprint,
-                        Action.NO_FINGERPRINT)
-                .forEach((tick, what) -> tick.selectedProperty().bindBidirectional(model.consentTo(what)));
+        OptionForm options = model.options();
+        replace.selectedProperty().bindBidirectional(options.replaceProperty());
+        acceptLoss.selectedProperty().bindBidirectional(options.permission(Permission.LOSS));
+        startStreams.selectedProperty().bindBidirectional(options.permission(Permission.STREAMS));
+        noFingerprint.selectedProperty().bindBidirectional(options.permission(Permission.NO_FINGERPRINT));
+        Focus.follow(page, model.focus(), this::reveal);
         bindRows(model.rows());
         replacing.disableProperty().bind(replace.selectedProperty().not());
         liveRows.offer(
-                List.of(TargetViewModel.LiveRows.KEEP, TargetViewModel.LiveRows.EMPTY),
-                rows -> rows == TargetViewModel.LiveRows.KEEP
+                List.of(IfNoRows.KEEP_LIVE_ROWS, IfNoRows.EMPTY),
+                rows -> rows == IfNoRows.KEEP_LIVE_ROWS
                         ? Messages.of("target.carryThemOver")
                         : Messages.of("target.startEmpty"),
-                model.liveRowsProperty());
+                options.ifNoRowsProperty());
         engines.getItems().setAll(model.engineChoices());
         engines.valueProperty().bindBidirectional(model.enginesProperty());
         cluster.getItems().add(TargetViewModel.THIS_SERVER);
@@ -151,6 +154,24 @@ final class TargetView {
                 model.blanks(),
                 all -> blanks.getChildren()
                         .setAll(all.stream().map(TargetView::fieldFor).toList()));
+    }
+
+    /** The name is at the top of the page, and the other fields are at its end. */
+    private Node reveal(TargetViewModel.Input input) {
+        page.applyCss();
+        page.layout();
+        page.setVvalue(input == TargetViewModel.Input.NEW_NAME ? page.getVmin() : page.getVmax());
+        return switch (input) {
+            case NEW_NAME -> newName;
+            case CLUSTER -> cluster;
+            case DEFINER -> definer;
+            case CREDENTIALS ->
+                blanks.lookupAll(".password-field").stream()
+                        .filter(field -> field instanceof PasswordField password
+                                && password.getText().isEmpty())
+                        .findFirst()
+                        .orElse(blanks);
+        };
     }
 
     private void bindRows(RowChoice rows) {
@@ -168,21 +189,21 @@ final class TargetView {
         pendingPanel.disableProperty().bind(rowOptions.disableProperty());
         pendingMutations.textProperty().bind(rows.pending());
         pending.offer(
-                List.of(RowChoice.Pending.SKIP, RowChoice.Pending.APPLY),
-                choice -> choice == RowChoice.Pending.SKIP
+                List.of(IfPending.SKIP, IfPending.APPLY),
+                choice -> choice == IfPending.SKIP
                         ? Messages.of("target.skipPending")
                         : Messages.of("target.applyPending"),
-                rows.pendingChoiceProperty());
+                rows.ifPendingProperty());
         Show.when(expiryRow, model.anyHasTtl());
         expiryRow.disableProperty().bind(rowOptions.disableProperty());
         expired.offer(
-                List.of(RowChoice.Expired.values()),
+                List.of(IfExpired.values()),
                 choice -> switch (choice) {
-                    case STOP -> Messages.of("target.stopIfAny");
-                    case KEEP -> Messages.of("target.keepWithoutTtls");
-                    case DROP -> Messages.of("target.letTtlRemoveThem");
+                    case REFUSE -> Messages.of("target.stopIfAny");
+                    case REMOVE_TTL -> Messages.of("target.keepWithoutTtls");
+                    case DROP_ROWS -> Messages.of("target.letTtlRemoveThem");
                 },
-                rows.expiredProperty());
+                rows.ifExpiredProperty());
         rowOptions.disableProperty().bind(rows.modeProperty().isEqualTo(RowChoice.Mode.LEAVE));
         replacePanel
                 .disableProperty()
@@ -194,9 +215,9 @@ final class TargetView {
         Show.when(partitions, rows.partitions().map(all -> !all.isEmpty()));
         partitions.setConverter(new StringConverter<>() {
             @Override
-            public String toString(SavedPartition slice) {
-                return (slice.label().isEmpty() ? slice.partition() : slice.label()) + " ("
-                        + SavedPartition.extentOf(List.of(slice)) + ")";
+            public String toString(SavedPartition partition) {
+                return (partition.label().isEmpty() ? partition.partition() : partition.label()) + " ("
+                        + SavedPartition.extentOf(List.of(partition)) + ")";
             }
 
             @Override

@@ -21,10 +21,10 @@ import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import dev.steward.text.Words;
 import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.FocusRequest;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.screen.ScreenContext;
-import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -48,10 +48,12 @@ public final class TargetViewModel {
         DATABASE
     }
 
-    public enum LiveRows {
-        UNDECIDED,
-        KEEP,
-        EMPTY
+    /** The fields that a remedy can lead to. */
+    public enum Input {
+        NEW_NAME,
+        CLUSTER,
+        DEFINER,
+        CREDENTIALS
     }
 
     /** A credential that the backup lacks. */
@@ -65,15 +67,18 @@ public final class TargetViewModel {
     private final ObservableValue<Set<ObjectId>> ticked;
     private final ObjectProperty<Naming> naming = new SimpleObjectProperty<>(Naming.SAME);
     private final StringProperty newName = new SimpleStringProperty("");
-    private final ObjectProperty<LiveRows> liveRows = new SimpleObjectProperty<>(LiveRows.UNDECIDED);
-    private final Map<Action, BooleanProperty> consent = new EnumMap<>(Action.class);
+
     private final ObjectProperty<String> engines = new SimpleObjectProperty<>(AS_THEY_ARE);
     private final ObjectProperty<String> cluster = new SimpleObjectProperty<>(THIS_SERVER);
     private final StringProperty definer = new SimpleStringProperty("");
+    private final FocusRequest<Input> focus = new FocusRequest<>();
+    private final BooleanProperty definerAsked = new SimpleBooleanProperty();
     private final RowChoice rows;
+    private final OptionForm options;
     private final Loadable<List<Definition>> definitions;
     private final Loadable<List<String>> clusters;
     private final Loadable<List<Blank>> blanks;
+    private boolean credentialsAsked;
 
     TargetViewModel(
             ScreenContext context,
@@ -86,6 +91,7 @@ public final class TargetViewModel {
         this.presence = presence;
         this.ticked = ticked;
         rows = new RowChoice(context, scratch, backup, items, ticked);
+        options = new OptionForm(rows);
         clusters = context.loadable();
         blanks = context.loadable();
         definitions = context.loadable();
@@ -93,11 +99,14 @@ public final class TargetViewModel {
         ticked.addListener((property, old, chosen) -> {
             naming.set(Naming.SAME);
             definitions.update(job -> chosen.stream().map(backup::definitionOf).toList());
-            blanks.update(job -> chosen.stream()
-                    .sorted()
-                    .flatMap(id -> HiddenSecrets.in(backup.definitionOf(id)).stream()
-                            .map(words -> new Blank(id, words, new SimpleStringProperty(""))))
-                    .toList());
+            blanks.update(
+                    job -> chosen.stream().sorted().flatMap(this::blanksOf).toList());
+        });
+        blanks.valueProperty().addListener((property, old, current) -> {
+            if (credentialsAsked) {
+                credentialsAsked = false;
+                focus.send(Input.CREDENTIALS);
+            }
         });
         naming.addListener((property, old, current) -> newName.set(tables().findFirst()
                 .map(table -> current == Naming.TABLE
@@ -118,12 +127,12 @@ public final class TargetViewModel {
         return rows;
     }
 
-    public ObjectProperty<LiveRows> liveRowsProperty() {
-        return liveRows;
+    public OptionForm options() {
+        return options;
     }
 
-    public BooleanProperty consentTo(Action what) {
-        return consent.computeIfAbsent(what, absent -> new SimpleBooleanProperty());
+    public FocusRequest<Input> focus() {
+        return focus;
     }
 
     public List<String> engineChoices() {
@@ -150,7 +159,7 @@ public final class TargetViewModel {
     }
 
     public ObservableValue<Boolean> anyHasDefiner() {
-        return anyHas("DEFINER = ");
+        return definerAsked.flatMap(asked -> anyHas("DEFINER = ").map(any -> any || asked));
     }
 
     public StringProperty definerProperty() {
@@ -173,30 +182,27 @@ public final class TargetViewModel {
                                 id -> presence.get(id) != Presence.MISSING && presence.get(id) != Presence.IDENTICAL)));
     }
 
-    /** Takes the form as it stands. Mistakes in it show when the request is asked for. */
-    Supplier<RestoreRequest> request(boolean withNeeds) {
-        // The plan asks before it uses an unfinished backup.
-        var given = EnumSet.of(Action.ALLOW_INCOMPLETE);
-        RowChoice.Mode mode =
-                rows.anyInBackup().getValue() ? rows.modeProperty().get() : RowChoice.Mode.RESTORE;
-        consentTo(Action.SCHEMA_ONLY).set(mode == RowChoice.Mode.LEAVE);
-        consentTo(Action.APPEND).set(mode == RowChoice.Mode.APPEND);
+    /** The choices that need a value. Each leads to its field. */
+    RemedyOffers fieldOffers() {
+        boolean oneTable = tables().count() == 1;
+        boolean oneDatabase = tables().map(TableName::database).distinct().count() == 1;
+        return RemedyOffers.NONE
+                .on(Action.OTHER_NAME, oneDatabase, () -> askForName(oneTable ? Naming.TABLE : Naming.DATABASE))
+                .on(Action.OTHER_DATABASE, oneDatabase, () -> askForName(Naming.DATABASE))
+                .on(Action.ON_CLUSTER, !clusters().getValue().isEmpty(), () -> focus.send(Input.CLUSTER))
+                .on(Action.OTHER_DEFINER, this::askForDefiner)
+                .onTarget(
+                        Action.GIVE_CREDENTIALS,
+                        object -> backup.objects().stream()
+                                .filter(id -> id.toString().equals(object))
+                                .findFirst()
+                                .map(id -> () -> askForCredentials(id)));
+    }
+
+    /** Takes the form as it stands. A mistake in it is thrown by the supplier, so that the review shows the mistake. */
+    Supplier<RestoreRequest> request() {
+        RestoreOptions given = options.current();
         Set<String> partitions = rows.chosenIds();
-        consentTo(Action.WITH_DEPENDENCIES).set(withNeeds);
-        consentTo(Action.WITHOUT_TTL).set(rows.expiredProperty().get() == RowChoice.Expired.KEEP);
-        consentTo(Action.DROP_EXPIRED).set(rows.expiredProperty().get() == RowChoice.Expired.DROP);
-        consentTo(Action.SKIP_PENDING).set(rows.pendingChoiceProperty().get() == RowChoice.Pending.SKIP);
-        consentTo(Action.APPLY_PENDING).set(rows.pendingChoiceProperty().get() == RowChoice.Pending.APPLY);
-        consentTo(Action.KEEP_ROWS).set(liveRows.get() == LiveRows.KEEP);
-        consentTo(Action.EMPTY).set(liveRows.get() == LiveRows.EMPTY);
-        consent.forEach((what, agreed) -> {
-            if (agreed.get()) {
-                given.add(what);
-            }
-        });
-        if (mode == RowChoice.Mode.APPEND) {
-            given.remove(Action.REPLACE);
-        }
         Set<ObjectId> chosen = ticked.getValue();
         List<TableName> tables = tables().toList();
         Naming how = naming.get();
@@ -211,16 +217,34 @@ public final class TargetViewModel {
                 .collect(groupingBy(
                         Blank::object, mapping(blank -> new Secret(blank.value().get()), Collectors.toList())));
         return () -> new RestoreRequest(
-                backup,
-                chosen,
-                renaming(how, tables, name),
-                RestoreOptions.of(given),
-                family,
-                where,
-                secrets,
-                partitions,
-                Set.of(),
-                user);
+                backup, chosen, renaming(how, tables, name), given, family, where, secrets, partitions, Set.of(), user);
+    }
+
+    private void askForName(Naming how) {
+        naming.set(how);
+        focus.send(Input.NEW_NAME);
+    }
+
+    /** The field is shown even if no ticked view has a definer, since the restore may bring other views along. */
+    private void askForDefiner() {
+        definerAsked.set(true);
+        focus.send(Input.DEFINER);
+    }
+
+    /** An object that is not ticked, but comes along because it is needed, has no fields yet. */
+    private void askForCredentials(ObjectId id) {
+        List<Blank> shown = blanks().getValue();
+        if (shown.stream().anyMatch(blank -> blank.object().equals(id))) {
+            focus.send(Input.CREDENTIALS);
+        } else {
+            credentialsAsked = true;
+            blanks.update(job -> Stream.concat(shown.stream(), blanksOf(id)).toList());
+        }
+    }
+
+    private Stream<Blank> blanksOf(ObjectId id) {
+        return HiddenSecrets.in(backup.definitionOf(id)).stream()
+                .map(words -> new Blank(id, words, new SimpleStringProperty("")));
     }
 
     /** By the text alone: at worst a choice is shown that has no effect. */

@@ -12,16 +12,20 @@ import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.plan.PlanReviews;
+import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
 import java.time.Clock;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /** What the server is backing up or restoring by itself, and what it has. */
 public final class OperationsViewModel extends DialogModel {
+    private static final Set<Action> TTL_CHOICES = Set.of(Action.WITHOUT_TTL, Action.DROP_EXPIRED);
+
     /** An operation, and whether its table has yet to be put in place. */
     public record Row(Operation operation, boolean waiting) {
         public boolean isRunning() {
@@ -88,28 +92,33 @@ public final class OperationsViewModel extends DialogModel {
     }
 
     public void cancelSelected() {
-        review(Messages.of("operations.stopIt"), (planner, id) -> planner.cancel(id));
-    }
-
-    /** What would be lost is a risk in the plan, which the user must accept on its own. */
-    public void placeSelected(boolean withoutTtl) {
-        review(
-                Messages.of("operations.putInPlaceTitle"),
-                (planner, id) -> planner.placing(
-                        id,
-                        RestoreOptions.of(Action.ACCEPT_LOSS, withoutTtl ? Action.WITHOUT_TTL : Action.DROP_EXPIRED),
-                        journal.read()));
-    }
-
-    private void review(String verb, BiFunction<ServerSide, String, Plan> plan) {
         rows.selected()
-                .ifPresent(row -> reviews.open(
-                        verb,
-                        verb,
-                        job -> plan.apply(
-                                new ServerSide(context.connection().server(), "", job),
-                                row.operation().id()),
-                        this::refresh));
+                .ifPresent(row -> review(
+                        Messages.of("operations.stopIt"),
+                        planner -> planner.cancel(row.operation().id())));
+    }
+
+    /** What would be lost is a risk in the plan, which the user must tick. */
+    public void placeSelected(boolean withoutTtl) {
+        RestoreOptions options = withoutTtl
+                ? RestoreOptions.of(Action.ACCEPT_LOSS, Action.WITHOUT_TTL)
+                : RestoreOptions.of(Action.ACCEPT_LOSS);
+        rows.selected().ifPresent(row -> place(row.operation().id(), options));
+    }
+
+    private void place(String id, RestoreOptions options) {
+        review(Messages.of("operations.putInPlaceTitle"), planner -> planner.placing(id, options, journal.read()))
+                .offer(new RemedyOffers(choice -> options.with(choice.action())
+                        .filter(next -> !next.equals(options) && TTL_CHOICES.contains(choice.action()))
+                        .map(next -> () -> place(id, next))));
+    }
+
+    private PlanViewModel review(String verb, Function<ServerSide, Plan> plan) {
+        return reviews.open(
+                verb,
+                verb,
+                job -> plan.apply(new ServerSide(context.connection().server(), "", job)),
+                this::refresh);
     }
 
     private void refresh() {

@@ -2,6 +2,7 @@ package dev.steward.ui.serverside;
 
 import dev.steward.text.Words;
 import dev.steward.ui.control.Field;
+import dev.steward.ui.control.Focus;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.model.Messages;
 import java.util.Locale;
@@ -57,8 +58,7 @@ final class StartView {
         whatField.setCaption(
                 model.isRestore() ? Messages.of("start.oneTableOrOne") : Messages.of("start.databasesAndTablesAll"));
         for (StartViewModel.Field field : StartViewModel.Field.values()) {
-            var input = (TextField)
-                    form.lookup("#" + field.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+            TextField input = inputOf(field);
             input.textProperty().bindBidirectional(model.field(field));
             input.setAccessibleText(Words.capitalized(field.name().replace('_', ' ')));
         }
@@ -67,7 +67,13 @@ final class StartView {
         Show.when(naming, model.isRestore());
         Show.when(keys, model.inS3());
         replace.selectedProperty().bindBidirectional(model.replaceProperty());
+        Focus.follow(form, model.focus(), this::inputOf);
         dismiss.setOnAction(event -> model.dismiss());
         review.setOnAction(event -> model.review());
+    }
+
+    private TextField inputOf(StartViewModel.Field field) {
+        return (TextField)
+                form.lookup("#" + field.name().toLowerCase(Locale.ROOT).replace('_', '-'));
     }
 }

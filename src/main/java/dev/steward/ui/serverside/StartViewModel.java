@@ -3,6 +3,7 @@ package dev.steward.ui.serverside;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.backup.Selection;
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
@@ -13,7 +14,9 @@ import dev.steward.serverside.ServerSide;
 import dev.steward.sql.TableName;
 import dev.steward.text.Times;
 import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.model.FocusRequest;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
@@ -45,6 +48,7 @@ public final class StartViewModel extends DialogModel {
     private final boolean restore;
     private final Runnable afterwards;
     private final Map<Field, StringProperty> fields = new EnumMap<>(Field.class);
+    private final FocusRequest<Field> focus = new FocusRequest<>();
     private final BooleanProperty replace = new SimpleBooleanProperty();
 
     StartViewModel(ScreenContext context, PlanReviews reviews, boolean restore, Runnable afterwards) {
@@ -71,6 +75,10 @@ public final class StartViewModel extends DialogModel {
         return replace;
     }
 
+    public FocusRequest<Field> focus() {
+        return focus;
+    }
+
     public ObservableValue<Boolean> inS3() {
         return field(Field.PLACE).map(place -> place.strip().regionMatches(true, 0, "S3", 0, 2));
     }
@@ -85,7 +93,21 @@ public final class StartViewModel extends DialogModel {
                 Messages.of("start.start"),
                 job -> plan(field -> requireNonNull(typed.get(field)), replacing, job),
                 afterwards);
-        review.afterSuccess(this::close);
+        review.offer(offers()).afterSuccess(this::close);
+    }
+
+    private RemedyOffers offers() {
+        // The server restores a database only under its own name.
+        boolean ofTable = TableName.tryParse(field(Field.WHAT).get().strip()).isPresent();
+        return RemedyOffers.NONE
+                .on(Action.REPLACE, restore && !replace.get(), () -> {
+                    replace.set(true);
+                    review();
+                })
+                .on(Action.OTHER_NAME, restore && ofTable, () -> focus.send(Field.NEW_NAME))
+                .on(Action.SINGLE_TABLE, restore, () -> focus.send(Field.WHAT))
+                .on(Action.EXCLUDE, !restore, () -> focus.send(Field.EXCLUDED))
+                .on(Action.ON_CLUSTER, () -> focus.send(Field.CLUSTER));
     }
 
     /** What a backup would lack, or a copy would expose, is a risk in the plan, which the user must accept on its own. */

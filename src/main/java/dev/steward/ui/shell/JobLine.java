@@ -11,6 +11,7 @@ import java.util.List;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
+import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressBar;
@@ -34,7 +35,7 @@ final class JobLine extends HBox {
                 .orElse(false);
 
         var icon = new FontIcon();
-        icon.iconCodeProperty().bind(status.map(JobLine::iconOf).orElse(Feather.ACTIVITY));
+        icon.iconCodeProperty().bind(status.map(current -> iconOf(current)).orElse(Feather.ACTIVITY));
         Tone.bind(icon, status.map(JobLine::toneOf).orElse(Tone.NEUTRAL));
         var title = new Label();
         title.getStyleClass().add("strong");
@@ -71,6 +72,12 @@ final class JobLine extends HBox {
 
     ObjectProperty<@Nullable JobItem> jobProperty() {
         return job;
+    }
+
+    /** For a job that has ended. */
+    static Node iconOf(JobItem ended) {
+        JobItem.Status status = ended.statusProperty().get();
+        return toneOf(status).applyTo(new FontIcon(iconOf(status)));
     }
 
     private static Ikon iconOf(JobItem.Status status) {

@@ -24,6 +24,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
+import javafx.animation.PauseTransition;
 import javafx.animation.Timeline;
 import javafx.geometry.Dimension2D;
 import javafx.scene.Scene;
@@ -32,11 +33,13 @@ import javafx.scene.input.TransferMode;
 import javafx.scene.layout.BorderPane;
 import javafx.scene.layout.StackPane;
 import javafx.stage.Stage;
+import org.controlsfx.control.NotificationPane;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the shell on a stage. */
 public final class MainWindow {
     private static final javafx.util.Duration POLL_INTERVAL = javafx.util.Duration.seconds(2);
+    private static final javafx.util.Duration NOTICE_TIME = javafx.util.Duration.seconds(8);
     private static final Duration CLEAN_UP_PATIENCE = Duration.ofSeconds(20);
 
     private final Stage stage;
@@ -65,23 +68,20 @@ public final class MainWindow {
 
     /** With no destination, it stays on the welcome page. */
     public void show(@Nullable Destination destination) {
-        var root = new BorderPane(sheets.over(Views.of(model)));
+        var notice = new NotificationPane(Views.of(model));
+        var root = new BorderPane(sheets.over(notice));
         root.setBottom(Views.of(model.jobBar()));
         root.getStyleClass().add("shell");
-        var toast = new Toast();
+
         Dimension2D size = Frame.sizeIn(layout);
-        var scene = new Scene(new StackPane(root, toast), size.getWidth(), size.getHeight());
+        var scene = new Scene(new StackPane(root), size.getWidth(), size.getHeight());
         model.darkProperty().set(layout.path("dark").asBoolean());
         model.darkProperty().addListener((property, old, dark) -> layout.put("dark", dark));
         Theme.install(scene, model.darkProperty());
         Sizes.keepIn(layout.path("sizes") instanceof ObjectNode sizes ? sizes : layout.putObject("sizes"), scene);
         rememberConnections();
         new TableMenus(jobs, sheets).install(scene);
-        onLongJob(ended -> {
-            if (!sheets.isAnyOpen()) {
-                toast.show(ended);
-            }
-        });
+        announceLongJobs(notice);
         acceptDrops(scene);
         sheets.leaveOnEscape(scene);
 
@@ -141,6 +141,20 @@ public final class MainWindow {
         } catch (FileFailure unwritable) {
             workbench.log().failure("Saving the window's layout", unwritable);
         }
+    }
+
+    /** For some seconds, says at the foot of the page that a long job has ended. */
+    private void announceLongJobs(NotificationPane notice) {
+        notice.setShowFromTop(false);
+        notice.setFocusTraversable(false);
+        var stay = new PauseTransition(NOTICE_TIME);
+        stay.setOnFinished(event -> notice.hide());
+        onLongJob(ended -> {
+            if (!sheets.isAnyOpen()) {
+                notice.show(ended.title() + ": " + ended.messageProperty().get(), JobLine.iconOf(ended));
+                stay.playFromStart();
+            }
+        });
     }
 
     private void rememberConnections() {

@@ -167,7 +167,8 @@ public final class Menus {
         return pages;
     }
 
-    private Runnable whenIdle(Runnable action) {
+    /** For an action that changes the connection, which a running job still needs. */
+    Runnable whenIdle(Runnable action) {
         return () -> {
             if (shell.busy().get()) {
                 dialogs.showFailure(

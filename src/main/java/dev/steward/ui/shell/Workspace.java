@@ -12,12 +12,13 @@ import dev.steward.ui.journal.JournalViewModel;
 import dev.steward.ui.locks.LocksViewModel;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
-import dev.steward.ui.overview.Emergencies;
+import dev.steward.ui.overview.Alerts;
 import dev.steward.ui.overview.OverviewViewModel;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.Tasks;
 import dev.steward.ui.state.StateViewModel;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Workbench;
@@ -35,23 +36,20 @@ public final class Workspace {
     private final LocksViewModel locks;
     private final BackupsViewModel backups;
     private final Map<Page, Screen> screens;
+    private final Tasks tasks;
     private int polls;
 
     Workspace(Workbench workbench, ConnectContext connecting, Connection connection, ShellViewModel shell) {
         this.connection = connection;
         var context = new ScreenContext(
-                connection,
-                connecting.jobs(),
-                connecting.dialogs(),
-                workbench.clock(),
-                (on, afterwards) -> RemedyOffers.NONE,
-                workbench);
+                connection, connecting.jobs(), connecting.dialogs(), workbench.clock(), this::tasksOn, workbench);
         var reviews = new PlanReviews(context, workbench.plans(), workbench.undo());
         Journal journal = workbench.journal();
 
         link = new LinkViewModel(context.jobs(), connection.server(), shell::refresh);
         locks = new LocksViewModel(context, reviews);
         backups = new BackupsViewModel(context);
+        tasks = new TaskDialogs(reviews, journal, workbench.history(), locks, backups, shell);
         var state = new StateViewModel(context, reviews, workbench.history(), locks, shell::useTables);
         var ingest = new IngestViewModel(context, reviews, journal);
         var overview = new OverviewViewModel(
@@ -61,7 +59,7 @@ public final class Workspace {
                 locks,
                 backups,
                 ingest,
-                new Emergencies(context, reviews, journal),
+                new Alerts(context, reviews, journal, Alerts.Kind.values()),
                 shell::goTo);
         screens = new EnumMap<>(Page.class);
         screens.put(Page.OVERVIEW, overview);
@@ -108,5 +106,10 @@ public final class Workspace {
                 "workspace.clickhouse",
                 connection.server().info().release(),
                 connection.server().info().user());
+    }
+
+    /** The screens need the tasks, and the tasks need some of the screens. */
+    private RemedyOffers tasksOn(ScreenContext context, Runnable afterwards) {
+        return tasks.on(context, afterwards);
     }
 }

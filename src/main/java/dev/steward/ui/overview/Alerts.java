@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.job.Work;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
@@ -15,48 +16,58 @@ import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.plan.PlanReviews;
+import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javafx.beans.value.ObservableValue;
 
-/** What cannot wait: tables that can still be undropped, and restores that were left halfway. */
-public final class Emergencies {
+/** What cannot wait: restores that did not finish, and dropped tables that the server can still bring back. */
+public final class Alerts {
     private static final int MOST_SHOWN = 4;
     private static final int MOST_NAMED = 12;
 
-    /** Something to act on, with the ways to do so by their names. */
-    public record Alert(String text, Map<String, Runnable> remedies) {}
+    public enum Kind {
+        UNFINISHED_WORK,
+        DROPPED_TABLES
+    }
+
+    /** Something to act on, with a button for each way to do so. */
+    public record Alert(String text, List<RemedyOffers.Offer> offers) {}
 
     private final ScreenContext context;
     private final PlanReviews reviews;
     private final Journal journal;
+    private final List<Kind> kinds;
     private final Loadable<List<Alert>> alerts;
 
-    public Emergencies(ScreenContext context, PlanReviews reviews, Journal journal) {
+    public Alerts(ScreenContext context, PlanReviews reviews, Journal journal, Kind... kinds) {
         this.context = context;
         this.reviews = reviews;
         this.journal = journal;
+        this.kinds = List.of(kinds);
         alerts = context.loadable();
     }
 
-    public ObservableValue<List<Alert>> alerts() {
-        return alerts.valueProperty().orElse(List.of());
+    public Loadable<List<Alert>> all() {
+        return alerts;
     }
 
     void refresh() {
         Server server = context.connection().server();
-        alerts.update(job -> Stream.concat(
+        alerts.update(job -> kinds.stream()
+                .flatMap(kind -> switch (kind) {
+                    case UNFINISHED_WORK ->
                         UnfinishedWork.entries(journal, server.id()).stream()
                                 .limit(MOST_SHOWN)
-                                .map(this::alertOn),
-                        alertsOnDropped(server.session(job)))
+                                .map(this::alertOn);
+                    case DROPPED_TABLES -> alertsOnDropped(server.session(job));
+                })
                 .toList());
     }
 
@@ -107,26 +118,27 @@ public final class Emergencies {
         return new Alert(
                 text.strip(),
                 context.connection().denial(Feature.UNDROP).isEmpty()
-                        ? Map.of(button, () -> review(Messages.of("emergencies.undropTitle"), planner))
-                        : Map.of());
+                        ? List.of(new RemedyOffers.Offer(
+                                button, () -> review(Messages.of("emergencies.undropTitle"), planner)))
+                        : List.of());
     }
 
     private Alert alertOn(JournalEntry entry) {
-        var remedies = new LinkedHashMap<String, Runnable>();
-        remedies.put(
-                Messages.of("emergencies.finish"),
-                () -> review(
+        Runnable rollBack = () -> reviews.undo(entry, this::refresh);
+        Runnable finish = () -> review(
                         Messages.of("emergencies.finishTitle"),
                         job -> UnfinishedWork.finish(
-                                entry, journal, context.connection().server(), job)));
-        remedies.put(Messages.of("emergencies.rollBack"), () -> reviews.undo(entry, this::refresh));
+                                entry, journal, context.connection().server(), job))
+                .offer(RemedyOffers.NONE.on(Action.UNDO_ENTRY, rollBack));
         return new Alert(
                 Messages.of("emergencies.thisWasLeftHalfway", entry.title(), entry.message())
                         .strip(),
-                remedies);
+                List.of(
+                        new RemedyOffers.Offer(Messages.of("emergencies.finish"), finish),
+                        new RemedyOffers.Offer(Messages.of("emergencies.rollBack"), rollBack)));
     }
 
-    private void review(String verb, Work<Plan> planner) {
-        reviews.open(verb, verb, planner, this::refresh);
+    private PlanViewModel review(String verb, Work<Plan> planner) {
+        return reviews.open(verb, verb, planner, this::refresh);
     }
 }

@@ -1,0 +1,26 @@
+package dev.steward.ui.shell;
+
+import dev.steward.ui.control.Views;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.layout.StackPane;
+
+final class PageSheetView {
+    private final PageSheetViewModel model;
+
+    @FXML
+    private StackPane page;
+
+    @FXML
+    private Button dismiss;
+
+    PageSheetView(PageSheetViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        page.getChildren().add(Views.of(model.screen()));
+        dismiss.setOnAction(event -> model.dismiss());
+    }
+}

@@ -1,0 +1,77 @@
+package dev.steward.ui.shell;
+
+import dev.steward.failure.Action;
+import dev.steward.journal.Journal;
+import dev.steward.meltano.history.StateHistory;
+import dev.steward.ui.backups.BackupsViewModel;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.journal.JournalViewModel;
+import dev.steward.ui.locks.LocksViewModel;
+import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.overview.Alerts;
+import dev.steward.ui.overview.AlertsViewModel;
+import dev.steward.ui.plan.PlanReviews;
+import dev.steward.ui.restore.AsideViewModel;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.Tasks;
+import dev.steward.ui.serverside.OperationsViewModel;
+import dev.steward.workbench.Destination;
+import dev.steward.workbench.Feature;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Opens the tasks that a remedy names, each in a dialog above what the user was doing. */
+record TaskDialogs(
+        PlanReviews ownReviews,
+        Journal journal,
+        StateHistory history,
+        LocksViewModel locks,
+        BackupsViewModel backups,
+        ShellViewModel shell)
+        implements Tasks {
+
+    /** The context is that of a second server during a restore to it. */
+    @Override
+    public RemedyOffers on(ScreenContext context, Runnable afterwards) {
+        PlanReviews reviews = ownReviews.on(context);
+        Function<Supplier<DialogModel>, Runnable> opening = dialog -> () -> open(dialog.get(), context, afterwards);
+        Runnable operations = opening.apply(() -> new OperationsViewModel(context, reviews, journal));
+        return RemedyOffers.NONE
+                .on(
+                        Action.RECOVER,
+                        opening.apply(() -> new AlertsViewModel(
+                                Messages.of("alerts.unfinishedWork"),
+                                new Alerts(context, reviews, journal, Alerts.Kind.UNFINISHED_WORK))))
+                .on(
+                        Action.UNDROP,
+                        context.connection().denial(Feature.UNDROP).isEmpty(),
+                        opening.apply(() -> new AlertsViewModel(
+                                Messages.of("alerts.droppedTables"),
+                                new Alerts(context, reviews, journal, Alerts.Kind.DROPPED_TABLES))))
+                .on(Action.OPEN_ASIDE, opening.apply(() -> new AsideViewModel(context, reviews, journal, () -> {})))
+                .on(
+                        Action.SHOW_JOURNAL,
+                        opening.apply(
+                                () -> new PageSheetViewModel(new JournalViewModel(context, reviews, journal, history))))
+                .on(Action.CLEAR_LOCKS, opening.apply(() -> new PageSheetViewModel(locks)))
+                .on(Action.SHOW_OPERATIONS, operations)
+                .on(Action.SERVER_SIDE_BACKUP, operations)
+                .on(Action.STEWARD_BACKUP, backups::newBackup)
+                .or(
+                        context.connection().destination() instanceof Destination.Remote remote
+                                ? RemedyOffers.NONE.on(
+                                        Action.NAME_STATE_TABLES,
+                                        shell.menus()
+                                                .whenIdle(() -> shell.welcome().askForStateTables(remote)))
+                                : RemedyOffers.NONE);
+    }
+
+    private void open(DialogModel dialog, ScreenContext context, Runnable afterwards) {
+        context.dialogs().open(dialog);
+        dialog.closedProperty().addListener((property, old, closed) -> {
+            shell.refresh();
+            afterwards.run();
+        });
+    }
+}
