@@ -77,6 +77,18 @@ class ArchitectureTest {
         }
     }
 
+    /** Not even the model in {@code archive} names a format, and only a format names the encryption. */
+    @Test
+    void backupFormatsStayBehindTheModel() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.steward.archive.*..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.steward.archive.*..")
+                .check(CODE);
+    }
+
     @Test
     void thereAreNoCycles() {
         slices().matching("dev.steward.(**)").should().beFreeOfCycles().check(CODE);

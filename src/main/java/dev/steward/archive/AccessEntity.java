@@ -1,22 +1,24 @@
 package dev.steward.archive;
 
 import dev.steward.schema.ObjectId;
+import java.util.Locale;
 
-/**
- * A user, role, settings profile, quota or row policy in a backup's catalogue.
- *
- * @param letter its kind, as ch-backup abbreviates it
- */
-public record AccessEntity(String uuid, String name, String letter) {
+/** A user, role, settings profile, quota or row policy in a backup. */
+public record AccessEntity(String uuid, String name, Kind kind) {
+    /** In the order in which they must be created. */
+    public enum Kind {
+        UNKNOWN,
+        SETTINGS_PROFILE,
+        ROLE,
+        USER,
+        QUOTA,
+        ROW_POLICY
+    }
+
     public ObjectId id() {
-        String kind = switch (letter) {
-            case "U" -> "user";
-            case "R" -> "role";
-            case "S" -> "settings profile";
-            case "Q" -> "quota";
-            case "P" -> "row policy";
-            default -> "entity";
-        };
-        return ObjectId.global(ObjectId.Group.ACCESS, kind + " " + name);
+        String noun = kind == Kind.UNKNOWN
+                ? "entity"
+                : kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        return ObjectId.global(ObjectId.Group.ACCESS, noun + " " + name);
     }
 }

@@ -14,10 +14,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A backup's users, roles, profiles, quotas and row policies as SQL that a server accepts. Stored, they are ATTACHed and refer to each other by UUID. */
+/** A backup's users, roles, profiles, quotas and row policies as SQL that a server accepts. A backup stores them as ATTACH statements that refer to each other by UUID. */
 public final class AccessScript {
-    /** Profiles, roles, users, quotas, row policies. */
-    private static final String ORDER = "SRUQP";
 
     private final Backup backup;
     private final Map<String, AccessEntity> byUuid = new HashMap<>();
@@ -30,12 +28,11 @@ public final class AccessScript {
         backup.access().forEach(entity -> byUuid.put(entity.uuid(), entity));
     }
 
-    /** It holds the hashes of passwords. */
+    /** The script contains password hashes. */
     public static String of(Backup backup) {
         var script = new AccessScript(backup);
         backup.access().stream()
-                .sorted(Comparator.comparing((AccessEntity entity) -> ORDER.indexOf(entity.letter()))
-                        .thenComparing(AccessEntity::name))
+                .sorted(Comparator.comparing(AccessEntity::kind).thenComparing(AccessEntity::name))
                 .forEach(script::add);
         return Stream.concat(script.creations.stream(), script.afterwards.stream())
                 .map(statement -> statement + ";\n")
@@ -69,8 +66,8 @@ public final class AccessScript {
             afterwards.add(withNames(tokens, false));
             return;
         }
-        // A profile is given to roles, which may themselves have that profile.
-        int holders = entity.letter().equals("S")
+        // A profile may be assigned to a role that itself refers to the profile, so the assignment comes last.
+        int holders = entity.kind() == AccessEntity.Kind.SETTINGS_PROFILE
                 ? (int) tokens.stream().takeWhile(token -> !token.is("TO")).count()
                 : tokens.size();
         String creation = "CREATE " + withNames(tokens.subList(0, holders), true);

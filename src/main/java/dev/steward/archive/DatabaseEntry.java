@@ -7,7 +7,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A database in a backup's catalogue.
+ * A database in a backup.
  *
  * @param engineWithArguments recorded only for Replicated databases
  * @param tables by name, inner tables included

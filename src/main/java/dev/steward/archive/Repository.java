@@ -2,7 +2,6 @@ package dev.steward.archive;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.failure.NeedsSecret;
@@ -10,7 +9,6 @@ import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
-import dev.steward.json.JsonReader;
 import dev.steward.storage.FolderStorage;
 import dev.steward.storage.Storage;
 import java.nio.file.Files;
@@ -19,43 +17,56 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
-/** A place that holds one folder per backup: ch-backup's {@code path_root}. */
+/** A folder or an S3 prefix that holds backups, of any formats. */
 public final class Repository {
-    private static final long LARGEST_LIGHT_CATALOGUE = 16_000_000;
-    private static final Comparator<BackupSummary> NEWEST_FIRST = Comparator.comparing(
-                    (BackupSummary backup) -> requireNonNullElse(backup.startedAt(), Instant.MIN))
-            .thenComparing(BackupSummary::name)
+    private static final List<BackupFormat> FORMATS =
+            ServiceLoader.load(BackupFormat.class, BackupFormat.class.getClassLoader()).stream()
+                    .map(ServiceLoader.Provider::get)
+                    .toList();
+    private static final WritableFormat OWN_FORMAT = FORMATS.stream()
+            .filter(WritableFormat.class::isInstance)
+            .map(WritableFormat.class::cast)
+            .findFirst()
+            .orElseThrow();
+    private static final Comparator<BackupInfo> NEWEST_FIRST = Comparator.comparing(
+                    (BackupInfo backup) -> requireNonNullElse(backup.startedAt(), Instant.MIN))
+            .thenComparing(BackupInfo::name)
             .reversed();
 
+    private final BackupStore store;
     private final Storage storage;
-    private final @Nullable Cipher cipher;
-    private final boolean configuredForChBackup;
+    private final boolean configuredForOtherTool;
 
     /**
-     * @param cipher opens what is encrypted, and encrypts all that is written
-     * @param configuredForChBackup whether ch-backup's configuration names this place
+     * @param key opens encrypted backups, and encrypts all new ones
+     * @param configuredForOtherTool whether the configuration of another backup tool names this storage
      */
-    public Repository(Storage storage, @Nullable Cipher cipher, boolean configuredForChBackup) {
+    public Repository(Storage storage, @Nullable BackupKey key, boolean configuredForOtherTool) {
+        this.store = new BackupStore(storage, key);
         this.storage = storage;
-        this.cipher = cipher;
-        this.configuredForChBackup = configuredForChBackup;
+        this.configuredForOtherTool = configuredForOtherTool;
     }
 
     public static Repository inFolder(Path folder) {
         return new Repository(new FolderStorage(folder), null, false);
     }
 
-    /** Also takes the folder of one backup, or one database's tarball. Those can only be read. */
-    public static Repository at(Path path, @Nullable Cipher cipher) {
-        Path place = path.toAbsolutePath().normalize();
-        Storage storage = Files.isRegularFile(place)
-                ? SingleTarball.at(place, cipher)
-                : Files.exists(place.resolve(BackupPaths.LIGHT_CATALOGUE))
-                        ? SingleBackupStorage.at(place)
-                        : new FolderStorage(place);
-        return new Repository(storage, cipher, false);
+    /** The path may also be the folder or the file of one backup. Such a repository can only be read. */
+    public static Repository at(Path path, @Nullable BackupKey key) {
+        Path absolute = path.toAbsolutePath().normalize();
+        if (Files.isRegularFile(absolute)) {
+            Storage contents = storageOfFile(absolute, key);
+            return new Repository(
+                    new SingleBackupStorage(
+                            absolute.toString(), contents.prefixes().get(0), contents),
+                    key,
+                    false);
+        }
+        var folder = new FolderStorage(absolute);
+        return new Repository(isOneBackup(folder) ? SingleBackupStorage.at(absolute) : folder, key, false);
     }
 
     public String location() {
@@ -63,231 +74,164 @@ public final class Repository {
     }
 
     public boolean encrypts() {
-        return cipher != null;
+        return store.key() != null;
     }
 
     /** Empty without a key. */
     public String keyId() {
-        return cipher == null ? "" : cipher.keyId();
+        return Optional.ofNullable(store.key()).map(BackupKey::id).orElse("");
     }
 
-    /** Whether every object of one of Steward's backups is as it was written. That needs no key. */
-    public boolean isIntact(BackupSummary backup, Job job) {
-        var keys = new BackupPaths(backup.name());
-        try {
-            var objects = new BackupObjects(storage, keys, manifestOf(backup, keys), null);
-            objects.manifest()
-                    .objects()
-                    .keySet()
-                    .forEach(key -> objects.read(
-                            backup.name() + "/" + key,
-                            ContentType.BYTES,
-                            BackupObjects.Sealed.NO,
-                            Long.MAX_VALUE,
-                            job,
-                            (stored, encrypted) -> true));
-            return true;
-        } catch (DamagedBackup damage) {
-            return false;
-        }
-    }
-
-    /** Of a backup that is damaged or unfinished, one that says nothing. */
-    public Manifest manifestOf(BackupSummary backup) {
-        try {
-            return manifestOf(backup, new BackupPaths(backup.name()));
-        } catch (DamagedBackup damage) {
-            return Manifest.NONE;
-        }
-    }
-
-    /** Backups in every state, newest first. One that cannot be read is listed as such and hides no other. */
-    public List<BackupSummary> list(Job job) {
+    /** Backups in every state, newest first. A backup that cannot be read is listed as unreadable, and hides no other. */
+    public List<BackupInfo> list(Job job) {
         job.begin("Listing " + location());
         List<String> names = storage.prefixes();
         job.begin("Listing " + location(), names.size(), Progress.Unit.ITEMS);
-        List<BackupSummary> backups = Parallel.map(names, Storage.PARALLEL_REQUESTS, job, name -> {
+        List<BackupInfo> backups = Parallel.map(names, Storage.PARALLEL_REQUESTS, job, name -> {
                     job.advance(1);
-                    return summaryOf(name);
+                    return recognize(name);
                 })
                 .stream()
                 .flatMap(Optional::stream)
                 .sorted(NEWEST_FIRST)
                 .toList();
-        if (backups.isEmpty() && storage.exists(BackupPaths.LIGHT_CATALOGUE)) {
-            throw new BadInput(location() + " is one backup.", "Name the prefix above it, which holds all of them.");
+        if (backups.isEmpty() && isOneBackup(storage)) {
+            throw new BadInput(location() + " is one backup.", "Name the prefix above it, which holds all backups.");
         }
         return backups;
     }
 
-    /** A folder comes into being with its first backup. */
-    public List<BackupSummary> listIfThere(Job job) {
+    /** Empty for a folder that does not exist yet. The first backup creates it. */
+    public List<BackupInfo> listIfThere(Job job) {
         return storage instanceof FolderStorage folder && !folder.isThere() ? List.of() : list(job);
     }
 
-    /** Whether ch-backup keeps backups here too, or is set up to. */
+    /** Whether another tool keeps backups here in the format that Steward writes, or is configured to. */
+    public boolean isShared(List<BackupInfo> listed) {
+        return configuredForOtherTool
+                || listed.stream()
+                        .anyMatch(backup -> backup.isReadable()
+                                && !backup.isStewards()
+                                && backup.format().equals(OWN_FORMAT.name()));
+    }
+
     public boolean isShared(Job job) {
         return isShared(listIfThere(job));
     }
 
-    public boolean isShared(List<BackupSummary> listed) {
-        return configuredForChBackup || listed.stream().anyMatch(backup -> backup.isReadable() && !backup.isStewards());
-    }
-
-    public BackupSummary summary(String name) {
-        return summaryOf(storage.requireInside(name))
+    public BackupInfo info(String name) {
+        return recognize(storage.requireInside(name))
                 .orElseThrow(() -> new Failure(
                         "There is no backup named " + name + " in " + location() + ".",
                         "List the backups there and choose one of them."));
     }
 
     public Backup open(String name) {
-        BackupSummary summary = summary(name);
-        if (!summary.isReadable()) {
+        BackupInfo info = info(name);
+        if (!info.isReadable()) {
             throw new Failure(
-                    "Backup " + name + " cannot be read. " + summary.error(),
+                    "Backup " + name + " cannot be read. " + info.error(),
                     "Use another backup, or another copy of this one.");
         }
-        var keys = new BackupPaths(name);
-        Manifest manifest = manifestOf(summary, keys);
-        var objects = new BackupObjects(
-                storage,
-                keys,
-                manifest,
-                cipher == null || manifest.chunkSize() == 0 ? cipher : cipher.withChunkSize(manifest.chunkSize()));
-        BackupObjects.Sealed sealing = !summary.isStewards()
-                ? BackupObjects.Sealed.PERHAPS
-                : summary.traits().encrypted() ? BackupObjects.Sealed.YES : BackupObjects.Sealed.NO;
-        CatalogueReader.Result full = objects.read(
-                        keys.fullCatalogue(),
-                        ContentType.JSON,
-                        sealing,
-                        BackupObjects.LARGEST,
-                        Job.unwatched(),
-                        (plain, encrypted) -> CatalogueReader.read(name, plain, encrypted))
-                .orElseThrow(() -> objects.damaged(keys.fullCatalogue(), "is missing"));
-        if (summary.isComplete() && !full.summary().isComplete()) {
-            throw objects.damaged(
-                    keys.fullCatalogue(), "says " + full.summary().state() + ", and the light catalogue says created");
-        }
-        return new Backup(summary, full, full.encrypted() ? objects.withProvenKey() : objects);
+        return FORMATS.stream()
+                .filter(format -> format.name().equals(info.format()))
+                .findFirst()
+                .orElseThrow()
+                .open(store, info);
+    }
+
+    /** Whether every file of one of Steward's backups is as it was written. It needs no key. */
+    public boolean isIntact(BackupInfo backup, Job job) {
+        return OWN_FORMAT.isIntact(store, backup, job);
+    }
+
+    /** It needs no key. For a damaged or unfinished backup, and for another tool's, it is {@link Coverage#UNKNOWN}. */
+    public Coverage coverageOf(BackupInfo backup) {
+        return OWN_FORMAT.coverageOf(store, backup);
     }
 
     public static void checkName(String name) {
         if (!name.matches("[A-Za-z0-9_-]{1,200}")) {
             throw new BadInput(
                     "\"" + name + "\" cannot be a backup's name.",
-                    "Use letters, digits, - and _ only, as ch-backup does.");
+                    "Use only letters, digits, - and _, and at most 200 of them.");
         }
     }
 
-    /** Reserves the name. Until the writer finishes, the backup is listed as {@code creating}. */
-    public BackupWriter begin(BackupSummary summary) {
-        checkName(summary.name());
-        if (!storage.claim(summary.name())) {
+    /** Reserves the name, so that no other process can write a backup under it. */
+    public BackupWriter begin(NewBackup backup) {
+        checkName(backup.name());
+        if (!storage.claim(backup.name())) {
             throw new Refusal(
-                    "The name " + summary.name() + " is taken in " + location() + ".",
-                    "Choose another name; a backup is never overwritten.");
+                    "The name " + backup.name() + " is taken in " + location() + ".",
+                    "Choose another name. Steward never overwrites a backup.");
         }
-        return new BackupWriter(storage, cipher, summary);
+        return OWN_FORMAT.begin(store, backup);
     }
 
-    /** Goes on with an unfinished backup. What describes its earlier state goes first. */
-    public BackupWriter resume(BackupSummary summary) {
-        requireKnownFormat(summary);
-        storage.delete(new BackupPaths(summary.name()).manifest());
-        return new BackupWriter(storage, cipher, summary);
+    public BackupWriter begin(BackupSummary summary) {
+        return begin(new NewBackup(
+                summary.name(), summary.startedAt(), BackupInfo.Origin.ofSteward("", ""), true, "", "", List.of()));
     }
 
-    /** What the writer of an unfinished backup kept through {@link PieceWriter#begin}. */
-    public Optional<JsonNode> requestOf(BackupSummary backup) {
-        var keys = new BackupPaths(backup.name());
-        return new BackupObjects(storage, keys, Manifest.NONE, cipher)
-                .forRows()
-                .readJson(
-                        keys.request(),
-                        backup.traits().encrypted() ? BackupObjects.Sealed.YES : BackupObjects.Sealed.NO)
-                .map(json -> Manifest.requireKnown(backup.name(), json, PieceWriter.FORMAT));
+    /** Continues the unfinished backup of the same name. */
+    public BackupWriter resume(NewBackup backup) {
+        return OWN_FORMAT.resume(store, backup);
     }
 
-    /** The backup first says that it is going, and says so until it is gone. */
-    public void delete(BackupSummary shown) {
+    /** What the writer of an unfinished backup saved through {@link PieceWriter#begin}. */
+    public <T> Optional<T> requestOf(BackupInfo backup, Class<T> type) {
+        return OWN_FORMAT.requestOf(store, backup, type);
+    }
+
+    /** Refuses if the backup has changed since the user saw it. */
+    public void delete(BackupInfo shown) {
         requireStewards(shown);
-        if (!summary(shown.name()).equals(shown)) {
-            throw new Refusal("Backup " + shown.name() + " has changed since it was shown.", "Look at it again.");
+        if (!info(shown.name()).equals(shown)) {
+            throw new Refusal(
+                    "Backup " + shown.name() + " has changed since it was shown.",
+                    "List the backups again, and check it before you delete it.");
         }
-        requireKnownFormat(shown);
-        String light = new BackupPaths(shown.name()).lightCatalogue();
-        try {
-            storage.write(
-                    light,
-                    CatalogueJson.write(
-                            shown.in(BackupSummary.DELETING, shown.endedAt(), shown.bytes(), ""),
-                            storage.pathRoot(),
-                            Catalogue.empty()));
-        } catch (Failure full) {
-            // A full disk must not stand in the way of making room. Without this file it is no backup either.
-            storage.delete(light);
-        }
-        Parallel.forEach(
-                storage.keys(shown.name()).stream()
-                        .filter(key -> !key.equals(light))
-                        .toList(),
-                Storage.PARALLEL_REQUESTS,
-                Job.unwatched(),
-                storage::delete);
-        storage.deleteAll(shown.name());
-        if (storage.exists(light)) {
-            throw new Failure("Backup " + shown.name() + " is still there.", "Delete it again.");
-        }
+        OWN_FORMAT.delete(store, shown);
     }
 
-    public static void requireStewards(BackupSummary backup) {
+    public static void requireStewards(BackupInfo backup) {
         if (!backup.isStewards()) {
             throw new Refusal(
                     backup.isReadable()
-                            ? "Steward did not write backup " + backup.name() + ", and others may link to its parts."
+                            ? "Steward did not write backup " + backup.name()
+                                    + ", and other backups may depend on its parts."
                             : "Backup " + backup.name() + " cannot be read, so Steward cannot tell who wrote it.",
-                    "Delete it with ch-backup, or by hand.");
+                    "Delete it with " + backup.format() + ", or by hand.");
         }
     }
 
-    /** In a later format, other backups may depend on this one. Damage is no reason to keep it as it is. */
-    private void requireKnownFormat(BackupSummary backup) {
-        manifestOf(backup);
-    }
-
-    private Optional<BackupSummary> summaryOf(String name) {
-        var keys = new BackupPaths(name);
-        try {
-            return readJson(keys, keys.lightCatalogue(), LARGEST_LIGHT_CATALOGUE)
-                    .map(json -> CatalogueJson.readSummary(name, json));
-        } catch (NeedsSecret forAll) {
-            throw forAll;
-        } catch (Failure failure) {
-            return Optional.of(BackupSummary.unreadable(name, failure.problem()));
+    private Optional<BackupInfo> recognize(String name) {
+        for (BackupFormat format : FORMATS) {
+            try {
+                Optional<BackupInfo> found = format.recognize(store, name);
+                if (found.isPresent()) {
+                    return found;
+                }
+            } catch (NeedsSecret affectsAllBackups) {
+                throw affectsAllBackups;
+            } catch (Failure failure) {
+                return Optional.of(BackupInfo.unreadable(name, format.name(), failure.problem()));
+            }
         }
+        return Optional.empty();
     }
 
-    private Manifest manifestOf(BackupSummary summary, BackupPaths keys) {
-        Optional<Manifest> found = summary.isStewards()
-                ? readJson(keys, keys.manifest(), BackupObjects.LARGEST)
-                        .map(json -> Manifest.fromJson(keys.backup(), json))
-                : Optional.empty();
-        if (found.isEmpty() && summary.isStewards() && summary.isComplete()) {
-            throw new DamagedBackup(keys.backup(), "steward.json is missing");
-        }
-        return found.orElse(Manifest.NONE);
+    private static boolean isOneBackup(Storage storage) {
+        return FORMATS.stream().anyMatch(format -> format.isOneBackup(storage));
     }
 
-    private Optional<JsonNode> readJson(BackupPaths keys, String key, long largest) {
-        return new BackupObjects(storage, keys, Manifest.NONE, null)
-                .read(
-                        key,
-                        ContentType.JSON,
-                        BackupObjects.Sealed.NO,
-                        largest,
-                        Job.unwatched(),
-                        (plain, encrypted) -> JsonReader.read(plain.readAllBytes()));
+    private static Storage storageOfFile(Path file, @Nullable BackupKey key) {
+        return FORMATS.stream()
+                .flatMap(format -> format.openFile(file, key).stream())
+                .findFirst()
+                .orElseThrow(() -> new BadInput(
+                        file + " is neither a folder of backups nor a .tar file.",
+                        "Name a repository, one backup's folder, or a tarball from its metadata folder."));
     }
 }

@@ -1,8 +1,5 @@
 package dev.steward.archive;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.json.JsonWriter;
 import dev.steward.rows.PendingMutation;
 import dev.steward.rows.SavedPartition;
 import dev.steward.sql.TableName;
@@ -10,12 +7,12 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * What one of Steward's backups says of a table's rows. A materialized view stands for its inner table.
+ * What Steward recorded about one table's rows. The rows of an inner table are recorded under its materialized view.
  *
- * @param columns those that the pieces hold
- * @param hashed those that the fingerprints take in
- * @param whyNone why its rows were not saved; empty if they were, even if there were none
- * @param warning why there may be more rows than were saved; usually empty
+ * @param columns the columns that the pieces hold
+ * @param hashed the columns that the fingerprints cover
+ * @param whyNone why the rows were not saved; empty if they were saved, also for an empty table
+ * @param warning why the table may have had more rows than were saved; usually empty
  */
 public record SavedRows(
         TableName table,
@@ -24,32 +21,14 @@ public record SavedRows(
         List<Piece> pieces,
         String whyNone,
         String warning) {
-    /** The words by which a warning says that rows were left out for certain. Backups hold them, so they never change. */
+    /** A warning with these words means that rows are missing for certain. Backups store the words, so they must never change. */
     public static final String PARTIAL = "a row policy hides some";
 
-    /** Why a table has no rows in the backup, where the user has left them out. Backups hold these words too. */
+    /** The reason for rows that the user left out. Backups store these words too. */
     public static final String NOT_CHOSEN = "They were not chosen.";
 
-    /** One object of zstd-compressed {@code Native}, by its key within the backup. */
-    public record Piece(SavedPartition slice, List<PendingMutation> pending, String key, Instant readAt) {
-        static Piece fromJson(JsonNode json) {
-            return new Piece(
-                    SavedPartition.fromJson(json),
-                    json.path("pending")
-                            .valueStream()
-                            .map(PendingMutation::fromJson)
-                            .toList(),
-                    json.path("key").asText(),
-                    Instant.parse(json.path("read_at").asText()));
-        }
-
-        ObjectNode toJson() {
-            return slice.toJson()
-                    .put("key", key)
-                    .put("read_at", readAt.toString())
-                    .set("pending", JsonWriter.array(pending, PendingMutation::toJson));
-        }
-    }
+    /** One partition as a file of zstd-compressed {@code Native}. The key is its name within the backup. */
+    public record Piece(SavedPartition partition, List<PendingMutation> pending, String key, Instant readAt) {}
 
     public static SavedRows none(TableName table, String why) {
         return new SavedRows(table, List.of(), List.of(), List.of(), why, "");
@@ -68,27 +47,6 @@ public record SavedRows(
     }
 
     public List<SavedPartition> slices() {
-        return pieces.stream().map(Piece::slice).toList();
-    }
-
-    static SavedRows fromJson(JsonNode json) {
-        return new SavedRows(
-                new TableName(json.path("database").asText(), json.path("table").asText()),
-                Manifest.strings(json.path("columns")),
-                Manifest.strings(json.path("hashed")),
-                json.path("pieces").valueStream().map(Piece::fromJson).toList(),
-                json.path("why_none").asText(),
-                json.path("warning").asText());
-    }
-
-    ObjectNode toJson() {
-        ObjectNode json = JsonWriter.object()
-                .put("database", table.database())
-                .put("table", table.table())
-                .put("why_none", whyNone)
-                .put("warning", warning);
-        json.set("columns", JsonWriter.strings(columns));
-        json.set("hashed", JsonWriter.strings(hashed));
-        return json.set("pieces", JsonWriter.array(pieces, Piece::toJson));
+        return pieces.stream().map(Piece::partition).toList();
     }
 }

@@ -9,22 +9,21 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.OptionalLong;
 
-/** Presents one backup as a repository that holds nothing else, and can only be read. */
-record SingleBackupStorage(String location, String name, Function<String, Optional<InputStream>> objects)
-        implements Storage {
-    /** Its neighbours stay within reach, because it may link to their parts. */
+/** Presents one backup as a repository that holds nothing else and can only be read. */
+record SingleBackupStorage(String location, String name, Storage source) implements Storage {
+    /** The neighbouring folders stay readable, because the backup may link to their parts. */
     static SingleBackupStorage at(Path folder) {
         return new SingleBackupStorage(
                 folder.toString(),
                 String.valueOf(folder.getFileName()),
-                new FolderStorage(LocalFiles.parentOf(folder))::open);
+                new FolderStorage(LocalFiles.parentOf(folder)));
     }
 
     @Override
-    public String pathRoot() {
-        return "";
+    public String rootName() {
+        return source.rootName();
     }
 
     @Override
@@ -33,20 +32,18 @@ record SingleBackupStorage(String location, String name, Function<String, Option
     }
 
     @Override
-    public Optional<InputStream> open(String key) {
-        return objects.apply(key);
-    }
-
-    @Override
-    public boolean exists(String key) {
-        Optional<InputStream> found = open(key);
-        found.ifPresent(org.apache.commons.io.IOUtils::closeQuietly);
-        return found.isPresent();
-    }
-
-    @Override
     public List<String> keys(String prefix) {
-        throw readOnly();
+        return source.keys(prefix);
+    }
+
+    @Override
+    public Optional<InputStream> open(String key, long offset, long length) {
+        return source.open(key, offset, length);
+    }
+
+    @Override
+    public OptionalLong size(String key) {
+        return source.size(key);
     }
 
     @Override

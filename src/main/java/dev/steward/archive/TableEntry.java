@@ -6,9 +6,13 @@ import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A table, view or dictionary in a backup's catalogue. */
+/** A table, view or dictionary in a backup. */
 public record TableEntry(
-        TableName name, String engine, @Nullable UUID uuid, List<PartEntry> parts) {
+        TableName name, String engine, @Nullable UUID uuid) {
+    public TableEntry(TableName name, String engine, @Nullable UUID uuid, List<DataPart> parts) {
+        this(name, engine, uuid);
+    }
+
     public ObjectKind kind() {
         return ObjectKind.ofEngine(engine);
     }

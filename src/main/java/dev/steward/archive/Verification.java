@@ -4,6 +4,7 @@ import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
+import dev.steward.rows.SavedPartition;
 import dev.steward.schema.ObjectId;
 import dev.steward.storage.Storage;
 import dev.steward.text.Amounts;
@@ -15,11 +16,11 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.Stream;
 
 /**
- * What came of reading all of a backup.
+ * The result of reading and checking a whole backup.
  *
- * @param partial whether it was made without some rows, which the notes name
- * @param faults none if it is complete and whole
- * @param notes what could not be checked
+ * @param partial whether the backup was made without some rows, which the notes name
+ * @param faults empty if the backup is complete and undamaged
+ * @param notes what the backup lacks, and what could not be checked
  */
 public record Verification(
         String backup,
@@ -29,53 +30,65 @@ public record Verification(
         int pieces,
         List<String> faults,
         List<String> notes) {
-    /** Goes on after a fault, to name them all. A missing key or an unreachable store ends it. */
-    public static Verification of(Backup backup, Job job) {
+    private static final int FILES_AT_ONCE = 4;
+
+    static Verification of(Backup backup, Job job) {
         var faults = new ConcurrentSkipListSet<String>();
-        BackupSummary summary = backup.summary();
-        if (!summary.isComplete()) {
-            faults.add(("Its state is " + summary.state() + ", not created. " + summary.error()).strip());
+        BackupInfo info = backup.info();
+        if (!info.isComplete()) {
+            faults.add(("Its state is " + info.state() + ", not " + BackupInfo.State.COMPLETE + ". " + info.error())
+                    .strip());
         }
         List<TableEntry> tables = backup.databases().stream()
                 .flatMap(database -> database.tables().values().stream())
                 .toList();
         int statements = checkStatements(backup, tables, faults, job);
 
-        List<StoredPart> parts = tables.stream()
-                .flatMap(table -> table.parts().stream()
-                        .filter(part -> !backup.isOnCloudDisk(part))
-                        .map(part -> new StoredPart(backup, table.name(), part)))
-                .toList();
-        List<SavedRows.Piece> pieces = backup.rows().pieces();
+        var parts = new ArrayList<DataPart>();
+        var pieceChecks = new ArrayList<Runnable>();
+        long pieceBytes = 0;
+        for (TableEntry table : tables) {
+            TableData data = backup.dataOf(table.name());
+            if (data instanceof TableData.NativePieces rows) {
+                pieceBytes += SavedPartition.bytesIn(rows.saved().slices());
+                rows.pieces()
+                        .forEach(piece ->
+                                pieceChecks.add(() -> rows.reader().copy(piece, OutputStream.nullOutputStream(), job)));
+            } else if (backup.holderOf(table).equals(table)) {
+                // A view's parts are checked once, under its inner table.
+                data.parts().stream().filter(part -> !part.isOnCloudDisk()).forEach(parts::add);
+            }
+        }
         job.begin(
                 "Reading the rows of " + backup.name(),
-                parts.stream().mapToLong(stored -> stored.part().bytes()).sum()
-                        + pieces.stream()
-                                .mapToLong(piece -> piece.slice().bytes())
-                                .sum(),
+                pieceBytes + parts.stream().mapToLong(DataPart::bytes).sum(),
                 Progress.Unit.BYTES);
-        Parallel.forEach(parts, 4, job, part -> noting(faults, () -> part.check(job)));
-        Parallel.forEach(
-                pieces,
-                4,
-                job,
-                piece -> noting(faults, () -> backup.copy(piece, OutputStream.nullOutputStream(), job)));
+        Parallel.forEach(parts, FILES_AT_ONCE, job, part -> collectDamage(faults, () -> part.check(job)));
+        Parallel.forEach(pieceChecks, FILES_AT_ONCE, job, check -> collectDamage(faults, check));
+
         var notes = new ArrayList<>(backup.gaps());
-        if (summary.traits().schemaOnly()) {
+        if (info.traits().schemaOnly()) {
             notes.add(0, "It holds only definitions, and no rows.");
-        }
-        if (!summary.isStewards() && !backup.encryption().equals("encrypted")) {
-            notes.add(
-                    "ch-backup records no digests, and this backup is not encrypted, so a changed byte inside a file can go unnoticed.");
         }
         return new Verification(
                 backup.name(),
-                summary.traits().partial(),
+                info.traits().lacksRows(),
                 statements,
                 parts.size(),
-                pieces.size(),
+                pieceChecks.size(),
                 List.copyOf(faults),
                 notes);
+    }
+
+    public Verification withNote(String note) {
+        return new Verification(
+                backup,
+                partial,
+                statements,
+                parts,
+                pieces,
+                faults,
+                Stream.concat(notes.stream(), Stream.of(note)).toList());
     }
 
     /** "12 statements and 3 parts" */
@@ -93,7 +106,7 @@ public record Verification(
                                     ? " There " + (faults.size() == 2 ? "is " : "are ")
                                             + Amounts.count(faults.size() - 1L, "more fault") + "."
                                     : ""),
-                    "What is not named could be read. For the rest, use another backup.",
+                    "Restore the damaged objects from another backup. Everything else in this backup could be read.",
                     faults.size() > 1 ? String.join("\n", faults) : "");
         }
         return this;
@@ -110,13 +123,13 @@ public record Verification(
                 .toList();
         job.begin("Reading the statements of " + backup.name(), checks.size(), Progress.Unit.ITEMS);
         Parallel.forEach(checks, Storage.PARALLEL_REQUESTS, job, check -> {
-            noting(faults, check);
+            collectDamage(faults, check);
             job.advance(1);
         });
         return checks.size();
     }
 
-    private static void noting(Set<String> faults, Runnable check) {
+    private static void collectDamage(Set<String> faults, Runnable check) {
         try {
             check.run();
         } catch (DamagedBackup damage) {

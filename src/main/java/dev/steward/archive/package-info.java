@@ -1,4 +1,4 @@
-/** ch-backup's storage format, read and written. It knows nothing of servers. */
+/** The model of a backup, which knows no format and no server. Each format is a sub-package that implements {@link dev.steward.archive.BackupFormat}. */
 @NullMarked
 package dev.steward.archive;
 

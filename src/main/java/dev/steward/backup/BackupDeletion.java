@@ -1,6 +1,6 @@
 package dev.steward.backup;
 
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Backups that are to be deleted, as they were shown. It cannot be undone. */
-public record BackupDeletion(Repository repository, List<BackupSummary> backups) {
+public record BackupDeletion(Repository repository, List<BackupInfo> backups) {
     public BackupDeletion {
         backups.forEach(Repository::requireStewards);
     }
@@ -26,7 +26,7 @@ public record BackupDeletion(Repository repository, List<BackupSummary> backups)
         return Stream.concat(
                         Stream.of("This cannot be undone."),
                         backups.stream()
-                                .filter(backup -> backup.state().equals(BackupSummary.CREATING))
+                                .filter(backup -> backup.state() == BackupInfo.State.WRITING)
                                 .map(backup -> backup.name() + " may still be being written."))
                 .toList();
     }
@@ -35,7 +35,7 @@ public record BackupDeletion(Repository repository, List<BackupSummary> backups)
     public JournalEntry apply(Journal journal, Job job) {
         var deletions = new LinkedHashMap<String, Runnable>();
         for (int index = backups.size() - 1; index >= 0; index--) {
-            BackupSummary backup = backups.get(index);
+            BackupInfo backup = backups.get(index);
             deletions.put("Delete backup " + backup.name(), () -> repository.delete(backup));
         }
         return new LocalOperation(title(), repository.location(), "delete-backup", deletions).run(journal, job);

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.steward.archive.AccessEntity;
 import dev.steward.archive.Backup;
+import dev.steward.archive.DataPart;
 import dev.steward.archive.DatabaseEntry;
-import dev.steward.archive.PartEntry;
-import dev.steward.archive.SavedRows;
+import dev.steward.archive.TableData;
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
 import dev.steward.rows.SavedPartition;
@@ -33,13 +33,12 @@ import java.util.stream.Stream;
  * @param whyNoRows empty if its rows are in the backup, or could be backed up
  */
 public record BackupItem(ObjectId id, String engine, int parts, long bytes, long rows, String whyNoRows) {
-    private static final String NOT_A_TABLE = "It keeps no rows of its own.";
 
     /** From this size on, the way through a workstation takes hours. */
     public static final long LARGE = 100_000_000_000L;
 
     public BackupItem(ObjectId id, String engine) {
-        this(id, engine, 0, 0, SavedPartition.UNCOUNTED, NOT_A_TABLE);
+        this(id, engine, 0, 0, SavedPartition.UNCOUNTED, TableData.NoRows.NOT_A_TABLE.reason());
     }
 
     public static List<BackupItem> allIn(Backup backup) {
@@ -166,30 +165,22 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
         if (!series.isEmpty()) {
             return sumOf(id, table.engine(), series);
         }
-        TableEntry holder = backup.holderOf(table);
-        SavedRows saved = backup.savedRowsOf(id.table()).orElse(null);
-        if (saved != null) {
-            return new BackupItem(
-                    id,
-                    table.engine(),
-                    0,
-                    SavedPartition.bytesIn(saved.slices()),
-                    saved.areSaved() ? SavedPartition.rowsIn(saved.slices()) : SavedPartition.UNCOUNTED,
-                    saved.whyNone());
+        TableData data = backup.dataOf(id.table());
+        if (data instanceof TableData.NoRows none) {
+            return new BackupItem(id, table.engine(), 0, 0, SavedPartition.UNCOUNTED, none.reason());
         }
-        String whyNone = holder.kind() != ObjectKind.TABLE
-                ? NOT_A_TABLE
-                : backup.summary().traits().schemaOnly() || backup.summary().isStewards()
-                        ? "This backup holds only definitions."
-                        : holder.engine().endsWith("MergeTree")
-                                ? ""
-                                : "ch-backup saves only those of the MergeTree family.";
+        if (data instanceof TableData.NativePieces pieces) {
+            List<SavedPartition> partitions = pieces.saved().slices();
+            return new BackupItem(
+                    id, table.engine(), 0, SavedPartition.bytesIn(partitions), SavedPartition.rowsIn(partitions), "");
+        }
+        List<DataPart> parts = data.parts();
         return new BackupItem(
                 id,
                 table.engine(),
-                holder.parts().size(),
-                holder.parts().stream().mapToLong(PartEntry::bytes).sum(),
-                whyNone.isEmpty() && holder.parts().isEmpty() ? 0 : SavedPartition.UNCOUNTED,
-                whyNone);
+                parts.size(),
+                parts.stream().mapToLong(DataPart::bytes).sum(),
+                parts.isEmpty() ? 0 : SavedPartition.UNCOUNTED,
+                "");
     }
 }

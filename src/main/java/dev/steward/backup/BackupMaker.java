@@ -1,8 +1,9 @@
 package dev.steward.backup;
 
 import dev.steward.archive.Backup;
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupWriter;
+import dev.steward.archive.NewBackup;
 import dev.steward.archive.Repository;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.ServerFailure;
@@ -14,7 +15,6 @@ import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
-import dev.steward.profile.Version;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
@@ -53,7 +53,7 @@ public final class BackupMaker {
         Server server = session.server();
         Job job = session.job();
         Repository repository = request.repository();
-        List<BackupSummary> earlier = repository.listIfThere(job);
+        List<BackupInfo> earlier = repository.listIfThere(job);
         if (!request.consent().contains(BackupRequest.Consent.SHARED_REPOSITORY) && repository.isShared(earlier)) {
             throw new Refusal(
                     BackupRequest.SHARING_WARNING,
@@ -63,37 +63,31 @@ public final class BackupMaker {
         Optional.ofNullable(request.rows()).ifPresent(rows -> requireWithin(rows, request.selection(), session));
         Instant start = clock.instant();
         String name = request.name().isEmpty() ? Times.stamp(start) : request.name();
-        Optional<BackupSummary> interrupted = earlier.stream()
+        Optional<BackupInfo> interrupted = earlier.stream()
                 .filter(backup -> request.rows() != null && backup.name().equals(name) && InterruptedBackup.is(backup))
                 .findFirst();
         interrupted.ifPresent(backup -> InterruptedBackup.requireResumable(backup, request, server, start));
-        var summary = new BackupSummary(
+        String covers = request.selection().isEverything() && !new Visibility(session).coversAllDatabases()
+                ? request.covers()
+                        .replaceFirst(
+                                "all databases",
+                                Matcher.quoteReplacement("what " + server.info().user() + " may see"))
+                : request.covers();
+        var begun = new NewBackup(
                 name,
-                BackupSummary.CREATING,
                 start,
-                null,
-                new BackupSummary.Origin(
-                        server.info().hostName(), server.info().version(), BackupSummary.STEWARD + Version.current()),
-                new BackupSummary.Traits(
-                        request.rows() == null,
-                        repository.encrypts(),
-                        BackupWriter.layoutFor(
-                                databases.stream().map(LiveDatabase::name).toList()),
-                        request.scope(),
-                        repository.keyId(),
-                        false,
-                        request.selection().isEverything() && !new Visibility(session).coversAllDatabases()
-                                ? request.covers()
-                                        .replaceFirst(
-                                                "all databases",
-                                                Matcher.quoteReplacement(
-                                                        "what " + server.info().user() + " may see"))
-                                : request.covers(),
-                        false),
-                0,
-                "");
-        var before = new EarlierBackups(earlier, summary, repository);
-        BackupWriter writer = interrupted.isPresent() ? repository.resume(summary) : repository.begin(summary);
+                BackupInfo.Origin.ofSteward(
+                        server.info().hostName(), server.info().version()),
+                request.rows() == null,
+                request.scope(),
+                covers,
+                databases.stream().map(LiveDatabase::name).toList());
+        var before = new EarlierBackups(
+                earlier,
+                new BackupInfo.Series(
+                        true, begun.origin().host(), begun.selectionId(), begun.schemaOnly(), repository.keyId()),
+                repository);
+        BackupWriter writer = interrupted.isPresent() ? repository.resume(begun) : repository.begin(begun);
         try {
             var warnings =
                     new ArrayList<>(changeOfKey(earlier, repository).stream().toList());
@@ -101,7 +95,7 @@ public final class BackupMaker {
             Backup backup = repository.open(name);
             job.begin("Reading " + name + " back");
             backup.fetch(backup.objects(), job);
-            if (backup.summary().isComplete()) {
+            if (backup.info().isComplete()) {
                 sweep(writer).ifPresent(warnings::add);
             }
             return BackupResult.of(backup, warnings);
@@ -173,9 +167,9 @@ public final class BackupMaker {
     }
 
     /** A key that was mistyped or forgotten shows nowhere else until the day of a restore. */
-    private static Optional<String> changeOfKey(List<BackupSummary> earlier, Repository repository) {
+    private static Optional<String> changeOfKey(List<BackupInfo> earlier, Repository repository) {
         return earlier.stream()
-                .filter(BackupSummary::isStewards)
+                .filter(BackupInfo::isStewards)
                 .findFirst()
                 .filter(last -> !last.traits().keyId().isEmpty()
                         && !last.traits().keyId().equals(repository.keyId()))

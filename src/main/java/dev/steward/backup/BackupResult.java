@@ -3,9 +3,8 @@ package dev.steward.backup;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.Backup;
-import dev.steward.archive.BackupScope;
-import dev.steward.archive.BackupSummary;
-import dev.steward.archive.Manifest;
+import dev.steward.archive.BackupInfo;
+import dev.steward.archive.Coverage;
 import dev.steward.archive.SavedRows;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
@@ -13,7 +12,6 @@ import dev.steward.failure.Remedy;
 import dev.steward.rows.SavedPartition;
 import dev.steward.text.Amounts;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * A backup that has been written and read back.
@@ -21,19 +19,19 @@ import java.util.Optional;
  * @param objects all but the databases themselves
  */
 public record BackupResult(
-        BackupSummary summary, int databases, int objects, Manifest manifest, long rows, List<String> warnings) {
+        BackupInfo info, int databases, int objects, Coverage coverage, long rows, List<String> warnings) {
     /** What every backup leaves out. */
     public static final String NOT_HELD =
             "A backup is of one server. It holds no users, roles or grants, and nothing of other shards.";
 
     static BackupResult of(Backup backup, List<String> warnings) {
         return new BackupResult(
-                backup.summary(),
+                backup.info(),
                 backup.databases().size(),
                 backup.objects().size() - backup.databases().size(),
-                backup.manifest(),
+                backup.coverage(),
                 SavedPartition.rowsIn(backup.rows().pieces().stream()
-                        .map(SavedRows.Piece::slice)
+                        .map(SavedRows.Piece::partition)
                         .toList()),
                 List.copyOf(warnings));
     }
@@ -41,24 +39,22 @@ public record BackupResult(
     /** "12 objects from 2 databases, 1,200 rows, 18 kB" */
     public String contents() {
         return Amounts.count(objects, "object") + " from " + Amounts.count(databases, "database") + ", "
-                + (summary.traits().schemaOnly() ? "no rows" : Amounts.count(rows, "row")) + ", "
-                + Amounts.bytes(manifest.bytes());
+                + (info.traits().schemaOnly() ? "no rows" : Amounts.count(rows, "row")) + ", "
+                + Amounts.bytes(info.bytes());
     }
 
     /** Fails if anything was skipped. */
     public BackupResult requireComplete() {
-        if (summary.isComplete()) {
+        if (info.isComplete()) {
             return this;
         }
         List<String> unsaved =
-                Optional.ofNullable(manifest.scope()).map(BackupScope::unsaved).orElse(List.of()).stream()
-                        .filter(manifest.skipped()::contains)
-                        .toList();
-        List<String> unread = manifest.skipped().stream()
+                coverage.unsaved().stream().filter(coverage.skipped()::contains).toList();
+        List<String> unread = coverage.skipped().stream()
                 .filter(skipped -> !unsaved.contains(skipped))
                 .toList();
         throw new Failure(
-                "Backup " + summary.name() + " is not complete."
+                "Backup " + info.name() + " is not complete."
                         + unsaved.stream().map(why -> "\n" + why).collect(joining())
                         + (unread.isEmpty()
                                 ? ""
@@ -71,11 +67,11 @@ public record BackupResult(
                                                 "Mend that, leave those tables out, or accept a backup without those rows.",
                                                 Action.EXCLUDE,
                                                 Action.ALLOW_INCOMPLETE)
-                                        : summary.traits().schemaOnly()
+                                        : info.traits().schemaOnly()
                                                 ? Remedy.of("Back up again when no schema changes are under way.")
                                                 : Remedy.of(
                                                         "Resume the backup. It reads those objects again, and keeps what has not changed.",
                                                         Action.RESUME_BACKUP,
-                                                        summary.name())));
+                                                        info.name())));
     }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.steward.archive.BackupScope;
 import dev.steward.archive.BackupWriter;
+import dev.steward.archive.Coverage;
 import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.Omission;
 import dev.steward.archive.RowIndex;
@@ -109,11 +110,13 @@ final class BackupRun {
         unseen.addAll(0, accepted ? unsaved : List.of());
         writer.finish(
                 clock.instant(),
-                Stream.concat(skipped.stream(), accepted ? Stream.empty() : unsaved.stream())
-                        .toList(),
-                credentials.masked(),
-                Stream.concat(Stream.of(BackupResult.NOT_HELD), unseen.stream()).toList(),
-                scope,
+                new Coverage(
+                        Stream.concat(skipped.stream(), accepted ? Stream.empty() : unsaved.stream())
+                                .toList(),
+                        credentials.masked(),
+                        Stream.concat(Stream.of(BackupResult.NOT_HELD), unseen.stream())
+                                .toList(),
+                        scope),
                 job);
         return Stream.concat(credentials.warnings(request.repository().encrypts()).stream(), unseen.stream())
                 .toList();
@@ -242,7 +245,7 @@ final class BackupRun {
         var entries = new TreeMap<String, TableEntry>();
         var stored = new TreeMap<String, Definition>();
         objects.forEach((table, object) -> {
-            entries.put(table, new TableEntry(object.name(), object.engine(), object.uuid(), List.of()));
+            entries.put(table, new TableEntry(object.name(), object.engine(), object.uuid()));
             Definition definition = requireNonNull(definitions.get(ObjectId.of(object.name())));
             Optional<LiveObject> inner = Optional.ofNullable(objects.get(InnerTables.nameFor(table, object.uuid())));
             List<LiveObject> series = InnerTables.ofTimeSeries(table, object.engine(), object.uuid()).stream()

@@ -1,8 +1,8 @@
 package dev.steward.backup;
 
 import dev.steward.archive.Backup;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupScope;
-import dev.steward.archive.BackupSummary;
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.Omission;
 import dev.steward.archive.Repository;
@@ -22,9 +22,9 @@ final class EarlierBackups {
     private final Set<Omission> candidates = new LinkedHashSet<>();
 
     /** Takes them newest first. Since format 2 each passes on what it lacks, so the newest of those speaks for all before it. */
-    EarlierBackups(List<BackupSummary> all, BackupSummary next, Repository repository) {
-        for (BackupSummary summary : all) {
-            if (summary.isComplete() && summary.series().equals(next.series()) && add(summary, repository)) {
+    EarlierBackups(List<BackupInfo> all, BackupInfo.Series series, Repository repository) {
+        for (BackupInfo summary : all) {
+            if (summary.isComplete() && summary.series().equals(series) && add(summary, repository)) {
                 return;
             }
         }
@@ -63,7 +63,7 @@ final class EarlierBackups {
     }
 
     /** Returns whether it speaks for those before it. */
-    private boolean add(BackupSummary summary, Repository repository) {
+    private boolean add(BackupInfo summary, Repository repository) {
         Backup backup;
         try {
             backup = repository.open(summary.name());
@@ -79,7 +79,7 @@ final class EarlierBackups {
                 }
             }
         }
-        Optional<BackupScope> scope = Optional.ofNullable(backup.manifest().scope());
+        Optional<BackupScope> scope = Optional.ofNullable(backup.coverage().scope());
         scope.map(BackupScope::omissions).ifPresent(candidates::addAll);
         return scope.isPresent();
     }

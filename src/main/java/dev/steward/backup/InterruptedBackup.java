@@ -2,95 +2,124 @@ package dev.steward.backup;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Processes;
-import dev.steward.json.JsonWriter;
+import dev.steward.sql.TableName;
 import dev.steward.storage.ThisMachine;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A backup with rows that did not come to its end, and whose finished pieces another run can take over. */
 public final class InterruptedBackup {
     /** On another machine nothing shows whether the writer lives. After this long it is taken for dead. */
     private static final Duration ABANDONED = Duration.ofDays(1);
 
+    /** What a backup with rows stores when it begins, so that it can be resumed. */
+    record SavedRequest(
+            String serverId,
+            String machine,
+            long processId,
+            String since,
+            boolean allowIncomplete,
+            boolean plainSecrets,
+            @Nullable SavedSelection selection,
+            @Nullable SavedSelection rows) {}
+
+    record SavedSelection(boolean globals, List<String> databases, List<String> excluded, List<String> tables) {
+        static SavedSelection of(Selection selection) {
+            return new SavedSelection(
+                    selection.globals(),
+                    selection.databases(),
+                    selection.excluded().stream().map(TableName::toString).toList(),
+                    selection.tables().stream().map(TableName::toString).toList());
+        }
+
+        Selection toSelection() {
+            return new Selection(
+                    databases,
+                    tables.stream().map(TableName::parse).toList(),
+                    globals,
+                    excluded.stream().map(TableName::parse).toList());
+        }
+    }
+
     private InterruptedBackup() {}
 
-    public static boolean is(BackupSummary backup) {
+    public static boolean is(BackupInfo backup) {
         return backup.isStewards()
                 && !backup.traits().schemaOnly()
-                && List.of(BackupSummary.CREATING, BackupSummary.FAILED).contains(backup.state());
+                && List.of(BackupInfo.State.WRITING, BackupInfo.State.FAILED).contains(backup.state());
     }
 
     /** The request that goes on with it. */
-    public static BackupRequest requestFor(BackupSummary backup, Repository repository) {
-        JsonNode kept = keptBy(backup, repository);
+    public static BackupRequest requestFor(BackupInfo backup, Repository repository) {
+        SavedRequest saved = savedBy(backup, repository);
         var consent = EnumSet.of(BackupRequest.Consent.SHARED_REPOSITORY);
-        if (kept.path("plain_secrets").asBoolean()) {
+        if (saved.plainSecrets()) {
             consent.add(BackupRequest.Consent.PLAIN_SECRETS);
         }
-        if (kept.path("allow_incomplete").asBoolean()) {
+        if (saved.allowIncomplete()) {
             consent.add(BackupRequest.Consent.INCOMPLETE);
         }
         return new BackupRequest(
                 repository,
                 backup.name(),
-                Selection.fromJson(kept.path("selection")),
-                Selection.fromJson(kept.path("rows")),
+                requireNonNull(saved.selection()).toSelection(),
+                requireNonNull(saved.rows()).toSelection(),
                 consent);
     }
 
-    static ObjectNode recordOf(BackupRequest request, Server server, Instant now) {
-        ObjectNode json = JsonWriter.object()
-                .put("server_id", server.id())
-                .put("machine", ThisMachine.name())
-                .put("process_id", ProcessHandle.current().pid())
-                .put("since", now.toString())
-                .put("allow_incomplete", request.consent().contains(BackupRequest.Consent.INCOMPLETE))
-                .put("plain_secrets", request.consent().contains(BackupRequest.Consent.PLAIN_SECRETS));
-        json.set("selection", request.selection().toJson());
-        return json.set("rows", requireNonNull(request.rows()).toJson());
+    static SavedRequest recordOf(BackupRequest request, Server server, Instant now) {
+        return new SavedRequest(
+                server.id(),
+                ThisMachine.name(),
+                ProcessHandle.current().pid(),
+                now.toString(),
+                request.consent().contains(BackupRequest.Consent.INCOMPLETE),
+                request.consent().contains(BackupRequest.Consent.PLAIN_SECRETS),
+                SavedSelection.of(request.selection()),
+                SavedSelection.of(requireNonNull(request.rows())));
     }
 
-    static void requireResumable(BackupSummary backup, BackupRequest request, Server server, Instant now) {
+    static void requireResumable(BackupInfo backup, BackupRequest request, Server server, Instant now) {
         Repository repository = request.repository();
-        if (!backup.traits().scope().equals(request.scope())
+        if (!backup.traits().selectionId().equals(request.scope())
                 || !backup.traits().keyId().equals(repository.keyId())) {
             throw otherBackup(backup, "of another selection, or under another key");
         }
-        JsonNode kept = keptBy(backup, repository);
-        if (!kept.path("server_id").asText().equals(server.id())) {
+        SavedRequest saved = savedBy(backup, repository);
+        if (!saved.serverId().equals(server.id())) {
             throw otherBackup(backup, "of another server");
         }
-        Instant since = Instant.parse(kept.path("since").asText());
-        boolean mayRun = kept.path("machine").asText().equals(ThisMachine.name())
-                ? Processes.hasLivedSince(kept.path("process_id").asLong(), since)
+        Instant since = Instant.parse(saved.since());
+        boolean mayRun = saved.machine().equals(ThisMachine.name())
+                ? Processes.hasLivedSince(saved.processId(), since)
                 : since.isAfter(now.minus(ABANDONED));
-        if (backup.state().equals(BackupSummary.CREATING) && mayRun) {
+        if (backup.state() == BackupInfo.State.WRITING && mayRun) {
             throw new Refusal(
                     "Backup " + backup.name() + " may still be being written, by process "
-                            + kept.path("process_id").asLong() + " on "
-                            + kept.path("machine").asText() + ".",
+                            + saved.processId() + " on "
+                            + saved.machine() + ".",
                     "Wait for that, resume it there, or choose another name.");
         }
     }
 
-    private static JsonNode keptBy(BackupSummary backup, Repository repository) {
+    private static SavedRequest savedBy(BackupInfo backup, Repository repository) {
         return repository
-                .requestOf(backup)
+                .requestOf(backup, SavedRequest.class)
+                .filter(saved -> saved.selection() != null && saved.rows() != null)
                 .orElseThrow(() -> new Refusal(
                         "Backup " + backup.name() + " has nothing to go on from.",
                         "Delete it, or choose another name."));
     }
 
-    private static Refusal otherBackup(BackupSummary backup, String difference) {
+    private static Refusal otherBackup(BackupInfo backup, String difference) {
         return new Refusal(
                 "The name " + backup.name() + " is taken by an unfinished backup " + difference + ".",
                 "To resume it, repeat its command. Otherwise choose another name.");

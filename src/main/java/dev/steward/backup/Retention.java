@@ -1,7 +1,7 @@
 package dev.steward.backup;
 
-import dev.steward.archive.BackupSummary;
-import dev.steward.archive.Manifest;
+import dev.steward.archive.BackupInfo;
+import dev.steward.archive.Coverage;
 import dev.steward.failure.BadInput;
 import dev.steward.text.Amounts;
 import java.time.Duration;
@@ -24,7 +24,7 @@ public record Retention(int count, int days) {
     private static final Duration ABANDONED = Duration.ofDays(1);
 
     /** What becomes of one backup, and why. */
-    public record Verdict(BackupSummary backup, boolean goes, String reason) {}
+    public record Verdict(BackupInfo backup, boolean goes, String reason) {}
 
     public Retention {
         if (count < 0 || days < 0 || count + days == 0) {
@@ -39,21 +39,21 @@ public record Retention(int count, int days) {
      * rows never causes one with rows to be pruned. Nor does one that is damaged, or that could not see or save what the other holds.
      */
     public List<Verdict> judge(
-            List<BackupSummary> backups,
-            Predicate<BackupSummary> isIntact,
-            Function<BackupSummary, Manifest> manifests,
+            List<BackupInfo> backups,
+            Predicate<BackupInfo> isIntact,
+            Function<BackupInfo, Coverage> coverages,
             Instant now) {
-        var kept = new HashMap<List<?>, List<BackupSummary>>();
-        var read = new HashMap<BackupSummary, Manifest>();
+        var kept = new HashMap<List<?>, List<BackupInfo>>();
+        var read = new HashMap<BackupInfo, Coverage>();
         var verdicts = new ArrayList<Verdict>();
-        for (BackupSummary backup : backups) {
-            List<BackupSummary> later = kept.computeIfAbsent(
-                    List.of(backup.series(), backup.traits().masked()), series -> new ArrayList<>());
+        for (BackupInfo backup : backups) {
+            List<BackupInfo> later = kept.computeIfAbsent(
+                    List.of(backup.series(), backup.traits().lacksCredentials()), series -> new ArrayList<>());
             List<String> lacks = later.stream()
                     .filter(any -> backup.isComplete())
                     .flatMap(other -> read
-                            .computeIfAbsent(other, manifests)
-                            .lackBeside(read.computeIfAbsent(backup, manifests))
+                            .computeIfAbsent(other, coverages)
+                            .missingComparedTo(read.computeIfAbsent(backup, coverages))
                             .map(what -> other.name() + " lacks " + what + ", which this one may hold")
                             .stream())
                     .toList();
@@ -77,16 +77,16 @@ public record Retention(int count, int days) {
         return verdicts;
     }
 
-    private Optional<String> reasonToKeep(BackupSummary backup, int newer, Instant now) {
+    private Optional<String> reasonToKeep(BackupInfo backup, int newer, Instant now) {
         Instant started = backup.startedAt();
         if (!backup.isStewards() || started == null) {
             return Optional.of(
                     backup.isReadable() && started != null ? "Steward did not write it" : "it cannot be read");
         }
-        if (backup.state().equals(BackupSummary.DELETING)) {
+        if (backup.state() == BackupInfo.State.DELETING) {
             return Optional.empty();
         }
-        if (backup.state().equals(BackupSummary.CREATING) && started.isAfter(now.minus(ABANDONED))) {
+        if (backup.state() == BackupInfo.State.WRITING && started.isAfter(now.minus(ABANDONED))) {
             return Optional.of("it may still be running");
         }
         if (newer == 0) {

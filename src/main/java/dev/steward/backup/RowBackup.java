@@ -247,7 +247,7 @@ final class RowBackup {
         List<MovedRows.Place> missed = emptied.stream()
                 .filter(place -> listed.containsKey(place)
                         && Optional.ofNullable(pieces.get(place))
-                                        .map(piece -> piece.slice().rows())
+                                        .map(piece -> piece.partition().rows())
                                         .orElse(0L)
                                 < requireNonNull(listed.get(place)).rows())
                 .toList();
@@ -281,7 +281,7 @@ final class RowBackup {
                 .map(mutation -> keepsSecrets ? mutation : mutation.withoutCredentials())
                 .toList();
         String identity = reader.identityOf(partition, pending);
-        Optional<SavedRows.Piece> earlier = writer.takeOver(identity);
+        Optional<SavedRows.Piece> earlier = writer.reuse(identity);
         if (earlier.isPresent()) {
             job.reduceTotal(partition.rows());
             return earlier.orElseThrow();

@@ -6,12 +6,9 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.archive.Backup;
 import dev.steward.archive.DatabaseEntry;
 import dev.steward.failure.BadInput;
-import dev.steward.json.JsonWriter;
 import dev.steward.sql.Quote;
 import dev.steward.sql.TableName;
 import dev.steward.sql.TokenSequence;
@@ -22,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -71,7 +67,7 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
     /** Whether the backup was of whole databases, those that it holds. Format 1 has only the hash of its selection to show that. */
     public static boolean tookWholeDatabases(Backup backup) {
         List<String> held = backup.databases().stream().map(DatabaseEntry::name).toList();
-        String scope = backup.summary().traits().scope().replaceFirst("\\+.*", "");
+        String scope = backup.info().traits().selectionId().replaceFirst("\\+.*", "");
         return scope.isEmpty()
                 || Stream.of(held, List.<String>of())
                         .anyMatch(names -> Stream.of(true, false)
@@ -129,28 +125,5 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
         return names.isEmpty() && globals
                 ? ""
                 : Digests.sha256Of((names + globals).getBytes(UTF_8)).substring(0, 12);
-    }
-
-    static Selection fromJson(JsonNode json) {
-        Function<String, List<TableName>> tablesIn = field -> json.path(field)
-                .valueStream()
-                .map(table -> TableName.parse(table.asText()))
-                .toList();
-        return new Selection(
-                json.path("databases").valueStream().map(JsonNode::asText).toList(),
-                tablesIn.apply("tables"),
-                json.path("globals").asBoolean(),
-                tablesIn.apply("excluded"));
-    }
-
-    ObjectNode toJson() {
-        ObjectNode json = JsonWriter.object().put("globals", globals);
-        json.set("databases", JsonWriter.strings(databases));
-        json.set(
-                "excluded",
-                JsonWriter.strings(excluded.stream().map(TableName::toString).toList()));
-        return json.set(
-                "tables",
-                JsonWriter.strings(tables.stream().map(TableName::toString).toList()));
     }
 }

@@ -202,8 +202,8 @@ final class TableReader {
                 columns,
                 hashed,
                 pieces.stream()
-                        .filter(piece -> piece.slice().rows() > 0)
-                        .sorted(Comparator.comparing(piece -> piece.slice().partition()))
+                        .filter(piece -> piece.partition().rows() > 0)
+                        .sorted(Comparator.comparing(piece -> piece.partition().partition()))
                         .toList(),
                 "",
                 warning);

@@ -1,7 +1,7 @@
 package dev.steward.backup;
 
 import dev.steward.archive.Backup;
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
@@ -34,17 +34,17 @@ public final class Timeline {
      *
      * @param detail the difference from the backup before that holds it, the whole statement for the first, or why it cannot be read
      */
-    public record Point(BackupSummary backup, Event event, boolean rows, String detail) {
+    public record Point(BackupInfo backup, Event event, boolean rows, String detail) {
         public boolean holdsIt() {
             return event == Event.FIRST || event == Event.CHANGED || event == Event.SAME;
         }
     }
 
-    private record Finding(BackupSummary backup, @Nullable Definition definition, boolean rows, String problem) {}
+    private record Finding(BackupInfo backup, @Nullable Definition definition, boolean rows, String problem) {}
 
     /** Newest first. It opens every backup, and lets go of each at once. */
     public static List<Point> of(Repository repository, ObjectId id, Job job) {
-        List<BackupSummary> backups = repository.list(job);
+        List<BackupInfo> backups = repository.list(job);
         job.begin("Looking for " + id, backups.size(), Progress.Unit.ITEMS);
         List<Finding> findings = Parallel.map(backups, 4, job, backup -> {
             Finding finding = find(repository, backup, id);
@@ -69,7 +69,10 @@ public final class Timeline {
                     !finding.problem().isEmpty()
                             ? Event.UNREADABLE
                             : finding.backup().isComplete()
-                                            && finding.backup().traits().scope().isEmpty()
+                                            && finding.backup()
+                                                    .traits()
+                                                    .selectionId()
+                                                    .isEmpty()
                                     ? Event.ABSENT
                                     : Event.UNKNOWN,
                     false,
@@ -87,7 +90,7 @@ public final class Timeline {
         return Secrets.masked(definition.create(id.sql(), null).text());
     }
 
-    private static Finding find(Repository repository, BackupSummary summary, ObjectId id) {
+    private static Finding find(Repository repository, BackupInfo summary, ObjectId id) {
         try {
             Backup backup = repository.open(summary.name());
             return new Finding(

@@ -115,7 +115,7 @@ final class BackupCommands extends BackupRowCommands {
             @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
             @Parameters(paramLabel = "NAME", description = NAME_HELP) String name) {
         Repository repository = invocation.repository(location);
-        remove(repository, List.of(new Retention.Verdict(repository.summary(name), true, "it was named")));
+        remove(repository, List.of(new Retention.Verdict(repository.info(name), true, "it was named")));
     }
 
     @Command(name = "prune", description = "Delete those of Steward's backups that no rule keeps.")
@@ -134,7 +134,7 @@ final class BackupCommands extends BackupRowCommands {
                 retention.judge(
                         repository.list(invocation.job()),
                         backup -> repository.isIntact(backup, invocation.job()),
-                        repository::manifestOf,
+                        repository::coverageOf,
                         invocation.workbench().clock().instant()));
     }
 
@@ -161,17 +161,17 @@ final class BackupCommands extends BackupRowCommands {
     private void report(BackupResult result, Repository repository) {
         result.warnings().forEach(output::warn);
         output.result(
-                () -> json(result.summary())
+                () -> json(result.info())
                         .put("databases", result.databases())
                         .put("objects", result.objects())
                         .put("rows", result.rows())
                         .<ObjectNode>set(
-                                "skipped", JsonWriter.strings(result.manifest().skipped()))
+                                "skipped", JsonWriter.strings(result.coverage().skipped()))
                         .<ObjectNode>set(
-                                "masked", JsonWriter.strings(result.manifest().masked()))
+                                "masked", JsonWriter.strings(result.coverage().masked()))
                         .set("warnings", JsonWriter.strings(result.warnings())),
-                () -> result.summary().isComplete()
-                        ? "Created backup " + result.summary().name() + " in " + repository.location() + ": "
+                () -> result.info().isComplete()
+                        ? "Created backup " + result.info().name() + " in " + repository.location() + ": "
                                 + result.contents() + ".\n" + BackupResult.NOT_HELD
                         : "");
         result.requireComplete();

@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.archive.AccessScript;
 import dev.steward.archive.Backup;
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
 import dev.steward.archive.Verification;
 import dev.steward.backup.BackupItem;
@@ -49,17 +49,17 @@ abstract class BackupReadCommands {
             @Parameters(paramLabel = "REPO", arity = "0..1", defaultValue = "", description = REPO_HELP)
                     String location) {
         Repository repository = invocation.repository(location);
-        List<BackupSummary> backups = repository.list(invocation.job());
+        List<BackupInfo> backups = repository.list(invocation.job());
         output.result(
                 () -> JsonWriter.array(backups, BackupReadCommands::json),
                 () -> new TextTable<>(backups)
-                        .left("NAME", BackupSummary::name)
-                        .left("STATE", BackupSummary::state)
-                        .left("STARTED", BackupSummary::started)
-                        .left("HOST", BackupSummary::host)
-                        .left("HOLDS", BackupSummary::holds)
-                        .left("OF", BackupSummary::covers)
-                        .right("SIZE", BackupSummary::size)
+                        .left("NAME", BackupInfo::name)
+                        .left("STATE", backup -> backup.state().toString())
+                        .left("STARTED", BackupInfo::started)
+                        .left("HOST", BackupInfo::host)
+                        .left("HOLDS", BackupInfo::holds)
+                        .left("OF", BackupInfo::covers)
+                        .right("SIZE", BackupInfo::size)
                         .left("LAYOUT", backup -> backup.traits().layout())
                         .left(
                                 "ENCRYPTED",
@@ -92,18 +92,18 @@ abstract class BackupReadCommands {
         }
         List<BackupItem> items = BackupItem.allIn(backup);
         output.result(
-                () -> json(backup.summary())
-                        .put("encryption", backup.encryption())
+                () -> json(backup.info())
+                        .put("encryption", backup.encryption().toString())
                         .<ObjectNode>set("not_held", JsonWriter.strings(backup.gaps()))
                         .<ObjectNode>set(
-                                "masked", JsonWriter.strings(backup.manifest().masked()))
+                                "masked", JsonWriter.strings(backup.coverage().masked()))
                         .set("objects", JsonWriter.array(items, BackupReadCommands::json)),
                 () -> String.join(
                         "\n",
-                        backup.name() + " (" + backup.summary().state() + "): "
-                                + backup.summary().holds() + ", " + backup.encryption() + ", from "
-                                + backup.summary().host() + " at "
-                                + backup.summary().started(),
+                        backup.name() + " (" + backup.info().state() + "): "
+                                + backup.info().holds() + ", " + backup.encryption() + ", from "
+                                + backup.info().host() + " at "
+                                + backup.info().started(),
                         String.join("\n", backup.gaps()),
                         new TextTable<>(items)
                                 .left("OBJECT", item -> item.id().toString())
@@ -116,7 +116,7 @@ abstract class BackupReadCommands {
     void verify(
             @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
             @Parameters(paramLabel = "NAME", description = NAME_HELP) String name) {
-        Verification result = Verification.of(invocation.repository(location).open(name), invocation.job());
+        Verification result = invocation.repository(location).open(name).verify(invocation.job());
         output.result(
                 () -> JsonWriter.object()
                         .put("name", name)
@@ -237,15 +237,15 @@ abstract class BackupReadCommands {
         output.sql(backup.definitionOf(id).create(id.sql(), null).text());
     }
 
-    static ObjectNode json(BackupSummary backup) {
+    static ObjectNode json(BackupInfo backup) {
         return JsonWriter.object()
                 .put("name", backup.name())
-                .put("state", backup.state())
+                .put("state", backup.state().toString())
                 .put("started_at", Objects.toString(backup.startedAt(), null))
                 .put("host", backup.host())
                 .put("schema_only", backup.traits().schemaOnly())
                 .put("scope", backup.covers())
-                .put("partial", backup.traits().partial())
+                .put("partial", backup.traits().lacksRows())
                 .put("encrypted", backup.traits().encrypted())
                 .put("layout", backup.traits().layout())
                 .put("bytes", backup.bytes())

@@ -156,7 +156,7 @@ final class RestoreCommand implements Runnable {
                 Set.copyOf(partitions),
                 excluded.stream().map(TableName::parse).map(ObjectId::of).collect(toSet()),
                 definer);
-        if (backup.summary().isComplete()) {
+        if (backup.info().isComplete()) {
             backup.fetch(request.objects(), invocation.job());
         }
         return request;

@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.mapping;
 
 import dev.steward.archive.Backup;
-import dev.steward.archive.PartEntry;
-import dev.steward.archive.StoredPart;
+import dev.steward.archive.DataPart;
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
@@ -42,16 +41,18 @@ final class RelayedParts implements RowSource {
 
     private final Backup backup;
     private final TableEntry table;
+    private final List<DataPart> parts;
     private final ScratchEngine scratch;
 
     /** Oldest first, because of two rows with the same key and version the later one wins. */
-    private final SortedMap<String, List<PartEntry>> byPartition = new TreeMap<>();
+    private final SortedMap<String, List<DataPart>> byPartition = new TreeMap<>();
 
-    RelayedParts(Backup backup, TableEntry table, ScratchEngine scratch) {
+    RelayedParts(Backup backup, TableEntry table, List<DataPart> parts, ScratchEngine scratch) {
+        this.parts = parts;
         this.backup = backup;
         this.table = table;
         this.scratch = scratch;
-        table.parts().stream()
+        parts.stream()
                 .sorted(Comparator.comparingLong(part -> nameOf(part).firstBlock()))
                 .forEach(part -> byPartition
                         .computeIfAbsent(PartName.patched(nameOf(part).partition()), absent -> new ArrayList<>())
@@ -72,10 +73,10 @@ final class RelayedParts implements RowSource {
                         SavedPartition.UNCOUNTED,
                         partition.getValue().stream()
                                 .filter(this::isReadable)
-                                .mapToLong(PartEntry::bytes)
+                                .mapToLong(DataPart::bytes)
                                 .sum(),
                         PartName.markOf(partition.getValue().stream()
-                                .map(PartEntry::name)
+                                .map(DataPart::name)
                                 .toList()),
                         null))
                 .toList();
@@ -92,7 +93,7 @@ final class RelayedParts implements RowSource {
         Map<Boolean, List<String>> onS3 = partsOf(chosen)
                 .filter(part -> !isReadable(part))
                 .collect(Collectors.partitioningBy(
-                        backup::isOnCloudDisk, mapping(PartEntry::name, Collectors.toList())));
+                        DataPart::isOnCloudDisk, mapping(DataPart::name, Collectors.toList())));
         return Stream.of(true, false)
                 .filter(cloud -> !requireNonNull(onS3.get(cloud)).isEmpty())
                 .map(cloud -> "These parts of " + table.name()
@@ -108,7 +109,7 @@ final class RelayedParts implements RowSource {
         long largest = chosen.stream()
                 .map(slice -> partsOf(List.of(slice))
                         .filter(this::isReadable)
-                        .mapToLong(PartEntry::bytes)
+                        .mapToLong(DataPart::bytes)
                         .max()
                         .orElse(0))
                 .sorted(Comparator.reverseOrder())
@@ -121,7 +122,7 @@ final class RelayedParts implements RowSource {
     public SavedPartition load(
             SavedPartition slice, TableName into, String queryId, LoadOptions options, Session target) {
         var loaded = new ArrayList<SavedPartition>();
-        for (PartEntry part : partsOf(List.of(slice)).filter(this::isReadable).toList()) {
+        for (DataPart part : partsOf(List.of(slice)).filter(this::isReadable).toList()) {
             Session local = LosslessSettings.readingInOrder(scratch.session(target.job()));
             TableName attached = attach(part, options.acceptsLoss(), local);
             loaded.add(relay(slice, part, attached, local, into, queryId + "-" + loaded.size(), target));
@@ -137,12 +138,12 @@ final class RelayedParts implements RowSource {
     public Sql sample(int rows, Job job) {
         var selects = new ArrayList<Sql>();
         long found = 0;
-        for (Iterator<PartEntry> parts = table.parts().stream()
+        for (Iterator<DataPart> smallest = parts.stream()
                         .filter(this::isReadable)
-                        .sorted(Comparator.comparingLong(PartEntry::bytes))
+                        .sorted(Comparator.comparingLong(DataPart::bytes))
                         .iterator();
-                found < rows && parts.hasNext(); ) {
-            PartEntry part = parts.next();
+                found < rows && smallest.hasNext(); ) {
+            DataPart part = smallest.next();
             scratch.prepare(part.bytes(), "The preview", job);
             TableName attached = attach(part, false, scratch.session(job));
             found += Rows.count(attached, scratch.session(job));
@@ -157,7 +158,7 @@ final class RelayedParts implements RowSource {
     /** A column that is younger than the part is left to the target, which has what its default refers to. */
     private SavedPartition relay(
             SavedPartition slice,
-            PartEntry part,
+            DataPart part,
             TableName attached,
             Session local,
             TableName into,
@@ -194,7 +195,7 @@ final class RelayedParts implements RowSource {
 
     /** The server checks the part's files against their checksums, which ch-backup's catalogue does not cover. It would miss
      * the projections, so a part that had some is checked only block by block, as it is read. */
-    private TableName attach(PartEntry part, boolean acceptsLoss, Session local) {
+    private TableName attach(DataPart part, boolean acceptsLoss, Session local) {
         TableName name = ScratchEngine.newTable();
         ReplaySettings.applyTo(local).execute(BareTable.of(storage()).create(Sql.of("?", name), null));
         String data = local.list(
@@ -204,16 +205,16 @@ final class RelayedParts implements RowSource {
                                 name.table()),
                         row -> row.string("path"))
                 .get(0);
-        var stored = new StoredPart(backup, table.name(), part);
+
         Path folder = Path.of(data, "detached", part.name());
-        stored.unpackInto(folder, local.job().beneath(progress -> local.job().advance(0)));
+        part.unpackInto(folder, local.job().beneath(progress -> local.job().advance(0)));
         if (!acceptsLoss) {
             PartColumns.requireNoRename(folder, part.name(), table.name(), storage());
         }
         String fault;
         try {
             local.patiently().execute(Sql.of("ALTER TABLE ? ATTACH PART ?", name, part.name()));
-            fault = stored.hasProjections()
+            fault = part.hasProjections()
                     ? ""
                     : String.join(
                                     "\n",
@@ -239,16 +240,16 @@ final class RelayedParts implements RowSource {
         return name;
     }
 
-    private Stream<PartEntry> partsOf(List<SavedPartition> slices) {
+    private Stream<DataPart> partsOf(List<SavedPartition> slices) {
         return slices.stream().flatMap(slice -> byPartition.getOrDefault(slice.partition(), List.of()).stream());
     }
 
-    private boolean isReadable(PartEntry part) {
-        return !backup.isOnCloudDisk(part) && PartName.patched(part.name()).equals(part.name());
+    private boolean isReadable(DataPart part) {
+        return !part.isOnCloudDisk() && PartName.patched(part.name()).equals(part.name());
     }
 
     /** Also keeps a name from the catalogue from leading out of the engine's folder. */
-    private PartName nameOf(PartEntry part) {
+    private PartName nameOf(DataPart part) {
         return PartName.parse(part.name())
                 .orElseThrow(() -> new Failure(
                         "Backup " + backup.name() + " lists a part of " + table.name()

@@ -1,7 +1,7 @@
 package dev.steward.extract;
 
 import dev.steward.archive.Backup;
-import dev.steward.archive.SavedRows;
+import dev.steward.archive.TableData;
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
@@ -18,17 +18,16 @@ import java.util.Optional;
 public sealed interface RowSource permits SavedPieces, RelayedParts {
     /** Empty if the backup says nothing of its rows. One with no slices says that it had none. */
     static Optional<RowSource> of(Backup backup, TableName table, ScratchEngine scratch) {
-        if (backup.summary().traits().schemaOnly()) {
+        if (backup.info().traits().schemaOnly()) {
             return Optional.empty();
         }
         TableEntry holder = backup.holderOf(backup.table(table).orElseThrow());
-        if (backup.summary().isStewards()) {
-            return backup.savedRowsOf(table)
-                    .filter(SavedRows::areSaved)
-                    .map(saved -> new SavedPieces(backup, holder, saved, scratch));
+        TableData data = backup.dataOf(table);
+        if (data instanceof TableData.NativePieces pieces) {
+            return Optional.of(new SavedPieces(backup, holder, pieces.saved(), pieces.reader(), scratch));
         }
-        return holder.engine().endsWith("MergeTree")
-                ? Optional.of(new RelayedParts(backup, holder, scratch))
+        return data instanceof TableData.DataParts parts
+                ? Optional.of(new RelayedParts(backup, holder, parts.parts(), scratch))
                 : Optional.empty();
     }
 
@@ -39,7 +38,7 @@ public sealed interface RowSource permits SavedPieces, RelayedParts {
         return of(backup, table, scratch)
                 .orElseThrow(() -> new Failure(
                         "Backup " + backup.name() + " holds no rows of " + table + ".",
-                        backup.savedRowsOf(table).map(SavedRows::whyNone).orElse("")));
+                        backup.dataOf(table) instanceof TableData.NoRows none ? none.reason() : ""));
     }
 
     /** Of the table that held them: itself, or a view's inner table. */

@@ -2,6 +2,7 @@ package dev.steward.extract;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.steward.archive.Backup;
+import dev.steward.archive.PieceReader;
 import dev.steward.archive.SavedRows;
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.ServerFailure;
@@ -29,7 +30,8 @@ import java.util.stream.Stream;
 import org.apache.commons.io.output.ProxyOutputStream;
 
 /** The pieces of one of Steward's backups. They go to the server as they are stored. */
-record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEngine scratch) implements RowSource {
+record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, PieceReader reader, ScratchEngine scratch)
+        implements RowSource {
     /** A server's block has at most about 65,000 rows, but a row may be large. */
     private static final long LARGEST_SAMPLE = 512_000_000;
 
@@ -52,7 +54,7 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEng
     public List<PendingMutation> pending(List<SavedPartition> chosen) {
         Set<SavedPartition> wanted = Set.copyOf(chosen);
         return PendingMutation.together(saved.pieces().stream()
-                .filter(piece -> wanted.contains(piece.slice()))
+                .filter(piece -> wanted.contains(piece.partition()))
                 .flatMap(piece -> piece.pending().stream()));
     }
 
@@ -60,7 +62,7 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEng
     public SavedPartition load(
             SavedPartition slice, TableName into, String queryId, LoadOptions options, Session target) {
         SavedRows.Piece piece = saved.pieces().stream()
-                .filter(candidate -> candidate.slice().equals(slice))
+                .filter(candidate -> candidate.partition().equals(slice))
                 .findFirst()
                 .orElseThrow();
         var meter = new PieceProgress(target.job(), slice.bytes(), slice.rows());
@@ -70,7 +72,7 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEng
                                 .filter(any -> options.marksPending()
                                         && !piece.pending().isEmpty()))
                 .toList();
-        Content rows = out -> backup.copy(piece, out, meter.byBytes());
+        Content rows = out -> reader.copy(piece, out, meter.byBytes());
         Function<Content, Long> inserting =
                 bytes -> LosslessSettings.writing(target).copyIn(into, columns, queryId, bytes::writeTo);
         long written;
@@ -80,7 +82,7 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEng
                     : inserting.apply(rows);
         } catch (ServerFailure failure) {
             // A server that cannot make sense of damaged bytes may hang up before the digest is known.
-            backup.copy(piece, OutputStream.nullOutputStream(), target.job().beneath(progress -> {}));
+            reader.copy(piece, OutputStream.nullOutputStream(), target.job().beneath(progress -> {}));
             throw failure;
         }
         RowCheck.requireWritten(into, slice.rows(), written);
@@ -96,7 +98,7 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, ScratchEng
         try (OutputStream out = LocalFiles.create(file)) {
             long copied = 0;
             for (Iterator<SavedRows.Piece> pieces = saved.pieces().iterator(); copied < rows && pieces.hasNext(); ) {
-                try (var plain = new ZstdInputStreamNoFinalizer(backup.peek(pieces.next()))) {
+                try (var plain = new ZstdInputStreamNoFinalizer(reader.peek(pieces.next()))) {
                     copied += NativeBlocks.copy(plain, out, rows - copied, LARGEST_SAMPLE);
                 }
             }

@@ -1,8 +1,8 @@
 package dev.steward.restore;
 
 import dev.steward.archive.Backup;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupScope;
-import dev.steward.archive.BackupSummary;
 import dev.steward.archive.Repository;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Change;
@@ -26,19 +26,19 @@ public record ChangesSinceBackup(List<Backup> backups, List<Change> changes, Lis
     private static final int MOST_SELECTIONS = 8;
 
     /** Takes the repository's list, which must have a complete backup. */
-    public static ChangesSinceBackup of(Repository repository, List<BackupSummary> all, Session session) {
+    public static ChangesSinceBackup of(Repository repository, List<BackupInfo> all, Session session) {
         var schema = new LiveSchema(session);
         var open = new TreeSet<>(schema.engines(schema.databases()).keySet());
         var backups = new ArrayList<Backup>();
         var changes = new ArrayList<Change>();
         var judged = new HashSet<String>();
         var scopes = new HashSet<String>();
-        for (BackupSummary summary : all) {
+        for (BackupInfo summary : all) {
             if (!summary.isComplete()
                     || (!backups.isEmpty()
-                            && !summary.host().equals(backups.get(0).summary().host()))
+                            && !summary.host().equals(backups.get(0).info().host()))
                     || scopes.size() == MOST_SELECTIONS
-                    || !scopes.add(summary.traits().scope())) {
+                    || !scopes.add(summary.traits().selectionId())) {
                 continue;
             }
             Backup backup = repository.open(summary.name());
@@ -51,10 +51,10 @@ public record ChangesSinceBackup(List<Backup> backups, List<Change> changes, Lis
                 backups.add(backup);
                 changes.addAll(own);
             }
-            if (Optional.ofNullable(backup.manifest().scope())
+            if (Optional.ofNullable(backup.coverage().scope())
                     .map(BackupScope::everything)
-                    .orElse(summary.traits().scope().isEmpty())) {
-                Optional.ofNullable(backup.manifest().scope())
+                    .orElse(summary.traits().selectionId().isEmpty())) {
+                Optional.ofNullable(backup.coverage().scope())
                         .ifPresent(scope -> scope.excluded().forEach(open::remove));
                 break;
             }

@@ -34,7 +34,7 @@ public final class Comparison {
     public static List<Change> withServer(Backup backup, Session session, Job job) {
         job.begin("Comparing " + backup.name() + " with the server");
         var schema = new LiveSchema(session);
-        BackupScope scope = backup.manifest().scope();
+        BackupScope scope = backup.coverage().scope();
         boolean whole = scope == null && Selection.tookWholeDatabases(backup);
         List<LiveDatabase> concerned = schema.databases().stream()
                 .filter(database -> (scope != null && scope.everything())
@@ -46,7 +46,7 @@ public final class Comparison {
                                 .filter(table -> scope == null ? whole : scope.wouldTake(table))
                                 .map(ObjectId::of))
                 .collect(toSet()));
-        backup.manifest().detached().stream()
+        backup.coverage().detached().stream()
                 .filter(table -> !live.containsKey(ObjectId.of(table)))
                 .forEach(table ->
                         schema.detached(table).ifPresent(definition -> live.put(ObjectId.of(table), definition)));

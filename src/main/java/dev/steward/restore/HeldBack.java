@@ -100,7 +100,7 @@ final class HeldBack {
         return definition.kind() == ObjectKind.MATERIALIZED_VIEW
                 ? definition.isRefreshable()
                         || request.backup()
-                                .manifest()
+                                .coverage()
                                 .detached()
                                 .contains(object.source().table())
                         || needs.stream().anyMatch(this::consumes)

@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
 import dev.steward.archive.Backup;
+import dev.steward.archive.DataPart;
 import dev.steward.archive.DatabaseEntry;
-import dev.steward.archive.PartEntry;
 import dev.steward.archive.SavedRows;
 import dev.steward.archive.TableEntry;
 import dev.steward.backup.BackupItem;
@@ -94,8 +94,7 @@ final class QuickRowComparison {
                                 all,
                                 marks,
                                 (partition, mark) -> partition.isAsMarked(
-                                        mark,
-                                        requireNonNullElse(backup.summary().endedAt(), Instant.EPOCH))))
+                                        mark, requireNonNullElse(backup.info().endedAt(), Instant.EPOCH))))
                         .isPresent()) {
             return Presence.IDENTICAL;
         }
@@ -138,8 +137,8 @@ final class QuickRowComparison {
     private Map<String, String> marksOf(TableEntry table) {
         return backup.savedRowsOf(table.name())
                 .map(saved -> saved.slices().stream().collect(toMap(SavedPartition::partition, SavedPartition::mark)))
-                .orElseGet(() -> backup.holderOf(table).parts().stream()
-                        .map(PartEntry::name)
+                .orElseGet(() -> backup.dataOf(table.name()).parts().stream()
+                        .map(DataPart::name)
                         .collect(groupingBy(
                                 part -> PartName.parse(part)
                                         .map(PartName::partition)

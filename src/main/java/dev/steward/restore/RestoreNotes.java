@@ -47,7 +47,7 @@ final class RestoreNotes {
                         .filter(backup::holdsRowsOf)
                         .isPresent();
         Predicate<RestoreItem> loaded = object -> object.load() != null;
-        if (backup.manifest().gaps().contains(UnsavedData.UNKNOWN_MUTATIONS)
+        if (backup.coverage().gaps().contains(UnsavedData.UNKNOWN_MUTATIONS)
                 && objects.stream().anyMatch(loaded)) {
             notes.add(
                     Note.warning(

@@ -155,7 +155,7 @@ public final class RestorePlanner {
 
     /** What was detached at the backup, and still is, has not been lost. */
     private Set<ObjectId> withoutStillDetached(Set<ObjectId> chosen) {
-        List<ObjectId> unchanged = backup.manifest().detached().stream()
+        List<ObjectId> unchanged = backup.coverage().detached().stream()
                 .map(ObjectId::of)
                 .filter(chosen::contains)
                 .filter(id -> FoundTable.at(request.renaming().apply(id).table(), session)
@@ -200,11 +200,11 @@ public final class RestorePlanner {
     }
 
     private void checkCompleteness() {
-        if (backup.summary().isComplete()) {
+        if (backup.info().isComplete()) {
             return;
         }
         String problem = "Backup " + backup.name() + " is not complete: its state is "
-                + backup.summary().state() + ".";
+                + backup.info().state() + ".";
         if (!request.options().allows(Permission.INCOMPLETE_BACKUP)) {
             throw new Refusal(
                     problem, Remedy.of("Use a complete backup, or accept what this one has.", Action.ALLOW_INCOMPLETE));

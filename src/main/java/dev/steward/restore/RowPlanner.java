@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.SavedRows;
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
@@ -205,7 +205,7 @@ final class RowPlanner {
             Definition inner = Replication.fit(source.storage(), request.engines(), null, false);
             storage = request.options().removesTtls() ? Ttls.without(inner) : inner;
         }
-        BackupSummary backup = request.backup().summary();
+        BackupInfo backup = request.backup().info();
         ObjectNode origin = JsonWriter.object()
                 .put("backup", backup.name())
                 .put("started", String.valueOf(backup.started()))
@@ -270,7 +270,7 @@ final class RowPlanner {
                             holder,
                             load.countedAs(arrived.map(earlier::finishedBy).orElse(Map.of())),
                             origin != null && origin.equals(live.uuid())
-                                    ? request.backup().summary().endedAt()
+                                    ? request.backup().info().endedAt()
                                     : null,
                             session);
         }

@@ -12,7 +12,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
+import org.apache.commons.io.input.BoundedInputStream;
 
 /** Storage in a local folder, one file per object. Reading creates nothing. */
 public final class FolderStorage implements Storage {
@@ -28,7 +30,7 @@ public final class FolderStorage implements Storage {
     }
 
     @Override
-    public String pathRoot() {
+    public String rootName() {
         return Objects.toString(root.getFileName(), "");
     }
 
@@ -74,10 +76,15 @@ public final class FolderStorage implements Storage {
     }
 
     @Override
-    public Optional<InputStream> open(String key) {
+    public Optional<InputStream> open(String key, long offset, long length) {
         Path file = pathOf(key);
         try {
-            return Optional.of(Files.newInputStream(file));
+            InputStream in = Files.newInputStream(file);
+            in.skipNBytes(Math.min(offset, Files.size(file)));
+            return Optional.of(BoundedInputStream.builder()
+                    .setInputStream(in)
+                    .setMaxCount(length)
+                    .get());
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {
@@ -86,8 +93,13 @@ public final class FolderStorage implements Storage {
     }
 
     @Override
-    public boolean exists(String key) {
-        return Files.exists(pathOf(key));
+    public OptionalLong size(String key) {
+        Path file = pathOf(key);
+        try {
+            return Files.isRegularFile(file) ? OptionalLong.of(Files.size(file)) : OptionalLong.empty();
+        } catch (IOException e) {
+            throw new FileFailure("read", file, e);
+        }
     }
 
     @Override

@@ -5,26 +5,47 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.commons.io.IOUtils;
 import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 
-/** Reads one object. Where a reply breaks off or ends before its length, it asks for the rest. */
+/** Reads a range of one object. If a reply breaks off or ends too early, it asks for the rest. */
 final class S3Download extends InputStream {
-    /** In a row, without a byte between them. */
+    /** How often to ask again while no byte arrives. */
     private static final int ATTEMPTS = 3;
 
-    private final Function<Consumer<GetObjectRequest.Builder>, ResponseInputStream<GetObjectResponse>> getting;
-    private final GetObjectResponse first;
+    private final Function<Consumer<GetObjectRequest.Builder>, ResponseInputStream<GetObjectResponse>> get;
+    private final String eTag;
+
+    /** The offset after the last byte that the caller wants. */
+    private final long end;
+
+    /** The offset after the last byte that the store announced; 0 if it announced no length. */
+    private final long announcedEnd;
+
     private ResponseInputStream<GetObjectResponse> reply;
     private long position;
 
-    /** The function sends a GET for the object, with whatever it is given to add. */
-    S3Download(Function<Consumer<GetObjectRequest.Builder>, ResponseInputStream<GetObjectResponse>> getting) {
-        this.getting = getting;
-        reply = getting.apply(whole -> {});
-        first = reply.response();
+    /** Bytes of the reply that lie before the position. A store that ignores ranges sends the object from its beginning. */
+    private long toSkip;
+
+    /** The function sends a GET for the object, after its argument has added to the request. */
+    S3Download(
+            Function<Consumer<GetObjectRequest.Builder>, ResponseInputStream<GetObjectResponse>> get,
+            long offset,
+            long length) {
+        this.get = get;
+        position = offset;
+        end = length > Long.MAX_VALUE - offset ? Long.MAX_VALUE : offset + length;
+        // No range for a whole object, because an empty object satisfies no range.
+        reply = get.apply(request -> request.range(offset == 0 && end == Long.MAX_VALUE ? null : remainingRange()));
+        toSkip = position - startOfReply();
+        eTag = reply.response().eTag();
+        announcedEnd = reply.response().contentLength() == null
+                ? 0
+                : startOfReply() + reply.response().contentLength();
     }
 
     @Override
@@ -35,12 +56,16 @@ final class S3Download extends InputStream {
 
     @Override
     public int read(byte[] into, int offset, int length) throws IOException {
+        if (position >= end) {
+            return -1;
+        }
         for (int attempt = 1; ; attempt++) {
             try {
-                int count = reply.read(into, offset, length);
-                if (count < 0 && first.contentLength() != null && position < first.contentLength()) {
+                toSkip -= IOUtils.skip(reply, toSkip);
+                int count = reply.read(into, offset, (int) Math.min(length, end - position));
+                if (count < 0 && position < announcedEnd) {
                     throw new EOFException(
-                            "The store ended its reply after " + position + " of " + first.contentLength() + " bytes.");
+                            "The store ended its reply after " + position + " of " + announcedEnd + " bytes.");
                 }
                 position += Math.max(0, count);
                 return count;
@@ -61,14 +86,20 @@ final class S3Download extends InputStream {
     private void askForTheRest(IOException broken) throws IOException {
         reply.abort();
         try {
-            reply = getting.apply(rest -> rest.range("bytes=" + position + "-").ifMatch(first.eTag()));
+            reply = get.apply(rest -> rest.range(remainingRange()).ifMatch(eTag));
         } catch (SdkException refused) {
             broken.addSuppressed(refused);
             throw broken;
         }
-        if (reply.response().contentRange() == null) {
-            // This store knows no ranges, and has begun again.
-            reply.skipNBytes(position);
-        }
+        toSkip = position - startOfReply();
+    }
+
+    private long startOfReply() {
+        return reply.response().contentRange() == null ? 0 : position;
+    }
+
+    /** HTTP has no empty range, so it asks for at least one byte. */
+    private String remainingRange() {
+        return "bytes=" + position + "-" + (end == Long.MAX_VALUE ? "" : String.valueOf(Math.max(position, end - 1)));
     }
 }

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
@@ -21,10 +22,12 @@ import java.util.stream.Stream;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Storage under a prefix of an S3 bucket. */
 public final class S3Storage implements Storage {
     private static final String CLAIM = "steward-claim-";
+    private static final int RANGE_NOT_SATISFIABLE = 416;
 
     private final S3Client client;
     private final String bucket;
@@ -49,7 +52,7 @@ public final class S3Storage implements Storage {
     }
 
     @Override
-    public String pathRoot() {
+    public String rootName() {
         return root;
     }
 
@@ -101,20 +104,29 @@ public final class S3Storage implements Storage {
     }
 
     @Override
-    public Optional<InputStream> open(String key) {
+    public Optional<InputStream> open(String key, long offset, long length) {
         return asking("read", key, () -> {
             try {
-                return Optional.of(new S3Download(more ->
-                        client.getObject(get -> more.accept(get.bucket(bucket).key(fullKey(key))))));
+                return Optional.of(new S3Download(
+                        more -> client.getObject(
+                                get -> more.accept(get.bucket(bucket).key(fullKey(key)))),
+                        offset,
+                        length));
             } catch (NoSuchKeyException absent) {
                 return Optional.empty();
+            } catch (S3Exception refusal) {
+                if (refusal.statusCode() != RANGE_NOT_SATISFIABLE) {
+                    throw refusal;
+                }
+                // The object ends before the offset.
+                return Optional.of(InputStream.nullInputStream());
             }
         });
     }
 
     /** By a listing, because the answer to HEAD does not tell a missing key from a missing bucket. */
     @Override
-    public boolean exists(String key) {
+    public OptionalLong size(String key) {
         return asking(
                 "list",
                 key,
@@ -124,7 +136,9 @@ public final class S3Storage implements Storage {
                                         list.bucket(bucket).prefix(fullKey(key)).maxKeys(1))
                                 .contents()
                                 .stream()
-                                .anyMatch(object -> object.key().equals(fullKey(key))));
+                                .filter(object -> object.key().equals(fullKey(key)))
+                                .mapToLong(object -> object.size())
+                                .findFirst());
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.steward.failure.BadInput;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Objects under keys, whose segments are separated by {@code /}. It is safe to share between threads. */
 public interface Storage {
@@ -13,8 +14,8 @@ public interface Storage {
     /** Where this is, for messages. */
     String location();
 
-    /** What ch-backup would call its {@code path_root}. */
-    String pathRoot();
+    /** The prefix within the bucket, or the name of the folder. */
+    String rootName();
 
     /** The first segments of all keys that have more than one. */
     List<String> prefixes();
@@ -25,21 +26,31 @@ public interface Storage {
     /** Reserves a first segment. Of any number of callers, in any process, at most one gets true. */
     boolean claim(String prefix);
 
-    /** Empty if there is no such object. */
-    Optional<InputStream> open(String key);
+    /** Reads at most {@code length} bytes from {@code offset} on. The stream ends early where the object ends. Empty if there is no such object. */
+    Optional<InputStream> open(String key, long offset, long length);
 
-    boolean exists(String key);
+    /** Reads the whole object. Empty if there is no such object. */
+    default Optional<InputStream> open(String key) {
+        return open(key, 0, Long.MAX_VALUE);
+    }
+
+    /** Empty if there is no such object. */
+    OptionalLong size(String key);
+
+    default boolean exists(String key) {
+        return size(key).isPresent();
+    }
 
     /** A reader sees the old object or the whole new one, also after a crash. */
     void write(String key, Content content);
 
-    /** One that is absent is no fault. */
+    /** Does nothing if there is no such object. */
     void delete(String key);
 
     /** Removes every object under a first segment, and its claim. */
     void deleteAll(String prefix);
 
-    /** Keys are built from names found in backups, so none is trusted to stay inside the storage. */
+    /** Refuses a key that would lead out of the storage. Keys are built from names found in backups, which cannot be trusted. */
     default String requireInside(String key) {
         for (String segment : key.split("/", -1)) {
             if (segment.isEmpty()

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.archive.Backup;
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.Repository;
 import dev.steward.clickhouse.Server;
@@ -132,7 +132,7 @@ class BackupMakerTest {
             CompletableFuture<?> backup = CompletableFuture.runAsync(() -> backUp(server, job, database));
             eventually().until(() -> proxy.count(READING_STATEMENTS) > 0);
             assertThat(Repository.inFolder(folder).list(Job.unwatched()))
-                    .extracting(BackupSummary::state)
+                    .extracting(info -> info.state().toString())
                     .containsExactly("creating");
 
             job.cancel();
@@ -149,7 +149,7 @@ class BackupMakerTest {
 
         BackupResult result = backUpWhileRenaming(database, 1);
 
-        assertThat(result.summary().isComplete()).isTrue();
+        assertThat(result.info().isComplete()).isTrue();
         assertThat(open().database(database).orElseThrow().tables()).containsOnlyKeys("t1");
     }
 
@@ -162,7 +162,7 @@ class BackupMakerTest {
         BackupResult result = backUpWhileRenaming(database, 99);
 
         assertThatThrownBy(result::requireComplete).hasMessageContaining(database + ".t3");
-        assertThat(open().summary().state()).isEqualTo("failed");
+        assertThat(open().info().state()).isEqualTo(BackupInfo.State.FAILED);
         assertThat(open().database(database).orElseThrow().tables()).containsOnlyKeys("calm");
     }
 
@@ -194,11 +194,11 @@ class BackupMakerTest {
     void anExistingBackupIsNeverOverwritten() {
         String database = scratch.database();
         Instant started =
-                backUp(scratch.server(), Job.unwatched(), database).summary().startedAt();
+                backUp(scratch.server(), Job.unwatched(), database).info().startedAt();
 
         assertThatThrownBy(() -> backUp(scratch.server(), Job.unwatched(), database))
                 .isInstanceOf(Refusal.class);
-        assertThat(open().summary().startedAt()).isEqualTo(started);
+        assertThat(open().info().startedAt()).isEqualTo(started);
     }
 
     @Test
@@ -217,7 +217,7 @@ class BackupMakerTest {
         Path tarball = folder.resolve("b/metadata/" + database + ".tar");
         Files.writeString(tarball, Files.readString(tarball).replace("UInt8", "Int16"));
 
-        assertThat(Repository.inFolder(folder).isIntact(open().summary(), Job.unwatched()))
+        assertThat(Repository.inFolder(folder).isIntact(open().info(), Job.unwatched()))
                 .isFalse();
 
         assertThatThrownBy(() -> open().definitionOf(new TableName(database, "t")))

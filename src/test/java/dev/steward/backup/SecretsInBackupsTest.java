@@ -3,9 +3,8 @@ package dev.steward.backup;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.steward.archive.Cipher;
+import dev.steward.archive.BackupKey;
 import dev.steward.archive.Repository;
-import dev.steward.archive.Verification;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.schema.ObjectId;
@@ -57,7 +56,7 @@ class SecretsInBackupsTest {
 
     @Test
     void withAKeyTheyAreKeptAndNoFileShowsThem() throws IOException {
-        Repository repository = Repository.at(folder, new Cipher(Cipher.newKey(), 700));
+        Repository repository = Repository.at(folder, new BackupKey(BackupKey.newSecret(), 700));
 
         assertThat(backUp(scratch.server(), repository, Set.of()).warnings()).isEmpty();
 
@@ -70,7 +69,7 @@ class SecretsInBackupsTest {
     void withoutOneTheyAreLeftOutAndNamed() throws IOException {
         BackupResult result = backUp(scratch.server(), Repository.inFolder(folder), Set.of());
 
-        assertThat(result.manifest().masked()).containsExactly(view.toString(), collection.toString());
+        assertThat(result.coverage().masked()).containsExactly(view.toString(), collection.toString());
         assertThat(result.warnings()).singleElement().asString().contains("--plain-secrets");
         assertThat(everyByte()).doesNotContain(KEY);
     }
@@ -84,12 +83,11 @@ class SecretsInBackupsTest {
                         + KEY + "')))) LAYOUT(FLAT()) LIFETIME(0)");
 
         assertThat(backUp(scratch.server(), Repository.inFolder(folder), Set.of())
-                        .manifest()
+                        .coverage()
                         .masked())
                 .contains(database + ".u", database + ".d");
         assertThat(everyByte()).doesNotContain(KEY).contains("&page=[HIDDEN]", "API-KEY");
-        assertThat(Verification.of(Repository.inFolder(folder).open("b"), Job.unwatched())
-                        .notes())
+        assertThat(Repository.inFolder(folder).open("b").verify(Job.unwatched()).notes())
                 .anyMatch(note -> note.contains("lacks the credentials"));
     }
 
@@ -99,10 +97,12 @@ class SecretsInBackupsTest {
                 .make(
                         scratch.server(),
                         new BackupRequest(
-                                Repository.at(folder, new Cipher(Cipher.newKey(), 700)), "a", List.of(database)),
+                                Repository.at(folder, new BackupKey(BackupKey.newSecret(), 700)),
+                                "a",
+                                List.of(database)),
                         Job.unwatched());
 
-        assertThat(backUp(scratch.server(), Repository.at(folder, new Cipher(Cipher.newKey(), 700)), Set.of())
+        assertThat(backUp(scratch.server(), Repository.at(folder, new BackupKey(BackupKey.newSecret(), 700)), Set.of())
                         .warnings())
                 .singleElement()
                 .asString()
@@ -123,10 +123,10 @@ class SecretsInBackupsTest {
     void aServerThatHidesThemDrawsTheNameOfTheGrant() {
         BackupResult result = backUp(
                 scratch.connect(TestServers.embeddedAs("reader")),
-                Repository.at(folder, new Cipher(Cipher.newKey(), 700)),
+                Repository.at(folder, new BackupKey(BackupKey.newSecret(), 700)),
                 Set.of());
 
-        assertThat(result.manifest().masked()).contains(view.toString());
+        assertThat(result.coverage().masked()).contains(view.toString());
         assertThat(result.warnings()).anyMatch(warning -> warning.contains("GRANT displaySecretsInShowAndSelect"));
     }
 

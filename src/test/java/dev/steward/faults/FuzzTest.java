@@ -7,9 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.steward.app.Wiring;
 import dev.steward.archive.Backup;
-import dev.steward.archive.Cipher;
+import dev.steward.archive.BackupKey;
 import dev.steward.archive.Repository;
-import dev.steward.archive.Verification;
 import dev.steward.backup.BackupItem;
 import dev.steward.failure.Bug;
 import dev.steward.failure.Failure;
@@ -156,7 +155,7 @@ class FuzzTest {
         Samples.unpack("releases/0.1.0.zip", folder);
         Path root = folder.resolve("backups");
         var cipher =
-                new Cipher(new Secret(Files.readString(folder.resolve("key")).strip()), Cipher.USUAL_CHUNK);
+                new BackupKey(new Secret(Files.readString(folder.resolve("key")).strip()), BackupKey.USUAL_CHUNK);
 
         fuzzFiles(root.resolve(name), ".*", () -> readAll(Repository.at(root, cipher), name));
     }
@@ -179,7 +178,7 @@ class FuzzTest {
         repository.list(Job.unwatched());
         Backup backup = repository.open(name);
         BackupItem.allIn(backup);
-        Verification.of(backup, Job.unwatched());
+        backup.verify(Job.unwatched());
         SchemaScript.of(backup, Set.copyOf(backup.objects()), Renaming.NONE, Job.unwatched());
     }
 

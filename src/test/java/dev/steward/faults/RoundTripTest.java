@@ -5,9 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.app.Wiring;
 import dev.steward.archive.Backup;
-import dev.steward.archive.Cipher;
+import dev.steward.archive.BackupKey;
 import dev.steward.archive.Repository;
-import dev.steward.archive.Verification;
 import dev.steward.backup.BackupRequest;
 import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Server;
@@ -76,7 +75,7 @@ class RoundTripTest {
         Workbench workbench =
                 Wiring.workbench(TestServers.environment(folder.resolve("home" + seed)), Clock.systemUTC());
         Repository repository = Repository.at(
-                folder.resolve("backups" + seed), seed % 2 == 0 ? null : new Cipher(Cipher.newKey(), 1000));
+                folder.resolve("backups" + seed), seed % 2 == 0 ? null : new BackupKey(BackupKey.newSecret(), 1000));
         workbench
                 .backups()
                 .make(
@@ -90,7 +89,7 @@ class RoundTripTest {
                         Job.unwatched())
                 .requireComplete();
         Backup backup = repository.open("b");
-        Verification.of(backup, Job.unwatched()).requireSound();
+        backup.verify(Job.unwatched()).requireSound();
         Plan plan = RestorePlanner.plan(
                 new RestoreRequest(backup, Set.copyOf(backup.objects())),
                 workbench.journal(),

@@ -79,9 +79,7 @@ class BackupUnderChangeTest extends RowCase {
 
             BackupResult result = backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched());
 
-            assertThat(result.summary().isComplete())
-                    .as(result.summary().error())
-                    .isEqualTo(complete);
+            assertThat(result.info().isComplete()).as(result.info().error()).isEqualTo(complete);
             assertThat(result.rows()).isEqualTo(rows);
         }
     }

@@ -3,7 +3,7 @@ package dev.steward.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
@@ -68,7 +68,7 @@ class NarrowPathsTest extends RowCase {
             assertThatThrownBy(() -> backUpRows(balanced, repository(), Job.unwatched()))
                     .hasMessageContaining("do not all reach the same server");
 
-            assertThat(repository().list(Job.unwatched())).noneMatch(BackupSummary::isComplete);
+            assertThat(repository().list(Job.unwatched())).noneMatch(BackupInfo::isComplete);
             other.discard();
         }
     }

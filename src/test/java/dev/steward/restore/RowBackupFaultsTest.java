@@ -4,9 +4,8 @@ import static dev.steward.testing.Remedies.offering;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.steward.archive.Cipher;
+import dev.steward.archive.BackupKey;
 import dev.steward.archive.Repository;
-import dev.steward.archive.Verification;
 import dev.steward.backup.BackupResult;
 import dev.steward.backup.InterruptedBackup;
 import dev.steward.clickhouse.ServerFailure;
@@ -97,8 +96,8 @@ class RowBackupFaultsTest extends RowCase {
                     "--no-globals",
                     "--rows");
         }
-        assertThat(repository().summary("b").state()).isEqualTo("creating");
-        assertThat(InterruptedBackup.requestFor(repository().summary("b"), repository())
+        assertThat(repository().info("b").state()).hasToString("creating");
+        assertThat(InterruptedBackup.requestFor(repository().info("b"), repository())
                         .selection()
                         .databases())
                 .containsExactly(database);
@@ -111,8 +110,7 @@ class RowBackupFaultsTest extends RowCase {
             assertThat(proxy.count(READ)).isEqualTo(3);
         }
 
-        assertThat(Verification.of(backup, Job.unwatched()).requireSound().pieces())
-                .isEqualTo(6);
+        assertThat(backup.verify(Job.unwatched()).requireSound().pieces()).isEqualTo(6);
         assertThat(storage().keys("b"))
                 .filteredOn(key -> key.matches("b/(rows|unfinished)/.*"))
                 .hasSize(6);
@@ -136,7 +134,7 @@ class RowBackupFaultsTest extends RowCase {
                 .hasMessageContaining("the disk is full")
                 .is(offering(Action.RESUME_BACKUP));
 
-        assertThat(repository().summary("b").state()).isEqualTo("failed");
+        assertThat(repository().info("b").state()).hasToString("failed");
         assertThat(backUpRows().requireComplete().rows()).isEqualTo(600);
     }
 
@@ -168,15 +166,14 @@ class RowBackupFaultsTest extends RowCase {
                         .requireComplete()
                         .warnings())
                 .anyMatch(warning -> warning.endsWith("Access is denied."));
-        assertThat(Verification.of(backup, Job.unwatched()).requireSound().pieces())
-                .isEqualTo(6);
+        assertThat(backup.verify(Job.unwatched()).requireSound().pieces()).isEqualTo(6);
     }
 
     @Test
     void aBackupThatIsDeletedWhileItRunsDoesNotComeBackAsComplete() throws IOException {
         try (var proxy = new FaultyProxy(TestServers.embedded())) {
             proxy.before(
-                    "serverTimeZone()", () -> repository().delete(repository().summary("b")));
+                    "serverTimeZone()", () -> repository().delete(repository().info("b")));
 
             assertThatThrownBy(() -> backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched()))
                     .hasMessageContaining("were deleted while");
@@ -196,8 +193,7 @@ class RowBackupFaultsTest extends RowCase {
 
         backUpRows(server, folding, Job.unwatched()).requireComplete();
 
-        assertThat(Verification.of(backup, Job.unwatched()).requireSound().pieces())
-                .isEqualTo(7);
+        assertThat(backup.verify(Job.unwatched()).requireSound().pieces()).isEqualTo(7);
     }
 
     @Test
@@ -231,7 +227,7 @@ class RowBackupFaultsTest extends RowCase {
         var progress = new AtomicReference<Progress>();
         backUpRows(
                 server,
-                new Repository(storage, new Cipher(Cipher.newKey(), Cipher.USUAL_CHUNK), false),
+                new Repository(storage, new BackupKey(BackupKey.newSecret(), BackupKey.USUAL_CHUNK), false),
                 new Job(latest -> {
                     if (latest.unit() == Progress.Unit.ROWS) {
                         progress.set(latest);

@@ -4,7 +4,6 @@ import static dev.steward.testing.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.steward.archive.Verification;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Cancelled;
 import dev.steward.job.Job;
@@ -56,7 +55,7 @@ class RowFaultsTest extends RowCase {
                 .hasMessageContaining("No live table has got any");
 
         assertThat(value(CONTENT)).isEqualTo(OLD);
-        assertThat(Verification.of(backup, Job.unwatched()).faults())
+        assertThat(backup.verify(Job.unwatched()).faults())
                 .singleElement()
                 .asString()
                 .contains(words);

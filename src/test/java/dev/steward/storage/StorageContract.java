@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every storage does. */
@@ -43,6 +44,39 @@ abstract class StorageContract {
         assertThat(storage.exists(key)).isTrue();
         assertThat(storage.exists("b/empt")).isFalse();
         assertThat(storage.open("b/absent")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "0, 3, 012",
+        "4, 2, 45",
+        "7, 3, 789",
+        "7, 100, 789",
+        "7, 9223372036854775807, 789",
+        "4, 0, ''",
+        "10, 5, ''",
+        "99, 5, ''"
+    })
+    void readsARange(long offset, long length, String expected) throws IOException {
+        storage.write("b/x", Content.of("0123456789"));
+
+        try (InputStream in = storage.open("b/x", offset, length).orElseThrow()) {
+            assertThat(in.readAllBytes()).asString(UTF_8).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void tellsAnEmptyObjectFromAnAbsentOne() throws IOException {
+        storage.write("b/x/y", Content.of("0123456789"));
+        storage.write("b/empty", Content.of(""));
+
+        assertThat(storage.size("b/x/y")).hasValue(10);
+        assertThat(storage.size("b/empty")).hasValue(0);
+        assertThat(storage.size("b/x")).isEmpty();
+        assertThat(storage.open("b/absent", 2, 3)).isEmpty();
+        try (InputStream in = storage.open("b/empty", 0, 3).orElseThrow()) {
+            assertThat(in.readAllBytes()).isEmpty();
+        }
     }
 
     @Test

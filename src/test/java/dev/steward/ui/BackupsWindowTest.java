@@ -2,7 +2,7 @@ package dev.steward.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.job.Job;
@@ -111,7 +111,7 @@ class BackupsWindowTest extends WindowCase {
         Repository repository = new RepositoryConfig(location, S3Server.settings(), Secret.NONE, picked, 0, null)
                 .open(Map.of("HOME", home.toString()));
         assertThat(repository.list(Job.unwatched()))
-                .extracting(BackupSummary::name)
+                .extracting(BackupInfo::name)
                 .containsExactly("second");
         assertThat(repository.open("second").database(database).orElseThrow().tables())
                 .containsOnlyKeys("wanted");

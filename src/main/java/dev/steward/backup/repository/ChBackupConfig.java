@@ -2,7 +2,7 @@ package dev.steward.backup.repository;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.steward.archive.Cipher;
+import dev.steward.archive.BackupKey;
 import dev.steward.failure.BadInput;
 import dev.steward.profile.Secret;
 import dev.steward.storage.S3Settings;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What Steward takes from ch-backup's own configuration file. */
 record ChBackupConfig(String location, S3Settings s3, Secret key, long chunkSize) {
-    static final ChBackupConfig NONE = new ChBackupConfig("", S3Settings.NONE, Secret.NONE, Cipher.USUAL_CHUNK);
+    static final ChBackupConfig NONE = new ChBackupConfig("", S3Settings.NONE, Secret.NONE, BackupKey.USUAL_CHUNK);
 
     static ChBackupConfig read(Path file) {
         Map<String, YamlValue> yaml = YamlFile.read(file);
@@ -59,7 +59,7 @@ record ChBackupConfig(String location, S3Settings s3, Secret key, long chunkSize
 
     private static long chunkSize(@Nullable YamlValue size) {
         if (size == null) {
-            return Cipher.USUAL_CHUNK;
+            return BackupKey.USUAL_CHUNK;
         }
         if (!size.text().matches("[1-9][\\d_]{0,15}")) {
             throw new BadInput(

@@ -1,6 +1,6 @@
 package dev.steward.backup.repository;
 
-import dev.steward.archive.Cipher;
+import dev.steward.archive.BackupKey;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Refusal;
 import dev.steward.profile.Secret;
@@ -28,6 +28,6 @@ public final class KeyFile {
         if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
             throw new Refusal(file + " exists, and may be the only copy of a key.", "Name another file.");
         }
-        LocalFiles.write(file, Content.of(Cipher.newKey().reveal() + "\n"));
+        LocalFiles.write(file, Content.of(BackupKey.newSecret().reveal() + "\n"));
     }
 }

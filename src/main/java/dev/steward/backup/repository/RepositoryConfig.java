@@ -1,6 +1,6 @@
 package dev.steward.backup.repository;
 
-import dev.steward.archive.Cipher;
+import dev.steward.archive.BackupKey;
 import dev.steward.archive.Repository;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.NeedsSecret;
@@ -98,7 +98,8 @@ public record RepositoryConfig(
         }
         Secret secret =
                 !key.isEmpty() ? key : keyFile != null ? KeyFile.read(keyFile) : otherKey(config, environment, job);
-        Cipher cipher = secret.isEmpty() ? null : new Cipher(secret, chunkSize != 0 ? chunkSize : config.chunkSize());
+        BackupKey cipher =
+                secret.isEmpty() ? null : new BackupKey(secret, chunkSize != 0 ? chunkSize : config.chunkSize());
         if (where.startsWith("s3://")) {
             var storage = new S3Storage(where, s3WithSecret(environment, job).orElse(config.s3()), environment);
             return new Repository(storage, cipher, storage.location().equals(config.location()));

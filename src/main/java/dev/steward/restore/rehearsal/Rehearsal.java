@@ -1,7 +1,7 @@
 package dev.steward.restore.rehearsal;
 
 import dev.steward.archive.Backup;
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.extract.ScratchEngine;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.failure.Failure;
@@ -16,7 +16,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** How each object of a backup fared in a throw-away engine. */
-public record Rehearsal(BackupSummary backup, List<Outcome> outcomes) {
+public record Rehearsal(BackupInfo backup, List<Outcome> outcomes) {
     public enum Verdict {
         FAILED,
         /** It was not created, and only its statement was parsed. Its rows are loaded all the same. */
@@ -40,7 +40,7 @@ public record Rehearsal(BackupSummary backup, List<Outcome> outcomes) {
     /** It touches no server, and opens no connection but to its own engine and the backup's store. */
     public static Rehearsal of(Backup backup, Set<ObjectId> objects, ScratchSpace space, Job job) {
         try (ScratchEngine scratch = space.engine()) {
-            return new Rehearsal(backup.summary(), new Rehearser(backup, scratch, job).rehearse(objects));
+            return new Rehearsal(backup.info(), new Rehearser(backup, scratch, job).rehearse(objects));
         }
     }
 

@@ -18,7 +18,7 @@ record BackupChecks(ScreenContext context, Repository repository, String name) {
         context.jobs()
                 .start(
                         Messages.of("backupChecks.verify", name),
-                        job -> Verification.of(repository.open(name), job),
+                        job -> repository.open(name).verify(job),
                         result -> result.faults().isEmpty()
                                 ? (result.partial()
                                         ? Messages.of("backupChecks.intactButPartial", name)

@@ -1,7 +1,7 @@
 package dev.steward.ui.backups;
 
 import dev.steward.archive.Backup;
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.backup.BackupResult;
 import dev.steward.journal.Note;
 import dev.steward.text.Words;
@@ -14,8 +14,8 @@ final class BackupHeading {
     private BackupHeading() {}
 
     /** The encryption is known only once it is open. */
-    static String factsOf(BackupSummary backup, String encryption) {
-        BackupSummary.Origin origin = backup.origin();
+    static String factsOf(BackupInfo backup, String encryption) {
+        BackupInfo.Origin origin = backup.origin();
         String writer = backup.isStewards() ? Messages.of("contents.bySteward") : Messages.of("contents.byChBackup");
         return Words.listed(
                 backup.started(),
@@ -28,9 +28,12 @@ final class BackupHeading {
     /** What a DBA must know before relying on it. */
     static List<Note> warningsOn(Backup backup) {
         var warnings = new ArrayList<String>();
-        BackupSummary summary = backup.summary();
+        BackupInfo summary = backup.info();
         if (!summary.isComplete()) {
-            warnings.add(Messages.of("contents.thisBackupIsAnd", summary.state().replace('_', ' '), summary.error())
+            warnings.add(Messages.of(
+                            "contents.thisBackupIsAnd",
+                            summary.state().toString().replace('_', ' '),
+                            summary.error())
                     .strip());
         }
         backup.gaps().stream()

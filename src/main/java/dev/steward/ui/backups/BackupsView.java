@@ -1,6 +1,6 @@
 package dev.steward.ui.backups;
 
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.text.Times;
 import dev.steward.text.Words;
@@ -82,7 +82,7 @@ final class BackupsView {
     private LoadingPane listing;
 
     @FXML
-    private ListView<BackupSummary> backupList;
+    private ListView<BackupInfo> backupList;
 
     @FXML
     private StackPane contents;
@@ -163,7 +163,7 @@ final class BackupsView {
         return item;
     }
 
-    private Node cardOf(BackupSummary backup) {
+    private Node cardOf(BackupInfo backup) {
         var name = new Label(backup.name());
         name.getStyleClass().add("strong");
         name.setMaxWidth(Double.MAX_VALUE);
@@ -174,7 +174,7 @@ final class BackupsView {
                 backup.isComplete()
                         ? badgeOfComplete(backup)
                         : new Badge(
-                                Words.capitalized(backup.state().replace('_', ' ') + " ")
+                                Words.capitalized(backup.state().toString().replace('_', ' ') + " ")
                                         .strip(),
                                 Feather.ALERT_TRIANGLE,
                                 Tone.WARNING));
@@ -210,10 +210,10 @@ final class BackupsView {
         return card;
     }
 
-    private static Badge badgeOfComplete(BackupSummary backup) {
+    private static Badge badgeOfComplete(BackupInfo backup) {
         return backup.traits().schemaOnly()
                 ? new Badge(Messages.of("backups.noRows"), Feather.FILE_TEXT, Tone.NEUTRAL)
-                : backup.traits().partial()
+                : backup.traits().lacksRows()
                         ? new Badge(Messages.of("backups.partial"), Feather.ALERT_TRIANGLE, Tone.WARNING)
                         : new Badge(Messages.of("backups.complete"), Feather.CHECK, Tone.SUCCESS);
     }

@@ -2,7 +2,7 @@ package dev.steward.ui.backups;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupItem;
 import dev.steward.backup.BackupRequest;
@@ -37,8 +37,8 @@ import org.jspecify.annotations.Nullable;
 public final class BackupsViewModel implements Screen {
     private final ScreenContext context;
     private final Repositories repositories;
-    private final Loadable<List<BackupSummary>> all;
-    private final Choice<BackupSummary> backups = new Choice<>(BackupSummary::name);
+    private final Loadable<List<BackupInfo>> all;
+    private final Choice<BackupInfo> backups = new Choice<>(BackupInfo::name);
     private final ContentsViewModel contents;
     private @Nullable String awaited;
 
@@ -53,9 +53,7 @@ public final class BackupsViewModel implements Screen {
                 context,
                 repositories::edit,
                 this::refreshList,
-                () -> backups.rows().getValue().stream()
-                        .map(BackupSummary::name)
-                        .toList(),
+                () -> backups.rows().getValue().stream().map(BackupInfo::name).toList(),
                 name -> backups.selectFirst(backup -> backup.name().equals(name)));
         repositories.currentProperty().addListener((property, old, current) -> all.clear());
         repositories.open().valueProperty().addListener((property, old, current) -> {
@@ -128,11 +126,11 @@ public final class BackupsViewModel implements Screen {
                 .orElse("");
     }
 
-    public Loadable<List<BackupSummary>> all() {
+    public Loadable<List<BackupInfo>> all() {
         return all;
     }
 
-    public Choice<BackupSummary> backups() {
+    public Choice<BackupInfo> backups() {
         return backups;
     }
 
@@ -146,7 +144,7 @@ public final class BackupsViewModel implements Screen {
 
     public ObservableValue<Boolean> prunable() {
         return all.valueProperty()
-                .map(list -> !context.isReadOnly() && list.stream().anyMatch(BackupSummary::isStewards))
+                .map(list -> !context.isReadOnly() && list.stream().anyMatch(BackupInfo::isStewards))
                 .orElse(false);
     }
 
@@ -214,8 +212,7 @@ public final class BackupsViewModel implements Screen {
                                 .backups()
                                 .make(context.connection().server(), request.get(), job)
                                 .requireComplete(),
-                        result ->
-                                Messages.of("backups.created", result.summary().name(), result.contents()),
+                        result -> Messages.of("backups.created", result.info().name(), result.contents()),
                         result -> made(place, result),
                         failure -> {
                             refreshList();
@@ -225,7 +222,7 @@ public final class BackupsViewModel implements Screen {
 
     private void made(RepositoryConfig place, BackupResult result) {
         unfinished = null;
-        awaited = result.summary().name();
+        awaited = result.info().name();
         SavedRepositories.Named open = repositories.currentProperty().get();
         repositories.show(
                 open != null && open.place().equals(place)
@@ -239,7 +236,7 @@ public final class BackupsViewModel implements Screen {
         }
     }
 
-    private void showList(@Nullable List<BackupSummary> list) {
+    private void showList(@Nullable List<BackupInfo> list) {
         if (list != null && repositories.open().failureProperty().get() != null) {
             repositories.open().retry();
         }

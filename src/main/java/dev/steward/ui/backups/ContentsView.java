@@ -1,6 +1,6 @@
 package dev.steward.ui.backups;
 
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.failure.NeedsSecret;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Words;
@@ -117,7 +117,7 @@ final class ContentsView {
 
     private void bindHeader() {
         Show.when(header, model.summaryProperty().isNotNull());
-        backupName.textProperty().bind(model.summaryProperty().map(BackupSummary::name));
+        backupName.textProperty().bind(model.summaryProperty().map(BackupInfo::name));
         backupFacts.textProperty().bind(model.facts());
         Callout.fill(warnings, model.warnings(), Callout::of);
         verify.disableProperty().bind(model.opening().valueProperty().isNull());

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.archive.AccessScript;
 import dev.steward.archive.Backup;
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.BackupItem;
@@ -44,7 +44,7 @@ public final class ContentsViewModel {
     private final Runnable listChanged;
     private final Supplier<List<String>> backupNames;
     private final Consumer<String> goToBackup;
-    private final ObjectProperty<@Nullable BackupSummary> summary = new SimpleObjectProperty<>();
+    private final ObjectProperty<@Nullable BackupInfo> summary = new SimpleObjectProperty<>();
     private final Loadable<Opened> opened;
     private final Loadable<Map<ObjectId, Presence>> presence;
     private final Loadable<String> statement;
@@ -77,7 +77,7 @@ public final class ContentsViewModel {
         });
     }
 
-    public ReadOnlyObjectProperty<@Nullable BackupSummary> summaryProperty() {
+    public ReadOnlyObjectProperty<@Nullable BackupInfo> summaryProperty() {
         return summary;
     }
 
@@ -88,7 +88,7 @@ public final class ContentsViewModel {
 
     public ObservableValue<String> facts() {
         ObservableValue<String> encryption = opened.valueProperty()
-                .map(current -> current.backup().encryption())
+                .map(current -> current.backup().encryption().toString())
                 .orElse("");
         return summary.flatMap(backup -> encryption.map(known -> BackupHeading.factsOf(backup, known)))
                 .orElse("");
@@ -192,7 +192,7 @@ public final class ContentsViewModel {
                         job -> SchemaScript.of(backup, Set.copyOf(backup.objects()), Renaming.NONE, job) + "\n"));
     }
 
-    void open(@Nullable Repository source, @Nullable BackupSummary backup) {
+    void open(@Nullable Repository source, @Nullable BackupInfo backup) {
         repository = source;
         summary.set(backup);
         if (source == null || backup == null) {

@@ -1,7 +1,7 @@
 package dev.steward.ui.backups;
 
-import dev.steward.archive.BackupSummary;
-import dev.steward.archive.Manifest;
+import dev.steward.archive.BackupInfo;
+import dev.steward.archive.Coverage;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.Retention;
@@ -25,17 +25,17 @@ import org.jspecify.annotations.Nullable;
 public final class PruneViewModel extends DialogModel {
     private final ScreenContext context;
     private final Repository repository;
-    private final List<BackupSummary> backups;
+    private final List<BackupInfo> backups;
     private final Runnable afterwards;
     private final StringProperty count = new SimpleStringProperty("7");
     private final StringProperty days = new SimpleStringProperty("30");
     private final Choice<Retention.Verdict> verdicts =
             new Choice<>(verdict -> verdict.backup().name());
     private final Loadable<List<Retention.Verdict>> judging;
-    private final Map<BackupSummary, Manifest> manifests = new ConcurrentHashMap<>();
+    private final Map<BackupInfo, Coverage> coverages = new ConcurrentHashMap<>();
     private final Map<String, Boolean> intact = new ConcurrentHashMap<>();
 
-    PruneViewModel(ScreenContext context, Repository repository, List<BackupSummary> backups, Runnable afterwards) {
+    PruneViewModel(ScreenContext context, Repository repository, List<BackupInfo> backups, Runnable afterwards) {
         this.context = context;
         this.repository = repository;
         this.backups = backups;
@@ -76,7 +76,7 @@ public final class PruneViewModel extends DialogModel {
         return judging.failureProperty();
     }
 
-    public ObservableValue<List<BackupSummary>> doomed() {
+    public ObservableValue<List<BackupInfo>> doomed() {
         return verdicts.rows()
                 .map(all -> all.stream()
                         .filter(Retention.Verdict::goes)
@@ -96,7 +96,7 @@ public final class PruneViewModel extends DialogModel {
                 .judge(
                         backups,
                         backup -> intact.computeIfAbsent(backup.name(), name -> repository.isIntact(backup, job)),
-                        backup -> manifests.computeIfAbsent(backup, repository::manifestOf),
+                        backup -> coverages.computeIfAbsent(backup, repository::coverageOf),
                         context.clock().instant()));
     }
 

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.Backup;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupScope;
-import dev.steward.archive.BackupSummary;
 import dev.steward.archive.SavedRows;
 import dev.steward.journal.Change;
 import dev.steward.restore.ChangesSinceBackup;
@@ -77,24 +77,24 @@ final class LastBackup {
                 Ticker.steps());
     }
 
-    private Optional<BackupSummary> last() {
+    private Optional<BackupInfo> last() {
         return backups.all()
                 .get()
-                .flatMap(all -> all.stream().filter(BackupSummary::isComplete).findFirst());
+                .flatMap(all -> all.stream().filter(BackupInfo::isComplete).findFirst());
     }
 
     private void compareIfWanted() {
         if (wanted && !backups.all().loadingProperty().get()) {
             last().ifPresent(last -> backups.repositories().open().get().ifPresent(repository -> {
                 wanted = false;
-                List<BackupSummary> all = backups.all().get().orElseThrow();
+                List<BackupInfo> all = backups.all().get().orElseThrow();
                 drift.update(job -> ChangesSinceBackup.of(
                         repository, all, context.connection().server().session(job)));
             }));
         }
     }
 
-    private Finding findingOn(BackupSummary last) {
+    private Finding findingOn(BackupInfo last) {
         Instant started = last.startedAt();
         Instant now = context.clock().instant();
         Optional<ChangesSinceBackup> drifted =
@@ -128,10 +128,10 @@ final class LastBackup {
         return found.changes().isEmpty()
                 && found.uncovered().isEmpty()
                 && found.backups().stream().allMatch(backup -> {
-                    BackupSummary summary = backup.summary();
-                    BackupScope scope = backup.manifest().scope();
+                    BackupInfo summary = backup.info();
+                    BackupScope scope = backup.coverage().scope();
                     return !summary.traits().schemaOnly()
-                            && !summary.traits().partial()
+                            && !summary.traits().lacksRows()
                             && (scope == null || scope.omissions().isEmpty())
                             && backup.rows().tables().values().stream()
                                     .noneMatch(rows -> rows.whyNone().equals(SavedRows.NOT_CHOSEN))
@@ -140,11 +140,11 @@ final class LastBackup {
                 });
     }
 
-    private static String contentOf(BackupSummary backup) {
+    private static String contentOf(BackupInfo backup) {
         String covered = backup.covers().isEmpty() ? Messages.of("lastBackup.itsDatabases") : backup.covers();
         return backup.traits().schemaOnly()
                 ? Messages.of("lastBackup.holdsNoRows", backup.name(), covered)
-                : backup.traits().partial()
+                : backup.traits().lacksRows()
                         ? Messages.of("lastBackup.holdsSomeRows", backup.name(), covered)
                         : Messages.of("lastBackup.holdsRows", backup.name(), covered);
     }

@@ -1,0 +1,149 @@
+package dev.steward.archive;
+
+import dev.steward.profile.Version;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a list of backups shows about one of them.
+ *
+ * @param format the {@link BackupFormat#name} of its format
+ * @param bytes its size, as far as its format records it; 0 if that is not known
+ * @param error why it failed or cannot be read; otherwise empty
+ */
+public record BackupInfo(
+        String name,
+        String format,
+        State state,
+        @Nullable Instant startedAt,
+        @Nullable Instant endedAt,
+        Origin origin,
+        Traits traits,
+        long bytes,
+        String error) {
+    public enum State {
+        WRITING("creating"),
+        COMPLETE("created"),
+        FAILED("failed"),
+        DELETING("deleting"),
+        PARTLY_DELETED("partially_deleted"),
+        /** The backup records a state that Steward does not know. */
+        UNKNOWN("unknown"),
+        UNREADABLE("unreadable");
+
+        private final String word;
+
+        State(String word) {
+            this.word = word;
+        }
+
+        /** The word that the command line prints. Scripts rely on it. */
+        @Override
+        public String toString() {
+            return word;
+        }
+    }
+
+    /** Where a backup came from. The writer is the program that made it, with its version. */
+    public record Origin(String host, String serverVersion, String writer) {
+        public static final Origin UNKNOWN = new Origin("", "", "");
+        private static final String STEWARD = "steward ";
+
+        /** For a backup that this program is about to make. */
+        public static Origin ofSteward(String host, String serverVersion) {
+            return new Origin(host, serverVersion, STEWARD + Version.current());
+        }
+
+        public boolean isSteward() {
+            return writer.startsWith(STEWARD);
+        }
+    }
+
+    /**
+     * How a backup was made. A text is empty where the backup does not record it.
+     *
+     * @param layout the variant of its format, for display only
+     * @param selectionId equal for Steward's backups of the same selection, and empty for backups of everything
+     * @param keyId equal for Steward's backups under the same key
+     * @param covers what the user chose, in a few words
+     * @param lacksRows whether the backup lacks rows that could not be saved
+     */
+    public record Traits(
+            boolean schemaOnly,
+            boolean encrypted,
+            String layout,
+            String selectionId,
+            String keyId,
+            boolean lacksCredentials,
+            String covers,
+            boolean lacksRows) {}
+
+    /** Backups of one series are made to replace each other, so only they count against each other in a prune. */
+    public record Series(boolean bySteward, String host, String selectionId, boolean schemaOnly, String keyId) {}
+
+    static BackupInfo unreadable(String name, String format, String why) {
+        return new BackupInfo(
+                name,
+                format,
+                State.UNREADABLE,
+                null,
+                null,
+                Origin.UNKNOWN,
+                new Traits(false, false, "", "", "", false, "", false),
+                0,
+                why);
+    }
+
+    public boolean isComplete() {
+        return state == State.COMPLETE;
+    }
+
+    public boolean isReadable() {
+        return state != State.UNREADABLE;
+    }
+
+    public boolean isStewards() {
+        return origin.isSteward();
+    }
+
+    public String host() {
+        return origin.host();
+    }
+
+    public Series series() {
+        return new Series(isStewards(), host(), traits.selectionId(), traits.schemaOnly(), traits.keyId());
+    }
+
+    /** "schema and rows", or the like. Empty if the backup cannot be read. */
+    public String holds() {
+        return !isReadable()
+                ? ""
+                : traits.schemaOnly()
+                        ? "schema, no rows"
+                        : traits.lacksRows() ? "schema and some rows" : "schema and rows";
+    }
+
+    /** What the user chose, in a few words. Empty if it is not known. */
+    public String covers() {
+        return !traits.covers().isEmpty() || !isStewards()
+                ? traits.covers()
+                : traits.selectionId().isEmpty() ? "all databases" : "a selection";
+    }
+
+    /** Empty if it is not known. */
+    public String started() {
+        return startedAt == null ? "" : Times.exact(startedAt);
+    }
+
+    /** Empty if it is not known. */
+    public String size() {
+        return bytes == 0 ? "" : Amounts.bytes(bytes);
+    }
+
+    /** The same backup in its next state. */
+    public BackupInfo in(State next, @Nullable Instant end, long size, String why) {
+        return new BackupInfo(name, format, next, startedAt, end, origin, traits, size, why);
+    }
+}

@@ -1,0 +1,25 @@
+package dev.steward.archive;
+
+import dev.steward.job.Job;
+import java.util.Optional;
+
+/** The format of Steward's own backups. All other formats are only read. */
+public interface WritableFormat extends BackupFormat {
+    /** The repository has reserved the name. */
+    BackupWriter begin(BackupStore store, NewBackup backup);
+
+    /** Continues the unfinished backup of the same name. */
+    BackupWriter resume(BackupStore store, NewBackup backup);
+
+    /** What the writer of an unfinished backup saved through {@link PieceWriter#begin}. */
+    <T> Optional<T> requestOf(BackupStore store, BackupInfo backup, Class<T> type);
+
+    /** Needs no key. For a damaged or unfinished backup it is {@link Coverage#UNKNOWN}. */
+    Coverage coverageOf(BackupStore store, BackupInfo backup);
+
+    /** Whether every file is as it was written. Needs no key. */
+    boolean isIntact(BackupStore store, BackupInfo backup, Job job);
+
+    /** A deletion that is interrupted must not leave a backup that looks complete. */
+    void delete(BackupStore store, BackupInfo backup);
+}

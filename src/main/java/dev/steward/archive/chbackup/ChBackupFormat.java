@@ -1,0 +1,188 @@
+package dev.steward.archive.chbackup;
+
+import dev.steward.archive.Backup;
+import dev.steward.archive.BackupInfo;
+import dev.steward.archive.BackupKey;
+import dev.steward.archive.BackupStore;
+import dev.steward.archive.BackupWriter;
+import dev.steward.archive.Coverage;
+import dev.steward.archive.DamagedBackup;
+import dev.steward.archive.Inventory;
+import dev.steward.archive.NewBackup;
+import dev.steward.archive.WritableFormat;
+import dev.steward.failure.Failure;
+import dev.steward.job.Job;
+import dev.steward.job.Parallel;
+import dev.steward.storage.Storage;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** ch-backup's format: one folder for each backup, with two catalogues at its top. */
+public final class ChBackupFormat implements WritableFormat {
+    static final String NAME = "ch-backup";
+    private static final long LARGEST_LIGHT_CATALOGUE = 16_000_000;
+
+    private record FullCatalogue(Catalogue catalogue, boolean encrypted) {}
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public Optional<BackupInfo> recognize(BackupStore store, String name) {
+        BackupFiles files = BackupFiles.of(store, name, Manifest.NONE);
+        return files.read(
+                files.paths().lightCatalogue(),
+                ContentType.JSON,
+                BackupFiles.Encrypted.NO,
+                LARGEST_LIGHT_CATALOGUE,
+                Job.unwatched(),
+                (plain, encrypted) -> StoredJson.read(plain, Catalogue.class)
+                        .toInfo(name)
+                        .orElseThrow(() -> new MalformedFile("gives no state")));
+    }
+
+    @Override
+    public boolean isOneBackup(Storage storage) {
+        return storage.exists(BackupPaths.LIGHT_CATALOGUE);
+    }
+
+    @Override
+    public Optional<Storage> openFile(Path file, @Nullable BackupKey key) {
+        return file.toString().endsWith(".tar") && !file.endsWith(".tar")
+                ? Optional.of(SingleTarball.open(file, key))
+                : Optional.empty();
+    }
+
+    @Override
+    public Backup open(BackupStore store, BackupInfo info) {
+        BackupFiles files = BackupFiles.of(store, info.name(), manifestOf(store, info));
+        String key = files.paths().fullCatalogue();
+        FullCatalogue full = files.read(
+                        key,
+                        ContentType.JSON,
+                        info.isStewards()
+                                ? BackupFiles.Encrypted.of(info.traits().encrypted())
+                                : BackupFiles.Encrypted.PERHAPS,
+                        (plain, encrypted) -> new FullCatalogue(StoredJson.read(plain, Catalogue.class), encrypted))
+                .orElseThrow(() -> files.damaged(key, "is missing"));
+        BackupInfo.State state =
+                full.catalogue().toInfo(info.name()).map(BackupInfo::state).orElse(BackupInfo.State.UNREADABLE);
+        if (info.isComplete() && state != BackupInfo.State.COMPLETE) {
+            throw files.damaged(key, "says " + state + ", and the light catalogue says " + info.state());
+        }
+        return new ChBackup(info, full.catalogue(), full.encrypted(), full.encrypted() ? files.withProvenKey() : files);
+    }
+
+    @Override
+    public BackupWriter begin(BackupStore store, NewBackup backup) {
+        return new ChBackupWriter(store, backup);
+    }
+
+    @Override
+    public BackupWriter resume(BackupStore store, NewBackup backup) {
+        requireKnownVersion(store, backup.name());
+        // The manifest describes the earlier attempt.
+        store.storage().delete(new BackupPaths(backup.name()).manifest());
+        return new ChBackupWriter(store, backup);
+    }
+
+    @Override
+    public <T> Optional<T> requestOf(BackupStore store, BackupInfo backup, Class<T> type) {
+        BackupFiles files = BackupFiles.of(store, backup.name(), Manifest.NONE).forRows();
+        return files.read(
+                files.paths().request(),
+                ContentType.JSON,
+                BackupFiles.Encrypted.of(backup.traits().encrypted()),
+                (plain, encrypted) -> StewardFiles.read(backup.name(), plain, type));
+    }
+
+    @Override
+    public Coverage coverageOf(BackupStore store, BackupInfo backup) {
+        try {
+            return manifestOf(store, backup).toCoverage();
+        } catch (DamagedBackup damage) {
+            return Coverage.UNKNOWN;
+        }
+    }
+
+    @Override
+    public boolean isIntact(BackupStore store, BackupInfo backup, Job job) {
+        try {
+            BackupFiles files = BackupFiles.of(store, backup.name(), manifestOf(store, backup));
+            for (String key : files.manifest().objects().keySet()) {
+                files.read(
+                        files.paths().absolute(key),
+                        ContentType.BYTES,
+                        BackupFiles.Encrypted.NO,
+                        Long.MAX_VALUE,
+                        job,
+                        (stored, encrypted) -> true);
+            }
+            return true;
+        } catch (DamagedBackup damage) {
+            return false;
+        }
+    }
+
+    /** The light catalogue first says "deleting", and is removed last. */
+    @Override
+    public void delete(BackupStore store, BackupInfo backup) {
+        requireKnownVersion(store, backup.name());
+        Storage storage = store.storage();
+        String light = new BackupPaths(backup.name()).lightCatalogue();
+        try {
+            BackupInfo deleting = backup.in(BackupInfo.State.DELETING, backup.endedAt(), backup.bytes(), "");
+            storage.write(
+                    light,
+                    Catalogue.of(deleting, storage.rootName(), Inventory.empty())
+                            .toContent());
+        } catch (Failure full) {
+            // A full disk must not prevent making room. Without this file, the folder is no longer listed as a backup.
+            storage.delete(light);
+        }
+        Parallel.forEach(
+                storage.keys(backup.name()).stream()
+                        .filter(key -> !key.equals(light))
+                        .toList(),
+                Storage.PARALLEL_REQUESTS,
+                Job.unwatched(),
+                storage::delete);
+        storage.deleteAll(backup.name());
+        if (storage.exists(light)) {
+            throw new Failure("Backup " + backup.name() + " is still there.", "Delete it again.");
+        }
+    }
+
+    /** Other backups may depend on a backup that a newer Steward wrote, so it must not be changed. A damaged backup may be changed. */
+    private static void requireKnownVersion(BackupStore store, String backup) {
+        try {
+            readManifest(store, backup);
+        } catch (DamagedBackup damage) {
+            // Deleting or resuming it is how the user gets rid of the damage.
+        }
+    }
+
+    private static Manifest manifestOf(BackupStore store, BackupInfo backup) {
+        if (!backup.isStewards()) {
+            return Manifest.NONE;
+        }
+        Optional<Manifest> found = readManifest(store, backup.name());
+        if (found.isEmpty() && backup.isComplete()) {
+            throw new DamagedBackup(backup.name(), "steward.json is missing");
+        }
+        return found.orElse(Manifest.NONE);
+    }
+
+    private static Optional<Manifest> readManifest(BackupStore store, String backup) {
+        BackupFiles files = BackupFiles.of(store, backup, Manifest.NONE);
+        return files.read(
+                files.paths().manifest(),
+                ContentType.JSON,
+                BackupFiles.Encrypted.NO,
+                (plain, encrypted) ->
+                        StewardFiles.read(backup, plain, Manifest.class).requireValid());
+    }
+}

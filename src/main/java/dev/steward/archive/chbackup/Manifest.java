@@ -1,0 +1,149 @@
+package dev.steward.archive.chbackup;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.archive.BackupKey;
+import dev.steward.archive.BackupScope;
+import dev.steward.archive.Coverage;
+import dev.steward.archive.Omission;
+import dev.steward.failure.BadInput;
+import dev.steward.job.Job;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
+import dev.steward.storage.Content;
+import dev.steward.storage.Digests;
+import dev.steward.storage.Storage;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.io.output.ProxyOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code steward.json}: what ch-backup's format has no place for. It is never encrypted, and ch-backup ignores it.
+ *
+ * @param chunkSize of the backup's encryption; 0 if it is not encrypted
+ * @param objects the size and digest of each file, by its key within the backup
+ * @param scope null in format 1
+ */
+record Manifest(
+        int format,
+        int chunkSize,
+        Map<String, StoredObject> objects,
+        List<String> skipped,
+        List<String> masked,
+        List<String> notHeld,
+        @Nullable Scope scope) {
+    /** Stands in for the manifest of a backup that ch-backup wrote. */
+    static final Manifest NONE = new Manifest(StewardFiles.FORMAT, 0, Map.of(), List.of(), List.of(), List.of(), null);
+
+    record StoredObject(long size, String sha256) {
+        /** Advances the job by the bytes written. */
+        static StoredObject write(Storage storage, String key, Content content, Job job) {
+            MessageDigest digest = Digests.sha256();
+            var size = new AtomicLong();
+            storage.write(
+                    key,
+                    out -> content.writeTo(new ProxyOutputStream(new DigestOutputStream(out, digest)) {
+                        @Override
+                        protected void afterWrite(int count) {
+                            job.throwIfCancelled();
+                            size.addAndGet(count);
+                            job.advance(count);
+                        }
+                    }));
+            return new StoredObject(size.get(), Digests.hex(digest));
+        }
+    }
+
+    record Scope(
+            String user,
+            boolean everything,
+            List<String> databases,
+            List<String> excluded,
+            List<String> detached,
+            List<String> unsaved,
+            List<Omitted> omissions) {
+        static Scope of(BackupScope scope) {
+            return new Scope(
+                    scope.user(),
+                    scope.everything(),
+                    scope.databases(),
+                    scope.excluded().stream().map(TableName::toString).toList(),
+                    scope.detached().stream().map(TableName::toString).toList(),
+                    scope.unsaved(),
+                    scope.omissions().stream().map(Omitted::of).toList());
+        }
+
+        BackupScope toScope() {
+            return new BackupScope(
+                    user,
+                    everything,
+                    databases,
+                    excluded.stream().map(TableName::parse).toList(),
+                    detached.stream().map(TableName::parse).toList(),
+                    unsaved,
+                    omissions.stream().map(Omitted::toOmission).toList());
+        }
+    }
+
+    record Omitted(String what, String group, String database, String name) {
+        static Omitted of(Omission omission) {
+            ObjectId id = omission.id();
+            return new Omitted(
+                    omission.kind().name().toLowerCase(Locale.ROOT),
+                    id.group().name().toLowerCase(Locale.ROOT),
+                    id.database(),
+                    id.name());
+        }
+
+        Omission toOmission() {
+            return new Omission(
+                    Omission.Kind.valueOf(what.toUpperCase(Locale.ROOT)),
+                    new ObjectId(ObjectId.Group.valueOf(group.toUpperCase(Locale.ROOT)), database, name));
+        }
+    }
+
+    static Manifest of(Map<String, StoredObject> objects, int chunkSize, Coverage coverage) {
+        return new Manifest(
+                StewardFiles.FORMAT,
+                chunkSize,
+                objects,
+                coverage.skipped(),
+                coverage.masked(),
+                coverage.gaps(),
+                Optional.ofNullable(coverage.scope()).map(Scope::of).orElse(null));
+    }
+
+    /** Refuses values that Steward never writes. */
+    Manifest requireValid() throws MalformedFile {
+        try {
+            toCoverage();
+            if (!objects.isEmpty() && chunkSize >= 0 && chunkSize <= BackupKey.LARGEST_CHUNK) {
+                return this;
+            }
+        } catch (IllegalArgumentException | BadInput malformed) {
+            // Reported below.
+        }
+        throw new MalformedFile("is not as Steward wrote it");
+    }
+
+    Coverage toCoverage() {
+        return new Coverage(
+                skipped,
+                masked,
+                notHeld,
+                scope == null ? null : scope.toScope(),
+                objects.keySet().stream()
+                        .filter(key -> key.startsWith("metadata/"))
+                        .collect(toSet()));
+    }
+
+    long totalSize() {
+        return objects.values().stream().mapToLong(StoredObject::size).sum();
+    }
+}

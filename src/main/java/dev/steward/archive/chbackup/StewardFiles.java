@@ -1,0 +1,31 @@
+package dev.steward.archive.chbackup;
+
+import dev.steward.failure.Failure;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** The version of the JSON files that Steward adds to ch-backup's format. */
+final class StewardFiles {
+    static final int FORMAT = 2;
+
+    /** Without the field, a file is of the first version. */
+    record Version(int format) {}
+
+    private StewardFiles() {}
+
+    /** Reads the version first, because the other fields of a newer file may have other types. */
+    static <T> T read(String backup, InputStream utf8, Class<T> type) throws IOException {
+        byte[] json = utf8.readAllBytes();
+        if (StoredJson.read(new ByteArrayInputStream(json), Version.class).format() > FORMAT) {
+            throw new NewerFormat(backup);
+        }
+        return StoredJson.read(new ByteArrayInputStream(json), type);
+    }
+
+    static final class NewerFormat extends Failure {
+        NewerFormat(String backup) {
+            super("A newer Steward wrote backup " + backup + ".", "Upgrade Steward to use it.");
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package dev.steward.archive.chbackup;
+
+import dev.steward.archive.BackupFormatContract;
+import dev.steward.archive.BackupFormatContract.Sample;
+import dev.steward.archive.BackupInfo;
+import dev.steward.archive.BackupKey;
+import dev.steward.archive.BackupWriter;
+import dev.steward.archive.Coverage;
+import dev.steward.archive.DatabaseEntry;
+import dev.steward.archive.NewBackup;
+import dev.steward.archive.Repository;
+import dev.steward.archive.RowIndex;
+import dev.steward.archive.SavedRows;
+import dev.steward.archive.TableEntry;
+import dev.steward.job.Job;
+import dev.steward.profile.Secret;
+import dev.steward.rows.SavedPartition;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectKind;
+import dev.steward.sql.TableName;
+import dev.steward.testing.Samples;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Nested;
+
+/** Runs the contract on every variant of ch-backup's format. */
+class ChBackupFormatTest {
+    private static final BackupKey KEY =
+            new BackupKey(new Secret("sample-key-not-secret-0123456789"), BackupKey.USUAL_CHUNK);
+    private static final TableName ORDERS = new TableName("shop", "orders");
+
+    @Nested
+    class TarLayout extends BackupFormatContract {
+        @Override
+        protected Sample sampleIn(Path folder) throws IOException {
+            return new Sample(Samples.chBackup("tar-plain", folder), "full1", null, ORDERS, true);
+        }
+    }
+
+    @Nested
+    class EncryptedTarLayout extends BackupFormatContract {
+        @Override
+        protected Sample sampleIn(Path folder) throws IOException {
+            return new Sample(Samples.chBackup("tar-encrypted", folder), "full1", KEY, ORDERS, true);
+        }
+    }
+
+    @Nested
+    class LinkedParts extends BackupFormatContract {
+        @Override
+        protected Sample sampleIn(Path folder) throws IOException {
+            return new Sample(Samples.chBackup("tar-plain", folder), "incr2", null, ORDERS, true);
+        }
+    }
+
+    @Nested
+    class LegacyLayout extends BackupFormatContract {
+        @Override
+        protected Sample sampleIn(Path folder) throws IOException {
+            return new Sample(Samples.chBackup("legacy-plain", folder), "full1", null, ORDERS, true);
+        }
+    }
+
+    @Nested
+    class EncryptedLegacyLayout extends BackupFormatContract {
+        @Override
+        protected Sample sampleIn(Path folder) throws IOException {
+            return new Sample(Samples.chBackup("legacy-encrypted", folder), "full1", KEY, ORDERS, true);
+        }
+    }
+
+    @Nested
+    class OneTarball extends BackupFormatContract {
+        @Override
+        protected Sample sampleIn(Path folder) throws IOException {
+            return new Sample(
+                    Samples.chBackup("tar-plain", folder).resolve("full1/metadata/shop.tar"),
+                    "shop",
+                    null,
+                    ORDERS,
+                    false);
+        }
+    }
+
+    @Nested
+    class OneEncryptedTarball extends BackupFormatContract {
+        @Override
+        protected Sample sampleIn(Path folder) throws IOException {
+            return new Sample(
+                    Samples.chBackup("tar-encrypted", folder).resolve("full1/metadata/shop.tar"),
+                    "shop",
+                    KEY,
+                    ORDERS,
+                    false);
+        }
+    }
+
+    @Nested
+    class WrittenBySteward extends BackupFormatContract {
+        @Override
+        protected Sample sampleIn(Path folder) {
+            return write(folder, ORDERS, null, true);
+        }
+    }
+
+    @Nested
+    class EncryptedBySteward extends BackupFormatContract {
+        @Override
+        protected Sample sampleIn(Path folder) {
+            return write(folder, ORDERS, KEY, true);
+        }
+    }
+
+    @Nested
+    class LegacyLayoutWithoutRowsBySteward extends BackupFormatContract {
+        @Override
+        protected Sample sampleIn(Path folder) {
+            return write(folder, new TableName(BackupPaths.CLASHING_DATABASE, "t"), null, false);
+        }
+    }
+
+    /** The writer does not look into a piece, so any bytes will do. */
+    private static Sample write(Path folder, TableName table, @Nullable BackupKey key, boolean withRows) {
+        Job job = Job.unwatched();
+        Instant now = Instant.parse("2026-01-01T00:00:00Z");
+        BackupWriter writer = Repository.at(folder, key)
+                .begin(new NewBackup(
+                        "nightly",
+                        now,
+                        BackupInfo.Origin.ofSteward("host", "26.7"),
+                        !withRows,
+                        "",
+                        "",
+                        List.of(table.database())));
+        writer.start();
+        writer.add(
+                new DatabaseEntry(
+                        table.database(),
+                        "Atomic",
+                        null,
+                        null,
+                        new TreeMap<>(Map.of(table.table(), new TableEntry(table, "MergeTree", null)))),
+                new Definition(ObjectKind.DATABASE, List.of(table.database()), null, " ENGINE = Atomic"),
+                Map.of(
+                        table.table(),
+                        new Definition(
+                                ObjectKind.TABLE,
+                                List.of(table.table()),
+                                null,
+                                " (n UInt8) ENGINE = MergeTree ORDER BY n")),
+                job);
+        if (withRows) {
+            writer.pieces().begin(new StewardFiles.Version(StewardFiles.FORMAT));
+            SavedRows.Piece piece = writer.pieces()
+                    .write(table, "all", "0123456789abcdef", List.of(), now, false, out -> {
+                        out.write(new byte[3000]);
+                        return new SavedPartition("all", "", 3, 0, "", 7L);
+                    });
+            var rows = new SavedRows(table, List.of("n"), List.of("n"), List.of(piece), "", "");
+            writer.add(new RowIndex("UTC", new TreeMap<>(Map.of(table, rows))), job);
+        }
+        writer.finish(now, Coverage.UNKNOWN, job);
+        writer.sweep();
+        return new Sample(folder, "nightly", key, table, withRows);
+    }
+}
