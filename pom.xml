@@ -128,7 +128,7 @@
       <version>4.7.7</version>
     </dependency>
 
-    <!-- ClickHouse, and the embedded engine -->
+    <!-- ClickHouse, and the embedded engine. The driver decodes results; HttpClient sends the requests. -->
     <dependency>
       <groupId>com.clickhouse</groupId>
       <artifactId>clickhouse-jdbc</artifactId>
@@ -156,7 +156,7 @@
       <version>5.19.1</version>
     </dependency>
     <dependency>
-      <!-- The driver logs the statements that fail, and those can hold credentials. -->
+      <!-- Libraries would log statements and headers, which can hold credentials. -->
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <version>2.0.20</version>
@@ -388,6 +388,20 @@
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>
+          <execution>
+            <!-- An S3 server for the tests. It runs as a process of its own, away from the class path. -->
+            <id>fetch-s3proxy</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <artifact>org.gaul:s3proxy:2.6.0:jar:jar-with-dependencies</artifact>
+              <stripVersion>true</stripVersion>
+              <outputDirectory>${project.basedir}/target/tools</outputDirectory>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -429,12 +443,21 @@
       </properties>
     </profile>
 
+    <!-- ./mvnw test -Pfast: no static checks, and only the quick tests. Its own folder keeps unchecked classes away from verify. -->
+    <profile>
+      <id>fast</id>
+      <properties>
+        <!-- ArchUnit recognises test classes by target/test-classes in their path. -->
+        <build.folder>${project.basedir}/target/fast/target</build.folder>
+        <surefire.includesFile>${project.basedir}/src/test/fast-tests.txt</surefire.includesFile>
+      </properties>
+    </profile>
+
+    <!-- The static checks. They run unless one of the profiles above is active. -->
     <profile>
       <id>checks</id>
       <activation>
-        <property>
-          <name>!launcher</name>
-        </property>
+        <activeByDefault>true</activeByDefault>
       </activation>
       <properties>
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
@@ -477,24 +500,6 @@
                   <compilerArgs combine.children="append">
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.steward</arg>
                   </compilerArgs>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <!-- An S3 server for the tests. It runs as a process of its own, away from the class path. -->
-            <artifactId>maven-dependency-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>fetch-s3proxy</id>
-                <phase>process-test-classes</phase>
-                <goals>
-                  <goal>copy</goal>
-                </goals>
-                <configuration>
-                  <artifact>org.gaul:s3proxy:2.6.0:jar:jar-with-dependencies</artifact>
-                  <stripVersion>true</stripVersion>
-                  <outputDirectory>${project.build.directory}/tools</outputDirectory>
                 </configuration>
               </execution>
             </executions>

@@ -151,7 +151,9 @@ public final class NamedList<T> {
             try {
                 String name = entry.path("name").asText("");
                 if (name.isBlank() || !names.add(name)) {
-                    throw new BadInput("Its name is missing, or an earlier entry has the same name.", "");
+                    throw new BadInput(
+                            name.isBlank() ? "\"name\" is missing." : "An earlier entry is also named " + name + ".",
+                            "");
                 }
                 entries.add(new Entry<>(name, entry, parser.apply(entry)));
             } catch (BadInput fault) {

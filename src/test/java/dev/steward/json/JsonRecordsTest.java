@@ -45,6 +45,7 @@ class JsonRecordsTest {
             {}                                | "port" is missing.
             {"port": null}                    | "port" is missing.
             {"port": "1"}                     | "port" is not a whole number.
+            {"port": NaN}                     | "port" is not a whole number.
             {"port": 1.5}                     | "port" is not a whole number.
             {"port": 99999999999}             | "port" has a value that is not allowed.
             {"port": 1, "user_name": 1.5}     | "user_name" is not text.
