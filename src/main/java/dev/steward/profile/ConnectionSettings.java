@@ -27,7 +27,8 @@ public record ConnectionSettings(
     public static final String DEFAULT_USER = "default";
     public static final String DEFAULT_DATABASE = "default";
 
-    private static final Pattern HOST = Pattern.compile("[\\p{L}\\p{N}._-]+|[0-9A-Fa-f.]*(:[0-9A-Fa-f.]*){2,}");
+    private static final Pattern HOST =
+            Pattern.compile("[\\p{L}\\p{N}._-]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f.:]*");
 
     public ConnectionSettings {
         requireHost(host, "The host");
@@ -69,7 +70,7 @@ public record ConnectionSettings(
         return tls.name().isEmpty() ? host : tls.name();
     }
 
-    /** By its name, which is all that is known before connecting. */
+    /** Judged by the host name, which is all that is known before connecting. */
     public boolean isCloud() {
         return isCloud(serverName());
     }
@@ -95,7 +96,7 @@ public record ConnectionSettings(
         if (!isHost(host)) {
             throw new BadInput(
                     role + " is not a name or an address.",
-                    "Give it without a scheme, port or path, such as ch.example.com.");
+                    "Give the host without a scheme, port or path, such as ch.example.com.");
         }
     }
 }

@@ -78,6 +78,7 @@ class EngineTest {
             assertThat(ProcessHandle.current()
                             .children()
                             .map(child -> child.info().commandLine().orElse("")))
+                    .anyMatch(line -> line.contains(EngineMain.class.getName()))
                     .noneMatch(line -> line.contains(first.password().reveal()));
         }
         try (Engine engine = TestServers.startOwn(folder.resolve("it's <odd> é"));

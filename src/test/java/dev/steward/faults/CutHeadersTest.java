@@ -11,6 +11,7 @@ import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -32,16 +33,23 @@ class CutHeadersTest {
                             List.of("number"), Sql.of("numbers(0)"), OutputStream.nullOutputStream(), rows -> {}))
                     .isZero();
 
+            var listed = new ArrayList<Long>();
+            var copied = new ArrayList<Long>();
             for (int seed = 0; seed < 100; seed++) {
                 gate.arm(new Trap(Fault.CUT_REPLY, 0, seed * 7919L));
-                assertThat(resultOf(() -> session.list(Sql.of("SELECT number FROM numbers(3)"), row -> true)
-                                .size()))
-                        .isIn(3L, null);
+                listed.add(resultOf(() -> session.list(Sql.of("SELECT number FROM numbers(3)"), row -> true)
+                        .size()));
                 gate.arm(new Trap(Fault.CUT_REPLY, 0, seed * 7919L));
-                assertThat(resultOf(() -> session.copyOut(
-                                List.of("number"), Sql.of("numbers(3)"), OutputStream.nullOutputStream(), rows -> {})))
-                        .isIn(3L, null);
+                copied.add(resultOf(() -> session.copyOut(
+                        List.of("number"), Sql.of("numbers(3)"), OutputStream.nullOutputStream(), rows -> {})));
             }
+
+            assertThat(listed)
+                    .containsNull()
+                    .allSatisfy(count -> assertThat(count).isIn(3L, null));
+            assertThat(copied)
+                    .containsNull()
+                    .allSatisfy(count -> assertThat(count).isIn(3L, null));
         }
     }
 

@@ -9,7 +9,9 @@ import dev.steward.app.Wiring;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupKey;
 import dev.steward.archive.Repository;
+import dev.steward.archive.Verification;
 import dev.steward.backup.BackupItem;
+import dev.steward.failure.BadInput;
 import dev.steward.failure.Bug;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
@@ -55,6 +57,8 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -66,8 +70,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Spoiled input is read, or refused in words. {@code -Dsteward.inputs} says how many each reader gets. The caps are far
- * above what any of them needs, and only end one that runs away.
+ * Each reader must read its unspoiled input. It must then read each spoiled input, or refuse it in the way that is expected of that
+ * reader. {@code -Dsteward.inputs} says how many inputs each reader gets. The limits on time and memory only end a reader that runs away.
  */
 @Timeout(value = 6, unit = TimeUnit.HOURS)
 class FuzzTest {
@@ -89,23 +93,29 @@ class FuzzTest {
     void statements() throws IOException {
         Backup backup =
                 Repository.inFolder(Samples.chBackup("tar-plain", folder)).open("full1");
-        fuzzText(backup.objects().stream().map(backup::statementOf).toList(), input -> {
-            String text = new String(input, UTF_8);
-            assertThat(Tokenizer.tokenize(text).stream().map(Token::text).collect(joining()))
-                    .isEqualTo(text);
-            Secrets.masked(text);
-            Definition definition = Definition.parse(text);
-            ObjectId id = ObjectId.of(new TableName("shop", "t"));
-            new References(id, definition, any -> true).renamed(any -> id);
-            ParsedDefinition.of(definition).settings();
-            Constraints.without(Ttls.without(Replication.fit(definition, TableEngine.Family.REPLICATED, null, false)))
-                    .create(id.sql(), null);
-        });
+        fuzzText(
+                backup.objects().stream().map(backup::statementOf).toList(),
+                NotADefinition.class::isInstance,
+                input -> {
+                    String text = new String(input, UTF_8);
+                    assertThat(Tokenizer.tokenize(text).stream()
+                                    .map(Token::text)
+                                    .collect(joining()))
+                            .isEqualTo(text);
+                    Secrets.masked(text);
+                    Definition definition = Definition.parse(text);
+                    ObjectId id = ObjectId.of(new TableName("shop", "t"));
+                    new References(id, definition, any -> true).renamed(any -> id);
+                    ParsedDefinition.of(definition).settings();
+                    Constraints.without(Ttls.without(
+                                    Replication.fit(definition, TableEngine.Family.REPLICATED, null, false)))
+                            .create(id.sql(), null);
+                });
     }
 
     @Test
     void json() {
-        fuzzText(Samples.text("meltano/state-rows.jsonl").lines().toList(), input -> {
+        fuzzText(Samples.text("meltano/state-rows.jsonl").lines().toList(), InvalidJson.class::isInstance, input -> {
             String written = JsonWriter.compact(JsonReader.read(input));
             assertThat(JsonWriter.compact(Samples.json(written))).isEqualTo(written);
         });
@@ -117,6 +127,7 @@ class FuzzTest {
                 List.of(
                         "clickhouse://etl:p%40ss@ch.example.com:8123/db?secure=true",
                         "https://[::1]:8443", "http://u@h:8123/db"),
+                BadInput.class::isInstance,
                 input -> ConnectionUri.parse(new String(input, UTF_8))
                         .toSettings()
                         .url());
@@ -131,7 +142,13 @@ class FuzzTest {
                 "meltano.yml",
                         "version: 1\ndefault_environment: dev\nenvironments:\n- name: dev\n  env: &e {A: b}\nstate_backend:\n  uri: clickhouse://u:${PASSWORD}@$HOST/db\n  clickhouse:\n    secure: true\n");
         files.forEach((file, text) -> LocalFiles.write(folder.resolve(file), Content.of(text)));
-        fuzzText(List.of(files.get(name)), input -> {
+        assertThat(new MeltanoProject(folder, "", null)
+                        .resolve(Map.of())
+                        .connection()
+                        .url())
+                .isEqualTo("https://h:8123");
+
+        fuzzText(List.of(files.get(name)), BadInput.class::isInstance, input -> {
             Files.write(folder.resolve(name), input);
             new MeltanoProject(folder, "", null).resolve(Map.of());
         });
@@ -146,7 +163,7 @@ class FuzzTest {
     })
     void chBackups(String sample, String name, String spoiled) throws IOException {
         Path root = Samples.chBackup(sample, folder);
-        fuzzFiles(root.resolve(name), spoiled, () -> readAll(Repository.inFolder(root), name));
+        fuzzFiles(root.resolve(name), spoiled, blaming(name), () -> readAll(Repository.inFolder(root), name));
     }
 
     @ParameterizedTest
@@ -157,7 +174,7 @@ class FuzzTest {
         var cipher =
                 new BackupKey(new Secret(Files.readString(folder.resolve("key")).strip()), BackupKey.USUAL_CHUNK);
 
-        fuzzFiles(root.resolve(name), ".*", () -> readAll(Repository.at(root, cipher), name));
+        fuzzFiles(root.resolve(name), ".*", blaming(name), () -> readAll(Repository.at(root, cipher), name));
     }
 
     @ParameterizedTest
@@ -166,23 +183,40 @@ class FuzzTest {
         Samples.unpack("releases/0.1.0.zip", folder);
         Workbench workbench = Wiring.workbench(TestServers.environment(folder.resolve("home")), Clock.systemUTC());
 
-        fuzzFiles(folder.resolve("home"), spoiled, () -> {
-            workbench.journal().read();
-            workbench.history().snapshots().list().readable().forEach(StateFile::rows);
-            workbench.profiles().list();
-            workbench.places().list();
-        });
+        assertThat(workbench.journal().read().entries()).isNotEmpty();
+        assertThat(workbench.history().snapshots().list().readable()).isNotEmpty();
+        assertThat(workbench.profiles().list()).isNotEmpty();
+        assertThat(workbench.places().list()).isNotEmpty();
+
+        fuzzFiles(
+                folder.resolve("home"), spoiled, blaming(folder.resolve("home").toString()), () -> {
+                    var snapshots = workbench.history().snapshots().list();
+                    snapshots.readable().forEach(StateFile::rows);
+                    workbench.profiles().list();
+                    workbench.places().list();
+                    // These two list what they cannot read, and do not throw.
+                    Stream.concat(workbench.journal().read().unreadable().stream(), snapshots.damage().stream())
+                            .forEach(damage -> new Failure(damage, "").raise());
+                });
     }
 
     private void readAll(Repository repository, String name) {
         repository.list(Job.unwatched());
         Backup backup = repository.open(name);
         BackupItem.allIn(backup);
-        backup.verify(Job.unwatched());
+        Verification verification = backup.verify(Job.unwatched());
         SchemaScript.of(backup, Set.copyOf(backup.objects()), Renaming.NONE, Job.unwatched());
+        verification.requireSound();
     }
 
-    private void fuzzFiles(Path root, String names, Runnable reading) throws IOException {
+    /** A failure that names the spoiled backup or file. */
+    private static Predicate<Exception> blaming(String name) {
+        return refusal ->
+                refusal instanceof Failure failure && failure.problem().contains(name);
+    }
+
+    private void fuzzFiles(Path root, String names, Predicate<Exception> expected, Runnable reading)
+            throws IOException {
         List<Path> files;
         try (Stream<Path> all = Files.walk(root)) {
             files = all.filter(
@@ -192,25 +226,34 @@ class FuzzTest {
         }
         // A reader that refuses everything would otherwise pass.
         reading.run();
+        int refused = 0;
         for (int round = 0; round < INPUTS / 10; round++) {
             Path file = mutator.oneOf(files);
             byte[] good = Files.readAllBytes(file);
-            attempt(mutator.spoil(good), input -> {
-                Files.write(file, input);
-                reading.run();
-            });
+            refused += isRefused(mutator.spoil(good), expected, input -> {
+                        Files.write(file, input);
+                        reading.run();
+                    })
+                    ? 1
+                    : 0;
             Files.write(file, good);
         }
+        assertThat(refused).as("spoiled inputs that were noticed").isPositive();
     }
 
-    private void fuzzText(List<String> good, Reader reader) {
+    private void fuzzText(List<String> good, Predicate<Exception> expected, Reader reader) {
         good.forEach(text ->
                 assertThatCode(() -> reader.read(text.getBytes(UTF_8))).as(text).doesNotThrowAnyException());
-        IntStream.range(0, INPUTS)
-                .forEach(round -> attempt(mutator.spoil(mutator.oneOf(good).getBytes(UTF_8)), reader));
+        assertThat(IntStream.range(0, INPUTS)
+                        .filter(round ->
+                                isRefused(mutator.spoil(mutator.oneOf(good).getBytes(UTF_8)), expected, reader))
+                        .count())
+                .as("spoiled inputs that were noticed")
+                .isPositive();
     }
 
-    private static void attempt(byte[] input, Reader reader) {
+    private static boolean isRefused(byte[] input, Predicate<Exception> expected, Reader reader) {
+        var refused = new AtomicBoolean();
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         CompletableFuture<Long> allocated = CompletableFuture.supplyAsync(
                 () -> {
@@ -220,7 +263,10 @@ class FuzzTest {
                     } catch (Bug | IOException unforeseen) {
                         throw new AssertionError(unforeseen);
                     } catch (Failure | InvalidJson | NotADefinition refusal) {
-                        assertThat(refusal).hasMessageMatching("(?s).*\\w.*");
+                        assertThat(refusal)
+                                .hasMessageMatching("(?s).*\\w.*")
+                                .matches(expected, "the expected kind of refusal");
+                        refused.set(true);
                     }
                     return threads.getCurrentThreadAllocatedBytes() - before;
                 },
@@ -229,6 +275,7 @@ class FuzzTest {
             assertThat(allocated.get(LONGEST.toSeconds(), TimeUnit.SECONDS))
                     .as("bytes allocated")
                     .isLessThan(MOST_ALLOCATED);
+            return refused.get();
         } catch (AssertionError | ExecutionException | InterruptedException | TimeoutException finding) {
             throw new AssertionError("On " + StringUtils.abbreviateMiddle(new String(input, UTF_8), "…", 600), finding);
         }

@@ -42,6 +42,13 @@ class ConnectionUriTest {
     }
 
     @Test
+    void aVeryLongAddressIsRefusedWithoutOverflowingTheStack() {
+        assertThatThrownBy(() -> ConnectionUri.parse("https://[" + ":".repeat(50_000) + "x]")
+                        .toSettings())
+                .isInstanceOf(BadInput.class);
+    }
+
+    @Test
     void settingsDoNotPrintThePassword() {
         assertThat(ConnectionUri.parse("http://u:hunter2@host").toSettings().toString())
                 .doesNotContain("hunter2");
