@@ -15,11 +15,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What the user and their roles have been granted, read from {@code SHOW GRANTS}, which every version has. It errs towards
- * "may": the server has the last word when a plan is checked.
+ * What the user and their roles have been granted, read from {@code SHOW GRANTS}, which every version has. When in doubt it answers
+ * "allowed", because the server itself decides when a plan is checked.
  */
 public final class Grants {
-    /** For where nothing is known. */
+    /** Used when the grants cannot be read. */
     public static final Grants ALL =
             new Grants(List.of(List.of(new Line(true, Set.of("ALL"), new Name("", true), new Name("", true)))));
 
@@ -28,7 +28,7 @@ public final class Grants {
     /** For each grantee, in the server's order: a later line makes an exception to an earlier one. */
     private final List<List<Line>> grantees;
 
-    /** The database and the table are names, or end in a star that is no part of the name. */
+    /** One GRANT or REVOKE. A name that ended in a star is a prefix. */
     private record Line(boolean grants, Set<String> privileges, Name database, Name table) {
         boolean names(String privilege) {
             return privileges.contains("ALL")
@@ -86,7 +86,7 @@ public final class Grants {
                         .isPresent());
     }
 
-    /** As {@link #allow}, but an empty name stands for all, and a revoke of any of them counts. */
+    /** Like {@link #allow}, but an empty name means all databases or tables, and a revoke on any one of them counts. */
     public boolean allowThroughout(String privilege, TableName tables) {
         return grantees.stream()
                 .anyMatch(lines -> lines.stream()
@@ -100,7 +100,7 @@ public final class Grants {
                         .isPresent());
     }
 
-    /** On anything outside the system's own databases. */
+    /** Whether the privilege is granted on anything outside the system databases. */
     public boolean allowSomewhere(String privilege) {
         return grantees.stream()
                 .flatMap(List::stream)
@@ -111,7 +111,7 @@ public final class Grants {
         return grantees.stream().flatMap(List::stream).anyMatch(line -> line.grants && !line.database.isSystem());
     }
 
-    /** A statement may have several clauses of the form {@code privileges ON target}. One that grants a role has none. */
+    /** A statement may have several clauses of the form {@code privileges ON target}. A statement that grants a role has none. */
     private static Stream<Line> linesOf(String statement) {
         List<Token> tokens = Tokenizer.tokenize(statement).stream()
                 .filter(Token::isSignificant)
@@ -135,7 +135,7 @@ public final class Grants {
         return lines.stream();
     }
 
-    /** Up to and including ON. A grant of some columns counts for the table, and a revoke of some does not. */
+    /** Consumes the tokens up to and including ON. A grant of some columns counts for the table, and a revoke of some does not. */
     private static Set<String> privilegesFrom(Deque<Token> rest, boolean grants) {
         var privileges = new HashSet<String>();
         var words = new ArrayList<String>();

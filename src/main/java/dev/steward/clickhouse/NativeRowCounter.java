@@ -11,8 +11,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongConsumer;
 
 /**
- * Counts the rows of a {@code Native} stream without decoding a column. The query ends each block with a column of zeros
- * under a random name, so that the zeros are the rows, and a whole stream ends in them. An error behind HTTP 200 does not.
+ * Counts the rows of a {@code Native} stream without decoding it. The query adds a last column of zero bytes under a random
+ * name, so each zero is one row. A complete stream ends with these zeros; a stream that ends with an error message does not.
  */
 final class NativeRowCounter {
     /** Letters that are rare in data let the search take long strides. */
@@ -42,7 +42,7 @@ final class NativeRowCounter {
         }
     }
 
-    /** For the end of the query's list of columns. */
+    /** The extra column. It must be the last one in the query. */
     Sql marker() {
         return Sql.of("toUInt8(0) AS ?", Sql.name(column));
     }

@@ -39,7 +39,7 @@ final class NetworkErrors {
         String address = settings.address();
         Optional<Failure> tunnel = route.tunnelFault();
         if (tunnel.isPresent()) {
-            // Whether this very request got through before the tunnel broke is not known.
+            // The request may have reached the server before the tunnel broke.
             Failure fault = tunnel.orElseThrow();
             return as(
                     fault instanceof Refusal || fault instanceof SecretRefused || fault instanceof KeyRefused
@@ -64,7 +64,7 @@ final class NetworkErrors {
                     Kind.NO_ANSWER,
                     address + " did not answer in time." + nativePortHint(),
                     settings.isCloud()
-                            ? "A Cloud service that was idle takes a minute or two to wake. Check in its console that it is not stopped, and try again."
+                            ? "A Cloud service that was idle takes a minute or two to wake. Check in the Cloud console that the service is not stopped, and try again."
                             : "Check the server's load and the network, and try again.",
                     text);
         }
@@ -76,14 +76,14 @@ final class NetworkErrors {
                         Kind.CONNECTION_LOST,
                         "The connection to " + address + " was lost." + nativePortHint(),
                         "Check that the server is running"
-                                + (route.isProven() ? "" : " and whether this port needs TLS") + ", and try again.",
+                                + (route.hasAnswered() ? "" : " and whether this port needs TLS") + ", and try again.",
                         text));
     }
 
     static ServerFailure unknownHost(String host) {
         return new ServerFailure(
                 Kind.UNREACHABLE,
-                "The host " + host + " is not known.",
+                "The host " + host + " could not be found.",
                 "Check its spelling, and your VPN or DNS.",
                 "");
     }
@@ -95,7 +95,7 @@ final class NetworkErrors {
     ServerFailure notClickHouse(String text) {
         return new ServerFailure(
                 Kind.NOT_HTTP_INTERFACE,
-                "What answers at " + settings.address() + " is not ClickHouse's HTTP interface." + nativePortHint(),
+                "The service at " + settings.address() + " is not ClickHouse's HTTP interface." + nativePortHint(),
                 "Check the port, and whether it needs TLS. " + USUAL_PORTS,
                 text);
     }
@@ -106,31 +106,32 @@ final class NetworkErrors {
                 ? new ServerFailure(
                         Kind.TLS,
                         settings.address() + " asks for a client certificate.",
-                        Remedy.of("Name one, with its key.", Action.CLIENT_CERTIFICATE),
+                        Remedy.of("Give a client certificate and its key.", Action.CLIENT_CERTIFICATE),
                         text)
                 : new ServerFailure(
                         Kind.TLS,
                         settings.address() + " refused the client certificate " + certificate + ".",
-                        "Check that it comes from a CA that the server trusts, and that the file holds its whole chain.",
+                        "Check that the certificate comes from a CA that the server trusts, and that the file holds its whole chain.",
                         text);
     }
 
     private Optional<ServerFailure> ofTls(List<Throwable> causes, String text) {
-        if (!route.isProven() && route.wasAskedForCertificate()) {
+        if (!route.hasAnswered() && route.wasAskedForCertificate()) {
             return Optional.of(clientCertificateRefused(text));
         }
         boolean cut = anyIs(causes, EOFException.class) || anyIs(causes, SocketException.class);
-        // Once it has worked, only a handshake that is cut points to the list; a reset may come at any time.
-        if (cut && settings.isCloud() && (!route.isProven() || anyIs(causes, SSLHandshakeException.class))) {
+        // After the server has answered once, only a broken handshake points to the IP access list. A reset can have
+        // any cause.
+        if (cut && settings.isCloud() && (!route.hasAnswered() || anyIs(causes, SSLHandshakeException.class))) {
             return Optional.of(new ServerFailure(
                     Kind.UNREACHABLE,
                     settings.address()
-                            + " cut the connection during the TLS handshake, as ClickHouse Cloud does to an address that is not on a service's IP access list.",
+                            + " closed the connection during the TLS handshake. ClickHouse Cloud does that when an address is not on the service's IP access list.",
                     "Add " + (settings.ssh() == null ? "this machine's" : "the SSH server's")
                             + " public address to the list, in the service's settings in the Cloud console.",
                     text));
         }
-        if (route.isProven() || !(cut || anyIs(causes, SSLException.class))) {
+        if (route.hasAnswered() || !(cut || anyIs(causes, SSLException.class))) {
             return Optional.empty();
         }
         return Optional.of(new ServerFailure(

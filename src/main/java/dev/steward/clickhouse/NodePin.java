@@ -38,7 +38,7 @@ final class NodePin {
         return node;
     }
 
-    /** A request that no node has run is sent once more, in a new session. */
+    /** If the server refuses the session, the request has not run, so it is sent again in a new session. */
     <T, E extends Exception> T send(Sending<T, E> sending, boolean changes, Job job) throws E {
         HttpSession last = idle.poll();
         if (last != null && System.nanoTime() - last.lastUsed < FRESH.toNanos()) {
@@ -57,7 +57,7 @@ final class NodePin {
         return sendIn(id, sending, changes);
     }
 
-    /** A session whose change has failed is used again: while that change still runs, the next request is refused and cannot misread its effect. */
+    /** A session is reused even after a failed change. If that change is still running, the server refuses the next request, which could otherwise read a half-finished result. */
     private <T, E extends Exception> T sendIn(String id, Sending<T, E> sending, boolean changes) throws E {
         boolean reusable = changes;
         try {

@@ -25,14 +25,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The way to a server, which both HTTP clients take: directly or through a tunnel, in the clear or in TLS. */
+/** The way to a server: directly or through an SSH tunnel, with or without TLS. */
 public final class Route implements AutoCloseable {
     private final ConnectionSettings settings;
     private final Timeouts timeouts;
 
     private final @Nullable Tunnel tunnel;
     private @Nullable Tls tls;
-    private volatile boolean proven;
+    private volatile boolean answered;
 
     private Route(ConnectionSettings settings, Timeouts timeouts, @Nullable Tunnel tunnel) {
         this.settings = settings;
@@ -41,12 +41,12 @@ public final class Route implements AutoCloseable {
         this.tunnel = tunnel;
     }
 
-    /** Enough for settings without a tunnel. */
+    /** If the settings have a tunnel, call {@link #tunnelled} before using the route. */
     public static Route direct(ConnectionSettings settings, Timeouts timeouts) {
         return new Route(settings, timeouts, null);
     }
 
-    /** This route with the settings' tunnel, if they have one, logged in. */
+    /** Opens the SSH tunnel, if the settings have one. */
     public Route tunnelled(Folders folders, Job job) {
         SshSettings ssh = settings.ssh();
         if (ssh == null) {
@@ -65,7 +65,7 @@ public final class Route implements AutoCloseable {
                         job));
     }
 
-    /** A host's addresses, in words. */
+    /** The host's IP addresses, as text to show. */
     public static String lookUp(String host, Job job) {
         return Blocking.call(job, () -> {
             try {
@@ -82,7 +82,7 @@ public final class Route implements AutoCloseable {
         return settings;
     }
 
-    /** Returns if the server's port takes a connection. */
+    /** Fails unless the server's port accepts a connection. */
     public void probePort(Job job) {
         Blocking.call(job, () -> {
             if (tunnel != null) {
@@ -93,7 +93,7 @@ public final class Route implements AutoCloseable {
         });
     }
 
-    /** Shakes hands, and says what it found. */
+    /** Makes a TLS handshake, and describes the protocol and the certificate. */
     public String probeTls(Job job) {
         return Blocking.call(
                 job, () -> withSocket(socket -> requireNonNull(tls()).probe(socket)));
@@ -132,13 +132,13 @@ public final class Route implements AutoCloseable {
                 : Optional.of(ConnectionSettings.address(settings.serverName(), settings.port()));
     }
 
-    /** The server has answered, so a hang-up is no longer taken for a refusal to let Steward in. */
-    void markProven() {
-        proven = true;
+    /** After the first answer, a closed connection is no longer reported as a TLS or firewall problem. */
+    void markAnswered() {
+        answered = true;
     }
 
-    boolean isProven() {
-        return proven;
+    boolean hasAnswered() {
+        return answered;
     }
 
     synchronized boolean wasAskedForCertificate() {
@@ -172,8 +172,8 @@ public final class Route implements AutoCloseable {
     private InetSocketAddress firstHop() {
         if (tunnel != null) {
             return InetSocketAddress.createUnresolved(
-                    tunnel.entrance().getAddress().getHostAddress(),
-                    tunnel.entrance().getPort());
+                    tunnel.localAddress().getAddress().getHostAddress(),
+                    tunnel.localAddress().getPort());
         }
         if (settings.ssh() != null) {
             throw new IllegalStateException("The tunnel is not open");

@@ -51,7 +51,7 @@ public final class Server implements AutoCloseable {
         return connect(Route.direct(settings, timeouts), access, job);
     }
 
-    /** Takes the route over, and closes it in the end. */
+    /** The server owns the route from here on, and closes it even if connecting fails. */
     public static Server connect(Route route, Access access, Job job) {
         ConnectionSettings settings = route.settings();
         Transport transport = null;
@@ -63,7 +63,7 @@ public final class Server implements AutoCloseable {
             if (ServerFailure.is(failure, ServerFailure.Kind.UNKNOWN_DATABASE)) {
                 throw new Failure(
                         "The database " + settings.database() + " does not exist on " + settings.address() + ".",
-                        "Name an existing one in the connection, such as default or system.");
+                        "Change the connection's database to one that exists, such as default or system.");
             }
             throw failure;
         }
@@ -95,7 +95,7 @@ public final class Server implements AutoCloseable {
         return isCloud() ? session(job) : new Session(this, Map.of(), new NodePin(this, job), job, false);
     }
 
-    /** The same, on the node that {@link #info} describes. */
+    /** A pinned session on the node that {@link #info} describes. */
     public Session sessionOnSameNode(Job job) {
         Session session = pinnedSession(job);
         if (!session.serverId().equals(id())) {
@@ -112,14 +112,15 @@ public final class Server implements AutoCloseable {
 
     public void requireWritable() {
         if (access == Access.READ_ONLY) {
-            throw new Refusal("This connection is read-only.", "Connect without the read-only switch to make changes.");
+            throw new Refusal(
+                    "This connection is read-only.", "To make changes, use a connection that is not read-only.");
         }
         if (dropsSettings()) {
-            throw new Refusal(droppedSettings(), "Connect to the server itself, past the proxy.");
+            throw new Refusal(droppedSettings(), "Connect directly to the server, without the proxy.");
         }
         if (isReadOnly()) {
             throw new Refusal(
-                    "User " + info().user() + " is read-only on this server.", "Connect as a user that may write.");
+                    "User " + info().user() + " is read-only on this server.", "Connect as a user who may write.");
         }
     }
 
@@ -131,13 +132,13 @@ public final class Server implements AutoCloseable {
         }
         if (!settings.tls().verify()) {
             caveats.add(
-                    "The server's certificate is not verified, so anybody on the way could read the password and the data.");
+                    "The server's certificate is not verified, so anybody who intercepts the connection could read the password and the data.");
         }
         caveats.addAll(loginCaveats());
         return caveats;
     }
 
-    /** Those that come from the user's profile, or from a proxy. */
+    /** The caveats that come from the user's profile or from a proxy. */
     public List<String> loginCaveats() {
         var caveats = new ArrayList<String>();
         if (dropsSettings()) {
@@ -152,16 +153,16 @@ public final class Server implements AutoCloseable {
         userSettings
                 .distortions()
                 .forEach(name -> caveats.add(
-                        handshake.fixedByProfile(name) + ", so lists may leave out superseded or very recent rows."));
+                        handshake.fixedByProfile(name) + ", so lists may leave out replaced or very recent rows."));
         return caveats;
     }
 
-    /** Whether the server stops, and stops costing money, while nobody asks it anything. */
+    /** Whether the server goes to sleep without queries, so that polling it would cost money. */
     public boolean mayIdle() {
         return isCloud() || settings.isCloud();
     }
 
-    /** Returns if the server answers now. */
+    /** Fails unless the server answers now. */
     public void ping(Job job) {
         transport.firstRow(Sql.of("SELECT 1"), Map.of(), row -> true, job);
     }
@@ -205,8 +206,8 @@ public final class Server implements AutoCloseable {
         return handshake.dropsSettings();
     }
 
-    Request reading(Sql query, Map<String, String> parameters, boolean patient) {
-        Request request = request(query, parameters, patient);
+    Request reading(Sql query, Map<String, String> parameters, boolean longRunning) {
+        Request request = request(query, parameters, longRunning);
         return dropsSettings() ? request.withSettingsInStatement() : request;
     }
 
@@ -214,15 +215,15 @@ public final class Server implements AutoCloseable {
         return userSettings;
     }
 
-    Request request(Sql sql, Map<String, String> parameters, boolean patient) {
+    Request request(Sql sql, Map<String, String> parameters, boolean longRunning) {
         var all = new HashMap<>(baseline);
         all.putAll(parameters);
-        return new Request(sql, all, patient ? Timeouts.WHOLE_TABLE : timeouts.answer());
+        return new Request(sql, all, longRunning ? Timeouts.WHOLE_TABLE : timeouts.answer());
     }
 
     private String droppedSettings() {
         return "A proxy at " + settings.address()
-                + " drops the settings that Steward sends, as chproxy does. Steward can read through it, but cannot make changes safely.";
+                + " drops the settings that Steward sends, as chproxy does. Steward can read through this proxy, but cannot make changes safely.";
     }
 
     /** Whether its nodes share their catalogue and storage. */

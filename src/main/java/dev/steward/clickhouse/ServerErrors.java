@@ -45,17 +45,17 @@ final class ServerErrors {
                         : failure;
             }
         }
-        return network.translate(causes, fitToShow(messageOf(causes.get(causes.size() - 1)), statement));
+        return network.translate(causes, forDisplay(messageOf(causes.get(causes.size() - 1)), statement));
     }
 
     /** The code is ClickHouse's, and 0 if the reply has none. */
     ServerFailure fromReply(int code, int status, String message, Sql statement) {
         if (code == 0) {
-            return fromOtherSoftware(status, fitToShow(message, statement));
+            return fromOtherSoftware(status, forDisplay(message, statement));
         }
         // A part of the result may come before the message.
         String error = message.substring(Math.max(0, message.indexOf("Code: " + code + ".")));
-        return fromClickHouse(code, fitToShow(error, statement).replaceAll("\\s+", " "), statement);
+        return fromClickHouse(code, forDisplay(error, statement).replaceAll("\\s+", " "), statement);
     }
 
     private ServerFailure fromClickHouse(int code, String text, Sql statement) {
@@ -83,25 +83,25 @@ final class ServerErrors {
                 new ServerFailure(
                         Kind.READ_ONLY,
                         user + " is read-only on this server.",
-                        "Connect as a user that may write.",
+                        "Connect as a user who may write.",
                         text);
             case 81 ->
                 new ServerFailure(
                         Kind.UNKNOWN_DATABASE,
-                        "A database that is needed does not exist.",
-                        "Check the name in the server's message.",
+                        "A database that Steward needs does not exist.",
+                        "The server's message gives the name. Check that it is correct.",
                         text);
             case 60, 390 ->
                 new ServerFailure(
                         Kind.UNKNOWN_TABLE,
-                        "A table that is needed does not exist.",
-                        "Check the name in the server's message.",
+                        "A table that Steward needs does not exist.",
+                        "The server's message gives the name. Check that it is correct.",
                         text);
             case 16, 47 ->
                 new ServerFailure(
                         Kind.UNKNOWN_COLUMN,
-                        "A column that is needed does not exist.",
-                        "Check the name in the server's message.",
+                        "A column that Steward needs does not exist.",
+                        "The server's message gives the name. Check that it is correct.",
                         text);
             case 57, 82, 487 ->
                 new ServerFailure(
@@ -113,17 +113,20 @@ final class ServerErrors {
                 new ServerFailure(
                         Kind.SYNTAX,
                         "The server cannot parse the statement.",
-                        "It may have been written by a newer ClickHouse version.",
+                        "The statement may come from a newer version of ClickHouse.",
                         text);
             case 241 ->
                 new ServerFailure(
                         Kind.REJECTED,
                         "The server ran out of memory.",
-                        "Try again when it has less to do, or raise max_memory_usage.",
+                        "Try again when the server is less busy, or raise max_memory_usage.",
                         text);
             case 243 ->
                 new ServerFailure(
-                        Kind.REJECTED, "The server's disk is full.", "Free some space there, and try again.", text);
+                        Kind.REJECTED,
+                        "The server's disk is full.",
+                        "Free some disk space on the server, and try again.",
+                        text);
             case 372 -> otherServer(settings, text);
             default ->
                 new ServerFailure(
@@ -132,7 +135,7 @@ final class ServerErrors {
                                 + find(ERROR_NAME, text)
                                         .map(name -> " (" + name + ")")
                                         .orElse("") + ".",
-                        "Its message says why; mend that and try again.",
+                        "The server's message gives the cause. Correct it, and try again.",
                         text);
         };
     }
@@ -140,8 +143,8 @@ final class ServerErrors {
     static ServerFailure otherServer(ConnectionSettings settings, String text) {
         return new ServerFailure(
                 Kind.OTHER_SERVER,
-                "Requests to " + settings.address() + " do not all reach the same server, or it has restarted.",
-                "If this is a load balancer, connect to one node directly.",
+                "Requests to " + settings.address() + " do not all reach the same server, or the server has restarted.",
+                "If this address is a load balancer, connect directly to one node.",
                 text);
     }
 
@@ -153,7 +156,7 @@ final class ServerErrors {
     private ServerFailure fromOtherSoftware(int status, String text) {
         if (text.contains("is for clickhouse-client")) {
             String remedy = find(HTTP_PORT, text)
-                    .map(port -> "Connect to its HTTP port, " + port + ", instead.")
+                    .map(port -> "Connect to the HTTP port, " + port + ", instead.")
                     .orElse(NetworkErrors.USUAL_PORTS);
             return new ServerFailure(
                     Kind.NOT_HTTP_INTERFACE,
@@ -161,7 +164,7 @@ final class ServerErrors {
                     remedy,
                     "");
         }
-        // In nginx's words.
+        // These are nginx's error messages.
         if (status >= 400
                 && status < 500
                 && text.matches("(?s).*(No required SSL certificate|SSL certificate error).*")) {
@@ -187,13 +190,13 @@ final class ServerErrors {
     }
 
     private ServerFailure loginRefused(String text) {
-        boolean forgotten = settings.password().isEmpty() && !settings.tls().login();
+        boolean noPassword = settings.password().isEmpty() && !settings.tls().login();
         return new ServerFailure(
                 Kind.LOGIN,
                 settings.address() + " refused the login of user " + settings.user()
-                        + (forgotten ? " without a password." : "."),
-                forgotten
-                        ? Remedy.of("This user needs a password.", Action.GIVE_PASSWORD)
+                        + (noPassword ? " without a password." : "."),
+                noPassword
+                        ? Remedy.of("Give the password of this user, and connect again.", Action.GIVE_PASSWORD)
                         : Remedy.of(
                                 "Check the user name and the password, and that the user may connect from this machine."),
                 text.lines().findFirst().orElse(""));
@@ -203,7 +206,7 @@ final class ServerErrors {
         return requireNonNullElse(error.getMessage(), error.getClass().getSimpleName());
     }
 
-    private static String fitToShow(String message, Sql statement) {
+    private static String forDisplay(String message, Sql statement) {
         String text = statement.scrub(message).strip();
         return text.length() > LONGEST_DETAIL ? text.substring(0, LONGEST_DETAIL) + "…" : text;
     }

@@ -44,7 +44,7 @@ public final class ServerFailure extends Failure {
         return failure instanceof ServerFailure server && List.of(kinds).contains(server.kind);
     }
 
-    /** Empty where the user lacks the grant. */
+    /** Empty if the user lacks a grant for the read. */
     public static <T> Optional<T> unlessDenied(Supplier<T> reading) {
         try {
             return Optional.of(reading.get());

@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * What a server said of itself when the connection was made.
+ * What the server reported about itself when the connection was made.
  *
- * @param id its {@code serverUUID()}; the embedded engine has none and goes by its display name
+ * @param id its {@code serverUUID()}; the embedded engine has none, so its display name is used
  */
 public record ServerInfo(String id, String version, String hostName, String user, String displayName) {
     /** The oldest version that Steward's statements were checked against. */
@@ -44,22 +44,23 @@ public record ServerInfo(String id, String version, String hostName, String user
         return isAtLeast(OLDEST_YEAR, OLDEST_MONTH);
     }
 
-    /** On a server that is too old, its age is the likely reason why it does not know a name. */
+    /** If a server that is too old does not know a name, the failure blames its version. */
     ServerFailure explain(ServerFailure failure) {
         return isExpected() || !NEWER.matcher(failure.detail()).find()
                 ? failure
                 : new ServerFailure(
                         failure.kind(),
-                        "ClickHouse " + release() + " lacks something that this needs.",
+                        "ClickHouse " + release() + " lacks something that this operation needs.",
                         "Steward expects " + OLDEST + " or newer. The server's message names what is missing.",
                         failure.detail());
     }
 
-    /** What Steward does without on this version. */
+    /** What Steward cannot do on this version. */
     public List<String> limits() {
         if (!isExpected()) {
-            return List.of("ClickHouse " + release() + " is older than " + OLDEST
-                    + ", the oldest version that Steward expects. What needs a newer one fails with a message.");
+            return List.of(
+                    "ClickHouse " + release() + " is older than " + OLDEST
+                            + ", the oldest version that Steward expects. Operations that need a newer version will fail with an error.");
         }
         var limits = new ArrayList<String>();
         if (!isAtLeast(25, 4)) {

@@ -17,16 +17,16 @@ import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs statements for one job, from any of its threads. Cancelling the job stops the one that is running. */
+/** Runs statements for one job, from any of its threads. Cancelling the job stops the running statement. */
 public final class Session {
     private final Server server;
     private final Map<String, String> parameters;
     private final @Nullable NodePin pin;
     private final Job job;
-    private final boolean patient;
+    private final boolean longRunning;
 
-    Session(Server server, Map<String, String> parameters, @Nullable NodePin pin, Job job, boolean patient) {
-        this.patient = patient;
+    Session(Server server, Map<String, String> parameters, @Nullable NodePin pin, Job job, boolean longRunning) {
+        this.longRunning = longRunning;
         this.server = server;
         this.parameters = parameters;
         this.pin = pin;
@@ -46,9 +46,9 @@ public final class Session {
         return pin == null ? server.id() : pin.node().id();
     }
 
-    /** The server is told that this only reads, so it can change nothing and ends if Steward hangs up. */
+    /** Runs the query as read-only, so it can change nothing, and the server stops it if Steward disconnects. */
     public <T> List<T> list(Sql query, Function<Row, T> mapper) {
-        return send(server.reading(query, readOnly(), patient), mapper);
+        return send(server.reading(query, readOnly(), longRunning), mapper);
     }
 
     public <T> Optional<T> first(Sql query, Function<Row, T> mapper) {
@@ -61,15 +61,15 @@ public final class Session {
     }
 
     public void execute(Sql statement) {
-        send(server.request(statement, parameters, patient).withoutResult(), row -> true);
+        send(server.request(statement, parameters, longRunning).withoutResult(), row -> true);
     }
 
-    /** For a statement with a result that a read-only request may not send. */
+    /** For a statement that returns rows but is not allowed in a read-only request. */
     public <T> List<T> ask(Sql statement, Function<Row, T> mapper) {
-        return send(server.request(statement, parameters, patient), mapper);
+        return send(server.request(statement, parameters, longRunning), mapper);
     }
 
-    /** Writes rows as zstd-compressed {@code Native}, and returns how many. An {@link IOException} is one of {@code out}.
+    /** Writes rows as zstd-compressed {@code Native}, and returns how many. An {@link IOException} comes only from {@code out}.
      *
      * @param from all that follows FROM */
     public long copyOut(List<String> columns, Sql from, OutputStream out, LongConsumer counted) throws IOException {
@@ -87,7 +87,7 @@ public final class Session {
     /** Returns how many rows the server wrote. The query ID lets a later run stop an insert that this one leaves behind. */
     public long copyIn(TableName table, List<String> columns, String queryId, NativeBytes rows) {
         Sql insert = Sql.of("INSERT INTO ? (?) FORMAT Native", table, Sql.names(columns));
-        // The server would read as much of the body ahead as a statement may be long.
+        // The server buffers max_query_size bytes of the body, so the limit is kept small.
         var all = preferring(Map.of(
                         "max_query_size", String.valueOf(4 * insert.text().length() + 65_536)))
                 .parameters;
@@ -105,10 +105,10 @@ public final class Session {
     public Session preferring(Map<String, String> settings) {
         var all = new HashMap<>(parameters);
         all.putAll(server.userSettings().permitted(settings));
-        return new Session(server, all, pin, job, patient);
+        return new Session(server, all, pin, job, longRunning);
     }
 
-    /** Those of the settings that have another value, which the user may not change. */
+    /** The names of the settings that have a different value, which the user may not change. */
     public List<String> cannotHave(Map<String, String> settings) {
         return List.copyOf(server.userSettings().denied(settings));
     }
@@ -124,9 +124,9 @@ public final class Session {
                 .filter(other -> other.serverId().equals(serverId()));
     }
 
-    /** This session beyond the reach of Cancel, for finding out what a stopped statement did. */
+    /** A copy of this session that cannot be cancelled, for finding out what a stopped statement did. */
     public Session uncancellable() {
-        return new Session(server, parameters, pin, Job.unwatched(), patient);
+        return new Session(server, parameters, pin, Job.unwatched(), longRunning);
     }
 
     /**
@@ -140,7 +140,7 @@ public final class Session {
         }
     }
 
-    /** False where the server is too old to say. */
+    /** False if the server is too old for CHECK GRANT. */
     public boolean lacksGrant(Sql grant) {
         // Not through list(): in a read-only request the server denies every grant to write.
         return canCheckGrants()

@@ -53,7 +53,7 @@ final class StatementClient implements AutoCloseable {
                             header -> header.getName().toLowerCase(Locale.ROOT).startsWith("x-clickhouse"))) {
                 throw errors.notClickHouse("The reply has none of ClickHouse's headers.");
             }
-            route.markProven();
+            route.markAnswered();
             endpoint.requireNode(request, reply);
             var reader = new RowBinaryWithNamesAndTypesFormatReader(
                     new BufferedInputStream(reply.getEntity().getContent()),

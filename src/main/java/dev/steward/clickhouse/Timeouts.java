@@ -4,11 +4,11 @@ import dev.steward.profile.ConnectionSettings;
 import java.time.Duration;
 
 /**
- * How long to wait for a server. The driver's own default is for ever.
+ * How long to wait for a server.
  *
  * @param connect for the TCP connection
- * @param firstAnswer for the query that proves a new connection
- * @param answer for any later reply to begin or to go on
+ * @param firstAnswer for the first query of a new connection
+ * @param answer for any later reply to begin or to continue
  */
 public record Timeouts(Duration connect, Duration firstAnswer, Duration answer) {
     static final Duration WHOLE_TABLE = Duration.ofDays(1);

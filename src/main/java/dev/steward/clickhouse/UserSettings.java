@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The settings in force for the logged-in user. Sending one that the server does not know, or that the user may not
- * change (none, with {@code readonly=1}), fails the whole request, so every wish is passed through here first.
+ * change (none, with {@code readonly=1}), fails the whole request, so every requested setting is checked here first.
  */
 final class UserSettings {
     /** Other values of these make a query return too few or outdated rows, with no error. */
-    private static final Map<String, String> FAITHFUL_READS = Map.of(
+    private static final Map<String, String> COMPLETE_READS = Map.of(
             "final", "0",
             "limit", "0",
             "offset", "0",
@@ -46,7 +46,7 @@ final class UserSettings {
 
     /**
      * One row, so that a row limit in the user's profile cannot cut the list short. Inside a query, {@code limit} and
-     * {@code offset} read as 0 whatever they are; only their "changed" mark gives them away.
+     * {@code offset} read as 0 whatever they are; only their "changed" column shows that they are set.
      */
     static final Sql QUERY = Sql.of("""
             SELECT arrayStringConcat(groupArray(concat(name, ' ', toString(readonly), ' ', ifNull(min, ''), ' ', ifNull(max, ''), ' ',
@@ -71,42 +71,43 @@ final class UserSettings {
         return setting == null ? "" : setting.value();
     }
 
-    /** What goes with every request. */
+    /** The settings that are sent with every request. */
     Map<String, String> baseline() {
-        Map<String, String> baseline = permitted(FAITHFUL_READS);
+        Map<String, String> baseline = permitted(COMPLETE_READS);
         baseline.putAll(permitted(PRECAUTIONS));
         return baseline;
     }
 
-    /** The wishes that the server knows, that this user may make, and that would change anything. A limit comes as near to its wish as the profile lets it. */
-    Map<String, String> permitted(Map<String, String> wishes) {
+    /** The requested settings that the server knows, that this user may change, and that differ from the current value. A limit is set as near to the request as the profile allows. */
+    Map<String, String> permitted(Map<String, String> requested) {
         var permitted = new TreeMap<String, String>();
-        wishes.forEach((name, wish) -> Optional.ofNullable(byName.get(name)).ifPresent(setting -> {
-            String nearest = setting.nearestTo(name, wish);
-            if (!nearest.equals(setting.value)) {
-                permitted.put(name, nearest);
-            }
-        }));
+        requested.forEach((name, requestedValue) -> Optional.ofNullable(byName.get(name))
+                .ifPresent(setting -> {
+                    String nearest = setting.nearestTo(name, requestedValue);
+                    if (!nearest.equals(setting.value)) {
+                        permitted.put(name, nearest);
+                    }
+                }));
         return permitted;
     }
 
-    /** The wishes that would change something, and that this user may not make. */
-    Set<String> denied(Map<String, String> wishes) {
+    /** The requested settings that differ from the current value, and that this user may not change. */
+    Set<String> denied(Map<String, String> requested) {
         var denied = new TreeSet<String>();
-        wishes.forEach((name, wish) -> Optional.ofNullable(byName.get(name))
-                .filter(setting -> !setting.nearestTo(name, wish).equals(wish))
+        requested.forEach((name, requestedValue) -> Optional.ofNullable(byName.get(name))
+                .filter(setting -> !setting.nearestTo(name, requestedValue).equals(requestedValue))
                 .ifPresent(setting -> denied.add(name)));
         return denied;
     }
 
-    /** Has the server refuse any change. A user who is read-only already may not even ask for that. */
+    /** The setting that makes the server refuse changes. A user who is already read-only may not send it. */
     Map<String, String> readOnly() {
         return value("readonly").equals("0") ? permitted(Map.of("readonly", "2")) : Map.of();
     }
 
     /** The settings that distort what this user reads and cannot be overridden. */
     Set<String> distortions() {
-        return denied(FAITHFUL_READS);
+        return denied(COMPLETE_READS);
     }
 
     private static @Nullable BigDecimal numberIn(String text) {
@@ -118,10 +119,10 @@ final class UserSettings {
             boolean changeable,
             @Nullable BigDecimal min,
             @Nullable BigDecimal max) {
-        String nearestTo(String name, String wish) {
-            BigDecimal wanted = numberIn(wish);
+        String nearestTo(String name, String requestedValue) {
+            BigDecimal wanted = numberIn(requestedValue);
             if (!changeable || wanted == null) {
-                return changeable ? wish : value;
+                return changeable ? requestedValue : value;
             }
             boolean isLimit = name.startsWith("max_");
             if (isLimit && wanted.signum() == 0 && (max != null || (min != null && min.signum() > 0))) {
@@ -134,7 +135,7 @@ final class UserSettings {
             BigDecimal bound = max != null && wanted.compareTo(max) > 0
                     ? max
                     : min != null && wanted.compareTo(min) < 0 ? min : null;
-            return bound == null ? wish : isLimit ? bound.toPlainString() : value;
+            return bound == null ? requestedValue : isLimit ? bound.toPlainString() : value;
         }
     }
 }

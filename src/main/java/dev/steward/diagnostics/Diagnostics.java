@@ -9,7 +9,7 @@ import dev.steward.text.Words;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a report of a fault should say. It names servers and tables, and no password, key or row. */
+/** The text for a bug report. It may name servers and tables, but holds no password, key or row. */
 public final class Diagnostics {
     private static final int LOG_LINES = 200;
 

@@ -54,7 +54,7 @@ public record Log(Path folder) {
         return lines.subList(Math.max(0, lines.size() - count), lines.size());
     }
 
-    /** The file is open only for the moment, so that the window and commands share it. */
+    /** The file is open only during the write, so that the window and commands can share it. */
     private void write(String text) {
         synchronized (Log.class) {
             try {
@@ -66,7 +66,7 @@ public record Log(Path folder) {
                 file.publish(new LogRecord(Level.INFO, text));
                 file.close();
             } catch (IOException | FileFailure unwritable) {
-                // No work may fail for want of its log.
+                // Work must not fail because its log cannot be written.
             }
         }
     }

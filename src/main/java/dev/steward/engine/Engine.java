@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 
 /** A running engine. It listens on loopback only, under a random password, and ends when this process does. */
 public final class Engine implements AutoCloseable {
-    private static final Duration START_PATIENCE = Duration.ofSeconds(90);
-    private static final Duration STOP_PATIENCE = Duration.ofSeconds(15);
+    private static final Duration START_TIMEOUT = Duration.ofSeconds(90);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(15);
 
     private final Process process;
     private final ConnectionSettings settings;
@@ -42,7 +42,7 @@ public final class Engine implements AutoCloseable {
         EngineUser administrator = EngineUser.administrator();
         List<EngineUser> users =
                 Stream.concat(Stream.of(administrator), otherUsers.stream()).toList();
-        // Holds passwords, so it lasts only until the engine has read it.
+        // This folder holds passwords, so it is deleted once the engine has read it.
         Path startup = folder.resolve("startup");
         Path configFile = startup.resolve("config.xml");
         Path usersFile = startup.resolve("users.xml");
@@ -87,16 +87,16 @@ public final class Engine implements AutoCloseable {
     public void close() {
         try {
             process.getOutputStream().close();
-            process.waitFor(STOP_PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            process.waitFor(STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (IOException alreadyGone) {
-            // Nothing is left to stop gently.
+            // The process has already ended.
         }
         process.destroyForcibly().onExit().join();
     }
 
-    /** Ends it at once, for when its data is of no more use. */
+    /** Kills the engine at once. Use this only when its data is no longer needed. */
     public void discard() {
         process.destroyForcibly().onExit().join();
     }
@@ -144,7 +144,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private static int awaitPort(Process process, Path portFile, Path log, Job job) {
-        Instant deadline = Instant.now().plus(START_PATIENCE);
+        Instant deadline = Instant.now().plus(START_TIMEOUT);
         try {
             while (process.isAlive() && Instant.now().isBefore(deadline)) {
                 String port = LocalFiles.readText(portFile).orElse("");
@@ -155,7 +155,7 @@ public final class Engine implements AutoCloseable {
             }
             throw new Failure(
                     "The embedded engine did not start.",
-                    "If its log names the sandbox's data, reset the sandbox. If STEWARD_ENGINE is set, it must name chDB "
+                    "If the engine's log mentions the sandbox's data, reset the sandbox. If STEWARD_ENGINE is set, it must name chDB "
                             + EnginePackage.VERSION + " for this platform.",
                     LocalFiles.readText(log).orElse("").strip());
         } catch (Failure failure) {

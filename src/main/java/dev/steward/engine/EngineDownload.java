@@ -113,7 +113,7 @@ final class EngineDownload {
             throw new Failure(
                     "The download of " + enginePackage.npmSpec()
                             + " does not have the expected checksum, and was discarded.",
-                    "Try again. If it happens again, your npm registry serves a different file than its makers published.");
+                    "Try again. If it happens again, your npm registry serves a different file from the one that chDB published.");
         }
     }
 
@@ -126,7 +126,7 @@ final class EngineDownload {
             if (entry == null) {
                 throw new Failure(
                         enginePackage.npmSpec() + " does not hold the engine's library.",
-                        "To go on, " + OFFLINE_REMEDY);
+                        "To continue, " + OFFLINE_REMEDY);
             }
             job.begin("Unpacking the embedded engine", entry.getSize(), Progress.Unit.BYTES);
             byte[] buffer = new byte[1 << 20];
@@ -138,7 +138,7 @@ final class EngineDownload {
         }
     }
 
-    /** Through java.io, which does not mind npm moving files about meanwhile. */
+    /** Uses java.io, which does not fail when npm moves files meanwhile. */
     private static long sizeOf(File file) {
         File[] children = file.listFiles();
         return children == null

@@ -50,7 +50,8 @@ public final class EngineLibrary {
         if (!Files.isRegularFile(library)) {
             throw new Failure(
                     "STEWARD_ENGINE names " + library + ", which does not exist.",
-                    "Point it at a copy of " + FILE_NAME + ", or unset it to have Steward fetch one.");
+                    "Point STEWARD_ENGINE at a copy of " + FILE_NAME
+                            + ", or unset it so that Steward downloads the engine.");
         }
         return library;
     }

@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The child process. A native crash here takes nothing else with it. */
+/** The engine's child process. A native crash here does not affect Steward. */
 public final class EngineMain {
     /** How long a running query may hold up the end of an engine whose parent has died. */
     private static final Duration GRACE = Duration.ofSeconds(10);
@@ -29,7 +29,7 @@ public final class EngineMain {
         var watchdog = new Thread(EngineMain::haltAfterParent, "watchdog");
         watchdog.setDaemon(true);
         watchdog.start();
-        // The engine of a Steward that was killed may still be letting go of the folder.
+        // The engine of a Steward that was killed may still hold the folder's lock.
         String error = LockFile.exclusive(Path.of(arguments[1]), Job.unwatched())
                 .during(() -> serve(arguments[0], arguments[2], arguments[3]));
         System.err.println(error);

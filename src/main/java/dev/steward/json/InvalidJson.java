@@ -18,6 +18,6 @@ public final class InvalidJson extends Exception {
 
     /** For text that a user gave. */
     public BadInput in(String source) {
-        return new BadInput(source + " is not valid JSON: " + reason + ".", "Mend it and try again.");
+        return new BadInput(source + " is not valid JSON: " + reason + ".", "Correct the JSON, and try again.");
     }
 }

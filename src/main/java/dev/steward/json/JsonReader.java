@@ -94,7 +94,7 @@ public final class JsonReader {
         }
     }
 
-    /** Takes an entry, and must read its value in one of the three ways. */
+    /** Takes an entry, and must consume its value with one of the methods of {@link Entry}. */
     public interface Visitor {
         void visit(Entry entry) throws IOException;
     }

@@ -23,7 +23,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.function.Function;
 
-/** Builds and writes JSON trees. It does without an ObjectMapper, whose start-up a short command would feel. */
+/** Builds and writes JSON trees. It uses no ObjectMapper, whose start-up would slow down every short command. */
 public final class JsonWriter {
     private static final JsonFactory GENERATORS =
             JsonFactory.builder().disable(JsonWriteFeature.WRITE_HEX_UPPER_CASE).build();
@@ -68,7 +68,7 @@ public final class JsonWriter {
         return write(document, indentation(), true);
     }
 
-    /** Indented, with every letter as itself: for the screen. */
+    /** Indented, without escapes for non-ASCII letters: for the screen. */
     public static String readable(JsonNode document) {
         String text = write(document, indentation(), false);
         // A lone surrogate would not survive an editor or a clipboard.

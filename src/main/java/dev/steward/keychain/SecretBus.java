@@ -25,8 +25,8 @@ final class SecretBus implements AutoCloseable {
 
     private static final String NAME = "org.freedesktop.secrets";
     private static final String INTERFACES = "org.freedesktop.Secret.";
-    private static final Duration REPLY_PATIENCE = Duration.ofSeconds(30);
-    private static final Duration USER_PATIENCE = Duration.ofMinutes(2);
+    private static final Duration REPLY_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration PROMPT_TIMEOUT = Duration.ofMinutes(2);
 
     private final DBusConnection bus;
     private final Job job;
@@ -65,8 +65,8 @@ final class SecretBus implements AutoCloseable {
                             signature,
                             arguments);
             bus.sendMessage(call);
-            Message reply = Blocking.call(job, () -> Optional.ofNullable(call.getReply(REPLY_PATIENCE.toMillis())))
-                    .orElseThrow(() -> Shut.failed("It did not answer."));
+            Message reply = Blocking.call(job, () -> Optional.ofNullable(call.getReply(REPLY_TIMEOUT.toMillis())))
+                    .orElseThrow(() -> Shut.failed("The Secret Service did not answer."));
             List<Object> results = reply.getParameters() == null ? List.of() : List.of(reply.getParameters());
             if (reply instanceof org.freedesktop.dbus.messages.Error) {
                 String error = reply.getName();
@@ -82,7 +82,7 @@ final class SecretBus implements AutoCloseable {
         }
     }
 
-    /** Has the desktop ask the user, if the service wants that, and returns once they have agreed. */
+    /** Shows the desktop's unlock prompt, if there is one, and returns once the user has agreed. */
     void complete(Object prompt) {
         if (isNone(prompt)) {
             return;
@@ -101,12 +101,12 @@ final class SecretBus implements AutoCloseable {
             job.describe("Waiting for the keychain to be unlocked");
             call(path, "Prompt.Prompt", "s", "");
             Optional<DBusSignal> answer = Blocking.await(
-                    completed.completeOnTimeout(Optional.empty(), USER_PATIENCE.toSeconds(), TimeUnit.SECONDS), job);
+                    completed.completeOnTimeout(Optional.empty(), PROMPT_TIMEOUT.toSeconds(), TimeUnit.SECONDS), job);
             if (answer.isEmpty() || Boolean.TRUE.equals(answer.orElseThrow().getParameters()[0])) {
                 throw Shut.locked(
                         answer.isEmpty()
-                                ? "Nobody answered the desktop's request to unlock it."
-                                : "The request to unlock it was dismissed, or could not be shown.");
+                                ? "Nobody answered the desktop's prompt to unlock the keychain."
+                                : "The prompt to unlock the keychain was dismissed, or could not be shown.");
             }
         } catch (DBusException e) {
             throw Shut.failed(String.valueOf(e.getMessage()));

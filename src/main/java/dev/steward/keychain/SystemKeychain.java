@@ -6,9 +6,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** Finds this system's keychain. Each is reached inside the process, so no secret is ever another program's argument. */
+/** Finds this system's keychain. It is called from this process, so no secret is ever passed as an argument to another program. */
 public final class SystemKeychain {
-    /** What the system's own tools list Steward's secrets under. */
+    /** The service name under which the system lists Steward's secrets. */
     static final String SERVICE = "dev.steward";
 
     private SystemKeychain() {}
@@ -29,7 +29,7 @@ public final class SystemKeychain {
         } catch (LinkageError e) {
             throw new Keychain.Shut(
                     "The system's keychain library cannot be loaded.",
-                    "Type secrets each time, or give them in the environment.",
+                    "Type each secret when it is needed, or give it in an environment variable.",
                     String.valueOf(e.getMessage()));
         }
     }

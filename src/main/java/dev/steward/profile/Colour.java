@@ -6,7 +6,7 @@ import dev.steward.failure.BadInput;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** What tells a profile from the others at a glance. */
+/** The colour that marks a profile in the window. */
 public enum Colour {
     NONE,
     BLUE,

@@ -30,7 +30,7 @@ public record ConnectionUri(
         if (parts.group("rest").contains("@")) {
             throw new BadInput(
                     "The connection URI has a /, ? or # in its user name or password.",
-                    "Write them as %2F, %3F and %23, or give the password apart from the URI.");
+                    "Write them as %2F, %3F and %23, or give the password separately.");
         }
         String port = part(parts, "port");
         return new ConnectionUri(

@@ -7,9 +7,9 @@ import java.util.Optional;
 /**
  * Where Steward keeps its files for this user.
  *
- * @param home what cannot be made again: the journal, the history of states and the sandbox
- * @param cache what can: the engine's download
- * @param ssh OpenSSH's own, which is only read
+ * @param home data that cannot be recreated: the journal, the history of states and the sandbox
+ * @param cache the engine's download, which can be fetched again
+ * @param ssh OpenSSH's folder, which is only read
  */
 public record Folders(Path home, Path cache, Path ssh) {
     public static Folders of(Map<String, String> environment) {

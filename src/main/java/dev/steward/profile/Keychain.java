@@ -13,22 +13,23 @@ public interface Keychain {
         }
 
         public static Shut locked(String detail) {
-            return new Shut("The keychain is locked.", "Unlock it and try again, or give the secret yourself.", detail);
+            return new Shut(
+                    "The keychain is locked.", "Unlock the keychain and try again, or type the secret in.", detail);
         }
 
         public static Shut failed(String detail) {
-            return new Shut("The keychain reported an error.", "Try again, or give the secret yourself.", detail);
+            return new Shut("The keychain reported an error.", "Try again, or type the secret in.", detail);
         }
 
         public static Shut absent(String why) {
             return new Shut(
                     "There is no keychain: " + why + ".",
-                    "Steward writes secrets nowhere else. Type them each time, or give them in the environment.",
+                    "Steward saves secrets only in a keychain. Type each secret when it is needed, or give it in an environment variable.",
                     "");
         }
     }
 
-    /** Returns if there is a keychain, locked or not. It asks the user nothing. */
+    /** Fails if there is no keychain. A locked keychain passes, and the user is not asked to unlock it. */
     void requirePresent(Job job);
 
     Optional<Secret> read(String id, Job job);
@@ -36,6 +37,6 @@ public interface Keychain {
     /** The label is what the system's own tools show for it. */
     void write(String id, String label, Secret secret, Job job);
 
-    /** One that is not there is no fault. */
+    /** Does nothing if there is no such secret. */
     void delete(String id, Job job);
 }

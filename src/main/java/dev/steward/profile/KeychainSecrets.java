@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The secrets that one profile or repository has in the keychain. Its file holds only their random IDs, so what has none never
+ * The secrets that one profile or repository has in the keychain. Its file holds only their random IDs. Without an ID, Steward never
  * opens the keychain.
  *
  * @param ids by the kind of secret
@@ -38,7 +38,7 @@ public record KeychainSecrets(Supplier<Keychain> keychain, Map<String, String> i
         return id == null ? Secret.NONE : keychain.get().read(id, job).orElse(Secret.NONE);
     }
 
-    /** From the keychain, and from the fallback where that has nothing or is shut. */
+    /** Returns the fallback if the keychain does not have the secret or cannot be opened. */
     public Secret findOr(Secret fallback, String kind, Job job) {
         try {
             Secret found = find(kind, job);
@@ -51,7 +51,7 @@ public record KeychainSecrets(Supplier<Keychain> keychain, Map<String, String> i
         }
     }
 
-    /** Under a new ID, so that the saved entry keeps a good secret until it is itself replaced. */
+    /** Stores the secret under a new ID, so that the saved entry keeps working until the entry is replaced. */
     public KeychainSecrets with(String kind, String label, Secret secret, Supplier<Keychain> into, Job job) {
         if (find(kind, job).equals(secret)) {
             return this;
@@ -63,14 +63,14 @@ public record KeychainSecrets(Supplier<Keychain> keychain, Map<String, String> i
         return new KeychainSecrets(into, all);
     }
 
-    /** Forgets of the others. They stay in the keychain. */
+    /** Keeps the IDs of these kinds only. The other secrets stay in the keychain. */
     public KeychainSecrets only(Predicate<String> kinds) {
         var left = new TreeMap<>(ids);
         left.keySet().removeIf(kinds.negate());
         return left.isEmpty() ? NONE : new KeychainSecrets(keychain, left);
     }
 
-    /** Removes from the keychain those that none of the others refers to. */
+    /** Removes these secrets from the keychain, except those that another entry still uses. */
     public void deleteUnlessIn(List<KeychainSecrets> others, Job job) {
         try {
             ids.values().stream()
@@ -80,7 +80,7 @@ public record KeychainSecrets(Supplier<Keychain> keychain, Map<String, String> i
             throw new Failure(
                     "The change is saved, but a secret that is no longer needed is still in the keychain. "
                             + shut.problem(),
-                    "Its name there begins with \"Steward\".",
+                    "You can delete it with the system's keychain tool. Its name begins with \"Steward\".",
                     shut.detail());
         }
     }

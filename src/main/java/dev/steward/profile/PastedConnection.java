@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads whatever a connection is handed over as: a URI, a JDBC URL, a host, or a command from ClickHouse Cloud's console. */
+/** Reads a connection from pasted text: a URI, a JDBC URL, a host, or a command from ClickHouse Cloud's console. */
 public final class PastedConnection {
     private static final Pattern WORD = Pattern.compile("(?:'[^']*+'|\"[^\"]*+\"|[^\\s'\"]++)++");
     private static final Pattern QUOTED = Pattern.compile("'([^']*)'|\"([^\"]*)\"");
@@ -57,7 +57,7 @@ public final class PastedConnection {
         return pasted.settings();
     }
 
-    /** The usual HTTP port for one of ClickHouse's usual native ports. Any other stays. */
+    /** The usual HTTP port for one of ClickHouse's usual native ports. Any other port is returned unchanged. */
     public static int httpPortFor(int port) {
         return port == 9000 ? ConnectionSettings.HTTP_PORT : port == 9440 ? ConnectionSettings.HTTPS_PORT : port;
     }

@@ -3,7 +3,7 @@ package dev.steward.profile;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 
-/** A password that stays out of any text that it is accidentally put into. */
+/** A password or key. Its {@code toString} hides it, so it cannot end up in a message by accident. */
 public record Secret(String reveal) {
     public static final Secret NONE = new Secret("");
 

@@ -26,7 +26,7 @@ public record SshSettings(
     public SshSettings {
         ConnectionSettings.requireHost(host, "The SSH host");
         if (port < 1 || port > 65_535) {
-            throw new BadInput("The SSH port is not a number from 1 to 65535.", "It is usually 22.");
+            throw new BadInput("The SSH port is not a number from 1 to 65535.", "The usual SSH port is 22.");
         }
         user = user.isEmpty() ? System.getProperty("user.name") : user;
     }
@@ -36,7 +36,8 @@ public record SshSettings(
         Matcher parts = FORM.matcher(text.strip());
         if (!parts.matches()) {
             throw new BadInput(
-                    "The SSH server cannot be read.", "Write it as user@host or user@host:port, without a password.");
+                    "The address of the SSH server cannot be read.",
+                    "Write it as user@host or user@host:port, without a password.");
         }
         String port = requireNonNullElse(parts.group("port"), String.valueOf(USUAL_PORT));
         return new SshSettings(
@@ -56,7 +57,7 @@ public record SshSettings(
         return ConnectionSettings.address(host, port);
     }
 
-    /** As {@link #parse} takes it. */
+    /** {@code user@host[:port]}, the form that {@link #parse} reads. */
     public String login() {
         return user + "@" + address().replaceFirst(":" + USUAL_PORT + "$", "");
     }

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a TLS connection is checked, and how Steward shows who it is.
+ * How a TLS connection is checked, and which client certificate Steward presents.
  *
  * @param authority PEM file of the only issuers to trust; null for those that Java trusts
  * @param certificate the client's, as PEM or PKCS #12
@@ -29,11 +29,12 @@ public record TlsSettings(
                     login
                             ? "Logging in by certificate needs a client certificate."
                             : "A client key needs its certificate.",
-                    "Name the certificate's file too.");
+                    "Give the client certificate file as well.");
         }
         if (!verify && authority != null) {
             throw new BadInput(
-                    "A CA file has no effect while the certificate is not verified.", "Leave one of the two out.");
+                    "A CA file has no effect while the certificate is not verified.",
+                    "Either turn verification on, or remove the CA file.");
         }
         if (!name.isEmpty()) {
             ConnectionSettings.requireHost(name, "The name on the certificate");

@@ -14,7 +14,7 @@ public final class TypedPath {
         try {
             return Path.of(text.replaceFirst("^~(?=/|$)", Matcher.quoteReplacement(System.getProperty("user.home"))));
         } catch (InvalidPathException e) {
-            throw new BadInput("\"" + text + "\" is not a path on this system.", "Choose another.");
+            throw new BadInput("\"" + text + "\" is not a path on this system.", "Choose another path.");
         }
     }
 

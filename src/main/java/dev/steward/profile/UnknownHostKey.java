@@ -4,7 +4,7 @@ import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
 
-/** First contact with an SSH server. It has been told nothing, and is told nothing until the user trusts its key. */
+/** The first contact with an SSH server. Steward sends it no credentials until the user trusts its key. */
 public final class UnknownHostKey extends Refusal {
     private final String address;
     private final String type;
@@ -16,7 +16,7 @@ public final class UnknownHostKey extends Refusal {
                 "The SSH server " + address + " is not known yet. Its " + type + " key has the fingerprint "
                         + fingerprint + ".",
                 Remedy.of(
-                        "Compare it with what the server's administrator gives you, and accept that one.",
+                        "Ask the server's administrator for the fingerprint. Trust the key only if the two match.",
                         Action.TRUST_HOST_KEY));
         this.address = address;
         this.type = type;
@@ -37,7 +37,7 @@ public final class UnknownHostKey extends Refusal {
         return fingerprint;
     }
 
-    /** Writes this very key down, for good. */
+    /** Adds exactly this key to Steward's known hosts. */
     public void trust() {
         trust.run();
     }

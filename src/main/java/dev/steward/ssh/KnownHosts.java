@@ -70,7 +70,7 @@ final class KnownHosts {
     }
 
     /** Empty if the server may be trusted. The library has checked a certificate's signature, dates and names. */
-    Optional<Failure> objectionTo(PublicKey shown) {
+    Optional<Failure> reasonToRefuse(PublicKey shown) {
         PublicKey key = shown instanceof OpenSshCertificate certificate ? certificate.getCertPubKey() : shown;
         PublicKey signer = shown instanceof OpenSshCertificate certificate ? certificate.getCaPubKey() : shown;
         String fingerprint = KeyUtils.getFingerPrint(key);

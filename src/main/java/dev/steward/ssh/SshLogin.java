@@ -34,42 +34,42 @@ import org.apache.sshd.common.keyprovider.KeyIdentityProvider;
 import org.apache.sshd.core.CoreModuleProperties;
 import org.jspecify.annotations.Nullable;
 
-/** Logs in to one SSH server, as often as a tunnel needs it, and says why it cannot. */
+/** Logs in to one SSH server whenever a tunnel needs it, and names the cause if that fails. */
 final class SshLogin implements AutoCloseable {
     private static final Duration HEARTBEAT = Duration.ofSeconds(10);
     private static final int MISSED_HEARTBEATS = 3;
 
     private final SshSettings settings;
     private final Folders folders;
-    private final Duration patience;
+    private final Duration timeout;
     private final List<KeyPair> keys;
     private final SshClient client = ClientBuilder.builder()
             .hostConfigEntryResolver(HostConfigEntryResolver.EMPTY)
             .build();
 
-    SshLogin(SshSettings settings, Folders folders, Duration patience) {
+    SshLogin(SshSettings settings, Folders folders, Duration timeout) {
         this.settings = settings;
         this.folders = folders;
-        this.patience = patience;
+        this.timeout = timeout;
         keys = UserKeys.of(settings, folders.ssh());
         client.setKeyIdentityProvider(KeyIdentityProvider.wrapKeyPairs(keys));
         // Heartbeats find a dead link, and reach only the SSH server: ClickHouse may go on idling.
         CoreModuleProperties.HEARTBEAT_INTERVAL.set(client, HEARTBEAT);
         CoreModuleProperties.HEARTBEAT_NO_REPLY_MAX.set(client, MISSED_HEARTBEATS);
         CoreModuleProperties.IDLE_TIMEOUT.set(client, Duration.ZERO);
-        CoreModuleProperties.IO_CONNECT_TIMEOUT.set(client, patience);
+        CoreModuleProperties.IO_CONNECT_TIMEOUT.set(client, timeout);
         CoreModuleProperties.TCP_NODELAY.set(client, true);
         CoreModuleProperties.NIO_WORKERS.set(client, 2);
         client.start();
     }
 
-    /** One at a time. The known hosts are read afresh, so a key that changes during an outage is noticed. */
+    /** Not safe for concurrent calls. The known hosts are read again each time, so a key that changes during an outage is noticed. */
     ClientSession open(Job job) {
         var hosts = new KnownHosts(settings, folders);
-        var objection = new AtomicReference<@Nullable Failure>();
+        var reasonToRefuse = new AtomicReference<@Nullable Failure>();
         client.setServerKeyVerifier((session, address, key) -> {
-            objection.set(hosts.objectionTo(key).orElse(null));
-            return objection.get() == null;
+            reasonToRefuse.set(hosts.reasonToRefuse(key).orElse(null));
+            return reasonToRefuse.get() == null;
         });
         client.setSignatureFactories(ClientBuilder.setUpDefaultSignatureFactories(true).stream()
                 .filter(algorithm ->
@@ -83,13 +83,13 @@ final class SshLogin implements AutoCloseable {
             }
             AuthFuture login = session.auth();
             await(login, job);
-            login.verify(patience);
+            login.verify(timeout);
             return session;
         } catch (IOException | RuntimeException e) {
             session.close(true);
             throw e instanceof Failure failure
                     ? failure
-                    : Optional.ofNullable(objection.get()).orElseGet(() -> explain(e));
+                    : Optional.ofNullable(reasonToRefuse.get()).orElseGet(() -> explain(e));
         }
     }
 
@@ -102,24 +102,24 @@ final class SshLogin implements AutoCloseable {
         InetSocketAddress address = Blocking.call(job, () -> new InetSocketAddress(settings.host(), settings.port()));
         if (address.isUnresolved()) {
             throw new Failure(
-                    "The SSH host " + settings.host() + " is not known.",
+                    "The SSH host " + settings.host() + " could not be found.",
                     "Check its spelling, and your VPN or DNS. Names from ~/.ssh/config do not work here.");
         }
         try {
             ConnectFuture connecting = client.connect(settings.user(), address);
             await(connecting, job);
-            return connecting.verify(patience).getSession();
+            return connecting.verify(timeout).getSession();
         } catch (IOException e) {
             throw settings.unreachable(rootMessageOf(e));
         }
     }
 
     private void await(WaitableFuture step, Job job) throws IOException {
-        long end = System.nanoTime() + patience.toNanos();
+        long end = System.nanoTime() + timeout.toNanos();
         while (!step.await(25)) {
             job.throwIfCancelled();
             if (System.nanoTime() - end > 0) {
-                throw new SocketTimeoutException("No answer within " + Times.span(patience) + ".");
+                throw new SocketTimeoutException("No answer within " + Times.span(timeout) + ".");
             }
         }
     }
@@ -129,7 +129,7 @@ final class SshLogin implements AutoCloseable {
                 || refusal.getDisconnectCode() != SshConstants.SSH2_DISCONNECT_NO_MORE_AUTH_METHODS_AVAILABLE) {
             return new Failure(
                     "No SSH connection could be made to " + settings.address() + ".",
-                    "Check that this is the port of an SSH server, and that it admits this machine.",
+                    "Check that this is the port of an SSH server, and that the server accepts connections from this machine.",
                     rootMessageOf(error));
         }
         String refused = "The SSH server " + settings.address() + " refused ";
@@ -137,7 +137,7 @@ final class SshLogin implements AutoCloseable {
             return new KeyRefused(
                     refused + "the key " + settings.key() + " ("
                             + KeyUtils.getFingerPrint(keys.get(0).getPublic()) + ") for user " + settings.user() + ".",
-                    "Check the user's name, and that the key's public half is in their authorized_keys.");
+                    "Check the user name, and that the public key is in that user's authorized_keys.");
         }
         return new SecretRefused(
                 LoginSecret.SSH_SECRET,
@@ -148,7 +148,8 @@ final class SshLogin implements AutoCloseable {
                                         ? "a login with neither key nor password for user "
                                         : "the usual keys in " + folders.ssh() + " for user ")
                         + settings.user() + ".",
-                "Name a key, or give the password: type it in, or set " + LoginSecret.SSH_SECRET.variable() + ".");
+                "Give a private key or the SSH password. You can type the password in, or set "
+                        + LoginSecret.SSH_SECRET.variable() + ".");
     }
 
     static String rootMessageOf(Throwable error) {

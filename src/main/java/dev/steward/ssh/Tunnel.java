@@ -32,11 +32,11 @@ import org.jspecify.annotations.Nullable;
 public final class Tunnel implements AutoCloseable {
     private final SshSettings settings;
     private final SshdSocketAddress target;
-    private final Duration patience;
+    private final Duration timeout;
     private final SshLogin login;
-    private final ServerSocket entrance;
+    private final ServerSocket listener;
     /** Cancelled by closing. */
-    private final Job life = Job.unwatched();
+    private final Job lifetime = Job.unwatched();
 
     private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
         var thread = new Thread(work, "steward-tunnel");
@@ -47,24 +47,23 @@ public final class Tunnel implements AutoCloseable {
     private volatile @Nullable Failure fault;
 
     private Tunnel(
-            SshSettings settings, SshdSocketAddress target, Duration patience, SshLogin login, ServerSocket entrance) {
+            SshSettings settings, SshdSocketAddress target, Duration timeout, SshLogin login, ServerSocket listener) {
         this.settings = settings;
         this.target = target;
-        this.patience = patience;
+        this.timeout = timeout;
         this.login = login;
-        this.entrance = entrance;
+        this.listener = listener;
     }
 
     /** Returns once it has logged in. */
-    public static Tunnel open(
-            SshSettings settings, String host, int port, Folders folders, Duration patience, Job job) {
-        var login = new SshLogin(settings, folders, patience);
+    public static Tunnel open(SshSettings settings, String host, int port, Folders folders, Duration timeout, Job job) {
+        var login = new SshLogin(settings, folders, timeout);
         Tunnel tunnel;
         try {
             tunnel = new Tunnel(
                     settings,
                     new SshdSocketAddress(host, port),
-                    patience,
+                    timeout,
                     login,
                     new ServerSocket(0, 50, InetAddress.getLoopbackAddress()));
         } catch (IOException e) {
@@ -80,28 +79,28 @@ public final class Tunnel implements AutoCloseable {
             tunnel.close();
             throw e;
         }
-        tunnel.threads.execute(tunnel::admit);
+        tunnel.threads.execute(tunnel::acceptConnections);
         return tunnel;
     }
 
-    public InetSocketAddress entrance() {
-        return (InetSocketAddress) entrance.getLocalSocketAddress();
+    public InetSocketAddress localAddress() {
+        return (InetSocketAddress) listener.getLocalSocketAddress();
     }
 
-    /** Why the latest connection did not get through. Its client saw only that it was hung up on. */
+    /** Why the latest connection did not get through. The HTTP client sees only a closed connection. */
     public Optional<Failure> fault() {
         return Optional.ofNullable(fault);
     }
 
-    /** Returns if the SSH server can reach the target. */
+    /** Fails unless the SSH server can reach the target. */
     public void probe() {
         channel().close(false);
     }
 
     @Override
     public void close() {
-        life.cancel();
-        IOUtils.closeQuietly(entrance);
+        lifetime.cancel();
+        IOUtils.closeQuietly(listener);
         login.close();
         threads.shutdown();
     }
@@ -113,18 +112,18 @@ public final class Tunnel implements AutoCloseable {
         return session;
     }
 
-    private void admit() {
+    private void acceptConnections() {
         try {
-            while (!life.isCancelled()) {
-                Socket client = entrance.accept();
-                threads.execute(() -> carry(client));
+            while (!lifetime.isCancelled()) {
+                Socket client = listener.accept();
+                threads.execute(() -> forward(client));
             }
         } catch (IOException | RejectedExecutionException closed) {
-            // The tunnel is at its end.
+            // The tunnel has been closed.
         }
     }
 
-    private void carry(Socket client) {
+    private void forward(Socket client) {
         ChannelDirectTcpip channel = null;
         try {
             channel = channel();
@@ -136,7 +135,7 @@ public final class Tunnel implements AutoCloseable {
         } catch (Failure failure) {
             fault = failure;
         } catch (IOException | RejectedExecutionException broken) {
-            // Hanging up tells the client.
+            // The client notices when its socket is closed.
         } finally {
             IOUtils.closeQuietly(client);
             if (channel != null) {
@@ -145,7 +144,7 @@ public final class Tunnel implements AutoCloseable {
         }
     }
 
-    /** An HTTP client that stops sending has hung up, and the server must notice so that it drops the query. */
+    /** An HTTP client that stops sending has disconnected, and the server must notice so that it drops the query. */
     private static void send(Socket client, ChannelDirectTcpip channel) {
         try {
             copy(client.getInputStream(), channel.getInvertedIn());
@@ -167,8 +166,8 @@ public final class Tunnel implements AutoCloseable {
     private ChannelDirectTcpip channel() {
         ChannelDirectTcpip channel = null;
         try {
-            channel = session(life).createDirectTcpipChannel(new SshdSocketAddress(entrance()), target);
-            channel.open().verify(patience);
+            channel = session(lifetime).createDirectTcpipChannel(new SshdSocketAddress(localAddress()), target);
+            channel.open().verify(timeout);
             return channel;
         } catch (IOException | IllegalStateException e) {
             if (channel != null) {
@@ -189,13 +188,13 @@ public final class Tunnel implements AutoCloseable {
                                 "Ask its administrator about AllowTcpForwarding and PermitOpen.")
                         : new Failure(
                                 server + " cannot reach " + address + ".",
-                                "Give ClickHouse's host and port as that machine sees them, and check that ClickHouse is running.",
+                                "Give ClickHouse's host and port as the SSH server sees them, and check that ClickHouse is running.",
                                 SshLogin.rootMessageOf(refusal));
             }
         }
         return new Failure(
                 server + " opened no connection to " + address + ".",
-                "Check the network on both sides of it, and try again.",
+                "Check the network on both sides of the SSH server, and try again.",
                 SshLogin.rootMessageOf(error));
     }
 }

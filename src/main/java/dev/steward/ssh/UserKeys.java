@@ -27,7 +27,7 @@ final class UserKeys {
 
     private UserKeys() {}
 
-    /** The one that is named; with neither a key nor a password, those of the usual ones that open without a passphrase. */
+    /** The key in the settings. If they have neither a key nor a password, the default keys that need no passphrase. */
     static List<KeyPair> of(SshSettings settings, Path usualFolder) {
         if (settings.key() != null) {
             return read(settings.key(), settings.secret());
@@ -37,7 +37,7 @@ final class UserKeys {
             try {
                 keys.addAll(read(usualFolder.resolve(name), Secret.NONE));
             } catch (Failure unusable) {
-                // Nobody asked for this one.
+                // A default key that is missing or locked is no error.
             }
         }
         return keys;
@@ -58,7 +58,7 @@ final class UserKeys {
                     });
             Optional.ofNullable(found).ifPresent(pairs -> pairs.forEach(keys::add));
         } catch (IOException | GeneralSecurityException | RuntimeException unreadable) {
-            // As below. Its message could quote the key.
+            // Reported below without the library's message, which could quote the key.
         }
         if (keys.isEmpty() && encrypted.get()) {
             throw new SecretRefused(
@@ -66,15 +66,16 @@ final class UserKeys {
                     passphrase.isEmpty()
                             ? "The SSH key " + file + " needs a passphrase."
                             : "The passphrase does not open the SSH key " + file + ".",
-                    "Type it in, or set " + LoginSecret.SSH_SECRET.variable() + ".");
+                    "Type the passphrase in, or set " + LoginSecret.SSH_SECRET.variable() + ".");
         }
         if (keys.isEmpty()) {
             throw text.matches("(?s)(ssh|ecdsa)-.*")
                     ? new BadInput(
-                            file + " is a public key.", "Name the private one, usually the same file without .pub.")
+                            file + " is a public key.",
+                            "Give the private key, which is usually the same file without .pub.")
                     : new BadInput(
                             file + " holds no SSH key that can be read.",
-                            "Name a private key in OpenSSH's or PEM format. PuTTYgen can export one.");
+                            "Give a private key in OpenSSH or PEM format. PuTTYgen can convert a PuTTY key.");
         }
         return keys;
     }

@@ -115,7 +115,7 @@ public final class LocalFiles {
         }
     }
 
-    /** The files in a folder whose names end so; none if there is no such folder. */
+    /** The files in a folder whose names have this ending. Empty if there is no such folder. */
     public static List<Path> list(Path folder, String ending) {
         try (Stream<Path> files = Files.list(folder)) {
             return files.filter(file -> file.toString().endsWith(ending))

@@ -22,7 +22,7 @@ public final class LockFile implements AutoCloseable {
         this.channel = channel;
     }
 
-    /** Waits, for as long as the job is not cancelled. */
+    /** Waits for the lock until the job is cancelled. */
     public static LockFile exclusive(Path file, Job job) {
         return waitFor(file, false, job);
     }

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 public final class ThisMachine {
     private ThisMachine() {}
 
-    /** Not by asking the resolver, which can take seconds. */
+    /** Avoids a DNS lookup, which can take seconds. */
     public static String name() {
         return Stream.of("/proc/sys/kernel/hostname", "/etc/hostname")
                 .flatMap(file -> LocalFiles.readText(Path.of(file)).stream())

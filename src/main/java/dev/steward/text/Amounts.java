@@ -13,7 +13,7 @@ public final class Amounts {
     private Amounts() {}
 
     public static String number(long value) {
-        // By hand, because String.format is felt in a list of 100,000.
+        // String.format is too slow for a list of 100,000 rows.
         var digits = new StringBuilder(Long.toString(value));
         for (int at = digits.length() - 3; at > (value < 0 ? 1 : 0); at -= 3) {
             digits.insert(at, ',');

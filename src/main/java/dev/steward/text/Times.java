@@ -44,14 +44,14 @@ public final class Times {
         return age.isNegative() ? "in " + rounded : rounded + " ago";
     }
 
-    /** In UTC, so that it can be held against server logs and read by colleagues elsewhere. */
+    /** In UTC, so that it can be compared with server logs and read by colleagues elsewhere. */
     public static String exact(Instant instant) {
-        // By hand, because a formatter is felt in a list of 100,000.
+        // A DateTimeFormatter is too slow for a list of 100,000 rows.
         LocalDateTime time = LocalDateTime.ofEpochSecond(instant.getEpochSecond(), 0, ZoneOffset.UTC);
         return time.toLocalDate() + " " + time.toLocalTime() + (time.getSecond() == 0 ? ":00 UTC" : " UTC");
     }
 
-    /** For a name, as ch-backup names its backups. */
+    /** A timestamp for use in a name, in the form that ch-backup uses. */
     public static String stamp(Instant instant) {
         return STAMP.format(instant);
     }

@@ -10,7 +10,7 @@ import java.util.HexFormat;
 import java.util.function.IntFunction;
 
 /**
- * Decodes bytes that need not be UTF-8 without loss. As in Python, a byte that is not becomes a lone surrogate, which
+ * Decodes bytes that need not be UTF-8 without loss. As in Python, an invalid byte becomes a lone surrogate, which
  * JSON can carry and which is turned back into that byte when it is quoted for a server.
  */
 public final class Utf8 {
@@ -23,7 +23,7 @@ public final class Utf8 {
         return text.indexOf('\uFFFD') < 0 ? text : decode(bytes, stray -> Character.toString(ESCAPES + stray));
     }
 
-    /** The spelling says what stands for a byte that is not UTF-8. */
+    /** The function gives the text that replaces each byte that is not UTF-8. */
     public static String decode(byte[] bytes, IntFunction<String> spelling) {
         CharsetDecoder decoder = UTF_8.newDecoder();
         ByteBuffer rest = ByteBuffer.wrap(bytes);
@@ -39,7 +39,7 @@ public final class Utf8 {
         return text.toString();
     }
 
-    /** Whether this code point stands for its own lowest byte. */
+    /** Whether this code point is the lone surrogate that stands for an invalid byte. */
     public static boolean isStrayByte(int codePoint) {
         return codePoint >= ESCAPES + 0x80 && codePoint <= ESCAPES + 0xFF;
     }
@@ -49,7 +49,7 @@ public final class Utf8 {
     }
 
     /**
-     * With stray bytes and control characters as hex escapes, which inside SQL's quotes mean the same to a server.
+     * Writes invalid bytes and control characters as hex escapes, which ClickHouse decodes inside quotes.
      *
      * @param kept the control characters that stay
      */

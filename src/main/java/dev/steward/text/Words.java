@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
-/** Words, made fit to show. */
+/** Prepares text for display. */
 public final class Words {
     private Words() {}
 
@@ -14,7 +14,7 @@ public final class Words {
         return word.substring(0, 1).toUpperCase(Locale.ROOT) + word.substring(1).toLowerCase(Locale.ROOT);
     }
 
-    /** A loop, because a pattern is felt in a list of 100,000. */
+    /** A loop, because a regular expression is too slow for a list of 100,000 rows. */
     public static String replacingControls(String text, IntFunction<String> replacement) {
         var replaced = new StringBuilder();
         int copied = 0;

@@ -23,7 +23,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import javax.security.auth.x500.X500Principal;
 
-/** Reads certificates, and puts them into words. */
+/** Reads and describes certificates. */
 final class Certificates {
     private static final int LARGEST_FILE = 4_000_000;
     private static final Pattern PEM = Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----");
@@ -42,7 +42,7 @@ final class Certificates {
         return new String(bytes, ISO_8859_1).contains("-----BEGIN ");
     }
 
-    /** At least one, from PEM with anything else around it, or from DER. */
+    /** Reads at least one certificate from a DER file, or from a PEM file that may also hold other blocks. */
     static List<X509Certificate> in(Path file) {
         byte[] bytes = bytesOf(file);
         byte[] bare = isPem(bytes)
@@ -62,13 +62,14 @@ final class Certificates {
         }
         if (all.isEmpty()) {
             throw new BadInput(
-                    file + " holds no certificate that can be read.", "Name a file with a BEGIN CERTIFICATE block.");
+                    file + " holds no certificate that can be read.",
+                    "Give a file that has a BEGIN CERTIFICATE block.");
         }
         return all;
     }
 
     /** "expired on 2026-01-31", or empty while it is valid. */
-    static Optional<String> lapse(X509Certificate certificate) {
+    static Optional<String> validityProblem(X509Certificate certificate) {
         Instant now = Instant.now();
         Instant start = certificate.getNotBefore().toInstant();
         return now.isAfter(certificate.getNotAfter().toInstant())
@@ -84,7 +85,7 @@ final class Certificates {
         return principal.getName().replaceFirst("(?s)^(?:.*?,)??CN=((?:\\\\.|[^,])*).*", "$1");
     }
 
-    /** The hosts and addresses that it is for. */
+    /** The host names and addresses that the certificate is valid for. */
     static List<String> names(X509Certificate certificate) throws CertificateParsingException {
         Collection<List<?>> alternatives = certificate.getSubjectAlternativeNames();
         return alternatives == null

@@ -13,7 +13,7 @@ import javax.net.ssl.SSLSocket;
 import javax.net.ssl.X509ExtendedKeyManager;
 import org.jspecify.annotations.Nullable;
 
-/** Shows the one client certificate, whichever issuers the server names, and notes that it was asked for. */
+/** Presents the client certificate, whichever issuers the server asks for, and records that the server asked. */
 final class ClientKeys extends X509ExtendedKeyManager {
     private static final String ALIAS = "client";
 

@@ -29,14 +29,15 @@ record Identity(List<X509Certificate> chain, PrivateKey key) {
         Identity identity = settings.key() == null && !Certificates.isPem(bytes)
                 ? inPkcs12(certificate, bytes, settings.passphrase())
                 : new Identity(Certificates.in(certificate), PemKey.read(keyFile, settings.passphrase()));
-        Certificates.lapse(identity.chain.get(0))
-                .ifPresent(lapse -> new Failure(
-                                "The client certificate " + certificate + " " + lapse + ".", "Ask for a new one.")
+        Certificates.validityProblem(identity.chain.get(0))
+                .ifPresent(validityProblem -> new Failure(
+                                "The client certificate " + certificate + " " + validityProblem + ".",
+                                "Ask your administrator for a new certificate.")
                         .raise());
         if (!identity.isPair()) {
             throw new BadInput(
                     "The key in " + keyFile + " does not belong to the certificate in " + certificate + ".",
-                    "Name the key that the certificate was made for.");
+                    "Give the key that the certificate was made for.");
         }
         return identity;
     }
@@ -47,7 +48,7 @@ record Identity(List<X509Certificate> chain, PrivateKey key) {
                 passphrase.isEmpty()
                         ? "The client key " + file + " needs a passphrase."
                         : "The passphrase does not open the client key " + file + ".",
-                "Type it in, or set " + LoginSecret.TLS_PASSPHRASE.variable() + ".");
+                "Type the passphrase in, or set " + LoginSecret.TLS_PASSPHRASE.variable() + ".");
     }
 
     @Override
@@ -55,7 +56,7 @@ record Identity(List<X509Certificate> chain, PrivateKey key) {
         return Certificates.commonName(chain.get(0).getSubjectX500Principal());
     }
 
-    /** Otherwise the server would only hang up. */
+    /** Checked here, because the server would close the connection without giving a reason. */
     private boolean isPair() {
         String algorithm = switch (key.getAlgorithm()) {
             case "RSA" -> "SHA256withRSA";
@@ -103,6 +104,6 @@ record Identity(List<X509Certificate> chain, PrivateKey key) {
         }
         throw new BadInput(
                 file + " does not hold a certificate with its key.",
-                "Name a PEM or PKCS #12 file with both, or the key's file too.");
+                "Give a PEM or PKCS #12 file that holds both, or give the key file as well.");
     }
 }

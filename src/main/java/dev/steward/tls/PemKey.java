@@ -38,11 +38,11 @@ final class PemKey {
                 }
             }
         } catch (IOException | IllegalArgumentException | IllegalStateException unreadable) {
-            // As below. Its message could quote the key.
+            // Reported below without the library's message, which could quote the key.
         }
         throw new BadInput(
                 file + " holds no private key that can be read.",
-                "Name a file with a BEGIN PRIVATE KEY block, for RSA, EC or Ed25519.");
+                "Give a file that has a BEGIN PRIVATE KEY block, for RSA, EC or Ed25519.");
     }
 
     private static @Nullable PrivateKeyInfo keyIn(Object block, Path file, Secret passphrase) {

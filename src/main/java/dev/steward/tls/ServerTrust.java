@@ -22,7 +22,7 @@ import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
 
 /**
  * Checks the server's certificate, and says what is wrong with it. The name is checked here too, because behind a tunnel the
- * HTTP clients know only the tunnel's local address.
+ * HTTP client knows only the tunnel's local address.
  */
 final class ServerTrust extends X509ExtendedTrustManager {
     private final ConnectionSettings settings;
@@ -36,7 +36,7 @@ final class ServerTrust extends X509ExtendedTrustManager {
         issuers = (X509ExtendedTrustManager) factory.getTrustManagers()[0];
     }
 
-    /** Java is not shown the socket, or it would check the name against the socket's own peer. */
+    /** The socket is not passed on, because Java would check the name against the socket's peer. */
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String type, Socket socket) throws CertificateException {
         checkServerTrusted(chain, type);
@@ -52,7 +52,7 @@ final class ServerTrust extends X509ExtendedTrustManager {
         if (!settings.tls().verify()) {
             return;
         }
-        // Java would let a certificate that is itself trusted outlive its dates.
+        // Java does not check the dates of a certificate that is itself in the trust store.
         requireCurrent(chain[0], "");
         try {
             issuers.checkServerTrusted(chain, type);
@@ -60,7 +60,8 @@ final class ServerTrust extends X509ExtendedTrustManager {
             for (X509Certificate issuer : chain) {
                 requireCurrent(
                         issuer,
-                        "depends on one of " + Certificates.commonName(issuer.getSubjectX500Principal()) + ", which ");
+                        "depends on the certificate of " + Certificates.commonName(issuer.getSubjectX500Principal())
+                                + ", which ");
             }
             throw untrusted(chain[chain.length - 1], String.valueOf(untrusted.getMessage()));
         }
@@ -70,7 +71,7 @@ final class ServerTrust extends X509ExtendedTrustManager {
             throw refusal(
                     "is for " + Amounts.some(Certificates.names(chain[0])) + ", not for " + settings.serverName(),
                     Remedy.of(
-                            "Connect by a name that it has, or give that as the name on the certificate.",
+                            "Connect by a name that the certificate has, or tell Steward which name to expect.",
                             Action.TLS_NAME),
                     "");
         }
@@ -97,11 +98,11 @@ final class ServerTrust extends X509ExtendedTrustManager {
     }
 
     private void requireCurrent(X509Certificate certificate, String relation) throws CertificateException {
-        Optional<String> lapse = Certificates.lapse(certificate);
-        if (lapse.isPresent()) {
+        Optional<String> validityProblem = Certificates.validityProblem(certificate);
+        if (validityProblem.isPresent()) {
             throw refusal(
-                    relation + lapse.orElseThrow(),
-                    "Check this machine's clock. If that is right, the server needs a new certificate.",
+                    relation + validityProblem.orElseThrow(),
+                    "Check this machine's clock. If the clock is right, the server needs a new certificate.",
                     "");
         }
     }
@@ -112,7 +113,7 @@ final class ServerTrust extends X509ExtendedTrustManager {
         return authority == null
                 ? refusal(
                         "is not trusted: its issuer, " + issuer + ", is not known",
-                        Remedy.of("If that is your own CA, give its certificate as the CA file.", Action.TLS_CA),
+                        Remedy.of("If the issuer is your own CA, give its certificate as the CA file.", Action.TLS_CA),
                         detail)
                 : refusal(
                         "is not trusted: " + authority + " does not vouch for its issuer, " + issuer,

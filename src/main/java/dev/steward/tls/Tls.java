@@ -24,7 +24,7 @@ public final class Tls {
     private final ClientKeys keys;
     private final SSLContext context;
 
-    /** Reads the files that the settings name. */
+    /** Reads the CA, certificate and key files. */
     public Tls(ConnectionSettings settings) {
         this.settings = settings;
         Path certificate = settings.tls().certificate();
@@ -36,7 +36,7 @@ public final class Tls {
         } catch (GeneralSecurityException | IOException e) {
             throw new Failure(
                     "Java cannot set up TLS.",
-                    "Check its trust store and its security settings.",
+                    "Check Java's trust store and security settings.",
                     String.valueOf(e.getMessage()));
         }
     }
@@ -52,12 +52,12 @@ public final class Tls {
                         "([A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?\\.)*[A-Za-z]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?"));
     }
 
-    /** Whether a server has asked for a client certificate. One that then dislikes the answer often just hangs up. */
+    /** Whether a server has asked for a client certificate. A server that rejects the certificate often just closes the connection. */
     public boolean wasAskedForCertificate() {
         return keys.wasAsked();
     }
 
-    /** Shakes hands over a connection, which the result then owns. */
+    /** Makes the handshake. Closing the result closes the plain socket too. */
     public SSLSocket over(Socket plain) throws IOException {
         var socket = (SSLSocket)
                 context.getSocketFactory().createSocket(plain, settings.serverName(), settings.port(), true);
@@ -68,7 +68,7 @@ public final class Tls {
         return socket;
     }
 
-    /** Shakes hands, hangs up, and says what it found. */
+    /** Makes a handshake, closes the connection, and describes the protocol and the certificate. */
     public String probe(Socket plain) throws IOException {
         try (SSLSocket socket = over(plain)) {
             var certificate = (X509Certificate) socket.getSession().getPeerCertificates()[0];

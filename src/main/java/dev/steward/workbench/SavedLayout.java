@@ -18,7 +18,7 @@ public record SavedLayout(Path file) {
         return stored().filter(json -> json.path("format").asInt() == FORMAT).orElseGet(JsonWriter::object);
     }
 
-    /** That of a newer Steward is left as it is. */
+    /** A file that a newer Steward wrote is not overwritten. */
     public void write(ObjectNode layout) {
         if (stored().filter(json -> json.path("format").asInt() > FORMAT).isEmpty()) {
             LocalFiles.write(file, Content.of(JsonWriter.indented(layout.put("format", FORMAT)) + "\n"));

@@ -148,6 +148,6 @@ public final class YamlFile {
                         + place.map(mark -> " at line " + (mark.getLine() + 1) + ", column " + (mark.getColumn() + 1))
                                 .orElse("")
                         + ".",
-                "Mend the file and try again.");
+                "Correct the file, and try again.");
     }
 }

@@ -36,7 +36,7 @@ public final class SavedRepositories {
         saved = new NamedList<>(file, "repositories", FORMAT, entry -> fromJson(entry, keychain));
     }
 
-    /** The one that was used last comes first. */
+    /** The repository that was used last comes first. */
     public List<Named> list() {
         return saved.read();
     }
@@ -50,7 +50,8 @@ public final class SavedRepositories {
                         setAside().stream()
                                 .findFirst()
                                 .map(Remedy::of)
-                                .orElse(Remedy.of("Look at the saved ones.", Action.SHOW_REPOSITORIES))));
+                                .orElse(Remedy.of(
+                                        "Check the name against the saved repositories.", Action.SHOW_REPOSITORIES))));
     }
 
     /** A reminder of each damaged file that has been kept. */
@@ -58,7 +59,7 @@ public final class SavedRepositories {
         return saved.setAside();
     }
 
-    /** Puts the keys that it holds into the keychain. The result has still to be saved. */
+    /** Puts the repository's keys into the keychain. The caller must still save the result. */
     public Named keepSecrets(Named named, Job job) {
         RepositoryConfig place = named.place();
         KeychainSecrets kept = place.kept();
@@ -76,10 +77,10 @@ public final class SavedRepositories {
         return new Named(named.name(), place.keeping(kept));
     }
 
-    /** In place of one of that name. */
+    /** Replaces a repository with the same name. */
     public List<Named> save(Named named, Job job) {
         if (named.name().isBlank()) {
-            throw new BadInput("A repository needs a name to be saved under.", "Give it one, such as nightly.");
+            throw new BadInput("A repository needs a name to be saved under.", "Give it a name such as nightly.");
         }
         return discard(saved.put(toJson(named), Set.of(), job), job);
     }
