@@ -17,6 +17,16 @@ public record BackupDeletion(Repository repository, List<BackupInfo> backups) {
         backups.forEach(Repository::requireStewards);
     }
 
+    /** The backups that a prune does not keep. */
+    public static BackupDeletion of(Repository repository, List<Retention.Verdict> verdicts) {
+        return new BackupDeletion(
+                repository,
+                verdicts.stream()
+                        .filter(Retention.Verdict::goes)
+                        .map(Retention.Verdict::backup)
+                        .toList());
+    }
+
     public String title() {
         return "Delete "
                 + (backups.size() == 1 ? "backup " + backups.get(0).name() : Amounts.count(backups.size(), "backup"));

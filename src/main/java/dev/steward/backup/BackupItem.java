@@ -9,6 +9,9 @@ import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.TableData;
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
+import dev.steward.failure.Remedy;
+import dev.steward.journal.Note;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
@@ -106,10 +109,10 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                         "row") + ", " + Amounts.bytes(bytesIn(tables)) + " on the server";
     }
 
-    public static Optional<String> adviceOn(List<BackupItem> tables) {
-        return Optional.of(
-                        Amounts.bytes(bytesIn(tables))
-                                + " would travel through this machine. A server-side backup is faster for that much: see Server-side… on Backups (steward server-side backup).")
+    /** A warning if the rows of these tables would take hours to back up through this machine. */
+    public static Optional<Note> adviceOn(List<BackupItem> tables) {
+        return Optional.of(Note.warning(Amounts.bytes(bytesIn(tables)) + " would travel through this machine.")
+                        .with(Remedy.of("A server-side backup is faster for that much.", Action.SERVER_SIDE_BACKUP)))
                 .filter(advice -> bytesIn(tables) >= LARGE);
     }
 

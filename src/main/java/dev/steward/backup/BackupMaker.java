@@ -15,6 +15,7 @@ import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
+import dev.steward.journal.Note;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
@@ -54,10 +55,10 @@ public final class BackupMaker {
         Job job = session.job();
         Repository repository = request.repository();
         List<BackupInfo> earlier = repository.listIfThere(job);
-        if (!request.consent().contains(BackupRequest.Consent.SHARED_REPOSITORY) && repository.isShared(earlier)) {
+        if (!request.allows(BackupRequest.Permission.SHARED_REPOSITORY) && repository.isShared(earlier)) {
             throw new Refusal(
-                    BackupRequest.SHARING_WARNING,
-                    Remedy.of("Choose another folder or prefix, or accept that.", Action.SHARE_REPOSITORY));
+                    BackupPlan.SHARING_WARNING.text(),
+                    Remedy.of("Choose another folder or prefix, or accept this risk.", Action.SHARE_REPOSITORY));
         }
         List<LiveDatabase> databases = databasesOf(session, request.selection());
         Optional.ofNullable(request.rows()).ifPresent(rows -> requireWithin(rows, request.selection(), session));
@@ -79,7 +80,7 @@ public final class BackupMaker {
                 BackupInfo.Origin.ofSteward(
                         server.info().hostName(), server.info().version()),
                 request.rows() == null,
-                request.scope(),
+                request.selectionId(),
                 covers,
                 databases.stream().map(LiveDatabase::name).toList());
         var before = new EarlierBackups(
@@ -89,14 +90,14 @@ public final class BackupMaker {
                 repository);
         BackupWriter writer = interrupted.isPresent() ? repository.resume(begun) : repository.begin(begun);
         try {
-            var warnings =
-                    new ArrayList<>(changeOfKey(earlier, repository).stream().toList());
-            warnings.addAll(new BackupRun(session, request, before, writer, job).write(databases, clock));
+            var warnings = new ArrayList<>(
+                    changeOfKey(earlier, repository).map(Note::warning).stream().toList());
+            warnings.addAll(new BackupRun(session, request, before, writer).write(databases, clock));
             Backup backup = repository.open(name);
             job.begin("Reading " + name + " back");
             backup.fetch(backup.objects(), job);
             if (backup.info().isComplete()) {
-                sweep(writer).ifPresent(warnings::add);
+                sweep(writer).map(Note::warning).ifPresent(warnings::add);
             }
             return BackupResult.of(backup, warnings);
         } catch (RuntimeException | OutOfMemoryError thrown) {

@@ -1,34 +1,34 @@
 package dev.steward.backup;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.steward.archive.Repository;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What to back up, and where.
  *
  * @param name empty for the time in UTC, as ch-backup names its own
- * @param rows whose rows are saved, within the selection; null for none
- * @param consent what the user has accepted
+ * @param rows the tables of the selection whose rows are saved; null for none
+ * @param permissions what the user has accepted
  */
 public record BackupRequest(
         Repository repository,
         String name,
         Selection selection,
         @Nullable Selection rows,
-        Set<Consent> consent) {
-    public enum Consent {
+        Set<Permission> permissions) {
+    public enum Permission {
         /** To write where ch-backup keeps its backups too. */
         SHARED_REPOSITORY,
         /** To write credentials without encryption. */
         PLAIN_SECRETS,
-        /** To go without the rows that cannot be saved. */
+        /** To leave out the rows that cannot be saved. */
         INCOMPLETE
     }
-
-    public static final String SHARING_WARNING =
-            "ch-backup keeps backups here too. Each of Steward's counts towards its retain_count, so its purge may delete backups with rows sooner; and one under another key breaks its purge and delete.";
 
     public BackupRequest {
         if (!name.isEmpty()) {
@@ -36,9 +36,9 @@ public record BackupRequest(
         }
     }
 
-    /** Statements only. */
-    public BackupRequest(Repository repository, String name, Selection selection, Set<Consent> consent) {
-        this(repository, name, selection, null, consent);
+    /** Definitions only. */
+    public BackupRequest(Repository repository, String name, Selection selection, Set<Permission> permissions) {
+        this(repository, name, selection, null, permissions);
     }
 
     /** Whole databases, or all if none is named. */
@@ -46,8 +46,23 @@ public record BackupRequest(
         this(repository, name, new Selection(databases, List.of(), true), Set.of());
     }
 
+    /** The same request, with this permission added if it is granted. */
+    public BackupRequest allowing(Permission permission, boolean granted) {
+        return new BackupRequest(
+                repository,
+                name,
+                selection,
+                rows,
+                Stream.concat(permissions.stream(), Stream.of(permission).filter(any -> granted))
+                        .collect(toSet()));
+    }
+
+    boolean allows(Permission permission) {
+        return permissions.contains(permission);
+    }
+
     boolean keepsSecrets() {
-        return repository.encrypts() || consent.contains(Consent.PLAIN_SECRETS);
+        return repository.encrypts() || allows(Permission.PLAIN_SECRETS);
     }
 
     String covers() {
@@ -55,8 +70,10 @@ public record BackupRequest(
                 + (rows == null || rows.isEverything() ? "" : "; rows of " + rows.inWords(!repository.encrypts()));
     }
 
-    /** Alike for equal selections, and empty for everything. */
-    String scope() {
-        return rows == null || rows.isEverything() ? selection.scope() : selection.scope() + "+" + rows.scope();
+    /** Equal for equal selections, and empty for everything. */
+    String selectionId() {
+        return rows == null || rows.isEverything()
+                ? selection.selectionId()
+                : selection.selectionId() + "+" + rows.selectionId();
     }
 }

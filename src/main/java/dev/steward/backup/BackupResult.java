@@ -9,6 +9,7 @@ import dev.steward.archive.SavedRows;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
+import dev.steward.journal.Note;
 import dev.steward.rows.SavedPartition;
 import dev.steward.text.Amounts;
 import java.util.List;
@@ -19,12 +20,12 @@ import java.util.List;
  * @param objects all but the databases themselves
  */
 public record BackupResult(
-        BackupInfo info, int databases, int objects, Coverage coverage, long rows, List<String> warnings) {
+        BackupInfo info, int databases, int objects, Coverage coverage, long rows, List<Note> notes) {
     /** What every backup leaves out. */
     public static final String NOT_HELD =
             "A backup is of one server. It holds no users, roles or grants, and nothing of other shards.";
 
-    static BackupResult of(Backup backup, List<String> warnings) {
+    static BackupResult of(Backup backup, List<Note> warnings) {
         return new BackupResult(
                 backup.info(),
                 backup.databases().size(),
@@ -34,6 +35,10 @@ public record BackupResult(
                         .map(SavedRows.Piece::partition)
                         .toList()),
                 List.copyOf(warnings));
+    }
+
+    public List<String> warnings() {
+        return notes.stream().map(Note::sentences).toList();
     }
 
     /** "12 objects from 2 databases, 1,200 rows, 18 kB" */

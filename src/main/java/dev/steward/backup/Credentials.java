@@ -3,6 +3,9 @@ package dev.steward.backup;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
+import dev.steward.failure.Remedy;
+import dev.steward.journal.Note;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.Addresses;
@@ -68,19 +71,27 @@ final class Credentials {
         return Stream.concat(withheld.stream(), leftOut.stream()).toList();
     }
 
-    List<String> warnings(boolean encrypted) {
-        var warnings = new ArrayList<String>();
+    List<Note> warnings(boolean encrypted) {
+        var warnings = new ArrayList<Note>();
         if (!withheld.isEmpty()) {
             warnings.add(
-                    "The server hid the credentials of " + Amounts.some(withheld)
-                            + ", so a restore will ask for them. To have them shown takes GRANT displaySecretsInShowAndSelect ON *.* (for named collections, SHOW NAMED COLLECTIONS SECRETS ON *), a user who may change settings, and display_secrets_in_show_and_select in the server's configuration.");
+                    Note.warning("The server hid the credentials of " + Amounts.some(withheld)
+                                    + ", so a restore will ask for them.")
+                            .with(
+                                    Remedy.of(
+                                            "To save them, the server's configuration needs display_secrets_in_show_and_select. The user must be allowed to change settings, and needs GRANT displaySecretsInShowAndSelect ON *.* (for named collections, SHOW NAMED COLLECTIONS SECRETS ON *).")));
         }
         if (!leftOut.isEmpty()) {
-            warnings.add("The backup is not encrypted, so the credentials of " + Amounts.some(leftOut)
-                    + " were left out, and a restore will ask for them. Give it a key, or insist (--plain-secrets).");
+            warnings.add(Note.warning("The backup is not encrypted, so the credentials of " + Amounts.some(leftOut)
+                            + " were left out, and a restore will ask for them.")
+                    .with(Remedy.of(
+                            "To save them, back up with an encryption key, or allow unencrypted credentials.",
+                            Action.GIVE_KEY,
+                            Action.PLAIN_SECRETS)));
         }
         if (!inClear.isEmpty() && !encrypted) {
-            warnings.add("The credentials of " + Amounts.some(inClear) + " are in the backup unencrypted.");
+            warnings.add(
+                    Note.warning("The credentials of " + Amounts.some(inClear) + " are in the backup unencrypted."));
         }
         return warnings;
     }

@@ -60,19 +60,19 @@ public final class InterruptedBackup {
     /** The request that goes on with it. */
     public static BackupRequest requestFor(BackupInfo backup, Repository repository) {
         SavedRequest saved = savedBy(backup, repository);
-        var consent = EnumSet.of(BackupRequest.Consent.SHARED_REPOSITORY);
+        var permissions = EnumSet.of(BackupRequest.Permission.SHARED_REPOSITORY);
         if (saved.plainSecrets()) {
-            consent.add(BackupRequest.Consent.PLAIN_SECRETS);
+            permissions.add(BackupRequest.Permission.PLAIN_SECRETS);
         }
         if (saved.allowIncomplete()) {
-            consent.add(BackupRequest.Consent.INCOMPLETE);
+            permissions.add(BackupRequest.Permission.INCOMPLETE);
         }
         return new BackupRequest(
                 repository,
                 backup.name(),
                 requireNonNull(saved.selection()).toSelection(),
                 requireNonNull(saved.rows()).toSelection(),
-                consent);
+                permissions);
     }
 
     static SavedRequest recordOf(BackupRequest request, Server server, Instant now) {
@@ -81,15 +81,15 @@ public final class InterruptedBackup {
                 ThisMachine.name(),
                 ProcessHandle.current().pid(),
                 now.toString(),
-                request.consent().contains(BackupRequest.Consent.INCOMPLETE),
-                request.consent().contains(BackupRequest.Consent.PLAIN_SECRETS),
+                request.allows(BackupRequest.Permission.INCOMPLETE),
+                request.allows(BackupRequest.Permission.PLAIN_SECRETS),
                 SavedSelection.of(request.selection()),
                 SavedSelection.of(requireNonNull(request.rows())));
     }
 
     static void requireResumable(BackupInfo backup, BackupRequest request, Server server, Instant now) {
         Repository repository = request.repository();
-        if (!backup.traits().selectionId().equals(request.scope())
+        if (!backup.traits().selectionId().equals(request.selectionId())
                 || !backup.traits().keyId().equals(repository.keyId())) {
             throw otherBackup(backup, "of another selection, or under another key");
         }

@@ -38,15 +38,13 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Saves the rows of tables whose statements have been read, a piece for each partition. */
 final class RowBackup {
-    /** Each keeps a core of the server busy, and some megabytes here. */
+    /** Each query keeps one core of the server busy, and needs some megabytes here. */
     private static final int AT_ONCE = 3;
 
     /** A partition that has been moved on more often than this during one backup is not followed further. */
@@ -60,10 +58,7 @@ final class RowBackup {
     private final Clock clock;
     private final Job job;
     private final Map<TableName, SavedRows> saved = new ConcurrentHashMap<>();
-    private final Map<TableName, String> failed = new ConcurrentSkipListMap<>();
-    private final Map<TableName, Mutation> waitingFor = new ConcurrentHashMap<>();
-    private final Set<TableName> unknown = ConcurrentHashMap.newKeySet();
-    private final Map<TableName, String> unsaved = new ConcurrentSkipListMap<>();
+    private final RowFailures failures;
     private final Map<MovedRows.Place, SavedRows.Piece> pieces = new ConcurrentHashMap<>();
 
     /**
@@ -79,28 +74,24 @@ final class RowBackup {
     RowBackup(
             Session session,
             PieceWriter writer,
+            RowFailures failures,
             boolean keepsSecrets,
             Predicate<TableName> isNew,
-            Clock clock,
-            Job job) {
+            Clock clock) {
+        this.failures = failures;
         this.keepsSecrets = keepsSecrets;
         this.isNew = isNew;
         this.session = LosslessSettings.reading(session);
         this.writer = writer;
         this.clock = clock;
-        this.job = job;
+        this.job = session.job();
     }
 
     void leaveOut(TableName table, String why) {
         saved.put(table, SavedRows.none(table, why));
     }
 
-    /** For rows that were chosen, and that this user cannot get from the server. */
-    void cannotSave(TableName table, String why) {
-        unsaved.putIfAbsent(table, why);
-    }
-
-    /** A table that the server will not give does not stop the others. */
+    /** A table that cannot be read is recorded in the failures, and does not stop the others. */
     RowIndex save(List<Table> tables) {
         job.begin("Listing partitions");
         Optional<RowPolicies> policies = RowPolicies.read(session);
@@ -116,7 +107,7 @@ final class RowBackup {
                         tables,
                         AT_ONCE,
                         job,
-                        table -> attempt(
+                        table -> failures.attempt(
                                 table.name(),
                                 () -> new TableReader(
                                         table.name(),
@@ -147,16 +138,15 @@ final class RowBackup {
                 continue;
             }
             if (!reader.hasBeenDropped()) {
-                failed.putIfAbsent(reader.name(), "It was altered or replaced during the backup.");
-            } else if (unknown.contains(reader.name())
-                    || (!byTable.containsKey(reader) && !failed.containsKey(reader.name()))) {
-                failed.remove(reader.name());
+                failures.fail(reader.name(), "It was altered or replaced during the backup.");
+            } else if (failures.wasNotFound(reader.name())
+                    || (!byTable.containsKey(reader) && !failures.hasFailed(reader.name()))) {
+                failures.forget(reader.name());
                 dropped.add(reader.name());
                 leaveOut(reader.name(), "The table was dropped during the backup.");
             }
         }
-        failed.forEach(this::leaveOut);
-        unsaved.forEach(this::leaveOut);
+        failures.reasons().forEach(this::leaveOut);
         return new RowIndex(
                 session.list(Sql.of("SELECT serverTimeZone() AS zone"), row -> row.string("zone"))
                         .get(0),
@@ -169,7 +159,7 @@ final class RowBackup {
         saved.values().stream()
                 .filter(SavedRows::areKnownToBePartial)
                 .forEach(rows -> incomplete.put(rows.table(), Omission.Kind.SOME_ROWS));
-        unsaved.keySet().forEach(table -> incomplete.put(table, Omission.Kind.ALL_ROWS));
+        failures.impossible().forEach(table -> incomplete.put(table, Omission.Kind.ALL_ROWS));
         return incomplete;
     }
 
@@ -178,26 +168,14 @@ final class RowBackup {
         return dropped;
     }
 
-    /** What should have been saved and was not, and may be at another try. */
-    List<String> skipped() {
-        return failed.entrySet().stream()
-                .map(table -> "the rows of " + table.getKey() + " ("
-                        + table.getValue().replaceFirst("\\.$", "")
-                        + Optional.ofNullable(waitingFor.get(table.getKey()))
-                                .map(mutation -> ". Its mutation " + mutation.id()
-                                        + " has not finished: wait for it, or end it with KILL MUTATION")
-                                .orElse("")
-                        + ")")
-                .toList();
-    }
-
     private Map<MovedRows.Place, Partition> list(List<TableReader> readers) {
         var listed = new LinkedHashMap<MovedRows.Place, Partition>();
         Iterator<List<Partition>> partitions = Parallel.map(
                         readers,
                         AT_ONCE,
                         job,
-                        reader -> attempt(reader.name(), reader::partitions).orElse(List.of()))
+                        reader -> failures.attempt(reader.name(), reader::partitions)
+                                .orElse(List.of()))
                 .iterator();
         readers.forEach(reader -> partitions
                 .next()
@@ -208,14 +186,14 @@ final class RowBackup {
     private void read(Map<MovedRows.Place, Partition> partitions) {
         Parallel.forEach(partitions.entrySet(), AT_ONCE, job, partition -> {
             TableReader reader = partition.getKey().table();
-            attempt(reader.name(), reader::unfinishedMutations).ifPresent(unfinished -> {
+            failures.attempt(reader.name(), reader::unfinishedMutations).ifPresent(unfinished -> {
                 if (unfinished.stream().noneMatch(Mutation::hidesValues)) {
-                    attempt(reader.name(), () -> pieceOf(reader, partition.getValue(), unfinished))
+                    failures.attempt(reader.name(), () -> pieceOf(reader, partition.getValue(), unfinished))
                             .ifPresent(piece -> pieces.put(partition.getKey(), piece));
                 } else {
-                    failed.putIfAbsent(reader.name(), "The server shows a column as empty in all partitions.");
+                    failures.fail(reader.name(), "The server shows a column as empty in all partitions.");
                 }
-                unfinished.stream().findFirst().ifPresent(mutation -> waitingFor.put(reader.name(), mutation));
+                unfinished.stream().findFirst().ifPresent(mutation -> failures.noteMutation(reader.name(), mutation));
             });
         });
     }
@@ -232,7 +210,7 @@ final class RowBackup {
                 round.receivers()
                         .keySet()
                         .forEach(place ->
-                                failed.putIfAbsent(place.table().name(), "Partitions kept moving in and out of it."));
+                                failures.fail(place.table().name(), "Partitions kept moving in and out of it."));
                 return;
             }
             job.reduceTotal(-rowsIn(round.receivers()) - rowsIn(round.givers()));
@@ -242,7 +220,7 @@ final class RowBackup {
         }
     }
 
-    /** The backup has no definition of such a table, so the rows would be in neither. */
+    /** Rows that moved to a table created during the backup would be saved under neither table. */
     private void failWhatWentToNewTables(Set<MovedRows.Place> emptied, Map<MovedRows.Place, Partition> listed) {
         List<MovedRows.Place> missed = emptied.stream()
                 .filter(place -> listed.containsKey(place)
@@ -262,13 +240,10 @@ final class RowBackup {
                         .filter(place -> isNew.test(table)
                                 && partitions.stream()
                                         .anyMatch(partition -> partition.id().equals(place.partition())))
-                        .forEach(place -> {
-                            unknown.remove(place.table().name());
-                            failed.put(
-                                    place.table().name(),
-                                    "A partition may have moved from it to " + table
-                                            + ", which was created during the backup.");
-                        }));
+                        .forEach(place -> failures.failEvenIfDropped(
+                                place.table().name(),
+                                "A partition may have moved from it to " + table
+                                        + ", which was created during the backup.")));
     }
 
     private static long rowsIn(Map<MovedRows.Place, Partition> partitions) {
@@ -301,31 +276,6 @@ final class RowBackup {
                 throw failure;
             }
             return writing.apply(true);
-        }
-    }
-
-    private <T> Optional<T> attempt(TableName table, Supplier<T> work) {
-        try {
-            return failed.containsKey(table) || unsaved.containsKey(table) ? Optional.empty() : Optional.of(work.get());
-        } catch (ServerFailure failure) {
-            if (!ServerFailure.is(
-                    failure,
-                    ServerFailure.Kind.REJECTED,
-                    ServerFailure.Kind.MISSING_GRANT,
-                    ServerFailure.Kind.UNKNOWN_TABLE,
-                    ServerFailure.Kind.UNKNOWN_COLUMN,
-                    ServerFailure.Kind.UNKNOWN_DATABASE)) {
-                throw failure;
-            }
-            if (failure.kind() == ServerFailure.Kind.MISSING_GRANT) {
-                cannotSave(table, failure.getMessage());
-            } else {
-                if (ServerFailure.is(failure, ServerFailure.Kind.UNKNOWN_TABLE, ServerFailure.Kind.UNKNOWN_DATABASE)) {
-                    unknown.add(table);
-                }
-                failed.putIfAbsent(table, failure.problem());
-            }
-            return Optional.empty();
         }
     }
 }

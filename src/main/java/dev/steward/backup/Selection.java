@@ -37,16 +37,16 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
 
     /** Reads names with commas between them, such as {@code shop, analytics.events}. */
     public static Selection parse(String text) {
-        var phrase = new TokenSequence("(" + text + ")");
-        Map<Boolean, List<TokenSequence.Span>> single = phrase.arguments(0).stream()
+        var tokens = new TokenSequence("(" + text + ")");
+        Map<Boolean, List<TokenSequence.Span>> single = tokens.arguments(0).stream()
                 .collect(Collectors.partitioningBy(
-                        name -> name.length() == 1 && phrase.get(name.from()).isName()));
+                        name -> name.length() == 1 && tokens.get(name.from()).isName()));
         return new Selection(
                 requireNonNull(single.get(true)).stream()
-                        .map(name -> phrase.get(name.from()).value())
+                        .map(name -> tokens.get(name.from()).value())
                         .toList(),
                 requireNonNull(single.get(false)).stream()
-                        .map(phrase::text)
+                        .map(tokens::text)
                         .map(TableName::parse)
                         .toList(),
                 false);
@@ -67,13 +67,13 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
     /** Whether the backup was of whole databases, those that it holds. Format 1 has only the hash of its selection to show that. */
     public static boolean tookWholeDatabases(Backup backup) {
         List<String> held = backup.databases().stream().map(DatabaseEntry::name).toList();
-        String scope = backup.info().traits().selectionId().replaceFirst("\\+.*", "");
-        return scope.isEmpty()
+        String recorded = backup.info().traits().selectionId().replaceFirst("\\+.*", "");
+        return recorded.isEmpty()
                 || Stream.of(held, List.<String>of())
                         .anyMatch(names -> Stream.of(true, false)
                                 .anyMatch(globals -> new Selection(names, List.of(), globals)
-                                        .scope()
-                                        .equals(scope)));
+                                        .selectionId()
+                                        .equals(recorded)));
     }
 
     /** For a list of backups. Under a key, it gives away no table's name. */
@@ -113,7 +113,7 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
     }
 
     /** The same for the same selection, without giving the names away. */
-    String scope() {
+    String selectionId() {
         String names = Stream.of(
                         databases.stream().map(Quote::name),
                         tables.stream().map(TableName::toString),

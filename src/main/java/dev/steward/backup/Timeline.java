@@ -10,6 +10,7 @@ import dev.steward.job.Progress;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.Secrets;
+import dev.steward.text.Amounts;
 import dev.steward.text.LineDiff;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -59,6 +60,23 @@ public final class Timeline {
             before = finding.definition() != null ? finding.definition() : before;
         }
         return List.copyOf(points);
+    }
+
+    /** Fails if a backup could not be searched, or if none holds the object. */
+    public static void requireFound(ObjectId id, List<Point> points) {
+        List<String> unreadable = points.stream()
+                .filter(point -> point.event() == Event.UNREADABLE)
+                .map(Point::detail)
+                .toList();
+        if (!unreadable.isEmpty()) {
+            throw new Failure(
+                    Amounts.count(unreadable.size(), "backup") + " could not be searched.",
+                    "The other backups are not affected.",
+                    String.join("\n", unreadable));
+        }
+        if (points.stream().noneMatch(Point::holdsIt)) {
+            throw new Failure("No backup holds " + id + ".", "Names are case-sensitive.");
+        }
     }
 
     private static Point pointOf(Finding finding, @Nullable Definition before, ObjectId id) {

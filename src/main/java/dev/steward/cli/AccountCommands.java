@@ -36,17 +36,17 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The commands of {@code ingest} that deal with users and roles. */
-abstract class AccountCommands {
+final class AccountCommands {
 
     private static final int LONGEST_PASSWORD_FILE = 4096;
 
-    final Invocation invocation;
-    final Output output;
+    private final Invocation invocation;
+    private final Output output;
 
     /** What the user is for. */
-    static final class Work {
+    static final class PurposeOptions {
         @Option(names = "--for", paramLabel = "WHOM", description = "ingest (the default), meltano or steward.")
-        AccountPurpose.Purpose purpose = AccountPurpose.Purpose.INGEST;
+        AccountPurpose.Purpose kind = AccountPurpose.Purpose.INGEST;
 
         @Option(names = "--database", paramLabel = "D", description = "One that it works on. May be repeated.")
         List<String> databases = new ArrayList<>();
@@ -57,8 +57,8 @@ abstract class AccountCommands {
         @Option(names = "--table-engines", description = "The server has table_engines_require_grant on.")
         boolean engines;
 
-        AccountPurpose duty(List<String> chosen, StateTables tables) {
-            return new AccountPurpose(purpose, chosen, nested, engines, tables.states(), tables.locks());
+        AccountPurpose on(List<String> chosen, StateTables tables) {
+            return new AccountPurpose(kind, chosen, nested, engines, tables.states(), tables.locks());
         }
     }
 
@@ -67,69 +67,88 @@ abstract class AccountCommands {
         this.output = output;
     }
 
+    List<Runnable> commands() {
+        return List.of(new RoleScript(), new CheckUser(), new ReadFinal(), new Form());
+    }
+
     @Command(
             name = "role-script",
             description = "Print the script for a role and a user, with a new password. Only --run needs a server.")
-    void roleScript(
-            @Mixin Work work,
-            @Option(names = "--role", paramLabel = "NAME", description = "Default: ingest_role.") @Nullable String role,
-            @Option(names = "--user", paramLabel = "NAME", description = "Default: ingest_user.") @Nullable String user,
-            @Option(
-                            names = "--host",
-                            paramLabel = "HOST",
-                            description = "An address, network or name that it may log in from. May be repeated.")
-                    @Nullable
-                    List<String> hosts,
-            @Option(
-                            names = "--password-file",
-                            paramLabel = "F",
-                            description = "In place of a generated password. Takes --reveal or --run.")
-                    @Nullable
-                    Path passwordFile,
-            @Option(names = "--run", description = "Run it as a plan.") boolean run) {
-        Options options = invocation.options();
-        if (passwordFile != null && !run && !options.reveal) {
-            // With a mask in its place, the script would run, and set a password that everybody knows.
-            throw new BadInput(
-                    "The script would have the file's password in it.",
-                    "Add --reveal to print it, or --run to create the user without printing it.");
-        }
-        StateTables tables = run
-                ? invocation.connection().tables()
-                : new StateTables(
-                        requireNonNullElse(options.stateSchema, StateTables.DEFAULT.schema()),
-                        requireNonNullElse(options.stateTable, StateTables.DEFAULT.table()));
-        var account = new NewAccount(
-                work.duty(work.databases, tables),
-                Grantee.role(requireNonNullElse(role, work.purpose.usualRole())),
-                Grantee.user(requireNonNullElse(user, work.purpose.usualUser())),
-                passwordFile == null
-                        ? NewAccount.generatePassword()
-                        : new Secret(TextFile.read(passwordFile, LONGEST_PASSWORD_FILE)
-                                .replaceFirst("\r?\n\\z", "")),
-                requireNonNullElse(hosts, List.of()));
-        ObjectNode json = JsonWriter.object()
-                .put("role", account.role().name())
-                .put("user", account.user().name())
-                .put("password", passwordFile == null ? account.password().reveal() : null);
-        if (!run) {
-            String script = account.script();
-            output.result(() -> json.put("sql", script), () -> script);
-        } else if (options.dryRun) {
-            invocation.carryOut(account.plan(invocation.connection().server(), invocation.job()));
-            return;
-        } else {
-            JournalEntry entry = invocation.confirmAndApply(
-                    account.plan(invocation.connection().server(), invocation.job()));
-            output.result(
-                    () -> json.put("applied", true).put("journal_entry", entry.id()),
-                    () -> "Done and checked. Journal entry " + entry.id() + "."
-                            + (passwordFile == null
-                                    ? "\nPassword: " + account.password().reveal()
-                                    : ""));
-        }
-        if (passwordFile == null) {
-            output.tell("The password is shown this once. Steward keeps no copy.");
+    final class RoleScript implements Runnable {
+        @Mixin
+        PurposeOptions purpose = new PurposeOptions();
+
+        @Option(names = "--role", paramLabel = "NAME", description = "Default: ingest_role.")
+        @Nullable
+        String role;
+
+        @Option(names = "--user", paramLabel = "NAME", description = "Default: ingest_user.")
+        @Nullable
+        String user;
+
+        @Option(
+                names = "--host",
+                paramLabel = "HOST",
+                description = "An address, network or name that it may log in from. May be repeated.")
+        @Nullable
+        List<String> hosts;
+
+        @Option(
+                names = "--password-file",
+                paramLabel = "F",
+                description = "In place of a generated password. Takes --reveal or --run.")
+        @Nullable
+        Path passwordFile;
+
+        @Option(names = "--run", description = "Run it as a plan.")
+        boolean run;
+
+        @Override
+        public void run() {
+            Options options = invocation.options();
+            if (passwordFile != null && !run && !options.reveal) {
+                // With a mask in its place, the script would run, and set a password that everybody knows.
+                throw new BadInput(
+                        "The script would have the file's password in it.",
+                        "Add --reveal to print it, or --run to create the user without printing it.");
+            }
+            StateTables tables = run
+                    ? invocation.connection().tables()
+                    : new StateTables(
+                            requireNonNullElse(options.stateSchema, StateTables.DEFAULT.schema()),
+                            requireNonNullElse(options.stateTable, StateTables.DEFAULT.table()));
+            var account = new NewAccount(
+                    purpose.on(purpose.databases, tables),
+                    Grantee.role(requireNonNullElse(role, purpose.kind.usualRole())),
+                    Grantee.user(requireNonNullElse(user, purpose.kind.usualUser())),
+                    passwordFile == null
+                            ? NewAccount.generatePassword()
+                            : new Secret(TextFile.read(passwordFile, LONGEST_PASSWORD_FILE)
+                                    .replaceFirst("\r?\n\\z", "")),
+                    requireNonNullElse(hosts, List.of()));
+            ObjectNode json = JsonWriter.object()
+                    .put("role", account.role().name())
+                    .put("user", account.user().name())
+                    .put("password", passwordFile == null ? account.password().reveal() : null);
+            if (!run) {
+                String script = account.script();
+                output.result(() -> json.put("sql", script), () -> script);
+            } else if (options.dryRun) {
+                invocation.carryOut(account.plan(invocation.connection().server(), invocation.job()));
+                return;
+            } else {
+                JournalEntry entry = invocation.confirmAndApply(
+                        account.plan(invocation.connection().server(), invocation.job()));
+                output.result(
+                        () -> json.put("applied", true).put("journal_entry", entry.id()),
+                        () -> "Done and checked. Journal entry " + entry.id() + "."
+                                + (passwordFile == null
+                                        ? "\nPassword: " + account.password().reveal()
+                                        : ""));
+            }
+            if (passwordFile == null) {
+                output.tell("The password is shown this once. Steward keeps no copy.");
+            }
         }
     }
 
@@ -137,67 +156,92 @@ abstract class AccountCommands {
             name = "check-user",
             description =
                     "Say which grants and settings a user lacks, and what would mend it. Exits 1 if it lacks any.")
-    void checkUser(@Parameters(paramLabel = "USER", description = "Case-sensitive.") String user, @Mixin Work work) {
-        Connection connection = invocation.connection();
-        Session session = connection.server().session(invocation.job());
-        List<String> databases = work.databases;
-        if (databases.isEmpty() && work.purpose == AccountPurpose.Purpose.INGEST) {
-            databases = CdcTables.databasesOf(CdcTables.all(session));
-            output.tell("Without --database, those with a CDC tool's tables count: "
-                    + (databases.isEmpty() ? "none" : Amounts.some(databases)) + ".");
-        }
-        UserCheck check = UserCheck.of(user, work.duty(databases, connection.tables()), session);
-        output.result(
-                () -> json(check),
-                () -> Stream.of(
-                                Stream.of(check.verdict()),
-                                check.faults().stream(),
-                                check.notes().stream().map(Note::text))
-                        .flatMap(Function.identity())
-                        .map(line -> "-- " + TextTable.oneLine(line) + "\n")
-                        .collect(joining("", "", output.guarded(check.script())))
-                        .strip());
-        if (!check.isFit()) {
-            throw new Failure(check.verdict(), "The statements that were printed would mend it.");
+    final class CheckUser implements Runnable {
+        @Parameters(index = "0", paramLabel = "USER", description = "Case-sensitive.")
+        String user = "";
+
+        @Mixin
+        PurposeOptions purpose = new PurposeOptions();
+
+        @Override
+        public void run() {
+            Connection connection = invocation.connection();
+            Session session = connection.server().session(invocation.job());
+            List<String> databases = purpose.databases;
+            if (databases.isEmpty() && purpose.kind == AccountPurpose.Purpose.INGEST) {
+                databases = CdcTables.databasesOf(CdcTables.all(session));
+                output.tell("Without --database, those with a CDC tool's tables count: "
+                        + (databases.isEmpty() ? "none" : Amounts.some(databases)) + ".");
+            }
+            UserCheck check = UserCheck.of(user, purpose.on(databases, connection.tables()), session);
+            output.result(
+                    () -> json(check),
+                    () -> Stream.of(
+                                    Stream.of(check.verdict()),
+                                    check.faults().stream(),
+                                    check.notes().stream().flatMap(RemedyText::linesOf))
+                            .flatMap(Function.identity())
+                            .map(line -> "-- " + TextTable.oneLine(line) + "\n")
+                            .collect(joining("", "", output.guarded(check.script())))
+                            .strip());
+            if (!check.isFit()) {
+                throw new Failure(check.verdict(), "The statements that were printed would mend it.");
+            }
         }
     }
 
     @Command(name = "final", description = "Set final = 1 for a readers' role, and keep its other settings.")
-    void readFinal(@Parameters(paramLabel = "ROLE", description = "The role.") String role) {
-        invocation.carryOut(RoleSetting.readFinal(role, invocation.connection().server(), invocation.job()));
+    final class ReadFinal implements Runnable {
+        @Parameters(index = "0", paramLabel = "ROLE", description = "The role.")
+        String role = "";
+
+        @Override
+        public void run() {
+            invocation.carryOut(
+                    RoleSetting.readFinal(role, invocation.connection().server(), invocation.job()));
+        }
     }
 
     @Command(name = "form", description = "Print what a CDC tool's form asks for, without connecting.")
-    void form(
-            @Option(names = "--database", paramLabel = "D", required = true, description = "The one that it writes.")
-                    String database,
-            @Option(names = "--user", paramLabel = "NAME", description = "Default: ingest_user.") @Nullable String user,
-            @Option(
-                            names = "--mode",
-                            paramLabel = "MODE",
-                            defaultValue = "upsert",
-                            description = "upsert (the default) or append.")
-                    CdcTable.Mode mode) {
-        var form = new ToolForm(
-                invocation
-                        .workbench()
-                        .resolve(invocation.requiredDestination(), invocation.job())
-                        .settings(),
-                requireNonNullElse(user, AccountPurpose.Purpose.INGEST.usualUser()),
-                database,
-                mode);
-        output.result(
-                () -> {
-                    ObjectNode json = JsonWriter.object();
-                    form.answers().forEach(answer -> json.put(answer.label().toLowerCase(Locale.ROOT), answer.value()));
-                    return json;
-                },
-                () -> new TextTable<>(form.answers())
-                        .left("FIELD", ToolForm.Answer::label)
-                        .left("VALUE", ToolForm.Answer::value)
-                        .left("", ToolForm.Answer::hint)
-                        .orElse(""));
-        form.reminders().forEach(note -> output.tell(note.text()));
+    final class Form implements Runnable {
+        @Option(names = "--database", paramLabel = "D", required = true, description = "The one that it writes.")
+        String database = "";
+
+        @Option(names = "--user", paramLabel = "NAME", description = "Default: ingest_user.")
+        @Nullable
+        String user;
+
+        @Option(
+                names = "--mode",
+                paramLabel = "MODE",
+                defaultValue = "upsert",
+                description = "upsert (the default) or append.")
+        CdcTable.Mode mode = CdcTable.Mode.UPSERT;
+
+        @Override
+        public void run() {
+            var form = new ToolForm(
+                    invocation
+                            .workbench()
+                            .resolve(invocation.requiredDestination(), invocation.job())
+                            .settings(),
+                    requireNonNullElse(user, AccountPurpose.Purpose.INGEST.usualUser()),
+                    database,
+                    mode);
+            output.result(
+                    () -> {
+                        ObjectNode json = JsonWriter.object();
+                        form.answers()
+                                .forEach(answer -> json.put(answer.label().toLowerCase(Locale.ROOT), answer.value()));
+                        return json;
+                    },
+                    () -> new TextTable<>(form.answers())
+                            .left("FIELD", ToolForm.Answer::label)
+                            .left("VALUE", ToolForm.Answer::value)
+                            .left("", ToolForm.Answer::hint)
+                            .orElse(""));
+            form.reminders().stream().flatMap(RemedyText::linesOf).forEach(output::tell);
+        }
     }
 
     private ObjectNode json(UserCheck check) {
@@ -207,9 +251,9 @@ abstract class AccountCommands {
                 "missing_grants",
                 JsonWriter.array(
                         check.missingGrants(),
-                        need -> JsonWriter.object()
-                                .put("on", need.place())
-                                .set("privileges", JsonWriter.strings(need.privileges()))));
+                        grant -> JsonWriter.object()
+                                .put("on", grant.place())
+                                .set("privileges", JsonWriter.strings(grant.privileges()))));
         json.set(
                 "wrong_settings",
                 JsonWriter.array(
@@ -226,6 +270,6 @@ abstract class AccountCommands {
                         .toList()));
         return json.set(
                 "notes",
-                JsonWriter.strings(check.notes().stream().map(Note::text).toList()));
+                JsonWriter.strings(check.notes().stream().map(Note::sentences).toList()));
     }
 }

@@ -1,217 +1,215 @@
 package dev.steward.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.archive.AccessScript;
+import dev.steward.archive.Backup;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
-import dev.steward.backup.BackupDeletion;
+import dev.steward.archive.Verification;
 import dev.steward.backup.BackupItem;
-import dev.steward.backup.BackupMaker;
-import dev.steward.backup.BackupRequest;
-import dev.steward.backup.BackupResult;
-import dev.steward.backup.Retention;
-import dev.steward.backup.Selection;
-import dev.steward.backup.repository.KeyFile;
-import dev.steward.clickhouse.Server;
-import dev.steward.failure.BadInput;
-import dev.steward.failure.Refusal;
+import dev.steward.backup.Timeline;
+import dev.steward.failure.Failure;
+import dev.steward.journal.Change;
 import dev.steward.json.JsonWriter;
-import dev.steward.schema.LiveDatabase;
+import dev.steward.restore.Comparison;
+import dev.steward.restore.SchemaScript;
+import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
-import java.nio.file.Path;
-import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(
-        name = "backup",
-        addMethodSubcommands = false,
-        description = "Make, read and delete backups in ch-backup's format.")
-final class BackupCommands extends BackupRowCommands {
+/** The group {@code backup}, with its commands that read definitions. {@link CommandTree} adds the others. */
+@Command(name = "backup", addMethodSubcommands = false, description = "Make, read and delete backups.")
+final class BackupCommands {
+    private final Invocation invocation;
+    private final Output output;
+
     BackupCommands(Invocation invocation, Output output) {
-        super(invocation, output);
+        this.invocation = invocation;
+        this.output = output;
     }
 
-    @Command(name = "create", description = "Back up CREATE statements, and rows on request.")
-    void create(
-            @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
-            @Option(
-                            names = "--name",
-                            paramLabel = "N",
-                            defaultValue = "",
-                            description =
-                                    "Default: the time in UTC. That of an unfinished backup with rows resumes it.")
-                    String name,
-            @Option(names = "--database", paramLabel = "D", description = "May be repeated. Default: all.") @Nullable
-                    List<String> databases,
-            @Option(names = "--table", paramLabel = "D.T", description = "May be repeated.") @Nullable
-                    List<String> tables,
-            @Option(names = "--rows", description = "Save the rows too.") boolean rows,
-            @Option(
-                            names = "--rows-of",
-                            paramLabel = "D.T",
-                            description = "Save the rows of only this table. May be repeated.")
-                    @Nullable
-                    List<String> rowsOf,
-            @Option(names = "--no-globals", description = "Leave out functions, named collections and workloads.")
-                    boolean noGlobals,
-            @Option(names = "--plain-secrets", description = "Write credentials although there is no key.")
-                    boolean plainSecrets,
-            @Mixin OmissionOptions leaving) {
-        Selection selection = selectionOf(databases, tables, !noGlobals).without(leaving.excluded());
-        if (rows && rowsOf != null) {
-            throw new BadInput(
-                    "--rows saves those of all chosen tables, and --rows-of those of some.", "Give one of the two.");
-        }
-        Selection withRows = rows || rowsOf != null ? selectionOf(null, rowsOf, true) : null;
+    @Command(name = "list", description = "List backups in every state, newest first.")
+    void list(
+            @Parameters(paramLabel = "REPO", arity = "0..1", defaultValue = "", description = BackupArguments.REPO_HELP)
+                    String location) {
         Repository repository = invocation.repository(location);
-        var consent = EnumSet.of(BackupRequest.Consent.SHARED_REPOSITORY);
-        if (plainSecrets) {
-            consent.add(BackupRequest.Consent.PLAIN_SECRETS);
+        List<BackupInfo> backups = repository.list(invocation.job());
+        output.result(
+                () -> JsonWriter.array(backups, BackupJson::of),
+                () -> new TextTable<>(backups)
+                        .left("NAME", BackupInfo::name)
+                        .left("STATE", backup -> backup.state().toString())
+                        .left("STARTED", BackupInfo::started)
+                        .left("HOST", BackupInfo::host)
+                        .left("HOLDS", BackupInfo::holds)
+                        .left("OF", BackupInfo::covers)
+                        .right("SIZE", BackupInfo::size)
+                        .left("LAYOUT", backup -> backup.traits().layout())
+                        .left(
+                                "ENCRYPTED",
+                                backup -> !backup.isReadable()
+                                        ? ""
+                                        : backup.traits().encrypted() ? "yes" : "no")
+                        .orElse("No backups in " + repository.location() + "."));
+        List<String> unreadable = backups.stream()
+                .filter(backup -> !backup.isReadable())
+                .map(backup -> backup.name() + ": " + backup.error())
+                .toList();
+        if (!unreadable.isEmpty()) {
+            throw new Failure(
+                    Amounts.count(unreadable.size(), "backup") + " cannot be read.",
+                    "The others are not affected.",
+                    String.join("\n", unreadable));
         }
-        if (leaving.allowIncomplete) {
-            consent.add(BackupRequest.Consent.INCOMPLETE);
-        }
-        var request = new BackupRequest(repository, name, selection, withRows, consent);
-        Server server = invocation.connection().server();
-        boolean shared = repository.isShared(invocation.job());
-        if (shared) {
-            output.warn(BackupRequest.SHARING_WARNING);
-        }
-        List<BackupItem> sized = withRows == null
-                ? List.of()
-                : BackupItem.allOn(server.session(invocation.job())).stream()
-                        .filter(item -> item.hasRows()
-                                && selection.covers(item.id().table())
-                                && withRows.covers(item.id().table()))
-                        .toList();
-        BackupItem.adviceOn(sized).ifPresent(output::warn);
-        if (invocation.options().dryRun) {
-            List<String> names = BackupMaker.databasesOf(server.session(invocation.job()), selection).stream()
-                    .map(LiveDatabase::name)
-                    .toList();
-            output.result(
-                    () -> JsonWriter.object()
-                            .<ObjectNode>set("databases", JsonWriter.strings(names))
-                            .set("tables_with_rows", JsonWriter.array(sized, BackupReadCommands::json)),
-                    () -> "Would back up CREATE statements from " + String.join(", ", names) + " into "
-                            + repository.location()
-                            + (withRows == null ? "." : ", and the rows of " + BackupItem.extentOf(sized) + "."));
+    }
+
+    @Command(name = "show", description = "List what a backup holds, or print one table's statement.")
+    void show(
+            @Mixin BackupArguments named,
+            @Option(names = "--table", paramLabel = "D.T", description = "Print its statement.") @Nullable
+                    String table) {
+        Backup backup = named.open(invocation);
+        if (table != null) {
+            showStatement(backup, ObjectId.of(TableName.parse(table)));
             return;
         }
-        if (shared) {
-            output.confirm("Write there all the same?", invocation.job());
-        }
-        report(invocation.workbench().backups().make(server, request, invocation.job()), repository);
-    }
-
-    @Command(name = "delete", description = "Delete a backup that Steward wrote.")
-    void delete(
-            @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
-            @Parameters(paramLabel = "NAME", description = NAME_HELP) String name) {
-        Repository repository = invocation.repository(location);
-        remove(repository, List.of(new Retention.Verdict(repository.info(name), true, "it was named")));
-    }
-
-    @Command(name = "prune", description = "Delete those of Steward's backups that no rule keeps.")
-    void prune(
-            @Parameters(paramLabel = "REPO", description = REPO_HELP) String location,
-            @Option(
-                            names = {"--keep", "--keep-last"},
-                            paramLabel = "N",
-                            description = "Keep so many complete backups of each kind.")
-                    int count,
-            @Option(names = "--keep-days", paramLabel = "N", description = "Keep all that are younger.") int days) {
-        var retention = new Retention(count, days);
-        Repository repository = invocation.repository(location);
-        remove(
-                repository,
-                retention.judge(
-                        repository.list(invocation.job()),
-                        backup -> repository.isIntact(backup, invocation.job()),
-                        repository::coverageOf,
-                        invocation.workbench().clock().instant()));
-    }
-
-    @Command(name = "generate-key", description = "Write a new encryption key to a file that only you can read.")
-    void generateKey(@Parameters(paramLabel = "FILE", description = "It must not exist.") Path file) {
-        if (!invocation.options().dryRun) {
-            KeyFile.create(file);
-        }
+        List<BackupItem> items = BackupItem.allIn(backup);
         output.result(
-                () -> JsonWriter.object().put("applied", !invocation.options().dryRun),
-                () -> (invocation.options().dryRun ? "Would write" : "Wrote") + " a key to " + file
-                        + ". Keep a copy elsewhere: without it, nobody can open the backups.");
-    }
-
-    static Selection selectionOf(@Nullable List<String> databases, @Nullable List<String> tables, boolean globals) {
-        return new Selection(
-                requireNonNullElse(databases, List.of()),
-                requireNonNullElse(tables, List.<String>of()).stream()
-                        .map(TableName::parse)
-                        .toList(),
-                globals);
-    }
-
-    private void report(BackupResult result, Repository repository) {
-        result.warnings().forEach(output::warn);
-        output.result(
-                () -> json(result.info())
-                        .put("databases", result.databases())
-                        .put("objects", result.objects())
-                        .put("rows", result.rows())
+                () -> BackupJson.of(backup.info())
+                        .put("encryption", backup.encryption().toString())
+                        .<ObjectNode>set("not_held", JsonWriter.strings(backup.gaps()))
                         .<ObjectNode>set(
-                                "skipped", JsonWriter.strings(result.coverage().skipped()))
-                        .<ObjectNode>set(
-                                "masked", JsonWriter.strings(result.coverage().masked()))
-                        .set("warnings", JsonWriter.strings(result.warnings())),
-                () -> result.info().isComplete()
-                        ? "Created backup " + result.info().name() + " in " + repository.location() + ": "
-                                + result.contents() + ".\n" + BackupResult.NOT_HELD
-                        : "");
-        result.requireComplete();
+                                "masked", JsonWriter.strings(backup.coverage().masked()))
+                        .set("objects", JsonWriter.array(items, BackupJson::of)),
+                () -> String.join(
+                        "\n",
+                        backup.name() + " (" + backup.info().state() + "): "
+                                + backup.info().holds() + ", " + backup.encryption() + ", from "
+                                + backup.info().host() + " at "
+                                + backup.info().started(),
+                        String.join("\n", backup.gaps()),
+                        new TextTable<>(items)
+                                .left("OBJECT", item -> item.id().toString())
+                                .left("ENGINE", BackupItem::engine)
+                                .left("ROWS", BackupItem::rowsInWords)
+                                .orElse("It holds nothing.")));
     }
 
-    private void remove(Repository repository, List<Retention.Verdict> verdicts) {
-        var removal = new BackupDeletion(
-                repository,
-                verdicts.stream()
-                        .filter(Retention.Verdict::goes)
-                        .map(Retention.Verdict::backup)
-                        .toList());
-        String preview = new TextTable<>(verdicts)
-                .left("", verdict -> verdict.goes() ? "delete" : "keep")
-                .left("NAME", verdict -> verdict.backup().name())
-                .left("STARTED", verdict -> verdict.backup().started())
-                .left("HOLDS", verdict -> verdict.backup().holds())
-                .left("BECAUSE", Retention.Verdict::reason)
-                .orElse("No backups in " + repository.location() + ".");
-        boolean applied = !invocation.options().dryRun && !removal.backups().isEmpty();
-        if (applied) {
-            if (invocation.options().readOnly) {
-                throw new Refusal("--read-only refuses every change.", "Leave it out to delete backups.");
-            }
-            output.tell(preview);
-            removal.warnings().forEach(output::warn);
-            output.confirm(removal.title() + " from " + repository.location() + "?", invocation.job());
-            removal.apply(invocation.workbench().journal(), invocation.job());
-        }
+    @Command(name = "verify", description = "Read all of a backup, and check it.")
+    void verify(@Mixin BackupArguments named) {
+        Verification result = named.open(invocation).verify(invocation.job());
         output.result(
                 () -> JsonWriter.object()
-                        .put("applied", applied)
-                        .set(
-                                "backups",
-                                JsonWriter.array(
-                                        verdicts,
-                                        verdict -> JsonWriter.object()
-                                                .put("name", verdict.backup().name())
-                                                .put("delete", verdict.goes())
-                                                .put("reason", verdict.reason()))),
-                () -> applied ? "Deleted " + Amounts.count(removal.backups().size(), "backup") + "." : preview);
+                        .put("name", named.name)
+                        .put("ok", result.faults().isEmpty())
+                        .put("statements", result.statements())
+                        .put("parts", result.parts())
+                        .put("pieces", result.pieces())
+                        .<ObjectNode>set("faults", JsonWriter.strings(result.faults()))
+                        .set("notes", JsonWriter.strings(result.notes())),
+                () -> result.faults().isEmpty()
+                        ? ("Backup " + named.name
+                                        + (result.partial()
+                                                ? " is intact, but was made without some rows: "
+                                                : " is complete and whole: ")
+                                        + result.extent() + " read.\n" + String.join("\n", result.notes()))
+                                .strip()
+                        : "");
+        result.requireSound();
+    }
+
+    @Command(name = "timeline", description = "Which backups have a table, and when it changed.")
+    void timeline(
+            @Parameters(paramLabel = "REPO", description = BackupArguments.REPO_HELP) String location,
+            @Parameters(paramLabel = "D.T", description = "A table, view or dictionary.") String table) {
+        ObjectId id = ObjectId.of(TableName.parse(table));
+        List<Timeline.Point> points = Timeline.of(invocation.repository(location), id, invocation.job());
+        Function<Timeline.Point, String> event = point -> point.event().name().toLowerCase(Locale.ROOT);
+        output.result(
+                () -> JsonWriter.array(
+                        points,
+                        point -> BackupJson.of(point.backup())
+                                .put("event", event.apply(point))
+                                .put("rows", point.rows())
+                                .put("detail", point.detail())),
+                () -> new TextTable<>(points)
+                                .left("BACKUP", point -> point.backup().name())
+                                .left("STARTED", point -> point.backup().started())
+                                .left("TABLE", event)
+                                .left("ROWS", point -> point.rows() ? "yes" : "")
+                                .orElse("No backups.")
+                        + points.stream()
+                                .filter(point -> point.event() == Timeline.Event.CHANGED)
+                                .map(point -> "\n\nIn " + point.backup().name() + ":\n" + point.detail())
+                                .collect(joining()));
+        Timeline.requireFound(id, points);
+    }
+
+    @Command(name = "access", description = "Print the users, roles and grants in one of ch-backup's backups as SQL.")
+    void access(@Mixin BackupArguments named) {
+        Backup backup = named.open(invocation);
+        if (backup.access().isEmpty()) {
+            throw new Failure(
+                    "Backup " + named.name + " holds no users, roles or grants.",
+                    "Only ch-backup saves those, when run on the server.");
+        }
+        output.sql(AccessScript.of(backup).strip());
+    }
+
+    @Command(name = "sql", description = "Print a backup as one script, in an order in which it replays.")
+    void sql(@Mixin BackupArguments named, @Mixin ObjectOptions objects) {
+        Backup backup = named.open(invocation);
+        output.sql(SchemaScript.of(backup, objects.in(backup), objects.renaming(), invocation.job()));
+    }
+
+    @Command(name = "diff", description = "Compare a backup with the server, or with another backup.")
+    void diff(
+            @Mixin BackupArguments named,
+            @Parameters(index = "2", paramLabel = "OTHER", arity = "0..1", description = "Default: the server.")
+                    @Nullable
+                    String other) {
+        Repository repository = invocation.repository(named.location);
+        Backup backup = repository.open(named.name);
+        List<Change> changes = other == null
+                ? Comparison.withServer(
+                        backup, invocation.connection().server().session(invocation.job()), invocation.job())
+                : Comparison.withBackup(backup, repository.open(other), invocation.job());
+        Function<Change, List<String>> details =
+                change -> requireNonNull(change.sides()).get().changes();
+        output.result(
+                () -> JsonWriter.array(
+                        changes,
+                        change -> JsonWriter.object()
+                                .put("name", change.subject())
+                                .put("status", Comparison.statusOf(change.kind()))
+                                .set("changes", JsonWriter.strings(details.apply(change)))),
+                () -> changes.isEmpty()
+                        ? "No difference in the definitions. Rows were not compared."
+                        : "From " + requireNonNullElse(other, "the server") + " to " + named.name + ":\n"
+                                + changes.stream()
+                                        .map(change -> Comparison.statusOf(change.kind()) + ": " + change.subject()
+                                                + details.apply(change).stream()
+                                                        .map(line -> "\n    " + line)
+                                                        .collect(joining()))
+                                        .collect(joining("\n")));
+    }
+
+    private void showStatement(Backup backup, ObjectId id) {
+        if (!backup.holds(id)) {
+            throw new Failure("Backup " + backup.name() + " does not hold " + id + ".", "Names are case-sensitive.");
+        }
+        output.sql(backup.definitionOf(id).create(id.sql(), null).text());
     }
 }

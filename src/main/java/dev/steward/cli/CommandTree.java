@@ -1,28 +1,45 @@
 package dev.steward.cli;
 
-import java.lang.reflect.Method;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** Reading a command's annotations is felt in a short run, so only those that the arguments name are built. */
+/** Builds only the commands that the arguments name, because reading the annotations of all would slow every short run down. */
 record CommandTree(Invocation invocation, Output output, List<String> arguments) {
     void growOn(CommandLine root) {
         var commands = new LinkedHashMap<String, Supplier<Object>>();
         commands.put("connection", () -> new ConnectionCommands(invocation, output));
-        commands.put("state", this::stateCommands);
+        commands.put(
+                "state",
+                () -> group(
+                        new StateCommands(invocation, output),
+                        Stream.concat(
+                                new HistoryCommands(invocation, output).commands().stream(),
+                                Stream.of(new SnapshotCommands(invocation, output)))));
         commands.put("locks", () -> new LockCommands(invocation, output));
-        commands.put("backup", () -> group(new BackupCommands(invocation, output)));
+        commands.put(
+                "backup",
+                () -> group(
+                        new BackupCommands(invocation, output),
+                        Stream.concat(
+                                new BackupWriteCommands(invocation, output).commands().stream(),
+                                new BackupRowCommands(invocation, output).commands().stream())));
         commands.put("repository", () -> new RepositoryCommands(invocation, output));
         commands.put("restore", () -> new RestoreCommand(invocation));
         commands.put("server-side", () -> new ServerSideCommands(invocation, output));
         commands.put("undrop", () -> new UndropCommand(invocation, output));
         commands.put("aside", () -> new AsideCommands(invocation, output));
         commands.put("recover", () -> new RecoverCommand(invocation));
-        commands.put("ingest", () -> group(new IngestCommands(invocation, output)));
+        commands.put(
+                "ingest",
+                () -> group(
+                        new IngestCommands(invocation, output),
+                        new AccountCommands(invocation, output).commands().stream()));
         commands.put("journal", () -> new JournalCommand(invocation, output));
         commands.put("undo", () -> new UndoCommand(invocation));
         commands.put("sandbox", () -> new SandboxCommands(invocation, output));
@@ -35,34 +52,27 @@ record CommandTree(Invocation invocation, Output output, List<String> arguments)
         });
     }
 
-    private CommandLine stateCommands() {
-        CommandLine state = group(new StateCommands(invocation, output));
-        return isWanted("snapshot") || namesNoneOf(StateCommands.class)
-                ? state.addSubcommand(new SnapshotCommands(invocation, output))
-                : state;
-    }
-
-    /** For a class that tells picocli not to add its methods. With none named, all are added for the error to list. */
-    private CommandLine group(Object commands) {
-        var group = new CommandLine(commands);
-        boolean all = namesNoneOf(commands.getClass());
-        CommandLine.getCommandMethods(commands.getClass(), null).stream()
-                .filter(method -> all || isWanted(nameOf(method)))
-                .forEach(method -> group.addSubcommand(new CommandLine(method)));
+    /**
+     * A group's subcommands are its own command methods, and the further commands. If the arguments name none of them, all are added, so that the error can list them.
+     */
+    private CommandLine group(Object owner, Stream<?> further) {
+        var byName = new TreeMap<String, Object>();
+        CommandLine.getCommandMethods(owner.getClass(), null)
+                .forEach(
+                        method -> byName.put(method.getAnnotation(Command.class).name(), method));
+        further.forEach(command ->
+                byName.put(command.getClass().getAnnotation(Command.class).name(), command));
+        boolean namesNone = Collections.disjoint(arguments, byName.keySet());
+        var group = new CommandLine(owner);
+        byName.forEach((name, command) -> {
+            if (namesNone || isWanted(name)) {
+                group.addSubcommand(new CommandLine(command));
+            }
+        });
         return group;
-    }
-
-    private boolean namesNoneOf(Class<?> commands) {
-        return CommandLine.getCommandMethods(commands, null).stream()
-                .map(CommandTree::nameOf)
-                .noneMatch(arguments::contains);
     }
 
     private boolean isWanted(String name) {
         return !Collections.disjoint(arguments, List.of(name, "--help", "-h", CompletionCommand.NAME));
-    }
-
-    private static String nameOf(Method command) {
-        return command.getAnnotation(Command.class).name();
     }
 }

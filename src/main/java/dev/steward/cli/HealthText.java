@@ -104,7 +104,10 @@ final class HealthText {
                 .orElse(NONE);
         String notes = outcomes.stream()
                 .flatMap(outcome -> outcome.notes().stream()
-                        .map(note -> TextTable.oneLine(outcome.table().name() + ": " + note.sentences())))
+                        .flatMap(note -> Stream.concat(
+                                Stream.of(outcome.table().name() + ": " + note.sentences()),
+                                RemedyText.choices(note.remedy()))))
+                .map(TextTable::oneLine)
                 .collect(joining("\n"));
         String partitions = outcomes.stream()
                 .flatMap(outcome -> outcome.found().stream())

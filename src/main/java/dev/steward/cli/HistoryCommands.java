@@ -8,71 +8,104 @@ import dev.steward.meltano.state.StateText;
 import dev.steward.meltano.state.StoredState;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-/** The commands under {@code state} that work with kept versions. picocli finds them through inheritance. */
-abstract class HistoryCommands {
-    static final String ID_HELP = "The state ID.";
+/** The commands under {@code state} that work with kept versions. */
+final class HistoryCommands {
+
     private static final String VERSION_HELP = "A version, as state history lists it.";
 
-    final Invocation invocation;
-    final Output output;
+    private final Invocation invocation;
+    private final Output output;
 
     HistoryCommands(Invocation invocation, Output output) {
         this.invocation = invocation;
         this.output = output;
     }
 
+    List<Runnable> commands() {
+        return List.of(new History(), new Diff(), new Rollback());
+    }
+
     @Command(name = "history", description = "List the versions of a state that Steward has kept, newest first.")
-    void history(@Parameters(paramLabel = "ID", description = ID_HELP) String stateId) {
-        StateHistory.Versions history = versionsOf(stateId);
-        output.result(
-                () -> JsonWriter.array(
-                        history.versions(),
-                        version -> JsonWriter.object()
-                                .put("version", version.id())
-                                .put("updated_at", version.row().updatedAt().toString())
-                                .put("why", version.why())
-                                .put("completed_state", version.row().state().completed())
-                                .put("partial_state", version.row().state().partial())),
-                () -> new TextTable<>(history.versions())
-                        .left("VERSION", StateVersion::id)
-                        .left("WRITTEN", version -> Times.exact(version.row().updatedAt()))
-                        .right(
-                                "SIZE",
-                                version -> Amounts.bytes(version.row().state().size()))
-                        .left("KEPT AS", StateVersion::why)
-                        .orElse("Steward has seen no version of " + stateId + " on this server."));
-        history.failure().ifPresent(Failure::raise);
+    final class History implements Runnable {
+        @Parameters(index = "0", paramLabel = "ID", description = StateCommands.ID_HELP)
+        String stateId = "";
+
+        @Override
+        public void run() {
+            StateHistory.Versions history = versionsOf(stateId);
+            output.result(
+                    () -> JsonWriter.array(
+                            history.versions(),
+                            version -> JsonWriter.object()
+                                    .put("version", version.id())
+                                    .put("updated_at", version.row().updatedAt().toString())
+                                    .put("why", version.why())
+                                    .put(
+                                            "completed_state",
+                                            version.row().state().completed())
+                                    .put("partial_state", version.row().state().partial())),
+                    () -> new TextTable<>(history.versions())
+                            .left("VERSION", StateVersion::id)
+                            .left(
+                                    "WRITTEN",
+                                    version -> Times.exact(version.row().updatedAt()))
+                            .right(
+                                    "SIZE",
+                                    version ->
+                                            Amounts.bytes(version.row().state().size()))
+                            .left("KEPT AS", StateVersion::why)
+                            .orElse("Steward has seen no version of " + stateId + " on this server."));
+            history.failure().ifPresent(Failure::raise);
+        }
     }
 
     @Command(name = "diff", description = "Compare two versions of a state.")
-    void diff(
-            @Parameters(paramLabel = "ID", description = ID_HELP) String stateId,
-            @Parameters(paramLabel = "OLD", description = VERSION_HELP) String older,
-            @Parameters(paramLabel = "NEW", arity = "0..1", description = "Default: the current one.") @Nullable
-                    String newer) {
-        StateHistory.Versions history = versionsOf(stateId);
-        String diff = StateText.diff(
-                history.named(older).row().state(),
-                newer != null
-                        ? history.named(newer).row().state()
-                        : invocation
-                                .connection()
-                                .states(invocation.job())
-                                .find(stateId)
-                                .map(StoredState::state)
-                                .orElse(null));
-        output.result(() -> JsonWriter.object().put("diff", diff), () -> diff.isEmpty() ? "They are the same." : diff);
+    final class Diff implements Runnable {
+        @Parameters(index = "0", paramLabel = "ID", description = StateCommands.ID_HELP)
+        String stateId = "";
+
+        @Parameters(index = "1", paramLabel = "OLD", description = VERSION_HELP)
+        String older = "";
+
+        @Parameters(index = "2", paramLabel = "NEW", arity = "0..1", description = "Default: the current one.")
+        @Nullable
+        String newer;
+
+        @Override
+        public void run() {
+            StateHistory.Versions history = versionsOf(stateId);
+            String diff = StateText.diff(
+                    history.named(older).row().state(),
+                    newer != null
+                            ? history.named(newer).row().state()
+                            : invocation
+                                    .connection()
+                                    .states(invocation.job())
+                                    .find(stateId)
+                                    .map(StoredState::state)
+                                    .orElse(null));
+            output.result(
+                    () -> JsonWriter.object().put("diff", diff), () -> diff.isEmpty() ? "They are the same." : diff);
+        }
     }
 
     @Command(name = "rollback", description = "Put an earlier version of a state back.")
-    void rollback(
-            @Parameters(paramLabel = "ID", description = ID_HELP) String stateId,
-            @Parameters(paramLabel = "VERSION", description = VERSION_HELP) String version) {
-        invocation.carryOut(invocation.edits().rollBack(versionsOf(stateId).named(version)));
+    final class Rollback implements Runnable {
+        @Parameters(index = "0", paramLabel = "ID", description = StateCommands.ID_HELP)
+        String stateId = "";
+
+        @Parameters(index = "1", paramLabel = "VERSION", description = VERSION_HELP)
+        String version = "";
+
+        @Override
+        public void run() {
+            invocation.carryOut(invocation.edits().rollBack(versionsOf(stateId).named(version)));
+        }
     }
 
     private StateHistory.Versions versionsOf(String stateId) {

@@ -32,7 +32,7 @@ import picocli.CommandLine.Parameters;
         name = "ingest",
         addMethodSubcommands = false,
         description = "Check the tables that CDC tools write, and set up their user.")
-final class IngestCommands extends AccountCommands {
+final class IngestCommands {
 
     private static final String TABLE_HELP = "The table.";
 
@@ -52,8 +52,12 @@ final class IngestCommands extends AccountCommands {
         }
     }
 
+    private final Invocation invocation;
+    private final Output output;
+
     IngestCommands(Invocation invocation, Output output) {
-        super(invocation, output);
+        this.invocation = invocation;
+        this.output = output;
     }
 
     @Command(name = "list", description = "List the CDC tables, without reading their rows.")

@@ -69,10 +69,10 @@ final class Invocation implements AutoCloseable {
     }
 
     Repository repository(String location) {
-        return place(location).open(workbench.environment(), job);
+        return repositoryConfig(location).open(workbench.environment(), job);
     }
 
-    RepositoryConfig place(String location) {
+    RepositoryConfig repositoryConfig(String location) {
         RepositoryConfig given = options.repository.at(location);
         return location.startsWith(SAVED)
                 ? given.over(workbench

@@ -1,11 +1,14 @@
 package dev.steward.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Blocking;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
+import dev.steward.journal.Note;
 import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
 import dev.steward.sql.Secrets;
@@ -67,6 +70,11 @@ final class Output implements AutoCloseable {
         progress.clear();
         terminal.err().println(harmless(message));
         terminal.err().flush();
+    }
+
+    /** Prints a note with its choices. */
+    void tell(Note note) {
+        tell((note.isWarning() ? "Warning: " : "") + RemedyText.linesOf(note).collect(joining("\n")));
     }
 
     void warn(String message) {

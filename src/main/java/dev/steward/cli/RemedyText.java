@@ -1,6 +1,7 @@
 package dev.steward.cli;
 
 import dev.steward.failure.Remedy;
+import dev.steward.journal.Note;
 import java.util.stream.Stream;
 
 /** The choices of a remedy, as flags and commands. */
@@ -12,12 +13,17 @@ final class RemedyText {
         return remedy.choices().stream().map(choice -> "  " + choice.action().label() + ": " + spelling(choice));
     }
 
+    /** A note's sentences, and then its choices. */
+    static Stream<String> linesOf(Note note) {
+        return Stream.concat(Stream.of(note.sentences()), choices(note.remedy()));
+    }
+
     static String spelling(Remedy.Choice choice) {
         return switch (choice.action()) {
             case REPLACE -> "--replace";
             case APPEND -> "--append";
             case OTHER_NAME -> "--as NAME";
-            case OTHER_DATABASE -> "--map-database OLD=NEW";
+            case OTHER_DATABASE -> "--map-database OLD:NEW";
             case SINGLE_TABLE -> "--table NAME";
             case SCHEMA_ONLY -> "--schema-only";
             case KEEP_ROWS -> "--keep-rows";

@@ -31,17 +31,13 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "restore",
         description = "Restore definitions and rows from a backup: all, or the databases and tables that are named.")
 final class RestoreCommand implements Runnable {
-    @Parameters(index = "0", paramLabel = "REPO", description = BackupCommands.REPO_HELP)
-    String location = "";
-
-    @Parameters(index = "1", paramLabel = "NAME", description = BackupCommands.NAME_HELP)
-    String name = "";
+    @Mixin
+    BackupArguments named = new BackupArguments();
 
     @Mixin
     ObjectOptions objects = new ObjectOptions();
@@ -144,7 +140,7 @@ final class RestoreCommand implements Runnable {
     }
 
     private RestoreRequest request(Renaming renaming) {
-        Backup backup = invocation.repository(location).open(name);
+        Backup backup = named.open(invocation);
         var request = new RestoreRequest(
                 backup,
                 objects.in(backup),

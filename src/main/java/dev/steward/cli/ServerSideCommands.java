@@ -85,10 +85,7 @@ final class ServerSideCommands {
     @Command(name = "backup", description = "Have the server back up definitions and rows.")
     void backup(
             @Parameters(paramLabel = "PLACE", description = PLACE_HELP) String place,
-            @Option(names = "--database", paramLabel = "D", description = "May be repeated. Default: all.") @Nullable
-                    List<String> databases,
-            @Option(names = "--table", paramLabel = "D.T", description = "May be repeated.") @Nullable
-                    List<String> tables,
+            @Mixin SelectionOptions chosen,
             @Option(names = "--base", paramLabel = "PLACE", description = "Write only what this backup lacks.")
                     @Nullable
                     String base,
@@ -98,7 +95,7 @@ final class ServerSideCommands {
                             description =
                                     "First write lightweight updates into the parts, which the server's backup needs.")
                     boolean applyPatches,
-            @Mixin OmissionOptions leaving,
+            @Mixin OmissionOptions omissions,
             @Mixin Starting how) {
         if (bandwidth < 0) {
             throw new BadInput("--bandwidth cannot be negative.", "Leave it out for no limit.");
@@ -107,13 +104,12 @@ final class ServerSideCommands {
         run(
                 planner(how.cluster)
                         .backUp(
-                                BackupCommands.selectionOf(databases, tables, false)
-                                        .without(leaving.excluded()),
+                                chosen.selection(false).without(omissions.excluded()),
                                 to,
                                 new BackupOptions(
                                         base == null ? null : locationOf(base, how),
                                         bandwidth,
-                                        leaving.allowIncomplete,
+                                        omissions.allowIncomplete,
                                         applyPatches)),
                 how,
                 new Deciding());

@@ -32,11 +32,16 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "state", addMethodSubcommands = false, description = "Read and change Meltano's pipeline state.")
-final class StateCommands extends HistoryCommands {
+final class StateCommands {
+    static final String ID_HELP = "The state ID.";
     private static final String GLOB_HELP = "Only IDs that match; * and ? are wildcards.";
 
+    private final Invocation invocation;
+    private final Output output;
+
     StateCommands(Invocation invocation, Output output) {
-        super(invocation, output);
+        this.invocation = invocation;
+        this.output = output;
     }
 
     @Command(name = "list", description = "List state IDs.")

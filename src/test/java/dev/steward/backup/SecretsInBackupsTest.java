@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.steward.archive.BackupKey;
 import dev.steward.archive.Repository;
 import dev.steward.clickhouse.Server;
+import dev.steward.failure.Action;
 import dev.steward.job.Job;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
@@ -70,7 +71,9 @@ class SecretsInBackupsTest {
         BackupResult result = backUp(scratch.server(), Repository.inFolder(folder), Set.of());
 
         assertThat(result.coverage().masked()).containsExactly(view.toString(), collection.toString());
-        assertThat(result.warnings()).singleElement().asString().contains("--plain-secrets");
+        assertThat(result.notes())
+                .singleElement()
+                .satisfies(note -> assertThat(note.remedy().actions()).contains(Action.PLAIN_SECRETS));
         assertThat(everyByte()).doesNotContain(KEY);
     }
 
@@ -111,7 +114,7 @@ class SecretsInBackupsTest {
 
     @Test
     void theUserMayInsist() throws IOException {
-        assertThat(backUp(scratch.server(), Repository.inFolder(folder), Set.of(BackupRequest.Consent.PLAIN_SECRETS))
+        assertThat(backUp(scratch.server(), Repository.inFolder(folder), Set.of(BackupRequest.Permission.PLAIN_SECRETS))
                         .warnings())
                 .singleElement()
                 .asString()
@@ -130,7 +133,7 @@ class SecretsInBackupsTest {
         assertThat(result.warnings()).anyMatch(warning -> warning.contains("GRANT displaySecretsInShowAndSelect"));
     }
 
-    private BackupResult backUp(Server server, Repository repository, Set<BackupRequest.Consent> consent) {
+    private BackupResult backUp(Server server, Repository repository, Set<BackupRequest.Permission> consent) {
         return new BackupMaker(Clock.systemUTC())
                 .make(
                         server,

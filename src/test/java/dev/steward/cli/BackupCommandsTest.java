@@ -78,6 +78,16 @@ class BackupCommandsTest extends CliCase {
     }
 
     @Test
+    void aWarningPrintsItsChoicesAsFlags() {
+        scratch.runIn(database, "CREATE TABLE $db.u (a UInt8) ENGINE = URL('http://127.0.0.1/?token=hunter2', CSV)");
+
+        assertThat(connected("backup", "create", repository, "--database", database, "--no-globals")
+                        .exits(0)
+                        .err())
+                .contains("Warning: The backup is not encrypted", "Save the credentials unencrypted: --plain-secrets");
+    }
+
+    @Test
     void badPlacesAndNamesAreExplained() throws IOException {
         Path file = Files.createFile(home.resolve("file"));
 

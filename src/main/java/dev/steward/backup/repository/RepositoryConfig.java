@@ -12,6 +12,7 @@ import dev.steward.storage.S3Settings;
 import dev.steward.storage.S3Storage;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,6 +82,35 @@ public record RepositoryConfig(
                 chBackupConfig != null ? chBackupConfig : saved.chBackupConfig,
                 saved.kept.only(kind -> kind.equals(BACKUP_KEY) ? !ownKey : !ownLogin),
                 saved.needsKey && !ownKey);
+    }
+
+    /** A copy that works from any folder and without this run's variables. Temporary S3 keys are not taken, because they expire. */
+    public RepositoryConfig forSaving(Map<String, String> environment, boolean withS3Keys) {
+        boolean inS3 = location.startsWith("s3://");
+        boolean takesKeys = withS3Keys
+                && inS3
+                && s3.profile().isEmpty()
+                && environment.containsKey("AWS_ACCESS_KEY_ID")
+                && !environment.containsKey("AWS_SESSION_TOKEN");
+        return new RepositoryConfig(
+                inS3 || location.isBlank()
+                        ? location
+                        : pathOf(location).toAbsolutePath().toString(),
+                takesKeys
+                        ? new S3Settings(
+                                s3.endpoint(),
+                                s3.region(),
+                                s3.pathStyle(),
+                                "",
+                                environment.getOrDefault("AWS_ACCESS_KEY_ID", ""),
+                                new Secret(environment.getOrDefault("AWS_SECRET_ACCESS_KEY", "")))
+                        : s3,
+                new Secret(keyFile == null && chBackupConfig == null ? environment.getOrDefault(KEY_VARIABLE, "") : ""),
+                TypedPath.optional(Objects.toString(keyFile, "")),
+                chunkSize,
+                TypedPath.optional(Objects.toString(chBackupConfig, "")),
+                kept,
+                needsKey);
     }
 
     public Repository open(Map<String, String> environment) {

@@ -3,6 +3,7 @@ package dev.steward.ui.backups;
 import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
 import dev.steward.archive.Verification;
+import dev.steward.extract.ScratchSpace;
 import dev.steward.journal.Note;
 import dev.steward.restore.rehearsal.Rehearsal;
 import dev.steward.text.Amounts;
@@ -12,8 +13,8 @@ import dev.steward.ui.screen.ScreenContext;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The two long looks at a whole backup. Each opens it anew, so that nothing is taken from memory. */
-record BackupChecks(ScreenContext context, Repository repository, String name) {
+/** Verifies or rehearses a whole backup. Both open the backup again, so that every file is read from the storage. */
+record BackupChecks(ScreenContext context, ScratchSpace scratch, Repository repository, String name) {
     void verify() {
         context.jobs()
                 .start(
@@ -35,11 +36,7 @@ record BackupChecks(ScreenContext context, Repository repository, String name) {
                         Messages.of("backupChecks.rehearse", name),
                         job -> {
                             Backup backup = repository.open(name);
-                            return Rehearsal.of(
-                                    backup,
-                                    Set.copyOf(backup.objects()),
-                                    context.workbench().scratch(),
-                                    job);
+                            return Rehearsal.of(backup, Set.copyOf(backup.objects()), scratch, job);
                         },
                         Rehearsal::tally,
                         rehearsal -> context.dialogs().open(new RehearsalViewModel(rehearsal)),

@@ -9,11 +9,11 @@ import dev.steward.ui.model.Messages;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What is said of a backup above its objects. */
+/** The facts and warnings that are shown above a backup's objects. */
 final class BackupHeading {
     private BackupHeading() {}
 
-    /** The encryption is known only once it is open. */
+    /** The encryption is known only after the backup has been opened. */
     static String factsOf(BackupInfo backup, String encryption) {
         BackupInfo.Origin origin = backup.origin();
         String writer = backup.isStewards() ? Messages.of("contents.bySteward") : Messages.of("contents.byChBackup");
@@ -28,12 +28,10 @@ final class BackupHeading {
     /** What a DBA must know before relying on it. */
     static List<Note> warningsOn(Backup backup) {
         var warnings = new ArrayList<String>();
-        BackupInfo summary = backup.info();
-        if (!summary.isComplete()) {
+        BackupInfo info = backup.info();
+        if (!info.isComplete()) {
             warnings.add(Messages.of(
-                            "contents.thisBackupIsAnd",
-                            summary.state().toString().replace('_', ' '),
-                            summary.error())
+                            "contents.thisBackupIsAnd", info.state().toString().replace('_', ' '), info.error())
                     .strip());
         }
         backup.gaps().stream()

@@ -5,20 +5,27 @@ import static java.util.Objects.requireNonNull;
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupItem;
+import dev.steward.backup.BackupMaker;
 import dev.steward.backup.BackupRequest;
 import dev.steward.backup.BackupResult;
 import dev.steward.backup.InterruptedBackup;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
+import dev.steward.clickhouse.Server;
+import dev.steward.failure.Action;
 import dev.steward.job.Work;
-import dev.steward.journal.Note;
+import dev.steward.journal.Journal;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
+import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.plan.PlanReviews;
+import dev.steward.ui.restore.RestoreWizard;
 import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
@@ -36,21 +43,58 @@ import org.jspecify.annotations.Nullable;
 /** The backups in one repository. */
 public final class BackupsViewModel implements Screen {
     private final ScreenContext context;
+    private final RepositoryContext access;
+    private final BackupMaker maker;
+    private final PlanReviews reviews;
+    private final Journal journal;
     private final Repositories repositories;
     private final Loadable<List<BackupInfo>> all;
     private final Choice<BackupInfo> backups = new Choice<>(BackupInfo::name);
     private final ContentsViewModel contents;
     private @Nullable String awaited;
 
-    /** What was asked for and did not succeed, so that the form need not be filled in again. */
+    /** The form of a backup that did not succeed, so that the user need not fill it in again. */
     private NewBackupViewModel.@Nullable Form unfinished;
 
+    /** Takes the features from the context, for the callers that do not pass them yet. */
     public BackupsViewModel(ScreenContext context) {
-        this.context = context;
-        all = context.loadable();
-        repositories = new Repositories(context);
-        contents = new ContentsViewModel(
+        this(
                 context,
+                new RepositoryContext(
+                        context.workbench().places(),
+                        context.workbench().profiles(),
+                        context.workbench().environment(),
+                        context.workbench().sandbox().backups()),
+                context.workbench().backups(),
+                new RestoreWizard(
+                        context,
+                        new PlanReviews(
+                                context,
+                                context.workbench().plans(),
+                                context.workbench().undo()),
+                        context.workbench()::planRestore,
+                        context.workbench().scratch(),
+                        new ConnectContext(
+                                context.jobs(),
+                                context.dialogs(),
+                                context.workbench().profiles(),
+                                context.workbench().connections(),
+                                Server.Access.READ_WRITE)),
+                context.workbench().journal());
+    }
+
+    public BackupsViewModel(
+            ScreenContext context, RepositoryContext access, BackupMaker maker, RestoreWizard wizard, Journal journal) {
+        this.context = context;
+        this.access = access;
+        this.maker = maker;
+        this.reviews = wizard.reviews();
+        this.journal = journal;
+        all = context.loadable();
+        repositories = new Repositories(context, access);
+        contents = new ContentsViewModel(
+                wizard,
+                journal,
                 repositories::edit,
                 this::refreshList,
                 () -> backups.rows().getValue().stream().map(BackupInfo::name).toList(),
@@ -96,7 +140,8 @@ public final class BackupsViewModel implements Screen {
                                         id.toString(),
                                         Match.Kind.TABLE,
                                         Messages.of("backups.backItUp"),
-                                        () -> ask(new NewBackupViewModel.Form(place(), "", Set.of(id), null, false)))))
+                                        () -> ask(new NewBackupViewModel.Form(
+                                                place(), "", Set.of(id), null, false, false)))))
                 .toList();
     }
 
@@ -105,9 +150,9 @@ public final class BackupsViewModel implements Screen {
         SavedRepositories.Named named = repositories.currentProperty().get();
         open.get().ifPresent(repository -> all.update(repository::listIfThere));
         if (named != null && open.failureProperty().get() != null) {
-            // Opens it once more, for the message; should that work now, so will a proper opening.
-            all.update(job ->
-                    named.place().open(context.workbench().environment(), job).listIfThere(job));
+            // Opens the repository again, so that the list shows the failure. If it opens now, showList retries the
+            // real opening.
+            all.update(job -> access.open(named.place(), job).listIfThere(job));
         }
     }
 
@@ -153,14 +198,15 @@ public final class BackupsViewModel implements Screen {
                 .open()
                 .get()
                 .ifPresent(repository -> context.dialogs()
-                        .open(new PruneViewModel(context, repository, all.get().orElse(List.of()), this::refreshList)));
+                        .open(new PruneViewModel(
+                                context, journal, repository, all.get().orElse(List.of()), this::refreshList)));
     }
 
     public void newBackup() {
         ask(unfinished != null ? unfinished : NewBackupViewModel.Form.fresh(place()));
     }
 
-    /** Goes on with the selected backup, which was interrupted. */
+    /** Resumes the selected backup, which was interrupted. */
     public void resume() {
         SavedRepositories.Named open = repositories.currentProperty().get();
         backups.selected()
@@ -170,7 +216,8 @@ public final class BackupsViewModel implements Screen {
                         .ifPresent(repository -> run(
                                 Messages.of("backups.resumeNamed", backup.name()),
                                 requireNonNull(open).place(),
-                                () -> InterruptedBackup.requestFor(backup, repository))));
+                                () -> InterruptedBackup.requestFor(backup, repository),
+                                RemedyOffers.NONE)));
     }
 
     public ObservableValue<Boolean> resumable() {
@@ -178,11 +225,11 @@ public final class BackupsViewModel implements Screen {
     }
 
     public void showServerSide() {
-        context.dialogs().open(new OperationsViewModel(context));
+        context.dialogs().open(new OperationsViewModel(context, reviews, journal));
     }
 
     private void ask(NewBackupViewModel.Form form) {
-        context.dialogs().open(new NewBackupViewModel(context, form, this::make));
+        context.dialogs().open(new NewBackupViewModel(context, access, form, this::make));
     }
 
     private RepositoryConfig place() {
@@ -201,22 +248,26 @@ public final class BackupsViewModel implements Screen {
                 : databases.size() == 1
                         ? databases.get(0)
                         : Amounts.count(databases.size(), Messages.of("noun.database"));
-        run(Messages.of("backups.backUp", what), form.place(), () -> request);
+        run(
+                Messages.of("backups.backUp", what),
+                form.place(),
+                () -> request,
+                RemedyOffers.NONE
+                        .on(Action.EXCLUDE, () -> ask(form))
+                        .on(Action.ALLOW_INCOMPLETE, () -> ask(form.allowingIncomplete())));
     }
 
-    private void run(String title, RepositoryConfig place, Supplier<BackupRequest> request) {
+    private void run(String title, RepositoryConfig place, Supplier<BackupRequest> request, RemedyOffers remedies) {
         context.jobs()
                 .start(
                         title,
-                        job -> context.workbench()
-                                .backups()
-                                .make(context.connection().server(), request.get(), job)
+                        job -> maker.make(context.connection().server(), request.get(), job)
                                 .requireComplete(),
                         result -> Messages.of("backups.created", result.info().name(), result.contents()),
                         result -> made(place, result),
                         failure -> {
                             refreshList();
-                            context.dialogs().showFailure(Messages.of("backups.backupFailed"), failure);
+                            context.dialogs().showFailure(Messages.of("backups.backupFailed"), failure, remedies);
                         });
     }
 
@@ -230,9 +281,7 @@ public final class BackupsViewModel implements Screen {
                         : new SavedRepositories.Named(place.location().replaceFirst(".*[/\\\\](?=.)", ""), place));
         if (!result.warnings().isEmpty()) {
             context.dialogs()
-                    .open(new ReportViewModel(
-                            Messages.of("backups.backupWasMadeWith", awaited),
-                            result.warnings().stream().map(Note::warning).toList()));
+                    .open(new ReportViewModel(Messages.of("backups.backupWasMadeWith", awaited), result.notes()));
         }
     }
 

@@ -116,8 +116,8 @@ final class ContentsView {
     }
 
     private void bindHeader() {
-        Show.when(header, model.summaryProperty().isNotNull());
-        backupName.textProperty().bind(model.summaryProperty().map(BackupInfo::name));
+        Show.when(header, model.infoProperty().isNotNull());
+        backupName.textProperty().bind(model.infoProperty().map(BackupInfo::name));
         backupFacts.textProperty().bind(model.facts());
         Callout.fill(warnings, model.warnings(), Callout::of);
         verify.disableProperty().bind(model.opening().valueProperty().isNull());

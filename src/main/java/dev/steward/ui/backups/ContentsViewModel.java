@@ -10,6 +10,7 @@ import dev.steward.archive.Repository;
 import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.BackupItem;
 import dev.steward.failure.Failure;
+import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
 import dev.steward.restore.Presence;
 import dev.steward.restore.Renaming;
@@ -20,7 +21,7 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.restore.ComparisonViewModel;
-import dev.steward.ui.restore.RestoreViewModel;
+import dev.steward.ui.restore.RestoreWizard;
 import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
@@ -40,11 +41,13 @@ public final class ContentsViewModel {
     private record Opened(Backup backup, List<BackupItem> items) {}
 
     private final ScreenContext context;
+    private final RestoreWizard wizard;
+    private final Journal journal;
     private final Runnable editSettings;
     private final Runnable listChanged;
     private final Supplier<List<String>> backupNames;
     private final Consumer<String> goToBackup;
-    private final ObjectProperty<@Nullable BackupInfo> summary = new SimpleObjectProperty<>();
+    private final ObjectProperty<@Nullable BackupInfo> info = new SimpleObjectProperty<>();
     private final Loadable<Opened> opened;
     private final Loadable<Map<ObjectId, Presence>> presence;
     private final Loadable<String> statement;
@@ -53,13 +56,16 @@ public final class ContentsViewModel {
     private @Nullable ObjectId shown;
 
     ContentsViewModel(
-            ScreenContext context,
+            RestoreWizard wizard,
+            Journal journal,
             Runnable editSettings,
             Runnable listChanged,
             Supplier<List<String>> backupNames,
             Consumer<String> goToBackup) {
         this.backupNames = backupNames;
-        this.context = context;
+        this.context = wizard.context();
+        this.wizard = wizard;
+        this.journal = journal;
         this.editSettings = editSettings;
         this.listChanged = listChanged;
         this.goToBackup = goToBackup;
@@ -77,8 +83,8 @@ public final class ContentsViewModel {
         });
     }
 
-    public ReadOnlyObjectProperty<@Nullable BackupInfo> summaryProperty() {
-        return summary;
+    public ReadOnlyObjectProperty<@Nullable BackupInfo> infoProperty() {
+        return info;
     }
 
     /** For its loading and failed states. */
@@ -90,7 +96,7 @@ public final class ContentsViewModel {
         ObservableValue<String> encryption = opened.valueProperty()
                 .map(current -> current.backup().encryption().toString())
                 .orElse("");
-        return summary.flatMap(backup -> encryption.map(known -> BackupHeading.factsOf(backup, known)))
+        return info.flatMap(backup -> encryption.map(known -> BackupHeading.factsOf(backup, known)))
                 .orElse("");
     }
 
@@ -106,14 +112,13 @@ public final class ContentsViewModel {
         return statement;
     }
 
-    /** The backup can be browsed all the same. */
+    /** Why the backup could not be compared with the server. It can still be browsed. */
     public ReadOnlyObjectProperty<@Nullable Failure> comparisonFailure() {
         return presence.failureProperty();
     }
 
     public ObservableValue<Boolean> deletable() {
-        return summary.map(backup -> backup.isStewards() && !context.isReadOnly())
-                .orElse(false);
+        return info.map(backup -> backup.isStewards() && !context.isReadOnly()).orElse(false);
     }
 
     public void editSettings() {
@@ -131,18 +136,18 @@ public final class ContentsViewModel {
     public void previewSelected() {
         opened.get()
                 .ifPresent(current -> selectedObject()
-                        .ifPresent(id ->
-                                context.dialogs().open(new PreviewViewModel(context, current.backup(), id.table()))));
+                        .ifPresent(id -> context.dialogs()
+                                .open(new PreviewViewModel(context, wizard.scratch(), current.backup(), id.table()))));
     }
 
     public void delete() {
-        var removal = new BackupDeletion(requireNonNull(repository), List.of(requireNonNull(summary.get())));
+        var deletion = new BackupDeletion(requireNonNull(repository), List.of(requireNonNull(info.get())));
         context.dialogs()
                 .open(new ConfirmViewModel(
-                        removal.title() + "?",
-                        String.join(" ", removal.warnings()),
+                        deletion.title() + "?",
+                        String.join(" ", deletion.warnings()),
                         Messages.of("common.delete"),
-                        () -> PruneViewModel.carryOut(context, removal, listChanged)));
+                        () -> PruneViewModel.carryOut(context, journal, deletion, listChanged)));
     }
 
     public void showTimeline() {
@@ -158,7 +163,7 @@ public final class ContentsViewModel {
                         Messages.of("contents.exportUsersAndRoles"), "access.sql", job -> AccessScript.of(backup)));
     }
 
-    /** Not before it is known what the server has. */
+    /** False until the backup has been compared with the server. */
     public ObservableValue<Boolean> restorable() {
         return presence.valueProperty().isNotNull();
     }
@@ -166,14 +171,12 @@ public final class ContentsViewModel {
     public void restoreSelected() {
         opened.get()
                 .ifPresent(current -> selectedObject()
-                        .ifPresent(id -> context.dialogs()
-                                .open(new RestoreViewModel(
-                                        context,
-                                        current.backup(),
-                                        current.items(),
-                                        presence.get().orElse(Map.of()),
-                                        id,
-                                        this::refresh))));
+                        .ifPresent(id -> wizard.open(
+                                current.backup(),
+                                current.items(),
+                                presence.get().orElse(Map.of()),
+                                id,
+                                this::refresh)));
     }
 
     public void compare() {
@@ -194,7 +197,7 @@ public final class ContentsViewModel {
 
     void open(@Nullable Repository source, @Nullable BackupInfo backup) {
         repository = source;
-        summary.set(backup);
+        info.set(backup);
         if (source == null || backup == null) {
             opened.clear();
             return;
@@ -269,7 +272,8 @@ public final class ContentsViewModel {
     private BackupChecks checks() {
         return new BackupChecks(
                 context,
+                wizard.scratch(),
                 requireNonNull(repository),
-                requireNonNull(summary.get()).name());
+                requireNonNull(info.get()).name());
     }
 }

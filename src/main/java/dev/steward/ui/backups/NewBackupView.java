@@ -1,8 +1,7 @@
 package dev.steward.ui.backups;
 
-import dev.steward.backup.BackupRequest;
+import dev.steward.backup.BackupPlan;
 import dev.steward.backup.BackupResult;
-import dev.steward.journal.Note;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.FailurePane;
@@ -118,7 +117,7 @@ final class NewBackupView {
 
         Callout.fill(
                 sharing,
-                model.sharedProperty().map(shared -> shared ? List.of(Note.risk(BackupRequest.SHARING_WARNING)) : null),
+                model.sharedProperty().map(shared -> shared ? List.of(BackupPlan.SHARING_WARNING) : null),
                 Callout::of);
         Show.when(acceptSharing, model.sharedProperty());
         acceptSharing.selectedProperty().bindBidirectional(model.sharingAcceptedProperty());
@@ -133,7 +132,7 @@ final class NewBackupView {
         rowExtent.textProperty().bind(rows.extent());
         Show.when(allowIncomplete, rows.wantedProperty());
         allowIncomplete.selectedProperty().bindBidirectional(model.allowIncompleteProperty());
-        Callout.fill(rowAdvice, rows.advice(), Callout::of);
+        Callout.fill(rowAdvice, rows.advice(), note -> Callout.of(note, model.remedies()));
         Cells.node(
                 tickTable.addColumn(Messages.of("common.rows"), 200),
                 row -> row.item().hasRows() ? tickFor(row, rows) : null);

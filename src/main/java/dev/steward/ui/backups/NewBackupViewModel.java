@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.backup.BackupItem;
+import dev.steward.backup.BackupPlan;
 import dev.steward.backup.BackupRequest;
 import dev.steward.backup.Selection;
 import dev.steward.backup.repository.RepositoryConfig;
@@ -14,10 +15,10 @@ import dev.steward.schema.ObjectId;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -46,17 +47,23 @@ public final class NewBackupViewModel extends DialogModel {
             String name,
             @Nullable Set<ObjectId> ticked,
             @Nullable Set<ObjectId> withRows,
-            boolean globals) {
+            boolean globals,
+            boolean allowIncomplete) {
         static Form fresh(RepositoryConfig place) {
-            return new Form(place, "", null, null, true);
+            return new Form(place, "", null, null, true, false);
+        }
+
+        Form allowingIncomplete() {
+            return new Form(place, name, ticked, withRows, globals, true);
         }
     }
 
-    private record Checked(Form form, BackupRequest request, boolean needsConsent) {}
+    private record Planned(Form form, BackupPlan plan) {}
 
     private final ScreenContext context;
+    private final RepositoryContext access;
     private final Loadable<List<BackupItem>> objects;
-    private final Loadable<Checked> check;
+    private final Loadable<Planned> planning;
     private final ObjectTree tree = new ObjectTree();
     private final RowTicks rows;
     private final ObjectProperty<RepositoryConfig> place;
@@ -68,15 +75,18 @@ public final class NewBackupViewModel extends DialogModel {
     private final BooleanProperty shared = new SimpleBooleanProperty();
     private final BooleanProperty sharingAccepted = new SimpleBooleanProperty();
 
-    NewBackupViewModel(ScreenContext context, Form form, BiConsumer<Form, BackupRequest> start) {
+    NewBackupViewModel(
+            ScreenContext context, RepositoryContext access, Form form, BiConsumer<Form, BackupRequest> start) {
         this.context = context;
+        this.access = access;
         place = new SimpleObjectProperty<>(form.place());
         name = new SimpleStringProperty(form.name());
         globals = new SimpleBooleanProperty(form.globals());
         objects = context.loadable();
-        check = context.loadable();
+        planning = context.loadable();
         rows = new RowTicks(objects.valueProperty().orElse(List.of()), tree.tickedProperty());
         location.set(form.place().location());
+        allowIncomplete.set(form.allowIncomplete());
         location.addListener((property, old, current) -> {
             shared.set(false);
             sharingAccepted.set(false);
@@ -90,12 +100,12 @@ public final class NewBackupViewModel extends DialogModel {
                 tree.tickedProperty().set(form.ticked());
             }
         });
-        check.valueProperty().addListener((property, old, checked) -> {
-            if (checked != null && checked.needsConsent()) {
+        planning.valueProperty().addListener((property, old, planned) -> {
+            if (planned != null && planned.plan().needsConfirmation() && !sharingAccepted.get()) {
                 shared.set(true);
-            } else if (checked != null) {
+            } else if (planned != null) {
                 close();
-                start.accept(checked.form(), checked.request());
+                start.accept(planned.form(), planned.plan().confirmed());
             }
         });
         objects.load(job -> BackupItem.allOn(context.connection().server().session(job)));
@@ -150,7 +160,7 @@ public final class NewBackupViewModel extends DialogModel {
         return place.map(current -> current.key().isEmpty() && current.keyFile() == null);
     }
 
-    /** Known after the first try. */
+    /** Whether ch-backup uses the repository too. It is known only after the user has pressed the button once. */
     public ReadOnlyBooleanProperty sharedProperty() {
         return shared;
     }
@@ -160,14 +170,19 @@ public final class NewBackupViewModel extends DialogModel {
     }
 
     public ReadOnlyObjectProperty<@Nullable Failure> problemProperty() {
-        return check.failureProperty();
+        return planning.failureProperty();
     }
 
     public BooleanExpression ready() {
         return objects.valueProperty()
                 .isNotNull()
-                .and(check.loadingProperty().not())
+                .and(planning.loadingProperty().not())
                 .and(shared.not().or(sharingAccepted));
+    }
+
+    /** The choices of a warning that open another task. */
+    public RemedyOffers remedies() {
+        return context.taskRemedies(() -> {});
     }
 
     public void chooseFolder() {
@@ -179,16 +194,14 @@ public final class NewBackupViewModel extends DialogModel {
 
     public void editPlace() {
         context.dialogs()
-                .open(new PlaceViewModel(
-                        context, new SavedRepositories.Named("", chosenPlace()), false, (named, remember) -> {
+                .open(new RepositoryViewModel(
+                        context, access, new SavedRepositories.Named("", chosenPlace()), false, (named, remember) -> {
                             place.set(named.place());
                             location.set(named.place().location());
                             if (remember) {
                                 context.jobs()
                                         .read(
-                                                job -> context.workbench()
-                                                        .places()
-                                                        .save(named, job),
+                                                job -> access.saved().save(named, job),
                                                 saved -> {},
                                                 failure -> context.dialogs()
                                                         .showFailure(
@@ -205,28 +218,24 @@ public final class NewBackupViewModel extends DialogModel {
                 name.get().strip(),
                 ticked,
                 rows.chosen().getValue().stream().map(BackupItem::id).collect(toSet()),
-                globals.get());
+                globals.get(),
+                allowIncomplete.get());
         Selection withRows = rows.selection();
         List<BackupItem> all = objects.get().orElse(List.of());
-        var consent = EnumSet.of(BackupRequest.Consent.SHARED_REPOSITORY);
-        if (plainSecrets.get()) {
-            consent.add(BackupRequest.Consent.PLAIN_SECRETS);
-        }
-        if (allowIncomplete.get()) {
-            consent.add(BackupRequest.Consent.INCOMPLETE);
-        }
-        boolean accepted = sharingAccepted.get();
-        check.load(job -> {
+        boolean withPlainSecrets = plainSecrets.get();
+        planning.load(job -> {
             Selection selection = selectionOf(ticked, all, form.globals());
-            var request = new BackupRequest(
-                    form.place().open(context.workbench().environment()), form.name(), selection, withRows, consent);
-            return new Checked(form, request, !accepted && request.repository().isShared(job));
+            BackupRequest request = new BackupRequest(
+                            access.open(form.place(), job), form.name(), selection, withRows, Set.of())
+                    .allowing(BackupRequest.Permission.PLAIN_SECRETS, withPlainSecrets)
+                    .allowing(BackupRequest.Permission.INCOMPLETE, form.allowIncomplete());
+            return new Planned(form, BackupPlan.of(request, context.connection().server(), job));
         });
     }
 
     @Override
     public void dismiss() {
-        check.clear();
+        planning.clear();
         close();
     }
 

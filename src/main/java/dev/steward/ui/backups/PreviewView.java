@@ -64,7 +64,7 @@ final class PreviewView {
                         .mapToInt(row -> row.get(index).length())
                         .max()
                         .orElse(0));
-        // Never 80, which JavaFX takes for no wish at all.
+        // The width is never 80, which JavaFX treats as "not set".
         column.setPrefWidth(Math.min(360, 34 + PIXELS_PER_LETTER * letters));
         column.setSortable(false);
         if (preview.types().get(index).matches("(Nullable\\()?(U?Int|Float|Decimal).*")) {

@@ -2,6 +2,7 @@ package dev.steward.ui.backups;
 
 import dev.steward.archive.Backup;
 import dev.steward.extract.Preview;
+import dev.steward.extract.ScratchSpace;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.DialogModel;
@@ -15,11 +16,10 @@ public final class PreviewViewModel extends DialogModel {
     private final String title;
     private final Loadable<Preview> preview;
 
-    PreviewViewModel(ScreenContext context, Backup backup, TableName table) {
+    PreviewViewModel(ScreenContext context, ScratchSpace scratch, Backup backup, TableName table) {
         title = Messages.of("preview.in", table, backup.name());
         preview = context.loadable();
-        preview.load(job -> Preview.of(
-                backup, table, Preview.USUAL_ROWS, context.workbench().scratch(), job));
+        preview.load(job -> Preview.of(backup, table, Preview.USUAL_ROWS, scratch, job));
     }
 
     public String title() {

@@ -8,7 +8,6 @@ import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.model.Messages;
-import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.TableColumn;
@@ -69,10 +68,11 @@ final class PruneView {
         Choices.bind(verdictTable, model.verdicts());
         dismiss.setOnAction(event -> model.dismiss());
         confirm.textProperty()
-                .bind(model.doomed()
-                        .map(doomed ->
-                                Messages.of("prune.delete", Amounts.count(doomed.size(), Messages.of("noun.backup")))));
-        confirm.disableProperty().bind(model.doomed().map(List::isEmpty));
+                .bind(model.deletion()
+                        .map(deletion -> Messages.of(
+                                "prune.delete", Amounts.count(deletion.backups().size(), Messages.of("noun.backup")))));
+        confirm.disableProperty()
+                .bind(model.deletion().map(deletion -> deletion.backups().isEmpty()));
         confirm.setOnAction(event -> model.prune());
     }
 }

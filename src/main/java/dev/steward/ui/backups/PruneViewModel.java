@@ -7,6 +7,7 @@ import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.Retention;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
+import dev.steward.journal.Journal;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Shows, as the rules are typed, which backups they would delete. */
 public final class PruneViewModel extends DialogModel {
     private final ScreenContext context;
+    private final Journal journal;
     private final Repository repository;
     private final List<BackupInfo> backups;
     private final Runnable afterwards;
@@ -35,8 +37,14 @@ public final class PruneViewModel extends DialogModel {
     private final Map<BackupInfo, Coverage> coverages = new ConcurrentHashMap<>();
     private final Map<String, Boolean> intact = new ConcurrentHashMap<>();
 
-    PruneViewModel(ScreenContext context, Repository repository, List<BackupInfo> backups, Runnable afterwards) {
+    PruneViewModel(
+            ScreenContext context,
+            Journal journal,
+            Repository repository,
+            List<BackupInfo> backups,
+            Runnable afterwards) {
         this.context = context;
+        this.journal = journal;
         this.repository = repository;
         this.backups = backups;
         this.afterwards = afterwards;
@@ -47,11 +55,11 @@ public final class PruneViewModel extends DialogModel {
         judge();
     }
 
-    static void carryOut(ScreenContext context, BackupDeletion removal, Runnable afterwards) {
+    static void carryOut(ScreenContext context, Journal journal, BackupDeletion deletion, Runnable afterwards) {
         context.jobs()
                 .start(
-                        removal.title(),
-                        job -> removal.apply(context.workbench().journal(), job),
+                        deletion.title(),
+                        job -> deletion.apply(journal, job),
                         entry -> Messages.of("prune.deleted"),
                         entry -> afterwards.run(),
                         failure -> {
@@ -76,17 +84,13 @@ public final class PruneViewModel extends DialogModel {
         return judging.failureProperty();
     }
 
-    public ObservableValue<List<BackupInfo>> doomed() {
-        return verdicts.rows()
-                .map(all -> all.stream()
-                        .filter(Retention.Verdict::goes)
-                        .map(Retention.Verdict::backup)
-                        .toList());
+    public ObservableValue<BackupDeletion> deletion() {
+        return verdicts.rows().map(all -> BackupDeletion.of(repository, all));
     }
 
     public void prune() {
         close();
-        carryOut(context, new BackupDeletion(repository, doomed().getValue()), afterwards);
+        carryOut(context, journal, deletion().getValue(), afterwards);
     }
 
     private void judge() {

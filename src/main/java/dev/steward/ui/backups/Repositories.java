@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Which repository is open, and those that the user has saved. */
 public final class Repositories {
     private final ScreenContext context;
+    private final RepositoryContext access;
     private final Loadable<List<SavedRepositories.Named>> saved;
     private final ObjectProperty<SavedRepositories.@Nullable Named> current = new SimpleObjectProperty<>();
     private final Loadable<Repository> open;
@@ -29,7 +30,8 @@ public final class Repositories {
     /** Keys that were typed in last as long as the connection. */
     private final Map<String, SavedRepositories.Named> typed = new HashMap<>();
 
-    Repositories(ScreenContext context) {
+    Repositories(ScreenContext context, RepositoryContext access) {
+        this.access = access;
         this.context = context;
         saved = context.loadable();
         open = context.loadable();
@@ -39,7 +41,7 @@ public final class Repositories {
             }
         });
         builtIn().forEach(this::show);
-        saved.load(job -> context.workbench().places().list());
+        saved.load(job -> access.saved().list());
     }
 
     private ObservableValue<List<SavedRepositories.Named>> saved() {
@@ -51,7 +53,7 @@ public final class Repositories {
                         all -> Stream.concat(builtIn().stream(), all.stream()).toList());
     }
 
-    /** The saved ones cannot be listed. */
+    /** Why the saved repositories cannot be listed. */
     public ReadOnlyObjectProperty<@Nullable Failure> damage() {
         return saved.failureProperty();
     }
@@ -106,17 +108,16 @@ public final class Repositories {
     /** Its backups stay where they are. */
     public void forget() {
         Optional.ofNullable(current.get())
-                .ifPresent(named ->
-                        saved.update(job -> context.workbench().places().forget(named.name(), job)));
+                .ifPresent(named -> saved.update(job -> access.saved().forget(named.name(), job)));
     }
 
     void show(SavedRepositories.Named named) {
         current.set(named);
-        open.load(job -> named.place().open(context.workbench().environment(), job));
+        open.load(job -> access.open(named.place(), job));
     }
 
     private void ask(SavedRepositories.Named start, boolean remember) {
-        context.dialogs().open(new PlaceViewModel(context, start, remember, (named, keep) -> {
+        context.dialogs().open(new RepositoryViewModel(context, access, start, remember, (named, keep) -> {
             if (keep) {
                 save(named);
             } else {
@@ -128,15 +129,14 @@ public final class Repositories {
     private void save(SavedRepositories.Named named) {
         typed.put(named.name(), named);
         show(named);
-        saved.update(job -> context.workbench().places().save(named, job));
+        saved.update(job -> access.saved().save(named, job));
     }
 
     private List<SavedRepositories.Named> builtIn() {
         return context.connection().isSandbox()
                 ? List.of(new SavedRepositories.Named(
                         Messages.of("repositories.sandboxBackups"),
-                        RepositoryConfig.at(
-                                context.workbench().sandbox().backups().toString())))
+                        RepositoryConfig.at(access.sandboxBackups().toString())))
                 : List.of();
     }
 }

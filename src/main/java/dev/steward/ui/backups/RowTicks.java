@@ -19,7 +19,7 @@ import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
-/** Whose rows go into a new backup. */
+/** The tables whose rows go into a new backup. */
 public final class RowTicks {
     /** Up to this size on the server, rows are saved unless the user says otherwise. */
     private static final long TAKEN_UNASKED = 10_000_000_000L;
@@ -65,8 +65,7 @@ public final class RowTicks {
     }
 
     public ObservableValue<List<Note>> advice() {
-        return chosen.map(tables ->
-                BackupItem.adviceOn(tables).map(Note::warning).stream().toList());
+        return chosen.map(tables -> BackupItem.adviceOn(tables).stream().toList());
     }
 
     /** The earlier choice is null in a fresh form. */

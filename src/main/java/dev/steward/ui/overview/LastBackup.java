@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
-import dev.steward.archive.BackupScope;
 import dev.steward.archive.SavedRows;
 import dev.steward.journal.Change;
 import dev.steward.restore.ChangesSinceBackup;
@@ -42,7 +41,7 @@ final class LastBackup {
     private final Consumer<Page> navigate;
     private final Loadable<ChangesSinceBackup> drift;
 
-    /** The Backups page reads the list too, and then nobody is looking at the drift. */
+    /** True while the Overview waits for a comparison. The Backups page loads the same list, and needs no comparison. */
     private boolean wanted;
 
     LastBackup(ScreenContext context, BackupsViewModel backups, Consumer<Page> navigate) {
@@ -128,15 +127,15 @@ final class LastBackup {
         return found.changes().isEmpty()
                 && found.uncovered().isEmpty()
                 && found.backups().stream().allMatch(backup -> {
-                    BackupInfo summary = backup.info();
-                    BackupScope scope = backup.coverage().scope();
-                    return !summary.traits().schemaOnly()
-                            && !summary.traits().lacksRows()
-                            && (scope == null || scope.omissions().isEmpty())
+                    BackupInfo info = backup.info();
+
+                    return !info.traits().schemaOnly()
+                            && !info.traits().lacksRows()
+                            && backup.coverage().omissions().isEmpty()
                             && backup.rows().tables().values().stream()
                                     .noneMatch(rows -> rows.whyNone().equals(SavedRows.NOT_CHOSEN))
-                            && summary.startedAt() != null
-                            && summary.startedAt().plus(OLD).isAfter(now);
+                            && info.startedAt() != null
+                            && info.startedAt().plus(OLD).isAfter(now);
                 });
     }
 

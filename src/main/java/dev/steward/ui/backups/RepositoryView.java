@@ -17,8 +17,8 @@ import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.VBox;
 
-final class PlaceView {
-    private final PlaceViewModel model;
+final class RepositoryView {
+    private final RepositoryViewModel model;
 
     @FXML
     private VBox form;
@@ -62,13 +62,13 @@ final class PlaceView {
     @FXML
     private Button open;
 
-    PlaceView(PlaceViewModel model) {
+    RepositoryView(RepositoryViewModel model) {
         this.model = model;
     }
 
     @FXML
     void initialize() {
-        for (PlaceViewModel.Field field : PlaceViewModel.Field.values()) {
+        for (RepositoryViewModel.Field field : RepositoryViewModel.Field.values()) {
             var input = (TextField)
                     form.lookup("#" + field.name().toLowerCase(Locale.ROOT).replace('_', '-'));
             input.textProperty().bindBidirectional(model.field(field));
@@ -82,8 +82,8 @@ final class PlaceView {
         Watch.forLifeOf(pathStyle, model.pathStyleProperty(), pathStyle::setSelected);
         pathStyle.setOnAction(event -> model.choosePathStyle(pathStyle.isSelected()));
         browse.setOnAction(event -> model.chooseFolder());
-        browseConfig.setOnAction(event -> model.chooseFile(PlaceViewModel.Field.CONFIG));
-        browseKey.setOnAction(event -> model.chooseFile(PlaceViewModel.Field.KEY_FILE));
+        browseConfig.setOnAction(event -> model.chooseFile(RepositoryViewModel.Field.CONFIG));
+        browseKey.setOnAction(event -> model.chooseFile(RepositoryViewModel.Field.KEY_FILE));
         generateKey.setOnAction(event -> model.generateKey());
         Callout.fill(
                 keyAdvice,

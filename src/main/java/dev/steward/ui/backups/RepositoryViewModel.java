@@ -32,8 +32,8 @@ import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
-/** Asks where a repository is and how it is opened, and tries that before it closes. */
-public final class PlaceViewModel extends DialogModel {
+/** Asks where a repository is and how it is opened, and tries to open it before the dialog closes. */
+public final class RepositoryViewModel extends DialogModel {
     public enum Field {
         NAME,
         LOCATION,
@@ -49,6 +49,7 @@ public final class PlaceViewModel extends DialogModel {
     }
 
     private final ScreenContext context;
+    private final RepositoryContext access;
     private final BiConsumer<SavedRepositories.Named, Boolean> done;
     private final Map<Field, StringProperty> fields = new EnumMap<>(Field.class);
     private final BooleanProperty pathStyle = new SimpleBooleanProperty();
@@ -60,19 +61,21 @@ public final class PlaceViewModel extends DialogModel {
     private final Loadable<Path> newKey;
     private @Nullable Boolean chosenStyle;
 
-    PlaceViewModel(
+    RepositoryViewModel(
             ScreenContext context,
+            RepositoryContext access,
             SavedRepositories.Named start,
             boolean remember,
             BiConsumer<SavedRepositories.Named, Boolean> done) {
         this.context = context;
+        this.access = access;
         this.done = done;
         this.remember = new SimpleBooleanProperty(remember);
         this.start = start.place();
         keepSecrets = new SimpleBooleanProperty(!start.place().kept().ids().isEmpty());
         keychain = context.loadable();
         keychain.load(job -> {
-            context.workbench().profiles().requireKeychain(job);
+            access.profiles().requireKeychain(job);
             return true;
         });
         trial = context.loadable();
@@ -183,11 +186,11 @@ public final class PlaceViewModel extends DialogModel {
         trial.load(job -> {
             RepositoryConfig typed = placeOf(field -> requireNonNull(values.get(field)), style);
             RepositoryConfig place = useKept ? typed.withSecretsOf(start) : typed;
-            Repository repository = place.open(context.workbench().environment(), job);
+            Repository repository = access.open(place, job);
             repository.listIfThere(job);
             String name = requireNonNull(values.get(Field.NAME)).strip();
             var named = new SavedRepositories.Named(name.isEmpty() ? repository.location() : name, place);
-            return keep ? context.workbench().places().keepSecrets(named, job) : named;
+            return keep ? access.saved().keepSecrets(named, job) : named;
         });
     }
 

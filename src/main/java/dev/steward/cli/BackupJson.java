@@ -1,0 +1,50 @@
+package dev.steward.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.archive.BackupInfo;
+import dev.steward.backup.BackupItem;
+import dev.steward.json.JsonWriter;
+import dev.steward.rows.SavedPartition;
+import dev.steward.schema.ObjectId;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Backups and their objects as JSON. Scripts rely on these field names. */
+final class BackupJson {
+    private BackupJson() {}
+
+    static ObjectNode of(BackupInfo backup) {
+        return JsonWriter.object()
+                .put("name", backup.name())
+                .put("state", backup.state().toString())
+                .put("started_at", Objects.toString(backup.startedAt(), null))
+                .put("host", backup.host())
+                .put("schema_only", backup.traits().schemaOnly())
+                .put("scope", backup.covers())
+                .put("partial", backup.traits().lacksRows())
+                .put("encrypted", backup.traits().encrypted())
+                .put("layout", backup.traits().layout())
+                .put("bytes", backup.bytes())
+                .put("writer", backup.origin().writer());
+    }
+
+    static ObjectNode of(BackupItem item) {
+        return of(item.id())
+                .put("engine", item.engine())
+                .put("parts", item.parts())
+                .put("bytes", item.bytes())
+                .put("rows", counted(item.rows()))
+                .put("why_no_rows", item.whyNoRows());
+    }
+
+    static ObjectNode of(ObjectId id) {
+        return JsonWriter.object()
+                .put("kind", id.group().noun())
+                .put("database", id.database())
+                .put("name", id.name());
+    }
+
+    static @Nullable Long counted(long rows) {
+        return rows == SavedPartition.UNCOUNTED ? null : rows;
+    }
+}

@@ -1,0 +1,228 @@
+package dev.steward.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.archive.Repository;
+import dev.steward.backup.BackupDeletion;
+import dev.steward.backup.BackupItem;
+import dev.steward.backup.BackupPlan;
+import dev.steward.backup.BackupRequest;
+import dev.steward.backup.BackupResult;
+import dev.steward.backup.Retention;
+import dev.steward.backup.Selection;
+import dev.steward.backup.repository.KeyFile;
+import dev.steward.clickhouse.Server;
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Refusal;
+import dev.steward.json.JsonWriter;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands under {@code backup} that make or delete something. */
+final class BackupWriteCommands {
+    private final Invocation invocation;
+    private final Output output;
+
+    BackupWriteCommands(Invocation invocation, Output output) {
+        this.invocation = invocation;
+        this.output = output;
+    }
+
+    List<Runnable> commands() {
+        return List.of(new Create(), new Delete(), new Prune(), new GenerateKey());
+    }
+
+    @Command(name = "create", description = "Back up CREATE statements, and rows on request.")
+    final class Create implements Runnable {
+        @Parameters(index = "0", paramLabel = "REPO", description = BackupArguments.REPO_HELP)
+        String location = "";
+
+        @Option(
+                names = "--name",
+                paramLabel = "N",
+                defaultValue = "",
+                description = "Default: the time in UTC. That of an unfinished backup with rows resumes it.")
+        String name = "";
+
+        @Mixin
+        SelectionOptions chosen = new SelectionOptions();
+
+        @Option(names = "--rows", description = "Save the rows too.")
+        boolean rows;
+
+        @Option(
+                names = "--rows-of",
+                paramLabel = "D.T",
+                description = "Save the rows of only this table. May be repeated.")
+        @Nullable
+        List<String> rowsOf;
+
+        @Option(names = "--no-globals", description = "Leave out functions, named collections and workloads.")
+        boolean noGlobals;
+
+        @Option(names = "--plain-secrets", description = "Write credentials although there is no key.")
+        boolean plainSecrets;
+
+        @Mixin
+        OmissionOptions omissions = new OmissionOptions();
+
+        @Override
+        public void run() {
+            Selection selection = chosen.selection(!noGlobals).without(omissions.excluded());
+            if (rows && rowsOf != null) {
+                throw new BadInput(
+                        "--rows saves those of all chosen tables, and --rows-of those of some.",
+                        "Give one of the two.");
+            }
+            Selection withRows = rowsOf != null
+                    ? new Selection(
+                            List.of(), rowsOf.stream().map(TableName::parse).toList(), true)
+                    : rows ? Selection.EVERYTHING : null;
+            BackupRequest request = new BackupRequest(
+                            invocation.repository(location), name, selection, withRows, Set.of())
+                    .allowing(BackupRequest.Permission.PLAIN_SECRETS, plainSecrets)
+                    .allowing(BackupRequest.Permission.INCOMPLETE, omissions.allowIncomplete);
+            Server server = invocation.connection().server();
+            BackupPlan plan = BackupPlan.of(request, server, invocation.job());
+            plan.warnings().forEach(output::tell);
+            if (invocation.options().dryRun) {
+                print(plan);
+                return;
+            }
+            if (plan.needsConfirmation()) {
+                output.confirm("Back up there anyway?", invocation.job());
+            }
+            report(
+                    invocation.workbench().backups().make(server, plan.confirmed(), invocation.job()),
+                    request.repository());
+        }
+    }
+
+    @Command(name = "delete", description = "Delete a backup that Steward wrote.")
+    final class Delete implements Runnable {
+        @Mixin
+        BackupArguments named = new BackupArguments();
+
+        @Override
+        public void run() {
+            Repository repository = invocation.repository(named.location);
+            remove(repository, List.of(new Retention.Verdict(repository.info(named.name), true, "it was named")));
+        }
+    }
+
+    @Command(name = "prune", description = "Delete those of Steward's backups that no rule keeps.")
+    final class Prune implements Runnable {
+        @Parameters(index = "0", paramLabel = "REPO", description = BackupArguments.REPO_HELP)
+        String location = "";
+
+        @Option(
+                names = {"--keep", "--keep-last"},
+                paramLabel = "N",
+                description = "Keep so many complete backups of each kind.")
+        int count;
+
+        @Option(names = "--keep-days", paramLabel = "N", description = "Keep all that are younger.")
+        int days;
+
+        @Override
+        public void run() {
+            var retention = new Retention(count, days);
+            Repository repository = invocation.repository(location);
+            remove(
+                    repository,
+                    retention.judge(
+                            repository.list(invocation.job()),
+                            backup -> repository.isIntact(backup, invocation.job()),
+                            repository::coverageOf,
+                            invocation.workbench().clock().instant()));
+        }
+    }
+
+    @Command(name = "generate-key", description = "Write a new encryption key to a file that only you can read.")
+    final class GenerateKey implements Runnable {
+        @Parameters(index = "0", paramLabel = "FILE", description = "It must not exist.")
+        Path file = Path.of("");
+
+        @Override
+        public void run() {
+            if (!invocation.options().dryRun) {
+                KeyFile.create(file);
+            }
+            output.result(
+                    () -> JsonWriter.object().put("applied", !invocation.options().dryRun),
+                    () -> (invocation.options().dryRun ? "Would write" : "Wrote") + " a key to " + file
+                            + ". Keep a copy elsewhere: without it, nobody can open the backups.");
+        }
+    }
+
+    private void print(BackupPlan plan) {
+        output.result(
+                () -> JsonWriter.object()
+                        .<ObjectNode>set("databases", JsonWriter.strings(plan.databases()))
+                        .set("tables_with_rows", JsonWriter.array(plan.tablesWithRows(), BackupJson::of)),
+                () -> "Would back up CREATE statements from " + String.join(", ", plan.databases()) + " into "
+                        + plan.request().repository().location()
+                        + (plan.request().rows() == null
+                                ? "."
+                                : ", and the rows of " + BackupItem.extentOf(plan.tablesWithRows()) + "."));
+    }
+
+    private void report(BackupResult result, Repository repository) {
+        result.notes().forEach(output::tell);
+        output.result(
+                () -> BackupJson.of(result.info())
+                        .put("databases", result.databases())
+                        .put("objects", result.objects())
+                        .put("rows", result.rows())
+                        .<ObjectNode>set(
+                                "skipped", JsonWriter.strings(result.coverage().skipped()))
+                        .<ObjectNode>set(
+                                "masked", JsonWriter.strings(result.coverage().masked()))
+                        .set("warnings", JsonWriter.strings(result.warnings())),
+                () -> result.info().isComplete()
+                        ? "Created backup " + result.info().name() + " in " + repository.location() + ": "
+                                + result.contents() + ".\n" + BackupResult.NOT_HELD
+                        : "");
+        result.requireComplete();
+    }
+
+    private void remove(Repository repository, List<Retention.Verdict> verdicts) {
+        BackupDeletion deletion = BackupDeletion.of(repository, verdicts);
+        String preview = new TextTable<>(verdicts)
+                .left("", verdict -> verdict.goes() ? "delete" : "keep")
+                .left("NAME", verdict -> verdict.backup().name())
+                .left("STARTED", verdict -> verdict.backup().started())
+                .left("HOLDS", verdict -> verdict.backup().holds())
+                .left("BECAUSE", Retention.Verdict::reason)
+                .orElse("No backups in " + repository.location() + ".");
+        boolean applied = !invocation.options().dryRun && !deletion.backups().isEmpty();
+        if (applied) {
+            if (invocation.options().readOnly) {
+                throw new Refusal("--read-only refuses every change.", "Leave it out to delete backups.");
+            }
+            output.tell(preview);
+            deletion.warnings().forEach(output::warn);
+            output.confirm(deletion.title() + " from " + repository.location() + "?", invocation.job());
+            deletion.apply(invocation.workbench().journal(), invocation.job());
+        }
+        output.result(
+                () -> JsonWriter.object()
+                        .put("applied", applied)
+                        .set(
+                                "backups",
+                                JsonWriter.array(
+                                        verdicts,
+                                        verdict -> JsonWriter.object()
+                                                .put("name", verdict.backup().name())
+                                                .put("delete", verdict.goes())
+                                                .put("reason", verdict.reason()))),
+                () -> applied ? "Deleted " + Amounts.count(deletion.backups().size(), "backup") + "." : preview);
+    }
+}

@@ -1,0 +1,22 @@
+package dev.steward.ui.backups;
+
+import dev.steward.archive.Repository;
+import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SavedRepositories;
+import dev.steward.job.Job;
+import dev.steward.workbench.Profiles;
+import java.nio.file.Path;
+import java.util.Map;
+
+/**
+ * What the screens need to open and save repositories.
+ *
+ * @param profiles only to find out whether there is a keychain
+ * @param sandboxBackups the folder that is offered while the sandbox is connected
+ */
+public record RepositoryContext(
+        SavedRepositories saved, Profiles profiles, Map<String, String> environment, Path sandboxBackups) {
+    Repository open(RepositoryConfig config, Job job) {
+        return config.open(environment, job);
+    }
+}
