@@ -16,7 +16,7 @@ import java.time.Clock;
 import java.util.Map;
 import java.util.Optional;
 
-/** It must not extend JavaFX's Application: from the class path, the JVM would refuse to start it. */
+/** This class must not extend JavaFX's Application, because the JVM would then refuse to start it from the class path. */
 public final class Main {
     private Main() {}
 

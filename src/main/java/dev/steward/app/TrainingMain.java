@@ -67,7 +67,7 @@ public final class TrainingMain {
         System.exit(0);
     }
 
-    /** A socket of its own takes a command through the HTTP client. */
+    /** Runs a command against a local socket that hangs up, which loads the HTTP client. */
     private static void hangUpOnACommand(Path home) throws IOException {
         try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             CompletableFuture<Integer> command = CompletableFuture.supplyAsync(

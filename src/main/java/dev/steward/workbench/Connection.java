@@ -19,7 +19,7 @@ public record Connection(Destination destination, Server server, StateTables tab
         this(destination, server, tables, Grants.ALL);
     }
 
-    /** Until this is called, everything counts as granted. A command leaves it to the plan's own check. */
+    /** Reads the user's grants. Without this call everything counts as granted, and only the plan's own check refuses. */
     public Connection withGrants(Job job) {
         return new Connection(destination, server, tables, Grants.of(server.session(job)));
     }
@@ -28,7 +28,7 @@ public record Connection(Destination destination, Server server, StateTables tab
         return feature.missingIn(grants, tables);
     }
 
-    /** Why the user may not, or empty. */
+    /** Why the user's grants do not allow the feature. Empty if they do. */
     public String denial(Feature feature) {
         return denial(feature.verb(), missingGrants(feature));
     }
@@ -36,8 +36,8 @@ public record Connection(Destination destination, Server server, StateTables tab
     String denial(String verb, List<String> missing) {
         return missing.isEmpty()
                 ? ""
-                : "User " + server.info().user() + " may not " + verb + ". That takes a grant of "
-                        + String.join(" and of ", missing) + ".";
+                : "User " + server.info().user() + " may not " + verb + ". Missing grants: "
+                        + String.join("; ", missing) + ".";
     }
 
     public Colour colour() {
@@ -56,7 +56,7 @@ public record Connection(Destination destination, Server server, StateTables tab
         return destination instanceof Destination.Remote remote && remote.production();
     }
 
-    /** The same connection, to other tables of Meltano's. */
+    /** The same connection, with other Meltano tables. */
     public Connection withTables(StateTables other) {
         return new Connection(
                 destination instanceof Destination.Remote remote ? remote.with(remote.settings(), other) : destination,

@@ -45,7 +45,7 @@ public final class ConnectionTest {
             return title;
         }
 
-        /** Those that a connection has, in order. */
+        /** The steps that apply to a connection, in order. */
         public static List<Step> of(ConnectionSettings settings) {
             return Stream.of(values())
                     .filter(step -> step != SSH || settings.ssh() != null)
@@ -121,7 +121,7 @@ public final class ConnectionTest {
         }
     }
 
-    /** With a tunnel that is the SSH server, and ClickHouse's own name is for that machine to look up. */
+    /** With a tunnel, the first host is the SSH server, which looks up the ClickHouse host itself. */
     private void reachFirstHost() {
         SshSettings ssh = settings.ssh();
         String host = ssh == null ? settings.host() : ssh.host();
@@ -129,11 +129,11 @@ public final class ConnectionTest {
         String addresses = Route.lookUp(host, job);
         done(
                 Outcome.PASSED,
-                addresses.equals(host) ? host + " is an address." : host + " is " + addresses + ".",
+                addresses.equals(host) ? host + " is an IP address." : host + " resolves to " + addresses + ".",
                 Step.TCP);
         if (ssh == null) {
             Route.direct(settings, Timeouts.of(settings)).probePort(job);
-            done(Outcome.PASSED, settings.address() + " takes connections.", Step.TLS);
+            done(Outcome.PASSED, settings.address() + " accepts connections.", Step.TLS);
             return;
         }
         try {
@@ -142,7 +142,7 @@ public final class ConnectionTest {
         } catch (ServerFailure failure) {
             throw ssh.unreachable(failure.detail());
         }
-        done(Outcome.PASSED, "The SSH server " + ssh.address() + " takes connections.", Step.SSH);
+        done(Outcome.PASSED, "The SSH server " + ssh.address() + " accepts connections.", Step.SSH);
     }
 
     private void follow(Route route) {
@@ -151,15 +151,15 @@ public final class ConnectionTest {
             route.probePort(job);
             done(
                     Outcome.PASSED,
-                    "Its host key is known, " + ssh.user() + " is logged in, and it reaches " + settings.address()
-                            + ".",
+                    "The host key is known, " + ssh.user() + " is logged in, and the tunnel reaches "
+                            + settings.address() + ".",
                     Step.TLS);
         }
         if (!settings.secure()) {
             boolean exposed = ssh == null && !settings.host().matches("localhost|127(\\.\\d+){3}|::1");
             done(
                     exposed ? Outcome.WARNING : Outcome.SKIPPED,
-                    exposed ? "Not used, so the password and the data cross the network in the clear." : "Not used.",
+                    exposed ? "Not used, so the password and the data cross the network unencrypted." : "Not used.",
                     Step.LOGIN);
         } else if (settings.tls().verify()) {
             done(Outcome.PASSED, route.probeTls(job), Step.LOGIN);
@@ -189,7 +189,7 @@ public final class ConnectionTest {
             connection.locks(job).list();
             done(
                     Outcome.PASSED,
-                    connection.tables().states() + " and " + connection.tables().locks() + " are in place.",
+                    connection.tables().states() + " and " + connection.tables().locks() + " can be read.",
                     Step.GRANTS);
         } catch (Failure failure) {
             if (!(failure instanceof MissingTables) && !ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT)) {

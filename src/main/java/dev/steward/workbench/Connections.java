@@ -35,7 +35,7 @@ public final class Connections {
         return new Connection(destination, Server.connect(route, accessTo(remote, access), job), remote.tables());
     }
 
-    /** With the user's grants, so that a window can show beforehand what they allow. */
+    /** Also reads the user's grants, so that the window can disable what they do not allow. */
     public Connection connectWithGrants(Destination destination, Server.Access access, Job job) {
         Connection connection = connect(destination, access, job);
         try {
@@ -61,7 +61,10 @@ public final class Connections {
                         : Optional.empty();
     }
 
-    /** With its secrets. Those in the variables go to a profile, and not to whatever is typed into a form. */
+    /**
+     * Fills in the secrets. Only a saved profile gets those from the environment, so they never go to a host that was
+     * just typed.
+     */
     public Destination.Remote unlock(Destination destination, Job job) {
         Destination.Remote remote = resolve(destination, job);
         return remote.unlocked(remote.name().isEmpty() ? Map.of() : environment, job);

@@ -55,7 +55,7 @@ public sealed interface Destination {
             return name.isEmpty() ? settings.address() : name;
         }
 
-        /** A secret in the keychain does not follow to another host, user or key. */
+        /** A secret in the keychain is dropped if its host, user or key changes, so it never goes to another server. */
         public Remote with(ConnectionSettings otherSettings, StateTables otherTables) {
             List<String> same = Stream.of(LoginSecret.values())
                     .filter(secret -> secret.purposeIn(settings).equals(secret.purposeIn(otherSettings)))
@@ -77,7 +77,7 @@ public sealed interface Destination {
             return new Remote(settings, tables, otherName, isProduction, isReadOnly, otherColour, kept);
         }
 
-        /** With the secrets that it lacks: from the keychain, or else from the variables. */
+        /** Fills in the missing secrets from the keychain, or else from the environment variables. */
         public Remote unlocked(Map<String, String> environment, Job job) {
             Remote whole = this;
             for (LoginSecret secret : LoginSecret.values()) {

@@ -35,7 +35,7 @@ public enum Feature {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    /** It fits "may not …". */
+    /** Words that complete "User x may not …". */
     public String verb() {
         return verb;
     }
@@ -44,7 +44,10 @@ public enum Feature {
         return writes;
     }
 
-    /** The grants that are missing, as they follow GRANT. Where any database will do, one is enough. */
+    /**
+     * The missing grants, each as it would follow GRANT. For a feature that works on any database, a grant on one is
+     * enough.
+     */
     List<String> missingIn(Grants grants, StateTables tables) {
         TableName states = tables.states();
         TableName locks = tables.locks();

@@ -61,7 +61,7 @@ class ConnectWindowTest extends WindowCase {
             click("#toServer");
             awaitKeyboardIn("#host");
             paste("clickhouse client \\\n--host x1.eu-west-1.aws.clickhouse.cloud --port 9440");
-            see("its usual HTTP port was filled in");
+            see("the usual HTTP port was filled in");
             assertThat(textOf("#port")).isEqualTo("8443");
             paste("jdbc:clickhouse://" + proxy.settings().address() + "?ssl=true&user=reader&password=correct%20horse");
             assertThat(textOf("#host")).isEqualTo("127.0.0.1");
@@ -80,7 +80,7 @@ class ConnectWindowTest extends WindowCase {
             screenshot("host-key");
             click("#trust");
             see("its issuer, Steward Test CA, is not known");
-            screenshot("checkup-failed");
+            screenshot("connection-test-failed");
             click(Action.TLS_CA.label() + "…");
             awaitKeyboardIn("#tlsCa");
             picked = Certified.AUTHORITY.writeCertificate(home);
@@ -88,13 +88,13 @@ class ConnectWindowTest extends WindowCase {
             screenshot("connect-tls");
             click("#test");
             see("The connection works");
-            screenshot("checkup");
+            screenshot("connection-test");
             click("Close");
             click("#tlsName");
             robot.type(KeyCode.ENTER);
 
             click("#navLocks");
-            see("User reader may not clear locks. That takes a grant of ALTER DELETE ON " + tables.locks());
+            see("User reader may not clear locks. Missing grants: ALTER DELETE ON " + tables.locks());
             see("1 lock in");
             assertThat(Fx.get(() -> stage.getScene().lookup("#clearLock").isDisabled()))
                     .isTrue();

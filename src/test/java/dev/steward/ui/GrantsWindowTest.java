@@ -52,7 +52,7 @@ class GrantsWindowTest extends WindowCase {
         }
 
         click("#navJournal");
-        see("User reader may not undo this. That takes a grant of INSERT ON " + tables.locks());
+        see("User reader may not undo this. Missing grants: INSERT ON " + tables.locks());
         assertThat(Fx.get(() -> stage.getScene().lookup("#undoEntry").isDisabled()))
                 .isTrue();
         screenshot("undo-denied");

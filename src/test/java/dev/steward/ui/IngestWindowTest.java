@@ -30,8 +30,8 @@ class IngestWindowTest extends WindowCase {
         see("Keys in several partitions");
         screenshot("ingest");
         click("Duplicated keys");
-        see("Winner");
-        see("Never merges");
+        see("Current: deleted");
+        see("Never merged");
         screenshot("ingest-versions");
         click("#merge");
         see("A merge cannot be undone");
@@ -84,7 +84,7 @@ class IngestWindowTest extends WindowCase {
         click("Cancel");
 
         click("#navOverview");
-        click("Show the stalled");
+        click("Show stalled states");
         see("Stalled");
         see("tap-facebook");
     }

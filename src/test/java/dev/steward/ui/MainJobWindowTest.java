@@ -47,7 +47,7 @@ class MainJobWindowTest extends WindowCase {
     void resettingBringsBackWhatWasDropped() throws Exception {
         open(Destination.SANDBOX);
         click("#stageAccident");
-        click("Drop it");
+        click("Drop the table");
         usable("reviews");
         screenshot("backups-sample");
         click("#onlyDiffering");
@@ -118,14 +118,14 @@ class MainJobWindowTest extends WindowCase {
     private void restoreADroppedTable(Connection server) throws IOException {
         click("#navOverview");
         click("#stageAccident");
-        click("Drop it");
+        click("Drop the table");
         see("Missing");
 
         see("`stars` UInt8");
         screenshot("backups");
         click("#restore");
         click("#review");
-        see("As in the backup");
+        see("In the backup");
         click("SQL");
         see("TO `shop`.`reviews`");
         screenshot("restore");

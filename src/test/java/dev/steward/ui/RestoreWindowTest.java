@@ -57,7 +57,7 @@ class RestoreWindowTest extends WindowCase {
         screenshot("wizard-pick");
         click("#next");
         click("#replace");
-        click("Carry them over");
+        click("Keep the live rows");
         screenshot("wizard-target");
         click("#review");
         see("~ column net: Float64 → Decimal(9, 2)");
@@ -179,7 +179,7 @@ class RestoreWindowTest extends WindowCase {
             type("#password", other.settings().password().reveal());
             click("#connect");
             see("Restore from full1 to staging");
-            see("Also restore what these need: shop.countries");
+            see("Also restore the objects that these depend on: shop.countries");
             click("#review");
             click("#apply");
             see("read the result back");

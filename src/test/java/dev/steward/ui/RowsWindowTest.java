@@ -79,7 +79,7 @@ class RowsWindowTest extends WindowCase {
                 "ALTER TABLE $db.orders DROP PARTITION 202602",
                 "ALTER TABLE $db.orders DROP PARTITION 202603");
         click("#refresh");
-        see("Other rows");
+        see("Rows differ");
         screenshot("backups-rows");
         click("#restore");
         click("#next");
@@ -125,7 +125,7 @@ class RowsWindowTest extends WindowCase {
         screenshot("server-side-start");
         click("#review");
         click("#apply");
-        see("Started. The server goes on");
+        see("Started. The server continues");
         screenshot("server-side-started");
         click("Close");
     }
@@ -164,7 +164,7 @@ class RowsWindowTest extends WindowCase {
         skipped.set(Duration.ofHours(2));
         see("2 h ago");
         click("#navOverview");
-        see("one-table holds " + database + ".orders, with rows. In no backup here: ");
+        see("one-table holds " + database + ".orders, with rows. No backup in this repository covers ");
         assertThat(visibleText()).contains("Backed up 2 h ago").doesNotContain("created", "No definition has changed");
         screenshot("overview-scope");
         skipped.set(Duration.ofHours(3));

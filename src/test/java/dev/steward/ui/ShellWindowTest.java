@@ -75,7 +75,7 @@ class ShellWindowTest extends WindowCase {
 
         click("#search");
         type("#query", tables.schema() + ".state_lock");
-        click("Back it up…");
+        click("Back up this table…");
         see("1 table");
         robot.push(KeyCode.CONTROL, KeyCode.K).push(KeyCode.ESCAPE);
         assertThat(visibleText()).doesNotContain("Enter opens");

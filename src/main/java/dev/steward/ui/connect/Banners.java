@@ -20,8 +20,8 @@ public final class Banners {
     private Banners() {}
 
     /** An outage, and what this user may not do on the page. */
-    public static Parent above(Parent content, Page page, Connection connection, LinkViewModel link) {
-        var whole = new VBox(Views.of(link));
+    public static Parent above(Parent content, Page page, Connection connection, ConnectionStatusViewModel status) {
+        var whole = new VBox(Views.of(status));
         List<Feature> features = page == Page.STATE
                 ? List.of(Feature.CHANGE_STATE, Feature.CLEAR_STATE)
                 : page == Page.LOCKS ? List.of(Feature.CLEAR_LOCKS) : List.of();

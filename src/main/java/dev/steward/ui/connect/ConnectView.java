@@ -196,10 +196,10 @@ final class ConnectView {
                         ConnectionForm.Switch.KEEP_SECRETS)
                 .forEach((box, flag) -> box.selectedProperty().bindBidirectional(form.flag(flag)));
         for (PasteField field : List.of(host, sshHost)) {
-            field.afterPaste(model::spread);
+            field.afterPaste(model::splitHostFields);
             field.focusedProperty().addListener((property, old, focused) -> {
                 if (!focused) {
-                    model.spread();
+                    model.splitHostFields();
                 }
             });
         }
@@ -243,7 +243,7 @@ final class ConnectView {
                 .forEach((tab, on) -> tab.graphicProperty()
                         .bind(on.selectedProperty()
                                 .map(used -> used ? Tone.SUCCESS.applyTo(new FontIcon(Feather.CHECK)) : null)));
-        // A tick that was saved can always be taken away.
+        // The user can always remove the tick, even without a keychain.
         keepSecrets
                 .disableProperty()
                 .bind(keychainNote

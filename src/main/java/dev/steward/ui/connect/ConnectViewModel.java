@@ -25,10 +25,13 @@ import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
-/** The saved profiles beside the connection form. A connection with a name is saved when it is proven, or on request. */
+/**
+ * The saved profiles beside the connection form. A connection with a name is saved once it has worked, or when the
+ * user asks.
+ */
 public final class ConnectViewModel extends DialogModel {
     private final ConnectContext context;
-    private final Attempt attempt;
+    private final ConnectionAttempt attempt;
     private final ConnectionForm form = new ConnectionForm();
     private final SavedProfiles saved;
     private final Choice<Destination.Remote> profiles = new Choice<>(Destination.Remote::name);
@@ -39,7 +42,7 @@ public final class ConnectViewModel extends DialogModel {
     /** The profile that the form was filled from, or empty. */
     private String editing = "";
 
-    private boolean listing;
+    private boolean fillingList;
 
     /** @param start what the form is filled with, or null for an empty form */
     public ConnectViewModel(ConnectContext context, Connector connector, Destination.@Nullable Remote start) {
@@ -50,7 +53,7 @@ public final class ConnectViewModel extends DialogModel {
             ConnectContext context, Connector connector, Destination.@Nullable Remote start, Runnable onChange) {
         this.context = context;
         this.onChange = onChange;
-        attempt = new Attempt(connector, context.jobs(), context.dialogs());
+        attempt = new ConnectionAttempt(connector, context.jobs(), context.dialogs());
         attempt.failureProperty()
                 .addListener((property, old, failure) -> Optional.ofNullable(failure)
                         .flatMap(ConnectViewModel::secretFor)
@@ -62,7 +65,7 @@ public final class ConnectViewModel extends DialogModel {
         saved = new SavedProfiles(context.jobs(), context.profiles(), attempt::fail);
         saved.all().addListener((property, old, all) -> list(all));
         profiles.selectedProperty().addListener((property, old, profile) -> {
-            if (!listing && profile != null && !profile.name().equals(editing)) {
+            if (!fillingList && profile != null && !profile.name().equals(editing)) {
                 leaveForm(() -> edit(profile));
             }
         });
@@ -82,7 +85,7 @@ public final class ConnectViewModel extends DialogModel {
         return profiles;
     }
 
-    public Attempt attempt() {
+    public ConnectionAttempt attempt() {
         return attempt;
     }
 
@@ -111,9 +114,9 @@ public final class ConnectViewModel extends DialogModel {
     }
 
     /** Called after a paste into a host field, and when the user leaves one. */
-    public void spread() {
+    public void splitHostFields() {
         try {
-            form.spread();
+            form.splitHostFields();
             if (attempt.failureProperty().get() instanceof BadInput) {
                 attempt.forgetFailure();
             }
@@ -130,7 +133,7 @@ public final class ConnectViewModel extends DialogModel {
         leaveForm(() -> edit(ConnectionForm.BLANK));
     }
 
-    /** What is in the form, as a profile that is not saved yet. */
+    /** Keeps what is in the form, as a new profile that is not saved yet. */
     public void duplicate() {
         editing = "";
         form.text(ConnectionForm.Text.NAME)
@@ -155,7 +158,7 @@ public final class ConnectViewModel extends DialogModel {
     }
 
     public void test() {
-        withDestination(remote -> context.dialogs().open(new CheckupViewModel(context, remote, offers())));
+        withDestination(remote -> context.dialogs().open(new ConnectionTestViewModel(context, remote, offers())));
     }
 
     public void save() {
@@ -226,9 +229,9 @@ public final class ConnectViewModel extends DialogModel {
     }
 
     private void list(List<Destination.Remote> all) {
-        listing = true;
+        fillingList = true;
         profiles.setRows(all);
-        listing = false;
+        fillingList = false;
         selectEdited();
     }
 

@@ -143,8 +143,8 @@ public final class ConnectionForm {
         return !untouched.equals(contents());
     }
 
-    /** Spreads whatever is in the two host fields over the others. */
-    void spread() {
+    /** Splits a connection string or an address in the two host fields into the other fields. */
+    void splitHostFields() {
         String typed = text(Text.HOST).get().strip();
         if (PastedConnection.isWhole(typed)) {
             ConnectionSettings pasted = PastedConnection.parse(typed);
@@ -154,7 +154,7 @@ public final class ConnectionForm {
             }
             avoidNativePort();
         } else if (!typed.isEmpty()) {
-            spreadAddress(typed);
+            splitAddress(typed);
         }
         if (flag(Switch.TUNNEL).get() && value(Text.SSH_HOST).matches(".*@.*|[^:]*:\\d+|\\[.*")) {
             String port = value(Text.SSH_HOST).matches(".*:\\d+/?") ? "" : value(Text.SSH_PORT);
@@ -166,7 +166,7 @@ public final class ConnectionForm {
     }
 
     Destination.Remote destination() {
-        spread();
+        splitHostFields();
         boolean secure = flag(Switch.SECURE).get();
         TlsSettings tls = secure
                 ? new TlsSettings(
@@ -216,7 +216,7 @@ public final class ConnectionForm {
     }
 
     /** What {@code user@host:port/database} does not say stays as it is. */
-    private void spreadAddress(String typed) {
+    private void splitAddress(String typed) {
         ConnectionSettings pasted = PastedConnection.parse(typed);
         text(Text.HOST).set(pasted.host());
         if (pasted.secure()) {

@@ -8,6 +8,6 @@ import java.util.function.Consumer;
 
 /** Opens connections on behalf of the pages that ask for one. */
 public interface Connector {
-    /** The window switches to the new connection only once it is proven. */
+    /** The window switches to the new connection only once it works. */
     JobItem connect(Destination destination, Server.Access access, Runnable onSuccess, Consumer<Failure> onFailure);
 }

@@ -14,7 +14,7 @@ public final class PasteField extends TextField {
         onPaste = action;
     }
 
-    /** Set and not inserted, because a field drops the line ends of a command, and with them the gaps between its words. */
+    /** A pasted command replaces the text. A plain paste would drop its line ends, and join the words around them. */
     @Override
     public void paste() {
         String text = requireNonNullElse(Clipboard.getSystemClipboard().getString(), "");

@@ -35,13 +35,13 @@ public final class ProjectViewModel extends DialogModel {
     private final ObjectProperty<@Nullable String> environment = new SimpleObjectProperty<>(NO_ENVIRONMENT);
     private final ObjectProperty<@Nullable Path> envFile = new SimpleObjectProperty<>();
     private final BooleanProperty readOnly = new SimpleBooleanProperty();
-    private final Attempt attempt;
+    private final ConnectionAttempt attempt;
 
     ProjectViewModel(ConnectContext context, Connector connector, Path folder) {
         this.context = context;
         this.connector = connector;
         this.folder = folder;
-        attempt = new Attempt(connector, context.jobs(), context.dialogs());
+        attempt = new ConnectionAttempt(connector, context.jobs(), context.dialogs());
         settings = new Loadable<>(context.jobs());
         environments = new Loadable<>(context.jobs());
         readOnly.set(context.access() == Server.Access.READ_ONLY);
@@ -77,7 +77,7 @@ public final class ProjectViewModel extends DialogModel {
         return readOnly;
     }
 
-    public Attempt attempt() {
+    public ConnectionAttempt attempt() {
         return attempt;
     }
 

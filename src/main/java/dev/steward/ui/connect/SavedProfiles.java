@@ -20,7 +20,7 @@ final class SavedProfiles {
     private final ObjectProperty<List<String>> setAside = new SimpleObjectProperty<>(List.of());
     private long latest;
 
-    /** Damage is found only once, so it is reported even by a read that another has overtaken. */
+    /** A damaged file is found only once, so a failure is reported even if a newer read has started. */
     SavedProfiles(JobRunner jobs, Profiles profiles, Consumer<Failure> onFailure) {
         this.jobs = jobs;
         this.profiles = profiles;

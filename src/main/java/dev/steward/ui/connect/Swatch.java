@@ -14,7 +14,7 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import org.kordamp.ikonli.feather.Feather;
 
-/** A profile's colour. Its name is always beside it, or read aloud. */
+/** A profile's colour. The profile's name is always beside it, so colour is never the only signal. */
 public final class Swatch extends Region {
     Swatch(Colour colour) {
         getStyleClass().add("swatch");

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class WelcomeViewModel {
     private final Connector connector;
     private final ConnectContext context;
-    private final Attempt attempt;
+    private final ConnectionAttempt attempt;
     private final SavedProfiles saved;
     private final Loadable<Optional<Destination>> last;
     private Destination.@Nullable Remote lastTried;
@@ -22,13 +22,16 @@ public final class WelcomeViewModel {
     public WelcomeViewModel(ConnectContext context, Connector connector) {
         this.context = context;
         this.connector = connector;
-        attempt = new Attempt(connector, context.jobs(), context.dialogs());
+        attempt = new ConnectionAttempt(connector, context.jobs(), context.dialogs());
         saved = new SavedProfiles(context.jobs(), context.profiles(), attempt::fail);
         saved.reload();
         last = new Loadable<>(context.jobs());
     }
 
-    /** It is offered, and never opened unasked: it may be production, or a service that is paid for while it is awake. */
+    /**
+     * Offers the last connection, but never opens it unasked. It may be production, or a Cloud service that costs
+     * money while it is awake.
+     */
     public void offerAgain(JsonNode remembered) {
         last.load(job -> context.profiles().recall(remembered));
     }
@@ -46,7 +49,7 @@ public final class WelcomeViewModel {
         return saved.setAside();
     }
 
-    public Attempt attempt() {
+    public ConnectionAttempt attempt() {
         return attempt;
     }
 

@@ -38,12 +38,12 @@ public final class Cells {
         reusing(column, () -> node);
     }
 
-    /** Each cell gets a drawer of its own, which may hand it the same nodes again. */
-    public static <T> void reusing(TableColumn<T, T> column, Supplier<Function<T, @Nullable Node>> drawers) {
-        exportAs(column, row -> Words.listed(wordsIn(drawers.get().apply(row)).toArray(String[]::new)));
+    /** Each cell gets its own drawing function, which may reuse its nodes from row to row. */
+    public static <T> void reusing(TableColumn<T, T> column, Supplier<Function<T, @Nullable Node>> renderers) {
+        exportAs(column, row -> Words.listed(wordsIn(renderers.get().apply(row)).toArray(String[]::new)));
         fill(column, () -> {
-            Function<T, @Nullable Node> drawer = drawers.get();
-            return (cell, row) -> cell.setGraphic(drawer.apply(row));
+            Function<T, @Nullable Node> renderer = renderers.get();
+            return (cell, row) -> cell.setGraphic(renderer.apply(row));
         });
     }
 
@@ -63,7 +63,7 @@ public final class Cells {
         });
     }
 
-    /** In place of the words in its cells. */
+    /** Sets the text that Copy and Export use for a column, in place of the text in its cells. */
     public static <T> void exportAs(TableColumn<T, T> column, Function<T, String> words) {
         column.getProperties().put(Cells.class, words);
     }
@@ -123,11 +123,11 @@ public final class Cells {
         return Words.replacingControls(text, control -> "\uFFFD");
     }
 
-    private static <T> void fill(TableColumn<T, T> column, Supplier<BiConsumer<TableCell<T, T>, T>> drawers) {
+    private static <T> void fill(TableColumn<T, T> column, Supplier<BiConsumer<TableCell<T, T>, T>> renderers) {
         column.setReorderable(false);
         column.setCellValueFactory(row -> new ReadOnlyObjectWrapper<>(row.getValue()));
         column.setCellFactory(ignored -> new TableCell<>() {
-            private final BiConsumer<TableCell<T, T>, T> draw = drawers.get();
+            private final BiConsumer<TableCell<T, T>, T> draw = renderers.get();
 
             @Override
             protected void updateItem(T row, boolean empty) {

@@ -52,8 +52,8 @@ public final class Choices {
         Watch.forLifeOf(control, choice.selection(), rows -> follow.run());
         Watch.forLifeOf(
                 control,
-                choice.pointings(),
-                pointing -> Platform.runLater(() -> bringIntoView(control, selection.getSelectedIndex())));
+                choice.revealRequests(),
+                request -> Platform.runLater(() -> bringIntoView(control, selection.getSelectedIndex())));
         selection.getSelectedIndices().addListener((InvalidationListener) changed -> {
             if (!following.getAndSet(true)) {
                 choice.selectIndices(indicesIn(selection, items));
@@ -74,7 +74,7 @@ public final class Choices {
             return;
         }
         if (control.lookup(".virtual-flow") instanceof VirtualFlow<?> flow && flow.getHeight() > 0) {
-            // The flow learns of new rows only in a layout, which the top one can do without.
+            // The flow learns of new rows only in a layout pass. Scrolling to the top needs none.
             if (row == 0) {
                 flow.setPosition(0);
             } else {

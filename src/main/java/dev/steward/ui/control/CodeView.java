@@ -50,10 +50,10 @@ public final class CodeView extends VBox {
         area.setWrapText(syntax != Syntax.JSON);
         text.addListener((property, old, current) -> {
             reveal.setSelected(false);
-            turnTo(0);
+            showPart(0);
         });
         reveal.getStyleClass().add("small");
-        reveal.setOnAction(event -> turnTo(part.get()));
+        reveal.setOnAction(event -> showPart(part.get()));
         Show.when(reveal, false);
 
         var copy = new Button(Messages.of("common.copy"), new FontIcon(Feather.COPY));
@@ -89,22 +89,22 @@ public final class CodeView extends VBox {
                 .bind(Bindings.createStringBinding(
                         () -> Messages.of("code.partOf", part.get() + 1, last.get() + 1), part, last));
         var pager = new HBox(
-                turner(Messages.of("code.previous"), -1, part.isEqualTo(0)),
-                turner(Messages.of("code.next"), 1, part.isEqualTo(last)),
+                pageButton(Messages.of("code.previous"), -1, part.isEqualTo(0)),
+                pageButton(Messages.of("code.next"), 1, part.isEqualTo(last)),
                 place);
         pager.getStyleClass().addAll("row", "pager");
         return pager;
     }
 
-    private Button turner(String title, int step, BooleanBinding atEnd) {
+    private Button pageButton(String title, int step, BooleanBinding atEnd) {
         var button = new Button(title);
         button.getStyleClass().add("small");
         button.disableProperty().bind(atEnd);
-        button.setOnAction(event -> turnTo(part.get() + step));
+        button.setOnAction(event -> showPart(part.get() + step));
         return button;
     }
 
-    private void turnTo(int index) {
+    private void showPart(int index) {
         part.set(index);
         String plain = whole().substring(startOf(index), startOf(index + 1));
         String masked = syntax == Syntax.SQL ? Secrets.masked(plain) : plain;

@@ -18,7 +18,7 @@ public final class ContextMenus {
         list.getProperties().put(ContextMenus.class, buttons);
     }
 
-    /** For now: the buttons that are hidden are left out. */
+    /** The menu items for the list's current state. Hidden buttons are left out. */
     public static List<MenuItem> itemsOf(Node list) {
         return list.getProperties().get(ContextMenus.class) instanceof ButtonBase[] buttons
                 ? Stream.of(buttons)
@@ -28,7 +28,7 @@ public final class ContextMenus {
                 : List.of();
     }
 
-    /** Not by visibility, which a detail loses while the row that was just clicked is being read. */
+    /** Visibility alone is not enough: a detail pane is invisible while the row that was just clicked is being read. */
     private static boolean hasItsPlace(Node button) {
         return Stream.iterate(button, Objects::nonNull, Node::getParent)
                 .noneMatch(node -> !node.isManaged() && !node.isVisible());

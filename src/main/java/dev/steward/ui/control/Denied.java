@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Denied {
     private Denied() {}
 
-    /** Call it last: it outranks whatever else would enable the controls. */
+    /** Call it after the controls are bound, because it removes their binding of {@code disable}. */
     public static void because(String reason, Control... controls) {
         for (Control control : reason.isEmpty() ? List.<Control>of() : List.of(controls)) {
             control.disableProperty().unbind();
@@ -44,7 +44,7 @@ public final class Denied {
         }
     }
 
-    /** A disabled control gets no mouse events, so what holds it watches for it. */
+    /** A disabled control gets no mouse events, so its parent shows the tooltip for it. */
     private static EventHandler<MouseEvent> explaining(Supplier<@Nullable Node> drawn, String reason) {
         Tooltip tip = Tips.of(reason);
         return mouse -> {

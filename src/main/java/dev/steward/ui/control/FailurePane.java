@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** What happened and what to do, with the server's own words one click away. */
+/** Shows a failure: the problem, the advice, a button for each choice, and the server's own message on request. */
 public final class FailurePane extends VBox {
     private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
 

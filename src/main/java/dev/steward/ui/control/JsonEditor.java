@@ -37,13 +37,13 @@ public final class JsonEditor extends StackPane {
         area.textProperty().addListener((property, old, current) -> text.set(current));
     }
 
-    /** Takes the keyboard. Undo goes back no further than the present text. */
+    /** Takes the focus, and clears the undo history. */
     public void begin() {
         area.getUndoManager().forgetHistory();
         area.requestFocus();
     }
 
-    /** No token of JSON spans lines, so the changed ones are enough. */
+    /** No JSON token spans lines, so only the changed lines are highlighted again. */
     private void highlight(int from, int to) {
         int first = area.offsetToPosition(from, TwoDimensional.Bias.Forward).getMajor();
         int last = area.offsetToPosition(to, TwoDimensional.Bias.Forward).getMajor();

@@ -6,7 +6,7 @@ import javafx.scene.Node;
 import javafx.scene.control.Labeled;
 import javafx.scene.layout.Pane;
 
-/** Visibility that also gives up the node's place in the layout. */
+/** Shows and hides nodes. A hidden node also gives up its place in the layout. */
 public final class Show {
     private Show() {}
 

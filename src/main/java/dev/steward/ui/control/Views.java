@@ -22,7 +22,7 @@ public final class Views {
         try {
             Parent view = loader.load();
             view.getProperties().put(Views.class, loader.getNamespace());
-            loader.getNamespace().forEach((id, control) -> Sizes.remember(stem + "." + id, control));
+            loader.getNamespace().forEach((id, control) -> SavedSizes.remember(stem + "." + id, control));
             return view;
         } catch (IOException e) {
             throw new UncheckedIOException(e);

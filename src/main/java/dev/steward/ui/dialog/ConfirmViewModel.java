@@ -1,6 +1,6 @@
 package dev.steward.ui.dialog;
 
-/** Asks before something is lost that no plan covers. */
+/** Asks for confirmation of a loss that has no plan, such as discarding an edit. */
 public final class ConfirmViewModel extends DialogModel {
     private final String question;
     private final String consequence;

@@ -3,7 +3,7 @@ package dev.steward.ui.dialog;
 import dev.steward.journal.Note;
 import java.util.List;
 
-/** What a job has to say beyond one line. */
+/** Shows the notes of a job that do not fit into the job bar. */
 public final class ReportViewModel extends DialogModel {
     private final String title;
     private final List<Note> notes;

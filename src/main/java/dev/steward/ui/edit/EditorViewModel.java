@@ -22,38 +22,41 @@ import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
-/** A state as text, checked as the user types. No lock is held meanwhile, and the text outlives a refused plan. */
+/**
+ * Edits a state as text, and checks it as the user types. No lock is held meanwhile, and the text is kept if the plan
+ * is refused.
+ */
 public final class EditorViewModel extends DialogModel {
     private static final int LONGEST = 500_000;
     private static final int LONGEST_LINE = 20_000;
 
-    /** What the text is worth: a mistake, or else the state. */
-    private record Verdict(
+    /** The result of checking a text: its JSON if it parses, and its mistake if it has one. */
+    private record CheckedText(
             String text,
             @Nullable ObjectNode json,
             @Nullable Failure mistake) {}
 
-    private final Reviewer reviewer;
+    private final StateReviews reviews;
     private final String title;
     private final String explanation;
     private final BiFunction<StateEdits, ObjectNode, Plan> planner;
     private final Loadable<String> draft;
-    private final Loadable<Verdict> verdict;
+    private final Loadable<CheckedText> checked;
     private final StringProperty text = new SimpleStringProperty("");
 
     EditorViewModel(
-            Reviewer reviewer,
+            StateReviews reviews,
             String title,
             String explanation,
             Work<String> start,
             BiFunction<StateEdits, ObjectNode, Plan> planner) {
-        this.reviewer = reviewer;
+        this.reviews = reviews;
         this.title = title;
         this.explanation = explanation;
         this.planner = planner;
-        draft = reviewer.context().loadable();
-        verdict = reviewer.context().loadable();
-        text.addListener((property, old, current) -> verdict.update(job -> judge(current)));
+        draft = reviews.context().loadable();
+        checked = reviews.context().loadable();
+        text.addListener((property, old, current) -> checked.update(job -> check(current)));
         draft.valueProperty().addListener((property, old, current) -> text.set(requireNonNullElse(current, "")));
         draft.load(job -> requireEditable(start.run(job)).replaceAll("\\r\\n?", "\n"));
     }
@@ -75,16 +78,16 @@ public final class EditorViewModel extends DialogModel {
     }
 
     public ObservableValue<@Nullable Failure> mistake() {
-        return verdict.valueProperty().map(Verdict::mistake);
+        return checked.valueProperty().map(CheckedText::mistake);
     }
 
     public ObservableValue<Boolean> valid() {
-        return verdict.valueProperty().map(current -> current.mistake() == null).orElse(false);
+        return checked.valueProperty().map(current -> current.mistake() == null).orElse(false);
     }
 
     public ObservableValue<Boolean> wrappable() {
-        return verdict.valueProperty()
-                .map(Verdict::json)
+        return checked.valueProperty()
+                .map(CheckedText::json)
                 .map(json -> !json.has(State.WRAPPER))
                 .orElse(false);
     }
@@ -97,10 +100,10 @@ public final class EditorViewModel extends DialogModel {
         rewrite(json -> json);
     }
 
-    /** Parses anew, because the verdict may be a keystroke behind. */
+    /** Parses anew, because the check may be a keystroke behind. */
     public void review() {
         String typed = text.get();
-        reviewer.review(
+        reviews.review(
                         Messages.of("editor.save"),
                         edits -> planner.apply(edits, StateInput.parse(typed, Messages.of("editor.text"))))
                 .afterSuccess(this::close);
@@ -111,7 +114,7 @@ public final class EditorViewModel extends DialogModel {
         if (!hasUnsavedWork()) {
             close();
         } else {
-            reviewer.context()
+            reviews.context()
                     .dialogs()
                     .open(new ConfirmViewModel(
                             Messages.of("editor.discardYourEdit"),
@@ -127,21 +130,21 @@ public final class EditorViewModel extends DialogModel {
     }
 
     private void rewrite(Function<ObjectNode, JsonNode> change) {
-        verdict.get()
+        checked.get()
                 .filter(current -> current.text().equals(text.get()))
-                .map(Verdict::json)
+                .map(CheckedText::json)
                 .map(change)
                 .map(JsonWriter::readable)
                 .ifPresent(text::set);
     }
 
-    private static Verdict judge(String text) {
+    private static CheckedText check(String text) {
         ObjectNode json = null;
         try {
             json = StateInput.parse(text, Messages.of("editor.text"));
-            return new Verdict(text, StateInput.requireWrapped(json), null);
+            return new CheckedText(text, StateInput.requireWrapped(json), null);
         } catch (Failure mistake) {
-            return new Verdict(text, json, mistake);
+            return new CheckedText(text, json, mistake);
         }
     }
 

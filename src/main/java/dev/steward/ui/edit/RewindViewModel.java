@@ -14,15 +14,15 @@ import javafx.beans.value.ObservableValue;
 
 /** Asks where a stream is to go back to. */
 public final class RewindViewModel extends DialogModel {
-    private final Reviewer reviewer;
+    private final StateReviews reviews;
     private final String stateId;
     private final String stream;
     private final Map<String, List<Bookmark.Field>> fields;
     private final ObjectProperty<String> key = new SimpleObjectProperty<>("");
     private final StringProperty value = new SimpleStringProperty("");
 
-    RewindViewModel(Reviewer reviewer, String stateId, Bookmark bookmark) {
-        this.reviewer = reviewer;
+    RewindViewModel(StateReviews reviews, String stateId, Bookmark bookmark) {
+        this.reviews = reviews;
         this.stateId = stateId;
         stream = bookmark.stream();
         fields = bookmark.fields();
@@ -55,7 +55,7 @@ public final class RewindViewModel extends DialogModel {
     public void review() {
         String chosen = key.get();
         String position = value.get().strip();
-        reviewer.review(
+        reviews.review(
                         Messages.of("rewind.rewindTitle"),
                         edits -> edits.streams().rewind(stateId, stream, chosen, position))
                 .afterSuccess(this::close);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes snapshots of all states, and restores them whole or by ID. */
 public final class SnapshotsViewModel extends DialogModel {
-    private final Reviewer reviewer;
+    private final StateReviews reviews;
     private final ScreenContext context;
     private final Loadable<Snapshots.Listing> listing;
     private final Loadable<List<String>> held;
@@ -33,9 +33,9 @@ public final class SnapshotsViewModel extends DialogModel {
     private final StringProperty filter = new SimpleStringProperty("");
     private final StringProperty name = new SimpleStringProperty("");
 
-    SnapshotsViewModel(Reviewer reviewer) {
-        this.reviewer = reviewer;
-        context = reviewer.context();
+    SnapshotsViewModel(StateReviews reviews) {
+        this.reviews = reviews;
+        context = reviews.context();
         listing = context.loadable();
         held = context.loadable();
         matching = context.loadable();
@@ -126,7 +126,7 @@ public final class SnapshotsViewModel extends DialogModel {
     private void restore(Set<String> chosen) {
         snapshots
                 .selected()
-                .ifPresent(snapshot -> reviewer.review(
+                .ifPresent(snapshot -> reviews.review(
                                 Messages.of("snapshots.restore"), edits -> edits.restore(snapshot, chosen))
                         .afterSuccess(this::close));
     }
@@ -142,6 +142,6 @@ public final class SnapshotsViewModel extends DialogModel {
     }
 
     private Snapshots store() {
-        return reviewer.history().snapshots();
+        return reviews.history().snapshots();
     }
 }

@@ -34,7 +34,7 @@ public final class StateActions {
     private static final String EMPTY_STATE = "{\n  \"singer_state\": {\n    \"bookmarks\": {}\n  }\n}";
 
     private final ScreenContext context;
-    private final Reviewer reviewer;
+    private final StateReviews stateReviews;
     private final Supplier<List<String>> knownIds;
     private final Consumer<String> reveal;
 
@@ -50,7 +50,7 @@ public final class StateActions {
             Runnable changed,
             Consumer<String> reveal) {
         this.context = context;
-        this.reviewer = new Reviewer(context, reviews, history, changed);
+        this.stateReviews = new StateReviews(context, reviews, history, changed);
         this.knownIds = knownIds;
         this.reveal = reveal;
     }
@@ -117,14 +117,14 @@ public final class StateActions {
     public void setFromFile(String id) {
         context.dialogs()
                 .chooseFile(Messages.of("stateActions.replace", id))
-                .ifPresent(file -> reviewer.review(
+                .ifPresent(file -> stateReviews.review(
                         Messages.of("stateActions.replaceTitle"), edits -> edits.set(id, StateInput.read(file))));
     }
 
     public void mergeFile(String id) {
         context.dialogs()
                 .chooseFile(Messages.of("stateActions.mergeInto", id))
-                .ifPresent(file -> reviewer.review(
+                .ifPresent(file -> stateReviews.review(
                         Messages.of("stateActions.merge"), edits -> edits.merge(id, StateInput.read(file))));
     }
 
@@ -153,16 +153,16 @@ public final class StateActions {
     }
 
     public void clear(List<String> ids) {
-        reviewer.review(Messages.of("stateActions.clear"), edits -> edits.clear(Set.copyOf(ids)));
+        stateReviews.review(Messages.of("stateActions.clear"), edits -> edits.clear(Set.copyOf(ids)));
     }
 
     public void reset(String id, List<String> streams) {
-        reviewer.review(
+        stateReviews.review(
                 Messages.of("stateActions.reset"), edits -> edits.streams().reset(id, streams));
     }
 
     public void rewind(String id, Bookmark bookmark) {
-        context.dialogs().open(new RewindViewModel(reviewer, id, bookmark));
+        context.dialogs().open(new RewindViewModel(stateReviews, id, bookmark));
     }
 
     public void mergeStreams(String from, List<String> streams) {
@@ -175,7 +175,7 @@ public final class StateActions {
     }
 
     public void rollBack(StateVersion version) {
-        reviewer.review(Messages.of("stateActions.rollBack"), edits -> edits.rollBack(version));
+        stateReviews.review(Messages.of("stateActions.rollBack"), edits -> edits.rollBack(version));
     }
 
     public void importFile() {
@@ -189,7 +189,7 @@ public final class StateActions {
     }
 
     public void openSnapshots() {
-        context.dialogs().open(new SnapshotsViewModel(reviewer));
+        context.dialogs().open(new SnapshotsViewModel(stateReviews));
     }
 
     private void importFrom(Path source) {
@@ -205,7 +205,7 @@ public final class StateActions {
 
     private void reviewImport(StateImport read) {
         if (!read.needsId()) {
-            reviewer.review(Messages.of("stateActions.import"), edits -> edits.take(read, read.under(null)));
+            stateReviews.review(Messages.of("stateActions.import"), edits -> edits.take(read, read.under(null)));
             return;
         }
         askForId(
@@ -215,8 +215,8 @@ public final class StateActions {
                         Messages.of("stateActions.importAs"),
                         Messages.of("common.review")),
                 read.suggestedId(),
-                (id, done) -> reviewer.review(
-                                Messages.of("stateActions.import"), edits -> edits.take(read, read.under(id)))
+                (id, done) -> stateReviews
+                        .review(Messages.of("stateActions.import"), edits -> edits.take(read, read.under(id)))
                         .afterSuccess(() -> {
                             done.run();
                             reveal.accept(id);
@@ -241,7 +241,8 @@ public final class StateActions {
                         Messages.of("stateActions.targetId"),
                         Messages.of("common.review")),
                 initial,
-                (to, done) -> reviewer.review(verb, edits -> planner.apply(edits, to))
+                (to, done) -> stateReviews
+                        .review(verb, edits -> planner.apply(edits, to))
                         .afterSuccess(() -> {
                             done.run();
                             reveal.accept(to);
@@ -254,7 +255,7 @@ public final class StateActions {
 
     private EditorViewModel openEditor(
             String title, String explanation, Work<String> draft, BiFunction<StateEdits, ObjectNode, Plan> planner) {
-        var editor = new EditorViewModel(reviewer, title, explanation, draft, planner);
+        var editor = new EditorViewModel(stateReviews, title, explanation, draft, planner);
         context.dialogs().open(editor);
         return editor;
     }

@@ -56,7 +56,7 @@ public final class AccountViewModel {
     private final ObjectProperty<@Nullable Failure> mistake = new SimpleObjectProperty<>();
     private final Loadable<List<String>> databases;
 
-    /** Whether a user has been created with the password, which the next one then must not get. */
+    /** Whether a user has been created with this password. The next user must then get a new one. */
     private boolean passwordUsed;
 
     AccountViewModel(ScreenContext context, PlanReviews reviews) {
@@ -79,7 +79,7 @@ public final class AccountViewModel {
     /** Offers the databases in which a CDC tool writes already. */
     void prepare(List<String> likely) {
         if (input(Input.DATABASES).get().isEmpty()) {
-            input(Input.DATABASES).set(Names.spelled(likely));
+            input(Input.DATABASES).set(NameList.joined(likely));
         }
         databases.update(job -> new LiveSchema(context.connection().server().session(job))
                 .databases().stream().map(LiveDatabase::name).toList());
@@ -120,11 +120,11 @@ public final class AccountViewModel {
 
     /** Only for a CDC tool's user. */
     public ObservableValue<ToolForm> toolForm() {
-        return mode.flatMap(chosen -> account.map(made -> made.duty().purpose() == Purpose.INGEST
+        return mode.flatMap(chosen -> account.map(wanted -> wanted.duty().purpose() == Purpose.INGEST
                 ? new ToolForm(
                         context.connection().server().settings(),
-                        made.user().name(),
-                        made.duty().databases().get(0),
+                        wanted.user().name(),
+                        wanted.duty().databases().get(0),
                         chosen)
                 : null));
     }
@@ -141,17 +141,17 @@ public final class AccountViewModel {
 
     public void run() {
         Optional.ofNullable(account.get())
-                .ifPresent(made -> reviews.open(
-                        Messages.of("account.create", made.user()),
+                .ifPresent(wanted -> reviews.open(
+                        Messages.of("account.create", wanted.user()),
                         Messages.of("common.create"),
-                        job -> made.plan(context.connection().server(), job),
+                        job -> wanted.plan(context.connection().server(), job),
                         () -> passwordUsed = true));
     }
 
     public void checkUser() {
         Optional.ofNullable(account.get())
-                .ifPresent(made -> context.dialogs()
-                        .open(new UserCheckViewModel(context, made.user().name(), made.duty())));
+                .ifPresent(wanted -> context.dialogs()
+                        .open(new UserCheckViewModel(context, wanted.user().name(), wanted.duty())));
     }
 
     private void startOver() {
@@ -166,7 +166,7 @@ public final class AccountViewModel {
             account.set(new NewAccount(
                     new AccountPurpose(
                             purpose.get(),
-                            Names.in(input(Input.DATABASES).get()),
+                            NameList.in(input(Input.DATABASES).get()),
                             nested.get(),
                             engines.get(),
                             tables.states(),

@@ -69,7 +69,7 @@ public final class CurrentRowsViewModel extends DialogModel {
         return focus;
     }
 
-    /** Mistakes in the form show in the review, under which it stays open. */
+    /** The review shows any mistake in the form, which stays open beneath it. */
     public void review() {
         String view = name.get();
         String columns = key.get();
@@ -79,7 +79,7 @@ public final class CurrentRowsViewModel extends DialogModel {
                 Messages.of("common.create"),
                 job -> CurrentRows.plan(
                         table.name(),
-                        new CurrentRows.Request(TableName.parse(view), Names.in(columns), where),
+                        new CurrentRows.Request(TableName.parse(view), NameList.in(columns), where),
                         context.connection().server(),
                         job),
                 afterwards);

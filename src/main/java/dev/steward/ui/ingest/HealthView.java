@@ -111,7 +111,7 @@ final class HealthView {
         checkedAt.textProperty().bind(model.checkedAt());
         Watch.forLifeOf(
                 figures,
-                model.figures(),
+                model.metrics(),
                 all -> figures.getChildren()
                         .setAll(all.stream().map(HealthView::tileOf).toList()));
         Show.when(figures, model.health().isNotNull());
@@ -174,15 +174,15 @@ final class HealthView {
         readFinal.setOnAction(event -> model.readFinal());
     }
 
-    private static Node tileOf(Figure figure) {
+    private static Node tileOf(HealthMetric metric) {
         var tile = new VBox(
-                label(figure.caption(), "caption"),
-                label(figure.value(), figure.value().length() > 10 ? "heading" : "headline"),
-                label(figure.remark(), "small-print"));
+                label(metric.caption(), "caption"),
+                label(metric.value(), metric.value().length() > 10 ? "heading" : "headline"),
+                label(metric.remark(), "small-print"));
         tile.getStyleClass().addAll("panel", "tile");
         tile.setPrefWidth(100);
         HBox.setHgrow(tile, Priority.ALWAYS);
-        Tooltip.install(tile, Tips.of(figure.hint()));
+        Tooltip.install(tile, Tips.of(metric.hint()));
         return tile;
     }
 

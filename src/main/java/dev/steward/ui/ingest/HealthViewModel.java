@@ -37,7 +37,7 @@ public final class HealthViewModel {
     private final ScreenContext context;
     private final PlanReviews reviews;
     private final Journal journal;
-    private final Checks checks;
+    private final CdcChecks checks;
     private final ObservableValue<@Nullable CdcRow> row;
     private final ObjectProperty<@Nullable Health> health = new SimpleObjectProperty<>();
     private final Choice<Health.Share> partitions = new Choice<>(Health.Share::id);
@@ -50,7 +50,7 @@ public final class HealthViewModel {
             ScreenContext context,
             PlanReviews reviews,
             Journal journal,
-            Checks checks,
+            CdcChecks checks,
             ObservableValue<@Nullable CdcRow> row) {
         this.context = context;
         this.reviews = reviews;
@@ -111,8 +111,8 @@ public final class HealthViewModel {
                 : Messages.of("health.checked", Times.exact(found.checkedAt())));
     }
 
-    public ObservableValue<List<Figure>> figures() {
-        return health.map(Figure::of).orElse(List.of());
+    public ObservableValue<List<HealthMetric>> metrics() {
+        return health.map(HealthMetric::of).orElse(List.of());
     }
 
     /** A failure has a pane of its own. */

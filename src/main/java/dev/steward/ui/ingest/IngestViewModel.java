@@ -28,7 +28,7 @@ public final class IngestViewModel implements Screen {
         USER
     }
 
-    private final Checks checks;
+    private final CdcChecks checks;
     private final Choice<CdcRow> rows = new Choice<>(CdcRow::name);
     private final StringProperty filter = new SimpleStringProperty("");
     private final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.TABLES);
@@ -36,7 +36,7 @@ public final class IngestViewModel implements Screen {
     private final AccountViewModel account;
 
     public IngestViewModel(ScreenContext context, PlanReviews reviews, Journal journal) {
-        checks = new Checks(context);
+        checks = new CdcChecks(context);
         health = new HealthViewModel(context, reviews, journal, checks, rows.selectedProperty());
         account = new AccountViewModel(context, reviews);
         checks.rows().addListener((property, old, current) -> arrange());
@@ -65,7 +65,7 @@ public final class IngestViewModel implements Screen {
                 .toList();
     }
 
-    public Checks checks() {
+    public CdcChecks checks() {
         return checks;
     }
 
@@ -96,10 +96,10 @@ public final class IngestViewModel implements Screen {
                         : Messages.of(
                                 "ingest.checkingAllReads",
                                 Amounts.count(all.size(), Messages.of("noun.cdcTable")),
-                                Checks.costOf(all)));
+                                CdcChecks.costOf(all)));
     }
 
-    /** Those that the filter leaves. */
+    /** Checks the tables that match the filter. */
     public void checkListed() {
         checks.start(rows.rows().getValue());
     }

@@ -14,7 +14,7 @@ import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
-/** From a table's duplicated keys to the versions of one. Nothing is read before it is wanted. */
+/** A table's duplicated keys, and the versions of the selected key. Nothing is read until the tab is shown. */
 public final class KeysViewModel {
 
     private static final int MOST_KEYS = 200;

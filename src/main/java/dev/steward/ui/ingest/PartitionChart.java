@@ -103,7 +103,7 @@ public final class PartitionChart extends TableView<Health.Share> {
         });
     }
 
-    /** With no width, it takes what is left. */
+    /** A column of width 0 takes the remaining room. */
     private TableColumn<Health.Share, Health.Share> column(String title, double width) {
         var column = new TableColumn<Health.Share, Health.Share>(title);
         column.setSortable(false);

@@ -7,16 +7,17 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 
-/** What an existing user lacks, and the statements that would mend it. */
+/** The grants and settings that an existing user lacks, and the statements that would add them. */
 public final class UserCheckViewModel extends DialogModel {
 
     private final String user;
     private final Loadable<UserCheck> check;
 
-    UserCheckViewModel(ScreenContext context, String user, AccountPurpose duty) {
+    UserCheckViewModel(ScreenContext context, String user, AccountPurpose purpose) {
         this.user = user;
         check = context.loadable();
-        check.load(job -> UserCheck.of(user, duty, context.connection().server().session(job)));
+        check.load(
+                job -> UserCheck.of(user, purpose, context.connection().server().session(job)));
     }
 
     public String title() {

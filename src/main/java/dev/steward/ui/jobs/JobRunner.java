@@ -26,11 +26,11 @@ import javafx.concurrent.Service;
 import javafx.concurrent.Task;
 import org.jspecify.annotations.Nullable;
 
-/** Runs work off the JavaFX thread and hands its end back to that thread. No work starts without a failure handler. */
+/** Runs work in the background, and hands its result or failure to the JavaFX thread. All work needs a failure handler. */
 public final class JobRunner {
     private static final int FINISHED_JOBS_KEPT = 50;
 
-    /** After this long, the user has turned to something else. */
+    /** A job that takes longer is announced when it ends, because the user has probably turned to something else. */
     private static final Duration LONG = Duration.ofSeconds(10);
 
     private final Log log;
@@ -122,7 +122,7 @@ public final class JobRunner {
         execute(() -> log.note(line));
     }
 
-    /** The latest that took long and ended by itself. */
+    /** The latest job that took long and was not cancelled. */
     public ReadOnlyObjectProperty<@Nullable JobItem> lastLongJobProperty() {
         return lastLongJob;
     }

@@ -31,13 +31,13 @@ public final class Loadable<T> {
                 () -> requireNonNull(lastWork), result -> receive(result, null), error -> receive(null, error));
     }
 
-    /** Reads something else: the old value goes at once. */
+    /** Reads a different value. The old value is cleared at once. */
     public void load(Work<T> work) {
         clear();
         update(work);
     }
 
-    /** Reads the same thing anew: the old value stays meanwhile, and goes if the read fails. */
+    /** Reads the same value again. The old value stays until then, and is cleared if the read fails. */
     public void update(Work<T> work) {
         lastWork = work;
         awaited = true;

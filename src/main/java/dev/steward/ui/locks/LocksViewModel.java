@@ -54,7 +54,7 @@ public final class LocksViewModel implements Screen {
         locks.selectedProperty().addListener((property, old, current) -> lookUpClient(old, current));
         all.valueProperty().addListener((property, old, current) -> {
             locks.setRows(current);
-            // Only at first: when the selected lock goes away, another must not slip under the Clear button.
+            // Only on the first read. When the selected lock goes away, Clear must not come to mean another lock.
             if (old == null) {
                 locks.selectSomething();
             }
@@ -82,10 +82,10 @@ public final class LocksViewModel implements Screen {
     /** A table that is missing or may not be read is not asked for every two seconds. */
     public void poll() {
         Failure failure = all.failureProperty().get();
-        boolean hopeless = failure instanceof MissingTables
+        boolean permanent = failure instanceof MissingTables
                 || (failure != null
                         && ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.LOGIN));
-        if (!all.loadingProperty().get() && !hopeless) {
+        if (!all.loadingProperty().get() && !permanent) {
             refresh();
         }
     }
@@ -113,7 +113,7 @@ public final class LocksViewModel implements Screen {
                 client.failureProperty());
     }
 
-    /** Empty unless the selected lock has rivals. */
+    /** Empty unless other locks are held on the same state. */
     public ObservableValue<String> contention() {
         return locks.selectedProperty()
                 .flatMap(selected -> locks.rows().map(rows -> selected.standingAmong(rows)))
@@ -199,7 +199,7 @@ public final class LocksViewModel implements Screen {
         }
     }
 
-    /** An active lock is planned too; the dialog asks for that risk to be accepted. */
+    /** Clearing an active lock is planned too. It is a risk in the plan, which the user must tick. */
     private void review(String verb, Predicate<Lock> chosen) {
         Connection connection = context.connection();
         reviews.open(

@@ -21,10 +21,10 @@ public final class Choice<T> {
     private final ObjectProperty<List<T>> selection = new SimpleObjectProperty<>(List.of());
     private final ObjectProperty<@Nullable T> selected = new SimpleObjectProperty<>();
 
-    private final ObjectProperty<Object> pointings = new SimpleObjectProperty<>(new Object());
+    private final ObjectProperty<Object> revealRequests = new SimpleObjectProperty<>(new Object());
     private int[] indices = {};
 
-    /** Rows, and where among them those that were selected stand. */
+    /** A list of rows, with the indices of the selected rows in it. */
     public record Arrangement<T>(List<T> rows, List<T> selection, List<Integer> places) {}
 
     public Choice(Function<T, ?> key) {
@@ -49,15 +49,15 @@ public final class Choice<T> {
     }
 
     /** Changes whenever the program chooses a row, which must then be brought into view. */
-    public ObservableValue<Object> pointings() {
-        return pointings;
+    public ObservableValue<Object> revealRequests() {
+        return revealRequests;
     }
 
     public void setRows(@Nullable List<T> next) {
         show(arranger().apply(requireNonNullElse(next, List.of())));
     }
 
-    /** What it returns may run on any thread: finding 100,000 selected rows again takes a while. */
+    /** The function that this returns may run in the background, because finding 100,000 selected rows again is slow. */
     public Function<List<T>, Arrangement<T>> arranger() {
         List<T> chosen = selection.get();
         return all -> new Arrangement<>(
@@ -74,7 +74,7 @@ public final class Choice<T> {
 
     public void select(List<T> chosen) {
         selectIndices(indicesOf(chosen, rows.get()));
-        pointings.set(new Object());
+        revealRequests.set(new Object());
     }
 
     public void selectIndices(int[] chosen) {
@@ -90,10 +90,10 @@ public final class Choice<T> {
                 .filter(index -> wanted.test(all.get(index)))
                 .limit(1)
                 .toArray());
-        pointings.set(new Object());
+        revealRequests.set(new Object());
     }
 
-    /** So that the detail beside a list is never blank without need. */
+    /** Selects the first row if none is selected, so that the detail beside the list is not blank. */
     public void selectSomething() {
         if (selection.get().isEmpty()) {
             selectFirst(row -> true);

@@ -4,9 +4,9 @@ import java.time.Instant;
 import javafx.beans.property.SimpleLongProperty;
 import javafx.beans.value.ObservableValue;
 
-/** Tells whatever shows an age that it may have grown. */
+/** Ticks every few seconds, so that relative times such as "5 min ago" are drawn again. */
 public final class Ticker {
-    /** Ages are given in whole minutes, which begin at any second. */
+    /** Shorter than a minute, because an age can reach its next minute at any second. */
     private static final long STEP_SECONDS = 10;
 
     private static final SimpleLongProperty STEPS = new SimpleLongProperty();
@@ -17,7 +17,7 @@ public final class Ticker {
         return STEPS;
     }
 
-    /** On the JavaFX thread, as often as the caller likes. */
+    /** Call it on the JavaFX thread. Frequent calls cost nothing. */
     public static void advanceTo(Instant now) {
         STEPS.set(now.getEpochSecond() / STEP_SECONDS);
     }

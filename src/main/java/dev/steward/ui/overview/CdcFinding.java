@@ -4,8 +4,8 @@ import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.RowCounts;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
+import dev.steward.ui.ingest.CdcChecks;
 import dev.steward.ui.ingest.CdcRow;
-import dev.steward.ui.ingest.Checks;
 import dev.steward.ui.ingest.IngestViewModel;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.overview.Finding.Level;
@@ -25,7 +25,7 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
     private static final int MOST_LINKS = 3;
 
     ObservableValue<Finding> finding() {
-        Checks checks = ingest.checks();
+        CdcChecks checks = ingest.checks();
         return Finding.of(checks.tables(), "", tables -> findingOn(checks.rows().getValue()), checks.rows());
     }
 
@@ -63,7 +63,7 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
                 : Messages.of(
                         "cdcFinding.notCheckedToRead",
                         Amounts.count(open.size(), Messages.of("noun.table")),
-                        Checks.costOf(open));
+                        CdcChecks.costOf(open));
         if (duplicated.isEmpty()) {
             return open.isEmpty()
                     ? new Finding(

@@ -22,14 +22,17 @@ public record Finding(String headline, String explanation, Level level, List<Lin
         ATTENTION
     }
 
-    /** Leads to the place that mends what was found. */
+    /** Leads to the screen where the finding can be dealt with. */
     public record Link(String title, Runnable action) {}
 
     Finding(String headline, String explanation, Level level, Link... links) {
         this(headline, explanation, level, List.of(links));
     }
 
-    /** Follows a reading through its loading and failed states, and whatever else the summary draws on. */
+    /**
+     * The finding for a value that may be loading or have failed. It is worked out again when one of {@code others}
+     * changes.
+     */
     static <T> ObservableValue<Finding> of(
             Loadable<T> source, String whenIdle, Function<T, Finding> summary, Observable... others) {
         return Bindings.createObjectBinding(

@@ -112,7 +112,8 @@ final class OverviewView {
         var filler = new Region();
         VBox.setVgrow(filler, Priority.ALWAYS);
         var links = new FlowPane(16, 4);
-        // By their titles, or each reading of the locks would take the keyboard from a link.
+        // The links are rebuilt only when their titles change, or each reading of the locks would take the focus from
+        // them.
         Watch.forLifeOf(
                 links,
                 finding.map(current ->

@@ -19,7 +19,7 @@ import dev.steward.ui.overview.Finding.Level;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
-import dev.steward.ui.state.Catalogue;
+import dev.steward.ui.state.StateListing;
 import dev.steward.ui.state.StateRow;
 import dev.steward.ui.state.StateViewModel;
 import java.util.ArrayList;
@@ -124,7 +124,7 @@ public final class OverviewViewModel implements Screen {
     public ObservableValue<Finding> onState() {
         ObservableValue<Finding> meanwhile = Finding.of(state.list().reading(), "", read -> Finding.LOADING);
         return meanwhile.flatMap(
-                unread -> state.list().catalogue().map(this::findingOn).orElse(unread));
+                unread -> state.list().listing().map(this::findingOn).orElse(unread));
     }
 
     public ObservableValue<Finding> onBackups() {
@@ -159,7 +159,7 @@ public final class OverviewViewModel implements Screen {
                                                 .showFailure(Messages.of("overview.tableWasNotDropped"), failure))));
     }
 
-    private Finding findingOn(Catalogue all) {
+    private Finding findingOn(StateListing all) {
         long stalled = all.count(StateFlag.STALLED);
         String quiet = stalled == 0
                 ? ""
@@ -172,8 +172,8 @@ public final class OverviewViewModel implements Screen {
         if (stalled > 0) {
             links.add(linkTo(Messages.of("overview.showStalled"), Set.of(StateFlag.STALLED)));
         }
-        if (!all.harmed().isEmpty()) {
-            StateRow first = all.harmed().get(0);
+        if (!all.needRepair().isEmpty()) {
+            StateRow first = all.needRepair().get(0);
             links.add(
                     0,
                     linkTo(
@@ -182,12 +182,14 @@ public final class OverviewViewModel implements Screen {
                                     .filter(StateFlag::isHarmful)
                                     .collect(toSet())));
             return new Finding(
-                    Messages.of("overview.toRepair", Amounts.count(all.harmed().size(), Messages.of("noun.state"))),
                     Messages.of(
-                            "overview.isFlagged",
-                            first.stateId(),
-                            first.flags().get(0).word(),
-                            quiet),
+                            "overview.toRepair", Amounts.count(all.needRepair().size(), Messages.of("noun.state"))),
+                    Messages.of(
+                                    "overview.isFlagged",
+                                    first.stateId(),
+                                    first.flags().get(0).word(),
+                                    quiet)
+                            .strip(),
                     Level.ATTENTION,
                     links);
         }

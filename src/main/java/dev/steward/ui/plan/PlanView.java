@@ -103,7 +103,7 @@ final class PlanView {
                 reviewing.flatMap(open -> model.notes().map(all -> open ? all : null)),
                 note -> Callout.of(note, model.offers()));
         Show.when(notesScroll, notes.visibleProperty());
-        // However many there are, the changes and the buttons keep some room.
+        // The notes scroll, so that the changes and the buttons always have room.
         notesScroll
                 .prefViewportHeightProperty()
                 .bind(Bindings.min(
@@ -158,7 +158,7 @@ final class PlanView {
         Show.when(apply, offered);
         apply.disableProperty().bind(model.applicable().not());
         apply.setOnAction(event -> {
-            // This button goes away, and would take the keyboard with it.
+            // This button is about to be hidden, and the focus would be lost with it.
             dismiss.requestFocus();
             model.apply();
         });

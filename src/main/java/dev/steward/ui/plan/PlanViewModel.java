@@ -124,7 +124,10 @@ public final class PlanViewModel extends DialogModel {
         return notes;
     }
 
-    /** Runs when the dialog closes, if its plan was applied. A form beneath it stays open otherwise, and nothing typed is lost. */
+    /**
+     * Runs the action when the dialog closes after its plan was applied. A form closes itself this way, so it keeps
+     * its input after a refusal.
+     */
     public void afterSuccess(Runnable action) {
         closedProperty().addListener((property, old, closed) -> {
             if (phase.get() == Phase.DONE) {
@@ -179,7 +182,7 @@ public final class PlanViewModel extends DialogModel {
                 .strip());
     }
 
-    /** Then the server goes on, and how it ends is not known yet. */
+    /** Whether the plan only started work on the server, whose result is not known yet. */
     public boolean hasOnlyStarted() {
         return Optional.ofNullable(entry.get())
                 .filter(done -> done.status() == JournalEntry.Status.STARTED)
@@ -194,7 +197,7 @@ public final class PlanViewModel extends DialogModel {
         return riskAccepted;
     }
 
-    /** What must be typed first; usually nothing. */
+    /** What the user must type before the plan can be applied. Empty except on production. */
     public StringExpression confirmation() {
         return confirmation;
     }

@@ -62,7 +62,7 @@ public final class AsideViewModel extends DialogModel {
         review(Messages.of("aside.purgeTitle"), AsidePlans::purge);
     }
 
-    /** What would be lost or exposed is a risk in the plan, which the user must accept on its own. */
+    /** What would be lost or exposed is a risk in the plan, which the user must tick. */
     private void review(String verb, BiFunction<AsidePlans, List<AsideTable>, Plan> planner) {
         List<AsideTable> chosen = tables.selection().getValue();
         reviews.open(

@@ -60,7 +60,7 @@ public final class OptionForm {
     /** Each option that would change this restore. Choosing it sets the option's control, and plans again. */
     RemedyOffers offers(Runnable planAgain) {
         RestoreOptions current = current();
-        boolean bringsRows = rows.displaceLiveRows().getValue();
+        boolean bringsRows = rows.bringsRows().getValue();
         return new RemedyOffers(choice -> current.with(choice.action())
                 .filter(next -> !next.equals(current))
                 .filter(next ->

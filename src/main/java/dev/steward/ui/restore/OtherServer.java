@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** Connects to a second server, for one restore. The window stays with its own. */
+/** Connects to a second server for one restore. The window keeps its own connection. */
 record OtherServer(RestoreWizard wizard, Backup backup, BiConsumer<RestoreWizard, Map<ObjectId, Presence>> arrived)
         implements Connector {
     @Override

@@ -98,10 +98,10 @@ final class RestoreView {
         pickDiffering.selectedProperty().bindBidirectional(model.tree().onlyDifferingProperty());
         pickTable.follow(model.tree());
         pickTable.scrollTo(pickTable.getSelectionModel().getSelectedIndex() - 3);
-        tracing.follow(model.surroundings());
+        tracing.follow(model.dependencies());
         Watch.forLifeOf(
                 picture,
-                model.surroundings().valueProperty().map(this::pictureOf).orElse(List.of()),
+                model.dependencies().valueProperty().map(this::pictureOf).orElse(List.of()),
                 picture.getChildren()::setAll);
         Show.text(withNeeds, model.offer());
         withNeeds.selectedProperty().bindBidirectional(model.withNeedsProperty());
@@ -120,14 +120,14 @@ final class RestoreView {
         review.disableProperty().bind(model.mayReview().map(may -> !may));
         review.setOnAction(event -> model.review());
         Denied.because(model.denial(Feature.RESTORE), review);
-        // While there is something to decide, this is the way on.
+        // While the target page has something to decide, this button is the main one.
         Watch.forLifeOf(
                 next,
                 review.disableProperty().and(pick.visibleProperty()),
                 leadsOn -> next.getStyleClass().setAll(leadsOn ? List.of("button", "accent") : List.of("button")));
     }
 
-    private List<Node> pictureOf(RestoreViewModel.Surroundings around) {
+    private List<Node> pictureOf(RestoreViewModel.Dependencies around) {
         return List.of(
                 layer(Messages.of("restore.itNeeds"), around.needs(), Messages.of("restore.nothingElse")),
                 new FontIcon(Feather.ARROW_DOWN),

@@ -34,7 +34,10 @@ import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
 
-/** The wizard's first two steps: what to restore, and where to. The plan's dialog is the other three. */
+/**
+ * The wizard's first two steps: what to restore, and where to. The plan's dialog does the review, the run and the
+ * result.
+ */
 public final class RestoreViewModel extends DialogModel {
     public enum Page {
         PICK,
@@ -42,7 +45,7 @@ public final class RestoreViewModel extends DialogModel {
     }
 
     /** An object, between what it needs and what depends on it. */
-    public record Surroundings(List<ObjectId> needs, ObjectId object, List<ObjectId> dependents) {}
+    public record Dependencies(List<ObjectId> needs, ObjectId object, List<ObjectId> dependents) {}
 
     private final RestoreWizard wizard;
     private final ScreenContext context;
@@ -56,7 +59,7 @@ public final class RestoreViewModel extends DialogModel {
     private final ObjectProperty<Page> page = new SimpleObjectProperty<>(Page.PICK);
 
     private final Loadable<SortedSet<ObjectId>> lacking;
-    private final Loadable<Surroundings> surroundings;
+    private final Loadable<Dependencies> dependencies;
     private final TargetViewModel target;
 
     /** Only for the Backups screens, until they are handed a {@link RestoreWizard}. */
@@ -105,7 +108,7 @@ public final class RestoreViewModel extends DialogModel {
         this.afterwards = afterwards;
         graph = new DependencyGraph(backup);
         lacking = context.loadable();
-        surroundings = context.loadable();
+        dependencies = context.loadable();
         target = new TargetViewModel(context, wizard.scratch(), backup, items, presence, tree.tickedProperty());
         tree.tickedProperty()
                 .addListener((property, old, ticked) -> lacking.update(job -> graph.lackingToWork(
@@ -118,9 +121,9 @@ public final class RestoreViewModel extends DialogModel {
                 .map(row -> row.isObject() && !row.branch() ? row.id() : null)
                 .addListener((property, old, id) -> {
                     if (id == null) {
-                        surroundings.clear();
+                        dependencies.clear();
                     } else {
-                        surroundings.load(job -> new Surroundings(
+                        dependencies.load(job -> new Dependencies(
                                 List.copyOf(graph.needs(id)), id, List.copyOf(graph.dependents(id, job))));
                     }
                 });
@@ -165,15 +168,15 @@ public final class RestoreViewModel extends DialogModel {
         return tree;
     }
 
-    public Loadable<Surroundings> surroundings() {
-        return surroundings;
+    public Loadable<Dependencies> dependencies() {
+        return dependencies;
     }
 
     public boolean isMissing(ObjectId id) {
         return presence.get(id) == Presence.MISSING;
     }
 
-    /** Empty while nothing is lacking. */
+    /** The offer to restore the missing dependencies too. Empty if none is missing. */
     public ObservableValue<String> offer() {
         return lacking.valueProperty()
                 .map(all -> all.isEmpty()
@@ -195,7 +198,7 @@ public final class RestoreViewModel extends DialogModel {
         return target;
     }
 
-    /** What is only missing needs no decision, and goes straight to the review. */
+    /** Objects that are only missing from the server need no decision, so the user can skip the target page. */
     public ObservableValue<Boolean> mayReview() {
         return page.flatMap(current -> tree.tickedProperty()
                 .flatMap(ticked -> target.needsDecision()

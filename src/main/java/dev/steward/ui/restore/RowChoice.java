@@ -21,7 +21,7 @@ import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
 
-/** What is to become of the backup's rows of the ticked tables. */
+/** What the restore does with the rows that the backup has of the ticked tables. */
 public final class RowChoice {
     public enum Mode {
         RESTORE,
@@ -86,8 +86,8 @@ public final class RowChoice {
         return tables.map(all -> !all.isEmpty());
     }
 
-    /** Then there is nothing to decide about the rows of a live table. */
-    public ObservableValue<Boolean> displaceLiveRows() {
+    /** Whether the restore brings rows, which then take the place of the live rows. */
+    public ObservableValue<Boolean> bringsRows() {
         return mode.flatMap(current -> anyInBackup().map(any -> any && current != Mode.LEAVE));
     }
 
@@ -99,7 +99,7 @@ public final class RowChoice {
                                 all.stream().mapToLong(BackupItem::bytes).sum()));
     }
 
-    /** Of the one ticked table, if it has several. */
+    /** The partitions to choose from. Empty unless exactly one table is ticked, and it has several. */
     public ObservableValue<List<SavedPartition>> partitions() {
         return partitions
                 .valueProperty()
@@ -107,7 +107,7 @@ public final class RowChoice {
                 .orElse(List.of());
     }
 
-    /** None for all. */
+    /** The chosen partitions. Empty means all. */
     public ObjectProperty<List<SavedPartition>> chosenProperty() {
         return chosen;
     }

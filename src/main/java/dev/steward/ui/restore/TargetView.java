@@ -109,7 +109,7 @@ final class TargetView {
     private ComboBox<String> cluster;
 
     @FXML
-    private VBox blanks;
+    private VBox credentials;
 
     TargetView(TargetViewModel model) {
         this.model = model;
@@ -150,9 +150,10 @@ final class TargetView {
         Show.when(definerField, model.anyHasDefiner());
         definer.textProperty().bindBidirectional(model.definerProperty());
         Watch.forLifeOf(
-                blanks,
-                model.blanks(),
-                all -> blanks.getChildren()
+                credentials,
+                model.credentials(),
+                all -> credentials
+                        .getChildren()
                         .setAll(all.stream().map(TargetView::fieldFor).toList()));
     }
 
@@ -166,11 +167,11 @@ final class TargetView {
             case CLUSTER -> cluster;
             case DEFINER -> definer;
             case CREDENTIALS ->
-                blanks.lookupAll(".password-field").stream()
+                credentials.lookupAll(".password-field").stream()
                         .filter(field -> field instanceof PasswordField password
                                 && password.getText().isEmpty())
                         .findFirst()
-                        .orElse(blanks);
+                        .orElse(credentials);
         };
     }
 
@@ -210,7 +211,7 @@ final class TargetView {
                 .bind(rows.modeProperty().isEqualTo(RowChoice.Mode.APPEND).and(rowPanel.visibleProperty()));
         liveRowsCaption
                 .textProperty()
-                .bind(rows.displaceLiveRows()
+                .bind(rows.bringsRows()
                         .map(some -> some ? Messages.of("target.itsRowsIfBackup") : Messages.of("target.itsRows")));
         Show.when(partitions, rows.partitions().map(all -> !all.isEmpty()));
         partitions.setConverter(new StringConverter<>() {
@@ -239,12 +240,12 @@ final class TargetView {
                                 : Amounts.count(chosen.size(), Messages.of("noun.partition"))));
     }
 
-    private static Node fieldFor(TargetViewModel.Blank blank) {
+    private static Node fieldFor(TargetViewModel.MissingCredential credential) {
         var input = new PasswordField();
-        input.textProperty().bindBidirectional(blank.value());
-        input.setAccessibleText(Messages.of("target.credentialOf", blank.object()));
+        input.textProperty().bindBidirectional(credential.value());
+        input.setAccessibleText(Messages.of("target.credentialOf", credential.object()));
         var field = new Field();
-        field.setCaption(Messages.of("target.backupLacksCredentialOf", blank.object(), blank.context()));
+        field.setCaption(Messages.of("target.backupLacksCredentialOf", credential.object(), credential.context()));
         field.getChildren().add(input);
         return field;
     }

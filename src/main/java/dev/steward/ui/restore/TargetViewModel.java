@@ -40,7 +40,7 @@ import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
 
-/** Under which names the ticked objects come back, and what is to happen to those that are in the way. */
+/** The wizard's target page: the names to restore under, and what happens to objects that already exist. */
 public final class TargetViewModel {
     public enum Naming {
         SAME,
@@ -57,7 +57,7 @@ public final class TargetViewModel {
     }
 
     /** A credential that the backup lacks. */
-    public record Blank(ObjectId object, String context, StringProperty value) {}
+    public record MissingCredential(ObjectId object, String context, StringProperty value) {}
 
     public static final String AS_THEY_ARE = Messages.of("target.asInBackup");
     public static final String THIS_SERVER = Messages.of("common.thisServerOnly");
@@ -77,7 +77,7 @@ public final class TargetViewModel {
     private final OptionForm options;
     private final Loadable<List<Definition>> definitions;
     private final Loadable<List<String>> clusters;
-    private final Loadable<List<Blank>> blanks;
+    private final Loadable<List<MissingCredential>> credentials;
     private boolean credentialsAsked;
 
     TargetViewModel(
@@ -93,16 +93,16 @@ public final class TargetViewModel {
         rows = new RowChoice(context, scratch, backup, items, ticked);
         options = new OptionForm(rows);
         clusters = context.loadable();
-        blanks = context.loadable();
+        credentials = context.loadable();
         definitions = context.loadable();
         clusters.load(job -> new LiveSchema(context.connection().server().session(job)).clusters());
         ticked.addListener((property, old, chosen) -> {
             naming.set(Naming.SAME);
             definitions.update(job -> chosen.stream().map(backup::definitionOf).toList());
-            blanks.update(
-                    job -> chosen.stream().sorted().flatMap(this::blanksOf).toList());
+            credentials.update(
+                    job -> chosen.stream().sorted().flatMap(this::credentialsOf).toList());
         });
-        blanks.valueProperty().addListener((property, old, current) -> {
+        credentials.valueProperty().addListener((property, old, current) -> {
             if (credentialsAsked) {
                 credentialsAsked = false;
                 focus.send(Input.CREDENTIALS);
@@ -166,20 +166,21 @@ public final class TargetViewModel {
         return definer;
     }
 
-    public ObservableValue<List<Blank>> blanks() {
-        return blanks.valueProperty().orElse(List.of());
+    public ObservableValue<List<MissingCredential>> credentials() {
+        return credentials.valueProperty().orElse(List.of());
     }
 
     ObservableValue<Boolean> needsDecision() {
-        return blanks().flatMap(open -> ticked.map(chosen -> !open.isEmpty()
-                || chosen.stream()
-                        .filter(ObjectId::isTable)
-                        .flatMap(id -> backup.savedRowsOf(id.table()).stream())
-                        .anyMatch(saved -> !saved.pending().isEmpty())
-                || chosen.stream().noneMatch(id -> presence.get(id) == Presence.MISSING)
-                || chosen.stream()
-                        .anyMatch(
-                                id -> presence.get(id) != Presence.MISSING && presence.get(id) != Presence.IDENTICAL)));
+        return credentials()
+                .flatMap(open -> ticked.map(chosen -> !open.isEmpty()
+                        || chosen.stream()
+                                .filter(ObjectId::isTable)
+                                .flatMap(id -> backup.savedRowsOf(id.table()).stream())
+                                .anyMatch(saved -> !saved.pending().isEmpty())
+                        || chosen.stream().noneMatch(id -> presence.get(id) == Presence.MISSING)
+                        || chosen.stream()
+                                .anyMatch(id -> presence.get(id) != Presence.MISSING
+                                        && presence.get(id) != Presence.IDENTICAL)));
     }
 
     /** The choices that need a value. Each leads to its field. */
@@ -212,10 +213,11 @@ public final class TargetViewModel {
                 ? null
                 : TableEngine.Family.valueOf(engines.get().toUpperCase(Locale.ROOT));
         String where = cluster.get().equals(THIS_SERVER) ? "" : cluster.get();
-        Map<ObjectId, List<Secret>> secrets = blanks().getValue().stream()
-                .filter(blank -> !blank.value().get().isEmpty())
+        Map<ObjectId, List<Secret>> secrets = credentials().getValue().stream()
+                .filter(credential -> !credential.value().get().isEmpty())
                 .collect(groupingBy(
-                        Blank::object, mapping(blank -> new Secret(blank.value().get()), Collectors.toList())));
+                        MissingCredential::object,
+                        mapping(credential -> new Secret(credential.value().get()), Collectors.toList())));
         return () -> new RestoreRequest(
                 backup, chosen, renaming(how, tables, name), given, family, where, secrets, partitions, Set.of(), user);
     }
@@ -233,21 +235,22 @@ public final class TargetViewModel {
 
     /** An object that is not ticked, but comes along because it is needed, has no fields yet. */
     private void askForCredentials(ObjectId id) {
-        List<Blank> shown = blanks().getValue();
-        if (shown.stream().anyMatch(blank -> blank.object().equals(id))) {
+        List<MissingCredential> shown = credentials().getValue();
+        if (shown.stream().anyMatch(credential -> credential.object().equals(id))) {
             focus.send(Input.CREDENTIALS);
         } else {
             credentialsAsked = true;
-            blanks.update(job -> Stream.concat(shown.stream(), blanksOf(id)).toList());
+            credentials.update(
+                    job -> Stream.concat(shown.stream(), credentialsOf(id)).toList());
         }
     }
 
-    private Stream<Blank> blanksOf(ObjectId id) {
+    private Stream<MissingCredential> credentialsOf(ObjectId id) {
         return HiddenSecrets.in(backup.definitionOf(id)).stream()
-                .map(words -> new Blank(id, words, new SimpleStringProperty("")));
+                .map(words -> new MissingCredential(id, words, new SimpleStringProperty("")));
     }
 
-    /** By the text alone: at worst a choice is shown that has no effect. */
+    /** A plain text search is enough: a false match only shows an option that has no effect. */
     private ObservableValue<Boolean> anyHas(String words) {
         return definitions
                 .valueProperty()

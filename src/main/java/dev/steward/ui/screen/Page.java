@@ -2,7 +2,7 @@ package dev.steward.ui.screen;
 
 import dev.steward.ui.model.Messages;
 
-/** The places in the navigation. */
+/** The pages in the navigation. */
 public enum Page {
     OVERVIEW,
     STATE,

@@ -5,7 +5,7 @@ import java.util.List;
 
 /** The view model of a page. */
 public interface Screen {
-    /** Reads again. Called whenever the page comes into view, and on request. */
+    /** Reads the page's data again. Called whenever the page comes into view, and when the user asks. */
     void refresh();
 
     /** Whether locks must be kept up to the second while the page can be seen. */
@@ -18,7 +18,10 @@ public interface Screen {
         return List.of();
     }
 
-    /** Called on the JavaFX thread, for work that runs off it. */
+    /**
+     * What the search can find on this page. Called on the JavaFX thread; the work that it returns runs in the
+     * background.
+     */
     default Work<List<Match>> findable() {
         return job -> List.of();
     }

@@ -34,7 +34,10 @@ public record ScreenContext(
         return new Loadable<>(jobs);
     }
 
-    /** Whether the user has asked that nothing be changed, here or elsewhere. */
+    /**
+     * Whether the user asked for read-only access. That also rules out changes to local files, such as deleting a
+     * backup.
+     */
     public boolean isReadOnly() {
         return connection.server().access() == Server.Access.READ_ONLY;
     }

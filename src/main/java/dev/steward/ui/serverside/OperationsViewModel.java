@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 
-/** What the server is backing up or restoring by itself, and what it has. */
+/** The backups and restores that the server is running or has run. */
 public final class OperationsViewModel extends DialogModel {
     private static final Set<Action> TTL_CHOICES = Set.of(Action.WITHOUT_TTL, Action.DROP_EXPIRED);
 
@@ -76,7 +76,7 @@ public final class OperationsViewModel extends DialogModel {
         return context.clock();
     }
 
-    /** An idle server is left alone. */
+    /** Reads again only while an operation is running. */
     public void poll() {
         if (!all.loadingProperty().get() && rows.rows().getValue().stream().anyMatch(Row::isRunning)) {
             refresh();

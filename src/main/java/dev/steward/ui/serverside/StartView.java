@@ -53,8 +53,7 @@ final class StartView {
 
     @FXML
     void initialize() {
-        title.setText(
-                model.isRestore() ? Messages.of("start.haveServerRestore") : Messages.of("start.haveServerBackUp"));
+        title.setText(model.isRestore() ? Messages.of("start.restoreOnServer") : Messages.of("start.backUpOnServer"));
         whatField.setCaption(
                 model.isRestore() ? Messages.of("start.oneTableOrOne") : Messages.of("start.databasesAndTablesAll"));
         for (StartViewModel.Field field : StartViewModel.Field.values()) {

@@ -83,7 +83,7 @@ public final class StartViewModel extends DialogModel {
         return field(Field.PLACE).map(place -> place.strip().regionMatches(true, 0, "S3", 0, 2));
     }
 
-    /** Mistakes in the form show in the review, under which it stays open. */
+    /** The review shows any mistake in the form, which stays open beneath it. */
     public void review() {
         var typed = new EnumMap<Field, String>(Field.class);
         fields.forEach((field, text) -> typed.put(field, text.get().strip()));
@@ -110,7 +110,7 @@ public final class StartViewModel extends DialogModel {
                 .on(Action.ON_CLUSTER, () -> focus.send(Field.CLUSTER));
     }
 
-    /** What a backup would lack, or a copy would expose, is a risk in the plan, which the user must accept on its own. */
+    /** What a backup would lack, or a copy would expose, is a risk in the plan, which the user must tick. */
     private Plan plan(Function<Field, String> typed, boolean replacing, Job job) {
         Function<Field, Location> location = field -> Location.parse(typed.apply(field))
                 .withKeys(typed.apply(Field.ACCESS_KEY), new Secret(typed.apply(Field.SECRET_KEY)));

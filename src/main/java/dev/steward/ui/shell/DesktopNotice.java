@@ -9,7 +9,7 @@ import java.util.List;
 final class DesktopNotice {
     private DesktopNotice() {}
 
-    /** Only the title and a word: a lock screen may show it. */
+    /** Shows only the job's title and outcome, because a lock screen may display the notification. */
     static void show(JobItem ended) {
         String heading = ended.statusProperty().get() == JobItem.Status.DONE
                 ? Messages.of("desktopNotice.stewardDone")
@@ -32,7 +32,7 @@ final class DesktopNotice {
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .start();
         } catch (IOException absent) {
-            // The job bar says the same.
+            // This desktop has no such program. The job bar still shows the outcome.
         }
     }
 }

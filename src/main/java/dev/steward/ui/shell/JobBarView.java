@@ -27,11 +27,11 @@ final class JobBarView {
 
     @FXML
     void initialize() {
-        var foremost = new JobLine();
-        foremost.jobProperty().bind(model.foremost());
-        foremost.setMinWidth(0);
-        HBox.setHgrow(foremost, Priority.ALWAYS);
-        bar.getChildren().add(0, foremost);
+        var shownJob = new JobLine();
+        shownJob.jobProperty().bind(model.shownJob());
+        shownJob.setMinWidth(0);
+        HBox.setHgrow(shownJob, Priority.ALWAYS);
+        bar.getChildren().add(0, shownJob);
 
         jobsToggle.textProperty().bind(model.tally());
         jobsToggle.selectedProperty().bindBidirectional(model.listOpenProperty());

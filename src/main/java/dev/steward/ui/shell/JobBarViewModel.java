@@ -14,16 +14,16 @@ import javafx.beans.value.ObservableValue;
 import javafx.collections.ObservableList;
 import org.jspecify.annotations.Nullable;
 
-/** The job that matters most now, and the list of all. */
+/** The job that the bar shows, and the list of all jobs. */
 public final class JobBarViewModel {
     private final JobRunner jobs;
     private final BooleanProperty listOpen = new SimpleBooleanProperty();
-    private final ObjectBinding<@Nullable JobItem> foremost;
+    private final ObjectBinding<@Nullable JobItem> shownJob;
     private final StringBinding tally;
 
     public JobBarViewModel(JobRunner jobs) {
         this.jobs = jobs;
-        foremost = Bindings.createObjectBinding(
+        shownJob = Bindings.createObjectBinding(
                 () -> Stream.concat(jobs.running().stream(), jobs.listed().stream())
                         .findFirst()
                         .orElse(null),
@@ -38,8 +38,8 @@ public final class JobBarViewModel {
     }
 
     /** The newest running job, or else the newest. */
-    public ObservableValue<@Nullable JobItem> foremost() {
-        return foremost;
+    public ObservableValue<@Nullable JobItem> shownJob() {
+        return shownJob;
     }
 
     public ObservableValue<String> tally() {

@@ -53,7 +53,7 @@ public final class MainMenu extends MenuBar {
         var item = new MenuItem(action.title());
         item.setMnemonicParsing(false);
         item.setAccelerator(action.keys().isEmpty() ? null : KeyCombination.valueOf(action.keys()));
-        // Under a dialog the bar is disabled, which its shortcuts would not mind.
+        // The bar is disabled under a dialog, but its shortcuts would still fire.
         item.disableProperty().bind(disabledProperty());
         item.setOnAction(event -> action.action().run());
         Denied.because(action.denial(), item);

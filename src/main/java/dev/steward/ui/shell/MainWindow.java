@@ -5,7 +5,7 @@ import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
 import dev.steward.failure.FileFailure;
 import dev.steward.ui.connect.ConnectContext;
-import dev.steward.ui.control.Sizes;
+import dev.steward.ui.control.SavedSizes;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.dialog.ConfirmViewModel;
@@ -46,44 +46,44 @@ public final class MainWindow {
     private final Workbench workbench;
     private final JobRunner jobs;
     private final ObjectNode layout;
-    private final Sheets sheets;
+    private final DialogStack dialogs;
     private final ShellViewModel model;
-    private @Nullable DialogModel lastResort;
+    private @Nullable DialogModel bugDialog;
 
     public MainWindow(Stage stage, Workbench workbench, Server.Access access, FileChoosers choosers) {
         this.stage = stage;
         this.workbench = workbench;
         jobs = new JobRunner(workbench.log(), workbench.clock());
-        // Not in a job: the first frame needs it.
+        // Read on this thread, because the first frame needs the layout.
         layout = workbench.layout().read();
-        sheets = new Sheets(choosers);
-        var connecting = new ConnectContext(jobs, sheets, workbench.profiles(), workbench.connections(), access);
+        dialogs = new DialogStack(choosers);
+        var connecting = new ConnectContext(jobs, dialogs, workbench.profiles(), workbench.connections(), access);
         model = new ShellViewModel(
                 connecting,
                 workbench.sandbox(),
                 workbench.clock(),
-                shell -> new Menus(shell, workbench.log(), workbench.journal().folder(), jobs, sheets),
+                shell -> new Menus(shell, workbench.log(), workbench.journal().folder(), jobs, dialogs),
                 (shell, connection) -> new Workspace(workbench, connecting, connection, shell));
     }
 
     /** With no destination, it stays on the welcome page. */
     public void show(@Nullable Destination destination) {
         var notice = new NotificationPane(Views.of(model));
-        var root = new BorderPane(sheets.over(notice));
+        var root = new BorderPane(dialogs.over(notice));
         root.setBottom(Views.of(model.jobBar()));
         root.getStyleClass().add("shell");
 
-        Dimension2D size = Frame.sizeIn(layout);
+        Dimension2D size = WindowBounds.sizeIn(layout);
         var scene = new Scene(new StackPane(root), size.getWidth(), size.getHeight());
         model.darkProperty().set(layout.path("dark").asBoolean());
         model.darkProperty().addListener((property, old, dark) -> layout.put("dark", dark));
         Theme.install(scene, model.darkProperty());
-        Sizes.keepIn(layout.path("sizes") instanceof ObjectNode sizes ? sizes : layout.putObject("sizes"), scene);
+        SavedSizes.keepIn(layout.path("sizes") instanceof ObjectNode sizes ? sizes : layout.putObject("sizes"), scene);
         rememberConnections();
-        new TableMenus(jobs, sheets).install(scene);
+        new TableMenus(jobs, dialogs).install(scene);
         announceLongJobs(notice);
         acceptDrops(scene);
-        sheets.leaveOnEscape(scene);
+        dialogs.leaveOnEscape(scene);
 
         stage.setScene(scene);
 
@@ -96,8 +96,8 @@ public final class MainWindow {
         stage.setOnCloseRequest(request -> {
             request.consume();
             Runnable close = () -> model.requestClose(stage::hide);
-            if (sheets.holdUnsavedWork()) {
-                sheets.open(new ConfirmViewModel(
+            if (dialogs.holdUnsavedWork()) {
+                dialogs.open(new ConfirmViewModel(
                         Messages.of("mainWindow.quitAndDiscardYour"),
                         Messages.of("mainWindow.itHasNotBeen"),
                         Messages.of("common.discard"),
@@ -110,21 +110,24 @@ public final class MainWindow {
         if (destination != null) {
             model.welcome().connectTo(destination);
         }
-        Frame.show(stage, layout);
+        WindowBounds.show(stage, layout);
         WarmUp.start(scene);
     }
 
-    /** The last resort, for an exception that nothing has caught. One that repeats with each frame is shown once. */
+    /**
+     * Shows an exception that nothing has caught. Only one such dialog is open at a time, because the exception may
+     * repeat with each frame.
+     */
     public void showBug(Throwable thrown) {
-        if (lastResort == null || lastResort.closedProperty().get()) {
+        if (bugDialog == null || bugDialog.closedProperty().get()) {
             Failure bug = Failure.from(thrown);
             jobs.logBug(bug);
-            lastResort = new FailureViewModel(
+            bugDialog = new FailureViewModel(
                     Messages.of("mainWindow.somethingWentWrong"),
                     bug,
                     RemedyOffers.NONE,
                     model.menus()::copyDiagnostics);
-            sheets.open(lastResort);
+            dialogs.open(bugDialog);
         }
     }
 
@@ -150,7 +153,7 @@ public final class MainWindow {
         var stay = new PauseTransition(NOTICE_TIME);
         stay.setOnFinished(event -> notice.hide());
         onLongJob(ended -> {
-            if (!sheets.isAnyOpen()) {
+            if (!dialogs.isAnyOpen()) {
                 notice.show(ended.title() + ": " + ended.messageProperty().get(), JobLine.iconOf(ended));
                 stay.playFromStart();
             }
@@ -167,15 +170,15 @@ public final class MainWindow {
     }
 
     private void acceptDrops(Scene scene) {
-        Predicate<DragEvent> welcome = drag -> drag.getDragboard().getFiles().size() == 1
-                && !sheets.isAnyOpen()
+        Predicate<DragEvent> acceptable = drag -> drag.getDragboard().getFiles().size() == 1
+                && !dialogs.isAnyOpen()
                 && model.workspaceProperty().get() != null;
         scene.setOnDragOver(drag -> {
-            if (welcome.test(drag)) {
+            if (acceptable.test(drag)) {
                 drag.acceptTransferModes(TransferMode.COPY);
             }
         });
-        scene.setOnDragDropped(drag -> drag.setDropCompleted(welcome.test(drag)
+        scene.setOnDragDropped(drag -> drag.setDropCompleted(acceptable.test(drag)
                 && model.openBackups(drag.getDragboard().getFiles().get(0).toPath())));
     }
 

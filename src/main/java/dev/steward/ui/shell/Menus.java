@@ -30,7 +30,7 @@ import javafx.beans.value.ObservableValue;
 
 /** What the menu bar offers. */
 public final class Menus {
-    /** A line divides its groups. */
+    /** The menu shows a separator between its groups. */
     public record Menu(String title, List<List<MenuAction>> groups) {}
 
     private final ShellViewModel shell;

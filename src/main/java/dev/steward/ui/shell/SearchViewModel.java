@@ -27,7 +27,7 @@ public final class SearchViewModel extends DialogModel {
     private final StringProperty gaps = new SimpleStringProperty("");
     private boolean accepted;
 
-    /** Each source is read on its own, so that a slow server keeps no action waiting. */
+    /** Each source is read on its own, so that a slow server does not delay the other results. */
     SearchViewModel(JobRunner jobs, List<Work<List<Match>>> reading) {
         found = new Loadable<>(jobs);
         found.valueProperty().addListener((property, old, current) -> matches.setRows(current));

@@ -210,10 +210,10 @@ final class ShellView {
                                                 Views.of(workspace.screen(page)),
                                                 page,
                                                 workspace.connection(),
-                                                workspace.link())));
+                                                workspace.status())));
     }
 
-    /** The control that had the keyboard has left with its page, and JavaFX would start again at the top of the window. */
+    /** The focused control has left with its page. Without this, JavaFX would move the focus to the top of the window. */
     private void takeKeyboard() {
         if (!navigation.isFocusWithin()) {
             stage.requestFocus();

@@ -91,7 +91,7 @@ public final class ShellViewModel implements Connector {
         return dark;
     }
 
-    /** The connection cannot be changed under a job. */
+    /** Whether a job is running. The connection cannot be changed meanwhile. */
     public BooleanExpression busy() {
         return Bindings.isNotEmpty(jobs.running());
     }
@@ -101,7 +101,7 @@ public final class ShellViewModel implements Connector {
         refresh();
     }
 
-    /** Takes what was dropped on the window. False while there is nowhere to show it. */
+    /** Opens a folder or a tarball that was dropped on the window. Returns false if there is no connection. */
     public boolean openBackups(Path path) {
         Workspace current = workspace.get();
         if (current != null) {

@@ -14,7 +14,10 @@ import javafx.scene.Scene;
 import javafx.scene.image.Image;
 import javafx.scene.text.Font;
 
-/** The window's look: AtlantaFX's Primer under Steward's own stylesheet, with fonts that every desktop has the same. */
+/**
+ * The window's look: AtlantaFX's Primer theme, Steward's stylesheets, and bundled fonts that are the same on every
+ * desktop.
+ */
 final class Theme {
     private static final List<String> FONTS =
             List.of("inter/Inter-Regular.otf", "inter/Inter-SemiBold.otf", "jetbrains_mono/JetBrainsMono-Regular.ttf");

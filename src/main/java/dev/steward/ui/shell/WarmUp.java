@@ -27,7 +27,7 @@ import javafx.scene.control.TextArea;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
-/** The first use of a control loads hundreds of classes. This pays for that unseen, while the user is still connecting. */
+/** The first use of a control loads hundreds of classes. This loads them off screen, while the user is still connecting. */
 final class WarmUp {
     private WarmUp() {}
 

@@ -6,7 +6,7 @@ import dev.steward.journal.Journal;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.connect.ConnectContext;
-import dev.steward.ui.connect.LinkViewModel;
+import dev.steward.ui.connect.ConnectionStatusViewModel;
 import dev.steward.ui.ingest.IngestViewModel;
 import dev.steward.ui.journal.JournalViewModel;
 import dev.steward.ui.locks.LocksViewModel;
@@ -28,11 +28,11 @@ import javafx.beans.value.ObservableValue;
 
 /** Builds the screens of one connection, and hands each view model the features that it needs. */
 public final class Workspace {
-    /** Where no lock is in view, only the count in the navigation needs them. */
+    /** On a page that shows no locks, only the count in the navigation needs them, so they are read less often. */
     private static final int POLLS_PER_BACKGROUND_READ = 5;
 
     private final Connection connection;
-    private final LinkViewModel link;
+    private final ConnectionStatusViewModel status;
     private final LocksViewModel locks;
     private final BackupsViewModel backups;
     private final Map<Page, Screen> screens;
@@ -46,7 +46,7 @@ public final class Workspace {
         var reviews = new PlanReviews(context, workbench.plans(), workbench.undo());
         Journal journal = workbench.journal();
 
-        link = new LinkViewModel(context.jobs(), connection.server(), shell::refresh);
+        status = new ConnectionStatusViewModel(context.jobs(), connection.server(), shell::refresh);
         locks = new LocksViewModel(context, reviews);
         backups = new BackupsViewModel(context);
         tasks = new TaskDialogs(reviews, journal, workbench.history(), locks, backups, shell);
@@ -83,17 +83,17 @@ public final class Workspace {
     }
 
     void poll(Page page) {
-        if (link.poll() && (screen(page).showsLocks() || ++polls % POLLS_PER_BACKGROUND_READ == 0)) {
+        if (status.poll() && (screen(page).showsLocks() || ++polls % POLLS_PER_BACKGROUND_READ == 0)) {
             locks.poll();
         }
     }
 
-    LinkViewModel link() {
-        return link;
+    ConnectionStatusViewModel status() {
+        return status;
     }
 
     ObservableValue<Boolean> answering() {
-        return link.outage().isNull();
+        return status.outage().isNull();
     }
 
     ObservableValue<Long> blockingLocks() {

@@ -15,7 +15,7 @@ import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 
 final class BookmarksView {
-    /** Fewer fit in view, and need no filter. */
+    /** A shorter list fits on the screen, and needs no filter. */
     private static final int FILTERED_FROM = 10;
 
     private final BookmarksViewModel model;

@@ -142,7 +142,8 @@ final class DetailView {
                 lock,
                 model.lock().map(status -> status == LockStatus.BLOCKING ? List.of(status) : null),
                 status -> new Callout(Messages.of("detail.lockBlocksEveryWrite"), Tone.DANGER));
-        problem.failureProperty().bind(opened.map(state -> state.problem() != null ? state.problem() : state.unkept()));
+        problem.failureProperty()
+                .bind(opened.map(state -> state.problem() != null ? state.problem() : state.historyFailure()));
     }
 
     private void bindTabs() {

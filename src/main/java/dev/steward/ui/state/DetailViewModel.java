@@ -71,7 +71,7 @@ public final class DetailViewModel {
     private final ObjectProperty<Form> form = new SimpleObjectProperty<>(Form.EFFECTIVE);
     private final BooleanProperty inView = new SimpleBooleanProperty();
     private @Nullable StateSummary asked;
-    private @Nullable Runnable wayBack;
+    private @Nullable Runnable restoreTab;
 
     DetailViewModel(
             ScreenContext context,
@@ -94,7 +94,7 @@ public final class DetailViewModel {
         inView.addListener((property, old, current) -> open());
         opened.valueProperty().addListener((property, old, current) -> {
             if (current != null) {
-                stepAround(current.problem() != null);
+                switchTabIfUnreadable(current.problem() != null);
             }
             fillTab();
         });
@@ -102,7 +102,7 @@ public final class DetailViewModel {
         form.addListener((property, old, current) -> fillTab());
     }
 
-    /** Nothing is opened, and so kept in the history, before the user can see it. */
+    /** Opening a state saves it in the history, so no state is opened before the user can see it. */
     public void comeIntoView() {
         inView.set(true);
     }
@@ -173,20 +173,23 @@ public final class DetailViewModel {
         }
     }
 
-    /** An unreadable state has only its halves to show. The next sound one is shown as before. */
-    private void stepAround(boolean unreadable) {
-        if (unreadable && wayBack == null) {
+    /**
+     * An unreadable state has no bookmarks, so its raw JSON is shown. The next readable state gets the earlier tab
+     * back.
+     */
+    private void switchTabIfUnreadable(boolean unreadable) {
+        if (unreadable && restoreTab == null) {
             Tab earlierTab = tab.get();
             Form earlierForm = form.get();
-            wayBack = () -> {
+            restoreTab = () -> {
                 form.set(earlierForm);
                 tab.set(earlierTab);
             };
             form.set(Form.COMPLETED);
             tab.set(earlierTab == Tab.HISTORY ? earlierTab : Tab.JSON);
-        } else if (!unreadable && wayBack != null) {
-            wayBack.run();
-            wayBack = null;
+        } else if (!unreadable && restoreTab != null) {
+            restoreTab.run();
+            restoreTab = null;
         }
     }
 

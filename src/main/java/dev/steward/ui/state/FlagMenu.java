@@ -37,7 +37,7 @@ public final class FlagMenu extends MenuButton {
                     list,
                     Words.capitalized(flag.word()),
                     Set.of(flag),
-                    list.catalogue()
+                    list.listing()
                             .map(all -> " (" + Amounts.number(all.count(flag)) + ")")
                             .orElse(""));
         }

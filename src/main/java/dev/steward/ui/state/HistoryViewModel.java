@@ -17,7 +17,10 @@ import java.util.Optional;
 import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
-/** The kept versions of the open state. One that is selected is compared with the current one, two with each other. */
+/**
+ * The saved versions of the open state. One selected version is compared with the current state, and two with each
+ * other.
+ */
 public final class HistoryViewModel {
     private final ScreenContext context;
     private final StateHistory stateHistory;

@@ -15,20 +15,20 @@ import org.jspecify.annotations.Nullable;
  * One state, read for the detail pane.
  *
  * @param problem why it has no effective state
- * @param unkept why this version is not in the history
+ * @param historyFailure why this version is not in the history
  */
 public record OpenedState(
         StoredState stored,
         List<Bookmark> bookmarks,
         @Nullable Failure problem,
-        @Nullable Failure unkept) {
+        @Nullable Failure historyFailure) {
     static OpenedState read(Connection connection, StateHistory history, String stateId, Job job) {
         StoredState stored = connection.states(job).get(stateId);
-        Failure unkept = keep(connection, history, stored);
+        Failure historyFailure = keep(connection, history, stored);
         try {
-            return new OpenedState(stored, Bookmark.allIn(stored.state().effective()), null, unkept);
+            return new OpenedState(stored, Bookmark.allIn(stored.state().effective()), null, historyFailure);
         } catch (UnreadableState problem) {
-            return new OpenedState(stored, List.of(), problem, unkept);
+            return new OpenedState(stored, List.of(), problem, historyFailure);
         }
     }
 

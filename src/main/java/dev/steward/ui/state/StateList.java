@@ -34,7 +34,7 @@ public final class StateList {
     private final ScreenContext context;
     private final Loadable<Reading> reading;
     private final Loadable<Map<String, StateFlag>> faults;
-    private final Loadable<Catalogue> catalogue;
+    private final Loadable<StateListing> listing;
     private final Loadable<Choice.Arrangement<StateRow>> matching;
     private final Choice<StateRow> rows = new Choice<>(StateRow::stateId);
     private final StringProperty filter = new SimpleStringProperty("");
@@ -47,7 +47,7 @@ public final class StateList {
         this.context = context;
         reading = context.loadable();
         faults = context.loadable();
-        catalogue = context.loadable();
+        listing = context.loadable();
         matching = context.loadable();
         reading.valueProperty().addListener((property, old, current) -> {
             flag();
@@ -55,7 +55,7 @@ public final class StateList {
         });
         faults.valueProperty().addListener((property, old, current) -> flag());
         quietDays.addListener((property, old, current) -> flag());
-        catalogue.valueProperty().addListener((property, old, current) -> arrange());
+        listing.valueProperty().addListener((property, old, current) -> arrange());
         filter.addListener((property, old, current) -> arrange());
         wantedFlags.addListener((property, old, current) -> arrange());
         matching.valueProperty().addListener((property, old, current) -> show(current));
@@ -74,11 +74,11 @@ public final class StateList {
         return reading;
     }
 
-    public ReadOnlyObjectProperty<@Nullable Catalogue> catalogue() {
-        return catalogue.valueProperty();
+    public ReadOnlyObjectProperty<@Nullable StateListing> listing() {
+        return listing.valueProperty();
     }
 
-    /** The list stands all the same, without the flags that need a look inside. */
+    /** Why the states' JSON could not be checked. The list is still shown, without the flags that need that check. */
     public ReadOnlyObjectProperty<@Nullable Failure> checkFailure() {
         return faults.failureProperty();
     }
@@ -86,7 +86,7 @@ public final class StateList {
     public BooleanExpression busy() {
         return reading.loadingProperty()
                 .or(faults.loadingProperty())
-                .or(catalogue.loadingProperty())
+                .or(listing.loadingProperty())
                 .or(matching.loadingProperty());
     }
 
@@ -98,7 +98,7 @@ public final class StateList {
         return filter;
     }
 
-    /** A state is listed if it has any of them; with none, all are. */
+    /** A state is listed if it has any of these flags. An empty set lists all states. */
     public ObjectProperty<Set<StateFlag>> wantedFlagsProperty() {
         return wantedFlags;
     }
@@ -151,16 +151,16 @@ public final class StateList {
     private void flag() {
         Map<String, StateFlag> known = faults.get().orElse(Map.of());
         int days = quietDays.get();
-        List<StateRow> earlier = catalogue.get().map(Catalogue::rows).orElse(List.of());
+        List<StateRow> earlier = listing.get().map(StateListing::rows).orElse(List.of());
         reading.get()
                 .ifPresentOrElse(
-                        read -> catalogue.update(
-                                job -> Catalogue.of(read.rows(), read.complete(), known, read.now(), days, earlier)),
-                        catalogue::clear);
+                        read -> listing.update(
+                                job -> StateListing.of(read.rows(), read.complete(), known, read.now(), days, earlier)),
+                        listing::clear);
     }
 
     private void arrange() {
-        List<StateRow> all = catalogue.get().map(Catalogue::rows).orElse(List.of());
+        List<StateRow> all = listing.get().map(StateListing::rows).orElse(List.of());
         Predicate<String> text = IdFilter.search(filter.get());
         Set<StateFlag> flags = wantedFlags.get();
         Comparator<StateRow> sorting = order;
@@ -188,7 +188,7 @@ public final class StateList {
                     .ifPresent(row -> rows.select(List.of(row)));
             awaited = matching.loadingProperty().get()
                             || reading.loadingProperty().get()
-                            || catalogue.loadingProperty().get()
+                            || listing.loadingProperty().get()
                     ? awaited
                     : null;
         }

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A state in the list. Its flags are the worst first. */
+/** A state in the list, with its worst flag first. */
 public record StateRow(StateSummary summary, StateName name, List<StateFlag> flags) {
-    /** Rows share equal parts of their names: every object less shortens the pauses of garbage collection. */
+    /** Rows share the equal parts of their names, because fewer objects mean shorter garbage collection pauses. */
     static List<StateRow> unflagged(List<StateSummary> states) {
         var parts = new HashMap<String, String>();
         UnaryOperator<String> shared = part -> parts.computeIfAbsent(part, first -> first);
@@ -41,7 +41,7 @@ public record StateRow(StateSummary summary, StateName name, List<StateFlag> fla
         return flags.isEmpty() ? null : flags.get(0);
     }
 
-    public boolean isHarmed() {
+    public boolean needsRepair() {
         return !flags.isEmpty() && flags.get(0).isHarmful();
     }
 }

@@ -112,7 +112,7 @@ final class StateView {
 
     private void bindHeader() {
         tally.textProperty().bind(model.tally());
-        commands.disableProperty().bind(model.list().catalogue().isNull());
+        commands.disableProperty().bind(model.list().listing().isNull());
         create.setOnAction(event -> model.actions().create());
         importFile.setOnAction(event -> model.actions().importFile());
         importFolder.setOnAction(event -> model.actions().importFolder());
@@ -127,10 +127,10 @@ final class StateView {
         stateFilter.textProperty().bindBidirectional(list.filterProperty());
         flagMenu.follow(list);
         checkFailure.failureProperty().bind(list.checkFailure());
-        Show.when(noStates, list.catalogue().map(all -> all.rows().isEmpty()).orElse(false));
+        Show.when(noStates, list.listing().map(all -> all.rows().isEmpty()).orElse(false));
         Show.when(
                 noMatches,
-                list.catalogue()
+                list.listing()
                         .isNotNull()
                         .and(noStates.visibleProperty().not())
                         .and(list.busy().not()));
@@ -145,7 +145,7 @@ final class StateView {
     private void bindSide() {
         ObservableValue<Integer> count = model.list().rows().selection().map(List::size);
         Show.when(several, count.map(size -> size > 1));
-        // After the rows have been drawn, which it would hold up.
+        // Building the detail pane would delay the first rows, so it waits until they are drawn.
         var drawn = new PauseTransition(javafx.util.Duration.millis(100));
         drawn.setOnFinished(event -> addDetail());
         Watch.forLifeOf(side, count.map(size -> size > 0), any -> {

@@ -45,7 +45,7 @@ public final class StateViewModel implements Screen {
                 context,
                 reviews,
                 history,
-                () -> list.catalogue().map(Catalogue::ids).orElse(List.of()).getValue(),
+                () -> list.listing().map(StateListing::ids).orElse(List.of()).getValue(),
                 this::refresh,
                 list::reveal);
         exports = new Exports(context);
@@ -81,7 +81,7 @@ public final class StateViewModel implements Screen {
     @Override
     public Work<List<Match>> findable() {
         List<String> ids =
-                list.catalogue().map(Catalogue::ids).orElse(List.of()).getValue();
+                list.listing().map(StateListing::ids).orElse(List.of()).getValue();
         return job -> ids.stream()
                 .map(id -> new Match(id, Match.Kind.STATE, Messages.of("state.openState"), () -> list.narrowTo(id)))
                 .toList();
@@ -109,11 +109,11 @@ public final class StateViewModel implements Screen {
 
     public ObservableValue<String> tally() {
         return Bindings.createStringBinding(
-                () -> list.catalogue()
+                () -> list.listing()
                         .map(this::tallyOf)
                         .orElse(context.connection().tables().states().toString())
                         .getValue(),
-                list.catalogue(),
+                list.listing(),
                 list.rows().rows());
     }
 
@@ -146,7 +146,7 @@ public final class StateViewModel implements Screen {
         }
     }
 
-    private String tallyOf(Catalogue all) {
+    private String tallyOf(StateListing all) {
         int shown = list.rows().rows().getValue().size();
         boolean narrowed = !list.filterProperty().get().isBlank()
                 || !list.wantedFlagsProperty().get().isEmpty();

@@ -13,7 +13,7 @@ import java.util.function.Function;
  *
  * @param afterwards runs when one has been applied, however that ended
  */
-record Reviewer(ScreenContext context, PlanReviews reviews, StateHistory history, Runnable afterwards) {
+record StateReviews(ScreenContext context, PlanReviews reviews, StateHistory history, Runnable afterwards) {
     PlanViewModel review(String verb, Function<StateEdits, Plan> planner) {
         PlanViewModel review = reviews.open(
                 verb, verb, job -> planner.apply(context.connection().edits(history, job)), afterwards);

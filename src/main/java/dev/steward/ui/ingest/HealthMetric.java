@@ -11,11 +11,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One of the numbers above a table's chart. */
-public record Figure(String caption, String value, String remark, String hint) {
+public record HealthMetric(String caption, String value, String remark, String hint) {
 
-    static List<Figure> of(Health health) {
+    static List<HealthMetric> of(Health health) {
         CdcTable table = health.table();
-        var figures = new ArrayList<>(List.of(new Figure(
+        var metrics = new ArrayList<>(List.of(new HealthMetric(
                 Messages.of("figure.storedRows"),
                 Amounts.number(health.total().rows()),
                 health.hasKeys()
@@ -26,25 +26,25 @@ public record Figure(String caption, String value, String remark, String hint) {
                         Amounts.count(table.size().parts(), Messages.of("noun.part")),
                         Amounts.count(health.partitions().size(), Messages.of("noun.partition"))))));
         if (health.hasKeys() && table.isUpsert()) {
-            figures.add(new Figure(
+            metrics.add(new HealthMetric(
                     Messages.of("figure.awaitMerge"),
                     health.figure(RowCounts::waiting),
                     Messages.of("figure.in", Amounts.count(table.size().parts(), Messages.of("noun.part"))),
                     Messages.of("figure.rowsWithNewerVersion")));
-            figures.add(new Figure(
+            metrics.add(new HealthMetric(
                     Messages.of("figure.neverMerge"),
                     health.figure(RowCounts::stranded),
                     Messages.of("figure.acrossPartitions"),
                     Messages.of("figure.rowsWhoseNewerVersion")));
         } else if (health.hasKeys()) {
-            figures.add(new Figure(
+            metrics.add(new HealthMetric(
                     Messages.of("figure.olderRows"),
                     health.figure(RowCounts::duplicates),
                     Messages.of("figure.historyAndRepeats"),
                     Messages.of("figure.rowsWithNewerVersionAppend")));
         }
         if (health.hasKeys()) {
-            figures.add(new Figure(
+            metrics.add(new HealthMetric(
                     Messages.of("figure.tombstones"),
                     health.figure(RowCounts::tombstones),
                     table.deleteMark().isEmpty()
@@ -57,20 +57,20 @@ public record Figure(String caption, String value, String remark, String hint) {
                     Messages.of("figure.keysWhoseNewestVersion")));
         }
         Instant newest = health.newest();
-        figures.add(
+        metrics.add(
                 newest == null
-                        ? new Figure(
+                        ? new HealthMetric(
                                 Messages.of("figure.newestRow"),
                                 Messages.of("figure.unknown"),
                                 Messages.of("figure.noTimeColumn"),
                                 Messages.of("figure.tableHasNoWriter"))
-                        : new Figure(
+                        : new HealthMetric(
                                 Messages.of("figure.newestRow"),
                                 Times.relative(newest, health.checkedAt()),
                                 health.lag() == null
                                         ? Messages.of("figure.lagNotRecorded")
                                         : Messages.of("figure.pipelineLag", health.lagInWords()),
                                 Messages.of("figure.quietSourceLooksStale", Times.exact(newest))));
-        return figures;
+        return metrics;
     }
 }

@@ -8,8 +8,8 @@ import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-final class LinkView {
-    private final LinkViewModel model;
+final class ConnectionStatusView {
+    private final ConnectionStatusViewModel model;
 
     @FXML
     private HBox banner;
@@ -23,7 +23,7 @@ final class LinkView {
     @FXML
     private Button tryNow;
 
-    LinkView(LinkViewModel model) {
+    ConnectionStatusView(ConnectionStatusViewModel model) {
         this.model = model;
     }
 

@@ -10,11 +10,11 @@ import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Fx;
 import dev.steward.testing.TestServers;
 import dev.steward.testing.TlsProxy;
-import dev.steward.ui.connect.LinkViewModel;
+import dev.steward.ui.connect.ConnectionStatusViewModel;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class LinkViewModelTest extends ViewModelCase {
+class ConnectionStatusViewModelTest extends ViewModelCase {
     @Test
     void aCloudServiceIsAskedNothingUnasked() throws Exception {
         // Only a name on a certificate: the host is loopback.
@@ -23,13 +23,13 @@ class LinkViewModelTest extends ViewModelCase {
                 var proxy = new TlsProxy(watched.settings(), Certified.AUTHORITY.issue(name), false)) {
             var tls = new TlsSettings(
                     true, Certified.AUTHORITY.writeCertificate(home), name, null, null, Secret.NONE, false);
-            var cloud = new LinkViewModel(
+            var cloud = new ConnectionStatusViewModel(
                     jobs,
                     context(proxy.settings().withTls(tls), Server.Access.READ_WRITE)
                             .connection()
                             .server(),
                     () -> {});
-            var other = new LinkViewModel(
+            var other = new ConnectionStatusViewModel(
                     jobs,
                     context(watched.settings(), Server.Access.READ_WRITE)
                             .connection()

@@ -18,8 +18,8 @@ import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-final class CheckupView {
-    private final CheckupViewModel model;
+final class ConnectionTestView {
+    private final ConnectionTestViewModel model;
 
     @FXML
     private Label title;
@@ -42,7 +42,7 @@ final class CheckupView {
     @FXML
     private Button close;
 
-    CheckupView(CheckupViewModel model) {
+    ConnectionTestView(ConnectionTestViewModel model) {
         this.model = model;
     }
 
@@ -63,10 +63,10 @@ final class CheckupView {
         boolean running = again.isDisable();
         title.setText(
                 running
-                        ? Messages.of("checkup.testingConnection")
+                        ? Messages.of("connectionTest.testingConnection")
                         : report.failure() == null
-                                ? Messages.of("checkup.connectionWorks")
-                                : Messages.of("checkup.connectionDoesNotWork"));
+                                ? Messages.of("connectionTest.connectionWorks")
+                                : Messages.of("connectionTest.connectionDoesNotWork"));
         steps.getChildren().clear();
         for (ConnectionTest.Step step : model.steps()) {
             int row = model.steps().indexOf(step);
@@ -78,20 +78,20 @@ final class CheckupView {
                         iconOf(check.outcome()),
                         words(step.title(), "strong"),
                         check.outcome() == ConnectionTest.Outcome.FAILED
-                                ? words(Messages.of("checkup.failed"), "")
+                                ? words(Messages.of("connectionTest.failed"), "")
                                 : words(check.words(), ""));
             } else if (running && row == report.checks().size()) {
                 steps.addRow(
                         row,
-                        icon(Feather.LOADER, Tone.ACCENT, Messages.of("checkup.running")),
+                        icon(Feather.LOADER, Tone.ACCENT, Messages.of("connectionTest.running")),
                         words(step.title(), "strong"),
                         words(model.whileRunning(step), "muted"));
             } else {
                 steps.addRow(
                         row,
-                        icon(Feather.CIRCLE, Tone.NEUTRAL, Messages.of("checkup.notReached")),
+                        icon(Feather.CIRCLE, Tone.NEUTRAL, Messages.of("connectionTest.notReached")),
                         words(step.title(), "muted"),
-                        words(running ? "" : Messages.of("checkup.notReachedTitle"), "muted"));
+                        words(running ? "" : Messages.of("connectionTest.notReachedTitle"), "muted"));
             }
         }
         features.getChildren().clear();
@@ -99,8 +99,8 @@ final class CheckupView {
             var name = new Label(
                     Words.capitalized(feature.verb()),
                     obstacle.isEmpty()
-                            ? icon(Feather.CHECK, Tone.SUCCESS, Messages.of("checkup.allowed"))
-                            : icon(Feather.SLASH, Tone.WARNING, Messages.of("checkup.notAllowed")));
+                            ? icon(Feather.CHECK, Tone.SUCCESS, Messages.of("connectionTest.allowed"))
+                            : icon(Feather.SLASH, Tone.WARNING, Messages.of("connectionTest.notAllowed")));
             var entry = new VBox(name);
             if (!obstacle.isEmpty()) {
                 entry.getChildren().add(words(obstacle, "obstacle"));
@@ -112,10 +112,10 @@ final class CheckupView {
 
     private static Node iconOf(ConnectionTest.Outcome outcome) {
         return switch (outcome) {
-            case PASSED -> icon(Feather.CHECK_CIRCLE, Tone.SUCCESS, Messages.of("checkup.passed"));
-            case WARNING -> icon(Feather.ALERT_TRIANGLE, Tone.WARNING, Messages.of("checkup.warning"));
+            case PASSED -> icon(Feather.CHECK_CIRCLE, Tone.SUCCESS, Messages.of("connectionTest.passed"));
+            case WARNING -> icon(Feather.ALERT_TRIANGLE, Tone.WARNING, Messages.of("connectionTest.warning"));
             case FAILED -> icon(Feather.X_CIRCLE, Tone.DANGER, Messages.of("common.failed"));
-            case SKIPPED -> icon(Feather.MINUS_CIRCLE, Tone.NEUTRAL, Messages.of("checkup.skipped"));
+            case SKIPPED -> icon(Feather.MINUS_CIRCLE, Tone.NEUTRAL, Messages.of("connectionTest.skipped"));
         };
     }
 

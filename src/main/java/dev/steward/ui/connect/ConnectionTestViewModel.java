@@ -19,7 +19,7 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** "Test connection", with each step shown as it ends. */
-public final class CheckupViewModel extends DialogModel {
+public final class ConnectionTestViewModel extends DialogModel {
     private static final ConnectionTest.Report NOTHING =
             new ConnectionTest.Report(List.of(), null, null, false, Map.of());
 
@@ -30,7 +30,7 @@ public final class CheckupViewModel extends DialogModel {
     private final ObjectProperty<ConnectionTest.Report> report = new SimpleObjectProperty<>(NOTHING);
     private final ObjectProperty<@Nullable Job> running = new SimpleObjectProperty<>();
 
-    CheckupViewModel(ConnectContext context, Destination.Remote remote, RemedyOffers ofForm) {
+    ConnectionTestViewModel(ConnectContext context, Destination.Remote remote, RemedyOffers ofForm) {
         this.context = context;
         this.remote = remote;
         this.ofForm = ofForm;
@@ -48,8 +48,8 @@ public final class CheckupViewModel extends DialogModel {
     /** What a step says until it ends. */
     public String whileRunning(ConnectionTest.Step step) {
         return step == ConnectionTest.Step.LOGIN && remote.settings().isCloud()
-                ? Messages.of("checkup.waitingIdleCloudService")
-                : Messages.of("checkup.testing");
+                ? Messages.of("connectionTest.waitingIdleCloudService")
+                : Messages.of("connectionTest.testing");
     }
 
     public ObservableValue<ConnectionTest.Report> report() {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Whether a connection is alive, and getting it back when it is not. One failed request proves nothing, so each is followed by
  * a small query of its own.
  */
-public final class LinkViewModel {
+public final class ConnectionStatusViewModel {
     /** In polls, which come every two seconds. */
     private static final int HEARTBEAT = 5;
 
@@ -33,7 +33,7 @@ public final class LinkViewModel {
     private int failures;
     private int polls;
 
-    public LinkViewModel(JobRunner jobs, Server server, Runnable onReturn) {
+    public ConnectionStatusViewModel(JobRunner jobs, Server server, Runnable onReturn) {
         this.jobs = jobs;
         this.server = server;
         this.onReturn = onReturn;
@@ -55,18 +55,21 @@ public final class LinkViewModel {
 
     public ObservableValue<String> words() {
         return outage.map(why -> why.problem() + " "
-                + (passes(why)
-                        ? Messages.of("link.stewardKeepsTrying")
+                + (mayRetry(why)
+                        ? Messages.of("connectionStatus.stewardKeepsTrying")
                         : why.remedy().advice()));
     }
 
-    /** Returns whether screens may read unasked: not in an outage, and never where that would keep a service awake. */
+    /**
+     * Returns whether screens may poll. They may not during an outage, or where polling would keep a Cloud service
+     * from going idle.
+     */
     public boolean poll() {
         Failure why = outage.get();
         polls++;
         if (why == null
                 ? !server.mayIdle() && polls >= HEARTBEAT
-                : passes(why) && polls >= Math.min(failures, LONGEST_WAIT)) {
+                : mayRetry(why) && polls >= Math.min(failures, LONGEST_WAIT)) {
             tryNow();
         }
         return why == null && !server.mayIdle();
@@ -98,7 +101,7 @@ public final class LinkViewModel {
         }
     }
 
-    /** Each cause once, and not each try. */
+    /** Logs each cause of an outage once, and not at every retry. */
     private void logChange(@Nullable Failure before, @Nullable Failure now) {
         if (now == null ? before != null : before == null || !before.problem().equals(now.problem())) {
             jobs.log("The connection to " + server.settings().address()
@@ -106,8 +109,8 @@ public final class LinkViewModel {
         }
     }
 
-    /** A refused login is not repeated unasked: that can lock an account. */
-    private static boolean passes(Failure why) {
+    /** Whether to retry by itself. A refused login is not retried, because that can lock the account. */
+    private static boolean mayRetry(Failure why) {
         return !ServerFailure.is(why, ServerFailure.Kind.LOGIN, ServerFailure.Kind.TUNNEL_REFUSED);
     }
 }

@@ -16,17 +16,17 @@ import java.util.Optional;
  * The states that have been read so far, summed up off the JavaFX thread.
  *
  * @param complete false for the first rows of a long list
- * @param harmed the rows whose pipelines are hurt for certain
+ * @param needRepair the rows with a flag that is certain to harm their pipeline
  */
-public record Catalogue(
+public record StateListing(
         List<StateRow> rows,
         List<String> ids,
         boolean complete,
         Map<StateFlag, Long> flagged,
-        List<StateRow> harmed,
+        List<StateRow> needRepair,
         Optional<Instant> latestWrite) {
-    /** A row that has not changed stays the same object, or each listener would compare all rows on the JavaFX thread. */
-    static Catalogue of(
+    /** An unchanged row stays the same object. Otherwise each listener would compare all rows on the JavaFX thread. */
+    static StateListing of(
             List<StateRow> read,
             boolean complete,
             Map<String, StateFlag> faults,
@@ -39,12 +39,12 @@ public record Catalogue(
                 .map(row -> row.with(StateFlag.of(row.summary(), faults.get(row.stateId()), now, quietDays)))
                 .map(row -> row.equals(known.get(row.stateId())) ? requireNonNull(known.get(row.stateId())) : row)
                 .toList();
-        return new Catalogue(
+        return new StateListing(
                 rows,
                 rows.stream().map(StateRow::stateId).toList(),
                 complete,
                 rows.stream().flatMap(row -> row.flags().stream()).collect(groupingBy(flag -> flag, counting())),
-                rows.stream().filter(StateRow::isHarmed).toList(),
+                rows.stream().filter(StateRow::needsRepair).toList(),
                 rows.stream().map(row -> row.summary().updatedAt()).max(Comparator.naturalOrder()));
     }
 

@@ -15,21 +15,21 @@ import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import org.jspecify.annotations.Nullable;
 
-/** A try at connecting, as the page or dialog that asked for it shows it. */
-public final class Attempt {
+/** One attempt to connect: its progress and its failure, for the page or dialog that started it. */
+public final class ConnectionAttempt {
     private final Connector connector;
     private final JobRunner jobs;
     private final Dialogs dialogs;
     private final ObjectProperty<@Nullable JobItem> job = new SimpleObjectProperty<>();
     private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
 
-    Attempt(Connector connector, JobRunner jobs, Dialogs dialogs) {
+    ConnectionAttempt(Connector connector, JobRunner jobs, Dialogs dialogs) {
         this.connector = connector;
         this.jobs = jobs;
         this.dialogs = dialogs;
     }
 
-    /** Null while there is none under way. */
+    /** Null while no attempt is running. */
     public ReadOnlyObjectProperty<@Nullable JobItem> jobProperty() {
         return job;
     }

@@ -26,12 +26,12 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 
 /** Dialogs as sheets over the window's content. The job bar lies outside, and stays within reach. */
-final class Sheets implements Dialogs {
+final class DialogStack implements Dialogs {
     private final StackPane layers = new StackPane();
     private final List<DialogModel> open = new ArrayList<>();
     private final FileChoosers choosers;
 
-    Sheets(FileChoosers choosers) {
+    DialogStack(FileChoosers choosers) {
         this.choosers = choosers;
         layers.setMinSize(0, 0);
     }
@@ -75,7 +75,10 @@ final class Sheets implements Dialogs {
         Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
     }
 
-    /** On the scene, because the control that had the keyboard may be gone. Lists and tables would swallow the key. */
+    /**
+     * Listens on the scene, because the control that had the focus may be gone. Lists and tables would swallow the
+     * key, so a filter catches it for them.
+     */
     void leaveOnEscape(Scene scene) {
         EventHandler<KeyEvent> leave = key -> {
             if (key.getCode() == KeyCode.ESCAPE && isAnyOpen()) {
@@ -99,7 +102,7 @@ final class Sheets implements Dialogs {
         return open.stream().anyMatch(DialogModel::hasUnsavedWork);
     }
 
-    /** A scene has one place for Enter. A sheet's default button takes it from the one beneath, and leaves it empty. */
+    /** A scene has one default button. A sheet that closes leaves none, so the button beneath is registered again. */
     private void giveEnterBack() {
         for (Node node :
                 layers.getChildren().get(layers.getChildren().size() - 1).lookupAll(".button")) {
@@ -110,7 +113,7 @@ final class Sheets implements Dialogs {
         }
     }
 
-    /** Keeps the keyboard, too, inside the newest sheet. Earlier sheets wait out of sight. */
+    /** Keeps the mouse and the keyboard inside the newest sheet, and hides the earlier sheets. */
     private void enableTopLayerOnly() {
         List<Node> all = layers.getChildren();
         for (int index = 0; index < all.size(); index++) {

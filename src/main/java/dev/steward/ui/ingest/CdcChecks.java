@@ -28,7 +28,7 @@ import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
 
 /** The CDC tables and their checks. Each check is a job of its own, and only a few run at a time. */
-public final class Checks {
+public final class CdcChecks {
 
     private final ScreenContext context;
     private final Loadable<List<CdcTable>> tables;
@@ -37,7 +37,7 @@ public final class Checks {
     private final Set<TableName> queue = new LinkedHashSet<>();
     private final Map<TableName, JobItem> running = new HashMap<>();
 
-    Checks(ScreenContext context) {
+    CdcChecks(ScreenContext context) {
         this.context = context;
         tables = context.loadable();
         tables.valueProperty().addListener((property, old, current) -> publish());
@@ -60,7 +60,7 @@ public final class Checks {
         return rows.map(all -> all.stream().anyMatch(row -> row.phase() != CdcRow.Phase.IDLE));
     }
 
-    /** The small ones first, so that results come early. */
+    /** Checks the small tables first, so that results come early. */
     public void start(List<CdcRow> chosen) {
         chosen.stream()
                 .sorted(Comparator.comparingLong(row -> row.table().size().rows()))
@@ -78,7 +78,7 @@ public final class Checks {
         publish();
     }
 
-    /** What checking all these will take. */
+    /** The rows and bytes that a check of these tables reads. */
     public static String costOf(List<CdcRow> chosen) {
         return Messages.of(
                 "checks.about",
@@ -111,7 +111,7 @@ public final class Checks {
                                         return new Scanner(session, ScanLimits.DEFAULT)
                                                 .scan(CdcTables.named(name, session));
                                     },
-                                    Checks::summaryOf,
+                                    CdcChecks::summaryOf,
                                     health -> ended(name, table -> new ScanResult(health.table(), health, null)),
                                     failure -> ended(
                                             name,

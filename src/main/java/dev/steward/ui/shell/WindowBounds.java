@@ -9,8 +9,8 @@ import javafx.stage.Stage;
 import javafx.stage.WindowEvent;
 
 /** The stage's size and place, as the user left them and as far as today's screens allow. */
-final class Frame {
-    private Frame() {}
+final class WindowBounds {
+    private WindowBounds() {}
 
     static Dimension2D sizeIn(JsonNode saved) {
         Rectangle2D screen =
@@ -20,7 +20,7 @@ final class Frame {
                 Math.min(Math.max(640, saved.path("height").asDouble(860)), screen.getHeight() - 40));
     }
 
-    /** The object is kept up to date from then on. */
+    /** Shows the stage, and writes its size and position into {@code saved} when it closes. */
     static void show(Stage stage, ObjectNode saved) {
         Dimension2D size = sizeIn(saved);
         if (screenOf(saved).isPresent()) {
@@ -45,7 +45,7 @@ final class Frame {
         });
     }
 
-    /** The one on which the title bar could be grabbed. */
+    /** The screen on which the saved title bar would be visible, if there still is one. */
     private static Optional<javafx.stage.Screen> screenOf(JsonNode saved) {
         return javafx.stage.Screen.getScreens().stream()
                 .filter(screen -> saved.has("x")

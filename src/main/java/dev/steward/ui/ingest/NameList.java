@@ -8,24 +8,24 @@ import dev.steward.sql.TokenSequence;
 import dev.steward.ui.model.Messages;
 import java.util.List;
 
-/** Names in a text field, with commas between them and backticks around an odd one. */
-final class Names {
+/** Names in a text field, separated by commas. A name that is not a plain identifier is in backticks. */
+final class NameList {
 
-    private Names() {}
+    private NameList() {}
 
     static List<String> in(String text) {
-        var phrase = new TokenSequence("(" + text + "\n)");
-        if (phrase.skip(0) != phrase.size() || !phrase.get(phrase.size() - 1).is(")")) {
+        var tokens = new TokenSequence("(" + text + "\n)");
+        if (tokens.skip(0) != tokens.size() || !tokens.get(tokens.size() - 1).is(")")) {
             throw new BadInput(
                     Messages.of("names.quoteOrBracketIs", text), Messages.of("names.putBackticksAroundName"));
         }
-        return phrase.arguments(0).stream()
+        return tokens.arguments(0).stream()
                 .filter(span -> span.length() > 0)
-                .map(span -> span.length() == 1 ? phrase.get(span.from()).value() : phrase.text(span))
+                .map(span -> span.length() == 1 ? tokens.get(span.from()).value() : tokens.text(span))
                 .toList();
     }
 
-    static String spelled(List<String> names) {
+    static String joined(List<String> names) {
         return names.stream().map(TableName::readable).collect(joining(", "));
     }
 }

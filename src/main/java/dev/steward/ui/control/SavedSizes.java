@@ -13,19 +13,19 @@ import javafx.scene.control.SplitPane;
 import javafx.scene.control.TableView;
 import javafx.scene.input.MouseEvent;
 
-/** Remembers how the user has dragged splits and columns. What the layout does by itself is not kept. */
-public final class Sizes {
+/** Remembers the sizes to which the user has dragged splits and columns. Sizes that the layout chose are not saved. */
+public final class SavedSizes {
     private static final double PER_MILLE = 1000;
 
     private final ObjectNode saved;
 
-    private Sizes(ObjectNode saved) {
+    private SavedSizes(ObjectNode saved) {
         this.saved = saved;
     }
 
-    /** The object is read from and written to. */
+    /** The scene's controls read their sizes from {@code saved}, and write changes back to it. */
     public static void keepIn(ObjectNode saved, Scene scene) {
-        scene.getProperties().put(Sizes.class, new Sizes(saved));
+        scene.getProperties().put(SavedSizes.class, new SavedSizes(saved));
     }
 
     static void remember(String key, Object control) {
@@ -65,8 +65,8 @@ public final class Sizes {
                         .ifPresent(sizes -> current.get().forEach(sizes.saved.putArray(key)::add)));
     }
 
-    private static Optional<Sizes> of(Node node) {
+    private static Optional<SavedSizes> of(Node node) {
         return Optional.ofNullable(node.getScene())
-                .map(scene -> (Sizes) scene.getProperties().get(Sizes.class));
+                .map(scene -> (SavedSizes) scene.getProperties().get(SavedSizes.class));
     }
 }
