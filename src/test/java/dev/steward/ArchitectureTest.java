@@ -39,6 +39,7 @@ class ArchitectureTest {
             List.of("restore"),
             List.of("meltano", "backup", "extract", "ingest"),
             List.of("archive", "journal", "engine"),
+            List.of("table"),
             List.of("rows"),
             List.of("schema", "yaml", "diagnostics"),
             List.of("clickhouse"),

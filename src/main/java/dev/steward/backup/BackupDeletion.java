@@ -6,6 +6,7 @@ import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.LocalOperation;
+import dev.steward.journal.facts.DeletionFacts;
 import dev.steward.text.Amounts;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,6 +49,7 @@ public record BackupDeletion(Repository repository, List<BackupInfo> backups) {
             BackupInfo backup = backups.get(index);
             deletions.put("Delete backup " + backup.name(), () -> repository.delete(backup));
         }
-        return new LocalOperation(title(), repository.location(), "delete-backup", deletions).run(journal, job);
+        return new LocalOperation(title(), repository.location(), new DeletionFacts.DeleteBackup(), deletions)
+                .run(journal, job);
     }
 }

@@ -4,6 +4,7 @@ import dev.steward.clickhouse.Server;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
+import dev.steward.restore.UnfinishedEntries;
 import dev.steward.restore.UnfinishedWork;
 import picocli.CommandLine.Command;
 
@@ -19,7 +20,7 @@ final class RecoverCommand implements Runnable {
     public void run() {
         Server server = invocation.connection().server();
         Journal.Contents journal = invocation.workbench().journal().read();
-        JournalEntry entry = UnfinishedWork.entries(journal, server.id()).stream()
+        JournalEntry entry = UnfinishedEntries.in(journal, server.id()).stream()
                 .findFirst()
                 .orElseThrow(() -> journal.damage()
                         .orElseGet(() -> new Refusal(

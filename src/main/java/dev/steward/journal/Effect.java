@@ -1,20 +1,32 @@
 package dev.steward.journal;
 
 import dev.steward.failure.Failure;
-import java.util.Map;
+import dev.steward.journal.facts.StepFacts;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a step was seen to have done.
  *
- * @param facts additions to the step's undo facts that only the server could give; a slash in a name leads into an object
+ * @param facts the step's facts with what only the server could add; null if there is nothing to add
+ * @param remark what the user is told of a success; usually empty
  * @param shortfall how the result differs from the plan, if it does
  */
-public record Effect(Map<String, String> facts, @Nullable Failure shortfall) {
-    /** The fact that the user is told of a success. */
-    public static final String REMARK = "remark";
-
+public record Effect(
+        @Nullable StepFacts facts, String remark, @Nullable Failure shortfall) {
     public static Effect asPlanned() {
-        return new Effect(Map.of(), null);
+        return new Effect(null, "", null);
+    }
+
+    /** As planned, unless there is a shortfall. */
+    public static Effect lacking(@Nullable Failure shortfall) {
+        return new Effect(null, "", shortfall);
+    }
+
+    public static Effect of(StepFacts facts) {
+        return new Effect(facts, "", null);
+    }
+
+    public Effect remarking(String sentences) {
+        return new Effect(facts, sentences, shortfall);
     }
 }

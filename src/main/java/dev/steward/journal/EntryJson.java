@@ -1,17 +1,19 @@
 package dev.steward.journal;
 
-import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.JsonTypeName;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.StepFacts;
 import java.time.Instant;
-import java.time.format.DateTimeParseException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The journal's file format. */
 public final class EntryJson {
@@ -20,33 +22,74 @@ public final class EntryJson {
 
     private static final int FORMAT = 2;
 
+    static final Map<String, Class<? extends StepFacts>> KINDS = recordsIn(StepFacts.class)
+            .distinct()
+            .collect(toMap(type -> type.getAnnotation(JsonTypeName.class).value(), type -> type));
+
+    private record StoredEntry(
+            int format,
+            @JsonProperty(required = true) String id,
+            @JsonProperty(required = true) String title,
+            Instant startedAt,
+            JournalEntry.Status status,
+            String message,
+            @JsonProperty(required = true) String serverId,
+            String address,
+            String serverUser,
+            String localUser,
+            long processId,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String undoes,
+            List<String> settles,
+            List<StoredStep> steps) {}
+
+    private record StoredStep(
+            String kind,
+            String description,
+            String sql,
+            StepRecord.Status status,
+            boolean begun,
+            String remark,
+            ObjectNode undo) {
+        static StoredStep of(StepRecord step) {
+            return new StoredStep(
+                    step.facts().kind(),
+                    step.description(),
+                    step.sql(),
+                    step.status(),
+                    step.hasBegun(),
+                    step.remark(),
+                    JournalMapper.write(step.facts()));
+        }
+
+        StepRecord toRecord() {
+            Class<? extends StepFacts> type = KINDS.get(kind);
+            if (type == null) {
+                throw new IllegalArgumentException(
+                        "it has a step of the kind \"" + kind + "\", which this Steward does not know");
+            }
+            return new StepRecord(JournalMapper.read(undo, type), description, sql, status, begun, remark);
+        }
+    }
+
     private EntryJson() {}
 
     public static ObjectNode write(JournalEntry entry) {
-        ObjectNode json = JsonWriter.object()
-                .put("format", FORMAT)
-                .put("id", entry.id())
-                .put("title", entry.title())
-                .put("started_at", entry.startedAt().toString())
-                .put("status", word(entry.status()))
-                .put("message", entry.message())
-                .put("server_id", entry.origin().serverId())
-                .put("address", entry.origin().address())
-                .put("server_user", entry.origin().serverUser())
-                .put("local_user", entry.origin().localUser())
-                .put("process_id", entry.origin().processId())
-                .put("undoes", entry.undoes());
-        json.set("settles", JsonWriter.strings(entry.settles()));
-        return json.set(
-                STEPS,
-                JsonWriter.array(
-                        entry.steps(),
-                        step -> JsonWriter.object()
-                                .put("kind", step.kind())
-                                .put("description", step.description())
-                                .put("sql", step.sql())
-                                .put("status", word(step.status()))
-                                .set("undo", step.undoFacts())));
+        JournalEntry.Origin origin = entry.origin();
+        return JournalMapper.write(new StoredEntry(
+                FORMAT,
+                entry.id(),
+                entry.title(),
+                entry.startedAt(),
+                entry.status(),
+                entry.message(),
+                origin.serverId(),
+                origin.address(),
+                origin.serverUser(),
+                origin.localUser(),
+                origin.processId(),
+                entry.undoes(),
+                entry.settles(),
+                entry.steps().stream().map(StoredStep::of).toList()));
     }
 
     /** @throws IllegalArgumentException with the reason, if this is no entry that this version can read */
@@ -54,81 +97,30 @@ public final class EntryJson {
         if (json.path("format").asInt() > FORMAT) {
             throw new IllegalArgumentException("a newer Steward wrote it");
         }
-        var steps = new ArrayList<StepRecord>();
-        for (JsonNode step : json.path(STEPS)) {
-            steps.add(new StepRecord(
-                    text(step, "kind"),
-                    text(step, "description"),
-                    text(step, "sql"),
-                    step.path("undo") instanceof ObjectNode facts ? facts : JsonWriter.object(),
-                    constant(StepRecord.Status.values(), text(step, "status"))));
+        if (!json.isObject()) {
+            throw new IllegalArgumentException("it is not a JSON object");
         }
-        var origin = new JournalEntry.Origin(
-                text(json, "server_id"),
-                text(json, "address"),
-                text(json, "server_user"),
-                text(json, "local_user"),
-                json.path("process_id").asLong());
+        StoredEntry stored = JournalMapper.read(Format1.isOf(json) ? Format1.migrated(json) : json, StoredEntry.class);
         return new JournalEntry(
-                text(json, "id"),
-                text(json, "title"),
-                instant(text(json, "started_at")),
-                origin,
-                steps,
-                constant(JournalEntry.Status.values(), text(json, "status")),
-                text(json, "message"),
-                json.path("undoes").textValue(),
-                json.path("settles").valueStream().map(JsonNode::asText).toList());
-    }
-
-    /** Format 1 has no {@code settles}: there, a success stood for the earlier attempts of format 1 that had its title. */
-    static List<JournalEntry> migrated(List<JournalEntry> ofFormat1) {
-        Map<String, List<JournalEntry>> attempts = ofFormat1.stream()
-                .filter(entry -> entry.status() != JournalEntry.Status.DONE)
-                .collect(groupingBy(JournalEntry::title));
-        return ofFormat1.stream()
-                .map(entry -> entry.settling(
-                        attempts.getOrDefault(entry.title().replaceFirst("^Finish: ", ""), List.of()).stream()
-                                .filter(attempt -> attempt.startedAt().isBefore(entry.startedAt())
-                                        && attempt.origin()
-                                                .serverId()
-                                                .equals(entry.origin().serverId()))
-                                .map(JournalEntry::id)
-                                .toList()))
-                .toList();
-    }
-
-    static boolean isOfFormat1(JsonNode json) {
-        return json.path("format").asInt(1) == 1;
+                stored.id,
+                stored.title,
+                stored.startedAt,
+                new JournalEntry.Origin(
+                        stored.serverId, stored.address, stored.serverUser, stored.localUser, stored.processId),
+                stored.steps.stream().map(StoredStep::toRecord).toList(),
+                stored.status,
+                stored.message,
+                stored.undoes,
+                stored.settles);
     }
 
     static boolean isDone(JsonNode json) {
-        return json.path("status").asText().equals(word(JournalEntry.Status.DONE));
+        return json.path("status").asText().equals(JournalEntry.Status.DONE.words());
     }
 
-    private static String text(JsonNode json, String field) {
-        if (!json.path(field).isTextual()) {
-            throw new IllegalArgumentException("it has no " + field);
-        }
-        return json.path(field).textValue();
-    }
-
-    private static Instant instant(String text) {
-        try {
-            return Instant.parse(text);
-        } catch (DateTimeParseException e) {
-            throw new IllegalArgumentException("its time is malformed", e);
-        }
-    }
-
-    private static <T extends Enum<T>> T constant(T[] constants, String word) {
-        return Stream.of(constants)
-                .filter(constant -> word(constant).equals(word))
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("it has an unknown status"));
-    }
-
-    private static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
+    private static Stream<Class<? extends StepFacts>> recordsIn(Class<?> type) {
+        return type.isRecord()
+                ? Stream.of(type.asSubclass(StepFacts.class))
+                : Stream.of(type.getPermittedSubclasses()).flatMap(EntryJson::recordsIn);
     }
 }

@@ -91,13 +91,13 @@ public final class Journal {
         for (Path file : LocalFiles.list(folder, SUFFIX)) {
             try {
                 JsonNode json = reading.of(file);
-                (EntryJson.isOfFormat1(json) ? ofFormat1 : entries)
+                (Format1.isOf(json) ? ofFormat1 : entries)
                         .add(EntryJson.read(json).asOfNow());
             } catch (InvalidJson | IllegalArgumentException | IOException e) {
                 unreadable.add(file + " cannot be read: " + e.getMessage() + ".");
             }
         }
-        entries.addAll(EntryJson.migrated(ofFormat1));
+        entries.addAll(Format1.withSettled(ofFormat1));
         entries.sort(Comparator.comparing(JournalEntry::startedAt).reversed());
         var undone = new HashSet<String>();
         for (JournalEntry entry : entries) {

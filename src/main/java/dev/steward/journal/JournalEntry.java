@@ -3,9 +3,12 @@ package dev.steward.journal;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.job.Processes;
+import dev.steward.journal.facts.StepFacts;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +53,17 @@ public record JournalEntry(
     }
 
     public boolean mayHaveChanged() {
-        return steps.stream().anyMatch(step -> step.status() != StepRecord.Status.NOT_DONE);
+        return steps.stream().anyMatch(StepRecord::mayHaveRun);
+    }
+
+    /** The facts of its steps of one kind, in order. */
+    public <T extends StepFacts> Stream<T> factsOf(Class<T> kind) {
+        return steps.stream().map(StepRecord::facts).filter(kind::isInstance).map(kind::cast);
+    }
+
+    /** Whether it has steps, and all of them pass the test. */
+    public boolean hasOnly(Predicate<StepFacts> test) {
+        return !steps.isEmpty() && steps.stream().map(StepRecord::facts).allMatch(test);
     }
 
     public String script() {

@@ -20,15 +20,15 @@ import java.util.UUID;
 public final class Ledger {
     private static final int FORMAT = 1;
 
-    private final String id;
+    private final UUID id;
     private final Path file;
 
     Ledger(Path folder, UUID id) {
-        this.id = id.toString();
+        this.id = id;
         file = folder.resolve(id + ".jsonl");
     }
 
-    public String id() {
+    public UUID id() {
         return id;
     }
 

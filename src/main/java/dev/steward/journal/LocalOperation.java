@@ -4,7 +4,7 @@ import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.StepFacts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,11 +14,10 @@ import java.util.Map;
  *
  * @param actions by their descriptions, in order; each checks its own result
  */
-public record LocalOperation(String title, String place, String kind, Map<String, Runnable> actions) {
+public record LocalOperation(String title, String place, StepFacts facts, Map<String, Runnable> actions) {
     public JournalEntry run(Journal journal, Job job) {
         var steps = new ArrayList<>(actions.keySet().stream()
-                .map(description ->
-                        new StepRecord(kind, description, "", JsonWriter.object(), StepRecord.Status.UNKNOWN))
+                .map(description -> new StepRecord(facts, description, StepRecord.Status.UNKNOWN))
                 .toList());
         JournalEntry entry = journal.begin(title, "", place, "", steps, null, List.of());
         steps.replaceAll(step -> step.with(StepRecord.Status.NOT_DONE));

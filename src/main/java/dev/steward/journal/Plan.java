@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param remainder what was asked for and will still not be done, so that applying it is no full success
  * @param settles the IDs of the unfinished entries whose work it completes
  * @param subjects for each step; the failure of a step that has none stops the whole plan
+ * @param cleanUp frees what the steps have used on this machine, however they have ended
  */
 public record Plan(
         String title,
@@ -33,39 +34,41 @@ public record Plan(
         @Nullable String undoes,
         @Nullable Failure remainder,
         List<String> settles,
-        Map<Step, Subject> subjects) {
-
+        Map<Step, Subject> subjects,
+        Runnable cleanUp) {
     public Plan {
         steps = List.copyOf(steps);
         notes = List.copyOf(notes);
         changes = List.copyOf(changes);
     }
 
-    public Plan(
-            String title,
-            String serverId,
-            List<Step> steps,
-            List<Note> notes,
-            List<Change> changes,
-            Guard guard,
-            @Nullable String undoes) {
-        this(title, serverId, steps, notes, changes, guard, undoes, null, List.of(), Map.of());
+    public Plan(String title, String serverId, List<Step> steps, List<Note> notes) {
+        this(title, serverId, steps, notes, List.of(), Guard.NONE, null, null, List.of(), Map.of(), () -> {});
     }
 
-    public Plan(String title, String serverId, List<Step> steps, List<Note> notes) {
-        this(title, serverId, steps, notes, List.of(), Guard.NONE, null);
+    public Plan changing(List<Change> reviewed) {
+        return new Plan(title, serverId, steps, notes, reviewed, guard, undoes, remainder, settles, subjects, cleanUp);
+    }
+
+    public Plan guardedBy(Guard other) {
+        return new Plan(title, serverId, steps, notes, changes, other, undoes, remainder, settles, subjects, cleanUp);
+    }
+
+    public Plan cleaningUp(Runnable afterwards) {
+        return new Plan(
+                title, serverId, steps, notes, changes, guard, undoes, remainder, settles, subjects, afterwards);
     }
 
     public Plan leaving(Failure rest) {
-        return new Plan(title, serverId, steps, notes, changes, guard, undoes, rest, settles, subjects);
+        return new Plan(title, serverId, steps, notes, changes, guard, undoes, rest, settles, subjects, cleanUp);
     }
 
     public Plan settling(List<String> entryIds) {
-        return new Plan(title, serverId, steps, notes, changes, guard, undoes, remainder, entryIds, subjects);
+        return new Plan(title, serverId, steps, notes, changes, guard, undoes, remainder, entryIds, subjects, cleanUp);
     }
 
     public Plan withSubjects(Map<Step, Subject> bySteps) {
-        return new Plan(title, serverId, steps, notes, changes, guard, undoes, remainder, settles, bySteps);
+        return new Plan(title, serverId, steps, notes, changes, guard, undoes, remainder, settles, bySteps, cleanUp);
     }
 
     /** To be called once it has been applied. */
@@ -130,6 +133,7 @@ public record Plan(
                 entry.id(),
                 remainder,
                 settles,
-                subjects);
+                subjects,
+                cleanUp);
     }
 }

@@ -105,7 +105,7 @@ final class PlanExecution {
 
     String remarks() {
         return outcomes.stream()
-                .map(step -> step.undoFacts().path(Effect.REMARK).asText(""))
+                .map(StepRecord::remark)
                 .filter(remark -> !remark.isEmpty())
                 .limit(NAMED_STEPS)
                 .collect(joining(" "));

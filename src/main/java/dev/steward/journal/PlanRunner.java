@@ -38,6 +38,8 @@ public final class PlanRunner {
         } catch (RuntimeException | Error thrown) {
             releaseAfter(Failure.from(thrown).problem(), release);
             throw thrown;
+        } finally {
+            plan.cleanUp().run();
         }
         releaseAfter("The change was made, and recorded as journal entry " + entry.id() + ".", release);
         return entry;

@@ -2,18 +2,18 @@ package dev.steward.journal;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
-import java.util.Set;
+import dev.steward.journal.facts.StepFacts;
 import java.util.function.Predicate;
 
 /**
  * How one feature takes back its journal entries.
  *
- * @param kinds of the steps that it has recorded
+ * @param handles whether a step is of a kind that the feature can undo
  * @param isTidying whether an entry only cleaned up after Steward, so that a plain undo passes over it
  */
-public record Reversal(Set<String> kinds, Planner planner, Predicate<JournalEntry> isTidying) {
-    public Reversal(Set<String> kinds, Planner planner) {
-        this(kinds, planner, entry -> false);
+public record Reversal(Predicate<StepFacts> handles, Planner planner, Predicate<JournalEntry> isTidying) {
+    public Reversal(Class<? extends StepFacts> kind, Planner planner) {
+        this(kind::isInstance, planner, entry -> false);
     }
 
     @FunctionalInterface

@@ -1,25 +1,23 @@
 package dev.steward.journal;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One change within a plan. Each feature brings its own. */
 public interface Step {
-    /** Names this sort of step in the journal, and so says how to read its {@link #undoFacts}. It never changes. */
-    String kind();
 
     /** As a command: "Create table shop.orders". */
     String description();
 
     Sql sql();
 
-    /** What it takes to find this step's work again and take it back. It must hold no secret. */
-    ObjectNode undoFacts();
+    /** What the journal keeps, so that this step's work can be found again and undone. */
+    StepFacts facts();
 
     /** Puts on disk what undo needs and is too large for its facts. Called before the entry is written. */
     default void keepForUndo() {}

@@ -1,15 +1,20 @@
 package dev.steward.journal;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.text.Amounts;
 import java.util.Locale;
 
 /**
  * A step as the journal keeps it.
  *
- * @param sql for reading only: possible credentials are blanked, and a long one is cut
+ * @param sql for reading only: possible credentials are blanked, and a long statement is cut
+ * @param hasBegun known only of a step that is a point of no return
+ * @param remark what the user was told of its success; usually empty
  */
-public record StepRecord(String kind, String description, String sql, ObjectNode undoFacts, Status status) {
+public record StepRecord(
+        StepFacts facts, String description, String sql, Status status, boolean hasBegun, String remark) {
     private static final int LONGEST_SQL = 20_000;
 
     public enum Status {
@@ -25,35 +30,43 @@ public record StepRecord(String kind, String description, String sql, ObjectNode
         }
     }
 
+    /** For a step that was no statement of Steward's. */
+    public StepRecord(StepFacts facts, String description, Status status) {
+        this(facts, description, "", status, false, "");
+    }
+
     static StepRecord of(Step step) {
         String sql = step.sql().publicText();
         String kept = sql.length() <= LONGEST_SQL
                 ? sql
                 : sql.substring(0, LONGEST_SQL) + "\n… and "
                         + Amounts.count(sql.length() - LONGEST_SQL, "more character");
-        return new StepRecord(step.kind(), step.description(), kept, step.undoFacts(), Status.UNKNOWN);
+        return new StepRecord(step.facts(), step.description(), kept, Status.UNKNOWN, false, "");
     }
 
-    /** Known only of a point of no return. */
-    public boolean hasBegun() {
-        return undoFacts.path("begun").asBoolean();
+    public boolean isDone() {
+        return status == Status.DONE;
+    }
+
+    public boolean mayHaveRun() {
+        return status != Status.NOT_DONE;
     }
 
     StepRecord begun() {
-        return new StepRecord(kind, description, sql, undoFacts.deepCopy().put("begun", true), status);
+        return new StepRecord(facts, description, sql, status, true, remark);
     }
 
     StepRecord with(Status next) {
-        return new StepRecord(kind, description, sql, undoFacts, next);
+        return new StepRecord(facts, description, sql, next, hasBegun, remark);
     }
 
     StepRecord with(Effect effect) {
-        ObjectNode facts = undoFacts.deepCopy();
-        effect.facts().forEach((path, value) -> {
-            int slash = path.lastIndexOf('/');
-            (slash < 0 ? facts : facts.withObject("/" + path.substring(0, slash)))
-                    .put(path.substring(slash + 1), value);
-        });
-        return new StepRecord(kind, description, sql, facts, effect.shortfall() == null ? Status.DONE : Status.DIFFERS);
+        return new StepRecord(
+                requireNonNullElse(effect.facts(), facts),
+                description,
+                sql,
+                effect.shortfall() == null ? Status.DONE : Status.DIFFERS,
+                hasBegun,
+                effect.remark());
     }
 }

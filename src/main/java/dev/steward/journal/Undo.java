@@ -109,8 +109,7 @@ public final class Undo {
 
     private Reversal reversalOf(JournalEntry entry) {
         return reversals.stream()
-                .filter(reversal ->
-                        entry.steps().stream().allMatch(step -> reversal.kinds().contains(step.kind())))
+                .filter(reversal -> entry.hasOnly(reversal.handles()))
                 .findFirst()
                 .orElseThrow(() -> new Refusal(
                         "Steward cannot undo entry " + entry.id() + " (" + entry.title() + ").",

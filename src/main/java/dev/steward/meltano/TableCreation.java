@@ -1,6 +1,5 @@
 package dev.steward.meltano;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
@@ -9,17 +8,16 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.MeltanoFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Plans the creation of Meltano's tables, which Steward never does on its own. */
 public final class TableCreation {
-    public static final String KIND = "create-meltano-table";
 
     private TableCreation() {}
 
@@ -51,7 +49,7 @@ public final class TableCreation {
     /** A pipeline may have begun to use the tables, and empty ones harm nothing. */
     public static Reversal reversal() {
         return new Reversal(
-                Set.of(KIND),
+                MeltanoFacts.CreateTable.class,
                 (entry, session, job) -> new Plan(
                         entry.title(),
                         session.serverId(),
@@ -61,18 +59,13 @@ public final class TableCreation {
 
     private record Create(String keyword, Sql target, String name, Sql sql) implements Step {
         @Override
-        public String kind() {
-            return KIND;
-        }
-
-        @Override
         public String description() {
             return "Create " + keyword.toLowerCase(Locale.ROOT) + " " + name;
         }
 
         @Override
-        public ObjectNode undoFacts() {
-            return JsonWriter.object();
+        public StepFacts facts() {
+            return new MeltanoFacts.CreateTable();
         }
 
         @Override

@@ -9,11 +9,15 @@ import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
+import dev.steward.journal.Noted;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.References;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.PausedView;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,17 +27,18 @@ import java.util.Set;
 public final class AsidePlans {
     private final Journal.Contents journal;
     private final Session session;
-    private final List<Note> notes = new ArrayList<>();
-    private final LossChecks losses;
+    private final boolean acceptLoss;
 
     public AsidePlans(Journal.Contents journal, boolean acceptLoss, Server server, Job job) {
         this.journal = journal;
         session = server.pinnedSession(job);
-        losses = new LossChecks(acceptLoss, notes);
+        this.acceptLoss = acceptLoss;
     }
 
     public Plan purge(List<AsideTable> tables) {
-        List<Step> steps = tables.stream().map(this::dropping).toList();
+        var notes = new ArrayList<Note>();
+        List<Step> steps =
+                tables.stream().map(table -> dropping(table).addingTo(notes)).toList();
         List<AsideTable> own = tables.stream()
                 .filter(table -> table.content() == AsideTable.Content.REPLACED)
                 .toList();
@@ -48,7 +53,7 @@ public final class AsidePlans {
                                         ? "The appended rows stay in the live table, and the append can no longer be undone."
                                         : "This destroys " + rows
                                                 + " for good, and what set them aside can no longer be undone."));
-        return plan("Purge", tables, steps);
+        return plan("Purge", tables, notes, steps);
     }
 
     public Plan open(AsideTable table) {
@@ -59,7 +64,7 @@ public final class AsidePlans {
                     table.formerName() + " has no rows of its own, so there is nothing to open.",
                     "To see its definition, run: SHOW CREATE TABLE " + table.name());
         }
-        RowPolicyExposure.ofOpening(table, session).ifPresent(losses::require);
+        var notes = new ArrayList<>(Losses.notes(RowPolicyExposure.ofOpening(table.site(), session)));
         notes.add(Note.info("Read its rows from "
                         + Amounts.some(holders.stream().map(FoundTable::name).toList())
                         + ".")
@@ -69,6 +74,7 @@ public final class AsidePlans {
         return plan(
                 "Open",
                 List.of(table),
+                notes,
                 closed.isEmpty()
                         ? List.of()
                         : List.of(new OpenAside(table.site(), closed, DeactivationState.of(found.definition()))));
@@ -82,27 +88,30 @@ public final class AsidePlans {
                     table.name() + " keeps its rows in memory, and would lose them if it were detached.",
                     "Purge it when you no longer need it.");
         }
-        notes.add(Note.info(
+        Note note = Note.info(
                 table.open()
                         ? "No query can read it afterwards. It can be opened again."
-                        : table.name() + " is closed already."));
+                        : table.name() + " is closed already.");
         WorkTables work = workOf(table).stream().findFirst().orElse(null);
         return plan(
                 "Close",
                 List.of(table),
+                List.of(note),
                 table.open()
                         ? List.of(new DetachAside(table.site(), DeactivationState.of(found.definition()), work))
                         : List.of());
     }
 
-    private Step dropping(AsideTable table) {
+    private Noted<Step> dropping(AsideTable table) {
         FoundTable found = table.located(session);
         requireFinished(table);
-        if (!found.attached() && PausedView.isNeeded(found.definition()) && isFed(found)) {
-            losses.require("The materialized view " + table.name()
-                    + " must be attached to be dropped, and would process any insert of that moment.");
-        }
-        return new DropAside(found, table.cluster(), table.formerName(), workOf(table));
+        Step drop = new DropAside(found, table.cluster(), table.formerName(), workOf(table));
+        return !found.attached() && PausedView.isNeeded(found.definition()) && isFed(found)
+                ? Noted.of(
+                        drop,
+                        Losses.note("The materialized view " + table.name()
+                                + " must be attached to be dropped, and would process any insert of that moment."))
+                : Noted.of(drop);
     }
 
     private boolean isFed(FoundTable view) {
@@ -112,7 +121,7 @@ public final class AsidePlans {
 
     /** Until then it may hold rows that belong in the live table. */
     private void requireFinished(AsideTable table) {
-        for (JournalEntry entry : UnfinishedWork.entries(journal, session.serverId())) {
+        for (JournalEntry entry : UnfinishedEntries.in(journal, session.serverId())) {
             if (!new HalfwayChanges(journal, new LiveGuard(), session)
                     .begunBy(entry, table.formerName()::equals)
                     .isEmpty()) {
@@ -125,15 +134,16 @@ public final class AsidePlans {
 
     private List<WorkTables> workOf(AsideTable table) {
         return AsideTable.stepsAt(table.name(), journal, session).stream()
-                .flatMap(step -> DetachAside.workIn(step.undoFacts()).stream())
+                .flatMap(facts -> facts.workId().stream())
+                .map(WorkTables::new)
                 .distinct()
                 .toList();
     }
 
-    private Plan plan(String verb, List<AsideTable> tables, List<Step> steps) {
+    private Plan plan(String verb, List<AsideTable> tables, List<Note> notes, List<Step> steps) {
         String what = tables.size() == 1
                 ? "what is set aside of " + tables.get(0).formerName()
                 : Amounts.count(tables.size(), "table");
-        return new Plan(verb + " " + what, session.serverId(), steps, notes);
+        return new Plan(verb + " " + what, session.serverId(), steps, Losses.require(notes, acceptLoss));
     }
 }

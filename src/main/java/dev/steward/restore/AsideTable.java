@@ -1,12 +1,18 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.LeftAside;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.ServerSideFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.schema.AsideNames;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
 import dev.steward.text.Amounts;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -37,9 +43,6 @@ public record AsideTable(
         boolean open) {
     public static final long UNKNOWN = -1;
 
-    /** Marks the facts of a table whose UUID the server chose after the entry had ended. */
-    static final String KNOWN_BY_NAME = "known_by_name";
-
     public enum Content {
         /** A whole table, view or dictionary, or some of a table's partitions. */
         REPLACED,
@@ -53,35 +56,35 @@ public record AsideTable(
         var located = new HashMap<TableName, Optional<FoundTable>>();
         for (JournalEntry entry : entriesOf(journal, session)) {
             goneAfter(entry).forEach(name -> located.putIfAbsent(name, Optional.empty()));
+            if (isOpeningOrClosing(entry)) {
+                continue;
+            }
             for (StepRecord step : entry.steps()) {
-                JsonNode facts = step.undoFacts();
-                SwapNames site = SwapNames.fromJson(facts);
-                if ((facts.has("outgoing") || facts.has("incoming") || facts.has(KNOWN_BY_NAME))
-                        && !isOpeningOrClosing(entry)
-                        && !found.containsKey(site.aside())) {
-                    located.computeIfAbsent(site.aside(), name -> FoundTable.at(name, session))
-                            .filter(table -> isNamedIn(facts, table))
-                            .ifPresent(table -> found.put(site.aside(), of(table, site, entry, journal, session)));
-                }
+                step.facts()
+                        .leftAside()
+                        .filter(left -> !found.containsKey(left.names().aside()))
+                        .ifPresent(left -> located.computeIfAbsent(
+                                        left.names().aside(), name -> FoundTable.at(name, session))
+                                .filter(table -> isRecordedIn(step.facts(), left, table))
+                                .ifPresent(table ->
+                                        found.put(table.name(), of(table, left.names(), entry, journal, session))));
             }
         }
         return List.copyOf(found.values());
     }
 
     public static boolean isOpeningOrClosing(JournalEntry entry) {
-        return !entry.steps().isEmpty()
-                && entry.settles().isEmpty()
-                && entry.steps().stream()
-                        .allMatch(step ->
-                                List.of(OpenAside.KIND, DetachAside.KIND).contains(step.kind()));
+        return entry.settles().isEmpty()
+                && entry.hasOnly(facts ->
+                        facts instanceof ObjectFacts.OpenAside || facts instanceof PreparationFacts.DetachAside);
     }
 
     /** The steps of all entries on this server that have put something under this name, newest first. */
-    static List<StepRecord> stepsAt(TableName aside, Journal.Contents journal, Session session) {
+    static List<StepFacts> stepsAt(TableName aside, Journal.Contents journal, Session session) {
         return entriesOf(journal, session).stream()
                 .flatMap(entry -> entry.steps().stream())
-                .filter(step -> step.undoFacts().path("aside").asText().equals(aside.table())
-                        && SwapNames.fromJson(step.undoFacts()).aside().equals(aside))
+                .map(StepRecord::facts)
+                .filter(facts -> facts.usesAside(aside))
                 .toList();
     }
 
@@ -106,14 +109,7 @@ public record AsideTable(
 
     /** The names that an entry has left empty, about which the server need not be asked. */
     private static Stream<TableName> goneAfter(JournalEntry entry) {
-        return entry.steps().stream()
-                .filter(step -> step.status() == StepRecord.Status.DONE)
-                .flatMap(step -> switch (step.kind()) {
-                    case DropAside.PURGE, DropAside.DISCARD -> Stream.of(SwapNames.nameIn(step.undoFacts()));
-                    case PublishTable.KIND, MoveRows.KIND, ReplacePartitions.KIND ->
-                        Stream.of(SwapNames.fromJson(step.undoFacts()).aside());
-                    default -> Stream.empty();
-                });
+        return entry.steps().stream().filter(StepRecord::isDone).flatMap(step -> step.facts().vacatedName().stream());
     }
 
     private static List<JournalEntry> entriesOf(Journal.Contents journal, Session session) {
@@ -123,25 +119,24 @@ public record AsideTable(
                 .toList();
     }
 
-    /** Since format 2 the name is itself made of an ID, which is enough where the journal has no UUID. */
-    private static boolean isNamedIn(JsonNode facts, FoundTable table) {
-        List<String> known = Stream.of("/outgoing/uuid", "/incoming/uuid")
-                .map(path -> facts.at(path).asText(""))
-                .filter(uuid -> !uuid.isEmpty())
-                .toList();
-        return known.contains(String.valueOf(table.definition().uuid()))
-                || (known.isEmpty() && facts.has("aside_database"))
-                || (facts.has(KNOWN_BY_NAME) && table.definition().uuid() != null);
+    /** Where the journal has no UUID, a name that is made of an ID is enough. */
+    private static boolean isRecordedIn(StepFacts step, LeftAside left, FoundTable table) {
+        UUID uuid = table.definition().uuid();
+        return left.uuids().isEmpty()
+                ? AsideNames.isMadeOfId(table.name().table())
+                        || (step instanceof ServerSideFacts.Restore && uuid != null)
+                : uuid != null && left.uuids().contains(uuid);
     }
 
     private static AsideTable of(
             FoundTable table, SwapNames site, JournalEntry entry, Journal.Contents journal, Session session) {
         List<FoundTable> holders = table.holders(session);
         boolean open = holders.isEmpty() ? table.attached() : holders.stream().anyMatch(FoundTable::attached);
-        Optional<JsonNode> measured = stepsAt(table.name(), journal, session).stream()
-                .<JsonNode>map(StepRecord::undoFacts)
-                .filter(facts -> facts.has(DetachAside.ROWS)
-                        && DeactivationState.fromJson(facts.path("outgoing")).is(Optional.of(table)))
+        Optional<LeftAside> measured = stepsAt(table.name(), journal, session).stream()
+                .flatMap(facts -> facts.leftAside().stream())
+                .filter(left -> left.rows() != null
+                        && left.uuids().stream()
+                                .allMatch(uuid -> uuid.equals(table.definition().uuid())))
                 .findFirst();
         boolean countable = open || holders.isEmpty();
         return new AsideTable(
@@ -151,12 +146,8 @@ public record AsideTable(
                 site.cluster(),
                 entry,
                 AsideNames.matches(table.name().table()) ? Content.REPLACED : Content.APPENDED,
-                countable
-                        ? table.rows(session)
-                        : measured.map(facts -> facts.path(DetachAside.ROWS).asLong())
-                                .orElse(UNKNOWN),
-                measured.filter(facts -> facts.has(DetachAside.BYTES))
-                        .map(facts -> facts.path(DetachAside.BYTES).asLong())
+                countable ? table.rows(session) : measured.map(LeftAside::rows).orElse(UNKNOWN),
+                measured.map(LeftAside::bytes)
                         .orElseGet(() -> countable
                                 ? holders.stream()
                                         .mapToLong(holder -> DetachAside.bytesOf(holder.name(), session))

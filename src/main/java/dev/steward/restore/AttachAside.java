@@ -1,12 +1,14 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
+import dev.steward.table.FoundTable;
+import dev.steward.table.MergePause;
 import java.util.Optional;
 
 /**
@@ -14,12 +16,6 @@ import java.util.Optional;
  * later rows, it first brings those to a state in which each is either in the live table and recorded as carried, or neither.
  */
 record AttachAside(Replacement earlier) implements Step {
-    static final String KIND = "reopen";
-
-    @Override
-    public String kind() {
-        return KIND;
-    }
 
     @Override
     public String description() {
@@ -32,8 +28,8 @@ record AttachAside(Replacement earlier) implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object();
+    public StepFacts facts() {
+        return new PreparationFacts.AttachAside();
     }
 
     @Override

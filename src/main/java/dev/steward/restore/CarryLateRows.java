@@ -1,26 +1,27 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.ReplacementFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.TableEngine;
+import dev.steward.schema.TableSettings;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import java.util.HashMap;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Brings the rows that were inserted during a replacement, and left with the old ones, back into the live table. */
 final class CarryLateRows implements Step {
-    static final String KIND = "carry-late-rows";
 
     private final Replacement replacement;
     private final WorkTables work;
@@ -39,7 +40,7 @@ final class CarryLateRows implements Step {
      */
     static boolean findsWinners(Replacement replacement, Definition old) {
         return Rows.areReplaced(old)
-                && (replacement.liveRows() == Replacement.LiveRows.KEPT || replacement.acceptsLoss());
+                && (replacement.liveRows() == ReplacementFacts.LiveRows.KEPT || replacement.acceptsLoss());
     }
 
     /** By a setting, since the table is about to be detached and attached, which would end a SYSTEM STOP MERGES. */
@@ -48,13 +49,9 @@ final class CarryLateRows implements Step {
                 && replacement.isSwap()
                 && !replacement.baseline().isEmpty()
                 && !DeactivationState.of(old.definition()).mergeLimit().equals("0")) {
-            session.execute(Sql.of("ALTER TABLE ? MODIFY SETTING ? = 0", old.name(), Sql.name(WorkTables.MERGE_LIMIT)));
+            session.execute(
+                    Sql.of("ALTER TABLE ? MODIFY SETTING ? = 0", old.name(), Sql.name(TableSettings.MERGE_LIMIT)));
         }
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -73,8 +70,8 @@ final class CarryLateRows implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object().put("work", work.id().toString());
+    public StepFacts facts() {
+        return new PreparationFacts.CarryLateRows(work.id(), "");
     }
 
     @Override
@@ -116,19 +113,15 @@ final class CarryLateRows implements Step {
     @Override
     public Optional<Effect> readBack(Session session) {
         if (isOpen(session) || WorkTables.exists(work.late(), session)) {
-            return Optional.of(new Effect(
-                    Map.of(),
-                    new Failure(
-                            "Rows that were inserted into " + name + " during the work may still be in "
-                                    + replacement.old() + ".",
-                            Remedy.of("Finish the work, or undo it.", Action.RECOVER))));
+            return Optional.of(Effect.lacking(new Failure(
+                    "Rows that were inserted into " + name + " during the work may still be in " + replacement.old()
+                            + ".",
+                    Remedy.of("Finish the work, or undo it.", Action.RECOVER))));
         }
-        var facts = new HashMap<>(Rows.factsOf(
-                replacement.holder(),
-                FoundTable.required(replacement.holder(), session).definition(),
-                session));
-        facts.put(Effect.REMARK, remark);
-        return Optional.of(new Effect(facts, null));
+        Definition live = FoundTable.required(replacement.holder(), session).definition();
+        return Optional.of(Effect.of(new PreparationFacts.CarryLateRows(
+                        work.id(), Rows.signatureOf(replacement.holder(), live, session)))
+                .remarking(remark));
     }
 
     private boolean isOpen(Session session) {
@@ -168,6 +161,6 @@ final class CarryLateRows implements Step {
         LiveRowsSnapshot.Signature then = replacement.snapshot().signature(session);
         LiveRowsSnapshot.Signature now = LiveRowsSnapshot.Signature.of(old, List.of(), session);
         return now.inserts().equals(then.inserts())
-                && (replacement.liveRows() == Replacement.LiveRows.LEAVE || now.mutation() <= then.mutation());
+                && (replacement.liveRows() == ReplacementFacts.LiveRows.LEAVE || now.mutation() <= then.mutation());
     }
 }

@@ -1,23 +1,21 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Copies rows from one table of the server into another. */
 final class CarryRows implements Step {
-    static final String KIND = "carry-rows";
 
     private final TableName subject;
     private final TableName from;
@@ -38,11 +36,6 @@ final class CarryRows implements Step {
     }
 
     @Override
-    public String kind() {
-        return KIND;
-    }
-
-    @Override
     public String description() {
         return "Carry the rows of " + subject + " into its restored definition";
     }
@@ -53,8 +46,8 @@ final class CarryRows implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object();
+    public StepFacts facts() {
+        return new PreparationFacts.CarryRows();
     }
 
     @Override
@@ -87,10 +80,8 @@ final class CarryRows implements Step {
         }
         return arrived == 0
                 ? Optional.empty()
-                : Optional.of(new Effect(
-                        Map.of(),
-                        new Failure(
-                                "The rows of " + subject + " were not carried one for one.",
-                                "None is lost. Undo this, and restore again.")));
+                : Optional.of(Effect.lacking(new Failure(
+                        "The rows of " + subject + " were not carried one for one.",
+                        "None is lost. Undo this, and restore again.")));
     }
 }

@@ -1,19 +1,18 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * without passing them to the table's materialized views, and nothing that Steward can send prevents that.
  */
 final class CheckViews implements Step {
-    static final String KIND = "check-views";
 
     private final TableName table;
     private final Supplier<Instant> swappedAt;
@@ -33,11 +31,6 @@ final class CheckViews implements Step {
     CheckViews(TableName table, Supplier<Instant> swappedAt) {
         this.table = table;
         this.swappedAt = swappedAt;
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -51,8 +44,8 @@ final class CheckViews implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object();
+    public StepFacts facts() {
+        return new PreparationFacts.CheckViews();
     }
 
     @Override
@@ -74,16 +67,14 @@ final class CheckViews implements Step {
     @Override
     public Optional<Effect> readBack(Session session) {
         if (unknown) {
-            return Optional.of(new Effect(
-                    Map.of(
-                            Effect.REMARK,
-                            "It is not known whether the views of " + table
-                                    + " missed an insert that began in the instant of the swap. Finding out takes the query log and SYSTEM FLUSH LOGS."),
-                    null));
+            return Optional.of(
+                    Effect.asPlanned()
+                            .remarking(
+                                    "It is not known whether the views of " + table
+                                            + " missed an insert that began in the instant of the swap. Finding out takes the query log and SYSTEM FLUSH LOGS."));
         }
         return Optional.ofNullable(missed)
-                .map(ids -> new Effect(
-                        Map.of(),
+                .map(ids -> Effect.lacking(
                         ids.isEmpty()
                                 ? null
                                 : new Failure(

@@ -1,19 +1,14 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
 import java.util.Optional;
 
 /** A creation under a name that an earlier step of the plan makes free. */
 record CreateInPlace(CreateObject creation) implements Step {
-    @Override
-    public String kind() {
-        return creation.kind();
-    }
-
     @Override
     public String description() {
         return creation.description();
@@ -30,8 +25,8 @@ record CreateInPlace(CreateObject creation) implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return creation.undoFacts();
+    public StepFacts facts() {
+        return creation.facts();
     }
 
     @Override

@@ -1,11 +1,11 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.schema.CreatableForm;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
@@ -15,8 +15,6 @@ import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -38,9 +36,6 @@ record CreateObject(
         boolean loosened,
         Sql sql)
         implements Step {
-    static final String KIND = "create-object";
-    static final String DATABASE_KIND = "create-database";
-    static final String GLOBAL_KIND = "create-global";
 
     static CreateObject of(
             ObjectId id,
@@ -66,24 +61,13 @@ record CreateObject(
     }
 
     @Override
-    public String kind() {
-        return id.isTable() ? KIND : id.isGlobal() ? GLOBAL_KIND : DATABASE_KIND;
-    }
-
-    @Override
     public String description() {
         return "Create " + (id.isTable() ? definition.kind().noun() + " " : "") + id;
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        if (id.isGlobal()) {
-            return JsonWriter.object().put("object", definition.kind().name()).put("name", id.name());
-        }
-        ObjectNode facts = JsonWriter.object().put("database", id.database()).put("uuid", Objects.toString(uuid, null));
-        return id.isTable()
-                ? facts.put("table", id.name()).put("staging", staging).put("cluster", cluster)
-                : facts;
+    public StepFacts facts() {
+        return factsWith(uuid, "");
     }
 
     @Override
@@ -110,7 +94,7 @@ record CreateObject(
 
     @Override
     public boolean discard(Session session) {
-        return RecordedLoad.discard(id.table(), uuid, cluster, session);
+        return DropAside.discardStaged(id.table(), uuid, cluster, session);
     }
 
     @Override
@@ -122,11 +106,9 @@ record CreateObject(
         if (live == null || (uuid != null && !uuid.equals(live.uuid()))) {
             return Optional.empty();
         }
-        Map<String, String> facts = id.isGlobal()
-                ? Map.of("digest", ReplaceGlobal.digestOf(live))
-                : live.uuid() == null ? Map.of() : Map.of("uuid", String.valueOf(live.uuid()));
         return Optional.of(new Effect(
-                facts,
+                factsWith(live.uuid(), id.isGlobal() ? ReplaceGlobal.digestOf(live) : ""),
+                "",
                 Presence.of(live, () -> definition, schema) == Presence.IDENTICAL
                         ? null
                         : new Failure(
@@ -136,5 +118,13 @@ record CreateObject(
                                                 ParsedDefinition.of(definition).changesTo(ParsedDefinition.of(live)))
                                         + ".",
                                 "Look at it before you use it, or undo the restore.")));
+    }
+
+    private StepFacts factsWith(@Nullable UUID known, String digest) {
+        return id.isGlobal()
+                ? new ObjectFacts.CreateGlobal(definition.kind(), id.name(), digest)
+                : id.isTable()
+                        ? new ObjectFacts.CreateObject(id.database(), id.name(), known, staging, cluster, "")
+                        : new ObjectFacts.CreateDatabase(id.database(), known);
     }
 }

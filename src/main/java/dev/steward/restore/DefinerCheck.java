@@ -8,11 +8,11 @@ import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
+import dev.steward.journal.Noted;
 import dev.steward.schema.Definers;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -21,25 +21,25 @@ import org.jspecify.annotations.Nullable;
 final class DefinerCheck {
     private final String substitute;
     private final Session session;
-    private final List<Note> notes;
+
     private @Nullable Predicate<String> isMissing;
 
     /** The substitute is empty if the user has named none. */
-    DefinerCheck(String substitute, Session session, List<Note> notes) {
+    DefinerCheck(String substitute, Session session) {
         this.substitute = substitute;
         this.session = session;
-        this.notes = notes;
     }
 
     /** With the substitute in the place of a definer that the server lacks. */
-    Definition fit(ObjectId id, Definition definition) {
+    Noted<Definition> fit(ObjectId id, Definition definition) {
         Optional<String> missing = missingIn(definition).filter(any -> !substitute.isEmpty());
         if (missing.isPresent() && lacks(substitute)) {
             throw new BadInput("The server has no user " + substitute + ".", "Name one of its users as the definer.");
         }
-        missing.ifPresent(
-                user -> notes.add(Note.info(id + " runs as " + substitute + ", in the place of " + user + ".")));
-        return missing.map(user -> Definers.with(definition, substitute)).orElse(definition);
+        return missing.map(user -> Noted.of(
+                        Definers.with(definition, substitute),
+                        Note.info(id + " runs as " + substitute + ", in the place of " + user + ".")))
+                .orElse(Noted.of(definition));
     }
 
     Optional<Failure> obstacleFor(RestoreItem object) {

@@ -1,17 +1,18 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.Rows;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,33 +21,17 @@ import org.jspecify.annotations.Nullable;
  * cannot be measured, so the journal keeps its size.
  */
 final class DetachAside implements Step {
-    static final String KIND = "hide";
-    static final String ROWS = "aside_rows";
-    static final String BYTES = "aside_bytes";
 
     private final SwapNames site;
     private final DeactivationState inert;
     private final @Nullable WorkTables work;
-    private volatile Map<String, String> size = Map.of();
+    private volatile @Nullable StepFacts measured;
 
     /** The copies among the work tables are hidden with it, and count towards its size. */
     DetachAside(SwapNames site, DeactivationState inert, @Nullable WorkTables work) {
         this.site = site;
         this.inert = inert;
         this.work = work;
-    }
-
-    static DetachAside fromJson(JsonNode facts) {
-        return new DetachAside(
-                SwapNames.fromJson(facts),
-                DeactivationState.fromJson(facts.path("outgoing")),
-                workIn(facts).orElse(null));
-    }
-
-    static Optional<WorkTables> workIn(JsonNode facts) {
-        return Optional.ofNullable(facts.path("work").textValue())
-                .map(UUID::fromString)
-                .map(WorkTables::new);
     }
 
     static long bytesOf(TableName table, Session session) {
@@ -65,11 +50,6 @@ final class DetachAside implements Step {
     }
 
     @Override
-    public String kind() {
-        return KIND;
-    }
-
-    @Override
     public String description() {
         return "Hide what is set aside of " + site.name();
     }
@@ -80,10 +60,8 @@ final class DetachAside implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return site.toJson()
-                .put("work", work == null ? null : work.id().toString())
-                .set("outgoing", inert.toJson());
+    public StepFacts facts() {
+        return factsWith(null, null);
     }
 
     @Override
@@ -113,16 +91,16 @@ final class DetachAside implements Step {
             bytes += bytesOf(copy.name(), steady);
             steady.execute(copy.detaching(""));
         }
-        size = Map.of(ROWS, String.valueOf(rows), BYTES, String.valueOf(bytes));
+        measured = factsWith(rows, bytes);
         exposed(steady).forEach(table -> steady.execute(table.detaching(site.cluster())));
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return Optional.of(new Effect(size, null))
-                .filter(done -> !size.isEmpty()
-                        && exposed(session).isEmpty()
-                        && copies(session).stream().noneMatch(FoundTable::attached));
+        return Optional.ofNullable(measured)
+                .map(Effect::of)
+                .filter(done ->
+                        exposed(session).isEmpty() && copies(session).stream().noneMatch(FoundTable::attached));
     }
 
     private List<FoundTable> exposed(Session session) {
@@ -138,5 +116,9 @@ final class DetachAside implements Step {
                 .filter(copy -> !copy.equals(site.aside()))
                 .flatMap(copy -> FoundTable.at(copy, session).stream())
                 .toList();
+    }
+
+    private StepFacts factsWith(@Nullable Long rows, @Nullable Long bytes) {
+        return new PreparationFacts.DetachAside(site, inert, work == null ? null : work.id(), rows, bytes);
     }
 }

@@ -1,16 +1,20 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.DeletionFacts;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,16 +25,23 @@ import org.jspecify.annotations.Nullable;
  */
 record DropAside(FoundTable found, String cluster, @Nullable TableName purged, List<WorkTables> copies)
         implements Step {
-    static final String PURGE = "purge";
-    static final String DISCARD = "discard-staging";
+
+    /** Loading so many bytes again costs more than keeping them until the user has decided. */
+    private static final long WORTH_KEEPING = 1_000_000_000;
+
+    /** Drops a table that the running plan has staged, unless it is large. Returns whether it is gone. */
+    static boolean discardStaged(TableName name, @Nullable UUID uuid, String cluster, Session session) {
+        Optional<FoundTable> found = FoundTable.at(name, session);
+        if (found.isPresent()
+                && (!DeactivationState.known(uuid).is(found) || DetachAside.bytesOf(name, session) >= WORTH_KEEPING)) {
+            return false;
+        }
+        found.ifPresent(table -> discarding(table, cluster).apply(session));
+        return true;
+    }
 
     static DropAside discarding(FoundTable found, String cluster) {
         return new DropAside(found, cluster, null, List.of());
-    }
-
-    @Override
-    public String kind() {
-        return purged != null ? PURGE : DISCARD;
     }
 
     @Override
@@ -59,11 +70,12 @@ record DropAside(FoundTable found, String cluster, @Nullable TableName purged, L
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object()
-                .put("database", found.name().database())
-                .put("table", found.name().table())
-                .put("uuid", String.valueOf(found.definition().uuid()));
+    public StepFacts facts() {
+        TableName name = found.name();
+        UUID uuid = found.definition().uuid();
+        return purged != null
+                ? new DeletionFacts.Purge(name.database(), name.table(), uuid)
+                : new PreparationFacts.DropStaged(name.database(), name.table(), uuid);
     }
 
     @Override

@@ -1,26 +1,20 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
 import java.util.Optional;
 
 /** Drops the copies among some {@link WorkTables}, once nothing needs them. */
 record DropCopies(WorkTables work, boolean isPreparation) implements Step {
-    static final String KIND = "discard-copies";
 
     /** Empty if there are none. */
     static Optional<Step> left(WorkTables work, Session session) {
         return Optional.<Step>of(new DropCopies(work, true))
                 .filter(step -> step.readBack(session).isEmpty());
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -38,8 +32,8 @@ record DropCopies(WorkTables work, boolean isPreparation) implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object();
+    public StepFacts facts() {
+        return new PreparationFacts.DropCopies();
     }
 
     @Override

@@ -1,12 +1,12 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.LiveSchema;
@@ -21,7 +21,6 @@ import java.util.UUID;
 
 /** A table that was dropped minutes ago, and that the server can still bring back with all its rows. */
 public record DroppedTable(TableName name, UUID uuid, String engine, Duration timeLeft) implements Step {
-    static final String KIND = "undrop";
 
     /** The latest drop first. None where the server does not say. */
     public static List<DroppedTable> all(Session session) {
@@ -55,11 +54,6 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
     }
 
     @Override
-    public String kind() {
-        return KIND;
-    }
-
-    @Override
     public String description() {
         return "Undrop " + name;
     }
@@ -70,11 +64,8 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object()
-                .put("database", name.database())
-                .put("table", name.table())
-                .put("uuid", uuid.toString());
+    public StepFacts facts() {
+        return new ObjectFacts.Undrop(name.database(), name.table(), uuid);
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
+import dev.steward.journal.facts.LoadMode;
 import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Constraints;
@@ -13,6 +14,7 @@ import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,13 +38,13 @@ final class EarlierLoads {
     /** The latest that brought these rows into this live table. */
     Optional<RecordedLoad> into(FoundTable live, RowLoad load) {
         return of(live.name(), load)
-                .filter(staging -> load.mode() == RowLoad.Mode.APPEND || !staging.isFor(RowLoad.Mode.APPEND))
+                .filter(staging -> load.mode() == LoadMode.APPEND || !staging.isFor(LoadMode.APPEND))
                 .filter(staging -> staging.hasReached(live, session))
                 .findFirst();
     }
 
     /** A table that has some of these rows, and from which whatever else it has can be removed. */
-    Optional<RecordedLoad> resumable(TableName name, RowLoad load, String sourceZone) {
+    Optional<RecordedLoad> resumable(TableName name, RowLoad load) {
         return of(name, load)
                 .findFirst()
                 .filter(staging -> staging.entry().status() != JournalEntry.Status.DONE && staging.isFor(load.mode()))
@@ -58,15 +60,15 @@ final class EarlierLoads {
                                                 new LiveSchema(session))
                                         == Presence.IDENTICAL)
                         .isPresent())
-                .filter(staging -> isTrustworthy(staging, load, sourceZone));
+                .filter(staging -> isTrustworthy(staging, load));
     }
 
     Map<String, SavedPartition> finishedBy(RecordedLoad staging) {
-        return LoadRows.finishedIn(staging.site(), staging.ledger(journal));
+        return staging.ledger(journal).finished();
     }
 
     boolean isUnfinished(RecordedLoad staging) {
-        return UnfinishedWork.entries(contents(), session.serverId()).contains(staging.entry());
+        return UnfinishedEntries.in(contents(), session.serverId()).contains(staging.entry());
     }
 
     /** After a swap of its own that was cut off, it lies aside only if that did not happen, or a later entry has swapped back. */
@@ -85,7 +87,7 @@ final class EarlierLoads {
     }
 
     /** Under another time zone a piece may spread over other partitions. A restart can lose parts, which only a count would show. */
-    private boolean isTrustworthy(RecordedLoad staging, RowLoad load, String sourceZone) {
+    private boolean isTrustworthy(RecordedLoad staging, RowLoad load) {
         if (Stream.of("SELECT ON system.processes", "SELECT ON system.parts")
                         .map(Sql::of)
                         .anyMatch(session::lacksGrant)
@@ -96,7 +98,7 @@ final class EarlierLoads {
         long age = Duration.between(staging.entry().startedAt(), Instant.now()).toSeconds();
         return session.list(
                         Sql.of("SELECT serverTimeZone() AS zone, toInt64(uptime()) AS seconds"),
-                        row -> (sourceZone.isEmpty() || sourceZone.equals(row.string("zone")))
+                        row -> (load.timeZone().isEmpty() || load.timeZone().equals(row.string("zone")))
                                 && (countable || row.number("seconds") >= age))
                 .get(0);
     }

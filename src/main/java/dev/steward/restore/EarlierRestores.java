@@ -10,10 +10,13 @@ import dev.steward.failure.Remedy;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.ReplacementFacts;
+import dev.steward.journal.facts.RowFacts;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -32,7 +35,7 @@ final class EarlierRestores {
 
     EarlierRestores(Journal journal, Set<ObjectId> targets, LiveGuard guard, Session session) {
         this.session = session;
-        open = UnfinishedWork.entries(journal, session.serverId());
+        open = UnfinishedEntries.in(journal, session.serverId());
         concerned = name -> targets.contains(ObjectId.of(name));
         // Most of a journal need not be read where nothing is unfinished.
         HalfwayChanges found = open.isEmpty() ? null : new HalfwayChanges(journal.read(), guard, session);
@@ -42,8 +45,11 @@ final class EarlierRestores {
                 .toList();
     }
 
-    List<HalfwayChanges.Begun> begun() {
-        return begun;
+    /** Whether one of them has begun to put rows of this identity into this table. The identity is empty for no rows. */
+    boolean isFinishing(TableName table, String identity) {
+        return begun.stream()
+                .anyMatch(
+                        change -> change.name().equals(table) && change.source().equals(identity));
     }
 
     /**
@@ -52,10 +58,9 @@ final class EarlierRestores {
      */
     Optional<TableName> snapshotFor(Replacement repeated, Definition live) {
         return open.stream()
-                .filter(entry -> entry.undoes() == null && repeated.liveRows() == Replacement.LiveRows.LEAVE)
-                .flatMap(entry -> entry.steps().stream())
-                .filter(Replacement::isRecordedIn)
-                .map(step -> Replacement.fromJson(step.undoFacts()))
+                .filter(entry -> entry.undoes() == null && repeated.liveRows() == ReplacementFacts.LiveRows.LEAVE)
+                .flatMap(entry -> entry.factsOf(RowFacts.Replacing.class))
+                .map(Replacement::recordedIn)
                 .filter(attempt -> attempt.hasSnapshot()
                         && attempt.liveRows() == repeated.liveRows()
                         && attempt.outgoing().uuid() != null
@@ -69,9 +74,10 @@ final class EarlierRestores {
     }
 
     /** A second change on top of one that is halfway would take rows for later ones that are not. */
-    void requireNoneHalfway(List<RestoreItem> changing) {
-        changing.stream()
-                .filter(object -> object.live() != null
+    void requireNoneHalfway(List<RestoreItem> objects) {
+        objects.stream()
+                .filter(object -> object.differs()
+                        && object.live() != null
                         && begun.stream()
                                 .anyMatch(change -> ObjectId.of(change.name()).equals(object.target())))
                 .findFirst()
@@ -87,7 +93,7 @@ final class EarlierRestores {
             return List.of();
         }
         objects.stream()
-                .flatMap(object -> Stream.ofNullable(object.load()))
+                .flatMap(object -> object.load().stream())
                 .flatMap(load -> Stream.ofNullable(load.resumed()))
                 .forEach(staging -> leftovers.keep(staging.site().aside()));
         return Stream.concat(
@@ -99,7 +105,7 @@ final class EarlierRestores {
     List<Failure> stranded() {
         return open.stream()
                 .filter(entry -> UnfinishedWork.openIn(entry).stream().anyMatch(id -> concerned.test(id.table())))
-                .flatMap(entry -> UnfinishedWork.strandedByFormat1(entry, session).stream())
+                .flatMap(entry -> UnfinishedWork.strandedRows(entry, session).stream())
                 .toList();
     }
 

@@ -1,6 +1,5 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
@@ -8,6 +7,9 @@ import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.ReplacementFacts;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.ObjectId;
@@ -15,23 +17,25 @@ import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.References;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.MergePause;
+import dev.steward.table.SwapNames;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Exchanges a live table with the staged one. Afterwards the name aside holds the user's data, so only UUIDs tell the two apart. */
 final class ExchangeTables implements Statements {
-    static final String KIND = "swap";
 
     private final Replacement replacement;
     private final SwapNames site;
     private final @Nullable ReplacementPreconditions expected;
     private final MergePause pause;
-    private final Map<String, String> facts = new ConcurrentHashMap<>();
+    private volatile LiveRowsSnapshot.@Nullable Signature restored;
+    private volatile String remark = "";
     private volatile boolean acknowledged;
     private volatile Instant sentAt = Instant.EPOCH;
 
@@ -47,11 +51,6 @@ final class ExchangeTables implements Statements {
     Optional<Step> checkingViews() {
         return Optional.<Step>of(new CheckViews(site.name(), () -> sentAt))
                 .filter(any -> expected != null && expected.feedsViews());
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -80,8 +79,8 @@ final class ExchangeTables implements Statements {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return replacement.toJson();
+    public StepFacts facts() {
+        return new RowFacts.Swap(replacement.facts(replacement.incoming(), null), RowFacts.LateRows.CARRIED, "");
     }
 
     @Override
@@ -103,12 +102,11 @@ final class ExchangeTables implements Statements {
                         site.aside() + " is no longer the table that was built.", "Undo this, and restore again.");
             }
             expected.readers().forEach(reader -> requireWorking(reader, session));
-            if (replacement.liveRows() != Replacement.LiveRows.NONE) {
-                facts.putAll(
-                        LiveRowsSnapshot.Signature.of(FoundTable.required(site.aside(), session), List.of(), session)
-                                .facts());
+            if (replacement.liveRows() != ReplacementFacts.LiveRows.NONE) {
+                restored =
+                        LiveRowsSnapshot.Signature.of(FoundTable.required(site.aside(), session), List.of(), session);
             }
-            facts.put(Effect.REMARK, expected.requireSeparable(replacement, pause, session));
+            remark = expected.requireSeparable(replacement, pause, session);
             RunningInserts.flushQueue(session);
             sentAt = expected.feedsViews() ? session.now() : sentAt;
             steady.execute(exchanging());
@@ -126,14 +124,16 @@ final class ExchangeTables implements Statements {
         }
         FoundTable live = FoundTable.required(site.name(), session);
 
-        // In a Replicated database the server has chosen it.
-        Optional.ofNullable(live.definition().uuid()).ifPresent(uuid -> facts.put("incoming/uuid", uuid.toString()));
+        // In a Replicated database the server has chosen the UUID.
+        DeactivationState incoming =
+                replacement.incoming().withUuid(live.definition().uuid());
         boolean settled = !replacement.incoming().lackedBy(live).hasTtls()
                 && !DeactivationState.of(
                                 FoundTable.required(site.aside(), session).definition())
                         .hasTtls();
         return Optional.of(new Effect(
-                facts,
+                new RowFacts.Swap(replacement.facts(incoming, restored), RowFacts.LateRows.CARRIED, ""),
+                remark,
                 settled
                         ? null
                         : new Failure(

@@ -2,17 +2,23 @@ package dev.steward.restore;
 
 import static java.util.stream.Collectors.toMap;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.RowFacts;
 import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.Dependents;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -55,11 +61,11 @@ final class HalfwayChanges {
                 .collect(toMap(staging -> staging.site().aside(), RecordedLoad::identity));
         var begun = new ArrayList<Begun>();
         for (StepRecord step : entry.steps()) {
-            SwapNames site = SwapNames.fromJson(step.undoFacts());
-            if (concerned.test(site.name())) {
+            SwapNames site = step.facts().swapNames().orElse(null);
+            if (site != null && concerned.test(site.name())) {
                 finishing(entry, step, site).ifPresent(steps -> {
                     keep(site.aside());
-                    DetachAside.workIn(step.undoFacts()).ifPresent(this::keep);
+                    step.facts().workId().map(WorkTables::new).ifPresent(this::keep);
                     begun.add(new Begun(site.name(), sources.getOrDefault(site.aside(), ""), steps));
                 });
             }
@@ -81,14 +87,14 @@ final class HalfwayChanges {
         Map<TableName, UUID> staged = new HashMap<>(RecordedLoad.createdBy(entry));
         RecordedLoad.allOf(entry).forEach(staging -> staged.put(staging.site().aside(), staging.uuid()));
         for (StepRecord step : entry.steps()) {
-            SwapNames site = SwapNames.fromJson(step.undoFacts());
-            if (!isPublishing(step)
-                    || !concerned.test(site.name())
-                    || step.status() == StepRecord.Status.DONE
-                    || isGoneOnWith(site.aside(), entry)) {
+            if (!(step.facts() instanceof RowFacts publishing)
+                    || step.isDone()
+                    || !concerned.test(publishing.names().name())
+                    || isGoneOnWith(publishing.names().aside(), entry)) {
                 continue;
             }
-            Optional<WorkTables> work = DetachAside.workIn(step.undoFacts());
+            SwapNames site = publishing.names();
+            Optional<WorkTables> work = publishing.workId().map(WorkTables::new);
             if (!hasHappened(step, site) && work.filter(needed::add).isPresent()) {
                 DropCopies.left(work.orElseThrow(), session).ifPresent(steps::add);
             }
@@ -104,14 +110,13 @@ final class HalfwayChanges {
     }
 
     /** What completes a move that has begun. Empty if no row has left the staged table, or its target is gone. */
-    Optional<List<Step>> finishingMove(StepRecord step) {
-        JsonNode facts = step.undoFacts();
-        SwapNames site = SwapNames.fromJson(facts);
-        boolean appending = facts.path("appending").asBoolean();
-        WorkTables work = MoveRows.workIn(facts);
+    Optional<List<Step>> finishingMove(StepRecord step, RowFacts.MoveRows facts) {
+        SwapNames site = facts.names();
+        boolean appending = facts.appending();
+        var work = new WorkTables(facts.work());
         Optional<FoundTable> staged = FoundTable.at(site.aside(), session);
         Optional<FoundTable> target = FoundTable.at(site.name(), session)
-                .filter(found -> DeactivationState.fromJson(facts).is(Optional.of(found)));
+                .filter(found -> DeactivationState.known(facts.uuid()).is(Optional.of(found)));
         if (target.isEmpty() || !hasHappened(step, site)) {
             return Optional.empty();
         }
@@ -133,32 +138,32 @@ final class HalfwayChanges {
     }
 
     private Optional<List<Step>> finishing(JournalEntry entry, StepRecord step, SwapNames site) {
-        if (Replacement.isRecordedIn(step)) {
-            Replacement replacement = Replacement.fromJson(step.undoFacts());
+        if (step.facts() instanceof RowFacts.Replacing recorded) {
+            Replacement replacement = Replacement.recordedIn(recorded);
             boolean stands = (replacement.isSwap() ? replacement.incoming() : replacement.outgoing())
                     .is(FoundTable.at(replacement.holder(), session));
             return !isHidden(entry, replacement.old(), step) && stands && replacement.hasBegun(session)
                     ? Optional.of(replacement.finishing(dependents.dictionariesOn(ObjectId.of(site.name())), guard))
                     : Optional.empty();
         }
-        return switch (step.kind()) {
-            case MoveRows.KIND ->
-                isHidden(entry, MoveRows.workIn(step.undoFacts()).restored(), step)
-                        ? Optional.empty()
-                        : finishingMove(step);
-            case SetAside.KIND ->
-                Optional.of(DetachAside.fromJson(step.undoFacts()))
-                        .filter(hide -> !isHidden(entry, site.aside(), step) && hide.isDue(session))
-                        .map(List::of);
-            default -> Optional.empty();
-        };
+        if (step.facts() instanceof RowFacts.MoveRows move) {
+            return isHidden(entry, new WorkTables(move.work()).restored(), step)
+                    ? Optional.empty()
+                    : finishingMove(step, move);
+        }
+        if (step.facts() instanceof ObjectFacts.SetAside renamed) {
+            return Optional.of(new DetachAside(site, renamed.outgoing(), null))
+                    .filter(detach -> !isHidden(entry, site.aside(), step) && detach.isDue(session))
+                    .map(List::of);
+        }
+        return Optional.empty();
     }
 
     /** Whether a change has come to its end. That is its hiding of what it has set aside, where the entry has such a step. */
     private static boolean isHidden(JournalEntry entry, TableName aside, StepRecord change) {
         return entry.steps().stream()
-                        .filter(step -> step.kind().equals(DetachAside.KIND)
-                                && SwapNames.fromJson(step.undoFacts()).aside().equals(aside))
+                        .filter(step -> step.facts() instanceof PreparationFacts.DetachAside
+                                && step.facts().usesAside(aside))
                         .findFirst()
                         .orElse(change)
                         .status()
@@ -166,17 +171,17 @@ final class HalfwayChanges {
     }
 
     private boolean hasHappened(StepRecord step, SwapNames site) {
-        if (!step.kind().equals(MoveRows.KIND)) {
-            return Replacement.isRecordedIn(step)
-                    && Replacement.fromJson(step.undoFacts()).hasBegun(session);
+        if (!(step.facts() instanceof RowFacts.MoveRows move)) {
+            return step.facts() instanceof RowFacts.Replacing recorded
+                    && Replacement.recordedIn(recorded).hasBegun(session);
         }
-        if (!step.undoFacts().path("appending").asBoolean()) {
+        if (!move.appending()) {
             // The object is created only once its rows are all staged, and then waits for them.
             return step.hasBegun()
-                    || (step.undoFacts().path("uuid").isTextual()
-                            && DeactivationState.fromJson(step.undoFacts()).is(FoundTable.at(site.name(), session)));
+                    || (move.uuid() != null
+                            && DeactivationState.known(move.uuid()).is(FoundTable.at(site.name(), session)));
         }
-        WorkTables work = MoveRows.workIn(step.undoFacts());
+        var work = new WorkTables(move.work());
         return step.hasBegun()
                 && !(WorkTables.exists(site.aside(), session)
                         && !WorkTables.exists(work.sent(), session)
@@ -193,12 +198,6 @@ final class HalfwayChanges {
                         && !journal.isUndone(later)
                         && later.status() != JournalEntry.Status.DONE)
                 .flatMap(later -> later.steps().stream())
-                .anyMatch(step -> step.hasBegun()
-                        && SwapNames.fromJson(step.undoFacts()).aside().equals(staged));
-    }
-
-    private static boolean isPublishing(StepRecord step) {
-        return Replacement.isRecordedIn(step)
-                || List.of(PublishTable.KIND, MoveRows.KIND).contains(step.kind());
+                .anyMatch(step -> step.hasBegun() && step.facts().usesAside(staged));
     }
 }

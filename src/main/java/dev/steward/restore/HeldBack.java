@@ -9,6 +9,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
+import dev.steward.table.Dependents;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,14 +23,14 @@ import java.util.stream.Stream;
 /** The objects that a restore leaves out, each with its reason, and all that needs them. The others are restored all the same. */
 final class HeldBack {
     private static final Remedy STREAMS =
-            Remedy.of("When these may start, repeat the restore and let them.", Action.START_STREAMS);
+            Remedy.of("When they may start, repeat the restore and allow that.", Action.START_STREAMS);
 
     private final RestoreRequest request;
     private final Map<ObjectId, RestoreItem> wanted;
     private final Map<ObjectId, Definition> outside;
     private final Dependents dependents;
     private final DefinerCheck definers;
-    private final List<Note> notes;
+    private final List<Note> notes = new ArrayList<>();
     private final Set<ObjectId> streams = new TreeSet<>();
     private final Map<ObjectId, Failure> obstacles = new TreeMap<>();
     private final Set<ObjectId> behindObstacles = new TreeSet<>();
@@ -40,14 +41,12 @@ final class HeldBack {
             Map<ObjectId, RestoreItem> wanted,
             Map<ObjectId, Definition> outside,
             Dependents dependents,
-            DefinerCheck definers,
-            List<Note> notes) {
+            DefinerCheck definers) {
         this.request = request;
         this.wanted = wanted;
         this.outside = outside;
         this.dependents = dependents;
         this.definers = definers;
-        this.notes = notes;
     }
 
     /** Asked in an order in which each object comes after those that it needs. */
@@ -63,6 +62,11 @@ final class HeldBack {
                     .or(() -> lacking(object, needs))
                     .ifPresent(obstacle -> obstacles.put(id, obstacle));
         }
+    }
+
+    /** On the objects that are restored although they lack something. */
+    List<Note> notes() {
+        return List.copyOf(notes);
     }
 
     boolean contains(ObjectId id) {

@@ -1,24 +1,22 @@
 package dev.steward.restore;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.PartList;
 import dev.steward.schema.Definition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
 import java.util.List;
 
 /** Copies the rows that are about to enter a live table. Merges will mix them with later ones, and undo must tell the two apart. */
 record KeepRestoredRows(WorkTables work, SwapNames site, boolean inParts) implements WorkTableStep {
-    static final String KIND = "keep-restored-rows";
 
     @Override
     public TableName builds() {
         return work.restored();
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -47,5 +45,10 @@ record KeepRestoredRows(WorkTables work, SwapNames site, boolean inParts) implem
                         copy,
                         session),
                 session);
+    }
+
+    @Override
+    public StepFacts facts() {
+        return new PreparationFacts.KeepRestoredRows(work.id());
     }
 }

@@ -7,6 +7,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
+import dev.steward.journal.facts.ReplacementFacts;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartList;
 import dev.steward.rows.RowDifference;
@@ -17,6 +18,8 @@ import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.Dependents;
+import dev.steward.table.FoundTable;
 import dev.steward.text.Amounts;
 import java.util.List;
 import java.util.Map;
@@ -90,7 +93,7 @@ final class LateRows {
     }
 
     private Optional<String> obstacle(RowDifference difference, long rows, PartList parts) {
-        boolean kept = replacement.liveRows() == Replacement.LiveRows.KEPT;
+        boolean kept = replacement.liveRows() == ReplacementFacts.LiveRows.KEPT;
         boolean mutated = replacement.isSwap()
                 && replacement.hasSnapshot()
                 && parts.lastMutation()

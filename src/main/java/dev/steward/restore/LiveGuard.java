@@ -6,6 +6,7 @@ import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.journal.Guard;
 import dev.steward.sql.TableName;
+import dev.steward.table.MergePause;
 import java.util.HashSet;
 import java.util.Set;
 

@@ -1,9 +1,9 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
+import dev.steward.journal.facts.ReplacementFacts;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.Mutation;
 import dev.steward.rows.PartList;
@@ -11,6 +11,8 @@ import dev.steward.rows.Rows;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.MergePause;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,15 +28,8 @@ record LiveRowsSnapshot(WorkTables work, TableName table, List<String> partition
     /** What shows, without reading the rows of a MergeTree table, whether it has been written to. It is the copy's comment. */
     record Signature(String inserts, long mutation) {
         /** Empty where the step did not get to record it. */
-        static Optional<Signature> recordedIn(JsonNode facts) {
-            return Optional.of(new Signature(
-                            facts.path("inserts").asText(),
-                            facts.path("mutation").asLong()))
-                    .filter(any -> facts.has("inserts"));
-        }
-
-        Map<String, String> facts() {
-            return Map.of("inserts", inserts, "mutation", String.valueOf(mutation));
+        static Optional<Signature> recordedIn(ReplacementFacts facts) {
+            return Optional.ofNullable(facts.mutation()).map(mutation -> new Signature(facts.inserts(), mutation));
         }
 
         static Signature of(PartList parts) {
@@ -44,7 +39,7 @@ record LiveRowsSnapshot(WorkTables work, TableName table, List<String> partition
         static Signature of(FoundTable table, List<String> partitions, Session session) {
             return TableEngine.of(table.definition()).isMergeTree()
                     ? of(PartList.of(table.name(), partitions, session))
-                    : new Signature(Rows.mark(table.name(), table.definition(), session), 0);
+                    : new Signature(Rows.signature(table.name(), table.definition(), session), 0);
         }
     }
 

@@ -5,6 +5,7 @@ import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
+import dev.steward.journal.facts.LoadMode;
 import dev.steward.rows.Expiry;
 import dev.steward.rows.PartList;
 import dev.steward.rows.Partition;
@@ -17,7 +18,6 @@ import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  *
  * @param work for an append, its snapshot shows the rows that the live table had
  */
-record LoadChecks(RestoreRequest request, RowLoad load, TableName name, WorkTables work) {
+record LoadChecks(RestoreOptions options, RowLoad load, TableName name, WorkTables work) {
     /** Until the checks are done, no TTL and no merge may take rows from the staged table. */
     List<String> heldMerges(Session session) {
         return Stream.of(
@@ -41,8 +41,8 @@ record LoadChecks(RestoreRequest request, RowLoad load, TableName name, WorkTabl
     /** Whether the staged table is not what the backup holds. */
     Optional<Failure> damageOf(TableName staged, Collection<SavedPartition> loaded, Session session) {
         // The fingerprint of a merging table is that of its winning rows, and other rows win under other keys.
-        boolean fingerprinted = !request.options().allows(Permission.NO_FINGERPRINT)
-                && !(mayRegroup(session) && regrouped(staged, session) > 0);
+        boolean fingerprinted =
+                !options.allows(Permission.NO_FINGERPRINT) && !(mayRegroup(session) && regrouped(staged, session) > 0);
         return RowCheck.faultOf(
                 staged,
                 Ttls.without(load.storage()),
@@ -57,14 +57,14 @@ record LoadChecks(RestoreRequest request, RowLoad load, TableName name, WorkTabl
      * @return what the user is to be told of that which they have accepted
      */
     String requireHarmless(TableName staged, Session session) {
-        var losses = new LossChecks(request.options().acceptsLoss(), new ArrayList<>());
+
         long regrouped = mayRegroup(session) ? regrouped(staged, session) : 0;
         if (regrouped > 0) {
-            losses.require("The key of " + name + " depends on the time zone, and the backup was made in " + zone()
-                    + ". On this server " + Amounts.count(regrouped, "row")
+            refuseUnlessAccepted("The key of " + name + " depends on the time zone, and the backup was made in "
+                    + load.timeZone() + ". On this server " + Amounts.count(regrouped, "row")
                     + " would be merged with other rows than there.");
         }
-        if (load.mode() == RowLoad.Mode.PARTITIONS
+        if (load.mode() == LoadMode.PARTITIONS
                 && !load.partitions()
                         .containsAll(PartList.of(staged, List.of(), session).partitions())) {
             throw new Refusal(
@@ -72,14 +72,11 @@ record LoadChecks(RestoreRequest request, RowLoad load, TableName name, WorkTabl
                             + ", perhaps because of its time zone.",
                     Remedy.of("Restore them under another name.", Action.OTHER_NAME));
         }
-        if (load.mode() == RowLoad.Mode.APPEND && !losses.accepted()) {
-            duplicates(staged, work.snapshot(), session).ifPresent(losses::require);
+        if (load.mode() == LoadMode.APPEND && !options.acceptsLoss()) {
+            duplicates(staged, work.snapshot(), session).ifPresent(this::refuseUnlessAccepted);
         }
-        return LossChecks.ofExpiry(
-                name,
-                Expiry.in(staged, load.storage(), session),
-                request.options().dropsExpiredRows(),
-                load.mode() == RowLoad.Mode.WHOLE);
+        return Losses.requireUnexpired(
+                name, Expiry.in(staged, load.storage(), session), options, load.mode() == LoadMode.WHOLE);
     }
 
     private Optional<String> duplicates(TableName staged, TableName into, Session session) {
@@ -92,7 +89,7 @@ record LoadChecks(RestoreRequest request, RowLoad load, TableName name, WorkTabl
             }
         }
         if (Rows.areMerged(load.storage())) {
-            return Optional.of(LossChecks.ofAppendingByKey(name))
+            return Optional.of(Losses.ofAppendingByKey(name))
                     .filter(any -> Rows.countIn(into, load.storage(), session) > 0);
         }
         long rows = RowDifference.inBoth(staged, into, load.storage(), Partition.filterOf(shared), session);
@@ -102,14 +99,14 @@ record LoadChecks(RestoreRequest request, RowLoad load, TableName name, WorkTabl
     }
 
     private boolean mayRegroup(Session session) {
-        return ZoneShift.mayAffect(load.storage(), zone(), session);
+        return ZoneShift.mayAffect(load.storage(), load.timeZone(), session);
     }
 
     private long regrouped(TableName staged, Session session) {
-        return ZoneShift.regrouped(staged, load.storage(), zone(), session);
+        return ZoneShift.regrouped(staged, load.storage(), load.timeZone(), session);
     }
 
-    private String zone() {
-        return request.backup().rows().timeZone();
+    private void refuseUnlessAccepted(String loss) {
+        Losses.require(List.of(Losses.note(loss)), options.acceptsLoss());
     }
 }

@@ -1,9 +1,5 @@
 package dev.steward.restore;
 
-import static java.util.stream.Collectors.toMap;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.LoadOptions;
@@ -11,9 +7,9 @@ import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Batch;
 import dev.steward.journal.Effect;
-import dev.steward.journal.Ledger;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.Partition;
 import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
@@ -21,10 +17,11 @@ import dev.steward.rows.ZoneShift;
 import dev.steward.schema.Constraints;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.MergePause;
+import dev.steward.table.SwapNames;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,12 +30,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills a staged table from a backup, and checks it. */
 final class LoadRows implements Step {
-    static final String KIND = "load-rows";
 
     private final SwapNames site;
     private final @Nullable UUID uuid;
     private final RowLoad load;
-    private final Ledger ledger;
+    private final LoadLedger ledger;
     private final LoadChecks checks;
     private final LoadBatch together;
     private final Map<String, SavedPartition> finished;
@@ -48,43 +44,19 @@ final class LoadRows implements Step {
     private volatile boolean passed;
     private volatile String remark = "";
 
-    LoadRows(SwapNames site, @Nullable UUID uuid, RowLoad load, Ledger ledger, LoadChecks checks, LoadBatch together) {
+    LoadRows(SwapNames site, @Nullable UUID uuid, LoadChecks checks, LoadBatch together) {
         this.site = site;
         this.uuid = uuid;
-        this.load = load;
-        this.ledger = ledger;
+        load = checks.load();
+        ledger = new LoadLedger(load.ledger(), site.aside());
         this.checks = checks;
         this.together = together;
         constraints = Constraints.of(load.storage());
         pending = new PendingApplication(site, load.storage(), load.applied());
-        finished = new ConcurrentHashMap<>(load.resumed() == null ? Map.of() : finishedIn(site, ledger));
+        finished = new ConcurrentHashMap<>(load.resumed() == null ? Map.of() : ledger.finished());
         open = load.slices().stream()
                 .filter(slice -> !finished.containsKey(slice.partition()))
                 .toList();
-    }
-
-    /** By partition. None once the table has failed its check. */
-    static Map<String, SavedPartition> finishedIn(SwapNames site, Ledger ledger) {
-        List<JsonNode> lines = linesOf(site, ledger);
-        return lines.stream().anyMatch(line -> line.has("void"))
-                ? Map.of()
-                : lines.stream()
-                        .filter(line -> line.has("partition"))
-                        .map(SavedPartition::fromJson)
-                        .collect(toMap(SavedPartition::partition, slice -> slice, (first, again) -> again));
-    }
-
-    /** Whether the table is complete and has passed its checks. */
-    static boolean isReady(SwapNames site, Ledger ledger) {
-        return linesOf(site, ledger).stream()
-                .reduce((earlier, later) -> later)
-                .filter(line -> line.has("checked"))
-                .isPresent();
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -110,13 +82,8 @@ final class LoadRows implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        ObjectNode facts = site.toJson()
-                .put("source", load.identity())
-                .put("mode", load.mode().name().toLowerCase(Locale.ROOT))
-                .put("ledger", ledger.id());
-        facts.putObject("incoming").put("uuid", Objects.toString(uuid, null));
-        return facts;
+    public StepFacts facts() {
+        return factsWith(null);
     }
 
     @Override
@@ -141,7 +108,7 @@ final class LoadRows implements Step {
 
     @Override
     public boolean discard(Session session) {
-        return RecordedLoad.discard(site.aside(), uuid, site.cluster(), session);
+        return DropAside.discardStaged(site.aside(), uuid, site.cluster(), session);
     }
 
     /** What the server has refused for what it is, it will refuse again. */
@@ -175,7 +142,7 @@ final class LoadRows implements Step {
         held.forEach(
                 merges -> session.execute(Sql.of("SYSTEM STOP " + merges + "? ?", site.onCluster(), site.aside())));
         if (load.resumed() != null) {
-            record(JsonWriter.object().put("resumed", true));
+            ledger.resumed();
             dropUnfinished(session);
         }
         constraints.lifting(site.aside()).forEach(session::execute);
@@ -192,12 +159,12 @@ final class LoadRows implements Step {
         constraints.imposing(site.aside()).forEach(session::execute);
         session.job().describe("Checking the rows of " + site.name());
         checks.damageOf(site.aside(), finished.values(), session).ifPresent(fault -> {
-            record(JsonWriter.object().put("void", true));
+            ledger.declareVoid();
             throw fault;
         });
         if (!load.applied().isEmpty()) {
             // From here on its rows are no longer those of the pieces, so no later run may go on with them.
-            record(JsonWriter.object().put("void", true));
+            ledger.declareVoid();
             session.job().describe("Applying the pending mutations to " + site.name());
             if (held.contains("MERGES")) {
                 session.execute(MergePause.starting(site.aside()));
@@ -208,21 +175,20 @@ final class LoadRows implements Step {
         pending.resumeMerges(session);
         held.forEach(
                 merges -> session.execute(Sql.of("SYSTEM START " + merges + "? ?", site.onCluster(), site.aside())));
-        record(JsonWriter.object().put("checked", true));
+        ledger.checked();
         passed = true;
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return Optional.of(new Effect(
-                        Map.of("rows", String.valueOf(SavedPartition.rowsIn(finished.values())), Effect.REMARK, remark),
-                        null))
+        return Optional.of(Effect.of(factsWith(SavedPartition.rowsIn(finished.values())))
+                        .remarking(remark))
                 .filter(done -> passed);
     }
 
     private void loadOpenSlices(boolean spooled, Session session) {
         var options = new LoadOptions(
-                spooled, !load.applied().isEmpty(), checks.request().options().acceptsLoss());
+                spooled, !load.applied().isEmpty(), checks.options().acceptsLoss());
         together.forEach(
                 open.stream()
                         .filter(slice -> !finished.containsKey(slice.partition()))
@@ -231,7 +197,7 @@ final class LoadRows implements Step {
                 (slice, own) -> {
                     SavedPartition loaded =
                             load.source().load(slice, site.aside(), queryPrefix() + UUID.randomUUID(), options, own);
-                    record(loaded.toJson());
+                    ledger.loaded(loaded);
                     finished.put(slice.partition(), loaded);
                 });
     }
@@ -240,25 +206,14 @@ final class LoadRows implements Step {
     private void startOver(Session session) {
         if (TableEngine.of(load.storage()).isMergeTree()
                 && !load.partitions().contains("")
-                && !ZoneShift.differs(checks.request().backup().rows().timeZone(), session)) {
+                && !ZoneShift.differs(load.timeZone(), session)) {
             dropUnfinished(session);
             return;
         }
-        record(JsonWriter.object().put("void", true));
+        ledger.declareVoid();
         stopInserts(session);
         session.patiently().preferring(WorkTables.UNGUARDED).execute(Sql.of("TRUNCATE TABLE ?", site.aside()));
         finished.clear();
-    }
-
-    /** The name of a staged table is made of a UUID, so no two are alike. */
-    private static List<JsonNode> linesOf(SwapNames site, Ledger ledger) {
-        return ledger.lines().stream()
-                .filter(line -> line.path("aside").asText().equals(site.aside().table()))
-                .toList();
-    }
-
-    private void record(ObjectNode line) {
-        ledger.add(line.put("aside", site.aside().table()));
     }
 
     /** A lost replica gets its rows from the others. On a cluster or in a Replicated database, those that were just created do not count. */
@@ -291,5 +246,10 @@ final class LoadRows implements Step {
 
     private String queryPrefix() {
         return "steward-load" + site.aside().table() + "-";
+    }
+
+    private StepFacts factsWith(@Nullable Long rows) {
+        return new PreparationFacts.LoadRows(
+                site, load.identity(), load.mode(), ledger.ledger().id(), DeactivationState.known(uuid), rows);
     }
 }

@@ -6,6 +6,8 @@ import dev.steward.archive.Backup;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
+import dev.steward.journal.Note;
+import dev.steward.journal.Noted;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
@@ -14,6 +16,8 @@ import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.sql.TableName;
+import dev.steward.table.Replication;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,7 +45,8 @@ final class Matching {
     }
 
     /** By target, with a database for each table, and the inner tables of each TimeSeries table. */
-    Map<ObjectId, RestoreItem> of(Set<ObjectId> chosen) {
+    Noted<Map<ObjectId, RestoreItem>> of(Set<ObjectId> chosen) {
+        var notes = new ArrayList<Note>();
         var sources = new TreeMap<ObjectId, ObjectId>();
         for (ObjectId source : chosen) {
             ObjectId target = request.renaming().apply(source);
@@ -71,7 +76,9 @@ final class Matching {
                     RestoreItem.of(
                             source,
                             target,
-                            isDatabase ? requireNonNull(present) : definitionFor(source),
+                            isDatabase
+                                    ? requireNonNull(present)
+                                    : definitionFor(source).addingTo(notes),
                             present,
                             schema));
         });
@@ -80,10 +87,10 @@ final class Matching {
                         object.target().isTable() && object.definition().body().contains("TimeSeries"))
                 .flatMap(object -> innerTablesOf(object, wanted))
                 .forEach(inner -> wanted.put(inner.target(), inner));
-        return wanted;
+        return new Noted<>(wanted, notes);
     }
 
-    private Definition definitionFor(ObjectId source) {
+    private Noted<Definition> definitionFor(ObjectId source) {
         Definition renamed = request.renaming().equals(Renaming.NONE)
                 ? backup.definitionOf(source)
                 : graph.of(source).renamed(request.renaming()::apply);
@@ -110,7 +117,7 @@ final class Matching {
                 .mapToObj(role -> RestoreItem.of(
                                 ObjectId.of(saved.get(role)),
                                 ObjectId.of(targets.get(role)),
-                                definitionFor(ObjectId.of(saved.get(role))),
+                                definitionFor(ObjectId.of(saved.get(role))).value(),
                                 stays
                                         ? schema.object(targets.get(role))
                                                 .map(LiveObject::definition)

@@ -1,10 +1,10 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.schema.Definers;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
@@ -13,18 +13,18 @@ import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.Secrets;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.PausedView;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Gives a materialized view another query in place. Each insert is processed by the old query or by the new one, and none by both. */
 record ModifyQuery(TableName name, Definition before, Definition after, String cluster) implements Statements {
-    static final String KIND = "modify-view";
 
     private static final Set<String> ALTERABLE = Set.of("AS", "COMMENT", "DEFINER", "SQL SECURITY");
 
@@ -41,11 +41,6 @@ record ModifyQuery(TableName name, Definition before, Definition after, String c
         return fixedPartOf(from).changesTo(fixedPartOf(to)).isEmpty()
                 && from.clause("SQL SECURITY").isEmpty()
                         == to.clause("SQL SECURITY").isEmpty();
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -86,13 +81,8 @@ record ModifyQuery(TableName name, Definition before, Definition after, String c
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object()
-                .put("database", name.database())
-                .put("table", name.table())
-                .put("cluster", cluster)
-                .put("uuid", Objects.toString(before.uuid(), null))
-                .put("before", before.body());
+    public StepFacts facts() {
+        return factsWith("");
     }
 
     @Override
@@ -116,7 +106,8 @@ record ModifyQuery(TableName name, Definition before, Definition after, String c
                         .isEmpty()
                 || Presence.of(live, () -> after, new LiveSchema(session)) == Presence.IDENTICAL;
         return Optional.of(new Effect(
-                        Map.of("digest", ReplaceGlobal.digestOf(live)),
+                        factsWith(ReplaceGlobal.digestOf(live)),
+                        "",
                         asPlanned
                                 ? null
                                 : new Failure(
@@ -131,5 +122,9 @@ record ModifyQuery(TableName name, Definition before, Definition after, String c
         var clauses = new LinkedHashMap<>(view.clauses());
         clauses.keySet().removeAll(ALTERABLE);
         return new ParsedDefinition(view.clause("TO").isEmpty() ? view.columns() : Map.of(), view.extras(), clauses);
+    }
+
+    private StepFacts factsWith(String digest) {
+        return new ObjectFacts.ModifyView(name.database(), name.table(), cluster, before.uuid(), before.body(), digest);
     }
 }

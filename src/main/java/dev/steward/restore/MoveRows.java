@@ -1,13 +1,13 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
@@ -16,12 +16,12 @@ import dev.steward.schema.LiveSchema;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import java.util.HashMap;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
 
 /**
  * Adds the rows of a table that has been built and checked to a live table, and drops what is left.
@@ -37,22 +37,11 @@ record MoveRows(
         boolean appending,
         WorkTables work)
         implements Step {
-    static final String KIND = "move-rows";
-
-    /** A step of format 1 has no work tables. */
-    static WorkTables workIn(JsonNode facts) {
-        return DetachAside.workIn(facts).orElseGet(() -> new WorkTables(UUID.randomUUID()));
-    }
 
     /** It hides the copy that an append keeps for its undo. */
     DetachAside hiding() {
         return new DetachAside(
                 new SwapNames(site.name(), work.restored(), ""), new DeactivationState(null, "", Map.of(), "0"), work);
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -72,12 +61,8 @@ record MoveRows(
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return site.toJson()
-                .put("uuid", Objects.toString(target.uuid(), null))
-                .put("appending", appending)
-                .put("work", work.id().toString())
-                .put("partition_ids", String.join(" ", partitions));
+    public StepFacts facts() {
+        return new RowFacts.MoveRows(site, target.uuid(), appending, work.id(), partitions, "");
     }
 
     @Override
@@ -116,27 +101,24 @@ record MoveRows(
     @Override
     public Optional<Effect> readBack(Session session) {
         if (WorkTables.exists(site.aside(), session) || (appending && WorkTables.exists(work.snapshot(), session))) {
-            return Optional.of(new Effect(
-                    Map.of(),
-                    new Failure(
-                            "Not all of the loaded rows may have reached " + site.name() + ".",
-                            Remedy.of("Finish the work; no row arrives twice.", Action.RECOVER))));
+            return Optional.of(Effect.lacking(new Failure(
+                    "Not all of the loaded rows may have reached " + site.name() + ".",
+                    Remedy.of("Finish the work; no row arrives twice.", Action.RECOVER))));
         }
         return live(session).map(live -> {
-            var facts = new HashMap<>(Rows.factsOf(site.name(), live, session));
-            if (appending
+            // In another time zone the partitions are not those that the backup named.
+            boolean relisted = appending
+                    && TableEngine.of(storage).isMergeTree()
                     && FoundTable.at(work.restored(), session)
                             .filter(FoundTable::attached)
-                            .isPresent()
-                    && TableEngine.of(storage).isMergeTree()) {
-                // In another time zone they are not those that the backup named.
-                facts.put(
-                        "partition_ids",
-                        String.join(
-                                " ",
-                                PartList.of(work.restored(), List.of(), session).partitions()));
-            }
-            return new Effect(facts, null);
+                            .isPresent();
+            return Effect.of(new RowFacts.MoveRows(
+                    site,
+                    live.uuid(),
+                    appending,
+                    work.id(),
+                    relisted ? PartList.of(work.restored(), List.of(), session).partitions() : partitions,
+                    Rows.signatureOf(site.name(), live, session)));
         });
     }
 

@@ -1,20 +1,18 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
 import java.util.List;
 import java.util.Optional;
 
 /** Attaches the tables that hold the rows of something that is set aside, so that they can be read. A view stays detached. */
 record OpenAside(SwapNames site, List<FoundTable> holders, DeactivationState inert) implements Statements {
-    static final String KIND = "open-aside";
-
-    @Override
-    public String kind() {
-        return KIND;
-    }
 
     @Override
     public String description() {
@@ -27,8 +25,8 @@ record OpenAside(SwapNames site, List<FoundTable> holders, DeactivationState ine
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return site.toJson().set("outgoing", inert.toJson());
+    public StepFacts facts() {
+        return new ObjectFacts.OpenAside(site, inert);
     }
 
     @Override

@@ -4,7 +4,11 @@ import dev.steward.clickhouse.Session;
 import dev.steward.rows.Mutation;
 import dev.steward.rows.PendingMutation;
 import dev.steward.schema.Definition;
+import dev.steward.schema.TableSettings;
 import dev.steward.sql.Sql;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -23,7 +27,7 @@ record PendingApplication(SwapNames site, Definition table, List<PendingMutation
                                 "ALTER TABLE ?? MODIFY SETTING ? = 0",
                                 site.aside(),
                                 site.onCluster(),
-                                Sql.name(WorkTables.MERGE_LIMIT)));
+                                Sql.name(TableSettings.MERGE_LIMIT)));
     }
 
     List<Sql> applying() {

@@ -1,9 +1,9 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.Sql;
@@ -14,12 +14,6 @@ import java.util.UUID;
 
 /** Makes a database ready for UNDROP. The server creates a database's folder only with its first table, and UNDROP needs it. */
 record PrepareUndrop(String database) implements Statements {
-    static final String KIND = "revive-database";
-
-    @Override
-    public String kind() {
-        return KIND;
-    }
 
     @Override
     public String description() {
@@ -35,8 +29,8 @@ record PrepareUndrop(String database) implements Statements {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object().put("database", database);
+    public StepFacts facts() {
+        return new ObjectFacts.PrepareUndrop(database);
     }
 
     @Override

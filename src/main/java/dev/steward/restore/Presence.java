@@ -10,6 +10,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.TableSettings;
+import dev.steward.table.Replication;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;

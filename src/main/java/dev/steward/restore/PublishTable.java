@@ -1,15 +1,16 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.Rows;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.Sql;
+import dev.steward.table.SwapNames;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +21,6 @@ import org.jspecify.annotations.Nullable;
  * @param uuid null where the database chooses it, or has none
  */
 record PublishTable(SwapNames site, @Nullable UUID uuid) implements Statements {
-    static final String KIND = "publish";
-
-    @Override
-    public String kind() {
-        return KIND;
-    }
 
     @Override
     public String description() {
@@ -38,8 +33,8 @@ record PublishTable(SwapNames site, @Nullable UUID uuid) implements Statements {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return site.toJson().put("uuid", Objects.toString(uuid, null));
+    public StepFacts facts() {
+        return new RowFacts.Publish(site, uuid, "");
     }
 
     @Override
@@ -70,6 +65,7 @@ record PublishTable(SwapNames site, @Nullable UUID uuid) implements Statements {
                 .filter(live -> (uuid == null || live.uuid() == null)
                         ? schema.object(site.aside()).isEmpty()
                         : uuid.equals(live.uuid()))
-                .map(live -> new Effect(Rows.factsOf(site.name(), live.definition(), session), null));
+                .map(live -> Effect.of(new RowFacts.Publish(
+                        site, live.uuid(), Rows.signatureOf(site.name(), live.definition(), session))));
     }
 }

@@ -3,6 +3,7 @@ package dev.steward.restore;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.RowFacts;
 import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.stream.Stream;
@@ -30,7 +31,7 @@ final class RecordedExchanges {
     private static Stream<StepRecord> at(TableName aside, List<JournalEntry> entries) {
         return entries.stream()
                 .flatMap(entry -> entry.steps().stream())
-                .filter(step -> step.kind().equals(ExchangeTables.KIND)
-                        && SwapNames.fromJson(step.undoFacts()).aside().equals(aside));
+                .filter(step ->
+                        step.facts() instanceof RowFacts.Swap && step.facts().usesAside(aside));
     }
 }

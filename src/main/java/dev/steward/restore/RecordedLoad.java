@@ -1,135 +1,128 @@
 package dev.steward.restore;
 
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
-import dev.steward.journal.Ledger;
 import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.LoadMode;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.Rows;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A table that a recorded restore has built for the rows of a backup.
+ * A table that a recorded restore has staged for the rows of a backup.
  *
- * @param load the step that filled it, or was to
- *
+ * @param done whether the step that fills it has ended well
  */
-record RecordedLoad(JournalEntry entry, StepRecord load, SwapNames site, UUID uuid) {
-    /** Loading so much again costs more than keeping it until the user has decided. */
-    private static final long WORTH_KEEPING = 1_000_000_000;
-
+record RecordedLoad(JournalEntry entry, PreparationFacts.LoadRows facts, boolean done, UUID uuid) {
     /** Those whose UUIDs are known. */
     static List<RecordedLoad> allOf(JournalEntry entry) {
         Map<TableName, UUID> created = createdBy(entry);
-        return entry.steps().stream()
-                .filter(step -> step.kind().equals(LoadRows.KIND))
-                .flatMap(step -> {
-                    SwapNames site = SwapNames.fromJson(step.undoFacts());
-                    return Optional.ofNullable(
-                            DeactivationState.fromJson(step.undoFacts().path("incoming"))
-                                    .uuid())
-                            .or(() -> Optional.ofNullable(created.get(site.aside())))
-                            .map(uuid -> new RecordedLoad(entry, step, site, uuid))
-                            .stream();
-                })
-                .toList();
-    }
-
-    /** The tables that an entry has staged, with rows from a backup or without, by their names. */
-    static Map<TableName, UUID> createdBy(JournalEntry entry) {
-        return entry.steps().stream()
-                .map(StepRecord::undoFacts)
-                .filter(facts ->
-                        facts.path("staging").asBoolean() && facts.path("uuid").isTextual())
-                .collect(toMap(
-                        SwapNames::nameIn,
-                        facts -> UUID.fromString(facts.path("uuid").asText())));
-    }
-
-    /** Drops a table that the running plan has staged, unless it is large. Returns whether it is gone. */
-    static boolean discard(TableName name, @Nullable UUID uuid, String cluster, Session session) {
-        Optional<FoundTable> found = FoundTable.at(name, session);
-        if (found.isPresent()
-                && (!DeactivationState.known(uuid).is(found) || DetachAside.bytesOf(name, session) >= WORTH_KEEPING)) {
-            return false;
+        var loads = new ArrayList<RecordedLoad>();
+        for (StepRecord step : entry.steps()) {
+            if (step.facts() instanceof PreparationFacts.LoadRows load) {
+                Optional.ofNullable(load.incoming().uuid())
+                        .or(() -> Optional.ofNullable(created.get(load.names().aside())))
+                        .ifPresent(uuid -> loads.add(new RecordedLoad(entry, load, step.isDone(), uuid)));
+            }
         }
-        found.ifPresent(table -> DropAside.discarding(table, cluster).apply(session));
-        return true;
+        return loads;
+    }
+
+    /** The UUIDs of the tables that an entry has staged, with rows from a backup or without. */
+    static Map<TableName, UUID> createdBy(JournalEntry entry) {
+        var staged = new HashMap<TableName, UUID>();
+        for (StepRecord step : entry.steps()) {
+            if (step.facts() instanceof ObjectFacts.CreateObject created
+                    && created.staging()
+                    && created.uuid() != null) {
+                staged.put(created.name(), created.uuid());
+            } else if (step.facts() instanceof PreparationFacts.SubtractRows built && built.uuid() != null) {
+                staged.put(new TableName(built.database(), built.table()), built.uuid());
+            }
+        }
+        return staged;
+    }
+
+    SwapNames site() {
+        return facts.names();
     }
 
     String identity() {
-        return load.undoFacts().path("source").asText();
+        return facts.source();
     }
 
-    boolean isFor(RowLoad.Mode mode) {
-        return load.undoFacts().path("mode").asText().equalsIgnoreCase(mode.name());
+    boolean isFor(LoadMode mode) {
+        return facts.mode() == mode;
     }
 
-    Ledger ledger(Journal journal) {
-        return journal.ledger(UUID.fromString(load.undoFacts().path("ledger").asText()));
+    LoadLedger ledger(Journal journal) {
+        return new LoadLedger(journal.ledger(facts.ledger()), site().aside());
     }
 
     boolean isReady(Journal journal) {
-        return load.status() == StepRecord.Status.DONE || LoadRows.isReady(site, ledger(journal));
+        return done || ledger(journal).isReady();
     }
 
-    /** The step that puts it, or its rows, in place. */
-    Optional<StepRecord> publishStep() {
-        return entry.steps().stream()
-                .filter(step -> List.of(ExchangeTables.KIND, ReplacePartitions.KIND, PublishTable.KIND, MoveRows.KIND)
-                                .contains(step.kind())
-                        && SwapNames.fromJson(step.undoFacts()).aside().equals(site.aside()))
-                .findFirst();
+    /** The signature of the live table when these rows had arrived. Empty if the run was cut off before it could record that. */
+    String signatureAfterwards() {
+        StepFacts published = publishStep().map(StepRecord::facts).orElse(null);
+        if (published instanceof RowFacts.Replacing replacing) {
+            return entry.factsOf(PreparationFacts.CarryLateRows.class)
+                    .filter(carried ->
+                            carried.work().equals(replacing.replacement().work()))
+                    .map(PreparationFacts.CarryLateRows::signature)
+                    .findFirst()
+                    .orElse(replacing instanceof RowFacts.Swap swap ? swap.signature() : "");
+        }
+        return published instanceof RowFacts.Publish renamed
+                ? renamed.signature()
+                : published instanceof RowFacts.MoveRows moved ? moved.signature() : "";
     }
 
-    /** How the live table stood when these rows had arrived. Empty if the run was cut off before it could say. */
-    String markAfterwards() {
-        Optional<JsonNode> published = publishStep().map(StepRecord::undoFacts);
-        return Stream.concat(
-                        published.stream(),
-                        entry.steps().stream()
-                                .filter(step -> step.kind().equals(CarryLateRows.KIND))
-                                .map(StepRecord::undoFacts)
-                                .filter(facts -> published
-                                        .filter(own -> own.path("work").equals(facts.path("work")))
-                                        .isPresent()))
-                .map(facts -> facts.path("mark").asText(""))
-                .collect(joining());
-    }
-
-    /** Whether its rows have gone into this live table, which for a view is its inner one. */
+    /** Whether its rows have gone into this live table, which for a view is its inner table. */
     boolean hasReached(FoundTable live, Session session) {
         UUID liveUuid = live.definition().uuid();
         return publishStep()
-                .filter(step -> switch (step.kind()) {
-                    case MoveRows.KIND ->
-                        step.undoFacts().path("uuid").asText().equals(String.valueOf(liveUuid))
+                .filter(step -> {
+                    if (step.facts() instanceof RowFacts.MoveRows moved) {
+                        return Objects.equals(moved.uuid(), liveUuid)
                                 && step.hasBegun()
                                 && lying(session).isEmpty();
-                    case ReplacePartitions.KIND ->
-                        step.status() == StepRecord.Status.DONE
-                                && Replacement.fromJson(step.undoFacts())
+                    }
+                    if (step.facts() instanceof RowFacts.ReplacePartitions moved) {
+                        return step.isDone()
+                                && moved.replacement()
                                         .outgoing()
                                         .is(FoundTable.at(Rows.holderOf(live.name(), live.definition()), session));
-                    default -> Objects.equals(uuid, liveUuid);
+                    }
+                    return uuid.equals(liveUuid);
                 })
                 .isPresent();
     }
 
-    /** While it still lies under the name that it was built under. */
+    /** The table, while it still has the name under which it was staged. */
     Optional<FoundTable> lying(Session session) {
-        return FoundTable.at(site.aside(), session)
-                .filter(found -> Objects.equals(uuid, found.definition().uuid()));
+        return FoundTable.at(site().aside(), session)
+                .filter(found -> uuid.equals(found.definition().uuid()));
+    }
+
+    /** The step that puts the table, or its rows, in place. */
+    private Optional<StepRecord> publishStep() {
+        return entry.steps().stream()
+                .filter(step -> step.facts() instanceof RowFacts && step.facts().usesAside(site().aside()))
+                .findFirst();
     }
 }

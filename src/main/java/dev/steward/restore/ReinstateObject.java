@@ -1,14 +1,17 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.PausedView;
+import dev.steward.table.SwapNames;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -18,18 +21,12 @@ import java.util.stream.Stream;
  * @param found as it lies aside, or under its name again if an earlier attempt was cut off
  */
 record ReinstateObject(SwapNames site, DeactivationState inert, FoundTable found) implements Statements {
-    static final String KIND = "bring-back";
 
     /** Whether an object that has its name back still lacks its TTL or its query. */
     static boolean isIncomplete(FoundTable live, DeactivationState inert) {
         return inert.lackedBy(live).hasTtls()
                 || PausedView.unmuting(live.name(), live.definition(), Sql.of(""))
                         .isPresent();
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -46,8 +43,8 @@ record ReinstateObject(SwapNames site, DeactivationState inert, FoundTable found
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return site.toJson().put("uuid", Objects.toString(inert.uuid(), null));
+    public StepFacts facts() {
+        return new ObjectFacts.Reinstate(site, inert.uuid());
     }
 
     @Override
@@ -70,8 +67,7 @@ record ReinstateObject(SwapNames site, DeactivationState inert, FoundTable found
     public Optional<Effect> readBack(Session session) {
         return FoundTable.at(site.name(), session)
                 .filter(back -> back.attached() && inert.is(Optional.of(back)))
-                .map(back -> new Effect(
-                        Map.of(),
+                .map(back -> Effect.lacking(
                         isIncomplete(back, inert)
                                 ? new Failure(
                                         site.name() + " is back, but without its TTL or its query.", "Undo again.")

@@ -1,24 +1,24 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
-import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
+import dev.steward.journal.Noted;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.Expiry;
-import dev.steward.schema.LiveObject;
+import dev.steward.schema.Definition;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Ends the hold on the TTL of a table that the server has restored, or takes the TTL away. */
 public final class ReleaseTtl implements Statements {
-    public static final String KIND = "release-ttl";
 
     private final TableName table;
     private final DeactivationState removed;
@@ -36,43 +36,26 @@ public final class ReleaseTtl implements Statements {
         return Sql.of("SYSTEM STOP TTL MERGES? ?", Sql.onCluster(cluster), table);
     }
 
-    /** Such an entry is the tail of a restore, and a plain undo goes on to that. */
-    static boolean isAllOf(JournalEntry entry) {
-        return !entry.steps().isEmpty()
-                && entry.steps().stream().allMatch(step -> step.kind().equals(KIND));
-    }
-
-    /** Empty for a table that has no TTL. Refuses while rows have expired and the user has not said what is to become of them. */
-    public static Optional<Step> of(
-            LiveObject table,
+    /** No step for a table that has no TTL. Refuses while rows have expired and the user has not said what is to become of them. */
+    public static Noted<List<Step>> of(
+            TableName table,
+            Definition definition,
             TableName shownAs,
             String cluster,
             RestoreOptions options,
-            List<Note> notes,
             Session session) {
-        if (!Ttls.anyIn(table.definition())) {
-            return Optional.empty();
+        if (!Ttls.anyIn(definition)) {
+            return Noted.of(List.of());
         }
         if (options.removesTtls()) {
-            notes.add(Note.info(shownAs + " comes back without its TTLs. Add them again when you have what you need."));
-        } else {
-            Optional.of(LossChecks.ofExpiry(
-                            shownAs,
-                            Expiry.in(table.name(), table.definition(), session),
-                            options.dropsExpiredRows(),
-                            true))
-                    .filter(loss -> !loss.isEmpty())
-                    .ifPresent(loss -> notes.add(Note.risk(loss)));
+            return Noted.of(
+                    List.of(new ReleaseTtl(table, DeactivationState.of(definition), cluster)),
+                    Note.info(shownAs + " comes back without its TTLs. Add them again when you have what you need."));
         }
-        return Optional.of(new ReleaseTtl(
-                table.name(),
-                options.removesTtls() ? DeactivationState.of(table.definition()) : DeactivationState.known(null),
-                cluster));
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
+        String expired = Losses.requireUnexpired(shownAs, Expiry.in(table, definition, session), options, true);
+        return new Noted<>(
+                List.of(new ReleaseTtl(table, DeactivationState.known(null), cluster)),
+                expired.isEmpty() ? List.of() : List.of(Note.risk(expired)));
     }
 
     @Override
@@ -89,8 +72,8 @@ public final class ReleaseTtl implements Statements {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object().put("released_in", table.database());
+    public StepFacts facts() {
+        return new PreparationFacts.ReleaseTtl(table.database());
     }
 
     @Override

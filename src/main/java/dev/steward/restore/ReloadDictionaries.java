@@ -1,17 +1,17 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.SwapNames;
 import java.util.List;
 import java.util.Optional;
 
 /** A dictionary keeps the rows that it has loaded, whatever happens to its source. */
 final class ReloadDictionaries implements Statements {
-    static final String KIND = "reload-dictionaries";
 
     private final SwapNames source;
     private final List<TableName> dictionaries;
@@ -20,11 +20,6 @@ final class ReloadDictionaries implements Statements {
     ReloadDictionaries(SwapNames source, List<TableName> dictionaries) {
         this.source = source;
         this.dictionaries = dictionaries;
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -40,8 +35,8 @@ final class ReloadDictionaries implements Statements {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object();
+    public StepFacts facts() {
+        return new PreparationFacts.ReloadDictionaries();
     }
 
     @Override

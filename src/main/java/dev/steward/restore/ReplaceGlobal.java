@@ -2,12 +2,13 @@ package dev.steward.restore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.DeletionFacts;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
@@ -15,7 +16,6 @@ import dev.steward.sql.Secrets;
 import dev.steward.sql.Sql;
 import dev.steward.storage.Digests;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 record ReplaceGlobal(
         ObjectId id, Definition before, @Nullable Definition after, String cluster) implements Step {
-    static final String KIND = "replace-global";
 
     static Step of(ObjectId id, Definition live, Definition wanted, String cluster) {
         if (live.hasMaskedSecret()
@@ -41,11 +40,6 @@ record ReplaceGlobal(
 
     static String digestOf(Definition definition) {
         return Digests.sha256Of(Secrets.masked(definition.body()).getBytes(UTF_8));
-    }
-
-    @Override
-    public String kind() {
-        return after == null ? "drop-global" : KIND;
     }
 
     @Override
@@ -70,11 +64,8 @@ record ReplaceGlobal(
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object()
-                .put("object", before.kind().name())
-                .put("name", id.name())
-                .put("before", after == null ? null : before.body());
+    public StepFacts facts() {
+        return factsWith("");
     }
 
     @Override
@@ -90,11 +81,17 @@ record ReplaceGlobal(
         if (live == null || after == null) {
             return Optional.of(Effect.asPlanned()).filter(done -> live == null && after == null);
         }
-        return Optional.of(new Effect(Map.of("digest", digestOf(live)), null))
+        return Optional.of(Effect.of(factsWith(digestOf(live))))
                 .filter(done -> new LiveSchema(session).matches(live, after));
     }
 
     private @Nullable Definition live(Session session) {
         return new LiveSchema(session).definitions(List.of(id)).get(id);
+    }
+
+    private StepFacts factsWith(String digest) {
+        return after == null
+                ? new DeletionFacts.DropGlobal(before.kind(), id.name())
+                : new ObjectFacts.ReplaceGlobal(before.kind(), id.name(), before.body(), digest);
     }
 }

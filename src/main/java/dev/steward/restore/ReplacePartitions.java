@@ -1,24 +1,25 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.MergePause;
 import dev.steward.text.Amounts;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,14 +27,14 @@ import org.jspecify.annotations.Nullable;
  * insert is lost, and each staged partition leaves its table as it goes, so none arrives twice.
  */
 final class ReplacePartitions implements Step {
-    static final String KIND = "replace-partitions";
 
     private final Replacement replacement;
     private final TableName live;
     private final TableName staged;
     private final @Nullable ReplacementPreconditions expected;
     private final MergePause pause;
-    private final Map<String, String> facts = new ConcurrentHashMap<>();
+    private volatile LiveRowsSnapshot.@Nullable Signature restoredRows;
+    private volatile String remark = "";
 
     /** Nothing is expected where the moves have begun already. */
     ReplacePartitions(Replacement replacement, @Nullable ReplacementPreconditions expected, MergePause pause) {
@@ -42,11 +43,6 @@ final class ReplacePartitions implements Step {
         this.staged = replacement.site().aside();
         this.expected = expected;
         this.pause = pause;
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -80,8 +76,9 @@ final class ReplacePartitions implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return replacement.toJson();
+    public StepFacts facts() {
+        return new RowFacts.ReplacePartitions(
+                replacement.facts(replacement.incoming(), restoredRows), replacement.scope());
     }
 
     @Override
@@ -98,7 +95,7 @@ final class ReplacePartitions implements Step {
     public void apply(Session session) {
         Session steady = session.uncancellable().patiently().preferring(WorkTables.UNGUARDED);
         if (expected != null) {
-            facts.put(Effect.REMARK, expected.requireSeparable(replacement, pause, session));
+            remark = expected.requireSeparable(replacement, pause, session);
             WorkTables.create(
                     replacement.old(),
                     replacement.work().id(),
@@ -111,9 +108,8 @@ final class ReplacePartitions implements Step {
             // It is to show later whether the partitions have had any rows but the restored ones.
             boolean asRestored = parts.minus(PartList.of(replacement.work().restored(), List.of(), steady))
                     .isEmpty();
-            facts.putAll(
-                    new LiveRowsSnapshot.Signature(asRestored ? parts.insertsSignature() : "-", parts.lastMutation())
-                            .facts());
+            restoredRows =
+                    new LiveRowsSnapshot.Signature(asRestored ? parts.insertsSignature() : "-", parts.lastMutation());
         }
         pause.release(live, steady);
     }
@@ -124,7 +120,8 @@ final class ReplacePartitions implements Step {
             return Optional.empty();
         }
         return Optional.of(new Effect(
-                facts,
+                facts(),
+                remark,
                 WorkTables.exists(staged, session)
                         ? new Failure(
                                 "Not all partitions of " + replacement.site().name() + " have been replaced.",

@@ -1,24 +1,22 @@
 package dev.steward.restore;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Step;
-import dev.steward.journal.StepRecord;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.ReplacementFacts;
+import dev.steward.journal.facts.RowFacts;
 import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
-import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -42,27 +40,9 @@ record Replacement(
         DeactivationState outgoing,
         DeactivationState incoming,
         @Nullable List<String> partitions,
-        LiveRows liveRows,
+        ReplacementFacts.LiveRows liveRows,
         List<TableName> baseline,
         boolean acceptsLoss) {
-    enum LiveRows {
-        /** One of the two tables holds none that could be carried. */
-        NONE,
-        LEAVE,
-        /** The staged table is filled from the snapshot. */
-        KEPT;
-
-        static LiveRows between(Definition live, Definition staged, boolean kept) {
-            return Stream.of(live, staged)
-                            .allMatch(table -> table.kind() == ObjectKind.TABLE && Rows.canBeSelected(table))
-                    ? (kept ? KEPT : LEAVE)
-                    : NONE;
-        }
-    }
-
-    static boolean isRecordedIn(StepRecord step) {
-        return step.kind().equals(ExchangeTables.KIND) || step.kind().equals(ReplacePartitions.KIND);
-    }
 
     /** One that tells the old rows by a snapshot of its own. */
     static Replacement of(
@@ -70,7 +50,7 @@ record Replacement(
             FoundTable live,
             DeactivationState incoming,
             @Nullable List<String> partitions,
-            LiveRows liveRows,
+            ReplacementFacts.LiveRows liveRows,
             boolean acceptsLoss) {
         return of(new WorkTables(UUID.randomUUID()), site, live, incoming, partitions, liveRows, acceptsLoss);
     }
@@ -81,7 +61,7 @@ record Replacement(
             FoundTable live,
             DeactivationState incoming,
             @Nullable List<String> partitions,
-            LiveRows liveRows,
+            ReplacementFacts.LiveRows liveRows,
             boolean acceptsLoss) {
         return new Replacement(
                 work,
@@ -91,54 +71,39 @@ record Replacement(
                 incoming,
                 partitions,
                 liveRows,
-                liveRows == LiveRows.NONE ? List.of() : List.of(work.snapshot()),
+                liveRows == ReplacementFacts.LiveRows.NONE ? List.of() : List.of(work.snapshot()),
                 acceptsLoss);
     }
 
-    /** A swap of format 1 has no work tables, and carried no later rows. */
-    static Replacement fromJson(JsonNode facts) {
-        SwapNames site = SwapNames.fromJson(facts);
+    static Replacement recordedIn(RowFacts.Replacing step) {
+        ReplacementFacts facts = step.replacement();
         return new Replacement(
-                new WorkTables(
-                        facts.has("work")
-                                ? UUID.fromString(facts.path("work").asText())
-                                : UUID.nameUUIDFromBytes(site.aside().toString().getBytes(UTF_8))),
-                site,
-                new TableName(
-                        site.name().database(),
-                        facts.path("holder").asText(site.name().table())),
-                DeactivationState.fromJson(facts.path("outgoing")),
-                DeactivationState.fromJson(facts.path("incoming")),
-                facts.has("partitions")
-                        ? facts.path("partitions")
-                                .valueStream()
-                                .map(JsonNode::asText)
-                                .toList()
-                        : null,
-                LiveRows.valueOf(facts.path("live_rows")
-                        .asText(facts.path("carried").isEmpty() ? "none" : "kept")
-                        .toUpperCase(Locale.ROOT)),
-                facts.path("baseline")
-                        .valueStream()
-                        .map(name -> new TableName(AsideNames.DATABASE, name.asText()))
+                new WorkTables(facts.work()),
+                facts.names(),
+                new TableName(facts.names().database(), facts.holder()),
+                facts.outgoing(),
+                facts.incoming(),
+                step instanceof RowFacts.ReplacePartitions moves ? moves.partitions() : null,
+                facts.liveRows(),
+                facts.baseline().stream()
+                        .map(name -> new TableName(AsideNames.DATABASE, name))
                         .toList(),
-                facts.path("accepts_loss").asBoolean());
+                facts.acceptsLoss());
     }
 
-    ObjectNode toJson() {
-        ObjectNode facts = site.toJson()
-                .put("work", work.id().toString())
-                .put("holder", holder.table())
-                .put("live_rows", liveRows.name().toLowerCase(Locale.ROOT))
-                .put("accepts_loss", acceptsLoss);
-        facts.set(
-                "baseline",
-                JsonWriter.strings(baseline.stream().map(TableName::table).toList()));
-        if (partitions != null) {
-            facts.set("partitions", JsonWriter.strings(partitions));
-        }
-        facts.set("outgoing", outgoing.toJson());
-        return facts.set("incoming", incoming.toJson());
+    /** The signature is that of the restored rows, once it is known. */
+    ReplacementFacts facts(DeactivationState entering, LiveRowsSnapshot.@Nullable Signature restored) {
+        return new ReplacementFacts(
+                site,
+                work.id(),
+                holder.table(),
+                outgoing,
+                entering,
+                liveRows,
+                baseline.stream().map(TableName::table).toList(),
+                acceptsLoss,
+                restored == null ? "" : restored.inserts(),
+                restored == null ? null : restored.mutation());
     }
 
     Replacement withBaseline(List<TableName> other) {
@@ -203,7 +168,7 @@ record Replacement(
             return List.of();
         }
         boolean inParts = TableEngine.of(live).isMergeTree();
-        boolean leave = liveRows == LiveRows.LEAVE;
+        boolean leave = liveRows == ReplacementFacts.LiveRows.LEAVE;
         if (inParts && (leave || !Rows.keepTheirValues(live))) {
             guard.pauseAtOnce(holder, session);
         }

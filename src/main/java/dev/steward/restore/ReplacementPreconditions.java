@@ -5,6 +5,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
+import dev.steward.journal.facts.ReplacementFacts;
 import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
@@ -13,6 +14,9 @@ import dev.steward.schema.ObjectId;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.Dependents;
+import dev.steward.table.FoundTable;
+import dev.steward.table.MergePause;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -47,7 +51,7 @@ record ReplacementPreconditions(
             throw Statements.stale(holder);
         }
         // A mutation that has not reached a part would never reach its copy.
-        if ((!replacement.isSwap() || replacement.liveRows() == Replacement.LiveRows.KEPT)
+        if ((!replacement.isSwap() || replacement.liveRows() == ReplacementFacts.LiveRows.KEPT)
                 && isMutating(holder, session)) {
             throw new Refusal("A mutation of " + holder + " is under way.", "Wait until it is done, or kill it.");
         }
@@ -68,7 +72,7 @@ record ReplacementPreconditions(
         LiveRowsSnapshot.Signature then = snapshot.signature(session);
         LiveRowsSnapshot.Signature now =
                 LiveRowsSnapshot.Signature.of(new FoundTable(name, live, true), replacement.scope(), session);
-        boolean kept = replacement.liveRows() == Replacement.LiveRows.KEPT;
+        boolean kept = replacement.liveRows() == ReplacementFacts.LiveRows.KEPT;
         if (kept && now.mutation() > then.mutation()) {
             throw new Refusal(
                     "Rows of " + name + " were changed or deleted during the work.",

@@ -3,12 +3,14 @@ package dev.steward.restore;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.journal.Change;
-import dev.steward.rows.SavedPartition;
+import dev.steward.journal.facts.LoadMode;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
+import dev.steward.table.FoundTable;
 import dev.steward.text.Amounts;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param definition as it is to be, with its references renamed
  * @param live what the server has under the target's name
- * @param load the rows that come with it
+ * @param rows those that come with it
  * @param newUuid the one that it gets if it is created
  * @param owner the TimeSeries table whose inner table it is, and that creates it
  */
@@ -27,7 +29,7 @@ record RestoreItem(
         Definition definition,
         @Nullable Definition live,
         Presence presence,
-        @Nullable RowLoad load,
+        @Nullable IncomingRows rows,
         UUID newUuid,
         @Nullable ObjectId owner) {
     static RestoreItem of(
@@ -43,17 +45,26 @@ record RestoreItem(
                 null);
     }
 
+    /** Its rows, if Steward loads them. */
+    Optional<RowLoad> load() {
+        return rows instanceof RowLoad load ? Optional.of(load) : Optional.empty();
+    }
+
+    boolean differs() {
+        return presence != Presence.IDENTICAL;
+    }
+
     boolean isCopy() {
         return !source.equals(target);
     }
 
     boolean isAppended() {
-        return load != null && load.mode() == RowLoad.Mode.APPEND;
+        return rows != null && rows.mode() == LoadMode.APPEND;
     }
 
     /** Whether the live table stays, and gets the rows. */
     boolean isFilledInPlace() {
-        return load != null && live != null && (load.mode() != RowLoad.Mode.WHOLE || owner != null);
+        return rows != null && live != null && (rows.mode() != LoadMode.WHOLE || owner != null);
     }
 
     FoundTable liveObject() {
@@ -62,15 +73,15 @@ record RestoreItem(
 
     RestoreItem definedAs(Definition other, LiveSchema schema) {
         return new RestoreItem(
-                source, target, other, live, Presence.of(live, () -> other, schema), load, newUuid, owner);
+                source, target, other, live, Presence.of(live, () -> other, schema), rows, newUuid, owner);
     }
 
-    RestoreItem with(Presence otherPresence, @Nullable RowLoad otherLoad) {
-        return new RestoreItem(source, target, definition, live, otherPresence, otherLoad, newUuid, owner);
+    RestoreItem with(Presence otherPresence, @Nullable IncomingRows otherRows) {
+        return new RestoreItem(source, target, definition, live, otherPresence, otherRows, newUuid, owner);
     }
 
     RestoreItem ownedBy(ObjectId table) {
-        return new RestoreItem(source, target, definition, live, presence, load, newUuid, table);
+        return new RestoreItem(source, target, definition, live, presence, rows, newUuid, table);
     }
 
     Change forReview() {
@@ -84,16 +95,16 @@ record RestoreItem(
     }
 
     private List<String> rowsInWords() {
-        if (load == null) {
+        if (rows == null) {
             return presence == Presence.OTHER_ROWS ? List.of("- its rows, as it had none in the backup") : List.of();
         }
-        String rows = SavedPartition.extentOf(load.slices()) + " from the backup";
-        String now = Amounts.count(load.liveRows(), "live row");
+        String saved = rows.inWords() + " from the backup";
+        String now = Amounts.count(rows.liveRows(), "live row");
         return List.of(
-                switch (load.mode()) {
-                    case WHOLE -> live == null ? "+ " + rows : "~ " + now + " → " + rows;
-                    case PARTITIONS -> "~ partitions " + Amounts.some(load.partitions()) + ": " + now + " → " + rows;
-                    case APPEND -> "+ " + rows + ", beside its " + now;
+                switch (rows.mode()) {
+                    case WHOLE -> live == null ? "+ " + saved : "~ " + now + " → " + saved;
+                    case PARTITIONS -> "~ partitions " + Amounts.some(rows.partitions()) + ": " + now + " → " + saved;
+                    case APPEND -> "+ " + saved + ", beside its " + now;
                 });
     }
 }

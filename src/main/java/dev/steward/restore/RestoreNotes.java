@@ -15,6 +15,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
+import dev.steward.table.PausedView;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import java.util.ArrayList;
@@ -46,8 +47,8 @@ final class RestoreNotes {
                 && backup.table(object.source().table())
                         .filter(backup::holdsRowsOf)
                         .isPresent();
-        Predicate<RestoreItem> loaded = object -> object.load() != null;
-        if (backup.coverage().gaps().contains(UnsavedData.UNKNOWN_MUTATIONS)
+        Predicate<RestoreItem> loaded = object -> object.rows() != null;
+        if (backup.manifest().gaps().contains(UnsavedData.UNKNOWN_MUTATIONS)
                 && objects.stream().anyMatch(loaded)) {
             notes.add(
                     Note.warning(
@@ -79,8 +80,9 @@ final class RestoreNotes {
         add(
                 notes,
                 objects,
-                object -> object.load() != null
-                        && SavedPartition.bytesIn(object.load().slices()) >= BackupItem.LARGE,
+                object -> object.load()
+                        .filter(load -> SavedPartition.bytesIn(load.slices()) >= BackupItem.LARGE)
+                        .isPresent(),
                 names -> Note.warning("The rows of " + names
                         + " travel through this machine, which may take hours. A server-side backup restores faster."));
         add(

@@ -1,114 +1,69 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
+import dev.steward.journal.Noted;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
-import dev.steward.rows.Rows;
-import dev.steward.schema.AsideNames;
-import dev.steward.schema.Definition;
-import dev.steward.schema.LiveDatabase;
-import dev.steward.schema.LiveObject;
-import dev.steward.schema.LiveSchema;
-import dev.steward.schema.ObjectId;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.RestoreFacts;
+import dev.steward.journal.facts.RowFacts;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.RowPolicies;
 import dev.steward.sql.TableName;
-import dev.steward.text.Amounts;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.Dependents;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Takes back a restore, or the undoing of one. It goes by what the server holds now, and drops nothing that was ever live. */
 public final class RestoreUndo {
-    private static final Set<String> KINDS = Set.of(
-            CreateObject.KIND,
-            CreateObject.DATABASE_KIND,
-            CreateObject.GLOBAL_KIND,
-            ReplaceGlobal.KIND,
-            CarryRows.KIND,
-            TryQuery.KIND,
-            ExchangeTables.KIND,
-            SetAside.KIND,
-            ReinstateObject.KIND,
-            // Steps of format 1.
-            "quieten",
-            "keep-partitions",
-            WorkDatabase.KIND,
-            TakeSnapshot.KIND,
-            KeepRestoredRows.KIND,
-            SubtractRows.KIND,
-            ReplacePartitions.KIND,
-            CarryLateRows.KIND,
-            ReloadDictionaries.KIND,
-            CheckViews.KIND,
-            DetachAside.KIND,
-            AttachAside.KIND,
-            DropCopies.KIND,
-            ModifyQuery.KIND,
-            OpenAside.KIND,
-            PrepareUndrop.KIND,
-            ReleaseTtl.KIND,
-            ServerCreatedObjects.RESTORE,
-            DropAside.DISCARD,
-            DroppedTable.KIND,
-            LoadRows.KIND,
-            PublishTable.KIND,
-            MoveRows.KIND);
-
     private final JournalEntry entry;
-    private final Journal.Contents journal;
     private final Session session;
-    private final Dependents dependents;
     private final LiveGuard guard = new LiveGuard();
-    private final HalfwayChanges leftovers;
+    private final HalfwayChanges halfway;
+    private final List<JournalEntry> attempts;
+    private final ObjectUndo objects;
     private final RowUndo rows;
 
-    /** Those that an earlier attempt at this undo has begun to take back. */
+    /** The tables that an earlier attempt at this undo has begun to take back. */
     private final Set<TableName> begun = new HashSet<>();
 
     private final List<Refusal> impossible = new ArrayList<>();
-    private boolean isRepeated;
     private final List<Step> steps = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
-    private final Set<TableName> leaving = new HashSet<>();
-    private final Map<String, String> engines = new HashMap<>();
-
-    /** By UUID, how the tables stood that the entry filled. */
-    private final Map<String, String> marks = new HashMap<>();
 
     private RestoreUndo(JournalEntry entry, Journal.Contents journal, Session session) {
-        this.journal = journal;
-        entry.steps().stream()
-                .map(StepRecord::undoFacts)
-                .filter(facts -> facts.has("mark") && facts.has("uuid"))
-                .forEach(facts -> marks.put(
-                        facts.path("uuid").asText(), facts.path("mark").asText()));
         this.entry = entry;
         this.session = session;
-        this.dependents = new Dependents(session, Set.of());
-        leftovers = new HalfwayChanges(journal, guard, session);
-        rows = new RowUndo(session, guard, dependents, notes);
+        var dependents = new Dependents(session, Set.of());
+        halfway = new HalfwayChanges(journal, guard, session);
+        attempts = UnfinishedEntries.in(journal, session.serverId()).stream()
+                .filter(attempt -> entry.id().equals(attempt.undoes()))
+                .toList();
+        objects = new ObjectUndo(entry, !attempts.isEmpty(), dependents, session);
+        rows = new RowUndo(session, guard, dependents);
     }
 
-    /** Opening and closing what is set aside changes no live table, so a plain undo passes over it. */
+    /** A plain undo passes over an entry that only opens or closes what is set aside, or starts the TTLs at the end of a restore. */
     public static Reversal reversal(Journal journal) {
         return new Reversal(
-                KINDS,
+                RestoreFacts.class::isInstance,
                 (entry, session, job) -> plan(entry, journal.read(), session),
-                entry -> AsideTable.isOpeningOrClosing(entry) || ReleaseTtl.isAllOf(entry));
+                entry -> AsideTable.isOpeningOrClosing(entry)
+                        || entry.hasOnly(PreparationFacts.ReleaseTtl.class::isInstance));
     }
 
     static Plan plan(JournalEntry entry, Journal.Contents journal, Session session) {
@@ -116,277 +71,158 @@ public final class RestoreUndo {
     }
 
     private Plan plan() {
-        List<JournalEntry> attempts = UnfinishedWork.entries(journal, session.serverId()).stream()
-                .filter(attempt -> entry.id().equals(attempt.undoes()))
-                .toList();
-        isRepeated = !attempts.isEmpty();
         attempts.forEach(this::goOnWith);
-        attempts.forEach(attempt -> steps.addAll(leftovers.discarding(attempt, any -> true)));
+        attempts.forEach(attempt -> steps.addAll(halfway.discarding(attempt, any -> true)));
         for (int index = entry.steps().size() - 1; index >= 0; index--) {
             StepRecord step = entry.steps().get(index);
-            if (step.status() != StepRecord.Status.NOT_DONE) {
-                reverse(step);
+            if (step.mayHaveRun()) {
+                ((RestoreFacts) step.facts()).undo(new StepUndo(step));
             }
         }
         if (steps.isEmpty() && !impossible.isEmpty()) {
             throw impossible.get(0);
         }
-        steps.addAll(leftovers.discarding(entry, any -> true));
+        steps.addAll(halfway.discarding(entry, any -> true));
         impossible.forEach(refusal -> notes.add(Note.risk(refusal.problem())));
         notes.add(Note.info(
                 steps.isEmpty()
-                        ? "Nothing that it did is left to take back."
+                        ? "Nothing that this entry did is left to undo."
                         : "No table that was ever live is dropped: what was restored is set aside."));
         steps.stream()
                 .filter(step -> step instanceof SetAside || step instanceof WorkTableStep)
                 .findFirst()
                 .ifPresent(first -> steps.add(
-                        0, new WorkDatabase(first.undoFacts().path("cluster").asText(""))));
-        return new Plan(
-                entry.title(),
-                session.serverId(),
-                steps,
-                notes.stream().distinct().toList(),
-                List.of(),
-                guard,
-                null,
-                impossible.stream().findFirst().orElse(null),
-                attempts.stream().map(JournalEntry::id).toList(),
-                Map.of());
+                        0,
+                        new WorkDatabase(
+                                first instanceof SetAside aside ? aside.site().cluster() : "")));
+        Plan plan = new Plan(
+                        entry.title(),
+                        session.serverId(),
+                        steps,
+                        notes.stream().distinct().toList())
+                .guardedBy(guard)
+                .settling(attempts.stream().map(JournalEntry::id).toList());
+        return impossible.isEmpty() ? plan : plan.leaving(impossible.get(0));
     }
 
     private void goOnWith(JournalEntry attempt) {
-        for (StepRecord step : attempt.steps()) {
-            if (Replacement.isRecordedIn(step)
-                    && Replacement.fromJson(step.undoFacts()).hasBegun(session)) {
-                begun.add(SwapNames.nameIn(step.undoFacts()));
+        attempt.factsOf(RowFacts.Replacing.class)
+                .filter(recorded -> Replacement.recordedIn(recorded).hasBegun(session))
+                .forEach(recorded -> begun.add(recorded.names().name()));
+        halfway.begunBy(attempt, any -> true).forEach(change -> steps.addAll(change.finishing()));
+    }
+
+    private void add(Noted<List<Step>> planned) {
+        steps.addAll(planned.value());
+        notes.addAll(planned.notes());
+    }
+
+    private final class StepUndo implements RestoreFacts.Undoer {
+        private final StepRecord step;
+
+        StepUndo(StepRecord step) {
+            this.step = step;
+        }
+
+        @Override
+        public void keepDatabase() {
+            notes.add(Note.info("Databases that were created stay."));
+        }
+
+        @Override
+        public void setAside(TableName name, @Nullable UUID uuid, String cluster) {
+            add(objects.setAside(name, known(uuid), cluster));
+        }
+
+        @Override
+        public void bringBack(ObjectFacts.SetAside facts) {
+            known(facts.outgoing().uuid());
+            steps.addAll(objects.bringBack(facts.names(), facts.outgoing()));
+        }
+
+        @Override
+        public void close(ObjectFacts.OpenAside facts) {
+            Optional.of(new DetachAside(facts.names(), facts.outgoing(), null))
+                    .filter(detach -> detach.isDue(session))
+                    .ifPresent(steps::add);
+        }
+
+        @Override
+        public void revertQuery(ObjectFacts.ModifyView facts) {
+            add(objects.revertQuery(known(facts.uuid()), facts));
+        }
+
+        @Override
+        public void revertGlobal(ObjectKind kind, String name, String before, String digest) {
+            add(objects.revertGlobal(kind, name, before, digest));
+        }
+
+        @Override
+        public void revertReplacement(RowFacts.Replacing facts) {
+            Replacement done = Replacement.recordedIn(facts);
+            SwapNames site = done.site();
+            if (begun.contains(site.name())) {
+                halfway.keep(site.aside());
+                halfway.keep(done.work());
+                steps.add(new DropCopies(done.work(), false));
+                return;
+            }
+            known(done.outgoing().uuid());
+            Optional<FoundTable> live = FoundTable.at(done.holder(), session);
+            if (done.isSwap() && (live.isEmpty() || done.outgoing().is(live))) {
+                steps.addAll(objects.bringBack(site, done.outgoing()));
+                return;
+            }
+            if (!done.isSwap() && !done.hasBegun(session) && step.status() == StepRecord.Status.UNKNOWN) {
+                return;
+            }
+            if (!DeactivationState.known(known((done.isSwap() ? done.incoming() : done.outgoing()).uuid()))
+                    .is(live)) {
+                throw new Refusal(
+                        site.name() + " has been replaced again since this entry.",
+                        "Undo that replacement first. The earlier rows are in " + done.old() + ".");
+            }
+            objects.requireAside(
+                    site.at(done.old()),
+                    done.isSwap()
+                            ? done.outgoing()
+                            : DeactivationState.known(done.work().id()));
+            halfway.keep(site.aside());
+            add(rows.reverse(facts));
+        }
+
+        /** An append that was cut off is completed first, so that all its rows can be subtracted. */
+        @Override
+        public void revertAppend(RowFacts.MoveRows facts) {
+            var work = new WorkTables(facts.work());
+            if (begun.contains(facts.names().name())) {
+                halfway.keep(work);
+                steps.add(new DropCopies(work, false));
+                return;
+            }
+            Optional<List<Step>> finishing =
+                    step.isDone() ? Optional.of(List.of()) : halfway.finishingMove(step, facts);
+            try {
+                finishing.ifPresent(rest -> {
+                    halfway.keep(facts.names().aside());
+                    halfway.keep(work);
+                    Noted<List<Step>> subtracting = rows.reverseAppend(facts);
+                    rest.stream().filter(MoveRows.class::isInstance).forEach(steps::add);
+                    add(subtracting);
+                });
+            } catch (Refusal refusal) {
+                impossible.add(refusal);
             }
         }
-        leftovers.begunBy(attempt, any -> true).forEach(change -> steps.addAll(change.finishing()));
-    }
 
-    private void reverse(StepRecord step) {
-        JsonNode facts = step.undoFacts();
-        String description = step.description();
-        switch (step.kind()) {
-            case CreateObject.DATABASE_KIND, PrepareUndrop.KIND -> notes.add(Note.info("Databases stay."));
-            case CreateObject.GLOBAL_KIND, ReplaceGlobal.KIND -> reverseGlobal(facts);
-            case CreateObject.KIND, ReinstateObject.KIND, DroppedTable.KIND, PublishTable.KIND -> {
-                if (!facts.path("staging").asBoolean()) {
-                    UUID uuid = uuidIn(facts, description);
-                    FoundTable.by(uuid, session)
-                            // In a Memory database only the table's statement has its UUID.
-                            .or(() -> FoundTable.at(SwapNames.nameIn(facts), session)
-                                    .filter(found -> found.attached()
-                                            && uuid.equals(found.definition().uuid())))
-                            .filter(found -> !AsideNames.matches(found.name().table()))
-                            .ifPresent(found ->
-                                    setAside(found, facts.path("cluster").asText("")));
-                }
+        private UUID known(@Nullable UUID uuid) {
+            if (uuid == null) {
+                throw new Refusal(
+                        "The journal has no UUID for the step \"" + step.description()
+                                + "\", so Steward cannot tell its object from a later one of the same name.",
+                        "Rename or drop the object by hand.");
             }
-            case SetAside.KIND -> bringBack(SwapNames.fromJson(facts), known(facts.path("outgoing"), description));
-            case ExchangeTables.KIND, ReplacePartitions.KIND -> reverseReplacement(step);
-            case ModifyQuery.KIND -> reverseQuery(facts, description);
-            case OpenAside.KIND ->
-                Stream.of(DetachAside.fromJson(facts))
-                        .filter(hide -> hide.isDue(session))
-                        .forEach(steps::add);
-            case CarryRows.KIND -> {
-                if (entry.steps().size() == 1) {
-                    notes.add(Note.info("Rows that were carried over stay."));
-                }
-            }
-            case MoveRows.KIND -> {
-                if (facts.path("appending").asBoolean()) {
-                    reverseAppend(step);
-                }
-            }
-            default -> {}
+            return uuid;
         }
-    }
-
-    private void reverseReplacement(StepRecord step) {
-        Replacement done = Replacement.fromJson(step.undoFacts());
-        SwapNames site = done.site();
-        if (begun.contains(site.name())) {
-            leftovers.keep(site.aside());
-            leftovers.keep(done.work());
-            steps.add(new DropCopies(done.work(), false));
-            return;
-        }
-        uuidIn(step.undoFacts().path("outgoing"), step.description());
-        Optional<FoundTable> live = FoundTable.at(done.holder(), session);
-        if (done.isSwap() && (live.isEmpty() || done.outgoing().is(live))) {
-            bringBack(site, done.outgoing());
-            return;
-        }
-        if (!done.isSwap() && !done.hasBegun(session) && step.status() == StepRecord.Status.UNKNOWN) {
-            return;
-        }
-        if (!(done.isSwap() ? known(step.undoFacts().path("incoming"), step.description()) : done.outgoing())
-                .is(live)) {
-            throw new Refusal(
-                    site.name() + " has been replaced again since.",
-                    "Undo that first. The rows from before are in " + done.old() + ".");
-        }
-        lyingAside(
-                site.at(done.old()),
-                done.isSwap()
-                        ? done.outgoing()
-                        : DeactivationState.known(done.work().id()));
-        leftovers.keep(site.aside());
-        steps.addAll(rows.reverse(done, step.undoFacts()));
-    }
-
-    /** An append that was cut off is completed first, so that all its rows can be subtracted. */
-    private void reverseAppend(StepRecord step) {
-        SwapNames site = SwapNames.fromJson(step.undoFacts());
-        WorkTables work = MoveRows.workIn(step.undoFacts());
-        if (begun.contains(site.name())) {
-            leftovers.keep(work);
-            steps.add(new DropCopies(work, false));
-            return;
-        }
-        Optional<List<Step>> finishing =
-                step.status() == StepRecord.Status.DONE ? Optional.of(List.of()) : leftovers.finishingMove(step);
-        try {
-            finishing.ifPresent(rest -> {
-                leftovers.keep(site.aside());
-                leftovers.keep(work);
-                List<Step> subtracting = rows.reverseAppend(step.undoFacts());
-                rest.stream().filter(MoveRows.class::isInstance).forEach(steps::add);
-                steps.addAll(subtracting);
-            });
-        } catch (Refusal refusal) {
-            impossible.add(refusal);
-        }
-    }
-
-    private void reverseQuery(JsonNode facts, String description) {
-        FoundTable.by(uuidIn(facts, description), session).ifPresent(view -> {
-            Definition before = view.definition().withBody(facts.path("before").asText());
-            if (!before.isEquivalentTo(view.definition())) {
-                if (!ReplaceGlobal.digestOf(view.definition())
-                        .equals(facts.path("digest").asText(ReplaceGlobal.digestOf(view.definition())))) {
-                    notes.add(Note.risk(view.name() + " has been altered since. The journal keeps it as it is now."));
-                }
-                if (!ModifyQuery.isPossible(view.definition(), before)) {
-                    throw new Refusal(
-                            view.name() + " has been altered since, in a way that the journal cannot keep.",
-                            "Take that ALTER back first.");
-                }
-                steps.add(new ModifyQuery(
-                        view.name(),
-                        view.definition(),
-                        before,
-                        facts.path("cluster").asText("")));
-            }
-        });
-    }
-
-    private void setAside(FoundTable found, String cluster) {
-        TableName name = found.name();
-        long count = found.rows(session);
-        String mark = marks.get(String.valueOf(found.definition().uuid()));
-        if (mark != null
-                ? !mark.equals(Rows.factsOf(name, found.definition(), session).get("mark"))
-                : count > 0) {
-            notes.add(Note.risk(
-                    mark != null
-                            ? name
-                                    + " has been written to since the restore. Undo would set the table aside, with those rows."
-                            : name + " has " + Amounts.count(count, "row")
-                                    + " now. Undo would set the table aside, with those rows."));
-        }
-        List<TableName> users = dependents.of(ObjectId.of(name)).stream()
-                .map(LiveObject::name)
-                .filter(user -> !leaving.contains(user) && !AsideNames.matches(user.table()))
-                .toList();
-        if (!users.isEmpty() && !isReplaced(name)) {
-            notes.add(Note.risk(Amounts.some(users) + " uses " + name + ", and stops working."));
-        }
-        String engine = engines.computeIfAbsent(
-                name.database(),
-                database -> new LiveSchema(session)
-                        .database(database)
-                        .map(LiveDatabase::engine)
-                        .orElse(""));
-        SetAside aside = SetAside.of(found, engine, cluster);
-        RowPolicyExposure.of(aside.site(), found.definition(), () -> RowPolicies.read(session), session)
-                .ifPresent(risk -> notes.add(Note.risk(risk)));
-        if (isReplaced(name) && PausedView.isNeeded(found.definition())) {
-            notes.add(Note.risk(ViewReplacer.gapIn(name)));
-        }
-        steps.addAll(List.of(aside, aside.hiding()));
-        leaving.add(name);
-    }
-
-    private boolean isReplaced(TableName name) {
-        return entry.steps().stream()
-                .anyMatch(step -> step.kind().equals(SetAside.KIND)
-                        && SwapNames.fromJson(step.undoFacts()).name().equals(name));
-    }
-
-    private void bringBack(SwapNames site, DeactivationState original) {
-        Optional<FoundTable> live = FoundTable.at(site.name(), session);
-        if (original.is(live)) {
-            live.filter(back -> isRepeated && ReinstateObject.isIncomplete(back, original))
-                    .ifPresent(back -> steps.add(new ReinstateObject(site, original, back)));
-            return;
-        }
-        if (live.isPresent() && !leaving.contains(site.name())) {
-            throw new Refusal("Another object has the name " + site.name() + " now.", "Rename it, and undo again.");
-        }
-        steps.add(new ReinstateObject(site, original, lyingAside(site, original)));
-    }
-
-    private FoundTable lyingAside(SwapNames site, DeactivationState original) {
-        Optional<FoundTable> aside = FoundTable.at(site.aside(), session);
-        if (!original.is(aside)) {
-            throw new Refusal(
-                    "The earlier " + site.name() + " is no longer at " + site.aside()
-                            + ": it was purged, dropped or renamed.",
-                    "If it was renamed, give it that name again.");
-        }
-        return aside.orElseThrow();
-    }
-
-    private void reverseGlobal(JsonNode facts) {
-        ObjectKind kind = ObjectKind.valueOf(facts.path("object").asText());
-        ObjectId id = ObjectId.global(kind.group(), facts.path("name").asText());
-        Definition live = new LiveSchema(session).definitions(List.of(id)).get(id);
-        Definition before = facts.path("before").isTextual()
-                ? new Definition(
-                        kind, List.of(id.name()), null, facts.path("before").textValue())
-                : null;
-        if (live == null || (before != null && live.isEquivalentTo(before))) {
-            return;
-        }
-        boolean untouched =
-                ReplaceGlobal.digestOf(live).equals(facts.path("digest").asText());
-        // A collection's values are hidden, so a change to them would not show.
-        if (kind == ObjectKind.NAMED_COLLECTION || (before == null && !untouched)) {
-            notes.add(Note.info("The " + id + " stays: it may have been changed since, and cannot be set aside."));
-            return;
-        }
-        if (!untouched) {
-            notes.add(Note.risk("The " + id + " may have been changed since. The journal keeps it as it is now."));
-        }
-        steps.add(before == null ? new ReplaceGlobal(id, live, null, "") : ReplaceGlobal.of(id, live, before, ""));
-    }
-
-    private static DeactivationState known(JsonNode facts, String description) {
-        uuidIn(facts, description);
-        return DeactivationState.fromJson(facts);
-    }
-
-    private static UUID uuidIn(JsonNode facts, String description) {
-        if (!facts.path("uuid").isTextual()) {
-            throw new Refusal(
-                    "The journal has no UUID for this, so Steward cannot tell it from a later object of that name: "
-                            + description + ".",
-                    "Rename or drop it by hand.");
-        }
-        return UUID.fromString(facts.path("uuid").textValue());
     }
 }

@@ -11,6 +11,7 @@ import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -1,6 +1,9 @@
 package dev.steward.restore;
 
 import dev.steward.extract.RowSource;
+import dev.steward.journal.Journal;
+import dev.steward.journal.Ledger;
+import dev.steward.journal.facts.LoadMode;
 import dev.steward.rows.PendingMutation;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
@@ -9,42 +12,54 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows that a restore brings with one object.
+ * Rows that Steward loads from a backup.
  *
- * @param storage the definition of a table that can hold them
  * @param applied the pending mutations that are applied to them once they are loaded
- * @param identity alike wherever the same rows are restored in the same way
- * @param mayHavePeers whether it is a lost replica, under its old Keeper path
- * @param liveRows how many the live table has where these go
- * @param resumed what an earlier run has built for them
+ * @param timeZone of the server that the backup was made of; empty if it is not known
+ * @param identity the same wherever the same rows are restored in the same way
+ * @param mayHavePeers whether the table is a lost replica, under its old Keeper path
+ * @param ledger where the progress of loading them is recorded
+ * @param resumed what an earlier run has staged for them
  */
-record RowLoad(
+public record RowLoad(
         RowSource source,
         List<SavedPartition> slices,
-        Mode mode,
+        LoadMode mode,
         Definition storage,
         List<PendingMutation> applied,
+        String timeZone,
         String identity,
         boolean mayHavePeers,
         long liveRows,
-        @Nullable RecordedLoad resumed) {
-    enum Mode {
-        /** The table will have these rows and no others. */
-        WHOLE,
-        /** They take the place of the same partitions in the live table. */
-        PARTITIONS,
-        APPEND
-    }
-
-    List<String> partitions() {
+        Ledger ledger,
+        @Nullable RecordedLoad resumed)
+        implements IncomingRows {
+    @Override
+    public List<String> partitions() {
         return slices.stream().map(SavedPartition::partition).toList();
     }
 
-    RowLoad resuming(@Nullable RecordedLoad staging) {
-        return new RowLoad(source, slices, mode, storage, applied, identity, mayHavePeers, liveRows, staging);
+    @Override
+    public String inWords() {
+        return SavedPartition.extentOf(slices);
     }
 
-    /** With what an earlier run has found out of data parts by reading them. */
+    RowLoad resuming(RecordedLoad earlier, Journal journal) {
+        return new RowLoad(
+                source,
+                slices,
+                mode,
+                storage,
+                applied,
+                timeZone,
+                identity,
+                mayHavePeers,
+                liveRows,
+                earlier.ledger(journal).ledger(),
+                earlier);
+    }
+
+    /** With what an earlier run has found out about data parts by reading them. */
     RowLoad countedAs(Map<String, SavedPartition> loaded) {
         return new RowLoad(
                 source,
@@ -54,9 +69,11 @@ record RowLoad(
                 mode,
                 storage,
                 applied,
+                timeZone,
                 identity,
                 mayHavePeers,
                 liveRows,
+                ledger,
                 resumed);
     }
 }

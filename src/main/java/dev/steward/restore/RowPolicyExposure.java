@@ -7,21 +7,21 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.RowPolicies;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** A row policy belongs to a table's name. Where its rows lie attached under another name, something else must keep readers out. */
 final class RowPolicyExposure {
     private RowPolicyExposure() {}
 
     /** Why nothing does, for a table that is staged or set aside. */
-    static Optional<String> of(
-            SwapNames site, Definition table, Supplier<Optional<RowPolicies>> policies, Session session) {
+    static Optional<String> of(SwapNames site, Definition table, Session session) {
         boolean beside = !site.aside().database().equals(AsideNames.DATABASE);
         if (table.kind() != ObjectKind.TABLE
                 || !Rows.areIn(table)
                 || (!beside && new FoundTable(site.aside(), table, true).canBeDetached())
-                || !hasPolicies(site.name(), policies.get())
+                || !hasPolicies(site.name(), RowPolicies.read(session))
                 || (!beside && WorkDatabase.canDenyReading(session))) {
             return Optional.empty();
         }
@@ -32,11 +32,11 @@ final class RowPolicyExposure {
     }
 
     /** Why nothing does, for a table that is opened. */
-    static Optional<String> ofOpening(AsideTable table, Session session) {
-        boolean shielded = table.name().database().equals(AsideNames.DATABASE) && WorkDatabase.canDenyReading(session);
-        return Optional.of(table.formerName() + " has row policies. While " + table.name()
+    static Optional<String> ofOpening(SwapNames table, Session session) {
+        boolean shielded = table.aside().database().equals(AsideNames.DATABASE) && WorkDatabase.canDenyReading(session);
+        return Optional.of(table.name() + " has row policies. While " + table.aside()
                         + " is open, each user with a grant on it can read all its rows.")
-                .filter(any -> !shielded && hasPolicies(table.formerName(), RowPolicies.read(session)));
+                .filter(any -> !shielded && hasPolicies(table.name(), RowPolicies.read(session)));
     }
 
     private static boolean hasPolicies(TableName table, Optional<RowPolicies> policies) {

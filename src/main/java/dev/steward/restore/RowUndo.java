@@ -1,12 +1,14 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
+import dev.steward.journal.Noted;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.ReplacementFacts;
+import dev.steward.journal.facts.RowFacts;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Constraints;
@@ -16,29 +18,32 @@ import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.Dependents;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /** Plans the taking back of replacements and appends. Rows that have been inserted since stay in the live table wherever they can. */
 final class RowUndo {
     private final Session session;
     private final LiveGuard guard;
     private final Dependents dependents;
-    private final List<Note> notes;
 
-    RowUndo(Session session, LiveGuard guard, Dependents dependents, List<Note> notes) {
+    RowUndo(Session session, LiveGuard guard, Dependents dependents) {
         this.session = session;
         this.guard = guard;
         this.dependents = dependents;
-        this.notes = notes;
     }
 
     /** The replacement has begun, and its result is live. */
-    List<Step> reverse(Replacement done, JsonNode facts) {
+    Noted<List<Step>> reverse(RowFacts.Replacing facts) {
+        var notes = new ArrayList<Note>();
+        Replacement done = Replacement.recordedIn(facts);
         FoundTable live = FoundTable.required(done.holder(), session);
         FoundTable old = FoundTable.required(done.old(), session);
         TableName name = done.site().name();
@@ -50,17 +55,18 @@ final class RowUndo {
             }
         }
         steps.add(new AttachAside(done));
-        Replacement.LiveRows rows = Replacement.LiveRows.between(live.definition(), old.definition(), false);
-        Optional<LiveRowsSnapshot.Signature> then = LiveRowsSnapshot.Signature.recordedIn(facts);
+        ReplacementFacts.LiveRows rows = ReplacementFacts.LiveRows.between(live.definition(), old.definition(), false);
+        Optional<LiveRowsSnapshot.Signature> then = LiveRowsSnapshot.Signature.recordedIn(facts.replacement());
         LiveRowsSnapshot.Signature now = LiveRowsSnapshot.Signature.of(live, done.scope(), session);
         boolean mutated =
                 then.filter(recorded -> now.mutation() > recorded.mutation()).isPresent();
-        boolean written = facts.has("mark")
-                ? !facts.path("mark").asText().equals(Rows.mark(live.name(), live.definition(), session))
-                : then.map(recorded -> mutated || !now.inserts().equals(recorded.inserts()))
-                        .orElseGet(() -> live.rows(session) > 0);
+        boolean written =
+                facts instanceof RowFacts.Swap swap && !swap.signature().isEmpty()
+                        ? !swap.signature().equals(Rows.signature(live.name(), live.definition(), session))
+                        : then.map(recorded -> mutated || !now.inserts().equals(recorded.inserts()))
+                                .orElseGet(() -> live.rows(session) > 0);
         boolean keepsLater =
-                rows != Replacement.LiveRows.NONE && !mutated && canKeepLaterRows(done, live, old.definition());
+                rows != ReplacementFacts.LiveRows.NONE && !mutated && canKeepLaterRows(done, live, old.definition());
         if (written && !keepsLater) {
             notes.add(
                     Note.risk(
@@ -94,15 +100,15 @@ final class RowUndo {
         if (!keepsLater && !done.baseline().isEmpty()) {
             steps.add(new DropCopies(done.work(), false));
         }
-        return steps;
+        return new Noted<>(steps, notes);
     }
 
     /** Rebuilds the partitions that got rows, less one row for each that was appended. */
-    List<Step> reverseAppend(JsonNode facts) {
-        SwapNames site = SwapNames.fromJson(facts);
-        TableName name = site.name();
+    Noted<List<Step>> reverseAppend(RowFacts.MoveRows facts) {
+        var notes = new ArrayList<Note>();
+        TableName name = facts.names().name();
         Optional<FoundTable> owner = FoundTable.at(name, session)
-                .filter(found -> DeactivationState.fromJson(facts).is(Optional.of(found)));
+                .filter(found -> DeactivationState.known(facts.uuid()).is(Optional.of(found)));
         if (owner.isEmpty()) {
             throw new Refusal(
                     name + " has been dropped, renamed or replaced since the rows were appended.", "Undo that first.");
@@ -115,7 +121,7 @@ final class RowUndo {
                             + ": its merges or its TTL change rows, so they cannot be found again.",
                     "Replace the table, or its partitions, from a backup.");
         }
-        WorkTables earlier = MoveRows.workIn(facts);
+        var earlier = new WorkTables(facts.work());
         FoundTable appended = FoundTable.at(earlier.restored(), session)
                 .orElseThrow(() -> new Refusal(
                         "The appended rows cannot be taken out of " + name
@@ -123,17 +129,16 @@ final class RowUndo {
                         "It has been purged, or the append was made by Steward 0.1.0."));
         requireSameStructure(live, appended);
         boolean inParts = TableEngine.of(live.definition()).isMergeTree();
-        if (facts.has("mark")
-                && Rows.mutationIn(Rows.mark(live.name(), live.definition(), session))
-                        > Rows.mutationIn(facts.path("mark").asText())) {
+        if (!facts.signature().isEmpty()
+                && Rows.mutationIn(Rows.signature(live.name(), live.definition(), session))
+                        > Rows.mutationIn(facts.signature())) {
             notes.add(
                     Note.risk(
                             "Rows of " + name
                                     + " have been changed or deleted since the append. An appended row whose values were changed stays."));
         }
-        List<String> partitions = Stream.of(facts.path("partition_ids").asText().split(" ", -1))
-                .filter(id -> !id.isEmpty())
-                .toList();
+        List<String> partitions =
+                facts.partitions().stream().filter(id -> !id.isEmpty()).toList();
         if (!inParts && (live.definition().uuid() == null || !live.name().equals(name))) {
             throw new Refusal(
                     "The appended rows cannot be taken out of " + name + ", because it cannot be swapped.",
@@ -145,7 +150,7 @@ final class RowUndo {
                 live,
                 DeactivationState.known(uuid),
                 inParts ? partitions : null,
-                Replacement.LiveRows.KEPT,
+                ReplacementFacts.LiveRows.KEPT,
                 false);
         var steps = new ArrayList<>(back.takingSnapshot(live.definition(), guard, session));
         steps.add(new SubtractRows(
@@ -158,7 +163,7 @@ final class RowUndo {
         steps.add(new DropCopies(earlier, false));
         notes.add(Note.info(
                 "The appended rows leave " + name + ". All others stay, also those that have been inserted since."));
-        return steps;
+        return new Noted<>(steps, notes);
     }
 
     private boolean canKeepLaterRows(Replacement done, FoundTable live, Definition returning) {

@@ -13,6 +13,8 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
 import dev.steward.sql.Tokenizer;
+import dev.steward.table.Dependents;
+import dev.steward.table.FoundTable;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;

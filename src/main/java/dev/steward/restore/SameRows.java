@@ -3,6 +3,7 @@ package dev.steward.restore;
 import static java.util.stream.Collectors.toMap;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.journal.facts.LoadMode;
 import dev.steward.rows.Partition;
 import dev.steward.rows.RowChecksum;
 import dev.steward.rows.Rows;
@@ -22,7 +23,7 @@ final class SameRows {
 
     /** @param savedBy when the backup ended, if it is of this very table */
     static boolean areIn(TableName holder, RowLoad load, @Nullable Instant savedBy, Session session) {
-        boolean whole = load.mode() == RowLoad.Mode.WHOLE;
+        boolean whole = load.mode() == LoadMode.WHOLE;
         Map<String, String> saved =
                 load.slices().stream().collect(toMap(SavedPartition::partition, SavedPartition::mark));
         if (savedBy != null && !saved.containsValue("") && !Ttls.anyIn(load.storage())) {

@@ -10,6 +10,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
+import dev.steward.table.Replication;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Set;

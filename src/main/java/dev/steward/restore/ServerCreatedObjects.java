@@ -4,11 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.StepRecord;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.ObjectFacts;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.InnerTables;
@@ -22,13 +21,10 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 
 /** The objects that the server's own RESTORE has created. Recorded as if a plan had created them, they are undone like any others. */
 public final class ServerCreatedObjects {
-    /** The kind of the step that has the server restore. */
-    public static final String RESTORE = "server-restore";
 
     private ServerCreatedObjects() {}
 
@@ -61,15 +57,15 @@ public final class ServerCreatedObjects {
 
     private static StepRecord recordOf(LiveObject object, String cluster, boolean marked, Session session) {
         TableName name = object.name();
-        ObjectNode facts = JsonWriter.object()
-                .put("database", name.database())
-                .put("table", name.table())
-                .put("uuid", Objects.toString(object.uuid(), null))
-                .put("cluster", cluster);
-        if (marked && Rows.areIn(object.definition()) && !object.definition().isRefreshable()) {
-            ServerFailure.unlessDenied(() -> Rows.factsOf(name, object.definition(), session))
-                    .ifPresent(rows -> rows.forEach(facts::put));
-        }
-        return new StepRecord(CreateObject.KIND, "The server created " + name, "", facts, StepRecord.Status.DONE);
+        String signature = marked
+                        && Rows.areIn(object.definition())
+                        && !object.definition().isRefreshable()
+                ? ServerFailure.unlessDenied(() -> Rows.signatureOf(name, object.definition(), session))
+                        .orElse("")
+                : "";
+        return new StepRecord(
+                new ObjectFacts.CreateObject(name.database(), name.table(), object.uuid(), false, cluster, signature),
+                "The server created " + name,
+                StepRecord.Status.DONE);
     }
 }

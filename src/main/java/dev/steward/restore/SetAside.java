@@ -1,6 +1,5 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
@@ -8,14 +7,19 @@ import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.ObjectKind;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.PausedView;
+import dev.steward.table.SwapNames;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -26,7 +30,6 @@ import java.util.stream.Stream;
  * @param shown its definition when the plan was made
  */
 record SetAside(SwapNames site, Definition shown) implements Statements {
-    static final String KIND = "set-aside";
 
     /** An object with inner tables cannot leave its database. */
     static SetAside of(FoundTable live, String databaseEngine, String cluster) {
@@ -52,11 +55,6 @@ record SetAside(SwapNames site, Definition shown) implements Statements {
     }
 
     @Override
-    public String kind() {
-        return KIND;
-    }
-
-    @Override
     public String description() {
         return "Set " + site.name() + " aside";
     }
@@ -68,8 +66,8 @@ record SetAside(SwapNames site, Definition shown) implements Statements {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return site.toJson().set("outgoing", DeactivationState.of(shown).toJson());
+    public StepFacts facts() {
+        return new ObjectFacts.SetAside(site, DeactivationState.of(shown));
     }
 
     @Override
@@ -110,8 +108,7 @@ record SetAside(SwapNames site, Definition shown) implements Statements {
     public Optional<Effect> readBack(Session session) {
         return FoundTable.at(site.aside(), session)
                 .filter(found -> DeactivationState.of(shown).is(Optional.of(found)))
-                .map(found -> new Effect(
-                        Map.of(),
+                .map(found -> Effect.lacking(
                         found.attached() && shown.kind() == ObjectKind.MATERIALIZED_VIEW
                                 ? new Failure(
                                         site.name() + " is set aside, but still at work.",

@@ -1,6 +1,9 @@
 package dev.steward.restore;
 
+import dev.steward.journal.facts.LoadMode;
 import dev.steward.schema.Definition;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.SwapNames;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +17,7 @@ record StagingTable(SwapNames site, @Nullable UUID uuid, WorkTables work) {
         return DeactivationState.known(uuid);
     }
 
-    MoveRows movingInto(Definition target, RowLoad load) {
-        return new MoveRows(site, load.storage(), target, load.partitions(), load.mode() == RowLoad.Mode.APPEND, work);
+    MoveRows movingInto(Definition target, IncomingRows rows) {
+        return new MoveRows(site, rows.storage(), target, rows.partitions(), rows.mode() == LoadMode.APPEND, work);
     }
 }

@@ -1,17 +1,19 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.PartList;
 import dev.steward.rows.RowDifference;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
 import java.util.List;
 
 /**
@@ -22,7 +24,6 @@ import java.util.List;
  */
 record SubtractRows(Replacement replacement, Definition live, Definition successor, TableName appended)
         implements WorkTableStep {
-    static final String KIND = "subtract-rows";
 
     @Override
     public WorkTables work() {
@@ -35,18 +36,12 @@ record SubtractRows(Replacement replacement, Definition live, Definition success
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return WorkTableStep.super
-                .undoFacts()
-                .put("database", builds().database())
-                .put("table", builds().table())
-                .put("uuid", String.valueOf(replacement.incoming().uuid()))
-                .put("staging", true);
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
+    public StepFacts facts() {
+        return new PreparationFacts.SubtractRows(
+                work().id(),
+                builds().database(),
+                builds().table(),
+                replacement.incoming().uuid());
     }
 
     @Override

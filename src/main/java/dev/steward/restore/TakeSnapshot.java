@@ -1,11 +1,14 @@
 package dev.steward.restore;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.MergePause;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +25,6 @@ record TakeSnapshot(
         boolean acceptsLoss,
         MergePause pause)
         implements WorkTableStep {
-    static final String KIND = "take-snapshot";
 
     @Override
     public WorkTables work() {
@@ -32,11 +34,6 @@ record TakeSnapshot(
     @Override
     public TableName builds() {
         return work().snapshot();
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -79,5 +76,10 @@ record TakeSnapshot(
         if (Rows.keepTheirValues(live)) {
             pause.release(snapshot.table(), session);
         }
+    }
+
+    @Override
+    public StepFacts facts() {
+        return new PreparationFacts.TakeSnapshot(work().id());
     }
 }

@@ -1,17 +1,16 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.Optional;
 
 /** Has the server analyse a view's query, before the live view makes way for it. */
 final class TryQuery implements Step {
-    static final String KIND = "try-query";
 
     private final TableName view;
     private final Sql sql;
@@ -20,11 +19,6 @@ final class TryQuery implements Step {
     TryQuery(TableName view, String query) {
         this.view = view;
         this.sql = Sql.of("DESCRIBE (?)", Sql.foreign(query));
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -43,8 +37,8 @@ final class TryQuery implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object();
+    public StepFacts facts() {
+        return new PreparationFacts.TryQuery();
     }
 
     /** What it reads may be restored by an earlier step, so the check is the step itself. */

@@ -8,7 +8,6 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.journal.Change;
-import dev.steward.journal.Guard;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
@@ -101,14 +100,8 @@ public final class Undrop {
                 .map(table -> new Change(
                         table.name().toString(), Change.Kind.NEW, () -> "+ " + table.engine() + ", with all its rows"))
                 .toList();
-        return new Plan(
-                        title,
-                        session.serverId(),
-                        steps,
-                        notes,
-                        tables.size() > 1 ? changes : List.of(),
-                        Guard.NONE,
-                        null)
+        return new Plan(title, session.serverId(), steps, notes)
+                .changing(tables.size() > 1 ? changes : List.of())
                 .withSubjects(tables.stream()
                         .collect(toMap(
                                 table -> table,

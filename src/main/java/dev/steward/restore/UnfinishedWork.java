@@ -17,12 +17,20 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.ReplacementFacts;
+import dev.steward.journal.facts.RestoreFacts;
+import dev.steward.journal.facts.RowFacts;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
-import dev.steward.schema.ObjectKind;
 import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.Dependents;
+import dev.steward.table.FoundTable;
+import dev.steward.table.Replication;
+import dev.steward.table.SwapNames;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -32,18 +40,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Restores and undos that a crash or a failure left halfway. */
+/** Plans the finishing of a restore or an undo that was left halfway. */
 public final class UnfinishedWork {
-    private static final List<String> KINDS = List.of(
-            CreateObject.KIND,
-            ExchangeTables.KIND,
-            ReplacePartitions.KIND,
-            SetAside.KIND,
-            LoadRows.KIND,
-            MoveRows.KIND,
-            ReinstateObject.KIND);
 
     private final JournalEntry entry;
     private final Journal journal;
@@ -58,31 +59,6 @@ public final class UnfinishedWork {
         this.journal = journal;
         this.session = session;
         leftovers = new HalfwayChanges(journal.read(), guard, session);
-    }
-
-    /** Those of this server that have been neither finished, repeated nor undone, newest first. */
-    public static List<JournalEntry> entries(Journal journal, String serverId) {
-        return entries(journal.outline(), serverId);
-    }
-
-    /** One whose undo is itself halfway is left out: that undo is what has to be finished. */
-    public static List<JournalEntry> entries(Journal.Contents journal, String serverId) {
-        var settled = new HashSet<String>();
-        var open = new ArrayList<JournalEntry>();
-        for (JournalEntry entry : journal.entries()) {
-            if (entry.status() == JournalEntry.Status.DONE) {
-                settled.addAll(entry.settles());
-            } else if (entry.origin().serverId().equals(serverId)
-                    && entry.status() != JournalEntry.Status.RUNNING
-                    && !journal.isUndone(entry)
-                    && entry.mayHaveChanged()
-                    && !settled.contains(entry.id())
-                    && entry.steps().stream().anyMatch(step -> KINDS.contains(step.kind()))) {
-                open.add(entry);
-                Optional.ofNullable(entry.undoes()).ifPresent(settled::add);
-            }
-        }
-        return open;
     }
 
     /** Completes each change whose rows are on the server. What is not there needs the backup again, and keeps the entry open. */
@@ -100,15 +76,8 @@ public final class UnfinishedWork {
     /** The objects whose steps an entry has not all done. */
     static Set<ObjectId> openIn(JournalEntry entry) {
         return entry.steps().stream()
-                .filter(step -> step.status() != StepRecord.Status.DONE)
-                .map(StepRecord::undoFacts)
-                .filter(facts -> (facts.has("table") && !facts.path("staging").asBoolean()) || facts.has("object"))
-                .map(facts -> facts.has("object")
-                        ? ObjectId.global(
-                                ObjectKind.valueOf(facts.path("object").asText())
-                                        .group(),
-                                facts.path("name").asText())
-                        : ObjectId.of(SwapNames.nameIn(facts)))
+                .filter(step -> !step.isDone())
+                .flatMap(step -> step.facts() instanceof RestoreFacts facts ? facts.subject().stream() : Stream.empty())
                 .filter(id -> !AsideNames.matches(id.name()))
                 .collect(toSet());
     }
@@ -121,14 +90,18 @@ public final class UnfinishedWork {
                 .collect(toMap(staging -> staging.site().aside(), staging -> staging));
         var undone = new TreeSet<ObjectId>(uncreated());
         for (StepRecord step : entry.steps()) {
-            SwapNames site = SwapNames.fromJson(step.undoFacts());
-            if (step.status() != StepRecord.Status.DONE
-                    && !finished.contains(site.name())
-                    && !goOnWith(step, loads.get(site.aside()))) {
-                undone.add(ObjectId.of(site.name()));
+            if (!step.isDone() && step.facts() instanceof RestoreFacts facts) {
+                facts.subject()
+                        .filter(id -> id.isTable() && !finished.contains(id.table()))
+                        .filter(id -> !goOnWith(
+                                facts,
+                                facts.swapNames()
+                                        .map(names -> loads.get(names.aside()))
+                                        .orElse(null)))
+                        .ifPresent(undone::add);
             }
         }
-        var left = new ArrayList<>(strandedByFormat1(entry, session));
+        var left = new ArrayList<>(strandedRows(entry, session));
         if (!undone.isEmpty()) {
             String problem = "That restore did not get to " + Amounts.some(List.copyOf(undone))
                     + ", for which it needs the backup.";
@@ -143,39 +116,37 @@ public final class UnfinishedWork {
                         (undone.isEmpty() ? "Finish: " : "Go on with: ") + entry.title(),
                         session.serverId(),
                         steps,
-                        notes,
-                        List.of(),
-                        guard,
-                        null)
+                        notes)
+                .guardedBy(guard)
                 .settling(undone.isEmpty() ? List.of(entry.id()) : List.of());
         return Failure.together(left).map(plan::leaving).orElse(plan);
     }
 
     /** For a step that has had no effect so far, or all of it. False if it needs the backup. */
-    private boolean goOnWith(StepRecord step, @Nullable RecordedLoad load) {
-        SwapNames site = SwapNames.fromJson(step.undoFacts());
-        if (Replacement.isRecordedIn(step)) {
-            return step.undoFacts().has("work")
+    private boolean goOnWith(RestoreFacts step, @Nullable RecordedLoad load) {
+        if (step instanceof RowFacts.Replacing recorded) {
+            boolean carriesLateRows =
+                    !(step instanceof RowFacts.Swap swap) || swap.lateRows() == RowFacts.LateRows.CARRIED;
+            return carriesLateRows
                     && (load == null || load.isReady(journal))
-                    && restart(Replacement.fromJson(step.undoFacts()));
+                    && restart(Replacement.recordedIn(recorded));
         }
-        if (step.kind().equals(PublishTable.KIND)) {
+        if (step instanceof RowFacts.Publish publish) {
+            SwapNames site = publish.names();
             if (load != null
                     && load.isReady(journal)
                     && load.lying(session).isPresent()
-                    && new LiveSchema(session).database(site.name().database()).isPresent()) {
+                    && new LiveSchema(session).database(site.database()).isPresent()) {
                 return steps.add(new PublishTable(site, load.uuid()));
             }
-            return DeactivationState.fromJson(step.undoFacts()).is(FoundTable.at(site.name(), session));
+            return DeactivationState.known(publish.uuid()).is(FoundTable.at(site.name(), session));
         }
-        if (step.kind().equals(ModifyQuery.KIND)) {
-            return FoundTable.at(site.name(), session)
-                    .filter(view -> !view.definition()
-                            .body()
-                            .equals(step.undoFacts().path("before").asText()))
+        if (step instanceof ObjectFacts.ModifyView modify) {
+            return FoundTable.at(modify.name(), session)
+                    .filter(view -> !view.definition().body().equals(modify.before()))
                     .isPresent();
         }
-        return !List.of(MoveRows.KIND, SetAside.KIND).contains(step.kind());
+        return !(step instanceof RowFacts.MoveRows || step instanceof ObjectFacts.SetAside);
     }
 
     /** Where the live rows are kept, never in the table that is there: the insert that was cut off may still be running. */
@@ -193,7 +164,7 @@ public final class UnfinishedWork {
         TableName name = recorded.site().name();
         Replacement replacement = recorded;
         steps.addAll(recorded.takingSnapshot(live, guard, session));
-        if (recorded.liveRows() == Replacement.LiveRows.KEPT) {
+        if (recorded.liveRows() == ReplacementFacts.LiveRows.KEPT) {
             UUID uuid = UUID.randomUUID();
             replacement =
                     recorded.stagedAt(AsideNames.in(recorded.site().aside().database(), uuid), uuid);
@@ -206,7 +177,7 @@ public final class UnfinishedWork {
                     null,
                     session));
             steps.add(replacement.carrying(live, wanted));
-        } else if (recorded.liveRows() == Replacement.LiveRows.LEAVE) {
+        } else if (recorded.liveRows() == ReplacementFacts.LiveRows.LEAVE) {
             notes.add(Note.warning(
                     "The rows that " + name + " had when that restore began leave the table, and are set aside."));
         }
@@ -229,23 +200,21 @@ public final class UnfinishedWork {
     /** By name: whatever has it now, the restore has nothing more to create there. */
     private Set<ObjectId> uncreated() {
         Set<ObjectId> planned = entry.steps().stream()
-                .filter(step -> step.kind().equals(CreateObject.KIND)
-                        && step.status() != StepRecord.Status.DONE
-                        && !step.undoFacts().path("staging").asBoolean())
-                .map(step -> ObjectId.of(SwapNames.nameIn(step.undoFacts())))
+                .filter(step -> !step.isDone())
+                .flatMap(step -> step.facts() instanceof ObjectFacts.CreateObject creation
+                        ? creation.subject().stream()
+                        : Stream.empty())
                 .collect(toCollection(HashSet::new));
         openIn(entry).stream().filter(ObjectId::isGlobal).forEach(planned::add);
         planned.removeAll(new LiveSchema(session).definitions(planned).keySet());
         return planned;
     }
 
-    /** A swap of format 1 kept nothing by which the rows that came late could be told from the others. */
-    static List<Failure> strandedByFormat1(JournalEntry entry, Session session) {
-        return entry.steps().stream()
-                .filter(step -> step.kind().equals(ExchangeTables.KIND)
-                        && !step.undoFacts().has("work")
-                        && !step.undoFacts().path("late_rows").asText().equals("none"))
-                .map(step -> Replacement.fromJson(step.undoFacts()))
+    /** A swap by Steward 0.1.0 kept nothing by which the rows that came late could be told from the others. */
+    static List<Failure> strandedRows(JournalEntry entry, Session session) {
+        return entry.factsOf(RowFacts.Swap.class)
+                .filter(swap -> swap.lateRows() == RowFacts.LateRows.STRANDED)
+                .map(Replacement::recordedIn)
                 .filter(swap -> swap.hasBegun(session))
                 .map(swap -> new Failure(
                         "Rows that were inserted into " + swap.site().name() + " during an earlier restore may be in "

@@ -2,6 +2,7 @@ package dev.steward.restore;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Note;
+import dev.steward.journal.Noted;
 import dev.steward.journal.Step;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
@@ -10,27 +11,25 @@ import dev.steward.schema.ObjectKind;
 import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.PausedView;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /**
- * Plans the replacement of a materialized view, or of another object that has inner tables. It cannot be swapped: a second view
+ * Plans the replacement of a materialized view, or of another object that has inner tables. It cannot be swapped, because a second view
  * beside the live one would process each insert twice. So it is altered in place wherever ALTER can do that.
  */
-final class ViewReplacer {
+public final class ViewReplacer {
+    private final PlanContext context;
     private final Session session;
-    private final ObjectIdentities creator;
-    private final Replacer replacer;
-    private final LossChecks losses;
-    private final List<Note> notes;
+    private final ReplacementChecks checks;
 
-    ViewReplacer(Session session, ObjectIdentities creator, Replacer replacer, LossChecks losses, List<Note> notes) {
-        this.session = session;
-        this.creator = creator;
-        this.replacer = replacer;
-        this.losses = losses;
-        this.notes = notes;
+    ViewReplacer(PlanContext context) {
+        this.context = context;
+        session = context.session();
+        checks = new ReplacementChecks(context);
     }
 
     static boolean isFor(RestoreItem object) {
@@ -39,32 +38,33 @@ final class ViewReplacer {
                         || definition.engine().equals("TimeSeries"));
     }
 
-    static String gapIn(TableName name) {
+    public static String gapIn(TableName name) {
         return name
-                + " cannot be changed in place, so the old one is set aside before the new one is created. It would miss the inserts of that moment.";
+                + " cannot be changed in place, so the old view is set aside before the new one is created. It would miss the inserts of that moment.";
     }
 
     /** With no rows from the backup. */
-    void withoutRows(RestoreItem object, ObjectSteps steps) {
+    ObjectSteps withoutRows(RestoreItem object) {
         FoundTable live = object.liveObject();
         List<FoundTable> holders = live.holders(session);
         boolean hasRows = live.rows(session) > 0;
-        boolean kept = hasRows
-                && !live.definition().engine().equals("TimeSeries")
-                && replacer.keepsRows(object, holders.get(0));
+        Noted<Boolean> keeping = hasRows && !live.definition().engine().equals("TimeSeries")
+                ? checks.keepsRows(object, holders.get(0))
+                : Noted.of(false);
+        boolean kept = keeping.value();
+        ObjectSteps steps = ObjectSteps.noting(keeping.notes());
         if (canBeAltered(object)
                 && (kept
                         || !hasRows
                         || TableEngine.of(holders.get(0).definition()).isMergeTree())) {
-            alter(object, steps);
-            if (hasRows && !kept) {
-                replacer.empty(object, holders.get(0), steps);
-            }
-            return;
+            return steps.and(altering(object))
+                    .and(
+                            hasRows && !kept
+                                    ? new TableReplacer(context).emptying(object, holders.get(0))
+                                    : ObjectSteps.NONE);
         }
-        recreate(
+        return steps.and(recreating(
                 object,
-                steps,
                 (aside, successor) -> !kept
                         ? List.of()
                         : List.of(new CarryRows(
@@ -72,21 +72,21 @@ final class ViewReplacer {
                                 Rows.holderOf(aside.site().aside(), live.definition()),
                                 Rows.holderOf(live.name(), successor),
                                 Rows.sharedColumns(live.definition(), successor),
-                                false)));
+                                false))));
     }
 
-    /** With rows that have been loaded into a staged table. */
-    void withRows(RestoreItem object, RowLoad load, StagingTable built, ObjectSteps steps) {
-        replacer.requireReplaceable(object, load);
-        if (canBeAltered(object)
-                && TableEngine.of(load.storage()).isMergeTree()
-                && Presence.of(replacer.holderOf(object).definition(), load::storage, new LiveSchema(session))
-                        == Presence.IDENTICAL) {
-            replacer.inPlace(object, built, List.of(), load.liveRows(), steps);
-            alter(object, steps);
-        } else {
-            recreate(object, steps, (aside, successor) -> List.of(built.movingInto(successor, load)));
-        }
+    /** With rows that are in a staged table by then. */
+    ObjectSteps withRows(RestoreItem object, IncomingRows rows, StagingTable staged) {
+        checks.requireReplaceable(object, rows);
+        boolean inPlace = canBeAltered(object)
+                && TableEngine.of(rows.storage()).isMergeTree()
+                && Presence.of(object.liveObject().holder(session).definition(), rows::storage, new LiveSchema(session))
+                        == Presence.IDENTICAL;
+        return inPlace
+                ? new TableReplacer(context)
+                        .inPlace(object, staged, List.of(), rows.liveRows())
+                        .and(altering(object))
+                : recreating(object, (aside, successor) -> List.of(staged.movingInto(successor, rows)));
     }
 
     private static boolean canBeAltered(RestoreItem object) {
@@ -94,41 +94,40 @@ final class ViewReplacer {
                 || ModifyQuery.isPossible(object.liveObject().definition(), object.definition());
     }
 
-    private void alter(RestoreItem object, ObjectSteps steps) {
-        if (object.presence() == Presence.DIFFERENT) {
-            replacer.checkDependents(object);
-            notes.add(
-                    Note.info(
-                            object.target()
-                                    + " gets the backup's query in place, and misses no insert. The journal keeps the query that it has now."));
-            steps.publishing()
-                    .add(new ModifyQuery(
-                            object.target().table(),
-                            object.liveObject().definition(),
-                            creator.filled(object, object.definition()),
-                            creator.clusterFor(object)));
-        }
+    private ObjectSteps altering(RestoreItem object) {
+        return object.presence() != Presence.DIFFERENT
+                ? ObjectSteps.NONE
+                : ObjectSteps.noting(checks.ofDependents(object))
+                        .noted(
+                                Note.info(
+                                        object.target()
+                                                + " gets the backup's query in place, and misses no insert. The journal keeps the query that it has now."))
+                        .then(new ModifyQuery(
+                                object.target().table(),
+                                object.liveObject().definition(),
+                                context.withSecrets(object, object.definition()),
+                                context.clusterFor(object)));
     }
 
-    private void recreate(RestoreItem object, ObjectSteps steps, BiFunction<SetAside, Definition, List<Step>> filling) {
+    private ObjectSteps recreating(RestoreItem object, BiFunction<SetAside, Definition, List<Step>> filling) {
         FoundTable live = object.liveObject();
-        replacer.requireAllReplicas(object);
-        replacer.checkDependents(object);
-        if (live.definition().kind() == ObjectKind.TABLE || PausedView.isNeeded(live.definition())) {
-            losses.require(gapIn(live.name()));
-        }
-        SetAside aside = SetAside.of(live, creator.databaseEngineOf(object), creator.clusterFor(object));
-        CreateObject successor = creator.inPlace(object, null);
-        notes.add(Note.info(
-                "The live " + live.name() + " is kept as " + aside.site().aside() + " until you purge it."));
-        if (successor.definition().kind() == ObjectKind.MATERIALIZED_VIEW) {
-            steps.publishing()
-                    .add(new TryQuery(
-                            live.name(),
-                            ParsedDefinition.of(successor.definition()).clause("AS")));
-        }
-        steps.publishing().addAll(List.of(aside, new CreateInPlace(successor)));
-        steps.publishing().addAll(filling.apply(aside, successor.definition().withUuid(successor.uuid())));
-        steps.publishing().add(aside.hiding());
+        checks.requireAllReplicas(object);
+        SetAside aside = SetAside.of(live, context.databaseEngineOf(object), context.clusterFor(object));
+        CreateObject successor = new ObjectIdentities(context).inPlace(object, null);
+        boolean missesInserts = live.definition().kind() == ObjectKind.TABLE || PausedView.isNeeded(live.definition());
+        return ObjectSteps.noting(checks.ofDependents(object))
+                .noted(missesInserts ? List.of(Losses.note(gapIn(live.name()))) : List.of())
+                .noted(Note.info("The live " + live.name() + " is kept as "
+                        + aside.site().aside() + " until you purge it."))
+                .then(
+                        successor.definition().kind() == ObjectKind.MATERIALIZED_VIEW
+                                ? List.of(new TryQuery(
+                                        live.name(),
+                                        ParsedDefinition.of(successor.definition())
+                                                .clause("AS")))
+                                : List.of())
+                .then(aside, new CreateInPlace(successor))
+                .then(filling.apply(aside, successor.definition().withUuid(successor.uuid())))
+                .then(aside.hiding());
     }
 }

@@ -1,12 +1,12 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.RowPolicies;
@@ -20,7 +20,6 @@ import java.util.Optional;
  * a row policy that denies all rows to everyone but the users who restore, where the server lets this user create one.
  */
 record WorkDatabase(String cluster) implements Step {
-    static final String KIND = "create-work-database";
 
     private static final Sql NAME = Sql.name(AsideNames.DATABASE);
     private static final String DENIAL = "steward_denies_all";
@@ -34,11 +33,6 @@ record WorkDatabase(String cluster) implements Step {
                                 row -> true))
                         .flatMap(found -> found)
                         .isPresent();
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -68,8 +62,8 @@ record WorkDatabase(String cluster) implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object();
+    public StepFacts facts() {
+        return new PreparationFacts.CreateWorkDatabase();
     }
 
     @Override

@@ -1,11 +1,10 @@
 package dev.steward.restore;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,11 +13,6 @@ interface WorkTableStep extends Step {
     WorkTables work();
 
     TableName builds();
-
-    @Override
-    default ObjectNode undoFacts() {
-        return JsonWriter.object().put("work", work().id().toString());
-    }
 
     @Override
     default boolean isPreparation() {

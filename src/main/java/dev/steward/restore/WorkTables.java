@@ -14,6 +14,8 @@ import dev.steward.schema.TableSettings;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.Replication;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -26,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  * is complete, so which of them exist tells how far the change has come. None of them merges its parts or has a TTL.
  */
 record WorkTables(UUID id) {
-    static final String MERGE_LIMIT = "max_bytes_to_merge_at_max_space_in_pool";
 
     /** These limits guard against a slip of the hand. What is moved here is not dropped, and what is dropped is a copy. */
     static final Map<String, String> UNGUARDED =
@@ -170,7 +171,7 @@ record WorkTables(UUID id) {
             return BareTable.of(table);
         }
         Definition own = Replication.fit(Constraints.without(Ttls.without(table)), family, UUID.randomUUID(), false);
-        return CreatableForm.forServer(TableSettings.with(own, MERGE_LIMIT, "0"), session);
+        return CreatableForm.forServer(TableSettings.with(own, TableSettings.MERGE_LIMIT, "0"), session);
     }
 
     private String draftPrefix() {

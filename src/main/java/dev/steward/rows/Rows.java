@@ -174,7 +174,7 @@ public final class Rows {
     }
 
     /** "inserts/mutations": each part changes with those, and neither with a merge. Other engines give their count and a fingerprint. */
-    public static String mark(TableName table, Definition definition, Session session) {
+    public static String signature(TableName table, Definition definition, Session session) {
         if (!TableEngine.of(definition).isMergeTree()) {
             if (!canBeSelected(definition)) {
                 return countIn(table, definition, session) + "/0";
@@ -190,17 +190,14 @@ SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM
         return session.list(blocks, row -> row.string("mark")).get(0);
     }
 
-    /** The second half of a {@link #mark}. */
+    /** The second half of a {@link #signature}. */
     public static long mutationIn(String mark) {
         return Long.parseLong(mark.split("/", -1)[1]);
     }
 
-    /** What the journal keeps of a table that has just got its rows, to tell later whether it has been written to. */
-    public static Map<String, String> factsOf(TableName name, Definition definition, Session session) {
-        String mark = mark(holderOf(name, definition), definition, session);
-        return definition.uuid() == null
-                ? Map.of("mark", mark)
-                : Map.of("mark", mark, "uuid", definition.uuid().toString());
+    /** The signature of the rows of a table, or of a view's inner table. */
+    public static String signatureOf(TableName name, Definition definition, Session session) {
+        return signature(holderOf(name, definition), definition, session);
     }
 
     /** There and back, and for whole numbers also there alone: -1 becomes 255 and then -1 again. */

@@ -33,4 +33,9 @@ public final class AsideNames {
     public static boolean matches(String table) {
         return table.startsWith("_") && FORM.matcher(table).matches();
     }
+
+    /** Whether the name alone identifies the table. Those that Steward 0.1.0 gave do not. */
+    public static boolean isMadeOfId(String table) {
+        return table.matches("_[a-z]+_\\p{XDigit}{32}");
+    }
 }

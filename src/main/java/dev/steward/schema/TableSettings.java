@@ -10,6 +10,9 @@ import java.util.Set;
 public final class TableSettings {
     private static final Set<String> AFTER = Set.of("COMMENT", "DEFINER", "SQL", "AS");
 
+    /** A table merges no parts while this is 0. Unlike SYSTEM STOP MERGES, that outlasts a restart. */
+    public static final String MERGE_LIMIT = "max_bytes_to_merge_at_max_space_in_pool";
+
     private TableSettings() {}
 
     /** The value is SQL. */

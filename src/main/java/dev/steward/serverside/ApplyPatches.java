@@ -1,29 +1,22 @@
 package dev.steward.serverside;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.ServerSideFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.Mutation;
 import dev.steward.rows.PartList;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Writes a table's lightweight updates into its parts, because BACKUP leaves out the patches that hold them. No value changes. */
 record ApplyPatches(TableName table, String cluster) implements Step {
-    static final String KIND = "apply-patches";
-
-    @Override
-    public String kind() {
-        return KIND;
-    }
 
     @Override
     public String description() {
@@ -36,8 +29,8 @@ record ApplyPatches(TableName table, String cluster) implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object();
+    public StepFacts facts() {
+        return new ServerSideFacts.ApplyPatches();
     }
 
     @Override
@@ -52,8 +45,7 @@ record ApplyPatches(TableName table, String cluster) implements Step {
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return Optional.of(new Effect(
-                Map.of(),
+        return Optional.of(Effect.lacking(
                 PartList.of(table, List.of(), session).hasUnappliedPatches()
                         ? new Failure(
                                 table + " still has lightweight updates that a backup would leave out.",

@@ -131,6 +131,10 @@ public record Operation(
         return session.server().info().isAtLeast(24, 2);
     }
 
+    static void requireVisible(Session session) {
+        session.requireGrant(Sql.of("SELECT ON system.backups"));
+    }
+
     static Sql killing(String id) {
         return Sql.of("KILL QUERY WHERE query_id IN (SELECT query_id FROM system.backups WHERE id = ?) SYNC", id);
     }

@@ -1,6 +1,5 @@
 package dev.steward.serverside;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
@@ -8,8 +7,13 @@ import dev.steward.failure.Remedy;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.ServerSideFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.ServerCreatedObjects;
+import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -26,49 +30,52 @@ public final class OperationOutcomes {
         for (JournalEntry entry : journal.outline().entries()) {
             if (entry.status() == JournalEntry.Status.STARTED
                     && entry.origin().serverId().equals(session.serverId())) {
-                JsonNode facts = entry.steps().get(entry.steps().size() - 1).undoFacts();
-                Operation.find(facts.path("operation").asText(), session)
+                StepFacts started = entry.steps().get(entry.steps().size() - 1).facts();
+                String id = started instanceof ServerSideFacts.Backup backup
+                        ? backup.operation()
+                        : started instanceof ServerSideFacts.Restore restore ? restore.operation() : "";
+                Operation.find(id, session)
                         .filter(operation -> operation.status() != Operation.Status.RUNNING)
-                        .ifPresent(operation -> conclude(entry, facts, operation, journal, session));
+                        .ifPresent(operation -> conclude(entry, operation, journal, session));
             }
         }
     }
 
-    /** Why the rows of a database that the server has restored may not be all of the backup's. */
-    private static Optional<Failure> expiryDespiteHold(JsonNode facts, Session session) {
-        String database = facts.path(RestoreDatabase.DATABASE).asText("");
-        return Optional.of(new Failure(
-                        "The TTL of a table in " + database
-                                + " may have removed expired rows before Steward could hold it. They are still in the backup.",
-                        Remedy.of(
-                                "To get them, restore that table alone and without its TTLs.",
-                                Action.SINGLE_TABLE,
-                                Action.REPLACE,
-                                Action.WITHOUT_TTL)))
-                .filter(any -> !database.isEmpty()
-                        && new LiveSchema(session)
-                                        .objects(database).stream()
-                                                .filter(RestoreDatabase::hasTtl)
-                                                .count()
-                                > facts.path(RestoreDatabase.HELD_TABLES).asLong());
+    /** The server's RESTORE gives no moment between a table's creation and its rows, so a small table's TTL can be faster than Steward. */
+    private static Optional<String> expiryDespiteHold(ServerSideFacts.Restore restore, Session session) {
+        List<TableName> late = new LiveSchema(session)
+                .objects(restore.restoredDatabase()).stream()
+                        .filter(RestoreDatabase::hasTtl)
+                        .map(LiveObject::name)
+                        .filter(table -> !restore.heldTables().contains(table.table()))
+                        .toList();
+        return Optional.of(
+                        "The TTL of " + Amounts.some(late)
+                                + " may have removed expired rows before Steward could stop it. Those rows are still in the backup.")
+                .filter(any -> !late.isEmpty());
     }
 
-    private static void conclude(
-            JournalEntry entry, JsonNode facts, Operation operation, Journal journal, Session session) {
-        String database = facts.path(RestoreDatabase.DATABASE).asText("");
-        List<StepRecord> made = database.isEmpty()
-                ? List.of()
-                : ServerCreatedObjects.in(
-                        database,
-                        facts.path("cluster").asText(""),
+    private static Optional<ServerSideFacts.Restore> databaseRestoreIn(JournalEntry entry) {
+        return entry.factsOf(ServerSideFacts.Restore.class)
+                .filter(restore -> !restore.restoredDatabase().isEmpty())
+                .findFirst();
+    }
+
+    private static void conclude(JournalEntry entry, Operation operation, Journal journal, Session session) {
+        Optional<ServerSideFacts.Restore> restore = databaseRestoreIn(entry);
+        List<StepRecord> made = restore.map(facts -> ServerCreatedObjects.in(
+                        facts.restoredDatabase(),
+                        facts.cluster(),
                         operation.endedAt(),
                         session.now().isBefore(operation.endedAt().plus(WATCHED)),
-                        session);
+                        session))
+                .orElse(List.of());
         switch (operation.status()) {
             case FAILED -> journal.conclude(entry, JournalEntry.Status.FAILED, operation.error(), made);
             case CANCELLED -> journal.conclude(entry, JournalEntry.Status.CANCELLED, "", made);
             default -> {
-                Optional<String> loss = expiryDespiteHold(facts, session).map(Failure::getMessage);
+                Optional<String> loss = restore.filter(facts -> !facts.dropsExpired())
+                        .flatMap(facts -> expiryDespiteHold(facts, session));
                 journal.conclude(
                         entry,
                         loss.isPresent() ? JournalEntry.Status.FAILED : JournalEntry.Status.DONE,
@@ -82,13 +89,17 @@ public final class OperationOutcomes {
     public static void requireNoLoss(String id, Journal journal) {
         journal.outline().entries().stream()
                 .filter(entry -> entry.status() == JournalEntry.Status.FAILED
-                        && entry.steps().stream()
-                                .anyMatch(step -> step.undoFacts().has(RestoreDatabase.DATABASE)
-                                        && step.undoFacts()
-                                                .path("operation")
-                                                .asText()
-                                                .equals(id)))
+                        && databaseRestoreIn(entry)
+                                .filter(restore -> restore.operation().equals(id))
+                                .isPresent())
                 .findFirst()
-                .ifPresent(entry -> new Failure(entry.message(), "").raise());
+                .ifPresent(entry -> new Failure(
+                                entry.message(),
+                                Remedy.of(
+                                        "To get them, restore each such table alone, in the place of the live table and without its TTLs.",
+                                        Action.SINGLE_TABLE,
+                                        Action.REPLACE,
+                                        Action.WITHOUT_TTL))
+                        .raise());
     }
 }

@@ -1,15 +1,14 @@
 package dev.steward.serverside;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.ServerSideFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.ReleaseTtl;
-import dev.steward.restore.ServerCreatedObjects;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
@@ -21,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -30,14 +28,6 @@ import java.util.Set;
  * first, as for one table: a refreshable view would then run on empty tables, and overwrite its target with nothing.
  */
 final class RestoreDatabase implements Step {
-    /** The fact that names the database. */
-    static final String DATABASE = "restored_database";
-
-    /** The fact that names it if any of its TTLs are held. */
-    static final String HELD = "ttls_held_in";
-
-    /** The fact that counts the tables whose TTLs were held in time. */
-    static final String HELD_TABLES = "held_tables";
 
     /** The server creates all tables before it reads any rows. When none has appeared for this long, it is done with that. */
     private static final Duration SETTLED = Duration.ofSeconds(5);
@@ -46,11 +36,13 @@ final class RestoreDatabase implements Step {
     private final Location from;
     private final String cluster;
     private final String id;
+    private final boolean dropsExpired;
     private final Set<String> seen = new HashSet<>();
-    private final List<TableName> held = new ArrayList<>();
-    private final List<TableName> heldLate = new ArrayList<>();
+    private final List<String> heldInTime = new ArrayList<>();
+    private boolean holdsTtls;
 
-    RestoreDatabase(String database, Location from, String cluster, String id) {
+    RestoreDatabase(String database, Location from, String cluster, String id, boolean dropsExpired) {
+        this.dropsExpired = dropsExpired;
         this.database = database;
         this.from = from;
         this.cluster = cluster;
@@ -59,11 +51,6 @@ final class RestoreDatabase implements Step {
 
     static boolean hasTtl(LiveObject object) {
         return object.definition().kind() == ObjectKind.TABLE && Ttls.anyIn(object.definition());
-    }
-
-    @Override
-    public String kind() {
-        return ServerCreatedObjects.RESTORE;
     }
 
     @Override
@@ -82,8 +69,9 @@ final class RestoreDatabase implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object().put("operation", id).put("cluster", cluster).put(DATABASE, database);
+    public StepFacts facts() {
+        return new ServerSideFacts.Restore(
+                id, cluster, null, database, List.copyOf(heldInTime), holdsTtls, dropsExpired);
     }
 
     @Override
@@ -93,7 +81,7 @@ final class RestoreDatabase implements Step {
 
     @Override
     public void check(Session session) {
-        session.requireGrant(Sql.of("SELECT ON system.backups"));
+        Operation.requireVisible(session);
         session.requireGrant(Sql.of("CREATE DATABASE, CREATE TABLE, INSERT ON ?.*", Sql.name(database)));
         if (!new LiveSchema(session).stamps(database).isEmpty()) {
             throw new Refusal(
@@ -106,7 +94,7 @@ final class RestoreDatabase implements Step {
         session.execute(sql());
         long lastNew = System.nanoTime();
         try {
-            for (boolean running = true;
+            for (boolean running = !dropsExpired;
                     running && (seen.isEmpty() || System.nanoTime() - lastNew < SETTLED.toNanos());
                     session.job().pause()) {
                 running = Operation.named(id, session).status() == Operation.Status.RUNNING;
@@ -119,14 +107,7 @@ final class RestoreDatabase implements Step {
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        if (!Operation.hasStarted(id, session)) {
-            return Optional.empty();
-        }
-        return Optional.of(new Effect(
-                held.isEmpty()
-                        ? Map.of()
-                        : Map.of(HELD, database, HELD_TABLES, String.valueOf(held.size() - heldLate.size())),
-                null));
+        return Optional.of(Effect.of(facts())).filter(any -> Operation.hasStarted(id, session));
     }
 
     /** Returns whether there were any. */
@@ -141,8 +122,8 @@ final class RestoreDatabase implements Step {
                 .map(LiveObject::name)
                 .toList();
         withTtl.forEach(table -> session.execute(ReleaseTtl.holding(table, cluster)));
-        held.addAll(withTtl);
-        withTtl.stream().filter(table -> hasMerged(table, session)).forEach(heldLate::add);
+        holdsTtls |= !withTtl.isEmpty();
+        withTtl.stream().filter(table -> !hasMerged(table, session)).forEach(table -> heldInTime.add(table.table()));
         return !fresh.isEmpty();
     }
 

@@ -1,20 +1,19 @@
 package dev.steward.serverside;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.restore.ExternalStagingTable;
+import dev.steward.journal.facts.ServerSideFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.ReleaseTtl;
-import dev.steward.restore.ServerCreatedObjects;
+import dev.steward.restore.ServerRestoredTable;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -24,7 +23,7 @@ import java.util.regex.Pattern;
  *
  * @param statement the RESTORE, without its settings
  */
-record RestoreTable(String description, String id, Sql statement, ExternalStagingTable staged) implements Step {
+record RestoreTable(String description, String id, Sql statement, ServerRestoredTable table) implements Step {
     /** How the ID of the first of the two operations ends. */
     static final String DEFINITIONS = "-definitions";
 
@@ -35,18 +34,13 @@ record RestoreTable(String description, String id, Sql statement, ExternalStagin
             Pattern.compile("in the backup: CREATE (MATERIALIZED VIEW|WINDOW VIEW)");
 
     @Override
-    public String kind() {
-        return ServerCreatedObjects.RESTORE;
-    }
-
-    @Override
     public Sql sql() {
         return Sql.join(";\n", List.of(ofDefinition(), ofRows()));
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return staged.toJson().put("operation", id);
+    public StepFacts facts() {
+        return new ServerSideFacts.Restore(id, table.names().cluster(), table.facts(), "", List.of(), false, false);
     }
 
     @Override
@@ -56,21 +50,25 @@ record RestoreTable(String description, String id, Sql statement, ExternalStagin
 
     @Override
     public void check(Session session) {
-        session.requireGrant(Sql.of("SELECT ON system.backups"));
-        session.requireGrant(Sql.of("CREATE TABLE, INSERT ON ?", staged.aside()));
+        Operation.requireVisible(session);
+        session.requireGrant(Sql.of("CREATE TABLE, INSERT ON ?", table.names().aside()));
     }
 
     @Override
     public void apply(Session session) {
         requireNoViewThatActs(session);
         session.patiently().execute(ofDefinition());
-        new LiveSchema(session).object(staged.aside()).ifPresent(object -> {
+        new LiveSchema(session).object(table.names().aside()).ifPresent(object -> {
             if (object.definition().kind() != ObjectKind.TABLE) {
-                session.execute(Sql.of("DROP TABLE ?? SYNC", object.name(), Sql.onCluster(staged.cluster())));
-                throw ServerSide.notATable(staged.name(), object.definition().kind());
+                session.execute(Sql.of(
+                        "DROP TABLE ?? SYNC",
+                        object.name(),
+                        Sql.onCluster(table.names().cluster())));
+                throw ServerSide.notATable(
+                        table.names().name(), object.definition().kind());
             }
             if (Ttls.anyIn(object.definition())) {
-                session.execute(ReleaseTtl.holding(object.name(), staged.cluster()));
+                session.execute(ReleaseTtl.holding(object.name(), table.names().cluster()));
             }
         });
         session.execute(ofRows());
@@ -78,16 +76,15 @@ record RestoreTable(String description, String id, Sql statement, ExternalStagin
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        if (new LiveSchema(session).object(staged.aside()).isEmpty()) {
+        if (new LiveSchema(session).object(table.names().aside()).isEmpty()) {
             return Optional.empty();
         }
-        return Optional.of(new Effect(
-                Map.of(),
+        return Optional.of(Effect.lacking(
                 Operation.hasStarted(id, session)
                         ? null
                         : new Failure(
                                 "The server has restored the definition, and has not begun with the rows.",
-                                "Purge " + staged.aside() + ", and restore again.")));
+                                "Purge " + table.names().aside() + ", and restore again.")));
     }
 
     /**
@@ -95,20 +92,21 @@ record RestoreTable(String description, String id, Sql statement, ExternalStagin
      * server creates nothing, and quotes the backup's definition in its error.
      */
     private void requireNoViewThatActs(Session session) {
-        Sql onCluster = Sql.onCluster(staged.cluster());
+        Sql onCluster = Sql.onCluster(table.names().cluster());
         session.execute(Sql.of(
                 "CREATE TABLE ?? (steward_probe UInt8) ENGINE = MergeTree ORDER BY steward_probe",
-                staged.aside(),
+                table.names().aside(),
                 onCluster));
         try {
             session.patiently()
                     .execute(Sql.of("? SETTINGS id = ?, structure_only = 1, create_table = 0", statement, id + PROBE));
         } catch (ServerFailure expected) {
             if (KIND_IN_BACKUP.matcher(expected.detail()).find()) {
-                throw ServerSide.notATable(staged.name(), ObjectKind.MATERIALIZED_VIEW);
+                throw ServerSide.notATable(table.names().name(), ObjectKind.MATERIALIZED_VIEW);
             }
         } finally {
-            session.uncancellable().execute(Sql.of("DROP TABLE ?? SYNC", staged.aside(), onCluster));
+            session.uncancellable()
+                    .execute(Sql.of("DROP TABLE ?? SYNC", table.names().aside(), onCluster));
         }
     }
 

@@ -50,7 +50,7 @@ record ServerBackup(String id, String cluster, Session session) {
         notes.add(ServerSide.GOES_ON);
         List<Step> steps = Stream.<Step>concat(
                         gaps.patched().stream().map(table -> new ApplyPatches(table, cluster)),
-                        Stream.of(new OperationStep(OperationStep.BACKUP, title, id, sql, grants, gaps.remark())))
+                        Stream.of(new StartBackup(title, id, sql, grants, gaps.remark())))
                 .toList();
         return new Plan(title, session.serverId(), steps, notes);
     }

@@ -1,8 +1,5 @@
 package dev.steward.serverside;
 
-import static java.util.stream.Collectors.toSet;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
@@ -18,11 +15,13 @@ import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.ServerSideFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.AsideTable;
-import dev.steward.restore.ExternalStagingTable;
 import dev.steward.restore.ReleaseTtl;
 import dev.steward.restore.RestoreOptions;
-import dev.steward.restore.ServerCreatedObjects;
+import dev.steward.restore.ServerRestoredTable;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
@@ -30,14 +29,15 @@ import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.SwapNames;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Plans the server's own backups and restores. */
@@ -58,52 +58,51 @@ public final class ServerSide {
 
     /** Starting one changes no live table, so a plain undo passes over it. The restore of a database is undone like any other, once it has ended. */
     public static Reversal reversal() {
-        Set<String> kinds = Stream.concat(
-                        Stream.of(
-                                OperationStep.BACKUP,
-                                ServerCreatedObjects.RESTORE,
-                                OperationStep.CANCEL,
-                                ApplyPatches.KIND),
-                        ExternalStagingTable.PREPARATIONS.stream())
-                .collect(toSet());
+        Predicate<StepFacts> starting = facts -> facts instanceof ServerSideFacts
+                || facts instanceof PreparationFacts.CreateWorkDatabase
+                || facts instanceof PreparationFacts.TakeSnapshot;
         return new Reversal(
-                kinds,
+                starting,
                 (entry, session, job) -> {
                     throw new Refusal(
                             "That entry has changed no live table, so there is nothing to undo.",
                             "A table that is not in place can be purged. A backup is removed by hand.");
                 },
-                entry -> !entry.steps().isEmpty()
-                        && entry.steps().stream()
-                                .allMatch(step -> kinds.contains(step.kind())
-                                        && (!step.kind().equals(ServerCreatedObjects.RESTORE)
-                                                || step.undoFacts().has("aside")
-                                                || entry.status() == JournalEntry.Status.FAILED)));
+                entry -> entry.hasOnly(starting)
+                        && (entry.status() == JournalEntry.Status.FAILED
+                                || entry.factsOf(ServerSideFacts.Restore.class)
+                                        .allMatch(restore -> restore.staged() != null)));
     }
 
-    /** The IDs of the restores on this server whose second plan no entry has carried out, with what the journal has of each. */
-    public static Map<String, JsonNode> waiting(Journal.Contents journal, String serverId) {
-        var waiting = new HashMap<String, JsonNode>();
-        var settled = new HashSet<String>();
+    /** By ID, the restores on this server whose second plan has not been carried out. */
+    public static Map<String, ServerSideFacts.Restore> waiting(Journal.Contents journal, String serverId) {
+        var waiting = new HashMap<String, ServerSideFacts.Restore>();
+        // The entries come newest first, so these are what later entries have dealt with.
+        var tables = new HashSet<TableName>();
+        var databases = new HashSet<String>();
         for (JournalEntry entry : journal.entries()) {
+            if (!entry.origin().serverId().equals(serverId) || AsideTable.isOpeningOrClosing(entry)) {
+                continue;
+            }
             entry.steps().stream()
-                    .filter(step ->
-                            entry.origin().serverId().equals(serverId) && step.status() != StepRecord.Status.NOT_DONE)
-                    .forEach(step -> {
-                        JsonNode facts = step.undoFacts();
-                        if (step.kind().equals(ServerCreatedObjects.RESTORE)) {
-                            String subject = facts.path("aside")
-                                    .asText(facts.path(RestoreDatabase.HELD).asText(""));
-                            if (!subject.isEmpty() && settled.add(subject)) {
-                                waiting.put(facts.path("operation").asText(), facts);
+                    .filter(StepRecord::mayHaveRun)
+                    .map(StepRecord::facts)
+                    .forEach(facts -> {
+                        if (facts instanceof ServerSideFacts.Restore restore) {
+                            if (restore.swapNames()
+                                    .map(names -> tables.add(names.aside()))
+                                    .orElseGet(
+                                            () -> restore.holdsTtls() && databases.add(restore.restoredDatabase()))) {
+                                waiting.put(restore.operation(), restore);
                             }
-                        } else if (step.kind().equals(ReleaseTtl.KIND)) {
-                            Optional.of(facts.path("released_in").asText())
-                                    .filter(any -> entry.status() == JournalEntry.Status.DONE)
-                                    .ifPresent(settled::add);
-                        } else if (!AsideTable.isOpeningOrClosing(entry)) {
-                            settled.add(facts.path("aside")
-                                    .asText(facts.path("table").asText()));
+                        } else if (facts instanceof PreparationFacts.ReleaseTtl released
+                                && entry.status() == JournalEntry.Status.DONE) {
+                            databases.add(released.database());
+                        } else {
+                            facts.swapNames()
+                                    .map(SwapNames::aside)
+                                    .or(facts::vacatedName)
+                                    .ifPresent(tables::add);
                         }
                     });
         }
@@ -138,23 +137,21 @@ public final class ServerSide {
             }
             requireOwnKeeperPath(object);
         });
-        ExternalStagingTable staged =
-                ExternalStagingTable.of(target, !source.equals(target), database, cluster, session);
-        var notes = new ArrayList<>(List.of(
-                Note.info("The server builds it as " + staged.aside()
+        ServerRestoredTable staged = ServerRestoredTable.of(target, !source.equals(target), database, cluster, session);
+        List<Note> notes = List.of(
+                Note.info("The server builds it as " + staged.names().aside()
                         + ". When that is done, a second plan shows how it differs and puts it in place."),
-                GOES_ON));
-        ExternalStagingTable.checkCopy(source, target, acceptLoss, notes, session);
+                GOES_ON);
         var step = new RestoreTable(
                 "Restore " + source + (source.equals(target) ? "" : " as " + target) + " from " + from,
                 newId(),
-                Sql.of("RESTORE TABLE ? AS ?? FROM ?", source, staged.aside(), onCluster(), from.sql()),
+                Sql.of("RESTORE TABLE ? AS ?? FROM ?", source, staged.names().aside(), onCluster(), from.sql()),
                 staged);
-        return new Start(staged.preparing(step, notes, session), step.id());
+        return new Start(staged.starting(step, source, notes, acceptLoss, session), step.id());
     }
 
     /** Only under its own name, which must be free or have no tables. Where it has TTLs, {@link #placing} then lets them start. */
-    public Start restoreDatabase(String source, String target, Location from) {
+    public Start restoreDatabase(String source, String target, Location from, RestoreOptions options) {
         if (!source.equals(target)) {
             throw new Refusal(
                     "The server cannot restore a database under a new name safely. The copy's views and Buffer tables could write into live tables, and Steward cannot look into the backup to prevent that.",
@@ -165,7 +162,7 @@ public final class ServerSide {
                             Action.OTHER_DATABASE));
         }
         String id = newId();
-        var step = new RestoreDatabase(source, from, cluster, id);
+        var step = new RestoreDatabase(source, from, cluster, id, options.dropsExpiredRows());
         step.check(session);
         return new Start(
                 new Plan(
@@ -182,14 +179,14 @@ public final class ServerSide {
     /** The second plan of a restore that has come to a good end. */
     public Plan placing(String id, RestoreOptions options, Journal.Contents journal) {
         Operation.named(id, session).requireDone();
-        JsonNode facts = Optional.ofNullable(
+        ServerSideFacts.Restore facts = Optional.ofNullable(
                         waiting(journal, session.serverId()).get(id))
                 .orElseThrow(() -> new Refusal(
                         "No table of " + id + " is waiting to be put in place.",
                         "The journal shows what became of it."));
         try {
-            return facts.has("aside")
-                    ? ExternalStagingTable.fromJson(facts).placing(options, session)
+            return facts.staged() != null
+                    ? new ServerRestoredTable(facts.staged()).placing(options, session)
                     : startingTtls(facts, options);
         } catch (Refusal refusal) {
             Remedy remedy = refusal.remedy()
@@ -197,7 +194,7 @@ public final class ServerSide {
                             "The server need not restore it again: continue this restore with your choice.",
                             Action.WATCH_OPERATION,
                             id));
-            throw facts.has("aside")
+            throw facts.staged() != null
                     ? new Refusal(refusal.problem(), remedy)
                     : new Failure(
                             refusal.problem() + " The database is restored, and its TTLs are held until you choose.",
@@ -205,21 +202,16 @@ public final class ServerSide {
         }
     }
 
-    private Plan startingTtls(JsonNode facts, RestoreOptions options) {
-        String database = facts.path(RestoreDatabase.HELD).asText();
+    private Plan startingTtls(ServerSideFacts.Restore facts, RestoreOptions options) {
+        String database = facts.restoredDatabase();
         var notes = new ArrayList<Note>();
         List<Step> steps = new LiveSchema(session)
                 .objects(database).stream()
                         .filter(RestoreDatabase::hasTtl)
-                        .flatMap(
-                                table -> ReleaseTtl.of(
-                                        table,
-                                        table.name(),
-                                        facts.path("cluster").asText(""),
-                                        options,
-                                        notes,
-                                        session)
-                                        .stream())
+                        .flatMap(table -> ReleaseTtl.of(
+                                table.name(), table.definition(), table.name(), facts.cluster(), options, session)
+                                .addingTo(notes)
+                                .stream())
                         .toList();
         return new Plan(
                 (options.removesTtls() ? "Remove" : "Start") + " the TTLs in the restored database " + database,
@@ -247,11 +239,7 @@ public final class ServerSide {
                     "Before 24.2, ClickHouse cannot stop a backup or restore of its own.", "Wait for its end.");
         }
         String title = "Cancel: " + operation.title();
-        return new Plan(
-                title,
-                session.serverId(),
-                List.of(new OperationStep(OperationStep.CANCEL, title, id, Operation.killing(id), List.of(), "")),
-                List.of());
+        return new Plan(title, session.serverId(), List.of(new CancelOperation(title, id)), List.of());
     }
 
     /** RESTORE keeps a Keeper path as it is, so the copy would clash with the live table, or join it. */

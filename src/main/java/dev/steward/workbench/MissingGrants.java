@@ -3,12 +3,12 @@ package dev.steward.workbench;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.MeltanoFacts;
+import dev.steward.journal.facts.RestoreFacts;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.edit.StateUndo;
 import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.lock.LockUndo;
-import dev.steward.restore.RestoreUndo;
-import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -43,16 +43,17 @@ public record MissingGrants(Connection connection, Journal journal, StateHistory
 
     /** Other kinds are left to the plan's own check. */
     private List<String> missingToUndo(StepRecord step) {
-        if (StateUndo.reversal(history).kinds().contains(step.kind())) {
-            return Feature.CHANGE_STATE.missingIn(connection.grants(), StateTables.fromJson(step.undoFacts()));
+        if (step.facts() instanceof MeltanoFacts.WriteStates states) {
+            return Feature.CHANGE_STATE.missingIn(
+                    connection.grants(), new StateTables(states.schema(), states.table()));
         }
-        if (LockUndo.reversal().kinds().contains(step.kind())) {
-            TableName locks = StateTables.fromJson(step.undoFacts()).locks();
-            return Feature.on(connection.grants(), locks, LockUndo.privilegeToReverse(step))
+        if (step.facts() instanceof MeltanoFacts.LockChange locks) {
+            return Feature.on(
+                            connection.grants(),
+                            new StateTables(locks.schema(), locks.table()).locks(),
+                            LockUndo.privilegeToReverse(locks))
                     .toList();
         }
-        return RestoreUndo.reversal(journal).kinds().contains(step.kind())
-                ? connection.missingGrants(Feature.REPLACE)
-                : List.of();
+        return step.facts() instanceof RestoreFacts ? connection.missingGrants(Feature.REPLACE) : List.of();
     }
 }

@@ -15,7 +15,9 @@ import dev.steward.meltano.edit.StateEdits;
 import dev.steward.meltano.history.StateHistory;
 import dev.steward.profile.LoginSecret;
 import dev.steward.restore.RestorePlanner;
+import dev.steward.profile.SecretRefused;
 import dev.steward.restore.RestoreRequest;
+import dev.steward.restore.Restorer;
 import dev.steward.sandbox.Sandbox;
 import java.time.Clock;
 import java.util.Map;
@@ -63,7 +65,7 @@ public record Workbench(
     }
 
     public Plan planRestore(RestoreRequest request, Connection connection, Job job) {
-        return RestorePlanner.plan(request, journal, scratch, connection.server(), job);
+        return Restorer.plan(request, journal, scratch, connection.server(), job);
     }
 
     public StateEdits edits(Connection connection, Job job) {

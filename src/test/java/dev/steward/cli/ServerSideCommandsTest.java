@@ -95,7 +95,8 @@ class ServerSideCommandsTest extends CliCase {
         embedded.runIn(
                 database,
                 "DROP TABLE $db.t SYNC",
-                "CREATE TABLE $db.t (at DateTime) ENGINE = MergeTree ORDER BY at TTL at + INTERVAL 1 DAY",
+                // Only OPTIMIZE applies this TTL, so that the test does not race the server.
+                "CREATE TABLE $db.t (at DateTime) ENGINE = MergeTree ORDER BY at TTL at + INTERVAL 1 DAY SETTINGS max_number_of_merges_with_ttl_in_pool = 0",
                 "SYSTEM STOP TTL MERGES $db.t",
                 "INSERT INTO $db.t SELECT now() - INTERVAL 2 * number DAY FROM numbers(5) SETTINGS optimize_on_insert = 0");
         serverSide("backup", place, "--database", database).exits(0);
@@ -112,11 +113,49 @@ class ServerSideCommandsTest extends CliCase {
         embedded.runIn(database, "DROP DATABASE $db SYNC");
         assertThat(serverSide("restore", place, "--database", database).exits(1).err())
                 .contains("would remove 4 ", "server-side watch");
+        embedded.runIn(database, "OPTIMIZE TABLE $db.t FINAL");
         assertThat(count("t")).isEqualTo("5");
         serverSide("watch", serverSide("list").json().at("/0/id").asText(), "--drop-expired")
                 .exits(0);
         embedded.runIn(database, "OPTIMIZE TABLE $db.t FINAL");
         assertThat(count("t")).isEqualTo("1");
+    }
+
+    @Test
+    void aTtlThatIsFasterThanStewardFailsTheRestoreAndItsRowsCanStillBeHad() throws IOException {
+        embedded.runIn(
+                database,
+                "DROP TABLE $db.t SYNC",
+                "CREATE TABLE $db.t (at DateTime) ENGINE = MergeTree ORDER BY at TTL at + INTERVAL 1 DAY",
+                "SYSTEM STOP TTL MERGES $db.t",
+                "INSERT INTO $db.t SELECT now() - INTERVAL 2 * number DAY FROM numbers(5) SETTINGS optimize_on_insert = 0");
+        serverSide("backup", place("a"), "--database", database).exits(0);
+        embedded.runIn(database, "DROP DATABASE $db SYNC");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.before(
+                    "SYSTEM STOP TTL MERGES",
+                    () -> eventually().until(() -> count("t").equals("1")));
+
+            Result late = steward(
+                    "--uri",
+                    TestServers.uriOf(proxy.settings()),
+                    "--yes",
+                    "server-side",
+                    "restore",
+                    place("a"),
+                    "--database",
+                    database);
+
+            assertThat(late.exits(1).err()).contains("The TTL of " + database + ".t may have removed", "--without-ttl");
+        }
+        serverSide("restore", place("a"), "--table", database + ".t", "--replace", "--without-ttl")
+                .exits(0);
+        assertThat(count("t")).isEqualTo("5");
+
+        embedded.runIn(database, "DROP DATABASE $db SYNC");
+        serverSide("restore", place("a"), "--database", database, "--drop-expired")
+                .exits(0);
+        eventually().until(() -> count("t").equals("1"));
     }
 
     @ParameterizedTest

@@ -13,7 +13,7 @@ import dev.steward.engine.EngineUser;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
-import dev.steward.restore.UnfinishedWork;
+import dev.steward.restore.UnfinishedEntries;
 import dev.steward.sql.Sql;
 import dev.steward.storage.LocalFiles;
 import dev.steward.testing.S3Server;
@@ -134,7 +134,7 @@ final class Rig implements AutoCloseable {
     }
 
     List<JournalEntry> unfinished() {
-        return UnfinishedWork.entries(journal(), direct.id());
+        return UnfinishedEntries.in(journal(), direct.id());
     }
 
     void run(String... statements) {

@@ -2,14 +2,15 @@ package dev.steward.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.steward.json.JsonWriter;
-import dev.steward.testing.Samples;
+import dev.steward.journal.facts.ObjectFacts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class JournalTest {
     private static final String FORMAT_1 = """
@@ -33,9 +34,16 @@ class JournalTest {
 
         assertThat(contents.entries())
                 .singleElement()
-                .satisfies(entry -> assertThat(JsonWriter.compact(EntryJson.write(entry)))
-                        .isEqualTo(JsonWriter.compact(Samples.json(FORMAT_1.replace("\"format\": 1", "\"format\": 2")
-                                .replace("\"steps\"", "\"settles\": [], \"steps\"")))));
+                .satisfies(entry -> assertThat(entry.steps())
+                        .containsExactly(new StepRecord(
+                                new ObjectFacts.CreateObject("shop", "orders", null, false, "", ""),
+                                "Create table shop.orders",
+                                "CREATE TABLE t",
+                                StepRecord.Status.UNKNOWN,
+                                false,
+                                "")))
+                .satisfies(entry ->
+                        assertThat(entry.origin()).isEqualTo(new JournalEntry.Origin("s", "ch:8123", "dba", "me", 0)));
         assertThat(contents.unreadable())
                 .hasSize(2)
                 .anyMatch(line -> line.contains("cut.json"))
@@ -58,6 +66,22 @@ class JournalTest {
                 .map(entry -> entry.status() + " " + entry.steps().size())
                 .containsExactlyInAnyOrder("UNFINISHED 1", "DONE 0");
         assertThat(outline.unreadable()).hasSize(3);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        "create-object" | "shrink-table" | a step of the kind "shrink-table"
+        "uuid": null    | "uuid": "x"    | its field uuid is missing or malformed
+        "unknown"       | "maybe"        | its field status is missing or malformed
+        "create-object" | "write-states" | its field change is missing or malformed
+        """)
+    void anEntryWithAStepThatItDoesNotUnderstandIsRefused(String good, String bad, String reason) throws IOException {
+        Files.writeString(folder.resolve("odd.json"), FORMAT_1.replace(good, bad));
+
+        Journal.Contents contents = new Journal(folder, Clock.systemUTC()).read();
+
+        assertThat(contents.entries()).isEmpty();
+        assertThat(contents.unreadable()).singleElement().asString().contains("odd.json", reason);
     }
 
     @Test

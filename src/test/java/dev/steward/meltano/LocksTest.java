@@ -14,6 +14,7 @@ import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
+import dev.steward.journal.facts.MeltanoFacts;
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockClearing;
 import dev.steward.meltano.lock.LockClients;
@@ -78,7 +79,10 @@ class LocksTest {
         assertThat(locks(tables))
                 .extracting(Lock::stateId, Lock::lockId)
                 .containsExactly(tuple("it's\\", "newcomer"), tuple("other", "orphan"));
-        assertThat(entry.steps().get(0).undoFacts().at("/rows/0/lock_id").asText())
+        assertThat(((MeltanoFacts.DeleteLocks) entry.steps().get(0).facts())
+                        .rows()
+                        .get(0)
+                        .lockId())
                 .isEqualTo("orphan");
     }
 

@@ -63,7 +63,7 @@ abstract class DatabaseCase extends RestoreCase {
     }
 
     static TableName stagedBy(Plan plan) {
-        return SwapNames.fromJson(loadOf(plan).undoFacts()).aside();
+        return loadOf(plan).facts().swapNames().orElseThrow().aside();
     }
 
     static Step loadOf(Plan plan) {
@@ -81,7 +81,7 @@ abstract class DatabaseCase extends RestoreCase {
     }
 
     List<JournalEntry> unfinished() {
-        return UnfinishedWork.entries(journal().read(), server.id());
+        return UnfinishedEntries.in(journal().read(), server.id());
     }
 
     void run(String... statements) {

@@ -7,6 +7,7 @@ import dev.steward.schema.NotADefinition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
+import dev.steward.table.Replication;
 import dev.steward.testing.Scratch;
 import java.util.UUID;
 import org.junit.jupiter.api.extension.RegisterExtension;

@@ -45,7 +45,7 @@ abstract class RestoreCase {
     }
 
     Plan plan(Server server, RestoreRequest request) {
-        return RestorePlanner.plan(request, journal(), scratchSpace(), server, Job.unwatched());
+        return Restorer.plan(request, journal(), scratchSpace(), server, Job.unwatched());
     }
 
     Plan undo(Server server, boolean force) {

@@ -13,6 +13,7 @@ import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
 import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.ObjectFacts;
 import dev.steward.sql.Sql;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Scratch;
@@ -65,7 +66,8 @@ class RestoreSafetyTest extends RestoreCase {
 
         assertThat(seen).singleElement().extracting(JournalEntry::status).isEqualTo(JournalEntry.Status.RUNNING);
         assertThat(seen.get(0).steps())
-                .extracting(step -> step.undoFacts().path("uuid").asText())
+                .extracting(
+                        step -> ((ObjectFacts.CreateObject) step.facts()).uuid().toString())
                 .isEqualTo(scratch.column(
                         "SELECT uuid AS v FROM system.tables WHERE database = ? ORDER BY name", database));
         assertThat(journal().read().entries()).containsExactly(done);

@@ -12,6 +12,7 @@ import dev.steward.job.Job;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
+import dev.steward.journal.facts.ObjectFacts;
 import dev.steward.profile.Secret;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;
@@ -81,7 +82,10 @@ class RestoreTest extends DatabaseCase {
         assertThat(scratch.column("SELECT a AS v FROM ?", new TableName(database, "kept")))
                 .containsExactly("7");
         assertThat(scratch.column("SELECT uuid AS v FROM system.tables WHERE database = ? AND name = 't'", database))
-                .containsExactly(entry.steps().get(0).undoFacts().path("uuid").asText());
+                .containsExactly(
+                        ((ObjectFacts.CreateObject) entry.steps().get(0).facts())
+                                .uuid()
+                                .toString());
     }
 
     @Test

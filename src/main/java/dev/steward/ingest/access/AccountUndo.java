@@ -1,6 +1,5 @@
 package dev.steward.ingest.access;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
@@ -11,12 +10,13 @@ import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.AccountFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** Takes back a new user and its role. Each is known by its ID, so that a later one of the same name stays. */
 public final class AccountUndo {
@@ -24,31 +24,29 @@ public final class AccountUndo {
     private AccountUndo() {}
 
     public static Reversal reversal() {
-        return new Reversal(Set.of(CreateGrantee.KIND, GrantPrivileges.KIND, GrantRole.KIND), AccountUndo::reverse);
+        return new Reversal(AccountFacts.NewAccount.class, AccountUndo::reverse);
     }
 
     private static Plan reverse(JournalEntry entry, Session session, Job job) {
-        var marks = new HashMap<Grantee, String>();
-        entry.steps().stream()
-                .map(StepRecord::undoFacts)
-                .filter(facts -> facts.has("mark"))
-                .forEach(facts ->
-                        marks.put(Grantee.fromJson(facts), facts.path("mark").asText()));
+        var digests = new HashMap<Grantee, String>();
+        entry.factsOf(AccountFacts.NewAccount.class)
+                .filter(facts -> !facts.digest().isEmpty())
+                .forEach(facts -> digests.put(Grantee.in(facts), facts.digest()));
         var steps = new ArrayList<Step>();
         var notes = new ArrayList<Note>();
         for (StepRecord record : entry.steps()) {
-            Grantee grantee = Grantee.fromJson(record.undoFacts());
-            var drop = new Drop(grantee, record.undoFacts().path("id").asText());
-            if (!record.kind().equals(CreateGrantee.KIND) || record.status() == StepRecord.Status.NOT_DONE) {
+            if (!(record.facts() instanceof AccountFacts.Create created) || !record.mayHaveRun()) {
                 continue;
             }
+            Grantee grantee = Grantee.in(created);
+            var drop = new Drop(grantee, created.id());
             if (!drop.isThere(session)) {
                 notes.add(Note.info("The " + grantee
                         + " is gone, or is not known to be the one that was created. It is left alone."));
                 continue;
             }
             steps.add(0, drop);
-            if (!grantee.mark(session).equals(marks.get(grantee))) {
+            if (!grantee.digest(session).equals(digests.get(grantee))) {
                 notes.add(Note.risk("The " + grantee + " has been changed since."));
             }
             if (grantee.kind() == Grantee.Kind.USER) {
@@ -56,7 +54,7 @@ public final class AccountUndo {
                         + " stops working. Its password cannot be brought back."));
             } else {
                 holdersOf(grantee, session).stream()
-                        .filter(holder -> !marks.containsKey(Grantee.user(holder)))
+                        .filter(holder -> !digests.containsKey(Grantee.user(holder)))
                         .forEach(holder ->
                                 notes.add(Note.risk(holder + " has been granted the " + grantee + " since.")));
             }
@@ -75,11 +73,6 @@ public final class AccountUndo {
     private record Drop(Grantee grantee, String id) implements Step {
 
         @Override
-        public String kind() {
-            return "drop-grantee";
-        }
-
-        @Override
         public String description() {
             return "Drop " + grantee;
         }
@@ -90,8 +83,8 @@ public final class AccountUndo {
         }
 
         @Override
-        public ObjectNode undoFacts() {
-            return grantee.toJson().put("id", id);
+        public StepFacts facts() {
+            return new AccountFacts.Drop(grantee.nameAs(Grantee.Kind.USER), grantee.nameAs(Grantee.Kind.ROLE), id);
         }
 
         @Override

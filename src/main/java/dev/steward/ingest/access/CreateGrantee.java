@@ -1,24 +1,17 @@
 package dev.steward.ingest.access;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.ingest.table.CdcErrors;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.AccountFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
-import java.util.Map;
 import java.util.Optional;
 
 /** Creates a user or a role. It never touches one that exists, whose password or grants others may rely on. */
 record CreateGrantee(Grantee grantee, Sql sql) implements Step {
-
-    static final String KIND = "create-grantee";
-
-    @Override
-    public String kind() {
-        return KIND;
-    }
 
     @Override
     public String description() {
@@ -26,8 +19,8 @@ record CreateGrantee(Grantee grantee, Sql sql) implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return grantee.toJson();
+    public StepFacts facts() {
+        return factsWith("", "");
     }
 
     @Override
@@ -47,7 +40,11 @@ record CreateGrantee(Grantee grantee, Sql sql) implements Step {
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return grantee.find(session)
-                .map(stored -> new Effect(Map.of("id", stored.id(), "mark", grantee.mark(session)), null));
+        return grantee.find(session).map(stored -> Effect.of(factsWith(stored.id(), grantee.digest(session))));
+    }
+
+    private StepFacts factsWith(String id, String digest) {
+        return new AccountFacts.Create(
+                grantee.nameAs(Grantee.Kind.USER), grantee.nameAs(Grantee.Kind.ROLE), id, digest);
     }
 }

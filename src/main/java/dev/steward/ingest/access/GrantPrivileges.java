@@ -1,23 +1,16 @@
 package dev.steward.ingest.access;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.AccountFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Grants privileges to a role that the same plan has created. */
 record GrantPrivileges(RequiredGrant need, Grantee role) implements Step {
-
-    static final String KIND = "grant-to-new-role";
-
-    @Override
-    public String kind() {
-        return KIND;
-    }
 
     @Override
     public String description() {
@@ -30,8 +23,8 @@ record GrantPrivileges(RequiredGrant need, Grantee role) implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return role.toJson();
+    public StepFacts facts() {
+        return new AccountFacts.GrantPrivileges(role.name(), "");
     }
 
     /** A server cannot be asked whether a grant may be passed on. This is for the read-back. */
@@ -49,6 +42,6 @@ record GrantPrivileges(RequiredGrant need, Grantee role) implements Step {
     public Optional<Effect> readBack(Session session) {
         return EffectiveGrants.of(List.of(role), session).lacking(need).isPresent()
                 ? Optional.empty()
-                : Optional.of(new Effect(Map.of("mark", role.mark(session)), null));
+                : Optional.of(Effect.of(new AccountFacts.GrantPrivileges(role.name(), role.digest(session))));
     }
 }

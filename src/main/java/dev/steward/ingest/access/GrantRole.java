@@ -1,22 +1,15 @@
 package dev.steward.ingest.access;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.AccountFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
-import java.util.Map;
 import java.util.Optional;
 
 /** Gives a new user its new role. */
 record GrantRole(Grantee role, Grantee user) implements Step {
-
-    static final String KIND = "grant-new-role";
-
-    @Override
-    public String kind() {
-        return KIND;
-    }
 
     @Override
     public String description() {
@@ -29,8 +22,8 @@ record GrantRole(Grantee role, Grantee user) implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return user.toJson();
+    public StepFacts facts() {
+        return new AccountFacts.GrantRole(user.name(), "");
     }
 
     @Override
@@ -42,7 +35,7 @@ record GrantRole(Grantee role, Grantee user) implements Step {
     @Override
     public Optional<Effect> readBack(Session session) {
         return new InheritedAccess(user, session).roles(true).contains(role)
-                ? Optional.of(new Effect(Map.of("mark", user.mark(session)), null))
+                ? Optional.of(Effect.of(new AccountFacts.GrantRole(user.name(), user.digest(session))))
                 : Optional.empty();
     }
 }

@@ -2,13 +2,11 @@ package dev.steward.ingest.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.AccountFacts;
 import dev.steward.sql.Sql;
 import dev.steward.storage.Digests;
 import java.util.List;
@@ -50,14 +48,13 @@ public record Grantee(Kind kind, String name) {
                 Sql.of("SELECT name FROM system." + kind.noun() + "s ORDER BY name"), row -> row.string("name"));
     }
 
-    static Grantee fromJson(JsonNode facts) {
-        return new Grantee(
-                facts.has("user") ? Kind.USER : Kind.ROLE,
-                facts.path("user").asText(facts.path("role").asText()));
+    static Grantee in(AccountFacts.NewAccount facts) {
+        return facts.user().isEmpty() ? role(facts.role()) : user(facts.user());
     }
 
-    ObjectNode toJson() {
-        return JsonWriter.object().put(kind.noun(), name);
+    /** Its name if it is of this kind, and otherwise empty. */
+    String nameAs(Kind wanted) {
+        return kind == wanted ? name : "";
     }
 
     Sql sql() {
@@ -93,7 +90,7 @@ public record Grantee(Kind kind, String name) {
     }
 
     /** Changes with its definition and with its grants. */
-    String mark(Session session) {
+    String digest(Session session) {
         return Digests.sha256Of(
                 (definition(session) + session.list(Sql.of("SHOW GRANTS FOR ?", sql()), Row::firstString))
                         .getBytes(UTF_8));

@@ -1,7 +1,5 @@
 package dev.steward.ingest.access;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
@@ -13,6 +11,8 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.AccountFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Secrets;
 import dev.steward.sql.Sql;
 import java.util.ArrayList;
@@ -29,8 +29,6 @@ import java.util.stream.Stream;
  */
 public record RoleSetting(Grantee role, String setting, String entry, String roleId, List<String> before, Sql sql)
         implements Step {
-
-    static final String KIND = "role-setting";
 
     /** Has every query of the role's users read with FINAL. */
     public static Plan readFinal(String roleName, Server server, Job job) {
@@ -53,12 +51,13 @@ public record RoleSetting(Grantee role, String setting, String entry, String rol
     }
 
     public static Reversal reversal() {
-        return new Reversal(Set.of(KIND), (done, session, job) -> {
-            JsonNode facts = done.steps().get(0).undoFacts();
-            Grantee role = Grantee.fromJson(facts);
-            String setting = facts.path("setting").asText();
+        return new Reversal(AccountFacts.RoleSetting.class, (done, session, job) -> {
+            AccountFacts.RoleSetting facts =
+                    done.factsOf(AccountFacts.RoleSetting.class).findFirst().orElseThrow();
+            Grantee role = Grantee.role(facts.role());
+            String setting = facts.setting();
             if (role.find(session)
-                    .filter(stored -> stored.id().equals(facts.path("id").asText()))
+                    .filter(stored -> stored.id().equals(facts.id()))
                     .isEmpty()) {
                 return new Plan(
                         done.title(),
@@ -67,14 +66,13 @@ public record RoleSetting(Grantee role, String setting, String entry, String rol
                         List.of(Note.info("The " + role + " is gone or has been replaced, and is left alone.")));
             }
             String now = SettingList.in(role.definition(session)).entryOf(setting);
-            boolean asLeft = Stream.of("before", "after")
-                    .anyMatch(side -> SettingList.normal(now)
-                            .equals(SettingList.normal(facts.path(side).asText())));
+            boolean asLeft = Stream.of(facts.before(), facts.after())
+                    .anyMatch(side -> SettingList.normal(now).equals(SettingList.normal(side)));
             return plan(
                     done.title(),
                     role,
                     setting,
-                    facts.path("before").asText(),
+                    facts.before(),
                     session,
                     asLeft ? List.of() : List.of(Note.risk("The role's " + setting + " has been changed since.")));
         });
@@ -108,22 +106,14 @@ public record RoleSetting(Grantee role, String setting, String entry, String rol
     }
 
     @Override
-    public String kind() {
-        return KIND;
-    }
-
-    @Override
     public String description() {
         return entry.isEmpty() ? "Remove " + setting + " from " + role : "Set " + entry + " for " + role;
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return role.toJson()
-                .put("id", roleId)
-                .put("setting", setting)
-                .put("before", new SettingList(before).entryOf(setting))
-                .put("after", entry);
+    public StepFacts facts() {
+        return new AccountFacts.RoleSetting(
+                role.name(), roleId, setting, new SettingList(before).entryOf(setting), entry);
     }
 
     @Override
@@ -153,8 +143,7 @@ public record RoleSetting(Grantee role, String setting, String entry, String rol
             return Optional.empty();
         }
         boolean kept = now.entries().containsAll(new SettingList(before).without(Set.of(setting)));
-        return Optional.of(new Effect(
-                Map.of(),
+        return Optional.of(Effect.lacking(
                 kept
                         ? null
                         : new Failure(

@@ -1,6 +1,5 @@
 package dev.steward.ingest.remedy;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.ingest.table.CdcErrors;
@@ -8,14 +7,13 @@ import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.CdcFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -33,13 +31,6 @@ record CreateDerivedTable(
         String cluster,
         Sql body) implements Step {
 
-    static final String KIND = "create-current-rows";
-
-    @Override
-    public String kind() {
-        return KIND;
-    }
-
     @Override
     public String description() {
         return "Create " + object.noun() + " " + name;
@@ -56,11 +47,8 @@ record CreateDerivedTable(
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object()
-                .put("uuid", uuid == null ? "" : uuid.toString())
-                .put("name", name.toString())
-                .put("cluster", cluster);
+    public StepFacts facts() {
+        return new CdcFacts.CreateCurrentRows(name.toString(), uuid, cluster, "");
     }
 
     @Override
@@ -80,9 +68,8 @@ record CreateDerivedTable(
         return new LiveSchema(session)
                 .object(name)
                 .filter(live -> uuid == null || uuid.equals(live.uuid()))
-                .map(live -> new Effect(
-                        Map.of("uuid", Objects.toString(live.uuid(), ""), "definition", CurrentRowsUndo.markOf(live)),
-                        null));
+                .map(live -> Effect.of(new CdcFacts.CreateCurrentRows(
+                        name.toString(), live.uuid(), cluster, CurrentRowsUndo.digestOf(live))));
     }
 
     void requireFreeName(Session session) {

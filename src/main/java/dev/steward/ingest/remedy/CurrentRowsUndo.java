@@ -1,10 +1,9 @@
 package dev.steward.ingest.remedy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
@@ -15,7 +14,8 @@ import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.CdcFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.LiveObject;
@@ -27,28 +27,27 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
 import dev.steward.storage.Digests;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Takes back a view of current rows. The views are dropped; a table is set aside, because its source may have lost rows since. */
 public final class CurrentRowsUndo {
 
-    private static final String REMOVE = "remove-current-rows";
-
     private CurrentRowsUndo() {}
 
     public static Reversal reversal() {
-        return new Reversal(Set.of(CreateDerivedTable.KIND, FillRows.KIND), CurrentRowsUndo::reverse);
+        return new Reversal(CdcFacts.CurrentRows.class, CurrentRowsUndo::reverse);
     }
 
     /** Changes when the object is altered. */
-    static String markOf(LiveObject live) {
+    static String digestOf(LiveObject live) {
         return Digests.sha256Of(live.definition().tokens().stream()
                 .map(Token::text)
                 .collect(joining(" "))
@@ -59,14 +58,12 @@ public final class CurrentRowsUndo {
         var steps = new ArrayList<Remove>();
         var notes = new ArrayList<Note>();
         for (StepRecord record : entry.steps()) {
-            JsonNode facts = record.undoFacts();
-            if (record.kind().equals(CreateDerivedTable.KIND) && record.status() != StepRecord.Status.NOT_DONE) {
+            if (record.facts() instanceof CdcFacts.CreateCurrentRows facts && record.mayHaveRun()) {
                 find(facts, session)
                         .ifPresentOrElse(
                                 live -> {
-                                    if (!facts.path("definition")
-                                            .asText(markOf(live))
-                                            .equals(markOf(live))) {
+                                    if (!facts.digest().isEmpty()
+                                            && !facts.digest().equals(digestOf(live))) {
                                         notes.add(Note.risk(live.name() + " has been altered since."));
                                     }
                                     boolean isTable = live.definition().kind() == ObjectKind.TABLE;
@@ -79,10 +76,10 @@ public final class CurrentRowsUndo {
                                                                     live.name().database(), UUID.randomUUID())
                                                             : null,
                                                     isTable ? Rows.count(live.name(), session) : 0,
-                                                    facts.path("cluster").asText()));
+                                                    facts.cluster()));
                                 },
-                                () -> notes.add(Note.info(facts.path("name").asText()
-                                        + " is gone or has been replaced, and is left alone.")));
+                                () -> notes.add(
+                                        Note.info(facts.name() + " is gone or has been replaced, and is left alone.")));
             }
         }
         List<ObjectId> removed =
@@ -100,25 +97,16 @@ public final class CurrentRowsUndo {
     }
 
     /** By its UUID, under whatever name. Only a database without UUIDs is searched by name. */
-    private static Optional<LiveObject> find(JsonNode facts, Session session) {
-        String uuid = facts.path("uuid").asText();
+    private static Optional<LiveObject> find(CdcFacts.CreateCurrentRows facts, Session session) {
+        UUID uuid = facts.uuid();
         var schema = new LiveSchema(session);
-        return uuid.isEmpty()
-                ? schema.object(TableName.parse(facts.path("name").asText()))
-                        .filter(live ->
-                                markOf(live).equals(facts.path("definition").asText()))
-                : session.first(
-                                Sql.of("SELECT database, name FROM system.tables WHERE uuid = ?", uuid),
-                                row -> new TableName(row.string("database"), row.string("name")))
-                        .flatMap(schema::object);
+        return uuid == null
+                ? schema.object(TableName.parse(facts.name()))
+                        .filter(live -> digestOf(live).equals(facts.digest()))
+                : FoundTable.by(uuid, session).map(FoundTable::name).flatMap(schema::object);
     }
 
     private record Remove(LiveObject live, @Nullable TableName aside, long rows, String cluster) implements Step {
-
-        @Override
-        public String kind() {
-            return REMOVE;
-        }
 
         @Override
         public String description() {
@@ -147,21 +135,12 @@ public final class CurrentRowsUndo {
                             Sql.of("DETACH TABLE ?? PERMANENTLY SYNC", aside, where));
         }
 
-        /** In the shape by which set-aside tables are listed and purged. */
         @Override
-        public ObjectNode undoFacts() {
-            ObjectNode facts = JsonWriter.object()
-                    .put("database", live.name().database())
-                    .put("table", live.name().table())
-                    .put("cluster", cluster);
-            if (aside != null) {
-                facts.put("aside_database", aside.database())
-                        .put("aside", aside.table())
-                        .put("aside_rows", rows)
-                        .putObject("outgoing")
-                        .put("uuid", Objects.toString(live.uuid(), ""));
-            }
-            return facts;
+        public StepFacts facts() {
+            return new CdcFacts.RemoveCurrentRows(
+                    new SwapNames(live.name(), requireNonNullElse(aside, new TableName("", "")), cluster),
+                    DeactivationState.known(live.uuid()),
+                    rows);
         }
 
         @Override

@@ -1,23 +1,20 @@
 package dev.steward.ingest.remedy;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.ingest.table.CdcErrors;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.CdcFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Copies an append table's rows into the table that deduplicates them. */
 final class FillRows implements Step {
-
-    static final String KIND = "fill-current-rows";
 
     /** Beyond so many rows, the read-back looks for a share of the keys. */
     private static final long MOST_COMPARED = 5_000_000;
@@ -33,11 +30,6 @@ final class FillRows implements Step {
         this.store = store;
         this.columns = columns;
         this.key = key;
-    }
-
-    @Override
-    public String kind() {
-        return KIND;
     }
 
     @Override
@@ -57,8 +49,8 @@ final class FillRows implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object();
+    public StepFacts facts() {
+        return new CdcFacts.FillCurrentRows();
     }
 
     @Override
@@ -82,7 +74,7 @@ final class FillRows implements Step {
     public Optional<Effect> readBack(Session session) {
         // An insert that broke off may have brought every key, and not its newest version.
         if (!acknowledged) {
-            return Optional.of(new Effect(Map.of(), new Failure("The filling of " + store + " broke off.", "")));
+            return Optional.of(Effect.lacking(new Failure("The filling of " + store + " broke off.", "")));
         }
         Sql hash = Sql.of("sipHash64(toString(tuple(?)))", key);
         Sql sampled = Sql.of("? % ? = 0", hash, source.size().rows() / MOST_COMPARED + 1);
@@ -101,7 +93,7 @@ final class FillRows implements Step {
                 || session.patiently()
                         .first(Sql.of("? AND _steward_hash IN ? LIMIT 1", absent, missing), row -> true)
                         .isEmpty();
-        return Optional.of(new Effect(
-                Map.of(), whole ? null : new Failure(store + " lacks keys that " + source.name() + " has.", "")));
+        return Optional.of(
+                Effect.lacking(whole ? null : new Failure(store + " lacks keys that " + source.name() + " has.", "")));
     }
 }

@@ -1,6 +1,5 @@
 package dev.steward.ingest.remedy;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
@@ -14,7 +13,8 @@ import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
-import dev.steward.json.JsonWriter;
+import dev.steward.journal.facts.CdcFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.rows.PartName;
 import dev.steward.sql.Sql;
 import dev.steward.text.Amounts;
@@ -27,8 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Merges one partition, and counts its duplicates afterwards. */
 final class MergePartition implements Step {
-
-    static final String KIND = "merge-partition";
 
     private static final Duration POLL = Duration.ofMillis(250);
 
@@ -48,11 +46,6 @@ final class MergePartition implements Step {
     }
 
     @Override
-    public String kind() {
-        return KIND;
-    }
-
-    @Override
     public String description() {
         return "Merge " + (table.partitionKey().isEmpty() ? "" : "partition " + share.label() + " of ") + table.name()
                 + ": " + Amounts.count(waiting(), "duplicate") + " in "
@@ -67,8 +60,8 @@ final class MergePartition implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return JsonWriter.object().put("partition", share.id()).put("before", waiting());
+    public StepFacts facts() {
+        return new CdcFacts.MergePartition(share.id(), waiting(), null);
     }
 
     @Override
@@ -140,7 +133,8 @@ final class MergePartition implements Step {
                 .total()
                 .waiting();
         return Optional.of(new Effect(
-                Map.of("after", String.valueOf(left)),
+                new CdcFacts.MergePartition(share.id(), waiting(), left),
+                "",
                 left == 0
                         ? null
                         : new Failure(

@@ -1,8 +1,8 @@
 package dev.steward.ingest.remedy;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
@@ -19,16 +19,14 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
 import dev.steward.journal.Step;
-import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.CdcFacts;
 import dev.steward.rows.Partition;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.StringJoiner;
-import java.util.function.Function;
 
 /** Plans the merging of partitions that have duplicates waiting. */
 public final class MergePlanner {
@@ -63,22 +61,23 @@ public final class MergePlanner {
 
     /** "Duplicates waiting for a merge: 1,200 before, 0 after." Empty for another kind of entry. */
     public static String outcomeOf(JournalEntry entry) {
-        List<JsonNode> counted = entry.steps().stream()
-                .filter(step -> step.kind().equals(MergePartition.KIND))
-                .<JsonNode>map(StepRecord::undoFacts)
-                .filter(facts -> facts.has("after"))
+        List<CdcFacts.MergePartition> counted = entry.factsOf(CdcFacts.MergePartition.class)
+                .filter(facts -> facts.after() != null)
                 .toList();
-        Function<String, String> sum = field -> Amounts.number(
-                counted.stream().mapToLong(facts -> facts.path(field).asLong()).sum());
+        long before =
+                counted.stream().mapToLong(CdcFacts.MergePartition::before).sum();
+        long after = counted.stream()
+                .mapToLong(facts -> requireNonNull(facts.after()))
+                .sum();
         return counted.isEmpty()
                 ? ""
-                : "Duplicates waiting for a merge: " + sum.apply("before") + " before, " + sum.apply("after")
+                : "Duplicates waiting for a merge: " + Amounts.number(before) + " before, " + Amounts.number(after)
                         + " after.";
     }
 
     /** A plain undo stops here, and does not reach past it to a change that the user did not mean. */
     public static Reversal reversal() {
-        return new Reversal(Set.of(MergePartition.KIND), (entry, session, job) -> {
+        return new Reversal(CdcFacts.MergePartition.class, (entry, session, job) -> {
             throw new Refusal(
                     "A merge cannot be undone: the older versions that it removed are gone.",
                     "Name an earlier entry to undo that one.");

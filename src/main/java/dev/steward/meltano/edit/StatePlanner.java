@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Change;
-import dev.steward.journal.Guard;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.meltano.StateTables;
@@ -72,21 +71,16 @@ final class StatePlanner {
         var notes = new ArrayList<>(given);
         if (needed.isEmpty()) {
             notes.add(Note.info("The server already is as wanted, so there is nothing to change."));
-            return new Plan(title, session.serverId(), List.of(), notes, review, Guard.NONE, null);
+            return new Plan(title, session.serverId(), List.of(), notes).changing(review);
         }
         var lock = new WriteLock(
                 source.tables(), needed.stream().map(StateChange::stateId).collect(toSet()));
         lock.obstacle(session).ifPresent(refusal -> notes.add(Note.warning(refusal)));
         notes.addAll(oddities(needed));
         notes.addAll(warningsOn(needed, now));
-        return new Plan(
-                title,
-                session.serverId(),
-                List.of(new WriteStates(title, source, history, needed, now)),
-                notes,
-                review,
-                lock,
-                null);
+        return new Plan(title, session.serverId(), List.of(new WriteStates(title, source, history, needed, now)), notes)
+                .changing(review)
+                .guardedBy(lock);
     }
 
     private List<Note> warningsOn(List<StateChange> changes, Instant now) {

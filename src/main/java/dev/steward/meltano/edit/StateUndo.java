@@ -2,12 +2,12 @@ package dev.steward.meltano.edit;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
+import dev.steward.journal.facts.MeltanoFacts;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.history.StateSource;
@@ -19,7 +19,6 @@ import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -32,17 +31,19 @@ public final class StateUndo {
     private StateUndo() {}
 
     public static Reversal reversal(StateHistory history) {
-        return new Reversal(Set.of(WriteStates.KIND), (entry, session, job) -> reverse(entry, session, history));
+        return new Reversal(MeltanoFacts.WriteStates.class, (entry, session, job) -> reverse(entry, session, history));
     }
 
     /** What an entry did to states, as a diff; empty for other entries. */
     public static String changesOf(JournalEntry entry, StateHistory history) {
-        if (entry.steps().isEmpty() || !entry.steps().get(0).kind().equals(WriteStates.KIND)) {
+        MeltanoFacts.WriteStates facts =
+                entry.factsOf(MeltanoFacts.WriteStates.class).findFirst().orElse(null);
+        if (facts == null) {
             return "";
         }
-        ObjectNode facts = entry.steps().get(0).undoFacts();
-        var source = new StateSource(entry.origin().serverId(), entry.origin().address(), StateTables.fromJson(facts));
-        UUID change = UUID.fromString(facts.path("change").asText());
+        var source = new StateSource(
+                entry.origin().serverId(), entry.origin().address(), new StateTables(facts.schema(), facts.table()));
+        UUID change = facts.change();
         Map<String, StoredState> replaced = history.replacedBy(source, change);
         Map<String, StoredState> written = history.writtenBy(source, change);
         List<String> ids = Stream.concat(replaced.keySet().stream(), written.keySet().stream())
@@ -60,10 +61,11 @@ public final class StateUndo {
     }
 
     private static Plan reverse(JournalEntry entry, Session session, StateHistory history) {
-        ObjectNode facts = entry.steps().get(0).undoFacts();
-        StateTables tables = StateTables.fromJson(facts);
+        MeltanoFacts.WriteStates facts =
+                entry.factsOf(MeltanoFacts.WriteStates.class).findFirst().orElseThrow();
+        StateTables tables = new StateTables(facts.schema(), facts.table());
         StateSource source = StateSource.of(session, tables);
-        UUID change = UUID.fromString(facts.path("change").asText());
+        UUID change = facts.change();
         Map<String, StoredState> replaced = history.replacedBy(source, change);
         Map<String, StoredState> written = history.writtenBy(source, change);
         var ids = new TreeSet<>(replaced.keySet());

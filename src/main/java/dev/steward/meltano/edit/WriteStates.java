@@ -2,12 +2,13 @@ package dev.steward.meltano.edit;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.MeltanoFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.history.StateSource;
@@ -28,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes and deletes any number of states. Both sides of each change are in the history before it runs. */
 final class WriteStates implements Step {
-    static final String KIND = "write-states";
 
     /** Beside concurrent deletes, ClickHouse can report success and leave the row. */
     private static final int DELETE_ATTEMPTS = 3;
@@ -56,11 +56,6 @@ final class WriteStates implements Step {
     }
 
     @Override
-    public String kind() {
-        return KIND;
-    }
-
-    @Override
     public String description() {
         String verb = deletions.isEmpty() ? "Write " : inserts.isEmpty() ? "Delete " : "Write and delete ";
         return verb + (changes.size() == 1 ? changes.get(0).stateId() : Amounts.count(changes.size(), "state"));
@@ -74,8 +69,9 @@ final class WriteStates implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return source.tables().toJson().put("change", id.toString());
+    public StepFacts facts() {
+        return new MeltanoFacts.WriteStates(
+                source.tables().schema(), source.tables().table(), id);
     }
 
     @Override
@@ -142,8 +138,7 @@ final class WriteStates implements Step {
         return Optional.of(
                 wrong.isEmpty()
                         ? Effect.asPlanned()
-                        : new Effect(
-                                Map.of(),
+                        : Effect.lacking(
                                 new Failure(
                                         "These did not read back as planned: " + Amounts.some(wrong) + ".",
                                         "Something may write to them without the lock. Look at them, then repeat the change or undo it.")));

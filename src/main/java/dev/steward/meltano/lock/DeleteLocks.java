@@ -2,31 +2,25 @@ package dev.steward.meltano.lock;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.MeltanoFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.meltano.StateTables;
 import dev.steward.sql.Sql;
 import dev.steward.text.Amounts;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** Deletes exactly the rows that were shown, so that a lock taken since then survives. */
 record DeleteLocks(StateTables tables, List<Lock> locks) implements Step {
-    static final String KIND = "delete-locks";
 
     /** Beside concurrent deletes, ClickHouse can report success and leave the row. Repeating the delete mends that. */
     private static final int ATTEMPTS = 3;
-
-    @Override
-    public String kind() {
-        return KIND;
-    }
 
     @Override
     public String description() {
@@ -44,8 +38,8 @@ record DeleteLocks(StateTables tables, List<Lock> locks) implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return LockRows.toFacts(tables, locks);
+    public StepFacts facts() {
+        return new MeltanoFacts.DeleteLocks(tables.schema(), tables.table(), LockRows.toFacts(locks));
     }
 
     @Override
@@ -75,8 +69,7 @@ record DeleteLocks(StateTables tables, List<Lock> locks) implements Step {
         return Optional.of(
                 left == 0
                         ? Effect.asPlanned()
-                        : new Effect(
-                                Map.of(), new Failure(left + " of the locks did not go away.", "Clear them again.")));
+                        : Effect.lacking(new Failure(left + " of the locks did not go away.", "Clear them again.")));
     }
 
     private long remaining(Session session) {

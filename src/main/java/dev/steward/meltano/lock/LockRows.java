@@ -1,9 +1,6 @@
 package dev.steward.meltano.lock;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.json.JsonWriter;
-import dev.steward.meltano.StateTables;
+import dev.steward.journal.facts.MeltanoFacts;
 import dev.steward.sql.Sql;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,29 +19,16 @@ final class LockRows {
                         .toList());
     }
 
-    static ObjectNode toFacts(StateTables tables, List<Lock> locks) {
-        return tables.toJson()
-                .set(
-                        "rows",
-                        JsonWriter.array(
-                                locks,
-                                lock -> JsonWriter.object()
-                                        .put("state_id", lock.stateId())
-                                        .put("lock_id", lock.lockId())
-                                        .put("locked_at", lock.lockedAt().toString())));
+    static List<MeltanoFacts.LockRow> toFacts(List<Lock> locks) {
+        return locks.stream()
+                .map(lock -> new MeltanoFacts.LockRow(lock.stateId(), lock.lockId(), lock.lockedAt()))
+                .toList();
     }
 
-    static List<Lock> fromFacts(JsonNode facts, Instant now) {
-        return facts.path("rows")
-                .valueStream()
-                .map(row -> {
-                    Instant lockedAt = Instant.parse(row.path("locked_at").asText());
-                    return new Lock(
-                            row.path("state_id").asText(),
-                            row.path("lock_id").asText(),
-                            lockedAt,
-                            Duration.between(lockedAt, now));
-                })
+    static List<Lock> fromFacts(List<MeltanoFacts.LockRow> rows, Instant now) {
+        return rows.stream()
+                .map(row ->
+                        new Lock(row.stateId(), row.lockId(), row.lockedAt(), Duration.between(row.lockedAt(), now)))
                 .toList();
     }
 }

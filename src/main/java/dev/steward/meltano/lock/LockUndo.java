@@ -8,7 +8,7 @@ import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Reversal;
-import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.MeltanoFacts;
 import dev.steward.meltano.StateTables;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,27 +24,27 @@ public final class LockUndo {
 
     public static Reversal reversal() {
         return new Reversal(
-                Set.of(DeleteLocks.KIND, ReturnLocks.KIND), LockUndo::reverse, LockUndo::clearedOnlyStewards);
+                MeltanoFacts.LockChange.class::isInstance, LockUndo::reverse, LockUndo::clearedOnlyStewards);
     }
 
     /** On the lock table. */
-    public static String privilegeToReverse(StepRecord step) {
-        return step.kind().equals(ReturnLocks.KIND) ? "ALTER DELETE" : "INSERT";
+    public static String privilegeToReverse(MeltanoFacts.LockChange step) {
+        return step instanceof MeltanoFacts.ReturnLocks ? "ALTER DELETE" : "INSERT";
     }
 
     /** After a crash, those locks are cleared in order to undo the change that took them. */
     private static boolean clearedOnlyStewards(JournalEntry entry) {
-        return entry.steps().stream()
-                .allMatch(step -> step.kind().equals(DeleteLocks.KIND)
-                        && LockRows.fromFacts(step.undoFacts(), entry.startedAt()).stream()
-                                .allMatch(lock -> lock.lockId().startsWith(WriteLock.PREFIX)));
+        return entry.steps().isEmpty()
+                || entry.hasOnly(step -> step instanceof MeltanoFacts.DeleteLocks cleared
+                        && cleared.rows().stream().allMatch(row -> row.lockId().startsWith(WriteLock.PREFIX)));
     }
 
     private static Plan reverse(JournalEntry entry, Session session, Job job) {
-        StepRecord step = entry.steps().get(0);
-        StateTables tables = StateTables.fromJson(step.undoFacts());
-        List<Lock> recorded = LockRows.fromFacts(step.undoFacts(), session.now());
-        if (step.kind().equals(ReturnLocks.KIND)) {
+        MeltanoFacts.LockChange step =
+                entry.factsOf(MeltanoFacts.LockChange.class).findFirst().orElseThrow();
+        var tables = new StateTables(step.schema(), step.table());
+        List<Lock> recorded = LockRows.fromFacts(step.rows(), session.now());
+        if (step instanceof MeltanoFacts.ReturnLocks) {
             Set<Lock.Key> keys = recorded.stream().map(Lock::key).collect(toSet());
             return LockClearing.plan(session.server(), tables, lock -> keys.contains(lock.key()), true, job);
         }

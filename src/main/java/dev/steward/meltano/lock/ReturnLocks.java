@@ -2,10 +2,11 @@ package dev.steward.meltano.lock;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.MeltanoFacts;
+import dev.steward.journal.facts.StepFacts;
 import dev.steward.meltano.StateTables;
 import dev.steward.sql.Sql;
 import dev.steward.text.Amounts;
@@ -15,12 +16,6 @@ import java.util.Set;
 
 /** Puts cleared locks back, as old as they would be by now. */
 record ReturnLocks(StateTables tables, List<Lock> locks) implements Step {
-    static final String KIND = "return-locks";
-
-    @Override
-    public String kind() {
-        return KIND;
-    }
 
     @Override
     public String description() {
@@ -34,8 +29,8 @@ record ReturnLocks(StateTables tables, List<Lock> locks) implements Step {
     }
 
     @Override
-    public ObjectNode undoFacts() {
-        return LockRows.toFacts(tables, locks);
+    public StepFacts facts() {
+        return new MeltanoFacts.ReturnLocks(tables.schema(), tables.table(), LockRows.toFacts(locks));
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.steward.restore.rehearsal;
 
 import dev.steward.clickhouse.Session;
-import dev.steward.restore.Replication;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definers;
 import dev.steward.schema.Definition;
@@ -14,6 +13,7 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.Token;
 import dev.steward.sql.TokenSequence;
 import dev.steward.sql.Tokenizer;
+import dev.steward.table.Replication;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

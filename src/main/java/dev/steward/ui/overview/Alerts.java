@@ -11,6 +11,7 @@ import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
 import dev.steward.restore.DroppedTable;
 import dev.steward.restore.Undrop;
+import dev.steward.restore.UnfinishedEntries;
 import dev.steward.restore.UnfinishedWork;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;

@@ -2,7 +2,6 @@ package dev.steward.ui.restore;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
-import dev.steward.journal.Guard;
 import dev.steward.journal.Plan;
 import dev.steward.restore.Comparison;
 import dev.steward.ui.dialog.DialogModel;
@@ -31,17 +30,12 @@ public final class ComparisonViewModel extends DialogModel {
                 .toList();
         differences = context.loadable();
         content = new ContentViewModel(context, differences.valueProperty(), true);
-        other.addListener((property, old, chosen) -> differences.load(job -> new Plan(
-                "",
-                "",
-                List.of(),
-                List.of(),
-                chosen.equals(SERVER)
-                        ? Comparison.withServer(
-                                backup, context.connection().server().session(job), job)
-                        : Comparison.withBackup(backup, repository.open(chosen), job),
-                Guard.NONE,
-                null)));
+        other.addListener((property, old, chosen) -> differences.load(job -> new Plan("", "", List.of(), List.of())
+                .changing(
+                        chosen.equals(SERVER)
+                                ? Comparison.withServer(
+                                        backup, context.connection().server().session(job), job)
+                                : Comparison.withBackup(backup, repository.open(chosen), job))));
         other.set(SERVER);
     }
 

@@ -1,9 +1,9 @@
 package dev.steward.ingest.access;
 
+import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.app.Wiring;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
@@ -19,6 +19,7 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.AccountFacts;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.edit.StateEdits;
 import dev.steward.sql.TableName;
@@ -27,6 +28,7 @@ import dev.steward.testing.TestServers;
 import dev.steward.workbench.Workbench;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -153,12 +155,9 @@ class DeclaredUsersTest extends DeclaredUsersCase {
                 .hasMessageContaining("already exists");
 
         List<StepRecord> done = plan.steps().stream()
-                .map(step -> {
-                    ObjectNode facts = step.undoFacts();
-                    step.readBack(session).orElseThrow().facts().forEach(facts::put);
-                    return new StepRecord(step.kind(), step.description(), "", facts, StepRecord.Status.DONE);
-                })
-                .toList();
+                .map(step -> new StepRecord(
+                        step.readBack(session).orElseThrow().facts(), step.description(), StepRecord.Status.DONE))
+                .collect(toCollection(ArrayList::new));
         Supplier<Plan> undo = () -> AccountUndo.reversal()
                 .planner()
                 .reverse(
@@ -179,8 +178,17 @@ class DeclaredUsersTest extends DeclaredUsersCase {
                 .extracting(step -> step.sql().text())
                 .containsExactly("DROP USER `ingest_user`", "DROP ROLE `ingest_role`");
         assertThat(undo.get().notes()).noneMatch(note -> note.level() == Note.Level.RISK);
-        done.get(3).undoFacts().put("mark", "other grants");
-        done.get(4).undoFacts().put("id", UUID.randomUUID().toString());
+        done.set(
+                3,
+                new StepRecord(
+                        new AccountFacts.GrantPrivileges("ingest_role", "other grants"), "", StepRecord.Status.DONE));
+        done.set(
+                4,
+                new StepRecord(
+                        new AccountFacts.Create(
+                                "ingest_user", "", UUID.randomUUID().toString(), ""),
+                        "",
+                        StepRecord.Status.DONE));
         assertThat(undo.get().steps()).extracting(Step::description).containsExactly("Drop role ingest_role");
         assertThat(undo.get().notes()).anyMatch(note -> note.level() == Note.Level.RISK);
         assertThat(new GrantPrivileges(RequiredGrant.onDatabase("seen", "INSERT"), Grantee.role("base"))

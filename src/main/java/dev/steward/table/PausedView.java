@@ -1,4 +1,4 @@
-package dev.steward.restore;
+package dev.steward.table;
 
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
@@ -12,21 +12,21 @@ import java.util.Optional;
  * Keeps a materialized view that is set aside from processing inserts. Detaching is not enough: to be dropped, it must be
  * attached again, and would then write what its successor writes too.
  */
-final class PausedView {
+public final class PausedView {
     private static final String[] HEAD = {"SELECT", "*", "FROM", "("};
     private static final String[] TAIL = {")", "WHERE", "false"};
 
     private PausedView() {}
 
     /** Whether it would process an insert as soon as it is attached. */
-    static boolean isNeeded(Definition view) {
+    public static boolean isNeeded(Definition view) {
         return view.kind() == ObjectKind.MATERIALIZED_VIEW
                 && !view.isRefreshable()
                 && queryInside(view).isEmpty();
     }
 
     /** Empty also where the server hides a credential in the query, which would be lost. */
-    static Optional<Sql> muting(TableName name, Definition view, Sql onCluster) {
+    public static Optional<Sql> muting(TableName name, Definition view, Sql onCluster) {
         return Optional.of(view)
                 .filter(any -> isNeeded(view) && !view.hasMaskedSecret())
                 .map(any -> modifying(
@@ -35,11 +35,11 @@ final class PausedView {
                         "SELECT * FROM (" + ParsedDefinition.of(view).clause("AS") + ") WHERE false"));
     }
 
-    static Optional<Sql> unmuting(TableName name, Definition view, Sql onCluster) {
+    public static Optional<Sql> unmuting(TableName name, Definition view, Sql onCluster) {
         return queryInside(view).map(query -> modifying(name, onCluster, query));
     }
 
-    static Sql modifying(TableName view, Sql onCluster, String query) {
+    public static Sql modifying(TableName view, Sql onCluster, String query) {
         return Sql.of("ALTER TABLE ?? MODIFY QUERY ?", view, onCluster, Sql.foreign(query));
     }
 

@@ -1,4 +1,4 @@
-package dev.steward.restore;
+package dev.steward.table;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
@@ -19,8 +19,8 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** A table as it is found on a server, attached or not. */
-record FoundTable(TableName name, Definition definition, boolean attached) {
-    static Optional<FoundTable> at(TableName name, Session session) {
+public record FoundTable(TableName name, Definition definition, boolean attached) {
+    public static Optional<FoundTable> at(TableName name, Session session) {
         var schema = new LiveSchema(session);
         return schema.object(name)
                 .map(live -> new FoundTable(name, live.definition(), true))
@@ -28,7 +28,7 @@ record FoundTable(TableName name, Definition definition, boolean attached) {
     }
 
     /** Under whatever name it has now, if it is attached. */
-    static Optional<FoundTable> by(UUID uuid, Session session) {
+    public static Optional<FoundTable> by(UUID uuid, Session session) {
         return session.first(
                         Sql.of("SELECT database, name FROM system.tables WHERE uuid = ?", uuid),
                         row -> new TableName(row.string("database"), row.string("name")))
@@ -36,7 +36,7 @@ record FoundTable(TableName name, Definition definition, boolean attached) {
     }
 
     /** With those of its inner tables. What is detached cannot be counted, and counts as none. */
-    long rows(Session session) {
+    public long rows(Session session) {
         return holders(session).stream()
                 .filter(FoundTable::attached)
                 .mapToLong(holder -> Rows.countIn(holder.name, holder.definition, session))
@@ -44,19 +44,19 @@ record FoundTable(TableName name, Definition definition, boolean attached) {
     }
 
     /** The tables that hold its rows: itself, its inner tables, or none. */
-    List<FoundTable> holders(Session session) {
+    public List<FoundTable> holders(Session session) {
         return definition.kind() == ObjectKind.TABLE && Rows.areIn(definition) ? List.of(this) : innerTables(session);
     }
 
     /** Fails where it is gone. */
-    static FoundTable required(TableName name, Session session) {
+    public static FoundTable required(TableName name, Session session) {
         return at(name, session)
                 .orElseThrow(
                         () -> new Failure(name + " is no longer there.", "It was dropped or renamed during the work."));
     }
 
     /** Waits for as long as a query that began before it was detached still uses it. A refreshable view stays idle. */
-    void attach(String cluster, Session session) {
+    public void attach(String cluster, Session session) {
         while (!attached) {
             try {
                 ReplaySettings.applyTo(session.patiently())
@@ -72,17 +72,17 @@ record FoundTable(TableName name, Definition definition, boolean attached) {
         }
     }
 
-    Sql attaching(String cluster) {
+    public Sql attaching(String cluster) {
         return Sql.of("ATTACH " + keyword() + " ??", name, Sql.onCluster(cluster));
     }
 
     /** It returns once the queries that use the table have ended. */
-    Sql detaching(String cluster) {
+    public Sql detaching(String cluster) {
         return Sql.of("DETACH " + keyword() + " ?? PERMANENTLY SYNC", name, Sql.onCluster(cluster));
     }
 
     /** A table that keeps its rows in memory alone loses them when it is detached. */
-    boolean canBeDetached() {
+    public boolean canBeDetached() {
         return definition.kind() != ObjectKind.TABLE
                 || !(definition.engine().equals("Memory")
                         || List.of("0", "false")
@@ -92,13 +92,18 @@ record FoundTable(TableName name, Definition definition, boolean attached) {
     }
 
     /** Those that the server has, attached or not. */
-    List<FoundTable> innerTables(Session session) {
+    public List<FoundTable> innerTables(Session session) {
         return InnerTables.of(name, definition).stream()
                 .flatMap(inner -> at(inner, session).stream())
                 .toList();
     }
 
-    String keyword() {
+    public String keyword() {
         return definition.kind() == ObjectKind.DICTIONARY ? "DICTIONARY" : "TABLE";
+    }
+
+    /** The table itself, or the inner table of a materialized view. */
+    public FoundTable holder(Session session) {
+        return definition.kind() == ObjectKind.TABLE ? this : required(Rows.holderOf(name, definition), session);
     }
 }

@@ -1,4 +1,4 @@
-package dev.steward.restore;
+package dev.steward.table;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * them also starts them again, which the server does even if Steward has died. A server before 25.2 has no such statement.
  * There, and for a user without the grants, nothing is stopped, and the parts show afterwards whether that mattered.
  */
-final class MergePause {
+public final class MergePause {
     private static final Duration LENGTH = Duration.ofSeconds(10);
     private static final Duration NEEDED = Duration.ofSeconds(3);
     private static final Map<String, String> IN_ORDER = Map.of("max_threads", "1", "max_execution_time", "0");
@@ -29,7 +29,7 @@ final class MergePause {
     private String token = "";
     private long end;
 
-    static boolean isPossible(TableName table, Session session) {
+    public static boolean isPossible(TableName table, Session session) {
         return session.server().info().isAtLeast(25, 2)
                 && session.cannotHave(IN_ORDER).isEmpty()
                 && !session.lacksGrant(Sql.of("SYSTEM MERGES ON ?", table))
@@ -37,7 +37,7 @@ final class MergePause {
     }
 
     /** When this returns, the merges stand still for at least a moment more. Each table must be one for which that is possible. */
-    void start(Set<TableName> tables, Session session) {
+    public void start(Set<TableName> tables, Session session) {
         if (tables.isEmpty()
                 || (paused.containsAll(tables) && !timer.isDone() && end - System.nanoTime() > NEEDED.toNanos())) {
             return;
@@ -67,7 +67,7 @@ final class MergePause {
         }
     }
 
-    void release(TableName table, Session session) {
+    public void release(TableName table, Session session) {
         if (paused.contains(table)) {
             session.uncancellable().execute(starting(table));
             paused.remove(table);
@@ -77,11 +77,11 @@ final class MergePause {
         }
     }
 
-    void releaseAll(Session session) {
+    public void releaseAll(Session session) {
         List.copyOf(paused).forEach(table -> release(table, session));
     }
 
-    static Sql starting(TableName table) {
+    public static Sql starting(TableName table) {
         return Sql.of("SYSTEM START MERGES ?", table);
     }
 

@@ -1,19 +1,16 @@
-package dev.steward.restore;
+package dev.steward.table;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.json.JsonWriter;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
+import dev.steward.schema.TableSettings;
 import dev.steward.schema.Ttls;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -24,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param uuid null in a database that has none, or until the database has chosen it
  * @param ttl it would go on deleting rows, like those of the columns
- * @param mergeLimit its own value of {@link WorkTables#MERGE_LIMIT}; empty if it has none
+ * @param mergeLimit its own value of {@link TableSettings#MERGE_LIMIT}; empty if it has none
  */
-record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, String> columnTtls, String mergeLimit) {
-    static DeactivationState of(Definition definition) {
+public record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, String> columnTtls, String mergeLimit) {
+    public static DeactivationState of(Definition definition) {
         if (definition.kind() != ObjectKind.TABLE || !TableEngine.of(definition).isMergeTree()) {
             return known(definition.uuid());
         }
@@ -42,43 +39,26 @@ record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, String> co
                 definition.uuid(),
                 anatomy.clause("TTL"),
                 columnTtls,
-                anatomy.settings().getOrDefault(WorkTables.MERGE_LIMIT, ""));
+                anatomy.settings().getOrDefault(TableSettings.MERGE_LIMIT, ""));
     }
 
     /** For a table that has given up nothing. */
-    static DeactivationState known(@Nullable UUID uuid) {
+    public static DeactivationState known(@Nullable UUID uuid) {
         return new DeactivationState(uuid, "", Map.of(), "");
     }
 
-    static DeactivationState fromJson(JsonNode json) {
-        var columnTtls = new TreeMap<String, String>();
-        json.path("column_ttls").forEachEntry((column, ttl) -> columnTtls.put(column, ttl.asText()));
-        return new DeactivationState(
-                json.path("uuid").asText("").isEmpty()
-                        ? null
-                        : UUID.fromString(json.path("uuid").textValue()),
-                json.path("ttl").asText(""),
-                columnTtls,
-                json.path("merge_limit").asText(""));
-    }
-
-    ObjectNode toJson() {
-        ObjectNode json = JsonWriter.object()
-                .put("uuid", Objects.toString(uuid, null))
-                .put("ttl", ttl)
-                .put("merge_limit", mergeLimit);
-        columnTtls.forEach(json.putObject("column_ttls")::put);
-        return json;
+    public DeactivationState withUuid(@Nullable UUID chosen) {
+        return new DeactivationState(chosen, ttl, columnTtls, mergeLimit);
     }
 
     /** Without a UUID nothing can be told apart, and the steps before have to be trusted. */
-    boolean is(Optional<FoundTable> found) {
+    public boolean is(Optional<FoundTable> found) {
         return found.filter(
                         table -> uuid == null || uuid.equals(table.definition().uuid()))
                 .isPresent();
     }
 
-    List<Sql> removingTtls(TableName table, Sql onCluster) {
+    public List<Sql> removingTtls(TableName table, Sql onCluster) {
         var statements = new ArrayList<Sql>();
         if (!ttl.isEmpty()) {
             statements.add(Sql.of("ALTER TABLE ?? REMOVE TTL", table, onCluster));
@@ -90,7 +70,7 @@ record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, String> co
         return statements;
     }
 
-    List<Sql> returningTtls(TableName table, Sql onCluster) {
+    public List<Sql> returningTtls(TableName table, Sql onCluster) {
         var statements = new ArrayList<Sql>();
         if (!ttl.isEmpty()) {
             statements.add(Sql.of("ALTER TABLE ?? MODIFY TTL ?", table, onCluster, Sql.foreign(ttl)));
@@ -101,7 +81,7 @@ record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, String> co
     }
 
     /** The TTLs that the table, as it is found, has not got back. */
-    DeactivationState lackedBy(FoundTable found) {
+    public DeactivationState lackedBy(FoundTable found) {
         DeactivationState present = of(found.definition());
         var lacking = new TreeMap<>(columnTtls);
         lacking.keySet().removeAll(present.columnTtls.keySet());
@@ -109,17 +89,17 @@ record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, String> co
     }
 
     /** Whether its TTLs may change the values of a row, and not only delete it. */
-    boolean changesValues() {
+    public boolean changesValues() {
         return !columnTtls.isEmpty() || Ttls.removing(ttl).stream().anyMatch(Ttls.Rule::rollsUp);
     }
 
-    boolean hasTtls() {
+    public boolean hasTtls() {
         return !ttl.isEmpty() || !columnTtls.isEmpty();
     }
 
     /** Nothing unless its merges are still held back. */
-    List<Sql> resumingMerges(FoundTable found, Sql onCluster) {
-        Sql setting = Sql.name(WorkTables.MERGE_LIMIT);
+    public List<Sql> resumingMerges(FoundTable found, Sql onCluster) {
+        Sql setting = Sql.name(TableSettings.MERGE_LIMIT);
         return !of(found.definition()).mergeLimit.equals("0") || mergeLimit.equals("0")
                 ? List.of()
                 : List.of(

@@ -1,4 +1,4 @@
-package dev.steward.restore;
+package dev.steward.table;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.rows.Rows;
@@ -23,18 +23,18 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The views and dictionaries on a server, by what they read or write. They are read when first asked for. */
-final class Dependents {
+public final class Dependents {
     private final Session session;
     private final Set<ObjectId> restored;
     private @Nullable List<LiveObject> all;
     private @Nullable Map<ObjectId, List<LiveObject>> byTarget;
 
-    Dependents(Session session, Set<ObjectId> restored) {
+    public Dependents(Session session, Set<ObjectId> restored) {
         this.session = session;
         this.restored = restored;
     }
 
-    List<LiveObject> of(ObjectId id) {
+    public List<LiveObject> of(ObjectId id) {
         if (byTarget == null) {
             var found = new HashMap<ObjectId, List<LiveObject>>();
             for (LiveObject object : all()) {
@@ -49,25 +49,25 @@ final class Dependents {
     }
 
     /** Those that stay as they are. */
-    List<LiveObject> untouched(ObjectId id) {
+    public List<LiveObject> untouched(ObjectId id) {
         return of(id).stream()
                 .filter(object -> !restored.contains(ObjectId.of(object.name())))
                 .toList();
     }
 
-    List<TableName> dictionariesOn(ObjectId id) {
+    public List<TableName> dictionariesOn(ObjectId id) {
         return of(id).stream()
                 .filter(object -> object.definition().kind() == ObjectKind.DICTIONARY)
                 .map(LiveObject::name)
                 .toList();
     }
 
-    boolean anyFiresOn(ObjectId id) {
+    public boolean anyFiresOn(ObjectId id) {
         return of(id).stream().anyMatch(object -> sourceOf(object.definition()).equals(Optional.of(id.table())));
     }
 
     /** The table itself, and all from which an insert reaches it through materialized views. */
-    Set<TableName> leadingTo(TableName table) {
+    public Set<TableName> leadingTo(TableName table) {
         var found = new HashSet<>(Set.of(table));
         for (int known = 0; known < found.size(); ) {
             known = found.size();
@@ -91,7 +91,7 @@ final class Dependents {
     }
 
     /** The table whose inserts a materialized view processes. Empty for any other object. */
-    static Optional<TableName> sourceOf(Definition view) {
+    public static Optional<TableName> sourceOf(Definition view) {
         List<Token> query = PausedView.isNeeded(view)
                 ? Tokenizer.significant(ParsedDefinition.of(view).clause("AS"))
                 : List.of();

@@ -1,4 +1,4 @@
-package dev.steward.restore;
+package dev.steward.table;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
@@ -11,14 +11,15 @@ import java.util.List;
 import java.util.Optional;
 
 /** The replicas of a live table. */
-final class Replicas {
+public final class Replicas {
     private Replicas() {}
 
     /** Steward finds the rows that are inserted during its work on one server. Says why that is not enough, if it is not. */
-    static Optional<String> whyNotWatched(FoundTable table, String cluster, String databaseEngine, Session session) {
+    public static Optional<String> whyNotWatched(
+            FoundTable table, String cluster, String databaseEngine, Session session) {
         TableEngine.Family family = TableEngine.of(table.definition()).family();
         boolean spread = !cluster.isEmpty()
-                || ObjectIdentities.isManaged(databaseEngine)
+                || Replication.isManaged(databaseEngine)
                 || family == TableEngine.Family.SHARED
                 || (family == TableEngine.Family.REPLICATED
                         && session.first(
@@ -35,7 +36,7 @@ final class Replicas {
     }
 
     /** A table is replaced on all its replicas or not at all. */
-    static void requireAll(TableName name, TableEngine live, String cluster, Session session) {
+    public static void requireAll(TableName name, TableEngine live, String cluster, Session session) {
         if (live.family() != TableEngine.Family.REPLICATED) {
             return;
         }

@@ -1,4 +1,4 @@
-package dev.steward.restore;
+package dev.steward.table;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -56,7 +56,7 @@ public final class Replication {
     }
 
     /** Whether the table finds its peers only under the UUID that it had. */
-    static boolean isFoundByUuid(TableEngine engine) {
+    public static boolean isFoundByUuid(TableEngine engine) {
         return engine.family() == TableEngine.Family.REPLICATED
                 && engine.keeperArguments().stream()
                         .findFirst()
@@ -65,7 +65,7 @@ public final class Replication {
     }
 
     /** The definition without its Keeper arguments, which differ between a table and its copy. */
-    static Definition comparable(Definition definition) {
+    public static Definition comparable(Definition definition) {
         if (!definition.body().contains("Replicated") && !definition.body().contains("Shared")) {
             return definition;
         }
@@ -90,5 +90,10 @@ public final class Replication {
                                         Stream.of(Quote.string("/clickhouse/databases/" + copy)),
                                         engine.arguments().stream().skip(1))
                                 .toList());
+    }
+
+    /** Such a database sends each statement to its replicas, and chooses UUIDs and Keeper paths itself. */
+    public static boolean isManaged(String databaseEngine) {
+        return databaseEngine.equals("Replicated") || databaseEngine.equals("Shared");
     }
 }

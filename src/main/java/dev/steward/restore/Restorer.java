@@ -1,0 +1,98 @@
+package dev.steward.restore;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.extract.ScratchEngine;
+import dev.steward.extract.ScratchSpace;
+import dev.steward.failure.Failure;
+import dev.steward.job.Job;
+import dev.steward.journal.Change;
+import dev.steward.journal.Journal;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Step;
+import dev.steward.schema.InnerTables;
+import dev.steward.schema.ObjectId;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Takes a restore from the request to the plan: it compares the backup with the server, has the steps planned, and adds what earlier attempts have left to do. */
+public final class Restorer {
+    private Restorer() {}
+
+    public static Plan plan(RestoreRequest request, Journal journal, ScratchSpace space, Server server, Job job) {
+        job.begin("Planning the restore");
+        Session session = server.pinnedSession(job);
+        ScratchEngine scratch = space.engine();
+        var graph = new DependencyGraph(request.backup());
+        var definers = new DefinerCheck(request.definer(), session);
+        var guard = new LiveGuard();
+        var notes = new ArrayList<Note>();
+
+        Set<ObjectId> chosen = new ChosenObjects(request, graph, session).find().addingTo(notes);
+        Map<ObjectId, RestoreItem> matched =
+                new Matching(request, graph, definers, session).of(chosen).addingTo(notes);
+        var earlier = new EarlierRestores(journal, matched.keySet(), guard, session);
+        var rows = new RowComparison(request, journal, scratch, earlier::isFinishing, session);
+        List<RestoreItem> compared = rows.of(matched.values()).addingTo(notes);
+        earlier.requireNoneHalfway(compared);
+        RestoreWork work =
+                RestoreWork.of(compared, request, graph, definers, session).addingTo(notes);
+        notes.addAll(CopyChecks.of(work.differing(), request, graph, session));
+
+        var context = new PlanContext(
+                request.options(), request.cluster(), request.secrets(), work, earlier::snapshotFor, guard, session);
+        PlannedSteps planned = new RestorePlanner(context).plan().addingTo(notes);
+        List<Step> steps = planned.with(earlier.tidying(work.differing()));
+
+        List<Failure> left = Stream.of(
+                        work.leftOut().stream(), rows.unloadedAmong(compared).stream(), earlier.stranded().stream())
+                .flatMap(failures -> failures)
+                .toList();
+        left.forEach(failure -> notes.add(Note.warning(failure)));
+        notes.addAll(RestoreNotes.on(work.differing(), request, session));
+        if (steps.isEmpty() && left.isEmpty()) {
+            notes.add(Note.info("What was chosen already exists as it would be restored, and is left as it is."));
+        }
+        List<String> settled = earlier.settledBy(
+                id -> work.items().containsKey(id) || isExcluded(id, request) || InnerTables.isInner(id.name()));
+        Plan plan = new Plan(
+                        (steps.isEmpty() && !settled.isEmpty() ? "Finish: " : "") + titleOf(request),
+                        session.serverId(),
+                        steps,
+                        Losses.require(notes, request.options().acceptsLoss()))
+                .changing(changesIn(work, request))
+                .withSubjects(planned.subjects())
+                .guardedBy(guard)
+                .cleaningUp(scratch::close)
+                .settling(settled);
+        return Failure.together(left).map(plan::leaving).orElse(plan);
+    }
+
+    private static List<Change> changesIn(RestoreWork work, RestoreRequest request) {
+        return work.items().values().stream()
+                .filter(object -> object.differs() || request.objects().contains(object.source()))
+                .map(RestoreItem::forReview)
+                .sorted(Comparator.comparing(Change::kind))
+                .toList();
+    }
+
+    private static boolean isExcluded(ObjectId target, RestoreRequest request) {
+        return request.excluded().stream().map(request.renaming()::apply).anyMatch(target::equals);
+    }
+
+    private static String titleOf(RestoreRequest request) {
+        ObjectId first = request.objects().iterator().next();
+        ObjectId target = request.renaming().apply(first);
+        return "Restore "
+                + (request.objects().size() > 1
+                        ? Amounts.count(request.objects().size(), "object")
+                        : first + (target.equals(first) ? "" : " as " + target))
+                + " from " + request.backup().name();
+    }
+}

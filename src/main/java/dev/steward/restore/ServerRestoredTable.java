@@ -1,0 +1,173 @@
+package dev.steward.restore;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
+import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Step;
+import dev.steward.journal.Subject;
+import dev.steward.journal.facts.ReplacementFacts;
+import dev.steward.journal.facts.ServerSideFacts;
+import dev.steward.rows.Rows;
+import dev.steward.schema.AsideNames;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveDatabase;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.RowPolicies;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Secrets;
+import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** A table that the server's own RESTORE stages. It is put in place by the same planner as any other restored table. */
+public record ServerRestoredTable(ServerSideFacts.StagedTable facts) {
+    /** The cluster is empty for this server only. */
+    public static ServerRestoredTable of(
+            TableName name, boolean isCopy, LiveDatabase database, String cluster, Session session) {
+        TableName aside =
+                AsideNames.forObjectIn(name.database(), database.engine(), ObjectKind.TABLE, UUID.randomUUID());
+        return new ServerRestoredTable(new ServerSideFacts.StagedTable(
+                new SwapNames(name, aside, cluster),
+                UUID.randomUUID(),
+                new LiveSchema(session)
+                        .object(name)
+                        .map(live -> digestOf(live.definition()))
+                        .orElse(""),
+                isCopy));
+    }
+
+    public SwapNames names() {
+        return facts.names();
+    }
+
+    /** The plan of the step that has the server begin. Rows that the live table gets from then on will stay in it. */
+    public Plan starting(Step restoring, TableName source, List<Note> notes, boolean acceptLoss, Session session) {
+        TableName name = names().name();
+        var guard = new LiveGuard();
+        var steps = new ArrayList<Step>(List.of(new WorkDatabase(names().cluster())));
+        FoundTable.at(name, session)
+                .filter(FoundTable::attached)
+                .ifPresent(live -> steps.addAll(Replacement.of(
+                                new WorkTables(facts.work()),
+                                names(),
+                                live,
+                                DeactivationState.known(null),
+                                null,
+                                ReplacementFacts.LiveRows.between(live.definition(), live.definition(), false),
+                                false)
+                        .takingSnapshot(live.definition(), guard, session)));
+        steps.add(restoring);
+        List<Note> losses =
+                facts.copy() ? CopyChecks.ofPolicies(source, name, true, RowPolicies.read(session)) : List.of();
+        return new Plan(
+                        restoring.description(),
+                        session.serverId(),
+                        steps,
+                        Losses.require(
+                                Stream.concat(notes.stream(), losses.stream()).toList(), acceptLoss))
+                .guardedBy(guard)
+                .withSubjects(steps.stream()
+                        .collect(toMap(step -> step, step -> new Subject(name.toString(), Set.of()))));
+    }
+
+    /** Renames it, or swaps it with the live table. */
+    public Plan placing(RestoreOptions options, Session session) {
+        RestoreItem item = asItem(session);
+        var rows = (ServerRestoredRows) requireNonNull(item.rows());
+        var notes = new ArrayList<>(onContents(item, rows));
+        var guard = new LiveGuard();
+        var context = new PlanContext(
+                options,
+                names().cluster(),
+                Map.of(),
+                RestoreWork.ofTable(item, session),
+                (replacement, live) -> Optional.empty(),
+                guard,
+                session);
+        List<Step> uselessSnapshot = rows.hasSnapshot()
+                ? List.of()
+                : DropCopies.left(new WorkTables(facts.work()), session).stream()
+                        .toList();
+        List<Step> steps = new RestorePlanner(context).plan().addingTo(notes).with(uselessSnapshot);
+        return new Plan(
+                        "Put the restored " + names().name() + " in place",
+                        session.serverId(),
+                        steps,
+                        Losses.require(notes, options.acceptsLoss()))
+                .changing(List.of(item.forReview()))
+                .guardedBy(guard);
+    }
+
+    private RestoreItem asItem(Session session) {
+        var schema = new LiveSchema(session);
+        TableName aside = names().aside();
+        Definition restored = schema.object(aside)
+                .map(LiveObject::definition)
+                .orElseThrow(() -> new Refusal(
+                        aside + " is not there, or is closed.",
+                        Remedy.of(
+                                "It may have been put in place or purged. If it is closed, open it.",
+                                Action.OPEN_ASIDE)));
+        Definition live =
+                schema.object(names().name()).map(LiveObject::definition).orElse(null);
+        if (live != null && (live.kind() != ObjectKind.TABLE || restored.kind() != ObjectKind.TABLE)) {
+            throw new Refusal("Only a table can be swapped with a table.", "Purge " + aside + ".");
+        }
+        boolean hasSnapshot = live != null
+                && facts.replaces().equals(digestOf(live))
+                && WorkTables.exists(new WorkTables(facts.work()).snapshot(), session);
+        var rows = new ServerRestoredRows(
+                names(),
+                restored,
+                new FoundTable(aside, restored, true).rows(session),
+                live == null ? 0 : new FoundTable(names().name(), live, true).rows(session),
+                hasSnapshot ? facts.work() : UUID.randomUUID(),
+                hasSnapshot);
+        ObjectId id = ObjectId.of(names().name());
+        RestoreItem item = RestoreItem.of(id, id, restored, live, schema);
+        return item.with(item.differs() ? item.presence() : Presence.OTHER_ROWS, rows);
+    }
+
+    /** Steward could not look into the backup, so only now does it see what the server has restored. */
+    private List<Note> onContents(RestoreItem item, ServerRestoredRows rows) {
+        Definition restored = item.definition();
+        var notes = new ArrayList<Note>();
+        if (facts.copy() && List.of("Buffer", "Distributed", "Alias").contains(restored.engine())) {
+            notes.add(Losses.note("Rows that are inserted into " + item.target()
+                    + " would go to the same table as those of the original: ENGINE = "
+                    + Secrets.masked(TableEngine.of(restored).text()) + "."));
+        }
+        if (item.live() == null && Rows.areNeverInNativeBackups(restored)) {
+            notes.add(Note.warning(item.target() + " comes back empty: the server's BACKUP saves no rows of a "
+                    + restored.engine() + " table."));
+        }
+        if (rows.rows() == 0 && rows.liveRows() > 0) {
+            notes.add(
+                    Losses.note(
+                            "The server has restored no rows of " + item.target()
+                                    + ", and the live table has some. Its BACKUP never saves the rows of Join, Set, File and EmbeddedRocksDB tables, and often not those of a refreshable view's target."));
+        }
+        return notes;
+    }
+
+    private static String digestOf(Definition table) {
+        return table.uuid() + "/" + ReplaceGlobal.digestOf(table);
+    }
+}

@@ -1,0 +1,45 @@
+package dev.steward.table;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.steward.clickhouse.Session;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.List;
+
+/**
+ * The live name of a table, and the name aside under which its successor is built or the table itself is kept.
+ *
+ * @param cluster empty for this server only
+ */
+public record SwapNames(
+        String database,
+        String table,
+        String asideDatabase,
+        @JsonProperty("aside") String asideTable,
+        String cluster) {
+    public SwapNames(TableName name, TableName aside, String cluster) {
+        this(name.database(), name.table(), aside.database(), aside.table(), cluster);
+    }
+
+    public TableName name() {
+        return new TableName(database, table);
+    }
+
+    public TableName aside() {
+        return new TableName(asideDatabase, asideTable);
+    }
+
+    public SwapNames at(TableName otherAside) {
+        return new SwapNames(name(), otherAside, cluster);
+    }
+
+    public Sql onCluster() {
+        return Sql.onCluster(cluster);
+    }
+
+    public void requireGrants(Session session) {
+        for (TableName either : List.of(name(), aside())) {
+            session.requireGrant(Sql.of("SELECT, INSERT, CREATE TABLE, DROP TABLE ON ?", either));
+        }
+    }
+}
