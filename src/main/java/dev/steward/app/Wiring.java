@@ -19,7 +19,7 @@ import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.lock.LockUndo;
 import dev.steward.profile.Folders;
 import dev.steward.profile.Keychain;
-import dev.steward.restore.RestoreUndo;
+import dev.steward.restore.recovery.RestoreUndo;
 import dev.steward.sandbox.Sandbox;
 import dev.steward.serverside.ServerSide;
 import dev.steward.workbench.Profiles;

@@ -2,8 +2,8 @@ package dev.steward.cli;
 
 import dev.steward.archive.Backup;
 import dev.steward.failure.BadInput;
-import dev.steward.restore.Renaming;
-import dev.steward.restore.RestoreRequest;
+import dev.steward.restore.request.Renaming;
+import dev.steward.restore.request.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import java.util.ArrayList;

@@ -4,8 +4,8 @@ import dev.steward.clickhouse.Server;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
-import dev.steward.restore.UnfinishedEntries;
-import dev.steward.restore.UnfinishedWork;
+import dev.steward.restore.history.UnfinishedEntries;
+import dev.steward.restore.recovery.UnfinishedWork;
 import picocli.CommandLine.Command;
 
 @Command(name = "recover", description = "Finish the latest restore that was left halfway. To roll it back, use undo.")

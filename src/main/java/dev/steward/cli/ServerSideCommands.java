@@ -11,7 +11,7 @@ import dev.steward.job.Job;
 import dev.steward.journal.Plan;
 import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
-import dev.steward.restore.RestoreOptions;
+import dev.steward.restore.request.RestoreOptions;
 import dev.steward.serverside.BackupOptions;
 import dev.steward.serverside.Location;
 import dev.steward.serverside.Operation;
@@ -142,7 +142,8 @@ final class ServerSideCommands {
                     decided);
         } else if (table == null && database != null && !replace) {
             run(
-                    planner(how.cluster).restoreDatabase(database, requireNonNullElse(newName, database), from),
+                    planner(how.cluster)
+                            .restoreDatabase(database, requireNonNullElse(newName, database), from, decided.options()),
                     how,
                     decided);
         } else {

@@ -2,8 +2,8 @@ package dev.steward.cli;
 
 import dev.steward.failure.BadInput;
 import dev.steward.json.JsonWriter;
-import dev.steward.restore.DroppedTable;
-import dev.steward.restore.Undrop;
+import dev.steward.restore.undrop.DroppedTable;
+import dev.steward.restore.undrop.Undrop;
 import dev.steward.sql.TableName;
 import dev.steward.text.Times;
 import java.util.List;

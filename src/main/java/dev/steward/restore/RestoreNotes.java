@@ -10,6 +10,9 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
+import dev.steward.restore.compare.RestoreItem;
+import dev.steward.restore.request.RestoreRequest;
+import dev.steward.restore.undrop.DroppedTable;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
@@ -48,7 +51,7 @@ final class RestoreNotes {
                         .filter(backup::holdsRowsOf)
                         .isPresent();
         Predicate<RestoreItem> loaded = object -> object.rows() != null;
-        if (backup.manifest().gaps().contains(UnsavedData.UNKNOWN_MUTATIONS)
+        if (backup.coverage().gaps().contains(UnsavedData.UNKNOWN_MUTATIONS)
                 && objects.stream().anyMatch(loaded)) {
             notes.add(
                     Note.warning(

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
 import dev.steward.job.Job;
+import dev.steward.restore.compare.DependencyGraph;
+import dev.steward.restore.request.Renaming;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;

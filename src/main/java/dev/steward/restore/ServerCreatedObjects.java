@@ -8,6 +8,7 @@ import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.StepRecord;
 import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.restore.compare.DependencyGraph;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.InnerTables;

@@ -1,4 +1,4 @@
-/** Plans that bring objects back from a backup. */
+/** Brings objects and rows back. A restore runs through the sub-packages in one direction: request, compare, plan, step. */
 @NullMarked
 package dev.steward.restore;
 

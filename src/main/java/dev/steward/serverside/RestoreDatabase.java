@@ -8,7 +8,7 @@ import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.journal.facts.ServerSideFacts;
 import dev.steward.journal.facts.StepFacts;
-import dev.steward.restore.ReleaseTtl;
+import dev.steward.restore.step.load.ReleaseTtl;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;

@@ -6,7 +6,6 @@ import dev.steward.journal.StepRecord;
 import dev.steward.journal.facts.MeltanoFacts;
 import dev.steward.journal.facts.RestoreFacts;
 import dev.steward.meltano.StateTables;
-import dev.steward.meltano.edit.StateUndo;
 import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.lock.LockUndo;
 import java.util.List;

@@ -13,7 +13,7 @@ import dev.steward.engine.EngineUser;
 import dev.steward.job.Job;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
-import dev.steward.restore.UnfinishedEntries;
+import dev.steward.restore.history.UnfinishedEntries;
 import dev.steward.sql.Sql;
 import dev.steward.storage.LocalFiles;
 import dev.steward.testing.S3Server;

@@ -14,8 +14,8 @@ import dev.steward.engine.Engine;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
-import dev.steward.restore.RestoreRequest;
 import dev.steward.restore.Restorer;
+import dev.steward.restore.request.RestoreRequest;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Scratch;
@@ -89,7 +89,7 @@ class RoundTripTest {
                         Job.unwatched())
                 .requireComplete();
         Backup backup = repository.open("b");
-        Verification.of(backup, Job.unwatched()).requireSound();
+        backup.verify(Job.unwatched()).requireSound();
         Plan plan = Restorer.plan(
                 new RestoreRequest(backup, Set.copyOf(backup.objects())),
                 workbench.journal(),

@@ -13,7 +13,7 @@ import dev.steward.ingest.remedy.CurrentRows;
 import dev.steward.ingest.remedy.MergePlanner;
 import dev.steward.journal.Plan;
 import dev.steward.meltano.StateTables;
-import dev.steward.restore.AsideTable;
+import dev.steward.restore.recovery.AsideTable;
 import dev.steward.sql.TableName;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.TestServers;

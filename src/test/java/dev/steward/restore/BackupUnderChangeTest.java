@@ -11,6 +11,7 @@ import dev.steward.extract.Preview;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
+import dev.steward.restore.compare.Presence;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;

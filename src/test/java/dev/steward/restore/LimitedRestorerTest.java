@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Action;
 import dev.steward.journal.Plan;
+import dev.steward.restore.request.RestoreRequest;
 import dev.steward.testing.TestServers;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;

@@ -10,6 +10,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.engine.Engine;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
+import dev.steward.restore.request.RestoreRequest;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;

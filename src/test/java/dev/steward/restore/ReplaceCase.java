@@ -3,6 +3,8 @@ package dev.steward.restore;
 import dev.steward.failure.Action;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
+import dev.steward.restore.recovery.UnfinishedWork;
+import dev.steward.restore.request.RestoreRequest;
 import dev.steward.storage.LocalFiles;
 import dev.steward.testing.Scratch;
 import java.util.stream.Stream;

@@ -10,6 +10,8 @@ import dev.steward.clickhouse.Server;
 import dev.steward.engine.Engine;
 import dev.steward.failure.Action;
 import dev.steward.job.Job;
+import dev.steward.restore.compare.Presence;
+import dev.steward.restore.request.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;

@@ -2,6 +2,7 @@ package dev.steward.restore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.restore.step.create.CreateObject;
 import dev.steward.schema.Definition;
 import dev.steward.schema.NotADefinition;
 import dev.steward.schema.ObjectId;

@@ -17,6 +17,8 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
 import dev.steward.journal.Undo;
+import dev.steward.restore.recovery.RestoreUndo;
+import dev.steward.restore.request.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Scratch;

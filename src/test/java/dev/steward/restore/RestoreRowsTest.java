@@ -8,6 +8,8 @@ import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
+import dev.steward.restore.compare.Presence;
+import dev.steward.restore.recovery.AsideTable;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import java.util.Set;

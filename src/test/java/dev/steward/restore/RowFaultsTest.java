@@ -9,6 +9,8 @@ import dev.steward.failure.Cancelled;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
+import dev.steward.restore.recovery.AsideTable;
+import dev.steward.restore.recovery.UnfinishedWork;
 import dev.steward.rows.SavedPartition;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.TestServers;

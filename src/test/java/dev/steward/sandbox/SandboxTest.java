@@ -10,7 +10,7 @@ import dev.steward.job.Job;
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.meltano.state.States;
-import dev.steward.restore.Presence;
+import dev.steward.restore.compare.Presence;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;

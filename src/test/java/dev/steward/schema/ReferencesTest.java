@@ -2,7 +2,7 @@ package dev.steward.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.steward.restore.Renaming;
+import dev.steward.restore.request.Renaming;
 import dev.steward.sql.Quote;
 import dev.steward.sql.TableName;
 import java.util.List;

@@ -19,7 +19,7 @@ import dev.steward.failure.OutOfMemory;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
-import dev.steward.restore.DependencyGraph;
+import dev.steward.restore.compare.DependencyGraph;
 import dev.steward.restore.rehearsal.Rehearsal.Outcome;
 import dev.steward.restore.rehearsal.Rehearsal.Verdict;
 import dev.steward.rows.Expiry;

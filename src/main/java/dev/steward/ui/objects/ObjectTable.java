@@ -1,6 +1,6 @@
 package dev.steward.ui.objects;
 
-import dev.steward.restore.Presence;
+import dev.steward.restore.compare.Presence;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;

@@ -2,7 +2,7 @@ package dev.steward.ui.objects;
 
 import dev.steward.backup.BackupItem;
 import dev.steward.meltano.IdFilter;
-import dev.steward.restore.Presence;
+import dev.steward.restore.compare.Presence;
 import dev.steward.schema.ObjectId;
 import dev.steward.ui.model.Choice;
 import java.util.ArrayList;

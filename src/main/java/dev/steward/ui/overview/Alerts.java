@@ -9,10 +9,10 @@ import dev.steward.job.Work;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
-import dev.steward.restore.DroppedTable;
-import dev.steward.restore.Undrop;
-import dev.steward.restore.UnfinishedEntries;
-import dev.steward.restore.UnfinishedWork;
+import dev.steward.restore.history.UnfinishedEntries;
+import dev.steward.restore.recovery.UnfinishedWork;
+import dev.steward.restore.undrop.DroppedTable;
+import dev.steward.restore.undrop.Undrop;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.jobs.Loadable;
@@ -64,7 +64,7 @@ public final class Alerts {
         alerts.update(job -> kinds.stream()
                 .flatMap(kind -> switch (kind) {
                     case UNFINISHED_WORK ->
-                        UnfinishedWork.entries(journal, server.id()).stream()
+                        UnfinishedEntries.in(journal, server.id()).stream()
                                 .limit(MOST_SHOWN)
                                 .map(this::alertOn);
                     case DROPPED_TABLES -> alertsOnDropped(server.session(job));

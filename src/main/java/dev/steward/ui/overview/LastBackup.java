@@ -7,7 +7,7 @@ import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.SavedRows;
 import dev.steward.journal.Change;
-import dev.steward.restore.ChangesSinceBackup;
+import dev.steward.restore.compare.ChangesSinceBackup;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;

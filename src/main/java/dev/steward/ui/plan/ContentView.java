@@ -3,7 +3,7 @@ package dev.steward.ui.plan;
 import static java.util.Comparator.comparing;
 
 import dev.steward.journal.Change;
-import dev.steward.restore.Comparison;
+import dev.steward.restore.compare.Comparison;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.steward.journal.Change;
 import dev.steward.journal.Plan;
-import dev.steward.restore.Comparison;
+import dev.steward.restore.compare.Comparison;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;

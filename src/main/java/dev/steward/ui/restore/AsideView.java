@@ -1,6 +1,6 @@
 package dev.steward.ui.restore;
 
-import dev.steward.restore.AsideTable;
+import dev.steward.restore.recovery.AsideTable;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Choices;

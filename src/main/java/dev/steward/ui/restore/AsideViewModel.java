@@ -2,8 +2,8 @@ package dev.steward.ui.restore;
 
 import dev.steward.journal.Journal;
 import dev.steward.journal.Plan;
-import dev.steward.restore.AsidePlans;
-import dev.steward.restore.AsideTable;
+import dev.steward.restore.recovery.AsidePlans;
+import dev.steward.restore.recovery.AsideTable;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;

@@ -3,7 +3,7 @@ package dev.steward.ui.restore;
 import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
 import dev.steward.journal.Plan;
-import dev.steward.restore.Comparison;
+import dev.steward.restore.compare.Comparison;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;

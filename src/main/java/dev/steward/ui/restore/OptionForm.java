@@ -3,10 +3,10 @@ package dev.steward.ui.restore;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.failure.Action;
-import dev.steward.restore.Permission;
-import dev.steward.restore.RestoreOptions;
-import dev.steward.restore.RestoreOptions.IfExists;
-import dev.steward.restore.RestoreOptions.IfNoRows;
+import dev.steward.restore.request.Permission;
+import dev.steward.restore.request.RestoreOptions;
+import dev.steward.restore.request.RestoreOptions.IfExists;
+import dev.steward.restore.request.RestoreOptions.IfNoRows;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.restore.RowChoice.Mode;
 import java.util.EnumMap;

@@ -3,7 +3,7 @@ package dev.steward.ui.restore;
 import dev.steward.archive.Backup;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
-import dev.steward.restore.Presence;
+import dev.steward.restore.compare.Presence;
 import dev.steward.schema.ObjectId;
 import dev.steward.ui.connect.Connector;
 import dev.steward.ui.jobs.JobItem;

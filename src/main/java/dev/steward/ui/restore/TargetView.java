@@ -1,9 +1,9 @@
 package dev.steward.ui.restore;
 
-import dev.steward.restore.Permission;
-import dev.steward.restore.RestoreOptions.IfExpired;
-import dev.steward.restore.RestoreOptions.IfNoRows;
-import dev.steward.restore.RestoreOptions.IfPending;
+import dev.steward.restore.request.Permission;
+import dev.steward.restore.request.RestoreOptions.IfExpired;
+import dev.steward.restore.request.RestoreOptions.IfNoRows;
+import dev.steward.restore.request.RestoreOptions.IfPending;
 import dev.steward.rows.SavedPartition;
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Field;

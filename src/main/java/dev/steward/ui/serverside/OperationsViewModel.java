@@ -4,7 +4,7 @@ import dev.steward.clickhouse.Server;
 import dev.steward.failure.Action;
 import dev.steward.journal.Journal;
 import dev.steward.journal.Plan;
-import dev.steward.restore.RestoreOptions;
+import dev.steward.restore.request.RestoreOptions;
 import dev.steward.serverside.Operation;
 import dev.steward.serverside.OperationOutcomes;
 import dev.steward.serverside.ServerSide;

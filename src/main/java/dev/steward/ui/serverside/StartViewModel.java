@@ -8,6 +8,7 @@ import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
 import dev.steward.profile.Secret;
+import dev.steward.restore.request.RestoreOptions;
 import dev.steward.serverside.BackupOptions;
 import dev.steward.serverside.Location;
 import dev.steward.serverside.ServerSide;
@@ -140,7 +141,8 @@ public final class StartViewModel extends DialogModel {
             return planner.restoreDatabase(
                             what.databases().get(0),
                             name.isEmpty() ? what.databases().get(0) : name,
-                            location.apply(Field.PLACE))
+                            location.apply(Field.PLACE),
+                            RestoreOptions.DEFAULT)
                     .plan();
         }
         TableName source = what.tables().get(0);

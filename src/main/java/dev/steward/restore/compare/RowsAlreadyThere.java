@@ -1,0 +1,94 @@
+package dev.steward.restore.compare;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.archive.TableEntry;
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Note;
+import dev.steward.journal.Noted;
+import dev.steward.journal.facts.LoadMode;
+import dev.steward.restore.history.RecordedLoad;
+import dev.steward.restore.request.Losses;
+import dev.steward.restore.request.RestoreRequest;
+import dev.steward.rows.Partition;
+import dev.steward.rows.Rows;
+import dev.steward.rows.SavedPartition;
+import dev.steward.schema.Definition;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.TableName;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Whether a live table of the backup's definition already has the rows that a restore would bring. */
+record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, Session session) {
+    /** The notes say what an append would duplicate. */
+    Noted<Boolean> in(RestoreItem object, RowLoad load) {
+        Definition live = requireNonNull(object.live());
+        TableName name = object.target().table();
+        Optional<RecordedLoad> arrived = earlier.into(object.liveObject(), load);
+        String signature = arrived.map(RecordedLoad::signatureAfterwards).orElse("");
+        boolean unfinished = arrived.filter(earlier::isUnfinished).isPresent();
+        // A signature can miss a change. So a request to replace gets proof, unless it goes on with an unfinished run.
+        if (!signature.isEmpty()
+                && (unfinished || !request.options().replaces())
+                && signature.equals(Rows.signatureOf(name, live, session))) {
+            return Noted.of(true);
+        }
+        // The earlier run was cut off after it had put the rows in place. Rows that writers have added since are to
+        // stay.
+        if (unfinished
+                && (signature.isEmpty()
+                        || Rows.mutationIn(signature) == Rows.mutationIn(Rows.signatureOf(name, live, session)))) {
+            return Noted.of(load.liveRows()
+                    >= (Rows.areKeptAsInserted(load.storage())
+                            ? SavedPartition.rowsIn(
+                                    earlier.finishedBy(arrived.orElseThrow()).values())
+                            : 1));
+        }
+        if (load.mode() == LoadMode.APPEND) {
+            return overlaps(name, live, load)
+                    ? Noted.of(false, onOverlap(name, live, arrived.isPresent()))
+                    : Noted.of(false);
+        }
+        UUID origin = request.backup()
+                .table(object.source().table())
+                .map(TableEntry::uuid)
+                .orElse(null);
+        return Noted.of(load.applied().isEmpty()
+                && SameRows.areIn(
+                        Rows.holderOf(name, live),
+                        load.countedAs(arrived.map(earlier::finishedBy).orElse(Map.of())),
+                        origin != null && origin.equals(live.uuid())
+                                ? request.backup().info().endedAt()
+                                : null,
+                        session));
+    }
+
+    private boolean overlaps(TableName name, Definition live, RowLoad load) {
+        return Partition.allOf(Rows.holderOf(name, live), session)
+                .filter(all -> TableEngine.of(live).isMergeTree())
+                .map(all -> all.stream()
+                        .map(Partition::id)
+                        .anyMatch(id -> load.partitions().contains(id)
+                                || load.partitions().contains("")))
+                .orElseGet(() -> load.liveRows() > 0);
+    }
+
+    private Note onOverlap(TableName name, Definition live, boolean restoredBefore) {
+        if (restoredBefore) {
+            return Losses.note(
+                    "These rows have been restored into " + name + " before. Appending them again may duplicate them.");
+        }
+        if (Rows.areMerged(live)) {
+            return Losses.note(Losses.ofAppendingByKey(name));
+        }
+        return request.options().acceptsLoss()
+                ? Note.risk(
+                        name
+                                + " already has rows in these partitions. A row that is both there and in the backup will be there twice.")
+                : Note.info(
+                        name
+                                + " already has rows in these partitions. Steward first loads the backup's rows and compares them, and appends nothing if any row would be a duplicate.");
+    }
+}

@@ -1,0 +1,128 @@
+package dev.steward.restore.history;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Journal;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.LoadMode;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.journal.facts.StepFacts;
+import dev.steward.rows.Rows;
+import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * A table that a recorded restore has staged for the rows of a backup.
+ *
+ * @param done whether the step that fills it has ended well
+ */
+public record RecordedLoad(JournalEntry entry, PreparationFacts.LoadRows facts, boolean done, UUID uuid) {
+    /** Those whose UUIDs are known. */
+    public static List<RecordedLoad> allOf(JournalEntry entry) {
+        Map<TableName, UUID> created = createdBy(entry);
+        var loads = new ArrayList<RecordedLoad>();
+        for (StepRecord step : entry.steps()) {
+            if (step.facts() instanceof PreparationFacts.LoadRows load) {
+                Optional.ofNullable(load.incoming().uuid())
+                        .or(() -> Optional.ofNullable(created.get(load.names().aside())))
+                        .ifPresent(uuid -> loads.add(new RecordedLoad(entry, load, step.isDone(), uuid)));
+            }
+        }
+        return loads;
+    }
+
+    /** The UUIDs of the tables that an entry has staged, with rows from a backup or without. */
+    public static Map<TableName, UUID> createdBy(JournalEntry entry) {
+        var staged = new HashMap<TableName, UUID>();
+        for (StepRecord step : entry.steps()) {
+            if (step.facts() instanceof ObjectFacts.CreateObject created
+                    && created.staging()
+                    && created.uuid() != null) {
+                staged.put(created.name(), created.uuid());
+            } else if (step.facts() instanceof PreparationFacts.SubtractRows built && built.uuid() != null) {
+                staged.put(new TableName(built.database(), built.table()), built.uuid());
+            }
+        }
+        return staged;
+    }
+
+    public SwapNames site() {
+        return facts.names();
+    }
+
+    public String identity() {
+        return facts.source();
+    }
+
+    public boolean isFor(LoadMode mode) {
+        return facts.mode() == mode;
+    }
+
+    public LoadLedger ledger(Journal journal) {
+        return new LoadLedger(journal.ledger(facts.ledger()), site().aside());
+    }
+
+    public boolean isReady(Journal journal) {
+        return done || ledger(journal).isReady();
+    }
+
+    /** The signature of the live table when these rows had arrived. Empty if the run was cut off before it could record that. */
+    public String signatureAfterwards() {
+        StepFacts published = publishStep().map(StepRecord::facts).orElse(null);
+        if (published instanceof RowFacts.Replacing replacing) {
+            return entry.factsOf(PreparationFacts.CarryLateRows.class)
+                    .filter(carried ->
+                            carried.work().equals(replacing.replacement().work()))
+                    .map(PreparationFacts.CarryLateRows::signature)
+                    .findFirst()
+                    .orElse(replacing instanceof RowFacts.Swap swap ? swap.signature() : "");
+        }
+        return published instanceof RowFacts.Publish renamed
+                ? renamed.signature()
+                : published instanceof RowFacts.MoveRows moved ? moved.signature() : "";
+    }
+
+    /** Whether its rows have gone into this live table, which for a view is its inner table. */
+    public boolean hasReached(FoundTable live, Session session) {
+        UUID liveUuid = live.definition().uuid();
+        return publishStep()
+                .filter(step -> {
+                    if (step.facts() instanceof RowFacts.MoveRows moved) {
+                        return Objects.equals(moved.uuid(), liveUuid)
+                                && step.hasBegun()
+                                && lying(session).isEmpty();
+                    }
+                    if (step.facts() instanceof RowFacts.ReplacePartitions moved) {
+                        return step.isDone()
+                                && moved.replacement()
+                                        .outgoing()
+                                        .is(FoundTable.at(Rows.holderOf(live.name(), live.definition()), session));
+                    }
+                    return uuid.equals(liveUuid);
+                })
+                .isPresent();
+    }
+
+    /** The table, while it still has the name under which it was staged. */
+    public Optional<FoundTable> lying(Session session) {
+        return FoundTable.at(site().aside(), session)
+                .filter(found -> uuid.equals(found.definition().uuid()));
+    }
+
+    /** The step that puts the table, or its rows, in place. */
+    private Optional<StepRecord> publishStep() {
+        return entry.steps().stream()
+                .filter(step -> step.facts() instanceof RowFacts && step.facts().usesAside(site().aside()))
+                .findFirst();
+    }
+}

@@ -1,0 +1,5 @@
+/** What the journal says of earlier restores. */
+@NullMarked
+package dev.steward.restore.history;
+
+import org.jspecify.annotations.NullMarked;

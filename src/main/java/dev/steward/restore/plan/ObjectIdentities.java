@@ -1,0 +1,83 @@
+package dev.steward.restore.plan;
+
+import dev.steward.restore.compare.RestoreItem;
+import dev.steward.restore.step.WorkTables;
+import dev.steward.restore.step.create.CreateObject;
+import dev.steward.restore.step.create.CreationBatch;
+import dev.steward.schema.AsideNames;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.TableName;
+import dev.steward.table.Replication;
+import dev.steward.table.SwapNames;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Decides under which name, UUID and Keeper path the objects of a restore are created. */
+record ObjectIdentities(PlanContext context) {
+
+    /** Under its own name. */
+    CreateObject inPlace(RestoreItem object, @Nullable CreationBatch together) {
+        return creation(object, object.definition(), object.target(), object.newUuid(), together);
+    }
+
+    /** The shape is the object's own definition, or that of its inner table. */
+    CreateObject staged(RestoreItem object, Definition shape, boolean takesItsName, @Nullable CreationBatch together) {
+        UUID uuid = UUID.randomUUID();
+        TableName name = AsideNames.forObjectIn(
+                object.target().database(),
+                takesItsName ? context.databaseEngineOf(object) : "Atomic",
+                shape.kind(),
+                uuid);
+        return creation(object, shape, ObjectId.of(name), uuid, together);
+    }
+
+    StagingTable builtBy(CreateObject staged, RestoreItem object) {
+        return new StagingTable(
+                new SwapNames(object.target().table(), staged.id().table(), staged.cluster()),
+                staged.uuid(),
+                new WorkTables(UUID.randomUUID()));
+    }
+
+    private CreateObject creation(
+            RestoreItem object, Definition shape, ObjectId name, UUID fresh, @Nullable CreationBatch together) {
+        boolean table = name.isTable();
+        String database =
+                !table ? "" : name.database().equals(AsideNames.DATABASE) ? "Atomic" : context.databaseEngineOf(object);
+        boolean original = !object.isCopy()
+                && object.live() == null
+                && object.owner() == null
+                && shape.kind() == object.definition().kind();
+        Definition definition = context.withSecrets(object, shape);
+        boolean replicated =
+                definition.body().contains("Replicated") || definition.body().contains("Shared");
+        if (replicated) {
+            definition = Replication.fit(definition, null, original ? null : fresh, Replication.isManaged(database));
+        }
+        boolean takesUuid = table
+                ? database.equals("Atomic")
+                : !name.isGlobal() && TableEngine.of(definition).name().equals("Atomic");
+        UUID uuid = !takesUuid
+                ? null
+                : replicated && original ? rejoiningUuid(definition).orElse(fresh) : fresh;
+        return CreateObject.of(
+                name,
+                definition,
+                uuid,
+                table ? context.clusterFor(object) : context.cluster(),
+                !name.equals(object.target()),
+                together,
+                context.session());
+    }
+
+    /** A lost replica whose Keeper path is made of its UUID finds its peers only under the old one. */
+    private Optional<UUID> rejoiningUuid(Definition definition) {
+        return Optional.ofNullable(definition.uuid())
+                .filter(uuid -> context.cluster().isEmpty()
+                        && Replication.isFoundByUuid(TableEngine.of(definition))
+                        && !new LiveSchema(context.session()).isTaken(uuid));
+    }
+}

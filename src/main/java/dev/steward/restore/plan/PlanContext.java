@@ -1,0 +1,61 @@
+package dev.steward.restore.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.profile.Secret;
+import dev.steward.restore.compare.RestoreItem;
+import dev.steward.restore.compare.RestoreWork;
+import dev.steward.restore.request.HiddenSecrets;
+import dev.steward.restore.request.RestoreOptions;
+import dev.steward.restore.step.LiveGuard;
+import dev.steward.restore.step.replace.Replacement;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.TableName;
+import dev.steward.table.Dependents;
+import dev.steward.table.Replication;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+
+/**
+ * What the planners of one restore share.
+ *
+ * @param cluster empty for this server only
+ * @param secrets for each object in the backup, what stands in the place of each [HIDDEN]
+ * @param earlierSnapshot finds the snapshot that an earlier attempt at a replacement has taken of a live table
+ */
+public record PlanContext(
+        RestoreOptions options,
+        String cluster,
+        Map<ObjectId, List<Secret>> secrets,
+        RestoreWork work,
+        BiFunction<Replacement, Definition, Optional<TableName>> earlierSnapshot,
+        LiveGuard guard,
+        Session session) {
+    Dependents dependents() {
+        return work.dependents();
+    }
+
+    String databaseEngineOf(RestoreItem object) {
+        RestoreItem database = requireNonNull(
+                work.items().get(ObjectId.ofDatabase(object.target().database())));
+        String engine = TableEngine.of(requireNonNullElse(database.live(), database.definition()))
+                .name();
+        return engine.isEmpty() ? "Atomic" : engine;
+    }
+
+    /** A Replicated database sends each statement to its replicas itself. */
+    String clusterFor(RestoreItem object) {
+        return Replication.isManaged(databaseEngineOf(object)) ? "" : cluster;
+    }
+
+    /** With the credentials that the backup lacks. */
+    Definition withSecrets(RestoreItem object, Definition definition) {
+        return HiddenSecrets.fill(object.source(), definition, secrets.getOrDefault(object.source(), List.of()));
+    }
+}

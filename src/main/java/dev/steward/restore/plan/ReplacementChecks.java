@@ -1,0 +1,135 @@
+package dev.steward.restore.plan;
+
+import dev.steward.failure.Action;
+import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
+import dev.steward.journal.Note;
+import dev.steward.journal.Noted;
+import dev.steward.journal.facts.LoadMode;
+import dev.steward.restore.compare.IncomingRows;
+import dev.steward.restore.compare.RestoreItem;
+import dev.steward.restore.compare.RowLoad;
+import dev.steward.restore.request.Losses;
+import dev.steward.restore.request.RestoreOptions;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ParsedDefinition;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.Replicas;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What must hold before a restore changes a live object. What only the user can accept is returned as {@link Losses}; the rest is refused. */
+record ReplacementChecks(PlanContext context) {
+    /** Parts are moved, which fires no view. Any other engine takes rows only by an insert. */
+    List<Note> ofInserting(RestoreItem object, Definition storage) {
+        return !TableEngine.of(storage).isMergeTree() && context.dependents().anyFiresOn(object.target())
+                ? List.of(Losses.note("The rows can only be inserted into " + object.target()
+                        + ", so its materialized views would process them again."))
+                : List.of();
+    }
+
+    void requireReplaceable(RestoreItem object, IncomingRows rows) {
+        if (rows.liveRows() > 0
+                && rows.mode() == LoadMode.WHOLE
+                && context.options().keepsLiveRows()) {
+            throw new Refusal(
+                    "The backup has rows of " + object.target()
+                            + ", and they would take the place of the live rows that you want to keep.",
+                    Remedy.of(
+                            "Restore only the definition, or append the backup's rows.",
+                            Action.SCHEMA_ONLY,
+                            Action.APPEND));
+        }
+        if (rows instanceof RowLoad && isSharded(rows.storage())) {
+            throw new Refusal(
+                    "The backup's rows of " + object.target()
+                            + " would reach only this server, and the table would be replaced on all of "
+                            + context.cluster() + ".",
+                    "Restore each shard from its own backup, naming a cluster of that shard's replicas.");
+        }
+    }
+
+    /** For a live object that has rows and gets none from the backup. False if the user wants it empty. */
+    Noted<Boolean> keepsRows(RestoreItem object, FoundTable holder) {
+        TableName name = object.target().table();
+        if (context.options().ifNoRows() == RestoreOptions.IfNoRows.EMPTY) {
+            return Noted.of(false);
+        }
+        if (!context.options().keepsLiveRows()) {
+            throw new Refusal(
+                    "The live " + name + " has rows, and the restore brings none.",
+                    Remedy.of(
+                            "Keep the live rows in the restored table, or restore it empty.",
+                            Action.KEEP_ROWS,
+                            Action.EMPTY));
+        }
+        Definition live = object.liveObject().definition();
+        Definition wanted = object.definition();
+        List<String> shared = Rows.sharedColumns(live, wanted);
+        if (shared.isEmpty()
+                || !Rows.canBeSelected(live)
+                || !Rows.canBeSelected(wanted)
+                || live.engine().equals("TimeSeries")
+                || isSharded(wanted)) {
+            throw new Refusal(
+                    "The live rows of " + name
+                            + " cannot be kept. Either no column can be copied into the restored table, or the rows are spread over a cluster.",
+                    Remedy.of("Restore it empty, and copy the rows from the table that is set aside.", Action.EMPTY));
+        }
+        var notes = new ArrayList<Note>();
+        List<String> gone = Rows.storedColumns(live).stream()
+                .filter(column -> !shared.contains(column))
+                .toList();
+        if (!gone.isEmpty()) {
+            notes.add(Note.warning("The restored " + name
+                    + " lacks these columns, so their values stay only in the table that is set aside: "
+                    + String.join(", ", gone) + "."));
+        }
+        notes.addAll(ReplacementLosses.ofKeepingRows(name, holder.name(), live, wanted, shared, context.session()));
+        return new Noted<>(true, notes);
+    }
+
+    /** Of the views and dictionaries that use the object, and that the restore leaves as they are. */
+    List<Note> ofDependents(RestoreItem object) {
+        return context.dependents().untouched(object.target()).stream()
+                .flatMap(reader -> ReplacementLosses.ofDependent(
+                        reader,
+                        object.target().table(),
+                        ParsedDefinition.of(object.liveObject().definition()),
+                        ParsedDefinition.of(object.definition()))
+                        .stream())
+                .toList();
+    }
+
+    void requireAllReplicas(RestoreItem object) {
+        if (!context.databaseEngineOf(object).equals("Replicated")) {
+            Replicas.requireAll(
+                    object.target().table(),
+                    TableEngine.of(object.liveObject().definition()),
+                    context.cluster(),
+                    context.session());
+        }
+    }
+
+    /** Steward finds the rows that are inserted during its work on one server only. */
+    List<Note> ofOtherServers(RestoreItem object, FoundTable holder) {
+        return Losses.notes(
+                Replicas.whyNotWatched(holder, context.cluster(), context.databaseEngineOf(object), context.session()));
+    }
+
+    private boolean isSharded(Definition table) {
+        return !context.cluster().isEmpty()
+                && (TableEngine.of(table).family() == TableEngine.Family.PLAIN
+                        || context.session()
+                                .first(
+                                        Sql.of(
+                                                "SELECT 1 FROM system.clusters WHERE cluster = ? AND shard_num > 1",
+                                                context.cluster()),
+                                        row -> true)
+                                .isPresent());
+    }
+}

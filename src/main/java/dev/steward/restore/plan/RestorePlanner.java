@@ -1,0 +1,221 @@
+package dev.steward.restore.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.failure.Failure;
+import dev.steward.journal.Note;
+import dev.steward.journal.Noted;
+import dev.steward.journal.Step;
+import dev.steward.journal.Subject;
+import dev.steward.restore.compare.IncomingRows;
+import dev.steward.restore.compare.RestoreItem;
+import dev.steward.restore.compare.RowLoad;
+import dev.steward.restore.compare.ServerRestoredRows;
+import dev.steward.restore.history.RecordedLoad;
+import dev.steward.restore.request.Losses;
+import dev.steward.restore.step.WorkTables;
+import dev.steward.restore.step.create.CreateObject;
+import dev.steward.restore.step.create.CreationBatch;
+import dev.steward.restore.step.create.PublishTable;
+import dev.steward.restore.step.create.ReplaceGlobal;
+import dev.steward.restore.step.load.LoadBatch;
+import dev.steward.restore.step.load.LoadChecks;
+import dev.steward.restore.step.load.LoadRows;
+import dev.steward.restore.step.load.ReleaseTtl;
+import dev.steward.schema.AsideNames;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.References;
+import dev.steward.table.Replication;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** Turns the work of a restore into steps. Wherever it can, it has all rows staged and checked before anything live is changed. */
+public final class RestorePlanner {
+    private final PlanContext context;
+    private final ObjectIdentities identities;
+    private final LoadBatch loads = new LoadBatch();
+
+    /** A staged table, and the steps that fill it. */
+    private record Staged(StagingTable table, ObjectSteps steps) {}
+
+    public RestorePlanner(PlanContext context) {
+        this.context = context;
+        identities = new ObjectIdentities(context);
+    }
+
+    /** The notes must pass {@link Losses#require}. */
+    public Noted<PlannedSteps> plan() {
+        requireCluster();
+        var subjects = new IdentityHashMap<Step, Subject>();
+        var all = new ArrayList<ObjectSteps>();
+        var stagedFirst = new ArrayList<ObjectSteps>();
+        var firstBatch = new CreationBatch();
+        var byLevel = new ArrayList<Step>();
+        for (List<RestoreItem> objects : context.work().levels()) {
+            var batch = new CreationBatch();
+            var level = new ArrayList<ObjectSteps>();
+            var stagedNow = new ArrayList<ObjectSteps>();
+            for (RestoreItem object : objects) {
+                boolean first = canBeStagedFirst(object);
+                ObjectSteps own = stepsFor(object, first ? firstBatch : batch, batch);
+                Subject subject = subjectOf(object);
+                own.all().forEach(step -> subjects.put(step, subject));
+                (first ? stagedFirst : stagedNow).add(own);
+                level.add(own.noted(onKeptUuid(object, own)));
+            }
+            byLevel.addAll(inPhases(stagedNow, List.of(ObjectSteps::staging, ObjectSteps::loads)));
+            byLevel.addAll(inPhases(level, List.of(ObjectSteps::creations, ObjectSteps::publishing)));
+            all.addAll(level);
+        }
+        byLevel.addAll(0, inPhases(stagedFirst, List.of(ObjectSteps::staging, ObjectSteps::loads)));
+        return new Noted<>(
+                new PlannedSteps(inPhases(all, List.of(ObjectSteps::snapshots)), byLevel, subjects, context.cluster()),
+                all.stream().flatMap(own -> own.notes().stream()).toList());
+    }
+
+    private ObjectSteps stepsFor(RestoreItem object, CreationBatch stagingBatch, CreationBatch batch) {
+        IncomingRows rows = object.rows();
+        if (rows != null) {
+            Staged staged = rows instanceof RowLoad load
+                    ? loading(object, load, stagingBatch)
+                    : restoredByServer(object, (ServerRestoredRows) rows);
+            return staged.steps.and(publishing(object, rows, staged.table));
+        }
+        if (object.live() == null) {
+            return ObjectSteps.creating(identities.inPlace(object, batch));
+        }
+        if (object.target().isGlobal()) {
+            return ObjectSteps.NONE.then(ReplaceGlobal.of(
+                    object.target(),
+                    object.live(),
+                    context.withSecrets(object, object.definition()),
+                    context.cluster()));
+        }
+        return ViewReplacer.isFor(object)
+                ? new ViewReplacer(context).withoutRows(object)
+                : new TableReplacer(context).withoutRows(object);
+    }
+
+    private Staged loading(RestoreItem object, RowLoad load, CreationBatch batch) {
+        RecordedLoad resumed = load.resumed();
+        var creating = new ArrayList<Step>();
+        var notes = new ArrayList<Note>();
+        StagingTable table;
+        if (resumed != null) {
+            notes.add(Note.info("This goes on with the rows of " + object.target() + " that entry "
+                    + resumed.entry().id() + " had loaded. A partition that it left unfinished is loaded again."));
+            table = new StagingTable(resumed.site(), resumed.uuid(), new WorkTables(UUID.randomUUID()));
+        } else {
+            CreateObject creation = identities.staged(object, load.storage(), takesItsName(object), batch);
+            creating.add(creation);
+            table = identities.builtBy(creation, object);
+        }
+        if (!table.site().asideDatabase().equals(AsideNames.DATABASE)) {
+            notes.addAll(Losses.notes(RowPolicyExposure.of(table.site(), load.storage(), context.session())));
+        }
+        var checks = new LoadChecks(context.options(), load, object.target().table(), table.work());
+        return new Staged(
+                table,
+                ObjectSteps.loading(creating, new LoadRows(table.site(), table.uuid(), checks, loads))
+                        .noted(notes));
+    }
+
+    /** The rows are there already. What is left is to decide about their TTL, which has been held. */
+    private Staged restoredByServer(RestoreItem object, ServerRestoredRows rows) {
+        var table = new StagingTable(rows.names(), rows.storage().uuid(), new WorkTables(rows.work()));
+        Noted<List<Step>> releasing = ReleaseTtl.of(
+                rows.names().aside(),
+                rows.storage(),
+                object.target().table(),
+                context.cluster(),
+                context.options(),
+                context.session());
+        return new Staged(table, ObjectSteps.noting(releasing.notes()).then(releasing.value()));
+    }
+
+    private ObjectSteps publishing(RestoreItem object, IncomingRows rows, StagingTable staged) {
+        if (object.isAppended()) {
+            return new AppendPlanner(context).append(object, (RowLoad) rows, staged);
+        }
+        if (object.live() != null) {
+            return object.isFilledInPlace() || !ViewReplacer.isFor(object)
+                    ? new TableReplacer(context).withRows(object, rows, staged)
+                    : new ViewReplacer(context).withRows(object, rows, staged);
+        }
+        if (takesItsName(object)) {
+            return ObjectSteps.NONE.then(new PublishTable(staged.site(), staged.uuid()));
+        }
+        if (object.owner() != null) {
+            return ObjectSteps.NONE.then(staged.movingInto(object.definition().withUuid(null), rows));
+        }
+        CreateObject creation = identities.inPlace(object, null);
+        return ObjectSteps.noting(
+                        object.definition().kind() == ObjectKind.TABLE
+                                ? new ReplacementChecks(context).ofInserting(object, rows.storage())
+                                : List.of())
+                .then(creation, staged.movingInto(creation.definition().withUuid(creation.uuid()), rows));
+    }
+
+    /** Otherwise the staged table only gives up its rows. A Memory database can rename nothing. */
+    private boolean takesItsName(RestoreItem object) {
+        return object.definition().kind() == ObjectKind.TABLE
+                && object.owner() == null
+                && (object.live() == null
+                        ? !context.databaseEngineOf(object).equals("Memory")
+                        : !object.isFilledInPlace() && !ViewReplacer.isFor(object));
+    }
+
+    /** A column's default may need a dictionary or a function that the plan has yet to create. */
+    private boolean canBeStagedFirst(RestoreItem object) {
+        Set<ObjectId> open = context.work().needs().keySet();
+        IncomingRows rows = object.rows();
+        return rows != null
+                && (!takesItsName(object)
+                        || !Replication.isManaged(context.databaseEngineOf(object))
+                        || !open.contains(ObjectId.ofDatabase(object.target().database())))
+                && Collections.disjoint(open, new References(object.target(), rows.storage(), open::contains).needed());
+    }
+
+    private Subject subjectOf(RestoreItem object) {
+        return new Subject(
+                object.target().toString(),
+                requireNonNull(context.work().needs().get(object.target())).stream()
+                        .map(ObjectId::toString)
+                        .collect(toSet()));
+    }
+
+    private void requireCluster() {
+        if (!context.cluster().isEmpty()
+                && !new LiveSchema(context.session()).clusters().contains(context.cluster())) {
+            throw new Failure(
+                    "This server is in no cluster named " + context.cluster() + ".",
+                    "The table system.clusters lists its clusters.");
+        }
+    }
+
+    private static List<Note> onKeptUuid(RestoreItem object, ObjectSteps steps) {
+        UUID saved = object.definition().uuid();
+        return saved != null
+                        && steps.all()
+                                .anyMatch(
+                                        step -> step instanceof CreateObject creation && saved.equals(creation.uuid()))
+                ? List.of(Note.info(object.target() + " keeps its UUID, because its Keeper path is made of it."))
+                : List.of();
+    }
+
+    /** The first phase of all objects, then the second, and so on. */
+    private static List<Step> inPhases(List<ObjectSteps> objects, List<Function<ObjectSteps, List<Step>>> phases) {
+        return phases.stream()
+                .flatMap(phase -> objects.stream().map(phase))
+                .flatMap(List::stream)
+                .toList();
+    }
+}

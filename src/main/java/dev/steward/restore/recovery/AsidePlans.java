@@ -1,0 +1,157 @@
+package dev.steward.restore.recovery;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
+import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
+import dev.steward.job.Job;
+import dev.steward.journal.Journal;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Note;
+import dev.steward.journal.Noted;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Step;
+import dev.steward.restore.history.UnfinishedEntries;
+import dev.steward.restore.plan.RowPolicyExposure;
+import dev.steward.restore.request.Losses;
+import dev.steward.restore.step.LiveGuard;
+import dev.steward.restore.step.WorkTables;
+import dev.steward.restore.step.aside.DetachAside;
+import dev.steward.restore.step.aside.DropAside;
+import dev.steward.restore.step.aside.OpenAside;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.References;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.PausedView;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Plans what a user does with the tables that are set aside. */
+public final class AsidePlans {
+    private final Journal.Contents journal;
+    private final Session session;
+    private final boolean acceptLoss;
+
+    public AsidePlans(Journal.Contents journal, boolean acceptLoss, Server server, Job job) {
+        this.journal = journal;
+        session = server.pinnedSession(job);
+        this.acceptLoss = acceptLoss;
+    }
+
+    public Plan purge(List<AsideTable> tables) {
+        var notes = new ArrayList<Note>();
+        List<Step> steps =
+                tables.stream().map(table -> dropping(table).addingTo(notes)).toList();
+        List<AsideTable> own = tables.stream()
+                .filter(table -> table.content() == AsideTable.Content.REPLACED)
+                .toList();
+        String rows = own.stream().anyMatch(table -> table.rows() == AsideTable.UNKNOWN)
+                ? "their rows"
+                : Amounts.count(own.stream().mapToLong(AsideTable::rows).sum(), "row");
+        notes.add(
+                tables.isEmpty()
+                        ? Note.info("Nothing is set aside.")
+                        : Note.risk(
+                                own.isEmpty()
+                                        ? "The appended rows stay in the live table, and the append can no longer be undone."
+                                        : "This destroys " + rows
+                                                + " for good, and what set them aside can no longer be undone."));
+        return plan("Purge", tables, notes, steps);
+    }
+
+    public Plan open(AsideTable table) {
+        FoundTable found = table.located(session);
+        List<FoundTable> holders = found.holders(session);
+        if (holders.isEmpty()) {
+            throw new Refusal(
+                    table.formerName() + " has no rows of its own, so there is nothing to open.",
+                    "To see its definition, run: SHOW CREATE TABLE " + table.name());
+        }
+        var notes = new ArrayList<>(Losses.notes(RowPolicyExposure.ofOpening(table.site(), session)));
+        notes.add(Note.info("Read its rows from "
+                        + Amounts.some(holders.stream().map(FoundTable::name).toList())
+                        + ".")
+                .with(Remedy.of("Close it when you are done.", Action.CLOSE_ASIDE)));
+        List<FoundTable> closed =
+                holders.stream().filter(holder -> !holder.attached()).toList();
+        return plan(
+                "Open",
+                List.of(table),
+                notes,
+                closed.isEmpty()
+                        ? List.of()
+                        : List.of(new OpenAside(table.site(), closed, DeactivationState.of(found.definition()))));
+    }
+
+    public Plan close(AsideTable table) {
+        FoundTable found = table.located(session);
+        requireFinished(table);
+        if (!found.canBeDetached()) {
+            throw new Refusal(
+                    table.name() + " keeps its rows in memory, and would lose them if it were detached.",
+                    "Purge it when you no longer need it.");
+        }
+        Note note = Note.info(
+                table.open()
+                        ? "No query can read it afterwards. It can be opened again."
+                        : table.name() + " is closed already.");
+        WorkTables work = workOf(table).stream().findFirst().orElse(null);
+        return plan(
+                "Close",
+                List.of(table),
+                List.of(note),
+                table.open()
+                        ? List.of(new DetachAside(table.site(), DeactivationState.of(found.definition()), work))
+                        : List.of());
+    }
+
+    private Noted<Step> dropping(AsideTable table) {
+        FoundTable found = table.located(session);
+        requireFinished(table);
+        Step drop = new DropAside(found, table.cluster(), table.formerName(), workOf(table));
+        return !found.attached() && PausedView.isNeeded(found.definition()) && isFed(found)
+                ? Noted.of(
+                        drop,
+                        Losses.note("The materialized view " + table.name()
+                                + " must be attached to be dropped, and would process any insert of that moment."))
+                : Noted.of(drop);
+    }
+
+    private boolean isFed(FoundTable view) {
+        Set<ObjectId> needs = new References(ObjectId.of(view.name()), view.definition(), id -> false).needed();
+        return new LiveSchema(session).definitions(needs).size() == needs.size();
+    }
+
+    /** Until then it may hold rows that belong in the live table. */
+    private void requireFinished(AsideTable table) {
+        for (JournalEntry entry : UnfinishedEntries.in(journal, session.serverId())) {
+            if (!new HalfwayChanges(journal, new LiveGuard(), session)
+                    .begunBy(entry, table.formerName()::equals)
+                    .isEmpty()) {
+                throw new Refusal(
+                        "Entry " + entry.id() + " was left halfway, and may still need " + table.name() + ".",
+                        Remedy.of("Finish it, or undo it.", Action.RECOVER));
+            }
+        }
+    }
+
+    private List<WorkTables> workOf(AsideTable table) {
+        return AsideTable.stepsAt(table.name(), journal, session).stream()
+                .flatMap(facts -> facts.workId().stream())
+                .map(WorkTables::new)
+                .distinct()
+                .toList();
+    }
+
+    private Plan plan(String verb, List<AsideTable> tables, List<Note> notes, List<Step> steps) {
+        String what = tables.size() == 1
+                ? "what is set aside of " + tables.get(0).formerName()
+                : Amounts.count(tables.size(), "table");
+        return new Plan(verb + " " + what, session.serverId(), steps, Losses.require(notes, acceptLoss));
+    }
+}

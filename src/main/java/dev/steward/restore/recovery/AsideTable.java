@@ -1,0 +1,160 @@
+package dev.steward.restore.recovery;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Journal;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.LeftAside;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.ServerSideFacts;
+import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.aside.DetachAside;
+import dev.steward.schema.AsideNames;
+import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
+import dev.steward.text.Amounts;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table that Steward has set aside, and that is still there.
+ *
+ * @param formerName under which it was, or was to be, live
+ * @param rows {@link #UNKNOWN} where it was detached and Steward died before it could record them
+ * @param bytes on disk, with the copies that undo needs
+ * @param open whether its rows can be read
+ */
+public record AsideTable(
+        TableName name,
+        @Nullable UUID uuid,
+        TableName formerName,
+        String cluster,
+        JournalEntry entry,
+        Content content,
+        long rows,
+        long bytes,
+        boolean open) {
+    public static final long UNKNOWN = -1;
+
+    public enum Content {
+        /** A whole table, view or dictionary, or some of a table's partitions. */
+        REPLACED,
+        /** A copy of rows that are in the live table, by which undo finds them there. */
+        APPENDED
+    }
+
+    /** Newest first. A table under such a name whose UUID the journal does not know is not Steward's to list. */
+    public static List<AsideTable> all(Journal.Contents journal, Session session) {
+        var found = new LinkedHashMap<TableName, AsideTable>();
+        var located = new HashMap<TableName, Optional<FoundTable>>();
+        for (JournalEntry entry : entriesOf(journal, session)) {
+            goneAfter(entry).forEach(name -> located.putIfAbsent(name, Optional.empty()));
+            if (isOpeningOrClosing(entry)) {
+                continue;
+            }
+            for (StepRecord step : entry.steps()) {
+                step.facts()
+                        .leftAside()
+                        .filter(left -> !found.containsKey(left.names().aside()))
+                        .ifPresent(left -> located.computeIfAbsent(
+                                        left.names().aside(), name -> FoundTable.at(name, session))
+                                .filter(table -> isRecordedIn(step.facts(), left, table))
+                                .ifPresent(table ->
+                                        found.put(table.name(), of(table, left.names(), entry, journal, session))));
+            }
+        }
+        return List.copyOf(found.values());
+    }
+
+    public static boolean isOpeningOrClosing(JournalEntry entry) {
+        return entry.settles().isEmpty()
+                && entry.hasOnly(facts ->
+                        facts instanceof ObjectFacts.OpenAside || facts instanceof PreparationFacts.DetachAside);
+    }
+
+    /** The steps of all entries on this server that have put something under this name, newest first. */
+    static List<StepFacts> stepsAt(TableName aside, Journal.Contents journal, Session session) {
+        return entriesOf(journal, session).stream()
+                .flatMap(entry -> entry.steps().stream())
+                .map(StepRecord::facts)
+                .filter(facts -> facts.usesAside(aside))
+                .toList();
+    }
+
+    public String rowsInWords() {
+        return rows == UNKNOWN ? "unknown" : Amounts.number(rows);
+    }
+
+    public String sizeInWords() {
+        return bytes == UNKNOWN ? "unknown" : Amounts.bytes(bytes);
+    }
+
+    SwapNames site() {
+        return new SwapNames(formerName, name, cluster);
+    }
+
+    /** As the server has it now. */
+    FoundTable located(Session session) {
+        return FoundTable.at(name, session)
+                .filter(found -> Objects.equals(uuid, found.definition().uuid()))
+                .orElseThrow(() -> Statements.stale(name));
+    }
+
+    /** The names that an entry has left empty, about which the server need not be asked. */
+    private static Stream<TableName> goneAfter(JournalEntry entry) {
+        return entry.steps().stream().filter(StepRecord::isDone).flatMap(step -> step.facts().vacatedName().stream());
+    }
+
+    private static List<JournalEntry> entriesOf(Journal.Contents journal, Session session) {
+        return journal.entries().stream()
+                .filter(entry -> entry.origin().serverId().equals(session.serverId())
+                        && entry.status() != JournalEntry.Status.RUNNING)
+                .toList();
+    }
+
+    /** Where the journal has no UUID, a name that is made of an ID is enough. */
+    private static boolean isRecordedIn(StepFacts step, LeftAside left, FoundTable table) {
+        UUID uuid = table.definition().uuid();
+        return left.uuids().isEmpty()
+                ? AsideNames.isMadeOfId(table.name().table())
+                        || (step instanceof ServerSideFacts.Restore && uuid != null)
+                : uuid != null && left.uuids().contains(uuid);
+    }
+
+    private static AsideTable of(
+            FoundTable table, SwapNames site, JournalEntry entry, Journal.Contents journal, Session session) {
+        List<FoundTable> holders = table.holders(session);
+        boolean open = holders.isEmpty() ? table.attached() : holders.stream().anyMatch(FoundTable::attached);
+        Optional<LeftAside> measured = stepsAt(table.name(), journal, session).stream()
+                .flatMap(facts -> facts.leftAside().stream())
+                .filter(left -> left.rows() != null
+                        && left.uuids().stream()
+                                .allMatch(uuid -> uuid.equals(table.definition().uuid())))
+                .findFirst();
+        boolean countable = open || holders.isEmpty();
+        return new AsideTable(
+                table.name(),
+                table.definition().uuid(),
+                site.name(),
+                site.cluster(),
+                entry,
+                AsideNames.matches(table.name().table()) ? Content.REPLACED : Content.APPENDED,
+                countable ? table.rows(session) : measured.map(LeftAside::rows).orElse(UNKNOWN),
+                measured.map(LeftAside::bytes)
+                        .orElseGet(() -> countable
+                                ? holders.stream()
+                                        .mapToLong(holder -> DetachAside.bytesOf(holder.name(), session))
+                                        .sum()
+                                : UNKNOWN),
+                open);
+    }
+}

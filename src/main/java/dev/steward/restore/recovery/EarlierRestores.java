@@ -1,0 +1,124 @@
+package dev.steward.restore.recovery;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
+import dev.steward.journal.Journal;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Step;
+import dev.steward.journal.facts.ReplacementFacts;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.restore.compare.RestoreItem;
+import dev.steward.restore.history.UnfinishedEntries;
+import dev.steward.restore.step.LiveGuard;
+import dev.steward.restore.step.replace.Replacement;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The unfinished entries that a new restore meets. It finishes the changes that they have begun, and clears away the rest. */
+public final class EarlierRestores {
+    private final Session session;
+    private final List<JournalEntry> open;
+    private final Predicate<TableName> concerned;
+    private final @Nullable HalfwayChanges leftovers;
+    private final List<HalfwayChanges.Begun> begun;
+
+    public EarlierRestores(Journal journal, Set<ObjectId> targets, LiveGuard guard, Session session) {
+        this.session = session;
+        open = UnfinishedEntries.in(journal, session.serverId());
+        concerned = name -> targets.contains(ObjectId.of(name));
+        // Most of a journal need not be read where nothing is unfinished.
+        HalfwayChanges found = open.isEmpty() ? null : new HalfwayChanges(journal.read(), guard, session);
+        leftovers = found;
+        begun = open.stream()
+                .flatMap(entry -> requireNonNull(found).begunBy(entry, concerned).stream())
+                .toList();
+    }
+
+    /** Whether one of them has begun to put rows of this identity into this table. The identity is empty for no rows. */
+    public boolean isFinishing(TableName table, String identity) {
+        return begun.stream()
+                .anyMatch(
+                        change -> change.name().equals(table) && change.source().equals(identity));
+    }
+
+    /**
+     * The snapshot that an attempt at the same replacement took before it was cut off. The rows that have been inserted since
+     * were to stay then, and so they stay now.
+     */
+    public Optional<TableName> snapshotFor(Replacement repeated, Definition live) {
+        return open.stream()
+                .filter(entry -> entry.undoes() == null && repeated.liveRows() == ReplacementFacts.LiveRows.LEAVE)
+                .flatMap(entry -> entry.factsOf(RowFacts.Replacing.class))
+                .map(Replacement::recordedIn)
+                .filter(attempt -> attempt.hasSnapshot()
+                        && attempt.liveRows() == repeated.liveRows()
+                        && attempt.outgoing().uuid() != null
+                        && attempt.outgoing().equals(repeated.outgoing())
+                        && Objects.equals(attempt.partitions(), repeated.partitions())
+                        && !attempt.hasBegun(session))
+                .flatMap(attempt -> FoundTable.at(attempt.work().snapshot(), session).stream())
+                .filter(snapshot -> Rows.storedTypes(snapshot.definition()).equals(Rows.storedTypes(live)))
+                .map(FoundTable::name)
+                .findFirst();
+    }
+
+    /** A second change on top of one that is halfway would take rows for later ones that are not. */
+    public void requireNoneHalfway(List<RestoreItem> objects) {
+        objects.stream()
+                .filter(object -> object.differs()
+                        && object.live() != null
+                        && begun.stream()
+                                .anyMatch(change -> ObjectId.of(change.name()).equals(object.target())))
+                .findFirst()
+                .ifPresent(object -> new Refusal(
+                                "An earlier change to " + object.target() + " was left halfway.",
+                                Remedy.of("Finish it or undo it, and then restore again.", Action.RECOVER))
+                        .raise());
+    }
+
+    /** The staged tables that these objects go on with stay. */
+    public List<Step> tidying(List<RestoreItem> objects) {
+        if (leftovers == null) {
+            return List.of();
+        }
+        objects.stream()
+                .flatMap(object -> object.load().stream())
+                .flatMap(load -> Stream.ofNullable(load.resumed()))
+                .forEach(staging -> leftovers.keep(staging.site().aside()));
+        return Stream.concat(
+                        begun.stream().flatMap(change -> change.finishing().stream()),
+                        open.stream().flatMap(entry -> leftovers.discarding(entry, concerned).stream()))
+                .toList();
+    }
+
+    public List<Failure> stranded() {
+        return open.stream()
+                .filter(entry -> UnfinishedWork.openIn(entry).stream().anyMatch(id -> concerned.test(id.table())))
+                .flatMap(entry -> UnfinishedWork.strandedRows(entry, session).stream())
+                .toList();
+    }
+
+    /** The IDs of those that have nothing left to do once these objects are restored. */
+    public List<String> settledBy(Predicate<ObjectId> restored) {
+        return open.stream()
+                .filter(entry -> entry.undoes() == null
+                        && UnfinishedWork.openIn(entry).stream().allMatch(restored))
+                .map(JournalEntry::id)
+                .toList();
+    }
+}

@@ -1,0 +1,212 @@
+package dev.steward.restore.recovery;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Journal;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Step;
+import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.restore.history.RecordedExchanges;
+import dev.steward.restore.history.RecordedLoad;
+import dev.steward.restore.step.DropCopies;
+import dev.steward.restore.step.LiveGuard;
+import dev.steward.restore.step.WorkTables;
+import dev.steward.restore.step.aside.DetachAside;
+import dev.steward.restore.step.aside.DropAside;
+import dev.steward.restore.step.load.MoveRows;
+import dev.steward.restore.step.replace.Replacement;
+import dev.steward.rows.PartList;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.Dependents;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** What recorded restores and undos have left halfway. How far each change came is found on the server, by UUID. */
+final class HalfwayChanges {
+    private final Journal.Contents journal;
+    private final Session session;
+    private final LiveGuard guard;
+    private final Dependents dependents;
+
+    /** The staged tables and the work tables that a begun change, or the plan that is being made, still needs. */
+    private final Set<Object> needed = new HashSet<>();
+
+    /**
+     * A change to a live object that has begun.
+     *
+     * @param source the identity of the backup's rows that it brings, if any
+     * @param finishing the steps that are left
+     */
+    record Begun(TableName name, String source, List<Step> finishing) {}
+
+    HalfwayChanges(Journal.Contents journal, LiveGuard guard, Session session) {
+        this.journal = journal;
+        this.session = session;
+        this.guard = guard;
+        dependents = new Dependents(session, Set.of());
+    }
+
+    /** Those of these objects. */
+    List<Begun> begunBy(JournalEntry entry, Predicate<TableName> concerned) {
+        Map<TableName, String> sources = RecordedLoad.allOf(entry).stream()
+                .collect(toMap(staging -> staging.site().aside(), RecordedLoad::identity));
+        var begun = new ArrayList<Begun>();
+        for (StepRecord step : entry.steps()) {
+            SwapNames site = step.facts().swapNames().orElse(null);
+            if (site != null && concerned.test(site.name())) {
+                finishing(entry, step, site).ifPresent(steps -> {
+                    keep(site.aside());
+                    step.facts().workId().map(WorkTables::new).ifPresent(this::keep);
+                    begun.add(new Begun(site.name(), sources.getOrDefault(site.aside(), ""), steps));
+                });
+            }
+        }
+        return begun;
+    }
+
+    void keep(TableName staged) {
+        needed.add(staged);
+    }
+
+    void keep(WorkTables work) {
+        needed.add(work);
+    }
+
+    /** Drops what an entry has prepared for these objects and never made live. Asked once {@link #begunBy} has been. */
+    List<Step> discarding(JournalEntry entry, Predicate<TableName> concerned) {
+        var steps = new ArrayList<Step>();
+        Map<TableName, UUID> staged = new HashMap<>(RecordedLoad.createdBy(entry));
+        RecordedLoad.allOf(entry).forEach(staging -> staged.put(staging.site().aside(), staging.uuid()));
+        for (StepRecord step : entry.steps()) {
+            if (!(step.facts() instanceof RowFacts publishing)
+                    || step.isDone()
+                    || !concerned.test(publishing.names().name())
+                    || isGoneOnWith(publishing.names().aside(), entry)) {
+                continue;
+            }
+            SwapNames site = publishing.names();
+            Optional<WorkTables> work = publishing.workId().map(WorkTables::new);
+            if (!hasHappened(step, site) && work.filter(needed::add).isPresent()) {
+                DropCopies.left(work.orElseThrow(), session).ifPresent(steps::add);
+            }
+            DeactivationState built = DeactivationState.known(staged.get(site.aside()));
+            FoundTable.at(site.aside(), session)
+                    .filter(found -> built.uuid() != null && built.is(Optional.of(found)) && needed.add(site.aside()))
+                    .ifPresent(found -> steps.add(
+                            RecordedExchanges.mayHaveBegun(site.aside(), journal)
+                                    ? new DetachAside(site, DeactivationState.of(found.definition()), null)
+                                    : DropAside.discarding(found, site.cluster())));
+        }
+        return steps;
+    }
+
+    /** What completes a move that has begun. Empty if no row has left the staged table, or its target is gone. */
+    Optional<List<Step>> finishingMove(StepRecord step, RowFacts.MoveRows facts) {
+        SwapNames site = facts.names();
+        boolean appending = facts.appending();
+        var work = new WorkTables(facts.work());
+        Optional<FoundTable> staged = FoundTable.at(site.aside(), session);
+        Optional<FoundTable> target = FoundTable.at(site.name(), session)
+                .filter(found -> DeactivationState.known(facts.uuid()).is(Optional.of(found)));
+        if (target.isEmpty() || !hasHappened(step, site)) {
+            return Optional.empty();
+        }
+        Definition live = target.orElseThrow().definition();
+        guard.lock(Rows.holderOf(site.name(), live));
+        var move = new MoveRows(
+                site,
+                staged.orElseGet(() -> FoundTable.required(Rows.holderOf(site.name(), live), session))
+                        .definition(),
+                live,
+                PartList.of(site.aside(), List.of(), session).partitions(),
+                appending,
+                work);
+        return Optional.of(Stream.concat(
+                        Stream.<Step>of(move)
+                                .filter(any -> staged.isPresent() || WorkTables.exists(work.snapshot(), session)),
+                        Stream.of(move.hiding()).filter(hide -> appending && hide.isDue(session)))
+                .toList());
+    }
+
+    private Optional<List<Step>> finishing(JournalEntry entry, StepRecord step, SwapNames site) {
+        if (step.facts() instanceof RowFacts.Replacing recorded) {
+            Replacement replacement = Replacement.recordedIn(recorded);
+            boolean stands = (replacement.isSwap() ? replacement.incoming() : replacement.outgoing())
+                    .is(FoundTable.at(replacement.holder(), session));
+            return !isHidden(entry, replacement.old(), step) && stands && replacement.hasBegun(session)
+                    ? Optional.of(replacement.finishing(dependents.dictionariesOn(ObjectId.of(site.name())), guard))
+                    : Optional.empty();
+        }
+        if (step.facts() instanceof RowFacts.MoveRows move) {
+            return isHidden(entry, new WorkTables(move.work()).restored(), step)
+                    ? Optional.empty()
+                    : finishingMove(step, move);
+        }
+        if (step.facts() instanceof ObjectFacts.SetAside renamed) {
+            return Optional.of(new DetachAside(site, renamed.outgoing(), null))
+                    .filter(detach -> !isHidden(entry, site.aside(), step) && detach.isDue(session))
+                    .map(List::of);
+        }
+        return Optional.empty();
+    }
+
+    /** Whether a change has come to its end. That is its hiding of what it has set aside, where the entry has such a step. */
+    private static boolean isHidden(JournalEntry entry, TableName aside, StepRecord change) {
+        return entry.steps().stream()
+                        .filter(step -> step.facts() instanceof PreparationFacts.DetachAside
+                                && step.facts().usesAside(aside))
+                        .findFirst()
+                        .orElse(change)
+                        .status()
+                == StepRecord.Status.DONE;
+    }
+
+    private boolean hasHappened(StepRecord step, SwapNames site) {
+        if (!(step.facts() instanceof RowFacts.MoveRows move)) {
+            return step.facts() instanceof RowFacts.Replacing recorded
+                    && Replacement.recordedIn(recorded).hasBegun(session);
+        }
+        if (!move.appending()) {
+            // The object is created only once its rows are all staged, and then waits for them.
+            return step.hasBegun()
+                    || (move.uuid() != null
+                            && DeactivationState.known(move.uuid()).is(FoundTable.at(site.name(), session)));
+        }
+        var work = new WorkTables(move.work());
+        return step.hasBegun()
+                && !(WorkTables.exists(site.aside(), session)
+                        && !WorkTables.exists(work.sent(), session)
+                        && FoundTable.at(work.restored(), session)
+                                .filter(FoundTable::attached)
+                                .isPresent()
+                        && Rows.count(site.aside(), session) == Rows.count(work.restored(), session));
+    }
+
+    /** A repeat goes on with the staged table under the same name, and may have begun to move its rows. */
+    private boolean isGoneOnWith(TableName staged, JournalEntry entry) {
+        return journal.entries().stream()
+                .filter(later -> later.startedAt().isAfter(entry.startedAt())
+                        && !journal.isUndone(later)
+                        && later.status() != JournalEntry.Status.DONE)
+                .flatMap(later -> later.steps().stream())
+                .anyMatch(step -> step.hasBegun() && step.facts().usesAside(staged));
+    }
+}

@@ -1,0 +1,199 @@
+package dev.steward.restore.recovery;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Note;
+import dev.steward.journal.Noted;
+import dev.steward.journal.Step;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.restore.plan.RowPolicyExposure;
+import dev.steward.restore.plan.ViewReplacer;
+import dev.steward.restore.step.aside.ReinstateObject;
+import dev.steward.restore.step.aside.SetAside;
+import dev.steward.restore.step.create.ModifyQuery;
+import dev.steward.restore.step.create.ReplaceGlobal;
+import dev.steward.rows.Rows;
+import dev.steward.schema.AsideNames;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveDatabase;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
+import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.Dependents;
+import dev.steward.table.FoundTable;
+import dev.steward.table.PausedView;
+import dev.steward.table.SwapNames;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the taking back of one entry's steps on whole objects. It is asked about the last step first. */
+final class ObjectUndo {
+    private final JournalEntry entry;
+    private final boolean repeated;
+    private final Dependents dependents;
+    private final Session session;
+
+    /** The objects that the undo has set aside so far. */
+    private final Set<TableName> leaving = new HashSet<>();
+
+    private final Map<String, String> databaseEngines = new HashMap<>();
+
+    /** By UUID, the signatures of the tables when the entry had filled them. */
+    private final Map<UUID, String> signatures = new HashMap<>();
+
+    /** An undo is repeated if an earlier attempt at it was cut off. */
+    ObjectUndo(JournalEntry entry, boolean repeated, Dependents dependents, Session session) {
+        this.entry = entry;
+        this.repeated = repeated;
+        this.dependents = dependents;
+        this.session = session;
+        entry.factsOf(ObjectFacts.CreateObject.class).forEach(step -> remember(step.uuid(), step.signature()));
+        entry.factsOf(RowFacts.Publish.class).forEach(step -> remember(step.uuid(), step.signature()));
+        entry.factsOf(RowFacts.MoveRows.class).forEach(step -> remember(step.uuid(), step.signature()));
+    }
+
+    /** Finds the object by its UUID, under whatever name it has now. */
+    Noted<List<Step>> setAside(TableName name, UUID uuid, String cluster) {
+        return FoundTable.by(uuid, session)
+                // In a Memory database only the table's statement has its UUID.
+                .or(() -> FoundTable.at(name, session)
+                        .filter(found -> found.attached()
+                                && uuid.equals(found.definition().uuid())))
+                .filter(found -> !AsideNames.matches(found.name().table()))
+                .map(found -> setAside(found, cluster))
+                .orElse(Noted.of(List.of()));
+    }
+
+    List<Step> bringBack(SwapNames site, DeactivationState original) {
+        Optional<FoundTable> live = FoundTable.at(site.name(), session);
+        if (original.is(live)) {
+            return live
+                    .filter(back -> repeated && ReinstateObject.isIncomplete(back, original))
+                    .<Step>map(back -> new ReinstateObject(site, original, back))
+                    .stream()
+                    .toList();
+        }
+        if (live.isPresent() && !leaving.contains(site.name())) {
+            throw new Refusal("Another object has the name " + site.name() + " now.", "Rename it, and undo again.");
+        }
+        return List.of(new ReinstateObject(site, original, requireAside(site, original)));
+    }
+
+    FoundTable requireAside(SwapNames site, DeactivationState original) {
+        Optional<FoundTable> aside = FoundTable.at(site.aside(), session);
+        if (!original.is(aside)) {
+            throw new Refusal(
+                    "The earlier " + site.name() + " is no longer at " + site.aside()
+                            + ": it was purged, dropped or renamed.",
+                    "If it was renamed, give it that name again.");
+        }
+        return aside.orElseThrow();
+    }
+
+    Noted<List<Step>> revertQuery(UUID uuid, ObjectFacts.ModifyView facts) {
+        FoundTable view = FoundTable.by(uuid, session).orElse(null);
+        if (view == null || view.definition().withBody(facts.before()).isEquivalentTo(view.definition())) {
+            return Noted.of(List.of());
+        }
+        Definition before = view.definition().withBody(facts.before());
+        if (!ModifyQuery.isPossible(view.definition(), before)) {
+            throw new Refusal(
+                    view.name() + " has been altered since the restore, in a way that the journal cannot keep.",
+                    "Take that ALTER back first.");
+        }
+        List<Step> steps = List.of(new ModifyQuery(view.name(), view.definition(), before, facts.cluster()));
+        return facts.digest().isEmpty() || facts.digest().equals(ReplaceGlobal.digestOf(view.definition()))
+                ? Noted.of(steps)
+                : Noted.of(
+                        steps,
+                        Note.risk(
+                                view.name()
+                                        + " has been altered since the restore. Undo would overwrite that change. The journal keeps the query that the view has now."));
+    }
+
+    Noted<List<Step>> revertGlobal(ObjectKind kind, String name, String earlierBody, String digest) {
+        ObjectId id = ObjectId.global(kind.group(), name);
+        Definition live = new LiveSchema(session).definitions(List.of(id)).get(id);
+        Definition before = earlierBody.isEmpty() ? null : new Definition(kind, List.of(name), null, earlierBody);
+        if (live == null || (before != null && live.isEquivalentTo(before))) {
+            return Noted.of(List.of());
+        }
+        boolean untouched = ReplaceGlobal.digestOf(live).equals(digest);
+        // A collection's values are hidden, so a change to them would not show.
+        if (kind == ObjectKind.NAMED_COLLECTION || (before == null && !untouched)) {
+            return Noted.of(
+                    List.of(),
+                    Note.info("The " + id
+                            + " stays, because it may have been changed since the restore and cannot be set aside."));
+        }
+        List<Step> steps = List.of(
+                before == null ? new ReplaceGlobal(id, live, null, "") : ReplaceGlobal.of(id, live, before, ""));
+        return untouched
+                ? Noted.of(steps)
+                : Noted.of(
+                        steps,
+                        Note.risk(
+                                "The " + id
+                                        + " may have been changed since the restore. Undo would overwrite that change. The journal keeps the definition that it has now."));
+    }
+
+    private Noted<List<Step>> setAside(FoundTable found, String cluster) {
+        TableName name = found.name();
+        boolean replaced = entry.factsOf(ObjectFacts.SetAside.class)
+                .anyMatch(step -> step.names().name().equals(name));
+        var risks = new ArrayList<String>();
+        newerRowsIn(found).ifPresent(risks::add);
+        List<TableName> readers = dependents.of(ObjectId.of(name)).stream()
+                .map(LiveObject::name)
+                .filter(reader -> !leaving.contains(reader) && !AsideNames.matches(reader.table()))
+                .toList();
+        if (!readers.isEmpty() && !replaced) {
+            risks.add(Amounts.some(readers) + " uses " + name + ", and would stop working.");
+        }
+        String engine = databaseEngines.computeIfAbsent(
+                name.database(),
+                database -> new LiveSchema(session)
+                        .database(database)
+                        .map(LiveDatabase::engine)
+                        .orElse(""));
+        SetAside aside = SetAside.of(found, engine, cluster);
+        RowPolicyExposure.of(aside.site(), found.definition(), session).ifPresent(risks::add);
+        if (replaced && PausedView.isNeeded(found.definition())) {
+            risks.add(ViewReplacer.gapIn(name));
+        }
+        leaving.add(name);
+        return new Noted<>(
+                List.of(aside, aside.hiding()), risks.stream().map(Note::risk).toList());
+    }
+
+    private Optional<String> newerRowsIn(FoundTable found) {
+        String signature = signatures.get(found.definition().uuid());
+        String consequence = " Undo would set the table aside, with those rows.";
+        if (signature != null) {
+            return Optional.of(found.name() + " has been written to since the restore." + consequence)
+                    .filter(any -> !signature.equals(Rows.signatureOf(found.name(), found.definition(), session)));
+        }
+        long count = found.rows(session);
+        return Optional.of(found.name() + " has " + Amounts.count(count, "row") + " now." + consequence)
+                .filter(any -> count > 0);
+    }
+
+    private void remember(@Nullable UUID uuid, String signature) {
+        if (uuid != null && !signature.isEmpty()) {
+            signatures.put(uuid, signature);
+        }
+    }
+}

@@ -1,0 +1,233 @@
+package dev.steward.restore.recovery;
+
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
+import dev.steward.job.Job;
+import dev.steward.journal.Journal;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Step;
+import dev.steward.journal.StepRecord;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.ReplacementFacts;
+import dev.steward.journal.facts.RestoreFacts;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.restore.history.RecordedExchanges;
+import dev.steward.restore.history.RecordedLoad;
+import dev.steward.restore.step.LiveGuard;
+import dev.steward.restore.step.aside.DropAside;
+import dev.steward.restore.step.create.CreateObject;
+import dev.steward.restore.step.create.PublishTable;
+import dev.steward.restore.step.replace.Replacement;
+import dev.steward.restore.step.replace.ReplacementPreconditions;
+import dev.steward.schema.AsideNames;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.Dependents;
+import dev.steward.table.FoundTable;
+import dev.steward.table.Replication;
+import dev.steward.table.SwapNames;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plans the finishing of a restore or an undo that was left halfway. */
+public final class UnfinishedWork {
+
+    private final JournalEntry entry;
+    private final Journal journal;
+    private final Session session;
+    private final LiveGuard guard = new LiveGuard();
+    private final HalfwayChanges leftovers;
+    private final List<Step> steps = new ArrayList<>();
+    private final List<Note> notes = new ArrayList<>();
+
+    private UnfinishedWork(JournalEntry entry, Journal journal, Session session) {
+        this.entry = entry;
+        this.journal = journal;
+        this.session = session;
+        leftovers = new HalfwayChanges(journal.read(), guard, session);
+    }
+
+    /** Completes each change whose rows are on the server. What is not there needs the backup again, and keeps the entry open. */
+    public static Plan finish(JournalEntry entry, Journal journal, Server server, Job job) {
+        job.begin("Looking at what was done");
+        Session session = server.pinnedSession(job);
+        Journal.Contents contents = journal.read();
+        return contents.entries().stream()
+                .filter(undone -> undone.id().equals(entry.undoes()))
+                .findFirst()
+                .map(undone -> RestoreUndo.plan(undone, contents, session).undoing(undone))
+                .orElseGet(() -> new UnfinishedWork(entry, journal, session).plan());
+    }
+
+    /** The objects whose steps an entry has not all done. */
+    static Set<ObjectId> openIn(JournalEntry entry) {
+        return entry.steps().stream()
+                .filter(step -> !step.isDone())
+                .flatMap(step -> step.facts() instanceof RestoreFacts facts ? facts.subject().stream() : Stream.empty())
+                .filter(id -> !AsideNames.matches(id.name()))
+                .collect(toSet());
+    }
+
+    private Plan plan() {
+        List<HalfwayChanges.Begun> begun = leftovers.begunBy(entry, any -> true);
+        begun.forEach(change -> steps.addAll(change.finishing()));
+        Set<TableName> finished = begun.stream().map(HalfwayChanges.Begun::name).collect(toSet());
+        Map<TableName, RecordedLoad> loads = RecordedLoad.allOf(entry).stream()
+                .collect(toMap(staging -> staging.site().aside(), staging -> staging));
+        var undone = new TreeSet<ObjectId>(uncreated());
+        for (StepRecord step : entry.steps()) {
+            if (!step.isDone() && step.facts() instanceof RestoreFacts facts) {
+                facts.subject()
+                        .filter(id -> id.isTable() && !finished.contains(id.table()))
+                        .filter(id -> !goOnWith(
+                                facts,
+                                facts.swapNames()
+                                        .map(names -> loads.get(names.aside()))
+                                        .orElse(null)))
+                        .ifPresent(undone::add);
+            }
+        }
+        var left = new ArrayList<>(strandedRows(entry, session));
+        if (!undone.isEmpty()) {
+            String problem = "That restore did not get to " + Amounts.some(List.copyOf(undone))
+                    + ", for which it needs the backup.";
+            if (steps.isEmpty()) {
+                throw new Refusal(
+                        problem, Remedy.of("Run the restore again, or undo it.", Action.UNDO_ENTRY, entry.id()));
+            }
+            left.add(new Failure(problem, "Run the restore again."));
+        }
+        left.forEach(work -> notes.add(Note.warning(work)));
+        var plan = new Plan(
+                        (undone.isEmpty() ? "Finish: " : "Go on with: ") + entry.title(),
+                        session.serverId(),
+                        steps,
+                        notes)
+                .guardedBy(guard)
+                .settling(undone.isEmpty() ? List.of(entry.id()) : List.of());
+        return Failure.together(left).map(plan::leaving).orElse(plan);
+    }
+
+    /** For a step that has had no effect so far, or all of it. False if it needs the backup. */
+    private boolean goOnWith(RestoreFacts step, @Nullable RecordedLoad load) {
+        if (step instanceof RowFacts.Replacing recorded) {
+            boolean carriesLateRows =
+                    !(step instanceof RowFacts.Swap swap) || swap.lateRows() == RowFacts.LateRows.CARRIED;
+            return carriesLateRows
+                    && (load == null || load.isReady(journal))
+                    && restart(Replacement.recordedIn(recorded));
+        }
+        if (step instanceof RowFacts.Publish publish) {
+            SwapNames site = publish.names();
+            if (load != null
+                    && load.isReady(journal)
+                    && load.lying(session).isPresent()
+                    && new LiveSchema(session).database(site.database()).isPresent()) {
+                return steps.add(new PublishTable(site, load.uuid()));
+            }
+            return DeactivationState.known(publish.uuid()).is(FoundTable.at(site.name(), session));
+        }
+        if (step instanceof ObjectFacts.ModifyView modify) {
+            return FoundTable.at(modify.name(), session)
+                    .filter(view -> !view.definition().body().equals(modify.before()))
+                    .isPresent();
+        }
+        return !(step instanceof RowFacts.MoveRows || step instanceof ObjectFacts.SetAside);
+    }
+
+    /** Where the live rows are kept, never in the table that is there: the insert that was cut off may still be running. */
+    private boolean restart(Replacement recorded) {
+        Optional<FoundTable> found = FoundTable.at(recorded.holder(), session);
+        Optional<FoundTable> staged = FoundTable.at(recorded.site().aside(), session);
+        if (recorded.outgoing().uuid() == null
+                || recorded.incoming().uuid() == null
+                || !recorded.outgoing().is(found)
+                || !recorded.incoming().is(staged)) {
+            return false;
+        }
+        Definition live = found.orElseThrow().definition();
+        Definition wanted = staged.orElseThrow().definition();
+        TableName name = recorded.site().name();
+        Replacement replacement = recorded;
+        steps.addAll(recorded.takingSnapshot(live, guard, session));
+        if (recorded.liveRows() == ReplacementFacts.LiveRows.KEPT) {
+            UUID uuid = UUID.randomUUID();
+            replacement =
+                    recorded.stagedAt(AsideNames.in(recorded.site().aside().database(), uuid), uuid);
+            steps.add(CreateObject.of(
+                    ObjectId.of(replacement.site().aside()),
+                    Replication.fit(wanted, null, uuid, false),
+                    uuid,
+                    recorded.site().cluster(),
+                    true,
+                    null,
+                    session));
+            steps.add(replacement.carrying(live, wanted));
+        } else if (recorded.liveRows() == ReplacementFacts.LiveRows.LEAVE) {
+            notes.add(Note.warning(
+                    "The rows that " + name + " had when that restore began leave the table, and are set aside."));
+        }
+        var dependents = new Dependents(session, Set.of());
+        steps.addAll(replacement.publishing(
+                ReplacementPreconditions.of(
+                        name,
+                        live,
+                        wanted,
+                        recorded.acceptsLoss() ? List.of() : dependents.of(ObjectId.of(name)),
+                        dependents),
+                guard));
+        if (!replacement.equals(recorded)
+                && !RecordedExchanges.mayHaveBegun(recorded.site().aside(), journal.read())) {
+            steps.add(DropAside.discarding(staged.orElseThrow(), recorded.site().cluster()));
+        }
+        return true;
+    }
+
+    /** By name: whatever has it now, the restore has nothing more to create there. */
+    private Set<ObjectId> uncreated() {
+        Set<ObjectId> planned = entry.steps().stream()
+                .filter(step -> !step.isDone())
+                .flatMap(step -> step.facts() instanceof ObjectFacts.CreateObject creation
+                        ? creation.subject().stream()
+                        : Stream.empty())
+                .collect(toCollection(HashSet::new));
+        openIn(entry).stream().filter(ObjectId::isGlobal).forEach(planned::add);
+        planned.removeAll(new LiveSchema(session).definitions(planned).keySet());
+        return planned;
+    }
+
+    /** A swap by Steward 0.1.0 kept nothing by which the rows that came late could be told from the others. */
+    static List<Failure> strandedRows(JournalEntry entry, Session session) {
+        return entry.factsOf(RowFacts.Swap.class)
+                .filter(swap -> swap.lateRows() == RowFacts.LateRows.STRANDED)
+                .map(Replacement::recordedIn)
+                .filter(swap -> swap.hasBegun(session))
+                .map(swap -> new Failure(
+                        "Rows that were inserted into " + swap.site().name() + " during an earlier restore may be in "
+                                + swap.old() + ".",
+                        "To make that table live again, undo entry " + entry.id() + "."))
+                .toList();
+    }
+}

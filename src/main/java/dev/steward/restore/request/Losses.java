@@ -1,0 +1,83 @@
+package dev.steward.restore.request;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.failure.Action;
+import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
+import dev.steward.journal.Note;
+import dev.steward.rows.Expiry;
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
+import java.util.List;
+import java.util.Optional;
+
+/** The ways in which a plan would lose, duplicate or expose data. They are found as notes, and refused together unless the user has accepted them. */
+public final class Losses {
+    private static final Remedy ACCEPT =
+            Remedy.of("Nothing was changed. To go ahead anyway, accept the loss.", Action.ACCEPT_LOSS);
+    private static final int MOST_NAMED = 20;
+
+    private Losses() {}
+
+    /** A note that must pass {@link #require} before it is shown. */
+    public static Note note(String problem) {
+        return Note.risk(problem).with(ACCEPT);
+    }
+
+    public static List<Note> notes(Optional<String> problem) {
+        return problem.map(Losses::note).stream().toList();
+    }
+
+    /** The refusal names every loss, because the user's answer will hold for them all. Returns the notes as the plan shows them. */
+    public static List<Note> require(List<Note> notes, boolean accepted) {
+        List<String> problems = notes.stream()
+                .filter(note -> note.remedy().equals(ACCEPT))
+                .map(Note::text)
+                .distinct()
+                .toList();
+        if (!accepted && !problems.isEmpty()) {
+            throw new Refusal(
+                    problems.stream().limit(MOST_NAMED).collect(joining("\n"))
+                            + (problems.size() > MOST_NAMED
+                                    ? "\nThere are " + Amounts.number(problems.size() - MOST_NAMED)
+                                            + " more such problems."
+                                    : ""),
+                    ACCEPT);
+        }
+        return notes.stream()
+                .map(note -> note.remedy().equals(ACCEPT) ? note.with(Remedy.NONE) : note)
+                .toList();
+    }
+
+    /**
+     * Refuses unless nothing has expired, or the user lets the expired rows go.
+     *
+     * @param mayLoseTtl whether the table could be restored without its TTLs under this name
+     * @return what the user is to be told; empty if nothing has expired
+     */
+    public static String requireUnexpired(TableName name, Expiry expiry, RestoreOptions options, boolean mayLoseTtl) {
+        if (expiry.isNone()) {
+            return "";
+        }
+        if (!options.dropsExpiredRows()) {
+            throw new Refusal(
+                    "The TTL of " + name + " would remove " + expiry.inWords() + ", because their time has passed.",
+                    mayLoseTtl
+                            ? Remedy.of(
+                                    "To keep them, restore the table without its TTLs. Or let the TTL remove them.",
+                                    Action.WITHOUT_TTL,
+                                    Action.DROP_EXPIRED)
+                            : Remedy.of(
+                                    "To keep them, restore the table under another name and without its TTLs. Or let the TTL remove them.",
+                                    Action.OTHER_NAME,
+                                    Action.DROP_EXPIRED));
+        }
+        return "The TTL of " + name + " removes " + expiry.inWords() + ", because their time has passed.";
+    }
+
+    public static String ofAppendingByKey(TableName name) {
+        return name
+                + " merges rows that have the same key. An appended row may replace a newer row, be added to it, or be ignored.";
+    }
+}

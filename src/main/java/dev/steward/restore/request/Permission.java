@@ -1,0 +1,15 @@
+package dev.steward.restore.request;
+
+/** Something that a restore refuses to do until the user has allowed it. */
+public enum Permission {
+    /** The backup may be one that did not finish. */
+    INCOMPLETE_BACKUP,
+    /** Objects that the chosen ones need, and that the server lacks, are restored too. */
+    DEPENDENCIES,
+    /** Rows or values may be lost, duplicated or exposed, and views that read the table may break. */
+    LOSS,
+    /** Consumers and refreshable views may start. */
+    STREAMS,
+    /** The restored rows are counted, and their checksum is not compared. */
+    NO_FINGERPRINT
+}

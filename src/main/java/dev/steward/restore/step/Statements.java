@@ -1,0 +1,44 @@
+package dev.steward.restore.step;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.Step;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.List;
+import java.util.Map;
+
+/** A step that is a few statements about a table's name and its activity, in order. */
+public interface Statements extends Step {
+    /** A rename would be refused for the sake of dependents that are set aside too. A TTL that comes back must not rewrite the table. */
+    Map<String, String> SETTINGS = Map.of(
+            "check_table_dependencies",
+            "0",
+            "materialize_ttl_after_modify",
+            "0",
+            "allow_suspicious_ttl_expressions",
+            "1",
+            "allow_experimental_alter_materialized_view_structure",
+            "1");
+
+    List<Sql> statements();
+
+    @Override
+    default Sql sql() {
+        return Sql.join(";\n", statements());
+    }
+
+    /** Not to be cancelled halfway. */
+    @Override
+    default void apply(Session session) {
+        statements().forEach(steady(session)::execute);
+    }
+
+    static Session steady(Session session) {
+        return session.uncancellable().patiently().preferring(SETTINGS);
+    }
+
+    static Refusal stale(TableName name) {
+        return new Refusal(name + " has changed since the plan was made.", "Nothing was changed. Plan again.");
+    }
+}

@@ -1,0 +1,123 @@
+package dev.steward.restore.step;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.clickhouse.Row;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Processes;
+import dev.steward.json.InvalidJson;
+import dev.steward.json.JsonReader;
+import dev.steward.json.JsonWriter;
+import dev.steward.schema.AsideNames;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.storage.ThisMachine;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/**
+ * Keeps two Stewards, on any machines, from changing one live table at once. Each leaves a claim on the server and then looks
+ * for others, so at least one of two sees the other. The claim of a process that has died on this machine does not count.
+ */
+final class TableLock {
+    private static final String PREFIX = "_lock_";
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+    /** A claim of this process that is not among these could not be removed when its work ended. */
+    private static final Set<String> HELD_HERE = ConcurrentHashMap.newKeySet();
+
+    private final TableName own = new TableName(
+            AsideNames.DATABASE, PREFIX + UUID.randomUUID().toString().replace("-", ""));
+
+    /** The comment of a lock's table. */
+    private record Claim(TableName lock, String machine, long process, Instant since, List<String> tables) {
+        static Claim of(Row row) {
+            JsonNode json = commentIn(row);
+            return new Claim(
+                    new TableName(AsideNames.DATABASE, row.string("name")),
+                    json.path("machine").asText(),
+                    json.path("process").asLong(),
+                    Instant.ofEpochMilli(json.path("since").asLong()),
+                    json.path("tables").valueStream().map(JsonNode::asText).toList());
+        }
+
+        boolean isAbandoned() {
+            return machine.equals(ThisMachine.name())
+                    && (process == ProcessHandle.current().pid()
+                            ? !HELD_HERE.contains(lock.table())
+                            : !Processes.hasLivedSince(process, since));
+        }
+    }
+
+    /** The work database must exist. */
+    void acquire(Set<TableName> tables, Session session) {
+        List<String> names = tables.stream().map(TableName::toString).sorted().toList();
+        ObjectNode comment = JsonWriter.object()
+                .put("machine", ThisMachine.name())
+                .put("process", ProcessHandle.current().pid())
+                .put("since", System.currentTimeMillis());
+        comment.set("tables", JsonWriter.strings(names));
+        HELD_HERE.add(own.table());
+        session.execute(Sql.of("? COMMENT ?", WorkTables.marking(own), JsonWriter.compact(comment)));
+        long end = System.nanoTime() + PATIENCE.toNanos();
+        // Of two that see each other, the one with the later name gives way at once, and the other waits for that.
+        for (Optional<Claim> rival = rival(names, session); rival.isPresent(); rival = rival(names, session)) {
+            Claim claim = rival.orElseThrow();
+            if (claim.lock.compareTo(own) < 0 || System.nanoTime() - end > 0) {
+                throw new Refusal(
+                        "Another restore or undo is at work on " + Amounts.some(claim.tables) + ". It was started on "
+                                + claim.machine + " at " + Times.exact(claim.since) + ".",
+                        "Wait until it has ended. If that Steward is no longer running, run: DROP TABLE " + claim.lock);
+            }
+            session.job().sleep(Duration.ofMillis(100));
+        }
+    }
+
+    void release(Session session) {
+        if (HELD_HERE.remove(own.table())) {
+            session.execute(dropping(own));
+        }
+    }
+
+    private Optional<Claim> rival(List<String> names, Session session) {
+        Map<Boolean, List<Claim>> abandoned = session
+                .list(
+                        Sql.of(
+                                "SELECT name, comment FROM system.tables WHERE database = ? AND startsWith(name, ?) AND name != ? ORDER BY name",
+                                AsideNames.DATABASE,
+                                PREFIX,
+                                own.table()),
+                        Claim::of)
+                .stream()
+                .collect(Collectors.partitioningBy(Claim::isAbandoned));
+        requireNonNull(abandoned.get(true)).forEach(claim -> session.execute(dropping(claim.lock)));
+        return requireNonNull(abandoned.get(false)).stream()
+                .filter(claim -> !Collections.disjoint(claim.tables, names))
+                .findFirst();
+    }
+
+    private static Sql dropping(TableName lock) {
+        return Sql.of("DROP TABLE IF EXISTS ? SYNC", lock);
+    }
+
+    private static JsonNode commentIn(Row row) {
+        try {
+            return JsonReader.read(row.string("comment"));
+        } catch (InvalidJson notAClaim) {
+            return JsonWriter.object();
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.steward.restore.step;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.table.MergePause;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a {@link LiveRowsSnapshot}.
+ *
+ * @param shown null if rows that are newer than the plan belong in the snapshot too
+ * @param earlier the snapshot of an attempt that was cut off, to be used in place of a new one
+ */
+public record TakeSnapshot(
+        LiveRowsSnapshot snapshot,
+        Definition live,
+        LiveRowsSnapshot.@Nullable Shown shown,
+        @Nullable TableName earlier,
+        boolean acceptsLoss,
+        MergePause pause)
+        implements WorkTableStep {
+
+    @Override
+    public WorkTables work() {
+        return snapshot.work();
+    }
+
+    @Override
+    public TableName builds() {
+        return work().snapshot();
+    }
+
+    @Override
+    public String description() {
+        return "Note which rows " + snapshot.table() + (earlier == null ? " has now" : " had at the earlier attempt");
+    }
+
+    @Override
+    public Sql sql() {
+        if (earlier != null) {
+            return Sql.of("RENAME TABLE ? TO ?", earlier, builds());
+        }
+        if (!TableEngine.of(live).isMergeTree()) {
+            return WorkTables.inserting(snapshot.table(), builds(), Rows.storedColumns(live));
+        }
+        return snapshot.partitions().isEmpty()
+                ? Sql.of("ALTER TABLE ? ATTACH PARTITION ALL FROM ?", builds(), snapshot.table())
+                : WorkTables.linking(snapshot.table(), snapshot.partitions(), builds());
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("SELECT ON ?", snapshot.table()));
+        if (shown != null
+                && !shown.parts().isEmpty()
+                && earlier == null
+                && !acceptsLoss
+                && !WorkTables.exists(builds(), session)) {
+            RunningInserts.requireNoneHalfStored(snapshot.table(), session);
+        }
+    }
+
+    /** Where a merge cannot change a row, the merges need not wait any longer. */
+    @Override
+    public void apply(Session session) {
+        if (earlier != null) {
+            session.execute(sql());
+        }
+        snapshot.take(shown, pause, session);
+        if (Rows.keepTheirValues(live)) {
+            pause.release(snapshot.table(), session);
+        }
+    }
+
+    @Override
+    public StepFacts facts() {
+        return new PreparationFacts.TakeSnapshot(work().id());
+    }
+}

@@ -1,0 +1,126 @@
+package dev.steward.restore.step.aside;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.journal.facts.DeletionFacts;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.WorkTables;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drops a table that lies aside, known by its UUID.
+ *
+ * @param purged the name that it had, if the user asked for this; otherwise Steward built it, and never made it live
+ * @param copies the work tables that go with it
+ */
+public record DropAside(
+        FoundTable found, String cluster, @Nullable TableName purged, List<WorkTables> copies) implements Step {
+
+    /** Loading so many bytes again costs more than keeping them until the user has decided. */
+    private static final long WORTH_KEEPING = 1_000_000_000;
+
+    /** Drops a table that the running plan has staged, unless it is large. Returns whether it is gone. */
+    public static boolean discardStaged(TableName name, @Nullable UUID uuid, String cluster, Session session) {
+        Optional<FoundTable> found = FoundTable.at(name, session);
+        if (found.isPresent()
+                && (!DeactivationState.known(uuid).is(found) || DetachAside.bytesOf(name, session) >= WORTH_KEEPING)) {
+            return false;
+        }
+        found.ifPresent(table -> discarding(table, cluster).apply(session));
+        return true;
+    }
+
+    public static DropAside discarding(FoundTable found, String cluster) {
+        return new DropAside(found, cluster, null, List.of());
+    }
+
+    @Override
+    public String description() {
+        return (purged != null ? "Purge " : "Drop the unfinished ") + found.name();
+    }
+
+    @Override
+    public Optional<String> displaces() {
+        return Optional.ofNullable(purged).map(TableName::table);
+    }
+
+    @Override
+    public boolean canBeUndone() {
+        return purged == null;
+    }
+
+    @Override
+    public boolean isPreparation() {
+        return purged == null;
+    }
+
+    @Override
+    public Sql sql() {
+        return found.attached() ? dropping() : Sql.join(";\n", List.of(found.attaching(cluster), dropping()));
+    }
+
+    @Override
+    public StepFacts facts() {
+        TableName name = found.name();
+        UUID uuid = found.definition().uuid();
+        return purged != null
+                ? new DeletionFacts.Purge(name.database(), name.table(), uuid)
+                : new PreparationFacts.DropStaged(name.database(), name.table(), uuid);
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(
+                Sql.of(found.definition().kind().createGrant().replace("CREATE", "DROP") + " ON ?", found.name()));
+        if (lying(session).isEmpty()) {
+            throw Statements.stale(found.name());
+        }
+    }
+
+    /** The copies go first: they are found through the table, and it is listed for as long as it is there. */
+    @Override
+    public void apply(Session session) {
+        Session steady =
+                session.uncancellable().patiently().preferring(purged == null ? WorkTables.UNGUARDED : Map.of());
+        for (WorkTables work : copies) {
+            WorkTables.drop(work.drafts(steady), steady);
+            WorkTables.drop(
+                    work.copies().stream()
+                            .filter(copy -> !copy.equals(found.name()))
+                            .toList(),
+                    steady);
+        }
+        lying(steady).ifPresent(table -> {
+            table.innerTables(steady).forEach(inner -> inner.attach(cluster, steady));
+            table.attach(cluster, steady);
+            steady.execute(dropping());
+        });
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        return lying(session).isPresent() ? Optional.empty() : Optional.of(Effect.asPlanned());
+    }
+
+    private Sql dropping() {
+        return Sql.of("DROP " + found.keyword() + " ?? SYNC", found.name(), Sql.onCluster(cluster));
+    }
+
+    private Optional<FoundTable> lying(Session session) {
+        return FoundTable.at(found.name(), session)
+                .filter(now -> Objects.equals(
+                        now.definition().uuid(), found.definition().uuid()));
+    }
+}

@@ -1,0 +1,55 @@
+package dev.steward.restore.step.aside;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Effect;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.step.Statements;
+import dev.steward.sql.Sql;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
+import java.util.List;
+import java.util.Optional;
+
+/** Attaches the tables that hold the rows of something that is set aside, so that they can be read. A view stays detached. */
+public record OpenAside(SwapNames site, List<FoundTable> holders, DeactivationState inert) implements Statements {
+
+    @Override
+    public String description() {
+        return "Open " + site.aside();
+    }
+
+    @Override
+    public List<Sql> statements() {
+        return holders.stream().map(holder -> holder.attaching(site.cluster())).toList();
+    }
+
+    @Override
+    public StepFacts facts() {
+        return new ObjectFacts.OpenAside(site, inert);
+    }
+
+    @Override
+    public void check(Session session) {
+        for (FoundTable holder : holders) {
+            session.requireGrant(Sql.of("CREATE TABLE ON ?", holder.name()));
+            if (!FoundTable.at(holder.name(), session).equals(Optional.of(holder))) {
+                throw Statements.stale(holder.name());
+            }
+        }
+    }
+
+    @Override
+    public void apply(Session session) {
+        holders.forEach(holder -> holder.attach(site.cluster(), session));
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        return Optional.of(Effect.asPlanned())
+                .filter(done -> holders.stream()
+                        .allMatch(holder ->
+                                FoundTable.required(holder.name(), session).attached()));
+    }
+}

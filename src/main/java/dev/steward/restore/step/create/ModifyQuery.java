@@ -1,0 +1,132 @@
+package dev.steward.restore.step.create;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.journal.Effect;
+import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.compare.Presence;
+import dev.steward.restore.step.Statements;
+import dev.steward.schema.Definers;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
+import dev.steward.sql.Secrets;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.PausedView;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Gives a materialized view another query in place. Each insert is processed by the old query or by the new one, and none by both. */
+public record ModifyQuery(TableName name, Definition before, Definition after, String cluster) implements Statements {
+
+    private static final Set<String> ALTERABLE = Set.of("AS", "COMMENT", "DEFINER", "SQL SECURITY");
+
+    /** Whether ALTER can make the one into the other, and the journal may keep the live statement for an undo. */
+    public static boolean isPossible(Definition live, Definition wanted) {
+        if (Stream.of(live, wanted)
+                        .anyMatch(view -> view.kind() != ObjectKind.MATERIALIZED_VIEW || view.isRefreshable())
+                || live.hasMaskedSecret()
+                || !Secrets.masked(live.body()).equals(live.body())) {
+            return false;
+        }
+        ParsedDefinition from = ParsedDefinition.of(Presence.comparable(live));
+        ParsedDefinition to = ParsedDefinition.of(Presence.comparable(wanted));
+        return fixedPartOf(from).changesTo(fixedPartOf(to)).isEmpty()
+                && from.clause("SQL SECURITY").isEmpty()
+                        == to.clause("SQL SECURITY").isEmpty();
+    }
+
+    @Override
+    public String description() {
+        return "Change the query of " + name;
+    }
+
+    @Override
+    public Optional<String> displaces() {
+        return Optional.of(name.table());
+    }
+
+    @Override
+    public List<Sql> statements() {
+        ParsedDefinition from = ParsedDefinition.of(before);
+        ParsedDefinition to = ParsedDefinition.of(after);
+        Sql onCluster = Sql.onCluster(cluster);
+        var statements = new ArrayList<>(List.of(PausedView.modifying(name, onCluster, to.clause("AS"))));
+        if (!from.clause("COMMENT").equals(to.clause("COMMENT"))) {
+            statements.add(Sql.of(
+                    "ALTER TABLE ?? MODIFY COMMENT ?",
+                    name,
+                    onCluster,
+                    Sql.foreign(to.clause("COMMENT").isEmpty() ? "''" : to.clause("COMMENT"))));
+        }
+        if (Stream.of("DEFINER", "SQL SECURITY")
+                .anyMatch(clause -> !from.clause(clause).equals(to.clause(clause)))) {
+            statements.add(Sql.of(
+                    "ALTER TABLE ?? MODIFY SQL SECURITY ??",
+                    name,
+                    onCluster,
+                    Sql.foreign(to.clause("SQL SECURITY")),
+                    Definers.of(after)
+                            .map(user -> Sql.of(" DEFINER = ?", Sql.name(user)))
+                            .orElse(Sql.of(""))));
+        }
+        return statements;
+    }
+
+    @Override
+    public StepFacts facts() {
+        return factsWith("");
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("ALTER VIEW MODIFY QUERY ON ?", name));
+        if (FoundTable.at(name, session)
+                .filter(live -> live.definition().equals(before))
+                .isEmpty()) {
+            throw Statements.stale(name);
+        }
+    }
+
+    /** The server works out the columns of the view from its query. */
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        Definition live = FoundTable.required(name, session).definition();
+        ParsedDefinition found = ParsedDefinition.of(Presence.comparable(live));
+        ParsedDefinition wanted = ParsedDefinition.of(Presence.comparable(after));
+        boolean asPlanned = new ParsedDefinition(wanted.columns(), found.extras(), found.clauses())
+                        .changesTo(wanted)
+                        .isEmpty()
+                || Presence.of(live, () -> after, new LiveSchema(session)) == Presence.IDENTICAL;
+        return Optional.of(new Effect(
+                        factsWith(ReplaceGlobal.digestOf(live)),
+                        "",
+                        asPlanned
+                                ? null
+                                : new Failure(
+                                        name + " was changed, and still differs: "
+                                                + String.join("; ", found.changesTo(wanted)) + ".",
+                                        "Look at it, or undo this.")))
+                .filter(changed -> asPlanned || !live.equals(before));
+    }
+
+    /** The columns of a view that writes into another table follow from its query. */
+    private static ParsedDefinition fixedPartOf(ParsedDefinition view) {
+        var clauses = new LinkedHashMap<>(view.clauses());
+        clauses.keySet().removeAll(ALTERABLE);
+        return new ParsedDefinition(view.clause("TO").isEmpty() ? view.columns() : Map.of(), view.extras(), clauses);
+    }
+
+    private StepFacts factsWith(String digest) {
+        return new ObjectFacts.ModifyView(name.database(), name.table(), cluster, before.uuid(), before.body(), digest);
+    }
+}

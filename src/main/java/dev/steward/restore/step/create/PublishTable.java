@@ -1,0 +1,72 @@
+package dev.steward.restore.step.create;
+
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.Effect;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.step.Statements;
+import dev.steward.rows.Rows;
+import dev.steward.schema.LiveSchema;
+import dev.steward.sql.Sql;
+import dev.steward.table.SwapNames;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a table that has been built and checked the name that is free for it.
+ *
+ * @param uuid null where the database chooses it, or has none
+ */
+public record PublishTable(SwapNames site, @Nullable UUID uuid) implements Statements {
+
+    @Override
+    public String description() {
+        return "Put " + site.name() + " in place";
+    }
+
+    @Override
+    public List<Sql> statements() {
+        return List.of(Sql.of("RENAME TABLE ? TO ??", site.aside(), site.name(), site.onCluster()));
+    }
+
+    @Override
+    public StepFacts facts() {
+        return new RowFacts.Publish(site, uuid, "");
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("SELECT, DROP TABLE ON ?", site.aside()));
+        session.requireGrant(Sql.of("CREATE TABLE, INSERT ON ?", site.name()));
+        if (new LiveSchema(session).object(site.name()).isPresent()) {
+            throw Statements.stale(site.name());
+        }
+    }
+
+    /** Another restore may have been at work on the same name. */
+    @Override
+    public void apply(Session session) {
+        try {
+            Statements.super.apply(session);
+        } catch (ServerFailure failure) {
+            throw failure.kind() == ServerFailure.Kind.ALREADY_EXISTS
+                    ? new Refusal(site.name() + " was created while its rows were being loaded.", failure.remedy())
+                    : failure;
+        }
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        var schema = new LiveSchema(session);
+        return schema.object(site.name())
+                .filter(live -> (uuid == null || live.uuid() == null)
+                        ? schema.object(site.aside()).isEmpty()
+                        : uuid.equals(live.uuid()))
+                .map(live -> Effect.of(new RowFacts.Publish(
+                        site, live.uuid(), Rows.signatureOf(site.name(), live.definition(), session))));
+    }
+}

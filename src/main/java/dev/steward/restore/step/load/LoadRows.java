@@ -1,0 +1,260 @@
+package dev.steward.restore.step.load;
+
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.extract.LoadOptions;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.Batch;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.compare.RowLoad;
+import dev.steward.restore.history.LoadLedger;
+import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.WorkTables;
+import dev.steward.restore.step.aside.DropAside;
+import dev.steward.rows.Partition;
+import dev.steward.rows.Rows;
+import dev.steward.rows.SavedPartition;
+import dev.steward.rows.ZoneShift;
+import dev.steward.schema.Constraints;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Sql;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.MergePause;
+import dev.steward.table.SwapNames;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Fills a staged table from a backup, and checks it. */
+public final class LoadRows implements Step {
+
+    private final SwapNames site;
+    private final @Nullable UUID uuid;
+    private final RowLoad load;
+    private final LoadLedger ledger;
+    private final LoadChecks checks;
+    private final LoadBatch together;
+    private final Map<String, SavedPartition> finished;
+    private final List<SavedPartition> open;
+    private final Constraints constraints;
+    private final PendingApplication pending;
+    private volatile boolean passed;
+    private volatile String remark = "";
+
+    public LoadRows(SwapNames site, @Nullable UUID uuid, LoadChecks checks, LoadBatch together) {
+        this.site = site;
+        this.uuid = uuid;
+        load = checks.load();
+        ledger = new LoadLedger(load.ledger(), site.aside());
+        this.checks = checks;
+        this.together = together;
+        constraints = Constraints.of(load.storage());
+        pending = new PendingApplication(site, load.storage(), load.applied());
+        finished = new ConcurrentHashMap<>(load.resumed() == null ? Map.of() : ledger.finished());
+        open = load.slices().stream()
+                .filter(slice -> !finished.containsKey(slice.partition()))
+                .toList();
+    }
+
+    @Override
+    public String description() {
+        return "Load the rows of " + site.name() + " (" + SavedPartition.extentOf(open) + ") and check them";
+    }
+
+    /** The rows follow it in the request, once for each piece. */
+    @Override
+    public Sql sql() {
+        Sql insert =
+                Sql.of("INSERT INTO ? (?) FORMAT Native", site.aside(), Sql.names(Rows.storedColumns(load.storage())));
+        return Sql.join(
+                ";\n",
+                Stream.of(
+                                constraints.lifting(site.aside()),
+                                pending.preparing(),
+                                List.of(insert),
+                                constraints.imposing(site.aside()),
+                                pending.applying())
+                        .flatMap(List::stream)
+                        .toList());
+    }
+
+    @Override
+    public StepFacts facts() {
+        return factsWith(null);
+    }
+
+    @Override
+    public long bytes() {
+        return SavedPartition.bytesIn(open);
+    }
+
+    @Override
+    public Batch batch() {
+        return together;
+    }
+
+    @Override
+    public String afterInterruption() {
+        return "No live table has got any of these rows. Repeat the restore to go on from the last finished piece, or undo it to drop what was built.";
+    }
+
+    @Override
+    public boolean isPreparation() {
+        return true;
+    }
+
+    @Override
+    public boolean discard(Session session) {
+        return DropAside.discardStaged(site.aside(), uuid, site.cluster(), session);
+    }
+
+    /** What the server has refused for what it is, it will refuse again. */
+    @Override
+    public boolean canResumeAfter(Failure failure) {
+        return failure instanceof ServerFailure server ? server.isOfResources() : !(failure instanceof Refusal);
+    }
+
+    @Override
+    public void check(Session session) {
+        checks.heldMerges(session)
+                .forEach(merges -> session.requireGrant(Sql.of("SYSTEM " + merges + " ON ?", site.aside())));
+        session.requireGrant(Sql.of("SELECT, INSERT ON ?", site.aside()));
+        if (!constraints.byName().isEmpty()) {
+            session.requireGrant(Sql.of("ALTER CONSTRAINT ON ?", site.aside()));
+        }
+        load.source().prepare(open, session.job());
+        if (load.resumed() != null && load.resumed().lying(session).isEmpty()) {
+            throw Statements.stale(site.aside());
+        }
+    }
+
+    @Override
+    public void apply(Session session) {
+        if (load.mayHavePeers() && load.resumed() == null && hasRejoinedPeers(session)) {
+            session.job().reduceTotal(bytes());
+            passed = true;
+            return;
+        }
+        List<String> held = checks.heldMerges(session);
+        held.forEach(
+                merges -> session.execute(Sql.of("SYSTEM STOP " + merges + "? ?", site.onCluster(), site.aside())));
+        if (load.resumed() != null) {
+            ledger.resumed();
+            dropUnfinished(session);
+        }
+        constraints.lifting(site.aside()).forEach(session::execute);
+        pending.preparing().forEach(session::execute);
+        try {
+            loadOpenSlices(false, session);
+        } catch (ServerFailure failure) {
+            if (!failure.isOfBrokenStream() || session.lacksGrant(Sql.of("SELECT ON system.processes"))) {
+                throw failure;
+            }
+            startOver(session);
+            loadOpenSlices(true, session);
+        }
+        constraints.imposing(site.aside()).forEach(session::execute);
+        session.job().describe("Checking the rows of " + site.name());
+        checks.damageOf(site.aside(), finished.values(), session).ifPresent(fault -> {
+            ledger.declareVoid();
+            throw fault;
+        });
+        if (!load.applied().isEmpty()) {
+            // From here on its rows are no longer those of the pieces, so no later run may go on with them.
+            ledger.declareVoid();
+            session.job().describe("Applying the pending mutations to " + site.name());
+            if (held.contains("MERGES")) {
+                session.execute(MergePause.starting(site.aside()));
+            }
+            pending.apply(session);
+        }
+        remark = checks.requireHarmless(site.aside(), session);
+        pending.resumeMerges(session);
+        held.forEach(
+                merges -> session.execute(Sql.of("SYSTEM START " + merges + "? ?", site.onCluster(), site.aside())));
+        ledger.checked();
+        passed = true;
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        return Optional.of(Effect.of(factsWith(SavedPartition.rowsIn(finished.values())))
+                        .remarking(remark))
+                .filter(done -> passed);
+    }
+
+    private void loadOpenSlices(boolean spooled, Session session) {
+        var options = new LoadOptions(
+                spooled, !load.applied().isEmpty(), checks.options().acceptsLoss());
+        together.forEach(
+                open.stream()
+                        .filter(slice -> !finished.containsKey(slice.partition()))
+                        .toList(),
+                session,
+                (slice, own) -> {
+                    SavedPartition loaded =
+                            load.source().load(slice, site.aside(), queryPrefix() + UUID.randomUUID(), options, own);
+                    ledger.loaded(loaded);
+                    finished.put(slice.partition(), loaded);
+                });
+    }
+
+    /** Takes out what the pieces that broke off have left. Where a piece is not one partition of this table, that takes all. */
+    private void startOver(Session session) {
+        if (TableEngine.of(load.storage()).isMergeTree()
+                && !load.partitions().contains("")
+                && !ZoneShift.differs(load.timeZone(), session)) {
+            dropUnfinished(session);
+            return;
+        }
+        ledger.declareVoid();
+        stopInserts(session);
+        session.patiently().preferring(WorkTables.UNGUARDED).execute(Sql.of("TRUNCATE TABLE ?", site.aside()));
+        finished.clear();
+    }
+
+    /** A lost replica gets its rows from the others. On a cluster or in a Replicated database, those that were just created do not count. */
+    private boolean hasRejoinedPeers(Session session) {
+        return (Rows.count(site.aside(), session) > 0
+                || session.first(
+                                Sql.of(
+                                        "SELECT 1 FROM system.replicas WHERE database = ? AND table = ? AND (inserts_in_queue + merges_in_queue > 0 OR (total_replicas > 1 AND ? = '' AND (SELECT engine FROM system.databases WHERE name = ?) != 'Replicated'))",
+                                        site.aside().database(),
+                                        site.aside().table(),
+                                        site.cluster(),
+                                        site.name().database()),
+                                row -> true)
+                        .isPresent());
+    }
+
+    /** The insert that was cut off may still be running. */
+    private void stopInserts(Session session) {
+        session.execute(Sql.of("KILL QUERY WHERE startsWith(query_id, ?) SYNC", queryPrefix()));
+    }
+
+    private void dropUnfinished(Session session) {
+        stopInserts(session);
+        Partition.allOf(site.aside(), session).orElseThrow().stream()
+                .filter(partition -> !finished.containsKey(partition.id()))
+                .forEach(partition -> session.patiently()
+                        .preferring(Map.of("max_partition_size_to_drop", "0"))
+                        .execute(Sql.of("ALTER TABLE ? DROP PARTITION ID ?", site.aside(), partition.id())));
+    }
+
+    private String queryPrefix() {
+        return "steward-load" + site.aside().table() + "-";
+    }
+
+    private StepFacts factsWith(@Nullable Long rows) {
+        return new PreparationFacts.LoadRows(
+                site, load.identity(), load.mode(), ledger.ledger().id(), DeactivationState.known(uuid), rows);
+    }
+}

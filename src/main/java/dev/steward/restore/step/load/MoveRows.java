@@ -1,0 +1,139 @@
+package dev.steward.restore.step.load;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.step.RowDelivery;
+import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.WorkTables;
+import dev.steward.restore.step.aside.DetachAside;
+import dev.steward.rows.PartList;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Adds the rows of a table that has been built and checked to a live table, and drops what is left.
+ *
+ * @param target the table, or the view whose inner table it is. Its UUID is null where the database has yet to choose it.
+ * @param appending false where the target has just been created for these rows
+ */
+public record MoveRows(
+        SwapNames site,
+        Definition storage,
+        Definition target,
+        List<String> partitions,
+        boolean appending,
+        WorkTables work)
+        implements Step {
+
+    /** It hides the copy that an append keeps for its undo. */
+    public DetachAside hiding() {
+        return new DetachAside(
+                new SwapNames(site.name(), work.restored(), ""), new DeactivationState(null, "", Map.of(), "0"), work);
+    }
+
+    @Override
+    public String description() {
+        return (appending ? "Append the loaded rows to " : "Move the loaded rows into ") + site.name();
+    }
+
+    @Override
+    public Sql sql() {
+        TableName holder = Rows.holderOf(site.name(), target);
+        Sql moving = TableEngine.of(storage).isMergeTree()
+                ? WorkTables.moving(site.aside(), partitions, holder)
+                : WorkTables.inserting(site.aside(), holder, Rows.storedColumns(storage));
+        return partitions.isEmpty() && TableEngine.of(storage).isMergeTree()
+                ? dropping()
+                : Sql.join(";\n", List.of(moving, dropping()));
+    }
+
+    @Override
+    public StepFacts facts() {
+        return new RowFacts.MoveRows(site, target.uuid(), appending, work.id(), partitions, "");
+    }
+
+    @Override
+    public boolean isPointOfNoReturn() {
+        return true;
+    }
+
+    @Override
+    public Optional<String> displaces() {
+        return Optional.of(site.name().table()).filter(name -> appending);
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("SELECT, ALTER DELETE, ALTER MOVE PARTITION, DROP TABLE ON ?", site.aside()));
+        session.requireGrant(Sql.of("INSERT ON ?", site.name()));
+        if (appending && live(session).filter(target::equals).isEmpty()) {
+            throw Statements.stale(site.name());
+        }
+    }
+
+    @Override
+    public void apply(Session session) {
+        Definition live = live(session).orElseThrow(() -> Statements.stale(site.name()));
+        Session steady = session.uncancellable().patiently().preferring(WorkTables.UNGUARDED);
+        List<TableName> before = WorkTables.exists(work.snapshot(), steady) ? List.of(work.snapshot()) : List.of();
+        if (WorkTables.exists(site.aside(), steady)) {
+            new RowDelivery(site.aside(), Rows.holderOf(site.name(), live), work, before).run(steady);
+            steady.execute(dropping());
+        }
+        if (appending || !TableEngine.of(storage).isMergeTree()) {
+            WorkTables.drop(List.of(work.snapshot(), work.sent()), steady);
+        }
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        if (WorkTables.exists(site.aside(), session) || (appending && WorkTables.exists(work.snapshot(), session))) {
+            return Optional.of(Effect.lacking(new Failure(
+                    "Not all of the loaded rows may have reached " + site.name() + ".",
+                    Remedy.of("Finish the work; no row arrives twice.", Action.RECOVER))));
+        }
+        return live(session).map(live -> {
+            // In another time zone the partitions are not those that the backup named.
+            boolean relisted = appending
+                    && TableEngine.of(storage).isMergeTree()
+                    && FoundTable.at(work.restored(), session)
+                            .filter(FoundTable::attached)
+                            .isPresent();
+            return Effect.of(new RowFacts.MoveRows(
+                    site,
+                    live.uuid(),
+                    appending,
+                    work.id(),
+                    relisted ? PartList.of(work.restored(), List.of(), session).partitions() : partitions,
+                    Rows.signatureOf(site.name(), live, session)));
+        });
+    }
+
+    private Optional<Definition> live(Session session) {
+        return new LiveSchema(session)
+                .object(site.name())
+                .map(LiveObject::definition)
+                .filter(live -> target.uuid() == null || target.uuid().equals(live.uuid()));
+    }
+
+    private Sql dropping() {
+        return Sql.of("DROP TABLE ?? SYNC", site.aside(), site.onCluster());
+    }
+}

@@ -1,0 +1,86 @@
+package dev.steward.restore.step.replace;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.step.Statements;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Sql;
+import dev.steward.table.FoundTable;
+import dev.steward.table.MergePause;
+import java.util.Optional;
+
+/**
+ * Attaches what a replacement has set aside, so that an undo can put it back. If that replacement was cut off while it carried
+ * later rows, it first brings those to a state in which each is either in the live table and recorded as carried, or neither.
+ */
+public record AttachAside(Replacement earlier) implements Step {
+
+    @Override
+    public String description() {
+        return "Attach what is set aside of " + earlier.site().name();
+    }
+
+    @Override
+    public Sql sql() {
+        return Sql.of("ATTACH TABLE ??", earlier.old(), Sql.onCluster(cluster()));
+    }
+
+    @Override
+    public StepFacts facts() {
+        return new PreparationFacts.AttachAside();
+    }
+
+    @Override
+    public boolean isPreparation() {
+        return true;
+    }
+
+    @Override
+    public boolean discard(Session session) {
+        earlier.hiding().apply(session);
+        return true;
+    }
+
+    @Override
+    public void check(Session session) {
+        if (!earlier.hasBegun(session)) {
+            throw Statements.stale(earlier.old());
+        }
+    }
+
+    @Override
+    public void apply(Session session) {
+        Session steady = Statements.steady(session);
+        FoundTable old = FoundTable.required(earlier.old(), steady);
+        old.attach(cluster(), steady);
+        if (!earlier.baseline().isEmpty()) {
+            new CarryLateRows(earlier).complete(steady);
+        }
+        if (earlier.isSwap() && TableEngine.of(old.definition()).isMergeTree()) {
+            earlier.outgoing().resumingMerges(old, Sql.of("")).forEach(steady::execute);
+            if (old.attached() && MergePause.isPossible(old.name(), steady)) {
+                // A pause that was cut off by the swap has started the merges of its name, and not of this table.
+                steady.execute(MergePause.starting(old.name()));
+            }
+        }
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        return FoundTable.at(earlier.old(), session)
+                .filter(old -> old.attached()
+                        && !earlier.isHalfway(session)
+                        && (!earlier.isSwap()
+                                || earlier.outgoing()
+                                        .resumingMerges(old, Sql.of(""))
+                                        .isEmpty()))
+                .map(old -> Effect.asPlanned());
+    }
+
+    private String cluster() {
+        return earlier.isSwap() ? earlier.site().cluster() : "";
+    }
+}

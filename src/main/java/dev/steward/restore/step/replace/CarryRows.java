@@ -1,0 +1,88 @@
+package dev.steward.restore.step.replace;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.step.WorkTables;
+import dev.steward.rows.LosslessSettings;
+import dev.steward.rows.Rows;
+import dev.steward.schema.AsideNames;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/** Copies rows from one table of the server into another. */
+public final class CarryRows implements Step {
+
+    private final TableName subject;
+    private final TableName from;
+    private final TableName to;
+    private final Sql sql;
+    private final boolean countable;
+    private volatile long before;
+    private volatile long expected = -1;
+    private volatile boolean acknowledged;
+
+    /** @param countable whether the target must then have gained as many rows as the source had */
+    public CarryRows(TableName subject, TableName from, TableName to, List<String> columns, boolean countable) {
+        this.subject = subject;
+        this.from = from;
+        this.to = to;
+        this.sql = WorkTables.inserting(from, to, columns);
+        this.countable = countable;
+    }
+
+    @Override
+    public String description() {
+        return "Carry the rows of " + subject + " into its restored definition";
+    }
+
+    @Override
+    public Sql sql() {
+        return sql;
+    }
+
+    @Override
+    public StepFacts facts() {
+        return new PreparationFacts.CarryRows();
+    }
+
+    @Override
+    public boolean isPreparation() {
+        return AsideNames.matches(to.table());
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("SELECT ON ?", from));
+        session.requireGrant(Sql.of("INSERT ON ?", to));
+    }
+
+    @Override
+    public void apply(Session session) {
+        before = countable ? Rows.count(to, session) : 0;
+        expected = countable ? Rows.count(from, session) : 0;
+        LosslessSettings.writing(LosslessSettings.readingInOrder(session)).execute(sql);
+        acknowledged = true;
+    }
+
+    /** Where merges may take rows away, only the server's word can tell a whole copy from a part. */
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        long arrived = Rows.count(to, session) - before;
+        if (acknowledged
+                && arrived >= expected
+                && (!countable || arrived <= Math.max(expected, Rows.count(from, session)))) {
+            return Optional.of(Effect.asPlanned());
+        }
+        return arrived == 0
+                ? Optional.empty()
+                : Optional.of(Effect.lacking(new Failure(
+                        "The rows of " + subject + " were not carried one for one.",
+                        "None is lost. Undo this, and restore again.")));
+    }
+}

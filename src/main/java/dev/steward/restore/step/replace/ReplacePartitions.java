@@ -1,0 +1,191 @@
+package dev.steward.restore.step.replace;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
+import dev.steward.journal.Effect;
+import dev.steward.journal.Step;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.step.LiveRowsSnapshot;
+import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.WorkTables;
+import dev.steward.rows.LosslessSettings;
+import dev.steward.rows.PartList;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.MergePause;
+import dev.steward.text.Amounts;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves partitions out of a live table and the staged ones in. The server moves whatever a partition has at that moment, so no
+ * insert is lost, and each staged partition leaves its table as it goes, so none arrives twice.
+ */
+public final class ReplacePartitions implements Step {
+
+    private final Replacement replacement;
+    private final TableName live;
+    private final TableName staged;
+    private final @Nullable ReplacementPreconditions expected;
+    private final MergePause pause;
+    private volatile LiveRowsSnapshot.@Nullable Signature restoredRows;
+    private volatile String remark = "";
+
+    /** Nothing is expected where the moves have begun already. */
+    public ReplacePartitions(Replacement replacement, @Nullable ReplacementPreconditions expected, MergePause pause) {
+        this.replacement = replacement;
+        this.live = replacement.holder();
+        this.staged = replacement.site().aside();
+        this.expected = expected;
+        this.pause = pause;
+    }
+
+    @Override
+    public String description() {
+        return "Replace "
+                + (replacement.scope().isEmpty()
+                        ? "all partitions"
+                        : (replacement.scope().size() == 1 ? "partition " : "partitions ")
+                                + Amounts.some(replacement.scope()))
+                + " of " + replacement.site().name();
+    }
+
+    @Override
+    public Optional<String> displaces() {
+        return Optional.of(replacement.site().name().table());
+    }
+
+    @Override
+    public boolean isPointOfNoReturn() {
+        return true;
+    }
+
+    @Override
+    public Sql sql() {
+        return Sql.join(
+                ";\n",
+                (replacement.scope().isEmpty() ? List.of("<each partition>") : replacement.scope())
+                        .stream()
+                                .flatMap(partition -> moves(partition).stream())
+                                .toList());
+    }
+
+    @Override
+    public StepFacts facts() {
+        return new RowFacts.ReplacePartitions(
+                replacement.facts(replacement.incoming(), restoredRows), replacement.scope());
+    }
+
+    @Override
+    public void check(Session session) {
+        session.requireGrant(Sql.of("SELECT, INSERT, ALTER DELETE, ALTER MOVE PARTITION ON ?", live));
+        if (expected != null) {
+            expected.check(replacement, session);
+        } else if (!replacement.outgoing().is(FoundTable.at(live, session))) {
+            throw Statements.stale(live);
+        }
+    }
+
+    @Override
+    public void apply(Session session) {
+        Session steady = session.uncancellable().patiently().preferring(WorkTables.UNGUARDED);
+        if (expected != null) {
+            remark = expected.requireSeparable(replacement, pause, session);
+            WorkTables.create(
+                    replacement.old(),
+                    replacement.work().id(),
+                    WorkTables.movableShapeFor(expected.live(), session),
+                    steady);
+        }
+        if (WorkTables.exists(staged, steady)) {
+            moveAll(steady);
+            PartList parts = PartList.of(live, replacement.scope(), steady);
+            // It is to show later whether the partitions have had any rows but the restored ones.
+            boolean asRestored = parts.minus(PartList.of(replacement.work().restored(), List.of(), steady))
+                    .isEmpty();
+            restoredRows =
+                    new LiveRowsSnapshot.Signature(asRestored ? parts.insertsSignature() : "-", parts.lastMutation());
+        }
+        pause.release(live, steady);
+    }
+
+    @Override
+    public Optional<Effect> readBack(Session session) {
+        if (!replacement.hasBegun(session)) {
+            return Optional.empty();
+        }
+        return Optional.of(new Effect(
+                facts(),
+                remark,
+                WorkTables.exists(staged, session)
+                        ? new Failure(
+                                "Not all partitions of " + replacement.site().name() + " have been replaced.",
+                                Remedy.of("Finish the work, or undo it.", Action.RECOVER))
+                        : null));
+    }
+
+    private void moveAll(Session session) {
+        List<String> restored =
+                PartList.of(replacement.work().restored(), List.of(), session).partitions();
+        List<String> emptied = PartList.of(live, replacement.scope(), session).partitions().stream()
+                .filter(partition -> !restored.contains(partition))
+                .toList();
+        if (!emptied.isEmpty()) {
+            session.execute(WorkTables.moving(live, emptied, replacement.old()));
+        }
+        Definition table = FoundTable.required(live, session).definition();
+        boolean pausing = Rows.areReplaced(table) && MergePause.isPossible(live, session);
+        List<String> open = PartList.of(staged, List.of(), session).partitions();
+        for (String partition : restored) {
+            if (open.contains(partition)) {
+                pause.start(pausing ? Set.of(live) : Set.of(), session);
+                moves(partition).forEach(session::execute);
+            }
+            if (Rows.areReplaced(table)) {
+                takeOutOvertaken(partition, table, session);
+            }
+        }
+        if (PartList.of(staged, List.of(), session).isEmpty()) {
+            session.execute(
+                    Sql.of("DROP TABLE ?? SYNC", staged, replacement.site().onCluster()));
+        }
+    }
+
+    /**
+     * A row that is inserted between the two moves counts as older than the restored ones, and would lose to them. So it joins
+     * the old rows, and is carried back like any later row. Such a table takes no harm if a crash leaves the row there twice.
+     */
+    private void takeOutOvertaken(String partition, Definition table, Session session) {
+        PartList parts = PartList.of(live, List.of(partition), session).withoutPatches();
+        PartList later = parts.minus(PartList.of(replacement.work().restored(), List.of(partition), session));
+        long lastRestored = parts.parts().stream()
+                .filter(part -> !later.parts().contains(part))
+                .mapToLong(PartList.Part::lastBlock)
+                .max()
+                .orElse(-1);
+        List<String> overtaken =
+                later.where(part -> part.lastBlock() < lastRestored).names();
+        if (!overtaken.isEmpty()) {
+            LosslessSettings.writing(LosslessSettings.readingInOrder(session))
+                    .execute(Sql.of(
+                            "? WHERE _part IN ?",
+                            WorkTables.inserting(live, replacement.old(), Rows.storedColumns(table)),
+                            overtaken));
+            overtaken.forEach(part -> session.execute(Sql.of("ALTER TABLE ? DROP PART ?", live, part)));
+        }
+    }
+
+    private List<Sql> moves(String partition) {
+        return List.of(
+                WorkTables.moving(live, List.of(partition), replacement.old()),
+                WorkTables.moving(staged, List.of(partition), live));
+    }
+}

@@ -1,0 +1,238 @@
+package dev.steward.restore.step.replace;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Step;
+import dev.steward.journal.facts.ReplacementFacts;
+import dev.steward.journal.facts.RowFacts;
+import dev.steward.restore.step.KeepRestoredRows;
+import dev.steward.restore.step.LiveGuard;
+import dev.steward.restore.step.LiveRowsSnapshot;
+import dev.steward.restore.step.TakeSnapshot;
+import dev.steward.restore.step.WorkTables;
+import dev.steward.restore.step.aside.DetachAside;
+import dev.steward.rows.PartList;
+import dev.steward.rows.Rows;
+import dev.steward.schema.AsideNames;
+import dev.steward.schema.Definition;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.TableName;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.FoundTable;
+import dev.steward.table.SwapNames;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts the rows of a staged table in the place of a live table's, while writers go on. It swaps the two tables, or moves
+ * partitions in and out of the live one. Rows that were inserted during the work leave with the old ones, and are then carried
+ * back. An undo is a replacement too, in the other direction. Each step finds out on the server what is left for it to do.
+ *
+ * @param site the object that the user knows, and where the staged table lies
+ * @param holder the table that has the rows: that object, or its inner table
+ * @param partitions null for a swap; none for all that the table has
+ * @param baseline together they have the rows that are to leave. The first is there until the later rows are back.
+ * @param acceptsLoss whether later rows may stay aside where they cannot be told from the old ones
+ */
+public record Replacement(
+        WorkTables work,
+        SwapNames site,
+        TableName holder,
+        DeactivationState outgoing,
+        DeactivationState incoming,
+        @Nullable List<String> partitions,
+        ReplacementFacts.LiveRows liveRows,
+        List<TableName> baseline,
+        boolean acceptsLoss) {
+
+    /** One that tells the old rows by a snapshot of its own. */
+    public static Replacement of(
+            SwapNames site,
+            FoundTable live,
+            DeactivationState incoming,
+            @Nullable List<String> partitions,
+            ReplacementFacts.LiveRows liveRows,
+            boolean acceptsLoss) {
+        return of(new WorkTables(UUID.randomUUID()), site, live, incoming, partitions, liveRows, acceptsLoss);
+    }
+
+    public static Replacement of(
+            WorkTables work,
+            SwapNames site,
+            FoundTable live,
+            DeactivationState incoming,
+            @Nullable List<String> partitions,
+            ReplacementFacts.LiveRows liveRows,
+            boolean acceptsLoss) {
+        return new Replacement(
+                work,
+                site,
+                live.name(),
+                DeactivationState.of(live.definition()),
+                incoming,
+                partitions,
+                liveRows,
+                liveRows == ReplacementFacts.LiveRows.NONE ? List.of() : List.of(work.snapshot()),
+                acceptsLoss);
+    }
+
+    public static Replacement recordedIn(RowFacts.Replacing step) {
+        ReplacementFacts facts = step.replacement();
+        return new Replacement(
+                new WorkTables(facts.work()),
+                facts.names(),
+                new TableName(facts.names().database(), facts.holder()),
+                facts.outgoing(),
+                facts.incoming(),
+                step instanceof RowFacts.ReplacePartitions moves ? moves.partitions() : null,
+                facts.liveRows(),
+                facts.baseline().stream()
+                        .map(name -> new TableName(AsideNames.DATABASE, name))
+                        .toList(),
+                facts.acceptsLoss());
+    }
+
+    /** The signature is that of the restored rows, once it is known. */
+    ReplacementFacts facts(DeactivationState entering, LiveRowsSnapshot.@Nullable Signature restored) {
+        return new ReplacementFacts(
+                site,
+                work.id(),
+                holder.table(),
+                outgoing,
+                entering,
+                liveRows,
+                baseline.stream().map(TableName::table).toList(),
+                acceptsLoss,
+                restored == null ? "" : restored.inserts(),
+                restored == null ? null : restored.mutation());
+    }
+
+    public Replacement withBaseline(List<TableName> other) {
+        return new Replacement(work, site, holder, outgoing, incoming, partitions, liveRows, other, acceptsLoss);
+    }
+
+    public Replacement stagedAt(TableName other, UUID uuid) {
+        return new Replacement(
+                work,
+                site.at(other),
+                holder,
+                outgoing,
+                DeactivationState.known(uuid),
+                partitions,
+                liveRows,
+                baseline,
+                acceptsLoss);
+    }
+
+    public boolean isSwap() {
+        return partitions == null;
+    }
+
+    /** Where the old rows go. */
+    public TableName old() {
+        return isSwap() ? site.aside() : work.replaced();
+    }
+
+    /** The partitions that it concerns; none for all. */
+    public List<String> scope() {
+        return requireNonNullElse(partitions, List.of());
+    }
+
+    LiveRowsSnapshot snapshot() {
+        return new LiveRowsSnapshot(work, holder, scope());
+    }
+
+    public boolean hasSnapshot() {
+        return baseline.contains(work.snapshot());
+    }
+
+    /** Whether old rows have left the live table. Without UUIDs that cannot be told. */
+    public boolean hasBegun(Session session) {
+        return isSwap()
+                ? outgoing.uuid() != null && outgoing.is(FoundTable.at(old(), session))
+                : WorkTables.exists(old(), session);
+    }
+
+    /** Whether rows that belong in the live table may lie elsewhere. */
+    boolean isHalfway(Session session) {
+        return !baseline.isEmpty() && hasBegun(session) && WorkTables.exists(baseline.get(0), session);
+    }
+
+    /** The first step, which the guard's pause leads up to. */
+    public List<Step> takingSnapshot(Definition live, LiveGuard guard, Session session) {
+        return takingSnapshot(live, null, guard, session);
+    }
+
+    /** With an earlier one to take over, if there is one. */
+    public List<Step> takingSnapshot(Definition live, @Nullable TableName earlier, LiveGuard guard, Session session) {
+        if (!hasSnapshot()) {
+            return List.of();
+        }
+        boolean inParts = TableEngine.of(live).isMergeTree();
+        boolean leave = liveRows == ReplacementFacts.LiveRows.LEAVE;
+        if (inParts && (leave || !Rows.keepTheirValues(live))) {
+            guard.pauseAtOnce(holder, session);
+        }
+        LiveRowsSnapshot.Shown shown = !leave
+                ? null
+                : inParts
+                        ? new LiveRowsSnapshot.Shown(PartList.of(holder, scope(), session), 0)
+                        : new LiveRowsSnapshot.Shown(new PartList(List.of()), Rows.countIn(holder, live, session));
+        return List.of(new TakeSnapshot(snapshot(), live, shown, earlier, acceptsLoss, guard.pause()));
+    }
+
+    /** Fills the staged table with the live rows, where those are kept. */
+    public Step carrying(Definition live, Definition staged) {
+        return new CarryRows(
+                site.name(),
+                work.snapshot(),
+                site.aside(),
+                Rows.sharedColumns(live, staged),
+                Rows.areKeptAsInserted(staged));
+    }
+
+    /** The steps that follow once the staged table is complete. */
+    public List<Step> publishing(ReplacementPreconditions expected, LiveGuard guard) {
+        Stream<Step> copying = Stream.<Step>of(new KeepRestoredRows(
+                        work, site, TableEngine.of(expected.staged()).isMergeTree()))
+                .filter(any -> !baseline.isEmpty());
+        return Stream.concat(copying, steps(expected, expected.dictionaries(), guard).stream())
+                .toList();
+    }
+
+    /** The steps that are left once it has begun. */
+    public List<Step> finishing(List<TableName> dictionaries, LiveGuard guard) {
+        return steps(null, dictionaries, guard);
+    }
+
+    private List<Step> steps(
+            @Nullable ReplacementPreconditions expected, List<TableName> dictionaries, LiveGuard guard) {
+        guard.lock(holder);
+        var steps = new ArrayList<Step>();
+        var swap = new ExchangeTables(this, expected, guard.pause());
+        steps.add(isSwap() ? swap : new ReplacePartitions(this, expected, guard.pause()));
+        if (!baseline.isEmpty()) {
+            steps.add(new CarryLateRows(this));
+        }
+        if (!dictionaries.isEmpty()) {
+            steps.add(new ReloadDictionaries(site, dictionaries));
+        }
+        steps.add(hiding());
+        swap.checkingViews().filter(any -> isSwap()).ifPresent(steps::add);
+        return steps;
+    }
+
+    DetachAside hiding() {
+        return isSwap()
+                ? new DetachAside(site, outgoing, work)
+                : new DetachAside(
+                        new SwapNames(site.name(), old(), ""),
+                        new DeactivationState(work.id(), "", Map.of(), "0"),
+                        work);
+    }
+}
