@@ -131,7 +131,7 @@ class RowTrustTest extends RowCase {
 
         assertThatThrownBy(() -> restoring("t", APPEND))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContaining("take the place of a newer");
+                .hasMessageContaining("replace a newer row");
     }
 
     @Test
