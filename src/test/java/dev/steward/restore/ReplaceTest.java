@@ -29,7 +29,7 @@ class ReplaceTest extends ReplaceCase {
         List<String> altered = statements(server, database);
         assertThatThrownBy(() -> replacing("t")).isInstanceOf(Refusal.class).is(offering(Action.KEEP_ROWS));
         Plan plan = replacing("t", KEEP);
-        assertThat(notesOf(plan)).contains("go, and stay only in the table that is set aside: day.");
+        assertThat(notesOf(plan)).contains("stay only in the table that is set aside: day.");
 
         apply(plan, server);
         assertThat(values("SELECT * FROM $db.t")).containsExactly("(1,5)");
@@ -169,7 +169,7 @@ class ReplaceTest extends ReplaceCase {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
 (id UInt64) ENGINE = File(CSV) | (id UInt64, n UInt8) ENGINE = File(CSV) | | has rows
-(id UInt64) ENGINE = Set | (id UInt32) ENGINE = Set | KEEP_ROWS | cannot be carried
+(id UInt64) ENGINE = Set | (id UInt32) ENGINE = Set | KEEP_ROWS | cannot be kept
 (id UInt64) ENGINE = ReplacingMergeTree ORDER BY id | (id UInt64) ENGINE = MergeTree ORDER BY id | KEEP_ROWS | merges rows
 (id UInt64, d Date) ENGINE = MergeTree ORDER BY id TTL d | (id UInt64, d Date) ENGINE = MergeTree ORDER BY id | KEEP_ROWS | may remove them
 (id UInt64, d Date, s String TTL d) ENGINE = MergeTree ORDER BY id | (id UInt64, d Date, s String) ENGINE = MergeTree ORDER BY id | KEEP_ROWS | may blank

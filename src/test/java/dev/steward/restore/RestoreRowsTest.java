@@ -119,7 +119,8 @@ class RestoreRowsTest extends RowCase {
         assertThat(restoringPartitions(Set.of("b", "c"), APPEND).isEmpty()).isTrue();
 
         run("INSERT INTO $db.t VALUES ('z', 1)");
-        assertThatThrownBy(() -> restoringPartitions(Set.of("b", "c"), APPEND)).hasMessageContaining("have them twice");
+        assertThatThrownBy(() -> restoringPartitions(Set.of("b", "c"), APPEND))
+                .hasMessageContaining("again may duplicate them");
     }
 
     @Test

@@ -146,7 +146,7 @@ class RestoreTest extends DatabaseCase {
 
         assertThatThrownBy(() -> plan(server, backup, database, "v"))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContaining("needs " + database + ".t");
+                .hasMessageContaining("need " + database + ".t");
     }
 
     @Test
