@@ -52,7 +52,7 @@ final class FailedSubjects {
         }
     }
 
-    /** Asked in the order of the steps, which is how a stop reaches all that is built on it. */
+    /** Must be asked in the order of the steps, so that a failure reaches everything that depends on the failed subject. */
     boolean stops(Step step) {
         Subject subject = plan.subjects().get(step);
         if (subject == null) {
@@ -70,7 +70,7 @@ final class FailedSubjects {
                 && !resumable.contains(requireNonNull(plan.subjects().get(step)).name());
     }
 
-    /** All of them as one failure. */
+    /** All failures as one. */
     Optional<Failure> failure() {
         if (failed.isEmpty()) {
             return Optional.empty();
@@ -89,8 +89,8 @@ final class FailedSubjects {
                         + (failed.size() > NAMED ? " " + Amounts.number(failed.size() - NAMED) + " more failed." : "")
                         + (skipped.isEmpty()
                                 ? ""
-                                : " Left out, because they need what failed: " + Amounts.some(List.copyOf(skipped))
-                                        + "."),
+                                : " These objects were left out, because they need an object that failed: "
+                                        + Amounts.some(List.copyOf(skipped)) + "."),
                 first.remedy(),
                 failed.values().stream()
                         .limit(NAMED)

@@ -38,7 +38,7 @@ public record LocalOperation(String title, String place, StepFacts facts, Map<St
                     steps,
                     failure instanceof Cancelled ? JournalEntry.Status.CANCELLED : JournalEntry.Status.FAILED,
                     failure.problem()));
-            String account = done + " of " + steps.size() + " had been done; the journal lists them.";
+            String account = done + " of " + steps.size() + " steps had been done. The journal lists them.";
             throw done == 0
                     ? failure
                     : failure instanceof Cancelled

@@ -101,25 +101,25 @@ public record Plan(
     }
 
     void check(Session session) {
-        stretches()
-                .forEach(stretch -> Optional.ofNullable(stretch.get(0).batch())
+        batches()
+                .forEach(batchSteps -> Optional.ofNullable(batchSteps.get(0).batch())
                         .ifPresentOrElse(
-                                batch -> batch.check(stretch, session),
-                                () -> stretch.get(0).check(session)));
+                                batch -> batch.check(batchSteps, session),
+                                () -> batchSteps.get(0).check(session)));
     }
 
     /** The steps in order, with those of one batch together. */
-    List<List<Step>> stretches() {
-        var stretches = new ArrayList<List<Step>>();
+    List<List<Step>> batches() {
+        var batches = new ArrayList<List<Step>>();
         Batch current = null;
         for (Step step : steps) {
             if (current == null || !current.equals(step.batch())) {
-                stretches.add(new ArrayList<>());
+                batches.add(new ArrayList<>());
             }
-            stretches.get(stretches.size() - 1).add(step);
+            batches.get(batches.size() - 1).add(step);
             current = step.batch();
         }
-        return stretches;
+        return batches;
     }
 
     public Plan undoing(JournalEntry entry) {

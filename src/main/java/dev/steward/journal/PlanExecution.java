@@ -2,7 +2,6 @@ package dev.steward.journal;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.clickhouse.ServerFailure;
@@ -34,9 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the steps of a recorded plan in order. One that does not end as planned stops its subject, or else the plan. */
 final class PlanExecution {
-    private static final int NAMED_STEPS = 5;
 
-    /** Fewer are not worth the extra connections. */
+    /** A batch of fewer steps is not worth the extra connections. */
     private static final int SIDE_BY_SIDE_FROM = 8;
 
     private static final int CONNECTIONS = 4;
@@ -47,7 +45,7 @@ final class PlanExecution {
     private final Session session;
     private final Job job;
     private final long bytes;
-    private final FailedSubjects stoppages;
+    private final FailedSubjects failedSubjects;
     private final List<Failure> refusals = new ArrayList<>();
     private final Set<Integer> discarded = new HashSet<>();
 
@@ -66,7 +64,7 @@ final class PlanExecution {
                 recorded.stream().map(step -> step.with(Status.NOT_DONE)).toList());
         this.session = session;
         this.job = job;
-        stoppages = new FailedSubjects(plan);
+        failedSubjects = new FailedSubjects(plan);
         bytes = plan.steps().stream().mapToLong(Step::bytes).sum();
     }
 
@@ -77,20 +75,20 @@ final class PlanExecution {
                     bytes > 0 ? bytes : plan.steps().size(),
                     bytes > 0 ? Progress.Unit.BYTES : Progress.Unit.ITEMS);
             int index = 0;
-            for (List<Step> stretch : plan.stretches()) {
-                if (stretch.size() >= SIDE_BY_SIDE_FROM) {
-                    applyTogether(index, stretch);
+            for (List<Step> batchSteps : plan.batches()) {
+                if (batchSteps.size() >= SIDE_BY_SIDE_FROM) {
+                    applyTogether(index, batchSteps);
                 } else {
-                    IntStream.range(index, index + stretch.size()).forEach(this::applyStep);
+                    IntStream.range(index, index + batchSteps.size()).forEach(this::applyStep);
                 }
-                index += stretch.size();
+                index += batchSteps.size();
                 requireNoRefusal();
             }
-            discardPreparations(stoppages::abandons);
-            if (stoppages.failure().isPresent() && hasOnlyPreparedForAll()) {
+            discardPreparations(failedSubjects::abandons);
+            if (failedSubjects.failure().isPresent() && hasOnlyPreparedForAll()) {
                 discardPreparations(step -> true);
             }
-            return stoppages.failure();
+            return failedSubjects.failure();
         } catch (Refusal refusal) {
             discardPreparations(step -> true);
             return Optional.of(refusal);
@@ -103,32 +101,8 @@ final class PlanExecution {
         return outcomes;
     }
 
-    String remarks() {
-        return outcomes.stream()
-                .map(StepRecord::remark)
-                .filter(remark -> !remark.isEmpty())
-                .limit(NAMED_STEPS)
-                .collect(joining(" "));
-    }
-
-    /** What was and was not done, in sentences. */
-    String account() {
-        if (outcomes.stream().allMatch(step -> step.status() == Status.NOT_DONE)) {
-            return "Nothing was changed.";
-        }
-        return Stream.of(
-                        listOf("Done", Status.DONE),
-                        listOf("Done, but not as planned", Status.DIFFERS),
-                        listOf("May or may not have been done", Status.UNKNOWN),
-                        listOf("Not done", Status.NOT_DONE),
-                        IntStream.range(0, outcomes.size())
-                                .filter(index ->
-                                        outcomes.get(index).status() != Status.DONE && !discarded.contains(index))
-                                .mapToObj(index -> plan.steps().get(index).afterInterruption())
-                                .findFirst()
-                                .orElse(""))
-                .filter(sentence -> !sentence.isEmpty())
-                .collect(joining(" "));
+    ExecutionReport report() {
+        return new ExecutionReport(plan.steps(), outcomes, discarded);
     }
 
     private void applyStep(int index) {
@@ -137,7 +111,7 @@ final class PlanExecution {
         if (!step.isPreparation()) {
             requireNoRefusal();
         }
-        if (stoppages.stops(step)) {
+        if (failedSubjects.stops(step)) {
             return;
         }
         if (step.isPointOfNoReturn()) {
@@ -152,17 +126,17 @@ final class PlanExecution {
     /** A refusal stops the whole plan for as long as nothing of the user's has been changed. */
     private void fail(int index, Failure failure) {
         Step step = plan.steps().get(index);
-        if (failure instanceof NoEffect || !stoppages.isConfined(step, failure)) {
+        if (failure instanceof NoEffect || !failedSubjects.isConfined(step, failure)) {
             throw failure;
         }
         if (failure instanceof Refusal && hasOnlyPrepared()) {
             refusals.add(failure);
         } else {
-            stoppages.add(step, failure);
+            failedSubjects.add(step, failure);
         }
     }
 
-    /** Only after the rest of a batch, because the user's answer will hold for all that it refuses. */
+    /** Refusals are raised only after the rest of a batch, because the user's answer will hold for all that it refuses. */
     private void requireNoRefusal() {
         Failure.together(refusals).ifPresent(all -> new Refusal(all.problem(), all.remedy()).raise());
     }
@@ -171,22 +145,22 @@ final class PlanExecution {
         return begunChanges().findAny().isEmpty();
     }
 
-    /** Then no subject is left that a later run could go on with. */
+    /** Whether nothing is left that a later run could continue with. */
     private boolean hasOnlyPreparedForAll() {
         return IntStream.range(0, outcomes.size())
-                .filter(index -> outcomes.get(index).status() != Status.NOT_DONE)
+                .filter(index -> outcomes.get(index).mayHaveRun())
                 .mapToObj(plan.steps()::get)
                 .allMatch(step -> step.isPreparation() && subjectOf(step).isEmpty());
     }
 
     private Stream<Step> begunChanges() {
         return IntStream.range(0, outcomes.size())
-                .filter(index -> outcomes.get(index).status() != Status.NOT_DONE)
+                .filter(index -> outcomes.get(index).mayHaveRun())
                 .mapToObj(plan.steps()::get)
                 .filter(step -> !step.isPreparation());
     }
 
-    /** Never for a subject whose change has begun: finishing or undoing that takes what was prepared. */
+    /** A subject whose change has begun keeps its staged tables, because finishing or undoing it needs them. */
     private void discardPreparations(Predicate<Step> abandoned) {
         Set<Optional<Subject>> changed = begunChanges().map(this::subjectOf).collect(toSet());
         for (int index = 0; index < outcomes.size(); index++) {
@@ -220,7 +194,7 @@ final class PlanExecution {
         var halted = new AtomicBoolean();
         Parallel.forEach(
                 IntStream.range(first, first + steps.size())
-                        .filter(index -> !stoppages.stops(plan.steps().get(index)))
+                        .filter(index -> !failedSubjects.stops(plan.steps().get(index)))
                         .boxed()
                         .toList(),
                 sessions.size(),
@@ -238,7 +212,7 @@ final class PlanExecution {
                                                             && !plan.steps()
                                                                     .get(index)
                                                                     .isPreparation())
-                                                    || !stoppages.isConfined(
+                                                    || !failedSubjects.isConfined(
                                                             plan.steps().get(index), error));
                                 });
                         sessions.add(own);
@@ -266,7 +240,7 @@ final class PlanExecution {
                 .forEach(this::applyStep);
     }
 
-    /** On disk, this step and all after it are unknown. */
+    /** Saves the entry with this step and all later ones as unknown, which is what they are if Steward dies now. */
     private void markBegun(int index) {
         outcomes.set(index, outcomes.get(index).begun());
         checkpoint.accept(IntStream.range(0, outcomes.size())
@@ -274,7 +248,7 @@ final class PlanExecution {
                 .toList());
     }
 
-    /** An error is not taken at its word either: the server may have acted before the reply was lost. */
+    /** The read-back decides even after an error, because the server may have acted before the reply was lost. */
     private Optional<Failure> settle(int index, @Nullable Failure error, Optional<Effect> effect) {
         StepRecord record = outcomes.get(index);
         if (effect.isEmpty()) {
@@ -307,21 +281,5 @@ final class PlanExecution {
         } finally {
             job.advance(bytes > 0 ? 0 : 1);
         }
-    }
-
-    private String listOf(String heading, Status status) {
-        // The preparations are many, and are listed in the journal.
-        List<String> steps = IntStream.range(0, outcomes.size())
-                .filter(index -> !plan.steps().get(index).isPreparation())
-                .mapToObj(outcomes::get)
-                .filter(step -> step.status() == status)
-                .map(StepRecord::description)
-                .toList();
-        String rest = steps.size() > NAMED_STEPS
-                ? "; and " + (steps.size() - NAMED_STEPS) + " more, listed in the journal"
-                : "";
-        return steps.isEmpty()
-                ? ""
-                : heading + ": " + steps.stream().limit(NAMED_STEPS).collect(joining("; ")) + rest + ".";
     }
 }

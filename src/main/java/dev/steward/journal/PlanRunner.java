@@ -77,16 +77,19 @@ public final class PlanRunner {
                         plan.steps().stream().anyMatch(Step::onlyStarts)
                                 ? JournalEntry.Status.STARTED
                                 : JournalEntry.Status.DONE,
-                        run.remarks()));
+                        run.report().remarks()));
         try {
             journal.save(ended);
         } catch (Failure unwritable) {
-            throw new Failure("The journal could not record how this ended. " + run.account(), unwritable.getMessage());
+            throw new Failure(
+                    "The journal could not record how this ended. "
+                            + run.report().account(),
+                    unwritable.getMessage());
         }
         if (failure.isPresent()) {
             throw failure.orElseThrow() instanceof Refusal refusal && !ended.mayHaveChanged()
                     ? refusal
-                    : withAccount(failure.orElseThrow(), run.account());
+                    : withAccount(failure.orElseThrow(), run.report().account());
         }
         return ended;
     }

@@ -9,9 +9,9 @@ import java.util.function.Predicate;
  * How one feature takes back its journal entries.
  *
  * @param handles whether a step is of a kind that the feature can undo
- * @param isTidying whether an entry only cleaned up after Steward, so that a plain undo passes over it
+ * @param isHousekeeping whether an entry only cleaned up after Steward, so that a plain undo passes over it
  */
-public record Reversal(Predicate<StepFacts> handles, Planner planner, Predicate<JournalEntry> isTidying) {
+public record Reversal(Predicate<StepFacts> handles, Planner planner, Predicate<JournalEntry> isHousekeeping) {
     public Reversal(Class<? extends StepFacts> kind, Planner planner) {
         this(kind::isInstance, planner, entry -> false);
     }

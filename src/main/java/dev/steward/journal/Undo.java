@@ -39,7 +39,7 @@ public final class Undo {
                         "",
                         session.serverId(),
                         List.of(),
-                        List.of(Note.info("That entry changed nothing on the server.")))
+                        List.of(Note.info("That journal entry changed nothing on the server.")))
                 : reversalOf(entry).planner().reverse(entry, session, job);
         String risks = plan.notes().stream()
                 .filter(note -> note.level() == Note.Level.RISK)
@@ -48,7 +48,9 @@ public final class Undo {
         if (!force && !risks.isEmpty()) {
             throw new Refusal(
                     "Entry " + entry.id() + " (" + entry.title() + ") was not undone. " + risks,
-                    Remedy.of("See what would change, and insist if that is right.", Action.FORCE));
+                    Remedy.of(
+                            "If that is what you want, force the undo. Its plan shows what would change.",
+                            Action.FORCE));
         }
         return plan.undoing(entry);
     }
@@ -64,7 +66,7 @@ public final class Undo {
                 .filter(entry -> entry.origin().serverId().equals(session.serverId()))
                 .filter(entry -> entry.undoes() == null && entry.mayHaveChanged() && !contents.isUndone(entry))
                 .filter(entry -> reversals.stream()
-                        .noneMatch(reversal -> reversal.isTidying().test(entry)))
+                        .noneMatch(reversal -> reversal.isHousekeeping().test(entry)))
                 .findFirst()
                 .orElseThrow(() -> new Refusal(
                         "No change on this server is left to undo.",
@@ -81,7 +83,7 @@ public final class Undo {
                         .map(reason -> new Failure(reason, "It cannot be undone until it can be read."))
                         .orElseGet(() -> new Failure(
                                 "The journal has no entry " + id + ".",
-                                Remedy.of("Look for it in the list.", Action.SHOW_JOURNAL))));
+                                Remedy.of("Look up its ID in the journal.", Action.SHOW_JOURNAL))));
     }
 
     private static void requireUndoable(JournalEntry entry, Journal.Contents contents, Session session) {
@@ -92,7 +94,7 @@ public final class Undo {
         if (!entry.origin().serverId().equals(session.serverId())) {
             throw new Refusal(
                     name + " was made on another server, at " + entry.origin().address() + ".",
-                    "Connect to that one to undo it.");
+                    "Connect to that server to undo it.");
         }
         if (contents.isUndone(entry)) {
             throw new Refusal(name + " has been undone already.", "To have the change again, undo that undo.");
@@ -113,6 +115,6 @@ public final class Undo {
                 .findFirst()
                 .orElseThrow(() -> new Refusal(
                         "Steward cannot undo entry " + entry.id() + " (" + entry.title() + ").",
-                        "Its statements are in the journal. Name an earlier entry to undo that one."));
+                        "Its statements are in the journal. To undo an earlier entry, name that entry."));
     }
 }

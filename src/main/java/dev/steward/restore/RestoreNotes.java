@@ -64,7 +64,7 @@ final class RestoreNotes {
                         .and(loaded.negate())
                         .and(object -> objects.stream()
                                 .noneMatch(inner -> object.target().equals(inner.owner()))),
-                names -> Note.info("The rows of " + names + " stay in the backup."));
+                names -> Note.info("The rows of " + names + " are not restored. They stay in the backup."));
 
         add(
                 notes,
@@ -117,12 +117,14 @@ final class RestoreNotes {
                 object -> PausedView.isNeeded(object.definition()) && object.live() == null,
                 names -> Note.info(
                         names
-                                + " processes inserts from now on. It does not go back over those that came while it was missing."));
+                                + " processes inserts from now on. It does not process the rows that were inserted while it was missing."));
         add(
                 notes,
                 objects,
                 object -> object.definition().appendsOnRefresh() && !object.isFilledInPlace(),
-                names -> Note.info(names + " appends nothing until its schedule says so."));
+                names -> Note.info(
+                        names
+                                + " does not refresh when it is restored. It appends rows again at its next scheduled refresh."));
 
         return notes;
     }

@@ -15,7 +15,7 @@ import dev.steward.restore.compare.ChosenObjects;
 import dev.steward.restore.compare.CopyChecks;
 import dev.steward.restore.compare.DefinerCheck;
 import dev.steward.restore.compare.DependencyGraph;
-import dev.steward.restore.compare.Matching;
+import dev.steward.restore.compare.ObjectMatching;
 import dev.steward.restore.compare.RestoreItem;
 import dev.steward.restore.compare.RestoreWork;
 import dev.steward.restore.compare.RowComparison;
@@ -51,7 +51,7 @@ public final class Restorer {
 
         Set<ObjectId> chosen = new ChosenObjects(request, graph, session).find().addingTo(notes);
         Map<ObjectId, RestoreItem> matched =
-                new Matching(request, graph, definers, session).of(chosen).addingTo(notes);
+                new ObjectMatching(request, graph, definers, session).of(chosen).addingTo(notes);
         var earlier = new EarlierRestores(journal, matched.keySet(), guard, session);
         var rows = new RowComparison(request, journal, scratch, earlier::isFinishing, session);
         List<RestoreItem> compared = rows.of(matched.values()).addingTo(notes);
@@ -63,7 +63,7 @@ public final class Restorer {
         var context = new PlanContext(
                 request.options(), request.cluster(), request.secrets(), work, earlier::snapshotFor, guard, session);
         PlannedSteps planned = new RestorePlanner(context).plan().addingTo(notes);
-        List<Step> steps = planned.with(earlier.tidying(work.differing()));
+        List<Step> steps = planned.with(earlier.cleanUpSteps(work.differing()));
 
         List<Failure> left = Stream.of(
                         work.leftOut().stream(), rows.unloadedAmong(compared).stream(), earlier.stranded().stream())

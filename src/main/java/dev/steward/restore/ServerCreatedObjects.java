@@ -29,8 +29,7 @@ public final class ServerCreatedObjects {
 
     private ServerCreatedObjects() {}
 
-    /**
-     * Each after those that it needs.
+    /** One step for each object, after those for the objects that it needs.
      *
      * @param justEnded whether no writer can have had much time, so that the rows as they are now count as the restored ones
      */
@@ -56,9 +55,9 @@ public final class ServerCreatedObjects {
                 .toList();
     }
 
-    private static StepRecord recordOf(LiveObject object, String cluster, boolean marked, Session session) {
+    private static StepRecord recordOf(LiveObject object, String cluster, boolean justEnded, Session session) {
         TableName name = object.name();
-        String signature = marked
+        String signature = justEnded
                         && Rows.areIn(object.definition())
                         && !object.definition().isRefreshable()
                 ? ServerFailure.unlessDenied(() -> Rows.signatureOf(name, object.definition(), session))

@@ -73,14 +73,14 @@ final class BackupGaps {
                 checkEmpty(
                         Rows.holderOf(object.name(), object.definition()),
                         object.definition(),
-                        "It saves no rows of " + object.name() + ", because of its engine.");
+                        "BACKUP saves no rows of " + object.name() + ", because of its engine.");
             } else if (TableEngine.of(object.definition()).isMergeTree()) {
                 checkChangesTo(object, applyPatches);
             }
         }
     }
 
-    /** Refuses unless there are none, or the user accepts them. */
+    /** Refuses if the backup would lack rows, unless the user accepts that. */
     List<Note> notes(boolean accepted) {
         if (problems.isEmpty()) {
             return notes;
@@ -129,7 +129,7 @@ final class BackupGaps {
             checkEmpty(
                     target.name(),
                     target.definition(),
-                    "It saves no rows of " + target.name() + ", because a refresh makes them.");
+                    "BACKUP saves no rows of " + target.name() + ", because it is the target of a refreshable view.");
         }
     }
 
@@ -148,7 +148,7 @@ final class BackupGaps {
                 .filter(mutation -> mutation.changesFilesOf(object.definition()))
                 .findFirst()
                 .ifPresent(mutation -> add(
-                        "It would lack a mutation of " + object.name() + " that has not finished: "
+                        "The backup would lack a mutation of " + object.name() + " that has not finished: "
                                 + Secrets.masked(mutation.command()) + ".",
                         Remedy.of("Wait until the mutations are done, or kill them.")));
         // Only a table with this setting takes lightweight updates, but the server may give it to all.
@@ -160,7 +160,7 @@ final class BackupGaps {
                 patched.add(holder);
             } else {
                 add(
-                        "It would lack the lightweight updates and deletes of " + object.name() + ".",
+                        "The backup would lack the lightweight updates and deletes of " + object.name() + ".",
                         Remedy.of("Have the updates written into the parts first.", Action.APPLY_PATCHES));
             }
         }

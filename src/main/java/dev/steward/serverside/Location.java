@@ -19,24 +19,24 @@ public record Location(String kind, List<Token> arguments) {
 
     /** No error repeats the text, which may hold a key. */
     public static Location parse(String text) {
-        var phrase = new TokenSequence(text);
-        List<TokenSequence.Span> arguments = phrase.arguments(1);
-        Optional<String> kind = KINDS.stream().filter(phrase.get(0)::is).findFirst();
+        var tokens = new TokenSequence(text);
+        List<TokenSequence.Span> arguments = tokens.arguments(1);
+        Optional<String> kind = KINDS.stream().filter(tokens.get(0)::is).findFirst();
         if (kind.isEmpty()
                 || arguments.isEmpty()
-                || phrase.skip(1) != phrase.size()
-                || !phrase.get(phrase.size() - 1).is(")")
+                || tokens.skip(1) != tokens.size()
+                || !tokens.get(tokens.size() - 1).is(")")
                 || !arguments.stream()
                         .allMatch(argument -> argument.length() == 1
-                                && (phrase.get(argument.from()).isString()
-                                        || phrase.get(argument.from()).isName()))) {
+                                && (tokens.get(argument.from()).isString()
+                                        || tokens.get(argument.from()).isName()))) {
             throw new BadInput(
                     "That is not a place for the server's own backups.",
                     "Write Disk('backups', 'name'), File('path'), S3('url') or S3(collection, 'path').");
         }
         return new Location(
                 kind.orElseThrow(),
-                arguments.stream().map(argument -> phrase.get(argument.from())).toList());
+                arguments.stream().map(argument -> tokens.get(argument.from())).toList());
     }
 
     /** For a server that has no credentials of its own. Only an S3 address alone takes them. */

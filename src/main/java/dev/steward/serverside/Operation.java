@@ -67,7 +67,7 @@ public record Operation(
                 .orElseThrow(
                         () -> new Failure(
                                 "The server knows no backup or restore " + id + ".",
-                                "It forgets them when it restarts, and each node knows only its own. A table that was being restored is among those set aside."));
+                                "A server forgets its backups and restores when it restarts, and each node knows only its own. If a table was being restored, it is listed among the set-aside tables."));
     }
 
     /** Waits for its end. Cancelling the job cancels it on the server. */
@@ -91,7 +91,7 @@ public record Operation(
         }
     }
 
-    /** Stops it if the server can, and says which. */
+    /** Stops the operation if the server can. The result says whether it could. */
     static Cancelled stopped(String id, Session session) {
         if (!canBeKilled(session)) {
             return new Cancelled("The server goes on with " + id + ": before 24.2, ClickHouse cannot stop it.");
@@ -117,7 +117,9 @@ public record Operation(
         if (!found && session.server().isCloud()) {
             throw new Failure(
                     "No node that Steward reached knows " + id + ", but another may be working on it.",
-                    Remedy.of("Look for it before you start it again.", Action.SHOW_OPERATIONS));
+                    Remedy.of(
+                            "Look for it among the server's backups and restores before you start it again.",
+                            Action.SHOW_OPERATIONS));
         }
         return found;
     }
@@ -126,7 +128,7 @@ public record Operation(
         return where(Sql.of("id = ?", id), true, session).stream().findFirst();
     }
 
-    /** It takes {@code system.backups.query_id}. */
+    /** That needs the column {@code system.backups.query_id}. */
     static boolean canBeKilled(Session session) {
         return session.server().info().isAtLeast(24, 2);
     }
@@ -156,7 +158,7 @@ public record Operation(
                                     ? " is still running."
                                     : status == Status.FAILED ? " has failed." : " was cancelled."),
                     restore
-                            ? "No table that was live has been touched. A table that the server had begun is among those set aside; for a database, undo the restore."
+                            ? "No live table has been changed. A partly restored table is listed among the set-aside tables. To clear away a partly restored database, undo the restore."
                             : "",
                     error);
         }

@@ -85,7 +85,8 @@ final class RestoreDatabase implements Step {
         session.requireGrant(Sql.of("CREATE DATABASE, CREATE TABLE, INSERT ON ?.*", Sql.name(database)));
         if (!new LiveSchema(session).stamps(database).isEmpty()) {
             throw new Refusal(
-                    "The database " + database + " already has tables on the server.", "Restore a table at a time.");
+                    "The database " + database + " already has tables on the server.",
+                    "Restore its tables one at a time.");
         }
     }
 
@@ -110,7 +111,7 @@ final class RestoreDatabase implements Step {
         return Optional.of(Effect.of(facts())).filter(any -> Operation.hasStarted(id, session));
     }
 
-    /** Returns whether there were any. */
+    /** Returns whether any table has appeared since the last look. */
     private boolean holdNewTables(Session session) {
         var schema = new LiveSchema(session);
         List<String> fresh = schema.stamps(database).stream()

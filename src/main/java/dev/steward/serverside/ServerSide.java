@@ -42,7 +42,7 @@ import java.util.stream.Stream;
 
 /** Plans the server's own backups and restores. */
 public final class ServerSide {
-    static final Note GOES_ON = Note.info("It goes on at the server if Steward is closed.");
+    static final Note GOES_ON = Note.info("The server goes on with this even if Steward is closed.");
 
     private final Session session;
     private final String cluster;
@@ -56,7 +56,7 @@ public final class ServerSide {
         this.cluster = cluster;
     }
 
-    /** Starting one changes no live table, so a plain undo passes over it. The restore of a database is undone like any other, once it has ended. */
+    /** Starting a backup or restore changes no live table, so a plain undo passes over it. The restore of a database is undone like any other, once it has ended. */
     public static Reversal reversal() {
         Predicate<StepFacts> starting = facts -> facts instanceof ServerSideFacts
                 || facts instanceof PreparationFacts.CreateWorkDatabase
@@ -66,7 +66,7 @@ public final class ServerSide {
                 (entry, session, job) -> {
                     throw new Refusal(
                             "That entry has changed no live table, so there is nothing to undo.",
-                            "A table that is not in place can be purged. A backup is removed by hand.");
+                            "A restored table that was not put in place can be purged. A backup that the server has made must be deleted on the server.");
                 },
                 entry -> entry.hasOnly(starting)
                         && (entry.status() == JournalEntry.Status.FAILED
@@ -121,13 +121,13 @@ public final class ServerSide {
         LiveDatabase database = schema.database(target.database())
                 .orElseThrow(() -> new Refusal(
                         "There is no database " + target.database() + ".",
-                        "Restore all of it, or choose a name in one that exists."));
+                        "Restore the whole database, or restore the table into a database that exists."));
         Optional<LiveObject> live = schema.object(target);
         if (live.isPresent() && !replace) {
             throw new Refusal(
                     target + " already exists on the server.",
                     Remedy.of(
-                            "Replace it, which keeps the live one set aside, or restore under another name.",
+                            "Replace it, or restore under another name. A table that is replaced is set aside until you purge it.",
                             Action.REPLACE,
                             Action.OTHER_NAME));
         }
@@ -139,8 +139,9 @@ public final class ServerSide {
         });
         ServerRestoredTable staged = ServerRestoredTable.of(target, !source.equals(target), database, cluster, session);
         List<Note> notes = List.of(
-                Note.info("The server builds it as " + staged.names().aside()
-                        + ". When that is done, a second plan shows how it differs and puts it in place."),
+                Note.info(
+                        "The server restores the table as " + staged.names().aside()
+                                + ". When that is done, a second plan shows how it differs from the live table and puts it in place."),
                 GOES_ON);
         var step = new RestoreTable(
                 "Restore " + source + (source.equals(target) ? "" : " as " + target) + " from " + from,
@@ -236,7 +237,7 @@ public final class ServerSide {
         }
         if (!Operation.canBeKilled(session)) {
             throw new Refusal(
-                    "Before 24.2, ClickHouse cannot stop a backup or restore of its own.", "Wait for its end.");
+                    "Before 24.2, ClickHouse cannot stop a backup or restore of its own.", "Wait until it has ended.");
         }
         String title = "Cancel: " + operation.title();
         return new Plan(title, session.serverId(), List.of(new CancelOperation(title, id)), List.of());

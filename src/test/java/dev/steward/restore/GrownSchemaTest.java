@@ -160,7 +160,8 @@ class GrownSchemaTest extends RowCase {
             proxy.rewrite("ORDER BY odd_key", "ORDER BY no_such_column");
             assertThatThrownBy(() -> apply(restoringAll(), scratch.connect(proxy.settings())))
                     .isNotInstanceOf(Refusal.class)
-                    .hasMessageContainingAll(database + ".odd failed", "need what failed: " + database + ".own");
+                    .hasMessageContainingAll(
+                            database + ".odd failed", "need an object that failed: " + database + ".own");
         }
 
         assertThat(scratch.tablesIn(database)).hasSize(2 + others).contains("t", "v");

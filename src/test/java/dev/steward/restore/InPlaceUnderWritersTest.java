@@ -154,7 +154,7 @@ class InPlaceUnderWritersTest extends WriterCase {
 
         assertThat(meanwhile.join())
                 .isInstanceOf(Refusal.class)
-                .hasMessageContaining("Another restore or undo is at work");
+                .hasMessageContaining("Another restore or undo is changing");
         assertThatThrownBy(() -> other.apply(second, server, Job.unwatched()))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("600 of the backup's rows are already in");

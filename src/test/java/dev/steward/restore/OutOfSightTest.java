@@ -123,7 +123,7 @@ class OutOfSightTest extends RowCase {
 
         assertThatThrownBy(() -> restoring("t", REPLACE))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContaining("cannot be detached");
+                .hasMessageContaining("cannot detach it");
         apply(restoring("t", REPLACE, ACCEPT_LOSS), server);
         apply(undo(server, true), server);
 

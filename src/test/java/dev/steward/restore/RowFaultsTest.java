@@ -54,7 +54,7 @@ class RowFaultsTest extends RowCase {
 
         assertThatThrownBy(() -> apply(restoring("t", REPLACE), server))
                 .hasMessageContaining(words)
-                .hasMessageContaining("No live table has got any");
+                .hasMessageContaining("None of these rows has reached a live table");
 
         assertThat(value(CONTENT)).isEqualTo(OLD);
         assertThat(backup.verify(Job.unwatched()).faults())

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.TreeSet;
 
 /**
- * How a server stands to the backups of a repository. Each object is judged by the newest backup that was meant to hold it.
+ * What has changed on a server since the backups of a repository were made. Each object is judged by the newest backup that was meant to hold it.
  *
  * @param backups those that count, newest first
  * @param changes to definitions, as a restore would take them back

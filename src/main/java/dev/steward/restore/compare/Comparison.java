@@ -67,7 +67,7 @@ public final class Comparison {
                 job);
     }
 
-    /** As the other side stands to the backup. */
+    /** The word for an object on the server, or in the other backup, compared with this backup. */
     public static String statusOf(Change.Kind kind) {
         return switch (kind) {
             case NEW -> "missing";

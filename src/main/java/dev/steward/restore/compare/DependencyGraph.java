@@ -36,12 +36,12 @@ public final class DependencyGraph {
         return references.computeIfAbsent(id, absent -> new References(id, backup.definitionOf(id), backup::holds));
     }
 
-    /** Directly. Some may not be in the backup. */
+    /** The objects that this one refers to directly. Some may not be in the backup. */
     public SortedSet<ObjectId> needs(ObjectId id) {
         return of(id).needed();
     }
 
-    /** Directly. It reads every statement, and passes over those that are damaged. */
+    /** The objects that refer to this one directly. It reads every statement in the backup, and skips those that are damaged. */
     public SortedSet<ObjectId> dependents(ObjectId id, Job job) {
         return backup.objects().stream()
                 .filter(other -> {
@@ -62,7 +62,7 @@ public final class DependencyGraph {
         return lacking(chosen, this::needs, absentAmong);
     }
 
-    /** Also the tables that they only pass queries on to, such as a Distributed table's local one and a Merge table's members. */
+    /** Like {@link #lacking}, but also with the tables that they only pass queries on to, such as a Distributed table's local one and a Merge table's members. */
     public SortedSet<ObjectId> lackingToWork(Set<ObjectId> chosen, UnaryOperator<Set<ObjectId>> absentAmong) {
         return lacking(
                 chosen,
@@ -111,7 +111,7 @@ public final class DependencyGraph {
         }
         if (!unmet.isEmpty()) {
             throw new Refusal(
-                    "These objects need each other, or one that does, so none can be created first: "
+                    "These objects are in a cycle of dependencies, or depend on one, so none can be created first: "
                             + Amounts.some(unmet.keySet().stream().sorted().toList()) + ".",
                     "Create one of them by hand without its reference, restore the others, and then alter it.");
         }

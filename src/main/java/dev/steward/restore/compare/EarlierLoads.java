@@ -38,24 +38,25 @@ final class EarlierLoads {
         this.session = session;
     }
 
-    /** The latest that brought these rows into this live table. */
+    /** The latest load that brought these rows into this live table. */
     Optional<RecordedLoad> into(FoundTable live, RowLoad load) {
         return of(live.name(), load)
-                .filter(staging -> load.mode() == LoadMode.APPEND || !staging.isFor(LoadMode.APPEND))
-                .filter(staging -> staging.hasReached(live, session))
+                .filter(recorded -> load.mode() == LoadMode.APPEND || !recorded.isFor(LoadMode.APPEND))
+                .filter(recorded -> recorded.hasReached(live, session))
                 .findFirst();
     }
 
-    /** A table that has some of these rows, and from which whatever else it has can be removed. */
+    /** A staged table that has some of these partitions complete, and from which the incomplete ones can be removed. */
     Optional<RecordedLoad> resumable(TableName name, RowLoad load) {
         return of(name, load)
                 .findFirst()
-                .filter(staging -> staging.entry().status() != JournalEntry.Status.DONE && staging.isFor(load.mode()))
-                .filter(staging -> !mayHaveBeenLive(staging))
-                .filter(staging -> TableEngine.of(load.storage()).isMergeTree()
+                .filter(recorded ->
+                        recorded.entry().status() != JournalEntry.Status.DONE && recorded.isFor(load.mode()))
+                .filter(recorded -> !mayHaveBeenLive(recorded))
+                .filter(recorded -> TableEngine.of(load.storage()).isMergeTree()
                         && !load.partitions().contains(""))
-                .filter(staging -> !finishedBy(staging).isEmpty())
-                .filter(staging -> staging.lying(session)
+                .filter(recorded -> !finishedBy(recorded).isEmpty())
+                .filter(recorded -> recorded.findStaged(session)
                         .filter(found -> found.attached()
                                 && Presence.of(
                                                 Constraints.without(found.definition()),
@@ -63,23 +64,24 @@ final class EarlierLoads {
                                                 new LiveSchema(session))
                                         == Presence.IDENTICAL)
                         .isPresent())
-                .filter(staging -> isTrustworthy(staging, load));
+                .filter(recorded -> isTrustworthy(recorded, load));
     }
 
-    Map<String, SavedPartition> finishedBy(RecordedLoad staging) {
-        return staging.ledger(journal).finished();
+    Map<String, SavedPartition> finishedBy(RecordedLoad recorded) {
+        return recorded.ledger(journal).finished();
     }
 
-    boolean isUnfinished(RecordedLoad staging) {
-        return UnfinishedEntries.in(contents(), session.serverId()).contains(staging.entry());
+    boolean isUnfinished(RecordedLoad recorded) {
+        return UnfinishedEntries.in(contents(), session.serverId()).contains(recorded.entry());
     }
 
-    /** After a swap of its own that was cut off, it lies aside only if that did not happen, or a later entry has swapped back. */
-    private boolean mayHaveBeenLive(RecordedLoad staging) {
+    /** A staged table that was ever swapped in may hold the user's rows, so a restore must not drop partitions from it. */
+    private boolean mayHaveBeenLive(RecordedLoad recorded) {
         List<JournalEntry> all = contents().entries();
         return !contents().unreadable().isEmpty()
-                || RecordedExchanges.haveHappened(staging.site().aside(), all)
-                || RecordedExchanges.mayHaveBegun(staging.site().aside(), all.subList(0, all.indexOf(staging.entry())));
+                || RecordedExchanges.haveHappened(recorded.names().aside(), all)
+                || RecordedExchanges.mayHaveBegun(
+                        recorded.names().aside(), all.subList(0, all.indexOf(recorded.entry())));
     }
 
     private Journal.Contents contents() {
@@ -90,15 +92,16 @@ final class EarlierLoads {
     }
 
     /** Under another time zone a piece may spread over other partitions. A restart can lose parts, which only a count would show. */
-    private boolean isTrustworthy(RecordedLoad staging, RowLoad load) {
+    private boolean isTrustworthy(RecordedLoad recorded, RowLoad load) {
         if (Stream.of("SELECT ON system.processes", "SELECT ON system.parts")
                         .map(Sql::of)
                         .anyMatch(session::lacksGrant)
-                || session.lacksGrant(Sql.of("ALTER DELETE ON ?", staging.site().aside()))) {
+                || session.lacksGrant(
+                        Sql.of("ALTER DELETE ON ?", recorded.names().aside()))) {
             return false;
         }
         boolean countable = !Rows.areThinnedByMerges(load.storage()) && !Ttls.anyIn(load.storage());
-        long age = Duration.between(staging.entry().startedAt(), Instant.now()).toSeconds();
+        long age = Duration.between(recorded.entry().startedAt(), Instant.now()).toSeconds();
         return session.list(
                         Sql.of("SELECT serverTimeZone() AS zone, toInt64(uptime()) AS seconds"),
                         row -> (load.timeZone().isEmpty() || load.timeZone().equals(row.string("zone")))
@@ -117,6 +120,6 @@ final class EarlierLoads {
                     .collect(groupingBy(RecordedLoad::identity));
         }
         return byIdentity.getOrDefault(load.identity(), List.of()).stream()
-                .filter(staging -> staging.site().name().equals(name));
+                .filter(recorded -> recorded.names().name().equals(name));
     }
 }

@@ -17,11 +17,11 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** How an object in a backup stands to the server. */
+/** How the server's object compares with the one in a backup. */
 public enum Presence {
     MISSING,
     DIFFERENT,
-    /** The same definition. */
+    /** The same definition, and different rows. */
     OTHER_ROWS,
     /** The same definition, and rows that a quick look cannot compare. A plan looks closer. */
     ROWS_UNKNOWN,

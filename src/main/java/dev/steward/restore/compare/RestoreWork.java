@@ -62,7 +62,7 @@ public record RestoreWork(
                         .flatMap(Set::stream)
                         .filter(id -> !items.containsKey(id))
                         .collect(toSet()));
-        var held = new HeldBack(request, Map.copyOf(items), outside, dependents, definers);
+        var held = new HeldBackObjects(request, Map.copyOf(items), outside, dependents, definers);
         List<List<ObjectId>> order = DependencyGraph.levels(needs);
         order.stream()
                 .flatMap(List::stream)

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Whether a live table has the rows of a backup and no others. Where that cannot be told, it has not. */
+/** Whether a live table has the rows of a backup and no others. Where that cannot be proved, the answer is no. */
 final class SameRows {
     private SameRows() {}
 

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 public final class RecordedExchanges {
     private RecordedExchanges() {}
 
-    /** The journal says so before a swap begins. Without that mark, the table there cannot hold anything of the user's. */
+    /** A swap is marked as begun in the journal before it runs. Without that mark, the table under the name aside cannot hold anything of the user's. */
     public static boolean mayHaveBegun(TableName aside, List<JournalEntry> entries) {
         return at(aside, entries).anyMatch(swap -> swap.hasBegun() && swap.status() != StepRecord.Status.NOT_DONE);
     }

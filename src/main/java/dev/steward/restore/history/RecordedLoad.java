@@ -27,7 +27,7 @@ import java.util.UUID;
  * @param done whether the step that fills it has ended well
  */
 public record RecordedLoad(JournalEntry entry, PreparationFacts.LoadRows facts, boolean done, UUID uuid) {
-    /** Those whose UUIDs are known. */
+    /** The loads of an entry whose staged tables have known UUIDs. */
     public static List<RecordedLoad> allOf(JournalEntry entry) {
         Map<TableName, UUID> created = createdBy(entry);
         var loads = new ArrayList<RecordedLoad>();
@@ -56,7 +56,7 @@ public record RecordedLoad(JournalEntry entry, PreparationFacts.LoadRows facts, 
         return staged;
     }
 
-    public SwapNames site() {
+    public SwapNames names() {
         return facts.names();
     }
 
@@ -69,7 +69,7 @@ public record RecordedLoad(JournalEntry entry, PreparationFacts.LoadRows facts, 
     }
 
     public LoadLedger ledger(Journal journal) {
-        return new LoadLedger(journal.ledger(facts.ledger()), site().aside());
+        return new LoadLedger(journal.ledger(facts.ledger()), names().aside());
     }
 
     public boolean isReady(Journal journal) {
@@ -100,7 +100,7 @@ public record RecordedLoad(JournalEntry entry, PreparationFacts.LoadRows facts, 
                     if (step.facts() instanceof RowFacts.MoveRows moved) {
                         return Objects.equals(moved.uuid(), liveUuid)
                                 && step.hasBegun()
-                                && lying(session).isEmpty();
+                                && findStaged(session).isEmpty();
                     }
                     if (step.facts() instanceof RowFacts.ReplacePartitions moved) {
                         return step.isDone()
@@ -114,15 +114,15 @@ public record RecordedLoad(JournalEntry entry, PreparationFacts.LoadRows facts, 
     }
 
     /** The table, while it still has the name under which it was staged. */
-    public Optional<FoundTable> lying(Session session) {
-        return FoundTable.at(site().aside(), session)
+    public Optional<FoundTable> findStaged(Session session) {
+        return FoundTable.at(names().aside(), session)
                 .filter(found -> uuid.equals(found.definition().uuid()));
     }
 
     /** The step that puts the table, or its rows, in place. */
     private Optional<StepRecord> publishStep() {
         return entry.steps().stream()
-                .filter(step -> step.facts() instanceof RowFacts && step.facts().usesAside(site().aside()))
+                .filter(step -> step.facts() instanceof RowFacts && step.facts().usesAside(names().aside()))
                 .findFirst();
     }
 }

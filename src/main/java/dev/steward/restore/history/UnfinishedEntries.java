@@ -26,12 +26,12 @@ public final class UnfinishedEntries {
 
     private UnfinishedEntries() {}
 
-    /** Those of this server that have been neither finished, repeated nor undone, newest first. */
+    /** The entries of this server that have been neither finished, repeated nor undone, newest first. */
     public static List<JournalEntry> in(Journal journal, String serverId) {
         return in(journal.outline(), serverId);
     }
 
-    /** One whose undo is itself halfway is left out: that undo is what has to be finished. */
+    /** An entry whose undo is itself halfway is left out, because that undo is what has to be finished. */
     public static List<JournalEntry> in(Journal.Contents journal, String serverId) {
         var settled = new HashSet<String>();
         var open = new ArrayList<JournalEntry>();

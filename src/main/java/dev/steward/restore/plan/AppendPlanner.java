@@ -37,7 +37,7 @@ record AppendPlanner(PlanContext context) {
                 .noted(new ReplacementChecks(context).ofInserting(object, storage));
         MoveRows move = staged.movingInto(object.liveObject().definition(), load);
         return Rows.keepTheirValues(storage)
-                ? steps.then(new KeepRestoredRows(move.work(), staged.site(), inParts), move, move.hiding())
+                ? steps.then(new KeepRestoredRows(move.work(), staged.names(), inParts), move, move.detachStep())
                         .noted(Note.info("A copy of the rows that are appended to " + object.target()
                                 + " is set aside until you purge it. Undo needs that copy."))
                 : steps.then(move)

@@ -19,31 +19,31 @@ import org.jspecify.annotations.Nullable;
 /** Decides under which name, UUID and Keeper path the objects of a restore are created. */
 record ObjectIdentities(PlanContext context) {
 
-    /** Under its own name. */
-    CreateObject inPlace(RestoreItem object, @Nullable CreationBatch together) {
-        return creation(object, object.definition(), object.target(), object.newUuid(), together);
+    /** Creates the object under its live name. */
+    CreateObject inPlace(RestoreItem object, @Nullable CreationBatch batch) {
+        return creation(object, object.definition(), object.target(), object.newUuid(), batch);
     }
 
     /** The shape is the object's own definition, or that of its inner table. */
-    CreateObject staged(RestoreItem object, Definition shape, boolean takesItsName, @Nullable CreationBatch together) {
+    CreateObject staged(RestoreItem object, Definition shape, boolean takesItsName, @Nullable CreationBatch batch) {
         UUID uuid = UUID.randomUUID();
         TableName name = AsideNames.forObjectIn(
                 object.target().database(),
                 takesItsName ? context.databaseEngineOf(object) : "Atomic",
                 shape.kind(),
                 uuid);
-        return creation(object, shape, ObjectId.of(name), uuid, together);
+        return creation(object, shape, ObjectId.of(name), uuid, batch);
     }
 
     StagingTable builtBy(CreateObject staged, RestoreItem object) {
         return new StagingTable(
                 new SwapNames(object.target().table(), staged.id().table(), staged.cluster()),
                 staged.uuid(),
-                new WorkTables(UUID.randomUUID()));
+                WorkTables.fresh());
     }
 
     private CreateObject creation(
-            RestoreItem object, Definition shape, ObjectId name, UUID fresh, @Nullable CreationBatch together) {
+            RestoreItem object, Definition shape, ObjectId name, UUID fresh, @Nullable CreationBatch batch) {
         boolean table = name.isTable();
         String database =
                 !table ? "" : name.database().equals(AsideNames.DATABASE) ? "Atomic" : context.databaseEngineOf(object);
@@ -69,7 +69,7 @@ record ObjectIdentities(PlanContext context) {
                 uuid,
                 table ? context.clusterFor(object) : context.cluster(),
                 !name.equals(object.target()),
-                together,
+                batch,
                 context.session());
     }
 

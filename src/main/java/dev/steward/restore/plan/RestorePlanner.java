@@ -112,19 +112,19 @@ public final class RestorePlanner {
         if (resumed != null) {
             notes.add(Note.info("This goes on with the rows of " + object.target() + " that entry "
                     + resumed.entry().id() + " had loaded. A partition that it left unfinished is loaded again."));
-            table = new StagingTable(resumed.site(), resumed.uuid(), new WorkTables(UUID.randomUUID()));
+            table = new StagingTable(resumed.names(), resumed.uuid(), WorkTables.fresh());
         } else {
             CreateObject creation = identities.staged(object, load.storage(), takesItsName(object), batch);
             creating.add(creation);
             table = identities.builtBy(creation, object);
         }
-        if (!table.site().asideDatabase().equals(AsideNames.DATABASE)) {
-            notes.addAll(Losses.notes(RowPolicyExposure.of(table.site(), load.storage(), context.session())));
+        if (!table.names().asideDatabase().equals(AsideNames.DATABASE)) {
+            notes.addAll(Losses.notes(RowPolicyExposure.of(table.names(), load.storage(), context.session())));
         }
         var checks = new LoadChecks(context.options(), load, object.target().table(), table.work());
         return new Staged(
                 table,
-                ObjectSteps.loading(creating, new LoadRows(table.site(), table.uuid(), checks, loads))
+                ObjectSteps.loading(creating, new LoadRows(table.names(), table.uuid(), checks, loads))
                         .noted(notes));
     }
 
@@ -151,7 +151,7 @@ public final class RestorePlanner {
                     : new ViewReplacer(context).withRows(object, rows, staged);
         }
         if (takesItsName(object)) {
-            return ObjectSteps.NONE.then(new PublishTable(staged.site(), staged.uuid()));
+            return ObjectSteps.NONE.then(new PublishTable(staged.names(), staged.uuid()));
         }
         if (object.owner() != null) {
             return ObjectSteps.NONE.then(staged.movingInto(object.definition().withUuid(null), rows));

@@ -16,23 +16,23 @@ import java.util.Optional;
 public final class RowPolicyExposure {
     private RowPolicyExposure() {}
 
-    /** Why nothing does, for a table that is staged or set aside. */
-    public static Optional<String> of(SwapNames site, Definition table, Session session) {
-        boolean beside = !site.aside().database().equals(AsideNames.DATABASE);
+    /** Says how a table that is staged or set aside would be exposed. Empty if it would not. */
+    public static Optional<String> of(SwapNames names, Definition table, Session session) {
+        boolean beside = !names.aside().database().equals(AsideNames.DATABASE);
         if (table.kind() != ObjectKind.TABLE
                 || !Rows.areIn(table)
-                || (!beside && new FoundTable(site.aside(), table, true).canBeDetached())
-                || !hasPolicies(site.name(), RowPolicies.read(session))
+                || (!beside && new FoundTable(names.aside(), table, true).canBeDetached())
+                || !hasPolicies(names.name(), RowPolicies.read(session))
                 || (!beside && WorkDatabase.canDenyReading(session))) {
             return Optional.empty();
         }
-        return Optional.of(site.name() + " has row policies, and they would not apply to "
+        return Optional.of(names.name() + " has row policies, and they would not apply to "
                 + (beside
-                        ? "the table that is built beside it, which its database cannot move elsewhere."
-                        : "the table that is set aside. That keeps its rows in memory, so it cannot be detached."));
+                        ? "the staged table, which has to lie in the same database."
+                        : "the table that is set aside. It keeps its rows in memory, so Steward cannot detach it."));
     }
 
-    /** Why nothing does, for a table that is opened. */
+    /** Says how a set-aside table would be exposed while it is open. Empty if it would not. */
     public static Optional<String> ofOpening(SwapNames table, Session session) {
         boolean shielded = table.aside().database().equals(AsideNames.DATABASE) && WorkDatabase.canDenyReading(session);
         return Optional.of(table.name() + " has row policies. While " + table.aside()

@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param uuid null where the database chooses it, or has none
  */
-record StagingTable(SwapNames site, @Nullable UUID uuid, WorkTables work) {
+record StagingTable(SwapNames names, @Nullable UUID uuid, WorkTables work) {
     DeactivationState asIncoming() {
         return DeactivationState.known(uuid);
     }
 
     MoveRows movingInto(Definition target, IncomingRows rows) {
-        return new MoveRows(site, rows.storage(), target, rows.partitions(), rows.mode() == LoadMode.APPEND, work);
+        return new MoveRows(names, rows.storage(), target, rows.partitions(), rows.mode() == LoadMode.APPEND, work);
     }
 }

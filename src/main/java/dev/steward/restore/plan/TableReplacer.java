@@ -65,7 +65,7 @@ final class TableReplacer {
         FoundTable holder = object.liveObject().holder(session);
         Replacement moves = Replacement.of(
                 staged.work(),
-                staged.site(),
+                staged.names(),
                 holder,
                 staged.asIncoming(),
                 partitions,
@@ -98,7 +98,7 @@ final class TableReplacer {
             throw SetAside.inMemoryDatabase(name);
         }
         checks.requireAllReplicas(object);
-        var notes = new ArrayList<>(Losses.notes(RowPolicyExposure.of(staged.site(), live.definition(), session)));
+        var notes = new ArrayList<>(Losses.notes(RowPolicyExposure.of(staged.names(), live.definition(), session)));
         ReplacementFacts.LiveRows fate =
                 ReplacementFacts.LiveRows.between(live.definition(), object.definition(), keepsRows);
         if (Rows.areIn(live.definition())) {
@@ -108,14 +108,14 @@ final class TableReplacer {
                         + " during the work cannot be copied into the restored table, and would be set aside."));
             }
         }
-        notes.add(Note.info("The live " + name + " is kept as " + staged.site().aside() + " until you purge it."
+        notes.add(Note.info("The live " + name + " is kept as " + staged.names().aside() + " until you purge it."
                 + (live.definition().uuid() == null
                         ? " Its database has no UUIDs, so Steward cannot undo this; you would rename the tables yourself."
                         : "")));
         notes.addAll(checks.ofDependents(object));
         boolean acceptsLoss = context.options().acceptsLoss();
         Replacement swap =
-                Replacement.of(staged.work(), staged.site(), live, staged.asIncoming(), null, fate, acceptsLoss);
+                Replacement.of(staged.work(), staged.names(), live, staged.asIncoming(), null, fate, acceptsLoss);
         var expected = ReplacementPreconditions.of(
                 name,
                 live.definition(),
@@ -136,7 +136,7 @@ final class TableReplacer {
         String place = (replacement.scope().isEmpty()
                         ? ""
                         : replacement.scope().size() == 1 ? "that partition of " : "those partitions of ")
-                + replacement.site().name();
+                + replacement.names().name();
         String rows = Amounts.count(liveRows, "live row") + " of " + place;
         if (replacement.liveRows() == ReplacementFacts.LiveRows.KEPT) {
             return steps.noted(

@@ -79,7 +79,7 @@ public final class ViewReplacer {
                         ? List.of()
                         : List.of(new CarryRows(
                                 live.name(),
-                                Rows.holderOf(aside.site().aside(), live.definition()),
+                                Rows.holderOf(aside.names().aside(), live.definition()),
                                 Rows.holderOf(live.name(), successor),
                                 Rows.sharedColumns(live.definition(), successor),
                                 false))));
@@ -128,7 +128,7 @@ public final class ViewReplacer {
         return ObjectSteps.noting(checks.ofDependents(object))
                 .noted(missesInserts ? List.of(Losses.note(gapIn(live.name()))) : List.of())
                 .noted(Note.info("The live " + live.name() + " is kept as "
-                        + aside.site().aside() + " until you purge it."))
+                        + aside.names().aside() + " until you purge it."))
                 .then(
                         successor.definition().kind() == ObjectKind.MATERIALIZED_VIEW
                                 ? List.of(new TryQuery(
@@ -138,6 +138,6 @@ public final class ViewReplacer {
                                 : List.of())
                 .then(aside, new CreateInPlace(successor))
                 .then(filling.apply(aside, successor.definition().withUuid(successor.uuid())))
-                .then(aside.hiding());
+                .then(aside.detachStep());
     }
 }

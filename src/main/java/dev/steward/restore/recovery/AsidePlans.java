@@ -59,20 +59,20 @@ public final class AsidePlans {
                         : Note.risk(
                                 own.isEmpty()
                                         ? "The appended rows stay in the live table, and the append can no longer be undone."
-                                        : "This destroys " + rows
-                                                + " for good, and what set them aside can no longer be undone."));
+                                        : "This deletes " + rows
+                                                + " for good. The restore that set them aside can no longer be undone."));
         return plan("Purge", tables, notes, steps);
     }
 
     public Plan open(AsideTable table) {
-        FoundTable found = table.located(session);
+        FoundTable found = table.find(session);
         List<FoundTable> holders = found.holders(session);
         if (holders.isEmpty()) {
             throw new Refusal(
                     table.formerName() + " has no rows of its own, so there is nothing to open.",
                     "To see its definition, run: SHOW CREATE TABLE " + table.name());
         }
-        var notes = new ArrayList<>(Losses.notes(RowPolicyExposure.ofOpening(table.site(), session)));
+        var notes = new ArrayList<>(Losses.notes(RowPolicyExposure.ofOpening(table.names(), session)));
         notes.add(Note.info("Read its rows from "
                         + Amounts.some(holders.stream().map(FoundTable::name).toList())
                         + ".")
@@ -85,11 +85,11 @@ public final class AsidePlans {
                 notes,
                 closed.isEmpty()
                         ? List.of()
-                        : List.of(new OpenAside(table.site(), closed, DeactivationState.of(found.definition()))));
+                        : List.of(new OpenAside(table.names(), closed, DeactivationState.of(found.definition()))));
     }
 
     public Plan close(AsideTable table) {
-        FoundTable found = table.located(session);
+        FoundTable found = table.find(session);
         requireFinished(table);
         if (!found.canBeDetached()) {
             throw new Refusal(
@@ -106,12 +106,12 @@ public final class AsidePlans {
                 List.of(table),
                 List.of(note),
                 table.open()
-                        ? List.of(new DetachAside(table.site(), DeactivationState.of(found.definition()), work))
+                        ? List.of(new DetachAside(table.names(), DeactivationState.of(found.definition()), work))
                         : List.of());
     }
 
     private Noted<Step> dropping(AsideTable table) {
-        FoundTable found = table.located(session);
+        FoundTable found = table.find(session);
         requireFinished(table);
         Step drop = new DropAside(found, table.cluster(), table.formerName(), workOf(table));
         return !found.attached() && PausedView.isNeeded(found.definition()) && isFed(found)
@@ -127,7 +127,7 @@ public final class AsidePlans {
         return new LiveSchema(session).definitions(needs).size() == needs.size();
     }
 
-    /** Until then it may hold rows that belong in the live table. */
+    /** While a change is halfway, its set-aside table may hold rows that belong in the live table. */
     private void requireFinished(AsideTable table) {
         for (JournalEntry entry : UnfinishedEntries.in(journal, session.serverId())) {
             if (!new HalfwayChanges(journal, new LiveGuard(), session)
@@ -150,7 +150,7 @@ public final class AsidePlans {
 
     private Plan plan(String verb, List<AsideTable> tables, List<Note> notes, List<Step> steps) {
         String what = tables.size() == 1
-                ? "what is set aside of " + tables.get(0).formerName()
+                ? "the set-aside " + tables.get(0).formerName()
                 : Amounts.count(tables.size(), "table");
         return new Plan(verb + " " + what, session.serverId(), steps, Losses.require(notes, acceptLoss));
     }

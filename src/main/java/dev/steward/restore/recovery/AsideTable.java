@@ -9,7 +9,7 @@ import dev.steward.journal.facts.ObjectFacts;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.ServerSideFacts;
 import dev.steward.journal.facts.StepFacts;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.restore.step.aside.DetachAside;
 import dev.steward.schema.AsideNames;
 import dev.steward.sql.TableName;
@@ -98,15 +98,15 @@ public record AsideTable(
         return bytes == UNKNOWN ? "unknown" : Amounts.bytes(bytes);
     }
 
-    SwapNames site() {
+    SwapNames names() {
         return new SwapNames(formerName, name, cluster);
     }
 
-    /** As the server has it now. */
-    FoundTable located(Session session) {
+    /** The table as the server has it now. Refuses if it has been replaced. */
+    FoundTable find(Session session) {
         return FoundTable.at(name, session)
                 .filter(found -> Objects.equals(uuid, found.definition().uuid()))
-                .orElseThrow(() -> Statements.stale(name));
+                .orElseThrow(() -> StatementsStep.stale(name));
     }
 
     /** The names that an entry has left empty, about which the server need not be asked. */
@@ -131,7 +131,7 @@ public record AsideTable(
     }
 
     private static AsideTable of(
-            FoundTable table, SwapNames site, JournalEntry entry, Journal.Contents journal, Session session) {
+            FoundTable table, SwapNames names, JournalEntry entry, Journal.Contents journal, Session session) {
         List<FoundTable> holders = table.holders(session);
         boolean open = holders.isEmpty() ? table.attached() : holders.stream().anyMatch(FoundTable::attached);
         Optional<LeftAside> measured = stepsAt(table.name(), journal, session).stream()
@@ -144,8 +144,8 @@ public record AsideTable(
         return new AsideTable(
                 table.name(),
                 table.definition().uuid(),
-                site.name(),
-                site.cluster(),
+                names.name(),
+                names.cluster(),
                 entry,
                 AsideNames.matches(table.name().table()) ? Content.REPLACED : Content.APPENDED,
                 countable ? table.rows(session) : measured.map(LeftAside::rows).orElse(UNKNOWN),

@@ -34,7 +34,7 @@ public final class EarlierRestores {
     private final Session session;
     private final List<JournalEntry> open;
     private final Predicate<TableName> concerned;
-    private final @Nullable HalfwayChanges leftovers;
+    private final @Nullable HalfwayChanges halfway;
     private final List<HalfwayChanges.Begun> begun;
 
     public EarlierRestores(Journal journal, Set<ObjectId> targets, LiveGuard guard, Session session) {
@@ -43,7 +43,7 @@ public final class EarlierRestores {
         concerned = name -> targets.contains(ObjectId.of(name));
         // Most of a journal need not be read where nothing is unfinished.
         HalfwayChanges found = open.isEmpty() ? null : new HalfwayChanges(journal.read(), guard, session);
-        leftovers = found;
+        halfway = found;
         begun = open.stream()
                 .flatMap(entry -> requireNonNull(found).begunBy(entry, concerned).stream())
                 .toList();
@@ -77,7 +77,7 @@ public final class EarlierRestores {
                 .findFirst();
     }
 
-    /** A second change on top of one that is halfway would take rows for later ones that are not. */
+    /** A second change on top of one that is halfway would mistake restored rows for rows that a writer has inserted. */
     public void requireNoneHalfway(List<RestoreItem> objects) {
         objects.stream()
                 .filter(object -> object.differs()
@@ -91,18 +91,18 @@ public final class EarlierRestores {
                         .raise());
     }
 
-    /** The staged tables that these objects go on with stay. */
-    public List<Step> tidying(List<RestoreItem> objects) {
-        if (leftovers == null) {
+    /** Finishes the begun changes and drops the other staged tables, except those that these objects resume. */
+    public List<Step> cleanUpSteps(List<RestoreItem> objects) {
+        if (halfway == null) {
             return List.of();
         }
         objects.stream()
                 .flatMap(object -> object.load().stream())
                 .flatMap(load -> Stream.ofNullable(load.resumed()))
-                .forEach(staging -> leftovers.keep(staging.site().aside()));
+                .forEach(recorded -> halfway.keep(recorded.names().aside()));
         return Stream.concat(
                         begun.stream().flatMap(change -> change.finishing().stream()),
-                        open.stream().flatMap(entry -> leftovers.discarding(entry, concerned).stream()))
+                        open.stream().flatMap(entry -> halfway.discarding(entry, concerned).stream()))
                 .toList();
     }
 
@@ -113,7 +113,7 @@ public final class EarlierRestores {
                 .toList();
     }
 
-    /** The IDs of those that have nothing left to do once these objects are restored. */
+    /** The IDs of the unfinished entries that have nothing left to do once these objects are restored. */
     public List<String> settledBy(Predicate<ObjectId> restored) {
         return open.stream()
                 .filter(entry -> entry.undoes() == null

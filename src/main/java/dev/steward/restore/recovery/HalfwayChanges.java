@@ -64,18 +64,18 @@ final class HalfwayChanges {
         dependents = new Dependents(session, Set.of());
     }
 
-    /** Those of these objects. */
+    /** The changes to these objects that the entry has begun and not ended. */
     List<Begun> begunBy(JournalEntry entry, Predicate<TableName> concerned) {
         Map<TableName, String> sources = RecordedLoad.allOf(entry).stream()
-                .collect(toMap(staging -> staging.site().aside(), RecordedLoad::identity));
+                .collect(toMap(recorded -> recorded.names().aside(), RecordedLoad::identity));
         var begun = new ArrayList<Begun>();
         for (StepRecord step : entry.steps()) {
-            SwapNames site = step.facts().swapNames().orElse(null);
-            if (site != null && concerned.test(site.name())) {
-                finishing(entry, step, site).ifPresent(steps -> {
-                    keep(site.aside());
+            SwapNames names = step.facts().swapNames().orElse(null);
+            if (names != null && concerned.test(names.name())) {
+                finishing(entry, step, names).ifPresent(steps -> {
+                    keep(names.aside());
                     step.facts().workId().map(WorkTables::new).ifPresent(this::keep);
-                    begun.add(new Begun(site.name(), sources.getOrDefault(site.aside(), ""), steps));
+                    begun.add(new Begun(names.name(), sources.getOrDefault(names.aside(), ""), steps));
                 });
             }
         }
@@ -94,82 +94,83 @@ final class HalfwayChanges {
     List<Step> discarding(JournalEntry entry, Predicate<TableName> concerned) {
         var steps = new ArrayList<Step>();
         Map<TableName, UUID> staged = new HashMap<>(RecordedLoad.createdBy(entry));
-        RecordedLoad.allOf(entry).forEach(staging -> staged.put(staging.site().aside(), staging.uuid()));
+        RecordedLoad.allOf(entry)
+                .forEach(recorded -> staged.put(recorded.names().aside(), recorded.uuid()));
         for (StepRecord step : entry.steps()) {
             if (!(step.facts() instanceof RowFacts publishing)
                     || step.isDone()
                     || !concerned.test(publishing.names().name())
-                    || isGoneOnWith(publishing.names().aside(), entry)) {
+                    || isResumedLater(publishing.names().aside(), entry)) {
                 continue;
             }
-            SwapNames site = publishing.names();
+            SwapNames names = publishing.names();
             Optional<WorkTables> work = publishing.workId().map(WorkTables::new);
-            if (!hasHappened(step, site) && work.filter(needed::add).isPresent()) {
+            if (!hasHappened(step, names) && work.filter(needed::add).isPresent()) {
                 DropCopies.left(work.orElseThrow(), session).ifPresent(steps::add);
             }
-            DeactivationState built = DeactivationState.known(staged.get(site.aside()));
-            FoundTable.at(site.aside(), session)
-                    .filter(found -> built.uuid() != null && built.is(Optional.of(found)) && needed.add(site.aside()))
+            DeactivationState built = DeactivationState.known(staged.get(names.aside()));
+            FoundTable.at(names.aside(), session)
+                    .filter(found -> built.uuid() != null && built.is(Optional.of(found)) && needed.add(names.aside()))
                     .ifPresent(found -> steps.add(
-                            RecordedExchanges.mayHaveBegun(site.aside(), journal)
-                                    ? new DetachAside(site, DeactivationState.of(found.definition()), null)
-                                    : DropAside.discarding(found, site.cluster())));
+                            RecordedExchanges.mayHaveBegun(names.aside(), journal)
+                                    ? new DetachAside(names, DeactivationState.of(found.definition()), null)
+                                    : DropAside.discarding(found, names.cluster())));
         }
         return steps;
     }
 
     /** What completes a move that has begun. Empty if no row has left the staged table, or its target is gone. */
     Optional<List<Step>> finishingMove(StepRecord step, RowFacts.MoveRows facts) {
-        SwapNames site = facts.names();
+        SwapNames names = facts.names();
         boolean appending = facts.appending();
         var work = new WorkTables(facts.work());
-        Optional<FoundTable> staged = FoundTable.at(site.aside(), session);
-        Optional<FoundTable> target = FoundTable.at(site.name(), session)
+        Optional<FoundTable> staged = FoundTable.at(names.aside(), session);
+        Optional<FoundTable> target = FoundTable.at(names.name(), session)
                 .filter(found -> DeactivationState.known(facts.uuid()).is(Optional.of(found)));
-        if (target.isEmpty() || !hasHappened(step, site)) {
+        if (target.isEmpty() || !hasHappened(step, names)) {
             return Optional.empty();
         }
         Definition live = target.orElseThrow().definition();
-        guard.lock(Rows.holderOf(site.name(), live));
+        guard.lock(Rows.holderOf(names.name(), live));
         var move = new MoveRows(
-                site,
-                staged.orElseGet(() -> FoundTable.required(Rows.holderOf(site.name(), live), session))
+                names,
+                staged.orElseGet(() -> FoundTable.required(Rows.holderOf(names.name(), live), session))
                         .definition(),
                 live,
-                PartList.of(site.aside(), List.of(), session).partitions(),
+                PartList.of(names.aside(), List.of(), session).partitions(),
                 appending,
                 work);
         return Optional.of(Stream.concat(
                         Stream.<Step>of(move)
                                 .filter(any -> staged.isPresent() || WorkTables.exists(work.snapshot(), session)),
-                        Stream.of(move.hiding()).filter(hide -> appending && hide.isDue(session)))
+                        Stream.of(move.detachStep()).filter(detach -> appending && detach.isDue(session)))
                 .toList());
     }
 
-    private Optional<List<Step>> finishing(JournalEntry entry, StepRecord step, SwapNames site) {
+    private Optional<List<Step>> finishing(JournalEntry entry, StepRecord step, SwapNames names) {
         if (step.facts() instanceof RowFacts.Replacing recorded) {
             Replacement replacement = Replacement.recordedIn(recorded);
             boolean stands = (replacement.isSwap() ? replacement.incoming() : replacement.outgoing())
                     .is(FoundTable.at(replacement.holder(), session));
-            return !isHidden(entry, replacement.old(), step) && stands && replacement.hasBegun(session)
-                    ? Optional.of(replacement.finishing(dependents.dictionariesOn(ObjectId.of(site.name())), guard))
+            return !isDetached(entry, replacement.old(), step) && stands && replacement.hasBegun(session)
+                    ? Optional.of(replacement.finishing(dependents.dictionariesOn(ObjectId.of(names.name())), guard))
                     : Optional.empty();
         }
         if (step.facts() instanceof RowFacts.MoveRows move) {
-            return isHidden(entry, new WorkTables(move.work()).restored(), step)
+            return isDetached(entry, new WorkTables(move.work()).restored(), step)
                     ? Optional.empty()
                     : finishingMove(step, move);
         }
         if (step.facts() instanceof ObjectFacts.SetAside renamed) {
-            return Optional.of(new DetachAside(site, renamed.outgoing(), null))
-                    .filter(detach -> !isHidden(entry, site.aside(), step) && detach.isDue(session))
+            return Optional.of(new DetachAside(names, renamed.outgoing(), null))
+                    .filter(detach -> !isDetached(entry, names.aside(), step) && detach.isDue(session))
                     .map(List::of);
         }
         return Optional.empty();
     }
 
     /** Whether a change has come to its end. That is its hiding of what it has set aside, where the entry has such a step. */
-    private static boolean isHidden(JournalEntry entry, TableName aside, StepRecord change) {
+    private static boolean isDetached(JournalEntry entry, TableName aside, StepRecord change) {
         return entry.steps().stream()
                         .filter(step -> step.facts() instanceof PreparationFacts.DetachAside
                                 && step.facts().usesAside(aside))
@@ -179,7 +180,7 @@ final class HalfwayChanges {
                 == StepRecord.Status.DONE;
     }
 
-    private boolean hasHappened(StepRecord step, SwapNames site) {
+    private boolean hasHappened(StepRecord step, SwapNames names) {
         if (!(step.facts() instanceof RowFacts.MoveRows move)) {
             return step.facts() instanceof RowFacts.Replacing recorded
                     && Replacement.recordedIn(recorded).hasBegun(session);
@@ -188,20 +189,20 @@ final class HalfwayChanges {
             // The object is created only once its rows are all staged, and then waits for them.
             return step.hasBegun()
                     || (move.uuid() != null
-                            && DeactivationState.known(move.uuid()).is(FoundTable.at(site.name(), session)));
+                            && DeactivationState.known(move.uuid()).is(FoundTable.at(names.name(), session)));
         }
         var work = new WorkTables(move.work());
         return step.hasBegun()
-                && !(WorkTables.exists(site.aside(), session)
+                && !(WorkTables.exists(names.aside(), session)
                         && !WorkTables.exists(work.sent(), session)
                         && FoundTable.at(work.restored(), session)
                                 .filter(FoundTable::attached)
                                 .isPresent()
-                        && Rows.count(site.aside(), session) == Rows.count(work.restored(), session));
+                        && Rows.count(names.aside(), session) == Rows.count(work.restored(), session));
     }
 
     /** A repeat goes on with the staged table under the same name, and may have begun to move its rows. */
-    private boolean isGoneOnWith(TableName staged, JournalEntry entry) {
+    private boolean isResumedLater(TableName staged, JournalEntry entry) {
         return journal.entries().stream()
                 .filter(later -> later.startedAt().isAfter(entry.startedAt())
                         && !journal.isUndone(later)

@@ -77,26 +77,26 @@ final class ObjectUndo {
                 .orElse(Noted.of(List.of()));
     }
 
-    List<Step> bringBack(SwapNames site, DeactivationState original) {
-        Optional<FoundTable> live = FoundTable.at(site.name(), session);
+    List<Step> bringBack(SwapNames names, DeactivationState original) {
+        Optional<FoundTable> live = FoundTable.at(names.name(), session);
         if (original.is(live)) {
             return live
                     .filter(back -> repeated && ReinstateObject.isIncomplete(back, original))
-                    .<Step>map(back -> new ReinstateObject(site, original, back))
+                    .<Step>map(back -> new ReinstateObject(names, original, back))
                     .stream()
                     .toList();
         }
-        if (live.isPresent() && !leaving.contains(site.name())) {
-            throw new Refusal("Another object has the name " + site.name() + " now.", "Rename it, and undo again.");
+        if (live.isPresent() && !leaving.contains(names.name())) {
+            throw new Refusal("Another object has the name " + names.name() + " now.", "Rename it, and undo again.");
         }
-        return List.of(new ReinstateObject(site, original, requireAside(site, original)));
+        return List.of(new ReinstateObject(names, original, requireAside(names, original)));
     }
 
-    FoundTable requireAside(SwapNames site, DeactivationState original) {
-        Optional<FoundTable> aside = FoundTable.at(site.aside(), session);
+    FoundTable requireAside(SwapNames names, DeactivationState original) {
+        Optional<FoundTable> aside = FoundTable.at(names.aside(), session);
         if (!original.is(aside)) {
             throw new Refusal(
-                    "The earlier " + site.name() + " is no longer at " + site.aside()
+                    "The earlier " + names.name() + " is no longer at " + names.aside()
                             + ": it was purged, dropped or renamed.",
                     "If it was renamed, give it that name again.");
         }
@@ -170,13 +170,14 @@ final class ObjectUndo {
                         .map(LiveDatabase::engine)
                         .orElse(""));
         SetAside aside = SetAside.of(found, engine, cluster);
-        RowPolicyExposure.of(aside.site(), found.definition(), session).ifPresent(risks::add);
+        RowPolicyExposure.of(aside.names(), found.definition(), session).ifPresent(risks::add);
         if (replaced && PausedView.isNeeded(found.definition())) {
             risks.add(ViewReplacer.gapIn(name));
         }
         leaving.add(name);
         return new Noted<>(
-                List.of(aside, aside.hiding()), risks.stream().map(Note::risk).toList());
+                List.of(aside, aside.detachStep()),
+                risks.stream().map(Note::risk).toList());
     }
 
     private Optional<String> newerRowsIn(FoundTable found) {

@@ -81,7 +81,7 @@ public final class RestoreUndo {
     }
 
     private Plan plan() {
-        attempts.forEach(this::goOnWith);
+        attempts.forEach(this::continueWith);
         attempts.forEach(attempt -> steps.addAll(halfway.discarding(attempt, any -> true)));
         for (int index = entry.steps().size() - 1; index >= 0; index--) {
             StepRecord step = entry.steps().get(index);
@@ -104,7 +104,7 @@ public final class RestoreUndo {
                 .ifPresent(first -> steps.add(
                         0,
                         new WorkDatabase(
-                                first instanceof SetAside aside ? aside.site().cluster() : "")));
+                                first instanceof SetAside aside ? aside.names().cluster() : "")));
         Plan plan = new Plan(
                         entry.title(),
                         session.serverId(),
@@ -115,7 +115,7 @@ public final class RestoreUndo {
         return impossible.isEmpty() ? plan : plan.leaving(impossible.get(0));
     }
 
-    private void goOnWith(JournalEntry attempt) {
+    private void continueWith(JournalEntry attempt) {
         attempt.factsOf(RowFacts.Replacing.class)
                 .filter(recorded -> Replacement.recordedIn(recorded).hasBegun(session))
                 .forEach(recorded -> begun.add(recorded.names().name()));
@@ -170,9 +170,9 @@ public final class RestoreUndo {
         @Override
         public void revertReplacement(RowFacts.Replacing facts) {
             Replacement done = Replacement.recordedIn(facts);
-            SwapNames site = done.site();
-            if (begun.contains(site.name())) {
-                halfway.keep(site.aside());
+            SwapNames names = done.names();
+            if (begun.contains(names.name())) {
+                halfway.keep(names.aside());
                 halfway.keep(done.work());
                 steps.add(new DropCopies(done.work(), false));
                 return;
@@ -180,7 +180,7 @@ public final class RestoreUndo {
             known(done.outgoing().uuid());
             Optional<FoundTable> live = FoundTable.at(done.holder(), session);
             if (done.isSwap() && (live.isEmpty() || done.outgoing().is(live))) {
-                steps.addAll(objects.bringBack(site, done.outgoing()));
+                steps.addAll(objects.bringBack(names, done.outgoing()));
                 return;
             }
             if (!done.isSwap() && !done.hasBegun(session) && step.status() == StepRecord.Status.UNKNOWN) {
@@ -189,15 +189,15 @@ public final class RestoreUndo {
             if (!DeactivationState.known(known((done.isSwap() ? done.incoming() : done.outgoing()).uuid()))
                     .is(live)) {
                 throw new Refusal(
-                        site.name() + " has been replaced again since this entry.",
+                        names.name() + " has been replaced again since this entry.",
                         "Undo that replacement first. The earlier rows are in " + done.old() + ".");
             }
             objects.requireAside(
-                    site.at(done.old()),
+                    names.at(done.old()),
                     done.isSwap()
                             ? done.outgoing()
                             : DeactivationState.known(done.work().id()));
-            halfway.keep(site.aside());
+            halfway.keep(names.aside());
             add(rows.reverse(facts));
         }
 

@@ -55,11 +55,11 @@ final class RowUndo {
         Replacement done = Replacement.recordedIn(facts);
         FoundTable live = FoundTable.required(done.holder(), session);
         FoundTable old = FoundTable.required(done.old(), session);
-        TableName name = done.site().name();
+        TableName name = done.names().name();
         var steps = new ArrayList<Step>();
         if (!done.isSwap()) {
             requireSameStructure(live, old);
-            if (WorkTables.exists(done.site().aside(), session)) {
+            if (WorkTables.exists(done.names().aside(), session)) {
                 steps.add(new ReplacePartitions(done, null, guard.pause()));
             }
         }
@@ -80,7 +80,7 @@ final class RowUndo {
             notes.add(
                     Note.risk(
                             name
-                                    + " has been written to since the restore, and Steward cannot tell those rows from the restored ones. Undo would take them out of the table, and set them aside."));
+                                    + " has been written to since the restore, and Steward cannot tell the newer rows from the restored rows. Undo would take the newer rows out of the table too, and set them aside."));
         } else if (written
                 && !Rows.storedColumns(old.definition()).containsAll(Rows.storedColumns(live.definition()))) {
             notes.add(
@@ -92,7 +92,8 @@ final class RowUndo {
                     "The rows that have been inserted into " + name + " since the restore stay in the table."));
         }
         Replacement back = Replacement.of(
-                done.isSwap() ? done.site() : new SwapNames(name, done.old(), ""),
+                WorkTables.fresh(),
+                done.isSwap() ? done.names() : new SwapNames(name, done.old(), ""),
                 live,
                 done.isSwap()
                         ? done.outgoing()
@@ -120,7 +121,8 @@ final class RowUndo {
                 .filter(found -> DeactivationState.known(facts.uuid()).is(Optional.of(found)));
         if (owner.isEmpty()) {
             throw new Refusal(
-                    name + " has been dropped, renamed or replaced since the rows were appended.", "Undo that first.");
+                    name + " has been dropped, renamed or replaced since the rows were appended.",
+                    "Undo that later change first.");
         }
         FoundTable live =
                 FoundTable.required(Rows.holderOf(name, owner.orElseThrow().definition()), session);
@@ -155,6 +157,7 @@ final class RowUndo {
         }
         UUID uuid = UUID.randomUUID();
         Replacement back = Replacement.of(
+                WorkTables.fresh(),
                 new SwapNames(name, AsideNames.in(AsideNames.DATABASE, uuid), ""),
                 live,
                 DeactivationState.known(uuid),
@@ -170,8 +173,8 @@ final class RowUndo {
         steps.addAll(back.publishing(
                 ReplacementPreconditions.of(name, live.definition(), live.definition(), List.of(), dependents), guard));
         steps.add(new DropCopies(earlier, false));
-        notes.add(Note.info(
-                "The appended rows leave " + name + ". All others stay, also those that have been inserted since."));
+        notes.add(Note.info("The appended rows are taken out of " + name
+                + ". All other rows stay, including those that have been inserted since the append."));
         return new Noted<>(steps, notes);
     }
 
@@ -179,7 +182,7 @@ final class RowUndo {
         return (Rows.keepTheirValues(live.definition())
                         || (Rows.areReplaced(live.definition()) && !Ttls.changeValuesOf(live.definition())))
                 && (TableEngine.of(returning).isMergeTree()
-                        || !dependents.anyFiresOn(ObjectId.of(done.site().name())))
+                        || !dependents.anyFiresOn(ObjectId.of(done.names().name())))
                 && FoundTable.at(done.work().restored(), session)
                         .filter(copy -> Rows.storedTypes(copy.definition()).equals(Rows.storedTypes(live.definition())))
                         .isPresent();
@@ -191,7 +194,7 @@ final class RowUndo {
                         && !indicesOf(live.definition()).equals(indicesOf(aside.definition())))) {
             throw new Refusal(
                     "The columns or indices of " + live.name()
-                            + " have been altered since, so the rows from before no longer fit it.",
+                            + " have been altered since the restore, so the earlier rows no longer fit the table.",
                     Remedy.of(
                             "Take that ALTER back first, or open " + aside.name() + " and copy what you need.",
                             Action.OPEN_ASIDE));

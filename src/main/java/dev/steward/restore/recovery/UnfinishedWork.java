@@ -58,7 +58,7 @@ public final class UnfinishedWork {
     private final Journal journal;
     private final Session session;
     private final LiveGuard guard = new LiveGuard();
-    private final HalfwayChanges leftovers;
+    private final HalfwayChanges halfway;
     private final List<Step> steps = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
 
@@ -66,7 +66,7 @@ public final class UnfinishedWork {
         this.entry = entry;
         this.journal = journal;
         this.session = session;
-        leftovers = new HalfwayChanges(journal.read(), guard, session);
+        halfway = new HalfwayChanges(journal.read(), guard, session);
     }
 
     /** Completes each change whose rows are on the server. What is not there needs the backup again, and keeps the entry open. */
@@ -91,17 +91,17 @@ public final class UnfinishedWork {
     }
 
     private Plan plan() {
-        List<HalfwayChanges.Begun> begun = leftovers.begunBy(entry, any -> true);
+        List<HalfwayChanges.Begun> begun = halfway.begunBy(entry, any -> true);
         begun.forEach(change -> steps.addAll(change.finishing()));
         Set<TableName> finished = begun.stream().map(HalfwayChanges.Begun::name).collect(toSet());
         Map<TableName, RecordedLoad> loads = RecordedLoad.allOf(entry).stream()
-                .collect(toMap(staging -> staging.site().aside(), staging -> staging));
+                .collect(toMap(recorded -> recorded.names().aside(), recorded -> recorded));
         var undone = new TreeSet<ObjectId>(uncreated());
         for (StepRecord step : entry.steps()) {
             if (!step.isDone() && step.facts() instanceof RestoreFacts facts) {
                 facts.subject()
                         .filter(id -> id.isTable() && !finished.contains(id.table()))
-                        .filter(id -> !goOnWith(
+                        .filter(id -> !continueWith(
                                 facts,
                                 facts.swapNames()
                                         .map(names -> loads.get(names.aside()))
@@ -111,8 +111,8 @@ public final class UnfinishedWork {
         }
         var left = new ArrayList<>(strandedRows(entry, session));
         if (!undone.isEmpty()) {
-            String problem = "That restore did not get to " + Amounts.some(List.copyOf(undone))
-                    + ", for which it needs the backup.";
+            String problem = "The restore stopped before it had finished " + Amounts.some(List.copyOf(undone))
+                    + ". That needs the backup.";
             if (steps.isEmpty()) {
                 throw new Refusal(
                         problem, Remedy.of("Run the restore again, or undo it.", Action.UNDO_ENTRY, entry.id()));
@@ -121,7 +121,7 @@ public final class UnfinishedWork {
         }
         left.forEach(work -> notes.add(Note.warning(work)));
         var plan = new Plan(
-                        (undone.isEmpty() ? "Finish: " : "Go on with: ") + entry.title(),
+                        (undone.isEmpty() ? "Finish: " : "Continue: ") + entry.title(),
                         session.serverId(),
                         steps,
                         notes)
@@ -130,8 +130,8 @@ public final class UnfinishedWork {
         return Failure.together(left).map(plan::leaving).orElse(plan);
     }
 
-    /** For a step that has had no effect so far, or all of it. False if it needs the backup. */
-    private boolean goOnWith(RestoreFacts step, @Nullable RecordedLoad load) {
+    /** Adds the steps that complete a step which has not begun or has fully happened. Returns false if that needs the backup. */
+    private boolean continueWith(RestoreFacts step, @Nullable RecordedLoad load) {
         if (step instanceof RowFacts.Replacing recorded) {
             boolean carriesLateRows =
                     !(step instanceof RowFacts.Swap swap) || swap.lateRows() == RowFacts.LateRows.CARRIED;
@@ -140,14 +140,14 @@ public final class UnfinishedWork {
                     && restart(Replacement.recordedIn(recorded));
         }
         if (step instanceof RowFacts.Publish publish) {
-            SwapNames site = publish.names();
+            SwapNames names = publish.names();
             if (load != null
                     && load.isReady(journal)
-                    && load.lying(session).isPresent()
-                    && new LiveSchema(session).database(site.database()).isPresent()) {
-                return steps.add(new PublishTable(site, load.uuid()));
+                    && load.findStaged(session).isPresent()
+                    && new LiveSchema(session).database(names.database()).isPresent()) {
+                return steps.add(new PublishTable(names, load.uuid()));
             }
-            return DeactivationState.known(publish.uuid()).is(FoundTable.at(site.name(), session));
+            return DeactivationState.known(publish.uuid()).is(FoundTable.at(names.name(), session));
         }
         if (step instanceof ObjectFacts.ModifyView modify) {
             return FoundTable.at(modify.name(), session)
@@ -157,10 +157,10 @@ public final class UnfinishedWork {
         return !(step instanceof RowFacts.MoveRows || step instanceof ObjectFacts.SetAside);
     }
 
-    /** Where the live rows are kept, never in the table that is there: the insert that was cut off may still be running. */
+    /** Live rows that are kept are copied into a new staged table, because the insert into the old one may still be running. */
     private boolean restart(Replacement recorded) {
         Optional<FoundTable> found = FoundTable.at(recorded.holder(), session);
-        Optional<FoundTable> staged = FoundTable.at(recorded.site().aside(), session);
+        Optional<FoundTable> staged = FoundTable.at(recorded.names().aside(), session);
         if (recorded.outgoing().uuid() == null
                 || recorded.incoming().uuid() == null
                 || !recorded.outgoing().is(found)
@@ -169,18 +169,18 @@ public final class UnfinishedWork {
         }
         Definition live = found.orElseThrow().definition();
         Definition wanted = staged.orElseThrow().definition();
-        TableName name = recorded.site().name();
+        TableName name = recorded.names().name();
         Replacement replacement = recorded;
         steps.addAll(recorded.takingSnapshot(live, guard, session));
         if (recorded.liveRows() == ReplacementFacts.LiveRows.KEPT) {
             UUID uuid = UUID.randomUUID();
             replacement =
-                    recorded.stagedAt(AsideNames.in(recorded.site().aside().database(), uuid), uuid);
+                    recorded.stagedAt(AsideNames.in(recorded.names().aside().database(), uuid), uuid);
             steps.add(CreateObject.of(
-                    ObjectId.of(replacement.site().aside()),
+                    ObjectId.of(replacement.names().aside()),
                     Replication.fit(wanted, null, uuid, false),
                     uuid,
-                    recorded.site().cluster(),
+                    recorded.names().cluster(),
                     true,
                     null,
                     session));
@@ -199,13 +199,14 @@ public final class UnfinishedWork {
                         dependents),
                 guard));
         if (!replacement.equals(recorded)
-                && !RecordedExchanges.mayHaveBegun(recorded.site().aside(), journal.read())) {
-            steps.add(DropAside.discarding(staged.orElseThrow(), recorded.site().cluster()));
+                && !RecordedExchanges.mayHaveBegun(recorded.names().aside(), journal.read())) {
+            steps.add(
+                    DropAside.discarding(staged.orElseThrow(), recorded.names().cluster()));
         }
         return true;
     }
 
-    /** By name: whatever has it now, the restore has nothing more to create there. */
+    /** The objects that are still missing. This goes by name: if any object has the name now, there is nothing left to create. */
     private Set<ObjectId> uncreated() {
         Set<ObjectId> planned = entry.steps().stream()
                 .filter(step -> !step.isDone())
@@ -225,7 +226,7 @@ public final class UnfinishedWork {
                 .map(Replacement::recordedIn)
                 .filter(swap -> swap.hasBegun(session))
                 .map(swap -> new Failure(
-                        "Rows that were inserted into " + swap.site().name() + " during an earlier restore may be in "
+                        "Rows that were inserted into " + swap.names().name() + " during an earlier restore may be in "
                                 + swap.old() + ".",
                         "To make that table live again, undo entry " + entry.id() + "."))
                 .toList();

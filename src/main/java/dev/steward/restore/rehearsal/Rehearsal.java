@@ -70,14 +70,15 @@ public record Rehearsal(BackupInfo backup, List<Outcome> outcomes) {
                 .toList();
         if (!failed.isEmpty()) {
             return Optional.of(new Failure(
-                    "From backup " + backup.name() + ", these did not come back: " + Amounts.some(failed) + ".",
-                    "Each has its reason beside it."));
+                    "These objects of backup " + backup.name() + " could not be restored: " + Amounts.some(failed)
+                            + ".",
+                    "The list shows the reason for each."));
         }
         return backup.isComplete()
                 ? Optional.empty()
                 : Optional.of(new Failure(
                         "Backup " + backup.name() + " is not complete: its state is " + backup.state() + ".",
-                        "What it does hold came back."));
+                        "All that it does hold could be restored."));
     }
 
     private long count(Verdict verdict) {

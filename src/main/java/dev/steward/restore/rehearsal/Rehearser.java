@@ -61,7 +61,7 @@ final class Rehearser {
     private final DependencyGraph graph;
     private final Map<ObjectId, Outcome> outcomes = new ConcurrentSkipListMap<>();
     private final Map<ObjectId, Set<ObjectId>> needs = new HashMap<>();
-    /** A TimeSeries table has several. */
+    /** For each table, its rows. A TimeSeries table has a source for each inner table. */
     private final Map<ObjectId, List<RowSource>> sources = new HashMap<>();
 
     private record Loaded(long rows, Expiry expiry) {}
@@ -86,7 +86,7 @@ final class Rehearser {
         scratch.prepare(GROWTH * sizes.stream().limit(AT_ONCE).reduce(0L, Long::sum), "The rehearsal", job);
         job.begin("Starting the embedded engine");
         Session session = ReplaySettings.applyTo(scratch.session(job));
-        var confinement = new Confinement(session);
+        var confinement = new RehearsalLimits(session);
         long bytes = sizes.stream().reduce(0L, Long::sum);
         job.begin(
                 "Rehearsing", bytes > 0 ? bytes : needs.size(), bytes > 0 ? Progress.Unit.BYTES : Progress.Unit.ITEMS);
@@ -102,7 +102,7 @@ final class Rehearser {
                 .toList();
     }
 
-    /** Returns what it needs from the backup. */
+    /** Adds the object to the rehearsal, and returns the objects in the backup that it needs. */
     private List<ObjectId> take(ObjectId id) {
         if (needs.containsKey(id) || outcomes.containsKey(id)) {
             return List.of();
@@ -123,7 +123,7 @@ final class Rehearser {
         return needs.getOrDefault(id, Set.of()).stream().filter(backup::holds).toList();
     }
 
-    private Outcome restore(ObjectId id, Confinement confinement, Session session) {
+    private Outcome restore(ObjectId id, RehearsalLimits confinement, Session session) {
         Definition stored = backup.definitionOf(id);
         String why = confinement.whyNotCreated(stored).or(() -> lacking(id)).orElse("");
         Definition local = why.isEmpty() ? confinement.localized(stored) : stored;
@@ -215,7 +215,7 @@ final class Rehearser {
                         + (backup.holds(need) ? ", which was not created here." : ", which is not in the backup."));
     }
 
-    /** A missing key is no fault of one object. */
+    /** Records a failure as the object's outcome. One that concerns all objects, such as a missing key, ends the rehearsal. */
     private void noting(ObjectId id, Runnable work) {
         try {
             work.run();

@@ -25,13 +25,13 @@ public final class HiddenSecrets {
 
     /** For each mask in order, the words before it, by which a person knows what to give. */
     public static List<String> in(Definition definition) {
-        var phrase = new TokenSequence(definition.body());
-        return masksIn(phrase).stream()
+        var tokens = new TokenSequence(definition.body());
+        return masksIn(tokens).stream()
                 .flatMap(at -> {
-                    String words = (hidesArguments(phrase, at) ? "The remaining arguments, as SQL, in " : "") + "… "
-                            + phrase.text(new TokenSequence.Span(Math.max(0, at - 5), at + 1))
+                    String words = (hidesArguments(tokens, at) ? "The remaining arguments, as SQL, in " : "") + "… "
+                            + tokens.text(new TokenSequence.Span(Math.max(0, at - 5), at + 1))
                                     .replaceAll("\\s+", " ");
-                    int count = piecesAround(phrase.get(at)).size() - 1;
+                    int count = piecesAround(tokens.get(at)).size() - 1;
                     return IntStream.rangeClosed(1, count)
                             .mapToObj(nth -> count == 1 ? words : words + " (" + nth + " of " + count + ")");
                 })
@@ -42,7 +42,7 @@ public final class HiddenSecrets {
         if (!definition.hasMaskedSecret()) {
             return definition;
         }
-        var phrase = new TokenSequence(definition.body());
+        var tokens = new TokenSequence(definition.body());
         int wanted = in(definition).size();
         if (given.size() != wanted
                 || given.stream().anyMatch(secret -> secret.reveal().contains(Secrets.MASK))) {
@@ -53,15 +53,15 @@ public final class HiddenSecrets {
         }
         var filled = new HashMap<TokenSequence.Span, String>();
         Iterator<Secret> secrets = given.iterator();
-        for (int at : masksIn(phrase)) {
-            String value = piecesAround(phrase.get(at)).stream()
+        for (int at : masksIn(tokens)) {
+            String value = piecesAround(tokens.get(at)).stream()
                     .reduce((before, after) -> before + secrets.next().reveal() + after)
                     .orElseThrow();
-            filled.put(new TokenSequence.Span(at, at + 1), hidesArguments(phrase, at) ? value : Quote.string(value));
+            filled.put(new TokenSequence.Span(at, at + 1), hidesArguments(tokens, at) ? value : Quote.string(value));
         }
         try {
             return definition.withBody(
-                    Definition.parse("CREATE VIEW _" + phrase.with(filled)).body());
+                    Definition.parse("CREATE VIEW _" + tokens.with(filled)).body());
         } catch (NotADefinition e) {
             throw new BadInput(
                     "With what was given, the statement of " + id + " cannot be used: " + e.reason() + ".",
@@ -74,17 +74,17 @@ public final class HiddenSecrets {
         return List.of(masked.value().split(Pattern.quote(Secrets.MASK), -1));
     }
 
-    private static List<Integer> masksIn(TokenSequence phrase) {
-        return IntStream.range(0, phrase.size())
-                .filter(at -> phrase.get(at).isString() && phrase.get(at).text().contains(Secrets.MASK))
+    private static List<Integer> masksIn(TokenSequence tokens) {
+        return IntStream.range(0, tokens.size())
+                .filter(at -> tokens.get(at).isString() && tokens.get(at).text().contains(Secrets.MASK))
                 .boxed()
                 .toList();
     }
 
     /** In {@code encrypt} and its like, one mask stands for all that follows the mode. */
-    private static boolean hidesArguments(TokenSequence phrase, int at) {
-        return phrase.get(at + 1).is(")")
-                && phrase.get(at - 3).is("(")
-                && phrase.get(at - 4).text().matches("(?i).*(crypt|crypt_mysql)");
+    private static boolean hidesArguments(TokenSequence tokens, int at) {
+        return tokens.get(at + 1).is(")")
+                && tokens.get(at - 3).is("(")
+                && tokens.get(at - 4).text().matches("(?i).*(crypt|crypt_mysql)");
     }
 }

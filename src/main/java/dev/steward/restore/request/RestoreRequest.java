@@ -74,7 +74,7 @@ public record RestoreRequest(
         this(backup, objects, Renaming.NONE, RestoreOptions.of(options), null, "", Map.of());
     }
 
-    /** With nothing named, all. A name that the backup does not hold is an error. */
+    /** If nothing is named, all objects are selected. A name that the backup does not hold is an error. */
     public static Set<ObjectId> select(Backup backup, List<String> databases, List<TableName> tables) {
         List<ObjectId> named = Stream.concat(
                         databases.stream().map(ObjectId::ofDatabase),

@@ -12,7 +12,7 @@ import dev.steward.table.SwapNames;
 import java.util.List;
 
 /** Copies the rows that are about to enter a live table. Merges will mix them with later ones, and undo must tell the two apart. */
-public record KeepRestoredRows(WorkTables work, SwapNames site, boolean inParts) implements WorkTableStep {
+public record KeepRestoredRows(WorkTables work, SwapNames names, boolean inParts) implements WorkTableStep {
 
     @Override
     public TableName builds() {
@@ -21,7 +21,7 @@ public record KeepRestoredRows(WorkTables work, SwapNames site, boolean inParts)
 
     @Override
     public String description() {
-        return "Keep a copy of the rows that enter " + site.name() + ", for undo";
+        return "Keep a copy of the rows that enter " + names.name() + ", for undo";
     }
 
     @Override
@@ -29,19 +29,19 @@ public record KeepRestoredRows(WorkTables work, SwapNames site, boolean inParts)
         return Sql.of(
                 inParts ? "ALTER TABLE ? ATTACH PARTITION ALL FROM ?" : "INSERT INTO ? SELECT * FROM ?",
                 builds(),
-                site.aside());
+                names.aside());
     }
 
     @Override
     public void apply(Session session) {
-        Definition staged = FoundTable.required(site.aside(), session).definition();
+        Definition staged = FoundTable.required(names.aside(), session).definition();
         work.build(
                 builds(),
                 WorkTables.shapeFor(staged, session),
                 copy -> WorkTables.copy(
-                        site.aside(),
+                        names.aside(),
                         staged,
-                        PartList.of(site.aside(), List.of(), session).partitions(),
+                        PartList.of(names.aside(), List.of(), session).partitions(),
                         copy,
                         session),
                 session);

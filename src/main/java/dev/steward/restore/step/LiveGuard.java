@@ -20,7 +20,7 @@ public final class LiveGuard implements Guard {
         locked.add(table);
     }
 
-    /** Asked while planning, so that no time passes between the confirmation and the pause. */
+    /** Whether merges can be paused is found out while planning, so that no time passes between the confirmation and the pause. */
     public void pauseAtOnce(TableName table, Session planning) {
         if (MergePause.isPossible(table, planning)) {
             pausedAtOnce.add(table);
@@ -34,10 +34,10 @@ public final class LiveGuard implements Guard {
     @Override
     public Runnable acquire(Session session, Job job) {
         var lock = new TableLock();
-        Session steady = session.uncancellable();
+        Session uninterruptible = session.uncancellable();
         Runnable release = () -> {
-            letGo(() -> pause.releaseAll(steady));
-            letGo(() -> lock.release(steady));
+            releaseQuietly(() -> pause.releaseAll(uninterruptible));
+            releaseQuietly(() -> lock.release(uninterruptible));
         };
         try {
             pause.start(pausedAtOnce, session);
@@ -54,7 +54,7 @@ public final class LiveGuard implements Guard {
         return release;
     }
 
-    private static void letGo(Runnable release) {
+    private static void releaseQuietly(Runnable release) {
         try {
             release.run();
         } catch (ServerFailure failure) {

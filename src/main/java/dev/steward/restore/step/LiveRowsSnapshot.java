@@ -44,18 +44,18 @@ public record LiveRowsSnapshot(WorkTables work, TableName table, List<String> pa
     }
 
     /** What a table had when a plan was made: its parts, or for another engine the number of its rows. */
-    public record Shown(PartList parts, long rows) {}
+    public record AtPlanning(PartList parts, long rows) {}
 
     /** What was written after the plan was made stays out of it. It does nothing if it has been taken. */
-    void take(@Nullable Shown shown, MergePause pause, Session session) {
+    void take(@Nullable AtPlanning planned, MergePause pause, Session session) {
         FoundTable live = FoundTable.required(table, session);
         work.build(
                 work.snapshot(),
                 WorkTables.shapeFor(live.definition(), session),
                 copy -> {
                     Signature signature = TableEngine.of(live.definition()).isMergeTree()
-                            ? link(live, copy, shown, pause, session)
-                            : copyRows(live, copy, shown, session);
+                            ? link(live, copy, planned, pause, session)
+                            : copyRows(live, copy, planned, session);
                     session.execute(Sql.of(
                             "ALTER TABLE ? MODIFY COMMENT ?", copy, signature.mutation + " " + signature.inserts));
                 },
@@ -84,17 +84,18 @@ public record LiveRowsSnapshot(WorkTables work, TableName table, List<String> pa
         return PartList.of(work.snapshot(), List.of(), session).minus(live).isEmpty();
     }
 
-    private Signature link(FoundTable live, TableName copy, @Nullable Shown shown, MergePause pause, Session session) {
+    private Signature link(
+            FoundTable live, TableName copy, @Nullable AtPlanning planned, MergePause pause, Session session) {
         PartList all = PartList.of(table, partitions, session);
         Set<String> newer = Set.copyOf(
-                shown == null ? List.of() : all.insertedSince(shown.parts).names());
+                planned == null ? List.of() : all.insertedSince(planned.parts).names());
         PartList old = all.withoutPatches().where(part -> !newer.contains(part.name()));
         if (all.equals(all.withoutPatches())) {
             linkOnly(old, live, copy, session);
             return new Signature(old.insertsSignature(), all.lastMutation());
         }
         PartList patched = applyPatches(pause, session);
-        Map<String, Long> last = (shown == null ? patched : old).lastBlocks();
+        Map<String, Long> last = (planned == null ? patched : old).lastBlocks();
         linkOnly(
                 patched.where(part -> part.lastBlock() <= last.getOrDefault(part.partition(), -1L)),
                 live,
@@ -114,7 +115,7 @@ public record LiveRowsSnapshot(WorkTables work, TableName table, List<String> pa
                                 part.firstBlock()));
             }
         }
-        return new Signature((shown == null ? patched : old).insertsSignature(), patched.lastMutation());
+        return new Signature((planned == null ? patched : old).insertsSignature(), patched.lastMutation());
     }
 
     /** The server links no part that a lightweight update is waiting for. Applying one changes no value, and needs the merges to run. */
@@ -131,13 +132,13 @@ public record LiveRowsSnapshot(WorkTables work, TableName table, List<String> pa
         if (parts.withoutPatches().minus(linked).isEmpty()) {
             linked.minus(parts.withoutPatches())
                     .names()
-                    .forEach(part -> session.preferring(WorkTables.UNGUARDED)
+                    .forEach(part -> session.preferring(WorkTables.NO_DROP_LIMITS)
                             .execute(Sql.of("ALTER TABLE ? DROP PART ?", copy, part)));
         }
     }
 
     /** A Log or Memory table gives its rows in the order in which it got them. */
-    private Signature copyRows(FoundTable live, TableName copy, @Nullable Shown shown, Session session) {
+    private Signature copyRows(FoundTable live, TableName copy, @Nullable AtPlanning planned, Session session) {
         Signature signature = Signature.of(live, partitions, session);
         if (Rows.areMerged(live.definition())) {
             WorkTables.copy(table, live.definition(), List.of(), copy, session);
@@ -145,7 +146,7 @@ public record LiveRowsSnapshot(WorkTables work, TableName table, List<String> pa
         }
         long stored = Rows.storedIn(table, session).orElse(0L);
         long rows = Rows.countIn(table, live.definition(), session);
-        long old = shown == null ? rows : Math.min(rows, shown.rows);
+        long old = planned == null ? rows : Math.min(rows, planned.rows);
         if (rows < stored) {
             throw new Refusal(
                     "User " + session.server().info().user() + " cannot read all rows of " + table

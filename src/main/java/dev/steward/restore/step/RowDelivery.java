@@ -24,25 +24,26 @@ import java.util.stream.Stream;
 public record RowDelivery(TableName from, TableName into, WorkTables work, List<TableName> before) {
     public void run(Session session) {
         Definition live = FoundTable.required(into, session).definition();
-        Session steady = LosslessSettings.writing(LosslessSettings.readingInOrder(session.uncancellable()))
-                .preferring(WorkTables.UNGUARDED);
+        Session uninterruptible = LosslessSettings.writing(LosslessSettings.readingInOrder(session.uncancellable()))
+                .preferring(WorkTables.NO_DROP_LIMITS);
         if (TableEngine.of(live).isMergeTree()) {
-            List<String> partitions = PartList.of(from, List.of(), steady).partitions();
+            List<String> partitions =
+                    PartList.of(from, List.of(), uninterruptible).partitions();
             if (!partitions.isEmpty()) {
-                steady.execute(WorkTables.moving(from, partitions, into));
+                uninterruptible.execute(WorkTables.moving(from, partitions, into));
             }
-            if (!PartList.of(from, List.of(), steady).isEmpty()) {
+            if (!PartList.of(from, List.of(), uninterruptible).isEmpty()) {
                 throw notArrived();
             }
             return;
         }
-        if (!WorkTables.exists(work.sent(), steady)) {
-            steady.execute(WorkTables.marking(work.sent()));
-        } else if (hasArrived(live, steady)) {
+        if (!WorkTables.exists(work.sent(), uninterruptible)) {
+            uninterruptible.execute(WorkTables.creatingMarker(work.sent()));
+        } else if (hasArrived(live, uninterruptible)) {
             return;
         }
-        steady.execute(WorkTables.inserting(from, into, Rows.storedColumns(live)));
-        if (!Rows.areMerged(live) && !hasArrived(live, steady)) {
+        uninterruptible.execute(WorkTables.inserting(from, into, Rows.storedColumns(live)));
+        if (!Rows.areMerged(live) && !hasArrived(live, uninterruptible)) {
             throw notArrived();
         }
     }
@@ -60,6 +61,6 @@ public record RowDelivery(TableName from, TableName into, WorkTables work, List<
     private Failure notArrived() {
         return new Failure(
                 "Not all rows have reached " + into + ". They are still in " + from + ".",
-                Remedy.of("Finish the work; no row arrives twice.", Action.RECOVER));
+                Remedy.of("Finish the restore. No row will be duplicated.", Action.RECOVER));
     }
 }

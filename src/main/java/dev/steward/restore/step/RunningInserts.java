@@ -103,7 +103,7 @@ WHERE query_kind = 'Insert' AND ProfileEvents['MergeTreeDataWriterRows'] > 0""",
             awaitAllRunning(session);
         }
         if (found.canBeDetached()) {
-            session.patiently().preferring(Statements.SETTINGS).execute(found.detaching(cluster));
+            session.patiently().preferring(StatementsStep.SETTINGS).execute(found.detaching(cluster));
             FoundTable.required(old, session).attach(cluster, session);
         }
     }

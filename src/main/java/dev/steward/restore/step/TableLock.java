@@ -2,14 +2,17 @@ package dev.steward.restore.step;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.BadInput;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Processes;
 import dev.steward.json.InvalidJson;
 import dev.steward.json.JsonReader;
+import dev.steward.json.JsonRecords;
 import dev.steward.json.JsonWriter;
 import dev.steward.schema.AsideNames;
 import dev.steward.sql.Sql;
@@ -42,44 +45,46 @@ final class TableLock {
     private final TableName own = new TableName(
             AsideNames.DATABASE, PREFIX + UUID.randomUUID().toString().replace("-", ""));
 
-    /** The comment of a lock's table. */
-    private record Claim(TableName lock, String machine, long process, Instant since, List<String> tables) {
+    /** The comment of a lock's table. {@code since} is in milliseconds since the epoch. */
+    private record Holder(
+            String machine,
+            long process,
+            long since,
+            @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> tables) {}
+
+    private record Claim(TableName lock, Holder holder) {
         static Claim of(Row row) {
-            JsonNode json = commentIn(row);
-            return new Claim(
-                    new TableName(AsideNames.DATABASE, row.string("name")),
-                    json.path("machine").asText(),
-                    json.path("process").asLong(),
-                    Instant.ofEpochMilli(json.path("since").asLong()),
-                    json.path("tables").valueStream().map(JsonNode::asText).toList());
+            return new Claim(new TableName(AsideNames.DATABASE, row.string("name")), holderIn(row.string("comment")));
+        }
+
+        Instant since() {
+            return Instant.ofEpochMilli(holder.since);
         }
 
         boolean isAbandoned() {
-            return machine.equals(ThisMachine.name())
-                    && (process == ProcessHandle.current().pid()
+            return holder.machine.equals(ThisMachine.name())
+                    && (holder.process == ProcessHandle.current().pid()
                             ? !HELD_HERE.contains(lock.table())
-                            : !Processes.hasLivedSince(process, since));
+                            : !Processes.hasLivedSince(holder.process, since()));
         }
     }
 
     /** The work database must exist. */
     void acquire(Set<TableName> tables, Session session) {
         List<String> names = tables.stream().map(TableName::toString).sorted().toList();
-        ObjectNode comment = JsonWriter.object()
-                .put("machine", ThisMachine.name())
-                .put("process", ProcessHandle.current().pid())
-                .put("since", System.currentTimeMillis());
-        comment.set("tables", JsonWriter.strings(names));
+        ObjectNode comment = JsonRecords.toJson(
+                new Holder(ThisMachine.name(), ProcessHandle.current().pid(), System.currentTimeMillis(), names));
         HELD_HERE.add(own.table());
-        session.execute(Sql.of("? COMMENT ?", WorkTables.marking(own), JsonWriter.compact(comment)));
+        session.execute(Sql.of("? COMMENT ?", WorkTables.creatingMarker(own), JsonWriter.compact(comment)));
         long end = System.nanoTime() + PATIENCE.toNanos();
         // Of two that see each other, the one with the later name gives way at once, and the other waits for that.
         for (Optional<Claim> rival = rival(names, session); rival.isPresent(); rival = rival(names, session)) {
             Claim claim = rival.orElseThrow();
             if (claim.lock.compareTo(own) < 0 || System.nanoTime() - end > 0) {
                 throw new Refusal(
-                        "Another restore or undo is at work on " + Amounts.some(claim.tables) + ". It was started on "
-                                + claim.machine + " at " + Times.exact(claim.since) + ".",
+                        "Another restore or undo is changing " + Amounts.some(claim.holder.tables)
+                                + ". It was started on " + claim.holder.machine + " at " + Times.exact(claim.since())
+                                + ".",
                         "Wait until it has ended. If that Steward is no longer running, run: DROP TABLE " + claim.lock);
             }
             session.job().sleep(Duration.ofMillis(100));
@@ -105,7 +110,7 @@ final class TableLock {
                 .collect(Collectors.partitioningBy(Claim::isAbandoned));
         requireNonNull(abandoned.get(true)).forEach(claim -> session.execute(dropping(claim.lock)));
         return requireNonNull(abandoned.get(false)).stream()
-                .filter(claim -> !Collections.disjoint(claim.tables, names))
+                .filter(claim -> !Collections.disjoint(claim.holder.tables, names))
                 .findFirst();
     }
 
@@ -113,11 +118,11 @@ final class TableLock {
         return Sql.of("DROP TABLE IF EXISTS ? SYNC", lock);
     }
 
-    private static JsonNode commentIn(Row row) {
+    private static Holder holderIn(String comment) {
         try {
-            return JsonReader.read(row.string("comment"));
-        } catch (InvalidJson notAClaim) {
-            return JsonWriter.object();
+            return JsonRecords.read(JsonReader.read(comment), Holder.class);
+        } catch (InvalidJson | BadInput notAClaim) {
+            return new Holder("", 0, 0, List.of());
         }
     }
 }

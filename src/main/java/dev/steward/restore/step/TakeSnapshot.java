@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes a {@link LiveRowsSnapshot}.
  *
- * @param shown null if rows that are newer than the plan belong in the snapshot too
+ * @param planned null if rows that are newer than the plan belong in the snapshot too
  * @param earlier the snapshot of an attempt that was cut off, to be used in place of a new one
  */
 public record TakeSnapshot(
         LiveRowsSnapshot snapshot,
         Definition live,
-        LiveRowsSnapshot.@Nullable Shown shown,
+        LiveRowsSnapshot.@Nullable AtPlanning planned,
         @Nullable TableName earlier,
         boolean acceptsLoss,
         MergePause pause)
@@ -38,7 +38,7 @@ public record TakeSnapshot(
 
     @Override
     public String description() {
-        return "Note which rows " + snapshot.table() + (earlier == null ? " has now" : " had at the earlier attempt");
+        return "Record which rows " + snapshot.table() + (earlier == null ? " has now" : " had at the earlier attempt");
     }
 
     @Override
@@ -57,8 +57,8 @@ public record TakeSnapshot(
     @Override
     public void check(Session session) {
         session.requireGrant(Sql.of("SELECT ON ?", snapshot.table()));
-        if (shown != null
-                && !shown.parts().isEmpty()
+        if (planned != null
+                && !planned.parts().isEmpty()
                 && earlier == null
                 && !acceptsLoss
                 && !WorkTables.exists(builds(), session)) {
@@ -72,7 +72,7 @@ public record TakeSnapshot(
         if (earlier != null) {
             session.execute(sql());
         }
-        snapshot.take(shown, pause, session);
+        snapshot.take(planned, pause, session);
         if (Rows.keepTheirValues(live)) {
             pause.release(snapshot.table(), session);
         }

@@ -30,8 +30,12 @@ import org.jspecify.annotations.Nullable;
 public record WorkTables(UUID id) {
 
     /** These limits guard against a slip of the hand. What is moved here is not dropped, and what is dropped is a copy. */
-    public static final Map<String, String> UNGUARDED =
+    public static final Map<String, String> NO_DROP_LIMITS =
             Map.of("max_table_size_to_drop", "0", "max_partition_size_to_drop", "0", "max_parts_to_move", "1000000");
+
+    public static WorkTables fresh() {
+        return new WorkTables(UUID.randomUUID());
+    }
 
     /** The live rows as they were when the change was confirmed. */
     public TableName snapshot() {
@@ -48,12 +52,12 @@ public record WorkTables(UUID id) {
         return named("carried");
     }
 
-    /** Those of them that have yet to go back. */
+    /** The rows of {@link #carried} that have yet to go back into the live table. */
     public TableName late() {
         return named("late");
     }
 
-    /** It is there from just before rows are inserted, and not moved, into the live table. */
+    /** An empty table that is created just before rows are inserted into the live table. After a crash it shows that the INSERT may have run. */
     public TableName sent() {
         return named("sent");
     }
@@ -127,8 +131,8 @@ public record WorkTables(UUID id) {
         return altering(from, partitions, id -> Sql.of("MOVE PARTITION ID ? TO TABLE ?", id, into));
     }
 
-    /** Creates a table that means something by being there. Its engine is the one that a user is most likely to be granted. */
-    static Sql marking(TableName name) {
+    /** Creates an empty table whose existence is the information. Its engine is the one that a user is most likely to be granted. */
+    static Sql creatingMarker(TableName name) {
         return Sql.of("CREATE TABLE ? (unused UInt8) ENGINE = MergeTree ORDER BY unused", name);
     }
 
@@ -140,12 +144,15 @@ public record WorkTables(UUID id) {
         for (TableName name : names) {
             FoundTable.at(name, session).ifPresent(found -> {
                 found.attach("", session);
-                session.uncancellable().patiently().preferring(UNGUARDED).execute(Sql.of("DROP TABLE ? SYNC", name));
+                session.uncancellable()
+                        .patiently()
+                        .preferring(NO_DROP_LIMITS)
+                        .execute(Sql.of("DROP TABLE ? SYNC", name));
             });
         }
     }
 
-    /** Those that attempts have left incomplete. */
+    /** The tables that interrupted attempts have left incomplete. */
     public List<TableName> drafts(Session session) {
         return session.list(
                 Sql.of(

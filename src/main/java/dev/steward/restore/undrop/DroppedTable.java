@@ -29,7 +29,7 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
                 .toList();
     }
 
-    /** Those that Steward has built and dropped are left out. */
+    /** The same with the inner tables of views. Steward's own dropped tables are left out. */
     static List<DroppedTable> withInnerTables(Session session) {
         Sql query = Sql.of(
                 "SELECT database, table, toString(uuid) AS id, engine, toInt64(table_dropped_time) - toInt64(now()) AS seconds FROM system.dropped_tables WHERE seconds > 0 ORDER BY seconds DESC, index DESC");
@@ -74,7 +74,8 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
         if (new LiveSchema(session).object(name).isPresent()) {
             throw new Refusal(
                     "There is another " + name + " now.",
-                    "Rename that one first; the dropped one can come back for another " + Times.span(timeLeft) + ".");
+                    "Rename the new table first. The server keeps the dropped table for another " + Times.span(timeLeft)
+                            + ".");
         }
     }
 

@@ -4,7 +4,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.facts.ObjectFacts;
 import dev.steward.journal.facts.StepFacts;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.Sql;
@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** Makes a database ready for UNDROP. The server creates a database's folder only with its first table, and UNDROP needs it. */
-record PrepareUndrop(String database) implements Statements {
+record PrepareUndrop(String database) implements StatementsStep {
 
     @Override
     public String description() {

@@ -28,7 +28,7 @@ import java.util.TreeSet;
 /** Plans to bring back what the server still keeps of a dropped table or database. */
 public final class Undrop {
     private static final String LIMITS =
-            "It keeps a table for 8 minutes by default, and not at all after DROP … SYNC. Seeing them takes SELECT ON system.dropped_tables.";
+            "The server keeps a dropped table for 8 minutes by default, and not at all after DROP … SYNC. To see dropped tables, this user needs SELECT ON system.dropped_tables.";
 
     private Undrop() {}
 

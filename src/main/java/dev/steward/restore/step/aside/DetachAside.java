@@ -5,7 +5,7 @@ import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.StepFacts;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.restore.step.WorkTables;
 import dev.steward.rows.Rows;
 import dev.steward.sql.Sql;
@@ -24,15 +24,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DetachAside implements Step {
 
-    private final SwapNames site;
-    private final DeactivationState inert;
+    private final SwapNames names;
+    private final DeactivationState savedState;
     private final @Nullable WorkTables work;
     private volatile @Nullable StepFacts measured;
 
-    /** The copies among the work tables are hidden with it, and count towards its size. */
-    public DetachAside(SwapNames site, DeactivationState inert, @Nullable WorkTables work) {
-        this.site = site;
-        this.inert = inert;
+    /** The copies among the work tables are detached with the table, and count towards its size. */
+    public DetachAside(SwapNames names, DeactivationState savedState, @Nullable WorkTables work) {
+        this.names = names;
+        this.savedState = savedState;
         this.work = work;
     }
 
@@ -46,19 +46,19 @@ public final class DetachAside implements Step {
                 .orElse(0L);
     }
 
-    /** Whether the table lies there, as it does once the steps before have run. */
+    /** Whether the table is under its name aside, as it is once the earlier steps have run. */
     public boolean isDue(Session session) {
-        return inert.is(FoundTable.at(site.aside(), session));
+        return savedState.is(FoundTable.at(names.aside(), session));
     }
 
     @Override
     public String description() {
-        return "Hide what is set aside of " + site.name();
+        return "Detach the set-aside " + names.name() + ", so that no query reads it";
     }
 
     @Override
     public Sql sql() {
-        return Sql.of("DETACH TABLE ?? PERMANENTLY SYNC", site.aside(), site.onCluster());
+        return Sql.of("DETACH TABLE ?? PERMANENTLY SYNC", names.aside(), names.onCluster());
     }
 
     @Override
@@ -71,30 +71,30 @@ public final class DetachAside implements Step {
 
     @Override
     public void apply(Session session) {
-        Session steady = Statements.steady(session);
-        if (!isDue(steady)) {
-            throw Statements.stale(site.aside());
+        Session uninterruptible = StatementsStep.uninterruptible(session);
+        if (!isDue(uninterruptible)) {
+            throw StatementsStep.stale(names.aside());
         }
-        SetAside.mute(site, steady);
-        FoundTable found = FoundTable.required(site.aside(), steady);
+        SetAside.pauseView(names, uninterruptible);
+        FoundTable found = FoundTable.required(names.aside(), uninterruptible);
         long rows = 0;
         long bytes = 0;
-        for (FoundTable holder : found.holders(steady)) {
-            holder.attach(site.cluster(), steady);
-            rows += Rows.countIn(holder.name(), holder.definition(), steady);
-            bytes += bytesOf(holder.name(), steady);
+        for (FoundTable holder : found.holders(uninterruptible)) {
+            holder.attach(names.cluster(), uninterruptible);
+            rows += Rows.countIn(holder.name(), holder.definition(), uninterruptible);
+            bytes += bytesOf(holder.name(), uninterruptible);
         }
         DeactivationState.of(found.definition())
-                .removingTtls(site.aside(), site.onCluster())
-                .forEach(steady::execute);
-        inert.resumingMerges(found, Sql.of("")).forEach(steady::execute);
-        for (FoundTable copy : copies(steady)) {
-            copy.attach("", steady);
-            bytes += bytesOf(copy.name(), steady);
-            steady.execute(copy.detaching(""));
+                .removingTtls(names.aside(), names.onCluster())
+                .forEach(uninterruptible::execute);
+        savedState.resumingMerges(found, Sql.of("")).forEach(uninterruptible::execute);
+        for (FoundTable copy : copies(uninterruptible)) {
+            copy.attach("", uninterruptible);
+            bytes += bytesOf(copy.name(), uninterruptible);
+            uninterruptible.execute(copy.detaching(""));
         }
         measured = factsWith(rows, bytes);
-        exposed(steady).forEach(table -> steady.execute(table.detaching(site.cluster())));
+        exposed(uninterruptible).forEach(table -> uninterruptible.execute(table.detaching(names.cluster())));
     }
 
     @Override
@@ -106,7 +106,7 @@ public final class DetachAside implements Step {
     }
 
     private List<FoundTable> exposed(Session session) {
-        FoundTable found = FoundTable.required(site.aside(), session);
+        FoundTable found = FoundTable.required(names.aside(), session);
         return Stream.concat(Stream.of(found), found.innerTables(session).stream())
                 .filter(table -> table.attached() && table.canBeDetached())
                 .toList();
@@ -115,12 +115,12 @@ public final class DetachAside implements Step {
     private List<FoundTable> copies(Session session) {
         return Stream.ofNullable(work)
                 .flatMap(tables -> Stream.of(tables.restored(), tables.carried()))
-                .filter(copy -> !copy.equals(site.aside()))
+                .filter(copy -> !copy.equals(names.aside()))
                 .flatMap(copy -> FoundTable.at(copy, session).stream())
                 .toList();
     }
 
     private StepFacts factsWith(@Nullable Long rows, @Nullable Long bytes) {
-        return new PreparationFacts.DetachAside(site, inert, work == null ? null : work.id(), rows, bytes);
+        return new PreparationFacts.DetachAside(names, savedState, work == null ? null : work.id(), rows, bytes);
     }
 }

@@ -6,7 +6,7 @@ import dev.steward.journal.Step;
 import dev.steward.journal.facts.DeletionFacts;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.StepFacts;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.restore.step.WorkTables;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
@@ -48,7 +48,7 @@ public record DropAside(
 
     @Override
     public String description() {
-        return (purged != null ? "Purge " : "Drop the unfinished ") + found.name();
+        return (purged != null ? "Purge " : "Drop the unfinished staged table ") + found.name();
     }
 
     @Override
@@ -84,41 +84,41 @@ public record DropAside(
     public void check(Session session) {
         session.requireGrant(
                 Sql.of(found.definition().kind().createGrant().replace("CREATE", "DROP") + " ON ?", found.name()));
-        if (lying(session).isEmpty()) {
-            throw Statements.stale(found.name());
+        if (findAside(session).isEmpty()) {
+            throw StatementsStep.stale(found.name());
         }
     }
 
     /** The copies go first: they are found through the table, and it is listed for as long as it is there. */
     @Override
     public void apply(Session session) {
-        Session steady =
-                session.uncancellable().patiently().preferring(purged == null ? WorkTables.UNGUARDED : Map.of());
+        Session uninterruptible =
+                session.uncancellable().patiently().preferring(purged == null ? WorkTables.NO_DROP_LIMITS : Map.of());
         for (WorkTables work : copies) {
-            WorkTables.drop(work.drafts(steady), steady);
+            WorkTables.drop(work.drafts(uninterruptible), uninterruptible);
             WorkTables.drop(
                     work.copies().stream()
                             .filter(copy -> !copy.equals(found.name()))
                             .toList(),
-                    steady);
+                    uninterruptible);
         }
-        lying(steady).ifPresent(table -> {
-            table.innerTables(steady).forEach(inner -> inner.attach(cluster, steady));
-            table.attach(cluster, steady);
-            steady.execute(dropping());
+        findAside(uninterruptible).ifPresent(table -> {
+            table.innerTables(uninterruptible).forEach(inner -> inner.attach(cluster, uninterruptible));
+            table.attach(cluster, uninterruptible);
+            uninterruptible.execute(dropping());
         });
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return lying(session).isPresent() ? Optional.empty() : Optional.of(Effect.asPlanned());
+        return findAside(session).isPresent() ? Optional.empty() : Optional.of(Effect.asPlanned());
     }
 
     private Sql dropping() {
         return Sql.of("DROP " + found.keyword() + " ?? SYNC", found.name(), Sql.onCluster(cluster));
     }
 
-    private Optional<FoundTable> lying(Session session) {
+    private Optional<FoundTable> findAside(Session session) {
         return FoundTable.at(found.name(), session)
                 .filter(now -> Objects.equals(
                         now.definition().uuid(), found.definition().uuid()));

@@ -4,7 +4,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.facts.ObjectFacts;
 import dev.steward.journal.facts.StepFacts;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.sql.Sql;
 import dev.steward.table.DeactivationState;
 import dev.steward.table.FoundTable;
@@ -13,21 +13,22 @@ import java.util.List;
 import java.util.Optional;
 
 /** Attaches the tables that hold the rows of something that is set aside, so that they can be read. A view stays detached. */
-public record OpenAside(SwapNames site, List<FoundTable> holders, DeactivationState inert) implements Statements {
+public record OpenAside(SwapNames names, List<FoundTable> holders, DeactivationState savedState)
+        implements StatementsStep {
 
     @Override
     public String description() {
-        return "Open " + site.aside();
+        return "Open " + names.aside();
     }
 
     @Override
     public List<Sql> statements() {
-        return holders.stream().map(holder -> holder.attaching(site.cluster())).toList();
+        return holders.stream().map(holder -> holder.attaching(names.cluster())).toList();
     }
 
     @Override
     public StepFacts facts() {
-        return new ObjectFacts.OpenAside(site, inert);
+        return new ObjectFacts.OpenAside(names, savedState);
     }
 
     @Override
@@ -35,14 +36,14 @@ public record OpenAside(SwapNames site, List<FoundTable> holders, DeactivationSt
         for (FoundTable holder : holders) {
             session.requireGrant(Sql.of("CREATE TABLE ON ?", holder.name()));
             if (!FoundTable.at(holder.name(), session).equals(Optional.of(holder))) {
-                throw Statements.stale(holder.name());
+                throw StatementsStep.stale(holder.name());
             }
         }
     }
 
     @Override
     public void apply(Session session) {
-        holders.forEach(holder -> holder.attach(site.cluster(), session));
+        holders.forEach(holder -> holder.attach(names.cluster(), session));
     }
 
     @Override

@@ -5,7 +5,7 @@ import dev.steward.failure.Failure;
 import dev.steward.journal.Effect;
 import dev.steward.journal.facts.ObjectFacts;
 import dev.steward.journal.facts.StepFacts;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.sql.Sql;
 import dev.steward.table.DeactivationState;
 import dev.steward.table.FoundTable;
@@ -21,69 +21,70 @@ import java.util.stream.Stream;
  *
  * @param found as it lies aside, or under its name again if an earlier attempt was cut off
  */
-public record ReinstateObject(SwapNames site, DeactivationState inert, FoundTable found) implements Statements {
+public record ReinstateObject(SwapNames names, DeactivationState savedState, FoundTable found)
+        implements StatementsStep {
 
     /** Whether an object that has its name back still lacks its TTL or its query. */
-    public static boolean isIncomplete(FoundTable live, DeactivationState inert) {
-        return inert.lackedBy(live).hasTtls()
+    public static boolean isIncomplete(FoundTable live, DeactivationState savedState) {
+        return savedState.lackedBy(live).hasTtls()
                 || PausedView.unmuting(live.name(), live.definition(), Sql.of(""))
                         .isPresent();
     }
 
     @Override
     public String description() {
-        return "Bring " + site.name() + " back";
+        return "Bring " + names.name() + " back";
     }
 
     @Override
     public List<Sql> statements() {
         return Stream.concat(
-                        Stream.of(found.attaching(site.cluster())).filter(any -> !found.attached()),
+                        Stream.of(found.attaching(names.cluster())).filter(any -> !found.attached()),
                         returning().stream())
                 .toList();
     }
 
     @Override
     public StepFacts facts() {
-        return new ObjectFacts.Reinstate(site, inert.uuid());
+        return new ObjectFacts.Reinstate(names, savedState.uuid());
     }
 
     @Override
     public void check(Session session) {
-        site.requireGrants(session);
+        names.requireGrants(session);
         if (!FoundTable.at(found.name(), session).equals(Optional.of(found))) {
-            throw Statements.stale(found.name());
+            throw StatementsStep.stale(found.name());
         }
     }
 
     @Override
     public void apply(Session session) {
-        Session steady = Statements.steady(session);
-        found.innerTables(steady).forEach(inner -> inner.attach(site.cluster(), steady));
-        found.attach(site.cluster(), steady);
-        returning().forEach(steady::execute);
+        Session uninterruptible = StatementsStep.uninterruptible(session);
+        found.innerTables(uninterruptible).forEach(inner -> inner.attach(names.cluster(), uninterruptible));
+        found.attach(names.cluster(), uninterruptible);
+        returning().forEach(uninterruptible::execute);
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return FoundTable.at(site.name(), session)
-                .filter(back -> back.attached() && inert.is(Optional.of(back)))
+        return FoundTable.at(names.name(), session)
+                .filter(back -> back.attached() && savedState.is(Optional.of(back)))
                 .map(back -> Effect.lacking(
-                        isIncomplete(back, inert)
+                        isIncomplete(back, savedState)
                                 ? new Failure(
-                                        site.name() + " is back, but without its TTL or its query.", "Undo again.")
+                                        names.name() + " is back, but without its TTL or its query.", "Undo again.")
                                 : null));
     }
 
     private List<Sql> returning() {
-        var statements = new ArrayList<>(inert.resumingMerges(found, Sql.of("")));
-        if (!found.name().equals(site.name())) {
-            statements.add(Sql.of("RENAME TABLE ? TO ??", site.aside(), site.name(), site.onCluster()));
+        var statements = new ArrayList<>(savedState.resumingMerges(found, Sql.of("")));
+        if (!found.name().equals(names.name())) {
+            statements.add(Sql.of("RENAME TABLE ? TO ??", names.aside(), names.name(), names.onCluster()));
         }
-        statements.addAll(inert.lackedBy(found).returningTtls(site.name(), site.onCluster()));
-        PausedView.unmuting(site.name(), found.definition(), site.onCluster()).ifPresent(statements::add);
+        statements.addAll(savedState.lackedBy(found).returningTtls(names.name(), names.onCluster()));
+        PausedView.unmuting(names.name(), found.definition(), names.onCluster()).ifPresent(statements::add);
         if (found.definition().isRefreshable()) {
-            statements.add(Sql.of("SYSTEM START VIEW ?", site.name()));
+            statements.add(Sql.of("SYSTEM START VIEW ?", names.name()));
         }
         return statements;
     }

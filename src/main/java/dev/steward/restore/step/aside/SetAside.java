@@ -9,7 +9,7 @@ import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
 import dev.steward.journal.facts.ObjectFacts;
 import dev.steward.journal.facts.StepFacts;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
@@ -28,9 +28,9 @@ import java.util.stream.Stream;
 /**
  * Renames an object out of the way. {@link DetachAside} follows it.
  *
- * @param shown its definition when the plan was made
+ * @param planned its definition when the plan was made
  */
-public record SetAside(SwapNames site, Definition shown) implements Statements {
+public record SetAside(SwapNames names, Definition planned) implements StatementsStep {
 
     /** An object with inner tables cannot leave its database. */
     public static SetAside of(FoundTable live, String databaseEngine, String cluster) {
@@ -51,73 +51,74 @@ public record SetAside(SwapNames site, Definition shown) implements Statements {
                 Remedy.of("Use another name, or drop it by hand first.", Action.OTHER_NAME));
     }
 
-    public DetachAside hiding() {
-        return new DetachAside(site, DeactivationState.of(shown), null);
+    public DetachAside detachStep() {
+        return new DetachAside(names, DeactivationState.of(planned), null);
     }
 
     @Override
     public String description() {
-        return "Set " + site.name() + " aside";
+        return "Set " + names.name() + " aside";
     }
 
     @Override
     public List<Sql> statements() {
-        return Stream.concat(Stream.of(renaming()), PausedView.muting(site.aside(), shown, site.onCluster()).stream())
+        return Stream.concat(
+                        Stream.of(renaming()), PausedView.muting(names.aside(), planned, names.onCluster()).stream())
                 .toList();
     }
 
     @Override
     public StepFacts facts() {
-        return new ObjectFacts.SetAside(site, DeactivationState.of(shown));
+        return new ObjectFacts.SetAside(names, DeactivationState.of(planned));
     }
 
     @Override
     public void check(Session session) {
-        site.requireGrants(session);
-        if (FoundTable.at(site.name(), session)
-                .filter(found -> found.definition().equals(shown))
+        names.requireGrants(session);
+        if (FoundTable.at(names.name(), session)
+                .filter(found -> found.definition().equals(planned))
                 .isEmpty()) {
-            throw Statements.stale(site.name());
+            throw StatementsStep.stale(names.name());
         }
     }
 
-    /** Renamed first, so that a crash leaves no muted view under the live name. */
+    /** Renamed first, so that a crash leaves no paused view under the live name. */
     @Override
     public void apply(Session session) {
-        Statements.steady(session).execute(renaming());
-        mute(site, session);
+        StatementsStep.uninterruptible(session).execute(renaming());
+        pauseView(names, session);
     }
 
-    /** Leaves no view at work there. The server cannot change the query of one whose source is gone, so that is detached as it is. */
-    static void mute(SwapNames site, Session session) {
-        FoundTable found = FoundTable.required(site.aside(), session);
+    /** Stops a set-aside materialized view from processing inserts. The server cannot change the query of one whose source is gone, so that is detached as it is. */
+    static void pauseView(SwapNames names, Session session) {
+        FoundTable found = FoundTable.required(names.aside(), session);
         if (!found.attached() || found.definition().kind() != ObjectKind.MATERIALIZED_VIEW) {
             return;
         }
         try {
-            PausedView.muting(site.aside(), found.definition(), site.onCluster())
-                    .ifPresent(Statements.steady(session)::execute);
+            PausedView.muting(names.aside(), found.definition(), names.onCluster())
+                    .ifPresent(StatementsStep.uninterruptible(session)::execute);
         } catch (ServerFailure failure) {
             if (failure.isOfConnection()) {
                 throw failure;
             }
         }
-        Statements.steady(session).execute(found.detaching(site.cluster()));
+        StatementsStep.uninterruptible(session).execute(found.detaching(names.cluster()));
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return FoundTable.at(site.aside(), session)
-                .filter(found -> DeactivationState.of(shown).is(Optional.of(found)))
+        return FoundTable.at(names.aside(), session)
+                .filter(found -> DeactivationState.of(planned).is(Optional.of(found)))
                 .map(found -> Effect.lacking(
-                        found.attached() && shown.kind() == ObjectKind.MATERIALIZED_VIEW
+                        found.attached() && planned.kind() == ObjectKind.MATERIALIZED_VIEW
                                 ? new Failure(
-                                        site.name() + " is set aside, but still at work.",
-                                        Remedy.of("Finish the work, or undo it.", Action.RECOVER))
+                                        names.name() + " is set aside, but still processes inserts.",
+                                        Remedy.of("Finish the restore, or undo it.", Action.RECOVER))
                                 : null));
     }
 
     private Sql renaming() {
-        return Sql.of("RENAME TABLE ? TO ??", site.name(), site.aside(), site.onCluster());
+        return Sql.of("RENAME TABLE ? TO ??", names.name(), names.aside(), names.onCluster());
     }
 }

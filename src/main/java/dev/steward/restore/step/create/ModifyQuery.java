@@ -6,7 +6,7 @@ import dev.steward.journal.Effect;
 import dev.steward.journal.facts.ObjectFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.compare.Presence;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.schema.Definers;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveSchema;
@@ -26,7 +26,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Gives a materialized view another query in place. Each insert is processed by the old query or by the new one, and none by both. */
-public record ModifyQuery(TableName name, Definition before, Definition after, String cluster) implements Statements {
+public record ModifyQuery(TableName name, Definition before, Definition after, String cluster)
+        implements StatementsStep {
 
     private static final Set<String> ALTERABLE = Set.of("AS", "COMMENT", "DEFINER", "SQL SECURITY");
 
@@ -93,7 +94,7 @@ public record ModifyQuery(TableName name, Definition before, Definition after, S
         if (FoundTable.at(name, session)
                 .filter(live -> live.definition().equals(before))
                 .isEmpty()) {
-            throw Statements.stale(name);
+            throw StatementsStep.stale(name);
         }
     }
 
@@ -115,7 +116,7 @@ public record ModifyQuery(TableName name, Definition before, Definition after, S
                                 : new Failure(
                                         name + " was changed, and still differs: "
                                                 + String.join("; ", found.changesTo(wanted)) + ".",
-                                        "Look at it, or undo this.")))
+                                        "Check the view, or undo the restore.")))
                 .filter(changed -> asPlanned || !live.equals(before));
     }
 

@@ -6,7 +6,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.journal.Effect;
 import dev.steward.journal.facts.RowFacts;
 import dev.steward.journal.facts.StepFacts;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.rows.Rows;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.Sql;
@@ -21,29 +21,29 @@ import org.jspecify.annotations.Nullable;
  *
  * @param uuid null where the database chooses it, or has none
  */
-public record PublishTable(SwapNames site, @Nullable UUID uuid) implements Statements {
+public record PublishTable(SwapNames names, @Nullable UUID uuid) implements StatementsStep {
 
     @Override
     public String description() {
-        return "Put " + site.name() + " in place";
+        return "Put " + names.name() + " in place";
     }
 
     @Override
     public List<Sql> statements() {
-        return List.of(Sql.of("RENAME TABLE ? TO ??", site.aside(), site.name(), site.onCluster()));
+        return List.of(Sql.of("RENAME TABLE ? TO ??", names.aside(), names.name(), names.onCluster()));
     }
 
     @Override
     public StepFacts facts() {
-        return new RowFacts.Publish(site, uuid, "");
+        return new RowFacts.Publish(names, uuid, "");
     }
 
     @Override
     public void check(Session session) {
-        session.requireGrant(Sql.of("SELECT, DROP TABLE ON ?", site.aside()));
-        session.requireGrant(Sql.of("CREATE TABLE, INSERT ON ?", site.name()));
-        if (new LiveSchema(session).object(site.name()).isPresent()) {
-            throw Statements.stale(site.name());
+        session.requireGrant(Sql.of("SELECT, DROP TABLE ON ?", names.aside()));
+        session.requireGrant(Sql.of("CREATE TABLE, INSERT ON ?", names.name()));
+        if (new LiveSchema(session).object(names.name()).isPresent()) {
+            throw StatementsStep.stale(names.name());
         }
     }
 
@@ -51,10 +51,10 @@ public record PublishTable(SwapNames site, @Nullable UUID uuid) implements State
     @Override
     public void apply(Session session) {
         try {
-            Statements.super.apply(session);
+            StatementsStep.super.apply(session);
         } catch (ServerFailure failure) {
             throw failure.kind() == ServerFailure.Kind.ALREADY_EXISTS
-                    ? new Refusal(site.name() + " was created while its rows were being loaded.", failure.remedy())
+                    ? new Refusal(names.name() + " was created while its rows were being loaded.", failure.remedy())
                     : failure;
         }
     }
@@ -62,11 +62,11 @@ public record PublishTable(SwapNames site, @Nullable UUID uuid) implements State
     @Override
     public Optional<Effect> readBack(Session session) {
         var schema = new LiveSchema(session);
-        return schema.object(site.name())
+        return schema.object(names.name())
                 .filter(live -> (uuid == null || live.uuid() == null)
-                        ? schema.object(site.aside()).isEmpty()
+                        ? schema.object(names.aside()).isEmpty()
                         : uuid.equals(live.uuid()))
                 .map(live -> Effect.of(new RowFacts.Publish(
-                        site, live.uuid(), Rows.signatureOf(site.name(), live.definition(), session))));
+                        names, live.uuid(), Rows.signatureOf(names.name(), live.definition(), session))));
     }
 }

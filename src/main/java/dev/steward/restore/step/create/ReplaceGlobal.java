@@ -33,7 +33,7 @@ public record ReplaceGlobal(
                 || live.kind() != wanted.kind()) {
             throw new Refusal(
                     "The live " + id + " differs, and may hold credentials, which the journal cannot keep for an undo.",
-                    "Leave it out, or drop it by hand first.");
+                    "Leave it out of the restore, or drop it by hand first.");
         }
         return new ReplaceGlobal(id, live, wanted, cluster);
     }

@@ -28,7 +28,7 @@ public final class LoadBatch implements Batch {
         return steps.stream().map(step -> step.readBack(session)).toList();
     }
 
-    /** Each has a session of its own, which also proves the login before a long upload. */
+    /** Each partition has a session of its own, which also proves the login before a long upload. */
     void forEach(List<SavedPartition> slices, Session session, BiConsumer<SavedPartition, Session> work) {
         Parallel.forEach(slices, AT_ONCE, session.job(), slice -> {
             while (!free.tryAcquire()) {

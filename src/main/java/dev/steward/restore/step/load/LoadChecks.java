@@ -75,7 +75,7 @@ public record LoadChecks(RestoreOptions options, RowLoad load, TableName name, W
             throw new Refusal(
                     "On this server the backup's rows fall into other partitions of " + name
                             + ", perhaps because of its time zone.",
-                    Remedy.of("Restore them under another name.", Action.OTHER_NAME));
+                    Remedy.of("Restore the table under another name.", Action.OTHER_NAME));
         }
         if (load.mode() == LoadMode.APPEND && !options.acceptsLoss()) {
             duplicates(staged, work.snapshot(), session).ifPresent(this::refuseUnlessAccepted);

@@ -12,7 +12,7 @@ import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.compare.RowLoad;
 import dev.steward.restore.history.LoadLedger;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.restore.step.WorkTables;
 import dev.steward.restore.step.aside.DropAside;
 import dev.steward.rows.Partition;
@@ -36,12 +36,12 @@ import org.jspecify.annotations.Nullable;
 /** Fills a staged table from a backup, and checks it. */
 public final class LoadRows implements Step {
 
-    private final SwapNames site;
+    private final SwapNames names;
     private final @Nullable UUID uuid;
     private final RowLoad load;
     private final LoadLedger ledger;
     private final LoadChecks checks;
-    private final LoadBatch together;
+    private final LoadBatch batch;
     private final Map<String, SavedPartition> finished;
     private final List<SavedPartition> open;
     private final Constraints constraints;
@@ -49,15 +49,15 @@ public final class LoadRows implements Step {
     private volatile boolean passed;
     private volatile String remark = "";
 
-    public LoadRows(SwapNames site, @Nullable UUID uuid, LoadChecks checks, LoadBatch together) {
-        this.site = site;
+    public LoadRows(SwapNames names, @Nullable UUID uuid, LoadChecks checks, LoadBatch batch) {
+        this.names = names;
         this.uuid = uuid;
         load = checks.load();
-        ledger = new LoadLedger(load.ledger(), site.aside());
+        ledger = new LoadLedger(load.ledger(), names.aside());
         this.checks = checks;
-        this.together = together;
+        this.batch = batch;
         constraints = Constraints.of(load.storage());
-        pending = new PendingApplication(site, load.storage(), load.applied());
+        pending = new PendingApplication(names, load.storage(), load.applied());
         finished = new ConcurrentHashMap<>(load.resumed() == null ? Map.of() : ledger.finished());
         open = load.slices().stream()
                 .filter(slice -> !finished.containsKey(slice.partition()))
@@ -66,21 +66,21 @@ public final class LoadRows implements Step {
 
     @Override
     public String description() {
-        return "Load the rows of " + site.name() + " (" + SavedPartition.extentOf(open) + ") and check them";
+        return "Load the rows of " + names.name() + " (" + SavedPartition.extentOf(open) + ") and check them";
     }
 
-    /** The rows follow it in the request, once for each piece. */
+    /** The INSERT is sent once for each piece, with the piece's rows after it. */
     @Override
     public Sql sql() {
         Sql insert =
-                Sql.of("INSERT INTO ? (?) FORMAT Native", site.aside(), Sql.names(Rows.storedColumns(load.storage())));
+                Sql.of("INSERT INTO ? (?) FORMAT Native", names.aside(), Sql.names(Rows.storedColumns(load.storage())));
         return Sql.join(
                 ";\n",
                 Stream.of(
-                                constraints.lifting(site.aside()),
+                                constraints.lifting(names.aside()),
                                 pending.preparing(),
                                 List.of(insert),
-                                constraints.imposing(site.aside()),
+                                constraints.imposing(names.aside()),
                                 pending.applying())
                         .flatMap(List::stream)
                         .toList());
@@ -98,12 +98,12 @@ public final class LoadRows implements Step {
 
     @Override
     public Batch batch() {
-        return together;
+        return batch;
     }
 
     @Override
     public String afterInterruption() {
-        return "No live table has got any of these rows. Repeat the restore to go on from the last finished piece, or undo it to drop what was built.";
+        return "None of these rows has reached a live table. Repeat the restore to continue after the last finished partition, or undo it to drop the staged table.";
     }
 
     @Override
@@ -113,10 +113,10 @@ public final class LoadRows implements Step {
 
     @Override
     public boolean discard(Session session) {
-        return DropAside.discardStaged(site.aside(), uuid, site.cluster(), session);
+        return DropAside.discardStaged(names.aside(), uuid, names.cluster(), session);
     }
 
-    /** What the server has refused for what it is, it will refuse again. */
+    /** Rows that the server has rejected for their content would be rejected again. */
     @Override
     public boolean canResumeAfter(Failure failure) {
         return failure instanceof ServerFailure server ? server.isOfResources() : !(failure instanceof Refusal);
@@ -125,14 +125,14 @@ public final class LoadRows implements Step {
     @Override
     public void check(Session session) {
         checks.heldMerges(session)
-                .forEach(merges -> session.requireGrant(Sql.of("SYSTEM " + merges + " ON ?", site.aside())));
-        session.requireGrant(Sql.of("SELECT, INSERT ON ?", site.aside()));
+                .forEach(merges -> session.requireGrant(Sql.of("SYSTEM " + merges + " ON ?", names.aside())));
+        session.requireGrant(Sql.of("SELECT, INSERT ON ?", names.aside()));
         if (!constraints.byName().isEmpty()) {
-            session.requireGrant(Sql.of("ALTER CONSTRAINT ON ?", site.aside()));
+            session.requireGrant(Sql.of("ALTER CONSTRAINT ON ?", names.aside()));
         }
         load.source().prepare(open, session.job());
-        if (load.resumed() != null && load.resumed().lying(session).isEmpty()) {
-            throw Statements.stale(site.aside());
+        if (load.resumed() != null && load.resumed().findStaged(session).isEmpty()) {
+            throw StatementsStep.stale(names.aside());
         }
     }
 
@@ -145,12 +145,12 @@ public final class LoadRows implements Step {
         }
         List<String> held = checks.heldMerges(session);
         held.forEach(
-                merges -> session.execute(Sql.of("SYSTEM STOP " + merges + "? ?", site.onCluster(), site.aside())));
+                merges -> session.execute(Sql.of("SYSTEM STOP " + merges + "? ?", names.onCluster(), names.aside())));
         if (load.resumed() != null) {
             ledger.resumed();
             dropUnfinished(session);
         }
-        constraints.lifting(site.aside()).forEach(session::execute);
+        constraints.lifting(names.aside()).forEach(session::execute);
         pending.preparing().forEach(session::execute);
         try {
             loadOpenSlices(false, session);
@@ -161,25 +161,25 @@ public final class LoadRows implements Step {
             startOver(session);
             loadOpenSlices(true, session);
         }
-        constraints.imposing(site.aside()).forEach(session::execute);
-        session.job().describe("Checking the rows of " + site.name());
-        checks.damageOf(site.aside(), finished.values(), session).ifPresent(fault -> {
+        constraints.imposing(names.aside()).forEach(session::execute);
+        session.job().describe("Checking the rows of " + names.name());
+        checks.damageOf(names.aside(), finished.values(), session).ifPresent(fault -> {
             ledger.declareVoid();
             throw fault;
         });
         if (!load.applied().isEmpty()) {
             // From here on its rows are no longer those of the pieces, so no later run may go on with them.
             ledger.declareVoid();
-            session.job().describe("Applying the pending mutations to " + site.name());
+            session.job().describe("Applying the pending mutations to " + names.name());
             if (held.contains("MERGES")) {
-                session.execute(MergePause.starting(site.aside()));
+                session.execute(MergePause.starting(names.aside()));
             }
             pending.apply(session);
         }
-        remark = checks.requireHarmless(site.aside(), session);
+        remark = checks.requireHarmless(names.aside(), session);
         pending.resumeMerges(session);
         held.forEach(
-                merges -> session.execute(Sql.of("SYSTEM START " + merges + "? ?", site.onCluster(), site.aside())));
+                merges -> session.execute(Sql.of("SYSTEM START " + merges + "? ?", names.onCluster(), names.aside())));
         ledger.checked();
         passed = true;
     }
@@ -194,14 +194,14 @@ public final class LoadRows implements Step {
     private void loadOpenSlices(boolean spooled, Session session) {
         var options = new LoadOptions(
                 spooled, !load.applied().isEmpty(), checks.options().acceptsLoss());
-        together.forEach(
+        batch.forEach(
                 open.stream()
                         .filter(slice -> !finished.containsKey(slice.partition()))
                         .toList(),
                 session,
                 (slice, own) -> {
                     SavedPartition loaded =
-                            load.source().load(slice, site.aside(), queryPrefix() + UUID.randomUUID(), options, own);
+                            load.source().load(slice, names.aside(), queryPrefix() + UUID.randomUUID(), options, own);
                     ledger.loaded(loaded);
                     finished.put(slice.partition(), loaded);
                 });
@@ -217,20 +217,20 @@ public final class LoadRows implements Step {
         }
         ledger.declareVoid();
         stopInserts(session);
-        session.patiently().preferring(WorkTables.UNGUARDED).execute(Sql.of("TRUNCATE TABLE ?", site.aside()));
+        session.patiently().preferring(WorkTables.NO_DROP_LIMITS).execute(Sql.of("TRUNCATE TABLE ?", names.aside()));
         finished.clear();
     }
 
     /** A lost replica gets its rows from the others. On a cluster or in a Replicated database, those that were just created do not count. */
     private boolean hasRejoinedPeers(Session session) {
-        return (Rows.count(site.aside(), session) > 0
+        return (Rows.count(names.aside(), session) > 0
                 || session.first(
                                 Sql.of(
                                         "SELECT 1 FROM system.replicas WHERE database = ? AND table = ? AND (inserts_in_queue + merges_in_queue > 0 OR (total_replicas > 1 AND ? = '' AND (SELECT engine FROM system.databases WHERE name = ?) != 'Replicated'))",
-                                        site.aside().database(),
-                                        site.aside().table(),
-                                        site.cluster(),
-                                        site.name().database()),
+                                        names.aside().database(),
+                                        names.aside().table(),
+                                        names.cluster(),
+                                        names.name().database()),
                                 row -> true)
                         .isPresent());
     }
@@ -242,19 +242,19 @@ public final class LoadRows implements Step {
 
     private void dropUnfinished(Session session) {
         stopInserts(session);
-        Partition.allOf(site.aside(), session).orElseThrow().stream()
+        Partition.allOf(names.aside(), session).orElseThrow().stream()
                 .filter(partition -> !finished.containsKey(partition.id()))
                 .forEach(partition -> session.patiently()
                         .preferring(Map.of("max_partition_size_to_drop", "0"))
-                        .execute(Sql.of("ALTER TABLE ? DROP PARTITION ID ?", site.aside(), partition.id())));
+                        .execute(Sql.of("ALTER TABLE ? DROP PARTITION ID ?", names.aside(), partition.id())));
     }
 
     private String queryPrefix() {
-        return "steward-load" + site.aside().table() + "-";
+        return "steward-load" + names.aside().table() + "-";
     }
 
     private StepFacts factsWith(@Nullable Long rows) {
         return new PreparationFacts.LoadRows(
-                site, load.identity(), load.mode(), ledger.ledger().id(), DeactivationState.known(uuid), rows);
+                names, load.identity(), load.mode(), ledger.ledger().id(), DeactivationState.known(uuid), rows);
     }
 }

@@ -9,7 +9,7 @@ import dev.steward.journal.Step;
 import dev.steward.journal.facts.RowFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.step.RowDelivery;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.restore.step.WorkTables;
 import dev.steward.restore.step.aside.DetachAside;
 import dev.steward.rows.PartList;
@@ -34,7 +34,7 @@ import java.util.Optional;
  * @param appending false where the target has just been created for these rows
  */
 public record MoveRows(
-        SwapNames site,
+        SwapNames names,
         Definition storage,
         Definition target,
         List<String> partitions,
@@ -42,23 +42,23 @@ public record MoveRows(
         WorkTables work)
         implements Step {
 
-    /** It hides the copy that an append keeps for its undo. */
-    public DetachAside hiding() {
+    /** The step that detaches the copy which an append keeps for its undo. */
+    public DetachAside detachStep() {
         return new DetachAside(
-                new SwapNames(site.name(), work.restored(), ""), new DeactivationState(null, "", Map.of(), "0"), work);
+                new SwapNames(names.name(), work.restored(), ""), new DeactivationState(null, "", Map.of(), "0"), work);
     }
 
     @Override
     public String description() {
-        return (appending ? "Append the loaded rows to " : "Move the loaded rows into ") + site.name();
+        return (appending ? "Append the loaded rows to " : "Move the loaded rows into ") + names.name();
     }
 
     @Override
     public Sql sql() {
-        TableName holder = Rows.holderOf(site.name(), target);
+        TableName holder = Rows.holderOf(names.name(), target);
         Sql moving = TableEngine.of(storage).isMergeTree()
-                ? WorkTables.moving(site.aside(), partitions, holder)
-                : WorkTables.inserting(site.aside(), holder, Rows.storedColumns(storage));
+                ? WorkTables.moving(names.aside(), partitions, holder)
+                : WorkTables.inserting(names.aside(), holder, Rows.storedColumns(storage));
         return partitions.isEmpty() && TableEngine.of(storage).isMergeTree()
                 ? dropping()
                 : Sql.join(";\n", List.of(moving, dropping()));
@@ -66,7 +66,7 @@ public record MoveRows(
 
     @Override
     public StepFacts facts() {
-        return new RowFacts.MoveRows(site, target.uuid(), appending, work.id(), partitions, "");
+        return new RowFacts.MoveRows(names, target.uuid(), appending, work.id(), partitions, "");
     }
 
     @Override
@@ -76,38 +76,39 @@ public record MoveRows(
 
     @Override
     public Optional<String> displaces() {
-        return Optional.of(site.name().table()).filter(name -> appending);
+        return Optional.of(names.name().table()).filter(name -> appending);
     }
 
     @Override
     public void check(Session session) {
-        session.requireGrant(Sql.of("SELECT, ALTER DELETE, ALTER MOVE PARTITION, DROP TABLE ON ?", site.aside()));
-        session.requireGrant(Sql.of("INSERT ON ?", site.name()));
+        session.requireGrant(Sql.of("SELECT, ALTER DELETE, ALTER MOVE PARTITION, DROP TABLE ON ?", names.aside()));
+        session.requireGrant(Sql.of("INSERT ON ?", names.name()));
         if (appending && live(session).filter(target::equals).isEmpty()) {
-            throw Statements.stale(site.name());
+            throw StatementsStep.stale(names.name());
         }
     }
 
     @Override
     public void apply(Session session) {
-        Definition live = live(session).orElseThrow(() -> Statements.stale(site.name()));
-        Session steady = session.uncancellable().patiently().preferring(WorkTables.UNGUARDED);
-        List<TableName> before = WorkTables.exists(work.snapshot(), steady) ? List.of(work.snapshot()) : List.of();
-        if (WorkTables.exists(site.aside(), steady)) {
-            new RowDelivery(site.aside(), Rows.holderOf(site.name(), live), work, before).run(steady);
-            steady.execute(dropping());
+        Definition live = live(session).orElseThrow(() -> StatementsStep.stale(names.name()));
+        Session uninterruptible = session.uncancellable().patiently().preferring(WorkTables.NO_DROP_LIMITS);
+        List<TableName> before =
+                WorkTables.exists(work.snapshot(), uninterruptible) ? List.of(work.snapshot()) : List.of();
+        if (WorkTables.exists(names.aside(), uninterruptible)) {
+            new RowDelivery(names.aside(), Rows.holderOf(names.name(), live), work, before).run(uninterruptible);
+            uninterruptible.execute(dropping());
         }
         if (appending || !TableEngine.of(storage).isMergeTree()) {
-            WorkTables.drop(List.of(work.snapshot(), work.sent()), steady);
+            WorkTables.drop(List.of(work.snapshot(), work.sent()), uninterruptible);
         }
     }
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        if (WorkTables.exists(site.aside(), session) || (appending && WorkTables.exists(work.snapshot(), session))) {
+        if (WorkTables.exists(names.aside(), session) || (appending && WorkTables.exists(work.snapshot(), session))) {
             return Optional.of(Effect.lacking(new Failure(
-                    "Not all of the loaded rows may have reached " + site.name() + ".",
-                    Remedy.of("Finish the work; no row arrives twice.", Action.RECOVER))));
+                    "Not all of the loaded rows may have reached " + names.name() + ".",
+                    Remedy.of("Finish the restore. No row will be duplicated.", Action.RECOVER))));
         }
         return live(session).map(live -> {
             // In another time zone the partitions are not those that the backup named.
@@ -117,23 +118,23 @@ public record MoveRows(
                             .filter(FoundTable::attached)
                             .isPresent();
             return Effect.of(new RowFacts.MoveRows(
-                    site,
+                    names,
                     live.uuid(),
                     appending,
                     work.id(),
                     relisted ? PartList.of(work.restored(), List.of(), session).partitions() : partitions,
-                    Rows.signatureOf(site.name(), live, session)));
+                    Rows.signatureOf(names.name(), live, session)));
         });
     }
 
     private Optional<Definition> live(Session session) {
         return new LiveSchema(session)
-                .object(site.name())
+                .object(names.name())
                 .map(LiveObject::definition)
                 .filter(live -> target.uuid() == null || target.uuid().equals(live.uuid()));
     }
 
     private Sql dropping() {
-        return Sql.of("DROP TABLE ?? SYNC", site.aside(), site.onCluster());
+        return Sql.of("DROP TABLE ?? SYNC", names.aside(), names.onCluster());
     }
 }

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Applies the mutations that were pending at a backup to a staged table. Until then, no merge may mix rows that they had reached with others. */
-record PendingApplication(SwapNames site, Definition table, List<PendingMutation> mutations) {
+record PendingApplication(SwapNames names, Definition table, List<PendingMutation> mutations) {
     private static final Sql COLUMN = Sql.name(PendingMutation.COLUMN);
 
     /** Before the rows are loaded. */
@@ -22,11 +22,11 @@ record PendingApplication(SwapNames site, Definition table, List<PendingMutation
         return mutations.isEmpty()
                 ? List.of()
                 : List.of(
-                        Sql.of("ALTER TABLE ? ADD COLUMN IF NOT EXISTS ? Array(String)", site.aside(), COLUMN),
+                        Sql.of("ALTER TABLE ? ADD COLUMN IF NOT EXISTS ? Array(String)", names.aside(), COLUMN),
                         Sql.of(
                                 "ALTER TABLE ?? MODIFY SETTING ? = 0",
-                                site.aside(),
-                                site.onCluster(),
+                                names.aside(),
+                                names.onCluster(),
                                 Sql.name(TableSettings.MERGE_LIMIT)));
     }
 
@@ -35,21 +35,21 @@ record PendingApplication(SwapNames site, Definition table, List<PendingMutation
             return List.of();
         }
         return Stream.concat(
-                        mutations.stream().map(mutation -> mutation.applying(site.aside(), table)),
-                        Stream.of(Sql.of("ALTER TABLE ? DROP COLUMN ?", site.aside(), COLUMN)))
+                        mutations.stream().map(mutation -> mutation.applying(names.aside(), table)),
+                        Stream.of(Sql.of("ALTER TABLE ? DROP COLUMN ?", names.aside(), COLUMN)))
                 .toList();
     }
 
     void apply(Session session) {
         Session lenient = session.preferring(Map.of("allow_nondeterministic_mutations", "1"));
-        applying().forEach(statement -> Mutation.run(statement, site.aside(), lenient));
+        applying().forEach(statement -> Mutation.run(statement, names.aside(), lenient));
     }
 
     /** After the checks, which may count on rows that have not been merged. */
     void resumeMerges(Session session) {
         if (!mutations.isEmpty()) {
             DeactivationState.of(table)
-                    .resumingMerges(FoundTable.required(site.aside(), session), site.onCluster())
+                    .resumingMerges(FoundTable.required(names.aside(), session), names.onCluster())
                     .forEach(session::execute);
         }
     }

@@ -9,7 +9,7 @@ import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.request.Losses;
 import dev.steward.restore.request.RestoreOptions;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.rows.Expiry;
 import dev.steward.schema.Definition;
 import dev.steward.schema.Ttls;
@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Ends the hold on the TTL of a table that the server has restored, or takes the TTL away. */
-public final class ReleaseTtl implements Statements {
+public final class ReleaseTtl implements StatementsStep {
 
     private final TableName table;
     private final DeactivationState removed;
@@ -86,7 +86,7 @@ public final class ReleaseTtl implements Statements {
 
     @Override
     public void apply(Session session) {
-        Statements.super.apply(session);
+        StatementsStep.super.apply(session);
         acknowledged = true;
     }
 

@@ -5,7 +5,7 @@ import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.StepFacts;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.table.FoundTable;
@@ -20,7 +20,7 @@ public record AttachAside(Replacement earlier) implements Step {
 
     @Override
     public String description() {
-        return "Attach what is set aside of " + earlier.site().name();
+        return "Attach the set-aside " + earlier.names().name();
     }
 
     @Override
@@ -40,30 +40,30 @@ public record AttachAside(Replacement earlier) implements Step {
 
     @Override
     public boolean discard(Session session) {
-        earlier.hiding().apply(session);
+        earlier.detachStep().apply(session);
         return true;
     }
 
     @Override
     public void check(Session session) {
         if (!earlier.hasBegun(session)) {
-            throw Statements.stale(earlier.old());
+            throw StatementsStep.stale(earlier.old());
         }
     }
 
     @Override
     public void apply(Session session) {
-        Session steady = Statements.steady(session);
-        FoundTable old = FoundTable.required(earlier.old(), steady);
-        old.attach(cluster(), steady);
+        Session uninterruptible = StatementsStep.uninterruptible(session);
+        FoundTable old = FoundTable.required(earlier.old(), uninterruptible);
+        old.attach(cluster(), uninterruptible);
         if (!earlier.baseline().isEmpty()) {
-            new CarryLateRows(earlier).complete(steady);
+            new CarryLateRows(earlier).complete(uninterruptible);
         }
         if (earlier.isSwap() && TableEngine.of(old.definition()).isMergeTree()) {
-            earlier.outgoing().resumingMerges(old, Sql.of("")).forEach(steady::execute);
-            if (old.attached() && MergePause.isPossible(old.name(), steady)) {
+            earlier.outgoing().resumingMerges(old, Sql.of("")).forEach(uninterruptible::execute);
+            if (old.attached() && MergePause.isPossible(old.name(), uninterruptible)) {
                 // A pause that was cut off by the swap has started the merges of its name, and not of this table.
-                steady.execute(MergePause.starting(old.name()));
+                uninterruptible.execute(MergePause.starting(old.name()));
             }
         }
     }
@@ -81,6 +81,6 @@ public record AttachAside(Replacement earlier) implements Step {
     }
 
     private String cluster() {
-        return earlier.isSwap() ? earlier.site().cluster() : "";
+        return earlier.isSwap() ? earlier.names().cluster() : "";
     }
 }

@@ -35,19 +35,16 @@ final class CarryLateRows implements Step {
     CarryLateRows(Replacement replacement) {
         this.replacement = replacement;
         work = replacement.work();
-        name = replacement.site().name();
+        name = replacement.names().name();
     }
 
-    /**
-     * After its merges, a ReplacingMergeTree still has each later row that has won. The others do not matter where the rows that
-     * beat them stay too.
-     */
+    /** Whether merges of a ReplacingMergeTree do no harm. They remove only rows that have lost to another row, which is harmless where that row stays too. */
     static boolean findsWinners(Replacement replacement, Definition old) {
         return Rows.areReplaced(old)
                 && (replacement.liveRows() == ReplacementFacts.LiveRows.KEPT || replacement.acceptsLoss());
     }
 
-    /** By a setting, since the table is about to be detached and attached, which would end a SYSTEM STOP MERGES. */
+    /** Stops the old table's merges by a setting, because the table is about to be detached and attached, which would end a SYSTEM STOP MERGES. */
     static void holdMerges(FoundTable old, Replacement replacement, Session session) {
         if (TableEngine.of(old.definition()).isMergeTree()
                 && replacement.isSwap()
@@ -60,10 +57,10 @@ final class CarryLateRows implements Step {
 
     @Override
     public String description() {
-        return "Carry the rows that were inserted meanwhile back into " + name;
+        return "Move the rows that were inserted during the work back into " + name;
     }
 
-    /** That is its meaning. What runs reads only the parts that differ, and moves the result, so that no view fires again. */
+    /** The plan shows this simpler equivalent. What really runs reads only the parts that differ, and moves the result, so that no view fires again. */
     @Override
     public Sql sql() {
         return Sql.of(
@@ -120,7 +117,7 @@ final class CarryLateRows implements Step {
             return Optional.of(Effect.lacking(new Failure(
                     "Rows that were inserted into " + name + " during the work may still be in " + replacement.old()
                             + ".",
-                    Remedy.of("Finish the work, or undo it.", Action.RECOVER))));
+                    Remedy.of("Finish the restore, or undo it.", Action.RECOVER))));
         }
         Definition live = FoundTable.required(replacement.holder(), session).definition();
         return Optional.of(Effect.of(new PreparationFacts.CarryLateRows(
@@ -135,9 +132,9 @@ final class CarryLateRows implements Step {
     private void collect(Definition live, Session session) {
         if (replacement.isSwap()) {
             FoundTable.required(replacement.old(), session)
-                    .attach(replacement.site().cluster(), session);
+                    .attach(replacement.names().cluster(), session);
             holdMerges(FoundTable.required(replacement.old(), session), replacement, session);
-            RunningInserts.awaitEnd(replacement.old(), replacement.site().cluster(), session);
+            RunningInserts.awaitEnd(replacement.old(), replacement.names().cluster(), session);
             session.job().describe(description());
         }
         FoundTable old = FoundTable.required(replacement.old(), session);
@@ -151,7 +148,7 @@ final class CarryLateRows implements Step {
                 throw new Failure(
                         obstacle.orElseThrow(),
                         "Every row is still in " + old.name()
-                                + ". Undo this to make it live again, and then restore again.");
+                                + ". Undo this restore to make that table live again, and then restore again.");
             }
             remark = obstacle.orElseThrow() + " They are set aside in " + old.name() + ".";
         }

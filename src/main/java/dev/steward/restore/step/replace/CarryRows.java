@@ -38,7 +38,7 @@ public final class CarryRows implements Step {
 
     @Override
     public String description() {
-        return "Carry the rows of " + subject + " into its restored definition";
+        return "Copy the live rows of " + subject + " into the restored table";
     }
 
     @Override
@@ -70,7 +70,7 @@ public final class CarryRows implements Step {
         acknowledged = true;
     }
 
-    /** Where merges may take rows away, only the server's word can tell a whole copy from a part. */
+    /** Where merges may remove rows, counting proves nothing, so only the server's acknowledgement shows that the copy is complete. */
     @Override
     public Optional<Effect> readBack(Session session) {
         long arrived = Rows.count(to, session) - before;
@@ -82,7 +82,7 @@ public final class CarryRows implements Step {
         return arrived == 0
                 ? Optional.empty()
                 : Optional.of(Effect.lacking(new Failure(
-                        "The rows of " + subject + " were not carried one for one.",
-                        "None is lost. Undo this, and restore again.")));
+                        "The rows of " + subject + " were not all copied exactly once.",
+                        "No row is lost. Undo this restore, and run it again.")));
     }
 }

@@ -12,7 +12,7 @@ import dev.steward.journal.facts.RowFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.step.LiveRowsSnapshot;
 import dev.steward.restore.step.RunningInserts;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.ObjectId;
@@ -31,10 +31,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Exchanges a live table with the staged one. Afterwards the name aside holds the user's data, so only UUIDs tell the two apart. */
-final class ExchangeTables implements Statements {
+final class ExchangeTables implements StatementsStep {
 
     private final Replacement replacement;
-    private final SwapNames site;
+    private final SwapNames names;
     private final @Nullable ReplacementPreconditions expected;
     private final MergePause pause;
     private volatile LiveRowsSnapshot.@Nullable Signature restored;
@@ -42,28 +42,28 @@ final class ExchangeTables implements Statements {
     private volatile boolean acknowledged;
     private volatile Instant sentAt = Instant.EPOCH;
 
-    /** Nothing is expected where the tables have been exchanged already. */
+    /** There are no preconditions where the tables have been exchanged already. */
     ExchangeTables(Replacement replacement, @Nullable ReplacementPreconditions expected, MergePause pause) {
         this.replacement = replacement;
-        this.site = replacement.site();
+        this.names = replacement.names();
         this.expected = expected;
         this.pause = pause;
     }
 
     /** Empty where an insert fires no view. */
     Optional<Step> checkingViews() {
-        return Optional.<Step>of(new CheckViews(site.name(), () -> sentAt))
+        return Optional.<Step>of(new CheckViews(names.name(), () -> sentAt))
                 .filter(any -> expected != null && expected.feedsViews());
     }
 
     @Override
     public String description() {
-        return (expected == null ? "Complete the swap of " : "Swap ") + site.name() + " with " + site.aside();
+        return (expected == null ? "Complete the swap of " : "Swap ") + names.name() + " with " + names.aside();
     }
 
     @Override
     public Optional<String> displaces() {
-        return Optional.of(site.name().table());
+        return Optional.of(names.name().table());
     }
 
     @Override
@@ -75,8 +75,8 @@ final class ExchangeTables implements Statements {
     public List<Sql> statements() {
         return Stream.of(
                         expected == null ? List.<Sql>of() : List.of(exchanging()),
-                        replacement.outgoing().removingTtls(site.aside(), site.onCluster()),
-                        replacement.incoming().returningTtls(site.name(), site.onCluster()))
+                        replacement.outgoing().removingTtls(names.aside(), names.onCluster()),
+                        replacement.incoming().returningTtls(names.name(), names.onCluster()))
                 .flatMap(List::stream)
                 .toList();
     }
@@ -88,35 +88,36 @@ final class ExchangeTables implements Statements {
 
     @Override
     public void check(Session session) {
-        site.requireGrants(session);
+        names.requireGrants(session);
         if (expected != null) {
             expected.check(replacement, session);
         } else if (!replacement.hasBegun(session)) {
-            throw Statements.stale(site.name());
+            throw StatementsStep.stale(names.name());
         }
     }
 
     @Override
     public void apply(Session session) {
-        Session steady = Statements.steady(session);
+        Session uninterruptible = StatementsStep.uninterruptible(session);
         if (expected != null) {
-            if (!replacement.incoming().is(FoundTable.at(site.aside(), session))) {
+            if (!replacement.incoming().is(FoundTable.at(names.aside(), session))) {
                 throw new Failure(
-                        site.aside() + " is no longer the table that was built.", "Undo this, and restore again.");
+                        names.aside() + " is no longer the table that was built.",
+                        "Undo this restore, and run it again.");
             }
             expected.readers().forEach(reader -> requireWorking(reader, session));
             if (replacement.liveRows() != ReplacementFacts.LiveRows.NONE) {
                 restored =
-                        LiveRowsSnapshot.Signature.of(FoundTable.required(site.aside(), session), List.of(), session);
+                        LiveRowsSnapshot.Signature.of(FoundTable.required(names.aside(), session), List.of(), session);
             }
-            remark = expected.requireSeparable(replacement, pause, session);
+            remark = expected.requireLateRowsSeparable(replacement, pause, session);
             RunningInserts.flushQueue(session);
             sentAt = expected.feedsViews() ? session.now() : sentAt;
-            steady.execute(exchanging());
+            uninterruptible.execute(exchanging());
             acknowledged = true;
         }
-        if (hasHappened(steady)) {
-            settle(steady);
+        if (hasHappened(uninterruptible)) {
+            settle(uninterruptible);
         }
     }
 
@@ -125,14 +126,14 @@ final class ExchangeTables implements Statements {
         if (!hasHappened(session)) {
             return Optional.empty();
         }
-        FoundTable live = FoundTable.required(site.name(), session);
+        FoundTable live = FoundTable.required(names.name(), session);
 
         // In a Replicated database the server has chosen the UUID.
         DeactivationState incoming =
                 replacement.incoming().withUuid(live.definition().uuid());
         boolean settled = !replacement.incoming().lackedBy(live).hasTtls()
                 && !DeactivationState.of(
-                                FoundTable.required(site.aside(), session).definition())
+                                FoundTable.required(names.aside(), session).definition())
                         .hasTtls();
         return Optional.of(new Effect(
                 new RowFacts.Swap(replacement.facts(incoming, restored), RowFacts.LateRows.CARRIED, ""),
@@ -140,8 +141,8 @@ final class ExchangeTables implements Statements {
                 settled
                         ? null
                         : new Failure(
-                                site.name() + " was swapped, but its TTL could not be moved.",
-                                Remedy.of("Finish the work, or undo it.", Action.RECOVER))));
+                                names.name() + " was swapped, but its TTL could not be moved.",
+                                Remedy.of("Finish the restore, or undo it.", Action.RECOVER))));
     }
 
     private boolean hasHappened(Session session) {
@@ -150,45 +151,46 @@ final class ExchangeTables implements Statements {
 
     /** The old table's parts stay as they are until the later rows have been read from them. */
     private void settle(Session session) {
-        FoundTable old = FoundTable.required(site.aside(), session);
+        FoundTable old = FoundTable.required(names.aside(), session);
         if (old.attached()) {
             CarryLateRows.holdMerges(old, replacement, session);
             DeactivationState.of(old.definition())
-                    .removingTtls(site.aside(), site.onCluster())
+                    .removingTtls(names.aside(), names.onCluster())
                     .forEach(session::execute);
         }
-        pause.release(site.name(), session);
+        pause.release(names.name(), session);
         replacement
                 .incoming()
-                .lackedBy(FoundTable.required(site.name(), session))
-                .returningTtls(site.name(), site.onCluster())
+                .lackedBy(FoundTable.required(names.name(), session))
+                .returningTtls(names.name(), names.onCluster())
                 .forEach(session::execute);
     }
 
     private Sql exchanging() {
-        var between = new TableName(site.aside().database(), site.aside().table() + "_tmp");
+        var between = new TableName(names.aside().database(), names.aside().table() + "_tmp");
         return replacement.outgoing().uuid() != null
-                ? Sql.of("EXCHANGE TABLES ? AND ??", site.name(), site.aside(), site.onCluster())
+                ? Sql.of("EXCHANGE TABLES ? AND ??", names.name(), names.aside(), names.onCluster())
                 : Sql.of(
                         "RENAME TABLE ? TO ?, ? TO ?, ? TO ??",
-                        site.name(),
+                        names.name(),
                         between,
-                        site.aside(),
-                        site.name(),
+                        names.aside(),
+                        names.name(),
                         between,
-                        site.aside(),
-                        site.onCluster());
+                        names.aside(),
+                        names.onCluster());
     }
 
-    /** Only a query that works on the live table and not on the new one counts against it. */
+    /** Fails only if the view's query works on the live table and does not work on the restored one. */
     private void requireWorking(LiveObject reader, Session session) {
         Definition moved = new References(ObjectId.of(reader.name()), reader.definition(), ObjectId::isTable)
-                .renamed(id -> id.equals(ObjectId.of(site.name())) ? ObjectId.of(site.aside()) : id);
+                .renamed(id -> id.equals(ObjectId.of(names.name())) ? ObjectId.of(names.aside()) : id);
         Optional<ServerFailure> broken = faultOf(moved, session);
         if (broken.isPresent() && faultOf(reader.definition(), session).isEmpty()) {
             throw new Failure(
-                    reader.name() + " would not work with the restored " + site.name() + ", so the live one stays.",
-                    Remedy.of("Restore that too, or accept it.", Action.ACCEPT_LOSS),
+                    reader.name() + " would not work with the restored " + names.name()
+                            + ", so the live table was not replaced.",
+                    Remedy.of("Restore that view too, or accept that it stops working.", Action.ACCEPT_LOSS),
                     broken.orElseThrow().detail());
         }
     }

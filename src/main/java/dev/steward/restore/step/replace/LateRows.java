@@ -44,7 +44,7 @@ final class LateRows {
         this.live = live;
         this.session = session;
         work = replacement.work();
-        name = replacement.site().name();
+        name = replacement.names().name();
         columns = Rows.sharedColumns(old.definition(), live);
     }
 
@@ -76,7 +76,7 @@ final class LateRows {
                             || !parts.equals(PartList.of(old.name(), List.of(), session))) {
                         throw new Failure(
                                 old.name() + " changed while the later rows of " + name + " were read from it.",
-                                Remedy.of("Once its mutations are done, finish the work.", Action.RECOVER));
+                                Remedy.of("Once its mutations are done, finish the restore.", Action.RECOVER));
                     }
                 },
                 session);
@@ -88,7 +88,7 @@ final class LateRows {
                         .execute(Sql.of(
                                 "??",
                                 WorkTables.inserting(work.carried(), late, Rows.storedColumns(live)),
-                                notOvertaken())),
+                                unlessRewritten())),
                 session);
         return Optional.empty();
     }
@@ -124,7 +124,7 @@ final class LateRows {
                                 arrived + ", and the restored type of " + column + " would change their values.");
     }
 
-    /** Rows that are simply gone do no harm. One that was changed would pass for a later row. */
+    /** Rows that have only been deleted do no harm, but a changed row would be mistaken for a newly inserted one. */
     private boolean explainsMissingRows(long rows, boolean kept, boolean mutated) {
         boolean expire = replacement.outgoing().hasTtls();
         boolean onlyDeleted =
@@ -148,7 +148,7 @@ final class LateRows {
      * Of two rows with one key and version the later insert wins, and a carried row would count as the later one. So it stays
      * out if its key has been written again since the old rows left.
      */
-    private Sql notOvertaken() {
+    private Sql unlessRewritten() {
         List<String> sorting = ParsedDefinition.of(live).keyOf("ORDER BY");
         if (!Rows.areReplaced(live) || sorting.isEmpty()) {
             return Sql.of("");

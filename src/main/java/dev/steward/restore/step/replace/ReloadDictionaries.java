@@ -4,7 +4,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.journal.Effect;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.StepFacts;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.SwapNames;
@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A dictionary keeps the rows that it has loaded, whatever happens to its source. */
-final class ReloadDictionaries implements Statements {
+final class ReloadDictionaries implements StatementsStep {
 
     private final SwapNames source;
     private final List<TableName> dictionaries;
@@ -47,7 +47,7 @@ final class ReloadDictionaries implements Statements {
 
     @Override
     public void apply(Session session) {
-        Statements.super.apply(session);
+        StatementsStep.super.apply(session);
         acknowledged = true;
     }
 

@@ -9,7 +9,7 @@ import dev.steward.journal.Step;
 import dev.steward.journal.facts.RowFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.step.LiveRowsSnapshot;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.restore.step.WorkTables;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartList;
@@ -39,11 +39,11 @@ public final class ReplacePartitions implements Step {
     private volatile LiveRowsSnapshot.@Nullable Signature restoredRows;
     private volatile String remark = "";
 
-    /** Nothing is expected where the moves have begun already. */
+    /** There are no preconditions where the moves have begun already. */
     public ReplacePartitions(Replacement replacement, @Nullable ReplacementPreconditions expected, MergePause pause) {
         this.replacement = replacement;
         this.live = replacement.holder();
-        this.staged = replacement.site().aside();
+        this.staged = replacement.names().aside();
         this.expected = expected;
         this.pause = pause;
     }
@@ -55,12 +55,12 @@ public final class ReplacePartitions implements Step {
                         ? "all partitions"
                         : (replacement.scope().size() == 1 ? "partition " : "partitions ")
                                 + Amounts.some(replacement.scope()))
-                + " of " + replacement.site().name();
+                + " of " + replacement.names().name();
     }
 
     @Override
     public Optional<String> displaces() {
-        return Optional.of(replacement.site().name().table());
+        return Optional.of(replacement.names().name().table());
     }
 
     @Override
@@ -90,31 +90,31 @@ public final class ReplacePartitions implements Step {
         if (expected != null) {
             expected.check(replacement, session);
         } else if (!replacement.outgoing().is(FoundTable.at(live, session))) {
-            throw Statements.stale(live);
+            throw StatementsStep.stale(live);
         }
     }
 
     @Override
     public void apply(Session session) {
-        Session steady = session.uncancellable().patiently().preferring(WorkTables.UNGUARDED);
+        Session uninterruptible = session.uncancellable().patiently().preferring(WorkTables.NO_DROP_LIMITS);
         if (expected != null) {
-            remark = expected.requireSeparable(replacement, pause, session);
+            remark = expected.requireLateRowsSeparable(replacement, pause, session);
             WorkTables.create(
                     replacement.old(),
                     replacement.work().id(),
                     WorkTables.movableShapeFor(expected.live(), session),
-                    steady);
+                    uninterruptible);
         }
-        if (WorkTables.exists(staged, steady)) {
-            moveAll(steady);
-            PartList parts = PartList.of(live, replacement.scope(), steady);
+        if (WorkTables.exists(staged, uninterruptible)) {
+            moveAll(uninterruptible);
+            PartList parts = PartList.of(live, replacement.scope(), uninterruptible);
             // It is to show later whether the partitions have had any rows but the restored ones.
-            boolean asRestored = parts.minus(PartList.of(replacement.work().restored(), List.of(), steady))
+            boolean asRestored = parts.minus(PartList.of(replacement.work().restored(), List.of(), uninterruptible))
                     .isEmpty();
             restoredRows =
                     new LiveRowsSnapshot.Signature(asRestored ? parts.insertsSignature() : "-", parts.lastMutation());
         }
-        pause.release(live, steady);
+        pause.release(live, uninterruptible);
     }
 
     @Override
@@ -127,8 +127,8 @@ public final class ReplacePartitions implements Step {
                 remark,
                 WorkTables.exists(staged, session)
                         ? new Failure(
-                                "Not all partitions of " + replacement.site().name() + " have been replaced.",
-                                Remedy.of("Finish the work, or undo it.", Action.RECOVER))
+                                "Not all partitions of " + replacement.names().name() + " have been replaced.",
+                                Remedy.of("Finish the restore, or undo it.", Action.RECOVER))
                         : null));
     }
 
@@ -150,12 +150,12 @@ public final class ReplacePartitions implements Step {
                 moves(partition).forEach(session::execute);
             }
             if (Rows.areReplaced(table)) {
-                takeOutOvertaken(partition, table, session);
+                takeOutRowsBetweenMoves(partition, table, session);
             }
         }
         if (PartList.of(staged, List.of(), session).isEmpty()) {
             session.execute(
-                    Sql.of("DROP TABLE ?? SYNC", staged, replacement.site().onCluster()));
+                    Sql.of("DROP TABLE ?? SYNC", staged, replacement.names().onCluster()));
         }
     }
 
@@ -163,7 +163,7 @@ public final class ReplacePartitions implements Step {
      * A row that is inserted between the two moves counts as older than the restored ones, and would lose to them. So it joins
      * the old rows, and is carried back like any later row. Such a table takes no harm if a crash leaves the row there twice.
      */
-    private void takeOutOvertaken(String partition, Definition table, Session session) {
+    private void takeOutRowsBetweenMoves(String partition, Definition table, Session session) {
         PartList parts = PartList.of(live, List.of(partition), session).withoutPatches();
         PartList later = parts.minus(PartList.of(replacement.work().restored(), List.of(partition), session));
         long lastRestored = parts.parts().stream()

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * partitions in and out of the live one. Rows that were inserted during the work leave with the old ones, and are then carried
  * back. An undo is a replacement too, in the other direction. Each step finds out on the server what is left for it to do.
  *
- * @param site the object that the user knows, and where the staged table lies
+ * @param names the object that the user knows, and where the staged table lies
  * @param holder the table that has the rows: that object, or its inner table
  * @param partitions null for a swap; none for all that the table has
  * @param baseline together they have the rows that are to leave. The first is there until the later rows are back.
@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Replacement(
         WorkTables work,
-        SwapNames site,
+        SwapNames names,
         TableName holder,
         DeactivationState outgoing,
         DeactivationState incoming,
@@ -50,20 +50,10 @@ public record Replacement(
         List<TableName> baseline,
         boolean acceptsLoss) {
 
-    /** One that tells the old rows by a snapshot of its own. */
-    public static Replacement of(
-            SwapNames site,
-            FoundTable live,
-            DeactivationState incoming,
-            @Nullable List<String> partitions,
-            ReplacementFacts.LiveRows liveRows,
-            boolean acceptsLoss) {
-        return of(new WorkTables(UUID.randomUUID()), site, live, incoming, partitions, liveRows, acceptsLoss);
-    }
-
+    /** A replacement that recognises the old rows by a snapshot of its own. */
     public static Replacement of(
             WorkTables work,
-            SwapNames site,
+            SwapNames names,
             FoundTable live,
             DeactivationState incoming,
             @Nullable List<String> partitions,
@@ -71,7 +61,7 @@ public record Replacement(
             boolean acceptsLoss) {
         return new Replacement(
                 work,
-                site,
+                names,
                 live.name(),
                 DeactivationState.of(live.definition()),
                 incoming,
@@ -100,7 +90,7 @@ public record Replacement(
     /** The signature is that of the restored rows, once it is known. */
     ReplacementFacts facts(DeactivationState entering, LiveRowsSnapshot.@Nullable Signature restored) {
         return new ReplacementFacts(
-                site,
+                names,
                 work.id(),
                 holder.table(),
                 outgoing,
@@ -113,13 +103,13 @@ public record Replacement(
     }
 
     public Replacement withBaseline(List<TableName> other) {
-        return new Replacement(work, site, holder, outgoing, incoming, partitions, liveRows, other, acceptsLoss);
+        return new Replacement(work, names, holder, outgoing, incoming, partitions, liveRows, other, acceptsLoss);
     }
 
     public Replacement stagedAt(TableName other, UUID uuid) {
         return new Replacement(
                 work,
-                site.at(other),
+                names.at(other),
                 holder,
                 outgoing,
                 DeactivationState.known(uuid),
@@ -135,7 +125,7 @@ public record Replacement(
 
     /** Where the old rows go. */
     public TableName old() {
-        return isSwap() ? site.aside() : work.replaced();
+        return isSwap() ? names.aside() : work.replaced();
     }
 
     /** The partitions that it concerns; none for all. */
@@ -163,12 +153,12 @@ public record Replacement(
         return !baseline.isEmpty() && hasBegun(session) && WorkTables.exists(baseline.get(0), session);
     }
 
-    /** The first step, which the guard's pause leads up to. */
+    /** The step that takes the snapshot. The guard pauses the table's merges until then. */
     public List<Step> takingSnapshot(Definition live, LiveGuard guard, Session session) {
         return takingSnapshot(live, null, guard, session);
     }
 
-    /** With an earlier one to take over, if there is one. */
+    /** The same, but it takes over the snapshot of an earlier attempt if there is one. */
     public List<Step> takingSnapshot(Definition live, @Nullable TableName earlier, LiveGuard guard, Session session) {
         if (!hasSnapshot()) {
             return List.of();
@@ -178,20 +168,20 @@ public record Replacement(
         if (inParts && (leave || !Rows.keepTheirValues(live))) {
             guard.pauseAtOnce(holder, session);
         }
-        LiveRowsSnapshot.Shown shown = !leave
+        LiveRowsSnapshot.AtPlanning planned = !leave
                 ? null
                 : inParts
-                        ? new LiveRowsSnapshot.Shown(PartList.of(holder, scope(), session), 0)
-                        : new LiveRowsSnapshot.Shown(new PartList(List.of()), Rows.countIn(holder, live, session));
-        return List.of(new TakeSnapshot(snapshot(), live, shown, earlier, acceptsLoss, guard.pause()));
+                        ? new LiveRowsSnapshot.AtPlanning(PartList.of(holder, scope(), session), 0)
+                        : new LiveRowsSnapshot.AtPlanning(new PartList(List.of()), Rows.countIn(holder, live, session));
+        return List.of(new TakeSnapshot(snapshot(), live, planned, earlier, acceptsLoss, guard.pause()));
     }
 
     /** Fills the staged table with the live rows, where those are kept. */
     public Step carrying(Definition live, Definition staged) {
         return new CarryRows(
-                site.name(),
+                names.name(),
                 work.snapshot(),
-                site.aside(),
+                names.aside(),
                 Rows.sharedColumns(live, staged),
                 Rows.areKeptAsInserted(staged));
     }
@@ -199,7 +189,7 @@ public record Replacement(
     /** The steps that follow once the staged table is complete. */
     public List<Step> publishing(ReplacementPreconditions expected, LiveGuard guard) {
         Stream<Step> copying = Stream.<Step>of(new KeepRestoredRows(
-                        work, site, TableEngine.of(expected.staged()).isMergeTree()))
+                        work, names, TableEngine.of(expected.staged()).isMergeTree()))
                 .filter(any -> !baseline.isEmpty());
         return Stream.concat(copying, steps(expected, expected.dictionaries(), guard).stream())
                 .toList();
@@ -220,18 +210,18 @@ public record Replacement(
             steps.add(new CarryLateRows(this));
         }
         if (!dictionaries.isEmpty()) {
-            steps.add(new ReloadDictionaries(site, dictionaries));
+            steps.add(new ReloadDictionaries(names, dictionaries));
         }
-        steps.add(hiding());
+        steps.add(detachStep());
         swap.checkingViews().filter(any -> isSwap()).ifPresent(steps::add);
         return steps;
     }
 
-    DetachAside hiding() {
+    DetachAside detachStep() {
         return isSwap()
-                ? new DetachAside(site, outgoing, work)
+                ? new DetachAside(names, outgoing, work)
                 : new DetachAside(
-                        new SwapNames(site.name(), old(), ""),
+                        new SwapNames(names.name(), old(), ""),
                         new DeactivationState(work.id(), "", Map.of(), "0"),
                         work);
     }

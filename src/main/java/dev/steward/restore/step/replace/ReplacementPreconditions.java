@@ -7,7 +7,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.facts.ReplacementFacts;
 import dev.steward.restore.step.LiveRowsSnapshot;
-import dev.steward.restore.step.Statements;
+import dev.steward.restore.step.StatementsStep;
 import dev.steward.rows.PartList;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
@@ -44,13 +44,13 @@ public record ReplacementPreconditions(
                 live, staged, readers, dependents.dictionariesOn(id), dependents.anyFiresOn(id));
     }
 
-    /** New rows do not make a plan stale. */
+    /** Refuses if the table's definition has changed. New rows alone do not make a plan stale. */
     void check(Replacement replacement, Session session) {
         TableName holder = replacement.holder();
         if (FoundTable.at(holder, session)
                 .filter(found -> found.definition().equals(live))
                 .isEmpty()) {
-            throw Statements.stale(holder);
+            throw StatementsStep.stale(holder);
         }
         // A mutation that has not reached a part would never reach its copy.
         if ((!replacement.isSwap() || replacement.liveRows() == ReplacementFacts.LiveRows.KEPT)
@@ -64,7 +64,7 @@ public record ReplacementPreconditions(
      *
      * @return what the user is to be told, if they have accepted that this is not so
      */
-    String requireSeparable(Replacement replacement, MergePause pause, Session session) {
+    String requireLateRowsSeparable(Replacement replacement, MergePause pause, Session session) {
         check(replacement, session);
         if (!replacement.hasSnapshot()) {
             return "";

@@ -34,7 +34,7 @@ public record SubtractRows(Replacement replacement, Definition live, Definition 
 
     @Override
     public TableName builds() {
-        return replacement.site().aside();
+        return replacement.names().aside();
     }
 
     @Override
@@ -48,10 +48,10 @@ public record SubtractRows(Replacement replacement, Definition live, Definition 
 
     @Override
     public String description() {
-        return "Work out the rows of " + replacement.site().name() + " without the appended ones";
+        return "Copy the rows of " + replacement.names().name() + ", without the appended rows, into a staged table";
     }
 
-    /** That is its meaning. What runs does the same partition by partition, and in bounded memory. */
+    /** The plan shows this simpler equivalent. What really runs does the same partition by partition, and in bounded memory. */
     @Override
     public Sql sql() {
         return Sql.of(
@@ -66,7 +66,7 @@ public record SubtractRows(Replacement replacement, Definition live, Definition 
                         .scope()
                         .containsAll(PartList.of(appended, List.of(), session).partitions())) {
             throw new Refusal(
-                    "The appended rows of " + replacement.site().name()
+                    "The appended rows of " + replacement.names().name()
                             + " lie in other partitions than the backup named.",
                     Remedy.of("Finish the append first, and then undo it.", Action.RECOVER));
         }
@@ -81,7 +81,7 @@ public record SubtractRows(Replacement replacement, Definition live, Definition 
                             if (Rows.count(rest, session) < difference.surplus()) {
                                 throw new Failure(
                                         "Not all rows that are to stay in "
-                                                + replacement.site().name() + " could be copied.",
+                                                + replacement.names().name() + " could be copied.",
                                         "Undo again.");
                             }
                         },

@@ -8,8 +8,8 @@ import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Map;
 
-/** A step that is a few statements about a table's name and its activity, in order. */
-public interface Statements extends Step {
+/** A step that consists of a few short statements, such as RENAME, ATTACH or ALTER, which run in order. */
+public interface StatementsStep extends Step {
     /** A rename would be refused for the sake of dependents that are set aside too. A TTL that comes back must not rewrite the table. */
     Map<String, String> SETTINGS = Map.of(
             "check_table_dependencies",
@@ -28,13 +28,13 @@ public interface Statements extends Step {
         return Sql.join(";\n", statements());
     }
 
-    /** Not to be cancelled halfway. */
+    /** The statements belong together, so a cancel does not stop them halfway. */
     @Override
     default void apply(Session session) {
-        statements().forEach(steady(session)::execute);
+        statements().forEach(uninterruptible(session)::execute);
     }
 
-    static Session steady(Session session) {
+    static Session uninterruptible(Session session) {
         return session.uncancellable().patiently().preferring(SETTINGS);
     }
 

@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Keeps a rehearsal inside its engine. What is not known to stay there is not created. */
-final class Confinement {
+final class RehearsalLimits {
     private static final Pattern LOCAL_ENGINE = Pattern.compile(
             "\\w*MergeTree|(Tiny|Stripe)?Log|Memory|Join|Set|Null|Merge|Buffer|GenerateRandom|Alias|TimeSeries");
     private static final Set<String> LOCAL_TABLE_FUNCTIONS = Set.of(
@@ -50,7 +50,7 @@ final class Confinement {
     private final Set<String> tableFunctions;
     private final Set<String> mergeTreeSettings;
 
-    Confinement(Session engine) {
+    RehearsalLimits(Session engine) {
         tableFunctions = Set.copyOf(engine.list(
                 Sql.of("SELECT lower(name) AS known FROM system.table_functions"), row -> row.string("known")));
         mergeTreeSettings = Set.copyOf(
@@ -127,11 +127,11 @@ final class Confinement {
     }
 
     private boolean callsOutside(String text) {
-        var phrase = new TokenSequence(text);
-        return IntStream.range(0, phrase.size())
+        var tokens = new TokenSequence(text);
+        return IntStream.range(0, tokens.size())
                 .filter(at ->
-                        phrase.get(at).isName() && phrase.get(at + 1).is("(") && !phrase.spells(at - 2, "ENGINE", "="))
-                .mapToObj(at -> phrase.get(at).value())
+                        tokens.get(at).isName() && tokens.get(at + 1).is("(") && !tokens.spells(at - 2, "ENGINE", "="))
+                .mapToObj(at -> tokens.get(at).value())
                 .anyMatch(name -> CALLING_FUNCTION.matcher(name).matches()
                         || (tableFunctions.contains(name.toLowerCase(Locale.ROOT))
                                 && !LOCAL_TABLE_FUNCTIONS.contains(name.toLowerCase(Locale.ROOT))));

@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Pairs the chosen objects of a backup with what the server has under their new names. */
-public final class Matching {
+public final class ObjectMatching {
     private final RestoreRequest request;
     private final Backup backup;
     private final DependencyGraph graph;
@@ -37,7 +37,7 @@ public final class Matching {
     private final DefinerCheck definers;
     private final Job job;
 
-    public Matching(RestoreRequest request, DependencyGraph graph, DefinerCheck definers, Session session) {
+    public ObjectMatching(RestoreRequest request, DependencyGraph graph, DefinerCheck definers, Session session) {
         this.request = request;
         this.graph = graph;
         this.definers = definers;

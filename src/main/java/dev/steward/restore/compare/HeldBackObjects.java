@@ -23,7 +23,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** The objects that a restore leaves out, each with its reason, and all that needs them. The others are restored all the same. */
-final class HeldBack {
+final class HeldBackObjects {
     private static final Remedy STREAMS =
             Remedy.of("When they may start, repeat the restore and allow that.", Action.START_STREAMS);
 
@@ -38,7 +38,7 @@ final class HeldBack {
     private final Set<ObjectId> behindObstacles = new TreeSet<>();
 
     /** What is needed and not being restored is outside, if the server has it. */
-    HeldBack(
+    HeldBackObjects(
             RestoreRequest request,
             Map<ObjectId, RestoreItem> wanted,
             Map<ObjectId, Definition> outside,
@@ -75,25 +75,25 @@ final class HeldBack {
         return streams.contains(id) || obstacles.containsKey(id) || behindObstacles.contains(id);
     }
 
-    /** Whether it takes more than the user's word for one of them to be restored. */
+    /** Whether any object is left out for a reason that no permission can remove. */
     boolean hasObstacles() {
         return !obstacles.isEmpty();
     }
 
-    /** All of them, and what to do. */
+    /** Names all objects that are left out, and says what to do. */
     Optional<Failure> failure() {
         var all = new ArrayList<>(obstacles.values().stream().limit(5).toList());
         List<ObjectId> others = Stream.concat(obstacles.keySet().stream().skip(all.size()), behindObstacles.stream())
                 .toList();
         if (!others.isEmpty()) {
             all.add(new Failure(
-                    "Also left out, for the same reasons or because they need one of those: " + Amounts.some(others)
-                            + ".",
+                    "These objects are left out too, for the same reasons or because they need an object that is left out: "
+                            + Amounts.some(others) + ".",
                     ""));
         }
         if (!streams.isEmpty()) {
             all.add(new Failure(
-                    "Held back, because they would start consuming or refreshing, or need one that would: "
+                    "These objects are not restored, because they would start consuming or refreshing, or need an object that would: "
                             + Amounts.some(List.copyOf(streams)) + ".",
                     STREAMS));
         }
@@ -137,7 +137,7 @@ final class HeldBack {
                                     .orElse("") + " It is left out.",
                     Remedy.of("Create what it needs first, or exclude it.", Action.EXCLUDE)));
         }
-        notes.add(Note.warning(problem + " It is restored as it was, and does not work until that is there."));
+        notes.add(Note.warning(problem + " It is restored as it was, and will not work until what it needs exists."));
         return Optional.empty();
     }
 
