@@ -38,11 +38,11 @@ public record BackupDeletion(Repository repository, List<BackupInfo> backups) {
                         Stream.of("This cannot be undone."),
                         backups.stream()
                                 .filter(backup -> backup.state() == BackupInfo.State.WRITING)
-                                .map(backup -> backup.name() + " may still be being written."))
+                                .map(backup -> backup.name() + " may still be running."))
                 .toList();
     }
 
-    /** The oldest goes first. */
+    /** Deletes the oldest backup first. */
     public JournalEntry apply(Journal journal, Job job) {
         var deletions = new LinkedHashMap<String, Runnable>();
         for (int index = backups.size() - 1; index >= 0; index--) {

@@ -27,17 +27,17 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A line in the list of what a backup, or a server, holds.
+ * One object in a backup or on a server, with the size of its rows.
  *
- * @param engine empty for what has none
- * @param parts ch-backup's data parts
- * @param bytes of its rows, in the backup or on the server's disks
+ * @param engine empty for an object without one
+ * @param parts the number of data parts in the backup
+ * @param bytes the size of its rows, in the backup or on the server's disks
  * @param rows {@link SavedPartition#UNCOUNTED} where nobody has counted them
  * @param whyNoRows empty if its rows are in the backup, or could be backed up
  */
 public record BackupItem(ObjectId id, String engine, int parts, long bytes, long rows, String whyNoRows) {
 
-    /** From this size on, the way through a workstation takes hours. */
+    /** From this size on, a backup through a workstation takes hours. */
     public static final long LARGE = 100_000_000_000L;
 
     public BackupItem(ObjectId id, String engine) {
@@ -52,7 +52,7 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                 .toList();
     }
 
-    /** What could be backed up, apart from what belongs to the whole server. */
+    /** The databases and tables that could be backed up. */
     public static List<BackupItem> allOn(Session session) {
         List<LiveDatabase> databases = new LiveSchema(session).databases();
         List<String> names = databases.stream()
@@ -128,7 +128,7 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                         + Amounts.bytes(bytes);
     }
 
-    /** What a backup says of its rows; nothing for a view and its like. */
+    /** The size of its rows, or why the backup has none. Empty for a view or a dictionary. */
     public String rowsInWords() {
         return hasRows()
                 ? extent()

@@ -39,7 +39,7 @@ public final class BackupMaker {
         this.clock = clock;
     }
 
-    /** If it is cancelled or fails, what it wrote is removed, unless that includes rows: the same request then resumes it. */
+    /** A backup that is cancelled or fails is removed. If it has saved rows already, it is kept, and the same request resumes it. */
     public BackupResult make(Server server, BackupRequest request, Job job) {
         try {
             return make(server.sessionOnSameNode(job), request);
@@ -122,7 +122,7 @@ public final class BackupMaker {
         }
     }
 
-    /** The databases that a backup of this selection would touch. Anything in it that the user cannot see is an error. */
+    /** The databases that a backup of this selection would touch. It fails if the user cannot see a chosen database or table. */
     public static List<LiveDatabase> databasesOf(Session session, Selection selection) {
         session.job().begin("Listing databases");
         var schema = new LiveSchema(session);
@@ -162,20 +162,22 @@ public final class BackupMaker {
                 .filter(table -> !selection.covers(table))
                 .findFirst()
                 .ifPresent(table -> new BadInput(
-                                "The rows of " + table + " are chosen, and its definition is not.",
+                                "The rows of " + table + " are chosen, but the table itself is not.",
                                 "Choose the table too.")
                         .raise());
     }
 
-    /** A key that was mistyped or forgotten shows nowhere else until the day of a restore. */
+    /** Without this warning, a mistyped or forgotten key would be noticed only at a restore. */
     private static Optional<String> changeOfKey(List<BackupInfo> earlier, Repository repository) {
         return earlier.stream()
                 .filter(BackupInfo::isStewards)
                 .findFirst()
                 .filter(last -> !last.traits().keyId().isEmpty()
                         && !last.traits().keyId().equals(repository.keyId()))
-                .map(last -> "The backup before, " + last.name() + ", is encrypted"
-                        + (repository.encrypts() ? " with another key than this one." : ", and this one is not."));
+                .map(last -> "The previous backup, " + last.name() + ", is encrypted"
+                        + (repository.encrypts()
+                                ? " with another key than this backup."
+                                : ", and this backup is not."));
     }
 
     private static void requireTables(List<TableName> wanted, Set<TableName> visible, String user) {

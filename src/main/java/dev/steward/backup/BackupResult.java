@@ -17,11 +17,11 @@ import java.util.List;
 /**
  * A backup that has been written and read back.
  *
- * @param objects all but the databases themselves
+ * @param objects the number of objects, not counting the databases
  */
 public record BackupResult(
         BackupInfo info, int databases, int objects, Coverage coverage, long rows, List<Note> notes) {
-    /** What every backup leaves out. */
+    /** What every backup leaves out. Backups store these words. */
     public static final String NOT_HELD =
             "A backup is of one server. It holds no users, roles or grants, and nothing of other shards.";
 
@@ -69,7 +69,7 @@ public record BackupResult(
                         .and(
                                 !unsaved.isEmpty()
                                         ? Remedy.of(
-                                                "Mend that, leave those tables out, or accept a backup without those rows.",
+                                                "Fix the cause, leave those tables out, or accept a backup without those rows.",
                                                 Action.EXCLUDE,
                                                 Action.ALLOW_INCOMPLETE)
                                         : info.traits().schemaOnly()

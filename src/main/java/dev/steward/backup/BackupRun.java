@@ -108,7 +108,7 @@ final class BackupRun {
                 .toList();
         if (!gone.isEmpty()) {
             gaps.add("These databases were in the backup before, and count as dropped: " + Amounts.some(gone)
-                    + ". If one is only schema.detached(), attach it and back up again before you prune.");
+                    + ". If one of them is only detached, attach it and back up again before you prune.");
         }
         return new BackupScope(
                 user,

@@ -25,8 +25,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The objects of one database, read until they hold still. A server gives no snapshot of its catalogue, so the list is
- * taken before and after, and whatever changed in between is read again.
+ * The objects of one database, read until none changes during the read. A server gives no snapshot of its definitions, so the tables are listed before and after, and those that changed in between are read again.
  *
  * @param skipped the tables that kept changing, or whose statements the server withheld
  */
@@ -35,7 +34,7 @@ record ConsistentSchemaRead(SortedMap<String, LiveObject> objects, List<String> 
 
     private static final int ROUNDS = 3;
 
-    /** Few enough for the progress bar to move, enough for round trips not to matter. */
+    /** Small enough for the progress bar to move, and large enough for round trips not to matter. */
     private static final int BATCH = 500;
 
     static ConsistentSchemaRead of(String database, Selection selection, LiveSchema schema, Job job) {
@@ -46,7 +45,7 @@ record ConsistentSchemaRead(SortedMap<String, LiveObject> objects, List<String> 
             List<TableStamp> wanted =
                     listed.stream().filter(stamp -> !read.containsKey(stamp)).toList();
             boolean counted = round == 0;
-            // Two at a time, so that the server lays out one batch while the other is parsed.
+            // Two at a time, so that the server formats one batch while the other is parsed.
             Parallel.forEach(
                     IntStream.iterate(0, start -> start < wanted.size(), start -> start + BATCH)
                             .boxed()

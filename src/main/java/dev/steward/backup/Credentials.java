@@ -18,8 +18,7 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /**
- * Decides which form of a statement is written. Statements are read masked; only one with a mask is asked for again, so
- * the server itself says which hold secrets.
+ * Decides whether a statement is saved with its credentials. Statements are first read masked, so the server itself shows which hold secrets. Only those are read again unmasked.
  */
 final class Credentials {
     private final Session revealing;
@@ -33,16 +32,16 @@ final class Credentials {
         this.keepsSecrets = keepsSecrets;
     }
 
-    /** The definitions to write. {@code again} reads some anew through the session that it is given. */
+    /** The definitions to write. {@code again} reads some of them again, through a session that shows secrets. */
     Map<ObjectId, Definition> resolve(
             Map<ObjectId, Definition> masked, BiFunction<Session, List<ObjectId>, Map<ObjectId, Definition>> again) {
-        List<ObjectId> secretive = masked.keySet().stream()
+        List<ObjectId> withSecrets = masked.keySet().stream()
                 .filter(id -> requireNonNull(masked.get(id)).hasMaskedSecret())
                 .sorted()
                 .toList();
-        Map<ObjectId, Definition> shown = secretive.isEmpty() ? Map.of() : again.apply(revealing, secretive);
+        Map<ObjectId, Definition> shown = withSecrets.isEmpty() ? Map.of() : again.apply(revealing, withSecrets);
         var resolved = new HashMap<>(masked);
-        for (ObjectId id : secretive) {
+        for (ObjectId id : withSecrets) {
             Definition whole = shown.get(id);
             if (whole == null || whole.hasMaskedSecret()) {
                 withheld.add(id.toString());
@@ -58,7 +57,7 @@ final class Credentials {
                 Definition safer = definition.body().indexOf('\'') < 0
                         ? definition
                         : definition.withBody(Addresses.withoutCredentials(definition.body()));
-                if (!safer.equals(definition) && !secretive.contains(id)) {
+                if (!safer.equals(definition) && !withSecrets.contains(id)) {
                     leftOut.add(id.toString());
                 }
                 return safer;

@@ -17,14 +17,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** What the earlier backups of the same selection hold. A new one must not take their place if it could not see or save some of that. */
+/** What the earlier backups of a series hold. A new backup that could not see or save some of it must not replace them in a prune. */
 final class EarlierBackups {
     private final Set<Omission> candidates = new LinkedHashSet<>();
 
-    /** Takes them newest first. Since format 2 each passes on what it lacks, so the newest of those speaks for all before it. */
+    /** Takes the backups newest first. A backup with a scope records what it lacks of the older ones, so those need not be opened. */
     EarlierBackups(List<BackupInfo> all, BackupInfo.Series series, Repository repository) {
-        for (BackupInfo summary : all) {
-            if (summary.isComplete() && summary.series().equals(series) && add(summary, repository)) {
+        for (BackupInfo info : all) {
+            if (info.isComplete() && info.series().equals(series) && add(info, repository)) {
                 return;
             }
         }
@@ -47,7 +47,7 @@ final class EarlierBackups {
     }
 
     /**
-     * What the new backup omits of that.
+     * What the earlier backups hold and the new backup lacks.
      *
      * @param unseen true for an object that it lacks, and that its user could not have seen
      * @param unsaved the tables of which it lacks all rows or some, and which of the two
@@ -62,11 +62,11 @@ final class EarlierBackups {
                 .toList();
     }
 
-    /** Returns whether it speaks for those before it. */
-    private boolean add(BackupInfo summary, Repository repository) {
+    /** Returns whether the backup records what it lacks of the older backups. */
+    private boolean add(BackupInfo info, Repository repository) {
         Backup backup;
         try {
-            backup = repository.open(summary.name());
+            backup = repository.open(info.name());
         } catch (DamagedBackup damage) {
             return false;
         }

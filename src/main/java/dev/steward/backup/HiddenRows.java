@@ -12,7 +12,7 @@ import dev.steward.sql.TableName;
 import java.util.Map;
 import java.util.Optional;
 
-/** Whether a row policy hides rows of a table from this user. One that filters only other users, or lets every row pass, does not. */
+/** Whether a row policy hides rows of a table from this user. A policy that filters only other users, or lets every row pass, hides none. */
 final class HiddenRows {
     private static final int ATTEMPTS = 3;
 

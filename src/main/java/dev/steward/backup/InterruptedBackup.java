@@ -15,9 +15,9 @@ import java.util.EnumSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A backup with rows that did not come to its end, and whose finished pieces another run can take over. */
+/** A backup with rows that did not finish. Another run can resume it and reuse its finished pieces. */
 public final class InterruptedBackup {
-    /** On another machine nothing shows whether the writer lives. After this long it is taken for dead. */
+    /** Steward cannot see a process on another machine. After this long, it assumes that the process has ended. */
     private static final Duration ABANDONED = Duration.ofDays(1);
 
     /** What a backup with rows stores when it begins, so that it can be resumed. */
@@ -57,7 +57,7 @@ public final class InterruptedBackup {
                 && List.of(BackupInfo.State.WRITING, BackupInfo.State.FAILED).contains(backup.state());
     }
 
-    /** The request that goes on with it. */
+    /** The request that resumes the backup. */
     public static BackupRequest requestFor(BackupInfo backup, Repository repository) {
         SavedRequest saved = savedBy(backup, repository);
         var permissions = EnumSet.of(BackupRequest.Permission.SHARED_REPOSITORY);
@@ -103,10 +103,10 @@ public final class InterruptedBackup {
                 : since.isAfter(now.minus(ABANDONED));
         if (backup.state() == BackupInfo.State.WRITING && mayRun) {
             throw new Refusal(
-                    "Backup " + backup.name() + " may still be being written, by process "
+                    "Backup " + backup.name() + " may still be running, in process "
                             + saved.processId() + " on "
                             + saved.machine() + ".",
-                    "Wait for that, resume it there, or choose another name.");
+                    "Wait until it ends, resume it on that machine, or choose another name.");
         }
     }
 
@@ -115,7 +115,7 @@ public final class InterruptedBackup {
                 .requestOf(backup, SavedRequest.class)
                 .filter(saved -> saved.selection() != null && saved.rows() != null)
                 .orElseThrow(() -> new Refusal(
-                        "Backup " + backup.name() + " has nothing to go on from.",
+                        "Backup " + backup.name() + " cannot be resumed, because it did not save its request.",
                         "Delete it, or choose another name."));
     }
 

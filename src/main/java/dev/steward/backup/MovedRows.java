@@ -17,57 +17,60 @@ import java.util.function.Supplier;
  */
 final class MovedRows {
     /** One partition of one table. */
-    record Place(TableReader table, String partition) {
+    record TablePartition(TableReader table, String partition) {
         /** A partition keeps its ID when it moves, and only between tables with the same columns. */
-        boolean mayMoveTo(Place other) {
+        boolean mayMoveTo(TablePartition other) {
             return table != other.table && partition.equals(other.partition) && table.canShareParts(other.table);
         }
     }
 
     /** The receivers are read first, so that rows which move meanwhile are not saved twice. */
-    record Round(Map<Place, Partition> receivers, Map<Place, Partition> givers, Set<Place> emptied) {}
+    record Round(
+            Map<TablePartition, Partition> receivers,
+            Map<TablePartition, Partition> givers,
+            Set<TablePartition> emptied) {}
 
-    private final Map<Place, Partition> asRead;
+    private final Map<TablePartition, Partition> asRead;
 
-    /** Those that may hold rows which the server had when the backup began. */
-    private final Map<Place, Partition> watched;
+    /** The partitions that may hold rows which the server had when the backup began. */
+    private final Map<TablePartition, Partition> watched;
 
-    private final Set<Place> unreceived = new HashSet<>();
+    private final Set<TablePartition> unreceived = new HashSet<>();
     private boolean isFirstRound = true;
 
-    MovedRows(Map<Place, Partition> listed) {
+    MovedRows(Map<TablePartition, Partition> listed) {
         asRead = new HashMap<>(listed);
         watched = new HashMap<>(listed);
     }
 
     /** Empty once nothing has moved. */
-    Optional<Round> next(Supplier<Map<Place, Partition>> listing) {
-        Map<Place, Partition> first = listing.get();
-        List<Place> shrunk = watched.entrySet().stream()
-                .filter(place -> place.getValue().hasLostRowsBy(first.get(place.getKey())))
+    Optional<Round> next(Supplier<Map<TablePartition, Partition>> listing) {
+        Map<TablePartition, Partition> first = listing.get();
+        List<TablePartition> shrunk = watched.entrySet().stream()
+                .filter(key -> key.getValue().hasLostRowsBy(first.get(key.getKey())))
                 .map(Map.Entry::getKey)
                 .toList();
         // The tables are listed one after another, so a receiver may have been listed before the move.
-        Map<Place, Partition> now = shrunk.isEmpty() ? first : listing.get();
-        List<Place> grown = now.keySet().stream()
-                .filter(place -> requireNonNull(now.get(place)).hasGainedRowsSince(asRead.get(place)))
+        Map<TablePartition, Partition> now = shrunk.isEmpty() ? first : listing.get();
+        List<TablePartition> grown = now.keySet().stream()
+                .filter(key -> requireNonNull(now.get(key)).hasGainedRowsSince(asRead.get(key)))
                 .toList();
         var round = new Round(new HashMap<>(), new HashMap<>(), new HashSet<>());
-        for (Place place : grown) {
-            Partition partition = requireNonNull(now.get(place));
-            if (shrunk.stream().anyMatch(giver -> giver.mayMoveTo(place))
-                    || (isFirstRound && isMostlyNew(place, partition))) {
-                round.receivers.put(place, partition);
+        for (TablePartition key : grown) {
+            Partition partition = requireNonNull(now.get(key));
+            if (shrunk.stream().anyMatch(giver -> giver.mayMoveTo(key))
+                    || (isFirstRound && isMostlyNew(key, partition))) {
+                round.receivers.put(key, partition);
             }
         }
-        for (Place place : shrunk) {
-            watched.remove(place);
-            if (grown.stream().noneMatch(place::mayMoveTo)) {
-                unreceived.add(place);
+        for (TablePartition key : shrunk) {
+            watched.remove(key);
+            if (grown.stream().noneMatch(key::mayMoveTo)) {
+                unreceived.add(key);
             }
-            if (!round.receivers.containsKey(place) && grown.stream().anyMatch(place::mayMoveTo)) {
-                Optional.ofNullable(now.get(place))
-                        .ifPresentOrElse(rest -> round.givers.put(place, rest), () -> round.emptied.add(place));
+            if (!round.receivers.containsKey(key) && grown.stream().anyMatch(key::mayMoveTo)) {
+                Optional.ofNullable(now.get(key))
+                        .ifPresentOrElse(rest -> round.givers.put(key, rest), () -> round.emptied.add(key));
             }
         }
         isFirstRound = false;
@@ -78,17 +81,14 @@ final class MovedRows {
         return Optional.of(round).filter(any -> !round.receivers.isEmpty());
     }
 
-    /** Those whose rows have left for no table of the backup. Usually they were dropped, or have expired. */
-    Set<Place> unreceived() {
+    /** The partitions that lost rows which no table of the backup gained. Usually the rows were dropped, or have expired. */
+    Set<TablePartition> unreceived() {
         return unreceived;
     }
 
     /** Such rows may have come from a table that is not in the backup. Reading them costs at most twice their own size. */
-    private boolean isMostlyNew(Place place, Partition now) {
+    private boolean isMostlyNew(TablePartition key, Partition now) {
         return now.rows()
-                > 2
-                        * Optional.ofNullable(asRead.get(place))
-                                .map(Partition::rows)
-                                .orElse(0L);
+                > 2 * Optional.ofNullable(asRead.get(key)).map(Partition::rows).orElse(0L);
     }
 }

@@ -16,11 +16,11 @@ import java.util.function.Predicate;
 /**
  * Which backups a prune keeps. Either rule is enough to keep one.
  *
- * @param count 0 for no such rule
- * @param days likewise
+ * @param count how many of the newest backups to keep; 0 for no such rule
+ * @param days for how many days to keep a backup; 0 for no such rule
  */
 public record Retention(int count, int days) {
-    /** A backup that is still being written after this long has lost its writer. */
+    /** A backup that is still being written after this long is assumed to have been interrupted. */
     private static final Duration ABANDONED = Duration.ofDays(1);
 
     /** What becomes of one backup, and why. */
@@ -35,8 +35,8 @@ public record Retention(int count, int days) {
     }
 
     /**
-     * Takes backups newest first. Only those of one host, selection, key and kind count against each other, so a backup without
-     * rows never causes one with rows to be pruned. Nor does one that is damaged, or that could not see or save what the other holds.
+     * Takes backups newest first. Only backups of one series count against each other, so a backup without
+     * rows never causes one with rows to be pruned. Nor does a backup that is damaged, or that could not see or save what the older backup holds.
      */
     public List<Verdict> judge(
             List<BackupInfo> backups,
@@ -54,7 +54,7 @@ public record Retention(int count, int days) {
                     .flatMap(other -> read
                             .computeIfAbsent(other, coverages)
                             .missingComparedTo(read.computeIfAbsent(backup, coverages))
-                            .map(what -> other.name() + " lacks " + what + ", which this one may hold")
+                            .map(what -> other.name() + " lacks " + what + ", which this backup may hold")
                             .stream())
                     .toList();
             int newer = later.size() - lacks.size();
@@ -90,7 +90,7 @@ public record Retention(int count, int days) {
             return Optional.of("it may still be running");
         }
         if (newer == 0) {
-            return Optional.of("there is no newer complete one of its kind");
+            return Optional.of("there is no newer complete backup of its kind");
         }
         if (backup.isComplete() && newer < count) {
             return Optional.of("one of the newest " + count);

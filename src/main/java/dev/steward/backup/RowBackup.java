@@ -59,7 +59,7 @@ final class RowBackup {
     private final Job job;
     private final Map<TableName, SavedRows> saved = new ConcurrentHashMap<>();
     private final RowFailures failures;
-    private final Map<MovedRows.Place, SavedRows.Piece> pieces = new ConcurrentHashMap<>();
+    private final Map<MovedRows.TablePartition, SavedRows.Piece> pieces = new ConcurrentHashMap<>();
 
     /**
      * The rows of one table.
@@ -121,7 +121,7 @@ final class RowBackup {
                 .stream()
                 .flatMap(Optional::stream)
                 .toList();
-        Map<MovedRows.Place, Partition> listed = list(readers);
+        Map<MovedRows.TablePartition, Partition> listed = list(readers);
         job.begin("Backing up rows", rowsIn(listed), Progress.Unit.ROWS);
         read(listed);
         readWhatHasMoved(readers.stream().filter(TableReader::hasParts).toList(), listed);
@@ -168,8 +168,8 @@ final class RowBackup {
         return dropped;
     }
 
-    private Map<MovedRows.Place, Partition> list(List<TableReader> readers) {
-        var listed = new LinkedHashMap<MovedRows.Place, Partition>();
+    private Map<MovedRows.TablePartition, Partition> list(List<TableReader> readers) {
+        var listed = new LinkedHashMap<MovedRows.TablePartition, Partition>();
         Iterator<List<Partition>> partitions = Parallel.map(
                         readers,
                         AT_ONCE,
@@ -179,11 +179,11 @@ final class RowBackup {
                 .iterator();
         readers.forEach(reader -> partitions
                 .next()
-                .forEach(partition -> listed.put(new MovedRows.Place(reader, partition.id()), partition)));
+                .forEach(partition -> listed.put(new MovedRows.TablePartition(reader, partition.id()), partition)));
         return listed;
     }
 
-    private void read(Map<MovedRows.Place, Partition> partitions) {
+    private void read(Map<MovedRows.TablePartition, Partition> partitions) {
         Parallel.forEach(partitions.entrySet(), AT_ONCE, job, partition -> {
             TableReader reader = partition.getKey().table();
             failures.attempt(reader.name(), reader::unfinishedMutations).ifPresent(unfinished -> {
@@ -198,7 +198,7 @@ final class RowBackup {
         });
     }
 
-    private void readWhatHasMoved(List<TableReader> readers, Map<MovedRows.Place, Partition> listed) {
+    private void readWhatHasMoved(List<TableReader> readers, Map<MovedRows.TablePartition, Partition> listed) {
         var moved = new MovedRows(listed);
         for (int rounds = 1; ; rounds++) {
             MovedRows.Round round = moved.next(() -> list(readers)).orElse(null);
@@ -209,8 +209,7 @@ final class RowBackup {
             if (rounds > MOST_ROUNDS) {
                 round.receivers()
                         .keySet()
-                        .forEach(place ->
-                                failures.fail(place.table().name(), "Partitions kept moving in and out of it."));
+                        .forEach(key -> failures.fail(key.table().name(), "Partitions kept moving in and out of it."));
                 return;
             }
             job.reduceTotal(-rowsIn(round.receivers()) - rowsIn(round.givers()));
@@ -221,13 +220,14 @@ final class RowBackup {
     }
 
     /** Rows that moved to a table created during the backup would be saved under neither table. */
-    private void failWhatWentToNewTables(Set<MovedRows.Place> emptied, Map<MovedRows.Place, Partition> listed) {
-        List<MovedRows.Place> missed = emptied.stream()
-                .filter(place -> listed.containsKey(place)
-                        && Optional.ofNullable(pieces.get(place))
+    private void failWhatWentToNewTables(
+            Set<MovedRows.TablePartition> emptied, Map<MovedRows.TablePartition, Partition> listed) {
+        List<MovedRows.TablePartition> missed = emptied.stream()
+                .filter(key -> listed.containsKey(key)
+                        && Optional.ofNullable(pieces.get(key))
                                         .map(piece -> piece.partition().rows())
                                         .orElse(0L)
-                                < requireNonNull(listed.get(place)).rows())
+                                < requireNonNull(listed.get(key)).rows())
                 .toList();
         if (missed.isEmpty()) {
             return;
@@ -237,16 +237,16 @@ final class RowBackup {
         Partition.allIn(databases, session)
                 .orElse(Map.of())
                 .forEach((table, partitions) -> missed.stream()
-                        .filter(place -> isNew.test(table)
+                        .filter(key -> isNew.test(table)
                                 && partitions.stream()
-                                        .anyMatch(partition -> partition.id().equals(place.partition())))
-                        .forEach(place -> failures.failEvenIfDropped(
-                                place.table().name(),
+                                        .anyMatch(partition -> partition.id().equals(key.partition())))
+                        .forEach(key -> failures.failEvenIfDropped(
+                                key.table().name(),
                                 "A partition may have moved from it to " + table
                                         + ", which was created during the backup.")));
     }
 
-    private static long rowsIn(Map<MovedRows.Place, Partition> partitions) {
+    private static long rowsIn(Map<MovedRows.TablePartition, Partition> partitions) {
         return partitions.values().stream().mapToLong(Partition::rows).sum();
     }
 

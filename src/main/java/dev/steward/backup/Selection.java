@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * Whole databases and single tables. With neither, it is all databases.
  *
  * @param globals whether functions, named collections and workloads go along
- * @param excluded they stay out, whatever else is chosen
+ * @param excluded tables that are left out, whatever else is chosen
  */
 public record Selection(List<String> databases, List<TableName> tables, boolean globals, List<TableName> excluded) {
     public static final Selection EVERYTHING = new Selection(List.of(), List.of(), true);
@@ -64,7 +64,7 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
         return new Selection(databases, tables, globals, others);
     }
 
-    /** Whether the backup was of whole databases, those that it holds. Format 1 has only the hash of its selection to show that. */
+    /** Whether the backup was of whole databases, those that it holds. A backup without a scope shows that only through the ID of its selection. */
     public static boolean tookWholeDatabases(Backup backup) {
         List<String> held = backup.databases().stream().map(DatabaseEntry::name).toList();
         String recorded = backup.info().traits().selectionId().replaceFirst("\\+.*", "");
@@ -76,7 +76,7 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
                                         .equals(recorded)));
     }
 
-    /** For a list of backups. Under a key, it gives away no table's name. */
+    /** For a list of backups, which is never encrypted. So an encrypted backup gets no table names here. */
     String inWords(boolean namingTables) {
         List<String> chosen = Stream.concat(
                         databases.stream(),
@@ -112,7 +112,7 @@ public record Selection(List<String> databases, List<TableName> tables, boolean 
                         .collect(toSet());
     }
 
-    /** The same for the same selection, without giving the names away. */
+    /** Equal for equal selections. It does not reveal the names. */
     String selectionId() {
         String names = Stream.of(
                         databases.stream().map(Quote::name),

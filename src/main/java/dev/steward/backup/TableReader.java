@@ -39,7 +39,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.commons.io.output.ProxyOutputStream;
 
-/** Reads one table's rows a partition at a time, each with a fingerprint if it held still. */
+/** Reads one table's rows a partition at a time, each with a fingerprint if it did not change meanwhile. */
 final class TableReader {
     private final TableName name;
     private final LiveObject holder;
@@ -52,7 +52,7 @@ final class TableReader {
     private final boolean merging;
     private volatile boolean sawFewer;
 
-    /** A table that each refresh of a view replaces is read in one piece, which is then of one refresh. */
+    /** A table that each refresh of a view replaces is read in one piece, so that all its rows come from the same refresh. */
     TableReader(TableName name, LiveObject holder, boolean mayHavePolicy, boolean refreshed, Session session) {
         this.refreshed = refreshed;
         this.name = name;
@@ -76,7 +76,7 @@ final class TableReader {
         return name;
     }
 
-    /** As they are now. */
+    /** The partitions that the table has now. */
     List<Partition> partitions() {
         return (inParts ? Partition.allOf(holder.name(), session) : Optional.<List<Partition>>empty())
                 .orElseGet(() -> List.of(Partition.whole(Rows.count(holder.name(), session))));
@@ -90,7 +90,7 @@ final class TableReader {
         return inParts && other.inParts && Set.copyOf(columns).equals(Set.copyOf(other.columns));
     }
 
-    /** Asked just before each partition is read. Where they cannot be kept out of the rows, they are no longer pending. */
+    /** Called just before each partition is read. Empty if the server applies mutations on reading, because the saved rows then include them. */
     List<Mutation> unfinishedMutations() {
         return inParts && LosslessSettings.canReadUnmutated(session)
                 ? Mutation.unfinishedOn(holder.name(), session).orElse(List.of())
@@ -101,7 +101,7 @@ final class TableReader {
         return Mutation.pendingIn(unfinished, holder, partition, session);
     }
 
-    /** Alike in a later run only if that would read the same rows. */
+    /** Equal in a later run only if that would read the same rows. */
     String identityOf(Partition partition, List<PendingMutation> pending) {
         UUID origin = holder.uuid() == null || partition.mark().isEmpty() ? UUID.randomUUID() : holder.uuid();
         return Digests.sha256Of(JsonWriter.compact(JsonWriter.strings(List.of(
@@ -119,9 +119,9 @@ final class TableReader {
                 .getBytes(UTF_8));
     }
 
-    /** The fingerprint takes a query of its own, so it counts only if both are known to have met the same rows. */
+    /** The fingerprint takes a query of its own, so it is kept only if both queries are known to have seen the same rows. */
     SavedPartition read(Partition partition, List<Mutation> pending, OutputStream out, Job job) throws IOException {
-        Optional<RowChecksum> before = censusOf(partition);
+        Optional<RowChecksum> before = checksumOf(partition);
         var metered = new ProxyOutputStream(out) {
             @Override
             protected void afterWrite(int bytes) {
@@ -149,15 +149,15 @@ final class TableReader {
                                 from),
                         metered,
                         job::advance);
-        boolean heldStill = partition.hasStillItsParts(holder.name(), session);
-        if (heldStill
-                && before.filter(census -> rows < census.rows()).isPresent()
-                && censusOf(partition).equals(before)) {
+        boolean unchanged = partition.hasStillItsParts(holder.name(), session);
+        if (unchanged
+                && before.filter(checksum -> rows < checksum.rows()).isPresent()
+                && checksumOf(partition).equals(before)) {
             throw new Failure(
                     "Fewer rows of " + name + " arrived than the server counts.",
                     "Check any proxy on the way, and try again.");
         }
-        if (heldStill && !partition.masked() && LosslessSettings.canReadUnmutated(session) && rows < partition.rows()) {
+        if (unchanged && !partition.masked() && LosslessSettings.canReadUnmutated(session) && rows < partition.rows()) {
             sawFewer = true;
         }
         return new SavedPartition(
@@ -166,8 +166,8 @@ final class TableReader {
                 rows,
                 0,
                 partition.mark(),
-                before.filter(census -> (merging || census.rows() == rows)
-                                && (heldStill || censusOf(partition).equals(before)))
+                before.filter(checksum -> (merging || checksum.rows() == rows)
+                                && (unchanged || checksumOf(partition).equals(before)))
                         .map(RowChecksum::fingerprint)
                         .orElse(null));
     }
@@ -183,7 +183,7 @@ final class TableReader {
                 .isPresent();
     }
 
-    /** Neither renamed nor detached. */
+    /** False for a table that was only renamed or detached. */
     boolean hasBeenDropped() {
         return holder.uuid() != null
                 && session.first(Sql.of("SELECT 1 FROM system.tables WHERE uuid = ?", holder.uuid()), row -> true)
@@ -209,8 +209,8 @@ final class TableReader {
                 warning);
     }
 
-    /** The rows are worth having even if the server has no memory for this. */
-    private Optional<RowChecksum> censusOf(Partition partition) {
+    /** Empty if the server rejects the query, as for lack of memory. The rows are still worth saving. */
+    private Optional<RowChecksum> checksumOf(Partition partition) {
         try {
             return hashed.isEmpty()
                     ? Optional.empty()

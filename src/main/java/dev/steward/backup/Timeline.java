@@ -31,7 +31,7 @@ public final class Timeline {
     }
 
     /**
-     * One backup's part in it.
+     * What one backup holds of the object.
      *
      * @param detail the difference from the backup before that holds it, the whole statement for the first, or why it cannot be read
      */
@@ -43,7 +43,7 @@ public final class Timeline {
 
     private record Finding(BackupInfo backup, @Nullable Definition definition, boolean rows, String problem) {}
 
-    /** Newest first. It opens every backup, and lets go of each at once. */
+    /** Newest first. It opens every backup, but keeps none in memory. */
     public static List<Point> of(Repository repository, ObjectId id, Job job) {
         List<BackupInfo> backups = repository.list(job);
         job.begin("Looking for " + id, backups.size(), Progress.Unit.ITEMS);
@@ -108,11 +108,11 @@ public final class Timeline {
         return Secrets.masked(definition.create(id.sql(), null).text());
     }
 
-    private static Finding find(Repository repository, BackupInfo summary, ObjectId id) {
+    private static Finding find(Repository repository, BackupInfo info, ObjectId id) {
         try {
-            Backup backup = repository.open(summary.name());
+            Backup backup = repository.open(info.name());
             return new Finding(
-                    summary,
+                    info,
                     backup.holds(id) ? backup.definitionOf(id) : null,
                     id.isTable()
                             && backup.table(id.table())
@@ -120,7 +120,7 @@ public final class Timeline {
                                     .isPresent(),
                     "");
         } catch (Failure failure) {
-            return new Finding(summary, null, false, failure.problem());
+            return new Finding(info, null, false, failure.problem());
         }
     }
 }

@@ -10,7 +10,7 @@ import dev.steward.text.Amounts;
 import java.util.List;
 import java.util.Optional;
 
-/** What a backup cannot take from a server although nothing fails, each in a sentence. */
+/** Sentences on what a backup cannot save even when nothing fails. */
 public final class UnsavedData {
     public static final String UNLISTED_DETACHED =
             "Detached tables cannot be listed, so the backup may lack some. That takes ClickHouse 24.8 and: GRANT SELECT ON system.detached_tables";
@@ -34,7 +34,7 @@ public final class UnsavedData {
         return List.of("Buffer", "Distributed").contains(table.engine());
     }
 
-    /** Flushing them would change the server. They reach their table by themselves, and so the next backup. */
+    /** Warns of rows that wait in these tables. Flushing would change the server, and the next backup gets the rows anyway. */
     public static List<String> waitingRows(List<TableName> buffers, Session session) {
         return buffers.stream()
                 .filter(table -> session.first(

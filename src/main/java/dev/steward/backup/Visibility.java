@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a user can see. The server leaves the rest out of its lists without a word, so only the grants tell it from what was dropped. */
+/** What a user can see. The server silently leaves other objects out of its lists, so only the grants tell a hidden object from a dropped one. */
 final class Visibility {
     private final Session session;
     private final Map<String, Boolean> answers = new HashMap<>();

@@ -45,13 +45,19 @@ final class AccountCommands {
 
     /** What the user is for. */
     static final class PurposeOptions {
-        @Option(names = "--for", paramLabel = "WHOM", description = "ingest (the default), meltano or steward.")
+        @Option(
+                names = "--for",
+                paramLabel = "WHOM",
+                description = "What the user is for: ingest (the default), meltano or steward.")
         AccountPurpose.Purpose kind = AccountPurpose.Purpose.INGEST;
 
-        @Option(names = "--database", paramLabel = "D", description = "One that it works on. May be repeated.")
+        @Option(
+                names = "--database",
+                paramLabel = "D",
+                description = "A database that the user works on. May be repeated.")
         List<String> databases = new ArrayList<>();
 
-        @Option(names = "--nested", description = "It writes nested arrays, which takes flatten_nested = 0.")
+        @Option(names = "--nested", description = "The user writes nested arrays, which needs flatten_nested = 0.")
         boolean nested;
 
         @Option(names = "--table-engines", description = "The server has table_engines_require_grant on.")
@@ -73,34 +79,35 @@ final class AccountCommands {
 
     @Command(
             name = "role-script",
-            description = "Print the script for a role and a user, with a new password. Only --run needs a server.")
+            description =
+                    "Print the SQL that creates a role and a user, with a new password. Only --run needs a server.")
     final class RoleScript implements Runnable {
         @Mixin
         PurposeOptions purpose = new PurposeOptions();
 
-        @Option(names = "--role", paramLabel = "NAME", description = "Default: ingest_role.")
+        @Option(names = "--role", paramLabel = "NAME", description = "The name of the role. Default: ingest_role.")
         @Nullable
         String role;
 
-        @Option(names = "--user", paramLabel = "NAME", description = "Default: ingest_user.")
+        @Option(names = "--user", paramLabel = "NAME", description = "The name of the user. Default: ingest_user.")
         @Nullable
         String user;
 
         @Option(
                 names = "--host",
                 paramLabel = "HOST",
-                description = "An address, network or name that it may log in from. May be repeated.")
+                description = "An address, network or host name that the user may log in from. May be repeated.")
         @Nullable
         List<String> hosts;
 
         @Option(
                 names = "--password-file",
                 paramLabel = "F",
-                description = "In place of a generated password. Takes --reveal or --run.")
+                description = "Read the password from this file instead of generating one. Needs --reveal or --run.")
         @Nullable
         Path passwordFile;
 
-        @Option(names = "--run", description = "Run it as a plan.")
+        @Option(names = "--run", description = "Create the role and the user on the server, after confirmation.")
         boolean run;
 
         @Override
@@ -147,7 +154,7 @@ final class AccountCommands {
                                         : ""));
             }
             if (passwordFile == null) {
-                output.tell("The password is shown this once. Steward keeps no copy.");
+                output.tell("The password is shown only this once. Steward keeps no copy.");
             }
         }
     }
@@ -155,9 +162,9 @@ final class AccountCommands {
     @Command(
             name = "check-user",
             description =
-                    "Say which grants and settings a user lacks, and what would mend it. Exits 1 if it lacks any.")
+                    "List the grants and settings that a user lacks, with the SQL that adds them. Exits 1 if any is missing.")
     final class CheckUser implements Runnable {
-        @Parameters(index = "0", paramLabel = "USER", description = "Case-sensitive.")
+        @Parameters(index = "0", paramLabel = "USER", description = "The user to check. The name is case-sensitive.")
         String user = "";
 
         @Mixin
@@ -170,7 +177,7 @@ final class AccountCommands {
             List<String> databases = purpose.databases;
             if (databases.isEmpty() && purpose.kind == AccountPurpose.Purpose.INGEST) {
                 databases = CdcTables.databasesOf(CdcTables.all(session));
-                output.tell("Without --database, those with a CDC tool's tables count: "
+                output.tell("No --database was given, so the databases with a CDC tool's tables are checked: "
                         + (databases.isEmpty() ? "none" : Amounts.some(databases)) + ".");
             }
             UserCheck check = UserCheck.of(user, purpose.on(databases, connection.tables()), session);
@@ -185,7 +192,7 @@ final class AccountCommands {
                             .collect(joining("", "", output.guarded(check.script())))
                             .strip());
             if (!check.isFit()) {
-                throw new Failure(check.verdict(), "The statements that were printed would mend it.");
+                throw new Failure(check.verdict(), "Run the printed statements to fix this.");
             }
         }
     }
@@ -202,12 +209,16 @@ final class AccountCommands {
         }
     }
 
-    @Command(name = "form", description = "Print what a CDC tool's form asks for, without connecting.")
+    @Command(name = "form", description = "Print the values for a CDC tool's connection form, without connecting.")
     final class Form implements Runnable {
-        @Option(names = "--database", paramLabel = "D", required = true, description = "The one that it writes.")
+        @Option(
+                names = "--database",
+                paramLabel = "D",
+                required = true,
+                description = "The database that the CDC tool writes to.")
         String database = "";
 
-        @Option(names = "--user", paramLabel = "NAME", description = "Default: ingest_user.")
+        @Option(names = "--user", paramLabel = "NAME", description = "The name of the user. Default: ingest_user.")
         @Nullable
         String user;
 
@@ -215,7 +226,7 @@ final class AccountCommands {
                 names = "--mode",
                 paramLabel = "MODE",
                 defaultValue = "upsert",
-                description = "upsert (the default) or append.")
+                description = "How the tool writes: upsert (the default) or append.")
         CdcTable.Mode mode = CdcTable.Mode.UPSERT;
 
         @Override

@@ -13,9 +13,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "aside", description = "The tables that restores and undos have set aside.")
+@Command(name = "aside", description = "Manage the tables that restores and undos have set aside.")
 final class AsideCommands {
-    private static final String NAME_HELP = "As aside list names it.";
+    private static final String NAME_HELP = "A set-aside table, as aside list names it.";
 
     private final Invocation invocation;
     private final Output output;
@@ -25,7 +25,7 @@ final class AsideCommands {
         this.output = output;
     }
 
-    @Command(name = "list", description = "List them with their sizes, newest first.")
+    @Command(name = "list", description = "List the set-aside tables with their sizes, newest first.")
     void list() {
         Journal.Contents journal = invocation.workbench().journal().read();
         List<AsideTable> all = all(journal);
@@ -56,23 +56,27 @@ final class AsideCommands {
         journal.damage().ifPresent(Failure::raise);
     }
 
-    @Command(name = "open", description = "Attach one, so that its rows can be read.")
+    @Command(name = "open", description = "Attach a set-aside table, so that its rows can be read.")
     void open(
             @Parameters(paramLabel = "D.T", description = NAME_HELP) String table,
-            @Option(names = "--accept-loss", description = "Even if that opens a way round a row policy.")
+            @Option(
+                            names = "--accept-loss",
+                            description = "Open the table even if that lets users bypass a row policy.")
                     boolean acceptLoss) {
         invocation.carryOut(plans(acceptLoss).open(named(List.of(table)).get(0)));
     }
 
-    @Command(name = "close", description = "Detach one again, so that no query can read it.")
+    @Command(name = "close", description = "Detach a set-aside table again, so that no query can read it.")
     void close(@Parameters(paramLabel = "D.T", description = NAME_HELP) String table) {
         invocation.carryOut(plans(false).close(named(List.of(table)).get(0)));
     }
 
-    @Command(name = "purge", description = "Drop some for good.")
+    @Command(name = "purge", description = "Drop set-aside tables. This cannot be undone.")
     void purge(
             @Parameters(paramLabel = "D.T", arity = "1..*", description = NAME_HELP) List<String> tables,
-            @Option(names = "--accept-loss", description = "Even if a view may process an insert meanwhile.")
+            @Option(
+                            names = "--accept-loss",
+                            description = "Drop them even if a materialized view may process an insert meanwhile.")
                     boolean acceptLoss) {
         invocation.carryOut(plans(acceptLoss).purge(named(tables)));
     }
@@ -95,7 +99,7 @@ final class AsideCommands {
                         .findFirst()
                         .orElseThrow(() -> new Refusal(
                                 name + " is not a table that Steward has set aside.",
-                                "steward aside list shows them.")))
+                                "Run steward aside list to see the set-aside tables.")))
                 .toList();
     }
 

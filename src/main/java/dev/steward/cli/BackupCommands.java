@@ -70,7 +70,7 @@ final class BackupCommands {
         if (!unreadable.isEmpty()) {
             throw new Failure(
                     Amounts.count(unreadable.size(), "backup") + " cannot be read.",
-                    "The others are not affected.",
+                    "The other backups are not affected.",
                     String.join("\n", unreadable));
         }
     }
@@ -78,7 +78,8 @@ final class BackupCommands {
     @Command(name = "show", description = "List what a backup holds, or print one table's statement.")
     void show(
             @Mixin BackupArguments named,
-            @Option(names = "--table", paramLabel = "D.T", description = "Print its statement.") @Nullable
+            @Option(names = "--table", paramLabel = "D.T", description = "Print this table's CREATE statement.")
+                    @Nullable
                     String table) {
         Backup backup = named.open(invocation);
         if (table != null) {
@@ -104,10 +105,10 @@ final class BackupCommands {
                                 .left("OBJECT", item -> item.id().toString())
                                 .left("ENGINE", BackupItem::engine)
                                 .left("ROWS", BackupItem::rowsInWords)
-                                .orElse("It holds nothing.")));
+                                .orElse("The backup holds no objects.")));
     }
 
-    @Command(name = "verify", description = "Read all of a backup, and check it.")
+    @Command(name = "verify", description = "Read every file of a backup, and check it for damage.")
     void verify(@Mixin BackupArguments named) {
         Verification result = named.open(invocation).verify(invocation.job());
         output.result(
@@ -130,7 +131,7 @@ final class BackupCommands {
         result.requireSound();
     }
 
-    @Command(name = "timeline", description = "Which backups have a table, and when it changed.")
+    @Command(name = "timeline", description = "Show which backups hold a table, and when its definition changed.")
     void timeline(
             @Parameters(paramLabel = "REPO", description = BackupArguments.REPO_HELP) String location,
             @Parameters(paramLabel = "D.T", description = "A table, view or dictionary.") String table) {
@@ -163,12 +164,12 @@ final class BackupCommands {
         if (backup.access().isEmpty()) {
             throw new Failure(
                     "Backup " + named.name + " holds no users, roles or grants.",
-                    "Only ch-backup saves those, when run on the server.");
+                    "Steward's backups never hold them. ch-backup saves them when it runs on the server.");
         }
         output.sql(AccessScript.of(backup).strip());
     }
 
-    @Command(name = "sql", description = "Print a backup as one script, in an order in which it replays.")
+    @Command(name = "sql", description = "Print a backup's definitions as one SQL script, with dependencies first.")
     void sql(@Mixin BackupArguments named, @Mixin ObjectOptions objects) {
         Backup backup = named.open(invocation);
         output.sql(SchemaScript.of(backup, objects.in(backup), objects.renaming(), invocation.job()));
@@ -177,7 +178,11 @@ final class BackupCommands {
     @Command(name = "diff", description = "Compare a backup with the server, or with another backup.")
     void diff(
             @Mixin BackupArguments named,
-            @Parameters(index = "2", paramLabel = "OTHER", arity = "0..1", description = "Default: the server.")
+            @Parameters(
+                            index = "2",
+                            paramLabel = "OTHER",
+                            arity = "0..1",
+                            description = "Another backup to compare with. Default: the server.")
                     @Nullable
                     String other) {
         Repository repository = invocation.repository(named.location);

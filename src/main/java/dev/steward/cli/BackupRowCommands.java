@@ -45,7 +45,7 @@ final class BackupRowCommands {
                 names = "--limit",
                 paramLabel = "N",
                 defaultValue = "" + Preview.USUAL_ROWS,
-                description = "Default: ${DEFAULT-VALUE}.")
+                description = "How many rows to print. Default: ${DEFAULT-VALUE}.")
         int limit;
 
         @Override
@@ -65,7 +65,7 @@ final class BackupRowCommands {
                         var text = new TextTable<>(preview.rows());
                         IntStream.range(0, preview.columns().size())
                                 .forEach(at -> text.left(preview.columns().get(at), row -> row.get(at)));
-                        return text.orElse("It had no rows.");
+                        return text.orElse("The table was empty when it was backed up.");
                     });
         }
     }
@@ -102,11 +102,13 @@ final class BackupRowCommands {
                                             ? ""
                                             : Amounts.number(saved.rows()))
                             .right("SIZE", saved -> Amounts.bytes(saved.bytes()))
-                            .orElse("It had no rows."));
+                            .orElse("The table was empty when it was backed up."));
         }
     }
 
-    @Command(name = "rehearse", description = "Restore a backup into a throw-away engine, and report what came back.")
+    @Command(
+            name = "rehearse",
+            description = "Restore a backup into a temporary embedded engine, and report what was restored.")
     final class Rehearse implements Runnable {
         @Mixin
         BackupArguments named = new BackupArguments();

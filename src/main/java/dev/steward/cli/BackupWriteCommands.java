@@ -39,7 +39,7 @@ final class BackupWriteCommands {
         return List.of(new Create(), new Delete(), new Prune(), new GenerateKey());
     }
 
-    @Command(name = "create", description = "Back up CREATE statements, and rows on request.")
+    @Command(name = "create", description = "Back up the CREATE statements, and with --rows the rows too.")
     final class Create implements Runnable {
         @Parameters(index = "0", paramLabel = "REPO", description = BackupArguments.REPO_HELP)
         String location = "";
@@ -48,7 +48,8 @@ final class BackupWriteCommands {
                 names = "--name",
                 paramLabel = "N",
                 defaultValue = "",
-                description = "Default: the time in UTC. That of an unfinished backup with rows resumes it.")
+                description =
+                        "The backup's name. Default: the time in UTC. Give the name of an unfinished backup with rows to resume it.")
         String name = "";
 
         @Mixin
@@ -67,7 +68,7 @@ final class BackupWriteCommands {
         @Option(names = "--no-globals", description = "Leave out functions, named collections and workloads.")
         boolean noGlobals;
 
-        @Option(names = "--plain-secrets", description = "Write credentials although there is no key.")
+        @Option(names = "--plain-secrets", description = "Save credentials even though the backup is not encrypted.")
         boolean plainSecrets;
 
         @Mixin
@@ -78,8 +79,8 @@ final class BackupWriteCommands {
             Selection selection = chosen.selection(!noGlobals).without(omissions.excluded());
             if (rows && rowsOf != null) {
                 throw new BadInput(
-                        "--rows saves those of all chosen tables, and --rows-of those of some.",
-                        "Give one of the two.");
+                        "--rows and --rows-of cannot be used together.",
+                        "Give --rows for the rows of all chosen tables, or --rows-of for the rows of some.");
             }
             Selection withRows = rowsOf != null
                     ? new Selection(
@@ -117,7 +118,9 @@ final class BackupWriteCommands {
         }
     }
 
-    @Command(name = "prune", description = "Delete those of Steward's backups that no rule keeps.")
+    @Command(
+            name = "prune",
+            description = "Delete old backups that Steward wrote. A backup stays if either rule keeps it.")
     final class Prune implements Runnable {
         @Parameters(index = "0", paramLabel = "REPO", description = BackupArguments.REPO_HELP)
         String location = "";
@@ -125,10 +128,10 @@ final class BackupWriteCommands {
         @Option(
                 names = {"--keep", "--keep-last"},
                 paramLabel = "N",
-                description = "Keep so many complete backups of each kind.")
+                description = "Keep the newest N complete backups of each host and selection.")
         int count;
 
-        @Option(names = "--keep-days", paramLabel = "N", description = "Keep all that are younger.")
+        @Option(names = "--keep-days", paramLabel = "N", description = "Keep all backups that are younger than N days.")
         int days;
 
         @Override
@@ -147,7 +150,7 @@ final class BackupWriteCommands {
 
     @Command(name = "generate-key", description = "Write a new encryption key to a file that only you can read.")
     final class GenerateKey implements Runnable {
-        @Parameters(index = "0", paramLabel = "FILE", description = "It must not exist.")
+        @Parameters(index = "0", paramLabel = "FILE", description = "The file to create. It must not exist yet.")
         Path file = Path.of("");
 
         @Override
@@ -158,7 +161,7 @@ final class BackupWriteCommands {
             output.result(
                     () -> JsonWriter.object().put("applied", !invocation.options().dryRun),
                     () -> (invocation.options().dryRun ? "Would write" : "Wrote") + " a key to " + file
-                            + ". Keep a copy elsewhere: without it, nobody can open the backups.");
+                            + ". Keep a copy elsewhere. Without the key, nobody can open the backups.");
         }
     }
 
@@ -205,7 +208,7 @@ final class BackupWriteCommands {
         boolean applied = !invocation.options().dryRun && !deletion.backups().isEmpty();
         if (applied) {
             if (invocation.options().readOnly) {
-                throw new Refusal("--read-only refuses every change.", "Leave it out to delete backups.");
+                throw new Refusal("--read-only refuses every change.", "Leave --read-only out to delete backups.");
             }
             output.tell(preview);
             deletion.warnings().forEach(output::warn);

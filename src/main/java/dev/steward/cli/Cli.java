@@ -96,7 +96,7 @@ public final class Cli {
         }
         RemedyText.choices(failure.remedy()).forEach(output::tell);
         if (failure instanceof Bug && !options.verbose) {
-            output.tell("Add --verbose to see them.");
+            output.tell("Add --verbose to see the details.");
         } else if (!failure.detail().isEmpty()) {
             output.tell("Details: " + failure.detail());
         }

@@ -58,7 +58,7 @@ final class ConnectionCommands {
             json.put("password", settings.password().reveal());
         }
         Map<String, String> sources = sourcesOf(remote);
-        List<String> warnings = warnOfTraps();
+        List<String> warnings = printMeltanoWarnings();
         output.result(
                 () -> {
                     ObjectNode origins = json.putObject("sources");
@@ -80,7 +80,7 @@ final class ConnectionCommands {
             name = "test",
             description = "Test step by step: name, TCP, SSH, TLS, login, version, Meltano's tables and grants.")
     void test() {
-        warnOfTraps();
+        printMeltanoWarnings();
         var latest = new AtomicReference<ConnectionTest.@Nullable Report>();
         try {
             invocation.questions().answering(invocation.requiredDestination(), destination -> {
@@ -98,30 +98,36 @@ final class ConnectionCommands {
 
     @Command(
             name = "save",
-            description = "Save the connection as a profile. Marks that are not given stay as they were.")
+            description = "Save the connection as a profile. Settings that you do not give keep their saved values.")
     void save(
-            @Parameters(paramLabel = "NAME", description = "For --profile.") String name,
+            @Parameters(paramLabel = "NAME", description = "The name to give to --profile later.") String name,
             @Option(
                             names = "--production",
                             negatable = true,
-                            description = "Replacing a table there needs its name typed.")
+                            description =
+                                    "Mark the server as production. To replace a table there, you must type its name.")
                     @Nullable
                     Boolean production,
-            @Option(names = "--writable", description = "Take away the mark that --read-only saved.") boolean writable,
+            @Option(
+                            names = "--writable",
+                            description = "Allow changes again in a profile that was saved with --read-only.")
+                    boolean writable,
             @Option(
                             names = {"--colour", "--color"},
                             paramLabel = "NAME",
-                            description = "blue, green, yellow, orange, red, purple or none.")
+                            description = "The profile's colour: blue, green, yellow, orange, red, purple or none.")
                     @Nullable
                     String colour,
             @Option(
                             names = "--keychain",
                             negatable = true,
-                            description = "Keep its passwords in the system's keychain.")
+                            description = "Keep the profile's passwords in the system's keychain.")
                     @Nullable
                     Boolean keep) {
         if (!(invocation.requiredDestination() instanceof Destination.Remote remote)) {
-            throw new BadInput("The sandbox has no lasting address.", "Use --sandbox for it.");
+            throw new BadInput(
+                    "The sandbox cannot be saved as a profile, because its address changes.",
+                    "Connect to it with --sandbox.");
         }
         if (writable && invocation.options().readOnly) {
             throw new BadInput("--writable does not go with --read-only.", "Leave one of them out.");
@@ -179,14 +185,14 @@ final class ConnectionCommands {
 
     private void print(ConnectionTest.Report report) {
         output.result(() -> CheckupText.json(report), () -> CheckupText.text(report));
-        // For whoever reads only standard error.
+        // Repeated here for scripts that read only standard error.
         report.checks().stream()
                 .filter(check -> check.step() == ConnectionTest.Step.MELTANO
                         && check.outcome() == ConnectionTest.Outcome.WARNING)
                 .forEach(check -> output.warn(check.words()));
     }
 
-    /** A variable replaces what the keychain has. On a terminal, what is in neither is asked for. */
+    /** A secret in a variable replaces the one in the keychain. On a terminal, it asks for a secret that is in neither. */
     private Destination.Remote withSecretsKept(Destination.Remote given) {
         Profiles profiles = invocation.workbench().profiles();
         profiles.requireKeychain(invocation.job());
@@ -205,7 +211,7 @@ final class ConnectionCommands {
         return kept;
     }
 
-    private List<String> warnOfTraps() {
+    private List<String> printMeltanoWarnings() {
         List<String> warnings =
                 invocation.options().meltano().map(MeltanoSettings::warnings).orElse(List.of());
         warnings.forEach(output::warn);

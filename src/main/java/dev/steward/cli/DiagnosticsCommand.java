@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "diagnostics",
-        description = "Print the versions and the end of the log, for a report. It holds no secret.")
+        description = "Print the versions and the end of the log, for a bug report. The output holds no secrets.")
 final class DiagnosticsCommand implements Runnable {
     private final Invocation invocation;
     private final Output output;

@@ -14,7 +14,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Model.UsageMessageSpec;
 
-/** Ends each page of help with the examples of its command, or of those beneath it. */
+/** Ends each help page with the examples of its command and subcommands. */
 final class Examples {
     private static final int MOST = 8;
 

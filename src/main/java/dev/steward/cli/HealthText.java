@@ -120,7 +120,7 @@ final class HealthText {
                 .collect(joining("\n\n"));
     }
 
-    /** The server's own words, a line for each table that it would not count. */
+    /** The server's error message for each table that could not be checked. */
     static String details(List<ScanResult> outcomes) {
         return outcomes.stream()
                 .flatMap(outcome -> Stream.ofNullable(outcome.failure())
@@ -147,18 +147,18 @@ final class HealthText {
                 .orElse("");
     }
 
-    private static ObjectNode put(ObjectNode json, Optional<RowCounts> tally) {
-        return json.put("keys", tally.map(RowCounts::keys).orElse(null))
+    private static ObjectNode put(ObjectNode json, Optional<RowCounts> counts) {
+        return json.put("keys", counts.map(RowCounts::keys).orElse(null))
                 .put(
                         "duplicates_within_partitions",
-                        tally.map(RowCounts::waiting).orElse(null))
+                        counts.map(RowCounts::waiting).orElse(null))
                 .put(
                         "duplicates_across_partitions",
-                        tally.map(RowCounts::stranded).orElse(null))
+                        counts.map(RowCounts::stranded).orElse(null))
                 .put(
                         "cross_partition_keys",
-                        tally.map(RowCounts::crossPartitionKeys).orElse(null))
-                .put("tombstones", tally.map(RowCounts::tombstones).orElse(null));
+                        counts.map(RowCounts::crossPartitionKeys).orElse(null))
+                .put("tombstones", counts.map(RowCounts::tombstones).orElse(null));
     }
 
     private static ArrayNode notes(List<Note> notes) {

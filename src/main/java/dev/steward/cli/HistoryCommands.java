@@ -72,7 +72,11 @@ final class HistoryCommands {
         @Parameters(index = "1", paramLabel = "OLD", description = VERSION_HELP)
         String older = "";
 
-        @Parameters(index = "2", paramLabel = "NEW", arity = "0..1", description = "Default: the current one.")
+        @Parameters(
+                index = "2",
+                paramLabel = "NEW",
+                arity = "0..1",
+                description = "The newer version. Default: the current state.")
         @Nullable
         String newer;
 
@@ -90,7 +94,8 @@ final class HistoryCommands {
                                     .map(StoredState::state)
                                     .orElse(null));
             output.result(
-                    () -> JsonWriter.object().put("diff", diff), () -> diff.isEmpty() ? "They are the same." : diff);
+                    () -> JsonWriter.object().put("diff", diff),
+                    () -> diff.isEmpty() ? "The two versions are the same." : diff);
         }
     }
 

@@ -36,15 +36,18 @@ final class IngestCommands {
 
     private static final String TABLE_HELP = "The table.";
 
-    /** How much of the server a scan may take. */
+    /** The limits of a scan on the server. */
     static final class Scanning {
-        @Option(names = "--max-memory", paramLabel = "BYTES", description = "For the scan of one table. Default: 2 GB.")
+        @Option(
+                names = "--max-memory",
+                paramLabel = "BYTES",
+                description = "The server's memory limit for the scan of one table. Default: 2 GB.")
         long memory = ScanLimits.DEFAULT.memory();
 
         @Option(
                 names = "--exact-rows",
                 paramLabel = "N",
-                description = "A larger table is estimated. Default: a billion.")
+                description = "Count exactly up to N rows, and estimate for a larger table. Default: a billion.")
         long exactRows = ScanLimits.DEFAULT.exactRows();
 
         ScanLimits limits() {
@@ -68,7 +71,8 @@ final class IngestCommands {
 
     @Command(name = "check", description = "Count duplicates and tombstones, in one table or in all.")
     void check(
-            @Parameters(paramLabel = "D.T", arity = "0..1", description = "Default: every CDC table.") @Nullable
+            @Parameters(paramLabel = "D.T", arity = "0..1", description = "The table. Default: every CDC table.")
+                    @Nullable
                     String table,
             @Mixin Scanning scanning) {
         ScanLimits limits = scanning.limits();
@@ -91,14 +95,21 @@ final class IngestCommands {
                 .toList();
         if (!failed.isEmpty()) {
             throw new Failure(
-                    "Not checked: " + Amounts.some(failed) + ".", "The notes say why.", HealthText.details(outcomes));
+                    "Not checked: " + Amounts.some(failed) + ".",
+                    "The notes above say why.",
+                    HealthText.details(outcomes));
         }
     }
 
     @Command(name = "duplicates", description = "List keys that have several rows.")
     void duplicates(
             @Parameters(paramLabel = "D.T", description = TABLE_HELP) String table,
-            @Option(names = "--limit", paramLabel = "N", defaultValue = "20", description = "Default: 20.") int limit,
+            @Option(
+                            names = "--limit",
+                            paramLabel = "N",
+                            defaultValue = "20",
+                            description = "How many keys to list. Default: 20.")
+                    int limit,
             @Mixin Scanning scanning) {
         if (limit < 1) {
             throw new BadInput("--limit must be at least 1.", "Leave it out for 20.");
@@ -123,13 +134,14 @@ final class IngestCommands {
                         .orElse("No key has more than one row."));
     }
 
-    @Command(name = "versions", description = "List the rows of one key, the winner first.")
+    @Command(name = "versions", description = "List the rows of one key. The row that a merge would keep comes first.")
     void versions(
             @Parameters(paramLabel = "D.T", description = TABLE_HELP) String table,
             @Parameters(
                             paramLabel = "VALUE",
                             arity = "1..*",
-                            description = "One for each part of the key; \\N is NULL, \\xff a byte.")
+                            description =
+                                    "One value for each column of the key. Write \\N for NULL, and \\xff for a byte.")
                     List<String> key) {
         List<Duplicates.Version> versions = new Duplicates(named(table), session(), ScanLimits.DEFAULT)
                 .versionsOf(key.stream()
@@ -155,10 +167,14 @@ final class IngestCommands {
                         .orElse("No row has that key."));
     }
 
-    @Command(name = "merge", description = "Merge the partitions that have duplicates waiting. It cannot be undone.")
+    @Command(name = "merge", description = "Merge the partitions that have duplicates. This cannot be undone.")
     void merge(
             @Parameters(paramLabel = "D.T", description = TABLE_HELP) String table,
-            @Option(names = "--partition", paramLabel = "ID", description = "Only this one. May be repeated.") @Nullable
+            @Option(
+                            names = "--partition",
+                            paramLabel = "ID",
+                            description = "Merge only this partition. May be repeated.")
+                    @Nullable
                     List<String> partitions,
             @Mixin Scanning scanning) {
         TableName name = TableName.parse(table);
@@ -178,20 +194,24 @@ final class IngestCommands {
             description = "Create a view of the current rows: the newest of each key, without tombstones.")
     void view(
             @Parameters(paramLabel = "D.T", description = TABLE_HELP) String table,
-            @Option(names = "--as", paramLabel = "D.T", description = "Default: the table's name and _current.")
+            @Option(
+                            names = "--as",
+                            paramLabel = "D.T",
+                            description = "The view's name. Default: the table's name followed by _current.")
                     @Nullable
                     String view,
             @Option(
                             names = "--key",
                             paramLabel = "COLUMN",
-                            description = "For an append table, in place of its sorting key. May be repeated.")
+                            description =
+                                    "For an append table: a key column, instead of the sorting key. May be repeated.")
                     @Nullable
                     List<String> key,
             @Option(
                             names = "--on-cluster",
                             paramLabel = "NAME",
                             defaultValue = "",
-                            description = "On every server of a cluster.")
+                            description = "Run on every server of this cluster.")
                     String cluster) {
         TableName name = TableName.parse(table);
         var request = new CurrentRows.Request(

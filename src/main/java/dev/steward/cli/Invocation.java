@@ -56,7 +56,7 @@ final class Invocation implements AutoCloseable {
                                 + "."));
     }
 
-    /** Connects when first asked. */
+    /** Connects on the first call. */
     Connection connection() {
         if (connection == null) {
             connection = questions()
@@ -105,7 +105,7 @@ final class Invocation implements AutoCloseable {
         return Optional.ofNullable(entry);
     }
 
-    /** For a command whose result is more than this plan. */
+    /** Prints no result, for a command that prints its own. */
     JournalEntry confirmAndApply(Plan plan) {
         Server server = connection().server();
         server.requireWritable();

@@ -29,7 +29,7 @@ final class LockCommands {
 
     @Command(name = "list", description = "List locks with their age and status.")
     void list(
-            @Option(names = "--clients", description = "Look up who took each, in the query log.")
+            @Option(names = "--clients", description = "Look up in the query log which client took each lock.")
                     boolean withClients) {
         Connection connection = invocation.connection();
         List<Lock> locks = connection.locks(invocation.job()).list();
@@ -57,11 +57,12 @@ final class LockCommands {
                         .orElse("No locks. That does not mean that no pipeline is running."));
     }
 
-    @Command(name = "clear", description = "Clear the locks on one state ID, or all stale ones.")
+    @Command(name = "clear", description = "Clear the locks on one state ID, or all stale locks.")
     void clear(
             @Parameters(paramLabel = "ID", arity = "0..1", description = "The state ID.") @Nullable String stateId,
-            @Option(names = "--stale", description = "Every lock that is over 300 s old.") boolean stale,
-            @Option(names = "--force", description = "Even a lock that is active.") boolean force) {
+            @Option(names = "--stale", description = "Clear every lock that is more than 300 seconds old.")
+                    boolean stale,
+            @Option(names = "--force", description = "Clear the lock even if it is active.") boolean force) {
         if (stale == (stateId != null)) {
             throw new BadInput("Give either a state ID or --stale.", "See steward locks clear --help.");
         }
@@ -72,7 +73,7 @@ final class LockCommands {
         if (!stale && plan.steps().isEmpty()) {
             throw new Failure(
                     "There is no lock on " + stateId + ".",
-                    "It may have been released; steward locks list shows those that are left.");
+                    "It may have been released. Run steward locks list to see the remaining locks.");
         }
         invocation.carryOut(plan);
     }

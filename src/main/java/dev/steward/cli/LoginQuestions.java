@@ -13,7 +13,7 @@ import java.util.EnumSet;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** What stands between a command and its server that the user can settle: a new SSH host, and secrets that nobody gave. */
+/** Asks the user what a connection still needs: trust in a new SSH server, and missing secrets. */
 final class LoginQuestions {
     private final Options options;
     private final Output output;
@@ -57,14 +57,14 @@ final class LoginQuestions {
         return remote.with(secret, output.askSecret("Type the " + secret.purposeIn(remote.settings()) + ": ", job));
     }
 
-    /** --yes agrees to a plan, and never to a key that nobody has looked at. */
+    /** --yes confirms a plan. It never accepts a host key that nobody has checked. */
     private void trust(UnknownHostKey unknown) {
         String expected = options.route.hostKey;
         if (expected != null && !expected.equals(unknown.fingerprint())) {
             throw new Refusal(
                     "The SSH server " + unknown.address() + " shows the key " + unknown.fingerprint()
                             + ", not the one in --ssh-host-key.",
-                    "It may have keys of several types. Ask its administrator whether this is one of them.");
+                    "The server may have keys of several types. Ask its administrator whether this key is one of them.");
         }
         if (expected == null) {
             if (!output.canAsk()) {
@@ -72,7 +72,7 @@ final class LoginQuestions {
             }
             if (!output.ask(unknown.problem() + "\nTrust it from now on? [y/N] ", job)
                     .matches("(?i)y|yes")) {
-                throw new Refusal("You did not trust the SSH server, so it was told nothing.", "");
+                throw new Refusal("You did not trust the SSH server, so Steward sent it no login.", "");
             }
         }
         unknown.trust();

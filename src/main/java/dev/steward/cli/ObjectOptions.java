@@ -14,15 +14,18 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Which objects of a backup, and under which names. */
+/** The objects to take from a backup, and their new names. */
 final class ObjectOptions {
-    @Option(names = "--database", paramLabel = "D", description = "May be repeated. Default: everything.")
+    @Option(
+            names = "--database",
+            paramLabel = "D",
+            description = "Only this database. May be repeated. Default: everything in the backup.")
     List<String> databases = new ArrayList<>();
 
-    @Option(names = "--table", paramLabel = "D.T", description = "May be repeated.")
+    @Option(names = "--table", paramLabel = "D.T", description = "Only this table. May be repeated.")
     List<String> tables = new ArrayList<>();
 
-    @Option(names = "--as", paramLabel = "D.T", description = "A new name for the one table.")
+    @Option(names = "--as", paramLabel = "D.T", description = "A new name for the table. Needs exactly one --table.")
     @Nullable
     String newName;
 

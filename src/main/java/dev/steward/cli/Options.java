@@ -55,7 +55,7 @@ final class Options {
             names = "--meltano-environment",
             paramLabel = "NAME",
             scope = ScopeType.INHERIT,
-            description = "As Meltano's --environment.")
+            description = "The Meltano environment, like Meltano's --environment.")
     @Nullable
     String projectEnvironment;
 
@@ -63,7 +63,7 @@ final class Options {
             names = "--env-file",
             paramLabel = "F",
             scope = ScopeType.INHERIT,
-            description = "In place of the project's .env.")
+            description = "Read this file instead of the project's .env.")
     @Nullable
     Path envFile;
 
@@ -124,7 +124,7 @@ final class Options {
         return sandbox || profile != null || uri != null || project != null;
     }
 
-    /** Meltano's settings, where the connection comes from them. */
+    /** Meltano's settings, if the connection comes from them. */
     Optional<MeltanoSettings> meltano() {
         if (project == null) {
             return namesDestination() ? Optional.empty() : MeltanoSettings.fromEnvironment(environment);
@@ -148,7 +148,7 @@ final class Options {
         if (uri == null) {
             return meltano().map(meltano -> remote(meltano.connection(), meltano.tables()));
         }
-        // A lone word is more likely a slip than a host.
+        // A single word is more likely a typing mistake than a host name.
         ConnectionSettings settings = uri.matches("(?s)localhost|.*[.:].*")
                 ? PastedConnection.parse(uri)
                 : ConnectionUri.parse(uri).toSettings();
@@ -183,7 +183,7 @@ final class Options {
         return adjusted(new Destination.Remote(settings, tables));
     }
 
-    /** The variables give the secrets that are in no keychain. That is opened only to connect. */
+    /** The variables give the secrets that are not in the keychain. The keychain itself is opened only to connect. */
     private Destination.Remote adjusted(Destination.Remote given) {
         Destination.Remote remote = given.with(
                 route.applyTo(given.settings()),

@@ -53,7 +53,7 @@ final class Output implements AutoCloseable {
         return shown;
     }
 
-    /** A result that has one form only. */
+    /** Prints a result that is the same with and without --json. */
     void document(String result) {
         progress.clear();
         if (!result.isEmpty()) {
@@ -127,7 +127,7 @@ final class Output implements AutoCloseable {
         terminal.out().flush();
     }
 
-    /** Names come from servers and backups, and must not be able to steer the terminal. DEL cannot, and JSON has it bare. */
+    /** Names come from servers and backups, so their control characters must not reach the terminal. DEL is harmless, and JSON leaves it unescaped. */
     private static String harmless(String text) {
         return Utf8.escaped(text, "\n\t\177");
     }

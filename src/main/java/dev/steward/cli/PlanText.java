@@ -33,7 +33,7 @@ final class PlanText {
                 + "\n\n" + plan.script();
     }
 
-    /** No longer than someone would read at a prompt. Warnings come first, so they are never cut. */
+    /** Cut to a length that someone would read at a prompt. Warnings come first, so they are never cut. */
     static String abridged(Plan plan) {
         String whole = text(plan);
         String shown = whole.substring(0, Math.min(whole.length(), CHARACTERS_BEFORE_A_QUESTION))

@@ -38,7 +38,7 @@ final class ProgressLine implements AutoCloseable {
         latest = progress;
     }
 
-    /** Makes room for other output, until the next update. */
+    /** Erases the bar for other output, until the next update. */
     synchronized void clear() {
         if (terminal.interactive() && !shown.isEmpty()) {
             print(ERASE_LINE);

@@ -8,7 +8,9 @@ import dev.steward.restore.history.UnfinishedEntries;
 import dev.steward.restore.recovery.UnfinishedWork;
 import picocli.CommandLine.Command;
 
-@Command(name = "recover", description = "Finish the latest restore that was left halfway. To roll it back, use undo.")
+@Command(
+        name = "recover",
+        description = "Finish the latest restore that was interrupted. To roll it back instead, use undo.")
 final class RecoverCommand implements Runnable {
     private final Invocation invocation;
 
@@ -24,7 +26,8 @@ final class RecoverCommand implements Runnable {
                 .findFirst()
                 .orElseThrow(() -> journal.damage()
                         .orElseGet(() -> new Refusal(
-                                "No restore on this server was left halfway.", "steward journal lists all changes.")));
+                                "No restore on this server was left halfway.",
+                                "Run steward journal to see all changes.")));
         invocation.carryOut(UnfinishedWork.finish(entry, invocation.workbench().journal(), server, invocation.job()));
     }
 }

@@ -9,7 +9,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "repository", description = "Save where backups are kept, for saved:NAME in config of REPO.")
+@Command(
+        name = "repository",
+        description = "Save a repository's location and options, to use saved:NAME in place of REPO.")
 final class RepositoryCommands {
     private final Invocation invocation;
     private final Output output;
@@ -21,7 +23,7 @@ final class RepositoryCommands {
 
     @Command(name = "save", description = "Save a repository with its options.")
     void save(
-            @Parameters(paramLabel = "NAME", description = "For saved:NAME.") String name,
+            @Parameters(paramLabel = "NAME", description = "The name to use as saved:NAME.") String name,
             @Parameters(paramLabel = "REPO", description = "A folder, or s3://bucket/prefix.") String location,
             @Option(
                             names = "--keychain",

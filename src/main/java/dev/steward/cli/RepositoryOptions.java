@@ -17,7 +17,7 @@ final class RepositoryOptions {
             names = "--key-file",
             paramLabel = "F",
             scope = ScopeType.INHERIT,
-            description = "Holds the 32-byte key of backups, and encrypts what is written.")
+            description = "A file with the 32-byte key that opens backups and encrypts new ones.")
     @Nullable
     Path keyFile;
 
@@ -33,7 +33,7 @@ final class RepositoryOptions {
             names = "--chunk-size",
             paramLabel = "BYTES",
             scope = ScopeType.INHERIT,
-            description = "Of the encryption (default: 8388608).")
+            description = "The chunk size of the encryption (default: 8388608).")
     @Nullable
     Long chunkSize;
 
@@ -41,14 +41,14 @@ final class RepositoryOptions {
             names = "--s3-endpoint",
             paramLabel = "URL",
             scope = ScopeType.INHERIT,
-            description = "For a store other than Amazon's.")
+            description = "The S3 endpoint, for a store other than Amazon's.")
     String endpoint = "";
 
     @Option(
             names = "--s3-region",
             paramLabel = "NAME",
             scope = ScopeType.INHERIT,
-            description = "Default: AWS_REGION, or the profile's.")
+            description = "The S3 region (default: AWS_REGION, or the AWS profile's).")
     String region = "";
 
     @Option(
@@ -56,7 +56,7 @@ final class RepositoryOptions {
             paramLabel = "BOOL",
             arity = "1",
             scope = ScopeType.INHERIT,
-            description = "Default: true where there is an endpoint.")
+            description = "Put the bucket in the URL's path (default: true with an endpoint).")
     @Nullable
     Boolean pathStyle;
 
@@ -64,7 +64,7 @@ final class RepositoryOptions {
             names = "--aws-profile",
             paramLabel = "NAME",
             scope = ScopeType.INHERIT,
-            description = "Default: AWS_PROFILE.")
+            description = "The AWS profile with the S3 keys (default: AWS_PROFILE).")
     String profile = "";
 
     RepositoryConfig at(String location) {

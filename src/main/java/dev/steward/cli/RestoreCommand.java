@@ -34,7 +34,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "restore",
-        description = "Restore definitions and rows from a backup: all, or the databases and tables that are named.")
+        description =
+                "Restore definitions and rows from a backup: everything, or the databases and tables that you name.")
 final class RestoreCommand implements Runnable {
     @Mixin
     BackupArguments named = new BackupArguments();
@@ -42,10 +43,14 @@ final class RestoreCommand implements Runnable {
     @Mixin
     ObjectOptions objects = new ObjectOptions();
 
-    @Option(names = "--with-dependencies", description = "Also restore what these need and the server lacks.")
+    @Option(
+            names = "--with-dependencies",
+            description = "Also restore the objects that the chosen ones need and the server lacks.")
     boolean withDependencies;
 
-    @Option(names = "--replace", description = "Replace what differs. The live one is set aside.")
+    @Option(
+            names = "--replace",
+            description = "Replace live objects that differ from the backup. They are set aside, not dropped.")
     boolean replace;
 
     @Option(names = "--keep-rows", description = "With --replace: carry the live rows into the restored definition.")
@@ -56,10 +61,12 @@ final class RestoreCommand implements Runnable {
 
     @Option(
             names = "--accept-loss",
-            description = "Even if rows are lost, doubled or exposed in the way that a refusal names.")
+            description = "Go ahead even if rows are lost, duplicated or exposed as the refusal describes.")
     boolean acceptLoss;
 
-    @Option(names = "--start-streams", description = "Also restore what starts consuming or refreshing.")
+    @Option(
+            names = "--start-streams",
+            description = "Also restore objects that start to consume a stream or to refresh.")
     boolean startStreams;
 
     @Option(
@@ -74,23 +81,25 @@ final class RestoreCommand implements Runnable {
     @Option(
             names = "--secrets",
             paramLabel = "F",
-            description = "JSON: for each object, what stands for its [HIDDEN] credentials.")
+            description = "A JSON file with the values for each object's [HIDDEN] credentials.")
     @Nullable
     Path secrets;
 
-    @Option(names = "--schema-only", description = "Leave the rows of a backup that has some.")
+    @Option(names = "--schema-only", description = "Restore only the definitions, even if the backup has rows.")
     boolean schemaOnly;
 
     @Option(
             names = "--partition",
             paramLabel = "ID",
-            description = "Only these rows of the one table. May be repeated.")
+            description = "Restore only this partition. Needs exactly one table. May be repeated.")
     List<String> partitions = new ArrayList<>();
 
     @Option(names = "--append", description = "Add the rows to the live table.")
     boolean append;
 
-    @Option(names = "--without-ttl", description = "Restore tables that get rows without their TTLs.")
+    @Option(
+            names = "--without-ttl",
+            description = "Remove the TTLs of the tables that get rows, so that no restored row expires.")
     boolean withoutTtl;
 
     @Option(names = "--drop-expired", description = "Let TTLs remove the restored rows and values that have expired.")
@@ -99,10 +108,13 @@ final class RestoreCommand implements Runnable {
     @Option(names = "--exclude", paramLabel = "D.T", description = "Leave an object out. May be repeated.")
     List<String> excluded = new ArrayList<>();
 
-    @Option(names = "--definer", paramLabel = "USER", description = "The definer for views whose own the server lacks.")
+    @Option(
+            names = "--definer",
+            paramLabel = "USER",
+            description = "The definer for views whose own definer does not exist on the server.")
     String definer = "";
 
-    @Option(names = "--no-fingerprint", description = "Check the number of rows only.")
+    @Option(names = "--no-fingerprint", description = "Check only the number of restored rows, and not their checksum.")
     boolean noFingerprint;
 
     @Option(names = "--allow-incomplete", description = "Use a backup that did not finish.")
@@ -111,7 +123,7 @@ final class RestoreCommand implements Runnable {
     @Option(
             names = "--pending",
             paramLabel = "apply|skip",
-            description = "What to do with mutations that were pending at the backup.")
+            description = "Apply or skip the mutations that were pending when the backup was made.")
     @Nullable
     Pending pending;
 
@@ -132,7 +144,7 @@ final class RestoreCommand implements Runnable {
             throw new BadInput("--keep-rows and --empty need --replace.", "See steward restore --help.");
         }
         Renaming renaming = objects.renaming();
-        // Side by side, as each is a good part of a short restore.
+        // Opens the backup while it connects, because each takes much of a short restore's time.
         CompletableFuture<RestoreRequest> reading = CompletableFuture.supplyAsync(() -> request(renaming));
         Connection connection = invocation.connection();
         invocation.carryOut(

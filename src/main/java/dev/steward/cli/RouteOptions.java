@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** TLS and the SSH tunnel. Each option outranks what a profile says. */
+/** TLS and the SSH tunnel. Each option overrides the profile's setting. */
 final class RouteOptions {
     @Option(
             names = "--tls-ca",
@@ -43,7 +43,7 @@ final class RouteOptions {
             names = "--tls-key",
             paramLabel = "F",
             scope = ScopeType.INHERIT,
-            description = "Its key. STEWARD_TLS_PASSPHRASE opens it.")
+            description = "The client certificate's key. STEWARD_TLS_PASSPHRASE gives its passphrase.")
     @Nullable
     Path key;
 
@@ -53,7 +53,10 @@ final class RouteOptions {
             description = "Log in by the certificate, without a password.")
     boolean login;
 
-    @Option(names = "--tls-no-verify", scope = ScopeType.INHERIT, description = "Accept any certificate. Not safe.")
+    @Option(
+            names = "--tls-no-verify",
+            scope = ScopeType.INHERIT,
+            description = "Accept any server certificate. This is not safe.")
     boolean unverified;
 
     @Option(
@@ -68,7 +71,7 @@ final class RouteOptions {
             names = "--ssh-key",
             paramLabel = "F",
             scope = ScopeType.INHERIT,
-            description = "A private key. STEWARD_SSH_PASSWORD opens it, or replaces it.")
+            description = "A private key. STEWARD_SSH_PASSWORD gives its passphrase, or else the SSH password.")
     @Nullable
     Path sshKey;
 

@@ -5,7 +5,7 @@ import dev.steward.json.JsonWriter;
 import dev.steward.sandbox.Sandbox;
 import picocli.CommandLine.Command;
 
-@Command(name = "sandbox", description = "Look after the embedded sample server.")
+@Command(name = "sandbox", description = "Manage the embedded sample server.")
 final class SandboxCommands {
     private final Invocation invocation;
     private final Output output;
@@ -23,7 +23,7 @@ final class SandboxCommands {
                 () -> JsonWriter.object().put("backups", sandbox.backups().toString()), sandbox.backups()::toString);
     }
 
-    @Command(name = "engine", description = "Print the path of the engine's library, after fetching it if need be.")
+    @Command(name = "engine", description = "Print the path of the engine's library, and download it if it is missing.")
     void engine() {
         String library = invocation
                 .workbench()

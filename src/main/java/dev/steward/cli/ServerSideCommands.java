@@ -32,32 +32,32 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "server-side", description = "Start and watch ClickHouse's own BACKUP and RESTORE.")
 final class ServerSideCommands {
-    private static final String PLACE_HELP = "Disk('backups', 'name'), File('path') or S3('url').";
-    private static final String ID_HELP = "As server-side list gives it.";
+    private static final String PLACE_HELP = "Where the backup is: Disk('backups', 'name'), File('path') or S3('url').";
+    private static final String ID_HELP = "The ID of a backup or restore, as server-side list shows it.";
 
     private final Invocation invocation;
     private final Output output;
 
-    /** What both directions take. */
-    static final class Starting {
-        @Option(names = "--on-cluster", paramLabel = "NAME", description = "On every server of a cluster.")
+    /** The options that a backup and a restore share. */
+    static final class StartOptions {
+        @Option(names = "--on-cluster", paramLabel = "NAME", description = "Run on every server of this cluster.")
         String cluster = "";
 
         @Option(names = "--send-aws-keys", description = "Give the server AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
         boolean sendKeys;
 
-        @Option(names = "--no-wait", description = "Return once it has started.")
+        @Option(names = "--no-wait", description = "Return as soon as the server has started the work.")
         boolean noWait;
     }
 
-    /** What the second plan of a restore may need. */
-    static final class Deciding {
+    /** The options for putting a restored table in place. */
+    static final class PlacingOptions {
         @Option(
                 names = "--accept-loss",
-                description = "Even if rows are lost, doubled or exposed in the way that a refusal names.")
+                description = "Go ahead even if rows are lost, duplicated or exposed as the refusal describes.")
         boolean acceptLoss;
 
-        @Option(names = "--without-ttl", description = "Remove the TTLs of what is restored.")
+        @Option(names = "--without-ttl", description = "Remove the TTLs of the restored tables.")
         boolean withoutTtl;
 
         @Option(
@@ -82,77 +82,83 @@ final class ServerSideCommands {
         this.output = output;
     }
 
-    @Command(name = "backup", description = "Have the server back up definitions and rows.")
+    @Command(name = "backup", description = "Back up definitions and rows on the server, with BACKUP.")
     void backup(
             @Parameters(paramLabel = "PLACE", description = PLACE_HELP) String place,
             @Mixin SelectionOptions chosen,
-            @Option(names = "--base", paramLabel = "PLACE", description = "Write only what this backup lacks.")
+            @Option(
+                            names = "--base",
+                            paramLabel = "PLACE",
+                            description = "Make an incremental backup on top of this backup.")
                     @Nullable
                     String base,
-            @Option(names = "--bandwidth", paramLabel = "BYTES", description = "A second, at most.") long bandwidth,
+            @Option(names = "--bandwidth", paramLabel = "BYTES", description = "The most bytes to write in a second.")
+                    long bandwidth,
             @Option(
                             names = "--apply-patches",
                             description =
                                     "First write lightweight updates into the parts, which the server's backup needs.")
                     boolean applyPatches,
             @Mixin OmissionOptions omissions,
-            @Mixin Starting how) {
+            @Mixin StartOptions starting) {
         if (bandwidth < 0) {
             throw new BadInput("--bandwidth cannot be negative.", "Leave it out for no limit.");
         }
-        Location to = locationOf(place, how);
+        Location to = locationOf(place, starting);
         run(
-                planner(how.cluster)
+                planner(starting.cluster)
                         .backUp(
                                 chosen.selection(false).without(omissions.excluded()),
                                 to,
                                 new BackupOptions(
-                                        base == null ? null : locationOf(base, how),
+                                        base == null ? null : locationOf(base, starting),
                                         bandwidth,
                                         omissions.allowIncomplete,
                                         applyPatches)),
-                how,
-                new Deciding());
+                starting,
+                new PlacingOptions());
     }
 
-    @Command(name = "restore", description = "Have the server restore one table, or one database.")
+    @Command(name = "restore", description = "Restore one table or one database on the server, with RESTORE.")
     void restore(
             @Parameters(paramLabel = "PLACE", description = PLACE_HELP) String place,
             @Option(names = "--table", paramLabel = "D.T", description = "The table.") @Nullable String table,
-            @Option(names = "--database", paramLabel = "D", description = "Or a database that the server lacks.")
+            @Option(
+                            names = "--database",
+                            paramLabel = "D",
+                            description = "A database that the server lacks, instead of a table.")
                     @Nullable
                     String database,
             @Option(names = "--as", paramLabel = "NAME", description = "A new name for the table.") @Nullable
                     String newName,
-            @Option(names = "--replace", description = "Swap it with the live table, which is set aside.")
-                    boolean replace,
-            @Mixin Deciding decided,
-            @Mixin Starting how) {
-        Location from = locationOf(place, how);
+            @Option(names = "--replace", description = "Replace the live table, which is set aside.") boolean replace,
+            @Mixin PlacingOptions placingOptions,
+            @Mixin StartOptions starting) {
+        Location from = locationOf(place, starting);
         if (table != null && database == null) {
             run(
-                    planner(how.cluster)
+                    planner(starting.cluster)
                             .restore(
                                     TableName.parse(table),
                                     TableName.parse(requireNonNullElse(newName, table)),
                                     replace,
-                                    decided.options().acceptsLoss(),
+                                    placingOptions.options().acceptsLoss(),
                                     from),
-                    how,
-                    decided);
+                    starting,
+                    placingOptions);
         } else if (table == null && database != null && !replace) {
             run(
-                    planner(how.cluster)
-                            .restoreDatabase(database, requireNonNullElse(newName, database), from, decided.options()),
-                    how,
-                    decided);
+                    planner(starting.cluster)
+                            .restoreDatabase(database, requireNonNullElse(newName, database), from, placingOptions.options()),
+                    starting,
+                    placingOptions);
         } else {
             throw new BadInput(
                     "Give either --table, or --database without --replace.", "See steward server-side restore --help.");
         }
     }
 
-    @Command(name = "list", description = "List those that the server knows of, newest first.")
+    @Command(name = "list", description = "List the backups and restores that the server knows of, newest first.")
     void list() {
         List<Operation> all = Operation.all(session());
         OperationOutcomes.record(invocation.workbench().journal(), session());
@@ -174,9 +180,11 @@ final class ServerSideCommands {
                         .orElse("The server has run no backup or restore since it started."));
     }
 
-    @Command(name = "watch", description = "Wait for one, and put a restored table in place. Ctrl+C cancels it.")
-    void watch(@Parameters(paramLabel = "ID", description = ID_HELP) String id, @Mixin Deciding decided) {
-        // A look must not be able to cancel anything.
+    @Command(
+            name = "watch",
+            description = "Wait for a backup or restore, and put a restored table in place. Ctrl+C cancels the work.")
+    void watch(@Parameters(paramLabel = "ID", description = ID_HELP) String id, @Mixin PlacingOptions placingOptions) {
+        // Watching can cancel the work, which a dry run or a read-only connection must never do.
         boolean looking =
                 invocation.options().dryRun || invocation.connection().server().access() == Server.Access.READ_ONLY;
         Operation operation;
@@ -191,7 +199,7 @@ final class ServerSideCommands {
             Plan placing = planner("")
                     .placing(
                             id,
-                            decided.options(),
+                            placingOptions.options(),
                             invocation.workbench().journal().read());
             if (invocation.options().dryRun) {
                 invocation.carryOut(placing);
@@ -204,23 +212,23 @@ final class ServerSideCommands {
         OperationOutcomes.requireNoLoss(id, invocation.workbench().journal());
     }
 
-    @Command(name = "cancel", description = "Stop one that is running.")
+    @Command(name = "cancel", description = "Stop a running backup or restore.")
     void cancel(@Parameters(paramLabel = "ID", description = ID_HELP) String id) {
         invocation.carryOut(planner("").cancel(id));
         OperationOutcomes.record(invocation.workbench().journal(), session());
     }
 
-    private void run(ServerSide.Start start, Starting how, Deciding decided) {
+    private void run(ServerSide.Start start, StartOptions starting, PlacingOptions placingOptions) {
         if (invocation.options().dryRun) {
             invocation.carryOut(start.plan());
             return;
         }
         invocation.confirmAndApply(start.plan());
         output.tell("Started. To find it again: steward server-side watch " + start.id());
-        if (how.noWait) {
+        if (starting.noWait) {
             report(Operation.named(start.id(), session()));
         } else {
-            watch(start.id(), decided);
+            watch(start.id(), placingOptions);
         }
     }
 
@@ -231,13 +239,14 @@ final class ServerSideCommands {
                         + ".");
     }
 
-    private Location locationOf(String text, Starting how) {
+    private Location locationOf(String text, StartOptions starting) {
         Map<String, String> environment = invocation.workbench().environment();
         Location location = Location.parse(text);
-        if (how.sendKeys && !environment.keySet().containsAll(List.of("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"))) {
+        if (starting.sendKeys
+                && !environment.keySet().containsAll(List.of("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"))) {
             throw new BadInput("--send-aws-keys needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.", "Set both.");
         }
-        return how.sendKeys
+        return starting.sendKeys
                 ? location.withKeys(
                         environment.getOrDefault("AWS_ACCESS_KEY_ID", ""),
                         new Secret(environment.getOrDefault("AWS_SECRET_ACCESS_KEY", "")))

@@ -27,7 +27,11 @@ final class SnapshotCommands {
 
     @Command(name = "create", description = "Take a snapshot of all states.")
     void create(
-            @Option(names = "--name", paramLabel = "N", defaultValue = "", description = "Default: the time in UTC.")
+            @Option(
+                            names = "--name",
+                            paramLabel = "N",
+                            defaultValue = "",
+                            description = "The snapshot's name. Default: the time in UTC.")
                     String name) {
         Connection connection = invocation.connection();
         if (invocation.options().dryRun) {
@@ -64,10 +68,12 @@ final class SnapshotCommands {
         all.failure().ifPresent(Failure::raise);
     }
 
-    @Command(name = "restore", description = "Put a snapshot's states back. Newer IDs stay.")
+    @Command(name = "restore", description = "Put a snapshot's states back. States that are not in the snapshot stay.")
     void restore(
             @Parameters(paramLabel = "NAME", description = "The snapshot.") String name,
-            @Parameters(paramLabel = "ID", arity = "0..*", description = "Default: all.") @Nullable List<String> ids) {
+            @Parameters(paramLabel = "ID", arity = "0..*", description = "The state IDs to put back. Default: all.")
+                    @Nullable
+                    List<String> ids) {
         StateFile snapshot = snapshots().open(name);
         invocation.carryOut(invocation.edits().restore(snapshot, ids == null ? Set.of() : Set.copyOf(ids)));
     }

@@ -47,13 +47,12 @@ final class StateCommands {
     @Command(name = "list", description = "List state IDs.")
     void list(
             @Parameters(paramLabel = "GLOB", arity = "0..1", defaultValue = "*", description = GLOB_HELP) String glob,
-            @Option(names = "--check", description = "Look into the states, and flag what is wrong with them.")
-                    boolean check,
+            @Option(names = "--check", description = "Read each state, and flag what is wrong with it.") boolean check,
             @Option(
                             names = "--quiet-days",
                             paramLabel = "N",
                             defaultValue = "" + StateFlag.USUAL_QUIET_DAYS,
-                            description = "When --check takes a state for stalled.")
+                            description = "With --check: flag a state as stalled after N days without a write.")
                     int quietDays) {
         Predicate<String> wanted = IdFilter.glob(glob);
         List<StateSummary> states = states().list().stream()
@@ -79,7 +78,10 @@ final class StateCommands {
     @Command(name = "get", description = "Print the state that a run would start from, as JSON.")
     void get(
             @Parameters(paramLabel = "ID", description = ID_HELP) String stateId,
-            @Option(names = "--tap", description = "Only what the tap receives, without the wrapper.") boolean tap) {
+            @Option(
+                            names = "--tap",
+                            description = "Print only what the tap receives, without the singer_state wrapper.")
+                    boolean tap) {
         StoredState row = states().get(stateId);
         try {
             invocation.workbench().history().keepOpened(invocation.connection().stateSource(), row);
@@ -90,7 +92,7 @@ final class StateCommands {
         output.document(JsonWriter.indented(tap ? State.forTap(effective) : effective));
     }
 
-    @Command(name = "export", description = "Print states in the shape that import takes, here and in Meltano.")
+    @Command(name = "export", description = "Print states as JSON that Steward's and Meltano's import commands accept.")
     void export(
             @Parameters(paramLabel = "GLOB", arity = "0..1", defaultValue = "*", description = GLOB_HELP) String glob) {
         StateExport export = StateExport.of(states().readMatching(IdFilter.glob(glob)));
@@ -101,7 +103,10 @@ final class StateCommands {
     @Command(name = "import", description = "Import an export, a folder of state.json files, or one state.")
     void importStates(
             @Parameters(paramLabel = "FILE", description = "A file or a folder.") Path source,
-            @Option(names = "--id", paramLabel = "ID", description = "For a file that holds one state and no ID.")
+            @Option(
+                            names = "--id",
+                            paramLabel = "ID",
+                            description = "The state ID, for a file that holds one state and no ID.")
                     @Nullable
                     String id,
             @Option(names = "--matching", paramLabel = "GLOB", defaultValue = "*", description = GLOB_HELP)
@@ -120,18 +125,24 @@ final class StateCommands {
     @Command(name = "set", description = "Replace a state.")
     void set(
             @Parameters(paramLabel = "ID", description = ID_HELP) String stateId,
-            @Option(names = "--file", paramLabel = "F", required = true, description = "Holds {\"singer_state\": ...}.")
+            @Option(
+                            names = "--file",
+                            paramLabel = "F",
+                            required = true,
+                            description = "A JSON file with {\"singer_state\": ...}.")
                     Path file) {
         ObjectNode input = StateInput.read(file);
         invocation.carryOut(invocation.edits().set(stateId, input));
     }
 
-    @Command(name = "merge", description = "Lay a file or another state over a state, or take chosen streams from one.")
+    @Command(name = "merge", description = "Merge a file, another state, or some of its streams into a state.")
     void merge(
             @Parameters(paramLabel = "ID", description = ID_HELP) String stateId,
-            @Option(names = "--file", paramLabel = "F", description = "Holds {\"singer_state\": ...}.") @Nullable
+            @Option(names = "--file", paramLabel = "F", description = "A JSON file with {\"singer_state\": ...}.")
+                    @Nullable
                     Path file,
-            @Option(names = "--from", paramLabel = "ID", description = "Another state.") @Nullable String from,
+            @Option(names = "--from", paramLabel = "ID", description = "The state to merge from.") @Nullable
+                    String from,
             @Option(
                             names = "--stream",
                             paramLabel = "S",
@@ -154,15 +165,15 @@ final class StateCommands {
 
     @Command(name = "copy", description = "Copy a state to another ID.")
     void copy(
-            @Parameters(paramLabel = "A", description = "The source.") String from,
-            @Parameters(paramLabel = "B", description = "The target.") String to) {
+            @Parameters(paramLabel = "A", description = "The source state ID.") String from,
+            @Parameters(paramLabel = "B", description = "The target state ID.") String to) {
         invocation.carryOut(invocation.edits().copy(from, to));
     }
 
     @Command(name = "move", description = "Give a state another ID.")
     void move(
-            @Parameters(paramLabel = "A", description = "The source.") String from,
-            @Parameters(paramLabel = "B", description = "The target.") String to) {
+            @Parameters(paramLabel = "A", description = "The source state ID.") String from,
+            @Parameters(paramLabel = "B", description = "The target state ID.") String to) {
         invocation.carryOut(invocation.edits().move(from, to));
     }
 
@@ -170,7 +181,8 @@ final class StateCommands {
     void clear(
             @Parameters(paramLabel = "ID", arity = "0..*", description = "State IDs, taken literally.") @Nullable
                     List<String> ids,
-            @Option(names = "--matching", paramLabel = "GLOB", description = "Every ID that matches.") @Nullable
+            @Option(names = "--matching", paramLabel = "GLOB", description = "Delete every state whose ID matches.")
+                    @Nullable
                     String glob) {
         if (ids != null && glob == null) {
             invocation.carryOut(invocation.edits().clear(Set.copyOf(ids)));
@@ -184,7 +196,7 @@ final class StateCommands {
     @Command(name = "reset-stream", description = "Remove a stream's bookmark, so that it is loaded from the start.")
     void resetStream(
             @Parameters(paramLabel = "ID", description = ID_HELP) String stateId,
-            @Parameters(paramLabel = "STREAM", arity = "1..*", description = "Its name under bookmarks.")
+            @Parameters(paramLabel = "STREAM", arity = "1..*", description = "The stream's name under bookmarks.")
                     List<String> streams) {
         invocation.carryOut(invocation.edits().streams().reset(stateId, streams));
     }
@@ -192,13 +204,14 @@ final class StateCommands {
     @Command(name = "rewind-stream", description = "Move a stream's bookmark back.")
     void rewindStream(
             @Parameters(paramLabel = "ID", description = ID_HELP) String stateId,
-            @Parameters(paramLabel = "STREAM", description = "Its name under bookmarks.") String stream,
+            @Parameters(paramLabel = "STREAM", description = "The stream's name under bookmarks.") String stream,
             @Parameters(paramLabel = "VALUE", description = "The new position.") String value,
             @Option(
                             names = "--key",
                             paramLabel = "K",
                             defaultValue = "",
-                            description = "The value to change. Default: the likeliest position.")
+                            description =
+                                    "The bookmark's key to change. Default: the key that most likely holds the position.")
                     String key) {
         invocation.carryOut(invocation.edits().streams().rewind(stateId, stream, key, value));
     }

@@ -5,13 +5,16 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "undo", description = "Take back a change. Repeated, it goes further back.")
+@Command(name = "undo", description = "Undo a change. Run it again to undo the change before.")
 final class UndoCommand implements Runnable {
-    @Parameters(paramLabel = "ENTRY", arity = "0..1", description = "Default: the latest change on this server.")
+    @Parameters(
+            paramLabel = "ENTRY",
+            arity = "0..1",
+            description = "The journal entry. Default: the latest change on this server.")
     @Nullable
     String entry;
 
-    @Option(names = "--force", description = "Even if its target has been written to since.")
+    @Option(names = "--force", description = "Undo even if the table or state was written to after the change.")
     boolean force;
 
     private final Invocation invocation;

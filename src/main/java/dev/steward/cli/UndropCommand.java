@@ -23,7 +23,7 @@ final class UndropCommand implements Runnable {
     @Option(
             names = "--database",
             paramLabel = "D",
-            description = "Or all tables of a database, which is created again if need be.")
+            description = "Bring back all tables of this database, and create the database if it is missing.")
     @Nullable
     String database;
 

@@ -10,7 +10,7 @@ import dev.steward.sql.Quote;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A table reduced to what its rows need. It refers to nothing else, expires nothing and merges nothing away. */
+/** A table reduced to what its rows need. It refers to no other object, has no TTL, and loses no rows in merges. */
 public final class BareTable {
     /** The files of a part cannot be read under other values of these. */
     private static final Set<String> LAYOUT_SETTINGS = Set.of(
@@ -23,24 +23,24 @@ public final class BareTable {
     private BareTable() {}
 
     public static Definition of(Definition table) {
-        ParsedDefinition anatomy = ParsedDefinition.of(table);
+        ParsedDefinition parsed = ParsedDefinition.of(table);
         var body = new StringBuilder(" (" + columnsOf(table) + ") ENGINE = MergeTree");
         if (!TableEngine.of(table).isMergeTree()) {
             body.append(" ORDER BY tuple()");
         } else {
             Stream.of("PARTITION BY", "PRIMARY KEY", "ORDER BY")
-                    .filter(clause -> !anatomy.clause(clause).isEmpty())
+                    .filter(clause -> !parsed.clause(clause).isEmpty())
                     .forEach(clause ->
-                            body.append(" ").append(clause).append(" ").append(anatomy.clause(clause)));
+                            body.append(" ").append(clause).append(" ").append(parsed.clause(clause)));
             body.append(" SETTINGS allow_nullable_key = 1");
-            anatomy.settings()
+            parsed.settings()
                     .forEach((name, value) ->
                             body.append(LAYOUT_SETTINGS.contains(name) ? ", " + name + " = " + value : ""));
         }
         return new Definition(ObjectKind.TABLE, table.name(), null, body.toString());
     }
 
-    /** The stored ones, with their types alone. */
+    /** The stored columns, with only their names and types. */
     static String columnsOf(Definition table) {
         return ParsedDefinition.of(table).columns().entrySet().stream()
                 .filter(column -> column.getValue().stored())

@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
-/** Holds the columns of a data part against those of its table. */
+/** Compares the columns of a data part with the columns of its table. */
 final class PartColumns {
     private static final Set<String> SERVERS_OWN = Set.of("_row_exists", "_block_number", "_block_offset");
 
@@ -43,7 +43,7 @@ final class PartColumns {
                             + Amounts.some(unknown)
                             + ", which the table does not have. A RENAME COLUMN may have been under way, and its values would come back as defaults.",
                     Remedy.of(
-                            "Use another backup, or leave that partition out. If the one column was dropped and the other added, accept the defaults.",
+                            "Use another backup, or leave that partition out. If one column was dropped and the other was added, accept the default values.",
                             Action.ACCEPT_LOSS));
         }
     }

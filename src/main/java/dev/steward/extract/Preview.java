@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * Some rows of a table in a backup, as text. No server is asked but a scratch engine.
+ * Some rows of a table in a backup, as text. It uses a scratch engine, and no server.
  *
  * @param rows each with a value for each column; NULL is {@code \N}
  */
@@ -37,11 +37,11 @@ public record Preview(List<String> columns, List<String> types, List<List<String
         job.begin("Reading rows of " + table);
         try (ScratchEngine scratch = space.engine()) {
             RowSource source = RowSource.required(backup, table, scratch);
-            Map<String, ParsedDefinition.Column> anatomy =
+            Map<String, ParsedDefinition.Column> parsed =
                     ParsedDefinition.of(source.storage()).columns();
             List<String> columns = Rows.storedColumns(source.storage());
             List<String> types = columns.stream()
-                    .map(column -> requireNonNull(anatomy.get(column)).type())
+                    .map(column -> requireNonNull(parsed.get(column)).type())
                     .toList();
             if (source.slices().isEmpty()) {
                 return new Preview(columns, types, List.of());

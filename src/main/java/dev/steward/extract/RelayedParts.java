@@ -34,7 +34,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** ch-backup's data parts. Each is checked, attached in the scratch engine, streamed on and discarded. */
+/** Rows that a backup holds as data parts. Each part is checked, attached in the scratch engine, streamed to the target and discarded. */
 final class RelayedParts implements RowSource {
     /** As many as a restore loads side by side. */
     private static final int PARTS_AT_ONCE = 3;
@@ -82,7 +82,7 @@ final class RelayedParts implements RowSource {
                 .toList();
     }
 
-    /** Which rows of a merging table win cannot be told from one part. */
+    /** None for a table whose merges remove rows, because one part does not show which rows would stay. */
     @Override
     public List<String> hashed() {
         return Rows.areThinnedByMerges(storage()) ? List.of() : RowChecksum.hashable(storage());
@@ -107,7 +107,7 @@ final class RelayedParts implements RowSource {
     @Override
     public void prepare(List<SavedPartition> chosen, Job job) {
         long largest = chosen.stream()
-                .map(slice -> partsOf(List.of(slice))
+                .map(saved -> partsOf(List.of(saved))
                         .filter(this::isReadable)
                         .mapToLong(DataPart::bytes)
                         .max()
@@ -120,20 +120,20 @@ final class RelayedParts implements RowSource {
 
     @Override
     public SavedPartition load(
-            SavedPartition slice, TableName into, String queryId, LoadOptions options, Session target) {
+            SavedPartition saved, TableName into, String queryId, LoadOptions options, Session target) {
         var loaded = new ArrayList<SavedPartition>();
-        for (DataPart part : partsOf(List.of(slice)).filter(this::isReadable).toList()) {
+        for (DataPart part : partsOf(List.of(saved)).filter(this::isReadable).toList()) {
             Session local = LosslessSettings.readingInOrder(scratch.session(target.job()));
             TableName attached = attach(part, options.acceptsLoss(), local);
-            loaded.add(relay(slice, part, attached, local, into, queryId + "-" + loaded.size(), target));
+            loaded.add(relay(saved, part, attached, local, into, queryId + "-" + loaded.size(), target));
             local.execute(Sql.of("DROP TABLE ? SYNC", attached));
         }
         OptionalLong fingerprint = SavedPartition.fingerprintOf(loaded);
-        return slice.counted(
+        return saved.counted(
                 SavedPartition.rowsIn(loaded), fingerprint.isPresent() ? Long.valueOf(fingerprint.getAsLong()) : null);
     }
 
-    /** The smallest parts, as only whole ones can be read. */
+    /** Takes the smallest parts, because only whole parts can be read. */
     @Override
     public Sql sample(int rows, Job job) {
         var selects = new ArrayList<Sql>();
@@ -155,9 +155,9 @@ final class RelayedParts implements RowSource {
         return Sql.of("(?)", Sql.join(" UNION ALL ", selects));
     }
 
-    /** A column that is younger than the part is left to the target, which has what its default refers to. */
+    /** The target fills a column that was added after the part was written, because only the target has what the default refers to. */
     private SavedPartition relay(
-            SavedPartition slice,
+            SavedPartition saved,
             DataPart part,
             TableName attached,
             Session local,
@@ -176,25 +176,24 @@ final class RelayedParts implements RowSource {
                 .map(Map.Entry::getKey)
                 .toList();
         List<String> hashed = hashed();
-        RowChecksum census = RowChecksum.of(attached, BareTable.of(storage()), hashed, Sql.of(""), local);
-        var meter = new PieceProgress(target.job(), part.bytes(), census.rows());
-        if (census.rows() > 0) {
+        RowChecksum checksum = RowChecksum.of(attached, BareTable.of(storage()), hashed, Sql.of(""), local);
+        var meter = new PieceProgress(target.job(), part.bytes(), checksum.rows());
+        if (checksum.rows() > 0) {
             long written = LosslessSettings.writing(target)
                     .copyIn(
                             into,
                             columns,
                             queryId,
                             out -> local.copyOut(columns, Sql.of("?", attached), out, meter::addRows));
-            RowCheck.requireWritten(into, census.rows(), written);
+            RowCheck.requireWritten(into, checksum.rows(), written);
         }
         meter.finish();
-        return slice.counted(
-                census.rows(),
-                !hashed.isEmpty() && columns.containsAll(hashed) ? Long.valueOf(census.fingerprint()) : null);
+        return saved.counted(
+                checksum.rows(),
+                !hashed.isEmpty() && columns.containsAll(hashed) ? Long.valueOf(checksum.fingerprint()) : null);
     }
 
-    /** The server checks the part's files against their checksums, which ch-backup's catalogue does not cover. It would miss
-     * the projections, so a part that had some is checked only block by block, as it is read. */
+    /** The server checks the part's files against their checksums, which the backup does not cover. That check fails without the projections, so a part that had projections is checked only block by block, as it is read. */
     private TableName attach(DataPart part, boolean acceptsLoss, Session local) {
         TableName name = ScratchEngine.newTable();
         ReplaySettings.applyTo(local).execute(BareTable.of(storage()).create(Sql.of("?", name), null));
@@ -240,15 +239,15 @@ final class RelayedParts implements RowSource {
         return name;
     }
 
-    private Stream<DataPart> partsOf(List<SavedPartition> slices) {
-        return slices.stream().flatMap(slice -> byPartition.getOrDefault(slice.partition(), List.of()).stream());
+    private Stream<DataPart> partsOf(List<SavedPartition> partitions) {
+        return partitions.stream().flatMap(saved -> byPartition.getOrDefault(saved.partition(), List.of()).stream());
     }
 
     private boolean isReadable(DataPart part) {
         return !part.isOnCloudDisk() && PartName.patched(part.name()).equals(part.name());
     }
 
-    /** Also keeps a name from the catalogue from leading out of the engine's folder. */
+    /** Also makes sure that a name from the backup cannot lead out of the engine's folder. */
     private PartName nameOf(DataPart part) {
         return PartName.parse(part.name())
                 .orElseThrow(() -> new Failure(

@@ -16,7 +16,7 @@ import java.util.Optional;
 
 /** The rows of one table in a backup. */
 public sealed interface RowSource permits SavedPieces, RelayedParts {
-    /** Empty if the backup says nothing of its rows. One with no slices says that it had none. */
+    /** Empty if the backup does not hold the table's rows. A source without partitions means that the table was empty. */
     static Optional<RowSource> of(Backup backup, TableName table, ScratchEngine scratch) {
         if (backup.info().traits().schemaOnly()) {
             return Optional.empty();
@@ -41,30 +41,30 @@ public sealed interface RowSource permits SavedPieces, RelayedParts {
                         backup.dataOf(table) instanceof TableData.NoRows none ? none.reason() : ""));
     }
 
-    /** Of the table that held them: itself, or a view's inner table. */
+    /** The definition of the table that stored the rows: the table itself, or a view's inner table. */
     Definition storage();
 
     List<SavedPartition> slices();
 
-    /** The columns that the fingerprints take in. */
+    /** The columns that the fingerprints cover. */
     List<String> hashed();
 
-    /** Why some rows of these cannot be restored, in sentences. */
+    /** Sentences on the rows of these partitions that cannot be restored. */
     default List<String> unrestorable(List<SavedPartition> chosen) {
         return List.of();
     }
 
-    /** The mutations that had yet to reach rows of these, oldest first. Only Steward's backups record any. */
+    /** The mutations that were still pending for these partitions, oldest first. Only Steward's backups record any. */
     default List<PendingMutation> pending(List<SavedPartition> chosen) {
         return List.of();
     }
 
-    /** Refuses if this machine cannot load these. */
+    /** Refuses if this machine cannot load these partitions. */
     default void prepare(List<SavedPartition> chosen, Job job) {}
 
-    /** Inserts a slice, and returns it with what was sent. The session's job is advanced by its bytes. */
-    SavedPartition load(SavedPartition slice, TableName into, String queryId, LoadOptions options, Session target);
+    /** Inserts one partition, and returns it with the count and fingerprint of the rows sent. The session's job is advanced by its bytes. */
+    SavedPartition load(SavedPartition partition, TableName into, String queryId, LoadOptions options, Session target);
 
-    /** Gives the scratch engine at least so many rows, if there are as many, and returns what to select them from there. */
+    /** Puts at least this many rows into the scratch engine, or all if there are fewer. Returns the FROM expression that reads them. */
     Sql sample(int rows, Job job);
 }

@@ -29,7 +29,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.io.output.ProxyOutputStream;
 
-/** The pieces of one of Steward's backups. They go to the server as they are stored. */
+/** The pieces of one of Steward's backups. They are sent to the server without being unpacked. */
 record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, PieceReader reader, ScratchEngine scratch)
         implements RowSource {
     /** A server's block has at most about 65,000 rows, but a row may be large. */
@@ -60,12 +60,12 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, PieceReade
 
     @Override
     public SavedPartition load(
-            SavedPartition slice, TableName into, String queryId, LoadOptions options, Session target) {
+            SavedPartition partition, TableName into, String queryId, LoadOptions options, Session target) {
         SavedRows.Piece piece = saved.pieces().stream()
-                .filter(candidate -> candidate.partition().equals(slice))
+                .filter(candidate -> candidate.partition().equals(partition))
                 .findFirst()
                 .orElseThrow();
-        var meter = new PieceProgress(target.job(), slice.bytes(), slice.rows());
+        var meter = new PieceProgress(target.job(), partition.bytes(), partition.rows());
         List<String> columns = Stream.concat(
                         saved.columns().stream(),
                         Stream.of(PendingMutation.COLUMN)
@@ -85,12 +85,12 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, PieceReade
             reader.copy(piece, OutputStream.nullOutputStream(), target.job().beneath(progress -> {}));
             throw failure;
         }
-        RowCheck.requireWritten(into, slice.rows(), written);
+        RowCheck.requireWritten(into, partition.rows(), written);
         meter.finish();
-        return slice;
+        return partition;
     }
 
-    /** The first blocks of each piece that it takes. */
+    /** Reads only the first blocks of as many pieces as it needs. */
     @Override
     public Sql sample(int rows, Job job) {
         scratch.prepare(LARGEST_SAMPLE, "The preview", job);
@@ -111,7 +111,7 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, PieceReade
         return Sql.of("file(?, Native, ?)", file.toString(), BareTable.columnsOf(storage()));
     }
 
-    /** A stream that reports nothing for long is taken for dead. */
+    /** Reports progress, because a stream that reports nothing for long is treated as stalled. */
     private static OutputStream alive(OutputStream out, Job job) {
         return new ProxyOutputStream(out) {
             @Override

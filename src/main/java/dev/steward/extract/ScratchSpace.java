@@ -17,7 +17,7 @@ public record ScratchSpace(Path folder, EngineLibrary library) {
     /** What an engine needs for itself, and what is left to the rest of the machine. */
     private static final long RESERVE = 200_000_000;
 
-    /** It starts when it is first used. What a killed Steward has left here goes now. */
+    /** The engine starts when it is first used. This also removes the folders that a killed Steward has left. */
     public ScratchEngine engine() {
         for (Path left : LocalFiles.list(folder, "")) {
             Matcher name = Pattern.compile("(\\d{1,18})-(\\d{1,18})-.*").matcher(String.valueOf(left.getFileName()));

@@ -71,7 +71,7 @@ final class SampleLocks {
         session.execute(Sql.of("INSERT INTO ? VALUES ?", TABLE, Sql.join(", ", rows)));
     }
 
-    /** The user may have dropped it, and must still get in. */
+    /** The sandbox must still open after the user has dropped the locks table. */
     private static void unlessTableIsGone(Runnable work) {
         try {
             work.run();

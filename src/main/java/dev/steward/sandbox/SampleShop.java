@@ -43,7 +43,7 @@ public final class SampleShop {
         drop(session, ALREADY_DROPPED);
     }
 
-    /** For good, so that only a backup can bring it back. */
+    /** Drops with SYNC, so that only a backup can bring the table back. */
     static void drop(Session session, TableName table) {
         session.execute(Sql.of("DROP TABLE IF EXISTS ? SYNC", table));
     }

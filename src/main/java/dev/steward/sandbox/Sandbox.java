@@ -16,7 +16,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This process's share in the sandbox. The first process to open it hosts the engine and later ones join as guests. It
+ * This process's use of the sandbox. The first process to open it hosts the engine and later ones join as guests. It
  * stays open until {@link #close}, so a process needs only one of these.
  */
 public final class Sandbox {
@@ -40,7 +40,7 @@ public final class Sandbox {
     /** Starts or joins the sandbox, and says how to connect to it. */
     public synchronized ConnectionSettings open(Job job) {
         job.begin("Opening the sandbox");
-        return folder.door(job).during(() -> {
+        return folder.startStopLock(job).during(() -> {
             if (hosted != null && hosted.isRunning()) {
                 return rejoin(hosted.settings(), job);
             }
@@ -59,7 +59,7 @@ public final class Sandbox {
     /** Discards the sandbox's data; the next opening makes the sample afresh. */
     public synchronized void reset(Job job) {
         job.begin("Resetting the sandbox");
-        folder.door(job).during(() -> {
+        folder.startStopLock(job).during(() -> {
             if (hosted != null && folder.hasGuests()) {
                 throw inUse();
             }
@@ -79,7 +79,7 @@ public final class Sandbox {
     public synchronized void close(Job job) {
         job.begin("Closing the sandbox");
         try {
-            while (hosted != null && !folder.door(job).during(this::leaveIfAlone)) {
+            while (hosted != null && !folder.startStopLock(job).during(this::leaveIfAlone)) {
                 job.describe("Waiting for another Steward that is using the sandbox");
                 job.pause();
             }
@@ -144,6 +144,7 @@ public final class Sandbox {
     }
 
     private static Refusal inUse() {
-        return new Refusal("Another Steward is using the sandbox.", "Close it, and reset the sandbox then.");
+        return new Refusal(
+                "Another Steward is using the sandbox.", "Close the other Steward, and then reset the sandbox.");
     }
 }

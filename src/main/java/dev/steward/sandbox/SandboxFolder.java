@@ -27,7 +27,7 @@ record SandboxFolder(Path root) {
     }
 
     /** Held while a process joins, starts, stops or resets the sandbox. */
-    LockFile door(Job job) {
+    LockFile startStopLock(Job job) {
         return LockFile.exclusive(root.resolve("door.lock"), job);
     }
 
@@ -49,7 +49,7 @@ record SandboxFolder(Path root) {
     /** Tells guests how to connect. Only this user can read it, and its password dies with the engine. */
     void publish(ConnectionSettings settings) {
         LocalFiles.write(
-                invitation(),
+                addressFile(),
                 Content.of("clickhouse://%s:%s@%s/%s"
                         .formatted(
                                 settings.user(),
@@ -59,15 +59,15 @@ record SandboxFolder(Path root) {
     }
 
     ConnectionSettings published() {
-        return ConnectionUri.parse(LocalFiles.readText(invitation())
+        return ConnectionUri.parse(LocalFiles.readText(addressFile())
                         .orElseThrow(() -> new Failure(
-                                "Another Steward runs the sandbox, but " + invitation() + " is gone.",
+                                "Another Steward runs the sandbox, but " + addressFile() + " is gone.",
                                 "Close that Steward and try again.")))
                 .toSettings();
     }
 
     void withdraw() {
-        LocalFiles.deleteTree(invitation());
+        LocalFiles.deleteTree(addressFile());
     }
 
     /** Backups that the user made stay. */
@@ -81,7 +81,7 @@ record SandboxFolder(Path root) {
         return Files.isDirectory(engine()) && Files.notExists(fillingMark());
     }
 
-    private Path invitation() {
+    private Path addressFile() {
         return root.resolve("running");
     }
 }

@@ -131,7 +131,8 @@ final class S3Clients {
                         .type(type)
                         .build());
             } catch (IllegalArgumentException e) {
-                throw new BadInput(file + " is not a valid file of AWS profiles.", "Mend it, or move it away.");
+                throw new BadInput(
+                        file + " is not a valid file of AWS profiles.", "Correct the file, or move it away.");
             }
         }
     }
@@ -145,7 +146,7 @@ final class S3Clients {
                 return uri;
             }
         } catch (URISyntaxException e) {
-            // As below. Its message would repeat the text, which may hold a key.
+            // Reported below. This exception's message would repeat the text, which may hold a key.
         }
         throw new BadInput("The S3 endpoint is not a plain URL.", "Write it like https://storage.example.com:9000.");
     }

@@ -8,13 +8,13 @@ import java.security.GeneralSecurityException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
-/** Words what went wrong with a request to S3. */
+/** Turns an error of the S3 SDK into a failure that the user can act on. */
 final class S3Errors {
     private S3Errors() {}
 
     /** The attempt is a verb that fits "Cannot … s3://bucket/key". */
-    static Failure translate(SdkException error, String attempt, String place) {
-        String cannot = "Cannot " + attempt + " " + place + ": ";
+    static Failure translate(SdkException error, String attempt, String location) {
+        String cannot = "Cannot " + attempt + " " + location + ": ";
         if (!(error instanceof S3Exception refusal)) {
             Throwable root = org.apache.commons.lang3.exception.ExceptionUtils.getRootCause(error);
             return root instanceof javax.net.ssl.SSLException || root instanceof GeneralSecurityException

@@ -17,7 +17,7 @@ public record S3Settings(
         Secret secretKey) {
     public static final S3Settings NONE = new S3Settings("", "", null, "", "", Secret.NONE);
 
-    /** These settings, with another's where they say nothing. A way of logging in is taken whole or not at all. */
+    /** These settings, with the other settings filling in whatever is not given. The login comes wholly from one of the two. */
     public S3Settings orElse(S3Settings other) {
         S3Settings login = profile.isEmpty() && accessKeyId.isEmpty() ? other : this;
         return new S3Settings(

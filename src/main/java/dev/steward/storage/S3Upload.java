@@ -92,7 +92,7 @@ final class S3Upload extends OutputStream {
             throw new Failure(
                     "s3://" + bucket + "/" + key + " would be larger than " + Amounts.bytes((long) PART * MOST_PARTS)
                             + ".",
-                    "Back a partition of that size up on the server's side, or to a folder.");
+                    "For a partition of that size, use a server-side backup or back up to a folder.");
         }
         String tag = client.uploadPart(
                         part -> part.bucket(bucket).key(key).uploadId(uploadId).partNumber(number), body())
@@ -106,7 +106,7 @@ final class S3Upload extends OutputStream {
                 () -> new ByteArrayInputStream(buffer, 0, filled), filled, "application/octet-stream");
     }
 
-    /** Parts that are left behind are invisible, and are paid for. */
+    /** The parts of an unfinished upload are not listed, but the store charges for them. */
     private void abort() {
         try {
             if (uploadId != null) {

@@ -10,7 +10,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.function.Function;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 
-/** Parts two ends that would otherwise have to keep pace. A server cuts a stream that stands still for 30 seconds, and a store may pause for longer. */
+/** Decouples a writer from a reader through a temporary file. A server cuts a stream that stands still for 30 seconds, and a store may pause for longer. */
 public final class Spool {
     private Spool() {}
 

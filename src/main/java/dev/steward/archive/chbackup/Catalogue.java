@@ -74,7 +74,13 @@ record Catalogue(
             String linkPartName,
             boolean tarball,
             String diskName,
-            @Nullable Boolean encrypted) {}
+            @Nullable Boolean encrypted) {
+        /** Most parts have the same link and disk, so they share one string for each. */
+        Part {
+            link = link.intern();
+            diskName = diskName.intern();
+        }
+    }
 
     /** The names are keyed by the index of the ID. */
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -85,7 +91,7 @@ record Catalogue(
     /** The disks are those on S3, whose parts are not in the backup. */
     record CloudStorage(boolean encryption, boolean compression, List<String> disks) {}
 
-    /** Most parts of a table have the same files, so they share one list. That keeps a million parts within a small heap. */
+    /** Most parts of a table have the same files, so they share one list.  */
     static final class SharedFileNames extends JsonDeserializer<List<String>> {
         private record Seen(Map<List<String>, List<String>> lists) {}
 

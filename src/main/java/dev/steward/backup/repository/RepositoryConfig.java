@@ -16,12 +16,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that it takes to open a repository. What is given here outranks ch-backup's configuration.
+ * Everything that is needed to open a repository. A setting here overrides ch-backup's configuration.
  *
  * @param location a path or {@code s3://bucket/prefix}; empty for the one in ch-backup's configuration
- * @param key typed in; it outranks the file
+ * @param key a key that was typed in; it overrides the key file
  * @param chunkSize 0 if it is not given
- * @param needsKey it was saved with a typed key, and must not quietly go on without one
+ * @param needsKey whether it was saved with a typed key, so that it must never be opened without one
  */
 public record RepositoryConfig(
         String location,
@@ -61,7 +61,7 @@ public record RepositoryConfig(
         return new RepositoryConfig(location, s3, key, keyFile, chunkSize, chBackupConfig, other, needsKey);
     }
 
-    /** An edited place, with those of the former one's kept secrets that still apply. */
+    /** These edited settings, with the keychain secrets of the former settings that still apply. */
     public RepositoryConfig withSecretsOf(RepositoryConfig former) {
         KeychainSecrets still = former.kept.only(kind ->
                 kind.equals(BACKUP_KEY) ? keyFile == null : s3.accessKeyId().equals(former.s3.accessKeyId()));
@@ -69,7 +69,7 @@ public record RepositoryConfig(
                 location, s3, key, keyFile, chunkSize, chBackupConfig, still, still.has(BACKUP_KEY));
     }
 
-    /** These settings, with a saved place's where they say nothing. */
+    /** These settings, with the saved ones filling in whatever is not given. */
     public RepositoryConfig over(RepositoryConfig saved) {
         boolean ownKey = !key.isEmpty() || keyFile != null;
         boolean ownLogin = !s3.profile().isEmpty() || !s3.accessKeyId().isEmpty();

@@ -141,7 +141,7 @@ public final class BackupsViewModel implements Screen {
                                         Match.Kind.TABLE,
                                         Messages.of("backups.backItUp"),
                                         () -> ask(new NewBackupViewModel.Form(
-                                                place(), "", Set.of(id), null, false, false)))))
+                                                config(), "", Set.of(id), null, false, false)))))
                 .toList();
     }
 
@@ -203,7 +203,7 @@ public final class BackupsViewModel implements Screen {
     }
 
     public void newBackup() {
-        ask(unfinished != null ? unfinished : NewBackupViewModel.Form.fresh(place()));
+        ask(unfinished != null ? unfinished : NewBackupViewModel.Form.fresh(config()));
     }
 
     /** Resumes the selected backup, which was interrupted. */
@@ -232,7 +232,7 @@ public final class BackupsViewModel implements Screen {
         context.dialogs().open(new NewBackupViewModel(context, access, form, this::make));
     }
 
-    private RepositoryConfig place() {
+    private RepositoryConfig config() {
         return repositories
                 .currentProperty()
                 .map(SavedRepositories.Named::place)
@@ -250,35 +250,35 @@ public final class BackupsViewModel implements Screen {
                         : Amounts.count(databases.size(), Messages.of("noun.database"));
         run(
                 Messages.of("backups.backUp", what),
-                form.place(),
+                form.config(),
                 () -> request,
                 RemedyOffers.NONE
                         .on(Action.EXCLUDE, () -> ask(form))
                         .on(Action.ALLOW_INCOMPLETE, () -> ask(form.allowingIncomplete())));
     }
 
-    private void run(String title, RepositoryConfig place, Supplier<BackupRequest> request, RemedyOffers remedies) {
+    private void run(String title, RepositoryConfig config, Supplier<BackupRequest> request, RemedyOffers remedies) {
         context.jobs()
                 .start(
                         title,
                         job -> maker.make(context.connection().server(), request.get(), job)
                                 .requireComplete(),
                         result -> Messages.of("backups.created", result.info().name(), result.contents()),
-                        result -> made(place, result),
+                        result -> made(config, result),
                         failure -> {
                             refreshList();
                             context.dialogs().showFailure(Messages.of("backups.backupFailed"), failure, remedies);
                         });
     }
 
-    private void made(RepositoryConfig place, BackupResult result) {
+    private void made(RepositoryConfig config, BackupResult result) {
         unfinished = null;
         awaited = result.info().name();
         SavedRepositories.Named open = repositories.currentProperty().get();
         repositories.show(
-                open != null && open.place().equals(place)
+                open != null && open.place().equals(config)
                         ? open
-                        : new SavedRepositories.Named(place.location().replaceFirst(".*[/\\\\](?=.)", ""), place));
+                        : new SavedRepositories.Named(config.location().replaceFirst(".*[/\\\\](?=.)", ""), config));
         if (!result.warnings().isEmpty()) {
             context.dialogs()
                     .open(new ReportViewModel(Messages.of("backups.backupWasMadeWith", awaited), result.notes()));

@@ -87,7 +87,7 @@ public final class ContentsViewModel {
         return info;
     }
 
-    /** For its loading and failed states. */
+    /** Only for showing that the backup is loading, or could not be opened. */
     public Loadable<?> opening() {
         return opened;
     }

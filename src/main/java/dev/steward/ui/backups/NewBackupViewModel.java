@@ -43,18 +43,18 @@ public final class NewBackupViewModel extends DialogModel {
      * @param withRows null until the user has seen the sizes
      */
     record Form(
-            RepositoryConfig place,
+            RepositoryConfig config,
             String name,
             @Nullable Set<ObjectId> ticked,
             @Nullable Set<ObjectId> withRows,
             boolean globals,
             boolean allowIncomplete) {
-        static Form fresh(RepositoryConfig place) {
-            return new Form(place, "", null, null, true, false);
+        static Form fresh(RepositoryConfig config) {
+            return new Form(config, "", null, null, true, false);
         }
 
         Form allowingIncomplete() {
-            return new Form(place, name, ticked, withRows, globals, true);
+            return new Form(config, name, ticked, withRows, globals, true);
         }
     }
 
@@ -66,7 +66,7 @@ public final class NewBackupViewModel extends DialogModel {
     private final Loadable<Planned> planning;
     private final ObjectTree tree = new ObjectTree();
     private final RowTicks rows;
-    private final ObjectProperty<RepositoryConfig> place;
+    private final ObjectProperty<RepositoryConfig> config;
     private final StringProperty location = new SimpleStringProperty("");
     private final StringProperty name;
     private final BooleanProperty globals;
@@ -79,13 +79,13 @@ public final class NewBackupViewModel extends DialogModel {
             ScreenContext context, RepositoryContext access, Form form, BiConsumer<Form, BackupRequest> start) {
         this.context = context;
         this.access = access;
-        place = new SimpleObjectProperty<>(form.place());
+        config = new SimpleObjectProperty<>(form.config());
         name = new SimpleStringProperty(form.name());
         globals = new SimpleBooleanProperty(form.globals());
         objects = context.loadable();
         planning = context.loadable();
         rows = new RowTicks(objects.valueProperty().orElse(List.of()), tree.tickedProperty());
-        location.set(form.place().location());
+        location.set(form.config().location());
         allowIncomplete.set(form.allowIncomplete());
         location.addListener((property, old, current) -> {
             shared.set(false);
@@ -145,7 +145,7 @@ public final class NewBackupViewModel extends DialogModel {
 
     /** ch-backup's configuration may or may not have a key. */
     public ObservableValue<String> encryption() {
-        return place.map(current -> !current.key().isEmpty() || current.keyFile() != null
+        return config.map(current -> !current.key().isEmpty() || current.keyFile() != null
                 ? Messages.of("newBackup.encrypted")
                 : current.chBackupConfig() != null
                         ? Messages.of("newBackup.asChBackupConfiguration")
@@ -153,11 +153,11 @@ public final class NewBackupViewModel extends DialogModel {
     }
 
     public ObservableValue<String> defaultLocation() {
-        return place.map(current -> current.chBackupConfig() == null ? "" : Messages.of("newBackup.bucketInChBackup"));
+        return config.map(current -> current.chBackupConfig() == null ? "" : Messages.of("newBackup.bucketInChBackup"));
     }
 
     public ObservableValue<Boolean> keyless() {
-        return place.map(current -> current.key().isEmpty() && current.keyFile() == null);
+        return config.map(current -> current.key().isEmpty() && current.keyFile() == null);
     }
 
     /** Whether ch-backup uses the repository too. It is known only after the user has pressed the button once. */
@@ -195,8 +195,8 @@ public final class NewBackupViewModel extends DialogModel {
     public void editPlace() {
         context.dialogs()
                 .open(new RepositoryViewModel(
-                        context, access, new SavedRepositories.Named("", chosenPlace()), false, (named, remember) -> {
-                            place.set(named.place());
+                        context, access, new SavedRepositories.Named("", chosenConfig()), false, (named, remember) -> {
+                            config.set(named.place());
                             location.set(named.place().location());
                             if (remember) {
                                 context.jobs()
@@ -214,7 +214,7 @@ public final class NewBackupViewModel extends DialogModel {
     public void backUp() {
         Set<ObjectId> ticked = tree.tickedProperty().get();
         var form = new Form(
-                chosenPlace(),
+                chosenConfig(),
                 name.get().strip(),
                 ticked,
                 rows.chosen().getValue().stream().map(BackupItem::id).collect(toSet()),
@@ -226,7 +226,7 @@ public final class NewBackupViewModel extends DialogModel {
         planning.load(job -> {
             Selection selection = selectionOf(ticked, all, form.globals());
             BackupRequest request = new BackupRequest(
-                            access.open(form.place(), job), form.name(), selection, withRows, Set.of())
+                            access.open(form.config(), job), form.name(), selection, withRows, Set.of())
                     .allowing(BackupRequest.Permission.PLAIN_SECRETS, withPlainSecrets)
                     .allowing(BackupRequest.Permission.INCOMPLETE, form.allowIncomplete());
             return new Planned(form, BackupPlan.of(request, context.connection().server(), job));
@@ -239,8 +239,8 @@ public final class NewBackupViewModel extends DialogModel {
         close();
     }
 
-    private RepositoryConfig chosenPlace() {
-        return place.get().movedTo(location.get().strip());
+    private RepositoryConfig chosenConfig() {
+        return config.get().movedTo(location.get().strip());
     }
 
     private static Selection selectionOf(Set<ObjectId> ticked, List<BackupItem> all, boolean globals) {

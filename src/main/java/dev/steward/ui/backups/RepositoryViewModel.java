@@ -184,12 +184,12 @@ public final class RepositoryViewModel extends DialogModel {
         boolean useKept = keepSecrets.get();
         boolean keep = useKept && remember.get();
         trial.load(job -> {
-            RepositoryConfig typed = placeOf(field -> requireNonNull(values.get(field)), style);
-            RepositoryConfig place = useKept ? typed.withSecretsOf(start) : typed;
-            Repository repository = access.open(place, job);
+            RepositoryConfig typed = configOf(field -> requireNonNull(values.get(field)), style);
+            RepositoryConfig config = useKept ? typed.withSecretsOf(start) : typed;
+            Repository repository = access.open(config, job);
             repository.listIfThere(job);
             String name = requireNonNull(values.get(Field.NAME)).strip();
-            var named = new SavedRepositories.Named(name.isEmpty() ? repository.location() : name, place);
+            var named = new SavedRepositories.Named(name.isEmpty() ? repository.location() : name, config);
             return keep ? access.saved().keepSecrets(named, job) : named;
         });
     }
@@ -205,15 +205,15 @@ public final class RepositoryViewModel extends DialogModel {
         done.accept(named, remember.get());
     }
 
-    private void fill(String name, RepositoryConfig place) {
-        S3Settings s3 = place.s3();
+    private void fill(String name, RepositoryConfig config) {
+        S3Settings s3 = config.s3();
         Map.of(
                         Field.NAME,
                         name,
                         Field.LOCATION,
-                        place.location(),
+                        config.location(),
                         Field.CONFIG,
-                        Objects.toString(place.chBackupConfig(), ""),
+                        Objects.toString(config.chBackupConfig(), ""),
                         Field.ENDPOINT,
                         s3.endpoint(),
                         Field.REGION,
@@ -225,16 +225,16 @@ public final class RepositoryViewModel extends DialogModel {
                         Field.SECRET_KEY,
                         s3.secretKey().reveal(),
                         Field.KEY_FILE,
-                        Objects.toString(place.keyFile(), ""),
+                        Objects.toString(config.keyFile(), ""),
                         Field.KEY,
-                        place.key().reveal())
+                        config.key().reveal())
                 .forEach((field, value) -> field(field).set(value));
-        field(Field.CHUNK_SIZE).set(place.chunkSize() == 0 ? "" : String.valueOf(place.chunkSize()));
+        field(Field.CHUNK_SIZE).set(config.chunkSize() == 0 ? "" : String.valueOf(config.chunkSize()));
         chosenStyle = s3.pathStyle();
         pathStyle.set(requireNonNullElse(chosenStyle, !s3.endpoint().isEmpty()));
     }
 
-    private static RepositoryConfig placeOf(Function<Field, String> typed, @Nullable Boolean pathStyle) {
+    private static RepositoryConfig configOf(Function<Field, String> typed, @Nullable Boolean pathStyle) {
         Function<Field, String> text = typed.andThen(String::strip);
         String chunkSize = text.apply(Field.CHUNK_SIZE);
         if (!chunkSize.matches("\\d{0,12}")) {

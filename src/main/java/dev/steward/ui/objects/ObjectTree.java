@@ -116,7 +116,7 @@ public final class ObjectTree {
         return onlyDiffering;
     }
 
-    /** A database is among them while all of it is ticked. */
+    /** It contains a database while all of its objects are ticked. */
     public ObjectProperty<Set<ObjectId>> tickedProperty() {
         return ticked;
     }
@@ -129,7 +129,7 @@ public final class ObjectTree {
         }
     }
 
-    /** Whatever was being filtered. */
+    /** Shows the object, whatever the filters were. */
     public void find(ObjectId id) {
         onlyDiffering.set(false);
         filter.set(String.join(".", id.parts()));

@@ -181,7 +181,7 @@ final class LastBackup {
                 .orElse("");
     }
 
-    /** A comparison says what restoring would do, so what it calls new has been dropped. */
+    /** A comparison describes what a restore would do, so an object that it calls new was dropped from the server. */
     private static String tallyOf(List<Change> changes) {
         return changes.stream().collect(groupingBy(Change::kind, TreeMap::new, Collectors.toList())).values().stream()
                 .map(some -> {
