@@ -1,5 +1,7 @@
 package dev.steward.backup;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.rows.Mutation;
 import dev.steward.sql.TableName;
@@ -31,7 +33,7 @@ final class RowFailures {
                     : Optional.of(work.get());
         } catch (ServerFailure failure) {
             switch (failure.kind()) {
-                case MISSING_GRANT -> cannotSave(table, failure.getMessage());
+                case MISSING_GRANT -> cannotSave(table, requireNonNull(failure.getMessage()));
                 case REJECTED, UNKNOWN_COLUMN -> fail(table, failure.problem());
                 case UNKNOWN_TABLE, UNKNOWN_DATABASE -> {
                     notFound.add(table);

@@ -149,7 +149,8 @@ final class ServerSideCommands {
         } else if (table == null && database != null && !replace) {
             run(
                     planner(starting.cluster)
-                            .restoreDatabase(database, requireNonNullElse(newName, database), from, placingOptions.options()),
+                            .restoreDatabase(
+                                    database, requireNonNullElse(newName, database), from, placingOptions.options()),
                     starting,
                     placingOptions);
         } else {
