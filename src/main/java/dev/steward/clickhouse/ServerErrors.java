@@ -88,19 +88,19 @@ final class ServerErrors {
             case 81 ->
                 new ServerFailure(
                         Kind.UNKNOWN_DATABASE,
-                        "A database that Steward needs does not exist.",
+                        "A database that is needed does not exist.",
                         "The server's message gives the name. Check that it is correct.",
                         text);
             case 60, 390 ->
                 new ServerFailure(
                         Kind.UNKNOWN_TABLE,
-                        "A table that Steward needs does not exist.",
+                        "A table that is needed does not exist.",
                         "The server's message gives the name. Check that it is correct.",
                         text);
             case 16, 47 ->
                 new ServerFailure(
                         Kind.UNKNOWN_COLUMN,
-                        "A column that Steward needs does not exist.",
+                        "A column that is needed does not exist.",
                         "The server's message gives the name. Check that it is correct.",
                         text);
             case 57, 82, 487 ->
