@@ -136,8 +136,8 @@ class ArchitectureTest {
                 .and()
                 .haveNameNotMatching(".*\\.ui\\.shell\\.(StewardWindow|MainWindow|Workspace)")
                 .and()
-                // The Backups screens, and what they call, still take their features from the context.
-                .haveNameNotMatching(".*\\.(ui\\.backups\\..*|ScreenContext|RestoreViewModel|OperationsViewModel)")
+                // One constructor of the Backups page still takes its features from the context.
+                .haveNameNotMatching(".*\\.(BackupsViewModel|ScreenContext)")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Workbench.class)

@@ -62,8 +62,8 @@ class MessagesTest {
     /** The window shows a feature's sentences as they are. A flag or a command belongs in a remedy's choices. */
     @Test
     void noSentenceOfAFeatureNamesAFlagOrACommand() throws IOException {
-        List<String> sentences = found(
-                "\"((?:[^\"\\\\\\n]|\\\\.)*)\"", Path.of("src/main/java"), "(?!.*/(cli|app|ui|backup)/).*\\.java");
+        List<String> sentences =
+                found("\"((?:[^\"\\\\\\n]|\\\\.)*)\"", Path.of("src/main/java"), "(?!.*/(cli|app|ui)/).*\\.java");
 
         assertThat(sentences.size()).isGreaterThan(1000);
         assertThat(sentences.stream().filter(FLAG_OR_COMMAND.asPredicate())).isEmpty();

@@ -168,6 +168,55 @@ class RemedyWindowTest extends WindowCase {
     }
 
     @Test
+    void aMissingDefinerLeadsToItsField() throws Exception {
+        run("CREATE VIEW $db.totals DEFINER = reader SQL SECURITY DEFINER AS SELECT 1 AS n");
+        backUp(null);
+        run("DROP VIEW $db.totals SYNC");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            server = proxy.settings();
+            proxy.rewrite("SELECT name FROM system.users", "SELECT name FROM system.users WHERE name != 'reader'");
+            review("totals");
+
+            choose(Action.OTHER_DEFINER);
+            assertFocusOn("definer");
+            type("#definer", server.user());
+            click("#review");
+            apply();
+        }
+        assertThat(scratch.column("SELECT create_table_query AS v FROM system.tables WHERE database = ?", database))
+                .singleElement()
+                .asString()
+                .contains("DEFINER = " + server.user());
+    }
+
+    @Test
+    void anUndoThatIsRefusedLeadsToTheSetAsideTables() throws Exception {
+        ordersWithRows();
+        run("TRUNCATE TABLE $db.orders", "INSERT INTO $db.orders VALUES (100, '2020-01-01')");
+        review("orders");
+        choose(Action.APPEND);
+        apply();
+        run("ALTER TABLE $db.orders ADD COLUMN later UInt8");
+        click("#undo");
+
+        choose(Action.OPEN_ASIDE);
+        see("Copy of the rows appended to " + orders);
+        assertThat(count(orders)).isEqualTo("11");
+    }
+
+    @Test
+    void withNothingToUndoTheJournalIsShown() throws Exception {
+        open(new Destination.Remote(server, scratch.meltano()));
+        see("No blocking locks");
+        click("Actions");
+        click("Undo the latest change…");
+
+        choose(Action.SHOW_JOURNAL);
+        see("Nothing has been changed yet");
+        assertThat(visibleText()).doesNotContain(button(Action.SHOW_JOURNAL));
+    }
+
+    @Test
     void aTableThatWasJustDroppedIsUndroppedAndTheRestoreIsPlannedAgain() throws Exception {
         ordersWithRows();
         run(

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
 import dev.steward.backup.BackupItem;
-import dev.steward.clickhouse.Server;
 import dev.steward.failure.Action;
 import dev.steward.journal.Note;
 import dev.steward.restore.compare.DependencyGraph;
@@ -13,14 +12,12 @@ import dev.steward.restore.request.Permission;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
-import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.connect.ConnectViewModel;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.objects.ObjectTree;
-import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
@@ -61,36 +58,6 @@ public final class RestoreViewModel extends DialogModel {
     private final Loadable<SortedSet<ObjectId>> lacking;
     private final Loadable<Dependencies> dependencies;
     private final TargetViewModel target;
-
-    /** Only for the Backups screens, until they are handed a {@link RestoreWizard}. */
-    public RestoreViewModel(
-            ScreenContext context,
-            Backup backup,
-            List<BackupItem> items,
-            Map<ObjectId, Presence> presence,
-            ObjectId first,
-            Runnable afterwards) {
-        this(
-                new RestoreWizard(
-                        context,
-                        new PlanReviews(
-                                context,
-                                context.workbench().plans(),
-                                context.workbench().undo()),
-                        context.workbench()::planRestore,
-                        context.workbench().scratch(),
-                        new ConnectContext(
-                                context.jobs(),
-                                context.dialogs(),
-                                context.workbench().profiles(),
-                                context.workbench().connections(),
-                                Server.Access.READ_WRITE)),
-                backup,
-                items,
-                presence,
-                first,
-                afterwards);
-    }
 
     RestoreViewModel(
             RestoreWizard wizard,

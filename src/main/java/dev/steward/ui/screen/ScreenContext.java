@@ -16,7 +16,7 @@ import java.time.Clock;
 /**
  * What every screen of a connection works with. A view model gets the features that it needs through its constructor.
  *
- * @param workbench only for the Backups screens, which do not get their features that way yet
+ * @param workbench only for the short constructor of the Backups page
  */
 public record ScreenContext(
         Connection connection, JobRunner jobs, Dialogs dialogs, Clock clock, Tasks tasks, Workbench workbench) {

@@ -39,17 +39,6 @@ public final class OperationsViewModel extends DialogModel {
     private final Loadable<List<Row>> all;
     private final Choice<Row> rows = new Choice<>(row -> row.operation().id());
 
-    /** Only for the Backups screens, until they are handed the parts that the other constructor takes. */
-    public OperationsViewModel(ScreenContext context) {
-        this(
-                context,
-                new PlanReviews(
-                        context,
-                        context.workbench().plans(),
-                        context.workbench().undo()),
-                context.workbench().journal());
-    }
-
     public OperationsViewModel(ScreenContext context, PlanReviews reviews, Journal journal) {
         this.context = context;
         this.reviews = reviews;

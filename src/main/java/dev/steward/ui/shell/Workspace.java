@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.steward.journal.Journal;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.ui.backups.BackupsViewModel;
+import dev.steward.ui.backups.RepositoryContext;
 import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.connect.ConnectionStatusViewModel;
 import dev.steward.ui.ingest.IngestViewModel;
@@ -15,6 +16,7 @@ import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.overview.Alerts;
 import dev.steward.ui.overview.OverviewViewModel;
 import dev.steward.ui.plan.PlanReviews;
+import dev.steward.ui.restore.RestoreWizard;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
@@ -48,7 +50,16 @@ public final class Workspace {
 
         status = new ConnectionStatusViewModel(context.jobs(), connection.server(), shell::refresh);
         locks = new LocksViewModel(context, reviews);
-        backups = new BackupsViewModel(context);
+        backups = new BackupsViewModel(
+                context,
+                new RepositoryContext(
+                        workbench.places(),
+                        workbench.profiles(),
+                        workbench.environment(),
+                        workbench.sandbox().backups()),
+                workbench.backups(),
+                new RestoreWizard(context, reviews, workbench::planRestore, workbench.scratch(), connecting),
+                journal);
         tasks = new TaskDialogs(reviews, journal, workbench.history(), locks, backups, shell);
         var state = new StateViewModel(context, reviews, workbench.history(), locks, shell::useTables);
         var ingest = new IngestViewModel(context, reviews, journal);
