@@ -19,6 +19,7 @@ import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
+import javafx.scene.control.ToggleButton;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.BeforeEach;
@@ -148,8 +149,16 @@ class ShellWindowTest extends WindowCase {
         open(new Destination.Remote(TestServers.main(), tables));
 
         see("Connect to " + TestServers.main().address() + ": Connected.");
-        usable(".notification-bar");
-        screenshot("toast");
+        Node bar = usable(".notification-bar");
+        Fx.waitUntil(() -> bar.getBoundsInParent().getWidth() > 1000
+                && bar.getBoundsInParent().getHeight() > 30);
+        screenshot("job-notice");
+
+        click("#navLocks");
+        assertThat(Fx.<Boolean>get(() -> ((ToggleButton) stage.getScene().lookup("#navLocks")).isSelected()))
+                .as("the page still takes clicks")
+                .isTrue();
+        Fx.waitUntil(() -> stage.getScene().lookup(".notification-pane") == null);
     }
 
     private List<Double> measures() {

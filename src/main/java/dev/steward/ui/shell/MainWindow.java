@@ -68,8 +68,8 @@ public final class MainWindow {
 
     /** With no destination, it stays on the welcome page. */
     public void show(@Nullable Destination destination) {
-        var notice = new NotificationPane(Views.of(model));
-        var root = new BorderPane(dialogs.over(notice));
+        var page = new StackPane(Views.of(model));
+        var root = new BorderPane(dialogs.over(page));
         root.setBottom(Views.of(model.jobBar()));
         root.getStyleClass().add("shell");
 
@@ -81,7 +81,11 @@ public final class MainWindow {
         SavedSizes.keepIn(layout.path("sizes") instanceof ObjectNode sizes ? sizes : layout.putObject("sizes"), scene);
         rememberConnections();
         new TableMenus(jobs, dialogs).install(scene);
-        announceLongJobs(notice);
+        onLongJob(ended -> {
+            if (!dialogs.isAnyOpen()) {
+                announce(ended, page);
+            }
+        });
         acceptDrops(scene);
         dialogs.leaveOnEscape(scene);
 
@@ -146,18 +150,21 @@ public final class MainWindow {
         }
     }
 
-    /** For some seconds, says at the foot of the page that a long job has ended. */
-    private void announceLongJobs(NotificationPane notice) {
+    /** Says for some seconds that a long job has ended. The bar is made only now, so it costs nothing at the start. */
+    private static void announce(JobItem ended, StackPane page) {
+        var notice = new NotificationPane();
         notice.setShowFromTop(false);
         notice.setFocusTraversable(false);
+        // It lies over the whole page, and only its bar takes clicks.
+        notice.setMaxSize(Double.MAX_VALUE, Double.MAX_VALUE);
+        notice.setPickOnBounds(false);
+        notice.setOnHidden(event -> page.getChildren().remove(notice));
+        page.getChildren().add(notice);
+        notice.applyCss();
+        notice.show(ended.title() + ": " + ended.messageProperty().get(), JobLine.iconOf(ended));
         var stay = new PauseTransition(NOTICE_TIME);
         stay.setOnFinished(event -> notice.hide());
-        onLongJob(ended -> {
-            if (!dialogs.isAnyOpen()) {
-                notice.show(ended.title() + ": " + ended.messageProperty().get(), JobLine.iconOf(ended));
-                stay.playFromStart();
-            }
-        });
+        stay.play();
     }
 
     private void rememberConnections() {
