@@ -9,6 +9,7 @@ import dev.steward.failure.Bug;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
+import dev.steward.journal.Note;
 import dev.steward.meltano.MissingTables;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.Folders;
@@ -196,7 +197,7 @@ public final class ConnectionTest {
                 throw failure;
             }
             // Only a warning: backups need no Meltano.
-            done(Outcome.WARNING, failure.getMessage(), Step.GRANTS);
+            done(Outcome.WARNING, Note.warning(failure).sentences(), Step.GRANTS);
         }
         Connection known = connection.withGrants(job);
         for (Feature feature : Feature.values()) {

@@ -13,7 +13,6 @@ import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tips;
-import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Watch;
 import dev.steward.ui.ingest.AccountViewModel.Input;
 import dev.steward.ui.model.Messages;
@@ -134,10 +133,7 @@ final class AccountView {
 
         script.textProperty().bind(model.script());
         Show.when(script, model.mistakeProperty().isNull());
-        Callout.fill(
-                mistake,
-                model.mistakeProperty().map(List::of),
-                failure -> new Callout(failure.getMessage(), Tone.WARNING));
+        Callout.fill(mistake, model.mistakeProperty().map(List::of), failure -> Callout.of(Note.warning(failure)));
         runScript.disableProperty().bind(model.mistakeProperty().isNotNull());
         runScript.setOnAction(event -> model.run());
         checkUser.disableProperty().bind(runScript.disableProperty());
