@@ -1,6 +1,7 @@
 package dev.steward.ingest.access;
 
 import dev.steward.failure.BadInput;
+import dev.steward.schema.AsideNames;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.TableName;
 import java.util.List;
@@ -118,7 +119,24 @@ public record AccountPurpose(
                                                 "ALTER DELETE",
                                                 "ALTER MOVE PARTITION",
                                                 "ALTER CONSTRAINT",
+                                                "ALTER VIEW MODIFY QUERY",
+                                                "SYSTEM MERGES",
                                                 "OPTIMIZE")),
+                                Stream.of(RequiredGrant.onDatabase(
+                                        AsideNames.DATABASE,
+                                        "CREATE DATABASE",
+                                        "CREATE TABLE",
+                                        "CREATE VIEW",
+                                        "CREATE DICTIONARY",
+                                        "DROP TABLE",
+                                        "DROP VIEW",
+                                        "DROP DICTIONARY",
+                                        "SELECT",
+                                        "INSERT",
+                                        "ALTER TABLE",
+                                        "ALTER VIEW MODIFY QUERY",
+                                        "SYSTEM MERGES",
+                                        "SYSTEM TTL MERGES")),
                                 stateWriting,
                                 SYSTEM_TABLES.stream()
                                         .map(table -> RequiredGrant.onTable(new TableName("system", table), "SELECT")))

@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.app.Wiring;
+import dev.steward.archive.Repository;
+import dev.steward.backup.BackupRequest;
+import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.ingest.access.AccountPurpose.Purpose;
 import dev.steward.ingest.health.RowCounts;
@@ -22,6 +26,10 @@ import dev.steward.journal.StepRecord;
 import dev.steward.journal.facts.AccountFacts;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.edit.StateEdits;
+import dev.steward.restore.Restorer;
+import dev.steward.restore.request.RestoreRequest;
+import dev.steward.rows.Rows;
+import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
@@ -30,6 +38,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -91,6 +100,25 @@ class DeclaredUsersTest extends DeclaredUsersCase {
         assertThatThrownBy(() -> workbench.plans().apply(account(Purpose.INGEST).plan(dba, JOB), dba, JOB))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining("GRANT CREATE ROLE");
+
+        Repository repository = Repository.inFolder(folder.resolve("backups"));
+        workbench
+                .backups()
+                .make(
+                        dba,
+                        new BackupRequest(
+                                repository,
+                                "b",
+                                new Selection(List.of(), List.of(orders), false),
+                                Selection.EVERYTHING,
+                                Set.of()),
+                        JOB);
+        run(tool, "ALTER TABLE shop.orders DELETE WHERE 1");
+        var replacing = new RestoreRequest(repository.open("b"), Set.of(ObjectId.of(orders)), Action.REPLACE);
+        workbench.plans().apply(Restorer.plan(replacing, workbench.journal(), workbench.scratch(), dba, JOB), dba, JOB);
+        assertThat(Rows.count(orders, dba.session(JOB))).isOne();
+        workbench.plans().apply(workbench.undo().plan(null, false, dba, JOB), dba, JOB);
+        assertThat(Rows.count(orders, dba.session(JOB))).isZero();
 
         for (Purpose purpose : Purpose.values()) {
             assertThat(UserCheck.of(purpose.usualUser(), duty(purpose), admin.session(JOB))
