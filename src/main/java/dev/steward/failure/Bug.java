@@ -3,7 +3,7 @@ package dev.steward.failure;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 
-/** An exception that nobody foresaw. Its detail is the stack trace. */
+/** An unexpected exception. Its detail is the stack trace. */
 public final class Bug extends Failure {
     Bug(Throwable cause) {
         super(

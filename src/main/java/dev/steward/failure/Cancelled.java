@@ -6,7 +6,7 @@ public final class Cancelled extends Failure {
         this("");
     }
 
-    /** @param leftBehind what had been done by then */
+    /** @param leftBehind tells the user what was already done */
     public Cancelled(String leftBehind) {
         this(Remedy.of(leftBehind));
     }

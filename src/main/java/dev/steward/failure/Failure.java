@@ -32,7 +32,7 @@ public class Failure extends RuntimeException {
         this.detail = detail;
     }
 
-    /** The failure itself, or one that presents an unforeseen exception. */
+    /** Returns a {@code Failure} unchanged, and wraps any other exception. */
     public static Failure from(Throwable thrown) {
         if (thrown instanceof Failure failure) {
             return failure;
@@ -43,7 +43,7 @@ public class Failure extends RuntimeException {
                 : new Bug(thrown);
     }
 
-    /** Several as one. Empty if there are none. */
+    /** Combines several failures into one. The result is empty if the list is empty. */
     public static Optional<Failure> together(List<Failure> failures) {
         return Optional.of(new Failure(
                         failures.stream().map(Failure::problem).collect(joining(" ")),
@@ -51,7 +51,7 @@ public class Failure extends RuntimeException {
                 .filter(any -> !failures.isEmpty());
     }
 
-    /** For where a statement cannot stand: {@code damage.ifPresent(Failure::raise)}. */
+    /** Throws this failure. Use it as a method reference: {@code damage.ifPresent(Failure::raise)}. */
     public void raise() {
         throw this;
     }
@@ -61,12 +61,11 @@ public class Failure extends RuntimeException {
         return problem;
     }
 
-    /** What to do about it. */
     public Remedy remedy() {
         return remedy;
     }
 
-    /** The words of the server or the operating system; may be empty. */
+    /** The original message of the server or the operating system. It may be empty. */
     public String detail() {
         return detail;
     }

@@ -20,7 +20,7 @@ public final class FileFailure extends Failure {
     }
 
     private FileFailure(String attempt, Path path, Explanation explanation) {
-        super("Cannot " + attempt + " " + path + ": " + explanation.reason() + ".", explanation.remedy());
+        super("Cannot " + attempt + " " + path + ": " + explanation.reason() + ".", explanation.advice());
     }
 
     private static Explanation explain(IOException cause) {
@@ -28,7 +28,8 @@ public final class FileFailure extends Failure {
                 cause instanceof FileSystemException inFileSystem ? inFileSystem.getReason() : cause.getMessage();
         String words = requireNonNullElse(reason, "input/output error").toLowerCase(Locale.ROOT);
         if (cause instanceof AccessDeniedException || words.contains("not permitted")) {
-            return new Explanation("permission denied", "Choose another folder, or change this one's permissions.");
+            return new Explanation(
+                    "permission denied", "Choose another folder, or change the permissions of this folder.");
         }
         if (cause instanceof NoSuchFileException) {
             return new Explanation("there is no such file or folder", "Check the path.");
@@ -47,5 +48,5 @@ public final class FileFailure extends Failure {
         return new Explanation(words, "Check the disk, or choose another folder.");
     }
 
-    private record Explanation(String reason, String remedy) {}
+    private record Explanation(String reason, String advice) {}
 }

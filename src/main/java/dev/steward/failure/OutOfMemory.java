@@ -5,8 +5,8 @@ public final class OutOfMemory extends Failure {
     OutOfMemory() {
         super(
                 "Steward ran out of memory on this machine. It may use " + megabytes() + " MB.",
-                "Start it with more, for example with JAVA_OPTS=-Xmx" + 4 * megabytes()
-                        + "m. If it was making a change, the journal shows how far that came.");
+                "Start Steward with more memory, for example with JAVA_OPTS=-Xmx" + 4 * megabytes()
+                        + "m. If Steward was making a change, the journal shows which steps were done.");
     }
 
     private static long megabytes() {

@@ -24,7 +24,7 @@ public record Remedy(String advice, List<Choice> choices) {
         return new Remedy(advice, List.of(new Choice(action, target)));
     }
 
-    /** The advice and the choices of both. */
+    /** Combines the advice and the choices of both remedies. */
     public Remedy and(Remedy other) {
         return new Remedy(
                 (advice + " " + other.advice).strip(),

@@ -11,11 +11,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
-/** Calls that cannot be told to stop, such as a name look-up. */
+/** Makes it possible to cancel the wait for a call that cannot be interrupted, such as a DNS look-up. */
 public final class Blocking {
     private Blocking() {}
 
-    /** On a thread of its own, which a cancel leaves to run out. */
+    /** Runs the call on its own thread. After a cancel, that thread runs on until the call ends. */
     public static <T> T call(Job job, Supplier<T> call) {
         CompletableFuture<T> result = CompletableFuture.supplyAsync(call, work -> {
             var thread = new Thread(work, "steward-blocking");
@@ -31,7 +31,7 @@ public final class Blocking {
             try {
                 return result.get(25, TimeUnit.MILLISECONDS);
             } catch (TimeoutException notYet) {
-                // Another look at the job.
+                // The loop checks for a cancel, and waits again.
             } catch (ExecutionException e) {
                 throw Failure.from(requireNonNullElse(e.getCause(), e));
             } catch (InterruptedException e) {

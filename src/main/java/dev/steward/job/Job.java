@@ -25,7 +25,7 @@ public final class Job {
         this.cancelled = cancelled;
     }
 
-    /** For a part of this work that counts in its own way. The two are cancelled together. */
+    /** Creates a job for a part of this work that reports its own progress. Cancelling either job cancels both. */
     public Job beneath(Consumer<Progress> own) {
         return new Job(own, cancelled);
     }
@@ -45,7 +45,7 @@ public final class Job {
         report(new Progress(activity, 0, total, unit, 0, Duration.ZERO));
     }
 
-    /** Says what the current phase is at, without restarting its count. */
+    /** Changes the description of the current phase without restarting its count. */
     public synchronized void describe(String activity) {
         update(activity, progress.done(), progress.total(), progress.beside());
     }
@@ -58,12 +58,12 @@ public final class Job {
         update(progress.activity(), progress.done() + amount, progress.total(), progress.beside() + beside);
     }
 
-    /** Takes work out of the total that turns out to be done already, so that the pace stays true. */
+    /** Removes work that is already done from the total, so that the speed and the time left stay correct. */
     public synchronized void reduceTotal(long amount) {
         update(progress.activity(), progress.done(), Math.max(0, progress.total() - amount), progress.beside());
     }
 
-    /** Since anything was last reported. */
+    /** The time since the last progress report. */
     public synchronized Duration quietFor() {
         return Duration.ofNanos(System.nanoTime() - lastReport);
     }
@@ -86,7 +86,7 @@ public final class Job {
         }
     }
 
-    /** Sleeps for a moment between two looks at something that is being waited for. */
+    /** Sleeps briefly in a polling loop, and throws if the job was cancelled. */
     public void pause() {
         throwIfCancelled();
         try {

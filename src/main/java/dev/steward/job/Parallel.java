@@ -15,11 +15,14 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** Work that mostly waits for a server or a store, several pieces at a time. */
+/** Runs several tasks at a time. It is meant for work that mostly waits for a server or a storage. */
 public final class Parallel {
     private Parallel() {}
 
-    /** In the items' order. After a failure no further item starts, and those under way end before it is thrown. */
+    /**
+     * Returns the results in the order of the items. After a failure no further item starts, and the running items end
+     * before it is thrown.
+     */
     public static <T, R> List<R> map(Collection<T> items, int threads, Job job, Function<T, R> work) {
         List<T> all = List.copyOf(items);
         var results = new AtomicReferenceArray<R>(all.size());
@@ -55,7 +58,7 @@ public final class Parallel {
         return CompletableFuture.runAsync(work, Parallel::onOwnThread);
     }
 
-    /** Waits, and fails as the work did. */
+    /** Waits for the result, and throws the work's failure if it failed. */
     public static <T> T resultOf(CompletableFuture<T> work) {
         try {
             return work.join();

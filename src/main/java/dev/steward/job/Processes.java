@@ -2,11 +2,11 @@ package dev.steward.job;
 
 import java.time.Instant;
 
-/** Whether the process that began some work is still at it. */
+/** Checks whether the process that began some work is still running. */
 public final class Processes {
     private Processes() {}
 
-    /** A process that began later has only inherited the number. */
+    /** Checks the start time too, because a later process can reuse the ID. */
     public static boolean hasLivedSince(long processId, Instant time) {
         return ProcessHandle.of(processId)
                 .flatMap(process -> process.info().startInstant())

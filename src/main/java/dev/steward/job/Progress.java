@@ -10,11 +10,11 @@ import java.util.StringJoiner;
 /**
  * How far one phase of a job has come.
  *
- * @param total 0 where it is not known
- * @param beside the rows that have moved with so many bytes, or the bytes with so many rows
+ * @param total 0 if it is not known
+ * @param beside a second count: rows if the unit is bytes, and bytes if the unit is rows
  */
 public record Progress(String activity, long done, long total, Unit unit, long beside, Duration elapsed) {
-    /** Estimates from a shorter stretch jump about too much to be of use. */
+    /** Estimates from a shorter time vary too much to be useful. */
     private static final Duration ENOUGH_TO_ESTIMATE = Duration.ofMillis(500);
 
     public enum Unit {
@@ -35,7 +35,7 @@ public record Progress(String activity, long done, long total, Unit unit, long b
         return Optional.of(Duration.ofSeconds((long) Math.ceil(seconds)));
     }
 
-    /** "68% · 212 MB/s · 9 s left", or as much of it as is known. */
+    /** For example "68% · 212 MB/s · 9 s left". Unknown figures are left out. */
     public String figures() {
         if (total == 0) {
             return "";

@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
 
-/** Selects state IDs. Only {@code *} and {@code ?} are wildcards: unlike in Meltano, {@code _} and {@code %} are themselves. */
+/**
+ * Selects state IDs. Only {@code *} and {@code ?} are wildcards. Unlike in Meltano, {@code _} and {@code %} are
+ * ordinary characters.
+ */
 public final class IdFilter {
     private IdFilter() {}
 
@@ -27,7 +30,7 @@ public final class IdFilter {
         return wanted.isEmpty() ? id -> true : id -> test.test(id.toLowerCase(Locale.ROOT));
     }
 
-    /** Goes back only to the latest star, so that no pattern takes exponential time as it could in a regular expression. */
+    /** Backtracks only to the latest star, so no pattern takes exponential time, as a regular expression could. */
     private static boolean matches(int[] pattern, int[] id) {
         int p = 0;
         int i = 0;

@@ -12,7 +12,7 @@ import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** The server has no table of Meltano's where the settings say. */
+/** Meltano's tables are not where the settings say they are. */
 public final class MissingTables extends Failure {
     private final List<StateTables> candidates;
 
@@ -21,7 +21,10 @@ public final class MissingTables extends Failure {
         this.candidates = candidates;
     }
 
-    /** Runs a query on one of Meltano's tables, and words the table's absence for someone who expected it. */
+    /**
+     * Runs a query on one of Meltano's tables. If the table is missing, the failure names other tables that look like
+     * it.
+     */
     public static <T> T guard(Session session, TableName table, Supplier<T> query) {
         try {
             return query.get();
@@ -36,12 +39,12 @@ public final class MissingTables extends Failure {
         }
     }
 
-    /** The other tables on the server that have the shape of Meltano's. */
+    /** The other tables on the server that have the columns of Meltano's state table. */
     public List<StateTables> candidates() {
         return candidates;
     }
 
-    /** Databases that stand for other systems are not asked. */
+    /** Skips databases that are proxies for other systems, so that the search does not contact those systems. */
     private static List<StateTables> search(Session session, TableName missing) {
         Sql query = Sql.of(
                 """
@@ -62,11 +65,11 @@ public final class MissingTables extends Failure {
 
     private static Remedy remedyGiven(List<StateTables> candidates) {
         String where =
-                "Meltano keeps its tables in the database that its schema setting names, not in that of the URI. ";
+                "Meltano keeps its tables in the database that its schema setting names, not in the database of the URI. ";
         if (candidates.isEmpty()) {
             return Remedy.of(
                     where
-                            + "It creates them on first use, and so can Steward. If yours are elsewhere, name them in the connection.",
+                            + "Meltano creates the tables on first use, or Steward can create them now. If your tables are in another place, name them in the connection.",
                     Action.CREATE_STATE_TABLES,
                     Action.NAME_STATE_TABLES);
         }

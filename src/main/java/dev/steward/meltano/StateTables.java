@@ -8,11 +8,13 @@ import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Map;
 
-/** Where Meltano keeps state. The schema is a database of its own, whatever database the connection names. */
+/**
+ * Where Meltano keeps state. The schema is a database, and does not depend on the database that the connection names.
+ */
 public record StateTables(String schema, String table) {
     public static final StateTables DEFAULT = new StateTables("meltano", "state");
 
-    /** A write must be visible when it returns, and must not be dropped for repeating an earlier one. */
+    /** A write must be visible when it returns, and must not be dropped as a duplicate of an earlier write. */
     public static final Map<String, String> WRITE_SETTINGS =
             Map.of("async_insert", "0", "insert_deduplicate", "0", "lightweight_deletes_sync", "2");
 

@@ -41,12 +41,12 @@ public final class TableCreation {
                 .toList();
         Note note = Note.info(
                 steps.isEmpty()
-                        ? "Both tables exist already, and are left as they are."
-                        : "These are Meltano's own definitions. Pipelines use the tables only if their schema and table settings name them.");
+                        ? "Both tables exist already, so there is nothing to create."
+                        : "These are Meltano's own definitions. A pipeline uses these tables only if its schema and table settings point to them.");
         return new Plan("Create Meltano's tables in " + tables.schema(), session.serverId(), steps, List.of(note));
     }
 
-    /** A pipeline may have begun to use the tables, and empty ones harm nothing. */
+    /** Undo keeps the tables. A pipeline may already use them, and empty tables do no harm. */
     public static Reversal reversal() {
         return new Reversal(
                 MeltanoFacts.CreateTable.class,
@@ -54,7 +54,7 @@ public final class TableCreation {
                         entry.title(),
                         session.serverId(),
                         List.of(),
-                        List.of(Note.info("The tables stay: Meltano would only create them again."))));
+                        List.of(Note.info("Undo keeps the tables, because a pipeline may already use them."))));
     }
 
     private record Create(String keyword, Sql target, String name, Sql sql) implements Step {

@@ -17,15 +17,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What the TTLs of a definition would take from some rows, if they applied now.
+ * What the TTLs of a definition would remove from a table's rows, if they applied now.
  *
- * @param rows those that would be deleted or rolled up
- * @param values by column, in the rows that would stay; a value that is blank already does not count
+ * @param rows the number of rows that would be deleted or rolled up
+ * @param values by column, the number of values that would be reset in the remaining rows. Values that are already at
+ *     their default do not count.
  */
 public record Expiry(long rows, Map<String, Long> values) {
     public static final Expiry NONE = new Expiry(0, Map.of());
 
-    /** The table has the definition's columns. Its own TTLs, if it has any, must be stopped. */
+    /** The table must have the definition's columns. If it has TTLs of its own, they must be stopped. */
     public static Expiry in(TableName table, Definition definition, Session session) {
         if (!Ttls.anyIn(definition)) {
             return NONE;
@@ -73,7 +74,7 @@ public record Expiry(long rows, Map<String, Long> values) {
         return equals(NONE);
     }
 
-    /** "1,000 rows and 20 values of the column note" */
+    /** For example "1,000 rows and 20 values of the column note". */
     public String inWords() {
         return Stream.concat(
                         Stream.of(Amounts.count(rows, "row")).filter(any -> rows > 0),
@@ -83,7 +84,7 @@ public record Expiry(long rows, Map<String, Long> values) {
                 .collect(joining(" and "));
     }
 
-    /** To the server, a time of zero means never. */
+    /** The server treats a TTL time of zero as "never". */
     private static Sql hasPassed(String time) {
         return Sql.of("(toInt64(toDateTime64((?), 0)) BETWEEN 1 AND toInt64(now()))", Sql.foreign(time));
     }

@@ -8,8 +8,8 @@ import java.util.Map;
 
 /** The settings under which rows are read and written as they are, whatever the user's profile says. */
 public final class LosslessSettings {
-    /** With other values, rows would be missing from a result that looks whole. */
-    private static final Map<String, String> WHOLE = Map.of(
+    /** With other values of these settings, a result could look complete and still lack rows. */
+    private static final Map<String, String> ALL_ROWS = Map.of(
             "final", "0",
             "use_query_cache", "0",
             "additional_table_filters", "{}",
@@ -19,7 +19,7 @@ public final class LosslessSettings {
             "output_format_native_encode_types_in_binary_format", "0",
             "output_format_native_write_json_as_string", "0");
 
-    private static final Map<String, String> UNHINDERED = Map.of(
+    private static final Map<String, String> NO_LIMITS = Map.of(
             "max_execution_time",
             "0",
             "max_result_rows",
@@ -41,7 +41,9 @@ public final class LosslessSettings {
             "http_zlib_compression_level",
             "1");
 
-    /** Otherwise a pending mutation would be in the rows already, although it may be the accident. */
+    /**
+     * A pending mutation must not be applied while reading, because it may be the accident that the backup should undo.
+     */
     private static final Map<String, String> UNMUTATED = Map.of("apply_mutations_on_fly", "0");
 
     /** Of two rows with the same key and version, the later one wins, so a merging table is read oldest part first. */
@@ -52,7 +54,10 @@ public final class LosslessSettings {
             "allow_experimental_parallel_reading_from_replicas", "0",
             "optimize_use_projections", "0");
 
-    /** Otherwise rows could be collapsed, dropped as repeats, reordered, or refused for their many partitions. */
+    /**
+     * Without these, the server could collapse rows, drop them as duplicates, reorder them, or refuse an insert into
+     * many partitions.
+     */
     private static final Map<String, String> ONE_FOR_ONE = Map.of(
             "optimize_on_insert", "0",
             "insert_deduplicate", "0",
@@ -63,7 +68,7 @@ public final class LosslessSettings {
             "insert_allow_materialized_columns", "1",
             "max_partitions_per_insert_block", "0");
 
-    /** The unknown field is the column that ends each block. */
+    /** Unknown fields are skipped because each block ends with an extra column that the table does not have. */
     private static final Map<String, String> FROM_NATIVE = Map.of(
             "input_format_skip_unknown_fields", "1",
             "input_format_null_as_default", "0",
@@ -73,16 +78,16 @@ public final class LosslessSettings {
     private LosslessSettings() {}
 
     public static Session reading(Session session) {
-        List<String> stuck = session.cannotHave(WHOLE);
-        if (!stuck.isEmpty()) {
+        List<String> enforced = session.cannotHave(ALL_ROWS);
+        if (!enforced.isEmpty()) {
             throw new Refusal(
-                    "The profile of user " + session.server().info().user() + " fixes " + Amounts.some(stuck)
-                            + ", so rows cannot be read as they are stored.",
+                    "The profile of user " + session.server().info().user() + " fixes " + Amounts.some(enforced)
+                            + " at a value that keeps Steward from reading the rows as they are stored.",
                     "Connect as a user without that setting, or one that may change it (readonly = 2).");
         }
-        return session.preferring(WHOLE)
+        return session.preferring(ALL_ROWS)
                 .preferring(UNMUTATED)
-                .preferring(UNHINDERED)
+                .preferring(NO_LIMITS)
                 .patiently();
     }
 
@@ -99,7 +104,7 @@ public final class LosslessSettings {
     }
 
     public static Session writing(Session session) {
-        return session.preferring(UNHINDERED)
+        return session.preferring(NO_LIMITS)
                 .preferring(ONE_FOR_ONE)
                 .preferring(FROM_NATIVE)
                 .patiently();

@@ -23,16 +23,17 @@ import java.util.stream.IntStream;
 /**
  * One command of a mutation that a live table has not finished.
  *
- * @param blocks by partition, the block before which it applies. A table that is not replicated has one, under an empty name.
+ * @param blocks by partition, the block number below which the mutation applies. A table that is not replicated has one
+ *     number, under an empty name.
  */
 public record Mutation(String id, String command, Map<String, Long> blocks) {
     private static final Duration LONGEST_POLL = Duration.ofSeconds(1);
 
-    /** The version of a row's part: that of its latest mutation, or else its first block. */
+    /** The version of a row's part: the number of its latest mutation, or else of its first block. */
     private static final Sql VERSION =
             Sql.of("toInt64(splitByChar('_', _part)[if(length(splitByChar('_', _part)) > 4, 5, 2)])");
 
-    /** Oldest first. Empty where the user may not see them. */
+    /** Returns the oldest mutation first. The result is empty if the user may not read {@code system.mutations}. */
     public static Optional<List<Mutation>> unfinishedOn(TableName table, Session session) {
         Sql query = Sql.of("""
                 SELECT mutation_id, command, arrayStringConcat(block_numbers.partition_id, ' ') AS partitions,
@@ -41,7 +42,10 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
         return ServerFailure.unlessDenied(() -> session.list(query, Mutation::from));
     }
 
-    /** Those of these that would still change rows in the partition. One counts that may work on what an earlier one has changed. */
+    /**
+     * Returns the mutations that would still change rows in the partition. After the first such mutation, conditions
+     * are ignored, because an earlier mutation may change which rows match.
+     */
     public static List<PendingMutation> pendingIn(
             List<Mutation> all, LiveObject table, Partition partition, Session session) {
         var pending = new ArrayList<PendingMutation>();
@@ -57,19 +61,22 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
         return pending;
     }
 
-    /** For each row, the IDs of those that have yet to reach it. */
+    /** An expression that gives, for each row, the IDs of the mutations that have not reached it yet. */
     public static Sql marking(List<Mutation> all) {
         return Sql.of(
                 "arrayFilter(steward_id -> steward_id != '', [?])",
                 Sql.join(
                         ", ",
                         all.stream()
-                                .map(one -> Sql.of("if(?, ?, '')", one.awaited(), one.id))
+                                .map(one -> Sql.of("if(?, ?, '')", one.isNotYetApplied(), one.id))
                                 .distinct()
                                 .toList()));
     }
 
-    /** Sends a statement that makes a mutation, and waits for its end by asking. A balancer would cut a request that waits in silence. */
+    /**
+     * Starts a mutation and polls until it ends. A load balancer would cut off a request that waits without sending
+     * anything.
+     */
     public static void run(Sql statement, TableName table, Session session) {
         boolean visible = unfinishedOn(table, session).isPresent();
         session.patiently()
@@ -101,19 +108,22 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
         }
     }
 
-    /** Until it is done, the server shows that column as empty in every partition, also in those that will keep their values. */
+    /**
+     * Until such a mutation is done, the server shows the column as empty in every partition, even in those that keep
+     * their values.
+     */
     public boolean hidesValues() {
         return command.startsWith("CLEAR COLUMN") && command.contains(" IN PARTITION ");
     }
 
-    /** Whether a copy of the table's files would lack what it does. */
+    /** Whether a copy of the table's files would lack this mutation's effect. */
     public boolean changesFilesOf(Definition table) {
         return RowChange.of(command, table).isPresent()
                 || command.startsWith("RENAME")
                 || command.startsWith("DROP COLUMN");
     }
 
-    private Sql awaited() {
+    private Sql isNotYetApplied() {
         Long everywhere = blocks.get("");
         return everywhere != null
                 ? Sql.of("? < ?", VERSION, everywhere)
@@ -124,14 +134,17 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
                         Sql.join(", ", blocks.values()));
     }
 
-    /** A mutation often waits because its condition fails or is slow. A subquery may reach another system, so it is not run. */
+    /**
+     * A mutation is often pending because its condition fails or is slow, so the count may be unknown. A subquery is
+     * never run, because it may contact another system.
+     */
     private long count(String condition, TableName table, Partition partition, Session session) {
         if (Tokenizer.significant(condition).stream().anyMatch(token -> token.is("SELECT"))) {
             return count("1", table, partition, session) == 0 ? 0 : SavedPartition.UNCOUNTED;
         }
         Sql query = Sql.of(
                 "SELECT toInt64(countIf(? AND (?))) AS steward_rows FROM ??",
-                awaited(),
+                isNotYetApplied(),
                 Sql.foreign(condition),
                 table,
                 partition.filter());
@@ -153,11 +166,11 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
         var blocks = new TreeMap<String, Long>();
         IntStream.range(0, numbers.length)
                 .forEach(at -> blocks.put(partitions[at], numbers[at].isEmpty() ? 0 : Long.parseLong(numbers[at])));
-        var phrase = new TokenSequence(Quote.decode(row.bytes("command")));
-        int brackets = phrase.get(0).is("(") ? 1 : 0;
+        var tokens = new TokenSequence(Quote.decode(row.bytes("command")));
+        int brackets = tokens.get(0).is("(") ? 1 : 0;
         return new Mutation(
                 row.string("mutation_id"),
-                phrase.text(new TokenSequence.Span(brackets, phrase.size() - brackets)),
+                tokens.text(new TokenSequence.Span(brackets, tokens.size() - brackets)),
                 blocks);
     }
 }

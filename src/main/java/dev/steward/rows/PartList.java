@@ -22,17 +22,18 @@ public record PartList(List<Part> parts) {
     /**
      * One data part.
      *
-     * @param files a hash of its files. It stays the same when the part is linked or moved into another table, and its name does not.
+     * @param files a hash of its files. Unlike the name, it stays the same when the part is linked or moved into
+     *     another table.
      * @param mutation 0 if it has had none
      */
     public record Part(String partition, String name, String files, long firstBlock, long lastBlock, long mutation) {
-        /** It holds a lightweight update, and no rows of its own. */
+        /** A patch part holds a lightweight update, and no rows of its own. */
         public boolean isPatch() {
             return !PartName.patched(partition).equals(partition);
         }
     }
 
-    /** With no partitions named, of all. */
+    /** Lists the parts of these partitions, or of the whole table if none is given. */
     public static PartList of(TableName table, Collection<String> partitions, Session session) {
         Sql query = Sql.of("""
                 SELECT partition_id, name, hash_of_all_files, min_block_number, max_block_number,
@@ -71,20 +72,23 @@ public record PartList(List<Part> parts) {
         return parts.stream().map(Part::name).toList();
     }
 
-    /** Those that have no twin among the others. Equal inserts make equal parts, so each of the others stands for one. */
+    /**
+     * Returns the parts that have no identical part in the other list. Equal inserts make equal parts, so each other
+     * part cancels only one.
+     */
     public PartList minus(PartList others) {
         Map<List<String>, Long> twins =
                 others.parts.stream().collect(groupingBy(part -> List.of(part.partition, part.files), counting()));
         return where(part -> twins.merge(List.of(part.partition, part.files), -1L, Long::sum) < 0);
     }
 
-    /** Those that hold only rows which were inserted after the earlier list was made. */
+    /** Returns the parts that hold only rows inserted after the earlier list was made. */
     public PartList insertedSince(PartList earlier) {
         Map<String, Long> last = earlier.lastBlocks();
         return withoutPatches().where(part -> part.firstBlock > last.getOrDefault(part.partition, -1L));
     }
 
-    /** Changes with each insert, and not with a merge or a mutation. */
+    /** A hash that changes with each insert, but not with a merge or a mutation. */
     public String insertsSignature() {
         return Digests.sha256Of(lastBlocks().entrySet().stream()
                 .map(partition -> partition.getKey() + "=" + partition.getValue())
@@ -92,7 +96,10 @@ public record PartList(List<Part> parts) {
                 .getBytes(UTF_8));
     }
 
-    /** A patch stays for a while after it has been applied. It still counts for each part whose version is older. */
+    /**
+     * A patch part stays for a while after it has been applied. It is unapplied only while some part has an older
+     * version.
+     */
     public boolean hasUnappliedPatches() {
         return parts.stream()
                 .filter(Part::isPatch)
@@ -102,7 +109,7 @@ public record PartList(List<Part> parts) {
                                         < Math.max(patch.lastBlock, patch.mutation)));
     }
 
-    /** Grows with each mutation and lightweight update. */
+    /** A number that grows with each mutation and lightweight update. */
     public long lastMutation() {
         return parts.stream()
                 .mapToLong(part -> part.isPatch() ? Math.max(part.lastBlock, part.mutation) : part.mutation)
@@ -110,7 +117,7 @@ public record PartList(List<Part> parts) {
                 .orElse(0);
     }
 
-    /** By partition, the number of its latest insert. */
+    /** The block number of the latest insert, by partition. */
     public Map<String, Long> lastBlocks() {
         return withoutPatches().parts.stream()
                 .collect(toMap(Part::partition, Part::lastBlock, Math::max, TreeMap::new));

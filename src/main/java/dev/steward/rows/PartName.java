@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What a data part's name says.
+ * The fields of a data part's name.
  *
  * @param mutation 0 if it has had none
  */
@@ -29,7 +29,7 @@ public record PartName(String partition, long firstBlock, long lastBlock, long m
                 : Optional.empty();
     }
 
-    /** Changes with an insert, a mutation or a dropped part, and seldom with a merge. */
+    /** A signature of these parts. It changes with an insert, a mutation or a dropped part, but rarely with a merge. */
     public static String markOf(Collection<String> names) {
         List<PartName> parts =
                 names.stream().map(PartName::parse).flatMap(Optional::stream).toList();
@@ -44,7 +44,7 @@ public record PartName(String partition, long firstBlock, long lastBlock, long m
                         + parts.stream().mapToLong(PartName::mutation).max().orElse(0);
     }
 
-    /** A lightweight update lies in a partition of its own, which is named after the one that it changes. */
+    /** Returns the ID of the partition that a patch partition changes. Any other ID is returned as it is. */
     public static String patched(String partition) {
         return PATCH.matcher(partition).replaceFirst("");
     }

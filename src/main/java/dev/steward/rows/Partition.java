@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A partition of a live table.
  *
- * @param id empty for all of a table whose partitions are not known
- * @param rows as stored, with those that are masked
- * @param masked whether a lightweight delete hides any
- * @param digest of the files of its parts
+ * @param id empty for a whole table whose partitions are not known
+ * @param rows the stored rows, including those that a lightweight delete hides
+ * @param masked whether a lightweight delete hides any rows
+ * @param digest a hash of the files of its parts
  */
 public record Partition(
         String id,
@@ -36,12 +36,12 @@ public record Partition(
         boolean masked,
         String digest,
         Instant modifiedAt) {
-    /** Those that have rows. Empty where the user may not see the parts. */
+    /** Returns the partitions that have rows. The result is empty if the user may not read {@code system.parts}. */
     public static Optional<List<Partition>> allOf(TableName table, Session session) {
         return read(table, Sql.of("1"), session);
     }
 
-    /** Those of all tables in these databases. */
+    /** Returns the partitions of all tables in these databases. */
     public static Optional<Map<TableName, List<Partition>>> allIn(List<String> databases, Session session) {
         return read(Sql.of("database IN ?", databases), session);
     }
@@ -50,18 +50,26 @@ public record Partition(
         return new Partition("", "", rows, 0, List.of(), false, "", Instant.EPOCH);
     }
 
-    /** Empty where nothing would show a change. The names of parts alone can recur once a table has been emptied. */
+    /**
+     * A signature of the parts, or an empty string if they are not known. It includes the file hashes, because part
+     * names can recur after a table is emptied.
+     */
     public String mark() {
         String blocks = parts.isEmpty() ? "" : PartName.markOf(parts);
         return blocks.isEmpty() ? "" : blocks + "/" + digest;
     }
 
-    /** ch-backup's catalogue gives only the names of parts, so with its marks the time has to tell. */
-    public boolean isAsMarked(String saved, Instant savedBy) {
+    /**
+     * ch-backup's catalogue has only the names of parts, so for its signatures the modification time is compared too.
+     */
+    public boolean matchesSignature(String saved, Instant savedBy) {
         return saved.equals(mark()) || (saved.equals(PartName.markOf(parts)) && !modifiedAt.isAfter(savedBy));
     }
 
-    /** Whether it has had no insert and no mutation since the mark, and has lost no part. Merges may have changed its files. */
+    /**
+     * Whether the partition has had no insert, no mutation and no dropped part since the signature was taken. Merges
+     * are allowed.
+     */
     public boolean hasTheBlocksOf(String saved) {
         String[] then = saved.split("/", -1);
         String[] now = mark().split("/", -1);
@@ -73,17 +81,20 @@ public record Partition(
                 && Long.parseLong(now[0]) >= Long.parseLong(then[0]);
     }
 
-    /** For the end of a query on these partitions. None stands for all. */
+    /** A WHERE clause for these partitions. An empty list means all partitions. */
     public static Sql filterOf(List<String> ids) {
         return ids.isEmpty() ? Sql.of("") : Sql.of(" WHERE _partition_id IN ?", ids);
     }
 
-    /** For the end of a query. */
+    /** A WHERE clause for this partition, or nothing for a whole table. */
     public Sql filter() {
         return id.isEmpty() ? Sql.of("") : Sql.of(" WHERE _partition_id = ?", id);
     }
 
-    /** Whether an insert that it had is gone in the later state, and not merely merged. Without parts, the count has to tell. */
+    /**
+     * Whether inserted rows are missing from the later state, other than by a merge. If the parts are not known, the
+     * row counts are compared.
+     */
     public boolean hasLostRowsBy(@Nullable Partition later) {
         return later == null || (parts.isEmpty() ? later.rows < rows : !areWithin(later));
     }

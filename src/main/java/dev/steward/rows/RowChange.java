@@ -12,32 +12,32 @@ import java.util.Optional;
 /**
  * What a mutation's command does to values.
  *
- * @param action all before its WHERE
+ * @param action the text before its WHERE
  * @param condition true for each row that it may change
  * @param takesCondition false for a command that has no WHERE, and gives the same result however often it runs
  */
 record RowChange(String action, String condition, boolean takesCondition) {
-    /** Empty for a command that changes no value, or whose change a query sees at once. */
+    /** Returns empty for a command that changes no value, or whose change a query sees at once. */
     static Optional<RowChange> of(String command, Definition table) {
-        var phrase = new TokenSequence(command);
-        if (phrase.get(0).is("DELETE") || phrase.get(0).is("UPDATE")) {
+        var tokens = new TokenSequence(command);
+        if (tokens.get(0).is("DELETE") || tokens.get(0).is("UPDATE")) {
             int where = 0;
-            while (where < phrase.size() && !phrase.get(where).is("WHERE")) {
-                where = phrase.skip(where);
+            while (where < tokens.size() && !tokens.get(where).is("WHERE")) {
+                where = tokens.skip(where);
             }
-            String action = phrase.spells(0, "UPDATE", "_row_exists", "=")
-                    ? "DELETE " + phrase.text(new TokenSequence.Span(4, where))
-                    : phrase.text(new TokenSequence.Span(0, where));
+            String action = tokens.spells(0, "UPDATE", "_row_exists", "=")
+                    ? "DELETE " + tokens.text(new TokenSequence.Span(4, where))
+                    : tokens.text(new TokenSequence.Span(0, where));
             return Optional.of(
-                    new RowChange(action, phrase.text(new TokenSequence.Span(where + 1, phrase.size())), true));
+                    new RowChange(action, tokens.text(new TokenSequence.Span(where + 1, tokens.size())), true));
         }
-        ParsedDefinition.Column column = phrase.get(1).is("COLUMN")
-                ? ParsedDefinition.of(table).columns().get(phrase.get(2).value())
+        ParsedDefinition.Column column = tokens.get(1).is("COLUMN")
+                ? ParsedDefinition.of(table).columns().get(tokens.get(2).value())
                 : null;
         if (column == null) {
             return Optional.empty();
         }
-        String name = Quote.name(phrase.get(2).value());
+        String name = Quote.name(tokens.get(2).value());
         String type = Quote.string(column.type());
         String value = column.computed()
                 ? "CAST(" + column.expression() + ", " + type + ")"
@@ -46,13 +46,13 @@ record RowChange(String action, String condition, boolean takesCondition) {
         if (Tokenizer.significant(column.text()).stream().anyMatch(token -> token.is("MATERIALIZED"))) {
             return Optional.of(new RowChange(command, differs, false))
                     .filter(any ->
-                            phrase.get(0).is("MATERIALIZE") || phrase.get(0).is("CLEAR"));
+                            tokens.get(0).is("MATERIALIZE") || tokens.get(0).is("CLEAR"));
         }
         return Optional.of(new RowChange(
-                        "UPDATE " + name + " = " + value + " " + phrase.text(new TokenSequence.Span(3, phrase.size())),
+                        "UPDATE " + name + " = " + value + " " + tokens.text(new TokenSequence.Span(3, tokens.size())),
                         differs,
                         true))
-                .filter(any -> phrase.get(0).is("CLEAR"));
+                .filter(any -> tokens.get(0).is("CLEAR"));
     }
 
     Sql limitedTo(Sql rows, TableName table) {

@@ -14,21 +14,24 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Whether a table has the rows that were sent to it. Each check is one that background merges cannot upset. */
+/** Checks that a table has the rows that were sent to it. Background merges cannot affect these checks. */
 public final class RowCheck {
     private RowCheck() {}
 
-    /** For any engine: the server counts what it writes before it merges anything. */
+    /** This works for any engine, because the server counts the written rows before it merges anything. */
     public static void requireWritten(TableName table, long sent, long written) {
         if (written != sent) {
             throw new Failure(
-                    "Of " + Amounts.count(sent, "row") + " that were sent to " + table + ", the server wrote "
+                    "Steward sent " + Amounts.count(sent, "row") + " to " + table + ", but the server wrote "
                             + Amounts.number(written) + ".",
                     "Verify the backup, and look at the server's log.");
         }
     }
 
-    /** What is wrong with the table as a whole, if anything. A TTL may take rows away at any moment, so then nothing can be said. */
+    /**
+     * Compares the whole table with the backup. A table with a TTL is not compared, because the TTL may remove rows at
+     * any moment.
+     */
     public static Optional<Failure> faultOf(
             TableName table,
             Definition definition,
@@ -40,20 +43,20 @@ public final class RowCheck {
         if (Ttls.anyIn(definition) || (!countable && expected.isEmpty())) {
             return Optional.empty();
         }
-        RowChecksum census =
+        RowChecksum checksum =
                 RowChecksum.of(table, definition, expected.isPresent() ? hashed : List.of(), Sql.of(""), session);
-        if (countable && census.rows() != SavedPartition.rowsIn(sent)) {
+        if (countable && checksum.rows() != SavedPartition.rowsIn(sent)) {
             return Optional.of(new Failure(
-                    table + " has " + Amounts.count(census.rows(), "row") + ", and the backup has "
+                    table + " has " + Amounts.count(checksum.rows(), "row") + ", and the backup has "
                             + Amounts.number(SavedPartition.rowsIn(sent)) + ".",
-                    "Check that no row policy hides them from this user, and restore again."));
+                    "Check that no row policy hides rows from this user, and restore again."));
         }
-        return expected.isEmpty() || expected.getAsLong() == census.fingerprint()
+        return expected.isEmpty() || expected.getAsLong() == checksum.fingerprint()
                 ? Optional.empty()
                 : Optional.of(new Failure(
                         "The rows in " + table + " do not have the backup's fingerprint.",
                         Remedy.of(
-                                "If this server has another version or time zone than the backup's, that may be all. Restore under another name, skip the fingerprint, and look.",
+                                "The cause may only be that this server's version or time zone differs from the original server's. To find out, restore under another name without the checksum, and look at the rows.",
                                 Action.NO_FINGERPRINT)));
     }
 }

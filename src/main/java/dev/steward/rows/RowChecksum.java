@@ -14,18 +14,17 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * How many rows there are, and the sum of their hashes, which does not depend on their order.
- *
- * <p>Of a ReplacingMergeTree it counts the rows that win within their partitions, which no merge changes.
+ * A number of rows, and the sum of their hashes, which does not depend on their order. In a ReplacingMergeTree, only
+ * the rows that win within their partitions count, so merges do not change the result.
  */
 public record RowChecksum(long rows, long fingerprint) {
-    /** Equal values of these may be stored and hashed in more than one way. */
+    /** Equal values of these types may be stored and hashed in more than one way. */
     private static final Pattern UNSTABLE = Pattern.compile("\\b(AggregateFunction|JSON|Object|Dynamic|QBit)\\b");
 
     private static final Pattern PLAIN = Pattern.compile(
             "((Array|LowCardinality)\\()*(U?Int\\d+|Float\\d+|String|Bool|Date(32)?|(DateTime(64)?|Decimal|FixedString|Enum\\d+)(\\([^()]*\\))?)\\)*");
 
-    /** The columns that a fingerprint takes in. None where merges may change the values. */
+    /** The columns that a fingerprint includes. There are none if merges may change the values. */
     public static List<String> hashable(Definition table) {
         if (Rows.areThinnedByMerges(table) && !Rows.areReplaced(table)) {
             return List.of();
@@ -39,7 +38,7 @@ public record RowChecksum(long rows, long fingerprint) {
                 .toList();
     }
 
-    /** The filter is a WHERE clause, or nothing */
+    /** @param filter a WHERE clause, or nothing */
     public static RowChecksum of(TableName name, Definition table, List<String> hashed, Sql filter, Session session) {
         Map<String, ParsedDefinition.Column> columns =
                 ParsedDefinition.of(table).columns();
@@ -66,7 +65,10 @@ public record RowChecksum(long rows, long fingerprint) {
                 .get(0);
     }
 
-    /** What to hash to tell one value of a column from another. A server may lay out equal JSON in several ways, and prints it in one. */
+    /**
+     * The expression to hash when comparing a column's values. JSON is hashed as text, because equal JSON values can be
+     * stored in different ways.
+     */
     static Sql identityOf(String column, String type) {
         return UNSTABLE.matcher(type).find() ? Sql.of("toString(tuple(?))", Sql.name(column)) : valueOf(column, type);
     }

@@ -18,8 +18,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The rows of one table that other tables do not account for. Equal rows count: three of them less one leave two. Parts that
- * both sides share are not read, and the server sorts the rest on disk if it must, one partition at a time.
+ * The rows of one table minus the rows of other tables. Duplicates count: three equal rows minus one leaves two. Parts
+ * that both sides share are not read. The server sorts the rest one partition at a time, on disk if necessary.
  */
 public final class RowDifference {
     private static final Map<String, String> BOUNDED = Map.of(
@@ -31,16 +31,16 @@ public final class RowDifference {
     private final Sql columns;
     private final Sql hash;
     private final boolean orderMatters;
-    private final List<Piece> pieces = new ArrayList<>();
+    private final List<Sides> differing = new ArrayList<>();
     private long surplus;
 
-    /** Each side is what follows FROM. The position says in which order the rows were inserted. */
-    private record Piece(Optional<Sql> rows, Sql position, List<Sql> accounted) {}
+    /** Each side is the SQL that follows FROM. The position gives the order in which the rows were inserted. */
+    private record Sides(Optional<Sql> rows, Sql position, List<Sql> subtracted) {}
 
     /**
      * Compares tables that have the columns of this definition.
      *
-     * @param partitions of the first table; none for all
+     * @param partitions the partitions to compare; empty for all
      */
     public RowDifference(
             TableName table, Definition definition, List<String> partitions, List<TableName> others, Session session) {
@@ -55,7 +55,7 @@ public final class RowDifference {
                         .flatMap(other -> Rows.computedOnReading(other, definition, session).stream())
                         .toList());
         if (!inParts) {
-            add(new Piece(
+            add(new Sides(
                     Optional.of(Sql.of("?", table)),
                     Sql.of("0"),
                     others.stream().map(other -> Sql.of("?", other)).toList()));
@@ -72,10 +72,10 @@ public final class RowDifference {
         Stream.concat(Stream.of(rest), unmatched.values().stream())
                 .flatMap(parts -> parts.partitions().stream())
                 .distinct()
-                .forEach(partition -> add(pieceOf(partition, table, rest, unmatched)));
+                .forEach(partition -> add(sidesOf(partition, table, rest, unmatched)));
     }
 
-    /** How many rows of the first table the second has too. */
+    /** Counts the rows of the first table that the second table has too. */
     public static long inBoth(TableName table, TableName other, Definition definition, Sql filter, Session session) {
         Sql hash = hashOf(definition);
         Sql query = Sql.of("""
@@ -86,7 +86,7 @@ public final class RowDifference {
         return sessionFor(session).list(query, row -> row.number("shared")).get(0);
     }
 
-    /** Inserts these columns of the rows, one for one. */
+    /** Inserts the given columns of the differing rows into a table, without deduplication. */
     public void copyInto(TableName table, List<String> wanted) {
         queries()
                 .forEach(query -> LosslessSettings.writing(session)
@@ -106,12 +106,12 @@ public final class RowDifference {
                 .sum();
     }
 
-    /** Together they give the rows, with the stored columns. */
+    /** The queries that together select the differing rows, with their stored columns. */
     public List<Sql> queries() {
-        return pieces.stream()
-                .filter(piece -> piece.rows.isPresent())
-                .map(piece -> piece.accounted.isEmpty()
-                        ? Sql.of("SELECT ? FROM ?", columns, piece.rows.orElseThrow())
+        return differing.stream()
+                .filter(sides -> sides.rows.isPresent())
+                .map(sides -> sides.subtracted.isEmpty()
+                        ? Sql.of("SELECT ? FROM ?", columns, sides.rows.orElseThrow())
                         : Sql.of(
                                 """
                                 SELECT ? FROM (
@@ -119,18 +119,18 @@ public final class RowDifference {
                                     FROM (?))
                                 WHERE steward_sign = 1 AND steward_excess > 0?""",
                                 columns,
-                                bothSides(piece),
+                                bothSides(sides),
                                 Sql.of(orderMatters ? " ORDER BY steward_position" : "")))
                 .toList();
     }
 
-    /** Whether the table has every row of the others. It may be written to meanwhile. */
+    /** Whether the table has every row of the other tables. Inserts into the table may continue during the check. */
     public boolean hasAllOfTheOthers() {
-        return pieces.stream()
-                .allMatch(piece -> session.first(
+        return differing.stream()
+                .allMatch(sides -> session.first(
                                 Sql.of(
                                         "SELECT 1 FROM (?) GROUP BY steward_hash HAVING sum(steward_sign) < 0 LIMIT 1",
-                                        bothSides(piece)),
+                                        bothSides(sides)),
                                 row -> true)
                         .isEmpty());
     }
@@ -140,27 +140,27 @@ public final class RowDifference {
         return surplus;
     }
 
-    /** One scan shows where the sides are equal, as most are, and spares the sort. */
-    private void add(Piece piece) {
+    /** Most partitions are equal on both sides. One scan finds that out, and saves the sort. */
+    private void add(Sides sides) {
         List<Long> sums = session.list(
                         Sql.of(
                                 "SELECT toInt64(sum(steward_sign)) AS rows, toInt64(sum(toInt64(cityHash64(steward_hash)) * steward_sign)) AS hashes FROM (?)",
-                                bothSides(piece)),
+                                bothSides(sides)),
                         row -> List.of(row.number("rows"), row.number("hashes")))
                 .get(0);
         surplus += sums.get(0);
         if (!sums.equals(List.of(0L, 0L))) {
-            pieces.add(piece);
+            differing.add(sides);
         }
     }
 
-    private Sql bothSides(Piece piece) {
+    private Sql bothSides(Sides sides) {
         String side = "SELECT ?, ? AS steward_hash, toInt8(?) AS steward_sign, toUInt64(?) AS steward_position FROM ?";
         return Sql.join(
                 " UNION ALL ",
                 Stream.concat(
-                                piece.rows.stream().map(rows -> Sql.of(side, columns, hash, 1, piece.position, rows)),
-                                piece.accounted.stream().map(rows -> Sql.of(side, columns, hash, -1, 0, rows)))
+                                sides.rows.stream().map(rows -> Sql.of(side, columns, hash, 1, sides.position, rows)),
+                                sides.subtracted.stream().map(rows -> Sql.of(side, columns, hash, -1, 0, rows)))
                         .toList());
     }
 
@@ -168,12 +168,12 @@ public final class RowDifference {
         return ReplaySettings.applyTo(LosslessSettings.readingInOrder(session)).preferring(BOUNDED);
     }
 
-    /** The parts are named, so none of these tables may merge meanwhile. */
-    private static Piece pieceOf(String partition, TableName table, PartList own, Map<TableName, PartList> others) {
+    /** The queries name the parts, so merges must be stopped in all these tables. */
+    private static Sides sidesOf(String partition, TableName table, PartList own, Map<TableName, PartList> others) {
         Function<PartList, List<String>> within =
                 parts -> parts.where(part -> part.partition().equals(partition)).names();
         List<String> names = within.apply(own);
-        return new Piece(
+        return new Sides(
                 rowsIn(table, names),
                 Sql.of("bitShiftLeft(toUInt64(indexOf([?], _part)), 40) + _part_offset", Sql.join(", ", names)),
                 others.entrySet().stream()
@@ -185,12 +185,12 @@ public final class RowDifference {
         return parts.isEmpty() ? Optional.empty() : Optional.of(Sql.of("? WHERE _part IN ?", table, parts));
     }
 
-    /** The expression by which rows are told apart. */
+    /** The hash by which rows are compared. */
     public static Sql hashOf(Definition definition) {
         return hashOf(definition, List.of());
     }
 
-    private static Sql hashOf(Definition definition, List<String> unsteady) {
+    private static Sql hashOf(Definition definition, List<String> excluded) {
         Map<String, ParsedDefinition.Column> columns =
                 ParsedDefinition.of(definition).columns();
         return Sql.of(
@@ -200,7 +200,7 @@ public final class RowDifference {
                         Stream.concat(
                                         Stream.of(Sql.of("0")),
                                         Rows.storedColumns(definition).stream()
-                                                .filter(column -> !unsteady.contains(column))
+                                                .filter(column -> !excluded.contains(column))
                                                 .map(column -> RowChecksum.identityOf(
                                                         column,
                                                         requireNonNull(columns.get(column))

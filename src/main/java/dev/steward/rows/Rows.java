@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** What a backup and a restore must know of a table's rows. */
+/** What a backup and a restore need to know about a table's rows. */
 public final class Rows {
     private Rows() {}
 
@@ -27,33 +27,35 @@ public final class Rows {
     }
 
     public static boolean canBeSelected(Definition definition) {
-        return areIn(definition) && !areWithheld(TableEngine.of(definition));
+        return areIn(definition) && !areUnreadable(TableEngine.of(definition));
     }
 
-    /** Why a backup cannot take its rows, as a sentence. Empty if it can. */
+    /** Returns a sentence that says why a backup cannot save the rows, or an empty string if it can. */
     public static String whyNotSaved(Definition table) {
         TableEngine engine = TableEngine.of(table);
         if (engine.isConsumer()) {
-            return "It is a queue, and reading would take its messages.";
+            return "It is a queue, and reading it would take its messages off the queue.";
         }
-        if (areWithheld(engine)) {
-            return "The server does not give out the rows of a Set, or of a Join with several keys.";
+        if (areUnreadable(engine)) {
+            return "The server does not allow reading the rows of a Set table, or of a Join table with several keys.";
         }
-        // With a path of its own, a copy would write into the original's files.
+        // If the engine names a path, a copy of the table would write into the original's files.
         boolean atPath = List.of("File", "EmbeddedRocksDB").contains(engine.name())
                 && engine.arguments().size() > 1;
         return !engine.storesRows()
                 ? "It keeps no rows of its own."
-                : atPath ? "It keeps them at a path of its own, into which a restored table would write too." : "";
+                : atPath
+                        ? "It keeps its rows at a fixed path, so a restored table would write into the same files."
+                        : "";
     }
 
-    /** ClickHouse's own BACKUP leaves them out without a word. */
+    /** ClickHouse's own BACKUP silently leaves out the rows of these engines. */
     public static boolean areNeverInNativeBackups(Definition table) {
         return List.of("Join", "Set", "File", "EmbeddedRocksDB")
                 .contains(TableEngine.of(table).name());
     }
 
-    /** With the MATERIALIZED ones, and without ALIAS and EPHEMERAL. */
+    /** Includes MATERIALIZED columns, but not ALIAS and EPHEMERAL columns. */
     public static List<String> storedColumns(Definition table) {
         return ParsedDefinition.of(table).columns().entrySet().stream()
                 .filter(column -> column.getValue().stored())
@@ -67,14 +69,14 @@ public final class Rows {
                 .collect(toMap(Map.Entry::getKey, column -> column.getValue().type()));
     }
 
-    /** Those that both store, in the order of the first. */
+    /** The columns that both tables store, in the order of the first table. */
     public static List<String> sharedColumns(Definition table, Definition other) {
         return storedColumns(table).stream()
                 .filter(storedColumns(other)::contains)
                 .toList();
     }
 
-    /** Whether background merges may make fewer of them at any moment. */
+    /** Whether background merges may reduce the number of rows at any moment. */
     public static boolean areThinnedByMerges(Definition table) {
         return TableEngine.of(table).isMergeTree() && areMerged(table);
     }
@@ -87,14 +89,14 @@ public final class Rows {
     /** Whether the two have the same keys and the same engine, apart from its replication. */
     public static boolean areMergedAlike(Definition table, Definition other) {
         Function<Definition, List<?>> merging = definition -> {
-            ParsedDefinition anatomy = ParsedDefinition.of(definition);
+            ParsedDefinition parsed = ParsedDefinition.of(definition);
             TableEngine engine = TableEngine.of(definition);
             return List.of(
                     engine.plainName(),
                     engine.ownArguments(),
-                    anatomy.clause("ORDER BY"),
-                    anatomy.clause("PRIMARY KEY"),
-                    anatomy.clause("PARTITION BY"));
+                    parsed.clause("ORDER BY"),
+                    parsed.clause("PRIMARY KEY"),
+                    parsed.clause("PARTITION BY"));
         };
         return merging.apply(table).equals(merging.apply(other));
     }
@@ -109,7 +111,10 @@ public final class Rows {
         return !areMerged(table) && !Ttls.changeValuesOf(table);
     }
 
-    /** A part that is older than a column gets its default anew at each reading, and {@code now()} is never the same. */
+    /**
+     * Returns the columns that some part does not store. Their default is computed again at each read, so a default
+     * such as {@code now()} gives different values.
+     */
     public static List<String> computedOnReading(TableName table, Definition definition, Session session) {
         List<String> computed = ParsedDefinition.of(definition).columns().entrySet().stream()
                 .filter(column -> column.getValue().computed())
@@ -128,13 +133,15 @@ public final class Rows {
         return computed.stream().filter(column -> !everywhere.contains(column)).toList();
     }
 
-    /** Whether a count stays true: no merge and no TTL takes rows away. */
+    /** Whether the row count is stable, because neither a merge nor a TTL removes rows. */
     public static boolean areKeptAsInserted(Definition definition) {
         return !areMerged(definition)
                 && ParsedDefinition.of(definition).clause("TTL").isEmpty();
     }
 
-    /** A materialized view's inner table can be read even while the view is detached. */
+    /**
+     * The table to read the rows from. A materialized view's inner table can be read even while the view is detached.
+     */
     public static TableName holderOf(TableName name, Definition definition) {
         return definition.kind() == ObjectKind.MATERIALIZED_VIEW
                         && (!definition.isRefreshable() || definition.appendsOnRefresh())
@@ -146,7 +153,7 @@ public final class Rows {
         return count(table, List.of(), session);
     }
 
-    /** With no partitions named, in all. */
+    /** Counts the rows in these partitions, or in the whole table if none is given. */
     public static long count(TableName table, List<String> partitions, Session session) {
         return session.patiently()
                 .list(
@@ -155,7 +162,10 @@ public final class Rows {
                 .get(0);
     }
 
-    /** Of any table. A Set cannot be selected from, and a File has no file before its first insert. */
+    /**
+     * Counts the rows of any engine. A Set cannot be selected from, and a File table has no file before its first
+     * insert.
+     */
     public static long countIn(TableName holder, Definition definition, Session session) {
         if (!canBeSelected(definition)) {
             return areIn(definition) ? storedIn(holder, session).orElse(1L) : 0;
@@ -163,7 +173,10 @@ public final class Rows {
         return count(holder, session.preferring(Map.of("engine_file_empty_if_not_exists", "1")));
     }
 
-    /** As the server has counted them, whatever a row policy hides. Empty where it has not. */
+    /**
+     * The server's own row count, which includes rows that a row policy hides. It is empty if the server keeps no
+     * count.
+     */
     public static Optional<Long> storedIn(TableName table, Session session) {
         return session.first(
                 Sql.of(
@@ -173,15 +186,18 @@ public final class Rows {
                 row -> row.number("rows"));
     }
 
-    /** "inserts/mutations": each part changes with those, and neither with a merge. Other engines give their count and a fingerprint. */
+    /**
+     * A text that changes when the rows change. For a MergeTree it is "inserts/mutations", which merges do not change.
+     * Other engines give their count and a fingerprint.
+     */
     public static String signature(TableName table, Definition definition, Session session) {
         if (!TableEngine.of(definition).isMergeTree()) {
             if (!canBeSelected(definition)) {
                 return countIn(table, definition, session) + "/0";
             }
-            RowChecksum census =
+            RowChecksum checksum =
                     RowChecksum.of(table, definition, RowChecksum.hashable(definition), Sql.of(""), session);
-            return census.rows() + "/0/" + census.fingerprint();
+            return checksum.rows() + "/0/" + checksum.fingerprint();
         }
         Sql blocks = Sql.of("""
 SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM (
@@ -190,9 +206,9 @@ SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM
         return session.list(blocks, row -> row.string("mark")).get(0);
     }
 
-    /** The second half of a {@link #signature}. */
-    public static long mutationIn(String mark) {
-        return Long.parseLong(mark.split("/", -1)[1]);
+    /** The mutation number in a {@link #signature}. */
+    public static long mutationIn(String signature) {
+        return Long.parseLong(signature.split("/", -1)[1]);
     }
 
     /** The signature of the rows of a table, or of a view's inner table. */
@@ -200,7 +216,10 @@ SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM
         return signature(holderOf(name, definition), definition, session);
     }
 
-    /** There and back, and for whole numbers also there alone: -1 becomes 255 and then -1 again. */
+    /**
+     * Whether changing the column's type would change a value. Most types are cast there and back. Integers are cast
+     * one way, because -1 becomes 255 and then -1 again.
+     */
     public static boolean castChangesAny(Sql rows, String column, String from, String to, Session session) {
         Sql value = Sql.name(column);
         boolean whole = Stream.of(from, to).allMatch(type -> type.matches("(\\w+\\()*U?Int\\d+\\)*"));
@@ -223,8 +242,8 @@ SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM
         }
     }
 
-    /** A Join's keys follow its strictness and its kind. */
-    private static boolean areWithheld(TableEngine engine) {
+    /** The first two arguments of a Join are its strictness and its kind. The rest are its keys. */
+    private static boolean areUnreadable(TableEngine engine) {
         return engine.name().equals("Set")
                 || (engine.name().equals("Join") && engine.arguments().size() > 3);
     }

@@ -12,14 +12,14 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one partition in a backup. It is the unit that is chosen, checked and resumed.
+ * The rows of one partition in a backup. Rows are selected, checked and resumed by partition.
  *
- * @param partition its ID; empty for all of a table
- * @param label the value of the partition key, where it is known
+ * @param partition its ID; empty for a whole table
+ * @param label the value of the partition key, if it is known
  * @param rows {@link #UNCOUNTED} for data parts that have not been read yet
- * @param bytes in the backup
- * @param mark the {@link Partition#mark} of the table that it was taken from
- * @param fingerprint null where none could be taken
+ * @param bytes the size in the backup
+ * @param mark the {@link Partition#mark} of the live partition that was saved
+ * @param fingerprint null if none could be taken
  */
 public record SavedPartition(
         String partition,
@@ -30,29 +30,29 @@ public record SavedPartition(
         @Nullable Long fingerprint) {
     public static final long UNCOUNTED = -1;
 
-    public static long rowsIn(Collection<SavedPartition> slices) {
-        return slices.stream().anyMatch(slice -> slice.rows == UNCOUNTED)
+    public static long rowsIn(Collection<SavedPartition> partitions) {
+        return partitions.stream().anyMatch(saved -> saved.rows == UNCOUNTED)
                 ? UNCOUNTED
-                : slices.stream().mapToLong(SavedPartition::rows).sum();
+                : partitions.stream().mapToLong(SavedPartition::rows).sum();
     }
 
-    public static long bytesIn(Collection<SavedPartition> slices) {
-        return slices.stream().mapToLong(SavedPartition::bytes).sum();
+    public static long bytesIn(Collection<SavedPartition> partitions) {
+        return partitions.stream().mapToLong(SavedPartition::bytes).sum();
     }
 
-    /** Fingerprints add up, and may overflow as they do. */
-    public static OptionalLong fingerprintOf(Collection<SavedPartition> slices) {
-        return slices.stream().anyMatch(slice -> slice.fingerprint == null)
+    /** The fingerprint of several partitions is the sum of their fingerprints. Overflow is intended. */
+    public static OptionalLong fingerprintOf(Collection<SavedPartition> partitions) {
+        return partitions.stream().anyMatch(saved -> saved.fingerprint == null)
                 ? OptionalLong.empty()
-                : OptionalLong.of(slices.stream()
-                        .mapToLong(slice -> requireNonNull(slice.fingerprint))
+                : OptionalLong.of(partitions.stream()
+                        .mapToLong(saved -> requireNonNull(saved.fingerprint))
                         .sum());
     }
 
-    /** "1,200 rows, 34 kB", or as much as is known. */
-    public static String extentOf(Collection<SavedPartition> slices) {
-        long rows = rowsIn(slices);
-        return (rows == UNCOUNTED ? "" : Amounts.count(rows, "row") + ", ") + Amounts.bytes(bytesIn(slices));
+    /** For example "1,200 rows, 34 kB". The rows are left out if they have not been counted. */
+    public static String extentOf(Collection<SavedPartition> partitions) {
+        long rows = rowsIn(partitions);
+        return (rows == UNCOUNTED ? "" : Amounts.count(rows, "row") + ", ") + Amounts.bytes(bytesIn(partitions));
     }
 
     public static SavedPartition fromJson(JsonNode json) {

@@ -13,26 +13,29 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A key such as {@code toDate(t)} depends on the server's time zone, and so does which rows a merging engine makes one of. */
+/**
+ * Finds rows that another time zone would group differently. A key such as {@code toDate(t)} depends on the server's
+ * time zone, and the key decides which rows are merged.
+ */
 public final class ZoneShift {
     private static final Pattern WITHOUT_ZONE =
             Pattern.compile("((LowCardinality|Nullable)\\()*(DateTime|DateTime64\\(\\d+\\))\\)*");
 
     private ZoneShift() {}
 
-    /** Whether this server may group the rows of such a table in another way than a server in that zone. */
+    /** Whether this server may group the table's rows differently from a server in the given zone. */
     public static boolean mayAffect(Definition table, String zone, Session session) {
         return Rows.areThinnedByMerges(table) && !timesInKey(table).isEmpty() && differs(zone, session);
     }
 
-    /** False where the zone of the backup is not known. */
+    /** Returns false if the backup's zone is not known. */
     public static boolean differs(String zone, Session session) {
         return !zone.isEmpty()
                 && !session.list(Sql.of("SELECT serverTimeZone()"), Row::firstString)
                         .contains(zone);
     }
 
-    /** How many rows share their key with other rows here than in that zone. The table's merges must be stopped. */
+    /** Counts the rows that are grouped differently here than in the given zone. The table's merges must be stopped. */
     public static long regrouped(TableName name, Definition table, String zone, Session session) {
         Sql key = Sql.of("sipHash128(toString(tuple(?)))", Sql.foreign(String.join(", ", keyOf(table))));
         List<String> times = timesInKey(table);
@@ -57,9 +60,9 @@ public final class ZoneShift {
 
     /** Rows of two partitions are never merged, so the partition counts as part of the key. */
     private static List<String> keyOf(Definition table) {
-        ParsedDefinition anatomy = ParsedDefinition.of(table);
+        ParsedDefinition parsed = ParsedDefinition.of(table);
         return Stream.of("PARTITION BY", "ORDER BY")
-                .flatMap(clause -> anatomy.keyOf(clause).stream())
+                .flatMap(clause -> parsed.keyOf(clause).stream())
                 .toList();
     }
 

@@ -1,4 +1,4 @@
-/** A table's rows on a server: their partitions, their fingerprint, and the settings under which they travel unchanged. */
+/** A table's rows on a server: their partitions, their checksum, and the settings that copy them unchanged. */
 @NullMarked
 package dev.steward.rows;
 

@@ -5,11 +5,11 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 
 /**
- * The names under which Steward builds tables and sets them aside. Such tables are no part of a schema. A name holds nothing
- * of the table's own, so that no pattern of a Merge table finds it.
+ * The names under which Steward builds tables and sets them aside. Such tables are left out of schemas. The names do
+ * not contain the original name, so that no pattern of a Merge table matches them.
  */
 public final class AsideNames {
-    /** Steward's own database, which no grant on a user's database reaches. */
+    /** Steward's own database. Grants on the user's databases do not apply to it. */
     public static final String DATABASE = "_steward";
 
     /** The second form is in journals of format 1. */
@@ -21,7 +21,10 @@ public final class AsideNames {
         return new TableName(database, "_aside_" + id.toString().replace("-", ""));
     }
 
-    /** Any object can move between Atomic databases, and a table also out of an Ordinary one and back. Other databases keep theirs. */
+    /**
+     * Uses Steward's database if the object can move there: any object of an Atomic database, or a table of an Ordinary
+     * one. Other objects stay in their own database.
+     */
     public static TableName forObjectIn(String database, String databaseEngine, ObjectKind kind, UUID id) {
         return in(
                 databaseEngine.equals("Atomic") || (databaseEngine.equals("Ordinary") && kind == ObjectKind.TABLE)
@@ -34,7 +37,7 @@ public final class AsideNames {
         return table.startsWith("_") && FORM.matcher(table).matches();
     }
 
-    /** Whether the name alone identifies the table. Those that Steward 0.1.0 gave do not. */
+    /** Whether the name alone identifies the table. The names that Steward 0.1.0 gave do not. */
     public static boolean isMadeOfId(String table) {
         return table.matches("_[a-z]+_\\p{XDigit}{32}");
     }

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** A MergeTree table may hold rows that are older than its constraints, so it is filled without them. */
+/**
+ * The constraints of a MergeTree table. Rows that are older than a constraint may violate it, so a table is filled
+ * without its constraints.
+ */
 public record Constraints(Map<String, String> byName) {
     private static final String KEYWORD = "CONSTRAINT";
 
@@ -26,20 +29,20 @@ public record Constraints(Map<String, String> byName) {
     }
 
     public static Definition without(Definition table) {
-        var phrase = new TokenSequence(table.body());
-        return table.withBody(phrase.with(phrase.arguments(0).stream()
+        var tokens = new TokenSequence(table.body());
+        return table.withBody(tokens.with(tokens.arguments(0).stream()
                 .filter(entry ->
-                        entry.from() > 1 && phrase.get(entry.from()).text().equals(KEYWORD))
+                        entry.from() > 1 && tokens.get(entry.from()).text().equals(KEYWORD))
                 .collect(toMap(entry -> new TokenSequence.Span(entry.from() - 1, entry.to()), entry -> ""))));
     }
 
-    /** One statement, or none. */
-    public List<Sql> lifting(TableName table) {
+    /** Returns one statement, or none if there are no constraints. */
+    public List<Sql> dropStatements(TableName table) {
         return altering(table, name -> Sql.of("DROP CONSTRAINT IF EXISTS ?", Sql.name(name)));
     }
 
-    /** The server does not hold the rows that it has to a constraint that is added. */
-    public List<Sql> imposing(TableName table) {
+    /** The server does not check existing rows against a constraint that is added. */
+    public List<Sql> addStatements(TableName table) {
         return altering(
                 table,
                 name -> Sql.of("ADD CONSTRAINT ? ?", Sql.name(name), Sql.foreign(requireNonNull(byName.get(name)))));

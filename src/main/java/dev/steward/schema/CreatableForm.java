@@ -8,16 +8,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** A server shows some definitions in a form that its own CREATE does not take, or takes to mean more. */
+/** Adjusts definitions that a server shows in a form that its own CREATE rejects or treats differently. */
 public final class CreatableForm {
-    /** Without it, newer servers create no AggregatingMergeTree that has a plain column outside its key. They do load one. */
+    /**
+     * Without this setting, newer servers refuse to create an AggregatingMergeTree with a plain column outside its key,
+     * although they load an existing one.
+     */
     public static final String ALLOW_DIMENSIONS = "allow_dimensions_outside_sorting_key";
 
     private static final Set<String> AFTER_EMPTY = Set.of("DEFINER", "SQL", "COMMENT", "AS");
 
     private CreatableForm() {}
 
-    /** What every server needs. */
+    /** Makes the adjustments that every server needs. */
     static Definition of(Definition definition) {
 
         return definition.kind() == ObjectKind.MATERIALIZED_VIEW && definition.appendsOnRefresh()
@@ -25,7 +28,7 @@ public final class CreatableForm {
                 : withoutColumnsOfAlias(definition);
     }
 
-    /** With {@link #ALLOW_DIMENSIONS}, if this server may need it. */
+    /** Adds {@link #ALLOW_DIMENSIONS} if this server may need it. */
     public static Definition forServer(Definition definition, Session session) {
         if (!definition.body().contains("AggregatingMergeTree") || !hasDimensions(definition)) {
             return definition;
@@ -40,40 +43,43 @@ public final class CreatableForm {
     }
 
     private static boolean hasDimensions(Definition table) {
-        ParsedDefinition anatomy = ParsedDefinition.of(table);
-        List<String> key = anatomy.keyOf("ORDER BY").stream()
+        ParsedDefinition parsed = ParsedDefinition.of(table);
+        List<String> key = parsed.keyOf("ORDER BY").stream()
                 .map(expression -> Tokenizer.significant(expression))
                 .filter(tokens -> tokens.size() == 1)
                 .map(tokens -> tokens.get(0).value())
                 .toList();
         return TableEngine.of(table).plainName().equals("AggregatingMergeTree")
-                && !anatomy.settings().containsKey(ALLOW_DIMENSIONS)
-                && anatomy.columns().entrySet().stream()
+                && !parsed.settings().containsKey(ALLOW_DIMENSIONS)
+                && parsed.columns().entrySet().stream()
                         .anyMatch(column -> column.getValue().stored()
                                 && !column.getValue().type().contains("AggregateFunction(")
                                 && !key.contains(column.getKey()));
     }
 
-    /** An Alias table shows the columns of its target, and may not name any. Any other definition stays as it is. */
+    /**
+     * An Alias table shows the columns of its target, but its CREATE may not list columns. Other definitions are
+     * unchanged.
+     */
     public static Definition withoutColumnsOfAlias(Definition table) {
         if (!table.body().contains("Alias") || !table.engine().equals("Alias")) {
             return table;
         }
-        var phrase = new TokenSequence(table.body());
-        return phrase.get(0).is("(")
-                ? table.withBody(phrase.with(Map.of(new TokenSequence.Span(0, phrase.skip(0)), "")))
+        var tokens = new TokenSequence(table.body());
+        return tokens.get(0).is("(")
+                ? table.withBody(tokens.with(Map.of(new TokenSequence.Span(0, tokens.skip(0)), "")))
                 : table;
     }
 
-    /** Without EMPTY it would append a batch at once. */
+    /** Adds EMPTY, because the view would otherwise append a batch as soon as it is created. */
     private static Definition waitingForSchedule(Definition view) {
-        var phrase = new TokenSequence(view.body());
+        var tokens = new TokenSequence(view.body());
         int at = 0;
-        while (at < phrase.size() && !AFTER_EMPTY.contains(phrase.get(at).text())) {
-            at = phrase.skip(at);
+        while (at < tokens.size() && !AFTER_EMPTY.contains(tokens.get(at).text())) {
+            at = tokens.skip(at);
         }
-        return phrase.get(at - 1).is("EMPTY")
+        return tokens.get(at - 1).is("EMPTY")
                 ? view
-                : view.withBody(phrase.with(Map.of(new TokenSequence.Span(at, at), "\nEMPTY")));
+                : view.withBody(tokens.with(Map.of(new TokenSequence.Span(at, at), "\nEMPTY")));
     }
 }

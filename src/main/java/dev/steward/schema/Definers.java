@@ -8,35 +8,35 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The user with whose grants a view runs. */
+/** Reads and changes a view's definer, the user with whose grants the view runs. */
 public final class Definers {
     private Definers() {}
 
     public static Optional<String> of(Definition view) {
-        var phrase = new TokenSequence(view.body());
-        return find(phrase, "DEFINER", "=").map(at -> phrase.get(at + 2).value());
+        var tokens = new TokenSequence(view.body());
+        return find(tokens, "DEFINER", "=").map(at -> tokens.get(at + 2).value());
     }
 
     public static Definition with(Definition view, String user) {
-        var phrase = new TokenSequence(view.body());
-        return find(phrase, "DEFINER", "=")
+        var tokens = new TokenSequence(view.body());
+        return find(tokens, "DEFINER", "=")
                 .map(at -> view.withBody(
-                        phrase.with(Map.of(new TokenSequence.Span(at + 2, at + 3), Quote.nameIfNeeded(user)))))
+                        tokens.with(Map.of(new TokenSequence.Span(at + 2, at + 3), Quote.nameIfNeeded(user)))))
                 .orElse(view);
     }
 
-    /** Also without its SQL SECURITY. */
+    /** Removes both the DEFINER and the SQL SECURITY clause. */
     public static Definition without(Definition view) {
-        var phrase = new TokenSequence(view.body());
-        return view.withBody(phrase.with(Stream.of(find(phrase, "DEFINER", "="), find(phrase, "SQL", "SECURITY"))
+        var tokens = new TokenSequence(view.body());
+        return view.withBody(tokens.with(Stream.of(find(tokens, "DEFINER", "="), find(tokens, "SQL", "SECURITY"))
                 .flatMap(Optional::stream)
                 .collect(toMap(at -> new TokenSequence.Span(at, at + 3), at -> ""))));
     }
 
-    private static Optional<Integer> find(TokenSequence phrase, String... words) {
+    private static Optional<Integer> find(TokenSequence tokens, String... words) {
         return Stream.iterate(
-                        0, at -> at < phrase.size() && !phrase.get(at).text().equals("AS"), phrase::skip)
-                .filter(at -> phrase.spells(at, words))
+                        0, at -> at < tokens.size() && !tokens.get(at).text().equals("AS"), tokens::skip)
+                .filter(at -> tokens.spells(at, words))
                 .findFirst();
     }
 }

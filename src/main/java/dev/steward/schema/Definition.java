@@ -30,14 +30,17 @@ public record Definition(
         return new DefinitionParser(statement).parse();
     }
 
-    /** Whether the statement's own name is this one, or the end of it, or the placeholder. */
+    /** Whether the name in the statement is the full name, its last part, or the placeholder {@code _}. */
     public boolean mayBeNamed(List<String> fullName) {
         return name.equals(List.of("_"))
                 || name.equals(fullName)
                 || name.equals(fullName.subList(fullName.size() - 1, fullName.size()));
     }
 
-    /** The statement that creates the object anew. None of the old UUIDs is kept: a renamed table may still hold one. */
+    /**
+     * The statement that creates the object again. It keeps none of the old UUIDs, because a renamed table may still
+     * have one.
+     */
     public Sql create(Sql target, @Nullable UUID newUuid) {
         Sql identity = newUuid == null ? target : Sql.of("? UUID ?", target, newUuid);
         return Sql.of(
@@ -68,14 +71,14 @@ public record Definition(
         return new Definition(kind, name, other, body);
     }
 
-    /** Ties a materialized view to its hidden table, unless the statement already does or a refresh replaces that table. */
+    /** Adds the UUID of a materialized view's inner table, unless the view has a TO clause or is refreshable. */
     public Definition withInnerUuid(UUID inner) {
         return opensWith("TO") || isRefreshable()
                 ? this
                 : new Definition(kind, name, uuid, " TO INNER UUID '" + inner + "'" + body);
     }
 
-    /** Whether both define the same thing, names, UUIDs and layout aside. A masked credential matches any string. */
+    /** Whether both define the same thing, ignoring names, UUIDs and layout. A masked credential matches any string. */
     public boolean isEquivalentTo(Definition other) {
         if (kind == other.kind && body.equals(other.body)) {
             return true;
@@ -86,7 +89,7 @@ public record Definition(
                         Tokenizer.significant(other.bodyWithoutInnerUuids()));
     }
 
-    /** With each string literal, quotes included, exchanged for another. */
+    /** Applies the function to each string literal, quotes included. */
     Definition withStrings(UnaryOperator<String> exchange) {
         return new Definition(
                 kind,
@@ -105,14 +108,14 @@ public record Definition(
         return opensWith("REFRESH");
     }
 
-    /** Any other refreshable view makes all its rows anew at each refresh. */
+    /** A refreshable view without APPEND replaces all its rows at each refresh. */
     public boolean appendsOnRefresh() {
         return isRefreshable()
                 && Tokenizer.significant(ParsedDefinition.of(this).clause("REFRESH")).stream()
                         .anyMatch(token -> token.is("APPEND"));
     }
 
-    /** As {@code system.tables} would name it. */
+    /** The engine's name as {@code system.tables} shows it. */
     public String engine() {
         if (kind != ObjectKind.TABLE && kind != ObjectKind.DATABASE) {
             return Stream.of(kind.keywords().split(" ")).map(Words::capitalized).collect(joining());
@@ -135,7 +138,9 @@ public record Definition(
         return Token.spell(tokens(), 0, keyword);
     }
 
-    /** Drops each {@code TO INNER UUID '…'}, and its like for other kinds of hidden table, with the space before it. */
+    /**
+     * Drops each {@code TO INNER UUID '…'} and the similar clauses of other inner tables, with the space before them.
+     */
     String bodyWithoutInnerUuids() {
         if (!body.contains("INNER")) {
             return body;

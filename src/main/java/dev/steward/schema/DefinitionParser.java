@@ -13,7 +13,10 @@ import java.util.stream.Stream;
 
 /** Splits a CREATE or ATTACH statement into its head, which Steward rewrites, and its body, which it keeps. */
 final class DefinitionParser {
-    /** A server parses no deeper by default, and what reads a definition here would run out of stack. */
+    /**
+     * By default a server parses no deeper than this. Deeper nesting would overflow the stack of the code that reads
+     * definitions.
+     */
     private static final int DEEPEST = 1000;
 
     private final List<Token> tokens;
@@ -50,7 +53,7 @@ final class DefinitionParser {
             }
             position = start;
         }
-        throw new NotADefinition("it defines no kind of object that a backup holds");
+        throw new NotADefinition("it defines a kind of object that a backup cannot hold");
     }
 
     private String namePart() throws NotADefinition {
@@ -69,7 +72,7 @@ final class DefinitionParser {
 
     private static void requireOneLocalStatement(List<Token> body) throws NotADefinition {
         if (!body.isEmpty() && Stream.of("ON", "FROM", "NOT", ".").anyMatch(body.get(0)::is)) {
-            throw new NotADefinition("it has a clause that no stored definition has");
+            throw new NotADefinition("it has a clause, such as ON CLUSTER, that is not allowed in a stored definition");
         }
         int depth = 0;
         for (int i = 0; i < body.size(); i++) {

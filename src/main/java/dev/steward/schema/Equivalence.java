@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Compares the tokens of two definitions, of which either may have had its credentials masked by a server. */
+/** Compares the tokens of two definitions. A server may have masked the credentials in either. */
 final class Equivalence {
 
     private Equivalence() {}
@@ -37,7 +37,7 @@ final class Equivalence {
                 && (one.value().equals(other.value()) || mayStandFor(one, other) || mayStandFor(other, one));
     }
 
-    /** What stands around the masks must agree. */
+    /** The text around the masks must match. */
     private static boolean mayStandFor(Token masked, Token other) {
         return isMasked(masked)
                 && other.value()

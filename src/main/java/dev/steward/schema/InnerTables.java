@@ -5,14 +5,20 @@ import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The hidden tables in which materialized views and TimeSeries tables keep their rows. They are one object with their owner. */
+/**
+ * The hidden tables in which materialized views and TimeSeries tables keep their rows. Steward treats them as part of
+ * their owner.
+ */
 public final class InnerTables {
     /** Older servers call the samples "data". */
     private static final List<String> TIME_SERIES_ROLES = List.of("samples", "data", "tags", "metrics");
 
     private InnerTables() {}
 
-    /** The names that the inner tables of a TimeSeries table may have, always in the same order. None for any other object. */
+    /**
+     * The names that the inner tables of a TimeSeries table may have, always in the same order. The list is empty for
+     * other objects.
+     */
     public static List<String> ofTimeSeries(String table, String engine, @Nullable UUID uuid) {
         return !engine.equals("TimeSeries")
                 ? List.of()

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 
 /** Reads what belongs to a whole server: SQL functions, named collections and workloads. */
 public final class LiveGlobals {
-    /** What comes from the server's configuration has no statement, and is left out. */
+    /** Objects from the server's configuration have no CREATE statement, and are left out. */
     private static final Map<ObjectId.Group, String> SOURCES = Map.of(
             ObjectId.Group.FUNCTION, "SELECT name, create_query FROM system.functions",
             ObjectId.Group.NAMED_COLLECTION, "SELECT name, create_query FROM system.named_collections",
@@ -29,9 +29,9 @@ public final class LiveGlobals {
     }
 
     /**
-     * All of one group.
+     * Reads all objects of one group.
      *
-     * @param unseen told why some may be missing
+     * @param unseen gets a sentence for each reason that objects may be missing
      */
     public SortedMap<ObjectId, Definition> read(ObjectId.Group group, Consumer<String> unseen) {
         var found = new TreeMap<ObjectId, Definition>();
@@ -49,15 +49,16 @@ public final class LiveGlobals {
                     });
             if (group == ObjectId.Group.NAMED_COLLECTION && session.lacksGrant(Sql.of("SHOW NAMED COLLECTIONS ON *"))) {
                 unseen.accept(
-                        "This user may not see every named collection. That takes: GRANT SHOW NAMED COLLECTIONS ON *");
+                        "This user may not see every named collection. Ask an administrator to run: GRANT SHOW NAMED COLLECTIONS ON *");
             }
         } catch (ServerFailure failure) {
             switch (failure.kind()) {
                 case MISSING_GRANT ->
-                    unseen.accept("This user may not list the " + group.noun() + "s. " + failure.remedy());
+                    unseen.accept("This user may not list the " + group.noun() + "s. "
+                            + failure.remedy().advice());
                 case UNKNOWN_COLUMN ->
                     unseen.accept("This server is too old to show the statements of its " + group.noun() + "s.");
-                // A server from before there were any.
+                // The server is too old to have this kind of object.
                 case UNKNOWN_TABLE -> {}
                 default -> throw failure;
             }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what is defined on a server. It needs no more than the SHOW grants. */
 public final class LiveSchema {
-    /** Those that ch-backup leaves out, and Steward's own. */
+    /** The databases that ch-backup leaves out, and Steward's own database. */
     private static final List<String> BUILT_IN = List.of(
             "system",
             "_system",
@@ -45,7 +45,7 @@ public final class LiveSchema {
         return BUILT_IN.contains(database);
     }
 
-    /** The user's databases, by name. */
+    /** The user's databases, in the order of their names. */
     public List<LiveDatabase> databases() {
         return databases(Sql.of("NOT IN ?", BUILT_IN));
     }
@@ -54,7 +54,10 @@ public final class LiveSchema {
         return databases(Sql.of("= ?", name)).stream().findFirst();
     }
 
-    /** Their tables, views and dictionaries, with the engine of each. A proxy is not asked, as it would call the system behind it. */
+    /**
+     * Returns the engine of each table, view and dictionary. Proxy databases are skipped, because listing one contacts
+     * the system behind it.
+     */
     public Map<TableName, String> engines(List<LiveDatabase> databases) {
         List<String> names = databases.stream()
                 .filter(database -> !database.isProxy())
@@ -113,7 +116,7 @@ public final class LiveSchema {
         }
     }
 
-    /** In the server's order of names. */
+    /** Returns the stamps in the server's order of table names. */
     public List<TableStamp> stamps(String database) {
         return session.list(
                 Sql.of(
@@ -126,13 +129,13 @@ public final class LiveSchema {
         return objects(name.database(), List.of(name.table())).stream().findFirst();
     }
 
-    /** All of one database, inner tables too. */
+    /** Reads all objects of one database, including inner tables. */
     public List<LiveObject> objects(String database) {
         return objects(
                 database, stamps(database).stream().map(TableStamp::table).toList());
     }
 
-    /** In one query. An object that is gone, or whose statement the server withholds, is left out. */
+    /** Uses one query. An object that is gone, or whose statement the server withholds, is left out. */
     public List<LiveObject> objects(String database, List<String> tables) {
         if (tables.isEmpty()) {
             return List.of();
@@ -147,7 +150,10 @@ public final class LiveSchema {
                 .toList();
     }
 
-    /** Those of these that exist, in a query for each database. Of a database only the engine is read. */
+    /**
+     * Reads the definitions of the wanted objects that exist, with one query for each database. A database's definition
+     * has only its engine.
+     */
     public Map<ObjectId, Definition> definitions(Collection<ObjectId> wanted) {
         var found = new HashMap<ObjectId, Definition>();
         wanted.stream()
@@ -174,12 +180,12 @@ public final class LiveSchema {
         return found;
     }
 
-    /** Whether a definition from elsewhere is the live one, once this server has spelled it in its own way. */
+    /** Whether a definition from elsewhere equals the live one, after this server has formatted it in its own way. */
     public boolean matches(Definition live, Definition other) {
         if (live.isEquivalentTo(other)) {
             return true;
         }
-        // Numbers stand in for its strings meanwhile, or a credential among them would end up in the query log.
+        // The strings are replaced by numbers, so that no credential ends up in the query log.
         var strings = new HashMap<String, String>();
         Definition harmless = other.withStrings(string -> {
             String standIn = Quote.string(String.valueOf(strings.size()));
@@ -197,7 +203,7 @@ public final class LiveSchema {
                 .isPresent();
     }
 
-    /** Everything that reads tables on its own, in the user's databases. */
+    /** Reads the views and dictionaries in all of the user's databases. */
     public List<LiveObject> viewsAndDictionaries() {
         List<String> names = databases().stream()
                 .filter(database -> !database.isProxy())
@@ -213,7 +219,7 @@ public final class LiveSchema {
                         .toList();
     }
 
-    /** A table that is detached is in no list, but the server still shows its statement. */
+    /** A detached table is not in {@code system.tables}, but the server still shows its statement. */
     public Optional<Definition> detached(TableName name) {
         try {
             return session.first(Sql.of("SHOW CREATE TABLE ?", name), row -> Quote.decode(row.bytes("statement")))
@@ -227,7 +233,10 @@ public final class LiveSchema {
         }
     }
 
-    /** The detached tables, views and dictionaries of these databases. Empty where the server, or this user, cannot list them. */
+    /**
+     * Lists the detached tables, views and dictionaries of these databases. The result is empty if the server or this
+     * user cannot list them.
+     */
     public Optional<List<TableName>> detachedIn(List<String> databases) {
         if (databases.isEmpty()) {
             return Optional.of(List.of());
@@ -249,7 +258,8 @@ public final class LiveSchema {
             if (!failure.detail().contains("NOT_IMPLEMENTED")) {
                 throw failure;
             }
-            // One database whose engine keeps no such list fails the query for all.
+            // If one database's engine cannot list detached tables, the whole query fails. So each database is asked
+            // separately.
             return Optional.of(
                     databases.size() == 1
                             ? List.of()
@@ -259,7 +269,7 @@ public final class LiveSchema {
         }
     }
 
-    /** A table that was dropped keeps its UUID for some minutes. */
+    /** Also checks dropped tables, which keep their UUIDs for some minutes. */
     public boolean isTaken(UUID uuid) {
         return session.first(
                         Sql.of(
@@ -270,7 +280,7 @@ public final class LiveSchema {
                 .isPresent();
     }
 
-    /** Those that this server is part of. None where the user may not see them. */
+    /** The clusters that this server is part of. The list is empty if the user may not see them. */
     public List<String> clusters() {
         return ServerFailure.unlessDenied(() -> session.list(
                         Sql.of("SELECT DISTINCT cluster FROM system.clusters WHERE is_local ORDER BY cluster"),
@@ -286,7 +296,7 @@ public final class LiveSchema {
         return session.list(query, row -> new LiveDatabase(row.string("name"), row.string("kind"), uuidIn(row)));
     }
 
-    /** On several lines, as in the server's metadata files, where the server can do that. */
+    /** Formats a statement on several lines, as in the server's metadata files. Servers before 23.11 cannot do that. */
     private Sql laidOut(Sql statement) {
         return session.server().info().isAtLeast(23, 11)
                 ? Sql.of("coalesce(formatQueryOrNull(?), ?)", statement, statement)

@@ -9,7 +9,10 @@ record MergePattern(String databases, String tables) {
         return id.isTable() && finds(databases, id.database()) && finds(tables, id.name());
     }
 
-    /** The server's expressions are RE2's, nearly all of which Java reads alike. One that it cannot read may match anything. */
+    /**
+     * The server uses RE2, which Java reads the same way in nearly all cases. An expression that Java cannot read
+     * counts as a match.
+     */
     static boolean finds(String expression, String name) {
         try {
             return Pattern.compile(expression).matcher(name).find();

@@ -6,9 +6,9 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * Names anything that a backup can hold.
+ * Identifies anything that a backup can hold.
  *
- * @param database empty for what belongs to the whole server
+ * @param database empty for an object that belongs to the whole server
  * @param name empty for a database
  */
 public record ObjectId(Group group, String database, String name) implements Comparable<ObjectId> {
@@ -20,11 +20,11 @@ public record ObjectId(Group group, String database, String name) implements Com
     /** Objects of one group share a name space. */
     public enum Group {
         DATABASE("database"),
-        /** With views and dictionaries. */
+        /** Includes views and dictionaries. */
         TABLE("table"),
         FUNCTION("function"),
         NAMED_COLLECTION("named collection"),
-        /** With resources. */
+        /** Includes resources. */
         WORKLOAD("workload"),
         /** Users, roles, profiles, quotas and row policies. */
         ACCESS("access entity");
@@ -78,7 +78,7 @@ public record ObjectId(Group group, String database, String name) implements Com
         return ORDER.compare(this, other);
     }
 
-    /** "shop.orders", "database shop", "function with_vat" */
+    /** For example "shop.orders", "database shop" or "function with_vat". */
     @Override
     public String toString() {
         return isTable() ? table().toString() : group == Group.ACCESS ? name : group.noun + " " + parts().get(0);

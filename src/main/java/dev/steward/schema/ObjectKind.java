@@ -22,7 +22,7 @@ public enum ObjectKind {
         this.grant = grant;
     }
 
-    /** Takes an engine as {@code system.tables} and a backup's catalogue name it. */
+    /** @param engine the name as {@code system.tables} and a backup's catalogue give it */
     public static ObjectKind ofEngine(String engine) {
         return switch (engine) {
             case "Dictionary" -> DICTIONARY;
@@ -44,17 +44,17 @@ public enum ObjectKind {
         };
     }
 
-    /** "MATERIALIZED VIEW" */
+    /** For example "MATERIALIZED VIEW". */
     public String keywords() {
         return name().replace('_', ' ');
     }
 
-    /** "materialized view" */
+    /** For example "materialized view". */
     public String noun() {
         return keywords().toLowerCase(Locale.ROOT);
     }
 
-    /** The privilege that creating one takes. */
+    /** The privilege that is needed to create an object of this kind. */
     public String createGrant() {
         return "CREATE " + grant;
     }

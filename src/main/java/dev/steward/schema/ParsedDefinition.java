@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * A definition taken apart. It relies on the capitals in which a server writes keywords.
+ * A definition split into columns and clauses. The parser relies on the server writing keywords in capitals.
  *
  * @param columns by name, in order
  * @param extras its indices, projections and constraints, under "INDEX name" and the like
@@ -63,29 +63,29 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
     }
 
     public static ParsedDefinition of(Definition definition) {
-        var phrase = new TokenSequence(definition.bodyWithoutInnerUuids());
-        var anatomy = new ParsedDefinition(new LinkedHashMap<>(), new LinkedHashMap<>(), new LinkedHashMap<>());
+        var tokens = new TokenSequence(definition.bodyWithoutInnerUuids());
+        var parsed = new ParsedDefinition(new LinkedHashMap<>(), new LinkedHashMap<>(), new LinkedHashMap<>());
         String clause = "";
         int start = 0;
-        for (int at = 0; at <= phrase.size(); at = phrase.skip(at)) {
-            boolean inHead = List.of("", "REFRESH", "TO").contains(clause) && anatomy.columns.isEmpty();
-            boolean atColumns = inHead && phrase.get(at).is("(");
+        for (int at = 0; at <= tokens.size(); at = tokens.skip(at)) {
+            boolean inHead = List.of("", "REFRESH", "TO").contains(clause) && parsed.columns.isEmpty();
+            boolean atColumns = inHead && tokens.get(at).is("(");
             String next =
-                    clause.equals("AS") || (at == start && !clause.isEmpty()) ? "" : keywordAt(phrase, at, inHead);
-            if (atColumns || !next.isEmpty() || at == phrase.size()) {
+                    clause.equals("AS") || (at == start && !clause.isEmpty()) ? "" : keywordAt(tokens, at, inHead);
+            if (atColumns || !next.isEmpty() || at == tokens.size()) {
                 if (!clause.isEmpty()) {
-                    anatomy.clauses.put(
+                    parsed.clauses.put(
                             clause,
-                            phrase.text(new TokenSequence.Span(phrase.get(start).is("=") ? start + 1 : start, at)));
+                            tokens.text(new TokenSequence.Span(tokens.get(start).is("=") ? start + 1 : start, at)));
                 }
                 clause = next;
                 start = at + next.split(" ", -1).length;
             }
             if (atColumns) {
-                phrase.arguments(at).forEach(entry -> anatomy.add(phrase, entry));
+                tokens.arguments(at).forEach(entry -> parsed.add(tokens, entry));
             }
         }
-        return anatomy;
+        return parsed;
     }
 
     public String clause(String keyword) {
@@ -97,28 +97,28 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
         var whole = new TokenSequence(clause(keyword));
         int open = whole.get(0).is("tuple") ? 1 : 0;
         boolean bracketed = whole.get(open).is("(") && whole.skip(open) == whole.size();
-        var phrase = bracketed ? whole : new TokenSequence("(" + clause(keyword) + ")");
-        return phrase.arguments(bracketed ? open : 0).stream()
-                .map(span -> phrase.get(span.to() - 1).is("DESC")
-                                || phrase.get(span.to() - 1).is("ASC")
+        var tokens = bracketed ? whole : new TokenSequence("(" + clause(keyword) + ")");
+        return tokens.arguments(bracketed ? open : 0).stream()
+                .map(span -> tokens.get(span.to() - 1).is("DESC")
+                                || tokens.get(span.to() - 1).is("ASC")
                         ? new TokenSequence.Span(span.from(), span.to() - 1)
                         : span)
-                .map(phrase::text)
+                .map(tokens::text)
                 .toList();
     }
 
-    /** The table's own, each with its value as written. */
+    /** The table's own settings, each with its value as written. */
     public Map<String, String> settings() {
-        var phrase = new TokenSequence("(" + clause("SETTINGS") + ")");
+        var tokens = new TokenSequence("(" + clause("SETTINGS") + ")");
         var settings = new LinkedHashMap<String, String>();
-        phrase.arguments(0)
+        tokens.arguments(0)
                 .forEach(setting -> settings.put(
-                        phrase.get(setting.from()).value(),
-                        phrase.text(new TokenSequence.Span(setting.from() + 2, setting.to()))));
+                        tokens.get(setting.from()).value(),
+                        tokens.text(new TokenSequence.Span(setting.from() + 2, setting.to()))));
         return settings;
     }
 
-    /** What would change in going from this one to the other, a line for each. */
+    /** Lists the differences from this definition to the other, one on each line. */
     public List<String> changesTo(ParsedDefinition other) {
         var changes = new ArrayList<String>();
         compare(textsOf(columns), textsOf(other.columns), "column ", changes);
@@ -135,34 +135,34 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
         return changes;
     }
 
-    private static String keywordAt(TokenSequence phrase, int at, boolean inHead) {
+    private static String keywordAt(TokenSequence tokens, int at, boolean inHead) {
         return CLAUSES.stream()
                 .filter(clause -> {
                     String[] words = clause.split(" ", -1);
-                    return phrase.get(at).text().equals(words[0])
-                            && phrase.spells(at, words)
+                    return tokens.get(at).text().equals(words[0])
+                            && tokens.spells(at, words)
                             && (inHead || !clause.equals("TO"))
-                            && !phrase.get(at - 1).is("SECURITY");
+                            && !tokens.get(at - 1).is("SECURITY");
                 })
                 .findFirst()
                 .orElse("");
     }
 
-    private void add(TokenSequence phrase, TokenSequence.Span entry) {
-        Token first = phrase.get(entry.from());
+    private void add(TokenSequence tokens, TokenSequence.Span entry) {
+        Token first = tokens.get(entry.from());
         if (List.of("INDEX", "PROJECTION", "CONSTRAINT").contains(first.text())) {
             extras.put(
-                    first.text() + " " + phrase.get(entry.from() + 1).value(),
-                    phrase.text(new TokenSequence.Span(entry.from() + 2, entry.to())));
+                    first.text() + " " + tokens.get(entry.from() + 1).value(),
+                    tokens.text(new TokenSequence.Span(entry.from() + 2, entry.to())));
             return;
         }
         var parts = new HashMap<String, String>();
         String keyword = "";
         int start = entry.from() + 1;
-        for (int at = start; at <= entry.to(); at = at == entry.to() ? at + 1 : phrase.skip(at)) {
-            if (at == entry.to() || AFTER_TYPE.contains(phrase.get(at).text())) {
-                parts.put(keyword, phrase.text(new TokenSequence.Span(start, at)));
-                keyword = phrase.get(at).text();
+        for (int at = start; at <= entry.to(); at = at == entry.to() ? at + 1 : tokens.skip(at)) {
+            if (at == entry.to() || AFTER_TYPE.contains(tokens.get(at).text())) {
+                parts.put(keyword, tokens.text(new TokenSequence.Span(start, at)));
+                keyword = tokens.get(at).text();
                 start = at + 1;
             }
         }
@@ -170,7 +170,7 @@ public record ParsedDefinition(Map<String, Column> columns, Map<String, String> 
                 first.value(),
                 new Column(
                         parts.getOrDefault("", ""),
-                        phrase.text(new TokenSequence.Span(entry.from() + 1, entry.to())),
+                        tokens.text(new TokenSequence.Span(entry.from() + 1, entry.to())),
                         !parts.containsKey("ALIAS") && !parts.containsKey("EPHEMERAL"),
                         parts.getOrDefault("DEFAULT", parts.getOrDefault("MATERIALIZED", "")),
                         parts.getOrDefault("TTL", "")));

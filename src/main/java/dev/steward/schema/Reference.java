@@ -7,16 +7,16 @@ import java.util.function.Function;
 /**
  * A place where a statement names another object.
  *
- * @param target a database alone where a pattern stands for the tables
- * @param respelling the replacements that make it name another
+ * @param target only a database if a pattern selects the tables
+ * @param respelling gives the token replacements that make the statement name another object
  */
-record Reference(ObjectId target, Need need, Function<ObjectId, Map<TokenSequence.Span, String>> respelling) {
-    enum Need {
-        /** The object cannot be created, or cannot work, without it. */
+record Reference(ObjectId target, Strength strength, Function<ObjectId, Map<TokenSequence.Span, String>> respelling) {
+    enum Strength {
+        /** The object cannot be created, or cannot work, without the target. */
         HARD,
-        /** It may be on another server, or come later. */
+        /** The target may be on another server, or may be created later. */
         SOFT,
-        /** It looks like a reference, and is one only if there is such an object. */
+        /** The text looks like a reference, and counts as one only if such an object exists. */
         GUESS
     }
 }

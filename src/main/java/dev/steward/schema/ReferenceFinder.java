@@ -47,20 +47,20 @@ final class ReferenceFinder {
             "EXCEPT",
             "INTERSECT");
 
-    private final TokenSequence phrase;
+    private final TokenSequence tokens;
     private final String home;
     private final List<Reference> found = new ArrayList<>();
     private final List<MergePattern> patterns = new ArrayList<>();
     private final List<UnknownCall> unknownCalls = new ArrayList<>();
 
-    private ReferenceFinder(TokenSequence phrase, String home) {
-        this.phrase = phrase;
+    private ReferenceFinder(TokenSequence tokens, String home) {
+        this.tokens = tokens;
         this.home = home;
     }
 
-    static ReferenceFinder in(TokenSequence phrase, String homeDatabase) {
-        var finder = new ReferenceFinder(phrase, homeDatabase);
-        finder.scan(0, phrase.size(), false);
+    static ReferenceFinder in(TokenSequence tokens, String homeDatabase) {
+        var finder = new ReferenceFinder(tokens, homeDatabase);
+        finder.scan(0, tokens.size(), false);
         return finder;
     }
 
@@ -76,41 +76,41 @@ final class ReferenceFinder {
         return unknownCalls;
     }
 
-    /** Some table functions take another as their argument. */
+    /** @param takesSources true inside a table function that takes another table function as its argument */
     private void scan(int from, int to, boolean takesSources) {
         boolean inList = false;
-        for (int at = from; at < to; at = phrase.skip(at)) {
-            Token token = phrase.get(at);
+        for (int at = from; at < to; at = tokens.skip(at)) {
+            Token token = tokens.get(at);
             boolean opensList = (token.is("FROM")
-                            && !phrase.get(at - 1).is("FILL")
-                            && !phrase.get(at - 1).is("DISTINCT"))
-                    || phrase.spells(at - 1, "DEPENDS", "ON");
+                            && !tokens.get(at - 1).is("FILL")
+                            && !tokens.get(at - 1).is("DISTINCT"))
+                    || tokens.spells(at - 1, "DEPENDS", "ON");
             inList = opensList || (inList && !AFTER_FROM.contains(token.text()));
             if (token.is("(") || token.is("[")) {
-                scan(at + 1, phrase.skip(at) - 1, phrase.get(at - 1).text().matches("loop|cluster|clusterAllReplicas"));
+                scan(at + 1, tokens.skip(at) - 1, tokens.get(at - 1).text().matches("loop|cluster|clusterAllReplicas"));
             } else if (isDotted(at)) {
-                Token before = phrase.get(at - 1);
+                Token before = tokens.get(at - 1);
                 boolean certain =
-                        (inList && (before.is(",") || before.is("FROM") || phrase.spells(at - 2, "DEPENDS", "ON")))
-                                || (before.is("JOIN") && !phrase.get(at - 2).is("ARRAY"))
+                        (inList && (before.is(",") || before.is("FROM") || tokens.spells(at - 2, "DEPENDS", "ON")))
+                                || (before.is("JOIN") && !tokens.get(at - 2).is("ARRAY"))
                                 || (before.text().matches("TO|SAMPLES|DATA|TAGS|METRICS")
                                         && from == 0
                                         && !hasBefore(at, "SELECT"));
                 if (certain
                         || before.is("IN")
-                        || phrase.spells(at - 2, "IN", "(")
-                        || phrase.get(at + 3).is(".")) {
-                    addDotted(at, certain ? Reference.Need.HARD : Reference.Need.GUESS);
+                        || tokens.spells(at - 2, "IN", "(")
+                        || tokens.get(at + 3).is(".")) {
+                    addDotted(at, certain ? Reference.Strength.HARD : Reference.Strength.GUESS);
                 }
-            } else if (token.isName() && phrase.get(at + 1).is("(")) {
-                Token before = phrase.get(at - 1);
+            } else if (token.isName() && tokens.get(at + 1).is("(")) {
+                Token before = tokens.get(at - 1);
                 addCall(
                         token.value(),
                         at + 1,
                         takesSources
-                                || phrase.spells(at - 2, "ENGINE", "=")
+                                || tokens.spells(at - 2, "ENGINE", "=")
                                 || (inList && (before.is("FROM") || before.is(",")))
-                                || (before.is("JOIN") && !phrase.get(at - 2).is("ARRAY"))
+                                || (before.is("JOIN") && !tokens.get(at - 2).is("ARRAY"))
                                 || (before.is("AS")
                                         && from == 0
                                         && !token.is("SELECT")
@@ -121,45 +121,45 @@ final class ReferenceFinder {
     }
 
     private boolean hasBefore(int index, String word) {
-        return IntStream.range(0, index).anyMatch(at -> phrase.get(at).is(word));
+        return IntStream.range(0, index).anyMatch(at -> tokens.get(at).is(word));
     }
 
     private boolean isDotted(int at) {
-        return phrase.get(at).isName()
-                && phrase.get(at + 1).is(".")
-                && phrase.get(at + 2).isName()
-                && !phrase.get(at - 1).is(".");
+        return tokens.get(at).isName()
+                && tokens.get(at + 1).is(".")
+                && tokens.get(at + 2).isName()
+                && !tokens.get(at - 1).is(".");
     }
 
     private void addCall(String name, int open, boolean isTable) {
-        List<TokenSequence.Span> arguments = phrase.arguments(open);
+        List<TokenSequence.Span> arguments = tokens.arguments(open);
         addGlobal(ObjectId.Group.FUNCTION, name);
         if (isTable && name.contains(".")) {
             // A parameterized view. The server writes its database and its name as one quoted name.
-            addWhole(one(open - 1), Reference.Need.HARD);
+            addWhole(one(open - 1), Reference.Strength.HARD);
             return;
         }
         if (arguments.isEmpty()) {
             return;
         }
-        if (arguments.get(0).length() == 1 && phrase.get(open + 1).isName()) {
-            addGlobal(ObjectId.Group.NAMED_COLLECTION, phrase.get(open + 1).value());
+        if (arguments.get(0).length() == 1 && tokens.get(open + 1).isName()) {
+            addGlobal(ObjectId.Group.NAMED_COLLECTION, tokens.get(open + 1).value());
         }
         if (LOOKUP.matcher(name).matches()) {
-            addWhole(arguments.get(0), Reference.Need.HARD);
-        } else if (phrase.spells(open - 3, "SOURCE", "(")) {
+            addWhole(arguments.get(0), Reference.Strength.HARD);
+        } else if (tokens.spells(open - 3, "SOURCE", "(")) {
             addSource(name, open);
         } else if (!(isTable ? addTableCall(name, open, arguments) : addFunctionCall(name, arguments))) {
             unknownCalls.add(new UnknownCall(
-                    name, isTable, arguments.stream().map(phrase::text).toList()));
+                    name, isTable, arguments.stream().map(tokens::text).toList()));
         }
     }
 
-    /** False if Steward does not know what the arguments mean. */
+    /** Returns false if Steward does not know what the arguments mean. */
     private boolean addFunctionCall(String name, List<TokenSequence.Span> arguments) {
         if (MEMBERSHIP.matcher(name).matches() && arguments.size() == 2) {
             if (arguments.get(1).length() == 3 && isDotted(arguments.get(1).from())) {
-                addDotted(arguments.get(1).from(), Reference.Need.GUESS);
+                addDotted(arguments.get(1).from(), Reference.Strength.GUESS);
             }
             return true;
         }
@@ -167,27 +167,27 @@ final class ReferenceFinder {
             addDatabase(arguments.get(0).from());
             return true;
         }
-        // With more arguments it asks another server.
-        return name.equals("hasColumnInTable") && arguments.size() == 3 && addTable(arguments, Reference.Need.HARD);
+        // With more arguments, the function asks another server.
+        return name.equals("hasColumnInTable") && arguments.size() == 3 && addTable(arguments, Reference.Strength.HARD);
     }
 
-    /** For a table function or an engine. False if Steward does not know what the arguments mean. */
+    /** Handles a table function or an engine. Returns false if Steward does not know what the arguments mean. */
     private boolean addTableCall(String name, int open, List<TokenSequence.Span> arguments) {
         if (List.of("Distributed", "cluster", "clusterAllReplicas").contains(name)) {
-            return arguments.size() < 2 || addTable(arguments.subList(1, arguments.size()), Reference.Need.SOFT);
+            return arguments.size() < 2 || addTable(arguments.subList(1, arguments.size()), Reference.Strength.SOFT);
         }
         if (OF_A_TABLE.matcher(name).matches()) {
-            return addTable(arguments, name.equals("Buffer") ? Reference.Need.SOFT : Reference.Need.HARD);
+            return addTable(arguments, name.equals("Buffer") ? Reference.Strength.SOFT : Reference.Strength.HARD);
         }
         if (name.equalsIgnoreCase("Merge")) {
             String tables =
-                    phrase.get(arguments.get(arguments.size() - 1).from()).value();
-            boolean byPattern = phrase.spells(open + 1, "REGEXP", "(");
+                    tokens.get(arguments.get(arguments.size() - 1).from()).value();
+            boolean byPattern = tokens.spells(open + 1, "REGEXP", "(");
             boolean named = arguments.size() == 2 && isOneToken(arguments, 0);
             patterns.add(new MergePattern(
                     byPattern
-                            ? phrase.get(open + 3).value()
-                            : "^" + Pattern.quote(named ? phrase.get(open + 1).value() : home) + "$",
+                            ? tokens.get(open + 3).value()
+                            : "^" + Pattern.quote(named ? tokens.get(open + 1).value() : home) + "$",
                     tables));
             if (named) {
                 addDatabase(open + 1);
@@ -197,36 +197,39 @@ final class ReferenceFinder {
         return OF_NO_DATABASE.matcher(name).matches();
     }
 
-    /** For arguments that begin with a database and a table, with both in one, or with a table function. False for any others. */
-    private boolean addTable(List<TokenSequence.Span> arguments, Reference.Need need) {
+    /**
+     * Handles arguments that begin with a database and a table, with both in one argument, or with a table function.
+     * Returns false for any others.
+     */
+    private boolean addTable(List<TokenSequence.Span> arguments, Reference.Strength strength) {
         TokenSequence.Span first = arguments.get(0);
         if (isOneToken(arguments, 0)
                 && isOneToken(arguments, 1)
-                && !phrase.get(first.from()).value().contains(".")) {
-            addPair(first.from(), arguments.get(1).from(), need);
+                && !tokens.get(first.from()).value().contains(".")) {
+            addPair(first.from(), arguments.get(1).from(), strength);
             return true;
         }
-        addWhole(first, need);
+        addWhole(first, strength);
         return first.length() == 1
                 || isDotted(first.from())
-                || (arguments.size() == 1 && phrase.get(first.from() + 1).is("("));
+                || (arguments.size() == 1 && tokens.get(first.from() + 1).is("("));
     }
 
     private void addDatabase(int at) {
         found.add(new Reference(
-                ObjectId.ofDatabase(phrase.get(at).value()),
-                Reference.Need.SOFT,
+                ObjectId.ofDatabase(tokens.get(at).value()),
+                Reference.Strength.SOFT,
                 to -> Map.of(one(at), spelledLike(at, to.database()))));
     }
 
     /** A source on another host names that host's tables. */
     private void addSource(String kind, int open) {
         var places = new HashMap<String, Integer>();
-        for (int at = open + 1; at + 2 < phrase.skip(open); at = phrase.skip(at + 1)) {
-            places.put(phrase.get(at).text().toUpperCase(Locale.ROOT), at + 1);
+        for (int at = open + 1; at + 2 < tokens.skip(open); at = tokens.skip(at + 1)) {
+            places.put(tokens.get(at).text().toUpperCase(Locale.ROOT), at + 1);
         }
         UnaryOperator<String> value =
-                key -> phrase.get(places.getOrDefault(key, -1)).value();
+                key -> tokens.get(places.getOrDefault(key, -1)).value();
         addGlobal(ObjectId.Group.NAMED_COLLECTION, value.apply("NAME"));
         if (!kind.equalsIgnoreCase("CLICKHOUSE")
                 || places.containsKey("NAME")
@@ -236,26 +239,26 @@ final class ReferenceFinder {
         Integer table = places.get("TABLE");
         Integer database = places.get("DB");
         if (table != null && database != null) {
-            addPair(database, table, Reference.Need.HARD);
+            addPair(database, table, Reference.Strength.HARD);
         } else if (table != null) {
             found.add(new Reference(
                     ObjectId.of(new TableName(home, value.apply("TABLE"))),
-                    Reference.Need.HARD,
+                    Reference.Strength.HARD,
                     to -> Map.of(one(table), spelledLike(table, to.name()))));
         } else if (database != null) {
             addDatabase(database);
         }
     }
 
-    private void addDotted(int at, Reference.Need need) {
-        addPair(at, at + 2, need);
+    private void addDotted(int at, Reference.Strength strength) {
+        addPair(at, at + 2, strength);
     }
 
-    private void addPair(int database, int table, Reference.Need need) {
-        var name = new TableName(phrase.get(database).value(), phrase.get(table).value());
+    private void addPair(int database, int table, Reference.Strength strength) {
+        var name = new TableName(tokens.get(database).value(), tokens.get(table).value());
         found.add(new Reference(
                 ObjectId.of(name),
-                need,
+                strength,
                 to -> Map.of(
                         one(database),
                         spelledLike(database, to.database()),
@@ -263,27 +266,27 @@ final class ReferenceFinder {
                         spelledLike(table, to.name()))));
     }
 
-    private void addWhole(TokenSequence.Span argument, Reference.Need need) {
+    private void addWhole(TokenSequence.Span argument, Reference.Strength strength) {
         int at = argument.from();
         if (argument.length() == 3 && isDotted(at)) {
-            addDotted(at, need);
+            addDotted(at, strength);
         } else if (argument.length() == 1) {
-            // The server cuts such a string at its first dot, and knows no quoting inside it.
-            String[] parts = phrase.get(at).value().split("\\.", 2);
+            // The server splits such a string at its first dot, and ignores quotes inside it.
+            String[] parts = tokens.get(at).value().split("\\.", 2);
             boolean whole = parts.length == 2;
             found.add(new Reference(
                     ObjectId.of(new TableName(whole ? parts[0] : home, parts[parts.length - 1])),
-                    whole ? need : Reference.Need.GUESS,
+                    whole ? strength : Reference.Strength.GUESS,
                     to -> Map.of(one(at), spelledLike(at, whole ? to.database() + "." + to.name() : to.name()))));
         }
     }
 
     private void addGlobal(ObjectId.Group group, String name) {
-        found.add(new Reference(ObjectId.global(group, name), Reference.Need.GUESS, to -> Map.of()));
+        found.add(new Reference(ObjectId.global(group, name), Reference.Strength.GUESS, to -> Map.of()));
     }
 
     private String spelledLike(int at, String name) {
-        Token old = phrase.get(at);
+        Token old = tokens.get(at);
         return old.value().equals(name) ? old.text() : old.isString() ? Quote.string(name) : Quote.nameIfNeeded(name);
     }
 

@@ -21,54 +21,55 @@ import java.util.stream.Stream;
 public final class References {
     private final ObjectId owner;
     private final Definition definition;
-    private final TokenSequence phrase;
+    private final TokenSequence tokens;
     private final ReferenceFinder finder;
     private final List<Reference> found;
 
-    /** A dictionary's queries, which are strings, by their place. */
+    /** A dictionary's queries, by the index of the string token that holds each. */
     private final Map<Integer, References> queries = new HashMap<>();
 
     /** A name that only looks like a reference counts if {@code exists} knows it. */
     public References(ObjectId owner, Definition definition, Predicate<ObjectId> exists) {
         this.owner = owner;
         this.definition = definition;
-        phrase = new TokenSequence(definition.body());
-        finder = ReferenceFinder.in(phrase, owner.database());
+        tokens = new TokenSequence(definition.body());
+        finder = ReferenceFinder.in(tokens, owner.database());
         found = finder.references().stream()
-                .filter(reference -> reference.need() != Reference.Need.GUESS || exists.test(reference.target()))
+                .filter(reference ->
+                        reference.strength() != Reference.Strength.GUESS || exists.test(reference.target()))
                 .collect(toCollection(ArrayList::new));
         boolean localSource =
-                IntStream.range(0, phrase.size()).anyMatch(at -> phrase.spells(at, "SOURCE", "(", "CLICKHOUSE"))
-                        && IntStream.range(0, phrase.size())
-                                .noneMatch(at -> phrase.get(at).is("HOST")
-                                        && !phrase.get(at + 1).value().matches("localhost|127\\.0\\.0\\.1|::1"));
-        for (int at = 0; at < phrase.size(); at++) {
-            Token token = phrase.get(at);
+                IntStream.range(0, tokens.size()).anyMatch(at -> tokens.spells(at, "SOURCE", "(", "CLICKHOUSE"))
+                        && IntStream.range(0, tokens.size())
+                                .noneMatch(at -> tokens.get(at).is("HOST")
+                                        && !tokens.get(at + 1).value().matches("localhost|127\\.0\\.0\\.1|::1"));
+        for (int at = 0; at < tokens.size(); at++) {
+            Token token = tokens.get(at);
             if (localSource
                     && token.isString()
-                    && (phrase.get(at - 1).is("QUERY") || phrase.get(at - 1).is("INVALIDATE_QUERY"))) {
+                    && (tokens.get(at - 1).is("QUERY") || tokens.get(at - 1).is("INVALIDATE_QUERY"))) {
                 queries.put(at, new References(owner, definition.withBody(token.value()), exists));
             } else if (owner.group() == ObjectId.Group.WORKLOAD
                     ? token.isName()
-                    : token.isString() && phrase.spells(at - 2, "workload", "=")) {
+                    : token.isString() && tokens.spells(at - 2, "workload", "=")) {
                 Stream.of(ObjectId.global(ObjectId.Group.WORKLOAD, token.value()))
                         .filter(exists)
-                        .forEach(id -> found.add(new Reference(id, Reference.Need.GUESS, to -> Map.of())));
+                        .forEach(id -> found.add(new Reference(id, Reference.Strength.GUESS, to -> Map.of())));
             }
         }
     }
 
-    /** What must be there first. */
+    /** The objects that must exist before this one is created. */
     public SortedSet<ObjectId> needed() {
-        return targets(need -> need != Reference.Need.SOFT);
+        return targets(strength -> strength != Reference.Strength.SOFT);
     }
 
-    /** Also what it only passes queries on to. */
+    /** Also includes optional targets, such as the table behind a Distributed table. */
     public SortedSet<ObjectId> all() {
-        return targets(need -> true);
+        return targets(strength -> true);
     }
 
-    /** Those of the objects that it reads through the pattern of a Merge table. */
+    /** Returns the given objects that this one reads through the pattern of a Merge table. */
     public List<ObjectId> membersAmong(Supplier<List<ObjectId>> objects) {
         return finder.patterns().stream()
                 .flatMap(pattern -> objects.get().stream().filter(pattern::matches))
@@ -94,12 +95,12 @@ public final class References {
                 replacements.put(new TokenSequence.Span(at, at + 1), Quote.string(text));
             }
         });
-        return definition.withBody(phrase.with(replacements));
+        return definition.withBody(tokens.with(replacements));
     }
 
-    private SortedSet<ObjectId> targets(Predicate<Reference.Need> wanted) {
+    private SortedSet<ObjectId> targets(Predicate<Reference.Strength> wanted) {
         SortedSet<ObjectId> targets = found.stream()
-                .filter(reference -> wanted.test(reference.need()))
+                .filter(reference -> wanted.test(reference.strength()))
                 .map(Reference::target)
                 .collect(toCollection(TreeSet::new));
         queries.values().forEach(query -> targets.addAll(query.targets(wanted)));

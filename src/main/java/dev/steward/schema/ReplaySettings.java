@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The settings under which a stored definition means what it meant where it was made. */
+/** The settings under which a stored definition creates the same object as it did on the original server. */
 public final class ReplaySettings {
     /** These would silently reshape the columns, or hide an error. */
     private static final List<String> OFF = List.of(
             "flatten_nested", "data_type_default_nullable", "compatibility_ignore_auto_increment_in_create_table");
 
-    /** The object exists, so the session that first created it allowed whatever it uses. */
+    /** The object existed, so every feature that it uses was allowed when it was first created. */
     private static final List<String> ON = List.of(
             "allow_suspicious_low_cardinality_types",
             "allow_suspicious_fixed_string_types",
@@ -48,7 +48,7 @@ public final class ReplaySettings {
 
     private ReplaySettings() {}
 
-    /** For a script, only those that every server knows. */
+    /** A SET statement for scripts. It has only the settings that every server knows. */
     public static String script() {
         return "SET flatten_nested = 0, data_type_default_nullable = 0, allow_suspicious_low_cardinality_types = 1, allow_suspicious_codecs = 1;";
     }
@@ -58,8 +58,9 @@ public final class ReplaySettings {
     }
 
     /**
-     * Sends a CREATE. A server keeps a materialized view whose source was dropped, or whose target has lost a column, and
-     * creates one only when told to. Any other fault of a view's query stays an error, as it would make inserts fail.
+     * Sends a CREATE. A server keeps a materialized view whose source was dropped or whose target has lost a column,
+     * but creates such a view only with a special setting. Any other error in a view's query is not overridden, because
+     * it would make inserts fail.
      */
     public static void create(Definition definition, Sql statement, Session session) {
         String lenience = "allow_materialized_view_with_bad_select";

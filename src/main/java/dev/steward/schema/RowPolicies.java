@@ -12,12 +12,12 @@ public record RowPolicies(List<Policy> all) {
     /**
      * One policy.
      *
-     * @param on a table, or a database with an empty table
-     * @param rule its filter and those to whom it applies
+     * @param on a table, or a database with an empty table name
+     * @param rule its filter, and the users and roles that it applies to
      */
     public record Policy(String name, TableName on, String rule) {}
 
-    /** Empty where the user may not see them. */
+    /** Returns empty if the user may not read the policies. */
     public static Optional<RowPolicies> read(Session session) {
         Sql query = Sql.of("""
                 SELECT short_name, database, table,
@@ -31,14 +31,14 @@ public record RowPolicies(List<Policy> all) {
                         row.string("rule")))));
     }
 
-    /** A policy for anyone counts: a server may hide all rows from those whom no policy names. */
+    /** Includes the policies for every user, because a server may hide all rows from users that no policy names. */
     public List<Policy> on(TableName table) {
         return all.stream()
                 .filter(policy -> policy.on.equals(table) || policy.on.equals(new TableName(table.database(), "")))
                 .toList();
     }
 
-    /** The names of the original's policies that have no equal on the copy. */
+    /** The names of the original's policies that have no equivalent on the copy. */
     public List<String> lackedBy(TableName copy, TableName original) {
         List<String> rules = on(copy).stream().map(Policy::rule).toList();
         return on(original).stream()

@@ -10,36 +10,36 @@ import java.util.Set;
  *
  * @param arguments as written
  */
-public record TableEngine(String name, List<String> arguments, TokenSequence phrase, TokenSequence.Span span) {
+public record TableEngine(String name, List<String> arguments, TokenSequence tokens, TokenSequence.Span span) {
     private static final Set<String> CONSUMERS =
             Set.of("Kafka", "RabbitMQ", "NATS", "S3Queue", "AzureQueue", "FileLog");
 
-    /** The same engine in its three forms. */
+    /** Whether an engine is the plain, the Replicated or the Shared variant. */
     public enum Family {
         PLAIN,
         REPLICATED,
         SHARED
     }
 
-    /** Its name is empty where the statement has none. */
+    /** The engine's name is empty if the statement has no engine. */
     public static TableEngine of(Definition definition) {
-        var phrase = new TokenSequence(definition.body());
-        for (int at = 0; at < phrase.size() && !phrase.get(at).is("SELECT"); at = phrase.skip(at)) {
-            if (phrase.spells(at, "ENGINE", "=")) {
-                int end = phrase.get(at + 3).is("(") ? phrase.skip(at + 3) : at + 3;
+        var tokens = new TokenSequence(definition.body());
+        for (int at = 0; at < tokens.size() && !tokens.get(at).is("SELECT"); at = tokens.skip(at)) {
+            if (tokens.spells(at, "ENGINE", "=")) {
+                int end = tokens.get(at + 3).is("(") ? tokens.skip(at + 3) : at + 3;
                 return new TableEngine(
-                        phrase.get(at + 2).value(),
-                        phrase.arguments(at + 3).stream().map(phrase::text).toList(),
-                        phrase,
+                        tokens.get(at + 2).value(),
+                        tokens.arguments(at + 3).stream().map(tokens::text).toList(),
+                        tokens,
                         new TokenSequence.Span(at + 2, end));
             }
         }
-        return new TableEngine("", List.of(), phrase, new TokenSequence.Span(0, 0));
+        return new TableEngine("", List.of(), tokens, new TokenSequence.Span(0, 0));
     }
 
-    /** With its arguments. */
+    /** The engine's name and arguments, as written. */
     public String text() {
-        return phrase.text(span);
+        return tokens.text(span);
     }
 
     public boolean isMergeTree() {
@@ -52,12 +52,12 @@ public record TableEngine(String name, List<String> arguments, TokenSequence phr
                 : name.startsWith("Shared") ? Family.SHARED : Family.PLAIN;
     }
 
-    /** "ReplacingMergeTree" for any of its forms. */
+    /** The name without the prefix Replicated or Shared. */
     public String plainName() {
         return name.replaceFirst("^(Replicated|Shared)", "");
     }
 
-    /** Reading from it takes messages off a queue. */
+    /** Whether reading from the table takes messages off a queue. */
     public boolean isConsumer() {
         return CONSUMERS.contains(name);
     }
@@ -69,7 +69,7 @@ public record TableEngine(String name, List<String> arguments, TokenSequence phr
                         .contains(name);
     }
 
-    /** The Keeper path and the replica's name, where they are spelled out. */
+    /** The Keeper path and the replica's name, if the statement gives them. */
     public List<String> keeperArguments() {
         return family() != Family.PLAIN
                         && arguments.size() >= 2
@@ -86,7 +86,7 @@ public record TableEngine(String name, List<String> arguments, TokenSequence phr
     public Definition replacedIn(Definition definition, String otherName, List<String> otherArguments) {
         return otherName.equals(name) && otherArguments.equals(arguments)
                 ? definition
-                : definition.withBody(phrase.with(Map.of(
+                : definition.withBody(tokens.with(Map.of(
                         span,
                         otherName + (otherArguments.isEmpty() ? "" : "(" + String.join(", ", otherArguments) + ")"))));
     }

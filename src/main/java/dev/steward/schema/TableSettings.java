@@ -10,12 +10,12 @@ import java.util.Set;
 public final class TableSettings {
     private static final Set<String> AFTER = Set.of("COMMENT", "DEFINER", "SQL", "AS");
 
-    /** A table merges no parts while this is 0. Unlike SYSTEM STOP MERGES, that outlasts a restart. */
+    /** A table merges no parts while this setting is 0. Unlike SYSTEM STOP MERGES, it survives a restart. */
     public static final String MERGE_LIMIT = "max_bytes_to_merge_at_max_space_in_pool";
 
     private TableSettings() {}
 
-    /** The value is SQL. */
+    /** @param value SQL text, so a string needs its quotes */
     public static Definition with(Definition table, String name, String value) {
         Map<String, String> settings = ParsedDefinition.of(table).settings();
         settings.put(name, value);
@@ -28,11 +28,11 @@ public final class TableSettings {
     }
 
     public static Definition replaced(Definition table, Map<String, String> settings) {
-        var phrase = new TokenSequence(table.body());
+        var tokens = new TokenSequence(table.body());
         int start = -1;
         int end = 0;
-        for (; end < phrase.size() && !AFTER.contains(phrase.get(end).text()); end = phrase.skip(end)) {
-            start = phrase.get(end).text().equals("SETTINGS") ? end : start;
+        for (; end < tokens.size() && !AFTER.contains(tokens.get(end).text()); end = tokens.skip(end)) {
+            start = tokens.get(end).text().equals("SETTINGS") ? end : start;
         }
         String clause = settings.isEmpty()
                 ? ""
@@ -41,6 +41,6 @@ public final class TableSettings {
                         .collect(joining(", ", start < 0 ? "\nSETTINGS " : "SETTINGS ", ""));
         return start < 0 && settings.isEmpty()
                 ? table
-                : table.withBody(phrase.with(Map.of(new TokenSequence.Span(start < 0 ? end : start, end), clause)));
+                : table.withBody(tokens.with(Map.of(new TokenSequence.Span(start < 0 ? end : start, end), clause)));
     }
 }

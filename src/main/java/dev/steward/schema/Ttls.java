@@ -23,28 +23,28 @@ public final class Ttls {
 
     private Ttls() {}
 
-    /** Those that only move or recompress parts are left out. */
+    /** Returns the rules that remove rows. Rules that only move or recompress parts are left out. */
     public static List<Rule> removing(String clause) {
-        var phrase = new TokenSequence("(" + clause + ")");
+        var tokens = new TokenSequence("(" + clause + ")");
         var rules = new ArrayList<Rule>();
         boolean inKeys = false;
         boolean inAssignments = false;
-        for (TokenSequence.Span piece : phrase.arguments(0)) {
-            // The keys and assignments of a GROUP BY are set apart by commas too.
+        for (TokenSequence.Span piece : tokens.arguments(0)) {
+            // Commas also separate the keys and assignments of a GROUP BY, so a comma does not always start a new rule.
             boolean continues =
-                    inKeys || (inAssignments && phrase.get(piece.from() + 1).is("="));
-            int action = find(phrase, piece, ACTIONS);
-            boolean assigns = find(phrase, piece, Set.of("SET")) < piece.to();
-            boolean groups = continues || phrase.get(action).is("GROUP");
-            inKeys = (inKeys || phrase.get(action).is("GROUP")) && !assigns;
+                    inKeys || (inAssignments && tokens.get(piece.from() + 1).is("="));
+            int action = find(tokens, piece, ACTIONS);
+            boolean assigns = find(tokens, piece, Set.of("SET")) < piece.to();
+            boolean groups = continues || tokens.get(action).is("GROUP");
+            inKeys = (inKeys || tokens.get(action).is("GROUP")) && !assigns;
             inAssignments = groups && !inKeys;
             if (!continues
-                    && !phrase.get(action).is("TO")
-                    && !phrase.get(action).is("RECOMPRESS")) {
-                int where = find(phrase, piece, Set.of("WHERE"));
+                    && !tokens.get(action).is("TO")
+                    && !tokens.get(action).is("RECOMPRESS")) {
+                int where = find(tokens, piece, Set.of("WHERE"));
                 rules.add(new Rule(
-                        phrase.text(new TokenSequence.Span(piece.from(), action)),
-                        phrase.text(new TokenSequence.Span(where + 1, piece.to())),
+                        tokens.text(new TokenSequence.Span(piece.from(), action)),
+                        tokens.text(new TokenSequence.Span(where + 1, piece.to())),
                         groups));
             }
         }
@@ -62,27 +62,27 @@ public final class Ttls {
         return definition.body().contains("TTL") && !without(definition).equals(definition);
     }
 
-    /** Without the table's own and those of its columns. */
+    /** Removes the table's TTL and the TTLs of its columns. */
     public static Definition without(Definition definition) {
-        var phrase = new TokenSequence(definition.body());
+        var tokens = new TokenSequence(definition.body());
         var cuts = new HashMap<TokenSequence.Span, String>();
-        int end = cut(phrase, new TokenSequence.Span(0, phrase.size()), cuts);
+        int end = cut(tokens, new TokenSequence.Span(0, tokens.size()), cuts);
         IntStream.range(0, end)
-                .filter(at -> phrase.get(at).is("("))
+                .filter(at -> tokens.get(at).is("("))
                 .limit(1)
-                .forEach(open -> phrase.arguments(open).forEach(column -> cut(phrase, column, cuts)));
-        return definition.withBody(phrase.with(cuts));
+                .forEach(open -> tokens.arguments(open).forEach(column -> cut(tokens, column, cuts)));
+        return definition.withBody(tokens.with(cuts));
     }
 
     /** Returns where a view's query begins, or else the end. */
-    private static int cut(TokenSequence phrase, TokenSequence.Span span, Map<TokenSequence.Span, String> cuts) {
+    private static int cut(TokenSequence tokens, TokenSequence.Span span, Map<TokenSequence.Span, String> cuts) {
         int at = span.from();
-        while (at < span.to() && !phrase.get(at).text().equals("AS")) {
+        while (at < span.to() && !tokens.get(at).text().equals("AS")) {
             int start = at;
-            at = phrase.skip(at);
-            if (phrase.get(start).text().equals("TTL")) {
-                while (at < span.to() && !ENDINGS.contains(phrase.get(at).text())) {
-                    at = phrase.skip(at);
+            at = tokens.skip(at);
+            if (tokens.get(start).text().equals("TTL")) {
+                while (at < span.to() && !ENDINGS.contains(tokens.get(at).text())) {
+                    at = tokens.skip(at);
                 }
                 cuts.put(new TokenSequence.Span(start, at), "");
             }
@@ -90,11 +90,11 @@ public final class Ttls {
         return at;
     }
 
-    /** Where the first of these words stands outside brackets, or else the end. */
-    private static int find(TokenSequence phrase, TokenSequence.Span span, Set<String> words) {
+    /** Returns the index of the first of these words outside brackets, or else the end of the span. */
+    private static int find(TokenSequence tokens, TokenSequence.Span span, Set<String> words) {
         int at = span.from();
-        while (at < span.to() && !words.contains(phrase.get(at).text())) {
-            at = phrase.skip(at);
+        while (at < span.to() && !words.contains(tokens.get(at).text())) {
+            at = tokens.skip(at);
         }
         return at;
     }

@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A call whose arguments Steward does not rename, because it does not know that they name anything.
+ * A call whose arguments Steward does not rename, because it does not know whether they name objects.
  *
  * @param isTable whether it is a table function or an engine
  * @param arguments as written
  */
 public record UnknownCall(String function, boolean isTable, List<String> arguments) {
-    /** Whether an argument would stand for this database, if the function takes one. */
+    /** Whether an argument could refer to this database. */
     public boolean mayName(String database) {
         return arguments.stream().map(TokenSequence::new).anyMatch(argument -> {
             Token first = argument.get(0);
@@ -29,7 +29,7 @@ public record UnknownCall(String function, boolean isTable, List<String> argumen
                                         .anyMatch(at -> inside.get(at).value().equals(database)
                                                 && inside.get(at + 1).is(".")));
             }
-            // Elsewhere than in a table function, a bare name is a column.
+            // Outside a table function, a bare name is a column.
             return isTable
                     && IntStream.range(0, argument.size())
                             .anyMatch(at -> argument.get(at).value().equals(database));

@@ -13,12 +13,12 @@ public final class Quote {
 
     private Quote() {}
 
-    /** Always in backticks, because any plain word may be a keyword to some server. */
+    /** Always adds backticks, because any plain word may be a keyword in some server version. */
     public static String name(String name) {
         return quote(name, '`');
     }
 
-    /** As a server writes a name into a statement. */
+    /** Adds backticks only where a server would. */
     public static String nameIfNeeded(String name) {
         return name.matches("[A-Za-z_]\\w*")
                         && !name.matches(

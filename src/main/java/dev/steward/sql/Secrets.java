@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Hides the strings of a statement that may be credentials. It goes by their place, and hides too many before too few. */
+/**
+ * Hides the strings of a statement that may be credentials, judging by their position. When in doubt, it hides a
+ * string.
+ */
 public final class Secrets {
     public static final String MASK = "[HIDDEN]";
 

@@ -39,7 +39,7 @@ public record Sql(String text, String publicText) {
         return concatenate("", pieces);
     }
 
-    /** Nothing for this server alone. */
+    /** Returns nothing if the cluster is empty, which means this server only. */
     public static Sql onCluster(String cluster) {
         return cluster.isEmpty() ? of("") : of(" ON CLUSTER ?", name(cluster));
     }
@@ -76,7 +76,7 @@ public record Sql(String text, String publicText) {
         if (text.equals(publicText)) {
             return message;
         }
-        // A syntax error quotes a stretch that may begin or end in the middle of a string.
+        // A syntax error quotes text that may begin or end in the middle of a string.
         String scrubbed =
                 message.replaceFirst("(?s)(failed at position \\d+).*?( \\([A-Z_]+\\)( \\(version .*)?)?$", "$1$2");
         for (Token token : Tokenizer.tokenize(text)) {
@@ -104,7 +104,7 @@ public record Sql(String text, String publicText) {
         } else if (value instanceof TableName name) {
             return plain(Quote.name(name.database()) + "." + Quote.name(name.table()));
         } else if (value instanceof Instant instant) {
-            // Counted from the epoch, so that neither side's time zone has a say.
+            // The time is sent as an epoch number, so that no time zone affects it.
             return plain(
                     "fromUnixTimestamp64Micro(toInt64(" + ChronoUnit.MICROS.between(Instant.EPOCH, instant) + "))");
         } else if (value instanceof List<?> list) {
@@ -117,7 +117,7 @@ public record Sql(String text, String publicText) {
         return new Sql(text, text);
     }
 
-    /** Where nothing is blanked both texts are one string, which halves the memory of a large statement. */
+    /** If nothing is blanked, both texts share one string, which halves the memory of a large statement. */
     private static Sql concatenate(String separator, List<Sql> parts) {
         var text = new StringJoiner(separator);
         boolean blanked = false;

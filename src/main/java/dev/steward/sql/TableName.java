@@ -49,7 +49,7 @@ public record TableName(String database, String table) implements Comparable<Tab
         return readable(database) + "." + readable(table);
     }
 
-    /** One part, in backticks unless it is a plain identifier. */
+    /** Formats one part of a name, in backticks unless it is a plain identifier. */
     public static String readable(String part) {
         return PLAIN.matcher(part).matches() ? part : Quote.name(part);
     }

@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** The significant tokens of a text, by index, with the way back to the text around them. */
+/** The significant tokens of a text, by index. The original text of any span can be read or replaced. */
 public final class TokenSequence {
     private static final Token NOTHING = new Token(Token.Kind.SPACE, "");
 
     private final List<Token> all;
     private final int[] places;
 
-    /** The tokens from one index up to, and without, another. */
+    /** The tokens from {@code from}, inclusive, to {@code to}, exclusive. */
     public record Span(int from, int to) {
         public int length() {
             return to - from;
@@ -33,7 +33,7 @@ public final class TokenSequence {
         return places.length;
     }
 
-    /** Beyond either end, a token that is nothing. */
+    /** Returns an empty token for an index out of range, so callers need no bounds check. */
     public Token get(int index) {
         return index < 0 || index >= places.length ? NOTHING : all.get(places[index]);
     }
@@ -47,7 +47,7 @@ public final class TokenSequence {
         return true;
     }
 
-    /** The index after this token, or after the bracket that it opens. */
+    /** The index after this token. For an opening bracket, it is the index after the matching closing bracket. */
     public int skip(int index) {
         int depth = 0;
         int at = index;
@@ -58,7 +58,7 @@ public final class TokenSequence {
         return at;
     }
 
-    /** What stands between the commas of the bracket that opens here. */
+    /** The comma-separated arguments in the bracket that opens at this index. */
     public List<Span> arguments(int open) {
         var arguments = new ArrayList<Span>();
         int close = get(open).is("(") ? skip(open) - 1 : open;
@@ -72,12 +72,15 @@ public final class TokenSequence {
         return arguments;
     }
 
-    /** As written, with the spaces and comments inside. */
+    /** The span's original text, including spaces and comments. */
     public String text(Span span) {
         return span.length() <= 0 ? "" : textOf(places[span.from()], places[span.to() - 1] + 1);
     }
 
-    /** The whole text, with other words in place of these spans. They must not overlap; an empty one inserts after the token before it. */
+    /**
+     * Returns the whole text with these spans replaced. The spans must not overlap. An empty span inserts after the
+     * token before it.
+     */
     public String with(Map<Span, String> replacements) {
         var text = new StringBuilder();
         int copied = 0;

@@ -17,32 +17,32 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table gives up while it is set aside, so that it can get it back.
+ * The TTLs and the merge setting that are switched off while a table is set aside, kept so that they can be put back.
  *
- * @param uuid null in a database that has none, or until the database has chosen it
- * @param ttl it would go on deleting rows, like those of the columns
- * @param mergeLimit its own value of {@link TableSettings#MERGE_LIMIT}; empty if it has none
+ * @param uuid null in a database without UUIDs, or until the database has chosen one
+ * @param ttl the table's TTL, which would go on deleting rows
+ * @param mergeLimit the table's own value of {@link TableSettings#MERGE_LIMIT}; empty if it has none
  */
 public record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, String> columnTtls, String mergeLimit) {
     public static DeactivationState of(Definition definition) {
         if (definition.kind() != ObjectKind.TABLE || !TableEngine.of(definition).isMergeTree()) {
             return known(definition.uuid());
         }
-        ParsedDefinition anatomy = ParsedDefinition.of(definition);
+        ParsedDefinition parsed = ParsedDefinition.of(definition);
         var columnTtls = new TreeMap<String, String>();
-        anatomy.columns().forEach((column, parts) -> {
+        parsed.columns().forEach((column, parts) -> {
             if (!parts.ttl().isEmpty()) {
                 columnTtls.put(column, parts.type() + " TTL " + parts.ttl());
             }
         });
         return new DeactivationState(
                 definition.uuid(),
-                anatomy.clause("TTL"),
+                parsed.clause("TTL"),
                 columnTtls,
-                anatomy.settings().getOrDefault(TableSettings.MERGE_LIMIT, ""));
+                parsed.settings().getOrDefault(TableSettings.MERGE_LIMIT, ""));
     }
 
-    /** For a table that has given up nothing. */
+    /** For a table in which nothing was switched off. */
     public static DeactivationState known(@Nullable UUID uuid) {
         return new DeactivationState(uuid, "", Map.of(), "");
     }
@@ -51,7 +51,9 @@ public record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, Str
         return new DeactivationState(chosen, ttl, columnTtls, mergeLimit);
     }
 
-    /** Without a UUID nothing can be told apart, and the steps before have to be trusted. */
+    /**
+     * Whether the found table is this one. Without a UUID, any table counts, and the earlier steps have to be trusted.
+     */
     public boolean is(Optional<FoundTable> found) {
         return found.filter(
                         table -> uuid == null || uuid.equals(table.definition().uuid()))
@@ -80,7 +82,7 @@ public record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, Str
         return statements;
     }
 
-    /** The TTLs that the table, as it is found, has not got back. */
+    /** Returns the TTLs that have not been put back on the table yet. */
     public DeactivationState lackedBy(FoundTable found) {
         DeactivationState present = of(found.definition());
         var lacking = new TreeMap<>(columnTtls);
@@ -97,7 +99,7 @@ public record DeactivationState(@Nullable UUID uuid, String ttl, Map<String, Str
         return !ttl.isEmpty() || !columnTtls.isEmpty();
     }
 
-    /** Nothing unless its merges are still held back. */
+    /** Returns no statement unless the table's merges are still switched off. */
     public List<Sql> resumingMerges(FoundTable found, Sql onCluster) {
         Sql setting = Sql.name(TableSettings.MERGE_LIMIT);
         return !of(found.definition()).mergeLimit.equals("0") || mergeLimit.equals("0")

@@ -22,7 +22,10 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The views and dictionaries on a server, by what they read or write. They are read when first asked for. */
+/**
+ * The views and dictionaries on a server, by the objects that they read or write. They are read from the server on
+ * first use.
+ */
 public final class Dependents {
     private final Session session;
     private final Set<ObjectId> restored;
@@ -48,7 +51,7 @@ public final class Dependents {
         return byTarget.getOrDefault(id, List.of());
     }
 
-    /** Those that stay as they are. */
+    /** The dependents that are not being restored themselves. */
     public List<LiveObject> untouched(ObjectId id) {
         return of(id).stream()
                 .filter(object -> !restored.contains(ObjectId.of(object.name())))
@@ -66,7 +69,7 @@ public final class Dependents {
         return of(id).stream().anyMatch(object -> sourceOf(object.definition()).equals(Optional.of(id.table())));
     }
 
-    /** The table itself, and all from which an insert reaches it through materialized views. */
+    /** Returns the table itself, and every table whose inserts reach it through materialized views. */
     public Set<TableName> leadingTo(TableName table) {
         var found = new HashSet<>(Set.of(table));
         for (int known = 0; known < found.size(); ) {

@@ -27,7 +27,7 @@ public record FoundTable(TableName name, Definition definition, boolean attached
                 .or(() -> schema.detached(name).map(definition -> new FoundTable(name, definition, false)));
     }
 
-    /** Under whatever name it has now, if it is attached. */
+    /** Finds an attached table by its UUID, even if it was renamed. */
     public static Optional<FoundTable> by(UUID uuid, Session session) {
         return session.first(
                         Sql.of("SELECT database, name FROM system.tables WHERE uuid = ?", uuid),
@@ -35,7 +35,7 @@ public record FoundTable(TableName name, Definition definition, boolean attached
                 .flatMap(name -> at(name, session));
     }
 
-    /** With those of its inner tables. What is detached cannot be counted, and counts as none. */
+    /** Includes the rows of inner tables. A detached table cannot be read, and counts as 0. */
     public long rows(Session session) {
         return holders(session).stream()
                 .filter(FoundTable::attached)
@@ -48,14 +48,17 @@ public record FoundTable(TableName name, Definition definition, boolean attached
         return definition.kind() == ObjectKind.TABLE && Rows.areIn(definition) ? List.of(this) : innerTables(session);
     }
 
-    /** Fails where it is gone. */
+    /** Fails if the table does not exist. */
     public static FoundTable required(TableName name, Session session) {
         return at(name, session)
-                .orElseThrow(
-                        () -> new Failure(name + " is no longer there.", "It was dropped or renamed during the work."));
+                .orElseThrow(() -> new Failure(
+                        name + " is no longer there.", "It was dropped or renamed while Steward was working on it."));
     }
 
-    /** Waits for as long as a query that began before it was detached still uses it. A refreshable view stays idle. */
+    /**
+     * Waits until no query from before the detach still uses the table. A refreshable view is attached with its
+     * refreshes stopped.
+     */
     public void attach(String cluster, Session session) {
         while (!attached) {
             try {
@@ -76,7 +79,7 @@ public record FoundTable(TableName name, Definition definition, boolean attached
         return Sql.of("ATTACH " + keyword() + " ??", name, Sql.onCluster(cluster));
     }
 
-    /** It returns once the queries that use the table have ended. */
+    /** The statement returns once the queries that use the table have ended. */
     public Sql detaching(String cluster) {
         return Sql.of("DETACH " + keyword() + " ?? PERMANENTLY SYNC", name, Sql.onCluster(cluster));
     }
@@ -91,7 +94,7 @@ public record FoundTable(TableName name, Definition definition, boolean attached
                                         .getOrDefault("persistent", "")));
     }
 
-    /** Those that the server has, attached or not. */
+    /** The inner tables that exist on the server, attached or not. */
     public List<FoundTable> innerTables(Session session) {
         return InnerTables.of(name, definition).stream()
                 .flatMap(inner -> at(inner, session).stream())

@@ -15,13 +15,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /**
- * Stops the merges of live tables for a few seconds, so that new rows stay in parts of their own. The one statement that stops
- * them also starts them again, which the server does even if Steward has died. A server before 25.2 has no such statement.
- * There, and for a user without the grants, nothing is stopped, and the parts show afterwards whether that mattered.
+ * Stops the merges of live tables for a few seconds, so that new rows stay in parts of their own. One statement stops
+ * the merges, waits, and starts them again, so they resume even if Steward crashes. That needs ClickHouse 25.2 and the
+ * grants. Otherwise nothing is stopped, and the parts show afterwards whether a merge interfered.
  */
 public final class MergePause {
     private static final Duration LENGTH = Duration.ofSeconds(10);
-    private static final Duration NEEDED = Duration.ofSeconds(3);
+    private static final Duration LEAST_TIME_LEFT = Duration.ofSeconds(3);
     private static final Map<String, String> IN_ORDER = Map.of("max_threads", "1", "max_execution_time", "0");
 
     private final Set<TableName> paused = new HashSet<>();
@@ -36,17 +36,22 @@ public final class MergePause {
                 && !session.lacksGrant(Sql.of("SELECT ON system.processes"));
     }
 
-    /** When this returns, the merges stand still for at least a moment more. Each table must be one for which that is possible. */
+    /**
+     * When this returns, the merges stay stopped for at least a moment more. {@link #isPossible} must be true for each
+     * table.
+     */
     public void start(Set<TableName> tables, Session session) {
         if (tables.isEmpty()
-                || (paused.containsAll(tables) && !timer.isDone() && end - System.nanoTime() > NEEDED.toNanos())) {
+                || (paused.containsAll(tables)
+                        && !timer.isDone()
+                        && end - System.nanoTime() > LEAST_TIME_LEFT.toNanos())) {
             return;
         }
         stopTimer(session);
         paused.addAll(tables);
         token = UUID.randomUUID().toString();
         end = System.nanoTime() + LENGTH.toNanos();
-        // Of all statements that can stand in such a list, only KILL waits for a query. This one matches nothing.
+        // KILL is the only statement allowed in PARALLEL WITH that can wait for a subquery. This KILL matches no query.
         Sql waiting = Sql.of(
                 "KILL QUERY WHERE query_id = (SELECT concat(?, toString(sum(sleep(0.1)))) FROM numbers(?) SETTINGS max_block_size = 1)",
                 token,
@@ -85,7 +90,7 @@ public final class MergePause {
         return Sql.of("SYSTEM START MERGES ?", table);
     }
 
-    /** So that it cannot end a later pause. */
+    /** Kills the waiting statement, so that it cannot restart the merges during a later pause. */
     private void stopTimer(Session session) {
         if (!timer.isDone()) {
             session.uncancellable().execute(Sql.of("KILL QUERY WHERE ? ASYNC", isOwn()));
@@ -93,7 +98,7 @@ public final class MergePause {
         }
     }
 
-    /** The token is in two pieces, so that the query that asks does not match. */
+    /** The token is split in two, so that this query does not match itself. */
     private Sql isOwn() {
         return Sql.of("position(query, concat(?, ?)) > 0", token.substring(0, 8), token.substring(8));
     }

@@ -9,8 +9,8 @@ import dev.steward.sql.TokenSequence;
 import java.util.Optional;
 
 /**
- * Keeps a materialized view that is set aside from processing inserts. Detaching is not enough: to be dropped, it must be
- * attached again, and would then write what its successor writes too.
+ * Keeps a materialized view that is set aside from processing inserts. Detaching is not enough: the view must be
+ * attached again to be dropped, and would then duplicate what its replacement writes.
  */
 public final class PausedView {
     private static final String[] HEAD = {"SELECT", "*", "FROM", "("};
@@ -25,7 +25,10 @@ public final class PausedView {
                 && queryInside(view).isEmpty();
     }
 
-    /** Empty also where the server hides a credential in the query, which would be lost. */
+    /**
+     * Returns empty if the view needs no pause. Also returns empty if the server masks a credential in the query,
+     * because rewriting the query would lose it.
+     */
     public static Optional<Sql> muting(TableName name, Definition view, Sql onCluster) {
         return Optional.of(view)
                 .filter(any -> isNeeded(view) && !view.hasMaskedSecret())

@@ -14,7 +14,7 @@ import java.util.Optional;
 public final class Replicas {
     private Replicas() {}
 
-    /** Steward finds the rows that are inserted during its work on one server. Says why that is not enough, if it is not. */
+    /** Steward can track new inserts on only one server. Returns a warning if the table is on several. */
     public static Optional<String> whyNotWatched(
             FoundTable table, String cluster, String databaseEngine, Session session) {
         TableEngine.Family family = TableEngine.of(table.definition()).family();
@@ -31,11 +31,11 @@ public final class Replicas {
                                 .isPresent());
         return Optional.of(
                         table.name()
-                                + " is on several servers. Rows that are inserted on another one during the work may be set aside or lost with the old rows.")
+                                + " is on several servers. Rows that are inserted on another server while this plan runs may be set aside or lost with the old rows.")
                 .filter(why -> spread);
     }
 
-    /** A table is replaced on all its replicas or not at all. */
+    /** Refuses unless the change would reach every replica. */
     public static void requireAll(TableName name, TableEngine live, String cluster, Session session) {
         if (live.family() != TableEngine.Family.REPLICATED) {
             return;
@@ -57,10 +57,10 @@ public final class Replicas {
                         .get(0);
         if (replicas.get(0) > Math.min(reached, replicas.get(1))) {
             throw new Refusal(
-                    name + " has " + replicas.get(0) + " replicas, of which " + replicas.get(1) + " are active and "
-                            + reached + " would be reached.",
+                    name + " has " + replicas.get(0) + " replicas, of which " + replicas.get(1)
+                            + " are active. This plan would reach " + reached + ".",
                     Remedy.of(
-                            "It is replaced on all of them or not at all. Name a cluster that has them all, once they are up.",
+                            "The table must be replaced on every replica. Wait until all replicas are active, and name a cluster that includes them all.",
                             Action.ON_CLUSTER));
         }
     }

@@ -12,7 +12,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Fits an engine to where it is restored. */
+/** Adapts a table's or a database's engine to the server that it is restored on. */
 public final class Replication {
     private static final List<String> NEW_REPLICA = List.of("'/clickhouse/tables/{uuid}/{shard}'", "'{replica}'");
 
@@ -40,7 +40,7 @@ public final class Replication {
                 ? List.of()
                 : engine.family() == TableEngine.Family.PLAIN ? NEW_REPLICA : engine.keeperArguments();
         if (copy != null && !managed && family == TableEngine.Family.REPLICATED) {
-            // The server's default path may be made of the table's name, so even that is not relied on.
+            // The path is always given, because the server's default path may be built from the table's name.
             boolean sharded = keeper.isEmpty() || keeper.get(0).contains("{shard}");
             keeper = List.of(
                     Quote.string("/clickhouse/tables/" + copy + (sharded ? "/{shard}" : "")),
@@ -55,7 +55,9 @@ public final class Replication {
                 Stream.concat(keeper.stream(), engine.ownArguments().stream()).toList());
     }
 
-    /** Whether the table finds its peers only under the UUID that it had. */
+    /**
+     * Whether the Keeper path depends on the UUID, so that the table finds its other replicas only under its old UUID.
+     */
     public static boolean isFoundByUuid(TableEngine engine) {
         return engine.family() == TableEngine.Family.REPLICATED
                 && engine.keeperArguments().stream()

@@ -7,7 +7,7 @@ import dev.steward.sql.TableName;
 import java.util.List;
 
 /**
- * The live name of a table, and the name aside under which its successor is built or the table itself is kept.
+ * A table's live name, and the set-aside name under which its replacement is built or the old table is kept.
  *
  * @param cluster empty for this server only
  */

@@ -72,7 +72,7 @@ class CurrentRowsTest extends IngestCase {
         apply(plan);
         sql("INSERT INTO $db.t VALUES (2, 'untimed', NULL, 0), (3, 'only', NULL, 0)");
 
-        assertThat(words(plan.notes())).contains("The sorting key is taken for the source's key");
+        assertThat(words(plan.notes())).contains("assumes that the sorting key is the source's key");
         assertThat(values("SELECT tuple(*) AS v FROM $db.t_current ORDER BY id"))
                 .containsExactly("(2,'new',2,false)", "(3,'only',NULL,false)");
     }
@@ -87,7 +87,7 @@ class CurrentRowsTest extends IngestCase {
             proxy.addTo("INSERT INTO", "max_rows_to_read=1");
 
             assertThatThrownBy(() -> workbench.plans().apply(viewing(), scratch.connect(proxy.settings()), job))
-                    .hasMessageContaining("lets one query read")
+                    .hasMessageContaining("allows one query to read")
                     .hasMessageContaining("may lack rows");
         }
         assertThat(scratch.tablesIn(db)).doesNotContain("t_current");

@@ -91,7 +91,7 @@ class HealthTest extends IngestCase {
         assertThat(words(scan("peer").notes())).contains("FINAL still returns the tombstones");
         assertThat(scan("own").notes()).isEmpty();
         assertThat(scan("append").hasDuplicates()).isFalse();
-        assertThatThrownBy(() -> table("plain")).hasMessageContaining("is no CDC table");
+        assertThatThrownBy(() -> table("plain")).hasMessageContaining("is not a CDC table");
         assertThatThrownBy(() -> table("absent")).hasMessageContaining("There is no table");
     }
 
@@ -192,7 +192,7 @@ class HealthTest extends IngestCase {
             assertThat(health.total().waiting()).isBetween(85_000L, 115_000L);
         }
         assertThat(new ScanLimits(50_000_000, 10, 10).costOf(table("t")))
-                .contains("400,000 rows", "at most 50 MB", "gives an estimate");
+                .contains("400,000 rows", "at most 50 MB", "the result is an estimate");
     }
 
     @Test
@@ -205,7 +205,7 @@ class HealthTest extends IngestCase {
                 "INSERT INTO $db.versionless VALUES (1), (2)",
                 "DELETE FROM $db.versionless WHERE id = 2");
 
-        assertThat(words(scan("empty").notes())).isEqualTo("It is empty.");
+        assertThat(words(scan("empty").notes())).isEqualTo("The table is empty.");
         assertThat(scan("empty").figure(RowCounts::keys)).isEqualTo("0");
         assertThat(words(scan("keyless").notes())).contains("ORDER BY tuple()");
         assertThat(scan("keyless").total().rows()).isEqualTo(2);

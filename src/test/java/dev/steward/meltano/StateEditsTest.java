@@ -182,7 +182,7 @@ class StateEditsTest extends EditCase {
         States states = connection.states(Job.unwatched());
         assertThat(states.get("big").state().effective().at("/singer_state/p").asText())
                 .hasSameSizeAs(padding);
-        assertThatThrownBy(() -> states.get("huge")).hasMessageContaining("Over the limit of 20 MB");
+        assertThatThrownBy(() -> states.get("huge")).hasMessageContaining("over the limit of 20 MB");
         assertThatThrownBy(
                         () -> edits().set("new", object("{\"singer_state\": {\"p\": \"" + padding + padding + "\"}}")))
                 .hasMessageContaining("over the limit of 20 MB");

@@ -10,13 +10,13 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * What a user is for, and so the least that it must be granted.
+ * What a user is for, which determines the grants that it needs.
  *
- * @param databases those that it works on; for Meltano, any that a pipeline loads
+ * @param databases the databases that it works on; for Meltano, those that pipelines load into
  * @param nested whether a CDC tool writes arrays of structs
- * @param engines whether the server asks for a grant on each table engine, which SQL cannot find out
- * @param states Meltano's table of states
- * @param locks and of locks
+ * @param engines whether the server requires a grant on each table engine, which no query can find out
+ * @param states Meltano's state table
+ * @param locks Meltano's lock table
  */
 public record AccountPurpose(
         Purpose purpose, List<String> databases, boolean nested, boolean engines, TableName states, TableName locks) {
@@ -47,7 +47,7 @@ public record AccountPurpose(
         }
     }
 
-    /** Steward also reads system tables that need no grant. */
+    /** The system tables that need a grant. Steward also reads others, which need none. */
     private static final List<String> SYSTEM_TABLES = List.of(
             "parts",
             "parts_columns",
@@ -63,16 +63,16 @@ public record AccountPurpose(
     public AccountPurpose {
         databases = databases.stream().distinct().toList();
         if (databases.stream().anyMatch(String::isBlank) || (databases.isEmpty() && purpose != Purpose.MELTANO)) {
-            throw new BadInput("No database was named.", "Name each one that the user works on.");
+            throw new BadInput("No database was named.", "Name each database that the user works on.");
         }
         if (databases.stream().anyMatch(LiveSchema::isBuiltIn)) {
             throw new BadInput(
-                    "The server's own databases are not for a tool to write in.",
+                    "A tool must not write to the server's own databases.",
                     "Name the databases that hold your tables.");
         }
     }
 
-    public List<RequiredGrant> needs() {
+    public List<RequiredGrant> requiredGrants() {
         return Stream.concat(
                         onData().stream(),
                         Stream.of("MergeTree", "ReplacingMergeTree")
@@ -81,7 +81,7 @@ public record AccountPurpose(
                 .toList();
     }
 
-    /** Those that a new role is given. */
+    /** The settings that a new role gets. */
     public Map<String, String> settings() {
         return nested ? Map.of("flatten_nested", "0") : Map.of();
     }
@@ -93,7 +93,7 @@ public record AccountPurpose(
                 Stream.of(states, locks).map(table -> RequiredGrant.onTable(table, "SELECT", "INSERT", "ALTER DELETE"));
         return switch (purpose) {
             case INGEST -> loading.toList();
-            // Meltano sends CREATE … IF NOT EXISTS at each start, which takes the grant even where the tables exist.
+            // Meltano sends CREATE … IF NOT EXISTS at each start, which needs the grant even if the tables exist.
             case MELTANO ->
                 Stream.of(
                                 Stream.of(

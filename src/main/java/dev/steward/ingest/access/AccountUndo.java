@@ -18,7 +18,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 
-/** Takes back a new user and its role. Each is known by its ID, so that a later one of the same name stays. */
+/**
+ * Undoes the creation of a user and its role. Both are identified by ID, so a later user or role of the same name is
+ * kept.
+ */
 public final class AccountUndo {
 
     private AccountUndo() {}
@@ -41,22 +44,24 @@ public final class AccountUndo {
             Grantee grantee = Grantee.in(created);
             var drop = new Drop(grantee, created.id());
             if (!drop.isThere(session)) {
-                notes.add(Note.info("The " + grantee
-                        + " is gone, or is not known to be the one that was created. It is left alone."));
+                notes.add(
+                        Note.info(
+                                "The " + grantee
+                                        + " is left alone: it no longer exists, or Steward cannot confirm that this journal entry created it."));
                 continue;
             }
             steps.add(0, drop);
             if (!grantee.digest(session).equals(digests.get(grantee))) {
-                notes.add(Note.risk("The " + grantee + " has been changed since."));
+                notes.add(Note.risk("The " + grantee + " was changed after Steward created it."));
             }
             if (grantee.kind() == Grantee.Kind.USER) {
-                notes.add(Note.warning("Whatever logs in as " + grantee.name()
-                        + " stops working. Its password cannot be brought back."));
+                notes.add(Note.warning("Every tool that logs in as " + grantee.name()
+                        + " will stop working. The password cannot be recovered."));
             } else {
                 holdersOf(grantee, session).stream()
                         .filter(holder -> !digests.containsKey(Grantee.user(holder)))
-                        .forEach(holder ->
-                                notes.add(Note.risk(holder + " has been granted the " + grantee + " since.")));
+                        .forEach(holder -> notes.add(
+                                Note.risk(holder + " was granted the " + grantee + " later, and will lose it.")));
             }
         }
         return new Plan(entry.title(), session.serverId(), steps, notes);

@@ -10,7 +10,7 @@ import dev.steward.journal.facts.StepFacts;
 import dev.steward.sql.Sql;
 import java.util.Optional;
 
-/** Creates a user or a role. It never touches one that exists, whose password or grants others may rely on. */
+/** Creates a user or a role. It never changes an existing one, because others may rely on its password or grants. */
 record CreateGrantee(Grantee grantee, Sql sql) implements Step {
 
     @Override
@@ -29,7 +29,7 @@ record CreateGrantee(Grantee grantee, Sql sql) implements Step {
         if (grantee.find(session).isPresent()) {
             throw new Refusal(
                     "The " + grantee + " already exists.",
-                    "Choose another name, or have Steward check what the existing user lacks.");
+                    "Choose another name, or check the grants of the existing user.");
         }
     }
 

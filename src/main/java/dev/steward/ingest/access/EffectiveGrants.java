@@ -16,15 +16,15 @@ final class EffectiveGrants {
     private record Grant(
             String privilege, String database, String table, boolean ofColumn, boolean wildcard, boolean revoke) {
 
-        boolean covers(RequiredGrant need) {
+        boolean covers(RequiredGrant required) {
             return !ofColumn
-                    && reaches(database, need.database(), wildcard && table.isEmpty())
-                    && reaches(table, need.table(), wildcard);
+                    && reaches(database, required.database(), wildcard && table.isEmpty())
+                    && reaches(table, required.table(), wildcard);
         }
 
-        boolean overlaps(RequiredGrant need) {
-            return reaches(database, need.database(), wildcard && table.isEmpty())
-                    && (need.table().isEmpty() || reaches(table, need.table(), wildcard));
+        boolean overlaps(RequiredGrant required) {
+            return reaches(database, required.database(), wildcard && table.isEmpty())
+                    && (required.table().isEmpty() || reaches(table, required.table(), wildcard));
         }
 
         int narrowness() {
@@ -64,7 +64,8 @@ final class EffectiveGrants {
                 privileges,
                 grantees.stream()
                         .map(grantee -> session.list(
-                                // Taking back only the right to pass a grant on leaves the grant.
+                                // Revoking only the grant option leaves the privilege in place, so such rows are
+                                // skipped.
                                 Sql.of(
                                         """
                         SELECT toString(access_type) AS privilege, ifNull(database, ?) AS db, ifNull(table, '') AS tbl, isNotNull(column) AS narrow, ? AS prefix, is_partial_revoke
@@ -83,42 +84,49 @@ final class EffectiveGrants {
                         .toList());
     }
 
-    /** What is missing of a need. Of a group that is partly held, the missing members are named. */
-    Optional<RequiredGrant> lacking(RequiredGrant need) {
-        List<String> missing = need.privileges().stream()
-                .flatMap(privilege -> lacking(privilege, need).stream())
+    /**
+     * Returns the privileges that are missing. If a group of privileges is partly granted, its missing members are
+     * named.
+     */
+    Optional<RequiredGrant> lacking(RequiredGrant required) {
+        List<String> missing = required.privileges().stream()
+                .flatMap(privilege -> lacking(privilege, required).stream())
                 .toList();
         return missing.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new RequiredGrant(missing, need.database(), need.table()));
+                : Optional.of(new RequiredGrant(missing, required.database(), required.table()));
     }
 
-    private List<String> lacking(String privilege, RequiredGrant need) {
+    private List<String> lacking(String privilege, RequiredGrant required) {
         List<String> leaves = leavesOf(privilege);
         List<String> missing = leaves.stream()
-                .filter(leaf -> byGrantee.stream().noneMatch(grants -> holds(grants, leaf, need)))
+                .filter(leaf -> byGrantee.stream().noneMatch(grants -> holds(grants, leaf, required)))
                 .toList();
         if (missing.isEmpty() || missing.size() == leaves.size()) {
             return missing.isEmpty() ? List.of() : List.of(privilege);
         }
         return childrenOf(privilege)
-                .flatMap(child -> lacking(child, need).stream())
+                .flatMap(child -> lacking(child, required).stream())
                 .toList();
     }
 
     /** A revoke counts unless a narrower grant has given the privilege back. */
-    private boolean holds(List<Grant> grants, String leaf, RequiredGrant need) {
+    private boolean holds(List<Grant> grants, String leaf, RequiredGrant required) {
         List<Grant> relevant = grants.stream()
                 .filter(grant -> includes(grant.privilege(), leaf))
                 .toList();
         return relevant.stream()
-                .filter(grant -> !grant.revoke() && grant.covers(need))
+                .filter(grant -> !grant.revoke() && grant.covers(required))
                 .anyMatch(grant -> relevant.stream()
-                        .noneMatch(other ->
-                                other.revoke() && other.overlaps(need) && other.narrowness() >= grant.narrowness()));
+                        .noneMatch(other -> other.revoke()
+                                && other.overlaps(required)
+                                && other.narrowness() >= grant.narrowness()));
     }
 
-    /** Those that can be granted on a database. Of CREATE, for one, the right to create functions cannot. */
+    /**
+     * Expands a group into the privileges that can be granted on a database. For CREATE, this leaves out CREATE
+     * FUNCTION.
+     */
     private List<String> leavesOf(String privilege) {
         Privilege known = privileges.get(privilege);
         return known != null && GRANTABLE_LEVELS.contains(known.level())

@@ -10,16 +10,16 @@ import java.util.List;
 import java.util.Optional;
 
 /** Grants privileges to a role that the same plan has created. */
-record GrantPrivileges(RequiredGrant need, Grantee role) implements Step {
+record GrantPrivileges(RequiredGrant required, Grantee role) implements Step {
 
     @Override
     public String description() {
-        return "Grant " + need;
+        return "Grant " + required;
     }
 
     @Override
     public Sql sql() {
-        return need.grantTo(role);
+        return required.grantTo(role);
     }
 
     @Override
@@ -27,7 +27,10 @@ record GrantPrivileges(RequiredGrant need, Grantee role) implements Step {
         return new AccountFacts.GrantPrivileges(role.name(), "");
     }
 
-    /** A server cannot be asked whether a grant may be passed on. This is for the read-back. */
+    /**
+     * The read-back needs this grant. The grant option cannot be checked in advance, because the server has no query
+     * for it.
+     */
     @Override
     public void check(Session session) {
         session.requireGrant(Sql.of("SELECT ON system.grants"));
@@ -40,7 +43,7 @@ record GrantPrivileges(RequiredGrant need, Grantee role) implements Step {
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return EffectiveGrants.of(List.of(role), session).lacking(need).isPresent()
+        return EffectiveGrants.of(List.of(role), session).lacking(required).isPresent()
                 ? Optional.empty()
                 : Optional.of(Effect.of(new AccountFacts.GrantPrivileges(role.name(), role.digest(session))));
     }

@@ -25,12 +25,12 @@ public record Grantee(Kind kind, String name) {
         }
     }
 
-    /** One that exists. A user or role in the server's configuration cannot be changed by SQL. */
+    /** A user or role that exists. SQL cannot change one that is declared in the server's configuration. */
     record Stored(String id, boolean inConfiguration) {}
 
     public Grantee {
         if (name.isBlank()) {
-            throw new BadInput("The " + kind.noun() + " needs a name.", "Give it one.");
+            throw new BadInput("The " + kind.noun() + " needs a name.", "Enter a name.");
         }
     }
 
@@ -52,7 +52,7 @@ public record Grantee(Kind kind, String name) {
         return facts.user().isEmpty() ? role(facts.role()) : user(facts.user());
     }
 
-    /** Its name if it is of this kind, and otherwise empty. */
+    /** Returns the name if the grantee is of this kind, and an empty string otherwise. */
     String nameAs(Kind wanted) {
         return kind == wanted ? name : "";
     }
@@ -61,7 +61,7 @@ public record Grantee(Kind kind, String name) {
         return Sql.name(name);
     }
 
-    /** {@code ROLE `name`} */
+    /** For example {@code ROLE `name`}. */
     Sql withKeyword() {
         return Sql.of(kind + " ?", sql());
     }
@@ -83,20 +83,20 @@ public record Grantee(Kind kind, String name) {
                                 .orElse("Check its spelling.")));
     }
 
-    /** As the server would create it, without a password. */
+    /** The CREATE statement as the server shows it, without the password. */
     String definition(Session session) {
         return session.first(Sql.of("SHOW CREATE ?", withKeyword()), Row::firstString)
                 .orElse("");
     }
 
-    /** Changes with its definition and with its grants. */
+    /** A hash that changes when the definition or the grants change. */
     String digest(Session session) {
         return Digests.sha256Of(
                 (definition(session) + session.list(Sql.of("SHOW GRANTS FOR ?", sql()), Row::firstString))
                         .getBytes(UTF_8));
     }
 
-    /** "role reporting" */
+    /** For example "role reporting". */
     @Override
     public String toString() {
         return kind.noun() + " " + name;

@@ -5,7 +5,7 @@ import dev.steward.sql.Sql;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** From where a user may log in. */
+/** The hosts from which a user may log in. */
 final class Hosts {
 
     private static final Pattern IP4 =
@@ -16,7 +16,7 @@ final class Hosts {
 
     private Hosts() {}
 
-    /** Empty for anywhere. */
+    /** Returns no clause for an empty list, which allows every host. */
     static Sql clause(List<String> hosts) {
         return hosts.isEmpty()
                 ? Sql.of("")

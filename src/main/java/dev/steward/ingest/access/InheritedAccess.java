@@ -19,7 +19,7 @@ final class InheritedAccess {
     /** A setting's value, and the user, role or profile that gives it. */
     record Value(String text, String source) {}
 
-    /** An entry of a list of settings: a value, or a profile to take in. */
+    /** An entry of a list of settings: a value, or a profile to inherit. */
     private record Element(
             String owner, String setting, @Nullable String value, String profile) {}
 
@@ -31,7 +31,11 @@ final class InheritedAccess {
         this.session = session;
     }
 
-    /** Those that are in force at login, or else those that the user would first have to switch on. Either way with the roles that they hold. */
+    /**
+     * Returns the user's roles, including the roles that they hold.
+     *
+     * @param inForce true for the roles that are active at login, false for those that need SET ROLE
+     */
     List<Grantee> roles(boolean inForce) {
         var found = new LinkedHashSet<>(
                 granted(Sql.of("user_name = ? AND granted_role_is_default = ?", user.name(), inForce ? 1 : 0)));
@@ -43,7 +47,10 @@ final class InheritedAccess {
         return List.copyOf(found);
     }
 
-    /** In the server's order, in which the later wins: the default profile, profiles that name the user, its roles, itself. */
+    /**
+     * Applies settings in the server's order, in which later values win: the default profile, profiles that name the
+     * user, the user's roles, and the user.
+     */
     Map<String, Value> settings(List<Grantee> roles) {
         Map<String, List<Element>> byOwner = session
                 .list(
@@ -69,15 +76,15 @@ final class InheritedAccess {
                 row -> "profile " + row.string("name"));
         var values = new HashMap<String, Value>();
         Stream.concat(profiles.stream(), grantees.stream().map(Grantee::toString))
-                .forEach(owner -> takeIn(owner, byOwner, new HashSet<>(), values));
+                .forEach(owner -> applySettings(owner, byOwner, new HashSet<>(), values));
         return values;
     }
 
-    private static void takeIn(
+    private static void applySettings(
             String owner, Map<String, List<Element>> byOwner, Set<String> seen, Map<String, Value> values) {
         for (Element element : seen.add(owner) ? byOwner.getOrDefault(owner, List.of()) : List.<Element>of()) {
             if (!element.profile().isEmpty()) {
-                takeIn("profile " + element.profile(), byOwner, seen, values);
+                applySettings("profile " + element.profile(), byOwner, seen, values);
             } else if (element.value() != null) {
                 values.put(element.setting(), new Value(SettingList.normal(element.value()), owner));
             }

@@ -21,13 +21,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A role with the grants for a duty, and a user who has that role.
+ * A new role with the grants for one purpose, and a new user who has that role.
  *
- * @param hosts from where it may log in; none for anywhere
+ * @param hosts the hosts from which the user may log in; empty to allow every host
  */
 public record NewAccount(AccountPurpose duty, Grantee role, Grantee user, Secret password, List<String> hosts) {
 
-    /** No letter that a URI, a shell or a reader would mistake. */
+    /** Leaves out characters that need escaping in a URI or a shell, or that are easy to misread. */
     private static final List<String> ALPHABETS =
             List.of("abcdefghijkmnopqrstuvwxyz", "ABCDEFGHJKLMNPQRSTUVWXYZ", "23456789", "-_.");
 
@@ -41,11 +41,11 @@ public record NewAccount(AccountPurpose duty, Grantee role, Grantee user, Secret
                     "The user and the role have the same name, so a grant could mean either.", "Rename one of them.");
         }
         if (password.isEmpty()) {
-            throw new BadInput("The password is empty.", "Give one, or have one generated.");
+            throw new BadInput("The password is empty.", "Give a password, or let Steward generate one.");
         }
     }
 
-    /** With every sort of character, which ClickHouse Cloud insists on. */
+    /** The password has every class of character, as ClickHouse Cloud requires. */
     public static Secret generatePassword() {
         var random = new SecureRandom();
         String all = String.join("", ALPHABETS);
@@ -60,7 +60,7 @@ public record NewAccount(AccountPurpose duty, Grantee role, Grantee user, Secret
                 .orElseThrow();
     }
 
-    /** It needs no server, and has the password in it. */
+    /** Returns the statements without contacting a server. They contain the password. */
     public String script() {
         return steps().stream().map(step -> step.sql().text() + ";").collect(joining("\n"));
     }
@@ -68,9 +68,9 @@ public record NewAccount(AccountPurpose duty, Grantee role, Grantee user, Secret
     public Plan plan(Server server, Job job) {
         Session session = server.pinnedSession(job);
         var notes = new ArrayList<>(
-                List.of(Note.info("Steward keeps no copy of the password, and the server only its hash.")));
+                List.of(Note.info("Steward keeps no copy of the password, and the server keeps only its hash.")));
         if (!server.settings().secure()) {
-            notes.add(Note.warning("This connection has no TLS, so the password travels to the server as it is."));
+            notes.add(Note.warning("This connection has no TLS, so the password is sent to the server unencrypted."));
         }
         List<String> known = new LiveSchema(session)
                 .databases().stream().map(LiveDatabase::name).toList();
@@ -95,7 +95,7 @@ public record NewAccount(AccountPurpose duty, Grantee role, Grantee user, Secret
                         "CREATE ??",
                         role.withKeyword(),
                         settings.isEmpty() ? Sql.of("") : Sql.of(" SETTINGS ?", Sql.join(", ", settings)))));
-        duty.needs().forEach(need -> steps.add(new GrantPrivileges(need, role)));
+        duty.requiredGrants().forEach(required -> steps.add(new GrantPrivileges(required, role)));
 
         steps.add(new CreateGrantee(
                 user,

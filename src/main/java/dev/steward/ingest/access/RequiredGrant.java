@@ -9,8 +9,8 @@ import java.util.function.UnaryOperator;
 /**
  * Privileges on one database or table.
  *
- * @param database or the name of a table engine
- * @param table empty for all of the database
+ * @param database a database, or the name of a table engine
+ * @param table empty for the whole database
  */
 public record RequiredGrant(List<String> privileges, String database, String table) {
 
@@ -32,7 +32,7 @@ public record RequiredGrant(List<String> privileges, String database, String tab
         return new RequiredGrant(ENGINE, engine, "");
     }
 
-    /** "shop.*" */
+    /** For example "shop.*". */
     public String place() {
         return placeWith(TableName::readable);
     }
@@ -50,7 +50,7 @@ public record RequiredGrant(List<String> privileges, String database, String tab
                 : quoting.apply(database) + "." + (table.isEmpty() ? "*" : quoting.apply(table));
     }
 
-    /** "INSERT, ALTER on shop.*" */
+    /** For example "INSERT, ALTER on shop.*". */
     @Override
     public String toString() {
         return String.join(", ", privileges) + " on " + place();

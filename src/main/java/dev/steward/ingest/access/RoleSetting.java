@@ -23,14 +23,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Changes one setting of a role, and keeps its others.
+ * Changes one setting of a role, and keeps its other settings.
  *
- * @param entry the setting as it is to be; empty to remove it
+ * @param entry the new setting with its value; empty to remove the setting
  */
 public record RoleSetting(Grantee role, String setting, String entry, String roleId, List<String> before, Sql sql)
         implements Step {
 
-    /** Has every query of the role's users read with FINAL. */
+    /** Plans to make every query of the role's users read with FINAL. */
     public static Plan readFinal(String roleName, Server server, Job job) {
         Session session = server.pinnedSession(job);
         Grantee role = Grantee.role(roleName);
@@ -43,11 +43,12 @@ public record RoleSetting(Grantee role, String setting, String entry, String rol
                 session,
                 List.of(
                         Note.info(
-                                "From their next login, the role's users read every table that has FINAL with it. That takes more time and memory. Tombstones still show where the engine has no delete argument."),
-                        Note.info("The role's other settings stay"
-                                + (server.info().isAtLeast(24, 12)
-                                        ? "."
-                                        : ": before 24.12 that takes restating them all."))));
+                                "From their next login, the role's users read with FINAL from every table that supports it. Such queries take more time and memory. Tombstones still show in tables whose engine has no delete argument."),
+                        Note.info(
+                                "The role's other settings stay"
+                                        + (server.info().isAtLeast(24, 12)
+                                                ? " as they are."
+                                                : " as they are. The statement repeats them, because ClickHouse before 24.12 cannot change a single setting."))));
     }
 
     public static Reversal reversal() {
@@ -63,7 +64,7 @@ public record RoleSetting(Grantee role, String setting, String entry, String rol
                         done.title(),
                         session.serverId(),
                         List.of(),
-                        List.of(Note.info("The " + role + " is gone or has been replaced, and is left alone.")));
+                        List.of(Note.info("The " + role + " is left alone, because it was dropped or replaced.")));
             }
             String now = SettingList.in(role.definition(session)).entryOf(setting);
             boolean asLeft = Stream.of(facts.before(), facts.after())
@@ -74,7 +75,12 @@ public record RoleSetting(Grantee role, String setting, String entry, String rol
                     setting,
                     facts.before(),
                     session,
-                    asLeft ? List.of() : List.of(Note.risk("The role's " + setting + " has been changed since.")));
+                    asLeft
+                            ? List.of()
+                            : List.of(
+                                    Note.risk(
+                                            "The role's setting " + setting
+                                                    + " was changed again after this journal entry. Undo overwrites the newer value.")));
         });
     }
 
@@ -84,7 +90,11 @@ public record RoleSetting(Grantee role, String setting, String entry, String rol
         SettingList settings = SettingList.in(role.definition(session));
         if (SettingList.normal(settings.entryOf(setting)).equals(SettingList.normal(entry))) {
             return new Plan(
-                    title, session.serverId(), List.of(), List.of(Note.info("The " + role + " is like that already.")));
+                    title,
+                    session.serverId(),
+                    List.of(),
+                    List.of(Note.info(
+                            "The " + role + " already has this setting as planned, so there is nothing to change.")));
         }
         var notes = new ArrayList<>(remarks);
         if (stored.inConfiguration()) {
@@ -123,7 +133,7 @@ public record RoleSetting(Grantee role, String setting, String entry, String rol
         if (stored.inConfiguration()) {
             throw new Refusal(
                     "The " + role + " is declared in the server's configuration, which SQL cannot change.",
-                    "Set it in the profile of the role's users there.");
+                    "In the server's configuration, add the setting to the profile of the role's users.");
         }
         if (!stored.id().equals(roleId)
                 || !SettingList.in(role.definition(session)).entries().equals(before)) {

@@ -21,19 +21,19 @@ import java.util.stream.Stream;
 record SettingList(List<String> entries) {
 
     static SettingList in(String definition) {
-        var phrase = new TokenSequence(definition);
+        var tokens = new TokenSequence(definition);
         var entries = new ArrayList<String>();
-        // The third token is the name, and that may be any word.
-        int start = IntStream.range(3, phrase.size())
-                .filter(at -> phrase.get(at).text().equals("SETTINGS"))
+        // The search starts after the name, which is the third token and could itself be SETTINGS.
+        int start = IntStream.range(3, tokens.size())
+                .filter(at -> tokens.get(at).text().equals("SETTINGS"))
                 .map(at -> at + 1)
                 .findFirst()
                 .orElse(Integer.MAX_VALUE);
-        for (int at = start; at <= phrase.size(); at = phrase.skip(at)) {
-            boolean ends = at == phrase.size()
-                    || List.of("GRANTEES", "DEFAULT").contains(phrase.get(at).text());
-            if (ends || phrase.get(at).is(",")) {
-                entries.add(phrase.text(new TokenSequence.Span(start, at)));
+        for (int at = start; at <= tokens.size(); at = tokens.skip(at)) {
+            boolean ends = at == tokens.size()
+                    || List.of("GRANTEES", "DEFAULT").contains(tokens.get(at).text());
+            if (ends || tokens.get(at).is(",")) {
+                entries.add(tokens.text(new TokenSequence.Span(start, at)));
                 start = at + 1;
             }
             if (ends) {
@@ -48,19 +48,19 @@ record SettingList(List<String> entries) {
         return entries.stream().filter(entry -> sets(entry, setting)).reduce("", (earlier, later) -> later);
     }
 
-    /** The entry with another value, and the same constraints. */
+    /** Returns the setting's entry with a new value and the same constraints. */
     String entryWith(String setting, String value) {
-        var phrase = new TokenSequence(entryOf(setting));
-        int constraints = IntStream.range(1, phrase.size())
+        var tokens = new TokenSequence(entryOf(setting));
+        int constraints = IntStream.range(1, tokens.size())
                 .filter(at -> List.of("MIN", "MAX", "CONST", "READONLY", "WRITABLE", "CHANGEABLE_IN_READONLY")
-                        .contains(phrase.get(at).text()))
+                        .contains(tokens.get(at).text()))
                 .findFirst()
-                .orElse(phrase.size());
-        return (setting + " = " + value + " " + phrase.text(new TokenSequence.Span(constraints, phrase.size())))
+                .orElse(tokens.size());
+        return (setting + " = " + value + " " + tokens.text(new TokenSequence.Span(constraints, tokens.size())))
                 .strip();
     }
 
-    /** The statement that gives these settings their entries, and keeps all others. An empty entry removes its setting. */
+    /** Builds the statement that changes these settings and keeps all others. An empty entry removes its setting. */
     Sql changing(Grantee grantee, Map<String, String> changes, ServerInfo server) {
         if (server.isAtLeast(24, 12)) {
             return Sql.of(
@@ -75,7 +75,7 @@ record SettingList(List<String> entries) {
                                                     : "MODIFY SETTING " + change.getValue()))
                                     .toList()));
         }
-        // Last, so that no inherited profile overrides them.
+        // The changes go last, so that no inherited profile overrides them.
         List<String> all = Stream.concat(
                         without(changes.keySet()).stream(),
                         changes.values().stream().filter(entry -> !entry.isEmpty()))
@@ -92,7 +92,7 @@ record SettingList(List<String> entries) {
                 .toList();
     }
 
-    /** A server prints a switch as it was given: 1 or true. */
+    /** Normalizes an entry for comparison. A server prints a boolean as it was given, either as 1 or as true. */
     static String normal(String entry) {
         return Tokenizer.significant(entry).stream()
                 .map(token -> token.is("true") ? "1" : token.is("false") ? "0" : token.value())

@@ -10,7 +10,7 @@ import java.util.List;
 /** What a CDC tool's form for a ClickHouse destination asks for. */
 public record ToolForm(ConnectionSettings server, String user, String database, CdcTable.Mode mode) {
 
-    /** One of its fields, with what people get wrong there. */
+    /** One field of the form, with a hint about a common mistake. */
     public record Answer(String label, String value, String hint) {}
 
     public List<Answer> answers() {
@@ -33,15 +33,16 @@ public record ToolForm(ConnectionSettings server, String user, String database, 
         var notes = new ArrayList<>(
                 List.of(
                         Note.info(
-                                "Add the tool's addresses to the server's IP access list or firewall. ClickHouse Cloud turns others away during the TLS handshake, with no message.")));
+                                "Add the tool's addresses to the server's IP access list or firewall. ClickHouse Cloud rejects other addresses during the TLS handshake, with no error message.")));
         if (server.ssh() != null) {
-            notes.add(
-                    Note.warning("This is the address behind your SSH tunnel. The tool needs a way there of its own."));
-        } else if (server.host().matches("localhost|127(\\.\\d+){3}|::1")) {
             notes.add(Note.warning(
-                    "This address works only on this machine. Give the tool one by which it can reach the server."));
+                    "This is the address behind your SSH tunnel. The CDC tool needs its own route to the server."));
+        } else if (server.host().matches("localhost|127(\\.\\d+){3}|::1")) {
+            notes.add(
+                    Note.warning(
+                            "This address works only on this machine. Give the CDC tool an address at which it can reach the server."));
         } else if (!server.secure()) {
-            notes.add(Note.warning("Without TLS, the password and the rows travel as they are."));
+            notes.add(Note.warning("Without TLS, the password and the rows are sent unencrypted."));
         }
         return notes;
     }

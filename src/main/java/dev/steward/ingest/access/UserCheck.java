@@ -14,10 +14,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Whether an existing user can do a duty.
+ * Whether an existing user has the grants and settings for a purpose.
  *
- * @param roles those in force when it logs in
- * @param statements what would mend it. They change only this user, since others may share its roles.
+ * @param roles the roles that are active at login
+ * @param statements add what is missing. They change only this user, because other users may share its roles.
  */
 public record UserCheck(
         String user,
@@ -27,7 +27,7 @@ public record UserCheck(
         List<Sql> statements,
         List<Note> notes) {
 
-    /** The source is the user, role or profile that gives it the present value. */
+    /** @param source the user, role or profile that sets the current value */
     public record WrongSetting(String name, String wanted, String value, String source) {
 
         @Override
@@ -39,21 +39,21 @@ public record UserCheck(
     private static final Map<String, String> SERVER_DEFAULTS =
             Map.of("readonly", "0", "allow_ddl", "1", "flatten_nested", "1");
 
-    public static UserCheck of(String name, AccountPurpose duty, Session session) {
+    public static UserCheck of(String name, AccountPurpose purpose, Session session) {
         Grantee user = Grantee.user(name);
         Grantee.Stored stored = user.require(session);
         var inheritance = new InheritedAccess(user, session);
         List<Grantee> roles = inheritance.roles(true);
-        EffectiveGrants rights = EffectiveGrants.of(
+        EffectiveGrants grants = EffectiveGrants.of(
                 Stream.concat(Stream.of(user), roles.stream()).toList(), session);
-        List<RequiredGrant> missing = duty.needs().stream()
-                .map(rights::lacking)
+        List<RequiredGrant> missing = purpose.requiredGrants().stream()
+                .map(grants::lacking)
                 .flatMap(Optional::stream)
                 .toList();
-        List<WrongSetting> wrong = wrongAmong(inheritance.settings(roles), duty);
+        List<WrongSetting> wrong = wrongAmong(inheritance.settings(roles), purpose);
 
-        var statements =
-                new ArrayList<>(missing.stream().map(need -> need.grantTo(user)).toList());
+        var statements = new ArrayList<>(
+                missing.stream().map(required -> required.grantTo(user)).toList());
         if (!wrong.isEmpty()) {
             SettingList own = SettingList.in(user.definition(session));
             var changes = new TreeMap<String, String>();
@@ -61,12 +61,13 @@ public record UserCheck(
             statements.add(own.changing(user, changes, session.server().info()));
         }
         var notes = new ArrayList<Note>();
-        List<Grantee> dormant = inheritance.roles(false).stream()
+        List<Grantee> inactive = inheritance.roles(false).stream()
                 .filter(role -> !roles.contains(role))
                 .toList();
-        if (!missing.isEmpty() && !dormant.isEmpty()) {
-            notes.add(Note.info("These of its roles are not default roles, so a tool that logs in does not have them: "
-                    + Amounts.some(dormant.stream().map(Grantee::name).toList()) + "."));
+        if (!missing.isEmpty() && !inactive.isEmpty()) {
+            notes.add(Note.info(
+                    "These roles of the user are not default roles, so they are not active when a tool logs in: "
+                            + Amounts.some(inactive.stream().map(Grantee::name).toList()) + "."));
         }
         if (!statements.isEmpty() && stored.inConfiguration()) {
             notes.add(
@@ -84,7 +85,7 @@ public record UserCheck(
     /** A sentence for each thing that is wrong. */
     public List<String> faults() {
         return Stream.concat(
-                        missingGrants.stream().map(need -> "It lacks " + need + "."),
+                        missingGrants.stream().map(required -> "It lacks " + required + "."),
                         wrongSettings.stream().map(setting -> "The setting " + setting + "."))
                 .toList();
     }
@@ -94,16 +95,19 @@ public record UserCheck(
                 + (roles.isEmpty()
                         ? ""
                         : ", with " + (roles.size() == 1 ? "the role " : "the roles ") + Amounts.some(roles) + ",");
-        return who + (isFit() ? " has every grant and setting that it needs." : " cannot do all of its work.");
+        return who
+                + (isFit()
+                        ? " has every grant and setting that it needs."
+                        : " lacks grants or settings that it needs.");
     }
 
     public String script() {
         return statements.stream().map(statement -> statement.text() + ";").collect(joining("\n"));
     }
 
-    private static List<WrongSetting> wrongAmong(Map<String, InheritedAccess.Value> values, AccountPurpose duty) {
+    private static List<WrongSetting> wrongAmong(Map<String, InheritedAccess.Value> values, AccountPurpose purpose) {
         var wanted = new TreeMap<>(Map.of("readonly", "0", "allow_ddl", "1"));
-        wanted.putAll(duty.settings());
+        wanted.putAll(purpose.settings());
         return wanted.entrySet().stream()
                 .map(setting -> {
                     InheritedAccess.Value value = values.getOrDefault(

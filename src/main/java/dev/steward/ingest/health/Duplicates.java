@@ -37,10 +37,10 @@ public final class Duplicates {
     private static final int LONGEST_VALUE = 200;
     private static final Pattern HEX_ESCAPE = Pattern.compile("\\\\x(\\p{XDigit}{2})");
 
-    /** The parts of a key as the server prints them; an empty one is NULL. */
+    /** The parts of a key as the server prints them. An empty Optional is NULL. */
     public record Key(List<Optional<String>> parts, long versions, long partitions) {
 
-        /** A byte that is no text is a hex escape. */
+        /** Bytes that are not valid text are shown as hex escapes. */
         public String text() {
             return parts.stream()
                     .map(part -> part.map(value -> Utf8.escaped(value.replace("\\x", "\\x5cx"), ""))
@@ -48,7 +48,7 @@ public final class Duplicates {
                     .collect(joining(", "));
         }
 
-        /** Takes a part as {@link #text} shows it. */
+        /** Parses a part in the form that {@link #text} shows. */
         public static String partFrom(String typed) {
             String bytes = HEX_ESCAPE
                     .matcher(new String(typed.getBytes(UTF_8), ISO_8859_1))
@@ -60,11 +60,11 @@ public final class Duplicates {
 
     public enum Fate {
         WINNER,
-        /** A merge will remove it. */
+        /** A merge will remove this row. */
         WAITING,
-        /** It is the newest in its partition, so no merge will remove it. */
+        /** The row is the newest in its partition, so no merge will remove it. */
         STRANDED,
-        /** In an append table. */
+        /** An older row in an append table, which keeps every version. */
         HISTORY;
 
         public String word() {
@@ -72,10 +72,10 @@ public final class Duplicates {
         }
     }
 
-    /** One row of a key, with the values of those of the source's columns in which the key's rows differ. */
+    /** One row of a key. Its values cover only the source's columns in which the key's rows differ. */
     public record Version(Fate fate, String version, boolean deleted, String part, Map<String, String> values) {
 
-        /** "status: paid · total: 12.50" */
+        /** For example "status: paid · total: 12.50". */
         public String valuesInWords() {
             return values.entrySet().stream()
                     .map(value -> value.getKey() + ": " + Utf8.escaped(value.getValue(), ""))
@@ -89,14 +89,16 @@ public final class Duplicates {
 
     public Duplicates(CdcTable table, Session session, ScanLimits limits) {
         if (table.key().isEmpty()) {
-            throw new Failure(table.name() + " has ORDER BY tuple(), and so no key.", "");
+            throw new Failure(table.name() + " has ORDER BY tuple(), so it has no key.", "");
         }
         this.table = table;
         scanner = new Scanner(session, limits);
         key = scanner.keyOf(table);
     }
 
-    /** Reads only as many ranges of the key as it takes. Within those, keys in several partitions come first. */
+    /**
+     * Reads key ranges until it has found enough keys. Within a range, keys that span several partitions come first.
+     */
     public List<Key> keys(int most) {
         var query = new KeyRangeQuery(key, 1);
         var found = new ArrayList<Key>();
@@ -106,10 +108,10 @@ public final class Duplicates {
                         .mapToObj(part ->
                                 Sql.of("toString(?) AS ?", Sql.name(SortingKey.alias(part)), Sql.name("text" + part)))
                         .toList());
-        for (Iterator<Sql> slices = scanner.slicesOf(
+        for (Iterator<Sql> ranges = scanner.rangesOf(
                                 query, Sql.of("1"), table.size().rows())
                         .iterator();
-                slices.hasNext() && found.size() < most; ) {
+                ranges.hasNext() && found.size() < most; ) {
             found.addAll(list(
                     Sql.of(
                             """
@@ -119,7 +121,7 @@ public final class Duplicates {
                             texts,
                             key.each(Function.identity()),
                             KeyRangeQuery.PARTITION,
-                            query.repeatedOr(Sql.of("0"), slices.next()),
+                            query.repeatedOr(Sql.of("0"), ranges.next()),
                             key.aliases(),
                             key.aliases(),
                             most - found.size()),
@@ -133,13 +135,13 @@ public final class Duplicates {
         return found;
     }
 
-    /** The winner first. */
+    /** Returns the rows of one key, with the winning row first. */
     public List<Version> versionsOf(List<Optional<String>> parts) {
         if (parts.size() != key.parts().size()) {
             throw new BadInput(
                     "The key of " + table.name() + " has "
                             + Amounts.count(key.parts().size(), "part") + ": " + String.join(", ", table.key()) + ".",
-                    "Give a value for each.");
+                    "Give one value for each part.");
         }
         List<Column> data = table.columns().stream()
                 .filter(column -> !table.writer().adds(column)
@@ -190,7 +192,7 @@ public final class Duplicates {
             if (CdcErrors.nameOf(failure).matches("TYPE_MISMATCH|CANNOT_PARSE_.*")) {
                 throw new BadInput(
                         "A value does not fit the key of " + table.name() + ".",
-                        "Its types are: "
+                        "The key has these types: "
                                 + key.parts().stream().map(Column::type).collect(joining(", ")) + ".");
             }
             throw CdcErrors.explained(failure);
@@ -199,7 +201,7 @@ public final class Duplicates {
 
     private Sql matching(int part, Optional<String> text) {
         return text.map(value ->
-                        Sql.of(key.isSpellable(part) ? "? = ?" : "toString(?) = ?", key.expression(part), value))
+                        Sql.of(key.isExactAsText(part) ? "? = ?" : "toString(?) = ?", key.expression(part), value))
                 .orElseGet(() -> Sql.of("isNull(?)", key.expression(part)));
     }
 

@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a scan found in one table.
  *
- * @param sampling one key in so many was counted; 1 for an exact count
- * @param lag how long the newest row took from the source to the writer
+ * @param sampling the scan counted one key in this many; 1 for an exact count
+ * @param lag how long the newest row took from the source to the CDC tool
  * @param checkedAt by the server's clock
- * @param remarks on the scan itself
+ * @param remarks notes about the scan itself
  */
 public record Health(
         CdcTable table,
@@ -31,7 +31,7 @@ public record Health(
         Instant checkedAt,
         List<Note> remarks) {
 
-    /** One partition's rows. */
+    /** The row counts of one partition. */
     public record Share(String id, String label, RowCounts tally) {}
 
     public RowCounts total() {
@@ -47,9 +47,9 @@ public record Health(
         return !table.key().isEmpty();
     }
 
-    /** In an append table, several rows of a key are the point. */
+    /** An append table is meant to keep several rows for a key, so those do not count as duplicates. */
     public boolean hasDuplicates() {
-        return table.isUpsert() && !table.isMeltanos() && total().duplicates() > 0;
+        return table.isUpsert() && !table.isMeltanoTable() && total().duplicates() > 0;
     }
 
     public Optional<Duration> age() {
@@ -57,12 +57,14 @@ public record Health(
                 .map(time -> time.isAfter(checkedAt) ? Duration.ZERO : Duration.between(time, checkedAt));
     }
 
-    /** "≈ 1,200" where it is an estimate. */
+    /** Formats a count. An estimate looks like "≈ 1,200". */
     public String figure(ToLongFunction<RowCounts> count) {
         return hasKeys() ? (isEstimate() ? "≈ " : "") + Amounts.number(count.applyAsLong(total())) : "";
     }
 
-    /** "850 ms", "4.2 s", "3 min"; empty where the writer does not say. */
+    /**
+     * For example "850 ms", "4.2 s" or "3 min". The text is empty if the CDC tool does not record the source's time.
+     */
     public String lagInWords() {
         if (lag == null) {
             return "";
@@ -73,7 +75,7 @@ public record Health(
                 : millis < 10_000 ? millis / 1000 + "." + millis % 1000 / 100 + " s" : Times.span(lag);
     }
 
-    /** What the figures mean for readers, the graver first. */
+    /** Explains what the counts mean for queries on the table. Warnings come first. */
     public List<Note> notes() {
         RowCounts total = total();
         var notes = new ArrayList<Note>();
@@ -81,7 +83,7 @@ public record Health(
             notes.add(
                     Note.warning(
                             "Keys in several partitions: " + figure(RowCounts::crossPartitionKeys)
-                                    + ". No merge removes their older rows. FINAL hides them, unless do_not_merge_across_partitions_select_final is on or, before ClickHouse 26.3, the query filters by partition."));
+                                    + ". No merge removes their older rows. FINAL hides them, except when do_not_merge_across_partitions_select_final is on, or when a query on ClickHouse before 26.3 filters by partition."));
         }
         if (table.isUpsert() && total.tombstones() > 0 && !table.finalHidesTombstones()) {
             notes.add(

@@ -9,19 +9,22 @@ import java.util.Optional;
 /** The query that counts one range of keys, by partition. */
 record KeyRangeQuery(SortingKey key, long sampling) {
 
-    /** 63 bits, which leaves one for the delete mark. Aggregating the ID itself would copy a string for each row. */
+    /**
+     * A 63-bit hash of the partition ID, which leaves one bit for the delete flag. Aggregating the ID itself would copy
+     * a string for each row.
+     */
     static final Sql PARTITION = Sql.of("bitShiftRight(cityHash64(_partition_id), 1)");
 
     /**
-     * What is in one partition, of one range or of several.
+     * The counts of one partition, for one key range or the sum of several.
      *
-     * @param arrived the time of its newest row in milliseconds, or 0
-     * @param slice the range that has that row
+     * @param arrived the time of the newest row in milliseconds, or 0
+     * @param range the key range that has the newest row
      */
-    record Piece(String id, String label, RowCounts tally, long arrived, Sql slice) {
+    record RangeCounts(String id, String label, RowCounts counts, long arrived, Sql range) {
 
-        static Piece from(Row row, Sql slice) {
-            return new Piece(
+        static RangeCounts from(Row row, Sql range) {
+            return new RangeCounts(
                     row.string("id"),
                     row.string("label").replaceFirst("(?s)^\\('?([^,]*?)'?\\)$", "$1"),
                     new RowCounts(
@@ -31,29 +34,32 @@ record KeyRangeQuery(SortingKey key, long sampling) {
                             row.number("tombstones"),
                             row.number("crossing")),
                     row.number("arrived"),
-                    slice);
+                    range);
         }
 
-        Piece plus(Piece other) {
-            Piece later = other.arrived > arrived ? other : this;
-            return new Piece(id, label, tally.plus(other.tally), later.arrived, later.slice);
+        RangeCounts plus(RangeCounts other) {
+            RangeCounts later = other.arrived > arrived ? other : this;
+            return new RangeCounts(id, label, counts.plus(other.counts), later.arrived, later.range);
         }
     }
 
-    Sql of(Sql slice) {
-        Sql rows = rowsOf(slice);
+    Sql of(Sql range) {
+        Sql rows = rowsOf(range);
         return Sql.of("""
                 SELECT max(a) AS id, max(b) AS label, toInt64(sum(c)) AS stored, toInt64(sum(d)) AS waiting, toInt64(sum(e)) AS stranded,
                   toInt64(sum(f)) AS tombstones, toInt64(sum(g)) AS crossing, toInt64(max(h)) AS arrived
                 FROM (SELECT _steward_partition, _steward_id AS a, _steward_label AS b, _steward_rows AS c, 0 AS d, 0 AS e, 0 AS f, 0 AS g,
                   _steward_arrived AS h FROM (?)?)
-                GROUP BY _steward_partition HAVING stored > 0""", rows, key.parts().isEmpty() ? Sql.of("") : Sql.of(" UNION ALL ?", surplusOf(slice)));
+                GROUP BY _steward_partition HAVING stored > 0""", rows, key.parts().isEmpty() ? Sql.of("") : Sql.of(" UNION ALL ?", surplusOf(range)));
     }
 
-    /** The rows of the keys that have several, and those that meet a condition. Counting alone is five times as quick as ranking. */
-    Sql repeatedOr(Sql condition, Sql slice) {
+    /**
+     * Selects the rows of keys that have several rows, and the rows that meet the condition. Filtering first pays,
+     * because counting is five times as fast as ranking.
+     */
+    Sql repeatedOr(Sql condition, Sql range) {
         TableName table = key.table().name();
-        Sql sampled = sampling == 1 ? slice : Sql.of("? AND ? % ? = 0", slice, key.hash(), sampling);
+        Sql sampled = sampling == 1 ? range : Sql.of("? AND ? % ? = 0", range, key.hash(), sampling);
         return key.worksWithIn()
                 ? Sql.of(
                         "? WHERE ? AND (? OR (?) IN (SELECT ? FROM ? WHERE ? GROUP BY ? HAVING count() > 1))",
@@ -68,8 +74,11 @@ record KeyRangeQuery(SortingKey key, long sampling) {
                 : Sql.of("? WHERE ?", table, sampled);
     }
 
-    /** A query of its own, which spares all other ranges a column. Empty where the writer records no time of the source's. */
-    Optional<Sql> lagOf(Piece newest) {
+    /**
+     * The lag has its own query, so that the other ranges need not read one more column. The result is empty if the CDC
+     * tool does not record the source's time.
+     */
+    Optional<Sql> lagOf(RangeCounts newest) {
         CdcTable table = key.table();
         return table.arrivedAt()
                 .flatMap(arrived -> table.changedAt()
@@ -78,13 +87,13 @@ record KeyRangeQuery(SortingKey key, long sampling) {
                                 arrived,
                                 changed,
                                 table.name(),
-                                newest.slice(),
+                                newest.range(),
                                 arrived,
                                 newest.arrived(),
                                 changed)));
     }
 
-    private Sql rowsOf(Sql slice) {
+    private Sql rowsOf(Sql range) {
         CdcTable table = key.table();
         Sql arrived = table.arrivedAt().orElse(Sql.of("0"));
         return Sql.of(
@@ -96,11 +105,14 @@ record KeyRangeQuery(SortingKey key, long sampling) {
                 Sql.of(table.partitionKey().isEmpty() ? "'all'" : "toString(any(_partition_value))"),
                 arrived,
                 table.name(),
-                slice);
+                range);
     }
 
-    /** Goes through the rows of each key that has several, or a delete; {@code nth} counts those in one partition. */
-    private Sql surplusOf(Sql slice) {
+    /**
+     * Classifies the rows of each key that has several rows or a delete. {@code nth} numbers a key's rows within one
+     * partition.
+     */
+    private Sql surplusOf(Sql range) {
         CdcTable table = key.table();
         return Sql.of(
                 """
@@ -114,7 +126,7 @@ record KeyRangeQuery(SortingKey key, long sampling) {
                 PARTITION,
                 table.isDeleted(),
                 key.rank(),
-                repeatedOr(table.isDeleted(), slice),
+                repeatedOr(table.isDeleted(), range),
                 key.list());
     }
 }

@@ -6,28 +6,32 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Cuts a table into ranges of its key. All rows of a key are in one range, which the primary index finds. So a count of any
- * size is exact in little memory, and quicker than one query, whose hash table would fit no cache.
+ * Splits a table into ranges of its sorting key. All rows of a key are in one range, which the primary index finds. So
+ * any table can be counted exactly in little memory. It is also faster than one query, whose hash table would not fit
+ * in the CPU cache.
  */
 final class KeyRanges {
 
-    private static final int SAMPLES_PER_SLICE = 16;
+    private static final int SAMPLES_PER_RANGE = 16;
 
-    /** A range reads a granule of each part beyond its ends, which must stay a small share of it. */
+    /**
+     * A range reads an extra granule of each part at both ends. Ranges must be large enough for that overhead to stay
+     * small.
+     */
     private static final long ROWS_PER_PART = 4 * 8192;
 
     private static final int MOST = 2000;
 
     private KeyRanges() {}
 
-    /** Conditions of which each row meets exactly one. */
-    static List<Sql> of(SortingKey key, Sql filter, long rows, long sliceRows, Session session) {
-        long byParts = sliceRows >= ROWS_PER_PART ? key.table().size().parts() * ROWS_PER_PART : 0;
-        long size = Math.max(Math.max(sliceRows, byParts), rows / MOST);
-        if (rows <= size || key.rangeable() == 0) {
+    /** Returns one condition for each range. Every row meets exactly one of them. */
+    static List<Sql> of(SortingKey key, Sql filter, long rows, long rangeRows, Session session) {
+        long byParts = rangeRows >= ROWS_PER_PART ? key.table().size().parts() * ROWS_PER_PART : 0;
+        long size = Math.max(Math.max(rangeRows, byParts), rows / MOST);
+        if (rows <= size || key.rangePrefixLength() == 0) {
             return List.of(filter);
         }
-        List<Sql> starts = startsOf(key, filter, Math.max(1, size / SAMPLES_PER_SLICE), session);
+        List<Sql> starts = startsOf(key, filter, Math.max(1, size / SAMPLES_PER_RANGE), session);
         return IntStream.rangeClosed(0, starts.size())
                 .mapToObj(index -> Sql.of(
                         "? AND ? AND ?",
@@ -39,8 +43,9 @@ final class KeyRanges {
 
     /** For each range but the first, the condition that a key is in it or in a later one. */
     private static List<Sql> startsOf(SortingKey key, Sql filter, long step, Session session) {
-        List<Integer> parts = IntStream.range(0, key.rangeable()).boxed().toList();
-        // A local time can mean two instants, so a time goes by its number.
+        List<Integer> parts =
+                IntStream.range(0, key.rangePrefixLength()).boxed().toList();
+        // A local time can mean two instants, so times are read as Unix timestamps.
         Sql texts = Sql.join(
                 ", ",
                 parts.stream()
@@ -62,14 +67,14 @@ final class KeyRanges {
                         .map(part -> row.string(SortingKey.alias(part)))
                         .toList());
         return IntStream.range(1, samples.size())
-                .filter(index -> index % SAMPLES_PER_SLICE == 0)
+                .filter(index -> index % SAMPLES_PER_RANGE == 0)
                 .mapToObj(samples::get)
                 .distinct()
                 .map(start -> atLeast(key, start, 0))
                 .toList();
     }
 
-    /** Spelled out, because the index is not used for a comparison of tuples. */
+    /** Compares column by column, because the index is not used for a comparison of tuples. */
     private static Sql atLeast(SortingKey key, List<String> start, int part) {
         Sql expression = key.expression(part);
         Object value = key.isTime(part) ? Sql.of("toDateTime(?)", Long.parseLong(start.get(part))) : start.get(part);

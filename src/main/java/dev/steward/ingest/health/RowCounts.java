@@ -1,7 +1,7 @@
 package dev.steward.ingest.health;
 
 /**
- * What a table's rows are, or one partition's. Each row is current, a tombstone, waiting or stranded.
+ * The row counts of a table or a partition. Each row is current, a tombstone, waiting or stranded.
  *
  * @param waiting rows that have a newer version in their own partition
  * @param stranded rows that are the newest in their partition, and have a newer version in another
@@ -33,7 +33,7 @@ public record RowCounts(long rows, long waiting, long stranded, long tombstones,
                 crossPartitionKeys + other.crossPartitionKeys);
     }
 
-    /** The rows are always all counted; the rest only for one key in so many. */
+    /** Scales sampled counts up to an estimate. The total number of rows is always exact, so it is not scaled. */
     RowCounts scaled(long sampling) {
         long scaledWaiting = Math.min(rows, waiting * sampling);
         long scaledStranded = Math.min(rows - scaledWaiting, stranded * sampling);

@@ -5,10 +5,10 @@ import dev.steward.ingest.table.CdcTable;
 import dev.steward.text.Amounts;
 
 /**
- * How much of the server a scan may take.
+ * How much of the server a scan may use.
  *
  * @param memory in bytes, for all of one table's queries together
- * @param exactRows beyond so many rows, a share of the keys is counted and the rest estimated
+ * @param exactRows in a table with more rows, only a sample of the keys is counted
  * @param sliceRows about how many rows one query groups
  */
 public record ScanLimits(long memory, long exactRows, long sliceRows) {
@@ -23,22 +23,24 @@ public record ScanLimits(long memory, long exactRows, long sliceRows) {
     public ScanLimits {
         if (memory < LEAST_MEMORY || exactRows < 1) {
             throw new BadInput(
-                    "A scan needs at least " + Amounts.bytes(LEAST_MEMORY) + " of memory, and one row to count.",
-                    "Raise the limit, or leave it out.");
+                    "A scan needs at least " + Amounts.bytes(LEAST_MEMORY)
+                            + " of memory, and a row limit of at least 1.",
+                    "Raise the limit, or use the default.");
         }
     }
 
-    /** One key in so many is counted. */
+    /** Returns n, where the scan counts one key in n. */
     public long sampling(CdcTable table) {
         long rows = table.size().rows();
-        // An estimate takes no more rows than a tenth of the largest exact count.
+        // An estimate samples about a tenth as many rows as the largest exact count.
         return rows <= exactRows ? 1 : rows / Math.max(1, exactRows / 10);
     }
 
-    /** What checking the table will take, as a sentence. */
+    /** Describes the cost of checking the table, in a sentence. */
     public String costOf(CdcTable table) {
         return "A check reads " + Amounts.count(table.size().rows(), "row") + ", about "
-                + Amounts.bytes(table.size().scanned()) + " on disk, in at most " + Amounts.bytes(memory)
-                + " of the server's memory." + (sampling(table) > 1 ? " At this size it gives an estimate." : "");
+                + Amounts.bytes(table.size().scanned()) + " on disk, and uses at most " + Amounts.bytes(memory)
+                + " of the server's memory."
+                + (sampling(table) > 1 ? " For a table of this size, the result is an estimate." : "");
     }
 }

@@ -15,11 +15,11 @@ import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A table, and either what its scan found or why there is none. Neither, before it has been scanned. */
+/** A table with either the result of its scan or the reason that the scan failed. Both are null before the scan. */
 public record ScanResult(
         CdcTable table, @Nullable Health health, @Nullable Failure failure) {
 
-    /** A few at a time. A table that fails does not stop the others. */
+    /** Scans a few tables at a time. A table that fails does not stop the others. */
     public static List<ScanResult> ofAll(List<CdcTable> tables, Server server, ScanLimits limits, Job job) {
         job.begin(
                 "Checking " + Amounts.count(tables.size(), "table"),
@@ -55,7 +55,7 @@ public record ScanResult(
         return health == null ? table.size().rows() : health.total().rows();
     }
 
-    /** Empty where it is not known. */
+    /** Returns an empty string if the table has not been scanned successfully. */
     public String figure(ToLongFunction<RowCounts> count) {
         return health == null ? "" : health.figure(count);
     }

@@ -3,7 +3,7 @@ package dev.steward.ingest.health;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
-import dev.steward.ingest.health.KeyRangeQuery.Piece;
+import dev.steward.ingest.health.KeyRangeQuery.RangeCounts;
 import dev.steward.ingest.table.CdcErrors;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
@@ -25,21 +25,21 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Counts a table's rows by what they are. It only reads, and only that table. */
+/** Counts a table's duplicates and tombstones. It changes nothing on the server. */
 public final class Scanner {
 
     private static final int MOST_QUERIES = 8;
     private static final long LEAST_MEMORY_EACH = 250_000_000;
 
-    /** After running out of memory, so many times fewer keys are counted. */
-    private static final int THINNING = 16;
+    /** After the server runs out of memory, the scan tries again with this many times fewer keys. */
+    private static final int SAMPLING_FACTOR = 16;
 
-    private static final int MOST_THINNINGS = 3;
+    private static final int MOST_RETRIES = 3;
 
     private final Session session;
     private final ScanLimits limits;
 
-    /** The session must not be a pinned one, which runs one query at a time. */
+    /** Do not pass a pinned session, because it runs only one query at a time. */
     public Scanner(Session session, ScanLimits limits) {
         this.session = session.patiently();
         this.limits = limits;
@@ -48,7 +48,8 @@ public final class Scanner {
     /** Reports its progress in rows. */
     public Health scan(CdcTable table) {
         Health health = scan(table, Sql.of("1"), table.size().rows());
-        // Rows come and merge meanwhile, so only a count below both is a sign.
+        // Inserts and merges go on during the scan, so rows count as hidden only if the scan saw fewer than the table
+        // had both before and after.
         long hidden = Math.min(
                         table.size().rows(),
                         CdcTables.find(table.name(), session)
@@ -57,8 +58,8 @@ public final class Scanner {
                 - health.total().rows();
         var remarks = new ArrayList<>(health.remarks());
         if (hidden > 0) {
-            remarks.add(Note.warning("Rows that this user does not see, and that are not counted: "
-                    + Amounts.number(hidden) + ". The cause is a row policy, or a lightweight delete or update."));
+            remarks.add(Note.warning("The counts leave out " + Amounts.count(hidden, "row")
+                    + " that this user cannot see. The cause is a row policy, or a lightweight delete or update."));
         }
         return new Health(
                 table,
@@ -70,21 +71,25 @@ public final class Scanner {
                 remarks);
     }
 
-    /** Only the rows that meet a condition, of which there are about so many. */
+    /**
+     * Scans only the rows that meet the filter.
+     *
+     * @param rows about how many rows meet it
+     */
     public Health scan(CdcTable table, Sql filter, long rows) {
         SortingKey key = keyOf(table);
         long sampling = rows <= limits.exactRows() ? 1 : limits.sampling(table);
-        for (int thinned = 0; ; thinned++, sampling *= THINNING) {
+        for (int retries = 0; ; retries++, sampling *= SAMPLING_FACTOR) {
             try {
                 return count(new KeyRangeQuery(key, sampling), filter, rows);
             } catch (ServerFailure failure) {
                 if (!failure.detail().contains("MEMORY_LIMIT_EXCEEDED")) {
                     throw CdcErrors.explained(failure);
                 }
-                if (thinned == MOST_THINNINGS) {
+                if (retries == MOST_RETRIES) {
                     throw new Failure(
                             "The server ran out of memory, even for an estimate.",
-                            "Try again when it has less to do, or give the check more than "
+                            "Try again when the server is less busy, or give the check more than "
                                     + Amounts.bytes(limits.memory()) + ".",
                             failure.detail());
                 }
@@ -96,21 +101,21 @@ public final class Scanner {
         if (table.columns().isEmpty()) {
             throw new Failure(
                     "User " + session.server().info().user() + " may not read " + table.name() + ".",
-                    "That takes: GRANT SELECT ON " + table.name());
+                    "Ask an administrator to run: GRANT SELECT ON " + table.name());
         }
         if (table.isUpsert() && !session.cannotHave(Map.of("final", "0")).isEmpty()) {
             throw new Failure(
-                    "The profile of this user fixes final = 1, which hides the duplicates of " + table.name() + ".",
+                    "The profile of this user enforces final = 1, which hides the duplicates of " + table.name() + ".",
                     "Connect as a user who may change that setting (readonly = 2).");
         }
         return SortingKey.of(table, session);
     }
 
-    List<Sql> slicesOf(KeyRangeQuery query, Sql filter, long rows) {
+    List<Sql> rangesOf(KeyRangeQuery query, Sql filter, long rows) {
         return KeyRanges.of(query.key(), filter, rows, limits.sliceRows() * query.sampling(), capped(1));
     }
 
-    /** For one of so many queries that run side by side. */
+    /** Returns a session with the memory share of one of this many parallel queries. */
     Session capped(int queries) {
         long memory = limits.memory() / queries;
         var settings = new HashMap<>(Map.of(
@@ -136,44 +141,48 @@ public final class Scanner {
         CdcTable table = query.key().table();
         Job job = session.job();
         job.begin("Checking " + table.name());
-        List<Sql> slices = slicesOf(query, filter, rows);
+        List<Sql> ranges = rangesOf(query, filter, rows);
         boolean uncapped = !session.cannotHave(Map.of("max_memory_usage", String.valueOf(limits.memory())))
                 .isEmpty();
-        int queries = uncapped || slices.size() == 1 ? 1 : Math.min(slices.size(), queriesAtOnce());
+        int queries = uncapped || ranges.size() == 1 ? 1 : Math.min(ranges.size(), queriesAtOnce());
         Session counting = capped(queries);
-        job.begin("Checking " + table.name(), slices.size() == 1 ? 0 : rows, Progress.Unit.ROWS);
-        var byId = new TreeMap<String, Piece>(
+        job.begin("Checking " + table.name(), ranges.size() == 1 ? 0 : rows, Progress.Unit.ROWS);
+        var byId = new TreeMap<String, RangeCounts>(
                 Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
-        Parallel.map(slices, queries, job, slice -> {
-                    List<Piece> pieces = counting.list(query.of(slice), row -> Piece.from(row, slice));
-                    long counted = pieces.stream()
-                            .mapToLong(piece -> piece.tally().rows())
+        Parallel.map(ranges, queries, job, range -> {
+                    List<RangeCounts> partitions = counting.list(query.of(range), row -> RangeCounts.from(row, range));
+                    long rowCount = partitions.stream()
+                            .mapToLong(counted -> counted.counts().rows())
                             .sum();
-                    job.advance(counted, (long) ((double) counted
+                    job.advance(rowCount, (long) ((double) rowCount
                             / Math.max(1, table.size().rows())
                             * table.size().scanned()));
-                    return pieces;
+                    return partitions;
                 })
-                .forEach(pieces -> pieces.forEach(piece -> byId.merge(piece.id(), piece, Piece::plus)));
-        Optional<Piece> newest = byId.values().stream().reduce(Piece::plus).filter(piece -> piece.arrived() > 0);
+                .forEach(partitions ->
+                        partitions.forEach(counted -> byId.merge(counted.id(), counted, RangeCounts::plus)));
+        Optional<RangeCounts> newest =
+                byId.values().stream().reduce(RangeCounts::plus).filter(counted -> counted.arrived() > 0);
         return new Health(
                 table,
                 byId.values().stream()
-                        .map(piece -> new Health.Share(
-                                piece.id(), piece.label(), piece.tally().scaled(query.sampling())))
+                        .map(counted -> new Health.Share(
+                                counted.id(), counted.label(), counted.counts().scaled(query.sampling())))
                         .toList(),
                 query.sampling(),
-                newest.map(piece -> Instant.ofEpochMilli(piece.arrived())).orElse(null),
+                newest.map(counted -> Instant.ofEpochMilli(counted.arrived())).orElse(null),
                 newest.flatMap(query::lagOf)
                         .flatMap(lag -> counting.first(lag, row -> Duration.ofMillis(row.number("_steward_lag"))))
                         .orElse(null),
                 session.now(),
                 uncapped
-                        ? List.of(Note.info("This user may not set a memory cap, so the one in its profile applied."))
+                        ? List.of(
+                                Note.info(
+                                        "This user may not set a memory cap, so the check ran with the cap from the user's profile."))
                         : List.of());
     }
 
-    /** As many threads as the server would give one query. */
+    /** Runs as many queries as the server would give threads to one query, within the memory limit. */
     private int queriesAtOnce() {
         long threads = session.first(
                         Sql.of(
@@ -183,7 +192,7 @@ public final class Scanner {
         return (int) Math.max(1, Math.min(Math.min(threads, MOST_QUERIES), limits.memory() / LEAST_MEMORY_EACH));
     }
 
-    /** The sink keeps one position for all its tables, and no time in them. */
+    /** The Altinity sink stores no time in its tables. It keeps one position for all of them. */
     private @Nullable Instant sinkPosition() {
         try {
             return session.first(

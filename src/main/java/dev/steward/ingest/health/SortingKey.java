@@ -12,11 +12,12 @@ import java.util.stream.IntStream;
 /** A table's sorting key with the types of its expressions, and the SQL that depends on them. */
 record SortingKey(CdcTable table, List<Column> parts) {
 
-    /** Values of these types come back from their text unchanged. */
-    private static final Pattern SPELLABLE = Pattern.compile("U?Int\\d+|String|UUID|Date|Date32");
+    /** Values of these types can be converted to text and back without change. */
+    private static final Pattern EXACT_AS_TEXT = Pattern.compile("U?Int\\d+|String|UUID|Date|Date32");
 
     /** For these, {@code IN} and {@code GROUP BY} disagree on which values are the same. */
-    private static final Pattern UNRULY = Pattern.compile(".*(Nullable|Float|Variant|Dynamic|JSON).*", Pattern.DOTALL);
+    private static final Pattern UNSAFE_WITH_IN =
+            Pattern.compile(".*(Nullable|Float|Variant|Dynamic|JSON).*", Pattern.DOTALL);
 
     static SortingKey of(CdcTable table, Session session) {
         if (table.key().isEmpty()) {
@@ -30,7 +31,7 @@ record SortingKey(CdcTable table, List<Column> parts) {
                         row -> new Column(row.string("name"), row.string("type"))));
     }
 
-    /** No column of a user's has such a name, so it shadows none. */
+    /** The prefix keeps the alias from shadowing one of the table's columns. */
     static String alias(int index) {
         return "_steward_key_" + index;
     }
@@ -45,7 +46,7 @@ record SortingKey(CdcTable table, List<Column> parts) {
                 .toList());
     }
 
-    /** Something of each expression, under its alias. */
+    /** Applies the function to each expression of the key, and selects the results under their aliases. */
     Sql each(Function<Sql, Sql> selected) {
         return Sql.join(
                 ", ",
@@ -59,35 +60,39 @@ record SortingKey(CdcTable table, List<Column> parts) {
     }
 
     boolean worksWithIn() {
-        return parts.stream().noneMatch(part -> UNRULY.matcher(part.type()).matches());
+        return parts.stream()
+                .noneMatch(part -> UNSAFE_WITH_IN.matcher(part.type()).matches());
     }
 
     Sql hash() {
         return Sql.of(worksWithIn() ? "sipHash64(?)" : "sipHash64(toString(tuple(?)))", list());
     }
 
-    boolean isSpellable(int index) {
+    boolean isExactAsText(int index) {
         return !parts.get(index).isNullable()
-                && SPELLABLE.matcher(parts.get(index).plainType()).matches();
+                && EXACT_AS_TEXT.matcher(parts.get(index).plainType()).matches();
     }
 
     boolean isTime(int index) {
         return !parts.get(index).isNullable() && parts.get(index).plainType().matches("DateTime(\\(.*)?");
     }
 
-    /** How many leading expressions the index can find a range of. */
-    int rangeable() {
+    /** The number of leading key expressions for which the primary index can find a range. */
+    int rangePrefixLength() {
         return (int) IntStream.range(0, Math.min(table.indexed(), parts.size()))
-                .takeWhile(index -> isSpellable(index) || isTime(index))
+                .takeWhile(index -> isExactAsText(index) || isTime(index))
                 .count();
     }
 
-    /** Greatest for the row that FINAL keeps: by version, and among equals by the order of parts and of rows in them. */
+    /**
+     * An expression that is greatest for the row that FINAL keeps. It orders by version, then by part, then by position
+     * in the part.
+     */
     Sql rank() {
         Sql place = Sql.of("bitOr(bitShiftLeft(toUInt64(_part_index), 40), _part_offset)");
         return table.version()
                 .map(version -> version.isCounter()
-                        // One number, because comparing tuples takes five times as long.
+                        // The rank is packed into one number, because comparing tuples takes five times as long.
                         ? Sql.of(
                                 "bitShiftLeft(toInt128(?), 63) + ?",
                                 Sql.of(

@@ -19,9 +19,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Creates a table or a view that draws on a CDC table.
+ * Creates a table or a view that is derived from a CDC table.
  *
- * @param uuid null where the database chooses it
+ * @param uuid null if the database chooses it
  */
 record CreateDerivedTable(
         CdcTable source,

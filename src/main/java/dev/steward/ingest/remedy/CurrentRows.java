@@ -32,7 +32,7 @@ public final class CurrentRows {
     /**
      * What the user chooses.
      *
-     * @param key the columns that identify a row of an append table; none for its sorting key
+     * @param key the columns that identify a row of an append table; empty to use its sorting key
      * @param cluster empty for this server only
      */
     public record Request(TableName view, List<String> key, String cluster) {
@@ -47,7 +47,7 @@ public final class CurrentRows {
     }
 
     private static final Remedy NAME_THE_KEY = Remedy.of("Name the columns of the source's key.", Action.SOURCE_KEY);
-    private static final Sql STAND_IN = Sql.name("_steward_version");
+    private static final Sql VERSION_COLUMN = Sql.name("_steward_version");
 
     private final CdcTable table;
     private final Request request;
@@ -71,17 +71,16 @@ public final class CurrentRows {
         session.requireGrant(Sql.of("SELECT ON ?", table.name()));
         if (request.view().table().isBlank()) {
             throw new BadInput(
-                    "The view needs a name.", "Give it one, such as " + Request.usualName(table.name()) + ".");
+                    "The view needs a name.", "Give a name such as " + Request.usualName(table.name()) + ".");
         }
         if (table.isUpsert() && !request.key().isEmpty()) {
-            throw new BadInput(
-                    "An upsert table is deduplicated by its sorting key, and by no other.", "Leave the key out.");
+            throw new BadInput("An upsert table can only be deduplicated by its sorting key.", "Leave the key out.");
         }
         for (String column : request.key()) {
             if (table.column(column).isEmpty()) {
                 throw new BadInput(
                         table.name() + " has no column " + column + ".",
-                        "It has "
+                        "Its columns are "
                                 + Amounts.some(table.columns().stream()
                                         .map(Column::name)
                                         .toList()) + ".");
@@ -89,16 +88,18 @@ public final class CurrentRows {
         }
         if (table.key().isEmpty() && request.key().isEmpty()) {
             throw new Refusal(
-                    table.name() + " has ORDER BY tuple(), so nothing says which rows are the same.",
+                    table.name()
+                            + " has ORDER BY tuple(), so Steward cannot tell which rows are versions of the same source row.",
                     table.isUpsert()
-                            ? Remedy.of("It needs a table that is sorted by the source's key.")
+                            ? Remedy.of("Copy its rows into a table that is sorted by the source's key.")
                             : NAME_THE_KEY);
         }
-        Optional<Column> bookkeeping = table.bookkeepingInKey();
-        if (!table.isUpsert() && request.key().isEmpty() && bookkeeping.isPresent()) {
+        Optional<Column> toolColumn = table.bookkeepingInKey();
+        if (!table.isUpsert() && request.key().isEmpty() && toolColumn.isPresent()) {
             throw new Refusal(
-                    "The sorting key of " + table.name() + " has "
-                            + bookkeeping.get().name() + ", so it does not say which rows are the same.",
+                    "The sorting key of " + table.name() + " includes "
+                            + toolColumn.get().name()
+                            + ", so Steward cannot tell which rows are versions of the same source row.",
                     NAME_THE_KEY);
         }
     }
@@ -107,31 +108,37 @@ public final class CurrentRows {
         return planOf(
                 List.of(viewOf(table.name(), table.partitionColumnsOutsideKey())),
                 Note.info(
-                        "It reads with FINAL, across partitions too"
+                        "The view reads with FINAL, across partitions too"
                                 + (table.deleteMark().isPresent() ? ", and leaves out tombstones" : "")
-                                + ". No stored row changes. Columns that the writer adds later appear only when the view is made again."));
+                                + ". No stored row changes. If the CDC tool adds columns later, create the view again to see them."));
     }
 
-    /** The feed comes before the filling, so no insert falls between the two; a row that both bring is one more duplicate. */
+    /**
+     * The materialized view is created before the existing rows are copied, so no insert is missed. A row that arrives
+     * both ways is only one more duplicate.
+     */
     private Plan overAppends() {
         TableName store = beside("_rows");
         Sql columns = Sql.names(table.columns().stream().map(Column::name).toList());
         Sql key = request.key().isEmpty() ? Sql.join(", ", table.keySql()) : Sql.names(request.key());
         Optional<Column> version =
                 table.version().filter(column -> new Column(column.name(), column.plainType()).isCounter());
-        // The engine takes no nullable version, and without one a late repeat would win.
-        Optional<Sql> standIn = version.filter(Column::isNullable)
+        // ReplacingMergeTree accepts no nullable version column. Without a version, an old change that is delivered
+        // again would win.
+        Optional<Sql> versionColumn = version.filter(Column::isNullable)
                 .map(column -> Sql.of(
                         "? ? MATERIALIZED ifNull(?, defaultValueOfTypeName(?))",
-                        STAND_IN,
+                        VERSION_COLUMN,
                         new Sql(column.plainType(), column.plainType()),
                         column.sql(),
                         column.plainType()));
-        // The server's own path in Keeper goes by the new table's UUID, so it clashes with none.
+        // The server's default Keeper path contains the new table's UUID, so it cannot clash with another table's path.
         Sql engine = Sql.of(
                 (table.engine().family() == TableEngine.Family.REPLICATED ? "Replicated" : "")
                         + "ReplacingMergeTree(?)",
-                standIn.isPresent() ? STAND_IN : version.map(Column::sql).orElse(Sql.of("")));
+                versionColumn.isPresent()
+                        ? VERSION_COLUMN
+                        : version.map(Column::sql).orElse(Sql.of("")));
         Sql definition = Sql.of(
                 "(\n    ?\n)\nENGINE = ?\nORDER BY (?)\nSETTINGS allow_nullable_key = 1",
                 Sql.join(
@@ -140,7 +147,7 @@ public final class CurrentRows {
                                         table.columns().stream()
                                                 .map(column -> Sql.of(
                                                         "? ?", column.sql(), new Sql(column.type(), column.type()))),
-                                        standIn.stream())
+                                        versionColumn.stream())
                                 .toList()),
                 engine,
                 key);
@@ -161,10 +168,13 @@ public final class CurrentRows {
                         + Amounts.bytes(table.size().bytes()) + ". " + table.name() + " keeps its history."),
                 Note.warning(
                         "Each insert into " + table.name()
-                                + " will also run the materialized view, and fails if that fails, as when one of these columns is dropped. Columns that the writer adds later are not copied."));
+                                + " will also run the materialized view. If that view fails, for example after a column is dropped, the insert fails too. Columns that the CDC tool adds later are not copied."));
     }
 
-    /** The setting is spelled out because some deployments turn it on for everybody. */
+    /**
+     * The view sets do_not_merge_across_partitions_select_final itself, because some deployments turn it on for
+     * everybody.
+     */
     private Step viewOf(TableName source, List<Column> partitioning) {
         Sql live = table.deleteMark().isEmpty() ? Sql.of("") : Sql.of("\nWHERE NOT ?", table.isDeleted());
         return creating(
@@ -172,16 +182,16 @@ public final class CurrentRows {
                 request.view(),
                 Sql.of(
                         "AS SELECT *? FROM ? FINAL?\nSETTINGS do_not_merge_across_partitions_select_final = 0",
-                        veiled(partitioning),
+                        hiddenFromPruning(partitioning),
                         source,
                         live));
     }
 
     /**
-     * Before 26.3 a reader's filter on such a column skips partitions ahead of FINAL, which revives older and deleted rows. No
-     * setting of those servers prevents it, but they do not see through a tuple.
+     * Before ClickHouse 26.3, a filter on a partitioning column skips partitions before FINAL runs, so older and
+     * deleted rows show again. No setting prevents that, but wrapping the column in a tuple does.
      */
-    private static Sql veiled(List<Column> columns) {
+    private static Sql hiddenFromPruning(List<Column> columns) {
         return columns.isEmpty()
                 ? Sql.of("")
                 : Sql.of(
@@ -198,7 +208,7 @@ public final class CurrentRows {
         LiveDatabase database = new LiveSchema(session)
                 .database(name.database())
                 .orElseThrow(() -> new Refusal(
-                        "There is no database " + name.database() + ".", "Choose a name in one that exists."));
+                        "There is no database " + name.database() + ".", "Put the view in a database that exists."));
         var step = new CreateDerivedTable(
                 table, kind, name, database.acceptsUuids() ? UUID.randomUUID() : null, request.cluster(), body);
         step.requireFreeName(session);
@@ -213,11 +223,11 @@ public final class CurrentRows {
         var notes = new ArrayList<>(List.of(remarks));
         if (table.isUpsert()) {
             table.bookkeepingInKey()
-                    .ifPresent(column -> notes.add(Note.warning("The sorting key has " + column.name()
-                            + ", so the view can show several versions of a source's row, and deleted ones.")));
+                    .ifPresent(column -> notes.add(Note.warning("The sorting key includes " + column.name()
+                            + ", so the view can show several versions of a source row, and also deleted rows.")));
         } else if (request.key().isEmpty()) {
             notes.add(Note.warning(
-                            "The sorting key is taken for the source's key: of rows that share it, the view shows one. ")
+                            "Steward assumes that the sorting key is the source's key. The view shows only one row for each value of that key.")
                     .with(Remedy.of("If the source has another key, name its columns.", Action.SOURCE_KEY)));
         }
         boolean sharedCatalogue = new LiveSchema(session)
@@ -233,9 +243,8 @@ public final class CurrentRows {
                                 + " is replicated, and a view on one server would miss the rows that are inserted through the others.",
                         Remedy.of("Name the cluster of its replicas.", Action.ON_CLUSTER));
             }
-            notes.add(
-                    Note.warning(
-                            "The table is replicated, and the view is created on this server only. Name the cluster to have it on all."));
+            notes.add(Note.warning("The table is replicated, but the view is created on this server only.")
+                    .with(Remedy.of("To create the view on every replica, name the cluster.", Action.ON_CLUSTER)));
         }
         return new Plan("Create the view " + request.view(), session.serverId(), steps, notes);
     }

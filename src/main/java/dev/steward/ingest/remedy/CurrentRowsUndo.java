@@ -37,7 +37,10 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Takes back a view of current rows. The views are dropped; a table is set aside, because its source may have lost rows since. */
+/**
+ * Undoes a view of current rows. Views are dropped. A table is set aside, because it may hold rows that its source has
+ * lost.
+ */
 public final class CurrentRowsUndo {
 
     private CurrentRowsUndo() {}
@@ -46,7 +49,7 @@ public final class CurrentRowsUndo {
         return new Reversal(CdcFacts.CurrentRows.class, CurrentRowsUndo::reverse);
     }
 
-    /** Changes when the object is altered. */
+    /** A hash that changes when the object is altered. */
     static String digestOf(LiveObject live) {
         return Digests.sha256Of(live.definition().tokens().stream()
                 .map(Token::text)
@@ -64,7 +67,7 @@ public final class CurrentRowsUndo {
                                 live -> {
                                     if (!facts.digest().isEmpty()
                                             && !facts.digest().equals(digestOf(live))) {
-                                        notes.add(Note.risk(live.name() + " has been altered since."));
+                                        notes.add(Note.risk(live.name() + " was altered after Steward created it."));
                                     }
                                     boolean isTable = live.definition().kind() == ObjectKind.TABLE;
                                     steps.add(
@@ -78,8 +81,8 @@ public final class CurrentRowsUndo {
                                                     isTable ? Rows.count(live.name(), session) : 0,
                                                     facts.cluster()));
                                 },
-                                () -> notes.add(
-                                        Note.info(facts.name() + " is gone or has been replaced, and is left alone.")));
+                                () -> notes.add(Note.info(
+                                        facts.name() + " is left alone, because it was dropped or replaced.")));
             }
         }
         List<ObjectId> removed =
@@ -91,12 +94,12 @@ public final class CurrentRowsUndo {
                                 removed,
                                 new References(ObjectId.of(reader.name()), reader.definition(), removed::contains)
                                         .all()))
-                        .forEach(reader -> notes.add(
-                                Note.risk(reader.name() + " has been built on it since, and stops working.")));
+                        .forEach(reader -> notes.add(Note.risk(reader.name()
+                                + " depends on an object that this undo removes, and will stop working.")));
         return new Plan(entry.title(), session.serverId(), List.copyOf(steps), notes);
     }
 
-    /** By its UUID, under whatever name. Only a database without UUIDs is searched by name. */
+    /** Finds the object by its UUID, even if it was renamed. The name is used only in a database without UUIDs. */
     private static Optional<LiveObject> find(CdcFacts.CreateCurrentRows facts, Session session) {
         UUID uuid = facts.uuid();
         var schema = new LiveSchema(session);
@@ -125,7 +128,9 @@ public final class CurrentRowsUndo {
             statements().forEach(session.uncancellable()::execute);
         }
 
-        /** Detached, so that no query reads it past the row policies of its former name. */
+        /**
+         * A table that is set aside is also detached, so that no query can bypass the row policies of its former name.
+         */
         private List<Sql> statements() {
             Sql where = Sql.onCluster(cluster);
             return aside == null

@@ -16,7 +16,7 @@ import java.util.Optional;
 /** Copies an append table's rows into the table that deduplicates them. */
 final class FillRows implements Step {
 
-    /** Beyond so many rows, the read-back looks for a share of the keys. */
+    /** In a table with more rows, the read-back checks only a sample of the keys. */
     private static final long MOST_COMPARED = 5_000_000;
 
     private final CdcTable source;
@@ -60,7 +60,7 @@ final class FillRows implements Step {
 
     @Override
     public String afterInterruption() {
-        return store + " may lack rows, and has no view yet. Undo this entry, and make the view again.";
+        return store + " may lack rows, and has no view yet. Undo this entry, and create the view again.";
     }
 
     @Override
@@ -69,12 +69,15 @@ final class FillRows implements Step {
         acknowledged = true;
     }
 
-    /** An insert reaches the source a moment before its feed, so a key must be missing twice. */
+    /**
+     * An insert reaches the source a moment before it passes the materialized view, so a key counts as missing only
+     * after a second look.
+     */
     @Override
     public Optional<Effect> readBack(Session session) {
-        // An insert that broke off may have brought every key, and not its newest version.
+        // An interrupted insert may have copied every key but not its newest version.
         if (!acknowledged) {
-            return Optional.of(Effect.lacking(new Failure("The filling of " + store + " broke off.", "")));
+            return Optional.of(Effect.lacking(new Failure("Copying the rows into " + store + " was interrupted.", "")));
         }
         Sql hash = Sql.of("sipHash64(toString(tuple(?)))", key);
         Sql sampled = Sql.of("? % ? = 0", hash, source.size().rows() / MOST_COMPARED + 1);

@@ -9,20 +9,21 @@ import dev.steward.sql.Sql;
 import dev.steward.text.Amounts;
 import java.util.Optional;
 
-/** The free bytes on the roomiest disk that holds parts of a table. */
+/** The free bytes on the emptiest of the disks that hold a table's parts. */
 record FreeSpace(long free) {
 
-    /** The server starts a merge only with this many times its size free. */
+    /** The server starts a merge only if the free space is this many times the size of the merge. */
     private static final int MARGIN = 2;
 
-    /** What a server reports for object storage is beyond this. */
-    private static final long BOUNDLESS = 1L << 60;
+    /** For object storage, a server reports at least this much free space. */
+    private static final long OBJECT_STORAGE_SPACE = 1L << 60;
 
-    /** Empty where the user may not look. */
+    /** Returns empty if the user may not read the system tables. */
     static Optional<FreeSpace> of(CdcTable table, Session session) {
-        Sql query = Sql.of("""
+        Sql query = Sql.of(
+                """
                 SELECT toInt64(least(unreserved_space, ?)) AS free FROM system.disks
-                WHERE name IN (SELECT disk_name FROM system.parts WHERE database = ? AND table = ? AND active) ORDER BY free DESC""", BOUNDLESS, table.name().database(), table.name().table());
+                WHERE name IN (SELECT disk_name FROM system.parts WHERE database = ? AND table = ? AND active) ORDER BY free DESC""", OBJECT_STORAGE_SPACE, table.name().database(), table.name().table());
         return ServerFailure.unlessDenied(() -> session.first(query, row -> new FreeSpace(row.number("free"))))
                 .flatMap(room -> room);
     }
@@ -38,10 +39,14 @@ record FreeSpace(long free) {
 
     Note noteOn(long total, long largest) {
         require(largest);
-        String words = "It rewrites " + Amounts.bytes(total)
-                + (free >= BOUNDLESS ? " on object storage." : ", and " + Amounts.bytes(free) + " of disk is free.");
+        String words = "The merge rewrites " + Amounts.bytes(total)
+                + (free >= OBJECT_STORAGE_SPACE
+                        ? " on object storage."
+                        : ", and " + Amounts.bytes(free) + " of disk is free.");
         return free < total + MARGIN * largest
-                ? Note.warning(words + " The old parts stay for some minutes, so the later partitions may not fit.")
+                ? Note.warning(
+                        words
+                                + " The old parts stay on disk for some minutes, so there may be no room to merge the later partitions.")
                 : Note.info(words);
     }
 }

@@ -31,37 +31,40 @@ final class MergePartition implements Step {
     private static final Duration POLL = Duration.ofMillis(250);
 
     private final CdcTable table;
-    private final Health.Share share;
+    private final Health.Share partition;
     private final long bytes;
     private final ScanLimits limits;
 
-    /** As they were just before the merge. */
+    /** The partition's parts just before the merge. */
     private @Nullable List<String> parts;
 
-    MergePartition(CdcTable table, Health.Share share, long bytes, ScanLimits limits) {
+    MergePartition(CdcTable table, Health.Share partition, long bytes, ScanLimits limits) {
         this.table = table;
-        this.share = share;
+        this.partition = partition;
         this.bytes = bytes;
         this.limits = limits;
     }
 
     @Override
     public String description() {
-        return "Merge " + (table.partitionKey().isEmpty() ? "" : "partition " + share.label() + " of ") + table.name()
+        return "Merge " + (table.partitionKey().isEmpty() ? "" : "partition " + partition.label() + " of ")
+                + table.name()
                 + ": " + Amounts.count(waiting(), "duplicate") + " in "
-                + Amounts.count(share.tally().rows(), "row");
+                + Amounts.count(partition.tally().rows(), "row");
     }
 
     /** Without the setting, a server that cannot merge now reports success. */
     @Override
     public Sql sql() {
         return Sql.of(
-                "OPTIMIZE TABLE ? PARTITION ID ? FINAL SETTINGS optimize_throw_if_noop = 1", table.name(), share.id());
+                "OPTIMIZE TABLE ? PARTITION ID ? FINAL SETTINGS optimize_throw_if_noop = 1",
+                table.name(),
+                partition.id());
     }
 
     @Override
     public StepFacts facts() {
-        return new CdcFacts.MergePartition(share.id(), waiting(), null);
+        return new CdcFacts.MergePartition(partition.id(), waiting(), null);
     }
 
     @Override
@@ -88,7 +91,7 @@ final class MergePartition implements Step {
 
     @Override
     public String afterInterruption() {
-        return "A merge that has begun may go on at the server. It leaves the partition as it was, or merged.";
+        return "A merge that has started may continue on the server. Afterwards the partition is either unchanged or fully merged.";
     }
 
     @Override
@@ -113,7 +116,7 @@ final class MergePartition implements Step {
                 Runnable::run);
     }
 
-    /** Rows that have arrived since are no fault of the merge, and are left out of the count. */
+    /** Leaves out rows that were inserted after the merge started, because the merge could not remove them. */
     @Override
     public Optional<Effect> readBack(Session session) {
         List<String> before = parts;
@@ -126,34 +129,35 @@ final class MergePartition implements Step {
                 .mapToLong(PartName::lastBlock)
                 .max()
                 .orElse(0);
-        Sql merged =
-                Sql.of("_partition_id = ? AND toInt64OrZero(splitByChar('_', _part)[2]) <= ?", share.id(), lastBlock);
+        Sql merged = Sql.of(
+                "_partition_id = ? AND toInt64OrZero(splitByChar('_', _part)[2]) <= ?", partition.id(), lastBlock);
         long left = new Scanner(session.server().session(session.job()), limits)
-                .scan(table, merged, share.tally().rows())
+                .scan(table, merged, partition.tally().rows())
                 .total()
                 .waiting();
         return Optional.of(new Effect(
-                new CdcFacts.MergePartition(share.id(), waiting(), left),
+                new CdcFacts.MergePartition(partition.id(), waiting(), left),
                 "",
                 left == 0
                         ? null
                         : new Failure(
-                                "Partition " + share.label() + " still has " + Amounts.count(left, "duplicate") + ".",
-                                "Merge it again when the server has less to do.")));
+                                "Partition " + partition.label() + " still has " + Amounts.count(left, "duplicate")
+                                        + ".",
+                                "Merge it again when the server is less busy.")));
     }
 
     long waiting() {
-        return share.tally().waiting();
+        return partition.tally().waiting();
     }
 
-    /** From the table itself, which needs no grant on {@code system.parts}. */
+    /** Reads the part names from the table itself, which needs no grant on {@code system.parts}. */
     private List<String> partsNow(Session session) {
         return session.patiently()
                 .list(
                         Sql.of(
                                 "SELECT DISTINCT toString(_part) AS _steward_part FROM ? WHERE _partition_id = ?",
                                 table.name(),
-                                share.id()),
+                                partition.id()),
                         row -> row.string("_steward_part"));
     }
 
@@ -163,7 +167,7 @@ final class MergePartition implements Step {
                 bytes,
                 table.name().database(),
                 table.name().table(),
-                share.id());
+                partition.id());
         Job job = session.job();
         long shown = 0;
         try {
@@ -176,8 +180,8 @@ final class MergePartition implements Step {
                     job.pause();
                 }
             }
-        } catch (Failure unseen) {
-            // The merge goes on without a moving bar, and notices a cancel by itself.
+        } catch (Failure progressUnavailable) {
+            // Only the progress bar is lost. The merge continues, and notices a cancel by itself.
         }
         job.advance(bytes - shown);
     }

@@ -33,7 +33,10 @@ public final class MergePlanner {
 
     private MergePlanner() {}
 
-    /** Counts afresh, since the plan says what goes for good. With no partition IDs, takes every partition that has duplicates waiting. */
+    /**
+     * Scans the table again, because the plan must say how many rows will be removed permanently. If no partition is
+     * given, merges every partition that has duplicates waiting.
+     */
     public static Plan plan(TableName name, List<String> partitionIds, ScanLimits limits, Server server, Job job) {
         CdcTable table = CdcTables.named(name, server.session(job));
         requireMergeable(table);
@@ -46,20 +49,21 @@ public final class MergePlanner {
         double bytesPerRow =
                 (double) table.size().bytes() / Math.max(1, table.size().rows());
         List<MergePartition> steps = health.partitions().stream()
-                .filter(share ->
-                        partitionIds.isEmpty() ? share.tally().waiting() > 0 : partitionIds.contains(share.id()))
-                .map(share -> new MergePartition(
+                .filter(partition -> partitionIds.isEmpty()
+                        ? partition.tally().waiting() > 0
+                        : partitionIds.contains(partition.id()))
+                .map(partition -> new MergePartition(
                         table,
-                        share,
-                        Math.max(1, sizes.getOrDefault(share.id(), (long)
-                                (bytesPerRow * share.tally().rows()))),
+                        partition,
+                        Math.max(1, sizes.getOrDefault(partition.id(), (long)
+                                (bytesPerRow * partition.tally().rows()))),
                         limits))
                 .toList();
         return new Plan(
                 "Merge " + table.name(), session.serverId(), List.copyOf(steps), notesOn(health, steps, session));
     }
 
-    /** "Duplicates waiting for a merge: 1,200 before, 0 after." Empty for another kind of entry. */
+    /** Sums up the duplicates before and after a merge. The text is empty for other kinds of journal entry. */
     public static String outcomeOf(JournalEntry entry) {
         List<CdcFacts.MergePartition> counted = entry.factsOf(CdcFacts.MergePartition.class)
                 .filter(facts -> facts.after() != null)
@@ -75,12 +79,12 @@ public final class MergePlanner {
                         + " after.";
     }
 
-    /** A plain undo stops here, and does not reach past it to a change that the user did not mean. */
+    /** Refuses, so that undoing the latest entry does not skip the merge and undo an earlier change by surprise. */
     public static Reversal reversal() {
         return new Reversal(CdcFacts.MergePartition.class, (entry, session, job) -> {
             throw new Refusal(
                     "A merge cannot be undone: the older versions that it removed are gone.",
-                    "Name an earlier entry to undo that one.");
+                    "To undo an earlier change, choose its journal entry.");
         });
     }
 
@@ -88,13 +92,14 @@ public final class MergePlanner {
         TableName name = table.name();
         if (!table.isUpsert()) {
             throw new Refusal(
-                    name + " is an append table, from which no merge removes a row.",
-                    "A view of current rows deduplicates it.");
+                    name + " is an append table, so a merge removes no rows from it.",
+                    "To hide its duplicates, create a view of current rows.");
         }
-        if (table.isMeltanos()) {
+        if (table.isMeltanoTable()) {
             throw new Refusal(
-                    name + " is Meltano's. A merge there discards earlier states, or can give a lock two holders.",
-                    "Leave it to the server.");
+                    name
+                            + " is Meltano's table. A merge would discard earlier states, or could let two writers hold the same lock.",
+                    "Let the server merge this table by itself.");
         }
         if (table.key().isEmpty()) {
             throw new Refusal(
@@ -110,7 +115,7 @@ public final class MergePlanner {
             if (!known.contains(id)) {
                 throw new BadInput(
                         name + " has no partition with the ID " + id + ".",
-                        known.isEmpty() ? "It is empty." : "It has " + Amounts.some(known) + ".");
+                        known.isEmpty() ? "The table is empty." : "Its partition IDs are " + Amounts.some(known) + ".");
             }
         }
     }
@@ -124,20 +129,24 @@ public final class MergePlanner {
             notes.add(Note.warning("A merge cannot be undone. It removes " + (health.isEstimate() ? "about " : "")
                     + Amounts.count(
                             steps.stream().mapToLong(MergePartition::waiting).sum(), "older version")
-                    + " for good, as the server would in time"
+                    + " permanently, as a background merge would do later"
                     + (health.table().engine().hasTtl() ? ", and applies the table's TTL." : ".")));
-            notes.add(FreeSpace.of(health.table(), session)
-                    .map(room -> room.noteOn(
-                            bytes, steps.stream().mapToLong(Step::bytes).max().orElseThrow()))
-                    .orElse(Note.warning("It rewrites about " + Amounts.bytes(bytes)
-                            + ". Free disk was not checked, which takes SELECT on system.disks and system.parts.")));
+            notes.add(
+                    FreeSpace.of(health.table(), session)
+                            .map(room -> room.noteOn(
+                                    bytes,
+                                    steps.stream().mapToLong(Step::bytes).max().orElseThrow()))
+                            .orElse(
+                                    Note.warning(
+                                            "The merge rewrites about " + Amounts.bytes(bytes)
+                                                    + ". Free disk space was not checked, because this user needs SELECT on system.disks and system.parts.")));
         }
         var staying = new StringJoiner(" ");
         if (health.total().stranded() > 0) {
             staying.add("Duplicates that span partitions stay: " + health.figure(RowCounts::stranded) + ".");
         }
         if (health.total().tombstones() > 0) {
-            staying.add("Tombstones stay, because removing them would revive older rows.");
+            staying.add("Tombstones stay, because removing them would make older rows visible again.");
         }
         if (staying.length() > 0) {
             notes.add(Note.info(staying.toString()));

@@ -5,7 +5,9 @@ import dev.steward.failure.Failure;
 import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 
-/** Words the reasons for which a server turns down a scan, a remedy or a new user. Its own text becomes the detail. */
+/**
+ * Explains why a server rejected a scan, a merge, a view or a new user. The server's own message becomes the detail.
+ */
 public final class CdcErrors {
     private static final Pattern NAME = Pattern.compile("\\(([A-Z][A-Z_]+)\\)");
 
@@ -19,9 +21,9 @@ public final class CdcErrors {
         }
     }
 
-    /** The failure itself, where there is nothing to add. */
+    /** Returns the failure unchanged if there is no better explanation. */
     public static Failure explained(ServerFailure failure) {
-        BiFunction<String, String, Failure> as = (problem, remedy) -> new Failure(problem, remedy, failure.detail());
+        BiFunction<String, String, Failure> as = (problem, advice) -> new Failure(problem, advice, failure.detail());
         return switch (nameOf(failure)) {
             case "TOO_MANY_ROWS",
                     "TOO_MANY_BYTES",
@@ -29,14 +31,16 @@ public final class CdcErrors {
                     "SET_SIZE_LIMIT_EXCEEDED",
                     "TOO_MANY_PARTITIONS" ->
                 as.apply(
-                        "The table is more than this user's profile lets one query read.",
+                        "The table is larger than this user's profile allows one query to read.",
                         "Connect as a user without that limit.");
             case "TIMEOUT_EXCEEDED", "TOO_SLOW" ->
                 as.apply(
-                        "It takes longer than the server allows this user.",
-                        "Try again when the server has less to do, or as a user with a longer time limit.");
+                        "The query takes longer than the server allows for this user.",
+                        "Try again when the server is less busy, or as a user with a longer time limit.");
             case "QUOTA_EXCEEDED" ->
-                as.apply("This user's quota is used up.", "Wait for its next interval, or connect as another user.");
+                as.apply(
+                        "This user's quota is used up.",
+                        "Wait for the quota's next interval, or connect as another user.");
             case "INDEX_NOT_USED" ->
                 as.apply(
                         "This user's profile forbids reading a whole table.",
@@ -47,10 +51,10 @@ public final class CdcErrors {
                         "Try again later, or after SYSTEM START MERGES.");
             case "TABLE_IS_READ_ONLY" ->
                 as.apply(
-                        "The table is read-only on this replica, which usually means that it has lost Keeper.",
-                        "Look at system.replicas, and try again when it is back.");
+                        "The table is read-only on this replica, which usually means that the replica has lost its connection to Keeper.",
+                        "Look at system.replicas, and try again when the connection is back.");
             case "CLUSTER_DOESNT_EXIST" ->
-                as.apply("The server knows no cluster of that name.", "system.clusters lists them.");
+                as.apply("The server knows no cluster of that name.", "Check the name in system.clusters.");
             case "ACCESS_STORAGE_FOR_INSERTION_NOT_FOUND", "ACCESS_STORAGE_READONLY" ->
                 as.apply(
                         "This server keeps its users and roles in its configuration, which SQL cannot change.",
@@ -59,7 +63,9 @@ public final class CdcErrors {
         };
     }
 
-    /** The server's name for the error. Empty for one that is no plain rejection. */
+    /**
+     * Returns the server's name for the error, or an empty string if the failure is not of the kind {@code REJECTED}.
+     */
     public static String nameOf(ServerFailure failure) {
         return failure.kind() != ServerFailure.Kind.REJECTED
                 ? ""

@@ -19,9 +19,9 @@ import java.util.stream.Stream;
 /**
  * A table that gets a row for each change at its source.
  *
- * @param key the expressions of its sorting key; none for {@code ORDER BY tuple()}
- * @param indexed how many of those are in the primary index
- * @param columns those that are stored; none where the user may not see them
+ * @param key the expressions of its sorting key; empty for {@code ORDER BY tuple()}
+ * @param indexed how many of those expressions are in the primary index
+ * @param columns the stored columns; empty if the user may not see them
  */
 public record CdcTable(
         TableName name,
@@ -42,10 +42,10 @@ public record CdcTable(
         }
     }
 
-    /** The version and the delete column are its arguments, and empty where it has none. */
+    /** The version and the delete column are the engine's arguments. Each is empty if the engine does not have it. */
     public record Engine(TableEngine.Family family, Mode mode, String version, String deleted, boolean hasTtl) {}
 
-    /** By the system tables. Of the bytes, a scan reads about {@code scanned}. */
+    /** The size according to the system tables. {@code scanned} is about how many bytes a scan reads. */
     public record Size(long rows, long bytes, long parts, long scanned) {}
 
     public Mode mode() {
@@ -60,7 +60,10 @@ public record CdcTable(
         return CdcTool.of(columns);
     }
 
-    /** What decides which row of a key is the newest. Without it, and among equals, the last one inserted is. */
+    /**
+     * The column that decides which row of a key is the newest. Without it, or with equal versions, the last inserted
+     * row wins.
+     */
     public Optional<Column> version() {
         return isUpsert() ? column(engine.version()) : writer().version(columns);
     }
@@ -73,19 +76,19 @@ public record CdcTable(
         return !engine.deleted().isEmpty();
     }
 
-    /** 1 for a row that stands for a delete, and never NULL. */
+    /** An expression that is 1 for a tombstone and 0 for any other row. It is never NULL. */
     public Sql isDeleted() {
         return deleteMark()
-                .map(mark -> Sql.of("ifNull(?, 0)", marksDelete(mark)))
+                .map(deleteColumn -> Sql.of("ifNull(?, 0)", marksDelete(deleteColumn)))
                 .orElse(Sql.of("0"));
     }
 
-    /** When the writer handled a row, in milliseconds since the epoch. */
+    /** When the CDC tool handled a row, in milliseconds since the epoch. */
     public Optional<Sql> arrivedAt() {
         return writer().arrival(columns).flatMap(Column::epochMillis);
     }
 
-    /** When the change was made at the source, likewise. */
+    /** When the change was made at the source, in milliseconds since the epoch. */
     public Optional<Sql> changedAt() {
         return sourceTime().flatMap(Column::epochMillis);
     }
@@ -100,13 +103,18 @@ public record CdcTable(
                 .findFirst();
     }
 
-    /** Its state table keeps earlier states until a merge, and its lock table the rows of rivals. Neither is a fault. */
-    public boolean isMeltanos() {
+    /**
+     * Meltano's state and lock tables normally have several rows for one key, so those are not reported as duplicates.
+     */
+    public boolean isMeltanoTable() {
         return key.equals(List.of("state_id"))
                 && (column("completed_state").isPresent() || column("lock_id").isPresent());
     }
 
-    /** A column of the sorting key that tells of the change and not of the row, and so parts a row's versions or joins other rows'. */
+    /**
+     * Finds a version column or a CDC tool's column in the sorting key. Such a key separates the versions of one source
+     * row, or merges different source rows.
+     */
     public Optional<Column> bookkeepingInKey() {
         Set<String> names = namesIn(key).collect(toSet());
         return columns.stream()
@@ -117,7 +125,7 @@ public record CdcTable(
                 .findFirst();
     }
 
-    /** Those by which the versions of one key can come to lie in different partitions. */
+    /** The columns that can put the versions of one key into different partitions. */
     public List<Column> partitionColumnsOutsideKey() {
         Set<String> inKey = namesIn(key).collect(toSet());
         return namesIn(List.of(partitionKey))
@@ -128,44 +136,46 @@ public record CdcTable(
                 .toList();
     }
 
-    /** "Streamkap · upsert" */
+    /** For example "Streamkap · upsert". */
     public String origin() {
-        return Words.listed(isMeltanos() ? "Meltano" : writer().title(), mode().word());
+        return Words.listed(isMeltanoTable() ? "Meltano" : writer().title(), mode().word());
     }
 
-    /** What its definition alone gives reason to say. */
+    /** The notes that need no scan. */
     public List<Note> notes() {
         if (columns.isEmpty()) {
-            return List.of(Note.warning("This user may not read it. That takes: GRANT SELECT ON " + name));
+            return List.of(Note.warning(
+                    "This user may not read the table. Ask an administrator to run: GRANT SELECT ON " + name));
         }
         var notes = new ArrayList<Note>();
         if (key.isEmpty()) {
             notes.add(
                     isUpsert()
                             ? Note.warning(
-                                    "It has ORDER BY tuple(): all rows share one key, so a merge keeps one row of each partition. It needs a table that is sorted by the source's key.")
-                            : Note.info("It has ORDER BY tuple(), so there is no key to count."));
+                                    "The table has ORDER BY tuple(): all rows share one key, so a merge keeps one row of each partition. Copy its rows into a table that is sorted by the source's key.")
+                            : Note.info("The table has ORDER BY tuple(), so there is no key to count."));
         } else if (version().isEmpty()) {
             notes.add(
                     Note.warning(
-                            "It has no version column: the row inserted last wins, even if it is an old change that was delivered again."));
+                            "The table has no version column: the row inserted last wins, even if it is an old change that was delivered again."));
         }
         bookkeepingInKey()
                 .ifPresent(
                         column -> notes.add(
                                 Note.warning(
-                                        "Its sorting key has " + column.name()
+                                        "The sorting key includes " + column.name()
                                                 + ", so it is not the source's key. Keys, duplicates and tombstones are counted by the sorting key, and say little about the source's rows.")));
-        if (isMeltanos()) {
-            notes.add(Note.info("This is Meltano's table. Meltano expects older rows in it, and they need no remedy."));
+        if (isMeltanoTable()) {
+            notes.add(Note.info(
+                    "This is Meltano's table. Meltano expects older rows in it, so you need not remove them."));
         }
         if (size.rows() == 0) {
-            notes.add(Note.info("It is empty."));
+            notes.add(Note.info("The table is empty."));
         }
         return notes;
     }
 
-    /** Whether a plan that was made for the one is right for the other. */
+    /** Whether the two are equal apart from their size, so that a plan made for one is valid for the other. */
     public boolean isDefinedAs(CdcTable other) {
         return equals(other.with(size));
     }
@@ -174,7 +184,7 @@ public record CdcTable(
         return new CdcTable(name, uuid, engine, key, indexed, partitionKey, columns, other);
     }
 
-    /** The names among the key's tokens, and the writer's columns that a scan reads. */
+    /** The names that a scan reads: those in the sorting key, and the CDC tool's columns. */
     Set<String> scannedColumns() {
         return Stream.concat(
                         namesIn(key),
@@ -195,15 +205,15 @@ public record CdcTable(
         return CdcTool.named("_streamkap_source_ts_ms", columns);
     }
 
-    private static Sql marksDelete(Column mark) {
-        boolean text = mark.plainType().contains("String");
-        if (mark.name().equalsIgnoreCase("_ab_cdc_deleted_at")) {
-            return Sql.of(text ? "? != ''" : "toInt64(?) != 0", mark.sql());
+    private static Sql marksDelete(Column deleteColumn) {
+        boolean text = deleteColumn.plainType().contains("String");
+        if (deleteColumn.name().equalsIgnoreCase("_ab_cdc_deleted_at")) {
+            return Sql.of(text ? "? != ''" : "toInt64(?) != 0", deleteColumn.sql());
         }
         return Sql.of(
                 text
                         ? "lower(toString(?)) IN ('true', '1')"
-                        : mark.name().equalsIgnoreCase("_sign") ? "? < 0" : "? != 0",
-                mark.sql());
+                        : deleteColumn.name().equalsIgnoreCase("_sign") ? "? < 0" : "? != 0",
+                deleteColumn.sql());
     }
 }

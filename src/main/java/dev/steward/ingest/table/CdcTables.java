@@ -31,13 +31,13 @@ import java.util.stream.Stream;
 public final class CdcTables {
 
     private static final String ENGINES = "^(Replicated|Shared)?(Replacing)?MergeTree$";
-    private static final String WRITERS_COLUMNS = "(?i)^(_streamkap_|_peerdb_|_airbyte_|_version$)";
+    private static final String TOOL_COLUMNS = "(?i)^(_streamkap_|_peerdb_|_airbyte_|_version$)";
 
     private record Stored(TableName table, Column column, long bytes) {}
 
     private CdcTables() {}
 
-    /** By name. */
+    /** Returns the tables in the order of their names. */
     public static List<CdcTable> all(Session session) {
         List<String> databases = new LiveSchema(session)
                 .databases().stream()
@@ -67,11 +67,11 @@ public final class CdcTables {
                         .object(name)
                         .map(
                                 object -> new Failure(
-                                        name + " is no CDC table: its engine is " + object.engine() + ".",
-                                        "Steward checks ReplacingMergeTree tables, and MergeTree tables with a known writer's columns."))
+                                        name + " is not a CDC table: its engine is " + object.engine() + ".",
+                                        "Steward checks ReplacingMergeTree tables, and MergeTree tables that have the columns of a known CDC tool."))
                         .orElseGet(() -> new Failure(
                                 "There is no table " + name + ", or this user may not see it.",
-                                Remedy.of("Look at the list of CDC tables.", Action.SHOW_CDC_TABLES))));
+                                Remedy.of("Check the name in the list of CDC tables.", Action.SHOW_CDC_TABLES))));
     }
 
     /** Refuses a plan whose table has been replaced or altered. */
@@ -84,7 +84,7 @@ public final class CdcTables {
     private static List<CdcTable> read(Sql tables, Sql columns, Session session) {
         Sql candidates = Sql.of("""
                 FROM system.tables WHERE ? AND match(engine, ?) AND (engine LIKE '%Replacing%'
-                  OR (database, name) IN (SELECT database, table FROM system.columns WHERE ? AND match(name, ?)))""", tables, ENGINES, columns, WRITERS_COLUMNS);
+                  OR (database, name) IN (SELECT database, table FROM system.columns WHERE ? AND match(name, ?)))""", tables, ENGINES, columns, TOOL_COLUMNS);
         Map<TableName, List<Stored>> stored = session
                 .list(
                         Sql.of("""
@@ -120,7 +120,7 @@ public final class CdcTables {
                 stored.stream().map(Stored::column).toList(),
                 size);
         Set<String> scanned = table.scannedColumns();
-        // A compact part has no size for each column, and counts whole.
+        // A compact part has no size for each column, so all of its bytes count as scanned.
         long skipped = stored.stream()
                 .filter(column -> !scanned.contains(column.column().name()))
                 .mapToLong(Stored::bytes)
@@ -129,7 +129,7 @@ public final class CdcTables {
                 new CdcTable.Size(size.rows(), size.bytes(), size.parts(), Math.max(0, size.bytes() - skipped)));
     }
 
-    /** Takes all that follows {@code ENGINE =}. */
+    /** Parses the text that follows {@code ENGINE =}. */
     static CdcTable.Engine engineOf(String text) {
         var definition = new Definition(ObjectKind.TABLE, List.of("_"), null, " ENGINE = " + text);
         TableEngine engine = TableEngine.of(definition);
@@ -148,18 +148,18 @@ public final class CdcTables {
                 Ttls.anyIn(definition));
     }
 
-    /** The direction of a key's column has no say in which rows are the same. */
+    /** Drops DESC, because the sort direction does not affect which rows share a key. */
     private static List<String> expressions(String list) {
-        var phrase = new TokenSequence("(" + list + ")");
-        return phrase.arguments(0).stream()
-                .map(span -> span.length() > 1 && phrase.get(span.to() - 1).is("DESC")
+        var tokens = new TokenSequence("(" + list + ")");
+        return tokens.arguments(0).stream()
+                .map(span -> span.length() > 1 && tokens.get(span.to() - 1).is("DESC")
                         ? new TokenSequence.Span(span.from(), span.to() - 1)
                         : span)
-                .map(phrase::text)
+                .map(tokens::text)
                 .toList();
     }
 
-    /** Those in which a known tool writes. */
+    /** The databases in which a known CDC tool writes. */
     public static List<String> databasesOf(List<CdcTable> tables) {
         return tables.stream()
                 .filter(table -> table.writer() != CdcTool.UNKNOWN)

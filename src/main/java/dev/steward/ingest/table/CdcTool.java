@@ -5,12 +5,12 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The tool that writes a table, known by the columns that it adds. */
+/** The tool that writes a table, recognized by the columns that it adds. */
 public enum CdcTool {
     STREAMKAP("Streamkap", "_streamkap_", "_streamkap_ts_ms", "_streamkap_ts_ms", "__deleted _streamkap_deleted"),
     PEERDB("PeerDB or ClickPipes", "_peerdb_", "_peerdb_version", "_peerdb_synced_at", "_peerdb_is_deleted"),
     AIRBYTE("Airbyte", "_airbyte_", "_airbyte_extracted_at", "_airbyte_extracted_at", "_ab_cdc_deleted_at"),
-    /** Its version is a Snowflake ID, and no time. */
+    /** Its version is a Snowflake ID, not a time. */
     ALTINITY("Altinity sink", "", "_version", "", "is_deleted _is_deleted _sign"),
     UNKNOWN("Unknown writer", "", "", "", "");
 
@@ -18,24 +18,24 @@ public enum CdcTool {
     private final String prefix;
     private final String version;
     private final String arrival;
-    private final String deleteMarks;
+    private final String deleteColumns;
 
-    CdcTool(String title, String prefix, String version, String arrival, String deleteMarks) {
+    CdcTool(String title, String prefix, String version, String arrival, String deleteColumns) {
         this.title = title;
         this.prefix = prefix;
         this.version = version;
         this.arrival = arrival;
-        this.deleteMarks = deleteMarks;
+        this.deleteColumns = deleteColumns;
     }
 
     static CdcTool of(List<Column> columns) {
         return Stream.of(values())
-                .filter(writer -> writer.wrote(columns))
+                .filter(tool -> tool.wrote(columns))
                 .findFirst()
                 .orElse(UNKNOWN);
     }
 
-    /** Some tools write their names in capitals. */
+    /** Ignores case, because some tools write column names in capitals. */
     static Optional<Column> named(String name, List<Column> columns) {
         return columns.stream()
                 .filter(column -> column.name().equalsIgnoreCase(name))
@@ -50,10 +50,12 @@ public enum CdcTool {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    /** Whether the column is this tool's bookkeeping, and not the source's data. */
+    /** Whether this tool adds the column, so that it is not the source's data. */
     public boolean adds(Column column) {
         String name = column.name().toLowerCase(Locale.ROOT);
-        return (!prefix.isEmpty() && name.startsWith(prefix)) || name.equals(version) || marks().anyMatch(name::equals);
+        return (!prefix.isEmpty() && name.startsWith(prefix))
+                || name.equals(version)
+                || deleteColumnNames().anyMatch(name::equals);
     }
 
     Optional<Column> version(List<Column> columns) {
@@ -65,7 +67,9 @@ public enum CdcTool {
     }
 
     Optional<Column> deleteMark(List<Column> columns) {
-        return marks().flatMap(name -> named(name, columns).stream()).findFirst();
+        return deleteColumnNames()
+                .flatMap(name -> named(name, columns).stream())
+                .findFirst();
     }
 
     private boolean wrote(List<Column> columns) {
@@ -76,7 +80,7 @@ public enum CdcTool {
                                 column -> column.name().toLowerCase(Locale.ROOT).startsWith(prefix));
     }
 
-    private Stream<String> marks() {
-        return Stream.of(deleteMarks.split(" ", -1));
+    private Stream<String> deleteColumnNames() {
+        return Stream.of(deleteColumns.split(" ", -1));
     }
 }

@@ -10,7 +10,7 @@ public record Column(String name, String type) {
         return Sql.name(name);
     }
 
-    /** Without LowCardinality and Nullable around it. */
+    /** The type without LowCardinality and Nullable around it. */
     public String plainType() {
         return type.replaceFirst("^LowCardinality\\((.*)\\)$", "$1").replaceFirst("^Nullable\\((.*)\\)$", "$1");
     }
@@ -19,12 +19,14 @@ public record Column(String name, String type) {
         return type.matches("(LowCardinality\\()?Nullable\\(.*");
     }
 
-    /** Whether it is a whole number of at most 64 bits underneath, as a version must be. */
+    /** Whether the type is stored as an integer of at most 64 bits, as a version column must be. */
     public boolean isCounter() {
         return !isNullable() && plainType().matches("U?Int(8|16|32|64)|Date(32)?|DateTime(64)?(\\(.*)?");
     }
 
-    /** Its value as a number of milliseconds since the epoch, if it is a time or already such a number. */
+    /**
+     * The value in milliseconds since the epoch. The result is empty unless the column is a time or a 64-bit integer.
+     */
     Optional<Sql> epochMillis() {
         if (plainType().startsWith("Date")) {
             return Optional.of(Sql.of("toUnixTimestamp64Milli(toDateTime64(?, 3))", sql()));

@@ -41,7 +41,10 @@ final class Rewind {
 
     private Rewind() {}
 
-    /** Changes the bookmark in place. Of several partitions, those that have not got as far as the value stay. */
+    /**
+     * Changes the bookmark in place. In a partitioned stream, partitions that are already earlier than the value do not
+     * move.
+     */
     static List<Note> apply(Bookmark bookmark, String key, String value) {
         Map<String, List<Bookmark.Field>> all = bookmark.fields();
         List<Bookmark.Field> fields =
@@ -51,7 +54,7 @@ final class Rewind {
                     "The bookmark of " + bookmark.stream() + " has no " + (key.isEmpty() ? "position" : key) + ".",
                     all.isEmpty()
                             ? "Reset the stream, or edit the state."
-                            : "It has: " + Amounts.some(List.copyOf(all.keySet())) + ".");
+                            : "The bookmark has these keys: " + Amounts.some(List.copyOf(all.keySet())) + ".");
         }
         List<Bookmark.Field> behind =
                 fields.stream().filter(field -> isBefore(field.text(), value)).toList();
@@ -60,16 +63,17 @@ final class Rewind {
             notes.add(Note.warning(
                     "This moves " + bookmark.stream() + " forward. The rows in between will never be loaded."));
         } else if (!behind.isEmpty()) {
-            notes.add(Note.info("Left alone, because they have not got that far: " + behind.size() + " of "
-                    + Amounts.count(fields.size(), "partition") + "."));
+            notes.add(Note.info(behind.size() + " of " + Amounts.count(fields.size(), "partition")
+                    + " will not change, because their bookmarks are already earlier than the new value."));
         }
         if (fields.stream().anyMatch(field -> order(field.text(), value).isEmpty())) {
             notes.add(
                     Note.warning(
-                            "Steward cannot tell whether this is earlier or later, or whether the tap understands it. If it is later, the rows in between will never be loaded."));
+                            "Steward cannot tell whether the new value is earlier or later than the current one, or whether the tap understands it. If the new value is later, the rows in between will never be loaded."));
         }
         if (fields.get(0).key().matches("lsn|scn|log_pos|log_file|gtid")) {
-            notes.add(Note.warning("The source must still have its log from that position on."));
+            notes.add(Note.warning(
+                    "The source must still have its log from the new position on. Check this before the next run."));
         }
         for (Bookmark.Field field : fields) {
             JsonNode typed = typedLike(field, value);
@@ -96,7 +100,7 @@ final class Rewind {
         if (!fits) {
             throw new BadInput(
                     "\"" + value + "\" does not fit " + field.key() + ".",
-                    "Give a value of the same form as the present one: " + field.text());
+                    "Give a value of the same form as the current value: " + field.text());
         }
         return old.isTextual() ? TextNode.valueOf(value) : JsonNodeFactory.instance.rawValueNode(new RawValue(value));
     }
@@ -105,7 +109,10 @@ final class Rewind {
         return order(one, other).filter(sign -> sign < 0).isPresent();
     }
 
-    /** Empty where the two have no order that Steward knows. Counters of a fixed width, such as binlog names, sort as text. */
+    /**
+     * Returns empty if Steward cannot order the two values. Counters of a fixed width, such as binlog names, sort as
+     * text.
+     */
     private static Optional<Integer> order(String one, String other) {
         if (NUMBER.matcher(one).matches() && NUMBER.matcher(other).matches()) {
             return Optional.of(new BigDecimal(one).compareTo(new BigDecimal(other)));

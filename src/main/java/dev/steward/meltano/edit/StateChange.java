@@ -9,7 +9,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is to become of one state.
+ * A planned change to one state.
  *
  * @param before the row that the user was shown; null if there was none
  * @param after null to delete it
@@ -37,7 +37,7 @@ record StateChange(
         return before != null && after != null && StateFlag.isInFuture(before.updatedAt(), now);
     }
 
-    /** Takes the server's row. */
+    /** Whether the row, as read from the server, shows this change. */
     boolean isDoneIn(@Nullable StoredState row) {
         return row == null ? after == null : row.state().equals(after) && !row.equals(before);
     }

@@ -37,7 +37,10 @@ import java.util.SortedMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Plans each way of changing whole states. The results are Meltano's, except that Steward refuses where it would lose data. */
+/**
+ * Plans changes to whole states. The results are the same as Meltano's, except that Steward refuses where Meltano would
+ * lose data.
+ */
 public final class StateEdits {
     private final States states;
     private final StatePlanner planner;
@@ -61,7 +64,7 @@ public final class StateEdits {
     }
 
     /**
-     * Replaces both halves of the row that an edit began from.
+     * Replaces both halves, and refuses if the row has changed since the user opened it.
      *
      * @param shown null for a new state
      */
@@ -74,18 +77,21 @@ public final class StateEdits {
         return replace((shown == null ? "Create " : "Edit ") + stateId, stateId, shown, whole);
     }
 
-    /** For an edit that was refused because its state had changed: the diff is from what the server holds now. */
+    /**
+     * Saves an edit although the state changed after the user opened it. The diff starts from what the server holds
+     * now.
+     */
     public Plan overrule(String stateId, ObjectNode whole) {
         State after = State.of(stateId, StateInput.requireWrapped(whole));
-        return planner.planRedating(
+        return planner.planFixingFutureDate(
                 "Edit " + stateId,
                 StateChange.to(after, states.find(stateId).orElse(null)),
                 List.of(
                         Note.risk(
-                                "The state has changed since you opened it. Your text replaces that change too; the history keeps it.")));
+                                "The state has changed since you opened it. Your text overwrites the newer version, which stays in the state's history.")));
     }
 
-    /** Lays the input over the partial half. */
+    /** Merges the input into the partial half. */
     public Plan merge(String stateId, ObjectNode input) {
         return merge("Merge into " + stateId, stateId, input);
     }
@@ -113,7 +119,7 @@ public final class StateEdits {
         if (!absent.isEmpty() && !rows.isEmpty()) {
             throw new Refusal(
                     "There is no state " + Amounts.some(absent) + ".",
-                    "Nothing was changed. Check the IDs, or leave these out.");
+                    "Nothing was changed. Correct these IDs, or leave them out.");
         }
         return clear(
                 rows,
@@ -128,7 +134,7 @@ public final class StateEdits {
         return clear(rows, rows.isEmpty() ? List.of(Note.warning("No state matches " + glob + ".")) : List.of());
     }
 
-    /** Makes each of these exactly as given, and leaves all others. Odd contents draw a warning only. */
+    /** Writes these states exactly as given, and leaves all others alone. Suspicious contents only cause a warning. */
     public Plan put(String title, Collection<State> wanted) {
         return put(title, wanted, List.of());
     }
@@ -146,7 +152,7 @@ public final class StateEdits {
         return put("Roll " + old.stateId() + " back to " + Times.exact(old.updatedAt()), List.of(old.state()));
     }
 
-    /** With no IDs, all that the snapshot holds. */
+    /** Restores the states with these IDs. If no ID is given, restores every state in the snapshot. */
     public Plan restore(StateFile snapshot, Set<String> ids) {
         SortedMap<String, StoredState> saved = snapshot.rows();
         String name = Snapshots.nameOf(snapshot);
@@ -158,7 +164,7 @@ public final class StateEdits {
         }
         var notes = new ArrayList<Note>();
         if (!source.wrote(snapshot)) {
-            notes.add(Note.warning("The snapshot is of another server or table: "
+            notes.add(Note.warning("The snapshot was taken from another server or table: "
                     + snapshot.header().tables().states() + " at "
                     + snapshot.header().address() + "."));
         }
@@ -169,7 +175,8 @@ public final class StateEdits {
                         .toList()
                 : List.of();
         if (!newer.isEmpty()) {
-            notes.add(Note.info("Not in the snapshot, and left alone: " + Amounts.some(newer) + "."));
+            notes.add(Note.info(
+                    "These states are not in the snapshot and will not change: " + Amounts.some(newer) + "."));
         }
         List<State> wanted = saved.values().stream()
                 .map(StoredState::state)
@@ -196,7 +203,7 @@ public final class StateEdits {
 
     private Plan replace(String title, String stateId, @Nullable StoredState before, ObjectNode whole) {
         State after = State.of(requireNamed(stateId), StateInput.requireWrapped(whole));
-        return planner.planRedating(title, StateChange.to(after, before), List.of());
+        return planner.planFixingFutureDate(title, StateChange.to(after, before), List.of());
     }
 
     private Plan merge(String title, String stateId, ObjectNode input) {
@@ -204,8 +211,8 @@ public final class StateEdits {
         State old = before == null ? new State(requireNamed(stateId), null, null) : before.state();
         Consumer<String> refuse = path -> {
             throw new Refusal(
-                    "The merge would lay an object over " + path
-                            + ", which is not one. Meltano could not read the result.",
+                    "The merge would put an object at " + path
+                            + ", where the state has a value that is not an object. Meltano could not read the result.",
                     "Nothing was changed. Edit or set the whole state instead.");
         };
         ObjectNode partial = Overlay.onto(old.partialJson(), StateInput.requireWrapped(input), refuse);
@@ -229,7 +236,7 @@ public final class StateEdits {
                 List.of(
                         overwritten == null
                                 ? Note.info("There is no state " + to + " yet.")
-                                : Note.warning(to + " exists, and is replaced.")));
+                                : Note.warning(to + " exists already and will be replaced.")));
     }
 
     private Plan clear(SortedMap<String, StoredState> rows, List<Note> given) {

@@ -14,7 +14,7 @@ import java.nio.file.Path;
 public final class StateInput {
     private StateInput() {}
 
-    /** The source names the text in a message: a file, or "The text". */
+    /** @param source names the text in a message: a file name, or "The text" */
     public static ObjectNode parse(String text, String source) {
         try {
             if (JsonReader.read(text, State.DEEPEST) instanceof ObjectNode object) {
@@ -35,7 +35,7 @@ public final class StateInput {
         if (!state.has(State.WRAPPER)) {
             throw new Refusal(
                     "The state has no singer_state key, so the tap would get no state.",
-                    "Wrap it: {\"singer_state\": {…}}. Import takes the other shapes of file as they are.");
+                    "Wrap it: {\"singer_state\": {…}}. To use a file in another format as it is, import the file.");
         }
         if (!state.path(State.WRAPPER).isObject()) {
             throw new Refusal(

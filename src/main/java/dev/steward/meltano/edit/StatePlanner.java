@@ -26,9 +26,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 
-/** Turns changes of states into one plan: under one lock, with a diff for each and the warnings that they call for. */
+/** Turns changes of states into one plan, with one lock, a diff for each state, and warnings. */
 final class StatePlanner {
-    /** A run writes its state every few minutes at least, so a write this recent suggests one. */
+    /**
+     * A running pipeline writes its state every few minutes, so a write this recent suggests that a run is under way.
+     */
     private static final Duration RECENT = Duration.ofMinutes(5);
 
     private final Session session;
@@ -41,13 +43,13 @@ final class StatePlanner {
         this.history = history;
     }
 
-    /** Changes that leave the contents as they are, are listed and not made. */
+    /** A change that would leave the contents as they are is listed in the plan, but not made. */
     Plan plan(String title, List<StateChange> wanted, List<Note> notes) {
         return plan(title, wanted, notes, (change, now) -> !change.keepsContents());
     }
 
-    /** Also writes the same contents anew where that mends a date in the future. */
-    Plan planRedating(String title, StateChange wanted, List<Note> notes) {
+    /** Also rewrites unchanged contents if the row is dated in the future, because that corrects the date. */
+    Plan planFixingFutureDate(String title, StateChange wanted, List<Note> notes) {
         return plan(
                 title,
                 List.of(wanted),
@@ -70,13 +72,14 @@ final class StatePlanner {
         review.sort(Comparator.comparing(Change::kind));
         var notes = new ArrayList<>(given);
         if (needed.isEmpty()) {
-            notes.add(Note.info("The server already is as wanted, so there is nothing to change."));
+            notes.add(
+                    Note.info("The states on the server already have these contents, so there is nothing to change."));
             return new Plan(title, session.serverId(), List.of(), notes).changing(review);
         }
         var lock = new WriteLock(
                 source.tables(), needed.stream().map(StateChange::stateId).collect(toSet()));
-        lock.obstacle(session).ifPresent(refusal -> notes.add(Note.warning(refusal)));
-        notes.addAll(oddities(needed));
+        lock.refusalIfBlocked(session).ifPresent(refusal -> notes.add(Note.warning(refusal)));
+        notes.addAll(faultWarnings(needed));
         notes.addAll(warningsOn(needed, now));
         return new Plan(title, session.serverId(), List.of(new WriteStates(title, source, history, needed, now)), notes)
                 .changing(review)
@@ -93,7 +96,7 @@ final class StatePlanner {
             notes.add(
                     Note.warning(
                             "Dated in the future: " + Amounts.some(future)
-                                    + ". That row is deleted first, and a run that starts in that instant finds an older state or none."));
+                                    + ". Steward deletes each row with a future date before it writes the new row. A run that starts between these two steps finds an older state or no state."));
         }
         List<StoredState> recent = changes.stream()
                 .map(StateChange::before)
@@ -115,13 +118,14 @@ final class StatePlanner {
         return notes;
     }
 
-    private static List<Note> oddities(List<StateChange> changes) {
-        var odd = new EnumMap<StateFlag, List<String>>(StateFlag.class);
+    private static List<Note> faultWarnings(List<StateChange> changes) {
+        var idsByFault = new EnumMap<StateFlag, List<String>>(StateFlag.class);
         changes.forEach(change -> Optional.ofNullable(change.after())
                 .flatMap(State::fault)
-                .ifPresent(fault ->
-                        odd.computeIfAbsent(fault, absent -> new ArrayList<>()).add(change.stateId())));
-        return odd.entrySet().stream()
+                .ifPresent(fault -> idsByFault
+                        .computeIfAbsent(fault, absent -> new ArrayList<>())
+                        .add(change.stateId())));
+        return idsByFault.entrySet().stream()
                 .map(fault -> Note.warning(Amounts.some(fault.getValue()) + " will be "
                         + fault.getKey().word() + ". " + fault.getKey().meaning()))
                 .toList();
@@ -133,7 +137,7 @@ final class StatePlanner {
             throw new Refusal(
                     change.stateId() + " would have " + Amounts.bytes(after.size()) + ", over the limit of "
                             + Amounts.bytes(State.LARGEST) + " for a state.",
-                    "Nothing was changed. Use meltano state for it.");
+                    "Nothing was changed. Use Meltano's own meltano state command for this state.");
         }
         return change;
     }

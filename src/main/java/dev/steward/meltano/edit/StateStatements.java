@@ -10,19 +10,19 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** The statements that make a list of changes, in an order in which a crash loses nothing: writes before deletions. */
+/** Builds the statements for a list of changes. Writes come before deletions, so that a crash loses nothing. */
 final class StateStatements {
     private static final int LONGEST_INSERT = 4_000_000;
     private static final int IDS_PER_DELETE = 20_000;
 
     private StateStatements() {}
 
-    /** A row dated in the future would hide the new one, and a merge would then discard it. */
-    static List<Sql> redating(TableName table, List<StateChange> changes, Instant now) {
+    /** A row dated in the future would hide the new row, and a merge would then discard the new row. */
+    static List<Sql> futureRowDeletions(TableName table, List<StateChange> changes, Instant now) {
         return deletions(table, changes, change -> change.replacesFutureRow(now), Sql.of(" AND updated_at > now64(3)"));
     }
 
-    /** Both halves go in one row, and its time is left to the server. */
+    /** Both halves go in one row. The server sets the row's time. */
     static List<Sql> inserts(TableName table, List<StateChange> changes) {
         var batches = new ArrayList<List<List<?>>>();
         long length = LONGEST_INSERT;
@@ -45,7 +45,7 @@ final class StateStatements {
                 .toList();
     }
 
-    /** Of every version, or the one before the newest would come back. */
+    /** Deletes every version of a state, because an older version would otherwise become the current one. */
     static List<Sql> deletions(TableName table, List<StateChange> changes) {
         return deletions(table, changes, change -> change.after() == null, Sql.of(""));
     }

@@ -24,7 +24,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes back a change of states. It goes by what the server holds now, so it also mends one that was cut off. */
+/** Undoes a change of states. It starts from what the server holds now, so it also repairs an interrupted change. */
 public final class StateUndo {
     private static final int DIFFS_SHOWN = 100;
 
@@ -34,7 +34,7 @@ public final class StateUndo {
         return new Reversal(MeltanoFacts.WriteStates.class, (entry, session, job) -> reverse(entry, session, history));
     }
 
-    /** What an entry did to states, as a diff; empty for other entries. */
+    /** Returns what a journal entry did to states, as a diff. The text is empty for other kinds of entry. */
     public static String changesOf(JournalEntry entry, StateHistory history) {
         MeltanoFacts.WriteStates facts =
                 entry.factsOf(MeltanoFacts.WriteStates.class).findFirst().orElse(null);
@@ -83,8 +83,10 @@ public final class StateUndo {
         }
         List<Note> notes = writtenSince.isEmpty()
                 ? List.of()
-                : List.of(Note.risk("Written to since: " + Amounts.some(writtenSince)
-                        + ". Undoing replaces that too; the history keeps it."));
+                : List.of(
+                        Note.risk(
+                                Amounts.some(writtenSince)
+                                        + " changed again after this journal entry. Undo overwrites the newer contents, which stay in the state's history."));
         return new StatePlanner(session, tables, history).plan("Undo: " + entry.title(), changes, notes);
     }
 

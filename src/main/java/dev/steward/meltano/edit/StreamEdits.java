@@ -38,10 +38,10 @@ public final class StreamEdits {
                 "Reset " + subjectOf(streams) + " in " + stateId,
                 StateChange.to(State.of(stateId, effective), before),
                 List.of(Note.info("The next run loads " + Amounts.some(streams)
-                        + " from the start. Other streams keep their place.")));
+                        + " from the start. The other streams keep their bookmarks.")));
     }
 
-    /** The key is one within the bookmark, or empty for its likeliest position. */
+    /** @param key a key within the bookmark; empty for the key that most likely holds its position */
     public Plan rewind(String stateId, String stream, String key, String value) {
         StoredState before = states.get(stateId);
         ObjectNode effective = before.state().effective();
@@ -49,7 +49,10 @@ public final class StreamEdits {
         return plan("Rewind " + stream + " in " + stateId, StateChange.to(State.of(stateId, effective), before), notes);
     }
 
-    /** Each bookmark replaces the target's whole: a mixture of two would be a place that no run has been. */
+    /**
+     * Each bookmark replaces the target's bookmark as a whole. A mixture of the two would be a position that no run has
+     * reached.
+     */
     public Plan merge(String from, String to, List<String> streams) {
         StateEdits.requireDistinct(from, to);
         ObjectNode source = states.get(from).state().effective();
@@ -62,7 +65,8 @@ public final class StreamEdits {
         JsonNode existing = target.path(State.WRAPPER).path("bookmarks");
         if (!existing.isObject() && !existing.isMissingNode() && !existing.isNull()) {
             throw new Refusal(
-                    "The bookmarks of " + to + " are not an object.", "Nothing was changed. Edit that state instead.");
+                    "The bookmarks of " + to + " are not a JSON object.",
+                    "Nothing was changed. Edit that state instead.");
         }
         ObjectNode bookmarks = target.withObjectProperty(State.WRAPPER).withObjectProperty("bookmarks");
         streams.forEach(
@@ -77,9 +81,9 @@ public final class StreamEdits {
         var notes = new ArrayList<>(given);
         StoredState before = change.before();
         if (before != null && !before.state().partialJson().isEmpty()) {
-            notes.add(Note.info("The partial half is folded into the completed one."));
+            notes.add(Note.info("The partial half of the state is also merged into its completed half."));
         }
-        return planner.planRedating(title, change, notes);
+        return planner.planFixingFutureDate(title, change, notes);
     }
 
     private static Bookmark bookmarkOf(String stateId, ObjectNode effective, String stream) {
@@ -88,8 +92,8 @@ public final class StreamEdits {
             throw new Failure(
                     stateId + " has no bookmark for the stream " + stream + ".",
                     all.isEmpty()
-                            ? "It has none under singer_state.bookmarks."
-                            : "It has: "
+                            ? "The state has no bookmarks under singer_state.bookmarks."
+                            : "The state has bookmarks for these streams: "
                                     + Amounts.some(all.propertyStream()
                                             .map(Map.Entry::getKey)
                                             .toList()) + ".");

@@ -27,10 +27,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes and deletes any number of states. Both sides of each change are in the history before it runs. */
+/** Writes and deletes any number of states. The old and the new contents are saved in the history first. */
 final class WriteStates implements Step {
 
-    /** Beside concurrent deletes, ClickHouse can report success and leave the row. */
+    /** When deletes run concurrently, ClickHouse can report success and leave the row. */
     private static final int DELETE_ATTEMPTS = 3;
 
     private final UUID id = UUID.randomUUID();
@@ -39,7 +39,7 @@ final class WriteStates implements Step {
     private final StateHistory history;
     private final List<StateChange> changes;
     private final Instant plannedAt;
-    private final List<Sql> redating;
+    private final List<Sql> futureRowDeletions;
     private final List<Sql> inserts;
     private final List<Sql> deletions;
 
@@ -50,7 +50,7 @@ final class WriteStates implements Step {
         this.changes = changes;
         this.plannedAt = now;
         TableName table = source.tables().states();
-        redating = StateStatements.redating(table, changes, now);
+        futureRowDeletions = StateStatements.futureRowDeletions(table, changes, now);
         inserts = StateStatements.inserts(table, changes);
         deletions = StateStatements.deletions(table, changes);
     }
@@ -65,7 +65,9 @@ final class WriteStates implements Step {
     public Sql sql() {
         return Sql.join(
                 ";\n",
-                Stream.of(redating, inserts, deletions).flatMap(List::stream).toList());
+                Stream.of(futureRowDeletions, inserts, deletions)
+                        .flatMap(List::stream)
+                        .toList());
     }
 
     @Override
@@ -96,7 +98,7 @@ final class WriteStates implements Step {
         if (!inserts.isEmpty()) {
             session.requireGrant(Sql.of("INSERT ON ?", table));
         }
-        if (!redating.isEmpty() || !deletions.isEmpty()) {
+        if (!futureRowDeletions.isEmpty() || !deletions.isEmpty()) {
             session.requireGrant(Sql.of("ALTER DELETE ON ?", table));
         }
         List<String> moved = idsWhere(session, changes, (change, row) -> !Objects.equals(row, change.before()));
@@ -110,12 +112,13 @@ final class WriteStates implements Step {
         Session session = reading.preferring(StateTables.WRITE_SETTINGS);
         delete(
                 session,
-                redating,
+                futureRowDeletions,
                 change -> change.replacesFutureRow(plannedAt),
                 (change, row) -> Objects.equals(row, change.before()));
         inserts.forEach(session::execute);
         if (!deletions.isEmpty()) {
-            // A move must not lose its source to a write that was acknowledged and had no effect.
+            // A move deletes its source only after reading the target back, because an acknowledged write can have no
+            // effect.
             List<StateChange> writes =
                     changes.stream().filter(change -> change.after() != null).toList();
             if (idsWhere(session, writes, (change, row) -> !change.isDoneIn(row))
@@ -140,8 +143,9 @@ final class WriteStates implements Step {
                         ? Effect.asPlanned()
                         : Effect.lacking(
                                 new Failure(
-                                        "These did not read back as planned: " + Amounts.some(wrong) + ".",
-                                        "Something may write to them without the lock. Look at them, then repeat the change or undo it.")));
+                                        "After the change, these states are not as planned: " + Amounts.some(wrong)
+                                                + ".",
+                                        "Another program may be writing them without taking the lock. Check these states, then repeat the change or undo it.")));
     }
 
     static Refusal changedSinceShown(List<String> ids) {

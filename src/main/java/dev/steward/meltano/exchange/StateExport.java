@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /**
- * States in the shape that {@code meltano state import} takes.
+ * States in the format that {@code meltano state import} reads.
  *
- * @param skipped a sentence for each state that has no such form
+ * @param skipped a sentence for each state that could not be exported
  */
 public record StateExport(String json, int states, List<String> skipped) {
     /** One line for each state, so that two exports can be compared with any tool. */
@@ -44,9 +44,9 @@ public record StateExport(String json, int states, List<String> skipped) {
     public StateExport requireComplete() {
         if (!skipped.isEmpty()) {
             throw new Failure(
-                    "The export lacks " + Amounts.count(skipped.size(), "state") + "; the other "
-                            + Amounts.number(states) + " are in it.",
-                    "Repair what is named, or take a snapshot, which keeps rows as they are.",
+                    "The export lacks " + Amounts.count(skipped.size(), "state") + ". It contains "
+                            + Amounts.count(states, "other state") + ".",
+                    "Repair the states that are listed, or take a snapshot, which also saves unreadable states.",
                     String.join("\n", skipped));
         }
         return this;

@@ -35,10 +35,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file or folder of states, read and validated whole. Meltano's own import takes any shape, and erases states when it
- * is the wrong one.
+ * A file or folder of states, read and validated in full. Meltano's own import accepts any JSON, and erases states if
+ * the format is wrong.
  *
- * @param states for a shape that names no ID, one state with an empty ID
+ * @param states if the format has no IDs, one state with an empty ID
  */
 public record StateImport(Path source, Shape shape, List<State> states) {
     public static final int LARGEST_FILE = 100_000_000;
@@ -73,7 +73,7 @@ public record StateImport(Path source, Shape shape, List<State> states) {
         return shape != Shape.EXPORT && shape != Shape.FOLDER;
     }
 
-    /** A state.json lies in a folder that is named for its ID. */
+    /** Suggests the folder's name, because Meltano keeps each state.json in a folder named after its ID. */
     public String suggestedId() {
         return source.endsWith(STATE_FILE) ? idOf(LocalFiles.parentOf(source)) : "";
     }
@@ -82,18 +82,21 @@ public record StateImport(Path source, Shape shape, List<State> states) {
         return "Import " + source.toAbsolutePath().normalize().getFileName();
     }
 
-    /** The states to write. The ID is the target of a shape that names none, and null for the others. */
+    /**
+     * Returns the states to write.
+     *
+     * @param id the target if the file has no IDs; must be null otherwise
+     */
     public List<State> under(@Nullable String id) {
         if (needsId() == (id == null)) {
             throw new Refusal(
-                    source + " is " + shape.words() + (id == null ? ", and names no ID." : ", and names its own IDs."),
-                    Remedy.of(
-                            "Nothing was changed. "
-                                    + (id == null
-                                            ? "Say which state it is."
-                                            : "Give no ID; a pattern picks some of them."),
-                            Action.STATE_ID,
-                            Action.STATE_PATTERN));
+                    source + " is " + shape.words()
+                            + (id == null ? ". It does not contain a state ID." : ". It contains its own state IDs."),
+                    id == null
+                            ? Remedy.of("Nothing was changed. Give the ID of the state to write.", Action.STATE_ID)
+                            : Remedy.of(
+                                    "Nothing was changed. Leave out the ID. To import only some of the states, choose them by a pattern.",
+                                    Action.STATE_PATTERN));
         }
         if (id != null && id.isBlank()) {
             throw new BadInput("The state ID is empty.", "Nothing was changed. Name the state.");
@@ -103,7 +106,7 @@ public record StateImport(Path source, Shape shape, List<State> states) {
                 : List.of(new State(id, states.get(0).completed(), states.get(0).partial()));
     }
 
-    /** An export is turned into text entry by entry, because as one tree it would take ten times the memory. */
+    /** Reads an export entry by entry, because one JSON tree would take ten times the memory. */
     private static StateImport readFile(Path file) {
         var exported = new LinkedHashMap<String, State>();
         var others = new ArrayList<String>();
@@ -176,7 +179,7 @@ public record StateImport(Path source, Shape shape, List<State> states) {
             job.throwIfCancelled();
             StateImport one = readFile(file);
             Path folder = requireNonNull(file.getParent());
-            // An ID with a slash lies in a folder within a folder.
+            // An ID with a slash is stored in nested folders.
             String id = idOf(folder.equals(root) ? root.toAbsolutePath().normalize() : folder);
             String fullId = folder.equals(root) || root.equals(folder.getParent())
                     ? id
@@ -220,7 +223,7 @@ public record StateImport(Path source, Shape shape, List<State> states) {
     private static String requireWellFormed(String id, Path file) {
         if (!Utf8.isWellFormed(id)
                 && !id.codePoints().allMatch(c -> Utf8.isStrayByte(c) || Character.getType(c) != Character.SURROGATE)) {
-            throw wrongShape(file, "an ID holds half of a surrogate pair");
+            throw wrongShape(file, "an ID is not valid Unicode (it has half of a surrogate pair)");
         }
         return id;
     }

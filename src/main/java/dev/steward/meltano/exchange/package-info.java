@@ -1,4 +1,4 @@
-/** States in files. */
+/** Importing states from files, and exporting them. */
 @NullMarked
 package dev.steward.meltano.exchange;
 

@@ -22,7 +22,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** Copies of all states at one moment. They are listed for every server, so that a rebuilt one can be filled from them. */
+/**
+ * Copies of all states at one moment. The list covers all servers, so that a rebuilt server can be filled from a
+ * snapshot.
+ */
 public final class Snapshots {
     private final Path folder;
     private final Clock clock;
@@ -38,7 +41,7 @@ public final class Snapshots {
                     ? Optional.empty()
                     : Optional.of(new Failure(
                             Amounts.count(damage.size(), "snapshot") + " cannot be read.",
-                            "The others are not affected.",
+                            "The other snapshots are not affected.",
                             String.join("\n", damage)));
         }
     }
@@ -53,9 +56,10 @@ public final class Snapshots {
     }
 
     /**
-     * Rows are kept as text, so unreadable ones are saved too. One that is too large fails the call, after the rest is saved.
+     * Saves the rows as text, so unreadable states are saved too. If a state is too large, the others are saved and the
+     * call then fails.
      *
-     * @param wantedName empty for the time in UTC
+     * @param wantedName empty to name the snapshot after the time in UTC
      */
     public StateFile take(String wantedName, Session session, StateTables tables, Job job) {
         String name = wantedName.isEmpty() ? Times.stamp(clock.instant()) : wantedName;
@@ -68,7 +72,7 @@ public final class Snapshots {
                 if (Files.exists(path)) {
                     throw new Refusal(
                             "There is a snapshot named " + name + " already.",
-                            "Choose another name; none is ever overwritten.");
+                            "Choose another name. Steward never overwrites a snapshot.");
                 }
                 StateSource.of(session, tables)
                         .write(
@@ -80,9 +84,9 @@ public final class Snapshots {
         }
         if (!all.tooLarge().isEmpty()) {
             throw new Failure(
-                    "Snapshot " + name + " lacks what is over the limit of " + Amounts.bytes(State.LARGEST) + ": "
-                            + Amounts.some(all.tooLarge()) + ".",
-                    "The other states are in it.");
+                    "Snapshot " + name + " lacks the states that are over the limit of " + Amounts.bytes(State.LARGEST)
+                            + ": " + Amounts.some(all.tooLarge()) + ".",
+                    "The snapshot contains all other states.");
         }
         return StateFile.open(path);
     }
@@ -106,7 +110,7 @@ public final class Snapshots {
         if (Files.notExists(pathOf(name))) {
             throw new Failure(
                     "There is no snapshot named " + name + ".",
-                    Remedy.of("Look at those that there are.", Action.SHOW_SNAPSHOTS));
+                    Remedy.of("Check the name in the list of snapshots.", Action.SHOW_SNAPSHOTS));
         }
         return StateFile.open(pathOf(name));
     }

@@ -85,7 +85,7 @@ public record StateFile(Path path, Header header) {
         });
     }
 
-    /** By ID. */
+    /** Returns all rows by state ID. */
     public SortedMap<String, StoredState> rows() {
         return rows("{");
     }
@@ -137,7 +137,9 @@ public record StateFile(Path path, Header header) {
     }
 
     private static Failure damaged(Path path, String fault) {
-        return new Failure(path + " is damaged: " + fault + ".", "Put a copy in its place, or move it away.");
+        return new Failure(
+                path + " is damaged: " + fault + ".",
+                "Replace the file with an intact copy, or move it out of its folder.");
     }
 
     private interface Reading<T> {

@@ -61,7 +61,7 @@ public final class StateHistory {
                     .findFirst()
                     .orElseThrow(() -> new Failure(
                             "The history of this state has no version " + id + ".",
-                            Remedy.of("Look at the versions that it has.", Action.SHOW_STATE_HISTORY)));
+                            Remedy.of("Choose a version from the state's history.", Action.SHOW_STATE_HISTORY)));
         }
     }
 
@@ -102,7 +102,7 @@ public final class StateHistory {
         return StateFile.open(changes(source).resolve(change + WRITTEN)).rows();
     }
 
-    /** What Steward itself has written lately, and so is no sign of a run. */
+    /** Returns the states that Steward itself wrote recently. Those writes are no sign of a running pipeline. */
     public Set<State> writtenWithin(StateSource source, Duration time) {
         long since = clock.instant().minus(time).toEpochMilli();
         var written = new HashSet<State>();
@@ -112,13 +112,13 @@ public final class StateHistory {
                     StateFile.open(file).rows().values().forEach(row -> written.add(row.state()));
                 }
             } catch (Failure onlyAHint) {
-                // At worst, a warning is given that was not needed.
+                // At worst, the user gets an unnecessary warning.
             }
         }
         return written;
     }
 
-    /** All kept versions, with the server's current row if it has one. */
+    /** Returns all kept versions of a state, together with its current row on the server, if any. */
     public Versions of(StateSource source, String stateId, @Nullable StoredState current, Job job) {
         var versions = new LinkedHashMap<StoredState, StateVersion>();
         var damage = new ArrayList<String>();
@@ -151,7 +151,7 @@ public final class StateHistory {
         return new Versions(versions.values().stream().sorted(newestFirst).toList(), damage);
     }
 
-    /** IDs may hold anything, so none is used as a file's name. */
+    /** An ID may contain any character, so its hash is used as the file name. */
     static String fileNameFor(String text) {
         return Digests.sha256Of(text.getBytes(UTF_8)).substring(0, 32);
     }

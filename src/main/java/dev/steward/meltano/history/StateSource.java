@@ -7,13 +7,13 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collection;
 
-/** One state table on one server. History is kept apart by it. */
+/** One state table on one server. Each source has its own history. */
 public record StateSource(String serverId, String address, StateTables tables) {
     public static StateSource of(Session session, StateTables tables) {
         return new StateSource(session.serverId(), session.server().settings().address(), tables);
     }
 
-    /** The address is no part of it, because it changes with each tunnel. */
+    /** Leaves out the address, because it changes with each SSH tunnel. */
     String folderName() {
         return StateHistory.fileNameFor(serverId + " " + tables.states());
     }

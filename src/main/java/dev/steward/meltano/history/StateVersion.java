@@ -10,12 +10,12 @@ import dev.steward.storage.Digests;
 /**
  * A version of a state that Steward has seen.
  *
- * @param why how it came to be kept
+ * @param why the reason that it was kept
  */
 public record StateVersion(StoredState row, String why) {
     public static final String CURRENT = "Current";
 
-    /** A short name that is the same wherever this version is kept. */
+    /** A short ID made from the contents and the time, so it is the same in every file that has this version. */
     public String id() {
         State state = row.state();
         String whole = JsonWriter.compact(JsonWriter.array()

@@ -19,7 +19,9 @@ import java.util.Set;
 /** Deletes exactly the rows that were shown, so that a lock taken since then survives. */
 record DeleteLocks(StateTables tables, List<Lock> locks) implements Step {
 
-    /** Beside concurrent deletes, ClickHouse can report success and leave the row. Repeating the delete mends that. */
+    /**
+     * When deletes run concurrently, ClickHouse can report success and leave the row. Repeating the delete removes it.
+     */
     private static final int ATTEMPTS = 3;
 
     @Override
@@ -47,7 +49,7 @@ record DeleteLocks(StateTables tables, List<Lock> locks) implements Step {
         session.requireGrant(Sql.of("ALTER DELETE ON ?", tables.locks()));
         if (remaining(session) < locks.size()) {
             throw new Refusal(
-                    "A lock in the plan has been released, or taken anew, since it was shown.",
+                    "A lock in the plan was released or taken again after the plan was made.",
                     "Nothing was changed. Look at the locks again.");
         }
     }
@@ -69,7 +71,9 @@ record DeleteLocks(StateTables tables, List<Lock> locks) implements Step {
         return Optional.of(
                 left == 0
                         ? Effect.asPlanned()
-                        : Effect.lacking(new Failure(left + " of the locks did not go away.", "Clear them again.")));
+                        : Effect.lacking(new Failure(
+                                "The lock table still has " + left + " of the " + locks.size() + " locks.",
+                                "Clear them again.")));
     }
 
     private long remaining(Session session) {

@@ -21,12 +21,11 @@ public record Lock(String stateId, String lockId, Instant lockedAt, Duration age
                 : status().meaning();
     }
 
-    /** How long it can still block a writer. */
     public Duration timeToExpiry() {
         return status() == LockStatus.STALE ? Duration.ZERO : LockStatus.STALE_AFTER.minus(age);
     }
 
-    /** "45 s", or "3 min ahead" for one dated in the future. */
+    /** For example "45 s", or "3 min ahead" for a lock dated in the future. */
     public String ageInWords() {
         return Times.span(age) + (age.isNegative() ? " ahead" : "");
     }
@@ -35,7 +34,7 @@ public record Lock(String stateId, String lockId, Instant lockedAt, Duration age
         return status() == LockStatus.STALE ? "expired" : Times.span(timeToExpiry());
     }
 
-    /** Where it stands among the rows for its ID; empty if it is the only one. */
+    /** Says whether this lock wins among the locks on its state. The text is empty if there is no other lock. */
     public String standingAmong(List<Lock> all) {
         List<String> rivals = all.stream()
                 .filter(lock -> lock.stateId.equals(stateId))
@@ -44,11 +43,11 @@ public record Lock(String stateId, String lockId, Instant lockedAt, Duration age
                 .toList();
         return rivals.size() < 2
                 ? ""
-                : rivals.size() + " writers contend for this ID. The smallest lock ID wins, and that is "
-                        + (rivals.get(0).equals(lockId) ? "this one." : "another.");
+                : rivals.size() + " writers contend for the lock on this state. The smallest lock ID wins, and "
+                        + (rivals.get(0).equals(lockId) ? "this lock has it." : "another lock has it.");
     }
 
-    /** Equal for two readings of the same row. A contender that retries keeps its lock ID, so the time is part of it. */
+    /** Identifies the row across readings. It includes the time, because a writer that retries keeps its lock ID. */
     public Key key() {
         return new Key(stateId, lockId, lockedAt.getEpochSecond());
     }

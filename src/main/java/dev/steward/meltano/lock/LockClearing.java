@@ -18,9 +18,9 @@ public final class LockClearing {
     private LockClearing() {}
 
     /**
-     * Reads the locks afresh and plans to delete the chosen ones.
+     * Reads the locks again and plans to delete the chosen ones.
      *
-     * @param force whether active locks may be among them
+     * @param force whether active locks may be deleted too
      */
     public static Plan plan(Server server, StateTables tables, Predicate<Lock> chosen, boolean force, Job job) {
         Session session = server.pinnedSession(job);
@@ -38,7 +38,9 @@ public final class LockClearing {
                 throw new Refusal(
                         "The lock on " + lock.stateId() + " is only " + lock.ageInWords()
                                 + " old, so a writer probably holds it.",
-                        Remedy.of("Wait half a minute and look again, or insist.", Action.FORCE));
+                        Remedy.of(
+                                "Wait 30 seconds and look again. Clear the lock now only if you know that its writer has stopped.",
+                                Action.FORCE));
             }
         }
         String title = locks.size() == 1
@@ -60,11 +62,11 @@ public final class LockClearing {
                                                 .filter(lock -> lock.status() == status)
                                                 .map(Lock::stateId)
                                                 .toList())
-                                        + " is active, and probably has a live writer. Clearing it does not stop that writer, and lets a second one in beside it.");
+                                        + " is active, so a writer probably holds it. Clearing the lock does not stop that writer, and a second writer could then write at the same time.");
                     case BLOCKING ->
                         Note.info(
-                                "Once a blocking lock is gone, a waiting writer gets through within about 2 s. A state write that has already failed is not repeated.");
-                    case STALE -> Note.info("A stale lock blocks nothing; clearing it only tidies up.");
+                                "Once a blocking lock is gone, a waiting writer can continue within about 2 s. A state write that has already failed is not repeated.");
+                    case STALE -> Note.info("A stale lock blocks nothing. Clearing it only removes the old row.");
                 })
                 .toList();
     }

@@ -17,7 +17,7 @@ public final class LockClients {
         this.tables = tables;
     }
 
-    /** In words, also where there is no answer. */
+    /** Describes the client, or says why it is not known. */
     public String of(Lock lock) {
         if (lock.lockId().startsWith(WriteLock.PREFIX)) {
             return "Steward, run by "
@@ -29,18 +29,22 @@ public final class LockClients {
             List<String> likely = (naming.isEmpty() ? clients : naming)
                     .stream().map(Client::words).distinct().toList();
             return likely.isEmpty()
-                    ? "Not in the query log, which is written every few seconds."
-                    : String.join("\nor ", likely) + (naming.isEmpty() ? "\nMatched by time alone." : "");
+                    ? "Not found in the query log. The server writes that log every few seconds."
+                    : String.join("\nor ", likely)
+                            + (naming.isEmpty() ? "\nThis is a guess: only the time matches." : "");
         } catch (ServerFailure failure) {
             return switch (failure.kind()) {
-                case MISSING_GRANT -> "Not known: that takes SELECT ON system.query_log.";
+                case MISSING_GRANT -> "Not known: this user needs SELECT ON system.query_log.";
                 case UNKNOWN_TABLE, UNKNOWN_COLUMN -> "Not known: this server keeps no query log.";
                 default -> throw failure;
             };
         }
     }
 
-    /** The log holds an insert without its values, but Meltano asks for the ID on the same connection just before. */
+    /**
+     * The log has an insert without its values. But Meltano selects the state ID on the same connection just before it
+     * inserts.
+     */
     private List<Client> insertsAround(Lock lock) {
         long at = lock.lockedAt().getEpochSecond();
         Sql query = Sql.of(

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
-/** Lock rows in statements and in the journal. */
+/** Converts locks to SQL tuples, and to and from journal rows. */
 final class LockRows {
     private LockRows() {}
 

@@ -7,7 +7,7 @@ import java.util.Locale;
 public enum LockStatus {
     ACTIVE("A writer probably holds it right now, and will release it within seconds."),
     BLOCKING(
-            "Its writer is almost surely gone. State writes for this ID fail meanwhile, and a run may exit 0 without saving its state."),
+            "Its writer has almost certainly stopped. Until the lock is cleared or expires, state writes for this ID fail, and a run may exit 0 without saving its state."),
     STALE("It blocks nothing. The next writer removes it.");
 
     /** How long Meltano waits for a lock before it gives up. */

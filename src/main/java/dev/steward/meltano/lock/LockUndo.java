@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** Takes back the clearing of locks, and their return. */
+/** Undoes the clearing of locks, and also undoes putting them back. */
 public final class LockUndo {
     /** A lock with less time left could expire before it is read back. */
     private static final Duration WORTH_RETURNING = Duration.ofSeconds(10);
@@ -27,12 +27,12 @@ public final class LockUndo {
                 MeltanoFacts.LockChange.class::isInstance, LockUndo::reverse, LockUndo::clearedOnlyStewards);
     }
 
-    /** On the lock table. */
+    /** The privilege on the lock table that undoing this step needs. */
     public static String privilegeToReverse(MeltanoFacts.LockChange step) {
         return step instanceof MeltanoFacts.ReturnLocks ? "ALTER DELETE" : "INSERT";
     }
 
-    /** After a crash, those locks are cleared in order to undo the change that took them. */
+    /** After a crash, Steward's own locks are cleared so that the interrupted change can be undone. */
     private static boolean clearedOnlyStewards(JournalEntry entry) {
         return entry.steps().isEmpty()
                 || entry.hasOnly(step -> step instanceof MeltanoFacts.DeleteLocks cleared
@@ -69,7 +69,8 @@ public final class LockUndo {
         present.stream()
                 .filter(lock -> ids.contains(lock.stateId()) && lock.status() == LockStatus.ACTIVE)
                 .findFirst()
-                .ifPresent(lock -> notes.add(Note.risk(lock.stateId() + " has been locked by another writer since.")));
+                .ifPresent(lock -> notes.add(
+                        Note.risk(lock.stateId() + " was locked by another writer after its lock was cleared.")));
         return new Plan(entry.title(), session.serverId(), List.of(new ReturnLocks(tables, missing)), notes);
     }
 }

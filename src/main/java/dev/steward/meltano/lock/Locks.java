@@ -18,7 +18,10 @@ public final class Locks {
         this.table = tables.locks();
     }
 
-    /** Every candidate row. FINAL would show only the newest of an ID, which need not be the holder. */
+    /**
+     * Reads every row, without FINAL. FINAL would show only the newest row of an ID, which may not be the lock's
+     * holder.
+     */
     public List<Lock> list() {
         Sql query = Sql.of("""
                 SELECT DISTINCT state_id, lock_id, locked_at, toInt64(now()) - toInt64(locked_at) AS age

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Puts cleared locks back, as old as they would be by now. */
+/** Puts cleared locks back with their original times. */
 record ReturnLocks(StateTables tables, List<Lock> locks) implements Step {
 
     @Override
@@ -43,7 +43,7 @@ record ReturnLocks(StateTables tables, List<Lock> locks) implements Step {
         session.preferring(StateTables.WRITE_SETTINGS).execute(sql());
     }
 
-    /** Of several rows for one ID the table may keep only the newest. */
+    /** Checks only the state IDs, because the table may keep only the newest of several rows for one ID. */
     @Override
     public Optional<Effect> readBack(Session session) {
         Set<String> locked =

@@ -18,12 +18,12 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Takes Meltano's lock on any number of IDs at once, in a way that its own writers respect. */
+/** Takes Meltano's lock on any number of state IDs at once, in a way that Meltano's writers respect. */
 public final class WriteLock implements Guard {
-    /** Sorts below every UUID, so each Meltano contender that sees it gives way. */
+    /** Sorts before every UUID, so a Meltano writer that sees this lock gives way. */
     static final String PREFIX = "!steward ";
 
-    /** How long Meltano waits between inserting its candidate and deciding. */
+    /** How long Meltano waits after inserting its lock row before it decides who holds the lock. */
     private static final Duration SETTLE = Duration.ofSeconds(1);
 
     private static final int RELEASE_ATTEMPTS = 5;
@@ -52,15 +52,15 @@ public final class WriteLock implements Guard {
                         "Meltano's lock could not be taken within 30 s: other writers kept it, or the server was too slow to take it safely.",
                         "Nothing was changed. Pause the pipeline, or change fewer states at once, and try again.");
             }
-            // At random, or two contenders that both withdrew would meet again.
+            // The wait is random, so that two writers that both withdrew do not collide again.
             job.sleep(Duration.ofMillis(ThreadLocalRandom.current().nextLong(50, 500)));
         }
         return () -> release(session, lockId);
     }
 
-    /** The locks on these IDs that would keep a writer waiting for minutes. */
-    public Optional<Refusal> obstacle(Session session) {
-        return obstacleAmong(rows(session));
+    /** Returns a refusal if a lock on one of these IDs would keep a writer waiting for minutes. */
+    public Optional<Refusal> refusalIfBlocked(Session session) {
+        return refusalIfBlockedBy(rows(session));
     }
 
     /** A lock that Steward could take and not release would block the pipeline. */
@@ -75,7 +75,7 @@ public final class WriteLock implements Guard {
     private boolean tryOnce(Session session, Sql insert, String lockId, Job job) {
         long start = System.nanoTime();
         List<Lock> others = rows(session);
-        obstacleAmong(others).ifPresent(Failure::raise);
+        refusalIfBlockedBy(others).ifPresent(Failure::raise);
         if (!others.isEmpty()) {
             job.describe("Waiting for the writer of " + others.get(0).stateId());
             return false;
@@ -83,7 +83,7 @@ public final class WriteLock implements Guard {
         boolean held = false;
         try {
             session.preferring(StateTables.WRITE_SETTINGS).execute(insert);
-            // Any slower, and a contender that came in between may have decided without seeing this candidate.
+            // If the insert took longer, another writer may have taken the lock without seeing Steward's rows.
             if (System.nanoTime() - start < SETTLE.toNanos()) {
                 job.sleep(SETTLE);
                 List<Lock> candidates = rows(session);
@@ -98,7 +98,7 @@ public final class WriteLock implements Guard {
         }
     }
 
-    /** The lock ID is this attempt's own, so it finds exactly its rows. */
+    /** No other writer uses this lock ID, so only Steward's rows are deleted. */
     private void release(Session session, String lockId) {
         Session lasting = session.uncancellable().preferring(StateTables.WRITE_SETTINGS);
         Sql remaining = Sql.of("SELECT 1 FROM ? WHERE lock_id = ? LIMIT 1", tables.locks(), lockId);
@@ -118,7 +118,7 @@ public final class WriteLock implements Guard {
         }
         throw new Failure(
                 "Steward could not release its lock, which blocks state writes for up to 5 minutes.",
-                Remedy.of("Clear it on the Locks screen.", Action.CLEAR_LOCKS),
+                Remedy.of("Clear the lock, or wait until it expires.", Action.CLEAR_LOCKS),
                 detail.strip());
     }
 
@@ -126,7 +126,7 @@ public final class WriteLock implements Guard {
         return Sql.of("DELETE FROM ? WHERE lock_id = ?", tables.locks(), lockId);
     }
 
-    /** Stale rows keep nobody out, Meltano included. */
+    /** Leaves out stale rows, which Meltano ignores too. */
     private List<Lock> rows(Session session) {
         return new Locks(session, tables)
                 .list().stream()
@@ -134,12 +134,12 @@ public final class WriteLock implements Guard {
                         .toList();
     }
 
-    private static Optional<Refusal> obstacleAmong(List<Lock> locks) {
+    private static Optional<Refusal> refusalIfBlockedBy(List<Lock> locks) {
         return locks.stream()
                 .filter(lock -> lock.status() == LockStatus.BLOCKING)
                 .findFirst()
                 .map(lock -> new Refusal(
                         "A lock blocks " + lock.stateId() + " for another " + Times.span(lock.timeToExpiry()) + ".",
-                        Remedy.of("Clear it first, on the Locks screen.", Action.CLEAR_LOCKS)));
+                        Remedy.of("Clear the lock first, or wait until it expires.", Action.CLEAR_LOCKS)));
     }
 }

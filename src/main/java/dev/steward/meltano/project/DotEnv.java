@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A {@code .env} file as python-dotenv reads it, which Java's libraries of that name do not. */
+/** Reads a {@code .env} file as python-dotenv does. The Java dotenv libraries follow other rules. */
 final class DotEnv {
     private static final int LARGEST = 4_000_000;
     private static final Pattern GAP = Pattern.compile("(?:\\s++|#.*+)*+");
@@ -25,10 +25,10 @@ final class DotEnv {
 
     private DotEnv() {}
 
-    /** A line that cannot be read is passed over with a warning, as Meltano passes over it. */
-    static Map<String, Sourced> read(Path file, Map<String, String> process, Consumer<String> warn) {
+    /** Skips a line that cannot be read, as Meltano does, and warns about it. */
+    static Map<String, SourcedValue> read(Path file, Map<String, String> process, Consumer<String> warn) {
         String text = TextFile.read(file, LARGEST);
-        var variables = new HashMap<String, Sourced>();
+        var variables = new HashMap<String, SourcedValue>();
         Matcher gap = GAP.matcher(text);
         Matcher binding = BINDING.matcher(text);
         int line = 1;
@@ -44,7 +44,7 @@ final class DotEnv {
                 if (binding.group("assigned") == null) {
                     variables.remove(name);
                 } else {
-                    variables.put(name, new Sourced(expanded(valueOf(binding), variables, process), origin));
+                    variables.put(name, new SourcedValue(expanded(valueOf(binding), variables, process), origin));
                 }
                 position = binding.end();
             } else {
@@ -69,9 +69,9 @@ final class DotEnv {
         return binding.group("bare").replaceFirst("\\s#.*", "").stripTrailing();
     }
 
-    private static String expanded(String value, Map<String, Sourced> earlier, Map<String, String> process) {
+    private static String expanded(String value, Map<String, SourcedValue> earlier, Map<String, String> process) {
         return VARIABLE.matcher(value).replaceAll(use -> {
-            Sourced own = earlier.get(use.group(1));
+            SourcedValue own = earlier.get(use.group(1));
             return Matcher.quoteReplacement(
                     own != null
                             ? own.value()

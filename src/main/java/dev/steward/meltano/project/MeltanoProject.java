@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record MeltanoProject(
         Path folder, String environment, @Nullable Path envFile) {
-    /** Takes the variables of this process. */
+    /** @param process the environment variables of this process */
     public MeltanoSettings resolve(Map<String, String> process) {
-        return Sources.of(this, process).resolve();
+        return SettingSources.of(this, process).resolve();
     }
 
-    /** The names of the environments that it defines. */
+    /** The names of the environments that the project defines. */
     public List<String> environments() {
         return YamlFile.under("environments", ProjectFiles.read(root())).entrySet().stream()
                 .filter(entry -> entry.getKey().matches("\\d+\\.name"))
@@ -29,7 +29,7 @@ public record MeltanoProject(
                 .toList();
     }
 
-    /** People also name {@code meltano.yml} itself. */
+    /** Users may give the path of {@code meltano.yml} instead of its folder. */
     Path root() {
         Path named = folder.toAbsolutePath().normalize();
         return named.endsWith("meltano.yml") ? requireNonNull(named.getParent()) : named;

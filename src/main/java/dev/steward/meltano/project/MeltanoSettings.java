@@ -10,19 +10,19 @@ import java.util.Optional;
 /**
  * The connection that Meltano would make.
  *
- * @param origins where each of the eight values came from
- * @param warnings the traps that these settings have fallen into, or may have
+ * @param origins where each value came from
+ * @param warnings likely mistakes in these settings
  */
 public record MeltanoSettings(
         ConnectionSettings connection, StateTables tables, Map<Setting, String> origins, List<String> warnings) {
-    /** From variables alone. Empty if they configure no state backend. */
+    /** Reads the settings from environment variables alone. The result is empty if they configure no state backend. */
     public static Optional<MeltanoSettings> fromEnvironment(Map<String, String> process) {
         return process.containsKey(Setting.URI.variable())
-                ? Optional.of(Sources.of(process).resolve())
+                ? Optional.of(SettingSources.of(process).resolve())
                 : Optional.empty();
     }
 
-    /** For people to read, so never the password. */
+    /** Returns a value for display. The password is masked. */
     public String shown(Setting setting) {
         return switch (setting) {
             case URI -> connection.url();

@@ -13,19 +13,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Lays the eight overrides over the URI. Each replaces its part whatever its source, unless it is empty. */
+/**
+ * Applies the eight {@code state_backend.clickhouse} settings to the URI. Each one that is not empty replaces its part
+ * of the URI.
+ */
 final class Overrides {
     private static final String DEFAULT = "the default";
 
-    private final Map<Setting, Sourced> found;
+    private final Map<Setting, SourcedValue> found;
     private final Set<String> warnings;
     private final Map<Setting, String> origins = new EnumMap<>(Setting.class);
-    private final Sourced uri;
+    private final SourcedValue uri;
 
-    Overrides(Map<Setting, Sourced> found, Set<String> warnings) {
+    Overrides(Map<Setting, SourcedValue> found, Set<String> warnings) {
         this.found = found;
         this.warnings = warnings;
-        this.uri = found.getOrDefault(Setting.URI, new Sourced("systemdb", DEFAULT));
+        this.uri = found.getOrDefault(Setting.URI, new SourcedValue("systemdb", DEFAULT));
     }
 
     static boolean isTrue(String text) {
@@ -61,7 +64,7 @@ final class Overrides {
     }
 
     private int port(ConnectionUri parts) {
-        Sourced override = found.get(Setting.PORT);
+        SourcedValue override = found.get(Setting.PORT);
         if (override != null && from(override, () -> ConnectionSettings.parsePort(override.value())) == 0) {
             found.remove(Setting.PORT);
         }
@@ -82,12 +85,12 @@ final class Overrides {
     }
 
     private String choose(Setting setting, String inUri, String fallback) {
-        Sourced chosen = Optional.ofNullable(found.get(setting))
+        SourcedValue chosen = Optional.ofNullable(found.get(setting))
                 .filter(override -> !override.value().isEmpty())
                 .orElse(
                         inUri.isEmpty()
-                                ? new Sourced(fallback, DEFAULT)
-                                : new Sourced(inUri, "the URI, from " + uri.origin()));
+                                ? new SourcedValue(fallback, DEFAULT)
+                                : new SourcedValue(inUri, "the URI, from " + uri.origin()));
         origins.put(setting, chosen.origin());
         return chosen.value();
     }
@@ -107,14 +110,15 @@ final class Overrides {
             warnings.add("Meltano takes this value of secure as false. Only true, 1, yes and on are true.");
         }
         if (!parts.query().isEmpty()) {
-            warnings.add("Meltano ignores what follows the ? in its URI. Use the overrides instead.");
+            warnings.add(
+                    "Meltano ignores what follows the ? in its URI. Use the state_backend.clickhouse settings instead.");
         }
         if ((tables.schema() + tables.table()).matches(".*[-. ].*")) {
             warnings.add("Meltano cannot write to a schema or table whose name has a hyphen, a dot or a space.");
         }
     }
 
-    private static <T> T from(Sourced source, Supplier<T> reading) {
+    private static <T> T from(SourcedValue source, Supplier<T> reading) {
         try {
             return reading.get();
         } catch (BadInput mistake) {

@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.StreamSupport;
 
-/** {@code meltano.yml} together with the files that it includes, which outrank it. */
+/** Reads {@code meltano.yml} and the files that it includes. Values in included files win. */
 final class ProjectFiles {
     private ProjectFiles() {}
 
@@ -35,7 +35,7 @@ final class ProjectFiles {
         return values;
     }
 
-    /** As Python's {@code Path.glob}, in which {@code **} also matches no folder at all. */
+    /** Works like Python's {@code Path.glob}, in which {@code **} also matches no folder at all. */
     private static void collect(Path at, List<String> pattern, Set<Path> found) {
         if (pattern.isEmpty()) {
             if (Files.isRegularFile(at)) {
@@ -64,7 +64,8 @@ final class ProjectFiles {
         try (DirectoryStream<Path> children = Files.newDirectoryStream(folder, glob)) {
             return StreamSupport.stream(children.spliterator(), false).sorted().toList();
         } catch (PatternSyntaxException e) {
-            throw new BadInput("include_paths has a pattern that cannot be read: " + glob, "Mend it in meltano.yml.");
+            throw new BadInput(
+                    "include_paths has a pattern that cannot be read: " + glob, "Correct the pattern in meltano.yml.");
         } catch (IOException e) {
             throw new FileFailure("read", folder, e);
         }

@@ -19,7 +19,7 @@ public enum Setting {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    /** Its path in {@code meltano.yml}. */
+    /** The setting's path in {@code meltano.yml}. */
     public String key() {
         return (this == URI ? "state_backend." : "state_backend.clickhouse.") + word();
     }

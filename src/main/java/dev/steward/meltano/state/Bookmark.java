@@ -11,13 +11,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Where one stream has got to. What a bookmark holds belongs to its tap, so its position is found by the usual names. */
+/**
+ * How far one stream has been loaded. Each tap chooses its own format, so the position is found by commonly used key
+ * names.
+ */
 public record Bookmark(String stream, JsonNode content) {
     private static final String KEY_VALUE = "replication_key_value";
     private static final List<String> POSITIONS =
             List.of(KEY_VALUE, "lsn", "scn", "log_pos", "gtid", "offset", "last_pk_fetched", "token");
 
-    /** These say what a position is about, not where it is. */
+    /** These keys describe a position and do not hold it. */
     private static final Set<String> DESCRIPTIONS = Set.of(
             "context", "version", "replication_key", "replication_key_name", "last_replication_method", "partition");
 
@@ -32,7 +35,10 @@ public record Bookmark(String stream, JsonNode content) {
         }
     }
 
-    /** The object that holds a state's bookmarks; a detached, empty one if it has none. */
+    /**
+     * Returns the object that holds a state's bookmarks. If there is none, returns an empty object that is not part of
+     * the state.
+     */
     public static ObjectNode holderIn(ObjectNode effective) {
         return effective.path(State.WRAPPER).path("bookmarks") instanceof ObjectNode all ? all : JsonWriter.object();
     }
@@ -44,7 +50,10 @@ public record Bookmark(String stream, JsonNode content) {
                 .toList();
     }
 
-    /** Its values by key, the likeliest position first. A key has several where the stream is partitioned. */
+    /**
+     * Returns the values by key, with the most likely position first. In a partitioned stream, a key has several
+     * values.
+     */
     public Map<String, List<Field>> fields() {
         var found = new LinkedHashMap<String, List<Field>>();
         POSITIONS.forEach(key -> found.put(key, new ArrayList<>()));
@@ -53,7 +62,7 @@ public record Bookmark(String stream, JsonNode content) {
         return found;
     }
 
-    /** What its position is measured in: "updated_at", "lsn". */
+    /** The name of the column or counter that the position refers to, such as "updated_at" or "lsn". */
     public String measure() {
         return position()
                 .map(fields -> fields.get(0))
@@ -67,7 +76,7 @@ public record Bookmark(String stream, JsonNode content) {
                 .orElse("");
     }
 
-    /** Its position; of several partitions the first, with their number. */
+    /** The position as text. For a partitioned stream, it gives the first position and the number of others. */
     public String summary() {
         return position()
                 .map(fields -> {

@@ -11,7 +11,8 @@ public final class Overlay {
     /**
      * Changes the base and returns it.
      *
-     * @param onClash told the path where an object meets something else, on which Meltano fails; if it returns, the object wins
+     * @param onClash gets the path at which an object meets another kind of value. Meltano fails there. If the callback
+     *     returns, the object wins.
      */
     public static ObjectNode onto(ObjectNode base, ObjectNode overlay, Consumer<String> onClash) {
         overlay.forEachEntry((key, value) -> {

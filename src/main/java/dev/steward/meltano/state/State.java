@@ -19,22 +19,22 @@ public record State(
     /** The key under which Meltano keeps what a tap receives. */
     public static final String WRAPPER = "singer_state";
 
-    /** In bytes, of both halves together. */
+    /** The size limit in bytes, for both halves together. */
     public static final int LARGEST = 20_000_000;
 
     public static final int DEEPEST = 256;
 
-    /** In Meltano's spelling, with an empty half as NULL. */
+    /** Formats the JSON as Meltano does, and stores an empty half as NULL. */
     public static State of(String stateId, ObjectNode completed, ObjectNode partial) {
         return new State(stateId, textOf(completed), textOf(partial));
     }
 
-    /** A state that is exactly this, with nothing laid over it. */
+    /** Stores the JSON as the completed half, with no partial half. */
     public static State of(String stateId, ObjectNode whole) {
         return of(stateId, whole, JsonWriter.object());
     }
 
-    /** What the tap receives of an effective state. */
+    /** The part of an effective state that the tap receives. */
     public static JsonNode forTap(ObjectNode effective) {
         return requireNonNullElse(effective.get(WRAPPER), JsonWriter.object());
     }
@@ -48,7 +48,7 @@ public record State(
     }
 
     /**
-     * What a run would start from: the partial half laid over the completed one.
+     * The state that a run would start from: the partial half merged over the completed half.
      *
      * @throws UnreadableState where Meltano would fail too
      */
@@ -68,7 +68,6 @@ public record State(
         }
     }
 
-    /** What is wrong with its contents, if anything. */
     public Optional<StateFlag> fault() {
         try {
             ObjectNode effective = effective();
@@ -86,7 +85,7 @@ public record State(
         }
     }
 
-    /** In characters, which for what Steward writes are bytes. */
+    /** The size in characters. Steward writes only ASCII, so for its own states this is also the size in bytes. */
     public long size() {
         return (long) requireNonNullElse(completed, "").length()
                 + requireNonNullElse(partial, "").length();

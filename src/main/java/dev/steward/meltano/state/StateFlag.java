@@ -12,14 +12,16 @@ public enum StateFlag {
     UNREADABLE(
             "unreadable",
             "Meltano cannot read it, so its pipeline cannot start and meltano state list fails for everybody."),
-    FUTURE("future", "It is dated in the future. That hides every later write, although each reports success."),
+    FUTURE(
+            "future",
+            "It is dated in the future. This row hides every later write, although each write reports success."),
     UNWRAPPED("unwrapped", "It has no singer_state object, so the tap gets no state and loads everything again."),
     TOO_LARGE(
             "too large",
             "It is over the limit of " + Amounts.bytes(State.LARGEST) + ", so Steward cannot open or change it."),
     EMPTY("empty", "It holds no bookmark, so the next run loads everything."),
     STALLED("stalled", "It has not been written for days. A run that cannot save its state may still exit 0."),
-    THROW_AWAY("throw-away", "meltano el made this ID up for one run, and no later run uses it.");
+    THROW_AWAY("throw-away", "meltano el generated this ID for one run, and no later run uses it.");
 
     /** How long a state may go unwritten before it is {@link #STALLED}, unless the user says otherwise. */
     public static final int USUAL_QUIET_DAYS = 7;
@@ -40,17 +42,17 @@ public enum StateFlag {
         return meaning;
     }
 
-    /** Whether a pipeline is hurt by it for certain. */
+    /** Whether it is certain to harm a pipeline. */
     public boolean isHarmful() {
         return compareTo(UNWRAPPED) <= 0;
     }
 
-    /** A second's grace, because a row may be written while the query that reads it runs. */
+    /** Allows one second, because a row may be written while the query that reads it runs. */
     public static boolean isInFuture(Instant updatedAt, Instant now) {
         return updatedAt.isAfter(now.plusSeconds(1));
     }
 
-    /** The fault is what {@link State#fault} found, where the contents have been looked at. */
+    /** @param fault the result of {@link State#fault}; null if there is no fault or the contents were not read */
     public static List<StateFlag> of(StateSummary state, @Nullable StateFlag fault, Instant now, int quietDays) {
         var flags = EnumSet.noneOf(StateFlag.class);
         if (fault != null) {

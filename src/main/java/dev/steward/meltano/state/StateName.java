@@ -4,7 +4,7 @@ import java.util.regex.Pattern;
 
 /**
  * The parts of a state ID. Plugin names may contain the separators, so this is a guess, used only for display. An ID of
- * no known form is all extractor.
+ * an unknown form is treated as the extractor's name.
  *
  * @param suffix for a throw-away ID, its timestamp
  */

@@ -8,7 +8,7 @@ import dev.steward.json.JsonWriter;
 import dev.steward.text.LineDiff;
 import org.jspecify.annotations.Nullable;
 
-/** States laid out for people. Text that is not JSON is shown as it is. */
+/** Formats states for display. Text that is not JSON is shown as it is. */
 public final class StateText {
     private StateText() {}
 
@@ -20,7 +20,7 @@ public final class StateText {
         }
     }
 
-    /** Between the effective states where they differ, or else between the halves. Null is a state that does not exist. */
+    /** Compares the effective states or, if those are equal, the halves. Null means that the state does not exist. */
     public static String diff(@Nullable State before, @Nullable State after) {
         String diff = LineDiff.between(effective(before), effective(after));
         return diff.isEmpty() && before != null && after != null
@@ -28,7 +28,7 @@ public final class StateText {
                 : diff;
     }
 
-    /** What to start editing from: the effective state, or as much of a broken one as can be saved. */
+    /** The text that the editor starts with: the effective state, or as much of a broken state as can be recovered. */
     public static String draft(State state) {
         try {
             return JsonWriter.readable(Overlay.onto(state.completedJson(), state.partialJson(), path -> {}));

@@ -25,7 +25,7 @@ public final class States {
     private static final Sql BYTES =
             Sql.of("toInt64(length(ifNull(completed_state, '')) + length(ifNull(partial_state, '')))");
 
-    /** Beyond this many, it is quicker to read every state than to name the wanted ones. */
+    /** With more IDs than this, reading every state is quicker than listing the IDs in the query. */
     private static final int MOST_NAMED = 5000;
 
     private final Session session;
@@ -35,15 +35,15 @@ public final class States {
      * States with their contents.
      *
      * @param found by ID
-     * @param tooLarge the IDs of those that were left on the server
+     * @param tooLarge the IDs of the states that were too large to read
      */
     public record Batch(SortedMap<String, StoredState> found, List<String> tooLarge) {
         public SortedMap<String, StoredState> requireAll() {
             if (!tooLarge.isEmpty()) {
                 throw new Refusal(
-                        "Over the limit of " + Amounts.bytes(State.LARGEST) + " for a state: " + Amounts.some(tooLarge)
-                                + ".",
-                        "Steward can neither open such a state nor keep it for undo. Use meltano state on it.");
+                        "These states are over the limit of " + Amounts.bytes(State.LARGEST) + ": "
+                                + Amounts.some(tooLarge) + ".",
+                        "Steward cannot open such a state or keep it for undo. Use Meltano's own meltano state command for it.");
             }
             return found;
         }
@@ -54,7 +54,7 @@ public final class States {
         this.table = tables.states();
     }
 
-    /** By ID, in one query. No contents are parsed, so a bad row hides nothing. */
+    /** Lists the states in the order of their IDs. No contents are parsed, so a broken row does not hide the others. */
     public List<StateSummary> list() {
         return summaries(Sql.of(""));
     }
@@ -71,7 +71,7 @@ public final class States {
         return find(stateId)
                 .orElseThrow(() -> new Failure(
                         "There is no state " + stateId + " in " + table + ".",
-                        "IDs are case-sensitive; list the states to find it."));
+                        "IDs are case-sensitive. Check the ID in the list of states."));
     }
 
     public Optional<StoredState> find(String stateId) {
@@ -89,8 +89,8 @@ public final class States {
     }
 
     /**
-     * The {@link State#fault} of each state that has one. The server passes over those that it can see are sound; it
-     * cannot judge the rest, because its JSON functions reject NaN and long integers.
+     * Returns the {@link State#fault} of each state that has one. The server filters out the states that are clearly
+     * valid. Steward checks the rest, because the server's JSON functions reject NaN and long integers.
      */
     public Map<String, StateFlag> faults() {
         Sql doubtful = Sql.of("""

@@ -93,7 +93,7 @@ final class QuickRowComparison {
                 && ownParts.filter(all -> match(
                                 all,
                                 marks,
-                                (partition, mark) -> partition.isAsMarked(
+                                (partition, mark) -> partition.matchesSignature(
                                         mark, requireNonNullElse(backup.info().endedAt(), Instant.EPOCH))))
                         .isPresent()) {
             return Presence.IDENTICAL;

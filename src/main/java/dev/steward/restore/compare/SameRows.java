@@ -33,7 +33,7 @@ final class SameRows {
             if (live.size() == saved.size()
                     && live.stream()
                             .allMatch(partition ->
-                                    partition.isAsMarked(saved.getOrDefault(partition.id(), ""), savedBy))) {
+                                    partition.matchesSignature(saved.getOrDefault(partition.id(), ""), savedBy))) {
                 return true;
             }
         }

@@ -180,7 +180,7 @@ final class Rehearser {
             return new Loaded(0, Expiry.NONE);
         }
         try {
-            Constraints.of(table).lifting(name).forEach(session::execute);
+            Constraints.of(table).dropStatements(name).forEach(session::execute);
             List<SavedPartition> loaded = source.slices().stream()
                     .map(slice -> source.load(slice, name, "steward-" + UUID.randomUUID(), LoadOptions.PLAIN, session))
                     .toList();

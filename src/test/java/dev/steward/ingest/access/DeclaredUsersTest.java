@@ -58,7 +58,7 @@ class DeclaredUsersTest extends DeclaredUsersCase {
             assertThat(outcome.figure(RowCounts::waiting)).isEqualTo("300");
             assertThat(outcome.notes()).singleElement().asString().contains("may not set a memory cap");
         });
-        assertThat(checkAs("fixed_final").get(1).failure()).hasMessageContaining("fixes final = 1");
+        assertThat(checkAs("fixed_final").get(1).failure()).hasMessageContaining("enforces final = 1");
     }
 
     @Test

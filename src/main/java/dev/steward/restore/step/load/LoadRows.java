@@ -77,10 +77,10 @@ public final class LoadRows implements Step {
         return Sql.join(
                 ";\n",
                 Stream.of(
-                                constraints.lifting(names.aside()),
+                                constraints.dropStatements(names.aside()),
                                 pending.preparing(),
                                 List.of(insert),
-                                constraints.imposing(names.aside()),
+                                constraints.addStatements(names.aside()),
                                 pending.applying())
                         .flatMap(List::stream)
                         .toList());
@@ -150,7 +150,7 @@ public final class LoadRows implements Step {
             ledger.resumed();
             dropUnfinished(session);
         }
-        constraints.lifting(names.aside()).forEach(session::execute);
+        constraints.dropStatements(names.aside()).forEach(session::execute);
         pending.preparing().forEach(session::execute);
         try {
             loadOpenSlices(false, session);
@@ -161,7 +161,7 @@ public final class LoadRows implements Step {
             startOver(session);
             loadOpenSlices(true, session);
         }
-        constraints.imposing(names.aside()).forEach(session::execute);
+        constraints.addStatements(names.aside()).forEach(session::execute);
         session.job().describe("Checking the rows of " + names.name());
         checks.damageOf(names.aside(), finished.values(), session).ifPresent(fault -> {
             ledger.declareVoid();

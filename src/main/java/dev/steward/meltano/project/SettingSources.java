@@ -17,28 +17,30 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The places that Meltano takes a setting from. The first that has it wins, even with an empty value. */
-final class Sources {
+/**
+ * The places where Meltano looks for a setting. The first place that has the setting wins, even with an empty value.
+ */
+final class SettingSources {
     private static final String ENVIRONMENT = "MELTANO_ENVIRONMENT";
     private static final Pattern VARIABLE = Pattern.compile("(\\\\)?\\$(?:\\{(\\w+)}|([A-Z][A-Z0-9_]*))");
 
-    private final Map<String, Sourced> variables = new HashMap<>();
+    private final Map<String, SourcedValue> variables = new HashMap<>();
     private final Map<String, YamlValue> yaml;
     private final Set<String> warnings = new LinkedHashSet<>();
 
-    private Sources(Map<String, YamlValue> yaml) {
+    private SettingSources(Map<String, YamlValue> yaml) {
         this.yaml = yaml;
     }
 
-    static Sources of(Map<String, String> process) {
-        var sources = new Sources(Map.of());
+    static SettingSources of(Map<String, String> process) {
+        var sources = new SettingSources(Map.of());
         sources.addProcess(process);
         return sources;
     }
 
-    static Sources of(MeltanoProject project, Map<String, String> process) {
+    static SettingSources of(MeltanoProject project, Map<String, String> process) {
         Path root = project.root();
-        var sources = new Sources(ProjectFiles.read(root));
+        var sources = new SettingSources(ProjectFiles.read(root));
         Path envFile = root.resolve(requireNonNullElse(project.envFile(), Path.of(".env")));
         if (project.envFile() != null || Files.isRegularFile(envFile)) {
             sources.variables.putAll(DotEnv.read(envFile, process, sources.warnings::add));
@@ -50,13 +52,13 @@ final class Sources {
         }
         YamlFile.under("env", sources.yaml)
                 .forEach((name, value) ->
-                        sources.variables.put(name, new Sourced(value.text(), "env: in " + value.origin())));
+                        sources.variables.put(name, new SourcedValue(value.text(), "env: in " + value.origin())));
         sources.warnOfEnvironmentBlocks();
         return sources;
     }
 
     MeltanoSettings resolve() {
-        var found = new EnumMap<Setting, Sourced>(Setting.class);
+        var found = new EnumMap<Setting, SourcedValue>(Setting.class);
         for (Setting setting : Setting.values()) {
             Optional.ofNullable(variables.get(setting.variable()))
                     .or(() -> fromYaml(setting))
@@ -66,12 +68,12 @@ final class Sources {
     }
 
     private void addProcess(Map<String, String> process) {
-        process.forEach((name, value) -> variables.put(name, new Sourced(value, "variable " + name)));
+        process.forEach((name, value) -> variables.put(name, new SourcedValue(value, "variable " + name)));
     }
 
-    private Optional<Sourced> fromYaml(Setting setting) {
+    private Optional<SourcedValue> fromYaml(Setting setting) {
         return Optional.ofNullable(yaml.get(setting.key()))
-                .map(value -> new Sourced(
+                .map(value -> new SourcedValue(
                         VARIABLE.matcher(value.text())
                                 .replaceAll(use -> Matcher.quoteReplacement(expansionOf(use, setting, value.origin()))),
                         value.origin()))
@@ -83,32 +85,32 @@ final class Sources {
             return use.group().substring(1);
         }
         String name = requireNonNullElse(use.group(2), use.group(3));
-        Sourced variable = variables.get(name);
+        SourcedValue variable = variables.get(name);
         if (variable != null) {
             return variable.value();
         }
-        // Without braces, the name may be a piece of a password.
+        // Without braces, the name may be part of a password, so the message does not quote it.
         boolean perhapsLiteral = use.group(2) == null && (setting == Setting.PASSWORD || setting == Setting.URI);
         String problem = "The " + setting.word() + " in " + origin
                 + (perhapsLiteral
-                        ? " has a $ before a capital, which Meltano takes for a variable that"
+                        ? " has a $ before a capital letter, which Meltano takes for a variable that"
                         : " uses ${" + name + "}, which")
                 + " is not set.";
-        String remedy = perhapsLiteral
+        String advice = perhapsLiteral
                 ? "If the $ belongs to the password, write \\$."
                 : name.equals(ENVIRONMENT)
-                        ? "meltano run fills it from default_environment and meltano state list does not, so they can use different tables. Choose an environment."
-                        : "Set it, or add it to .env.";
+                        ? "meltano run sets this variable from default_environment, but meltano state list does not, so the two commands can use different tables. Choose an environment."
+                        : "Set the variable, or add it to .env.";
         if (isStrict()) {
-            throw new BadInput(problem + " Under ff.strict_env_var_mode that is an error.", remedy);
+            throw new BadInput(problem + " Under ff.strict_env_var_mode that is an error.", advice);
         }
-        warnings.add(problem + " It is left out of the value. " + remedy);
+        warnings.add(problem + " The variable is treated as empty. " + advice);
         return "";
     }
 
     private boolean isStrict() {
         return Optional.ofNullable(variables.get("MELTANO_FF_STRICT_ENV_VAR_MODE"))
-                .map(Sourced::value)
+                .map(SourcedValue::value)
                 .or(() ->
                         Optional.ofNullable(yaml.get("ff.strict_env_var_mode")).map(YamlValue::text))
                 .filter(Overrides::isTrue)

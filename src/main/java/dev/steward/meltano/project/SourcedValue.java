@@ -1,7 +1,7 @@
 package dev.steward.meltano.project;
 
 /** A value, and where it came from. */
-record Sourced(String value, String origin) {
+record SourcedValue(String value, String origin) {
     /** The value is left out because it may be a password. */
     @Override
     public String toString() {
