@@ -210,7 +210,7 @@ class HealthTest extends IngestCase {
         assertThat(words(scan("keyless").notes())).contains("ORDER BY tuple()");
         assertThat(scan("keyless").total().rows()).isEqualTo(2);
         assertThat(scan("keyless").figure(RowCounts::keys)).isEmpty();
-        assertThat(words(scan("versionless").notes())).contains("no version column", "not counted: 1");
+        assertThat(words(scan("versionless").notes())).contains("no version column", "leave out 1 row");
     }
 
     @Test

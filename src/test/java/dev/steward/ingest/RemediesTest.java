@@ -102,7 +102,7 @@ class RemediesTest extends IngestCase {
         Plan plan = merging();
         assertThatThrownBy(() -> MergePlanner.plan(name("t"), List.of("7"), ScanLimits.DEFAULT, scratch.server(), job))
                 .isInstanceOf(BadInput.class)
-                .hasMessageContaining("It has 1, 2");
+                .hasMessageContaining("Its partition IDs are 1, 2");
 
         StateTables meltano = scratch.meltano();
         for (TableName table : List.of(meltano.states(), meltano.locks())) {
@@ -141,7 +141,7 @@ class RemediesTest extends IngestCase {
                 "CREATE VIEW $db.t_current AS SELECT 1",
                 "CREATE VIEW $db.report AS SELECT * FROM $db.renamed");
         assertThatThrownBy(() -> workbench.undo().plan(null, false, scratch.server(), job))
-                .hasMessageContaining("report has been built on it");
+                .hasMessageContaining("report depends on an object that this undo removes");
         apply(workbench.undo().plan(null, true, scratch.server(), job));
         assertThat(scratch.tablesIn(db)).containsExactly("report", "t", "t_current");
     }

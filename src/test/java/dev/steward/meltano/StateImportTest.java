@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
@@ -46,7 +47,10 @@ class StateImportTest {
 
         assertThat(read.shape()).isEqualTo(shape);
         assertThat(read.under("a")).containsExactly(new State("a", WRAPPED, null));
-        assertThatThrownBy(() -> read.under(null)).isInstanceOf(Refusal.class);
+        assertThatThrownBy(() -> read.under(null))
+                .isInstanceOfSatisfying(
+                        Refusal.class,
+                        refusal -> assertThat(refusal.remedy().actions()).containsExactly(Action.STATE_ID));
         assertThatThrownBy(() -> read.under("")).isInstanceOf(BadInput.class);
     }
 
@@ -56,6 +60,16 @@ class StateImportTest {
         String text = (marked ? "\uFEFF" : "") + ("{\"ä😀\":\n" + HALVES + "}\n").replace("\n", "\r\n");
 
         assertThat(read(text.getBytes(charset)).under(null)).containsExactly(new State("ä😀", WRAPPED, null));
+    }
+
+    @Test
+    void anExportRefusesAnIdAndOffersAPatternInstead() throws IOException {
+        StateImport read = read(("{\"a\": " + HALVES + "}").getBytes(UTF_8));
+
+        assertThatThrownBy(() -> read.under("b"))
+                .isInstanceOfSatisfying(
+                        Refusal.class,
+                        refusal -> assertThat(refusal.remedy().actions()).containsExactly(Action.STATE_PATTERN));
     }
 
     @Test

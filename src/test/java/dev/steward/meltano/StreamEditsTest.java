@@ -24,7 +24,8 @@ class StreamEditsTest extends EditCase {
         apply(edits().streams().reset("a", List.of("x")));
 
         assertThat(stored()).containsExactly(new State("a", wrap("\"y\": {\"offset\": 2}"), null));
-        assertThatThrownBy(() -> edits().streams().reset("a", List.of("x"))).hasMessageContaining("It has: y");
+        assertThatThrownBy(() -> edits().streams().reset("a", List.of("x")))
+                .hasMessageContaining("bookmarks for these streams: y");
     }
 
     @Test

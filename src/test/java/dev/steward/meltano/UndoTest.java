@@ -43,7 +43,9 @@ class UndoTest extends EditCase {
         apply(edits().set("a", object(at(2))));
         given("a", 3);
 
-        assertThatThrownBy(() -> undo(false)).isInstanceOf(Refusal.class).hasMessageContaining("Written to since: a");
+        assertThatThrownBy(() -> undo(false))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("a changed again after this journal entry");
         Plan forced = undo(true);
         assertThat(forced.changes().get(0).diff().get()).containsPattern("- +\"offset\": 3");
         apply(forced);
