@@ -12,7 +12,11 @@ import java.util.stream.Stream;
 public record Remedy(String advice, List<Choice> choices) {
     public static final Remedy NONE = of("");
 
-    /** @param target the ID or name of what the action is about, if Steward knows it; otherwise empty */
+    /**
+     * One action that the user can choose.
+     *
+     * @param target the ID or name of what the action is about, if Steward knows it; otherwise empty
+     */
     public record Choice(Action action, String target) {}
 
     public static Remedy of(String advice, Action... actions) {

@@ -83,7 +83,8 @@ public final class PlanRunner {
         } catch (Failure unwritable) {
             throw new Failure(
                     "The journal could not record how this ended. "
-                            + run.report().account() + " " + unwritable.problem(), unwritable.remedy());
+                            + run.report().account() + " " + unwritable.problem(),
+                    unwritable.remedy());
         }
         if (failure.isPresent()) {
             throw failure.orElseThrow() instanceof Refusal refusal && !ended.mayHaveChanged()

@@ -38,7 +38,11 @@ public record RowChecksum(long rows, long fingerprint) {
                 .toList();
     }
 
-    /** @param filter a WHERE clause, or nothing */
+    /**
+     * Computes the checksum of a table's rows on the server.
+     *
+     * @param filter a WHERE clause, or nothing
+     */
     public static RowChecksum of(TableName name, Definition table, List<String> hashed, Sql filter, Session session) {
         Map<String, ParsedDefinition.Column> columns =
                 ParsedDefinition.of(table).columns();

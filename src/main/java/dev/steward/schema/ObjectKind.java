@@ -22,7 +22,11 @@ public enum ObjectKind {
         this.grant = grant;
     }
 
-    /** @param engine the name as {@code system.tables} and a backup's catalogue give it */
+    /**
+     * Finds the kind from the name of an engine.
+     *
+     * @param engine the name as {@code system.tables} and a backup's catalogue give it
+     */
     public static ObjectKind ofEngine(String engine) {
         return switch (engine) {
             case "Dictionary" -> DICTIONARY;

@@ -15,7 +15,11 @@ public final class TableSettings {
 
     private TableSettings() {}
 
-    /** @param value SQL text, so a string needs its quotes */
+    /**
+     * Adds a setting, or replaces its value.
+     *
+     * @param value SQL text, so a string needs its quotes
+     */
     public static Definition with(Definition table, String name, String value) {
         Map<String, String> settings = ParsedDefinition.of(table).settings();
         settings.put(name, value);

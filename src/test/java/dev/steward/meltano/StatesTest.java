@@ -44,7 +44,9 @@ class StatesTest {
                 .extracting(StateSummary::stateId)
                 .isEqualTo(
                         rows.stream().map(row -> row.path("state_id").asText()).toList());
-        assertThat(states.list()).isNotEmpty().allMatch(
+        assertThat(states.list())
+                .isNotEmpty()
+                .allMatch(
                         state -> states.get(state.stateId()).state().effective().has("singer_state"));
         assertThat(JsonWriter.compact(states.get("nightly_ledger_sync").state().effective()))
                 .contains("9007199254740993");

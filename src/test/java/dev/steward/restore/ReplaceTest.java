@@ -213,7 +213,9 @@ class ReplaceTest extends ReplaceCase {
         apply(replacing("t", EMPTY), server);
         backUpAgainWith("SELECT 1");
 
-        assertThat(backup.objects()).containsAll(ids(database, "t")).noneMatch(id -> id.name().startsWith("_aside_"));
+        assertThat(backup.objects())
+                .containsAll(ids(database, "t"))
+                .noneMatch(id -> id.name().startsWith("_aside_"));
     }
 
     @Test

@@ -79,7 +79,9 @@ class RestoreSafetyTest extends RestoreCase {
     void whatRunsIsWhatWasShown() {
         apply(plan, server);
 
-        assertThat(plan.steps()).isNotEmpty().allMatch(step -> plan.script().contains(step.sql().text())
+        assertThat(plan.steps())
+                .isNotEmpty()
+                .allMatch(step -> plan.script().contains(step.sql().text())
                         && proxy.count(step.sql().text()) == 1);
     }
 

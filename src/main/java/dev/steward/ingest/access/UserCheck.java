@@ -27,7 +27,11 @@ public record UserCheck(
         List<Sql> statements,
         List<Note> notes) {
 
-    /** @param source the user, role or profile that sets the current value */
+    /**
+     * A setting whose value must change.
+     *
+     * @param source the user, role or profile that sets the current value
+     */
     public record WrongSetting(String name, String wanted, String value, String source) {
 
         @Override

@@ -14,7 +14,11 @@ import java.nio.file.Path;
 public final class StateInput {
     private StateInput() {}
 
-    /** @param source names the text in a message: a file name, or "The text" */
+    /**
+     * Parses a state, which must be a JSON object.
+     *
+     * @param source names the text in a message: a file name, or "The text"
+     */
     public static ObjectNode parse(String text, String source) {
         try {
             if (JsonReader.read(text, State.DEEPEST) instanceof ObjectNode object) {

@@ -41,7 +41,11 @@ public final class StreamEdits {
                         + " from the start. The other streams keep their bookmarks.")));
     }
 
-    /** @param key a key within the bookmark; empty for the key that most likely holds its position */
+    /**
+     * Plans to move a stream's bookmark to the value.
+     *
+     * @param key a key within the bookmark; empty for the key that most likely holds its position
+     */
     public Plan rewind(String stateId, String stream, String key, String value) {
         StoredState before = states.get(stateId);
         ObjectNode effective = before.state().effective();

@@ -16,7 +16,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record MeltanoProject(
         Path folder, String environment, @Nullable Path envFile) {
-    /** @param process the environment variables of this process */
+    /**
+     * Finds the connection that Meltano would make.
+     *
+     * @param process the environment variables of this process
+     */
     public MeltanoSettings resolve(Map<String, String> process) {
         return SettingSources.of(this, process).resolve();
     }

@@ -52,7 +52,11 @@ public enum StateFlag {
         return updatedAt.isAfter(now.plusSeconds(1));
     }
 
-    /** @param fault the result of {@link State#fault}; null if there is no fault or the contents were not read */
+    /**
+     * Returns a state's flags, the worst first.
+     *
+     * @param fault the result of {@link State#fault}; null if there is no fault or the contents were not read
+     */
     public static List<StateFlag> of(StateSummary state, @Nullable StateFlag fault, Instant now, int quietDays) {
         var flags = EnumSet.noneOf(StateFlag.class);
         if (fault != null) {
