@@ -7,6 +7,7 @@ import dev.steward.backup.BackupMaker;
 import dev.steward.backup.BackupRequest;
 import dev.steward.clickhouse.Server;
 import dev.steward.engine.Engine;
+import dev.steward.failure.Action;
 import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
 import dev.steward.sql.TableName;
@@ -149,7 +150,8 @@ class RestoreWindowTest extends WindowCase {
         click("#review");
         click("#apply");
 
-        see("repeat the restore and let them.");
+        see("repeat the restore and allow that.");
+        usable(Action.START_STREAMS.label() + "…");
         assertThat(Fx.get(() -> stage.getScene().lookup("#outcome").isVisible()))
                 .isFalse();
         screenshot("restore-in-part");
