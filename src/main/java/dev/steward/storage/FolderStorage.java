@@ -80,7 +80,9 @@ public final class FolderStorage implements Storage {
         Path file = pathOf(key);
         try {
             InputStream in = Files.newInputStream(file);
-            in.skipNBytes(Math.min(offset, Files.size(file)));
+            if (offset > 0) {
+                in.skipNBytes(Math.min(offset, Files.size(file)));
+            }
             return Optional.of(BoundedInputStream.builder()
                     .setInputStream(in)
                     .setMaxCount(length)

@@ -6,10 +6,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Stream;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /** Storage in memory, for a few small objects that Steward makes up itself. */
 public final class MemoryStorage implements Storage {
     private final String location;
-    private final SortedMap<String, byte[]> objects = new ConcurrentSkipListMap<>();
+    private final Map<String, byte[]> objects = new ConcurrentSkipListMap<>();
     private final Set<String> claims = ConcurrentHashMap.newKeySet();
 
     /** Messages name the storage by this location. */

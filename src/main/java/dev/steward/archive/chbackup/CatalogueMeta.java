@@ -105,9 +105,9 @@ record CatalogueMeta(
     }
 
     /** The name is that of the backup's folder, which may have been renamed. */
-    BackupInfo toInfo(String folder, @Nullable Steward added) {
+    BackupInfo toInfo(String backupName, @Nullable Steward added) {
         Steward own = requireNonNullElse(added, Steward.ABSENT);
-        String format =
+        String pattern =
                 !timeFormat.isEmpty() ? timeFormat : !dateFmt.isEmpty() ? dateFmt : CatalogueTime.DEFAULT_FORMAT;
         BackupInfo.State known = STATE_WORDS.entrySet().stream()
                 .filter(word -> word.getValue().equals(state))
@@ -115,11 +115,11 @@ record CatalogueMeta(
                 .findFirst()
                 .orElse(BackupInfo.State.UNKNOWN);
         return new BackupInfo(
-                folder,
-                ChBackupFormat.NAME,
+                /* name= */ backupName,
+                /* format= */ ChBackupFormat.NAME,
                 known,
-                CatalogueTime.read(requireNonNullElse(startTime, ""), format),
-                CatalogueTime.read(requireNonNullElse(endTime, ""), format),
+                CatalogueTime.read(requireNonNullElse(startTime, ""), pattern),
+                CatalogueTime.read(requireNonNullElse(endTime, ""), pattern),
                 new BackupInfo.Origin(hostname, chVersion, version),
                 new BackupInfo.Traits(
                         schemaOnly && !own.rows(),
