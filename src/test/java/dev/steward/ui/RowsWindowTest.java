@@ -88,7 +88,7 @@ class RowsWindowTest extends WindowCase {
         Fx.run(() -> partitions.getCheckModel().check(1));
         screenshot("wizard-rows");
         click("#review");
-        see("Undo needs it.");
+        see("Undo needs that copy.");
         screenshot("wizard-append");
         click("#apply");
         see("read the result back");
