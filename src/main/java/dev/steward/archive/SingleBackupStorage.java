@@ -7,6 +7,7 @@ import dev.steward.storage.LocalFiles;
 import dev.steward.storage.Storage;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -29,6 +30,16 @@ record SingleBackupStorage(String location, String name, Storage source) impleme
     @Override
     public List<String> prefixes() {
         return List.of(name);
+    }
+
+    @Override
+    public List<String> files() {
+        return List.of();
+    }
+
+    @Override
+    public Optional<Instant> modifiedAt(String key) {
+        return source.modifiedAt(key);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.steward.cli;
 
+import dev.steward.archive.Repository;
+import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
@@ -10,6 +12,7 @@ import dev.steward.profile.UnknownHostKey;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -50,6 +53,16 @@ final class LoginQuestions {
                     throw failure;
                 }
             }
+        }
+    }
+
+    /** Opens the repository, once the user trusts its SSH server. */
+    Repository open(RepositoryConfig config, Map<String, String> environment) {
+        try {
+            return config.open(environment, job);
+        } catch (UnknownHostKey unknown) {
+            trust(unknown);
+            return config.open(environment, job);
         }
     }
 

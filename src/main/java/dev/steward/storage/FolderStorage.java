@@ -9,10 +9,12 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.io.input.BoundedInputStream;
 
@@ -36,8 +38,17 @@ public final class FolderStorage implements Storage {
 
     @Override
     public List<String> prefixes() {
+        return children(Files::isDirectory);
+    }
+
+    @Override
+    public List<String> files() {
+        return children(Files::isRegularFile);
+    }
+
+    private List<String> children(Predicate<Path> kind) {
         try (Stream<Path> children = Files.list(root)) {
-            return children.filter(Files::isDirectory)
+            return children.filter(kind)
                     .map(child -> child.getFileName().toString())
                     .sorted()
                     .toList();
@@ -46,6 +57,7 @@ public final class FolderStorage implements Storage {
         }
     }
 
+    @Override
     public boolean isThere() {
         return Files.isDirectory(root);
     }
@@ -99,6 +111,18 @@ public final class FolderStorage implements Storage {
         Path file = pathOf(key);
         try {
             return Files.isRegularFile(file) ? OptionalLong.of(Files.size(file)) : OptionalLong.empty();
+        } catch (IOException e) {
+            throw new FileFailure("read", file, e);
+        }
+    }
+
+    @Override
+    public Optional<Instant> modifiedAt(String key) {
+        Path file = pathOf(key);
+        try {
+            return Files.isRegularFile(file)
+                    ? Optional.of(Files.getLastModifiedTime(file).toInstant())
+                    : Optional.empty();
         } catch (IOException e) {
             throw new FileFailure("read", file, e);
         }

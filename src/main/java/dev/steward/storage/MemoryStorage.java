@@ -5,6 +5,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
 public final class MemoryStorage implements Storage {
     private final String location;
     private final Map<String, byte[]> objects = new ConcurrentSkipListMap<>();
+    private final Map<String, Instant> times = new ConcurrentHashMap<>();
     private final Set<String> claims = ConcurrentHashMap.newKeySet();
 
     /** Messages name the storage by this location. */
@@ -43,6 +45,16 @@ public final class MemoryStorage implements Storage {
                 .distinct()
                 .sorted()
                 .toList();
+    }
+
+    @Override
+    public List<String> files() {
+        return objects.keySet().stream().filter(key -> !key.contains("/")).toList();
+    }
+
+    @Override
+    public Optional<Instant> modifiedAt(String key) {
+        return Optional.ofNullable(times.get(key)).filter(time -> exists(key));
     }
 
     @Override
@@ -80,6 +92,7 @@ public final class MemoryStorage implements Storage {
             throw new UncheckedIOException(e);
         }
         objects.put(requireInside(key), bytes.toByteArray());
+        times.put(key, Instant.now());
     }
 
     @Override

@@ -80,6 +80,10 @@ final class S3Download extends InputStream {
 
     @Override
     public void close() throws IOException {
+        // A reply that was read to its end leaves its connection for the next request. Any other is not read on.
+        if (position < announcedEnd) {
+            reply.abort();
+        }
         reply.close();
     }
 

@@ -18,11 +18,11 @@ final class S3Errors {
         if (!(error instanceof S3Exception refusal)) {
             Throwable root = org.apache.commons.lang3.exception.ExceptionUtils.getRootCause(error);
             return root instanceof javax.net.ssl.SSLException || root instanceof GeneralSecurityException
-                    ? new Failure(
+                    ? new StorageUnreachable(
                             cannot + "no TLS connection could be made.",
                             "Check http or https in the endpoint, and that Java trusts the store's certificate.",
                             String.valueOf(root))
-                    : new Failure(
+                    : new StorageUnreachable(
                             cannot + "the store does not answer as S3 does.",
                             "Check the endpoint and the network.",
                             String.valueOf(root));

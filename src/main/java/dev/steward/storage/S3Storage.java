@@ -8,6 +8,7 @@ import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import java.io.InputStream;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +24,7 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** Storage under a prefix of an S3 bucket. */
 public final class S3Storage implements Storage {
@@ -71,6 +73,23 @@ public final class S3Storage implements Storage {
                         .filter(prefix -> !prefix.isEmpty())
                         .sorted()
                         .toList());
+    }
+
+    @Override
+    public List<String> files() {
+        return asking(
+                "list",
+                "",
+                () ->
+                        client
+                                .listObjectsV2Paginator(list ->
+                                        list.bucket(bucket).prefix(base()).delimiter("/"))
+                                .contents()
+                                .stream()
+                                .map(object -> object.key().substring(base().length()))
+                                .filter(key -> !key.isEmpty() && !key.contains("/"))
+                                .sorted()
+                                .toList());
     }
 
     @Override
@@ -124,9 +143,18 @@ public final class S3Storage implements Storage {
         });
     }
 
-    /** By a listing, because the answer to HEAD does not tell a missing key from a missing bucket. */
     @Override
     public OptionalLong size(String key) {
+        return find(key).stream().mapToLong(S3Object::size).findFirst();
+    }
+
+    @Override
+    public Optional<Instant> modifiedAt(String key) {
+        return find(key).map(S3Object::lastModified);
+    }
+
+    /** By a listing, because the answer to HEAD does not tell a missing key from a missing bucket. */
+    private Optional<S3Object> find(String key) {
         return asking(
                 "list",
                 key,
@@ -137,7 +165,6 @@ public final class S3Storage implements Storage {
                                 .contents()
                                 .stream()
                                 .filter(object -> object.key().equals(fullKey(key)))
-                                .mapToLong(object -> object.size())
                                 .findFirst());
     }
 

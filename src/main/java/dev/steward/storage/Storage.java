@@ -2,6 +2,7 @@ package dev.steward.storage;
 
 import dev.steward.failure.BadInput;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -20,7 +21,15 @@ public interface Storage {
     /** The first segments of all keys that have more than one. */
     List<String> prefixes();
 
-    /** Every key under a first segment. */
+    /** The keys that have only one segment, sorted. */
+    List<String> files();
+
+    /** False for a folder that does not exist yet. The first write creates it. */
+    default boolean isThere() {
+        return true;
+    }
+
+    /** Every key under a prefix of one or more whole segments. Empty if there is no such prefix. */
     List<String> keys(String prefix);
 
     /** Reserves a first segment. Of any number of callers, in any process, at most one gets true. */
@@ -34,8 +43,11 @@ public interface Storage {
         return open(key, 0, Long.MAX_VALUE);
     }
 
-    /** Empty if there is no such object. */
+    /** Empty if there is no such object. A folder is no object. */
     OptionalLong size(String key);
+
+    /** When the object was last written. Empty if there is no such object. */
+    Optional<Instant> modifiedAt(String key);
 
     default boolean exists(String key) {
         return size(key).isPresent();

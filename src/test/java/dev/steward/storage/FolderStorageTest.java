@@ -17,7 +17,7 @@ class FolderStorageTest extends StorageContract {
     Path folder;
 
     @Override
-    Storage emptyStorage() {
+    protected Storage emptyStorage() {
         return new FolderStorage(folder);
     }
 

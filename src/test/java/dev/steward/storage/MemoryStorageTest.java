@@ -2,7 +2,7 @@ package dev.steward.storage;
 
 class MemoryStorageTest extends StorageContract {
     @Override
-    Storage emptyStorage() {
+    protected Storage emptyStorage() {
         return new MemoryStorage("memory");
     }
 }

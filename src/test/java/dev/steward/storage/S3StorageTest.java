@@ -26,7 +26,7 @@ class S3StorageTest extends StorageContract {
     private String bucket;
 
     @Override
-    Storage emptyStorage() {
+    protected Storage emptyStorage() {
         bucket = S3Server.newBucket();
         return at("s3://" + bucket + "/deep/root/", S3Server.settings());
     }

@@ -10,6 +10,8 @@ import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -21,10 +23,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every storage does. */
-abstract class StorageContract {
-    Storage storage;
+public abstract class StorageContract {
+    protected Storage storage;
 
-    abstract Storage emptyStorage();
+    protected abstract Storage emptyStorage();
 
     @BeforeEach
     void create() {
@@ -77,6 +79,28 @@ abstract class StorageContract {
         try (InputStream in = storage.open("b/empty", 0, 3).orElseThrow()) {
             assertThat(in.readAllBytes()).isEmpty();
         }
+    }
+
+    @Test
+    void listsFilesApartFromPrefixesAndKeysUnderSeveralSegments() {
+        Stream.of("z.zip", "a.tar.gz", "b/x/y/1", "b/x/y/deep/2", "b/x/yy/3")
+                .forEach(key -> storage.write(key, Content.of("")));
+
+        assertThat(storage.files()).containsExactly("a.tar.gz", "z.zip");
+        assertThat(storage.prefixes()).containsExactly("b");
+        assertThat(storage.keys("b/x/y")).containsExactlyInAnyOrder("b/x/y/1", "b/x/y/deep/2");
+        assertThat(storage.keys("b/absent/y")).isEmpty();
+        assertThat(storage.keys("z.zip")).isEmpty();
+    }
+
+    @Test
+    void knowsWhenAnObjectWasWritten() {
+        Instant yesterday = Instant.now().minus(Duration.ofDays(1));
+        storage.write("b/x", Content.of(""));
+
+        assertThat(storage.modifiedAt("b/x").orElseThrow()).isBetween(yesterday, yesterday.plus(Duration.ofDays(2)));
+        assertThat(storage.modifiedAt("b")).isEmpty();
+        assertThat(storage.modifiedAt("b/absent")).isEmpty();
     }
 
     @Test
