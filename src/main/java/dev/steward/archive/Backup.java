@@ -2,6 +2,7 @@ package dev.steward.archive;
 
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
+import dev.steward.rows.PendingMutation;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.NotADefinition;
@@ -128,6 +129,16 @@ public interface Backup {
 
     default Optional<SavedRows> savedRowsOf(TableName table) {
         return Optional.ofNullable(rows().tables().get(table));
+    }
+
+    /** The mutations that had yet to change some rows of the table when it was saved, oldest first. */
+    default List<PendingMutation> pendingOf(TableName table) {
+        return savedRowsOf(table)
+                .map(SavedRows::pending)
+                .orElseGet(() -> PendingMutation.together(dataOf(table).parts().stream()
+                        .flatMap(part -> part.pending().stream())
+                        .distinct()
+                        .filter(mutation -> mutation.changesValuesOf(definitionOf(table)))));
     }
 
     /** Reads these statements in parallel, so that later calls need not wait for the storage. */

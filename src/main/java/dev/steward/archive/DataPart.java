@@ -1,17 +1,34 @@
 package dev.steward.archive;
 
 import dev.steward.job.Job;
+import dev.steward.rows.PendingMutation;
 import java.nio.file.Path;
+import java.util.List;
 
-/** One MergeTree part in a backup. Reading it throws {@link DamagedBackup} if it differs from what the backup lists. */
+/** One MergeTree part in a backup, or all files of a Log or Memory table. Reading it throws {@link DamagedBackup} if it differs from what the backup lists. */
 public interface DataPart {
     /** The name comes from the backup, so check it before it becomes a path. */
     String name();
 
     long bytes();
 
-    /** If so, the backup holds only pointers to the part's files. */
-    boolean isOnCloudDisk();
+    /** Why the backup cannot give the part's files, as a clause that follows "These parts of shop.orders". Usually empty. */
+    String whyUnreadable();
+
+    /** The commands of the mutations that had not reached this part, oldest first. Renames and dropped columns are among them. */
+    default List<PendingMutation> pending() {
+        return List.of();
+    }
+
+    /**
+     * Says that the part will be unpacked. A backup that can only be read from its start then takes out all announced parts in
+     * one pass, and keeps them in this folder.
+     *
+     * @return how many more bytes the folder will need
+     */
+    default long announce(Path folder) {
+        return 0;
+    }
 
     boolean hasProjections();
 

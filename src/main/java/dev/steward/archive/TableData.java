@@ -1,13 +1,33 @@
 package dev.steward.archive;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+
+import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
 import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** The form in which a backup holds one table's rows. */
 public sealed interface TableData {
-    /** The backup does not hold the rows, which does not mean that the table was empty. The reason is a sentence. */
-    record NoRows(String reason) implements TableData {
+    /**
+     * The backup does not hold the rows, which does not mean that the table was empty.
+     *
+     * @param reason a sentence
+     * @param unsaved whether the rows were meant to be saved, so that the user must accept a restore without them
+     */
+    record NoRows(String reason, boolean unsaved) implements TableData {
         public static final NoRows NOT_A_TABLE = new NoRows("It keeps no rows of its own.");
         public static final NoRows SCHEMA_ONLY = new NoRows("This backup holds only definitions.");
+
+        public NoRows(String reason) {
+            this(reason, false);
+        }
+
+        public static NoRows unsaved(String reason) {
+            return new NoRows(reason, true);
+        }
     }
 
     /** Rows that a server can insert as they are stored. An empty table has no pieces. */
@@ -18,8 +38,34 @@ public sealed interface TableData {
         }
     }
 
-    /** MergeTree parts, which only a ClickHouse engine can read. An empty table has no parts. */
-    record DataParts(List<DataPart> parts) implements TableData {}
+    /**
+     * Parts, which only a ClickHouse engine can read. An empty table has no parts.
+     *
+     * @param warnings sentences on what a user must know before restoring the rows; usually none
+     * @param shards how many shards the parts come from
+     */
+    record DataParts(List<DataPart> parts, List<String> warnings, int shards) implements TableData {
+        public DataParts(List<DataPart> parts, List<String> warnings) {
+            this(parts, warnings, 1);
+        }
+
+        public DataParts(List<DataPart> parts) {
+            this(parts, List.of());
+        }
+
+        /** One sentence for each reason why some of these parts cannot be read. */
+        public static List<String> unreadableAmong(List<DataPart> parts, TableName table) {
+            return parts.stream()
+                    .filter(part -> !part.whyUnreadable().isEmpty())
+                    .collect(groupingBy(
+                            DataPart::whyUnreadable, TreeMap::new, mapping(DataPart::name, Collectors.toList())))
+                    .entrySet()
+                    .stream()
+                    .map(same -> "These parts of " + table + " " + same.getKey() + ": " + Amounts.some(same.getValue())
+                            + ".")
+                    .toList();
+        }
+    }
 
     default List<SavedRows.Piece> pieces() {
         return List.of();

@@ -1,11 +1,14 @@
 package dev.steward.archive;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
 import dev.steward.storage.Storage;
 import dev.steward.text.Amounts;
 import java.io.OutputStream;
@@ -13,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -32,7 +36,27 @@ public record Verification(
         List<String> notes) {
     private static final int FILES_AT_ONCE = 4;
 
+    /** Reads the parts, and advances the job by their bytes. It reports each damage and goes on. */
+    @FunctionalInterface
+    public interface PartCheck {
+        void check(List<DataPart> parts, Consumer<DamagedBackup> report);
+    }
+
     static Verification of(Backup backup, Job job) {
+        return of(
+                backup,
+                job,
+                (parts, report) -> Parallel.forEach(parts, FILES_AT_ONCE, job, part -> {
+                    try {
+                        part.check(job);
+                    } catch (DamagedBackup damage) {
+                        report.accept(damage);
+                    }
+                }));
+    }
+
+    /** For a format whose parts are better not read one by one. */
+    public static Verification of(Backup backup, Job job, PartCheck checking) {
         var faults = new ConcurrentSkipListSet<String>();
         BackupInfo info = backup.info();
         if (!info.isComplete()) {
@@ -46,9 +70,21 @@ public record Verification(
 
         var parts = new ArrayList<DataPart>();
         var pieceChecks = new ArrayList<Runnable>();
+        Set<TableEntry> heldForViews = tables.stream()
+                .filter(table -> !backup.holderOf(table).equals(table))
+                .map(backup::holderOf)
+                .collect(toSet());
+        var lacking = new ArrayList<String>();
+        var warnings = new ArrayList<String>();
         long pieceBytes = 0;
         for (TableEntry table : tables) {
-            TableData data = backup.dataOf(table.name());
+            var found = new ArrayList<TableData>();
+            collectDamage(faults, () -> found.add(backup.dataOf(table.name())));
+            TableData data = found.isEmpty() ? TableData.NoRows.NOT_A_TABLE : found.get(0);
+            if (!heldForViews.contains(table)) {
+                lacking.addAll(lackOf(table.name(), data));
+                warnings.addAll(data instanceof TableData.DataParts held ? held.warnings() : List.of());
+            }
             if (data instanceof TableData.NativePieces rows) {
                 pieceBytes += SavedPartition.bytesIn(rows.saved().slices());
                 rows.pieces()
@@ -56,28 +92,32 @@ public record Verification(
                                 pieceChecks.add(() -> rows.reader().copy(piece, OutputStream.nullOutputStream(), job)));
             } else if (backup.holderOf(table).equals(table)) {
                 // A view's parts are checked once, under its inner table.
-                data.parts().stream().filter(part -> !part.isOnCloudDisk()).forEach(parts::add);
+                data.parts().stream()
+                        .filter(part -> part.whyUnreadable().isEmpty())
+                        .forEach(parts::add);
             }
         }
         job.begin(
                 "Reading the rows of " + backup.name(),
                 pieceBytes + parts.stream().mapToLong(DataPart::bytes).sum(),
                 Progress.Unit.BYTES);
-        Parallel.forEach(parts, FILES_AT_ONCE, job, part -> collectDamage(faults, () -> part.check(job)));
+        checking.check(parts, damage -> faults.add(damage.fault() + "."));
         Parallel.forEach(pieceChecks, FILES_AT_ONCE, job, check -> collectDamage(faults, check));
 
         var notes = new ArrayList<>(backup.gaps());
+        notes.addAll(lacking);
+        notes.addAll(warnings);
         if (info.traits().schemaOnly()) {
             notes.add(0, "It holds only definitions, and no rows.");
         }
         return new Verification(
                 backup.name(),
-                info.traits().lacksRows(),
+                info.traits().lacksRows() || !lacking.isEmpty(),
                 statements,
                 parts.size(),
                 pieceChecks.size(),
                 List.copyOf(faults),
-                notes);
+                notes.stream().distinct().toList());
     }
 
     public Verification withNote(String note) {
@@ -110,6 +150,12 @@ public record Verification(
                     faults.size() > 1 ? String.join("\n", faults) : "");
         }
         return this;
+    }
+
+    private static List<String> lackOf(TableName table, TableData data) {
+        return data instanceof TableData.NoRows none && none.unsaved()
+                ? List.of("It holds no rows of " + table + ". " + none.reason())
+                : TableData.DataParts.unreadableAmong(data.parts(), table);
     }
 
     private static int checkStatements(Backup backup, List<TableEntry> tables, Set<String> faults, Job job) {

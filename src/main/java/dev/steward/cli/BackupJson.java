@@ -16,6 +16,7 @@ final class BackupJson {
     static ObjectNode of(BackupInfo backup) {
         return JsonWriter.object()
                 .put("name", backup.name())
+                .put("format", backup.isStewards() ? "steward" : backup.format())
                 .put("state", backup.state().toString())
                 .put("started_at", Objects.toString(backup.startedAt(), null))
                 .put("host", backup.host())

@@ -8,6 +8,7 @@ import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Quote;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** A table reduced to what its rows need. It refers to no other object, has no TTL, and loses no rows in merges. */
@@ -23,8 +24,13 @@ public final class BareTable {
     private BareTable() {}
 
     public static Definition of(Definition table) {
+        return of(table, UnaryOperator.identity());
+    }
+
+    /** With other names for some columns. The server never renames a column of a key, so the keys stay as they are. */
+    static Definition of(Definition table, UnaryOperator<String> names) {
         ParsedDefinition parsed = ParsedDefinition.of(table);
-        var body = new StringBuilder(" (" + columnsOf(table) + ") ENGINE = MergeTree");
+        var body = new StringBuilder(" (" + columnsOf(table, names) + ") ENGINE = MergeTree");
         if (!TableEngine.of(table).isMergeTree()) {
             body.append(" ORDER BY tuple()");
         } else {
@@ -42,10 +48,14 @@ public final class BareTable {
 
     /** The stored columns, with only their names and types. */
     static String columnsOf(Definition table) {
+        return columnsOf(table, UnaryOperator.identity());
+    }
+
+    private static String columnsOf(Definition table, UnaryOperator<String> names) {
         return ParsedDefinition.of(table).columns().entrySet().stream()
                 .filter(column -> column.getValue().stored())
-                .map(column ->
-                        Quote.name(column.getKey()) + " " + column.getValue().type())
+                .map(column -> Quote.name(names.apply(column.getKey())) + " "
+                        + column.getValue().type())
                 .collect(joining(", "));
     }
 }

@@ -1,8 +1,11 @@
 package dev.steward.extract;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
+import dev.steward.rows.PendingMutation;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.sql.TableName;
@@ -10,33 +13,50 @@ import dev.steward.sql.TokenSequence;
 import dev.steward.storage.LocalFiles;
 import dev.steward.text.Amounts;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
-/** Compares the columns of a data part with the columns of its table. */
+/** Finds the columns of a table among the columns of a data part, which pending mutations had yet to rename or drop. */
 final class PartColumns {
     private static final Set<String> SERVERS_OWN = Set.of("_row_exists", "_block_number", "_block_offset");
 
-    private PartColumns() {}
+    private final List<String> inFiles;
+    /** For each name that a column has once the mutations are done, its name in the part. */
+    private final Map<String, String> held = new LinkedHashMap<>();
 
-    /**
-     * A part that a RENAME COLUMN has not reached has the column under its old name, and would be read as zeros. The backup does
-     * not say whether that is so, or one column was dropped and another added.
-     */
-    static void requireNoRename(Path folder, String part, TableName table, Definition definition) {
+    PartColumns(Path folder, List<PendingMutation> pending) {
         // After two lines of heading, each line has a name and a type.
-        List<String> held = LocalFiles.readText(folder.resolve("columns.txt"))
+        inFiles = LocalFiles.readText(folder.resolve("columns.txt"))
                 .orElse("")
                 .lines()
                 .skip(2)
                 .map(line -> new TokenSequence(line).get(0).value())
                 .toList();
+        inFiles.forEach(column -> held.put(column, column));
+        pending.forEach(mutation -> follow(new TokenSequence(mutation.command())));
+    }
+
+    boolean holds(String column) {
+        return held.containsKey(column);
+    }
+
+    /** The name under which the part gives the column's values, or its defaults if the part lacks the column. */
+    String nameOf(String column) {
+        return held.getOrDefault(column, inFiles.contains(column) ? "_steward_absent_" + column : column);
+    }
+
+    /**
+     * A part that a RENAME COLUMN has not reached has the column under its old name, and would be read as zeros. A backup that
+     * records no mutations does not say whether that is so, or one column was dropped and another added.
+     */
+    void requireNoRename(String part, TableName table, Definition definition) {
         List<String> stored = Rows.storedColumns(definition);
-        List<String> unknown = held.stream()
+        List<String> unknown = held.keySet().stream()
                 .filter(column -> !SERVERS_OWN.contains(column) && !stored.contains(column))
                 .toList();
-        List<String> lacking =
-                stored.stream().filter(column -> !held.contains(column)).toList();
+        List<String> lacking = stored.stream().filter(column -> !holds(column)).toList();
         if (!unknown.isEmpty() && !lacking.isEmpty()) {
             throw new Refusal(
                     "Part " + part + " of " + table + " lacks the column " + Amounts.some(lacking) + ", and holds "
@@ -45,6 +65,18 @@ final class PartColumns {
                     Remedy.of(
                             "Use another backup, or leave that partition out. If one column was dropped and the other was added, accept the default values.",
                             Action.ACCEPT_LOSS));
+        }
+    }
+
+    private void follow(TokenSequence command) {
+        int at = command.spells(2, "IF", "EXISTS") ? 4 : 2;
+        String column = command.get(at).value();
+        if (command.spells(0, "DROP", "COLUMN")) {
+            held.keySet().removeIf(name -> name.equals(column) || name.startsWith(column + "."));
+        } else if (command.spells(0, "RENAME", "COLUMN")
+                && holds(column)
+                && !holds(command.get(at + 2).value())) {
+            held.put(command.get(at + 2).value(), requireNonNull(held.remove(column)));
         }
     }
 }

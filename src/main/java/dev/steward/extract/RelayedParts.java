@@ -1,28 +1,24 @@
 package dev.steward.extract;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.mapping;
-
 import dev.steward.archive.Backup;
 import dev.steward.archive.DataPart;
+import dev.steward.archive.TableData;
 import dev.steward.archive.TableEntry;
-import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.PartName;
+import dev.steward.rows.PendingMutation;
 import dev.steward.rows.RowCheck;
 import dev.steward.rows.RowChecksum;
 import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ParsedDefinition;
-import dev.steward.schema.ReplaySettings;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -31,31 +27,48 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Rows that a backup holds as data parts. Each part is checked, attached in the scratch engine, streamed to the target and discarded. */
 final class RelayedParts implements RowSource {
     /** As many as a restore loads side by side. */
     private static final int PARTS_AT_ONCE = 3;
+    /** Parts of so many bytes nearly always have the rows for a preview. */
+    private static final long LIKELY_SAMPLE = 64_000_000;
 
     private final Backup backup;
     private final TableEntry table;
     private final List<DataPart> parts;
+    /** Parts that the backup lacks, and whose names do not tell their partition. */
+    private final List<DataPart> unplaced;
+
+    private final List<String> warnings;
     private final ScratchEngine scratch;
 
     /** Oldest first, because of two rows with the same key and version the later one wins. */
     private final SortedMap<String, List<DataPart>> byPartition = new TreeMap<>();
 
-    RelayedParts(Backup backup, TableEntry table, List<DataPart> parts, ScratchEngine scratch) {
-        this.parts = parts;
+    RelayedParts(Backup backup, TableEntry table, TableData.DataParts data, ScratchEngine scratch) {
+        parts = data.parts();
+        warnings = data.warnings();
         this.backup = backup;
         this.table = table;
         this.scratch = scratch;
+        Predicate<DataPart> isUnplaced = part ->
+                !part.whyUnreadable().isEmpty() && PartName.parse(part.name()).isEmpty();
+        unplaced = parts.stream().filter(isUnplaced).toList();
+        if (!parts.isEmpty() && unplaced.size() == parts.size()) {
+            // Without any partition, the table would count as empty.
+            byPartition.put("", List.of());
+        }
         parts.stream()
+                .filter(isUnplaced.negate())
                 .sorted(Comparator.comparingLong(part -> nameOf(part).firstBlock()))
                 .forEach(part -> byPartition
-                        .computeIfAbsent(PartName.patched(nameOf(part).partition()), absent -> new ArrayList<>())
+                        .computeIfAbsent(
+                                isPartitioned() ? PartName.patched(nameOf(part).partition()) : "",
+                                absent -> new ArrayList<>())
                         .add(part));
     }
 
@@ -75,9 +88,11 @@ final class RelayedParts implements RowSource {
                                 .filter(this::isReadable)
                                 .mapToLong(DataPart::bytes)
                                 .sum(),
-                        PartName.markOf(partition.getValue().stream()
-                                .map(DataPart::name)
-                                .toList()),
+                        !isPartitioned()
+                                ? ""
+                                : PartName.markOf(partition.getValue().stream()
+                                        .map(DataPart::name)
+                                        .toList()),
                         null))
                 .toList();
     }
@@ -90,22 +105,33 @@ final class RelayedParts implements RowSource {
 
     @Override
     public List<String> unrestorable(List<SavedPartition> chosen) {
-        Map<Boolean, List<String>> onS3 = partsOf(chosen)
-                .filter(part -> !isReadable(part))
-                .collect(Collectors.partitioningBy(
-                        DataPart::isOnCloudDisk, mapping(DataPart::name, Collectors.toList())));
-        return Stream.of(true, false)
-                .filter(cloud -> !requireNonNull(onS3.get(cloud)).isEmpty())
-                .map(cloud -> "These parts of " + table.name()
-                        + (cloud
-                                ? " lay on an S3 disk, and the backup does not contain them: "
-                                : " are lightweight updates, which cannot be applied here: ")
-                        + Amounts.some(requireNonNull(onS3.get(cloud))) + ".")
+        var sentences = new ArrayList<>(TableData.DataParts.unreadableAmong(
+                Stream.concat(partsOf(chosen), unplaced.stream()).toList(), table.name()));
+        List<String> patches = partsOf(chosen)
+                .filter(part -> part.whyUnreadable().isEmpty() && !isReadable(part))
+                .map(DataPart::name)
                 .toList();
+        if (!patches.isEmpty()) {
+            sentences.add("These parts of " + table.name() + " are lightweight updates, which cannot be applied here: "
+                    + Amounts.some(patches) + ".");
+        }
+        return sentences;
+    }
+
+    @Override
+    public List<String> warnings() {
+        return warnings;
+    }
+
+    @Override
+    public List<PendingMutation> pending(List<SavedPartition> chosen) {
+        return PendingMutation.together(
+                partsOf(chosen).flatMap(this::changesPendingFor).distinct());
     }
 
     @Override
     public void prepare(List<SavedPartition> chosen, Job job) {
+        partsOf(chosen).filter(this::isReadable).forEach(scratch::announce);
         long largest = chosen.stream()
                 .map(saved -> partsOf(List.of(saved))
                         .filter(this::isReadable)
@@ -124,9 +150,15 @@ final class RelayedParts implements RowSource {
         var loaded = new ArrayList<SavedPartition>();
         for (DataPart part : partsOf(List.of(saved)).filter(this::isReadable).toList()) {
             Session local = LosslessSettings.readingInOrder(scratch.session(target.job()));
-            TableName attached = attach(part, options.acceptsLoss(), local);
-            loaded.add(relay(saved, part, attached, local, into, queryId + "-" + loaded.size(), target));
-            local.execute(Sql.of("DROP TABLE ? SYNC", attached));
+            AttachedPart attached = AttachedPart.of(part, backup, table.name(), options.acceptsLoss(), scratch, local);
+            List<String> marks = options.marksPending()
+                    ? changesPendingFor(part)
+                            .map(PendingMutation::id)
+                            .distinct()
+                            .toList()
+                    : List.of();
+            loaded.add(relay(saved, part, attached, marks, local, into, queryId + "-" + loaded.size(), target));
+            local.execute(Sql.of("DROP TABLE ? SYNC", attached.table()));
         }
         OptionalLong fingerprint = SavedPartition.fingerprintOf(loaded);
         return saved.counted(
@@ -138,16 +170,23 @@ final class RelayedParts implements RowSource {
     public Sql sample(int rows, Job job) {
         var selects = new ArrayList<Sql>();
         long found = 0;
-        for (Iterator<DataPart> smallest = parts.stream()
-                        .filter(this::isReadable)
-                        .sorted(Comparator.comparingLong(DataPart::bytes))
-                        .iterator();
-                found < rows && smallest.hasNext(); ) {
+        List<DataPart> smallestFirst = parts.stream()
+                .filter(this::isReadable)
+                .sorted(Comparator.comparingLong(DataPart::bytes))
+                .toList();
+        long announced = 0;
+        for (DataPart part : smallestFirst.stream().limit(rows).toList()) {
+            if (announced < LIKELY_SAMPLE) {
+                scratch.announce(part);
+                announced += part.bytes();
+            }
+        }
+        for (Iterator<DataPart> smallest = smallestFirst.iterator(); found < rows && smallest.hasNext(); ) {
             DataPart part = smallest.next();
             scratch.prepare(part.bytes(), "The preview", job);
-            TableName attached = attach(part, false, scratch.session(job));
-            found += Rows.count(attached, scratch.session(job));
-            selects.add(Sql.of("SELECT * FROM ?", attached));
+            AttachedPart attached = AttachedPart.of(part, backup, table.name(), false, scratch, scratch.session(job));
+            found += Rows.count(attached.table(), scratch.session(job));
+            selects.add(Sql.of("SELECT * FROM ?", attached.rows()));
         }
         if (selects.isEmpty()) {
             throw new Failure(String.join(" ", unrestorable(slices())), "");
@@ -159,32 +198,35 @@ final class RelayedParts implements RowSource {
     private SavedPartition relay(
             SavedPartition saved,
             DataPart part,
-            TableName attached,
+            AttachedPart attached,
+            List<String> marks,
             Session local,
             TableName into,
             String queryId,
             Session target) {
-        List<String> physical = local.list(
-                Sql.of(
-                        "SELECT column FROM system.parts_columns WHERE database = ? AND table = ?",
-                        attached.database(),
-                        attached.table()),
-                row -> row.string("column"));
+
         List<String> columns = ParsedDefinition.of(storage()).columns().entrySet().stream()
                 .filter(column -> column.getValue().stored()
-                        && (!column.getValue().computed() || physical.contains(column.getKey())))
+                        && (!column.getValue().computed() || attached.columns().holds(column.getKey())))
                 .map(Map.Entry::getKey)
                 .toList();
         List<String> hashed = hashed();
-        RowChecksum checksum = RowChecksum.of(attached, BareTable.of(storage()), hashed, Sql.of(""), local);
+        RowChecksum checksum = attached.checksum(hashed, local);
         var meter = new PieceProgress(target.job(), part.bytes(), checksum.rows());
         if (checksum.rows() > 0) {
+            List<String> sent = marks.isEmpty()
+                    ? columns
+                    : Stream.concat(columns.stream(), Stream.of(PendingMutation.COLUMN))
+                            .toList();
+            Sql from = marks.isEmpty()
+                    ? attached.rows()
+                    : Sql.of(
+                            "(SELECT *, [?] AS ? FROM ?)",
+                            Sql.join(", ", marks),
+                            Sql.name(PendingMutation.COLUMN),
+                            attached.rows());
             long written = LosslessSettings.writing(target)
-                    .copyIn(
-                            into,
-                            columns,
-                            queryId,
-                            out -> local.copyOut(columns, Sql.of("?", attached), out, meter::addRows));
+                    .copyIn(into, sent, queryId, out -> local.copyOut(sent, from, out, meter::addRows));
             RowCheck.requireWritten(into, checksum.rows(), written);
         }
         meter.finish();
@@ -193,50 +235,13 @@ final class RelayedParts implements RowSource {
                 !hashed.isEmpty() && columns.containsAll(hashed) ? Long.valueOf(checksum.fingerprint()) : null);
     }
 
-    /** The server checks the part's files against their checksums, which the backup does not cover. That check fails without the projections, so a part that had projections is checked only block by block, as it is read. */
-    private TableName attach(DataPart part, boolean acceptsLoss, Session local) {
-        TableName name = ScratchEngine.newTable();
-        ReplaySettings.applyTo(local).execute(BareTable.of(storage()).create(Sql.of("?", name), null));
-        String data = local.list(
-                        Sql.of(
-                                "SELECT data_paths[1] AS path FROM system.tables WHERE database = ? AND name = ?",
-                                name.database(),
-                                name.table()),
-                        row -> row.string("path"))
-                .get(0);
+    private Stream<PendingMutation> changesPendingFor(DataPart part) {
+        return part.pending().stream().filter(mutation -> mutation.changesValuesOf(storage()));
+    }
 
-        Path folder = Path.of(data, "detached", part.name());
-        part.unpackInto(folder, local.job().beneath(progress -> local.job().advance(0)));
-        if (!acceptsLoss) {
-            PartColumns.requireNoRename(folder, part.name(), table.name(), storage());
-        }
-        String fault;
-        try {
-            local.patiently().execute(Sql.of("ALTER TABLE ? ATTACH PART ?", name, part.name()));
-            fault = part.hasProjections()
-                    ? ""
-                    : String.join(
-                                    "\n",
-                                    local.patiently()
-                                            .preferring(Map.of("check_query_single_value_result", "0"))
-                                            .ask(
-                                                    Sql.of("CHECK TABLE ?", name),
-                                                    row -> row.number("is_passed") == 1 ? "" : row.string("message")))
-                            .strip();
-        } catch (ServerFailure failure) {
-            if (failure.kind() != ServerFailure.Kind.REJECTED) {
-                throw failure;
-            }
-            fault = failure.detail();
-        }
-        if (!fault.isEmpty()) {
-            throw new Failure(
-                    "Part " + part.name() + " of " + table.name() + " in backup " + backup.name()
-                            + " is damaged, or is of a kind that the embedded engine cannot read.",
-                    "Use another backup, or leave its partition out.",
-                    fault);
-        }
-        return name;
+    /** The files of a Log or Memory table count as one part. */
+    private boolean isPartitioned() {
+        return table.engine().endsWith("MergeTree");
     }
 
     private Stream<DataPart> partsOf(List<SavedPartition> partitions) {
@@ -244,7 +249,7 @@ final class RelayedParts implements RowSource {
     }
 
     private boolean isReadable(DataPart part) {
-        return !part.isOnCloudDisk() && PartName.patched(part.name()).equals(part.name());
+        return part.whyUnreadable().isEmpty() && PartName.patched(part.name()).equals(part.name());
     }
 
     /** Also makes sure that a name from the backup cannot lead out of the engine's folder. */

@@ -27,7 +27,7 @@ public sealed interface RowSource permits SavedPieces, RelayedParts {
             return Optional.of(new SavedPieces(backup, holder, pieces.saved(), pieces.reader(), scratch));
         }
         return data instanceof TableData.DataParts parts
-                ? Optional.of(new RelayedParts(backup, holder, parts.parts(), scratch))
+                ? Optional.of(new RelayedParts(backup, holder, parts, scratch))
                 : Optional.empty();
     }
 
@@ -54,7 +54,12 @@ public sealed interface RowSource permits SavedPieces, RelayedParts {
         return List.of();
     }
 
-    /** The mutations that were still pending for these partitions, oldest first. Only Steward's backups record any. */
+    /** Sentences on what a user must know before restoring the rows. */
+    default List<String> warnings() {
+        return List.of();
+    }
+
+    /** The mutations that were still pending for these partitions, oldest first.  */
     default List<PendingMutation> pending(List<SavedPartition> chosen) {
         return List.of();
     }

@@ -1,5 +1,6 @@
 package dev.steward.extract;
 
+import dev.steward.archive.DataPart;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.engine.Engine;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** An embedded engine for one piece of work. Closing it removes all that it held. */
@@ -20,6 +22,7 @@ public final class ScratchEngine implements AutoCloseable {
 
     private final ScratchSpace space;
     private final Path folder;
+    private final AtomicLong announced = new AtomicLong();
     private @Nullable Engine engine;
     private @Nullable Server server;
 
@@ -34,7 +37,7 @@ public final class ScratchEngine implements AutoCloseable {
 
     /** Fetches the engine if this machine lacks it, so that this cannot fail later. */
     public void prepare(long bytes, String purpose, Job job) {
-        space.requireRoom(bytes, purpose);
+        space.requireRoom(bytes + announced.get(), purpose);
         space.library().locate(job);
     }
 
@@ -46,6 +49,11 @@ public final class ScratchEngine implements AutoCloseable {
             server.session(Job.unwatched()).execute(Sql.of("CREATE DATABASE ?", Sql.name(DATABASE)));
         }
         return server.session(job);
+    }
+
+    /** Call it before {@link #prepare}, which then counts the room that the part may take. */
+    void announce(DataPart part) {
+        announced.addAndGet(part.announce(folder.resolve("announced")));
     }
 
     Path newFile() {

@@ -29,6 +29,11 @@ public record PartName(String partition, long firstBlock, long lastBlock, long m
                 : Optional.empty();
     }
 
+    /** A mutation has yet to reach the part if its block number is higher than this. */
+    public long version() {
+        return mutation == 0 ? firstBlock : mutation;
+    }
+
     /** A signature of these parts. It changes with an insert, a mutation or a dropped part, but rarely with a merge. */
     public static String markOf(Collection<String> names) {
         List<PartName> parts =

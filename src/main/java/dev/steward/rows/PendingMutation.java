@@ -23,6 +23,8 @@ import java.util.stream.Stream;
  */
 public record PendingMutation(String id, String command, long rows) {
     public static final String COLUMN = "_steward_pending";
+    /** In the place of the count: the backup does not record which rows the mutation had yet to reach, so it cannot be applied. */
+    public static final long UNKNOWN_ROWS = -2;
 
     /** Combines the mutations of several partitions. Each appears once, in the order of the mutation IDs. */
     public static List<PendingMutation> together(Stream<PendingMutation> all) {
@@ -45,19 +47,22 @@ public record PendingMutation(String id, String command, long rows) {
         return change.limitedTo(Sql.of("has(?, ?)", Sql.name(COLUMN), id), table);
     }
 
+    /** False for a command whose effect a query sees at once, such as a rename. Nobody needs to decide on such a command. */
+    public boolean changesValuesOf(Definition table) {
+        return RowChange.of(command, table).isPresent();
+    }
+
     public PendingMutation withoutCredentials() {
         return new PendingMutation(id, Addresses.withoutCredentials(command), rows);
     }
 
     public String inWords() {
         return Secrets.masked(command)
-                + (rows == SavedPartition.UNCOUNTED
-                        ? ""
-                        : " (up to " + Amounts.count(rows, "row") + " at the time of the backup)");
+                + (rows < 0 ? "" : " (up to " + Amounts.count(rows, "row") + " at the time of the backup)");
     }
 
     private PendingMutation plus(PendingMutation other) {
         return new PendingMutation(
-                id, command, rows < 0 || other.rows < 0 ? SavedPartition.UNCOUNTED : rows + other.rows);
+                id, command, rows < 0 || other.rows < 0 ? Math.min(rows, other.rows) : rows + other.rows);
     }
 }

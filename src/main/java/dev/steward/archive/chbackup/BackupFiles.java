@@ -6,6 +6,7 @@ import dev.steward.archive.BackupStore;
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.crypto.ChunkSizeSearch;
 import dev.steward.archive.crypto.Cipher;
+import dev.steward.archive.files.MalformedFile;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.NeedsSecret;

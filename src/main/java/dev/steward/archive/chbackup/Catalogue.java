@@ -13,6 +13,7 @@ import dev.steward.archive.BackupInfo;
 import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.Inventory;
 import dev.steward.archive.TableEntry;
+import dev.steward.archive.files.StoredJson;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Content;

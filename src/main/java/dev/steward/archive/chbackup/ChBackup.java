@@ -4,7 +4,6 @@ import dev.steward.archive.AccessEntity;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Coverage;
-import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.DataPart;
 import dev.steward.archive.Inventory;
 import dev.steward.archive.PieceReader;
@@ -13,6 +12,8 @@ import dev.steward.archive.SavedRows;
 import dev.steward.archive.TableData;
 import dev.steward.archive.TableEntry;
 import dev.steward.archive.Verification;
+import dev.steward.archive.files.Once;
+import dev.steward.archive.files.Sink;
 import dev.steward.job.Job;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
@@ -26,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 
 /** An open backup in ch-backup's format. Statements are read when they are first needed, one tarball for each database. */
 final class ChBackup implements Backup, PieceReader {
@@ -243,29 +243,5 @@ final class ChBackup implements Backup, PieceReader {
                                 encrypted,
                                 (plain, wasEncrypted) -> Quote.decode(plain.readAllBytes()))))
                 .get();
-    }
-
-    /** Reads a file once. It remembers damage too, so that a bad tarball is not fetched again for each of its tables. */
-    private static final class Once<T> {
-        private Supplier<T> source;
-
-        Once(Supplier<T> reading) {
-            source = () -> {
-                try {
-                    T value = reading.get();
-                    source = () -> value;
-                    return value;
-                } catch (DamagedBackup damage) {
-                    source = () -> {
-                        throw damage;
-                    };
-                    throw damage;
-                }
-            };
-        }
-
-        synchronized T get() {
-            return source.get();
-        }
     }
 }

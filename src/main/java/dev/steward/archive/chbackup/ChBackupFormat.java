@@ -10,6 +10,8 @@ import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.Inventory;
 import dev.steward.archive.NewBackup;
 import dev.steward.archive.WritableFormat;
+import dev.steward.archive.files.MalformedFile;
+import dev.steward.archive.files.StoredJson;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;

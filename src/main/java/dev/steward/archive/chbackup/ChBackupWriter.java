@@ -16,6 +16,7 @@ import dev.steward.archive.PieceWriter;
 import dev.steward.archive.RowIndex;
 import dev.steward.archive.SavedRows;
 import dev.steward.archive.crypto.Cipher;
+import dev.steward.archive.files.StoredJson;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;

@@ -6,6 +6,7 @@ import dev.steward.archive.BackupKey;
 import dev.steward.archive.BackupScope;
 import dev.steward.archive.Coverage;
 import dev.steward.archive.Omission;
+import dev.steward.archive.files.MalformedFile;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.schema.ObjectId;

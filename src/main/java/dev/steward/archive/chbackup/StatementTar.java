@@ -2,6 +2,8 @@ package dev.steward.archive.chbackup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.steward.archive.files.MalformedFile;
+import dev.steward.archive.files.TarReader;
 import dev.steward.sql.Quote;
 import dev.steward.text.Amounts;
 import java.io.IOException;

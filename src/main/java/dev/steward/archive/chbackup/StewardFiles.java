@@ -1,5 +1,6 @@
 package dev.steward.archive.chbackup;
 
+import dev.steward.archive.files.StoredJson;
 import dev.steward.failure.Failure;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

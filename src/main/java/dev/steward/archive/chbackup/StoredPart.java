@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.DataPart;
+import dev.steward.archive.files.Sink;
+import dev.steward.archive.files.TarReader;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.FileFailure;
 import dev.steward.job.Job;
@@ -45,8 +47,10 @@ record StoredPart(ChBackup backup, TableName table, String name, Catalogue.Part 
     }
 
     @Override
-    public boolean isOnCloudDisk() {
-        return backup.isCloudDisk(part.diskName().isEmpty() ? "default" : part.diskName());
+    public String whyUnreadable() {
+        return backup.isCloudDisk(part.diskName().isEmpty() ? "default" : part.diskName())
+                ? "lay on an S3 disk, and the backup does not contain them"
+                : "";
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.steward.archive.chbackup;
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.PieceWriter;
 import dev.steward.archive.SavedRows;
+import dev.steward.archive.files.StoredJson;
 import dev.steward.job.Job;
 import dev.steward.json.JsonWriter;
 import dev.steward.rows.PendingMutation;

@@ -3,6 +3,7 @@ package dev.steward.archive.chbackup;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.steward.archive.RowIndex;
 import dev.steward.archive.SavedRows;
+import dev.steward.archive.files.MalformedFile;
 import dev.steward.rows.PendingMutation;
 import dev.steward.rows.SavedPartition;
 import dev.steward.sql.TableName;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.SavedRows;
+import dev.steward.archive.TableData;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.RowSource;
 import dev.steward.extract.ScratchEngine;
@@ -16,6 +17,7 @@ import dev.steward.journal.Note;
 import dev.steward.journal.Noted;
 import dev.steward.journal.facts.LoadMode;
 import dev.steward.restore.request.Losses;
+import dev.steward.restore.request.Permission;
 import dev.steward.restore.request.RestoreOptions;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.rows.PendingMutation;
@@ -84,7 +86,11 @@ public final class RowComparison {
                 .toList();
         return new Noted<>(
                 items,
-                Stream.concat(all.stream().flatMap(one -> one.notes.stream()), onPending(pending).stream())
+                Stream.of(
+                                onUnsavedRows(objects),
+                                all.stream().flatMap(one -> one.notes.stream()).toList(),
+                                onPending(pending))
+                        .flatMap(List::stream)
                         .toList());
     }
 
@@ -124,6 +130,7 @@ public final class RowComparison {
         }
         var notes = new ArrayList<>(
                 source.unrestorable(slices).stream().map(Losses::note).toList());
+        source.warnings().forEach(warning -> notes.add(Note.warning(warning)));
         List<PendingMutation> mutations = source.pending(slices);
         String pending = mutations.isEmpty()
                 ? ""
@@ -156,14 +163,38 @@ public final class RowComparison {
                 pending);
     }
 
-    /** A view that replaces its rows on each refresh makes them again. */
     private Optional<RowSource> sourceFor(RestoreItem object) {
-        return !object.source().isTable()
-                        || options.schemaOnly()
-                        || (object.definition().isRefreshable()
-                                && !object.definition().appendsOnRefresh())
-                ? Optional.empty()
-                : RowSource.of(request.backup(), object.source().table(), scratch);
+        return wantsRows(object)
+                ? RowSource.of(request.backup(), object.source().table(), scratch)
+                : Optional.empty();
+    }
+
+    /** A view that replaces its rows on each refresh makes them again. */
+    private boolean wantsRows(RestoreItem object) {
+        return object.source().isTable()
+                && !options.schemaOnly()
+                && (!object.definition().isRefreshable() || object.definition().appendsOnRefresh());
+    }
+
+    private List<Note> onUnsavedRows(Collection<RestoreItem> objects) {
+        List<String> problems = objects.stream()
+                .filter(this::wantsRows)
+                .flatMap(object -> request.backup().dataOf(object.source().table()) instanceof TableData.NoRows none
+                                && none.unsaved()
+                        ? Stream.of("Backup " + request.backup().name() + " holds no rows of " + object.source() + ". "
+                                + none.reason())
+                        : Stream.empty())
+                .sorted()
+                .toList();
+        if (!problems.isEmpty() && !options.allows(Permission.INCOMPLETE_BACKUP)) {
+            throw new Refusal(
+                    String.join("\n", problems),
+                    Remedy.of(
+                            "Accept a restore without those rows, or leave those tables out.",
+                            Action.ALLOW_INCOMPLETE,
+                            Action.EXCLUDE));
+        }
+        return problems.stream().map(Note::risk).toList();
     }
 
     /** Asked once for all tables, because the user's answer holds for them all. */

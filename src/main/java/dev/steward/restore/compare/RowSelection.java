@@ -8,7 +8,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.archive.BackupInfo;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.RowSource;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Ledger;
 import dev.steward.journal.Note;
 import dev.steward.journal.Noted;
@@ -105,6 +108,12 @@ final class RowSelection {
         }
         List<PendingMutation> applied =
                 options.ifPending() == RestoreOptions.IfPending.APPLY ? source.pending(slices) : List.of();
+        if (applied.stream().anyMatch(mutation -> mutation.rows() == PendingMutation.UNKNOWN_ROWS)) {
+            throw new Refusal(
+                    "Steward cannot apply the pending mutations of " + object.source()
+                            + ", because the backup does not record which rows they had yet to change.",
+                    Remedy.of("Restore the rows without the pending mutations.", Action.SKIP_PENDING));
+        }
         boolean lostReplica = object.live() == null
                 && !object.isCopy()
                 && TableEngine.of(storage).family() == TableEngine.Family.REPLICATED;

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.Backup;
+import dev.steward.archive.SavedRows;
+import dev.steward.archive.TableData;
 import dev.steward.archive.TableEntry;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
@@ -84,6 +86,7 @@ final class Rehearser {
                 .sorted(Comparator.reverseOrder())
                 .toList();
         scratch.prepare(GROWTH * sizes.stream().limit(AT_ONCE).reduce(0L, Long::sum), "The rehearsal", job);
+        sources.values().stream().flatMap(List::stream).forEach(source -> source.prepare(source.slices(), job));
         job.begin("Starting the embedded engine");
         Session session = ReplaySettings.applyTo(scratch.session(job));
         var confinement = new RehearsalLimits(session);
@@ -142,7 +145,11 @@ final class Rehearser {
         if (own.isEmpty()) {
             String unsaved = id.isTable() && Rows.areIn(stored)
                     ? backup.savedRowsOf(id.table())
-                            .map(saved -> "No rows. " + saved.whyNone())
+                            .map(SavedRows::whyNone)
+                            .or(() -> backup.dataOf(id.table()) instanceof TableData.NoRows none && none.unsaved()
+                                    ? Optional.of(none.reason())
+                                    : Optional.empty())
+                            .map(reason -> "No rows. " + reason)
                             .orElse("")
                     : "";
             return new Outcome(id, verdict, null, (why + " " + unsaved).strip());

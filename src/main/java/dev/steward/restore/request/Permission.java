@@ -2,7 +2,7 @@ package dev.steward.restore.request;
 
 /** Something that a restore refuses to do until the user has allowed it. */
 public enum Permission {
-    /** The backup may be one that did not finish. */
+    /** The backup may be one that did not finish, or one that lacks the rows of some tables. */
     INCOMPLETE_BACKUP,
     /** Objects that the chosen ones need, and that the server lacks, are restored too. */
     DEPENDENCIES,

@@ -49,9 +49,7 @@ public final class RowChoice {
         pending = ticked.map(ids -> ids.stream()
                 .filter(ObjectId::isTable)
                 .sorted()
-                .flatMap(id -> backup.savedRowsOf(id.table()).stream()
-                        .flatMap(saved -> saved.pending().stream())
-                        .map(mutation -> id + ": " + mutation.inWords()))
+                .flatMap(id -> backup.pendingOf(id.table()).stream().map(mutation -> id + ": " + mutation.inWords()))
                 .collect(joining("\n")));
         partitions = context.loadable();
         ticked.addListener((property, old, ids) -> {

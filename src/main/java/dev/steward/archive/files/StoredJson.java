@@ -1,4 +1,4 @@
-package dev.steward.archive.chbackup;
+package dev.steward.archive.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -24,13 +24,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Binds the JSON files of a backup to records. It reads from a stream, because a large server's catalogue does not fit in memory as a tree. */
-final class StoredJson {
+public final class StoredJson {
     private static final ObjectMapper MAPPER = mapper();
 
     private StoredJson() {}
 
     /** An absent text, list or map is read as empty. Unknown fields are ignored. The stream is left open. */
-    static <T> T read(InputStream utf8, Class<T> type) throws IOException {
+    public static <T> T read(InputStream utf8, Class<T> type) throws IOException {
         try {
             T value = MAPPER.readValue(new InputStreamReader(utf8, UTF_8), type);
             if (value == null) {
@@ -47,11 +47,11 @@ final class StoredJson {
         }
     }
 
-    static ObjectNode treeOf(Record value) {
+    public static ObjectNode treeOf(Record value) {
         return MAPPER.valueToTree(value);
     }
 
-    static String compact(Record value) {
+    public static String compact(Record value) {
         return JsonWriter.compact(treeOf(value));
     }
 

@@ -1,4 +1,4 @@
-package dev.steward.archive.chbackup;
+package dev.steward.archive.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -11,15 +11,15 @@ import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a tarball strictly. A member's name is passed on as it is stored, and is never used as a path. */
-final class TarReader extends TarArchiveInputStream {
-    static final int BLOCK = 512;
+public final class TarReader extends TarArchiveInputStream {
+    public static final int BLOCK = 512;
     private static final int LONGEST_HEADER = 1 << 16;
     private static final int MOST_EXTENSION_HEADERS = 4;
     private static final String CUT_SHORT = "it is cut short";
     private static final String BAD_HEADER = "a header is damaged";
 
     /** Takes a member, and may read its content. */
-    interface Visitor {
+    public interface Visitor {
         void visit(String name, long size, InputStream content) throws IOException;
     }
 
@@ -59,7 +59,7 @@ final class TarReader extends TarArchiveInputStream {
         super(in, BLOCK, UTF_8.name());
     }
 
-    static void read(InputStream in, Visitor visitor) throws IOException {
+    public static void read(InputStream in, Visitor visitor) throws IOException {
         var source = new Source(in);
         var tar = new TarReader(source);
         try {
@@ -88,7 +88,7 @@ final class TarReader extends TarArchiveInputStream {
         }
     }
 
-    static long padded(long size) {
+    public static long padded(long size) {
         return (size + BLOCK - 1) / BLOCK * BLOCK;
     }
 

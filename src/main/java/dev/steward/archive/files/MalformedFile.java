@@ -1,10 +1,10 @@
-package dev.steward.archive.chbackup;
+package dev.steward.archive.files;
 
 import java.io.IOException;
 
 /** A file of a backup does not have the form that it must have. The message continues a sentence that begins with the file's name. */
-final class MalformedFile extends IOException {
-    MalformedFile(String fault) {
+public final class MalformedFile extends IOException {
+    public MalformedFile(String fault) {
         super(fault);
     }
 }

@@ -1,0 +1,28 @@
+package dev.steward.archive.files;
+
+import dev.steward.archive.DamagedBackup;
+import java.util.function.Supplier;
+
+/** Reads a file once. It remembers damage too, so that a bad tarball is not fetched again for each of its tables. */
+public final class Once<T> {
+    private Supplier<T> source;
+
+    public Once(Supplier<T> reading) {
+        source = () -> {
+            try {
+                T value = reading.get();
+                source = () -> value;
+                return value;
+            } catch (DamagedBackup damage) {
+                source = () -> {
+                    throw damage;
+                };
+                throw damage;
+            }
+        };
+    }
+
+    public synchronized T get() {
+        return source.get();
+    }
+}

@@ -1,0 +1,142 @@
+package dev.steward.extract;
+
+import dev.steward.archive.Backup;
+import dev.steward.archive.DataPart;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.failure.FileFailure;
+import dev.steward.rows.RowChecksum;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ReplaySettings;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.storage.LocalFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A part that has become a table in the scratch engine.
+ *
+ * @param definition of the table whose rows it holds
+ */
+record AttachedPart(TableName table, Definition definition, PartColumns columns) {
+    /** @param owner the table that the backup has the part for */
+    static AttachedPart of(
+            DataPart part, Backup backup, TableName owner, boolean acceptsLoss, ScratchEngine scratch, Session local) {
+        Definition definition = backup.definitionOf(owner);
+        Path unpacked = scratch.newFile();
+        part.unpackInto(unpacked, local.job().beneath(progress -> local.job().advance(0)));
+        var attached =
+                new AttachedPart(ScratchEngine.newTable(), definition, new PartColumns(unpacked, part.pending()));
+        if (!acceptsLoss) {
+            attached.columns.requireNoRename(part.name(), owner, definition);
+        }
+        String fault;
+        try {
+            fault = TableEngine.of(definition).isMergeTree()
+                    ? attached.attachPart(part, unpacked, local)
+                    : attached.attachLog(unpacked, local);
+        } catch (ServerFailure failure) {
+            if (failure.kind() != ServerFailure.Kind.REJECTED) {
+                throw failure;
+            }
+            fault = failure.detail();
+        }
+        if (!fault.isEmpty()) {
+            throw new Failure(
+                    "Part " + part.name() + " of " + owner + " in backup " + backup.name()
+                            + " is damaged, or is of a kind that the embedded engine cannot read.",
+                    "Use another backup, or leave its partition out.",
+                    fault);
+        }
+        return attached;
+    }
+
+    /** A FROM expression that gives the stored columns under the names that the definition has. */
+    Sql rows() {
+        List<String> stored = Rows.storedColumns(definition);
+        if (stored.stream().allMatch(column -> columns.nameOf(column).equals(column))) {
+            return Sql.of("?", table);
+        }
+        // In two steps, because two columns may have exchanged their names.
+        var numbered = new ArrayList<Sql>();
+        var named = new ArrayList<Sql>();
+        for (String column : stored) {
+            Sql number = Sql.name("_steward_" + named.size());
+            numbered.add(Sql.of("? AS ?", Sql.name(columns.nameOf(column)), number));
+            named.add(Sql.of("? AS ?", number, Sql.name(column)));
+        }
+        return Sql.of("(SELECT ? FROM (SELECT ? FROM ?))", Sql.join(", ", named), Sql.join(", ", numbered), table);
+    }
+
+    /** The fingerprint does not depend on the names of the columns. */
+    RowChecksum checksum(List<String> hashed, Session local) {
+        return RowChecksum.of(
+                table,
+                BareTable.of(definition, columns::nameOf),
+                hashed.stream().map(columns::nameOf).toList(),
+                Sql.of(""),
+                local);
+    }
+
+    /** The server checks the part's files against their checksums, which the backup may not cover. That check fails without the projections, so a part that had projections is checked only block by block, as it is read. */
+    private String attachPart(DataPart part, Path unpacked, Session local) {
+        move(
+                unpacked,
+                create(BareTable.of(definition, columns::nameOf), local)
+                        .resolve("detached")
+                        .resolve(part.name()));
+        local.patiently().execute(Sql.of("ALTER TABLE ? ATTACH PART ?", table, part.name()));
+        return part.hasProjections() ? "" : check(local);
+    }
+
+    /** A Memory table is saved in the files of a StripeLog table. */
+    private String attachLog(Path unpacked, Session local) {
+        String engine = List.of("Log", "TinyLog").contains(definition.engine()) ? definition.engine() : "StripeLog";
+        Path data = create(definition.withBody(" (" + BareTable.columnsOf(definition) + ") ENGINE = " + engine), local);
+        local.execute(Sql.of("DETACH TABLE ? SYNC", table));
+        LocalFiles.deleteTree(data);
+        move(unpacked, data);
+        ReplaySettings.applyTo(local).execute(Sql.of("ATTACH TABLE ?", table));
+        return check(local);
+    }
+
+    /** Returns the table's folder. */
+    private Path create(Definition bare, Session local) {
+        ReplaySettings.applyTo(local).execute(bare.create(Sql.of("?", table), null));
+        return Path.of(local.list(
+                        Sql.of(
+                                "SELECT data_paths[1] AS path FROM system.tables WHERE database = ? AND name = ?",
+                                table.database(),
+                                table.table()),
+                        row -> row.string("path"))
+                .get(0));
+    }
+
+    private String check(Session local) {
+        return String.join(
+                        "\n",
+                        local.patiently()
+                                .preferring(Map.of("check_query_single_value_result", "0"))
+                                .ask(
+                                        Sql.of("CHECK TABLE ?", table),
+                                        row -> row.number("is_passed") == 1 ? "" : row.string("message")))
+                .strip();
+    }
+
+    private static void move(Path from, Path to) {
+        try {
+            Files.createDirectories(LocalFiles.parentOf(to));
+            Files.move(from, to);
+        } catch (IOException e) {
+            throw new FileFailure("write to", to, e);
+        }
+    }
+}
