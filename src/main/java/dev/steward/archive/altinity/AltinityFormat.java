@@ -1,0 +1,124 @@
+package dev.steward.archive.altinity;
+
+import dev.steward.archive.Backup;
+import dev.steward.archive.BackupFormat;
+import dev.steward.archive.BackupInfo;
+import dev.steward.archive.BackupKey;
+import dev.steward.archive.BackupStore;
+import dev.steward.archive.DamagedBackup;
+import dev.steward.failure.Failure;
+import dev.steward.storage.Storage;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The format of Altinity's clickhouse-backup: one folder for each backup, with {@code metadata.json} at its top. */
+public final class AltinityFormat implements BackupFormat {
+    private static final String NAME = "altinity";
+    private static final String NATIVE_INDEX = ".backup";
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public Optional<BackupInfo> recognize(BackupStore store, String name) {
+        Storage storage = store.storage();
+        if (!storage.exists(name + "/" + BackupJson.FILE)) {
+            return unfinished(storage, name);
+        }
+        return BackupFolder.read(storage, name).map(AltinityFormat::infoOf);
+    }
+
+    @Override
+    public Backup open(BackupStore store, BackupInfo info) {
+        BackupFolder folder = BackupFolder.read(store.storage(), info.name())
+                .orElseThrow(() -> new Failure(
+                        "Backup " + info.name() + " is unfinished: it has no " + BackupJson.FILE
+                                + ", which lists its tables.",
+                        "Wait until clickhouse-backup has finished it, or use another backup."));
+        if (folder.json().isEmbedded() && !info.traits().schemaOnly()) {
+            throw new Failure(
+                    "Backup " + info.name()
+                            + " was made in clickhouse-backup's embedded mode, which Steward cannot read.",
+                    "Restore it with clickhouse-backup.");
+        }
+        return new AltinityBackup(info, folder);
+    }
+
+    @Override
+    public boolean isOneBackup(Storage storage) {
+        return storage.exists(BackupJson.FILE);
+    }
+
+    @Override
+    public Optional<Storage> openFile(Path file, @Nullable BackupKey key) {
+        return Optional.empty();
+    }
+
+    private static BackupInfo infoOf(BackupFolder folder) {
+        BackupJson json = folder.json();
+        Instant time = json.createdAt().orElseThrow();
+        boolean schemaOnly = isSchemaOnly(folder);
+        return new BackupInfo(
+                folder.name(),
+                NAME,
+                BackupInfo.State.COMPLETE,
+                time,
+                time,
+                new BackupInfo.Origin(
+                        "",
+                        json.clickhouseVersion().replaceFirst("^v", ""),
+                        ("clickhouse-backup " + json.version()).strip()),
+                new BackupInfo.Traits(
+                        schemaOnly, false, json.layout(), "", "", false, "", json.wasUploadedWithoutParts()),
+                json.bytes(),
+                "");
+    }
+
+    /** Only the files of the tables say so. In a backup without data they all say the same, so one is enough. */
+    private static boolean isSchemaOnly(BackupFolder folder) {
+        BackupJson json = folder.json();
+        try {
+            return json.dataSize() == 0
+                    && json.bytes() == 0
+                    && !json.isIncrement()
+                    && folder.tableNames().stream()
+                            .limit(1)
+                            .allMatch(table -> folder.table(table).json().metadataOnly());
+        } catch (DamagedBackup damage) {
+            // Verifying the backup names the file.
+            return false;
+        }
+    }
+
+    /** A backup that is running looks the same as one that was cut off. */
+    private static Optional<BackupInfo> unfinished(Storage storage, String name) {
+        if (storage.exists(name)) {
+            return Optional.empty();
+        }
+        boolean hasParts = !storage.keys(name + "/shadow").isEmpty();
+        List<String> tables =
+                !hasParts && storage.exists(name + "/" + NATIVE_INDEX) ? List.of() : storage.keys(name + "/metadata");
+        boolean hasJson = tables.stream().anyMatch(key -> key.endsWith(".json"));
+        if (hasParts && !hasJson && !tables.isEmpty()) {
+            throw new Failure(
+                    "It was made by clickhouse-backup before version 1.0, and Steward does not read that format.", "");
+        }
+        return !hasParts && !hasJson
+                ? Optional.empty()
+                : Optional.of(new BackupInfo(
+                        name,
+                        NAME,
+                        BackupInfo.State.WRITING,
+                        null,
+                        null,
+                        BackupInfo.Origin.UNKNOWN,
+                        new BackupInfo.Traits(false, false, "", "", "", false, "", false),
+                        0,
+                        "It has no " + BackupJson.FILE + ", so it is still running or was cut off."));
+    }
+}

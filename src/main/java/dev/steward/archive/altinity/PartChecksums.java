@@ -1,0 +1,114 @@
+package dev.steward.archive.altinity;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdException;
+import dev.steward.archive.files.ChainedCityHash;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.compress.compressors.lz4.BlockLZ4CompressorInputStream;
+
+/** Reads {@code checksums.txt}, in which the server lists the files of a part. The backup itself has no such list. */
+final class PartChecksums {
+    static final String FILE = "checksums.txt";
+    static final int LARGEST = 64 << 20;
+    private static final byte[] HEADING = "checksums format version: 4\n".getBytes(US_ASCII);
+    private static final int HASH = 16;
+    private static final int BLOCK_HEADER = 9;
+
+    /** The hash is spelled as {@link ChainedCityHash} spells it. */
+    record Checksum(long size, String hash) {}
+
+    private PartChecksums() {}
+
+    /** By the name of the file. Empty if the bytes are not such a list. */
+    static Optional<Map<String, Checksum>> parse(byte[] file) {
+        if (!Arrays.equals(Arrays.copyOf(file, HEADING.length), HEADING)) {
+            return Optional.empty();
+        }
+        try {
+            ByteBuffer list = littleEndian(decompress(littleEndian(file).position(HEADING.length)));
+            var checksums = new HashMap<String, Checksum>();
+            for (long count = number(list); count > 0; count--) {
+                String name = new String(take(list, number(list)), UTF_8);
+                checksums.put(name, new Checksum(number(list), hash(list)));
+                if (list.get() != 0) {
+                    // The size and the hash of the file's uncompressed content.
+                    number(list);
+                    hash(list);
+                }
+            }
+            return list.hasRemaining() || checksums.isEmpty() ? Optional.empty() : Optional.of(checksums);
+        } catch (IOException | BufferUnderflowException | ZstdException malformed) {
+            return Optional.empty();
+        }
+    }
+
+    /** Each block has a hash, the code of its method, its stored size with this header, and its plain size. */
+    private static byte[] decompress(ByteBuffer blocks) throws IOException {
+        var plain = new ByteArrayOutputStream();
+        while (blocks.hasRemaining()) {
+            take(blocks, HASH);
+            int method = Byte.toUnsignedInt(blocks.get());
+            long storedSize = blocks.getInt();
+            int plainSize = blocks.getInt();
+            if (plainSize < 0 || plainSize > LARGEST - plain.size()) {
+                throw new IOException("The list is too large");
+            }
+            byte[] stored = take(blocks, storedSize - BLOCK_HEADER);
+            byte[] block = switch (method) {
+                case 0x02 -> stored;
+                case 0x82 -> new BlockLZ4CompressorInputStream(new ByteArrayInputStream(stored)).readNBytes(plainSize);
+                case 0x90 -> Zstd.decompress(stored, plainSize);
+                default -> throw new IOException("Unknown method");
+            };
+            if (block.length != plainSize) {
+                throw new EOFException();
+            }
+            plain.write(block);
+        }
+        return plain.toByteArray();
+    }
+
+    /** Seven bits in each byte, the lowest first. */
+    private static long number(ByteBuffer in) {
+        long value = 0;
+        for (int shift = 0; ; shift += 7) {
+            byte next = in.get();
+            value |= (next & 0x7FL) << shift;
+            if (next >= 0) {
+                return value;
+            }
+        }
+    }
+
+    private static String hash(ByteBuffer in) {
+        long low = in.getLong();
+        return HexFormat.of().toHexDigits(in.getLong()) + HexFormat.of().toHexDigits(low);
+    }
+
+    private static byte[] take(ByteBuffer in, long count) throws EOFException {
+        if (count < 0 || count > in.remaining()) {
+            throw new EOFException();
+        }
+        byte[] bytes = new byte[(int) count];
+        in.get(bytes);
+        return bytes;
+    }
+
+    private static ByteBuffer littleEndian(byte[] bytes) {
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+}

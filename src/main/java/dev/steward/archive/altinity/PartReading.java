@@ -1,0 +1,145 @@
+package dev.steward.archive.altinity;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.archive.files.ChainedCityHash;
+import dev.steward.archive.files.MalformedFile;
+import dev.steward.archive.files.Sink;
+import dev.steward.failure.FileFailure;
+import dev.steward.job.Job;
+import dev.steward.storage.LocalFiles;
+import dev.steward.text.Amounts;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.io.output.TeeOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the files of one part as they are read, and then compares them with the part's own checksums. */
+final class PartReading {
+    private static final String PROJECTION = ".proj";
+    private static final Pattern FILE_NAME = Pattern.compile("([^/]+/)*(?!\\.{1,2}$)[^/\\\\:\\p{Cntrl}]{1,255}");
+
+    /**
+     * @param fault continues a sentence that begins with the part; empty if the part is whole
+     * @param hasProjections whether its checksums name projections, which the tool may have skipped
+     */
+    record Result(String fault, boolean hasProjections) {
+        static Result of(String fault) {
+            return new Result(fault, false);
+        }
+    }
+
+    private final @Nullable Path destination;
+    private final Job job;
+    private final SortedMap<String, PartChecksums.Checksum> found = new TreeMap<>();
+
+    /** By the folder, which is empty for the part itself and ends with a slash for a projection. */
+    private final SortedMap<String, Optional<Map<String, PartChecksums.Checksum>>> lists = new TreeMap<>();
+
+    private boolean encrypted;
+
+    /** With a destination, it also writes the files there, except those of projections. It advances the job by their bytes. */
+    PartReading(@Nullable Path destination, Job job) {
+        this.destination = destination;
+        this.job = job;
+    }
+
+    void add(String file, InputStream content) throws IOException {
+        if (file.length() > 1000
+                || !FILE_NAME.matcher(file).matches()
+                || List.of(file.split("/")).contains("..")) {
+            throw new MalformedFile("has a name that no file of a part can have");
+        }
+        if (found.containsKey(file)) {
+            throw new MalformedFile("holds the file " + file + " twice");
+        }
+        String folder = file.substring(0, file.lastIndexOf('/') + 1);
+        InputStream bytes = new ProxyInputStream(content) {
+            @Override
+            protected void afterRead(int count) {
+                job.advance(Math.max(0, count));
+            }
+        };
+        if (file.equals(folder + PartChecksums.FILE)) {
+            byte[] list = bytes.readNBytes(PartChecksums.LARGEST);
+            encrypted |= new String(list, 0, Math.min(3, list.length), US_ASCII).equals("ENC");
+            lists.put(folder, PartChecksums.parse(list));
+            bytes = new ByteArrayInputStream(list);
+        }
+        var hash = new ChainedCityHash();
+        long size = destination == null || !folder.isEmpty()
+                ? Sink.copy(bytes, hash)
+                : write(bytes, destination.resolve(file), hash);
+        found.put(file, new PartChecksums.Checksum(size, hash.hex()));
+    }
+
+    /** @param declared the size of all its files; 0 if the backup does not record it */
+    Result finish(long declared) {
+        if (found.isEmpty()) {
+            return Result.of("is missing");
+        }
+        if (encrypted) {
+            return Result.of("comes from an encrypted disk, and cannot be read without the key of that disk");
+        }
+        Optional<String> absent = Stream.of(PartChecksums.FILE, "columns.txt")
+                .filter(file -> !found.containsKey(file))
+                .findFirst();
+        if (absent.isPresent()) {
+            return Result.of("lacks the file " + absent.get());
+        }
+        boolean hasProjections = false;
+        boolean lacksProjections = false;
+        for (var list : lists.entrySet()) {
+            if (list.getValue().isEmpty()) {
+                return Result.of("has a damaged " + list.getKey() + PartChecksums.FILE);
+            }
+            for (var listed : new TreeMap<>(list.getValue().get()).entrySet()) {
+                String file = list.getKey() + listed.getKey();
+                if (file.endsWith(PROJECTION)) {
+                    hasProjections = true;
+                    lacksProjections |= !lists.containsKey(file + "/");
+                } else if (!listed.getValue().equals(found.get(file))) {
+                    return Result.of(difference(file, listed.getValue()));
+                }
+            }
+        }
+        long size =
+                found.values().stream().mapToLong(PartChecksums.Checksum::size).sum();
+        return size < declared && !lacksProjections
+                ? Result.of(
+                        "has " + Amounts.count(size, "byte") + ", and the backup declares " + Amounts.number(declared))
+                : new Result("", hasProjections);
+    }
+
+    private String difference(String file, PartChecksums.Checksum listed) {
+        PartChecksums.Checksum actual = found.get(file);
+        if (actual == null) {
+            return "lacks the file " + file;
+        }
+        return actual.size() == listed.size()
+                ? "has a file " + file + " that does not match its checksum"
+                : "has a file " + file + " of " + Amounts.count(actual.size(), "byte") + ", which must have "
+                        + Amounts.number(listed.size());
+    }
+
+    private static long write(InputStream content, Path file, OutputStream hash) throws IOException {
+        try (OutputStream out = LocalFiles.create(file)) {
+            return Sink.copy(content, new TeeOutputStream(out, hash));
+        } catch (UncheckedIOException e) {
+            throw new FileFailure("write", file, requireNonNull(e.getCause()));
+        }
+    }
+}
