@@ -143,7 +143,7 @@ class RowsWindowTest extends WindowCase {
         click("orders");
         click("#restore");
         click("#next");
-        see("DELETE WHERE id < 1000 (up to 1,000 rows at the time)");
+        see("DELETE WHERE id < 1000 (up to 1,000 rows at the time of the backup)");
         click("Apply them");
         screenshot("wizard-pending");
         click("#review");
