@@ -1,9 +1,10 @@
 package dev.steward.app;
 
-import dev.steward.archive.BackupScope;
-import dev.steward.archive.BackupSummary;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupWriter;
+import dev.steward.archive.Coverage;
 import dev.steward.archive.DatabaseEntry;
+import dev.steward.archive.NewBackup;
 import dev.steward.archive.Repository;
 import dev.steward.archive.TableEntry;
 import dev.steward.cli.Cli;
@@ -81,16 +82,9 @@ public final class TrainingMain {
     private static String writeBackup(Path folder) {
         Instant now = Instant.now();
         Repository repository = Repository.inFolder(folder);
-        BackupWriter writer = repository.begin(new BackupSummary(
-                "b",
-                BackupSummary.CREATING,
-                now,
-                null,
-                new BackupSummary.Origin("", "", BackupSummary.STEWARD),
-                new BackupSummary.Traits(true, false, BackupWriter.layoutFor(List.of()), "", "", false, "", false),
-                0,
-                ""));
-        var table = new TableEntry(new TableName("d", "t"), "MergeTree", null, List.of());
+        BackupWriter writer = repository.begin(
+                new NewBackup("b", now, BackupInfo.Origin.ofSteward("", ""), true, "", "", List.of("d")));
+        var table = new TableEntry(new TableName("d", "t"), "MergeTree", null);
         writer.start();
         writer.add(
                 new DatabaseEntry("d", "Atomic", null, null, new TreeMap<>(Map.of("t", table))),
@@ -100,13 +94,7 @@ public final class TrainingMain {
                         new Definition(
                                 ObjectKind.TABLE, List.of("t"), null, " (n UInt8) ENGINE = MergeTree ORDER BY n")),
                 Job.unwatched());
-        writer.finish(
-                now,
-                List.of(),
-                List.of(),
-                List.of(),
-                new BackupScope("", true, List.of(), List.of(), List.of(), List.of(), List.of()),
-                Job.unwatched());
+        writer.finish(now, Coverage.UNKNOWN, Job.unwatched());
         return repository.location();
     }
 

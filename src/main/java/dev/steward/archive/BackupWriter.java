@@ -4,7 +4,6 @@ import dev.steward.job.Job;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 
 /** Writes one backup. Call {@link #start} first. The backup is listed as complete only after {@link #finish}. */
@@ -42,13 +41,4 @@ public interface BackupWriter {
 
     /** Removes what was written, and returns whether that worked. */
     boolean discard();
-
-    default void finish(
-            Instant time, List<String> skipped, List<String> masked, List<String> gaps, BackupScope scope, Job job) {
-        finish(time, new Coverage(skipped, masked, gaps, scope), job);
-    }
-
-    static String layoutFor(List<String> databases) {
-        return "";
-    }
 }

@@ -169,11 +169,6 @@ public final class Repository {
         return OWN_FORMAT.begin(store, backup);
     }
 
-    public BackupWriter begin(BackupSummary summary) {
-        return begin(new NewBackup(
-                summary.name(), summary.startedAt(), BackupInfo.Origin.ofSteward("", ""), true, "", "", List.of()));
-    }
-
     /** Continues the unfinished backup of the same name. */
     public BackupWriter resume(NewBackup backup) {
         return OWN_FORMAT.resume(store, backup);

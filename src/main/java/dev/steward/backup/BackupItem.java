@@ -100,7 +100,7 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
     }
 
     /** "3 tables, 1,200 rows, 34 kB on the server" */
-    public static String extentOf(List<BackupItem> tables) {
+    public static String sizeInWords(List<BackupItem> tables) {
         return Amounts.count(tables.size(), "table") + ", "
                 + Amounts.count(
                         tables.stream()

@@ -103,14 +103,14 @@ final class TableReader {
 
     /** Equal in a later run only if that would read the same rows. */
     String identityOf(Partition partition, List<PendingMutation> pending) {
-        UUID origin = holder.uuid() == null || partition.mark().isEmpty() ? UUID.randomUUID() : holder.uuid();
+        UUID origin = holder.uuid() == null || partition.partsSignature().isEmpty() ? UUID.randomUUID() : holder.uuid();
         return Digests.sha256Of(JsonWriter.compact(JsonWriter.strings(List.of(
                         origin.toString(),
                         name.toString(),
                         holder.definition().body(),
                         Sql.names(hashed).text(),
                         partition.id(),
-                        partition.mark(),
+                        partition.partsSignature(),
                         session.server().info().user()
                                 + (filtered ? " filtered" : "")
                                 + pending.stream()
@@ -144,7 +144,7 @@ final class TableReader {
                         Sql.of(
                                 "(SELECT ?, ? AS ? FROM ?)",
                                 Sql.names(columns),
-                                Mutation.marking(pending),
+                                Mutation.pendingIdsExpression(pending),
                                 Sql.name(PendingMutation.COLUMN),
                                 from),
                         metered,
@@ -165,7 +165,7 @@ final class TableReader {
                 partition.label(),
                 rows,
                 0,
-                partition.mark(),
+                partition.partsSignature(),
                 before.filter(checksum -> (merging || checksum.rows() == rows)
                                 && (unchanged || checksumOf(partition).equals(before)))
                         .map(RowChecksum::fingerprint)

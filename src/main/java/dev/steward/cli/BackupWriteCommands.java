@@ -174,7 +174,7 @@ final class BackupWriteCommands {
                         + plan.request().repository().location()
                         + (plan.request().rows() == null
                                 ? "."
-                                : ", and the rows of " + BackupItem.extentOf(plan.tablesWithRows()) + "."));
+                                : ", and the rows of " + BackupItem.sizeInWords(plan.tablesWithRows()) + "."));
     }
 
     private void report(BackupResult result, Repository repository) {

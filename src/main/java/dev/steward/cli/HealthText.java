@@ -30,10 +30,10 @@ final class HealthText {
         ObjectNode json = JsonWriter.object()
                 .put("database", table.name().database())
                 .put("table", table.name().table())
-                .put("writer", table.writer().word())
+                .put("writer", table.tool().word())
                 .put("mode", table.mode().word())
                 .put("version_column", table.version().map(Column::name).orElse(null))
-                .put("delete_column", table.deleteMark().map(Column::name).orElse(null))
+                .put("delete_column", table.deleteColumn().map(Column::name).orElse(null))
                 .put("final_hides_tombstones", table.finalHidesTombstones())
                 .put("rows", table.size().rows())
                 .put("parts", table.size().parts())
@@ -65,8 +65,8 @@ final class HealthText {
                         share -> put(
                                 JsonWriter.object()
                                         .put("id", share.id())
-                                        .put("rows", share.tally().rows()),
-                                health.filter(Health::hasKeys).map(any -> share.tally()))));
+                                        .put("rows", share.counts().rows()),
+                                health.filter(Health::hasKeys).map(any -> share.counts()))));
         return json.set("notes", notes(outcome.notes()));
     }
 
@@ -86,13 +86,13 @@ final class HealthText {
                 .left("TABLE", outcome -> outcome.table().name().toString())
                 .left("WRITER", outcome -> outcome.table().origin())
                 .right("ROWS", outcome -> Amounts.number(outcome.rows()))
-                .right("KEYS", outcome -> outcome.figure(RowCounts::keys))
-                .right("WAITING", outcome -> outcome.table().isUpsert() ? outcome.figure(RowCounts::waiting) : "")
+                .right("KEYS", outcome -> outcome.formatted(RowCounts::keys))
+                .right("WAITING", outcome -> outcome.table().isUpsert() ? outcome.formatted(RowCounts::waiting) : "")
                 .right(
                         "NEVER MERGE",
-                        outcome -> outcome.figure(
+                        outcome -> outcome.formatted(
                                 outcome.table().isUpsert() ? RowCounts::stranded : RowCounts::duplicates))
-                .right("TOMBSTONES", outcome -> outcome.figure(RowCounts::tombstones))
+                .right("TOMBSTONES", outcome -> outcome.formatted(RowCounts::tombstones))
                 .right("PARTS", outcome -> Amounts.number(outcome.table().size().parts()))
                 .right(
                         "NEWEST",
@@ -132,18 +132,18 @@ final class HealthText {
     private static String partitions(Health health) {
         String about = health.isEstimate() ? "≈ " : "";
         return new TextTable<>(health.partitions())
-                .left("PARTITION ID", Health.Share::id)
-                .right("ROWS", share -> Amounts.number(share.tally().rows()))
-                .right("CURRENT", share -> about + Amounts.number(share.tally().current()))
+                .left("PARTITION ID", Health.PartitionCounts::id)
+                .right("ROWS", share -> Amounts.number(share.counts().rows()))
+                .right("CURRENT", share -> about + Amounts.number(share.counts().current()))
                 .right(
                         "TOMBSTONES",
-                        share -> about + Amounts.number(share.tally().tombstones()))
+                        share -> about + Amounts.number(share.counts().tombstones()))
                 .right(
                         "NEWER HERE",
-                        share -> about + Amounts.number(share.tally().waiting()))
+                        share -> about + Amounts.number(share.counts().waiting()))
                 .right(
                         "NEWER ELSEWHERE",
-                        share -> about + Amounts.number(share.tally().stranded()))
+                        share -> about + Amounts.number(share.counts().stranded()))
                 .orElse("");
     }
 

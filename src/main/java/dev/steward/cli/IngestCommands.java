@@ -51,7 +51,7 @@ final class IngestCommands {
         long exactRows = ScanLimits.DEFAULT.exactRows();
 
         ScanLimits limits() {
-            return new ScanLimits(memory, exactRows, ScanLimits.DEFAULT.sliceRows());
+            return new ScanLimits(memory, exactRows, ScanLimits.DEFAULT.rangeRows());
         }
     }
 

@@ -3,11 +3,8 @@ package dev.steward.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.clickhouse.Server;
-import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
-import dev.steward.job.Job;
 import dev.steward.journal.Plan;
 import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
@@ -15,14 +12,13 @@ import dev.steward.restore.request.RestoreOptions;
 import dev.steward.serverside.BackupOptions;
 import dev.steward.serverside.Location;
 import dev.steward.serverside.Operation;
-import dev.steward.serverside.OperationOutcomes;
+import dev.steward.serverside.Operations;
 import dev.steward.serverside.ServerSide;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -161,23 +157,17 @@ final class ServerSideCommands {
 
     @Command(name = "list", description = "List the backups and restores that the server knows of, newest first.")
     void list() {
-        List<Operation> all = Operation.all(session());
-        OperationOutcomes.record(invocation.workbench().journal(), session());
-        Set<String> waiting = waiting();
+        List<Operations.Followed> all = operations().list();
         output.result(
-                () -> JsonWriter.array(all, operation -> json(operation, waiting)),
+                () -> JsonWriter.array(all, ServerSideCommands::json),
                 () -> new TextTable<>(all)
-                        .left("ID", Operation::id)
+                        .left("ID", row -> row.operation().id())
                         .left(
                                 "STATUS",
-                                operation -> operation.status().word()
-                                        + (operation.status() == Operation.Status.DONE
-                                                        && waiting.contains(operation.id())
-                                                ? ", not in place"
-                                                : ""))
-                        .left("STARTED", operation -> Times.exact(operation.startedAt()))
-                        .right("SIZE", operation -> Amounts.bytes(operation.bytes()))
-                        .left("WHAT", Operation::title)
+                                row -> row.operation().status().word() + (row.canBePlaced() ? ", not in place" : ""))
+                        .left("STARTED", row -> Times.exact(row.operation().startedAt()))
+                        .right("SIZE", row -> Amounts.bytes(row.operation().bytes()))
+                        .left("WHAT", row -> row.operation().title())
                         .orElse("The server has run no backup or restore since it started."));
     }
 
@@ -185,18 +175,8 @@ final class ServerSideCommands {
             name = "watch",
             description = "Wait for a backup or restore, and put a restored table in place. Ctrl+C cancels the work.")
     void watch(@Parameters(paramLabel = "ID", description = ID_HELP) String id, @Mixin PlacingOptions placingOptions) {
-        // Watching can cancel the work, which a dry run or a read-only connection must never do.
-        boolean looking =
-                invocation.options().dryRun || invocation.connection().server().access() == Server.Access.READ_ONLY;
-        Operation operation;
-        try {
-            operation = looking ? Operation.named(id, session()) : Operation.watch(id, session());
-        } finally {
-            OperationOutcomes.record(
-                    invocation.workbench().journal(),
-                    invocation.connection().server().pinnedSession(Job.unwatched()));
-        }
-        if (operation.status() == Operation.Status.DONE && waiting().contains(id)) {
+        Operations.Followed ended = operations().awaitEnd(id, invocation.options().dryRun);
+        if (ended.canBePlaced()) {
             Plan placing = planner("")
                     .placing(
                             id,
@@ -208,15 +188,14 @@ final class ServerSideCommands {
             }
             invocation.confirmAndApply(placing);
         }
-        report(operation);
-        operation.requireDone();
-        OperationOutcomes.requireNoLoss(id, invocation.workbench().journal());
+        report(operations().named(id));
+        operations().requireSuccess(ended.operation());
     }
 
     @Command(name = "cancel", description = "Stop a running backup or restore.")
     void cancel(@Parameters(paramLabel = "ID", description = ID_HELP) String id) {
         invocation.carryOut(planner("").cancel(id));
-        OperationOutcomes.record(invocation.workbench().journal(), session());
+        operations().recordOutcomes();
     }
 
     private void run(ServerSide.Start start, StartOptions starting, PlacingOptions placingOptions) {
@@ -227,15 +206,16 @@ final class ServerSideCommands {
         invocation.confirmAndApply(start.plan());
         output.tell("Started. To find it again: steward server-side watch " + start.id());
         if (starting.noWait) {
-            report(Operation.named(start.id(), session()));
+            report(operations().named(start.id()));
         } else {
             watch(start.id(), placingOptions);
         }
     }
 
-    private void report(Operation operation) {
+    private void report(Operations.Followed followed) {
+        Operation operation = followed.operation();
         output.result(
-                () -> json(operation, waiting()),
+                () -> json(followed),
                 () -> operation.title() + ": " + operation.status().word() + ", " + Amounts.bytes(operation.bytes())
                         + ".");
     }
@@ -254,22 +234,17 @@ final class ServerSideCommands {
                 : location;
     }
 
-    private Set<String> waiting() {
-        return ServerSide.waiting(
-                        invocation.workbench().journal().read(),
-                        invocation.connection().server().id())
-                .keySet();
-    }
-
     private ServerSide planner(String cluster) {
         return new ServerSide(invocation.connection().server(), cluster, invocation.job());
     }
 
-    private Session session() {
-        return invocation.connection().server().pinnedSession(invocation.job());
+    private Operations operations() {
+        return new Operations(
+                invocation.workbench().journal(), invocation.connection().server(), invocation.job());
     }
 
-    private static ObjectNode json(Operation operation, Set<String> waiting) {
+    private static ObjectNode json(Operations.Followed followed) {
+        Operation operation = followed.operation();
         return JsonWriter.object()
                 .put("id", operation.id())
                 .put("kind", operation.restore() ? "restore" : "backup")
@@ -278,7 +253,7 @@ final class ServerSideCommands {
                 .put("started_at", operation.startedAt().toString())
                 .put("bytes", operation.bytes())
                 .put("bytes_done", operation.bytesDone())
-                .put("waiting", waiting.contains(operation.id()))
+                .put("waiting", followed.waiting())
                 .put("error", operation.error());
     }
 }

@@ -119,7 +119,7 @@ final class StateCommands {
         if (states.isEmpty() && !read.states().isEmpty()) {
             throw new Failure("No state in " + source + " matches " + glob + ".", "IDs are case-sensitive.");
         }
-        invocation.carryOut(invocation.edits().take(read, states));
+        invocation.carryOut(invocation.edits().importStates(read, states));
     }
 
     @Command(name = "set", description = "Replace a state.")

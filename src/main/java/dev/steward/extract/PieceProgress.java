@@ -18,7 +18,7 @@ final class PieceProgress {
 
     /** A job for whatever counts the bytes. */
     Job byBytes() {
-        return job.beneath(progress -> show(progress.done() / (double) Math.max(1, bytes)));
+        return job.subJob(progress -> show(progress.done() / (double) Math.max(1, bytes)));
     }
 
     void addRows(long more) {

@@ -75,7 +75,7 @@ final class RelayedParts implements RowSource {
                                 .filter(this::isReadable)
                                 .mapToLong(DataPart::bytes)
                                 .sum(),
-                        PartName.markOf(partition.getValue().stream()
+                        PartName.signatureOf(partition.getValue().stream()
                                 .map(DataPart::name)
                                 .toList()),
                         null))
@@ -206,7 +206,7 @@ final class RelayedParts implements RowSource {
                 .get(0);
 
         Path folder = Path.of(data, "detached", part.name());
-        part.unpackInto(folder, local.job().beneath(progress -> local.job().advance(0)));
+        part.unpackInto(folder, local.job().subJob(progress -> local.job().advance(0)));
         if (!acceptsLoss) {
             PartColumns.requireNoRename(folder, part.name(), table.name(), storage());
         }

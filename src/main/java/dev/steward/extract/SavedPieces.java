@@ -82,7 +82,7 @@ record SavedPieces(Backup backup, TableEntry holder, SavedRows saved, PieceReade
                     : inserting.apply(rows);
         } catch (ServerFailure failure) {
             // A server that cannot make sense of damaged bytes may hang up before the digest is known.
-            reader.copy(piece, OutputStream.nullOutputStream(), target.job().beneath(progress -> {}));
+            reader.copy(piece, OutputStream.nullOutputStream(), target.job().subJob(progress -> {}));
             throw failure;
         }
         RowCheck.requireWritten(into, partition.rows(), written);

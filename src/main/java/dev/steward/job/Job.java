@@ -26,7 +26,7 @@ public final class Job {
     }
 
     /** Creates a job for a part of this work that reports its own progress. Cancelling either job cancels both. */
-    public Job beneath(Consumer<Progress> own) {
+    public Job subJob(Consumer<Progress> own) {
         return new Job(own, cancelled);
     }
 

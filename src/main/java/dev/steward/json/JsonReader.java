@@ -67,18 +67,6 @@ public final class JsonReader {
         }
     }
 
-    /** Walks an object that is too large for a tree. The stream is left open. */
-    public static void stream(InputStream utf8, Visitor visitor) throws IOException, InvalidJson {
-        parse(
-                parsers -> parsers.createParser(new InputStreamReader(utf8, UTF_8))
-                        .disable(JsonParser.Feature.AUTO_CLOSE_SOURCE),
-                DEEPEST,
-                parser -> {
-                    new Entry("", parser).forEach(visitor);
-                    return true;
-                });
-    }
-
     /** The entries of an object that stand before this one. What follows is neither read nor checked. */
     public static ObjectNode readBefore(String key, InputStream utf8) throws IOException {
         try (JsonParser parser = PARSERS_BY_DEPTH
@@ -91,56 +79,6 @@ public final class JsonReader {
                 head.set(name, valueAt(parser));
             }
             return head;
-        }
-    }
-
-    /** Takes an entry, and must consume its value with one of the methods of {@link Entry}. */
-    public interface Visitor {
-        void visit(Entry entry) throws IOException;
-    }
-
-    /** A key, with the parser at its value. */
-    public static final class Entry {
-        private final String key;
-        private final JsonParser parser;
-
-        private Entry(String key, JsonParser parser) {
-            this.key = key;
-            this.parser = parser;
-        }
-
-        public String key() {
-            return key;
-        }
-
-        public JsonNode value() throws IOException {
-            return valueAt(parser);
-        }
-
-        /** Anything but an object has no entries. */
-        public void forEach(Visitor visitor) throws IOException {
-            if (!parser.isExpectedStartObjectToken()) {
-                parser.skipChildren();
-                return;
-            }
-            while (parser.nextToken() == JsonToken.FIELD_NAME) {
-                var entry = new Entry(parser.currentName(), parser);
-                parser.nextToken();
-                visitor.visit(entry);
-            }
-        }
-
-        /** The value, except for one field, whose entries go to the visitor instead. */
-        public JsonNode valueWithout(String field, Visitor visitor) throws IOException {
-            ObjectNode rest = NODES.objectNode();
-            forEach(entry -> {
-                if (entry.key.equals(field)) {
-                    entry.forEach(visitor);
-                } else {
-                    rest.set(entry.key, entry.value());
-                }
-            });
-            return rest;
         }
     }
 

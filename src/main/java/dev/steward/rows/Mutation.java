@@ -62,7 +62,7 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
     }
 
     /** An expression that gives, for each row, the IDs of the mutations that have not reached it yet. */
-    public static Sql marking(List<Mutation> all) {
+    public static Sql pendingIdsExpression(List<Mutation> all) {
         return Sql.of(
                 "arrayFilter(steward_id -> steward_id != '', [?])",
                 Sql.join(

@@ -30,7 +30,7 @@ public record PartName(String partition, long firstBlock, long lastBlock, long m
     }
 
     /** A signature of these parts. It changes with an insert, a mutation or a dropped part, but rarely with a merge. */
-    public static String markOf(Collection<String> names) {
+    public static String signatureOf(Collection<String> names) {
         List<PartName> parts =
                 names.stream().map(PartName::parse).flatMap(Optional::stream).toList();
         return parts.size() < names.size()

@@ -54,8 +54,8 @@ public record Partition(
      * A signature of the parts, or an empty string if they are not known. It includes the file hashes, because part
      * names can recur after a table is emptied.
      */
-    public String mark() {
-        String blocks = parts.isEmpty() ? "" : PartName.markOf(parts);
+    public String partsSignature() {
+        String blocks = parts.isEmpty() ? "" : PartName.signatureOf(parts);
         return blocks.isEmpty() ? "" : blocks + "/" + digest;
     }
 
@@ -63,7 +63,8 @@ public record Partition(
      * ch-backup's catalogue has only the names of parts, so for its signatures the modification time is compared too.
      */
     public boolean matchesSignature(String saved, Instant savedBy) {
-        return saved.equals(mark()) || (saved.equals(PartName.markOf(parts)) && !modifiedAt.isAfter(savedBy));
+        return saved.equals(partsSignature())
+                || (saved.equals(PartName.signatureOf(parts)) && !modifiedAt.isAfter(savedBy));
     }
 
     /**
@@ -72,7 +73,7 @@ public record Partition(
      */
     public boolean hasTheBlocksOf(String saved) {
         String[] then = saved.split("/", -1);
-        String[] now = mark().split("/", -1);
+        String[] now = partsSignature().split("/", -1);
         return then.length > 2
                 && now.length > 2
                 && then[1].equals(now[1])

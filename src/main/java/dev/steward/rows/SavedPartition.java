@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param label the value of the partition key, if it is known
  * @param rows {@link #UNCOUNTED} for data parts that have not been read yet
  * @param bytes the size in the backup
- * @param mark the {@link Partition#mark} of the live partition that was saved
+ * @param partsSignature the {@link Partition#partsSignature} of the live partition that was saved
  * @param fingerprint null if none could be taken
  */
 public record SavedPartition(
@@ -26,7 +26,7 @@ public record SavedPartition(
         String label,
         long rows,
         long bytes,
-        String mark,
+        String partsSignature,
         @Nullable Long fingerprint) {
     public static final long UNCOUNTED = -1;
 
@@ -50,7 +50,7 @@ public record SavedPartition(
     }
 
     /** For example "1,200 rows, 34 kB". The rows are left out if they have not been counted. */
-    public static String extentOf(Collection<SavedPartition> partitions) {
+    public static String sizeInWords(Collection<SavedPartition> partitions) {
         long rows = rowsIn(partitions);
         return (rows == UNCOUNTED ? "" : Amounts.count(rows, "row") + ", ") + Amounts.bytes(bytesIn(partitions));
     }
@@ -74,11 +74,11 @@ public record SavedPartition(
                 .put("label", label)
                 .put("rows", rows)
                 .put("bytes", bytes)
-                .put("mark", mark)
+                .put("mark", partsSignature)
                 .put("fingerprint", fingerprint == null ? null : HexFormat.of().toHexDigits(fingerprint.longValue()));
     }
 
     public SavedPartition counted(long actualRows, @Nullable Long actualFingerprint) {
-        return new SavedPartition(partition, label, actualRows, bytes, mark, actualFingerprint);
+        return new SavedPartition(partition, label, actualRows, bytes, partsSignature, actualFingerprint);
     }
 }

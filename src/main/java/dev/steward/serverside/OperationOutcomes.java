@@ -19,14 +19,14 @@ import java.util.List;
 import java.util.Optional;
 
 /** Brings the journal up to date with work that Steward has started on the server. */
-public final class OperationOutcomes {
+final class OperationOutcomes {
     /** Steward was watching, if it sees the end within this time. */
     private static final Duration WATCHED = Duration.ofSeconds(5);
 
     private OperationOutcomes() {}
 
     /** An operation that the server has forgotten stays "started", since nobody knows how it ended. */
-    public static void record(Journal journal, Session session) {
+    static void record(Journal journal, Session session) {
         for (JournalEntry entry : journal.outline().entries()) {
             if (entry.status() == JournalEntry.Status.STARTED
                     && entry.origin().serverId().equals(session.serverId())) {
@@ -86,7 +86,7 @@ public final class OperationOutcomes {
     }
 
     /** Fails if the journal says so of an operation that the server calls done. */
-    public static void requireNoLoss(String id, Journal journal) {
+    static void requireNoLoss(String id, Journal journal) {
         journal.outline().entries().stream()
                 .filter(entry -> entry.status() == JournalEntry.Status.FAILED
                         && databaseRestoreIn(entry)

@@ -75,7 +75,7 @@ public final class ServerSide {
     }
 
     /** By ID, the restores on this server whose second plan has not been carried out. */
-    public static Map<String, ServerSideFacts.Restore> waiting(Journal.Contents journal, String serverId) {
+    static Map<String, ServerSideFacts.Restore> waiting(Journal.Contents journal, String serverId) {
         var waiting = new HashMap<String, ServerSideFacts.Restore>();
         // The entries come newest first, so these are what later entries have dealt with.
         var tables = new HashSet<TableName>();

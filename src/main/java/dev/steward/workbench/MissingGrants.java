@@ -1,18 +1,16 @@
 package dev.steward.workbench;
 
-import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.StepRecord;
 import dev.steward.journal.facts.MeltanoFacts;
 import dev.steward.journal.facts.RestoreFacts;
 import dev.steward.meltano.StateTables;
-import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.lock.LockUndo;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Why a user's grants rule out a change that is no {@link Feature} of its own. Each reason is empty where they do not. */
-public record MissingGrants(Connection connection, Journal journal, StateHistory history) {
+public record MissingGrants(Connection connection) {
     /** Either table may exist already, so a grant for one is enough to try. */
     public static String ofCreatingTables(Connection connection) {
         StateTables tables = connection.tables();

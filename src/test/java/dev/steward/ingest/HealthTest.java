@@ -9,7 +9,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Cancelled;
 import dev.steward.ingest.health.Duplicates;
-import dev.steward.ingest.health.Duplicates.Fate;
+import dev.steward.ingest.health.Duplicates.RowStatus;
 import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.RowCounts;
 import dev.steward.ingest.health.ScanLimits;
@@ -43,8 +43,8 @@ class HealthTest extends IngestCase {
         assertThat(health.total().keys()).isEqualTo(5);
         assertThat(health.partitions())
                 .containsExactly(
-                        new Health.Share("1", "1", new RowCounts(5, 2, 1, 1, 0)),
-                        new Health.Share("2", "2", new RowCounts(4, 1, 0, 0, 1)));
+                        new Health.PartitionCounts("1", "1", new RowCounts(5, 2, 1, 1, 0)),
+                        new Health.PartitionCounts("2", "2", new RowCounts(4, 1, 0, 0, 1)));
         assertThat(health.newest()).isEqualTo(Instant.ofEpochMilli(5000));
         assertThat(health.lagInWords()).isEqualTo("1.5 s");
         assertThat(health.table().size().parts()).isEqualTo(4);
@@ -165,9 +165,9 @@ class HealthTest extends IngestCase {
         assertThat(duplicates.versionsOf(keys.get(0).parts()))
                 .extracting(Duplicates.Version::fate, Duplicates.Version::valuesInWords)
                 .containsExactly(
-                        tuple(Fate.WINNER, "month: 2 · status: moved"),
-                        tuple(Fate.STRANDED, "month: 1 · status: new"),
-                        tuple(Fate.WAITING, "month: 1 · status: old"));
+                        tuple(RowStatus.WINNER, "month: 2 · status: moved"),
+                        tuple(RowStatus.STRANDED, "month: 1 · status: new"),
+                        tuple(RowStatus.WAITING, "month: 1 · status: old"));
         assertThat(duplicates.versionsOf(keys.get(2).parts()))
                 .extracting(Duplicates.Version::deleted)
                 .containsExactly(true, false);
@@ -186,7 +186,7 @@ class HealthTest extends IngestCase {
                 new ScanLimits(24_000_000, 400_000, 1_000_000))) {
             Health health = scan("t", limits);
 
-            assertThat(health.figure(RowCounts::keys)).startsWith("≈ ");
+            assertThat(health.formatted(RowCounts::keys)).startsWith("≈ ");
             assertThat(words(health.notes())).contains("an estimate from one key in");
             assertThat(health.total().rows()).isEqualTo(400_000);
             assertThat(health.total().waiting()).isBetween(85_000L, 115_000L);
@@ -206,10 +206,10 @@ class HealthTest extends IngestCase {
                 "DELETE FROM $db.versionless WHERE id = 2");
 
         assertThat(words(scan("empty").notes())).isEqualTo("The table is empty.");
-        assertThat(scan("empty").figure(RowCounts::keys)).isEqualTo("0");
+        assertThat(scan("empty").formatted(RowCounts::keys)).isEqualTo("0");
         assertThat(words(scan("keyless").notes())).contains("ORDER BY tuple()");
         assertThat(scan("keyless").total().rows()).isEqualTo(2);
-        assertThat(scan("keyless").figure(RowCounts::keys)).isEmpty();
+        assertThat(scan("keyless").formatted(RowCounts::keys)).isEmpty();
         assertThat(words(scan("versionless").notes())).contains("no version column", "leave out 1 row");
     }
 

@@ -89,7 +89,7 @@ class RemediesTest extends IngestCase {
                     .endsWith("2 before, 0 after.");
         }
         assertThat(scan("t").partitions())
-                .extracting(share -> share.tally().waiting())
+                .extracting(share -> share.counts().waiting())
                 .containsExactly(1L, 1L);
         assertThatThrownBy(() -> workbench.undo().plan(null, true, scratch.server(), job))
                 .isInstanceOf(Refusal.class)

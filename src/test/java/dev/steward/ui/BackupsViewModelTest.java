@@ -3,6 +3,7 @@ package dev.steward.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.backup.BackupItem;
+import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
@@ -10,7 +11,10 @@ import dev.steward.testing.Fx;
 import dev.steward.testing.Samples;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.backups.NewBackupViewModel;
+import dev.steward.ui.backups.RepositoryContext;
+import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.objects.ObjectTree;
+import dev.steward.ui.restore.RestoreWizard;
 import dev.steward.ui.screen.ScreenContext;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,7 +28,12 @@ class BackupsViewModelTest extends ViewModelCase {
     @BeforeEach
     void createModel() {
         ScreenContext context = context();
-        model = Fx.get(() -> new BackupsViewModel(context));
+        var connecting = new ConnectContext(
+                context.jobs(), this, workbench.profiles(), workbench.connections(), Server.Access.READ_WRITE);
+        var wizard =
+                new RestoreWizard(context, reviews(context), workbench::planRestore, workbench.scratch(), connecting);
+        var access = new RepositoryContext(workbench.places(), workbench.profiles(), workbench.environment(), home);
+        model = Fx.get(() -> new BackupsViewModel(context, access, workbench.backups(), wizard, workbench.journal()));
     }
 
     @Test

@@ -46,7 +46,7 @@ class GrantsWindowTest extends WindowCase {
                     .plans()
                     .apply(LockClearing.plan(admin.server(), tables, lock -> true, true, job), admin.server(), job);
             workbench.history().snapshots().take("before", admin.server().session(job), tables, job);
-            var allowed = new MissingGrants(admin, workbench.journal(), workbench.history());
+            var allowed = new MissingGrants(admin);
             assertThat(List.of(allowed.ofUndoing(cleared), allowed.ofAnyUndo(), MissingGrants.ofCreatingTables(admin)))
                     .containsOnly("");
         }

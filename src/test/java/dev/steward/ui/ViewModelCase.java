@@ -73,8 +73,7 @@ abstract class ViewModelCase implements Dialogs {
 
         Connection connection = workbench.connect(new Destination.Remote(settings, tables), access, Job.unwatched());
         connections.add(connection);
-        return new ScreenContext(
-                connection, jobs, this, workbench.clock(), (on, afterwards) -> RemedyOffers.NONE, workbench);
+        return new ScreenContext(connection, jobs, this, workbench.clock(), (on, afterwards) -> RemedyOffers.NONE);
     }
 
     PlanReviews reviews(ScreenContext context) {

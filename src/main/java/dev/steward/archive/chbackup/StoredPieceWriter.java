@@ -88,7 +88,7 @@ final class StoredPieceWriter implements PieceWriter {
         SavedPartition read = sent.get(0);
         var piece = new SavedRows.Piece(
                 new SavedPartition(
-                        partition, read.label(), read.rows(), stored.size(), read.mark(), read.fingerprint()),
+                        partition, read.label(), read.rows(), stored.size(), read.partsSignature(), read.fingerprint()),
                 pending,
                 paths.relative(key),
                 now);

@@ -61,7 +61,7 @@ record StoredRows(int format, String timeZone, List<Table> tables) {
                     saved.label(),
                     saved.rows(),
                     saved.bytes(),
-                    saved.mark(),
+                    saved.partsSignature(),
                     fingerprint == null ? null : HexFormat.of().toHexDigits(fingerprint.longValue()),
                     piece.key(),
                     piece.readAt().toString(),

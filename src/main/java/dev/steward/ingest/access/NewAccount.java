@@ -25,7 +25,8 @@ import java.util.stream.Stream;
  *
  * @param hosts the hosts from which the user may log in; empty to allow every host
  */
-public record NewAccount(AccountPurpose duty, Grantee role, Grantee user, Secret password, List<String> hosts) {
+public record NewAccount(
+        AccountPurpose accountPurpose, Grantee role, Grantee user, Secret password, List<String> hosts) {
 
     /** Leaves out characters that need escaping in a URI or a shell, or that are easy to misread. */
     private static final List<String> ALPHABETS =
@@ -74,7 +75,7 @@ public record NewAccount(AccountPurpose duty, Grantee role, Grantee user, Secret
         }
         List<String> known = new LiveSchema(session)
                 .databases().stream().map(LiveDatabase::name).toList();
-        List<String> absent = duty.databases().stream()
+        List<String> absent = accountPurpose.databases().stream()
                 .filter(database -> !known.contains(database))
                 .toList();
         if (!absent.isEmpty()) {
@@ -86,7 +87,7 @@ public record NewAccount(AccountPurpose duty, Grantee role, Grantee user, Secret
 
     private List<Step> steps() {
         var steps = new ArrayList<Step>();
-        List<Sql> settings = duty.settings().entrySet().stream()
+        List<Sql> settings = accountPurpose.settings().entrySet().stream()
                 .map(setting -> Sql.of(setting.getKey() + " = " + setting.getValue()))
                 .toList();
         steps.add(new CreateGrantee(
@@ -95,7 +96,7 @@ public record NewAccount(AccountPurpose duty, Grantee role, Grantee user, Secret
                         "CREATE ??",
                         role.withKeyword(),
                         settings.isEmpty() ? Sql.of("") : Sql.of(" SETTINGS ?", Sql.join(", ", settings)))));
-        duty.requiredGrants().forEach(required -> steps.add(new GrantPrivileges(required, role)));
+        accountPurpose.requiredGrants().forEach(required -> steps.add(new GrantPrivileges(required, role)));
 
         steps.add(new CreateGrantee(
                 user,

@@ -58,7 +58,7 @@ public final class Duplicates {
         }
     }
 
-    public enum Fate {
+    public enum RowStatus {
         WINNER,
         /** A merge will remove this row. */
         WAITING,
@@ -73,7 +73,7 @@ public final class Duplicates {
     }
 
     /** One row of a key. Its values cover only the source's columns in which the key's rows differ. */
-    public record Version(Fate fate, String version, boolean deleted, String part, Map<String, String> values) {
+    public record Version(RowStatus fate, String version, boolean deleted, String part, Map<String, String> values) {
 
         /** For example "status: paid · total: 12.50". */
         public String valuesInWords() {
@@ -144,7 +144,7 @@ public final class Duplicates {
                     "Give one value for each part.");
         }
         List<Column> data = table.columns().stream()
-                .filter(column -> !table.writer().adds(column)
+                .filter(column -> !table.tool().adds(column)
                         && table.version().filter(column::equals).isEmpty())
                 .toList();
         Sql values = Sql.join(
@@ -171,9 +171,9 @@ public final class Duplicates {
         var partitions = new HashSet<String>();
         return differing(list(query, row -> {
             boolean newestThere = partitions.add(row.string("_steward_partition"));
-            Fate fate = newestThere && partitions.size() == 1
-                    ? Fate.WINNER
-                    : !table.isUpsert() ? Fate.HISTORY : newestThere ? Fate.STRANDED : Fate.WAITING;
+            RowStatus fate = newestThere && partitions.size() == 1
+                    ? RowStatus.WINNER
+                    : !table.isUpsert() ? RowStatus.HISTORY : newestThere ? RowStatus.STRANDED : RowStatus.WAITING;
             var all = new LinkedHashMap<String, String>();
             IntStream.range(0, data.size()).forEach(at -> all.put(data.get(at).name(), row.string("_steward_" + at)));
             return new Version(

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Health(
         CdcTable table,
-        List<Share> partitions,
+        List<PartitionCounts> partitions,
         long sampling,
         @Nullable Instant newest,
         @Nullable Duration lag,
@@ -32,10 +32,10 @@ public record Health(
         List<Note> remarks) {
 
     /** The row counts of one partition. */
-    public record Share(String id, String label, RowCounts tally) {}
+    public record PartitionCounts(String id, String label, RowCounts counts) {}
 
     public RowCounts total() {
-        return partitions.stream().map(Share::tally).reduce(RowCounts.NONE, RowCounts::plus);
+        return partitions.stream().map(PartitionCounts::counts).reduce(RowCounts.NONE, RowCounts::plus);
     }
 
     public boolean isEstimate() {
@@ -58,7 +58,7 @@ public record Health(
     }
 
     /** Formats a count. An estimate looks like "≈ 1,200". */
-    public String figure(ToLongFunction<RowCounts> count) {
+    public String formatted(ToLongFunction<RowCounts> count) {
         return hasKeys() ? (isEstimate() ? "≈ " : "") + Amounts.number(count.applyAsLong(total())) : "";
     }
 
@@ -82,7 +82,7 @@ public record Health(
         if (table.isUpsert() && total.crossPartitionKeys() > 0) {
             notes.add(
                     Note.warning(
-                            "Keys in several partitions: " + figure(RowCounts::crossPartitionKeys)
+                            "Keys in several partitions: " + formatted(RowCounts::crossPartitionKeys)
                                     + ". No merge removes their older rows. FINAL hides them, except when do_not_merge_across_partitions_select_final is on, or when a query on ClickHouse before 26.3 filters by partition."));
         }
         if (table.isUpsert() && total.tombstones() > 0 && !table.finalHidesTombstones()) {

@@ -9,9 +9,9 @@ import dev.steward.text.Amounts;
  *
  * @param memory in bytes, for all of one table's queries together
  * @param exactRows in a table with more rows, only a sample of the keys is counted
- * @param sliceRows about how many rows one query groups
+ * @param rangeRows about how many rows one query groups
  */
-public record ScanLimits(long memory, long exactRows, long sliceRows) {
+public record ScanLimits(long memory, long exactRows, long rangeRows) {
 
     public static final ScanLimits DEFAULT = new ScanLimits(2_000_000_000L, 1_000_000_000L, 1_000_000);
 

@@ -27,7 +27,7 @@ public record ScanResult(
                 Progress.Unit.ROWS);
         return Parallel.map(tables, ScanLimits.TABLES_AT_ONCE, job, table -> {
             long[] reported = {0, 0};
-            Job own = job.beneath(progress -> {
+            Job own = job.subJob(progress -> {
                 job.describe(progress.activity());
                 job.advance(progress.done() - reported[0], progress.beside() - reported[1]);
                 reported[0] = progress.done();
@@ -56,8 +56,8 @@ public record ScanResult(
     }
 
     /** Returns an empty string if the table has not been scanned successfully. */
-    public String figure(ToLongFunction<RowCounts> count) {
-        return health == null ? "" : health.figure(count);
+    public String formatted(ToLongFunction<RowCounts> count) {
+        return health == null ? "" : health.formatted(count);
     }
 
     public List<Note> notes() {

@@ -65,7 +65,7 @@ public final class Scanner {
                 table,
                 health.partitions(),
                 health.sampling(),
-                table.writer() == CdcTool.ALTINITY ? sinkPosition() : health.newest(),
+                table.tool() == CdcTool.ALTINITY ? sinkPosition() : health.newest(),
                 health.lag(),
                 health.checkedAt(),
                 remarks);
@@ -112,7 +112,7 @@ public final class Scanner {
     }
 
     List<Sql> rangesOf(KeyRangeQuery query, Sql filter, long rows) {
-        return KeyRanges.of(query.key(), filter, rows, limits.sliceRows() * query.sampling(), capped(1));
+        return KeyRanges.of(query.key(), filter, rows, limits.rangeRows() * query.sampling(), capped(1));
     }
 
     /** Returns a session with the memory share of one of this many parallel queries. */
@@ -166,7 +166,7 @@ public final class Scanner {
         return new Health(
                 table,
                 byId.values().stream()
-                        .map(counted -> new Health.Share(
+                        .map(counted -> new Health.PartitionCounts(
                                 counted.id(), counted.label(), counted.counts().scaled(query.sampling())))
                         .toList(),
                 query.sampling(),

@@ -94,7 +94,7 @@ public final class CurrentRows {
                             ? Remedy.of("Copy its rows into a table that is sorted by the source's key.")
                             : NAME_THE_KEY);
         }
-        Optional<Column> toolColumn = table.bookkeepingInKey();
+        Optional<Column> toolColumn = table.toolColumnInKey();
         if (!table.isUpsert() && request.key().isEmpty() && toolColumn.isPresent()) {
             throw new Refusal(
                     "The sorting key of " + table.name() + " includes "
@@ -109,7 +109,7 @@ public final class CurrentRows {
                 List.of(viewOf(table.name(), table.partitionColumnsOutsideKey())),
                 Note.info(
                         "The view reads with FINAL, across partitions too"
-                                + (table.deleteMark().isPresent() ? ", and leaves out tombstones" : "")
+                                + (table.deleteColumn().isPresent() ? ", and leaves out tombstones" : "")
                                 + ". No stored row changes. If the CDC tool adds columns later, create the view again to see them."));
     }
 
@@ -176,7 +176,7 @@ public final class CurrentRows {
      * everybody.
      */
     private Step viewOf(TableName source, List<Column> partitioning) {
-        Sql live = table.deleteMark().isEmpty() ? Sql.of("") : Sql.of("\nWHERE NOT ?", table.isDeleted());
+        Sql live = table.deleteColumn().isEmpty() ? Sql.of("") : Sql.of("\nWHERE NOT ?", table.isDeleted());
         return creating(
                 ObjectKind.VIEW,
                 request.view(),
@@ -222,7 +222,7 @@ public final class CurrentRows {
     private Plan planOf(List<Step> steps, Note... remarks) {
         var notes = new ArrayList<>(List.of(remarks));
         if (table.isUpsert()) {
-            table.bookkeepingInKey()
+            table.toolColumnInKey()
                     .ifPresent(column -> notes.add(Note.warning("The sorting key includes " + column.name()
                             + ", so the view can show several versions of a source row, and also deleted rows.")));
         } else if (request.key().isEmpty()) {

@@ -31,14 +31,14 @@ final class MergePartition implements Step {
     private static final Duration POLL = Duration.ofMillis(250);
 
     private final CdcTable table;
-    private final Health.Share partition;
+    private final Health.PartitionCounts partition;
     private final long bytes;
     private final ScanLimits limits;
 
     /** The partition's parts just before the merge. */
     private @Nullable List<String> parts;
 
-    MergePartition(CdcTable table, Health.Share partition, long bytes, ScanLimits limits) {
+    MergePartition(CdcTable table, Health.PartitionCounts partition, long bytes, ScanLimits limits) {
         this.table = table;
         this.partition = partition;
         this.bytes = bytes;
@@ -50,7 +50,7 @@ final class MergePartition implements Step {
         return "Merge " + (table.partitionKey().isEmpty() ? "" : "partition " + partition.label() + " of ")
                 + table.name()
                 + ": " + Amounts.count(waiting(), "duplicate") + " in "
-                + Amounts.count(partition.tally().rows(), "row");
+                + Amounts.count(partition.counts().rows(), "row");
     }
 
     /** Without the setting, a server that cannot merge now reports success. */
@@ -132,7 +132,7 @@ final class MergePartition implements Step {
         Sql merged = Sql.of(
                 "_partition_id = ? AND toInt64OrZero(splitByChar('_', _part)[2]) <= ?", partition.id(), lastBlock);
         long left = new Scanner(session.server().session(session.job()), limits)
-                .scan(table, merged, partition.tally().rows())
+                .scan(table, merged, partition.counts().rows())
                 .total()
                 .waiting();
         return Optional.of(new Effect(
@@ -147,7 +147,7 @@ final class MergePartition implements Step {
     }
 
     long waiting() {
-        return partition.tally().waiting();
+        return partition.counts().waiting();
     }
 
     /** Reads the part names from the table itself, which needs no grant on {@code system.parts}. */

@@ -50,13 +50,13 @@ public final class MergePlanner {
                 (double) table.size().bytes() / Math.max(1, table.size().rows());
         List<MergePartition> steps = health.partitions().stream()
                 .filter(partition -> partitionIds.isEmpty()
-                        ? partition.tally().waiting() > 0
+                        ? partition.counts().waiting() > 0
                         : partitionIds.contains(partition.id()))
                 .map(partition -> new MergePartition(
                         table,
                         partition,
                         Math.max(1, sizes.getOrDefault(partition.id(), (long)
-                                (bytesPerRow * partition.tally().rows()))),
+                                (bytesPerRow * partition.counts().rows()))),
                         limits))
                 .toList();
         return new Plan(
@@ -110,7 +110,8 @@ public final class MergePlanner {
 
     private static void requirePartitions(Health health, List<String> partitionIds) {
         TableName name = health.table().name();
-        List<String> known = health.partitions().stream().map(Health.Share::id).toList();
+        List<String> known =
+                health.partitions().stream().map(Health.PartitionCounts::id).toList();
         for (String id : partitionIds) {
             if (!known.contains(id)) {
                 throw new BadInput(
@@ -143,7 +144,7 @@ public final class MergePlanner {
         }
         var staying = new StringJoiner(" ");
         if (health.total().stranded() > 0) {
-            staying.add("Duplicates that span partitions stay: " + health.figure(RowCounts::stranded) + ".");
+            staying.add("Duplicates that span partitions stay: " + health.formatted(RowCounts::stranded) + ".");
         }
         if (health.total().tombstones() > 0) {
             staying.add("Tombstones stay, because removing them would make older rows visible again.");

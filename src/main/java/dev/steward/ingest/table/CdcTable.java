@@ -56,7 +56,7 @@ public record CdcTable(
         return mode() == Mode.UPSERT;
     }
 
-    public CdcTool writer() {
+    public CdcTool tool() {
         return CdcTool.of(columns);
     }
 
@@ -65,11 +65,11 @@ public record CdcTable(
      * row wins.
      */
     public Optional<Column> version() {
-        return isUpsert() ? column(engine.version()) : writer().version(columns);
+        return isUpsert() ? column(engine.version()) : tool().version(columns);
     }
 
-    public Optional<Column> deleteMark() {
-        return column(engine.deleted()).or(() -> writer().deleteMark(columns));
+    public Optional<Column> deleteColumn() {
+        return column(engine.deleted()).or(() -> tool().deleteColumn(columns));
     }
 
     public boolean finalHidesTombstones() {
@@ -78,14 +78,14 @@ public record CdcTable(
 
     /** An expression that is 1 for a tombstone and 0 for any other row. It is never NULL. */
     public Sql isDeleted() {
-        return deleteMark()
+        return deleteColumn()
                 .map(deleteColumn -> Sql.of("ifNull(?, 0)", marksDelete(deleteColumn)))
                 .orElse(Sql.of("0"));
     }
 
     /** When the CDC tool handled a row, in milliseconds since the epoch. */
     public Optional<Sql> arrivedAt() {
-        return writer().arrival(columns).flatMap(Column::epochMillis);
+        return tool().arrival(columns).flatMap(Column::epochMillis);
     }
 
     /** When the change was made at the source, in milliseconds since the epoch. */
@@ -115,11 +115,11 @@ public record CdcTable(
      * Finds a version column or a CDC tool's column in the sorting key. Such a key separates the versions of one source
      * row, or merges different source rows.
      */
-    public Optional<Column> bookkeepingInKey() {
+    public Optional<Column> toolColumnInKey() {
         Set<String> names = namesIn(key).collect(toSet());
         return columns.stream()
                 .filter(column -> names.contains(column.name()))
-                .filter(column -> writer().adds(column) || version().equals(Optional.of(column)))
+                .filter(column -> tool().adds(column) || version().equals(Optional.of(column)))
                 // Streamkap derives this one from the source's key.
                 .filter(column -> !column.name().equalsIgnoreCase("_streamkap_partition"))
                 .findFirst();
@@ -138,7 +138,7 @@ public record CdcTable(
 
     /** For example "Streamkap · upsert". */
     public String origin() {
-        return Words.listed(isMeltanoTable() ? "Meltano" : writer().title(), mode().word());
+        return Words.listed(isMeltanoTable() ? "Meltano" : tool().title(), mode().word());
     }
 
     /** The notes that need no scan. */
@@ -159,7 +159,7 @@ public record CdcTable(
                     Note.warning(
                             "The table has no version column: the row inserted last wins, even if it is an old change that was delivered again."));
         }
-        bookkeepingInKey()
+        toolColumnInKey()
                 .ifPresent(
                         column -> notes.add(
                                 Note.warning(
@@ -188,7 +188,7 @@ public record CdcTable(
     Set<String> scannedColumns() {
         return Stream.concat(
                         namesIn(key),
-                        Stream.of(version(), deleteMark(), writer().arrival(columns), sourceTime())
+                        Stream.of(version(), deleteColumn(), tool().arrival(columns), sourceTime())
                                 .flatMap(Optional::stream)
                                 .map(Column::name))
                 .collect(toSet());

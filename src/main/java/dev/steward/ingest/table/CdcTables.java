@@ -102,7 +102,7 @@ public final class CdcTables {
                   toInt64(ifNull(total_rows, 0)) AS stored, toInt64(ifNull(total_bytes, 0)) AS size, toInt64(ifNull(?, 0)) AS part_count
                 ? ORDER BY database, name""", Sql.of(session.server().info().isAtLeast(23, 4) ? "active_parts" : "0"), candidates);
         return session.list(query, row -> tableOf(row, stored)).stream()
-                .filter(table -> table.isUpsert() || table.writer() != CdcTool.UNKNOWN)
+                .filter(table -> table.isUpsert() || table.tool() != CdcTool.UNKNOWN)
                 .toList();
     }
 
@@ -162,7 +162,7 @@ public final class CdcTables {
     /** The databases in which a known CDC tool writes. */
     public static List<String> databasesOf(List<CdcTable> tables) {
         return tables.stream()
-                .filter(table -> table.writer() != CdcTool.UNKNOWN)
+                .filter(table -> table.tool() != CdcTool.UNKNOWN)
                 .map(table -> table.name().database())
                 .distinct()
                 .toList();

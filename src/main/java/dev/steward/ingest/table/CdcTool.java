@@ -66,7 +66,7 @@ public enum CdcTool {
         return named(arrival, columns);
     }
 
-    Optional<Column> deleteMark(List<Column> columns) {
+    Optional<Column> deleteColumn(List<Column> columns) {
         return deleteColumnNames()
                 .flatMap(name -> named(name, columns).stream())
                 .findFirst();
@@ -74,7 +74,7 @@ public enum CdcTool {
 
     private boolean wrote(List<Column> columns) {
         return prefix.isEmpty()
-                ? version(columns).isPresent() && deleteMark(columns).isPresent()
+                ? version(columns).isPresent() && deleteColumn(columns).isPresent()
                 : columns.stream()
                         .anyMatch(
                                 column -> column.name().toLowerCase(Locale.ROOT).startsWith(prefix));

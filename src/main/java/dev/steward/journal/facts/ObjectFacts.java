@@ -31,6 +31,8 @@ public sealed interface ObjectFacts extends RestoreFacts {
     }
 
     /**
+     * Creates a table, view or dictionary.
+     *
      * @param staging whether it is built under a name aside, to be put in place by a later step
      * @param signature of its rows, if the server's own RESTORE has created it with some
      */

@@ -51,6 +51,8 @@ public sealed interface PreparationFacts extends RestoreFacts
             @Nullable UUID uuid) implements PreparationFacts {}
 
     /**
+     * Fills a staged table from a backup.
+     *
      * @param source a digest that is the same wherever the same rows are restored in the same way
      * @param incoming the staged table
      * @param rows null until they have been loaded

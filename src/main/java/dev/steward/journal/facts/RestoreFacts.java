@@ -30,7 +30,7 @@ public sealed interface RestoreFacts extends StepFacts permits ObjectFacts, Prep
 
         void revertQuery(ObjectFacts.ModifyView step);
 
-        /** @param before the earlier statement's body; empty if the step has created the object */
+        /** {@code before} is the body of the earlier statement, and is empty if the step has created the object. */
         void revertGlobal(ObjectKind kind, String name, String before, String digest);
 
         void revertReplacement(RowFacts.Replacing step);

@@ -37,6 +37,8 @@ public sealed interface RowFacts extends RestoreFacts {
     }
 
     /**
+     * Adds the staged rows to those of a live table.
+     *
      * @param uuid of the object that gets the rows
      * @param appending false if that object has just been created for them
      */

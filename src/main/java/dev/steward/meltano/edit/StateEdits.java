@@ -81,7 +81,7 @@ public final class StateEdits {
      * Saves an edit although the state changed after the user opened it. The diff starts from what the server holds
      * now.
      */
-    public Plan overrule(String stateId, ObjectNode whole) {
+    public Plan overwrite(String stateId, ObjectNode whole) {
         State after = State.of(stateId, StateInput.requireWrapped(whole));
         return planner.planFixingFutureDate(
                 "Edit " + stateId,
@@ -140,7 +140,7 @@ public final class StateEdits {
     }
 
     /** Imports some or all of what was read. */
-    public Plan take(StateImport read, List<State> chosen) {
+    public Plan importStates(StateImport read, List<State> chosen) {
         return put(
                 read.title(),
                 chosen,

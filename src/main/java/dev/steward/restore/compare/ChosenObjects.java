@@ -18,7 +18,6 @@ import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.stream.Stream;
 
 /** The objects of a backup that a request concerns: those that it names, and those that they need. */
@@ -29,7 +28,7 @@ public record ChosenObjects(RestoreRequest request, DependencyGraph graph, Sessi
         Stream.concat(request.objects().stream(), request.excluded().stream())
                 .forEach(id -> RestoreRequest.requireHeld(backup, id));
         backup.fetch(request.objects(), session.job());
-        SortedSet<ObjectId> chosen = needed();
+        Set<ObjectId> chosen = needed();
         if (!chosen.isEmpty()) {
             notes.add(Note.info(
                     "Also restored, because the chosen objects need it: " + Amounts.some(List.copyOf(chosen)) + "."));
@@ -64,11 +63,11 @@ public record ChosenObjects(RestoreRequest request, DependencyGraph graph, Sessi
         return List.of(Note.risk(problem));
     }
 
-    private SortedSet<ObjectId> needed() {
+    private Set<ObjectId> needed() {
         if (request.options().allows(Permission.DEPENDENCIES)) {
             return graph.lackingToWork(request.objects(), this::absentAmong);
         }
-        SortedSet<ObjectId> lacking = graph.lacking(request.objects(), this::absentAmong);
+        Set<ObjectId> lacking = graph.lacking(request.objects(), this::absentAmong);
         if (!lacking.isEmpty()) {
             throw new Refusal(
                     "The chosen objects need " + Amounts.some(List.copyOf(lacking))

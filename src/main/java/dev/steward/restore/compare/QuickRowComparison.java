@@ -81,20 +81,21 @@ final class QuickRowComparison {
         TableEntry entry = backup.table(name).orElseThrow();
         TableName holder = Rows.holderOf(name, definition);
         Definition storage = backup.definitionOf(backup.holderOf(entry).name());
-        Map<String, String> marks = marksOf(entry);
+        Map<String, String> signatures = signaturesOf(entry);
         Optional<List<Partition>> parts = partitions.map(all -> all.getOrDefault(holder, List.of()));
         Optional<List<Partition>> ownParts = parts.filter(any -> entry.uuid() != null
                 && entry.uuid().equals(definition.uuid())
                 && TableEngine.of(storage).isMergeTree()
-                && !marks.containsValue(""));
+                && !signatures.containsValue(""));
         boolean partial =
                 backup.savedRowsOf(name).filter(SavedRows::areKnownToBePartial).isPresent();
         if (!partial
                 && ownParts.filter(all -> match(
                                 all,
-                                marks,
-                                (partition, mark) -> partition.matchesSignature(
-                                        mark, requireNonNullElse(backup.info().endedAt(), Instant.EPOCH))))
+                                signatures,
+                                (partition, partsSignature) -> partition.matchesSignature(
+                                        partsSignature,
+                                        requireNonNullElse(backup.info().endedAt(), Instant.EPOCH))))
                         .isPresent()) {
             return Presence.IDENTICAL;
         }
@@ -110,7 +111,7 @@ final class QuickRowComparison {
             return Presence.IDENTICAL;
         }
         return byFingerprint(name, holder, storage, live.bytes())
-                .or(() -> ownParts.map(all -> !match(all, marks, Partition::hasTheBlocksOf)
+                .or(() -> ownParts.map(all -> !match(all, signatures, Partition::hasTheBlocksOf)
                         ? Presence.OTHER_ROWS
                         : partial || Ttls.anyIn(storage) ? Presence.ROWS_UNKNOWN : Presence.IDENTICAL))
                 .orElse(Presence.ROWS_UNKNOWN);
@@ -134,21 +135,23 @@ final class QuickRowComparison {
         }
     }
 
-    private Map<String, String> marksOf(TableEntry table) {
+    private Map<String, String> signaturesOf(TableEntry table) {
         return backup.savedRowsOf(table.name())
-                .map(saved -> saved.slices().stream().collect(toMap(SavedPartition::partition, SavedPartition::mark)))
+                .map(saved -> saved.slices().stream()
+                        .collect(toMap(SavedPartition::partition, SavedPartition::partsSignature)))
                 .orElseGet(() -> backup.dataOf(table.name()).parts().stream()
                         .map(DataPart::name)
                         .collect(groupingBy(
                                 part -> PartName.parse(part)
                                         .map(PartName::partition)
                                         .orElse(""),
-                                Collectors.collectingAndThen(Collectors.toList(), PartName::markOf))));
+                                Collectors.collectingAndThen(Collectors.toList(), PartName::signatureOf))));
     }
 
     private static boolean match(
-            List<Partition> live, Map<String, String> marks, BiPredicate<Partition, String> alike) {
-        return live.size() == marks.size()
-                && live.stream().allMatch(partition -> alike.test(partition, marks.getOrDefault(partition.id(), "")));
+            List<Partition> live, Map<String, String> signatures, BiPredicate<Partition, String> alike) {
+        return live.size() == signatures.size()
+                && live.stream()
+                        .allMatch(partition -> alike.test(partition, signatures.getOrDefault(partition.id(), "")));
     }
 }

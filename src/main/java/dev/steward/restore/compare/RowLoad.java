@@ -42,7 +42,7 @@ public record RowLoad(
 
     @Override
     public String inWords() {
-        return SavedPartition.extentOf(slices);
+        return SavedPartition.sizeInWords(slices);
     }
 
     RowLoad resuming(RecordedLoad earlier, Journal journal) {

@@ -25,7 +25,7 @@ final class SameRows {
     static boolean areIn(TableName holder, RowLoad load, @Nullable Instant savedBy, Session session) {
         boolean whole = load.mode() == LoadMode.WHOLE;
         Map<String, String> saved =
-                load.slices().stream().collect(toMap(SavedPartition::partition, SavedPartition::mark));
+                load.slices().stream().collect(toMap(SavedPartition::partition, SavedPartition::partsSignature));
         if (savedBy != null && !saved.containsValue("") && !Ttls.anyIn(load.storage())) {
             List<Partition> live = Partition.allOf(holder, session).orElse(List.of()).stream()
                     .filter(partition -> whole || saved.containsKey(partition.id()))

@@ -70,7 +70,7 @@ final class RowUndo {
         boolean mutated =
                 then.filter(recorded -> now.mutation() > recorded.mutation()).isPresent();
         boolean written =
-                facts instanceof RowFacts.Swap swap && !swap.signature().isEmpty()
+                (facts instanceof RowFacts.Swap swap && !swap.signature().isEmpty())
                         ? !swap.signature().equals(Rows.signature(live.name(), live.definition(), session))
                         : then.map(recorded -> mutated || !now.inserts().equals(recorded.inserts()))
                                 .orElseGet(() -> live.rows(session) > 0);

@@ -11,14 +11,12 @@ import dev.steward.backup.BackupResult;
 import dev.steward.backup.InterruptedBackup;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
-import dev.steward.clickhouse.Server;
 import dev.steward.failure.Action;
 import dev.steward.job.Work;
 import dev.steward.journal.Journal;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
-import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Choice;
@@ -55,33 +53,6 @@ public final class BackupsViewModel implements Screen {
 
     /** The form of a backup that did not succeed, so that the user need not fill it in again. */
     private NewBackupViewModel.@Nullable Form unfinished;
-
-    /** Takes the features from the context, for the callers that do not pass them yet. */
-    public BackupsViewModel(ScreenContext context) {
-        this(
-                context,
-                new RepositoryContext(
-                        context.workbench().places(),
-                        context.workbench().profiles(),
-                        context.workbench().environment(),
-                        context.workbench().sandbox().backups()),
-                context.workbench().backups(),
-                new RestoreWizard(
-                        context,
-                        new PlanReviews(
-                                context,
-                                context.workbench().plans(),
-                                context.workbench().undo()),
-                        context.workbench()::planRestore,
-                        context.workbench().scratch(),
-                        new ConnectContext(
-                                context.jobs(),
-                                context.dialogs(),
-                                context.workbench().profiles(),
-                                context.workbench().connections(),
-                                Server.Access.READ_WRITE)),
-                context.workbench().journal());
-    }
 
     public BackupsViewModel(
             ScreenContext context, RepositoryContext access, BackupMaker maker, RestoreWizard wizard, Journal journal) {

@@ -60,8 +60,9 @@ public final class RowTicks {
     }
 
     public ObservableValue<String> extent() {
-        return chosen.map(tables ->
-                tables.isEmpty() ? Messages.of("rowTicks.onlyDefinitionsAreSaved") : BackupItem.extentOf(tables) + ".");
+        return chosen.map(tables -> tables.isEmpty()
+                ? Messages.of("rowTicks.onlyDefinitionsAreSaved")
+                : BackupItem.sizeInWords(tables) + ".");
     }
 
     public ObservableValue<List<Note>> advice() {

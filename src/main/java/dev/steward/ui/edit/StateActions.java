@@ -97,7 +97,7 @@ public final class StateActions {
                 (edits, json) -> {
                     try {
                         return overtaken.get()
-                                ? edits.overrule(shown.stateId(), json)
+                                ? edits.overwrite(shown.stateId(), json)
                                 : edits.edit(shown.stateId(), shown, json);
                     } catch (StateChangedMeanwhile refusal) {
                         overtaken.set(true);
@@ -205,7 +205,8 @@ public final class StateActions {
 
     private void reviewImport(StateImport read) {
         if (!read.needsId()) {
-            stateReviews.review(Messages.of("stateActions.import"), edits -> edits.take(read, read.under(null)));
+            stateReviews.review(
+                    Messages.of("stateActions.import"), edits -> edits.importStates(read, read.under(null)));
             return;
         }
         askForId(
@@ -216,7 +217,7 @@ public final class StateActions {
                         Messages.of("common.review")),
                 read.suggestedId(),
                 (id, done) -> stateReviews
-                        .review(Messages.of("stateActions.import"), edits -> edits.take(read, read.under(id)))
+                        .review(Messages.of("stateActions.import"), edits -> edits.importStates(read, read.under(id)))
                         .afterSuccess(() -> {
                             done.run();
                             reveal.accept(id);

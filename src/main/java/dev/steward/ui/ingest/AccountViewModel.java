@@ -120,13 +120,14 @@ public final class AccountViewModel {
 
     /** Only for a CDC tool's user. */
     public ObservableValue<ToolForm> toolForm() {
-        return mode.flatMap(chosen -> account.map(wanted -> wanted.duty().purpose() == Purpose.INGEST
-                ? new ToolForm(
-                        context.connection().server().settings(),
-                        wanted.user().name(),
-                        wanted.duty().databases().get(0),
-                        chosen)
-                : null));
+        return mode.flatMap(chosen ->
+                account.map(wanted -> wanted.accountPurpose().purpose() == Purpose.INGEST
+                        ? new ToolForm(
+                                context.connection().server().settings(),
+                                wanted.user().name(),
+                                wanted.accountPurpose().databases().get(0),
+                                chosen)
+                        : null));
     }
 
     public void addDatabase(String name) {
@@ -151,7 +152,7 @@ public final class AccountViewModel {
     public void checkUser() {
         Optional.ofNullable(account.get())
                 .ifPresent(wanted -> context.dialogs()
-                        .open(new UserCheckViewModel(context, wanted.user().name(), wanted.duty())));
+                        .open(new UserCheckViewModel(context, wanted.user().name(), wanted.accountPurpose())));
     }
 
     private void startOver() {

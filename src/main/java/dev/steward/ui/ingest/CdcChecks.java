@@ -153,6 +153,6 @@ public final class CdcChecks {
 
     private static String summaryOf(Health health) {
         return Amounts.count(health.total().rows(), Messages.of("noun.row"))
-                + (health.hasKeys() ? Messages.of("checks.distinct", health.figure(RowCounts::keys)) : ".");
+                + (health.hasKeys() ? Messages.of("checks.distinct", health.formatted(RowCounts::keys)) : ".");
     }
 }

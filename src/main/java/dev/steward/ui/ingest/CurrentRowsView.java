@@ -52,7 +52,7 @@ final class CurrentRowsView {
         viewName.textProperty().bindBidirectional(model.nameProperty());
         Show.when(keyField, model.asksForKey());
         keyColumns.setPromptText(
-                table.key().isEmpty() || table.bookkeepingInKey().isPresent()
+                table.key().isEmpty() || table.toolColumnInKey().isPresent()
                         ? Messages.of("currentRows.sourcePrimaryKey")
                         : Messages.of("currentRows.sortingKey", String.join(", ", table.key())));
         keyColumns.textProperty().bindBidirectional(model.keyProperty());

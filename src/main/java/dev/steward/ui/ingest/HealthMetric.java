@@ -19,7 +19,7 @@ public record HealthMetric(String caption, String value, String remark, String h
                 Messages.of("figure.storedRows"),
                 Amounts.number(health.total().rows()),
                 health.hasKeys()
-                        ? Messages.of("figure.keys", health.figure(RowCounts::keys))
+                        ? Messages.of("figure.keys", health.formatted(RowCounts::keys))
                         : Messages.of("figure.noKey"),
                 Messages.of(
                         "figure.inAnd",
@@ -28,26 +28,26 @@ public record HealthMetric(String caption, String value, String remark, String h
         if (health.hasKeys() && table.isUpsert()) {
             metrics.add(new HealthMetric(
                     Messages.of("figure.awaitMerge"),
-                    health.figure(RowCounts::waiting),
+                    health.formatted(RowCounts::waiting),
                     Messages.of("figure.in", Amounts.count(table.size().parts(), Messages.of("noun.part"))),
                     Messages.of("figure.rowsWithNewerVersion")));
             metrics.add(new HealthMetric(
                     Messages.of("figure.neverMerge"),
-                    health.figure(RowCounts::stranded),
+                    health.formatted(RowCounts::stranded),
                     Messages.of("figure.acrossPartitions"),
                     Messages.of("figure.rowsWhoseNewerVersion")));
         } else if (health.hasKeys()) {
             metrics.add(new HealthMetric(
                     Messages.of("figure.olderRows"),
-                    health.figure(RowCounts::duplicates),
+                    health.formatted(RowCounts::duplicates),
                     Messages.of("figure.historyAndRepeats"),
                     Messages.of("figure.rowsWithNewerVersionAppend")));
         }
         if (health.hasKeys()) {
             metrics.add(new HealthMetric(
                     Messages.of("figure.tombstones"),
-                    health.figure(RowCounts::tombstones),
-                    table.deleteMark().isEmpty()
+                    health.formatted(RowCounts::tombstones),
+                    table.deleteColumn().isEmpty()
                             ? Messages.of("figure.noDeleteColumn")
                             : table.finalHidesTombstones()
                                     ? Messages.of("figure.finalHidesThem")

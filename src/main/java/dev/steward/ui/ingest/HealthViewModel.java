@@ -40,7 +40,7 @@ public final class HealthViewModel {
     private final CdcChecks checks;
     private final ObservableValue<@Nullable CdcRow> row;
     private final ObjectProperty<@Nullable Health> health = new SimpleObjectProperty<>();
-    private final Choice<Health.Share> partitions = new Choice<>(Health.Share::id);
+    private final Choice<Health.PartitionCounts> partitions = new Choice<>(Health.PartitionCounts::id);
     private final KeysViewModel keys;
 
     /** What the latest merge of the table on show has done. */
@@ -78,7 +78,7 @@ public final class HealthViewModel {
         return health;
     }
 
-    public Choice<Health.Share> partitions() {
+    public Choice<Health.PartitionCounts> partitions() {
         return partitions;
     }
 
@@ -93,7 +93,7 @@ public final class HealthViewModel {
                         table.version()
                                 .map(column -> Messages.of("health.version", column.name()))
                                 .orElse(""),
-                        table.deleteMark()
+                        table.deleteColumn()
                                 .map(column -> Messages.of("health.deletes", column.name()))
                                 .orElse(""),
                         table.partitionKey().isEmpty()
@@ -152,8 +152,9 @@ public final class HealthViewModel {
         if (found == null) {
             return;
         }
-        List<String> ids =
-                partitions.selection().getValue().stream().map(Health.Share::id).toList();
+        List<String> ids = partitions.selection().getValue().stream()
+                .map(Health.PartitionCounts::id)
+                .toList();
         Instant asked = context.clock().instant();
         reviews.open(
                 Messages.of("health.mergeNamed", found.table().name()),

@@ -29,7 +29,7 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 
 /** A stacked bar for each partition, beside its numbers. As a table it holds thousands, and partitions can be selected. */
-public final class PartitionChart extends TableView<Health.Share> {
+public final class PartitionChart extends TableView<Health.PartitionCounts> {
 
     private enum Series {
         CURRENT,
@@ -37,12 +37,12 @@ public final class PartitionChart extends TableView<Health.Share> {
         WAITING,
         STRANDED;
 
-        long of(RowCounts tally) {
+        long of(RowCounts counts) {
             return switch (this) {
-                case CURRENT -> tally.current();
-                case TOMBSTONES -> tally.tombstones();
-                case WAITING -> tally.waiting();
-                case STRANDED -> tally.stranded();
+                case CURRENT -> counts.current();
+                case TOMBSTONES -> counts.tombstones();
+                case WAITING -> counts.waiting();
+                case STRANDED -> counts.stranded();
             };
         }
 
@@ -70,28 +70,28 @@ public final class PartitionChart extends TableView<Health.Share> {
 
     private final LongProperty mostRows = new SimpleLongProperty(1);
 
-    void follow(Choice<Health.Share> partitions, ObservableValue<Boolean> upsert) {
+    void follow(Choice<Health.PartitionCounts> partitions, ObservableValue<Boolean> upsert) {
         getStyleClass().addAll("dense", "edge-to-edge", "partition-chart");
-        Cells.text(column(Messages.of("partitionChart.partition"), 96), Health.Share::label);
-        TableColumn<Health.Share, Health.Share> bars = column(Messages.of("common.rows"), 0);
+        Cells.text(column(Messages.of("partitionChart.partition"), 96), Health.PartitionCounts::label);
+        TableColumn<Health.PartitionCounts, Health.PartitionCounts> bars = column(Messages.of("common.rows"), 0);
         Cells.node(
                 bars,
                 share -> barOf(
-                        share.tally(),
+                        share.counts(),
                         bars.widthProperty().subtract(CELL_PADDING + Series.values().length * LEAST_WIDTH)));
         for (Series series : Series.values()) {
-            TableColumn<Health.Share, Health.Share> column =
+            TableColumn<Health.PartitionCounts, Health.PartitionCounts> column =
                     column("", series.compareTo(Series.WAITING) < 0 ? 108 : 132);
             column.textProperty().bind(upsert.map(series::title));
             column.setGraphic(series.paint("legend-mark"));
             column.getStyleClass().add("align-right");
-            Cells.text(column, share -> Amounts.number(series.of(share.tally())));
+            Cells.text(column, share -> Amounts.number(series.of(share.counts())));
         }
         Watch.forLifeOf(
                 this,
                 partitions.rows(),
                 all -> mostRows.set(all.stream()
-                        .mapToLong(share -> share.tally().rows())
+                        .mapToLong(share -> share.counts().rows())
                         .max()
                         .orElse(1)));
         getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
@@ -104,8 +104,8 @@ public final class PartitionChart extends TableView<Health.Share> {
     }
 
     /** A column of width 0 takes the remaining room. */
-    private TableColumn<Health.Share, Health.Share> column(String title, double width) {
-        var column = new TableColumn<Health.Share, Health.Share>(title);
+    private TableColumn<Health.PartitionCounts, Health.PartitionCounts> column(String title, double width) {
+        var column = new TableColumn<Health.PartitionCounts, Health.PartitionCounts>(title);
         column.setSortable(false);
         if (width > 0) {
             column.setMinWidth(width);
@@ -115,20 +115,20 @@ public final class PartitionChart extends TableView<Health.Share> {
         return column;
     }
 
-    private Node barOf(RowCounts tally, DoubleBinding room) {
+    private Node barOf(RowCounts counts, DoubleBinding room) {
         var bar = new HBox();
         bar.setAlignment(Pos.CENTER_LEFT);
         for (Series series : Series.values()) {
-            if (series.of(tally) > 0) {
+            if (series.of(counts) > 0) {
                 Region piece = series.paint("bar-piece");
                 piece.prefWidthProperty()
                         .bind(Bindings.max(
                                 LEAST_WIDTH,
-                                room.multiply((double) series.of(tally)).divide(mostRows)));
+                                room.multiply((double) series.of(counts)).divide(mostRows)));
                 bar.getChildren().add(piece);
             }
         }
-        Tooltip.install(bar, Tips.of(Amounts.count(tally.rows(), Messages.of("noun.row"))));
+        Tooltip.install(bar, Tips.of(Amounts.count(counts.rows(), Messages.of("noun.row"))));
         return bar;
     }
 }

@@ -130,7 +130,7 @@ public final class JournalViewModel implements Screen {
     }
 
     private MissingGrants missingGrants() {
-        return new MissingGrants(context.connection(), journal, history);
+        return new MissingGrants(context.connection());
     }
 
     private void narrow() {

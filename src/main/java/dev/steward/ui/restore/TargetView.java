@@ -218,7 +218,7 @@ final class TargetView {
             @Override
             public String toString(SavedPartition partition) {
                 return (partition.label().isEmpty() ? partition.partition() : partition.label()) + " ("
-                        + SavedPartition.extentOf(List.of(partition)) + ")";
+                        + SavedPartition.sizeInWords(List.of(partition)) + ")";
             }
 
             @Override

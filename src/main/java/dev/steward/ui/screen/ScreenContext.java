@@ -10,19 +10,15 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.workbench.Connection;
-import dev.steward.workbench.Workbench;
 import java.time.Clock;
 
 /**
  * What every screen of a connection works with. A view model gets the features that it needs through its constructor.
- *
- * @param workbench only for the short constructor of the Backups page
  */
-public record ScreenContext(
-        Connection connection, JobRunner jobs, Dialogs dialogs, Clock clock, Tasks tasks, Workbench workbench) {
+public record ScreenContext(Connection connection, JobRunner jobs, Dialogs dialogs, Clock clock, Tasks tasks) {
     /** The same window, on a second server. */
     public ScreenContext on(Connection other) {
-        return new ScreenContext(other, jobs, dialogs, clock, tasks, workbench);
+        return new ScreenContext(other, jobs, dialogs, clock, tasks);
     }
 
     /** The remedies that open another task. {@code afterwards} runs when the user comes back from one. */

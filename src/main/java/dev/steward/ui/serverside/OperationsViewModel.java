@@ -6,7 +6,7 @@ import dev.steward.journal.Journal;
 import dev.steward.journal.Plan;
 import dev.steward.restore.request.RestoreOptions;
 import dev.steward.serverside.Operation;
-import dev.steward.serverside.OperationOutcomes;
+import dev.steward.serverside.Operations;
 import dev.steward.serverside.ServerSide;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
@@ -112,15 +112,9 @@ public final class OperationsViewModel extends DialogModel {
 
     private void refresh() {
         Server server = context.connection().server();
-        all.update(job -> {
-            List<Operation> operations = Operation.all(server.session(job));
-            OperationOutcomes.record(journal, server.session(job));
-            Set<String> waiting =
-                    ServerSide.waiting(journal.read(), server.id()).keySet();
-            return operations.stream()
-                    .map(operation -> new Row(
-                            operation, operation.status() == Operation.Status.DONE && waiting.contains(operation.id())))
-                    .toList();
-        });
+        all.update(job -> new Operations(journal, server, job)
+                .list().stream()
+                        .map(followed -> new Row(followed.operation(), followed.canBePlaced()))
+                        .toList());
     }
 }

@@ -44,7 +44,7 @@ public final class Workspace {
     Workspace(Workbench workbench, ConnectContext connecting, Connection connection, ShellViewModel shell) {
         this.connection = connection;
         var context = new ScreenContext(
-                connection, connecting.jobs(), connecting.dialogs(), workbench.clock(), this::tasksOn, workbench);
+                connection, connecting.jobs(), connecting.dialogs(), workbench.clock(), this::tasksOn);
         var reviews = new PlanReviews(context, workbench.plans(), workbench.undo());
         Journal journal = workbench.journal();
 

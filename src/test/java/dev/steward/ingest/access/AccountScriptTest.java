@@ -139,12 +139,12 @@ class AccountScriptTest {
     void thePlanRunsWhereItCanAndThePasswordReachesNoFile(@TempDir Path home) throws IOException {
         Workbench workbench = Wiring.workbench(TestServers.environment(home), Clock.systemUTC());
         String name = scratch.database();
-        var duty = new AccountPurpose(
+        var accountPurpose = new AccountPurpose(
                 AccountPurpose.Purpose.INGEST, List.of(name), true, false, DUTY.states(), DUTY.locks());
         Grantee role = Grantee.role(name + " `role`");
         Grantee user = Grantee.user(name + "_user");
         Consumer<Plan> apply = plan -> workbench.plans().apply(plan, scratch.server(), job);
-        Plan plan = new NewAccount(duty, role, user, PASSWORD, List.of()).plan(scratch.server(), job);
+        Plan plan = new NewAccount(accountPurpose, role, user, PASSWORD, List.of()).plan(scratch.server(), job);
 
         if (TestServers.main().equals(TestServers.embedded())) {
             assertThatThrownBy(() -> apply.accept(plan))
@@ -161,7 +161,8 @@ class AccountScriptTest {
                         .isEqualTo(user.name());
                 apply.accept(RoleSetting.readFinal(role.name(), scratch.server(), job));
                 assertThat(role.definition(scratch.session())).contains("flatten_nested", "final");
-                assertThat(UserCheck.of(user.name(), duty, scratch.session()).faults())
+                assertThat(UserCheck.of(user.name(), accountPurpose, scratch.session())
+                                .faults())
                         .isEmpty();
                 apply.accept(workbench.undo().plan(null, false, scratch.server(), job));
                 assertThat(role.definition(scratch.session()))

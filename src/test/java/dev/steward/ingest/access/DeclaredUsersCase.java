@@ -138,7 +138,7 @@ abstract class DeclaredUsersCase {
         Stream.of(statements).map(Sql::of).forEach(server.session(JOB)::execute);
     }
 
-    static AccountPurpose duty(Purpose purpose) {
+    static AccountPurpose accountPurpose(Purpose purpose) {
         return new AccountPurpose(
                 purpose,
                 List.of("shop"),
@@ -150,7 +150,7 @@ abstract class DeclaredUsersCase {
 
     static NewAccount account(Purpose purpose) {
         return new NewAccount(
-                duty(purpose),
+                accountPurpose(purpose),
                 Grantee.role(purpose.usualRole()),
                 Grantee.user(purpose.usualUser()),
                 TestServers.PASSWORD,

@@ -51,11 +51,11 @@ class DeclaredUsersTest extends DeclaredUsersCase {
         List<ScanResult> outcomes = checkAs("analyst");
 
         assertThat(outcomes)
-                .extracting(outcome -> outcome.figure(RowCounts::waiting))
+                .extracting(outcome -> outcome.formatted(RowCounts::waiting))
                 .containsExactly("", "300");
         assertThat(outcomes.get(0).notes()).singleElement().asString().contains("GRANT SELECT ON seen.denied");
         assertThat(checkAs("fixed").get(1)).satisfies(outcome -> {
-            assertThat(outcome.figure(RowCounts::waiting)).isEqualTo("300");
+            assertThat(outcome.formatted(RowCounts::waiting)).isEqualTo("300");
             assertThat(outcome.notes()).singleElement().asString().contains("may not set a memory cap");
         });
         assertThat(checkAs("fixed_final").get(1).failure()).hasMessageContaining("enforces final = 1");
@@ -121,7 +121,7 @@ class DeclaredUsersTest extends DeclaredUsersCase {
         assertThat(Rows.count(orders, dba.session(JOB))).isZero();
 
         for (Purpose purpose : Purpose.values()) {
-            assertThat(UserCheck.of(purpose.usualUser(), duty(purpose), admin.session(JOB))
+            assertThat(UserCheck.of(purpose.usualUser(), accountPurpose(purpose), admin.session(JOB))
                             .faults())
                     .isEmpty();
         }
@@ -129,8 +129,8 @@ class DeclaredUsersTest extends DeclaredUsersCase {
 
     @Test
     void findsWhatIsMissingThroughRolesWildcardsAndRevokes() {
-        UserCheck check =
-                UserCheck.of("partial", duty(Purpose.INGEST), as("auditor").session(JOB));
+        UserCheck check = UserCheck.of(
+                "partial", accountPurpose(Purpose.INGEST), as("auditor").session(JOB));
 
         assertThat(check.roles()).containsExactly("writer", "base");
         assertThat(check.faults())
@@ -150,7 +150,7 @@ class DeclaredUsersTest extends DeclaredUsersCase {
                                 .startsWith("ALTER USER partial MODIFY SETTING")
                                 .contains("flatten_nested = 0", "readonly = 0"));
         assertThat(check.notes()).singleElement().asString().contains("declared in the server's configuration");
-        assertThat(UserCheck.of("regranted", duty(Purpose.INGEST), admin.session(JOB))
+        assertThat(UserCheck.of("regranted", accountPurpose(Purpose.INGEST), admin.session(JOB))
                         .missingGrants())
                 .isEmpty();
         assertThat(UserCheck.of(
@@ -165,10 +165,10 @@ class DeclaredUsersTest extends DeclaredUsersCase {
                                 admin.session(JOB))
                         .faults())
                 .containsExactly("It lacks INSERT on seen.*.");
-        assertThatThrownBy(() -> UserCheck.of("Partial", duty(Purpose.INGEST), admin.session(JOB)))
+        assertThatThrownBy(() -> UserCheck.of("Partial", accountPurpose(Purpose.INGEST), admin.session(JOB)))
                 .hasMessageContaining("case-sensitive: there is a user partial");
         assertThatThrownBy(() -> UserCheck.of(
-                        "partial", duty(Purpose.INGEST), as("fixed").session(JOB)))
+                        "partial", accountPurpose(Purpose.INGEST), as("fixed").session(JOB)))
                 .hasMessageContaining("lacks a grant")
                 .hasMessageContaining("system.users");
     }

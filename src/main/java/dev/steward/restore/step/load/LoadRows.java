@@ -66,7 +66,7 @@ public final class LoadRows implements Step {
 
     @Override
     public String description() {
-        return "Load the rows of " + names.name() + " (" + SavedPartition.extentOf(open) + ") and check them";
+        return "Load the rows of " + names.name() + " (" + SavedPartition.sizeInWords(open) + ") and check them";
     }
 
     /** The INSERT is sent once for each piece, with the piece's rows after it. */
