@@ -9,7 +9,7 @@ import javafx.scene.Node;
 public final class Focus {
     private Focus() {}
 
-    /** @param inputOf brings a field into view, and returns its control */
+    /** {@code inputOf} brings a field into view, and returns its control. */
     public static <F> void follow(Node view, FocusRequest<F> request, Function<F, Node> inputOf) {
         Watch.forLifeOf(view, request.field(), field -> {
             if (field != null) {

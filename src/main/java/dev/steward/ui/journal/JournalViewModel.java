@@ -31,7 +31,6 @@ public final class JournalViewModel implements Screen {
     private final ScreenContext context;
     private final PlanReviews reviews;
     private final Journal journal;
-    private final StateHistory history;
     private final Loadable<Journal.Contents> contents;
     private final Loadable<String> changes;
     private final StringProperty filter = new SimpleStringProperty("");
@@ -41,7 +40,6 @@ public final class JournalViewModel implements Screen {
         this.context = context;
         this.reviews = reviews;
         this.journal = journal;
-        this.history = history;
         contents = context.loadable();
         changes = context.loadable();
         contents.valueProperty().addListener((property, old, current) -> narrow());

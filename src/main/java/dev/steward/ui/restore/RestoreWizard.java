@@ -24,6 +24,8 @@ public record RestoreWizard(
     }
 
     /**
+     * Opens the wizard on one backup.
+     *
      * @param first the object that is ticked from the start; for a database, the objects of it that the server lacks
      * @param afterwards runs when a restore has been applied, however that ended
      */
