@@ -90,7 +90,7 @@ final class RelayedParts implements RowSource {
                                 .sum(),
                         !isPartitioned()
                                 ? ""
-                                : PartName.markOf(partition.getValue().stream()
+                                : PartName.signatureOf(partition.getValue().stream()
                                         .map(DataPart::name)
                                         .toList()),
                         null))

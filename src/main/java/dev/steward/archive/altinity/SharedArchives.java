@@ -116,7 +116,7 @@ final class SharedArchives {
                     && Files.isDirectory(LocalFiles.parentOf(scratch))) {
                 Path place = scratch.resolve(UUID.randomUUID().toString());
                 neighbours.put(other, place);
-                readings.put(other, new PartReading(place, job.beneath(progress -> {})));
+                readings.put(other, new PartReading(place, job.subJob(progress -> {})));
             }
         });
         var wanted = new PartReading(destination, job);
