@@ -1,5 +1,6 @@
 package dev.steward.archive;
 
+import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.rows.PendingMutation;
@@ -65,6 +66,16 @@ public interface Backup {
     /** Reads and checks everything. It goes on after a fault, to name them all. A missing key or an unreachable storage ends it. */
     default Verification verify(Job job) {
         return Verification.of(this, job);
+    }
+
+    /** The part of a cluster's backup that one shard wrote. Shards are counted from 1. */
+    default Backup ofShard(int shard) {
+        if (shard != 1) {
+            throw new BadInput(
+                    "Backup " + name() + " is of one server, and has no shard " + shard + ".",
+                    "Do not choose a shard.");
+        }
+        return this;
     }
 
     default String name() {

@@ -1,5 +1,6 @@
 package dev.steward.archive;
 
+import dev.steward.job.Job;
 import dev.steward.storage.Storage;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -20,6 +21,11 @@ public interface BackupFormat {
 
     /** Takes what {@link #recognize} returned. */
     Backup open(BackupStore store, BackupInfo info);
+
+    /** For a format whose backups may take long to open. */
+    default Backup open(BackupStore store, BackupInfo info, Job job) {
+        return open(store, info);
+    }
 
     /** Whether the storage itself is one backup, and not a repository of backups. */
     boolean isOneBackup(Storage storage);

@@ -1,7 +1,25 @@
 package dev.steward.archive;
 
+import dev.steward.profile.Secret;
 import dev.steward.storage.Storage;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The storage of a repository, and its key if the user gave one. The key opens encrypted backups, and encrypts all new ones. */
-public record BackupStore(Storage storage, @Nullable BackupKey key) {}
+/**
+ * The storage of a repository, and what the user gave to open its backups.
+ *
+ * @param key opens encrypted backups, and encrypts all new ones
+ * @param archivePassword opens zips that have a password
+ * @param elsewhere other places that may hold the base of an increment
+ */
+public record BackupStore(Storage storage, @Nullable BackupKey key, Secret archivePassword, List<Storage> elsewhere) {
+    public BackupStore(Storage storage, @Nullable BackupKey key) {
+        this(storage, key, Secret.NONE, List.of());
+    }
+
+    /** Where to look for the base of an increment. */
+    public List<Storage> places() {
+        return Stream.concat(Stream.of(storage), elsewhere.stream()).toList();
+    }
+}

@@ -1,6 +1,7 @@
 package dev.steward.archive;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
@@ -9,8 +10,11 @@ import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
+import dev.steward.profile.Secret;
 import dev.steward.storage.FolderStorage;
+import dev.steward.storage.LocalFiles;
 import dev.steward.storage.Storage;
+import dev.steward.storage.StorageUnreachable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -18,10 +22,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A folder or an S3 prefix that holds backups, of any formats. */
+/** A folder or a prefix that holds backups, of any formats. */
 public final class Repository {
+    public static final String ARCHIVE_PASSWORD_VARIABLE = "STEWARD_ARCHIVE_PASSWORD";
+
     private static final List<BackupFormat> FORMATS =
             ServiceLoader.load(BackupFormat.class, BackupFormat.class.getClassLoader()).stream()
                     .map(ServiceLoader.Provider::get)
@@ -45,8 +53,12 @@ public final class Repository {
      * @param configuredForOtherTool whether the configuration of another backup tool names this storage
      */
     public Repository(Storage storage, @Nullable BackupKey key, boolean configuredForOtherTool) {
-        this.store = new BackupStore(storage, key);
-        this.storage = storage;
+        this(new BackupStore(storage, key), configuredForOtherTool);
+    }
+
+    private Repository(BackupStore store, boolean configuredForOtherTool) {
+        this.store = store;
+        this.storage = store.storage();
         this.configuredForOtherTool = configuredForOtherTool;
     }
 
@@ -57,7 +69,8 @@ public final class Repository {
     /** The path may also be the folder or the file of one backup. Such a repository can only be read. */
     public static Repository at(Path path, @Nullable BackupKey key) {
         Path absolute = path.toAbsolutePath().normalize();
-        if (Files.isRegularFile(absolute)) {
+        var folder = new FolderStorage(absolute);
+        if (Files.isRegularFile(absolute) && !isArchive(absolute)) {
             Storage contents = storageOfFile(absolute, key);
             return new Repository(
                     new SingleBackupStorage(
@@ -65,8 +78,25 @@ public final class Repository {
                     key,
                     false);
         }
-        var folder = new FolderStorage(absolute);
-        return new Repository(isOneBackup(folder) ? SingleBackupStorage.at(absolute) : folder, key, false);
+        if (!Files.isRegularFile(absolute) && !isOneBackup(folder)) {
+            return new Repository(folder, key, false);
+        }
+        SingleBackupStorage single = SingleBackupStorage.at(absolute);
+        return new Repository(new BackupStore(single, key, Secret.NONE, List.of(single.source())), false);
+    }
+
+    /** The same repository, with the password for its zips. */
+    public Repository withArchivePassword(Secret password) {
+        return new Repository(
+                new BackupStore(storage, store.key(), password, store.elsewhere()), configuredForOtherTool);
+    }
+
+    /** The same repository, which also looks in the other one for the bases of its increments. */
+    public Repository withBasesIn(Repository other) {
+        List<Storage> elsewhere = Stream.concat(store.elsewhere().stream(), other.store.places().stream())
+                .toList();
+        return new Repository(
+                new BackupStore(storage, store.key(), store.archivePassword(), elsewhere), configuredForOtherTool);
     }
 
     public String location() {
@@ -85,16 +115,25 @@ public final class Repository {
     /** Backups in every state, newest first. A backup that cannot be read is listed as unreadable, and hides no other. */
     public List<BackupInfo> list(Job job) {
         job.begin("Listing " + location());
-        List<String> names = storage.prefixes();
+        Set<String> archives = storage.files().stream()
+                .filter(name -> archiveFormatOf(name).isPresent())
+                .collect(toSet());
+        List<String> names = Stream.concat(storage.prefixes().stream(), archives.stream())
+                .distinct()
+                .toList();
         job.begin("Listing " + location(), names.size(), Progress.Unit.ITEMS);
         List<BackupInfo> backups = Parallel.map(names, Storage.PARALLEL_REQUESTS, job, name -> {
                     job.advance(1);
-                    return recognize(name);
+                    return recognize(name, archives.contains(name));
                 })
                 .stream()
                 .flatMap(Optional::stream)
                 .sorted(NEWEST_FIRST)
                 .toList();
+        if (backups.isEmpty() && storage instanceof SingleBackupStorage single && !archives.isEmpty()) {
+            // Opening the file says why it is no backup.
+            return List.of(open(single.name(), job).info());
+        }
         if (backups.isEmpty() && isOneBackup(storage)) {
             throw new BadInput(location() + " is one backup.", "Name the prefix above it, which holds all backups.");
         }
@@ -103,7 +142,7 @@ public final class Repository {
 
     /** Empty for a folder that does not exist yet. The first backup creates it. */
     public List<BackupInfo> listIfThere(Job job) {
-        return storage instanceof FolderStorage folder && !folder.isThere() ? List.of() : list(job);
+        return storage.isThere() ? list(job) : List.of();
     }
 
     /** Whether another tool keeps backups here in the format that Steward writes, or is configured to. */
@@ -120,13 +159,21 @@ public final class Repository {
     }
 
     public BackupInfo info(String name) {
-        return recognize(storage.requireInside(name))
+        return recognize(storage.requireInside(name), holdsArchive(name))
                 .orElseThrow(() -> new Failure(
                         "There is no backup named " + name + " in " + location() + ".",
                         "List the backups there and choose one of them."));
     }
 
     public Backup open(String name) {
+        return open(name, Job.unwatched());
+    }
+
+    /** A compressed tar is read to its end for this. */
+    public Backup open(String name, Job job) {
+        if (holdsArchive(name)) {
+            return archiveFormatOf(name).orElseThrow().openArchive(store, name, job);
+        }
         BackupInfo info = info(name);
         if (!info.isReadable()) {
             throw new Failure(
@@ -137,7 +184,7 @@ public final class Repository {
                 .filter(format -> format.name().equals(info.format()))
                 .findFirst()
                 .orElseThrow()
-                .open(store, info);
+                .open(store, info, job);
     }
 
     /** Whether every file of one of Steward's backups is as it was written. It needs no key. */
@@ -201,14 +248,38 @@ public final class Repository {
         }
     }
 
-    private Optional<BackupInfo> recognize(String name) {
-        for (BackupFormat format : FORMATS) {
+    private boolean holdsArchive(String name) {
+        return archiveFormatOf(name).isPresent() && storage.exists(name);
+    }
+
+    private static Optional<ArchiveFormat> archiveFormatOf(String name) {
+        return FORMATS.stream()
+                .filter(ArchiveFormat.class::isInstance)
+                .map(ArchiveFormat.class::cast)
+                .filter(format -> format.isArchiveName(name))
+                .findFirst();
+    }
+
+    /** A .tar file may also be a tarball of statements. */
+    private static boolean isArchive(Path file) {
+        String name = String.valueOf(file.getFileName());
+        return archiveFormatOf(name)
+                .filter(format -> !name.endsWith(".tar")
+                        || format.beginsLikeBackup(new FolderStorage(LocalFiles.parentOf(file)), name))
+                .isPresent();
+    }
+
+    private Optional<BackupInfo> recognize(String name, boolean isArchive) {
+        for (BackupFormat format :
+                isArchive ? List.<BackupFormat>of(archiveFormatOf(name).orElseThrow()) : FORMATS) {
             try {
-                Optional<BackupInfo> found = format.recognize(store, name);
+                Optional<BackupInfo> found = isArchive
+                        ? ((ArchiveFormat) format).recognizeArchive(store, name)
+                        : format.recognize(store, name);
                 if (found.isPresent()) {
                     return found;
                 }
-            } catch (NeedsSecret affectsAllBackups) {
+            } catch (NeedsSecret | StorageUnreachable affectsAllBackups) {
                 throw affectsAllBackups;
             } catch (Failure failure) {
                 return Optional.of(BackupInfo.unreadable(name, format.name(), failure.problem()));
@@ -225,8 +296,9 @@ public final class Repository {
         return FORMATS.stream()
                 .flatMap(format -> format.openFile(file, key).stream())
                 .findFirst()
-                .orElseThrow(() -> new BadInput(
-                        file + " is neither a folder of backups nor a .tar file.",
-                        "Name a repository, one backup's folder, or a tarball from its metadata folder."));
+                .orElseThrow(
+                        () -> new BadInput(
+                                file + " is neither a folder of backups nor an archive that Steward reads.",
+                                "Name a repository, one backup's folder, a tar or a zip that ClickHouse wrote, or a tarball from ch-backup's metadata folder."));
     }
 }

@@ -14,7 +14,7 @@ import java.util.OptionalLong;
 
 /** Presents one backup as a repository that holds nothing else and can only be read. */
 record SingleBackupStorage(String location, String name, Storage source) implements Storage {
-    /** The neighbouring folders stay readable, because the backup may link to their parts. */
+    /** For a folder or an archive. Its neighbours stay readable, because the backup may link to their parts. */
     static SingleBackupStorage at(Path folder) {
         return new SingleBackupStorage(
                 folder.toString(),
@@ -29,12 +29,12 @@ record SingleBackupStorage(String location, String name, Storage source) impleme
 
     @Override
     public List<String> prefixes() {
-        return List.of(name);
+        return source.exists(name) ? List.of() : List.of(name);
     }
 
     @Override
     public List<String> files() {
-        return List.of();
+        return source.exists(name) ? List.of(name) : List.of();
     }
 
     @Override

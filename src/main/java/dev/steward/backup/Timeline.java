@@ -3,6 +3,8 @@ package dev.steward.backup;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
+import dev.steward.archive.UnfinishedBackup;
+import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
@@ -48,7 +50,7 @@ public final class Timeline {
         List<BackupInfo> backups = repository.list(job);
         job.begin("Looking for " + id, backups.size(), Progress.Unit.ITEMS);
         List<Finding> findings = Parallel.map(backups, 4, job, backup -> {
-            Finding finding = find(repository, backup, id);
+            Finding finding = find(repository, backup, id, job.subJob(progress -> job.advance(0)));
             job.advance(1);
             return finding;
         });
@@ -108,9 +110,9 @@ public final class Timeline {
         return Secrets.masked(definition.create(id.sql(), null).text());
     }
 
-    private static Finding find(Repository repository, BackupInfo info, ObjectId id) {
+    private static Finding find(Repository repository, BackupInfo info, ObjectId id, Job job) {
         try {
-            Backup backup = repository.open(info.name());
+            Backup backup = repository.open(info.name(), job);
             return new Finding(
                     info,
                     backup.holds(id) ? backup.definitionOf(id) : null,
@@ -119,6 +121,10 @@ public final class Timeline {
                                     .filter(backup::holdsRowsOf)
                                     .isPresent(),
                     "");
+        } catch (Cancelled cancelled) {
+            throw cancelled;
+        } catch (UnfinishedBackup unknown) {
+            return new Finding(info, null, false, "");
         } catch (Failure failure) {
             return new Finding(info, null, false, failure.problem());
         }

@@ -21,7 +21,7 @@ public final class UnsavedData {
 
     private UnsavedData() {}
 
-    static Optional<String> otherShards(Session session) {
+    public static Optional<String> otherShards(Session session) {
         Sql query = Sql.of(
                 "SELECT cluster FROM system.clusters GROUP BY cluster HAVING max(is_local) AND uniqExactIf(shard_num, NOT is_local) > 0 AND uniqExact(shard_num) > 1 ORDER BY cluster");
         return ServerFailure.unlessDenied(() -> session.list(query, row -> row.string("cluster")))

@@ -1,11 +1,13 @@
 package dev.steward.cli;
 
 import dev.steward.archive.Backup;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** The two arguments that name one backup. */
 final class BackupArguments {
-    static final String REPO_HELP = "A folder or s3://bucket/prefix with one sub-folder per backup, or saved:NAME.";
+    static final String REPO_HELP =
+            "A folder, s3://bucket/prefix or sftp://user@host/path that holds backups, or saved:NAME.";
 
     @Parameters(index = "0", paramLabel = "REPO", description = REPO_HELP)
     String location = "";
@@ -13,7 +15,10 @@ final class BackupArguments {
     @Parameters(index = "1", paramLabel = "NAME", description = "The name of the backup.")
     String name = "";
 
+    @Mixin
+    BaseOptions bases = new BaseOptions();
+
     Backup open(Invocation invocation) {
-        return invocation.repository(location).open(name);
+        return bases.repository(location, invocation).open(name, invocation.job());
     }
 }

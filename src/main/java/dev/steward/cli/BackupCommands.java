@@ -97,8 +97,10 @@ final class BackupCommands {
                 () -> String.join(
                         "\n",
                         backup.name() + " (" + backup.info().state() + "): "
-                                + backup.info().holds() + ", " + backup.encryption() + ", from "
-                                + backup.info().host() + " at "
+                                + backup.info().holds() + ", " + backup.encryption()
+                                + (backup.info().host().isEmpty()
+                                        ? ","
+                                        : ", from " + backup.info().host()) + " at "
                                 + backup.info().started(),
                         String.join("\n", backup.gaps()),
                         new TextTable<>(items)
@@ -134,9 +136,10 @@ final class BackupCommands {
     @Command(name = "timeline", description = "Show which backups hold a table, and when its definition changed.")
     void timeline(
             @Parameters(paramLabel = "REPO", description = BackupArguments.REPO_HELP) String location,
-            @Parameters(paramLabel = "D.T", description = "A table, view or dictionary.") String table) {
+            @Parameters(paramLabel = "D.T", description = "A table, view or dictionary.") String table,
+            @Mixin BaseOptions bases) {
         ObjectId id = ObjectId.of(TableName.parse(table));
-        List<Timeline.Point> points = Timeline.of(invocation.repository(location), id, invocation.job());
+        List<Timeline.Point> points = Timeline.of(bases.repository(location, invocation), id, invocation.job());
         Function<Timeline.Point, String> event = point -> point.event().name().toLowerCase(Locale.ROOT);
         output.result(
                 () -> JsonWriter.array(
@@ -158,13 +161,13 @@ final class BackupCommands {
         Timeline.requireFound(id, points);
     }
 
-    @Command(name = "access", description = "Print the users, roles and grants in one of ch-backup's backups as SQL.")
+    @Command(name = "access", description = "Print the users, roles and grants in another tool's backup as SQL.")
     void access(@Mixin BackupArguments named) {
         Backup backup = named.open(invocation);
         if (backup.access().isEmpty()) {
             throw new Failure(
                     "Backup " + named.name + " holds no users, roles or grants.",
-                    "Steward's backups never hold them. ch-backup saves them when it runs on the server.");
+                    "Steward's backups never hold them. ch-backup and clickhouse-backup save them when they run on the server, and ClickHouse's own BACKUP when it is asked to.");
         }
         output.sql(AccessScript.of(backup).strip());
     }
@@ -185,12 +188,12 @@ final class BackupCommands {
                             description = "Another backup to compare with. Default: the server.")
                     @Nullable
                     String other) {
-        Repository repository = invocation.repository(named.location);
-        Backup backup = repository.open(named.name);
+        Repository repository = named.bases.repository(named.location, invocation);
+        Backup backup = repository.open(named.name, invocation.job());
         List<Change> changes = other == null
                 ? Comparison.withServer(
                         backup, invocation.connection().server().session(invocation.job()), invocation.job())
-                : Comparison.withBackup(backup, repository.open(other), invocation.job());
+                : Comparison.withBackup(backup, repository.open(other, invocation.job()), invocation.job());
         Function<Change, List<String>> details =
                 change -> requireNonNull(change.sides()).get().changes();
         output.result(

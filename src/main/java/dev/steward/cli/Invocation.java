@@ -9,6 +9,7 @@ import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
 import dev.steward.meltano.edit.StateEdits;
 import dev.steward.meltano.project.Setting;
+import dev.steward.profile.Secret;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
@@ -69,7 +70,10 @@ final class Invocation implements AutoCloseable {
     }
 
     Repository repository(String location) {
-        return repositoryConfig(location).open(workbench.environment(), job);
+        return questions()
+                .open(repositoryConfig(location), workbench.environment())
+                .withArchivePassword(
+                        new Secret(workbench.environment().getOrDefault(Repository.ARCHIVE_PASSWORD_VARIABLE, "")));
     }
 
     RepositoryConfig repositoryConfig(String location) {

@@ -1,5 +1,6 @@
 package dev.steward.cli;
 
+import dev.steward.archive.Repository;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
 import java.util.stream.Stream;
@@ -47,6 +48,10 @@ final class RemedyText {
             case PLAIN_SECRETS -> "--plain-secrets";
             case SHARE_REPOSITORY -> "--yes";
             case GIVE_KEY -> "--key-file FILE or --ch-backup-config FILE";
+            case GIVE_ARCHIVE_PASSWORD -> "set " + Repository.ARCHIVE_PASSWORD_VARIABLE;
+            case LOCATE_BASE -> "--base LOCATION";
+            case MERGE_SHARDS -> "--merge-shards";
+            case FROM_SHARD -> "--from-shard N";
             case CHUNK_SIZE -> "--chunk-size BYTES";
             case TRUST_HOST_KEY -> "--ssh-host-key FINGERPRINT";
             case GIVE_PASSWORD -> "set STEWARD_PASSWORD";

@@ -117,8 +117,17 @@ final class RestoreCommand implements Runnable {
     @Option(names = "--no-fingerprint", description = "Check only the number of restored rows, and not their checksum.")
     boolean noFingerprint;
 
-    @Option(names = "--allow-incomplete", description = "Use a backup that did not finish.")
+    @Option(
+            names = "--allow-incomplete",
+            description = "Use a backup that did not finish, or that lacks the rows of some tables.")
     boolean allowIncomplete;
+
+    @Option(names = "--merge-shards", description = "Put the rows of all shards in the backup into this server.")
+    boolean mergeShards;
+
+    @Option(names = "--from-shard", paramLabel = "N", description = "Restore only what shard N of a cluster saved.")
+    @Nullable
+    Integer fromShard;
 
     @Option(
             names = "--pending",
@@ -143,6 +152,9 @@ final class RestoreCommand implements Runnable {
         if ((keepRows || empty) && !replace) {
             throw new BadInput("--keep-rows and --empty need --replace.", "See steward restore --help.");
         }
+        if (mergeShards && fromShard != null) {
+            throw new BadInput("--merge-shards does not go with --from-shard.", "Leave one of them out.");
+        }
         Renaming renaming = objects.renaming();
         // Opens the backup while it connects, because each takes much of a short restore's time.
         CompletableFuture<RestoreRequest> reading = CompletableFuture.supplyAsync(() -> request(renaming));
@@ -152,7 +164,8 @@ final class RestoreCommand implements Runnable {
     }
 
     private RestoreRequest request(Renaming renaming) {
-        Backup backup = named.open(invocation);
+        Backup whole = named.open(invocation);
+        Backup backup = fromShard == null ? whole : whole.ofShard(fromShard);
         var request = new RestoreRequest(
                 backup,
                 objects.in(backup),
@@ -181,6 +194,7 @@ final class RestoreCommand implements Runnable {
                     case START_STREAMS -> startStreams;
                     case SCHEMA_ONLY -> schemaOnly;
                     case ALLOW_INCOMPLETE -> allowIncomplete;
+                    case MERGE_SHARDS -> mergeShards;
                     case APPEND -> append;
                     case WITHOUT_TTL -> withoutTtl;
                     case DROP_EXPIRED -> dropExpired;

@@ -32,7 +32,13 @@ record AttachedPart(TableName table, Definition definition, PartColumns columns)
             DataPart part, Backup backup, TableName owner, boolean acceptsLoss, ScratchEngine scratch, Session local) {
         Definition definition = backup.definitionOf(owner);
         Path unpacked = scratch.newFile();
-        part.unpackInto(unpacked, local.job().subJob(progress -> local.job().advance(0)));
+        part.unpackInto(unpacked, local.job().subJob(progress -> {
+            if (progress.activity().isEmpty()) {
+                local.job().advance(0);
+            } else {
+                local.job().describe(progress.activity());
+            }
+        }));
         var attached =
                 new AttachedPart(ScratchEngine.newTable(), definition, new PartColumns(unpacked, part.pending()));
         if (!acceptsLoss) {

@@ -25,6 +25,8 @@ public enum Action {
     GIVE_CREDENTIALS("Give the hidden credentials"),
     ON_CLUSTER("Name the cluster"),
     APPLY_PATCHES("Write the updates into the parts first"),
+    MERGE_SHARDS("Restore the rows of all shards here"),
+    FROM_SHARD("Restore the rows of one shard"),
     FORCE("Go ahead anyway"),
     // Options of a backup or a repository.
     RESUME_BACKUP("Resume the backup"),
@@ -32,6 +34,8 @@ public enum Action {
     SHARE_REPOSITORY("Back up there anyway"),
     GIVE_KEY("Give the encryption key"),
     CHUNK_SIZE("Give the chunk size"),
+    GIVE_ARCHIVE_PASSWORD("Give the password of the zip"),
+    LOCATE_BASE("Say where the base is"),
     // Options of a connection, of states and of CDC tables.
     TRUST_HOST_KEY("Trust this host key"),
     GIVE_PASSWORD("Give the password"),

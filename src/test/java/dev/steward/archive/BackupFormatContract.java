@@ -52,6 +52,11 @@ public abstract class BackupFormatContract {
 
     protected abstract Sample sampleIn(Path emptyFolder) throws IOException;
 
+    /** Whether the format has a checksum for every file, also without a key. */
+    protected boolean checksEveryFile() {
+        return false;
+    }
+
     @BeforeEach
     void create() throws IOException {
         sample = sampleIn(folder);
@@ -143,11 +148,13 @@ public abstract class BackupFormatContract {
     @Test
     void noticesAnyFileThatIsCutShort() throws IOException {
         // Without digests or encryption, the beginning of a statement may be a valid statement.
-        boolean statementsAreChecked =
-                sample.key() != null || sample.open().info().isStewards();
+        boolean statementsAreChecked = checksEveryFile()
+                || sample.key() != null
+                || sample.open().info().isStewards();
         List<Path> files =
                 filesIn(Files.isDirectory(sample.path()) ? sample.path().resolve(sample.name()) : sample.path())
                         .stream()
+                        .filter(file -> file.toFile().length() > 2)
                         .filter(file -> statementsAreChecked || file.toString().matches(".*\\.(tar|json)"))
                         .toList();
 

@@ -167,6 +167,21 @@ class FuzzTest {
     }
 
     @ParameterizedTest
+    @CsvSource({
+        "full, .*/full/\\.backup",
+        "full, .*/full/.*",
+        "incr, .*/(incr/.*|full/\\.backup)",
+        "whole.zip, .*whole.zip",
+        "locked.zip, .*locked.zip",
+        "whole.tar.zst, .*zst"
+    })
+    void nativeBackups(String name, String spoiled) throws IOException {
+        Path root = Samples.nativeBackups(folder);
+        Repository repository = Repository.at(root.resolve(name), null).withArchivePassword(new Secret("open sesame"));
+        fuzzFiles(root, spoiled, blaming(name).or(blaming("full")), () -> readAll(repository, name));
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"plain", "encrypted"})
     void stewardsBackups(String name) throws IOException {
         Samples.unpack("releases/0.1.0.zip", folder);

@@ -10,8 +10,12 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 
 /** Files observed from the real Meltano, and backups written by the real ch-backup. */
 public final class Samples {
@@ -37,6 +41,24 @@ public final class Samples {
     public static Path chBackup(String sample, Path folder) throws IOException {
         unpack("archive/" + sample + ".zip", folder);
         return folder.resolve("bucket/ch_backup");
+    }
+
+    /** Puts all samples of ClickHouse's own BACKUP into a folder. The two zips were repacked from tars with minizip-ng, as a server calls it. */
+    public static Path nativeBackups(Path folder) throws IOException {
+        try (var tar = new TarArchiveInputStream(new GZIPInputStream(open("native/folders.tar.gz")))) {
+            for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; ) {
+                if (!entry.isDirectory()) {
+                    Files.createDirectories(folder.resolve(entry.getName()).getParent());
+                    Files.copy(tar, folder.resolve(entry.getName()));
+                }
+            }
+        }
+        for (String archive : List.of("whole.tar.zst", "whole.zip", "locked.zip")) {
+            try (InputStream in = open("native/" + archive)) {
+                Files.copy(in, folder.resolve(archive));
+            }
+        }
+        return folder;
     }
 
     public static void unpack(String resource, Path folder) throws IOException {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.SavedRows;
 import dev.steward.archive.TableData;
+import dev.steward.backup.UnsavedData;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.RowSource;
 import dev.steward.extract.ScratchEngine;
@@ -153,6 +154,7 @@ public final class RowComparison {
                             saved.warning() + " The restore would take them out of " + object.target() + ".")));
         }
         requireFit(shaped, load);
+        onShards(object).ifPresent(notes::add);
         return new Compared(
                 shaped.with(
                         shaped.presence() == Presence.IDENTICAL ? Presence.OTHER_ROWS : shaped.presence(),
@@ -174,6 +176,29 @@ public final class RowComparison {
         return object.source().isTable()
                 && !options.schemaOnly()
                 && (!object.definition().isRefreshable() || object.definition().appendsOnRefresh());
+    }
+
+    /** A shard that got the rows of all shards would show them twice through a Distributed table. */
+    private Optional<Note> onShards(RestoreItem object) {
+        if (!(request.backup().dataOf(object.source().table()) instanceof TableData.DataParts parts)
+                || parts.shards() == 1) {
+            return Optional.empty();
+        }
+        String fact = "The backup has the rows of " + object.source() + " from " + parts.shards() + " shards.";
+        if (!options.allows(Permission.MERGED_SHARDS)
+                && (object.live() != null
+                        || !request.cluster().isEmpty()
+                        || (!object.isCopy() && UnsavedData.otherShards(session).isPresent()))) {
+            throw new Refusal(
+                    fact
+                            + " If this server is one of those shards, the cluster would then have the other shards' rows twice.",
+                    Remedy.of(
+                            "Choose whether this server gets the rows of all shards or of one shard, or restore the table under another name.",
+                            Action.MERGE_SHARDS,
+                            Action.FROM_SHARD,
+                            Action.OTHER_NAME));
+        }
+        return Optional.of(Note.warning(fact + " " + object.target() + " gets the rows of them all."));
     }
 
     private List<Note> onUnsavedRows(Collection<RestoreItem> objects) {

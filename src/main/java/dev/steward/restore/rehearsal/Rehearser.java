@@ -86,7 +86,7 @@ final class Rehearser {
                 .sorted(Comparator.reverseOrder())
                 .toList();
         scratch.prepare(GROWTH * sizes.stream().limit(AT_ONCE).reduce(0L, Long::sum), "The rehearsal", job);
-        sources.values().stream().flatMap(List::stream).forEach(source -> source.prepare(source.slices(), job));
+        sources.forEach((id, own) -> noting(id, () -> own.forEach(source -> source.prepare(source.slices(), job))));
         job.begin("Starting the embedded engine");
         Session session = ReplaySettings.applyTo(scratch.session(job));
         var confinement = new RehearsalLimits(session);

@@ -8,6 +8,8 @@ public enum Permission {
     DEPENDENCIES,
     /** Rows or values may be lost, duplicated or exposed, and views that read the table may break. */
     LOSS,
+    /** A live table, or a table on one shard of a cluster, may get the rows of all shards. */
+    MERGED_SHARDS,
     /** Consumers and refreshable views may start. */
     STREAMS,
     /** The restored rows are counted, and their checksum is not compared. */

@@ -116,6 +116,7 @@ public record RestoreOptions(
                                 permissions);
                     case ALLOW_INCOMPLETE -> allowing(Permission.INCOMPLETE_BACKUP);
                     case WITH_DEPENDENCIES -> allowing(Permission.DEPENDENCIES);
+                    case MERGE_SHARDS -> allowing(Permission.MERGED_SHARDS);
                     case ACCEPT_LOSS -> allowing(Permission.LOSS);
                     case START_STREAMS -> allowing(Permission.STREAMS);
                     case NO_FINGERPRINT -> allowing(Permission.NO_FINGERPRINT);

@@ -19,7 +19,7 @@ record BackupChecks(ScreenContext context, ScratchSpace scratch, Repository repo
         context.jobs()
                 .start(
                         Messages.of("backupChecks.verify", name),
-                        job -> repository.open(name).verify(job),
+                        job -> repository.open(name, job).verify(job),
                         result -> result.faults().isEmpty()
                                 ? (result.partial()
                                         ? Messages.of("backupChecks.intactButPartial", name)
@@ -35,7 +35,7 @@ record BackupChecks(ScreenContext context, ScratchSpace scratch, Repository repo
                 .start(
                         Messages.of("backupChecks.rehearse", name),
                         job -> {
-                            Backup backup = repository.open(name);
+                            Backup backup = repository.open(name, job);
                             return Rehearsal.of(backup, Set.copyOf(backup.objects()), scratch, job);
                         },
                         Rehearsal::tally,

@@ -203,7 +203,7 @@ public final class ContentsViewModel {
             return;
         }
         opened.load(job -> {
-            Backup read = source.open(backup.name());
+            Backup read = source.open(backup.name(), job);
             return new Opened(read, BackupItem.allIn(read));
         });
     }

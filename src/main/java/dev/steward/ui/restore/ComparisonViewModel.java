@@ -35,7 +35,7 @@ public final class ComparisonViewModel extends DialogModel {
                         chosen.equals(SERVER)
                                 ? Comparison.withServer(
                                         backup, context.connection().server().session(job), job)
-                                : Comparison.withBackup(backup, repository.open(chosen), job))));
+                                : Comparison.withBackup(backup, repository.open(chosen, job), job))));
         other.set(SERVER);
     }
 

@@ -1,0 +1,81 @@
+package dev.steward.archive.clickhouse;
+
+import dev.steward.archive.DataPart;
+import dev.steward.archive.files.MalformedFile;
+import dev.steward.job.Job;
+import dev.steward.job.Parallel;
+import dev.steward.storage.Storage;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The folder or the archive that holds the stored files of one backup. An IOException from it means that it is damaged. */
+interface Container {
+    /** Reads a stored file. */
+    @FunctionalInterface
+    interface Reader {
+        void read(InputStream content) throws IOException;
+    }
+
+    /** The backup's name. */
+    String name();
+
+    /** Call it first, and once. Returns false if there is no index. */
+    boolean readIndex(IndexReader.Visitor visitor, Job job) throws IOException;
+
+    /**
+     * Returns false if there is no such file.
+     *
+     * @param stage the folder for which the file was announced, if it was
+     */
+    boolean read(String member, @Nullable Path stage, Job job, Reader reader) throws IOException;
+
+    /** Reads many files in the order that costs least. It reports each file that is damaged, and passes over each that is missing. */
+    default void readEach(
+            Set<String> members, Job job, Function<String, Reader> readers, BiConsumer<String, IOException> report) {
+        Parallel.forEach(members, Storage.PARALLEL_REQUESTS, job, member -> {
+            try {
+                read(member, null, job, readers.apply(member));
+            } catch (IOException damage) {
+                report.accept(member, damage);
+            }
+        });
+    }
+
+    /** As {@link DataPart#announce}, for one file. */
+    default long announce(String member, long size, Path stage) {
+        return 0;
+    }
+
+    default boolean isEncrypted() {
+        return false;
+    }
+
+    /** Continues a sentence that begins with the name of a file. A library's own message says little, and may quote the file. */
+    static String faultOf(IOException damage) {
+        return damage instanceof MalformedFile
+                ? String.valueOf(damage.getMessage())
+                : damage instanceof EOFException
+                        ? "is cut short"
+                        : "cannot be unpacked: it is cut short, or its compressed data is damaged";
+    }
+
+    /** A backup's folder that was packed by hand has "./" before each name. */
+    static String plainName(String member) {
+        return member.startsWith("./") ? member.substring(2) : member;
+    }
+
+    /** A fault continues a sentence about the archive. */
+    static void readIndexInArchive(InputStream index, IndexReader.Visitor visitor) throws IOException {
+        try {
+            IndexReader.read(index, visitor);
+        } catch (MalformedFile fault) {
+            throw new MalformedFile("has an index that " + fault.getMessage());
+        }
+    }
+}

@@ -1,0 +1,339 @@
+package dev.steward.archive.clickhouse;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.archive.AccessEntity;
+import dev.steward.archive.Backup;
+import dev.steward.archive.BackupInfo;
+import dev.steward.archive.DamagedBackup;
+import dev.steward.archive.DatabaseEntry;
+import dev.steward.archive.Inventory;
+import dev.steward.archive.TableData;
+import dev.steward.archive.TableEntry;
+import dev.steward.archive.Verification;
+import dev.steward.archive.files.Once;
+import dev.steward.failure.BadInput;
+import dev.steward.job.Job;
+import dev.steward.job.Parallel;
+import dev.steward.schema.Definition;
+import dev.steward.schema.InnerTables;
+import dev.steward.schema.NotADefinition;
+import dev.steward.schema.ObjectId;
+import dev.steward.schema.ObjectKind;
+import dev.steward.schema.ParsedDefinition;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Quote;
+import dev.steward.sql.TableName;
+import dev.steward.storage.Storage;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+
+/** An open backup. The index has only the names of its objects, so each statement is read when it is first needed. */
+final class NativeBackup implements Backup {
+    /** For a database of which only some tables were backed up. */
+    private static final String PLAIN_DATABASE = "CREATE DATABASE _";
+
+    private final BackupInfo info;
+    private final List<IndexedFile> files;
+    private final StoredFiles stored;
+    private final Layout layout;
+    private final Map<Fingerprint, Once<String>> texts = new ConcurrentHashMap<>();
+    private final Map<TableName, TableEntry> tables = new ConcurrentHashMap<>();
+    private final Map<TableName, TableName> viewsByInnerTable = new ConcurrentHashMap<>();
+    private final Once<Inventory> inventory = new Once<>(this::readInventory);
+    private final Once<Map<AccessEntity, String>> access = new Once<>(this::readAccess);
+    private final Once<Set<TableName>> refreshedTables = new Once<>(this::readRefreshedTables);
+    private final Set<String> damagedAccess = new ConcurrentSkipListSet<>();
+
+    /** @param onlyShard 0 for all shards */
+    NativeBackup(BackupInfo info, List<IndexedFile> files, StoredFiles stored, int onlyShard) {
+        this.info = info;
+        this.files = files;
+        this.stored = stored;
+        layout = new Layout(files, onlyShard);
+    }
+
+    @Override
+    public BackupInfo info() {
+        return info;
+    }
+
+    @Override
+    public Inventory inventory() {
+        return inventory.get();
+    }
+
+    @Override
+    public Backup ofShard(int shard) {
+        if (layout.shards().isEmpty()) {
+            return Backup.super.ofShard(shard);
+        }
+        if (!layout.shards().contains(shard)) {
+            throw new BadInput(
+                    "Backup " + name() + " has no shard " + shard + ".",
+                    "Its shards are " + Amounts.some(List.copyOf(layout.shards())) + ".");
+        }
+        return new NativeBackup(info, files, stored, shard);
+    }
+
+    @Override
+    public List<ObjectId> objects() {
+        return Stream.concat(
+                        layout.databases().stream().map(ObjectId::ofDatabase), layout.statements().keySet().stream())
+                .filter(id -> !id.isTable() || !InnerTables.isInner(id.name()))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    @Override
+    public boolean holds(ObjectId id) {
+        return layout.statements().containsKey(id)
+                || (id.isTable()
+                        ? viewsByInnerTable.containsKey(id.table())
+                        : !id.isGlobal() && layout.databases().contains(id.database()));
+    }
+
+    @Override
+    public Optional<TableEntry> table(TableName name) {
+        if (!tables.containsKey(name) && layout.statements().containsKey(ObjectId.of(name))) {
+            readTable(name);
+        }
+        return Optional.ofNullable(tables.get(name));
+    }
+
+    @Override
+    public List<AccessEntity> access() {
+        return List.copyOf(access.get().keySet());
+    }
+
+    @Override
+    public String statementOf(ObjectId id) {
+        SortedMap<Layout.Host, IndexedFile> hosts = layout.statements().get(id);
+        if (hosts != null) {
+            return textOf(requireNonNull(hosts.get(hosts.firstKey())));
+        }
+        return switch (id.group()) {
+            case DATABASE -> PLAIN_DATABASE;
+            case ACCESS ->
+                statementOf(access().stream()
+                        .filter(entity -> entity.id().equals(id))
+                        .findFirst()
+                        .orElseThrow());
+            default -> innerTableOf(definitionOf(requireNonNull(viewsByInnerTable.get(id.table()))));
+        };
+    }
+
+    @Override
+    public String statementOf(AccessEntity entity) {
+        return requireNonNull(access.get().get(entity));
+    }
+
+    @Override
+    public TableData dataOf(TableName name) {
+        TableName owner = viewsByInnerTable.getOrDefault(name, name);
+        var definitions = new TreeMap<Layout.Host, Definition>();
+        Definition definition;
+        try {
+            definition = definitionOf(owner);
+            for (var host :
+                    requireNonNull(layout.statements().get(ObjectId.of(owner))).entrySet()) {
+                definitions.put(
+                        host.getKey(), definitions.isEmpty() ? definition : Definition.parse(textOf(host.getValue())));
+            }
+        } catch (DamagedBackup | NotADefinition damage) {
+            return TableData.NoRows.unsaved("Its statement is damaged, so its rows cannot be read.");
+        }
+        TableEngine engine = TableEngine.of(definition);
+        boolean hasFiles = !layout.dataOf(owner).isEmpty();
+        if (!engine.isMergeTree()
+                && !List.of("Log", "TinyLog", "StripeLog", "Memory").contains(engine.name())) {
+            return hasFiles
+                    ? TableData.NoRows.unsaved("It has files of this " + engine.name()
+                            + " table, but Steward cannot read them. The server's own RESTORE can.")
+                    : engine.storesRows() || engine.name().equals("TimeSeries")
+                            ? TableData.NoRows.unsaved(
+                                    "ClickHouse's own BACKUP does not save the rows of " + engine.name() + " tables.")
+                            : TableData.NoRows.NOT_A_TABLE;
+        }
+        if (!hasFiles && info.traits().schemaOnly()) {
+            return TableData.NoRows.SCHEMA_ONLY;
+        }
+        if (!hasFiles && refreshedTables.get().contains(owner)) {
+            return TableData.NoRows.unsaved(
+                    "ClickHouse's own BACKUP does not save the rows that a refreshable view replaces.");
+        }
+        return new TableParts(stored, owner, definitions).among(layout.dataOf(owner));
+    }
+
+    @Override
+    public Encryption encryption() {
+        return info.traits().encrypted() ? Encryption.FULL : Encryption.NONE;
+    }
+
+    @Override
+    public List<String> gaps() {
+        var gaps = new ArrayList<String>();
+        if (layout.shards().size() > 1) {
+            gaps.add("It is a backup of a cluster with " + layout.shards().size()
+                    + " shards. A table's rows are those of all shards together, from one replica of each.");
+        }
+        if (!layout.tablesWithMutations().isEmpty()) {
+            gaps.add("Mutations of " + Amounts.some(layout.tablesWithMutations())
+                    + " had not finished. A restore will ask whether to apply those that change rows.");
+        }
+        if (!layout.passedOver().isEmpty()) {
+            gaps.add("It also holds " + Amounts.some(List.copyOf(layout.passedOver()))
+                    + ", which Steward does not show or restore.");
+        }
+        access.get();
+        damagedAccess.forEach(
+                file -> gaps.add("Some users or roles are not listed, because file " + file + " is damaged."));
+        return gaps;
+    }
+
+    @Override
+    public Verification verify(Job job) {
+        var unchecked = new AtomicLong();
+        Verification result = Verification.of(
+                this, job, (parts, report) -> unchecked.set(new FileChecks(stored, report, job).run(files)));
+        return unchecked.get() == 0
+                ? result
+                : result.withNote(
+                        "Only the size of " + Amounts.count(unchecked.get(), "file")
+                                + " could be checked. The server records other checksums for some files on encrypted disks and object-storage disks.");
+    }
+
+    /** Many hosts of a cluster have the same statement. */
+    private String textOf(IndexedFile file) {
+        return texts.computeIfAbsent(file.whole(), absent -> new Once<>(() -> Quote.decode(stored.bytesOf(file))))
+                .get();
+    }
+
+    /** An object whose statement is damaged is listed all the same, so that it hides no other. */
+    private Optional<Definition> soundDefinitionOf(ObjectId id) {
+        try {
+            return Optional.of(definitionOf(id));
+        } catch (DamagedBackup damage) {
+            return Optional.empty();
+        }
+    }
+
+    /** The backup has no statement for a view's inner table, and keeps its rows under the view's name. */
+    private void readTable(TableName name) {
+        Optional<Definition> definition = soundDefinitionOf(ObjectId.of(name));
+        definition
+                .filter(view -> view.kind() == ObjectKind.MATERIALIZED_VIEW
+                        && !TableEngine.of(view).name().isEmpty())
+                .ifPresent(view -> {
+                    var inner = new TableName(name.database(), InnerTables.nameFor(name.table(), view.uuid()));
+                    if (!layout.statements().containsKey(ObjectId.of(inner))) {
+                        viewsByInnerTable.put(inner, name);
+                        tables.put(
+                                inner,
+                                new TableEntry(inner, TableEngine.of(view).name(), null));
+                    }
+                });
+        tables.put(
+                name,
+                new TableEntry(
+                        name,
+                        definition.map(Definition::engine).orElse(""),
+                        definition.map(Definition::uuid).orElse(null)));
+    }
+
+    private static String innerTableOf(Definition view) {
+        ParsedDefinition parsed = ParsedDefinition.of(view);
+        String entries = Stream.concat(
+                        parsed.columns().entrySet().stream()
+                                .map(column -> Quote.name(column.getKey()) + " "
+                                        + column.getValue().text()),
+                        parsed.extras().entrySet().stream().map(extra -> {
+                            String[] kindAndName = extra.getKey().split(" ", 2);
+                            return kindAndName[0] + " " + Quote.nameIfNeeded(kindAndName[1]) + " " + extra.getValue();
+                        }))
+                .collect(joining(", "));
+        return "CREATE TABLE _ (" + entries + ") ENGINE = "
+                + TableEngine.of(view).text()
+                + Stream.of("PARTITION BY", "PRIMARY KEY", "ORDER BY", "SAMPLE BY", "TTL", "SETTINGS")
+                        .filter(clause -> !parsed.clause(clause).isEmpty())
+                        .map(clause -> " " + clause + " " + parsed.clause(clause))
+                        .collect(joining());
+    }
+
+    private Inventory readInventory() {
+        Set<ObjectId> ids = layout.statements().keySet();
+        Parallel.forEach(
+                ids.stream().filter(ObjectId::isTable).toList(),
+                Storage.PARALLEL_REQUESTS,
+                Job.unwatched(),
+                id -> table(id.table()));
+        Inventory all = Inventory.empty();
+        for (String name : layout.databases()) {
+            Optional<Definition> database = soundDefinitionOf(ObjectId.ofDatabase(name));
+            all.databases()
+                    .put(
+                            name,
+                            new DatabaseEntry(
+                                    name,
+                                    database.map(Definition::engine).orElse(""),
+                                    null,
+                                    database.map(Definition::uuid).orElse(null),
+                                    new TreeMap<>()));
+        }
+        tables.forEach((name, table) ->
+                requireNonNull(all.databases().get(name.database())).tables().put(name.table(), table));
+        ids.stream().filter(ObjectId::isGlobal).forEach(all.globals()::add);
+        all.access().addAll(access());
+        return all;
+    }
+
+    /** Each host of a cluster may have saved the same users, under UUIDs of its own. */
+    private Map<AccessEntity, String> readAccess() {
+        var entities = new LinkedHashMap<AccessEntity, String>();
+        var known = new HashSet<ObjectId>();
+        for (IndexedFile file : layout.access()) {
+            try {
+                AccessFile.parse(textOf(file)).forEach((entity, statements) -> {
+                    if (known.add(entity.id())) {
+                        entities.put(entity, statements);
+                    }
+                });
+            } catch (DamagedBackup damage) {
+                damagedAccess.add(file.name());
+            }
+        }
+        return entities;
+    }
+
+    /** The refreshable views that replace their rows, and their targets. */
+    private Set<TableName> readRefreshedTables() {
+        var refreshed = new HashSet<TableName>();
+        for (DatabaseEntry database : databases()) {
+            database.objects().stream()
+                    .filter(table -> table.kind() == ObjectKind.MATERIALIZED_VIEW)
+                    .forEach(table -> {
+                        Definition view = definitionOf(table.name());
+                        if (view.isRefreshable() && !view.appendsOnRefresh()) {
+                            refreshed.add(
+                                    TableName.tryParse(ParsedDefinition.of(view).clause("TO"))
+                                            .orElse(table.name()));
+                        }
+                    });
+        }
+        return refreshed;
+    }
+}

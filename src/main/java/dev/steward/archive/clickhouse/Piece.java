@@ -1,0 +1,35 @@
+package dev.steward.archive.clickhouse;
+
+import dev.steward.archive.files.MalformedFile;
+import dev.steward.job.Job;
+import dev.steward.text.Amounts;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+
+/** Bytes of a file that one backup of a chain stores. */
+record Piece(Container container, String member, long size) {
+    /** Copies exactly the bytes that the index declares. Advances the job by them. */
+    void copy(InputStream content, OutputStream out, Job job) throws IOException {
+        byte[] buffer = new byte[(int) Math.min(size + 1, 1 << 17)];
+        long left = size;
+        for (int count; (count = content.read(buffer)) >= 0; left -= count) {
+            job.throwIfCancelled();
+            if (count > left) {
+                throw new MalformedFile(
+                        "is longer than the " + Amounts.count(size, "byte") + " that the index declares");
+            }
+            try {
+                out.write(buffer, 0, count);
+            } catch (IOException e) {
+                // A failure of the destination must not be reported as damage.
+                throw new UncheckedIOException(e);
+            }
+            job.advance(count);
+        }
+        if (left > 0) {
+            throw new MalformedFile("is cut short");
+        }
+    }
+}

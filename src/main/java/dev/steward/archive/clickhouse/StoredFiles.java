@@ -1,0 +1,86 @@
+package dev.steward.archive.clickhouse;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.archive.DamagedBackup;
+import dev.steward.archive.files.ChainedCityHash;
+import dev.steward.failure.FileFailure;
+import dev.steward.job.Job;
+import dev.steward.storage.Content;
+import dev.steward.storage.LocalFiles;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Deque;
+import java.util.List;
+import org.apache.commons.io.output.TeeOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the files that an index lists, from the backup itself and from its bases. */
+record StoredFiles(Container own, Bases bases) {
+    private static final int LARGEST_TEXT = 64 << 20;
+
+    List<Piece> piecesOf(IndexedFile file) {
+        Deque<Piece> pieces = bases.piecesOf(file);
+        if (file.storedSize() > 0) {
+            pieces.add(new Piece(own, file.storedName(), file.storedSize()));
+        }
+        return List.copyOf(pieces);
+    }
+
+    /** Returns whether the bytes have the file's checksum. Advances the job by them. */
+    boolean copy(IndexedFile file, OutputStream out, @Nullable Path stage, Job job) {
+        var hash = new ChainedCityHash();
+        for (Piece piece : piecesOf(file)) {
+            try {
+                if (!piece.container()
+                        .read(
+                                piece.member(),
+                                stage,
+                                job,
+                                content -> piece.copy(content, new TeeOutputStream(hash, out), job))) {
+                    throw damaged(piece, "is missing");
+                }
+            } catch (IOException damage) {
+                throw damaged(piece, Container.faultOf(damage));
+            }
+        }
+        return Fingerprint.of(file.size(), hash.hex()).equals(file.whole());
+    }
+
+    byte[] bytesOf(IndexedFile file) {
+        if (file.size() > LARGEST_TEXT) {
+            throw new DamagedBackup(own.name(), "file " + file.name() + " is too large for what it should hold");
+        }
+        var bytes = new ByteArrayOutputStream();
+        if (!copy(file, bytes, null, Job.unwatched())) {
+            throw mismatch(file);
+        }
+        return bytes.toByteArray();
+    }
+
+    DamagedBackup damaged(Piece piece, String fault) {
+        return new DamagedBackup(
+                own.name(),
+                "file " + piece.member()
+                        + (piece.container().equals(own)
+                                ? ""
+                                : " in its base " + piece.container().name()) + " " + fault);
+    }
+
+    DamagedBackup mismatch(IndexedFile file) {
+        return new DamagedBackup(
+                own.name(), "file " + file.name() + " does not have the checksum that the index gives");
+    }
+
+    /** The content throws a failure of the new file unchecked, and any other IOException is passed on. */
+    static void writeTo(Path file, Content content) throws IOException {
+        try (OutputStream out = LocalFiles.create(file)) {
+            content.writeTo(out);
+        } catch (UncheckedIOException e) {
+            throw new FileFailure("write", file, requireNonNull(e.getCause()));
+        }
+    }
+}
