@@ -20,7 +20,7 @@ final class S3Errors {
             return root instanceof javax.net.ssl.SSLException || root instanceof GeneralSecurityException
                     ? new StorageUnreachable(
                             cannot + "no TLS connection could be made.",
-                            "Check http or https in the endpoint, and that Java trusts the store's certificate.",
+                            "Check http or https in the endpoint. If your own CA signed the store's certificate, set AWS_CA_BUNDLE to the CA's file.",
                             String.valueOf(root))
                     : new StorageUnreachable(
                             cannot + "the store does not answer as S3 does.",

@@ -45,7 +45,7 @@ public final class S3Storage implements Storage {
         }
         bucket = parts.group(1);
         root = requireNonNullElse(parts.group(2), "");
-        client = new S3Clients(settings, environment).build();
+        client = S3Clients.build(settings, environment);
     }
 
     @Override
