@@ -320,7 +320,6 @@
       <groupId>org.tukaani</groupId>
       <artifactId>xz</artifactId>
       <version>1.12</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.brotli</groupId>

@@ -49,6 +49,7 @@ public final class Cli {
     }
 
     CommandLine commandLine(List<String> arguments) {
+        options.arguments = arguments;
         var root = new CommandLine(new StewardCommand(invocation, options, window));
         new CommandTree(invocation, output, arguments).growOn(root);
         Examples.addTo(root);

@@ -2,15 +2,18 @@ package dev.steward.cli;
 
 import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SftpLogin;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.profile.Keychain;
 import dev.steward.profile.KeychainSecrets;
 import dev.steward.profile.LoginSecret;
+import dev.steward.profile.SecretRefused;
 import dev.steward.profile.UnknownHostKey;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Workbench;
+import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
@@ -56,13 +59,27 @@ final class LoginQuestions {
         }
     }
 
-    /** Opens the repository, once the user trusts its SSH server. */
-    Repository open(RepositoryConfig config, Map<String, String> environment) {
-        try {
-            return config.open(environment, job);
-        } catch (UnknownHostKey unknown) {
-            trust(unknown);
-            return config.open(environment, job);
+    /** Opens the repository, once the user has trusted its SSH server and typed the secret that the server needs. */
+    Repository open(RepositoryConfig start, Map<String, String> environment) {
+        boolean asked = false;
+        for (RepositoryConfig config = start; ; ) {
+            try {
+                return config.open(environment, job);
+            } catch (UnknownHostKey unknown) {
+                trust(unknown);
+            } catch (SecretRefused refused) {
+                if (asked || !output.canAsk()) {
+                    throw refused;
+                }
+                asked = true;
+                output.tell(refused.problem());
+                Path key = config.sftp().key();
+                config = config.with(new SftpLogin(
+                        key,
+                        output.askSecret(
+                                key == null ? "Type the SSH password: " : "Type the passphrase of " + key + ": ",
+                                job)));
+            }
         }
     }
 

@@ -15,6 +15,7 @@ import dev.steward.profile.Secret;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Profiles;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -108,7 +109,10 @@ final class Options {
     RouteOptions route = new RouteOptions();
 
     @Mixin
-    RepositoryOptions repository = new RepositoryOptions();
+    RepositoryOptions repository = new RepositoryOptions(route);
+
+    /** The whole command line. */
+    List<String> arguments = List.of();
 
     private final Map<String, String> environment;
 
@@ -158,6 +162,10 @@ final class Options {
         return Optional.of(remote(settings, StateTables.DEFAULT));
     }
 
+    private boolean mayUseSftp() {
+        return arguments.stream().anyMatch(repository::mayUseSftp);
+    }
+
     private void requireOneDestination() {
         if (Stream.of(sandbox, profile != null, uri != null, project != null)
                         .filter(given -> given)
@@ -170,7 +178,7 @@ final class Options {
         if (sandbox && (stateSchema != null || stateTable != null)) {
             throw new BadInput("--sandbox does not go with --state-schema or --state-table.", "Leave one of them out.");
         }
-        if (sandbox && route.areGiven()) {
+        if (sandbox && route.areGiven(mayUseSftp())) {
             throw new BadInput("--sandbox does not go with the TLS and SSH options.", "Leave them out.");
         }
         if (project == null && (projectEnvironment != null || envFile != null)) {
@@ -186,7 +194,7 @@ final class Options {
     /** The variables give the secrets that are not in the keychain. The keychain itself is opened only to connect. */
     private Destination.Remote adjusted(Destination.Remote given) {
         Destination.Remote remote = given.with(
-                route.applyTo(given.settings()),
+                route.applyTo(given.settings(), mayUseSftp()),
                 new StateTables(
                         requireNonNullElse(stateSchema, given.tables().schema()),
                         requireNonNullElse(stateTable, given.tables().table())));

@@ -24,21 +24,27 @@ final class RepositoryCommands {
     @Command(name = "save", description = "Save a repository with its options.")
     void save(
             @Parameters(paramLabel = "NAME", description = "The name to use as saved:NAME.") String name,
-            @Parameters(paramLabel = "REPO", description = "A folder, or s3://bucket/prefix.") String location,
+            @Parameters(paramLabel = "REPO", description = "A folder, s3://bucket/prefix or sftp://user@host/path.")
+                    String location,
             @Option(
                             names = "--keychain",
-                            description = "Keep AWS_SECRET_ACCESS_KEY and STEWARD_BACKUP_KEY in the keychain.")
+                            description =
+                                    "Keep AWS_SECRET_ACCESS_KEY, STEWARD_SSH_PASSWORD and STEWARD_BACKUP_KEY in the keychain.")
                     boolean keep) {
         RepositoryConfig config = invocation
                 .repositoryConfig(location)
                 .forSaving(invocation.workbench().environment(), keep);
-        if (keep && config.key().isEmpty() && config.s3().secretKey().isEmpty()) {
+        if (keep
+                && config.key().isEmpty()
+                && config.s3().secretKey().isEmpty()
+                && config.sftp().secret().isEmpty()) {
             throw new BadInput(
                     "There is no secret to keep.",
-                    "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or " + RepositoryConfig.KEY_VARIABLE + ".");
+                    "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or STEWARD_SSH_PASSWORD, or "
+                            + RepositoryConfig.KEY_VARIABLE + ".");
         }
         // So that a malformed key or address is not saved.
-        config.open(invocation.workbench().environment(), invocation.job());
+        invocation.questions().open(config, invocation.workbench().environment());
         var given = new SavedRepositories.Named(name, config);
         boolean real = !invocation.options().dryRun;
         SavedRepositories.Named named = keep && real ? saved().keepSecrets(given, invocation.job()) : given;

@@ -3,10 +3,13 @@ package dev.steward.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SftpLogin;
 import dev.steward.failure.BadInput;
 import dev.steward.profile.Secret;
 import dev.steward.storage.S3Settings;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
@@ -22,10 +25,10 @@ final class RepositoryOptions {
     Path keyFile;
 
     @Option(
-            names = "--ch-backup-config",
+            names = {"--ch-backup-config", "--altinity-config"},
             paramLabel = "F",
             scope = ScopeType.INHERIT,
-            description = "Take the key, chunk size and S3 settings from ch-backup's file.")
+            description = "Take the location, keys and settings from the file of ch-backup or clickhouse-backup.")
     @Nullable
     Path config;
 
@@ -67,16 +70,51 @@ final class RepositoryOptions {
             description = "The AWS profile with the S3 keys (default: AWS_PROFILE).")
     String profile = "";
 
+    @Option(
+            names = "--macro",
+            paramLabel = "NAME=VALUE",
+            scope = ScopeType.INHERIT,
+            description = "The value of a macro in clickhouse-backup's path. Repeatable.")
+    Map<String, String> macros = new HashMap<>();
+
+    @Option(
+            names = "--sftp-key",
+            paramLabel = "F",
+            scope = ScopeType.INHERIT,
+            description = "The private key for an sftp:// repository (default: --ssh-key).")
+    @Nullable
+    Path sftpKey;
+
+    private final RouteOptions route;
+
+    RepositoryOptions(RouteOptions route) {
+        this.route = route;
+    }
+
+    /** Whether the argument can lead to an SFTP server. It is answered without reading a file. */
+    boolean mayUseSftp(String location) {
+        return config != null || location.matches("(?s)(sftp://|saved:).*");
+    }
+
     RepositoryConfig at(String location) {
         if (chunkSize != null && chunkSize < 1) {
             throw new BadInput("--chunk-size must be at least 1.", "Leave it out for the default.");
         }
-        return new RepositoryConfig(
-                location,
-                new S3Settings(endpoint, region, pathStyle, profile, "", Secret.NONE),
-                Secret.NONE,
-                keyFile,
-                requireNonNullElse(chunkSize, 0L),
-                config);
+        if (!macros.isEmpty() && (config == null || !location.isBlank())) {
+            throw new BadInput(
+                    "--macro fills in the path in clickhouse-backup's file, so it needs --altinity-config and no REPO.",
+                    "Leave REPO out, or give it as an empty argument.");
+        }
+        // The key of a tunnel does not override the key in a saved repository or in a configuration file.
+        boolean takesSshKey = location.startsWith("sftp://") || (route.ssh == null && mayUseSftp(location));
+        RepositoryConfig given = new RepositoryConfig(
+                        location,
+                        new S3Settings(endpoint, region, pathStyle, profile, "", Secret.NONE),
+                        Secret.NONE,
+                        keyFile,
+                        requireNonNullElse(chunkSize, 0L),
+                        config)
+                .with(new SftpLogin(sftpKey == null && takesSshKey ? route.sshKey : sftpKey, Secret.NONE));
+        return macros.isEmpty() ? given : given.withMacros(macros);
     }
 }

@@ -83,14 +83,15 @@ final class RouteOptions {
     @Nullable
     String hostKey;
 
-    boolean areGiven() {
+    /** The SSH key and host key do not count if an SFTP repository may need them. */
+    boolean areGiven(boolean forSftp) {
         return login
                 || unverified
-                || Stream.of(authority, name, certificate, key, ssh, sshKey, hostKey)
-                        .anyMatch(Objects::nonNull);
+                || Stream.of(authority, name, certificate, key, ssh).anyMatch(Objects::nonNull)
+                || (!forSftp && (sshKey != null || hostKey != null));
     }
 
-    ConnectionSettings applyTo(ConnectionSettings settings) {
+    ConnectionSettings applyTo(ConnectionSettings settings, boolean forSftp) {
         TlsSettings saved = settings.tls();
         var tls = new TlsSettings(
                 !unverified && (saved.verify() || authority != null),
@@ -101,8 +102,9 @@ final class RouteOptions {
                 saved.passphrase(),
                 login || saved.login());
         SshSettings tunnel = ssh == null ? settings.ssh() : SshSettings.parse(ssh, null);
-        if (tunnel == null && (sshKey != null || hostKey != null)) {
-            throw new BadInput("--ssh-key and --ssh-host-key need --ssh.", "Name the SSH server.");
+        if (tunnel == null && !forSftp && (sshKey != null || hostKey != null)) {
+            throw new BadInput(
+                    "--ssh-key and --ssh-host-key need --ssh or an sftp:// repository.", "Name the SSH server.");
         }
         if (hostKey != null && !hostKey.matches("SHA256:[A-Za-z0-9+/]{43}")) {
             throw new BadInput(

@@ -34,7 +34,7 @@ import org.apache.sshd.common.keyprovider.KeyIdentityProvider;
 import org.apache.sshd.core.CoreModuleProperties;
 import org.jspecify.annotations.Nullable;
 
-/** Logs in to one SSH server whenever a tunnel needs it, and names the cause if that fails. */
+/** Logs in to one SSH server whenever a tunnel or an SFTP storage needs it, and names the cause if that fails. */
 final class SshLogin implements AutoCloseable {
     private static final Duration HEARTBEAT = Duration.ofSeconds(10);
     private static final int MISSED_HEARTBEATS = 3;

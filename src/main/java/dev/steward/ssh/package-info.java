@@ -1,4 +1,4 @@
-/** The tunnel to a server behind an SSH host. */
+/** The tunnel to a server behind an SSH host, and storage over SFTP. */
 @NullMarked
 package dev.steward.ssh;
 

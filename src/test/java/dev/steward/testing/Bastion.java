@@ -21,6 +21,7 @@ import org.apache.sshd.core.CoreModuleProperties;
 import org.apache.sshd.server.SshServer;
 import org.apache.sshd.server.forward.StaticDecisionForwardingFilter;
 import org.apache.sshd.server.forward.TcpForwardingFilter;
+import org.apache.sshd.sftp.server.SftpSubsystemFactory;
 
 /** A real SSH server on loopback, which forwards only to loopback. */
 public final class Bastion implements AutoCloseable {
@@ -82,6 +83,7 @@ public final class Bastion implements AutoCloseable {
                 return forwarding && address.getHostName().equals("127.0.0.1");
             }
         });
+        server.setSubsystemFactories(List.of(new SftpSubsystemFactory()));
         server.start();
         port = server.getPort();
     }

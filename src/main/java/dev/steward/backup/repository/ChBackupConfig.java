@@ -5,26 +5,22 @@ import static java.util.Objects.requireNonNull;
 import dev.steward.archive.BackupKey;
 import dev.steward.failure.BadInput;
 import dev.steward.profile.Secret;
+import dev.steward.profile.TypedPath;
 import dev.steward.storage.S3Settings;
-import dev.steward.yaml.YamlFile;
 import dev.steward.yaml.YamlValue;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What Steward takes from ch-backup's own configuration file. */
-record ChBackupConfig(String location, S3Settings s3, Secret key, long chunkSize) {
+record ChBackupConfig(String location, S3Settings s3, Secret key, long chunkSize) implements ToolConfig {
     static final ChBackupConfig NONE = new ChBackupConfig("", S3Settings.NONE, Secret.NONE, BackupKey.USUAL_CHUNK);
 
-    static ChBackupConfig read(Path file) {
-        Map<String, YamlValue> yaml = YamlFile.read(file);
-        if (yaml.keySet().stream().noneMatch(path -> path.matches("(storage|encryption|backup)\\..*"))) {
-            throw new BadInput(
-                    file + " has no storage, encryption or backup section.",
-                    "Name ch-backup's file, usually ch-backup.conf.");
-        }
+    static ChBackupConfig of(Map<String, YamlValue> yaml) {
         UnaryOperator<String> value =
                 path -> Optional.ofNullable(yaml.get(path)).map(YamlValue::text).orElse("");
         String bucket = value.apply("storage.credentials.bucket");
@@ -36,12 +32,33 @@ record ChBackupConfig(String location, S3Settings s3, Secret key, long chunkSize
                 style.matches("path|virtual") ? Boolean.valueOf(style.equals("path")) : null,
                 "",
                 value.apply("storage.credentials.access_key_id"),
-                new Secret(value.apply("storage.credentials.secret_access_key")));
+                new Secret(value.apply("storage.credentials.secret_access_key")),
+                "",
+                caBundles(yaml));
         return new ChBackupConfig(
                 bucket.isEmpty() ? "" : "s3://" + bucket + (root.isEmpty() ? "" : "/" + root),
                 s3,
                 keyIn(yaml, value),
                 chunkSize(yaml.get("encryption.chunk_size")));
+    }
+
+    @Override
+    public String location(Map<String, String> macros) {
+        return location;
+    }
+
+    @Override
+    public boolean prunes(String other) {
+        return location.equals(other);
+    }
+
+    /** The paths are those on the server, so this machine may not have the files. */
+    private static List<Path> caBundles(Map<String, YamlValue> yaml) {
+        return yaml.entrySet().stream()
+                .filter(entry -> entry.getKey().matches("main\\.ca_bundle(\\.\\d+)?"))
+                .map(entry -> TypedPath.of(entry.getValue().text()))
+                .filter(Files::isRegularFile)
+                .toList();
     }
 
     /** With encryption disabled, ch-backup still passes its catalogue through the cipher, so the key counts all the same. */

@@ -5,20 +5,25 @@ import dev.steward.archive.Repository;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.NeedsSecret;
 import dev.steward.job.Job;
+import dev.steward.profile.Folders;
 import dev.steward.profile.KeychainSecrets;
 import dev.steward.profile.Secret;
 import dev.steward.profile.TypedPath;
+import dev.steward.ssh.SftpAddress;
+import dev.steward.ssh.SftpStorage;
 import dev.steward.storage.S3Settings;
 import dev.steward.storage.S3Storage;
+import dev.steward.storage.Storage;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that is needed to open a repository. A setting here overrides ch-backup's configuration.
+ * Everything that is needed to open a repository. A setting here overrides the other tool's configuration.
  *
- * @param location a path or {@code s3://bucket/prefix}; empty for the one in ch-backup's configuration
+ * @param location a path, {@code s3://bucket/prefix} or {@code sftp://user@host/path}; empty for the one in the other tool's configuration
+ * @param chBackupConfig the configuration file of ch-backup or clickhouse-backup
  * @param key a key that was typed in; it overrides the key file
  * @param chunkSize 0 if it is not given
  * @param needsKey whether it was saved with a typed key, so that it must never be opened without one
@@ -31,12 +36,14 @@ public record RepositoryConfig(
         long chunkSize,
         @Nullable Path chBackupConfig,
         KeychainSecrets kept,
-        boolean needsKey) {
+        boolean needsKey,
+        SftpLogin sftp) {
     public static final String KEY_VARIABLE = "STEWARD_BACKUP_KEY";
     /** The kinds of secret that a repository keeps. */
     public static final String BACKUP_KEY = "backup_key";
 
     public static final String S3_SECRET_KEY = "s3_secret_key";
+    public static final String SFTP_SECRET = "sftp_secret";
 
     public RepositoryConfig(
             String location,
@@ -45,33 +52,68 @@ public record RepositoryConfig(
             @Nullable Path keyFile,
             long chunkSize,
             @Nullable Path chBackupConfig) {
-        this(location, s3, key, keyFile, chunkSize, chBackupConfig, KeychainSecrets.NONE, false);
+        this(location, s3, key, keyFile, chunkSize, chBackupConfig, KeychainSecrets.NONE, false, SftpLogin.NONE);
     }
 
     public static RepositoryConfig at(String location) {
         return new RepositoryConfig(location, S3Settings.NONE, Secret.NONE, null, 0, null);
     }
 
-    /** Another location, under the same keys. */
+    /** Another location, under the same keys. An SSH password does not go to another server or user. */
     public RepositoryConfig movedTo(String other) {
-        return new RepositoryConfig(other, s3, key, keyFile, chunkSize, chBackupConfig, kept, needsKey);
+        boolean sameLogin = sftpLoginIn(other).equals(sftpLoginIn(location));
+        return new RepositoryConfig(
+                other,
+                s3,
+                key,
+                keyFile,
+                chunkSize,
+                chBackupConfig,
+                kept.only(kind -> sameLogin || !kind.equals(SFTP_SECRET)),
+                needsKey,
+                sameLogin ? sftp : new SftpLogin(sftp.key(), Secret.NONE));
+    }
+
+    public RepositoryConfig with(SftpLogin other) {
+        return new RepositoryConfig(location, s3, key, keyFile, chunkSize, chBackupConfig, kept, needsKey, other);
+    }
+
+    /** These settings, with the location from the other tool's configuration and these values for its macros. */
+    public RepositoryConfig withMacros(Map<String, String> macros) {
+        return new RepositoryConfig(
+                ToolConfig.read(chBackupConfig).location(macros),
+                s3,
+                key,
+                keyFile,
+                chunkSize,
+                chBackupConfig,
+                kept,
+                needsKey,
+                sftp);
     }
 
     public RepositoryConfig keeping(KeychainSecrets other) {
-        return new RepositoryConfig(location, s3, key, keyFile, chunkSize, chBackupConfig, other, needsKey);
+        return new RepositoryConfig(location, s3, key, keyFile, chunkSize, chBackupConfig, other, needsKey, sftp);
     }
 
     /** These edited settings, with the keychain secrets of the former settings that still apply. */
     public RepositoryConfig withSecretsOf(RepositoryConfig former) {
-        KeychainSecrets still = former.kept.only(kind ->
-                kind.equals(BACKUP_KEY) ? keyFile == null : s3.accessKeyId().equals(former.s3.accessKeyId()));
+        KeychainSecrets still = former.kept.only(kind -> switch (kind) {
+            case BACKUP_KEY -> keyFile == null;
+            case SFTP_SECRET ->
+                sftpLoginIn(location).equals(sftpLoginIn(former.location))
+                        && Objects.equals(sftp.key(), former.sftp.key())
+                        && (!location.isBlank() || Objects.equals(chBackupConfig, former.chBackupConfig));
+            default -> s3.accessKeyId().equals(former.s3.accessKeyId());
+        });
         return new RepositoryConfig(
-                location, s3, key, keyFile, chunkSize, chBackupConfig, still, still.has(BACKUP_KEY));
+                location, s3, key, keyFile, chunkSize, chBackupConfig, still, still.has(BACKUP_KEY), sftp);
     }
 
     /** These settings, with the saved ones filling in whatever is not given. */
     public RepositoryConfig over(RepositoryConfig saved) {
         boolean ownKey = !key.isEmpty() || keyFile != null;
+        boolean ownSftp = sftp.isGiven() && !sftp.equals(saved.sftp);
         boolean ownLogin = !s3.profile().isEmpty() || !s3.accessKeyId().isEmpty();
         return new RepositoryConfig(
                 saved.location,
@@ -80,20 +122,27 @@ public record RepositoryConfig(
                 ownKey ? keyFile : saved.keyFile,
                 chunkSize != 0 ? chunkSize : saved.chunkSize,
                 chBackupConfig != null ? chBackupConfig : saved.chBackupConfig,
-                saved.kept.only(kind -> kind.equals(BACKUP_KEY) ? !ownKey : !ownLogin),
-                saved.needsKey && !ownKey);
+                saved.kept.only(kind -> switch (kind) {
+                    case BACKUP_KEY -> !ownKey;
+                    // Another configuration file could name another server.
+                    case SFTP_SECRET -> !ownSftp && (chBackupConfig == null || !saved.location.isBlank());
+                    default -> !ownLogin;
+                }),
+                saved.needsKey && !ownKey,
+                ownSftp ? sftp : saved.sftp);
     }
 
     /** A copy that works from any folder and without this run's variables. Temporary S3 keys are not taken, because they expire. */
     public RepositoryConfig forSaving(Map<String, String> environment, boolean withS3Keys) {
         boolean inS3 = location.startsWith("s3://");
+        boolean overSftp = location.startsWith(SftpAddress.SCHEME);
         boolean takesKeys = withS3Keys
                 && inS3
                 && s3.profile().isEmpty()
                 && environment.containsKey("AWS_ACCESS_KEY_ID")
                 && !environment.containsKey("AWS_SESSION_TOKEN");
         return new RepositoryConfig(
-                inS3 || location.isBlank()
+                inS3 || overSftp || location.isBlank()
                         ? location
                         : pathOf(location).toAbsolutePath().toString(),
                 takesKeys
@@ -110,7 +159,10 @@ public record RepositoryConfig(
                 chunkSize,
                 TypedPath.optional(Objects.toString(chBackupConfig, "")),
                 kept,
-                needsKey);
+                needsKey,
+                new SftpLogin(
+                        TypedPath.optional(Objects.toString(sftp.key(), "")),
+                        overSftp && !kept.has(SFTP_SECRET) ? SftpLogin.secretIn(environment) : Secret.NONE));
     }
 
     public Repository open(Map<String, String> environment) {
@@ -119,12 +171,12 @@ public record RepositoryConfig(
 
     /** Reads the files that it names, and its secrets in the keychain. */
     public Repository open(Map<String, String> environment, Job job) {
-        ChBackupConfig config = chBackupConfig == null ? ChBackupConfig.NONE : ChBackupConfig.read(chBackupConfig);
-        String where = location.isBlank() ? config.location() : location;
+        ToolConfig config = ToolConfig.read(chBackupConfig);
+        String where = location.isBlank() ? config.location(Map.of()) : location;
         if (where.isBlank()) {
             throw new BadInput(
                     "No folder or bucket was named.",
-                    "Give the folder, or the s3://bucket/prefix, that holds one sub-folder per backup.");
+                    "Give the folder, the s3://bucket/prefix or the sftp://user@host/path that holds the backups.");
         }
         Secret secret =
                 !key.isEmpty() ? key : keyFile != null ? KeyFile.read(keyFile) : otherKey(config, environment, job);
@@ -132,19 +184,38 @@ public record RepositoryConfig(
                 secret.isEmpty() ? null : new BackupKey(secret, chunkSize != 0 ? chunkSize : config.chunkSize());
         if (where.startsWith("s3://")) {
             var storage = new S3Storage(where, s3WithSecret(environment, job).orElse(config.s3()), environment);
-            return new Repository(storage, cipher, storage.location().equals(config.location()));
+            return new Repository(storage, cipher, config.prunes(storage.location()));
+        }
+        if (where.startsWith(SftpAddress.SCHEME)) {
+            return new Repository(sftpStorage(where, config, environment, job), cipher, false);
         }
         return Repository.at(pathOf(where), cipher);
     }
 
     public static Path pathOf(String text) {
         if (text.contains("://")) {
-            throw new BadInput("Backups can be kept in a folder or in S3.", "Give a path, or s3://bucket/prefix.");
+            throw new BadInput(
+                    "Backups can be kept in a folder, in S3 or on an SFTP server.",
+                    "Give a path, s3://bucket/prefix or sftp://user@host/path.");
         }
         return TypedPath.of(text);
     }
 
-    private Secret otherKey(ChBackupConfig config, Map<String, String> environment, Job job) {
+    private Storage sftpStorage(String where, ToolConfig config, Map<String, String> environment, Job job) {
+        SftpAddress address = SftpAddress.parse(where);
+        SftpLogin login = sftp.isGiven() || kept.has(SFTP_SECRET) ? sftp : config.sftpLoginAt(address.server());
+        Secret secret = login.secret().isEmpty()
+                ? kept.findOr(SftpLogin.secretIn(environment), SFTP_SECRET, job)
+                : login.secret();
+        return SftpStorage.open(address.loggingInWith(login.key(), secret), Folders.of(environment), job);
+    }
+
+    /** The user, host and port as they are written; empty if the location is not on an SFTP server. */
+    private static String sftpLoginIn(String location) {
+        return location.startsWith(SftpAddress.SCHEME) ? location.split("/", -1)[2] : "";
+    }
+
+    private Secret otherKey(ToolConfig config, Map<String, String> environment, Job job) {
         var variable = new Secret(environment.getOrDefault(KEY_VARIABLE, ""));
         if (!needsKey) {
             return config.key().isEmpty() ? variable : config.key();

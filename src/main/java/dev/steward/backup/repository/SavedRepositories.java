@@ -1,5 +1,6 @@
 package dev.steward.backup.repository;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.Action;
@@ -71,6 +72,14 @@ public final class SavedRepositories {
                     keychain,
                     job);
         }
+        if (!place.sftp().secret().isEmpty()) {
+            kept = kept.with(
+                    RepositoryConfig.SFTP_SECRET,
+                    "SSH password or passphrase of " + named.name(),
+                    place.sftp().secret(),
+                    keychain,
+                    job);
+        }
         if (!place.key().isEmpty()) {
             kept = kept.with(RepositoryConfig.BACKUP_KEY, "backup key of " + named.name(), place.key(), keychain, job);
         }
@@ -104,6 +113,7 @@ public final class SavedRepositories {
                 config.needsKey() || !config.key().isEmpty(),
                 config.chunkSize(),
                 Objects.toString(config.chBackupConfig(), null),
+                Objects.toString(config.sftp().key(), null),
                 config.kept().ids()));
     }
 
@@ -114,7 +124,7 @@ public final class SavedRepositories {
                 left.stream().map(named -> named.place().kept()).toList();
         gone.forEach(named -> named.place()
                 .kept()
-                .only(RepositoryConfig.S3_SECRET_KEY::equals)
+                .only(kind -> kind.equals(RepositoryConfig.S3_SECRET_KEY) || kind.equals(RepositoryConfig.SFTP_SECRET))
                 .deleteUnlessIn(inUse, job));
         return left;
     }
@@ -142,7 +152,8 @@ public final class SavedRepositories {
                         stored.chunkSize(),
                         TypedPath.optional(stored.chBackupConfig()),
                         kept,
-                        stored.needsKey() || kept.has(RepositoryConfig.BACKUP_KEY)));
+                        stored.needsKey() || kept.has(RepositoryConfig.BACKUP_KEY),
+                        new SftpLogin(TypedPath.optional(stored.sftpKey()), Secret.NONE)));
     }
 
     /** An entry of {@code repositories.json}. It holds no secret, only the IDs of secrets in the keychain. */
@@ -158,5 +169,9 @@ public final class SavedRepositories {
             boolean needsKey,
             long chunkSize,
             @Nullable String chBackupConfig,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String sftpKey,
+
             @Nullable Map<String, String> keychain) {}
 }

@@ -1,4 +1,4 @@
-/** Where backups are kept, and how that is said: typed in, from ch-backup's configuration, or saved. */
+/** Where backups are kept, and how that is said: typed in, from another tool's configuration, or saved. */
 @NullMarked
 package dev.steward.backup.repository;
 

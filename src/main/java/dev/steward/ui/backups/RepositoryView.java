@@ -15,6 +15,7 @@ import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
 final class RepositoryView {
@@ -25,6 +26,12 @@ final class RepositoryView {
 
     @FXML
     private VBox s3;
+
+    @FXML
+    private HBox sftp;
+
+    @FXML
+    private Button browseSshKey;
 
     @FXML
     private Button browse;
@@ -79,6 +86,8 @@ final class RepositoryView {
             input.setAccessibleText(Words.capitalized(field.name().replace('_', ' ')));
         }
         Show.when(s3, model.inS3());
+        Show.when(sftp, model.overSftp());
+        browseSshKey.setOnAction(event -> model.chooseFile(RepositoryViewModel.Field.SSH_KEY));
         Watch.forLifeOf(pathStyle, model.pathStyleProperty(), pathStyle::setSelected);
         pathStyle.setOnAction(event -> model.choosePathStyle(pathStyle.isSelected()));
         browse.setOnAction(event -> model.chooseFolder());

@@ -7,10 +7,15 @@ import dev.steward.archive.Repository;
 import dev.steward.backup.repository.KeyFile;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
+import dev.steward.backup.repository.SftpLogin;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
+import dev.steward.profile.KeyRefused;
 import dev.steward.profile.Secret;
+import dev.steward.profile.SecretRefused;
+import dev.steward.profile.UnknownHostKey;
 import dev.steward.storage.S3Settings;
+import dev.steward.ui.connect.HostKeyViewModel;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
@@ -43,6 +48,8 @@ public final class RepositoryViewModel extends DialogModel {
         PROFILE,
         ACCESS_KEY,
         SECRET_KEY,
+        SSH_KEY,
+        SSH_SECRET,
         KEY_FILE,
         KEY,
         CHUNK_SIZE
@@ -53,6 +60,7 @@ public final class RepositoryViewModel extends DialogModel {
     private final BiConsumer<SavedRepositories.Named, Boolean> done;
     private final Map<Field, StringProperty> fields = new EnumMap<>(Field.class);
     private final BooleanProperty pathStyle = new SimpleBooleanProperty();
+    private final BooleanProperty needsSshLogin = new SimpleBooleanProperty();
     private final BooleanProperty remember;
     private final BooleanProperty keepSecrets;
     private final RepositoryConfig start;
@@ -87,6 +95,20 @@ public final class RepositoryViewModel extends DialogModel {
         trial.valueProperty()
                 .addListener(
                         (property, old, named) -> Optional.ofNullable(named).ifPresent(this::finish));
+        trial.failureProperty().addListener((property, old, failure) -> {
+            if (failure instanceof UnknownHostKey key) {
+                context.dialogs()
+                        .open(new HostKeyViewModel(
+                                context.jobs(),
+                                key,
+                                this::open,
+                                refusal -> trial.load(job -> {
+                                    throw refusal;
+                                })));
+            } else if (failure instanceof SecretRefused || failure instanceof KeyRefused) {
+                needsSshLogin.set(true);
+            }
+        });
         newKey.valueProperty()
                 .addListener((property, old, file) -> Optional.ofNullable(file).ifPresent(made -> {
                     field(Field.KEY_FILE).set(made.toString());
@@ -125,13 +147,25 @@ public final class RepositoryViewModel extends DialogModel {
         return keepSecrets.map(keep -> keep
                 && start.kept()
                         .has(
-                                field == Field.KEY
-                                        ? RepositoryConfig.BACKUP_KEY
-                                        : field == Field.SECRET_KEY ? RepositoryConfig.S3_SECRET_KEY : ""));
+                                switch (field) {
+                                    case KEY -> RepositoryConfig.BACKUP_KEY;
+                                    case SECRET_KEY -> RepositoryConfig.S3_SECRET_KEY;
+                                    case SSH_SECRET -> RepositoryConfig.SFTP_SECRET;
+                                    default -> "";
+                                }));
     }
 
     public ObservableValue<Boolean> inS3() {
         return field(Field.LOCATION).map(location -> location.strip().startsWith("s3:"));
+    }
+
+    /** Also where a configuration file has led to an SSH server that refused the login. */
+    public ObservableValue<Boolean> overSftp() {
+        return Bindings.createBooleanBinding(
+                () -> field(Field.LOCATION).get().strip().startsWith("sftp:")
+                        || (field(Field.LOCATION).get().isBlank() && needsSshLogin.get()),
+                field(Field.LOCATION),
+                needsSshLogin);
     }
 
     public ObservableValue<Boolean> hasNewKey() {
@@ -160,9 +194,11 @@ public final class RepositoryViewModel extends DialogModel {
     public void chooseFile(Field field) {
         context.dialogs()
                 .chooseFile(
-                        field == Field.CONFIG
-                                ? Messages.of("place.chBackupConfiguration")
-                                : Messages.of("place.keyFile"))
+                        switch (field) {
+                            case CONFIG -> Messages.of("place.chBackupConfiguration");
+                            case SSH_KEY -> Messages.of("connect.privateSshKeyTitle");
+                            default -> Messages.of("place.keyFile");
+                        })
                 .map(Path::toString)
                 .ifPresent(field(field)::set);
     }
@@ -229,6 +265,9 @@ public final class RepositoryViewModel extends DialogModel {
                         Field.KEY,
                         config.key().reveal())
                 .forEach((field, value) -> field(field).set(value));
+        field(Field.SSH_KEY).set(Objects.toString(config.sftp().key(), ""));
+        field(Field.SSH_SECRET).set(config.sftp().secret().reveal());
+        needsSshLogin.set(config.sftp().key() != null || config.kept().has(RepositoryConfig.SFTP_SECRET));
         field(Field.CHUNK_SIZE).set(config.chunkSize() == 0 ? "" : String.valueOf(config.chunkSize()));
         chosenStyle = s3.pathStyle();
         pathStyle.set(requireNonNullElse(chosenStyle, !s3.endpoint().isEmpty()));
@@ -248,12 +287,13 @@ public final class RepositoryViewModel extends DialogModel {
                 text.apply(Field.ACCESS_KEY),
                 new Secret(text.apply(Field.SECRET_KEY)));
         return new RepositoryConfig(
-                text.apply(Field.LOCATION),
-                s3,
-                new Secret(typed.apply(Field.KEY)),
-                pathOf(text.apply(Field.KEY_FILE)),
-                chunkSize.isEmpty() ? 0 : Long.parseLong(chunkSize),
-                pathOf(text.apply(Field.CONFIG)));
+                        text.apply(Field.LOCATION),
+                        s3,
+                        new Secret(typed.apply(Field.KEY)),
+                        pathOf(text.apply(Field.KEY_FILE)),
+                        chunkSize.isEmpty() ? 0 : Long.parseLong(chunkSize),
+                        pathOf(text.apply(Field.CONFIG)))
+                .with(new SftpLogin(pathOf(text.apply(Field.SSH_KEY)), new Secret(typed.apply(Field.SSH_SECRET))));
     }
 
     private static @Nullable Path pathOf(String text) {

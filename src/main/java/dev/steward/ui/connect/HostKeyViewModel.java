@@ -15,7 +15,7 @@ public final class HostKeyViewModel extends DialogModel {
     private final Runnable onTrusted;
     private final Consumer<Failure> onFailure;
 
-    HostKeyViewModel(JobRunner jobs, UnknownHostKey key, Runnable onTrusted, Consumer<Failure> onFailure) {
+    public HostKeyViewModel(JobRunner jobs, UnknownHostKey key, Runnable onTrusted, Consumer<Failure> onFailure) {
         this.jobs = jobs;
         this.key = key;
         this.onTrusted = onTrusted;
