@@ -10,6 +10,7 @@ import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.Repository;
 import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
+import dev.steward.testing.AltinitySamples;
 import dev.steward.testing.S3Server;
 import dev.steward.testing.Samples;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.s3.S3Client;
 
 /** Restores the backups that Altinity's clickhouse-backup wrote, and compares the rows with those of the source. */
@@ -53,37 +55,13 @@ class AltinityRestoreTest extends CliCase {
         "layouts, two-disks, first, 1"
     })
     void everyTableComesBackWithItsRows(String sample, String name, String state, int tables) throws IOException {
-        Path root = withoutStoragePolicy(unpack(sample, folder), name);
-        Backup backup = Repository.inFolder(root).open(name);
-        var arguments = new ArrayList<>(List.of("--allow-incomplete", "--pending", "skip"));
-        var targets = new HashMap<String, String>();
-        for (DatabaseEntry database : backup.databases()) {
-            targets.put(database.name(), scratch.database());
-            arguments.addAll(List.of(
-                    "--database",
-                    database.name(),
-                    "--map-database",
-                    database.name() + ":" + targets.get(database.name())));
-        }
+        requireAllRows(withoutStoragePolicy(unpack(sample, folder), name), name, state, tables);
+    }
 
-        restore(root, name, arguments.toArray(String[]::new)).exits(0);
-
-        int compared = 0;
-        for (JsonNode table : EXPECTED.get(state)) {
-            var source = new TableName(
-                    table.get("database").asText(), table.get("table").asText());
-            if (backup.table(source).isPresent()) {
-                assertThat(scratch.column(
-                                "SELECT concat(toString(count()), ' ', toString(sum(cityHash64(formatRow('TSV', *))))) AS v FROM ?"
-                                        + (table.get("final").asBoolean() ? " FINAL" : ""),
-                                new TableName(targets.get(source.database()), source.table())))
-                        .as("%s", source)
-                        .containsExactly(table.get("rows").asText() + " "
-                                + table.get("hash").asText());
-                compared++;
-            }
-        }
-        assertThat(compared).isEqualTo(tables);
+    @ParameterizedTest
+    @ValueSource(strings = {"", "directory", "tar"})
+    void theRowsOfTheEmbeddedModeComeBack(String dataFormat) throws IOException {
+        requireAllRows(AltinitySamples.embeddedWithRows(dataFormat, folder), "rows", "first", 2);
     }
 
     @Test
@@ -210,6 +188,39 @@ class AltinityRestoreTest extends CliCase {
         assertThat(listed.findValuesAsText("name")).containsExactly("third", "second", "schema", "full");
         assertThat(listed.findValuesAsText("format")).hasSize(4).containsOnly("altinity");
         assertThat(scratch.column("SELECT toString(count()) AS v FROM ?", into)).containsExactly("260");
+    }
+
+    private void requireAllRows(Path root, String name, String state, int tables) {
+        Backup backup = Repository.inFolder(root).open(name);
+        var arguments = new ArrayList<>(List.of("--allow-incomplete", "--pending", "skip"));
+        var targets = new HashMap<String, String>();
+        for (DatabaseEntry database : backup.databases()) {
+            targets.put(database.name(), scratch.database());
+            arguments.addAll(List.of(
+                    "--database",
+                    database.name(),
+                    "--map-database",
+                    database.name() + ":" + targets.get(database.name())));
+        }
+
+        restore(root, name, arguments.toArray(String[]::new)).exits(0);
+
+        int compared = 0;
+        for (JsonNode table : EXPECTED.get(state)) {
+            var source = new TableName(
+                    table.get("database").asText(), table.get("table").asText());
+            if (backup.table(source).isPresent()) {
+                assertThat(scratch.column(
+                                "SELECT concat(toString(count()), ' ', toString(sum(cityHash64(formatRow('TSV', *))))) AS v FROM ?"
+                                        + (table.get("final").asBoolean() ? " FINAL" : ""),
+                                new TableName(targets.get(source.database()), source.table())))
+                        .as("%s", source)
+                        .containsExactly(table.get("rows").asText() + " "
+                                + table.get("hash").asText());
+                compared++;
+            }
+        }
+        assertThat(compared).isEqualTo(tables);
     }
 
     private Result restore(Path root, String name, String... arguments) {

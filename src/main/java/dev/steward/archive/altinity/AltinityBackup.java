@@ -1,35 +1,29 @@
 package dev.steward.archive.altinity;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.steward.archive.AccessEntity;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.DataPart;
-import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.Inventory;
 import dev.steward.archive.TableData;
 import dev.steward.archive.TableEntry;
 import dev.steward.archive.Verification;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
+import dev.steward.job.Progress;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
-import dev.steward.schema.NotADefinition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Storage;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -41,37 +35,19 @@ final class AltinityBackup implements Backup {
 
     private final BackupInfo info;
     private final BackupFolder folder;
-    private final Inventory inventory = Inventory.empty();
-    private final Map<ObjectId, String> statements = new HashMap<>();
-    private final Map<String, String> accessByUuid = new HashMap<>();
+    private final ServerObjects others;
+    private final Inventory inventory;
     private final Map<TableName, TableData> data = new ConcurrentHashMap<>();
 
-    /** Damage to the access entities or the named collections must not keep the user from the tables. */
-    private final List<DamagedBackup> faultsOfGlobals = new ArrayList<>();
-
-    private final List<String> encryptedCollections = new ArrayList<>();
-
-    AltinityBackup(BackupInfo info, BackupFolder folder) {
+    AltinityBackup(BackupInfo info, BackupFolder folder, Job job) {
         this.info = info;
         this.folder = folder;
-        BackupJson json = folder.json();
-        json.databases().forEach(this::addDatabase);
-        for (TableEntry table :
-                Parallel.map(folder.tableNames(), Storage.PARALLEL_REQUESTS, Job.unwatched(), this::entryOf)) {
-            String database = table.name().database();
-            if (!inventory.databases().containsKey(database)) {
-                addDatabase(new BackupJson.Database(database, "", ""));
-            }
-            requireNonNull(inventory.databases().get(database))
-                    .tables()
-                    .put(table.name().table(), table);
-        }
-        json.functions()
-                .forEach(function -> addGlobal(
-                        ObjectId.global(ObjectId.Group.FUNCTION, function.name()),
-                        function.createQuery().replaceFirst("^CREATE OR REPLACE ", "CREATE ")));
-        globalFiles("access", json.rbacSize() > 0).forEach(this::addAccess);
-        globalFiles("named_collections", json.namedCollectionsSize() > 0).forEach(this::addNamedCollection);
+        others = new ServerObjects(folder);
+        job.begin("Reading the tables of " + info.name(), folder.tableNames().size(), Progress.Unit.ITEMS);
+        inventory = others.inventoryWith(Parallel.map(folder.tableNames(), Storage.PARALLEL_REQUESTS, job, table -> {
+            job.advance(1);
+            return entryOf(table);
+        }));
     }
 
     @Override
@@ -86,12 +62,12 @@ final class AltinityBackup implements Backup {
 
     @Override
     public String statementOf(ObjectId id) {
-        return id.isTable() ? folder.table(id.table()).json().query() : requireNonNull(statements.get(id));
+        return id.isTable() ? folder.table(id.table()).json().query() : others.statementOf(id);
     }
 
     @Override
     public String statementOf(AccessEntity entity) {
-        return requireNonNull(accessByUuid.get(entity.uuid()));
+        return others.statementOf(entity);
     }
 
     @Override
@@ -108,12 +84,10 @@ final class AltinityBackup implements Backup {
 
     @Override
     public List<String> gaps() {
-        var gaps = new ArrayList<String>();
-        faultsOfGlobals.forEach(
-                fault -> gaps.add("Some access entities or named collections cannot be read. " + fault.problem()));
-        if (!encryptedCollections.isEmpty()) {
-            gaps.add("The server encrypted these named collections, so Steward cannot read them: "
-                    + Amounts.some(encryptedCollections) + ".");
+        var gaps = new ArrayList<>(others.gaps());
+        if (folder.json().version().matches("v?2\\.6\\.([6-9]|1[0-8])")) {
+            gaps.add(
+                    "Versions 2.6.6 to 2.6.18 of clickhouse-backup saved two backslashes in a statement as one. Check the statements that have any.");
         }
         return gaps;
     }
@@ -121,7 +95,7 @@ final class AltinityBackup implements Backup {
     @Override
     public Verification verify(Job job) {
         Verification result = Verification.of(this, job, (parts, report) -> {
-            faultsOfGlobals.forEach(report);
+            others.damage().forEach(report);
             folder.tableNames().stream()
                     .flatMap(table -> dataOf(table).parts().stream())
                     .flatMap(part ->
@@ -156,7 +130,7 @@ final class AltinityBackup implements Backup {
             return TableData.NoRows.SCHEMA_ONLY;
         }
         if (!table.engine().endsWith("MergeTree")) {
-            return parse(json.query()).map(Rows::areIn).orElse(true)
+            return ServerObjects.parse(json.query()).map(Rows::areIn).orElse(true)
                             || !stored.entries().isEmpty()
                     ? TableData.NoRows.unsaved("clickhouse-backup saves only the rows of MergeTree tables.")
                     : TableData.NoRows.NOT_A_TABLE;
@@ -193,7 +167,7 @@ final class AltinityBackup implements Backup {
 
     private boolean lacksInnerTable(TableEntry view) {
         return view.kind() == ObjectKind.MATERIALIZED_VIEW
-                && parse(statementOf(ObjectId.of(view.name())))
+                && ServerObjects.parse(statementOf(ObjectId.of(view.name())))
                         .filter(definition ->
                                 !InnerTables.of(view.name(), definition).isEmpty())
                         .isPresent();
@@ -203,7 +177,7 @@ final class AltinityBackup implements Backup {
     private TableEntry entryOf(TableName table) {
         Optional<Definition> definition;
         try {
-            definition = parse(folder.table(table).json().query());
+            definition = ServerObjects.parse(folder.table(table).json().query());
         } catch (DamagedBackup damage) {
             definition = Optional.empty();
         }
@@ -211,68 +185,5 @@ final class AltinityBackup implements Backup {
                 table,
                 definition.map(Definition::engine).orElse(""),
                 definition.map(Definition::uuid).orElse(null));
-    }
-
-    private void addDatabase(BackupJson.Database database) {
-        statements.put(
-                ObjectId.ofDatabase(database.name()),
-                database.query().isEmpty() ? "CREATE DATABASE _" : database.query());
-        UUID uuid = parse(database.query()).map(Definition::uuid).orElse(null);
-        inventory
-                .databases()
-                .put(
-                        database.name(),
-                        new DatabaseEntry(database.name(), database.engine(), null, uuid, new TreeMap<>()));
-    }
-
-    private void addGlobal(ObjectId id, String statement) {
-        inventory.globals().add(id);
-        statements.put(id, statement);
-    }
-
-    private void addAccess(String uuid, String statement) {
-        GlobalFiles.entityOf(uuid, statement)
-                .ifPresentOrElse(
-                        entity -> {
-                            inventory.access().add(entity);
-                            accessByUuid.put(uuid, statement);
-                            statements.put(entity.id(), statement);
-                        },
-                        () -> faultsOfGlobals.add(new DamagedBackup(
-                                name(), "the file " + uuid + ".sql does not define an access entity")));
-    }
-
-    private void addNamedCollection(String file, String statement) {
-        if (statement.startsWith("ENC")) {
-            encryptedCollections.add(file);
-            return;
-        }
-        parse(statement)
-                .filter(definition -> definition.kind() == ObjectKind.NAMED_COLLECTION)
-                .ifPresentOrElse(
-                        definition -> addGlobal(
-                                ObjectId.global(
-                                        ObjectId.Group.NAMED_COLLECTION,
-                                        definition.name().get(0)),
-                                statement),
-                        () -> faultsOfGlobals.add(new DamagedBackup(
-                                name(), "the file " + file + ".sql does not define a named collection")));
-    }
-
-    private Map<String, String> globalFiles(String name, boolean declared) {
-        try {
-            return GlobalFiles.read(folder, name, declared);
-        } catch (DamagedBackup damage) {
-            faultsOfGlobals.add(damage);
-            return Map.of();
-        }
-    }
-
-    private static Optional<Definition> parse(String statement) {
-        try {
-            return Optional.of(Definition.parse(statement));
-        } catch (NotADefinition damaged) {
-            return Optional.empty();
-        }
     }
 }

@@ -6,7 +6,9 @@ import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupKey;
 import dev.steward.archive.BackupStore;
 import dev.steward.archive.DamagedBackup;
+import dev.steward.archive.UnfinishedBackup;
 import dev.steward.failure.Failure;
+import dev.steward.job.Job;
 import dev.steward.storage.Storage;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -17,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 /** The format of Altinity's clickhouse-backup: one folder for each backup, with {@code metadata.json} at its top. */
 public final class AltinityFormat implements BackupFormat {
     private static final String NAME = "altinity";
-    private static final String NATIVE_INDEX = ".backup";
+    private static final String UNFINISHED =
+            "It has no " + BackupJson.FILE + ", so clickhouse-backup is still writing it, or was stopped while it did.";
 
     @Override
     public String name() {
@@ -30,23 +33,21 @@ public final class AltinityFormat implements BackupFormat {
         if (!storage.exists(name + "/" + BackupJson.FILE)) {
             return unfinished(storage, name);
         }
-        return BackupFolder.read(storage, name).map(AltinityFormat::infoOf);
+        return BackupFolder.read(storage, List.of(), name).map(AltinityFormat::infoOf);
     }
 
     @Override
     public Backup open(BackupStore store, BackupInfo info) {
-        BackupFolder folder = BackupFolder.read(store.storage(), info.name())
-                .orElseThrow(() -> new Failure(
-                        "Backup " + info.name() + " is unfinished: it has no " + BackupJson.FILE
-                                + ", which lists its tables.",
-                        "Wait until clickhouse-backup has finished it, or use another backup."));
-        if (folder.json().isEmbedded() && !info.traits().schemaOnly()) {
-            throw new Failure(
-                    "Backup " + info.name()
-                            + " was made in clickhouse-backup's embedded mode, which Steward cannot read.",
-                    "Restore it with clickhouse-backup.");
-        }
-        return new AltinityBackup(info, folder);
+        return open(store, info, Job.unwatched());
+    }
+
+    @Override
+    public Backup open(BackupStore store, BackupInfo info, Job job) {
+        BackupFolder folder = BackupFolder.read(store.storage(), store.elsewhere(), info.name())
+                .orElseThrow(() -> new UnfinishedBackup(info.name(), UNFINISHED));
+        return folder.json().isEmbedded() && !info.traits().schemaOnly()
+                ? EmbeddedBackup.open(store, info, folder, job)
+                : new AltinityBackup(info, folder, job);
     }
 
     @Override
@@ -101,8 +102,9 @@ public final class AltinityFormat implements BackupFormat {
             return Optional.empty();
         }
         boolean hasParts = !storage.keys(name + "/shadow").isEmpty();
-        List<String> tables =
-                !hasParts && storage.exists(name + "/" + NATIVE_INDEX) ? List.of() : storage.keys(name + "/metadata");
+        List<String> tables = !hasParts && storage.exists(name + "/" + EmbeddedBackup.INDEX)
+                ? List.of()
+                : storage.keys(name + "/metadata");
         boolean hasJson = tables.stream().anyMatch(key -> key.endsWith(".json"));
         if (hasParts && !hasJson && !tables.isEmpty()) {
             throw new Failure(
@@ -119,6 +121,6 @@ public final class AltinityFormat implements BackupFormat {
                         BackupInfo.Origin.UNKNOWN,
                         new BackupInfo.Traits(false, false, "", "", "", false, "", false),
                         0,
-                        "It has no " + BackupJson.FILE + ", so it is still running or was cut off."));
+                        UNFINISHED));
     }
 }

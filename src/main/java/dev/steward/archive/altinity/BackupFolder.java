@@ -10,14 +10,17 @@ import dev.steward.sql.TableName;
 import dev.steward.storage.Storage;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** One backup in a chain of increments. Its base and its tables are read when they are first needed. */
 final class BackupFolder {
     private final StoredFiles files;
+    private final List<Storage> elsewhere;
     private final String name;
     private final BackupJson json;
     private final Set<String> dependants;
@@ -25,17 +28,19 @@ final class BackupFolder {
     private final Map<TableName, Once<StoredTable>> tables = new ConcurrentHashMap<>();
     private final Once<Optional<BackupFolder>> base = new Once<>(this::readBase);
 
-    private BackupFolder(StoredFiles files, String name, BackupJson json, Set<String> dependants) {
+    private BackupFolder(
+            StoredFiles files, List<Storage> elsewhere, String name, BackupJson json, Set<String> dependants) {
         this.files = files;
+        this.elsewhere = elsewhere;
         this.name = name;
         this.json = json;
         this.dependants = dependants;
         listed = json.tables().stream().map(BackupJson.Table::name).collect(toCollection(LinkedHashSet::new));
     }
 
-    /** Empty if the folder has no {@code metadata.json}. */
-    static Optional<BackupFolder> read(Storage storage, String name) {
-        return read(new StoredFiles(storage, name), name, Set.of());
+    /** Empty if the folder has no {@code metadata.json}. A base is looked for beside its increment, and then elsewhere. */
+    static Optional<BackupFolder> read(Storage storage, List<Storage> elsewhere, String name) {
+        return read(new StoredFiles(storage, name), elsewhere, name, Set.of());
     }
 
     StoredFiles files() {
@@ -66,11 +71,12 @@ final class BackupFolder {
         return base.get();
     }
 
-    private static Optional<BackupFolder> read(StoredFiles files, String name, Set<String> dependants) {
+    private static Optional<BackupFolder> read(
+            StoredFiles files, List<Storage> elsewhere, String name, Set<String> dependants) {
         return files.json(
                         name + "/" + BackupJson.FILE,
                         in -> StoredJson.read(in, BackupJson.class).requireValid())
-                .map(json -> new BackupFolder(files, name, json, dependants));
+                .map(json -> new BackupFolder(files, elsewhere, name, json, dependants));
     }
 
     private Optional<BackupFolder> readBase() {
@@ -82,7 +88,13 @@ final class BackupFolder {
         if (json.requiredBackup().contains("/") || chain.contains(json.requiredBackup())) {
             throw files.damaged(name + "/" + BackupJson.FILE, "names a base that cannot be the base of this backup");
         }
-        return read(files, json.requiredBackup(), chain);
+        List<Storage> places = Stream.concat(Stream.of(files.storage()), elsewhere.stream())
+                .distinct()
+                .toList();
+        return places.stream()
+                .flatMap(place ->
+                        read(new StoredFiles(place, files.opened()), places, json.requiredBackup(), chain).stream())
+                .findFirst();
     }
 
     private StoredTable readTable(TableName table) {

@@ -84,6 +84,25 @@ final class StoredTable {
         return entries.values();
     }
 
+    /** The keys of what holds a part that this backup stores: its folder, its own archive, or all archives of its disk. */
+    List<String> placesOf(String part) {
+        Entry entry = entries.get(part);
+        if (entry == null) {
+            return List.of();
+        }
+        return backup.json()
+                .compression()
+                .map(
+                        compression -> ownArchiveOf(entry, compression)
+                                .map(Set::of)
+                                .orElse(archivesByDisk.getOrDefault(entry.disk(), Set.of()))
+                                .stream()
+                                .sorted()
+                                .map(archive -> shadow() + "/" + archive)
+                                .toList())
+                .orElse(List.of(folderOf(entry)));
+    }
+
     /** The disks on which the table had data, and of which the backup lists no part. */
     List<String> skippedDisks() {
         return json.size().entrySet().stream()
@@ -155,11 +174,7 @@ final class StoredTable {
         }
         String part = entry.part().name();
         Set<String> archives = archivesByDisk.getOrDefault(entry.disk(), Set.of());
-        Optional<String> own = Stream.of(Escaping.values())
-                .map(spelling -> entry.disk() + "_" + spelling.of(part) + "."
-                        + compression.get().extension())
-                .filter(archives::contains)
-                .findFirst();
+        Optional<String> own = ownArchiveOf(entry, compression.get());
         long size = entry.part().size();
         if (own.isPresent()) {
             return new PartSource.Archive(
@@ -182,6 +197,13 @@ final class StoredTable {
                                         .collect(toMap(TableJson.Part::name, TableJson.Part::size, Math::max)),
                                 largestOn(disk)))
                 .sourceOf(part);
+    }
+
+    private Optional<String> ownArchiveOf(Entry entry, Compression compression) {
+        return Stream.of(Escaping.values())
+                .map(spelling -> entry.disk() + "_" + spelling.of(entry.part().name()) + "." + compression.extension())
+                .filter(archivesByDisk.getOrDefault(entry.disk(), Set.of())::contains)
+                .findFirst();
     }
 
     private long largestOn(String disk) {

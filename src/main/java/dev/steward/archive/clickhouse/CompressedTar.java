@@ -128,8 +128,7 @@ final class CompressedTar implements Container {
         Map<String, Long> sizes = announced.getOrDefault(stage, Map.of());
         if (sizes.containsKey(member)) {
             // The job's own bar counts the rows that are loaded.
-            Job unpacking =
-                    job.subJob(progress -> job.describe(progress.activity() + " (" + progress.figures() + ")"));
+            Job unpacking = job.subJob(progress -> job.describe(progress.activity() + " (" + progress.figures() + ")"));
             passFor(Set.copyOf(sizes.keySet()), unpacking, next -> content -> {
                 Path copy = staged(next, stage);
                 LocalFiles.deleteTree(copy);

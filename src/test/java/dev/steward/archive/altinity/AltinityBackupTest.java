@@ -30,6 +30,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the samples hold, and what they say that they lack. */
@@ -62,6 +63,19 @@ class AltinityBackupTest {
         assertThat(one.list(Job.unwatched())).extracting(BackupInfo::name).containsExactly("third");
         assertThat(one.open("third").verify(Job.unwatched()).requireSound().parts())
                 .isEqualTo(8);
+    }
+
+    @Test
+    void aBaseThatWasMovedCanBePointedAt() throws IOException {
+        Path root = unpack("remote", folder);
+        Path attic = Files.createDirectory(folder.resolve("attic"));
+        Files.move(root.resolve("full"), attic.resolve("full"));
+
+        Backup backup = Repository.inFolder(root)
+                .withBasesIn(Repository.inFolder(attic))
+                .open("third");
+
+        assertThat(backup.verify(Job.unwatched()).requireSound().parts()).isEqualTo(8);
     }
 
     @ParameterizedTest
@@ -226,6 +240,17 @@ class AltinityBackupTest {
                 .anyMatch(note -> note.startsWith("library.books allows lightweight updates."));
     }
 
+    @ParameterizedTest
+    @CsvSource({"2.6.5, 0", "2.6.6, 1", "v2.6.18, 1", "2.6.19, 0"})
+    void theVersionsThatLostBackslashesAreNamed(String version, int gaps) throws IOException {
+        Path root = unpack("remote", folder);
+        edit(root.resolve("full/metadata.json"), "2.8.1", version);
+
+        assertThat(Repository.inFolder(root).open("full").gaps())
+                .hasSize(gaps)
+                .allMatch(gap -> gap.contains("backslashes"));
+    }
+
     @Test
     void aKilledUploadIsListedAsUnfinished() throws IOException {
         Path root = unpack("gaps", folder);
@@ -236,7 +261,7 @@ class AltinityBackupTest {
                 .filteredOn(info -> !info.isComplete())
                 .extracting(BackupInfo::name, BackupInfo::format, BackupInfo::state)
                 .containsExactly(tuple("killed", "altinity", BackupInfo.State.WRITING));
-        assertThatThrownBy(() -> repository.open("killed")).hasMessageContaining("Backup killed is unfinished");
+        assertThatThrownBy(() -> repository.open("killed")).hasMessageContaining("Backup killed is not finished");
     }
 
     @Test
