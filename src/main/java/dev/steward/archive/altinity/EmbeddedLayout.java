@@ -170,17 +170,18 @@ final class EmbeddedLayout implements Storage {
     private Map<String, Range> membersOf(String tar) {
         var members = new HashMap<String, Range>();
         try {
-            files.read(tar, Job.unwatched(), stored -> {
-                        BoundedInputStream counted = BoundedInputStream.builder()
-                                .setInputStream(stored)
-                                .get();
-                        TarReader.read(
-                                counted,
-                                (name, size, content) -> members.put(
-                                        name.replaceFirst("^/", ""), new Range(tar, counted.getCount(), size)));
-                        return true;
-                    })
-                    .orElseThrow(() -> files.damaged(tar, "is missing"));
+            Optional<Boolean> found = files.read(tar, Job.unwatched(), stored -> {
+                BoundedInputStream counted =
+                        BoundedInputStream.builder().setInputStream(stored).get();
+                TarReader.read(
+                        counted,
+                        (name, size, content) ->
+                                members.put(name.replaceFirst("^/", ""), new Range(tar, counted.getCount(), size)));
+                return true;
+            });
+            if (found.isEmpty()) {
+                damage.add(files.damaged(tar, "is missing"));
+            }
         } catch (DamagedBackup fault) {
             damage.add(fault);
         }
