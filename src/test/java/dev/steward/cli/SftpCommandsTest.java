@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.steward.testing.Bastion;
 import dev.steward.testing.MemoryKeychain;
 import dev.steward.testing.OpenSsh;
+import dev.steward.testing.Samples;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -62,6 +65,28 @@ class SftpCommandsTest extends CliCase {
 
         steward("backup", "delete", "saved:far", "one", "--yes").exits(0);
         assertThat(home.resolve("backups")).isEmptyDirectory();
+    }
+
+    @Test
+    void theServersOwnFoldersAndArchivesAreListedAndVerified() throws IOException {
+        Path samples = Samples.nativeBackups(home.resolve("samples"));
+        String remote = server.locationOf(samples);
+        server.addTo(home.resolve("known_hosts"));
+
+        assertThat(steward("backup", "list", remote, "--ssh-key", key, "--json")
+                        .json()
+                        .findValuesAsText("name"))
+                .contains("full", "whole.zip", "whole.tar.zst")
+                .containsExactlyInAnyOrderElementsOf(steward("backup", "list", samples.toString(), "--json")
+                        .json()
+                        .findValuesAsText("name"));
+        for (String name : List.of("full", "whole.zip", "whole.tar.zst")) {
+            assertThat(steward("backup", "verify", remote, name, "--ssh-key", key)
+                            .exits(0)
+                            .out())
+                    .isEqualTo(steward("backup", "verify", samples.toString(), name)
+                            .out());
+        }
     }
 
     @Test
