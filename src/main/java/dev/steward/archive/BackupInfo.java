@@ -108,6 +108,15 @@ public record BackupInfo(
         return origin.isSteward();
     }
 
+    /** The program that wrote it, if that was not Steward. */
+    public String tool() {
+        return switch (format) {
+            case "native" -> "ClickHouse";
+            case "altinity" -> "clickhouse-backup";
+            default -> format;
+        };
+    }
+
     public String host() {
         return origin.host();
     }

@@ -244,7 +244,10 @@ public final class Repository {
                             ? "Steward did not write backup " + backup.name()
                                     + ", and other backups may depend on its parts."
                             : "Backup " + backup.name() + " cannot be read, so Steward cannot tell who wrote it.",
-                    "Delete it with " + backup.format() + ", or by hand.");
+                    backup.format().equals(OWN_FORMAT.name())
+                            ? "Delete it with " + backup.tool() + ", or by hand."
+                            : "Steward only reads the backups that " + backup.tool()
+                                    + " writes. Delete it by other means.");
         }
     }
 

@@ -86,6 +86,10 @@ final class BackupCommands {
             showStatement(backup, ObjectId.of(TableName.parse(table)));
             return;
         }
+        showContents(backup);
+    }
+
+    void showContents(Backup backup) {
         List<BackupItem> items = BackupItem.allIn(backup);
         output.result(
                 () -> BackupJson.of(backup.info())

@@ -70,8 +70,12 @@ final class Invocation implements AutoCloseable {
     }
 
     Repository repository(String location) {
+        return repository(repositoryConfig(location));
+    }
+
+    Repository repository(RepositoryConfig config) {
         return questions()
-                .open(repositoryConfig(location), workbench.environment())
+                .open(config, workbench.environment())
                 .withArchivePassword(
                         new Secret(workbench.environment().getOrDefault(Repository.ARCHIVE_PASSWORD_VARIABLE, "")));
     }

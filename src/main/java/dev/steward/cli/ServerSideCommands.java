@@ -3,12 +3,17 @@ package dev.steward.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.archive.Backup;
+import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
+import dev.steward.failure.Failure;
 import dev.steward.journal.Plan;
 import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
 import dev.steward.restore.request.RestoreOptions;
+import dev.steward.serverside.BackupAddress;
 import dev.steward.serverside.BackupOptions;
 import dev.steward.serverside.Location;
 import dev.steward.serverside.Operation;
@@ -19,6 +24,7 @@ import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -153,6 +159,27 @@ final class ServerSideCommands {
             throw new BadInput(
                     "Give either --table, or --database without --replace.", "See steward server-side restore --help.");
         }
+    }
+
+    @Command(name = "show", description = "List what a backup of the server holds, if Steward can reach its files.")
+    void show(@Parameters(paramLabel = "PLACE", description = PLACE_HELP) String place) {
+        BackupAddress address = BackupAddress.of(
+                Location.parse(place), invocation.connection().server().session(invocation.job()));
+        RepositoryConfig config = address.onThisMachine()
+                .or(() -> invocation.workbench().places().list().stream()
+                        .map(SavedRepositories.Named::place)
+                        .filter(address::isIn)
+                        .findFirst())
+                .or(() -> Optional.of(address.remote()).filter(any -> address.isInS3()))
+                .orElseThrow(() -> new Failure(
+                        "The backup is in " + address.folder()
+                                + " on the server, and this machine does not have it there.",
+                        "Read it over SFTP: steward backup show "
+                                + address.remote().location() + " " + address.name()));
+        Backup backup = invocation
+                .repository(invocation.repositoryConfig(config.location()).over(config))
+                .open(address.name(), invocation.job());
+        new BackupCommands(invocation, output).showContents(backup);
     }
 
     @Command(name = "list", description = "List the backups and restores that the server knows of, newest first.")

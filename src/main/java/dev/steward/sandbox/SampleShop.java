@@ -6,18 +6,25 @@ import dev.steward.backup.BackupRequest;
 import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.FileFailure;
 import dev.steward.job.Job;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.storage.LocalFiles;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 
 /** A shop that was backed up last night, and has lost a table since. */
 public final class SampleShop {
     static final String BACKUP = "last-night";
+    static final String NATIVE_BACKUP = "last-week.tar.zst";
 
     private static final TableName ALREADY_DROPPED = new TableName("shop", "coupons");
 
@@ -40,7 +47,23 @@ public final class SampleShop {
                         Selection.EVERYTHING,
                         Set.of()),
                 job);
+        backUpOnServer(session, backups, clock.instant().minus(Duration.ofDays(7)));
         drop(session, ALREADY_DROPPED);
+    }
+
+    /** A backup never counts as newer than its file, so the file's time makes it last week's. */
+    private static void backUpOnServer(Session session, Path backups, Instant time) {
+        session.patiently().execute(Sql.of("BACKUP DATABASE shop TO Disk('backups', ?)", NATIVE_BACKUP));
+        String disk = session.first(
+                        Sql.of("SELECT path FROM system.disks WHERE name = 'backups'"), row -> row.string("path"))
+                .orElseThrow();
+        Path copy = backups.resolve(NATIVE_BACKUP);
+        LocalFiles.write(copy, out -> Files.copy(Path.of(disk, NATIVE_BACKUP), out));
+        try {
+            Files.setLastModifiedTime(copy, FileTime.from(time));
+        } catch (IOException e) {
+            throw new FileFailure("write", copy, e);
+        }
     }
 
     /** Drops with SYNC, so that only a backup can bring the table back. */

@@ -75,6 +75,7 @@ record SandboxFolder(Path root) {
         LocalFiles.write(fillingMark(), Content.of(""));
         LocalFiles.deleteTree(engine());
         LocalFiles.deleteTree(backups().resolve(SampleShop.BACKUP));
+        LocalFiles.deleteTree(backups().resolve(SampleShop.NATIVE_BACKUP));
     }
 
     boolean isFilled() {

@@ -1,6 +1,7 @@
 package dev.steward.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.steward.app.Wiring;
 import dev.steward.archive.Backup;
@@ -9,6 +10,8 @@ import dev.steward.job.Job;
 import dev.steward.journal.PlanRunner;
 import dev.steward.restore.Restorer;
 import dev.steward.restore.request.RestoreRequest;
+import dev.steward.serverside.BackupAddress;
+import dev.steward.serverside.Location;
 import dev.steward.sql.Sql;
 import dev.steward.storage.FolderStorage;
 import dev.steward.testing.CountingStorage;
@@ -148,6 +151,29 @@ class NativeBackupsTest extends CliCase {
         assertThat(steward("backup", "show", disk.toString(), database).exits(0).out())
                 .containsPattern("appending +MaterializedView +1 part")
                 .containsPattern("empty +Memory +0 rows");
+    }
+
+    @Test
+    void aBackupOfTheServerIsShownByItsPlace() {
+        run("BACKUP TABLE $db.t TO Disk('backups', 'nested/$db')", "BACKUP TABLE $db.t TO File('$db.tar')");
+
+        assertThat(onEngine("server-side", "show", "Disk('backups', 'nested/" + database + "')")
+                        .exits(0)
+                        .out())
+                .contains(database + ".t");
+        assertThat(onEngine("server-side", "show", "File('" + database + ".tar')")
+                        .exits(0)
+                        .out())
+                .contains(database + ".t");
+        assertThat(onEngine("server-side", "show", "File('/srv/absent/b')")
+                        .exits(1)
+                        .err())
+                .contains("sftp://127.0.0.1/srv/absent b");
+        assertThat(Stream.of("https://lake.s3.eu-west-1.amazonaws.com/ch/b/", "http://127.0.0.1:9/lake/ch/b")
+                        .map(url -> BackupAddress.of(
+                                Location.parse("S3('" + url + "', 'key', 'secret')"), embedded.session())))
+                .extracting(BackupAddress::folder, BackupAddress::name, BackupAddress::endpoint)
+                .containsExactly(tuple("s3://lake/ch", "b", ""), tuple("s3://lake/ch", "b", "http://127.0.0.1:9"));
     }
 
     @Test

@@ -4,6 +4,7 @@ import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupScope;
 import dev.steward.archive.Repository;
+import dev.steward.archive.TableData;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Change;
 import dev.steward.schema.LiveSchema;
@@ -41,12 +42,17 @@ public record ChangesSinceBackup(List<Backup> backups, List<Change> changes, Lis
                     || !scopes.add(summary.traits().selectionId())) {
                 continue;
             }
-            Backup backup = repository.open(summary.name());
+            Backup backup = repository.open(summary.name(), session.job());
             List<Change> own = Comparison.withServer(backup, session, session.job()).stream()
                     .filter(change -> !judged.contains(change.subject()))
                     .toList();
             own.forEach(change -> judged.add(change.subject()));
-            backup.objects().forEach(id -> judged.add(id.toString()));
+            // A table whose rows the format never saves is not protected by this backup.
+            backup.objects().stream()
+                    .filter(id -> !(id.isTable()
+                            && backup.dataOf(id.table()) instanceof TableData.NoRows none
+                            && none.unsaved()))
+                    .forEach(id -> judged.add(id.toString()));
             if (open.removeIf(table -> judged.contains(table.toString())) || !own.isEmpty() || backups.isEmpty()) {
                 backups.add(backup);
                 changes.addAll(own);

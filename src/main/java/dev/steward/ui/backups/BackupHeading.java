@@ -16,7 +16,8 @@ final class BackupHeading {
     /** The encryption is known only after the backup has been opened. */
     static String factsOf(BackupInfo backup, String encryption) {
         BackupInfo.Origin origin = backup.origin();
-        String writer = backup.isStewards() ? Messages.of("contents.bySteward") : Messages.of("contents.byChBackup");
+        String writer =
+                backup.isStewards() ? Messages.of("contents.bySteward") : Messages.of("contents.by", backup.tool());
         return Words.listed(
                 backup.started(),
                 origin.serverVersion().isEmpty() ? "" : Messages.of("contents.clickhouse", origin.serverVersion()),

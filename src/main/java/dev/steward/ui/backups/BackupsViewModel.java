@@ -15,6 +15,8 @@ import dev.steward.failure.Action;
 import dev.steward.job.Work;
 import dev.steward.journal.Journal;
 import dev.steward.schema.ObjectId;
+import dev.steward.serverside.BackupAddress;
+import dev.steward.serverside.Location;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.dialog.ReportViewModel;
@@ -32,6 +34,7 @@ import dev.steward.ui.serverside.OperationsViewModel;
 import dev.steward.workbench.Feature;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -67,6 +70,8 @@ public final class BackupsViewModel implements Screen {
                 wizard,
                 journal,
                 repositories::edit,
+                () -> repositories.remedies(
+                        () -> awaited = backups.selected().map(BackupInfo::name).orElse(null)),
                 this::refreshList,
                 () -> backups.rows().getValue().stream().map(BackupInfo::name).toList(),
                 name -> backups.selectFirst(backup -> backup.name().equals(name)));
@@ -196,7 +201,25 @@ public final class BackupsViewModel implements Screen {
     }
 
     public void showServerSide() {
-        context.dialogs().open(new OperationsViewModel(context, reviews, journal));
+        context.dialogs().open(new OperationsViewModel(context, reviews, journal, this::browse));
+    }
+
+    /** Shows a backup that the server wrote. {@code found} runs first, once its address is known. */
+    public void browse(String place, Runnable found) {
+        context.jobs()
+                .read(
+                        job -> {
+                            BackupAddress address = BackupAddress.of(
+                                    Location.parse(place),
+                                    context.connection().server().session(job));
+                            return Map.entry(address, address.onThisMachine());
+                        },
+                        located -> {
+                            found.run();
+                            awaited = located.getKey().name();
+                            repositories.show(located.getKey(), located.getValue());
+                        },
+                        failure -> context.dialogs().showFailure(Messages.of("backups.notBrowsed"), failure));
     }
 
     private void ask(NewBackupViewModel.Form form) {

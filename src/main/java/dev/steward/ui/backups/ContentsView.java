@@ -1,6 +1,7 @@
 package dev.steward.ui.backups;
 
 import dev.steward.archive.BackupInfo;
+import dev.steward.failure.Action;
 import dev.steward.failure.NeedsSecret;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Words;
@@ -102,10 +103,12 @@ final class ContentsView {
                 settings,
                 model.opening()
                         .failureProperty()
-                        .map(NeedsSecret.class::isInstance)
+                        .map(failure -> failure instanceof NeedsSecret
+                                && !failure.remedy().actions().contains(Action.GIVE_ARCHIVE_PASSWORD))
                         .orElse(false));
         settings.setOnAction(event -> model.editSettings());
         opening.offer(settings);
+        opening.offer(model::remedies);
         opening.follow(model.opening());
         objectFilter.textProperty().bindBidirectional(model.tree().filterProperty());
         onlyDiffering.selectedProperty().bindBidirectional(model.tree().onlyDifferingProperty());

@@ -19,6 +19,7 @@ import dev.steward.schema.ObjectId;
 import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.restore.ComparisonViewModel;
 import dev.steward.ui.restore.RestoreWizard;
@@ -44,6 +45,7 @@ public final class ContentsViewModel {
     private final RestoreWizard wizard;
     private final Journal journal;
     private final Runnable editSettings;
+    private final Supplier<RemedyOffers> remedies;
     private final Runnable listChanged;
     private final Supplier<List<String>> backupNames;
     private final Consumer<String> goToBackup;
@@ -59,6 +61,7 @@ public final class ContentsViewModel {
             RestoreWizard wizard,
             Journal journal,
             Runnable editSettings,
+            Supplier<RemedyOffers> remedies,
             Runnable listChanged,
             Supplier<List<String>> backupNames,
             Consumer<String> goToBackup) {
@@ -67,6 +70,7 @@ public final class ContentsViewModel {
         this.wizard = wizard;
         this.journal = journal;
         this.editSettings = editSettings;
+        this.remedies = remedies;
         this.listChanged = listChanged;
         this.goToBackup = goToBackup;
         opened = context.loadable();
@@ -119,6 +123,11 @@ public final class ContentsViewModel {
 
     public ObservableValue<Boolean> deletable() {
         return info.map(backup -> backup.isStewards() && !context.isReadOnly()).orElse(false);
+    }
+
+    /** For a backup that could not be opened. */
+    public RemedyOffers remedies() {
+        return remedies.get();
     }
 
     public void editSettings() {

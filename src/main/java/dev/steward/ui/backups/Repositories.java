@@ -3,11 +3,17 @@ package dev.steward.ui.backups;
 import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
+import dev.steward.profile.Secret;
+import dev.steward.serverside.BackupAddress;
+import dev.steward.ui.dialog.PromptViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +35,11 @@ public final class Repositories {
 
     /** Keys that were typed in last as long as the connection. */
     private final Map<String, SavedRepositories.Named> typed = new HashMap<>();
+
+    /** The passwords of zips and the places of bases, which the user gave for a repository. They last as long as the connection. */
+    private final Map<RepositoryConfig, Secret> archivePasswords = new HashMap<>();
+
+    private final Map<RepositoryConfig, List<RepositoryConfig>> bases = new HashMap<>();
 
     Repositories(ScreenContext context, RepositoryContext access) {
         this.access = access;
@@ -113,7 +124,72 @@ public final class Repositories {
 
     void show(SavedRepositories.Named named) {
         current.set(named);
-        open.load(job -> access.open(named.place(), job));
+        Secret password = archivePasswords.getOrDefault(
+                named.place(), new Secret(access.environment().getOrDefault(Repository.ARCHIVE_PASSWORD_VARIABLE, "")));
+        List<RepositoryConfig> elsewhere = List.copyOf(bases.getOrDefault(named.place(), List.of()));
+        open.load(job -> elsewhere.stream()
+                .map(base -> access.open(base, job))
+                .reduce(access.open(named.place(), job).withArchivePassword(password), Repository::withBasesIn));
+    }
+
+    /** Opens the folder at once if this machine or a saved repository has it. Otherwise the user completes the form first. */
+    void show(BackupAddress address, Optional<RepositoryConfig> local) {
+        String name = address.folder().substring(address.folder().lastIndexOf('/') + 1);
+        local.map(config -> new SavedRepositories.Named(name, config))
+                .or(() -> saved().getValue().stream()
+                        .map(named -> typed.getOrDefault(named.name(), named))
+                        .filter(named -> address.isIn(named.place()))
+                        .findFirst())
+                .ifPresentOrElse(this::show, () -> ask(new SavedRepositories.Named(name, address.remote()), true));
+    }
+
+    /** What the user can do when a backup of the open repository needs a password or its base. */
+    RemedyOffers remedies(Runnable beforeReopening) {
+        SavedRepositories.Named named = current.get();
+        if (named == null) {
+            return RemedyOffers.NONE;
+        }
+        Runnable reopen = () -> {
+            beforeReopening.run();
+            show(named);
+        };
+        return RemedyOffers.NONE
+                .on(
+                        Action.GIVE_ARCHIVE_PASSWORD,
+                        () -> context.dialogs().open(new ArchivePasswordViewModel(password -> {
+                            archivePasswords.put(named.place(), password);
+                            reopen.run();
+                        })))
+                .on(
+                        Action.LOCATE_BASE,
+                        () -> context.dialogs()
+                                .open(new PromptViewModel(
+                                        context.jobs(),
+                                        new PromptViewModel.Question(
+                                                Messages.of("base.title"),
+                                                Messages.of("base.explanation"),
+                                                Messages.of("base.location"),
+                                                Messages.of("base.look")),
+                                        "",
+                                        List.of(),
+                                        (location, close) -> addBase(
+                                                named.place(), named.place().movedTo(location.strip()), () -> {
+                                                    close.run();
+                                                    reopen.run();
+                                                }))));
+    }
+
+    /** A location with a typing mistake is not kept. */
+    private void addBase(RepositoryConfig repository, RepositoryConfig base, Runnable afterwards) {
+        context.jobs()
+                .read(
+                        job -> access.open(base, job).list(job),
+                        listed -> {
+                            bases.computeIfAbsent(repository, absent -> new ArrayList<>())
+                                    .add(base);
+                            afterwards.run();
+                        },
+                        failure -> context.dialogs().showFailure(Messages.of("base.notOpened"), failure));
     }
 
     private void ask(SavedRepositories.Named start, boolean remember) {

@@ -2,16 +2,23 @@ package dev.steward.ui.control;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.steward.job.Progress;
+import dev.steward.text.Words;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
+import java.util.Optional;
 import java.util.function.Supplier;
+import javafx.animation.Animation;
 import javafx.animation.FadeTransition;
+import javafx.animation.KeyFrame;
+import javafx.animation.Timeline;
 import javafx.beans.binding.BooleanBinding;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
+import javafx.scene.control.ProgressBar;
 import javafx.scene.control.ProgressIndicator;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
@@ -60,19 +67,37 @@ public final class LoadingPane extends StackPane {
         Node content = getChildren().remove(0);
         content.visibleProperty().bind(ready);
         Watch.once(this, ready, () -> getChildren().add(0, content));
-        Show.onceNeeded(this, source.loadingProperty().and(ready.not()).and(failed.not()), LoadingPane::spinner);
+        Show.onceNeeded(this, source.loadingProperty().and(ready.not()).and(failed.not()), () -> spinner(source));
         Show.onceNeeded(this, failed, () -> failure(source));
         if (idle != null) {
             Show.onceNeeded(this, ready.or(failed).or(source.loadingProperty()).not(), () -> requireNonNull(idle));
         }
     }
 
-    private static Node spinner() {
+    private static Node spinner(Loadable<?> source) {
         var indicator = new ProgressIndicator();
         indicator.setMaxSize(28, 28);
         var label = new Label(Messages.of("loadingPane.loading"));
         label.getStyleClass().add("muted");
-        var spinner = new VBox(indicator, label);
+        var bar = new ProgressBar();
+        bar.setPrefWidth(280);
+        bar.setVisible(false);
+        bar.managedProperty().bind(bar.visibleProperty());
+        var spinner = new VBox(indicator, bar, label);
+        var polling = new Timeline();
+        polling.getKeyFrames().add(new KeyFrame(SPINNER_DELAY, tick -> {
+            // Only a read of many bytes, such as that of a compressed tar, has a length that is worth showing.
+            Optional<Progress> known =
+                    source.progress().filter(now -> now.unit() == Progress.Unit.BYTES && now.total() > 0);
+            bar.setVisible(known.isPresent());
+            known.ifPresent(now -> bar.setProgress(now.fraction().orElse(0)));
+            label.setText(known.map(now -> Words.listed(now.activity(), now.figures()))
+                    .orElse(Messages.of("loadingPane.loading")));
+            if (!spinner.isVisible() || spinner.getScene() == null) {
+                polling.stop();
+            }
+        }));
+        polling.setCycleCount(Animation.INDEFINITE);
         spinner.getStyleClass().add("empty-state");
         var fade = new FadeTransition(SPINNER_DELAY, spinner);
         fade.setDelay(SPINNER_DELAY);
@@ -80,6 +105,7 @@ public final class LoadingPane extends StackPane {
         Watch.forLifeOf(spinner, spinner.visibleProperty(), visible -> {
             spinner.setOpacity(0);
             fade.playFromStart();
+            polling.play();
         });
         return spinner;
     }

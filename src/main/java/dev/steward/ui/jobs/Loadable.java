@@ -3,8 +3,10 @@ package dev.steward.ui.jobs;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.failure.Failure;
+import dev.steward.job.Progress;
 import dev.steward.job.Work;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyBooleanProperty;
@@ -21,14 +23,14 @@ public final class Loadable<T> {
     private final ObjectProperty<@Nullable Failure> failure = new SimpleObjectProperty<>();
     // Not the service's own properties: at each restart they drop the value, and stop running for an instant.
     private final BooleanProperty loading = new SimpleBooleanProperty();
+    private final AtomicReference<@Nullable Progress> progress = new AtomicReference<>();
     private @Nullable Work<T> lastWork;
 
     /** False once the value is cleared: a read that had just ended can no longer be cancelled, and still reports. */
     private boolean awaited;
 
     public Loadable(JobRunner jobs) {
-        service = jobs.service(
-                () -> requireNonNull(lastWork), result -> receive(result, null), error -> receive(null, error));
+        service = jobs.service(this::watchedWork, result -> receive(result, null), error -> receive(null, error));
     }
 
     /** Reads a different value. The old value is cleared at once. */
@@ -40,6 +42,7 @@ public final class Loadable<T> {
     /** Reads the same value again. The old value stays until then, and is cleared if the read fails. */
     public void update(Work<T> work) {
         lastWork = work;
+        progress.set(null);
         awaited = true;
         service.restart();
         loading.set(true);
@@ -70,6 +73,16 @@ public final class Loadable<T> {
 
     public ReadOnlyBooleanProperty loadingProperty() {
         return loading;
+    }
+
+    /** The latest report of the read, for a view that polls it. */
+    public Optional<Progress> progress() {
+        return Optional.ofNullable(progress.get());
+    }
+
+    private Work<T> watchedWork() {
+        Work<T> work = requireNonNull(lastWork);
+        return job -> work.run(job.subJob(progress::set));
     }
 
     private void receive(@Nullable T result, @Nullable Failure error) {

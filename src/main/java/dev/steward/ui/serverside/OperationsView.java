@@ -58,6 +58,9 @@ final class OperationsView {
     private Button startRestore;
 
     @FXML
+    private Button browse;
+
+    @FXML
     private Button stop;
 
     @FXML
@@ -99,6 +102,11 @@ final class OperationsView {
                 words -> new Callout(words, Tone.DANGER));
         startBackup.setOnAction(event -> model.startNew(false));
         startRestore.setOnAction(event -> model.startNew(true));
+        Show.when(
+                browse,
+                selected.map(row -> row.operation().status() == Operation.Status.DONE && !row.waiting())
+                        .orElse(false));
+        browse.setOnAction(event -> model.browseSelected());
         Show.when(stop, selected.map(Row::isRunning).orElse(false));
         stop.setOnAction(event -> model.cancelSelected());
         Show.when(place, selected.map(Row::waiting).orElse(false));

@@ -20,6 +20,7 @@ import dev.steward.workbench.Feature;
 import java.time.Clock;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** The backups and restores that the server is running or has run. */
@@ -36,10 +37,14 @@ public final class OperationsViewModel extends DialogModel {
     private final ScreenContext context;
     private final PlanReviews reviews;
     private final Journal journal;
+    private final BiConsumer<String, Runnable> browser;
     private final Loadable<List<Row>> all;
     private final Choice<Row> rows = new Choice<>(row -> row.operation().id());
 
-    public OperationsViewModel(ScreenContext context, PlanReviews reviews, Journal journal) {
+    /** @param browser shows the backup at a place on the Backups page, and first runs what closes the dialogs */
+    public OperationsViewModel(
+            ScreenContext context, PlanReviews reviews, Journal journal, BiConsumer<String, Runnable> browser) {
+        this.browser = browser;
         this.context = context;
         this.reviews = reviews;
         this.journal = journal;
@@ -73,7 +78,20 @@ public final class OperationsViewModel extends DialogModel {
     }
 
     public void startNew(boolean restore) {
-        context.dialogs().open(new StartViewModel(context, reviews, restore, this::refresh));
+        context.dialogs()
+                .open(new StartViewModel(
+                        context,
+                        reviews,
+                        restore,
+                        this::refresh,
+                        (place, found) -> browser.accept(place, () -> {
+                            found.run();
+                            close();
+                        })));
+    }
+
+    public void browseSelected() {
+        rows.selected().ifPresent(row -> browser.accept(row.operation().place(), this::close));
     }
 
     public String denial(Feature feature) {

@@ -42,6 +42,9 @@ final class StartView {
     private CheckBox replace;
 
     @FXML
+    private Button browseBackup;
+
+    @FXML
     private Button dismiss;
 
     @FXML
@@ -67,6 +70,8 @@ final class StartView {
         Show.when(keys, model.inS3());
         replace.selectedProperty().bindBidirectional(model.replaceProperty());
         Focus.follow(form, model.focus(), this::inputOf);
+        Show.when(browseBackup, model.isRestore());
+        browseBackup.setOnAction(event -> model.browse());
         dismiss.setOnAction(event -> model.dismiss());
         review.setOnAction(event -> model.review());
     }

@@ -23,6 +23,7 @@ import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
@@ -48,11 +49,18 @@ public final class StartViewModel extends DialogModel {
     private final PlanReviews reviews;
     private final boolean restore;
     private final Runnable afterwards;
+    private final BiConsumer<String, Runnable> browser;
     private final Map<Field, StringProperty> fields = new EnumMap<>(Field.class);
     private final FocusRequest<Field> focus = new FocusRequest<>();
     private final BooleanProperty replace = new SimpleBooleanProperty();
 
-    StartViewModel(ScreenContext context, PlanReviews reviews, boolean restore, Runnable afterwards) {
+    StartViewModel(
+            ScreenContext context,
+            PlanReviews reviews,
+            boolean restore,
+            Runnable afterwards,
+            BiConsumer<String, Runnable> browser) {
+        this.browser = browser;
         this.context = context;
         this.reviews = reviews;
         this.restore = restore;
@@ -82,6 +90,11 @@ public final class StartViewModel extends DialogModel {
 
     public ObservableValue<Boolean> inS3() {
         return field(Field.PLACE).map(place -> place.strip().regionMatches(true, 0, "S3", 0, 2));
+    }
+
+    /** Leaves this form for the Backups page, which shows what the backup holds. */
+    public void browse() {
+        browser.accept(field(Field.PLACE).get().strip(), this::close);
     }
 
     /** The review shows any mistake in the form, which stays open beneath it. */

@@ -13,6 +13,7 @@ import dev.steward.ui.overview.Alerts;
 import dev.steward.ui.overview.AlertsViewModel;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.restore.AsideViewModel;
+import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.screen.Tasks;
 import dev.steward.ui.serverside.OperationsViewModel;
@@ -36,7 +37,14 @@ record TaskDialogs(
     public RemedyOffers on(ScreenContext context, Runnable afterwards) {
         PlanReviews reviews = ownReviews.on(context);
         Function<Supplier<DialogModel>, Runnable> opening = dialog -> () -> open(dialog.get(), context, afterwards);
-        Runnable operations = opening.apply(() -> new OperationsViewModel(context, reviews, journal));
+        Runnable operations = opening.apply(() -> new OperationsViewModel(
+                context,
+                reviews,
+                journal,
+                (place, found) -> backups.browse(place, () -> {
+                    found.run();
+                    shell.goTo(Page.BACKUPS);
+                })));
         return RemedyOffers.NONE
                 .on(
                         Action.RECOVER,

@@ -1,0 +1,112 @@
+package dev.steward.serverside;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.profile.Secret;
+import dev.steward.sql.Sql;
+import dev.steward.sql.Token;
+import dev.steward.storage.S3Settings;
+import java.io.File;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Where a backup that the server wrote lies, in the terms of a repository.
+ *
+ * @param folder a path on the server, or {@code s3://bucket/prefix}
+ * @param endpoint empty for a path and for Amazon's S3
+ * @param host of the server
+ */
+public record BackupAddress(String folder, String name, String endpoint, String host) {
+    private static final Pattern AMAZON =
+            Pattern.compile("(?:s3://([\\w.-]+)|https?://([\\w.-]+)\\.s3[\\w.-]*\\.amazonaws\\.com)/(.+)");
+    private static final Pattern PATH_STYLE = Pattern.compile("(https?://[\\w.:\\[\\]-]+)/([\\w.-]+)/(.+)");
+
+    /** Asks the server for the path of its disk. Keys in the location are not taken. */
+    public static BackupAddress of(Location location, Session session) {
+        List<Token> arguments = location.arguments();
+        String first = arguments.get(0).value();
+        String host = session.server().settings().host();
+        if (location.kind().equals("S3")) {
+            Matcher amazon = AMAZON.matcher(first.replaceFirst("\\?.*", ""));
+            Matcher other = PATH_STYLE.matcher(first.replaceFirst("\\?.*", ""));
+            if (amazon.matches()) {
+                return at(
+                        "s3://" + requireNonNullElse(amazon.group(1), amazon.group(2)) + "/" + amazon.group(3),
+                        "",
+                        host);
+            }
+            if (other.matches()) {
+                return at("s3://" + other.group(2) + "/" + other.group(3), other.group(1), host);
+            }
+            throw unknown(location);
+        }
+        if (location.kind().equals("File")) {
+            // No query shows the server's allowed_path. Its usual value is "backups".
+            return at(
+                    first.startsWith("/") ? first : pathOf("default", location, session) + "backups/" + first,
+                    "",
+                    host);
+        }
+        return at(
+                pathOf(first, location, session)
+                        + arguments.get(arguments.size() - 1).value(),
+                "",
+                host);
+    }
+
+    /** The folder, if this machine has the backup under the same path as the server. */
+    public Optional<RepositoryConfig> onThisMachine() {
+        return Optional.of(RepositoryConfig.at(folder)).filter(any -> !isInS3() && new File(folder, name).exists());
+    }
+
+    /** Whether the repository is this folder, in S3 or on the server's SFTP. */
+    public boolean isIn(RepositoryConfig repository) {
+        String location = repository.location().replaceFirst("/+$", "");
+        return isInS3()
+                ? location.equals(folder)
+                : location.matches("sftp://([^/]*@)?" + Pattern.quote(host) + "(:\\d+)?" + Pattern.quote(folder));
+    }
+
+    /** How Steward could reach the folder. The user has yet to give the login. */
+    public RepositoryConfig remote() {
+        return new RepositoryConfig(
+                isInS3() ? folder : "sftp://" + host + folder,
+                new S3Settings(endpoint, "", null, "", "", Secret.NONE),
+                Secret.NONE,
+                null,
+                0,
+                null);
+    }
+
+    public boolean isInS3() {
+        return folder.startsWith("s3://");
+    }
+
+    private static BackupAddress at(String path, String endpoint, String host) {
+        String whole = path.replaceFirst("/+$", "");
+        int slash = whole.lastIndexOf('/');
+        return new BackupAddress(whole.substring(0, Math.max(0, slash)), whole.substring(slash + 1), endpoint, host);
+    }
+
+    private static String pathOf(String disk, Location location, Session session) {
+        return session.first(
+                        Sql.of(
+                                "SELECT path FROM system.disks WHERE name = ? AND lower(toString(type)) = 'local'",
+                                disk),
+                        row -> row.string("path"))
+                .orElseThrow(() -> unknown(location));
+    }
+
+    private static Failure unknown(Location location) {
+        return new Failure(
+                "Steward cannot tell where " + location
+                        + " lies. It knows the server's local disks, paths and S3 addresses.",
+                "Open the folder or the bucket that holds the backup as a repository.");
+    }
+}
