@@ -177,6 +177,19 @@ class NativeBackupsTest extends CliCase {
     }
 
     @Test
+    void aBackupOfTablesAloneLeavesTheirDatabaseAsItIs() {
+        run(
+                "ALTER DATABASE $db MODIFY COMMENT 'kept'",
+                "BACKUP TABLE $db.t TO Disk('backups', '$db')",
+                "DROP TABLE $db.t SYNC");
+
+        restore(disk, database).exits(0);
+
+        assertThat(value("SELECT comment, (SELECT count() FROM $db.t) FROM system.databases WHERE name = '$db'"))
+                .isEqualTo("('kept',100000)");
+    }
+
+    @Test
     void aClusterGivesOneReplicaOfEachShard() throws IOException {
         run(
                 "BACKUP TABLE $db.t TO Disk('backups', '$db-1') SETTINGS deduplicate_files = 0",

@@ -78,7 +78,7 @@ public final class NativeFormat implements ArchiveFormat {
 
     @Override
     public boolean isOneBackup(Storage storage) {
-        return storage.exists(IndexReader.INDEX);
+        return storage.exists(IndexReader.INDEX) || storage.size(LOCK).orElse(0) == LOCK_SIZE;
     }
 
     @Override

@@ -119,7 +119,7 @@ final class ZipDirectory {
             }
         }
         members.putIfAbsent(
-                Container.plainName(new String(name.array(), UTF_8)),
+                Container.plainName(UTF_8.decode(name).toString()),
                 new Member(
                         within(offset, directory - 1),
                         within(storedSize, directory),

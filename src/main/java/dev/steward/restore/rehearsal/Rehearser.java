@@ -85,8 +85,10 @@ final class Rehearser {
                 .map(source -> SavedPartition.bytesIn(source.slices()))
                 .sorted(Comparator.reverseOrder())
                 .toList();
-        scratch.prepare(GROWTH * sizes.stream().limit(AT_ONCE).reduce(0L, Long::sum), "The rehearsal", job);
+        // First, so that the room for what an archive unpacks ahead is counted.
         sources.forEach((id, own) -> noting(id, () -> own.forEach(source -> source.prepare(source.slices(), job))));
+        scratch.prepare(GROWTH * sizes.stream().limit(AT_ONCE).reduce(0L, Long::sum), "The rehearsal", job);
+
         job.begin("Starting the embedded engine");
         Session session = ReplaySettings.applyTo(scratch.session(job));
         var confinement = new RehearsalLimits(session);
