@@ -296,7 +296,7 @@ final class NativeBackup implements Backup {
         }
         tables.forEach((name, table) ->
                 requireNonNull(all.databases().get(name.database())).tables().put(name.table(), table));
-        ids.stream().filter(ObjectId::isGlobal).forEach(all.globals()::add);
+        ids.stream().filter(ObjectId::isGlobal).forEach(id -> all.globals().add(id));
         all.access().addAll(access());
         return all;
     }

@@ -49,7 +49,7 @@ final class TableParts {
         files.forEach((host, folders) ->
                 groups.computeIfAbsent(groupOf(host), absent -> new TreeMap<>()).put(host, folders));
         groups.values().stream()
-                .sorted(Comparator.comparing(SortedMap::firstKey))
+                .sorted(Comparator.comparing(group -> group.firstKey()))
                 .forEach(this::addOneReplica);
         int shards = (int) Math.max(
                 groups.size(),
