@@ -135,9 +135,6 @@ class ArchitectureTest {
                 .resideInAPackage(tree("ui"))
                 .and()
                 .haveNameNotMatching(".*\\.ui\\.shell\\.(StewardWindow|MainWindow|Workspace)")
-                .and()
-                // One constructor of the Backups page still takes its features from the context.
-                .haveNameNotMatching(".*\\.(BackupsViewModel|ScreenContext)")
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Workbench.class)
