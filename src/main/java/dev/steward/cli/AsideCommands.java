@@ -1,7 +1,9 @@
 package dev.steward.cli;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Journal;
 import dev.steward.json.JsonWriter;
 import dev.steward.restore.recovery.AsidePlans;
@@ -99,7 +101,7 @@ final class AsideCommands {
                         .findFirst()
                         .orElseThrow(() -> new Refusal(
                                 name + " is not a table that Steward has set aside.",
-                                "Run steward aside list to see the set-aside tables.")))
+                                Remedy.of("Give the name from the TABLE column of the list.", Action.SHOW_ASIDE))))
                 .toList();
     }
 

@@ -29,7 +29,10 @@ final class JournalCommand implements Runnable {
                         .left("BY", entry -> entry.origin().localUser())
                         .left("SERVER", entry -> entry.origin().address())
                         .left("CHANGE", JournalEntry::title)
-                        .orElse("Nothing has been changed yet."));
+                        .orElse(
+                                journal.unreadable().isEmpty()
+                                        ? "Nothing has been changed yet."
+                                        : "No entry can be read."));
         journal.damage().ifPresent(Failure::raise);
     }
 }

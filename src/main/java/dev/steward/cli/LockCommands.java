@@ -1,8 +1,10 @@
 package dev.steward.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Plan;
 import dev.steward.json.JsonWriter;
 import dev.steward.meltano.lock.Lock;
@@ -72,8 +74,7 @@ final class LockCommands {
         Plan plan = LockClearing.plan(connection.server(), connection.tables(), chosen, force, invocation.job());
         if (!stale && plan.steps().isEmpty()) {
             throw new Failure(
-                    "There is no lock on " + stateId + ".",
-                    "It may have been released. Run steward locks list to see the remaining locks.");
+                    "There is no lock on " + stateId + ".", Remedy.of("It may have been released.", Action.SHOW_LOCKS));
         }
         invocation.carryOut(plan);
     }

@@ -1,7 +1,9 @@
 package dev.steward.cli;
 
 import dev.steward.clickhouse.Server;
+import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.restore.history.UnfinishedEntries;
@@ -27,7 +29,7 @@ final class RecoverCommand implements Runnable {
                 .orElseThrow(() -> journal.damage()
                         .orElseGet(() -> new Refusal(
                                 "No restore on this server was left halfway.",
-                                "Run steward journal to see all changes.")));
+                                Remedy.of("The journal lists all changes.", Action.SHOW_JOURNAL))));
         invocation.carryOut(UnfinishedWork.finish(entry, invocation.workbench().journal(), server, invocation.job()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.steward.cli;
 
+import dev.steward.failure.Action;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Note;
 import java.util.stream.Stream;
@@ -8,9 +9,18 @@ import java.util.stream.Stream;
 final class RemedyText {
     private RemedyText() {}
 
-    /** One line for each choice. */
+    /** One line for each choice. Where a server-side restore is to be continued, each line has that command with the choice. */
     static Stream<String> choices(Remedy remedy) {
-        return remedy.choices().stream().map(choice -> "  " + choice.action().label() + ": " + spelling(choice));
+        String command = remedy.choices().stream()
+                .filter(choice -> choice.action() == Action.WATCH_OPERATION
+                        && remedy.choices().size() > 1)
+                .map(choice -> spelling(choice) + " ")
+                .findFirst()
+                .orElse("");
+        return remedy.choices().stream()
+                .filter(choice -> command.isEmpty() || choice.action() != Action.WATCH_OPERATION)
+                .map(choice -> "  " + choice.action().label() + ": "
+                        + (spelling(choice).startsWith("--") ? command : "") + spelling(choice));
     }
 
     /** A note's sentences, and then its choices. */
@@ -21,16 +31,16 @@ final class RemedyText {
     static String spelling(Remedy.Choice choice) {
         return switch (choice.action()) {
             case REPLACE -> "--replace";
-            case APPEND -> "--append";
-            case OTHER_NAME -> "--as NAME";
+            case APPEND -> "--append, in the place of --replace";
+            case OTHER_NAME -> "--as D.T";
             case OTHER_DATABASE -> "--map-database OLD:NEW";
-            case SINGLE_TABLE -> "--table NAME";
+            case SINGLE_TABLE -> "--table D.T, in the place of --database";
             case SCHEMA_ONLY -> "--schema-only";
             case KEEP_ROWS -> "--keep-rows";
             case EMPTY -> "--empty";
             case ACCEPT_LOSS -> "--accept-loss";
             case ALLOW_INCOMPLETE -> "--allow-incomplete";
-            case EXCLUDE -> "--exclude NAME";
+            case EXCLUDE -> "--exclude D.T";
             case WITH_DEPENDENCIES -> "--with-dependencies";
             case WITHOUT_TTL -> "--without-ttl";
             case DROP_EXPIRED -> "--drop-expired";
@@ -60,14 +70,16 @@ final class RemedyText {
             case RECOVER -> "steward recover";
             case UNDO_ENTRY -> "steward undo " + choice.target();
             case UNDROP -> "steward undrop";
-            case OPEN_ASIDE -> "steward aside open";
-            case CLOSE_ASIDE -> "steward aside close";
+            case OPEN_ASIDE -> "steward aside open " + choice.target();
+            case CLOSE_ASIDE -> "steward aside close " + choice.target();
             case CLEAR_LOCKS -> "steward locks clear";
             case CREATE_STATE_TABLES -> "steward state create-tables";
             case STEWARD_BACKUP -> "steward backup create --rows";
             case SERVER_SIDE_BACKUP -> "steward server-side backup";
             case WATCH_OPERATION -> "steward server-side watch " + choice.target();
             case SHOW_OPERATIONS -> "steward server-side list";
+            case SHOW_ASIDE -> "steward aside list";
+            case SHOW_LOCKS -> "steward locks list";
             case SHOW_JOURNAL -> "steward journal";
             case SHOW_STATE_HISTORY -> "steward state history";
             case SHOW_SNAPSHOTS -> "steward state snapshot list";

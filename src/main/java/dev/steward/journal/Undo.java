@@ -97,7 +97,9 @@ public final class Undo {
                     "Connect to that server to undo it.");
         }
         if (contents.isUndone(entry)) {
-            throw new Refusal(name + " has been undone already.", "To have the change again, undo that undo.");
+            throw new Refusal(
+                    name + " has been undone already.",
+                    Remedy.of("To redo the change, undo the entry that has undone it.", Action.SHOW_JOURNAL));
         }
         if (entry.status() == JournalEntry.Status.RUNNING) {
             throw new Refusal(name + " is still running.", "Wait until it has ended, or cancel it.");

@@ -72,7 +72,7 @@ public final class Restorer {
         left.forEach(failure -> notes.add(Note.warning(failure)));
         notes.addAll(RestoreNotes.on(work.differing(), request, session));
         if (steps.isEmpty() && left.isEmpty()) {
-            notes.add(Note.info("What was chosen already exists as it would be restored, and is left as it is."));
+            notes.add(Note.info("The chosen objects already match the backup, and are left as they are."));
         }
         List<String> settled = earlier.settledBy(
                 id -> work.items().containsKey(id) || isExcluded(id, request) || InnerTables.isInner(id.name()));
@@ -104,7 +104,12 @@ public final class Restorer {
     private static String titleOf(RestoreRequest request) {
         ObjectId first = request.objects().iterator().next();
         ObjectId target = request.renaming().apply(first);
-        return "Restore "
+        return (request.options().appends() ? "Append " : "Restore ")
+                + (request.partitions().isEmpty()
+                        ? ""
+                        : (request.partitions().size() == 1 ? "partition " : "partitions ")
+                                + Amounts.some(
+                                        request.partitions().stream().sorted().toList()) + " of ")
                 + (request.objects().size() > 1
                         ? Amounts.count(request.objects().size(), "object")
                         : first + (target.equals(first) ? "" : " as " + target))

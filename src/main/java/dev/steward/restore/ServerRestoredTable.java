@@ -43,6 +43,7 @@ import dev.steward.sql.TableName;
 import dev.steward.table.DeactivationState;
 import dev.steward.table.FoundTable;
 import dev.steward.table.SwapNames;
+import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -139,7 +140,8 @@ public record ServerRestoredTable(ServerSideFacts.StagedTable facts) {
                         aside + " is not there, or is closed.",
                         Remedy.of(
                                 "It may have been put in place or purged. If it is closed, open it.",
-                                Action.OPEN_ASIDE)));
+                                Action.OPEN_ASIDE,
+                                aside.toString())));
         Definition live =
                 schema.object(names().name()).map(LiveObject::definition).orElse(null);
         if (live != null && (live.kind() != ObjectKind.TABLE || restored.kind() != ObjectKind.TABLE)) {
@@ -172,6 +174,12 @@ public record ServerRestoredTable(ServerSideFacts.StagedTable facts) {
         if (item.live() == null && Rows.areNeverInNativeBackups(restored)) {
             notes.add(Note.warning(item.target() + " comes back empty: the server's BACKUP saves no rows of a "
                     + restored.engine() + " table."));
+        }
+        if (item.live() != null && !facts.replaces().equals(digestOf(item.live()))) {
+            notes.add(Losses.note(item.target()
+                    + " has been created, replaced or altered since the server began to restore it. All its "
+                    + Amounts.count(rows.liveRows(), "row")
+                    + " would be set aside, including those that were inserted since then."));
         }
         if (rows.rows() == 0 && rows.liveRows() > 0) {
             notes.add(

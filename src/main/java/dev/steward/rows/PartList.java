@@ -10,6 +10,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Digests;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +18,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
-/** The data parts that a table has at one moment, in the order in which their rows were inserted. */
-public record PartList(List<Part> parts) {
+/**
+ * The data parts with rows that a table has at one moment, in the order in which their rows were inserted.
+ *
+ * @param mutationOfEmpty the last mutation of the parts without rows. A merge passes it on to a part with rows, where it would look like a new mutation.
+ */
+public record PartList(List<Part> parts, long mutationOfEmpty) {
+    public static final PartList NONE = new PartList(List.of(), 0);
+
     /**
      * One data part.
      *
@@ -37,23 +44,37 @@ public record PartList(List<Part> parts) {
     public static PartList of(TableName table, Collection<String> partitions, Session session) {
         Sql query = Sql.of("""
                 SELECT partition_id, name, hash_of_all_files, min_block_number, max_block_number,
-                    if(data_version = min_block_number, 0, data_version) AS mutation
-                FROM system.parts WHERE database = ? AND table = ? AND active AND rows > 0 ORDER BY partition_id, min_block_number""", table.database(), table.table());
+                    if(data_version = min_block_number, 0, data_version) AS mutation, rows
+                FROM system.parts WHERE database = ? AND table = ? AND active ORDER BY partition_id, min_block_number""", table.database(), table.table());
         Set<String> wanted = Set.copyOf(partitions);
-        return new PartList(session.list(
-                        query,
-                        row -> new Part(
+        var parts = new ArrayList<Part>();
+        long mutationOfEmpty = 0;
+        for (Map.Entry<Part, Long> found : session.list(
+                query,
+                row -> Map.entry(
+                        new Part(
                                 row.string("partition_id"),
                                 row.string("name"),
                                 row.string("hash_of_all_files"),
                                 row.number("min_block_number"),
                                 row.number("max_block_number"),
-                                row.number("mutation"))))
-                .where(part -> wanted.isEmpty() || wanted.contains(PartName.patched(part.partition())));
+                                row.number("mutation")),
+                        row.number("rows")))) {
+            Part part = found.getKey();
+            if (!wanted.isEmpty() && !wanted.contains(PartName.patched(part.partition()))) {
+                continue;
+            }
+            if (found.getValue() > 0) {
+                parts.add(part);
+            } else {
+                mutationOfEmpty = Math.max(mutationOfEmpty, part.mutation());
+            }
+        }
+        return new PartList(List.copyOf(parts), mutationOfEmpty);
     }
 
     public PartList where(Predicate<Part> wanted) {
-        return new PartList(parts.stream().filter(wanted).toList());
+        return new PartList(parts.stream().filter(wanted).toList(), mutationOfEmpty);
     }
 
     public PartList withoutPatches() {
@@ -113,8 +134,7 @@ public record PartList(List<Part> parts) {
     public long lastMutation() {
         return parts.stream()
                 .mapToLong(part -> part.isPatch() ? Math.max(part.lastBlock, part.mutation) : part.mutation)
-                .max()
-                .orElse(0);
+                .reduce(mutationOfEmpty, Math::max);
     }
 
     /** The block number of the latest insert, by partition. */

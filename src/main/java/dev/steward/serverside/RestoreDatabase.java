@@ -2,8 +2,10 @@ package dev.steward.serverside;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.journal.facts.ServerSideFacts;
@@ -86,7 +88,7 @@ final class RestoreDatabase implements Step {
         if (!new LiveSchema(session).stamps(database).isEmpty()) {
             throw new Refusal(
                     "The database " + database + " already has tables on the server.",
-                    "Restore its tables one at a time.");
+                    Remedy.of("Restore its tables one at a time.", Action.SINGLE_TABLE));
         }
     }
 

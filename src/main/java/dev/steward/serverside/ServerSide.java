@@ -157,10 +157,8 @@ public final class ServerSide {
             throw new Refusal(
                     "The server cannot restore a database under a new name safely. The copy's views and Buffer tables could write into live tables, and Steward cannot look into the backup to prevent that.",
                     Remedy.of(
-                            "Restore its tables one at a time under new names, or use one of Steward's backups.",
-                            Action.SINGLE_TABLE,
-                            Action.OTHER_NAME,
-                            Action.OTHER_DATABASE));
+                            "Restore its tables one at a time, each under a new name. From a backup that Steward can open, a whole database can be restored under a new name.",
+                            Action.SINGLE_TABLE));
         }
         String id = newId();
         var step = new RestoreDatabase(source, from, cluster, id, options.dropsExpiredRows());

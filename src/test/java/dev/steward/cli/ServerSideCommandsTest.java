@@ -21,6 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ServerSideCommandsTest extends CliCase {
@@ -87,6 +88,37 @@ class ServerSideCommandsTest extends CliCase {
         serverSide("watch", id).exits(0);
 
         assertThat(count("t")).isEqualTo("200002");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        copy | CREATE TABLE $db.copy AS $db.t
+        t    | ALTER TABLE $db.t ADD COLUMN z UInt8
+        """)
+    void aTableThatAppearsOrIsAlteredWhileTheServerRestoresIsNotReplacedUnasked(String target, String change) {
+        serverSide("backup", place("a"), "--database", database).exits(0);
+        String id = serverSide(
+                        "restore",
+                        place("a"),
+                        "--table",
+                        database + ".t",
+                        "--as",
+                        database + "." + target,
+                        "--replace",
+                        "--no-wait")
+                .exits(0)
+                .json()
+                .path("id")
+                .asText();
+        embedded.runIn(database, change, "INSERT INTO $db." + target + " (n) VALUES (1)");
+        String before = count(target);
+
+        assertThat(serverSide("watch", id).exits(3).err())
+                .contains("since the server began", "steward server-side watch " + id + " --accept-loss");
+        assertThat(count(target)).isEqualTo(before);
+
+        serverSide("watch", id, "--accept-loss").exits(0);
+        assertThat(count(target)).isEqualTo("200000");
     }
 
     @Test

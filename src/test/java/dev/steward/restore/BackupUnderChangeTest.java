@@ -149,7 +149,7 @@ class BackupUnderChangeTest extends RowCase {
 
         assertThatThrownBy(() -> restoring("t"))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContainingAll("DELETE WHERE n = 3 (up to 1 row at the time)")
+                .hasMessageContainingAll("DELETE WHERE n = 3 (up to 1 row at the time of the backup)")
                 .is(offering(Action.SKIP_PENDING));
         apply(restoring("t", APPLY), server);
         assertThat(value(content)).isEqualTo(mutated).isEqualTo("(1,115) (2,10) (3,101)");

@@ -74,6 +74,18 @@ class InPlaceUnderWritersTest extends WriterCase {
         assertAtRest();
     }
 
+    @Test
+    void aMutationFromBeforeTheRestoreDoesNotHinderItsUndo() {
+        run("ALTER TABLE $db.t DELETE WHERE n = 1");
+        apply(restoringPartitions(Set.of("1"), REPLACE), server);
+        run("INSERT INTO $db.t VALUES (1000)", "OPTIMIZE TABLE $db.t PARTITION 1 FINAL");
+
+        apply(undo(server, false), server);
+
+        assertThat(numbers(ROWS))
+                .isEqualTo(together(SAVED.stream().filter(n -> n != 1).toList(), List.of(1000L)));
+    }
+
     @ParameterizedTest
     @CsvSource({"1, recover", "2, recover", "2, undo", "3, repeat", "4, undo", "5, recover", "5, undo"})
     void aCrashBetweenTwoMovesIsFinishedOrTakenBack(int move, String remedy) throws IOException {

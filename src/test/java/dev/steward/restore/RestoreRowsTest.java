@@ -39,7 +39,7 @@ class RestoreRowsTest extends RowCase {
 
         assertThatThrownBy(() -> restoring("t"))
                 .isInstanceOf(Refusal.class)
-                .hasMessageContaining("its rows are not known to be");
+                .hasMessageContaining("are not known to be");
         assertThatThrownBy(() -> restoring("t", REPLACE, Action.KEEP_ROWS))
                 .isInstanceOf(Refusal.class)
                 .is(offering(Action.APPEND));

@@ -54,7 +54,7 @@ public final class CopyChecks {
                 policies.map(known -> known.lackedBy(copy, original)).orElse(List.of());
         if (!lacking.isEmpty()) {
             return List.of(Losses.note(original + " has row policies that " + copy + " lacks: " + Amounts.some(lacking)
-                    + ". The copy would show their users every row. To prevent that, create the same policies on "
+                    + ". The users whom these policies restrict could read every row of the copy. To prevent that, create the same policies on "
                     + copy + " first."));
         }
         return policies.isEmpty() && getsRows

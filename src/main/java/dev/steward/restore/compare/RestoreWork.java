@@ -2,6 +2,7 @@ package dev.steward.restore.compare;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * The outcome of comparing a backup with a server: what has to be done, and in which order. It does not say how.
@@ -52,7 +54,12 @@ public record RestoreWork(
         List<RestoreItem> differing =
                 objects.stream().filter(RestoreItem::differs).toList();
         if (!request.options().replaces()) {
-            requireNoneLive(differing);
+            requireNoneLive(
+                    differing,
+                    objects.stream()
+                                    .filter(object -> object.target().isTable() && object.owner() == null)
+                                    .count()
+                            == 1);
         }
         Map<ObjectId, Set<ObjectId>> needs = differing.stream()
                 .collect(toMap(RestoreItem::target, object -> needsOf(object, graph, request.renaming())));
@@ -109,28 +116,36 @@ public record RestoreWork(
         return items.values().stream().filter(RestoreItem::differs).toList();
     }
 
-    private static void requireNoneLive(List<RestoreItem> differing) {
+    private static void requireNoneLive(List<RestoreItem> differing, boolean oneTable) {
+        Action elsewhere = oneTable ? Action.OTHER_NAME : Action.OTHER_DATABASE;
+        String orElsewhere = (oneTable ? "or restore under another name." : "or restore into another database.")
+                + " What is replaced is set aside until you purge it.";
         List<ObjectId> redefined = namesOf(differing, Presence.DIFFERENT);
         if (!redefined.isEmpty()) {
             throw new Refusal(
-                    Amounts.some(redefined)
-                            + " already exists on the server, with a different definition than in the backup.",
-                    Remedy.of(
-                            "Replace it, or restore it under another name. What is replaced is set aside until you purge it.",
-                            Action.REPLACE,
-                            Action.OTHER_NAME));
+                    existing(redefined) + ", with a different definition than in the backup.",
+                    Remedy.of("Replace what is on the server, " + orElsewhere, Action.REPLACE, elsewhere));
         }
         List<ObjectId> filled = namesOf(differing, Presence.OTHER_ROWS);
         if (!filled.isEmpty()) {
+            String counts = differing.stream()
+                    .filter(object -> filled.equals(List.of(object.target())))
+                    .flatMap(object -> Stream.ofNullable(object.rows()))
+                    .map(rows -> " The server has " + Amounts.count(rows.liveRows(), "row") + ", and the backup has "
+                            + rows.inWords() + ".")
+                    .collect(joining());
             throw new Refusal(
-                    Amounts.some(filled)
-                            + " already exists on the server, and its rows are not known to be those in the backup.",
+                    existing(filled) + ", and the rows there are not known to be those in the backup." + counts,
                     Remedy.of(
-                            "Replace its rows, append the backup's rows, or restore it under another name. What is replaced is set aside until you purge it.",
+                            "Replace the live rows, append the backup's rows, " + orElsewhere,
                             Action.REPLACE,
                             Action.APPEND,
-                            Action.OTHER_NAME));
+                            elsewhere));
         }
+    }
+
+    private static String existing(List<ObjectId> names) {
+        return Amounts.some(names) + (names.size() == 1 ? " already exists" : " already exist") + " on the server";
     }
 
     private static List<ObjectId> namesOf(List<RestoreItem> objects, Presence presence) {

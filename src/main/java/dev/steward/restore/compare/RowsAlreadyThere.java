@@ -86,7 +86,7 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, Session se
         return request.options().acceptsLoss()
                 ? Note.risk(
                         name
-                                + " already has rows in these partitions. A row that is both there and in the backup will be there twice.")
+                                + " already has rows in these partitions. Rows of the backup that are already there will be duplicated.")
                 : Note.info(
                         name
                                 + " already has rows in these partitions. Steward first loads the backup's rows and compares them, and appends nothing if any row would be a duplicate.");

@@ -44,7 +44,7 @@ public final class RestorePlanner {
     private final LoadBatch loads = new LoadBatch();
 
     /** A staged table, and the steps that fill it. */
-    private record Staged(StagingTable table, ObjectSteps steps) {}
+    private record FilledTable(StagingTable table, ObjectSteps steps) {}
 
     public RestorePlanner(PlanContext context) {
         this.context = context;
@@ -84,7 +84,7 @@ public final class RestorePlanner {
     private ObjectSteps stepsFor(RestoreItem object, CreationBatch stagingBatch, CreationBatch batch) {
         IncomingRows rows = object.rows();
         if (rows != null) {
-            Staged staged = rows instanceof RowLoad load
+            FilledTable staged = rows instanceof RowLoad load
                     ? loading(object, load, stagingBatch)
                     : restoredByServer(object, (ServerRestoredRows) rows);
             return staged.steps.and(publishing(object, rows, staged.table));
@@ -104,7 +104,7 @@ public final class RestorePlanner {
                 : new TableReplacer(context).withoutRows(object);
     }
 
-    private Staged loading(RestoreItem object, RowLoad load, CreationBatch batch) {
+    private FilledTable loading(RestoreItem object, RowLoad load, CreationBatch batch) {
         RecordedLoad resumed = load.resumed();
         var creating = new ArrayList<Step>();
         var notes = new ArrayList<Note>();
@@ -122,14 +122,14 @@ public final class RestorePlanner {
             notes.addAll(Losses.notes(RowPolicyExposure.of(table.names(), load.storage(), context.session())));
         }
         var checks = new LoadChecks(context.options(), load, object.target().table(), table.work());
-        return new Staged(
+        return new FilledTable(
                 table,
                 ObjectSteps.loading(creating, new LoadRows(table.names(), table.uuid(), checks, loads))
                         .noted(notes));
     }
 
     /** The rows are there already. What is left is to decide about their TTL, which has been held. */
-    private Staged restoredByServer(RestoreItem object, ServerRestoredRows rows) {
+    private FilledTable restoredByServer(RestoreItem object, ServerRestoredRows rows) {
         var table = new StagingTable(rows.names(), rows.storage().uuid(), new WorkTables(rows.work()));
         Noted<List<Step>> releasing = ReleaseTtl.of(
                 rows.names().aside(),
@@ -138,7 +138,7 @@ public final class RestorePlanner {
                 context.cluster(),
                 context.options(),
                 context.session());
-        return new Staged(table, ObjectSteps.noting(releasing.notes()).then(releasing.value()));
+        return new FilledTable(table, ObjectSteps.noting(releasing.notes()).then(releasing.value()));
     }
 
     private ObjectSteps publishing(RestoreItem object, IncomingRows rows, StagingTable staged) {

@@ -135,7 +135,9 @@ final class TableReplacer {
                 replacement.takingSnapshot(live.definition(), earlier.orElse(null), context.guard(), session));
         String place = (replacement.scope().isEmpty()
                         ? ""
-                        : replacement.scope().size() == 1 ? "that partition of " : "those partitions of ")
+                        : replacement.scope().size() == 1
+                                ? "partition " + replacement.scope().get(0) + " of "
+                                : "the partitions " + Amounts.some(replacement.scope()) + " of ")
                 + replacement.names().name();
         String rows = Amounts.count(liveRows, "live row") + " of " + place;
         if (replacement.liveRows() == ReplacementFacts.LiveRows.KEPT) {

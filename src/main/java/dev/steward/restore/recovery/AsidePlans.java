@@ -76,7 +76,10 @@ public final class AsidePlans {
         notes.add(Note.info("Read its rows from "
                         + Amounts.some(holders.stream().map(FoundTable::name).toList())
                         + ".")
-                .with(Remedy.of("Close it when you are done.", Action.CLOSE_ASIDE)));
+                .with(Remedy.of(
+                        "Close it when you are done.",
+                        Action.CLOSE_ASIDE,
+                        table.name().toString())));
         List<FoundTable> closed =
                 holders.stream().filter(holder -> !holder.attached()).toList();
         return plan(

@@ -96,7 +96,7 @@ public final class RestoreUndo {
         impossible.forEach(refusal -> notes.add(Note.risk(refusal.problem())));
         notes.add(Note.info(
                 steps.isEmpty()
-                        ? "Nothing that this entry did is left to undo."
+                        ? "Nothing is left to undo of entry " + entry.id() + " (" + entry.title() + ")."
                         : "No table that was ever live is dropped: what was restored is set aside."));
         steps.stream()
                 .filter(step -> step instanceof SetAside || step instanceof WorkTableStep)

@@ -79,8 +79,11 @@ final class RowUndo {
         if (written && !keepsLater) {
             notes.add(
                     Note.risk(
-                            name
-                                    + " has been written to since the restore, and Steward cannot tell the newer rows from the restored rows. Undo would take the newer rows out of the table too, and set them aside."));
+                            name + " has been written to since the restore. "
+                                    + (mutated
+                                            ? "A mutation has run since then"
+                                            : "Its merges or its TTL change rows, or it has been altered")
+                                    + ", so Steward cannot tell the newer rows from the restored rows. Undo would take the newer rows out of the table too, and set them aside."));
         } else if (written
                 && !Rows.storedColumns(old.definition()).containsAll(Rows.storedColumns(live.definition()))) {
             notes.add(
@@ -197,7 +200,8 @@ final class RowUndo {
                             + " have been altered since the restore, so the earlier rows no longer fit the table.",
                     Remedy.of(
                             "Take that ALTER back first, or open " + aside.name() + " and copy what you need.",
-                            Action.OPEN_ASIDE));
+                            Action.OPEN_ASIDE,
+                            aside.name().toString()));
         }
     }
 

@@ -111,8 +111,8 @@ public final class UnfinishedWork {
         }
         var left = new ArrayList<>(strandedRows(entry, session));
         if (!undone.isEmpty()) {
-            String problem = "The restore stopped before it had finished " + Amounts.some(List.copyOf(undone))
-                    + ". That needs the backup.";
+            String problem = "The restore stopped before " + Amounts.some(List.copyOf(undone))
+                    + " had been read from the backup.";
             if (steps.isEmpty()) {
                 throw new Refusal(
                         problem, Remedy.of("Run the restore again, or undo it.", Action.UNDO_ENTRY, entry.id()));
@@ -186,8 +186,9 @@ public final class UnfinishedWork {
                     session));
             steps.add(replacement.carrying(live, wanted));
         } else if (recorded.liveRows() == ReplacementFacts.LiveRows.LEAVE) {
-            notes.add(Note.warning(
-                    "The rows that " + name + " had when that restore began leave the table, and are set aside."));
+            notes.add(Note.warning("The rows that "
+                    + (recorded.scope().isEmpty() ? "" : "the partitions " + Amounts.some(recorded.scope()) + " of ")
+                    + name + " had when that restore began leave the table, and are set aside."));
         }
         var dependents = new Dependents(session, Set.of());
         steps.addAll(replacement.publishing(

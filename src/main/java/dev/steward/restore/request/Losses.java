@@ -15,7 +15,7 @@ import java.util.Optional;
 /** The ways in which a plan would lose, duplicate or expose data. They are found as notes, and refused together unless the user has accepted them. */
 public final class Losses {
     private static final Remedy ACCEPT =
-            Remedy.of("Nothing was changed. To go ahead anyway, accept the loss.", Action.ACCEPT_LOSS);
+            Remedy.of("Nothing was changed. To go ahead anyway, accept the risk.", Action.ACCEPT_LOSS);
     private static final int MOST_NAMED = 20;
 
     private Losses() {}
@@ -62,7 +62,7 @@ public final class Losses {
         }
         if (!options.dropsExpiredRows()) {
             throw new Refusal(
-                    "The TTL of " + name + " would remove " + expiry.inWords() + ", because their time has passed.",
+                    "The TTL of " + name + " would remove " + expiry.inWords() + ", because they have expired.",
                     mayLoseTtl
                             ? Remedy.of(
                                     "To keep them, restore the table without its TTLs. Or let the TTL remove them.",
@@ -73,7 +73,7 @@ public final class Losses {
                                     Action.OTHER_NAME,
                                     Action.DROP_EXPIRED));
         }
-        return "The TTL of " + name + " removes " + expiry.inWords() + ", because their time has passed.";
+        return "The TTL of " + name + " removes " + expiry.inWords() + ", because they have expired.";
     }
 
     public static String ofAppendingByKey(TableName name) {

@@ -84,7 +84,7 @@ WHERE query_kind = 'Insert' AND ProfileEvents['MergeTreeDataWriterRows'] > 0""",
                             "An insert into " + table + " is under way, and has stored part of its rows (query "
                                     + insert.id + "). The restore would take that part out of the table.",
                             Remedy.of(
-                                    "Nothing was changed. Wait until the insert has ended, or accept the loss.",
+                                    "Nothing was changed. Wait until the insert has ended, or accept the risk.",
                                     Action.ACCEPT_LOSS));
                 }
             }

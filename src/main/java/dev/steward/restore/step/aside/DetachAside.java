@@ -8,6 +8,7 @@ import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.step.StatementsStep;
 import dev.steward.restore.step.WorkTables;
 import dev.steward.rows.Rows;
+import dev.steward.schema.AsideNames;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.table.DeactivationState;
@@ -53,7 +54,10 @@ public final class DetachAside implements Step {
 
     @Override
     public String description() {
-        return "Detach the set-aside " + names.name() + ", so that no query reads it";
+        return (AsideNames.matches(names.asideTable())
+                        ? "Detach the set-aside "
+                        : "Detach the copy of the rows that were appended to ")
+                + names.name() + ", so that no query reads it";
     }
 
     @Override

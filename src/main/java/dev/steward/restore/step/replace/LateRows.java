@@ -73,7 +73,9 @@ final class LateRows {
                 copy -> {
                     difference.copyInto(copy, columns);
                     if (Rows.count(copy, session) != rows
-                            || !parts.equals(PartList.of(old.name(), List.of(), session))) {
+                            || !parts.parts()
+                                    .equals(PartList.of(old.name(), List.of(), session)
+                                            .parts())) {
                         throw new Failure(
                                 old.name() + " changed while the later rows of " + name + " were read from it.",
                                 Remedy.of("Once its mutations are done, finish the restore.", Action.RECOVER));

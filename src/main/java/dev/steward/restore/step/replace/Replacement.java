@@ -172,7 +172,7 @@ public record Replacement(
                 ? null
                 : inParts
                         ? new LiveRowsSnapshot.AtPlanning(PartList.of(holder, scope(), session), 0)
-                        : new LiveRowsSnapshot.AtPlanning(new PartList(List.of()), Rows.countIn(holder, live, session));
+                        : new LiveRowsSnapshot.AtPlanning(PartList.NONE, Rows.countIn(holder, live, session));
         return List.of(new TakeSnapshot(snapshot(), live, planned, earlier, acceptsLoss, guard.pause()));
     }
 
