@@ -22,8 +22,11 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Checks every file of an index against its checksum. Each stored file is read once, and each backup of the chain in one pass. */
+/** Checks every file of an index against its checksum. Equal files are read once, and a compressed tar in one pass. */
 final class FileChecks {
+    /** Bounds the memory that an index of millions of files takes. */
+    private static final int FILES_PER_BATCH = 50_000;
+
     /** The bytes of one file, and of all files that are equal to it. */
     private final class Check {
         private final List<IndexedFile> equalFiles = new ArrayList<>(1);
@@ -79,8 +82,27 @@ final class FileChecks {
 
     /** Returns how many files have a checksum that cannot be compared with their bytes. */
     long run(List<IndexedFile> all) {
+        job.begin("Checking the files of " + files.own().name(), bytesIn(all), Progress.Unit.BYTES);
+        var oldestFirst = new ArrayDeque<>(List.of(files.own()));
+        files.bases().containers().forEach(oldestFirst::addFirst);
+        // Each batch would cost a compressed tar another pass.
+        int batch = oldestFirst.stream().anyMatch(CompressedTar.class::isInstance) ? all.size() : FILES_PER_BATCH;
+        for (int from = 0; from < all.size(); from += batch) {
+            Collection<Check> checks = checksOf(all.subList(from, Math.min(all.size(), from + batch)));
+            while (checks.stream().anyMatch(Check::isOpen)) {
+                oldestFirst.forEach(container -> readNextPieces(container, checks));
+            }
+        }
+        // The checksum of a file from an encrypted disk may be that of its plain bytes.
+        List<IndexedFile> damaged = Mismatches.damagedAmong(
+                mismatched.stream().filter(file -> !file.encryptedByDisk()).toList());
+        damaged.forEach(file -> report.accept(files.mismatch(file)));
+        return (long) mismatched.size() - damaged.size();
+    }
+
+    private Collection<Check> checksOf(List<IndexedFile> batch) {
         var checks = new HashMap<List<Piece>, Check>();
-        for (IndexedFile file : all) {
+        for (IndexedFile file : batch) {
             try {
                 checks.computeIfAbsent(files.piecesOf(file), Check::new)
                         .equalFiles
@@ -89,23 +111,16 @@ final class FileChecks {
                 report.accept(damage);
             }
         }
-        job.begin(
-                "Checking the files of " + files.own().name(),
-                checks.keySet().stream()
+        job.reduceTotal(bytesIn(batch)
+                - checks.keySet().stream()
                         .flatMap(List::stream)
                         .mapToLong(Piece::size)
-                        .sum(),
-                Progress.Unit.BYTES);
-        var oldestFirst = new ArrayDeque<>(List.of(files.own()));
-        files.bases().containers().forEach(oldestFirst::addFirst);
-        while (checks.values().stream().anyMatch(Check::isOpen)) {
-            oldestFirst.forEach(container -> readNextPieces(container, checks.values()));
-        }
-        // The checksum of a file from an encrypted disk may be that of its plain bytes.
-        List<IndexedFile> damaged = Mismatches.damagedAmong(
-                mismatched.stream().filter(file -> !file.encryptedByDisk()).toList());
-        damaged.forEach(file -> report.accept(files.mismatch(file)));
-        return (long) mismatched.size() - damaged.size();
+                        .sum());
+        return checks.values();
+    }
+
+    private static long bytesIn(List<IndexedFile> some) {
+        return some.stream().mapToLong(IndexedFile::size).sum();
     }
 
     private void readNextPieces(Container container, Collection<Check> checks) {
