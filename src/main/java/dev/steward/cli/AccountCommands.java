@@ -234,6 +234,7 @@ final class AccountCommands {
             var form = new ToolForm(
                     invocation
                             .workbench()
+                            .connections()
                             .resolve(invocation.requiredDestination(), invocation.job())
                             .settings(),
                     requireNonNullElse(user, AccountPurpose.Purpose.INGEST.usualUser()),

@@ -130,7 +130,7 @@ final class BackupCommands {
                         ? ("Backup " + named.name
                                         + (result.partial()
                                                 ? " is intact, but was made without some rows: "
-                                                : " is complete and whole: ")
+                                                : " is complete and intact: ")
                                         + result.extent() + " read.\n" + String.join("\n", result.notes()))
                                 .strip()
                         : "");

@@ -39,8 +39,8 @@ final class ConnectionCommands {
     void show() {
         Destination destination = invocation.requiredDestination();
         Destination.Remote remote = invocation.options().reveal
-                ? invocation.workbench().unlock(destination, invocation.job())
-                : invocation.workbench().resolve(destination, invocation.job());
+                ? invocation.workbench().connections().unlock(destination, invocation.job())
+                : invocation.workbench().connections().resolve(destination, invocation.job());
         ConnectionSettings settings = remote.settings();
         ObjectNode json = JsonWriter.object()
                 .put("host", settings.host())
@@ -86,6 +86,7 @@ final class ConnectionCommands {
             invocation.questions().answering(invocation.requiredDestination(), destination -> {
                 ConnectionTest.Report report = invocation
                         .workbench()
+                        .connections()
                         .test(destination, invocation.options().access(), sofar -> {}, invocation.job());
                 latest.set(report);
                 Optional.ofNullable(report.failure()).ifPresent(Failure::raise);

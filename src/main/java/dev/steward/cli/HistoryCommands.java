@@ -114,6 +114,6 @@ final class HistoryCommands {
     }
 
     private StateHistory.Versions versionsOf(String stateId) {
-        return invocation.workbench().versions(invocation.connection(), stateId, invocation.job());
+        return invocation.connection().versions(invocation.workbench().history(), stateId, invocation.job());
     }
 }

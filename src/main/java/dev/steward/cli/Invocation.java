@@ -63,7 +63,7 @@ final class Invocation implements AutoCloseable {
             connection = questions()
                     .answering(
                             requiredDestination(),
-                            destination -> workbench.connect(destination, options.access(), job));
+                            destination -> workbench.connections().connect(destination, options.access(), job));
             connection.server().caveats().forEach(output::warn);
         }
         return connection;
@@ -95,7 +95,7 @@ final class Invocation implements AutoCloseable {
     }
 
     StateEdits edits() {
-        return workbench.edits(connection(), job);
+        return connection().edits(workbench.history(), job);
     }
 
     /** Shows the plan, and applies it unless this is a dry run or the user declines. */

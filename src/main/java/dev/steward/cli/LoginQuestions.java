@@ -11,8 +11,8 @@ import dev.steward.profile.KeychainSecrets;
 import dev.steward.profile.LoginSecret;
 import dev.steward.profile.SecretRefused;
 import dev.steward.profile.UnknownHostKey;
+import dev.steward.workbench.Connections;
 import dev.steward.workbench.Destination;
-import dev.steward.workbench.Workbench;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Map;
@@ -41,7 +41,7 @@ final class LoginQuestions {
             try {
                 return attempt.apply(remote);
             } catch (Failure failure) {
-                Optional<LoginSecret> wanted = Workbench.secretWantedBy(failure);
+                Optional<LoginSecret> wanted = Connections.secretWantedBy(failure);
                 if (failure instanceof UnknownHostKey unknown) {
                     trust(unknown);
                 } else if (failure instanceof Keychain.Shut && output.canAsk()) {

@@ -52,8 +52,9 @@ class ProfileCommandsTest extends CliCase {
                         .err())
                 .contains("read-only");
         Workbench workbench = Wiring.workbench(environment, Clock.systemUTC());
-        try (Connection connection =
-                workbench.connect(workbench.profiles().named("prod"), Server.Access.READ_WRITE, Job.unwatched())) {
+        try (Connection connection = workbench
+                .connections()
+                .connect(workbench.profiles().named("prod"), Server.Access.READ_WRITE, Job.unwatched())) {
             assertThatThrownBy(() -> connection
                             .server()
                             .session(Job.unwatched())

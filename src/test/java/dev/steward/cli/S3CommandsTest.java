@@ -64,7 +64,7 @@ class S3CommandsTest extends CliCase {
         assertThat(steward("--key-file", key, "backup", "verify", repository, "new")
                         .exits(0)
                         .out())
-                .contains("complete and whole");
+                .contains("complete and intact");
         connected("restore", repository, "new", "--table", database + ".t", "--key-file", key, "--yes")
                 .exits(0);
         assertThat(scratch.tablesIn(database)).containsExactly("t");

@@ -53,7 +53,7 @@ abstract class EditCase {
     }
 
     StateEdits edits() {
-        return workbench.edits(connection, Job.unwatched());
+        return connection.edits(workbench.history(), Job.unwatched());
     }
 
     JournalEntry apply(Plan plan) {

@@ -97,6 +97,6 @@ class HistoryTest extends EditCase {
     }
 
     private StateHistory.Versions versionsOf(String id) {
-        return workbench.versions(connection, id, Job.unwatched());
+        return connection.versions(workbench.history(), id, Job.unwatched());
     }
 }

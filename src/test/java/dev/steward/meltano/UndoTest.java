@@ -51,7 +51,9 @@ class UndoTest extends EditCase {
         apply(forced);
 
         assertThat(stored()).containsExactly(state("a", 1));
-        assertThat(workbench.versions(connection, "a", Job.unwatched()).versions())
+        assertThat(connection
+                        .versions(workbench.history(), "a", Job.unwatched())
+                        .versions())
                 .extracting(version -> version.row().state())
                 .contains(state("a", 3));
     }

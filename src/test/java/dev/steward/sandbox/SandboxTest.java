@@ -125,7 +125,7 @@ class SandboxTest {
     }
 
     private Connection open() {
-        return workbench.connect(Destination.SANDBOX, Server.Access.READ_WRITE, Job.unwatched());
+        return workbench.connections().connect(Destination.SANDBOX, Server.Access.READ_WRITE, Job.unwatched());
     }
 
     private StewardProcess steward(String... arguments) throws IOException {

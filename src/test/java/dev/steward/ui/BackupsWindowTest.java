@@ -54,7 +54,7 @@ class BackupsWindowTest extends WindowCase {
         screenshot("timeline");
         click("Close");
         click("#verify");
-        see("incr2 is complete and whole");
+        see("incr2 is complete and intact");
         screenshot("verified");
         click("Close");
 

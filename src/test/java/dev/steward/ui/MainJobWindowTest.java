@@ -28,7 +28,8 @@ class MainJobWindowTest extends WindowCase {
         see("Backed up 9 h ago");
         screenshot("overview");
 
-        try (Connection server = workbench.connect(Destination.SANDBOX, Server.Access.READ_WRITE, Job.unwatched())) {
+        try (Connection server =
+                workbench.connections().connect(Destination.SANDBOX, Server.Access.READ_WRITE, Job.unwatched())) {
             readAState();
             clearTheBlockingLock(server);
             backUpTheShop();

@@ -28,7 +28,7 @@ class NativeBackupsWindowTest extends WindowCase {
         screenshot("native-password");
         click("#unlock");
         click("#verify");
-        see("locked.zip is complete and whole");
+        see("locked.zip is complete and intact");
         click("Close");
 
         picked = root;

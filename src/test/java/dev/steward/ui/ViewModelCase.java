@@ -71,7 +71,8 @@ abstract class ViewModelCase implements Dialogs {
 
     ScreenContext context(ConnectionSettings settings, Server.Access access) {
 
-        Connection connection = workbench.connect(new Destination.Remote(settings, tables), access, Job.unwatched());
+        Connection connection =
+                workbench.connections().connect(new Destination.Remote(settings, tables), access, Job.unwatched());
         connections.add(connection);
         return new ScreenContext(connection, jobs, this, workbench.clock(), (on, afterwards) -> RemedyOffers.NONE);
     }

@@ -125,7 +125,9 @@ final class TableParts {
     }
 
     private Collection<MutationFile> read(List<IndexedFile> files, Layout.Host host) {
-        var byName = new TreeMap<String, MutationFile>();
+        // By number, because one rename may follow another: 9.txt comes before 10.txt.
+        var byName = new TreeMap<String, MutationFile>(
+                Comparator.comparing(String::length).thenComparing(Comparator.naturalOrder()));
         for (IndexedFile file : files) {
             byName.computeIfAbsent(
                     file.leaf(),

@@ -6,16 +6,16 @@ import dev.steward.text.Times;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.ContextMenus;
-import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
-import dev.steward.ui.control.Show;
-import dev.steward.ui.control.Tips;
+import dev.steward.ui.control.NotGranted;
+import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.control.Views;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.Ticker;
 import java.time.Instant;
@@ -96,21 +96,21 @@ final class BackupsView {
         bindRepositories(model.repositories());
         tally.textProperty().bind(model.location());
         prune.disableProperty().bind(model.prunable().map(possible -> !possible));
-        Show.when(resume, model.resumable());
+        Visibility.when(resume, model.resumable());
         resume.setOnAction(event -> model.resume());
         serverSide.setOnAction(event -> model.showServerSide());
         prune.setOnAction(event -> model.prune());
         refresh.setOnAction(event -> model.refresh());
         newBackup.setOnAction(event -> model.newBackup());
-        Denied.because(model.backupDenial(), newBackup);
+        NotGranted.because(model.backupDenial(), newBackup);
 
         var settings = new Button(Messages.of("backups.changeSettings"));
         settings.setOnAction(event -> model.repositories().edit());
         listing.offer(settings);
         listing.follow(model.all());
         backupList.setCellFactory(list -> Cells.inList(this::cardOf));
-        Choices.bind(backupList, model.backups());
-        Watch.once(contents, model.all().valueProperty().isNotNull(), this::addContents);
+        RowBindings.bind(backupList, model.backups());
+        Observe.once(contents, model.all().valueProperty().isNotNull(), this::addContents);
     }
 
     private void addContents() {
@@ -135,10 +135,10 @@ final class BackupsView {
         repository.setOnMouseEntered(event -> repository.setTooltip(repositories
                 .currentProperty()
                 .map(named -> named.place().location())
-                .map(location -> location.isEmpty() ? null : Tips.of(location))
+                .map(location -> location.isEmpty() ? null : Tooltips.of(location))
                 .getValue()));
         List<MenuItem> commands = List.copyOf(repository.getItems());
-        Watch.forLifeOf(repository, repositories.offered(), saved -> {
+        Observe.forLifeOf(repository, repositories.offered(), saved -> {
             repository
                     .getItems()
                     .setAll(saved.stream()
@@ -168,7 +168,7 @@ final class BackupsView {
         name.getStyleClass().add("strong");
         name.setMaxWidth(Double.MAX_VALUE);
         HBox.setHgrow(name, Priority.ALWAYS);
-        Tips.whenClipped(name);
+        Tooltips.whenClipped(name);
         var heading = new HBox(
                 name,
                 backup.isComplete()
@@ -181,7 +181,7 @@ final class BackupsView {
         heading.getStyleClass().add("row");
         Instant started = backup.startedAt();
         Label when = facts("muted");
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 when,
                 Ticker.steps(),
                 step -> when.setText(Words.listed(
@@ -191,9 +191,9 @@ final class BackupsView {
                         backup.host(),
                         backup.size())));
         Label covers = facts("small-print", Messages.of("backups.of", backup.covers()));
-        Tips.whenClipped(covers);
-        Show.when(covers, !backup.covers().isEmpty());
-        when.setOnMouseEntered(event -> when.setTooltip(started == null ? null : Tips.of(Times.exact(started))));
+        Tooltips.whenClipped(covers);
+        Visibility.when(covers, !backup.covers().isEmpty());
+        when.setOnMouseEntered(event -> when.setTooltip(started == null ? null : Tooltips.of(Times.exact(started))));
         var card = new VBox(
                 heading,
                 when,

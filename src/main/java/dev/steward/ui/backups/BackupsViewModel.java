@@ -21,15 +21,15 @@ import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.restore.RestoreWizard;
-import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.SearchResult;
 import dev.steward.ui.serverside.OperationsViewModel;
 import dev.steward.workbench.Feature;
 import java.time.Clock;
@@ -50,7 +50,7 @@ public final class BackupsViewModel implements Screen {
     private final Journal journal;
     private final Repositories repositories;
     private final Loadable<List<BackupInfo>> all;
-    private final Choice<BackupInfo> backups = new Choice<>(BackupInfo::name);
+    private final SelectableRows<BackupInfo> backups = new SelectableRows<>(BackupInfo::name);
     private final ContentsViewModel contents;
     private @Nullable String awaited;
 
@@ -105,16 +105,16 @@ public final class BackupsViewModel implements Screen {
 
     /** A table that has been dropped is still found, in the backup. */
     @Override
-    public Work<List<Match>> findable() {
-        List<Match> saved = contents.findable();
+    public Work<List<SearchResult>> findable() {
+        List<SearchResult> saved = contents.findable();
         return job -> Stream.concat(
                         saved.stream(),
                         BackupItem.allOn(context.connection().server().session(job)).stream()
                                 .map(BackupItem::id)
                                 .filter(ObjectId::isTable)
-                                .map(id -> new Match(
+                                .map(id -> new SearchResult(
                                         id.toString(),
-                                        Match.Kind.TABLE,
+                                        SearchResult.Kind.TABLE,
                                         Messages.of("backups.backItUp"),
                                         () -> ask(new NewBackupViewModel.Form(
                                                 config(), "", Set.of(id), null, false, false)))))
@@ -151,7 +151,7 @@ public final class BackupsViewModel implements Screen {
         return all;
     }
 
-    public Choice<BackupInfo> backups() {
+    public SelectableRows<BackupInfo> backups() {
         return backups;
     }
 

@@ -11,7 +11,7 @@ import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
-import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTable;
 import dev.steward.ui.objects.ObjectTree;
@@ -99,7 +99,7 @@ final class ContentsView {
     void initialize() {
         bindHeader();
         var settings = new Button(Messages.of("contents.enterKey"));
-        Show.when(
+        Visibility.when(
                 settings,
                 model.opening()
                         .failureProperty()
@@ -119,7 +119,7 @@ final class ContentsView {
     }
 
     private void bindHeader() {
-        Show.when(header, model.infoProperty().isNotNull());
+        Visibility.when(header, model.infoProperty().isNotNull());
         backupName.textProperty().bind(model.infoProperty().map(BackupInfo::name));
         backupFacts.textProperty().bind(model.facts());
         Callout.fill(warnings, model.warnings(), Callout::of);
@@ -131,7 +131,7 @@ final class ContentsView {
         compare.setOnAction(event -> model.compare());
         saveScript.disableProperty().bind(verify.disableProperty());
         saveScript.setOnAction(event -> model.saveScript());
-        Show.when(delete, model.deletable());
+        Visibility.when(delete, model.deletable());
         delete.setOnAction(event -> model.delete());
     }
 
@@ -140,16 +140,16 @@ final class ContentsView {
         name.textProperty().bind(selected.map(row -> row.id().toString()));
         facts.textProperty()
                 .bind(selected.map(ObjectTree.Row::item).map(item -> Words.listed(item.engine(), item.rowsInWords())));
-        Show.when(preview, selected.map(row -> row.item().bytes() > 0).orElse(false));
+        Visibility.when(preview, selected.map(row -> row.item().bytes() > 0).orElse(false));
         preview.setOnAction(event -> model.previewSelected());
         statement.textProperty().bind(model.statement().valueProperty());
-        Show.when(
+        Visibility.when(
                 exportAccess,
                 selected.map(row -> row.id().group() == ObjectId.Group.ACCESS).orElse(false));
         exportAccess.setOnAction(event -> model.exportAccess());
-        Show.when(timeline, exportAccess.visibleProperty().not());
+        Visibility.when(timeline, exportAccess.visibleProperty().not());
         timeline.setOnAction(event -> model.showTimeline());
-        Show.when(restore, timeline.visibleProperty());
+        Visibility.when(restore, timeline.visibleProperty());
         restore.disableProperty().bind(model.restorable().map(possible -> !possible));
         restore.setOnAction(event -> model.restoreSelected());
     }

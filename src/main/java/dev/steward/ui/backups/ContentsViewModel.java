@@ -23,8 +23,8 @@ import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.restore.ComparisonViewModel;
 import dev.steward.ui.restore.RestoreWizard;
-import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.SearchResult;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -217,14 +217,14 @@ public final class ContentsViewModel {
         });
     }
 
-    List<Match> findable() {
+    List<SearchResult> findable() {
         return opened.get().stream()
                 .flatMap(current -> current.items().stream()
                         .map(BackupItem::id)
                         .filter(ObjectId::isTable)
-                        .map(id -> new Match(
+                        .map(id -> new SearchResult(
                                 id.toString(),
-                                Match.Kind.TABLE,
+                                SearchResult.Kind.TABLE,
                                 Messages.of(
                                         "contents.showInBackup",
                                         current.backup().name()),

@@ -6,9 +6,9 @@ import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.SearchField;
-import dev.steward.ui.control.Show;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTable;
 import dev.steward.ui.objects.ObjectTree;
@@ -112,14 +112,14 @@ final class NewBackupView {
         editPlace.setOnAction(event -> model.editPlace());
         newName.textProperty().bindBidirectional(model.nameProperty());
         encryption.textProperty().bind(model.encryption());
-        Show.when(plainSecrets, model.keyless());
+        Visibility.when(plainSecrets, model.keyless());
         plainSecrets.selectedProperty().bindBidirectional(model.plainSecretsProperty());
 
         Callout.fill(
                 sharing,
                 model.sharedProperty().map(shared -> shared ? List.of(BackupPlan.SHARING_WARNING) : null),
                 Callout::of);
-        Show.when(acceptSharing, model.sharedProperty());
+        Visibility.when(acceptSharing, model.sharedProperty());
         acceptSharing.selectedProperty().bindBidirectional(model.sharingAcceptedProperty());
         problem.failureProperty().bind(model.problemProperty());
         dismiss.setOnAction(event -> model.dismiss());
@@ -130,13 +130,13 @@ final class NewBackupView {
     private void bindRows(RowTicks rows) {
         withRows.selectedProperty().bindBidirectional(rows.wantedProperty());
         rowExtent.textProperty().bind(rows.extent());
-        Show.when(allowIncomplete, rows.wantedProperty());
+        Visibility.when(allowIncomplete, rows.wantedProperty());
         allowIncomplete.selectedProperty().bindBidirectional(model.allowIncompleteProperty());
         Callout.fill(rowAdvice, rows.advice(), note -> Callout.of(note, model.remedies()));
         Cells.node(
                 tickTable.addColumn(Messages.of("common.rows"), 200),
                 row -> row.item().hasRows() ? tickFor(row, rows) : null);
-        Watch.forLifeOf(tickTable, rows.wantedProperty(), wanted -> tickTable.refresh());
+        Observe.forLifeOf(tickTable, rows.wantedProperty(), wanted -> tickTable.refresh());
     }
 
     private static Node tickFor(ObjectTree.Row row, RowTicks rows) {

@@ -3,7 +3,7 @@ package dev.steward.ui.backups;
 import dev.steward.extract.Preview;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.LoadingPane;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Observe;
 import java.util.List;
 import java.util.stream.IntStream;
 import javafx.fxml.FXML;
@@ -41,7 +41,7 @@ final class PreviewView {
         title.setText(model.title());
         caption.textProperty().bind(model.caption());
         reading.follow(model.preview());
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 rowTable,
                 model.preview().valueProperty().orElse(new Preview(List.of(), List.of(), List.of())),
                 preview -> {

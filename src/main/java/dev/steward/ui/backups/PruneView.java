@@ -4,8 +4,8 @@ import dev.steward.backup.Retention;
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
@@ -65,7 +65,7 @@ final class PruneView {
         Cells.text(nameColumn, verdict -> verdict.backup().name());
         Cells.text(timeColumn, verdict -> verdict.backup().started());
         Cells.text(reasonColumn, Retention.Verdict::reason);
-        Choices.bind(verdictTable, model.verdicts());
+        RowBindings.bind(verdictTable, model.verdicts());
         dismiss.setOnAction(event -> model.dismiss());
         confirm.textProperty()
                 .bind(model.deletion()

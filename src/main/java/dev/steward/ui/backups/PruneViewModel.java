@@ -10,8 +10,8 @@ import dev.steward.failure.Failure;
 import dev.steward.journal.Journal;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +31,8 @@ public final class PruneViewModel extends DialogModel {
     private final Runnable afterwards;
     private final StringProperty count = new SimpleStringProperty("7");
     private final StringProperty days = new SimpleStringProperty("30");
-    private final Choice<Retention.Verdict> verdicts =
-            new Choice<>(verdict -> verdict.backup().name());
+    private final SelectableRows<Retention.Verdict> verdicts =
+            new SelectableRows<>(verdict -> verdict.backup().name());
     private final Loadable<List<Retention.Verdict>> judging;
     private final Map<BackupInfo, Coverage> coverages = new ConcurrentHashMap<>();
     private final Map<String, Boolean> intact = new ConcurrentHashMap<>();
@@ -76,7 +76,7 @@ public final class PruneViewModel extends DialogModel {
         return days;
     }
 
-    public Choice<Retention.Verdict> verdicts() {
+    public SelectableRows<Retention.Verdict> verdicts() {
         return verdicts;
     }
 

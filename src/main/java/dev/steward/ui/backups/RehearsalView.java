@@ -5,9 +5,9 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
-import dev.steward.ui.control.Show;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -63,8 +63,8 @@ final class RehearsalView {
         });
         Cells.text(rowsColumn, outcome -> outcome.rows() == null ? "" : Amounts.number(outcome.rows()));
         Cells.text(noteColumn, Rehearsal.Outcome::note);
-        Choices.bind(outcomeTable, model.outcomes());
-        Show.text(note, model.outcomes().selectedProperty().map(Rehearsal.Outcome::note));
+        RowBindings.bind(outcomeTable, model.outcomes());
+        Visibility.text(note, model.outcomes().selectedProperty().map(Rehearsal.Outcome::note));
         dismiss.setOnAction(event -> model.dismiss());
     }
 }

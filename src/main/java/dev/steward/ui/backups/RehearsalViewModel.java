@@ -2,13 +2,13 @@ package dev.steward.ui.backups;
 
 import dev.steward.restore.rehearsal.Rehearsal;
 import dev.steward.ui.dialog.DialogModel;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.SelectableRows;
 
 /** What came back in a rehearsal, the failures first. */
 public final class RehearsalViewModel extends DialogModel {
     private final Rehearsal rehearsal;
-    private final Choice<Rehearsal.Outcome> outcomes = new Choice<>(Rehearsal.Outcome::id);
+    private final SelectableRows<Rehearsal.Outcome> outcomes = new SelectableRows<>(Rehearsal.Outcome::id);
 
     RehearsalViewModel(Rehearsal rehearsal) {
         this.rehearsal = rehearsal;
@@ -30,7 +30,7 @@ public final class RehearsalViewModel extends DialogModel {
                 : Messages.of("rehearsal.backupItselfIsNot", rehearsal.tally());
     }
 
-    public Choice<Rehearsal.Outcome> outcomes() {
+    public SelectableRows<Rehearsal.Outcome> outcomes() {
         return outcomes;
     }
 }

@@ -3,9 +3,9 @@ package dev.steward.ui.backups;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.FailurePane;
-import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.List;
 import java.util.Locale;
@@ -85,10 +85,10 @@ final class RepositoryView {
             }
             input.setAccessibleText(Words.capitalized(field.name().replace('_', ' ')));
         }
-        Show.when(s3, model.inS3());
-        Show.when(sftp, model.overSftp());
+        Visibility.when(s3, model.inS3());
+        Visibility.when(sftp, model.overSftp());
         browseSshKey.setOnAction(event -> model.chooseFile(RepositoryViewModel.Field.SSH_KEY));
-        Watch.forLifeOf(pathStyle, model.pathStyleProperty(), pathStyle::setSelected);
+        Observe.forLifeOf(pathStyle, model.pathStyleProperty(), pathStyle::setSelected);
         pathStyle.setOnAction(event -> model.choosePathStyle(pathStyle.isSelected()));
         browse.setOnAction(event -> model.chooseFolder());
         browseConfig.setOnAction(event -> model.chooseFile(RepositoryViewModel.Field.CONFIG));
@@ -101,7 +101,7 @@ final class RepositoryView {
         failure.failureProperty().bind(model.failure());
         remember.selectedProperty().bindBidirectional(model.rememberProperty());
         keepSecrets.selectedProperty().bindBidirectional(model.keepSecretsProperty());
-        Show.text(keychainNote, model.noKeychain());
+        Visibility.text(keychainNote, model.noKeychain());
         keepSecrets
                 .disableProperty()
                 .bind(remember.selectedProperty()

@@ -4,9 +4,9 @@ import dev.steward.backup.Timeline;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
@@ -62,7 +62,7 @@ final class TimelineView {
                         point.backup().host(),
                         Words.listed(point.backup().started(), point.rows() ? Messages.of("timeline.withRows") : "")));
         Cells.node(eventColumn, point -> badgeOf(point.event()));
-        Choices.bind(pointTable, model.points());
+        RowBindings.bind(pointTable, model.points());
         change.textProperty().bind(model.detail());
         dismiss.setOnAction(event -> model.dismiss());
         openBackup

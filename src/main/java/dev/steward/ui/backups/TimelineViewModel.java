@@ -6,8 +6,8 @@ import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.function.Consumer;
@@ -18,8 +18,8 @@ public final class TimelineViewModel extends DialogModel {
     private final ObjectId id;
     private final Consumer<String> goToBackup;
     private final Loadable<List<Timeline.Point>> search;
-    private final Choice<Timeline.Point> points =
-            new Choice<>(point -> point.backup().name());
+    private final SelectableRows<Timeline.Point> points =
+            new SelectableRows<>(point -> point.backup().name());
 
     TimelineViewModel(ScreenContext context, Repository repository, ObjectId id, Consumer<String> goToBackup) {
         this.id = id;
@@ -41,7 +41,7 @@ public final class TimelineViewModel extends DialogModel {
         return search;
     }
 
-    public Choice<Timeline.Point> points() {
+    public SelectableRows<Timeline.Point> points() {
         return points;
     }
 

@@ -4,14 +4,14 @@ import dev.steward.profile.Colour;
 import dev.steward.profile.LoginSecret;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Focus;
-import dev.steward.ui.control.Show;
-import dev.steward.ui.control.Tips;
+import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Destination;
@@ -128,8 +128,8 @@ final class ConnectView {
         bindSections();
         failure.offer(model::offers);
         failure.failureProperty().bind(model.attempt().failureProperty());
-        Show.text(activity, model.attempt().jobProperty().flatMap(JobItem::messageProperty));
-        Tips.whenClipped(activity);
+        Visibility.text(activity, model.attempt().jobProperty().flatMap(JobItem::messageProperty));
+        Tooltips.whenClipped(activity);
         Stream.of(test, save, connect)
                 .forEach(button -> button.disableProperty().bind(model.busy()));
         test.setOnAction(event -> model.test());
@@ -140,7 +140,7 @@ final class ConnectView {
 
     private void bindProfiles() {
         saved.setCellFactory(list -> Cells.inList(Swatch::beside));
-        Choices.bind(saved, model.profiles());
+        RowBindings.bind(saved, model.profiles());
         saved.setOnMouseClicked(click -> {
             if (click.getClickCount() == 2 && !connect.isDisabled()) {
                 model.connect();
@@ -216,7 +216,7 @@ final class ConnectView {
                                     : field.name().startsWith("TLS_") ? tlsTab : serverTab);
             return inputs.get(fields.indexOf(field));
         });
-        Show.text(remark, form.remark());
+        Visibility.text(remark, form.remark());
         browseCa.setOnAction(
                 event -> model.chooseFile(ConnectionForm.Text.TLS_CA, Messages.of("connect.caCertificate")));
         browseCert.setOnAction(
@@ -234,7 +234,7 @@ final class ConnectView {
                         control.disableProperty().bind(verify.selectedProperty().not()));
         password.disableProperty().bind(useTls.selectedProperty().and(certificateLogin.selectedProperty()));
         sshFields.disableProperty().bind(tunnel.selectedProperty().not());
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 sheet,
                 sshKey.textProperty(),
                 key -> sshSecretField.setCaption(
@@ -250,8 +250,8 @@ final class ConnectView {
                         .textProperty()
                         .isNotEmpty()
                         .and(keepSecrets.selectedProperty().not()));
-        Show.text(keychainNote, model.noKeychain());
-        Tips.whenClipped(keychainNote);
+        Visibility.text(keychainNote, model.noKeychain());
+        Tooltips.whenClipped(keychainNote);
     }
 
     private void bindColours() {
@@ -261,13 +261,13 @@ final class ConnectView {
             String name = colour == Colour.NONE ? Messages.of("connect.noColour") : Words.capitalized(colour.word());
             button.setId("colour-" + colour.word());
             button.setAccessibleText(name);
-            button.setTooltip(Tips.of(name));
+            button.setTooltip(Tooltips.of(name));
             button.setToggleGroup(group);
             button.setOnAction(event -> {
                 button.setSelected(true);
                 form.colourProperty().set(colour);
             });
-            Watch.forLifeOf(button, form.colourProperty(), current -> button.setSelected(current == colour));
+            Observe.forLifeOf(button, form.colourProperty(), current -> button.setSelected(current == colour));
             colours.getChildren().add(button);
         }
     }

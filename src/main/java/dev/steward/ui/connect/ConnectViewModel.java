@@ -8,10 +8,10 @@ import dev.steward.profile.LoginSecret;
 import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.FocusRequest;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.workbench.Connections;
 import dev.steward.workbench.Destination;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ public final class ConnectViewModel extends DialogModel {
     private final ConnectionAttempt attempt;
     private final ConnectionForm form = new ConnectionForm();
     private final SavedProfiles saved;
-    private final Choice<Destination.Remote> profiles = new Choice<>(Destination.Remote::name);
+    private final SelectableRows<Destination.Remote> profiles = new SelectableRows<>(Destination.Remote::name);
     private final Loadable<Boolean> keychain;
     private final BooleanProperty saving = new SimpleBooleanProperty();
     private final FocusRequest<ConnectionForm.Text> focus = new FocusRequest<>();
@@ -81,7 +81,7 @@ public final class ConnectViewModel extends DialogModel {
         return form;
     }
 
-    public Choice<Destination.Remote> profiles() {
+    public SelectableRows<Destination.Remote> profiles() {
         return profiles;
     }
 

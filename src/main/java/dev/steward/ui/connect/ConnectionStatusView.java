@@ -1,7 +1,7 @@
 package dev.steward.ui.connect;
 
-import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Visibility;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -29,7 +29,7 @@ final class ConnectionStatusView {
 
     @FXML
     void initialize() {
-        Show.when(banner, model.outage().isNotNull());
+        Visibility.when(banner, model.outage().isNotNull());
         Tone.DANGER.applyTo(icon);
         words.textProperty().bind(model.words());
         tryNow.disableProperty().bind(model.trying());

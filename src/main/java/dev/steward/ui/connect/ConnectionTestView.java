@@ -2,9 +2,9 @@ package dev.steward.ui.connect;
 
 import dev.steward.text.Words;
 import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Tone;
-import dev.steward.ui.control.Watch;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.ConnectionTest;
 import javafx.fxml.FXML;
@@ -54,8 +54,8 @@ final class ConnectionTestView {
         again.disableProperty().bind(model.isRunning());
         again.setOnAction(event -> model.run());
         close.setOnAction(event -> model.dismiss());
-        Watch.forLifeOf(steps, model.report(), report -> draw());
-        Watch.forLifeOf(steps, again.disableProperty(), running -> draw());
+        Observe.forLifeOf(steps, model.report(), report -> draw());
+        Observe.forLifeOf(steps, again.disableProperty(), running -> draw());
     }
 
     private void draw() {

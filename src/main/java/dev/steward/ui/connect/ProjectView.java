@@ -4,9 +4,9 @@ import dev.steward.meltano.project.MeltanoSettings;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
-import dev.steward.ui.control.Tips;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.model.Messages;
 import java.util.Optional;
 import javafx.beans.binding.Bindings;
@@ -63,8 +63,8 @@ final class ProjectView {
     @FXML
     void initialize() {
         folder.setText(model.folder());
-        Tips.whenClipped(folder);
-        Watch.forLifeOf(
+        Tooltips.whenClipped(folder);
+        Observe.forLifeOf(
                 environment,
                 model.environments(),
                 names -> environment
@@ -76,7 +76,7 @@ final class ProjectView {
 
         ObservableValue<MeltanoSettings> settings = model.settings().valueProperty();
         resolving.follow(model.settings());
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 values, settings.map(Optional::of).orElse(Optional.empty()), found -> found.ifPresent(this::list));
         Callout.fill(warnings, settings.map(MeltanoSettings::warnings), warning -> new Callout(warning, Tone.WARNING));
         failure.offer(model::offers);
@@ -113,7 +113,7 @@ final class ProjectView {
     private static Label label(String text, String style) {
         var label = new Label(text);
         label.getStyleClass().add(style);
-        Tips.whenClipped(label);
+        Tooltips.whenClipped(label);
         return label;
     }
 }

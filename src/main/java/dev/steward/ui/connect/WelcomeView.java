@@ -2,9 +2,9 @@ package dev.steward.ui.connect;
 
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.FailurePane;
-import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Destination;
@@ -74,9 +74,9 @@ final class WelcomeView {
     @FXML
     void initialize() {
         ReadOnlyObjectProperty<JobItem> attempt = model.attempt().jobProperty();
-        Show.when(choices, attempt.isNull());
-        Show.when(saved, attempt.isNull().and(Bindings.isNotEmpty(profiles.getChildren())));
-        Watch.forLifeOf(
+        Visibility.when(choices, attempt.isNull());
+        Visibility.when(saved, attempt.isNull().and(Bindings.isNotEmpty(profiles.getChildren())));
+        Observe.forLifeOf(
                 profiles,
                 model.profiles(),
                 all -> profiles.getChildren()
@@ -84,14 +84,14 @@ final class WelcomeView {
                                 .limit(MOST_PROFILES)
                                 .map(this::buttonFor)
                                 .toList()));
-        Show.text(
+        Visibility.text(
                 rest,
                 model.profiles()
                         .map(all -> all.size() > MOST_PROFILES
                                 ? Messages.of("welcome.moreUnderConnectTo", (all.size() - MOST_PROFILES))
                                 : ""));
         Callout.fill(setAside, model.setAside(), reminder -> new Callout(reminder, Tone.WARNING));
-        Show.text(
+        Visibility.text(
                 toLast,
                 attempt.isNull()
                         .flatMap(idle ->
@@ -100,7 +100,7 @@ final class WelcomeView {
         toServer.setOnAction(event -> model.askForServer());
         toProject.setOnAction(event -> model.askForProject());
         toSandbox.setOnAction(event -> model.connectTo(Destination.SANDBOX));
-        Show.when(connecting, attempt.isNotNull());
+        Visibility.when(connecting, attempt.isNotNull());
         activity.textProperty().bind(attempt.flatMap(JobItem::messageProperty));
         progress.progressProperty()
                 .bind(attempt.flatMap(JobItem::fractionProperty).orElse(0));

@@ -19,7 +19,7 @@ public final class Badge extends Label {
         String words = (getText() + " " + ending).strip();
         setContentDisplay(ContentDisplay.GRAPHIC_ONLY);
         setAccessibleText(words);
-        setOnMouseEntered(event -> setTooltip(Tips.of(words)));
+        setOnMouseEntered(event -> setTooltip(Tooltips.of(words)));
         getStyleClass().add("icon-only");
         return this;
     }

@@ -41,9 +41,9 @@ public final class Callout extends HBox {
 
     /** Keeps a callout for each remark in a box, which is hidden while there are none. */
     public static <T> void fill(Pane box, ObservableValue<List<T>> remarks, Function<T, Callout> callout) {
-        Watch.forLifeOf(box, remarks.orElse(List.of()), all -> {
+        Observe.forLifeOf(box, remarks.orElse(List.of()), all -> {
             box.getChildren().setAll(all.stream().map(callout).toList());
-            Show.when(box, !all.isEmpty());
+            Visibility.when(box, !all.isEmpty());
         });
     }
 

@@ -53,13 +53,13 @@ public final class Cells {
         fill(column, () -> (cell, row) -> {
             cell.setText(Times.relative(time.apply(row), clock.instant()));
             if (cell.getProperties().put(Ticker.class, true) == null) {
-                Watch.forLifeOf(
+                Observe.forLifeOf(
                         cell,
                         Ticker.steps(),
                         step -> Optional.ofNullable(cell.getItem())
                                 .ifPresent(shown -> cell.setText(Times.relative(time.apply(shown), clock.instant()))));
             }
-            cell.setOnMouseEntered(event -> cell.setTooltip(Tips.of(Times.exact(time.apply(row)))));
+            cell.setOnMouseEntered(event -> cell.setTooltip(Tooltips.of(Times.exact(time.apply(row)))));
         });
     }
 
@@ -95,12 +95,12 @@ public final class Cells {
     /** A name, with facts beneath, and more on hover. */
     public static Node card(String name, String hint, String facts) {
         Label below = line(facts, "small-print");
-        below.setOnMouseEntered(event -> below.setTooltip(Tips.of(hint)));
+        below.setOnMouseEntered(event -> below.setTooltip(Tooltips.of(hint)));
         return twoLines(line(name, "strong"), below);
     }
 
     private static Node twoLines(Label above, Label below) {
-        Show.when(below, !below.getText().isEmpty());
+        Visibility.when(below, !below.getText().isEmpty());
         var box = new VBox(2, above, below);
         box.setAlignment(Pos.CENTER_LEFT);
         return box;
@@ -109,7 +109,7 @@ public final class Cells {
     private static Label line(String text, String style) {
         var label = new Label(printable(text));
         label.getStyleClass().add(style);
-        Tips.whenClipped(label);
+        Tooltips.whenClipped(label);
         return label;
     }
 
@@ -133,7 +133,7 @@ public final class Cells {
             protected void updateItem(T row, boolean empty) {
                 super.updateItem(row, empty);
                 setTooltip(null);
-                Tips.whenClipped(this);
+                Tooltips.whenClipped(this);
                 if (empty || row == null) {
                     setText(null);
                     setGraphic(null);

@@ -54,7 +54,7 @@ public final class CodeView extends VBox {
         });
         reveal.getStyleClass().add("small");
         reveal.setOnAction(event -> showPart(part.get()));
-        Show.when(reveal, false);
+        Visibility.when(reveal, false);
 
         var copy = new Button(Messages.of("common.copy"), new FontIcon(Feather.COPY));
         copy.getStyleClass().addAll("small", "copy");
@@ -67,7 +67,7 @@ public final class CodeView extends VBox {
         var page = new StackPane(new VirtualizedScrollPane<>(area), tools);
         setVgrow(page, Priority.ALWAYS);
         getChildren().add(page);
-        Show.onceNeeded(this, text.length().greaterThan(PART_LENGTH), this::pager);
+        Visibility.onceNeeded(this, text.length().greaterThan(PART_LENGTH), this::pager);
         getStyleClass().add("code-view");
     }
 
@@ -108,7 +108,7 @@ public final class CodeView extends VBox {
         part.set(index);
         String plain = whole().substring(startOf(index), startOf(index + 1));
         String masked = syntax == Syntax.SQL ? Secrets.masked(plain) : plain;
-        Show.when(reveal, !masked.equals(plain));
+        Visibility.when(reveal, !masked.equals(plain));
         String shown = (reveal.isSelected() ? plain : masked)
                 .replace("\r", "")
                 .replaceAll("(?m)(?:^|\\G).{" + LONGEST_LINE + "}(?=.)", "$0\n");

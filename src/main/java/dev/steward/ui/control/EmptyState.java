@@ -17,7 +17,7 @@ public final class EmptyState extends VBox {
         var explanation = new Paragraph(text);
         explanation.getStyleClass().add("muted");
         explanation.setMaxWidth(400);
-        Show.when(explanation, !text.isEmpty());
+        Visibility.when(explanation, !text.isEmpty());
         getChildren().addAll(new FontIcon(icon), heading, explanation);
         getStyleClass().add("empty-state");
     }

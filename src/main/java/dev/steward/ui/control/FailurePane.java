@@ -28,8 +28,8 @@ public final class FailurePane extends VBox {
 
     public FailurePane() {
         getStyleClass().add("failure");
-        Show.when(this, failure.isNotNull());
-        Show.onceNeeded(this, visibleProperty(), this::box);
+        Visibility.when(this, failure.isNotNull());
+        Visibility.onceNeeded(this, visibleProperty(), this::box);
     }
 
     public ObjectProperty<@Nullable Failure> failureProperty() {
@@ -46,10 +46,10 @@ public final class FailurePane extends VBox {
         problem.getStyleClass().add("strong");
         problem.textProperty().bind(failure.map(Failure::problem));
         var remedy = new Paragraph();
-        Show.text(remedy, failure.map(Failure::remedy).map(Remedy::advice));
+        Visibility.text(remedy, failure.map(Failure::remedy).map(Remedy::advice));
 
         var buttons = new RemedyButtons();
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 buttons,
                 failure,
                 shown -> buttons.show(shown == null ? List.of() : offers.get().offersFor(shown.remedy())));
@@ -69,8 +69,8 @@ public final class FailurePane extends VBox {
                         .then(Messages.of("failurePane.hideDetails"))
                         .otherwise(Messages.of("failurePane.showDetails")));
         toggle.setOnAction(event -> open.set(!open.get()));
-        Show.when(toggle, detail.textProperty().isNotEmpty());
-        Show.when(detail, open.and(detail.textProperty().isNotEmpty()));
+        Visibility.when(toggle, detail.textProperty().isNotEmpty());
+        Visibility.when(detail, open.and(detail.textProperty().isNotEmpty()));
 
         var words = new VBox(4, problem, remedy, buttons, toggle, detail);
         HBox.setHgrow(words, Priority.ALWAYS);

@@ -11,7 +11,7 @@ public final class Focus {
 
     /** {@code inputOf} brings a field into view, and returns its control. */
     public static <F> void follow(Node view, FocusRequest<F> request, Function<F, Node> inputOf) {
-        Watch.forLifeOf(view, request.field(), field -> {
+        Observe.forLifeOf(view, request.field(), field -> {
             if (field != null) {
                 // Later, because a dialog that closes gives the keyboard back to the control that opened it.
                 Platform.runLater(() -> inputOf.apply(field).requestFocus());

@@ -26,7 +26,7 @@ public final class JsonEditor extends StackPane {
 
     /** Keeps the editor and the property equal, whichever changes. */
     public void edit(StringProperty text) {
-        Watch.forLifeOf(this, text, current -> {
+        Observe.forLifeOf(this, text, current -> {
             if (!current.equals(area.getText())) {
                 area.replaceText(current);
                 area.moveTo(0);

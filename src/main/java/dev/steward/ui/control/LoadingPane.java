@@ -66,11 +66,12 @@ public final class LoadingPane extends StackPane {
         BooleanBinding failed = source.failureProperty().isNotNull();
         Node content = getChildren().remove(0);
         content.visibleProperty().bind(ready);
-        Watch.once(this, ready, () -> getChildren().add(0, content));
-        Show.onceNeeded(this, source.loadingProperty().and(ready.not()).and(failed.not()), () -> spinner(source));
-        Show.onceNeeded(this, failed, () -> failure(source));
+        Observe.once(this, ready, () -> getChildren().add(0, content));
+        Visibility.onceNeeded(this, source.loadingProperty().and(ready.not()).and(failed.not()), () -> spinner(source));
+        Visibility.onceNeeded(this, failed, () -> failure(source));
         if (idle != null) {
-            Show.onceNeeded(this, ready.or(failed).or(source.loadingProperty()).not(), () -> requireNonNull(idle));
+            Visibility.onceNeeded(
+                    this, ready.or(failed).or(source.loadingProperty()).not(), () -> requireNonNull(idle));
         }
     }
 
@@ -102,7 +103,7 @@ public final class LoadingPane extends StackPane {
         var fade = new FadeTransition(SPINNER_DELAY, spinner);
         fade.setDelay(SPINNER_DELAY);
         fade.setToValue(1);
-        Watch.forLifeOf(spinner, spinner.visibleProperty(), visible -> {
+        Observe.forLifeOf(spinner, spinner.visibleProperty(), visible -> {
             spinner.setOpacity(0);
             fade.playFromStart();
             polling.play();

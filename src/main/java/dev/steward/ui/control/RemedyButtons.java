@@ -14,7 +14,7 @@ final class RemedyButtons extends FlowPane {
 
     void show(List<RemedyOffers.Offer> offers) {
         getChildren().setAll(offers.stream().map(RemedyButtons::buttonFor).toList());
-        Show.when(this, !offers.isEmpty());
+        Visibility.when(this, !offers.isEmpty());
     }
 
     private static Button buttonFor(RemedyOffers.Offer offer) {

@@ -24,7 +24,7 @@ public final class Segments extends HBox {
                 button.setSelected(true);
                 chosen.setValue(choice);
             });
-            Watch.forLifeOf(button, chosen, current -> button.setSelected(choice.equals(current)));
+            Observe.forLifeOf(button, chosen, current -> button.setSelected(choice.equals(current)));
             getChildren().add(button);
         }
     }

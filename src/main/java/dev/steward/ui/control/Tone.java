@@ -22,6 +22,6 @@ public enum Tone {
     }
 
     public static void bind(Node node, ObservableValue<Tone> tone) {
-        Watch.forLifeOf(node, tone, current -> current.applyTo(node));
+        Observe.forLifeOf(node, tone, current -> current.applyTo(node));
     }
 }

@@ -1,7 +1,7 @@
 package dev.steward.ui.dialog;
 
 import dev.steward.ui.control.FailurePane;
-import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Visibility;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -30,7 +30,7 @@ final class FailureView {
         title.setText(model.title());
         failure.offer(model::offers);
         failure.failureProperty().set(model.failure());
-        Show.when(diagnostics, model.copyDiagnostics().isPresent());
+        Visibility.when(diagnostics, model.copyDiagnostics().isPresent());
         diagnostics.setOnAction(event -> model.copyDiagnostics().ifPresent(Runnable::run));
         close.setOnAction(event -> model.dismiss());
     }

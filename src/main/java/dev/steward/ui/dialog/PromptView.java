@@ -1,7 +1,7 @@
 package dev.steward.ui.dialog;
 
-import dev.steward.ui.control.Show;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.Visibility;
 import javafx.collections.FXCollections;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -46,8 +46,8 @@ final class PromptView {
         label.setText(model.question().label());
         label.setLabelFor(answer);
         answer.textProperty().bindBidirectional(model.answerProperty());
-        Show.when(suggestions, model.isSuggesting());
-        Watch.forLifeOf(
+        Visibility.when(suggestions, model.isSuggesting());
+        Observe.forLifeOf(
                 suggestions, model.suggestions(), names -> suggestions.setItems(FXCollections.observableList(names)));
         suggestions.getSelectionModel().selectedItemProperty().addListener((property, old, picked) -> {
             if (picked != null && suggestions.isFocused()) {

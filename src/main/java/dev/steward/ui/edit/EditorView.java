@@ -3,8 +3,8 @@ package dev.steward.ui.edit;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.JsonEditor;
 import dev.steward.ui.control.LoadingPane;
-import dev.steward.ui.control.Show;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.Visibility;
 import javafx.application.Platform;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -53,7 +53,7 @@ final class EditorView {
         drafting.follow(model.draft());
         editor.edit(model.textProperty());
         mistake.failureProperty().bind(model.mistake());
-        Show.when(wrap, model.wrappable());
+        Visibility.when(wrap, model.wrappable());
         wrap.setOnAction(event -> model.wrap());
         format.disableProperty().bind(review.disableProperty());
         format.setOnAction(event -> model.format());
@@ -66,6 +66,6 @@ final class EditorView {
                 key.consume();
             }
         });
-        Watch.forLifeOf(editor, model.draft().valueProperty().isNotNull(), ready -> Platform.runLater(editor::begin));
+        Observe.forLifeOf(editor, model.draft().valueProperty().isNotNull(), ready -> Platform.runLater(editor::begin));
     }
 }

@@ -5,10 +5,10 @@ import dev.steward.meltano.history.StateFile;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
-import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.NotGranted;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.model.Messages;
 import java.util.List;
@@ -72,20 +72,20 @@ final class SnapshotsView {
         damage.failureProperty().bind(model.damage());
         listing.follow(model.listing());
         snapshotList.setCellFactory(list -> Cells.inList(this::cardOf));
-        Choices.bind(snapshotList, model.snapshots());
+        RowBindings.bind(snapshotList, model.snapshots());
 
         opening.follow(model.held());
         idFilter.textProperty().bindBidirectional(model.filterProperty());
         idList.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
         Cells.text(idColumn, id -> id);
-        Choices.bind(idList, model.ids());
+        RowBindings.bind(idList, model.ids());
 
         dismiss.setOnAction(event -> model.dismiss());
         restoreSelected.disableProperty().bind(model.ids().selection().map(List::isEmpty));
         restoreSelected.setOnAction(event -> model.restoreSelected());
         restoreAll.disableProperty().bind(model.held().valueProperty().isNull());
         restoreAll.setOnAction(event -> model.restoreAll());
-        Denied.because(model.restoreDenial(), restoreSelected, restoreAll);
+        NotGranted.because(model.restoreDenial(), restoreSelected, restoreAll);
     }
 
     private Node cardOf(StateFile snapshot) {

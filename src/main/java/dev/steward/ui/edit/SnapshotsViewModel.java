@@ -7,8 +7,8 @@ import dev.steward.meltano.history.StateFile;
 import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Feature;
@@ -28,8 +28,8 @@ public final class SnapshotsViewModel extends DialogModel {
     private final Loadable<Snapshots.Listing> listing;
     private final Loadable<List<String>> held;
     private final Loadable<List<String>> matching;
-    private final Choice<StateFile> snapshots = new Choice<>(StateFile::path);
-    private final Choice<String> ids = new Choice<>(id -> id);
+    private final SelectableRows<StateFile> snapshots = new SelectableRows<>(StateFile::path);
+    private final SelectableRows<String> ids = new SelectableRows<>(id -> id);
     private final StringProperty filter = new SimpleStringProperty("");
     private final StringProperty name = new SimpleStringProperty("");
 
@@ -64,7 +64,7 @@ public final class SnapshotsViewModel extends DialogModel {
         return listing.valueProperty().map(all -> all.failure().orElse(null));
     }
 
-    public Choice<StateFile> snapshots() {
+    public SelectableRows<StateFile> snapshots() {
         return snapshots;
     }
 
@@ -72,7 +72,7 @@ public final class SnapshotsViewModel extends DialogModel {
         return held;
     }
 
-    public Choice<String> ids() {
+    public SelectableRows<String> ids() {
         return ids;
     }
 

@@ -10,10 +10,10 @@ import dev.steward.text.Words;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.Field;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Segments;
-import dev.steward.ui.control.Show;
-import dev.steward.ui.control.Tips;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.ingest.AccountViewModel.Input;
 import dev.steward.ui.model.Messages;
 import java.util.List;
@@ -120,7 +120,7 @@ final class AccountView {
                     field.textProperty().bindBidirectional(model.input(input));
                     field.setAccessibleText(Words.capitalized(input.name()));
                 });
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 addDatabase,
                 model.databases(),
                 names -> addDatabase
@@ -132,7 +132,7 @@ final class AccountView {
         engines.selectedProperty().bindBidirectional(model.enginesProperty());
 
         script.textProperty().bind(model.script());
-        Show.when(script, model.mistakeProperty().isNull());
+        Visibility.when(script, model.mistakeProperty().isNull());
         Callout.fill(mistake, model.mistakeProperty().map(List::of), failure -> Callout.of(Note.warning(failure)));
         runScript.disableProperty().bind(model.mistakeProperty().isNotNull());
         runScript.setOnAction(event -> model.run());
@@ -140,9 +140,9 @@ final class AccountView {
         checkUser.setOnAction(event -> model.checkUser());
 
         ObservableValue<ToolForm> form = model.toolForm();
-        Show.when(toolCard, form.map(any -> true).orElse(false));
+        Visibility.when(toolCard, form.map(any -> true).orElse(false));
         modes.offer(List.of(CdcTable.Mode.values()), mode -> Words.capitalized(mode.word()), model.modeProperty());
-        Watch.forLifeOf(answers, form.map(ToolForm::answers).orElse(List.of()), this::showAnswers);
+        Observe.forLifeOf(answers, form.map(ToolForm::answers).orElse(List.of()), this::showAnswers);
         reminders
                 .textProperty()
                 .bind(form.map(
@@ -163,11 +163,11 @@ final class AccountView {
             var value = new Hyperlink(answer.value());
             value.setGraphic(new FontIcon(Feather.COPY));
             value.getStyleClass().addAll("mono", "answer");
-            value.setTooltip(Tips.of(Messages.of("account.copy", answer.value())));
+            value.setTooltip(Tooltips.of(Messages.of("account.copy", answer.value())));
             value.setOnAction(event -> copy(answer.value()));
             var hint = new Label(answer.hint());
             hint.getStyleClass().add("small-print");
-            Tips.whenClipped(hint);
+            Tooltips.whenClipped(hint);
             var field = new Field();
             field.setCaption(answer.label());
             field.getChildren().addAll(value, hint);

@@ -3,7 +3,7 @@ package dev.steward.ui.ingest;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Focus;
-import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -50,13 +50,13 @@ final class CurrentRowsView {
                         ? Messages.of("currentRows.itShowsNewestRow", table.name())
                         : Messages.of("currentRows.itShowsNewestRowOfCopy", table.name()));
         viewName.textProperty().bindBidirectional(model.nameProperty());
-        Show.when(keyField, model.asksForKey());
+        Visibility.when(keyField, model.asksForKey());
         keyColumns.setPromptText(
                 table.key().isEmpty() || table.toolColumnInKey().isPresent()
                         ? Messages.of("currentRows.sourcePrimaryKey")
                         : Messages.of("currentRows.sortingKey", String.join(", ", table.key())));
         keyColumns.textProperty().bindBidirectional(model.keyProperty());
-        Show.when(clusterField, model.asksForCluster());
+        Visibility.when(clusterField, model.asksForCluster());
         cluster.textProperty().bindBidirectional(model.clusterProperty());
         Focus.follow(viewName, model.focus(), input -> input == CurrentRowsViewModel.Input.KEY ? keyColumns : cluster);
         dismiss.setOnAction(event -> model.dismiss());

@@ -2,13 +2,13 @@ package dev.steward.ui.ingest;
 
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Callout;
-import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
-import dev.steward.ui.control.Show;
-import dev.steward.ui.control.Tips;
+import dev.steward.ui.control.NotGranted;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.control.Views;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
@@ -107,21 +107,21 @@ final class HealthView {
         page.getContent().visibleProperty().bind(model.row().map(any -> true).orElse(false));
         name.textProperty().bind(model.row().map(row -> row.name().toString()));
         definition.textProperty().bind(model.definition());
-        Tips.whenClipped(definition);
+        Tooltips.whenClipped(definition);
         checkedAt.textProperty().bind(model.checkedAt());
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 figures,
                 model.metrics(),
                 all -> figures.getChildren()
                         .setAll(all.stream().map(HealthView::tileOf).toList()));
-        Show.when(figures, model.health().isNotNull());
+        Visibility.when(figures, model.health().isNotNull());
         Callout.fill(
                 merged,
                 model.merged().map(words -> words.isEmpty() ? List.<String>of() : List.of(words)),
                 words -> new Callout(words, Tone.SUCCESS));
         Callout.fill(notes, model.notes(), Callout::of);
         failure.failureProperty().bind(model.row().map(row -> row.outcome().failure()));
-        Show.when(
+        Visibility.when(
                 tabs,
                 model.health()
                         .map(health -> health.hasKeys() && !health.partitions().isEmpty())
@@ -138,13 +138,13 @@ final class HealthView {
     private void bindChecking() {
         BooleanExpression idle = BooleanExpression.booleanExpression(
                 model.row().map(row -> row.phase() == CdcRow.Phase.IDLE).orElse(true));
-        Show.when(unchecked, model.health().isNull().and(idle));
+        Visibility.when(unchecked, model.health().isNull().and(idle));
         cost.textProperty().bind(model.cost());
         check.setOnAction(event -> model.check());
-        Show.when(recheck, model.health().isNotNull());
+        Visibility.when(recheck, model.health().isNotNull());
         recheck.disableProperty().bind(idle.not());
         recheck.setOnAction(event -> model.check());
-        Show.when(checking, idle.not());
+        Visibility.when(checking, idle.not());
         progress.progressProperty()
                 .bind(model.job().flatMap(JobItem::fractionProperty).orElse(0));
         pace.textProperty()
@@ -158,7 +158,7 @@ final class HealthView {
     private void bindRemedies() {
         ObservableValue<Boolean> upsert =
                 model.row().map(row -> row.table().isUpsert()).orElse(false);
-        Show.when(merge, upsert);
+        Visibility.when(merge, upsert);
         merge.disableProperty().bind(model.mergeable().map(any -> !any));
         merge.textProperty()
                 .bind(model.partitions()
@@ -168,9 +168,9 @@ final class HealthView {
                                 : Messages.of(
                                         "health.merge", Amounts.count(chosen.size(), Messages.of("noun.partition")))));
         merge.setOnAction(event -> model.merge());
-        Denied.because(model.denial(Feature.MERGE), merge);
+        NotGranted.because(model.denial(Feature.MERGE), merge);
         createView.setOnAction(event -> model.createView());
-        Show.when(readFinal, upsert);
+        Visibility.when(readFinal, upsert);
         readFinal.setOnAction(event -> model.readFinal());
     }
 
@@ -182,7 +182,7 @@ final class HealthView {
         tile.getStyleClass().addAll("panel", "tile");
         tile.setPrefWidth(100);
         HBox.setHgrow(tile, Priority.ALWAYS);
-        Tooltip.install(tile, Tips.of(metric.hint()));
+        Tooltip.install(tile, Tooltips.of(metric.hint()));
         return tile;
     }
 

@@ -15,8 +15,8 @@ import dev.steward.text.Words;
 import dev.steward.ui.dialog.PromptViewModel;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
@@ -40,7 +40,7 @@ public final class HealthViewModel {
     private final CdcChecks checks;
     private final ObservableValue<@Nullable CdcRow> row;
     private final ObjectProperty<@Nullable Health> health = new SimpleObjectProperty<>();
-    private final Choice<Health.PartitionCounts> partitions = new Choice<>(Health.PartitionCounts::id);
+    private final SelectableRows<Health.PartitionCounts> partitions = new SelectableRows<>(Health.PartitionCounts::id);
     private final KeysViewModel keys;
 
     /** What the latest merge of the table on show has done. */
@@ -78,7 +78,7 @@ public final class HealthViewModel {
         return health;
     }
 
-    public Choice<Health.PartitionCounts> partitions() {
+    public SelectableRows<Health.PartitionCounts> partitions() {
         return partitions;
     }
 

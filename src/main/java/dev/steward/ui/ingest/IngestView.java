@@ -6,16 +6,16 @@ import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.EmptyState;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Segments;
-import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.ingest.IngestViewModel.Part;
 import dev.steward.ui.model.Messages;
 import java.util.List;
@@ -83,23 +83,23 @@ final class IngestView {
         BooleanBinding onTables = model.partProperty().isEqualTo(Part.TABLES);
         BooleanExpression busy =
                 BooleanExpression.booleanExpression(model.checks().busy());
-        Show.when(checkAll, onTables.and(busy.not()));
+        Visibility.when(checkAll, onTables.and(busy.not()));
         checkAll.textProperty()
                 .bind(model.filterProperty()
                         .map(filter ->
                                 filter.isBlank() ? Messages.of("ingest.checkAll") : Messages.of("ingest.checkThese")));
         checkAll.disableProperty().bind(model.rows().rows().map(List::isEmpty));
         checkAll.setOnAction(event -> model.checkListed());
-        Show.when(cancelAll, onTables.and(busy));
+        Visibility.when(cancelAll, onTables.and(busy));
         cancelAll.setOnAction(event -> model.cancelAll());
 
-        Show.when(listing, onTables);
+        Visibility.when(listing, onTables);
         listing.follow(model.checks().tables());
-        Show.when(none, model.checks().rows().map(List::isEmpty));
-        Show.when(split, none.visibleProperty().not());
+        Visibility.when(none, model.checks().rows().map(List::isEmpty));
+        Visibility.when(split, none.visibleProperty().not());
         tableFilter.textProperty().bindBidirectional(model.filterProperty());
         tableList.setCellFactory(list -> Cells.inList(IngestView::cardOf));
-        Choices.bind(tableList, model.rows());
+        RowBindings.bind(tableList, model.rows());
         Parent health = Views.of(model.health());
         split.getItems().add(health);
         ContextMenus.offer(
@@ -108,8 +108,8 @@ final class IngestView {
                         .map(id -> Views.buttonIn(health, id))
                         .toArray(ButtonBase[]::new));
 
-        Show.when(account, onTables.not());
-        Watch.forLifeOf(account, onTables, hidden -> {
+        Visibility.when(account, onTables.not());
+        Observe.forLifeOf(account, onTables, hidden -> {
             if (!hidden && account.getChildren().isEmpty()) {
                 account.getChildren().add(Views.of(model.account()));
             }

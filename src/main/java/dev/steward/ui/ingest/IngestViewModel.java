@@ -5,13 +5,13 @@ import dev.steward.job.Work;
 import dev.steward.journal.Journal;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
-import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.SearchResult;
 import java.util.List;
 import java.util.Locale;
 import javafx.beans.property.ObjectProperty;
@@ -29,7 +29,7 @@ public final class IngestViewModel implements Screen {
     }
 
     private final CdcChecks checks;
-    private final Choice<CdcRow> rows = new Choice<>(CdcRow::name);
+    private final SelectableRows<CdcRow> rows = new SelectableRows<>(CdcRow::name);
     private final StringProperty filter = new SimpleStringProperty("");
     private final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.TABLES);
     private final HealthViewModel health;
@@ -56,12 +56,15 @@ public final class IngestViewModel implements Screen {
     }
 
     @Override
-    public Work<List<Match>> findable() {
+    public Work<List<SearchResult>> findable() {
         List<TableName> names =
                 checks.rows().getValue().stream().map(CdcRow::name).toList();
         return job -> names.stream()
-                .map(name -> new Match(
-                        name.toString(), Match.Kind.TABLE, Messages.of("ingest.showItsDuplicates"), () -> reveal(name)))
+                .map(name -> new SearchResult(
+                        name.toString(),
+                        SearchResult.Kind.TABLE,
+                        Messages.of("ingest.showItsDuplicates"),
+                        () -> reveal(name)))
                 .toList();
     }
 
@@ -69,7 +72,7 @@ public final class IngestViewModel implements Screen {
         return checks;
     }
 
-    public Choice<CdcRow> rows() {
+    public SelectableRows<CdcRow> rows() {
         return rows;
     }
 

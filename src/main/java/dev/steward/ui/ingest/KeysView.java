@@ -5,10 +5,10 @@ import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
-import dev.steward.ui.control.Watch;
 import dev.steward.ui.model.Messages;
 import java.util.List;
 import javafx.fxml.FXML;
@@ -54,7 +54,7 @@ final class KeysView {
         keyColumn.textProperty().bind(model.keyTitle());
         Cells.text(keyColumn, Duplicates.Key::text);
         Cells.text(countColumn, key -> Amounts.number(key.versions()));
-        Choices.bind(keyTable, model.keys());
+        RowBindings.bind(keyTable, model.keys());
 
         reading.follow(model.versions());
         Cells.node(fateColumn, KeysView::badgeOf);
@@ -67,7 +67,7 @@ final class KeysView {
                                 version.version().isEmpty() ? "" : Messages.of("keys.version", version.version()),
                                 Messages.of("keys.part", version.part()))));
         versionTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 versionTable,
                 model.versions().valueProperty().orElse(List.of()),
                 all -> versionTable.getItems().setAll(all));

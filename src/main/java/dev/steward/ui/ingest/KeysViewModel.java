@@ -5,8 +5,8 @@ import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.ScanLimits;
 import dev.steward.job.Job;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import javafx.beans.property.BooleanProperty;
@@ -24,7 +24,7 @@ public final class KeysViewModel {
     private final BooleanProperty wanted = new SimpleBooleanProperty();
     private final Loadable<List<Duplicates.Key>> found;
     private final Loadable<List<Duplicates.Version>> versions;
-    private final Choice<Duplicates.Key> keys = new Choice<>(Duplicates.Key::parts);
+    private final SelectableRows<Duplicates.Key> keys = new SelectableRows<>(Duplicates.Key::parts);
 
     KeysViewModel(ScreenContext context, ObservableValue<@Nullable Health> health) {
         this.context = context;
@@ -58,7 +58,7 @@ public final class KeysViewModel {
         return found;
     }
 
-    public Choice<Duplicates.Key> keys() {
+    public SelectableRows<Duplicates.Key> keys() {
         return keys;
     }
 

@@ -5,11 +5,11 @@ import dev.steward.ingest.health.RowCounts;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
-import dev.steward.ui.control.Tips;
-import dev.steward.ui.control.Watch;
-import dev.steward.ui.model.Choice;
+import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.RowBindings;
+import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.SelectableRows;
 import java.util.List;
 import java.util.Locale;
 import javafx.beans.binding.Bindings;
@@ -70,7 +70,7 @@ public final class PartitionChart extends TableView<Health.PartitionCounts> {
 
     private final LongProperty mostRows = new SimpleLongProperty(1);
 
-    void follow(Choice<Health.PartitionCounts> partitions, ObservableValue<Boolean> upsert) {
+    void follow(SelectableRows<Health.PartitionCounts> partitions, ObservableValue<Boolean> upsert) {
         getStyleClass().addAll("dense", "edge-to-edge", "partition-chart");
         Cells.text(column(Messages.of("partitionChart.partition"), 96), Health.PartitionCounts::label);
         TableColumn<Health.PartitionCounts, Health.PartitionCounts> bars = column(Messages.of("common.rows"), 0);
@@ -87,7 +87,7 @@ public final class PartitionChart extends TableView<Health.PartitionCounts> {
             column.getStyleClass().add("align-right");
             Cells.text(column, share -> Amounts.number(series.of(share.counts())));
         }
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 this,
                 partitions.rows(),
                 all -> mostRows.set(all.stream()
@@ -95,7 +95,7 @@ public final class PartitionChart extends TableView<Health.PartitionCounts> {
                         .max()
                         .orElse(1)));
         getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        Choices.bind(this, partitions);
+        RowBindings.bind(this, partitions);
         addEventFilter(KeyEvent.KEY_PRESSED, key -> {
             if (key.getCode() == KeyCode.ESCAPE) {
                 partitions.select(List.of());
@@ -128,7 +128,7 @@ public final class PartitionChart extends TableView<Health.PartitionCounts> {
                 bar.getChildren().add(piece);
             }
         }
-        Tooltip.install(bar, Tips.of(Amounts.count(counts.rows(), Messages.of("noun.row"))));
+        Tooltip.install(bar, Tooltips.of(Amounts.count(counts.rows(), Messages.of("noun.row"))));
         return bar;
     }
 }

@@ -7,8 +7,8 @@ import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
-import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Visibility;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
@@ -63,7 +63,7 @@ final class UserCheckView {
                         found.isFit() ? Tone.SUCCESS : Tone.DANGER));
         Callout.fill(notes, check.map(UserCheck::notes), Callout::of);
         statements.textProperty().bind(check.map(UserCheck::script).orElse(""));
-        Show.when(mending, statements.textProperty().isNotEmpty());
+        Visibility.when(mending, statements.textProperty().isNotEmpty());
         again.setOnAction(event -> model.check().retry());
         dismiss.setOnAction(event -> model.dismiss());
     }

@@ -4,14 +4,14 @@ import dev.steward.journal.JournalEntry;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
-import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.fxml.FXML;
@@ -98,7 +98,7 @@ final class JournalView {
                         ? new Badge(Messages.of("journal.undone"), Feather.ROTATE_CCW, Tone.NEUTRAL)
                         : badgeOf(entry.status()));
         Cells.time(timeColumn, JournalEntry::startedAt, model.clock());
-        Choices.bind(entryTable, model.entries());
+        RowBindings.bind(entryTable, model.entries());
         ContextMenus.offer(entryTable, undoEntry);
 
         ReadOnlyObjectProperty<JournalEntry> selected = model.entries().selectedProperty();
@@ -107,11 +107,11 @@ final class JournalView {
         origin.textProperty()
                 .bind(selected.map(entry ->
                         Messages.of("journal.atByEntry", Times.exact(entry.startedAt()), authorOf(entry), entry.id())));
-        Show.text(message, selected.map(JournalEntry::message));
+        Visibility.text(message, selected.map(JournalEntry::message));
         script.textProperty().bind(selected.map(JournalEntry::script));
         entryFilter.textProperty().bindBidirectional(model.filterProperty());
         changes.textProperty().bind(model.changes());
-        Show.when(changes, changes.textProperty().isNotEmpty());
+        Visibility.when(changes, changes.textProperty().isNotEmpty());
         obstacle.textProperty().bind(model.obstacle());
         undoEntry.disableProperty().bind(obstacle.textProperty().isNotEmpty());
         undoEntry.setOnAction(event -> model.undoSelected());

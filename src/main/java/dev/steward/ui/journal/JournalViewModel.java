@@ -8,9 +8,9 @@ import dev.steward.meltano.IdFilter;
 import dev.steward.meltano.edit.StateUndo;
 import dev.steward.meltano.history.StateHistory;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.restore.AsideViewModel;
 import dev.steward.ui.screen.MenuAction;
@@ -34,7 +34,7 @@ public final class JournalViewModel implements Screen {
     private final Loadable<Journal.Contents> contents;
     private final Loadable<String> changes;
     private final StringProperty filter = new SimpleStringProperty("");
-    private final Choice<JournalEntry> entries = new Choice<>(JournalEntry::id);
+    private final SelectableRows<JournalEntry> entries = new SelectableRows<>(JournalEntry::id);
 
     public JournalViewModel(ScreenContext context, PlanReviews reviews, Journal journal, StateHistory history) {
         this.context = context;
@@ -74,7 +74,7 @@ public final class JournalViewModel implements Screen {
         return contents;
     }
 
-    public Choice<JournalEntry> entries() {
+    public SelectableRows<JournalEntry> entries() {
         return entries;
     }
 

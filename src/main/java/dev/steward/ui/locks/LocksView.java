@@ -5,12 +5,12 @@ import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Badges;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.ContextMenus;
-import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.LoadingPane;
-import dev.steward.ui.control.Show;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.NotGranted;
+import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.RowBindings;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
 import java.util.List;
@@ -99,31 +99,31 @@ final class LocksView {
         Cells.text(ageColumn, Lock::ageInWords);
         Cells.text(expiryColumn, Lock::expiryInWords);
         lockTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        Choices.bind(lockTable, model.locks());
+        RowBindings.bind(lockTable, model.locks());
         ContextMenus.offer(lockTable, clearLock, clearStale);
 
         ReadOnlyObjectProperty<Lock> selected = model.locks().selectedProperty();
-        Show.when(selection, selected.isNotNull());
+        Visibility.when(selection, selected.isNotNull());
         stateId.textProperty().bind(selected.map(Lock::stateId));
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 status,
                 selected.map(Lock::status).orElse(LockStatus.STALE),
                 current -> status.getChildren().setAll(Badges.of(current)));
         meaning.textProperty().bind(selected.map(Lock::meaning));
         lockedAt.textProperty().bind(selected.map(lock -> Times.exact(lock.lockedAt())));
         lockId.textProperty().bind(selected.map(Lock::lockId));
-        Show.text(contention, model.contention());
+        Visibility.text(contention, model.contention());
         client.textProperty().bind(model.client());
         ObservableValue<Integer> chosen = model.locks().selection().map(List::size);
-        Show.when(clearLock, chosen.map(count -> count > 0));
+        Visibility.when(clearLock, chosen.map(count -> count > 0));
         clearLock
                 .textProperty()
                 .bind(chosen.map(count -> count > 1
                         ? Messages.of("locks.clearLocksDialog", count)
                         : Messages.of("locks.clearLockDialog")));
         clearLock.setOnAction(event -> model.clearSelected());
-        Denied.because(model.denial(Feature.CLEAR_LOCKS), clearStale, clearLock);
-        Show.when(refresh, !model.isLive());
+        NotGranted.because(model.denial(Feature.CLEAR_LOCKS), clearStale, clearLock);
+        Visibility.when(refresh, !model.isLive());
         refresh.setOnAction(event -> model.refresh());
         model.comeIntoView();
     }

@@ -15,9 +15,9 @@ import dev.steward.meltano.lock.LockClients;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
@@ -43,7 +43,7 @@ public final class LocksViewModel implements Screen {
     private final PlanReviews reviews;
     private final Loadable<List<Lock>> all;
     private final Loadable<String> client;
-    private final Choice<Lock> locks = new Choice<>(Lock::key);
+    private final SelectableRows<Lock> locks = new SelectableRows<>(Lock::key);
     private boolean inView;
 
     public LocksViewModel(ScreenContext context, PlanReviews reviews) {
@@ -128,7 +128,7 @@ public final class LocksViewModel implements Screen {
         return !context.connection().server().mayIdle();
     }
 
-    public Choice<Lock> locks() {
+    public SelectableRows<Lock> locks() {
         return locks;
     }
 

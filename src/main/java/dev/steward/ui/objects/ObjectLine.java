@@ -6,7 +6,7 @@ import dev.steward.schema.ObjectKind;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Tips;
+import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.model.Messages;
 import java.util.List;
 import javafx.css.PseudoClass;
@@ -34,7 +34,7 @@ final class ObjectLine extends HBox {
         twisty.getStyleClass().add("twisty");
         tick.setFocusTraversable(false);
         name.getStyleClass().add("object-name");
-        Tips.whenClipped(name);
+        Tooltips.whenClipped(name);
         count.getStyleClass().add("small-print");
         count.setMinWidth(USE_PREF_SIZE);
         getChildren().addAll(ticks ? List.of(twisty, tick, name, count) : List.of(twisty, name, count));

@@ -3,8 +3,8 @@ package dev.steward.ui.objects;
 import dev.steward.restore.compare.Presence;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.EmptyState;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.model.Messages;
 import java.util.EnumMap;
@@ -49,7 +49,7 @@ public final class ObjectTable extends TableView<ObjectTree.Row> {
                     .orElse(null);
         });
         getColumns().setAll(List.of(name, presence));
-        Choices.bind(this, tree.rows());
+        RowBindings.bind(this, tree.rows());
         addEventFilter(
                 KeyEvent.KEY_PRESSED,
                 key -> tree.rows().selected().ifPresent(row -> {

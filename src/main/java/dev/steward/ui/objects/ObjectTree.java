@@ -4,7 +4,7 @@ import dev.steward.backup.BackupItem;
 import dev.steward.meltano.IdFilter;
 import dev.steward.restore.compare.Presence;
 import dev.steward.schema.ObjectId;
-import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.SelectableRows;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -58,7 +58,7 @@ public final class ObjectTree {
         }
     }
 
-    private final Choice<Row> rows = new Choice<>(Row::id);
+    private final SelectableRows<Row> rows = new SelectableRows<>(Row::id);
     private final StringProperty filter = new SimpleStringProperty("");
     private final BooleanProperty onlyDiffering = new SimpleBooleanProperty();
     private final ObjectProperty<Set<ObjectId>> ticked = new SimpleObjectProperty<>(Set.of());
@@ -104,7 +104,7 @@ public final class ObjectTree {
         arrange();
     }
 
-    public Choice<Row> rows() {
+    public SelectableRows<Row> rows() {
         return rows;
     }
 

@@ -2,8 +2,8 @@ package dev.steward.ui.overview;
 
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.LoadingPane;
-import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.RemedyOffers;
 import java.util.List;
 import javafx.fxml.FXML;
@@ -43,7 +43,7 @@ final class AlertsView {
         title.setText(model.title());
         listing.follow(model.alerts());
         Callout.fill(alertList, model.alerts().valueProperty().orElse(List.of()), AlertsView::calloutOf);
-        Show.when(none, alertList.visibleProperty().not());
+        Visibility.when(none, alertList.visibleProperty().not());
         dismiss.setOnAction(event -> model.dismiss());
     }
 

@@ -1,10 +1,10 @@
 package dev.steward.ui.overview;
 
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Paragraph;
-import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.Page;
 import java.util.List;
@@ -68,7 +68,7 @@ final class OverviewView {
         server.setText(model.server());
         refresh.setOnAction(event -> model.refresh());
         model.caveats().forEach(caveat -> caveats.getChildren().add(new Callout(caveat, Tone.WARNING)));
-        Show.when(caveats, !model.caveats().isEmpty());
+        Visibility.when(caveats, !model.caveats().isEmpty());
         Callout.fill(alerts, model.alerts(), AlertsView::calloutOf);
         cards.getChildren()
                 .addAll(
@@ -77,7 +77,7 @@ final class OverviewView {
                         card(Page.BACKUPS, model.onBackups()),
                         card(Page.INGEST, model.onIngest()));
 
-        Show.when(tour, model.isSandbox());
+        Visibility.when(tour, model.isSandbox());
         toState.setOnAction(event -> model.goTo(Page.STATE));
         toLocks.setOnAction(event -> model.goTo(Page.LOCKS));
         toBackups.setOnAction(event -> model.goTo(Page.BACKUPS));
@@ -114,7 +114,7 @@ final class OverviewView {
         var links = new FlowPane(16, 4);
         // The links are rebuilt only when their titles change, or each reading of the locks would take the focus from
         // them.
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 links,
                 finding.map(current ->
                         linksOf(page, current).stream().map(Finding.Link::title).toList()),

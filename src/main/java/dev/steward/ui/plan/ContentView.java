@@ -7,13 +7,13 @@ import dev.steward.restore.compare.Comparison;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Segments;
-import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.List;
 import javafx.beans.property.SimpleStringProperty;
@@ -91,9 +91,10 @@ final class ContentView {
                 List.of(ContentViewModel.Part.values()),
                 part -> part == ContentViewModel.Part.SQL ? "SQL" : Messages.of("content.changes"),
                 model.partProperty());
-        Show.when(parts, model.hasScript().flatMap(any -> model.changes().rows().map(all -> any && !all.isEmpty())));
-        Show.when(changes, model.partProperty().isEqualTo(ContentViewModel.Part.CHANGES));
-        Show.when(writing, changes.visibleProperty().not());
+        Visibility.when(
+                parts, model.hasScript().flatMap(any -> model.changes().rows().map(all -> any && !all.isEmpty())));
+        Visibility.when(changes, model.partProperty().isEqualTo(ContentViewModel.Part.CHANGES));
+        Visibility.when(writing, changes.visibleProperty().not());
         caption.textProperty()
                 .bind(changes.visibleProperty()
                         .flatMap(comparison -> comparison
@@ -102,33 +103,33 @@ final class ContentView {
 
         Cells.text(subjectColumn, Change::subject);
         Cells.node(kindColumn, change -> model.isComparison() ? differenceOf(change.kind()) : badgeOf(change.kind()));
-        Choices.bind(changeTable, model.changes());
-        Show.when(changeTable, model.changes().rows().map(all -> all.size() > 1 || model.isComparison()));
+        RowBindings.bind(changeTable, model.changes());
+        Visibility.when(changeTable, model.changes().rows().map(all -> all.size() > 1 || model.isComparison()));
         comparing.follow(model.diff());
         diff.textProperty().bind(model.diff().valueProperty());
         writing.follow(model.script());
         script.textProperty().bind(model.script().valueProperty());
-        Show.when(savePlan, writing.visibleProperty());
+        Visibility.when(savePlan, writing.visibleProperty());
         savePlan.setOnAction(event -> model.saveScript());
         bindSides(model.sides().valueProperty());
     }
 
     private void bindSides(ObservableValue<Change.Sides> both) {
-        Show.when(
+        Visibility.when(
                 sides,
                 model.changes()
                         .selectedProperty()
                         .map(change -> change.sides() != null)
                         .orElse(false));
-        Show.when(comparing, sides.visibleProperty().not());
+        Visibility.when(comparing, sides.visibleProperty().not());
         structure
                 .textProperty()
                 .bind(both.map(current -> String.join("\n", current.changes())).orElse(""));
-        Show.when(structure, structure.textProperty().isNotEmpty());
+        Visibility.when(structure, structure.textProperty().isNotEmpty());
         before.textProperty().bind(both.map(Change.Sides::before).orElse(""));
-        Show.when(beforeField, before.textProperty().isNotEmpty());
+        Visibility.when(beforeField, before.textProperty().isNotEmpty());
         after.textProperty().bind(both.map(Change.Sides::after).orElse(""));
-        Show.when(afterField, after.textProperty().isNotEmpty());
+        Visibility.when(afterField, after.textProperty().isNotEmpty());
     }
 
     private static Badge badgeOf(Change.Kind kind) {

@@ -7,8 +7,8 @@ import dev.steward.journal.Plan;
 import dev.steward.restore.compare.Comparison;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +26,7 @@ public final class ContentViewModel {
 
     private final ObservableValue<@Nullable Plan> plan;
     private final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.SQL);
-    private final Choice<Change> changes = new Choice<>(Change::subject);
+    private final SelectableRows<Change> changes = new SelectableRows<>(Change::subject);
     private final ScreenContext context;
     private final boolean comparison;
     private final Loadable<Change.Sides> sides;
@@ -67,7 +67,7 @@ public final class ContentViewModel {
         return part;
     }
 
-    public Choice<Change> changes() {
+    public SelectableRows<Change> changes() {
         return changes;
     }
 

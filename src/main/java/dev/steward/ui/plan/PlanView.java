@@ -5,9 +5,9 @@ import dev.steward.journal.Step;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
-import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanViewModel.Phase;
@@ -102,19 +102,19 @@ final class PlanView {
                 notes,
                 reviewing.flatMap(open -> model.notes().map(all -> open ? all : null)),
                 note -> Callout.of(note, model.offers()));
-        Show.when(notesScroll, notes.visibleProperty());
+        Visibility.when(notesScroll, notes.visibleProperty());
         // The notes scroll, so that the changes and the buttons always have room.
         notesScroll
                 .prefViewportHeightProperty()
                 .bind(Bindings.min(
                         notes.heightProperty().add(2), planning.heightProperty().multiply(0.6)));
         content.getChildren().add(Views.of(model.content()));
-        Show.when(
+        Visibility.when(
                 content,
                 plan.map(shown -> !shown.steps().isEmpty() || shown.changes().size() > 1)
                         .orElse(false));
 
-        Show.when(running, model.phaseProperty().isEqualTo(Phase.RUNNING));
+        Visibility.when(running, model.phaseProperty().isEqualTo(Phase.RUNNING));
         activity.textProperty().bind(model.jobProperty().flatMap(JobItem::messageProperty));
         figures.textProperty().bind(model.jobProperty().flatMap(JobItem::figuresProperty));
         progress.progressProperty()
@@ -131,7 +131,7 @@ final class PlanView {
     }
 
     private void bindButtons(BooleanBinding offered) {
-        Show.when(
+        Visibility.when(
                 undo,
                 model.phaseProperty()
                         .map(phase -> phase == Phase.DONE
@@ -139,15 +139,15 @@ final class PlanView {
                                 && model.plan().get().stream()
                                         .flatMap(plan -> plan.steps().stream())
                                         .allMatch(Step::canBeUndone)));
-        Show.when(typed, offered.and(model.confirmation().isNotEmpty()));
-        Show.when(typePrompt, typed.visibleProperty());
+        Visibility.when(typed, offered.and(model.confirmation().isNotEmpty()));
+        Visibility.when(typePrompt, typed.visibleProperty());
         typePrompt
                 .textProperty()
                 .bind(model.confirmation().map(word -> Messages.of("plan.thisIsProductionType", word)));
         typed.textProperty().bindBidirectional(model.typedProperty());
         undo.setOnAction(event -> model.undo());
-        Show.when(readOnly, model.isReadOnly());
-        Show.when(acceptRisk, model.risky().and(offered));
+        Visibility.when(readOnly, model.isReadOnly());
+        Visibility.when(acceptRisk, model.risky().and(offered));
         acceptRisk.selectedProperty().bindBidirectional(model.riskAcceptedProperty());
         dismiss.textProperty()
                 .bind(Bindings.when(offered.or(running.visibleProperty()))
@@ -155,7 +155,7 @@ final class PlanView {
                         .otherwise(Messages.of("common.close")));
         dismiss.setOnAction(event -> model.dismiss());
         apply.setText(model.verb());
-        Show.when(apply, offered);
+        Visibility.when(apply, offered);
         apply.disableProperty().bind(model.applicable().not());
         apply.setOnAction(event -> {
             // This button is about to be hidden, and the focus would be lost with it.

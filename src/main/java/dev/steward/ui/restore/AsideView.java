@@ -3,12 +3,12 @@ package dev.steward.ui.restore;
 import dev.steward.restore.recovery.AsideTable;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.ContextMenus;
-import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.LoadingPane;
-import dev.steward.ui.control.Show;
+import dev.steward.ui.control.NotGranted;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
 import java.util.List;
@@ -80,19 +80,19 @@ final class AsideView {
         Cells.text(sizeColumn, AsideTable::sizeInWords);
         Cells.time(sinceColumn, table -> table.entry().startedAt(), model.clock());
         asideTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        Choices.bind(asideTable, model.tables());
+        RowBindings.bind(asideTable, model.tables());
         ContextMenus.offer(asideTable, open, hide, purge);
         ObservableValue<Boolean> isOpen = model.tables()
                 .selection()
                 .map(chosen -> chosen.size() == 1 && chosen.get(0).open());
-        Show.when(open, isOpen.map(opened -> !opened));
-        Show.when(hide, isOpen);
+        Visibility.when(open, isOpen.map(opened -> !opened));
+        Visibility.when(hide, isOpen);
         open.disableProperty().bind(model.tables().selection().map(chosen -> chosen.size() != 1));
         open.setOnAction(event -> model.openSelected());
         hide.setOnAction(event -> model.closeSelected());
         dismiss.setOnAction(event -> model.dismiss());
         purge.disableProperty().bind(model.tables().selection().map(List::isEmpty));
         purge.setOnAction(event -> model.purge());
-        Denied.because(model.denial(Feature.REPLACE), open, hide, purge);
+        NotGranted.because(model.denial(Feature.REPLACE), open, hide, purge);
     }
 }

@@ -6,8 +6,8 @@ import dev.steward.restore.recovery.AsidePlans;
 import dev.steward.restore.recovery.AsideTable;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
@@ -22,7 +22,7 @@ public final class AsideViewModel extends DialogModel {
     private final Journal journal;
     private final Runnable afterwards;
     private final Loadable<List<AsideTable>> all;
-    private final Choice<AsideTable> tables = new Choice<>(AsideTable::name);
+    private final SelectableRows<AsideTable> tables = new SelectableRows<>(AsideTable::name);
 
     public AsideViewModel(ScreenContext context, PlanReviews reviews, Journal journal, Runnable afterwards) {
         this.context = context;
@@ -38,7 +38,7 @@ public final class AsideViewModel extends DialogModel {
         return all;
     }
 
-    public Choice<AsideTable> tables() {
+    public SelectableRows<AsideTable> tables() {
         return tables;
     }
 

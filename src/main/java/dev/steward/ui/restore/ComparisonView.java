@@ -1,8 +1,8 @@
 package dev.steward.ui.restore;
 
 import dev.steward.ui.control.LoadingPane;
-import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Views;
+import dev.steward.ui.control.Visibility;
 import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -45,8 +45,8 @@ final class ComparisonView {
         comparing.follow(model.differences());
         Parent content = Views.of(model.content());
         result.getChildren().add(content);
-        Show.when(alike, model.content().changes().rows().map(List::isEmpty));
-        Show.when(content, alike.visibleProperty().not());
+        Visibility.when(alike, model.content().changes().rows().map(List::isEmpty));
+        Visibility.when(content, alike.visibleProperty().not());
         dismiss.setOnAction(event -> model.dismiss());
     }
 }

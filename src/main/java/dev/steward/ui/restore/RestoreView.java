@@ -2,16 +2,16 @@ package dev.steward.ui.restore;
 
 import dev.steward.schema.ObjectId;
 import dev.steward.ui.control.Badge;
-import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.NotGranted;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Segments;
-import dev.steward.ui.control.Show;
-import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.control.Views;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTable;
 import dev.steward.workbench.Feature;
@@ -93,20 +93,20 @@ final class RestoreView {
                         ? Messages.of("restore.1Pick")
                         : Messages.of("restore.2Target"),
                 model.pageProperty());
-        Show.when(pick, model.pageProperty().isEqualTo(RestoreViewModel.Page.PICK));
+        Visibility.when(pick, model.pageProperty().isEqualTo(RestoreViewModel.Page.PICK));
         pickFilter.textProperty().bindBidirectional(model.tree().filterProperty());
         pickDiffering.selectedProperty().bindBidirectional(model.tree().onlyDifferingProperty());
         pickTable.follow(model.tree());
         pickTable.scrollTo(pickTable.getSelectionModel().getSelectedIndex() - 3);
         tracing.follow(model.dependencies());
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 picture,
                 model.dependencies().valueProperty().map(this::pictureOf).orElse(List.of()),
                 picture.getChildren()::setAll);
-        Show.text(withNeeds, model.offer());
+        Visibility.text(withNeeds, model.offer());
         withNeeds.selectedProperty().bindBidirectional(model.withNeedsProperty());
         target.getChildren().add(Views.of(model.target()));
-        Show.when(target, pick.visibleProperty().not());
+        Visibility.when(target, pick.visibleProperty().not());
 
         tally.textProperty().bind(model.tally());
         toOtherServer.setOnAction(event -> model.chooseServer());
@@ -119,9 +119,9 @@ final class RestoreView {
                 model.pageProperty().set(pick.isVisible() ? RestoreViewModel.Page.TARGET : RestoreViewModel.Page.PICK));
         review.disableProperty().bind(model.mayReview().map(may -> !may));
         review.setOnAction(event -> model.review());
-        Denied.because(model.denial(Feature.RESTORE), review);
+        NotGranted.because(model.denial(Feature.RESTORE), review);
         // While the target page has something to decide, this button is the main one.
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 next,
                 review.disableProperty().and(pick.visibleProperty()),
                 leadsOn -> next.getStyleClass().setAll(leadsOn ? List.of("button", "accent") : List.of("button")));
@@ -159,7 +159,7 @@ final class RestoreView {
     private Node chip(ObjectId id, Tone tone) {
         var chip = new Badge(id.toString(), model.isMissing(id) ? Feather.X_CIRCLE : Feather.CHECK, tone);
         chip.setMinWidth(0);
-        Tips.whenClipped(chip);
+        Tooltips.whenClipped(chip);
         return chip;
     }
 }

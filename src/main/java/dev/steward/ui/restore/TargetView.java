@@ -8,9 +8,9 @@ import dev.steward.rows.SavedPartition;
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Focus;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Segments;
-import dev.steward.ui.control.Show;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.List;
 import javafx.beans.InvalidationListener;
@@ -125,7 +125,7 @@ final class TargetView {
                     case DATABASE -> Messages.of("target.anotherDatabase");
                 },
                 model.namingProperty());
-        Show.when(newName, model.namingProperty().isNotEqualTo(TargetViewModel.Naming.SAME));
+        Visibility.when(newName, model.namingProperty().isNotEqualTo(TargetViewModel.Naming.SAME));
         newName.textProperty().bindBidirectional(model.newNameProperty());
         OptionForm options = model.options();
         replace.selectedProperty().bindBidirectional(options.replaceProperty());
@@ -144,12 +144,12 @@ final class TargetView {
         engines.getItems().setAll(model.engineChoices());
         engines.valueProperty().bindBidirectional(model.enginesProperty());
         cluster.getItems().add(TargetViewModel.THIS_SERVER);
-        Watch.forLifeOf(cluster, model.clusters(), names -> cluster.getItems().addAll(names));
-        Show.when(clusterField, model.clusters().map(names -> !names.isEmpty()));
+        Observe.forLifeOf(cluster, model.clusters(), names -> cluster.getItems().addAll(names));
+        Visibility.when(clusterField, model.clusters().map(names -> !names.isEmpty()));
         cluster.valueProperty().bindBidirectional(model.clusterProperty());
-        Show.when(definerField, model.anyHasDefiner());
+        Visibility.when(definerField, model.anyHasDefiner());
         definer.textProperty().bindBidirectional(model.definerProperty());
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 credentials,
                 model.credentials(),
                 all -> credentials
@@ -176,7 +176,7 @@ final class TargetView {
     }
 
     private void bindRows(RowChoice rows) {
-        Show.when(rowPanel, rows.anyInBackup());
+        Visibility.when(rowPanel, rows.anyInBackup());
         rowMode.offer(
                 List.of(RowChoice.Mode.values()),
                 mode -> switch (mode) {
@@ -186,7 +186,7 @@ final class TargetView {
                 },
                 rows.modeProperty());
         rowExtent.textProperty().bind(rows.extent());
-        Show.when(pendingPanel, rows.pending().map(mutations -> !mutations.isEmpty()));
+        Visibility.when(pendingPanel, rows.pending().map(mutations -> !mutations.isEmpty()));
         pendingPanel.disableProperty().bind(rowOptions.disableProperty());
         pendingMutations.textProperty().bind(rows.pending());
         pending.offer(
@@ -195,7 +195,7 @@ final class TargetView {
                         ? Messages.of("target.skipPending")
                         : Messages.of("target.applyPending"),
                 rows.ifPendingProperty());
-        Show.when(expiryRow, model.anyHasTtl());
+        Visibility.when(expiryRow, model.anyHasTtl());
         expiryRow.disableProperty().bind(rowOptions.disableProperty());
         expired.offer(
                 List.of(IfExpired.values()),
@@ -213,7 +213,7 @@ final class TargetView {
                 .textProperty()
                 .bind(rows.bringsRows()
                         .map(some -> some ? Messages.of("target.itsRowsIfBackup") : Messages.of("target.itsRows")));
-        Show.when(partitions, rows.partitions().map(all -> !all.isEmpty()));
+        Visibility.when(partitions, rows.partitions().map(all -> !all.isEmpty()));
         partitions.setConverter(new StringConverter<>() {
             @Override
             public String toString(SavedPartition partition) {
@@ -226,7 +226,7 @@ final class TargetView {
                 throw new UnsupportedOperationException();
             }
         });
-        Watch.forLifeOf(partitions, rows.partitions(), all -> {
+        Observe.forLifeOf(partitions, rows.partitions(), all -> {
             partitions.getCheckModel().clearChecks();
             partitions.getItems().setAll(all);
         });

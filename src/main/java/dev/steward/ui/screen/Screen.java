@@ -22,7 +22,7 @@ public interface Screen {
      * What the search can find on this page. Called on the JavaFX thread; the work that it returns runs in the
      * background.
      */
-    default Work<List<Match>> findable() {
+    default Work<List<SearchResult>> findable() {
         return job -> List.of();
     }
 }

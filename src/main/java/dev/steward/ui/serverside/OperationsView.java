@@ -5,11 +5,11 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
-import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.LoadingPane;
-import dev.steward.ui.control.Show;
+import dev.steward.ui.control.NotGranted;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.serverside.OperationsViewModel.Row;
 import dev.steward.workbench.Feature;
@@ -92,7 +92,7 @@ final class OperationsView {
                         ? ""
                         : Amounts.bytes(row.operation().bytes()));
         Cells.time(timeColumn, row -> row.operation().startedAt(), model.clock());
-        Choices.bind(operationTable, model.rows());
+        RowBindings.bind(operationTable, model.rows());
         ObservableValue<Row> selected = model.rows().selectedProperty();
         Callout.fill(
                 error,
@@ -102,19 +102,19 @@ final class OperationsView {
                 words -> new Callout(words, Tone.DANGER));
         startBackup.setOnAction(event -> model.startNew(false));
         startRestore.setOnAction(event -> model.startNew(true));
-        Show.when(
+        Visibility.when(
                 browse,
                 selected.map(row -> row.operation().status() == Operation.Status.DONE && !row.waiting())
                         .orElse(false));
         browse.setOnAction(event -> model.browseSelected());
-        Show.when(stop, selected.map(Row::isRunning).orElse(false));
+        Visibility.when(stop, selected.map(Row::isRunning).orElse(false));
         stop.setOnAction(event -> model.cancelSelected());
-        Show.when(place, selected.map(Row::waiting).orElse(false));
+        Visibility.when(place, selected.map(Row::waiting).orElse(false));
         place.setOnAction(event -> model.placeSelected(false));
-        Show.when(placeWithoutTtl, place.visibleProperty());
+        Visibility.when(placeWithoutTtl, place.visibleProperty());
         placeWithoutTtl.setOnAction(event -> model.placeSelected(true));
-        Denied.because(model.denial(Feature.SERVER_SIDE_BACKUP), startBackup);
-        Denied.because(model.denial(Feature.RESTORE), startRestore);
+        NotGranted.because(model.denial(Feature.SERVER_SIDE_BACKUP), startBackup);
+        NotGranted.because(model.denial(Feature.RESTORE), startRestore);
         dismiss.setOnAction(event -> model.dismiss());
         var polling = new Timeline(new KeyFrame(javafx.util.Duration.millis(500), tick -> model.poll()));
         polling.setCycleCount(Animation.INDEFINITE);

@@ -10,9 +10,9 @@ import dev.steward.serverside.Operations;
 import dev.steward.serverside.ServerSide;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
@@ -39,7 +39,8 @@ public final class OperationsViewModel extends DialogModel {
     private final Journal journal;
     private final BiConsumer<String, Runnable> browser;
     private final Loadable<List<Row>> all;
-    private final Choice<Row> rows = new Choice<>(row -> row.operation().id());
+    private final SelectableRows<Row> rows =
+            new SelectableRows<>(row -> row.operation().id());
 
     /** @param browser shows the backup at a place on the Backups page, and first runs what closes the dialogs */
     public OperationsViewModel(
@@ -62,7 +63,7 @@ public final class OperationsViewModel extends DialogModel {
         return all;
     }
 
-    public Choice<Row> rows() {
+    public SelectableRows<Row> rows() {
         return rows;
     }
 

@@ -3,7 +3,7 @@ package dev.steward.ui.serverside;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Focus;
-import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.Locale;
 import javafx.fxml.FXML;
@@ -64,13 +64,13 @@ final class StartView {
             input.textProperty().bindBidirectional(model.field(field));
             input.setAccessibleText(Words.capitalized(field.name().replace('_', ' ')));
         }
-        Show.when(baseField, !model.isRestore());
-        Show.when(excludedField, !model.isRestore());
-        Show.when(naming, model.isRestore());
-        Show.when(keys, model.inS3());
+        Visibility.when(baseField, !model.isRestore());
+        Visibility.when(excludedField, !model.isRestore());
+        Visibility.when(naming, model.isRestore());
+        Visibility.when(keys, model.inS3());
         replace.selectedProperty().bindBidirectional(model.replaceProperty());
         Focus.follow(form, model.focus(), this::inputOf);
-        Show.when(browseBackup, model.isRestore());
+        Visibility.when(browseBackup, model.isRestore());
         browseBackup.setOnAction(event -> model.browse());
         dismiss.setOnAction(event -> model.dismiss());
         review.setOnAction(event -> model.review());

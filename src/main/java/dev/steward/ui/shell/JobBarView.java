@@ -1,7 +1,7 @@
 package dev.steward.ui.shell;
 
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
 import javafx.fxml.FXML;
 import javafx.scene.control.ListView;
@@ -35,7 +35,7 @@ final class JobBarView {
 
         jobsToggle.textProperty().bind(model.tally());
         jobsToggle.selectedProperty().bindBidirectional(model.listOpenProperty());
-        Show.when(jobList, model.listOpenProperty());
+        Visibility.when(jobList, model.listOpenProperty());
         jobList.setItems(model.all());
         jobList.setCellFactory(list -> Cells.inList(item -> {
             var line = new JobLine();

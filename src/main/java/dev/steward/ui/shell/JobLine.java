@@ -2,9 +2,9 @@ package dev.steward.ui.shell;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.steward.ui.control.Show;
-import dev.steward.ui.control.Tips;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.model.Messages;
 import java.util.List;
@@ -40,14 +40,14 @@ final class JobLine extends HBox {
         var title = new Label();
         title.getStyleClass().add("strong");
         title.textProperty().bind(job.map(JobItem::title).orElse(""));
-        Show.when(title, job.isNotNull());
+        Visibility.when(title, job.isNotNull());
         var message = new Label();
         message.getStyleClass().add("muted");
         message.textProperty()
                 .bind(job.flatMap(JobItem::messageProperty)
                         .map(text -> text.equals(title.getText()) ? "" : text)
                         .orElse(Messages.of("jobLine.noJobsYet")));
-        Tips.whenClipped(message);
+        Tooltips.whenClipped(message);
         // Takes up the slack, so that Cancel stays under the mouse as the words change.
         message.setMaxWidth(Double.MAX_VALUE);
         setHgrow(message, Priority.ALWAYS);
@@ -63,7 +63,7 @@ final class JobLine extends HBox {
         cancel.setOnAction(event -> requireNonNull(job.get()).cancel());
         for (Region part : List.of(bar, figures, cancel)) {
             part.setMinWidth(USE_PREF_SIZE);
-            Show.when(part, running);
+            Visibility.when(part, running);
         }
         title.setMinWidth(USE_PREF_SIZE);
         title.setMaxWidth(480);

@@ -1,7 +1,7 @@
 package dev.steward.ui.shell;
 
-import dev.steward.ui.control.Denied;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.NotGranted;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.MenuAction;
 import java.util.List;
@@ -19,7 +19,7 @@ import javafx.stage.WindowEvent;
 public final class MainMenu extends MenuBar {
     void follow(Menus menus) {
         setUseSystemMenuBar(true);
-        Watch.forLifeOf(this, menus.all(), all -> {
+        Observe.forLifeOf(this, menus.all(), all -> {
             getMenus().setAll(all.stream().map(this::menuOf).toList());
             getMenus()
                     .get(0)
@@ -56,7 +56,7 @@ public final class MainMenu extends MenuBar {
         // The bar is disabled under a dialog, but its shortcuts would still fire.
         item.disableProperty().bind(disabledProperty());
         item.setOnAction(event -> action.action().run());
-        Denied.because(action.denial(), item);
+        NotGranted.because(action.denial(), item);
         return item;
     }
 

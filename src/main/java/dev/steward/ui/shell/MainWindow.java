@@ -5,9 +5,9 @@ import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
 import dev.steward.failure.FileFailure;
 import dev.steward.ui.connect.ConnectContext;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.SavedSizes;
 import dev.steward.ui.control.Views;
-import dev.steward.ui.control.Watch;
 import dev.steward.ui.dialog.ConfirmViewModel;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.FailureViewModel;
@@ -192,7 +192,7 @@ public final class MainWindow {
     private void pollWhileVisible() {
         var polling = new Timeline(new KeyFrame(POLL_INTERVAL, tick -> model.poll()));
         polling.setCycleCount(Animation.INDEFINITE);
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 stage.getScene().getRoot(),
                 stage.showingProperty().and(stage.iconifiedProperty().not()),
                 visible -> {

@@ -11,10 +11,10 @@ import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.model.Messages;
-import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.Screen;
+import dev.steward.ui.screen.SearchResult;
 import dev.steward.workbench.Connection;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,11 +52,11 @@ public final class Menus {
     }
 
     void search() {
-        List<Match> actions = current().stream()
+        List<SearchResult> actions = current().stream()
                 .sorted(Comparator.comparing(menu -> !menu.title().equals(Messages.of("menus.actions"))))
                 .flatMap(menu -> menu.groups().stream().flatMap(List::stream).map(item -> matchOf(item, menu)))
                 .toList();
-        var sources = new ArrayList<Work<List<Match>>>(List.of(job -> actions));
+        var sources = new ArrayList<Work<List<SearchResult>>>(List.of(job -> actions));
         pages().forEach((page, screen) -> sources.add(onPage(page, screen.findable())));
         dialogs.open(new SearchViewModel(jobs, sources));
     }
@@ -71,14 +71,14 @@ public final class Menus {
                 failure -> dialogs.showFailure(Messages.of("menus.nothingWasCopied"), failure));
     }
 
-    private Match matchOf(MenuAction item, Menu menu) {
+    private SearchResult matchOf(MenuAction item, Menu menu) {
         if (item.denial().isEmpty()) {
-            return new Match(item.title(), Match.Kind.ACTION, menu.title(), item.action());
+            return new SearchResult(item.title(), SearchResult.Kind.ACTION, menu.title(), item.action());
         }
         String title = Messages.of("denied.notGranted", item.title());
-        return new Match(
+        return new SearchResult(
                 title,
-                Match.Kind.ACTION,
+                SearchResult.Kind.ACTION,
                 menu.title(),
                 () -> dialogs.showFailure(title, new Refusal(item.denial(), Messages.of("denied.reconnect"))));
     }
@@ -180,9 +180,9 @@ public final class Menus {
         };
     }
 
-    private Work<List<Match>> onPage(Page page, Work<List<Match>> source) {
+    private Work<List<SearchResult>> onPage(Page page, Work<List<SearchResult>> source) {
         return job -> source.run(job).stream()
-                .map(match -> new Match(match.name(), match.kind(), match.outcome(), onPage(page, match.open())))
+                .map(match -> new SearchResult(match.name(), match.kind(), match.outcome(), onPage(page, match.open())))
                 .toList();
     }
 

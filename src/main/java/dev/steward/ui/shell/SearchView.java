@@ -1,9 +1,9 @@
 package dev.steward.ui.shell;
 
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
-import dev.steward.ui.control.Show;
-import dev.steward.ui.screen.Match;
+import dev.steward.ui.control.RowBindings;
+import dev.steward.ui.control.Visibility;
+import dev.steward.ui.screen.SearchResult;
 import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -28,7 +28,7 @@ final class SearchView {
     private TextField query;
 
     @FXML
-    private ListView<Match> matchList;
+    private ListView<SearchResult> matchList;
 
     @FXML
     private Label gaps;
@@ -51,7 +51,7 @@ final class SearchView {
             }
         });
         matchList.setCellFactory(list -> {
-            ListCell<Match> cell = Cells.inList(SearchView::lineOf);
+            ListCell<SearchResult> cell = Cells.inList(SearchView::lineOf);
             cell.setOnMouseClicked(event -> {
                 if (!cell.isEmpty()) {
                     model.accept();
@@ -59,8 +59,8 @@ final class SearchView {
             });
             return cell;
         });
-        Choices.bind(matchList, model.matches());
-        Show.text(gaps, model.gaps());
+        RowBindings.bind(matchList, model.matches());
+        Visibility.text(gaps, model.gaps());
         dismiss.setOnAction(event -> model.dismiss());
     }
 
@@ -71,7 +71,7 @@ final class SearchView {
         }
     }
 
-    private static Node lineOf(Match match) {
+    private static Node lineOf(SearchResult match) {
         Ikon icon = switch (match.kind()) {
             case ACTION -> Feather.CHEVRON_RIGHT;
             case TABLE -> Feather.GRID;

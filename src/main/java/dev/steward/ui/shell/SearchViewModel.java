@@ -5,9 +5,9 @@ import dev.steward.meltano.IdFilter;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
-import dev.steward.ui.screen.Match;
+import dev.steward.ui.model.SelectableRows;
+import dev.steward.ui.screen.SearchResult;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -20,15 +20,15 @@ import javafx.beans.value.ObservableValue;
 public final class SearchViewModel extends DialogModel {
     private static final int MOST_OF_A_SOURCE = 50;
 
-    private final List<Loadable<List<Match>>> sources = new ArrayList<>();
-    private final Loadable<List<Match>> found;
-    private final Choice<Match> matches = new Choice<>(match -> match.name() + match.outcome());
+    private final List<Loadable<List<SearchResult>>> sources = new ArrayList<>();
+    private final Loadable<List<SearchResult>> found;
+    private final SelectableRows<SearchResult> matches = new SelectableRows<>(match -> match.name() + match.outcome());
     private final StringProperty query = new SimpleStringProperty("");
     private final StringProperty gaps = new SimpleStringProperty("");
     private boolean accepted;
 
     /** Each source is read on its own, so that a slow server does not delay the other results. */
-    SearchViewModel(JobRunner jobs, List<Work<List<Match>>> reading) {
+    SearchViewModel(JobRunner jobs, List<Work<List<SearchResult>>> reading) {
         found = new Loadable<>(jobs);
         found.valueProperty().addListener((property, old, current) -> matches.setRows(current));
         found.loadingProperty().addListener((property, old, loading) -> settle());
@@ -36,8 +36,8 @@ public final class SearchViewModel extends DialogModel {
             matches.select(List.of());
             find();
         });
-        for (Work<List<Match>> work : reading) {
-            var source = new Loadable<List<Match>>(jobs);
+        for (Work<List<SearchResult>> work : reading) {
+            var source = new Loadable<List<SearchResult>>(jobs);
             source.valueProperty().addListener((property, old, current) -> find());
             source.failureProperty()
                     .addListener((property, old, failure) -> gaps.set(
@@ -51,7 +51,7 @@ public final class SearchViewModel extends DialogModel {
         return query;
     }
 
-    public Choice<Match> matches() {
+    public SelectableRows<SearchResult> matches() {
         return matches;
     }
 
@@ -78,7 +78,7 @@ public final class SearchViewModel extends DialogModel {
     }
 
     private void find() {
-        List<List<Match>> known =
+        List<List<SearchResult>> known =
                 sources.stream().flatMap(source -> source.get().stream()).toList();
         String words = query.get().strip();
         Predicate<String> wanted = IdFilter.search(words);

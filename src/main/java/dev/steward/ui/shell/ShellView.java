@@ -4,10 +4,10 @@ import dev.steward.profile.Colour;
 import dev.steward.text.Words;
 import dev.steward.ui.connect.Banners;
 import dev.steward.ui.connect.Swatch;
-import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.Page;
 import dev.steward.workbench.Connection;
@@ -106,12 +106,12 @@ final class ShellView {
         search.setOnAction(event -> model.menus().search());
         var group = new ToggleGroup();
         Stream.of(Page.values()).forEach(page -> navigation.getChildren().add(buttonFor(page, group)));
-        Show.when(navigation, model.workspaceProperty().isNotNull());
-        Watch.forLifeOf(stage, model.workspaceProperty(), workspace -> {
+        Visibility.when(navigation, model.workspaceProperty().isNotNull());
+        Observe.forLifeOf(stage, model.workspaceProperty(), workspace -> {
             pages.clear();
             showPage();
         });
-        Watch.forLifeOf(stage, model.pageProperty(), page -> {
+        Observe.forLifeOf(stage, model.pageProperty(), page -> {
             showPage();
             takeKeyboard();
         });
@@ -122,7 +122,7 @@ final class ShellView {
         ObservableValue<Connection> connection = model.workspaceProperty().map(Workspace::connection);
         ObservableValue<Boolean> inSandbox =
                 connection.map(Connection::isSandbox).orElse(false);
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 connectionMenu,
                 connection.map(Connection::colour).orElse(Colour.NONE),
                 colour -> Swatch.paint(connectionMenu.getParent(), colour));
@@ -131,7 +131,8 @@ final class ShellView {
         Tone.bind(
                 connectionMenu,
                 answering.map(alive -> alive ? Tone.SUCCESS : Tone.DANGER).orElse(Tone.NEUTRAL));
-        Show.when(Tone.DANGER.applyTo(silent), answering.map(alive -> !alive).orElse(false));
+        Visibility.when(
+                Tone.DANGER.applyTo(silent), answering.map(alive -> !alive).orElse(false));
         connectionMenu.getItems().forEach(item -> item.disableProperty().bind(model.busy()));
         otherServer.setOnAction(event -> model.welcome().askForServer());
         openProject.setOnAction(event -> model.welcome().askForProject());
@@ -148,11 +149,11 @@ final class ShellView {
         disconnect.visibleProperty().bind(model.workspaceProperty().isNotNull());
         disconnect.setOnAction(event -> model.disconnect());
 
-        Show.when(
+        Visibility.when(
                 Tone.DANGER.applyTo(productionMark),
                 connection.map(Connection::isProduction).orElse(false));
         serverSummary.textProperty().bind(model.workspaceProperty().map(Workspace::summary));
-        Show.when(
+        Visibility.when(
                 Tone.WARNING.applyTo(readOnly),
                 connection.map(open -> open.server().isReadOnly()).orElse(false));
         theme.textProperty()
@@ -180,7 +181,7 @@ final class ShellView {
             button.setSelected(true);
             model.goTo(page);
         });
-        Watch.forLifeOf(button, model.pageProperty(), current -> button.setSelected(current == page));
+        Observe.forLifeOf(button, model.pageProperty(), current -> button.setSelected(current == page));
         return page == Page.LOCKS ? new StackPane(button, blockingCount()) : button;
     }
 
@@ -188,7 +189,7 @@ final class ShellView {
         var count = new Label();
         count.getStyleClass().add("count");
         count.setMouseTransparent(true);
-        Show.text(
+        Visibility.text(
                 count,
                 model.workspaceProperty()
                         .flatMap(Workspace::blockingLocks)

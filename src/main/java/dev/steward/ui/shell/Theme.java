@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import atlantafx.base.theme.PrimerDark;
 import atlantafx.base.theme.PrimerLight;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Observe;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.application.Application;
@@ -28,7 +28,7 @@ final class Theme {
     static void install(Scene scene, ObservableValue<Boolean> dark) {
         FONTS.forEach(font -> Font.loadFont(resource("/com/formdev/flatlaf/fonts/" + font), 13));
         scene.getStylesheets().addAll(resource("theme.css"), resource("controls.css"), resource("screens.css"));
-        Watch.forLifeOf(scene.getRoot(), dark, isDark -> {
+        Observe.forLifeOf(scene.getRoot(), dark, isDark -> {
             Application.setUserAgentStylesheet(
                     (isDark ? new PrimerDark() : new PrimerLight()).getUserAgentStylesheet());
             scene.getRoot().pseudoClassStateChanged(DARK, isDark);

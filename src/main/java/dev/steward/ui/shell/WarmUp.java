@@ -1,11 +1,11 @@
 package dev.steward.ui.shell;
 
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Syntax;
-import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.SelectableRows;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
@@ -64,8 +64,8 @@ final class WarmUp {
         var column = new TableColumn<String, String>("Column");
         Cells.text(column, row -> row);
         table.getColumns().add(column);
-        var rows = new Choice<String>(row -> row);
-        Choices.bind(table, rows);
+        var rows = new SelectableRows<String>(row -> row);
+        RowBindings.bind(table, rows);
         rows.setRows(List.of("Row"));
         rows.selectSomething();
         return table;

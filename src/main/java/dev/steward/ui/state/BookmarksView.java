@@ -1,12 +1,12 @@
 package dev.steward.ui.state;
 
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.ContextMenus;
-import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.NotGranted;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
-import dev.steward.ui.control.Show;
+import dev.steward.ui.control.Visibility;
 import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -51,12 +51,12 @@ final class BookmarksView {
     @FXML
     void initialize() {
         streamFilter.textProperty().bindBidirectional(model.filterProperty());
-        Show.when(streamFilter, model.total().map(total -> total >= FILTERED_FROM));
+        Visibility.when(streamFilter, model.total().map(total -> total >= FILTERED_FROM));
         listing.follow(model.matching());
         Cells.text(streamColumn, BookmarksViewModel.Row::stream);
         Cells.node(positionColumn, row -> Cells.valueOver(row.position(), row.measure()));
         bookmarkTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        Choices.bind(bookmarkTable, model.streams());
+        RowBindings.bind(bookmarkTable, model.streams());
         ContextMenus.offer(bookmarkTable, rewind, reset, copyStreams);
 
         rewind.disableProperty().bind(model.rewindable().map(possible -> !possible));
@@ -65,6 +65,6 @@ final class BookmarksView {
         reset.setOnAction(event -> model.reset());
         copyStreams.disableProperty().bind(reset.disableProperty());
         copyStreams.setOnAction(event -> model.copy());
-        Denied.because(model.denial(), rewind, reset, copyStreams);
+        NotGranted.because(model.denial(), rewind, reset, copyStreams);
     }
 }

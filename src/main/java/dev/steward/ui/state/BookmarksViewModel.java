@@ -4,7 +4,7 @@ import dev.steward.meltano.IdFilter;
 import dev.steward.meltano.state.Bookmark;
 import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
 import java.util.List;
@@ -30,7 +30,7 @@ public final class BookmarksViewModel {
     private final StateActions actions;
     private final String denial;
     private final Loadable<List<Row>> matching;
-    private final Choice<Row> streams = new Choice<>(Row::stream);
+    private final SelectableRows<Row> streams = new SelectableRows<>(Row::stream);
     private final StringProperty filter = new SimpleStringProperty("");
 
     BookmarksViewModel(ScreenContext context, ObservableValue<@Nullable OpenedState> opened, StateActions actions) {
@@ -56,7 +56,7 @@ public final class BookmarksViewModel {
         return matching;
     }
 
-    public Choice<Row> streams() {
+    public SelectableRows<Row> streams() {
         return streams;
     }
 

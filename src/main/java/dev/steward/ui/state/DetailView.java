@@ -6,13 +6,13 @@ import dev.steward.text.Times;
 import dev.steward.ui.control.Badges;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.CodeView;
-import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.NotGranted;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
-import dev.steward.ui.control.Watch;
 import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
@@ -98,7 +98,7 @@ final class DetailView {
                         .map(unreadable -> Messages.of("detail.repair"))
                         .orElse(Messages.of("detail.edit")));
         edit.setOnAction(event -> model.edit());
-        Denied.because(model.denial(Feature.CHANGE_STATE), edit);
+        NotGranted.because(model.denial(Feature.CHANGE_STATE), edit);
         fillMenu();
         bindWarnings(opened);
         bindTabs();
@@ -151,7 +151,7 @@ final class DetailView {
         bookmarks.setContent(Views.of(model.bookmarks()));
         history.setOnSelectionChanged(event -> history.setContent(
                 Objects.requireNonNullElseGet(history.getContent(), () -> Views.of(model.history()))));
-        Watch.forLifeOf(
+        Observe.forLifeOf(
                 tabs, model.tabProperty(), tab -> tabs.getSelectionModel().select(order.indexOf(tab)));
         tabs.getSelectionModel()
                 .selectedIndexProperty()
@@ -168,7 +168,7 @@ final class DetailView {
 
     private MenuItem action(String title, Feature needed, BiConsumer<StateActions, String> action) {
         MenuItem item = item(title, () -> model.act(action));
-        Denied.because(model.denial(needed), item);
+        NotGranted.because(model.denial(needed), item);
         return item;
     }
 

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.meltano.state.StateFlag;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.model.Messages;
 import java.util.EnumSet;
 import java.util.List;
@@ -51,7 +51,8 @@ public final class FlagMenu extends MenuButton {
     private void offer(StateList list, String title, Set<StateFlag> flags, ObservableValue<String> count) {
         RadioMenuItem item = option(title, flags, list.wantedFlagsProperty());
         item.textProperty().bind(count.map(title::concat));
-        Watch.forLifeOf(this, list.wantedFlagsProperty(), wanted -> setText(wanted.equals(flags) ? title : getText()));
+        Observe.forLifeOf(
+                this, list.wantedFlagsProperty(), wanted -> setText(wanted.equals(flags) ? title : getText()));
         getItems().add(item);
     }
 
@@ -61,7 +62,7 @@ public final class FlagMenu extends MenuButton {
             item.setSelected(true);
             chosen.setValue(value);
         });
-        Watch.forLifeOf(this, chosen, current -> item.setSelected(value.equals(current)));
+        Observe.forLifeOf(this, chosen, current -> item.setSelected(value.equals(current)));
         return item;
     }
 }

@@ -4,11 +4,11 @@ import static java.util.Comparator.comparing;
 
 import dev.steward.meltano.history.StateVersion;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
 import dev.steward.ui.control.CodeView;
-import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.NotGranted;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.workbench.Feature;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -58,12 +58,12 @@ final class HistoryView {
         Cells.time(timeColumn, version -> version.row().updatedAt(), model.clock());
         Cells.text(whyColumn, StateVersion::why);
         versionTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        Choices.bind(versionTable, model.versions());
+        RowBindings.bind(versionTable, model.versions());
         comparing.follow(model.diff());
         comparison.textProperty().bind(model.comparison());
         versionDiff.textProperty().bind(model.diff().valueProperty());
         rollBack.disableProperty().bind(model.restorable().map(possible -> !possible));
         rollBack.setOnAction(event -> model.rollBack());
-        Denied.because(model.denial(Feature.CHANGE_STATE), rollBack);
+        NotGranted.because(model.denial(Feature.CHANGE_STATE), rollBack);
     }
 }

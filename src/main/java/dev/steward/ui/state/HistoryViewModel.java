@@ -7,8 +7,8 @@ import dev.steward.meltano.state.State;
 import dev.steward.meltano.state.StateText;
 import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
 import java.time.Clock;
@@ -27,7 +27,7 @@ public final class HistoryViewModel {
     private final StateActions actions;
     private final Loadable<StateHistory.Versions> history;
     private final Loadable<String> diff;
-    private final Choice<StateVersion> versions = new Choice<>(StateVersion::row);
+    private final SelectableRows<StateVersion> versions = new SelectableRows<>(StateVersion::row);
 
     HistoryViewModel(ScreenContext context, StateHistory stateHistory, StateActions actions) {
         this.context = context;
@@ -50,7 +50,7 @@ public final class HistoryViewModel {
         return history.valueProperty().map(all -> all.failure().orElse(null));
     }
 
-    public Choice<StateVersion> versions() {
+    public SelectableRows<StateVersion> versions() {
         return versions;
     }
 

@@ -2,9 +2,9 @@ package dev.steward.ui.state;
 
 import dev.steward.meltano.StateTables;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Denied;
-import dev.steward.ui.control.Show;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.NotGranted;
+import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -36,14 +36,14 @@ final class NoTablesView {
     @FXML
     void initialize() {
         problem.textProperty().bind(model.problem());
-        Show.when(elsewhere, model.candidates().map(all -> !all.isEmpty()));
+        Visibility.when(elsewhere, model.candidates().map(all -> !all.isEmpty()));
         candidates.setCellFactory(list -> Cells.inList(this::rowOf));
-        Watch.forLifeOf(candidates, model.candidates(), all -> {
+        Observe.forLifeOf(candidates, model.candidates(), all -> {
             candidates.getItems().setAll(all);
             candidates.setPrefHeight(Math.min(all.size(), 5) * candidates.getFixedCellSize() + 4);
         });
         createTables.setOnAction(event -> model.create());
-        Denied.because(model.denial(), createTables);
+        NotGranted.because(model.denial(), createTables);
     }
 
     private Node rowOf(StateTables tables) {

@@ -6,7 +6,7 @@ import dev.steward.meltano.IdFilter;
 import dev.steward.meltano.state.StateFlag;
 import dev.steward.meltano.state.StateSummary;
 import dev.steward.ui.jobs.Loadable;
-import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.screen.ScreenContext;
 import java.time.Instant;
 import java.util.Collections;
@@ -35,8 +35,8 @@ public final class StateList {
     private final Loadable<Reading> reading;
     private final Loadable<Map<String, StateFlag>> faults;
     private final Loadable<StateListing> listing;
-    private final Loadable<Choice.Arrangement<StateRow>> matching;
-    private final Choice<StateRow> rows = new Choice<>(StateRow::stateId);
+    private final Loadable<SelectableRows.Arrangement<StateRow>> matching;
+    private final SelectableRows<StateRow> rows = new SelectableRows<>(StateRow::stateId);
     private final StringProperty filter = new SimpleStringProperty("");
     private final ObjectProperty<Set<StateFlag>> wantedFlags = new SimpleObjectProperty<>(Set.of());
     private final ObjectProperty<Integer> quietDays = new SimpleObjectProperty<>(StateFlag.USUAL_QUIET_DAYS);
@@ -90,7 +90,7 @@ public final class StateList {
                 .or(matching.loadingProperty());
     }
 
-    public Choice<StateRow> rows() {
+    public SelectableRows<StateRow> rows() {
         return rows;
     }
 
@@ -164,7 +164,7 @@ public final class StateList {
         Predicate<String> text = IdFilter.search(filter.get());
         Set<StateFlag> flags = wantedFlags.get();
         Comparator<StateRow> sorting = order;
-        Function<List<StateRow>, Choice.Arrangement<StateRow>> arranger = rows.arranger();
+        Function<List<StateRow>, SelectableRows.Arrangement<StateRow>> arranger = rows.arranger();
         matching.update(job -> {
             Stream<StateRow> wanted = all.stream()
                     .filter(row ->
@@ -173,7 +173,7 @@ public final class StateList {
         });
     }
 
-    private void show(Choice.@Nullable Arrangement<StateRow> current) {
+    private void show(SelectableRows.@Nullable Arrangement<StateRow> current) {
         rows.show(current != null ? current : rows.arranger().apply(List.of()));
         selectAwaited();
         rows.selectSomething();

@@ -12,8 +12,8 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Badges;
 import dev.steward.ui.control.Cells;
-import dev.steward.ui.control.Choices;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.model.Messages;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -72,13 +72,13 @@ public final class StateTable extends TableView<StateRow> {
         comparatorProperty()
                 .addListener((property, old, current) -> model.list().sortBy(chosenOrder()));
         getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        Choices.bind(this, model.list().rows());
+        RowBindings.bind(this, model.list().rows());
     }
 
     /** Locks come and go every second, so they are looked up by the cells and are no part of the rows. */
     private void addLocks(ObservableValue<Map<String, LockStatus>> locks) {
         var known = new AtomicReference<Map<String, LockStatus>>(Map.of());
-        Watch.forLifeOf(this, locks, current -> {
+        Observe.forLifeOf(this, locks, current -> {
             known.set(current);
             refresh();
         });

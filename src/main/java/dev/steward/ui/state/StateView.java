@@ -2,13 +2,13 @@ package dev.steward.ui.state;
 
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.ContextMenus;
-import dev.steward.ui.control.Denied;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.NotGranted;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.SearchField;
-import dev.steward.ui.control.Show;
 import dev.steward.ui.control.Views;
-import dev.steward.ui.control.Watch;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
 import java.util.List;
@@ -101,13 +101,13 @@ final class StateView {
         bindHeader();
         bindList();
         bindSide();
-        Denied.because(model.denial(Feature.CHANGE_STATE), create);
-        Denied.because(model.denial(Feature.CHANGE_STATE), importFile, importFolder);
-        Denied.because(model.denial(Feature.CLEAR_STATE), clearSelected);
+        NotGranted.because(model.denial(Feature.CHANGE_STATE), create);
+        NotGranted.because(model.denial(Feature.CHANGE_STATE), importFile, importFolder);
+        NotGranted.because(model.denial(Feature.CLEAR_STATE), clearSelected);
         Parent noTables = Views.of(model.noTables());
         body.getChildren().add(noTables);
-        Show.when(noTables, model.noTables().applies());
-        Show.when(listing, noTables.visibleProperty().not());
+        Visibility.when(noTables, model.noTables().applies());
+        Visibility.when(listing, noTables.visibleProperty().not());
     }
 
     private void bindHeader() {
@@ -127,8 +127,9 @@ final class StateView {
         stateFilter.textProperty().bindBidirectional(list.filterProperty());
         flagMenu.follow(list);
         checkFailure.failureProperty().bind(list.checkFailure());
-        Show.when(noStates, list.listing().map(all -> all.rows().isEmpty()).orElse(false));
-        Show.when(
+        Visibility.when(
+                noStates, list.listing().map(all -> all.rows().isEmpty()).orElse(false));
+        Visibility.when(
                 noMatches,
                 list.listing()
                         .isNotNull()
@@ -144,11 +145,11 @@ final class StateView {
 
     private void bindSide() {
         ObservableValue<Integer> count = model.list().rows().selection().map(List::size);
-        Show.when(several, count.map(size -> size > 1));
+        Visibility.when(several, count.map(size -> size > 1));
         // Building the detail pane would delay the first rows, so it waits until they are drawn.
         var drawn = new PauseTransition(javafx.util.Duration.millis(100));
         drawn.setOnFinished(event -> addDetail());
-        Watch.forLifeOf(side, count.map(size -> size > 0), any -> {
+        Observe.forLifeOf(side, count.map(size -> size > 0), any -> {
             if (any && side.getChildren().size() == 1) {
                 drawn.play();
             }
@@ -161,7 +162,7 @@ final class StateView {
 
     private void addDetail() {
         Parent detail = Views.of(model.detail());
-        Show.when(detail, several.visibleProperty().not());
+        Visibility.when(detail, several.visibleProperty().not());
         side.getChildren().add(detail);
         ContextMenus.offer(
                 stateTable,

@@ -10,10 +10,10 @@ import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.locks.LocksViewModel;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanReviews;
-import dev.steward.ui.screen.Match;
 import dev.steward.ui.screen.MenuAction;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.screen.SearchResult;
 import dev.steward.workbench.Feature;
 import java.time.Clock;
 import java.util.List;
@@ -79,11 +79,12 @@ public final class StateViewModel implements Screen {
     }
 
     @Override
-    public Work<List<Match>> findable() {
+    public Work<List<SearchResult>> findable() {
         List<String> ids =
                 list.listing().map(StateListing::ids).orElse(List.of()).getValue();
         return job -> ids.stream()
-                .map(id -> new Match(id, Match.Kind.STATE, Messages.of("state.openState"), () -> list.narrowTo(id)))
+                .map(id -> new SearchResult(
+                        id, SearchResult.Kind.STATE, Messages.of("state.openState"), () -> list.narrowTo(id)))
                 .toList();
     }
 

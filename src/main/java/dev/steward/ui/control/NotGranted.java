@@ -18,8 +18,8 @@ import javafx.scene.input.MouseEvent;
 import org.jspecify.annotations.Nullable;
 
 /** Disables what the user's grants do not allow, and says why. An empty reason denies nothing. */
-public final class Denied {
-    private Denied() {}
+public final class NotGranted {
+    private NotGranted() {}
 
     /** Call it after the controls are bound, because it removes their binding of {@code disable}. */
     public static void because(String reason, Control... controls) {
@@ -46,7 +46,7 @@ public final class Denied {
 
     /** A disabled control gets no mouse events, so its parent shows the tooltip for it. */
     private static EventHandler<MouseEvent> explaining(Supplier<@Nullable Node> drawn, String reason) {
-        Tooltip tip = Tips.of(reason);
+        Tooltip tip = Tooltips.of(reason);
         return mouse -> {
             Node control = drawn.get();
             Bounds place =

@@ -1,6 +1,6 @@
 package dev.steward.ui.control;
 
-import dev.steward.ui.model.Choice;
+import dev.steward.ui.model.SelectableRows;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -13,22 +13,22 @@ import javafx.scene.control.MultipleSelectionModel;
 import javafx.scene.control.TableView;
 import javafx.scene.control.skin.VirtualFlow;
 
-/** Ties a list or table to a {@link Choice}, in both directions. */
-public final class Choices {
-    private Choices() {}
+/** Ties a list or table to a {@link SelectableRows}, in both directions. */
+public final class RowBindings {
+    private RowBindings() {}
 
-    public static <T> void bind(TableView<T> table, Choice<T> choice) {
+    public static <T> void bind(TableView<T> table, SelectableRows<T> choice) {
         table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
         table.setSelectionModel(new RowSelection<>(table));
         bind(table, table.getItems(), table.getSelectionModel(), choice);
     }
 
-    public static <T> void bind(ListView<T> list, Choice<T> choice) {
+    public static <T> void bind(ListView<T> list, SelectableRows<T> choice) {
         bind(list, list.getItems(), list.getSelectionModel(), choice);
     }
 
     private static <T> void bind(
-            Control control, ObservableList<T> items, MultipleSelectionModel<T> selection, Choice<T> choice) {
+            Control control, ObservableList<T> items, MultipleSelectionModel<T> selection, SelectableRows<T> choice) {
         // Replacing the rows makes a control shuffle its selection, which the view model must not take for the user's.
         var following = new AtomicBoolean();
         Runnable follow = () -> {
@@ -48,9 +48,9 @@ public final class Choices {
             }
             following.set(false);
         };
-        Watch.forLifeOf(control, choice.rows(), rows -> follow.run());
-        Watch.forLifeOf(control, choice.selection(), rows -> follow.run());
-        Watch.forLifeOf(
+        Observe.forLifeOf(control, choice.rows(), rows -> follow.run());
+        Observe.forLifeOf(control, choice.selection(), rows -> follow.run());
+        Observe.forLifeOf(
                 control,
                 choice.revealRequests(),
                 request -> Platform.runLater(() -> bringIntoView(control, selection.getSelectedIndex())));

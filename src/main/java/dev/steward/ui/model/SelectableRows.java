@@ -15,7 +15,7 @@ import javafx.beans.value.ObservableValue;
 import org.jspecify.annotations.Nullable;
 
 /** Rows, and those of them that are selected. The selection follows its rows' keys through a reload. */
-public final class Choice<T> {
+public final class SelectableRows<T> {
     private final Function<T, ?> key;
     private final ObjectProperty<List<T>> rows = new SimpleObjectProperty<>(List.of());
     private final ObjectProperty<List<T>> selection = new SimpleObjectProperty<>(List.of());
@@ -27,7 +27,7 @@ public final class Choice<T> {
     /** A list of rows, with the indices of the selected rows in it. */
     public record Arrangement<T>(List<T> rows, List<T> selection, List<Integer> places) {}
 
-    public Choice(Function<T, ?> key) {
+    public SelectableRows(Function<T, ?> key) {
         this.key = key;
     }
 

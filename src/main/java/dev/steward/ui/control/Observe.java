@@ -7,8 +7,8 @@ import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
 
 /** Follows a value on behalf of a node. */
-public final class Watch {
-    private Watch() {}
+public final class Observe {
+    private Observe() {}
 
     /**
      * Acts on the value now and at each change. The value holds the node only weakly, so a view that has been closed is

@@ -7,8 +7,8 @@ import javafx.scene.control.Labeled;
 import javafx.scene.layout.Pane;
 
 /** Shows and hides nodes. A hidden node also gives up its place in the layout. */
-public final class Show {
-    private Show() {}
+public final class Visibility {
+    private Visibility() {}
 
     public static void when(Node node, ObservableValue<Boolean> condition) {
         node.visibleProperty().bind(condition);
@@ -28,7 +28,7 @@ public final class Show {
 
     /** Makes the node, and adds it, only once the condition holds. A hidden node would be built and styled all the same. */
     public static void onceNeeded(Pane parent, ObservableValue<Boolean> condition, Supplier<Node> making) {
-        Watch.once(parent, condition, () -> {
+        Observe.once(parent, condition, () -> {
             Node node = making.get();
             when(node, condition);
             parent.getChildren().add(node);

@@ -5,7 +5,7 @@ package dev.steward.ui.screen;
  *
  * @param outcome what choosing it does
  */
-public record Match(String name, Kind kind, String outcome, Runnable open) {
+public record SearchResult(String name, Kind kind, String outcome, Runnable open) {
     public enum Kind {
         ACTION,
         TABLE,

@@ -5,8 +5,8 @@ import javafx.scene.control.Tooltip;
 import javafx.util.Duration;
 
 /** Tooltips. */
-public final class Tips {
-    private Tips() {}
+public final class Tooltips {
+    private Tooltips() {}
 
     public static Tooltip of(String text) {
         var tip = new Tooltip(text);
