@@ -163,6 +163,7 @@ class TunnelTest {
 
     private Server connect(ConnectionSettings settings) {
         connections.add(Wiring.workbench(TestServers.environment(home), Clock.systemUTC())
+                .connections()
                 .connect(
                         new Destination.Remote(settings, StateTables.DEFAULT),
                         Server.Access.READ_WRITE,
