@@ -25,8 +25,10 @@ import java.util.Map;
  * A part that has become a table in the scratch engine.
  *
  * @param definition of the table whose rows it holds
+ * @param defaults the columns that take some of their values from a DEFAULT
  */
-record AttachedPart(TableName table, Definition definition, PartColumns columns) {
+record AttachedPart(TableName table, Definition definition, PartColumns columns, PartDefaults defaults) {
+
     /** @param owner the table that the backup has the part for */
     static AttachedPart of(
             DataPart part, Backup backup, TableName owner, boolean acceptsLoss, ScratchEngine scratch, Session local) {
@@ -39,8 +41,9 @@ record AttachedPart(TableName table, Definition definition, PartColumns columns)
                 local.job().describe(progress.activity());
             }
         }));
-        var attached =
-                new AttachedPart(ScratchEngine.newTable(), definition, new PartColumns(unpacked, part.pending()));
+        var columns = new PartColumns(unpacked, part.pending());
+        var attached = new AttachedPart(
+                ScratchEngine.newTable(), definition, columns, new PartDefaults(definition, columns, local));
         if (!acceptsLoss) {
             attached.columns.requireNoRename(part.name(), owner, definition);
         }
@@ -86,7 +89,7 @@ record AttachedPart(TableName table, Definition definition, PartColumns columns)
     RowChecksum checksum(List<String> hashed, Session local) {
         return RowChecksum.of(
                 table,
-                BareTable.of(definition, columns::nameOf),
+                BareTable.of(definition, columns::nameOf, defaults.computable()),
                 hashed.stream().map(columns::nameOf).toList(),
                 Sql.of(""),
                 local);
@@ -96,7 +99,7 @@ record AttachedPart(TableName table, Definition definition, PartColumns columns)
     private String attachPart(DataPart part, Path unpacked, Session local) {
         move(
                 unpacked,
-                create(BareTable.of(definition, columns::nameOf), local)
+                create(BareTable.of(definition, columns::nameOf, defaults.computable()), local)
                         .resolve("detached")
                         .resolve(part.name()));
         local.patiently().execute(Sql.of("ALTER TABLE ? ATTACH PART ?", table, part.name()));

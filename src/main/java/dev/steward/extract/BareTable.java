@@ -24,13 +24,13 @@ public final class BareTable {
     private BareTable() {}
 
     public static Definition of(Definition table) {
-        return of(table, UnaryOperator.identity());
+        return of(table, UnaryOperator.identity(), Set.of());
     }
 
-    /** With other names for some columns. The server never renames a column of a key, so the keys stay as they are. */
-    static Definition of(Definition table, UnaryOperator<String> names) {
+    /** With other names for some columns, and with the DEFAULT of some. The server never renames a column of a key, so the keys stay as they are. */
+    static Definition of(Definition table, UnaryOperator<String> names, Set<String> withDefaults) {
         ParsedDefinition parsed = ParsedDefinition.of(table);
-        var body = new StringBuilder(" (" + columnsOf(table, names) + ") ENGINE = MergeTree");
+        var body = new StringBuilder(" (" + columnsOf(table, names, withDefaults) + ") ENGINE = MergeTree");
         if (!TableEngine.of(table).isMergeTree()) {
             body.append(" ORDER BY tuple()");
         } else {
@@ -48,14 +48,17 @@ public final class BareTable {
 
     /** The stored columns, with only their names and types. */
     static String columnsOf(Definition table) {
-        return columnsOf(table, UnaryOperator.identity());
+        return columnsOf(table, UnaryOperator.identity(), Set.of());
     }
 
-    private static String columnsOf(Definition table, UnaryOperator<String> names) {
+    private static String columnsOf(Definition table, UnaryOperator<String> names, Set<String> withDefaults) {
         return ParsedDefinition.of(table).columns().entrySet().stream()
                 .filter(column -> column.getValue().stored())
                 .map(column -> Quote.name(names.apply(column.getKey())) + " "
-                        + column.getValue().type())
+                        + column.getValue().type()
+                        + (withDefaults.contains(column.getKey())
+                                ? " DEFAULT " + column.getValue().expression()
+                                : ""))
                 .collect(joining(", "));
     }
 }

@@ -1,6 +1,8 @@
 package dev.steward.extract;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
@@ -8,6 +10,8 @@ import dev.steward.failure.Remedy;
 import dev.steward.rows.PendingMutation;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
+import dev.steward.schema.InnerTables;
+import dev.steward.schema.ParsedDefinition;
 import dev.steward.sql.TableName;
 import dev.steward.sql.TokenSequence;
 import dev.steward.storage.LocalFiles;
@@ -17,29 +21,43 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Finds the columns of a table among the columns of a data part, which pending mutations had yet to rename or drop. */
 final class PartColumns {
     private static final Set<String> SERVERS_OWN = Set.of("_row_exists", "_block_number", "_block_offset");
 
     private final List<String> inFiles;
+    private final Set<String> nullableInFiles;
     /** For each name that a column has once the mutations are done, its name in the part. */
     private final Map<String, String> held = new LinkedHashMap<>();
 
     PartColumns(Path folder, List<PendingMutation> pending) {
         // After two lines of heading, each line has a name and a type.
-        inFiles = LocalFiles.readText(folder.resolve("columns.txt"))
+        List<TokenSequence> lines = LocalFiles.readText(folder.resolve("columns.txt"))
                 .orElse("")
                 .lines()
                 .skip(2)
-                .map(line -> new TokenSequence(line).get(0).value())
+                .map(TokenSequence::new)
                 .toList();
+        inFiles = lines.stream().map(line -> line.get(0).value()).toList();
+        nullableInFiles = lines.stream()
+                .filter(line -> isNullable(line.text(new TokenSequence.Span(Math.min(1, line.size()), line.size()))))
+                .map(line -> line.get(0).value())
+                .collect(toSet());
         inFiles.forEach(column -> held.put(column, column));
         pending.forEach(mutation -> follow(new TokenSequence(mutation.command())));
     }
 
     boolean holds(String column) {
         return held.containsKey(column);
+    }
+
+    /** Whether some of the column's values come from its DEFAULT: the part lacks the column, or has NULLs that its new type cannot hold. */
+    boolean needsDefault(String name, ParsedDefinition.Column column) {
+        return column.stored()
+                && column.computed()
+                && (!holds(name) || (nullableInFiles.contains(nameOf(name)) && !isNullable(column.type())));
     }
 
     /** The name under which the part gives the column's values, or its defaults if the part lacks the column. */
@@ -57,6 +75,13 @@ final class PartColumns {
                 .filter(column -> !SERVERS_OWN.contains(column) && !stored.contains(column))
                 .toList();
         List<String> lacking = stored.stream().filter(column -> !holds(column)).toList();
+        // A native backup has no statement for an inner table, so the view's columns stand in for it.
+        if (!unknown.isEmpty() && lacking.isEmpty() && InnerTables.isInner(table.table())) {
+            throw new Refusal(
+                    "Part " + part + " of " + table + " holds the column " + Amounts.some(unknown)
+                            + ", which its materialized view does not have. Those values would not come back.",
+                    Remedy.of("Use another backup, or accept a restore without that column.", Action.ACCEPT_LOSS));
+        }
         if (!unknown.isEmpty() && !lacking.isEmpty()) {
             throw new Refusal(
                     "Part " + part + " of " + table + " lacks the column " + Amounts.some(lacking) + ", and holds "
@@ -70,13 +95,33 @@ final class PartColumns {
 
     private void follow(TokenSequence command) {
         int at = command.spells(2, "IF", "EXISTS") ? 4 : 2;
-        String column = command.get(at).value();
+        String column = nameAt(command, at);
         if (command.spells(0, "DROP", "COLUMN")) {
             held.keySet().removeIf(name -> name.equals(column) || name.startsWith(column + "."));
-        } else if (command.spells(0, "RENAME", "COLUMN")
-                && holds(column)
-                && !holds(command.get(at + 2).value())) {
-            held.put(command.get(at + 2).value(), requireNonNull(held.remove(column)));
+        } else if (command.spells(0, "RENAME", "COLUMN") && holds(column)) {
+            String renamed = nameAt(command, endOfName(command, at) + 1);
+            if (!holds(renamed)) {
+                held.put(renamed, requireNonNull(held.remove(column)));
+            }
         }
+    }
+
+    /** The server writes the member of a Nested column with a dot, and without quotes. */
+    private static String nameAt(TokenSequence command, int at) {
+        return IntStream.range(at, endOfName(command, at))
+                .mapToObj(index -> command.get(index).value())
+                .collect(joining());
+    }
+
+    private static int endOfName(TokenSequence command, int at) {
+        int end = at + 1;
+        while (command.get(end).is(".")) {
+            end += 2;
+        }
+        return end;
+    }
+
+    private static boolean isNullable(String type) {
+        return type.matches("(?s)(LowCardinality\\()?Nullable\\(.*");
     }
 }

@@ -157,6 +157,13 @@ final class RelayedParts implements RowSource {
                             .distinct()
                             .toList()
                     : List.of();
+            String subject = "Part " + part.name() + " of " + table.name();
+            attached.defaults()
+                    .requireRightUnder(
+                            options.marksPending() ? changesPendingFor(part).toList() : List.of(), subject);
+            if (options.intoLiveDefinition()) {
+                attached.defaults().requireUnchangedIn(into, subject, target);
+            }
             loaded.add(relay(saved, part, attached, marks, local, into, queryId + "-" + loaded.size(), target));
             local.execute(Sql.of("DROP TABLE ? SYNC", attached.table()));
         }
@@ -185,6 +192,12 @@ final class RelayedParts implements RowSource {
             DataPart part = smallest.next();
             scratch.prepare(part.bytes(), "The preview", job);
             AttachedPart attached = AttachedPart.of(part, backup, table.name(), false, scratch, scratch.session(job));
+            if (!attached.defaults().uncomputed().isEmpty()) {
+                throw new Failure(
+                        "Some values of " + Amounts.some(attached.defaults().uncomputed()) + " in " + table.name()
+                                + " come from a DEFAULT that only a server can compute, so Steward cannot show them.",
+                        "Restore the table under another name to see its rows.");
+            }
             found += Rows.count(attached.table(), scratch.session(job));
             selects.add(Sql.of("SELECT * FROM ?", attached.rows()));
         }
@@ -210,6 +223,7 @@ final class RelayedParts implements RowSource {
                         && (!column.getValue().computed() || attached.columns().holds(column.getKey())))
                 .map(Map.Entry::getKey)
                 .toList();
+
         List<String> hashed = hashed();
         RowChecksum checksum = attached.checksum(hashed, local);
         var meter = new PieceProgress(target.job(), part.bytes(), checksum.rows());

@@ -10,6 +10,7 @@ import dev.steward.job.Job;
 import dev.steward.journal.PlanRunner;
 import dev.steward.restore.Restorer;
 import dev.steward.restore.request.RestoreRequest;
+import dev.steward.schema.InnerTables;
 import dev.steward.serverside.BackupAddress;
 import dev.steward.serverside.Location;
 import dev.steward.sql.Sql;
@@ -127,6 +128,116 @@ class NativeBackupsTest extends CliCase {
                 .exits(0);
 
         assertThat(value("SELECT * FROM $db.copy")).isEqualTo(row);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        n Nested(x UInt8, y UInt8) | [1], [7] | DROP COLUMN n.y                  | (1,[1])
+        n Nested(x UInt8, y UInt8) | [1], [7] | RENAME COLUMN n.x TO n.z         | (1,[1],[7])
+        v Nullable(UInt8)          | NULL     | MODIFY COLUMN v UInt8 DEFAULT 77 | (1,77)
+        """)
+    void pendingChangesOfNestedAndNullableColumnsGiveTheRightValues(
+            String column, String values, String command, String row) {
+        run(
+                "CREATE TABLE $db.p (id UInt8, " + column + ") ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO $db.p VALUES (1, " + values + ")",
+                "SYSTEM STOP MERGES $db.p",
+                "ALTER TABLE $db.p " + command + " SETTINGS alter_sync = 0, mutations_sync = 0",
+                "BACKUP TABLE $db.p TO Disk('backups', '$db')");
+
+        restore(disk, database, "--table", database + ".p", "--as", database + ".copy")
+                .exits(0);
+
+        assertThat(value("SELECT * FROM $db.copy")).isEqualTo(row);
+    }
+
+    @Test
+    void anAddedColumnHasTheDefaultOfTheBackupOrTheRestoreIsRefused() {
+        run(
+                "CREATE TABLE $db.p (id UInt8, v UInt8) ENGINE = MergeTree PARTITION BY id ORDER BY id",
+                "INSERT INTO $db.p VALUES (1, 21)",
+                "ALTER TABLE $db.p ADD COLUMN d UInt16 DEFAULT abs(v) * 2",
+                "SYSTEM STOP MERGES $db.p",
+                "BACKUP TABLE $db.p TO Disk('backups', '$db')",
+                "ALTER TABLE $db.p MODIFY COLUMN d UInt16 DEFAULT 999",
+                "ALTER TABLE $db.p UPDATE v = 0 WHERE 1 SETTINGS mutations_sync = 0",
+                "BACKUP TABLE $db.p TO Disk('backups', '$db-constant')",
+                "KILL MUTATION WHERE database = '$db'",
+                "ALTER TABLE $db.p MODIFY COLUMN d UInt16 DEFAULT v + 1",
+                "ALTER TABLE $db.p UPDATE v = 0 WHERE 1 SETTINGS mutations_sync = 0",
+                "BACKUP TABLE $db.p TO Disk('backups', '$db-pending')",
+                "KILL MUTATION WHERE database = '$db'",
+                "ALTER TABLE $db.p DROP PARTITION 1");
+
+        assertThat(steward("backup", "preview", disk.toString(), database, database + ".p")
+                        .exits(0)
+                        .out())
+                .containsPattern("1 +21 +42");
+        assertThat(restore(disk, database, "--table", database + ".p", "--partition", "1", "--replace")
+                        .exits(3)
+                        .err())
+                .contains("another DEFAULT now");
+        assertThat(restore(
+                                disk,
+                                database + "-pending",
+                                "--table",
+                                database + ".p",
+                                "--as",
+                                database + ".copy",
+                                "--pending",
+                                "apply")
+                        .exits(3)
+                        .err())
+                .contains("--pending skip");
+        restore(
+                        disk,
+                        database + "-constant",
+                        "--table",
+                        database + ".p",
+                        "--as",
+                        database + ".constant",
+                        "--pending",
+                        "apply")
+                .exits(0);
+        restore(disk, database, "--table", database + ".p", "--as", database + ".copy")
+                .exits(0);
+
+        assertThat(value("SELECT * FROM $db.copy")).isEqualTo("(1,21,42)");
+        assertThat(value("SELECT * FROM $db.constant")).isEqualTo("(1,0,999)");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/log/n.bin, /log/n.bio, log", "/t/0_, /u/0_, t"})
+    void aFlippedBitInANameOfTheIndexNeverGivesFewerRows(String name, String flipped, String table) throws IOException {
+        run(
+                "CREATE TABLE $db.log ENGINE = TinyLog AS SELECT 1 AS n",
+                "BACKUP DATABASE $db TO Disk('backups', '$db-1')",
+                "BACKUP DATABASE $db TO Disk('backups', '$db-2') SETTINGS base_backup = Disk('backups', '$db-1')");
+        Path index = disk.resolve(database + "-2/.backup");
+        Files.writeString(index, Files.readString(index).replace(name, flipped));
+
+        restore(disk, database + "-2", "--table", database + "." + table, "--as", database + ".copy")
+                .exits(1);
+
+        assertThat(embedded.tablesIn(database)).doesNotContain("copy");
+    }
+
+    @Test
+    void aColumnThatOnlyTheInnerTableHadIsNotDroppedInSilence() {
+        run("CREATE MATERIALIZED VIEW $db.mv ENGINE = MergeTree ORDER BY n AS SELECT n FROM $db.t");
+        String inner = "$db.`"
+                + embedded.tablesIn(database).stream()
+                        .filter(InnerTables::isInner)
+                        .findFirst()
+                        .orElseThrow() + "`";
+        run(
+                "ALTER TABLE " + inner + " ADD COLUMN extra UInt8",
+                "INSERT INTO " + inner + " VALUES (3, 33)",
+                "BACKUP DATABASE $db TO Disk('backups', '$db')",
+                "DROP VIEW $db.mv SYNC");
+
+        assertThat(restore(disk, database, "--table", database + ".mv").exits(3).err())
+                .contains("holds the column extra");
     }
 
     @Test

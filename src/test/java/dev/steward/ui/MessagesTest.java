@@ -66,7 +66,11 @@ class MessagesTest {
                 found("\"((?:[^\"\\\\\\n]|\\\\.)*)\"", Path.of("src/main/java"), "(?!.*/(cli|app|ui)/).*\\.java");
 
         assertThat(sentences.size()).isGreaterThan(1000);
-        assertThat(sentences.stream().filter(FLAG_OR_COMMAND.asPredicate())).isEmpty();
+        // The AWS command is another program, which the window cannot offer as a button.
+        assertThat(sentences.stream()
+                        .filter(FLAG_OR_COMMAND.asPredicate())
+                        .filter(sentence -> !sentence.contains(" aws ")))
+                .isEmpty();
     }
 
     private static List<String> found(String regex, String root) throws IOException {

@@ -57,6 +57,9 @@ record BackupJson(
         if (!isLocal() && !dataFormat.equals(DIRECTORY) && compression().isEmpty()) {
             throw new MalformedFile("names a data format that Steward does not know");
         }
+        if (tables.isEmpty() && dataSize > 0) {
+            throw new MalformedFile("gives a size of data, but lists no tables");
+        }
         return this;
     }
 

@@ -80,6 +80,14 @@ final class Layout {
                 .toList();
     }
 
+    /** The tables that have data and no statement, which no server writes. */
+    List<TableName> undefinedTables() {
+        return data.keySet().stream()
+                .filter(table -> !statements.containsKey(ObjectId.of(table)))
+                .sorted()
+                .toList();
+    }
+
     List<IndexedFile> access() {
         return access;
     }

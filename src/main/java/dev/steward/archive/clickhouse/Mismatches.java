@@ -24,7 +24,8 @@ final class Mismatches {
         return mismatched.stream()
                 .filter(file -> !UNCOVERED.contains(file.leaf())
                         || !names.contains(file.folder() + "checksums.txt")
-                        || !names.contains(file.folder() + "columns.txt"))
+                        || !names.contains(file.folder() + "columns.txt")
+                        || !names.contains(file.folder() + "default_compression_codec.txt"))
                 .toList();
     }
 }

@@ -64,6 +64,12 @@ final class NativeBackup implements Backup {
         this.files = files;
         this.stored = stored;
         layout = new Layout(files, onlyShard);
+        if (!layout.undefinedTables().isEmpty()) {
+            // The index has no checksum. These files may be a part or a mutation that another table now lacks.
+            throw new DamagedBackup(
+                    info.name(),
+                    "its index lists files of " + Amounts.some(layout.undefinedTables()) + ", but no statement");
+        }
     }
 
     @Override

@@ -119,7 +119,11 @@ final class TableParts {
                                     .toList())));
         } else {
             partsIn(folders).values().stream()
-                    .filter(files -> files.stream().anyMatch(file -> file.leaf().endsWith(".bin") && file.size() > 0))
+                    .filter(files -> files.stream()
+                            .anyMatch(file -> !List.of("sizes.json", "columns.txt", "count.txt")
+                                            .contains(file.leaf())
+                                    && !file.leaf().endsWith(".mrk")
+                                    && file.size() > 0))
                     .forEach(files -> parts.add(new NativePart(stored, "all_1_1_0", files, whyUnreadable, List::of)));
         }
     }

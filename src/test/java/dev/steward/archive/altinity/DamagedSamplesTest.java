@@ -51,6 +51,16 @@ class DamagedSamplesTest {
     }
 
     @Test
+    void aListOfTablesThatHasGoneMissingIsDamage() throws IOException {
+        Path root = unpack("local", folder);
+        Path json = root.resolve("full/metadata.json");
+        Files.writeString(json, Files.readString(json).replace("\"tables\"", "\"tabler\""));
+
+        assertThatThrownBy(() -> Repository.inFolder(root).open("full"))
+                .hasMessageContainingAll("metadata.json", "lists no tables");
+    }
+
+    @Test
     void anyMissingFileOfAPartIsFound() throws IOException {
         Path root = unpack("layouts", folder);
         List<Path> files = LocalFiles.list(root.resolve("directory/shadow/library/books/default/" + BOOKS_PART), "");

@@ -138,7 +138,7 @@ class NativeFormatTest {
                 index,
                 Files.readString(index)
                         .replaceAll(
-                                "(library/holds/\\w+/(checksums|columns).txt</name><size>\\d+</size><checksum>)\\w+",
+                                "(library/holds/\\w+/(checksums|columns|default_compression_codec).txt</name><size>\\d+</size><checksum>)\\w+",
                                 "$1" + "0".repeat(32)));
 
         assertThat(Repository.inFolder(root)
@@ -146,7 +146,7 @@ class NativeFormatTest {
                         .verify(Job.unwatched())
                         .requireSound()
                         .notes())
-                .anyMatch(note -> note.startsWith("Only the size of 2 files"));
+                .anyMatch(note -> note.startsWith("Only the size of 3 files"));
     }
 
     @ParameterizedTest

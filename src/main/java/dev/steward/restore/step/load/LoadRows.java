@@ -8,6 +8,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.journal.Batch;
 import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
+import dev.steward.journal.facts.LoadMode;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.compare.RowLoad;
@@ -193,7 +194,7 @@ public final class LoadRows implements Step {
 
     private void loadOpenSlices(boolean spooled, Session session) {
         var options = new LoadOptions(
-                spooled, !load.applied().isEmpty(), checks.options().acceptsLoss());
+                spooled, !load.applied().isEmpty(), checks.options().acceptsLoss(), load.mode() != LoadMode.WHOLE);
         batch.forEach(
                 open.stream()
                         .filter(slice -> !finished.containsKey(slice.partition()))
