@@ -50,7 +50,7 @@ class BackupCommandsTest extends CliCase {
         assertThat(connected("restore", repository, "b", "--table", table, "--yes")
                         .exits(0)
                         .out())
-                .contains("already exists");
+                .contains("already match the backup");
         scratch.runIn(database, "ALTER TABLE " + table + " ADD COLUMN b UInt8");
         assertThat(connected("restore", repository, "b", "--table", table, "--yes")
                         .exits(3)
