@@ -119,7 +119,7 @@ class RestoreTest extends DatabaseCase {
                 .singleElement()
                 .extracting(Note::text)
                 .asString()
-                .contains("already exists");
+                .contains("already match the backup");
     }
 
     @Test
