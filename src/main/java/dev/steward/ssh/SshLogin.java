@@ -59,7 +59,7 @@ final class SshLogin implements AutoCloseable {
         CoreModuleProperties.IDLE_TIMEOUT.set(client, Duration.ZERO);
         CoreModuleProperties.IO_CONNECT_TIMEOUT.set(client, timeout);
         CoreModuleProperties.TCP_NODELAY.set(client, true);
-        CoreModuleProperties.NIO_WORKERS.set(client, 2);
+        client.setIoServiceFactoryFactory(SshThreads.io());
         client.start();
     }
 

@@ -14,9 +14,6 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
 import org.apache.commons.io.IOUtils;
 import org.apache.sshd.client.channel.ChannelDirectTcpip;
 import org.apache.sshd.client.session.ClientSession;
@@ -38,11 +35,6 @@ public final class Tunnel implements AutoCloseable {
     /** Cancelled by closing. */
     private final Job lifetime = Job.unwatched();
 
-    private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
-        var thread = new Thread(work, "steward-tunnel");
-        thread.setDaemon(true);
-        return thread;
-    });
     private @Nullable ClientSession session;
     private volatile @Nullable Failure fault;
 
@@ -79,7 +71,7 @@ public final class Tunnel implements AutoCloseable {
             tunnel.close();
             throw e;
         }
-        tunnel.threads.execute(tunnel::acceptConnections);
+        SshThreads.POOL.execute(tunnel::acceptConnections);
         return tunnel;
     }
 
@@ -102,7 +94,6 @@ public final class Tunnel implements AutoCloseable {
         lifetime.cancel();
         IOUtils.closeQuietly(listener);
         login.close();
-        threads.shutdown();
     }
 
     private synchronized ClientSession session(Job job) {
@@ -116,9 +107,9 @@ public final class Tunnel implements AutoCloseable {
         try {
             while (!lifetime.isCancelled()) {
                 Socket client = listener.accept();
-                threads.execute(() -> forward(client));
+                SshThreads.POOL.execute(() -> forward(client));
             }
-        } catch (IOException | RejectedExecutionException closed) {
+        } catch (IOException closed) {
             // The tunnel has been closed.
         }
     }
@@ -130,11 +121,11 @@ public final class Tunnel implements AutoCloseable {
             fault = null;
             client.setTcpNoDelay(true);
             ChannelDirectTcpip open = channel;
-            threads.execute(() -> send(client, open));
+            SshThreads.POOL.execute(() -> send(client, open));
             copy(channel.getInvertedOut(), client.getOutputStream());
         } catch (Failure failure) {
             fault = failure;
-        } catch (IOException | RejectedExecutionException broken) {
+        } catch (IOException broken) {
             // The client notices when its socket is closed.
         } finally {
             IOUtils.closeQuietly(client);

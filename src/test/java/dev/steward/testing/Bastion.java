@@ -2,6 +2,7 @@ package dev.steward.testing;
 
 import dev.steward.profile.Secret;
 import dev.steward.profile.SshSettings;
+import dev.steward.ssh.SshThreads;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -67,6 +68,7 @@ public final class Bastion implements AutoCloseable {
     /** On the same port as before. */
     public void start() throws IOException {
         server = SshServer.setUpDefaultServer();
+        server.setIoServiceFactoryFactory(SshThreads.io());
         server.setHost("127.0.0.1");
         server.setPort(port);
         CoreModuleProperties.TCP_NODELAY.set(server, true);
