@@ -1,17 +1,14 @@
 package dev.steward.testing;
 
-import dev.steward.storage.Content;
+import dev.steward.storage.ReadOnlyStorage;
 import dev.steward.storage.Storage;
 import java.io.InputStream;
-import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.input.ProxyInputStream;
 
 /** Counts the bytes that are read from a storage. It cannot be written to. */
-public final class CountingStorage implements Storage {
+public final class CountingStorage implements ReadOnlyStorage {
     private final Storage source;
     private final AtomicLong bytes = new AtomicLong();
 
@@ -34,57 +31,7 @@ public final class CountingStorage implements Storage {
     }
 
     @Override
-    public String location() {
-        return source.location();
-    }
-
-    @Override
-    public String rootName() {
-        return source.rootName();
-    }
-
-    @Override
-    public List<String> prefixes() {
-        return source.prefixes();
-    }
-
-    @Override
-    public List<String> files() {
-        return source.files();
-    }
-
-    @Override
-    public List<String> keys(String prefix) {
-        return source.keys(prefix);
-    }
-
-    @Override
-    public OptionalLong size(String key) {
-        return source.size(key);
-    }
-
-    @Override
-    public Optional<Instant> modifiedAt(String key) {
-        return source.modifiedAt(key);
-    }
-
-    @Override
-    public boolean claim(String prefix) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void write(String key, Content content) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void delete(String key) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void deleteAll(String prefix) {
-        throw new UnsupportedOperationException();
+    public Storage source() {
+        return source;
     }
 }

@@ -9,7 +9,7 @@ import dev.steward.archive.files.TarReader;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.sql.TableName;
-import dev.steward.storage.Content;
+import dev.steward.storage.ReadOnlyStorage;
 import dev.steward.storage.Storage;
 import java.io.InputStream;
 import java.time.Instant;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.input.BoundedInputStream;
 
 /** Shows uploaded backups of the embedded mode as the server wrote them. An upload moves the files under {@code data/} into the tool's own layout. */
-final class EmbeddedLayout implements Storage {
+final class EmbeddedLayout implements ReadOnlyStorage {
     /** The backup, the escaped database and table, the part, and the file in it. The files of a Log table count as parts. */
     private static final Pattern DATA_FILE = Pattern.compile("([^/]+)/data/([^/]+/[^/]+)/([^/]+)(/.+)?");
 
@@ -80,49 +80,8 @@ final class EmbeddedLayout implements Storage {
     }
 
     @Override
-    public String location() {
-        return source.location();
-    }
-
-    @Override
-    public String rootName() {
-        return source.rootName();
-    }
-
-    @Override
-    public List<String> prefixes() {
-        return source.prefixes();
-    }
-
-    @Override
-    public List<String> files() {
-        return source.files();
-    }
-
-    /** The keys as they are stored. The server's index lists the files of a backup. */
-    @Override
-    public List<String> keys(String prefix) {
-        return source.keys(prefix);
-    }
-
-    @Override
-    public boolean claim(String prefix) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void write(String key, Content content) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void delete(String key) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void deleteAll(String prefix) {
-        throw new UnsupportedOperationException();
+    public Storage source() {
+        return source;
     }
 
     private Optional<Range> locate(String key) {

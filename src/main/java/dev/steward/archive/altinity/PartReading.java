@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.files.ChainedCityHash;
 import dev.steward.archive.files.MalformedFile;
+import dev.steward.archive.files.PartChecksums;
 import dev.steward.archive.files.Sink;
 import dev.steward.failure.FileFailure;
 import dev.steward.job.Job;

@@ -3,6 +3,7 @@ package dev.steward.archive.altinity;
 import static java.util.stream.Collectors.toMap;
 
 import dev.steward.archive.DamagedBackup;
+import dev.steward.archive.files.PartChecksums;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,11 +1,10 @@
-package dev.steward.archive.altinity;
+package dev.steward.archive.files;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdException;
-import dev.steward.archive.files.ChainedCityHash;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -20,21 +19,21 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.compress.compressors.lz4.BlockLZ4CompressorInputStream;
 
-/** Reads {@code checksums.txt}, in which the server lists the files of a part. The backup itself has no such list. */
-final class PartChecksums {
-    static final String FILE = "checksums.txt";
-    static final int LARGEST = 64 << 20;
+/** Reads {@code checksums.txt}, in which the server lists the files of a part.  */
+public final class PartChecksums {
+    public static final String FILE = "checksums.txt";
+    public static final int LARGEST = 64 << 20;
     private static final byte[] HEADING = "checksums format version: 4\n".getBytes(US_ASCII);
     private static final int HASH = 16;
     private static final int BLOCK_HEADER = 9;
 
     /** The hash is spelled as {@link ChainedCityHash} spells it. */
-    record Checksum(long size, String hash) {}
+    public record Checksum(long size, String hash) {}
 
     private PartChecksums() {}
 
     /** By the name of the file. Empty if the bytes are not such a list. */
-    static Optional<Map<String, Checksum>> parse(byte[] file) {
+    public static Optional<Map<String, Checksum>> parse(byte[] file) {
         if (!Arrays.equals(Arrays.copyOf(file, HEADING.length), HEADING)) {
             return Optional.empty();
         }
