@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JsonReader {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
-    private static final int DEEPEST = 900;
+    static final int DEEPEST = 900;
 
     /** Python refuses longer integers. */
     private static final int LONGEST_NUMBER = 4300;
@@ -83,15 +83,8 @@ public final class JsonReader {
     }
 
     private static <T> T parse(String text, int deepest, Reading<T> reading) throws InvalidJson {
-        try {
-            return parse(parsers -> parsers.createParser(text), deepest, reading);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private static <T> T parse(Source source, int deepest, Reading<T> reading) throws IOException, InvalidJson {
-        try (JsonParser parser = source.open(PARSERS_BY_DEPTH.computeIfAbsent(deepest, JsonReader::parsers))) {
+        try (JsonParser parser =
+                PARSERS_BY_DEPTH.computeIfAbsent(deepest, JsonReader::parsers).createParser(text)) {
             if (parser.nextToken() == null) {
                 throw new InvalidJson("it is empty");
             }
@@ -107,11 +100,13 @@ public final class JsonReader {
             throw new InvalidJson("it ends too early" + place(e.getLocation()));
         } catch (JsonProcessingException e) {
             throw new InvalidJson("there is a syntax error" + place(e.getLocation()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
     /** Keys are not pooled: in an export each is different, and a pool refuses too many that hash alike. */
-    private static JsonFactory parsers(int deepest) {
+    static JsonFactory parsers(int deepest) {
         return JsonFactory.builder()
                 .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
                 .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
@@ -172,9 +167,5 @@ public final class JsonReader {
 
     private interface Reading<T> {
         T from(JsonParser parser) throws IOException;
-    }
-
-    private interface Source {
-        JsonParser open(JsonFactory parsers) throws IOException;
     }
 }

@@ -1,8 +1,5 @@
 package dev.steward.meltano;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.json.JsonWriter;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.List;
@@ -21,14 +18,6 @@ public record StateTables(String schema, String table) {
     static final List<String> STATE_COLUMNS = List.of("state_id", "partial_state", "completed_state", "updated_at");
 
     private static final int LOCK_TTL_SECONDS = 300;
-
-    public static StateTables fromJson(JsonNode json) {
-        return new StateTables(json.path("schema").asText(), json.path("table").asText());
-    }
-
-    public ObjectNode toJson() {
-        return JsonWriter.object().put("schema", schema).put("table", table);
-    }
 
     public TableName states() {
         return new TableName(schema, table);

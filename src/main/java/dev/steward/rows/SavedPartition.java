@@ -2,9 +2,11 @@ package dev.steward.rows;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.steward.json.JsonWriter;
+import dev.steward.json.JsonRecords;
 import dev.steward.text.Amounts;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -55,27 +57,29 @@ public record SavedPartition(
         return (rows == UNCOUNTED ? "" : Amounts.count(rows, "row") + ", ") + Amounts.bytes(bytesIn(partitions));
     }
 
+    /** Journals hold a digest of this JSON, so its fields and their order must not change. The fingerprint is in hexadecimal. */
+    private record Stored(
+            String partition,
+            String label,
+            long rows,
+            long bytes,
+            String mark,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String fingerprint) {}
+
     public static SavedPartition fromJson(JsonNode json) {
+        Stored stored = JsonRecords.read(json, Stored.class);
         return new SavedPartition(
-                json.path("partition").asText(),
-                json.path("label").asText(),
-                json.path("rows").asLong(),
-                json.path("bytes").asLong(),
-                json.path("mark").asText(),
-                json.path("fingerprint").isTextual()
-                        ? Long.valueOf(HexFormat.fromHexDigitsToLong(
-                                json.path("fingerprint").textValue()))
-                        : null);
+                stored.partition,
+                stored.label,
+                stored.rows,
+                stored.bytes,
+                stored.mark,
+                stored.fingerprint == null ? null : Long.valueOf(HexFormat.fromHexDigitsToLong(stored.fingerprint)));
     }
 
     public ObjectNode toJson() {
-        return JsonWriter.object()
-                .put("partition", partition)
-                .put("label", label)
-                .put("rows", rows)
-                .put("bytes", bytes)
-                .put("mark", partsSignature)
-                .put("fingerprint", fingerprint == null ? null : HexFormat.of().toHexDigits(fingerprint.longValue()));
+        String digits = fingerprint == null ? null : HexFormat.of().toHexDigits(fingerprint.longValue());
+        return JsonRecords.toJson(new Stored(partition, label, rows, bytes, partsSignature, digits));
     }
 
     public SavedPartition counted(long actualRows, @Nullable Long actualFingerprint) {

@@ -5,6 +5,7 @@ import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.failure.FileFailure;
 import dev.steward.job.Job;
+import dev.steward.json.FormatVersion;
 import dev.steward.json.InvalidJson;
 import dev.steward.json.JsonReader;
 import dev.steward.json.JsonRecords;
@@ -41,8 +42,6 @@ public final class NamedList<T> {
 
     /** The JSON is kept, so that saving one entry does not change the others. */
     private record Entry<T>(String name, JsonNode json, T value) {}
-
-    private record Header(long format) {}
 
     /** @param parser throws {@link BadInput} for an invalid entry */
     public NamedList(Path file, String field, int format, Function<JsonNode, T> parser) {
@@ -138,7 +137,7 @@ public final class NamedList<T> {
         } catch (InvalidJson e) {
             throw new BadInput("It is not valid JSON: " + e.reason() + ".", "");
         }
-        long version = JsonRecords.read(json, Header.class).format();
+        long version = JsonRecords.read(json, FormatVersion.class).format();
         if (version > format) {
             throw new Failure("A newer Steward wrote " + file + ".", "Upgrade Steward to read it.");
         }

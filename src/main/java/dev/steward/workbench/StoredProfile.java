@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 record StoredProfile(
         String name,
         @JsonSetter(nulls = Nulls.FAIL) String host,
-        @JsonSetter(nulls = Nulls.FAIL) int port,
+        int port,
         boolean secure,
         @JsonSetter(nulls = Nulls.FAIL) String user,
         @JsonSetter(nulls = Nulls.FAIL) String database,
@@ -31,9 +31,9 @@ record StoredProfile(
         String colour,
         @JsonSetter(nulls = Nulls.FAIL) String schema,
         @JsonSetter(nulls = Nulls.FAIL) String table,
-        @Nullable StoredTls tls,
-        @Nullable StoredSsh ssh,
-        @Nullable Map<String, String> keychain) {
+        @JsonSetter(nulls = Nulls.SET) @Nullable StoredTls tls,
+        @JsonSetter(nulls = Nulls.SET) @Nullable StoredSsh ssh,
+        Map<String, String> keychain) {
 
     /** @param verify true if it is missing */
     record StoredTls(

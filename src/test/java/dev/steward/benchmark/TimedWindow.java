@@ -49,7 +49,13 @@ final class TimedWindow {
 
         stage = onFx(() -> {
             var opened = new Stage();
-            new MainWindow(opened, workbench, Server.Access.READ_WRITE, request -> Optional.empty()).show(null);
+            new MainWindow(
+                            opened,
+                            workbench,
+                            workbench.layout().read(),
+                            Server.Access.READ_WRITE,
+                            request -> Optional.empty())
+                    .show(null);
             opened.titleProperty().addListener(changed -> connectedAt.compareAndSet(0, System.nanoTime()));
             return opened;
         });

@@ -18,7 +18,7 @@ class JsonRecordsTest {
             String userName,
             boolean readOnly,
             Boolean verify,
-            Map<String, String> ids) {}
+            @JsonSetter(nulls = Nulls.SET) Map<String, String> ids) {}
 
     @Test
     void bindsSnakeCaseInBothDirections() throws InvalidJson {

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.steward.app.Wiring;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
-import dev.steward.json.JsonWriter;
 import dev.steward.testing.Fx;
 import dev.steward.testing.MemoryKeychain;
 import dev.steward.testing.TestServers;
@@ -14,6 +13,7 @@ import dev.steward.testing.Waiting;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.shell.MainWindow;
 import dev.steward.workbench.Destination;
+import dev.steward.workbench.WindowLayout;
 import dev.steward.workbench.Workbench;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -92,13 +93,21 @@ abstract class WindowCase {
         Fx.start();
         TOOLKIT_LOG.addHandler(warningCollector);
         workbench = Wiring.workbench(TestServers.environment(home), clock, () -> keychain);
-        if (workbench.layout().read().isEmpty()) {
+        if (workbench.layout().read().equals(WindowLayout.NONE)) {
             // The smallest screen that Steward is made for.
-            workbench.layout().write(JsonWriter.object().put("width", 1280).put("height", 720));
+            workbench
+                    .layout()
+                    .write(new WindowLayout(
+                            new WindowLayout.Bounds(null, null, 1280L, 720L, false), false, null, Map.of()));
         }
         Fx.run(() -> {
             stage = new Stage();
-            window = new MainWindow(stage, workbench, Server.Access.READ_WRITE, request -> Optional.of(picked));
+            window = new MainWindow(
+                    stage,
+                    workbench,
+                    workbench.layout().read(),
+                    Server.Access.READ_WRITE,
+                    request -> Optional.of(picked));
             window.show(destination);
             stage.setX(0);
             stage.setY(0);

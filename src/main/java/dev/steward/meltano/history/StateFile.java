@@ -3,13 +3,16 @@ package dev.steward.meltano.history;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.failure.FileFailure;
-import dev.steward.json.InvalidJson;
-import dev.steward.json.JsonReader;
+import dev.steward.json.FormatVersion;
+import dev.steward.json.JsonRecords;
 import dev.steward.json.JsonWriter;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.state.State;
@@ -23,11 +26,11 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.format.DateTimeParseException;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file of state rows: a line of JSON that describes it, then a line for each row. One state can be found in it without
@@ -41,26 +44,30 @@ public record StateFile(Path path, Header header) {
      *
      * @param label why they were kept, or a snapshot's name
      */
-    public record Header(String label, Instant keptAt, String serverId, String address, StateTables tables, int rows) {}
+    public record Header(
+            String label,
+            Instant keptAt,
+            String serverId,
+            String address,
+            int rows,
+            @JsonUnwrapped StateTables tables) {}
+
+    /** The ID comes first, because {@link #row} looks for it at the start of a line. */
+    private record Line(
+            String stateId,
+            Instant updatedAt,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String completed,
+            @JsonSetter(nulls = Nulls.SET) @Nullable String partial) {}
 
     static StateFile write(Path path, Header header, Collection<StoredState> rows) {
-        ObjectNode first = JsonWriter.object()
-                .put("format", FORMAT)
-                .put("label", header.label())
-                .put("kept_at", header.keptAt().toString())
-                .put("server_id", header.serverId())
-                .put("address", header.address())
-                .put("rows", header.rows())
-                .setAll(header.tables().toJson());
+        ObjectNode first = JsonWriter.object().put("format", FORMAT).setAll(JsonRecords.toJson(header));
         LocalFiles.write(path, out -> {
             writeLine(first, out);
             for (StoredState row : rows) {
+                State state = row.state();
                 writeLine(
-                        JsonWriter.object()
-                                .put("state_id", row.stateId())
-                                .put("updated_at", row.updatedAt().toString())
-                                .put("completed", row.state().completed())
-                                .put("partial", row.state().partial()),
+                        JsonRecords.toJson(
+                                new Line(state.stateId(), row.updatedAt(), state.completed(), state.partial())),
                         out);
             }
         });
@@ -69,19 +76,11 @@ public record StateFile(Path path, Header header) {
 
     static StateFile open(Path path) {
         return reading(path, lines -> {
-            JsonNode first = JsonReader.read(requireNonNullElse(lines.readLine(), ""));
-            if (first.path("format").asInt() > FORMAT) {
+            String first = requireNonNullElse(lines.readLine(), "");
+            if (FormatVersion.of(first) > FORMAT) {
                 throw new Failure("A newer Steward wrote " + path + ".", "Upgrade Steward to read it.");
             }
-            return new StateFile(
-                    path,
-                    new Header(
-                            first.path("label").asText(),
-                            Instant.parse(first.path("kept_at").asText()),
-                            first.path("server_id").asText(),
-                            first.path("address").asText(),
-                            StateTables.fromJson(first),
-                            first.path("rows").asInt()));
+            return new StateFile(path, JsonRecords.read(first, Header.class));
         });
     }
 
@@ -103,15 +102,10 @@ public record StateFile(Path path, Header header) {
             for (String line; (line = lines.readLine()) != null; ) {
                 count += line.startsWith("{") ? 1 : 0;
                 if (line.startsWith(beginning)) {
-                    JsonNode row = JsonReader.read(line);
-                    var state = new State(
-                            row.path("state_id").asText(),
-                            row.path("completed").textValue(),
-                            row.path("partial").textValue());
+                    Line row = JsonRecords.read(line, Line.class);
                     rows.put(
-                            state.stateId(),
-                            new StoredState(
-                                    state, Instant.parse(row.path("updated_at").asText())));
+                            row.stateId,
+                            new StoredState(new State(row.stateId, row.completed, row.partial), row.updatedAt));
                 }
             }
             if (count != header.rows()) {
@@ -129,7 +123,7 @@ public record StateFile(Path path, Header header) {
     private static <T> T reading(Path path, Reading<T> reading) {
         try (BufferedReader lines = Files.newBufferedReader(path)) {
             return reading.from(lines);
-        } catch (InvalidJson | DateTimeParseException | CharacterCodingException e) {
+        } catch (BadInput | CharacterCodingException e) {
             throw damaged(path, "a line is not as Steward wrote it");
         } catch (IOException e) {
             throw new FileFailure("read", path, e);
@@ -143,6 +137,6 @@ public record StateFile(Path path, Header header) {
     }
 
     private interface Reading<T> {
-        T from(BufferedReader lines) throws IOException, InvalidJson;
+        T from(BufferedReader lines) throws IOException;
     }
 }

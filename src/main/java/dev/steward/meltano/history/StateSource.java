@@ -24,6 +24,6 @@ public record StateSource(String serverId, String address, StateTables tables) {
     }
 
     StateFile write(Path path, String label, Instant now, Collection<StoredState> rows) {
-        return StateFile.write(path, new StateFile.Header(label, now, serverId, address, tables, rows.size()), rows);
+        return StateFile.write(path, new StateFile.Header(label, now, serverId, address, rows.size(), tables), rows);
     }
 }

@@ -1,7 +1,7 @@
 package dev.steward.ui.control;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
@@ -17,14 +17,14 @@ import javafx.scene.input.MouseEvent;
 public final class SavedSizes {
     private static final double PER_MILLE = 1000;
 
-    private final ObjectNode saved;
+    private final Map<String, List<Long>> saved;
 
-    private SavedSizes(ObjectNode saved) {
+    private SavedSizes(Map<String, List<Long>> saved) {
         this.saved = saved;
     }
 
     /** The scene's controls read their sizes from {@code saved}, and write changes back to it. */
-    public static void keepIn(ObjectNode saved, Scene scene) {
+    public static void keepIn(Map<String, List<Long>> saved, Scene scene) {
         scene.getProperties().put(SavedSizes.class, new SavedSizes(saved));
     }
 
@@ -51,18 +51,18 @@ public final class SavedSizes {
     private static void follow(
             Node node, String key, Supplier<List<Long>> current, BiConsumer<Integer, Double> restore) {
         node.sceneProperty()
-                .addListener((property, old, scene) -> of(node).map(sizes -> sizes.saved.path(key))
+                .addListener((property, old, scene) -> of(node).map(sizes -> sizes.saved.get(key))
                         .filter(sizes -> sizes.size() == current.get().size()
-                                && sizes.valueStream().allMatch(size -> size.isIntegralNumber() && size.asLong() >= 0))
+                                && sizes.stream().allMatch(size -> size >= 0))
                         .ifPresent(sizes -> IntStream.range(0, sizes.size())
                                 .forEach(index ->
-                                        restore.accept(index, sizes.path(index).asDouble()))));
+                                        restore.accept(index, sizes.get(index).doubleValue()))));
         var pressed = new AtomicReference<List<Long>>(List.of());
         node.addEventFilter(MouseEvent.MOUSE_PRESSED, event -> pressed.set(current.get()));
         node.addEventFilter(
                 MouseEvent.MOUSE_RELEASED,
                 event -> of(node).filter(sizes -> !current.get().equals(pressed.get()))
-                        .ifPresent(sizes -> current.get().forEach(sizes.saved.putArray(key)::add)));
+                        .ifPresent(sizes -> sizes.saved.put(key, current.get())));
     }
 
     private static Optional<SavedSizes> of(Node node) {

@@ -18,8 +18,13 @@ import dev.steward.ui.model.RemedyOffers;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Destination;
 import dev.steward.workbench.Profiles;
+import dev.steward.workbench.WindowLayout;
 import dev.steward.workbench.Workbench;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import javafx.animation.Animation;
@@ -27,12 +32,14 @@ import javafx.animation.KeyFrame;
 import javafx.animation.PauseTransition;
 import javafx.animation.Timeline;
 import javafx.geometry.Dimension2D;
+import javafx.scene.Node;
 import javafx.scene.Scene;
 import javafx.scene.input.DragEvent;
 import javafx.scene.input.TransferMode;
 import javafx.scene.layout.BorderPane;
 import javafx.scene.layout.StackPane;
 import javafx.stage.Stage;
+import javafx.stage.WindowEvent;
 import org.controlsfx.control.NotificationPane;
 import org.jspecify.annotations.Nullable;
 
@@ -45,17 +52,21 @@ public final class MainWindow {
     private final Stage stage;
     private final Workbench workbench;
     private final JobRunner jobs;
-    private final ObjectNode layout;
+    private final Map<String, List<Long>> sizes;
     private final DialogStack dialogs;
     private final ShellViewModel model;
+    private WindowLayout.Bounds bounds;
+    private @Nullable ObjectNode lastConnection;
     private @Nullable DialogModel bugDialog;
 
-    public MainWindow(Stage stage, Workbench workbench, Server.Access access, FileChoosers choosers) {
+    public MainWindow(
+            Stage stage, Workbench workbench, WindowLayout layout, Server.Access access, FileChoosers choosers) {
         this.stage = stage;
         this.workbench = workbench;
         jobs = new JobRunner(workbench.log(), workbench.clock());
-        // Read on this thread, because the first frame needs the layout.
-        layout = workbench.layout().read();
+        bounds = layout.bounds();
+        lastConnection = layout.last();
+        sizes = new HashMap<>(layout.sizes());
         dialogs = new DialogStack(choosers);
         var connecting = new ConnectContext(jobs, dialogs, workbench.profiles(), workbench.connections(), access);
         model = new ShellViewModel(
@@ -64,6 +75,7 @@ public final class MainWindow {
                 workbench.clock(),
                 shell -> new Menus(shell, workbench.log(), workbench.journal().folder(), jobs, dialogs),
                 (shell, connection) -> new Workspace(workbench, connecting, connection, shell));
+        model.darkProperty().set(layout.dark());
     }
 
     /** With no destination, it stays on the welcome page. */
@@ -73,13 +85,12 @@ public final class MainWindow {
         root.setBottom(Views.of(model.jobBar()));
         root.getStyleClass().add("shell");
 
-        Dimension2D size = WindowBounds.sizeIn(layout);
+        Dimension2D size = WindowBounds.sizeIn(bounds);
         var scene = new Scene(new StackPane(root), size.getWidth(), size.getHeight());
-        model.darkProperty().set(layout.path("dark").asBoolean());
-        model.darkProperty().addListener((property, old, dark) -> layout.put("dark", dark));
+
         Theme.install(scene, model.darkProperty());
-        SavedSizes.keepIn(layout.path("sizes") instanceof ObjectNode sizes ? sizes : layout.putObject("sizes"), scene);
-        rememberConnections();
+        SavedSizes.keepIn(sizes, scene);
+        rememberConnections(root);
         new TableMenus(jobs, dialogs).install(scene);
         onLongJob(ended -> {
             if (!dialogs.isAnyOpen()) {
@@ -114,7 +125,8 @@ public final class MainWindow {
         if (destination != null) {
             model.welcome().connectTo(destination);
         }
-        WindowBounds.show(stage, layout);
+        stage.addEventHandler(WindowEvent.WINDOW_HIDING, event -> bounds = WindowBounds.of(stage, bounds));
+        WindowBounds.show(stage, bounds);
         WarmUp.start(scene);
     }
 
@@ -144,7 +156,9 @@ public final class MainWindow {
         jobs.shutDown(CLEAN_UP_PATIENCE);
         model.connection().ifPresent(Connection::close);
         try {
-            workbench.layout().write(layout);
+            workbench
+                    .layout()
+                    .write(new WindowLayout(bounds, model.darkProperty().get(), lastConnection, sizes));
         } catch (FileFailure unwritable) {
             workbench.log().failure("Saving the window's layout", unwritable);
         }
@@ -167,13 +181,13 @@ public final class MainWindow {
         stay.play();
     }
 
-    private void rememberConnections() {
-        model.welcome().offerAgain(layout.path("last"));
-        model.workspaceProperty()
-                .addListener((property, old, current) -> model.connection().ifPresent(open -> {
-                    layout.set("last", Profiles.remembering(open.destination()));
-                    model.welcome().offerAgain(layout.path("last"));
-                }));
+    private void rememberConnections(Node root) {
+        Observe.forLifeOf(root, model.workspaceProperty(), workspace -> {
+            if (workspace != null) {
+                lastConnection = Profiles.remembering(workspace.connection().destination());
+            }
+            Optional.ofNullable(lastConnection).ifPresent(model.welcome()::offerAgain);
+        });
     }
 
     private void acceptDrops(Scene scene) {

@@ -6,6 +6,7 @@ import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Destination;
+import dev.steward.workbench.WindowLayout;
 import dev.steward.workbench.Workbench;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -27,12 +28,15 @@ public final class StewardWindow {
     /** Returns when the window has been closed, or {@code quit} completes, and its work has been stopped. */
     public static void open(
             Workbench workbench, @Nullable Destination destination, Server.Access access, CompletableFuture<?> quit) {
+        // The first frame needs the layout, and loading the JSON library takes a while, so it runs beside the toolkit's
+        // start.
+        CompletableFuture<WindowLayout> layout = CompletableFuture.supplyAsync(workbench.layout()::read);
         startToolkit();
         var closed = new CompletableFuture<Boolean>();
         MainWindow window;
         try {
             window = CompletableFuture.supplyAsync(
-                            () -> show(workbench, destination, access, closed), Platform::runLater)
+                            () -> show(workbench, layout.join(), destination, access, closed), Platform::runLater)
                     .join();
         } catch (CompletionException e) {
             Throwable cause = requireNonNullElse(e.getCause(), e);
@@ -48,12 +52,13 @@ public final class StewardWindow {
 
     private static MainWindow show(
             Workbench workbench,
+            WindowLayout layout,
             @Nullable Destination destination,
             Server.Access access,
             CompletableFuture<Boolean> closed) {
         var stage = new Stage();
         stage.setOnHidden(event -> closed.complete(true));
-        var window = new MainWindow(stage, workbench, access, FileChoosers.of(stage));
+        var window = new MainWindow(stage, workbench, layout, access, FileChoosers.of(stage));
         window.show(destination);
         window.onLongJob(ended -> {
             if (!stage.isFocused()) {
