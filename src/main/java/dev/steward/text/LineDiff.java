@@ -12,8 +12,13 @@ import java.util.StringJoiner;
 public final class LineDiff {
     private static final int CONTEXT = 3;
 
-    /** The time to find a difference grows with the square of its size, so texts are compared this many lines at a time. */
-    private static final int WINDOW = 2500;
+    /**
+     * Comparing takes time in proportion to the length of the texts multiplied by the lines compared at once. This limits the
+     * product. Texts of up to 5,000 lines are compared whole, and longer texts through a window that shrinks as they grow.
+     */
+    private static final int MOST_WORK = 25_000_000;
+
+    private static final int SMALLEST_WINDOW = 50;
 
     private final List<String> lines = new ArrayList<>();
 
@@ -46,10 +51,12 @@ public final class LineDiff {
     }
 
     private void compareMiddle(List<String> before, List<String> after) {
+        int size = Math.max(SMALLEST_WINDOW, MOST_WORK / Math.max(1, Math.max(before.size(), after.size())));
         int beforeAt = 0;
         int afterAt = 0;
         while (beforeAt < before.size() || afterAt < after.size()) {
-            List<AbstractDelta<String>> deltas = DiffUtils.diff(window(before, beforeAt), window(after, afterAt), true)
+            List<AbstractDelta<String>> deltas = DiffUtils.diff(
+                            window(before, beforeAt, size), window(after, afterAt, size), true)
                     .getDeltas();
             // The end of the window may have cut the last stretch short, so the next window starts with it.
             for (AbstractDelta<String> delta : deltas.subList(0, Math.max(1, deltas.size() - 1))) {
@@ -65,8 +72,8 @@ public final class LineDiff {
         }
     }
 
-    private static List<String> window(List<String> text, int start) {
-        return text.subList(start, Math.min(text.size(), start + WINDOW));
+    private static List<String> window(List<String> text, int start, int size) {
+        return text.subList(start, Math.min(text.size(), start + size));
     }
 
     private void add(String mark, List<String> some) {

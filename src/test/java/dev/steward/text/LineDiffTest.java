@@ -48,6 +48,24 @@ class LineDiffTest {
         assertThat(changes(List.of(), all)).hasSize(20_000).allMatch(line -> line.startsWith("+ "));
     }
 
+    @Test
+    void longTextsWithNothingInCommonAreListedWhole() {
+        List<String> before = numbered(100_000);
+        List<String> after = before.stream().map(line -> "other " + line).toList();
+        List<String> changes = changes(before, after);
+
+        assertThat(changes.stream()
+                        .filter(line -> line.startsWith("- "))
+                        .map(line -> line.substring(2))
+                        .toList())
+                .isEqualTo(before);
+        assertThat(changes.stream()
+                        .filter(line -> line.startsWith("+ "))
+                        .map(line -> line.substring(2))
+                        .toList())
+                .isEqualTo(after);
+    }
+
     private static List<String> numbered(int count) {
         return IntStream.range(0, count).mapToObj(number -> "line " + number).toList();
     }
