@@ -78,6 +78,11 @@ public interface Backup {
         return this;
     }
 
+    /** The sum of the sizes of all files that it lists, with those in its bases. A server reports the same for a backup that it restores. */
+    default long listedBytes() {
+        return info().bytes();
+    }
+
     default String name() {
         return info().name();
     }

@@ -1,11 +1,9 @@
 package dev.steward.cli;
 
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.archive.Backup;
-import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Parallel;
 import dev.steward.json.InvalidJson;
@@ -17,7 +15,6 @@ import dev.steward.restore.request.RestoreOptions;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.TableEngine;
-import dev.steward.sql.TableName;
 import dev.steward.storage.TextFile;
 import dev.steward.workbench.Connection;
 import java.nio.file.Path;
@@ -26,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,10 +39,11 @@ final class RestoreCommand implements Runnable {
     @Mixin
     ObjectOptions objects = new ObjectOptions();
 
-    @Option(
-            names = "--with-dependencies",
-            description = "Also restore the objects that the chosen ones need and the server lacks.")
-    boolean withDependencies;
+    @Mixin
+    PlannerOptions planner = new PlannerOptions();
+
+    @Mixin
+    LossOptions losses = new LossOptions();
 
     @Option(
             names = "--replace",
@@ -58,16 +55,6 @@ final class RestoreCommand implements Runnable {
 
     @Option(names = "--empty", description = "With --replace: leave the live rows in the table that is set aside.")
     boolean empty;
-
-    @Option(
-            names = "--accept-loss",
-            description = "Go ahead even if rows are lost, duplicated or exposed as the refusal describes.")
-    boolean acceptLoss;
-
-    @Option(
-            names = "--start-streams",
-            description = "Also restore objects that start to consume a stream or to refresh.")
-    boolean startStreams;
 
     @Option(
             names = "--engines",
@@ -97,30 +84,8 @@ final class RestoreCommand implements Runnable {
     @Option(names = "--append", description = "Add the rows to the live table.")
     boolean append;
 
-    @Option(
-            names = "--without-ttl",
-            description = "Remove the TTLs of the tables that get rows, so that no restored row expires.")
-    boolean withoutTtl;
-
-    @Option(names = "--drop-expired", description = "Let TTLs remove the restored rows and values that have expired.")
-    boolean dropExpired;
-
-    @Option(names = "--exclude", paramLabel = "D.T", description = "Leave an object out. May be repeated.")
-    List<String> excluded = new ArrayList<>();
-
-    @Option(
-            names = "--definer",
-            paramLabel = "USER",
-            description = "The definer for views whose own definer does not exist on the server.")
-    String definer = "";
-
     @Option(names = "--no-fingerprint", description = "Check only the number of restored rows, and not their checksum.")
     boolean noFingerprint;
-
-    @Option(
-            names = "--allow-incomplete",
-            description = "Use a backup that did not finish, or that lacks the rows of some tables.")
-    boolean allowIncomplete;
 
     @Option(names = "--merge-shards", description = "Put the rows of all shards in the backup into this server.")
     boolean mergeShards;
@@ -129,19 +94,7 @@ final class RestoreCommand implements Runnable {
     @Nullable
     Integer fromShard;
 
-    @Option(
-            names = "--pending",
-            paramLabel = "apply|skip",
-            description = "Apply or skip the mutations that were pending when the backup was made.")
-    @Nullable
-    Pending pending;
-
     private final Invocation invocation;
-
-    enum Pending {
-        APPLY,
-        SKIP
-    }
 
     RestoreCommand(Invocation invocation) {
         this.invocation = invocation;
@@ -175,8 +128,8 @@ final class RestoreCommand implements Runnable {
                 cluster,
                 secretsFor(backup),
                 Set.copyOf(partitions),
-                excluded.stream().map(TableName::parse).map(ObjectId::of).collect(toSet()),
-                definer);
+                planner.excluded(),
+                planner.definer);
         if (backup.info().isComplete()) {
             backup.fetch(request.objects(), invocation.job());
         }
@@ -184,26 +137,16 @@ final class RestoreCommand implements Runnable {
     }
 
     private RestoreOptions options() {
-        return RestoreOptions.of(Stream.of(Action.values())
-                .filter(action -> switch (action) {
-                    case WITH_DEPENDENCIES -> withDependencies;
-                    case REPLACE -> replace;
-                    case KEEP_ROWS -> keepRows;
-                    case EMPTY -> empty;
-                    case ACCEPT_LOSS -> acceptLoss;
-                    case START_STREAMS -> startStreams;
-                    case SCHEMA_ONLY -> schemaOnly;
-                    case ALLOW_INCOMPLETE -> allowIncomplete;
-                    case MERGE_SHARDS -> mergeShards;
-                    case APPEND -> append;
-                    case WITHOUT_TTL -> withoutTtl;
-                    case DROP_EXPIRED -> dropExpired;
-                    case APPLY_PENDING -> pending == Pending.APPLY;
-                    case SKIP_PENDING -> pending == Pending.SKIP;
-                    case NO_FINGERPRINT -> noFingerprint;
-                    default -> false;
-                })
-                .toList());
+        return losses.and(action -> switch (action) {
+            case REPLACE -> replace;
+            case KEEP_ROWS -> keepRows;
+            case EMPTY -> empty;
+            case SCHEMA_ONLY -> schemaOnly;
+            case MERGE_SHARDS -> mergeShards;
+            case APPEND -> append;
+            case NO_FINGERPRINT -> noFingerprint;
+            default -> planner.has(action);
+        });
     }
 
     private Map<ObjectId, List<Secret>> secretsFor(Backup backup) {

@@ -1,20 +1,21 @@
 package dev.steward.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.archive.Backup;
 import dev.steward.backup.repository.RepositoryConfig;
-import dev.steward.backup.repository.SavedRepositories;
+import dev.steward.clickhouse.Server;
 import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.journal.Plan;
 import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
-import dev.steward.restore.request.RestoreOptions;
 import dev.steward.serverside.BackupAddress;
 import dev.steward.serverside.BackupOptions;
+import dev.steward.serverside.DatabaseRestorer;
 import dev.steward.serverside.Location;
 import dev.steward.serverside.Operation;
 import dev.steward.serverside.Operations;
@@ -25,7 +26,6 @@ import dev.steward.text.Times;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,6 +36,8 @@ import picocli.CommandLine.Parameters;
 final class ServerSideCommands {
     private static final String PLACE_HELP = "Where the backup is: Disk('backups', 'name'), File('path') or S3('url').";
     private static final String ID_HELP = "The ID of a backup or restore, as server-side list shows it.";
+
+    private static final String HELP = "See steward server-side restore --help.";
 
     private final Invocation invocation;
     private final Output output;
@@ -50,33 +52,6 @@ final class ServerSideCommands {
 
         @Option(names = "--no-wait", description = "Return as soon as the server has started the work.")
         boolean noWait;
-    }
-
-    /** The options for putting a restored table in place. */
-    static final class PlacingOptions {
-        @Option(
-                names = "--accept-loss",
-                description = "Go ahead even if rows are lost, duplicated or exposed as the refusal describes.")
-        boolean acceptLoss;
-
-        @Option(names = "--without-ttl", description = "Remove the TTLs of the restored tables.")
-        boolean withoutTtl;
-
-        @Option(
-                names = "--drop-expired",
-                description = "Let TTLs remove the restored rows and values that have expired.")
-        boolean dropExpired;
-
-        RestoreOptions options() {
-            return RestoreOptions.of(Stream.of(Action.values())
-                    .filter(action -> switch (action) {
-                        case ACCEPT_LOSS -> acceptLoss;
-                        case WITHOUT_TTL -> withoutTtl;
-                        case DROP_EXPIRED -> dropExpired;
-                        default -> false;
-                    })
-                    .toList());
-        }
     }
 
     ServerSideCommands(Invocation invocation, Output output) {
@@ -118,7 +93,7 @@ final class ServerSideCommands {
                                         omissions.allowIncomplete,
                                         applyPatches)),
                 starting,
-                new PlacingOptions());
+                new LossOptions());
     }
 
     @Command(name = "restore", description = "Restore one table or one database on the server, with RESTORE.")
@@ -131,33 +106,45 @@ final class ServerSideCommands {
                             description = "A database that the server lacks, instead of a table.")
                     @Nullable
                     String database,
-            @Option(names = "--as", paramLabel = "NAME", description = "A new name for the table.") @Nullable
+            @Option(names = "--as", paramLabel = "NAME", description = "A new name for the table or the database.")
+                    @Nullable
                     String newName,
             @Option(names = "--replace", description = "Replace the live table, which is set aside.") boolean replace,
-            @Mixin PlacingOptions placingOptions,
+            @Mixin LossOptions losses,
+            @Mixin PlannerOptions planner,
             @Mixin StartOptions starting) {
         Location from = locationOf(place, starting);
-        if (table != null && database == null) {
-            run(
-                    planner(starting.cluster)
-                            .restore(
-                                    TableName.parse(table),
-                                    TableName.parse(requireNonNullElse(newName, table)),
-                                    replace,
-                                    placingOptions.options().acceptsLoss(),
-                                    from),
-                    starting,
-                    placingOptions);
-        } else if (table == null && database != null && !replace) {
-            run(
-                    planner(starting.cluster)
-                            .restoreDatabase(
-                                    database, requireNonNullElse(newName, database), from, placingOptions.options()),
-                    starting,
-                    placingOptions);
-        } else {
+        boolean isCopy = database != null && newName != null && !newName.equals(database);
+        if ((table == null) == (database == null) || (replace && database != null && !isCopy)) {
+            throw new BadInput("Give either --table, or --database without --replace.", HELP);
+        }
+        if (isCopy ? starting.noWait : planner.isAnyGiven()) {
             throw new BadInput(
-                    "Give either --table, or --database without --replace.", "See steward server-side restore --help.");
+                    isCopy
+                            ? "--no-wait does not go with a database under a new name, because Steward creates that copy step by step."
+                            : "--allow-incomplete, --definer, --exclude, --pending, --start-streams and --with-dependencies are only for a database under a new name.",
+                    HELP);
+        }
+        if (database == null) {
+            TableName source = TableName.parse(requireNonNull(table));
+            TableName target = newName == null ? source : TableName.parse(newName);
+            run(planner(starting.cluster).restore(source, target, replace, losses.acceptLoss, from), starting, losses);
+            return;
+        }
+        var request = new DatabaseRestorer.Request(
+                database,
+                requireNonNullElse(newName, database),
+                from,
+                starting.cluster,
+                losses.and(action -> action == Action.REPLACE ? replace : planner.has(action)),
+                planner.excluded(),
+                planner.definer);
+        DatabaseRestorer restorer = invocation.workbench().databaseRestorer();
+        Server server = invocation.connection().server();
+        if (isCopy) {
+            invocation.carryOut(restorer.copy(request, server, invocation.job()));
+        } else {
+            run(restorer.underOwnName(request, server, invocation.job()), starting, losses);
         }
     }
 
@@ -165,11 +152,7 @@ final class ServerSideCommands {
     void show(@Parameters(paramLabel = "PLACE", description = PLACE_HELP) String place) {
         BackupAddress address = BackupAddress.of(
                 Location.parse(place), invocation.connection().server().session(invocation.job()));
-        RepositoryConfig config = address.onThisMachine()
-                .or(() -> invocation.workbench().places().list().stream()
-                        .map(SavedRepositories.Named::place)
-                        .filter(address::isIn)
-                        .findFirst())
+        RepositoryConfig config = address.knownAmong(invocation.workbench().places())
                 .or(() -> Optional.of(address.remote()).filter(any -> address.isInS3()))
                 .orElseThrow(() -> new Failure(
                         "The backup is in " + address.folder()
@@ -201,13 +184,13 @@ final class ServerSideCommands {
     @Command(
             name = "watch",
             description = "Wait for a backup or restore, and put a restored table in place. Ctrl+C cancels the work.")
-    void watch(@Parameters(paramLabel = "ID", description = ID_HELP) String id, @Mixin PlacingOptions placingOptions) {
+    void watch(@Parameters(paramLabel = "ID", description = ID_HELP) String id, @Mixin LossOptions losses) {
         Operations.Followed ended = operations().awaitEnd(id, invocation.options().dryRun);
         if (ended.canBePlaced()) {
             Plan placing = planner("")
                     .placing(
                             id,
-                            placingOptions.options(),
+                            losses.options(),
                             invocation.workbench().journal().read());
             if (invocation.options().dryRun) {
                 invocation.carryOut(placing);
@@ -225,7 +208,7 @@ final class ServerSideCommands {
         operations().recordOutcomes();
     }
 
-    private void run(ServerSide.Start start, StartOptions starting, PlacingOptions placingOptions) {
+    private void run(ServerSide.Start start, StartOptions starting, LossOptions losses) {
         if (invocation.options().dryRun) {
             invocation.carryOut(start.plan());
             return;
@@ -235,7 +218,7 @@ final class ServerSideCommands {
         if (starting.noWait) {
             report(operations().named(start.id()));
         } else {
-            watch(start.id(), placingOptions);
+            watch(start.id(), losses);
         }
     }
 

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The rows of one table in a backup. */
-public sealed interface RowSource permits SavedPieces, RelayedParts {
+public interface RowSource {
     /** Empty if the backup does not hold the table's rows. A source without partitions means that the table was empty. */
     static Optional<RowSource> of(Backup backup, TableName table, ScratchEngine scratch) {
         if (backup.info().traits().schemaOnly()) {
@@ -62,6 +62,11 @@ public sealed interface RowSource permits SavedPieces, RelayedParts {
     /** The mutations that were still pending for these partitions, oldest first.  */
     default List<PendingMutation> pending(List<SavedPartition> chosen) {
         return List.of();
+    }
+
+    /** The statement that loads the rows, as a plan shows it. An INSERT is sent once for each piece, with the piece's rows after it. */
+    default Sql statement(TableName into, List<String> columns) {
+        return Sql.of("INSERT INTO ? (?) FORMAT Native", into, Sql.names(columns));
     }
 
     /** Refuses if this machine cannot load these partitions. */

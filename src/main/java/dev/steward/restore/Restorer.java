@@ -2,6 +2,7 @@ package dev.steward.restore;
 
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
+import dev.steward.extract.RowSource;
 import dev.steward.extract.ScratchEngine;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.failure.Failure;
@@ -28,12 +29,14 @@ import dev.steward.restore.request.RestoreRequest;
 import dev.steward.restore.step.LiveGuard;
 import dev.steward.schema.InnerTables;
 import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Takes a restore from the request to the plan: it compares the backup with the server, has the steps planned, and adds what earlier attempts have left to do. */
@@ -41,6 +44,17 @@ public final class Restorer {
     private Restorer() {}
 
     public static Plan plan(RestoreRequest request, Journal journal, ScratchSpace space, Server server, Job job) {
+        return plan(request, (table, source) -> source, journal, space, server, job);
+    }
+
+    /** @param route may choose another way for a table's rows than through this machine */
+    public static Plan plan(
+            RestoreRequest request,
+            BiFunction<TableName, RowSource, RowSource> route,
+            Journal journal,
+            ScratchSpace space,
+            Server server,
+            Job job) {
         job.begin("Planning the restore");
         Session session = server.pinnedSession(job);
         ScratchEngine scratch = space.engine();
@@ -53,7 +67,12 @@ public final class Restorer {
         Map<ObjectId, RestoreItem> matched =
                 new ObjectMatching(request, graph, definers, session).of(chosen).addingTo(notes);
         var earlier = new EarlierRestores(journal, matched.keySet(), guard, session);
-        var rows = new RowComparison(request, journal, scratch, earlier::isFinishing, session);
+        var rows = new RowComparison(
+                request,
+                journal,
+                table -> RowSource.of(request.backup(), table, scratch).map(source -> route.apply(table, source)),
+                earlier::isFinishing,
+                session);
         List<RestoreItem> compared = rows.of(matched.values()).addingTo(notes);
         earlier.requireNoneHalfway(compared);
         RestoreWork work =

@@ -3,6 +3,7 @@ package dev.steward.serverside;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.profile.Secret;
@@ -63,6 +64,15 @@ public record BackupAddress(String folder, String name, String endpoint, String 
     /** The folder, if this machine has the backup under the same path as the server. */
     public Optional<RepositoryConfig> onThisMachine() {
         return Optional.of(RepositoryConfig.at(folder)).filter(any -> !isInS3() && new File(folder, name).exists());
+    }
+
+    /** The folder on this machine, or else the saved repository that leads to it. */
+    public Optional<RepositoryConfig> knownAmong(SavedRepositories saved) {
+        return onThisMachine()
+                .or(() -> saved.list().stream()
+                        .map(SavedRepositories.Named::place)
+                        .filter(this::isIn)
+                        .findFirst());
     }
 
     /** Whether the repository is this folder, in S3 or on the server's SFTP. */

@@ -18,6 +18,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /**
  * A BACKUP or RESTORE that a server knows of. It forgets them when it restarts.
@@ -73,22 +76,31 @@ public record Operation(
     /** Waits for its end. Cancelling the job cancels it on the server. */
     public static Operation watch(String id, Session session) {
         Job job = session.job();
+        var total = new AtomicLong(-1);
+        return watch(id, session, now -> {
+            if (total.getAndSet(now.total()) != now.total()) {
+                job.begin(now.title(), now.total(), Progress.Unit.BYTES);
+            }
+            job.advanceTo(now.bytesDone);
+        });
+    }
+
+    static Operation watch(String id, Session session, Consumer<Operation> whileRunning) {
         try {
-            long total = -1;
             for (Operation now = named(id, session); ; now = named(id, session)) {
                 if (now.status != Status.RUNNING) {
                     return now;
                 }
-                if (total != now.total()) {
-                    total = now.total();
-                    job.begin(now.title(), total, Progress.Unit.BYTES);
-                }
-                job.advanceTo(now.bytesDone);
-                job.sleep(POLL);
+                whileRunning.accept(now);
+                session.job().sleep(POLL);
             }
         } catch (Cancelled cancelled) {
             throw stopped(id, session);
         }
+    }
+
+    static String newId() {
+        return "steward-" + UUID.randomUUID().toString().substring(0, 13);
     }
 
     /** Stops the operation if the server can. The result says whether it could. */

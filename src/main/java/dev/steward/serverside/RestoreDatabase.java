@@ -24,10 +24,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
- * Starts the server's restore of a database, and holds the TTL of each table as it appears. The definitions cannot be restored
- * first, as for one table: a refreshable view would then run on empty tables, and overwrite its target with nothing.
+ * Starts the server's restore of a database. The tables that are known to have TTLs are created first, and their TTLs are stopped
+ * before they get rows. The TTL of any other table is stopped as soon as the table appears.
  */
 final class RestoreDatabase implements Step {
 
@@ -37,17 +38,19 @@ final class RestoreDatabase implements Step {
     private final String database;
     private final Location from;
     private final String cluster;
+    private final DatabaseContents contents;
     private final String id;
     private final boolean dropsExpired;
     private final Set<String> seen = new HashSet<>();
     private final List<String> heldInTime = new ArrayList<>();
     private boolean holdsTtls;
 
-    RestoreDatabase(String database, Location from, String cluster, String id, boolean dropsExpired) {
-        this.dropsExpired = dropsExpired;
-        this.database = database;
-        this.from = from;
-        this.cluster = cluster;
+    RestoreDatabase(DatabaseRestorer.Request request, DatabaseContents contents, String id) {
+        database = request.database();
+        from = request.from();
+        cluster = request.cluster();
+        dropsExpired = request.options().dropsExpiredRows();
+        this.contents = contents;
         this.id = id;
     }
 
@@ -62,12 +65,10 @@ final class RestoreDatabase implements Step {
 
     @Override
     public Sql sql() {
-        return Sql.of(
-                "RESTORE DATABASE ?? FROM ? SETTINGS id = ? ASYNC",
-                Sql.name(database),
-                Sql.onCluster(cluster),
-                from.sql(),
-                id);
+        return Sql.join(
+                ";\n",
+                Stream.concat(ofTablesWithTtls().stream(), Stream.of(ofEverything()))
+                        .toList());
     }
 
     @Override
@@ -88,13 +89,18 @@ final class RestoreDatabase implements Step {
         if (!new LiveSchema(session).stamps(database).isEmpty()) {
             throw new Refusal(
                     "The database " + database + " already has tables on the server.",
-                    Remedy.of("Restore its tables one at a time.", Action.SINGLE_TABLE));
+                    Remedy.of(
+                            "Restore it under a new name, or restore its tables one at a time.", Action.SINGLE_TABLE));
         }
     }
 
     @Override
     public void apply(Session session) {
-        session.execute(sql());
+        ofTablesWithTtls().ifPresent(statement -> {
+            session.patiently().execute(statement);
+            holdNewTables(session);
+        });
+        session.execute(ofEverything());
         long lastNew = System.nanoTime();
         try {
             for (boolean running = !dropsExpired;
@@ -111,6 +117,31 @@ final class RestoreDatabase implements Step {
     @Override
     public Optional<Effect> readBack(Session session) {
         return Optional.of(Effect.of(facts())).filter(any -> Operation.hasStarted(id, session));
+    }
+
+    private Optional<Sql> ofTablesWithTtls() {
+        Sql except =
+                contents.later().isEmpty() ? Sql.of("") : Sql.of(" EXCEPT TABLES ?", Sql.join(", ", contents.later()));
+        return Optional.of(Sql.of(
+                        "? SETTINGS id = ?, structure_only = 1, create_table = 1",
+                        restoring(except),
+                        id + RestoreTable.DEFINITIONS))
+                .filter(any -> contents.hasTtls() && !dropsExpired);
+    }
+
+    /**
+     * Writers may insert as soon as a table exists, and the server would then refuse to fill it. The first RESTORE insists on creating
+     * its tables, so that two restores at once cannot both add their rows.
+     */
+    private Sql ofEverything() {
+        String settings = contents.mayHavePeers()
+                ? ""
+                : ", allow_non_empty_tables = 1" + (ofTablesWithTtls().isPresent() ? "" : ", create_table = 1");
+        return Sql.of("? SETTINGS id = ?? ASYNC", restoring(Sql.of("")), id, Sql.of(settings));
+    }
+
+    private Sql restoring(Sql except) {
+        return Sql.of("RESTORE DATABASE ??? FROM ?", Sql.name(database), except, Sql.onCluster(cluster), from.sql());
     }
 
     /** Returns whether any table has appeared since the last look. */

@@ -45,8 +45,9 @@ record ServerBackup(String id, String cluster, Session session) {
         String title = "Back up "
                 + Amounts.some(Stream.concat(databases.stream(), tables.stream().map(TableName::toString))
                         .toList()) + " to " + to;
-        notes.add(Note.info("The server writes it in its own format, which Steward cannot look into."
-                + (base == null ? "" : " It cannot be restored without " + base + ".")));
+        if (base != null) {
+            notes.add(Note.info("This backup cannot be restored without " + base + "."));
+        }
         notes.add(ServerSide.GOES_ON);
         List<Step> steps = Stream.<Step>concat(
                         gaps.patched().stream().map(table -> new ApplyPatches(table, cluster)),

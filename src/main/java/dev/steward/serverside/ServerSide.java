@@ -22,6 +22,7 @@ import dev.steward.restore.ServerRestoredTable;
 import dev.steward.restore.recovery.AsideTable;
 import dev.steward.restore.request.RestoreOptions;
 import dev.steward.restore.step.load.ReleaseTtl;
+import dev.steward.schema.Definition;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
@@ -36,7 +37,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -111,7 +111,7 @@ public final class ServerSide {
 
     /** Refuses a backup that would lack rows, unless the user accepts that. */
     public Start backUp(Selection selection, Location to, BackupOptions options) {
-        String id = newId();
+        String id = Operation.newId();
         return new Start(new ServerBackup(id, cluster, session).plan(selection, to, options), id);
     }
 
@@ -145,34 +145,10 @@ public final class ServerSide {
                 GOES_ON);
         var step = new RestoreTable(
                 "Restore " + source + (source.equals(target) ? "" : " as " + target) + " from " + from,
-                newId(),
+                Operation.newId(),
                 Sql.of("RESTORE TABLE ? AS ?? FROM ?", source, staged.names().aside(), onCluster(), from.sql()),
                 staged);
         return new Start(staged.starting(step, source, notes, acceptLoss, session), step.id());
-    }
-
-    /** Only under its own name, which must be free or have no tables. Where it has TTLs, {@link #placing} then lets them start. */
-    public Start restoreDatabase(String source, String target, Location from, RestoreOptions options) {
-        if (!source.equals(target)) {
-            throw new Refusal(
-                    "The server cannot restore a database under a new name safely. The copy's views and Buffer tables could write into live tables, and Steward cannot look into the backup to prevent that.",
-                    Remedy.of(
-                            "Restore its tables one at a time, each under a new name. From a backup that Steward can open, a whole database can be restored under a new name.",
-                            Action.SINGLE_TABLE));
-        }
-        String id = newId();
-        var step = new RestoreDatabase(source, from, cluster, id, options.dropsExpiredRows());
-        step.check(session);
-        return new Start(
-                new Plan(
-                        step.description(),
-                        session.serverId(),
-                        List.of(step),
-                        List.of(
-                                Note.warning(
-                                        "Its materialized views, consumers and refreshes start as soon as the server has restored it."),
-                                GOES_ON)),
-                id);
     }
 
     /** The second plan of a restore that has come to a good end. */
@@ -243,20 +219,20 @@ public final class ServerSide {
 
     /** RESTORE keeps a Keeper path as it is, so the copy would clash with the live table, or join it. */
     private static void requireOwnKeeperPath(LiveObject live) {
-        TableEngine engine = TableEngine.of(live.definition());
-        if (engine.isMergeTree()
-                && engine.keeperArguments().stream().limit(1).anyMatch(path -> !path.contains("{uuid}"))) {
+        if (hasFixedKeeperPath(live.definition())) {
             throw new Refusal(
                     "A copy of " + live.name() + " that the server restores would share its Keeper path.",
                     "Restore it on another cluster, or from one of Steward's backups, which gives it a path of its own.");
         }
     }
 
-    private Sql onCluster() {
-        return Sql.onCluster(cluster);
+    static boolean hasFixedKeeperPath(Definition table) {
+        TableEngine engine = TableEngine.of(table);
+        return engine.isMergeTree()
+                && engine.keeperArguments().stream().limit(1).anyMatch(path -> !path.contains("{uuid}"));
     }
 
-    private static String newId() {
-        return "steward-" + UUID.randomUUID().toString().substring(0, 13);
+    private Sql onCluster() {
+        return Sql.onCluster(cluster);
     }
 }

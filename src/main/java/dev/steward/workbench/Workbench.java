@@ -13,6 +13,7 @@ import dev.steward.meltano.history.StateHistory;
 import dev.steward.restore.Restorer;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.sandbox.Sandbox;
+import dev.steward.serverside.DatabaseRestorer;
 import java.time.Clock;
 import java.util.Map;
 
@@ -33,6 +34,10 @@ public record Workbench(
         Clock clock) {
     public Connections connections() {
         return new Connections(sandbox, environment);
+    }
+
+    public DatabaseRestorer databaseRestorer() {
+        return new DatabaseRestorer(journal, scratch, places, environment);
     }
 
     public Plan planRestore(RestoreRequest request, Connection connection, Job job) {

@@ -153,43 +153,6 @@ class ServerSideCommandsTest extends CliCase {
         assertThat(count("t")).isEqualTo("1");
     }
 
-    @Test
-    void aTtlThatIsFasterThanStewardFailsTheRestoreAndItsRowsCanStillBeHad() throws IOException {
-        embedded.runIn(
-                database,
-                "DROP TABLE $db.t SYNC",
-                "CREATE TABLE $db.t (at DateTime) ENGINE = MergeTree ORDER BY at TTL at + INTERVAL 1 DAY",
-                "SYSTEM STOP TTL MERGES $db.t",
-                "INSERT INTO $db.t SELECT now() - INTERVAL 2 * number DAY FROM numbers(5) SETTINGS optimize_on_insert = 0");
-        serverSide("backup", place("a"), "--database", database).exits(0);
-        embedded.runIn(database, "DROP DATABASE $db SYNC");
-        try (var proxy = new FaultyProxy(TestServers.embedded())) {
-            proxy.before(
-                    "SYSTEM STOP TTL MERGES",
-                    () -> eventually().until(() -> count("t").equals("1")));
-
-            Result late = steward(
-                    "--uri",
-                    TestServers.uriOf(proxy.settings()),
-                    "--yes",
-                    "server-side",
-                    "restore",
-                    place("a"),
-                    "--database",
-                    database);
-
-            assertThat(late.exits(1).err()).contains("The TTL of " + database + ".t may have removed", "--without-ttl");
-        }
-        serverSide("restore", place("a"), "--table", database + ".t", "--replace", "--without-ttl")
-                .exits(0);
-        assertThat(count("t")).isEqualTo("5");
-
-        embedded.runIn(database, "DROP DATABASE $db SYNC");
-        serverSide("restore", place("a"), "--database", database, "--drop-expired")
-                .exits(0);
-        eventually().until(() -> count("t").equals("1"));
-    }
-
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -296,30 +259,6 @@ class ServerSideCommandsTest extends CliCase {
         assertThat(embedded.column("SELECT sum(v) AS v FROM ?", new TableName(database, "copy")))
                 .containsExactly("500");
         assertThat(count("j")).isEqualTo("1");
-    }
-
-    @Test
-    void aDatabaseComesBackOnlyUnderItsOwnNameAndThatCanBeUndone() {
-        String live = embedded.database();
-        embedded.runIn(
-                database,
-                "CREATE TABLE " + live + ".total (n UInt64) ENGINE = MergeTree ORDER BY n",
-                "CREATE MATERIALIZED VIEW $db.fresh REFRESH EVERY 1 YEAR TO " + live
-                        + ".total AS SELECT count() AS n FROM $db.t",
-                "SYSTEM WAIT VIEW $db.fresh",
-                "CREATE VIEW $db.v AS SELECT n FROM $db.t");
-        serverSide("backup", place("a"), "--database", database).exits(0);
-        serverSide("restore", place("a"), "--database", database, "--as", database + "_copy")
-                .exits(3);
-        embedded.runIn(database, "DROP DATABASE $db SYNC");
-
-        serverSide("restore", place("a"), "--database", database).exits(0);
-
-        embedded.runIn(database, "SYSTEM WAIT VIEW $db.fresh");
-        assertThat(embedded.column("SELECT n AS v FROM ?", new TableName(live, "total")))
-                .containsExactly("200000");
-        onEngine("undo", "--yes").exits(0);
-        assertThat(embedded.tablesIn(database)).isEmpty();
     }
 
     @Test

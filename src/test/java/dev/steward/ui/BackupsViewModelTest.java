@@ -33,7 +33,8 @@ class BackupsViewModelTest extends ViewModelCase {
         var wizard =
                 new RestoreWizard(context, reviews(context), workbench::planRestore, workbench.scratch(), connecting);
         var access = new RepositoryContext(workbench.places(), workbench.profiles(), workbench.environment(), home);
-        model = Fx.get(() -> new BackupsViewModel(context, access, workbench.backups(), wizard, workbench.journal()));
+        model = Fx.get(() -> new BackupsViewModel(
+                context, access, workbench.backups(), wizard, workbench.journal(), workbench.databaseRestorer()));
     }
 
     @Test

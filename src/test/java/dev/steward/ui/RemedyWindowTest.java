@@ -314,6 +314,29 @@ class RemedyWindowTest extends WindowCase {
     }
 
     @Test
+    void theServerFillsTheCopyOfADatabaseOnceItsExpiredRowsAreSettled() throws Exception {
+        ordersWithExpiredRows();
+        run("BACKUP DATABASE $db TO Disk('backups', '" + database + "')");
+        String copy = scratch.database();
+        open(new Destination.Remote(TestServers.embedded(), scratch.meltano()));
+        click("#navBackups");
+        click("#serverSide");
+        click("#startRestore");
+        type("#what", database);
+        type("#place", "Disk('backups', '" + database + "')");
+        type("#new-name", copy);
+        click("#review");
+        usable("#apply");
+        screenshot("server-side-copy");
+        click("#apply");
+
+        choose(Action.WITHOUT_TTL);
+        apply();
+
+        assertThat(count(new TableName(copy, "orders"))).isEqualTo("10");
+    }
+
+    @Test
     void theLocksPageOffersToNameOrCreateMissingTables() throws Exception {
         open(new Destination.Remote(TestServers.embedded(), new StateTables(database, "state")));
         click("#navLocks");

@@ -78,6 +78,11 @@ final class NativeBackup implements Backup {
     }
 
     @Override
+    public long listedBytes() {
+        return files.stream().mapToLong(IndexedFile::size).sum();
+    }
+
+    @Override
     public Inventory inventory() {
         return inventory.get();
     }

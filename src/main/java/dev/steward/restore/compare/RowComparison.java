@@ -8,7 +8,6 @@ import dev.steward.archive.TableData;
 import dev.steward.backup.UnsavedData;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.RowSource;
-import dev.steward.extract.ScratchEngine;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
@@ -36,6 +35,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Gives each object of a restore the rows that come with it, unless the server has them already. */
@@ -43,7 +43,7 @@ public final class RowComparison {
     private final RestoreRequest request;
     private final RestoreOptions options;
     private final Journal journal;
-    private final ScratchEngine scratch;
+    private final Function<TableName, Optional<RowSource>> sources;
     private final BiPredicate<TableName, String> isBeingFinished;
     private final Session session;
     private final EarlierLoads earlier;
@@ -60,12 +60,12 @@ public final class RowComparison {
     public RowComparison(
             RestoreRequest request,
             Journal journal,
-            ScratchEngine scratch,
+            Function<TableName, Optional<RowSource>> sources,
             BiPredicate<TableName, String> isBeingFinished,
             Session session) {
         this.request = request;
         this.journal = journal;
-        this.scratch = scratch;
+        this.sources = sources;
         this.isBeingFinished = isBeingFinished;
         this.session = session;
         options = request.options();
@@ -166,9 +166,7 @@ public final class RowComparison {
     }
 
     private Optional<RowSource> sourceFor(RestoreItem object) {
-        return wantsRows(object)
-                ? RowSource.of(request.backup(), object.source().table(), scratch)
-                : Optional.empty();
+        return wantsRows(object) ? sources.apply(object.source().table()) : Optional.empty();
     }
 
     /** A view that replaces its rows on each refresh makes them again. */

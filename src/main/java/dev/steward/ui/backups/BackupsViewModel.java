@@ -16,6 +16,7 @@ import dev.steward.job.Work;
 import dev.steward.journal.Journal;
 import dev.steward.schema.ObjectId;
 import dev.steward.serverside.BackupAddress;
+import dev.steward.serverside.DatabaseRestorer;
 import dev.steward.serverside.Location;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
@@ -48,6 +49,7 @@ public final class BackupsViewModel implements Screen {
     private final BackupMaker maker;
     private final PlanReviews reviews;
     private final Journal journal;
+    private final DatabaseRestorer databases;
     private final Repositories repositories;
     private final Loadable<List<BackupInfo>> all;
     private final SelectableRows<BackupInfo> backups = new SelectableRows<>(BackupInfo::name);
@@ -58,7 +60,13 @@ public final class BackupsViewModel implements Screen {
     private NewBackupViewModel.@Nullable Form unfinished;
 
     public BackupsViewModel(
-            ScreenContext context, RepositoryContext access, BackupMaker maker, RestoreWizard wizard, Journal journal) {
+            ScreenContext context,
+            RepositoryContext access,
+            BackupMaker maker,
+            RestoreWizard wizard,
+            Journal journal,
+            DatabaseRestorer databases) {
+        this.databases = databases;
         this.context = context;
         this.access = access;
         this.maker = maker;
@@ -201,7 +209,7 @@ public final class BackupsViewModel implements Screen {
     }
 
     public void showServerSide() {
-        context.dialogs().open(new OperationsViewModel(context, reviews, journal, this::browse));
+        context.dialogs().open(new OperationsViewModel(context, reviews, databases, this::browse));
     }
 
     /** Shows a backup that the server wrote. {@code found} runs first, once its address is known. */

@@ -5,6 +5,7 @@ import dev.steward.failure.Action;
 import dev.steward.journal.Journal;
 import dev.steward.journal.Plan;
 import dev.steward.restore.request.RestoreOptions;
+import dev.steward.serverside.DatabaseRestorer;
 import dev.steward.serverside.Operation;
 import dev.steward.serverside.Operations;
 import dev.steward.serverside.ServerSide;
@@ -36,6 +37,7 @@ public final class OperationsViewModel extends DialogModel {
 
     private final ScreenContext context;
     private final PlanReviews reviews;
+    private final DatabaseRestorer databases;
     private final Journal journal;
     private final BiConsumer<String, Runnable> browser;
     private final Loadable<List<Row>> all;
@@ -44,11 +46,15 @@ public final class OperationsViewModel extends DialogModel {
 
     /** @param browser shows the backup at a place on the Backups page, and first runs what closes the dialogs */
     public OperationsViewModel(
-            ScreenContext context, PlanReviews reviews, Journal journal, BiConsumer<String, Runnable> browser) {
+            ScreenContext context,
+            PlanReviews reviews,
+            DatabaseRestorer databases,
+            BiConsumer<String, Runnable> browser) {
         this.browser = browser;
         this.context = context;
         this.reviews = reviews;
-        this.journal = journal;
+        this.databases = databases;
+        journal = databases.journal();
         all = context.loadable();
         all.valueProperty().addListener((property, old, current) -> {
             rows.setRows(current);
@@ -83,6 +89,7 @@ public final class OperationsViewModel extends DialogModel {
                 .open(new StartViewModel(
                         context,
                         reviews,
+                        databases,
                         restore,
                         this::refresh,
                         (place, found) -> browser.accept(place, () -> {

@@ -3,6 +3,7 @@ package dev.steward.ui.serverside;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.backup.Selection;
+import dev.steward.clickhouse.Server;
 import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
@@ -10,6 +11,7 @@ import dev.steward.journal.Plan;
 import dev.steward.profile.Secret;
 import dev.steward.restore.request.RestoreOptions;
 import dev.steward.serverside.BackupOptions;
+import dev.steward.serverside.DatabaseRestorer;
 import dev.steward.serverside.Location;
 import dev.steward.serverside.ServerSide;
 import dev.steward.sql.TableName;
@@ -23,6 +25,7 @@ import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -47,6 +50,7 @@ public final class StartViewModel extends DialogModel {
 
     private final ScreenContext context;
     private final PlanReviews reviews;
+    private final DatabaseRestorer databases;
     private final boolean restore;
     private final Runnable afterwards;
     private final BiConsumer<String, Runnable> browser;
@@ -57,12 +61,14 @@ public final class StartViewModel extends DialogModel {
     StartViewModel(
             ScreenContext context,
             PlanReviews reviews,
+            DatabaseRestorer databases,
             boolean restore,
             Runnable afterwards,
             BiConsumer<String, Runnable> browser) {
         this.browser = browser;
         this.context = context;
         this.reviews = reviews;
+        this.databases = databases;
         this.restore = restore;
         this.afterwards = afterwards;
         Stream.of(Field.values()).forEach(field -> fields.put(field, new SimpleStringProperty("")));
@@ -99,37 +105,47 @@ public final class StartViewModel extends DialogModel {
 
     /** The review shows any mistake in the form, which stays open beneath it. */
     public void review() {
+        review(RestoreOptions.DEFAULT);
+    }
+
+    /** @param chosen what the user has answered to the refusals of a database's copy */
+    private void review(RestoreOptions chosen) {
         var typed = new EnumMap<Field, String>(Field.class);
         fields.forEach((field, text) -> typed.put(field, text.get().strip()));
         boolean replacing = replace.get();
         PlanViewModel review = reviews.open(
                 restore ? Messages.of("start.restoreOnServer") : Messages.of("start.backUpOnServer"),
                 Messages.of("start.start"),
-                job -> plan(field -> requireNonNull(typed.get(field)), replacing, job),
+                job -> plan(field -> requireNonNull(typed.get(field)), replacing, chosen, job),
                 afterwards);
-        review.offer(offers()).afterSuccess(this::close);
+        review.offer(offers(chosen)).afterSuccess(this::close);
     }
 
-    private RemedyOffers offers() {
-        // The server restores a database only under its own name.
-        boolean ofTable = TableName.tryParse(field(Field.WHAT).get().strip()).isPresent();
+    private RemedyOffers offers(RestoreOptions chosen) {
+        boolean ofDatabase =
+                restore && TableName.tryParse(field(Field.WHAT).get().strip()).isEmpty();
         return RemedyOffers.NONE
                 .on(Action.REPLACE, restore && !replace.get(), () -> {
                     replace.set(true);
-                    review();
+                    review(chosen);
                 })
-                .on(Action.OTHER_NAME, restore && ofTable, () -> focus.send(Field.NEW_NAME))
+                .on(Action.OTHER_NAME, restore, () -> focus.send(Field.NEW_NAME))
+                .on(Action.OTHER_DATABASE, restore, () -> focus.send(Field.NEW_NAME))
                 .on(Action.SINGLE_TABLE, restore, () -> focus.send(Field.WHAT))
                 .on(Action.EXCLUDE, !restore, () -> focus.send(Field.EXCLUDED))
-                .on(Action.ON_CLUSTER, () -> focus.send(Field.CLUSTER));
+                .on(Action.ON_CLUSTER, () -> focus.send(Field.CLUSTER))
+                .or(new RemedyOffers(choice -> chosen.with(choice.action())
+                        .filter(next -> ofDatabase && !next.equals(chosen))
+                        .map(next -> () -> review(next))));
     }
 
-    /** What a backup would lack, or a copy would expose, is a risk in the plan, which the user must tick. */
-    private Plan plan(Function<Field, String> typed, boolean replacing, Job job) {
+    /** What a backup would lack, or the copy of a table would expose, is a risk in the plan, which the user must tick. */
+    private Plan plan(Function<Field, String> typed, boolean replacing, RestoreOptions chosen, Job job) {
         Function<Field, Location> location = field -> Location.parse(typed.apply(field))
                 .withKeys(typed.apply(Field.ACCESS_KEY), new Secret(typed.apply(Field.SECRET_KEY)));
         Selection what = Selection.parse(typed.apply(Field.WHAT));
-        var planner = new ServerSide(context.connection().server(), typed.apply(Field.CLUSTER), job);
+        Server server = context.connection().server();
+        var planner = new ServerSide(server, typed.apply(Field.CLUSTER), job);
         if (!restore) {
             Selection excluded = Selection.parse(typed.apply(Field.EXCLUDED));
             if (!excluded.databases().isEmpty()) {
@@ -151,12 +167,19 @@ public final class StartViewModel extends DialogModel {
         }
         String name = typed.apply(Field.NEW_NAME);
         if (what.tables().isEmpty()) {
-            return planner.restoreDatabase(
-                            what.databases().get(0),
-                            name.isEmpty() ? what.databases().get(0) : name,
-                            location.apply(Field.PLACE),
-                            RestoreOptions.DEFAULT)
-                    .plan();
+            String database = what.databases().get(0);
+
+            var request = new DatabaseRestorer.Request(
+                    database,
+                    name.isEmpty() ? database : name,
+                    location.apply(Field.PLACE),
+                    typed.apply(Field.CLUSTER),
+                    replacing ? chosen.with(Action.REPLACE).orElseThrow() : chosen,
+                    Set.of(),
+                    "");
+            return request.isCopy()
+                    ? databases.copy(request, server, job)
+                    : databases.underOwnName(request, server, job).plan();
         }
         TableName source = what.tables().get(0);
         return planner.restore(

@@ -59,8 +59,10 @@ public final class Workspace {
                         workbench.sandbox().backups()),
                 workbench.backups(),
                 new RestoreWizard(context, reviews, workbench::planRestore, workbench.scratch(), connecting),
-                journal);
-        tasks = new TaskDialogs(reviews, journal, workbench.history(), locks, backups, shell);
+                journal,
+                workbench.databaseRestorer());
+        tasks = new TaskDialogs(
+                reviews, journal, workbench.databaseRestorer(), workbench.history(), locks, backups, shell);
         var state = new StateViewModel(context, reviews, workbench.history(), locks, shell::useTables);
         var ingest = new IngestViewModel(context, reviews, journal);
         var overview = new OverviewViewModel(

@@ -70,11 +70,9 @@ public final class LoadRows implements Step {
         return "Load the rows of " + names.name() + " (" + SavedPartition.sizeInWords(open) + ") and check them";
     }
 
-    /** The INSERT is sent once for each piece, with the piece's rows after it. */
     @Override
     public Sql sql() {
-        Sql insert =
-                Sql.of("INSERT INTO ? (?) FORMAT Native", names.aside(), Sql.names(Rows.storedColumns(load.storage())));
+        Sql insert = load.source().statement(names.aside(), Rows.storedColumns(load.storage()));
         return Sql.join(
                 ";\n",
                 Stream.of(

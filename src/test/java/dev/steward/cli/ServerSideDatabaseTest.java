@@ -1,0 +1,243 @@
+package dev.steward.cli;
+
+import static dev.steward.testing.Waiting.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.sql.TableName;
+import dev.steward.testing.FaultyProxy;
+import dev.steward.testing.Scratch;
+import dev.steward.testing.TestServers;
+import dev.steward.testing.Writer;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The server's restore of a whole database. */
+class ServerSideDatabaseTest extends CliCase {
+    private static final String HOLD = "SYSTEM STOP TTL MERGES";
+
+    @RegisterExtension
+    final Scratch embedded = Scratch.onEmbeddedEngine();
+
+    private String database;
+    private String copy;
+    private String place;
+    private FaultyProxy proxy;
+
+    @BeforeEach
+    void createTable() throws IOException {
+        environment.put("STEWARD_PASSWORD", TestServers.embedded().password().reveal());
+        proxy = new FaultyProxy(TestServers.embedded());
+        database = embedded.database();
+        copy = embedded.database();
+        place = "Disk('backups', '" + database + "')";
+        embedded.runIn(copy, "DROP DATABASE $db SYNC");
+        run(
+                "CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n % 5 ORDER BY n AS SELECT number AS n FROM numbers(1000)");
+    }
+
+    @AfterEach
+    void closeProxy() {
+        proxy.close();
+    }
+
+    @Test
+    void noViewRefreshesBeforeTheRowsAreThereAndTheRestoreCanBeUndone() {
+        String live = embedded.database();
+        createExpiringTable();
+        run(
+                "CREATE TABLE " + live + ".total (n UInt64) ENGINE = MergeTree ORDER BY n",
+                "CREATE MATERIALIZED VIEW $db.fresh REFRESH EVERY 1 YEAR APPEND TO " + live
+                        + ".total AS SELECT count() AS n FROM $db.t",
+                "SYSTEM WAIT VIEW $db.fresh",
+                "CREATE VIEW $db.v AS SELECT n FROM $db.t");
+        backUp();
+        run("DROP DATABASE $db SYNC");
+
+        restore("--without-ttl").exits(0);
+
+        eventually().until(() -> count(live, "total").equals("2"));
+        assertThat(embedded.column("SELECT n AS v FROM ?", new TableName(live, "total")))
+                .containsExactly("1000", "1000");
+        viaProxy("undo").exits(0);
+        assertThat(embedded.tablesIn(database)).isEmpty();
+    }
+
+    @Test
+    void ttlsAreStoppedBeforeTheirTablesGetRowsAndWritersMayInsertMeanwhile() {
+        run(
+                "CREATE TABLE $db.events (at DateTime) ENGINE = MergeTree ORDER BY at TTL at + INTERVAL 1 DAY",
+                "CREATE MATERIALIZED VIEW $db.days ENGINE = MergeTree ORDER BY at TTL at + INTERVAL 1 DAY AS SELECT at FROM $db.events",
+                HOLD + " $db.days");
+        insertExpiredRows();
+        backUp();
+        run("DROP DATABASE $db SYNC");
+        var rowsWhenHeld = new CopyOnWriteArrayList<String>();
+        proxy.before(HOLD, () -> rowsWhenHeld.add(count(database, "events")));
+        proxy.before("allow_non_empty_tables", () -> run("INSERT INTO $db.events VALUES (now())"));
+
+        assertThat(restore().exits(1).err()).contains("would remove 4 ", "server-side watch");
+        run("OPTIMIZE TABLE $db.events FINAL");
+        viaProxy(
+                        "server-side",
+                        "watch",
+                        viaProxy("server-side", "list").json().at("/0/id").asText(),
+                        "--without-ttl")
+                .exits(0);
+
+        assertThat(rowsWhenHeld).containsOnly("0");
+        assertThat(List.of(count(database, "events"), count(database, "days"), count(database, "t")))
+                .containsExactly("6", "6", "1000");
+    }
+
+    @Test
+    void aBackupThatStewardCannotReadIsRestoredOnlyUnderItsOwnNameAndALateTtlIsReported() {
+        createExpiringTable();
+        backUp();
+        run("DROP DATABASE $db SYNC");
+        hideTheBackupsFolder("/nowhere/");
+        assertThat(restore("--as", copy).exits(3).err())
+                .contains("only from a backup that it can read", "sftp://127.0.0.1/nowhere");
+        proxy.before(
+                HOLD, () -> eventually().until(() -> count(database, "events").equals("1")));
+
+        assertThat(restore().exits(1).err())
+                .contains("The TTL of " + database + ".events may have removed", "--without-ttl");
+
+        proxy.before(HOLD, () -> {});
+        viaProxy("server-side", "restore", place, "--table", database + ".events", "--replace", "--without-ttl")
+                .exits(0);
+        assertThat(count(database, "events")).isEqualTo("5");
+        run("DROP DATABASE $db SYNC");
+        restore("--drop-expired").exits(0);
+        eventually().until(() -> count(database, "events").equals("1"));
+        assertThat(proxy.count("allow_non_empty_tables = 1, create_table = 1")).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", ".tar", "-increment"})
+    void aCopyNeverTouchesTheOriginalWhileAClientInserts(String ending) {
+        run(
+                "CREATE TABLE $db.target (n UInt64) ENGINE = MergeTree ORDER BY n",
+                "CREATE MATERIALIZED VIEW $db.feed TO $db.target AS SELECT source.n AS n FROM $db.t AS source",
+                "CREATE MATERIALIZED VIEW $db.own ENGINE = MergeTree ORDER BY n POPULATE AS SELECT n FROM $db.t",
+                "CREATE TABLE $db.buffer AS $db.t ENGINE = Buffer($db, t, 1, 0, 0, 0, 0, 0, 0)",
+                "CREATE TABLE $db.log ENGINE = Log AS SELECT 1 AS n");
+        String base = place;
+        backUp();
+        place = "Disk('backups', '" + database + "-2" + ending + "')";
+        run("BACKUP DATABASE $db TO " + place + (ending.equals("-increment") ? " SETTINGS base_backup = " + base : ""));
+        long sent;
+        try (var writer = new Writer(embedded.server(), "INSERT INTO " + database + ".t VALUES (?)", n -> 5000 + n)) {
+            writer.await(2);
+            assertThat(restore("--as", copy, "--dry-run").exits(0).out()).contains("RESTORE TABLE");
+            restore("--as", copy).exits(0);
+            writer.await(2);
+            writer.hold();
+            sent = writer.acknowledged().size();
+            embedded.runIn(copy, "INSERT INTO $db.buffer VALUES (7), (8)");
+
+            assertThat(List.of(count(database, "t"), count(database, "target")))
+                    .containsExactly("" + (1000 + sent), "" + sent);
+            writer.resume();
+        }
+        assertThat(proxy.count("RESTORE TABLE")).isOne();
+        assertThat(Stream.of("t", "target", "own", "log").map(table -> count(copy, table)))
+                .containsExactly("1002", "2", "1002", "1");
+    }
+
+    @Test
+    void aCopyAsksAboutExpiredRowsAndCanBeUndone() {
+        createExpiringTable();
+        backUp();
+
+        assertThat(restore("--as", copy).err()).contains("would remove 4 ", "--without-ttl");
+        assertThat(embedded.tablesIn(copy)).doesNotContain("events");
+        restore("--as", copy, "--without-ttl").exits(0);
+
+        assertThat(List.of(count(copy, "events"), count(copy, "t"))).containsExactly("5", "1000");
+        viaProxy("undo").exits(0);
+        assertThat(embedded.tablesIn(copy)).doesNotContain("events");
+        restore("--as", copy, "--no-wait").exits(2);
+        restore("--pending", "skip").exits(2);
+    }
+
+    @Test
+    void aCopyHasTheValuesOfAPendingRename() {
+        run(
+                "ALTER TABLE $db.t ADD COLUMN v UInt8",
+                "INSERT INTO $db.t VALUES (1, 7)",
+                "SYSTEM STOP MERGES $db.t",
+                "ALTER TABLE $db.t RENAME COLUMN v TO w SETTINGS alter_sync = 0");
+        backUp();
+
+        restore("--as", copy).exits(0);
+
+        assertThat(embedded.column("SELECT sum(w) AS v FROM ?", new TableName(copy, "t")))
+                .containsExactly("7");
+    }
+
+    @Test
+    void anotherBackupOfTheSameNameOnThisMachineIsNotMixedWithTheServers() {
+        backUp();
+        run(
+                "BACKUP DATABASE $db TO Disk('backups', '" + database + "-local/" + database + "-b')",
+                "INSERT INTO $db.t VALUES (1)");
+        place = "Disk('backups', '" + database + "-b')";
+        backUp();
+        hideTheBackupsFolder(embedded.column("SELECT path AS v FROM system.disks WHERE name = 'backups'")
+                        .get(0) + database + "-local/");
+
+        assertThat(restore("--as", copy).exits(3).err()).contains("The server has another backup at");
+
+        assertThat(embedded.tablesIn(copy)).isEmpty();
+    }
+
+    private void hideTheBackupsFolder(String shown) {
+        proxy.rewrite("SELECT path FROM system.disks", "SELECT '" + shown + "' AS path FROM system.disks");
+    }
+
+    private void createExpiringTable() {
+        run("CREATE TABLE $db.events (at DateTime) ENGINE = MergeTree ORDER BY at TTL at + INTERVAL 1 DAY");
+        insertExpiredRows();
+    }
+
+    private void insertExpiredRows() {
+        run(
+                HOLD + " $db.events",
+                "INSERT INTO $db.events SELECT now() - INTERVAL 2 * number DAY FROM numbers(5) SETTINGS optimize_on_insert = 0");
+    }
+
+    private void backUp() {
+        run("BACKUP DATABASE $db TO " + place);
+    }
+
+    private void run(String... statements) {
+        embedded.runIn(database, statements);
+    }
+
+    private Result restore(String... options) {
+        return viaProxy(
+                Stream.concat(Stream.of("server-side", "restore", place, "--database", database), Stream.of(options))
+                        .toArray(String[]::new));
+    }
+
+    private Result viaProxy(String... arguments) {
+        return steward(Stream.concat(
+                        Stream.of("--uri", TestServers.uriOf(proxy.settings()), "--json", "--yes"),
+                        Stream.of(arguments))
+                .toArray(String[]::new));
+    }
+
+    private String count(String in, String table) {
+        return embedded.column("SELECT count() AS v FROM ?", new TableName(in, table))
+                .get(0);
+    }
+}
