@@ -46,10 +46,7 @@ final class AsideCommands {
                                 .put("journal_entry", table.entry().id())),
                 () -> new TextTable<>(all)
                         .left("TABLE", table -> table.name().toString())
-                        .left(
-                                "WAS",
-                                table -> (table.content() == AsideTable.Content.APPENDED ? "appended to " : "")
-                                        + table.formerName())
+                        .left("WHAT", AsideTable::inWords)
                         .right("ROWS", AsideTable::rowsInWords)
                         .right("SIZE", AsideTable::sizeInWords)
                         .left("STATE", table -> table.open() ? "open" : "closed")

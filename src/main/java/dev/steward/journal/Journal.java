@@ -51,15 +51,18 @@ public final class Journal {
             return undone.contains(entry.id());
         }
 
-        /** The entry's status in a word, unless a later entry has undone or finished it. */
-        public String outcomeOf(JournalEntry entry) {
-            boolean finished = entry.status() != JournalEntry.Status.DONE
+        public boolean isFinishedLater(JournalEntry entry) {
+            return entry.status() != JournalEntry.Status.DONE
                     && entries.stream()
                             .anyMatch(later -> later.status() == JournalEntry.Status.DONE
                                     && later.settles().contains(entry.id()));
+        }
+
+        /** The entry's status in a word, unless a later entry has undone or finished it. */
+        public String outcomeOf(JournalEntry entry) {
             return isUndone(entry)
                     ? "undone"
-                    : finished ? "finished later" : entry.status().words();
+                    : isFinishedLater(entry) ? "finished later" : entry.status().words();
         }
 
         public Optional<Failure> damage() {

@@ -32,7 +32,7 @@ public final class Undo {
         job.begin("Planning the undo");
         Session session = server.pinnedSession(job);
         Journal.Contents contents = journal.read();
-        JournalEntry entry = entryId == null ? latest(contents, session) : named(contents, entryId);
+        JournalEntry entry = entryId == null ? latest(contents, session, job) : named(contents, entryId);
         requireUndoable(entry, contents, session);
         Plan plan = entry.steps().isEmpty()
                 ? new Plan(
@@ -55,7 +55,8 @@ public final class Undo {
         return plan.undoing(entry);
     }
 
-    private JournalEntry latest(Journal.Contents contents, Session session) {
+    /** An attempt that a later entry has finished counts only while something of it is left. */
+    private JournalEntry latest(Journal.Contents contents, Session session, Job job) {
         if (!contents.unreadable().isEmpty()) {
             throw new Refusal(
                     "Part of the journal cannot be read, so the latest change is not known. "
@@ -67,6 +68,12 @@ public final class Undo {
                 .filter(entry -> entry.undoes() == null && entry.mayHaveChanged() && !contents.isUndone(entry))
                 .filter(entry -> reversals.stream()
                         .noneMatch(reversal -> reversal.isHousekeeping().test(entry)))
+                .filter(entry -> !contents.isFinishedLater(entry)
+                        || !reversalOf(entry)
+                                .planner()
+                                .reverse(entry, session, job)
+                                .steps()
+                                .isEmpty())
                 .findFirst()
                 .orElseThrow(() -> new Refusal(
                         "No change on this server is left to undo.",

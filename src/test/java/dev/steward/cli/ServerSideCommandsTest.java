@@ -68,6 +68,9 @@ class ServerSideCommandsTest extends CliCase {
                 .until(() -> serverSide("list").json().at("/0/status").asText().equals("done"));
         assertThat(onEngine("aside", "list", "--json").json().findValuesAsText("former_name"))
                 .contains("copy");
+        assertThat(onEngine("aside", "list").out())
+                .containsOnlyOnce("Unfinished restore of ")
+                .contains("Unfinished restore of " + database + ".copy");
         serverSide("watch", id).exits(0);
         assertThat(count("copy")).isEqualTo("200000");
         assertThat(serverSide("list").json().at("/0/waiting").asBoolean()).isFalse();

@@ -7,6 +7,7 @@ import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Undo;
+import dev.steward.restore.recovery.AsideTable;
 import dev.steward.restore.recovery.RestoreUndo;
 import dev.steward.restore.step.aside.DropAside;
 import dev.steward.restore.step.replace.CarryRows;
@@ -65,6 +66,20 @@ class ReplaceFaultsTest extends ReplaceCase {
                                 "SELECT name FROM system.tables WHERE database = '$db' AND name != 't' AND engine_full LIKE '%TTL%'"))
                 .isEmpty();
         assertThat(unfinished()).isEmpty();
+    }
+
+    @Test
+    void aPlainUndoPassesOverAnAttemptOfWhichNothingIsLeft() throws IOException {
+        try (var proxy = new FaultyProxy(TestServers.main())) {
+            proxy.swallowOnce("INSERT INTO `");
+            assertThatThrownBy(() -> apply(replacing("t", KEEP), scratch.connect(proxy.settings())))
+                    .isInstanceOf(Failure.class);
+        }
+        apply(replacing("t", KEEP), server);
+        apply(undo(server, false), server);
+
+        assertThatThrownBy(() -> undo(server, false)).hasMessageContaining("No change on this server is left to undo");
+        assertThat(aside()).extracting(AsideTable::content).containsOnly(AsideTable.Content.REPLACED);
     }
 
     @Test

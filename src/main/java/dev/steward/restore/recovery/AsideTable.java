@@ -48,6 +48,8 @@ public record AsideTable(
     public enum Content {
         /** A whole table, view or dictionary, or some of a table's partitions. */
         REPLACED,
+        /** A table that a restore has begun to build, and that has never been live. */
+        STAGED,
         /** A copy of rows that are in the live table, by which undo finds them there. */
         APPENDED
     }
@@ -90,6 +92,15 @@ public record AsideTable(
                 .toList();
     }
 
+    /** What it is, with the name of the live table. */
+    public String inWords() {
+        return switch (content) {
+            case REPLACED -> formerName.toString();
+            case STAGED -> "Unfinished restore of " + formerName;
+            case APPENDED -> "Copy of the rows appended to " + formerName;
+        };
+    }
+
     public String rowsInWords() {
         return rows == UNKNOWN ? "unknown" : Amounts.number(rows);
     }
@@ -130,6 +141,22 @@ public record AsideTable(
                 : uuid != null && left.uuids().contains(uuid);
     }
 
+    private static Content contentOf(TableName aside, Journal.Contents journal, Session session) {
+        if (!AsideNames.matches(aside.table())) {
+            return Content.APPENDED;
+        }
+        boolean onlyBuilt = journal.unreadable().isEmpty()
+                && entriesOf(journal, session).stream()
+                        .flatMap(entry -> entry.steps().stream())
+                        .filter(StepRecord::mayHaveRun)
+                        .map(StepRecord::facts)
+                        .filter(facts -> facts.usesAside(aside))
+                        .allMatch(facts -> facts instanceof PreparationFacts.LoadRows
+                                || facts instanceof ObjectFacts.CreateObject
+                                || facts instanceof ServerSideFacts.Restore);
+        return onlyBuilt ? Content.STAGED : Content.REPLACED;
+    }
+
     private static AsideTable of(
             FoundTable table, SwapNames names, JournalEntry entry, Journal.Contents journal, Session session) {
         List<FoundTable> holders = table.holders(session);
@@ -147,7 +174,7 @@ public record AsideTable(
                 names.name(),
                 names.cluster(),
                 entry,
-                AsideNames.matches(table.name().table()) ? Content.REPLACED : Content.APPENDED,
+                contentOf(table.name(), journal, session),
                 countable ? table.rows(session) : measured.map(LeftAside::rows).orElse(UNKNOWN),
                 measured.map(LeftAside::bytes)
                         .orElseGet(() -> countable

@@ -66,11 +66,7 @@ final class AsideView {
         Cells.node(
                 nameColumn,
                 table -> Cells.card(
-                        table.content() == AsideTable.Content.APPENDED
-                                ? Messages.of("aside.appendedTo", table.formerName())
-                                : table.formerName().toString(),
-                        table.entry().title(),
-                        table.name().toString()));
+                        table.inWords(), table.entry().title(), table.name().toString()));
         Cells.node(
                 stateColumn,
                 table -> table.open()
