@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +83,16 @@ public final class Repository {
             return new Repository(folder, key, false);
         }
         SingleBackupStorage single = SingleBackupStorage.at(absolute);
+        return new Repository(new BackupStore(single, key, Secret.NONE, List.of(single.source())), false);
+    }
+
+    /** The storage may also be the folder or the archive of one backup. Only then is the storage above it opened. */
+    public static Repository at(Storage storage, Supplier<Storage> above, @Nullable BackupKey key) {
+        String name = storage.rootName();
+        if (archiveFormatOf(name).isPresent() ? !above.get().exists(name) : !isOneBackup(storage)) {
+            return new Repository(storage, key, false);
+        }
+        var single = new SingleBackupStorage(storage.location(), name, above.get());
         return new Repository(new BackupStore(single, key, Secret.NONE, List.of(single.source())), false);
     }
 

@@ -1,11 +1,20 @@
 package dev.steward.archive.clickhouse;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.steward.archive.files.PackedStorage;
 import dev.steward.job.Job;
 import dev.steward.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A backup that is a folder or a prefix. The prefix is empty if the storage itself is the backup. */
@@ -22,13 +31,41 @@ record FolderContainer(Storage storage, String prefix) implements Container {
 
     @Override
     public boolean read(String member, @Nullable Path stage, Job job, Reader reader) throws IOException {
-        Optional<InputStream> found =
-                new StoredObject(storage, prefix.isEmpty() ? member : prefix + "/" + member).openIfThere();
+        if (storage instanceof PackedStorage packed && packed.isPacked(keyOf(member))) {
+            return packed.read(keyOf(member), job, reader::read);
+        }
+        Optional<InputStream> found = new StoredObject(storage, keyOf(member)).openIfThere();
         if (found.isPresent()) {
             try (InputStream content = found.get()) {
                 reader.read(content);
             }
         }
         return found.isPresent();
+    }
+
+    @Override
+    public void readEach(
+            Set<String> members, Job job, Function<String, Reader> readers, BiConsumer<String, IOException> report) {
+        var loose = new HashSet<>(members);
+        if (storage instanceof PackedStorage packed) {
+            Map<String, String> byKey = members.stream()
+                    .filter(member -> packed.isPacked(keyOf(member)))
+                    .collect(toMap(this::keyOf, member -> member));
+            byKey.values().forEach(loose::remove);
+            packed.readEach(byKey.keySet(), job, key -> readers.apply(requireNonNull(byKey.get(key)))::read);
+        }
+        Container.super.readEach(loose, job, readers, report);
+    }
+
+    @Override
+    public long announce(String member, long size, Path stage) {
+        if (storage instanceof PackedStorage packed && packed.isPacked(keyOf(member))) {
+            packed.announce(keyOf(member), size, stage);
+        }
+        return 0;
+    }
+
+    private String keyOf(String member) {
+        return prefix.isEmpty() ? member : prefix + "/" + member;
     }
 }
