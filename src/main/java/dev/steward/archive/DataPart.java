@@ -4,6 +4,8 @@ import dev.steward.job.Job;
 import dev.steward.rows.PendingMutation;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 
 /** One MergeTree part in a backup, or all files of a Log or Memory table. Reading it throws {@link DamagedBackup} if it differs from what the backup lists. */
 public interface DataPart {
@@ -21,13 +23,31 @@ public interface DataPart {
     }
 
     /**
-     * Says that the part will be unpacked. A backup that can only be read from its start then takes out all announced parts in
-     * one pass, and keeps them in this folder.
+     * Says that the part will be unpacked. A backup that can only be read from its start then takes out the announced parts in
+     * one pass, and keeps in this folder those that it meets before their turn. Announce them in the order of their use.
      *
      * @return how many more bytes the folder will need
      */
     default long announce(Path folder) {
         return 0;
+    }
+
+    /** Ends the pass that {@link #announce} has begun for this folder. */
+    default void withdraw(Path folder) {}
+
+    /** Whether parts that are unpacked side by side would have to wait in the announced folder. */
+    default boolean isSequential() {
+        return false;
+    }
+
+    /** Empty if only unpacking the part would tell how many rows it has. */
+    default OptionalLong rows() {
+        return OptionalLong.empty();
+    }
+
+    /** The value of the partition key in the format {@code RowBinary}. Empty if only unpacking the part would tell it. */
+    default Optional<byte[]> partitionValue() {
+        return Optional.empty();
     }
 
     boolean hasProjections();

@@ -3,9 +3,11 @@ package dev.steward.archive;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 
+import dev.steward.rows.PartName;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -42,15 +44,29 @@ public sealed interface TableData {
      * Parts, which only a ClickHouse engine can read. An empty table has no parts.
      *
      * @param warnings sentences on what a user must know before restoring the rows; usually none
+     * @param notes sentences on what the backup cannot tell about the rows; usually none
      * @param shards how many shards the parts come from
      */
-    record DataParts(List<DataPart> parts, List<String> warnings, int shards) implements TableData {
+    record DataParts(List<DataPart> parts, List<String> warnings, List<String> notes, int shards) implements TableData {
         public DataParts(List<DataPart> parts, List<String> warnings) {
-            this(parts, warnings, 1);
+            this(parts, warnings, List.of(), 1);
         }
 
         public DataParts(List<DataPart> parts) {
             this(parts, List.of());
+        }
+
+        /** A pending APPLY PATCHES shows that the table had patch parts. Returns a sentence if the backup has none of them. */
+        public Optional<String> lackedUpdatesOf(TableName table) {
+            return Optional.of(
+                            "The backup lacks lightweight updates of " + table
+                                    + " that were waiting to be applied. Some rows would have older values, and deleted rows may come back.")
+                    .filter(any -> parts.stream()
+                                    .allMatch(part ->
+                                            PartName.patched(part.name()).equals(part.name()))
+                            && parts.stream()
+                                    .flatMap(part -> part.pending().stream())
+                                    .anyMatch(mutation -> mutation.command().startsWith("APPLY PATCHES")));
         }
 
         /** One sentence for each reason why some of these parts cannot be read. */

@@ -82,8 +82,11 @@ public record Verification(
             collectDamage(faults, () -> found.add(backup.dataOf(table.name())));
             TableData data = found.isEmpty() ? TableData.NoRows.NOT_A_TABLE : found.get(0);
             if (!heldForViews.contains(table)) {
-                lacking.addAll(lackOf(table.name(), data));
-                warnings.addAll(data instanceof TableData.DataParts held ? held.warnings() : List.of());
+                collectDamage(faults, () -> lacking.addAll(lackOf(table.name(), data)));
+                if (data instanceof TableData.DataParts held) {
+                    warnings.addAll(held.warnings());
+                    warnings.addAll(held.notes());
+                }
             }
             if (data instanceof TableData.NativePieces rows) {
                 pieceBytes += SavedPartition.bytesIn(rows.saved().slices());
@@ -155,7 +158,12 @@ public record Verification(
     private static List<String> lackOf(TableName table, TableData data) {
         return data instanceof TableData.NoRows none && none.unsaved()
                 ? List.of("It holds no rows of " + table + ". " + none.reason())
-                : TableData.DataParts.unreadableAmong(data.parts(), table);
+                : data instanceof TableData.DataParts held
+                        ? Stream.concat(
+                                        TableData.DataParts.unreadableAmong(held.parts(), table).stream(),
+                                        held.lackedUpdatesOf(table).stream())
+                                .toList()
+                        : List.of();
     }
 
     private static int checkStatements(Backup backup, List<TableEntry> tables, Set<String> faults, Job job) {

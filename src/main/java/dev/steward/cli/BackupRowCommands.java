@@ -5,6 +5,7 @@ import dev.steward.archive.Backup;
 import dev.steward.backup.Selection;
 import dev.steward.extract.Preview;
 import dev.steward.extract.RowSource;
+import dev.steward.extract.ScratchEngine;
 import dev.steward.failure.Failure;
 import dev.steward.json.JsonWriter;
 import dev.steward.restore.rehearsal.Rehearsal;
@@ -80,11 +81,7 @@ final class BackupRowCommands {
 
         @Override
         public void run() {
-            List<SavedPartition> partitions = RowSource.required(
-                            named.open(invocation),
-                            TableName.parse(table),
-                            invocation.workbench().scratch().engine())
-                    .slices();
+            List<SavedPartition> partitions = read();
             output.result(
                     () -> JsonWriter.array(
                             partitions,
@@ -103,6 +100,13 @@ final class BackupRowCommands {
                                             : Amounts.number(saved.rows()))
                             .right("SIZE", saved -> Amounts.bytes(saved.bytes()))
                             .orElse("The table was empty when it was backed up."));
+        }
+
+        private List<SavedPartition> read() {
+            try (ScratchEngine scratch = invocation.workbench().scratch().engine()) {
+                return RowSource.required(named.open(invocation), TableName.parse(table), scratch)
+                        .describedSlices(invocation.job());
+            }
         }
     }
 

@@ -2,6 +2,8 @@ package dev.steward.extract;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.DataPart;
+import dev.steward.archive.files.CompressedBlocks;
+import dev.steward.archive.files.MalformedFile;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
@@ -14,8 +16,12 @@ import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +57,9 @@ record AttachedPart(TableName table, Definition definition, PartColumns columns,
         try {
             fault = TableEngine.of(definition).isMergeTree()
                     ? attached.attachPart(part, unpacked, local)
-                    : attached.attachLog(unpacked, local);
+                    : definition.engine().equals("Memory")
+                            ? attached.insertBlocks(unpacked, local)
+                            : attached.attachLog(unpacked, local);
         } catch (ServerFailure failure) {
             if (failure.kind() != ServerFailure.Kind.REJECTED) {
                 throw failure;
@@ -106,10 +114,35 @@ record AttachedPart(TableName table, Definition definition, PartColumns columns,
         return part.hasProjections() ? "" : check(local);
     }
 
-    /** A Memory table is saved in the files of a StripeLog table. */
+    /**
+     * A Memory table is saved as its blocks, each with the columns that the table had at the insert. As in the live table, a column
+     * that a block lacks has the default of its type, and one of an older type is converted.
+     */
+    private String insertBlocks(Path unpacked, Session local) {
+        Path blocks = unpacked.resolve("data.native");
+        try (InputStream in = new BufferedInputStream(Files.newInputStream(unpacked.resolve("data.bin")));
+                OutputStream out = LocalFiles.create(blocks)) {
+            CompressedBlocks.decompress(in, out, Long.MAX_VALUE);
+        } catch (MalformedFile | NoSuchFileException damage) {
+            return "The file data.bin is missing, or has a block that cannot be read.";
+        } catch (IOException e) {
+            throw new FileFailure("write", blocks, e);
+        }
+        String types = BareTable.columnsOf(definition);
+        create(definition.withBody(" (" + types + ") ENGINE = StripeLog"), local);
+        ReplaySettings.applyTo(local)
+                .patiently()
+                .preferring(Map.of(
+                        "input_format_skip_unknown_fields", "1", "input_format_native_allow_types_conversion", "1"))
+                .execute(Sql.of("INSERT INTO ? SELECT * FROM file(?, Native, ?)", table, blocks.toString(), types));
+        LocalFiles.deleteTree(unpacked);
+        return "";
+    }
+
     private String attachLog(Path unpacked, Session local) {
-        String engine = List.of("Log", "TinyLog").contains(definition.engine()) ? definition.engine() : "StripeLog";
-        Path data = create(definition.withBody(" (" + BareTable.columnsOf(definition) + ") ENGINE = " + engine), local);
+        Path data = create(
+                definition.withBody(" (" + BareTable.columnsOf(definition) + ") ENGINE = " + definition.engine()),
+                local);
         local.execute(Sql.of("DETACH TABLE ? SYNC", table));
         LocalFiles.deleteTree(data);
         move(unpacked, data);

@@ -43,7 +43,7 @@ final class RelayedParts implements RowSource {
     /** Parts that the backup lacks, and whose names do not tell their partition. */
     private final List<DataPart> unplaced;
 
-    private final List<String> warnings;
+    private final TableData.DataParts data;
     private final ScratchEngine scratch;
 
     /** Oldest first, because of two rows with the same key and version the later one wins. */
@@ -51,7 +51,7 @@ final class RelayedParts implements RowSource {
 
     RelayedParts(Backup backup, TableEntry table, TableData.DataParts data, ScratchEngine scratch) {
         parts = data.parts();
-        warnings = data.warnings();
+        this.data = data;
         this.backup = backup;
         this.table = table;
         this.scratch = scratch;
@@ -97,6 +97,17 @@ final class RelayedParts implements RowSource {
                 .toList();
     }
 
+    @Override
+    public List<SavedPartition> describedSlices(Job job) {
+        return new PartitionDetails(storage(), scratch, job)
+                .of(slices(), saved -> partsOf(List.of(saved)).toList());
+    }
+
+    @Override
+    public boolean isSequential() {
+        return parts.stream().anyMatch(DataPart::isSequential);
+    }
+
     /** None for a table whose merges remove rows, because one part does not show which rows would stay. */
     @Override
     public List<String> hashed() {
@@ -120,7 +131,12 @@ final class RelayedParts implements RowSource {
 
     @Override
     public List<String> warnings() {
-        return warnings;
+        return data.warnings();
+    }
+
+    @Override
+    public List<String> notes() {
+        return data.notes();
     }
 
     @Override
@@ -139,14 +155,19 @@ final class RelayedParts implements RowSource {
                         .max()
                         .orElse(0))
                 .sorted(Comparator.reverseOrder())
-                .limit(PARTS_AT_ONCE)
+                .limit(isSequential() ? 1 : PARTS_AT_ONCE)
                 .reduce(0L, Long::sum);
-        scratch.prepare(largest, "Reading the parts of " + table.name(), job);
+        // A part of a sequential backup is on the disk twice while it is unpacked.
+        scratch.prepare(isSequential() ? 2 * largest : largest, "Reading the parts of " + table.name(), job);
     }
 
     @Override
     public SavedPartition load(
             SavedPartition saved, TableName into, String queryId, LoadOptions options, Session target) {
+        if (isSequential()) {
+            // Again, because this may be a second attempt at the partition.
+            partsOf(List.of(saved)).filter(this::isReadable).forEach(scratch::announce);
+        }
         var loaded = new ArrayList<SavedPartition>();
         for (DataPart part : partsOf(List.of(saved)).filter(this::isReadable).toList()) {
             Session local = LosslessSettings.readingInOrder(scratch.session(target.job()));

@@ -46,6 +46,16 @@ public interface RowSource {
 
     List<SavedPartition> slices();
 
+    /** The partitions with their values and rows, as far as those are known without unpacking a part. It may start the engine. */
+    default List<SavedPartition> describedSlices(Job job) {
+        return slices();
+    }
+
+    /** Whether the partitions must be loaded one at a time and in their order, to keep the scratch space small. */
+    default boolean isSequential() {
+        return false;
+    }
+
     /** The columns that the fingerprints cover. */
     List<String> hashed();
 
@@ -56,6 +66,11 @@ public interface RowSource {
 
     /** Sentences on what a user must know before restoring the rows. */
     default List<String> warnings() {
+        return List.of();
+    }
+
+    /** Sentences on what the backup cannot tell about the rows. */
+    default List<String> notes() {
         return List.of();
     }
 

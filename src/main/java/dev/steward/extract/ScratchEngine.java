@@ -11,7 +11,9 @@ import dev.steward.storage.LocalFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -20,9 +22,12 @@ public final class ScratchEngine implements AutoCloseable {
     /** For tables of Steward's own. No backup has a database of this name. */
     private static final String DATABASE = "_system";
 
+    private static final String ANNOUNCED = "announced";
+
     private final ScratchSpace space;
     private final Path folder;
     private final AtomicLong announced = new AtomicLong();
+    private final Queue<DataPart> announcedParts = new ConcurrentLinkedQueue<>();
     private @Nullable Engine engine;
     private @Nullable Server server;
 
@@ -53,7 +58,8 @@ public final class ScratchEngine implements AutoCloseable {
 
     /** Call it before {@link #prepare}, which then counts the room that the part may take. */
     void announce(DataPart part) {
-        announced.addAndGet(part.announce(folder.resolve("announced")));
+        announcedParts.add(part);
+        announced.addAndGet(part.announce(folder.resolve(ANNOUNCED)));
     }
 
     Path newFile() {
@@ -66,6 +72,8 @@ public final class ScratchEngine implements AutoCloseable {
         Optional.ofNullable(engine).ifPresent(Engine::discard);
         server = null;
         engine = null;
+        announcedParts.forEach(part -> part.withdraw(folder.resolve(ANNOUNCED)));
+        announcedParts.clear();
         LocalFiles.deleteTree(folder);
     }
 }

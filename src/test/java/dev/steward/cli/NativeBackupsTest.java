@@ -13,12 +13,9 @@ import dev.steward.restore.request.RestoreRequest;
 import dev.steward.schema.InnerTables;
 import dev.steward.serverside.BackupAddress;
 import dev.steward.serverside.Location;
-import dev.steward.sql.Sql;
 import dev.steward.storage.FolderStorage;
 import dev.steward.testing.CountingStorage;
 import dev.steward.testing.NativeFiles;
-import dev.steward.testing.Scratch;
-import dev.steward.testing.TestServers;
 import dev.steward.workbench.Workbench;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,31 +24,13 @@ import java.time.Clock;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Backups that the embedded engine writes during the test. */
-class NativeBackupsTest extends CliCase {
-    @RegisterExtension
-    final Scratch embedded = Scratch.onEmbeddedEngine();
-
-    private String database;
-    private Path disk;
-
-    @BeforeEach
-    void createTable() {
-        environment.put("STEWARD_PASSWORD", TestServers.embedded().password().reveal());
-        database = embedded.database();
-        disk = NativeFiles.diskOf(embedded.server());
-        run(
-                "CREATE TABLE $db.t (n UInt64, h UInt64) ENGINE = MergeTree PARTITION BY n % 2 ORDER BY n",
-                "INSERT INTO $db.t SELECT number, cityHash64(number) FROM numbers(100000)");
-    }
-
+class NativeBackupsTest extends NativeCase {
     @ParameterizedTest
     @ValueSource(strings = {".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.lzma", ".tar.zst", ".tzst"})
     void everyKindOfTarRestoresAndIsUnpackedAtMostTwice(String ending) throws IOException {
@@ -353,25 +332,5 @@ class NativeBackupsTest extends CliCase {
                 .contains("CREATE USER ann;", "GRANT `reader` TO ann;");
         assertThat(steward("backup", "sql", home.toString(), "all").exits(0).out())
                 .contains("CREATE FUNCTION `with-vat` AS");
-    }
-
-    private void run(String... statements) {
-        embedded.runIn(database, statements);
-    }
-
-    private String value(String query) {
-        return embedded.column("SELECT tuple(*) AS v FROM (?)", Sql.foreign(query.replace("$db", database)))
-                .get(0);
-    }
-
-    private Result restore(Path repository, String name, String... options) {
-        return onEngine(Stream.concat(Stream.of("restore", repository.toString(), name, "--yes"), Stream.of(options))
-                .toArray(String[]::new));
-    }
-
-    private Result onEngine(String... arguments) {
-        return steward(
-                Stream.concat(Stream.of("--uri", TestServers.uriOf(TestServers.embedded())), Stream.of(arguments))
-                        .toArray(String[]::new));
     }
 }

@@ -9,6 +9,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -20,6 +21,15 @@ interface Container {
     @FunctionalInterface
     interface Reader {
         void read(InputStream content) throws IOException;
+    }
+
+    /** Reads many files, batch after batch. */
+    @FunctionalInterface
+    interface Scan {
+        /** It reports each file that is damaged, and passes over each that is missing. */
+        void readEach(Set<String> members, Function<String, Reader> readers, BiConsumer<String, IOException> report);
+
+        default void close() {}
     }
 
     /** The backup's name. */
@@ -35,10 +45,8 @@ interface Container {
      */
     boolean read(String member, @Nullable Path stage, Job job, Reader reader) throws IOException;
 
-    /** Reads many files in the order that costs least. It reports each file that is damaged, and passes over each that is missing. */
-    default void readEach(
-            Set<String> members, Job job, Function<String, Reader> readers, BiConsumer<String, IOException> report) {
-        Parallel.forEach(members, Storage.PARALLEL_REQUESTS, job, member -> {
+    default Scan scan(Job job) {
+        return (members, readers, report) -> Parallel.forEach(members, Storage.PARALLEL_REQUESTS, job, member -> {
             try {
                 read(member, null, job, readers.apply(member));
             } catch (IOException damage) {
@@ -47,10 +55,22 @@ interface Container {
         });
     }
 
-    /** As {@link DataPart#announce}, for one file. */
-    default long announce(String member, long size, Path stage) {
+    /** Whether it can only be read from its start. */
+    default boolean isSequential() {
+        return false;
+    }
+
+    /** Files cost least if they are read in the order of these numbers. */
+    default int positionOf(String member) {
         return 0;
     }
+
+    /** As {@link DataPart#announce}, for the pieces of one part that lie here. */
+    default long announce(List<Piece> pieces, Path stage) {
+        return 0;
+    }
+
+    default void withdraw(Path stage) {}
 
     default boolean isEncrypted() {
         return false;

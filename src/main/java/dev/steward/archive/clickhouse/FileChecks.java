@@ -2,27 +2,30 @@ package dev.steward.archive.clickhouse;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.files.ChainedCityHash;
 import dev.steward.job.Job;
 import dev.steward.job.Progress;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import org.apache.commons.io.output.TeeOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks every file of an index against its checksum. Equal files are read once, and a compressed tar in one pass. */
+/** Checks every file of an index against its checksum, and each part against its own list of files. Equal files are read once, and a compressed tar in one pass. */
 final class FileChecks {
     /** Bounds the memory that an index of millions of files takes. */
     private static final int FILES_PER_BATCH = 50_000;
@@ -33,6 +36,7 @@ final class FileChecks {
         private final List<Piece> pieces;
         private int done;
         private @Nullable ChainedCityHash hash;
+        private @Nullable ByteArrayOutputStream content;
         private boolean failed;
 
         Check(List<Piece> pieces) {
@@ -55,16 +59,20 @@ final class FileChecks {
         /** Takes the hash only now, because a million hashes would not fit in memory. */
         OutputStream begin() {
             hash = requireNonNullElseGet(hash, ChainedCityHash::new);
-            return hash;
+            content = requireNonNullElseGet(content, ByteArrayOutputStream::new);
+            return equalFiles.stream().anyMatch(FolderCheck::needsContentOf)
+                    ? new TeeOutputStream(hash, content)
+                    : hash;
         }
 
         void end() {
             if (++done == pieces.size()) {
                 String checksum = requireNonNull(hash).hex();
-                equalFiles.stream()
-                        .filter(file -> !Fingerprint.of(file.size(), checksum).equals(file.whole()))
-                        .forEach(mismatched::add);
+                byte[] bytes = requireNonNull(content).toByteArray();
+                equalFiles.forEach(file -> requireNonNull(folders.get(file.folder()))
+                        .take(file, bytes, Fingerprint.of(file.size(), checksum).equals(file.whole())));
                 hash = null;
+                content = null;
             }
         }
     }
@@ -72,7 +80,7 @@ final class FileChecks {
     private final StoredFiles files;
     private final Consumer<DamagedBackup> report;
     private final Job job;
-    private final Queue<IndexedFile> mismatched = new ConcurrentLinkedQueue<>();
+    private final Map<String, FolderCheck> folders = new HashMap<>();
 
     FileChecks(StoredFiles files, Consumer<DamagedBackup> report, Job job) {
         this.files = files;
@@ -81,36 +89,60 @@ final class FileChecks {
     }
 
     /** Returns how many files have a checksum that cannot be compared with their bytes. */
-    long run(List<IndexedFile> all) {
+    long run(List<IndexedFile> all, List<NativePart> parts) {
         job.begin("Checking the files of " + files.own().name(), bytesIn(all), Progress.Unit.BYTES);
-        var oldestFirst = new ArrayDeque<>(List.of(files.own()));
-        files.bases().containers().forEach(oldestFirst::addFirst);
-        // Each batch would cost a compressed tar another pass.
-        int batch = oldestFirst.stream().anyMatch(CompressedTar.class::isInstance) ? all.size() : FILES_PER_BATCH;
-        for (int from = 0; from < all.size(); from += batch) {
-            Collection<Check> checks = checksOf(all.subList(from, Math.min(all.size(), from + batch)));
-            while (checks.stream().anyMatch(Check::isOpen)) {
-                oldestFirst.forEach(container -> readNextPieces(container, checks));
+        var partsByFolder = new HashMap<String, NativePart>();
+        parts.forEach(part -> {
+            part.structuralDamage().ifPresent(report);
+            partsByFolder.put(part.folder(), part);
+        });
+        all.stream().collect(groupingBy(IndexedFile::folder)).forEach((folder, inside) -> {
+            NativePart part = partsByFolder.get(folder);
+            folders.put(
+                    folder,
+                    new FolderCheck(files, inside, part == null ? ColumnList::isWellFormed : part::fitsStatement));
+        });
+        var scans = new LinkedHashMap<Container, Container.Scan>();
+        files.containers().forEach(container -> scans.put(container, container.scan(job)));
+        try {
+            for (List<IndexedFile> batch : batchesOf(all)) {
+                Collection<Check> checks = checksOf(batch);
+                while (checks.stream().anyMatch(Check::isOpen)) {
+                    scans.forEach((container, scan) -> readNextPieces(container, scan, checks));
+                }
             }
+        } finally {
+            scans.values().forEach(Container.Scan::close);
         }
-        // The checksum of a file from an encrypted disk may be that of its plain bytes.
-        List<IndexedFile> damaged = Mismatches.damagedAmong(
-                mismatched.stream().filter(file -> !file.encryptedByDisk()).toList());
-        damaged.forEach(file -> report.accept(files.mismatch(file)));
-        return (long) mismatched.size() - damaged.size();
+        folders.values().forEach(folder -> folder.damage().forEach(report));
+        return folders.values().stream().mapToLong(FolderCheck::unchecked).sum();
     }
 
-    private Collection<Check> checksOf(List<IndexedFile> batch) {
-        var checks = new HashMap<List<Piece>, Check>();
-        for (IndexedFile file : batch) {
+    /** Each batch has the files that begin in the next stretch of a compressed tar, so that the batches make one pass together. */
+    private Collection<List<IndexedFile>> batchesOf(List<IndexedFile> all) {
+        var batches = new TreeMap<Integer, List<IndexedFile>>();
+        for (int at = 0; at < all.size(); at++) {
+            IndexedFile file = all.get(at);
             try {
-                checks.computeIfAbsent(files.piecesOf(file), Check::new)
-                        .equalFiles
+                int position = files.piecesOf(file).stream()
+                        .filter(piece -> piece.container().isSequential())
+                        .map(piece -> piece.container().positionOf(piece.member()))
+                        .findFirst()
+                        .orElse(at);
+                batches.computeIfAbsent(position / FILES_PER_BATCH, absent -> new ArrayList<>())
                         .add(file);
             } catch (DamagedBackup damage) {
                 report.accept(damage);
             }
         }
+        return batches.values();
+    }
+
+    private Collection<Check> checksOf(List<IndexedFile> batch) {
+        var checks = new HashMap<List<Piece>, Check>();
+        batch.forEach(file -> checks.computeIfAbsent(files.piecesOf(file), Check::new)
+                .equalFiles
+                .add(file));
         job.reduceTotal(bytesIn(batch)
                 - checks.keySet().stream()
                         .flatMap(List::stream)
@@ -123,7 +155,7 @@ final class FileChecks {
         return some.stream().mapToLong(IndexedFile::size).sum();
     }
 
-    private void readNextPieces(Container container, Collection<Check> checks) {
+    private void readNextPieces(Container container, Container.Scan scan, Collection<Check> checks) {
         var waiting = new ConcurrentHashMap<String, Check>();
         checks.stream()
                 .filter(check -> check.isOpen() && check.next().container().equals(container))
@@ -131,9 +163,8 @@ final class FileChecks {
         if (waiting.isEmpty()) {
             return;
         }
-        container.readEach(
+        scan.readEach(
                 Set.copyOf(waiting.keySet()),
-                job,
                 member -> content -> {
                     Check check = requireNonNull(waiting.remove(member));
                     try {

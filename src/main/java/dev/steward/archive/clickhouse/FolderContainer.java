@@ -2,6 +2,7 @@ package dev.steward.archive.clickhouse;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.files.PackedStorage;
 import dev.steward.job.Job;
@@ -9,12 +10,9 @@ import dev.steward.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A backup that is a folder or a prefix. The prefix is empty if the storage itself is the backup. */
@@ -44,23 +42,30 @@ record FolderContainer(Storage storage, String prefix) implements Container {
     }
 
     @Override
-    public void readEach(
-            Set<String> members, Job job, Function<String, Reader> readers, BiConsumer<String, IOException> report) {
-        var loose = new HashSet<>(members);
-        if (storage instanceof PackedStorage packed) {
-            Map<String, String> byKey = members.stream()
-                    .filter(member -> packed.isPacked(keyOf(member)))
-                    .collect(toMap(this::keyOf, member -> member));
-            byKey.values().forEach(loose::remove);
-            packed.readEach(byKey.keySet(), job, key -> readers.apply(requireNonNull(byKey.get(key)))::read);
-        }
-        Container.super.readEach(loose, job, readers, report);
+    public Scan scan(Job job) {
+        Scan ofLoose = Container.super.scan(job);
+        return !(storage instanceof PackedStorage packed)
+                ? ofLoose
+                : (members, readers, report) -> {
+                    Map<String, String> byKey = members.stream()
+                            .filter(member -> packed.isPacked(keyOf(member)))
+                            .collect(toMap(this::keyOf, member -> member));
+                    packed.readEach(byKey.keySet(), job, key -> readers.apply(requireNonNull(byKey.get(key)))::read);
+                    ofLoose.readEach(
+                            members.stream()
+                                    .filter(member -> !byKey.containsKey(keyOf(member)))
+                                    .collect(toSet()),
+                            readers,
+                            report);
+                };
     }
 
     @Override
-    public long announce(String member, long size, Path stage) {
-        if (storage instanceof PackedStorage packed && packed.isPacked(keyOf(member))) {
-            packed.announce(keyOf(member), size, stage);
+    public long announce(List<Piece> pieces, Path stage) {
+        if (storage instanceof PackedStorage packed) {
+            pieces.stream()
+                    .filter(piece -> packed.isPacked(keyOf(piece.member())))
+                    .forEach(piece -> packed.announce(keyOf(piece.member()), piece.size(), stage));
         }
         return 0;
     }

@@ -134,8 +134,9 @@ final class IndexReader {
     }
 
     private static Fingerprint fingerprintOf(String name, String size, String checksum) throws MalformedFile {
+        // An empty file has no checksum.
         if (!SIZE.matcher(size).matches()
-                || (Long.parseLong(size) > 0 && !CHECKSUM.matcher(checksum).matches())) {
+                || !(Long.parseLong(size) > 0 ? CHECKSUM.matcher(checksum).matches() : checksum.matches("0*"))) {
             throw new MalformedFile("gives no valid size and checksum for " + name);
         }
         return Fingerprint.of(Long.parseLong(size), checksum);

@@ -7,12 +7,14 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
+import dev.steward.text.Amounts;
 import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -21,6 +23,7 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Sorts the files of an index by the objects and the hosts that they belong to. */
 final class Layout {
@@ -32,6 +35,10 @@ final class Layout {
     private static final Map<String, ObjectId.Group> GLOBALS =
             Map.of("functions", ObjectId.Group.FUNCTION, "named_collections", ObjectId.Group.NAMED_COLLECTION);
     private static final String SQL = ".sql";
+    private static final String HOST = "(shards/\\d+/(replicas/\\d+/)?)?";
+    private static final Pattern USERS_FILE = Pattern.compile(HOST + "(metadata/[^/]+(/[^/]+)?|data/[^/]+/[^/]+/.+)");
+    private static final Pattern GLOBAL_FILE = Pattern.compile(HOST + "data/system/(" + String.join("|", ACCESS_TABLES)
+            + "|" + String.join("|", GLOBALS.keySet()) + ")/.+");
 
     /** A server of a cluster, counted from 1. Both numbers are 0 in a backup of one server. */
     record Host(int shard, int replica) implements Comparable<Host> {
@@ -49,6 +56,7 @@ final class Layout {
     private final SortedSet<String> databases = new TreeSet<>();
     private final SortedSet<Integer> shards = new TreeSet<>();
     private final SortedSet<String> passedOver = new TreeSet<>();
+    private final SortedSet<String> misnamed = new TreeSet<>();
 
     /** @param onlyShard 0 for all shards */
     Layout(List<IndexedFile> files, int onlyShard) {
@@ -80,12 +88,20 @@ final class Layout {
                 .toList();
     }
 
-    /** The tables that have data and no statement, which no server writes. */
-    List<TableName> undefinedTables() {
-        return data.keySet().stream()
+    /** A clause on the names that no server writes. Such a file may be a part or a mutation that another table now lacks. */
+    Optional<String> fault() {
+        List<TableName> undefined = data.keySet().stream()
                 .filter(table -> !statements.containsKey(ObjectId.of(table)))
                 .sorted()
                 .toList();
+        List<TableName> strays =
+                tablesWithMutations().stream().filter(this::hasStrayMutations).toList();
+        return Optional.ofNullable(
+                !undefined.isEmpty()
+                        ? "its index lists files of " + Amounts.some(undefined) + ", but no statement"
+                        : !strays.isEmpty()
+                                ? "its index lists mutations of " + Amounts.some(strays) + ", but no parts"
+                                : !misnamed.isEmpty() ? "its index has the damaged name " + misnamed.first() : null);
     }
 
     List<IndexedFile> access() {
@@ -110,7 +126,7 @@ final class Layout {
     private void add(String folder, List<IndexedFile> files, int onlyShard) {
         Matcher path = FOLDER.matcher(folder);
         if (!path.matches()) {
-            passedOver.add("files of an unknown kind");
+            passOver("files of an unknown kind", files, USERS_FILE);
             return;
         }
         var host = new Host(
@@ -131,8 +147,10 @@ final class Layout {
                             : ObjectId.of(new TableName(database, nameOf(file))),
                     host,
                     file));
+        } else if (path.group(3).equals("temporary_tables")) {
+            passedOver.add("temporary tables");
         } else if (!path.group(3).equals("data") || table.isEmpty()) {
-            passedOver.add(path.group(3).equals("temporary_tables") ? "temporary tables" : "files of an unknown kind");
+            passOver("files of an unknown kind", files, USERS_FILE);
         } else if (!SERVERS_OWN.contains(database)) {
             data.computeIfAbsent(new TableName(database, table), absent -> new TreeMap<>())
                     .computeIfAbsent(host, absent -> new TreeMap<>())
@@ -144,8 +162,26 @@ final class Layout {
             files.forEach(file ->
                     addStatement(ObjectId.global(requireNonNull(GLOBALS.get(table)), nameOf(file)), host, file));
         } else {
-            passedOver.add("the rows of system." + table);
+            passOver("the rows of system." + table, files, GLOBAL_FILE);
         }
+    }
+
+    /** One flipped bit moves one file, so only a file that is alone in its folder can have lost its known name. */
+    private void passOver(String what, List<IndexedFile> files, Pattern known) {
+        passedOver.add(what);
+        String name = files.get(0).name();
+        if (files.size() == 1 && IndexNames.oneBitFrom(name).anyMatch(known.asMatchPredicate())) {
+            misnamed.add(name);
+        }
+    }
+
+    private boolean hasStrayMutations(TableName table) {
+        return dataOf(table).values().stream()
+                        .allMatch(folders -> Set.of("", TableParts.MUTATIONS).containsAll(folders.keySet()))
+                && Stream.concat(
+                                IndexNames.oneBitFrom(table.table()).map(name -> new TableName(table.database(), name)),
+                                IndexNames.oneBitFrom(table.database()).map(name -> new TableName(name, table.table())))
+                        .anyMatch(data::containsKey);
     }
 
     private void addStatement(ObjectId id, Host host, IndexedFile file) {
@@ -163,7 +199,7 @@ final class Layout {
     }
 
     /** The server writes each byte but letters, digits and the underscore as %XX. */
-    private static String unescape(String name) {
+    static String unescape(String name) {
         return URLDecoder.decode(name.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
     }
 }

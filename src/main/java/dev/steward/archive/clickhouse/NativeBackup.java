@@ -64,12 +64,10 @@ final class NativeBackup implements Backup {
         this.files = files;
         this.stored = stored;
         layout = new Layout(files, onlyShard);
-        if (!layout.undefinedTables().isEmpty()) {
-            // The index has no checksum. These files may be a part or a mutation that another table now lacks.
-            throw new DamagedBackup(
-                    info.name(),
-                    "its index lists files of " + Amounts.some(layout.undefinedTables()) + ", but no statement");
-        }
+        IndexNames.misplacedAmong(files)
+                .map(file -> "its index has the damaged name " + file.name())
+                .or(layout::fault)
+                .ifPresent(fault -> new DamagedBackup(info.name(), fault).raise());
     }
 
     @Override
@@ -220,7 +218,10 @@ final class NativeBackup implements Backup {
     public Verification verify(Job job) {
         var unchecked = new AtomicLong();
         Verification result = Verification.of(
-                this, job, (parts, report) -> unchecked.set(new FileChecks(stored, report, job).run(files)));
+                this,
+                job,
+                (parts, report) -> unchecked.set(new FileChecks(stored, report, job)
+                        .run(files, parts.stream().map(NativePart.class::cast).toList())));
         return unchecked.get() == 0
                 ? result
                 : result.withNote(

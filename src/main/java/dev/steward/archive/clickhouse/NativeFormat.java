@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,10 @@ public final class NativeFormat implements ArchiveFormat {
     private static final Pattern FIRST_MEMBER =
             Pattern.compile("(?s)\\.backup|(data|metadata|shards|temporary_tables)/.*|[\\p{XDigit}/]{32,33}|");
     private static final String UNFINISHED = "The server is still writing it, or was stopped while it did.";
+    private static final String WITHOUT_INDEX = "It lacks the index " + IndexReader.INDEX
+            + ", which the server writes last. The server was stopped, or the folder was not copied whole.";
+    private static final Pattern BACKUP_FILE = Pattern.compile(
+            "(shards/\\d+/replicas/\\d+/)?(metadata/([\\w%]+/)?[\\w%]+\\.sql|data/[\\w%]+/[\\w%]+/([\\w-]+_\\d+_\\d+_\\d+/.+(?<!\\.tar)|(mutations/)?[\\w%.-]+\\.(bin|mrk|txt|sql)|sizes\\.json))");
 
     /** Ends the reading of a tar at its first member. */
     private static final class FirstMember extends RuntimeException {
@@ -51,17 +56,16 @@ public final class NativeFormat implements ArchiveFormat {
         String index = name + "/" + IndexReader.INDEX;
         var summary = new IndexSummary(false, Job.unwatched());
         boolean locked = storage.size(name + "/" + LOCK).orElse(0) == LOCK_SIZE;
-        if (!locked && !readIndex(new FolderContainer(storage, name), Job.unwatched(), summary)) {
-            return Optional.empty();
+        if (locked) {
+            return Optional.of(
+                    infoOf(name, "folder", summary, UNFINISHED, false, storage.modifiedAt(name + "/" + LOCK), 0));
         }
-        return Optional.of(infoOf(
-                name,
-                "folder",
-                summary,
-                locked,
-                false,
-                storage.modifiedAt(locked ? name + "/" + LOCK : index),
-                summary.storedBytes()));
+        if (readIndex(new FolderContainer(storage, name), Job.unwatched(), summary)) {
+            return Optional.of(
+                    infoOf(name, "folder", summary, "", false, storage.modifiedAt(index), summary.storedBytes()));
+        }
+        return fileOfBackupIn(storage, name + "/")
+                .map(file -> infoOf(name, "folder", summary, WITHOUT_INDEX, false, storage.modifiedAt(file), 0));
     }
 
     @Override
@@ -71,14 +75,18 @@ public final class NativeFormat implements ArchiveFormat {
 
     @Override
     public Backup open(BackupStore store, BackupInfo info, Job job) {
-        requireFinished(info.name(), !info.isComplete());
+        if (!info.isComplete()) {
+            throw new UnfinishedBackup(info.name(), info.error());
+        }
         var container = new FolderContainer(store.storage(), info.name());
         return backupOf(store, info, container, readWholeIndex(container, job), job);
     }
 
     @Override
     public boolean isOneBackup(Storage storage) {
-        return storage.exists(IndexReader.INDEX) || storage.size(LOCK).orElse(0) == LOCK_SIZE;
+        return storage.exists(IndexReader.INDEX)
+                || storage.size(LOCK).orElse(0) == LOCK_SIZE
+                || fileOfBackupIn(storage, "").isPresent();
     }
 
     @Override
@@ -131,7 +139,9 @@ public final class NativeFormat implements ArchiveFormat {
     @Override
     public Backup openArchive(BackupStore store, String name, Job job) {
         var file = new StoredObject(store.storage(), name);
-        requireFinished(name, store.storage().exists(name + LOCK));
+        if (store.storage().exists(name + LOCK)) {
+            throw new UnfinishedBackup(name, UNFINISHED);
+        }
         Container container = ArchiveKind.of(name).orElseThrow().open(file, store.archivePassword());
         IndexSummary summary = readWholeIndex(container, job);
         return backupOf(store, infoOf(file, summary, false, container.isEncrypted()), container, summary, job);
@@ -187,10 +197,20 @@ public final class NativeFormat implements ArchiveFormat {
         }
     }
 
-    private static void requireFinished(String name, boolean locked) {
-        if (locked) {
-            throw new UnfinishedBackup(name, UNFINISHED);
+    /** A file that only a backup has, in a folder without an index. The server's own data folder has such files too, and a file "uuid". */
+    private static Optional<String> fileOfBackupIn(Storage storage, String folder) {
+        for (String top : List.of("metadata", "shards", "data")) {
+            List<String> keys = storage.keys(folder + top);
+            if (!keys.isEmpty()) {
+                return Optional.of(keys.get(0))
+                        .filter(any -> keys.stream()
+                                        .allMatch(key -> BACKUP_FILE
+                                                .matcher(key.substring(folder.length()))
+                                                .matches())
+                                && !storage.exists(folder + "uuid"));
+            }
         }
+        return Optional.empty();
     }
 
     private static Failure withoutIndex(String name) {
@@ -205,7 +225,7 @@ public final class NativeFormat implements ArchiveFormat {
                 file.key(),
                 ArchiveKind.of(file.key()).orElseThrow().layout(),
                 index,
-                locked,
+                locked ? UNFINISHED : "",
                 encrypted,
                 file.storage().modifiedAt(file.key()),
                 file.size());
@@ -215,7 +235,7 @@ public final class NativeFormat implements ArchiveFormat {
             String name,
             String layout,
             IndexSummary index,
-            boolean locked,
+            String whyUnfinished,
             boolean encrypted,
             Optional<Instant> written,
             long bytes) {
@@ -223,9 +243,9 @@ public final class NativeFormat implements ArchiveFormat {
         return new BackupInfo(
                 name,
                 NAME,
-                locked ? BackupInfo.State.WRITING : BackupInfo.State.COMPLETE,
+                whyUnfinished.isEmpty() ? BackupInfo.State.COMPLETE : BackupInfo.State.WRITING,
                 time,
-                locked ? null : time,
+                whyUnfinished.isEmpty() ? time : null,
                 new BackupInfo.Origin("", "", "ClickHouse"),
                 new BackupInfo.Traits(
                         index.isSchemaOnly(),
@@ -237,6 +257,6 @@ public final class NativeFormat implements ArchiveFormat {
                         "",
                         false),
                 bytes,
-                locked ? UNFINISHED : "");
+                whyUnfinished);
     }
 }

@@ -1,6 +1,7 @@
 package dev.steward.archive.clickhouse;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.files.ChainedCityHash;
@@ -13,8 +14,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.output.TeeOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +51,18 @@ record StoredFiles(Container own, Bases bases) {
             }
         }
         return Fingerprint.of(file.size(), hash.hex()).equals(file.whole());
+    }
+
+    /** The containers that hold the pieces of these files, each with its pieces. */
+    Map<Container, List<Piece>> piecesByContainer(List<IndexedFile> files) {
+        return files.stream().flatMap(file -> piecesOf(file).stream()).collect(groupingBy(Piece::container));
+    }
+
+    /** The oldest first. */
+    List<Container> containers() {
+        var all = new ArrayDeque<>(List.of(own));
+        bases.containers().forEach(all::addFirst);
+        return List.copyOf(all);
     }
 
     byte[] bytesOf(IndexedFile file) {

@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Chooses the parts of one table: those of one replica in each shard. */
 final class TableParts {
@@ -54,16 +55,18 @@ final class TableParts {
         int shards = (int) Math.max(
                 groups.size(),
                 definitions.keySet().stream().map(this::groupOf).distinct().count());
-        if (!parts.isEmpty()
-                && List.of("1", "true")
-                        .contains(ParsedDefinition.of(definition)
-                                .settings()
-                                .getOrDefault("enable_block_number_column", ""))) {
-            warnings.add(
-                    table
-                            + " allows lightweight updates. ClickHouse's own BACKUP leaves out those that no merge has written into the parts, so some rows may have older values.");
-        }
-        return new TableData.DataParts(List.copyOf(parts), List.copyOf(warnings), Math.max(1, shards));
+        Map<String, String> settings = ParsedDefinition.of(definition).settings();
+        boolean allowsPatches = Stream.of("enable_block_number_column", "enable_block_offset_column")
+                .allMatch(setting -> List.of("1", "true").contains(settings.getOrDefault(setting, "")));
+        return new TableData.DataParts(
+                List.copyOf(parts),
+                List.copyOf(warnings),
+                parts.isEmpty() || !allowsPatches
+                        ? List.of()
+                        : List.of(
+                                table
+                                        + " allows lightweight updates. ClickHouse's own BACKUP leaves out those that no merge has written into the parts, and does not record whether there were any."),
+                Math.max(1, shards));
     }
 
     /** Hosts of one group have the same rows. A table is replicated across shards if all give it the same Keeper path. */
@@ -111,6 +114,7 @@ final class TableParts {
                     .forEach((name, files) -> parts.add(new NativePart(
                             stored,
                             name,
+                            own,
                             files,
                             whyUnreadable,
                             () -> PartName.parse(name).stream()
@@ -119,12 +123,9 @@ final class TableParts {
                                     .toList())));
         } else {
             partsIn(folders).values().stream()
-                    .filter(files -> files.stream()
-                            .anyMatch(file -> !List.of("sizes.json", "columns.txt", "count.txt")
-                                            .contains(file.leaf())
-                                    && !file.leaf().endsWith(".mrk")
-                                    && file.size() > 0))
-                    .forEach(files -> parts.add(new NativePart(stored, "all_1_1_0", files, whyUnreadable, List::of)));
+                    .filter(files -> !isEmptyLog(files))
+                    .forEach(files ->
+                            parts.add(new NativePart(stored, "all_1_1_0", own, files, whyUnreadable, List::of)));
         }
     }
 
@@ -140,6 +141,12 @@ final class TableParts {
                                     stored.own().name(), "file " + file.name() + " does not describe a mutation")));
         }
         return byName.values();
+    }
+
+    private static boolean isEmptyLog(List<IndexedFile> files) {
+        List<IndexedFile> values =
+                files.stream().filter(file -> file.leaf().endsWith(".bin")).toList();
+        return !values.isEmpty() && values.stream().allMatch(file -> file.size() == 0);
     }
 
     private static Map<String, List<IndexedFile>> partsIn(Map<String, List<IndexedFile>> folders) {

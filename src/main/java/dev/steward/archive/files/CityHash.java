@@ -2,6 +2,7 @@ package dev.steward.archive.files;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** CityHash128 in version 1.0.2, which ClickHouse keeps to. Later versions, as libraries have them, give other values. */
 final class CityHash {
@@ -14,6 +15,19 @@ final class CityHash {
     record Pair(long first, long second) {}
 
     private CityHash() {}
+
+    /** Without a seed, the first bytes make the seed. There must be at least 9 bytes. */
+    static Pair of(byte[] bytes) {
+        ByteBuffer data = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        if (bytes.length < 16) {
+            return withSeed(
+                    bytes, 0, new Pair(data.getLong(0) ^ (bytes.length * K0), data.getLong(bytes.length - 8) ^ K1));
+        }
+        return withSeed(
+                Arrays.copyOfRange(bytes, 16, bytes.length),
+                bytes.length - 16,
+                new Pair(data.getLong(0) ^ K3, data.getLong(8)));
+    }
 
     static Pair withSeed(byte[] bytes, int length, Pair seed) {
         ByteBuffer data = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
@@ -91,6 +105,9 @@ final class CityHash {
             return join(
                     length + (Integer.toUnsignedLong(data.getInt(0)) << 3),
                     Integer.toUnsignedLong(data.getInt(length - 4)));
+        }
+        if (length == 0) {
+            return K2;
         }
         long y = Byte.toUnsignedLong(data.get(0)) + (Byte.toUnsignedLong(data.get(length / 2)) << 8);
         long z = length + (Byte.toUnsignedLong(data.get(length - 1)) << 2);

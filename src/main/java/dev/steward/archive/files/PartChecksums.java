@@ -3,8 +3,6 @@ package dev.steward.archive.files;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.github.luben.zstd.Zstd;
-import com.github.luben.zstd.ZstdException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -17,15 +15,12 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.commons.compress.compressors.lz4.BlockLZ4CompressorInputStream;
 
 /** Reads {@code checksums.txt}, in which the server lists the files of a part.  */
 public final class PartChecksums {
     public static final String FILE = "checksums.txt";
     public static final int LARGEST = 64 << 20;
     private static final byte[] HEADING = "checksums format version: 4\n".getBytes(US_ASCII);
-    private static final int HASH = 16;
-    private static final int BLOCK_HEADER = 9;
 
     /** The hash is spelled as {@link ChainedCityHash} spells it. */
     public record Checksum(long size, String hash) {}
@@ -38,7 +33,10 @@ public final class PartChecksums {
             return Optional.empty();
         }
         try {
-            ByteBuffer list = littleEndian(decompress(littleEndian(file).position(HEADING.length)));
+            var plain = new ByteArrayOutputStream();
+            CompressedBlocks.decompress(
+                    new ByteArrayInputStream(file, HEADING.length, file.length - HEADING.length), plain, LARGEST);
+            ByteBuffer list = ByteBuffer.wrap(plain.toByteArray()).order(ByteOrder.LITTLE_ENDIAN);
             var checksums = new HashMap<String, Checksum>();
             for (long count = number(list); count > 0; count--) {
                 String name = new String(take(list, number(list)), UTF_8);
@@ -50,35 +48,9 @@ public final class PartChecksums {
                 }
             }
             return list.hasRemaining() || checksums.isEmpty() ? Optional.empty() : Optional.of(checksums);
-        } catch (IOException | BufferUnderflowException | ZstdException malformed) {
+        } catch (IOException | BufferUnderflowException malformed) {
             return Optional.empty();
         }
-    }
-
-    /** Each block has a hash, the code of its method, its stored size with this header, and its plain size. */
-    private static byte[] decompress(ByteBuffer blocks) throws IOException {
-        var plain = new ByteArrayOutputStream();
-        while (blocks.hasRemaining()) {
-            take(blocks, HASH);
-            int method = Byte.toUnsignedInt(blocks.get());
-            long storedSize = blocks.getInt();
-            int plainSize = blocks.getInt();
-            if (plainSize < 0 || plainSize > LARGEST - plain.size()) {
-                throw new IOException("The list is too large");
-            }
-            byte[] stored = take(blocks, storedSize - BLOCK_HEADER);
-            byte[] block = switch (method) {
-                case 0x02 -> stored;
-                case 0x82 -> new BlockLZ4CompressorInputStream(new ByteArrayInputStream(stored)).readNBytes(plainSize);
-                case 0x90 -> Zstd.decompress(stored, plainSize);
-                default -> throw new IOException("Unknown method");
-            };
-            if (block.length != plainSize) {
-                throw new EOFException();
-            }
-            plain.write(block);
-        }
-        return plain.toByteArray();
     }
 
     /** Seven bits in each byte, the lowest first. */
@@ -105,9 +77,5 @@ public final class PartChecksums {
         byte[] bytes = new byte[(int) count];
         in.get(bytes);
         return bytes;
-    }
-
-    private static ByteBuffer littleEndian(byte[] bytes) {
-        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 }

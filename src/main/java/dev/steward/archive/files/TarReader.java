@@ -55,7 +55,8 @@ public final class TarReader extends TarArchiveInputStream {
     private @Nullable String longName;
     private int nesting;
 
-    private TarReader(InputStream in) {
+    /** For a caller that takes the members one by one, from a tarball that {@link #read} has accepted. */
+    public TarReader(InputStream in) {
         super(in, BLOCK, UTF_8.name());
     }
 
@@ -63,11 +64,8 @@ public final class TarReader extends TarArchiveInputStream {
         var source = new Source(in);
         var tar = new TarReader(source);
         try {
-            for (TarArchiveEntry member; (member = tar.getNextEntry()) != null; ) {
-                if (!member.isCheckSumOK() || member.isSparse()) {
-                    throw malformed(BAD_HEADER);
-                }
-                visitor.visit(tar.takeName(member), member.getSize(), tar);
+            for (String name; (name = tar.nextName()) != null; ) {
+                visitor.visit(name, tar.getCurrentEntry().getSize(), tar);
             }
         } catch (MalformedFile e) {
             throw e;
@@ -86,6 +84,15 @@ public final class TarReader extends TarArchiveInputStream {
         if (source.count % BLOCK != 0) {
             throw malformed(CUT_SHORT);
         }
+    }
+
+    /** Moves on to the next member, whose content this stream then gives. Null at the end of the tarball. */
+    public @Nullable String nextName() throws IOException {
+        TarArchiveEntry member = getNextEntry();
+        if (member != null && (!member.isCheckSumOK() || member.isSparse())) {
+            throw malformed(BAD_HEADER);
+        }
+        return member == null ? null : takeName(member);
     }
 
     public static long padded(long size) {

@@ -3,6 +3,7 @@ package dev.steward.restore.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.steward.clickhouse.ServerInfo;
 import dev.steward.clickhouse.Session;
 import dev.steward.profile.Secret;
 import dev.steward.restore.compare.RestoreItem;
@@ -41,7 +42,12 @@ public record PlanContext(
         return work.dependents();
     }
 
+    /** The embedded engine's default database shows as Atomic. Like a Memory database, it has no UUIDs, and no table can move into it. */
     String databaseEngineOf(RestoreItem object) {
+        ServerInfo server = session.server().info();
+        if (object.target().database().equals("default") && server.id().equals(server.displayName())) {
+            return "Memory";
+        }
         RestoreItem database = requireNonNull(
                 work.items().get(ObjectId.ofDatabase(object.target().database())));
         String engine = TableEngine.of(requireNonNullElse(database.live(), database.definition()))

@@ -7,15 +7,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.github.luben.zstd.Zstd;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupFormatContract;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.DataPart;
 import dev.steward.archive.Repository;
+import dev.steward.archive.Verification;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.profile.Secret;
 import dev.steward.rows.PartName;
 import dev.steward.rows.PendingMutation;
 import dev.steward.sql.TableName;
+import dev.steward.storage.Content;
 import dev.steward.storage.FolderStorage;
+import dev.steward.storage.LocalFiles;
 import dev.steward.storage.S3Storage;
 import dev.steward.storage.Storage;
 import dev.steward.testing.CountingStorage;
@@ -54,11 +58,18 @@ class NativeFormatTest {
     @TempDir
     Path root;
 
-    @Nested
-    class Folder extends BackupFormatContract {
+    abstract static class Contract extends BackupFormatContract {
+        private final String place;
+        private final String name;
+
+        Contract(String place, String name) {
+            this.place = place;
+            this.name = name;
+        }
+
         @Override
         protected Sample sampleIn(Path folder) throws IOException {
-            return new Sample(Samples.nativeBackups(folder), "full", null, LOANS, true);
+            return new Sample(Samples.nativeBackups(folder).resolve(place), name, null, LOANS, true);
         }
 
         @Override
@@ -68,29 +79,23 @@ class NativeFormatTest {
     }
 
     @Nested
-    class CompressedArchive extends BackupFormatContract {
-        @Override
-        protected Sample sampleIn(Path folder) throws IOException {
-            return new Sample(
-                    Samples.nativeBackups(folder).resolve("whole.tar.zst"), "whole.tar.zst", null, LOANS, true);
-        }
-
-        @Override
-        protected boolean checksEveryFile() {
-            return true;
+    class Folder extends Contract {
+        Folder() {
+            super("", "full");
         }
     }
 
     @Nested
-    class Zip extends BackupFormatContract {
-        @Override
-        protected Sample sampleIn(Path folder) throws IOException {
-            return new Sample(Samples.nativeBackups(folder), "whole.zip", null, LOANS, true);
+    class CompressedArchive extends Contract {
+        CompressedArchive() {
+            super("whole.tar.zst", "whole.tar.zst");
         }
+    }
 
-        @Override
-        protected boolean checksEveryFile() {
-            return true;
+    @Nested
+    class Zip extends Contract {
+        Zip() {
+            super("", "whole.zip");
         }
     }
 
@@ -131,22 +136,47 @@ class NativeFormatTest {
                 .hasMessageContaining(name);
     }
 
-    @Test
-    void aPartFromAnObjectStorageDiskIsNotCalledDamaged() throws IOException {
+    @ParameterizedTest
+    @CsvSource({
+        "checksums|columns|default_compression_codec, false",
+        "checksums|columns|default_compression_codec|columns_substreams|metadata_version, true"
+    })
+    void otherChecksumsPassOnlyIfAllUncoveredFilesHaveThem(String files, boolean passes) throws IOException {
         Path index = Samples.nativeBackups(root).resolve("full/.backup");
         Files.writeString(
                 index,
                 Files.readString(index)
                         .replaceAll(
-                                "(library/holds/\\w+/(checksums|columns|default_compression_codec).txt</name><size>\\d+</size><checksum>)\\w+",
+                                "(library/holds/\\w+/(" + files + ").txt</name><size>\\d+</size><checksum>)\\w+",
                                 "$1" + "0".repeat(32)));
 
-        assertThat(Repository.inFolder(root)
-                        .open("full")
-                        .verify(Job.unwatched())
-                        .requireSound()
-                        .notes())
-                .anyMatch(note -> note.startsWith("Only the size of 3 files"));
+        Verification result = Repository.inFolder(root).open("full").verify(Job.unwatched());
+
+        assertThat(result.faults()).hasSize(passes ? 0 : 3);
+        assertThat(result.notes().stream().anyMatch(note -> note.startsWith("Only the size of 5 files")))
+                .isEqualTo(passes);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"full, ''", "full, metadata", "killed, ''"})
+    void aFolderWithoutIndexAndLockIsListedAsUnfinished(String name, String alsoGone) throws IOException {
+        Path backup = Samples.nativeBackups(root).resolve(name);
+        Stream.of(".backup", ".lock", alsoGone)
+                .filter(file -> !file.isEmpty())
+                .map(backup::resolve)
+                .forEach(LocalFiles::deleteTree);
+        LocalFiles.write(root.resolve("project/data/2026/march/report.pdf"), Content.of("no backup"));
+
+        assertThat(Repository.inFolder(root).list(Job.unwatched()))
+                .noneMatch(listed -> listed.name().equals("project"));
+        for (Repository repository : List.of(Repository.inFolder(root), Repository.at(backup, null))) {
+            assertThat(repository.list(Job.unwatched()))
+                    .filteredOn(listed -> listed.name().equals(name))
+                    .extracting(BackupInfo::state)
+                    .containsExactly(BackupInfo.State.WRITING);
+            assertThatThrownBy(() -> repository.open(name))
+                    .hasMessageContainingAll(name + " is not finished", ".backup");
+        }
     }
 
     @ParameterizedTest
