@@ -36,6 +36,7 @@ class ArchitectureTest {
             List.of("workbench"),
             List.of("sandbox"),
             List.of("serverside"),
+            List.of("repair"),
             List.of("restore"),
             List.of("meltano", "backup", "extract", "ingest"),
             List.of("archive", "journal", "engine"),
