@@ -70,7 +70,7 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
                         .list(
                                 query,
                                 row -> new BackupItem(
-                                        ObjectId.of(new TableName(row.string("database"), row.string("name"))),
+                                        ObjectId.of(row.table("name")),
                                         row.string("engine"),
                                         0,
                                         row.number("bytes"),

@@ -36,12 +36,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The commands of {@code ingest} that deal with users and roles. */
-final class AccountCommands {
+record AccountCommands(Invocation invocation, Output output) {
 
     private static final int LONGEST_PASSWORD_FILE = 4096;
-
-    private final Invocation invocation;
-    private final Output output;
 
     /** What the user is for. */
     static final class PurposeOptions {
@@ -66,11 +63,6 @@ final class AccountCommands {
         AccountPurpose on(List<String> chosen, StateTables tables) {
             return new AccountPurpose(kind, chosen, nested, engines, tables.states(), tables.locks());
         }
-    }
-
-    AccountCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
     }
 
     List<Runnable> commands() {
@@ -141,11 +133,10 @@ final class AccountCommands {
                 String script = account.script();
                 output.result(() -> json.put("sql", script), () -> script);
             } else if (options.dryRun) {
-                invocation.carryOut(account.plan(invocation.connection().server(), invocation.job()));
+                invocation.carryOut(account.plan(invocation.server(), invocation.job()));
                 return;
             } else {
-                JournalEntry entry = invocation.confirmAndApply(
-                        account.plan(invocation.connection().server(), invocation.job()));
+                JournalEntry entry = invocation.confirmAndApply(account.plan(invocation.server(), invocation.job()));
                 output.result(
                         () -> json.put("applied", true).put("journal_entry", entry.id()),
                         () -> "Done and checked. Journal entry " + entry.id() + "."
@@ -204,8 +195,7 @@ final class AccountCommands {
 
         @Override
         public void run() {
-            invocation.carryOut(
-                    RoleSetting.readFinal(role, invocation.connection().server(), invocation.job()));
+            invocation.carryOut(RoleSetting.readFinal(role, invocation.server(), invocation.job()));
         }
     }
 

@@ -16,16 +16,8 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "aside", description = "Manage the tables that restores and undos have set aside.")
-final class AsideCommands {
+record AsideCommands(Invocation invocation, Output output) {
     private static final String NAME_HELP = "A set-aside table, as aside list names it.";
-
-    private final Invocation invocation;
-    private final Output output;
-
-    AsideCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
 
     @Command(name = "list", description = "List the set-aside tables with their sizes, newest first.")
     void list() {
@@ -82,10 +74,7 @@ final class AsideCommands {
 
     private AsidePlans plans(boolean acceptLoss) {
         return new AsidePlans(
-                invocation.workbench().journal().read(),
-                acceptLoss,
-                invocation.connection().server(),
-                invocation.job());
+                invocation.workbench().journal().read(), acceptLoss, invocation.server(), invocation.job());
     }
 
     private List<AsideTable> named(List<String> tables) {
@@ -103,6 +92,6 @@ final class AsideCommands {
     }
 
     private List<AsideTable> all(Journal.Contents journal) {
-        return AsideTable.all(journal, invocation.connection().server().session(invocation.job()));
+        return AsideTable.all(journal, invocation.session());
     }
 }

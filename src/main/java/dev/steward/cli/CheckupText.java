@@ -6,7 +6,6 @@ import dev.steward.clickhouse.ServerInfo;
 import dev.steward.json.JsonWriter;
 import dev.steward.workbench.ConnectionTest;
 import java.util.List;
-import java.util.Locale;
 import java.util.StringJoiner;
 
 /** The steps of {@code connection test}, for people and for scripts. */
@@ -46,8 +45,8 @@ final class CheckupText {
                 JsonWriter.array(
                         report.checks(),
                         check -> JsonWriter.object()
-                                .put("step", word(check.step()))
-                                .put("outcome", word(check.outcome()))
+                                .put("step", check.step().word())
+                                .put("outcome", check.outcome().word())
                                 .put("message", check.words())));
         return json.set(
                 "features",
@@ -57,9 +56,5 @@ final class CheckupText {
                                 .put("feature", entry.getKey().word())
                                 .put("allowed", entry.getValue().isEmpty())
                                 .put("reason", entry.getValue())));
-    }
-
-    private static String word(Enum<?> value) {
-        return value.name().toLowerCase(Locale.ROOT);
     }
 }

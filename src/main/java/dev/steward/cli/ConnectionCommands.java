@@ -26,14 +26,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "connection", description = "Show, test or save a connection.")
-final class ConnectionCommands {
-    private final Invocation invocation;
-    private final Output output;
-
-    ConnectionCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
+record ConnectionCommands(Invocation invocation, Output output) {
 
     @Command(name = "show", description = "Print the resolved settings without connecting.")
     void show() {

@@ -7,14 +7,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "diagnostics",
         description = "Print the versions and the end of the log, for a bug report. The output holds no secrets.")
-final class DiagnosticsCommand implements Runnable {
-    private final Invocation invocation;
-    private final Output output;
-
-    DiagnosticsCommand(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
+record DiagnosticsCommand(Invocation invocation, Output output) implements Runnable {
 
     @Override
     public void run() {

@@ -74,8 +74,8 @@ final class HealthText {
         return new TextTable<>(tables)
                 .left("TABLE", table -> table.name().toString())
                 .left("WRITER", CdcTable::origin)
-                .right("ROWS", table -> Amounts.number(table.size().rows()))
-                .right("PARTS", table -> Amounts.number(table.size().parts()))
+                .number("ROWS", table -> table.size().rows())
+                .number("PARTS", table -> table.size().parts())
                 .right("SIZE", table -> Amounts.bytes(table.size().bytes()))
                 .left("KEY", table -> String.join(", ", table.key()))
                 .orElse(NONE);
@@ -85,7 +85,7 @@ final class HealthText {
         String tables = new TextTable<>(outcomes)
                 .left("TABLE", outcome -> outcome.table().name().toString())
                 .left("WRITER", outcome -> outcome.table().origin())
-                .right("ROWS", outcome -> Amounts.number(outcome.rows()))
+                .number("ROWS", outcome -> outcome.rows())
                 .right("KEYS", outcome -> outcome.formatted(RowCounts::keys))
                 .right("WAITING", outcome -> outcome.table().isUpsert() ? outcome.formatted(RowCounts::waiting) : "")
                 .right(
@@ -93,7 +93,7 @@ final class HealthText {
                         outcome -> outcome.formatted(
                                 outcome.table().isUpsert() ? RowCounts::stranded : RowCounts::duplicates))
                 .right("TOMBSTONES", outcome -> outcome.formatted(RowCounts::tombstones))
-                .right("PARTS", outcome -> Amounts.number(outcome.table().size().parts()))
+                .number("PARTS", outcome -> outcome.table().size().parts())
                 .right(
                         "NEWEST",
                         outcome -> outcome.found()
@@ -133,7 +133,7 @@ final class HealthText {
         String about = health.isEstimate() ? "≈ " : "";
         return new TextTable<>(health.partitions())
                 .left("PARTITION ID", Health.PartitionCounts::id)
-                .right("ROWS", share -> Amounts.number(share.counts().rows()))
+                .number("ROWS", share -> share.counts().rows())
                 .right("CURRENT", share -> about + Amounts.number(share.counts().current()))
                 .right(
                         "TOMBSTONES",

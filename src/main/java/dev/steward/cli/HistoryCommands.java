@@ -14,17 +14,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 /** The commands under {@code state} that work with kept versions. */
-final class HistoryCommands {
+record HistoryCommands(Invocation invocation, Output output) {
 
     private static final String VERSION_HELP = "A version, as state history lists it.";
-
-    private final Invocation invocation;
-    private final Output output;
-
-    HistoryCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
 
     List<Runnable> commands() {
         return List.of(new History(), new Diff(), new Rollback());

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
 import dev.steward.ingest.health.Duplicates;
@@ -32,7 +31,7 @@ import picocli.CommandLine.Parameters;
         name = "ingest",
         addMethodSubcommands = false,
         description = "Check the tables that CDC tools write, and set up their user.")
-final class IngestCommands {
+record IngestCommands(Invocation invocation, Output output) {
 
     private static final String TABLE_HELP = "The table.";
 
@@ -55,17 +54,9 @@ final class IngestCommands {
         }
     }
 
-    private final Invocation invocation;
-    private final Output output;
-
-    IngestCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
-
     @Command(name = "list", description = "List the CDC tables, without reading their rows.")
     void list() {
-        List<CdcTable> tables = CdcTables.all(session());
+        List<CdcTable> tables = CdcTables.all(invocation.session());
         output.result(() -> JsonWriter.array(tables, HealthText::json), () -> HealthText.listing(tables));
     }
 
@@ -76,7 +67,7 @@ final class IngestCommands {
                     String table,
             @Mixin Scanning scanning) {
         ScanLimits limits = scanning.limits();
-        List<CdcTable> tables = table == null ? CdcTables.all(session()) : List.of(named(table));
+        List<CdcTable> tables = table == null ? CdcTables.all(invocation.session()) : List.of(named(table));
         if (invocation.options().dryRun) {
             output.result(
                     () -> JsonWriter.array(tables, HealthText::json),
@@ -85,8 +76,7 @@ final class IngestCommands {
                             .collect(joining("\n")));
             return;
         }
-        List<ScanResult> outcomes =
-                ScanResult.ofAll(tables, invocation.connection().server(), limits, invocation.job());
+        List<ScanResult> outcomes = ScanResult.ofAll(tables, invocation.server(), limits, invocation.job());
         output.result(
                 () -> JsonWriter.array(outcomes, HealthText::json), () -> HealthText.report(outcomes, table != null));
         List<TableName> failed = outcomes.stream()
@@ -114,7 +104,7 @@ final class IngestCommands {
         if (limit < 1) {
             throw new BadInput("--limit must be at least 1.", "Leave it out for 20.");
         }
-        List<Duplicates.Key> keys = new Duplicates(named(table), session(), scanning.limits()).keys(limit);
+        List<Duplicates.Key> keys = new Duplicates(named(table), invocation.session(), scanning.limits()).keys(limit);
         output.result(
                 () -> JsonWriter.array(
                         keys,
@@ -129,8 +119,8 @@ final class IngestCommands {
                                                         .orElse(NullNode.instance)))),
                 () -> new TextTable<>(keys)
                         .left("KEY", Duplicates.Key::text)
-                        .right("VERSIONS", key -> Amounts.number(key.versions()))
-                        .right("PARTITIONS", key -> Amounts.number(key.partitions()))
+                        .number("VERSIONS", key -> key.versions())
+                        .number("PARTITIONS", key -> key.partitions())
                         .orElse("No key has more than one row."));
     }
 
@@ -143,7 +133,7 @@ final class IngestCommands {
                             description =
                                     "One value for each column of the key. Write \\N for NULL, and \\xff for a byte.")
                     List<String> key) {
-        List<Duplicates.Version> versions = new Duplicates(named(table), session(), ScanLimits.DEFAULT)
+        List<Duplicates.Version> versions = new Duplicates(named(table), invocation.session(), ScanLimits.DEFAULT)
                 .versionsOf(key.stream()
                         .map(part -> Optional.of(part)
                                 .filter(text -> !text.equals("\\N"))
@@ -183,7 +173,7 @@ final class IngestCommands {
                         name,
                         requireNonNullElse(partitions, List.of()),
                         scanning.limits(),
-                        invocation.connection().server(),
+                        invocation.server(),
                         invocation.job()))
                 .map(MergePlanner::outcomeOf)
                 .ifPresent(output::tell);
@@ -218,16 +208,10 @@ final class IngestCommands {
                 view == null ? CurrentRows.Request.usualName(name) : TableName.parse(view),
                 requireNonNullElse(key, List.of()),
                 cluster);
-        invocation.carryOut(
-                CurrentRows.plan(name, request, invocation.connection().server(), invocation.job()));
+        invocation.carryOut(CurrentRows.plan(name, request, invocation.server(), invocation.job()));
     }
 
     private CdcTable named(String table) {
-        TableName name = TableName.parse(table);
-        return CdcTables.named(name, session());
-    }
-
-    private Session session() {
-        return invocation.connection().server().session(invocation.job());
+        return CdcTables.named(TableName.parse(table), invocation.session());
     }
 }

@@ -3,6 +3,7 @@ package dev.steward.cli;
 import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.journal.JournalEntry;
@@ -69,6 +70,14 @@ final class Invocation implements AutoCloseable {
         return connection;
     }
 
+    Server server() {
+        return connection().server();
+    }
+
+    Session session() {
+        return server().session(job);
+    }
+
     Repository repository(String location) {
         return repository(repositoryConfig(location));
     }
@@ -115,7 +124,7 @@ final class Invocation implements AutoCloseable {
 
     /** Prints no result, for a command that prints its own. */
     JournalEntry confirmAndApply(Plan plan) {
-        Server server = connection().server();
+        Server server = server();
         server.requireWritable();
         if (!options.yes) {
             workbench.plans().check(plan, server, job);

@@ -8,14 +8,7 @@ import dev.steward.json.JsonWriter;
 import picocli.CommandLine.Command;
 
 @Command(name = "journal", description = "List the changes made from this machine, newest first.")
-final class JournalCommand implements Runnable {
-    private final Invocation invocation;
-    private final Output output;
-
-    JournalCommand(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
+record JournalCommand(Invocation invocation, Output output) implements Runnable {
 
     @Override
     public void run() {

@@ -20,14 +20,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "locks", description = "Inspect and clear Meltano's state locks.")
-final class LockCommands {
-    private final Invocation invocation;
-    private final Output output;
-
-    LockCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
+record LockCommands(Invocation invocation, Output output) {
 
     @Command(name = "list", description = "List locks with their age and status.")
     void list(

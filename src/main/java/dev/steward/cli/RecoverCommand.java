@@ -13,16 +13,11 @@ import picocli.CommandLine.Command;
 @Command(
         name = "recover",
         description = "Finish the latest restore that was interrupted. To roll it back instead, use undo.")
-final class RecoverCommand implements Runnable {
-    private final Invocation invocation;
-
-    RecoverCommand(Invocation invocation) {
-        this.invocation = invocation;
-    }
+record RecoverCommand(Invocation invocation) implements Runnable {
 
     @Override
     public void run() {
-        Server server = invocation.connection().server();
+        Server server = invocation.server();
         Journal.Contents journal = invocation.workbench().journal().read();
         JournalEntry entry = UnfinishedEntries.in(journal, server.id()).stream()
                 .findFirst()

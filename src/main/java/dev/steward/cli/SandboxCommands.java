@@ -6,14 +6,7 @@ import dev.steward.sandbox.Sandbox;
 import picocli.CommandLine.Command;
 
 @Command(name = "sandbox", description = "Manage the embedded sample server.")
-final class SandboxCommands {
-    private final Invocation invocation;
-    private final Output output;
-
-    SandboxCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
+record SandboxCommands(Invocation invocation, Output output) {
 
     @Command(name = "backups", description = "Print the folder that holds the sample backup.")
     void backups() {

@@ -16,14 +16,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "snapshot", description = "Save all states on this machine, and put them back.")
-final class SnapshotCommands {
-    private final Invocation invocation;
-    private final Output output;
-
-    SnapshotCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
+record SnapshotCommands(Invocation invocation, Output output) {
 
     @Command(name = "create", description = "Take a snapshot of all states.")
     void create(
@@ -61,9 +54,7 @@ final class SnapshotCommands {
                         .left(
                                 "TABLE",
                                 snapshot -> snapshot.header().tables().states().toString())
-                        .right(
-                                "STATES",
-                                snapshot -> Amounts.number(snapshot.header().rows()))
+                        .number("STATES", snapshot -> snapshot.header().rows())
                         .orElse("No snapshots."));
         all.failure().ifPresent(Failure::raise);
     }

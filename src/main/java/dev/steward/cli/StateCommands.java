@@ -32,17 +32,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "state", addMethodSubcommands = false, description = "Read and change Meltano's pipeline state.")
-final class StateCommands {
+record StateCommands(Invocation invocation, Output output) {
     static final String ID_HELP = "The state ID.";
     private static final String GLOB_HELP = "Only IDs that match; * and ? are wildcards.";
-
-    private final Invocation invocation;
-    private final Output output;
-
-    StateCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
-    }
 
     @Command(name = "list", description = "List state IDs.")
     void list(
@@ -224,7 +216,7 @@ final class StateCommands {
 
     private Function<StateSummary, List<String>> flagging(int quietDays) {
         Map<String, StateFlag> faults = states().faults();
-        Instant now = invocation.connection().server().session(invocation.job()).now();
+        Instant now = invocation.session().now();
         return state -> StateFlag.of(state, faults.get(state.stateId()), now, quietDays).stream()
                 .map(StateFlag::word)
                 .toList();

@@ -1,9 +1,11 @@
 package dev.steward.cli;
 
+import dev.steward.text.Amounts;
 import dev.steward.text.Utf8;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** Rows in aligned columns. */
@@ -27,6 +29,11 @@ final class TextTable<T> {
 
     TextTable<T> right(String heading, Function<T, String> cell) {
         return column(heading, cell, true);
+    }
+
+    /** A count, with commas between its thousands. */
+    TextTable<T> number(String heading, ToLongFunction<T> cell) {
+        return right(heading, row -> Amounts.number(cell.applyAsLong(row)));
     }
 
     String orElse(String whenEmpty) {

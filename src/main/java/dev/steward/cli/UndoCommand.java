@@ -25,9 +25,6 @@ final class UndoCommand implements Runnable {
 
     @Override
     public void run() {
-        invocation.carryOut(invocation
-                .workbench()
-                .undo()
-                .plan(entry, force, invocation.connection().server(), invocation.job()));
+        invocation.carryOut(invocation.workbench().undo().plan(entry, force, invocation.server(), invocation.job()));
     }
 }

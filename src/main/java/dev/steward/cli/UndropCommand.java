@@ -41,17 +41,14 @@ final class UndropCommand implements Runnable {
             throw new BadInput("Give either a table or --database.", "See steward undrop --help.");
         }
         if (database != null) {
-            invocation.carryOut(
-                    Undrop.database(database, invocation.connection().server(), invocation.job()));
+            invocation.carryOut(Undrop.database(database, invocation.server(), invocation.job()));
             return;
         }
         if (table != null) {
-            invocation.carryOut(
-                    Undrop.table(TableName.parse(table), invocation.connection().server(), invocation.job()));
+            invocation.carryOut(Undrop.table(TableName.parse(table), invocation.server(), invocation.job()));
             return;
         }
-        List<DroppedTable> all =
-                DroppedTable.all(invocation.connection().server().session(invocation.job()));
+        List<DroppedTable> all = DroppedTable.all(invocation.session());
         output.result(
                 () -> JsonWriter.array(
                         all,

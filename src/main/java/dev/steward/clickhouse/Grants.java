@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -56,9 +57,9 @@ public final class Grants {
     public static Grants of(Session session) {
         try {
             var listings = new ArrayList<List<String>>();
-            listings.add(session.list(Sql.of("SHOW GRANTS"), Row::firstString));
-            for (String role : session.list(Sql.of("SELECT arrayJoin(enabledRoles())"), Row::firstString)) {
-                listings.add(session.list(Sql.of("SHOW GRANTS FOR ?", Sql.name(role)), Row::firstString));
+            listings.add(session.strings(Sql.of("SHOW GRANTS")));
+            for (String role : session.strings(Sql.of("SELECT arrayJoin(enabledRoles())"))) {
+                listings.add(session.strings(Sql.of("SHOW GRANTS FOR ?", Sql.name(role))));
             }
             return parse(listings);
         } catch (ServerFailure failure) {
@@ -76,28 +77,18 @@ public final class Grants {
     }
 
     public boolean allow(String privilege, TableName table) {
-        return grantees.stream()
-                .anyMatch(lines -> lines.stream()
-                        .filter(line -> line.names(privilege)
-                                && line.database.covers(table.database())
-                                && line.table.covers(table.table()))
-                        .reduce((earlier, later) -> later)
-                        .filter(Line::grants)
-                        .isPresent());
+        return isGrantedLast(
+                privilege, line -> line.database.covers(table.database()) && line.table.covers(table.table()));
     }
 
     /** Like {@link #allow}, but an empty name means all databases or tables, and a revoke on any one of them counts. */
     public boolean allowThroughout(String privilege, TableName tables) {
-        return grantees.stream()
-                .anyMatch(lines -> lines.stream()
-                        .filter(line -> line.names(privilege)
-                                && (line.database.covers(tables.database())
-                                        || (!line.grants && tables.database().isEmpty()))
-                                && (line.table.covers(tables.table())
-                                        || (!line.grants && tables.table().isEmpty())))
-                        .reduce((earlier, later) -> later)
-                        .filter(Line::grants)
-                        .isPresent());
+        return isGrantedLast(
+                privilege,
+                line -> (line.database.covers(tables.database())
+                                || (!line.grants && tables.database().isEmpty()))
+                        && (line.table.covers(tables.table())
+                                || (!line.grants && tables.table().isEmpty())));
     }
 
     /** Whether the privilege is granted on anything outside the system databases. */
@@ -111,11 +102,19 @@ public final class Grants {
         return grantees.stream().flatMap(List::stream).anyMatch(line -> line.grants && !line.database.isSystem());
     }
 
+    /** Whether for some grantee the last line that applies is a GRANT. */
+    private boolean isGrantedLast(String privilege, Predicate<Line> applies) {
+        return grantees.stream()
+                .anyMatch(lines -> lines.stream()
+                        .filter(line -> line.names(privilege) && applies.test(line))
+                        .reduce((earlier, later) -> later)
+                        .filter(Line::grants)
+                        .isPresent());
+    }
+
     /** A statement may have several clauses of the form {@code privileges ON target}. A statement that grants a role has none. */
     private static Stream<Line> linesOf(String statement) {
-        List<Token> tokens = Tokenizer.tokenize(statement).stream()
-                .filter(Token::isSignificant)
-                .toList();
+        List<Token> tokens = Tokenizer.significant(statement);
         if (tokens.isEmpty() || Token.spell(tokens, 0, "REVOKE", "GRANT", "OPTION")) {
             return Stream.empty();
         }

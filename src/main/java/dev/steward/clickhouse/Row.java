@@ -1,6 +1,7 @@
 package dev.steward.clickhouse;
 
 import com.clickhouse.client.api.data_formats.ClickHouseBinaryFormatReader;
+import dev.steward.sql.TableName;
 import dev.steward.text.Utf8;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,15 @@ public final class Row {
     /** For a result whose one column has no fixed name. */
     public String firstString() {
         return Utf8.decode(reader.getByteArray(1));
+    }
+
+    long firstNumber() {
+        return reader.getLong(1);
+    }
+
+    /** The table that this column and the column {@code database} name. */
+    public TableName table(String column) {
+        return new TableName(string("database"), string(column));
     }
 
     public @Nullable String stringOrNull(String column) {

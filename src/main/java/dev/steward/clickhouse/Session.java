@@ -55,6 +55,21 @@ public final class Session {
         return list(query, mapper).stream().findFirst();
     }
 
+    /** Whether the query returns any row. */
+    public boolean exists(Sql query) {
+        return first(query, row -> true).isPresent();
+    }
+
+    /** For a query that returns one text column. */
+    public List<String> strings(Sql query) {
+        return list(query, Row::firstString);
+    }
+
+    /** For a query that always returns one row with one number, such as a count. */
+    public long number(Sql query) {
+        return list(query, Row::firstNumber).get(0);
+    }
+
     /** By the server's clock. */
     public Instant now() {
         return list(Sql.of("SELECT now64(3) AS now"), row -> row.instant("now")).get(0);

@@ -17,11 +17,7 @@ public final class Blocking {
 
     /** Runs the call on its own thread. After a cancel, that thread runs on until the call ends. */
     public static <T> T call(Job job, Supplier<T> call) {
-        CompletableFuture<T> result = CompletableFuture.supplyAsync(call, work -> {
-            var thread = new Thread(work, "steward-blocking");
-            thread.setDaemon(true);
-            thread.start();
-        });
+        CompletableFuture<T> result = CompletableFuture.supplyAsync(call, Parallel::onOwnThread);
         return await(result, job);
     }
 

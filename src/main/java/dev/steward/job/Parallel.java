@@ -67,7 +67,7 @@ public final class Parallel {
         }
     }
 
-    private static void onOwnThread(Runnable work) {
+    static void onOwnThread(Runnable work) {
         var thread = new Thread(work, "steward-parallel");
         thread.setDaemon(true);
         thread.start();

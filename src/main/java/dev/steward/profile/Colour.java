@@ -3,11 +3,11 @@ package dev.steward.profile;
 import static java.util.stream.Collectors.joining;
 
 import dev.steward.failure.BadInput;
-import java.util.Locale;
+import dev.steward.text.LowerCaseWord;
 import java.util.stream.Stream;
 
 /** The colour that marks a profile in the window. */
-public enum Colour {
+public enum Colour implements LowerCaseWord {
     NONE,
     BLUE,
     GREEN,
@@ -23,9 +23,5 @@ public enum Colour {
                 .orElseThrow(() -> new BadInput(
                         "There is no colour \"" + word + "\".",
                         "Choose one of " + Stream.of(values()).map(Colour::word).collect(joining(", ")) + "."));
-    }
-
-    public String word() {
-        return name().toLowerCase(Locale.ROOT);
     }
 }

@@ -2,10 +2,10 @@ package dev.steward.profile;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.Locale;
+import dev.steward.text.LowerCaseWord;
 
-/** The secrets that a connection may need. */
-public enum LoginSecret {
+/** The secrets that a connection may need. {@link #word} is the name in {@code profiles.json}. */
+public enum LoginSecret implements LowerCaseWord {
     PASSWORD("STEWARD_PASSWORD"),
     TLS_PASSPHRASE("STEWARD_TLS_PASSPHRASE"),
     SSH_SECRET("STEWARD_SSH_PASSWORD");
@@ -14,11 +14,6 @@ public enum LoginSecret {
 
     LoginSecret(String variable) {
         this.variable = variable;
-    }
-
-    /** Its name in {@code profiles.json}. */
-    public String word() {
-        return name().toLowerCase(Locale.ROOT);
     }
 
     public String variable() {

@@ -92,7 +92,7 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
         for (Duration wait = Duration.ofMillis(25);
                 ;
                 wait = Collections.min(List.of(wait.multipliedBy(2), LONGEST_POLL))) {
-            List<String> open = session.list(query, Row::firstString);
+            List<String> open = session.strings(query);
             open.stream()
                     .filter(reason -> !reason.isEmpty())
                     .findFirst()
@@ -149,9 +149,7 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
                 table,
                 partition.filter());
         try {
-            return session.preferring(Map.of("max_execution_time", "10"))
-                    .list(query, row -> row.number("steward_rows"))
-                    .get(0);
+            return session.preferring(Map.of("max_execution_time", "10")).number(query);
         } catch (ServerFailure failure) {
             if (failure.isOfConnection()) {
                 throw failure;

@@ -123,11 +123,7 @@ public record Partition(
             hex(groupBitXor(sipHash64(name, hash_of_all_files))) AS digest, max(modification_time) AS modified
         FROM system.parts WHERE active AND rows > 0 AND ? GROUP BY database, table, partition_id""", condition);
         return ServerFailure.unlessDenied(() ->
-                session
-                        .list(
-                                query,
-                                row -> Map.entry(new TableName(row.string("database"), row.string("table")), from(row)))
-                        .stream()
+                session.list(query, row -> Map.entry(row.table("table"), from(row))).stream()
                         .collect(groupingBy(
                                 Map.Entry::getKey,
                                 Collectors.collectingAndThen(

@@ -83,7 +83,7 @@ public final class RowDifference {
                     SELECT countIf(steward_own) AS own, countIf(NOT steward_own) AS theirs FROM (
                         SELECT ? AS steward_hash, true AS steward_own FROM ?? UNION ALL SELECT ?, false FROM ??)
                     GROUP BY steward_hash)""", hash, table, filter, hash, other, filter);
-        return sessionFor(session).list(query, row -> row.number("shared")).get(0);
+        return sessionFor(session).number(query);
     }
 
     /** Inserts the given columns of the differing rows into a table, without deduplication. */
@@ -100,9 +100,7 @@ public final class RowDifference {
 
     public long count() {
         return queries().stream()
-                .mapToLong(query -> session.list(
-                                Sql.of("SELECT toInt64(count()) AS rows FROM (?)", query), row -> row.number("rows"))
-                        .get(0))
+                .mapToLong(query -> session.number(Sql.of("SELECT toInt64(count()) AS rows FROM (?)", query)))
                 .sum();
     }
 
@@ -127,12 +125,9 @@ public final class RowDifference {
     /** Whether the table has every row of the other tables. Inserts into the table may continue during the check. */
     public boolean hasAllOfTheOthers() {
         return differing.stream()
-                .allMatch(sides -> session.first(
-                                Sql.of(
-                                        "SELECT 1 FROM (?) GROUP BY steward_hash HAVING sum(steward_sign) < 0 LIMIT 1",
-                                        bothSides(sides)),
-                                row -> true)
-                        .isEmpty());
+                .noneMatch(sides -> session.exists(Sql.of(
+                        "SELECT 1 FROM (?) GROUP BY steward_hash HAVING sum(steward_sign) < 0 LIMIT 1",
+                        bothSides(sides))));
     }
 
     /** How many more rows the table has than the others. If the difference is larger, the table lacks some of their rows. */

@@ -128,8 +128,8 @@ public final class Rows {
                 "SELECT column FROM system.parts_columns WHERE ? GROUP BY column HAVING count() = (SELECT count() FROM system.parts WHERE ?)",
                 own,
                 own);
-        List<String> everywhere = ServerFailure.unlessDenied(() -> session.list(query, row -> row.string("column")))
-                .orElse(List.of());
+        List<String> everywhere =
+                ServerFailure.unlessDenied(() -> session.strings(query)).orElse(List.of());
         return computed.stream().filter(column -> !everywhere.contains(column)).toList();
     }
 
@@ -156,10 +156,7 @@ public final class Rows {
     /** Counts the rows in these partitions, or in the whole table if none is given. */
     public static long count(TableName table, List<String> partitions, Session session) {
         return session.patiently()
-                .list(
-                        Sql.of("SELECT toInt64(count()) AS rows FROM ??", table, Partition.filterOf(partitions)),
-                        row -> row.number("rows"))
-                .get(0);
+                .number(Sql.of("SELECT toInt64(count()) AS rows FROM ??", table, Partition.filterOf(partitions)));
     }
 
     /**
@@ -203,7 +200,7 @@ public final class Rows {
 SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM (
     SELECT max(max_block_number + 1) AS inserted, maxIf(data_version, data_version != min_block_number) AS mutated
     FROM system.parts WHERE database = ? AND table = ? AND active GROUP BY partition_id)""", table.database(), table.table());
-        return session.list(blocks, row -> row.string("mark")).get(0);
+        return session.strings(blocks).get(0);
     }
 
     /** The mutation number in a {@link #signature}. */
@@ -226,14 +223,11 @@ SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM
         Sql cast = whole ? Sql.of("CAST(?, ?)", value, to) : Sql.of("CAST(CAST(?, ?), ?)", value, to, from);
         try {
             return session.patiently()
-                    .first(
-                            Sql.of(
-                                    "SELECT 1 FROM ? WHERE toString(tuple(?)) != toString(tuple(?)) LIMIT 1",
-                                    rows,
-                                    value,
-                                    cast),
-                            row -> true)
-                    .isPresent();
+                    .exists(Sql.of(
+                            "SELECT 1 FROM ? WHERE toString(tuple(?)) != toString(tuple(?)) LIMIT 1",
+                            rows,
+                            value,
+                            cast));
         } catch (ServerFailure failure) {
             if (failure.kind() != ServerFailure.Kind.REJECTED) {
                 throw failure;

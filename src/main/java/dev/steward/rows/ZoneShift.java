@@ -1,6 +1,5 @@
 package dev.steward.rows;
 
-import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ParsedDefinition;
@@ -31,8 +30,7 @@ public final class ZoneShift {
     /** Returns false if the backup's zone is not known. */
     public static boolean differs(String zone, Session session) {
         return !zone.isEmpty()
-                && !session.list(Sql.of("SELECT serverTimeZone()"), Row::firstString)
-                        .contains(zone);
+                && !session.strings(Sql.of("SELECT serverTimeZone()")).contains(zone);
     }
 
     /** Counts the rows that are grouped differently here than in the given zone. The table's merges must be stopped. */
@@ -54,8 +52,7 @@ public final class ZoneShift {
                 WHERE pairs > 2""", key, Sql.names(times), shifted, Sql.names(Rows.storedColumns(table)), key, name);
         return LosslessSettings.reading(session)
                 .preferring(Map.of("empty_result_for_aggregation_by_empty_set", "0"))
-                .list(query, row -> row.number("regrouped"))
-                .get(0);
+                .number(query);
     }
 
     /** Rows of two partitions are never merged, so the partition counts as part of the key. */

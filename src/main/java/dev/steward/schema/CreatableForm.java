@@ -33,13 +33,9 @@ public final class CreatableForm {
         if (!definition.body().contains("AggregatingMergeTree") || !hasDimensions(definition)) {
             return definition;
         }
-        return session.first(
-                        Sql.of(
-                                "SELECT 1 FROM system.merge_tree_settings WHERE name = ? AND value = '0'",
-                                ALLOW_DIMENSIONS),
-                        row -> true)
-                .map(known -> TableSettings.with(definition, ALLOW_DIMENSIONS, "1"))
-                .orElse(definition);
+        Sql refuses =
+                Sql.of("SELECT 1 FROM system.merge_tree_settings WHERE name = ? AND value = '0'", ALLOW_DIMENSIONS);
+        return session.exists(refuses) ? TableSettings.with(definition, ALLOW_DIMENSIONS, "1") : definition;
     }
 
     private static boolean hasDimensions(Definition table) {

@@ -11,6 +11,7 @@ import dev.steward.failure.Failure;
 import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what is defined on a server. It needs no more than the SHOW grants. */
@@ -50,6 +50,11 @@ public final class LiveSchema {
         return databases(Sql.of("NOT IN ?", BUILT_IN));
     }
 
+    /** The names of the user's databases whose tables can be listed without contacting another system. */
+    public List<String> localDatabases() {
+        return namesOfLocal(databases());
+    }
+
     public Optional<LiveDatabase> database(String name) {
         return databases(Sql.of("= ?", name)).stream().findFirst();
     }
@@ -59,22 +64,14 @@ public final class LiveSchema {
      * the system behind it.
      */
     public Map<TableName, String> engines(List<LiveDatabase> databases) {
-        List<String> names = databases.stream()
-                .filter(database -> !database.isProxy())
-                .map(LiveDatabase::name)
-                .toList();
+        List<String> names = namesOfLocal(databases);
+        Sql query = Sql.of("SELECT database, name, engine FROM system.tables WHERE database IN ?", names);
         var engines = new HashMap<TableName, String>();
         if (!names.isEmpty()) {
-            session
-                    .list(
-                            Sql.of("SELECT database, name, engine FROM system.tables WHERE database IN ?", names),
-                            row -> Map.entry(
-                                    new TableName(row.string("database"), row.string("name")), row.string("engine")))
-                    .stream()
-                    .filter(table -> !InnerTables.isInner(table.getKey().table())
-                            && !AsideNames.matches(table.getKey().table()))
+            session.list(query, row -> Map.entry(row.table("name"), row.string("engine")))
                     .forEach(table -> engines.put(table.getKey(), table.getValue()));
         }
+        engines.keySet().removeIf(LiveSchema::isHidden);
         return engines;
     }
 
@@ -85,20 +82,7 @@ public final class LiveSchema {
                 databases);
         return databases.isEmpty()
                 ? Map.of()
-                : session
-                        .list(query, row -> {
-                            var owner = new TableName(row.string("database"), row.string("name"));
-                            return Map.entry(
-                                    owner,
-                                    Stream.concat(
-                                                    Stream.of(InnerTables.nameFor(owner.table(), uuidIn(row))),
-                                                    InnerTables.ofTimeSeries(
-                                                            owner.table(), row.string("engine"), uuidIn(row))
-                                                            .stream())
-                                            .map(inner -> new TableName(owner.database(), inner))
-                                            .toList());
-                        })
-                        .stream()
+                : session.list(query, row -> Map.entry(row.table("name"), innerTablesIn(row))).stream()
                         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
@@ -205,10 +189,7 @@ public final class LiveSchema {
 
     /** Reads the views and dictionaries in all of the user's databases. */
     public List<LiveObject> viewsAndDictionaries() {
-        List<String> names = databases().stream()
-                .filter(database -> !database.isProxy())
-                .map(LiveDatabase::name)
-                .toList();
+        List<String> names = localDatabases();
         Sql query = Sql.of(
                 "SELECT database, name, engine, toString(uuid) AS id, create_table_query AS statement FROM system.tables WHERE database IN ? AND (engine LIKE '%View' OR engine = 'Dictionary')",
                 names);
@@ -241,15 +222,12 @@ public final class LiveSchema {
         if (databases.isEmpty()) {
             return Optional.of(List.of());
         }
+        Sql query = Sql.of(
+                "SELECT database, table FROM system.detached_tables WHERE database IN ? ORDER BY database, table",
+                databases);
         try {
-            return Optional.of(session
-                    .list(
-                            Sql.of(
-                                    "SELECT database, table FROM system.detached_tables WHERE database IN ? ORDER BY database, table",
-                                    databases),
-                            row -> new TableName(row.string("database"), row.string("table")))
-                    .stream()
-                    .filter(table -> !AsideNames.matches(table.table()) && !InnerTables.isInner(table.table()))
+            return Optional.of(session.list(query, row -> row.table("table")).stream()
+                    .filter(table -> !isHidden(table))
                     .toList());
         } catch (ServerFailure failure) {
             if (ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.UNKNOWN_TABLE)) {
@@ -271,20 +249,16 @@ public final class LiveSchema {
 
     /** Also checks dropped tables, which keep their UUIDs for some minutes. */
     public boolean isTaken(UUID uuid) {
-        return session.first(
-                        Sql.of(
-                                "SELECT 1 FROM system.tables WHERE uuid = ? UNION ALL SELECT 1 FROM system.dropped_tables WHERE uuid = ?",
-                                uuid,
-                                uuid),
-                        row -> true)
-                .isPresent();
+        return session.exists(Sql.of(
+                "SELECT 1 FROM system.tables WHERE uuid = ? UNION ALL SELECT 1 FROM system.dropped_tables WHERE uuid = ?",
+                uuid,
+                uuid));
     }
 
     /** The clusters that this server is part of. The list is empty if the user may not see them. */
     public List<String> clusters() {
-        return ServerFailure.unlessDenied(() -> session.list(
-                        Sql.of("SELECT DISTINCT cluster FROM system.clusters WHERE is_local ORDER BY cluster"),
-                        row -> row.string("cluster")))
+        return ServerFailure.unlessDenied(() -> session.strings(
+                        Sql.of("SELECT DISTINCT cluster FROM system.clusters WHERE is_local ORDER BY cluster")))
                 .orElse(List.of());
     }
 
@@ -301,6 +275,26 @@ public final class LiveSchema {
         return session.server().info().isAtLeast(23, 11)
                 ? Sql.of("coalesce(formatQueryOrNull(?), ?)", statement, statement)
                 : statement;
+    }
+
+    private static List<String> namesOfLocal(List<LiveDatabase> databases) {
+        return databases.stream()
+                .filter(database -> !database.isProxy())
+                .map(LiveDatabase::name)
+                .toList();
+    }
+
+    private static boolean isHidden(TableName table) {
+        return InnerTables.isInner(table.table()) || AsideNames.matches(table.table());
+    }
+
+    private static List<TableName> innerTablesIn(Row owner) {
+        String name = owner.string("name");
+        var inner = new ArrayList<>(List.of(InnerTables.nameFor(name, uuidIn(owner))));
+        inner.addAll(InnerTables.ofTimeSeries(name, owner.string("engine"), uuidIn(owner)));
+        return inner.stream()
+                .map(table -> new TableName(owner.string("database"), table))
+                .toList();
     }
 
     private static Optional<LiveObject> objectFrom(String database, Row row) {

@@ -24,11 +24,7 @@ public record RowPolicies(List<Policy> all) {
                     toString((select_filter, is_restrictive, apply_to_all, arraySort(apply_to_list), arraySort(apply_to_except))) AS rule
                 FROM system.row_policies""");
         return ServerFailure.unlessDenied(() -> new RowPolicies(session.list(
-                query,
-                row -> new Policy(
-                        row.string("short_name"),
-                        new TableName(row.string("database"), row.string("table")),
-                        row.string("rule")))));
+                query, row -> new Policy(row.string("short_name"), row.table("table"), row.string("rule")))));
     }
 
     /** Includes the policies for every user, because a server may hide all rows from users that no policy names. */

@@ -31,7 +31,7 @@ public record FoundTable(TableName name, Definition definition, boolean attached
     public static Optional<FoundTable> by(UUID uuid, Session session) {
         return session.first(
                         Sql.of("SELECT database, name FROM system.tables WHERE uuid = ?", uuid),
-                        row -> new TableName(row.string("database"), row.string("name")))
+                        row -> row.table("name"))
                 .flatMap(name -> at(name, session));
     }
 

@@ -67,7 +67,7 @@ public final class MergePause {
         Session own = session.server().session(Job.unwatched()).preferring(IN_ORDER);
         timer = Parallel.inBackground(() -> own.execute(statement));
         Sql isWaiting = Sql.of("SELECT 1 FROM system.processes WHERE query_kind = 'KillQuery' AND ?", isOwn());
-        while (!timer.isDone() && session.first(isWaiting, row -> true).isEmpty()) {
+        while (!timer.isDone() && !session.exists(isWaiting)) {
             session.job().throwIfCancelled();
         }
     }

@@ -18,17 +18,14 @@ public final class Replicas {
     public static Optional<String> whyNotWatched(
             FoundTable table, String cluster, String databaseEngine, Session session) {
         TableEngine.Family family = TableEngine.of(table.definition()).family();
+        Sql replicated = Sql.of(
+                "SELECT 1 FROM system.replicas WHERE database = ? AND table = ? AND total_replicas > 1",
+                table.name().database(),
+                table.name().table());
         boolean spread = !cluster.isEmpty()
                 || Replication.isManaged(databaseEngine)
                 || family == TableEngine.Family.SHARED
-                || (family == TableEngine.Family.REPLICATED
-                        && session.first(
-                                        Sql.of(
-                                                "SELECT 1 FROM system.replicas WHERE database = ? AND table = ? AND total_replicas > 1",
-                                                table.name().database(),
-                                                table.name().table()),
-                                        row -> true)
-                                .isPresent());
+                || (family == TableEngine.Family.REPLICATED && session.exists(replicated));
         return Optional.of(
                         table.name()
                                 + " is on several servers. Rows that are inserted on another server while this plan runs may be set aside or lost with the old rows.")
@@ -48,13 +45,10 @@ public final class Replicas {
                 .orElse(List.of(1L, 1L));
         long reached = cluster.isEmpty()
                 ? 1
-                : session.list(
-                                Sql.of(
-                                        "SELECT toInt64(count()) AS hosts FROM system.clusters WHERE cluster = ? AND shard_num IN (SELECT shard_num FROM system.clusters WHERE cluster = ? AND is_local)",
-                                        cluster,
-                                        cluster),
-                                row -> row.number("hosts"))
-                        .get(0);
+                : session.number(Sql.of(
+                        "SELECT toInt64(count()) AS hosts FROM system.clusters WHERE cluster = ? AND shard_num IN (SELECT shard_num FROM system.clusters WHERE cluster = ? AND is_local)",
+                        cluster,
+                        cluster));
         if (replicas.get(0) > Math.min(reached, replicas.get(1))) {
             throw new Refusal(
                     name + " has " + replicas.get(0) + " replicas, of which " + replicas.get(1)

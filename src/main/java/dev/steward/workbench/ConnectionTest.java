@@ -15,6 +15,7 @@ import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.Folders;
 import dev.steward.profile.Secret;
 import dev.steward.profile.SshSettings;
+import dev.steward.text.LowerCaseWord;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tests a connection one step at a time, so that a failure shows where it lies. It changes nothing. */
 public final class ConnectionTest {
-    public enum Step {
+    public enum Step implements LowerCaseWord {
         NAME("Name"),
         TCP("TCP"),
         SSH("SSH"),
@@ -54,7 +55,7 @@ public final class ConnectionTest {
         }
     }
 
-    public enum Outcome {
+    public enum Outcome implements LowerCaseWord {
         PASSED,
         WARNING,
         FAILED,

@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.joining;
 import dev.steward.clickhouse.Grants;
 import dev.steward.meltano.StateTables;
 import dev.steward.sql.TableName;
+import dev.steward.text.LowerCaseWord;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
 /** What a user's grants may or may not allow. */
-public enum Feature {
+public enum Feature implements LowerCaseWord {
     READ_STATE("read state and locks", false),
     CHANGE_STATE("change state", true),
     CLEAR_STATE("clear or rename a state", true),
@@ -29,10 +29,6 @@ public enum Feature {
     Feature(String verb, boolean writes) {
         this.verb = verb;
         this.writes = writes;
-    }
-
-    public String word() {
-        return name().toLowerCase(Locale.ROOT);
     }
 
     /** Words that complete "User x may not …". */

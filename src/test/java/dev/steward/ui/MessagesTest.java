@@ -22,7 +22,7 @@ class MessagesTest {
 
     @Test
     void everyKeyThatIsUsedHasWordsAndNoneIsLeftOver() throws IOException {
-        var used = new TreeSet<>(found("Messages\\.of\\(\\s*\"([^\"]+)\"", "src/main/java"));
+        var used = new TreeSet<>(found("Messages\\.(?:of|count)\\(\\s*\"([^\"]+)\"", "src/main/java"));
         used.addAll(found("=\"%([^\"]+)\"", "src/main/resources"));
 
         assertThat(used).containsExactlyInAnyOrderElementsOf(Messages.BUNDLE.keySet());

@@ -68,11 +68,9 @@ public final class AccountUndo {
     }
 
     private static List<String> holdersOf(Grantee role, Session session) {
-        return session.list(
-                Sql.of(
-                        "SELECT coalesce(user_name, role_name, '') AS holder FROM system.role_grants WHERE granted_role_name = ?",
-                        role.name()),
-                row -> row.string("holder"));
+        return session.strings(Sql.of(
+                "SELECT coalesce(user_name, role_name, '') AS holder FROM system.role_grants WHERE granted_role_name = ?",
+                role.name()));
     }
 
     private record Drop(Grantee grantee, String id) implements Step {

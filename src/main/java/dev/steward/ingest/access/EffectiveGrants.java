@@ -57,9 +57,8 @@ final class EffectiveGrants {
                                 "SELECT toString(privilege) AS name, ifNull(toString(parent_group), '') AS parent, ifNull(toString(level), '') AS tier FROM system.privileges"),
                         row -> new Privilege(row.string("name"), row.string("parent"), row.string("tier")))
                 .forEach(privilege -> privileges.put(privilege.name(), privilege));
-        List<String> columns = session.list(
-                Sql.of("SELECT name FROM system.columns WHERE database = 'system' AND table = 'grants'"),
-                row -> row.string("name"));
+        List<String> columns = session.strings(
+                Sql.of("SELECT name FROM system.columns WHERE database = 'system' AND table = 'grants'"));
         return new EffectiveGrants(
                 privileges,
                 grantees.stream()

@@ -44,8 +44,7 @@ public record Grantee(Kind kind, String name) {
 
     /** The names of all users, or of all roles. */
     public static List<String> all(Kind kind, Session session) {
-        return session.list(
-                Sql.of("SELECT name FROM system." + kind.noun() + "s ORDER BY name"), row -> row.string("name"));
+        return session.strings(Sql.of("SELECT name FROM system." + kind.noun() + "s ORDER BY name"));
     }
 
     static Grantee in(AccountFacts.NewAccount facts) {
@@ -92,8 +91,7 @@ public record Grantee(Kind kind, String name) {
     /** A hash that changes when the definition or the grants change. */
     String digest(Session session) {
         return Digests.sha256Of(
-                (definition(session) + session.list(Sql.of("SHOW GRANTS FOR ?", sql()), Row::firstString))
-                        .getBytes(UTF_8));
+                (definition(session) + session.strings(Sql.of("SHOW GRANTS FOR ?", sql()))).getBytes(UTF_8));
     }
 
     /** For example "role reporting". */

@@ -14,6 +14,7 @@ import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.Column;
 import dev.steward.sql.Sql;
 import dev.steward.text.Amounts;
+import dev.steward.text.LowerCaseWord;
 import dev.steward.text.Utf8;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -21,7 +22,6 @@ import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -58,18 +58,14 @@ public final class Duplicates {
         }
     }
 
-    public enum RowStatus {
+    public enum RowStatus implements LowerCaseWord {
         WINNER,
         /** A merge will remove this row. */
         WAITING,
         /** The row is the newest in its partition, so no merge will remove it. */
         STRANDED,
         /** An older row in an append table, which keeps every version. */
-        HISTORY;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        HISTORY
     }
 
     /** One row of a key. Its values cover only the source's columns in which the key's rows differ. */

@@ -90,12 +90,9 @@ final class FillRows implements Step {
                 hash,
                 store,
                 sampled);
-        List<String> missing =
-                session.patiently().list(Sql.of("? LIMIT 1000", absent), row -> row.string("_steward_hash"));
+        List<String> missing = session.patiently().strings(Sql.of("? LIMIT 1000", absent));
         boolean whole = missing.isEmpty()
-                || session.patiently()
-                        .first(Sql.of("? AND _steward_hash IN ? LIMIT 1", absent, missing), row -> true)
-                        .isEmpty();
+                || !session.patiently().exists(Sql.of("? AND _steward_hash IN ? LIMIT 1", absent, missing));
         return Optional.of(
                 Effect.lacking(whole ? null : new Failure(store + " lacks keys that " + source.name() + " has.", "")));
     }

@@ -153,12 +153,10 @@ final class MergePartition implements Step {
     /** Reads the part names from the table itself, which needs no grant on {@code system.parts}. */
     private List<String> partsNow(Session session) {
         return session.patiently()
-                .list(
-                        Sql.of(
-                                "SELECT DISTINCT toString(_part) AS _steward_part FROM ? WHERE _partition_id = ?",
-                                table.name(),
-                                partition.id()),
-                        row -> row.string("_steward_part"));
+                .strings(Sql.of(
+                        "SELECT DISTINCT toString(_part) AS _steward_part FROM ? WHERE _partition_id = ?",
+                        table.name(),
+                        partition.id()));
     }
 
     private void watch(Session session, AtomicBoolean over) {

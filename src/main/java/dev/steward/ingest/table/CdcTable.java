@@ -8,10 +8,10 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
 import dev.steward.sql.Tokenizer;
+import dev.steward.text.LowerCaseWord;
 import dev.steward.text.Words;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -33,13 +33,9 @@ public record CdcTable(
         List<Column> columns,
         Size size) {
 
-    public enum Mode {
+    public enum Mode implements LowerCaseWord {
         UPSERT,
-        APPEND;
-
-        public String word() {
-            return name().toLowerCase(Locale.ROOT);
-        }
+        APPEND
     }
 
     /** The version and the delete column are the engine's arguments. Each is empty if the engine does not have it. */

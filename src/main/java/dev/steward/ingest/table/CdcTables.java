@@ -12,7 +12,6 @@ import dev.steward.ingest.table.CdcTable.Mode;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
-import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
@@ -39,11 +38,7 @@ public final class CdcTables {
 
     /** Returns the tables in the order of their names. */
     public static List<CdcTable> all(Session session) {
-        List<String> databases = new LiveSchema(session)
-                .databases().stream()
-                        .filter(database -> !database.isProxy())
-                        .map(LiveDatabase::name)
-                        .toList();
+        List<String> databases = new LiveSchema(session).localDatabases();
         return databases.isEmpty()
                 ? List.of()
                 : read(Sql.of("database IN ?", databases), Sql.of("database IN ?", databases), session).stream()
@@ -92,7 +87,7 @@ public final class CdcTables {
                         WHERE ? AND default_kind NOT IN ('ALIAS', 'EPHEMERAL') AND (database, table) IN (SELECT database, name ?)
                         ORDER BY database, table, position""", columns, candidates),
                         row -> new Stored(
-                                new TableName(row.string("database"), row.string("table")),
+                                row.table("table"),
                                 new Column(row.string("name"), row.string("type")),
                                 row.number("bytes")))
                 .stream()
@@ -107,7 +102,7 @@ public final class CdcTables {
     }
 
     private static CdcTable tableOf(Row row, Map<TableName, List<Stored>> all) {
-        var name = new TableName(row.string("database"), row.string("name"));
+        var name = row.table("name");
         List<Stored> stored = all.getOrDefault(name, List.of());
         var size = new CdcTable.Size(row.number("stored"), row.number("size"), row.number("part_count"), 0);
         var table = new CdcTable(

@@ -1,12 +1,13 @@
 package dev.steward.ingest.table;
 
+import dev.steward.text.LowerCaseWord;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The tool that writes a table, recognized by the columns that it adds. */
-public enum CdcTool {
+public enum CdcTool implements LowerCaseWord {
     STREAMKAP("Streamkap", "_streamkap_", "_streamkap_ts_ms", "_streamkap_ts_ms", "__deleted _streamkap_deleted"),
     PEERDB("PeerDB or ClickPipes", "_peerdb_", "_peerdb_version", "_peerdb_synced_at", "_peerdb_is_deleted"),
     AIRBYTE("Airbyte", "_airbyte_", "_airbyte_extracted_at", "_airbyte_extracted_at", "_ab_cdc_deleted_at"),
@@ -44,10 +45,6 @@ public enum CdcTool {
 
     public String title() {
         return title;
-    }
-
-    public String word() {
-        return name().toLowerCase(Locale.ROOT);
     }
 
     /** Whether this tool adds the column, so that it is not the source's data. */

@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Undoes a change of states. It starts from what the server holds now, so it also repairs an interrupted change. */
@@ -41,15 +40,12 @@ public final class StateUndo {
         if (facts == null) {
             return "";
         }
-        var source = new StateSource(
-                entry.origin().serverId(), entry.origin().address(), new StateTables(facts.schema(), facts.table()));
-        UUID change = facts.change();
-        Map<String, StoredState> replaced = history.replacedBy(source, change);
-        Map<String, StoredState> written = history.writtenBy(source, change);
-        List<String> ids = Stream.concat(replaced.keySet().stream(), written.keySet().stream())
-                .distinct()
-                .sorted()
-                .toList();
+        var tables = new StateTables(facts.schema(), facts.table());
+        var source = new StateSource(entry.origin().serverId(), entry.origin().address(), tables);
+        Map<String, StoredState> replaced = history.replacedBy(source, facts.change());
+        Map<String, StoredState> written = history.writtenBy(source, facts.change());
+        var ids = new TreeSet<>(replaced.keySet());
+        ids.addAll(written.keySet());
         return ids.stream()
                         .limit(DIFFS_SHOWN)
                         .map(id ->

@@ -1,10 +1,10 @@
 package dev.steward.meltano.lock;
 
+import dev.steward.text.LowerCaseWord;
 import java.time.Duration;
-import java.util.Locale;
 
 /** What a lock's age says about it. Meltano holds a lock for one state write, which takes about a second. */
-public enum LockStatus {
+public enum LockStatus implements LowerCaseWord {
     ACTIVE("A writer probably holds it right now, and will release it within seconds."),
     BLOCKING(
             "Its writer has almost certainly stopped. Until the lock is cleared or expires, state writes for this ID fail, and a run may exit 0 without saving its state."),
@@ -27,10 +27,6 @@ public enum LockStatus {
             return STALE;
         }
         return age.isNegative() || age.compareTo(ACTIVE_FOR) >= 0 ? BLOCKING : ACTIVE;
-    }
-
-    public String word() {
-        return name().toLowerCase(Locale.ROOT);
     }
 
     public String meaning() {

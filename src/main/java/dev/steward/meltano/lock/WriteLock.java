@@ -106,7 +106,7 @@ public final class WriteLock implements Guard {
         for (int attempt = 0; attempt < RELEASE_ATTEMPTS; attempt++) {
             try {
                 lasting.execute(deletion(lockId));
-                if (lasting.first(remaining, row -> true).isEmpty()) {
+                if (!lasting.exists(remaining)) {
                     return;
                 }
             } catch (ServerFailure failure) {

@@ -1,10 +1,11 @@
 package dev.steward.meltano.project;
 
+import dev.steward.text.LowerCaseWord;
 import java.net.URI;
 import java.util.Locale;
 
 /** Meltano's nine settings for the ClickHouse state backend. */
-public enum Setting {
+public enum Setting implements LowerCaseWord {
     URI,
     HOST,
     PORT,
@@ -14,10 +15,6 @@ public enum Setting {
     SECURE,
     SCHEMA,
     TABLE;
-
-    public String word() {
-        return name().toLowerCase(Locale.ROOT);
-    }
 
     /** The setting's path in {@code meltano.yml}. */
     public String key() {

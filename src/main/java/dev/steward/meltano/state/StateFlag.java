@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What may be wrong with a state, the worst first. */
@@ -26,6 +27,9 @@ public enum StateFlag {
     /** How long a state may go unwritten before it is {@link #STALLED}, unless the user says otherwise. */
     public static final int USUAL_QUIET_DAYS = 7;
 
+    /** The flags that are certain to harm a pipeline. */
+    public static final Set<StateFlag> HARMFUL = Set.of(UNREADABLE, FUTURE, UNWRAPPED);
+
     private final String word;
     private final String meaning;
 
@@ -42,9 +46,8 @@ public enum StateFlag {
         return meaning;
     }
 
-    /** Whether it is certain to harm a pipeline. */
     public boolean isHarmful() {
-        return compareTo(UNWRAPPED) <= 0;
+        return HARMFUL.contains(this);
     }
 
     /** Allows one second, because a row may be written while the query that reads it runs. */

@@ -4,6 +4,7 @@ import dev.steward.profile.Colour;
 import dev.steward.profile.LoginSecret;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Focus;
@@ -113,7 +114,7 @@ final class ConnectView {
     private FailurePane failure;
 
     @FXML
-    private Button test, dismiss, save, connect;
+    private Button test, save, connect;
 
     ConnectView(ConnectViewModel model) {
         this.model = model;
@@ -133,7 +134,6 @@ final class ConnectView {
         Stream.of(test, save, connect)
                 .forEach(button -> button.disableProperty().bind(model.busy()));
         test.setOnAction(event -> model.test());
-        dismiss.setOnAction(event -> model.dismiss());
         save.setOnAction(event -> model.save());
         connect.setOnAction(event -> model.connect());
     }
@@ -262,13 +262,8 @@ final class ConnectView {
             button.setId("colour-" + colour.word());
             button.setAccessibleText(name);
             button.setTooltip(Tooltips.of(name));
-            button.setToggleGroup(group);
-            button.setOnAction(event -> {
-                button.setSelected(true);
-                form.colourProperty().set(colour);
-            });
-            Observe.forLifeOf(button, form.colourProperty(), current -> button.setSelected(current == colour));
-            colours.getChildren().add(button);
+            colours.getChildren()
+                    .add(Controls.choice(button, group, colour, form.colourProperty(), form.colourProperty()::set));
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.steward.ui.connect;
 
 import dev.steward.text.Words;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Paragraph;
@@ -39,9 +40,6 @@ final class ConnectionTestView {
     @FXML
     private Button again;
 
-    @FXML
-    private Button close;
-
     ConnectionTestView(ConnectionTestViewModel model) {
         this.model = model;
     }
@@ -53,7 +51,6 @@ final class ConnectionTestView {
         failure.failureProperty().bind(model.report().map(ConnectionTest.Report::failure));
         again.disableProperty().bind(model.isRunning());
         again.setOnAction(event -> model.run());
-        close.setOnAction(event -> model.dismiss());
         Observe.forLifeOf(steps, model.report(), report -> draw());
         Observe.forLifeOf(steps, again.disableProperty(), running -> draw());
     }
@@ -127,8 +124,7 @@ final class ConnectionTestView {
     }
 
     private static Node words(String text, String style) {
-        var label = new Paragraph(text);
-        label.getStyleClass().add(style);
+        Paragraph label = Controls.styled(new Paragraph(text), style);
         GridPane.setValignment(label, VPos.TOP);
         return label;
     }

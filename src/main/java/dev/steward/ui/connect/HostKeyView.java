@@ -20,9 +20,6 @@ final class HostKeyView {
     private TextField fingerprint;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button trust;
 
     HostKeyView(HostKeyViewModel model) {
@@ -35,7 +32,6 @@ final class HostKeyView {
         keyType.setCaption(
                 Messages.of("hostKey.fingerprintOfItsKey", model.key().type()));
         fingerprint.setText(model.key().fingerprint());
-        dismiss.setOnAction(event -> model.dismiss());
         trust.setOnAction(event -> model.trust());
     }
 }

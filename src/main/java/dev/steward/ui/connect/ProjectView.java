@@ -2,6 +2,7 @@ package dev.steward.ui.connect;
 
 import dev.steward.meltano.project.MeltanoSettings;
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Observe;
@@ -48,9 +49,6 @@ final class ProjectView {
     private CheckBox readOnly;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button adjust;
 
     @FXML
@@ -83,7 +81,6 @@ final class ProjectView {
         failure.failureProperty().bind(model.attempt().failureProperty());
 
         readOnly.selectedProperty().bindBidirectional(model.readOnlyProperty());
-        dismiss.setOnAction(event -> model.dismiss());
         adjust.disableProperty().bind(model.settings().valueProperty().isNull());
         adjust.setOnAction(event -> model.adjust());
         BooleanBinding connecting = model.attempt().jobProperty().isNotNull();
@@ -99,21 +96,14 @@ final class ProjectView {
         values.getChildren().clear();
         values.addRow(
                 0,
-                label(Messages.of("project.setting"), "caption"),
-                label(Messages.of("project.value"), "caption"),
-                label(Messages.of("project.from"), "caption"));
+                Controls.line(Messages.of("project.setting"), "caption"),
+                Controls.line(Messages.of("project.value"), "caption"),
+                Controls.line(Messages.of("project.from"), "caption"));
         settings.origins()
                 .forEach((setting, origin) -> values.addRow(
                         values.getRowCount(),
-                        label(setting.word(), "strong"),
-                        label(settings.shown(setting), "mono"),
-                        label(origin, "muted")));
-    }
-
-    private static Label label(String text, String style) {
-        var label = new Label(text);
-        label.getStyleClass().add(style);
-        Tooltips.whenClipped(label);
-        return label;
+                        Controls.line(setting.word(), "strong"),
+                        Controls.line(settings.shown(setting), "mono"),
+                        Controls.line(origin, "muted")));
     }
 }

@@ -107,10 +107,7 @@ public final class Cells {
     }
 
     private static Label line(String text, String style) {
-        var label = new Label(printable(text));
-        label.getStyleClass().add(style);
-        Tooltips.whenClipped(label);
-        return label;
+        return Controls.line(printable(text), style);
     }
 
     private static Stream<String> wordsIn(@Nullable Node node) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.steward.sql.Secrets;
 import dev.steward.ui.model.Messages;
-import java.util.Map;
 import javafx.beans.NamedArg;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
@@ -19,8 +18,6 @@ import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ToggleButton;
-import javafx.scene.input.Clipboard;
-import javafx.scene.input.DataFormat;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.StackPane;
@@ -58,7 +55,7 @@ public final class CodeView extends VBox {
 
         var copy = new Button(Messages.of("common.copy"), new FontIcon(Feather.COPY));
         copy.getStyleClass().addAll("small", "copy");
-        copy.setOnAction(event -> Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, whole())));
+        copy.setOnAction(event -> Controls.copyToClipboard(whole()));
         var tools = new HBox(8, reveal, copy);
         tools.setAlignment(Pos.CENTER_RIGHT);
         tools.setMaxSize(USE_PREF_SIZE, USE_PREF_SIZE);
@@ -97,10 +94,8 @@ public final class CodeView extends VBox {
     }
 
     private Button pageButton(String title, int step, BooleanBinding atEnd) {
-        var button = new Button(title);
-        button.getStyleClass().add("small");
+        Button button = Controls.styled(Controls.button(title, () -> showPart(part.get() + step)), "small");
         button.disableProperty().bind(atEnd);
-        button.setOnAction(event -> showPart(part.get() + step));
         return button;
     }
 

@@ -2,7 +2,6 @@ package dev.steward.ui.control;
 
 import dev.steward.ui.model.RemedyOffers;
 import java.util.List;
-import javafx.scene.control.Button;
 import javafx.scene.layout.FlowPane;
 
 /** A button for each choice of a remedy that the screen can carry out. It takes no room while there is none. */
@@ -13,14 +12,10 @@ final class RemedyButtons extends FlowPane {
     }
 
     void show(List<RemedyOffers.Offer> offers) {
-        getChildren().setAll(offers.stream().map(RemedyButtons::buttonFor).toList());
+        getChildren()
+                .setAll(offers.stream()
+                        .map(offer -> Controls.button(offer.label(), offer.action()))
+                        .toList());
         Visibility.when(this, !offers.isEmpty());
-    }
-
-    private static Button buttonFor(RemedyOffers.Offer offer) {
-        var button = new Button(offer.label());
-        button.setMnemonicParsing(false);
-        button.setOnAction(event -> offer.action().run());
-        return button;
     }
 }

@@ -10,6 +10,7 @@ import javafx.collections.ObservableList;
 import javafx.scene.control.Control;
 import javafx.scene.control.ListView;
 import javafx.scene.control.MultipleSelectionModel;
+import javafx.scene.control.SelectionMode;
 import javafx.scene.control.TableView;
 import javafx.scene.control.skin.VirtualFlow;
 
@@ -21,6 +22,12 @@ public final class RowBindings {
         table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
         table.setSelectionModel(new RowSelection<>(table));
         bind(table, table.getItems(), table.getSelectionModel(), choice);
+    }
+
+    /** The user may select several rows. */
+    public static <T> void bindMany(TableView<T> table, SelectableRows<T> choice) {
+        table.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
+        bind(table, choice);
     }
 
     public static <T> void bind(ListView<T> list, SelectableRows<T> choice) {

@@ -18,14 +18,9 @@ public final class Segments extends HBox {
         var group = new ToggleGroup();
         for (T choice : choices) {
             var button = new ToggleButton(title.apply(choice));
-            button.setToggleGroup(group);
+
             button.setMinWidth(USE_PREF_SIZE);
-            button.setOnAction(event -> {
-                button.setSelected(true);
-                chosen.setValue(choice);
-            });
-            Observe.forLifeOf(button, chosen, current -> button.setSelected(choice.equals(current)));
-            getChildren().add(button);
+            getChildren().add(Controls.choice(button, group, choice, chosen, chosen::setValue));
         }
     }
 }

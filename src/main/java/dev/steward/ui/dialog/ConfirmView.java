@@ -14,9 +14,6 @@ final class ConfirmView {
     private Label consequence;
 
     @FXML
-    private Button back;
-
-    @FXML
     private Button confirm;
 
     ConfirmView(ConfirmViewModel model) {
@@ -27,7 +24,6 @@ final class ConfirmView {
     void initialize() {
         question.setText(model.question());
         consequence.setText(model.consequence());
-        back.setOnAction(event -> model.dismiss());
         confirm.setText(model.verb());
         confirm.setOnAction(event -> model.confirm());
     }

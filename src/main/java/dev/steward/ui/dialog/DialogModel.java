@@ -4,7 +4,7 @@ import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ReadOnlyBooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 
-/** The view model of a dialog. */
+/** The view model of a dialog. Its layout has a button with the {@code fx:id} "dismiss", which the window ties to {@link #dismiss}. */
 public abstract class DialogModel {
     private final BooleanProperty closed = new SimpleBooleanProperty();
 

@@ -18,9 +18,6 @@ final class FailureView {
     @FXML
     private Button diagnostics;
 
-    @FXML
-    private Button close;
-
     FailureView(FailureViewModel model) {
         this.model = model;
     }
@@ -32,6 +29,5 @@ final class FailureView {
         failure.failureProperty().set(model.failure());
         Visibility.when(diagnostics, model.copyDiagnostics().isPresent());
         diagnostics.setOnAction(event -> model.copyDiagnostics().ifPresent(Runnable::run));
-        close.setOnAction(event -> model.dismiss());
     }
 }

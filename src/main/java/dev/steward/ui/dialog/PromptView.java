@@ -30,9 +30,6 @@ final class PromptView {
     private ListView<String> suggestions;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button accept;
 
     PromptView(PromptViewModel model) {
@@ -68,7 +65,6 @@ final class PromptView {
                 key.consume();
             }
         });
-        dismiss.setOnAction(event -> model.dismiss());
         accept.setText(model.question().verb());
         accept.disableProperty().bind(answer.textProperty().map(String::isBlank));
         accept.setOnAction(event -> model.accept());

@@ -5,7 +5,6 @@ import dev.steward.ui.control.Callout;
 import dev.steward.ui.model.Messages;
 import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
-import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.VBox;
@@ -24,9 +23,6 @@ final class ReportView {
     @FXML
     private VBox notes;
 
-    @FXML
-    private Button close;
-
     ReportView(ReportViewModel model) {
         this.model = model;
     }
@@ -42,6 +38,5 @@ final class ReportView {
         }
         scroll.prefViewportHeightProperty()
                 .bind(Bindings.min(notes.heightProperty().add(2), 420));
-        close.setOnAction(event -> model.dismiss());
     }
 }

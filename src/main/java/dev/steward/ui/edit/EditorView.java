@@ -37,9 +37,6 @@ final class EditorView {
     private Button wrap;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button review;
 
     EditorView(EditorViewModel model) {
@@ -57,7 +54,6 @@ final class EditorView {
         wrap.setOnAction(event -> model.wrap());
         format.disableProperty().bind(review.disableProperty());
         format.setOnAction(event -> model.format());
-        dismiss.setOnAction(event -> model.dismiss());
         review.disableProperty().bind(model.valid().map(valid -> !valid));
         review.setOnAction(event -> model.review());
         editor.addEventFilter(KeyEvent.KEY_PRESSED, key -> {

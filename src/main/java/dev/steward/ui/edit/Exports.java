@@ -7,7 +7,6 @@ import dev.steward.meltano.state.State;
 import dev.steward.meltano.state.States;
 import dev.steward.storage.Content;
 import dev.steward.storage.LocalFiles;
-import dev.steward.text.Amounts;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
@@ -33,7 +32,7 @@ public final class Exports {
             write(file, export.json());
             return Messages.of(
                     "exports.savedToForMeltano",
-                    Amounts.count(export.requireComplete().states(), Messages.of("noun.state")),
+                    Messages.count("noun.state", export.requireComplete().states()),
                     file);
         });
     }

@@ -22,9 +22,6 @@ final class RewindView {
     private TextField position;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button review;
 
     RewindView(RewindViewModel model) {
@@ -38,7 +35,6 @@ final class RewindView {
         key.valueProperty().bindBidirectional(model.keyProperty());
         present.textProperty().bind(model.present());
         position.textProperty().bindBidirectional(model.valueProperty());
-        dismiss.setOnAction(event -> model.dismiss());
         review.setOnAction(event -> model.review());
     }
 }

@@ -2,7 +2,6 @@ package dev.steward.ui.edit;
 
 import dev.steward.meltano.history.Snapshots;
 import dev.steward.meltano.history.StateFile;
-import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.FailurePane;
@@ -16,7 +15,6 @@ import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ListView;
-import javafx.scene.control.SelectionMode;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
@@ -52,9 +50,6 @@ final class SnapshotsView {
     private TableColumn<String, String> idColumn;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button restoreSelected;
 
     @FXML
@@ -76,11 +71,10 @@ final class SnapshotsView {
 
         opening.follow(model.held());
         idFilter.textProperty().bindBidirectional(model.filterProperty());
-        idList.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        Cells.text(idColumn, id -> id);
-        RowBindings.bind(idList, model.ids());
 
-        dismiss.setOnAction(event -> model.dismiss());
+        Cells.text(idColumn, id -> id);
+        RowBindings.bindMany(idList, model.ids());
+
         restoreSelected.disableProperty().bind(model.ids().selection().map(List::isEmpty));
         restoreSelected.setOnAction(event -> model.restoreSelected());
         restoreAll.disableProperty().bind(model.held().valueProperty().isNull());
@@ -94,6 +88,6 @@ final class SnapshotsView {
                 Snapshots.nameOf(snapshot),
                 Times.exact(header.keptAt()),
                 Times.relative(header.keptAt(), model.clock().instant()) + " · "
-                        + Amounts.count(header.rows(), Messages.of("noun.state")) + " · " + header.address());
+                        + Messages.count("noun.state", header.rows()) + " · " + header.address());
     }
 }

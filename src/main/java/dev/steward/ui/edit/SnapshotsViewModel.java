@@ -4,7 +4,6 @@ import dev.steward.failure.Failure;
 import dev.steward.meltano.IdFilter;
 import dev.steward.meltano.history.Snapshots;
 import dev.steward.meltano.history.StateFile;
-import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
@@ -43,13 +42,9 @@ public final class SnapshotsViewModel extends DialogModel {
             snapshots.setRows(current == null ? null : current.readable());
             snapshots.selectFirst(newest -> true);
         });
-        snapshots.selectedProperty().addListener((property, old, snapshot) -> {
-            if (snapshot == null) {
-                held.clear();
-            } else {
-                held.load(job -> List.copyOf(snapshot.rows().keySet()));
-            }
-        });
+        held.loadFor(
+                snapshots.selectedProperty(),
+                (snapshot, job) -> List.copyOf(snapshot.rows().keySet()));
         held.valueProperty().addListener((property, old, current) -> narrow());
         filter.addListener((property, old, current) -> narrow());
         matching.valueProperty().addListener((property, old, current) -> ids.setRows(current));
@@ -89,7 +84,7 @@ public final class SnapshotsViewModel extends DialogModel {
     }
 
     public String restoreDenial() {
-        return context.connection().denial(Feature.CHANGE_STATE);
+        return context.denial(Feature.CHANGE_STATE);
     }
 
     public void take() {
@@ -101,7 +96,7 @@ public final class SnapshotsViewModel extends DialogModel {
                         job -> store().take(wanted, connection.server().session(job), connection.tables(), job),
                         snapshot -> Messages.of(
                                 "snapshots.savedAs",
-                                Amounts.count(snapshot.header().rows(), Messages.of("noun.state")),
+                                Messages.count("noun.state", snapshot.header().rows()),
                                 Snapshots.nameOf(snapshot)),
                         snapshot -> {
                             name.set("");

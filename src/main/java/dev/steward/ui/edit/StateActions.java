@@ -216,12 +216,7 @@ public final class StateActions {
                         Messages.of("stateActions.importAs"),
                         Messages.of("common.review")),
                 read.suggestedId(),
-                (id, done) -> stateReviews
-                        .review(Messages.of("stateActions.import"), edits -> edits.importStates(read, read.under(id)))
-                        .afterSuccess(() -> {
-                            done.run();
-                            reveal.accept(id);
-                        }));
+                reviewing(Messages.of("stateActions.import"), (edits, id) -> edits.importStates(read, read.under(id))));
     }
 
     private void askForTarget(
@@ -242,12 +237,17 @@ public final class StateActions {
                         Messages.of("stateActions.targetId"),
                         Messages.of("common.review")),
                 initial,
-                (to, done) -> stateReviews
-                        .review(verb, edits -> planner.apply(edits, to))
-                        .afterSuccess(() -> {
-                            done.run();
-                            reveal.accept(to);
-                        }));
+                reviewing(verb, planner));
+    }
+
+    /** The prompt closes, and the state with the given ID is shown, only once the plan has been applied. */
+    private BiConsumer<String, Runnable> reviewing(String verb, BiFunction<StateEdits, String, Plan> planner) {
+        return (id, closePrompt) -> stateReviews
+                .review(verb, edits -> planner.apply(edits, id))
+                .afterSuccess(() -> {
+                    closePrompt.run();
+                    reveal.accept(id);
+                });
     }
 
     private void askForId(PromptViewModel.Question question, String initial, BiConsumer<String, Runnable> action) {

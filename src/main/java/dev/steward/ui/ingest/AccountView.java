@@ -9,6 +9,7 @@ import dev.steward.journal.Note;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Segments;
@@ -25,10 +26,7 @@ import javafx.scene.control.CheckBox;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
-import javafx.scene.control.MenuItem;
 import javafx.scene.control.TextField;
-import javafx.scene.input.Clipboard;
-import javafx.scene.input.DataFormat;
 import javafx.scene.layout.GridPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
@@ -125,8 +123,10 @@ final class AccountView {
                 model.databases(),
                 names -> addDatabase
                         .getItems()
-                        .setAll(names.stream().map(this::itemFor).toList()));
-        copyPassword.setOnAction(event -> copy(password.getText()));
+                        .setAll(names.stream()
+                                .map(name -> Controls.menuItem(name, () -> model.addDatabase(name)))
+                                .toList()));
+        copyPassword.setOnAction(event -> Controls.copyToClipboard(password.getText()));
         newPassword.setOnAction(event -> model.newPassword());
         nested.selectedProperty().bindBidirectional(model.nestedProperty());
         engines.selectedProperty().bindBidirectional(model.enginesProperty());
@@ -149,13 +149,6 @@ final class AccountView {
                         shown -> shown.reminders().stream().map(Note::text).collect(joining(" "))));
     }
 
-    private MenuItem itemFor(String database) {
-        var item = new MenuItem(database);
-        item.setMnemonicParsing(false);
-        item.setOnAction(event -> model.addDatabase(database));
-        return item;
-    }
-
     private void showAnswers(List<ToolForm.Answer> all) {
         answers.getChildren().clear();
         for (int index = 0; index < all.size(); index++) {
@@ -164,18 +157,12 @@ final class AccountView {
             value.setGraphic(new FontIcon(Feather.COPY));
             value.getStyleClass().addAll("mono", "answer");
             value.setTooltip(Tooltips.of(Messages.of("account.copy", answer.value())));
-            value.setOnAction(event -> copy(answer.value()));
-            var hint = new Label(answer.hint());
-            hint.getStyleClass().add("small-print");
-            Tooltips.whenClipped(hint);
+            value.setOnAction(event -> Controls.copyToClipboard(answer.value()));
+
             var field = new Field();
             field.setCaption(answer.label());
-            field.getChildren().addAll(value, hint);
+            field.getChildren().addAll(value, Controls.line(answer.hint(), "small-print"));
             answers.add(field, index % ANSWERS_IN_A_ROW, index / ANSWERS_IN_A_ROW);
         }
-    }
-
-    private static void copy(String text) {
-        Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
     }
 }

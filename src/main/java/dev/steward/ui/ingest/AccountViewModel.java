@@ -81,7 +81,7 @@ public final class AccountViewModel {
         if (input(Input.DATABASES).get().isEmpty()) {
             input(Input.DATABASES).set(NameList.joined(likely));
         }
-        databases.update(job -> new LiveSchema(context.connection().server().session(job))
+        databases.update(job -> new LiveSchema(context.session(job))
                 .databases().stream().map(LiveDatabase::name).toList());
     }
 
@@ -123,7 +123,7 @@ public final class AccountViewModel {
         return mode.flatMap(chosen ->
                 account.map(wanted -> wanted.accountPurpose().purpose() == Purpose.INGEST
                         ? new ToolForm(
-                                context.connection().server().settings(),
+                                context.server().settings(),
                                 wanted.user().name(),
                                 wanted.accountPurpose().databases().get(0),
                                 chosen)
@@ -145,7 +145,7 @@ public final class AccountViewModel {
                 .ifPresent(wanted -> reviews.open(
                         Messages.of("account.create", wanted.user()),
                         Messages.of("common.create"),
-                        job -> wanted.plan(context.connection().server(), job),
+                        job -> wanted.plan(context.server(), job),
                         () -> passwordUsed = true));
     }
 

@@ -45,7 +45,7 @@ public final class CdcChecks {
 
     /** Reads the system tables, and no row. */
     public void refresh() {
-        tables.update(job -> CdcTables.all(context.connection().server().session(job)));
+        tables.update(job -> CdcTables.all(context.session(job)));
     }
 
     public Loadable<List<CdcTable>> tables() {
@@ -82,11 +82,11 @@ public final class CdcChecks {
     public static String costOf(List<CdcRow> chosen) {
         return Messages.of(
                 "checks.about",
-                Amounts.count(
+                Messages.count(
+                        "noun.row",
                         chosen.stream()
                                 .mapToLong(row -> row.table().size().rows())
-                                .sum(),
-                        Messages.of("noun.row")),
+                                .sum()),
                 Amounts.bytes(chosen.stream()
                         .mapToLong(row -> row.table().size().scanned())
                         .sum()));
@@ -106,8 +106,7 @@ public final class CdcChecks {
                             .start(
                                     Messages.of("checks.check", name),
                                     job -> {
-                                        Session session =
-                                                context.connection().server().session(job);
+                                        Session session = context.session(job);
                                         return new Scanner(session, ScanLimits.DEFAULT)
                                                 .scan(CdcTables.named(name, session));
                                     },
@@ -152,7 +151,7 @@ public final class CdcChecks {
     }
 
     private static String summaryOf(Health health) {
-        return Amounts.count(health.total().rows(), Messages.of("noun.row"))
+        return Messages.count("noun.row", health.total().rows())
                 + (health.hasKeys() ? Messages.of("checks.distinct", health.formatted(RowCounts::keys)) : ".");
     }
 }

@@ -4,7 +4,6 @@ import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.ScanResult;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.sql.TableName;
-import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.model.Messages;
 
@@ -31,6 +30,6 @@ public record CdcRow(ScanResult outcome, Phase phase) {
 
     /** "29,000 rows · Streamkap · upsert" */
     public String facts() {
-        return Words.listed(Amounts.count(table().size().rows(), Messages.of("noun.row")), table().origin());
+        return Words.listed(Messages.count("noun.row", table().size().rows()), table().origin());
     }
 }

@@ -33,9 +33,6 @@ final class CurrentRowsView {
     private TextField cluster;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button review;
 
     CurrentRowsView(CurrentRowsViewModel model) {
@@ -59,7 +56,6 @@ final class CurrentRowsView {
         Visibility.when(clusterField, model.asksForCluster());
         cluster.textProperty().bindBidirectional(model.clusterProperty());
         Focus.follow(viewName, model.focus(), input -> input == CurrentRowsViewModel.Input.KEY ? keyColumns : cluster);
-        dismiss.setOnAction(event -> model.dismiss());
         review.setOnAction(event -> model.review());
     }
 }

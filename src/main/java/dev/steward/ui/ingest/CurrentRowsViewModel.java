@@ -80,7 +80,7 @@ public final class CurrentRowsViewModel extends DialogModel {
                 job -> CurrentRows.plan(
                         table.name(),
                         new CurrentRows.Request(TableName.parse(view), NameList.in(columns), where),
-                        context.connection().server(),
+                        context.server(),
                         job),
                 afterwards);
         review.offer(RemedyOffers.NONE

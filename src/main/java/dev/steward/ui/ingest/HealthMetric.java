@@ -23,13 +23,15 @@ public record HealthMetric(String caption, String value, String remark, String h
                         : Messages.of("figure.noKey"),
                 Messages.of(
                         "figure.inAnd",
-                        Amounts.count(table.size().parts(), Messages.of("noun.part")),
-                        Amounts.count(health.partitions().size(), Messages.of("noun.partition"))))));
+                        Messages.count("noun.part", table.size().parts()),
+                        Messages.count("noun.partition", health.partitions().size())))));
         if (health.hasKeys() && table.isUpsert()) {
             metrics.add(new HealthMetric(
                     Messages.of("figure.awaitMerge"),
                     health.formatted(RowCounts::waiting),
-                    Messages.of("figure.in", Amounts.count(table.size().parts(), Messages.of("noun.part"))),
+                    Messages.of(
+                            "figure.in",
+                            Messages.count("noun.part", table.size().parts())),
                     Messages.of("figure.rowsWithNewerVersion")));
             metrics.add(new HealthMetric(
                     Messages.of("figure.neverMerge"),

@@ -1,7 +1,7 @@
 package dev.steward.ui.ingest;
 
-import dev.steward.text.Amounts;
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
@@ -165,8 +165,7 @@ final class HealthView {
                         .selection()
                         .map(chosen -> chosen.isEmpty()
                                 ? Messages.of("health.mergeNow")
-                                : Messages.of(
-                                        "health.merge", Amounts.count(chosen.size(), Messages.of("noun.partition")))));
+                                : Messages.of("health.merge", Messages.count("noun.partition", chosen.size()))));
         merge.setOnAction(event -> model.merge());
         NotGranted.because(model.denial(Feature.MERGE), merge);
         createView.setOnAction(event -> model.createView());
@@ -176,19 +175,13 @@ final class HealthView {
 
     private static Node tileOf(HealthMetric metric) {
         var tile = new VBox(
-                label(metric.caption(), "caption"),
-                label(metric.value(), metric.value().length() > 10 ? "heading" : "headline"),
-                label(metric.remark(), "small-print"));
+                Controls.styled(new Label(metric.caption()), "caption"),
+                Controls.styled(new Label(metric.value()), metric.value().length() > 10 ? "heading" : "headline"),
+                Controls.styled(new Label(metric.remark()), "small-print"));
         tile.getStyleClass().addAll("panel", "tile");
         tile.setPrefWidth(100);
         HBox.setHgrow(tile, Priority.ALWAYS);
         Tooltip.install(tile, Tooltips.of(metric.hint()));
         return tile;
-    }
-
-    private static Label label(String text, String style) {
-        var label = new Label(text);
-        label.getStyleClass().add(style);
-        return label;
     }
 }

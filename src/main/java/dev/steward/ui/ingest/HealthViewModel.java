@@ -143,7 +143,7 @@ public final class HealthViewModel {
     }
 
     public String denial(Feature feature) {
-        return context.connection().denial(feature);
+        return context.denial(feature);
     }
 
     /** The selected partitions, or else all that have duplicates waiting. */
@@ -159,12 +159,7 @@ public final class HealthViewModel {
         reviews.open(
                 Messages.of("health.mergeNamed", found.table().name()),
                 Messages.of("health.mergeTitle"),
-                job -> MergePlanner.plan(
-                        found.table().name(),
-                        ids,
-                        ScanLimits.DEFAULT,
-                        context.connection().server(),
-                        job),
+                job -> MergePlanner.plan(found.table().name(), ids, ScanLimits.DEFAULT, context.server(), job),
                 () -> {
                     merged.load(job -> journal.read().entries().stream()
                             .filter(entry -> entry.startedAt().isAfter(asked))
@@ -181,7 +176,7 @@ public final class HealthViewModel {
     }
 
     public void readFinal() {
-        Server server = context.connection().server();
+        Server server = context.server();
         var question = new PromptViewModel.Question(
                 Messages.of("health.readWithFinal"),
                 Messages.of("health.roleUsersGetFinal"),

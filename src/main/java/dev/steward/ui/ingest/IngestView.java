@@ -120,7 +120,7 @@ final class IngestView {
         Node words = Cells.card(
                 row.name().toString(),
                 Words.listed(
-                        Amounts.count(row.table().size().parts(), Messages.of("noun.part")),
+                        Messages.count("noun.part", row.table().size().parts()),
                         Amounts.bytes(row.table().size().bytes())),
                 row.facts());
         HBox.setHgrow(words, Priority.ALWAYS);

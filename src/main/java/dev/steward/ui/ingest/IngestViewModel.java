@@ -4,7 +4,6 @@ import dev.steward.ingest.table.CdcTables;
 import dev.steward.job.Work;
 import dev.steward.journal.Journal;
 import dev.steward.sql.TableName;
-import dev.steward.text.Amounts;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
 import dev.steward.ui.plan.PlanReviews;
@@ -98,7 +97,7 @@ public final class IngestViewModel implements Screen {
                         ? Messages.of("ingest.tablesThatChangeData")
                         : Messages.of(
                                 "ingest.checkingAllReads",
-                                Amounts.count(all.size(), Messages.of("noun.cdcTable")),
+                                Messages.count("noun.cdcTable", all.size()),
                                 CdcChecks.costOf(all)));
     }
 

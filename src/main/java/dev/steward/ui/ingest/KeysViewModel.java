@@ -81,6 +81,6 @@ public final class KeysViewModel {
     }
 
     private Duplicates duplicates(Health shown, Job job) {
-        return new Duplicates(shown.table(), context.connection().server().session(job), ScanLimits.DEFAULT);
+        return new Duplicates(shown.table(), context.session(job), ScanLimits.DEFAULT);
     }
 }

@@ -19,7 +19,6 @@ import javafx.beans.property.SimpleLongProperty;
 import javafx.beans.value.ObservableValue;
 import javafx.geometry.Pos;
 import javafx.scene.Node;
-import javafx.scene.control.SelectionMode;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.control.Tooltip;
@@ -94,8 +93,7 @@ public final class PartitionChart extends TableView<Health.PartitionCounts> {
                         .mapToLong(share -> share.counts().rows())
                         .max()
                         .orElse(1)));
-        getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        RowBindings.bind(this, partitions);
+        RowBindings.bindMany(this, partitions);
         addEventFilter(KeyEvent.KEY_PRESSED, key -> {
             if (key.getCode() == KeyCode.ESCAPE) {
                 partitions.select(List.of());
@@ -128,7 +126,7 @@ public final class PartitionChart extends TableView<Health.PartitionCounts> {
                 bar.getChildren().add(piece);
             }
         }
-        Tooltip.install(bar, Tooltips.of(Amounts.count(counts.rows(), Messages.of("noun.row"))));
+        Tooltip.install(bar, Tooltips.of(Messages.count("noun.row", counts.rows())));
         return bar;
     }
 }

@@ -42,9 +42,6 @@ final class UserCheckView {
     @FXML
     private Button again;
 
-    @FXML
-    private Button dismiss;
-
     UserCheckView(UserCheckViewModel model) {
         this.model = model;
     }
@@ -65,6 +62,5 @@ final class UserCheckView {
         statements.textProperty().bind(check.map(UserCheck::script).orElse(""));
         Visibility.when(mending, statements.textProperty().isNotEmpty());
         again.setOnAction(event -> model.check().retry());
-        dismiss.setOnAction(event -> model.dismiss());
     }
 }

@@ -16,8 +16,7 @@ public final class UserCheckViewModel extends DialogModel {
     UserCheckViewModel(ScreenContext context, String user, AccountPurpose purpose) {
         this.user = user;
         check = context.loadable();
-        check.load(
-                job -> UserCheck.of(user, purpose, context.connection().server().session(job)));
+        check.load(job -> UserCheck.of(user, purpose, context.session(job)));
     }
 
     public String title() {

@@ -3,16 +3,19 @@ package dev.steward.ui.jobs;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.failure.Failure;
+import dev.steward.job.Job;
 import dev.steward.job.Progress;
 import dev.steward.job.Work;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyBooleanProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
 import javafx.concurrent.Service;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +49,17 @@ public final class Loadable<T> {
         awaited = true;
         service.restart();
         loading.set(true);
+    }
+
+    /** Reads the value that belongs to {@code source} whenever that changes, and has no value while {@code source} is null. */
+    public <S> void loadFor(ObservableValue<@Nullable S> source, BiFunction<S, Job, T> reading) {
+        source.addListener((property, old, current) -> {
+            if (current == null) {
+                clear();
+            } else {
+                load(job -> reading.apply(current, job));
+            }
+        });
     }
 
     public void retry() {

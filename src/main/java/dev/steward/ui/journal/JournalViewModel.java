@@ -44,13 +44,7 @@ public final class JournalViewModel implements Screen {
         changes = context.loadable();
         contents.valueProperty().addListener((property, old, current) -> narrow());
         filter.addListener((property, old, current) -> narrow());
-        entries.selectedProperty().addListener((property, old, entry) -> {
-            if (entry == null) {
-                changes.clear();
-            } else {
-                changes.load(job -> StateUndo.changesOf(entry, history));
-            }
-        });
+        changes.loadFor(entries.selectedProperty(), (entry, job) -> StateUndo.changesOf(entry, history));
     }
 
     @Override
@@ -119,7 +113,7 @@ public final class JournalViewModel implements Screen {
         if (entry.origin().serverId().isEmpty()) {
             return Messages.of("journal.thisCannotBeUndone");
         }
-        if (!entry.origin().serverId().equals(context.connection().server().id())) {
+        if (!entry.origin().serverId().equals(context.server().id())) {
             return Messages.of("journal.connectToItsServer");
         }
         return isUndone(entry)

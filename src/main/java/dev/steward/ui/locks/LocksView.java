@@ -19,7 +19,6 @@ import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.SelectionMode;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.layout.HBox;
@@ -98,8 +97,8 @@ final class LocksView {
         Cells.node(statusColumn, lock -> Badges.of(lock.status()));
         Cells.text(ageColumn, Lock::ageInWords);
         Cells.text(expiryColumn, Lock::expiryInWords);
-        lockTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        RowBindings.bind(lockTable, model.locks());
+
+        RowBindings.bindMany(lockTable, model.locks());
         ContextMenus.offer(lockTable, clearLock, clearStale);
 
         ReadOnlyObjectProperty<Lock> selected = model.locks().selectedProperty();

@@ -8,12 +8,10 @@ import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.job.Work;
 import dev.steward.meltano.MissingTables;
-import dev.steward.meltano.TableCreation;
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockClearing;
 import dev.steward.meltano.lock.LockClients;
 import dev.steward.meltano.lock.LockStatus;
-import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
@@ -125,7 +123,7 @@ public final class LocksViewModel implements Screen {
     }
 
     public boolean isLive() {
-        return !context.connection().server().mayIdle();
+        return !context.server().mayIdle();
     }
 
     public SelectableRows<Lock> locks() {
@@ -142,28 +140,23 @@ public final class LocksViewModel implements Screen {
         return all.valueProperty()
                 .map(rows -> Messages.of(
                         "locks.in",
-                        Amounts.count(rows.size(), Messages.of("noun.lock")),
+                        Messages.count("noun.lock", rows.size()),
                         context.connection().tables().locks(),
                         isLive() ? Messages.of("locks.liveByServerClock") : Messages.of("locks.asLastReadSo")))
                 .orElse("");
     }
 
     public String denial(Feature feature) {
-        return context.connection().denial(feature);
+        return context.denial(feature);
     }
 
     /** For a server that lacks Meltano's tables. */
     public RemedyOffers offers() {
-        Connection connection = context.connection();
         return RemedyOffers.NONE
                 .on(
                         Action.CREATE_STATE_TABLES,
-                        MissingGrants.ofCreatingTables(connection).isEmpty(),
-                        () -> reviews.open(
-                                Messages.of("noTables.createMeltanoTables"),
-                                Messages.of("common.create"),
-                                job -> TableCreation.plan(connection.server(), connection.tables(), job),
-                                this::refresh))
+                        MissingGrants.ofCreatingTables(context.connection()).isEmpty(),
+                        () -> reviews.createStateTables(this::refresh))
                 .or(context.taskRemedies(this::refresh));
     }
 
@@ -187,10 +180,8 @@ public final class LocksViewModel implements Screen {
             client.clear();
             return;
         }
-        Work<String> lookUp = job -> new LockClients(
-                        context.connection().server().session(job),
-                        context.connection().tables())
-                .of(lock);
+        Work<String> lookUp = job ->
+                new LockClients(context.session(job), context.connection().tables()).of(lock);
         if (before == null || !before.key().equals(lock.key())) {
             client.load(lookUp);
         } else if (before.status() == LockStatus.ACTIVE

@@ -1,5 +1,6 @@
 package dev.steward.ui.model;
 
+import dev.steward.text.Amounts;
 import java.util.ResourceBundle;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,5 +22,10 @@ public final class Messages {
                 : PLACE.matcher(text)
                         .replaceAll(place ->
                                 Matcher.quoteReplacement(String.valueOf(values[Integer.parseInt(place.group(1))])));
+    }
+
+    /** "1 table", "1,200 tables". */
+    public static String count(String nounKey, long count) {
+        return Amounts.count(count, of(nounKey));
     }
 }

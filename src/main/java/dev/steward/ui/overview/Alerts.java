@@ -60,7 +60,7 @@ public final class Alerts {
     }
 
     void refresh() {
-        Server server = context.connection().server();
+        Server server = context.server();
         alerts.update(job -> kinds.stream()
                 .flatMap(kind -> switch (kind) {
                     case UNFINISHED_WORK ->
@@ -92,16 +92,16 @@ public final class Alerts {
                 .distinct()
                 .sorted()
                 .toList();
-        String count = Amounts.count(names.size(), Messages.of("noun.table"));
+        String count = Messages.count("noun.table", names.size());
         String time = Times.span(tables.get(tables.size() - 1).timeLeft());
         String listed = names.size() > MOST_NAMED ? Amounts.some(names) : String.join(", ", names);
-        String denial = context.connection().denial(Feature.UNDROP);
+        String denial = context.denial(Feature.UNDROP);
         return undropping(
                 gone
                         ? Messages.of("emergencies.databaseWasDropped", database, count, time, listed, denial)
                         : Messages.of("emergencies.tablesWereDropped", database, count, time, listed, denial),
                 Messages.of("emergencies.undropAll"),
-                job -> Undrop.database(database, context.connection().server(), job));
+                job -> Undrop.database(database, context.server(), job));
     }
 
     private Alert alertOn(DroppedTable table) {
@@ -110,15 +110,15 @@ public final class Alerts {
                         "emergencies.wasDroppedServerCan",
                         table.name(),
                         Times.span(table.timeLeft()),
-                        context.connection().denial(Feature.UNDROP)),
+                        context.denial(Feature.UNDROP)),
                 Messages.of("emergencies.undrop"),
-                job -> Undrop.table(table.name(), context.connection().server(), job));
+                job -> Undrop.table(table.name(), context.server(), job));
     }
 
     private Alert undropping(String text, String button, Work<Plan> planner) {
         return new Alert(
                 text.strip(),
-                context.connection().denial(Feature.UNDROP).isEmpty()
+                context.denial(Feature.UNDROP).isEmpty()
                         ? List.of(new RemedyOffers.Offer(
                                 button, () -> review(Messages.of("emergencies.undropTitle"), planner)))
                         : List.of());
@@ -128,8 +128,7 @@ public final class Alerts {
         Runnable rollBack = () -> reviews.undo(entry, this::refresh);
         Runnable finish = () -> review(
                         Messages.of("emergencies.finishTitle"),
-                        job -> UnfinishedWork.finish(
-                                entry, journal, context.connection().server(), job))
+                        job -> UnfinishedWork.finish(entry, journal, context.server(), job))
                 .offer(RemedyOffers.NONE.on(Action.UNDO_ENTRY, rollBack));
         return new Alert(
                 Messages.of("emergencies.thisWasLeftHalfway", entry.title(), entry.message())

@@ -1,6 +1,7 @@
 package dev.steward.ui.overview;
 
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Visibility;
@@ -31,9 +32,6 @@ final class AlertsView {
     @FXML
     private Node none;
 
-    @FXML
-    private Button dismiss;
-
     AlertsView(AlertsViewModel model) {
         this.model = model;
     }
@@ -44,7 +42,6 @@ final class AlertsView {
         listing.follow(model.alerts());
         Callout.fill(alertList, model.alerts().valueProperty().orElse(List.of()), AlertsView::calloutOf);
         Visibility.when(none, alertList.visibleProperty().not());
-        dismiss.setOnAction(event -> model.dismiss());
     }
 
     static Callout calloutOf(Alerts.Alert alert) {
@@ -54,9 +51,9 @@ final class AlertsView {
         callout.setAlignment(Pos.CENTER_LEFT);
         callout.getChildren().add(filler);
         for (RemedyOffers.Offer offer : alert.offers()) {
-            var button = new Button(offer.label());
+            Button button = Controls.button(offer.label(), offer.action());
             button.setMinWidth(Region.USE_PREF_SIZE);
-            button.setOnAction(event -> offer.action().run());
+
             callout.getChildren().add(button);
         }
         return callout;

@@ -39,8 +39,7 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
         if (ingest.checks().busy().getValue()) {
             return new Finding(
                     Messages.of("cdcFinding.checking"),
-                    Messages.of(
-                            "cdcFinding.ofDone", found.size(), Amounts.count(rows.size(), Messages.of("noun.table"))),
+                    Messages.of("cdcFinding.ofDone", found.size(), Messages.count("noun.table", rows.size())),
                     Level.UNKNOWN);
         }
         List<CdcRow> open =
@@ -62,7 +61,7 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
                 ? ""
                 : Messages.of(
                         "cdcFinding.notCheckedToRead",
-                        Amounts.count(open.size(), Messages.of("noun.table")),
+                        Messages.count("noun.table", open.size()),
                         CdcChecks.costOf(open));
         if (duplicated.isEmpty()) {
             return open.isEmpty()
@@ -70,7 +69,7 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
                             Messages.of("cdcFinding.noDuplicates"),
                             Messages.of("cdcFinding.inUpsertTablesEach"),
                             Level.FINE)
-                    : new Finding(Amounts.count(rows.size(), Messages.of("noun.cdcTable")), rest, Level.UNKNOWN, links);
+                    : new Finding(Messages.count("noun.cdcTable", rows.size()), rest, Level.UNKNOWN, links);
         }
         Function<ToLongFunction<RowCounts>, String> sum =
                 count -> (duplicated.stream().anyMatch(Health::isEstimate) ? "≈ " : "")
@@ -79,7 +78,7 @@ record CdcFinding(IngestViewModel ingest, Consumer<Page> navigate) {
                                 .mapToLong(count)
                                 .sum());
         return new Finding(
-                Messages.of("cdcFinding.duplicatesIn", Amounts.count(duplicated.size(), Messages.of("noun.table"))),
+                Messages.of("cdcFinding.duplicatesIn", Messages.count("noun.table", duplicated.size())),
                 Messages.of(
                                 "cdcFinding.rowsAwaitingMergeAcross",
                                 sum.apply(RowCounts::waiting),

@@ -87,8 +87,7 @@ final class LastBackup {
             last().ifPresent(last -> backups.repositories().open().get().ifPresent(repository -> {
                 wanted = false;
                 List<BackupInfo> all = backups.all().get().orElseThrow();
-                drift.update(job -> ChangesSinceBackup.of(
-                        repository, all, context.connection().server().session(job)));
+                drift.update(job -> ChangesSinceBackup.of(repository, all, context.session(job)));
             }));
         }
     }
@@ -158,7 +157,9 @@ final class LastBackup {
                                         ? ""
                                         : Messages.of(
                                                 "lastBackup.inNoBackup",
-                                                Amounts.count(found.uncovered().size(), Messages.of("noun.table")),
+                                                Messages.count(
+                                                        "noun.table",
+                                                        found.uncovered().size()),
                                                 Amounts.some(found.uncovered().stream()
                                                         .map(TableName::database)
                                                         .distinct()
@@ -185,9 +186,8 @@ final class LastBackup {
     private static String tallyOf(List<Change> changes) {
         return changes.stream().collect(groupingBy(Change::kind, TreeMap::new, Collectors.toList())).values().stream()
                 .map(some -> {
-                    String subject = some.size() == 1
-                            ? some.get(0).subject()
-                            : Amounts.count(some.size(), Messages.of("noun.object"));
+                    String subject =
+                            some.size() == 1 ? some.get(0).subject() : Messages.count("noun.object", some.size());
                     return switch (some.get(0).kind()) {
                         case NEW -> Messages.of("lastBackup.dropped", subject);
                         case REMOVED -> Messages.of("lastBackup.created", subject);

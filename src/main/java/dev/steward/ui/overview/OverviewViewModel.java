@@ -1,14 +1,11 @@
 package dev.steward.ui.overview;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.steward.clickhouse.ServerInfo;
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.meltano.state.StateFlag;
 import dev.steward.sandbox.SampleShop;
 import dev.steward.sandbox.Sandbox;
-import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.dialog.ConfirmViewModel;
@@ -26,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 
 /** Sums up what the other screens have read. */
@@ -72,14 +68,14 @@ public final class OverviewViewModel implements Screen {
     }
 
     public String server() {
-        ServerInfo info = context.connection().server().info();
+        ServerInfo info = context.server().info();
         return isSandbox()
                 ? Messages.of("overview.clickhouseEmbedded", info.version())
                 : Messages.of("overview.clickhouseOn", info.version(), info.hostName());
     }
 
     public List<String> caveats() {
-        return context.connection().server().caveats();
+        return context.server().caveats();
     }
 
     public boolean isSandbox() {
@@ -87,7 +83,7 @@ public final class OverviewViewModel implements Screen {
     }
 
     public boolean isReadOnly() {
-        return context.connection().server().isReadOnly();
+        return context.server().isReadOnly();
     }
 
     public ObservableValue<Finding> onLocks() {
@@ -100,12 +96,10 @@ public final class OverviewViewModel implements Screen {
                             Messages.of("overview.noBlockingLocks"),
                             all.isEmpty()
                                     ? Messages.of("overview.lockTableIsEmpty")
-                                    : Messages.of(
-                                            "overview.activeOrStale",
-                                            Amounts.count(all.size(), Messages.of("noun.lock"))),
+                                    : Messages.of("overview.activeOrStale", Messages.count("noun.lock", all.size())),
                             Level.FINE)
                     : new Finding(
-                            Amounts.count(blocking.size(), Messages.of("noun.blockingLock")),
+                            Messages.count("noun.blockingLock", blocking.size()),
                             blocking.size() > 1
                                     ? Messages.of(
                                             "overview.andOthersCannotSave",
@@ -165,25 +159,21 @@ public final class OverviewViewModel implements Screen {
                 ? ""
                 : Messages.of(
                         "overview.noWriteFor",
-                        Amounts.count(state.list().quietDaysProperty().get(), Messages.of("noun.day")),
-                        Amounts.count(stalled, Messages.of("noun.state")));
-        String count = Amounts.count(all.rows().size(), Messages.of("noun.state"));
+                        Messages.count(
+                                "noun.day", state.list().quietDaysProperty().get()),
+                        Messages.count("noun.state", stalled));
+        String count = Messages.count("noun.state", all.rows().size());
         var links = new ArrayList<Finding.Link>();
         if (stalled > 0) {
             links.add(linkTo(Messages.of("overview.showStalled"), Set.of(StateFlag.STALLED)));
         }
         if (!all.needRepair().isEmpty()) {
             StateRow first = all.needRepair().get(0);
-            links.add(
-                    0,
-                    linkTo(
-                            Messages.of("overview.showThoseToRepair"),
-                            Stream.of(StateFlag.values())
-                                    .filter(StateFlag::isHarmful)
-                                    .collect(toSet())));
+            links.add(0, linkTo(Messages.of("overview.showThoseToRepair"), StateFlag.HARMFUL));
             return new Finding(
                     Messages.of(
-                            "overview.toRepair", Amounts.count(all.needRepair().size(), Messages.of("noun.state"))),
+                            "overview.toRepair",
+                            Messages.count("noun.state", all.needRepair().size())),
                     Messages.of(
                                     "overview.isFlagged",
                                     first.stateId(),

@@ -5,6 +5,7 @@ import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
 import dev.steward.journal.Undo;
+import dev.steward.meltano.TableCreation;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,14 @@ public final class PlanReviews {
         return review;
     }
 
+    public void createStateTables(Runnable afterwards) {
+        open(
+                Messages.of("noTables.createMeltanoTables"),
+                Messages.of("common.create"),
+                job -> TableCreation.plan(context.server(), context.connection().tables(), job),
+                afterwards);
+    }
+
     public PlanViewModel undo(JournalEntry entry, Runnable afterwards) {
         return undo(Messages.of("plan.undoNamed", entry.title()), entry.id(), afterwards);
     }
@@ -48,7 +57,7 @@ public final class PlanReviews {
         return open(
                 heading,
                 Messages.of("plan.undoTitle"),
-                job -> undo.plan(entryId, true, context.connection().server(), job),
+                job -> undo.plan(entryId, true, context.server(), job),
                 afterwards);
     }
 }

@@ -153,7 +153,6 @@ final class PlanView {
                 .bind(Bindings.when(offered.or(running.visibleProperty()))
                         .then(Messages.of("common.cancel"))
                         .otherwise(Messages.of("common.close")));
-        dismiss.setOnAction(event -> model.dismiss());
         apply.setText(model.verb());
         Visibility.when(apply, offered);
         apply.disableProperty().bind(model.applicable().not());

@@ -144,7 +144,7 @@ public final class PlanViewModel extends DialogModel {
         return Messages.of(
                 "plan.onAs",
                 context.connection().name(),
-                context.connection().server().info().user());
+                context.server().info().user());
     }
 
     public String verb() {
@@ -152,7 +152,7 @@ public final class PlanViewModel extends DialogModel {
     }
 
     public boolean isReadOnly() {
-        return context.connection().server().isReadOnly();
+        return context.server().isReadOnly();
     }
 
     public Loadable<Plan> plan() {
@@ -221,8 +221,7 @@ public final class PlanViewModel extends DialogModel {
                 .start(
                         shown.title(),
                         work -> {
-                            JournalEntry done =
-                                    runner.apply(shown, context.connection().server(), work);
+                            JournalEntry done = runner.apply(shown, context.server(), work);
                             shown.requireNoRemainder();
                             return done;
                         },
@@ -276,7 +275,7 @@ public final class PlanViewModel extends DialogModel {
             precheck.clear();
         } else {
             precheck.load(work -> {
-                runner.check(shown, context.connection().server(), work);
+                runner.check(shown, context.server(), work);
                 return shown;
             });
         }

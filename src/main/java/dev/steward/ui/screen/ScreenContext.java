@@ -1,6 +1,8 @@
 package dev.steward.ui.screen;
 
 import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.job.Job;
 import dev.steward.job.Work;
 import dev.steward.storage.Content;
 import dev.steward.storage.LocalFiles;
@@ -10,6 +12,7 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.workbench.Connection;
+import dev.steward.workbench.Feature;
 import java.time.Clock;
 
 /**
@@ -26,6 +29,19 @@ public record ScreenContext(Connection connection, JobRunner jobs, Dialogs dialo
         return tasks.on(this, afterwards);
     }
 
+    public Server server() {
+        return connection.server();
+    }
+
+    public Session session(Job job) {
+        return server().session(job);
+    }
+
+    /** Why the user's grants do not allow the feature. Empty if they do. */
+    public String denial(Feature feature) {
+        return connection.denial(feature);
+    }
+
     public <T> Loadable<T> loadable() {
         return new Loadable<>(jobs);
     }
@@ -35,7 +51,7 @@ public record ScreenContext(Connection connection, JobRunner jobs, Dialogs dialo
      * backup.
      */
     public boolean isReadOnly() {
-        return connection.server().access() == Server.Access.READ_ONLY;
+        return server().access() == Server.Access.READ_ONLY;
     }
 
     /** Asks for a file, and writes the text to it in a job. */

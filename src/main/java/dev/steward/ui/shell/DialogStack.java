@@ -2,6 +2,7 @@ package dev.steward.ui.shell;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.Dialogs;
@@ -9,7 +10,6 @@ import dev.steward.ui.dialog.FileRequest;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import javafx.event.EventHandler;
 import javafx.scene.Node;
@@ -18,8 +18,6 @@ import javafx.scene.Scene;
 import javafx.scene.control.Button;
 import javafx.scene.control.ListView;
 import javafx.scene.control.TableView;
-import javafx.scene.input.Clipboard;
-import javafx.scene.input.DataFormat;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.Region;
@@ -45,6 +43,7 @@ final class DialogStack implements Dialogs {
     @Override
     public void open(DialogModel dialog) {
         var sheet = (Region) Views.of(dialog);
+        Views.buttonIn(sheet, "dismiss").setOnAction(event -> dialog.dismiss());
         sheet.setMaxSize(Region.USE_PREF_SIZE, Region.USE_PREF_SIZE);
         var scrim = new StackPane(sheet);
         scrim.getStyleClass().add("scrim");
@@ -72,7 +71,7 @@ final class DialogStack implements Dialogs {
 
     @Override
     public void copy(String text) {
-        Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
+        Controls.copyToClipboard(text);
     }
 
     /**

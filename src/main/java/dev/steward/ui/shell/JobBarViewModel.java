@@ -1,6 +1,5 @@
 package dev.steward.ui.shell;
 
-import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.model.Messages;
@@ -31,7 +30,7 @@ public final class JobBarViewModel {
                 jobs.running());
         tally = Bindings.createStringBinding(
                 () -> jobs.running().isEmpty()
-                        ? Amounts.count(jobs.listed().size(), Messages.of("noun.job"))
+                        ? Messages.count("noun.job", jobs.listed().size())
                         : Messages.of("jobBar.running", jobs.running().size()),
                 jobs.listed(),
                 jobs.running());

@@ -1,5 +1,6 @@
 package dev.steward.ui.shell;
 
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.model.Messages;
@@ -50,12 +51,11 @@ public final class MainMenu extends MenuBar {
     }
 
     private MenuItem itemOf(MenuAction action) {
-        var item = new MenuItem(action.title());
-        item.setMnemonicParsing(false);
+        MenuItem item = Controls.menuItem(action.title(), action.action());
         item.setAccelerator(action.keys().isEmpty() ? null : KeyCombination.valueOf(action.keys()));
         // The bar is disabled under a dialog, but its shortcuts would still fire.
         item.disableProperty().bind(disabledProperty());
-        item.setOnAction(event -> action.action().run());
+
         NotGranted.because(action.denial(), item);
         return item;
     }

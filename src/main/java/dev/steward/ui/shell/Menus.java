@@ -31,7 +31,11 @@ import javafx.beans.value.ObservableValue;
 /** What the menu bar offers. */
 public final class Menus {
     /** The menu shows a separator between its groups. */
-    public record Menu(String title, List<List<MenuAction>> groups) {}
+    public record Menu(String title, List<List<MenuAction>> groups) {
+        public Menu {
+            groups = groups.stream().filter(group -> !group.isEmpty()).toList();
+        }
+    }
 
     private final ShellViewModel shell;
     private final Log log;
@@ -84,54 +88,40 @@ public final class Menus {
     }
 
     private List<Menu> current() {
-        Map<Page, Screen> pages = pages();
-        return Stream.of(
-                        new Menu(Messages.of("menus.file"), List.of(connecting())),
-                        new Menu(
-                                Messages.of("menus.view"),
-                                List.of(
-                                        List.of(new MenuAction(
-                                                Messages.of("menus.search"), "Shortcut+K", this::search)),
-                                        pages.keySet().stream()
-                                                .map(page -> new MenuAction(
-                                                        page.title(),
-                                                        "Shortcut+"
-                                                                + (List.of(Page.values())
-                                                                                .indexOf(page)
-                                                                        + 1),
-                                                        () -> shell.goTo(page)))
-                                                .toList(),
-                                        List.of(
-                                                new MenuAction(Messages.of("common.refresh"), "F5", shell::refresh),
-                                                new MenuAction(
-                                                        Messages.of("menus.showOrHideJobs"),
-                                                        "Shortcut+J",
-                                                        () -> flip(
-                                                                shell.jobBar().listOpenProperty())),
-                                                new MenuAction(
-                                                        Messages.of("menus.switchBetweenLightAnd"),
-                                                        "Shortcut+Shift+D",
-                                                        () -> flip(shell.darkProperty()))))),
-                        new Menu(
-                                Messages.of("menus.actions"),
-                                pages.entrySet().stream()
-                                        .map(page -> page.getValue().menuActions().stream()
-                                                .map(item -> new MenuAction(
-                                                        item.title(),
-                                                        item.keys(),
-                                                        onPage(page.getKey(), item.action()),
-                                                        item.denial()))
-                                                .toList())
-                                        .toList()),
-                        new Menu(
-                                Messages.of("menus.help"),
-                                List.of(List.of(
-                                        new MenuAction(Messages.of("menus.copyDiagnostics"), this::copyDiagnostics),
-                                        new MenuAction(Messages.of("menus.aboutSteward"), this::about)))))
-                .map(menu -> new Menu(
-                        menu.title(),
-                        menu.groups().stream().filter(group -> !group.isEmpty()).toList()))
+        return List.of(
+                new Menu(Messages.of("menus.file"), List.of(connecting())),
+                new Menu(Messages.of("menus.view"), viewing()),
+                new Menu(Messages.of("menus.actions"), actionsOfPages()),
+                new Menu(
+                        Messages.of("menus.help"),
+                        List.of(List.of(
+                                new MenuAction(Messages.of("menus.copyDiagnostics"), this::copyDiagnostics),
+                                new MenuAction(Messages.of("menus.aboutSteward"), this::about)))));
+    }
+
+    private List<List<MenuAction>> viewing() {
+        var search = new MenuAction(Messages.of("menus.search"), "Shortcut+K", this::search);
+        List<Page> pages = List.copyOf(pages().keySet());
+        List<MenuAction> navigation = pages.stream()
+                .map(page ->
+                        new MenuAction(page.title(), "Shortcut+" + (pages.indexOf(page) + 1), () -> shell.goTo(page)))
                 .toList();
+        var refresh = new MenuAction(Messages.of("common.refresh"), "F5", shell::refresh);
+        var jobList = new MenuAction(
+                Messages.of("menus.showOrHideJobs"),
+                "Shortcut+J",
+                () -> flip(shell.jobBar().listOpenProperty()));
+        var theme = new MenuAction(
+                Messages.of("menus.switchBetweenLightAnd"), "Shortcut+Shift+D", () -> flip(shell.darkProperty()));
+        return List.of(List.of(search), navigation, List.of(refresh, jobList, theme));
+    }
+
+    private List<List<MenuAction>> actionsOfPages() {
+        var groups = new ArrayList<List<MenuAction>>();
+        pages().forEach((page, screen) -> groups.add(screen.menuActions().stream()
+                .map(item -> new MenuAction(item.title(), item.keys(), onPage(page, item.action()), item.denial()))
+                .toList()));
+        return groups;
     }
 
     private List<MenuAction> connecting() {

@@ -2,7 +2,6 @@ package dev.steward.ui.shell;
 
 import dev.steward.ui.control.Views;
 import javafx.fxml.FXML;
-import javafx.scene.control.Button;
 import javafx.scene.layout.StackPane;
 
 final class PageSheetView {
@@ -11,9 +10,6 @@ final class PageSheetView {
     @FXML
     private StackPane page;
 
-    @FXML
-    private Button dismiss;
-
     PageSheetView(PageSheetViewModel model) {
         this.model = model;
     }
@@ -21,6 +17,5 @@ final class PageSheetView {
     @FXML
     void initialize() {
         page.getChildren().add(Views.of(model.screen()));
-        dismiss.setOnAction(event -> model.dismiss());
     }
 }

@@ -7,7 +7,6 @@ import dev.steward.ui.screen.SearchResult;
 import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
-import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListCell;
 import javafx.scene.control.ListView;
@@ -32,9 +31,6 @@ final class SearchView {
 
     @FXML
     private Label gaps;
-
-    @FXML
-    private Button dismiss;
 
     SearchView(SearchViewModel model) {
         this.model = model;
@@ -61,7 +57,6 @@ final class SearchView {
         });
         RowBindings.bind(matchList, model.matches());
         Visibility.text(gaps, model.gaps());
-        dismiss.setOnAction(event -> model.dismiss());
     }
 
     private void move(int step) {

@@ -4,6 +4,7 @@ import dev.steward.profile.Colour;
 import dev.steward.text.Words;
 import dev.steward.ui.connect.Banners;
 import dev.steward.ui.connect.Swatch;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
@@ -176,12 +177,7 @@ final class ShellView {
         };
         var button = new ToggleButton(page.title(), new FontIcon(icon));
         button.setId("nav" + Words.capitalized(page.name()));
-        button.setToggleGroup(group);
-        button.setOnAction(event -> {
-            button.setSelected(true);
-            model.goTo(page);
-        });
-        Observe.forLifeOf(button, model.pageProperty(), current -> button.setSelected(current == page));
+        Controls.choice(button, group, page, model.pageProperty(), model::goTo);
         return page == Page.LOCKS ? new StackPane(button, blockingCount()) : button;
     }
 

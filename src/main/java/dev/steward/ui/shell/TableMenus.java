@@ -7,6 +7,7 @@ import dev.steward.job.Work;
 import dev.steward.text.Csv;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
 import dev.steward.ui.model.Messages;
@@ -171,9 +172,9 @@ final class TableMenus {
     }
 
     private static MenuItem item(String title, boolean disabled, Runnable action) {
-        var item = new MenuItem(title);
+        MenuItem item = Controls.menuItem(title, action);
         item.setDisable(disabled);
-        item.setOnAction(event -> action.run());
+
         return item;
     }
 }

@@ -10,7 +10,6 @@ import dev.steward.ui.control.Visibility;
 import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
-import javafx.scene.control.SelectionMode;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 
@@ -55,8 +54,8 @@ final class BookmarksView {
         listing.follow(model.matching());
         Cells.text(streamColumn, BookmarksViewModel.Row::stream);
         Cells.node(positionColumn, row -> Cells.valueOver(row.position(), row.measure()));
-        bookmarkTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        RowBindings.bind(bookmarkTable, model.streams());
+
+        RowBindings.bindMany(bookmarkTable, model.streams());
         ContextMenus.offer(bookmarkTable, rewind, reset, copyStreams);
 
         rewind.disableProperty().bind(model.rewindable().map(possible -> !possible));

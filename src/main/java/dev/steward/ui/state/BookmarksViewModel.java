@@ -34,7 +34,7 @@ public final class BookmarksViewModel {
     private final StringProperty filter = new SimpleStringProperty("");
 
     BookmarksViewModel(ScreenContext context, ObservableValue<@Nullable OpenedState> opened, StateActions actions) {
-        denial = context.connection().denial(Feature.CHANGE_STATE);
+        denial = context.denial(Feature.CHANGE_STATE);
         this.opened = opened;
         this.actions = actions;
         matching = context.loadable();

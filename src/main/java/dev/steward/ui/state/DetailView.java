@@ -6,6 +6,7 @@ import dev.steward.text.Times;
 import dev.steward.ui.control.Badges;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
@@ -17,7 +18,6 @@ import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import javafx.beans.value.ObservableValue;
@@ -29,8 +29,6 @@ import javafx.scene.control.MenuItem;
 import javafx.scene.control.SeparatorMenuItem;
 import javafx.scene.control.Tab;
 import javafx.scene.control.TabPane;
-import javafx.scene.input.Clipboard;
-import javafx.scene.input.DataFormat;
 import javafx.scene.layout.VBox;
 
 final class DetailView {
@@ -108,12 +106,10 @@ final class DetailView {
     private void fillMenu() {
         more.getItems()
                 .addAll(
-                        item(
-                                Messages.of("detail.copyId"),
-                                () -> Clipboard.getSystemClipboard()
-                                        .setContent(Map.of(DataFormat.PLAIN_TEXT, stateId.getText()))),
-                        item(Messages.of("detail.saveToFile"), model::saveToFile),
-                        item(Messages.of("detail.exportBothHalves"), model::export),
+                        Controls.menuItem(
+                                Messages.of("detail.copyId"), () -> Controls.copyToClipboard(stateId.getText())),
+                        Controls.menuItem(Messages.of("detail.saveToFile"), model::saveToFile),
+                        Controls.menuItem(Messages.of("detail.exportBothHalves"), model::export),
                         new SeparatorMenuItem(),
                         action(Messages.of("detail.replaceFromFile"), StateActions::setFromFile),
                         action(Messages.of("detail.mergeJsonIntoIt"), StateActions::mergeText),
@@ -167,14 +163,8 @@ final class DetailView {
     }
 
     private MenuItem action(String title, Feature needed, BiConsumer<StateActions, String> action) {
-        MenuItem item = item(title, () -> model.act(action));
+        MenuItem item = Controls.menuItem(title, () -> model.act(action));
         NotGranted.because(model.denial(needed), item);
-        return item;
-    }
-
-    private static MenuItem item(String title, Runnable action) {
-        var item = new MenuItem(title);
-        item.setOnAction(event -> action.run());
         return item;
     }
 }

@@ -140,7 +140,7 @@ public final class DetailViewModel {
     }
 
     public String denial(Feature feature) {
-        return context.connection().denial(feature);
+        return context.denial(feature);
     }
 
     public void edit() {

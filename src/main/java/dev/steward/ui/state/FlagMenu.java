@@ -1,7 +1,5 @@
 package dev.steward.ui.state;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.steward.meltano.state.StateFlag;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
@@ -10,7 +8,6 @@ import dev.steward.ui.model.Messages;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import javafx.beans.property.Property;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.value.ObservableValue;
@@ -25,11 +22,7 @@ public final class FlagMenu extends MenuButton {
 
     void follow(StateList list) {
         offer(list, Messages.of("flagMenu.allStates"), Set.of(), new SimpleStringProperty(""));
-        offer(
-                list,
-                Messages.of("flagMenu.toRepair"),
-                Stream.of(StateFlag.values()).filter(StateFlag::isHarmful).collect(toSet()),
-                new SimpleStringProperty(""));
+        offer(list, Messages.of("flagMenu.toRepair"), StateFlag.HARMFUL, new SimpleStringProperty(""));
         offer(list, Messages.of("flagMenu.anyFlag"), EnumSet.allOf(StateFlag.class), new SimpleStringProperty(""));
         getItems().add(new SeparatorMenuItem());
         for (StateFlag flag : StateFlag.values()) {
@@ -42,9 +35,8 @@ public final class FlagMenu extends MenuButton {
                             .orElse(""));
         }
         var stalledAfter = new Menu(Messages.of("flagMenu.stalledMeansNoWrite"));
-        QUIET_DAYS.forEach(days -> stalledAfter
-                .getItems()
-                .add(option(Amounts.count(days, Messages.of("noun.day")), days, list.quietDaysProperty())));
+        QUIET_DAYS.forEach(days ->
+                stalledAfter.getItems().add(option(Messages.count("noun.day", days), days, list.quietDaysProperty())));
         getItems().addAll(new SeparatorMenuItem(), stalledAfter);
     }
 

@@ -13,7 +13,6 @@ import dev.steward.workbench.Feature;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.SelectionMode;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 
@@ -57,8 +56,8 @@ final class HistoryView {
         damage.failureProperty().bind(model.damage());
         Cells.time(timeColumn, version -> version.row().updatedAt(), model.clock());
         Cells.text(whyColumn, StateVersion::why);
-        versionTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        RowBindings.bind(versionTable, model.versions());
+
+        RowBindings.bindMany(versionTable, model.versions());
         comparing.follow(model.diff());
         comparison.textProperty().bind(model.comparison());
         versionDiff.textProperty().bind(model.diff().valueProperty());

@@ -74,7 +74,7 @@ public final class HistoryViewModel {
     }
 
     public String denial(Feature feature) {
-        return context.connection().denial(feature);
+        return context.denial(feature);
     }
 
     public void rollBack() {

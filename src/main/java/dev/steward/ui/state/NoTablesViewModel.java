@@ -3,11 +3,8 @@ package dev.steward.ui.state;
 import dev.steward.failure.Failure;
 import dev.steward.meltano.MissingTables;
 import dev.steward.meltano.StateTables;
-import dev.steward.meltano.TableCreation;
-import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.screen.ScreenContext;
-import dev.steward.workbench.Connection;
 import dev.steward.workbench.MissingGrants;
 import java.util.List;
 import java.util.function.Consumer;
@@ -56,11 +53,6 @@ public final class NoTablesViewModel {
     }
 
     public void create() {
-        Connection connection = context.connection();
-        reviews.open(
-                Messages.of("noTables.createMeltanoTables"),
-                Messages.of("common.create"),
-                job -> TableCreation.plan(connection.server(), connection.tables(), job),
-                refresh);
+        reviews.createStateTables(refresh);
     }
 }

@@ -113,6 +113,10 @@ public final class StateList {
         arrange();
     }
 
+    List<String> ids() {
+        return listing.get().map(StateListing::ids).orElse(List.of());
+    }
+
     void narrowTo(String stateId) {
         wantedFlags.set(Set.of());
         filter.set(stateId);
@@ -135,7 +139,7 @@ public final class StateList {
     }
 
     private Instant now(Job job) {
-        return context.connection().server().session(job).now();
+        return context.session(job).now();
     }
 
     private void readOn(@Nullable Reading current) {

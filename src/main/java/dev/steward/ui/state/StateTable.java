@@ -23,7 +23,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
-import javafx.scene.control.SelectionMode;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import org.jspecify.annotations.Nullable;
@@ -71,8 +70,7 @@ public final class StateTable extends TableView<StateRow> {
         setSortPolicy(table -> true);
         comparatorProperty()
                 .addListener((property, old, current) -> model.list().sortBy(chosenOrder()));
-        getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        RowBindings.bind(this, model.list().rows());
+        RowBindings.bindMany(this, model.list().rows());
     }
 
     /** Locks come and go every second, so they are looked up by the cells and are no part of the rows. */

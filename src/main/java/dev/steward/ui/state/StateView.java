@@ -1,6 +1,5 @@
 package dev.steward.ui.state;
 
-import dev.steward.text.Amounts;
 import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
@@ -155,7 +154,7 @@ final class StateView {
             }
         });
         selected.textProperty()
-                .bind(count.map(size -> Messages.of("state.selected", Amounts.count(size, Messages.of("noun.state")))));
+                .bind(count.map(size -> Messages.of("state.selected", Messages.count("noun.state", size))));
         exportSelected.setOnAction(event -> model.exportSelected());
         clearSelected.setOnAction(event -> model.clearSelected());
     }

@@ -41,13 +41,7 @@ public final class StateViewModel implements Screen {
         this.context = context;
         this.locks = locks;
         list = new StateList(context);
-        actions = new StateActions(
-                context,
-                reviews,
-                history,
-                () -> list.listing().map(StateListing::ids).orElse(List.of()).getValue(),
-                this::refresh,
-                list::reveal);
+        actions = new StateActions(context, reviews, history, list::ids, this::refresh, list::reveal);
         exports = new Exports(context);
         detail = new DetailViewModel(
                 context, history, list.rows().selectedProperty(), locks.byState(), actions, exports);
@@ -80,8 +74,7 @@ public final class StateViewModel implements Screen {
 
     @Override
     public Work<List<SearchResult>> findable() {
-        List<String> ids =
-                list.listing().map(StateListing::ids).orElse(List.of()).getValue();
+        List<String> ids = list.ids();
         return job -> ids.stream()
                 .map(id -> new SearchResult(
                         id, SearchResult.Kind.STATE, Messages.of("state.openState"), () -> list.narrowTo(id)))
@@ -123,7 +116,7 @@ public final class StateViewModel implements Screen {
     }
 
     public String denial(Feature feature) {
-        return context.connection().denial(feature);
+        return context.denial(feature);
     }
 
     public void exportAll() {
@@ -151,7 +144,7 @@ public final class StateViewModel implements Screen {
         int shown = list.rows().rows().getValue().size();
         boolean narrowed = !list.filterProperty().get().isBlank()
                 || !list.wantedFlagsProperty().get().isEmpty();
-        String count = Amounts.count(all.rows().size(), Messages.of("noun.state"));
+        String count = Messages.count("noun.state", all.rows().size());
         String read = all.complete() ? count : Messages.of("state.first", count);
         return Messages.of(
                 "state.in",

@@ -1,0 +1,62 @@
+package dev.steward.ui.control;
+
+import java.util.Map;
+import java.util.function.Consumer;
+import javafx.beans.value.ObservableValue;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.control.ToggleGroup;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.DataFormat;
+
+/** Makes the small controls that views build in code. */
+public final class Controls {
+    private Controls() {}
+
+    public static <T extends Node> T styled(T node, String... styleClasses) {
+        node.getStyleClass().addAll(styleClasses);
+        return node;
+    }
+
+    /** One line, whose whole text shows on hover if it is cut short. */
+    public static Label line(String text, String styleClass) {
+        Label label = styled(new Label(text), styleClass);
+        Tooltips.whenClipped(label);
+        return label;
+    }
+
+    /** The title may be a name from the server, so an underscore in it is no mnemonic. */
+    public static Button button(String title, Runnable action) {
+        var button = new Button(title);
+        button.setMnemonicParsing(false);
+        button.setOnAction(event -> action.run());
+        return button;
+    }
+
+    /** Like {@link #button}. */
+    public static MenuItem menuItem(String title, Runnable action) {
+        var item = new MenuItem(title);
+        item.setMnemonicParsing(false);
+        item.setOnAction(event -> action.run());
+        return item;
+    }
+
+    /** One of several buttons of which one is always selected. A second click does not deselect it. */
+    public static <T> ToggleButton choice(
+            ToggleButton button, ToggleGroup group, T value, ObservableValue<T> chosen, Consumer<T> choose) {
+        button.setToggleGroup(group);
+        button.setOnAction(event -> {
+            button.setSelected(true);
+            choose.accept(value);
+        });
+        Observe.forLifeOf(button, chosen, current -> button.setSelected(value.equals(current)));
+        return button;
+    }
+
+    public static void copyToClipboard(String text) {
+        Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
+    }
+}
