@@ -1,5 +1,6 @@
 package dev.steward.app;
 
+import dev.steward.activity.PartPlans;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.diagnostics.Log;
@@ -53,6 +54,7 @@ public final class Wiring {
                         ServerSide.reversal(),
                         RestoreUndo.reversal(journal),
                         MergePlanner.reversal(),
+                        PartPlans.reversal(),
                         CurrentRowsUndo.reversal(),
                         AccountUndo.reversal(),
                         RoleSetting.reversal()));

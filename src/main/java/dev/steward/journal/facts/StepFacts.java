@@ -12,7 +12,7 @@ import java.util.UUID;
  * <p>A record's type name and its components are the stored format. They hold no secret. Text that is not known is empty.
  */
 public sealed interface StepFacts
-        permits AccountFacts, CdcFacts, DeletionFacts, MeltanoFacts, RestoreFacts, ServerSideFacts {
+        permits AccountFacts, ActivityFacts, CdcFacts, DeletionFacts, MeltanoFacts, RestoreFacts, ServerSideFacts {
     default String kind() {
         return getClass().getAnnotation(JsonTypeName.class).value();
     }

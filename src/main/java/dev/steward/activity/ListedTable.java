@@ -1,0 +1,99 @@
+package dev.steward.activity;
+
+import dev.steward.backup.BackupItem;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Failure;
+import dev.steward.restore.undrop.DroppedTable;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table that is live, that can be undropped, or that only backups still have.
+ *
+ * @param backups those of this server that hold it, newest first
+ * @param foreignBackups those of other servers that hold a table of this name, newest first
+ */
+public record ListedTable(
+        TableName name,
+        @Nullable BackupItem live,
+        @Nullable DroppedTable dropped,
+        List<SavedTable> backups,
+        List<SavedTable> foreignBackups,
+        Trouble trouble) {
+    /** A nightly backup has missed a night by then. */
+    private static final Duration OLD = Duration.ofHours(36);
+
+    /** The most urgent thing that is wrong with a table. */
+    public enum Trouble {
+        NONE,
+        MASKED_ROWS,
+        BROKEN_PARTS,
+        FAILING_MUTATION
+    }
+
+    public enum Protection {
+        PROTECTED,
+        OUTDATED,
+        DEFINITION_ONLY,
+        UNPROTECTED
+    }
+
+    public boolean isLive() {
+        return live != null;
+    }
+
+    public List<SavedTable> allBackups() {
+        return Stream.concat(backups.stream(), foreignBackups.stream())
+                .sorted(SavedTable.NEWEST_FIRST)
+                .toList();
+    }
+
+    /** This server's latest backup with the rows. For a table that stores no rows, the definition is enough. */
+    public Optional<SavedTable> latestBackup() {
+        return backups.stream()
+                .filter(saved -> saved.hasRows() || (live != null && !live.hasRows()))
+                .findFirst();
+    }
+
+    /** The backup to restore from, unless the user chooses another. */
+    public Optional<SavedTable> bestBackup() {
+        return latestBackup()
+                .or(() -> foreignBackups.stream().filter(SavedTable::hasRows).findFirst())
+                .or(() -> allBackups().stream().findFirst());
+    }
+
+    /** The last backup with rows that had ended by then. A backup that was still running may hold the damage. */
+    public Optional<SavedTable> lastBackupBefore(Instant time) {
+        return backups.stream()
+                .filter(saved -> saved.hasRows() && saved.end().isBefore(time))
+                .findFirst();
+    }
+
+    public Protection protectionAt(Instant now) {
+        return latestBackup()
+                .map(saved -> saved.time().plus(OLD).isAfter(now) ? Protection.PROTECTED : Protection.OUTDATED)
+                .orElse(backups.isEmpty() ? Protection.UNPROTECTED : Protection.DEFINITION_ONLY);
+    }
+
+    /** The live definition, or else that of the best backup. It may hold secrets. */
+    public String definition(Session session) {
+        ObjectId id = ObjectId.of(name);
+        return new LiveSchema(session)
+                .object(name)
+                .map(LiveObject::definition)
+                .or(() -> bestBackup().map(saved -> saved.open(session.job()).definitionOf(id)))
+                .orElseThrow(() -> new Failure(
+                        "The server does not show the definition of a dropped table, and no backup holds " + name + ".",
+                        "Undrop the table to see its definition."))
+                .create(id.sql(), null)
+                .text();
+    }
+}

@@ -1,0 +1,119 @@
+package dev.steward.activity;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toMap;
+
+import dev.steward.backup.BackupItem;
+import dev.steward.clickhouse.Session;
+import dev.steward.restore.undrop.DroppedTable;
+import dev.steward.schema.InnerTables;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectKind;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * The tables that a server has, or can still bring back.
+ *
+ * @param innerTables for each materialized view, the names that its inner table may have
+ */
+public record LiveTables(
+        String host,
+        List<BackupItem> tables,
+        Map<TableName, UUID> uuids,
+        Map<TableName, List<TableName>> innerTables,
+        List<DroppedTable> dropped,
+        Activity activity) {
+    public static LiveTables read(Session session) {
+        List<BackupItem> tables =
+                BackupItem.allOn(session).stream().filter(LiveTables::isListed).toList();
+        List<String> databases =
+                tables.stream().map(item -> item.id().database()).distinct().toList();
+        var uuids = new HashMap<TableName, UUID>();
+        if (!databases.isEmpty()) {
+            session.list(
+                            Sql.of(
+                                    "SELECT database, name AS table, toString(uuid) AS id FROM system.tables WHERE database IN ?",
+                                    databases),
+                            row -> Map.entry(SystemTables.tableIn(row), UUID.fromString(row.string("id"))))
+                    .forEach(table -> uuids.put(table.getKey(), table.getValue()));
+        }
+        return new LiveTables(
+                session.server().info().hostName(),
+                tables,
+                uuids,
+                new LiveSchema(session).innerTables(databases),
+                DroppedTable.all(session),
+                Activity.of(null, session));
+    }
+
+    /** Only the names, which is quicker. */
+    public static SortedSet<TableName> names(Session session) {
+        return Stream.concat(
+                        BackupItem.allOn(session).stream()
+                                .filter(LiveTables::isListed)
+                                .map(item -> item.id().table()),
+                        DroppedTable.all(session).stream().map(DroppedTable::name))
+                .collect(toCollection(TreeSet::new));
+    }
+
+    /** Tables, and materialized views that store rows. */
+    static boolean isListed(BackupItem item) {
+        return item.id().isTable() && (item.hasRows() || ObjectKind.ofEngine(item.engine()) == ObjectKind.TABLE);
+    }
+
+    /** These tables and those in the backups, in the order of their names. */
+    public List<ListedTable> with(Collection<RepositoryTables> repositories) {
+        Map<TableName, BackupItem> live =
+                tables.stream().collect(toMap(item -> item.id().table(), item -> item));
+        Map<TableName, DroppedTable> latestDrops =
+                dropped.stream().collect(toMap(DroppedTable::name, table -> table, (latest, earlier) -> latest));
+        Map<TableName, List<SavedTable>> saved =
+                repositories.stream().flatMap(RepositoryTables::tables).collect(groupingBy(SavedTable::name));
+        var troubles = new HashMap<TableName, ListedTable.Trouble>();
+        activity.masked().forEach(masked -> troubles.put(ownerOf(masked.table()), ListedTable.Trouble.MASKED_ROWS));
+        activity.brokenParts().forEach(part -> troubles.put(ownerOf(part.table()), ListedTable.Trouble.BROKEN_PARTS));
+        activity.failingMutations()
+                .forEach(mutation -> troubles.put(ownerOf(mutation.table()), ListedTable.Trouble.FAILING_MUTATION));
+        return Stream.of(live.keySet(), latestDrops.keySet(), saved.keySet())
+                .flatMap(Set::stream)
+                .distinct()
+                .sorted()
+                .map(name -> {
+                    DroppedTable drop = live.containsKey(name) ? null : latestDrops.get(name);
+                    UUID uuid = drop == null ? uuids.get(name) : drop.uuid();
+                    Map<Boolean, List<SavedTable>> byOrigin = saved.getOrDefault(name, List.of()).stream()
+                            .sorted(SavedTable.NEWEST_FIRST)
+                            .collect(groupingBy(table -> table.isFrom(host, uuid)));
+                    return new ListedTable(
+                            name,
+                            live.get(name),
+                            drop,
+                            byOrigin.getOrDefault(true, List.of()),
+                            byOrigin.getOrDefault(false, List.of()),
+                            troubles.getOrDefault(name, ListedTable.Trouble.NONE));
+                })
+                .toList();
+    }
+
+    /** The materialized view of an inner table. Any other table is its own owner. */
+    public TableName ownerOf(TableName table) {
+        return !InnerTables.isInner(table.table())
+                ? table
+                : innerTables.entrySet().stream()
+                        .filter(view -> view.getValue().contains(table))
+                        .map(Map.Entry::getKey)
+                        .findFirst()
+                        .orElse(table);
+    }
+}

@@ -1,0 +1,49 @@
+package dev.steward.activity;
+
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table in which a lightweight DELETE has only hidden rows. They can be read until their parts are merged.
+ *
+ * @param changedAt when the latest of these parts was written
+ */
+public record MaskedRows(TableName table, long parts, Instant changedAt) {
+    /** The latest change first. */
+    static List<MaskedRows> all(@Nullable TableName table, Session session) {
+        Sql query = Sql.of("""
+                SELECT database, table, toInt64(count()) AS parts, max(modification_time) AS changed FROM system.parts
+                WHERE ? AND active AND has_lightweight_delete AND rows > 0 GROUP BY database, table ORDER BY changed DESC, database, table""", SystemTables.about(table));
+        return session.list(
+                query, row -> new MaskedRows(SystemTables.tableIn(row), row.number("parts"), row.instant("changed")));
+    }
+
+    /** Empty if this user may not read the rows, or may not look under the mask. */
+    public Optional<Long> count(Session session) {
+        Map<String, String> unmasked = Map.of("apply_deleted_mask", "0");
+        return !session.cannotHave(unmasked).isEmpty()
+                ? Optional.empty()
+                : ServerFailure.unlessDenied(() -> session.preferring(unmasked)
+                        .patiently()
+                        .list(
+                                Sql.of("SELECT toInt64(countIf(NOT _row_exists)) AS steward_rows FROM ?", table),
+                                row -> row.number("steward_rows"))
+                        .get(0));
+    }
+
+    /** The latest lightweight DELETE that the server remembers. It does not read the query log, so it is quick. */
+    public Optional<Statement> latestDelete(Session session) {
+        return ServerFailure.unlessDenied(() -> TableMutation.latest(table, session)).stream()
+                .flatMap(List::stream)
+                .map(Statement::of)
+                .filter(Statement::masksRows)
+                .findFirst();
+    }
+}

@@ -1,0 +1,190 @@
+package dev.steward.activity;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.extract.RowSource;
+import dev.steward.extract.ScratchEngine;
+import dev.steward.extract.ScratchSpace;
+import dev.steward.journal.Note;
+import dev.steward.rows.Partition;
+import dev.steward.rows.Rows;
+import dev.steward.rows.SavedPartition;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.ParsedDefinition;
+import dev.steward.schema.TableEngine;
+import dev.steward.schema.Ttls;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The partitions of a live table beside those in a backup. It compares counts and parts, and reads no values. */
+public record PartitionComparison(List<Line> lines, List<Note> notes) {
+    /** The most urgent first. */
+    public enum Status {
+        MISSING,
+        SHRUNK,
+        GROWN,
+        NEW,
+        /** The values may still differ. */
+        SAME_COUNT,
+        /** It has the very parts that were saved. */
+        UNCHANGED,
+        NOT_COMPARED
+    }
+
+    /** A count is null if that side lacks the partition, or has not counted its rows. */
+    public record Line(
+            String id,
+            String label,
+            @Nullable Long savedRows,
+            @Nullable Long liveRows,
+            long bytes,
+            Status status) {
+        public Optional<Long> difference() {
+            return switch (status) {
+                case MISSING -> Optional.ofNullable(savedRows).map(rows -> -rows);
+                case NEW -> Optional.ofNullable(liveRows);
+                case UNCHANGED -> Optional.of(0L);
+                default -> savedRows == null || liveRows == null ? Optional.empty() : Optional.of(liveRows - savedRows);
+            };
+        }
+    }
+
+    /** @param saved null for the live partitions alone */
+    public static PartitionComparison of(
+            TableName name, @Nullable SavedTable saved, ScratchSpace space, Session session) {
+        Optional<LiveObject> table = Activity.holderOf(name, session);
+        Map<String, Partition> live =
+                table.map(holder -> partitionsOf(holder, session)).orElse(Map.of());
+        if (saved == null) {
+            return new PartitionComparison(
+                    live.values().stream()
+                            .map(now ->
+                                    new Line(now.id(), now.label(), null, now.rows(), now.bytes(), Status.NOT_COMPARED))
+                            .toList(),
+                    List.of());
+        }
+        try (ScratchEngine scratch = space.engine()) {
+            RowSource source = RowSource.required(saved.open(session.job()), name, scratch);
+            List<SavedPartition> slices = source.describedSlices(session.job());
+            var notes = new ArrayList<Note>();
+            if (table.filter(now -> !keyOf(now.definition()).equals(keyOf(source.storage())))
+                            .isPresent()
+                    || slices.stream().anyMatch(slice -> slice.partition().isEmpty())
+                    || live.containsKey("")) {
+                notes.add(
+                        Note.info(
+                                "The table has no partitions, or not the same partition key as in the backup, so it is compared as a whole."));
+                slices = List.of(new SavedPartition(
+                        "", "", SavedPartition.rowsIn(slices), SavedPartition.bytesIn(slices), "", null));
+                live = table.isEmpty()
+                        ? Map.of()
+                        : Map.of(
+                                "",
+                                Partition.whole(live.values().stream()
+                                        .mapToLong(Partition::rows)
+                                        .sum()));
+            }
+            if (Rows.areThinnedByMerges(source.storage()) || Ttls.anyIn(source.storage())) {
+                notes.add(Note.info("Merges or a TTL remove rows from this table, so fewer rows need not be a loss."));
+            }
+            boolean sameTable = table.isPresent()
+                    && Objects.equals(
+                            table.orElseThrow().uuid(), source.storage().uuid());
+            var lines = new TreeMap<String, Line>();
+            live.values()
+                    .forEach(now -> lines.put(
+                            now.id(), new Line(now.id(), now.label(), null, now.rows(), now.bytes(), Status.NEW)));
+            for (SavedPartition then : slices) {
+                Partition now = live.get(then.partition());
+                Long rows = then.rows() == SavedPartition.UNCOUNTED ? null : Long.valueOf(then.rows());
+                lines.put(
+                        then.partition(),
+                        now == null
+                                ? new Line(
+                                        then.partition(),
+                                        then.label(),
+                                        rows,
+                                        null,
+                                        then.bytes(),
+                                        then.rows() == 0 ? Status.SAME_COUNT : Status.MISSING)
+                                : new Line(
+                                        now.id(),
+                                        now.label(),
+                                        rows,
+                                        now.rows(),
+                                        now.bytes(),
+                                        statusOf(then, now, sameTable, saved)));
+            }
+            return new PartitionComparison(List.copyOf(lines.values()), List.copyOf(notes));
+        }
+    }
+
+    public long count(Status status) {
+        return lines.stream().filter(line -> line.status == status).count();
+    }
+
+    private static Status statusOf(SavedPartition then, Partition now, boolean sameTable, SavedTable saved) {
+        if (sameTable && !then.partsSignature().isEmpty() && now.matchesSignature(then.partsSignature(), saved.end())) {
+            return Status.UNCHANGED;
+        }
+        return then.rows() == SavedPartition.UNCOUNTED
+                ? Status.NOT_COMPARED
+                : now.rows() < then.rows()
+                        ? Status.SHRUNK
+                        : now.rows() > then.rows() ? Status.GROWN : Status.SAME_COUNT;
+    }
+
+    private static List<String> keyOf(Definition table) {
+        return ParsedDefinition.of(table).keyOf("PARTITION BY");
+    }
+
+    /** By their IDs, with the rows that queries see. */
+    private static Map<String, Partition> partitionsOf(LiveObject table, Session session) {
+        if (!TableEngine.of(table.definition()).isMergeTree()) {
+            return Rows.canBeSelected(table.definition())
+                    ? Map.of("", Partition.whole(Rows.countIn(table.name(), table.definition(), session)))
+                    : Map.of();
+        }
+        Optional<List<Partition>> stored = Partition.allOf(table.name(), session);
+        var byId = new TreeMap<String, Partition>();
+        stored.orElse(List.of()).forEach(partition -> byId.put(partition.id(), partition));
+        List<String> masked = byId.values().stream()
+                .filter(Partition::masked)
+                .map(Partition::id)
+                .toList();
+        if (stored.isPresent() && masked.isEmpty()) {
+            return byId;
+        }
+        // The parts' own counts include deleted rows. Without a grant on system.parts, all partitions are counted here.
+        Map<String, Partition> uncounted = Map.copyOf(byId);
+        masked.forEach(byId::remove);
+        Sql query = Sql.of(
+                "SELECT toString(_partition_id) AS steward_id, toInt64(count()) AS steward_rows FROM ?? GROUP BY _partition_id",
+                table.name(),
+                Partition.filterOf(masked));
+        for (Map.Entry<String, Long> counted : session.patiently()
+                .list(query, row -> Map.entry(row.string("steward_id"), row.number("steward_rows")))) {
+            String id = counted.getKey();
+            Partition known = uncounted.getOrDefault(id, Partition.whole(0));
+            byId.put(
+                    id,
+                    new Partition(
+                            id,
+                            known.label(),
+                            counted.getValue(),
+                            known.bytes(),
+                            known.parts(),
+                            known.masked(),
+                            known.digest(),
+                            known.modifiedAt()));
+        }
+        return byId;
+    }
+}

@@ -1,0 +1,164 @@
+package dev.steward.activity;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.extract.BareTable;
+import dev.steward.extract.LoadOptions;
+import dev.steward.extract.RowSource;
+import dev.steward.extract.ScratchEngine;
+import dev.steward.extract.ScratchSpace;
+import dev.steward.failure.Action;
+import dev.steward.failure.Failure;
+import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
+import dev.steward.job.Job;
+import dev.steward.job.Progress;
+import dev.steward.repair.RowFilter;
+import dev.steward.restore.recovery.AsideTable;
+import dev.steward.rows.LosslessSettings;
+import dev.steward.rows.Rows;
+import dev.steward.rows.SavedPartition;
+import dev.steward.schema.Definition;
+import dev.steward.schema.LiveObject;
+import dev.steward.schema.ReplaySettings;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The first rows of a table that pass a filter, as text.
+ *
+ * @param more whether there are further rows
+ */
+public record RowPage(List<Column> columns, List<List<Cell>> rows, boolean more) {
+    public static final int ROWS = 200;
+    /** The characters of all cells together. */
+    private static final int BUDGET = 20_000_000;
+
+    public record Column(String name, String type) {
+        public boolean isNumeric() {
+            return type.matches("((LowCardinality|Nullable)\\()*(U?Int\\d|Float|Decimal).*");
+        }
+    }
+
+    /**
+     * @param text null for NULL
+     * @param cut whether the value is longer than this text
+     */
+    public record Cell(@Nullable String text, boolean cut) {}
+
+    public static RowPage ofLive(TableName name, RowFilter filter, Session session) {
+        LiveObject table = Activity.requireHolderOf(name, session);
+        if (!Rows.canBeSelected(table.definition())) {
+            throw new Refusal(
+                    "Steward does not read the rows of " + name + ". " + Rows.whyNotSaved(table.definition()), "");
+        }
+        List<Column> columns = columnsOf(table.definition());
+        return of(
+                columns,
+                read(
+                        columns,
+                        Sql.of("?", table.name()),
+                        filter,
+                        session.preferring(Map.of("engine_file_empty_if_not_exists", "1"))));
+    }
+
+    public static RowPage ofAside(AsideTable table, RowFilter filter, Session session) {
+        if (!table.open()) {
+            throw new Refusal(
+                    "This set-aside table is closed, so that no query can read it.",
+                    Remedy.of(
+                            "Open it to see its rows.",
+                            Action.OPEN_ASIDE,
+                            table.name().toString()));
+        }
+        return ofLive(table.name(), filter, session);
+    }
+
+    /** With a filter, it loads one partition after another into the scratch engine until the page is full. */
+    public static RowPage ofBackup(SavedTable saved, RowFilter filter, ScratchSpace space, Job job) {
+        try (ScratchEngine scratch = space.engine()) {
+            RowSource source = RowSource.required(saved.open(job), saved.name(), scratch);
+            List<Column> columns = columnsOf(source.storage());
+            List<SavedPartition> slices = source.slices();
+            if (slices.isEmpty()) {
+                return of(columns, List.of());
+            }
+            Session local = ReplaySettings.applyTo(LosslessSettings.readingInOrder(scratch.session(job)));
+            if (filter.isAll()) {
+                return of(columns, read(columns, source.sample(ROWS + 1, job), filter, local));
+            }
+            List<String> unreadable = source.unrestorable(slices);
+            if (!unreadable.isEmpty()) {
+                throw new Failure(
+                        String.join(" ", unreadable),
+                        "A filter could miss rows in this backup. Choose another backup.");
+            }
+            TableName bare = ScratchEngine.newTable();
+            local.execute(BareTable.of(source.storage()).create(Sql.of("?", bare), null));
+            // The empty table shows a mistake in the filter before anything is downloaded.
+            var rows = new ArrayList<>(read(columns, Sql.of("?", bare), filter, local));
+            source.prepare(slices, job);
+            job.begin("Searching backup " + saved.backup().name(), SavedPartition.bytesIn(slices), Progress.Unit.BYTES);
+            for (Iterator<SavedPartition> next = slices.iterator(); rows.size() <= ROWS && next.hasNext(); ) {
+                SavedPartition slice = next.next();
+                // Parts are compressed less than a backup is, and a merge copies them.
+                scratch.prepare(4 * slice.bytes(), "Searching a partition of " + saved.name(), job);
+                source.load(slice, bare, "steward-" + UUID.randomUUID(), LoadOptions.PLAIN, local);
+                rows.addAll(read(columns, Sql.of("?", bare), filter, local));
+                local.preferring(Map.of("max_table_size_to_drop", "0")).execute(Sql.of("TRUNCATE TABLE ? SYNC", bare));
+            }
+            return of(columns, rows);
+        }
+    }
+
+    private static RowPage of(List<Column> columns, List<List<Cell>> rows) {
+        return new RowPage(columns, rows.stream().limit(ROWS).toList(), rows.size() > ROWS);
+    }
+
+    private static List<Column> columnsOf(Definition table) {
+        Map<String, String> types = Rows.storedTypes(table);
+        return Rows.storedColumns(table).stream()
+                .map(name -> new Column(name, requireNonNull(types.get(name))))
+                .toList();
+    }
+
+    /** Reads one row more than a page has. The state of an aggregate function is shown as its result. */
+    private static List<List<Cell>> read(List<Column> columns, Sql from, RowFilter filter, Session session) {
+        int longest = BUDGET / ROWS / Math.max(1, columns.size());
+        var values = new ArrayList<Sql>();
+        for (Column column : columns) {
+            Sql value = Sql.of(
+                    column.type.startsWith("AggregateFunction(") ? "finalizeAggregation(?)" : "?",
+                    Sql.name(column.name));
+            values.add(Sql.of(
+                    "CAST(if(isNull(?), NULL, substringUTF8(toString(?), 1, ?)), 'Nullable(String)') AS ?",
+                    value,
+                    value,
+                    longest + 1,
+                    Sql.name(aliasOf(values.size()))));
+        }
+        return session.list(
+                Sql.of("SELECT ? FROM ? WHERE ? LIMIT ?", Sql.join(", ", values), from, filter.sql(), ROWS + 1),
+                row -> IntStream.range(0, columns.size())
+                        .mapToObj(at -> cellOf(row.stringOrNull(aliasOf(at)), longest))
+                        .toList());
+    }
+
+    private static Cell cellOf(@Nullable String text, int longest) {
+        return text == null || text.codePointCount(0, text.length()) <= longest
+                ? new Cell(text, false)
+                : new Cell(text.substring(0, text.offsetByCodePoints(0, longest)), true);
+    }
+
+    private static String aliasOf(int index) {
+        return "steward_text_" + index;
+    }
+}

@@ -1,0 +1,61 @@
+package dev.steward.activity;
+
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.rows.Rows;
+import dev.steward.sql.TableName;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's backups, and between them the statements that changed it.
+ *
+ * @param events newest first
+ */
+public record TableHistory(List<Event> events) {
+    public sealed interface Event {
+        Instant time();
+    }
+
+    /** @param foreign whether it is a backup of another server */
+    public record Saved(SavedTable table, boolean foreign) implements Event {
+        @Override
+        public Instant time() {
+            return table.time();
+        }
+    }
+
+    /** @param backupBefore the last backup that has the rows as they were before the statement */
+    public record Changed(Statement statement, @Nullable SavedTable backupBefore) implements Event {
+        @Override
+        public Instant time() {
+            return statement.startedAt();
+        }
+    }
+
+    public static TableHistory of(ListedTable table, List<Statement> statements) {
+        return new TableHistory(Stream.<Stream<Event>>of(
+                        statements.stream()
+                                .map(statement -> new Changed(
+                                        statement,
+                                        table.lastBackupBefore(statement.startedAt())
+                                                .orElse(null))),
+                        table.backups().stream().map(saved -> new Saved(saved, false)),
+                        table.foreignBackups().stream().map(saved -> new Saved(saved, true)))
+                .flatMap(events -> events)
+                .sorted(Comparator.comparing(Event::time).reversed())
+                .toList());
+    }
+
+    /** The rows that queries see now. Empty for a table that stores none, or that this user may not read. */
+    public static Optional<Long> liveRows(TableName table, Session session) {
+        return Activity.holderOf(table, session)
+                .filter(live -> Rows.canBeSelected(live.definition()))
+                .flatMap(live ->
+                        ServerFailure.unlessDenied(() -> Rows.countIn(live.name(), live.definition(), session)));
+    }
+}
