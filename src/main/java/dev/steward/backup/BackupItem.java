@@ -1,13 +1,12 @@
 package dev.steward.backup;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.steward.archive.AccessEntity;
 import dev.steward.archive.Backup;
 import dev.steward.archive.DataPart;
 import dev.steward.archive.DatabaseEntry;
 import dev.steward.archive.TableData;
 import dev.steward.archive.TableEntry;
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.failure.Remedy;
@@ -20,7 +19,9 @@ import dev.steward.schema.ObjectKind;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,49 +55,30 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
 
     /** The databases and tables that could be backed up. */
     public static List<BackupItem> allOn(Session session) {
-        List<LiveDatabase> databases = new LiveSchema(session).databases();
-        List<String> names = databases.stream()
-                .filter(database -> !database.isProxy())
-                .map(LiveDatabase::name)
-                .toList();
+        var schema = new LiveSchema(session);
+        List<LiveDatabase> databases = schema.databases();
+        List<String> names = LiveDatabase.namesOfLocal(databases);
         // Some engines ask another system when they are asked for their size.
         Sql query = Sql.of("""
                 SELECT database, name, engine, toInt64(ifNull(total_bytes, 0)) AS bytes, ifNull(toInt64(total_rows), -1) AS rows
                 FROM system.tables WHERE database IN ? AND match(engine, 'MergeTree$|^(Tiny|Stripe)?Log$|^(Memory|Join|File|EmbeddedRocksDB)$')""", names);
 
-        Map<ObjectId, BackupItem> stored = names.isEmpty()
-                ? Map.of()
-                : session
-                        .list(
-                                query,
-                                row -> new BackupItem(
-                                        ObjectId.of(row.table("name")),
-                                        row.string("engine"),
-                                        0,
-                                        row.number("bytes"),
-                                        row.number("rows"),
-                                        ""))
-                        .stream()
-                        .collect(toMap(BackupItem::id, item -> item));
-        Map<TableName, List<TableName>> inner = new LiveSchema(session).innerTables(names);
-        return Stream.concat(
-                        databases.stream()
-                                .map(database ->
-                                        new BackupItem(ObjectId.ofDatabase(database.name()), database.engine())),
-                        new LiveSchema(session)
-                                .engines(databases).entrySet().stream().map(table -> {
-                                    ObjectId id = ObjectId.of(table.getKey());
-                                    List<BackupItem> holders =
-                                            inner.getOrDefault(table.getKey(), List.of(table.getKey())).stream()
-                                                    .flatMap(holder ->
-                                                            Stream.ofNullable(stored.get(ObjectId.of(holder))))
-                                                    .toList();
-                                    return holders.isEmpty()
-                                            ? new BackupItem(id, table.getValue())
-                                            : sumOf(id, table.getValue(), holders);
-                                }))
-                .sorted(Comparator.comparing(BackupItem::id))
-                .toList();
+        var stored = new HashMap<ObjectId, BackupItem>();
+        if (!names.isEmpty()) {
+            session.list(query, BackupItem::from).forEach(item -> stored.put(item.id, item));
+        }
+        Map<TableName, List<TableName>> inner = schema.innerTables(names);
+        var items = new ArrayList<BackupItem>();
+        databases.forEach(
+                database -> items.add(new BackupItem(ObjectId.ofDatabase(database.name()), database.engine())));
+        schema.engines(databases).forEach((table, engine) -> {
+            List<BackupItem> holders = inner.getOrDefault(table, List.of(table)).stream()
+                    .flatMap(holder -> Stream.ofNullable(stored.get(ObjectId.of(holder))))
+                    .toList();
+            ObjectId id = ObjectId.of(table);
+            items.add(holders.isEmpty() ? new BackupItem(id, engine) : sumOf(id, engine, holders));
+        });
+        return items.stream().sorted(Comparator.comparing(BackupItem::id)).toList();
     }
 
     /** "3 tables, 1,200 rows, 34 kB on the server" */
@@ -133,6 +115,11 @@ public record BackupItem(ObjectId id, String engine, int parts, long bytes, long
         return hasRows()
                 ? extent()
                 : id.isTable() && ObjectKind.ofEngine(engine) == ObjectKind.TABLE ? "No rows. " + whyNoRows : "";
+    }
+
+    private static BackupItem from(Row row) {
+        return new BackupItem(
+                ObjectId.of(row.table("name")), row.string("engine"), 0, row.number("bytes"), row.number("rows"), "");
     }
 
     private static BackupItem sumOf(ObjectId id, String engine, List<BackupItem> holders) {

@@ -2,7 +2,6 @@ package dev.steward.backup;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.rows.Rows;
@@ -33,7 +32,7 @@ final class HiddenRows {
     }
 
     private boolean isFiltered() {
-        return session.list(Sql.of("EXPLAIN actions = 1 SELECT 1 FROM ?", table), Row::firstString).stream()
+        return session.strings(Sql.of("EXPLAIN actions = 1 SELECT 1 FROM ?", table)).stream()
                 .anyMatch(line -> line.matches("(?is).*row.level (security )?filter.*"));
     }
 

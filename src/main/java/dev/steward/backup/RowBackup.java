@@ -103,24 +103,18 @@ final class RowBackup {
                                         ParsedDefinition.of(view.definition()).clause("TO"))
                                 .orElse(view.name()))
                         .collect(toSet());
-        List<TableReader> readers = Parallel.map(
-                        tables,
-                        AT_ONCE,
-                        job,
-                        table -> failures.attempt(
-                                table.name(),
-                                () -> new TableReader(
-                                        table.name(),
-                                        table.holder(),
-                                        policies.map(known -> !known.on(
-                                                                table.holder().name())
-                                                        .isEmpty())
-                                                .orElse(true),
-                                        refreshed.contains(table.name()),
-                                        session)))
-                .stream()
-                .flatMap(Optional::stream)
-                .toList();
+        Function<Table, TableReader> opening = table -> {
+            boolean mayHavePolicy = policies.map(
+                            known -> !known.on(table.holder().name()).isEmpty())
+                    .orElse(true);
+            return new TableReader(
+                    table.name(), table.holder(), mayHavePolicy, refreshed.contains(table.name()), session);
+        };
+        List<TableReader> readers =
+                Parallel.map(tables, AT_ONCE, job, table -> failures.attempt(table.name(), () -> opening.apply(table)))
+                        .stream()
+                        .flatMap(Optional::stream)
+                        .toList();
         Map<MovedRows.TablePartition, Partition> listed = list(readers);
         job.begin("Backing up rows", rowsIn(listed), Progress.Unit.ROWS);
         read(listed);
@@ -148,9 +142,7 @@ final class RowBackup {
         }
         failures.reasons().forEach(this::leaveOut);
         return new RowIndex(
-                session.list(Sql.of("SELECT serverTimeZone() AS zone"), row -> row.string("zone"))
-                        .get(0),
-                new TreeMap<>(saved));
+                session.strings(Sql.of("SELECT serverTimeZone() AS zone")).get(0), new TreeMap<>(saved));
     }
 
     /** The tables of which no rows, or only some, can be saved however often it is tried. */

@@ -86,10 +86,7 @@ final class SchemaBackup {
                         .filter(request.selection()::covers)
                         .count();
         job.begin("Backing up", total, Progress.Unit.ITEMS);
-        Optional<List<TableName>> allDetached = schema.detachedIn(databases.stream()
-                .filter(database -> !database.isProxy())
-                .map(LiveDatabase::name)
-                .toList());
+        Optional<List<TableName>> allDetached = schema.detachedIn(LiveDatabase.namesOfLocal(databases));
         long done = 0;
         for (LiveDatabase database : databases) {
             job.describe("Backing up " + database.name());

@@ -186,8 +186,7 @@ final class TableReader {
     /** False for a table that was only renamed or detached. */
     boolean hasBeenDropped() {
         return holder.uuid() != null
-                && session.first(Sql.of("SELECT 1 FROM system.tables WHERE uuid = ?", holder.uuid()), row -> true)
-                        .isEmpty()
+                && !session.exists(Sql.of("SELECT 1 FROM system.tables WHERE uuid = ?", holder.uuid()))
                 && new LiveSchema(session).detached(holder.name()).isEmpty();
     }
 

@@ -84,19 +84,12 @@ public final class Timeline {
     private static Point pointOf(Finding finding, @Nullable Definition before, ObjectId id) {
         Definition now = finding.definition();
         if (now == null) {
-            return new Point(
-                    finding.backup(),
-                    !finding.problem().isEmpty()
-                            ? Event.UNREADABLE
-                            : finding.backup().isComplete()
-                                            && finding.backup()
-                                                    .traits()
-                                                    .selectionId()
-                                                    .isEmpty()
-                                    ? Event.ABSENT
-                                    : Event.UNKNOWN,
-                    false,
-                    finding.problem());
+            BackupInfo backup = finding.backup();
+            boolean hasEverything =
+                    backup.isComplete() && backup.traits().selectionId().isEmpty();
+            Event event =
+                    !finding.problem().isEmpty() ? Event.UNREADABLE : hasEverything ? Event.ABSENT : Event.UNKNOWN;
+            return new Point(backup, event, false, finding.problem());
         }
         Event event = before == null ? Event.FIRST : before.isEquivalentTo(now) ? Event.SAME : Event.CHANGED;
         return new Point(

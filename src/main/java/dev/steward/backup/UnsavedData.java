@@ -24,7 +24,7 @@ public final class UnsavedData {
     public static Optional<String> otherShards(Session session) {
         Sql query = Sql.of(
                 "SELECT cluster FROM system.clusters GROUP BY cluster HAVING max(is_local) AND uniqExactIf(shard_num, NOT is_local) > 0 AND uniqExact(shard_num) > 1 ORDER BY cluster");
-        return ServerFailure.unlessDenied(() -> session.list(query, row -> row.string("cluster")))
+        return ServerFailure.unlessDenied(() -> session.strings(query))
                 .filter(clusters -> !clusters.isEmpty())
                 .map(clusters -> "This server is one shard of " + Amounts.some(clusters)
                         + ". What only the other shards have is not in the backup.");

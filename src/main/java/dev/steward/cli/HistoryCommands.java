@@ -1,14 +1,17 @@
 package dev.steward.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.failure.Failure;
 import dev.steward.json.JsonWriter;
 import dev.steward.meltano.history.StateHistory;
 import dev.steward.meltano.history.StateVersion;
+import dev.steward.meltano.state.State;
 import dev.steward.meltano.state.StateText;
 import dev.steward.meltano.state.StoredState;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -31,27 +34,8 @@ record HistoryCommands(Invocation invocation, Output output) {
         public void run() {
             StateHistory.Versions history = versionsOf(stateId);
             output.result(
-                    () -> JsonWriter.array(
-                            history.versions(),
-                            version -> JsonWriter.object()
-                                    .put("version", version.id())
-                                    .put("updated_at", version.row().updatedAt().toString())
-                                    .put("why", version.why())
-                                    .put(
-                                            "completed_state",
-                                            version.row().state().completed())
-                                    .put("partial_state", version.row().state().partial())),
-                    () -> new TextTable<>(history.versions())
-                            .left("VERSION", StateVersion::id)
-                            .left(
-                                    "WRITTEN",
-                                    version -> Times.exact(version.row().updatedAt()))
-                            .right(
-                                    "SIZE",
-                                    version ->
-                                            Amounts.bytes(version.row().state().size()))
-                            .left("KEPT AS", StateVersion::why)
-                            .orElse("Steward has seen no version of " + stateId + " on this server."));
+                    () -> JsonWriter.array(history.versions(), HistoryCommands::json),
+                    () -> table(history).orElse("Steward has seen no version of " + stateId + " on this server."));
             history.failure().ifPresent(Failure::raise);
         }
     }
@@ -75,16 +59,11 @@ record HistoryCommands(Invocation invocation, Output output) {
         @Override
         public void run() {
             StateHistory.Versions history = versionsOf(stateId);
-            String diff = StateText.diff(
-                    history.named(older).row().state(),
-                    newer != null
-                            ? history.named(newer).row().state()
-                            : invocation
-                                    .connection()
-                                    .states(invocation.job())
-                                    .find(stateId)
-                                    .map(StoredState::state)
-                                    .orElse(null));
+            State before = history.named(older).row().state();
+            Optional<StoredState> after = newer == null
+                    ? invocation.connection().states(invocation.job()).find(stateId)
+                    : Optional.of(history.named(newer).row());
+            String diff = StateText.diff(before, after.map(StoredState::state).orElse(null));
             output.result(
                     () -> JsonWriter.object().put("diff", diff),
                     () -> diff.isEmpty() ? "The two versions are the same." : diff);
@@ -107,5 +86,23 @@ record HistoryCommands(Invocation invocation, Output output) {
 
     private StateHistory.Versions versionsOf(String stateId) {
         return invocation.connection().versions(invocation.workbench().history(), stateId, invocation.job());
+    }
+
+    private static ObjectNode json(StateVersion version) {
+        StoredState row = version.row();
+        return JsonWriter.object()
+                .put("version", version.id())
+                .put("updated_at", row.updatedAt().toString())
+                .put("why", version.why())
+                .put("completed_state", row.state().completed())
+                .put("partial_state", row.state().partial());
+    }
+
+    private static TextTable<StateVersion> table(StateHistory.Versions history) {
+        return new TextTable<>(history.versions())
+                .left("VERSION", StateVersion::id)
+                .left("WRITTEN", version -> Times.exact(version.row().updatedAt()))
+                .right("SIZE", version -> Amounts.bytes(version.row().state().size()))
+                .left("KEPT AS", StateVersion::why);
     }
 }

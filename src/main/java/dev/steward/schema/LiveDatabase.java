@@ -7,6 +7,14 @@ import org.jspecify.annotations.Nullable;
 /** A database on a server. */
 public record LiveDatabase(
         String name, String engine, @Nullable UUID uuid) {
+    /** The names of those whose tables can be listed without contacting another system. */
+    public static List<String> namesOfLocal(List<LiveDatabase> databases) {
+        return databases.stream()
+                .filter(database -> !database.isProxy())
+                .map(LiveDatabase::name)
+                .toList();
+    }
+
     /** Whether a CREATE in it may choose the new object's UUID. */
     public boolean acceptsUuids() {
         return engine.equals("Atomic");

@@ -50,11 +50,6 @@ public final class LiveSchema {
         return databases(Sql.of("NOT IN ?", BUILT_IN));
     }
 
-    /** The names of the user's databases whose tables can be listed without contacting another system. */
-    public List<String> localDatabases() {
-        return namesOfLocal(databases());
-    }
-
     public Optional<LiveDatabase> database(String name) {
         return databases(Sql.of("= ?", name)).stream().findFirst();
     }
@@ -64,7 +59,7 @@ public final class LiveSchema {
      * the system behind it.
      */
     public Map<TableName, String> engines(List<LiveDatabase> databases) {
-        List<String> names = namesOfLocal(databases);
+        List<String> names = LiveDatabase.namesOfLocal(databases);
         Sql query = Sql.of("SELECT database, name, engine FROM system.tables WHERE database IN ?", names);
         var engines = new HashMap<TableName, String>();
         if (!names.isEmpty()) {
@@ -189,7 +184,7 @@ public final class LiveSchema {
 
     /** Reads the views and dictionaries in all of the user's databases. */
     public List<LiveObject> viewsAndDictionaries() {
-        List<String> names = localDatabases();
+        List<String> names = LiveDatabase.namesOfLocal(databases());
         Sql query = Sql.of(
                 "SELECT database, name, engine, toString(uuid) AS id, create_table_query AS statement FROM system.tables WHERE database IN ? AND (engine LIKE '%View' OR engine = 'Dictionary')",
                 names);
@@ -275,13 +270,6 @@ public final class LiveSchema {
         return session.server().info().isAtLeast(23, 11)
                 ? Sql.of("coalesce(formatQueryOrNull(?), ?)", statement, statement)
                 : statement;
-    }
-
-    private static List<String> namesOfLocal(List<LiveDatabase> databases) {
-        return databases.stream()
-                .filter(database -> !database.isProxy())
-                .map(LiveDatabase::name)
-                .toList();
     }
 
     private static boolean isHidden(TableName table) {

@@ -4,9 +4,9 @@ import dev.steward.failure.BadInput;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.LiveSchema;
 import dev.steward.sql.TableName;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -60,6 +60,40 @@ public record AccountPurpose(
             "clusters",
             "query_log");
 
+    /** What Steward needs on each database that it restores into. */
+    private static final List<String> ON_RESTORED = List.of(
+            "SELECT",
+            "SHOW",
+            "INSERT",
+            "CREATE",
+            "DROP TABLE",
+            "DROP VIEW",
+            "DROP DICTIONARY",
+            "UNDROP TABLE",
+            "ALTER TTL",
+            "ALTER DELETE",
+            "ALTER MOVE PARTITION",
+            "ALTER CONSTRAINT",
+            "ALTER VIEW MODIFY QUERY",
+            "SYSTEM MERGES",
+            "OPTIMIZE");
+
+    private static final RequiredGrant ON_WORK_DATABASE = RequiredGrant.onDatabase(
+            AsideNames.DATABASE,
+            "CREATE DATABASE",
+            "CREATE TABLE",
+            "CREATE VIEW",
+            "CREATE DICTIONARY",
+            "DROP TABLE",
+            "DROP VIEW",
+            "DROP DICTIONARY",
+            "SELECT",
+            "INSERT",
+            "ALTER TABLE",
+            "ALTER VIEW MODIFY QUERY",
+            "SYSTEM MERGES",
+            "SYSTEM TTL MERGES");
+
     public AccountPurpose {
         databases = databases.stream().distinct().toList();
         if (databases.stream().anyMatch(String::isBlank) || (databases.isEmpty() && purpose != Purpose.MELTANO)) {
@@ -87,61 +121,27 @@ public record AccountPurpose(
     }
 
     private List<RequiredGrant> onData() {
-        Stream<RequiredGrant> loading = databases.stream()
-                .map(database -> RequiredGrant.onDatabase(database, "SELECT", "CREATE", "SHOW", "INSERT", "ALTER"));
-        Stream<RequiredGrant> stateWriting =
-                Stream.of(states, locks).map(table -> RequiredGrant.onTable(table, "SELECT", "INSERT", "ALTER DELETE"));
-        return switch (purpose) {
-            case INGEST -> loading.toList();
+        var grants = new ArrayList<RequiredGrant>();
+        if (purpose == Purpose.STEWARD) {
+            databases.forEach(database -> grants.add(new RequiredGrant(ON_RESTORED, database, "")));
+            grants.add(ON_WORK_DATABASE);
+            grants.addAll(onState());
+            SYSTEM_TABLES.forEach(table -> grants.add(RequiredGrant.onTable(new TableName("system", table), "SELECT")));
+            return grants;
+        }
+        if (purpose == Purpose.MELTANO) {
             // Meltano sends CREATE … IF NOT EXISTS at each start, which needs the grant even if the tables exist.
-            case MELTANO ->
-                Stream.of(
-                                Stream.of(
-                                        RequiredGrant.onDatabase(states.database(), "CREATE DATABASE", "CREATE TABLE")),
-                                stateWriting,
-                                loading)
-                        .flatMap(Function.identity())
-                        .toList();
-            case STEWARD ->
-                Stream.of(
-                                databases.stream()
-                                        .map(database -> RequiredGrant.onDatabase(
-                                                database,
-                                                "SELECT",
-                                                "SHOW",
-                                                "INSERT",
-                                                "CREATE",
-                                                "DROP TABLE",
-                                                "DROP VIEW",
-                                                "DROP DICTIONARY",
-                                                "UNDROP TABLE",
-                                                "ALTER TTL",
-                                                "ALTER DELETE",
-                                                "ALTER MOVE PARTITION",
-                                                "ALTER CONSTRAINT",
-                                                "ALTER VIEW MODIFY QUERY",
-                                                "SYSTEM MERGES",
-                                                "OPTIMIZE")),
-                                Stream.of(RequiredGrant.onDatabase(
-                                        AsideNames.DATABASE,
-                                        "CREATE DATABASE",
-                                        "CREATE TABLE",
-                                        "CREATE VIEW",
-                                        "CREATE DICTIONARY",
-                                        "DROP TABLE",
-                                        "DROP VIEW",
-                                        "DROP DICTIONARY",
-                                        "SELECT",
-                                        "INSERT",
-                                        "ALTER TABLE",
-                                        "ALTER VIEW MODIFY QUERY",
-                                        "SYSTEM MERGES",
-                                        "SYSTEM TTL MERGES")),
-                                stateWriting,
-                                SYSTEM_TABLES.stream()
-                                        .map(table -> RequiredGrant.onTable(new TableName("system", table), "SELECT")))
-                        .flatMap(Function.identity())
-                        .toList();
-        };
+            grants.add(RequiredGrant.onDatabase(states.database(), "CREATE DATABASE", "CREATE TABLE"));
+            grants.addAll(onState());
+        }
+        databases.forEach(database ->
+                grants.add(RequiredGrant.onDatabase(database, "SELECT", "CREATE", "SHOW", "INSERT", "ALTER")));
+        return grants;
+    }
+
+    private List<RequiredGrant> onState() {
+        return Stream.of(states, locks)
+                .map(table -> RequiredGrant.onTable(table, "SELECT", "INSERT", "ALTER DELETE"))
+                .toList();
     }
 }

@@ -62,27 +62,17 @@ public final class CurrentRowsUndo {
         var notes = new ArrayList<Note>();
         for (StepRecord record : entry.steps()) {
             if (record.facts() instanceof CdcFacts.CreateCurrentRows facts && record.mayHaveRun()) {
-                find(facts, session)
-                        .ifPresentOrElse(
-                                live -> {
-                                    if (!facts.digest().isEmpty()
-                                            && !facts.digest().equals(digestOf(live))) {
-                                        notes.add(Note.risk(live.name() + " was altered after Steward created it."));
-                                    }
-                                    boolean isTable = live.definition().kind() == ObjectKind.TABLE;
-                                    steps.add(
-                                            0,
-                                            new Remove(
-                                                    live,
-                                                    isTable
-                                                            ? AsideNames.in(
-                                                                    live.name().database(), UUID.randomUUID())
-                                                            : null,
-                                                    isTable ? Rows.count(live.name(), session) : 0,
-                                                    facts.cluster()));
-                                },
-                                () -> notes.add(Note.info(
-                                        facts.name() + " is left alone, because it was dropped or replaced.")));
+                LiveObject live = find(facts, session).orElse(null);
+                if (live == null) {
+                    notes.add(Note.info(facts.name() + " is left alone, because it was dropped or replaced."));
+                    continue;
+                }
+                if (!facts.digest().isEmpty() && !facts.digest().equals(digestOf(live))) {
+                    notes.add(Note.risk(live.name() + " was altered after Steward created it."));
+                }
+                boolean isTable = live.definition().kind() == ObjectKind.TABLE;
+                TableName aside = isTable ? AsideNames.in(live.name().database(), UUID.randomUUID()) : null;
+                steps.add(0, new Remove(live, aside, isTable ? Rows.count(live.name(), session) : 0, facts.cluster()));
             }
         }
         List<ObjectId> removed =

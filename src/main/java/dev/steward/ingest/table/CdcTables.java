@@ -12,6 +12,7 @@ import dev.steward.ingest.table.CdcTable.Mode;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
+import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.TableEngine;
@@ -38,7 +39,7 @@ public final class CdcTables {
 
     /** Returns the tables in the order of their names. */
     public static List<CdcTable> all(Session session) {
-        List<String> databases = new LiveSchema(session).localDatabases();
+        List<String> databases = LiveDatabase.namesOfLocal(new LiveSchema(session).databases());
         return databases.isEmpty()
                 ? List.of()
                 : read(Sql.of("database IN ?", databases), Sql.of("database IN ?", databases), session).stream()

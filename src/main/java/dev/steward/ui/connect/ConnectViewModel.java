@@ -179,25 +179,22 @@ public final class ConnectViewModel extends DialogModel {
                     }
                     return remote;
                 },
-                checked -> attempt.start(remote, context.access(), () -> {
-                    if (remote.name().isEmpty()
-                            || (remote.name().equals(former)
-                                    && !form.isEdited()
-                                    && Stream.of(LoginSecret.values())
-                                            .allMatch(secret ->
-                                                    secret.in(remote.settings()).isEmpty()))) {
-                        close();
-                    } else {
-                        // If it cannot be saved, the form stays open to say so.
-                        keep(
-                                remote,
-                                kept -> close(),
-                                why -> attempt.fail(new Failure(
-                                        Messages.of("connect.youAreConnectedBut", why.problem()),
-                                        why.remedy(),
-                                        why.detail())));
-                    }
-                })));
+                checked -> attempt.start(remote, context.access(), () -> saveIfChanged(remote, former))));
+    }
+
+    /** If the connection cannot be saved, the form stays open to say so. */
+    private void saveIfChanged(Destination.Remote remote, String former) {
+        boolean hasSecrets = Stream.of(LoginSecret.values())
+                .anyMatch(secret -> !secret.in(remote.settings()).isEmpty());
+        if (remote.name().isEmpty() || (remote.name().equals(former) && !form.isEdited() && !hasSecrets)) {
+            close();
+        } else {
+            keep(
+                    remote,
+                    kept -> close(),
+                    why -> attempt.fail(new Failure(
+                            Messages.of("connect.youAreConnectedBut", why.problem()), why.remedy(), why.detail())));
+        }
     }
 
     @Override

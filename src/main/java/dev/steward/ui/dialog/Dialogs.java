@@ -5,6 +5,7 @@ import dev.steward.failure.Failure;
 import dev.steward.ui.model.RemedyOffers;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** How a view model asks the user. Nothing here blocks. */
 public interface Dialogs {
@@ -28,6 +29,11 @@ public interface Dialogs {
     /** The desktop asks before it lets the user name a file that exists. */
     default Optional<Path> chooseFileToSave(String title, String name) {
         return choose(new FileRequest(FileRequest.Kind.SAVE, title, name));
+    }
+
+    /** A job's failure handler. */
+    default Consumer<Failure> showing(String title) {
+        return failure -> showFailure(title, failure);
     }
 
     default void showFailure(String title, Failure failure) {

@@ -54,8 +54,7 @@ public final class Exports {
                                 job -> work.apply(file, job),
                                 Function.identity(),
                                 outcome -> {},
-                                failure -> context.dialogs()
-                                        .showFailure(Messages.of("exports.notEverythingWasSaved"), failure)));
+                                context.dialogs().showing(Messages.of("exports.notEverythingWasSaved"))));
     }
 
     private static void write(Path file, String json) {

@@ -199,8 +199,7 @@ public final class StateActions {
                         job -> StateImport.read(source, job),
                         read -> Messages.of("stateActions.itIs", read.shape().words()),
                         this::reviewImport,
-                        failure ->
-                                context.dialogs().showFailure(Messages.of("stateActions.nothingWasImported"), failure));
+                        context.dialogs().showing(Messages.of("stateActions.nothingWasImported")));
     }
 
     private void reviewImport(StateImport read) {

@@ -2,6 +2,7 @@ package dev.steward.ui.ingest;
 
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Cancelled;
+import dev.steward.failure.Failure;
 import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.RowCounts;
 import dev.steward.ingest.health.ScanLimits;
@@ -9,6 +10,7 @@ import dev.steward.ingest.health.ScanResult;
 import dev.steward.ingest.health.Scanner;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
+import dev.steward.job.Work;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.JobItem;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -80,16 +83,11 @@ public final class CdcChecks {
 
     /** The rows and bytes that a check of these tables reads. */
     public static String costOf(List<CdcRow> chosen) {
-        return Messages.of(
-                "checks.about",
-                Messages.count(
-                        "noun.row",
-                        chosen.stream()
-                                .mapToLong(row -> row.table().size().rows())
-                                .sum()),
-                Amounts.bytes(chosen.stream()
-                        .mapToLong(row -> row.table().size().scanned())
-                        .sum()));
+        List<CdcTable.Size> sizes =
+                chosen.stream().map(row -> row.table().size()).toList();
+        long rows = sizes.stream().mapToLong(CdcTable.Size::rows).sum();
+        long bytes = sizes.stream().mapToLong(CdcTable.Size::scanned).sum();
+        return Messages.of("checks.about", Messages.count("noun.row", rows), Amounts.bytes(bytes));
     }
 
     Optional<JobItem> jobOf(CdcRow row) {
@@ -100,25 +98,20 @@ public final class CdcChecks {
         while (running.size() < ScanLimits.TABLES_AT_ONCE && !queue.isEmpty()) {
             TableName name = queue.iterator().next();
             queue.remove(name);
-            running.put(
-                    name,
-                    context.jobs()
-                            .start(
-                                    Messages.of("checks.check", name),
-                                    job -> {
-                                        Session session = context.session(job);
-                                        return new Scanner(session, ScanLimits.DEFAULT)
-                                                .scan(CdcTables.named(name, session));
-                                    },
-                                    CdcChecks::summaryOf,
-                                    health -> ended(name, table -> new ScanResult(health.table(), health, null)),
-                                    failure -> ended(
-                                            name,
-                                            table -> failure instanceof Cancelled
-                                                    ? outcomeOf(table)
-                                                    : new ScanResult(table, null, failure))));
+            running.put(name, check(name));
         }
         publish();
+    }
+
+    private JobItem check(TableName name) {
+        Work<Health> scan = job -> {
+            Session session = context.session(job);
+            return new Scanner(session, ScanLimits.DEFAULT).scan(CdcTables.named(name, session));
+        };
+        Consumer<Health> passed = health -> ended(name, table -> new ScanResult(health.table(), health, null));
+        Consumer<Failure> failed = why ->
+                ended(name, table -> why instanceof Cancelled ? outcomeOf(table) : new ScanResult(table, null, why));
+        return context.jobs().start(Messages.of("checks.check", name), scan, CdcChecks::summaryOf, passed, failed);
     }
 
     private void ended(TableName name, Function<CdcTable, ScanResult> outcome) {

@@ -194,6 +194,6 @@ public final class HealthViewModel {
                                             () -> {});
                                     review.afterSuccess(close);
                                 })),
-                        failure -> context.dialogs().showFailure(Messages.of("health.rolesCannotBeListed"), failure));
+                        context.dialogs().showing(Messages.of("health.rolesCannotBeListed")));
     }
 }

@@ -24,10 +24,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 
 /** The age of the open repository's latest complete backup, what it covers, and how the server has drifted from its backups. */
@@ -151,35 +151,31 @@ final class LastBackup {
         if (drift.failureProperty().get() != null) {
             return Messages.of("lastBackup.itCouldNotBe");
         }
-        return drift.get()
-                .map(found -> Stream.of(
-                                found.uncovered().isEmpty()
-                                        ? ""
-                                        : Messages.of(
-                                                "lastBackup.inNoBackup",
-                                                Messages.count(
-                                                        "noun.table",
-                                                        found.uncovered().size()),
-                                                Amounts.some(found.uncovered().stream()
-                                                        .map(TableName::database)
-                                                        .distinct()
-                                                        .toList())),
-                                found.backups().size() < 2
-                                        ? ""
-                                        : Messages.of(
-                                                "lastBackup.othersAreIn",
-                                                Amounts.some(found.backups().stream()
-                                                        .skip(1)
-                                                        .map(Backup::name)
-                                                        .toList())),
-                                !found.changes().isEmpty()
-                                        ? Messages.of("lastBackup.sinceThen", tallyOf(found.changes()))
-                                        : found.uncovered().isEmpty()
-                                                ? Messages.of("lastBackup.noDefinitionHasChanged")
-                                                : "")
-                        .filter(sentence -> !sentence.isEmpty())
-                        .collect(joining(" ")))
-                .orElse("");
+        return drift.get().map(LastBackup::inWords).orElse("");
+    }
+
+    private static String inWords(ChangesSinceBackup found) {
+        var sentences = new StringJoiner(" ");
+        if (!found.uncovered().isEmpty()) {
+            List<String> databases = found.uncovered().stream()
+                    .map(TableName::database)
+                    .distinct()
+                    .toList();
+            sentences.add(Messages.of(
+                    "lastBackup.inNoBackup",
+                    Messages.count("noun.table", found.uncovered().size()),
+                    Amounts.some(databases)));
+        }
+        List<String> others = found.backups().stream().skip(1).map(Backup::name).toList();
+        if (!others.isEmpty()) {
+            sentences.add(Messages.of("lastBackup.othersAreIn", Amounts.some(others)));
+        }
+        if (!found.changes().isEmpty()) {
+            sentences.add(Messages.of("lastBackup.sinceThen", tallyOf(found.changes())));
+        } else if (found.uncovered().isEmpty()) {
+            sentences.add(Messages.of("lastBackup.noDefinitionHasChanged"));
+        }
+        return sentences.toString();
     }
 
     /** A comparison describes what a restore would do, so an object that it calls new was dropped from the server. */

@@ -1,6 +1,7 @@
 package dev.steward.ui.overview;
 
 import dev.steward.clickhouse.ServerInfo;
+import dev.steward.job.Work;
 import dev.steward.meltano.lock.Lock;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.meltano.state.StateFlag;
@@ -91,27 +92,21 @@ public final class OverviewViewModel implements Screen {
             List<Lock> blocking = all.stream()
                     .filter(lock -> lock.status() == LockStatus.BLOCKING)
                     .toList();
-            return blocking.isEmpty()
-                    ? new Finding(
-                            Messages.of("overview.noBlockingLocks"),
-                            all.isEmpty()
-                                    ? Messages.of("overview.lockTableIsEmpty")
-                                    : Messages.of("overview.activeOrStale", Messages.count("noun.lock", all.size())),
-                            Level.FINE)
-                    : new Finding(
-                            Messages.count("noun.blockingLock", blocking.size()),
-                            blocking.size() > 1
-                                    ? Messages.of(
-                                            "overview.andOthersCannotSave",
-                                            blocking.get(0).stateId())
-                                    : Messages.of(
-                                            "overview.cannotSaveItsState",
-                                            blocking.get(0).stateId()),
-                            Level.ATTENTION,
-                            new Finding.Link(Messages.of("overview.inspectLock"), () -> {
-                                navigate.accept(Page.LOCKS);
-                                locks.locks().select(List.of(blocking.get(0)));
-                            }));
+            if (blocking.isEmpty()) {
+                String others = all.isEmpty()
+                        ? Messages.of("overview.lockTableIsEmpty")
+                        : Messages.of("overview.activeOrStale", Messages.count("noun.lock", all.size()));
+                return new Finding(Messages.of("overview.noBlockingLocks"), others, Level.FINE);
+            }
+            Lock first = blocking.get(0);
+            String effect = blocking.size() > 1
+                    ? Messages.of("overview.andOthersCannotSave", first.stateId())
+                    : Messages.of("overview.cannotSaveItsState", first.stateId());
+            var inspect = new Finding.Link(Messages.of("overview.inspectLock"), () -> {
+                navigate.accept(Page.LOCKS);
+                locks.locks().select(List.of(first));
+            });
+            return new Finding(Messages.count("noun.blockingLock", blocking.size()), effect, Level.ATTENTION, inspect);
         });
     }
 
@@ -135,22 +130,20 @@ public final class OverviewViewModel implements Screen {
 
     public void stageAccident() {
         String title = Messages.of("overview.drop", SampleShop.EXPENDABLE);
+        Work<Page> drop = job -> {
+            sandbox.stageAccident(job);
+            return Page.BACKUPS;
+        };
+        Runnable start = () -> context.jobs()
+                .start(
+                        title,
+                        drop,
+                        page -> Messages.of("overview.droppedNowFindIt"),
+                        navigate,
+                        context.dialogs().showing(Messages.of("overview.tableWasNotDropped")));
         context.dialogs()
                 .open(new ConfirmViewModel(
-                        title + "?",
-                        Messages.of("overview.sampleTableIsGone"),
-                        Messages.of("overview.dropIt"),
-                        () -> context.jobs()
-                                .start(
-                                        title,
-                                        job -> {
-                                            sandbox.stageAccident(job);
-                                            return Page.BACKUPS;
-                                        },
-                                        page -> Messages.of("overview.droppedNowFindIt"),
-                                        navigate,
-                                        failure -> context.dialogs()
-                                                .showFailure(Messages.of("overview.tableWasNotDropped"), failure))));
+                        title + "?", Messages.of("overview.sampleTableIsGone"), Messages.of("overview.dropIt"), start));
     }
 
     private Finding findingOn(StateListing all) {

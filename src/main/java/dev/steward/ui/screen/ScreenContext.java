@@ -69,6 +69,6 @@ public record ScreenContext(Connection connection, JobRunner jobs, Dialogs dialo
                         },
                         saved -> Messages.of("screenContext.savedTo", saved),
                         saved -> {},
-                        failure -> dialogs.showFailure(Messages.of("screenContext.nothingWasSaved"), failure)));
+                        dialogs.showing(Messages.of("screenContext.nothingWasSaved"))));
     }
 }

@@ -72,7 +72,7 @@ public final class Menus {
                 job -> Diagnostics.of(log, server),
                 text -> Messages.of("menus.copiedItNamesServers"),
                 dialogs::copy,
-                failure -> dialogs.showFailure(Messages.of("menus.nothingWasCopied"), failure));
+                dialogs.showing(Messages.of("menus.nothingWasCopied")));
     }
 
     private SearchResult matchOf(MenuAction item, Menu menu) {

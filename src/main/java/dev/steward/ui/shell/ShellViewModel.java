@@ -149,7 +149,7 @@ public final class ShellViewModel implements Connector {
                         old.destination(),
                         old.server().access(),
                         () -> {},
-                        failure -> dialogs.showFailure(Messages.of("shell.couldNotReconnect"), failure)));
+                        dialogs.showing(Messages.of("shell.couldNotReconnect"))));
     }
 
     public void disconnect() {
@@ -173,7 +173,7 @@ public final class ShellViewModel implements Connector {
                             },
                             destination -> Messages.of("shell.done"),
                             welcome::connectTo,
-                            failure -> dialogs.showFailure(Messages.of("shell.sandboxWasNotReset"), failure));
+                            dialogs.showing(Messages.of("shell.sandboxWasNotReset")));
                 }));
     }
 
@@ -209,7 +209,7 @@ public final class ShellViewModel implements Connector {
                             return old;
                         },
                         closed -> {},
-                        failure -> dialogs.showFailure(Messages.of("shell.connectionDidNotClose"), failure)));
+                        dialogs.showing(Messages.of("shell.connectionDidNotClose"))));
         workspace.set(next);
     }
 

@@ -124,7 +124,7 @@ final class TableMenus {
                 text,
                 copied -> Messages.of("tableMenus.copied"),
                 dialogs::copy,
-                failure -> dialogs.showFailure(Messages.of("tableMenus.nothingWasCopied"), failure));
+                dialogs.showing(Messages.of("tableMenus.nothingWasCopied")));
     }
 
     private void export(TableView<?> table) {
