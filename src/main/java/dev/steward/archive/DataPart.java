@@ -40,6 +40,11 @@ public interface DataPart {
         return false;
     }
 
+    /** In a sequential backup, parts cost least if they are unpacked in the order of these numbers. */
+    default int position() {
+        return 0;
+    }
+
     /** Empty if only unpacking the part would tell how many rows it has. */
     default OptionalLong rows() {
         return OptionalLong.empty();

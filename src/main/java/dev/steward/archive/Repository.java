@@ -5,23 +5,19 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
-import dev.steward.failure.NeedsSecret;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
 import dev.steward.profile.Secret;
 import dev.steward.storage.FolderStorage;
-import dev.steward.storage.LocalFiles;
 import dev.steward.storage.Storage;
-import dev.steward.storage.StorageUnreachable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -31,15 +27,6 @@ import org.jspecify.annotations.Nullable;
 public final class Repository {
     public static final String ARCHIVE_PASSWORD_VARIABLE = "STEWARD_ARCHIVE_PASSWORD";
 
-    private static final List<BackupFormat> FORMATS =
-            ServiceLoader.load(BackupFormat.class, BackupFormat.class.getClassLoader()).stream()
-                    .map(ServiceLoader.Provider::get)
-                    .toList();
-    private static final WritableFormat OWN_FORMAT = FORMATS.stream()
-            .filter(WritableFormat.class::isInstance)
-            .map(WritableFormat.class::cast)
-            .findFirst()
-            .orElseThrow();
     private static final Comparator<BackupInfo> NEWEST_FIRST = Comparator.comparing(
                     (BackupInfo backup) -> requireNonNullElse(backup.startedAt(), Instant.MIN))
             .thenComparing(BackupInfo::name)
@@ -71,15 +58,15 @@ public final class Repository {
     public static Repository at(Path path, @Nullable BackupKey key) {
         Path absolute = path.toAbsolutePath().normalize();
         var folder = new FolderStorage(absolute);
-        if (Files.isRegularFile(absolute) && !isArchive(absolute)) {
-            Storage contents = storageOfFile(absolute, key);
+        if (Files.isRegularFile(absolute) && !Formats.isArchive(absolute)) {
+            Storage contents = Formats.storageOfFile(absolute, key);
             return new Repository(
                     new SingleBackupStorage(
                             absolute.toString(), contents.prefixes().get(0), contents),
                     key,
                     false);
         }
-        if (!Files.isRegularFile(absolute) && !isOneBackup(folder)) {
+        if (!Files.isRegularFile(absolute) && !Formats.isOneBackup(folder)) {
             return new Repository(folder, key, false);
         }
         SingleBackupStorage single = SingleBackupStorage.at(absolute);
@@ -89,7 +76,7 @@ public final class Repository {
     /** The storage may also be the folder or the archive of one backup. Only then is the storage above it opened. */
     public static Repository at(Storage storage, Supplier<Storage> above, @Nullable BackupKey key) {
         String name = storage.rootName();
-        if (archiveFormatOf(name).isPresent() ? !above.get().exists(name) : !isOneBackup(storage)) {
+        if (Formats.archiveFormatOf(name).isPresent() ? !above.get().exists(name) : !Formats.isOneBackup(storage)) {
             return new Repository(storage, key, false);
         }
         var single = new SingleBackupStorage(storage.location(), name, above.get());
@@ -127,7 +114,7 @@ public final class Repository {
     public List<BackupInfo> list(Job job) {
         job.begin("Listing " + location());
         Set<String> archives = storage.files().stream()
-                .filter(name -> archiveFormatOf(name).isPresent())
+                .filter(name -> Formats.archiveFormatOf(name).isPresent())
                 .collect(toSet());
         List<String> names = Stream.concat(storage.prefixes().stream(), archives.stream())
                 .distinct()
@@ -135,7 +122,7 @@ public final class Repository {
         job.begin("Listing " + location(), names.size(), Progress.Unit.ITEMS);
         List<BackupInfo> backups = Parallel.map(names, Storage.PARALLEL_REQUESTS, job, name -> {
                     job.advance(1);
-                    return recognize(name, archives.contains(name));
+                    return Formats.recognize(store, name, archives.contains(name));
                 })
                 .stream()
                 .flatMap(Optional::stream)
@@ -145,7 +132,7 @@ public final class Repository {
             // Opening the file says why it is no backup.
             return List.of(open(single.name(), job).info());
         }
-        if (backups.isEmpty() && isOneBackup(storage)) {
+        if (backups.isEmpty() && Formats.isOneBackup(storage)) {
             throw new BadInput(location() + " is one backup.", "Name the prefix above it, which holds all backups.");
         }
         return backups;
@@ -162,7 +149,7 @@ public final class Repository {
                 || listed.stream()
                         .anyMatch(backup -> backup.isReadable()
                                 && !backup.isStewards()
-                                && backup.format().equals(OWN_FORMAT.name()));
+                                && backup.format().equals(Formats.OWN.name()));
     }
 
     public boolean isShared(Job job) {
@@ -170,7 +157,7 @@ public final class Repository {
     }
 
     public BackupInfo info(String name) {
-        return recognize(storage.requireInside(name), holdsArchive(name))
+        return Formats.recognize(store, storage.requireInside(name), holdsArchive(name))
                 .orElseThrow(() -> new Failure(
                         "There is no backup named " + name + " in " + location() + ".",
                         "List the backups there and choose one of them."));
@@ -183,7 +170,7 @@ public final class Repository {
     /** A compressed tar is read to its end for this. */
     public Backup open(String name, Job job) {
         if (holdsArchive(name)) {
-            return archiveFormatOf(name).orElseThrow().openArchive(store, name, job);
+            return Formats.archiveFormatOf(name).orElseThrow().openArchive(store, name, job);
         }
         BackupInfo info = info(name);
         if (!info.isReadable()) {
@@ -191,21 +178,17 @@ public final class Repository {
                     "Backup " + name + " cannot be read. " + info.error(),
                     "Use another backup, or another copy of this one.");
         }
-        return FORMATS.stream()
-                .filter(format -> format.name().equals(info.format()))
-                .findFirst()
-                .orElseThrow()
-                .open(store, info, job);
+        return Formats.named(info.format()).open(store, info, job);
     }
 
     /** Whether every file of one of Steward's backups is as it was written. It needs no key. */
     public boolean isIntact(BackupInfo backup, Job job) {
-        return OWN_FORMAT.isIntact(store, backup, job);
+        return Formats.OWN.isIntact(store, backup, job);
     }
 
     /** It needs no key. For a damaged or unfinished backup, and for another tool's, it is {@link Coverage#UNKNOWN}. */
     public Coverage coverageOf(BackupInfo backup) {
-        return OWN_FORMAT.coverageOf(store, backup);
+        return Formats.OWN.coverageOf(store, backup);
     }
 
     public static void checkName(String name) {
@@ -224,17 +207,17 @@ public final class Repository {
                     "The name " + backup.name() + " is taken in " + location() + ".",
                     "Choose another name. Steward never overwrites a backup.");
         }
-        return OWN_FORMAT.begin(store, backup);
+        return Formats.OWN.begin(store, backup);
     }
 
     /** Continues the unfinished backup of the same name. */
     public BackupWriter resume(NewBackup backup) {
-        return OWN_FORMAT.resume(store, backup);
+        return Formats.OWN.resume(store, backup);
     }
 
     /** What the writer of an unfinished backup saved through {@link PieceWriter#begin}. */
     public <T> Optional<T> requestOf(BackupInfo backup, Class<T> type) {
-        return OWN_FORMAT.requestOf(store, backup, type);
+        return Formats.OWN.requestOf(store, backup, type);
     }
 
     /** Refuses if the backup has changed since the user saw it. */
@@ -245,7 +228,7 @@ public final class Repository {
                     "Backup " + shown.name() + " has changed since it was shown.",
                     "List the backups again, and check it before you delete it.");
         }
-        OWN_FORMAT.delete(store, shown);
+        Formats.OWN.delete(store, shown);
     }
 
     public static void requireStewards(BackupInfo backup) {
@@ -255,7 +238,7 @@ public final class Repository {
                             ? "Steward did not write backup " + backup.name()
                                     + ", and other backups may depend on its parts."
                             : "Backup " + backup.name() + " cannot be read, so Steward cannot tell who wrote it.",
-                    backup.format().equals(OWN_FORMAT.name())
+                    backup.format().equals(Formats.OWN.name())
                             ? "Delete it with " + backup.tool() + ", or by hand."
                             : "Steward only reads the backups that " + backup.tool()
                                     + " writes. Delete it by other means.");
@@ -263,56 +246,6 @@ public final class Repository {
     }
 
     private boolean holdsArchive(String name) {
-        return archiveFormatOf(name).isPresent() && storage.exists(name);
-    }
-
-    private static Optional<ArchiveFormat> archiveFormatOf(String name) {
-        return FORMATS.stream()
-                .filter(ArchiveFormat.class::isInstance)
-                .map(ArchiveFormat.class::cast)
-                .filter(format -> format.isArchiveName(name))
-                .findFirst();
-    }
-
-    /** A .tar file may also be a tarball of statements. */
-    private static boolean isArchive(Path file) {
-        String name = String.valueOf(file.getFileName());
-        return archiveFormatOf(name)
-                .filter(format -> !name.endsWith(".tar")
-                        || format.beginsLikeBackup(new FolderStorage(LocalFiles.parentOf(file)), name))
-                .isPresent();
-    }
-
-    private Optional<BackupInfo> recognize(String name, boolean isArchive) {
-        for (BackupFormat format :
-                isArchive ? List.<BackupFormat>of(archiveFormatOf(name).orElseThrow()) : FORMATS) {
-            try {
-                Optional<BackupInfo> found = isArchive
-                        ? ((ArchiveFormat) format).recognizeArchive(store, name)
-                        : format.recognize(store, name);
-                if (found.isPresent()) {
-                    return found;
-                }
-            } catch (NeedsSecret | StorageUnreachable affectsAllBackups) {
-                throw affectsAllBackups;
-            } catch (Failure failure) {
-                return Optional.of(BackupInfo.unreadable(name, format.name(), failure.problem()));
-            }
-        }
-        return Optional.empty();
-    }
-
-    private static boolean isOneBackup(Storage storage) {
-        return FORMATS.stream().anyMatch(format -> format.isOneBackup(storage));
-    }
-
-    private static Storage storageOfFile(Path file, @Nullable BackupKey key) {
-        return FORMATS.stream()
-                .flatMap(format -> format.openFile(file, key).stream())
-                .findFirst()
-                .orElseThrow(
-                        () -> new BadInput(
-                                file + " is neither a folder of backups nor an archive that Steward reads.",
-                                "Name a repository, one backup's folder, a tar or a zip that ClickHouse wrote, or a tarball from ch-backup's metadata folder."));
+        return Formats.archiveFormatOf(name).isPresent() && storage.exists(name);
     }
 }

@@ -108,6 +108,11 @@ final class RelayedParts implements RowSource {
         return parts.stream().anyMatch(DataPart::isSequential);
     }
 
+    @Override
+    public int position() {
+        return isSequential() ? parts.get(0).position() : 0;
+    }
+
     /** None for a table whose merges remove rows, because one part does not show which rows would stay. */
     @Override
     public List<String> hashed() {

@@ -56,6 +56,11 @@ public interface RowSource {
         return false;
     }
 
+    /** Sequential sources keep the scratch space small if they are loaded in the order of these numbers. */
+    default int position() {
+        return 0;
+    }
+
     /** The columns that the fingerprints cover. */
     List<String> hashed();
 

@@ -2,6 +2,7 @@ package dev.steward.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import dev.steward.archive.Backup;
 import dev.steward.archive.DataPart;
 import dev.steward.archive.Repository;
@@ -33,6 +34,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 
 /** What it costs to read ClickHouse's own backups. Run it with {@code .ci/benchmark NativeBenchmark [rows]}. */
 public final class NativeBenchmark {
@@ -58,6 +61,11 @@ public final class NativeBenchmark {
                     TABLES,
                     "listed tables");
 
+            writeLargeTar(disk.resolve("large.tar.zst"));
+            Bench.report(
+                    "backup verify, 10,000 tables and 1,000,000 files in a tar.zst, 512 MB heap",
+                    bench.command("backup", "verify", disk.toString(), "large.tar.zst"),
+                    "s");
             bench.run("CREATE DATABASE d");
             for (String table : List.of("t", "other")) {
                 bench.run(
@@ -85,6 +93,15 @@ public final class NativeBenchmark {
                 restoreOneTable(bench, new FolderStorage(disk), name, name, rows);
             }
             restoreOneTable(bench, bucket, "folder", "S3", rows);
+
+            // Two partitions of many parts, so that loading them side by side would unpack one of them whole.
+            bench.run(
+                    "CREATE OR REPLACE TABLE d.t (id UInt64, a UInt64, b UInt64) ENGINE = MergeTree PARTITION BY id % 2 ORDER BY id");
+            bench.run("SYSTEM STOP MERGES d.t");
+            bench.run("INSERT INTO d.t SELECT number, rand64(), rand64(1) FROM numbers(?)", 10 * rows);
+            bench.run("BACKUP TABLE d.t TO Disk('backups', 'big.tar.zst')");
+            Bench.report("big.tar.zst", Files.size(disk.resolve("big.tar.zst")) / 1e6, "MB");
+            restoreOneTable(bench, new FolderStorage(disk), "big.tar.zst", "big.tar.zst", 10 * rows);
         }
     }
 
@@ -112,6 +129,10 @@ public final class NativeBenchmark {
         Bench.report(
                 label + ": the table, in " + parts.size() + " parts",
                 parts.stream().mapToLong(DataPart::bytes).sum() / 1e6,
+                "MB");
+        Bench.report(
+                label + ": its largest part",
+                parts.stream().mapToLong(DataPart::bytes).max().orElse(0) / 1e6,
                 "MB");
         Bench.report(label + ": read", counted.bytesRead() / 1e6, "MB");
         Bench.report(label + ": most scratch space", peak.join() / 1e6, "MB");
@@ -161,6 +182,45 @@ public final class NativeBenchmark {
             zip.putNextEntry(new ZipEntry(".backup"));
             Files.copy(index, zip);
         }
+    }
+
+    /** Its tables are TinyLog tables, because verify would ask a part for its list of checksums. */
+    private static void writeLargeTar(Path file) throws IOException {
+        Path index = file.resolveSibling("index");
+        try (var tar = new TarArchiveOutputStream(new ZstdOutputStreamNoFinalizer(Files.newOutputStream(file)))) {
+            try (var entries = Files.newBufferedWriter(index)) {
+                entries.write(NativeFiles.heading());
+                for (int table = 0; table < TABLES; table++) {
+                    String name = "warehouse/events_of_customer_" + table;
+                    add(
+                            "metadata/" + name + ".sql",
+                            "CREATE TABLE " + name.replace('/', '.') + " (`id` UInt64) ENGINE = TinyLog",
+                            tar,
+                            entries);
+                    for (int at = 0; at < FILES_PER_TABLE; at++) {
+                        add(
+                                "data/" + name + (at == 0 ? "/sizes.json" : "/column_of_the_table_" + at + ".bin"),
+                                "the rows of " + table + " " + at,
+                                tar,
+                                entries);
+                    }
+                }
+                entries.write("</contents></config>");
+            }
+            tar.putArchiveEntry(new TarArchiveEntry(index, ".backup"));
+            Files.copy(index, tar);
+            tar.closeArchiveEntry();
+        }
+    }
+
+    private static void add(String name, String content, TarArchiveOutputStream tar, Writer entries)
+            throws IOException {
+        var member = new TarArchiveEntry(name);
+        member.setSize(content.length());
+        tar.putArchiveEntry(member);
+        tar.write(content.getBytes(UTF_8));
+        tar.closeArchiveEntry();
+        entries.write(NativeFiles.entry(name, content.getBytes(UTF_8), ""));
     }
 
     private static void add(String name, String content, ZipOutputStream zip, Writer entries) throws IOException {

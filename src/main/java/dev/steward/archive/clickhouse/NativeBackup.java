@@ -1,7 +1,6 @@
 package dev.steward.archive.clickhouse;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.AccessEntity;
 import dev.steward.archive.Backup;
@@ -18,10 +17,8 @@ import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
-import dev.steward.schema.NotADefinition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
-import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Quote;
 import dev.steward.sql.TableName;
@@ -50,12 +47,13 @@ final class NativeBackup implements Backup {
     private final List<IndexedFile> files;
     private final StoredFiles stored;
     private final Layout layout;
+    private final SavedData data;
     private final Map<Fingerprint, Once<String>> texts = new ConcurrentHashMap<>();
     private final Map<TableName, TableEntry> tables = new ConcurrentHashMap<>();
     private final Map<TableName, TableName> viewsByInnerTable = new ConcurrentHashMap<>();
     private final Once<Inventory> inventory = new Once<>(this::readInventory);
     private final Once<Map<AccessEntity, String>> access = new Once<>(this::readAccess);
-    private final Once<Set<TableName>> refreshedTables = new Once<>(this::readRefreshedTables);
+
     private final Set<String> damagedAccess = new ConcurrentSkipListSet<>();
 
     /** @param onlyShard 0 for all shards */
@@ -64,6 +62,7 @@ final class NativeBackup implements Backup {
         this.files = files;
         this.stored = stored;
         layout = new Layout(files, onlyShard);
+        data = new SavedData(this, layout, stored, this::textOf);
         IndexNames.misplacedAmong(files)
                 .map(file -> "its index has the damaged name " + file.name())
                 .or(layout::fault)
@@ -142,7 +141,7 @@ final class NativeBackup implements Backup {
                         .filter(entity -> entity.id().equals(id))
                         .findFirst()
                         .orElseThrow());
-            default -> innerTableOf(definitionOf(requireNonNull(viewsByInnerTable.get(id.table()))));
+            default -> InnerTableStatement.of(definitionOf(requireNonNull(viewsByInnerTable.get(id.table()))));
         };
     }
 
@@ -153,39 +152,7 @@ final class NativeBackup implements Backup {
 
     @Override
     public TableData dataOf(TableName name) {
-        TableName owner = viewsByInnerTable.getOrDefault(name, name);
-        var definitions = new TreeMap<Layout.Host, Definition>();
-        Definition definition;
-        try {
-            definition = definitionOf(owner);
-            for (var host :
-                    requireNonNull(layout.statements().get(ObjectId.of(owner))).entrySet()) {
-                definitions.put(
-                        host.getKey(), definitions.isEmpty() ? definition : Definition.parse(textOf(host.getValue())));
-            }
-        } catch (DamagedBackup | NotADefinition damage) {
-            return TableData.NoRows.unsaved("Its statement is damaged, so its rows cannot be read.");
-        }
-        TableEngine engine = TableEngine.of(definition);
-        boolean hasFiles = !layout.dataOf(owner).isEmpty();
-        if (!engine.isMergeTree()
-                && !List.of("Log", "TinyLog", "StripeLog", "Memory").contains(engine.name())) {
-            return hasFiles
-                    ? TableData.NoRows.unsaved("It has files of this " + engine.name()
-                            + " table, but Steward cannot read them. The server's own RESTORE can.")
-                    : engine.storesRows() || engine.name().equals("TimeSeries")
-                            ? TableData.NoRows.unsaved(
-                                    "ClickHouse's own BACKUP does not save the rows of " + engine.name() + " tables.")
-                            : TableData.NoRows.NOT_A_TABLE;
-        }
-        if (!hasFiles && info.traits().schemaOnly()) {
-            return TableData.NoRows.SCHEMA_ONLY;
-        }
-        if (!hasFiles && refreshedTables.get().contains(owner)) {
-            return TableData.NoRows.unsaved(
-                    "ClickHouse's own BACKUP does not save the rows that a refreshable view replaces.");
-        }
-        return new TableParts(stored, owner, definitions).among(layout.dataOf(owner));
+        return data.of(viewsByInnerTable.getOrDefault(name, name));
     }
 
     @Override
@@ -267,25 +234,6 @@ final class NativeBackup implements Backup {
                         definition.map(Definition::uuid).orElse(null)));
     }
 
-    private static String innerTableOf(Definition view) {
-        ParsedDefinition parsed = ParsedDefinition.of(view);
-        String entries = Stream.concat(
-                        parsed.columns().entrySet().stream()
-                                .map(column -> Quote.name(column.getKey()) + " "
-                                        + column.getValue().text()),
-                        parsed.extras().entrySet().stream().map(extra -> {
-                            String[] kindAndName = extra.getKey().split(" ", 2);
-                            return kindAndName[0] + " " + Quote.nameIfNeeded(kindAndName[1]) + " " + extra.getValue();
-                        }))
-                .collect(joining(", "));
-        return "CREATE TABLE _ (" + entries + ") ENGINE = "
-                + TableEngine.of(view).text()
-                + Stream.of("PARTITION BY", "PRIMARY KEY", "ORDER BY", "SAMPLE BY", "TTL", "SETTINGS")
-                        .filter(clause -> !parsed.clause(clause).isEmpty())
-                        .map(clause -> " " + clause + " " + parsed.clause(clause))
-                        .collect(joining());
-    }
-
     private Inventory readInventory() {
         Set<ObjectId> ids = layout.statements().keySet();
         Parallel.forEach(
@@ -329,23 +277,5 @@ final class NativeBackup implements Backup {
             }
         }
         return entities;
-    }
-
-    /** The refreshable views that replace their rows, and their targets. */
-    private Set<TableName> readRefreshedTables() {
-        var refreshed = new HashSet<TableName>();
-        for (DatabaseEntry database : databases()) {
-            database.objects().stream()
-                    .filter(table -> table.kind() == ObjectKind.MATERIALIZED_VIEW)
-                    .forEach(table -> {
-                        Definition view = definitionOf(table.name());
-                        if (view.isRefreshable() && !view.appendsOnRefresh()) {
-                            refreshed.add(
-                                    TableName.tryParse(ParsedDefinition.of(view).clause("TO"))
-                                            .orElse(table.name()));
-                        }
-                    });
-        }
-        return refreshed;
     }
 }

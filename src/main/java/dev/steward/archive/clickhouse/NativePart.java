@@ -118,6 +118,15 @@ final class NativePart implements DataPart {
     }
 
     @Override
+    public int position() {
+        return files.stream()
+                .flatMap(file -> stored.piecesOf(file).stream())
+                .mapToInt(piece -> piece.container().positionOf(piece.member()))
+                .max()
+                .orElse(0);
+    }
+
+    @Override
     public long announce(Path folder) {
         return folder.equals(stage.getAndSet(folder)) ? 0 : announce(withoutProjections(), folder);
     }

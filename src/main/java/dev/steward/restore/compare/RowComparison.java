@@ -132,6 +132,7 @@ public final class RowComparison {
         var notes = new ArrayList<>(
                 source.unrestorable(slices).stream().map(Losses::note).toList());
         source.warnings().forEach(warning -> notes.add(Note.warning(warning)));
+        source.notes().forEach(note -> notes.add(Note.info(note)));
         List<PendingMutation> mutations = source.pending(slices);
         String pending = mutations.isEmpty()
                 ? ""
@@ -202,11 +203,7 @@ public final class RowComparison {
     private List<Note> onUnsavedRows(Collection<RestoreItem> objects) {
         List<String> problems = objects.stream()
                 .filter(this::wantsRows)
-                .flatMap(object -> request.backup().dataOf(object.source().table()) instanceof TableData.NoRows none
-                                && none.unsaved()
-                        ? Stream.of("Backup " + request.backup().name() + " holds no rows of " + object.source() + ". "
-                                + none.reason())
-                        : Stream.empty())
+                .flatMap(object -> lackOf(object.source().table()).stream())
                 .sorted()
                 .toList();
         if (!problems.isEmpty() && !options.allows(Permission.INCOMPLETE_BACKUP)) {
@@ -218,6 +215,13 @@ public final class RowComparison {
                             Action.EXCLUDE));
         }
         return problems.stream().map(Note::risk).toList();
+    }
+
+    private Optional<String> lackOf(TableName table) {
+        TableData data = request.backup().dataOf(table);
+        return data instanceof TableData.NoRows none && none.unsaved()
+                ? Optional.of("Backup " + request.backup().name() + " holds no rows of " + table + ". " + none.reason())
+                : data instanceof TableData.DataParts parts ? parts.lackedUpdatesOf(table) : Optional.empty();
     }
 
     /** Asked once for all tables, because the user's answer holds for them all. */

@@ -31,6 +31,7 @@ import dev.steward.schema.References;
 import dev.steward.table.Replication;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
@@ -57,6 +58,7 @@ public final class RestorePlanner {
         var subjects = new IdentityHashMap<Step, Subject>();
         var all = new ArrayList<ObjectSteps>();
         var stagedFirst = new ArrayList<ObjectSteps>();
+        var positions = new IdentityHashMap<ObjectSteps, Integer>();
         var firstBatch = new CreationBatch();
         var byLevel = new ArrayList<Step>();
         for (List<RestoreItem> objects : context.work().levels()) {
@@ -69,12 +71,16 @@ public final class RestorePlanner {
                 Subject subject = subjectOf(object);
                 own.all().forEach(step -> subjects.put(step, subject));
                 (first ? stagedFirst : stagedNow).add(own);
+                positions.put(
+                        own,
+                        object.rows() instanceof RowLoad load ? load.source().position() : 0);
                 level.add(own.noted(onKeptUuid(object, own)));
             }
             byLevel.addAll(inPhases(stagedNow, List.of(ObjectSteps::staging, ObjectSteps::loads)));
             byLevel.addAll(inPhases(level, List.of(ObjectSteps::creations, ObjectSteps::publishing)));
             all.addAll(level);
         }
+        stagedFirst.sort(Comparator.comparingInt(own -> positions.getOrDefault(own, 0)));
         byLevel.addAll(0, inPhases(stagedFirst, List.of(ObjectSteps::staging, ObjectSteps::loads)));
         return new Noted<>(
                 new PlannedSteps(inPhases(all, List.of(ObjectSteps::snapshots)), byLevel, subjects, context.cluster()),

@@ -27,6 +27,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runs the contract on every variant of ch-backup's format. */
 class ChBackupFormatTest {
@@ -35,92 +38,54 @@ class ChBackupFormatTest {
     private static final TableName ORDERS = new TableName("shop", "orders");
 
     @Nested
-    class TarLayout extends BackupFormatContract {
-        @Override
-        protected Sample sampleIn(Path folder) throws IOException {
-            return new Sample(Samples.chBackup("tar-plain", folder), "full1", null, ORDERS, true);
-        }
-    }
+    @ParameterizedClass
+    @CsvSource({
+        "tar-plain, '', full1",
+        "tar-encrypted, '', full1",
+        "tar-plain, '', incr2",
+        "legacy-plain, '', full1",
+        "legacy-encrypted, '', full1",
+        "tar-plain, full1/metadata/shop.tar, shop",
+        "tar-encrypted, full1/metadata/shop.tar, shop"
+    })
+    class WrittenByChBackup extends BackupFormatContract {
+        @Parameter(0)
+        String variant;
 
-    @Nested
-    class EncryptedTarLayout extends BackupFormatContract {
-        @Override
-        protected Sample sampleIn(Path folder) throws IOException {
-            return new Sample(Samples.chBackup("tar-encrypted", folder), "full1", KEY, ORDERS, true);
-        }
-    }
+        @Parameter(1)
+        String tarball;
 
-    @Nested
-    class LinkedParts extends BackupFormatContract {
-        @Override
-        protected Sample sampleIn(Path folder) throws IOException {
-            return new Sample(Samples.chBackup("tar-plain", folder), "incr2", null, ORDERS, true);
-        }
-    }
+        @Parameter(2)
+        String name;
 
-    @Nested
-    class LegacyLayout extends BackupFormatContract {
-        @Override
-        protected Sample sampleIn(Path folder) throws IOException {
-            return new Sample(Samples.chBackup("legacy-plain", folder), "full1", null, ORDERS, true);
-        }
-    }
-
-    @Nested
-    class EncryptedLegacyLayout extends BackupFormatContract {
-        @Override
-        protected Sample sampleIn(Path folder) throws IOException {
-            return new Sample(Samples.chBackup("legacy-encrypted", folder), "full1", KEY, ORDERS, true);
-        }
-    }
-
-    @Nested
-    class OneTarball extends BackupFormatContract {
         @Override
         protected Sample sampleIn(Path folder) throws IOException {
             return new Sample(
-                    Samples.chBackup("tar-plain", folder).resolve("full1/metadata/shop.tar"),
-                    "shop",
-                    null,
+                    Samples.chBackup(variant, folder).resolve(tarball),
+                    name,
+                    variant.endsWith("encrypted") ? KEY : null,
                     ORDERS,
-                    false);
+                    tarball.isEmpty());
         }
     }
 
+    /** A database with the clashing name forces the legacy layout. */
     @Nested
-    class OneEncryptedTarball extends BackupFormatContract {
-        @Override
-        protected Sample sampleIn(Path folder) throws IOException {
-            return new Sample(
-                    Samples.chBackup("tar-encrypted", folder).resolve("full1/metadata/shop.tar"),
-                    "shop",
-                    KEY,
-                    ORDERS,
-                    false);
-        }
-    }
-
-    @Nested
+    @ParameterizedClass
+    @CsvSource({"shop, false, true", "shop, true, true", BackupPaths.CLASHING_DATABASE + ", false, false"})
     class WrittenBySteward extends BackupFormatContract {
-        @Override
-        protected Sample sampleIn(Path folder) {
-            return write(folder, ORDERS, null, true);
-        }
-    }
+        @Parameter(0)
+        String database;
 
-    @Nested
-    class EncryptedBySteward extends BackupFormatContract {
-        @Override
-        protected Sample sampleIn(Path folder) {
-            return write(folder, ORDERS, KEY, true);
-        }
-    }
+        @Parameter(1)
+        boolean encrypted;
 
-    @Nested
-    class LegacyLayoutWithoutRowsBySteward extends BackupFormatContract {
+        @Parameter(2)
+        boolean withRows;
+
         @Override
         protected Sample sampleIn(Path folder) {
-            return write(folder, new TableName(BackupPaths.CLASHING_DATABASE, "t"), null, false);
+            return write(folder, new TableName(database, "orders"), encrypted ? KEY : null, withRows);
         }
     }
 

@@ -147,14 +147,7 @@ class DamageTest {
 
     @Test
     void aStateThatStewardDoesNotKnowIsNotTakenForComplete() throws IOException {
-        Path root = Samples.chBackup("tar-plain", folder);
-        Path light = root.resolve("full1/backup_light_struct.json");
-        Files.writeString(light, Files.readString(light).replace("\"created\"", "\"archived\""));
-
-        assertThat(Repository.inFolder(root)
-                        .open("full1")
-                        .verify(Job.unwatched())
-                        .faults())
+        assertThat(faultsAfterEditing("full1", "backup_light_struct.json", "\"created\"", "\"archived\""))
                 .singleElement()
                 .asString()
                 .contains("archived");
@@ -172,14 +165,7 @@ class DamageTest {
 
     @Test
     void aLinkCannotLeadOutOfTheRepository() throws IOException {
-        Path root = Samples.chBackup("tar-plain", folder);
-        Path catalogue = root.resolve("incr2/backup_struct.json");
-        Files.writeString(catalogue, Files.readString(catalogue).replace("ch_backup/full1", ".."));
-
-        assertThat(Repository.inFolder(root)
-                        .open("incr2")
-                        .verify(Job.unwatched())
-                        .faults())
+        assertThat(faultsAfterEditing("incr2", "backup_struct.json", "ch_backup/full1", ".."))
                 .isNotEmpty()
                 .allMatch(fault -> fault.contains("a name that no part can have"));
     }
@@ -224,5 +210,12 @@ class DamageTest {
         IntStream.range(start, Math.min(bytes.length, start + 1 + random.nextInt(12)))
                 .forEach(at -> bytes[at] = (byte) (bytes[at] + 1 + random.nextInt(255)));
         return bytes;
+    }
+
+    private List<String> faultsAfterEditing(String backup, String file, String good, String bad) throws IOException {
+        Path root = Samples.chBackup("tar-plain", folder);
+        Path edited = root.resolve(backup).resolve(file);
+        Files.writeString(edited, Files.readString(edited).replace(good, bad));
+        return Repository.inFolder(root).open(backup).verify(Job.unwatched()).faults();
     }
 }

@@ -44,6 +44,8 @@ import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -58,14 +60,15 @@ class NativeFormatTest {
     @TempDir
     Path root;
 
-    abstract static class Contract extends BackupFormatContract {
-        private final String place;
-        private final String name;
+    @Nested
+    @ParameterizedClass
+    @CsvSource({"'', full", "whole.tar.zst, whole.tar.zst", "'', whole.zip"})
+    class Contract extends BackupFormatContract {
+        @Parameter(0)
+        String place;
 
-        Contract(String place, String name) {
-            this.place = place;
-            this.name = name;
-        }
+        @Parameter(1)
+        String name;
 
         @Override
         protected Sample sampleIn(Path folder) throws IOException {
@@ -75,27 +78,6 @@ class NativeFormatTest {
         @Override
         protected boolean checksEveryFile() {
             return true;
-        }
-    }
-
-    @Nested
-    class Folder extends Contract {
-        Folder() {
-            super("", "full");
-        }
-    }
-
-    @Nested
-    class CompressedArchive extends Contract {
-        CompressedArchive() {
-            super("whole.tar.zst", "whole.tar.zst");
-        }
-    }
-
-    @Nested
-    class Zip extends Contract {
-        Zip() {
-            super("", "whole.zip");
         }
     }
 

@@ -29,8 +29,12 @@ public final class LoadBatch implements Batch {
     }
 
     /** Each partition has a session of its own, which also proves the login before a long upload. */
-    void forEach(List<SavedPartition> slices, Session session, BiConsumer<SavedPartition, Session> work) {
-        Parallel.forEach(slices, AT_ONCE, session.job(), slice -> {
+    void forEach(
+            List<SavedPartition> slices,
+            boolean oneAtATime,
+            Session session,
+            BiConsumer<SavedPartition, Session> work) {
+        Parallel.forEach(slices, oneAtATime ? 1 : AT_ONCE, session.job(), slice -> {
             while (!free.tryAcquire()) {
                 session.job().pause();
             }

@@ -95,9 +95,10 @@ public final class LoadRows implements Step {
         return SavedPartition.bytesIn(open);
     }
 
+    /** Tables from a sequential backup are not loaded side by side. */
     @Override
-    public Batch batch() {
-        return batch;
+    public @Nullable Batch batch() {
+        return load.source().isSequential() ? null : batch;
     }
 
     @Override
@@ -197,6 +198,7 @@ public final class LoadRows implements Step {
                 open.stream()
                         .filter(slice -> !finished.containsKey(slice.partition()))
                         .toList(),
+                load.source().isSequential(),
                 session,
                 (slice, own) -> {
                     SavedPartition loaded =
