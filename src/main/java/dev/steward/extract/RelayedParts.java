@@ -105,7 +105,7 @@ final class RelayedParts implements RowSource {
 
     @Override
     public boolean isSequential() {
-        return parts.stream().anyMatch(DataPart::isSequential);
+        return !parts.isEmpty() && parts.get(0).isSequential();
     }
 
     @Override
