@@ -15,6 +15,11 @@ public record LiveDatabase(
                 .toList();
     }
 
+    /** A definition that has only the engine's name. */
+    Definition outline() {
+        return new Definition(ObjectKind.DATABASE, List.of(name), uuid, " ENGINE = " + engine);
+    }
+
     /** Whether a CREATE in it may choose the new object's UUID. */
     public boolean acceptsUuids() {
         return engine.equals("Atomic");

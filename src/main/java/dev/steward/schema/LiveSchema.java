@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what is defined on a server. It needs no more than the SHOW grants. */
@@ -82,9 +84,7 @@ public final class LiveSchema {
     }
 
     public Definition definitionOf(LiveDatabase database) {
-        String statement = session.first(
-                        Sql.of("SHOW CREATE DATABASE ?", Sql.name(database.name())),
-                        row -> Quote.decode(row.bytes("statement")))
+        String statement = statementFrom(Sql.of("SHOW CREATE DATABASE ?", Sql.name(database.name())))
                 .orElse("");
         try {
             return Definition.parse(statement).withUuid(database.uuid());
@@ -124,9 +124,7 @@ public final class LiveSchema {
                 laidOut(Sql.name("create_table_query")),
                 database,
                 tables);
-        return session.list(query, row -> objectFrom(database, row)).stream()
-                .flatMap(Optional::stream)
-                .toList();
+        return objectsFrom(query, row -> database);
     }
 
     /**
@@ -146,14 +144,7 @@ public final class LiveSchema {
                 .distinct()
                 .forEach(group -> found.putAll(new LiveGlobals(session).read(group, unseen -> {})));
         if (wanted.stream().anyMatch(id -> id.group() == ObjectId.Group.DATABASE)) {
-            databases()
-                    .forEach(database -> found.put(
-                            ObjectId.ofDatabase(database.name()),
-                            new Definition(
-                                    ObjectKind.DATABASE,
-                                    List.of(database.name()),
-                                    database.uuid(),
-                                    " ENGINE = " + database.engine())));
+            databases().forEach(database -> found.put(ObjectId.ofDatabase(database.name()), database.outline()));
         }
         found.keySet().retainAll(new HashSet<>(wanted));
         return found;
@@ -175,7 +166,7 @@ public final class LiveSchema {
                 "SELECT ? AS statement FROM (SELECT ? AS original)",
                 laidOut(Sql.name("original")),
                 harmless.shown(Sql.name("_")));
-        return session.first(query, row -> Quote.decode(row.bytes("statement")))
+        return statementFrom(query)
                 .flatMap(LiveSchema::tryParse)
                 .map(respelled -> respelled.withStrings(standIn -> strings.getOrDefault(standIn, standIn)))
                 .filter(live::isEquivalentTo)
@@ -188,18 +179,13 @@ public final class LiveSchema {
         Sql query = Sql.of(
                 "SELECT database, name, engine, toString(uuid) AS id, create_table_query AS statement FROM system.tables WHERE database IN ? AND (engine LIKE '%View' OR engine = 'Dictionary')",
                 names);
-        return names.isEmpty()
-                ? List.of()
-                : session.list(query, row -> objectFrom(row.string("database"), row)).stream()
-                        .flatMap(Optional::stream)
-                        .toList();
+        return names.isEmpty() ? List.of() : objectsFrom(query, row -> row.string("database"));
     }
 
     /** A detached table is not in {@code system.tables}, but the server still shows its statement. */
     public Optional<Definition> detached(TableName name) {
         try {
-            return session.first(Sql.of("SHOW CREATE TABLE ?", name), row -> Quote.decode(row.bytes("statement")))
-                    .flatMap(LiveSchema::tryParse);
+            return statementFrom(Sql.of("SHOW CREATE TABLE ?", name)).flatMap(LiveSchema::tryParse);
         } catch (ServerFailure failure) {
             if (ServerFailure.is(failure, ServerFailure.Kind.UNKNOWN_TABLE, ServerFailure.Kind.UNKNOWN_DATABASE)
                     || failure.detail().contains("CANNOT_GET_CREATE_TABLE_QUERY")) {
@@ -233,12 +219,9 @@ public final class LiveSchema {
             }
             // If one database's engine cannot list detached tables, the whole query fails. So each database is asked
             // separately.
-            return Optional.of(
-                    databases.size() == 1
-                            ? List.of()
-                            : databases.stream()
-                                    .flatMap(database -> detachedIn(List.of(database)).orElseThrow().stream())
-                                    .toList());
+            Stream<String> each = databases.size() == 1 ? Stream.empty() : databases.stream();
+            return Optional.of(each.flatMap(database -> detachedIn(List.of(database)).orElseThrow().stream())
+                    .toList());
         }
     }
 
@@ -270,6 +253,16 @@ public final class LiveSchema {
         return session.server().info().isAtLeast(23, 11)
                 ? Sql.of("coalesce(formatQueryOrNull(?), ?)", statement, statement)
                 : statement;
+    }
+
+    private Optional<String> statementFrom(Sql query) {
+        return session.first(query, row -> Quote.decode(row.bytes("statement")));
+    }
+
+    private List<LiveObject> objectsFrom(Sql query, Function<Row, String> database) {
+        return session.list(query, row -> objectFrom(database.apply(row), row)).stream()
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     private static boolean isHidden(TableName table) {
