@@ -26,7 +26,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import software.amazon.awssdk.services.s3.S3Client;
 
 /** Restores the backups that Altinity's clickhouse-backup wrote, and compares the rows with those of the source. */
 class AltinityRestoreTest extends CliCase {
@@ -52,16 +51,101 @@ class AltinityRestoreTest extends CliCase {
         "layouts, directory, first, 2",
         "layouts, by-size, first, 2",
         "layouts, no-projections, first, 2",
-        "layouts, two-disks, first, 1"
+        "layouts, two-disks, first, 1",
+        "embedded, local, first, 2",
+        "embedded, directory, first, 2",
+        "embedded, in-tar, first, 2",
+        "embedded, zstd, first, 2",
+        "embedded, by-size, first, 2",
+        "embedded, increment, second, 2"
     })
     void everyTableComesBackWithItsRows(String sample, String name, String state, int tables) throws IOException {
         requireAllRows(withoutStoragePolicy(unpack(sample, folder), name), name, state, tables);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "directory", "tar"})
-    void theRowsOfTheEmbeddedModeComeBack(String dataFormat) throws IOException {
-        requireAllRows(AltinitySamples.embeddedWithRows(dataFormat, folder), "rows", "first", 2);
+    @ValueSource(strings = {"local", "in-tar", "zstd"})
+    void theEmbeddedModeHasTheRowsOfALogTable(String name) throws IOException {
+        var into = new TableName(scratch.database(), "t");
+
+        restore(unpack("embedded", folder), name, "--table", "library.journal", "--as", into.toString())
+                .exits(0);
+
+        assertThat(scratch.column("SELECT toString((count(), sum(id), any(line))) AS v FROM ?", into))
+                .containsExactly("(60,1770,'line')");
+    }
+
+    @Test
+    void aChangedTypeInAPartStopsTheRestore() throws IOException {
+        Path root = unpack("local", folder);
+        edit(
+                root.resolve("full/shadow/library/loans/default/202602_2_2_0/columns.txt"),
+                "Decimal(9, 2)",
+                "Decimal(9, 3)");
+        String database = scratch.database();
+
+        Result result = restore(root, "full", "--table", "library.loans", "--as", database + ".t")
+                .exits(1);
+
+        assertThat(result.out() + result.err()).contains("fee Decimal(9, 3)", "columns.txt");
+        assertThat(scratch.tablesIn(database)).isEmpty();
+    }
+
+    @Test
+    void partsFromBeforeAChangeOfTypeGiveTheValuesOfTheServer() throws IOException {
+        String database = scratch.database();
+
+        restore(
+                        unpack("altered", folder),
+                        "altered",
+                        "--database",
+                        "altered",
+                        "--map-database",
+                        "altered:" + database,
+                        "--pending",
+                        "skip")
+                .exits(0);
+
+        assertThat(scratch.column(
+                        "SELECT toString((kind, code, day, at, fine, total, yes, finalizeAggregation(state), pair, doc.n, marks.v)) AS v FROM ?",
+                        new TableName(database, "in_place")))
+                .containsExactly(
+                        "('bee',1,'2024-10-04','2026-01-01 09:00:00','2026-01-01 09:00:00.125',7,true,([1],[2]),(3,'s'),4,['v'])");
+        assertThat(scratch.column("SELECT toString(fee) AS v FROM ?", new TableName(database, "waiting")))
+                .containsExactly("1.25");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"object-disk", "directory-o", "increment"})
+    void theConfigurationLeadsToTheCopiesOfPartsOnAnObjectDisk(String name) throws IOException {
+        Path root = unpack("objects", folder);
+        String bucket = S3Server.newBucket();
+        AltinitySamples.upload(withoutStoragePolicy(root.resolve("backups"), name), bucket, "backups/01");
+        AltinitySamples.upload(root.resolve("objects"), bucket, "objects/01");
+        Path config = Files.writeString(
+                folder.resolve("config.yml"),
+                "{general: {remote_storage: s3}, s3: {bucket: %s, path: 'backups/{shard}', object_disk_path: 'objects/{shard}', endpoint: '%s', force_path_style: true, access_key: %s, secret_key: '%s'}}"
+                        .formatted(bucket, S3Server.endpoint(), S3Server.ACCESS_KEY, S3Server.SECRET_KEY.reveal()));
+        environment.put("HOME", home.toString());
+        var into = new TableName(scratch.database(), "t");
+
+        connected(
+                        "restore",
+                        "",
+                        name,
+                        "--altinity-config",
+                        config.toString(),
+                        "--macro",
+                        "shard=01",
+                        "--table",
+                        "tiers.offloaded",
+                        "--as",
+                        into.toString(),
+                        "--yes")
+                .exits(0);
+
+        assertThat(scratch.column("SELECT toString(arraySort(groupArray(id))) AS v FROM ?", into))
+                .containsExactly("[0,1,2,3,4,5,6,7,8,9]");
     }
 
     @Test
@@ -162,15 +246,7 @@ class AltinityRestoreTest extends CliCase {
     void aChainInS3IsListedVerifiedAndRestored() throws IOException {
         Path root = unpack("remote", folder);
         String bucket = S3Server.newBucket();
-        try (S3Client client = S3Server.client();
-                Stream<Path> files = Files.walk(root)) {
-            files.filter(Files::isRegularFile)
-                    .forEach(file -> client.putObject(
-                            put -> put.bucket(bucket)
-                                    .key("shard1/"
-                                            + root.relativize(file).toString().replace('\\', '/')),
-                            file));
-        }
+        AltinitySamples.upload(root, bucket, "shard1");
         environment.putAll(Map.of(
                 "HOME", home.toString(),
                 "AWS_ENDPOINT_URL", S3Server.endpoint(),

@@ -14,6 +14,8 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SftpCommandsTest extends CliCase {
     private OpenSsh server;
@@ -87,6 +89,21 @@ class SftpCommandsTest extends CliCase {
                     .isEqualTo(steward("backup", "verify", samples.toString(), name)
                             .out());
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"full", "whole.zip", "whole.tar.zst"})
+    void anAddressMayNameOneBackup(String name) throws IOException {
+        String remote =
+                server.locationOf(Samples.nativeBackups(home.resolve("samples")).resolve(name));
+        server.addTo(home.resolve("known_hosts"));
+
+        assertThat(steward("backup", "list", remote, "--ssh-key", key, "--json")
+                        .exits(0)
+                        .json()
+                        .findValuesAsText("name"))
+                .containsExactly(name);
+        steward("backup", "verify", remote, name, "--ssh-key", key).exits(0);
     }
 
     @Test

@@ -110,7 +110,7 @@ final class AltinityBackup implements Backup {
             });
         });
         return result.withNote(
-                "clickhouse-backup records no checksum of a statement or of a part's list of columns, so a changed byte there can go unnoticed.");
+                "clickhouse-backup records no checksum of a statement, so a changed byte there can go unnoticed.");
     }
 
     private TableData findData(TableEntry table) {

@@ -80,7 +80,7 @@ final class AltinityPart implements DataPart {
 
     @Override
     public long announce(Path folder) {
-        return found.get().entry().source().announce(folder);
+        return whyUnreadable().isEmpty() ? found.get().entry().source().announce(folder) : 0;
     }
 
     @Override
@@ -110,9 +110,13 @@ final class AltinityPart implements DataPart {
         }
         PartSource source = found.get().entry().source();
         PartReading.Result result = source.read(destination, job);
-        if (!result.fault().isEmpty()) {
-            throw new DamagedBackup(
-                    backup, "part " + name() + " of " + table + " in " + source.place() + " " + result.fault());
+        String fault = !result.fault().isEmpty()
+                ? result.fault()
+                : ServerObjects.parse(listed.table().json().query())
+                        .map(definition -> result.columns().faultAgainst(definition, pending()))
+                        .orElse("");
+        if (!fault.isEmpty()) {
+            throw new DamagedBackup(backup, "part " + name() + " of " + table + " in " + source.place() + " " + fault);
         }
         hasProjections = result.hasProjections();
         return result.hasProjections();

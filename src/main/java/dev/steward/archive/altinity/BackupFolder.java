@@ -27,6 +27,7 @@ final class BackupFolder {
     private final Set<TableName> listed;
     private final Map<TableName, Once<StoredTable>> tables = new ConcurrentHashMap<>();
     private final Once<Optional<BackupFolder>> base = new Once<>(this::readBase);
+    private final Once<Optional<Storage>> objects = new Once<>(this::findObjects);
 
     private BackupFolder(
             StoredFiles files, List<Storage> elsewhere, String name, BackupJson json, Set<String> dependants) {
@@ -41,6 +42,11 @@ final class BackupFolder {
     /** Empty if the folder has no {@code metadata.json}. A base is looked for beside its increment, and then elsewhere. */
     static Optional<BackupFolder> read(Storage storage, List<Storage> elsewhere, String name) {
         return read(new StoredFiles(storage, name), elsewhere, name, Set.of());
+    }
+
+    /** For the backup that the user has opened, or a base of it. */
+    static Optional<BackupFolder> read(StoredFiles files, String name) {
+        return read(files, List.of(), name, Set.of());
     }
 
     StoredFiles files() {
@@ -69,6 +75,19 @@ final class BackupFolder {
     /** Empty for a full backup, and if the base is missing. */
     Optional<BackupFolder> base() {
         return base.get();
+    }
+
+    /** The tool's object_disk_path, if it is among the other places and has a folder for this backup. */
+    Optional<Storage> objects() {
+        return objects.get();
+    }
+
+    private Optional<Storage> findObjects() {
+        return elsewhere.stream()
+                .filter(place -> place.isThere()
+                        && place.prefixes().contains(name)
+                        && !place.exists(name + "/" + BackupJson.FILE))
+                .findFirst();
     }
 
     private static Optional<BackupFolder> read(

@@ -6,6 +6,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -15,6 +16,7 @@ import java.util.Optional;
  * @param version of clickhouse-backup
  * @param creationDate when the local backup was finished
  * @param diskTypes by the name of the disk; version 1.0 does not record them
+ * @param diskMetadataTypes has only the disks that keep plain files in object storage, and no pointers
  * @param compressedSize how many bytes of parts were uploaded
  * @param dataFormat empty in a local backup; otherwise "directory" or the name of a {@link Compression}
  * @param requiredBackup the name of the base; empty for a full backup
@@ -26,6 +28,7 @@ record BackupJson(
         String creationDate,
         String tags,
         Map<String, String> diskTypes,
+        Map<String, String> diskMetadataTypes,
         long dataSize,
         long compressedSize,
         long objectDiskSize,
@@ -78,6 +81,15 @@ record BackupJson(
     /** Whether the tool had the server run its own BACKUP. */
     boolean isEmbedded() {
         return tags.contains("embedded");
+    }
+
+    String typeOf(String disk) {
+        return diskTypes.getOrDefault(disk, "local").toLowerCase(Locale.ROOT);
+    }
+
+    /** Whether the files of the disk's parts are only pointers to objects. */
+    boolean hasPointersOn(String disk) {
+        return typeOf(disk).matches("s3|azure.*") && !diskMetadataTypes.containsKey(disk);
     }
 
     boolean isIncrement() {

@@ -9,12 +9,16 @@ import dev.steward.archive.Inventory;
 import dev.steward.archive.TableData;
 import dev.steward.archive.Verification;
 import dev.steward.archive.clickhouse.NativeFormat;
+import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
+import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
+import dev.steward.job.Parallel;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Storage;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -27,11 +31,14 @@ final class EmbeddedBackup implements Backup {
     static final String INDEX = ".backup";
 
     private final Backup tables;
+    private final BackupFolder folder;
     private final ServerObjects others;
     private final Inventory inventory;
     private final Set<DamagedBackup> damagedUploads;
 
-    private EmbeddedBackup(Backup tables, ServerObjects others, Set<DamagedBackup> damagedUploads) {
+    private EmbeddedBackup(
+            Backup tables, BackupFolder folder, ServerObjects others, Set<DamagedBackup> damagedUploads) {
+        this.folder = folder;
         this.damagedUploads = damagedUploads;
         this.tables = tables;
         this.others = others;
@@ -41,29 +48,32 @@ final class EmbeddedBackup implements Backup {
     }
 
     static Backup open(BackupStore store, BackupInfo info, BackupFolder folder, Job job) {
-        if (!store.storage().exists(info.name() + "/" + INDEX)) {
-            throw new Failure(
-                    "Backup " + info.name()
-                            + " was made in clickhouse-backup's embedded mode, and its folder lacks the server's index "
-                            + INDEX + ".",
-                    "If embedded_backup_disk was not set, the server wrote the backup under the tool's object_disk_path. Open that place as a repository.");
-        }
+        Storage indexed = Optional.of(store.storage())
+                .filter(place -> place.exists(info.name() + "/" + INDEX))
+                .or(() -> folder.objects().filter(place -> place.exists(info.name() + "/" + INDEX)))
+                .orElseThrow(() -> new Failure(
+                        "Backup " + info.name()
+                                + " was made in clickhouse-backup's embedded mode, and its folder lacks the server's index "
+                                + INDEX + ".",
+                        Remedy.of(
+                                "If embedded_backup_disk was not set, the server wrote the backup under the tool's object_disk_path. Open the repository with the tool's configuration file, or give that place as the place of the base.",
+                                Action.LOCATE_BASE)));
         if (isOnObjectDisk(folder)) {
             throw new Failure(
                     "Backup " + info.name()
                             + " was made in clickhouse-backup's embedded mode on an object-storage disk, so its files are only pointers.",
                     "Restore it with clickhouse-backup.");
         }
-        EmbeddedLayout.requireReadable(folder);
+
         Set<DamagedBackup> damage = ConcurrentHashMap.newKeySet();
         var view = new BackupStore(
-                new EmbeddedLayout(store.storage(), info.name(), damage),
+                new EmbeddedLayout(indexed, info.name(), damage),
                 store.key(),
                 store.archivePassword(),
                 store.elsewhere().stream()
                         .<Storage>map(place -> new EmbeddedLayout(place, info.name(), damage))
                         .toList());
-        return new EmbeddedBackup(new NativeFormat().open(view, info, job), new ServerObjects(folder), damage);
+        return new EmbeddedBackup(new NativeFormat().open(view, info, job), folder, new ServerObjects(folder), damage);
     }
 
     @Override
@@ -93,7 +103,7 @@ final class EmbeddedBackup implements Backup {
 
     @Override
     public Backup ofShard(int shard) {
-        return new EmbeddedBackup(tables.ofShard(shard), others, damagedUploads);
+        return new EmbeddedBackup(tables.ofShard(shard), folder, others, damagedUploads);
     }
 
     @Override
@@ -106,10 +116,17 @@ final class EmbeddedBackup implements Backup {
         return Stream.concat(tables.gaps().stream(), others.gaps().stream()).toList();
     }
 
-    /** The server's index has the checksum of every file of the tables, so only the other objects are left to check. */
+    /** The server's index has the checksum of every file of the tables, so only the tool's own files are left to check. */
     @Override
     public Verification verify(Job job) {
         Verification ofTables = tables.verify(job);
+        Parallel.forEach(folder.tableNames(), Storage.PARALLEL_REQUESTS, job, table -> {
+            try {
+                folder.table(table);
+            } catch (DamagedBackup damage) {
+                damagedUploads.add(damage);
+            }
+        });
         Verification ofAll = Verification.of(
                 this,
                 job,
@@ -134,7 +151,6 @@ final class EmbeddedBackup implements Backup {
         return folder.tableNames().stream()
                 .limit(1)
                 .flatMap(table -> folder.table(table).json().size().keySet().stream())
-                .anyMatch(disk ->
-                        !folder.json().diskTypes().getOrDefault(disk, "local").equalsIgnoreCase("local"));
+                .anyMatch(disk -> !folder.json().typeOf(disk).equals("local"));
     }
 }

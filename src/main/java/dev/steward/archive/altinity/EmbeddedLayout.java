@@ -5,13 +5,16 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.files.Once;
+import dev.steward.archive.files.PackedStorage;
 import dev.steward.archive.files.TarReader;
-import dev.steward.failure.Failure;
 import dev.steward.job.Job;
+import dev.steward.job.Parallel;
 import dev.steward.sql.TableName;
 import dev.steward.storage.ReadOnlyStorage;
 import dev.steward.storage.Storage;
 import java.io.InputStream;
+import java.io.Reader;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -19,16 +22,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.input.BoundedInputStream;
 
 /** Shows uploaded backups of the embedded mode as the server wrote them. An upload moves the files under {@code data/} into the tool's own layout. */
-final class EmbeddedLayout implements ReadOnlyStorage {
-    /** The backup, the escaped database and table, the part, and the file in it. The files of a Log table count as parts. */
-    private static final Pattern DATA_FILE = Pattern.compile("([^/]+)/data/([^/]+/[^/]+)/([^/]+)(/.+)?");
+final class EmbeddedLayout implements ReadOnlyStorage, PackedStorage {
+    /** The backup, the host in a cluster, the escaped database and table, the part, and the file in it. The files of a Log table count as parts. */
+    private static final Pattern DATA_FILE =
+            Pattern.compile("([^/]+)/(shards/\\d+/replicas/\\d+/)?data/([^/]+/[^/]+)/([^/]+)(/.+)?");
+
+    private static final int ARCHIVES_AT_ONCE = 4;
 
     private final Storage source;
     private final StoredFiles files;
@@ -36,8 +44,22 @@ final class EmbeddedLayout implements ReadOnlyStorage {
     private final Map<String, Once<Optional<Uploaded>>> backups = new ConcurrentHashMap<>();
     private final Map<String, Once<Map<String, Range>>> archives = new ConcurrentHashMap<>();
 
+    private final Map<List<String>, PackedFiles> packed = new ConcurrentHashMap<>();
+    private final Map<String, Boolean> uploadedHosts = new ConcurrentHashMap<>();
+
     /** The tables are keyed by their escaped names. */
     private record Uploaded(BackupFolder folder, Map<String, TableName> tables) {}
+
+    /** @param holders the folder of its part, or the archives that may have it */
+    private record UploadedFile(Optional<Compression> compression, List<String> holders, String part, String inPart) {
+        String member() {
+            return part + inPart;
+        }
+
+        boolean isPacked() {
+            return compression.orElse(Compression.NONE) != Compression.NONE;
+        }
+    }
 
     private record Range(String key, long offset, long length) {}
 
@@ -46,16 +68,6 @@ final class EmbeddedLayout implements ReadOnlyStorage {
         this.damage = damage;
         this.source = source;
         files = new StoredFiles(source, opened);
-    }
-
-    /** The server's index asks for single files in any order, which a compressed archive cannot give. */
-    static void requireReadable(BackupFolder backup) {
-        if (backup.json().compression().orElse(Compression.NONE) != Compression.NONE) {
-            throw new Failure(
-                    "Backup " + backup.name() + " was made in clickhouse-backup's embedded mode and uploaded as "
-                            + backup.json().dataFormat() + ". Steward reads such backups only without compression.",
-                    "Download it with clickhouse-backup, and open its folder on the server's backup disk.");
-        }
     }
 
     @Override
@@ -84,25 +96,79 @@ final class EmbeddedLayout implements ReadOnlyStorage {
         return source;
     }
 
-    private Optional<Range> locate(String key) {
-        Matcher file = DATA_FILE.matcher(key);
-        Uploaded backup = !file.matches()
-                ? null
-                : backups.computeIfAbsent(file.group(1), name -> new Once<>(() -> uploaded(name)))
-                        .get()
-                        .orElse(null);
-        if (backup == null) {
-            return Optional.of(new Range(key, 0, Long.MAX_VALUE));
+    @Override
+    public boolean isPacked(String key) {
+        return find(key).filter(UploadedFile::isPacked).isPresent();
+    }
+
+    @Override
+    public void announce(String key, long size, Path stage) {
+        UploadedFile file = find(key).orElseThrow();
+        archivesOf(file).announce(file.member(), size, stage);
+    }
+
+    @Override
+    public boolean read(String key, Job job, Reader reader) {
+        UploadedFile file = find(key).orElseThrow();
+        return archivesOf(file).read(file.member(), job, reader);
+    }
+
+    @Override
+    public void readEach(Set<String> keys, Job job, Function<String, Reader> readers) {
+        var byArchives = new HashMap<PackedFiles, Map<String, Reader>>();
+        for (String key : keys) {
+            UploadedFile file = find(key).orElseThrow();
+            byArchives
+                    .computeIfAbsent(archivesOf(file), first -> new HashMap<>())
+                    .put(file.member(), readers.apply(key));
         }
-        String inPart = requireNonNullElse(file.group(4), "");
-        return Stream.ofNullable(backup.tables().get(file.group(2)))
-                .flatMap(table -> placesOf(backup.folder(), table, file.group(3)).stream())
-                .flatMap(place -> backup.folder().json().compression().isEmpty()
-                        ? Stream.of(new Range(place + inPart, 0, Long.MAX_VALUE))
-                        : Stream.ofNullable(archives.computeIfAbsent(place, tar -> new Once<>(() -> membersOf(tar)))
-                                .get()
-                                .get(file.group(3) + inPart)))
-                .findFirst();
+        Parallel.forEach(
+                byArchives.entrySet(),
+                ARCHIVES_AT_ONCE,
+                job,
+                wanted -> wanted.getKey().readEach(wanted.getValue(), job, damage::add));
+    }
+
+    private PackedFiles archivesOf(UploadedFile file) {
+        return packed.computeIfAbsent(
+                file.holders(),
+                keys -> new PackedFiles(files, keys, file.compression().orElseThrow()));
+    }
+
+    private Optional<Range> locate(String key) {
+        return find(key)
+                .map(file -> file.holders().stream()
+                        .flatMap(holder -> file.compression().isEmpty()
+                                ? Stream.of(new Range(holder + file.inPart(), 0, Long.MAX_VALUE))
+                                : Stream.ofNullable(
+                                        archives.computeIfAbsent(holder, tar -> new Once<>(() -> membersOf(tar)))
+                                                .get()
+                                                .get(file.member())))
+                        .findFirst())
+                .orElse(Optional.of(new Range(key, 0, Long.MAX_VALUE)));
+    }
+
+    /** Empty for a file that no upload has moved. */
+    private Optional<UploadedFile> find(String key) {
+        Matcher file = DATA_FILE.matcher(key);
+        if (!file.matches()) {
+            return Optional.empty();
+        }
+        return backups.computeIfAbsent(file.group(1), name -> new Once<>(() -> uploaded(name)))
+                .get()
+                .filter(backup -> file.group(2) == null || wasUploadedBy(file.group(1) + "/" + file.group(2)))
+                .flatMap(backup -> Optional.ofNullable(backup.tables().get(file.group(3)))
+                        .map(table -> new UploadedFile(
+                                backup.folder().json().compression(),
+                                placesOf(backup.folder(), table, file.group(4)),
+                                file.group(4),
+                                requireNonNullElse(file.group(5), ""))));
+    }
+
+    /** Each host of a cluster uploads only its own statements and parts. The parts of other hosts may have the same names. */
+    private boolean wasUploadedBy(String host) {
+        return uploadedHosts.computeIfAbsent(
+                host, folder -> !files.namesIn(folder + "metadata").isEmpty());
     }
 
     private List<String> placesOf(BackupFolder backup, TableName table, String part) {
@@ -116,9 +182,14 @@ final class EmbeddedLayout implements ReadOnlyStorage {
 
     /** Empty for a backup that lies as the server wrote it. */
     private Optional<Uploaded> uploaded(String name) {
-        Optional<BackupFolder> folder = BackupFolder.read(source, List.of(), name)
-                .filter(found -> !found.json().isLocal());
-        folder.ifPresent(EmbeddedLayout::requireReadable);
+        Optional<BackupFolder> folder = Optional.empty();
+        try {
+            folder =
+                    BackupFolder.read(files, name).filter(found -> !found.json().isLocal());
+        } catch (DamagedBackup fault) {
+            damage.add(fault);
+        }
+
         return folder.map(found -> new Uploaded(
                 found,
                 found.tableNames().stream()

@@ -9,6 +9,7 @@ import dev.steward.archive.files.PartChecksums;
 import dev.steward.archive.files.Sink;
 import dev.steward.failure.FileFailure;
 import dev.steward.job.Job;
+import dev.steward.sql.Quote;
 import dev.steward.storage.LocalFiles;
 import dev.steward.text.Amounts;
 import java.io.ByteArrayInputStream;
@@ -17,6 +18,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +26,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.input.CloseShieldInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.commons.io.output.TeeOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -37,14 +40,22 @@ final class PartReading {
      * @param fault continues a sentence that begins with the part; empty if the part is whole
      * @param hasProjections whether its checksums name projections, which the tool may have skipped
      */
-    record Result(String fault, boolean hasProjections) {
+    record Result(String fault, boolean hasProjections, ColumnList columns) {
         static Result of(String fault) {
-            return new Result(fault, false);
+            return new Result(fault, false, ColumnList.NONE);
         }
     }
 
+    /** Gives the content of a file from what the backup stores for it. */
+    interface Contents {
+        Contents AS_STORED = (file, stored, job) -> CloseShieldInputStream.wrap(stored);
+
+        InputStream of(String file, InputStream stored, Job job) throws IOException;
+    }
+
     private final @Nullable Path destination;
-    private final Job job;
+    private final Contents contents;
+    private final Map<String, String> columnLists = new HashMap<>();
     private final SortedMap<String, PartChecksums.Checksum> found = new TreeMap<>();
 
     /** By the folder, which is empty for the part itself and ends with a slash for a projection. */
@@ -52,13 +63,14 @@ final class PartReading {
 
     private boolean encrypted;
 
-    /** With a destination, it also writes the files there, except those of projections. It advances the job by their bytes. */
-    PartReading(@Nullable Path destination, Job job) {
+    /** With a destination, it also writes the files there, except those of projections. */
+    PartReading(@Nullable Path destination, Contents contents) {
         this.destination = destination;
-        this.job = job;
+        this.contents = contents;
     }
 
-    void add(String file, InputStream content) throws IOException {
+    /** Advances the job by the file's bytes. */
+    void add(String file, InputStream stored, Job job) throws IOException {
         if (file.length() > 1000
                 || !FILE_NAME.matcher(file).matches()
                 || List.of(file.split("/")).contains("..")) {
@@ -67,6 +79,17 @@ final class PartReading {
         if (found.containsKey(file)) {
             throw new MalformedFile("holds the file " + file + " twice");
         }
+        try (InputStream content = contents.of(file, stored, job)) {
+            take(file, content, job);
+        }
+    }
+
+    /** The size of the files so far. */
+    long bytes() {
+        return found.values().stream().mapToLong(PartChecksums.Checksum::size).sum();
+    }
+
+    private void take(String file, InputStream content, Job job) throws IOException {
         String folder = file.substring(0, file.lastIndexOf('/') + 1);
         InputStream bytes = new ProxyInputStream(content) {
             @Override
@@ -78,6 +101,10 @@ final class PartReading {
             byte[] list = bytes.readNBytes(PartChecksums.LARGEST);
             encrypted |= new String(list, 0, Math.min(3, list.length), US_ASCII).equals("ENC");
             lists.put(folder, PartChecksums.parse(list));
+            bytes = new ByteArrayInputStream(list);
+        } else if (file.equals(ColumnList.COLUMNS) || file.equals(ColumnList.SUBSTREAMS)) {
+            byte[] list = bytes.readNBytes(PartChecksums.LARGEST);
+            columnLists.put(file, Quote.decode(list));
             bytes = new ByteArrayInputStream(list);
         }
         var hash = new ChainedCityHash();
@@ -95,7 +122,7 @@ final class PartReading {
         if (encrypted) {
             return Result.of("comes from an encrypted disk, and cannot be read without the key of that disk");
         }
-        Optional<String> absent = Stream.of(PartChecksums.FILE, "columns.txt")
+        Optional<String> absent = Stream.of(PartChecksums.FILE, ColumnList.COLUMNS)
                 .filter(file -> !found.containsKey(file))
                 .findFirst();
         if (absent.isPresent()) {
@@ -117,12 +144,16 @@ final class PartReading {
                 }
             }
         }
-        long size =
-                found.values().stream().mapToLong(PartChecksums.Checksum::size).sum();
+        long size = bytes();
         return size < declared && !lacksProjections
                 ? Result.of(
                         "has " + Amounts.count(size, "byte") + ", and the backup declares " + Amounts.number(declared))
-                : new Result("", hasProjections);
+                : new Result(
+                        "",
+                        hasProjections,
+                        new ColumnList(
+                                columnLists.getOrDefault(ColumnList.COLUMNS, ""),
+                                columnLists.getOrDefault(ColumnList.SUBSTREAMS, "")));
     }
 
     private String difference(String file, PartChecksums.Checksum listed) {

@@ -24,13 +24,13 @@ interface PartSource {
      *
      * @param declared as in {@link PartReading#finish}
      */
-    record Folder(StoredFiles files, String place, long declared) implements PartSource {
+    record Folder(StoredFiles files, PartReading.Contents contents, String place, long declared) implements PartSource {
         @Override
         public PartReading.Result read(@Nullable Path destination, Job job) {
-            var reading = new PartReading(destination, job);
+            var reading = new PartReading(destination, contents);
             for (String file : files.namesIn(place)) {
                 files.read(place + "/" + file, job, content -> {
-                    reading.add(file, content);
+                    reading.add(file, content, job);
                     return true;
                 });
             }
@@ -43,16 +43,23 @@ interface PartSource {
      *
      * @param largest the most bytes that its files may have together
      */
-    record Archive(StoredFiles files, String place, Compression compression, String part, long declared, long largest)
+    record Archive(
+            StoredFiles files,
+            PartReading.Contents contents,
+            String place,
+            Compression compression,
+            String part,
+            long declared,
+            long largest)
             implements PartSource {
         @Override
         public PartReading.Result read(@Nullable Path destination, Job job) {
-            var reading = new PartReading(destination, job);
+            var reading = new PartReading(destination, contents);
             files.unpack(place, compression, largest, job, (name, size, content) -> {
                 if (!name.startsWith(part + "/")) {
                     throw new MalformedFile("holds a file that does not belong to part " + part);
                 }
-                reading.add(name.substring(part.length() + 1), content);
+                reading.add(name.substring(part.length() + 1), content, job);
             });
             return reading.finish(declared);
         }

@@ -34,15 +34,20 @@ record StoredFiles(Storage storage, String opened) {
 
     /** Empty if there is no such file. */
     <T> Optional<T> read(String key, Job job, Parser<T> parser) {
-        Optional<InputStream> found = inside(key, () -> storage.open(key));
+        Optional<InputStream> found = open(key, job);
         if (found.isEmpty()) {
             return Optional.empty();
         }
-        try (InputStream in = new BufferedInputStream(new Download(found.get(), key, job), 1 << 16)) {
+        try (InputStream in = new BufferedInputStream(found.get(), 1 << 16)) {
             return Optional.of(parser.parse(in));
         } catch (IOException malformed) {
             throw damaged(key, String.valueOf(malformed.getMessage()));
         }
+    }
+
+    /** Empty if there is no such file. */
+    Optional<InputStream> open(String key, Job job) {
+        return inside(key, () -> storage.open(key)).map(in -> new Download(in, key, job));
     }
 
     <T> Optional<T> json(String key, Parser<T> parser) {

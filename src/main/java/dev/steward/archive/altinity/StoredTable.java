@@ -1,10 +1,11 @@
 package dev.steward.archive.altinity;
 
-import static java.util.stream.Collectors.toMap;
+import static java.util.function.Predicate.not;
 
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.files.PartChecksums;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** One table in one backup of a chain. It finds the place of each of its parts. */
@@ -58,6 +60,10 @@ final class StoredTable {
 
         /** Older versions record only the size of all parts on a disk, so this may be an average. */
         long bytes() {
+            if (table.backup.json().hasPointersOn(disk)) {
+                // The recorded size is that of the pointers.
+                return Math.max(Math.max(0, part.size()), table.json.totalBytes() / table.entries.size());
+            }
             return Math.max(
                     0,
                     part.size() > 0
@@ -93,14 +99,9 @@ final class StoredTable {
         }
         return backup.json()
                 .compression()
-                .map(
-                        compression -> ownArchiveOf(entry, compression)
-                                .map(Set::of)
-                                .orElse(archivesByDisk.getOrDefault(entry.disk(), Set.of()))
-                                .stream()
-                                .sorted()
-                                .map(archive -> shadow() + "/" + archive)
-                                .toList())
+                .map(compression -> ownArchiveOf(entry, compression)
+                        .map(archive -> List.of(shadow() + "/" + archive))
+                        .orElseGet(() -> archivesOn(entry.disk())))
                 .orElse(List.of(folderOf(entry)));
     }
 
@@ -151,9 +152,14 @@ final class StoredTable {
 
     private String whyUnreadable(Entry entry) {
         String disk = diskOf(entry);
-        String type = backup.json().diskTypes().getOrDefault(disk, "local");
-        if (!type.equalsIgnoreCase("local")) {
-            return "lay on the " + type + " disk " + disk + ", and Steward does not read the objects of such a disk";
+        String type = backup.json().typeOf(disk);
+        if (backup.json().hasPointersOn(disk)) {
+            if (backup.objects().isEmpty()) {
+                return "lay on the " + type + " disk " + disk
+                        + ", and Steward has not found their copies under clickhouse-backup's object_disk_path";
+            }
+        } else if (!type.equals("local")) {
+            return "lay on the " + type + " disk " + disk + ", and Steward does not read the files of such a disk";
         }
         if (backup.json().isLocal()) {
             return disk.equals("default") || copiedDisks.computeIfAbsent(disk, this::hasFoldersOf)
@@ -168,36 +174,55 @@ final class StoredTable {
     }
 
     private PartSource sourceOf(Entry entry) {
+        boolean hasPointers = backup.json().hasPointersOn(diskOf(entry));
+        PartReading.Contents contents = hasPointers
+                ? new CopiedObjects(
+                        new StoredFiles(
+                                backup.objects().orElseThrow(), backup.files().opened()),
+                        backup.name() + "/" + entry.disk())
+                : PartReading.Contents.AS_STORED;
+        ToLongFunction<TableJson.Part> declared = part -> hasPointers ? 0 : part.size();
         Optional<Compression> compression = backup.json().compression();
         if (compression.isEmpty()) {
-            return new PartSource.Folder(
-                    backup.files(), folderOf(entry), entry.part().size());
+            return new PartSource.Folder(backup.files(), contents, folderOf(entry), declared.applyAsLong(entry.part()));
         }
         String part = entry.part().name();
-        Set<String> archives = archivesByDisk.getOrDefault(entry.disk(), Set.of());
         Optional<String> own = ownArchiveOf(entry, compression.get());
         long size = entry.part().size();
         if (own.isPresent()) {
             return new PartSource.Archive(
                     backup.files(),
+                    contents,
                     shadow() + "/" + own.get(),
                     compression.get(),
                     part,
-                    size,
+                    declared.applyAsLong(entry.part()),
                     size > 0 ? size : largestOn(entry.disk()));
         }
         return sharedByDisk
-                .computeIfAbsent(
-                        entry.disk(),
-                        disk -> new SharedArchives(
-                                backup.files(),
-                                shadow(),
-                                List.copyOf(archives),
-                                compression.get(),
-                                partsOn(disk).stream()
-                                        .collect(toMap(TableJson.Part::name, TableJson.Part::size, Math::max)),
-                                largestOn(disk)))
+                .computeIfAbsent(entry.disk(), disk -> {
+                    var sizes = new LinkedHashMap<String, Long>();
+                    partsOn(disk).stream()
+                            .filter(not(TableJson.Part::required))
+                            .forEach(stored -> sizes.put(stored.name(), declared.applyAsLong(stored)));
+                    return new SharedArchives(
+                            backup.files(),
+                            contents,
+                            shadow(),
+                            archivesOn(disk),
+                            compression.get(),
+                            sizes,
+                            largestOn(disk));
+                })
                 .sourceOf(part);
+    }
+
+    /** Their keys, in the order of their numbers: default_2 comes before default_10. */
+    private List<String> archivesOn(String disk) {
+        return archivesByDisk.getOrDefault(disk, Set.of()).stream()
+                .sorted(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()))
+                .map(archive -> shadow() + "/" + archive)
+                .toList();
     }
 
     private Optional<String> ownArchiveOf(Entry entry, Compression compression) {

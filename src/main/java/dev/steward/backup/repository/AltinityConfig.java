@@ -1,6 +1,7 @@
 package dev.steward.backup.repository;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.steward.failure.BadInput;
 import dev.steward.profile.Secret;
@@ -11,12 +12,15 @@ import dev.steward.storage.S3Settings;
 import dev.steward.yaml.YamlValue;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What Steward takes from the configuration file of Altinity's clickhouse-backup. */
 final class AltinityConfig implements ToolConfig {
@@ -35,14 +39,41 @@ final class AltinityConfig implements ToolConfig {
 
     @Override
     public String location(Map<String, String> macros) {
+        return expand(locationIn("path"), macros);
+    }
+
+    /** The macros have the values that they have in this location. Another location has nothing to do with the file's objects. */
+    @Override
+    public Optional<String> objectsOf(String location) {
         String kind = value("general.remote_storage");
-        String location = switch (kind) {
+        if (value(kind + ".object_disk_path").isEmpty()
+                || !location.startsWith(kind + "://")
+                || value(kind.equals("s3") ? "s3.bucket" : "sftp.address").isEmpty()) {
+            return Optional.empty();
+        }
+        String template = locationIn("path");
+        Matcher given = Pattern.compile(
+                        Stream.of(MACRO.split(template, -1)).map(Pattern::quote).collect(joining("([^/]+)", "", "/*")))
+                .matcher(location);
+        if (!given.matches()) {
+            return Optional.empty();
+        }
+        var macros = new HashMap<String, String>();
+        List<String> names = macrosIn(template);
+        IntStream.range(0, names.size()).forEach(at -> macros.put(names.get(at), given.group(at + 1)));
+        return Optional.of(locationIn("object_disk_path"))
+                .filter(objects -> macros.keySet().containsAll(macrosIn(objects)))
+                .map(objects -> expand(objects, macros));
+    }
+
+    /** With its macros. The setting is one of the section of the remote storage. */
+    private String locationIn(String setting) {
+        String kind = value("general.remote_storage");
+        String path = value(kind + "." + setting);
+        return switch (kind) {
             case "", "none" -> localFolder();
-            case "s3" ->
-                ("s3://" + required("s3.bucket") + "/" + value("s3.path").replaceFirst("^/+", ""))
-                        .replaceFirst("/+$", "");
-            case "sftp" ->
-                new SftpAddress(sftpServer(), value("sftp.path").isEmpty() ? "." : value("sftp.path")).location();
+            case "s3" -> ("s3://" + required("s3.bucket") + "/" + path.replaceFirst("^/+", "")).replaceFirst("/+$", "");
+            case "sftp" -> new SftpAddress(sftpServer(), path.isEmpty() ? "." : path).location();
             default ->
                 throw new BadInput(
                         "remote_storage in " + originOf("general.remote_storage") + " is " + kind
@@ -51,7 +82,6 @@ final class AltinityConfig implements ToolConfig {
                                 ? "Name the bucket as s3://bucket/prefix, with the endpoint https://storage.googleapis.com and an HMAC key."
                                 : COPY_ADVICE);
         };
-        return expand(location, macros);
     }
 
     @Override
@@ -125,9 +155,7 @@ final class AltinityConfig implements ToolConfig {
 
     /** A value is never guessed from the folders that exist, because it would choose one shard in silence. */
     private String expand(String location, Map<String, String> macros) {
-        List<String> unknown = MACRO.matcher(location)
-                .results()
-                .map(macro -> macro.group(1))
+        List<String> unknown = macrosIn(location).stream()
                 .filter(name -> !macros.containsKey(name))
                 .distinct()
                 .toList();
@@ -139,6 +167,10 @@ final class AltinityConfig implements ToolConfig {
         }
         return MACRO.matcher(location)
                 .replaceAll(macro -> Matcher.quoteReplacement(macros.getOrDefault(macro.group(1), "")));
+    }
+
+    private static List<String> macrosIn(String location) {
+        return MACRO.matcher(location).results().map(macro -> macro.group(1)).toList();
     }
 
     private boolean flag(String path) {

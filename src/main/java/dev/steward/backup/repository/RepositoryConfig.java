@@ -182,12 +182,24 @@ public record RepositoryConfig(
                 !key.isEmpty() ? key : keyFile != null ? KeyFile.read(keyFile) : otherKey(config, environment, job);
         BackupKey cipher =
                 secret.isEmpty() ? null : new BackupKey(secret, chunkSize != 0 ? chunkSize : config.chunkSize());
+        Repository repository = openAt(where, config, cipher, environment, job);
+        return config.objectsOf(where)
+                .map(objects -> repository.withBasesIn(openAt(objects, config, null, environment, job)))
+                .orElse(repository);
+    }
+
+    private Repository openAt(
+            String where, ToolConfig config, @Nullable BackupKey cipher, Map<String, String> environment, Job job) {
         if (where.startsWith("s3://")) {
             var storage = new S3Storage(where, s3WithSecret(environment, job).orElse(config.s3()), environment);
             return new Repository(storage, cipher, config.prunes(storage.location()));
         }
         if (where.startsWith(SftpAddress.SCHEME)) {
-            return new Repository(sftpStorage(where, config, environment, job), cipher, false);
+            String above = where.replaceFirst("[^/]+/*$", "");
+            return Repository.at(
+                    sftpStorage(where, config, environment, job),
+                    () -> sftpStorage(above, config, environment, job),
+                    cipher);
         }
         return Repository.at(pathOf(where), cipher);
     }

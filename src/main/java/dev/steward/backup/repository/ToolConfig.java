@@ -9,6 +9,7 @@ import dev.steward.yaml.YamlFile;
 import dev.steward.yaml.YamlValue;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What Steward takes from the configuration file of another backup tool. */
@@ -34,6 +35,11 @@ interface ToolConfig {
 
     /** Where the tool keeps its backups; empty if the file does not say. Fails if Steward cannot reach such a place. */
     String location(Map<String, String> macros);
+
+    /** Where the tool copies the objects of object-storage disks, for the backups at this location. */
+    default Optional<String> objectsOf(String location) {
+        return Optional.empty();
+    }
 
     S3Settings s3();
 

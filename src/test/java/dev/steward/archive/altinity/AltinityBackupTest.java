@@ -115,17 +115,13 @@ class AltinityBackupTest {
 
     @Test
     void theOlderEscapingIsFound() throws IOException {
-        Path root = unpack("remote", folder);
-        String database = "B%C3%BCro%2F2%20100%25/";
-        String current = database + "a%2Eb%2Dc%20%7E%2541%24%40";
-        String older = database + "a%2Eb%2Dc%20~%2541$@";
-        Files.move(
-                root.resolve("full/metadata/" + current + ".json"), root.resolve("full/metadata/" + older + ".json"));
-        Files.move(root.resolve("full/shadow/" + current), root.resolve("full/shadow/" + older));
+        Path root = unpack("altered", folder);
 
-        Backup backup = Repository.inFolder(root).open("full");
+        Backup backup = Repository.inFolder(root).open("older-escaping");
 
-        assertThat(backup.dataOf(new TableName("Büro/2 100%", "a.b-c ~%41$@")).parts())
+        assertThat(root.resolve("older-escaping/shadow/altered/a%2Eb%2Dc%20~$&+=@"))
+                .isDirectory();
+        assertThat(backup.dataOf(new TableName("altered", "a.b-c ~$&+=@")).parts())
                 .hasSize(1);
         assertThat(backup.verify(Job.unwatched()).faults()).isEmpty();
     }

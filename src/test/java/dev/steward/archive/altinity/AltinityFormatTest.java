@@ -165,4 +165,46 @@ class AltinityFormatTest {
             super("embedded", "remote-schema");
         }
     }
+
+    @Nested
+    class EmbeddedLocal extends OnSample {
+        EmbeddedLocal() {
+            super("embedded", "local");
+        }
+    }
+
+    @Nested
+    class EmbeddedDirectory extends OnSample {
+        EmbeddedDirectory() {
+            super("embedded", "directory");
+        }
+    }
+
+    @Nested
+    class EmbeddedInTar extends OnSample {
+        EmbeddedInTar() {
+            super("embedded", "in-tar");
+        }
+    }
+
+    @Nested
+    class EmbeddedZstd extends OnSample {
+        EmbeddedZstd() {
+            super("embedded", "zstd");
+        }
+    }
+
+    @Nested
+    class EmbeddedBySize extends OnSample {
+        EmbeddedBySize() {
+            super("embedded", "by-size");
+        }
+    }
+
+    @Nested
+    class EmbeddedIncrement extends OnSample {
+        EmbeddedIncrement() {
+            super("embedded", "increment");
+        }
+    }
 }

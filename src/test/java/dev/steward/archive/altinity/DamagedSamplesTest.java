@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.junit.jupiter.api.Test;
@@ -212,5 +213,29 @@ class DamagedSamplesTest {
             tar.write(new byte[size]);
             tar.closeArchiveEntry();
         }
+    }
+
+    @Test
+    void aCopiedObjectThatIsChangedOrMissingIsNamed() throws IOException {
+        Path root = unpack("objects", folder);
+        Repository repository =
+                Repository.inFolder(root.resolve("backups")).withBasesIn(Repository.inFolder(root.resolve("objects")));
+        Supplier<List<String>> faults =
+                () -> repository.open("directory-o").verify(Job.unwatched()).faults();
+        String key = Files.readString(
+                        root.resolve("backups/directory-o/shadow/tiers/offloaded/bucket/1_2_2_0/data.bin"))
+                .split("data/", -1)[1]
+                .lines()
+                .findFirst()
+                .orElseThrow();
+        Path object = root.resolve("objects/directory-o/bucket/" + key);
+        assertThat(faults.get()).isEmpty();
+
+        Files.write(object, new byte[(int) Files.size(object)]);
+        assertThat(faults.get()).singleElement().asString().contains("data.bin that does not match its checksum");
+        Files.write(object, new byte[100_000]);
+        assertThat(faults.get()).singleElement().asString().contains(key, "longer than the pointer says");
+        Files.delete(object);
+        assertThat(faults.get()).singleElement().asString().contains(key, "which is missing");
     }
 }

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -96,5 +97,22 @@ plugins: {a: b} | no general, s3 or sftp section
 
     private ToolConfig read(String yaml) throws IOException {
         return ToolConfig.read(Files.writeString(home.resolve("config.yml"), yaml));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "s3://all/ch/01/, {shard}, s3://all/objects/01",
+        "s3://all/ch/01, any, s3://all/objects/any",
+        "s3://all/ch/01, {replica},",
+        "s3://all/other/01, any,",
+        "s3://other/ch/01, any,",
+        "/ch/01, any,"
+    })
+    void itsObjectsBelongOnlyToItsOwnLocation(String location, String folder, String objects) throws IOException {
+        ToolConfig config =
+                read("{general: {remote_storage: s3}, s3: {bucket: all, path: 'ch/{shard}', object_disk_path: 'objects/"
+                        + folder + "'}}");
+
+        assertThat(config.objectsOf(location)).isEqualTo(Optional.ofNullable(objects));
     }
 }

@@ -34,3 +34,13 @@ ALTER TABLE pending.renamed RENAME COLUMN before TO after SETTINGS alter_sync = 
 INSERT INTO pending.deleting SELECT number, 'first' FROM numbers(20);
 ALTER TABLE pending.deleting DELETE WHERE id < 10 AND s != 'it\'s\n' SETTINGS alter_sync = 0, mutations_sync = 0;
 INSERT INTO pending.deleting SELECT number, 'second' FROM numbers(5);
+CREATE DATABASE altered;
+CREATE TABLE altered.in_place (id UInt32, kind Enum8('a' = 1, 'b' = 2), code Enum8('x' = 1), day UInt16, at DateTime('UTC'), fine Nullable(DateTime64(3, 'UTC')), total UInt64, yes UInt8, state AggregateFunction(sumMap, Array(UInt8), Array(UInt8)), pair Tuple(n UInt8, `a b` String), doc JSON(n UInt8), marks Nested(k UInt8, v String)) ENGINE = MergeTree ORDER BY id;
+INSERT INTO altered.in_place SELECT 1, 'b', 'x', 20000, 1767225600, 1767225600.125, 7, 1, sumMapState([1], [2]), (3, 's'), '{"n": 4}', [5], ['v'];
+ALTER TABLE altered.in_place MODIFY COLUMN kind Enum8('a' = 1, 'bee' = 2, 'c' = 3), MODIFY COLUMN code Int8, MODIFY COLUMN day Date, MODIFY COLUMN at DateTime('Asia/Tokyo'), MODIFY COLUMN fine Nullable(DateTime64(3, 'Asia/Tokyo')), MODIFY COLUMN total SimpleAggregateFunction(sum, UInt64), MODIFY COLUMN yes Bool SETTINGS alter_sync = 0, mutations_sync = 0;
+CREATE TABLE altered.waiting (id UInt32, fee Decimal(9, 2), gone String) ENGINE = MergeTree ORDER BY id;
+SYSTEM STOP MERGES altered.waiting;
+INSERT INTO altered.waiting VALUES (1, 1.25, 'g');
+ALTER TABLE altered.waiting MODIFY COLUMN fee Decimal(18, 3), DROP COLUMN gone SETTINGS alter_sync = 0, mutations_sync = 0;
+CREATE TABLE altered.`a.b-c ~$&+=@` (id UInt8) ENGINE = MergeTree PARTITION BY (id, id + 1) ORDER BY id;
+INSERT INTO altered.`a.b-c ~$&+=@` VALUES (7);

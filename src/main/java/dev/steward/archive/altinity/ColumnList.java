@@ -1,0 +1,144 @@
+package dev.steward.archive.altinity;
+
+import dev.steward.rows.PendingMutation;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ParsedDefinition;
+import dev.steward.sql.TokenSequence;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The two files in which a part lists its columns. No checksum covers them, and a changed type would give other values. So they
+ * are compared with each other and with the table.
+ *
+ * @param substreams empty in the parts of older servers
+ */
+record ColumnList(String columns, String substreams) {
+    static final String COLUMNS = "columns.txt";
+    static final String SUBSTREAMS = "columns_substreams.txt";
+    static final ColumnList NONE = new ColumnList("", "");
+
+    private static final Map<String, String> SERVERS_OWN =
+            Map.of("_row_exists", "UInt8", "_block_number", "UInt64", "_block_offset", "UInt64");
+    private static final String NAME = "(`(?:[^`\\\\]|\\\\.)*+`)";
+    private static final Pattern COLUMN = Pattern.compile("(?s)" + NAME + " (.+)");
+    private static final Pattern SUBSTREAMS_OF = Pattern.compile("(?s)(\\d{1,9}) substreams for column " + NAME + ":");
+
+    /** Continues a sentence that begins with the part. Empty if the lists fit the table, or these mutations explain the difference. */
+    String faultAgainst(Definition table, List<PendingMutation> pending) {
+        Map<String, String> types = types();
+        if (types.isEmpty()) {
+            return "has a damaged " + COLUMNS;
+        }
+        if (!substreams.isEmpty() && !namesInSubstreams().equals(types.keySet())) {
+            return "has a damaged " + COLUMNS + " or " + SUBSTREAMS + ": they do not list the same columns";
+        }
+        Map<String, ParsedDefinition.Column> declared =
+                ParsedDefinition.of(table).columns();
+        List<TokenSequence> commands = pending.stream()
+                .map(mutation -> new TokenSequence(mutation.command()))
+                .toList();
+        for (var column : types.entrySet()) {
+            Set<String> names = namesOf(column.getKey(), commands);
+            List<String> expected = names.stream()
+                    .flatMap(name -> Optional.ofNullable(declared.get(name))
+                            .map(found -> found.stored() ? found.type() : column.getValue())
+                            .or(() -> Optional.ofNullable(SERVERS_OWN.get(name)))
+                            .stream())
+                    .toList();
+            // A name that both lists have is no damage. The restore asks about its values.
+            boolean fits = expected.isEmpty()
+                    ? !substreams.isEmpty()
+                    : expected.stream().anyMatch(type -> ColumnType.fits(column.getValue(), type));
+            if (!fits && commands.stream().noneMatch(command -> changesOrDrops(command, names))) {
+                return "has the column " + column.getKey() + " " + column.getValue() + " in its " + COLUMNS
+                        + ", but the table has "
+                        + (expected.isEmpty() ? "no such column" : "the type " + expected.get(0))
+                        + ", and the backup records no mutation that explains this";
+            }
+        }
+        return "";
+    }
+
+    /** Empty if the file is malformed. */
+    private Map<String, String> types() {
+        List<String> lines = bodyOf(columns, "columns format");
+        var types = new LinkedHashMap<String, String>();
+        lines.stream()
+                .map(COLUMN::matcher)
+                .filter(Matcher::matches)
+                .forEach(line -> types.put(unquoted(line.group(1)), line.group(2)));
+        return types.size() == lines.size() && declares(columns, types.size()) ? types : Map.of();
+    }
+
+    /** Empty if the file is malformed. */
+    private Set<String> namesInSubstreams() {
+        var names = new HashSet<String>();
+        int left = 0;
+        for (String line : bodyOf(substreams, "columns substreams")) {
+            Matcher column = SUBSTREAMS_OF.matcher(line);
+            if (left == 0 && column.matches()) {
+                left = Integer.parseInt(column.group(1));
+                names.add(unquoted(column.group(2)));
+            } else if (left-- == 0 || !line.startsWith("\t")) {
+                return Set.of();
+            }
+        }
+        return left == 0 && declares(substreams, names.size()) ? names : Set.of();
+    }
+
+    /** The lines after the version and the number of columns. */
+    private static List<String> bodyOf(String file, String kind) {
+        return file.startsWith(kind + " version: 1\n") && file.endsWith("\n")
+                ? file.lines().skip(2).toList()
+                : List.of();
+    }
+
+    private static String unquoted(String name) {
+        return new TokenSequence(name).get(0).value();
+    }
+
+    private static boolean declares(String file, int columns) {
+        return file.startsWith(columns + " columns:\n", file.indexOf('\n') + 1);
+    }
+
+    /** Every name that the column may have by now. For a replicated table it is not known which renames had reached the part. */
+    private static Set<String> namesOf(String column, List<TokenSequence> commands) {
+        var names = new LinkedHashSet<>(List.of(column));
+        for (TokenSequence command : commands) {
+            List<String> named = columnsIn(command);
+            if (command.spells(0, "RENAME", "COLUMN") && names.contains(named.get(0))) {
+                names.add(named.get(1));
+            }
+        }
+        return names;
+    }
+
+    private static boolean changesOrDrops(TokenSequence command, Set<String> names) {
+        String named = columnsIn(command).get(0);
+        return Stream.of("MODIFY", "READ", "DROP").anyMatch(verb -> command.spells(0, verb, "COLUMN"))
+                && names.stream().anyMatch(name -> name.equals(named) || name.startsWith(named + "."));
+    }
+
+    /** The column of a command, and the new name if it is a rename. The member of a Nested column has a dot and no quotes. */
+    private static List<String> columnsIn(TokenSequence command) {
+        var names = new ArrayList<String>();
+        for (int at = command.spells(2, "IF", "EXISTS") ? 4 : 2; names.size() < 2; at += 2) {
+            var name = new StringBuilder(command.get(at).value());
+            for (; command.get(at + 1).is("."); at += 2) {
+                name.append('.').append(command.get(at + 2).value());
+            }
+            names.add(name.toString());
+        }
+        return names;
+    }
+}
