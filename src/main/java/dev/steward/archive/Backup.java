@@ -68,6 +68,11 @@ public interface Backup {
         return Verification.of(this, job);
     }
 
+    /** The numbers of the shards in a cluster's backup. Empty for a backup of one server. */
+    default List<Integer> shards() {
+        return List.of();
+    }
+
     /** The part of a cluster's backup that one shard wrote. Shards are counted from 1. */
     default Backup ofShard(int shard) {
         if (shard != 1) {

@@ -16,6 +16,7 @@ import dev.steward.testing.Fx;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
 import dev.steward.workbench.Destination;
+import java.nio.file.Files;
 import java.time.Clock;
 import java.util.List;
 import java.util.Set;
@@ -111,6 +112,95 @@ class RemedyWindowTest extends WindowCase {
         choose(Action.WITHOUT_TTL);
         apply();
         assertThat(count(orders)).isEqualTo("10");
+    }
+
+    @Test
+    void expiredRowsAreLeftToTheTtl() throws Exception {
+        ordersWithExpiredRows();
+        backUp(Selection.EVERYTHING);
+        run("DROP TABLE $db.orders SYNC");
+        review("orders");
+        click("#apply");
+
+        choose(Action.DROP_EXPIRED);
+        apply();
+
+        assertThat(scratch.column("SELECT engine_full AS v FROM system.tables WHERE database = ?", database))
+                .singleElement()
+                .asString()
+                .contains("TTL");
+    }
+
+    @Test
+    void aTableWithoutSavedRowsIsRestoredEmpty() throws Exception {
+        run("CREATE TABLE $db.orders (id UInt64) ENGINE = MergeTree ORDER BY id");
+        backUp(null);
+        run("ALTER TABLE $db.orders ADD COLUMN oops UInt8", "INSERT INTO $db.orders VALUES (1, 1)");
+        review("orders");
+        choose(Action.REPLACE);
+
+        choose(Action.EMPTY);
+        apply();
+
+        assertThat(count(orders)).isEqualTo("0");
+    }
+
+    @Test
+    void theLiveRowsAreKeptByRestoringOnlyTheDefinition() throws Exception {
+        ordersWithRows();
+        run("ALTER TABLE $db.orders MODIFY COMMENT 'oops'", "INSERT INTO $db.orders VALUES (100, '2020-01-01')");
+        openWizard("orders");
+        click("#replace");
+        click("Keep the live rows");
+        click("#review");
+
+        choose(Action.SCHEMA_ONLY);
+        apply();
+
+        assertThat(count(orders)).isEqualTo("11");
+    }
+
+    @Test
+    void severalTablesInTheWayLeadToAnotherDatabase() throws Exception {
+        String other = scratch.database();
+        ordersWithRows("CREATE TABLE $db.gifts ENGINE = MergeTree ORDER BY id AS SELECT 1 AS id");
+        run("TRUNCATE TABLE $db.orders", "TRUNCATE TABLE $db.gifts");
+        select("orders");
+        click("#tick-" + database + "-gifts");
+        click("#next");
+        click("#review");
+
+        choose(Action.OTHER_DATABASE);
+        assertFocusOn("newName");
+        type("#newName", other);
+        click("#review");
+        apply();
+
+        assertThat(scratch.tablesIn(other)).containsExactly("gifts", "orders");
+    }
+
+    @Test
+    void aBackupThatCannotSaveSomeRowsReturnsToItsForm() throws Exception {
+        run(
+                "CREATE TABLE $db.seen (id UInt8, b UInt8, v UInt8) ENGINE = Join(ANY, LEFT, id, b)",
+                "INSERT INTO $db.seen VALUES (1, 1, 1)");
+        picked = Files.createDirectory(home.resolve("backups"));
+        open(new Destination.Remote(server, scratch.meltano()));
+        click("#navBackups");
+        click("#newBackup");
+        usable("#backUp");
+        click("#chooseNone");
+        type("#tickFilter", database);
+        click("#tick-" + database);
+        click("#browse");
+        click("#backUp");
+
+        choose(Action.EXCLUDE);
+        click("#backUp");
+        choose(Action.ALLOW_INCOMPLETE);
+        click("#backUp");
+
+        see("Created ");
     }
 
     @Test

@@ -102,6 +102,11 @@ final class EmbeddedBackup implements Backup {
     }
 
     @Override
+    public List<Integer> shards() {
+        return tables.shards();
+    }
+
+    @Override
     public Backup ofShard(int shard) {
         return new EmbeddedBackup(tables.ofShard(shard), folder, others, damagedUploads);
     }

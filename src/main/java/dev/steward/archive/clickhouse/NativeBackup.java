@@ -85,6 +85,11 @@ final class NativeBackup implements Backup {
     }
 
     @Override
+    public List<Integer> shards() {
+        return List.copyOf(layout.shards());
+    }
+
+    @Override
     public Backup ofShard(int shard) {
         if (layout.shards().isEmpty()) {
             return Backup.super.ofShard(shard);

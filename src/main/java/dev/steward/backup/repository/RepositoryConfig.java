@@ -204,6 +204,11 @@ public record RepositoryConfig(
         return Repository.at(pathOf(where), cipher);
     }
 
+    /** Whether the configuration file is that of clickhouse-backup. It reads the file. */
+    public boolean hasAltinityConfig() {
+        return ToolConfig.read(chBackupConfig) instanceof AltinityConfig;
+    }
+
     public static Path pathOf(String text) {
         if (text.contains("://")) {
             throw new BadInput(

@@ -9,12 +9,14 @@ import dev.steward.restore.rehearsal.Rehearsal;
 import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Verifies or rehearses a whole backup. Both open the backup again, so that every file is read from the storage. */
-record BackupChecks(ScreenContext context, ScratchSpace scratch, Repository repository, String name) {
+record BackupChecks(
+        ScreenContext context, ScratchSpace scratch, Repository repository, String name, RemedyOffers remedies) {
     void verify() {
         context.jobs()
                 .start(
@@ -27,7 +29,7 @@ record BackupChecks(ScreenContext context, ScratchSpace scratch, Repository repo
                                 : Amounts.count(result.faults().size(), Messages.of("noun.fault")) + ".",
                         this::report,
                         failure -> context.dialogs()
-                                .showFailure(Messages.of("backupChecks.backupDidNotPass", name), failure));
+                                .showFailure(Messages.of("backupChecks.backupDidNotPass", name), failure, remedies));
     }
 
     void rehearse() {
@@ -41,7 +43,8 @@ record BackupChecks(ScreenContext context, ScratchSpace scratch, Repository repo
                         Rehearsal::tally,
                         rehearsal -> context.dialogs().open(new RehearsalViewModel(rehearsal)),
                         failure -> context.dialogs()
-                                .showFailure(Messages.of("backupChecks.backupWasNotRehearsed", name), failure));
+                                .showFailure(
+                                        Messages.of("backupChecks.backupWasNotRehearsed", name), failure, remedies));
     }
 
     private void report(Verification result) {

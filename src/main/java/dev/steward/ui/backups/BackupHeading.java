@@ -2,8 +2,10 @@ package dev.steward.ui.backups;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
+import dev.steward.archive.TableData;
 import dev.steward.backup.BackupResult;
 import dev.steward.journal.Note;
+import dev.steward.schema.ObjectId;
 import dev.steward.text.Words;
 import dev.steward.ui.model.Messages;
 import java.util.ArrayList;
@@ -11,6 +13,8 @@ import java.util.List;
 
 /** The facts and warnings that are shown above a backup's objects. */
 final class BackupHeading {
+    private static final int MOST_SHOWN = 3;
+
     private BackupHeading() {}
 
     /** The encryption is known only after the backup has been opened. */
@@ -26,7 +30,7 @@ final class BackupHeading {
                 encryption);
     }
 
-    /** What a DBA must know before relying on it. */
+    /** What a DBA must know before relying on the backup. It may read the storage. */
     static List<Note> warningsOn(Backup backup) {
         var warnings = new ArrayList<String>();
         BackupInfo info = backup.info();
@@ -35,10 +39,20 @@ final class BackupHeading {
                             "contents.thisBackupIsAnd", info.state().toString().replace('_', ' '), info.error())
                     .strip());
         }
-        backup.gaps().stream()
-                .filter(gap -> !gap.equals(BackupResult.NOT_HELD))
-                .limit(2)
+        backup.objects().stream()
+                .filter(ObjectId::isTable)
+                .flatMap(id ->
+                        TableData.DataParts.unreadableAmong(
+                                backup.dataOf(id.table()).parts(), id.table())
+                                .stream())
                 .forEach(warnings::add);
+        backup.gaps().stream().filter(gap -> !gap.equals(BackupResult.NOT_HELD)).forEach(warnings::add);
+        if (warnings.size() > MOST_SHOWN) {
+            List<String> hidden = warnings.subList(MOST_SHOWN - 1, warnings.size());
+            String rest = Messages.of("contents.moreWarnings", hidden.size());
+            hidden.clear();
+            warnings.add(rest);
+        }
         return warnings.stream().map(Note::warning).toList();
     }
 }

@@ -58,6 +58,9 @@ final class BackupsView {
     private MenuItem edit;
 
     @FXML
+    private MenuItem locateBase;
+
+    @FXML
     private MenuItem forget;
 
     @FXML
@@ -151,6 +154,8 @@ final class BackupsView {
         chooseTarball.setOnAction(event -> repositories.chooseTarball());
         edit.visibleProperty().bind(repositories.currentProperty().isNotNull());
         edit.setOnAction(event -> repositories.edit());
+        locateBase.visibleProperty().bind(edit.visibleProperty());
+        locateBase.setOnAction(event -> model.locateBase());
         forget.visibleProperty().bind(repositories.currentIsSaved());
         forget.setOnAction(event -> repositories.forget());
         damage.failureProperty().bind(repositories.damage());
@@ -194,10 +199,13 @@ final class BackupsView {
         Tooltips.whenClipped(covers);
         Visibility.when(covers, !backup.covers().isEmpty());
         when.setOnMouseEntered(event -> when.setTooltip(started == null ? null : Tooltips.of(Times.exact(started))));
+        Label format = facts("small-print", backup.format(), backup.traits().layout());
+        Visibility.when(format, backup.isReadable() && !backup.isStewards());
         var card = new VBox(
                 heading,
                 when,
                 covers,
+                format,
                 facts(
                         "small-print",
                         backup.holds(),

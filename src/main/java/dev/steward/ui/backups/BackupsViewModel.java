@@ -78,8 +78,7 @@ public final class BackupsViewModel implements Screen {
                 wizard,
                 journal,
                 repositories::edit,
-                () -> repositories.remedies(
-                        () -> awaited = backups.selected().map(BackupInfo::name).orElse(null)),
+                () -> repositories.remedies(this::keepSelection),
                 this::refreshList,
                 () -> backups.rows().getValue().stream().map(BackupInfo::name).toList(),
                 name -> backups.selectFirst(backup -> backup.name().equals(name)));
@@ -208,6 +207,10 @@ public final class BackupsViewModel implements Screen {
         return backups.selectedProperty().map(InterruptedBackup::is).orElse(false);
     }
 
+    public void locateBase() {
+        repositories.locateBase(this::keepSelection);
+    }
+
     public void showServerSide() {
         context.dialogs().open(new OperationsViewModel(context, reviews, databases, this::browse));
     }
@@ -232,6 +235,10 @@ public final class BackupsViewModel implements Screen {
 
     private void ask(NewBackupViewModel.Form form) {
         context.dialogs().open(new NewBackupViewModel(context, access, form, this::make));
+    }
+
+    private void keepSelection() {
+        awaited = backups.selected().map(BackupInfo::name).orElse(null);
     }
 
     private RepositoryConfig config() {

@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one backup holds, compared with the server, and what can be done with it. */
 public final class ContentsViewModel {
-    private record Opened(Backup backup, List<BackupItem> items) {}
+    private record Opened(Backup backup, List<BackupItem> items, List<Note> warnings) {}
 
     private final ScreenContext context;
     private final RestoreWizard wizard;
@@ -105,7 +105,7 @@ public final class ContentsViewModel {
     }
 
     public ObservableValue<List<Note>> warnings() {
-        return opened.valueProperty().map(Opened::backup).map(BackupHeading::warningsOn);
+        return opened.valueProperty().map(Opened::warnings);
     }
 
     public ObjectTree tree() {
@@ -213,7 +213,7 @@ public final class ContentsViewModel {
         }
         opened.load(job -> {
             Backup read = source.open(backup.name(), job);
-            return new Opened(read, BackupItem.allIn(read));
+            return new Opened(read, BackupItem.allIn(read), BackupHeading.warningsOn(read));
         });
     }
 
@@ -283,6 +283,7 @@ public final class ContentsViewModel {
                 context,
                 wizard.scratch(),
                 requireNonNull(repository),
-                requireNonNull(info.get()).name());
+                requireNonNull(info.get()).name(),
+                remedies());
     }
 }

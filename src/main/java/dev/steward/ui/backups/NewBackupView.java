@@ -1,6 +1,5 @@
 package dev.steward.ui.backups;
 
-import dev.steward.backup.BackupPlan;
 import dev.steward.backup.BackupResult;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Cells;
@@ -12,7 +11,6 @@ import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTable;
 import dev.steward.ui.objects.ObjectTree;
-import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -115,11 +113,8 @@ final class NewBackupView {
         Visibility.when(plainSecrets, model.keyless());
         plainSecrets.selectedProperty().bindBidirectional(model.plainSecretsProperty());
 
-        Callout.fill(
-                sharing,
-                model.sharedProperty().map(shared -> shared ? List.of(BackupPlan.SHARING_WARNING) : null),
-                Callout::of);
-        Visibility.when(acceptSharing, model.sharedProperty());
+        Callout.fill(sharing, model.sharingRisks(), Callout::of);
+        Visibility.when(acceptSharing, model.sharingRisks().map(risks -> !risks.isEmpty()));
         acceptSharing.selectedProperty().bindBidirectional(model.sharingAcceptedProperty());
         problem.failureProperty().bind(model.problemProperty());
         dismiss.setOnAction(event -> model.dismiss());

@@ -11,6 +11,7 @@ import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
+import dev.steward.journal.Note;
 import dev.steward.schema.ObjectId;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
@@ -22,10 +23,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanExpression;
+import javafx.beans.binding.ObjectBinding;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
-import javafx.beans.property.ReadOnlyBooleanProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -64,6 +67,8 @@ public final class NewBackupViewModel extends DialogModel {
     private final RepositoryContext access;
     private final Loadable<List<BackupItem>> objects;
     private final Loadable<Planned> planning;
+    private final Loadable<Boolean> altinity;
+    private final ObjectBinding<List<Note>> sharingRisks;
     private final ObjectTree tree = new ObjectTree();
     private final RowTicks rows;
     private final ObjectProperty<RepositoryConfig> config;
@@ -84,8 +89,24 @@ public final class NewBackupViewModel extends DialogModel {
         globals = new SimpleBooleanProperty(form.globals());
         objects = context.loadable();
         planning = context.loadable();
+        altinity = context.loadable();
+        altinity.load(job -> form.config().hasAltinityConfig());
+        config.addListener((property, old, current) -> altinity.load(job -> current.hasAltinityConfig()));
         rows = new RowTicks(objects.valueProperty().orElse(List.of()), tree.tickedProperty());
         location.set(form.config().location());
+        sharingRisks = Bindings.createObjectBinding(
+                () -> Stream.concat(
+                                Stream.of(BackupPlan.SHARING_WARNING).filter(risk -> shared.get()),
+                                Stream.of(Note.risk(Messages.of("newBackup.notAltinitysFormat")))
+                                        .filter(risk -> altinity.get().orElse(false)
+                                                && location.get()
+                                                        .strip()
+                                                        .equals(config.get().location())))
+                        .toList(),
+                shared,
+                altinity.valueProperty(),
+                location,
+                config);
         allowIncomplete.set(form.allowIncomplete());
         location.addListener((property, old, current) -> {
             shared.set(false);
@@ -101,8 +122,9 @@ public final class NewBackupViewModel extends DialogModel {
             }
         });
         planning.valueProperty().addListener((property, old, planned) -> {
-            if (planned != null && planned.plan().needsConfirmation() && !sharingAccepted.get()) {
+            if (planned != null && planned.plan().needsConfirmation() && !(shared.get() && sharingAccepted.get())) {
                 shared.set(true);
+                sharingAccepted.set(false);
             } else if (planned != null) {
                 close();
                 start.accept(planned.form(), planned.plan().confirmed());
@@ -143,26 +165,29 @@ public final class NewBackupViewModel extends DialogModel {
         return plainSecrets;
     }
 
-    /** ch-backup's configuration may or may not have a key. */
+    /** ch-backup's configuration may or may not have a key, and clickhouse-backup's has none. */
     public ObservableValue<String> encryption() {
-        return config.map(current -> !current.key().isEmpty() || current.keyFile() != null
-                ? Messages.of("newBackup.encrypted")
-                : current.chBackupConfig() != null
-                        ? Messages.of("newBackup.asChBackupConfiguration")
-                        : Messages.of("newBackup.notEncryptedSoPasswords"));
+        return config.flatMap(current -> altinity.valueProperty()
+                .orElse(false)
+                .map(hasNoKey -> !current.key().isEmpty() || current.keyFile() != null
+                        ? Messages.of("newBackup.encrypted")
+                        : current.chBackupConfig() != null && !hasNoKey
+                                ? Messages.of("newBackup.asChBackupConfiguration")
+                                : Messages.of("newBackup.notEncryptedSoPasswords")));
     }
 
     public ObservableValue<String> defaultLocation() {
-        return config.map(current -> current.chBackupConfig() == null ? "" : Messages.of("newBackup.bucketInChBackup"));
+        return config.map(
+                current -> current.chBackupConfig() == null ? "" : Messages.of("newBackup.placeInConfiguration"));
     }
 
     public ObservableValue<Boolean> keyless() {
         return config.map(current -> current.key().isEmpty() && current.keyFile() == null);
     }
 
-    /** Whether ch-backup uses the repository too. It is known only after the user has pressed the button once. */
-    public ReadOnlyBooleanProperty sharedProperty() {
-        return shared;
+    /** The risks of a place that another tool uses too. That of ch-backup is known only after the user has pressed the button once. */
+    public ObservableValue<List<Note>> sharingRisks() {
+        return sharingRisks;
     }
 
     public BooleanProperty sharingAcceptedProperty() {
@@ -177,7 +202,8 @@ public final class NewBackupViewModel extends DialogModel {
         return objects.valueProperty()
                 .isNotNull()
                 .and(planning.loadingProperty().not())
-                .and(shared.not().or(sharingAccepted));
+                .and(altinity.loadingProperty().not())
+                .and(sharingRisks.isEqualTo(List.of()).or(sharingAccepted));
     }
 
     /** The choices of a warning that open another task. */

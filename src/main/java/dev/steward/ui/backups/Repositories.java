@@ -1,5 +1,7 @@
 package dev.steward.ui.backups;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
@@ -149,34 +151,37 @@ public final class Repositories {
         if (named == null) {
             return RemedyOffers.NONE;
         }
-        Runnable reopen = () -> {
-            beforeReopening.run();
-            show(named);
-        };
+
         return RemedyOffers.NONE
                 .on(
                         Action.GIVE_ARCHIVE_PASSWORD,
                         () -> context.dialogs().open(new ArchivePasswordViewModel(password -> {
                             archivePasswords.put(named.place(), password);
-                            reopen.run();
+                            beforeReopening.run();
+                            show(named);
                         })))
-                .on(
-                        Action.LOCATE_BASE,
-                        () -> context.dialogs()
-                                .open(new PromptViewModel(
-                                        context.jobs(),
-                                        new PromptViewModel.Question(
-                                                Messages.of("base.title"),
-                                                Messages.of("base.explanation"),
-                                                Messages.of("base.location"),
-                                                Messages.of("base.look")),
-                                        "",
-                                        List.of(),
-                                        (location, close) -> addBase(
-                                                named.place(), named.place().movedTo(location.strip()), () -> {
-                                                    close.run();
-                                                    reopen.run();
-                                                }))));
+                .on(Action.LOCATE_BASE, () -> locateBase(beforeReopening));
+    }
+
+    /** Asks for another place in which the bases of the open repository's increments may lie. */
+    void locateBase(Runnable beforeReopening) {
+        SavedRepositories.Named named = requireNonNull(current.get());
+        context.dialogs()
+                .open(new PromptViewModel(
+                        context.jobs(),
+                        new PromptViewModel.Question(
+                                Messages.of("base.title"),
+                                Messages.of("base.explanation"),
+                                Messages.of("base.location"),
+                                Messages.of("base.look")),
+                        "",
+                        List.of(),
+                        (location, close) ->
+                                addBase(named.place(), named.place().movedTo(location.strip()), () -> {
+                                    close.run();
+                                    beforeReopening.run();
+                                    show(named);
+                                })));
     }
 
     /** A location with a typing mistake is not kept. */

@@ -75,10 +75,10 @@ final class RepositoryView {
 
     @FXML
     void initialize() {
-        for (RepositoryViewModel.Field field : RepositoryViewModel.Field.values()) {
+        for (RepositoryForm.Field field : RepositoryForm.Field.values()) {
             var input = (TextField)
                     form.lookup("#" + field.name().toLowerCase(Locale.ROOT).replace('_', '-'));
-            input.textProperty().bindBidirectional(model.field(field));
+            input.textProperty().bindBidirectional(model.form().field(field));
             if (input instanceof PasswordField) {
                 input.promptTextProperty()
                         .bind(model.isKept(field).map(kept -> kept ? Messages.of("place.inKeychain") : ""));
@@ -87,12 +87,12 @@ final class RepositoryView {
         }
         Visibility.when(s3, model.inS3());
         Visibility.when(sftp, model.overSftp());
-        browseSshKey.setOnAction(event -> model.chooseFile(RepositoryViewModel.Field.SSH_KEY));
-        Observe.forLifeOf(pathStyle, model.pathStyleProperty(), pathStyle::setSelected);
-        pathStyle.setOnAction(event -> model.choosePathStyle(pathStyle.isSelected()));
+        browseSshKey.setOnAction(event -> model.chooseFile(RepositoryForm.Field.SSH_KEY));
+        Observe.forLifeOf(pathStyle, model.form().pathStyleProperty(), pathStyle::setSelected);
+        pathStyle.setOnAction(event -> model.form().choosePathStyle(pathStyle.isSelected()));
         browse.setOnAction(event -> model.chooseFolder());
-        browseConfig.setOnAction(event -> model.chooseFile(RepositoryViewModel.Field.CONFIG));
-        browseKey.setOnAction(event -> model.chooseFile(RepositoryViewModel.Field.KEY_FILE));
+        browseConfig.setOnAction(event -> model.chooseFile(RepositoryForm.Field.CONFIG));
+        browseKey.setOnAction(event -> model.chooseFile(RepositoryForm.Field.KEY_FILE));
         generateKey.setOnAction(event -> model.generateKey());
         Callout.fill(
                 keyAdvice,

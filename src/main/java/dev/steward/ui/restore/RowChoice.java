@@ -9,6 +9,7 @@ import dev.steward.extract.RowSource;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.restore.request.RestoreOptions.IfExpired;
 import dev.steward.restore.request.RestoreOptions.IfPending;
+import dev.steward.restore.request.RestoreRequest;
 import dev.steward.rows.SavedPartition;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
@@ -17,6 +18,8 @@ import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
@@ -29,9 +32,13 @@ public final class RowChoice {
         LEAVE
     }
 
+    public static final int ALL_SHARDS = 0;
+
     private final ObjectProperty<IfPending> ifPending = new SimpleObjectProperty<>(IfPending.REFUSE);
     private final ObservableValue<String> pending;
     private final ObjectProperty<IfExpired> ifExpired = new SimpleObjectProperty<>(IfExpired.REFUSE);
+    private final Backup backup;
+    private final ObjectProperty<Integer> shard = new SimpleObjectProperty<>(ALL_SHARDS);
     private final ObjectProperty<Mode> mode = new SimpleObjectProperty<>(Mode.RESTORE);
     private final ObservableValue<List<BackupItem>> tables;
     private final Loadable<List<SavedPartition>> partitions;
@@ -43,6 +50,7 @@ public final class RowChoice {
             Backup backup,
             List<BackupItem> items,
             ObservableValue<Set<ObjectId>> ticked) {
+        this.backup = backup;
         tables = ticked.map(ids -> items.stream()
                 .filter(item -> item.hasRows() && item.bytes() > 0 && ids.contains(item.id()))
                 .toList());
@@ -65,6 +73,17 @@ public final class RowChoice {
 
     public ObjectProperty<Mode> modeProperty() {
         return mode;
+    }
+
+    /** Empty unless the backup is of several shards. */
+    public List<Integer> shardChoices() {
+        return backup.shards().size() < 2
+                ? List.of()
+                : Stream.concat(Stream.of(ALL_SHARDS), backup.shards().stream()).toList();
+    }
+
+    public ObjectProperty<Integer> shardProperty() {
+        return shard;
     }
 
     public ObjectProperty<IfExpired> ifExpiredProperty() {
@@ -108,6 +127,16 @@ public final class RowChoice {
     /** The chosen partitions. Empty means all. */
     public ObjectProperty<List<SavedPartition>> chosenProperty() {
         return chosen;
+    }
+
+    /** The backup, or the share of it that the chosen shard wrote, which must have these objects. */
+    Supplier<Backup> source(Set<ObjectId> objects) {
+        int number = shard.get();
+        return () -> {
+            Backup source = number == ALL_SHARDS ? backup : backup.ofShard(number);
+            objects.forEach(id -> RestoreRequest.requireHeld(source, id));
+            return source;
+        };
     }
 
     Set<String> chosenIds() {

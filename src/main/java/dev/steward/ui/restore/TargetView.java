@@ -13,6 +13,7 @@ import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.List;
+import java.util.function.Function;
 import javafx.beans.InvalidationListener;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -26,6 +27,7 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import javafx.util.StringConverter;
 import org.controlsfx.control.CheckComboBox;
+import org.jspecify.annotations.Nullable;
 
 final class TargetView {
     private final TargetViewModel model;
@@ -53,6 +55,12 @@ final class TargetView {
 
     @FXML
     private CheckComboBox<SavedPartition> partitions;
+
+    @FXML
+    private HBox shardRow;
+
+    @FXML
+    private ComboBox<Integer> shard;
 
     @FXML
     private HBox expiryRow;
@@ -157,13 +165,17 @@ final class TargetView {
                         .setAll(all.stream().map(TargetView::fieldFor).toList()));
     }
 
-    /** The name is at the top of the page, and the other fields are at its end. */
+    /** The name and the shard are at the top of the page, and the other fields are at its end. */
     private Node reveal(TargetViewModel.Input input) {
         page.applyCss();
         page.layout();
-        page.setVvalue(input == TargetViewModel.Input.NEW_NAME ? page.getVmin() : page.getVmax());
+        page.setVvalue(
+                input == TargetViewModel.Input.NEW_NAME || input == TargetViewModel.Input.SHARD
+                        ? page.getVmin()
+                        : page.getVmax());
         return switch (input) {
             case NEW_NAME -> newName;
+            case SHARD -> shard;
             case CLUSTER -> cluster;
             case DEFINER -> definer;
             case CREDENTIALS ->
@@ -186,6 +198,12 @@ final class TargetView {
                 },
                 rows.modeProperty());
         rowExtent.textProperty().bind(rows.extent());
+        Visibility.when(shardRow, !rows.shardChoices().isEmpty());
+        shard.getItems().setAll(rows.shardChoices());
+        shard.setConverter(naming(number -> number == RowChoice.ALL_SHARDS
+                ? Messages.of("target.allShards")
+                : Messages.of("target.shard", number)));
+        shard.valueProperty().bindBidirectional(rows.shardProperty());
         Visibility.when(pendingPanel, rows.pending().map(mutations -> !mutations.isEmpty()));
         pendingPanel.disableProperty().bind(rowOptions.disableProperty());
         pendingMutations.textProperty().bind(rows.pending());
@@ -214,18 +232,9 @@ final class TargetView {
                 .bind(rows.bringsRows()
                         .map(some -> some ? Messages.of("target.itsRowsIfBackup") : Messages.of("target.itsRows")));
         Visibility.when(partitions, rows.partitions().map(all -> !all.isEmpty()));
-        partitions.setConverter(new StringConverter<>() {
-            @Override
-            public String toString(SavedPartition partition) {
-                return (partition.label().isEmpty() ? partition.partition() : partition.label()) + " ("
-                        + SavedPartition.sizeInWords(List.of(partition)) + ")";
-            }
-
-            @Override
-            public SavedPartition fromString(String text) {
-                throw new UnsupportedOperationException();
-            }
-        });
+        partitions.setConverter(
+                naming(partition -> (partition.label().isEmpty() ? partition.partition() : partition.label()) + " ("
+                        + SavedPartition.sizeInWords(List.of(partition)) + ")"));
         Observe.forLifeOf(partitions, rows.partitions(), all -> {
             partitions.getCheckModel().clearChecks();
             partitions.getItems().setAll(all);
@@ -238,6 +247,20 @@ final class TargetView {
                         .map(chosen -> chosen.isEmpty()
                                 ? Messages.of("target.allPartitions")
                                 : Amounts.count(chosen.size(), Messages.of("noun.partition"))));
+    }
+
+    private static <T> StringConverter<T> naming(Function<T, String> name) {
+        return new StringConverter<>() {
+            @Override
+            public String toString(@Nullable T choice) {
+                return choice == null ? "" : name.apply(choice);
+            }
+
+            @Override
+            public T fromString(String text) {
+                throw new UnsupportedOperationException();
+            }
+        };
     }
 
     private static Node fieldFor(TargetViewModel.MissingCredential credential) {

@@ -51,6 +51,7 @@ public final class TargetViewModel {
     /** The fields that a remedy can lead to. */
     public enum Input {
         NEW_NAME,
+        SHARD,
         CLUSTER,
         DEFINER,
         CREDENTIALS
@@ -173,10 +174,10 @@ public final class TargetViewModel {
     ObservableValue<Boolean> needsDecision() {
         return credentials()
                 .flatMap(open -> ticked.map(chosen -> !open.isEmpty()
+                        || !rows.shardChoices().isEmpty()
                         || chosen.stream()
                                 .filter(ObjectId::isTable)
-                                .flatMap(id -> backup.savedRowsOf(id.table()).stream())
-                                .anyMatch(saved -> !saved.pending().isEmpty())
+                                .anyMatch(id -> !backup.pendingOf(id.table()).isEmpty())
                         || chosen.stream().noneMatch(id -> presence.get(id) == Presence.MISSING)
                         || chosen.stream()
                                 .anyMatch(id -> presence.get(id) != Presence.MISSING
@@ -191,6 +192,7 @@ public final class TargetViewModel {
                 .on(Action.OTHER_NAME, oneDatabase, () -> askForName(oneTable ? Naming.TABLE : Naming.DATABASE))
                 .on(Action.OTHER_DATABASE, oneDatabase, () -> askForName(Naming.DATABASE))
                 .on(Action.ON_CLUSTER, !clusters().getValue().isEmpty(), () -> focus.send(Input.CLUSTER))
+                .on(Action.FROM_SHARD, !rows.shardChoices().isEmpty(), () -> focus.send(Input.SHARD))
                 .on(Action.OTHER_DEFINER, this::askForDefiner)
                 .onTarget(
                         Action.GIVE_CREDENTIALS,
@@ -205,6 +207,7 @@ public final class TargetViewModel {
         RestoreOptions given = options.current();
         Set<String> partitions = rows.chosenIds();
         Set<ObjectId> chosen = ticked.getValue();
+        Supplier<Backup> source = rows.source(chosen);
         List<TableName> tables = tables().toList();
         Naming how = naming.get();
         String name = newName.get().strip();
@@ -219,7 +222,16 @@ public final class TargetViewModel {
                         MissingCredential::object,
                         mapping(credential -> new Secret(credential.value().get()), Collectors.toList())));
         return () -> new RestoreRequest(
-                backup, chosen, renaming(how, tables, name), given, family, where, secrets, partitions, Set.of(), user);
+                source.get(),
+                chosen,
+                renaming(how, tables, name),
+                given,
+                family,
+                where,
+                secrets,
+                partitions,
+                Set.of(),
+                user);
     }
 
     private void askForName(Naming how) {
