@@ -127,7 +127,9 @@ final class SharedArchives {
     private synchronized PartReading.Result takeOut(String part, @Nullable Path destination, Job job) {
         Taking taking = begin(part, destination);
         job.advance(taking.reading().bytes());
-        for (Optional<Integer> next; (next = nextArchiveFor(part, taking)).isPresent(); ) {
+        for (Optional<Integer> next = nextArchiveFor(part, taking);
+                next.isPresent();
+                next = nextArchiveFor(part, taking)) {
             read(next.get(), part, taking, job);
         }
         long size = declared.getOrDefault(part, 0L);
