@@ -25,6 +25,7 @@ import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.Digests;
+import dev.steward.table.HiddenRows;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Collection;

@@ -31,6 +31,7 @@ record CommandTree(Invocation invocation, Output output, List<String> arguments)
                                 new BackupRowCommands(invocation, output).commands().stream())));
         commands.put("repository", () -> new RepositoryCommands(invocation, output));
         commands.put("restore", () -> new RestoreCommand(invocation));
+        commands.put("rows", () -> new RowCommands(invocation, output));
         commands.put("server-side", () -> new ServerSideCommands(invocation, output));
         commands.put("undrop", () -> new UndropCommand(invocation, output));
         commands.put("activity", () -> new ActivityCommand(invocation, output));

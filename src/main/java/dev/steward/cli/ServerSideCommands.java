@@ -33,14 +33,11 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "server-side", description = "Start and watch ClickHouse's own BACKUP and RESTORE.")
-final class ServerSideCommands {
+record ServerSideCommands(Invocation invocation, Output output) {
     private static final String PLACE_HELP = "Where the backup is: Disk('backups', 'name'), File('path') or S3('url').";
     private static final String ID_HELP = "The ID of a backup or restore, as server-side list shows it.";
 
     private static final String HELP = "See steward server-side restore --help.";
-
-    private final Invocation invocation;
-    private final Output output;
 
     /** The options that a backup and a restore share. */
     static final class StartOptions {
@@ -52,11 +49,6 @@ final class ServerSideCommands {
 
         @Option(names = "--no-wait", description = "Return as soon as the server has started the work.")
         boolean noWait;
-    }
-
-    ServerSideCommands(Invocation invocation, Output output) {
-        this.invocation = invocation;
-        this.output = output;
     }
 
     @Command(name = "backup", description = "Back up definitions and rows on the server, with BACKUP.")
@@ -140,7 +132,7 @@ final class ServerSideCommands {
                 planner.excluded(),
                 planner.definer);
         DatabaseRestorer restorer = invocation.workbench().databaseRestorer();
-        Server server = invocation.connection().server();
+        Server server = invocation.server();
         if (isCopy) {
             invocation.carryOut(restorer.copy(request, server, invocation.job()));
         } else {
@@ -150,8 +142,7 @@ final class ServerSideCommands {
 
     @Command(name = "show", description = "List what a backup of the server holds, if Steward can reach its files.")
     void show(@Parameters(paramLabel = "PLACE", description = PLACE_HELP) String place) {
-        BackupAddress address = BackupAddress.of(
-                Location.parse(place), invocation.connection().server().session(invocation.job()));
+        BackupAddress address = BackupAddress.of(Location.parse(place), invocation.session());
         RepositoryConfig config = address.knownAmong(invocation.workbench().places())
                 .or(() -> Optional.of(address.remote()).filter(any -> address.isInS3()))
                 .orElseThrow(() -> new Failure(
@@ -245,12 +236,11 @@ final class ServerSideCommands {
     }
 
     private ServerSide planner(String cluster) {
-        return new ServerSide(invocation.connection().server(), cluster, invocation.job());
+        return new ServerSide(invocation.server(), cluster, invocation.job());
     }
 
     private Operations operations() {
-        return new Operations(
-                invocation.workbench().journal(), invocation.connection().server(), invocation.job());
+        return new Operations(invocation.workbench().journal(), invocation.server(), invocation.job());
     }
 
     private static ObjectNode json(Operations.Followed followed) {

@@ -1,12 +1,14 @@
 package dev.steward.extract;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Quote;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -25,6 +27,17 @@ public final class BareTable {
 
     public static Definition of(Definition table) {
         return of(table, UnaryOperator.identity(), Set.of());
+    }
+
+    /** With the DEFAULTs that fill the columns which older parts lack. */
+    public static Definition withDefaults(Definition table) {
+        return of(
+                table,
+                UnaryOperator.identity(),
+                ParsedDefinition.of(table).columns().entrySet().stream()
+                        .filter(column -> column.getValue().computed())
+                        .map(Map.Entry::getKey)
+                        .collect(toSet()));
     }
 
     /** With other names for some columns, and with the DEFAULT of some. The server never renames a column of a key, so the keys stay as they are. */

@@ -49,7 +49,10 @@ public record Preview(List<String> columns, List<String> types, List<List<String
             Sql values = Sql.join(
                     ", ",
                     IntStream.range(0, columns.size())
-                            .mapToObj(at -> textOf(columns.get(at), types.get(at), at))
+                            .mapToObj(at -> Sql.of(
+                                    "? AS ?",
+                                    textOf(columns.get(at), types.get(at), LONGEST_VALUE),
+                                    Sql.name(aliasOf(at))))
                             .toList());
             Sql query = Sql.of("SELECT ? FROM ? LIMIT ?", values, source.sample(limit, job), limit);
             return new Preview(
@@ -65,17 +68,12 @@ public record Preview(List<String> columns, List<String> types, List<List<String
     }
 
     /** The state of an aggregate function is shown as its result. */
-    private static Sql textOf(String column, String type, int index) {
+    public static Sql textOf(String column, String type, int longest) {
         Sql value = type.startsWith("AggregateFunction(")
                 ? Sql.of("finalizeAggregation(?)", Sql.name(column))
                 : Sql.name(column);
         return Sql.of(
-                "CAST(if(isNull(?), ?, leftUTF8(ifNull(toString(?), ''), ?)), 'String') AS ?",
-                value,
-                NULL,
-                value,
-                LONGEST_VALUE,
-                Sql.name(aliasOf(index)));
+                "CAST(if(isNull(?), ?, leftUTF8(ifNull(toString(?), ''), ?)), 'String')", value, NULL, value, longest);
     }
 
     private static String aliasOf(int index) {

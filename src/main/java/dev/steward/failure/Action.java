@@ -45,6 +45,7 @@ public enum Action {
     NAME_STATE_TABLES("Name the state tables"),
     STATE_ID("Name the state"),
     STATE_PATTERN("Choose states by a pattern"),
+    ROW_KEY("Choose the key"),
     SOURCE_KEY("Name the source's key"),
     // Other tasks.
     RECOVER("Finish the unfinished work"),

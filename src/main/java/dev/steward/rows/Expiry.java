@@ -31,24 +31,13 @@ public record Expiry(long rows, Map<String, Long> values) {
         if (!Ttls.anyIn(definition)) {
             return NONE;
         }
-        Sql gone = Sql.join(
-                " OR ",
-                Stream.concat(
-                                Stream.of(Sql.of("0")),
-                                Ttls.removing(ParsedDefinition.of(definition).clause("TTL")).stream()
-                                        .map(rule -> Sql.of(
-                                                "ifNull(? AND (?), 0)",
-                                                hasPassed(rule.time()),
-                                                Sql.foreign(rule.condition().isEmpty() ? "1" : rule.condition()))))
-                        .toList());
+        Sql gone = conditionOf(definition);
         var counts = new ArrayList<>(List.of(Sql.of("toInt64(countIf(?)) AS steward_0", gone)));
         var columns = new ArrayList<String>();
         ParsedDefinition.of(definition).columns().forEach((name, column) -> {
             if (!column.ttl().isEmpty()) {
                 columns.add(name);
-                Sql blank = column.computed()
-                        ? Sql.of("CAST((?), ?)", Sql.foreign(column.expression()), column.type())
-                        : Sql.of("defaultValueOfTypeName(?)", column.type());
+                Sql blank = blankOf(column);
                 counts.add(Sql.of(
                         "toInt64(countIf(NOT (?) AND ? AND toString(tuple(?)) != toString(tuple(?)))) AS ?",
                         gone,
@@ -70,6 +59,27 @@ public record Expiry(long rows, Map<String, Long> values) {
                 .get(0);
     }
 
+    /** True for the rows that the table's TTL would delete or roll up now. */
+    public static Sql conditionOf(Definition definition) {
+        return Sql.join(
+                " OR ",
+                Stream.concat(
+                                Stream.of(Sql.of("0")),
+                                Ttls.removing(ParsedDefinition.of(definition).clause("TTL")).stream()
+                                        .map(rule -> Sql.of(
+                                                "ifNull(? AND (?), 0)",
+                                                hasPassed(rule.time()),
+                                                Sql.foreign(rule.condition().isEmpty() ? "1" : rule.condition()))))
+                        .toList());
+    }
+
+    /** The value that a column has where none was inserted, or where its TTL has removed it. */
+    public static Sql blankOf(ParsedDefinition.Column column) {
+        return column.computed()
+                ? Sql.of("CAST((?), ?)", Sql.foreign(column.expression()), column.type())
+                : Sql.of("defaultValueOfTypeName(?)", column.type());
+    }
+
     public boolean isNone() {
         return equals(NONE);
     }
@@ -85,7 +95,7 @@ public record Expiry(long rows, Map<String, Long> values) {
     }
 
     /** The server treats a TTL time of zero as "never". */
-    private static Sql hasPassed(String time) {
+    public static Sql hasPassed(String time) {
         return Sql.of("(toInt64(toDateTime64((?), 0)) BETWEEN 1 AND toInt64(now()))", Sql.foreign(time));
     }
 }

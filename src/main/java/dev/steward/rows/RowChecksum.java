@@ -73,7 +73,7 @@ public record RowChecksum(long rows, long fingerprint) {
      * The expression to hash when comparing a column's values. JSON is hashed as text, because equal JSON values can be
      * stored in different ways.
      */
-    static Sql identityOf(String column, String type) {
+    public static Sql identityOf(String column, String type) {
         return UNSTABLE.matcher(type).find() ? Sql.of("toString(tuple(?))", Sql.name(column)) : valueOf(column, type);
     }
 

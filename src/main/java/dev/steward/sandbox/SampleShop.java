@@ -21,7 +21,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 
-/** A shop that was backed up last night, and has lost a table since. */
+/** A shop that was backed up last night, and has lost a table and some rows since. */
 public final class SampleShop {
     static final String BACKUP = "last-night";
     static final String NATIVE_BACKUP = "last-week.tar.zst";
@@ -49,6 +49,7 @@ public final class SampleShop {
                 job);
         backUpOnServer(session, backups, clock.instant().minus(Duration.ofDays(7)));
         drop(session, ALREADY_DROPPED);
+        SampleFiles.run("accident.sql", session);
     }
 
     /** A backup never counts as newer than its file, so the file's time makes it last week's. */

@@ -27,6 +27,8 @@ import java.util.Set;
 public record DatabaseRestorer(
         Journal journal, ScratchSpace scratch, SavedRepositories repositories, Map<String, String> environment) {
     /**
+     * Which database to restore, and how.
+     *
      * @param cluster empty for this server only
      * @param excluded like the definer, only for a copy under a new name
      */

@@ -167,8 +167,6 @@ final class RestoreDatabase implements Step {
                 "SELECT 1 FROM system.parts WHERE database = ? AND table = ? AND (NOT active OR rows = 0)",
                 table.database(),
                 table.table());
-        return ServerFailure.unlessDenied(
-                        () -> session.first(query, row -> true).isPresent())
-                .orElse(false);
+        return ServerFailure.unlessDenied(() -> session.exists(query)).orElse(false);
     }
 }

@@ -10,6 +10,7 @@ import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
 import dev.steward.journal.Undo;
 import dev.steward.meltano.history.StateHistory;
+import dev.steward.repair.Repairs;
 import dev.steward.restore.Restorer;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.sandbox.Sandbox;
@@ -34,6 +35,10 @@ public record Workbench(
         Clock clock) {
     public Connections connections() {
         return new Connections(sandbox, environment);
+    }
+
+    public Repairs repairs() {
+        return new Repairs(journal, scratch);
     }
 
     public DatabaseRestorer databaseRestorer() {

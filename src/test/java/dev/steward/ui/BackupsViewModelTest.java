@@ -31,7 +31,7 @@ class BackupsViewModelTest extends ViewModelCase {
         var connecting = new ConnectContext(
                 context.jobs(), this, workbench.profiles(), workbench.connections(), Server.Access.READ_WRITE);
         var wizard =
-                new RestoreWizard(context, reviews(context), workbench::planRestore, workbench.scratch(), connecting);
+                new RestoreWizard(context, reviews(context), workbench::planRestore, workbench.repairs(), connecting);
         var access = new RepositoryContext(workbench.places(), workbench.profiles(), workbench.environment(), home);
         model = Fx.get(() -> new BackupsViewModel(
                 context, access, workbench.backups(), wizard, workbench.journal(), workbench.databaseRestorer()));

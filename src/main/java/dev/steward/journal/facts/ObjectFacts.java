@@ -111,6 +111,15 @@ public sealed interface ObjectFacts extends RestoreFacts {
         }
     }
 
+    @JsonTypeName("add-column")
+    record AddColumn(
+            String database, String table, @Nullable UUID uuid, String column) implements ObjectFacts {
+        @Override
+        public void undo(Undoer undoer) {
+            undoer.dropColumn(this);
+        }
+    }
+
     @JsonTypeName("undrop")
     record Undrop(String database, String table, @Nullable UUID uuid) implements ObjectFacts {
         @Override

@@ -16,6 +16,8 @@ public sealed interface PreparationFacts extends RestoreFacts
                 PreparationFacts.TakeSnapshot,
                 PreparationFacts.KeepRestoredRows,
                 PreparationFacts.SubtractRows,
+                PreparationFacts.RepairRows,
+                PreparationFacts.DropColumn,
                 PreparationFacts.LoadRows,
                 PreparationFacts.CarryRows,
                 PreparationFacts.CarryLateRows,
@@ -49,6 +51,20 @@ public sealed interface PreparationFacts extends RestoreFacts
             String database,
             String table,
             @Nullable UUID uuid) implements PreparationFacts {}
+
+    /**
+     * Builds the staged table of a repair.
+     *
+     * @param masked whether its rows came from under the mask of a lightweight DELETE
+     */
+    @JsonTypeName("repair-rows")
+    record RepairRows(
+            @JsonUnwrapped SwapNames names,
+            @JsonProperty(required = true) UUID uuid,
+            boolean masked) implements PreparationFacts {}
+
+    @JsonTypeName("drop-column")
+    record DropColumn() implements PreparationFacts {}
 
     /**
      * Fills a staged table from a backup.

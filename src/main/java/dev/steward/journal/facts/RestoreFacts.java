@@ -30,6 +30,8 @@ public sealed interface RestoreFacts extends StepFacts permits ObjectFacts, Prep
 
         void revertQuery(ObjectFacts.ModifyView step);
 
+        void dropColumn(ObjectFacts.AddColumn step);
+
         /** {@code before} is the body of the earlier statement, and is empty if the step has created the object. */
         void revertGlobal(ObjectKind kind, String name, String before, String digest);
 

@@ -90,12 +90,7 @@ public final class CopyChecks {
     }
 
     private static boolean takesAName(String function, Session session) {
-        return session.first(
-                        Sql.of(
-                                "SELECT 1 FROM system.functions WHERE name = ? AND match(syntax, ?)",
-                                function,
-                                TAKES_A_NAME),
-                        row -> true)
-                .isPresent();
+        return session.exists(
+                Sql.of("SELECT 1 FROM system.functions WHERE name = ? AND match(syntax, ?)", function, TAKES_A_NAME));
     }
 }

@@ -51,6 +51,8 @@ public record RecordedLoad(JournalEntry entry, PreparationFacts.LoadRows facts, 
                 staged.put(created.name(), created.uuid());
             } else if (step.facts() instanceof PreparationFacts.SubtractRows built && built.uuid() != null) {
                 staged.put(new TableName(built.database(), built.table()), built.uuid());
+            } else if (step.facts() instanceof PreparationFacts.RepairRows repaired) {
+                staged.put(repaired.names().aside(), repaired.uuid());
             }
         }
         return staged;

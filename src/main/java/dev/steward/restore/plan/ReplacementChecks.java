@@ -125,11 +125,8 @@ record ReplacementChecks(PlanContext context) {
         return !context.cluster().isEmpty()
                 && (TableEngine.of(table).family() == TableEngine.Family.PLAIN
                         || context.session()
-                                .first(
-                                        Sql.of(
-                                                "SELECT 1 FROM system.clusters WHERE cluster = ? AND shard_num > 1",
-                                                context.cluster()),
-                                        row -> true)
-                                .isPresent());
+                                .exists(Sql.of(
+                                        "SELECT 1 FROM system.clusters WHERE cluster = ? AND shard_num > 1",
+                                        context.cluster())));
     }
 }

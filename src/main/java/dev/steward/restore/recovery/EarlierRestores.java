@@ -49,6 +49,10 @@ public final class EarlierRestores {
                 .toList();
     }
 
+    public boolean isAnyHalfway() {
+        return !begun.isEmpty();
+    }
+
     /** Whether one of them has begun to put rows of this identity into this table. The identity is empty for no rows. */
     public boolean isFinishing(TableName table, String identity) {
         return begun.stream()

@@ -22,8 +22,10 @@ import dev.steward.restore.step.WorkTableStep;
 import dev.steward.restore.step.WorkTables;
 import dev.steward.restore.step.aside.DetachAside;
 import dev.steward.restore.step.aside.SetAside;
+import dev.steward.restore.step.create.DropEmptyColumn;
 import dev.steward.restore.step.load.MoveRows;
 import dev.steward.restore.step.replace.Replacement;
+import dev.steward.rows.Rows;
 import dev.steward.schema.ObjectKind;
 import dev.steward.sql.TableName;
 import dev.steward.table.DeactivationState;
@@ -160,6 +162,13 @@ public final class RestoreUndo {
         @Override
         public void revertQuery(ObjectFacts.ModifyView facts) {
             add(objects.revertQuery(known(facts.uuid()), facts));
+        }
+
+        @Override
+        public void dropColumn(ObjectFacts.AddColumn facts) {
+            FoundTable.by(known(facts.uuid()), session)
+                    .filter(table -> Rows.storedColumns(table.definition()).contains(facts.column()))
+                    .ifPresent(table -> steps.add(new DropEmptyColumn(table, facts.column())));
         }
 
         @Override

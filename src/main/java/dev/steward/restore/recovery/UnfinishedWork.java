@@ -18,6 +18,7 @@ import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
 import dev.steward.journal.StepRecord;
 import dev.steward.journal.facts.ObjectFacts;
+import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.ReplacementFacts;
 import dev.steward.journal.facts.RestoreFacts;
 import dev.steward.journal.facts.RowFacts;
@@ -132,6 +133,10 @@ public final class UnfinishedWork {
 
     /** Adds the steps that complete a step which has not begun or has fully happened. Returns false if that needs the backup. */
     private boolean continueWith(RestoreFacts step, @Nullable RecordedLoad load) {
+        if (entry.factsOf(PreparationFacts.RepairRows.class).findAny().isPresent()) {
+            // Its staged rows were worked out from the live rows of that time.
+            return false;
+        }
         if (step instanceof RowFacts.Replacing recorded) {
             boolean carriesLateRows =
                     !(step instanceof RowFacts.Swap swap) || swap.lateRows() == RowFacts.LateRows.CARRIED;

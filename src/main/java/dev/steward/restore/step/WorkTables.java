@@ -96,12 +96,17 @@ public record WorkTables(UUID id) {
             return;
         }
         drop(drafts(session), session);
-        var draft = new TableName(
-                AsideNames.DATABASE,
-                draftPrefix() + UUID.randomUUID().toString().substring(0, 8));
+        TableName draft = newDraft();
         create(draft, uuid, shape, session);
         filling.accept(draft);
         session.execute(Sql.of("RENAME TABLE ? TO ?", draft, name));
+    }
+
+    /** A name for a table that is dropped with the incomplete ones. */
+    public TableName newDraft() {
+        return new TableName(
+                AsideNames.DATABASE,
+                draftPrefix() + UUID.randomUUID().toString().substring(0, 8));
     }
 
     public static void create(TableName name, @Nullable UUID uuid, Definition shape, Session session) {
@@ -109,7 +114,8 @@ public record WorkTables(UUID id) {
     }
 
     /** Parts are linked, which takes neither time nor space until the original merges them. */
-    static void copy(TableName from, Definition definition, List<String> partitions, TableName into, Session session) {
+    public static void copy(
+            TableName from, Definition definition, List<String> partitions, TableName into, Session session) {
         if (!TableEngine.of(definition).isMergeTree()) {
             LosslessSettings.writing(LosslessSettings.readingInOrder(session))
                     .execute(inserting(from, into, Rows.storedColumns(definition)));

@@ -38,7 +38,7 @@ public record DroppedTable(TableName name, UUID uuid, String engine, Duration ti
                     .list(
                             query,
                             row -> new DroppedTable(
-                                    new TableName(row.string("database"), row.string("table")),
+                                    row.table("table"),
                                     UUID.fromString(row.string("id")),
                                     row.string("engine"),
                                     Duration.ofSeconds(row.number("seconds"))))

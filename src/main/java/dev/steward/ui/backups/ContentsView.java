@@ -3,6 +3,7 @@ package dev.steward.ui.backups;
 import dev.steward.archive.BackupInfo;
 import dev.steward.failure.Action;
 import dev.steward.failure.NeedsSecret;
+import dev.steward.restore.compare.Presence;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Callout;
@@ -89,6 +90,9 @@ final class ContentsView {
     private Button restore;
 
     @FXML
+    private Button repairRows;
+
+    @FXML
     private CodeView statement;
 
     ContentsView(ContentsViewModel model) {
@@ -114,7 +118,7 @@ final class ContentsView {
         onlyDiffering.selectedProperty().bindBidirectional(model.tree().onlyDifferingProperty());
         comparisonFailure.failureProperty().bind(model.comparisonFailure());
         objectTable.follow(model.tree());
-        ContextMenus.offer(objectTable, restore, preview, timeline, exportAccess);
+        ContextMenus.offer(objectTable, restore, repairRows, preview, timeline, exportAccess);
         bindObject(model.tree().rows().selectedProperty());
     }
 
@@ -152,5 +156,13 @@ final class ContentsView {
         Visibility.when(restore, timeline.visibleProperty());
         restore.disableProperty().bind(model.restorable().map(possible -> !possible));
         restore.setOnAction(event -> model.restoreSelected());
+        Visibility.when(
+                repairRows,
+                selected.map(row -> row.item().bytes() > 0
+                                && row.presence() != null
+                                && row.presence() != Presence.MISSING
+                                && row.presence() != Presence.IDENTICAL)
+                        .orElse(false));
+        repairRows.setOnAction(event -> model.repairSelected());
     }
 }

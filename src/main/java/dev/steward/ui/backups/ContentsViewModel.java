@@ -188,6 +188,12 @@ public final class ContentsViewModel {
                                 this::refresh)));
     }
 
+    public void repairSelected() {
+        opened.get()
+                .ifPresent(current -> selectedObject()
+                        .ifPresent(id -> wizard.repairing().repair(id.table(), current.backup(), this::refresh)));
+    }
+
     public void compare() {
         opened.get()
                 .ifPresent(current -> context.dialogs()

@@ -5,11 +5,13 @@ import dev.steward.backup.BackupItem;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
+import dev.steward.repair.Repairs;
 import dev.steward.restore.compare.Presence;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.ui.connect.ConnectContext;
 import dev.steward.ui.plan.PlanReviews;
+import dev.steward.ui.repair.RepairLauncher;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
 import java.util.List;
@@ -17,7 +19,7 @@ import java.util.Map;
 
 /** Opens the restore wizard on one server, and holds what its pages need. */
 public record RestoreWizard(
-        ScreenContext context, PlanReviews reviews, Planner planner, ScratchSpace scratch, ConnectContext connecting) {
+        ScreenContext context, PlanReviews reviews, Planner planner, Repairs repairs, ConnectContext connecting) {
 
     public interface Planner {
         Plan plan(RestoreRequest request, Connection connection, Job job);
@@ -40,6 +42,14 @@ public record RestoreWizard(
 
     RestoreWizard on(Connection other) {
         ScreenContext there = context.on(other);
-        return new RestoreWizard(there, reviews.on(there), planner, scratch, connecting);
+        return new RestoreWizard(there, reviews.on(there), planner, repairs, connecting);
+    }
+
+    public ScratchSpace scratch() {
+        return repairs.scratch();
+    }
+
+    public RepairLauncher repairing() {
+        return new RepairLauncher(context, reviews, repairs);
     }
 }

@@ -69,9 +69,6 @@ final class OperationsView {
     @FXML
     private Button placeWithoutTtl;
 
-    @FXML
-    private Button dismiss;
-
     OperationsView(OperationsViewModel model) {
         this.model = model;
     }
@@ -115,7 +112,6 @@ final class OperationsView {
         placeWithoutTtl.setOnAction(event -> model.placeSelected(true));
         NotGranted.because(model.denial(Feature.SERVER_SIDE_BACKUP), startBackup);
         NotGranted.because(model.denial(Feature.RESTORE), startRestore);
-        dismiss.setOnAction(event -> model.dismiss());
         var polling = new Timeline(new KeyFrame(javafx.util.Duration.millis(500), tick -> model.poll()));
         polling.setCycleCount(Animation.INDEFINITE);
         polling.play();

@@ -103,7 +103,7 @@ public final class OperationsViewModel extends DialogModel {
     }
 
     public String denial(Feature feature) {
-        return context.connection().denial(feature);
+        return context.denial(feature);
     }
 
     public void cancelSelected() {
@@ -129,15 +129,11 @@ public final class OperationsViewModel extends DialogModel {
     }
 
     private PlanViewModel review(String verb, Function<ServerSide, Plan> plan) {
-        return reviews.open(
-                verb,
-                verb,
-                job -> plan.apply(new ServerSide(context.connection().server(), "", job)),
-                this::refresh);
+        return reviews.open(verb, verb, job -> plan.apply(new ServerSide(context.server(), "", job)), this::refresh);
     }
 
     private void refresh() {
-        Server server = context.connection().server();
+        Server server = context.server();
         all.update(job -> new Operations(journal, server, job)
                 .list().stream()
                         .map(followed -> new Row(followed.operation(), followed.canBePlaced()))

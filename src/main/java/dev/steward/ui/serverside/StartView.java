@@ -45,9 +45,6 @@ final class StartView {
     private Button browseBackup;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button review;
 
     StartView(StartViewModel model) {
@@ -72,7 +69,6 @@ final class StartView {
         Focus.follow(form, model.focus(), this::inputOf);
         Visibility.when(browseBackup, model.isRestore());
         browseBackup.setOnAction(event -> model.browse());
-        dismiss.setOnAction(event -> model.dismiss());
         review.setOnAction(event -> model.review());
     }
 

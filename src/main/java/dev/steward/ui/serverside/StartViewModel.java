@@ -144,7 +144,7 @@ public final class StartViewModel extends DialogModel {
         Function<Field, Location> location = field -> Location.parse(typed.apply(field))
                 .withKeys(typed.apply(Field.ACCESS_KEY), new Secret(typed.apply(Field.SECRET_KEY)));
         Selection what = Selection.parse(typed.apply(Field.WHAT));
-        Server server = context.connection().server();
+        Server server = context.server();
         var planner = new ServerSide(server, typed.apply(Field.CLUSTER), job);
         if (!restore) {
             Selection excluded = Selection.parse(typed.apply(Field.EXCLUDED));

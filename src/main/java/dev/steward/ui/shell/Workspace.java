@@ -58,7 +58,7 @@ public final class Workspace {
                         workbench.environment(),
                         workbench.sandbox().backups()),
                 workbench.backups(),
-                new RestoreWizard(context, reviews, workbench::planRestore, workbench.scratch(), connecting),
+                new RestoreWizard(context, reviews, workbench::planRestore, workbench.repairs(), connecting),
                 journal,
                 workbench.databaseRestorer());
         tasks = new TaskDialogs(

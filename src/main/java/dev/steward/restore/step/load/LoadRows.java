@@ -225,15 +225,12 @@ public final class LoadRows implements Step {
     /** A lost replica gets its rows from the others. On a cluster or in a Replicated database, those that were just created do not count. */
     private boolean hasRejoinedPeers(Session session) {
         return (Rows.count(names.aside(), session) > 0
-                || session.first(
-                                Sql.of(
-                                        "SELECT 1 FROM system.replicas WHERE database = ? AND table = ? AND (inserts_in_queue + merges_in_queue > 0 OR (total_replicas > 1 AND ? = '' AND (SELECT engine FROM system.databases WHERE name = ?) != 'Replicated'))",
-                                        names.aside().database(),
-                                        names.aside().table(),
-                                        names.cluster(),
-                                        names.name().database()),
-                                row -> true)
-                        .isPresent());
+                || session.exists(Sql.of(
+                        "SELECT 1 FROM system.replicas WHERE database = ? AND table = ? AND (inserts_in_queue + merges_in_queue > 0 OR (total_replicas > 1 AND ? = '' AND (SELECT engine FROM system.databases WHERE name = ?) != 'Replicated'))",
+                        names.aside().database(),
+                        names.aside().table(),
+                        names.cluster(),
+                        names.name().database())));
     }
 
     /** The insert that was cut off may still be running. */

@@ -12,13 +12,13 @@ import java.util.List;
 import java.util.Optional;
 
 /** A dictionary keeps the rows that it has loaded, whatever happens to its source. */
-final class ReloadDictionaries implements StatementsStep {
+public final class ReloadDictionaries implements StatementsStep {
 
     private final SwapNames source;
     private final List<TableName> dictionaries;
     private volatile boolean acknowledged;
 
-    ReloadDictionaries(SwapNames source, List<TableName> dictionaries) {
+    public ReloadDictionaries(SwapNames source, List<TableName> dictionaries) {
         this.source = source;
         this.dictionaries = dictionaries;
     }

@@ -20,6 +20,7 @@ import dev.steward.table.Dependents;
 import dev.steward.table.FoundTable;
 import dev.steward.table.MergePause;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -28,10 +29,12 @@ import java.util.stream.Stream;
  * What the plan of a replacement saw, and what must still hold when it runs.
  *
  *
+ * @param planned the live table before an earlier step of the same plan alters it
  * @param readers the views that must work with the staged table
  * @param feedsViews whether an insert into the live table fires a materialized view
  */
 public record ReplacementPreconditions(
+        Definition planned,
         Definition live,
         Definition staged,
         List<LiveObject> readers,
@@ -41,14 +44,20 @@ public record ReplacementPreconditions(
             TableName name, Definition live, Definition staged, List<LiveObject> readers, Dependents dependents) {
         ObjectId id = ObjectId.of(name);
         return new ReplacementPreconditions(
-                live, staged, readers, dependents.dictionariesOn(id), dependents.anyFiresOn(id));
+                live, live, staged, readers, dependents.dictionariesOn(id), dependents.anyFiresOn(id));
+    }
+
+    public ReplacementPreconditions alteredFrom(Definition before) {
+        return new ReplacementPreconditions(before, live, staged, readers, dictionaries, feedsViews);
     }
 
     /** Refuses if the table's definition has changed. New rows alone do not make a plan stale. */
     void check(Replacement replacement, Session session) {
         TableName holder = replacement.holder();
         if (FoundTable.at(holder, session)
-                .filter(found -> found.definition().equals(live))
+                .map(FoundTable::definition)
+                .filter(found -> found.equals(planned)
+                        || (Objects.equals(found.uuid(), live.uuid()) && found.isEquivalentTo(live)))
                 .isEmpty()) {
             throw StatementsStep.stale(holder);
         }
@@ -136,13 +145,11 @@ public record ReplacementPreconditions(
                         Action.ACCEPT_LOSS));
     }
 
-    static boolean isMutating(TableName table, Session session) {
+    public static boolean isMutating(TableName table, Session session) {
         Sql query = Sql.of(
                 "SELECT 1 FROM system.mutations WHERE database = ? AND table = ? AND NOT is_done",
                 table.database(),
                 table.table());
-        return ServerFailure.unlessDenied(
-                        () -> session.first(query, row -> true).isPresent())
-                .orElse(false);
+        return ServerFailure.unlessDenied(() -> session.exists(query)).orElse(false);
     }
 }

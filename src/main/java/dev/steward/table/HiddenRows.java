@@ -1,4 +1,4 @@
-package dev.steward.backup;
+package dev.steward.table;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Whether a row policy hides rows of a table from this user. A policy that filters only other users, or lets every row pass, hides none. */
-final class HiddenRows {
+public final class HiddenRows {
     private static final int ATTEMPTS = 3;
 
     private final TableName table;
@@ -25,7 +25,7 @@ final class HiddenRows {
     }
 
     /** Also true where a policy filters this user, and it cannot be shown that every row passes. */
-    static boolean mayBeIn(LiveObject table, boolean inParts, Session session) {
+    public static boolean mayBeIn(LiveObject table, boolean inParts, Session session) {
         var hidden = new HiddenRows(table.name(), session);
         return hidden.isFiltered()
                 && (inParts ? hidden.byParts() : Optional.<Boolean>empty()).orElseGet(hidden::byTotal);

@@ -1,0 +1,143 @@
+package dev.steward.cli;
+
+import dev.steward.archive.Backup;
+import dev.steward.failure.Action;
+import dev.steward.repair.CompareRequest;
+import dev.steward.repair.RowDiff;
+import dev.steward.repair.RowFilter;
+import dev.steward.restore.request.RestoreOptions;
+import dev.steward.sql.TableName;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "rows", description = "Compare a live table with a backup, and put back only what was lost.")
+record RowCommands(Invocation invocation, Output output) {
+    private static final String WHERE_HELP = "Take only the rows for which this expression is true.";
+    private static final String ACCEPT_HELP = "Go ahead even if rows are lost or duplicated as the refusal describes.";
+    private static final int SAMPLES = 5;
+
+    /** What a comparison and a repair share. */
+    static final class Compared {
+        @Mixin
+        BackupArguments named = new BackupArguments();
+
+        @Parameters(index = "2", paramLabel = "D.T", description = "The table.")
+        String table = "";
+
+        @Option(
+                names = "--key",
+                paramLabel = "C",
+                description = "A column of the key that identifies a row. May be repeated. Default: the sorting key.")
+        List<String> key = new ArrayList<>();
+
+        @Option(names = "--where", paramLabel = "EXPR", description = WHERE_HELP)
+        String where = "";
+
+        @Option(
+                names = "--column",
+                paramLabel = "C",
+                description = "Take only this column, which may have been dropped. May be repeated.")
+        List<String> columns = new ArrayList<>();
+
+        @Option(names = "--from-shard", paramLabel = "N", description = "Take only what shard N of a cluster saved.")
+        @Nullable
+        Integer shard;
+
+        @Option(names = "--allow-incomplete", description = "Use a backup that did not finish.")
+        boolean allowIncomplete;
+
+        @Option(
+                names = "--pending",
+                paramLabel = "apply|skip",
+                description = "Apply or skip the mutations that were pending when the backup was made.")
+        PlannerOptions.@Nullable Pending pending;
+
+        CompareRequest request(boolean acceptLoss, Invocation invocation) {
+            RowFilter filter = RowFilter.parse(where);
+            Backup whole = named.open(invocation);
+            RestoreOptions options = RestoreOptions.of(Stream.of(Action.values())
+                    .filter(action -> switch (action) {
+                        case ACCEPT_LOSS -> acceptLoss;
+                        case ALLOW_INCOMPLETE -> allowIncomplete;
+                        case APPLY_PENDING -> pending == PlannerOptions.Pending.APPLY;
+                        case SKIP_PENDING -> pending == PlannerOptions.Pending.SKIP;
+                        default -> false;
+                    })
+                    .toList());
+            return new CompareRequest(
+                    TableName.parse(table),
+                    shard == null ? whole : whole.ofShard(shard),
+                    key,
+                    filter,
+                    columns.stream().distinct().toList(),
+                    options);
+        }
+    }
+
+    @Command(
+            name = "compare",
+            description = "Count the missing, changed, added and equal rows. It changes nothing on the server.")
+    void compare(
+            @Mixin Compared compared,
+            @Option(names = "--csv", paramLabel = "F", description = "Also save every differing row in this file.")
+                    @Nullable
+                    Path csv) {
+        try (RowDiff diff = compare(compared.request(false, invocation))) {
+            List<RowDiff.PartitionCounts> partitions = diff.count(invocation.server(), invocation.job());
+            if (csv != null) {
+                diff.samples().saveAsCsv(csv, invocation.job());
+            }
+            diff.notes().forEach(note -> output.warn(note.text()));
+            output.result(
+                    () -> RowDiffText.json(diff, partitions),
+                    () -> RowDiffText.text(diff, partitions, SAMPLES, invocation.job()));
+        }
+    }
+
+    @Command(name = "repair", description = "Put missing rows back. Newer rows stay.")
+    void repair(
+            @Mixin Compared compared,
+            @Option(names = "--changed", description = "Also give changed rows their old values.") boolean changed,
+            @Option(names = "--accept-loss", description = ACCEPT_HELP) boolean acceptLoss) {
+        repair(compared.request(acceptLoss, invocation), changed, acceptLoss);
+    }
+
+    @Command(
+            name = "undelete",
+            description = "Bring back rows that a lightweight DELETE has only masked. It needs no backup.")
+    void undelete(
+            @Parameters(paramLabel = "D.T", description = "The table.") String table,
+            @Option(names = "--where", paramLabel = "EXPR", defaultValue = "", description = WHERE_HELP) String where,
+            @Option(names = "--accept-loss", description = ACCEPT_HELP) boolean acceptLoss) {
+        repair(
+                new CompareRequest(
+                        TableName.parse(table),
+                        null,
+                        List.of(),
+                        RowFilter.parse(where),
+                        List.of(),
+                        RestoreOptions.DEFAULT),
+                false,
+                acceptLoss);
+    }
+
+    private RowDiff compare(CompareRequest request) {
+        return invocation.workbench().repairs().compare(request, invocation.server(), invocation.job());
+    }
+
+    private void repair(CompareRequest request, boolean changed, boolean acceptLoss) {
+        try (RowDiff diff = compare(request)) {
+            invocation.carryOut(invocation
+                    .workbench()
+                    .repairs()
+                    .plan(diff, changed, acceptLoss, invocation.server(), invocation.job()));
+        }
+    }
+}

@@ -1,0 +1,182 @@
+package dev.steward.repair;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import dev.steward.archive.Backup;
+import dev.steward.archive.SavedRows;
+import dev.steward.archive.TableData;
+import dev.steward.archive.TableEntry;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.extract.BareTable;
+import dev.steward.extract.LoadOptions;
+import dev.steward.extract.RowSource;
+import dev.steward.extract.ScratchEngine;
+import dev.steward.failure.Action;
+import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
+import dev.steward.job.Parallel;
+import dev.steward.job.Progress;
+import dev.steward.journal.Note;
+import dev.steward.restore.request.Losses;
+import dev.steward.restore.request.Permission;
+import dev.steward.restore.request.RestoreOptions;
+import dev.steward.rows.Mutation;
+import dev.steward.rows.Partition;
+import dev.steward.rows.PendingMutation;
+import dev.steward.rows.RowChecksum;
+import dev.steward.rows.Rows;
+import dev.steward.rows.SavedPartition;
+import dev.steward.rows.ZoneShift;
+import dev.steward.schema.Definition;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The rows that a backup has of a table. */
+record BackupRows(Backup backup, TableName name, RowSource source, RestoreOptions options) implements EarlierRows {
+    private static final int AT_ONCE = 3;
+
+    static BackupRows of(Backup backup, TableName name, RestoreOptions options, ScratchEngine scratch) {
+        if (!backup.info().isComplete() && !options.allows(Permission.INCOMPLETE_BACKUP)) {
+            throw new Refusal(
+                    "Backup " + backup.name() + " did not finish, so it may lack rows of " + name + ".",
+                    Remedy.of("Choose another backup, or accept an incomplete one.", Action.ALLOW_INCOMPLETE));
+        }
+        RowSource source = RowSource.required(backup, name, scratch);
+        if (backup.dataOf(name) instanceof TableData.DataParts parts && parts.shards() > 1) {
+            throw new Refusal(
+                    "The backup has the rows of " + name + " from " + parts.shards()
+                            + " shards. Those of the other shards would look missing here.",
+                    Remedy.of("Choose the shard that this server belongs to.", Action.FROM_SHARD));
+        }
+        return new BackupRows(backup, name, source, options);
+    }
+
+    @Override
+    public String origin() {
+        return "backup " + backup.name();
+    }
+
+    @Override
+    public Definition definition() {
+        return source.storage();
+    }
+
+    @Override
+    public Map<String, String> labels() {
+        return source.slices().stream()
+                .collect(toMap(SavedPartition::partition, SavedPartition::label, (one, other) -> one));
+    }
+
+    /** Its parts prove that at no cost. A mutation renames the parts of all partitions, so the server also compares fingerprints. */
+    @Override
+    public Set<String> unchangedIn(ComparedTable table, List<Partition> live, Session server) {
+        Definition now = table.holder().definition();
+        if (!table.isInParts()
+                || !table.returning().isEmpty()
+                || !Rows.areMergedAlike(definition(), now)
+                || ZoneShift.differs(backup.rows().timeZone(), server)) {
+            return Set.of();
+        }
+        UUID origin = backup.table(name).map(TableEntry::uuid).orElse(null);
+        Instant savedBy =
+                origin != null && origin.equals(table.owner().definition().uuid())
+                        ? backup.info().endedAt()
+                        : null;
+        boolean partial =
+                backup.savedRowsOf(name).filter(SavedRows::areKnownToBePartial).isPresent();
+        Map<String, Partition> byId = live.stream().collect(toMap(Partition::id, partition -> partition));
+        boolean fingerprinted = source.hashed().equals(Rows.storedColumns(definition()))
+                && table.match().retyped().isEmpty()
+                && Rows.storedColumns(now).containsAll(source.hashed());
+        Set<String> unchanged = ConcurrentHashMap.newKeySet();
+        Parallel.forEach(source.slices(), AT_ONCE, server.job(), slice -> {
+            Partition partition = byId.get(slice.partition());
+            if (slice.partition().isEmpty() || !source.pending(List.of(slice)).isEmpty()) {
+                return;
+            }
+            boolean byParts = !partial
+                    && savedBy != null
+                    && partition != null
+                    && partition.matchesSignature(slice.partsSignature(), savedBy);
+            if (byParts || (fingerprinted && hasFingerprintOf(slice, table, server))) {
+                unchanged.add(slice.partition());
+            }
+        });
+        return unchanged;
+    }
+
+    @Override
+    public List<Note> loadInto(TableName table, Set<String> unchanged, Session local) {
+        List<SavedPartition> slices = source.slices().stream()
+                .filter(slice -> !unchanged.contains(slice.partition()))
+                .toList();
+        List<PendingMutation> pending = source.pending(slices);
+        boolean applying = !pending.isEmpty() && options.ifPending() == RestoreOptions.IfPending.APPLY;
+        source.prepare(slices, local.job());
+        create(table, local);
+        if (applying) {
+            local.execute(Sql.of("ALTER TABLE ? ADD COLUMN ? Array(String)", table, Sql.name(PendingMutation.COLUMN)));
+        }
+        local.job().begin("Reading " + name + " from " + origin(), SavedPartition.bytesIn(slices), Progress.Unit.BYTES);
+        var loading = new LoadOptions(false, applying, options.acceptsLoss(), true);
+        Parallel.forEach(
+                slices,
+                AT_ONCE,
+                local.job(),
+                slice -> source.load(slice, table, "steward-" + UUID.randomUUID(), loading, local));
+        if (applying) {
+            apply(pending, table, local);
+        }
+        var notes = new ArrayList<>(
+                source.unrestorable(slices).stream().map(Losses::note).toList());
+        source.warnings().forEach(warning -> notes.add(Note.warning(warning)));
+        if (!pending.isEmpty() && options.ifPending() == RestoreOptions.IfPending.REFUSE) {
+            notes.add(Note.warning("When the backup was made, " + name + " was waiting for: "
+                            + pending.stream().map(PendingMutation::inWords).collect(joining("; ")) + ".")
+                    .with(RepairPlanner.DECIDE_ON_PENDING));
+        }
+        return notes;
+    }
+
+    /** A DEFAULT that needs a dictionary cannot be created here. A part that depends on such a DEFAULT is refused when it is loaded. */
+    private void create(TableName table, Session local) {
+        try {
+            RowCopy.createScratch(table, BareTable.withDefaults(definition()), local);
+        } catch (ServerFailure needsMore) {
+            RowCopy.createScratch(table, BareTable.of(definition()), local);
+        }
+    }
+
+    private void apply(List<PendingMutation> pending, TableName table, Session local) {
+        if (pending.stream().anyMatch(mutation -> mutation.rows() == PendingMutation.UNKNOWN_ROWS)) {
+            throw new Refusal(
+                    "Steward cannot apply the pending mutations of " + name
+                            + ", because the backup does not record which rows they had yet to change.",
+                    Remedy.of("Take the rows without the pending mutations.", Action.SKIP_PENDING));
+        }
+        local.execute(Sql.of("SYSTEM START MERGES ?", table));
+        pending.forEach(mutation -> Mutation.run(mutation.applying(table, definition()), table, local));
+    }
+
+    private boolean hasFingerprintOf(SavedPartition slice, ComparedTable table, Session server) {
+        if (slice.fingerprint() == null) {
+            return false;
+        }
+        RowChecksum live = RowChecksum.of(
+                table.holder().name(),
+                table.holder().definition(),
+                source.hashed(),
+                Partition.filterOf(List.of(slice.partition())),
+                server.another().orElse(server));
+        return live.fingerprint() == slice.fingerprint() && (table.isReplacing() || live.rows() == slice.rows());
+    }
+}

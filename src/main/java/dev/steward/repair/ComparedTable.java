@@ -1,0 +1,248 @@
+package dev.steward.repair;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.extract.BareTable;
+import dev.steward.failure.Action;
+import dev.steward.failure.BadInput;
+import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
+import dev.steward.rows.Expiry;
+import dev.steward.rows.RowChecksum;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.schema.ParsedDefinition;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Quote;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.sql.Token;
+import dev.steward.sql.TokenSequence;
+import dev.steward.sql.Tokenizer;
+import dev.steward.table.FoundTable;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A live table, and the expressions by which its rows are compared.
+ *
+ * @param holder the table itself, or a materialized view's inner table
+ * @param returning the steps that add the chosen columns which have been dropped
+ * @param key expressions, as they are written
+ * @param compared the columns in which two rows of one key may differ
+ */
+record ComparedTable(
+        FoundTable owner,
+        FoundTable holder,
+        ColumnMatch match,
+        List<AddColumn> returning,
+        List<String> key,
+        List<String> compared) {
+    static ComparedTable of(
+            FoundTable owner, FoundTable holder, Definition earlier, CompareRequest request, Session session) {
+        requireComparable(owner.name(), holder.definition(), earlier);
+        ColumnMatch match = ColumnMatch.between(earlier, holder, session);
+        List<String> sorting = ParsedDefinition.of(holder.definition()).keyOf("ORDER BY");
+        List<String> key = request.key().isEmpty()
+                ? sorting
+                : request.key().stream().map(Quote::name).toList();
+        requireAmong(
+                request.key(),
+                match.common(),
+                "The key must consist of columns that both " + owner.name() + " and the backup have.");
+        requireAmong(
+                request.columns(),
+                Stream.concat(match.common().stream(), match.dropped().stream()).toList(),
+                "Choose columns that the backup has of " + owner.name() + ".");
+        if (Rows.areMerged(holder.definition()) && !namesIn(key).equals(namesIn(sorting))) {
+            throw new BadInput(
+                    owner.name() + " merges its rows by its sorting key, so no other key can identify them.",
+                    "Leave the key out.");
+        }
+        request.columns().stream()
+                .filter(namesIn(key)::contains)
+                .findFirst()
+                .ifPresent(column -> new BadInput(
+                                "The column " + column + " is part of the key, by which the rows are matched.",
+                                "Choose a key without that column.")
+                        .raise());
+        var returning = new ArrayList<AddColumn>();
+        FoundTable altered = holder;
+        for (String column : match.dropped()) {
+            if (request.columns().contains(column)) {
+                returning.add(AddColumn.of(altered, column, earlier));
+                altered = returning.get(returning.size() - 1).result();
+            }
+        }
+        return new ComparedTable(
+                owner, holder, match, returning, key, request.columns().isEmpty() ? match.common() : request.columns());
+    }
+
+    TableName name() {
+        return owner.name();
+    }
+
+    /** With the columns that return. */
+    Definition definition() {
+        return (returning.isEmpty()
+                        ? holder
+                        : returning.get(returning.size() - 1).result())
+                .definition();
+    }
+
+    List<String> columns() {
+        return Rows.storedColumns(definition());
+    }
+
+    boolean isInParts() {
+        return TableEngine.of(definition()).isMergeTree();
+    }
+
+    boolean isReplacing() {
+        return Rows.areReplaced(definition());
+    }
+
+    /** Whether its merges add up, aggregate or cancel the rows of a key. */
+    boolean isFolding() {
+        return Rows.areMerged(definition()) && !isReplacing();
+    }
+
+    /** The same rows and keys, for the scratch engine. A tombstone is an ordinary row there, so that it is seen. */
+    Definition scratchShape() {
+        Definition bare = BareTable.of(definition());
+        TableEngine engine = TableEngine.of(definition());
+        return !Rows.areMerged(definition())
+                ? bare
+                : TableEngine.of(bare)
+                        .replacedIn(
+                                bare,
+                                engine.plainName(),
+                                isReplacing() ? replacingArgument(0).stream().toList() : engine.ownArguments());
+    }
+
+    Sql finalIfMerged() {
+        return Sql.of(Rows.areMerged(definition()) ? " FINAL" : "");
+    }
+
+    /** Sums stay within their partitions, but a query takes the newest row of a key from any partition. */
+    Session readingFinal(Session session) {
+        return session.preferring(Map.of("do_not_merge_across_partitions_select_final", isFolding() ? "1" : "0"));
+    }
+
+    Sql keyHash() {
+        Map<String, String> types = Rows.storedTypes(definition());
+        return hashOf(Stream.concat(
+                Stream.of(Sql.of("_partition_id")).filter(any -> isFolding()),
+                key.stream().map(expression -> {
+                    var tokens = new TokenSequence(expression);
+                    String type = tokens.size() == 1 ? types.get(tokens.get(0).value()) : null;
+                    return type != null
+                            ? RowChecksum.identityOf(tokens.get(0).value(), type)
+                            : Sql.of("formatRow('RowBinary', tuple(?))", Sql.foreign(expression));
+                })));
+    }
+
+    /** Equal for rows that have the same key and version, and the same values in the compared columns. */
+    Sql rowHash() {
+        Map<String, ParsedDefinition.Column> columns =
+                ParsedDefinition.of(definition()).columns();
+        return hashOf(Stream.concat(
+                Stream.of(keyHash(), Sql.of("toString(?)", version()), isTombstone()),
+                compared.stream().map(name -> valueOf(name, requireNonNull(columns.get(name))))));
+    }
+
+    boolean hasVersions() {
+        return replacingArgument(0).isPresent();
+    }
+
+    Sql version() {
+        return Sql.foreign(replacingArgument(0).orElse("0"));
+    }
+
+    Sql isTombstone() {
+        return Sql.of("toUInt8(?)", Sql.foreign(replacingArgument(1).orElse("0")));
+    }
+
+    /** The server computes these again, because their inputs change. */
+    List<String> materializedFromCompared() {
+        return ParsedDefinition.of(definition()).columns().entrySet().stream()
+                .filter(column -> !compared.contains(column.getKey())
+                        && Tokenizer.significant(column.getValue().text()).stream()
+                                .anyMatch(token -> token.is("MATERIALIZED"))
+                        && !Collections.disjoint(
+                                namesIn(List.of(column.getValue().expression())), compared))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    private Optional<String> replacingArgument(int index) {
+        return TableEngine.of(definition()).ownArguments().stream()
+                .filter(any -> isReplacing())
+                .skip(index)
+                .findFirst();
+    }
+
+    /** A value that its column's TTL removes is no difference. Equal aggregates can have different states. */
+    private static Sql valueOf(String name, ParsedDefinition.Column column) {
+        Sql value = column.type().startsWith("AggregateFunction(")
+                ? Sql.of("toString(tuple(finalizeAggregation(?)))", Sql.name(name))
+                : RowChecksum.identityOf(name, column.type());
+        return column.ttl().isEmpty()
+                ? value
+                : Sql.of("if(?, 0, cityHash64(?))", Expiry.hasPassed(column.ttl()), value);
+    }
+
+    private static Sql hashOf(Stream<Sql> values) {
+        return Sql.of(
+                "sipHash128(?)",
+                Sql.join(", ", Stream.concat(Stream.of(Sql.of("0")), values).toList()));
+    }
+
+    private static Set<String> namesIn(List<String> expressions) {
+        return expressions.stream()
+                .flatMap(expression -> Tokenizer.significant(expression).stream())
+                .filter(Token::isName)
+                .map(Token::value)
+                .collect(toSet());
+    }
+
+    private static void requireAmong(List<String> chosen, List<String> known, String advice) {
+        List<String> unknown =
+                chosen.stream().filter(name -> !known.contains(name)).toList();
+        if (!unknown.isEmpty()) {
+            throw new BadInput(
+                    "There is no column " + Amounts.some(unknown) + " to compare.",
+                    advice + " They are: " + Amounts.some(known) + ".");
+        }
+    }
+
+    private static void requireComparable(TableName name, Definition live, Definition earlier) {
+        TableEngine now = TableEngine.of(live);
+        TableEngine then = TableEngine.of(earlier);
+        if (!Rows.areIn(live)
+                || (Rows.areMerged(live)
+                        && (!now.isMergeTree() || now.plainName().startsWith("Graphite")))) {
+            throw new Refusal(
+                    "Steward cannot compare the rows of " + name + ", because its engine is " + live.engine() + ".",
+                    Remedy.of(
+                            "Restore the table under another name, and compare the two yourself.", Action.OTHER_NAME));
+        }
+        if ((Rows.areMerged(live) || Rows.areMerged(earlier))
+                && !now.plainName().equals(then.plainName())) {
+            throw new Refusal(
+                    name + " was a " + then.plainName() + " table in the backup and is a " + now.plainName()
+                            + " table now, so its rows mean something else.",
+                    Remedy.of(
+                            "Restore the table under another name, and copy what you need from there.",
+                            Action.OTHER_NAME));
+        }
+    }
+}

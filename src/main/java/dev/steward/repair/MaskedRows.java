@@ -1,0 +1,64 @@
+package dev.steward.repair;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.extract.BareTable;
+import dev.steward.failure.Refusal;
+import dev.steward.journal.Note;
+import dev.steward.rows.Partition;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The rows that a lightweight DELETE has masked. They stay in their parts until the next merge. */
+record MaskedRows(FoundTable holder, Session server) implements EarlierRows {
+    private static final Map<String, String> UNMASKED = Map.of("apply_deleted_mask", "0");
+
+    @Override
+    public String origin() {
+        return "under the mask of a lightweight DELETE";
+    }
+
+    @Override
+    public Definition definition() {
+        return holder.definition();
+    }
+
+    @Override
+    public Set<String> unchangedIn(ComparedTable table, List<Partition> live, Session session) {
+        return live.stream()
+                .filter(partition -> !partition.masked())
+                .map(Partition::id)
+                .collect(toSet());
+    }
+
+    @Override
+    public List<Note> loadInto(TableName table, Set<String> unchanged, Session local) {
+        if (!TableEngine.of(definition()).isMergeTree()) {
+            throw new Refusal(
+                    "Only a MergeTree table keeps deleted rows for a while, and " + holder.name() + " is none.",
+                    "Repair it from a backup.");
+        }
+        if (!server.cannotHave(UNMASKED).isEmpty()) {
+            throw new Refusal(
+                    "User " + server.server().info().user()
+                            + " may not change the setting apply_deleted_mask, and so cannot read deleted rows.",
+                    "Connect as a user who may (readonly = 2).");
+        }
+        RowCopy.createScratch(table, BareTable.of(definition()), local);
+        RowCopy.between(
+                server.preferring(UNMASKED),
+                Sql.of("? WHERE NOT _row_exists AND ?", holder.name(), RowCopy.outside(unchanged)),
+                Rows.storedColumns(definition()),
+                local,
+                table);
+        return List.of();
+    }
+}

@@ -1,0 +1,150 @@
+package dev.steward.repair;
+
+import dev.steward.failure.Action;
+import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
+import dev.steward.job.Job;
+import dev.steward.journal.Note;
+import dev.steward.restore.request.Losses;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Which of the differing rows a repair takes, by their verdicts, and what the user is told of the others.
+ *
+ * @param missing those that are put back
+ * @param changed those that get their earlier values
+ */
+record RepairChoice(List<Verdict> missing, List<Verdict> changed, List<Note> notes) {
+    static RepairChoice of(RowDiff diff, boolean withChanged, boolean acceptsLoss, Job job) {
+        ComparedTable table = diff.table();
+        RowCounts counts = diff.differingByPartition(job).values().stream().reduce(RowCounts.NONE, RowCounts::plus);
+        boolean onlyColumns = !diff.request().columns().isEmpty();
+        boolean changing = withChanged || onlyColumns;
+        // Without a version column, the user may know that the newer values came from an UPDATE.
+        boolean overwrites = changing && table.isReplacing() && !table.hasVersions();
+        requirePossible(diff, counts, changing, acceptsLoss);
+        Predicate<Verdict> occurs = verdict -> counts.of(verdict) > 0;
+        List<Verdict> missing = Stream.of(Verdict.MISSING, Verdict.AMBIGUOUS)
+                .filter(occurs.and(any -> !onlyColumns))
+                .toList();
+        List<Verdict> changed = Stream.of(Verdict.CHANGED, Verdict.NEWER)
+                .filter(occurs.and(verdict -> verdict == Verdict.CHANGED ? changing : overwrites))
+                .toList();
+
+        var notes = new ArrayList<Note>();
+        for (Verdict verdict : Stream.of(Verdict.values()).filter(occurs).toList()) {
+            notes.add(noteOn(
+                    verdict,
+                    Amounts.count(counts.of(verdict), "row"),
+                    missing.contains(verdict) || changed.contains(verdict),
+                    diff));
+        }
+        if (missing.isEmpty() && changed.isEmpty()) {
+            notes.add(
+                    0,
+                    Note.info(
+                            diff.request().backup() == null
+                                    ? "No deleted row of " + table.name()
+                                            + " is left to put back. A merge removes such rows for good."
+                                    : "There is nothing to repair in " + table.name() + "."));
+        }
+        if (!missing.isEmpty()) {
+            notes.addAll(onColumns(table));
+        }
+        return new RepairChoice(missing, changed, notes);
+    }
+
+    boolean isEmpty() {
+        return missing.isEmpty() && changed.isEmpty();
+    }
+
+    private static Note noteOn(Verdict verdict, String rows, boolean taken, RowDiff diff) {
+        List<String> columns = diff.request().columns();
+        return switch (verdict) {
+            case MISSING ->
+                Note.info(
+                        taken
+                                ? rows + " will be put back."
+                                : rows + " of the backup will stay missing, because only columns are repaired.");
+            case CHANGED ->
+                Note.info(
+                        taken
+                                ? rows + " will get back the backup's values"
+                                        + (columns.isEmpty() ? "." : " of " + String.join(", ", columns) + ".")
+                                : "The table has other values for the key of " + rows + ". Those values stay.");
+            case NEWER ->
+                taken
+                        ? Losses.note(diff.table().name()
+                                + " has no version column, so Steward cannot tell an update from a newer insert. The live values of "
+                                + rows + " would be overwritten.")
+                        : Note.info("The table has a newer version of " + rows
+                                + ", or has deleted them by an insert. That stands.");
+            case AMBIGUOUS ->
+                Note.risk(
+                        rows
+                                + " will be put back beside other rows of the same key. A row that was updated, and not deleted, is then there in both forms.");
+            case EXPIRED ->
+                Note.info(rows + " of the backup will stay out, because the table's TTL has expired for them.");
+            case ADDED ->
+                Note.info(
+                        diff.request().backup() == null
+                                ? "The rows that the table has now stay, and so do those that are inserted during the work."
+                                : rows
+                                        + " that the backup lacks will stay, and so will those that are inserted during the work.");
+        };
+    }
+
+    private static List<Note> onColumns(ComparedTable table) {
+        ColumnMatch match = table.match();
+        if (!match.added().isEmpty() && !match.dropped().isEmpty()) {
+            return List.of(Losses.note("Since the backup, " + table.name() + " has lost the column "
+                    + Amounts.some(match.dropped()) + " and gained " + Amounts.some(match.added())
+                    + ". If that was a rename, the rows would come back without its values."));
+        }
+        return Stream.concat(
+                        Stream.of("The rows that are put back get the defaults of the newer columns: "
+                                        + Amounts.some(match.added()) + ".")
+                                .filter(any -> !match.added().isEmpty()),
+                        Stream.of("These columns have been dropped since the backup, and do not come back: "
+                                        + Amounts.some(match.dropped()) + ".")
+                                .filter(any -> !match.dropped().isEmpty()))
+                .map(Note::info)
+                .toList();
+    }
+
+    private static void requirePossible(RowDiff diff, RowCounts counts, boolean changing, boolean acceptsLoss) {
+        ComparedTable table = diff.table();
+        boolean onlyColumns = !diff.request().columns().isEmpty();
+        if (counts.of(Verdict.AMBIGUOUS) > 0 && (onlyColumns || !acceptsLoss)) {
+            String problem = (table.key().isEmpty()
+                            ? table.name() + " has no sorting key"
+                            : "The key (" + String.join(", ", diff.key()) + ") is not unique in " + table.name())
+                    + ", so Steward cannot tell what became of " + Amounts.count(counts.of(Verdict.AMBIGUOUS), "row")
+                    + " of the backup. Each may have been updated, or deleted while another row of its key was inserted.";
+            throw new Refusal(
+                    problem,
+                    onlyColumns
+                            ? Remedy.of("Name the columns that identify a row.", Action.ROW_KEY)
+                            : Remedy.of(
+                                    "Name the columns that identify a row. Or have these rows put back, and accept that an updated row is then there in both forms.",
+                                    Action.ROW_KEY,
+                                    Action.ACCEPT_LOSS));
+        }
+        if (changing && counts.of(Verdict.CHANGED) > 0 && (table.isFolding() || !table.isInParts())) {
+            throw new Refusal(
+                    table.isFolding()
+                            ? table.name() + " merges the rows of each key into one. "
+                                    + Amounts.count(counts.of(Verdict.CHANGED), "key")
+                                    + " have other values than in the backup, and Steward cannot tell a loss from the effect of newer inserts."
+                            : "Steward can change rows only in a MergeTree table, and the engine of " + table.name()
+                                    + " is " + table.definition().engine() + ".",
+                    Remedy.of(
+                            "Put back only what is missing altogether, replace whole partitions from the backup, or restore the table under another name.",
+                            Action.OTHER_NAME));
+        }
+    }
+}

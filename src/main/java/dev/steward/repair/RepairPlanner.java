@@ -1,0 +1,239 @@
+package dev.steward.repair;
+
+import dev.steward.clickhouse.Row;
+import dev.steward.clickhouse.Session;
+import dev.steward.failure.Action;
+import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
+import dev.steward.journal.Journal;
+import dev.steward.journal.JournalEntry;
+import dev.steward.journal.Note;
+import dev.steward.journal.Noted;
+import dev.steward.journal.Plan;
+import dev.steward.journal.Step;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.ReplacementFacts;
+import dev.steward.restore.recovery.EarlierRestores;
+import dev.steward.restore.request.Losses;
+import dev.steward.restore.step.KeepRestoredRows;
+import dev.steward.restore.step.LiveGuard;
+import dev.steward.restore.step.LiveRowsSnapshot;
+import dev.steward.restore.step.TakeSnapshot;
+import dev.steward.restore.step.WorkDatabase;
+import dev.steward.restore.step.WorkTables;
+import dev.steward.restore.step.load.MoveRows;
+import dev.steward.restore.step.replace.ReloadDictionaries;
+import dev.steward.restore.step.replace.Replacement;
+import dev.steward.restore.step.replace.ReplacementPreconditions;
+import dev.steward.rows.Rows;
+import dev.steward.schema.AsideNames;
+import dev.steward.schema.LiveDatabase;
+import dev.steward.schema.LiveSchema;
+import dev.steward.schema.ObjectId;
+import dev.steward.sql.Sql;
+import dev.steward.table.DeactivationState;
+import dev.steward.table.Dependents;
+import dev.steward.table.FoundTable;
+import dev.steward.table.Replicas;
+import dev.steward.table.SwapNames;
+import dev.steward.text.Amounts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * Turns a comparison into a plan. Missing rows join the live table as parts, as in an append. Where rows must change, or where merges
+ * would keep undo from finding them again, their partitions are rebuilt and replaced in place. Either way a restore's undo takes it back.
+ */
+final class RepairPlanner {
+    static final Remedy DECIDE_ON_PENDING = Remedy.of(
+            "The mutation may be the accident. Take the backup's rows without it, or apply it to the rows that it had yet to reach.",
+            Action.SKIP_PENDING,
+            Action.APPLY_PENDING);
+
+    private final RowDiff diff;
+    private final ComparedTable table;
+    private final Journal journal;
+    private final Session session;
+    private final LiveGuard guard = new LiveGuard();
+    private final WorkTables work = WorkTables.fresh();
+    private final Dependents dependents;
+
+    RepairPlanner(RowDiff diff, Journal journal, Session session) {
+        this.diff = diff;
+        this.journal = journal;
+        this.session = session;
+        table = diff.table();
+        dependents = new Dependents(session, Set.of());
+    }
+
+    Plan plan(boolean withChanged, boolean acceptsLoss) {
+        String title = diff.request().backup() == null
+                ? "Undelete rows of " + table.name()
+                : "Repair " + table.name() + " from " + diff.origin();
+        var earlier = new EarlierRestores(journal, Set.of(ObjectId.of(table.name())), guard, session);
+        var steps = new ArrayList<>(earlier.cleanUpSteps(List.of()));
+        if (earlier.isAnyHalfway()) {
+            return new Plan(
+                            "Finish: " + title,
+                            diff.serverId(),
+                            steps,
+                            List.of(Note.info("An earlier change to " + table.name()
+                                    + " was left halfway. This plan finishes it. Compare again afterwards.")))
+                    .guardedBy(guard)
+                    .settling(earlier.settledBy(ObjectId.of(table.name())::equals));
+        }
+        RepairChoice choice = RepairChoice.of(diff, withChanged, acceptsLoss, session.job());
+        var notes = new ArrayList<>(choice.notes());
+        if (!choice.isEmpty()) {
+            requireReady();
+            notes.addAll(diff.notes());
+            notes.addAll(onRepeatedUndelete(choice));
+            steps.add(0, new WorkDatabase(""));
+            steps.addAll(stepsFor(choice).addingTo(notes));
+        }
+        return new Plan(title, diff.serverId(), steps, Losses.require(notes, acceptsLoss))
+                .guardedBy(guard)
+                .settling(repairsAmong(earlier.settledBy(ObjectId.of(table.name())::equals)));
+    }
+
+    private Noted<List<Step>> stepsFor(RepairChoice choice) {
+        UUID uuid = UUID.randomUUID();
+        var names = new SwapNames(table.name(), AsideNames.in(AsideNames.DATABASE, uuid), "");
+        boolean replacing =
+                table.isInParts() && (!choice.changed().isEmpty() || !Rows.keepTheirValues(table.definition()));
+        Sql touched = Sql.of(
+                "SELECT DISTINCT steward_partition FROM ? WHERE steward_chosen AND steward_verdict IN ? ORDER BY 1",
+                diff.differing().name(),
+                Stream.concat(choice.missing().stream(), choice.changed().stream())
+                        .map(Verdict::name)
+                        .toList());
+        List<String> partitions =
+                table.isInParts() ? diff.local(session.job()).list(touched, Row::firstString) : List.of();
+        var staging =
+                new StageRepair(diff, choice.missing(), choice.changed(), partitions, replacing, work, names, uuid);
+        return replacing ? replacing(staging) : appending(staging);
+    }
+
+    private Noted<List<Step>> appending(StageRepair staging) {
+        FoundTable holder = table.holder();
+        ObjectId id = ObjectId.of(table.name());
+        guard.lock(holder.name());
+        var move = new MoveRows(
+                staging.names(), holder.definition(), table.owner().definition(), staging.partitions(), true, work);
+        var steps = new ArrayList<>(List.of(
+                new TakeSnapshot(
+                        new LiveRowsSnapshot(work, holder.name(), staging.partitions()),
+                        holder.definition(),
+                        null,
+                        null,
+                        false,
+                        guard.pause()),
+                staging,
+                new KeepRestoredRows(work, staging.names(), table.isInParts()),
+                move,
+                move.detachStep()));
+        if (!dependents.dictionariesOn(id).isEmpty()) {
+            steps.add(new ReloadDictionaries(staging.names(), dependents.dictionariesOn(id)));
+        }
+        return new Noted<>(
+                steps,
+                Stream.concat(
+                                onViews().stream(),
+                                Stream.of(
+                                        Note.info(
+                                                "A copy of the rows that are put back is set aside until you purge it. Undo needs that copy.")))
+                        .toList());
+    }
+
+    private Noted<List<Step>> replacing(StageRepair staging) {
+        FoundTable holder = table.holder();
+        Replacement replacement = Replacement.of(
+                work,
+                staging.names(),
+                holder,
+                DeactivationState.known(staging.uuid()),
+                staging.partitions(),
+                ReplacementFacts.LiveRows.KEPT,
+                false);
+        var steps = new ArrayList<Step>(table.returning());
+        steps.addAll(replacement.takingSnapshot(table.definition(), guard, session));
+        steps.add(staging);
+        steps.addAll(replacement.publishing(
+                ReplacementPreconditions.of(table.name(), table.definition(), table.definition(), List.of(), dependents)
+                        .alteredFrom(holder.definition()),
+                guard));
+        String engine = new LiveSchema(session)
+                .database(table.name().database())
+                .map(LiveDatabase::engine)
+                .orElse("");
+        var notes = new ArrayList<>(onViews());
+        notes.addAll(Losses.notes(Replicas.whyNotWatched(holder, "", engine, session)));
+        notes.add(Note.info(
+                "The earlier state of " + Amounts.count(staging.partitions().size(), "partition")
+                        + " is set aside until you purge it. Undo needs it."));
+        return new Noted<>(steps, notes);
+    }
+
+    private List<Note> onViews() {
+        if (!dependents.anyFiresOn(ObjectId.of(table.name()))) {
+            return List.of();
+        }
+        return List.of(
+                table.isInParts()
+                        ? Note.info("The materialized views on " + table.name() + " do not see these rows again.")
+                        : Losses.note("The rows can only be inserted into " + table.name()
+                                + ", so its materialized views would process them again."));
+    }
+
+    /** An undelete leaves the masked rows where they are. If its copies are deleted too, each row is under the mask twice. */
+    private List<Note> onRepeatedUndelete(RepairChoice choice) {
+        if (diff.request().backup() != null || Rows.areReplaced(table.definition())) {
+            return List.of();
+        }
+        Sql twice = Sql.of(
+                "SELECT 1 FROM ? GROUP BY steward_hash HAVING count() + any(steward_now) > 1 LIMIT 1",
+                diff.differing().rows(true, choice.missing()));
+        Journal.Contents contents = journal.read();
+        boolean undeletedBefore = contents.entries().stream()
+                .filter(entry -> entry.origin().serverId().equals(diff.serverId())
+                        && entry.mayHaveChanged()
+                        && !contents.isUndone(entry))
+                .flatMap(entry -> entry.factsOf(PreparationFacts.RepairRows.class))
+                .anyMatch(facts -> facts.names().name().equals(table.name()));
+        return undeletedBefore
+                        && (table.isFolding() || diff.local(session.job()).exists(twice))
+                ? List.of(
+                        Losses.note(
+                                "Rows of " + table.name()
+                                        + " have been put back before, and some may be under the mask twice. Those would come back twice."))
+                : List.of();
+    }
+
+    private void requireReady() {
+        diff.notes().stream()
+                .filter(note -> note.remedy().equals(DECIDE_ON_PENDING))
+                .findFirst()
+                .ifPresent(note -> new Refusal(note.text(), DECIDE_ON_PENDING).raise());
+        if (ReplacementPreconditions.isMutating(table.holder().name(), session)) {
+            throw new Refusal(
+                    "A mutation of " + table.name() + " is under way, so more of its rows may change.",
+                    "Kill the mutation if it is the accident, or wait until it is done. Then repair again.");
+        }
+    }
+
+    /** A repair completes an earlier repair that was cut off, but not an earlier restore. */
+    private List<String> repairsAmong(List<String> unfinished) {
+        return unfinished.isEmpty()
+                ? unfinished
+                : journal.read().entries().stream()
+                        .filter(entry -> unfinished.contains(entry.id())
+                                && entry.factsOf(PreparationFacts.RepairRows.class)
+                                        .findAny()
+                                        .isPresent())
+                        .map(JournalEntry::id)
+                        .toList();
+    }
+}

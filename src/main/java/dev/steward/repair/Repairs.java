@@ -1,0 +1,21 @@
+package dev.steward.repair;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.extract.ScratchSpace;
+import dev.steward.job.Job;
+import dev.steward.journal.Journal;
+import dev.steward.journal.Plan;
+
+/** Comparing and repairing, as both front ends use them. */
+public record Repairs(Journal journal, ScratchSpace scratch) {
+    /** The caller closes the result, once any plan made from it has been applied. */
+    public RowDiff compare(CompareRequest request, Server server, Job job) {
+        return new RowComparer(scratch).compare(request, server, job);
+    }
+
+    /** @param withChanged whether changed rows get their earlier values too. They always do if the comparison was of chosen columns. */
+    public Plan plan(RowDiff diff, boolean withChanged, boolean acceptsLoss, Server server, Job job) {
+        job.begin("Planning the repair");
+        return new RepairPlanner(diff, journal, server.pinnedSession(job)).plan(withChanged, acceptsLoss);
+    }
+}

@@ -1,0 +1,200 @@
+package dev.steward.repair;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.steward.clickhouse.Server;
+import dev.steward.clickhouse.Session;
+import dev.steward.extract.ScratchEngine;
+import dev.steward.job.Job;
+import dev.steward.journal.Note;
+import dev.steward.rows.LosslessSettings;
+import dev.steward.rows.Partition;
+import dev.steward.rows.Rows;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The result of a comparison. The rows stay in the scratch engine until it is closed. */
+public final class RowDiff implements AutoCloseable {
+    private final CompareRequest request;
+    private final ComparedTable table;
+    private final EarlierRows earlier;
+    private final Sides sides;
+    private final List<Note> notes;
+    private final String serverId;
+    private final Function<Job, Session> local;
+    private final ScratchEngine scratch;
+
+    /**
+     * What was read.
+     *
+     * @param then the earlier rows, in the scratch engine
+     * @param unchanged the partitions that were not read
+     */
+    record Sides(TableName then, DifferingRows differing, List<Partition> partitions, Set<String> unchanged) {}
+
+    /** The label is the value of the partition key, if it is known. */
+    public record PartitionCounts(String id, String label, RowCounts counts) {}
+
+    RowDiff(
+            CompareRequest request,
+            ComparedTable table,
+            EarlierRows earlier,
+            Sides sides,
+            List<Note> notes,
+            String serverId,
+            Function<Job, Session> local,
+            ScratchEngine scratch) {
+        this.request = request;
+        this.table = table;
+        this.earlier = earlier;
+        this.sides = sides;
+        this.notes = notes;
+        this.serverId = serverId;
+        this.local = local;
+        this.scratch = scratch;
+    }
+
+    public CompareRequest request() {
+        return request;
+    }
+
+    public ColumnMatch columns() {
+        return table.match();
+    }
+
+    /** The expressions of the key, without quotes where they need none. */
+    public List<String> key() {
+        return request.key().isEmpty() ? table.key() : request.key();
+    }
+
+    /** What the user should know about the earlier rows. */
+    public List<Note> notes() {
+        return notes;
+    }
+
+    public RowSamples samples() {
+        return new RowSamples(table, sides.differing, local);
+    }
+
+    /** By partition. The server counts the rows of unchanged partitions where their parts do not tell. */
+    public List<PartitionCounts> count(Server server, Job job) {
+        var counts = new TreeMap<>(differingByPartition(job));
+        Stream.of(sameAmongRead(job), sameAmongUnchanged(server.session(job)))
+                .forEach(same ->
+                        same.forEach((id, rows) -> counts.merge(id, new RowCounts(rows, Map.of()), RowCounts::plus)));
+        var labels = new HashMap<>(earlier.labels());
+        sides.partitions.forEach(partition -> labels.put(partition.id(), partition.label()));
+        return counts.entrySet().stream()
+                .map(partition -> new PartitionCounts(
+                        partition.getKey(), labels.getOrDefault(partition.getKey(), ""), partition.getValue()))
+                .toList();
+    }
+
+    public static RowCounts totalOf(List<PartitionCounts> partitions) {
+        return partitions.stream().map(PartitionCounts::counts).reduce(RowCounts.NONE, RowCounts::plus);
+    }
+
+    @Override
+    public void close() {
+        scratch.close();
+    }
+
+    ComparedTable table() {
+        return table;
+    }
+
+    DifferingRows differing() {
+        return sides.differing;
+    }
+
+    String origin() {
+        return earlier.origin();
+    }
+
+    String serverId() {
+        return serverId;
+    }
+
+    Session local(Job job) {
+        return local.apply(job);
+    }
+
+    /** A changed row counts once, in the partition that it had earlier. */
+    Map<String, RowCounts> differingByPartition(Job job) {
+        Sql query = Sql.of("""
+                SELECT steward_partition, steward_verdict, toInt64(count()) AS rows FROM ?
+                WHERE steward_chosen AND (steward_earlier OR steward_verdict = 'ADDED') GROUP BY steward_partition, steward_verdict""", sides.differing.name());
+        return local(job)
+                .list(
+                        query,
+                        row -> Map.entry(
+                                row.string("steward_partition"),
+                                new RowCounts(
+                                        0, Map.of(Verdict.valueOf(row.string("steward_verdict")), row.number("rows")))))
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, RowCounts::plus));
+    }
+
+    private Map<String, Long> sameAmongRead(Job job) {
+        var same = new HashMap<>(countBy(
+                Sql.of("_partition_id"),
+                Sql.of(
+                        "?? WHERE ? AND NOT ?",
+                        sides.then,
+                        table.finalIfMerged(),
+                        request.where().sql(),
+                        table.isTombstone()),
+                local(job)));
+        countBy(
+                        Sql.of("steward_partition"),
+                        Sql.of(
+                                "? WHERE steward_earlier AND steward_matches AND NOT ?",
+                                sides.differing.name(),
+                                table.isTombstone()),
+                        local(job))
+                .forEach((id, rows) -> same.merge(id, -rows, Long::sum));
+        return same;
+    }
+
+    private Map<String, Long> sameAmongUnchanged(Session session) {
+        Map<String, Long> same = sides.partitions.stream()
+                .filter(partition -> sides.unchanged.contains(partition.id())
+                        && request.where().isAll()
+                        && !partition.masked()
+                        && !Rows.areMerged(table.definition()))
+                .collect(toMap(Partition::id, Partition::rows, Long::sum, HashMap::new));
+        List<String> uncounted =
+                sides.unchanged.stream().filter(id -> !same.containsKey(id)).toList();
+        if (!uncounted.isEmpty()) {
+            same.putAll(countBy(
+                    Sql.of("_partition_id"),
+                    Sql.of(
+                            "??? AND ?",
+                            table.holder().name(),
+                            table.finalIfMerged(),
+                            Partition.filterOf(uncounted),
+                            request.where().sql()),
+                    table.readingFinal(LosslessSettings.reading(session))));
+        }
+        return same;
+    }
+
+    private static Map<String, Long> countBy(Sql partition, Sql from, Session session) {
+        return session
+                .list(
+                        Sql.of(
+                                "SELECT toString(?) AS steward_id, toInt64(count()) AS steward_rows FROM ? GROUP BY steward_id",
+                                partition,
+                                from),
+                        row -> Map.entry(row.string("steward_id"), row.number("steward_rows")))
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+}

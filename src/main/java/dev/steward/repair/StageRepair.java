@@ -1,0 +1,217 @@
+package dev.steward.repair;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.extract.BareTable;
+import dev.steward.failure.Action;
+import dev.steward.failure.Refusal;
+import dev.steward.failure.Remedy;
+import dev.steward.journal.facts.PreparationFacts;
+import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.step.WorkTableStep;
+import dev.steward.restore.step.WorkTables;
+import dev.steward.rows.LosslessSettings;
+import dev.steward.rows.PartList;
+import dev.steward.rows.RowCheck;
+import dev.steward.rows.RowDifference;
+import dev.steward.rows.Rows;
+import dev.steward.schema.Definition;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import dev.steward.table.SwapNames;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * Builds the staged table of a repair on the server.
+ *
+ * @param missing the verdicts of the rows that are put back
+ * @param changed the verdicts of the rows that get their earlier values
+ * @param partitions those that the repair touches; none for a table that has no partitions
+ * @param withLiveRows whether it is to take the place of those partitions, and so needs their other rows too
+ */
+record StageRepair(
+        RowDiff diff,
+        List<Verdict> missing,
+        List<Verdict> changed,
+        List<String> partitions,
+        boolean withLiveRows,
+        WorkTables work,
+        SwapNames names,
+        UUID uuid)
+        implements WorkTableStep {
+    @Override
+    public TableName builds() {
+        return names.aside();
+    }
+
+    @Override
+    public StepFacts facts() {
+        return new PreparationFacts.RepairRows(names, uuid, diff.request().backup() == null);
+    }
+
+    @Override
+    public String description() {
+        return withLiveRows
+                ? "Stage the repaired rows of " + names.name() + ", with the other rows of their partitions"
+                : "Stage the missing rows of " + names.name();
+    }
+
+    /** The plan shows this simpler equivalent. The rows come from the comparison on this machine. */
+    @Override
+    public Sql sql() {
+        Sql inserting = Sql.of(
+                "INSERT INTO ? (?) FORMAT Native",
+                builds(),
+                Sql.names(missing.isEmpty() ? changedColumns() : table().match().common()));
+        return withLiveRows
+                ? Sql.of(
+                        "INSERT INTO ? SELECT * FROM ??;\n?",
+                        builds(),
+                        work.snapshot(),
+                        Sql.of(changed.isEmpty() ? "" : " /* except the changed rows */"),
+                        inserting)
+                : inserting;
+    }
+
+    /** Of two rows with one key and version the later one wins. So a missing row comes before the live ones, and a changed row after them. */
+    @Override
+    public void apply(Session session) {
+        Definition shape = table().isInParts()
+                ? WorkTables.movableShapeFor(table().definition(), session)
+                : BareTable.withDefaults(table().definition());
+        work.build(
+                builds(),
+                uuid,
+                shape,
+                staged -> {
+                    Session local = diff.local(session.job());
+                    if (!missing.isEmpty()) {
+                        RowCopy.between(
+                                local,
+                                diff.differing().rows(true, missing),
+                                table().match().common(),
+                                session,
+                                staged);
+                        requireStillMissing(staged, local, session);
+                    }
+                    if (!changed.isEmpty()) {
+                        copyUnchangedRows(staged, local, session);
+                        RowCopy.between(local, repairedRows(), changedColumns(), session, staged);
+                    } else if (withLiveRows) {
+                        WorkTables.copy(
+                                work.snapshot(),
+                                table().definition(),
+                                PartList.of(work.snapshot(), List.of(), session).partitions(),
+                                staged,
+                                session);
+                    }
+                    if (table().isInParts()
+                            && !partitions.containsAll(
+                                    PartList.of(staged, List.of(), session).partitions())) {
+                        throw new Refusal(
+                                "On the server, the repaired rows fall into other partitions of " + names.name()
+                                        + " than Steward expected.",
+                                Remedy.of(
+                                        "No row was changed. Restore the table under another name, and copy what you need from there.",
+                                        Action.OTHER_NAME));
+                    }
+                },
+                session);
+    }
+
+    private ComparedTable table() {
+        return diff.table();
+    }
+
+    /** Somebody may have put them back since the comparison. In a ReplacingMergeTree that does no harm. */
+    private void requireStillMissing(TableName staged, Session local, Session session) {
+        if (table().isReplacing()) {
+            return;
+        }
+        boolean byKey = diff.differing().unique()
+                && missing.size() == 1
+                && diff.request().backup() != null;
+        Sql identity = byKey || table().isFolding() ? table().keyHash() : table().rowHash();
+        long seen = count(
+                Sql.of("sum(steward_twins)"),
+                Sql.of(
+                        "(SELECT any(steward_now) AS steward_twins FROM ? GROUP BY steward_hash)",
+                        diff.differing().rows(true, missing)),
+                local);
+        if (count(
+                        Sql.of("count()"),
+                        Sql.of("? WHERE ? IN (SELECT ? FROM ?)", work.snapshot(), identity, identity, staged),
+                        session)
+                != seen) {
+            throw stale();
+        }
+    }
+
+    /** Copies the snapshot, less the changed rows as the comparison saw them. Each of those must still be there, and still count. */
+    private void copyUnchangedRows(TableName staged, Session local, Session session) {
+        Definition definition = table().definition();
+        TableName outgoing = work.newDraft();
+        WorkTables.create(outgoing, null, WorkTables.shapeFor(definition, session), session);
+        long rows = RowCopy.between(
+                local,
+                diff.differing().rows(false, changed),
+                Rows.storedColumns(table().holder().definition()),
+                session,
+                outgoing);
+        var rest = new RowDifference(work.snapshot(), definition, List.of(), List.of(outgoing), session);
+        Sql hash = RowDifference.hashOf(definition);
+        if (!rest.hasAllOfTheOthers()
+                || (table().isReplacing()
+                        && count(
+                                        Sql.of("count()"),
+                                        Sql.of(
+                                                "? FINAL WHERE ? IN (SELECT ? FROM ?)",
+                                                work.snapshot(),
+                                                hash,
+                                                hash,
+                                                outgoing),
+                                        table().readingFinal(session))
+                                != rows)) {
+            throw stale();
+        }
+        long before = Rows.count(staged, session);
+        rest.copyInto(staged, table().columns());
+        RowCheck.requireWritten(staged, rest.surplus(), Rows.count(staged, session) - before);
+        WorkTables.drop(List.of(outgoing), session);
+    }
+
+    /** Each live row, with its earlier values in the compared columns. */
+    private Sql repairedRows() {
+        List<Sql> values = changedColumns().stream()
+                .map(column -> Sql.of(
+                        table().compared().contains(column) ? "steward_then.? AS ?" : "steward_live.? AS ?",
+                        Sql.name(column),
+                        Sql.name(column)))
+                .toList();
+        return Sql.of(
+                "(SELECT ? FROM ?)", Sql.join(", ", values), diff.differing().pairs(changed));
+    }
+
+    private List<String> changedColumns() {
+        List<String> computed = table().materializedFromCompared();
+        return table().columns().stream()
+                .filter(column -> !computed.contains(column))
+                .toList();
+    }
+
+    private Refusal stale() {
+        return new Refusal(
+                "Some of the rows to repair in " + names.name() + " have been written since the comparison.",
+                "No row was changed. Compare and repair again.");
+    }
+
+    private static long count(Sql aggregate, Sql from, Session session) {
+        return LosslessSettings.reading(session)
+                .preferring(Map.of("empty_result_for_aggregation_by_empty_set", "0"))
+                .list(
+                        Sql.of("SELECT toInt64(?) AS steward_rows FROM ?", aggregate, from),
+                        row -> row.number("steward_rows"))
+                .get(0);
+    }
+}

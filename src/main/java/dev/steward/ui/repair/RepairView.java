@@ -1,0 +1,294 @@
+package dev.steward.ui.repair;
+
+import dev.steward.extract.Preview;
+import dev.steward.repair.ColumnMatch;
+import dev.steward.repair.RowDiff;
+import dev.steward.repair.Verdict;
+import dev.steward.text.Amounts;
+import dev.steward.ui.control.Badge;
+import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.EmptyState;
+import dev.steward.ui.control.Field;
+import dev.steward.ui.control.Focus;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.Segments;
+import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.Visibility;
+import dev.steward.ui.model.Messages;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javafx.beans.InvalidationListener;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.value.ObservableValue;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.SplitPane;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+import org.controlsfx.control.CheckComboBox;
+import org.kordamp.ikonli.feather.Feather;
+
+final class RepairView {
+    private static final int PIXELS_PER_LETTER = 8;
+    private final RepairViewModel model;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private Label caption;
+
+    @FXML
+    private Field keyField;
+
+    @FXML
+    private Field columnsField;
+
+    @FXML
+    private CheckComboBox<String> key;
+
+    @FXML
+    private CheckComboBox<String> onlyColumns;
+
+    @FXML
+    private TextField where;
+
+    @FXML
+    private Button compareAgain;
+
+    @FXML
+    private LoadingPane comparing;
+
+    @FXML
+    private VBox notes;
+
+    @FXML
+    private HBox verdicts;
+
+    @FXML
+    private Label same;
+
+    @FXML
+    private Label meaning;
+
+    @FXML
+    private SplitPane differences;
+
+    @FXML
+    private EmptyState nothing;
+
+    @FXML
+    private EmptyState nothingMasked;
+
+    @FXML
+    private TableView<RowDiff.PartitionCounts> partitionTable;
+
+    @FXML
+    private TableColumn<RowDiff.PartitionCounts, RowDiff.PartitionCounts> partitionColumn;
+
+    @FXML
+    private TableColumn<RowDiff.PartitionCounts, RowDiff.PartitionCounts> countColumn;
+
+    @FXML
+    private LoadingPane sampling;
+
+    @FXML
+    private TableView<RepairViewModel.Line> sampleTable;
+
+    @FXML
+    private CheckBox withChanged;
+
+    @FXML
+    private Button saveCsv;
+
+    @FXML
+    private Button reviewRepair;
+
+    RepairView(RepairViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        title.setText(model.title());
+        caption.setText(model.caption());
+        bindForm();
+        comparing.offer(model::offers);
+        comparing.follow(model.result());
+        ObservableValue<RepairViewModel.Result> result = model.result().valueProperty();
+        Callout.fill(notes, result.map(RepairViewModel.Result::notes), Callout::of);
+        ObservableValue<Boolean> differs =
+                result.map(current -> !current.verdicts().isEmpty()).orElse(false);
+        Visibility.when(differences, differs);
+        Visibility.when(nothing, differs.map(any -> !any && !model.isUndelete()));
+        Visibility.when(nothingMasked, differs.map(any -> !any && model.isUndelete()));
+
+        same.textProperty()
+                .bind(result.map(current -> model.isUndelete()
+                        ? ""
+                        : Messages.of(
+                                "repair.same",
+                                Messages.count("noun.row", current.total().same()))));
+        meaning.textProperty()
+                .bind(model.shownProperty()
+                        .map(verdict -> model.isUndelete() && verdict == Verdict.MISSING ? "" : meaningOf(verdict)));
+        Cells.text(partitionColumn, partition -> partition.label().isEmpty() ? partition.id() : partition.label());
+        Cells.text(countColumn, partition -> Amounts.number(countOf(partition)));
+        partitionTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+        Observe.forLifeOf(
+                verdicts,
+                result,
+                current -> verdicts.getChildren()
+                        .setAll(
+                                current == null || current.verdicts().isEmpty()
+                                        ? List.of()
+                                        : List.of(choiceAmong(current))));
+        Observe.forLifeOf(partitionTable, model.shownProperty(), verdict -> {
+            partitionTable
+                    .getItems()
+                    .setAll(model.result().get().stream()
+                            .flatMap(current -> current.partitions().stream())
+                            .filter(partition -> countOf(partition) > 0)
+                            .toList());
+            partitionTable.refresh();
+        });
+        sampling.follow(model.samples());
+        Observe.forLifeOf(
+                sampleTable,
+                model.samples().valueProperty().orElse(new RepairViewModel.Samples(List.of(), List.of())),
+                this::show);
+
+        Visibility.when(withChanged, model.asksAboutChanged());
+        withChanged.selectedProperty().bindBidirectional(model.withChangedProperty());
+        saveCsv.disableProperty().bind(differs.map(any -> !any));
+        saveCsv.setOnAction(event -> model.saveCsv());
+        reviewRepair.setText(model.isUndelete() ? Messages.of("repair.undeleteButton") : Messages.of("repair.button"));
+        reviewRepair.disableProperty().bind(saveCsv.disableProperty().or(model.outdated()));
+
+        reviewRepair.setOnAction(event -> model.review());
+    }
+
+    private void bindForm() {
+        Visibility.when(keyField, !model.isUndelete());
+        Visibility.when(columnsField, !model.isUndelete());
+        offer(key, ColumnMatch::common, model.keyProperty(), Messages.of("repair.sortingKey"));
+        offer(
+                onlyColumns,
+                match -> Stream.concat(match.dropped().stream(), match.common().stream())
+                        .toList(),
+                model.columnsProperty(),
+                Messages.of("repair.allColumns"));
+        where.textProperty().bindBidirectional(model.whereProperty());
+        where.setOnAction(event -> model.compare());
+        compareAgain.setOnAction(event -> model.compare());
+        Focus.follow(key, model.focus(), input -> key);
+    }
+
+    private void offer(
+            CheckComboBox<String> box,
+            Function<ColumnMatch, List<String>> names,
+            ObjectProperty<List<String>> chosen,
+            String ifNone) {
+        Observe.forLifeOf(box, model.knownColumns().map(names).orElse(List.of()), all -> {
+            if (!all.equals(box.getItems())) {
+                box.getCheckModel().clearChecks();
+                box.getItems().setAll(all);
+            }
+        });
+        box.getCheckModel().getCheckedItems().addListener((InvalidationListener)
+                changed -> chosen.set(List.copyOf(box.getCheckModel().getCheckedItems())));
+        box.titleProperty().bind(chosen.map(all -> all.isEmpty() ? ifNone : String.join(", ", all)));
+    }
+
+    private Segments choiceAmong(RepairViewModel.Result result) {
+        var choice = new Segments();
+        choice.offer(
+                result.verdicts(),
+                verdict -> Amounts.number(result.total().of(verdict)) + " "
+                        + (model.isUndelete() && verdict == Verdict.MISSING
+                                ? Messages.of("repair.deleted")
+                                : verdict.word()),
+                model.shownProperty());
+        return choice;
+    }
+
+    private static String meaningOf(Verdict verdict) {
+        return switch (verdict) {
+            case MISSING -> Messages.of("repair.means.missing");
+            case CHANGED -> Messages.of("repair.means.changed");
+            case NEWER -> Messages.of("repair.means.newer");
+            case AMBIGUOUS -> Messages.of("repair.means.ambiguous");
+            case EXPIRED -> Messages.of("repair.means.expired");
+            case ADDED -> Messages.of("repair.means.added");
+        };
+    }
+
+    private long countOf(RowDiff.PartitionCounts partition) {
+        Verdict verdict = model.shownProperty().get();
+        return verdict == null ? 0 : partition.counts().of(verdict);
+    }
+
+    private void show(RepairViewModel.Samples samples) {
+        var side = new TableColumn<RepairViewModel.Line, RepairViewModel.Line>(Messages.of("repair.side"));
+        Cells.text(
+                side,
+                line -> !line.earlier()
+                        ? Messages.of("repair.live")
+                        : model.isUndelete() ? Messages.of("repair.masked") : Messages.of("repair.backup"));
+        side.setPrefWidth(84);
+        side.setSortable(false);
+        sampleTable
+                .getColumns()
+                .setAll(Stream.concat(
+                                Stream.of(side),
+                                IntStream.range(0, samples.columns().size()).mapToObj(at -> columnOf(samples, at)))
+                        .toList());
+        sampleTable.getItems().setAll(samples.lines());
+    }
+
+    /** A value that differs has a sign as well as a colour. */
+    private static TableColumn<RepairViewModel.Line, RepairViewModel.Line> columnOf(
+            RepairViewModel.Samples samples, int index) {
+        String name = samples.columns().get(index);
+        Function<RepairViewModel.Line, String> text =
+                line -> line.values().get(index).equals(Preview.NULL)
+                        ? "NULL"
+                        : line.values().get(index);
+        var column = new TableColumn<RepairViewModel.Line, RepairViewModel.Line>(name);
+        Cells.node(column, line -> {
+            Label value = !line.differing().contains(index)
+                    ? new Label(Cells.printable(text.apply(line)))
+                    : new Badge(
+                            Cells.printable(text.apply(line)),
+                            line.earlier() ? Feather.ROTATE_CCW : Feather.EDIT_2,
+                            line.earlier() ? Tone.SUCCESS : Tone.WARNING);
+            value.setMinWidth(0);
+            Tooltips.whenClipped(value);
+            return value;
+        });
+        int letters = Math.max(
+                name.length(),
+                samples.lines().stream()
+                        .mapToInt(line ->
+                                text.apply(line).length() + (line.differing().contains(index) ? 4 : 0))
+                        .max()
+                        .orElse(0));
+        // The width is never 80, which JavaFX treats as "not set".
+        column.setPrefWidth(Math.min(360, 34 + PIXELS_PER_LETTER * letters));
+        column.setSortable(false);
+        if (samples.lines().stream().allMatch(line -> text.apply(line).matches("-?[\\d.]+|NULL|"))) {
+            column.getStyleClass().add("align-right");
+        }
+        return column;
+    }
+}

@@ -1,0 +1,312 @@
+package dev.steward.ui.repair;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.steward.activity.Statement;
+import dev.steward.activity.Statements;
+import dev.steward.archive.Backup;
+import dev.steward.failure.Action;
+import dev.steward.job.Job;
+import dev.steward.journal.Note;
+import dev.steward.repair.ColumnMatch;
+import dev.steward.repair.CompareRequest;
+import dev.steward.repair.RowCounts;
+import dev.steward.repair.RowDiff;
+import dev.steward.repair.RowFilter;
+import dev.steward.repair.RowSamples;
+import dev.steward.repair.Verdict;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import dev.steward.text.Words;
+import dev.steward.ui.dialog.DialogModel;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.FocusRequest;
+import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.plan.PlanViewModel;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import javafx.beans.binding.BooleanExpression;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.beans.value.ObservableValue;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** What differs between a live table and its earlier rows, and which of that to put back. */
+public final class RepairViewModel extends DialogModel {
+    private static final int SAMPLES = 100;
+    private static final int DELETES = 4;
+
+    /** The fields that a remedy can lead to. */
+    public enum Input {
+        KEY
+    }
+
+    /** A comparison, with its counts. */
+    public record Result(RowDiff diff, List<RowDiff.PartitionCounts> partitions, RowCounts total, List<Note> notes) {
+        /** Those that occur. The rows that an undelete leaves alone are of no interest. */
+        public List<Verdict> verdicts() {
+            return Stream.of(Verdict.values())
+                    .filter(verdict -> total.of(verdict) > 0
+                            && (verdict != Verdict.ADDED || diff.request().backup() != null))
+                    .toList();
+        }
+    }
+
+    /** One side of a sample. A changed row has two lines. */
+    public record Line(boolean earlier, List<String> values, Set<Integer> differing) {}
+
+    public record Samples(List<String> columns, List<Line> lines) {}
+
+    private final RepairLauncher launcher;
+    private final ScreenContext context;
+    private final Runnable afterwards;
+    private final OpenDiff open = new OpenDiff();
+    private final Loadable<Result> result;
+    private final Loadable<Samples> samples;
+    private final ObjectProperty<@Nullable Verdict> shown = new SimpleObjectProperty<>();
+    private final ObjectProperty<@Nullable ColumnMatch> knownColumns = new SimpleObjectProperty<>();
+    private final ObjectProperty<List<String>> key = new SimpleObjectProperty<>(List.of());
+    private final ObjectProperty<List<String>> columns = new SimpleObjectProperty<>(List.of());
+    private final StringProperty where = new SimpleStringProperty("");
+    private final BooleanProperty withChanged = new SimpleBooleanProperty();
+    private final BooleanProperty outdated = new SimpleBooleanProperty();
+    private final FocusRequest<Input> focus = new FocusRequest<>();
+    private CompareRequest start;
+
+    RepairViewModel(RepairLauncher launcher, CompareRequest start, Runnable afterwards) {
+        this.launcher = launcher;
+        this.start = start;
+        this.afterwards = afterwards;
+        context = launcher.context();
+        result = context.loadable();
+        samples = context.loadable();
+        result.valueProperty().addListener((property, old, current) -> {
+            shown.set(null);
+            if (current != null) {
+                knownColumns.set(current.diff().columns());
+                shown.set(current.verdicts().stream().findFirst().orElse(null));
+            }
+        });
+        shown.addListener((property, old, verdict) -> loadSamples(verdict));
+        Stream.<ObservableValue<?>>of(key, columns, where)
+                .forEach(input -> input.addListener((property, old, current) -> outdated.set(true)));
+        compare();
+    }
+
+    public boolean isUndelete() {
+        return start.backup() == null;
+    }
+
+    public String title() {
+        return isUndelete()
+                ? Messages.of("repair.undeleteTitle", start.table())
+                : Messages.of("repair.title", start.table());
+    }
+
+    public String caption() {
+        Backup backup = start.backup();
+        return backup == null
+                ? Messages.of("repair.undeleteCaption")
+                : Messages.of(
+                        "repair.caption",
+                        Words.listed(backup.name(), backup.info().started()));
+    }
+
+    public Loadable<Result> result() {
+        return result;
+    }
+
+    public Loadable<Samples> samples() {
+        return samples;
+    }
+
+    public ObjectProperty<@Nullable Verdict> shownProperty() {
+        return shown;
+    }
+
+    /** As of the last comparison that succeeded. */
+    public ObservableValue<@Nullable ColumnMatch> knownColumns() {
+        return knownColumns;
+    }
+
+    public ObjectProperty<List<String>> keyProperty() {
+        return key;
+    }
+
+    public ObjectProperty<List<String>> columnsProperty() {
+        return columns;
+    }
+
+    public StringProperty whereProperty() {
+        return where;
+    }
+
+    public BooleanProperty withChangedProperty() {
+        return withChanged;
+    }
+
+    /** Whether the form has changed since the comparison that is shown. */
+    public BooleanExpression outdated() {
+        return outdated;
+    }
+
+    public FocusRequest<Input> focus() {
+        return focus;
+    }
+
+    /** Chosen columns are always changed back, so then there is nothing to ask. */
+    public ObservableValue<Boolean> asksAboutChanged() {
+        return result.valueProperty()
+                .map(current -> !isUndelete()
+                        && current.diff().request().columns().isEmpty()
+                        && current.total().of(Verdict.CHANGED) + current.total().of(Verdict.NEWER) > 0)
+                .orElse(false);
+    }
+
+    public void compare() {
+        CompareRequest base = start;
+        List<String> chosenKey = key.get();
+        List<String> chosenColumns = columns.get();
+        String condition = where.get();
+        outdated.set(false);
+        result.load(job -> {
+            var request = new CompareRequest(
+                    base.table(), base.backup(), chosenKey, RowFilter.parse(condition), chosenColumns, base.options());
+            RowDiff diff = open.keep(launcher.repairs().compare(request, context.server(), job), job);
+            List<RowDiff.PartitionCounts> partitions = diff.count(context.server(), job);
+            return new Result(
+                    diff,
+                    partitions.stream()
+                            .filter(partition -> !partition.counts().differing().isEmpty())
+                            .toList(),
+                    RowDiff.totalOf(partitions),
+                    notesOn(diff, job));
+        });
+    }
+
+    public void saveCsv() {
+        result.get()
+                .ifPresent(current -> context.dialogs()
+                        .chooseFileToSave(
+                                Messages.of("repair.saveTitle"), start.table().table() + "-differences.csv")
+                        .ifPresent(file -> context.jobs()
+                                .start(
+                                        Messages.of("repair.saveTitle"),
+                                        job -> {
+                                            current.diff().samples().saveAsCsv(file, job);
+                                            return file;
+                                        },
+                                        saved -> Messages.of("screenContext.savedTo", saved),
+                                        saved -> {},
+                                        failure -> context.dialogs()
+                                                .showFailure(Messages.of("screenContext.nothingWasSaved"), failure))));
+    }
+
+    public void review() {
+        review(false);
+    }
+
+    /** The choices that make another comparison. */
+    public RemedyOffers offers() {
+        return RemedyOffers.NONE
+                .on(Action.ROW_KEY, !isUndelete(), () -> focus.send(Input.KEY))
+                .or(new RemedyOffers(choice -> start.options()
+                        .with(choice.action())
+                        .filter(next -> !next.equals(start.options()))
+                        .map(next -> () -> {
+                            start = start.with(next);
+                            compare();
+                        })))
+                .or(context.taskRemedies(this::compare));
+    }
+
+    @Override
+    public void dismiss() {
+        result.clear();
+        context.jobs()
+                .read(
+                        job -> {
+                            open.close();
+                            return true;
+                        },
+                        closed -> {},
+                        failure -> context.dialogs().showFailure(title(), failure));
+        close();
+    }
+
+    /** What an accepted loss is, the plan then shows as a risk, which the user must tick. */
+    private void review(boolean acceptsLoss) {
+        RowDiff diff = result.get().orElseThrow().diff();
+        boolean changed = withChanged.get() && asksAboutChanged().getValue();
+        PlanViewModel review = launcher.reviews()
+                .open(
+                        title(),
+                        isUndelete() ? Messages.of("repair.undeleteVerb") : Messages.of("repair.verb"),
+                        job -> launcher.repairs().plan(diff, changed, acceptsLoss, context.server(), job),
+                        afterwards);
+        review.offer(RemedyOffers.NONE
+                        .on(Action.ACCEPT_LOSS, !acceptsLoss, () -> review(true))
+                        .or(offers()))
+                .afterSuccess(this::dismiss);
+        if (start.options().acceptsLoss()) {
+            review.requireTickFor(Note.risk(Messages.of("restore.lossIsAccepted")));
+        }
+        review.closedProperty().addListener((property, old, closed) -> {
+            if (review.phaseProperty().get() == PlanViewModel.Phase.FAILED) {
+                compare();
+            }
+        });
+    }
+
+    /** Some deletes were meant, so an undelete shows the statements. */
+    private List<Note> notesOn(RowDiff diff, Job job) {
+        if (isUndelete()) {
+            Statements known = Statements.of(diff.request().table(), context.session(job));
+            List<String> deletes = known.all().stream()
+                    .filter(Statement::masksRows)
+                    .map(delete -> Words.listed(
+                            Times.exact(delete.startedAt()), delete.user(), StringUtils.abbreviate(delete.text(), 160)))
+                    .toList();
+            return deletes.isEmpty()
+                    ? known.gaps()
+                    : List.of(Note.warning(Messages.of(
+                            "repair.someDeletesWereMeant",
+                            Amounts.number(deletes.size()),
+                            deletes.stream().limit(DELETES).collect(joining("\n")))));
+        }
+        String columnsChanged = String.join(" ", diff.columns().inWords())
+                + (diff.columns().dropped().isEmpty()
+                                || !diff.request().columns().isEmpty()
+                        ? ""
+                        : " " + Messages.of("repair.chooseDropped"));
+        return Stream.concat(
+                        Stream.of(Note.info(columnsChanged)).filter(any -> !columnsChanged.isEmpty()),
+                        diff.notes().stream().map(note -> Note.warning(note.text())))
+                .toList();
+    }
+
+    private void loadSamples(@Nullable Verdict verdict) {
+        RowSamples source =
+                result.get().map(current -> current.diff().samples()).orElse(null);
+        if (verdict == null || source == null) {
+            samples.clear();
+            return;
+        }
+        samples.load(job -> new Samples(
+                source.columns(),
+                source.of(verdict, SAMPLES, job).stream()
+                        .flatMap(sample -> Stream.of(
+                                new Line(true, sample.earlier(), sample.differingColumns()),
+                                new Line(false, sample.live(), sample.differingColumns())))
+                        .filter(line -> !line.values.isEmpty())
+                        .toList()));
+    }
+}

@@ -1,0 +1,200 @@
+package dev.steward.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.testing.FaultyProxy;
+import dev.steward.testing.TestServers;
+import dev.steward.testing.Writer;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RepairRowsTest extends RepairCase {
+    private static final String OLD = "$db.t WHERE id < 5000";
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ALTER TABLE $db.t DELETE WHERE id % 40 = 0                            | --where=1
+            DELETE FROM $db.t WHERE id % 40 = 0                                   | --key=id
+            ALTER TABLE $db.t DROP PARTITION 202603                               | --where=1
+            ALTER TABLE $db.t UPDATE total = 0, note = '' WHERE id % 40 = 1; DELETE FROM $db.t WHERE id % 40 = 0 | --changed
+            ALTER TABLE $db.t UPDATE total = 0 WHERE 1                            | --column=total
+            ALTER TABLE $db.t DROP COLUMN total                                   | --column=total
+            """)
+    void onlyWhatWasLostComesBackWhileAClientInsertsAndUndoTakesItOut(String accident, String option) {
+        run(ORDERS, FILL, "CREATE MATERIALIZED VIEW $db.seen ENGINE = MergeTree ORDER BY id AS SELECT id FROM $db.t");
+        backUp();
+        String whole = digest(OLD);
+        String uuid = value("SELECT uuid FROM system.tables WHERE database = '$db' AND name = 't'");
+        run(accident.split("; ", -1));
+        String damaged = digest(OLD);
+
+        var writer = new Writer(embedded.server(), "INSERT INTO " + table + " (id) VALUES (?)", n -> 5000 + n);
+        try (writer) {
+            writer.await(3);
+            rows("repair", option).exits(0);
+            assertThat(digest(OLD)).isEqualTo(whole);
+
+            int entries = journalSize();
+            rows("repair", option).exits(0);
+            assertThat(journalSize()).isEqualTo(entries);
+
+            connected("undo", "--yes").exits(0);
+            assertThat(digest(OLD)).isEqualTo(damaged);
+        }
+
+        String inserted = String.valueOf(writer.acknowledged().size());
+        assertThat(writer.failures()).isEmpty();
+        assertThat(value("SELECT (count(), uniqExact(id)) FROM $db.t WHERE id >= 5000"))
+                .isEqualTo("(" + inserted + "," + inserted + ")");
+        assertThat(value("SELECT count() FROM $db.seen")).isEqualTo(inserted);
+        assertThat(value("SELECT uuid FROM system.tables WHERE database = '$db' AND name = 't'"))
+                .isEqualTo(uuid);
+    }
+
+    @Test
+    void aColumnRepairLeavesTheOtherColumnsAndRowsOutsideTheCondition() {
+        run(ORDERS, "ALTER TABLE $db.t ADD COLUMN gross Int64 MATERIALIZED total + 1", FILL);
+        backUp();
+        run(
+                "ALTER TABLE $db.t UPDATE total = -1, note = 'kept' WHERE id IN (1, 2)",
+                "ALTER TABLE $db.t DELETE WHERE id = 3");
+
+        rows("repair", "--column", "total", "--where", "id != 2").exits(0);
+
+        assertThat(value("SELECT arraySort(groupArray((id, total, gross, note))) FROM $db.t WHERE id IN (1, 2, 3)"))
+                .isEqualTo("[(1,2,3,'kept'),(2,-1,0,'kept')]");
+    }
+
+    @Test
+    void aKeyThatIsNotUniqueCountsEqualRowsAndAsksWhereItCannotTell() {
+        run(
+                "CREATE TABLE $db.t (customer UInt8, id UInt8) ENGINE = MergeTree ORDER BY customer",
+                "INSERT INTO $db.t VALUES (1, 1), (1, 1), (1, 1), (1, 2), (2, 3), (2, 4)");
+        backUp();
+        run("TRUNCATE TABLE $db.t", "INSERT INTO $db.t VALUES (1, 1), (1, 2), (2, 4), (2, 5)");
+
+        assertThat(compare()).isEqualTo("missing=2 ambiguous=1 added=1 same=3");
+        assertThat(rows("repair").exits(3).err()).contains("is not unique", "--key", "--accept-loss");
+        rows("repair", "--key", "id").exits(0);
+
+        assertThat(value("SELECT arraySort(groupArray(id)) FROM $db.t")).isEqualTo("[1,1,1,2,3,4,5]");
+    }
+
+    @Test
+    void aNewerVersionAndATombstoneStand() {
+        run(
+                "CREATE TABLE $db.t (id UInt8, v UInt8, gone UInt8, note String) ENGINE = ReplacingMergeTree(v, gone) ORDER BY id",
+                "INSERT INTO $db.t SELECT number, 1, 0, 'first' FROM numbers(6)",
+                "INSERT INTO $db.t SELECT number, 2, number = 5, 'second' FROM numbers(6)");
+        backUp();
+        run(
+                "ALTER TABLE $db.t DELETE WHERE id IN (0, 1, 2, 5)",
+                "ALTER TABLE $db.t UPDATE note = 'wrong' WHERE id = 3",
+                "INSERT INTO $db.t VALUES (1, 3, 0, 'third'), (2, 3, 1, '')");
+
+        assertThat(compare()).isEqualTo("missing=1 changed=3 newer=2 same=1");
+        rows("repair", "--changed").exits(0);
+
+        assertThat(value("SELECT arraySort(groupArray((id, note))) FROM $db.t FINAL"))
+                .isEqualTo("[(0,'second'),(1,'third'),(3,'second'),(4,'second')]");
+        connected("undo", "--yes").exits(0);
+        assertThat(value("SELECT arraySort(groupArray((id, note))) FROM $db.t FINAL"))
+                .isEqualTo("[(1,'third'),(3,'wrong'),(4,'second')]");
+    }
+
+    @Test
+    void withoutAVersionAnInsertAfterTheComparisonStillWins() throws IOException {
+        run(
+                "CREATE TABLE $db.t (id UInt8, note String) ENGINE = ReplacingMergeTree ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, 'old'), (2, 'old'), (3, 'old')");
+        backUp();
+        run("ALTER TABLE $db.t DELETE WHERE id < 3", "INSERT INTO $db.t VALUES (3, 'new')");
+
+        rows("repair", "--changed").exits(3);
+        repairAfter(() -> run("INSERT INTO $db.t VALUES (1, 'new')")).exits(0);
+
+        assertThat(value("SELECT arraySort(groupArray((id, note))) FROM $db.t FINAL"))
+                .isEqualTo("[(1,'new'),(2,'old'),(3,'new')]");
+    }
+
+    @Test
+    void aSummingTableGetsBackWholeKeysOnly() {
+        run(
+                "CREATE TABLE $db.t (id UInt8, n Int64) ENGINE = SummingMergeTree ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, 1), (2, 2)",
+                "INSERT INTO $db.t VALUES (1, 10)");
+        backUp();
+        run("ALTER TABLE $db.t DELETE WHERE id = 1", "INSERT INTO $db.t VALUES (2, 5)");
+
+        assertThat(rows("repair", "--changed").exits(3).err()).contains("merges the rows of each key");
+        rows("repair").exits(0);
+
+        assertThat(value("SELECT arraySort(groupArray((id, n))) FROM $db.t FINAL"))
+                .isEqualTo("[(1,11),(2,7)]");
+    }
+
+    @Test
+    void rowsThatSomebodyElsePutBackMeanwhileAreNotDoubled() throws IOException {
+        run(ORDERS, FILL);
+        backUp();
+        run("ALTER TABLE $db.t DELETE WHERE id < 10");
+
+        assertThat(repairAfter(() -> run("INSERT INTO $db.t VALUES (3, '2026-01-04', 6, 'by hand')"))
+                        .exits(3)
+                        .err())
+                .contains("have been written since");
+        assertThat(connected("aside", "list", "--json").json()).isEmpty();
+        rows("repair").exits(0);
+
+        assertThat(value("SELECT (count(), anyIf(note, id = 3)) FROM $db.t")).isEqualTo("(3000,'by hand')");
+    }
+
+    @Test
+    void maskedRowsComeBackOnceWithoutABackup() {
+        run(ORDERS + " SETTINGS max_bytes_to_merge_at_max_space_in_pool = 1", FILL);
+        String whole = digest("$db.t");
+        run("DELETE FROM $db.t WHERE id % 100 = 0");
+
+        connected("rows", "undelete", table, "--where", "id < 1000", "--yes").exits(0);
+        assertThat(value("SELECT count() FROM $db.t")).isEqualTo("2980");
+        connected("rows", "undelete", table, "--yes").exits(0);
+        assertThat(connected("rows", "undelete", table, "--yes").exits(0).out()).contains("No deleted row");
+        assertThat(digest("$db.t")).isEqualTo(whole);
+
+        run("DELETE FROM $db.t WHERE id = 100");
+        assertThat(connected("rows", "undelete", table, "--yes").exits(3).err()).contains("under the mask twice");
+    }
+
+    @Test
+    void theServersOwnBackupServesToo() {
+        run(ORDERS, FILL, "ALTER TABLE $db.t ADD COLUMN later UInt64 DEFAULT id + 1");
+        String whole = digest("$db.t");
+        run("BACKUP DATABASE $db TO Disk('backups', '" + database + "')", "ALTER TABLE $db.t DELETE WHERE id % 7 = 0");
+
+        connected(
+                        "rows",
+                        "repair",
+                        value("SELECT path FROM system.disks WHERE name = 'backups'"),
+                        database,
+                        table,
+                        "--yes")
+                .exits(0);
+
+        assertThat(digest("$db.t")).isEqualTo(whole);
+    }
+
+    private Result repairAfter(Runnable meanwhile) throws IOException {
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            var once = new AtomicBoolean();
+            proxy.before("CREATE DATABASE IF NOT EXISTS", () -> {
+                if (!once.getAndSet(true)) {
+                    meanwhile.run();
+                }
+            });
+            return through(proxy.settings(), argumentsOf("repair"));
+        }
+    }
+}
