@@ -194,18 +194,17 @@ final class BackupsView {
                                 ? ""
                                 : Times.relative(started, model.clock().instant()),
                         backup.host(),
-                        backup.size())));
+                        backup.size(),
+                        backup.isReadable() && backup.host().isEmpty() ? backup.format() : "")));
         Label covers = facts("small-print", Messages.of("backups.of", backup.covers()));
         Tooltips.whenClipped(covers);
         Visibility.when(covers, !backup.covers().isEmpty());
         when.setOnMouseEntered(event -> when.setTooltip(started == null ? null : Tooltips.of(Times.exact(started))));
-        Label format = facts("small-print", backup.format(), backup.traits().layout());
-        Visibility.when(format, backup.isReadable() && !backup.isStewards());
+
         var card = new VBox(
                 heading,
                 when,
                 covers,
-                format,
                 facts(
                         "small-print",
                         backup.holds(),
