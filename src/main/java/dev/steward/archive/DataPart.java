@@ -9,6 +9,9 @@ import java.util.OptionalLong;
 
 /** One MergeTree part in a backup, or all files of a Log or Memory table. Reading it throws {@link DamagedBackup} if it differs from what the backup lists. */
 public interface DataPart {
+    /** The file into which a Memory table is unpacked, in the format {@code Native}. */
+    String MEMORY_BLOCKS = "data.native";
+
     /** The name comes from the backup, so check it before it becomes a path. */
     String name();
 

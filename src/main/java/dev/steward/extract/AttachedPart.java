@@ -2,8 +2,6 @@ package dev.steward.extract;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.DataPart;
-import dev.steward.archive.files.CompressedBlocks;
-import dev.steward.archive.files.MalformedFile;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
@@ -16,12 +14,8 @@ import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
-import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -119,15 +113,7 @@ record AttachedPart(TableName table, Definition definition, PartColumns columns,
      * that a block lacks has the default of its type, and one of an older type is converted.
      */
     private String insertBlocks(Path unpacked, Session local) {
-        Path blocks = unpacked.resolve("data.native");
-        try (InputStream in = new BufferedInputStream(Files.newInputStream(unpacked.resolve("data.bin")));
-                OutputStream out = LocalFiles.create(blocks)) {
-            CompressedBlocks.decompress(in, out, Long.MAX_VALUE);
-        } catch (MalformedFile | NoSuchFileException damage) {
-            return "The file data.bin is missing, or has a block that cannot be read.";
-        } catch (IOException e) {
-            throw new FileFailure("write", blocks, e);
-        }
+        Path blocks = unpacked.resolve(DataPart.MEMORY_BLOCKS);
         String types = BareTable.columnsOf(definition);
         create(definition.withBody(" (" + types + ") ENGINE = StripeLog"), local);
         ReplaySettings.applyTo(local)

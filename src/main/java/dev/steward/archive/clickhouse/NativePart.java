@@ -7,6 +7,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.DataPart;
+import dev.steward.archive.files.CompressedBlocks;
+import dev.steward.archive.files.MalformedFile;
 import dev.steward.archive.files.PartChecksums;
 import dev.steward.failure.Failure;
 import dev.steward.failure.FileFailure;
@@ -16,10 +18,13 @@ import dev.steward.rows.PendingMutation;
 import dev.steward.schema.Definition;
 import dev.steward.schema.TableEngine;
 import dev.steward.storage.LocalFiles;
+import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -164,6 +169,9 @@ final class NativePart implements DataPart {
             stored.containers().forEach(container -> container.withdraw(folder));
         }
         check.damage().stream().findFirst().ifPresent(Failure::raise);
+        if (table.engine().equals("Memory")) {
+            decompressBlocks(folder);
+        }
     }
 
     /** The folder of its own files, within the backup. */
@@ -212,6 +220,18 @@ final class NativePart implements DataPart {
             throw new FileFailure("write", target, e);
         } catch (UncheckedIOException e) {
             throw new FileFailure("write", target, requireNonNull(e.getCause()));
+        }
+    }
+
+    private void decompressBlocks(Path unpacked) {
+        Path blocks = unpacked.resolve(MEMORY_BLOCKS);
+        try (InputStream in = new BufferedInputStream(Files.newInputStream(unpacked.resolve("data.bin")));
+                OutputStream out = LocalFiles.create(blocks)) {
+            CompressedBlocks.decompress(in, out, Long.MAX_VALUE);
+        } catch (MalformedFile fault) {
+            throw new DamagedBackup(stored.own().name(), "file " + folder() + "data.bin " + fault.getMessage());
+        } catch (IOException e) {
+            throw new FileFailure("write", blocks, e);
         }
     }
 

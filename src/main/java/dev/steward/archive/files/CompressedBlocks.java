@@ -23,7 +23,7 @@ public final class CompressedBlocks {
     /** Checks each block against its hash, and refuses a file that unpacks to more than {@code most} bytes. */
     public static void decompress(InputStream in, OutputStream out, long most) throws IOException {
         long left = most;
-        for (byte[] head; (head = in.readNBytes(HASH + HEADER)).length > 0; ) {
+        for (byte[] head = in.readNBytes(HASH + HEADER); head.length > 0; head = in.readNBytes(HASH + HEADER)) {
             require(head.length == HASH + HEADER);
             ByteBuffer fields = ByteBuffer.wrap(head).order(ByteOrder.LITTLE_ENDIAN);
             int storedSize = fields.getInt(HASH + 1);
