@@ -6,19 +6,19 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.steward.archive.Backup;
 import dev.steward.backup.repository.RepositoryConfig;
-import dev.steward.clickhouse.Server;
 import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.failure.Failure;
+import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
 import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
 import dev.steward.serverside.BackupAddress;
 import dev.steward.serverside.BackupOptions;
-import dev.steward.serverside.DatabaseRestorer;
 import dev.steward.serverside.Location;
 import dev.steward.serverside.Operation;
 import dev.steward.serverside.Operations;
+import dev.steward.serverside.ServerRestorer;
 import dev.steward.serverside.ServerSide;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -110,34 +110,58 @@ record ServerSideCommands(Invocation invocation, Output output) {
         if ((table == null) == (database == null) || (replace && database != null && !isCopy)) {
             throw new BadInput("Give either --table, or --database without --replace.", HELP);
         }
-        if (isCopy ? starting.noWait : planner.isAnyGiven()) {
+        if (table != null && planner.isAnyGiven()) {
             throw new BadInput(
-                    isCopy
-                            ? "--no-wait does not go with a database under a new name, because Steward creates that copy step by step."
-                            : "--allow-incomplete, --definer, --exclude, --pending, --start-streams and --with-dependencies are only for a database under a new name.",
+                    "--allow-incomplete, --definer, --exclude, --pending, --start-streams and --with-dependencies are only for a database.",
                     HELP);
         }
+        ServerRestorer restorer = invocation.workbench().serverRestorer();
         if (database == null) {
             TableName source = TableName.parse(requireNonNull(table));
             TableName target = newName == null ? source : TableName.parse(newName);
-            run(planner(starting.cluster).restore(source, target, replace, losses.acceptLoss, from), starting, losses);
+            run(
+                    restorer.table(
+                            source,
+                            target,
+                            replace,
+                            losses.acceptLoss,
+                            from,
+                            starting.cluster,
+                            invocation.server(),
+                            invocation.job()),
+                    starting,
+                    losses);
             return;
         }
-        var request = new DatabaseRestorer.Request(
+        var request = new ServerRestorer.Request(
                 database,
                 requireNonNullElse(newName, database),
                 from,
                 starting.cluster,
+                starting.noWait,
                 losses.and(action -> action == Action.REPLACE ? replace : planner.has(action)),
                 planner.excluded(),
                 planner.definer);
-        DatabaseRestorer restorer = invocation.workbench().databaseRestorer();
-        Server server = invocation.server();
-        if (isCopy) {
-            invocation.carryOut(restorer.copy(request, server, invocation.job()));
+        ServerSide.Start start = restorer.database(request, invocation.server(), invocation.job());
+        if (start.id().isEmpty() && !start.plan().isEmpty() && !invocation.options().dryRun) {
+            seeThrough(start.plan(), from);
         } else {
-            run(restorer.underOwnName(request, server, invocation.job()), starting, losses);
+            run(start, starting, losses);
         }
+    }
+
+    /** The result has the fields of a plan, and those of an operation that apply to it. */
+    private void seeThrough(Plan plan, Location from) {
+        JournalEntry entry = invocation.confirmAndApply(plan);
+        String status = plan.remainder() == null ? "done" : "failed";
+        output.result(
+                () -> PlanText.json(plan, entry, output::guarded)
+                        .put("kind", "restore")
+                        .put("status", status)
+                        .put("place", from.toString())
+                        .put("waiting", false),
+                () -> "Restore from " + from + ": " + status + ". Journal entry " + entry.id() + ".");
+        plan.requireNoRemainder();
     }
 
     @Command(name = "show", description = "List what a backup of the server holds, if Steward can reach its files.")
@@ -165,7 +189,8 @@ record ServerSideCommands(Invocation invocation, Output output) {
                         .left("ID", row -> row.operation().id())
                         .left(
                                 "STATUS",
-                                row -> row.operation().status().word() + (row.canBePlaced() ? ", not in place" : ""))
+                                row -> row.operation().status().word()
+                                        + (row.canBePlaced() ? ", second plan waiting" : ""))
                         .left("STARTED", row -> Times.exact(row.operation().startedAt()))
                         .right("SIZE", row -> Amounts.bytes(row.operation().bytes()))
                         .left("WHAT", row -> row.operation().title())
@@ -200,7 +225,7 @@ record ServerSideCommands(Invocation invocation, Output output) {
     }
 
     private void run(ServerSide.Start start, StartOptions starting, LossOptions losses) {
-        if (invocation.options().dryRun) {
+        if (invocation.options().dryRun || start.plan().isEmpty()) {
             invocation.carryOut(start.plan());
             return;
         }

@@ -138,6 +138,9 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
         }
         var notes = new ArrayList<>(
                 source.unrestorable(slices).stream().map(Losses::note).toList());
+        if (backup.dataOf(name) instanceof TableData.DataParts parts) {
+            notes.addAll(Losses.notes(parts.lackedUpdatesOf(name)));
+        }
         source.warnings().forEach(warning -> notes.add(Note.warning(warning)));
         if (!pending.isEmpty() && options.ifPending() == RestoreOptions.IfPending.REFUSE) {
             notes.add(Note.warning("When the backup was made, " + name + " was waiting for: "

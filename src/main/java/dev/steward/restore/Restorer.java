@@ -47,7 +47,7 @@ public final class Restorer {
         return plan(request, (table, source) -> source, journal, space, server, job);
     }
 
-    /** @param route may choose another way for a table's rows than through this machine */
+    /** The route may choose another way for a table's rows than through this machine. */
     public static Plan plan(
             RestoreRequest request,
             BiFunction<TableName, RowSource, RowSource> route,

@@ -39,14 +39,19 @@ public final class Rows {
         if (areUnreadable(engine)) {
             return "The server does not allow reading the rows of a Set table, or of a Join table with several keys.";
         }
-        // If the engine names a path, a copy of the table would write into the original's files.
-        boolean atPath = List.of("File", "EmbeddedRocksDB").contains(engine.name())
-                && engine.arguments().size() > 1;
+
         return !engine.storesRows()
                 ? "It keeps no rows of its own."
-                : atPath
+                : areAtFixedPath(table)
                         ? "It keeps its rows at a fixed path, so a restored table would write into the same files."
                         : "";
+    }
+
+    /** A copy of such a table would write into the original's files. */
+    public static boolean areAtFixedPath(Definition table) {
+        TableEngine engine = TableEngine.of(table);
+        return List.of("File", "EmbeddedRocksDB").contains(engine.name())
+                && engine.arguments().size() > 1;
     }
 
     /** ClickHouse's own BACKUP silently leaves out the rows of these engines. */

@@ -221,7 +221,8 @@ public record Operation(
                     row.instant("ended"),
                     row.number("done"),
                     row.number("size"),
-                    Secrets.masked(row.string("error").lines().findFirst().orElse("")));
+                    Secrets.masked(
+                            row.string("error").lines().findFirst().orElse("").replaceFirst(",? Stack trace .*", "")));
         });
     }
 }

@@ -28,8 +28,7 @@ final class OperationOutcomes {
     /** An operation that the server has forgotten stays "started", since nobody knows how it ended. */
     static void record(Journal journal, Session session) {
         for (JournalEntry entry : journal.outline().entries()) {
-            if (entry.status() == JournalEntry.Status.STARTED
-                    && entry.origin().serverId().equals(session.serverId())) {
+            if (isOpen(entry) && entry.origin().serverId().equals(session.serverId())) {
                 StepFacts started = entry.steps().get(entry.steps().size() - 1).facts();
                 String id = started instanceof ServerSideFacts.Backup backup
                         ? backup.operation()
@@ -39,6 +38,15 @@ final class OperationOutcomes {
                         .ifPresent(operation -> conclude(entry, operation, journal, session));
             }
         }
+    }
+
+    /** Steward stays with the restore of a database for a while, and may be stopped then. The server may go on all the same. */
+    private static boolean isOpen(JournalEntry entry) {
+        return entry.status() == JournalEntry.Status.STARTED
+                || (List.of(JournalEntry.Status.UNFINISHED, JournalEntry.Status.CANCELLED)
+                                .contains(entry.status())
+                        && entry.steps().size() == 1
+                        && databaseRestoreIn(entry).isPresent());
     }
 
     /** The server's RESTORE gives no moment between a table's creation and its rows, so a small table's TTL can be faster than Steward. */

@@ -24,11 +24,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
- * Starts the server's restore of a database. The tables that are known to have TTLs are created first, and their TTLs are stopped
- * before they get rows. The TTL of any other table is stopped as soon as the table appears.
+ * Starts the server's restore of a database, and holds the TTL of each table as it appears. The definitions cannot be restored
+ * first, as for one table: a refreshable view would then run on empty tables, and overwrite its target with nothing.
  */
 final class RestoreDatabase implements Step {
 
@@ -38,19 +37,17 @@ final class RestoreDatabase implements Step {
     private final String database;
     private final Location from;
     private final String cluster;
-    private final DatabaseContents contents;
     private final String id;
     private final boolean dropsExpired;
     private final Set<String> seen = new HashSet<>();
     private final List<String> heldInTime = new ArrayList<>();
     private boolean holdsTtls;
 
-    RestoreDatabase(DatabaseRestorer.Request request, DatabaseContents contents, String id) {
-        database = request.database();
-        from = request.from();
-        cluster = request.cluster();
-        dropsExpired = request.options().dropsExpiredRows();
-        this.contents = contents;
+    RestoreDatabase(String database, Location from, String cluster, String id, boolean dropsExpired) {
+        this.dropsExpired = dropsExpired;
+        this.database = database;
+        this.from = from;
+        this.cluster = cluster;
         this.id = id;
     }
 
@@ -65,16 +62,22 @@ final class RestoreDatabase implements Step {
 
     @Override
     public Sql sql() {
-        return Sql.join(
-                ";\n",
-                Stream.concat(ofTablesWithTtls().stream(), Stream.of(ofEverything()))
-                        .toList());
+        return Sql.of(
+                "RESTORE DATABASE ?? FROM ? SETTINGS id = ? ASYNC",
+                Sql.name(database),
+                Sql.onCluster(cluster),
+                from.sql(),
+                id);
     }
 
+    /** Until the step has ended, any TTL may be held, because a killed Steward could not record it. */
     @Override
     public StepFacts facts() {
-        return new ServerSideFacts.Restore(
-                id, cluster, null, database, List.copyOf(heldInTime), holdsTtls, dropsExpired);
+        return factsIf(!dropsExpired);
+    }
+
+    private StepFacts factsIf(boolean holding) {
+        return new ServerSideFacts.Restore(id, cluster, null, database, List.copyOf(heldInTime), holding, dropsExpired);
     }
 
     @Override
@@ -86,6 +89,10 @@ final class RestoreDatabase implements Step {
     public void check(Session session) {
         Operation.requireVisible(session);
         session.requireGrant(Sql.of("CREATE DATABASE, CREATE TABLE, INSERT ON ?.*", Sql.name(database)));
+        requireFree(database, session);
+    }
+
+    static void requireFree(String database, Session session) {
         if (!new LiveSchema(session).stamps(database).isEmpty()) {
             throw new Refusal(
                     "The database " + database + " already has tables on the server.",
@@ -95,12 +102,13 @@ final class RestoreDatabase implements Step {
     }
 
     @Override
+    public String afterInterruption() {
+        return "The database may be partly restored. Look at the server's backups and restores. Then undo this restore to clear the database.";
+    }
+
+    @Override
     public void apply(Session session) {
-        ofTablesWithTtls().ifPresent(statement -> {
-            session.patiently().execute(statement);
-            holdNewTables(session);
-        });
-        session.execute(ofEverything());
+        session.execute(sql());
         long lastNew = System.nanoTime();
         try {
             for (boolean running = !dropsExpired;
@@ -116,32 +124,13 @@ final class RestoreDatabase implements Step {
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        return Optional.of(Effect.of(facts())).filter(any -> Operation.hasStarted(id, session));
-    }
-
-    private Optional<Sql> ofTablesWithTtls() {
-        Sql except =
-                contents.later().isEmpty() ? Sql.of("") : Sql.of(" EXCEPT TABLES ?", Sql.join(", ", contents.later()));
-        return Optional.of(Sql.of(
-                        "? SETTINGS id = ?, structure_only = 1, create_table = 1",
-                        restoring(except),
-                        id + RestoreTable.DEFINITIONS))
-                .filter(any -> contents.hasTtls() && !dropsExpired);
-    }
-
-    /**
-     * Writers may insert as soon as a table exists, and the server would then refuse to fill it. The first RESTORE insists on creating
-     * its tables, so that two restores at once cannot both add their rows.
-     */
-    private Sql ofEverything() {
-        String settings = contents.mayHavePeers()
-                ? ""
-                : ", allow_non_empty_tables = 1" + (ofTablesWithTtls().isPresent() ? "" : ", create_table = 1");
-        return Sql.of("? SETTINGS id = ?? ASYNC", restoring(Sql.of("")), id, Sql.of(settings));
-    }
-
-    private Sql restoring(Sql except) {
-        return Sql.of("RESTORE DATABASE ??? FROM ?", Sql.name(database), except, Sql.onCluster(cluster), from.sql());
+        return Optional.of(Effect.of(factsIf(holdsTtls))
+                        .remarking(
+                                holdsTtls
+                                        ? "The TTLs in " + database
+                                                + " are stopped until you finish this restore with its second plan."
+                                        : ""))
+                .filter(any -> Operation.hasStarted(id, session));
     }
 
     /** Returns whether any table has appeared since the last look. */

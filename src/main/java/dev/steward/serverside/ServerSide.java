@@ -1,5 +1,7 @@
 package dev.steward.serverside;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
@@ -22,7 +24,6 @@ import dev.steward.restore.ServerRestoredTable;
 import dev.steward.restore.recovery.AsideTable;
 import dev.steward.restore.request.RestoreOptions;
 import dev.steward.restore.step.load.ReleaseTtl;
-import dev.steward.schema.Definition;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
@@ -47,7 +48,7 @@ public final class ServerSide {
     private final Session session;
     private final String cluster;
 
-    /** A plan that starts an operation, and the ID by which that is found afterwards. */
+    /** A plan that starts an operation, and the ID by which that is found afterwards. The ID is empty if the plan sees its work through. */
     public record Start(Plan plan, String id) {}
 
     /** The cluster is empty for this server only. */
@@ -64,6 +65,13 @@ public final class ServerSide {
         return new Reversal(
                 starting,
                 (entry, session, job) -> {
+                    if (entry.factsOf(ServerSideFacts.Restore.class).anyMatch(restore -> restore.staged() == null)) {
+                        throw new Refusal(
+                                "Steward knows of no table that this restore has created.",
+                                Remedy.of(
+                                        "If the server has restored some, look at its backups and restores, and then undo again.",
+                                        Action.SHOW_OPERATIONS));
+                    }
                     throw new Refusal(
                             "That entry has changed no live table, so there is nothing to undo.",
                             "A restored table that was not put in place can be purged. A backup that the server has made must be deleted on the server.");
@@ -116,7 +124,8 @@ public final class ServerSide {
     }
 
     /** The table is staged. {@link #placing} then puts it in place. */
-    public Start restore(TableName source, TableName target, boolean replace, boolean acceptLoss, Location from) {
+    Start restore(
+            TableName source, TableName target, boolean replace, List<Note> losses, boolean acceptLoss, Location from) {
         var schema = new LiveSchema(session);
         LiveDatabase database = schema.database(target.database())
                 .orElseThrow(() -> new Refusal(
@@ -148,7 +157,14 @@ public final class ServerSide {
                 Operation.newId(),
                 Sql.of("RESTORE TABLE ? AS ?? FROM ?", source, staged.names().aside(), onCluster(), from.sql()),
                 staged);
-        return new Start(staged.starting(step, source, notes, acceptLoss, session), step.id());
+        return new Start(
+                staged.starting(
+                        step,
+                        source,
+                        Stream.concat(losses.stream(), notes.stream()).toList(),
+                        acceptLoss,
+                        session),
+                step.id());
     }
 
     /** The second plan of a restore that has come to a good end. */
@@ -180,14 +196,25 @@ public final class ServerSide {
     private Plan startingTtls(ServerSideFacts.Restore facts, RestoreOptions options) {
         String database = facts.restoredDatabase();
         var notes = new ArrayList<Note>();
-        List<Step> steps = new LiveSchema(session)
-                .objects(database).stream()
-                        .filter(RestoreDatabase::hasTtl)
-                        .flatMap(table -> ReleaseTtl.of(
-                                table.name(), table.definition(), table.name(), facts.cluster(), options, session)
-                                .addingTo(notes)
-                                .stream())
-                        .toList();
+        var steps = new ArrayList<Step>();
+        var refusals = new ArrayList<Refusal>();
+        for (LiveObject table : new LiveSchema(session).objects(database)) {
+            try {
+                if (RestoreDatabase.hasTtl(table)) {
+                    steps.addAll(ReleaseTtl.of(
+                                    table.name(), table.definition(), table.name(), facts.cluster(), options, session)
+                            .addingTo(notes));
+                }
+            } catch (Refusal refusal) {
+                refusals.add(refusal);
+            }
+        }
+        // The user's answer will hold for all tables, so all are named.
+        if (!refusals.isEmpty()) {
+            throw new Refusal(
+                    refusals.stream().map(Refusal::problem).collect(joining("\n")),
+                    refusals.get(0).remedy());
+        }
         return new Plan(
                 (options.removesTtls() ? "Remove" : "Start") + " the TTLs in the restored database " + database,
                 session.serverId(),
@@ -219,17 +246,13 @@ public final class ServerSide {
 
     /** RESTORE keeps a Keeper path as it is, so the copy would clash with the live table, or join it. */
     private static void requireOwnKeeperPath(LiveObject live) {
-        if (hasFixedKeeperPath(live.definition())) {
+        TableEngine engine = TableEngine.of(live.definition());
+        if (engine.isMergeTree()
+                && engine.keeperArguments().stream().limit(1).anyMatch(path -> !path.contains("{uuid}"))) {
             throw new Refusal(
                     "A copy of " + live.name() + " that the server restores would share its Keeper path.",
                     "Restore it on another cluster, or from one of Steward's backups, which gives it a path of its own.");
         }
-    }
-
-    static boolean hasFixedKeeperPath(Definition table) {
-        TableEngine engine = TableEngine.of(table);
-        return engine.isMergeTree()
-                && engine.keeperArguments().stream().limit(1).anyMatch(path -> !path.contains("{uuid}"));
     }
 
     private Sql onCluster() {

@@ -14,7 +14,7 @@ import dev.steward.repair.Repairs;
 import dev.steward.restore.Restorer;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.sandbox.Sandbox;
-import dev.steward.serverside.DatabaseRestorer;
+import dev.steward.serverside.ServerRestorer;
 import java.time.Clock;
 import java.util.Map;
 
@@ -41,8 +41,8 @@ public record Workbench(
         return new Repairs(journal, scratch);
     }
 
-    public DatabaseRestorer databaseRestorer() {
-        return new DatabaseRestorer(journal, scratch, places, environment);
+    public ServerRestorer serverRestorer() {
+        return new ServerRestorer(journal, scratch, places, environment);
     }
 
     public Plan planRestore(RestoreRequest request, Connection connection, Job job) {

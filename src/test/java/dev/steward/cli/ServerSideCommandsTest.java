@@ -146,7 +146,12 @@ class ServerSideCommandsTest extends CliCase {
         assertThat(count("t")).isEqualTo("5");
 
         embedded.runIn(database, "DROP DATABASE $db SYNC");
-        assertThat(serverSide("restore", place, "--database", database).exits(1).err())
+        Result started = serverSide("restore", place, "--database", database, "--no-wait")
+                .exits(0);
+        assertThat(started.err()).contains("are stopped until");
+        assertThat(serverSide("watch", started.json().path("id").asText())
+                        .exits(1)
+                        .err())
                 .contains("would remove 4 ", "server-side watch");
         embedded.runIn(database, "OPTIMIZE TABLE $db.t FINAL");
         assertThat(count("t")).isEqualTo("5");
@@ -273,6 +278,13 @@ class ServerSideCommandsTest extends CliCase {
 
         serverSide("restore", place("a"), "--table", database + ".typo").exits(1);
         serverSide("restore", place("a"), "--database", database + "_typo").exits(1);
+        serverSide(
+                        "watch",
+                        serverSide("restore", place("a"), "--database", database + "_typo", "--no-wait")
+                                .json()
+                                .path("id")
+                                .asText())
+                .exits(1);
 
         assertThat(onEngine("journal", "--json")
                         .json()

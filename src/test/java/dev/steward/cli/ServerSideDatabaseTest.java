@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.steward.sql.TableName;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.Scratch;
+import dev.steward.testing.StewardProcess;
 import dev.steward.testing.TestServers;
 import dev.steward.testing.Writer;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -54,47 +54,99 @@ class ServerSideDatabaseTest extends CliCase {
         createExpiringTable();
         run(
                 "CREATE TABLE " + live + ".total (n UInt64) ENGINE = MergeTree ORDER BY n",
-                "CREATE MATERIALIZED VIEW $db.fresh REFRESH EVERY 1 YEAR APPEND TO " + live
+                "CREATE MATERIALIZED VIEW $db.fresh REFRESH EVERY 1 YEAR TO " + live
                         + ".total AS SELECT count() AS n FROM $db.t",
                 "SYSTEM WAIT VIEW $db.fresh",
                 "CREATE VIEW $db.v AS SELECT n FROM $db.t");
         backUp();
         run("DROP DATABASE $db SYNC");
 
-        restore("--without-ttl").exits(0);
+        assertThat(restore("--without-ttl").exits(0).json().path("status").asText())
+                .isEqualTo("done");
 
-        eventually().until(() -> count(live, "total").equals("2"));
+        run("SYSTEM WAIT VIEW $db.fresh");
         assertThat(embedded.column("SELECT n AS v FROM ?", new TableName(live, "total")))
-                .containsExactly("1000", "1000");
+                .containsExactly("1000");
         viaProxy("undo").exits(0);
         assertThat(embedded.tablesIn(database)).isEmpty();
     }
 
     @Test
-    void ttlsAreStoppedBeforeTheirTablesGetRowsAndWritersMayInsertMeanwhile() {
+    void expiredRowsWaitForAChoiceAndTheRestoreIsThenRepeated() {
+        createExpiringTable();
+        backUp();
+        restore().exits(3);
+        run("DROP DATABASE $db SYNC");
+
+        assertThat(restore().exits(3).err()).contains("would remove 4 ", "--without-ttl");
+        restore("--without-ttl").exits(0);
+
+        assertThat(List.of(count(database, "events"), count(database, "t"))).containsExactly("5", "1000");
+    }
+
+    @Test
+    void anUpsertThatIsAcknowledgedDuringTheRestoreWins() {
         run(
-                "CREATE TABLE $db.events (at DateTime) ENGINE = MergeTree ORDER BY at TTL at + INTERVAL 1 DAY",
-                "CREATE MATERIALIZED VIEW $db.days ENGINE = MergeTree ORDER BY at TTL at + INTERVAL 1 DAY AS SELECT at FROM $db.events",
-                HOLD + " $db.days");
-        insertExpiredRows();
+                "CREATE TABLE $db.r ENGINE = ReplacingMergeTree ORDER BY n AS SELECT number AS n, 0 AS v FROM numbers(100000)");
         backUp();
         run("DROP DATABASE $db SYNC");
-        var rowsWhenHeld = new CopyOnWriteArrayList<String>();
-        proxy.before(HOLD, () -> rowsWhenHeld.add(count(database, "events")));
-        proxy.before("allow_non_empty_tables", () -> run("INSERT INTO $db.events VALUES (now())"));
+        var writer = new Writer(embedded.server(), "INSERT INTO " + database + ".r VALUES (?, 1)", n -> n);
+        try (writer) {
+            restore().exits(0);
+            eventually().until(() -> writer.acknowledged().size() > 2);
+        }
 
-        assertThat(restore().exits(1).err()).contains("would remove 4 ", "server-side watch");
-        run("OPTIMIZE TABLE $db.events FINAL");
-        viaProxy(
-                        "server-side",
-                        "watch",
-                        viaProxy("server-side", "list").json().at("/0/id").asText(),
-                        "--without-ttl")
-                .exits(0);
+        assertThat(embedded.column("SELECT sum(v) AS v FROM ? FINAL", new TableName(database, "r")))
+                .containsExactly("" + writer.acknowledged().size());
+    }
 
-        assertThat(rowsWhenHeld).containsOnly("0");
-        assertThat(List.of(count(database, "events"), count(database, "days"), count(database, "t")))
-                .containsExactly("6", "6", "1000");
+    @Test
+    void aCopyThatWouldWriteWhereTheOriginalDoesIsRefused() {
+        String live = embedded.database();
+        run(
+                "CREATE TABLE " + live + ".total (n UInt64) ENGINE = MergeTree ORDER BY n",
+                "CREATE TABLE $db.buffer AS $db.t ENGINE = Buffer(" + live + ", total, 1, 0, 0, 0, 0, 0, 0)");
+        backUp();
+
+        assertThat(restore("--as", copy).exits(3).err()).contains(copy + ".buffer would go to the same place");
+    }
+
+    @Test
+    void aStewardThatIsKilledWhileTheServerRestoresAloneStillTellsTheTruth() throws IOException {
+        createExpiringTable();
+        backUp();
+        run("DROP DATABASE $db SYNC");
+        proxy.before(HOLD, proxy::block);
+        try (var steward = new StewardProcess(
+                home,
+                environment,
+                "--uri",
+                TestServers.uriOf(proxy.settings()),
+                "--yes",
+                "server-side",
+                "restore",
+                place,
+                "--database",
+                database,
+                "--no-wait")) {
+            eventually().until(() -> proxy.count(HOLD) > 0);
+            steward.handle().destroyForcibly();
+            steward.exitCode();
+        }
+        eventually().until(() -> count(database, "events").equals("1"));
+
+        assertThat(viaProxy(
+                                "server-side",
+                                "watch",
+                                viaProxy("server-side", "list")
+                                        .json()
+                                        .at("/0/id")
+                                        .asText())
+                        .exits(1)
+                        .err())
+                .contains("may have removed");
+        viaProxy("undo", "--force").exits(0);
+        assertThat(embedded.tablesIn(database)).isEmpty();
     }
 
     @Test
@@ -103,8 +155,7 @@ class ServerSideDatabaseTest extends CliCase {
         backUp();
         run("DROP DATABASE $db SYNC");
         hideTheBackupsFolder("/nowhere/");
-        assertThat(restore("--as", copy).exits(3).err())
-                .contains("only from a backup that it can read", "sftp://127.0.0.1/nowhere");
+        assertThat(restore("--as", copy).exits(3).err()).contains("must read the backup", "sftp://127.0.0.1/nowhere");
         proxy.before(
                 HOLD, () -> eventually().until(() -> count(database, "events").equals("1")));
 
@@ -118,7 +169,6 @@ class ServerSideDatabaseTest extends CliCase {
         run("DROP DATABASE $db SYNC");
         restore("--drop-expired").exits(0);
         eventually().until(() -> count(database, "events").equals("1"));
-        assertThat(proxy.count("allow_non_empty_tables = 1, create_table = 1")).isEqualTo(2);
     }
 
     @ParameterizedTest
@@ -165,12 +215,11 @@ class ServerSideDatabaseTest extends CliCase {
         assertThat(List.of(count(copy, "events"), count(copy, "t"))).containsExactly("5", "1000");
         viaProxy("undo").exits(0);
         assertThat(embedded.tablesIn(copy)).doesNotContain("events");
-        restore("--as", copy, "--no-wait").exits(2);
-        restore("--pending", "skip").exits(2);
+        restore("--as", copy, "--no-wait").exits(3);
     }
 
     @Test
-    void aCopyHasTheValuesOfAPendingRename() {
+    void aPendingRenameGivesTheRightValuesOrARefusal() {
         run(
                 "ALTER TABLE $db.t ADD COLUMN v UInt8",
                 "INSERT INTO $db.t VALUES (1, 7)",
@@ -181,6 +230,15 @@ class ServerSideDatabaseTest extends CliCase {
         restore("--as", copy).exits(0);
 
         assertThat(embedded.column("SELECT sum(w) AS v FROM ?", new TableName(copy, "t")))
+                .containsExactly("7");
+        assertThat(viaProxy("server-side", "restore", place, "--table", database + ".t", "--as", copy + ".u")
+                        .exits(3)
+                        .err())
+                .contains("RENAME COLUMN");
+        run("DROP DATABASE $db SYNC");
+        assertThat(restore("--no-wait").exits(3).err()).contains("RENAME COLUMN");
+        restore().exits(0);
+        assertThat(embedded.column("SELECT sum(w) AS v FROM ?", new TableName(database, "t")))
                 .containsExactly("7");
     }
 

@@ -34,7 +34,7 @@ class BackupsViewModelTest extends ViewModelCase {
                 new RestoreWizard(context, reviews(context), workbench::planRestore, workbench.repairs(), connecting);
         var access = new RepositoryContext(workbench.places(), workbench.profiles(), workbench.environment(), home);
         model = Fx.get(() -> new BackupsViewModel(
-                context, access, workbench.backups(), wizard, workbench.journal(), workbench.databaseRestorer()));
+                context, access, workbench.backups(), wizard, workbench.journal(), workbench.serverRestorer()));
     }
 
     @Test

@@ -108,7 +108,7 @@ class RowsWindowTest extends WindowCase {
         click("#startRestore");
         click("#replace");
         start(database + ".orders");
-        see("Not in place yet");
+        see("Not finished yet");
         screenshot("server-side");
         click("Put in place…");
         see("~ 0 live rows → 9,000 rows");

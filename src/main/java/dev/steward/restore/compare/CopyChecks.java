@@ -1,17 +1,22 @@
 package dev.steward.restore.compare;
 
+import dev.steward.archive.Backup;
 import dev.steward.clickhouse.Session;
 import dev.steward.journal.Note;
 import dev.steward.restore.request.Losses;
 import dev.steward.restore.request.RestoreRequest;
+import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectKind;
 import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.References;
 import dev.steward.schema.RowPolicies;
+import dev.steward.schema.TableEngine;
 import dev.steward.schema.UnknownCall;
+import dev.steward.sql.Secrets;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.sql.Tokenizer;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,6 +39,7 @@ public final class CopyChecks {
         for (RestoreItem object : tables) {
             if (object.isCopy()) {
                 notes.addAll(Losses.notes(sharedTarget(object, request.backup().definitionOf(object.source()))));
+                notes.addAll(Losses.notes(sharedStorage(object, tables, request.backup())));
             }
             if (object.isCopy() && object.owner() == null) {
                 notes.addAll(
@@ -68,9 +74,34 @@ public final class CopyChecks {
                 ? ParsedDefinition.of(original).clause("TO")
                 : "";
         return Optional.of(copy.target() + " would write into " + target + " as " + copy.source()
-                        + " does, so rows may arrive there twice.")
+                        + (original.isRefreshable() && !original.appendsOnRefresh()
+                                ? " does, and overwrite it at each refresh."
+                                : " does, so rows may arrive there twice."))
                 .filter(any -> !target.isEmpty()
                         && target.equals(ParsedDefinition.of(copy.definition()).clause("TO")));
+    }
+
+    /** A copy whose engine still names the original's table, file or remote system writes there: by itself if a copied view feeds it. */
+    private static Optional<String> sharedStorage(RestoreItem copy, List<RestoreItem> all, Backup backup) {
+        TableEngine engine = TableEngine.of(copy.definition());
+        if (copy.definition().kind() != ObjectKind.TABLE
+                || engine.arguments().isEmpty()
+                || !Tokenizer.significant(engine.text())
+                        .equals(Tokenizer.significant(TableEngine.of(backup.definitionOf(copy.source()))
+                                .text()))) {
+            return Optional.empty();
+        }
+        boolean isFed = all.stream()
+                .anyMatch(view -> view.definition().kind() == ObjectKind.MATERIALIZED_VIEW
+                        && TableName.tryParse(
+                                        ParsedDefinition.of(view.definition()).clause("TO"))
+                                .equals(Optional.of(copy.target().table())));
+        boolean shares = Rows.areAtFixedPath(copy.definition())
+                || engine.name().equals("Buffer")
+                || (isFed && !engine.storesRows());
+        return Optional.of("Rows that are written to " + copy.target() + " would go to the same place as those of "
+                        + copy.source() + ": ENGINE = " + Secrets.masked(engine.text()) + ".")
+                .filter(any -> shares);
     }
 
     /** A call that still names the old database would read the original, and not the copy. */

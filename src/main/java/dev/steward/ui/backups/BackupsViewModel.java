@@ -16,8 +16,8 @@ import dev.steward.job.Work;
 import dev.steward.journal.Journal;
 import dev.steward.schema.ObjectId;
 import dev.steward.serverside.BackupAddress;
-import dev.steward.serverside.DatabaseRestorer;
 import dev.steward.serverside.Location;
+import dev.steward.serverside.ServerRestorer;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.dialog.ReportViewModel;
@@ -49,7 +49,7 @@ public final class BackupsViewModel implements Screen {
     private final BackupMaker maker;
     private final PlanReviews reviews;
     private final Journal journal;
-    private final DatabaseRestorer databases;
+    private final ServerRestorer restorer;
     private final Repositories repositories;
     private final Loadable<List<BackupInfo>> all;
     private final SelectableRows<BackupInfo> backups = new SelectableRows<>(BackupInfo::name);
@@ -65,8 +65,8 @@ public final class BackupsViewModel implements Screen {
             BackupMaker maker,
             RestoreWizard wizard,
             Journal journal,
-            DatabaseRestorer databases) {
-        this.databases = databases;
+            ServerRestorer restorer) {
+        this.restorer = restorer;
         this.context = context;
         this.access = access;
         this.maker = maker;
@@ -212,7 +212,7 @@ public final class BackupsViewModel implements Screen {
     }
 
     public void showServerSide() {
-        context.dialogs().open(new OperationsViewModel(context, reviews, databases, this::browse));
+        context.dialogs().open(new OperationsViewModel(context, reviews, restorer, this::browse));
     }
 
     /** Shows a backup that the server wrote. {@code found} runs first, once its address is known. */

@@ -5,9 +5,9 @@ import dev.steward.failure.Action;
 import dev.steward.journal.Journal;
 import dev.steward.journal.Plan;
 import dev.steward.restore.request.RestoreOptions;
-import dev.steward.serverside.DatabaseRestorer;
 import dev.steward.serverside.Operation;
 import dev.steward.serverside.Operations;
+import dev.steward.serverside.ServerRestorer;
 import dev.steward.serverside.ServerSide;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
@@ -37,7 +37,7 @@ public final class OperationsViewModel extends DialogModel {
 
     private final ScreenContext context;
     private final PlanReviews reviews;
-    private final DatabaseRestorer databases;
+    private final ServerRestorer restorer;
     private final Journal journal;
     private final BiConsumer<String, Runnable> browser;
     private final Loadable<List<Row>> all;
@@ -46,15 +46,12 @@ public final class OperationsViewModel extends DialogModel {
 
     /** @param browser shows the backup at a place on the Backups page, and first runs what closes the dialogs */
     public OperationsViewModel(
-            ScreenContext context,
-            PlanReviews reviews,
-            DatabaseRestorer databases,
-            BiConsumer<String, Runnable> browser) {
+            ScreenContext context, PlanReviews reviews, ServerRestorer restorer, BiConsumer<String, Runnable> browser) {
         this.browser = browser;
         this.context = context;
         this.reviews = reviews;
-        this.databases = databases;
-        journal = databases.journal();
+        this.restorer = restorer;
+        journal = restorer.journal();
         all = context.loadable();
         all.valueProperty().addListener((property, old, current) -> {
             rows.setRows(current);
@@ -89,7 +86,7 @@ public final class OperationsViewModel extends DialogModel {
                 .open(new StartViewModel(
                         context,
                         reviews,
-                        databases,
+                        restorer,
                         restore,
                         this::refresh,
                         (place, found) -> browser.accept(place, () -> {

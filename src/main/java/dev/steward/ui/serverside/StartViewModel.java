@@ -11,8 +11,8 @@ import dev.steward.journal.Plan;
 import dev.steward.profile.Secret;
 import dev.steward.restore.request.RestoreOptions;
 import dev.steward.serverside.BackupOptions;
-import dev.steward.serverside.DatabaseRestorer;
 import dev.steward.serverside.Location;
+import dev.steward.serverside.ServerRestorer;
 import dev.steward.serverside.ServerSide;
 import dev.steward.sql.TableName;
 import dev.steward.text.Times;
@@ -50,7 +50,7 @@ public final class StartViewModel extends DialogModel {
 
     private final ScreenContext context;
     private final PlanReviews reviews;
-    private final DatabaseRestorer databases;
+    private final ServerRestorer restorer;
     private final boolean restore;
     private final Runnable afterwards;
     private final BiConsumer<String, Runnable> browser;
@@ -61,14 +61,14 @@ public final class StartViewModel extends DialogModel {
     StartViewModel(
             ScreenContext context,
             PlanReviews reviews,
-            DatabaseRestorer databases,
+            ServerRestorer restorer,
             boolean restore,
             Runnable afterwards,
             BiConsumer<String, Runnable> browser) {
         this.browser = browser;
         this.context = context;
         this.reviews = reviews;
-        this.databases = databases;
+        this.restorer = restorer;
         this.restore = restore;
         this.afterwards = afterwards;
         Stream.of(Field.values()).forEach(field -> fields.put(field, new SimpleStringProperty("")));
@@ -108,7 +108,7 @@ public final class StartViewModel extends DialogModel {
         review(RestoreOptions.DEFAULT);
     }
 
-    /** @param chosen what the user has answered to the refusals of a database's copy */
+    /** @param chosen what the user has answered to the refusals of a database's restore */
     private void review(RestoreOptions chosen) {
         var typed = new EnumMap<Field, String>(Field.class);
         fields.forEach((field, text) -> typed.put(field, text.get().strip()));
@@ -169,25 +169,27 @@ public final class StartViewModel extends DialogModel {
         if (what.tables().isEmpty()) {
             String database = what.databases().get(0);
 
-            var request = new DatabaseRestorer.Request(
+            var request = new ServerRestorer.Request(
                     database,
                     name.isEmpty() ? database : name,
                     location.apply(Field.PLACE),
                     typed.apply(Field.CLUSTER),
+                    false,
                     replacing ? chosen.with(Action.REPLACE).orElseThrow() : chosen,
                     Set.of(),
                     "");
-            return request.isCopy()
-                    ? databases.copy(request, server, job)
-                    : databases.underOwnName(request, server, job).plan();
+            return restorer.database(request, server, job).plan();
         }
         TableName source = what.tables().get(0);
-        return planner.restore(
+        return restorer.table(
                         source,
                         name.isEmpty() ? source : TableName.parse(name),
                         replacing,
                         true,
-                        location.apply(Field.PLACE))
+                        location.apply(Field.PLACE),
+                        typed.apply(Field.CLUSTER),
+                        server,
+                        job)
                 .plan();
     }
 }

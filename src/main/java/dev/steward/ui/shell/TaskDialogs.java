@@ -3,7 +3,7 @@ package dev.steward.ui.shell;
 import dev.steward.failure.Action;
 import dev.steward.journal.Journal;
 import dev.steward.meltano.history.StateHistory;
-import dev.steward.serverside.DatabaseRestorer;
+import dev.steward.serverside.ServerRestorer;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.journal.JournalViewModel;
@@ -27,7 +27,7 @@ import java.util.function.Supplier;
 record TaskDialogs(
         PlanReviews ownReviews,
         Journal journal,
-        DatabaseRestorer databases,
+        ServerRestorer restorer,
         StateHistory history,
         LocksViewModel locks,
         BackupsViewModel backups,
@@ -42,7 +42,7 @@ record TaskDialogs(
         Runnable operations = opening.apply(() -> new OperationsViewModel(
                 context,
                 reviews,
-                databases,
+                restorer,
                 (place, found) -> backups.browse(place, () -> {
                     found.run();
                     shell.goTo(Page.BACKUPS);

@@ -60,9 +60,9 @@ public final class Workspace {
                 workbench.backups(),
                 new RestoreWizard(context, reviews, workbench::planRestore, workbench.repairs(), connecting),
                 journal,
-                workbench.databaseRestorer());
+                workbench.serverRestorer());
         tasks = new TaskDialogs(
-                reviews, journal, workbench.databaseRestorer(), workbench.history(), locks, backups, shell);
+                reviews, journal, workbench.serverRestorer(), workbench.history(), locks, backups, shell);
         var state = new StateViewModel(context, reviews, workbench.history(), locks, shell::useTables);
         var ingest = new IngestViewModel(context, reviews, journal);
         var overview = new OverviewViewModel(
