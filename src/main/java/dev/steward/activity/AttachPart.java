@@ -106,7 +106,8 @@ final class AttachPart implements Step {
                     duplicatesIn(found) + " " + detachedAgain(),
                     Remedy.of(
                             "If the table should have these rows twice, force the attaching of " + attachedAs + ".",
-                            Action.FORCE));
+                            Action.FORCE,
+                            attachedAs));
         }
     }
 

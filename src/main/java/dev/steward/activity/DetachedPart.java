@@ -20,7 +20,7 @@ public record DetachedPart(TableName table, String name, String partition, Strin
         return session.list(
                 query,
                 row -> new DetachedPart(
-                        SystemTables.tableIn(row),
+                        row.table("table"),
                         row.string("name"),
                         row.string("id"),
                         row.string("why"),

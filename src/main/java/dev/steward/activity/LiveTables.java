@@ -45,7 +45,7 @@ public record LiveTables(
                             Sql.of(
                                     "SELECT database, name AS table, toString(uuid) AS id FROM system.tables WHERE database IN ?",
                                     databases),
-                            row -> Map.entry(SystemTables.tableIn(row), UUID.fromString(row.string("id"))))
+                            row -> Map.entry(row.table("table"), UUID.fromString(row.string("id"))))
                     .forEach(table -> uuids.put(table.getKey(), table.getValue()));
         }
         return new LiveTables(

@@ -22,7 +22,14 @@ public record MaskedRows(TableName table, long parts, Instant changedAt) {
                 SELECT database, table, toInt64(count()) AS parts, max(modification_time) AS changed FROM system.parts
                 WHERE ? AND active AND has_lightweight_delete AND rows > 0 GROUP BY database, table ORDER BY changed DESC, database, table""", SystemTables.about(table));
         return session.list(
-                query, row -> new MaskedRows(SystemTables.tableIn(row), row.number("parts"), row.instant("changed")));
+                query, row -> new MaskedRows(row.table("table"), row.number("parts"), row.instant("changed")));
+    }
+
+    /** Empty if the table has no such rows, or if this user may not read {@code system.parts}. */
+    public static Optional<MaskedRows> in(TableName table, Session session) {
+        return Activity.holderOf(table, session)
+                .flatMap(holder -> ServerFailure.unlessDenied(() -> all(holder.name(), session)))
+                .flatMap(found -> found.stream().findFirst());
     }
 
     /** Empty if this user may not read the rows, or may not look under the mask. */

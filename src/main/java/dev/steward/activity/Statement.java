@@ -1,5 +1,6 @@
 package dev.steward.activity;
 
+import dev.steward.sql.Secrets;
 import java.time.Instant;
 
 /**
@@ -10,10 +11,23 @@ import java.time.Instant;
  * @param failed whether it ended in an error, after which it may still have had an effect
  */
 public record Statement(Instant startedAt, String user, String text, StatementTargets targets, boolean failed) {
+    private static final int LONGEST_SUMMARY = 200;
+
     static Statement of(TableMutation mutation) {
         String text = mutation.statement();
         return new Statement(
                 mutation.createdAt(), "", text, StatementTargets.of(text, "").orElseThrow(), mutation.isFailing());
+    }
+
+    /** One short line without secrets. */
+    public String summary() {
+        return summaryOf(text);
+    }
+
+    /** Masks first, because a secret that is cut in two would not be recognised. */
+    public static String summaryOf(String sql) {
+        String line = Secrets.masked(sql).replaceAll("\\s+", " ");
+        return line.length() <= LONGEST_SUMMARY ? line : line.substring(0, LONGEST_SUMMARY) + "…";
     }
 
     /** Whether it is a lightweight DELETE. */

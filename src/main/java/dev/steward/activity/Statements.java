@@ -41,7 +41,7 @@ public record Statements(List<Statement> all, List<Note> gaps) {
     public static Statements of(@Nullable TableName table, Session session) {
         var system = new SystemTables();
         List<Optional<Logged>> found =
-                system.read("Users, and statements other than mutations,", "query_log", () -> logged(table, session));
+                system.read("Logged statements and their users", "query_log", () -> logged(table, session));
         if (found.size() == MOST) {
             system.add(Note.info("Only the latest " + MOST + " statements in the query log were read."));
         }

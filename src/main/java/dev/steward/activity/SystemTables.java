@@ -1,6 +1,5 @@
 package dev.steward.activity;
 
-import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.journal.Note;
 import dev.steward.schema.AsideNames;
@@ -49,9 +48,5 @@ final class SystemTables {
         return table == null
                 ? Sql.of("database NOT IN ('system', ?)", AsideNames.DATABASE)
                 : Sql.of("database = ? AND table = ?", table.database(), table.table());
-    }
-
-    static TableName tableIn(Row row) {
-        return new TableName(row.string("database"), row.string("table"));
     }
 }

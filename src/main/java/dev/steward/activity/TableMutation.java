@@ -61,7 +61,7 @@ public record TableMutation(
         return session.list(
                 query,
                 row -> new TableMutation(
-                        SystemTables.tableIn(row),
+                        row.table("table"),
                         row.string("mutation_id"),
                         Stream.of(row.string("commands").split("\0", -1))
                                 .map(TableMutation::withoutBrackets)

@@ -92,7 +92,7 @@ class ShellWindowTest extends WindowCase {
     void theKeyboardReachesAListAndItsMenu() throws Exception {
         open(new Destination.Remote(TestServers.main(), tables));
         see("3 states");
-        robot.push(KeyCode.CONTROL, KeyCode.DIGIT2);
+        robot.push(KeyCode.CONTROL, KeyCode.DIGIT3);
         see("=cmd|x");
 
         robot.push(KeyCode.DOWN).push(KeyCode.DOWN);

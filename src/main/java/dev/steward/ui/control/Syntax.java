@@ -15,7 +15,8 @@ import org.fxmisc.richtext.model.StyleSpansBuilder;
 public enum Syntax {
     SQL,
     JSON,
-    DIFF;
+    DIFF,
+    PLAIN;
 
     private static final Set<String> KEYWORDS =
             Set.of(("ALIAS ALTER AND ARRAY AS ASC ATTACH BY CODEC COMMENT CREATE DATABASE DEFAULT DEFINER DELETE DESC "
@@ -34,6 +35,9 @@ public enum Syntax {
             Tokenizer.tokenize(text)
                     .forEach(token -> spans.add(styleOf(token), token.text().length()));
             return spans.create();
+        }
+        if (this == PLAIN) {
+            return spans.add(List.of(), text.length()).create();
         }
         if (this == DIFF) {
             Stream.of(text.split("(?<=\n)", -1)).forEach(line -> spans.add(styleOfDiff(line), line.length()));

@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 
 /** Sums up what the other screens have read. */
@@ -36,6 +37,7 @@ public final class OverviewViewModel implements Screen {
     private final IngestViewModel ingest;
     private final Consumer<Page> navigate;
     private final Alerts alerts;
+    private final TableAlerts tableAlerts;
 
     public OverviewViewModel(
             ScreenContext context,
@@ -45,6 +47,7 @@ public final class OverviewViewModel implements Screen {
             BackupsViewModel backups,
             IngestViewModel ingest,
             Alerts alerts,
+            TableAlerts tableAlerts,
             Consumer<Page> navigate) {
         this.context = context;
         this.sandbox = sandbox;
@@ -54,6 +57,7 @@ public final class OverviewViewModel implements Screen {
         lastBackup = new LastBackup(context, backups, navigate);
         this.navigate = navigate;
         this.alerts = alerts;
+        this.tableAlerts = tableAlerts;
     }
 
     @Override
@@ -62,10 +66,17 @@ public final class OverviewViewModel implements Screen {
         lastBackup.refresh();
         ingest.checks().refresh();
         alerts.refresh();
+        tableAlerts.refresh();
     }
 
     public ObservableValue<List<Alerts.Alert>> alerts() {
-        return alerts.all().valueProperty().orElse(List.of());
+        return alerts.all()
+                .valueProperty()
+                .orElse(List.of())
+                .flatMap(urgent -> tableAlerts
+                        .all()
+                        .map(others ->
+                                Stream.concat(urgent.stream(), others.stream()).toList()));
     }
 
     public String server() {

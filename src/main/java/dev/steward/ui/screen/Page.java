@@ -5,6 +5,7 @@ import dev.steward.ui.model.Messages;
 /** The pages in the navigation. */
 public enum Page {
     OVERVIEW,
+    TABLES,
     STATE,
     LOCKS,
     BACKUPS,
@@ -14,6 +15,7 @@ public enum Page {
     public String title() {
         return switch (this) {
             case OVERVIEW -> Messages.of("page.overview");
+            case TABLES -> Messages.of("page.tables");
             case STATE -> Messages.of("page.state");
             case LOCKS -> Messages.of("page.locks");
             case BACKUPS -> Messages.of("page.backups");

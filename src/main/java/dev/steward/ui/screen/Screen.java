@@ -25,4 +25,9 @@ public interface Screen {
     default Work<List<SearchResult>> findable() {
         return job -> List.of();
     }
+
+    /** For a page whose results come from several places, each of which may be slow or fail on its own. */
+    default List<Work<List<SearchResult>>> searchSources() {
+        return List.of(findable());
+    }
 }

@@ -61,7 +61,7 @@ public final class Menus {
                 .flatMap(menu -> menu.groups().stream().flatMap(List::stream).map(item -> matchOf(item, menu)))
                 .toList();
         var sources = new ArrayList<Work<List<SearchResult>>>(List.of(job -> actions));
-        pages().forEach((page, screen) -> sources.add(onPage(page, screen.findable())));
+        pages().forEach((page, screen) -> screen.searchSources().forEach(source -> sources.add(onPage(page, source))));
         dialogs.open(new SearchViewModel(jobs, sources));
     }
 

@@ -169,6 +169,7 @@ final class ShellView {
     private Node buttonFor(Page page, ToggleGroup group) {
         Ikon icon = switch (page) {
             case OVERVIEW -> Feather.HOME;
+            case TABLES -> Feather.GRID;
             case STATE -> Feather.BOOKMARK;
             case LOCKS -> Feather.LOCK;
             case BACKUPS -> Feather.ARCHIVE;

@@ -15,6 +15,7 @@ import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.overview.Alerts;
 import dev.steward.ui.overview.OverviewViewModel;
+import dev.steward.ui.overview.TableAlerts;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.restore.RestoreWizard;
 import dev.steward.ui.screen.Page;
@@ -22,6 +23,8 @@ import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.screen.Tasks;
 import dev.steward.ui.state.StateViewModel;
+import dev.steward.ui.tables.RepairDialogs;
+import dev.steward.ui.tables.TablesViewModel;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Workbench;
 import java.util.EnumMap;
@@ -50,6 +53,7 @@ public final class Workspace {
 
         status = new ConnectionStatusViewModel(context.jobs(), connection.server(), shell::refresh);
         locks = new LocksViewModel(context, reviews);
+        var wizard = new RestoreWizard(context, reviews, workbench::planRestore, workbench.repairs(), connecting);
         backups = new BackupsViewModel(
                 context,
                 new RepositoryContext(
@@ -58,13 +62,15 @@ public final class Workspace {
                         workbench.environment(),
                         workbench.sandbox().backups()),
                 workbench.backups(),
-                new RestoreWizard(context, reviews, workbench::planRestore, workbench.repairs(), connecting),
+                wizard,
                 journal,
                 workbench.serverRestorer());
         tasks = new TaskDialogs(
                 reviews, journal, workbench.serverRestorer(), workbench.history(), locks, backups, shell);
         var state = new StateViewModel(context, reviews, workbench.history(), locks, shell::useTables);
         var ingest = new IngestViewModel(context, reviews, journal);
+        var tables = new TablesViewModel(
+                wizard, journal, backups.repositories(), workbench.environment(), new RepairDialogs(null, null));
         var overview = new OverviewViewModel(
                 context,
                 workbench.sandbox(),
@@ -73,9 +79,11 @@ public final class Workspace {
                 backups,
                 ingest,
                 new Alerts(context, reviews, journal, Alerts.Kind.values()),
+                new TableAlerts(context, tables, shell::goTo),
                 shell::goTo);
         screens = new EnumMap<>(Page.class);
         screens.put(Page.OVERVIEW, overview);
+        screens.put(Page.TABLES, tables);
         screens.put(Page.STATE, state);
         screens.put(Page.LOCKS, locks);
         screens.put(Page.BACKUPS, backups);

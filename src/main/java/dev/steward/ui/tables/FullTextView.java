@@ -1,0 +1,39 @@
+package dev.steward.ui.tables;
+
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.Syntax;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.layout.StackPane;
+
+final class FullTextView {
+    private final FullTextViewModel model;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private Label caption;
+
+    @FXML
+    private StackPane content;
+
+    @FXML
+    private Button dismiss;
+
+    FullTextView(FullTextViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        title.setText(Cells.printable(model.title()));
+        caption.setText(model.caption());
+        var code = new CodeView(model.isSql() ? Syntax.SQL : Syntax.PLAIN);
+        code.textProperty().set(model.text());
+        content.getChildren().add(code);
+        dismiss.setOnAction(event -> model.dismiss());
+    }
+}

@@ -1,0 +1,127 @@
+package dev.steward.ui.tables;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.activity.RepositoryTables;
+import dev.steward.archive.Repository;
+import dev.steward.backup.repository.SavedRepositories.Named;
+import dev.steward.failure.Failure;
+import dev.steward.job.Job;
+import dev.steward.profile.Secret;
+import dev.steward.ui.backups.Repositories;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
+import dev.steward.ui.screen.ScreenContext;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+
+/** Reads the tables in every repository, each on its own, so that a slow or unreachable repository holds up no other. */
+final class RepositoryReadings {
+    /**
+     * @param reading the names of the repositories that have not answered yet
+     * @param gaps sentences on what could not be read
+     */
+    record State(List<RepositoryTables> read, List<String> reading, List<String> gaps) {}
+
+    private final ScreenContext context;
+    private final Repositories repositories;
+    private final Map<String, String> environment;
+    private final Map<Named, Loadable<RepositoryTables>> readings = new LinkedHashMap<>();
+    private final Map<Named, RepositoryTables> latest = new ConcurrentHashMap<>();
+    private final ObjectProperty<State> state = new SimpleObjectProperty<>(new State(List.of(), List.of(), List.of()));
+    private final ObservableValue<List<Named>> offered;
+    /** Nothing is read, and no keychain is opened, before the user has come to the page. */
+    private boolean wanted;
+
+    RepositoryReadings(ScreenContext context, Repositories repositories, Map<String, String> environment) {
+        this.context = context;
+        this.repositories = repositories;
+        this.environment = environment;
+        offered = repositories.offered();
+        offered.addListener((property, old, current) -> {
+            if (wanted) {
+                refresh();
+            }
+        });
+    }
+
+    ObservableValue<State> state() {
+        return state;
+    }
+
+    /** The saved repositories, and the one that is open on the Backups page, with any key that was typed in there. */
+    List<Named> all() {
+        var byPlace = new LinkedHashMap<String, Named>();
+        Stream.concat(Stream.ofNullable(repositories.currentProperty().get()), offered.getValue().stream())
+                .forEach(named -> byPlace.putIfAbsent(
+                        named.place().location().isBlank()
+                                ? named.name()
+                                : named.place().s3().endpoint() + " "
+                                        + named.place().location(),
+                        named));
+        return List.copyOf(byPlace.values());
+    }
+
+    void refresh() {
+        wanted = true;
+        List<Named> all = all();
+        List<Named> gone =
+                readings.keySet().stream().filter(named -> !all.contains(named)).toList();
+        gone.forEach(named -> requireNonNull(readings.remove(named)).clear());
+        latest.keySet().retainAll(all);
+        for (Named named : all) {
+            Loadable<RepositoryTables> reading = readings.computeIfAbsent(named, absent -> {
+                Loadable<RepositoryTables> created = context.loadable();
+                created.loadingProperty().addListener((property, old, loading) -> publish());
+                return created;
+            });
+            if (!reading.loadingProperty().get()) {
+                reading.update(job -> read(named, job));
+            }
+        }
+        publish();
+    }
+
+    boolean isReading() {
+        return readings.values().stream()
+                .anyMatch(reading -> reading.loadingProperty().get());
+    }
+
+    /** For any thread. */
+    RepositoryTables read(Named named, Job job) {
+        Repository repository = named.place()
+                .open(environment, job)
+                .withArchivePassword(new Secret(environment.getOrDefault(Repository.ARCHIVE_PASSWORD_VARIABLE, "")));
+        RepositoryTables tables = RepositoryTables.read(named.name(), repository, latest.get(named), job);
+        latest.put(named, tables);
+        return tables;
+    }
+
+    private void publish() {
+        var read = new ArrayList<RepositoryTables>();
+        var reading = new ArrayList<String>();
+        var gaps = new ArrayList<String>();
+        Optional.ofNullable(repositories.damage().get()).ifPresent(damage -> gaps.add(damage.problem()));
+        readings.forEach((named, loadable) -> {
+            Failure failure = loadable.failureProperty().get();
+            loadable.get().ifPresent(tables -> {
+                read.add(tables);
+                tables.gaps().forEach(gap -> gaps.add(Messages.of("tables.inRepository", named.name(), gap)));
+            });
+            if (failure != null) {
+                gaps.add(Messages.of("tables.inRepository", named.name(), failure.getMessage()));
+            } else if (loadable.get().isEmpty()) {
+                reading.add(named.name());
+            }
+        });
+        state.set(new State(read, reading, gaps));
+    }
+}

@@ -1,0 +1,130 @@
+package dev.steward.ui.tables;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.steward.activity.RowPage;
+import dev.steward.activity.RowPage.Cell;
+import dev.steward.text.Times;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.Visibility;
+import dev.steward.ui.model.Messages;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import javafx.beans.binding.Bindings;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TablePosition;
+import javafx.scene.control.TableView;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
+
+final class RowsView {
+    private static final int PIXELS_PER_LETTER = 8;
+    /** Drawing a longer text would hold up the JavaFX thread. */
+    private static final int LONGEST_CELL = 200;
+
+    private final RowsViewModel model;
+
+    @FXML
+    private HBox tools;
+
+    @FXML
+    private ComboBox<RowsViewModel.Source> sourceChoice;
+
+    @FXML
+    private TextField where;
+
+    @FXML
+    private Button applyFilter;
+
+    @FXML
+    private LoadingPane reading;
+
+    @FXML
+    private TableView<List<Cell>> rowTable;
+
+    @FXML
+    private Label tally;
+
+    @FXML
+    private Button showCell;
+
+    RowsView(RowsViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        Visibility.when(tools, model.sources().rows().map(all -> !all.isEmpty()));
+        TabControls.bind(sourceChoice, model.sources(), RowsView::titleOf);
+        where.textProperty().bindBidirectional(model.filterProperty());
+        where.setOnAction(event -> model.apply());
+        applyFilter.setOnAction(event -> model.apply());
+        reading.offer(model::remedies);
+        reading.follow(model.page());
+        tally.textProperty().bind(model.tally());
+
+        rowTable.getSelectionModel().setCellSelectionEnabled(true);
+        Observe.forLifeOf(
+                rowTable, model.page().valueProperty().orElse(new RowPage(List.of(), List.of(), false)), page -> {
+                    rowTable.getItems().clear();
+                    rowTable.getColumns()
+                            .setAll(IntStream.range(0, page.columns().size())
+                                    .mapToObj(at -> columnOf(page, at))
+                                    .toList());
+                    rowTable.getItems().setAll(page.rows());
+                });
+        showCell.disableProperty()
+                .bind(Bindings.isEmpty(rowTable.getSelectionModel().getSelectedCells()));
+        showCell.setOnAction(event -> showSelected());
+        TabControls.onOpen(rowTable, this::showSelected);
+        ContextMenus.offer(rowTable, showCell);
+    }
+
+    private void showSelected() {
+        if (!rowTable.getSelectionModel().getSelectedCells().isEmpty()) {
+            TablePosition<?, ?> cell =
+                    rowTable.getSelectionModel().getSelectedCells().get(0);
+            model.showCell(cell.getRow(), Math.max(0, cell.getColumn()));
+        }
+    }
+
+    private static String titleOf(RowsViewModel.Source source) {
+        if (source instanceof RowsViewModel.InBackup saved) {
+            return TabControls.titleOf(saved.table());
+        }
+        return source instanceof RowsViewModel.Aside set
+                ? Messages.of("rows.aside", Times.exact(set.table().entry().startedAt()))
+                : Messages.of("rows.live");
+    }
+
+    private static TableColumn<List<Cell>, List<Cell>> columnOf(RowPage page, int index) {
+        RowPage.Column described = page.columns().get(index);
+        var column = new TableColumn<List<Cell>, List<Cell>>(Cells.printable(described.name()));
+        Function<List<Cell>, String> text =
+                row -> requireNonNullElse(row.get(index).text(), "NULL");
+        Cells.text(
+                column,
+                text.andThen(whole -> (whole.length() <= LONGEST_CELL ? whole : whole.substring(0, LONGEST_CELL) + "…")
+                        .replaceAll("[\\r\\n\\t]", " ")));
+        Cells.exportAs(column, row -> text.apply(row) + (row.get(index).cut() ? "…" : ""));
+        int letters = page.rows().stream()
+                .map(text)
+                .mapToInt(String::length)
+                .reduce(described.name().length(), Math::max);
+        // The width is never 80, which JavaFX treats as "not set".
+        column.setPrefWidth(Math.min(280, 26 + PIXELS_PER_LETTER * letters));
+        column.setSortable(false);
+        if (described.isNumeric()) {
+            column.getStyleClass().add("align-right");
+        }
+        return column;
+    }
+}

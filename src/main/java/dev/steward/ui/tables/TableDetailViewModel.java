@@ -1,0 +1,168 @@
+package dev.steward.ui.tables;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.steward.activity.ListedTable;
+import dev.steward.activity.MaskedRows;
+import dev.steward.activity.SavedTable;
+import dev.steward.backup.BackupItem;
+import dev.steward.clickhouse.Session;
+import dev.steward.journal.Journal;
+import dev.steward.restore.undrop.DroppedTable;
+import dev.steward.text.Amounts;
+import dev.steward.text.Times;
+import dev.steward.text.Words;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Feature;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** The selected table: what can be done with it, and its tabs. */
+public final class TableDetailViewModel {
+    /** In the order of the tabs. */
+    public enum Part {
+        HISTORY,
+        PARTITIONS,
+        ROWS,
+        UNDER_WAY,
+        DEFINITION
+    }
+
+    /** Something to know about the table, whichever tab is in view. */
+    record Remark(String text, List<RemedyOffers.Offer> offers) {}
+
+    private final TableActions actions;
+    private final ScreenContext context;
+    private final ObservableValue<@Nullable ListedTable> table;
+    private final ObjectProperty<Part> part = new SimpleObjectProperty<>(Part.HISTORY);
+    private final Map<Part, TableTab> tabs = new EnumMap<>(Part.class);
+    private final Set<Part> upToDate = EnumSet.noneOf(Part.class);
+    private final Loadable<List<Remark>> remarks;
+
+    TableDetailViewModel(TableActions actions, Journal journal, ObservableValue<@Nullable ListedTable> table) {
+        this.actions = actions;
+        this.table = table;
+        context = actions.context();
+        remarks = context.loadable();
+        tabs.put(Part.HISTORY, new TableHistoryViewModel(actions));
+        tabs.put(
+                Part.PARTITIONS,
+                new PartitionsViewModel(context, actions.wizard().scratch()));
+        tabs.put(Part.ROWS, new RowsViewModel(context, actions.wizard().scratch(), journal));
+        tabs.put(Part.UNDER_WAY, new UnderWayViewModel(actions));
+        tabs.put(Part.DEFINITION, new DefinitionViewModel(context));
+        table.addListener((property, old, current) -> {
+            if (old == null
+                    || current == null
+                    || !old.name().equals(current.name())
+                    || old.isLive() != current.isLive()) {
+                tabs.values().forEach(TableTab::clear);
+                remarks.clear();
+                refresh();
+            } else {
+                showTab();
+            }
+        });
+        part.addListener((property, old, current) -> showTab());
+    }
+
+    ObservableValue<@Nullable ListedTable> table() {
+        return table;
+    }
+
+    ObjectProperty<Part> partProperty() {
+        return part;
+    }
+
+    TableTab tab(Part wanted) {
+        return requireNonNull(tabs.get(wanted));
+    }
+
+    ObservableValue<List<Remark>> remarks() {
+        return remarks.valueProperty().orElse(List.of());
+    }
+
+    ObservableValue<String> facts() {
+        return table.map(current -> {
+            BackupItem live = current.live();
+            DroppedTable dropped = current.dropped();
+            String backups = Amounts.count(current.allBackups().size(), Messages.of("noun.backup"));
+            return live != null
+                    ? Words.listed(live.engine(), live.extent(), backups)
+                    : dropped != null
+                            ? Words.listed(
+                                    Messages.of("tables.droppedKeptFor", Times.span(dropped.timeLeft())), backups)
+                            : Words.listed(Messages.of("tables.notOnServer"), backups);
+        });
+    }
+
+    ObservableValue<Boolean> repairable() {
+        return table.map(current -> actions.offersRepair()
+                        && current.isLive()
+                        && current.bestBackup().filter(SavedTable::hasRows).isPresent())
+                .orElse(false);
+    }
+
+    String denial(Feature feature) {
+        return context.connection().denial(feature);
+    }
+
+    void repair() {
+        selected().flatMap(ListedTable::bestBackup).ifPresent(actions::repair);
+    }
+
+    void restore() {
+        selected().flatMap(ListedTable::bestBackup).ifPresent(actions::restore);
+    }
+
+    void undrop() {
+        selected().ifPresent(current -> actions.undrop(current.name()));
+    }
+
+    void refresh() {
+        upToDate.clear();
+        showTab();
+        selected()
+                .filter(ListedTable::isLive)
+                .ifPresent(current -> remarks.update(job -> {
+                    Session session = context.server().session(job);
+                    return MaskedRows.in(current.name(), session).stream()
+                            .map(masked -> remarkOn(masked, session))
+                            .toList();
+                }));
+    }
+
+    private Remark remarkOn(MaskedRows masked, Session session) {
+        String text = masked.count(session)
+                .map(rows -> Messages.of("tables.maskedCount", Amounts.count(rows, Messages.of("noun.row"))))
+                .orElse(Messages.of("tables.maskedUncounted"));
+        return new Remark(
+                text,
+                actions.undelete(masked.table(), actions.afterwards()).stream().toList());
+    }
+
+    private void showTab() {
+        selected().ifPresent(current -> {
+            TableTab tab = tab(part.get());
+            tab.show(current);
+            if (upToDate.add(part.get())) {
+                tab.read(current);
+            }
+        });
+    }
+
+    private Optional<ListedTable> selected() {
+        return Optional.ofNullable(table.getValue());
+    }
+}

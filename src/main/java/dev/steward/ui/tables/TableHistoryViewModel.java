@@ -1,0 +1,214 @@
+package dev.steward.ui.tables;
+
+import dev.steward.activity.ListedTable;
+import dev.steward.activity.SavedTable;
+import dev.steward.activity.Statement;
+import dev.steward.activity.Statements;
+import dev.steward.activity.TableHistory;
+import dev.steward.activity.TableHistory.Event;
+import dev.steward.failure.Failure;
+import dev.steward.job.Job;
+import dev.steward.sql.TableName;
+import dev.steward.text.Times;
+import dev.steward.text.Words;
+import dev.steward.ui.jobs.Loadable;
+import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.SelectableRows;
+import dev.steward.ui.screen.ScreenContext;
+import dev.steward.workbench.Feature;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javafx.beans.binding.Bindings;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** A table's backups and statements, and how its row count has changed. */
+final class TableHistoryViewModel implements TableTab {
+    private static final int MOST_CHARTED = 40;
+
+    /** The rows that the table had at one time. */
+    record Point(Instant time, long rows, String source) {}
+
+    private final TableActions actions;
+    private final ScreenContext context;
+    private final Loadable<Statements> statements;
+    private final Loadable<Optional<Point>> liveRows;
+    private final Loadable<Map<SavedTable, Long>> savedRows;
+    private final SelectableRows<Event> events =
+            new SelectableRows<>(event -> event instanceof TableHistory.Changed changed ? changed.statement() : event);
+    private @Nullable ListedTable table;
+
+    TableHistoryViewModel(TableActions actions) {
+        this.actions = actions;
+        context = actions.context();
+        statements = context.loadable();
+        liveRows = context.loadable();
+        savedRows = context.loadable();
+        statements.valueProperty().addListener((property, old, current) -> showEvents());
+    }
+
+    @Override
+    public void show(ListedTable current) {
+        boolean sameBackups = table != null && table.backups().equals(current.backups());
+        table = current;
+        showEvents();
+        if (!sameBackups) {
+            Map<SavedTable, Long> known = savedRows.get().orElse(Map.of());
+            savedRows.update(job -> count(current.backups(), known, job));
+        }
+    }
+
+    @Override
+    public void read(ListedTable current) {
+        statements.update(job -> Statements.of(current.name(), context.server().session(job)));
+        liveRows.update(
+                job -> TableHistory.liveRows(current.name(), context.server().session(job))
+                        .map(rows -> new Point(clock().instant(), rows, Messages.of("tableHistory.liveTable"))));
+    }
+
+    @Override
+    public void clear() {
+        table = null;
+        statements.clear();
+        liveRows.clear();
+        savedRows.clear();
+    }
+
+    Loadable<Statements> statements() {
+        return statements;
+    }
+
+    SelectableRows<Event> events() {
+        return events;
+    }
+
+    Clock clock() {
+        return context.clock();
+    }
+
+    /** Oldest first. */
+    ObservableValue<List<Point>> points() {
+        return Bindings.createObjectBinding(
+                () -> Stream.concat(
+                                savedRows.get().orElse(Map.of()).entrySet().stream()
+                                        .map(saved -> new Point(
+                                                saved.getKey().time(),
+                                                saved.getValue(),
+                                                saved.getKey().backup().name())),
+                                liveRows.get().flatMap(point -> point).stream())
+                        .sorted(Comparator.comparing(Point::time))
+                        .toList(),
+                savedRows.valueProperty(),
+                liveRows.valueProperty());
+    }
+
+    /** Without the name of the table's database, to leave room for what the statement did. */
+    String summaryOf(Statement statement) {
+        return table == null || !statement.targets().tables().equals(List.of(table.name()))
+                ? statement.summary()
+                : statement
+                        .summary()
+                        .replace(
+                                " " + table.name() + " ",
+                                " " + TableName.readable(table.name().table()) + " ");
+    }
+
+    Optional<Long> rowsIn(SavedTable saved) {
+        return savedRows
+                .get()
+                .map(counts -> counts.get(saved))
+                .or(() -> Optional.of(saved.item().rows()).filter(rows -> rows >= 0));
+    }
+
+    /** The selected backup, or the last backup before the selected statement. */
+    ObservableValue<@Nullable SavedTable> backup() {
+        return events.selectedProperty()
+                .map(event -> event instanceof TableHistory.Changed changed
+                        ? changed.backupBefore()
+                        : ((TableHistory.Saved) event).table());
+    }
+
+    ObservableValue<String> hint() {
+        return events.selectedProperty().map(event -> {
+            if (event instanceof TableHistory.Changed changed) {
+                SavedTable before = changed.backupBefore();
+                return before == null
+                        ? Messages.of("tableHistory.noBackupBefore")
+                        : Messages.of(
+                                "tableHistory.backupBefore", before.backup().name());
+            }
+            return Times.exact(event.time());
+        });
+    }
+
+    boolean offersRepair() {
+        return actions.offersRepair();
+    }
+
+    ObservableValue<Boolean> repairable() {
+        return backup().map(saved -> saved.hasRows() && table != null && table.isLive())
+                .orElse(false);
+    }
+
+    String restoreDenial() {
+        return context.connection().denial(Feature.RESTORE);
+    }
+
+    void repair() {
+        Optional.ofNullable(backup().getValue()).ifPresent(actions::repair);
+    }
+
+    void restore() {
+        Optional.ofNullable(backup().getValue()).ifPresent(actions::restore);
+    }
+
+    void showStatement() {
+        if (events.selectedProperty().get() instanceof TableHistory.Changed changed) {
+            Statement statement = changed.statement();
+            context.dialogs()
+                    .open(new FullTextViewModel(
+                            Messages.of("tableHistory.statement"),
+                            Words.listed(Times.exact(statement.startedAt()), statement.user()),
+                            statement.text(),
+                            true));
+        }
+    }
+
+    private void showEvents() {
+        ListedTable current = table;
+        boolean followsNewest = events.selected().isEmpty() || events.selectedIndices()[0] == 0;
+        events.setRows(
+                current == null
+                        ? List.of()
+                        : statements
+                                .get()
+                                .map(read ->
+                                        TableHistory.of(current, read.all()).events())
+                                .orElse(List.of()));
+        if (followsNewest) {
+            events.selectFirst(event -> true);
+        }
+    }
+
+    private static Map<SavedTable, Long> count(List<SavedTable> backups, Map<SavedTable, Long> known, Job job) {
+        var counts = new HashMap<SavedTable, Long>();
+        for (SavedTable saved :
+                backups.stream().filter(SavedTable::hasRows).limit(MOST_CHARTED).toList()) {
+            try {
+                Optional.ofNullable(known.get(saved))
+                        .or(() -> saved.countRows(job))
+                        .ifPresent(rows -> counts.put(saved, rows));
+            } catch (Failure unreadable) {
+                // The list shows the backup as not counted.
+                job.throwIfCancelled();
+            }
+        }
+        return counts;
+    }
+}

@@ -1,0 +1,173 @@
+package dev.steward.ui.tables;
+
+import dev.steward.activity.ListedTable;
+import dev.steward.backup.BackupItem;
+import dev.steward.text.Times;
+import dev.steward.ui.control.Badge;
+import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.control.Controls;
+import dev.steward.ui.control.EmptyState;
+import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.RowBindings;
+import dev.steward.ui.control.SearchField;
+import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.Views;
+import dev.steward.ui.control.Visibility;
+import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.Ticker;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.Parent;
+import javafx.scene.control.Button;
+import javafx.scene.control.ButtonBase;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.Hyperlink;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
+import javafx.scene.control.OverrunStyle;
+import javafx.scene.control.SplitPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+final class TablesView {
+    private final TablesViewModel model;
+
+    @FXML
+    private Label tally;
+
+    @FXML
+    private Button refresh;
+
+    @FXML
+    private HBox gapBanner;
+
+    @FXML
+    private FontIcon gapIcon;
+
+    @FXML
+    private Label gap;
+
+    @FXML
+    private Hyperlink showGaps;
+
+    @FXML
+    private LoadingPane reading;
+
+    @FXML
+    private LoadingPane listing;
+
+    @FXML
+    private EmptyState none;
+
+    @FXML
+    private SplitPane split;
+
+    @FXML
+    private SearchField tableFilter;
+
+    @FXML
+    private CheckBox onlyUnprotected;
+
+    @FXML
+    private ListView<ListedTable> tableList;
+
+    TablesView(TablesViewModel model) {
+        this.model = model;
+    }
+
+    @FXML
+    void initialize() {
+        tally.textProperty().bind(model.tally());
+        refresh.setOnAction(event -> model.refresh());
+        gap.textProperty().bind(model.gap());
+        Tone.WARNING.applyTo(gapIcon);
+        Visibility.when(gapBanner, gap.textProperty().isNotEmpty());
+        showGaps.setOnAction(event -> model.showGaps());
+
+        reading.follow(model.live());
+        listing.follow(model.listing());
+        Visibility.when(
+                none,
+                model.listing()
+                        .valueProperty()
+                        .map(all -> all.tables().isEmpty())
+                        .orElse(false));
+        Visibility.when(split, none.visibleProperty().not());
+        tableFilter.textProperty().bindBidirectional(model.filterProperty());
+        onlyUnprotected.selectedProperty().bindBidirectional(model.onlyUnprotectedProperty());
+        tableList.setCellFactory(list -> Cells.inList(this::cardOf));
+        RowBindings.bind(tableList, model.rows());
+        // A badge also depends on the time, and on whether all repositories have answered.
+        Observe.forLifeOf(tableList, model.listing().valueProperty(), all -> tableList.refresh());
+        Observe.forLifeOf(tableList, Ticker.steps(), step -> tableList.refresh());
+
+        Parent detail = Views.of(model.detail());
+        split.getItems().add(detail);
+        ContextMenus.offer(
+                tableList,
+                Stream.of("undrop", "repair", "restore")
+                        .map(id -> Views.buttonIn(detail, id))
+                        .toArray(ButtonBase[]::new));
+    }
+
+    private Node cardOf(ListedTable table) {
+        BackupItem live = table.live();
+        String facts = live != null
+                ? live.hasRows() ? live.extent() : live.engine()
+                : table.dropped() != null ? Messages.of("tables.canBeUndropped") : Messages.of("tables.onlyInBackups");
+        Node words = Cells.card(table.name().toString(), table.name().toString(), facts);
+        HBox.setHgrow(words, Priority.ALWAYS);
+        // The end of a name tells tables apart.
+        ((Label) words.lookup(".strong")).setTextOverrun(OverrunStyle.LEADING_ELLIPSIS);
+        var card = Controls.styled(new HBox(words), "row");
+        troubleOf(table).ifPresent(badge -> card.getChildren().add(badge.iconOnly("")));
+        card.getChildren().add(protectionOf(table));
+        return card;
+    }
+
+    private static Optional<Badge> troubleOf(ListedTable table) {
+        return switch (table.trouble()) {
+            case NONE -> Optional.empty();
+            case MASKED_ROWS -> Optional.of(new Badge(Messages.of("tables.maskedRows"), Feather.EYE_OFF, Tone.ACCENT));
+            case BROKEN_PARTS ->
+                Optional.of(new Badge(Messages.of("tables.brokenParts"), Feather.ALERT_OCTAGON, Tone.DANGER));
+            case FAILING_MUTATION ->
+                Optional.of(new Badge(Messages.of("tables.failingMutation"), Feather.ALERT_OCTAGON, Tone.DANGER));
+        };
+    }
+
+    private Badge protectionOf(ListedTable table) {
+        if (table.dropped() != null) {
+            return new Badge(Messages.of("tables.dropped"), Feather.TRASH_2, Tone.DANGER);
+        }
+        String age = table.bestBackup()
+                .map(saved -> Times.relative(saved.time(), model.now()))
+                .orElse("");
+        if (!table.isLive()) {
+            return new Badge(age, Feather.ARCHIVE, Tone.NEUTRAL);
+        }
+        ListedTable.Protection protection = table.protectionAt(model.now());
+        RepositoryReadings.State repositories =
+                model.listing().get().orElseThrow().repositories();
+        if (protection != ListedTable.Protection.PROTECTED
+                && !repositories.reading().isEmpty()) {
+            return new Badge(Messages.of("tables.looking"), Feather.LOADER, Tone.NEUTRAL);
+        }
+        return switch (protection) {
+            case PROTECTED -> new Badge(age, Feather.CHECK, Tone.SUCCESS);
+            case OUTDATED -> new Badge(age, Feather.ALERT_TRIANGLE, Tone.WARNING);
+            case DEFINITION_ONLY ->
+                new Badge(Messages.of("tables.definitionOnly"), Feather.ALERT_TRIANGLE, Tone.WARNING);
+            case UNPROTECTED ->
+                repositories.gaps().isEmpty()
+                        ? new Badge(Messages.of("tables.noBackup"), Feather.X, Tone.DANGER)
+                        : new Badge(Messages.of("tables.unknown"), Feather.HELP_CIRCLE, Tone.NEUTRAL);
+        };
+    }
+}

@@ -1,0 +1,5 @@
+/** The Tables page. */
+@NullMarked
+package dev.steward.ui.tables;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,162 @@
+package dev.steward.activity;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.steward.activity.PartitionComparison.Line;
+import dev.steward.activity.PartitionComparison.Status;
+import dev.steward.app.Wiring;
+import dev.steward.archive.Repository;
+import dev.steward.failure.Action;
+import dev.steward.failure.Refusal;
+import dev.steward.job.Job;
+import dev.steward.repair.RowFilter;
+import dev.steward.restore.Restorer;
+import dev.steward.restore.recovery.AsidePlans;
+import dev.steward.restore.recovery.AsideTable;
+import dev.steward.restore.request.RestoreRequest;
+import dev.steward.sql.TableName;
+import dev.steward.testing.NativeFiles;
+import dev.steward.testing.Scratch;
+import dev.steward.testing.TestServers;
+import dev.steward.workbench.Workbench;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A backup of data parts, which lists no row counts and needs the engine for its rows. */
+class SavedTablesTest {
+    @RegisterExtension
+    final Scratch scratch = Scratch.onEmbeddedEngine();
+
+    @TempDir
+    Path home;
+
+    private final Job job = Job.unwatched();
+    private String db;
+    private Workbench workbench;
+    private RepositoryTables repository;
+
+    @BeforeEach
+    void backUp() {
+        db = scratch.database();
+        workbench = Wiring.workbench(TestServers.environment(home), Clock.systemUTC());
+        scratch.runIn(
+                db,
+                "CREATE TABLE $db.t (n UInt64, p UInt8, s LowCardinality(Nullable(String)), a Array(UInt8)) ENGINE = MergeTree PARTITION BY p ORDER BY n",
+                "CREATE MATERIALIZED VIEW $db.sums ENGINE = AggregatingMergeTree ORDER BY p AS SELECT p, sumState(n) AS total FROM $db.t GROUP BY p",
+                "CREATE VIEW $db.plain AS SELECT 1",
+                "INSERT INTO $db.t SELECT number, number % 3, NULL, [1] FROM numbers(900)",
+                "BACKUP DATABASE $db TO Disk('backups', '$db/monday')");
+        repository = RepositoryTables.read(
+                "disk", Repository.inFolder(NativeFiles.diskOf(scratch.server()).resolve(db)), null, job);
+    }
+
+    @Test
+    void comparesPartitionsByTheirPartsAndCounts() {
+        scratch.runIn(
+                db,
+                "ALTER TABLE $db.t DROP PARTITION 0",
+                "INSERT INTO $db.t VALUES (1000, 1, 'x', []), (1001, 7, 'x', [])");
+        SavedTable saved = listed("t").latestBackup().orElseThrow();
+
+        assertThat(saved.countRows(job)).contains(900L);
+        assertThat(PartitionComparison.of(saved.name(), saved, workbench.scratch(), scratch.session())
+                        .lines())
+                .extracting(Line::label, Line::savedRows, Line::liveRows, Line::status)
+                .containsExactly(
+                        tuple("0", 300L, null, Status.MISSING),
+                        tuple("1", 300L, 301L, Status.GROWN),
+                        tuple("2", 300L, 300L, Status.UNCHANGED),
+                        tuple("7", null, 1L, Status.NEW));
+    }
+
+    @Test
+    void aFilterSearchesEveryPartitionOfABackup() {
+        SavedTable saved = listed("t").latestBackup().orElseThrow();
+
+        RowPage page = RowPage.ofBackup(saved, RowFilter.parse("n IN (0, 899)"), workbench.scratch(), job);
+
+        assertThat(textsOf(page))
+                .containsExactly(Arrays.asList("0", "0", null, "[1]"), Arrays.asList("899", "2", null, "[1]"));
+        assertThat(page.more()).isFalse();
+    }
+
+    @Test
+    void aMaterializedViewStandsForItsInnerTable() {
+        assertThat(textsOf(RowPage.ofLive(listed("sums").name(), RowFilter.parse("p = 0"), scratch.session())))
+                .containsExactly(List.of("0", "134550"));
+        assertThat(LiveTables.names(scratch.session()))
+                .contains(new TableName(db, "sums"))
+                .doesNotContain(new TableName(db, "plain"));
+    }
+
+    @Test
+    void onlyABackupThatHadEndedCountsAsBeforeAStatement() {
+        ListedTable table = listed("t");
+        SavedTable saved = table.latestBackup().orElseThrow();
+
+        assertThat(table.lastBackupBefore(saved.end())).isEmpty();
+        assertThat(table.lastBackupBefore(saved.end().plusSeconds(1))).contains(saved);
+        assertThat(table.protectionAt(saved.time().plusSeconds(35 * 3600))).isEqualTo(ListedTable.Protection.PROTECTED);
+        assertThat(table.protectionAt(saved.time().plusSeconds(37 * 3600))).isEqualTo(ListedTable.Protection.OUTDATED);
+    }
+
+    @Test
+    void aSetAsideTableIsReadOnceItIsOpen() {
+        scratch.runIn(db, "DROP VIEW $db.sums SYNC", "INSERT INTO $db.t VALUES (1000, 1, 'late', [])");
+        SavedTable saved = listed("t").latestBackup().orElseThrow();
+        var request = new RestoreRequest(saved.open(job), Set.of(saved.item().id()), Action.REPLACE);
+        workbench
+                .plans()
+                .apply(
+                        Restorer.plan(request, workbench.journal(), workbench.scratch(), scratch.server(), job),
+                        scratch.server(),
+                        job);
+        RowFilter late = RowFilter.parse("s = 'late'");
+
+        assertThatThrownBy(() -> RowPage.ofAside(aside(), late, scratch.session()))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("is closed");
+        workbench
+                .plans()
+                .apply(
+                        new AsidePlans(workbench.journal().read(), false, scratch.server(), job).open(aside()),
+                        scratch.server(),
+                        job);
+
+        assertThat(textsOf(RowPage.ofAside(aside(), late, scratch.session())))
+                .containsExactly(List.of("1000", "1", "late", "[]"));
+        workbench
+                .plans()
+                .apply(
+                        new AsidePlans(workbench.journal().read(), false, scratch.server(), job)
+                                .purge(List.of(aside())),
+                        scratch.server(),
+                        job);
+    }
+
+    private AsideTable aside() {
+        return AsideTable.all(workbench.journal().read(), scratch.session()).get(0);
+    }
+
+    private ListedTable listed(String table) {
+        return LiveTables.read(scratch.session()).with(List.of(repository)).stream()
+                .filter(one -> one.name().equals(new TableName(db, table)))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static List<List<String>> textsOf(RowPage page) {
+        return page.rows().stream()
+                .map(row -> row.stream().map(RowPage.Cell::text).toList())
+                .toList();
+    }
+}
