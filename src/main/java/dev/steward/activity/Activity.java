@@ -25,7 +25,7 @@ public record Activity(
         List<MaskedRows> masked,
         List<Disk> disks,
         List<Note> gaps) {
-    /** @param table null for all tables. A materialized view stands for its inner table. */
+    /** With no table, it reads all tables. A materialized view stands for its inner table. */
     public static Activity of(@Nullable TableName table, Session session) {
         TableName holder = table == null
                 ? null

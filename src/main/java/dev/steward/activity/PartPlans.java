@@ -35,6 +35,8 @@ public final class PartPlans {
     private PartPlans() {}
 
     /**
+     * Plans the attaching of these parts.
+     *
      * @param acceptLoss whether a part may be attached to a partition that has rows
      * @param keepDuplicates whether a part stays attached although the table had some of its rows
      */

@@ -56,7 +56,7 @@ public record PartitionComparison(List<Line> lines, List<Note> notes) {
         }
     }
 
-    /** @param saved null for the live partitions alone */
+    /** With no backup, it lists the live partitions alone. */
     public static PartitionComparison of(
             TableName name, @Nullable SavedTable saved, ScratchSpace space, Session session) {
         Optional<LiveObject> table = Activity.holderOf(name, session);

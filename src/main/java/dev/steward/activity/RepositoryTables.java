@@ -25,7 +25,7 @@ public record RepositoryTables(String name, Map<BackupInfo, List<SavedTable>> by
     /** A compressed tar must be read to its end before its tables are known. */
     private static final long LARGEST_COMPRESSED_TAR = 256_000_000;
 
-    /** @param earlier an earlier reading of the same repository, whose unchanged backups are not opened again */
+    /** A backup that has not changed since the earlier reading is not opened again. */
     public static RepositoryTables read(
             String name, Repository repository, @Nullable RepositoryTables earlier, Job job) {
         var byBackup = new ConcurrentHashMap<BackupInfo, List<SavedTable>>();

@@ -49,6 +49,8 @@ public record RowPage(List<Column> columns, List<List<Cell>> rows, boolean more)
     }
 
     /**
+     * One value.
+     *
      * @param text null for NULL
      * @param cut whether the value is longer than this text
      */

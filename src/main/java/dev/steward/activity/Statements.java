@@ -24,7 +24,7 @@ public record Statements(List<Statement> all, List<Note> gaps) {
     private static final List<Integer> MAY_HAVE_ACTED = List.of(0, 159, 209, 210, 319, 341, 394, 999);
 
     private record Logged(Statement statement, Instant endedAt) {
-        /** A mutation's time has whole seconds only. */
+        /** A mutation's time has whole seconds only, and comes from a clock that may lag by some milliseconds. */
         boolean hasStarted(TableMutation mutation) {
             return statement.targets().tables().contains(mutation.table())
                     && (statement.masksRows()
@@ -32,12 +32,12 @@ public record Statements(List<Statement> all, List<Note> gaps) {
                             : List.of("ALTER", "UPDATE")
                                     .contains(statement.targets().verb()))
                     && mutation.createdAt().getEpochSecond()
-                            >= statement.startedAt().getEpochSecond()
+                            >= statement.startedAt().minusMillis(100).getEpochSecond()
                     && !mutation.createdAt().isAfter(endedAt);
         }
     }
 
-    /** @param table null for all tables */
+    /** With no table, it reads the statements of all tables. */
     public static Statements of(@Nullable TableName table, Session session) {
         var system = new SystemTables();
         List<Optional<Logged>> found =

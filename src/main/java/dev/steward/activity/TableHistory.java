@@ -21,7 +21,7 @@ public record TableHistory(List<Event> events) {
         Instant time();
     }
 
-    /** @param foreign whether it is a backup of another server */
+    /** A backup that holds the table. A foreign backup is one of another server. */
     public record Saved(SavedTable table, boolean foreign) implements Event {
         @Override
         public Instant time() {
@@ -29,7 +29,7 @@ public record TableHistory(List<Event> events) {
         }
     }
 
-    /** @param backupBefore the last backup that has the rows as they were before the statement */
+    /** A statement, and the last backup that has the rows as they were before it. */
     public record Changed(Statement statement, @Nullable SavedTable backupBefore) implements Event {
         @Override
         public Instant time() {

@@ -89,7 +89,8 @@ final class TableDetailView {
         });
         tabs.getSelectionModel()
                 .selectedIndexProperty()
-                .addListener((property, old, index) -> model.partProperty().set(Part.values()[index.intValue()]));
+                .addListener((property, old, index) ->
+                        model.partProperty().set(List.of(Part.values()).get(index.intValue())));
     }
 
     private static Callout calloutOf(TableDetailViewModel.Remark remark) {
