@@ -1,5 +1,7 @@
 package dev.steward.activity;
 
+import dev.steward.archive.Backup;
+import dev.steward.archive.TableData;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.RowSource;
 import dev.steward.extract.ScratchEngine;
@@ -71,9 +73,14 @@ public record PartitionComparison(List<Line> lines, List<Note> notes) {
                     List.of());
         }
         try (ScratchEngine scratch = space.engine()) {
-            RowSource source = RowSource.required(saved.open(session.job()), name, scratch);
+            Backup backup = saved.open(session.job());
+            RowSource source = RowSource.required(backup, name, scratch);
             List<SavedPartition> slices = source.describedSlices(session.job());
             var notes = new ArrayList<Note>();
+            if (backup.dataOf(name) instanceof TableData.DataParts parts && parts.shards() > 1) {
+                notes.add(Note.warning("The backup's counts are those of " + parts.shards()
+                        + " shards together, and the live counts are those of this server alone."));
+            }
             if (table.filter(now -> !keyOf(now.definition()).equals(keyOf(source.storage())))
                             .isPresent()
                     || slices.stream().anyMatch(slice -> slice.partition().isEmpty())

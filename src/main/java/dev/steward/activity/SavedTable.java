@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
+import dev.steward.archive.TableData;
 import dev.steward.backup.BackupItem;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
@@ -63,13 +64,17 @@ public record SavedTable(
         return backup.host().isEmpty() || backup.host().equals(host) || (uuid != null && uuid.equals(liveUuid));
     }
 
-    /** A backup of data parts does not list their rows. Empty if they cannot be counted cheaply. */
+    /** A backup of data parts does not list their rows. Empty if they cannot be counted cheaply, or come from several shards. */
     public Optional<Long> countRows(Job job) {
         if (!hasRows() || item.rows() != SavedPartition.UNCOUNTED || item.parts() > MOST_PARTS_COUNTED) {
             return Optional.of(item.rows()).filter(rows -> hasRows() && rows >= 0);
         }
+        TableData data = open(job).dataOf(name());
+        if (data instanceof TableData.DataParts parts && parts.shards() > 1) {
+            return Optional.empty();
+        }
         List<OptionalLong> counts = Parallel.map(
-                open(job).dataOf(name()).parts(),
+                data.parts(),
                 Storage.PARALLEL_REQUESTS,
                 job,
                 part -> part.whyUnreadable().isEmpty()

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import javafx.scene.control.ComboBox;
+import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -169,6 +170,18 @@ class TablesWindowTest extends WindowCase {
             see("silent");
             screenshot("tables-no-grants");
         }
+    }
+
+    @Test
+    void theBackupsOfTheSandboxNeedNoSavedRepository() throws Exception {
+        open(Destination.SANDBOX);
+        click("#navTables");
+        type("#tableFilter", "coupons");
+        see("Backup last-night");
+        type("#tableFilter", "shop.orders");
+        see("MergeTree");
+        Fx.run(((TextField) usable("#tableFilter"))::clear);
+        screenshot("tables");
     }
 
     private void openAs(ConnectionSettings settings) throws TimeoutException {
