@@ -9,6 +9,7 @@ import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.UnfinishedBackup;
 import dev.steward.archive.files.TarReader;
 import dev.steward.failure.Failure;
+import dev.steward.failure.FileFailure;
 import dev.steward.failure.NeedsSecret;
 import dev.steward.job.Job;
 import dev.steward.storage.Storage;
@@ -200,7 +201,7 @@ public final class NativeFormat implements ArchiveFormat {
     /** A file that only a backup has, in a folder without an index. The server's own data folder has such files too, and a file "uuid". */
     private static Optional<String> fileOfBackupIn(Storage storage, String folder) {
         for (String top : List.of("metadata", "shards", "data")) {
-            List<String> keys = storage.keys(folder + top);
+            List<String> keys = keysIfReadable(storage, folder + top);
             if (!keys.isEmpty()) {
                 return Optional.of(keys.get(0))
                         .filter(any -> keys.stream()
@@ -211,6 +212,15 @@ public final class NativeFormat implements ArchiveFormat {
             }
         }
         return Optional.empty();
+    }
+
+    /** Any folder is asked, so one that cannot be read is just not known to be a backup. */
+    private static List<String> keysIfReadable(Storage storage, String prefix) {
+        try {
+            return storage.keys(prefix);
+        } catch (FileFailure unreadable) {
+            return List.of();
+        }
     }
 
     private static Failure withoutIndex(String name) {
