@@ -178,9 +178,15 @@ class TablesWindowTest extends WindowCase {
         click("#navTables");
         type("#tableFilter", "coupons");
         see("Backup last-night");
-        type("#tableFilter", "shop.orders");
-        see("MergeTree");
+
         Fx.run(((TextField) usable("#tableFilter"))::clear);
+        click("#onlyUnprotected");
+        see("No backup");
+        eventually().until(() -> !visibleText().contains("shop.orders"));
+        click("#onlyUnprotected");
+        type("#tableFilter", "shop.orders");
+        Fx.run(((TextField) usable("#tableFilter"))::clear);
+        see("Backup last-night");
         screenshot("tables");
     }
 

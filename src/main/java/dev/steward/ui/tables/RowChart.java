@@ -62,7 +62,8 @@ public final class RowChart extends LineChart<Number, Number> {
         setAccessibleText(wordsOf(points.get(0)) + " " + wordsOf(points.get(points.size() - 1)));
 
         // The axis is a little longer at both ends, because the chart cuts off a point on its edge.
-        long step = Duration.between(points.get(0).time(), now).toSeconds() * 21 / 80 + 1;
+        long quarter = Math.max(0, Duration.between(points.get(0).time(), now).toSeconds()) * 21 / 80 + 1;
+        long step = roundedUp(quarter, quarter > 86_400 ? 86_400 : quarter > 3600 ? 3600 : quarter > 60 ? 60 : 1);
         range(time, -4.0 * step, step / 4.0, step);
         // Not from zero, because the loss of one row in a hundred must show.
         long least = points.stream().mapToLong(Point::rows).min().orElseThrow();
@@ -70,8 +71,12 @@ public final class RowChart extends LineChart<Number, Number> {
         long unit = (long) Math.pow(10, Math.floor(Math.log10((double) Math.max(1, (most - least) / 2))));
         long margin = (most - least) / 8 + 1;
         long lower = Math.max(0, least - margin) / unit * unit;
-        long half = ((most + margin - lower) / (2 * unit) + 1) * unit;
+        long half = roundedUp(most + margin - lower, 2 * unit) / 2;
         range(rows, (double) lower, (double) (lower + 2 * half), half);
+    }
+
+    private static long roundedUp(long value, long unit) {
+        return (value + unit - 1) / unit * unit;
     }
 
     private static String wordsOf(Point point) {

@@ -66,8 +66,8 @@ public final class TablesViewModel implements Screen {
         live.loadingProperty().addListener((property, old, loading) -> merge());
         repositories.state().addListener((property, old, current) -> merge());
         listing.loadingProperty().addListener((property, old, loading) -> showRows());
-        filter.addListener((property, old, current) -> showRows());
-        onlyUnprotected.addListener((property, old, current) -> showRows());
+        filter.addListener((property, old, current) -> refilter());
+        onlyUnprotected.addListener((property, old, current) -> refilter());
     }
 
     @Override
@@ -190,6 +190,12 @@ public final class TablesViewModel implements Screen {
     private void merge() {
         RepositoryReadings.State state = repositories.state().getValue();
         live.get().ifPresent(tables -> listing.update(job -> new Listing(tables.with(state.read()), state)));
+    }
+
+    /** Selects the same table again, which keeps it in view. */
+    private void refilter() {
+        showRows();
+        rows.select(rows.selection().getValue());
     }
 
     private void showRows() {
