@@ -177,7 +177,7 @@ class TablesWindowTest extends WindowCase {
         open(Destination.SANDBOX);
         click("#navTables");
         type("#tableFilter", "coupons");
-        see("Backup last-night");
+        see("Not on this server");
 
         Fx.run(((TextField) usable("#tableFilter"))::clear);
         click("#onlyUnprotected");
@@ -186,7 +186,7 @@ class TablesWindowTest extends WindowCase {
         click("#onlyUnprotected");
         type("#tableFilter", "shop.orders");
         Fx.run(((TextField) usable("#tableFilter"))::clear);
-        see("Backup last-night");
+        see("Backup or statement");
         screenshot("tables");
     }
 
