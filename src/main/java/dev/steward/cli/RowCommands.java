@@ -3,6 +3,7 @@ package dev.steward.cli;
 import dev.steward.archive.Backup;
 import dev.steward.failure.Action;
 import dev.steward.repair.CompareRequest;
+import dev.steward.repair.RepairOptions;
 import dev.steward.repair.RowDiff;
 import dev.steward.repair.RowFilter;
 import dev.steward.restore.request.RestoreOptions;
@@ -21,6 +22,7 @@ import picocli.CommandLine.Parameters;
 record RowCommands(Invocation invocation, Output output) {
     private static final String WHERE_HELP = "Take only the rows for which this expression is true.";
     private static final String ACCEPT_HELP = "Go ahead even if rows are lost or duplicated as the refusal describes.";
+    private static final String VIEWS_HELP = "Let the table's materialized views process the rows that are put back.";
     private static final int SAMPLES = 5;
 
     /** What a comparison and a repair share. */
@@ -105,8 +107,9 @@ record RowCommands(Invocation invocation, Output output) {
     void repair(
             @Mixin Compared compared,
             @Option(names = "--changed", description = "Also give changed rows their old values.") boolean changed,
+            @Option(names = "--fire-views", description = VIEWS_HELP) boolean fireViews,
             @Option(names = "--accept-loss", description = ACCEPT_HELP) boolean acceptLoss) {
-        repair(compared.request(acceptLoss, invocation), changed, acceptLoss);
+        repair(compared.request(acceptLoss, invocation), new RepairOptions(changed, fireViews, acceptLoss));
     }
 
     @Command(
@@ -115,6 +118,7 @@ record RowCommands(Invocation invocation, Output output) {
     void undelete(
             @Parameters(paramLabel = "D.T", description = "The table.") String table,
             @Option(names = "--where", paramLabel = "EXPR", defaultValue = "", description = WHERE_HELP) String where,
+            @Option(names = "--fire-views", description = VIEWS_HELP) boolean fireViews,
             @Option(names = "--accept-loss", description = ACCEPT_HELP) boolean acceptLoss) {
         repair(
                 new CompareRequest(
@@ -124,20 +128,17 @@ record RowCommands(Invocation invocation, Output output) {
                         RowFilter.parse(where),
                         List.of(),
                         RestoreOptions.DEFAULT),
-                false,
-                acceptLoss);
+                new RepairOptions(false, fireViews, acceptLoss));
     }
 
     private RowDiff compare(CompareRequest request) {
         return invocation.workbench().repairs().compare(request, invocation.server(), invocation.job());
     }
 
-    private void repair(CompareRequest request, boolean changed, boolean acceptLoss) {
+    private void repair(CompareRequest request, RepairOptions options) {
         try (RowDiff diff = compare(request)) {
-            invocation.carryOut(invocation
-                    .workbench()
-                    .repairs()
-                    .plan(diff, changed, acceptLoss, invocation.server(), invocation.job()));
+            invocation.carryOut(
+                    invocation.workbench().repairs().plan(diff, options, invocation.server(), invocation.job()));
         }
     }
 }

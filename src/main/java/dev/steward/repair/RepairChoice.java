@@ -19,14 +19,14 @@ import java.util.stream.Stream;
  * @param changed those that get their earlier values
  */
 record RepairChoice(List<Verdict> missing, List<Verdict> changed, List<Note> notes) {
-    static RepairChoice of(RowDiff diff, boolean withChanged, boolean acceptsLoss, Job job) {
+    static RepairChoice of(RowDiff diff, RepairOptions options, Job job) {
         ComparedTable table = diff.table();
         RowCounts counts = diff.differingByPartition(job).values().stream().reduce(RowCounts.NONE, RowCounts::plus);
         boolean onlyColumns = !diff.request().columns().isEmpty();
-        boolean changing = withChanged || onlyColumns;
+        boolean changing = options.withChanged() || onlyColumns;
         // Without a version column, the user may know that the newer values came from an UPDATE.
         boolean overwrites = changing && table.isReplacing() && !table.hasVersions();
-        requirePossible(diff, counts, changing, acceptsLoss);
+        requirePossible(diff, counts, changing, options.acceptsLoss());
         Predicate<Verdict> occurs = verdict -> counts.of(verdict) > 0;
         List<Verdict> missing = Stream.of(Verdict.MISSING, Verdict.AMBIGUOUS)
                 .filter(occurs.and(any -> !onlyColumns))

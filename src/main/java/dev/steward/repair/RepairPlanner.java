@@ -3,6 +3,7 @@ package dev.steward.repair;
 import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
+import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
 import dev.steward.journal.Journal;
@@ -13,8 +14,10 @@ import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.ReplacementFacts;
+import dev.steward.journal.facts.RowFacts;
 import dev.steward.restore.recovery.EarlierRestores;
 import dev.steward.restore.request.Losses;
+import dev.steward.restore.step.DropCopies;
 import dev.steward.restore.step.KeepRestoredRows;
 import dev.steward.restore.step.LiveGuard;
 import dev.steward.restore.step.LiveRowsSnapshot;
@@ -28,6 +31,7 @@ import dev.steward.restore.step.replace.ReplacementPreconditions;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
 import dev.steward.schema.LiveDatabase;
+import dev.steward.schema.LiveObject;
 import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;
@@ -54,6 +58,7 @@ final class RepairPlanner {
             Action.APPLY_PENDING);
 
     private final RowDiff diff;
+    private final RepairOptions options;
     private final ComparedTable table;
     private final Journal journal;
     private final Session session;
@@ -61,31 +66,32 @@ final class RepairPlanner {
     private final WorkTables work = WorkTables.fresh();
     private final Dependents dependents;
 
-    RepairPlanner(RowDiff diff, Journal journal, Session session) {
+    RepairPlanner(RowDiff diff, RepairOptions options, Journal journal, Session session) {
         this.diff = diff;
+        this.options = options;
         this.journal = journal;
         this.session = session;
         table = diff.table();
         dependents = new Dependents(session, Set.of());
     }
 
-    Plan plan(boolean withChanged, boolean acceptsLoss) {
-        String title = diff.request().backup() == null
-                ? "Undelete rows of " + table.name()
-                : "Repair " + table.name() + " from " + diff.origin();
+    Plan plan() {
         var earlier = new EarlierRestores(journal, Set.of(ObjectId.of(table.name())), guard, session);
         var steps = new ArrayList<>(earlier.cleanUpSteps(List.of()));
+        List<JournalEntry> cutOff = cutOffRepairs(earlier);
         if (earlier.isAnyHalfway()) {
-            return new Plan(
-                            "Finish: " + title,
-                            diff.serverId(),
-                            steps,
-                            List.of(Note.info("An earlier change to " + table.name()
-                                    + " was left halfway. This plan finishes it. Compare again afterwards.")))
-                    .guardedBy(guard)
-                    .settling(earlier.settledBy(ObjectId.of(table.name())::equals));
+            if (cutOff.isEmpty()) {
+                throw new Refusal(
+                        "An earlier change to " + table.name() + " was left halfway.",
+                        Remedy.of("Finish it or undo it, and then repair again.", Action.RECOVER));
+            }
+            return planOf(
+                    "Finish: " + cutOff.get(0).title(),
+                    steps,
+                    List.of(Note.info("An earlier repair of " + table.name() + " was cut off. This plan finishes it.")),
+                    cutOff);
         }
-        RepairChoice choice = RepairChoice.of(diff, withChanged, acceptsLoss, session.job());
+        RepairChoice choice = RepairChoice.of(diff, options, session.job());
         var notes = new ArrayList<>(choice.notes());
         if (!choice.isEmpty()) {
             requireReady();
@@ -93,10 +99,36 @@ final class RepairPlanner {
             notes.addAll(onRepeatedUndelete(choice));
             steps.add(0, new WorkDatabase(""));
             steps.addAll(stepsFor(choice).addingTo(notes));
+            steps.addAll(forViews(choice).addingTo(notes));
         }
-        return new Plan(title, diff.serverId(), steps, Losses.require(notes, acceptsLoss))
+        String title = diff.request().backup() == null
+                ? "Undelete rows of " + table.name()
+                : "Repair " + table.name() + " from " + diff.origin();
+        return planOf(title, steps, Losses.require(notes, options.acceptsLoss()), cutOff);
+    }
+
+    /** The rows of an earlier repair can be in the table, although its views have not had them. */
+    private Plan planOf(String title, List<Step> steps, List<Note> notes, List<JournalEntry> cutOff) {
+        var all = new ArrayList<>(steps);
+        List<PreparationFacts.FeedViews> unfed = cutOff.stream()
+                .filter(entry ->
+                        entry.steps().stream().anyMatch(step -> step.facts() instanceof RowFacts && step.hasBegun()))
+                .flatMap(entry -> entry.steps().stream())
+                .flatMap(step -> !step.isDone() && step.facts() instanceof PreparationFacts.FeedViews feeding
+                        ? Stream.of(feeding)
+                        : Stream.empty())
+                .toList();
+        unfed.forEach(feeding ->
+                DropCopies.left(new WorkTables(feeding.work()), session).ifPresent(all::add));
+        Plan plan = new Plan(title, diff.serverId(), all, notes)
                 .guardedBy(guard)
-                .settling(repairsAmong(earlier.settledBy(ObjectId.of(table.name())::equals)));
+                .settling(cutOff.stream().map(JournalEntry::id).toList());
+        return unfed.isEmpty()
+                ? plan
+                : plan.leaving(new Failure(
+                        "An earlier repair of " + table.name()
+                                + " was cut off, so its materialized views may not have processed the rows that it put back.",
+                        "Compare those views' tables with the backup."));
     }
 
     private Noted<List<Step>> stepsFor(RepairChoice choice) {
@@ -138,14 +170,10 @@ final class RepairPlanner {
         if (!dependents.dictionariesOn(id).isEmpty()) {
             steps.add(new ReloadDictionaries(staging.names(), dependents.dictionariesOn(id)));
         }
-        return new Noted<>(
+        return Noted.of(
                 steps,
-                Stream.concat(
-                                onViews().stream(),
-                                Stream.of(
-                                        Note.info(
-                                                "A copy of the rows that are put back is set aside until you purge it. Undo needs that copy.")))
-                        .toList());
+                Note.info(
+                        "A copy of the rows that are put back is set aside until you purge it. Undo needs that copy."));
     }
 
     private Noted<List<Step>> replacing(StageRepair staging) {
@@ -169,23 +197,33 @@ final class RepairPlanner {
                 .database(table.name().database())
                 .map(LiveDatabase::engine)
                 .orElse("");
-        var notes = new ArrayList<>(onViews());
-        notes.addAll(Losses.notes(Replicas.whyNotWatched(holder, "", engine, session)));
+        var notes = new ArrayList<>(Losses.notes(Replicas.whyNotWatched(holder, "", engine, session)));
         notes.add(Note.info(
                 "The earlier state of " + Amounts.count(staging.partitions().size(), "partition")
                         + " is set aside until you purge it. Undo needs it."));
         return new Noted<>(steps, notes);
     }
 
-    private List<Note> onViews() {
-        if (!dependents.anyFiresOn(ObjectId.of(table.name()))) {
-            return List.of();
+    private Noted<List<Step>> forViews(RepairChoice choice) {
+        List<LiveObject> views = dependents.firingOn(ObjectId.of(table.name()));
+        if (views.isEmpty()) {
+            return Noted.of(List.of());
         }
-        return List.of(
+        if (!options.firesViews() || choice.missing().isEmpty()) {
+            return Noted.of(
+                    List.of(),
+                    table.isInParts()
+                            ? Note.info("The materialized views on " + table.name() + " do not see these rows again.")
+                            : Losses.note("The rows can only be inserted into " + table.name()
+                                    + ", so its materialized views would process them again."));
+        }
+        // A table without parts takes the rows by an insert, which fires its views anyway.
+        return Noted.of(
                 table.isInParts()
-                        ? Note.info("The materialized views on " + table.name() + " do not see these rows again.")
-                        : Losses.note("The rows can only be inserted into " + table.name()
-                                + ", so its materialized views would process them again."));
+                        ? List.of(new FeedViews(diff, choice.missing(), views, WorkTables.fresh()))
+                        : List.of(),
+                Note.warning("The materialized views on " + table.name()
+                        + " process the rows that are put back. Undo does not take those rows out of the views."));
     }
 
     /** An undelete leaves the masked rows where they are. If its copies are deleted too, each row is under the mask twice. */
@@ -224,16 +262,11 @@ final class RepairPlanner {
         }
     }
 
-    /** A repair completes an earlier repair that was cut off, but not an earlier restore. */
-    private List<String> repairsAmong(List<String> unfinished) {
-        return unfinished.isEmpty()
-                ? unfinished
-                : journal.read().entries().stream()
-                        .filter(entry -> unfinished.contains(entry.id())
-                                && entry.factsOf(PreparationFacts.RepairRows.class)
-                                        .findAny()
-                                        .isPresent())
-                        .map(JournalEntry::id)
-                        .toList();
+    /** A repair completes an earlier repair of its table, but not an earlier restore. */
+    private List<JournalEntry> cutOffRepairs(EarlierRestores earlier) {
+        return earlier.entries().stream()
+                .filter(entry -> entry.factsOf(PreparationFacts.RepairRows.class)
+                        .anyMatch(facts -> facts.names().name().equals(table.name())))
+                .toList();
     }
 }

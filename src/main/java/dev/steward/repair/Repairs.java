@@ -13,9 +13,8 @@ public record Repairs(Journal journal, ScratchSpace scratch) {
         return new RowComparer(scratch).compare(request, server, job);
     }
 
-    /** @param withChanged whether changed rows get their earlier values too. They always do if the comparison was of chosen columns. */
-    public Plan plan(RowDiff diff, boolean withChanged, boolean acceptsLoss, Server server, Job job) {
+    public Plan plan(RowDiff diff, RepairOptions options, Server server, Job job) {
         job.begin("Planning the repair");
-        return new RepairPlanner(diff, journal, server.pinnedSession(job)).plan(withChanged, acceptsLoss);
+        return new RepairPlanner(diff, options, journal, server.pinnedSession(job)).plan();
     }
 }

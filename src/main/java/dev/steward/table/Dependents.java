@@ -66,7 +66,14 @@ public final class Dependents {
     }
 
     public boolean anyFiresOn(ObjectId id) {
-        return of(id).stream().anyMatch(object -> sourceOf(object.definition()).equals(Optional.of(id.table())));
+        return !firingOn(id).isEmpty();
+    }
+
+    /** The materialized views that process each insert into the table. */
+    public List<LiveObject> firingOn(ObjectId id) {
+        return of(id).stream()
+                .filter(object -> sourceOf(object.definition()).equals(Optional.of(id.table())))
+                .toList();
     }
 
     /** Returns the table itself, and every table whose inserts reach it through materialized views. */

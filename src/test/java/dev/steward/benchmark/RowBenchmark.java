@@ -1,5 +1,6 @@
 package dev.steward.benchmark;
 
+import dev.steward.sql.Sql;
 import dev.steward.storage.LocalFiles;
 import dev.steward.text.Amounts;
 import java.nio.file.Files;
@@ -15,14 +16,7 @@ public final class RowBenchmark {
         long rows = arguments.length > 0 ? Long.parseLong(arguments[0]) : 20_000_000;
         int runs = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 3;
         try (var bench = new Bench("-Xmx128m")) {
-            bench.run("CREATE DATABASE d");
-            bench.run("""
-                    CREATE TABLE d.t ENGINE = MergeTree ORDER BY id AS
-                    SELECT number AS id, toDateTime('2026-01-01', 'UTC') + intDiv(number, 10) AS at, toUInt32(cityHash64(number) % 1000000) AS customer,
-                        toLowCardinality(['view', 'cart', 'buy'][1 + number % 3]) AS kind, (cityHash64(number, 1) % 100000) / 100 AS amount,
-                        concat('https://shop.example.com/catalogue/products/', toString(cityHash64(number, 2) % 100000), '?from=', hex(cityHash64(number, 3))) AS url
-                    FROM numbers(?)""", rows);
-            bench.awaitMerges();
+            createTable(bench, "", rows);
             Path stream = bench.folder.resolve("t.native.zst");
             Path repository = bench.folder.resolve("backups");
             double[][] seconds = new double[4][runs];
@@ -55,5 +49,16 @@ public final class RowBenchmark {
             Bench.compare("backup create --rows", Bench.median(seconds[1]), Bench.median(seconds[0]));
             Bench.compare("restore", Bench.median(seconds[3]), Bench.median(seconds[2]));
         }
+    }
+
+    static void createTable(Bench bench, String partitioning, long rows) {
+        bench.run("CREATE DATABASE d");
+        bench.run("""
+                    CREATE TABLE d.t ENGINE = MergeTree ? ORDER BY id AS
+                    SELECT number AS id, toDateTime('2026-01-01', 'UTC') + intDiv(number, 10) AS at, toUInt32(cityHash64(number) % 1000000) AS customer,
+                        toLowCardinality(['view', 'cart', 'buy'][1 + number % 3]) AS kind, (cityHash64(number, 1) % 100000) / 100 AS amount,
+                        concat('https://shop.example.com/catalogue/products/', toString(cityHash64(number, 2) % 100000), '?from=', hex(cityHash64(number, 3))) AS url
+                    FROM numbers(?)""", Sql.of(partitioning), rows);
+        bench.awaitMerges();
     }
 }

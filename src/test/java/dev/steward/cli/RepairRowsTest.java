@@ -55,6 +55,26 @@ class RepairRowsTest extends RepairCase {
     }
 
     @Test
+    void viewsProcessTheRowsThatArePutBackIfTheUserAsks() {
+        run(
+                ORDERS,
+                FILL,
+                "CREATE TABLE $db.sums (other UInt8, total Int64) ENGINE = SummingMergeTree ORDER BY other",
+                "CREATE MATERIALIZED VIEW $db.summing TO $db.sums AS SELECT sum(t.total) AS total FROM $db.t",
+                "CREATE MATERIALIZED VIEW $db.seen ENGINE = MergeTree ORDER BY id AS SELECT id FROM $db.t");
+        backUp();
+        run("ALTER TABLE $db.t DELETE WHERE id < 10");
+
+        rows("repair", "--fire-views").exits(0);
+        rows("repair", "--fire-views").exits(0);
+
+        assertThat(
+                        value(
+                                "SELECT (SELECT count() FROM $db.t), (SELECT sum(total) FROM $db.sums), (SELECT count() FROM $db.seen)"))
+                .isEqualTo("(3000,90,10)");
+    }
+
+    @Test
     void aColumnRepairLeavesTheOtherColumnsAndRowsOutsideTheCondition() {
         run(ORDERS, "ALTER TABLE $db.t ADD COLUMN gross Int64 MATERIALIZED total + 1", FILL);
         backUp();

@@ -48,6 +48,8 @@ class FaultCampaignTest {
             new Restoring("undo of a replace", NOTHING, " --replace", Restoring.SAVED, true),
             new Restoring("undo of a partition's replace", NOTHING, " --replace --partition 1", PARTITION, true),
             new Restoring("undo of an append", NOTHING, " --append", APPENDED, true),
+            new Repairing(false),
+            new Repairing(true),
             new MovingState(false),
             new MovingState(true));
 

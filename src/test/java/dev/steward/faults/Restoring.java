@@ -74,12 +74,7 @@ final class Restoring implements Scenario {
                     .as("wholly old or wholly new")
                     .isIn(0L, 599L, 600L);
         }
-        long seen = rig.numbers("SELECT sum(rows) - 602 AS n FROM shop.seen").get(0);
-        assertThat(seen)
-                .as("inserts that the view has processed")
-                .isBetween(
-                        (long) writers.acknowledged().size(),
-                        (long) writers.acknowledged().size() + writers.failed().size());
+        writers.assertEachWasSeenOnce(rig);
     }
 
     @Override
@@ -110,9 +105,13 @@ final class Restoring implements Scenario {
                 .isEmpty();
     }
 
-    /** Whatever Steward has left on the server, it lists and can purge. */
     @Override
     public void tidy(Rig rig) {
+        purge(rig);
+    }
+
+    /** Whatever Steward has left on the server, it lists and can purge. */
+    static void purge(Rig rig) {
         rig.stopWriters();
         String aside = rig.steward("aside list")
                 .json()
@@ -138,7 +137,10 @@ final class Restoring implements Scenario {
 
     /** The ledger: these rows, each acknowledged insert once, and nothing else. */
     private void assertRowsAre(List<Long> own, Rig rig) {
-        List<Long> wanted = together(own, minus(writers.acknowledged(), replaced));
+        assertRowsAre(together(own, minus(writers.acknowledged(), replaced)), writers, rig);
+    }
+
+    static void assertRowsAre(List<Long> wanted, Writers writers, Rig rig) {
         List<Long> rows = rows(rig);
         assertThat(minus(wanted, rows)).as("rows that are missing").isEmpty();
         assertThat(minus(minus(rows, wanted), writers.failed()))

@@ -1,5 +1,7 @@
 package dev.steward.faults;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
@@ -56,6 +58,12 @@ final class Writers {
             (slow.handle((done, failure) -> failure == null).join() ? acknowledged : failed).addAll(SLOW);
             steady = null;
         }
+    }
+
+    void assertEachWasSeenOnce(Rig rig) {
+        assertThat(rig.numbers("SELECT sum(rows) - 602 AS n FROM shop.seen").get(0))
+                .as("inserts that the view has processed")
+                .isBetween((long) acknowledged.size(), (long) acknowledged.size() + failed.size());
     }
 
     List<Long> acknowledged() {

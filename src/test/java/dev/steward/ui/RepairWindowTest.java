@@ -18,7 +18,42 @@ import org.junit.jupiter.api.Test;
 
 /** The sandbox has lost 1,500 rows of shop.order_items to a DELETE, and has got 400 new ones since. */
 class RepairWindowTest extends WindowCase {
-    private static final String ITEMS = "SELECT count() AS v FROM shop.order_items";
+    @Test
+    void aWrongDeleteIsRepairedInFiveClicksFromTheOverview() throws Exception {
+        open(Destination.SANDBOX);
+        see("Backed up 9 h ago");
+
+        click("#navTables");
+        click("shop.order_items");
+        click("#repair");
+        see("1,500 missing");
+        screenshot("repair-delete");
+        click("#reviewRepair");
+        click("#apply");
+
+        see("read the result back");
+        assertThat(column("SELECT count() AS v FROM shop.order_items")).containsExactly("50400");
+        click("Close");
+    }
+
+    @Test
+    void maskedRowsAreOfferedOnTheOverviewWithTheirStatements() throws Exception {
+        open(Destination.SANDBOX);
+
+        click("Undelete…");
+        see("1,500 deleted");
+        see("BETWEEN 20001 AND 20750");
+        screenshot("undelete");
+        type("#where", "order_id > 20500");
+        click("#compareAgain");
+        see("500 deleted");
+        click("#reviewRepair");
+        click("#apply");
+
+        see("read the result back");
+        assertThat(column("SELECT count() AS v FROM shop.order_items")).containsExactly("49400");
+        click("Close");
+    }
 
     @Test
     void missingRowsChangedRowsAndADroppedColumnComeBackFromTheBackupsPage() throws Exception {

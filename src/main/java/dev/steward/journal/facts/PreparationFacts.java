@@ -3,6 +3,7 @@ package dev.steward.journal.facts;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.table.DeactivationState;
 import dev.steward.table.SwapNames;
@@ -18,6 +19,7 @@ public sealed interface PreparationFacts extends RestoreFacts
                 PreparationFacts.SubtractRows,
                 PreparationFacts.RepairRows,
                 PreparationFacts.DropColumn,
+                PreparationFacts.FeedViews,
                 PreparationFacts.LoadRows,
                 PreparationFacts.CarryRows,
                 PreparationFacts.CarryLateRows,
@@ -62,6 +64,18 @@ public sealed interface PreparationFacts extends RestoreFacts
             @JsonUnwrapped SwapNames names,
             @JsonProperty(required = true) UUID uuid,
             boolean masked) implements PreparationFacts {}
+
+    /** Gives the rows that a repair has put back to the table's materialized views. */
+    @JsonTypeName("feed-views")
+    record FeedViews(
+            String database,
+            String table,
+            @JsonProperty(required = true) UUID work) implements PreparationFacts {
+        @Override
+        public Optional<ObjectId> subject() {
+            return Optional.of(ObjectId.of(new TableName(database, table)));
+        }
+    }
 
     @JsonTypeName("drop-column")
     record DropColumn() implements PreparationFacts {}

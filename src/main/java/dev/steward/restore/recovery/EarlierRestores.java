@@ -49,6 +49,11 @@ public final class EarlierRestores {
                 .toList();
     }
 
+    /** All that are unfinished on this server, newest first. */
+    public List<JournalEntry> entries() {
+        return open;
+    }
+
     public boolean isAnyHalfway() {
         return !begun.isEmpty();
     }

@@ -110,6 +110,11 @@ public final class UnfinishedWork {
                         .ifPresent(undone::add);
             }
         }
+        if (entry.factsOf(PreparationFacts.FeedViews.class).findAny().isPresent()) {
+            throw new Refusal(
+                    "That repair was to fire materialized views, which needs its comparison.",
+                    Remedy.of("Run the repair again, or undo it.", Action.UNDO_ENTRY, entry.id()));
+        }
         var left = new ArrayList<>(strandedRows(entry, session));
         if (!undone.isEmpty()) {
             String problem = "The restore stopped before " + Amounts.some(List.copyOf(undone))

@@ -109,6 +109,15 @@ final class RepairView {
     private CheckBox withChanged;
 
     @FXML
+    private CheckBox firesViews;
+
+    @FXML
+    private Field shardField;
+
+    @FXML
+    private Segments shards;
+
+    @FXML
     private Button saveCsv;
 
     @FXML
@@ -168,6 +177,11 @@ final class RepairView {
                 model.samples().valueProperty().orElse(new RepairViewModel.Samples(List.of(), List.of())),
                 this::show);
 
+        Visibility.when(
+                firesViews,
+                result.map(current -> current.feedsViews() && current.total().of(Verdict.MISSING) > 0)
+                        .orElse(false));
+        firesViews.selectedProperty().bindBidirectional(model.firesViewsProperty());
         Visibility.when(withChanged, model.asksAboutChanged());
         withChanged.selectedProperty().bindBidirectional(model.withChangedProperty());
         saveCsv.disableProperty().bind(differs.map(any -> !any));
@@ -189,6 +203,8 @@ final class RepairView {
                 model.columnsProperty(),
                 Messages.of("repair.allColumns"));
         where.textProperty().bindBidirectional(model.whereProperty());
+        Visibility.when(shardField, !model.shards().isEmpty());
+        shards.offer(model.shards(), String::valueOf, model.shardProperty());
         where.setOnAction(event -> model.compare());
         compareAgain.setOnAction(event -> model.compare());
         Focus.follow(key, model.focus(), input -> key);

@@ -10,11 +10,14 @@ import dev.steward.job.Job;
 import dev.steward.journal.Note;
 import dev.steward.repair.ColumnMatch;
 import dev.steward.repair.CompareRequest;
+import dev.steward.repair.RepairOptions;
 import dev.steward.repair.RowCounts;
 import dev.steward.repair.RowDiff;
 import dev.steward.repair.RowFilter;
 import dev.steward.repair.RowSamples;
 import dev.steward.repair.Verdict;
+import dev.steward.schema.ObjectId;
+import dev.steward.table.Dependents;
 import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.text.Words;
@@ -26,6 +29,7 @@ import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import javafx.beans.binding.BooleanExpression;
@@ -43,6 +47,7 @@ import org.jspecify.annotations.Nullable;
 public final class RepairViewModel extends DialogModel {
     private static final int SAMPLES = 100;
     private static final int DELETES = 4;
+    private static final int NO_SHARD = 0;
 
     /** The fields that a remedy can lead to. */
     public enum Input {
@@ -50,7 +55,12 @@ public final class RepairViewModel extends DialogModel {
     }
 
     /** A comparison, with its counts. */
-    public record Result(RowDiff diff, List<RowDiff.PartitionCounts> partitions, RowCounts total, List<Note> notes) {
+    public record Result(
+            RowDiff diff,
+            List<RowDiff.PartitionCounts> partitions,
+            RowCounts total,
+            List<Note> notes,
+            boolean feedsViews) {
         /** Those that occur. The rows that an undelete leaves alone are of no interest. */
         public List<Verdict> verdicts() {
             return Stream.of(Verdict.values())
@@ -77,6 +87,8 @@ public final class RepairViewModel extends DialogModel {
     private final ObjectProperty<List<String>> columns = new SimpleObjectProperty<>(List.of());
     private final StringProperty where = new SimpleStringProperty("");
     private final BooleanProperty withChanged = new SimpleBooleanProperty();
+    private final BooleanProperty firesViews = new SimpleBooleanProperty();
+    private final ObjectProperty<Integer> shard = new SimpleObjectProperty<>(NO_SHARD);
     private final BooleanProperty outdated = new SimpleBooleanProperty();
     private final FocusRequest<Input> focus = new FocusRequest<>();
     private CompareRequest start;
@@ -95,6 +107,7 @@ public final class RepairViewModel extends DialogModel {
                 shown.set(current.verdicts().stream().findFirst().orElse(null));
             }
         });
+        shard.addListener((property, old, current) -> compare());
         shown.addListener((property, old, verdict) -> loadSamples(verdict));
         Stream.<ObservableValue<?>>of(key, columns, where)
                 .forEach(input -> input.addListener((property, old, current) -> outdated.set(true)));
@@ -153,6 +166,22 @@ public final class RepairViewModel extends DialogModel {
         return withChanged;
     }
 
+    public BooleanProperty firesViewsProperty() {
+        return firesViews;
+    }
+
+    /** Empty unless the backup is of several shards. */
+    public List<Integer> shards() {
+        return Optional.ofNullable(start.backup())
+                .map(backup -> List.copyOf(backup.shards()))
+                .filter(all -> all.size() > 1)
+                .orElse(List.of());
+    }
+
+    public ObjectProperty<Integer> shardProperty() {
+        return shard;
+    }
+
     /** Whether the form has changed since the comparison that is shown. */
     public BooleanExpression outdated() {
         return outdated;
@@ -176,10 +205,17 @@ public final class RepairViewModel extends DialogModel {
         List<String> chosenKey = key.get();
         List<String> chosenColumns = columns.get();
         String condition = where.get();
+        int chosenShard = shard.get();
         outdated.set(false);
         result.load(job -> {
+            Backup whole = base.backup();
             var request = new CompareRequest(
-                    base.table(), base.backup(), chosenKey, RowFilter.parse(condition), chosenColumns, base.options());
+                    base.table(),
+                    whole == null || chosenShard == NO_SHARD ? whole : whole.ofShard(chosenShard),
+                    chosenKey,
+                    RowFilter.parse(condition),
+                    chosenColumns,
+                    base.options());
             RowDiff diff = open.keep(launcher.repairs().compare(request, context.server(), job), job);
             List<RowDiff.PartitionCounts> partitions = diff.count(context.server(), job);
             return new Result(
@@ -188,7 +224,8 @@ public final class RepairViewModel extends DialogModel {
                             .filter(partition -> !partition.counts().differing().isEmpty())
                             .toList(),
                     RowDiff.totalOf(partitions),
-                    notesOn(diff, job));
+                    notesOn(diff, job),
+                    new Dependents(context.session(job), Set.of()).anyFiresOn(ObjectId.of(base.table())));
         });
     }
 
@@ -245,12 +282,13 @@ public final class RepairViewModel extends DialogModel {
     /** What an accepted loss is, the plan then shows as a risk, which the user must tick. */
     private void review(boolean acceptsLoss) {
         RowDiff diff = result.get().orElseThrow().diff();
-        boolean changed = withChanged.get() && asksAboutChanged().getValue();
+        var options =
+                new RepairOptions(withChanged.get() && asksAboutChanged().getValue(), firesViews.get(), acceptsLoss);
         PlanViewModel review = launcher.reviews()
                 .open(
                         title(),
                         isUndelete() ? Messages.of("repair.undeleteVerb") : Messages.of("repair.verb"),
-                        job -> launcher.repairs().plan(diff, changed, acceptsLoss, context.server(), job),
+                        job -> launcher.repairs().plan(diff, options, context.server(), job),
                         afterwards);
         review.offer(RemedyOffers.NONE
                         .on(Action.ACCEPT_LOSS, !acceptsLoss, () -> review(true))

@@ -70,7 +70,11 @@ public final class Workspace {
         var state = new StateViewModel(context, reviews, workbench.history(), locks, shell::useTables);
         var ingest = new IngestViewModel(context, reviews, journal);
         var tables = new TablesViewModel(
-                wizard, journal, backups.repositories(), workbench.environment(), new RepairDialogs(null, null));
+                wizard,
+                journal,
+                backups.repositories(),
+                workbench.environment(),
+                new RepairDialogs(wizard.repairing()::repair, wizard.repairing()::undelete));
         var overview = new OverviewViewModel(
                 context,
                 workbench.sandbox(),
