@@ -79,6 +79,9 @@ class TablesWindowTest extends WindowCase {
         see("Last backup before this statement: tuesday");
         see("Some backups are not shown. Repository faulty");
         screenshot("tables-history");
+        click("#repairHere");
+        see("1,250 missing");
+        robot.push(KeyCode.ESCAPE);
         click("#showStatement");
         see("id < 1000");
         click("Close");

@@ -95,10 +95,9 @@ public final class TableAlerts {
                 .orElse("");
         return new Alert(
                 Messages.of("tableAlerts.masked", masked.table(), latest).strip(),
-                Stream.concat(
-                                Stream.of(linkTo(Messages.of("tableAlerts.showHistory"), masked.table(), Part.HISTORY)),
-                                tables.undeleteOffer(masked.table(), this::refresh).stream())
-                        .toList());
+                List.of(
+                        linkTo(Messages.of("tableAlerts.showHistory"), masked.table(), Part.HISTORY),
+                        tables.undeleteOffer(masked.table(), this::refresh)));
     }
 
     private <T> Stream<Alert> few(List<T> findings, Function<T, Alert> alert) {

@@ -23,7 +23,6 @@ import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.screen.Tasks;
 import dev.steward.ui.state.StateViewModel;
-import dev.steward.ui.tables.RepairDialogs;
 import dev.steward.ui.tables.TablesViewModel;
 import dev.steward.workbench.Connection;
 import dev.steward.workbench.Workbench;
@@ -69,12 +68,7 @@ public final class Workspace {
                 reviews, journal, workbench.serverRestorer(), workbench.history(), locks, backups, shell);
         var state = new StateViewModel(context, reviews, workbench.history(), locks, shell::useTables);
         var ingest = new IngestViewModel(context, reviews, journal);
-        var tables = new TablesViewModel(
-                wizard,
-                journal,
-                backups.repositories(),
-                workbench.environment(),
-                new RepairDialogs(wizard.repairing()::repair, wizard.repairing()::undelete));
+        var tables = new TablesViewModel(wizard, journal, backups.repositories(), workbench.environment());
         var overview = new OverviewViewModel(
                 context,
                 workbench.sandbox(),

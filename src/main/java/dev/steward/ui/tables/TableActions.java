@@ -1,7 +1,5 @@
 package dev.steward.ui.tables;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.steward.activity.KillMutation;
 import dev.steward.activity.PartPlans;
 import dev.steward.activity.SavedTable;
@@ -30,20 +28,16 @@ import java.util.function.Consumer;
  *
  * @param afterwards runs when a change has been applied, however that ended
  */
-record TableActions(RestoreWizard wizard, RepairDialogs repairs, Runnable afterwards) {
+record TableActions(RestoreWizard wizard, Runnable afterwards) {
     private record Opened(Backup backup, List<BackupItem> items, Map<ObjectId, Presence> presence) {}
 
     ScreenContext context() {
         return wizard.context();
     }
 
-    boolean offersRepair() {
-        return repairs.repair() != null;
-    }
-
     void repair(SavedTable saved) {
-        RepairDialogs.Repair dialog = requireNonNull(repairs.repair());
-        opening(saved, saved::open, backup -> dialog.open(saved.name(), backup, afterwards));
+
+        opening(saved, saved::open, backup -> wizard.repairing().repair(saved.name(), backup, afterwards));
     }
 
     void restore(SavedTable saved) {
@@ -64,9 +58,9 @@ record TableActions(RestoreWizard wizard, RepairDialogs repairs, Runnable afterw
                         afterwards));
     }
 
-    Optional<RemedyOffers.Offer> undelete(TableName table, Runnable then) {
-        return Optional.ofNullable(repairs.undelete())
-                .map(dialog -> new RemedyOffers.Offer(Messages.of("tables.undelete"), () -> dialog.open(table, then)));
+    RemedyOffers.Offer undelete(TableName table, Runnable then) {
+        return new RemedyOffers.Offer(
+                Messages.of("tables.undelete"), () -> wizard.repairing().undelete(table, then));
     }
 
     void undrop(TableName table) {

@@ -10,7 +10,6 @@ import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
-import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.tables.TableDetailViewModel.Part;
 import dev.steward.workbench.Feature;
 import java.util.List;
@@ -98,12 +97,11 @@ final class TableDetailView {
         var filler = new Region();
         HBox.setHgrow(filler, Priority.ALWAYS);
         callout.getChildren().add(filler);
-        for (RemedyOffers.Offer offer : remark.offers()) {
-            Button button = Controls.styled(Controls.button(offer.label(), offer.action()), "small");
-            button.setId("undelete");
-            button.setMinWidth(Region.USE_PREF_SIZE);
-            callout.getChildren().add(button);
-        }
+        Button button = Controls.styled(
+                Controls.button(remark.offer().label(), remark.offer().action()), "small");
+        button.setId("undelete");
+        button.setMinWidth(Region.USE_PREF_SIZE);
+        callout.getChildren().add(button);
         return callout;
     }
 }

@@ -40,7 +40,7 @@ public final class TableDetailViewModel {
     }
 
     /** Something to know about the table, whichever tab is in view. */
-    record Remark(String text, List<RemedyOffers.Offer> offers) {}
+    record Remark(String text, RemedyOffers.Offer offer) {}
 
     private final TableActions actions;
     private final ScreenContext context;
@@ -108,8 +108,7 @@ public final class TableDetailViewModel {
     }
 
     ObservableValue<Boolean> repairable() {
-        return table.map(current -> actions.offersRepair()
-                        && current.isLive()
+        return table.map(current -> current.isLive()
                         && current.bestBackup().filter(SavedTable::hasRows).isPresent())
                 .orElse(false);
     }
@@ -147,9 +146,7 @@ public final class TableDetailViewModel {
         String text = masked.count(session)
                 .map(rows -> Messages.of("tables.maskedCount", Amounts.count(rows, Messages.of("noun.row"))))
                 .orElse(Messages.of("tables.maskedUncounted"));
-        return new Remark(
-                text,
-                actions.undelete(masked.table(), actions.afterwards()).stream().toList());
+        return new Remark(text, actions.undelete(masked.table(), actions.afterwards()));
     }
 
     private void showTab() {

@@ -114,7 +114,7 @@ final class TableHistoryView {
         Visibility.when(restoreHere, model.backup().map(saved -> true).orElse(false));
         restoreHere.setOnAction(event -> model.restore());
         NotGranted.because(model.restoreDenial(), restoreHere);
-        Visibility.when(repairHere, model.repairable().map(possible -> possible && model.offersRepair()));
+        Visibility.when(repairHere, model.repairable());
         repairHere.setOnAction(event -> model.repair());
         ContextMenus.offer(eventTable, repairHere, restoreHere, showStatement);
     }

@@ -147,10 +147,6 @@ final class TableHistoryViewModel implements TableTab {
         });
     }
 
-    boolean offersRepair() {
-        return actions.offersRepair();
-    }
-
     ObservableValue<Boolean> repairable() {
         return backup().map(saved -> saved.hasRows() && table != null && table.isLive())
                 .orElse(false);

@@ -24,7 +24,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -51,14 +50,9 @@ public final class TablesViewModel implements Screen {
     private final TableDetailViewModel detail;
     private @Nullable TableName awaited;
 
-    public TablesViewModel(
-            RestoreWizard wizard,
-            Journal journal,
-            Repositories saved,
-            Map<String, String> environment,
-            RepairDialogs repairs) {
+    public TablesViewModel(RestoreWizard wizard, Journal journal, Repositories saved, Map<String, String> environment) {
         context = wizard.context();
-        actions = new TableActions(wizard, repairs, this::refresh);
+        actions = new TableActions(wizard, this::refresh);
         repositories = new RepositoryReadings(context, saved, environment);
         live = context.loadable();
         listing = context.loadable();
@@ -110,7 +104,7 @@ public final class TablesViewModel implements Screen {
     }
 
     /** The button that brings back the table's deleted rows. */
-    public Optional<RemedyOffers.Offer> undeleteOffer(TableName table, Runnable afterwards) {
+    public RemedyOffers.Offer undeleteOffer(TableName table, Runnable afterwards) {
         return actions.undelete(table, afterwards);
     }
 
