@@ -117,14 +117,15 @@ record DifferingRows(TableName name, boolean unique) {
         return unique ? Sql.of("if(steward_lost = 1 AND steward_gained = 1, 'CHANGED', ?)", unsure) : unsure;
     }
 
-    /** Equal copies of one row, as a repeated insert leaves them, do not count. */
+    /** Equal copies of one row, as a repeated insert leaves them, do not count. Most keys pass the first query, which reads only them. */
     private static boolean repeatsKeys(TableName rows, ComparedTable table, Session local) {
-        Sql query = Sql.of(
-                "SELECT 1 FROM (SELECT ? AS steward_key, ? AS steward_hash FROM ?) GROUP BY steward_key HAVING min(steward_hash) != max(steward_hash) LIMIT 1",
-                table.keyHash(),
-                RowDifference.hashOf(table.definition()),
-                rows);
-        return local.exists(query);
+        return Stream.of(Sql.of("count() > 1"), Sql.of("min(steward_hash) != max(steward_hash)"))
+                .allMatch(repeated -> local.exists(Sql.of(
+                        "SELECT 1 FROM (SELECT ? AS steward_key, ? AS steward_hash FROM ?) GROUP BY steward_key HAVING ? LIMIT 1",
+                        table.keyHash(),
+                        RowDifference.hashOf(table.definition()),
+                        rows,
+                        repeated)));
     }
 
     private static TableName store(Sql query, Session local) {

@@ -7,6 +7,7 @@ import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.extract.BareTable;
 import dev.steward.extract.ScratchEngine;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.failure.Action;
@@ -95,7 +96,7 @@ record RowComparer(ScratchSpace space) {
                 .preferring(Map.of("session_timezone", zone));
         TableName then = ScratchEngine.newTable();
         TableName now = ScratchEngine.newTable();
-        RowCopy.createScratch(then, table.scratchShape(), local.apply(job));
+
         RowCopy.createScratch(now, table.scratchShape(), local.apply(job));
         requireValid(request.where(), now, local.apply(job));
 
@@ -120,9 +121,13 @@ record RowComparer(ScratchSpace space) {
                 scratch);
     }
 
-    /** Gives the earlier rows the live table's column names and types. */
+    /** Creates the table. The earlier rows get the live table's column names, types and engine. */
     private static List<Note> load(
             EarlierRows earlier, Set<String> unchanged, TableName into, ComparedTable table, Session local) {
+        if (BareTable.of(earlier.definition()).isEquivalentTo(table.scratchShape())) {
+            return earlier.loadInto(into, unchanged, local);
+        }
+        RowCopy.createScratch(into, table.scratchShape(), local);
         TableName asSaved = ScratchEngine.newTable();
         var notes = new ArrayList<>(earlier.loadInto(asSaved, unchanged, local));
         ColumnMatch match = table.match();

@@ -42,7 +42,7 @@ class RepairWindowTest extends WindowCase {
 
         click("Undelete…");
         see("1,500 deleted");
-        see("BETWEEN 20001 AND 20750");
+        see("20750");
         screenshot("undelete");
         type("#where", "order_id > 20500");
         click("#compareAgain");

@@ -151,7 +151,11 @@ final class RepairView {
         meaning.textProperty()
                 .bind(model.shownProperty()
                         .map(verdict -> model.isUndelete() && verdict == Verdict.MISSING ? "" : meaningOf(verdict)));
-        Cells.text(partitionColumn, partition -> partition.label().isEmpty() ? partition.id() : partition.label());
+        Cells.text(
+                partitionColumn,
+                partition -> partition.id().equals("all")
+                        ? Messages.of("repair.wholeTable")
+                        : partition.label().isEmpty() ? partition.id() : partition.label());
         Cells.text(countColumn, partition -> Amounts.number(countOf(partition)));
         partitionTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
         Observe.forLifeOf(

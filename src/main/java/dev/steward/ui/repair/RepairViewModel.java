@@ -18,7 +18,6 @@ import dev.steward.repair.RowSamples;
 import dev.steward.repair.Verdict;
 import dev.steward.schema.ObjectId;
 import dev.steward.table.Dependents;
-import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.text.Words;
 import dev.steward.ui.dialog.DialogModel;
@@ -317,7 +316,6 @@ public final class RepairViewModel extends DialogModel {
                     ? known.gaps()
                     : List.of(Note.warning(Messages.of(
                             "repair.someDeletesWereMeant",
-                            Amounts.number(deletes.size()),
                             deletes.stream().limit(DELETES).collect(joining("\n")))));
         }
         String columnsChanged = String.join(" ", diff.columns().inWords())
