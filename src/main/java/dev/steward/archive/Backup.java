@@ -63,6 +63,11 @@ public interface Backup {
         return RowIndex.NONE;
     }
 
+    /** Empty unless Steward made the backup, with rows, and could read Meltano's states. Each call reads them again. */
+    default Optional<SavedStates> states() {
+        return Optional.empty();
+    }
+
     /** Reads and checks everything. It goes on after a fault, to name them all. A missing key or an unreachable storage ends it. */
     default Verification verify(Job job) {
         return Verification.of(this, job);

@@ -19,6 +19,9 @@ public interface BackupWriter {
     /** Pieces that the index does not list are not part of the backup. */
     void add(RowIndex rows, Job job);
 
+    /** Writes the states at once. */
+    void add(SavedStates states);
+
     PieceWriter pieces();
 
     /** Whether so many statements wait in memory that it is time to {@link #flush}. */

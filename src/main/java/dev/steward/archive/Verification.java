@@ -67,6 +67,7 @@ public record Verification(
                 .flatMap(database -> database.tables().values().stream())
                 .toList();
         int statements = checkStatements(backup, tables, faults, job);
+        collectDamage(faults, backup::states);
 
         var parts = new ArrayList<DataPart>();
         var pieceChecks = new ArrayList<Runnable>();

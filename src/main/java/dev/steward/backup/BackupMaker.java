@@ -16,6 +16,7 @@ import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
 import dev.steward.job.Job;
 import dev.steward.journal.Note;
+import dev.steward.meltano.StateTables;
 import dev.steward.rows.LosslessSettings;
 import dev.steward.schema.LiveDatabase;
 import dev.steward.schema.LiveSchema;
@@ -39,10 +40,15 @@ public final class BackupMaker {
         this.clock = clock;
     }
 
-    /** A backup that is cancelled or fails is removed. If it has saved rows already, it is kept, and the same request resumes it. */
+    /** For a server that has Meltano's tables in their default place, or does not have them. */
     public BackupResult make(Server server, BackupRequest request, Job job) {
+        return make(server, StateTables.DEFAULT, request, job);
+    }
+
+    /** A backup that is cancelled or fails is removed. If it has saved rows already, it is kept, and the same request resumes it. */
+    public BackupResult make(Server server, StateTables stateTables, BackupRequest request, Job job) {
         try {
-            return make(server.sessionOnSameNode(job), request);
+            return make(server.sessionOnSameNode(job), stateTables, request);
         } catch (ServerFailure failure) {
             throw failure.kind() == ServerFailure.Kind.OTHER_SERVER
                     ? new Refusal(failure.problem() + " A backup must be of one server.", failure.remedy())
@@ -50,7 +56,7 @@ public final class BackupMaker {
         }
     }
 
-    private BackupResult make(Session session, BackupRequest request) {
+    private BackupResult make(Session session, StateTables stateTables, BackupRequest request) {
         Server server = session.server();
         Job job = session.job();
         Repository repository = request.repository();
@@ -92,7 +98,7 @@ public final class BackupMaker {
         try {
             var warnings = new ArrayList<>(
                     changeOfKey(earlier, repository).map(Note::warning).stream().toList());
-            warnings.addAll(new BackupRun(session, request, before, writer).write(databases, clock));
+            warnings.addAll(new BackupRun(session, request, before, writer).write(databases, stateTables, clock));
             Backup backup = repository.open(name);
             job.begin("Reading " + name + " back");
             backup.fetch(backup.objects(), job);

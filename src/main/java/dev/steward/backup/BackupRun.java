@@ -9,6 +9,7 @@ import dev.steward.archive.SavedRows;
 import dev.steward.clickhouse.Session;
 import dev.steward.job.Job;
 import dev.steward.journal.Note;
+import dev.steward.meltano.StateTables;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.schema.InnerTables;
@@ -49,10 +50,14 @@ final class BackupRun {
     }
 
     /** Returns the warnings. */
-    List<Note> write(List<LiveDatabase> databases, Clock clock) {
+    List<Note> write(List<LiveDatabase> databases, StateTables stateTables, Clock clock) {
         writer.start();
         if (request.rows() != null) {
             writer.pieces().begin(InterruptedBackup.recordOf(request, session.server(), clock.instant()));
+            // A resumed backup reads them again: it reuses only the pieces whose parts are unchanged after this moment.
+            if (!request.selection().excluded().contains(stateTables.states())) {
+                gaps.addAll(StateBackup.save(stateTables, writer, session));
+            }
         }
         var credentials = new Credentials(session, request.keepsSecrets());
         SchemaBackup.Saved schema =

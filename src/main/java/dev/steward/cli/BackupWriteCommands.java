@@ -101,7 +101,10 @@ final class BackupWriteCommands {
                 output.confirm("Back up there anyway?", invocation.job());
             }
             report(
-                    invocation.workbench().backups().make(server, plan.confirmed(), invocation.job()),
+                    invocation
+                            .workbench()
+                            .backups()
+                            .make(server, invocation.connection().tables(), plan.confirmed(), invocation.job()),
                     request.repository());
         }
     }

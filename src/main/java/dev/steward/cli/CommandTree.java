@@ -20,7 +20,9 @@ record CommandTree(Invocation invocation, Output output, List<String> arguments)
                         new StateCommands(invocation, output),
                         Stream.concat(
                                 new HistoryCommands(invocation, output).commands().stream(),
-                                Stream.of(new SnapshotCommands(invocation, output)))));
+                                Stream.of(
+                                        new SnapshotCommands(invocation, output),
+                                        new StateRestoreCommand(invocation)))));
         commands.put("locks", () -> new LockCommands(invocation, output));
         commands.put(
                 "backup",
@@ -30,7 +32,7 @@ record CommandTree(Invocation invocation, Output output, List<String> arguments)
                                 new BackupWriteCommands(invocation, output).commands().stream(),
                                 new BackupRowCommands(invocation, output).commands().stream())));
         commands.put("repository", () -> new RepositoryCommands(invocation, output));
-        commands.put("restore", () -> new RestoreCommand(invocation));
+        commands.put("restore", () -> new RestoreCommand(invocation, output));
         commands.put("rows", () -> new RowCommands(invocation, output));
         commands.put("server-side", () -> new ServerSideCommands(invocation, output));
         commands.put("undrop", () -> new UndropCommand(invocation, output));

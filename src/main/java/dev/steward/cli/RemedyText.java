@@ -75,6 +75,7 @@ final class RemedyText {
             case RECOVER -> "steward recover";
             case UNDO_ENTRY -> "steward undo " + choice.target();
             case UNDROP -> "steward undrop";
+            case REWIND_STATE -> "steward state restore " + choice.target();
             case OPEN_ASIDE -> "steward aside open " + choice.target();
             case CLOSE_ASIDE -> "steward aside close " + choice.target();
             case CLEAR_LOCKS -> "steward locks clear";

@@ -4,12 +4,16 @@ import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.steward.archive.Backup;
+import dev.steward.failure.Action;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Parallel;
+import dev.steward.journal.Note;
+import dev.steward.journal.Plan;
 import dev.steward.json.InvalidJson;
 import dev.steward.json.JsonReader;
 import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
+import dev.steward.restore.pipeline.PipelineGaps;
 import dev.steward.restore.request.Renaming;
 import dev.steward.restore.request.RestoreOptions;
 import dev.steward.restore.request.RestoreRequest;
@@ -95,9 +99,11 @@ final class RestoreCommand implements Runnable {
     Integer fromShard;
 
     private final Invocation invocation;
+    private final Output output;
 
-    RestoreCommand(Invocation invocation) {
+    RestoreCommand(Invocation invocation, Output output) {
         this.invocation = invocation;
+        this.output = output;
     }
 
     @Override
@@ -112,8 +118,22 @@ final class RestoreCommand implements Runnable {
         // Opens the backup while it connects, because each takes much of a short restore's time.
         CompletableFuture<RestoreRequest> reading = CompletableFuture.supplyAsync(() -> request(renaming));
         Connection connection = invocation.connection();
-        invocation.carryOut(
-                invocation.workbench().planRestore(Parallel.resultOf(reading), connection, invocation.job()));
+        RestoreRequest request = Parallel.resultOf(reading);
+        Plan plan = invocation.workbench().planRestore(request, connection, invocation.job());
+        if (invocation.carryOut(plan).isPresent()) {
+            tell(PipelineGaps.after(
+                    request, plan, connection.tables(), invocation.workbench().scratch(), invocation.session()));
+        }
+    }
+
+    private void tell(PipelineGaps gaps) {
+        PipelineGaps.Rewindable rewindable = gaps.rewindable();
+        for (Note note : gaps.notes()) {
+            output.tell(
+                    rewindable != null && note.remedy().actions().contains(Action.REWIND_STATE)
+                            ? note.with(StateRestoreCommand.commandsFor(rewindable, named))
+                            : note);
+        }
     }
 
     private RestoreRequest request(Renaming renaming) {

@@ -51,6 +51,7 @@ public enum Action {
     RECOVER("Finish the unfinished work"),
     UNDO_ENTRY("Undo it"),
     UNDROP("Undrop it"),
+    REWIND_STATE("Rewind to this backup's bookmark"),
     OPEN_ASIDE("Open the set-aside table"),
     CLOSE_ASIDE("Close the set-aside table"),
     CLEAR_LOCKS("Clear the lock"),

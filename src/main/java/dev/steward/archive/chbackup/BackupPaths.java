@@ -30,6 +30,10 @@ record BackupPaths(String backup) {
         return backup + "/steward.json";
     }
 
+    String states() {
+        return backup + "/meltano_state.json";
+    }
+
     String rowIndex() {
         return backup + "/rows.json";
     }

@@ -9,6 +9,7 @@ import dev.steward.archive.Inventory;
 import dev.steward.archive.PieceReader;
 import dev.steward.archive.RowIndex;
 import dev.steward.archive.SavedRows;
+import dev.steward.archive.SavedStates;
 import dev.steward.archive.TableData;
 import dev.steward.archive.TableEntry;
 import dev.steward.archive.Verification;
@@ -78,6 +79,18 @@ final class ChBackup implements Backup, PieceReader {
     @Override
     public RowIndex rows() {
         return rows;
+    }
+
+    @Override
+    public Optional<SavedStates> states() {
+        return !files.manifest().objects().containsKey(paths.relative(paths.states()))
+                ? Optional.empty()
+                : files.read(
+                        paths.states(),
+                        ContentType.JSON,
+                        encryptionOfContent(),
+                        (plain, encrypted) -> StewardFiles.read(info.name(), plain, StoredStates.class)
+                                .toStates());
     }
 
     @Override

@@ -15,6 +15,7 @@ import dev.steward.archive.NewBackup;
 import dev.steward.archive.PieceWriter;
 import dev.steward.archive.RowIndex;
 import dev.steward.archive.SavedRows;
+import dev.steward.archive.SavedStates;
 import dev.steward.archive.crypto.Cipher;
 import dev.steward.archive.files.StoredJson;
 import dev.steward.failure.Failure;
@@ -117,6 +118,11 @@ final class ChBackupWriter implements BackupWriter {
     public void add(ObjectId global, Definition definition, Job job) {
         queue(paths.global(global), definition.stored(), job);
         inventory.globals().add(global);
+    }
+
+    @Override
+    public void add(SavedStates states) {
+        writeRecorded(paths.states(), files.encrypting(StoredStates.contentOf(states)), Job.unwatched());
     }
 
     @Override

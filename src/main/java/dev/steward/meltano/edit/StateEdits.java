@@ -58,6 +58,10 @@ public final class StateEdits {
         return new StreamEdits(states, planner);
     }
 
+    public StateRewinds backTo(EarlierStates earlier) {
+        return new StateRewinds(earlier, states, planner);
+    }
+
     /** Replaces both halves, whatever they hold now. */
     public Plan set(String stateId, ObjectNode whole) {
         return replace("Set " + stateId, stateId, states.find(stateId).orElse(null), whole);
@@ -250,7 +254,7 @@ public final class StateEdits {
                 notes);
     }
 
-    private static String subjectOf(List<String> ids) {
+    static String subjectOf(List<String> ids) {
         return ids.size() == 1 ? ids.get(0) : Amounts.count(ids.size(), "state");
     }
 

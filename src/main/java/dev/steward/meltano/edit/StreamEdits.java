@@ -21,6 +21,9 @@ import java.util.Map;
  * bookmark left in the other half would still reach the tap.
  */
 public final class StreamEdits {
+    static final Note HALVES_MERGED =
+            Note.info("The partial half of the state is also merged into its completed half.");
+
     private final States states;
     private final StatePlanner planner;
 
@@ -63,16 +66,7 @@ public final class StreamEdits {
         StoredState before = states.find(to).orElse(null);
         ObjectNode target =
                 before == null ? JsonWriter.object() : before.state().effective();
-        if (!target.isEmpty()) {
-            StateInput.requireWrapped(target);
-        }
-        JsonNode existing = target.path(State.WRAPPER).path("bookmarks");
-        if (!existing.isObject() && !existing.isMissingNode() && !existing.isNull()) {
-            throw new Refusal(
-                    "The bookmarks of " + to + " are not a JSON object.",
-                    "Nothing was changed. Edit that state instead.");
-        }
-        ObjectNode bookmarks = target.withObjectProperty(State.WRAPPER).withObjectProperty("bookmarks");
+        ObjectNode bookmarks = writableBookmarks(to, target);
         streams.forEach(
                 stream -> bookmarks.set(stream, bookmarkOf(from, source, stream).content()));
         return plan(
@@ -81,11 +75,25 @@ public final class StreamEdits {
                 List.of());
     }
 
+    /** Returns the object that holds the state's bookmarks, and adds it to the state if there is none. */
+    static ObjectNode writableBookmarks(String stateId, ObjectNode effective) {
+        if (!effective.isEmpty()) {
+            StateInput.requireWrapped(effective);
+        }
+        JsonNode existing = effective.path(State.WRAPPER).path("bookmarks");
+        if (!existing.isObject() && !existing.isMissingNode() && !existing.isNull()) {
+            throw new Refusal(
+                    "The bookmarks of " + stateId + " are not a JSON object.",
+                    "Nothing was changed. Edit that state instead.");
+        }
+        return effective.withObjectProperty(State.WRAPPER).withObjectProperty("bookmarks");
+    }
+
     private Plan plan(String title, StateChange change, List<Note> given) {
         var notes = new ArrayList<>(given);
         StoredState before = change.before();
         if (before != null && !before.state().partialJson().isEmpty()) {
-            notes.add(Note.info("The partial half of the state is also merged into its completed half."));
+            notes.add(HALVES_MERGED);
         }
         return planner.planFixingFutureDate(title, change, notes);
     }
@@ -105,7 +113,7 @@ public final class StreamEdits {
         return new Bookmark(stream, all.path(stream));
     }
 
-    private static String subjectOf(List<String> streams) {
+    static String subjectOf(List<String> streams) {
         return streams.size() == 1 ? streams.get(0) : Amounts.count(streams.size(), "stream");
     }
 }

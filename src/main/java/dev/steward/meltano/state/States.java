@@ -63,6 +63,15 @@ public final class States {
         return summaries(Sql.of("LIMIT ?", count));
     }
 
+    /** False if the table does not exist, or if the user has no grant on it. */
+    public boolean isTableVisible() {
+        return !session.strings(Sql.of(
+                        "SELECT name FROM system.tables WHERE database = ? AND name = ?",
+                        table.database(),
+                        table.table()))
+                .isEmpty();
+    }
+
     public void checkReadable() {
         query(Sql.of("SELECT state_id, partial_state, completed_state, updated_at FROM ? LIMIT 0", table), row -> true);
     }

@@ -270,7 +270,7 @@ public final class BackupsViewModel implements Screen {
         context.jobs()
                 .start(
                         title,
-                        job -> maker.make(context.connection().server(), request.get(), job)
+                        job -> maker.make(context.server(), context.connection().tables(), request.get(), job)
                                 .requireComplete(),
                         result -> Messages.of("backups.created", result.info().name(), result.contents()),
                         result -> made(config, result),

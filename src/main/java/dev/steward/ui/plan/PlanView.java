@@ -98,10 +98,16 @@ final class PlanView {
         planning.follow(model.plan());
         ObservableValue<Plan> plan = model.plan().valueProperty();
         BooleanBinding reviewing = model.phaseProperty().isEqualTo(Phase.REVIEW);
+        // The plan's notes give way to the next steps once it runs.
         Callout.fill(
                 notes,
-                reviewing.flatMap(open -> model.notes().map(all -> open ? all : null)),
-                note -> Callout.of(note, model.offers()));
+                reviewing.flatMap(
+                        open -> open ? model.notes() : model.nextStepsProperty().map(PlanViewModel.NextSteps::notes)),
+                note -> Callout.of(
+                        note,
+                        reviewing.get()
+                                ? model.offers()
+                                : model.nextStepsProperty().get().offers()));
         Visibility.when(notesScroll, notes.visibleProperty());
         // The notes scroll, so that the changes and the buttons always have room.
         notesScroll

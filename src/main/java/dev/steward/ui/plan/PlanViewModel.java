@@ -40,6 +40,9 @@ public final class PlanViewModel extends DialogModel {
         FAILED
     }
 
+    /** What is left for the user to do after the plan has been applied. */
+    public record NextSteps(List<Note> notes, RemedyOffers offers) {}
+
     private final ScreenContext context;
     private final PlanRunner runner;
     private final PlanReviews reviews;
@@ -60,6 +63,8 @@ public final class PlanViewModel extends DialogModel {
     private final BooleanBinding applicable;
     private final ObjectProperty<@Nullable Note> acceptedInForm = new SimpleObjectProperty<>();
     private final ObjectBinding<List<Note>> notes;
+    private final ObjectProperty<NextSteps> nextSteps =
+            new SimpleObjectProperty<>(new NextSteps(List.of(), RemedyOffers.NONE));
     private RemedyOffers choices = RemedyOffers.NONE;
 
     PlanViewModel(
@@ -134,6 +139,10 @@ public final class PlanViewModel extends DialogModel {
                 action.run();
             }
         });
+    }
+
+    public ObjectProperty<NextSteps> nextStepsProperty() {
+        return nextSteps;
     }
 
     public ObservableValue<String> title() {

@@ -185,6 +185,7 @@ public final class RestoreViewModel extends DialogModel {
                         job -> wizard.planner().plan(request.get(), context.connection(), job),
                         afterwards);
         review.offer(offers()).afterSuccess(this::close);
+        PipelineFollowUp.addTo(review, request, wizard);
         if (target.options().current().acceptsLoss()) {
             review.requireTickFor(Note.risk(Messages.of("restore.lossIsAccepted")));
         }

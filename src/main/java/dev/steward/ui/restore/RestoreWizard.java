@@ -5,6 +5,7 @@ import dev.steward.backup.BackupItem;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.job.Job;
 import dev.steward.journal.Plan;
+import dev.steward.meltano.history.StateHistory;
 import dev.steward.repair.Repairs;
 import dev.steward.restore.compare.Presence;
 import dev.steward.restore.request.RestoreRequest;
@@ -19,7 +20,12 @@ import java.util.Map;
 
 /** Opens the restore wizard on one server, and holds what its pages need. */
 public record RestoreWizard(
-        ScreenContext context, PlanReviews reviews, Planner planner, Repairs repairs, ConnectContext connecting) {
+        ScreenContext context,
+        PlanReviews reviews,
+        Planner planner,
+        Repairs repairs,
+        StateHistory history,
+        ConnectContext connecting) {
 
     public interface Planner {
         Plan plan(RestoreRequest request, Connection connection, Job job);
@@ -42,7 +48,7 @@ public record RestoreWizard(
 
     RestoreWizard on(Connection other) {
         ScreenContext there = context.on(other);
-        return new RestoreWizard(there, reviews.on(there), planner, repairs, connecting);
+        return new RestoreWizard(there, reviews.on(there), planner, repairs, history, connecting);
     }
 
     public ScratchSpace scratch() {

@@ -52,7 +52,8 @@ public final class Workspace {
 
         status = new ConnectionStatusViewModel(context.jobs(), connection.server(), shell::refresh);
         locks = new LocksViewModel(context, reviews);
-        var wizard = new RestoreWizard(context, reviews, workbench::planRestore, workbench.repairs(), connecting);
+        var wizard = new RestoreWizard(
+                context, reviews, workbench::planRestore, workbench.repairs(), workbench.history(), connecting);
         backups = new BackupsViewModel(
                 context,
                 new RepositoryContext(

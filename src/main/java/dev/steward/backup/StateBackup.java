@@ -1,0 +1,51 @@
+package dev.steward.backup;
+
+import dev.steward.archive.BackupWriter;
+import dev.steward.archive.SavedStates;
+import dev.steward.clickhouse.ServerFailure;
+import dev.steward.clickhouse.Session;
+import dev.steward.meltano.MissingTables;
+import dev.steward.meltano.StateTables;
+import dev.steward.meltano.state.State;
+import dev.steward.meltano.state.States;
+import dev.steward.text.Amounts;
+import java.util.List;
+
+/** Saves Meltano's states. They must be read before the rows, so that no saved bookmark is ahead of its table's saved rows. */
+final class StateBackup {
+    private StateBackup() {}
+
+    /** Returns sentences on the states that could not be saved. A server on which the user sees no state table has none. */
+    static List<String> save(StateTables tables, BackupWriter writer, Session session) {
+        var states = new States(session, tables);
+        States.Batch all;
+        try {
+            if (!states.isTableVisible()) {
+                return List.of();
+            }
+            session.job().begin("Saving Meltano's states");
+            all = states.readMatching(id -> true);
+        } catch (MissingTables | ServerFailure failure) {
+            if (failure instanceof ServerFailure cause
+                    && (cause.isOfConnection() || cause.kind() == ServerFailure.Kind.OTHER_SERVER)) {
+                throw failure;
+            }
+            return List.of("Meltano's states in " + tables.states() + " are not in the backup. " + failure.problem());
+        }
+        writer.add(new SavedStates(
+                tables.states(),
+                all.found().values().stream()
+                        .map(row -> new SavedStates.Entry(
+                                row.stateId(),
+                                row.updatedAt(),
+                                row.state().completed(),
+                                row.state().partial()))
+                        .toList(),
+                all.tooLarge()));
+        // These sentences are stored without encryption, so they name no state.
+        return all.tooLarge().isEmpty()
+                ? List.of()
+                : List.of("The backup lacks " + Amounts.count(all.tooLarge().size(), "Meltano state")
+                        + " over the limit of " + Amounts.bytes(State.LARGEST) + ".");
+    }
+}

@@ -1,0 +1,98 @@
+package dev.steward.ui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.steward.archive.Repository;
+import dev.steward.backup.BackupMaker;
+import dev.steward.backup.BackupRequest;
+import dev.steward.backup.Selection;
+import dev.steward.job.Job;
+import dev.steward.meltano.StateTables;
+import dev.steward.meltano.state.State;
+import dev.steward.testing.Scratch;
+import dev.steward.testing.TestServers;
+import dev.steward.workbench.Destination;
+import java.time.Clock;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What the wizard advises before a restore, and what its result advises afterwards. */
+class RestoreAdviceWindowTest extends WindowCase {
+    private static final String APPLIED = "read the result back";
+    private static final String PIPELINE = "prod:tap-postgres-to-target-clickhouse";
+
+    @RegisterExtension
+    final Scratch scratch = Scratch.onEmbeddedEngine();
+
+    private String database;
+    private StateTables tables;
+
+    @BeforeEach
+    void backUpATableAndItsBookmark() {
+        database = scratch.database();
+        tables = scratch.meltano();
+        run(
+                "CREATE TABLE $db.orders ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY id AS SELECT number AS id, toDate('2026-01-01') + number % 90 AS day FROM numbers(900)");
+        scratch.state(tables, PIPELINE, bookmarks(899, 10, 20), null);
+        picked = home.resolve("backups");
+        new BackupMaker(Clock.systemUTC())
+                .make(
+                        scratch.server(),
+                        tables,
+                        new BackupRequest(
+                                Repository.inFolder(picked),
+                                "nightly",
+                                new Selection(List.of(database), List.of(), false),
+                                Selection.EVERYTHING,
+                                Set.of()),
+                        Job.unwatched());
+    }
+
+    @Test
+    void theResultOffersToRewindTheMatchingStreamAndOthers() throws Exception {
+        scratch.state(tables, PIPELINE, bookmarks(1500, 11, 21), null);
+        run("DROP TABLE $db.orders SYNC");
+        openWizard();
+        click("#review");
+        click("#apply");
+        see("bookmarks for public-orders have moved");
+        screenshot("restore-result-rewind");
+
+        click("Rewind to this backup's bookmark…");
+        see("1 stream ticked");
+        click("public-sales");
+        see("2 streams ticked");
+        screenshot("rewind-streams");
+        click("#reviewRewind");
+        see("Rewind 2 streams in " + PIPELINE + " to backup nightly");
+        click("#apply");
+        see(APPLIED);
+        click("Close");
+        see("None of those streams is named like a restored table");
+
+        assertThat(scratch.states(tables)).containsExactly(new State(PIPELINE, bookmarks(899, 10, 21), null));
+    }
+
+    private void openWizard() throws TimeoutException {
+        open(new Destination.Remote(TestServers.embedded(), tables));
+        click("#navBackups");
+        click("#repository");
+        click("Open a folder…");
+        usable("#restore");
+        click("orders");
+        click("#restore");
+    }
+
+    private void run(String... statements) {
+        scratch.runIn(database, statements);
+    }
+
+    private static String bookmarks(int orders, int sales, int users) {
+        return "{\"singer_state\": {\"bookmarks\": {\"public-orders\": {\"id\": " + orders
+                + "}, \"public-sales\": {\"id\": " + sales + "}, \"public-users\": {\"id\": " + users + "}}}}";
+    }
+}
