@@ -224,7 +224,7 @@ record ComparedTable(
         }
     }
 
-    private static void requireComparable(TableName name, Definition live, Definition earlier) {
+    static void requireComparable(TableName name, Definition live, Definition earlier) {
         TableEngine now = TableEngine.of(live);
         TableEngine then = TableEngine.of(earlier);
         if (!Rows.areIn(live)

@@ -48,8 +48,7 @@ class RemedyWindowTest extends WindowCase {
     void aTableInTheWayIsReplacedAndALossStillNeedsItsTick() throws Exception {
         run("CREATE TABLE $db.orders (id UInt64, net UInt8) ENGINE = MergeTree ORDER BY id");
         backUp(null);
-        run("ALTER TABLE $db.orders MODIFY COLUMN net Float64", "INSERT INTO $db.orders VALUES (1, 2.5)");
-        review("orders");
+        reviewOrdersAfter("ALTER TABLE $db.orders MODIFY COLUMN net Float64", "INSERT INTO $db.orders VALUES (1, 2.5)");
 
         usable(button(Action.OTHER_NAME));
         assertThat(visibleText()).as("the backup has no rows to append").doesNotContain(button(Action.APPEND));
@@ -83,8 +82,7 @@ class RemedyWindowTest extends WindowCase {
     @Test
     void anotherNameLeadsToItsFieldAndAppendingIsPlannedAtOnce() throws Exception {
         ordersWithRows();
-        run("TRUNCATE TABLE $db.orders", "INSERT INTO $db.orders VALUES (100, '2020-01-01')");
-        review("orders");
+        reviewOrdersAfter("TRUNCATE TABLE $db.orders", "INSERT INTO $db.orders VALUES (100, '2020-01-01')");
 
         choose(Action.OTHER_NAME);
         assertFocusOn("newName");
@@ -135,8 +133,7 @@ class RemedyWindowTest extends WindowCase {
     void aTableWithoutSavedRowsIsRestoredEmpty() throws Exception {
         run("CREATE TABLE $db.orders (id UInt64) ENGINE = MergeTree ORDER BY id");
         backUp(null);
-        run("ALTER TABLE $db.orders ADD COLUMN oops UInt8", "INSERT INTO $db.orders VALUES (1, 1)");
-        review("orders");
+        reviewOrdersAfter("ALTER TABLE $db.orders ADD COLUMN oops UInt8", "INSERT INTO $db.orders VALUES (1, 1)");
         choose(Action.REPLACE);
 
         choose(Action.EMPTY);
@@ -164,8 +161,8 @@ class RemedyWindowTest extends WindowCase {
     void severalTablesInTheWayLeadToAnotherDatabase() throws Exception {
         String other = scratch.database();
         ordersWithRows("CREATE TABLE $db.gifts ENGINE = MergeTree ORDER BY id AS SELECT 1 AS id");
-        run("TRUNCATE TABLE $db.orders", "TRUNCATE TABLE $db.gifts");
         select("orders");
+        run("TRUNCATE TABLE $db.orders", "TRUNCATE TABLE $db.gifts");
         click("#tick-" + database + "-gifts");
         click("#next");
         click("#review");
@@ -282,8 +279,7 @@ class RemedyWindowTest extends WindowCase {
     @Test
     void anUndoThatIsRefusedLeadsToTheSetAsideTables() throws Exception {
         ordersWithRows();
-        run("TRUNCATE TABLE $db.orders", "INSERT INTO $db.orders VALUES (100, '2020-01-01')");
-        review("orders");
+        reviewOrdersAfter("TRUNCATE TABLE $db.orders", "INSERT INTO $db.orders VALUES (100, '2020-01-01')");
         choose(Action.APPEND);
         apply();
         run("ALTER TABLE $db.orders ADD COLUMN later UInt8");
@@ -328,12 +324,11 @@ class RemedyWindowTest extends WindowCase {
     @Test
     void unfinishedWorkIsFinishedFromTheFailureThatLeftIt() throws Exception {
         ordersWithRows();
-        run("TRUNCATE TABLE $db.orders");
         try (var proxy = new FaultyProxy(TestServers.embedded())) {
             server = proxy.settings();
             proxy.before("EXCHANGE TABLES", () -> run("INSERT INTO $db.orders VALUES (100, '2020-01-01')"));
             proxy.swallowOnce("MOVE PARTITION");
-            review("orders");
+            reviewOrdersAfter("TRUNCATE TABLE $db.orders");
             choose(Action.REPLACE);
             click("#apply");
 
@@ -491,6 +486,13 @@ class RemedyWindowTest extends WindowCase {
 
     private void review(String object) throws TimeoutException {
         openWizard(object);
+        click("#review");
+    }
+
+    /** The wizard asks about a difference that it knows of, so only a later change leads to a refusal. */
+    private void reviewOrdersAfter(String... statements) throws TimeoutException {
+        openWizard("orders");
+        run(statements);
         click("#review");
     }
 

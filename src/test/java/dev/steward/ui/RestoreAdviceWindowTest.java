@@ -9,6 +9,8 @@ import dev.steward.backup.Selection;
 import dev.steward.job.Job;
 import dev.steward.meltano.StateTables;
 import dev.steward.meltano.state.State;
+import dev.steward.sql.TableName;
+import dev.steward.testing.Fx;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
 import dev.steward.workbench.Destination;
@@ -23,6 +25,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** What the wizard advises before a restore, and what its result advises afterwards. */
 class RestoreAdviceWindowTest extends WindowCase {
     private static final String APPLIED = "read the result back";
+    private static final String NEWER_ROW = "INSERT INTO $db.orders VALUES (5000, '2026-03-30')";
     private static final String PIPELINE = "prod:tap-postgres-to-target-clickhouse";
 
     @RegisterExtension
@@ -75,6 +78,90 @@ class RestoreAdviceWindowTest extends WindowCase {
         see("None of those streams is named like a restored table");
 
         assertThat(scratch.states(tables)).containsExactly(new State(PIPELINE, bookmarks(899, 10, 21), null));
+    }
+
+    @Test
+    void aTableThatWasJustDroppedIsUndroppedWithItsNewerRows() throws Exception {
+        run(NEWER_ROW, "DROP TABLE $db.orders SETTINGS database_atomic_wait_for_drop_and_detach_synchronously = 0");
+        openWizard();
+        see("an undrop brings back all its rows");
+        click("#followSuggestion");
+        applyAndExpect("901");
+    }
+
+    @Test
+    void aDroppedPartitionIsRestoredAloneWhileAWriterInserts() throws Exception {
+        run("ALTER TABLE $db.orders DROP PARTITION 202602", NEWER_ROW);
+        openWizard();
+        see("lacks the whole of partition 202602");
+        screenshot("wizard-suggests-partition");
+        click("Restore 1 partition…");
+        usable("#apply");
+        run(NEWER_ROW);
+        applyAndExpect("902");
+    }
+
+    @Test
+    void anEmptiedTableGetsItsRowsAppended() throws Exception {
+        run("TRUNCATE TABLE $db.orders");
+        openWizard();
+        click("Append the rows…");
+        applyAndExpect("900");
+    }
+
+    @Test
+    void deletedRowsAreRepairedAndTheDefaultsLeadToNoRefusal() throws Exception {
+        run("ALTER TABLE $db.orders DROP PARTITION 202602", "DELETE FROM $db.orders WHERE id = 1", NEWER_ROW);
+        openWizard();
+        click("#next");
+        see("a repair puts back only what was lost");
+        see("Choose another name, or what happens to the live objects.");
+        assertThat(Fx.<Boolean>get(() -> stage.getScene().lookup("#review").isDisabled()))
+                .isTrue();
+        screenshot("wizard-suggests-repair");
+        click("#replace");
+        usable("#review");
+        click("#replace");
+
+        click("#followSuggestion");
+        see("281 missing");
+        click("#reviewRepair");
+        applyAndExpect("901");
+    }
+
+    @Test
+    void aTableThatCannotBeRepairedIsReplaced() throws Exception {
+        run(
+                "DROP TABLE $db.orders SYNC",
+                "CREATE TABLE $db.orders (id UInt64, day Date) ENGINE = ReplacingMergeTree ORDER BY id");
+        openWizard();
+        see("rules out a repair");
+        click("#followSuggestion");
+        applyAndExpect("900");
+    }
+
+    @Test
+    void withoutSavedRowsOnlyTheDefinitionIsReplaced() throws Exception {
+        picked = home.resolve("definitions");
+        new BackupMaker(Clock.systemUTC())
+                .make(
+                        scratch.server(),
+                        new BackupRequest(Repository.inFolder(picked), "b", List.of(database)),
+                        Job.unwatched());
+        run("ALTER TABLE $db.orders MODIFY COMMENT 'oops'", NEWER_ROW);
+        openWizard();
+        see("keep any live rows");
+        click("#followSuggestion");
+        applyAndExpect("901");
+        assertThat(scratch.column("SELECT comment AS v FROM system.tables WHERE database = ?", database))
+                .containsExactly("");
+    }
+
+    private void applyAndExpect(String rows) {
+        click("#apply");
+        see(APPLIED);
+        assertThat(scratch.column("SELECT count() AS v FROM ?", new TableName(database, "orders")))
+                .containsExactly(rows);
     }
 
     private void openWizard() throws TimeoutException {

@@ -2,6 +2,8 @@ package dev.steward.ui.restore;
 
 import dev.steward.schema.ObjectId;
 import dev.steward.ui.control.Badge;
+import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
@@ -25,6 +27,8 @@ import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
@@ -64,6 +68,9 @@ final class RestoreView {
 
     @FXML
     private StackPane target;
+
+    @FXML
+    private StackPane suggestion;
 
     @FXML
     private Label tally;
@@ -108,6 +115,13 @@ final class RestoreView {
         target.getChildren().add(Views.of(model.target()));
         Visibility.when(target, pick.visibleProperty().not());
 
+        Visibility.when(suggestion, model.suggestion().map(any -> true).orElse(false));
+        Observe.forLifeOf(
+                suggestion,
+                model.suggestion().map(List::of).orElse(List.of()),
+                offers -> suggestion
+                        .getChildren()
+                        .setAll(offers.stream().map(RestoreView::calloutOf).toList()));
         tally.textProperty().bind(model.tally());
         toOtherServer.setOnAction(event -> model.chooseServer());
         dismiss.setOnAction(event -> model.dismiss());
@@ -120,11 +134,25 @@ final class RestoreView {
         review.disableProperty().bind(model.mayReview().map(may -> !may));
         review.setOnAction(event -> model.review());
         NotGranted.because(model.denial(Feature.RESTORE), review);
-        // While the target page has something to decide, this button is the main one.
+        // While the target page has something to decide, this button is the main one, unless there is a suggestion.
         Observe.forLifeOf(
                 next,
-                review.disableProperty().and(pick.visibleProperty()),
+                review.disableProperty()
+                        .and(pick.visibleProperty())
+                        .and(suggestion.visibleProperty().not()),
                 leadsOn -> next.getStyleClass().setAll(leadsOn ? List.of("button", "accent") : List.of("button")));
+    }
+
+    private static Node calloutOf(SuggestionViewModel.Offer offer) {
+        Button follow = Controls.styled(Controls.button(offer.label(), offer.action()), "accent");
+        follow.setId("followSuggestion");
+        follow.setMinWidth(Region.USE_PREF_SIZE);
+        Callout callout = Controls.styled(new Callout(offer.reason(), Tone.NEUTRAL), "compact");
+        var gap = new Region();
+        HBox.setHgrow(gap, Priority.ALWAYS);
+        callout.getChildren().addAll(gap, follow);
+        NotGranted.because(offer.denial(), follow);
+        return callout;
     }
 
     private List<Node> pictureOf(RestoreViewModel.Dependencies around) {

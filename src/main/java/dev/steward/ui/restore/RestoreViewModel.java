@@ -5,11 +5,9 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.archive.Backup;
 import dev.steward.backup.BackupItem;
 import dev.steward.failure.Action;
-import dev.steward.journal.Note;
 import dev.steward.restore.compare.DependencyGraph;
 import dev.steward.restore.compare.Presence;
 import dev.steward.restore.request.Permission;
-import dev.steward.restore.request.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.text.Amounts;
 import dev.steward.ui.connect.ConnectViewModel;
@@ -18,18 +16,17 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.objects.ObjectTree;
-import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Feature;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
-import java.util.function.Supplier;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The wizard's first two steps: what to restore, and where to. The plan's dialog does the review, the run and the
@@ -58,6 +55,7 @@ public final class RestoreViewModel extends DialogModel {
     private final Loadable<SortedSet<ObjectId>> lacking;
     private final Loadable<Dependencies> dependencies;
     private final TargetViewModel target;
+    private final SuggestionViewModel suggestion;
 
     RestoreViewModel(
             RestoreWizard wizard,
@@ -77,6 +75,7 @@ public final class RestoreViewModel extends DialogModel {
         lacking = context.loadable();
         dependencies = context.loadable();
         target = new TargetViewModel(context, wizard.scratch(), backup, items, presence, tree.tickedProperty());
+        suggestion = new SuggestionViewModel(wizard, backup, presence, tree.tickedProperty(), afterwards, this::close);
         tree.tickedProperty()
                 .addListener((property, old, ticked) -> lacking.update(job -> graph.lackingToWork(
                         ticked,
@@ -110,8 +109,7 @@ public final class RestoreViewModel extends DialogModel {
     }
 
     public String title() {
-        return Messages.of(
-                "restore.restoreFromTo", backup.name(), context.connection().name());
+        return wizard.titleFor(backup);
     }
 
     /** The wizard goes on with the same ticks, compared with the other server. */
@@ -156,9 +154,25 @@ public final class RestoreViewModel extends DialogModel {
         return target.options().permission(Permission.DEPENDENCIES);
     }
 
+    /** How many objects are ticked, or why the target page does not allow a review yet. */
     public ObservableValue<String> tally() {
-        return tree.tickedProperty()
-                .map(ticked -> Messages.of("restore.ticked", Amounts.count(ticked.size(), Messages.of("noun.object"))));
+        return awaitsChoice()
+                .flatMap(waiting -> tree.tickedProperty()
+                        .map(ticked -> waiting
+                                ? Messages.of("restore.chooseForLive")
+                                : Messages.of(
+                                        "restore.ticked", Amounts.count(ticked.size(), Messages.of("noun.object")))));
+    }
+
+    /** The suggestion goes away once the user has chosen another way on the target page. */
+    public ObservableValue<SuggestionViewModel.@Nullable Offer> suggestion() {
+        return page.flatMap(current -> target.hasLiveObjectInTheWay()
+                .flatMap(inTheWay -> current == Page.PICK || inTheWay ? suggestion.offer() : null));
+    }
+
+    private ObservableValue<Boolean> awaitsChoice() {
+        return page.flatMap(
+                current -> target.hasLiveObjectInTheWay().map(inTheWay -> inTheWay && current == Page.TARGET));
     }
 
     public TargetViewModel target() {
@@ -168,8 +182,8 @@ public final class RestoreViewModel extends DialogModel {
     /** Objects that are only missing from the server need no decision, so the user can skip the target page. */
     public ObservableValue<Boolean> mayReview() {
         return page.flatMap(current -> tree.tickedProperty()
-                .flatMap(ticked -> target.needsDecision()
-                        .map(undecided -> !ticked.isEmpty() && (current == Page.TARGET || !undecided))));
+                .flatMap(ticked -> (current == Page.TARGET ? target.hasLiveObjectInTheWay() : target.needsDecision())
+                        .map(undecided -> !ticked.isEmpty() && !undecided)));
     }
 
     public String denial(Feature feature) {
@@ -177,18 +191,9 @@ public final class RestoreViewModel extends DialogModel {
     }
 
     public void review() {
-        Supplier<RestoreRequest> request = target.request();
-        PlanViewModel review = wizard.reviews()
-                .open(
-                        title(),
-                        Messages.of("restore.restore"),
-                        job -> wizard.planner().plan(request.get(), context.connection(), job),
-                        afterwards);
-        review.offer(offers()).afterSuccess(this::close);
-        PipelineFollowUp.addTo(review, request, wizard);
-        if (target.options().current().acceptsLoss()) {
-            review.requireTickFor(Note.risk(Messages.of("restore.lossIsAccepted")));
-        }
+        wizard.review(backup, target.request(), target.options().current(), afterwards)
+                .offer(offers())
+                .afterSuccess(this::close);
     }
 
     private RemedyOffers offers() {

@@ -4,19 +4,24 @@ import dev.steward.archive.Backup;
 import dev.steward.backup.BackupItem;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.job.Job;
+import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.meltano.history.StateHistory;
 import dev.steward.repair.Repairs;
 import dev.steward.restore.compare.Presence;
+import dev.steward.restore.request.RestoreOptions;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.schema.ObjectId;
 import dev.steward.ui.connect.ConnectContext;
+import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.PlanReviews;
+import dev.steward.ui.plan.PlanViewModel;
 import dev.steward.ui.repair.RepairLauncher;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.workbench.Connection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Opens the restore wizard on one server, and holds what its pages need. */
 public record RestoreWizard(
@@ -44,6 +49,25 @@ public record RestoreWizard(
             ObjectId first,
             Runnable afterwards) {
         context.dialogs().open(new RestoreViewModel(this, backup, items, presence, first, afterwards));
+    }
+
+    String titleFor(Backup backup) {
+        return Messages.of(
+                "restore.restoreFromTo", backup.name(), context.connection().name());
+    }
+
+    /** Opens the review of a restore. The request is made in the background, so that the review shows a mistake in it. */
+    PlanViewModel review(Backup backup, Supplier<RestoreRequest> request, RestoreOptions options, Runnable afterwards) {
+        PlanViewModel review = reviews.open(
+                titleFor(backup),
+                Messages.of("restore.restore"),
+                job -> planner.plan(request.get(), context.connection(), job),
+                afterwards);
+        PipelineFollowUp.addTo(review, request, this);
+        if (options.acceptsLoss()) {
+            review.requireTickFor(Note.risk(Messages.of("restore.lossIsAccepted")));
+        }
+        return review;
     }
 
     RestoreWizard on(Connection other) {

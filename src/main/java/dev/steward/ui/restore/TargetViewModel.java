@@ -32,6 +32,8 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javafx.beans.binding.Bindings;
+import javafx.beans.binding.BooleanBinding;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -79,6 +81,7 @@ public final class TargetViewModel {
     private final Loadable<List<Definition>> definitions;
     private final Loadable<List<String>> clusters;
     private final Loadable<List<MissingCredential>> credentials;
+    private final BooleanBinding inTheWay;
     private boolean credentialsAsked;
 
     TargetViewModel(
@@ -93,6 +96,13 @@ public final class TargetViewModel {
         this.ticked = ticked;
         rows = new RowChoice(context, scratch, backup, items, ticked);
         options = new OptionForm(rows);
+        inTheWay = Bindings.createBooleanBinding(
+                this::isLiveObjectInTheWay,
+                ticked,
+                naming,
+                options.replaceProperty(),
+                rows.modeProperty(),
+                rows.chosenProperty());
         clusters = context.loadable();
         credentials = context.loadable();
         definitions = context.loadable();
@@ -184,6 +194,11 @@ public final class TargetViewModel {
                                         && presence.get(id) != Presence.IDENTICAL)));
     }
 
+    /** Whether the form, as it stands, would be refused because a ticked object differs and the user has not said what to do. */
+    ObservableValue<Boolean> hasLiveObjectInTheWay() {
+        return inTheWay;
+    }
+
     /** The choices that need a value. Each leads to its field. */
     RemedyOffers fieldOffers() {
         boolean oneTable = tables().count() == 1;
@@ -232,6 +247,17 @@ public final class TargetViewModel {
                 partitions,
                 Set.of(),
                 user);
+    }
+
+    private boolean isLiveObjectInTheWay() {
+        RestoreOptions current = options.current();
+        boolean comparesRows = !current.schemaOnly() && rows.chosenIds().isEmpty();
+        return naming.get() == Naming.SAME
+                && current.ifExists() == RestoreOptions.IfExists.REFUSE
+                && ticked.getValue().stream()
+                        .map(presence::get)
+                        .anyMatch(found -> found == Presence.DIFFERENT
+                                || (comparesRows && (found == Presence.OTHER_ROWS || found == Presence.ROWS_UNKNOWN)));
     }
 
     private void askForName(Naming how) {
