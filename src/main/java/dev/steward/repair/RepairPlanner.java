@@ -255,6 +255,12 @@ final class RepairPlanner {
                 .filter(note -> note.remedy().equals(DECIDE_ON_PENDING))
                 .findFirst()
                 .ifPresent(note -> new Refusal(note.text(), DECIDE_ON_PENDING).raise());
+        if (Replicas.isBehind(table.holder(), session)) {
+            throw new Refusal(
+                    "This replica of " + table.name()
+                            + " is behind the others. Rows that it has yet to fetch would look missing, and be duplicated.",
+                    "Wait until it has caught up, or connect to another replica.");
+        }
         if (ReplacementPreconditions.isMutating(table.holder().name(), session)) {
             throw new Refusal(
                     "A mutation of " + table.name() + " is under way, so more of its rows may change.",

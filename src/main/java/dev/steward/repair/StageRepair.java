@@ -130,7 +130,7 @@ record StageRepair(
             return;
         }
         boolean byKey = diff.differing().unique()
-                && missing.size() == 1
+                && missing.equals(List.of(Verdict.MISSING))
                 && diff.request().backup() != null;
         Sql identity = byKey || table().isFolding() ? table().keyHash() : table().rowHash();
         long seen = count(

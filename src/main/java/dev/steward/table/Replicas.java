@@ -32,6 +32,15 @@ public final class Replicas {
                 .filter(why -> spread);
     }
 
+    /** Whether this replica is cut off from Keeper, or has had to wait more than a minute for some rows. */
+    public static boolean isBehind(FoundTable table, Session session) {
+        Sql query = Sql.of(
+                "SELECT 1 FROM system.replicas WHERE database = ? AND table = ? AND (is_readonly OR absolute_delay > 60)",
+                table.name().database(),
+                table.name().table());
+        return TableEngine.of(table.definition()).family() == TableEngine.Family.REPLICATED && session.exists(query);
+    }
+
     /** Refuses unless the change would reach every replica. */
     public static void requireAll(TableName name, TableEngine live, String cluster, Session session) {
         if (live.family() != TableEngine.Family.REPLICATED) {

@@ -2,6 +2,12 @@ package dev.steward.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.job.Job;
+import dev.steward.schema.TableEngine;
+import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.table.Replicas;
+import dev.steward.table.Replication;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.TestServers;
 import dev.steward.testing.Writer;
@@ -204,6 +210,26 @@ class RepairRowsTest extends RepairCase {
                 .exits(0);
 
         assertThat(digest("$db.t")).isEqualTo(whole);
+    }
+
+    /** The engine has no replicas, so the proxy answers for system.replicas. */
+    @Test
+    void aReplicaThatIsBehindIsRecognised() throws IOException {
+        run(ORDERS, FILL);
+        FoundTable plain = FoundTable.required(new TableName(database, "t"), embedded.session());
+        var replicated = new FoundTable(
+                plain.name(), Replication.fit(plain.definition(), TableEngine.Family.REPLICATED, null, false), true);
+        assertThat(Replicas.isBehind(replicated, embedded.session())).isFalse();
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.rewrite(
+                    "FROM system.replicas",
+                    "FROM (SELECT '" + database
+                            + "' AS database, 't' AS table, 0 AS is_readonly, 61 AS absolute_delay)");
+
+            assertThat(Replicas.isBehind(
+                            replicated, embedded.connect(proxy.settings()).session(Job.unwatched())))
+                    .isTrue();
+        }
     }
 
     private Result repairAfter(Runnable meanwhile) throws IOException {
