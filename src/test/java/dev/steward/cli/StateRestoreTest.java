@@ -155,6 +155,38 @@ class StateRestoreTest extends RepairCase {
     }
 
     @Test
+    void aUserWhoMayNotReadTheStatesStillBacksUp() {
+        Result created = through(
+                TestServers.embeddedAs("onlooker"),
+                "--state-schema",
+                tables.schema(),
+                "backup",
+                "create",
+                repository,
+                "--name",
+                "b",
+                "--database",
+                embedded.database(),
+                "--no-globals",
+                "--rows");
+
+        assertThat(created.exits(0).err()).contains("are not in the backup", "lacks a grant");
+        assertThat(Path.of(repository, "b", "meltano_state.json")).doesNotExist();
+    }
+
+    @Test
+    void anExcludedStateTableIsNotSaved() {
+        create(
+                "--rows",
+                "--database",
+                tables.schema(),
+                "--exclude",
+                tables.states().toString());
+
+        assertThat(rewind().exits(1).err()).contains("holds no Meltano states");
+    }
+
+    @Test
     void aNativeBackupOfTheStateTableServesToo() {
         write(PIPELINE, "\"public-t\": {\"id\": 3000}");
         embedded.run("BACKUP TABLE ? TO Disk('backups', ?)", tables.states(), database + "/b");

@@ -23,6 +23,7 @@ public final class TestServers {
     private static final List<EngineUser> USERS = List.of(
             new EngineUser("reader", PASSWORD, READ_ALL, Map.of()),
             new EngineUser("readonly", PASSWORD, READ_ALL, Map.of("readonly", "1")),
+            new EngineUser("onlooker", PASSWORD, List.of("GRANT SHOW ON *.*"), Map.of()),
             new EngineUser("stranger", PASSWORD, List.of("GRANT SELECT ON system.numbers"), Map.of()),
             new EngineUser(
                     "editor",

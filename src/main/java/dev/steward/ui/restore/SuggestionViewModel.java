@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The gentlest way for the one table that is ticked in the wizard. */
 public final class SuggestionViewModel {
-    /** @param denial why the user's grants do not allow it; usually empty */
+    /** A suggestion with its button. The denial says why the user's grants do not allow it, and is usually empty. */
     public record Offer(String reason, String label, String denial, Runnable action) {}
 
     private final RestoreWizard wizard;
