@@ -175,7 +175,7 @@ public final class Repository {
         BackupInfo info = info(name);
         if (!info.isReadable()) {
             throw new Failure(
-                    "Backup " + name + " cannot be read. " + info.error(),
+                    (info.error().startsWith("Backup ") ? "" : "Backup " + name + " cannot be read. ") + info.error(),
                     "Use another backup, or another copy of this one.");
         }
         return Formats.named(info.format()).open(store, info, job);

@@ -57,6 +57,9 @@ final class BackupRowCommands {
                     limit,
                     invocation.workbench().scratch(),
                     invocation.job());
+            if (!preview.pending().isEmpty()) {
+                output.warn(preview.pending());
+            }
             output.result(
                     () -> JsonWriter.object()
                             .<ObjectNode>set("columns", JsonWriter.strings(preview.columns()))

@@ -170,12 +170,12 @@ record ServerSideCommands(Invocation invocation, Output output) {
         RepositoryConfig config = address.knownAmong(invocation.workbench().places())
                 .or(() -> Optional.of(address.remote()).filter(any -> address.isInS3()))
                 .orElseThrow(() -> new Failure(
-                        "The backup is in " + address.folder()
-                                + " on the server, and this machine does not have it there.",
-                        "Read it over SFTP: steward backup show "
-                                + address.remote().location() + " " + address.name()));
-        Backup backup = invocation
-                .repository(invocation.repositoryConfig(config.location()).over(config))
+                        "That place is in " + address.folder()
+                                + " on the server. This machine has no backup of that name there.",
+                        "Check the name, or read it over SFTP: steward backup show '"
+                                + address.remote().location() + "' '" + address.name() + "'"));
+        Backup backup = address.withBases(invocation.repository(
+                        invocation.repositoryConfig(config.location()).over(config)))
                 .open(address.name(), invocation.job());
         new BackupCommands(invocation, output).showContents(backup);
     }

@@ -6,6 +6,7 @@ import dev.steward.archive.Backup;
 import dev.steward.failure.BadInput;
 import dev.steward.job.Job;
 import dev.steward.rows.LosslessSettings;
+import dev.steward.rows.PendingMutation;
 import dev.steward.rows.Rows;
 import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.ReplaySettings;
@@ -20,8 +21,9 @@ import java.util.stream.IntStream;
  * Some rows of a table in a backup, as text. It uses a scratch engine, and no server.
  *
  * @param rows each with a value for each column; NULL is {@code \N}
+ * @param pending a sentence on the mutations that had yet to change these rows; usually empty
  */
-public record Preview(List<String> columns, List<String> types, List<List<String>> rows) {
+public record Preview(List<String> columns, List<String> types, List<List<String>> rows, String pending) {
     public static final int USUAL_ROWS = 100;
     public static final String NULL = "\\N";
     private static final int MOST_ROWS = 10_000;
@@ -44,7 +46,7 @@ public record Preview(List<String> columns, List<String> types, List<List<String
                     .map(column -> requireNonNull(parsed.get(column)).type())
                     .toList();
             if (source.slices().isEmpty()) {
-                return new Preview(columns, types, List.of());
+                return new Preview(columns, types, List.of(), "");
             }
             Sql values = Sql.join(
                     ", ",
@@ -63,7 +65,8 @@ public record Preview(List<String> columns, List<String> types, List<List<String
                                     query,
                                     row -> IntStream.range(0, columns.size())
                                             .mapToObj(at -> row.string(aliasOf(at)))
-                                            .toList()));
+                                            .toList()),
+                    PendingMutation.sentenceOn(table, backup.pendingOf(table)));
         }
     }
 

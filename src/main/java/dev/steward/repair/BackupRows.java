@@ -1,13 +1,12 @@
 package dev.steward.repair;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.SavedRows;
 import dev.steward.archive.TableData;
 import dev.steward.archive.TableEntry;
-import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.BareTable;
 import dev.steward.extract.LoadOptions;
@@ -86,11 +85,7 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
                 || ZoneShift.differs(backup.rows().timeZone(), server)) {
             return Set.of();
         }
-        UUID origin = backup.table(name).map(TableEntry::uuid).orElse(null);
-        Instant savedBy =
-                origin != null && origin.equals(table.owner().definition().uuid())
-                        ? backup.info().endedAt()
-                        : null;
+        Instant savedBy = isOf(table) ? backup.info().endedAt() : null;
         boolean partial =
                 backup.savedRowsOf(name).filter(SavedRows::areKnownToBePartial).isPresent();
         Map<String, Partition> byId = live.stream().collect(toMap(Partition::id, partition -> partition));
@@ -115,6 +110,24 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
     }
 
     @Override
+    public Set<String> onlyInsertedInto(ComparedTable table, List<Partition> live) {
+        Map<String, String> signatures =
+                source.slices().stream().collect(toMap(SavedPartition::partition, SavedPartition::partsSignature));
+        return live.stream()
+                .filter(partition ->
+                        isOf(table) && partition.hasOnlyGainedSince(signatures.getOrDefault(partition.id(), "")))
+                .map(Partition::id)
+                .collect(toSet());
+    }
+
+    private boolean isOf(ComparedTable table) {
+        return backup.table(name)
+                .map(TableEntry::uuid)
+                .filter(uuid -> uuid.equals(table.owner().definition().uuid()))
+                .isPresent();
+    }
+
+    @Override
     public List<Note> loadInto(TableName table, Set<String> unchanged, Session local) {
         List<SavedPartition> slices = source.slices().stream()
                 .filter(slice -> !unchanged.contains(slice.partition()))
@@ -122,7 +135,8 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
         List<PendingMutation> pending = source.pending(slices);
         boolean applying = !pending.isEmpty() && options.ifPending() == RestoreOptions.IfPending.APPLY;
         source.prepare(slices, local.job());
-        create(table, local);
+        // A part that needs a DEFAULT which the table lacks is refused when it is loaded.
+        RowCopy.createScratch(table, BareTable.withDefaults(definition()), BareTable.of(definition()), local);
         if (applying) {
             local.execute(Sql.of("ALTER TABLE ? ADD COLUMN ? Array(String)", table, Sql.name(PendingMutation.COLUMN)));
         }
@@ -143,20 +157,9 @@ record BackupRows(Backup backup, TableName name, RowSource source, RestoreOption
         }
         source.warnings().forEach(warning -> notes.add(Note.warning(warning)));
         if (!pending.isEmpty() && options.ifPending() == RestoreOptions.IfPending.REFUSE) {
-            notes.add(Note.warning("When the backup was made, " + name + " was waiting for: "
-                            + pending.stream().map(PendingMutation::inWords).collect(joining("; ")) + ".")
-                    .with(RepairPlanner.DECIDE_ON_PENDING));
+            notes.add(Note.warning(PendingMutation.sentenceOn(name, pending)).with(RepairPlanner.DECIDE_ON_PENDING));
         }
         return notes;
-    }
-
-    /** A DEFAULT that needs a dictionary cannot be created here. A part that depends on such a DEFAULT is refused when it is loaded. */
-    private void create(TableName table, Session local) {
-        try {
-            RowCopy.createScratch(table, BareTable.withDefaults(definition()), local);
-        } catch (ServerFailure needsMore) {
-            RowCopy.createScratch(table, BareTable.of(definition()), local);
-        }
     }
 
     private void apply(List<PendingMutation> pending, TableName table, Session local) {

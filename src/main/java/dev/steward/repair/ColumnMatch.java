@@ -12,12 +12,15 @@ import dev.steward.sql.TableName;
 import dev.steward.sql.Token;
 import dev.steward.sql.Tokenizer;
 import dev.steward.table.FoundTable;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -29,29 +32,32 @@ import java.util.stream.Stream;
 public record ColumnMatch(
         Map<String, String> earlierNames, List<String> added, List<String> dropped, List<String> retyped) {
     /** A rename is known from the server's list of mutations. Where that has forgotten it, it shows as a drop and an add. */
-    static ColumnMatch between(Definition earlier, FoundTable live, Session session) {
+    static ColumnMatch between(Definition earlier, Instant savedAt, FoundTable live, Session session) {
         Map<String, String> then = Rows.storedTypes(earlier);
         Map<String, String> now = Rows.storedTypes(live.definition());
-        List<String> lacking = Rows.storedColumns(earlier).stream()
-                .filter(name -> !now.containsKey(name))
-                .toList();
-        Map<String, String> renamed = lacking.isEmpty() ? Map.of() : renamesOf(lacking, live.name(), session);
+        Map<String, String> renamed = renamesAmong(then.keySet(), savedAt, live.name(), session);
         var earlierNames = new LinkedHashMap<String, String>();
         var added = new ArrayList<String>();
         for (String name : Rows.storedColumns(live.definition())) {
-            Optional.ofNullable(then.containsKey(name) ? name : renamed.get(name))
+            Optional.ofNullable(renamed.get(name))
+                    .or(() -> Optional.of(name).filter(same -> then.containsKey(same) && !renamed.containsValue(same)))
                     .ifPresentOrElse(old -> earlierNames.put(name, old), () -> added.add(name));
         }
         return new ColumnMatch(
                 earlierNames,
                 added,
-                lacking.stream()
+                Rows.storedColumns(earlier).stream()
                         .filter(name -> !earlierNames.containsValue(name))
                         .toList(),
                 earlierNames.keySet().stream()
                         .filter(name -> !Tokenizer.significant(requireNonNull(now.get(name)))
                                 .equals(Tokenizer.significant(requireNonNull(then.get(earlierNames.get(name))))))
                         .toList());
+    }
+
+    boolean hasRenames() {
+        return earlierNames.entrySet().stream()
+                .anyMatch(column -> !column.getKey().equals(column.getValue()));
     }
 
     public List<String> common() {
@@ -75,25 +81,28 @@ public record ColumnMatch(
                 .toList();
     }
 
-    /** By the name that each of these columns has ended up with. */
-    private static Map<String, String> renamesOf(List<String> columns, TableName table, Session session) {
+    /** The earlier name of each renamed column, by the name that it has ended up with. */
+    private static Map<String, String> renamesAmong(
+            Set<String> columns, Instant since, TableName table, Session session) {
         var names = new HashMap<String, String>();
         columns.forEach(name -> names.put(name, name));
         Sql query = Sql.of(
-                "SELECT command FROM system.mutations WHERE database = ? AND table = ? AND command LIKE '% COLUMN %' ORDER BY create_time, length(mutation_id), mutation_id",
-                table.database(), table.table());
+                "SELECT command FROM system.mutations WHERE database = ? AND table = ? AND create_time >= ? AND command LIKE '% COLUMN %' ORDER BY create_time, length(mutation_id), mutation_id",
+                table.database(), table.table(), since.truncatedTo(ChronoUnit.SECONDS));
         for (String text : ServerFailure.unlessDenied(() -> session.list(query, Row::firstString))
                 .orElse(List.of())) {
             List<String> words = Tokenizer.significant(text).stream()
                     .filter(token -> token.isName() && !token.text().matches("IF|EXISTS"))
                     .map(Token::value)
                     .toList();
-            if (words.size() == 5 && words.get(0).equals("RENAME")) {
+            // A backup's time is not exact. If it has the new name already, the rename came before it.
+            if (words.size() == 5 && words.get(0).equals("RENAME") && !names.containsKey(words.get(4))) {
                 Optional.ofNullable(names.remove(words.get(2))).ifPresent(old -> names.put(words.get(4), old));
             } else if (words.size() == 3 && words.get(0).equals("DROP")) {
                 names.remove(words.get(2));
             }
         }
+        names.entrySet().removeIf(column -> column.getKey().equals(column.getValue()));
         return names;
     }
 }

@@ -1,8 +1,10 @@
 package dev.steward.repair;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import dev.steward.archive.Backup;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.BareTable;
 import dev.steward.failure.Action;
@@ -23,6 +25,7 @@ import dev.steward.sql.TokenSequence;
 import dev.steward.sql.Tokenizer;
 import dev.steward.table.FoundTable;
 import dev.steward.text.Amounts;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -45,11 +48,12 @@ record ComparedTable(
         ColumnMatch match,
         List<AddColumn> returning,
         List<String> key,
+        boolean keyIsChosen,
         List<String> compared) {
     static ComparedTable of(
             FoundTable owner, FoundTable holder, Definition earlier, CompareRequest request, Session session) {
         requireComparable(owner.name(), holder.definition(), earlier);
-        ColumnMatch match = ColumnMatch.between(earlier, holder, session);
+        ColumnMatch match = ColumnMatch.between(earlier, savedAt(request, session), holder, session);
         List<String> sorting = ParsedDefinition.of(holder.definition()).keyOf("ORDER BY");
         List<String> key = request.key().isEmpty()
                 ? sorting
@@ -77,13 +81,29 @@ record ComparedTable(
         var returning = new ArrayList<AddColumn>();
         FoundTable altered = holder;
         for (String column : match.dropped()) {
-            if (request.columns().contains(column)) {
+            if (request.columns().contains(column)
+                    && !match.common().contains(column)
+                    && !match.added().contains(column)) {
                 returning.add(AddColumn.of(altered, column, earlier));
                 altered = returning.get(returning.size() - 1).result();
             }
         }
         return new ComparedTable(
-                owner, holder, match, returning, key, request.columns().isEmpty() ? match.common() : request.columns());
+                owner,
+                holder,
+                match,
+                returning,
+                key,
+                !request.key().isEmpty(),
+                request.columns().isEmpty() ? match.common() : request.columns());
+    }
+
+    /** A minute early, because the clocks of this machine and the server may differ. Masked rows have the live columns. */
+    private static Instant savedAt(CompareRequest request, Session session) {
+        Backup backup = request.backup();
+        return backup == null
+                ? session.now().plusSeconds(1)
+                : requireNonNullElse(backup.info().startedAt(), Instant.EPOCH).minusSeconds(60);
     }
 
     TableName name() {
@@ -116,8 +136,8 @@ record ComparedTable(
     }
 
     /** The same rows and keys, for the scratch engine. A tombstone is an ordinary row there, so that it is seen. */
-    Definition scratchShape() {
-        Definition bare = BareTable.of(definition());
+    Definition scratchShape(boolean withDefaults) {
+        Definition bare = withDefaults ? BareTable.withDefaults(definition()) : BareTable.of(definition());
         TableEngine engine = TableEngine.of(definition());
         return !Rows.areMerged(definition())
                 ? bare
@@ -137,10 +157,19 @@ record ComparedTable(
         return session.preferring(Map.of("do_not_merge_across_partitions_select_final", isFolding() ? "1" : "0"));
     }
 
+    /** No update moves a row to another partition, so a sorting key identifies a row only within its partition. */
+    boolean isKeyWithinPartitions() {
+        return isFolding() || (!keyIsChosen && !isReplacing());
+    }
+
     Sql keyHash() {
+        return keyHash(isKeyWithinPartitions());
+    }
+
+    Sql keyHash(boolean withPartition) {
         Map<String, String> types = Rows.storedTypes(definition());
         return hashOf(Stream.concat(
-                Stream.of(Sql.of("_partition_id")).filter(any -> isFolding()),
+                Stream.of(Sql.of("_partition_id")).filter(any -> withPartition),
                 key.stream().map(expression -> {
                     var tokens = new TokenSequence(expression);
                     String type = tokens.size() == 1 ? types.get(tokens.get(0).value()) : null;

@@ -50,9 +50,19 @@ record RepairChoice(List<Verdict> missing, List<Verdict> changed, List<Note> not
                             diff.request().backup() == null
                                     ? "No deleted row of " + table.name()
                                             + " is left to put back. A merge removes such rows for good."
-                                    : "There is nothing to repair in " + table.name() + "."));
+                                    : counts.differing().keySet().stream().allMatch(Verdict.ADDED::equals)
+                                            ? "There is nothing to repair in " + table.name() + "."
+                                            : "This repair changes nothing in " + table.name() + "."));
         }
         if (!missing.isEmpty()) {
+            if (table.isFolding()) {
+                notes.add(
+                        Note.warning(
+                                "Undo works only until the repaired partitions are written to again."
+                                        + (table.definition().engine().contains("Aggregating")
+                                                ? ""
+                                                : " A key that newer inserts have cancelled or summed to zero comes back too, if its partition has also had a delete. A condition can leave such keys out.")));
+            }
             notes.addAll(onColumns(table));
         }
         return new RepairChoice(missing, changed, notes);
@@ -122,7 +132,11 @@ record RepairChoice(List<Verdict> missing, List<Verdict> changed, List<Note> not
         if (counts.of(Verdict.AMBIGUOUS) > 0 && (onlyColumns || !acceptsLoss)) {
             String problem = (table.key().isEmpty()
                             ? table.name() + " has no sorting key"
-                            : "The key (" + String.join(", ", diff.key()) + ") is not unique in " + table.name())
+                            : "The key (" + String.join(", ", diff.key())
+                                    + (diff.differing().unique()
+                                            ? ") has moved to other partitions of "
+                                            : ") is not unique in ")
+                                    + table.name())
                     + ", so Steward cannot tell what became of " + Amounts.count(counts.of(Verdict.AMBIGUOUS), "row")
                     + " of the backup. Each may have been updated, or deleted while another row of its key was inserted.";
             throw new Refusal(

@@ -15,6 +15,7 @@ import dev.steward.journal.Step;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.ReplacementFacts;
 import dev.steward.journal.facts.RowFacts;
+import dev.steward.restore.plan.RowPolicyExposure;
 import dev.steward.restore.recovery.EarlierRestores;
 import dev.steward.restore.request.Losses;
 import dev.steward.restore.step.DropCopies;
@@ -146,7 +147,8 @@ final class RepairPlanner {
                 table.isInParts() ? diff.local(session.job()).list(touched, Row::firstString) : List.of();
         var staging =
                 new StageRepair(diff, choice.missing(), choice.changed(), partitions, replacing, work, names, uuid);
-        return replacing ? replacing(staging) : appending(staging);
+        var notes = new ArrayList<>(Losses.notes(RowPolicyExposure.ofOpening(names, session)));
+        return new Noted<>((replacing ? replacing(staging) : appending(staging)).addingTo(notes), notes);
     }
 
     private Noted<List<Step>> appending(StageRepair staging) {

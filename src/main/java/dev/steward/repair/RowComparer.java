@@ -92,12 +92,12 @@ record RowComparer(ScratchSpace space) {
                 .get(0);
         Function<Job, Session> local = watching -> table.readingFinal(
                         ReplaySettings.applyTo(LosslessSettings.writing(scratch.session(watching))))
-                .preferring(DifferingRows.BOUNDED)
+                .preferring(DifferenceSearch.BOUNDED)
                 .preferring(Map.of("session_timezone", zone));
         TableName then = ScratchEngine.newTable();
         TableName now = ScratchEngine.newTable();
 
-        RowCopy.createScratch(now, table.scratchShape(), local.apply(job));
+        RowCopy.createScratch(now, table.scratchShape(false), local.apply(job));
         requireValid(request.where(), now, local.apply(job));
 
         List<Note> notes = load(earlier, unchanged, then, table, local.apply(job));
@@ -109,7 +109,15 @@ record RowComparer(ScratchSpace space) {
                 local.apply(job),
                 now);
         job.begin("Comparing the rows of " + table.name());
-        DifferingRows differing = DifferingRows.between(then, now, table, request, local.apply(job));
+        DifferingRows differing = new DifferenceSearch(
+                        then,
+                        now,
+                        table,
+                        request,
+                        earlier.onlyInsertedInto(table, partitions),
+                        local.apply(job),
+                        session)
+                .run();
         return new RowDiff(
                 request,
                 table,
@@ -124,10 +132,11 @@ record RowComparer(ScratchSpace space) {
     /** Creates the table. The earlier rows get the live table's column names, types and engine. */
     private static List<Note> load(
             EarlierRows earlier, Set<String> unchanged, TableName into, ComparedTable table, Session local) {
-        if (BareTable.of(earlier.definition()).isEquivalentTo(table.scratchShape())) {
+        if (!table.match().hasRenames()
+                && BareTable.of(earlier.definition()).isEquivalentTo(table.scratchShape(false))) {
             return earlier.loadInto(into, unchanged, local);
         }
-        RowCopy.createScratch(into, table.scratchShape(), local);
+        RowCopy.createScratch(into, table.scratchShape(true), table.scratchShape(false), local);
         TableName asSaved = ScratchEngine.newTable();
         var notes = new ArrayList<>(earlier.loadInto(asSaved, unchanged, local));
         ColumnMatch match = table.match();

@@ -1,5 +1,6 @@
 package dev.steward.repair;
 
+import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.restore.step.WorkTables;
 import dev.steward.rows.LosslessSettings;
@@ -35,6 +36,15 @@ final class RowCopy {
     static void createScratch(TableName name, Definition shape, Session local) {
         WorkTables.create(name, null, shape, local);
         local.execute(Sql.of("SYSTEM STOP MERGES ?", name));
+    }
+
+    /** A DEFAULT that needs a dictionary of the server cannot be created here. The table then has none. */
+    static void createScratch(TableName name, Definition withDefaults, Definition without, Session local) {
+        try {
+            createScratch(name, withDefaults, local);
+        } catch (ServerFailure needsMore) {
+            createScratch(name, without, local);
+        }
     }
 
     static Sql outside(Set<String> partitions) {

@@ -75,7 +75,7 @@ public final class RowSamples {
                                         first.stream().map(Text::key).toList()),
                                 this::textOf)
                         .stream()
-                        .collect(toMap(Text::key, text -> text));
+                        .collect(toMap(Text::key, text -> text, (one, twin) -> one));
         return first.stream()
                 .map(row -> isAdded
                         ? new Sample(verdict, List.of(), row.values, Set.of())

@@ -91,7 +91,10 @@ public final class Restorer {
         left.forEach(failure -> notes.add(Note.warning(failure)));
         notes.addAll(RestoreNotes.on(work.differing(), request, session));
         if (steps.isEmpty() && left.isEmpty()) {
-            notes.add(Note.info("The chosen objects already match the backup, and are left as they are."));
+            notes.add(Note.info(
+                    notes.stream().anyMatch(note -> note.level() == Note.Level.RISK)
+                            ? "The backup has nothing else of the chosen objects that the server lacks, so they are left as they are."
+                            : "The chosen objects already match the backup, and are left as they are."));
         }
         List<String> settled = earlier.settledBy(
                 id -> work.items().containsKey(id) || isExcluded(id, request) || InnerTables.isInner(id.name()));

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -31,7 +32,7 @@ public record Expiry(long rows, Map<String, Long> values) {
         if (!Ttls.anyIn(definition)) {
             return NONE;
         }
-        Sql gone = conditionOf(definition);
+        Sql gone = conditionOf(definition, rule -> true);
         var counts = new ArrayList<>(List.of(Sql.of("toInt64(countIf(?)) AS steward_0", gone)));
         var columns = new ArrayList<String>();
         ParsedDefinition.of(definition).columns().forEach((name, column) -> {
@@ -59,13 +60,14 @@ public record Expiry(long rows, Map<String, Long> values) {
                 .get(0);
     }
 
-    /** True for the rows that the table's TTL would delete or roll up now. */
-    public static Sql conditionOf(Definition definition) {
+    /** True for the rows that these rules of the table's TTL would delete or roll up now. */
+    public static Sql conditionOf(Definition definition, Predicate<Ttls.Rule> chosen) {
         return Sql.join(
                 " OR ",
                 Stream.concat(
                                 Stream.of(Sql.of("0")),
                                 Ttls.removing(ParsedDefinition.of(definition).clause("TTL")).stream()
+                                        .filter(chosen)
                                         .map(rule -> Sql.of(
                                                 "ifNull(? AND (?), 0)",
                                                 hasPassed(rule.time()),

@@ -82,6 +82,17 @@ public record Partition(
                 && Long.parseLong(now[0]) >= Long.parseLong(then[0]);
     }
 
+    /** Whether the partition has had no mutation since the signature was taken, and has not been emptied. */
+    public boolean hasOnlyGainedSince(String saved) {
+        String[] then = saved.split("/", -1);
+        String[] now = partsSignature().split("/", -1);
+        return then.length > 2
+                && now.length > 2
+                && then[2].equals(now[2])
+                && then[1].matches("\\d{1,18}")
+                && dataParts().stream().anyMatch(part -> part.firstBlock() <= Long.parseLong(then[1]));
+    }
+
     /** A WHERE clause for these partitions. An empty list means all partitions. */
     public static Sql filterOf(List<String> ids) {
         return ids.isEmpty() ? Sql.of("") : Sql.of(" WHERE _partition_id IN ?", ids);

@@ -1,5 +1,7 @@
 package dev.steward.rows;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
@@ -54,6 +56,14 @@ public record PendingMutation(String id, String command, long rows) {
 
     public PendingMutation withoutCredentials() {
         return new PendingMutation(id, Addresses.withoutCredentials(command), rows);
+    }
+
+    /** A sentence, or an empty string if there are none. */
+    public static String sentenceOn(TableName table, List<PendingMutation> all) {
+        return all.isEmpty()
+                ? ""
+                : "When the backup was made, " + table + " was waiting for: "
+                        + all.stream().map(PendingMutation::inWords).collect(joining("; ")) + ".";
     }
 
     public String inWords() {

@@ -2,6 +2,7 @@ package dev.steward.serverside;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.clickhouse.Session;
@@ -11,6 +12,7 @@ import dev.steward.sql.Sql;
 import dev.steward.sql.Token;
 import dev.steward.storage.S3Settings;
 import java.io.File;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -22,8 +24,9 @@ import java.util.regex.Pattern;
  * @param folder a path on the server, or {@code s3://bucket/prefix}
  * @param endpoint empty for a path and for Amazon's S3
  * @param host of the server
+ * @param root the path of the server's disk, where a base may lie; empty if the backup is on none
  */
-public record BackupAddress(String folder, String name, String endpoint, String host) {
+public record BackupAddress(String folder, String name, String endpoint, String host, String root) {
     private static final Pattern AMAZON =
             Pattern.compile("(?:s3://([\\w.-]+)|https?://([\\w.-]+)\\.s3[\\w.-]*\\.amazonaws\\.com)/(.+)");
     private static final Pattern PATH_STYLE = Pattern.compile("(https?://[\\w.:\\[\\]-]+)/([\\w.-]+)/(.+)");
@@ -54,16 +57,21 @@ public record BackupAddress(String folder, String name, String endpoint, String 
                     "",
                     host);
         }
-        return at(
-                pathOf(first, location, session)
-                        + arguments.get(arguments.size() - 1).value(),
-                "",
-                host);
+        String disk = pathOf(first, location, session);
+        BackupAddress address = at(disk + arguments.get(arguments.size() - 1).value(), "", host);
+        return new BackupAddress(address.folder, address.name, "", host, disk);
     }
 
     /** The folder, if this machine has the backup under the same path as the server. */
     public Optional<RepositoryConfig> onThisMachine() {
         return Optional.of(RepositoryConfig.at(folder)).filter(any -> !isInS3() && new File(folder, name).exists());
+    }
+
+    /** The repository of the folder, which on this machine also finds a base at the top of the same disk. */
+    public Repository withBases(Repository ofFolder) {
+        return root.isEmpty() || onThisMachine().isEmpty() || Path.of(root).equals(Path.of(folder))
+                ? ofFolder
+                : ofFolder.withBasesIn(Repository.inFolder(Path.of(root)));
     }
 
     /** The folder on this machine, or else the saved repository that leads to it. */
@@ -101,7 +109,8 @@ public record BackupAddress(String folder, String name, String endpoint, String 
     private static BackupAddress at(String path, String endpoint, String host) {
         String whole = path.replaceFirst("/+$", "");
         int slash = whole.lastIndexOf('/');
-        return new BackupAddress(whole.substring(0, Math.max(0, slash)), whole.substring(slash + 1), endpoint, host);
+        return new BackupAddress(
+                whole.substring(0, Math.max(0, slash)), whole.substring(slash + 1), endpoint, host, "");
     }
 
     private static String pathOf(String disk, Location location, Session session) {

@@ -193,7 +193,8 @@ public record ServerRestorer(
                     .orElseThrow(() -> new Failure(
                             "The backup is not on this machine, and not in a saved repository.",
                             "Save " + address.remote().location() + " as a repository."));
-            Backup backup = repository.open(environment, session.job()).open(address.name(), session.job());
+            Backup backup = address.withBases(repository.open(environment, session.job()))
+                    .open(address.name(), session.job());
             backup.fetch(
                     backup.objects().stream()
                             .filter(id -> id.database().equals(database))

@@ -110,6 +110,72 @@ class RepairRowsTest extends RepairCase {
     }
 
     @Test
+    void aNewDayIsNotTakenForTheChangedRowsOfALostOne() {
+        run(
+                "CREATE TABLE $db.t (day UInt8, shop UInt8, total UInt8) ENGINE = MergeTree PARTITION BY day ORDER BY shop",
+                "INSERT INTO $db.t SELECT intDiv(number, 3), number % 3, number FROM numbers(9)");
+        backUp();
+        run("ALTER TABLE $db.t DROP PARTITION 1", "INSERT INTO $db.t SELECT 7, number, 70 FROM numbers(3)");
+
+        assertThat(compare()).isEqualTo("missing=3 added=3 same=6");
+        rows("repair", "--changed", "--key", "shop").exits(3);
+        rows("repair", "--changed").exits(0);
+
+        assertThat(value("SELECT (count(), sum(total)) FROM $db.t")).isEqualTo("(12,246)");
+    }
+
+    @Test
+    void aUniqueKeyThatHasMovedToAnotherPartitionIsNotDoubled() {
+        run(ORDERS, FILL);
+        backUp();
+        run("ALTER TABLE $db.t DELETE WHERE id IN (1, 2)", "INSERT INTO $db.t VALUES (1, '2026-08-01', 5, 'moved')");
+
+        assertThat(rows("repair").exits(3).err()).contains("has moved to other partitions");
+        assertThat(compare("--key", "id")).isEqualTo("missing=1 changed=1 same=2998");
+    }
+
+    @Test
+    void aKeyThatWasSummedToZeroIsNotLost() {
+        run(
+                "CREATE TABLE $db.t (id UInt8, n Int64) ENGINE = SummingMergeTree ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, 100), (2, 2)");
+        backUp();
+        run("INSERT INTO $db.t VALUES (1, -100)", "OPTIMIZE TABLE $db.t FINAL");
+
+        assertThat(compare()).isEqualTo("changed=1 newer=1 same=1");
+    }
+
+    @Test
+    void valuesFollowARenameAndAddedColumnsHaveTheirDefaults() {
+        run(
+                "CREATE TABLE $db.t (id UInt8, at DateTime, price UInt8) ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO $db.t VALUES (1, now(), 100), (2, now(), 200)");
+        backUp();
+        run(
+                "ALTER TABLE $db.t RENAME COLUMN price TO old",
+                "ALTER TABLE $db.t ADD COLUMN price UInt8, ADD COLUMN day Date DEFAULT toDate(at)",
+                "ALTER TABLE $db.t MODIFY TTL day + INTERVAL 1 YEAR SETTINGS mutations_sync = 2",
+                "ALTER TABLE $db.t DELETE WHERE id = 1");
+
+        rows("repair").exits(0);
+
+        assertThat(value("SELECT arraySort(groupArray((id, old, price))) FROM $db.t"))
+                .isEqualTo("[(1,100,0),(2,200,0)]");
+    }
+
+    @Test
+    void aRolledUpRowThatWasDeletedIsMissing() {
+        run(
+                "CREATE TABLE $db.t (k UInt8, at DateTime, v UInt8) ENGINE = MergeTree ORDER BY k TTL at + INTERVAL 1 DAY GROUP BY k SET v = sum(v)",
+                "INSERT INTO $db.t VALUES (1, now() - INTERVAL 9 DAY, 1), (2, now() - INTERVAL 9 DAY, 2)",
+                "OPTIMIZE TABLE $db.t FINAL");
+        backUp();
+        run("ALTER TABLE $db.t DELETE WHERE k = 1");
+
+        assertThat(compare()).isEqualTo("missing=1 same=1");
+    }
+
+    @Test
     void aNewerVersionAndATombstoneStand() {
         run(
                 "CREATE TABLE $db.t (id UInt8, v UInt8, gone UInt8, note String) ENGINE = ReplacingMergeTree(v, gone) ORDER BY id",

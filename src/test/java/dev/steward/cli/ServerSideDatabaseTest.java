@@ -182,7 +182,7 @@ class ServerSideDatabaseTest extends CliCase {
                 "CREATE TABLE $db.log ENGINE = Log AS SELECT 1 AS n");
         String base = place;
         backUp();
-        place = "Disk('backups', '" + database + "-2" + ending + "')";
+        place = "Disk('backups', '" + database + "-later/2" + ending + "')";
         run("BACKUP DATABASE $db TO " + place + (ending.equals("-increment") ? " SETTINGS base_backup = " + base : ""));
         long sent;
         try (var writer = new Writer(embedded.server(), "INSERT INTO " + database + ".t VALUES (?)", n -> 5000 + n)) {
@@ -240,6 +240,21 @@ class ServerSideDatabaseTest extends CliCase {
         restore().exits(0);
         assertThat(embedded.column("SELECT sum(w) AS v FROM ?", new TableName(database, "t")))
                 .containsExactly("7");
+    }
+
+    @Test
+    void aPreviewAndARehearsalNameAPendingMutation() {
+        run("SYSTEM STOP MERGES $db.t", "ALTER TABLE $db.t DELETE WHERE n < 5 SETTINGS mutations_sync = 0");
+        backUp();
+        String folder = embedded.column("SELECT path AS v FROM system.disks WHERE name = 'backups'")
+                .get(0);
+
+        assertThat(steward("backup", "preview", folder, database, database + ".t")
+                        .exits(0)
+                        .err())
+                .contains("was waiting for: DELETE");
+        assertThat(steward("backup", "rehearse", folder, database).exits(0).out())
+                .contains("was waiting for: DELETE");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.steward.archive.altinity;
 
+import dev.steward.archive.files.FlippedType;
 import dev.steward.rows.PendingMutation;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ParsedDefinition;
@@ -58,7 +59,9 @@ record ColumnList(String columns, String substreams) {
             // A name that both lists have is no damage. The restore asks about its values.
             boolean fits = expected.isEmpty()
                     ? !substreams.isEmpty()
-                    : expected.stream().anyMatch(type -> ColumnType.fits(column.getValue(), type));
+                    : expected.stream()
+                            .anyMatch(type -> ColumnType.fits(column.getValue(), type)
+                                    || !FlippedType.explains(column.getValue(), type));
             if (!fits && commands.stream().noneMatch(command -> changesOrDrops(command, names))) {
                 return "has the column " + column.getKey() + " " + column.getValue() + " in its " + COLUMNS
                         + ", but the table has "

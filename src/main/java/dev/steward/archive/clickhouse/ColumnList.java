@@ -1,5 +1,6 @@
 package dev.steward.archive.clickhouse;
 
+import dev.steward.archive.files.FlippedType;
 import dev.steward.rows.PendingMutation;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ParsedDefinition;
@@ -26,7 +27,7 @@ final class ColumnList {
                 && form.group(2).lines().allMatch(LINE.asMatchPredicate());
     }
 
-    /** A column may differ from the statement only if a pending mutation names it, or if its type has another length, as a grown Enum has. */
+    /** A column may differ from the statement by one bit only if a pending mutation names it. */
     static boolean fits(String text, Definition table, List<PendingMutation> pending) {
         Map<String, ParsedDefinition.Column> columns =
                 ParsedDefinition.of(table).columns();
@@ -37,7 +38,7 @@ final class ColumnList {
                     String type = line.substring(quoted.text().length() + 1);
                     ParsedDefinition.Column column = columns.get(name);
                     String stated = column == null ? SERVERS_OWN.get(name) : column.type();
-                    return (stated != null && (stated.length() != type.length() || stated.equals(type)))
+                    return (stated != null && !FlippedType.explains(type, stated))
                             || pending.stream()
                                     .anyMatch(mutation -> mutation.command()
                                             .replace("`", "")

@@ -1,7 +1,6 @@
 package dev.steward.restore.compare;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.steward.archive.SavedRows;
 import dev.steward.archive.TableData;
@@ -134,10 +133,7 @@ public final class RowComparison {
         source.warnings().forEach(warning -> notes.add(Note.warning(warning)));
         source.notes().forEach(note -> notes.add(Note.info(note)));
         List<PendingMutation> mutations = source.pending(slices);
-        String pending = mutations.isEmpty()
-                ? ""
-                : "When the backup was made, " + object.source() + " was waiting for: "
-                        + mutations.stream().map(PendingMutation::inWords).collect(joining("; ")) + ".";
+        String pending = PendingMutation.sentenceOn(object.source().table(), mutations);
         RestoreItem shaped = selection.shaped(object).addingTo(notes);
         RowLoad load = selection.loadFor(shaped, source, slices);
         if (shaped.presence() == Presence.IDENTICAL

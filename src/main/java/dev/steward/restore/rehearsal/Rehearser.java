@@ -25,6 +25,7 @@ import dev.steward.restore.compare.DependencyGraph;
 import dev.steward.restore.rehearsal.Rehearsal.Outcome;
 import dev.steward.restore.rehearsal.Rehearsal.Verdict;
 import dev.steward.rows.Expiry;
+import dev.steward.rows.PendingMutation;
 import dev.steward.rows.RowCheck;
 import dev.steward.rows.Rows;
 import dev.steward.rows.SavedPartition;
@@ -172,7 +173,12 @@ final class Rehearser {
                 .map(expiry -> " Its TTL has expired for " + expiry.inWords() + ", so a restore will ask what to do.")
                 .collect(joining());
         return unrestorable.isEmpty()
-                ? new Outcome(id, verdict, rows, (why + expired).strip())
+                ? new Outcome(
+                        id,
+                        verdict,
+                        rows,
+                        (why + expired + " " + PendingMutation.sentenceOn(id.table(), backup.pendingOf(id.table())))
+                                .strip())
                 : new Outcome(id, Verdict.FAILED, rows, unrestorable);
     }
 

@@ -43,7 +43,7 @@ final class PreviewView {
         reading.follow(model.preview());
         Observe.forLifeOf(
                 rowTable,
-                model.preview().valueProperty().orElse(new Preview(List.of(), List.of(), List.of())),
+                model.preview().valueProperty().orElse(new Preview(List.of(), List.of(), List.of(), "")),
                 preview -> {
                     rowTable.getColumns()
                             .setAll(IntStream.range(0, preview.columns().size())

@@ -4,7 +4,6 @@ import dev.steward.archive.Backup;
 import dev.steward.extract.Preview;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.sql.TableName;
-import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
@@ -32,8 +31,10 @@ public final class PreviewViewModel extends DialogModel {
 
     public ObservableValue<String> caption() {
         return preview.valueProperty()
-                .map(shown -> Messages.of(
-                        "preview.readFromBackupOn", Amounts.count(shown.rows().size(), Messages.of("noun.row"))))
+                .map(shown -> (Messages.of(
+                                        "preview.readFromBackupOn",
+                                        Messages.count("noun.row", shown.rows().size())) + " " + shown.pending())
+                        .strip())
                 .orElse(Messages.of("preview.embeddedEngineReadsThem"));
     }
 

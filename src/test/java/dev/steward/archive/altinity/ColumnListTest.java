@@ -2,12 +2,14 @@ package dev.steward.archive.altinity;
 
 import static dev.steward.testing.AltinitySamples.edit;
 import static dev.steward.testing.AltinitySamples.unpack;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.archive.DamagedBackup;
 import dev.steward.archive.DataPart;
 import dev.steward.archive.Repository;
+import dev.steward.archive.files.FlippedType;
 import dev.steward.job.Job;
 import dev.steward.rows.PendingMutation;
 import dev.steward.schema.Definition;
@@ -44,6 +46,11 @@ class ColumnListTest {
             byte[] flipped = good.clone();
             flipped[at] ^= 1;
             Files.write(file, flipped);
+            if (new String(flipped, UTF_8).contains("Decimal(8, 2)")) {
+                // An ALTER can do that without a mutation, and it changes no value.
+                read.check(Job.unwatched());
+                continue;
+            }
 
             assertThatThrownBy(() -> read.check(Job.unwatched()), "byte %d", at)
                     .isInstanceOf(DamagedBackup.class)
@@ -64,16 +71,27 @@ class ColumnListTest {
     }
 
     @Test
-    void aChangedTypeNeedsItsMutation() throws IOException {
+    void aTypeFromBeforeAKilledMutationIsNoDamage() throws IOException {
         Path root = unpack("altered", folder);
         assertThat(faultsOf(root, "altered")).isEmpty();
 
         edit(root.resolve("altered/metadata/altered/waiting.json"), "MODIFY COLUMN `fee`", "MODIFY COLUMN `id`");
 
-        assertThat(faultsOf(root, "altered"))
-                .singleElement()
-                .asString()
-                .contains("altered.waiting", "fee Decimal(9, 2)", "Decimal(18, 3)", "no mutation");
+        assertThat(faultsOf(root, "altered")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            Decimal(9, 2)             | Decimal(8, 2)                | false
+            Decimal(9, 2)             | Decimal(9, 3)                | true
+            Decimal(18, 2)            | Decimal(19, 2)               | true
+            UInt32                    | UInt64                       | false
+            Variant(String, UInt8)    | Variant(Date, String, UInt8) | false
+            DateTime('Europe/Berlin') | DateTime('Europe/Moscow')    | false
+            Tuple(a DateTime64(2))    | Tuple( `a` DateTime64(3))    | true
+            """)
+    void onlyOneFlippedBitCountsAsDamage(String inPart, String inTable, boolean damaged) {
+        assertThat(FlippedType.explains(inPart, inTable)).isEqualTo(damaged);
     }
 
     @Test
@@ -86,7 +104,7 @@ class ColumnListTest {
 
         assertThat(new ColumnList(list.formatted("UInt8"), "").faultAgainst(table, renames))
                 .isEmpty();
-        assertThat(new ColumnList(list.formatted("Int8"), "").faultAgainst(table, renames))
+        assertThat(new ColumnList(list.formatted("UInt9"), "").faultAgainst(table, renames))
                 .contains("Array(UInt8)");
     }
 

@@ -1,0 +1,183 @@
+package dev.steward.repair;
+
+import dev.steward.clickhouse.Session;
+import dev.steward.extract.ScratchEngine;
+import dev.steward.rows.Expiry;
+import dev.steward.rows.LosslessSettings;
+import dev.steward.rows.RowDifference;
+import dev.steward.rows.Rows;
+import dev.steward.schema.ParsedDefinition;
+import dev.steward.schema.Ttls;
+import dev.steward.sql.Sql;
+import dev.steward.sql.TableName;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Has the scratch engine find the {@link DifferingRows}, with aggregations and joins that spill to disk.
+ *
+ * @param earlier like {@code live}, a table of the {@link ComparedTable#scratchShape}
+ * @param onlyInsertedInto the partitions from which nothing has been deleted
+ */
+record DifferenceSearch(
+        TableName earlier,
+        TableName live,
+        ComparedTable table,
+        CompareRequest request,
+        Set<String> onlyInsertedInto,
+        Session local,
+        Session server) {
+    static final Map<String, String> BOUNDED = Map.of(
+            "max_bytes_before_external_sort", "200000000",
+            "max_bytes_before_external_group_by", "200000000",
+            "join_algorithm", "grace_hash",
+            "max_bytes_in_join", "200000000",
+            "query_plan_join_swap_table", "false");
+
+    DifferingRows run() {
+        Sql columns = Sql.names(table.columns());
+        TableName rows = rowsOnOneSide();
+        boolean merged = Rows.areMerged(table.definition());
+        // The partitions that were not read may show that a key repeats, and so does not identify a row that has moved.
+        boolean crosses = !merged
+                && !table.key().isEmpty()
+                && local.exists(Sql.of(
+                        "SELECT 1 FROM ? GROUP BY steward_bare_key HAVING min(steward_earlier) != max(steward_earlier) AND min(steward_partition) != max(steward_partition) LIMIT 1",
+                        rows));
+        boolean moves = crosses
+                && isUnique(table.keyHash(false))
+                && !repeats(
+                        table.keyHash(false),
+                        table.holder().name(),
+                        LosslessSettings.reading(server).preferring(BOUNDED));
+        boolean unique = merged
+                || (!table.key().isEmpty()
+                        && (crosses && !table.isKeyWithinPartitions() ? moves : isUnique(table.keyHash())));
+        Sql isLost = Sql.of("steward_earlier AND NOT ? AND NOT (?)", table.isTombstone(), isExpired());
+        TableName keys = store(Sql.of("""
+                SELECT steward_key, countIf(?) AS steward_lost, countIf(NOT steward_earlier) AS steward_gained,
+                    maxIf(?, steward_earlier) AS steward_version_then, maxIf(?, NOT steward_earlier) AS steward_version_now,
+                    maxIf(?, NOT steward_earlier) AS steward_buried, max(steward_matches) AS steward_any_matches
+                FROM ? GROUP BY steward_key""", isLost, table.version(), table.version(), table.isTombstone(), rows));
+        Sql verdict = Sql.of(
+                "multiIf(steward_earlier AND NOT (?), 'EXPIRED', steward_lost = 0, 'ADDED', steward_gained = 0, ?, ?)",
+                isLost,
+                whereNothingIsGained(moves, rows),
+                whereKeyLostAndGained(unique));
+        return new DifferingRows(store(Sql.of("""
+                SELECT ?, steward_earlier, steward_hash, steward_key, steward_partition, steward_matches, steward_now,
+                    ? AS steward_verdict,
+                    if(steward_verdict IN ('CHANGED', 'NEWER'), steward_any_matches, steward_matches) AS steward_chosen
+                FROM ? AS steward_rows INNER JOIN ? AS steward_keys USING steward_key
+                WHERE NOT (? AND steward_verdict IN ('EXPIRED', 'ADDED'))""", columns, verdict, rows, keys, table.isTombstone())), unique);
+    }
+
+    /** Equal rows count: three on one side and one on the other leave two. */
+    private TableName rowsOnOneSide() {
+        Sql sides = Sql.of("? UNION ALL ?", side(earlier, 1), side(live, 0));
+        TableName hashes = store(Sql.of("""
+                SELECT steward_hash, countIf(steward_earlier) AS steward_then, countIf(NOT steward_earlier) AS steward_now
+                FROM (?) GROUP BY steward_hash HAVING steward_then != steward_now""", sides));
+        return store(Sql.of("""
+                SELECT ?, steward_earlier, steward_hash, steward_key, ? AS steward_bare_key, steward_partition, steward_matches, steward_now
+                FROM (?) AS steward_rows INNER JOIN ? AS steward_hashes USING steward_hash
+                WHERE steward_earlier = (steward_then > steward_now)
+                QUALIFY row_number() OVER (PARTITION BY steward_hash ORDER BY steward_earlier ROWS UNBOUNDED PRECEDING) <= abs(steward_then - steward_now)""", Sql.names(table.columns()), table.keyHash(false), sides, hashes));
+    }
+
+    /** No live row has the values of a dropped column yet, so then no row of one side equals a row of the other. */
+    private Sql side(TableName rows, int isEarlier) {
+        return Sql.of(
+                """
+                SELECT ?, toUInt8(?) AS steward_earlier, sipHash128(?, ?) AS steward_hash, ? AS steward_key,
+                    toString(_partition_id) AS steward_partition, toUInt8(?) AS steward_matches
+                FROM ??""",
+                Sql.names(table.columns()),
+                isEarlier,
+                table.rowHash(),
+                table.returning().isEmpty() ? 0 : isEarlier,
+                table.keyHash(),
+                request.where().sql(),
+                rows,
+                table.finalIfMerged());
+    }
+
+    /** A TTL that rolls rows up leaves a row for each group, and the first part of the sorting key belongs to every group. */
+    private Sql isExpired() {
+        Sql deleted = Expiry.conditionOf(table.definition(), rule -> !rule.rollsUp());
+        ParsedDefinition parsed = ParsedDefinition.of(table.definition());
+        if (Ttls.removing(parsed.clause("TTL")).stream().noneMatch(Ttls.Rule::rollsUp)) {
+            return deleted;
+        }
+        Sql group = Sql.of(
+                "toString(tuple(?))", Sql.foreign(parsed.keyOf("ORDER BY").get(0)));
+        return Sql.of(
+                "? OR ((?) AND ? IN (SELECT ? FROM ?))",
+                deleted,
+                Expiry.conditionOf(table.definition(), Ttls.Rule::rollsUp),
+                group,
+                group,
+                live);
+    }
+
+    /** A key that looks unique in the whole table, and has gained a row in another partition, may be a row that was moved. */
+    private Sql whereNothingIsGained(boolean moves, TableName rows) {
+        if (table.isFolding()) {
+            // Rows that cancel each other out are not in the result of FINAL, and have not been lost.
+            return Sql.of(
+                    "if(has([?], steward_partition) OR steward_key IN (SELECT ? FROM ?), 'NEWER', 'MISSING')",
+                    Sql.join(
+                            ", ",
+                            Stream.concat(Stream.of(""), onlyInsertedInto.stream())
+                                    .toList()),
+                    table.keyHash(),
+                    live);
+        }
+        return moves && table.isKeyWithinPartitions()
+                ? Sql.of(
+                        "if(steward_bare_key IN (SELECT steward_bare_key FROM ? WHERE NOT steward_earlier), 'AMBIGUOUS', 'MISSING')",
+                        rows)
+                : Sql.of("'MISSING'");
+    }
+
+    private Sql whereKeyLostAndGained(boolean unique) {
+        if (table.hasVersions()) {
+            return Sql.of(
+                    "multiIf(steward_version_now < steward_version_then, 'MISSING', steward_version_now > steward_version_then OR steward_buried, 'NEWER', 'CHANGED')");
+        }
+        if (table.isReplacing()) {
+            // Without a version, a later insert looks like an update. Filling a dropped column overwrites no value of
+            // either.
+            return Sql.of(table.returning().size() == table.compared().size() ? "'CHANGED'" : "'NEWER'");
+        }
+        if (request.backup() == null) {
+            // A masked row is known to have been deleted. It stays so if its unique key has been inserted again.
+            return Sql.of(unique ? "'CHANGED'" : "if(steward_earlier, 'MISSING', 'ADDED')");
+        }
+        Sql unsure = Sql.of("if(steward_earlier, 'AMBIGUOUS', 'ADDED')");
+        return unique ? Sql.of("if(steward_lost = 1 AND steward_gained = 1, 'CHANGED', ?)", unsure) : unsure;
+    }
+
+    /** A key may have been deleted several times, so masked rows say nothing about it. */
+    private boolean isUnique(Sql key) {
+        return !repeats(key, live, local) && (request.backup() == null || !repeats(key, earlier, local));
+    }
+
+    /** Equal copies of one row, as a repeated insert leaves them, do not count. Most keys pass the first query, which reads only them. */
+    private boolean repeats(Sql key, TableName rows, Session session) {
+        return Stream.of(Sql.of("count() > 1"), Sql.of("min(steward_hash) != max(steward_hash)"))
+                .allMatch(repeated -> session.exists(Sql.of(
+                        "SELECT 1 FROM (SELECT ? AS steward_key, ? AS steward_hash FROM ?) GROUP BY steward_key HAVING ? LIMIT 1",
+                        key,
+                        RowDifference.hashOf(table.holder().definition()),
+                        rows,
+                        repeated)));
+    }
+
+    private TableName store(Sql query) {
+        TableName name = ScratchEngine.newTable();
+        local.execute(Sql.of("CREATE TABLE ? ENGINE = MergeTree ORDER BY tuple() AS ?", name, query));
+        return name;
+    }
+}
