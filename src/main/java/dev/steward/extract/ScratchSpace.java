@@ -1,6 +1,7 @@
 package dev.steward.extract;
 
 import dev.steward.engine.EngineLibrary;
+import dev.steward.failure.FileFailure;
 import dev.steward.failure.Refusal;
 import dev.steward.job.Processes;
 import dev.steward.storage.LocalFiles;
@@ -24,13 +25,22 @@ public record ScratchSpace(Path folder, EngineLibrary library) {
             if (name.matches()
                     && !Processes.hasLivedSince(
                             Long.parseLong(name.group(1)), Instant.ofEpochMilli(Long.parseLong(name.group(2))))) {
-                LocalFiles.deleteTree(left);
+                discard(left);
             }
         }
         return new ScratchEngine(
                 this,
                 folder.resolve(
                         ProcessHandle.current().pid() + "-" + System.currentTimeMillis() + "-" + UUID.randomUUID()));
+    }
+
+    private static void discard(Path left) {
+        try {
+            LocalFiles.deleteTree(left);
+        } catch (FileFailure stillInUse) {
+            // Its engine outlives a killed Steward by a moment, and may still be writing. The next run removes the
+            // rest.
+        }
     }
 
     /** @param purpose as the subject of a sentence */

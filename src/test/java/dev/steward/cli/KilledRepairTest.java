@@ -8,6 +8,7 @@ import dev.steward.testing.StewardProcess;
 import dev.steward.testing.TestServers;
 import dev.steward.testing.Writer;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,8 +53,11 @@ class KilledRepairTest extends RepairCase {
                                     Stream.of(argumentsOf("repair", option)))
                             .toArray(String[]::new))) {
                 eventually().untilTrue(reached);
+                List<ProcessHandle> engines = steward.handle().descendants().toList();
                 steward.handle().destroyForcibly();
                 steward.exitCode();
+                // They write into the test's folder until they have noticed.
+                engines.forEach(ProcessHandle::destroyForcibly);
             }
 
             (remedy.equals("undo") ? connected("undo", "--yes") : rows("repair", option)).exits(0);
