@@ -1,11 +1,9 @@
 package dev.steward.ui.repair;
 
-import dev.steward.extract.Preview;
 import dev.steward.repair.ColumnMatch;
 import dev.steward.repair.RowDiff;
 import dev.steward.repair.Verdict;
 import dev.steward.text.Amounts;
-import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.EmptyState;
@@ -14,13 +12,10 @@ import dev.steward.ui.control.Focus;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Segments;
-import dev.steward.ui.control.Tone;
-import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.beans.InvalidationListener;
 import javafx.beans.property.ObjectProperty;
@@ -36,10 +31,9 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import org.controlsfx.control.CheckComboBox;
-import org.kordamp.ikonli.feather.Feather;
 
 final class RepairView {
-    private static final int PIXELS_PER_LETTER = 8;
+
     private final RepairViewModel model;
 
     @FXML
@@ -134,8 +128,8 @@ final class RepairView {
         bindForm();
         comparing.offer(model::offers);
         comparing.follow(model.result());
-        ObservableValue<RepairViewModel.Result> result = model.result().valueProperty();
-        Callout.fill(notes, result.map(RepairViewModel.Result::notes), Callout::of);
+        ObservableValue<ShownDiff> result = model.result().valueProperty();
+        Callout.fill(notes, result.map(ShownDiff::notes), Callout::of);
         ObservableValue<Boolean> differs =
                 result.map(current -> !current.verdicts().isEmpty()).orElse(false);
         Visibility.when(differences, differs);
@@ -179,7 +173,7 @@ final class RepairView {
         Observe.forLifeOf(
                 sampleTable,
                 model.samples().valueProperty().orElse(new RepairViewModel.Samples(List.of(), List.of())),
-                this::show);
+                samples -> SampleColumns.show(samples, model.isUndelete(), sampleTable));
 
         Visibility.when(
                 firesViews,
@@ -230,7 +224,7 @@ final class RepairView {
         box.titleProperty().bind(chosen.map(all -> all.isEmpty() ? ifNone : String.join(", ", all)));
     }
 
-    private Segments choiceAmong(RepairViewModel.Result result) {
+    private Segments choiceAmong(ShownDiff result) {
         var choice = new Segments();
         choice.offer(
                 result.verdicts(),
@@ -256,59 +250,5 @@ final class RepairView {
     private long countOf(RowDiff.PartitionCounts partition) {
         Verdict verdict = model.shownProperty().get();
         return verdict == null ? 0 : partition.counts().of(verdict);
-    }
-
-    private void show(RepairViewModel.Samples samples) {
-        var side = new TableColumn<RepairViewModel.Line, RepairViewModel.Line>(Messages.of("repair.side"));
-        Cells.text(
-                side,
-                line -> !line.earlier()
-                        ? Messages.of("repair.live")
-                        : model.isUndelete() ? Messages.of("repair.masked") : Messages.of("repair.backup"));
-        side.setPrefWidth(84);
-        side.setSortable(false);
-        sampleTable
-                .getColumns()
-                .setAll(Stream.concat(
-                                Stream.of(side),
-                                IntStream.range(0, samples.columns().size()).mapToObj(at -> columnOf(samples, at)))
-                        .toList());
-        sampleTable.getItems().setAll(samples.lines());
-    }
-
-    /** A value that differs has a sign as well as a colour. */
-    private static TableColumn<RepairViewModel.Line, RepairViewModel.Line> columnOf(
-            RepairViewModel.Samples samples, int index) {
-        String name = samples.columns().get(index);
-        Function<RepairViewModel.Line, String> text =
-                line -> line.values().get(index).equals(Preview.NULL)
-                        ? "NULL"
-                        : line.values().get(index);
-        var column = new TableColumn<RepairViewModel.Line, RepairViewModel.Line>(name);
-        Cells.node(column, line -> {
-            Label value = !line.differing().contains(index)
-                    ? new Label(Cells.printable(text.apply(line)))
-                    : new Badge(
-                            Cells.printable(text.apply(line)),
-                            line.earlier() ? Feather.ROTATE_CCW : Feather.EDIT_2,
-                            line.earlier() ? Tone.SUCCESS : Tone.WARNING);
-            value.setMinWidth(0);
-            Tooltips.whenClipped(value);
-            return value;
-        });
-        int letters = Math.max(
-                name.length(),
-                samples.lines().stream()
-                        .mapToInt(line ->
-                                text.apply(line).length() + (line.differing().contains(index) ? 4 : 0))
-                        .max()
-                        .orElse(0));
-        // The width is never 80, which JavaFX treats as "not set".
-        column.setPrefWidth(Math.min(360, 34 + PIXELS_PER_LETTER * letters));
-        column.setSortable(false);
-        if (samples.lines().stream().allMatch(line -> text.apply(line).matches("-?[\\d.]+|NULL|"))) {
-            column.getStyleClass().add("align-right");
-        }
-        return column;
     }
 }

@@ -1,24 +1,15 @@
 package dev.steward.ui.repair;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.steward.activity.Statement;
-import dev.steward.activity.Statements;
 import dev.steward.archive.Backup;
 import dev.steward.failure.Action;
-import dev.steward.job.Job;
 import dev.steward.journal.Note;
 import dev.steward.repair.ColumnMatch;
 import dev.steward.repair.CompareRequest;
 import dev.steward.repair.RepairOptions;
-import dev.steward.repair.RowCounts;
 import dev.steward.repair.RowDiff;
 import dev.steward.repair.RowFilter;
 import dev.steward.repair.RowSamples;
 import dev.steward.repair.Verdict;
-import dev.steward.schema.ObjectId;
-import dev.steward.table.Dependents;
-import dev.steward.text.Times;
 import dev.steward.text.Words;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
@@ -39,34 +30,17 @@ import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableValue;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** What differs between a live table and its earlier rows, and which of that to put back. */
 public final class RepairViewModel extends DialogModel {
     private static final int SAMPLES = 100;
-    private static final int DELETES = 4;
+
     private static final int NO_SHARD = 0;
 
     /** The fields that a remedy can lead to. */
     public enum Input {
         KEY
-    }
-
-    /** A comparison, with its counts. */
-    public record Result(
-            RowDiff diff,
-            List<RowDiff.PartitionCounts> partitions,
-            RowCounts total,
-            List<Note> notes,
-            boolean feedsViews) {
-        /** Those that occur. The rows that an undelete leaves alone are of no interest. */
-        public List<Verdict> verdicts() {
-            return Stream.of(Verdict.values())
-                    .filter(verdict -> total.of(verdict) > 0
-                            && (verdict != Verdict.ADDED || diff.request().backup() != null))
-                    .toList();
-        }
     }
 
     /** One side of a sample. A changed row has two lines. */
@@ -78,7 +52,7 @@ public final class RepairViewModel extends DialogModel {
     private final ScreenContext context;
     private final Runnable afterwards;
     private final OpenDiff open = new OpenDiff();
-    private final Loadable<Result> result;
+    private final Loadable<ShownDiff> result;
     private final Loadable<Samples> samples;
     private final ObjectProperty<@Nullable Verdict> shown = new SimpleObjectProperty<>();
     private final ObjectProperty<@Nullable ColumnMatch> knownColumns = new SimpleObjectProperty<>();
@@ -132,7 +106,7 @@ public final class RepairViewModel extends DialogModel {
                         Words.listed(backup.name(), backup.info().started()));
     }
 
-    public Loadable<Result> result() {
+    public Loadable<ShownDiff> result() {
         return result;
     }
 
@@ -216,15 +190,7 @@ public final class RepairViewModel extends DialogModel {
                     chosenColumns,
                     base.options());
             RowDiff diff = open.keep(launcher.repairs().compare(request, context.server(), job), job);
-            List<RowDiff.PartitionCounts> partitions = diff.count(context.server(), job);
-            return new Result(
-                    diff,
-                    partitions.stream()
-                            .filter(partition -> !partition.counts().differing().isEmpty())
-                            .toList(),
-                    RowDiff.totalOf(partitions),
-                    notesOn(diff, job),
-                    new Dependents(context.session(job), Set.of()).anyFiresOn(ObjectId.of(base.table())));
+            return ShownDiff.of(diff, context.session(job));
         });
     }
 
@@ -301,32 +267,6 @@ public final class RepairViewModel extends DialogModel {
                 compare();
             }
         });
-    }
-
-    /** Some deletes were meant, so an undelete shows the statements. */
-    private List<Note> notesOn(RowDiff diff, Job job) {
-        if (isUndelete()) {
-            Statements known = Statements.of(diff.request().table(), context.session(job));
-            List<String> deletes = known.all().stream()
-                    .filter(Statement::masksRows)
-                    .map(delete -> Words.listed(
-                            Times.exact(delete.startedAt()), delete.user(), StringUtils.abbreviate(delete.text(), 160)))
-                    .toList();
-            return deletes.isEmpty()
-                    ? known.gaps()
-                    : List.of(Note.warning(Messages.of(
-                            "repair.someDeletesWereMeant",
-                            deletes.stream().limit(DELETES).collect(joining("\n")))));
-        }
-        String columnsChanged = String.join(" ", diff.columns().inWords())
-                + (diff.columns().dropped().isEmpty()
-                                || !diff.request().columns().isEmpty()
-                        ? ""
-                        : " " + Messages.of("repair.chooseDropped"));
-        return Stream.concat(
-                        Stream.of(Note.info(columnsChanged)).filter(any -> !columnsChanged.isEmpty()),
-                        diff.notes().stream().map(note -> Note.warning(note.text())))
-                .toList();
     }
 
     private void loadSamples(@Nullable Verdict verdict) {
