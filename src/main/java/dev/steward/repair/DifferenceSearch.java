@@ -51,9 +51,9 @@ record DifferenceSearch(
                         table.keyHash(false),
                         table.holder().name(),
                         LosslessSettings.reading(server).preferring(BOUNDED));
-        boolean unique = merged
-                || (!table.key().isEmpty()
-                        && (crosses && !table.isKeyWithinPartitions() ? moves : isUnique(table.keyHash())));
+        boolean pairsAcrossPartitions = crosses && !table.isKeyWithinPartitions();
+        boolean unique =
+                pairsAcrossPartitions ? moves : (merged || (!table.key().isEmpty() && isUnique(table.keyHash())));
         Sql isLost = Sql.of("steward_earlier AND NOT ? AND NOT (?)", table.isTombstone(), isExpired());
         TableName keys = store(Sql.of("""
                 SELECT steward_key, countIf(?) AS steward_lost, countIf(NOT steward_earlier) AS steward_gained,
