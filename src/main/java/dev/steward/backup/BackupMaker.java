@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
+import java.util.stream.Stream;
 
 /** Makes backups. It only reads from the server. */
 public final class BackupMaker {
@@ -69,7 +70,7 @@ public final class BackupMaker {
         List<LiveDatabase> databases = databasesOf(session, request.selection());
         Optional.ofNullable(request.rows()).ifPresent(rows -> requireWithin(rows, request.selection(), session));
         Instant start = clock.instant();
-        String name = request.name().isEmpty() ? Times.stamp(start) : request.name();
+        String name = request.name().isEmpty() ? freeNameAt(start, earlier) : request.name();
         Optional<BackupInfo> interrupted = earlier.stream()
                 .filter(backup -> request.rows() != null && backup.name().equals(name) && InterruptedBackup.is(backup))
                 .findFirst();
@@ -126,6 +127,16 @@ public final class BackupMaker {
             }
             throw thrown;
         }
+    }
+
+    /** The time, or the next second if a backup that began in the same second has that name. */
+    private static String freeNameAt(Instant start, List<BackupInfo> earlier) {
+        return Stream.iterate(start, time -> time.plusSeconds(1))
+                .map(Times::stamp)
+                .filter(name ->
+                        earlier.stream().noneMatch(backup -> backup.name().equals(name)))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** The databases that a backup of this selection would touch. It fails if the user cannot see a chosen database or table. */

@@ -30,6 +30,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -86,6 +87,18 @@ class BackupMakerTest {
                 .extracting(Progress::done, Progress::total)
                 .containsOnly(Files.size(folder.resolve("b/metadata/databases.tar"))
                         + Files.size(folder.resolve("b/metadata/" + database + ".tar")));
+    }
+
+    @Test
+    void twoBackupsWithinOneSecondGetNamesOfTheirOwn() {
+        var maker = new BackupMaker(Clock.fixed(Instant.parse("2026-01-02T03:04:05Z"), ZoneOffset.UTC));
+        var request = new BackupRequest(Repository.inFolder(folder), "", List.of(scratch.database()));
+
+        assertThat(Stream.of(1, 2)
+                        .map(run -> maker.make(scratch.server(), request, Job.unwatched())
+                                .info()
+                                .name()))
+                .containsExactly("20260102T030405", "20260102T030406");
     }
 
     @Test
