@@ -258,7 +258,7 @@ class NativeBackupsTest extends NativeCase {
         assertThat(onEngine("server-side", "show", "File('/srv/absent/b')")
                         .exits(1)
                         .err())
-                .contains("sftp://127.0.0.1/srv/absent b");
+                .contains("'sftp://127.0.0.1/srv/absent' 'b'");
         assertThat(Stream.of("https://lake.s3.eu-west-1.amazonaws.com/ch/b/", "http://127.0.0.1:9/lake/ch/b")
                         .map(url -> BackupAddress.of(
                                 Location.parse("S3('" + url + "', 'key', 'secret')"), embedded.session())))
