@@ -13,6 +13,7 @@ import dev.steward.testing.TestServers;
 import dev.steward.testing.Writer;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -276,6 +277,25 @@ class RepairRowsTest extends RepairCase {
                 .exits(0);
 
         assertThat(digest("$db.t")).isEqualTo(whole);
+    }
+
+    @Test
+    void anAppendWhoseStagedRowsWereDiscardedIsNotTakenForDone() throws IOException {
+        run(ORDERS, FILL);
+        backUp();
+        run("TRUNCATE TABLE $db.t");
+        String[] append = {"restore", home.resolve("backups").toString(), "b", "--table", table, "--append", "--yes"};
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.swallowOnce("MOVE PARTITION ID");
+            through(proxy.settings(), append).exits(1);
+        }
+        run("INSERT INTO $db.t VALUES (0, '2026-01-01', 0, 'n0')");
+        assertThat(connected(append).err()).contains("Appending would duplicate");
+
+        connected(Stream.concat(Stream.of(append), Stream.of("--accept-loss")).toArray(String[]::new))
+                .exits(0);
+
+        assertThat(value("SELECT count() FROM $db.t")).isEqualTo("3001");
     }
 
     /** The engine has no replicas, so the proxy answers for system.replicas. */

@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Random;
+import java.util.Objects;
+import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -63,7 +64,7 @@ class FaultCampaignTest {
     void everyPromiseHoldsAfterEachFault() throws IOException {
         int wanted = Integer.getInteger("steward.faults", FAULTS.size());
         long seed = Long.getLong("steward.seed", 1);
-        var random = new Random(seed);
+
         var sprung = new EnumMap<Fault, Integer>(Fault.class);
         var broken = new ArrayList<String>();
         try (var rig = new Rig(folder)) {
@@ -72,7 +73,9 @@ class FaultCampaignTest {
                     .filter(scenario -> scenario.name().matches(System.getProperty("steward.only", ".*")))
                     .flatMap(scenario -> pointsOf(scenario, rig))
                     .collect(Collectors.toCollection(ArrayList::new));
-            Collections.shuffle(points, random);
+            // Not a shuffle: the number of requests varies a little, and one more would give the seed another order.
+            points.sort(Comparator.comparingLong(point ->
+                    new SplittableRandom(Objects.hash(seed, point.scenario().name(), point.request())).nextLong()));
             for (int round = Integer.getInteger("steward.from", 0), done = 0;
                     done < wanted && broken.size() < MOST_BREACHES;
                     round++) {

@@ -191,6 +191,10 @@ final class HalfwayChanges {
                     || (move.uuid() != null
                             && DeactivationState.known(move.uuid()).is(FoundTable.at(names.name(), session)));
         }
+        if (journal.entries().stream()
+                .anyMatch(entry -> entry.steps().contains(step) && WorkTables.wasDiscarded(step, entry, session))) {
+            return false;
+        }
         var work = new WorkTables(move.work());
         return step.hasBegun()
                 && !(WorkTables.exists(names.aside(), session)
