@@ -1,10 +1,12 @@
 package dev.steward.activity;
 
 import dev.steward.archive.Backup;
+import dev.steward.clickhouse.Cluster;
 import dev.steward.clickhouse.Session;
 import dev.steward.extract.RowSource;
 import dev.steward.extract.ScratchEngine;
 import dev.steward.extract.ScratchSpace;
+import dev.steward.failure.Refusal;
 import dev.steward.journal.Note;
 import dev.steward.rows.Partition;
 import dev.steward.rows.Rows;
@@ -72,15 +74,10 @@ public record PartitionComparison(List<Line> lines, List<Note> notes) {
                     List.of());
         }
         try (ScratchEngine scratch = space.engine()) {
-            Backup backup = saved.open(session.job());
+            Backup backup = ownShardOf(saved.openRows(session.job()), saved.name(), session);
             RowSource source = RowSource.required(backup, saved.name(), scratch);
             List<SavedPartition> slices = source.describedSlices(session.job());
             var notes = new ArrayList<Note>();
-            int shards = backup.dataOf(saved.name()).shards();
-            if (shards > 1) {
-                notes.add(Note.warning("The backup's counts are those of " + shards
-                        + " shards together, and the live counts are those of this server alone."));
-            }
             if (table.filter(now -> !keyOf(now.definition()).equals(keyOf(source.storage())))
                             .isPresent()
                     || slices.stream().anyMatch(slice -> slice.partition().isEmpty())
@@ -135,6 +132,27 @@ public record PartitionComparison(List<Line> lines, List<Note> notes) {
 
     public long count(Status status) {
         return lines.stream().filter(line -> line.status == status).count();
+    }
+
+    /** ClickHouse's own backup of a cluster records only the numbers of its shards. */
+    private static Backup ownShardOf(Backup backup, TableName table, Session session) {
+        int shards = backup.dataOf(table).shards();
+        if (shards <= 1) {
+            return backup;
+        }
+        List<Integer> own = session.topology().own().stream()
+                .filter(cluster -> cluster.shards().size() == backup.shards().size())
+                .flatMap(cluster -> cluster.localShard().stream())
+                .map(Cluster.Shard::number)
+                .distinct()
+                .toList();
+        if (own.size() != 1) {
+            throw new Refusal(
+                    "Backup " + backup.name() + " has the rows of " + shards
+                            + " shards, and Steward cannot tell which of them this server is.",
+                    "Choose another backup, or compare the rows and name the shard there.");
+        }
+        return backup.ofShard(own.get(0));
     }
 
     private static Status statusOf(SavedPartition then, Partition now, boolean sameTable, SavedTable saved) {

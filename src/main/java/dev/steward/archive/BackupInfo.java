@@ -99,9 +99,6 @@ public record BackupInfo(
         }
     }
 
-    /** Backups of one series are made to replace each other, so only they count against each other in a prune. */
-    public record Series(boolean bySteward, String host, String selectionId, boolean schemaOnly, String keyId) {}
-
     static BackupInfo unreadable(String name, String format, String why) {
         return new BackupInfo(
                 name,
@@ -143,10 +140,6 @@ public record BackupInfo(
 
     public String host() {
         return origin.host();
-    }
-
-    public Series series() {
-        return new Series(isStewards(), host(), traits.selectionId(), traits.schemaOnly(), traits.keyId());
     }
 
     /** "schema and rows", or the like. Empty if the backup cannot be read. */

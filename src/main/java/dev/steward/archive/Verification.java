@@ -24,6 +24,7 @@ import java.util.stream.Stream;
  *
  * @param partial whether the backup was made without some rows, which the notes name
  * @param faults empty if the backup is complete and undamaged
+ * @param hasUnmarkedDamage whether it shares a damaged slice with other backups, and the repository could not be told
  * @param notes what the backup lacks, and what could not be checked
  */
 public record Verification(
@@ -33,6 +34,7 @@ public record Verification(
         int parts,
         int pieces,
         List<String> faults,
+        boolean hasUnmarkedDamage,
         List<String> notes) {
     private static final int FILES_AT_ONCE = 4;
 
@@ -124,10 +126,15 @@ public record Verification(
                 parts.size(),
                 pieces,
                 List.copyOf(faults),
+                false,
                 notes.stream().distinct().toList());
     }
 
     public Verification withNote(String note) {
+        return withDamage(hasUnmarkedDamage, note);
+    }
+
+    public Verification withDamage(boolean unmarked, String note) {
         return new Verification(
                 backup,
                 partial,
@@ -135,6 +142,7 @@ public record Verification(
                 parts,
                 pieces,
                 faults,
+                unmarked,
                 Stream.concat(notes.stream(), Stream.of(note)).toList());
     }
 
@@ -148,6 +156,7 @@ public record Verification(
                 pieces + shard.pieces,
                 Stream.concat(faults.stream(), shard.faults.stream().map(fault -> prefix + fault))
                         .toList(),
+                hasUnmarkedDamage || shard.hasUnmarkedDamage,
                 notes);
     }
 

@@ -116,7 +116,8 @@ public final class BackupMaker {
         }
         var before = new EarlierBackups(
                 earlier,
-                new BackupInfo.Series(true, begun.origin().host(), selectionId, begun.schemaOnly(), repository.keyId()),
+                new Series(
+                        true, begun.origin().host(), server.id(), selectionId, begun.schemaOnly(), repository.keyId()),
                 repository);
         return attempt.run(
                 warnings,

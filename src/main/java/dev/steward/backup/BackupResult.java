@@ -7,6 +7,7 @@ import dev.steward.archive.BackupInfo;
 import dev.steward.archive.BackupScope;
 import dev.steward.archive.Coverage;
 import dev.steward.archive.SavedCluster;
+import dev.steward.clickhouse.ClusterNodes;
 import dev.steward.failure.Action;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Remedy;
@@ -45,8 +46,7 @@ public record BackupResult(
 
     /** What the backup leaves out by its nature, or which shards it holds. */
     public String extent() {
-        return Optional.ofNullable(coverage.scope())
-                .map(BackupScope::cluster)
+        return cluster()
                 .map(cluster -> "It holds " + cluster.saved().size() + " of the "
                         + Amounts.count(cluster.weights().size(), "shard") + " of cluster " + cluster.name() + ".")
                 .orElse(NOT_HELD);
@@ -80,40 +80,34 @@ public record BackupResult(
                                 ? ""
                                 : "\nThese changed while they were read, or could not be read:\n"
                                         + String.join("\n", unread)),
-                Remedy.of("The rest was kept, in a backup marked as failed.")
-                        .and(
-                                !missingShards().isEmpty()
-                                        ? forMissingShards()
-                                        : !unsaved.isEmpty()
-                                                ? Remedy.of(
-                                                        "Fix the cause, leave those tables out, or accept a backup without those rows.",
-                                                        Action.EXCLUDE,
-                                                        Action.ALLOW_INCOMPLETE)
-                                                : info.traits().schemaOnly()
-                                                        ? Remedy.of(
-                                                                "Back up again when no schema changes are under way.")
-                                                        : Remedy.of(
-                                                                "Resume the backup. It reads those objects again, and keeps what has not changed.",
-                                                                Action.RESUME_BACKUP,
-                                                                info.name())));
+                Remedy.of("The rest was kept, in a backup marked as failed.").and(remedy(!unsaved.isEmpty())));
     }
 
-    private List<Integer> missingShards() {
-        return Optional.ofNullable(coverage.scope())
-                .map(BackupScope::cluster)
-                .map(SavedCluster::missing)
-                .orElse(List.of());
-    }
-
-    private Remedy forMissingShards() {
-        return Remedy.of(
-                        "Resume the backup when the shard is back. It keeps the other shards.",
+    private Remedy remedy(boolean hasUnsavedRows) {
+        List<Integer> missingShards = cluster().map(SavedCluster::missing).orElse(List.of());
+        if (!missingShards.isEmpty()) {
+            return Remedy.of(
+                            "Resume the backup when the shard is back. It keeps the other shards.",
+                            Action.RESUME_BACKUP,
+                            info.name())
+                    .and(ClusterNodes.addressWanted(missingShards.get(0)))
+                    .and(Remedy.of("You can also accept a backup without that shard.", Action.ALLOW_INCOMPLETE));
+        }
+        if (hasUnsavedRows) {
+            return Remedy.of(
+                    "Fix the cause, leave those tables out, or accept a backup without those rows.",
+                    Action.EXCLUDE,
+                    Action.ALLOW_INCOMPLETE);
+        }
+        return info.traits().schemaOnly()
+                ? Remedy.of("Back up again when no schema changes are under way.")
+                : Remedy.of(
+                        "Resume the backup. It reads those objects again, and keeps what has not changed.",
                         Action.RESUME_BACKUP,
-                        info.name())
-                .and(Remedy.of(
-                        "If its node is running, give the address of its HTTP interface.",
-                        Action.SHARD_ADDRESS,
-                        String.valueOf(missingShards().get(0))))
-                .and(Remedy.of("You can also accept a backup without that shard.", Action.ALLOW_INCOMPLETE));
+                        info.name());
+    }
+
+    private Optional<SavedCluster> cluster() {
+        return Optional.ofNullable(coverage.scope()).map(BackupScope::cluster);
     }
 }

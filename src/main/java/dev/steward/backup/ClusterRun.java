@@ -110,7 +110,6 @@ final class ClusterRun {
         var definitions = new ShardDefinitions(saved);
         definitions.addTo(writer, session.job());
         var gaps = new ArrayList<>(definitions.differences());
-        gaps.addAll(definitions.unreplicatedIn(cluster));
         gaps.addAll(ofAllShards(coverage -> coverage.gaps().stream()
                 .filter(gap -> !gap.equals(BackupResult.NOT_HELD)
                         && !coverage.unsaved().contains(gap))
@@ -158,7 +157,9 @@ final class ClusterRun {
                 begunRows = !whole.schemaOnly();
             }
         }
-        saved.put(shard.number(), repository.open(SavedCluster.nameOf(whole.name(), shard.number())));
+        Backup part = repository.open(SavedCluster.nameOf(whole.name(), shard.number()));
+        saved.put(shard.number(), part);
+        unsaved.addAll(new UnreplicatedRows(part, request, nodes, shard).unsaved());
     }
 
     private boolean isCurrent(ClusterNode node) {

@@ -23,33 +23,32 @@ import java.util.function.Predicate;
 final class EarlierBackups {
     private final Set<Omission> candidates = new LinkedHashSet<>();
     private final List<BackupInfo> all;
-    private final BackupInfo.Series series;
+    private final Series series;
     private final Repository repository;
 
     /** Takes the backups newest first. A backup with a scope records what it lacks of the older ones, so those need not be opened. */
-    EarlierBackups(List<BackupInfo> all, BackupInfo.Series series, Repository repository) {
+    EarlierBackups(List<BackupInfo> all, Series series, Repository repository) {
         this.all = all;
         this.series = series;
         this.repository = repository;
         for (BackupInfo info : all) {
-            if (info.isComplete() && info.series().equals(series) && add(info)) {
+            if (info.isComplete() && isAlike(info) && series.mayInclude(seriesOf(info)) && add(info)) {
                 return;
             }
         }
     }
 
     /**
-     * The backup that an incremental backup builds on: the newest incremental backup of the series, or else of the same host and key.
+     * The backup that an incremental backup builds on: the newest incremental backup of the series, or else of the same server and key.
      * Any other backup keeps its rows in its own folder, which a script may move or delete.
      */
     Optional<Backup> base() {
         return all.stream()
                 .filter(info -> info.isComplete()
                         && info.traits().incremental()
-                        && info.traits().shards() == 0
-                        && info.host().equals(series.host())
-                        && info.traits().keyId().equals(series.keyId()))
-                .sorted(Comparator.comparing(info -> !info.series().equals(series)))
+                        && info.traits().shards() == 0)
+                .sorted(Comparator.comparing(info -> !isAlike(info)))
+                .filter(info -> series.mayShareWith(seriesOf(info)))
                 .map(repository::openIfStillComplete)
                 .flatMap(Optional::stream)
                 .findFirst();
@@ -85,6 +84,16 @@ final class EarlierBackups {
                                 && (held.kind() == Omission.Kind.SOME_ROWS
                                         || unsaved.get(held.id().table()) == Omission.Kind.ALL_ROWS)))
                 .toList();
+    }
+
+    /** The listing shows this much, so that few backups have to be read. */
+    private boolean isAlike(BackupInfo info) {
+        return info.traits().selectionId().equals(series.selectionId())
+                && info.traits().schemaOnly() == series.schemaOnly();
+    }
+
+    private Series seriesOf(BackupInfo info) {
+        return Series.of(info, repository.coverageOf(info));
     }
 
     /** Returns whether the backup records what it lacks of the older backups. */

@@ -1,5 +1,7 @@
 package dev.steward.backup;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Coverage;
 import dev.steward.failure.BadInput;
@@ -10,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -54,9 +57,12 @@ public record Retention(int count, int days, int weeks, int months) {
         var kept = new HashMap<List<?>, List<BackupInfo>>();
         var calendars = new HashMap<List<?>, List<CalendarRule>>();
         var read = new HashMap<BackupInfo, Coverage>();
+        Function<BackupInfo, Series> seriesOf = backup -> Series.of(backup, read.computeIfAbsent(backup, coverages));
+        Set<Series> all = backups.stream().map(seriesOf).collect(toSet());
         var verdicts = new ArrayList<Verdict>();
         for (BackupInfo backup : backups) {
-            List<?> series = List.of(backup.series(), backup.traits().lacksCredentials());
+            List<?> series =
+                    List.of(seriesOf.apply(backup).among(all), backup.traits().lacksCredentials());
             List<BackupInfo> later = kept.computeIfAbsent(series, first -> new ArrayList<>());
             Function<BackupInfo, Optional<String>> lackOf = other -> read.computeIfAbsent(other, coverages)
                     .missingComparedTo(read.computeIfAbsent(backup, coverages))

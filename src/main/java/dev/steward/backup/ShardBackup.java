@@ -76,7 +76,8 @@ record ShardBackup(
                 .findFirst();
         return new EarlierBackups(
                 latest.stream().toList(),
-                latest.map(BackupInfo::series).orElse(new BackupInfo.Series(true, "", "", false, "")),
+                latest.map(part -> Series.of(part, repository.coverageOf(part)))
+                        .orElse(new Series(true, "", "", "", false, "")),
                 repository);
     }
 

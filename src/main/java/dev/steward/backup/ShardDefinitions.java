@@ -3,13 +3,10 @@ package dev.steward.backup;
 import dev.steward.archive.Backup;
 import dev.steward.archive.BackupWriter;
 import dev.steward.archive.DatabaseEntry;
-import dev.steward.archive.SavedRows;
 import dev.steward.archive.TableEntry;
-import dev.steward.clickhouse.Cluster;
 import dev.steward.job.Job;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
-import dev.steward.sql.TableName;
 import dev.steward.table.Replication;
 import dev.steward.text.Amounts;
 import java.util.List;
@@ -47,26 +44,6 @@ record ShardDefinitions(SortedMap<Integer, Backup> shards) {
                                 Stream.of(Amounts.count(all.size() - MOST_NAMED, "more object")
                                         + " also differ between the shards."))
                         .toList();
-    }
-
-    /** Nothing keeps such tables equal on the replicas of a shard. */
-    List<String> unreplicatedIn(Cluster cluster) {
-        List<TableName> tables = cluster.shards().stream()
-                .filter(shard -> shard.replicas().size() > 1)
-                .flatMap(shard -> Stream.ofNullable(shards.get(shard.number())))
-                .flatMap(backup -> backup.rows().tables().values().stream()
-                        .filter(SavedRows::areSaved)
-                        .map(SavedRows::table)
-                        .filter(table -> !backup.holderOf(backup.table(table).orElseThrow())
-                                .engine()
-                                .startsWith("Replicated")))
-                .distinct()
-                .toList();
-        return tables.isEmpty()
-                ? List.of()
-                : List.of(
-                        "These tables are not replicated, and the backup has the rows of only one replica in each shard: "
-                                + Amounts.some(tables) + ".");
     }
 
     private void addDatabase(DatabaseEntry first, Definition definition, BackupWriter writer, Job job) {

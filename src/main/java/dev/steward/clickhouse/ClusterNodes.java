@@ -93,7 +93,7 @@ public final class ClusterNodes {
                 .orElseThrow(() -> new Failure(
                         "Shard " + shard.number() + " cannot be reached. "
                                 + failures.stream().map(Failure::problem).collect(joining(" ")),
-                        addressWanted(shard)));
+                        addressWanted(shard.number())));
     }
 
     /** Every replica of every shard, in order. It refuses unless all answer. */
@@ -122,10 +122,31 @@ public final class ClusterNodes {
         return nodes;
     }
 
+    /** Those replicas of the shard that answer. */
+    public List<ClusterNode> answeringOf(Cluster.Shard shard) {
+        var replicas = new TreeMap<Integer, ClusterNode>();
+        given(shard).forEach(node -> ifAnswering(node).ifPresent(found -> replicas.put(found.replica(), found)));
+        shard.replicas()
+                .forEach(replica -> replicas.computeIfAbsent(
+                        replica.number(),
+                        absent -> ifAnswering(() -> derived(shard, replica)).orElse(null)));
+        return List.copyOf(replicas.values());
+    }
+
+    private static Optional<ClusterNode> ifAnswering(Supplier<ClusterNode> node) {
+        try {
+            return Optional.of(node.get());
+        } catch (Cancelled | Refusal stop) {
+            throw stop;
+        } catch (Failure unreachable) {
+            return Optional.empty();
+        }
+    }
+
     private List<Supplier<ClusterNode>> given(Cluster.Shard shard) {
         return choice.addresses().getOrDefault(shard.number(), List.of()).stream()
                 .<Supplier<ClusterNode>>map(address -> () -> identified(shard, open(address))
-                        .orElseThrow(() -> new Refusal(notOf(shard, address), addressWanted(shard))))
+                        .orElseThrow(() -> new Refusal(notOf(shard, address), addressWanted(shard.number()))))
                 .toList();
     }
 
@@ -196,10 +217,10 @@ public final class ClusterNodes {
                 + cluster.name() + ".";
     }
 
-    private static Remedy addressWanted(Cluster.Shard shard) {
+    public static Remedy addressWanted(int shard) {
         return Remedy.of(
                 "If the node is running, give the address of its HTTP interface.",
                 Action.SHARD_ADDRESS,
-                String.valueOf(shard.number()));
+                String.valueOf(shard));
     }
 }

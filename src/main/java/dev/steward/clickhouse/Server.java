@@ -19,6 +19,7 @@ import java.util.function.Function;
 
 /** A connection to a server that has answered. It is safe to share between threads; each piece of work takes a {@link Session}. */
 public final class Server implements AutoCloseable {
+    private static final String CLOUD = "cloud:";
 
     /** Every ClickHouse Cloud service has this cluster, of all its nodes. */
     static final OnCluster CLOUD_CLUSTER = new OnCluster("default");
@@ -114,7 +115,11 @@ public final class Server implements AutoCloseable {
 
     /** All nodes of a ClickHouse Cloud service share one catalogue, and count as one server. */
     public String id() {
-        return isCloud() ? "cloud:" + settings.host() : info().id();
+        return isCloud() ? CLOUD + settings.host() : info().id();
+    }
+
+    public static boolean isOfCloud(String id) {
+        return id.startsWith(CLOUD);
     }
 
     public Session session(Job job) {

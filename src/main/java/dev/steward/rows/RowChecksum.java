@@ -44,11 +44,16 @@ public record RowChecksum(long rows, long fingerprint) {
      * @param filter a WHERE clause, or nothing
      */
     public static RowChecksum of(TableName name, Definition table, List<String> hashed, Sql filter, Session session) {
+        return query(sumOver(hashed, table), name, table, Rows.areReplaced(table), filter, session);
+    }
+
+    private static RowChecksum query(
+            Sql sum, TableName name, Definition table, boolean merged, Sql filter, Session session) {
         Sql query = Sql.of(
                 "SELECT toInt64(count()) AS steward_rows, toInt64(?) AS steward_sum FROM ???",
-                sumOver(hashed, table),
+                sum,
                 name,
-                Sql.of(Rows.areReplaced(table) ? " FINAL" : ""),
+                Sql.of(merged ? " FINAL" : ""),
                 filter);
         boolean shared = TableEngine.of(table).family() == TableEngine.Family.SHARED;
         return LosslessSettings.reading(session)
@@ -58,6 +63,15 @@ public record RowChecksum(long rows, long fingerprint) {
                         "select_sequential_consistency", shared ? "1" : "0"))
                 .list(query, row -> new RowChecksum(row.number("steward_rows"), row.number("steward_sum")))
                 .get(0);
+    }
+
+    /** For comparing two live tables. It covers every stored column, and the rows as merges would leave them. */
+    public static RowChecksum ofAllValues(TableName name, Definition table, Session session) {
+        List<Sql> values = Rows.storedTypes(table).entrySet().stream()
+                .sorted(Map.Entry.comparingByKey())
+                .map(column -> identityOf(column.getKey(), column.getValue()))
+                .toList();
+        return query(Sql.of("sum(cityHash64?)", values), name, table, Rows.areMerged(table), Sql.of(""), session);
     }
 
     /**

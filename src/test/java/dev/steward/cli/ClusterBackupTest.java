@@ -2,12 +2,25 @@ package dev.steward.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.activity.PartitionComparison;
+import dev.steward.activity.RepositoryTables;
+import dev.steward.activity.ServerIdentity;
+import dev.steward.app.Wiring;
+import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
+import dev.steward.clickhouse.Session;
+import dev.steward.engine.ShardEngine;
+import dev.steward.extract.ScratchSpace;
+import dev.steward.job.Job;
+import dev.steward.sql.TableName;
 import dev.steward.storage.FolderStorage;
 import dev.steward.storage.LocalFiles;
 import dev.steward.testing.Bastion;
+import dev.steward.testing.NativeCluster;
+import dev.steward.testing.TestServers;
 import dev.steward.testing.Writer;
 import java.io.IOException;
+import java.time.Clock;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -103,6 +116,77 @@ class ClusterBackupTest extends ClusterCase {
     }
 
     @Test
+    void rowsThatOnlyAnotherReplicaHasCountAsUnsaved() {
+        String backUp = "backup create $repo --database $db --rows --cluster pair --name ";
+        for (ShardEngine node : List.of(first, third)) {
+            run(
+                    node,
+                    "CREATE TABLE $db.t " + ORDERS,
+                    "INSERT INTO $db.t VALUES (1, 'both')",
+                    "CREATE MATERIALIZED VIEW $db.sums ENGINE = SummingMergeTree ORDER BY note AS SELECT note, n FROM $db.t");
+        }
+        run(
+                first,
+                "INSERT INTO $db.t VALUES (2, 'x'), (5, 'x')",
+                "CREATE TABLE $db.own " + ORDERS,
+                "INSERT INTO $db.own VALUES (1, '')");
+        run(
+                third,
+                "INSERT INTO $db.t VALUES (2, 'x')",
+                "INSERT INTO $db.t VALUES (5, 'x')",
+                "CREATE TABLE $db.other " + ORDERS);
+        at(first, backUp + "equal").exits(0);
+
+        run(first, "INSERT INTO $db.t VALUES (3, 'here')");
+        run(third, "INSERT INTO $db.t VALUES (3, 'there')", "INSERT INTO $db.other VALUES (1, '')");
+
+        assertThat(at(first, backUp + "apart").exits(1).err())
+                .contains(
+                        "have other rows on shard 1, replica 2",
+                        database + ".t",
+                        database + ".sums",
+                        database + ".other")
+                .doesNotContain(database + ".own");
+        at(first, backUp + "apart").exits(1);
+        at(first, backUp + "accepted --allow-incomplete").exits(0);
+        at(first, backUp + "without --exclude $db.t --exclude $db.sums --exclude $db.other")
+                .exits(0);
+    }
+
+    @Test
+    void aTableThatIsNotReplicatedIsUnsavedWhileAReplicaIsDown() {
+        run(first, "CREATE TABLE $db.t " + ORDERS);
+
+        assertThat(at(first, "backup create $repo --database $db --rows --cluster limping")
+                        .exits(1)
+                        .err())
+                .contains("on a replica of shard 1 that cannot be reached: " + database + ".t");
+        at(first, "backup create $repo --name definitions --database $db --cluster limping")
+                .exits(0);
+    }
+
+    @Test
+    void twoServersOfOneHostNameNeitherPruneNorBuildOnEachOthersBackups() {
+        createOrders("n");
+        String backUp = "backup create $repo --database $db --incremental --name ";
+        at(first, backUp + "a1").exits(0);
+        at(first, backUp + "a2").exits(0);
+        at(second, backUp + "b1").exits(0);
+        at(first, backUp + "a3").exits(0);
+        BackupInfo last = Repository.inFolder(repository()).info("a3");
+        assertThat(last.host())
+                .isEqualTo(Repository.inFolder(repository()).info("b1").host());
+        assertThat(last.reusedBytes())
+                .isEqualTo(Repository.inFolder(repository()).info("a2").reusedBytes())
+                .isPositive();
+
+        at(first, "backup prune $repo --keep 1").exits(0);
+
+        assertThat(at(first, "backup list $repo --json").json().findValuesAsText("name"))
+                .containsExactlyInAnyOrder("a3", "b1");
+    }
+
+    @Test
     void anAddressThatLeadsToAnotherShardIsRefused() {
         createOrders("n");
 
@@ -116,7 +200,7 @@ class ClusterBackupTest extends ClusterCase {
                 .contains("has no shard 3");
         assertThat(backUpCluster("c", "--shard two").exits(2).err()).contains("2=ch2.example.com:8123");
         assertThat(at(first, "backup create $repo --cluster other").exits(1).err())
-                .contains("It belongs to pair, ");
+                .contains("It belongs to limping, pair, ");
     }
 
     @Test
@@ -169,6 +253,28 @@ class ClusterBackupTest extends ClusterCase {
                 .contains("is of shard 1", "--from-shard 1");
         at(second, "rows repair $repo b $db.t").exits(0);
         assertThat(rows(second, "t")).isEqualTo(before);
+    }
+
+    @Test
+    void partitionsAreComparedWithThoseOfThisServersShard() throws IOException {
+        createOrders("n");
+        backUpCluster("b", "--rows").exits(0);
+        NativeCluster.backUp(List.of(first, second), database, repository().resolve("native"));
+        run(second, "ALTER TABLE $db.t DROP PARTITION 0");
+        var table = new TableName(database, "t");
+        Session session = second.server().session(Job.unwatched());
+        ServerIdentity server = ServerIdentity.of(session);
+        ScratchSpace space = Wiring.workbench(TestServers.environment(home), Clock.systemUTC())
+                .scratch();
+
+        assertThat(RepositoryTables.read("", Repository.inFolder(repository()), null, Job.unwatched())
+                        .tables()
+                        .filter(saved -> saved.name().equals(table) && !server.isForeign(saved)))
+                .hasSize(2)
+                .allSatisfy(saved -> assertThat(PartitionComparison.of(table, saved, space, session)
+                                .lines())
+                        .extracting(line -> line.difference().orElseThrow())
+                        .containsExactly(-16L, 0L, 0L));
     }
 
     @Test

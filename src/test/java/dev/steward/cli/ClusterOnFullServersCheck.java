@@ -3,6 +3,7 @@ package dev.steward.cli;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.steward.job.Job;
 import dev.steward.profile.ConnectionSettings;
 import dev.steward.profile.Secret;
 import dev.steward.restore.step.WorkDatabase;
@@ -11,7 +12,9 @@ import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.FullCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -159,6 +162,44 @@ class ClusterOnFullServersCheck extends FullClusterCase {
                 .hasSize(300)
                 .doesNotHaveDuplicates();
         assertThat(rows).filteredOn(n -> n < 0).isEqualTo(next.equals("undo") ? List.of(-6L, -4L, -2L) : List.of(-6L));
+    }
+
+    @Test
+    void anUndoWaitsUntilEveryReplicaHasFollowed() {
+        createTable();
+        backUp();
+        run(1, DELETE);
+        at(1, "restore $repo b --table $db.t --cluster grid --replace").exits(0);
+        run(2, "SYSTEM STOP FETCHES $db.t");
+
+        var undo = CompletableFuture.supplyAsync(() -> at(1, "undo"));
+        while (!undo.isDone()
+                && ask(2, "SELECT query FROM system.processes WHERE query LIKE 'SYSTEM SYNC REPLICA%$db%'")
+                        .isEmpty()) {
+            Job.unwatched().sleep(Duration.ofMillis(100));
+        }
+        assertThat(undo).isNotDone();
+        run(2, "SYSTEM START FETCHES $db.t");
+        undo.join().exits(0);
+
+        ALL.forEach(node ->
+                assertThat(ask(node, "SELECT toString(count()) FROM $db.t")).containsExactly("250"));
+    }
+
+    @Test
+    void aMergeThatDoesNotRunStopsAReplacementBeforeAnyRowHasLeft() {
+        createTable();
+        backUp();
+        run(1, "SYSTEM STOP MERGES $db.t", "INSERT INTO $db.t VALUES (-2, 1)", "SYSTEM SYNC REPLICA $db.t LIGHTWEIGHT");
+        run(2, "SYSTEM SYNC REPLICA $db.t", "SYSTEM STOP MERGES $db.t");
+        run(1, "SYSTEM START MERGES $db.t", "ALTER TABLE $db.t MODIFY SETTING always_fetch_merged_part = 1");
+        run(1, "OPTIMIZE TABLE $db.t PARTITION 1 SETTINGS alter_sync = 0");
+
+        assertThat(at(1, "restore $repo b --table $db.t --replace --partition 1 --from-shard 1")
+                        .err())
+                .contains("is due on this replica and does not run");
+
+        assertThat(rows(1, "t")).hasSize(301).isEqualTo(rows(2, "t"));
     }
 
     @Test

@@ -201,6 +201,30 @@ class CoverageCommandTest extends RepairCase {
     }
 
     @Test
+    void damageThatCannotBeMarkedPutsTheOtherIncrementsInDoubt() throws IOException {
+        for (String name : List.of("a", "b")) {
+            connected("backup", "create", repository, "--name", name, "--database", database, "--incremental")
+                    .exits(0);
+        }
+        Path slice = Path.of(
+                repository,
+                new FolderStorage(Path.of(repository)).keys("steward.shared").get(0));
+        byte[] sound = Files.readAllBytes(slice);
+        Files.write(slice, new byte[sound.length]);
+        // Root may write anywhere, so a file stands in the way of the marks' folder.
+        Files.createFile(Path.of(repository, "steward.shared", "retired"));
+
+        steward("backup", "verify", repository, "b").exits(1);
+
+        assertThat(statuses(1)).containsOnly(Map.entry("t", "unknown"));
+        assertThat(line("t").get("reason").asText()).contains("Backup a may share a damaged file with backup b");
+
+        Files.write(slice, sound);
+        steward("backup", "verify", repository, "a").exits(0);
+        assertThat(statuses(0)).containsOnly(Map.entry("t", "protected"));
+    }
+
+    @Test
     void noBackupCountsThatSharesADamagedOrMissingSlice() throws IOException {
         for (String name : List.of("a", "b")) {
             connected("backup", "create", repository, "--name", name, "--database", database, "--incremental")

@@ -15,7 +15,7 @@ import org.apache.zookeeper.server.ZooKeeperServer;
 
 /**
  * Three engines and a ZooKeeper, started once. The clusters are {@code two} (nodes 1 and 2), {@code three} (all, with the weights 1, 2
- * and 1) and {@code pair} (one shard, with nodes 1 and 3 as its replicas). No replica is ever active, because the engine cannot serve parts.
+ * and 1) and {@code pair} (one shard, with nodes 1 and 3 as its replicas). In {@code limping}, the other replica of node 1 is down. No replica is ever active, because the engine cannot serve parts.
  */
 public final class TestCluster {
     /** Has the shards of {@code two}, as a Replicated database of this name would. */
@@ -45,12 +45,14 @@ public final class TestCluster {
                 .toList();
         String shared = """
                 <zookeeper><node><host>127.0.0.1</host><port>%1$d</port></node></zookeeper>
-                <remote_servers><two>%2$s</two><%3$s>%2$s</%3$s><three>%4$s</three><pair><shard>%5$s</shard></pair></remote_servers>""".formatted(
+                <remote_servers><two>%2$s</two><%3$s>%2$s</%3$s><three>%4$s</three><pair><shard>%5$s</shard></pair>
+                <limping><shard>%6$s<replica><host>127.0.0.1</host><port>1</port></replica></shard></limping></remote_servers>""".formatted(
                         startZooKeeper(folder.resolve("zookeeper")),
                         all.get(0).shard(1) + all.get(1).shard(1),
                         POSED_DATABASE,
                         all.get(0).shard(1) + all.get(1).shard(2) + all.get(2).shard(1),
-                        all.get(0).replica() + all.get(2).replica());
+                        all.get(0).replica() + all.get(2).replica(),
+                        all.get(0).replica());
         Parallel.forEach(
                 List.of(1, 2, 3),
                 3,

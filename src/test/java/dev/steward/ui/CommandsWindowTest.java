@@ -51,8 +51,10 @@ class CommandsWindowTest extends WindowCase {
         click("#backUp");
         see("Created clicked");
         Repository repository = Repository.inFolder(folder);
-        assertThat(repository.info("pasted").series())
-                .isEqualTo(repository.info("clicked").series());
+        assertThat(repository.info("pasted").traits())
+                .usingRecursiveComparison()
+                .ignoringFields("reusedBytes")
+                .isEqualTo(repository.info("clicked").traits());
         assertThat(repository.info("pasted").traits().incremental()).isTrue();
 
         click("t");

@@ -146,6 +146,7 @@ final class EmbeddedBackup implements Backup {
                 Stream.concat(ofTables.faults().stream(), ofAll.faults().stream())
                         .distinct()
                         .toList(),
+                false,
                 Stream.concat(ofTables.notes().stream(), ofAll.notes().stream())
                         .distinct()
                         .toList());

@@ -202,10 +202,12 @@ final class ChBackup implements Backup, PieceReader {
                     .toList());
         }
         if (!damagedSlices.isEmpty()) {
-            return result.withNote(
+            boolean unmarked = damagedSlices.containsValue(false);
+            return result.withDamage(
+                    unmarked,
                     "An incremental backup keeps rows in the folder " + SharedSlices.FOLDER
                             + " of its repository, and cannot be read without that folder. "
-                            + (!damagedSlices.containsValue(false)
+                            + (!unmarked
                                     ? "The next incremental backup reads the damaged rows from the server again."
                                     : "Delete the damaged files, so that the next incremental backup reads their rows from the server again."));
         }

@@ -123,7 +123,7 @@ final class ClusterBackup implements Backup {
                 all = all.and(ofShard(shard).verify(job), "Shard " + shard + ": ");
             } catch (DamagedBackup damage) {
                 all = all.and(
-                        new Verification(name(), false, 0, 0, 0, List.of(damage.problem()), List.of()),
+                        new Verification(name(), false, 0, 0, 0, List.of(damage.problem()), false, List.of()),
                         "Shard " + shard + ": ");
             }
         }

@@ -33,14 +33,19 @@ public record CheckLog(Path folder, Clock clock) {
 
     public record Check(Instant at, boolean ok) {}
 
-    /** The latest checks of one backup. Rehearsals go by the names that the tables have in the backup. */
-    public record Checks(Optional<Check> verified, Map<String, Check> rehearsed) {
+    /**
+     * The latest checks of one backup. Rehearsals go by the names that the tables have in the backup.
+     *
+     * @param unmarkedDamage when a verification found a damaged slice that it could not mark for the other backups
+     */
+    public record Checks(Optional<Check> verified, Optional<Instant> unmarkedDamage, Map<String, Check> rehearsed) {
         public Optional<Check> rehearsalOf(TableName table) {
             return Optional.ofNullable(rehearsed.get(table.toString()));
         }
     }
 
-    private record Verified(int format, String repository, String backup, Instant at, boolean ok) {}
+    private record Verified(
+            int format, String repository, String backup, Instant at, boolean ok, boolean unmarkedDamage) {}
 
     private record Rehearsed(int format, String repository, String backup, Map<String, Check> tables) {}
 
@@ -54,7 +59,8 @@ public record CheckLog(Path folder, Clock clock) {
                         repository.location(),
                         backup.name(),
                         now(),
-                        result.faults().isEmpty()));
+                        result.faults().isEmpty(),
+                        result.hasUnmarkedDamage()));
         return result;
     }
 
@@ -82,9 +88,10 @@ public record CheckLog(Path folder, Clock clock) {
 
     /** Fails if a record cannot be read, because it may be that of a failed check. */
     public Checks of(Repository repository, BackupInfo backup) {
+        Optional<Verified> verified = read(fileOf("verified", repository, backup), Verified.class);
         return new Checks(
-                read(fileOf("verified", repository, backup), Verified.class)
-                        .map(stored -> new Check(stored.at, stored.ok)),
+                verified.map(stored -> new Check(stored.at, stored.ok)),
+                verified.filter(Verified::unmarkedDamage).map(Verified::at),
                 read(fileOf("rehearsed", repository, backup), Rehearsed.class)
                         .map(Rehearsed::tables)
                         .orElse(Map.of()));

@@ -125,7 +125,9 @@ final class TableAssessor {
                     !saved.hasRows()));
         }
         try {
-            return faultOf(saved, table).map(fault -> new Objection(saved, named(saved) + " " + fault, true));
+            return faultOf(saved, table)
+                    .map(fault -> new Objection(saved, named(saved) + " " + fault, true))
+                    .or(() -> sharedDamageOf(saved, table));
         } catch (ServerFailure | Cancelled ofAllTables) {
             throw ofAllTables;
         } catch (Failure unreadableRecord) {
@@ -158,6 +160,24 @@ final class TableAssessor {
                         .filter(check -> !check.ok())
                         .map(check ->
                                 "did not bring the table back in the rehearsal at " + Times.exact(check.at()) + "."));
+    }
+
+    /** A read-only repository cannot mark a damaged slice, so only a verification of each backup shows which others use it. */
+    private Optional<Objection> sharedDamageOf(SavedTable saved, ListedTable table) {
+        Instant verified = checksOf(saved).verified().map(CheckLog.Check::at).orElse(Instant.MIN);
+        return table.backups().stream()
+                .filter(other -> saved.backup().traits().incremental()
+                        && other.repository().equals(saved.repository()))
+                .filter(other -> checksOf(other)
+                        .unmarkedDamage()
+                        .filter(verified::isBefore)
+                        .isPresent())
+                .findFirst()
+                .map(other -> new Objection(
+                        saved,
+                        named(saved) + " may share a damaged file with backup "
+                                + other.backup().name() + ". Verify it to find out.",
+                        false));
     }
 
     private CheckLog.Checks checksOf(SavedTable saved) {

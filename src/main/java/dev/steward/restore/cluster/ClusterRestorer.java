@@ -27,6 +27,7 @@ import dev.steward.restore.compare.DependencyGraph;
 import dev.steward.restore.request.NodeRole;
 import dev.steward.restore.request.Permission;
 import dev.steward.restore.request.RestoreRequest;
+import dev.steward.restore.step.JoinReplicas;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;

@@ -21,6 +21,7 @@ import dev.steward.restore.account.AccountReversal;
 import dev.steward.restore.history.UnfinishedEntries;
 import dev.steward.restore.step.CheckCluster;
 import dev.steward.restore.step.DropCopies;
+import dev.steward.restore.step.JoinReplicas;
 import dev.steward.restore.step.LiveGuard;
 import dev.steward.restore.step.WorkDatabase;
 import dev.steward.restore.step.WorkTableStep;
@@ -44,6 +45,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes back a restore, or the undoing of one. It goes by what the server holds now, and drops nothing that was ever live. */
@@ -56,6 +58,7 @@ public final class RestoreUndo {
     private final ObjectUndo objects;
     private final RowUndo rows;
     private final boolean isRepair;
+    private final boolean isFinishedLater;
 
     /** The tables that an earlier attempt at this undo has begun to take back. */
     private final Set<TableName> begun = new HashSet<>();
@@ -75,6 +78,7 @@ public final class RestoreUndo {
                 .toList();
         objects = new ObjectUndo(entry, !attempts.isEmpty(), dependents, session);
         isRepair = UnfinishedRepairs.isOrFinishesRepair(entry, journal);
+        isFinishedLater = journal.isFinishedLater(entry);
         rows = new RowUndo(journal, session, guard, dependents);
     }
 
@@ -104,6 +108,7 @@ public final class RestoreUndo {
             throw impossible.get(0);
         }
         steps.addAll(halfway.discarding(entry, any -> true));
+        steps.addAll(followingOtherReplicas());
         impossible.forEach(refusal -> notes.add(Note.risk(refusal.problem())));
         notes.add(Note.info(
                 steps.isEmpty()
@@ -128,6 +133,17 @@ public final class RestoreUndo {
                 .guardedBy(guard)
                 .settling(attempts.stream().map(JournalEntry::id).toList());
         return impossible.isEmpty() ? plan : plan.leaving(impossible.get(0));
+    }
+
+    /** Another replica takes these rows back. The undo is done only when this one has followed. */
+    private List<JoinReplicas> followingOtherReplicas() {
+        return entry.factsOf(PreparationFacts.JoinReplicas.class)
+                .filter(any -> !isFinishedLater)
+                .flatMap(joined -> Stream.ofNullable(joined.uuid()))
+                .flatMap(uuid -> FoundTable.by(uuid, session).stream())
+                .filter(table -> !objects.isLeaving(table.name()))
+                .map(table -> new JoinReplicas(table.name(), null))
+                .toList();
     }
 
     private void continueWith(JournalEntry attempt) {

@@ -192,7 +192,7 @@ public final class ReplacePartitions implements Step {
 
     /**
      * A row that is inserted between the two moves counts as older than the restored ones, and would lose to them. So it joins
-     * the old rows, and is carried back like any later row. Such a table takes no harm if a crash leaves the row there twice.
+     * the old rows, and is carried back like any later row. Such a table takes no harm if a crash, or a merge that holds its part, leaves the row there twice.
      */
     private void takeOutRowsBetweenMoves(String partition, Definition table, Session session) {
         if (PartwiseMove.isFor(table)) {

@@ -1,4 +1,4 @@
-package dev.steward.restore.cluster;
+package dev.steward.restore.step;
 
 import dev.steward.clickhouse.ClusterNode;
 import dev.steward.clickhouse.Session;
@@ -8,7 +8,6 @@ import dev.steward.journal.Effect;
 import dev.steward.journal.Step;
 import dev.steward.journal.facts.PreparationFacts;
 import dev.steward.journal.facts.StepFacts;
-import dev.steward.restore.step.SyncReplicas;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
 import dev.steward.sql.OnCluster;
@@ -17,21 +16,23 @@ import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import dev.steward.table.ReplicaStatus;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Waits until this replica has the rows that were restored on another, and checks that the two really are replicas of each other. */
-final class JoinReplicas implements Step {
+public final class JoinReplicas implements Step {
     private final TableName table;
-    private final ClusterNode leader;
+    private final @Nullable ClusterNode leader;
     private volatile boolean synced;
 
-    JoinReplicas(TableName table, ClusterNode leader) {
+    /** An undo names no leader, because the restore has checked that already. */
+    public JoinReplicas(TableName table, @Nullable ClusterNode leader) {
         this.table = table;
         this.leader = leader;
     }
 
     @Override
     public String description() {
-        return "Fetch the rows of " + table + " from " + leader.name();
+        return "Fetch the rows of " + table + " from " + (leader == null ? "the other replicas" : leader.name());
     }
 
     @Override
@@ -68,19 +69,23 @@ final class JoinReplicas implements Step {
         if (!synced) {
             return Optional.empty();
         }
-        Optional<String> path = statusOn(session).map(ReplicaStatus::path);
+
         Definition live = FoundTable.required(table, session).definition();
         return Optional.of(new Effect(
                 new PreparationFacts.JoinReplicas(live.uuid(), Rows.signatureOf(table, live, session)),
                 "",
-                path.isPresent()
-                                && path.equals(statusOn(leader.session().within(session.job()))
-                                        .map(ReplicaStatus::path))
+                leader == null || isReplicaOf(leader, session)
                         ? null
                         : new Failure(
                                 table + " has another Keeper path here than on " + leader.name()
                                         + ", so it does not get the restored rows.",
                                 "Compare the macros of the two nodes, and undo the restore.")));
+    }
+
+    private boolean isReplicaOf(ClusterNode other, Session session) {
+        Optional<String> path = statusOn(session).map(ReplicaStatus::path);
+        return path.isPresent()
+                && path.equals(statusOn(other.session().within(session.job())).map(ReplicaStatus::path));
     }
 
     private Optional<ReplicaStatus> statusOn(Session session) {
