@@ -5,20 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A backup with rows. */
-record BackingUp(boolean toS3) implements Scenario {
+/** A backup with rows, of one server or of two shards. */
+record BackingUp(String name, boolean toS3, boolean ofCluster) implements Scenario {
     private static final AtomicInteger REPOSITORIES = new AtomicInteger();
 
     @Override
-    public String name() {
-        return toS3 ? "backup to S3" : "backup to a folder";
-    }
-
-    @Override
     public String prepare(Rig rig) {
-        Shop.create(rig.first);
+        if (ofCluster) {
+            Shop.createOnBoth(rig);
+        } else {
+            Shop.create(rig.first);
+        }
         REPOSITORIES.incrementAndGet();
-        return "backup create " + repository(rig) + " --database shop --rows --no-globals --name b";
+        return "backup create " + repository(rig) + " --database shop --rows --no-globals" + scope(rig) + " --name b";
     }
 
     @Override
@@ -54,9 +53,17 @@ record BackingUp(boolean toS3) implements Scenario {
 
     private void verifyAndRestore(Rig rig, String name) {
         rig.steward("backup verify " + repository(rig) + " " + name).succeeds();
-        rig.steward("restore " + repository(rig) + " " + name + " --table shop.t --as shop.copy")
+        rig.steward("restore " + repository(rig) + " " + name + " --table shop.t --as shop.copy" + scope(rig))
                 .succeeds();
         assertThat(rig.ask("SELECT count(), sum(n) FROM shop.copy")).isEqualTo(Shop.SAVED);
+        if (ofCluster) {
+            assertThat(rig.shards().get(1).engine.ask("SELECT count(), sum(n) FROM shop.copy"))
+                    .isEqualTo("(599,179695)");
+        }
+    }
+
+    private String scope(Rig rig) {
+        return ofCluster ? rig.wholeCluster() : "";
     }
 
     private String repository(Rig rig) {

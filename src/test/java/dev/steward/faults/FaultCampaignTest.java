@@ -34,8 +34,8 @@ class FaultCampaignTest {
     private static final List<Long> PARTITION =
             Restoring.together(Restoring.SAVED.stream().filter(n -> n % 3 == 1).toList(), List.of(1001L));
     private static final List<Scenario> SCENARIOS = List.of(
-            new BackingUp(true),
-            new BackingUp(false),
+            new BackingUp("backup to S3", true, false),
+            new BackingUp("backup to a folder", false, false),
             new SharingSlices(false, true),
             new SharingSlices(false, false),
             new SharingSlices(true, true),
@@ -53,7 +53,7 @@ class FaultCampaignTest {
             new Restoring("undo of a replace", NOTHING, " --replace", Restoring.SAVED, true),
             new Restoring("undo of a partition's replace", NOTHING, " --replace --partition 1", PARTITION, true),
             new Restoring("undo of an append", NOTHING, " --append", APPENDED, true),
-            new BackingUpCluster(),
+            new BackingUp("backup of a cluster", true, true),
             new RestoringCluster("replace on a cluster", " --replace", false),
             new RestoringCluster("append on a cluster", " --append", false),
             new RestoringCluster("undo of a replace on a cluster", " --replace", true),
