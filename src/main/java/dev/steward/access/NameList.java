@@ -36,10 +36,6 @@ public record NameList(boolean all, SortedSet<String> names, SortedSet<String> e
         return (all || !Collections.disjoint(names, namesOfUser)) && Collections.disjoint(except, namesOfUser);
     }
 
-    public boolean mentions(String name) {
-        return names.contains(name) || except.contains(name);
-    }
-
     public NameList keeping(Predicate<String> wanted) {
         return new NameList(
                 all,

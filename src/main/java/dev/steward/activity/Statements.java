@@ -126,10 +126,7 @@ public record Statements(List<Statement> all, List<Note> gaps) {
     }
 
     private static Sql naming(TableName table) {
-        return Sql.of(
-                "hasAny(tables, [?, ?])",
-                table.toString(),
-                Quote.nameIfNeeded(table.database()) + "." + Quote.nameIfNeeded(table.table()));
+        return Sql.of("hasAny(tables, [?, ?])", table.toString(), table.inQueryLog());
     }
 
     private static List<Logged> logged(Sql about, SystemTables system, Session session) {

@@ -3,7 +3,6 @@ package dev.steward.repair;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.rows.SavedPartition;
-import dev.steward.sql.Quote;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.time.Instant;
@@ -47,7 +46,7 @@ final class DroppedPartitions {
                     server.systemTable("query_log"),
                     since.getEpochSecond(),
                     since.toEpochMilli(),
-                    Quote.nameIfNeeded(table.database()) + "." + Quote.nameIfNeeded(table.table())));
+                    table.inQueryLog()));
         } catch (ServerFailure failure) {
             if (ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.UNKNOWN_TABLE)) {
                 return List.of();

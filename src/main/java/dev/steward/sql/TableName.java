@@ -44,6 +44,11 @@ public record TableName(String database, String table) implements Comparable<Tab
     }
 
     /** The form that people read, and that {@link #parse} takes. */
+    /** How the column {@code tables} of the query log spells it. */
+    public String inQueryLog() {
+        return Quote.nameIfNeeded(database) + "." + Quote.nameIfNeeded(table);
+    }
+
     @Override
     public String toString() {
         return readable(database) + "." + readable(table);

@@ -138,10 +138,4 @@ public record RestoreRequest(
                         definer,
                         wholeCluster));
     }
-
-    /** The same request, for every node of a cluster. With null, it is for the connected server. */
-    public RestoreRequest onEachNodeOf(@Nullable ClusterChoice whole) {
-        return new RestoreRequest(
-                backup, objects, renaming, options, engines, cluster, secrets, partitions, excluded, definer, whole);
-    }
 }
