@@ -11,6 +11,7 @@ import dev.steward.job.Parallel;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
+import dev.steward.storage.Storage;
 import dev.steward.testing.TestServers;
 import dev.steward.workbench.Workbench;
 import java.io.IOException;
@@ -97,19 +98,39 @@ final class Bench implements AutoCloseable {
 
     /** From the start of {@code ./steward} to its end, in seconds. What it prints is in {@link #output}. */
     double command(String... arguments) throws IOException, InterruptedException {
+        return command(Map.of(), List.of(arguments));
+    }
+
+    double command(Map<String, String> variables, List<String> arguments) throws IOException, InterruptedException {
         var builder = new ProcessBuilder(Stream.concat(
-                                Stream.of("./steward", "--uri", TestServers.uriOf(engine.settings()), "--yes"),
-                                Stream.of(arguments))
-                        .toList())
-                .redirectOutput(output().toFile())
-                .redirectError(folder.resolve("err.txt").toFile());
+                        Stream.of("./steward", "--uri", TestServers.uriOf(engine.settings()), "--yes"),
+                        arguments.stream())
+                .toList());
+        builder.environment().putAll(variables);
         builder.environment().putAll(TestServers.environment(folder.resolve("home")));
         builder.environment()
                 .putAll(Map.of("STEWARD_PASSWORD", engine.settings().password().reveal(), "JAVA_OPTS", heap));
         return timed(builder);
     }
 
+    /** Another tool gets no variables of the user's, because it must use only the servers that its settings name. */
+    double peer(List<String> command) throws IOException, InterruptedException {
+        var builder = new ProcessBuilder(command);
+        builder.environment().clear();
+        builder.environment()
+                .putAll(Map.of(
+                        "HOME",
+                        folder.toString(),
+                        "AWS_EC2_METADATA_DISABLED",
+                        "true",
+                        "AWS_REQUEST_CHECKSUM_CALCULATION",
+                        "when_required"));
+        return timed(builder);
+    }
+
     private double timed(ProcessBuilder builder) throws IOException, InterruptedException {
+        builder.redirectOutput(output().toFile())
+                .redirectError(folder.resolve("err.txt").toFile());
         long start = System.nanoTime();
         if (builder.start().waitFor() != 0) {
             throw new IllegalStateException(builder.command() + " failed; see " + folder.resolve("err.txt"));
@@ -145,6 +166,12 @@ final class Bench implements AutoCloseable {
 
     static double median(double[] seconds) {
         return DoubleStream.of(seconds).sorted().toArray()[seconds.length / 2];
+    }
+
+    static long sizeOf(Storage storage, String prefix) {
+        return storage.sizes(prefix).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
     }
 
     Path output() {

@@ -7,8 +7,6 @@ import dev.steward.job.Job;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.FolderStorage;
-import dev.steward.storage.S3Storage;
-import dev.steward.storage.Storage;
 import dev.steward.testing.S3Server;
 import dev.steward.testing.TestServers;
 import dev.steward.text.Amounts;
@@ -17,15 +15,12 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Reader;
 import java.io.StringWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -36,12 +31,12 @@ import java.util.stream.Stream;
 public final class IncrementBenchmark {
     private final Bench bench;
     private final Session session;
-    private final Optional<Path> altinity;
+    private final Optional<AltinityTool> altinity;
     private final String bucket;
 
     private IncrementBenchmark(Bench bench, Optional<Path> altinity) {
         this.bench = bench;
-        this.altinity = altinity;
+        this.altinity = altinity.map(program -> new AltinityTool(bench, program));
         session = bench.server.session(Job.unwatched()).patiently();
         bucket = altinity.isPresent() ? S3Server.newBucket() : "";
     }
@@ -51,7 +46,7 @@ public final class IncrementBenchmark {
         try (var bench = new Bench("")) {
             var benchmark = new IncrementBenchmark(
                     bench, Stream.of(arguments).skip(1).findFirst().map(Path::of));
-            bench.run("SYSTEM START LISTEN TCP");
+
             benchmark.measure("tenants", "(tenant, time)", rows);
             benchmark.measure("ids", "id", rows);
         }
@@ -71,7 +66,7 @@ public final class IncrementBenchmark {
         steward("Steward, plain backup", repository, creating + " --rows --name plain");
         long full = steward("Steward, first increment", repository, creating + " --incremental --name first");
         long nativeFull = serverBackup(database, "full", Sql.of(""));
-        long altinityFull = altinityBackup(database, "full");
+        long altinityFull = altinityBackup(database, "full", "");
 
         append(table, rows, rows / 100);
         share(
@@ -84,10 +79,7 @@ public final class IncrementBenchmark {
                         database, "merged", Sql.of(" SETTINGS base_backup = Disk('backups', ?)", database + "_full")),
                 nativeFull);
         if (altinity.isPresent()) {
-            share(
-                    "clickhouse-backup --diff-from-remote",
-                    altinityBackup(database, "merged", "--diff-from-remote=" + database + "_full"),
-                    altinityFull);
+            share("clickhouse-backup --diff-from-remote", altinityBackup(database, "merged", "full"), altinityFull);
         }
         share(
                 "Steward, with nothing changed",
@@ -115,8 +107,8 @@ public final class IncrementBenchmark {
 
     /** Runs a command in this process, and returns by how much the repository has grown. */
     private long steward(String what, Path repository, String command) {
-        long before =
-                sizeOf(new FolderStorage(bench.folder), repository.getFileName().toString());
+        long before = Bench.sizeOf(
+                new FolderStorage(bench.folder), repository.getFileName().toString());
         Instant start = session.now();
         var environment = new HashMap<>(TestServers.environment(bench.folder.resolve("home")));
         environment.put("STEWARD_PASSWORD", bench.engine.settings().password().reveal());
@@ -131,8 +123,10 @@ public final class IncrementBenchmark {
         long micros = session.number(Sql.of(
                 "SELECT toInt64(sum(ProfileEvents['UserTimeMicroseconds'] + ProfileEvents['SystemTimeMicroseconds'])) AS n FROM system.query_log WHERE query_start_time_microseconds >= ?",
                 start));
-        long added =
-                sizeOf(new FolderStorage(bench.folder), repository.getFileName().toString()) - before;
+        long added = Bench.sizeOf(
+                        new FolderStorage(bench.folder),
+                        repository.getFileName().toString())
+                - before;
         Bench.report(
                 what,
                 micros / 1e6,
@@ -148,54 +142,18 @@ public final class IncrementBenchmark {
         session.ask(
                 Sql.of("BACKUP DATABASE ? TO Disk('backups', ?)?", Sql.name(database), database + "_" + name, settings),
                 row -> true);
-        return sizeOf(new FolderStorage(bench.folder.resolve("engine/backups")), database + "_" + name);
+        return Bench.sizeOf(new FolderStorage(bench.folder.resolve("engine/backups")), database + "_" + name);
     }
 
     /** Returns the size of what the tool has uploaded, or 0 without the tool. */
-    private long altinityBackup(String database, String name, String... options)
-            throws IOException, InterruptedException {
+    private long altinityBackup(String database, String name, String base) throws IOException, InterruptedException {
         if (altinity.isEmpty()) {
             return 0;
         }
-        Path settings = Files.writeString(bench.folder.resolve("altinity.yml"), """
-        general: {remote_storage: s3, log_level: error, retries_on_failure: 0, rbac_backup_always: false}
-        clickhouse: {host: 127.0.0.1, port: %d, username: default, config_dir: "%s", timeout: 4h}
-        s3: {endpoint: "%s", bucket: %s, path: backups, access_key: %s, secret_key: %s, force_path_style: true, disable_ssl: true, acl: ""}
-        """.formatted(
-                        session.number(Sql.of("SELECT toInt64(getServerPort('tcp_port')) AS port")),
-                        bench.folder,
-                        S3Server.endpoint(),
-                        bucket,
-                        S3Server.ACCESS_KEY,
-                        S3Server.SECRET_KEY.reveal()));
-        var command = new ArrayList<>(List.of(
-                altinity.orElseThrow().toString(),
-                "-c",
-                settings.toString(),
-                "create_remote",
-                "--tables=" + database + ".*"));
-        command.addAll(List.of(options));
-        command.add(database + "_" + name);
-        var tool = new ProcessBuilder(command).inheritIO();
-        // The tool takes settings from variables too, and must use only the servers that are named above.
-        tool.environment().clear();
-        tool.environment()
-                .putAll(Map.of(
-                        "HOME",
-                        bench.folder.toString(),
-                        "AWS_EC2_METADATA_DISABLED",
-                        "true",
-                        "AWS_REQUEST_CHECKSUM_CALCULATION",
-                        "when_required"));
-        Bench.require(tool.start().waitFor(), 0, "The exit code of clickhouse-backup");
-        return sizeOf(
-                new S3Storage("s3://" + bucket + "/backups", S3Server.settings(), Map.of()), database + "_" + name);
-    }
-
-    private static long sizeOf(Storage storage, String prefix) {
-        return storage.sizes(prefix).values().stream()
-                .mapToLong(Long::longValue)
-                .sum();
+        var backup = new BackupTool.Saved(bucket, database, name, database, BackupTool.Content.INCREMENT, base);
+        long before = backup.bytesInRepository();
+        altinity.orElseThrow().backUp(backup);
+        return backup.bytesInRepository() - before;
     }
 
     private static void share(String what, long bytes, long full) {

@@ -53,12 +53,15 @@ public final class RowBenchmark {
 
     static void createTable(Bench bench, String partitioning, long rows) {
         bench.run("CREATE DATABASE d");
-        bench.run("""
-                    CREATE TABLE d.t ENGINE = MergeTree ? ORDER BY id AS
-                    SELECT number AS id, toDateTime('2026-01-01', 'UTC') + intDiv(number, 10) AS at, toUInt32(cityHash64(number) % 1000000) AS customer,
-                        toLowCardinality(['view', 'cart', 'buy'][1 + number % 3]) AS kind, (cityHash64(number, 1) % 100000) / 100 AS amount,
-                        concat('https://shop.example.com/catalogue/products/', toString(cityHash64(number, 2) % 100000), '?from=', hex(cityHash64(number, 3))) AS url
-                    FROM numbers(?)""", Sql.of(partitioning), rows);
+        bench.run("CREATE TABLE d.t ENGINE = MergeTree ? ORDER BY id AS ?", Sql.of(partitioning), rows(0, rows));
         bench.awaitMerges();
+    }
+
+    static Sql rows(long first, long count) {
+        return Sql.of("""
+                SELECT number AS id, toDateTime('2026-01-01', 'UTC') + intDiv(number, 10) AS at, toUInt32(cityHash64(number) % 1000000) AS customer,
+                    toLowCardinality(['view', 'cart', 'buy'][1 + number % 3]) AS kind, (cityHash64(number, 1) % 100000) / 100 AS amount,
+                    concat('https://shop.example.com/catalogue/products/', toString(cityHash64(number, 2) % 100000), '?from=', hex(cityHash64(number, 3))) AS url
+                FROM numbers(?, ?)""", first, count);
     }
 }

@@ -1,7 +1,6 @@
 package dev.steward.testing;
 
-import static dev.steward.testing.Waiting.eventually;
-
+import dev.steward.job.Job;
 import dev.steward.profile.Secret;
 import dev.steward.storage.LocalFiles;
 import dev.steward.storage.S3Settings;
@@ -13,6 +12,7 @@ import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.UUID;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -78,10 +78,22 @@ public final class S3Server {
                 .start();
         Runtime.getRuntime().addShutdownHook(new Thread(server::destroyForcibly));
         String url = "http://127.0.0.1:" + port;
-        eventually()
-                .ignoreExceptions()
-                .until(() -> ((HttpURLConnection) URI.create(url).toURL().openConnection()).getResponseCode() == 403);
+        // Without Awaitility, which the benchmarks do not have.
+        for (int tries = 0; !isReady(url); tries++) {
+            if (tries == 600 || !server.isAlive()) {
+                throw new IOException("The S3 server did not start; see " + folder.resolve("server.log"));
+            }
+            Job.unwatched().sleep(Duration.ofMillis(100));
+        }
         return url;
+    }
+
+    private static boolean isReady(String url) {
+        try {
+            return ((HttpURLConnection) URI.create(url).toURL().openConnection()).getResponseCode() == 403;
+        } catch (IOException notListening) {
+            return false;
+        }
     }
 
     private static ProcessBuilder s3Proxy(Path folder, int port) throws IOException {
