@@ -27,12 +27,13 @@ launch() {
     export LC_ALL=C.UTF-8
   fi
 
-  # The optimising compiler pays for itself only where many bytes are encrypted or digested. Whether a restore has many is not
-  # known yet, so that compiler takes only code that has run 10 to 20 times as often as it usually asks.
-  if [[ " $* " != *" --schema-only "* ]] &&
-    [[ " $* " =~ \ (verify|rehearse|prune|run|--rows.*)\  || " $* " =~ \ restore\  && " $* " =~ \ --(key-file|ch-backup-config) ]]; then
-    java_options+=(-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000 -XX:Tier4CompileThreshold=300000
-      -XX:Tier4BackEdgeThreshold=400000)
+  # The optimising compiler pays for itself only where many bytes are encrypted or digested. Whether a command has many is not
+  # known yet. So that a short one loses little, code is compiled late, and without the profiling that slows it down until then.
+  if [[ " $* " != *" --schema-only "* && " $* " =~ \ (restore|verify|rehearse|prune|run|rows|--rows.*|--incremental)\  ]]; then
+    java_options+=(-XX:Tier3InvocationThreshold=1000 -XX:Tier3MinInvocationThreshold=500 -XX:Tier3CompileThreshold=5000
+      -XX:Tier3BackEdgeThreshold=10000 -XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=12000
+      -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=400000
+      -XX:+UnlockDiagnosticVMOptions -XX:-C1Profile{Calls,VirtualCalls,InlinedCalls,Checkcasts,Branches})
   else
     java_options+=(-XX:TieredStopAtLevel=1)
   fi

@@ -13,8 +13,13 @@ import dev.steward.json.JsonWriter;
 import dev.steward.profile.Secret;
 import dev.steward.sql.Secrets;
 import dev.steward.text.Utf8;
+import java.io.BufferedWriter;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** Results go to standard output; progress, messages and questions to standard error. */
 final class Output implements AutoCloseable {
@@ -59,6 +64,29 @@ final class Output implements AutoCloseable {
         if (!result.isEmpty()) {
             terminal.out().println(harmless(result));
         }
+        requireWritten();
+    }
+
+    /** Prints a list without ever holding all its text, which can be larger than the heap. */
+    <T> void list(List<T> items, Function<T, JsonNode> json, UnaryOperator<TextTable<T>> columns, String whenEmpty) {
+        if (items.isEmpty()) {
+            result(JsonWriter::array, () -> whenEmpty);
+            return;
+        }
+        progress.clear();
+        var out = new PrintWriter(new BufferedWriter(terminal.out(), 1 << 16));
+        if (options.json) {
+            JsonWriter.indented(items, json, out);
+            out.println();
+        } else {
+            // A table's cells are harmless already.
+            columns.apply(new TextTable<>(items)).lines().forEachOrdered(out::println);
+        }
+        out.flush();
+        requireWritten();
+    }
+
+    private void requireWritten() {
         if (terminal.out().checkError()) {
             throw new Failure(
                     "The result could not be written to standard output.",

@@ -51,20 +51,22 @@ record StateCommands(Invocation invocation, Output output) {
                 .filter(state -> wanted.test(state.stateId()))
                 .toList();
         Function<StateSummary, List<String>> flags = check ? flagging(quietDays) : state -> List.of();
-        output.result(
-                () -> JsonWriter.array(states, state -> {
+        output.list(
+                states,
+                state -> {
                     ObjectNode json = JsonWriter.object()
                             .put("state_id", state.stateId())
                             .put("updated_at", state.updatedAt().toString())
                             .put("bytes", state.bytes());
                     return check ? json.set("flags", JsonWriter.strings(flags.apply(state))) : json;
-                }),
-                () -> new TextTable<>(states)
-                        .left("STATE ID", StateSummary::stateId)
-                        .left("LAST WRITE", state -> Times.exact(state.updatedAt()))
-                        .right("SIZE", state -> Amounts.bytes(state.bytes()))
-                        .left(check ? "FLAGS" : "", state -> String.join(", ", flags.apply(state)))
-                        .orElse("No states."));
+                },
+                table -> {
+                    table.left("STATE ID", StateSummary::stateId)
+                            .left("LAST WRITE", state -> Times.exact(state.updatedAt()))
+                            .right("SIZE", state -> Amounts.bytes(state.bytes()));
+                    return check ? table.left("FLAGS", state -> String.join(", ", flags.apply(state))) : table;
+                },
+                "No states.");
     }
 
     @Command(name = "get", description = "Print the state that a run would start from, as JSON.")

@@ -1,11 +1,14 @@
 package dev.steward.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.steward.text.Amounts;
 import dev.steward.text.Utf8;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Rows in aligned columns. */
@@ -37,34 +40,46 @@ final class TextTable<T> {
     }
 
     String orElse(String whenEmpty) {
-        if (rows.isEmpty()) {
-            return whenEmpty;
-        }
+        return rows.isEmpty() ? whenEmpty : lines().collect(joining("\n"));
+    }
+
+    /** The headings, and then each row. A line is made only when it is asked for. */
+    Stream<String> lines() {
         var text = new StringBuilder();
-        for (int line = 0; line <= rows.size(); line++) {
-            var cells = new StringBuilder();
+        return IntStream.rangeClosed(0, rows.size()).mapToObj(line -> {
+            text.setLength(0);
             for (Column column : columns) {
-                cells.append(column.padded(line)).append("  ");
+                column.appendTo(text, line);
             }
-            text.append(line == 0 ? "" : "\n").append(cells.toString().stripTrailing());
-        }
-        return text.toString();
+            return text.toString().stripTrailing();
+        });
     }
 
     private TextTable<T> column(String heading, Function<T, String> cell, boolean alignRight) {
-        List<String> cells = Stream.concat(
-                        Stream.of(heading), rows.stream().map(cell).map(TextTable::oneLine))
-                .toList();
-        columns.add(
-                new Column(cells, cells.stream().mapToInt(String::length).max().orElseThrow(), alignRight));
+        var cells = new StringBuilder(heading);
+        int[] starts = new int[rows.size() + 2];
+        int line = 1;
+        int width = heading.length();
+        for (T row : rows) {
+            String text = oneLine(cell.apply(row));
+            starts[line++] = cells.length();
+            cells.append(text);
+            width = Math.max(width, text.length());
+        }
+        starts[line] = cells.length();
+        columns.add(new Column(cells.toString(), starts, width, alignRight));
         return this;
     }
 
-    private record Column(List<String> cells, int width, boolean alignRight) {
-        String padded(int line) {
-            String cell = cells.get(line);
+    /** The cells are one text, because a string for each takes several times the memory. */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Column(String cells, int[] starts, int width, boolean alignRight) {
+        void appendTo(StringBuilder text, int line) {
+            String cell = cells.substring(starts[line], starts[line + 1]);
             String padding = " ".repeat(width - cell.length());
-            return alignRight ? padding + cell : cell + padding;
+            text.append(alignRight ? padding : cell)
+                    .append(alignRight ? cell : padding)
+                    .append("  ");
         }
     }
 }

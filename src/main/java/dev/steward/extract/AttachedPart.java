@@ -6,6 +6,9 @@ import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Failure;
 import dev.steward.failure.FileFailure;
+import dev.steward.job.Job;
+import dev.steward.job.Parallel;
+import dev.steward.rows.LosslessSettings;
 import dev.steward.rows.RowChecksum;
 import dev.steward.rows.Rows;
 import dev.steward.schema.Definition;
@@ -31,16 +34,23 @@ record AttachedPart(TableName table, Definition definition, PartColumns columns,
 
     /** @param owner the table that the backup has the part for */
     static AttachedPart of(
-            DataPart part, Backup backup, TableName owner, boolean acceptsLoss, ScratchEngine scratch, Session local) {
+            DataPart part, Backup backup, TableName owner, boolean acceptsLoss, ScratchEngine scratch, Job job) {
         Definition definition = backup.definitionOf(owner);
         Path unpacked = scratch.newFile();
-        part.unpackInto(unpacked, local.job().subJob(progress -> {
+        Job unpacking = job.subJob(progress -> {
             if (progress.activity().isEmpty()) {
-                local.job().advance(0);
+                job.advance(0);
             } else {
-                local.job().describe(progress.activity());
+                job.describe(progress.activity());
             }
-        }));
+        });
+        // The engine starts while the first part arrives.
+        Parallel.forEach(
+                List.<Runnable>of(() -> part.unpackInto(unpacked, unpacking), () -> scratch.session(job)),
+                2,
+                job,
+                Runnable::run);
+        Session local = LosslessSettings.readingInOrder(scratch.session(job));
         var columns = new PartColumns(unpacked, part.pending());
         var attached = new AttachedPart(
                 ScratchEngine.newTable(), definition, columns, new PartDefaults(definition, columns, local));

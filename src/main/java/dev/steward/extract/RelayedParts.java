@@ -31,8 +31,7 @@ import java.util.stream.Stream;
 
 /** Rows that a backup holds as data parts. Each part is checked, attached in the scratch engine, streamed to the target and discarded. */
 final class RelayedParts implements RowSource {
-    /** As many as a restore loads side by side. */
-    private static final int PARTS_AT_ONCE = 3;
+
     /** Parts of so many bytes nearly always have the rows for a preview. */
     private static final long LIKELY_SAMPLE = 64_000_000;
 
@@ -152,14 +151,11 @@ final class RelayedParts implements RowSource {
     @Override
     public void prepare(List<SavedPartition> chosen, Job job) {
         partsOf(chosen).filter(this::isReadable).forEach(scratch::announce);
-        long largest = chosen.stream()
-                .map(saved -> partsOf(List.of(saved))
-                        .filter(this::isReadable)
-                        .mapToLong(DataPart::bytes)
-                        .max()
-                        .orElse(0))
+        long largest = partsOf(chosen)
+                .filter(this::isReadable)
+                .map(DataPart::bytes)
                 .sorted(Comparator.reverseOrder())
-                .limit(isSequential() ? 1 : PARTS_AT_ONCE)
+                .limit(isSequential() ? 1 : ScratchEngine.PARTS_AT_ONCE)
                 .reduce(0L, Long::sum);
         // A part of a sequential backup is on the disk twice while it is unpacked.
         scratch.prepare(isSequential() ? 2 * largest : largest, "Reading the parts of " + table.name(), job);
@@ -173,25 +169,41 @@ final class RelayedParts implements RowSource {
             partsOf(List.of(saved)).filter(this::isReadable).forEach(scratch::announce);
         }
         var loaded = new ArrayList<SavedPartition>();
-        for (DataPart part : partsOf(List.of(saved)).filter(this::isReadable).toList()) {
-            Session local = LosslessSettings.readingInOrder(scratch.session(target.job()));
-            AttachedPart attached = AttachedPart.of(part, backup, table.name(), options.acceptsLoss(), scratch, local);
-            List<String> marks = options.marksPending()
-                    ? changesPendingFor(part)
-                            .map(PendingMutation::id)
-                            .distinct()
-                            .toList()
-                    : List.of();
-            String subject = "Part " + part.name() + " of " + table.name();
-            attached.defaults()
-                    .requireRightUnder(
-                            options.marksPending() ? changesPendingFor(part).toList() : List.of(), subject);
-            if (options.intoLiveDefinition()) {
-                attached.defaults().requireUnchangedIn(into, subject, target);
+        List<DataPart> readable =
+                partsOf(List.of(saved)).filter(this::isReadable).toList();
+        try (var queue = new PartQueue<>(
+                readable,
+                (part, job) -> AttachedPart.of(part, backup, table.name(), options.acceptsLoss(), scratch, job),
+                scratch.roomForParts(),
+                target.job())) {
+            for (DataPart part : readable) {
+                AttachedPart attached = queue.next();
+                Session local = LosslessSettings.readingInOrder(scratch.session(target.job()));
+                List<String> marks = options.marksPending()
+                        ? changesPendingFor(part)
+                                .map(PendingMutation::id)
+                                .distinct()
+                                .toList()
+                        : List.of();
+                String subject = "Part " + part.name() + " of " + table.name();
+                attached.defaults()
+                        .requireRightUnder(
+                                options.marksPending() ? changesPendingFor(part).toList() : List.of(), subject);
+                if (options.intoLiveDefinition()) {
+                    attached.defaults().requireUnchangedIn(into, subject, target);
+                }
+                loaded.add(relay(
+                        saved,
+                        part,
+                        attached,
+                        marks,
+                        options.kept(),
+                        local,
+                        into,
+                        queryId + "-" + loaded.size(),
+                        target));
+                local.execute(Sql.of("DROP TABLE ? SYNC", attached.table()));
             }
-            loaded.add(relay(
-                    saved, part, attached, marks, options.kept(), local, into, queryId + "-" + loaded.size(), target));
-            local.execute(Sql.of("DROP TABLE ? SYNC", attached.table()));
         }
         OptionalLong fingerprint = SavedPartition.fingerprintOf(loaded);
         return saved.counted(
@@ -217,7 +229,7 @@ final class RelayedParts implements RowSource {
         for (Iterator<DataPart> smallest = smallestFirst.iterator(); found < rows && smallest.hasNext(); ) {
             DataPart part = smallest.next();
             scratch.prepare(part.bytes(), "The preview", job);
-            AttachedPart attached = AttachedPart.of(part, backup, table.name(), false, scratch, scratch.session(job));
+            AttachedPart attached = AttachedPart.of(part, backup, table.name(), false, scratch, job);
             if (!attached.defaults().uncomputed().isEmpty()) {
                 throw new Failure(
                         "Some values of " + Amounts.some(attached.defaults().uncomputed()) + " in " + table.name()

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +25,12 @@ public final class ScratchEngine implements AutoCloseable {
 
     private static final String ANNOUNCED = "announced";
 
+    /** How many parts a restore keeps unpacked at a time. */
+    static final int PARTS_AT_ONCE = 3;
+
     private final ScratchSpace space;
     private final Path folder;
+    private final Semaphore roomForParts = new Semaphore(PARTS_AT_ONCE);
     private final AtomicLong announced = new AtomicLong();
     private final Queue<DataPart> announcedParts = new ConcurrentLinkedQueue<>();
     private @Nullable Engine engine;
@@ -60,6 +65,10 @@ public final class ScratchEngine implements AutoCloseable {
     void announce(DataPart part) {
         announcedParts.add(part);
         announced.addAndGet(part.announce(folder.resolve(ANNOUNCED)));
+    }
+
+    Semaphore roomForParts() {
+        return roomForParts;
     }
 
     Path newFile() {

@@ -19,9 +19,11 @@ import dev.steward.text.Utf8;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.util.Collection;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Builds and writes JSON trees. It uses no ObjectMapper, whose start-up would slow down every short command. */
 public final class JsonWriter {
@@ -68,6 +70,17 @@ public final class JsonWriter {
         return write(document, indentation(), true);
     }
 
+    /** Writes an array as {@link #indented(JsonNode)} would, with one item in memory at a time. The writer stays open. */
+    public static <T> void indented(Collection<T> items, Function<T, JsonNode> toJson, Writer out) {
+        generate(out, indentation(), true, generator -> {
+            generator.writeStartArray();
+            for (T item : items) {
+                write(toJson.apply(item), generator);
+            }
+            generator.writeEndArray();
+        });
+    }
+
     /** Indented, without escapes for non-ASCII letters: for the screen. */
     public static String readable(JsonNode document) {
         String text = write(document, indentation(), false);
@@ -77,14 +90,19 @@ public final class JsonWriter {
 
     private static String write(JsonNode document, PrettyPrinter layout, boolean ascii) {
         var text = new StringWriter();
-        try (JsonGenerator generator = GENERATORS.createGenerator(text)) {
+        generate(text, layout, ascii, generator -> write(document, generator));
+        return text.toString();
+    }
+
+    private static void generate(Writer out, PrettyPrinter layout, boolean ascii, IOConsumer<JsonGenerator> writing) {
+        try (JsonGenerator generator =
+                GENERATORS.createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
             generator.configure(JsonWriteFeature.ESCAPE_NON_ASCII.mappedFeature(), ascii);
             generator.setPrettyPrinter(layout);
-            write(document, generator);
+            writing.accept(generator);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return text.toString();
     }
 
     private static void write(JsonNode node, JsonGenerator generator) throws IOException {

@@ -1,6 +1,9 @@
 package dev.steward.storage;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.steward.failure.Failure;
+import dev.steward.job.Parallel;
 import dev.steward.text.Amounts;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -8,13 +11,15 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 
-/** Sends one object: whole if it is small, otherwise in parts, of which one is in memory at a time. */
+/** Sends one object: whole if it is small, otherwise in parts, each of which is sent while the next is filled. */
 final class S3Upload extends OutputStream {
     /** With S3's 10,000 parts, enough for an object of 80 GB. */
     private static final int PART = 8 << 20;
@@ -27,6 +32,11 @@ final class S3Upload extends OutputStream {
     private final List<CompletedPart> parts = new ArrayList<>();
     private byte[] buffer = new byte[1 << 13];
     private int filled;
+
+    /** The other buffer, which is in use until the part in it has been sent. */
+    private byte[] spare = new byte[0];
+
+    private CompletableFuture<Void> sending = CompletableFuture.completedFuture(null);
     private @Nullable String uploadId;
 
     S3Upload(S3Client client, String bucket, String key) {
@@ -61,8 +71,9 @@ final class S3Upload extends OutputStream {
         for (int done = 0; done < length; ) {
             if (filled == PART) {
                 sendPart();
-            } else if (filled == buffer.length) {
-                buffer = Arrays.copyOf(buffer, buffer.length * 2);
+            }
+            if (filled == buffer.length) {
+                buffer = Arrays.copyOf(buffer, filled == 0 ? PART : 2 * filled);
             }
             int taken = Math.min(length - done, buffer.length - filled);
             System.arraycopy(bytes, offset + done, buffer, filled, taken);
@@ -76,12 +87,14 @@ final class S3Upload extends OutputStream {
             client.putObject(put -> put.bucket(bucket).key(key), body());
         } else {
             sendPart();
+            awaitPart();
             client.completeMultipartUpload(complete ->
                     complete.bucket(bucket).key(key).uploadId(uploadId).multipartUpload(upload -> upload.parts(parts)));
         }
     }
 
     private void sendPart() {
+        awaitPart();
         if (uploadId == null) {
             uploadId = client.createMultipartUpload(
                             create -> create.bucket(bucket).key(key))
@@ -94,20 +107,45 @@ final class S3Upload extends OutputStream {
                             + ".",
                     "For a partition of that size, use a server-side backup or back up to a folder.");
         }
-        String tag = client.uploadPart(
-                        part -> part.bucket(bucket).key(key).uploadId(uploadId).partNumber(number), body())
-                .eTag();
-        parts.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
+        RequestBody body = body();
+        sending = Parallel.inBackground(() -> parts.add(CompletedPart.builder()
+                .partNumber(number)
+                .eTag(client.uploadPart(
+                                part -> part.bucket(bucket)
+                                        .key(key)
+                                        .uploadId(uploadId)
+                                        .partNumber(number),
+                                body)
+                        .eTag())
+                .build()));
+        byte[] sent = buffer;
+        buffer = spare;
+        spare = sent;
         filled = 0;
     }
 
+    /** Passes the SDK's exception on as it is, because the storage words it. */
+    private void awaitPart() {
+        try {
+            sending.join();
+        } catch (CompletionException failed) {
+            throw failed.getCause() instanceof SdkException error
+                    ? error
+                    : Failure.from(requireNonNullElse(failed.getCause(), failed));
+        }
+    }
+
     private RequestBody body() {
+        byte[] bytes = buffer;
+        int length = filled;
         return RequestBody.fromContentProvider(
-                () -> new ByteArrayInputStream(buffer, 0, filled), filled, "application/octet-stream");
+                () -> new ByteArrayInputStream(bytes, 0, length), length, "application/octet-stream");
     }
 
     /** The parts of an unfinished upload are not listed, but the store charges for them. */
     private void abort() {
+        // A part that arrives after the abort could stay in the store.
+        sending.exceptionally(alsoFailed -> null).join();
         try {
             if (uploadId != null) {
                 client.abortMultipartUpload(

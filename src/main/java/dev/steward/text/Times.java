@@ -1,5 +1,7 @@
 package dev.steward.text;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -48,7 +50,17 @@ public final class Times {
     public static String exact(Instant instant) {
         // A DateTimeFormatter is too slow for a list of 100,000 rows.
         LocalDateTime time = LocalDateTime.ofEpochSecond(instant.getEpochSecond(), 0, ZoneOffset.UTC);
-        return time.toLocalDate() + " " + time.toLocalTime() + (time.getSecond() == 0 ? ":00 UTC" : " UTC");
+        byte[] text = "0000-00-00 00:00:00 UTC".getBytes(ISO_8859_1);
+        int year = time.getYear();
+        putTwoDigits(text, 0, year / 100);
+        putTwoDigits(text, 2, year % 100);
+        putTwoDigits(text, 5, time.getMonthValue());
+        putTwoDigits(text, 8, time.getDayOfMonth());
+        putTwoDigits(text, 11, time.getHour());
+        putTwoDigits(text, 14, time.getMinute());
+        putTwoDigits(text, 17, time.getSecond());
+        String written = new String(text, ISO_8859_1);
+        return year >= 0 && year <= 9999 ? written : year + written.substring(4);
     }
 
     /** A timestamp for use in a name, in the form that ch-backup uses. */
@@ -58,5 +70,10 @@ public final class Times {
 
     private static String withRest(long whole, String unit, int rest, String restUnit) {
         return whole + " " + unit + (rest == 0 || whole >= 10 ? "" : " " + rest + " " + restUnit);
+    }
+
+    private static void putTwoDigits(byte[] text, int at, int number) {
+        text[at] = (byte) ('0' + number / 10);
+        text[at + 1] = (byte) ('0' + number % 10);
     }
 }

@@ -54,6 +54,9 @@ public final class Utf8 {
      * @param kept the control characters that stay
      */
     public static String escaped(String text, String kept) {
+        if (isPrintableAscii(text)) {
+            return text;
+        }
         var escaped = new StringBuilder();
         int copied = 0;
         for (int at = 0; at < text.length(); ) {
@@ -69,5 +72,16 @@ public final class Utf8 {
             at += Character.charCount(c);
         }
         return copied == 0 ? text : escaped.append(text, copied, text.length()).toString();
+    }
+
+    /** Most text is, and this is several times as fast as going through its code points. */
+    private static boolean isPrintableAscii(String text) {
+        for (byte b : text.getBytes(UTF_8)) {
+            // The encoder writes a question mark for a lone surrogate.
+            if (b < ' ' || b > '~' || b == '?') {
+                return false;
+            }
+        }
+        return true;
     }
 }

@@ -14,6 +14,8 @@ import java.util.List;
 record AltinityTool(Bench bench, Path program) implements BackupTool {
     AltinityTool {
         bench.run("SYSTEM START LISTEN TCP");
+        // The tool writes into this folder, which only a whole server makes.
+        LocalFiles.write(bench.folder.resolve("engine/data/flags/none"), out -> {});
     }
 
     @Override

@@ -16,7 +16,7 @@ public final class StateBenchmark {
 
     public static void main(String[] arguments) throws Exception {
         int states = arguments.length > 0 ? Integer.parseInt(arguments[0]) : STATES;
-        try (var bench = new Bench(states > STATES ? "-Xmx2g" : "-Xmx512m")) {
+        try (var bench = new Bench("-Xmx512m")) {
             fill(bench, states);
             double[][] seconds = new double[2][5];
             for (int run = 0; run < 5; run++) {

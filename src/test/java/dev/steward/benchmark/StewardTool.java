@@ -40,7 +40,13 @@ record StewardTool(Bench bench) implements BackupTool {
                 .split(" ", -1)));
         arguments.addAll(List.of("--s3-endpoint", S3Server.endpoint(), "--key-file", key.toString()));
         return bench.command(
-                Map.of("AWS_ACCESS_KEY_ID", S3Server.ACCESS_KEY, "AWS_SECRET_ACCESS_KEY", S3Server.SECRET_KEY.reveal()),
+                Map.of(
+                        "AWS_CA_BUNDLE",
+                        "",
+                        "AWS_ACCESS_KEY_ID",
+                        S3Server.ACCESS_KEY,
+                        "AWS_SECRET_ACCESS_KEY",
+                        S3Server.SECRET_KEY.reveal()),
                 arguments);
     }
 }

@@ -3,6 +3,10 @@ package dev.steward.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.StringWriter;
+import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -41,5 +45,14 @@ class JsonTest {
         assertThatThrownBy(() -> JsonReader.read("[".repeat(100_000)))
                 .isInstanceOf(InvalidJson.class)
                 .hasMessageContaining("nested more than 900 deep");
+    }
+
+    @Test
+    void anArrayThatIsWrittenItemByItemLooksLikeAnyOther() {
+        List<String> items = List.of("é", "b");
+        Function<String, JsonNode> toJson = item -> JsonWriter.object().set("all", JsonWriter.strings(List.of(item)));
+        var text = new StringWriter();
+        JsonWriter.indented(items, toJson, text);
+        assertThat(text).hasToString(JsonWriter.indented(JsonWriter.array(items, toJson)));
     }
 }

@@ -46,6 +46,22 @@ class S3StorageTest extends StorageContract {
     }
 
     @Test
+    void aPartThatIsRefusedInTheBackgroundFailsTheWrite() {
+        assertThatThrownBy(() -> storage.write("b/x", out -> {
+                    out.write(new byte[9 << 20]);
+                    try (S3Client client = S3Server.client()) {
+                        client.listMultipartUploads(list -> list.bucket(bucket))
+                                .uploads()
+                                .forEach(upload -> client.abortMultipartUpload(abort ->
+                                        abort.bucket(bucket).key(upload.key()).uploadId(upload.uploadId())));
+                    }
+                    out.write(new byte[9 << 20]);
+                }))
+                .hasMessageContaining("Cannot write");
+        assertThat(storage.exists("b/x")).isFalse();
+    }
+
+    @Test
     void eachMistakeHasItsOwnMessage() {
         String here = "s3://" + bucket;
         assertThatThrownBy(() -> at("s3://no-such-bucket", S3Server.settings()).prefixes())

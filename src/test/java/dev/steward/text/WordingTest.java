@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.steward.job.Progress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,5 +46,22 @@ class WordingTest {
                 .isEqualTo("25% · 250 of 1,000");
         assertThat(new Progress("", 5, 0, Progress.Unit.ITEMS, 0, Duration.ofSeconds(9)).figures())
                 .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "2026-01-02T03:04:05.9Z, 2026-01-02 03:04:05 UTC",
+        "0987-12-31T23:00:00Z, 0987-12-31 23:00:00 UTC",
+        "+12026-10-10T00:00:00Z, 12026-10-10 00:00:00 UTC"
+    })
+    void exactTimes(Instant time, String words) {
+        assertThat(Times.exact(time)).isEqualTo(words);
+    }
+
+    @Test
+    void onlyControlCharactersAndStrayBytesAreEscaped() {
+        assertThat(Stream.of("a b?~", "é", "a\177", "a\33", Utf8.decode(new byte[] {'a', -1}))
+                        .map(text -> Utf8.escaped(text, "")))
+                .containsExactly("a b?~", "é", "a\\x7f", "a\\x1b", "a\\xff");
     }
 }

@@ -72,7 +72,8 @@ public final class Cipher {
     /** Returns no byte of a chunk before the whole chunk has been authenticated. */
     public InputStream decrypting(InputStream stored) {
         return new InputStream() {
-            private ByteArrayInputStream chunk = new ByteArrayInputStream(new byte[0]);
+            private byte[] buffer = new byte[0];
+            private ByteArrayInputStream chunk = new ByteArrayInputStream(buffer);
             private long index;
 
             @Override
@@ -87,14 +88,19 @@ public final class Cipher {
 
             private boolean hasMore() throws IOException {
                 while (chunk.available() == 0) {
-                    byte[] next = stored.readNBytes(chunkSize + Secretbox.OVERHEAD);
-                    if (next.length == 0) {
+                    // The first chunk gives the buffer its size, so that a small file takes little memory.
+                    if (index == 0) {
+                        buffer = stored.readNBytes(chunkSize + Secretbox.OVERHEAD);
+                    }
+                    int length = index == 0 ? buffer.length : stored.readNBytes(buffer, 0, buffer.length);
+                    if (length == 0) {
                         return false;
                     }
-                    if (!box.isAuthentic(next, next.length)) {
+                    if (!box.isAuthentic(buffer, length)) {
                         throw new BadChunk(index);
                     }
-                    chunk = new ByteArrayInputStream(box.decipher(next, next.length));
+                    box.decipherInPlace(buffer, length);
+                    chunk = new ByteArrayInputStream(buffer, Secretbox.OVERHEAD, length - Secretbox.OVERHEAD);
                     index++;
                 }
                 return true;

@@ -44,11 +44,16 @@ final class Secretbox {
 
     /** Does not check the tag. */
     byte[] decipher(byte[] box, int length) {
+        byte[] copy = Arrays.copyOf(box, length);
+        decipherInPlace(copy, length);
+        return Arrays.copyOfRange(copy, OVERHEAD, length);
+    }
+
+    /** Puts the plain text where the ciphertext was. Does not check the tag. */
+    void decipherInPlace(byte[] box, int length) {
         XSalsa20Engine stream = streamFor(box);
         stream.skip(KEY);
-        byte[] plain = new byte[length - OVERHEAD];
-        stream.processBytes(box, OVERHEAD, plain.length, plain, 0);
-        return plain;
+        stream.processBytes(box, OVERHEAD, length - OVERHEAD, box, OVERHEAD);
     }
 
     private XSalsa20Engine streamFor(byte[] box) {
