@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -37,9 +38,14 @@ final class Bench implements AutoCloseable {
     private final String heap;
 
     Bench(String heap) {
+        this(heap, TestServers::startOwn);
+    }
+
+    /** The function starts an engine in the folder that it gets. */
+    Bench(String heap, Function<Path, Engine> starting) {
         this.heap = heap;
         LocalFiles.deleteTree(folder);
-        engine = TestServers.startOwn(folder.resolve("engine"));
+        engine = starting.apply(folder.resolve("engine"));
         server = TestServers.connect(engine.settings());
     }
 

@@ -22,13 +22,14 @@ public final class PeerBenchmark {
     private final BackupTool chBackup;
     private final List<BackupTool> tools;
     private final int runs;
-    private final String bucket = S3Server.newBucket();
+    private final String bucket;
 
     /** For each kind of work, each tool's figures. */
     private final Map<String, Map<BackupTool, List<Double>>> figures = new LinkedHashMap<>();
 
-    private PeerBenchmark(Bench bench, Path chBackupProgram, Path altinityProgram, int runs) {
+    private PeerBenchmark(Bench bench, String bucket, Path chBackupProgram, Path altinityProgram, int runs) {
         this.bench = bench;
+        this.bucket = bucket;
         this.runs = runs;
         steward = new StewardTool(bench);
         chBackup = new ChBackupTool(bench, chBackupProgram);
@@ -40,9 +41,11 @@ public final class PeerBenchmark {
             throw new IllegalArgumentException(
                     "Give the paths of ch-backup and clickhouse-backup, and set STEWARD_TEST_MINIO to the path of minio.");
         }
-        try (var bench = new Bench("")) {
+        String bucket = S3Server.newBucket();
+        try (var bench = new Bench("", folder -> ServerTool.startOn(bucket, folder))) {
             var race = new PeerBenchmark(
                     bench,
+                    bucket,
                     Path.of(arguments[0]),
                     Path.of(arguments[1]),
                     arguments.length > 4 ? Integer.parseInt(arguments[4]) : 3);

@@ -1,12 +1,38 @@
 package dev.steward.benchmark;
 
+import dev.steward.engine.Engine;
+import dev.steward.engine.EngineDisk;
 import dev.steward.job.Job;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.testing.S3Server;
+import dev.steward.testing.TestServers;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 
 /** The server's own BACKUP and RESTORE, without encryption. */
 record ServerTool(Bench bench) implements BackupTool {
+    /** The embedded engine cannot back up to {@code S3(…)}, so it gets a disk that is the bucket. */
+    static Engine startOn(String bucket, Path folder) {
+        var disk = new EngineDisk(
+                "bucket",
+                Map.of(
+                        "type",
+                        "s3_plain",
+                        "endpoint",
+                        S3Server.endpoint() + "/" + bucket + "/",
+                        "region",
+                        "us-east-1",
+                        "access_key_id",
+                        S3Server.ACCESS_KEY,
+                        "secret_access_key",
+                        S3Server.SECRET_KEY.reveal(),
+                        "use_environment_credentials",
+                        "false"));
+        return Engine.start(TestServers.library(), folder, List.of(), disk, Job.unwatched());
+    }
+
     @Override
     public String name() {
         return "BACKUP";
@@ -32,11 +58,7 @@ record ServerTool(Bench bench) implements BackupTool {
     }
 
     private static Sql placeOf(Saved backup, String name) {
-        return Sql.of(
-                "S3(?, ?, ?)",
-                String.join("/", S3Server.endpoint(), backup.bucket(), backup.prefix(), name),
-                S3Server.ACCESS_KEY,
-                S3Server.SECRET_KEY.reveal());
+        return Sql.of("Disk('bucket', ?)", backup.prefix() + "/" + name);
     }
 
     private double timed(Sql statement) {
