@@ -33,6 +33,9 @@ public interface PieceWriter {
             boolean spooled,
             Source source);
 
+    /** No later run may reuse this piece. It may be written again. */
+    void withdraw(String identity);
+
     /** Call it once, after {@link #begin}. An incremental backup may share the slices of the base, which must have the same key. */
     SliceWriter slices(Optional<Backup> base);
 

@@ -3,6 +3,7 @@ package dev.steward.backup;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Omission;
@@ -15,6 +16,7 @@ import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
 import dev.steward.rows.LosslessSettings;
+import dev.steward.rows.ManyTables;
 import dev.steward.rows.Mutation;
 import dev.steward.rows.Partition;
 import dev.steward.rows.PendingMutation;
@@ -25,11 +27,12 @@ import dev.steward.schema.LiveSchema;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.RowPolicies;
-import dev.steward.sql.Sql;
+import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import dev.steward.table.ReplicaStatus;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -107,12 +110,23 @@ final class RowBackup {
                                         ParsedDefinition.of(view.definition()).clause("TO"))
                                 .orElse(view.name()))
                         .collect(toSet());
+        Map<TableName, List<String>> computed = ManyTables.computedOnReading(
+                tables.stream()
+                        .map(Table::holder)
+                        .filter(holder -> TableEngine.of(holder.definition()).isMergeTree())
+                        .collect(toMap(LiveObject::name, LiveObject::definition)),
+                session);
         Function<Table, TableReader> opening = table -> {
             boolean mayHavePolicy = policies.map(
                             known -> !known.on(table.holder().name()).isEmpty())
                     .orElse(true);
             return new TableReader(
-                    table.name(), table.holder(), mayHavePolicy, refreshed.contains(table.name()), session);
+                    table.name(),
+                    table.holder(),
+                    mayHavePolicy,
+                    refreshed.contains(table.name()),
+                    computed.getOrDefault(table.holder().name(), List.of()),
+                    session);
         };
         List<TableReader> readers =
                 Parallel.map(tables, AT_ONCE, job, table -> failures.attempt(table.name(), () -> opening.apply(table)))
@@ -153,8 +167,7 @@ final class RowBackup {
                                     + SavedRows.BEHIND + ".")));
         }
         failures.reasons().forEach(this::leaveOut);
-        return new RowIndex(
-                session.strings(Sql.of("SELECT serverTimeZone() AS zone")).get(0), new TreeMap<>(saved));
+        return new RowIndex(session.timeZone(), new TreeMap<>(saved));
     }
 
     /** The tables of which no rows, or only some, can be saved however often it is tried. */
@@ -174,11 +187,22 @@ final class RowBackup {
 
     private Map<MovedRows.TablePartition, Partition> list(List<TableReader> readers) {
         var listed = new LinkedHashMap<MovedRows.TablePartition, Partition>();
+        Map<TableName, List<Partition>> inParts = ManyTables.partitions(
+                        readers.stream()
+                                .filter(TableReader::hasParts)
+                                .map(reader -> reader.holder().name())
+                                .toList(),
+                        session)
+                .orElse(Map.of());
         Iterator<List<Partition>> partitions = Parallel.map(
                         readers,
                         AT_ONCE,
                         job,
-                        reader -> failures.attempt(reader.name(), reader::partitions)
+                        reader -> failures.attempt(
+                                        reader.name(),
+                                        () -> Optional.ofNullable(inParts.get(
+                                                        reader.holder().name()))
+                                                .orElseGet(() -> List.of(reader.whole())))
                                 .orElse(List.of()))
                 .iterator();
         readers.forEach(reader -> partitions
@@ -188,6 +212,18 @@ final class RowBackup {
     }
 
     private void read(Map<MovedRows.TablePartition, Partition> partitions) {
+        var sliced = new LinkedHashMap<MovedRows.TablePartition, Partition>();
+        var whole = new LinkedHashMap<MovedRows.TablePartition, Partition>();
+        partitions.forEach((key, partition) -> (slices.takes(partition) ? sliced : whole).put(key, partition));
+        var done = new HashMap<>(slices.unchangedAmong(sliced, clock.instant()));
+        done.putAll(new GroupedRead(session, writer, failures, clock).save(whole));
+        pieces.putAll(done);
+        var open = new LinkedHashMap<>(partitions);
+        open.keySet().removeAll(done.keySet());
+        readEach(open);
+    }
+
+    private void readEach(Map<MovedRows.TablePartition, Partition> partitions) {
         Parallel.forEach(partitions.entrySet(), AT_ONCE, job, partition -> {
             TableReader reader = partition.getKey().table();
             Optional<SavedRows.Piece> sliced = failures.attempt(

@@ -8,6 +8,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.job.Parallel;
 import dev.steward.journal.Note;
 import dev.steward.rows.LosslessSettings;
+import dev.steward.rows.ManyTables;
 import dev.steward.rows.Mutation;
 import dev.steward.rows.Partition;
 import dev.steward.rows.SliceScan;
@@ -17,6 +18,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
@@ -40,10 +43,35 @@ final class SliceBackup {
         this.seesMutations = seesMutations && LosslessSettings.canReadUnmutated(session);
     }
 
+    boolean takes(Partition partition) {
+        return incremental || partition.bytes() >= sizes.fullBackupFrom();
+    }
+
+    /** The pieces of those partitions that have the same data parts as in an earlier backup, and no unfinished mutation. */
+    Map<MovedRows.TablePartition, SavedRows.Piece> unchangedAmong(
+            Map<MovedRows.TablePartition, Partition> partitions, Instant now) {
+        List<TableName> tables = partitions.keySet().stream()
+                .filter(any -> seesMutations)
+                .map(key -> key.table().holder().name())
+                .toList();
+        Set<TableName> quiet = ServerFailure.unlessRejected(
+                        () -> ManyTables.finishedMutations(tables, session).keySet())
+                .orElse(Set.of());
+        var pieces = new ConcurrentHashMap<MovedRows.TablePartition, SavedRows.Piece>();
+        Parallel.forEach(partitions.entrySet(), RowBackup.AT_ONCE, session.job(), listed -> {
+            TableReader reader = listed.getKey().table();
+            reader.sliceScan()
+                    .filter(scan -> quiet.contains(reader.holder().name()))
+                    .flatMap(scan -> new SlicedRead(this, reader, scan, listed.getValue(), reader.showsOnlyItsParts())
+                            .unchanged(now))
+                    .ifPresent(piece -> pieces.put(listed.getKey(), piece));
+        });
+        return pieces;
+    }
+
     /** Empty if the partition has to be read as one piece. That is so while a mutation is pending, because its rows must be marked. */
     Optional<SavedRows.Piece> read(TableReader reader, Partition partition, Instant now) {
-        Optional<SliceScan> scan =
-                incremental || partition.bytes() >= sizes.fullBackupFrom() ? reader.sliceScan() : Optional.empty();
+        Optional<SliceScan> scan = takes(partition) ? reader.sliceScan() : Optional.empty();
         if (scan.isEmpty()) {
             return Optional.empty();
         }

@@ -82,12 +82,17 @@ final class SlicedRead {
         cuts = new SliceCuts(table, listed, backup.sizes(), session);
     }
 
-    SavedRows.Piece read(Instant now) {
+    /** The piece that an earlier backup made of the same data parts. It takes no request to the server. */
+    Optional<SavedRows.Piece> unchanged(Instant now) {
         Optional<SavedRows.Piece> same = partsTellAll ? backup.writer().unchanged(originOf(listed)) : Optional.empty();
+        same.ifPresent(any -> job.reduceTotal(listed.rows()));
+        return same.map(piece -> new SavedRows.Piece(piece.partition(), List.of(), piece.files(), now, piece.origin()));
+    }
+
+    SavedRows.Piece read(Instant now) {
+        Optional<SavedRows.Piece> same = unchanged(now);
         if (same.isPresent()) {
-            job.reduceTotal(listed.rows());
-            SavedRows.Piece piece = same.orElseThrow();
-            return new SavedRows.Piece(piece.partition(), List.of(), piece.files(), now, piece.origin());
+            return same.orElseThrow();
         }
         takeKnownSlices();
         compare();

@@ -59,7 +59,13 @@ final class TableReader {
     private volatile boolean sawFewer;
 
     /** A table that each refresh of a view replaces is read in one piece, so that all its rows come from the same refresh. */
-    TableReader(TableName name, LiveObject holder, boolean mayHavePolicy, boolean refreshed, Session session) {
+    TableReader(
+            TableName name,
+            LiveObject holder,
+            boolean mayHavePolicy,
+            boolean refreshed,
+            List<String> computedOnReading,
+            Session session) {
         this.refreshed = refreshed;
         this.name = name;
         this.holder = holder;
@@ -71,8 +77,7 @@ final class TableReader {
                 && Collections.disjoint(
                         ParsedDefinition.of(holder.definition()).columns().keySet(), Set.of("_part", "_partition_id"));
         filtered = mayHavePolicy && HiddenRows.mayBeIn(holder, inParts, session);
-        List<String> computed =
-                inParts ? Rows.computedOnReading(holder.name(), holder.definition(), session) : List.of();
+        List<String> computed = inParts ? computedOnReading : List.of();
         hasChangingDefaults = computed.stream()
                 .map(ParsedDefinition.of(holder.definition()).columns()::get)
                 .anyMatch(column -> Tokenizer.significant(requireNonNull(column).expression()).stream()
@@ -104,10 +109,13 @@ final class TableReader {
         return !hashed.isEmpty();
     }
 
-    /** The partitions that the table has now. */
-    List<Partition> partitions() {
-        return (inParts ? Partition.allOf(holder.name(), session) : Optional.<List<Partition>>empty())
-                .orElseGet(() -> List.of(Partition.whole(Rows.count(holder.name(), session))));
+    /** For a table whose parts are not known. */
+    Partition whole() {
+        return Partition.whole(Rows.count(holder.name(), session));
+    }
+
+    RowChecksum.Scope scopeOf(List<String> partitions) {
+        return new RowChecksum.Scope(holder.name(), holder.definition(), hashed, partitions);
     }
 
     boolean hasParts() {
@@ -162,16 +170,26 @@ final class TableReader {
         if (unchanged) {
             noteRowsOf(partition, rows);
         }
+        return saved(
+                partition,
+                rows,
+                before.filter(checksum -> fits(checksum, rows)
+                        && (unchanged || checksumOf(partition).equals(before))));
+    }
+
+    /** Whether the checksum can be of a read that gave this many rows. */
+    boolean fits(RowChecksum checksum, long rows) {
+        return merging ? checksum.rows() <= rows : checksum.rows() == rows;
+    }
+
+    static SavedPartition saved(Partition partition, long rows, Optional<RowChecksum> checksum) {
         return new SavedPartition(
                 partition.id(),
                 partition.label(),
                 rows,
                 0,
                 partition.partsSignature(),
-                before.filter(checksum -> (merging || checksum.rows() == rows)
-                                && (unchanged || checksumOf(partition).equals(before)))
-                        .map(RowChecksum::fingerprint)
-                        .orElse(null));
+                checksum.map(RowChecksum::fingerprint).orElse(null));
     }
 
     /** Sends the rows that a WHERE clause selects, and returns how many there were. */

@@ -27,6 +27,7 @@ import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.util.TimeValue;
@@ -43,14 +44,15 @@ final class HttpEndpoint implements AutoCloseable {
     /** Without retries, an idle connection must be dropped before any server would close it. */
     private static final TimeValue KEEP_ALIVE = TimeValue.ofSeconds(2);
 
-    private static final int MAX_CONNECTIONS = 32;
+    private static final String ERROR_CODE = "X-ClickHouse-Exception-Code";
+    private static final int MAX_CONNECTIONS = 64;
     private static final int MAX_ERROR_BYTES = 1 << 20;
 
     private final Route route;
     private final ServerErrors errors;
     private final CloseableHttpClient client;
 
-    HttpEndpoint(Route route, ServerErrors errors, boolean reusesConnections) {
+    HttpEndpoint(Route route, ServerErrors errors) {
         this.route = route;
         this.errors = errors;
         // A certificate file that cannot be read is reported before anything is sent.
@@ -74,7 +76,8 @@ final class HttpEndpoint implements AutoCloseable {
                         .setMaxConnPerRoute(MAX_CONNECTIONS)
                         .setMaxConnTotal(MAX_CONNECTIONS)
                         .build())
-                .setConnectionReuseStrategy((request, response, context) -> reusesConnections
+                // After an error, the rest of an upload may lie unread on the connection.
+                .setConnectionReuseStrategy((request, response, context) -> isSuccess(response)
                         && DefaultClientConnectionReuseStrategy.INSTANCE.keepAlive(request, response, context))
                 .setKeepAliveStrategy((response, context) -> KEEP_ALIVE)
                 .setUserAgent("steward/" + Version.current())
@@ -117,8 +120,8 @@ final class HttpEndpoint implements AutoCloseable {
         } catch (IOException e) {
             throw errors.translate(e, statement);
         }
-        String code = header(reply, "X-ClickHouse-Exception-Code");
-        if (reply.getCode() != 200 || !code.isEmpty()) {
+        String code = header(reply, ERROR_CODE);
+        if (!isSuccess(reply)) {
             throw errors.fromReply(
                     code.matches("\\d{1,4}") ? Integer.parseInt(code) : 0,
                     reply.getCode(),
@@ -153,7 +156,7 @@ final class HttpEndpoint implements AutoCloseable {
     }
 
     /** Empty if the reply has no such header. */
-    static String header(ClassicHttpResponse reply, String name) {
+    static String header(HttpResponse reply, String name) {
         return Optional.ofNullable(reply.getLastHeader(name))
                 .map(Header::getValue)
                 .orElse("");
@@ -162,5 +165,9 @@ final class HttpEndpoint implements AutoCloseable {
     @Override
     public void close() {
         client.close(CloseMode.IMMEDIATE);
+    }
+
+    private static boolean isSuccess(HttpResponse reply) {
+        return reply.getCode() == 200 && header(reply, ERROR_CODE).isEmpty();
     }
 }

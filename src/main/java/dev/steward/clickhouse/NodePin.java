@@ -6,6 +6,7 @@ import java.util.Deque;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,7 @@ final class NodePin {
     }
 
     private @Nullable Topology topology;
+    private @Nullable String timeZone;
 
     private record HttpSession(String id, long lastUsed) {}
 
@@ -46,6 +48,13 @@ final class NodePin {
             topology = Topology.read(session);
         }
         return topology;
+    }
+
+    synchronized String timeZone(Supplier<String> asking) {
+        if (timeZone == null) {
+            timeZone = asking.get();
+        }
+        return timeZone;
     }
 
     /** If the server refuses the session, the request has not run, so it is sent again in a new session. */

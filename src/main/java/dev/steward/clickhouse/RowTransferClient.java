@@ -30,7 +30,7 @@ import org.apache.hc.core5.http.io.entity.StringEntity;
 import org.jspecify.annotations.Nullable;
 
 /** Moves rows to and from a server as compressed bytes, without decoding them. */
-final class RowTransferClient implements AutoCloseable {
+final class RowTransferClient {
     private static final Pattern ERROR =
             Pattern.compile("(?s).*(Code: (\\d{1,4})\\. [\\w:]*Exception.*?)(\\s+\\d+ \\w+\\s+__exception__)?\\s*");
     private static final Pattern WRITTEN = Pattern.compile("\"written_rows\":\"(\\d{1,18})\"");
@@ -39,10 +39,9 @@ final class RowTransferClient implements AutoCloseable {
     private final HttpEndpoint endpoint;
     private final Duration silence;
 
-    RowTransferClient(Route route, ServerErrors errors) {
+    RowTransferClient(Route route, ServerErrors errors, HttpEndpoint endpoint) {
         this.errors = errors;
-        // A transfer that fails can leave unread rows on its connection.
-        endpoint = new HttpEndpoint(route, errors, false);
+        this.endpoint = endpoint;
         silence = route.timeouts().silence();
     }
 
@@ -109,11 +108,6 @@ final class RowTransferClient implements AutoCloseable {
             throw errors.notClickHouse("The reply does not say how many rows were written.");
         }
         return Long.parseLong(written.group(1));
-    }
-
-    @Override
-    public void close() {
-        endpoint.close();
     }
 
     private Optional<Failure> errorIn(String text, Sql statement) {

@@ -62,6 +62,18 @@ public final class ServerFailure extends Failure {
         }
     }
 
+    /** For a query about many tables. Empty if the server rejects it, so that the caller can ask about each table alone. */
+    public static <T> Optional<T> unlessRejected(Supplier<T> reading) {
+        try {
+            return Optional.of(reading.get());
+        } catch (ServerFailure failure) {
+            if (failure.isOfConnection() || failure.kind == Kind.OTHER_SERVER) {
+                throw failure;
+            }
+            return Optional.empty();
+        }
+    }
+
     public Kind kind() {
         return kind;
     }

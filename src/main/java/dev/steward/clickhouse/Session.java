@@ -1,5 +1,7 @@
 package dev.steward.clickhouse;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.steward.failure.Refusal;
 import dev.steward.job.Job;
 import dev.steward.sql.OnCluster;
@@ -9,6 +11,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +19,8 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.commons.io.output.ProxyOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +62,24 @@ public final class Session {
         return list(query, mapper).stream().findFirst();
     }
 
+    /** Runs queries that have the same columns in one request, and returns the rows of each. Their rows come in no fixed order. */
+    public <K, T> Map<K, List<T>> listEach(Map<K, Sql> queries, Function<Row, T> mapper) {
+        List<K> keys = List.copyOf(queries.keySet());
+        List<Sql> numbered = IntStream.range(0, keys.size())
+                .mapToObj(at -> Sql.of("SELECT toInt64(?) AS steward_query, * FROM (?)", at, queries.get(keys.get(at))))
+                .toList();
+        var results = new HashMap<K, List<T>>();
+        keys.forEach(key -> results.put(key, new ArrayList<>()));
+        if (!keys.isEmpty()) {
+            list(
+                            Sql.join("\nUNION ALL ", numbered),
+                            row -> Map.entry(keys.get((int) row.number("steward_query")), mapper.apply(row)))
+                    .forEach(
+                            found -> requireNonNull(results.get(found.getKey())).add(found.getValue()));
+        }
+        return results;
+    }
+
     /** Whether the query returns any row. */
     public boolean exists(Sql query) {
         return first(query, row -> true).isPresent();
@@ -75,6 +98,13 @@ public final class Session {
     /** By the server's clock. */
     public Instant now() {
         return list(Sql.of("SELECT now64(3) AS now"), row -> row.instant("now")).get(0);
+    }
+
+    /** The server's own time zone. A pinned session asks once. */
+    public String timeZone() {
+        Supplier<String> asking =
+                () -> strings(Sql.of("SELECT serverTimeZone() AS zone")).get(0);
+        return pin == null ? asking.get() : pin.timeZone(asking);
     }
 
     /** A statement that goes to other nodes succeeds only if it has succeeded on all. The server's own time limit for them applies. */
@@ -176,7 +206,7 @@ public final class Session {
         return new Session(server, parameters, pin, job, true);
     }
 
-    /** A session runs one statement at a time. This opens a second, and is empty if that reaches another node. */
+    /** A newly pinned session, which shares no HTTP session with this one. Empty if it reaches another node. */
     public Optional<Session> another() {
         return Optional.of(server.pinnedSession(job))
                 .filter(other -> other.serverId().equals(serverId()));

@@ -22,7 +22,7 @@ import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.io.entity.StringEntity;
 
 /** Sends statements, and has the ClickHouse driver decode their results. */
-final class StatementClient implements AutoCloseable {
+final class StatementClient {
     /** Strings keep their exact bytes. The zone has no effect, because {@link Row} reads times only as instants. */
     private static final QuerySettings DECODING = new QuerySettings()
             .setOption(ClientConfigProperties.BINARY_STRING_SUPPORT.getKey(), true)
@@ -32,10 +32,10 @@ final class StatementClient implements AutoCloseable {
     private final ServerErrors errors;
     private final HttpEndpoint endpoint;
 
-    StatementClient(Route route, ServerErrors errors) {
+    StatementClient(Route route, ServerErrors errors, HttpEndpoint endpoint) {
         this.route = route;
         this.errors = errors;
-        endpoint = new HttpEndpoint(route, errors, true);
+        this.endpoint = endpoint;
     }
 
     HttpPost post(Request request, String queryId) {
@@ -72,10 +72,5 @@ final class StatementClient implements AutoCloseable {
             }
             return rows;
         }
-    }
-
-    @Override
-    public void close() {
-        endpoint.close();
     }
 }

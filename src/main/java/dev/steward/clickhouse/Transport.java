@@ -30,6 +30,7 @@ final class Transport implements AutoCloseable {
     private static final Duration KILL_TIMEOUT = Duration.ofSeconds(2);
     private static final int KILL_ATTEMPTS = 10;
 
+    private final HttpEndpoint endpoint;
     private final StatementClient statements;
     private final RowTransferClient transfers;
     private final ServerErrors errors;
@@ -54,8 +55,9 @@ final class Transport implements AutoCloseable {
         this.route = route;
         timeouts = route.timeouts();
         errors = new ServerErrors(route);
-        statements = new StatementClient(route, errors);
-        transfers = new RowTransferClient(route, errors);
+        endpoint = new HttpEndpoint(route, errors);
+        statements = new StatementClient(route, errors, endpoint);
+        transfers = new RowTransferClient(route, errors, endpoint);
     }
 
     <T> List<T> query(Request request, Function<Row, T> mapper, Job job) {
@@ -120,6 +122,7 @@ final class Transport implements AutoCloseable {
             throw fault;
         } finally {
             over.complete(true);
+            // This closes the connection unless the reply was read to its end.
             post.cancel();
         }
     }
@@ -132,8 +135,7 @@ final class Transport implements AutoCloseable {
     @Override
     public void close() {
         senders.shutdown();
-        statements.close();
-        transfers.close();
+        endpoint.close();
         route.close();
     }
 

@@ -8,6 +8,9 @@ import java.util.Optional;
 public interface Batch {
     void check(List<Step> steps, Session session);
 
+    /** Reads at once what the steps would each read before they act. It is not called if they run one by one. */
+    default void prepare(List<Step> steps, Session session) {}
+
     /** For each step, in order. */
     List<Optional<Effect>> readBack(List<Step> steps, Session session);
 }

@@ -19,6 +19,11 @@ record NodeStep(ClusterNode node, Step step) implements Step {
         }
 
         @Override
+        public void prepare(List<Step> steps, Session session) {
+            batch.prepare(unwrapped(steps), node.session().within(session.job()));
+        }
+
+        @Override
         public List<Optional<Effect>> readBack(List<Step> steps, Session session) {
             return batch.readBack(unwrapped(steps), node.session().within(session.job()));
         }

@@ -14,10 +14,12 @@ import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
 import dev.steward.journal.StepRecord.Status;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -37,7 +39,7 @@ final class PlanExecution {
     /** A batch of fewer steps is not worth the extra connections. */
     private static final int SIDE_BY_SIDE_FROM = 8;
 
-    private static final int CONNECTIONS = 4;
+    private static final int CONNECTIONS = 8;
 
     private final Plan plan;
     private final Consumer<List<StepRecord>> checkpoint;
@@ -48,6 +50,9 @@ final class PlanExecution {
     private final FailedSubjects failedSubjects;
     private final List<Failure> refusals = new ArrayList<>();
     private final Set<Integer> discarded = new HashSet<>();
+
+    /** The sessions for steps that run side by side, which are opened for the first such batch. */
+    private final Queue<Session> sessions = new ConcurrentLinkedQueue<>();
 
     /** Something between Steward and the server is not to be trusted, so it concerns every subject. */
     private static final class NoEffect extends Failure {
@@ -187,8 +192,16 @@ final class PlanExecution {
 
     /** After an error that concerns more than one subject, no further step starts. */
     private void applyTogether(int first, List<Step> steps) {
-        var sessions = new ConcurrentLinkedQueue<>(List.of(session));
-        IntStream.range(1, CONNECTIONS).forEach(n -> session.another().ifPresent(sessions::add));
+        if (sessions.isEmpty()) {
+            sessions.add(session);
+            Parallel.forEach(
+                    Collections.nCopies(CONNECTIONS - 1, session),
+                    CONNECTIONS,
+                    job,
+                    own -> own.another().ifPresent(sessions::add));
+        }
+        Batch batch = requireNonNull(steps.get(0).batch());
+        batch.prepare(steps, session);
         var attempted = new ConcurrentSkipListSet<Integer>();
         var errors = new ConcurrentSkipListMap<Integer, Failure>();
         var halted = new AtomicBoolean();
@@ -222,12 +235,8 @@ final class PlanExecution {
         job.describe("Reading the result back");
         Iterator<Optional<Effect>> effects = readingBack(
                         errors.values().stream().findFirst().orElse(null),
-                        () -> requireNonNull(steps.get(0).batch())
-                                .readBack(
-                                        attempted.stream()
-                                                .map(plan.steps()::get)
-                                                .toList(),
-                                        session.uncancellable()))
+                        () -> batch.readBack(
+                                attempted.stream().map(plan.steps()::get).toList(), session.uncancellable()))
                 .iterator();
         var failures = new TreeMap<Integer, Failure>();
         attempted.forEach(index ->

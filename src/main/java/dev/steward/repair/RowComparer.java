@@ -63,7 +63,7 @@ record RowComparer(ScratchSpace space, Journal journal) {
         FoundTable holder = owner.definition().kind() == ObjectKind.MATERIALIZED_VIEW && Rows.areIn(owner.definition())
                 ? owner.holder(session)
                 : owner;
-        Replicas.requireCurrentOrReadOnly(holder, session);
+        Replicas.requireCurrentOrReadOnly(List.of(holder), session);
         Backup backup = Optional.ofNullable(request.backup())
                 .map(whole -> OwnShard.in(whole, session))
                 .orElse(null);

@@ -43,7 +43,7 @@ public record Partition(
 
     /** Returns the partitions of all tables in these databases. */
     public static Optional<Map<TableName, List<Partition>>> allIn(List<String> databases, Session session) {
-        return read(Sql.of("database IN ?", databases), session);
+        return ServerFailure.unlessDenied(() -> where(Sql.of("database IN ?", databases), session));
     }
 
     public static Partition whole(long rows) {
@@ -143,23 +143,23 @@ public record Partition(
     }
 
     private static Optional<List<Partition>> read(TableName table, Sql condition, Session session) {
-        return read(Sql.of("database = ? AND table = ? AND ?", table.database(), table.table(), condition), session)
+        return ServerFailure.unlessDenied(() -> where(
+                        Sql.of("database = ? AND table = ? AND ?", table.database(), table.table(), condition),
+                        session))
                 .map(all -> all.getOrDefault(table, List.of()));
     }
 
-    private static Optional<Map<TableName, List<Partition>>> read(Sql condition, Session session) {
+    static Map<TableName, List<Partition>> where(Sql condition, Session session) {
         Sql query = Sql.of("""
         SELECT database, table, partition_id, any(partition) AS label, toInt64(sum(rows)) AS stored, toInt64(sum(bytes_on_disk)) AS size,
             arrayStringConcat(arraySort(groupArray(name)), ' ') AS names, max(has_lightweight_delete) AS masked,
             hex(groupBitXor(sipHash64(name, hash_of_all_files))) AS digest, max(modification_time) AS modified
         FROM system.parts WHERE active AND rows > 0 AND ? GROUP BY database, table, partition_id""", condition);
-        return ServerFailure.unlessDenied(() ->
-                session.list(query, row -> Map.entry(row.table("table"), from(row))).stream()
-                        .collect(groupingBy(
-                                Map.Entry::getKey,
-                                Collectors.collectingAndThen(
-                                        mapping(Map.Entry::getValue, Collectors.toList()),
-                                        Partition::withTheirPatches))));
+        return session.list(query, row -> Map.entry(row.table("table"), from(row))).stream()
+                .collect(groupingBy(
+                        Map.Entry::getKey,
+                        Collectors.collectingAndThen(
+                                mapping(Map.Entry::getValue, Collectors.toList()), Partition::withTheirPatches)));
     }
 
     private static Partition from(Row row) {

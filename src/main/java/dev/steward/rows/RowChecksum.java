@@ -1,13 +1,17 @@
 package dev.steward.rows;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,19 +53,9 @@ public record RowChecksum(long rows, long fingerprint) {
 
     private static RowChecksum query(
             Sql sum, TableName name, Definition table, boolean merged, Sql filter, Session session) {
-        Sql query = Sql.of(
-                "SELECT toInt64(count()) AS steward_rows, toInt64(?) AS steward_sum FROM ???",
-                sum,
-                name,
-                Sql.of(merged ? " FINAL" : ""),
-                filter);
-        boolean shared = TableEngine.of(table).family() == TableEngine.Family.SHARED;
-        return LosslessSettings.reading(session)
-                .preferring(Map.of(
-                        "do_not_merge_across_partitions_select_final", "1",
-                        "empty_result_for_aggregation_by_empty_set", "0",
-                        "select_sequential_consistency", shared ? "1" : "0"))
-                .list(query, row -> new RowChecksum(row.number("steward_rows"), row.number("steward_sum")))
+
+        return sessionFor(List.of(table), session)
+                .list(Sql.of("SELECT ??", totalsOf(sum, name, merged), filter), RowChecksum::from)
                 .get(0);
     }
 
@@ -72,6 +66,53 @@ public record RowChecksum(long rows, long fingerprint) {
                 .map(column -> identityOf(column.getKey(), column.getValue()))
                 .toList();
         return query(Sql.of("sum(cityHash64?)", values), name, table, Rows.areMerged(table), Sql.of(""), session);
+    }
+
+    /** The rows of a MergeTree table to take checksums of. An empty list of partitions means all. */
+    public record Scope(TableName name, Definition table, List<String> hashed, List<String> partitions) {}
+
+    /** Computes checksums of several tables in one query. Each table's result is by partition ID, and lacks the partitions without rows. */
+    public static Map<Scope, Map<String, RowChecksum>> byPartition(Collection<Scope> scopes, Session session) {
+        Map<Scope, Sql> queries = scopes.stream()
+                .collect(toMap(
+                        scope -> scope,
+                        scope -> Sql.of(
+                                "SELECT toString(_partition_id) AS steward_partition, ?? GROUP BY _partition_id",
+                                totalsOf(sumOver(scope.hashed, scope.table), scope.name, Rows.areReplaced(scope.table)),
+                                Partition.filterOf(scope.partitions))));
+        var checksums = new HashMap<Scope, Map<String, RowChecksum>>();
+        sessionFor(scopes.stream().map(Scope::table).toList(), session)
+                .preferring(Map.of("max_rows_to_group_by", "0"))
+                .listEach(queries, row -> Map.entry(row.string("steward_partition"), from(row)))
+                .forEach((scope, found) ->
+                        checksums.put(scope, found.stream().collect(toMap(Map.Entry::getKey, Map.Entry::getValue))));
+        return checksums;
+    }
+
+    /** The checksum of both sets of rows. Overflow is intended. */
+    public RowChecksum plus(RowChecksum other) {
+        return new RowChecksum(rows + other.rows, fingerprint + other.fingerprint);
+    }
+
+    private static Sql totalsOf(Sql sum, TableName name, boolean merged) {
+        return Sql.of(
+                "toInt64(count()) AS steward_rows, toInt64(?) AS steward_sum FROM ??",
+                sum,
+                name,
+                Sql.of(merged ? " FINAL" : ""));
+    }
+
+    private static RowChecksum from(Row row) {
+        return new RowChecksum(row.number("steward_rows"), row.number("steward_sum"));
+    }
+
+    private static Session sessionFor(List<Definition> tables, Session session) {
+        boolean shared = tables.stream().anyMatch(table -> TableEngine.of(table).family() == TableEngine.Family.SHARED);
+        return LosslessSettings.reading(session)
+                .preferring(Map.of(
+                        "do_not_merge_across_partitions_select_final", "1",
+                        "empty_result_for_aggregation_by_empty_set", "0",
+                        "select_sequential_consistency", shared ? "1" : "0"));
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.steward.rows;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.steward.clickhouse.ServerFailure;
@@ -121,21 +122,8 @@ public final class Rows {
      * such as {@code now()} gives different values.
      */
     public static List<String> computedOnReading(TableName table, Definition definition, Session session) {
-        List<String> computed = ParsedDefinition.of(definition).columns().entrySet().stream()
-                .filter(column -> column.getValue().computed())
-                .map(Map.Entry::getKey)
-                .toList();
-        if (computed.isEmpty()) {
-            return computed;
-        }
-        Sql own = Sql.of("database = ? AND table = ? AND active", table.database(), table.table());
-        Sql query = Sql.of(
-                "SELECT column FROM system.parts_columns WHERE ? GROUP BY column HAVING count() = (SELECT count() FROM system.parts WHERE ?)",
-                own,
-                own);
-        List<String> everywhere =
-                ServerFailure.unlessDenied(() -> session.strings(query)).orElse(List.of());
-        return computed.stream().filter(column -> !everywhere.contains(column)).toList();
+        return requireNonNull(
+                ManyTables.computedOnReading(Map.of(table, definition), session).get(table));
     }
 
     /** Whether the row count is stable, because neither a merge nor a TTL removes rows. */
@@ -201,11 +189,7 @@ public final class Rows {
                     RowChecksum.of(table, definition, RowChecksum.hashable(definition), Sql.of(""), session);
             return checksum.rows() + "/0/" + checksum.fingerprint();
         }
-        Sql blocks = Sql.of("""
-SELECT concat(toString(sum(inserted)), '/', toString(max(mutated))) AS mark FROM (
-    SELECT max(max_block_number + 1) AS inserted, maxIf(data_version, data_version != min_block_number) AS mutated
-    FROM system.parts WHERE database = ? AND table = ? AND active GROUP BY partition_id)""", table.database(), table.table());
-        return session.strings(blocks).get(0);
+        return requireNonNull(ManyTables.signatures(List.of(table), session).get(table));
     }
 
     /** The mutation number in a {@link #signature}. */

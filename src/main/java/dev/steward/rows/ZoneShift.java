@@ -29,8 +29,7 @@ public final class ZoneShift {
 
     /** Returns false if the backup's zone is not known. */
     public static boolean differs(String zone, Session session) {
-        return !zone.isEmpty()
-                && !session.strings(Sql.of("SELECT serverTimeZone()")).contains(zone);
+        return !zone.isEmpty() && !session.timeZone().equals(zone);
     }
 
     /** Counts the rows that are grouped differently here than in the given zone. The table's merges must be stopped. */

@@ -1,5 +1,7 @@
 package dev.steward.table;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.steward.clickhouse.Cluster;
 import dev.steward.clickhouse.Reach;
 import dev.steward.clickhouse.ServerFailure;
@@ -16,8 +18,11 @@ import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** What a change to a live table must heed if the table is on several nodes. */
 public final class Replicas {
@@ -73,23 +78,29 @@ public final class Replicas {
                 .map(cluster -> Sql.of("clusterAllReplicas(?, system.processes)", cluster.name()));
     }
 
-    /** Waits until this replica has what the others had accepted before. Empty unless it is read-only, or lags too far to be waited for. */
-    private static Optional<ReplicaStatus> catchUp(FoundTable table, Session session) {
-        return !isReplicated(table.definition())
-                ? Optional.empty()
-                : ServerFailure.unlessDenied(() -> ReplicaStatus.behindAmong(table.name()::equals, session))
-                        .flatMap(behind -> behind.stream().findFirst());
+    /** Waits until this replica has what the others had accepted before. Returns the tables that are read-only, or lag too far to be waited for. */
+    private static Stream<ReplicaStatus> catchUp(List<FoundTable> tables, Session session) {
+        Set<TableName> replicated = tables.stream()
+                .filter(table -> isReplicated(table.definition()))
+                .map(FoundTable::name)
+                .collect(toSet());
+        return replicated.isEmpty()
+                ? Stream.empty()
+                : ServerFailure.unlessDenied(() -> ReplicaStatus.behindAmong(replicated::contains, session))
+                        .orElse(List.of())
+                        .stream();
     }
 
     /** Rows that a replica fetches later would pass for new inserts, and stay beside their copies from the backup. */
     public static void requireCurrent(FoundTable table, Session session) {
-        catchUp(table, session).map(Replicas::behind).ifPresent(Refusal::raise);
+        catchUp(List.of(table), session).findFirst().map(Replicas::behind).ifPresent(Refusal::raise);
     }
 
     /** The same for a comparison or a plan. A read-only replica can be looked at, and is refused when a plan is applied. */
-    public static void requireCurrentOrReadOnly(FoundTable table, Session session) {
-        catchUp(table, session)
+    public static void requireCurrentOrReadOnly(List<FoundTable> tables, Session session) {
+        catchUp(tables, session)
                 .filter(status -> !status.readOnly())
+                .findFirst()
                 .map(Replicas::behind)
                 .ifPresent(Refusal::raise);
     }

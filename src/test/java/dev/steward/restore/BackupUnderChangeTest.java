@@ -50,7 +50,7 @@ class BackupUnderChangeTest extends RowCase {
                         run(MOVE);
                         moved.complete(null);
                     });
-            proxy.before("steward_sum FROM `" + database + "`.`" + readAfter, moved::join);
+            proxy.before("`" + readAfter + "` WHERE _partition_id = ", moved::join);
 
             backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched())
                     .requireComplete();
@@ -109,6 +109,54 @@ class BackupUnderChangeTest extends RowCase {
                 "ALTER TABLE $db.t CLEAR COLUMN v IN PARTITION 1 SETTINGS alter_sync = 0, mutations_sync = 0");
 
         assertThatThrownBy(backUpRows()::requireComplete).hasMessageContainingAll(database + ".t", "KILL MUTATION");
+    }
+
+    /** Small partitions get their checksums together, before any of them is read. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+  ALTER TABLE $db.t UPDATE v = 6 WHERE n = 1 SETTINGS mutations_sync = 1 | (2,11)
+  INSERT INTO $db.t VALUES (1, 7)                                        | (3,17)
+  ALTER TABLE $db.t DROP PARTITION 1; INSERT INTO $db.t VALUES (1, 8)    | (2,13)
+  """)
+    void aPartitionThatChangesAfterItsChecksumGetsTheFingerprintOfItsSavedRows(String change, String content)
+            throws IOException {
+        run(
+                "CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n ORDER BY n AS SELECT number AS n, 5 AS v FROM numbers(2)");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.after("steward_partition", () -> run(change.split("; ", -1)));
+            backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched())
+                    .requireComplete();
+        }
+        run("DROP TABLE $db.t SYNC");
+
+        apply(restoring("t"), server);
+
+        assertThat(SavedPartition.fingerprintOf(saved("t").slices())).isPresent();
+        assertThat(value("SELECT count(), sum(v) FROM $db.t")).isEqualTo(content);
+    }
+
+    @Test
+    void zerosThatAClearHasShownDuringTheReadAreNotReusedOnceItIsKilled() throws IOException {
+        run(
+                "CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n ORDER BY n AS SELECT number AS n, 5 AS v FROM numbers(2)",
+                "SYSTEM STOP MERGES $db.t");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.after(
+                    "steward_partition",
+                    () -> run(
+                            "ALTER TABLE $db.t CLEAR COLUMN v IN PARTITION 1 SETTINGS alter_sync = 0, mutations_sync = 0"));
+            assertThatThrownBy(
+                            backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched())
+                                    ::requireComplete)
+                    .hasMessageContaining("KILL MUTATION");
+        }
+        run("KILL MUTATION WHERE database = '$db' SYNC");
+
+        backUpRows().requireComplete();
+
+        run("DROP TABLE $db.t SYNC");
+        apply(restoring("t"), server);
+        assertThat(value("SELECT sum(v) FROM $db.t")).isEqualTo("(10)");
     }
 
     @Test

@@ -105,6 +105,12 @@ final class StoredPieceWriter implements PieceWriter {
         return keep(piece, stored.sha256());
     }
 
+    /** The receipt is emptied, because a storage may forbid deleting. */
+    @Override
+    public void withdraw(String identity) {
+        storage.write(paths.receipt(identity), Content.of(""));
+    }
+
     @Override
     public SliceWriter slices(Optional<Backup> base) {
         var opened = new StoredSliceWriter(store, files, incremental, present, base.map(ChBackup.class::cast));

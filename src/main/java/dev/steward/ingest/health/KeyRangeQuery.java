@@ -19,9 +19,10 @@ record KeyRangeQuery(SortingKey key, long sampling) {
      * The counts of one partition, for one key range or the sum of several.
      *
      * @param arrived the time of the newest row in milliseconds, or 0
+     * @param changed the time of that row at its source, or 0 if it is not known or was not asked for
      * @param range the key range that has the newest row
      */
-    record RangeCounts(String id, String label, RowCounts counts, long arrived, Sql range) {
+    record RangeCounts(String id, String label, RowCounts counts, long arrived, long changed, Sql range) {
 
         static RangeCounts from(Row row, Sql range) {
             return new RangeCounts(
@@ -34,22 +35,24 @@ record KeyRangeQuery(SortingKey key, long sampling) {
                             row.number("tombstones"),
                             row.number("crossing")),
                     row.number("arrived"),
+                    row.number("changed"),
                     range);
         }
 
         RangeCounts plus(RangeCounts other) {
-            RangeCounts later = other.arrived > arrived ? other : this;
-            return new RangeCounts(id, label, counts.plus(other.counts), later.arrived, later.range);
+            RangeCounts later =
+                    other.arrived > arrived || (other.arrived == arrived && other.changed > changed) ? other : this;
+            return new RangeCounts(id, label, counts.plus(other.counts), later.arrived, later.changed, later.range);
         }
     }
 
-    Sql of(Sql range) {
-        Sql rows = rowsOf(range);
+    Sql of(Sql range, boolean withLag) {
+        Sql rows = rowsOf(range, withLag);
         return Sql.of("""
                 SELECT max(a) AS id, max(b) AS label, toInt64(sum(c)) AS stored, toInt64(sum(d)) AS waiting, toInt64(sum(e)) AS stranded,
-                  toInt64(sum(f)) AS tombstones, toInt64(sum(g)) AS crossing, toInt64(max(h)) AS arrived
+                  toInt64(sum(f)) AS tombstones, toInt64(sum(g)) AS crossing, toInt64(max(h)) AS arrived, toInt64(max(i)) AS changed
                 FROM (SELECT _steward_partition, _steward_id AS a, _steward_label AS b, _steward_rows AS c, 0 AS d, 0 AS e, 0 AS f, 0 AS g,
-                  _steward_arrived AS h FROM (?)?)
+                  _steward_arrived AS h, _steward_changed AS i FROM (?)?)
                 GROUP BY _steward_partition HAVING stored > 0""", rows, key.parts().isEmpty() ? Sql.of("") : Sql.of(" UNION ALL ?", surplusOf(range)));
     }
 
@@ -75,7 +78,7 @@ record KeyRangeQuery(SortingKey key, long sampling) {
     }
 
     /**
-     * The lag has its own query, so that the other ranges need not read one more column. The result is empty if the CDC
+     * With several ranges the lag has its own query, so that the other ranges need not read one more column. The result is empty if the CDC
      * tool does not record the source's time.
      */
     Optional<Sql> lagOf(RangeCounts newest) {
@@ -93,17 +96,22 @@ record KeyRangeQuery(SortingKey key, long sampling) {
                                 changed)));
     }
 
-    private Sql rowsOf(Sql range) {
+    private Sql rowsOf(Sql range, boolean withLag) {
         CdcTable table = key.table();
         Sql arrived = table.arrivedAt().orElse(Sql.of("0"));
+        Sql changed = table.changedAt()
+                .filter(any -> withLag)
+                .map(time -> Sql.of("tupleElement(max((ifNull(?, 0), ifNull(?, 0))), 2)", arrived, time))
+                .orElse(Sql.of("0"));
         return Sql.of(
                 """
                 SELECT ? AS _steward_partition, toString(_partition_id) AS _steward_id, ? AS _steward_label, count() AS _steward_rows,
-                  ifNull(max(?), 0) AS _steward_arrived
+                  ifNull(max(?), 0) AS _steward_arrived, ? AS _steward_changed
                 FROM ? WHERE ? GROUP BY _partition_id""",
                 PARTITION,
                 Sql.of(table.partitionKey().isEmpty() ? "'all'" : "toString(any(_partition_value))"),
                 arrived,
+                changed,
                 table.name(),
                 range);
     }
@@ -117,7 +125,7 @@ record KeyRangeQuery(SortingKey key, long sampling) {
         return Sql.of(
                 """
                 SELECT place, '', '', 0, countIf(nth > 1), countIf(nth = 1 AND place != home), countIf(nth = 1 AND place = home AND deleted),
-                  countIf(nth = 1 AND place = home AND spans), 0
+                  countIf(nth = 1 AND place = home AND spans), 0, 0
                 FROM (SELECT _steward_places AS places, bitShiftRight(_steward_winner, 1) AS home, bitAnd(_steward_winner, 1) AS deleted,
                     arrayMin(places) != arrayMax(places) AS spans
                   FROM (SELECT groupArray(?) AS _steward_places, argMax(bitOr(bitShiftLeft(?, 1), ?), ?) AS _steward_winner FROM ? GROUP BY ?))

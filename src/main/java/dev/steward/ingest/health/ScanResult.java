@@ -1,7 +1,6 @@
 package dev.steward.ingest.health;
 
 import dev.steward.clickhouse.Server;
-import dev.steward.clickhouse.Session;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.ingest.table.CdcTable;
@@ -25,6 +24,7 @@ public record ScanResult(
                 "Checking " + Amounts.count(tables.size(), "table"),
                 tables.stream().mapToLong(table -> table.size().rows()).sum(),
                 Progress.Unit.ROWS);
+        var times = new ServerTimes();
         return Parallel.map(tables, ScanLimits.TABLES_AT_ONCE, job, table -> {
             long[] reported = {0, 0};
             Job own = job.subJob(progress -> {
@@ -33,13 +33,13 @@ public record ScanResult(
                 reported[0] = progress.done();
                 reported[1] = progress.beside();
             });
-            return of(table, server.session(own), limits);
+            return of(table, new Scanner(server.session(own), limits, times));
         });
     }
 
-    public static ScanResult of(CdcTable table, Session session, ScanLimits limits) {
+    private static ScanResult of(CdcTable table, Scanner scanner) {
         try {
-            return new ScanResult(table, new Scanner(session, limits).scan(table), null);
+            return new ScanResult(table, scanner.scan(table), null);
         } catch (Cancelled cancelled) {
             throw cancelled;
         } catch (Failure failure) {

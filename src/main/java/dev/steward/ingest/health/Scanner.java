@@ -6,12 +6,12 @@ import dev.steward.failure.Failure;
 import dev.steward.ingest.health.KeyRangeQuery.RangeCounts;
 import dev.steward.ingest.table.CdcErrors;
 import dev.steward.ingest.table.CdcTable;
-import dev.steward.ingest.table.CdcTables;
 import dev.steward.ingest.table.CdcTool;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
 import dev.steward.job.Progress;
 import dev.steward.journal.Note;
+import dev.steward.rows.Rows;
 import dev.steward.sql.Sql;
 import dev.steward.text.Amounts;
 import java.time.Duration;
@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /** Counts a table's duplicates and tombstones. It changes nothing on the server. */
 public final class Scanner {
@@ -38,9 +37,15 @@ public final class Scanner {
 
     private final Session session;
     private final ScanLimits limits;
+    private final ServerTimes times;
 
     /** Do not pass a pinned session, because it runs only one query at a time. */
     public Scanner(Session session, ScanLimits limits) {
+        this(session, limits, new ServerTimes());
+    }
+
+    Scanner(Session session, ScanLimits limits, ServerTimes times) {
+        this.times = times;
         this.session = session.patiently();
         this.limits = limits;
     }
@@ -50,24 +55,26 @@ public final class Scanner {
         Health health = scan(table, Sql.of("1"), table.size().rows());
         // Inserts and merges go on during the scan, so rows count as hidden only if the scan saw fewer than the table
         // had both before and after.
-        long hidden = Math.min(
-                        table.size().rows(),
-                        CdcTables.find(table.name(), session)
-                                .map(now -> now.size().rows())
-                                .orElse(0L))
-                - health.total().rows();
+        long seen = health.total().rows();
+        long hidden = seen >= table.size().rows()
+                ? 0
+                : Math.min(
+                                table.size().rows(),
+                                Rows.storedIn(table.name(), session).orElse(0L))
+                        - seen;
         var remarks = new ArrayList<>(health.remarks());
         if (hidden > 0) {
             remarks.add(Note.warning("The counts leave out " + Amounts.count(hidden, "row")
                     + " that this user cannot see. The cause is a row policy, or a lightweight delete or update."));
         }
+        ServerTimes.SinkPosition sink = table.tool() == CdcTool.ALTINITY ? times.sink(session) : null;
         return new Health(
                 table,
                 health.partitions(),
                 health.sampling(),
-                table.tool() == CdcTool.ALTINITY ? sinkPosition() : health.newest(),
+                sink == null ? health.newest() : sink.position(),
                 health.lag(),
-                health.checkedAt(),
+                sink == null ? health.checkedAt() : sink.checkedAt(),
                 remarks);
     }
 
@@ -150,7 +157,8 @@ public final class Scanner {
         var byId = new TreeMap<String, RangeCounts>(
                 Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
         Parallel.map(ranges, queries, job, range -> {
-                    List<RangeCounts> partitions = counting.list(query.of(range), row -> RangeCounts.from(row, range));
+                    List<RangeCounts> partitions =
+                            counting.list(query.of(range, ranges.size() == 1), row -> RangeCounts.from(row, range));
                     long rowCount = partitions.stream()
                             .mapToLong(counted -> counted.counts().rows())
                             .sum();
@@ -163,6 +171,11 @@ public final class Scanner {
                         partitions.forEach(counted -> byId.merge(counted.id(), counted, RangeCounts::plus)));
         Optional<RangeCounts> newest =
                 byId.values().stream().reduce(RangeCounts::plus).filter(counted -> counted.arrived() > 0);
+        Optional<Duration> lag = ranges.size() == 1
+                ? newest.filter(counted -> counted.changed() > 0)
+                        .map(counted -> Duration.ofMillis(counted.arrived() - counted.changed()))
+                : newest.flatMap(query::lagOf)
+                        .flatMap(sql -> counting.first(sql, row -> Duration.ofMillis(row.number("_steward_lag"))));
         return new Health(
                 table,
                 byId.values().stream()
@@ -171,10 +184,8 @@ public final class Scanner {
                         .toList(),
                 query.sampling(),
                 newest.map(counted -> Instant.ofEpochMilli(counted.arrived())).orElse(null),
-                newest.flatMap(query::lagOf)
-                        .flatMap(lag -> counting.first(lag, row -> Duration.ofMillis(row.number("_steward_lag"))))
-                        .orElse(null),
-                session.now(),
+                lag.orElse(null),
+                times.now(session),
                 uncapped
                         ? List.of(
                                 Note.info(
@@ -190,28 +201,5 @@ public final class Scanner {
                         row -> row.number("threads"))
                 .orElse(1L);
         return (int) Math.max(1, Math.min(Math.min(threads, MOST_QUERIES), limits.memory() / LEAST_MEMORY_EACH));
-    }
-
-    /** The Altinity sink stores no time in its tables. It keeps one position for all of them. */
-    private @Nullable Instant sinkPosition() {
-        try {
-            return session.first(
-                            Sql.of(
-                                    "SELECT max(JSONExtractInt(offset_val, 'ts_sec')) AS seconds FROM altinity_sink_connector.replica_source_info"),
-                            row -> row.number("seconds"))
-                    .filter(seconds -> seconds > 0)
-                    .map(Instant::ofEpochSecond)
-                    .orElse(null);
-        } catch (ServerFailure failure) {
-            if (ServerFailure.is(
-                    failure,
-                    ServerFailure.Kind.UNKNOWN_DATABASE,
-                    ServerFailure.Kind.UNKNOWN_TABLE,
-                    ServerFailure.Kind.UNKNOWN_COLUMN,
-                    ServerFailure.Kind.MISSING_GRANT)) {
-                return null;
-            }
-            throw failure;
-        }
     }
 }

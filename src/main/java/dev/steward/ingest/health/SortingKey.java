@@ -4,6 +4,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.Column;
 import dev.steward.sql.Sql;
+import dev.steward.sql.Tokenizer;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -20,8 +21,14 @@ record SortingKey(CdcTable table, List<Column> parts) {
             Pattern.compile(".*(Nullable|Float|Variant|Dynamic|JSON).*", Pattern.DOTALL);
 
     static SortingKey of(CdcTable table, Session session) {
-        if (table.key().isEmpty()) {
-            return new SortingKey(table, List.of());
+        List<Column> columns = table.key().stream()
+                .map(Tokenizer::significant)
+                .filter(tokens -> tokens.size() == 1 && tokens.get(0).isName())
+                .flatMap(tokens -> table.column(tokens.get(0).value()).stream())
+                .toList();
+        // Only the type of an expression has to be asked for.
+        if (columns.size() == table.key().size()) {
+            return new SortingKey(table, columns);
         }
         var untyped = new SortingKey(table, List.of());
         return new SortingKey(

@@ -26,18 +26,21 @@ import dev.steward.schema.ObjectKind;
 import dev.steward.schema.ParsedDefinition;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
 import dev.steward.table.KeeperEntry;
 import dev.steward.table.Replicas;
 import dev.steward.table.Replication;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Gives each object of a restore the rows that come with it, unless the server has them already. */
 public final class RowComparison {
@@ -75,7 +78,23 @@ public final class RowComparison {
     }
 
     public Noted<List<RestoreItem>> of(Collection<RestoreItem> objects) {
-        List<Compared> all = objects.stream().map(this::compare).toList();
+        var withRows = new HashMap<ObjectId, RowSource>();
+        objects.forEach(object -> sourceFor(object)
+                .filter(any -> !mayRejoinAsView(object))
+                .ifPresent(source -> withRows.put(object.target(), source)));
+        List<FoundTable> present = objects.stream()
+                .filter(object -> object.live() != null && withRows.containsKey(object.target()))
+                .map(RestoreItem::liveObject)
+                .toList();
+        Replicas.requireCurrentOrReadOnly(
+                present.stream()
+                        .flatMap(object -> object.holders(session).stream())
+                        .toList(),
+                session);
+        var live = new LiveRows(present, session);
+        List<Compared> all = objects.stream()
+                .map(object -> compare(object, withRows.get(object.target()), live))
+                .toList();
         List<String> pending = all.stream()
                 .map(Compared::pending)
                 .filter(mutations -> !mutations.isEmpty())
@@ -109,9 +128,7 @@ public final class RowComparison {
                 .filter(any -> !unloaded.isEmpty());
     }
 
-    private Compared compare(RestoreItem object) {
-        RowSource source =
-                sourceFor(object).filter(any -> !mayRejoinAsView(object)).orElse(null);
+    private Compared compare(RestoreItem object, @Nullable RowSource source, LiveRows live) {
         if (source == null) {
             if (selection.choosesPartitionsOf(object)) {
                 throw new Failure(
@@ -121,16 +138,14 @@ public final class RowComparison {
             }
             return new Compared(object);
         }
-        if (object.live() != null) {
-            object.liveObject().holders(session).forEach(holder -> Replicas.requireCurrentOrReadOnly(holder, session));
-        }
+
         List<SavedPartition> slices = selection.partitionsOf(object, source);
         if (slices.isEmpty()) {
             boolean differs = object.presence() == Presence.IDENTICAL
                     && !isBeingFinished.test(object.target().table(), "")
                     && !options.keepsLiveRows()
                     && !options.appends()
-                    && object.liveObject().rows(session) > 0;
+                    && live.count(object.liveObject()) > 0;
             return new Compared(differs ? object.with(Presence.OTHER_ROWS, null) : object);
         }
         var notes = new ArrayList<>(
@@ -140,10 +155,10 @@ public final class RowComparison {
         List<PendingMutation> mutations = source.pending(slices);
         String pending = PendingMutation.sentenceOn(object.source().table(), mutations);
         RestoreItem shaped = selection.shaped(object).addingTo(notes);
-        RowLoad load = selection.loadFor(shaped, source, slices);
+        RowLoad load = selection.loadFor(shaped, source, slices, live);
         if (shaped.presence() == Presence.IDENTICAL
                 && (isBeingFinished.test(shaped.target().table(), load.identity())
-                        || new RowsAlreadyThere(request, earlier, session)
+                        || new RowsAlreadyThere(request, earlier, live, session)
                                 .in(shaped, load)
                                 .addingTo(notes))) {
             return new Compared(shaped, notes, pending);

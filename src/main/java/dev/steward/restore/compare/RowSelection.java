@@ -95,7 +95,7 @@ final class RowSelection {
                         : object);
     }
 
-    RowLoad loadFor(RestoreItem object, RowSource source, List<SavedPartition> slices) {
+    RowLoad loadFor(RestoreItem object, RowSource source, List<SavedPartition> slices, LiveRows live) {
         LoadMode mode = object.live() == null
                 ? LoadMode.WHOLE
                 : options.appends()
@@ -124,7 +124,7 @@ final class RowSelection {
                                 Rows.holderOf(object.target().table(), object.live()),
                                 slices.stream().map(SavedPartition::partition).toList(),
                                 session)
-                        : object.liveObject().rows(session);
+                        : live.count(object.liveObject());
         return new RowLoad(
                 source,
                 slices,

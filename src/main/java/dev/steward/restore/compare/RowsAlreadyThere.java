@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** Whether a live table of the backup's definition already has the rows that a restore would bring. */
-record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, Session session) {
+record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, LiveRows liveRows, Session session) {
     /** The notes say what an append would duplicate. */
     Noted<Boolean> in(RestoreItem object, RowLoad load) {
         Definition live = requireNonNull(object.live());
@@ -32,14 +32,14 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, Session se
         // A signature can miss a change. So a request to replace gets proof, unless it goes on with an unfinished run.
         if (!signature.isEmpty()
                 && (unfinished || !request.options().replaces())
-                && signature.equals(Rows.signatureOf(name, live, session))) {
+                && signature.equals(liveRows.signature(object.liveObject()))) {
             return Noted.of(true);
         }
         // The earlier run was cut off after it had put the rows in place. Rows that writers have added since are to
         // stay.
         if (unfinished
                 && (signature.isEmpty()
-                        || Rows.mutationIn(signature) == Rows.mutationIn(Rows.signatureOf(name, live, session)))) {
+                        || Rows.mutationIn(signature) == Rows.mutationIn(liveRows.signature(object.liveObject())))) {
             return Noted.of(load.liveRows()
                     >= (Rows.areKeptAsInserted(load.storage())
                             ? SavedPartition.rowsIn(
@@ -62,11 +62,12 @@ record RowsAlreadyThere(RestoreRequest request, EarlierLoads earlier, Session se
                         origin != null && origin.equals(live.uuid())
                                 ? request.backup().info().endedAt()
                                 : null,
+                        liveRows,
                         session));
     }
 
     private boolean overlaps(TableName name, Definition live, RowLoad load) {
-        return Partition.allOf(Rows.holderOf(name, live), session)
+        return liveRows.partitions(Rows.holderOf(name, live))
                 .filter(all -> TableEngine.of(live).isMergeTree())
                 .map(all -> all.stream()
                         .map(Partition::id)

@@ -15,6 +15,7 @@ import dev.steward.sql.TableName;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Whether a live table has the rows of a backup and no others. Where that cannot be proved, the answer is no. */
@@ -22,12 +23,13 @@ final class SameRows {
     private SameRows() {}
 
     /** @param savedBy when the backup ended, if it is of this very table */
-    static boolean areIn(TableName holder, RowLoad load, @Nullable Instant savedBy, Session session) {
+    static boolean areIn(
+            TableName holder, RowLoad load, @Nullable Instant savedBy, LiveRows liveRows, Session session) {
         boolean whole = load.mode() == LoadMode.WHOLE;
         Map<String, String> saved =
                 load.slices().stream().collect(toMap(SavedPartition::partition, SavedPartition::partsSignature));
         if (savedBy != null && !saved.containsValue("") && !Ttls.anyIn(load.storage())) {
-            List<Partition> live = Partition.allOf(holder, session).orElse(List.of()).stream()
+            List<Partition> live = liveRows.partitions(holder).orElse(List.of()).stream()
                     .filter(partition -> whole || saved.containsKey(partition.id()))
                     .toList();
             if (live.size() == saved.size()
@@ -37,13 +39,20 @@ final class SameRows {
                 return true;
             }
         }
-        return canBeFingerprinted(load.storage(), load.source().hashed(), load.slices())
-                && haveFingerprintOf(
+        if (!canBeFingerprinted(load.storage(), load.source().hashed(), load.slices())) {
+            return false;
+        }
+        return (whole ? liveRows.checksumIfSmall(holder) : Optional.<RowChecksum>empty())
+                .map(live -> (Rows.areThinnedByMerges(load.storage())
+                                || live.rows() == SavedPartition.rowsIn(load.slices()))
+                        && live.fingerprint()
+                                == SavedPartition.fingerprintOf(load.slices()).orElseThrow())
+                .orElseGet(() -> haveFingerprintOf(
                         load.slices(),
                         holder,
                         load.storage(),
                         Partition.filterOf(whole ? List.of() : load.partitions()),
-                        session);
+                        session));
     }
 
     /** A fingerprint that leaves a column out would not show a change to it. */

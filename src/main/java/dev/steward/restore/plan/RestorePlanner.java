@@ -18,6 +18,7 @@ import dev.steward.restore.step.SyncReplicas;
 import dev.steward.restore.step.WorkTables;
 import dev.steward.restore.step.create.CreateObject;
 import dev.steward.restore.step.create.CreationBatch;
+import dev.steward.restore.step.create.PublishBatch;
 import dev.steward.restore.step.create.PublishTable;
 import dev.steward.restore.step.create.ReplaceGlobal;
 import dev.steward.restore.step.load.LoadBatch;
@@ -73,12 +74,13 @@ public final class RestorePlanner {
         var views = new ViewChecks(order);
         for (List<RestoreItem> objects : order.levels()) {
             var batch = new CreationBatch();
+            var publishes = new PublishBatch();
             var level = new ArrayList<ObjectSteps>();
             var stagedNow = new ArrayList<ObjectSteps>();
             for (RestoreItem object : objects) {
                 boolean first = canBeStagedFirst(object);
                 ObjectSteps own = ObjectSteps.noting(new ShardChecks(context).of(object))
-                        .and(stepsFor(object, first ? firstBatch : batch, batch));
+                        .and(stepsFor(object, first ? firstBatch : batch, batch, publishes));
                 Subject subject = subjectOf(object);
                 own.all().forEach(step -> subjects.put(step, subject));
                 (first ? stagedFirst : stagedNow).add(own);
@@ -104,7 +106,8 @@ public final class RestorePlanner {
                 all.stream().flatMap(own -> own.notes().stream()).toList());
     }
 
-    private ObjectSteps stepsFor(RestoreItem object, CreationBatch stagingBatch, CreationBatch batch) {
+    private ObjectSteps stepsFor(
+            RestoreItem object, CreationBatch stagingBatch, CreationBatch batch, PublishBatch publishes) {
         IncomingRows rows = object.rows();
         if (rows != null) {
             FilledTable staged = rows instanceof RowLoad load
@@ -112,7 +115,7 @@ public final class RestorePlanner {
                     : restoredByServer(object, (ServerRestoredRows) rows);
             return staged.steps
                     .then(reachingReplicas(object, rows, staged.table))
-                    .and(publishing(object, rows, staged.table));
+                    .and(publishing(object, rows, staged.table, publishes));
         }
         if (object.live() == null) {
             return ObjectSteps.creating(creation(object, batch));
@@ -177,7 +180,7 @@ public final class RestorePlanner {
                 : List.of(new SyncReplicas(staged.names().aside(), new OnCluster(reach.cluster())));
     }
 
-    private ObjectSteps publishing(RestoreItem object, IncomingRows rows, StagingTable staged) {
+    private ObjectSteps publishing(RestoreItem object, IncomingRows rows, StagingTable staged, PublishBatch batch) {
         if (object.isAppended()) {
             return new AppendPlanner(context).append(object, (RowLoad) rows, staged);
         }
@@ -187,7 +190,7 @@ public final class RestorePlanner {
                     : new ViewReplacer(context).withRows(object, rows, staged);
         }
         if (takesItsName(object)) {
-            return ObjectSteps.NONE.then(new PublishTable(staged.names(), staged.uuid()));
+            return ObjectSteps.NONE.then(new PublishTable(staged.names(), staged.uuid(), batch));
         }
         if (object.owner() != null) {
             return ObjectSteps.NONE.then(staged.movingInto(object.definition().withUuid(null), rows));

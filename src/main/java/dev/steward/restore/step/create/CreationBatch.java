@@ -3,6 +3,7 @@ package dev.steward.restore.step.create;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.clickhouse.TableGrants;
 import dev.steward.failure.Refusal;
 import dev.steward.journal.Batch;
 import dev.steward.journal.Effect;
@@ -57,12 +58,11 @@ public final class CreationBatch implements Batch {
                     Sql.of(grant + (first.id().group() == ObjectId.Group.NAMED_COLLECTION ? " ON *" : " ON *.*")));
             return;
         }
-        Sql onDatabase = Sql.of(grant + " ON ?.*", Sql.name(first.id().database()));
-        if (!first.id().isTable()) {
-            session.requireGrant(onDatabase);
-        } else if (session.lacksGrant(onDatabase)) {
-            alike.forEach(creation ->
-                    session.requireGrant(Sql.of(grant + " ON ?", creation.id().sql())));
+        if (first.id().isTable()) {
+            var grants = new TableGrants(session);
+            alike.forEach(creation -> grants.require(grant, creation.id().table()));
+        } else {
+            session.requireGrant(Sql.of(grant + " ON ?.*", Sql.name(first.id().database())));
         }
     }
 

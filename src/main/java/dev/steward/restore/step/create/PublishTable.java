@@ -7,8 +7,6 @@ import dev.steward.journal.Effect;
 import dev.steward.journal.facts.RowFacts;
 import dev.steward.journal.facts.StepFacts;
 import dev.steward.restore.step.StatementsStep;
-import dev.steward.rows.Rows;
-import dev.steward.schema.LiveSchema;
 import dev.steward.sql.Sql;
 import dev.steward.table.SwapNames;
 import java.util.List;
@@ -21,7 +19,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param uuid null where the database chooses it, or has none
  */
-public record PublishTable(SwapNames names, @Nullable UUID uuid) implements StatementsStep {
+public record PublishTable(SwapNames names, @Nullable UUID uuid, PublishBatch batch) implements StatementsStep {
+    public PublishTable(SwapNames names, @Nullable UUID uuid) {
+        this(names, uuid, new PublishBatch());
+    }
 
     @Override
     public String description() {
@@ -40,16 +41,13 @@ public record PublishTable(SwapNames names, @Nullable UUID uuid) implements Stat
 
     @Override
     public void check(Session session) {
-        session.requireGrant(Sql.of("SELECT, DROP TABLE ON ?", names.aside()));
-        session.requireGrant(Sql.of("CREATE TABLE, INSERT ON ?", names.name()));
-        if (new LiveSchema(session).object(names.name()).isPresent()) {
-            throw StatementsStep.stale(names.name());
-        }
+        batch.check(List.of(this), session);
     }
 
     /** Another restore may have been at work on the same name. */
     @Override
     public void apply(Session session) {
+        batch.sign(names.aside(), session);
         try {
             StatementsStep.super.apply(session);
         } catch (ServerFailure failure) {
@@ -61,12 +59,6 @@ public record PublishTable(SwapNames names, @Nullable UUID uuid) implements Stat
 
     @Override
     public Optional<Effect> readBack(Session session) {
-        var schema = new LiveSchema(session);
-        return schema.object(names.name())
-                .filter(live -> (uuid == null || live.uuid() == null)
-                        ? schema.object(names.aside()).isEmpty()
-                        : uuid.equals(live.uuid()))
-                .map(live -> Effect.of(new RowFacts.Publish(
-                        names, live.uuid(), Rows.signatureOf(names.name(), live.definition(), session))));
+        return batch.readBack(List.of(this), session).get(0);
     }
 }

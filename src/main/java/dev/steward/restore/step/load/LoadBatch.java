@@ -1,6 +1,7 @@
 package dev.steward.restore.step.load;
 
 import dev.steward.clickhouse.Session;
+import dev.steward.clickhouse.TableGrants;
 import dev.steward.failure.Failure;
 import dev.steward.job.Parallel;
 import dev.steward.journal.Batch;
@@ -16,11 +17,16 @@ import java.util.function.BiConsumer;
 public final class LoadBatch implements Batch {
     private static final int AT_ONCE = 3;
 
-    private final Semaphore free = new Semaphore(AT_ONCE);
+    /** A piece up to this size mostly waits for the server's answer, so it counts for less. */
+    private static final long TINY = 1_000_000;
+
+    private static final int TINY_PER_PIECE = 3;
+    private final Semaphore free = new Semaphore(AT_ONCE * TINY_PER_PIECE, true);
 
     @Override
     public void check(List<Step> steps, Session session) {
-        steps.forEach(step -> step.check(session));
+        var grants = new TableGrants(session);
+        steps.forEach(step -> ((LoadRows) step).check(grants, session));
     }
 
     @Override
@@ -28,28 +34,36 @@ public final class LoadBatch implements Batch {
         return steps.stream().map(step -> step.readBack(session)).toList();
     }
 
-    /** Each partition has a session of its own, which also proves the login before a long upload. */
     void forEach(
             List<SavedPartition> slices,
             boolean oneAtATime,
             Session session,
             BiConsumer<SavedPartition, Session> work) {
-        Parallel.forEach(slices, oneAtATime ? 1 : AT_ONCE, session.job(), slice -> {
-            while (!free.tryAcquire()) {
-                session.job().pause();
-            }
+        int threads = oneAtATime ? 1 : slices.stream().allMatch(LoadBatch::isTiny) ? AT_ONCE * TINY_PER_PIECE : AT_ONCE;
+        Parallel.forEach(slices, threads, session.job(), slice -> {
+            boolean tiny = isTiny(slice);
+            int permits = tiny ? 1 : TINY_PER_PIECE;
+            // A cancel ends the pieces that hold the permits.
+            free.acquireUninterruptibly(permits);
             try {
-                work.accept(
-                        slice,
-                        session.another()
-                                .orElseThrow(() -> new Failure(
-                                        "Requests to "
-                                                + session.server().settings().address()
-                                                + " do not all reach the same server.",
-                                        "If this is a load balancer, connect to one node directly.")));
+                session.job().throwIfCancelled();
+                work.accept(slice, tiny ? session : proven(session));
             } finally {
-                free.release();
+                free.release(permits);
             }
         });
+    }
+
+    /** Data parts, whose rows are not counted, need memory in the embedded engine however small they are. */
+    private static boolean isTiny(SavedPartition slice) {
+        return slice.bytes() <= TINY && slice.rows() != SavedPartition.UNCOUNTED;
+    }
+
+    /** A session of its own proves the login and the node before a long upload. */
+    private static Session proven(Session session) {
+        return session.another()
+                .orElseThrow(() -> new Failure(
+                        "Requests to " + session.server().settings().address() + " do not all reach the same server.",
+                        "If this is a load balancer, connect to one node directly."));
     }
 }

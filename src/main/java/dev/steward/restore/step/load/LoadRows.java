@@ -2,6 +2,7 @@ package dev.steward.restore.step.load;
 
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.clickhouse.TableGrants;
 import dev.steward.extract.LoadOptions;
 import dev.steward.failure.Failure;
 import dev.steward.failure.Refusal;
@@ -124,11 +125,14 @@ public final class LoadRows implements Step {
 
     @Override
     public void check(Session session) {
-        checks.heldMerges(session)
-                .forEach(merges -> session.requireGrant(Sql.of("SYSTEM " + merges + " ON ?", names.aside())));
-        session.requireGrant(Sql.of("SELECT, INSERT ON ?", names.aside()));
+        check(new TableGrants(session), session);
+    }
+
+    void check(TableGrants grants, Session session) {
+        checks.heldMerges(session).forEach(merges -> grants.require("SYSTEM " + merges, names.aside()));
+        grants.require("SELECT, INSERT", names.aside());
         if (!constraints.byName().isEmpty()) {
-            session.requireGrant(Sql.of("ALTER CONSTRAINT ON ?", names.aside()));
+            grants.require("ALTER CONSTRAINT", names.aside());
         }
         load.source().prepare(open, session.job());
         if (load.resumed() != null && load.resumed().findStaged(session).isEmpty()) {

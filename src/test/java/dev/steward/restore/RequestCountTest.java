@@ -1,0 +1,137 @@
+package dev.steward.restore;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.steward.backup.BackupMaker;
+import dev.steward.backup.BackupRequest;
+import dev.steward.backup.Selection;
+import dev.steward.clickhouse.Server;
+import dev.steward.ingest.health.ScanLimits;
+import dev.steward.ingest.health.ScanResult;
+import dev.steward.ingest.table.CdcTable;
+import dev.steward.ingest.table.CdcTables;
+import dev.steward.job.Job;
+import dev.steward.journal.Plan;
+import dev.steward.journal.PlanRunner;
+import dev.steward.restore.request.RestoreRequest;
+import dev.steward.rows.SavedPartition;
+import dev.steward.storage.LocalFiles;
+import dev.steward.testing.CountingRelay;
+import dev.steward.testing.TestServers;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Over a slow network, the time of work on small tables is its number of requests. Each test counts all that a job sends. */
+class RequestCountTest extends RowCase {
+    private static final int TABLES = 90;
+    private CountingRelay relay;
+    private Server counted;
+
+    @BeforeEach
+    void connect() throws IOException {
+        relay = new CountingRelay(TestServers.embedded(), Duration.ZERO);
+        counted = scratch.connect(relay.settings());
+    }
+
+    @AfterEach
+    void disconnect() throws IOException {
+        relay.close();
+    }
+
+    @Test
+    void smallTablesAreBackedUpComparedAndRestoredInFewRequests() {
+        for (int n = 0; n < TABLES; n++) {
+            run("CREATE TABLE $db.t" + n + " (n UInt64, s String DEFAULT 'x') ENGINE = "
+                    + (n % 2 == 0 ? "MergeTree" : "ReplacingMergeTree")
+                    + " ORDER BY n AS SELECT number AS n, 'a' AS s FROM numbers(" + (n + 1) + ")");
+        }
+        String content = "SELECT count(), sum(cityHash64(_table, n, s)) FROM merge('$db', '')";
+        String rows = value(content);
+
+        assertRequestsEach(
+                1.5, () -> backUpRows(counted, repository(), Job.unwatched()).requireComplete());
+        assertThat(backup.rows().tables().values())
+                .allMatch(table -> SavedPartition.fingerprintOf(table.slices()).isPresent());
+        var request = new RestoreRequest(backup, RestoreRequest.select(backup, List.of(database), List.of()));
+        Runnable findingThemEqual =
+                () -> assertThat(plan(counted, request).steps()).isEmpty();
+        assertRequestsEach(0.5, findingThemEqual);
+
+        run("DROP DATABASE $db SYNC");
+        assertRequestsEach(5, () -> {
+            Plan plan = plan(counted, request);
+            new PlanRunner(journal()).check(plan, counted, Job.unwatched());
+            apply(plan, counted);
+        });
+        assertThat(value(content)).isEqualTo(rows);
+        assertRequestsEach(0.5, findingThemEqual);
+
+        // Without the journal, only the fingerprints can show that the rows are the same.
+        LocalFiles.deleteTree(journal().folder());
+        assertRequestsEach(0.5, findingThemEqual);
+        run("ALTER TABLE $db.t7 UPDATE s = 'y' WHERE n = 3 SETTINGS mutations_sync = 1");
+        assertThatThrownBy(findingThemEqual::run).hasMessageStartingWith(database + ".t7 already exists");
+    }
+
+    @Test
+    void aPartitionTakesOneRequestAndNoneInAnIncrementThatFindsItUnchanged() {
+        run("CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n ORDER BY n AS SELECT number AS n FROM numbers("
+                + TABLES + ")");
+        assertRequestsEach(
+                1.5, () -> backUpRows(counted, repository(), Job.unwatched()).requireComplete());
+        run("DROP TABLE $db.t SYNC");
+        assertRequestsEach(2, () -> apply(plan(counted, new RestoreRequest(backup, ids(database, "t"))), counted));
+
+        backUpIncrementally("first");
+        assertRequestsEach(0.5, () -> backUpIncrementally("second"));
+    }
+
+    @Test
+    void aSmallCdcTableIsCheckedInOneRequest() {
+        for (int n = 0; n < TABLES; n++) {
+            run(
+                    "CREATE TABLE $db.t" + n + " ENGINE = ReplacingMergeTree(_streamkap_ts_ms) ORDER BY id"
+                            + " AS SELECT number AS id, toInt64(5000 + id) AS _streamkap_ts_ms, toInt64(4000) AS _streamkap_source_ts_ms FROM numbers(3)");
+        }
+        assertRequestsEach(1.5, () -> {
+            List<CdcTable> tables = CdcTables.all(counted.session(Job.unwatched())).stream()
+                    .filter(table -> table.name().database().equals(database))
+                    .toList();
+            assertThat(ScanResult.ofAll(tables, counted, ScanLimits.DEFAULT, Job.unwatched()))
+                    .hasSize(TABLES)
+                    .allMatch(result -> result.found().orElseThrow().lag().toMillis() == 1002);
+        });
+    }
+
+    private void backUpIncrementally(String name) {
+        var request = new BackupRequest(
+                repository(),
+                name,
+                new Selection(List.of(database), List.of(), false),
+                Selection.EVERYTHING,
+                Set.of(),
+                true);
+        assertThat(new BackupMaker(Clock.systemUTC())
+                        .make(counted, request, Job.unwatched())
+                        .requireComplete()
+                        .rows())
+                .isEqualTo(TABLES);
+    }
+
+    /** A connection that has been idle is dropped, so a busy machine may need a few more than there are threads. */
+    private void assertRequestsEach(double most, Runnable work) {
+        relay.take();
+        work.run();
+        CountingRelay.Counts counts = relay.take();
+
+        assertThat(counts.requests()).isBetween(1, (int) (most * TABLES));
+        assertThat(counts.connections()).isLessThan(TABLES / 2);
+    }
+}
