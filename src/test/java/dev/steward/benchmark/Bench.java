@@ -8,6 +8,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.engine.Engine;
 import dev.steward.job.Job;
 import dev.steward.job.Parallel;
+import dev.steward.profile.ConnectionSettings;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.storage.LocalFiles;
@@ -108,10 +109,14 @@ final class Bench implements AutoCloseable {
     }
 
     double command(Map<String, String> variables, List<String> arguments) throws IOException, InterruptedException {
-        var builder = new ProcessBuilder(Stream.concat(
-                        Stream.of("./steward", "--uri", TestServers.uriOf(engine.settings()), "--yes"),
-                        arguments.stream())
-                .toList());
+        return command(engine.settings(), variables, arguments);
+    }
+
+    double command(ConnectionSettings way, Map<String, String> variables, List<String> arguments)
+            throws IOException, InterruptedException {
+        var builder = new ProcessBuilder(
+                Stream.concat(Stream.of("./steward", "--uri", TestServers.uriOf(way), "--yes"), arguments.stream())
+                        .toList());
         builder.environment().putAll(variables);
         builder.environment().putAll(TestServers.environment(folder.resolve("home")));
         builder.environment()

@@ -3,8 +3,12 @@ package dev.steward.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.steward.archive.Repository;
+import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.BackupMaker;
 import dev.steward.backup.BackupRequest;
+import dev.steward.backup.BackupResult;
+import dev.steward.backup.Retention;
 import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Server;
 import dev.steward.ingest.health.ScanLimits;
@@ -16,14 +20,20 @@ import dev.steward.journal.Plan;
 import dev.steward.journal.PlanRunner;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.rows.SavedPartition;
+import dev.steward.storage.FolderStorage;
 import dev.steward.storage.LocalFiles;
+import dev.steward.storage.Storage;
 import dev.steward.testing.CountingRelay;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -89,8 +99,11 @@ class RequestCountTest extends RowCase {
         run("DROP TABLE $db.t SYNC");
         assertRequestsEach(2, () -> apply(plan(counted, new RestoreRequest(backup, ids(database, "t"))), counted));
 
-        backUpIncrementally("first");
-        assertRequestsEach(0.5, () -> backUpIncrementally("second"));
+        backUpIncrementally(repository(), "first");
+        assertRequestsEach(
+                0.5,
+                () -> assertThat(backUpIncrementally(repository(), "second").rows())
+                        .isEqualTo(TABLES));
     }
 
     @Test
@@ -110,19 +123,51 @@ class RequestCountTest extends RowCase {
         });
     }
 
-    private void backUpIncrementally(String name) {
+    @Test
+    void eachFurtherBackupInARepositoryCostsTheSame() {
+        run("CREATE TABLE $db.t ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n");
+        List<Integer> calls =
+                Stream.of(3, 6, 9).map(this::storageCallsToAddOneAndPrune).toList();
+
+        assertThat(calls.get(2) - calls.get(1)).isPositive().isEqualTo(calls.get(1) - calls.get(0));
+    }
+
+    private int storageCallsToAddOneAndPrune(int backups) {
+        var calls = new AtomicInteger();
+        Storage files = new FolderStorage(folder.resolve("of" + backups));
+        var repository = new Repository(
+                (Storage) java.lang.reflect.Proxy.newProxyInstance(
+                        getClass().getClassLoader(), new Class<?>[] {Storage.class}, (self, method, arguments) -> {
+                            calls.incrementAndGet();
+                            return method.invoke(files, arguments);
+                        }),
+                null,
+                false);
+        IntStream.range(0, backups).forEach(n -> backUpIncrementally(repository, "b" + n));
+        calls.set(0);
+
+        backUpIncrementally(repository, "last");
+        Job job = Job.unwatched();
+        BackupDeletion.of(
+                        repository,
+                        new Retention(1, 0)
+                                .judge(
+                                        repository.list(job),
+                                        repository.integrityCheck(job),
+                                        repository::coverageOf,
+                                        Instant.now()))
+                .apply(journal(), job);
+
+        assertThat(repository.list(job)).hasSize(1);
+        return calls.get();
+    }
+
+    private BackupResult backUpIncrementally(Repository into, String name) {
         var request = new BackupRequest(
-                repository(),
-                name,
-                new Selection(List.of(database), List.of(), false),
-                Selection.EVERYTHING,
-                Set.of(),
-                true);
-        assertThat(new BackupMaker(Clock.systemUTC())
-                        .make(counted, request, Job.unwatched())
-                        .requireComplete()
-                        .rows())
-                .isEqualTo(TABLES);
+                into, name, new Selection(List.of(database), List.of(), false), Selection.EVERYTHING, Set.of(), true);
+        return new BackupMaker(Clock.systemUTC())
+                .make(counted, request, Job.unwatched())
+                .requireComplete();
     }
 
     /** A connection that has been idle is dropped, so a busy machine may need a few more than there are threads. */

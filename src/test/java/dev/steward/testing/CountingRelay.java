@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.ExecutorService;
@@ -26,7 +27,7 @@ public final class CountingRelay implements AutoCloseable {
     private final AtomicInteger requests = new AtomicInteger();
 
     /** Bytes on their way. None mean the end of the stream. */
-    private record Packet(byte[] bytes, long due) {}
+    private record Packet(ByteBuffer bytes, long due) {}
 
     public record Counts(int requests, int connections) {}
 
@@ -81,15 +82,15 @@ public final class CountingRelay implements AutoCloseable {
                             && Arrays.equals(buffer, 0, REQUEST.length, REQUEST, 0, REQUEST.length)) {
                         requests.incrementAndGet();
                     }
-                    way.put(new Packet(Arrays.copyOf(buffer, count), System.nanoTime() + oneWayNanos));
+                    way.put(new Packet(ByteBuffer.wrap(Arrays.copyOf(buffer, count)), System.nanoTime() + oneWayNanos));
                 }
             } finally {
-                way.put(new Packet(new byte[0], 0));
+                way.put(new Packet(ByteBuffer.allocate(0), 0));
             }
         });
-        for (Packet packet; (packet = way.take()).bytes.length > 0; ) {
+        for (Packet packet = way.take(); packet.bytes.hasRemaining(); packet = way.take()) {
             TimeUnit.NANOSECONDS.sleep(packet.due - System.nanoTime());
-            to.getOutputStream().write(packet.bytes);
+            to.getOutputStream().write(packet.bytes.array());
         }
         to.shutdownOutput();
     }

@@ -6,6 +6,7 @@ import dev.steward.clickhouse.Session;
 import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.facts.LoadMode;
+import dev.steward.restore.history.LoadLedger;
 import dev.steward.restore.history.RecordedExchanges;
 import dev.steward.restore.history.RecordedLoad;
 import dev.steward.restore.history.UnfinishedEntries;
@@ -20,9 +21,11 @@ import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class EarlierLoads {
     private final Journal journal;
     private final Session session;
+    private final Map<UUID, Map<String, Map<String, SavedPartition>>> ledgers = new HashMap<>();
     private Journal.@Nullable Contents contents;
     private @Nullable Map<String, List<RecordedLoad>> byIdentity;
 
@@ -68,7 +72,8 @@ final class EarlierLoads {
     }
 
     Map<String, SavedPartition> finishedBy(RecordedLoad recorded) {
-        return recorded.ledger(journal).finished();
+        return ledgers.computeIfAbsent(recorded.facts().ledger(), id -> LoadLedger.finishedByTable(journal.ledger(id)))
+                .getOrDefault(recorded.names().aside().table(), Map.of());
     }
 
     boolean isUnfinished(RecordedLoad recorded) {

@@ -38,7 +38,7 @@ final class LiveRows {
     /** The answers to one question, by group of tables. */
     private final class Answers<V> {
         private final Function<List<TableName>, Map<TableName, V>> asking;
-        private final Map<List<TableName>, Map<TableName, V>> known = new IdentityHashMap<>();
+        private final IdentityHashMap<List<TableName>, Map<TableName, V>> known = new IdentityHashMap<>();
 
         Answers(Function<List<TableName>, Map<TableName, V>> asking) {
             this.asking = asking;

@@ -1,5 +1,6 @@
 package dev.steward.restore.history;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,12 +11,24 @@ import dev.steward.rows.SavedPartition;
 import dev.steward.sql.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The lines of a ledger that are about one staged table. Its name is made of a UUID, so no two are alike. */
 public record LoadLedger(Ledger ledger, TableName staged) {
     /** By partition. None once they have been declared void. */
     public Map<String, SavedPartition> finished() {
-        List<JsonNode> lines = lines();
+        return finishedIn(lines());
+    }
+
+    /** What is {@link #finished} of every table in a ledger, by the name under which it was staged. */
+    public static Map<String, Map<String, SavedPartition>> finishedByTable(Ledger ledger) {
+        return ledger.lines().stream()
+                .collect(groupingBy(
+                        line -> line.path("aside").asText(),
+                        Collectors.collectingAndThen(Collectors.toList(), LoadLedger::finishedIn)));
+    }
+
+    private static Map<String, SavedPartition> finishedIn(List<JsonNode> lines) {
         return lines.stream().anyMatch(line -> line.has("void"))
                 ? Map.of()
                 : lines.stream()

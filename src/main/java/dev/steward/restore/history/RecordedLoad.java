@@ -25,17 +25,33 @@ import java.util.UUID;
  * A table that a recorded restore has staged for the rows of a backup.
  *
  * @param done whether the step that fills it has ended well
+ * @param publishStep the step that puts the table, or its rows, in place
  */
-public record RecordedLoad(JournalEntry entry, PreparationFacts.LoadRows facts, boolean done, UUID uuid) {
+public record RecordedLoad(
+        JournalEntry entry,
+        PreparationFacts.LoadRows facts,
+        boolean done,
+        UUID uuid,
+        Optional<StepRecord> publishStep) {
     /** The loads of an entry whose staged tables have known UUIDs. */
     public static List<RecordedLoad> allOf(JournalEntry entry) {
         Map<TableName, UUID> created = createdBy(entry);
+        var publishing = new HashMap<TableName, StepRecord>();
+        entry.steps().stream()
+                .filter(step -> step.facts() instanceof RowFacts)
+                .forEach(step ->
+                        step.facts().swapNames().ifPresent(names -> publishing.putIfAbsent(names.aside(), step)));
         var loads = new ArrayList<RecordedLoad>();
         for (StepRecord step : entry.steps()) {
             if (step.facts() instanceof PreparationFacts.LoadRows load) {
                 Optional.ofNullable(load.incoming().uuid())
                         .or(() -> Optional.ofNullable(created.get(load.names().aside())))
-                        .ifPresent(uuid -> loads.add(new RecordedLoad(entry, load, step.isDone(), uuid)));
+                        .ifPresent(uuid -> loads.add(new RecordedLoad(
+                                entry,
+                                load,
+                                step.isDone(),
+                                uuid,
+                                Optional.ofNullable(publishing.get(load.names().aside())))));
             }
         }
         return loads;
@@ -119,12 +135,5 @@ public record RecordedLoad(JournalEntry entry, PreparationFacts.LoadRows facts, 
     public Optional<FoundTable> findStaged(Session session) {
         return FoundTable.at(names().aside(), session)
                 .filter(found -> uuid.equals(found.definition().uuid()));
-    }
-
-    /** The step that puts the table, or its rows, in place. */
-    private Optional<StepRecord> publishStep() {
-        return entry.steps().stream()
-                .filter(step -> step.facts() instanceof RowFacts && step.facts().usesAside(names().aside()))
-                .findFirst();
     }
 }

@@ -65,7 +65,7 @@ public final class PublishBatch implements Batch {
                 session);
         return tables.stream()
                 .map(table -> Optional.ofNullable(found.get(table.names().name()))
-                        .filter(live -> table.uuid() == null || live.uuid() == null
+                        .filter(live -> (table.uuid() == null || live.uuid() == null)
                                 ? !found.containsKey(table.names().aside())
                                 : table.uuid().equals(live.uuid()))
                         .map(live -> Effect.of(new RowFacts.Publish(
