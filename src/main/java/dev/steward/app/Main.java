@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.steward.cli.Cli;
 import dev.steward.cli.Terminal;
+import dev.steward.job.Parallel;
 import dev.steward.ui.shell.StewardWindow;
 import dev.steward.workbench.Workbench;
 import java.io.BufferedReader;
@@ -13,14 +14,20 @@ import java.io.FileOutputStream;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.time.Clock;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
+import javax.net.ssl.SSLSocketFactory;
 
 /** This class must not extend JavaFX's Application, because the JVM would then refuse to start it from the class path. */
 public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        if (Arrays.stream(arguments).anyMatch(argument -> argument.startsWith("s3://"))) {
+            // The S3 client always sets up TLS. Another core does the slow part of that while the arguments are read.
+            Parallel.onOwnThread(SSLSocketFactory::getDefault);
+        }
         Map<String, String> environment = System.getenv();
         Workbench workbench = Wiring.workbench(environment, Clock.systemUTC());
         var signals = new Signals();
