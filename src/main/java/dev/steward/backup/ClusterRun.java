@@ -52,6 +52,7 @@ final class ClusterRun {
     private final SortedMap<Integer, Backup> saved = new TreeMap<>();
     private final List<String> skipped = new ArrayList<>();
     private final List<String> unsaved = new ArrayList<>();
+    private final List<String> betweenReplicas = new ArrayList<>();
     private final List<Note> warnings = new ArrayList<>();
     private boolean begunRows;
 
@@ -110,6 +111,7 @@ final class ClusterRun {
         var definitions = new ShardDefinitions(saved);
         definitions.addTo(writer, session.job());
         var gaps = new ArrayList<>(definitions.differences());
+        gaps.addAll(betweenReplicas);
         gaps.addAll(ofAllShards(coverage -> coverage.gaps().stream()
                 .filter(gap -> !gap.equals(BackupResult.NOT_HELD)
                         && !coverage.unsaved().contains(gap))
@@ -134,7 +136,10 @@ final class ClusterRun {
         if (begun.filter(BackupInfo::isComplete).isEmpty()) {
             ClusterNode node;
             try {
-                node = nodes.oneOf(shard, this::isCurrent);
+                node = nodes.oneOf(
+                        shard,
+                        OtherReplicas.hasAllReplicatedTables(request.selection(), nodes, shard)
+                                .and(this::isCurrent));
             } catch (Cancelled | Refusal stop) {
                 throw stop;
             } catch (Failure unreachable) {
@@ -159,7 +164,9 @@ final class ClusterRun {
         }
         Backup part = repository.open(SavedCluster.nameOf(whole.name(), shard.number()));
         saved.put(shard.number(), part);
-        unsaved.addAll(new UnreplicatedRows(part, request, nodes, shard).unsaved());
+        var others = new OtherReplicas(part, request, nodes, shard);
+        unsaved.addAll(others.unsaved());
+        betweenReplicas.addAll(others.differences());
     }
 
     private boolean isCurrent(ClusterNode node) {

@@ -88,9 +88,9 @@ public final class ServerFailure extends Failure {
         return detail().matches("(?s)Code: 24[13]\\b.*");
     }
 
-    /** Whether a data part could not be dropped, because it is being merged or has been. */
+    /** Whether a data part could not be dropped, because it is being merged, has been merged, or waits for its quorum. */
     public boolean isOfBusyPart() {
-        return detail().matches("(?s)Code: (232|384)\\b.*");
+        return detail().matches("(?s)Code: (232|384)\\b.*") || detail().contains("is inserting with parallel quorum");
     }
 
     /** Whether a stream of rows has broken off, as it does when it stands still for 30 seconds. */

@@ -39,6 +39,7 @@ import dev.steward.table.DeactivationState;
 import dev.steward.table.Dependents;
 import dev.steward.table.FoundTable;
 import dev.steward.table.Replicas;
+import dev.steward.table.SerialQuorum;
 import dev.steward.table.SwapNames;
 import dev.steward.text.Amounts;
 import java.util.ArrayList;
@@ -186,8 +187,8 @@ final class RepairPlanner {
                 .database(table.name().database())
                 .map(LiveDatabase::engine)
                 .orElse("");
-        var notes =
-                new ArrayList<>(Losses.notes(Replicas.whyNotWatchedInPlace(holder, OnCluster.NONE, engine, session)));
+        var notes = new ArrayList<>(Losses.notes(Replicas.whyNotWatchedInPlace(holder, OnCluster.NONE, engine, session)
+                .or(() -> SerialQuorum.whyUnsafe(holder, staging.partitions(), session))));
         notes.add(Note.info(
                 "The earlier state of " + Amounts.count(staging.partitions().size(), "partition")
                         + " is set aside until you purge it. Undo needs it."));

@@ -172,7 +172,7 @@ public final class Replicas {
         return TableEngine.of(table).family() == TableEngine.Family.REPLICATED;
     }
 
-    private static boolean hasPeers(FoundTable table, Session session) {
+    public static boolean hasPeers(FoundTable table, Session session) {
         return statusOf(table, session).filter(status -> status.active() > 1).isPresent();
     }
 

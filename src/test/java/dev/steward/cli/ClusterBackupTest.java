@@ -16,8 +16,11 @@ import dev.steward.sql.TableName;
 import dev.steward.storage.FolderStorage;
 import dev.steward.storage.LocalFiles;
 import dev.steward.testing.Bastion;
+import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.NativeCluster;
+import dev.steward.testing.StewardProcess;
 import dev.steward.testing.TestServers;
+import dev.steward.testing.Waiting;
 import dev.steward.testing.Writer;
 import java.io.IOException;
 import java.time.Clock;
@@ -146,11 +149,29 @@ class ClusterBackupTest extends ClusterCase {
                         database + ".t",
                         database + ".sums",
                         database + ".other")
-                .doesNotContain(database + ".own");
+                .doesNotContainPattern("have other rows[^\\n]*\\.own");
         at(first, backUp + "apart").exits(1);
         at(first, backUp + "accepted --allow-incomplete").exits(0);
         at(first, backUp + "without --exclude $db.t --exclude $db.sums --exclude $db.other")
                 .exits(0);
+    }
+
+    @Test
+    void definitionsThatDifferBetweenReplicasAreNamed() {
+        for (ShardEngine node : List.of(first, third)) {
+            run(node, "CREATE TABLE $db.same " + ORDERS, "CREATE TABLE $db.altered " + ORDERS);
+        }
+        run(first, "CREATE VIEW $db.here AS SELECT 1");
+        run(third, "CREATE VIEW $db.there AS SELECT 1", "ALTER TABLE $db.altered ADD COLUMN more UInt8");
+
+        assertThat(at(first, "backup create $repo --database $db --cluster pair")
+                        .exits(0)
+                        .err())
+                .contains(
+                        "only on shard 1, replica 2: " + database + ".there.",
+                        "missing on shard 1, replica 2: " + database + ".here.",
+                        "another definition on shard 1, replica 2 than in the backup: " + database + ".altered.")
+                .doesNotContain(database + ".same");
     }
 
     @Test
@@ -317,5 +338,35 @@ class ClusterBackupTest extends ClusterCase {
         at(first, "restore $repo " + kept.get(0) + " --table $db.t --cluster two")
                 .exits(0);
         assertThat(ask(first, "SELECT count() FROM $db.all")).isEqualTo("(101)");
+    }
+
+    @Test
+    void theRunAfterAKilledOneSavesTheNewRowsOfEveryShard() throws IOException {
+        createOrders("n");
+        at(first, "connection save prod").exits(0);
+        try (var proxy = new FaultyProxy(second.settings())) {
+            steward(("schedule add nightly " + repository() + " --cron @daily --profile prod --database " + database
+                                    + " --cluster two --shard 2="
+                                    + proxy.settings().address())
+                            .split(" ", -1))
+                    .exits(0);
+            proxy.hold("system.tables");
+            try (var process = new StewardProcess(home, environment, "schedule", "run", "nightly")) {
+                Waiting.eventually().until(() -> proxy.count("system.tables") > 0);
+                process.handle().destroyForcibly();
+                process.exitCode();
+            }
+            proxy.release();
+            run(first, "INSERT INTO $db.t VALUES (300, 'new')");
+
+            assertThat(steward("schedule", "run", "nightly", "--json")
+                            .exits(0)
+                            .json()
+                            .path("rows")
+                            .asLong())
+                    .isEqualTo(101);
+        }
+        assertThat(at(first, "backup list $repo --json").json().findValuesAsText("state"))
+                .containsExactly("created", "created");
     }
 }

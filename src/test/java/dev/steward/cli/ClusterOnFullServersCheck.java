@@ -10,6 +10,7 @@ import dev.steward.restore.step.WorkDatabase;
 import dev.steward.sql.OnCluster;
 import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.FullCluster;
+import dev.steward.testing.Waiting;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -162,6 +163,87 @@ class ClusterOnFullServersCheck extends FullClusterCase {
                 .hasSize(300)
                 .doesNotHaveDuplicates();
         assertThat(rows).filteredOn(n -> n < 0).isEqualTo(next.equals("undo") ? List.of(-6L, -4L, -2L) : List.of(-6L));
+    }
+
+    /** The server refuses to drop such a part. Once it is merged, dropping it would fail every sequential read. */
+    @ParameterizedTest
+    @CsvSource({"false, true", "true, true", "false, false", "true, false"})
+    void aPartOfASerialQuorumLeavesOnlyWithTheUsersConsent(boolean merged, boolean readsKeeper) {
+        createTable();
+        backUp();
+        run(1, "INSERT INTO $db.t SETTINGS insert_quorum = 2, insert_quorum_parallel = 0 VALUES (-2, 1)");
+        if (merged) {
+            run(1, "OPTIMIZE TABLE $db.t FINAL");
+        }
+        String restore = "restore $repo b --table $db.t --replace --partition 1 --from-shard 1";
+        try (var proxy = proxyTo(1)) {
+            if (readsKeeper) {
+                assertThat(at(1, restore).exits(3).err()).contains("insert_quorum_parallel = 0");
+                assertThat(rows(2, "t")).hasSize(301);
+                at(1, restore + " --accept-loss").exits(0);
+            } else {
+                proxy.rewrite("system.zookeeper", "system.forbidden");
+                assertThat(at(proxy.settings(), restore).exits(1).err()).contains("Stop the clients");
+                at(proxy.settings(), "recover").exits(0);
+            }
+        }
+        assertEachShardHas("t", n -> true);
+        assertThat(ask(2, "SELECT toString(uniqExact(n)) FROM $db.t SETTINGS select_sequential_consistency = 1"))
+                .containsExactly("300");
+
+        at(1, "undo").exits(0);
+
+        assertThat(rows(2, "t")).hasSize(301).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aPartThatWaitsForItsQuorumIsWaitedFor() {
+        createTable();
+        backUp();
+        run(1, DELETE);
+        var insert = new CompletableFuture<Void>();
+        try (var proxy = proxyTo(1)) {
+            proxy.before("CREATE TABLE `_steward`.`_leaving", once(() -> {
+                run(2, "SYSTEM STOP FETCHES $db.t");
+                insert.completeAsync(() -> {
+                    run(1, "INSERT INTO $db.t SETTINGS insert_quorum = 2 VALUES (-2, 1)");
+                    return null;
+                });
+                Waiting.eventually().until(() -> rows(1, "t").contains(-2L));
+            }));
+            proxy.from(3, "`t` DROP PART", once(() -> run(2, "SYSTEM START FETCHES $db.t")));
+            at(proxy.settings(), "restore $repo b --table $db.t --replace --partition 1 --from-shard 1")
+                    .exits(0);
+        }
+        insert.join();
+        assertThat(rows(2, "t")).isEqualTo(rows(1, "t")).contains(-2L, 4L).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aReplicaThatLacksATableIsPassedOver() {
+        createTable();
+        run(3, "DROP TABLE $db.t SYNC");
+
+        Result made = at(1, "backup create $repo --database $db --rows --cluster grid --json")
+                .exits(0);
+
+        assertThat(made.json().path("rows").asLong()).isEqualTo(600);
+        assertThat(made.json().path("warnings").toString()).contains("missing on shard 2, replica 1");
+    }
+
+    @Test
+    void aTableThatHasItsOwnKeeperPathOnEachReplicaIsNotSavedByOne() {
+        run(
+                1,
+                "CREATE DATABASE $db ON CLUSTER grid",
+                "CREATE TABLE $db.t ON CLUSTER grid " + COLUMNS
+                        + " ENGINE = ReplicatedMergeTree('/$db/{replica}/t', '{replica}')" + KEYS);
+        run(4, "INSERT INTO $db.t VALUES (1, 1)");
+
+        assertThat(at(1, "backup create $repo --database $db --rows --cluster grid")
+                        .exits(1)
+                        .err())
+                .contains("have other rows on shard 2, replica 2");
     }
 
     @Test

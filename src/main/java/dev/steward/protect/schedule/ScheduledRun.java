@@ -81,7 +81,9 @@ final class ScheduledRun {
         try (RunAccess.Connected connected = steps.access().connect(schedule, secrets, job)) {
             Repository repository = steps.access().open(schedule, secrets, job);
             List<BackupInfo> present = repository.listIfThere(job);
+            // A cluster's backup keeps the shards that it had finished, so it cannot stand for this run.
             BackupResult made = resume(connected, repository, present)
+                    .filter(resumed -> schedule.backup().cluster() == null)
                     .orElseGet(() -> make(connected, schedule.backup().requestFor(repository, freeName(present))));
             run = history.save(run.having(made).at(Run.Stage.VERIFY));
             made.requireComplete();

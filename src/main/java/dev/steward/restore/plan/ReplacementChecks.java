@@ -17,6 +17,7 @@ import dev.steward.schema.TableEngine;
 import dev.steward.sql.TableName;
 import dev.steward.table.FoundTable;
 import dev.steward.table.Replicas;
+import dev.steward.table.SerialQuorum;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -108,9 +109,10 @@ record ReplacementChecks(PlanContext context) {
                 Replicas.whyNotWatched(holder, context.cluster(), context.databaseEngineOf(object), context.session()));
     }
 
-    List<Note> ofOtherServersInPlace(RestoreItem object, FoundTable holder) {
+    List<Note> ofOtherServersInPlace(RestoreItem object, FoundTable holder, List<String> partitions) {
         return Losses.notes(Replicas.whyNotWatchedInPlace(
                         holder, context.cluster(), context.databaseEngineOf(object), context.session())
+                .or(() -> SerialQuorum.whyUnsafe(holder, partitions, context.session()))
                 .or(() -> Replicas.whyInsertsAreUnseen(holder, context.session())));
     }
 }

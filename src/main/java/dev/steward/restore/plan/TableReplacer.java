@@ -71,7 +71,7 @@ final class TableReplacer {
                 partitions,
                 ReplacementFacts.LiveRows.LEAVE,
                 context.options().acceptsLoss());
-        return ObjectSteps.noting(checks.ofOtherServersInPlace(object, holder))
+        return ObjectSteps.noting(checks.ofOtherServersInPlace(object, holder, partitions))
                 .and(snapshotting(object, moves, holder, liveRows))
                 .then(moves.publishing(
                         ReplacementPreconditions.of(

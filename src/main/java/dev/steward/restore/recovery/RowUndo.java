@@ -33,6 +33,7 @@ import dev.steward.table.DeactivationState;
 import dev.steward.table.Dependents;
 import dev.steward.table.FoundTable;
 import dev.steward.table.Replicas;
+import dev.steward.table.SerialQuorum;
 import dev.steward.table.SwapNames;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -70,6 +71,7 @@ final class RowUndo {
         var steps = new ArrayList<Step>();
         if (!done.isSwap()) {
             requireSameStructure(live, old, change);
+            SerialQuorum.whyUnsafe(live, done.scope(), session).map(Note::risk).ifPresent(notes::add);
             if (WorkTables.exists(done.names().aside(), session)) {
                 steps.add(new ReplacePartitions(done, null, guard.pause()));
             }
@@ -176,6 +178,7 @@ final class RowUndo {
         if (!inParts && (live.definition().uuid() == null || !live.name().equals(name))) {
             throw new Refusal(cannot + ", because it cannot be swapped.", "Replace it from a backup.");
         }
+        SerialQuorum.whyUnsafe(live, partitions, session).map(Note::risk).ifPresent(notes::add);
         notes.add(Note.info(added + " are taken out of " + name
                 + ". All other rows stay, including those that have been inserted since the " + change + "."));
         return new Noted<>(
@@ -200,14 +203,16 @@ final class RowUndo {
         }
         steps.addAll(
                 subtracting(name, live, done.scope(), done.work(), done.work().putBack(), SubtractRepairedRows::new));
-        return Noted.of(
-                steps,
+        var notes = new ArrayList<Note>();
+        SerialQuorum.whyUnsafe(live, done.scope(), session).map(Note::risk).ifPresent(notes::add);
+        notes.add(
                 canHideAnInsert(live.definition())
                         ? Note.risk(
                                 name
                                         + " has been written to since the repair. If a newer row of a repaired key has changed none of that key's values, Steward cannot see it, and undo would take it out too.")
                         : Note.info("The rows that were put back are taken out of " + name
                                 + ". All that has been inserted since the repair stays."));
+        return new Noted<>(steps, notes);
     }
 
     /** An aggregate such as max may stay the same when a row is merged into it. A count never does. */

@@ -17,7 +17,10 @@ import dev.steward.schema.TableEngine;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
 import dev.steward.table.MergePause;
+import dev.steward.table.Replicas;
+import dev.steward.table.SerialQuorum;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -41,9 +44,11 @@ final class PartwiseMove {
 
     private final Replacement replacement;
     private final MergePause pause;
+    private final boolean resumed;
     private String recorded = "";
 
-    PartwiseMove(Replacement replacement, MergePause pause) {
+    PartwiseMove(Replacement replacement, MergePause pause, boolean resumed) {
+        this.resumed = resumed;
         this.replacement = replacement;
         this.pause = pause;
     }
@@ -79,6 +84,42 @@ final class PartwiseMove {
 
     /** Takes out every part that the partition has now. Later parts stay, unless they are merged with one of those. */
     void takeOut(String partition, Session session) {
+        try {
+            dropParts(partition, session);
+            if (!SerialQuorum.lacksRecordedPart(live(), partition, session)) {
+                return;
+            }
+            // The part may be a new one of another replica.
+            new SyncReplicas(live(), OnCluster.NONE).apply(session);
+            if (!SerialQuorum.lacksRecordedPart(live(), partition, session)) {
+                return;
+            }
+        } catch (ServerFailure failure) {
+            if (!SerialQuorum.forbidsDrop(failure)) {
+                throw failure;
+            }
+            settleLinks(session);
+        }
+        moveWhole(partition, session);
+    }
+
+    /** The user has accepted the risk of this if the plan could see the {@link SerialQuorum}, or else by resuming the work. */
+    private void moveWhole(String partition, Session session) {
+        if (!resumed
+                && Replicas.hasPeers(FoundTable.required(live(), session), session)
+                && !SerialQuorum.recordedPartitions(live(), session).contains(partition)) {
+            throw new Failure(
+                    "Partition " + partition + " of " + live()
+                            + " has had inserts with insert_quorum_parallel = 0, so it can only be taken out as a whole. That could destroy a row which another replica has just accepted.",
+                    Remedy.of(
+                            "Some of its rows are set aside already. Stop the clients that insert on the other replicas. Then finish the restore, or undo it.",
+                            Action.RECOVER));
+        }
+        new SyncReplicas(live(), OnCluster.NONE).apply(session);
+        session.execute(WorkTables.moving(live(), List.of(partition), replacement.old()));
+    }
+
+    private void dropParts(String partition, Session session) {
         long last = partsIn(live(), partition, session).stream()
                 .mapToLong(PartList.Part::lastBlock)
                 .max()
@@ -122,8 +163,12 @@ final class PartwiseMove {
     void begin(Definition table, Session session) {
         if (!WorkTables.exists(leaving(), session)) {
             WorkTables.create(leaving(), null, WorkTables.movableShapeFor(table, session), session);
-            return;
+        } else {
+            settleLinks(session);
         }
+    }
+
+    private void settleLinks(Session session) {
         new SyncReplicas(live(), OnCluster.NONE).apply(session);
         recorded = session.strings(Sql.of(
                         "SELECT comment FROM system.tables WHERE database = ? AND name = ?",

@@ -51,7 +51,7 @@ public final class ReplacePartitions implements Step {
         this.staged = replacement.names().aside();
         this.expected = expected;
         this.pause = pause;
-        partwise = new PartwiseMove(replacement, pause);
+        partwise = new PartwiseMove(replacement, pause, expected == null);
     }
 
     @Override
@@ -156,7 +156,11 @@ public final class ReplacePartitions implements Step {
         }
         List<String> restored =
                 PartList.of(replacement.work().restored(), List.of(), session).partitions();
-        List<String> emptied = PartList.of(live, replacement.scope(), session).partitions().stream()
+        // An earlier run may have dropped all parts of a partition, and stopped before it had cleared a quorum's
+        // record.
+        List<String> emptied = Stream.of(live, replacement.old())
+                .flatMap(holder -> PartList.of(holder, replacement.scope(), session).partitions().stream())
+                .distinct()
                 .filter(partition -> !restored.contains(partition))
                 .toList();
         if (replicated) {
