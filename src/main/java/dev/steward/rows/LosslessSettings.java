@@ -85,7 +85,9 @@ public final class LosslessSettings {
                             + " at a value that keeps Steward from reading the rows as they are stored.",
                     "Connect as a user without that setting, or one that may change it (readonly = 2).");
         }
-        return session.preferring(ALL_ROWS)
+        // A sequential read leaves out the parts that came after the last insert with a quorum. On Cloud it only waits.
+        return session.preferring(session.server().isCloud() ? Map.of() : Map.of("select_sequential_consistency", "0"))
+                .preferring(ALL_ROWS)
                 .preferring(UNMUTATED)
                 .preferring(NO_LIMITS)
                 .patiently();

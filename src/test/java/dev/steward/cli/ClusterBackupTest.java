@@ -369,4 +369,53 @@ class ClusterBackupTest extends ClusterCase {
         assertThat(at(first, "backup list $repo --json").json().findValuesAsText("state"))
                 .containsExactly("created", "created");
     }
+
+    @Test
+    void aShardThatWasSavedAsAClusterOfItsReplicasIsRefusedOnAnotherShard() {
+        createOrders("n");
+        at(first, "backup create $repo --name b --table $db.t --rows --cluster pair")
+                .exits(0);
+        List<Long> own = rows(second, "t");
+
+        for (String command : List.of("rows repair $repo b $db.t", "restore $repo b --table $db.t --replace")) {
+            assertThat(at(second, command).exits(3).err()).contains("belong to the other shard", "--from-shard 1");
+        }
+        assertThat(at(first, "restore $repo b --table $db.t --replace --cluster two")
+                        .exits(3)
+                        .err())
+                .contains("is of only one shard of two");
+        assertThat(rows(second, "t")).isEqualTo(own);
+
+        at(second, "rows repair $repo b $db.t --from-shard 1").exits(0);
+        assertThat(rows(second, "t")).hasSize(100);
+    }
+
+    @Test
+    void aShardsBackupIsRefusedOnAClusterOfAnotherShardsReplicas() {
+        createOrders("n");
+        at(second, "backup create $repo --name b --table $db.t --rows").exits(0);
+        String restore = "restore $repo b --table $db.t --replace --cluster pair";
+        List<Long> own = rows(first, "t");
+
+        assertThat(at(first, restore).exits(3).err()).contains("belong to the other shard");
+        assertThat(rows(first, "t")).isEqualTo(own);
+
+        at(first, restore + " --accept-loss").exits(0);
+        assertThat(rows(first, "t")).isEqualTo(rows(second, "t"));
+    }
+
+    @Test
+    void aRepairAsksForTheShardIfTheClusterHasOtherShardsByNow() throws IOException {
+        createOrders("n");
+        backUpCluster("b", "--rows").exits(0);
+        try (var proxy = new FaultyProxy(first.settings())) {
+            proxy.rewrite("shard_weight, replica_num", "shard_num + 1 AS shard_weight, replica_num");
+
+            assertThat(at(proxy.settings(), "rows repair $repo b $db.t")
+                            .exits(3)
+                            .err())
+                    .contains("--from-shard");
+            at(proxy.settings(), "rows repair $repo b $db.t --from-shard 1").exits(0);
+        }
+    }
 }

@@ -220,6 +220,29 @@ class ClusterOnFullServersCheck extends FullClusterCase {
     }
 
     @Test
+    void aUserWhoReadsSequentiallySavesTheRowsThatCameAfterTheLastQuorum() {
+        createTable();
+        run(
+                1,
+                "SYSTEM STOP MERGES $db.t",
+                "INSERT INTO $db.t SETTINGS insert_quorum = 2, insert_quorum_parallel = 0 VALUES (-2, 1)",
+                "INSERT INTO $db.t VALUES (-4, 1)",
+                "CREATE USER $db SETTINGS select_sequential_consistency = 1",
+                "GRANT SELECT, SHOW ON *.* TO $db");
+        try {
+            var user = new ConnectionSettings("127.0.0.1", node(1).port(), false, database, Secret.NONE, "default");
+            assertThat(at(user, "backup create $repo --database $db --rows --json")
+                            .exits(0)
+                            .json()
+                            .path("rows")
+                            .asLong())
+                    .isEqualTo(302);
+        } finally {
+            run(1, "DROP USER $db");
+        }
+    }
+
+    @Test
     void aReplicaThatLacksATableIsPassedOver() {
         createTable();
         run(3, "DROP TABLE $db.t SYNC");

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.SavedCluster;
+import dev.steward.archive.TableData;
 import dev.steward.clickhouse.Cluster;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
@@ -15,8 +16,10 @@ import dev.steward.journal.Plan;
 import dev.steward.journal.facts.ObjectFacts;
 import dev.steward.journal.facts.RowFacts;
 import dev.steward.journal.facts.StepFacts;
+import dev.steward.restore.compare.OtherShard;
 import dev.steward.restore.request.Losses;
 import dev.steward.restore.request.Permission;
+import dev.steward.restore.request.RestoreOptions;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.schema.Definition;
 import dev.steward.schema.LiveDatabase;
@@ -58,6 +61,9 @@ record ClusterLimits(RestoreRequest request, Cluster cluster, Session session) {
                 && !backup.info().traits().schemaOnly()) {
             notes.addAll(ofOneServer(backup));
         }
+        if (backup.shards().size() <= 1 && !request.options().schemaOnly()) {
+            notes.addAll(Losses.notes(whyOfAnotherShard(backup)));
+        }
         requireNoReplicatedDatabase();
         if (request.options().allows(Permission.ACCOUNTS)
                 && ServerFailure.unlessDenied(() -> session.exists(
@@ -87,6 +93,26 @@ record ClusterLimits(RestoreRequest request, Cluster cluster, Session session) {
                                 "Backup " + backup.name()
                                         + " does not record whether its server was one shard of several. If it was, its rows are only a part of each table, and would be spread over all shards."))
                 : List.of();
+    }
+
+    /** The rows of one shard may have been saved, or be restored, through a cluster of that shard's replicas. */
+    private Optional<String> whyOfAnotherShard(Backup backup) {
+        ShardPosition saved = OtherShard.ofOneShard(backup).position();
+        if (cluster.isSharded()) {
+            return Optional.of("Backup " + backup.name() + " is of only one shard of " + cluster.name()
+                            + ". Its rows would be spread over all shards, and replace the rows of the others.")
+                    .filter(any -> request.options().ifExists() == RestoreOptions.IfExists.REPLACE
+                            && saved.clusters().containsKey(cluster.name()));
+        }
+        return saved.separatedFrom(session.topology().position())
+                .filter(any -> !OtherShard.isOfOwnReplicas(backup, session)
+                        && request.objects().stream()
+                                .anyMatch(id -> id.isTable()
+                                        && request.renaming().apply(id).equals(id)
+                                        && !(backup.dataOf(id.table()) instanceof TableData.NoRows)))
+                .map(other -> "Backup " + backup.name() + " is of shard "
+                        + saved.clusters().get(other) + " of cluster " + other + ", and the nodes of " + cluster.name()
+                        + " are another shard. Its rows belong to the other shard.");
     }
 
     /** Such a database sends each statement to all its nodes, so the same statement from each node would collide. */

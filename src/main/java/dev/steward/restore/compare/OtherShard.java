@@ -40,11 +40,12 @@ public final class OtherShard {
 
     public static void requireIntended(
             Backup backup, TableName table, @Nullable Definition live, RestoreOptions options, Session session) {
-        BackupScope scope = backup.coverage().scope();
+        BackupScope scope = ofOneShard(backup).coverage().scope();
         if (scope == null
                 || scope.position().equals(ShardPosition.UNKNOWN)
                 || scope.serverId().equals(session.serverId())
                 || backup.info().isShard()
+                || isOfOwnReplicas(backup, session)
                 || options.allows(Permission.CHOSEN_SHARD)) {
             return;
         }
@@ -72,6 +73,24 @@ public final class OtherShard {
         }
     }
 
+    /** A cluster of one shard may be just the replicas of one shard of a larger cluster. Any other backup is returned as it is. */
+    public static Backup ofOneShard(Backup backup) {
+        return backup.cluster().filter(cluster -> cluster.weights().size() == 1).isPresent()
+                ? backup.ofShard(1)
+                : backup;
+    }
+
+    /** The replicas of such a cluster may count as shards in another one, and each shard may give its replicas the same name. */
+    public static boolean isOfOwnReplicas(Backup backup, Session session) {
+        return session.topology().own().stream()
+                        .anyMatch(own -> backup.cluster()
+                                .filter(saved -> saved.name().equals(own.name()))
+                                .isPresent())
+                && !ofOneShard(backup)
+                        .position()
+                        .hasOtherMacroThan(session.topology().position());
+    }
+
     private static Refusal refusal(Backup backup, TableName table, String saved, String here, int number) {
         return new Refusal(
                 "Backup " + backup.name() + " is of shard " + saved + ", and this server is shard " + here
@@ -79,6 +98,6 @@ public final class OtherShard {
                 Remedy.of(
                         "Use a backup of this shard, or connect to the other shard. If you do want its rows here, name it.",
                         Action.OTHER_SHARD,
-                        String.valueOf(number)));
+                        String.valueOf(backup.cluster().isPresent() ? 1 : number)));
     }
 }

@@ -8,9 +8,12 @@ import dev.steward.clickhouse.Session;
 public final class OwnShard {
     private OwnShard() {}
 
-    /** Any other backup is returned as it is, and so is one of which this server is no shard. */
+    /** Any other backup is returned as it is, and so is one of which this server is no shard. A cluster that has other shards by now may have moved its rows. */
     public static Backup in(Backup backup, Session session) {
         return backup.cluster().stream()
+                .filter(saved -> session.topology().own().stream()
+                        .noneMatch(now -> now.name().equals(saved.name())
+                                && !now.weights().equals(saved.weights())))
                 .flatMap(cluster -> cluster.saved().stream())
                 .map(backup::ofShard)
                 .filter(shard -> isOfThisShard(shard, session))
