@@ -2,7 +2,6 @@ package dev.steward.backup;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.SavedRows;
@@ -70,9 +69,12 @@ final class OtherReplicas {
 
     /** A replica that has been set up anew lags in no table, because it has none. */
     static Predicate<ClusterNode> hasAllReplicatedTables(Selection chosen, ClusterNodes nodes, Cluster.Shard shard) {
-        return node -> replicatedOn(node, chosen)
+        return node -> enginesOn(node)
+                .keySet()
                 .containsAll(nodes.answeringOf(shard).stream()
-                        .flatMap(other -> replicatedOn(other, chosen).stream())
+                        .flatMap(other -> enginesOn(other).entrySet().stream())
+                        .filter(table -> table.getValue().startsWith("Replicated") && chosen.covers(table.getKey()))
+                        .map(Map.Entry::getKey)
                         .toList());
     }
 
@@ -143,12 +145,9 @@ final class OtherReplicas {
         return List.copyOf(left);
     }
 
-    private static Set<TableName> replicatedOn(ClusterNode node, Selection chosen) {
+    private static Map<TableName, String> enginesOn(ClusterNode node) {
         var schema = new LiveSchema(node.session());
-        return schema.engines(schema.databases()).entrySet().stream()
-                .filter(table -> table.getValue().startsWith("Replicated") && chosen.covers(table.getKey()))
-                .map(Map.Entry::getKey)
-                .collect(toSet());
+        return schema.engines(schema.databases());
     }
 
     /** A view's inner table goes by the name of its view. */

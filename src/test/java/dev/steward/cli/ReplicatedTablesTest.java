@@ -60,12 +60,12 @@ class ReplicatedTablesTest extends ClusterCase {
         createReplicatedRows(first);
         run(third, "CREATE TABLE $db.t " + ORDERS, "INSERT INTO $db.t VALUES (7, '')");
 
-        assertThat(at(first, "backup create $repo --name b --database $db --rows --cluster pair --json")
-                        .exits(0)
-                        .json()
-                        .path("rows")
-                        .asLong())
-                .isEqualTo(1);
+        // No replicated table is healthy on this engine, so a plain one stands in, and the two are not replicas.
+        Result made = at(first, "backup create $repo --name b --database $db --rows --cluster pair --json")
+                .exits(1);
+
+        assertThat(made.json().path("rows").asLong()).isEqualTo(1);
+        assertThat(made.err()).contains("have other rows on shard 1, replica 1").doesNotContain("is read-only");
     }
 
     @Test

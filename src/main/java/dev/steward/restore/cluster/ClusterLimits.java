@@ -8,6 +8,7 @@ import dev.steward.archive.TableData;
 import dev.steward.clickhouse.Cluster;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.clickhouse.ShardPosition;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
 import dev.steward.failure.Remedy;
