@@ -13,11 +13,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javafx.application.Platform;
 import javafx.scene.control.Button;
 import javafx.scene.control.ButtonBase;
 import javafx.scene.control.TextField;
 import javafx.scene.control.ToggleButton;
+import javafx.scene.layout.VBox;
 import javafx.stage.Stage;
 
 /** The real window, with a watch on its thread: a hold is how long a trivial task waits for it, garbage collection included. */
@@ -26,7 +28,7 @@ final class TimedWindow {
 
     private final Bench bench;
     private final AtomicLong longestHold = new AtomicLong();
-    private final AtomicLong connectedAt = new AtomicLong();
+
     private Stage stage;
 
     TimedWindow(Bench bench) {
@@ -44,7 +46,7 @@ final class TimedWindow {
         watch.start();
     }
 
-    void fillInConnection() {
+    void open() {
         Workbench workbench = bench.workbench();
 
         stage = onFx(() -> {
@@ -56,26 +58,31 @@ final class TimedWindow {
                             Server.Access.READ_WRITE,
                             request -> Optional.empty())
                     .show(null);
-            opened.titleProperty().addListener(changed -> connectedAt.compareAndSet(0, System.nanoTime()));
+
             return opened;
         });
-        ConnectionSettings server = bench.engine.settings();
-        // A person takes longer to fill in the form.
+        // A person takes longer to find the button.
         Job.unwatched().sleep(Duration.ofSeconds(3));
-        act(() -> find("#toServer", Button.class).fire());
-        act(() -> {
-            find("#host", TextField.class).setText(TestServers.uriOf(server));
-            find("#password", TextField.class).setText(server.password().reveal());
-        });
     }
 
-    /** Goes to State the moment that the window is connected, and returns the seconds until rows are laid out there. */
-    double connectAndShowState() {
-        Platform.runLater(() -> find("#connect", Button.class).fire());
-        await(() -> connectedAt.get() > 0);
+    void fillInConnection() {
+        ConnectionSettings server = bench.engine.settings();
+        click("#toServer");
+        type("#host", TestServers.uriOf(server));
+        type("#password", server.password().reveal());
+    }
+
+    void connect() {
+        click("#connect");
+        await("#concerns", VBox.class, concerns -> !concerns.getChildren().isEmpty());
+    }
+
+    /** Returns the seconds until rows are laid out. */
+    double showState() {
+        long start = System.nanoTime();
         Platform.runLater(() -> find("#navState", ToggleButton.class).fire());
         await(() -> stage.getScene().lookup("#stateTable .table-row-cell:filled") != null);
-        return (System.nanoTime() - connectedAt.get()) / 1e9;
+        return (System.nanoTime() - start) / 1e9;
     }
 
     void measure(String what, Runnable actions) {
@@ -95,6 +102,19 @@ final class TimedWindow {
 
     void click(String selector) {
         act(() -> find(selector, ButtonBase.class).fire());
+    }
+
+    /** Sets each text in turn. */
+    void type(String selector, String... texts) {
+        Stream.of(texts)
+                .forEach(text -> act(() -> find(selector, TextField.class).setText(text)));
+    }
+
+    void closeDialog() {
+        act(() -> stage.getScene().getRoot().lookupAll("#dismiss").stream()
+                .filter(button -> !button.isDisabled())
+                .findFirst()
+                .ifPresent(button -> ((Button) button).fire()));
     }
 
     void await(Supplier<Boolean> condition) {

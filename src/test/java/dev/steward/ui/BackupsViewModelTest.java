@@ -1,10 +1,14 @@
 package dev.steward.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.steward.backup.BackupItem;
+import dev.steward.backup.repository.RepositoryConfig;
+import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
+import dev.steward.job.Job;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Fx;
@@ -20,6 +24,7 @@ import dev.steward.ui.screen.ScreenContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -45,7 +50,6 @@ class BackupsViewModelTest extends ViewModelCase {
                 access,
                 workbench.backups(),
                 wizard,
-                workbench.journal(),
                 workbench.serverRestorer(),
                 new ScheduleContext(
                         workbench.schedules(),
@@ -70,6 +74,38 @@ class BackupsViewModelTest extends ViewModelCase {
                 }))
                 .hasMessageContaining("cannot be a backup's name");
         assertThat(Fx.get(form.closedProperty()::get)).isFalse();
+    }
+
+    @Test
+    void theFolderOfANewBackupIsSavedOnceAndReplacesNoOtherRepository() {
+        var other = new SavedRepositories.Named(
+                "backups", RepositoryConfig.at(home.resolve("other").toString()));
+        workbench.places().save(other, Job.unwatched());
+        String folder = home.resolve("backups").toString();
+
+        backUpInto(folder, "first");
+        backUpInto(folder, "second");
+
+        assertThat(workbench.places().list())
+                .extracting(
+                        SavedRepositories.Named::name, named -> named.place().location())
+                .containsExactlyInAnyOrder(tuple("backups", other.place().location()), tuple(folder, folder));
+    }
+
+    private void backUpInto(String folder, String name) {
+        Fx.run(() -> model.newBackupOf(Set.of(ObjectId.of(tables.states())), Set.of()));
+        NewBackupViewModel form = dialog(NewBackupViewModel.class);
+        Fx.loaded(form.objects());
+        Fx.run(() -> {
+            form.locationProperty().set(folder);
+            form.nameProperty().set(name);
+            form.backUp();
+        });
+        Fx.waitUntil(() -> model.backups()
+                        .selected()
+                        .filter(backup -> backup.name().equals(name))
+                        .isPresent()
+                && model.repositories().offered().getValue().size() > 1);
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.steward.engine.ShardEngine;
 import dev.steward.failure.Action;
+import dev.steward.journal.Note;
 import dev.steward.meltano.StateTables;
 import dev.steward.testing.Fx;
 import dev.steward.testing.TestCluster;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 import javafx.scene.control.ComboBox;
+import javafx.scene.control.TextField;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -42,23 +44,31 @@ class ClusterWindowTest extends WindowCase {
         screenshot("cluster-backup");
         click("#backUp");
         see("Shard 2 cannot be reached");
+        see("Resume");
         screenshot("cluster-shard-down");
 
         click(Action.SHARD_ADDRESS.label() + "…");
         type("#addresses", "2=" + shards.get(1).settings().address());
         click("#backUp");
         see("Created nightly");
-        see("2 shards");
+        see("encrypted · 2 shards");
+        see("On this node");
         screenshot("cluster-backups");
 
         onBoth("INSERT INTO $db.orders VALUES (9)");
         click("#restore");
         click("#next");
         see("two (2 shards, 2 nodes)");
+        assertThat(((TextField) usable("#addresses")).getText())
+                .isEqualTo("2=" + shards.get(1).settings().address());
         click("#replace");
         screenshot("cluster-restore");
         click("#review");
         usable("#apply");
+        see("The definition is the same now and in the backup");
+        assertThat(Fx.get(plan().notes()::getValue))
+                .extracting(Note::level)
+                .containsExactly(Note.Level.WARNING, Note.Level.INFO, Note.Level.INFO);
         screenshot("cluster-plan");
         apply();
         assertThat(shards)

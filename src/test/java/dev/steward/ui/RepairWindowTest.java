@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.steward.clickhouse.Server;
 import dev.steward.job.Job;
 import dev.steward.sql.Sql;
-import dev.steward.testing.Fx;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.Waiting;
 import dev.steward.workbench.Connection;
@@ -13,7 +12,7 @@ import dev.steward.workbench.Destination;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.Stream;
-import org.controlsfx.control.CheckComboBox;
+import javafx.scene.input.KeyCode;
 import org.junit.jupiter.api.Test;
 
 /** The sandbox has lost 1,500 rows of shop.order_items to a DELETE, and has got 400 new ones since. */
@@ -89,11 +88,11 @@ class RepairWindowTest extends WindowCase {
         click("products");
         click("#repairRows");
         see("Columns dropped since the backup: category.");
-        var columns = (CheckComboBox<?>) usable("#onlyColumns");
-        Fx.run(() -> columns.getCheckModel().check(0));
-        click("#compareAgain");
+        screenshot("repair-dropped-column");
+        click("Get back category");
         see("300 changed");
-        click("#reviewRepair");
+        click("#where");
+        robot.type(KeyCode.ENTER);
         click("#apply");
         see("read the result back");
         click("Close");

@@ -11,9 +11,6 @@ final class ArchivePasswordView {
     private PasswordField archivePassword;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button unlock;
 
     ArchivePasswordView(ArchivePasswordViewModel model) {
@@ -23,7 +20,6 @@ final class ArchivePasswordView {
     @FXML
     void initialize() {
         archivePassword.textProperty().bindBidirectional(model.passwordProperty());
-        dismiss.setOnAction(event -> model.dismiss());
         unlock.disableProperty().bind(archivePassword.textProperty().isEmpty());
         unlock.setOnAction(event -> model.accept());
     }

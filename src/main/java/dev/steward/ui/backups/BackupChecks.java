@@ -7,7 +7,6 @@ import dev.steward.extract.ScratchSpace;
 import dev.steward.journal.Note;
 import dev.steward.protect.coverage.CheckLog;
 import dev.steward.restore.rehearsal.Rehearsal;
-import dev.steward.text.Amounts;
 import dev.steward.ui.command.BackupSource;
 import dev.steward.ui.command.Command;
 import dev.steward.ui.dialog.ReportViewModel;
@@ -35,7 +34,7 @@ record BackupChecks(
                                 ? (result.partial()
                                         ? Messages.of("backupChecks.intactButPartial", name)
                                         : Messages.of("backupChecks.completeAndWhole"))
-                                : Amounts.count(result.faults().size(), Messages.of("noun.fault")) + ".",
+                                : Messages.count("noun.fault", result.faults().size()) + ".",
                         this::report,
                         failure -> context.dialogs()
                                 .showFailure(Messages.of("backupChecks.backupDidNotPass", name), failure, remedies));
@@ -52,10 +51,8 @@ record BackupChecks(
                                     repository, Rehearsal.of(backup, Set.copyOf(backup.objects()), scratch, job));
                         },
                         Rehearsal::tally,
-                        rehearsal -> context.dialogs()
-                                .open(new RehearsalViewModel(rehearsal)
-                                        .runs(() ->
-                                                Command.of("backup rehearse").from(source))),
+                        rehearsal -> context.open(new RehearsalViewModel(rehearsal)
+                                .runs(() -> Command.of("backup rehearse").from(source))),
                         failure -> context.dialogs()
                                 .showFailure(
                                         Messages.of("backupChecks.backupWasNotRehearsed", name), failure, remedies));
@@ -66,15 +63,14 @@ record BackupChecks(
         Stream<Note> findings = result.faults().isEmpty()
                 ? Stream.of(Note.info(Messages.of("backupChecks.wereReadAndChecked", result.extent())))
                 : result.faults().stream().map(Note::risk);
-        context.dialogs()
-                .open(new ReportViewModel(
-                                result.faults().isEmpty()
-                                        ? (result.partial()
-                                                ? Messages.of("backupChecks.intactButPartial", name)
-                                                : Messages.of("backupChecks.backupIsWhole", name))
-                                        : Messages.of("backupChecks.backupDidNotPass", name),
-                                Stream.concat(findings, result.notes().stream().map(Note::info))
-                                        .toList())
-                        .runs(() -> Command.of("backup verify").from(source)));
+        context.open(new ReportViewModel(
+                        result.faults().isEmpty()
+                                ? (result.partial()
+                                        ? Messages.of("backupChecks.intactButPartial", name)
+                                        : Messages.of("backupChecks.backupIsWhole", name))
+                                : Messages.of("backupChecks.backupDidNotPass", name),
+                        Stream.concat(findings, result.notes().stream().map(Note::info))
+                                .toList())
+                .runs(() -> Command.of("backup verify").from(source)));
     }
 }

@@ -17,8 +17,13 @@ final class BackupHeading {
 
     private BackupHeading() {}
 
-    /** The encryption is known only after the backup has been opened. */
-    static String factsOf(BackupInfo backup, String encryption) {
+    /** The facts that are known only after the backup has been opened. */
+    static String factsInside(Backup backup) {
+        int shards = backup.shards().size();
+        return Words.listed(backup.encryption().toString(), shards > 1 ? Messages.count("noun.shard", shards) : "");
+    }
+
+    static String factsOf(BackupInfo backup, String inside) {
         BackupInfo.Origin origin = backup.origin();
         String writer =
                 backup.isStewards() ? Messages.of("contents.bySteward") : Messages.of("contents.by", backup.tool());
@@ -27,7 +32,7 @@ final class BackupHeading {
                 origin.serverVersion().isEmpty() ? "" : Messages.of("contents.clickhouse", origin.serverVersion()),
                 origin.writer().isEmpty() ? "" : writer,
                 backup.traits().layout(),
-                encryption);
+                inside);
     }
 
     /** What a DBA must know before relying on the backup. It may read the storage. */

@@ -29,7 +29,6 @@ import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
-import javafx.scene.control.ButtonBase;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.MenuButton;
@@ -138,7 +137,7 @@ final class BackupsView {
         listing.follow(model.all());
         backupList.setCellFactory(list -> Cells.inList(this::cardOf));
         RowBindings.bind(backupList, model.backups());
-        Observe.once(contents, model.all().valueProperty().isNotNull(), this::addContents);
+        Observe.once(contents, model.all().loaded(), this::addContents);
     }
 
     private void bindParts(SchedulesViewModel schedules) {
@@ -167,12 +166,7 @@ final class BackupsView {
     private void addContents() {
         Parent view = Views.of(model.contents());
         contents.getChildren().add(view);
-        ContextMenus.offer(
-                backupList,
-                Stream.concat(
-                                Stream.of(resume),
-                                Stream.of("verify", "backupMenu").map(id -> Views.buttonIn(view, id)))
-                        .toArray(ButtonBase[]::new));
+        ContextMenus.offer(backupList, resume, Views.buttonIn(view, "verify"), Views.buttonIn(view, "backupMenu"));
     }
 
     private void bindRepositories(Repositories repositories) {
@@ -192,7 +186,7 @@ final class BackupsView {
             repository
                     .getItems()
                     .setAll(saved.stream()
-                            .map(named -> itemFor(named, repositories))
+                            .map(named -> Controls.menuItem(named.name(), () -> repositories.choose(named)))
                             .toList());
             repository.getItems().addAll(commands.subList(saved.isEmpty() ? 1 : 0, commands.size()));
         });
@@ -209,29 +203,24 @@ final class BackupsView {
         damage.failureProperty().bind(repositories.damage());
     }
 
-    private static MenuItem itemFor(SavedRepositories.Named named, Repositories repositories) {
-        var item = new MenuItem(named.name());
-        item.setMnemonicParsing(false);
-        item.setOnAction(event -> repositories.choose(named));
-        return item;
-    }
-
     private Node cardOf(BackupInfo backup) {
-        var name = new Label(backup.name());
-        name.getStyleClass().add("strong");
+        Label name = Controls.line(backup.name(), "strong");
         name.setMaxWidth(Double.MAX_VALUE);
         HBox.setHgrow(name, Priority.ALWAYS);
-        Tooltips.whenClipped(name);
-        var heading = new HBox(
-                name,
-                backup.isComplete()
-                        ? badgeOfComplete(backup)
-                        : new Badge(
-                                Words.capitalized(backup.state().toString().replace('_', ' ') + " ")
-                                        .strip(),
-                                Feather.ALERT_TRIANGLE,
-                                Tone.WARNING));
-        heading.getStyleClass().add("row");
+
+        var heading = Controls.styled(
+                new HBox(
+                        name,
+                        backup.isComplete()
+                                ? badgeOfComplete(backup)
+                                : new Badge(
+                                        Words.capitalized(backup.state()
+                                                                .toString()
+                                                                .replace('_', ' ') + " ")
+                                                .strip(),
+                                        Feather.ALERT_TRIANGLE,
+                                        Tone.WARNING)),
+                "row");
         Instant started = backup.startedAt();
         Label when = facts("muted");
         Observe.forLifeOf(
@@ -245,24 +234,24 @@ final class BackupsView {
                         backup.host(),
                         backup.isReadable() && backup.host().isEmpty() ? backup.format() : "")));
         Label covers = facts("small-print", Messages.of("backups.of", backup.covers()));
-        Tooltips.whenClipped(covers);
+
         Visibility.when(covers, !backup.covers().isEmpty());
         when.setOnMouseEntered(event -> when.setTooltip(started == null ? null : Tooltips.of(Times.exact(started))));
 
-        var card = new VBox(
-                heading,
-                when,
-                covers,
-                facts(
-                        "small-print",
-                        backup.holds(),
-                        !backup.isReadable()
-                                ? ""
-                                : backup.traits().encrypted()
-                                        ? Messages.of("backups.encrypted")
-                                        : Messages.of("backups.notEncrypted")));
-        card.getStyleClass().add("backup-card");
-        return card;
+        return Controls.styled(
+                new VBox(
+                        heading,
+                        when,
+                        covers,
+                        facts(
+                                "small-print",
+                                backup.holds(),
+                                !backup.isReadable()
+                                        ? ""
+                                        : backup.traits().encrypted()
+                                                ? Messages.of("backups.encrypted")
+                                                : Messages.of("backups.notEncrypted"))),
+                "backup-card");
     }
 
     private static Badge badgeOfComplete(BackupInfo backup) {
@@ -275,8 +264,6 @@ final class BackupsView {
     }
 
     private static Label facts(String style, String... facts) {
-        var label = new Label(Words.listed(facts));
-        label.getStyleClass().add(style);
-        return label;
+        return Controls.line(Words.listed(facts), style);
     }
 }

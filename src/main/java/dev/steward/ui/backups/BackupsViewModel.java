@@ -1,26 +1,19 @@
 package dev.steward.ui.backups;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupItem;
 import dev.steward.backup.BackupMaker;
-import dev.steward.backup.BackupRequest;
-import dev.steward.backup.BackupResult;
 import dev.steward.backup.InterruptedBackup;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
-import dev.steward.failure.Action;
 import dev.steward.job.Work;
-import dev.steward.journal.Journal;
 import dev.steward.schema.ObjectId;
 import dev.steward.serverside.BackupAddress;
 import dev.steward.serverside.Location;
 import dev.steward.serverside.ServerRestorer;
-import dev.steward.text.Amounts;
 import dev.steward.text.Words;
-import dev.steward.ui.dialog.ReportViewModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
@@ -38,9 +31,7 @@ import dev.steward.workbench.Feature;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -58,9 +49,9 @@ public final class BackupsViewModel implements Screen {
     private final SchedulesViewModel schedules;
     private final ScreenContext context;
     private final RepositoryContext access;
-    private final BackupMaker maker;
+    private final NewBackups making;
     private final PlanReviews reviews;
-    private final Journal journal;
+
     private final ServerRestorer restorer;
     private final Repositories repositories;
     private final Loadable<List<BackupInfo>> all;
@@ -68,47 +59,35 @@ public final class BackupsViewModel implements Screen {
     private final ContentsViewModel contents;
     private @Nullable String awaited;
 
-    /** The form of a backup that did not succeed, so that the user need not fill it in again. */
-    private NewBackupViewModel.@Nullable Form unfinished;
-
     public BackupsViewModel(
             ScreenContext context,
             RepositoryContext access,
             BackupMaker maker,
             RestoreWizard wizard,
-            Journal journal,
             ServerRestorer restorer,
             ScheduleContext scheduling) {
         this.restorer = restorer;
         this.context = context;
         this.access = access;
-        this.maker = maker;
+
         this.reviews = wizard.reviews();
-        this.journal = journal;
+
         all = context.loadable();
         repositories = new Repositories(context, access);
-        contents = new ContentsViewModel(
-                wizard,
-                journal,
-                access.checks(),
-                repositories::source,
-                repositories::edit,
-                () -> repositories.remedies(this::keepSelection),
-                this::refreshList,
-                () -> backups.rows().getValue().stream().map(BackupInfo::name).toList(),
-                name -> backups.selectFirst(backup -> backup.name().equals(name)));
+        making = new NewBackups(context, access, maker, this);
+        contents = new ContentsViewModel(wizard, access.checks(), this);
         schedules = new SchedulesViewModel(context, scheduling, new SchedulesOnPage(context, access, this));
         part.addListener((property, old, current) -> refresh());
         repositories.currentProperty().addListener((property, old, current) -> {
             all.clear();
             part.set(Part.BACKUPS);
         });
-        repositories.open().valueProperty().addListener((property, old, current) -> {
+        repositories.open().onChange(current -> {
             all.clear();
             refreshList();
         });
         repositories.open().failureProperty().addListener((property, old, current) -> refreshList());
-        all.valueProperty().addListener((property, old, current) -> showList(current));
+        all.onChange(this::showList);
         backups.selectedProperty()
                 .addListener((property, old, current) ->
                         contents.open(repositories.open().get().orElse(null), current));
@@ -140,14 +119,14 @@ public final class BackupsViewModel implements Screen {
         List<SearchResult> saved = contents.findable();
         return job -> Stream.concat(
                         saved.stream(),
-                        BackupItem.allOn(context.connection().server().session(job)).stream()
+                        BackupItem.allOn(context.session(job)).stream()
                                 .map(BackupItem::id)
                                 .filter(ObjectId::isTable)
                                 .map(id -> new SearchResult(
                                         id.toString(),
                                         SearchResult.Kind.TABLE,
                                         Messages.of("backups.backItUp"),
-                                        () -> ask(new NewBackupViewModel.Form(config(), Set.of(id), null, false)))))
+                                        () -> making.ask(BackupForm.of(config(), Set.of(id), null)))))
                 .toList();
     }
 
@@ -182,9 +161,8 @@ public final class BackupsViewModel implements Screen {
         return all.valueProperty()
                 .flatMap(list -> repositories
                         .open()
-                        .valueProperty()
                         .map(repository -> Words.listed(
-                                Amounts.count(list.size(), Messages.of("noun.backup")),
+                                Messages.count("noun.backup", list.size()),
                                 repository.encrypts() ? Messages.of("backups.openedWithKey") : "")))
                 .orElse("");
     }
@@ -206,8 +184,7 @@ public final class BackupsViewModel implements Screen {
     }
 
     public ObservableValue<Boolean> prunable() {
-        return all.valueProperty()
-                .map(list -> !context.isReadOnly() && list.stream().anyMatch(BackupInfo::isStewards))
+        return all.map(list -> !context.isReadOnly() && list.stream().anyMatch(BackupInfo::isStewards))
                 .orElse(false);
     }
 
@@ -215,37 +192,29 @@ public final class BackupsViewModel implements Screen {
         repositories
                 .open()
                 .get()
-                .ifPresent(repository -> context.dialogs()
-                        .open(new PruneViewModel(
-                                context,
-                                journal,
-                                repository,
-                                repositories.source(),
-                                all.get().orElse(List.of()),
-                                this::refreshList)));
+                .ifPresent(repository -> context.open(new PruneViewModel(
+                        context,
+                        reviews.journal(),
+                        repository,
+                        repositories.source(),
+                        all.get().orElse(List.of()),
+                        this::refreshList)));
     }
 
     public void newBackup() {
-        ask(unfinished != null ? unfinished : NewBackupViewModel.Form.fresh(config()));
+        making.ask();
     }
 
     /** Opens the form with these tables ticked, and with rows whatever their size. */
     public void newBackupOf(Set<ObjectId> tables, Set<ObjectId> withRows) {
-        ask(new NewBackupViewModel.Form(config(), tables, withRows, false));
+        making.ask(BackupForm.of(config(), tables, withRows));
     }
 
     /** Resumes the selected backup, which was interrupted. */
     public void resume() {
-        SavedRepositories.Named open = repositories.currentProperty().get();
         backups.selected()
-                .ifPresent(backup -> repositories
-                        .open()
-                        .get()
-                        .ifPresent(repository -> run(
-                                Messages.of("backups.resumeNamed", backup.name()),
-                                requireNonNull(open).place(),
-                                () -> InterruptedBackup.requestFor(backup, repository),
-                                RemedyOffers.NONE)));
+                .ifPresent(
+                        backup -> repositories.open().get().ifPresent(repository -> making.resume(backup, repository)));
     }
 
     public ObservableValue<Boolean> resumable() {
@@ -257,7 +226,7 @@ public final class BackupsViewModel implements Screen {
     }
 
     public void showServerSide() {
-        context.dialogs().open(new OperationsViewModel(context, reviews, restorer, this::browse));
+        context.open(new OperationsViewModel(context, reviews, restorer, this::browse));
     }
 
     /** Shows a backup that the server wrote. {@code found} runs first, once its address is known. */
@@ -265,9 +234,7 @@ public final class BackupsViewModel implements Screen {
         context.jobs()
                 .read(
                         job -> {
-                            BackupAddress address = BackupAddress.of(
-                                    Location.parse(place),
-                                    context.connection().server().session(job));
+                            var address = BackupAddress.of(Location.parse(place), context.session(job));
                             return Map.entry(address, address.onThisMachine());
                         },
                         located -> {
@@ -275,17 +242,16 @@ public final class BackupsViewModel implements Screen {
                             awaited = located.getKey().name();
                             repositories.show(located.getKey(), located.getValue());
                         },
-                        failure -> context.dialogs().showFailure(Messages.of("backups.notBrowsed"), failure));
+                        context.showing(Messages.of("backups.notBrowsed")));
     }
 
-    private void ask(NewBackupViewModel.Form form) {
-        context.dialogs()
-                .open(new NewBackupViewModel(
-                        context, access, form, new NewBackupViewModel.Use(this::make, schedules::add, null)));
+    /** For a backup that could not be opened. */
+    RemedyOffers remedies() {
+        return repositories.remedies(this::keepSelection);
     }
 
-    private void keepSelection() {
-        awaited = backups.selected().map(BackupInfo::name).orElse(null);
+    public void select(String name) {
+        backups.selectFirst(backup -> backup.name().equals(name));
     }
 
     RepositoryConfig config() {
@@ -296,58 +262,20 @@ public final class BackupsViewModel implements Screen {
                 .getValue();
     }
 
-    private void make(NewBackupViewModel.Form form, BackupRequest request) {
-        unfinished = form;
-        List<String> databases = request.selection().databasesTouched();
-        String what = databases.isEmpty()
-                ? Messages.of("backups.allDatabases")
-                : databases.size() == 1
-                        ? databases.get(0)
-                        : Amounts.count(databases.size(), Messages.of("noun.database"));
-        run(
-                Messages.of("backups.backUp", what),
-                form.config(),
-                () -> request,
-                RemedyOffers.NONE
-                        .on(Action.EXCLUDE, () -> ask(form))
-                        .onTarget(Action.SHARD_ADDRESS, shard -> Optional.of(() -> ask(form.askingForAddressOf(shard))))
-                        .on(Action.ALLOW_INCOMPLETE, () -> ask(form.allowingIncomplete())));
-    }
-
-    private void run(String title, RepositoryConfig config, Supplier<BackupRequest> request, RemedyOffers remedies) {
-        context.jobs()
-                .start(
-                        title,
-                        job -> maker.make(context.server(), context.connection().tables(), request.get(), job)
-                                .requireComplete(),
-                        result -> Messages.of("backups.created", result.info().name(), result.contents()),
-                        result -> made(config, result),
-                        failure -> {
-                            refreshList();
-                            context.dialogs().showFailure(Messages.of("backups.backupFailed"), failure, remedies);
-                        });
-    }
-
     void showBackup(RepositoryConfig config, String name) {
         part.set(Part.BACKUPS);
         awaited = name;
-        SavedRepositories.Named open = repositories.currentProperty().get();
-        repositories.show(
-                open != null && open.place().equals(config)
-                        ? open
-                        : new SavedRepositories.Named(config.location().replaceFirst(".*[/\\\\](?=.)", ""), config));
+        repositories.show(config);
     }
 
-    private void made(RepositoryConfig config, BackupResult result) {
-        unfinished = null;
-        showBackup(config, result.info().name());
-        if (!result.warnings().isEmpty()) {
-            context.dialogs()
-                    .open(new ReportViewModel(
-                            Messages.of(
-                                    "backups.backupWasMadeWith", result.info().name()),
-                            result.notes()));
-        }
+    /** The repository is saved, or the next start of Steward would know of no backup. */
+    void showNew(RepositoryConfig config, String name) {
+        showBackup(config, name);
+        repositories.saveCurrent();
+    }
+
+    private void keepSelection() {
+        awaited = backups.selected().map(BackupInfo::name).orElse(null);
     }
 
     private void showList(@Nullable List<BackupInfo> list) {
@@ -356,13 +284,13 @@ public final class BackupsViewModel implements Screen {
         }
         backups.setRows(list);
         if (list != null && awaited != null) {
-            backups.selectFirst(backup -> backup.name().equals(awaited));
+            select(awaited);
             awaited = null;
         }
         backups.selectSomething();
     }
 
     public String backupDenial() {
-        return context.connection().denial(Feature.BACK_UP);
+        return context.denial(Feature.BACK_UP);
     }
 }

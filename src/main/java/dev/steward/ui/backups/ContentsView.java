@@ -9,6 +9,7 @@ import dev.steward.text.Words;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Focus;
 import dev.steward.ui.control.LoadingPane;
@@ -114,8 +115,7 @@ final class ContentsView {
                 model.opening()
                         .failureProperty()
                         .map(failure -> failure instanceof NeedsSecret
-                                && !failure.remedy().actions().contains(Action.GIVE_ARCHIVE_PASSWORD))
-                        .orElse(false));
+                                && !failure.remedy().actions().contains(Action.GIVE_ARCHIVE_PASSWORD)));
         settings.setOnAction(event -> model.editSettings());
         opening.offer(settings);
         opening.offer(model::remedies);
@@ -134,9 +134,8 @@ final class ContentsView {
         Visibility.when(header, model.infoProperty().isNotNull());
         backupName.textProperty().bind(model.infoProperty().map(BackupInfo::name));
         backupFacts.textProperty().bind(model.facts());
-        Callout.fill(warnings, model.warnings(), Callout::of);
-        verify.disableProperty().bind(model.opening().valueProperty().isNull());
-        verify.setOnAction(event -> model.verify());
+        Controls.fill(warnings, model.warnings(), Callout::of);
+        Controls.onAction(verify, model.opening().loaded(), model::verify);
         rehearse.disableProperty().bind(verify.disableProperty());
         rehearse.setOnAction(event -> model.rehearse());
         compare.disableProperty().bind(verify.disableProperty());
@@ -163,15 +162,13 @@ final class ContentsView {
                 selected.map(row -> row.id().group() != ObjectId.Group.ACCESS).orElse(true));
         timeline.setOnAction(event -> model.showTimeline());
 
-        restore.disableProperty().bind(model.restorable().map(possible -> !possible));
-        restore.setOnAction(event -> model.restoreSelected());
+        Controls.onAction(restore, model.restorable(), model::restoreSelected);
         Visibility.when(
                 repairRows,
                 selected.map(row -> row.item().bytes() > 0
-                                && row.presence() != null
-                                && row.presence() != Presence.MISSING
-                                && row.presence() != Presence.IDENTICAL)
-                        .orElse(false));
+                        && row.presence() != null
+                        && row.presence() != Presence.MISSING
+                        && row.presence() != Presence.IDENTICAL));
         repairRows.setOnAction(event -> model.repairSelected());
     }
 }

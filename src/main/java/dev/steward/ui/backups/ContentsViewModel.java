@@ -9,7 +9,6 @@ import dev.steward.archive.Repository;
 import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.BackupItem;
 import dev.steward.failure.Failure;
-import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
 import dev.steward.protect.coverage.CheckLog;
 import dev.steward.restore.SchemaScript;
@@ -33,8 +32,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -47,14 +46,8 @@ public final class ContentsViewModel {
 
     private final ScreenContext context;
     private final RestoreWizard wizard;
-    private final Journal journal;
     private final CheckLog checkLog;
-    private final Supplier<BackupSource> origin;
-    private final Runnable editSettings;
-    private final Supplier<RemedyOffers> remedies;
-    private final Runnable listChanged;
-    private final Supplier<List<String>> backupNames;
-    private final Consumer<String> goToBackup;
+    private final BackupsViewModel page;
     private final ObjectProperty<@Nullable BackupInfo> info = new SimpleObjectProperty<>();
     private final Loadable<Opened> opened;
     private final Loadable<Map<ObjectId, Presence>> presence;
@@ -64,30 +57,15 @@ public final class ContentsViewModel {
     private @Nullable Repository repository;
     private @Nullable ObjectId shown;
 
-    ContentsViewModel(
-            RestoreWizard wizard,
-            Journal journal,
-            CheckLog checkLog,
-            Supplier<BackupSource> origin,
-            Runnable editSettings,
-            Supplier<RemedyOffers> remedies,
-            Runnable listChanged,
-            Supplier<List<String>> backupNames,
-            Consumer<String> goToBackup) {
-        this.backupNames = backupNames;
-        this.context = wizard.context();
+    ContentsViewModel(RestoreWizard wizard, CheckLog checkLog, BackupsViewModel page) {
         this.wizard = wizard;
-        this.journal = journal;
         this.checkLog = checkLog;
-        this.origin = origin;
-        this.editSettings = editSettings;
-        this.remedies = remedies;
-        this.listChanged = listChanged;
-        this.goToBackup = goToBackup;
+        this.page = page;
+        context = wizard.context();
         opened = context.loadable();
         presence = context.loadable();
         statement = context.loadable();
-        opened.valueProperty().addListener((property, old, current) -> showContents(current));
+        opened.onChange(this::showContents);
         presence.valueProperty()
                 .addListener((property, old, current) ->
                         showPresence(requireNonNullElse(old, Map.of()), requireNonNullElse(current, Map.of())));
@@ -108,15 +86,14 @@ public final class ContentsViewModel {
     }
 
     public ObservableValue<String> facts() {
-        ObservableValue<String> encryption = opened.valueProperty()
-                .map(current -> current.backup().encryption().toString())
+        ObservableValue<String> inside = opened.map(current -> BackupHeading.factsInside(current.backup()))
                 .orElse("");
-        return info.flatMap(backup -> encryption.map(known -> BackupHeading.factsOf(backup, known)))
+        return info.flatMap(backup -> inside.map(known -> BackupHeading.factsOf(backup, known)))
                 .orElse("");
     }
 
     public ObservableValue<List<Note>> warnings() {
-        return opened.valueProperty().map(Opened::warnings);
+        return opened.map(Opened::warnings);
     }
 
     public ObjectTree tree() {
@@ -143,11 +120,11 @@ public final class ContentsViewModel {
 
     /** For a backup that could not be opened. */
     public RemedyOffers remedies() {
-        return remedies.get();
+        return page.remedies();
     }
 
     public void editSettings() {
-        editSettings.run();
+        page.repositories().edit();
     }
 
     public void verify() {
@@ -159,89 +136,69 @@ public final class ContentsViewModel {
     }
 
     public void previewSelected() {
-        opened.get()
-                .ifPresent(current -> selectedObject()
-                        .ifPresent(id -> context.dialogs()
-                                .open(new PreviewViewModel(context, wizard.scratch(), current.backup(), id.table())
-                                        .runs(() -> Command.of("backup preview")
-                                                .from(source())
-                                                .arguments(List.of(id))))));
+        withSelected((current, id) ->
+                context.open(new PreviewViewModel(context, wizard.scratch(), current.backup(), id.table())
+                        .runs(() -> Command.of("backup preview").from(source()).arguments(List.of(id)))));
     }
 
     public void delete() {
         var deletion = new BackupDeletion(requireNonNull(repository), List.of(requireNonNull(info.get())));
-        context.dialogs()
-                .open(new ConfirmViewModel(
-                                deletion.title() + "?",
-                                String.join(" ", deletion.warnings()),
-                                Messages.of("common.delete"),
-                                () -> PruneViewModel.carryOut(context, journal, deletion, listChanged))
-                        .runs(() -> Command.of("backup delete").from(source())));
+        Runnable carryOut =
+                () -> PruneViewModel.carryOut(context, wizard.reviews().journal(), deletion, page::refreshList);
+        context.open(new ConfirmViewModel(
+                        deletion.title() + "?",
+                        String.join(" ", deletion.warnings()),
+                        Messages.of("common.delete"),
+                        carryOut)
+                .runs(() -> Command.of("backup delete").from(source())));
     }
 
     public void showTimeline() {
         selectedObject().ifPresent(id -> {
-            var timeline = new TimelineViewModel(context, requireNonNull(repository), id, goToBackup);
+            var timeline = new TimelineViewModel(context, requireNonNull(repository), id, page::select);
             if (id.isTable()) {
                 timeline.runs(() -> Command.of("backup timeline").in(source()).arguments(List.of(id)));
             }
-            context.dialogs().open(timeline);
+            context.open(timeline);
         });
     }
 
     public void showAccounts() {
         ObjectId first = selectedAccount().orElse(null);
-        opened.get()
-                .ifPresent(current -> context.dialogs()
-                        .open(new AccountsViewModel(wizard.reviews().from(source()), current.backup(), first)));
+        withBackup(backup -> context.open(new AccountsViewModel(wizard.reviews().from(source()), backup, first)));
     }
 
     /** False until the backup has been compared with the server. */
     public ObservableValue<Boolean> restorable() {
-        return presence.valueProperty().isNotNull();
+        return presence.loaded();
     }
 
     public void restoreSelected() {
         if (selectedAccount().isPresent()) {
             showAccounts();
-            return;
+        } else {
+            withSelected((current, id) -> wizard.from(source())
+                    .open(current.backup(), current.items(), presence.get().orElse(Map.of()), id, this::refresh));
         }
-        opened.get()
-                .ifPresent(current -> selectedObject()
-                        .ifPresent(id -> wizard.from(source())
-                                .open(
-                                        current.backup(),
-                                        current.items(),
-                                        presence.get().orElse(Map.of()),
-                                        id,
-                                        this::refresh)));
     }
 
     public void repairSelected() {
-        opened.get()
-                .ifPresent(current -> selectedObject()
-                        .ifPresent(id ->
-                                wizard.from(source()).repairing().repair(id.table(), current.backup(), this::refresh)));
+        withSelected(
+                (current, id) -> wizard.from(source()).repairing().repair(id.table(), current.backup(), this::refresh));
     }
 
     public void compare() {
-        opened.get()
-                .ifPresent(current -> context.dialogs()
-                        .open(new ComparisonViewModel(
-                                context,
-                                requireNonNull(repository),
-                                this::source,
-                                current.backup(),
-                                backupNames.get())));
+        List<String> names =
+                page.backups().rows().getValue().stream().map(BackupInfo::name).toList();
+        withBackup(backup -> context.open(
+                new ComparisonViewModel(context, requireNonNull(repository), this::source, backup, names)));
     }
 
     public void saveScript() {
-        opened.get()
-                .map(Opened::backup)
-                .ifPresent(backup -> context.saveText(
-                        Messages.of("contents.saveAsSql"),
-                        backup.name() + ".sql",
-                        job -> SchemaScript.of(backup, Set.copyOf(backup.objects()), Renaming.NONE, job) + "\n"));
+        withBackup(backup -> context.saveText(
+                Messages.of("contents.saveAsSql"),
+                backup.name() + ".sql",
+                job -> SchemaScript.of(backup, Set.copyOf(backup.objects()), Renaming.NONE, job) + "\n"));
     }
 
     void open(@Nullable Repository source, @Nullable BackupInfo backup) {
@@ -276,9 +233,15 @@ public final class ContentsViewModel {
     }
 
     void refresh() {
-        opened.get()
-                .ifPresent(current -> presence.update(job -> Presence.of(
-                        current.backup(), context.connection().server().session(job), job)));
+        withBackup(backup -> presence.update(job -> Presence.of(backup, context.session(job), job)));
+    }
+
+    private void withBackup(Consumer<Backup> action) {
+        opened.get().map(Opened::backup).ifPresent(action);
+    }
+
+    private void withSelected(BiConsumer<Opened, ObjectId> action) {
+        opened.get().ifPresent(current -> selectedObject().ifPresent(id -> action.accept(current, id)));
     }
 
     private Optional<ObjectId> selectedAccount() {
@@ -293,6 +256,7 @@ public final class ContentsViewModel {
     private void showContents(@Nullable Opened current) {
         presence.clear();
         tree.show(current == null ? List.of() : current.items());
+        tree.shardedProperty().set(current != null && current.backup().shards().size() > 1);
         if (current != null && shown != null) {
             tree.reveal(shown);
         }
@@ -315,14 +279,13 @@ public final class ContentsViewModel {
 
     private void showStatement() {
         statement.clear();
-        opened.get()
-                .map(Opened::backup)
-                .ifPresent(backup -> selectedObject().ifPresent(id -> {
-                    shown = id;
-                    statement.load(job -> id.group() == ObjectId.Group.ACCESS
-                            ? backup.statementOf(id)
-                            : backup.definitionOf(id).create(id.sql(), null).text());
-                }));
+        withSelected((current, id) -> {
+            shown = id;
+            Backup backup = current.backup();
+            statement.load(job -> id.group() == ObjectId.Group.ACCESS
+                    ? backup.statementOf(id)
+                    : backup.definitionOf(id).create(id.sql(), null).text());
+        });
     }
 
     private BackupChecks checks() {
@@ -330,6 +293,6 @@ public final class ContentsViewModel {
     }
 
     private BackupSource source() {
-        return origin.get().named(requireNonNull(info.get()).name());
+        return page.repositories().source().named(requireNonNull(info.get()).name());
     }
 }

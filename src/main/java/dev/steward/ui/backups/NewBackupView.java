@@ -5,6 +5,7 @@ import dev.steward.ui.cluster.ClusterBox;
 import dev.steward.ui.cluster.ClusterForm;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
@@ -22,6 +23,7 @@ import javafx.scene.control.CheckBox;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
 final class NewBackupView {
@@ -88,9 +90,6 @@ final class NewBackupView {
     private FailurePane problem;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button backUp;
 
     @FXML
@@ -106,7 +105,7 @@ final class NewBackupView {
     private CheckBox incremental;
 
     @FXML
-    private Field clusterField;
+    private HBox clusterRow;
 
     @FXML
     private ClusterBox cluster;
@@ -145,15 +144,12 @@ final class NewBackupView {
         Visibility.when(plainSecrets, model.keyless());
         plainSecrets.selectedProperty().bindBidirectional(model.plainSecretsProperty());
 
-        Callout.fill(sharing, model.sharingRisks(), Callout::of);
-        Visibility.when(acceptSharing, model.sharingRisks().map(risks -> !risks.isEmpty()));
+        Controls.fill(sharing, model.sharingRisks(), Callout::of);
+        Visibility.whenAny(acceptSharing, model.sharingRisks());
         acceptSharing.selectedProperty().bindBidirectional(model.sharingAcceptedProperty());
         problem.failureProperty().bind(model.problemProperty());
-        dismiss.setOnAction(event -> model.dismiss());
-        backUp.disableProperty().bind(model.ready().not());
-        backUp.setOnAction(event -> model.backUp());
-        schedule.disableProperty().bind(model.ready().not());
-        schedule.setOnAction(event -> model.schedule());
+        Controls.onAction(backUp, model.ready(), model::backUp);
+        Controls.onAction(schedule, model.ready(), model::schedule);
         if (model.isOnlyForSchedule()) {
             showForSchedule();
         }
@@ -170,7 +166,7 @@ final class NewBackupView {
     }
 
     private void bindCluster(ClusterForm form) {
-        Visibility.when(clusterField, form.isOffered());
+        Visibility.when(clusterRow, form.isOffered());
         cluster.follow(form);
         Visibility.when(addressField, form.isChosen());
         addresses.textProperty().bindBidirectional(form.addressesProperty());
@@ -183,7 +179,7 @@ final class NewBackupView {
         incremental.selectedProperty().bindBidirectional(model.incrementalProperty());
         Visibility.when(allowIncomplete, rows.wantedProperty());
         allowIncomplete.selectedProperty().bindBidirectional(model.allowIncompleteProperty());
-        Callout.fill(rowAdvice, rows.advice(), note -> Callout.of(note, model.remedies()));
+        Controls.fill(rowAdvice, rows.advice(), note -> Callout.of(note, model.remedies()));
         Cells.node(
                 tickTable.addColumn(Messages.of("common.rows"), 200),
                 row -> row.item().hasRows() ? tickFor(row, rows) : null);

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.backup.BackupItem;
 import dev.steward.backup.BackupPlan;
 import dev.steward.backup.BackupRequest;
+import dev.steward.backup.BackupRequest.Permission;
 import dev.steward.backup.Selection;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
@@ -25,12 +26,12 @@ import dev.steward.ui.objects.ObjectTree;
 import dev.steward.ui.schedule.BackupChoice;
 import dev.steward.ui.screen.ScreenContext;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanExpression;
 import javafx.beans.binding.ObjectBinding;
@@ -47,50 +48,13 @@ import org.jspecify.annotations.Nullable;
 /** Asks what to back up and where. */
 public final class NewBackupViewModel extends DialogModel {
     /**
-     * What the form holds.
-     *
-     * @param ticked null for everything
-     * @param withRows null until the user has seen the sizes
-     */
-    record Form(
-            RepositoryConfig config,
-            String name,
-            @Nullable Set<ObjectId> ticked,
-            @Nullable Set<ObjectId> withRows,
-            boolean globals,
-            boolean allowIncomplete,
-            boolean incremental,
-            ClusterForm.Typed cluster) {
-
-        /** For the connected server. */
-        Form(
-                RepositoryConfig config,
-                @Nullable Set<ObjectId> ticked,
-                @Nullable Set<ObjectId> withRows,
-                boolean globals) {
-            this(config, "", ticked, withRows, globals, false, false, ClusterForm.Typed.NOTHING);
-        }
-
-        static Form fresh(RepositoryConfig config) {
-            return new Form(config, null, null, true);
-        }
-
-        Form allowingIncomplete() {
-            return new Form(config, name, ticked, withRows, globals, true, incremental, cluster);
-        }
-
-        Form askingForAddressOf(String shard) {
-            return new Form(
-                    config, name, ticked, withRows, globals, allowIncomplete, incremental, cluster.askingFor(shard));
-        }
-    }
-
-    /** What becomes of the form.
+     * What becomes of the form.
      *
      * @param backUp null if the form is only for a schedule
-     * @param earlier what that schedule has backed up so far, which then decides the ticks */
+     * @param earlier what that schedule has backed up so far, which then decides the ticks
+     */
     record Use(
-            @Nullable BiConsumer<Form, BackupRequest> backUp,
+            @Nullable BiConsumer<BackupForm, BackupRequest> backUp,
             Consumer<BackupChoice> schedule,
             @Nullable ScheduledBackup earlier) {}
 
@@ -117,7 +81,7 @@ public final class NewBackupViewModel extends DialogModel {
     private final BooleanProperty shared = new SimpleBooleanProperty();
     private final BooleanProperty sharingAccepted = new SimpleBooleanProperty();
 
-    NewBackupViewModel(ScreenContext context, RepositoryContext access, Form form, Use use) {
+    NewBackupViewModel(ScreenContext context, RepositoryContext access, BackupForm form, Use use) {
         this.use = use;
         this.context = context;
         this.access = access;
@@ -126,11 +90,11 @@ public final class NewBackupViewModel extends DialogModel {
         globals = new SimpleBooleanProperty(form.globals());
         cluster = new ClusterForm(context, form.cluster());
         objects = context.loadable();
-        planning = context.loadable();
+        planning = untilDismissed(context.loadable());
         altinity = context.loadable();
         altinity.load(job -> form.config().hasAltinityConfig());
         config.addListener((property, old, current) -> altinity.load(job -> current.hasAltinityConfig()));
-        rows = new RowTicks(objects.valueProperty().orElse(List.of()), tree.tickedProperty());
+        rows = new RowTicks(objects.orElse(List.of()), tree.tickedProperty());
         location.set(
                 form.config().location().isBlank() && form.config().chBackupConfig() == null
                         ? access.usualFolder().toString()
@@ -139,37 +103,17 @@ public final class NewBackupViewModel extends DialogModel {
             runs(this::asCommand);
         }
         sharingRisks = Bindings.createObjectBinding(
-                () -> Stream.concat(
-                                Stream.of(BackupPlan.SHARING_WARNING).filter(risk -> shared.get()),
-                                Stream.of(Note.risk(Messages.of("newBackup.notAltinitysFormat")))
-                                        .filter(risk -> altinity.get().orElse(false)
-                                                && location.get()
-                                                        .strip()
-                                                        .equals(config.get().location())))
-                        .toList(),
-                shared,
-                altinity.valueProperty(),
-                location,
-                config);
-        allowIncomplete.set(form.allowIncomplete());
+                this::findSharingRisks, shared, altinity.valueProperty(), location, config);
+        allowIncomplete.set(form.permissions().contains(Permission.INCOMPLETE));
         incremental.set(form.incremental());
-        plainSecrets.set(
-                use.earlier() != null && use.earlier().permissions().contains(BackupRequest.Permission.PLAIN_SECRETS));
+        plainSecrets.set(form.permissions().contains(Permission.PLAIN_SECRETS));
         location.addListener((property, old, current) -> {
             shared.set(false);
             sharingAccepted.set(false);
         });
-        objects.valueProperty().addListener((property, old, all) -> tick(form, requireNonNullElse(all, List.of())));
-        planning.valueProperty().addListener((property, old, planned) -> {
-            if (planned != null && planned.plan().needsConfirmation() && !(shared.get() && sharingAccepted.get())) {
-                shared.set(true);
-                sharingAccepted.set(false);
-            } else if (planned != null) {
-                close();
-                planned.proceed().run();
-            }
-        });
-        objects.load(job -> BackupItem.allOn(context.connection().server().session(job)));
+        objects.onChange(all -> tick(form, requireNonNullElse(all, List.of())));
+        planning.onValue(this::proceedUnlessShared);
+        objects.load(job -> BackupItem.allOn(context.session(job)));
     }
 
     public Loadable<List<BackupItem>> objects() {
@@ -218,8 +162,7 @@ public final class NewBackupViewModel extends DialogModel {
 
     /** ch-backup's configuration may or may not have a key, and clickhouse-backup's has none. */
     public ObservableValue<String> encryption() {
-        return config.flatMap(current -> altinity.valueProperty()
-                .orElse(false)
+        return config.flatMap(current -> altinity.orElse(false)
                 .map(hasNoKey -> !current.key().isEmpty() || current.keyFile() != null
                         ? Messages.of("newBackup.encrypted")
                         : current.chBackupConfig() != null && !hasNoKey
@@ -250,8 +193,7 @@ public final class NewBackupViewModel extends DialogModel {
     }
 
     public BooleanExpression ready() {
-        return objects.valueProperty()
-                .isNotNull()
+        return objects.loaded()
                 .and(planning.loadingProperty().not())
                 .and(altinity.loadingProperty().not())
                 .and(sharingRisks.isEqualTo(List.of()).or(sharingAccepted));
@@ -270,22 +212,8 @@ public final class NewBackupViewModel extends DialogModel {
     }
 
     public void editPlace() {
-        context.dialogs()
-                .open(new RepositoryViewModel(
-                        context, access, new SavedRepositories.Named("", chosenConfig()), false, (named, remember) -> {
-                            config.set(named.place());
-                            location.set(named.place().location());
-                            if (remember) {
-                                context.jobs()
-                                        .read(
-                                                job -> access.saved().save(named, job),
-                                                saved -> {},
-                                                failure -> context.dialogs()
-                                                        .showFailure(
-                                                                Messages.of("newBackup.repositoryWasNotSaved"),
-                                                                failure));
-                            }
-                        }));
+        context.open(new RepositoryViewModel(
+                context, access, new SavedRepositories.Named("", chosenConfig()), false, this::usePlace));
     }
 
     public void backUp() {
@@ -293,14 +221,14 @@ public final class NewBackupViewModel extends DialogModel {
     }
 
     public void schedule() {
-        List<BackupItem> all = objects.get().orElse(List.of());
+        List<BackupItem> all = listed();
         plan((form, plan) -> {
             BackupChoice chosen = Ticks.choiceOf(plan.confirmed(), all, form.config(), access, context.connection());
             return () -> use.schedule().accept(chosen);
         });
     }
 
-    private void tick(Form form, List<BackupItem> all) {
+    private void tick(BackupForm form, List<BackupItem> all) {
         ScheduledBackup earlier = use.earlier();
         tree.show(all);
         rows.start(all, earlier == null ? form.withRows() : Ticks.ofRows(earlier.rows(), all));
@@ -312,56 +240,92 @@ public final class NewBackupViewModel extends DialogModel {
         }
     }
 
+    private void usePlace(SavedRepositories.Named named, boolean remember) {
+        config.set(named.place());
+        location.set(named.place().location());
+        if (remember) {
+            context.jobs()
+                    .run(
+                            job -> access.saved().save(named, job),
+                            () -> {},
+                            context.showing(Messages.of("newBackup.repositoryWasNotSaved")));
+        }
+    }
+
+    private List<Note> findSharingRisks() {
+        var risks = new ArrayList<Note>();
+        if (shared.get()) {
+            risks.add(BackupPlan.SHARING_WARNING);
+        }
+        if (altinity.get().orElse(false)
+                && location.get().strip().equals(config.get().location())) {
+            risks.add(Note.risk(Messages.of("newBackup.notAltinitysFormat")));
+        }
+        return risks;
+    }
+
     /** {@code next} is called in the background, and returns what to do once the plan is accepted. */
-    private void plan(BiFunction<Form, BackupPlan, Runnable> next) {
-        Set<ObjectId> ticked = tree.tickedProperty().get();
-        var form = new Form(
-                chosenConfig(),
-                name.get().strip(),
-                ticked,
-                rows.chosen().getValue().stream().map(BackupItem::id).collect(toSet()),
-                globals.get(),
-                allowIncomplete.get(),
-                incremental.get(),
-                cluster.typed());
+    private void plan(BiFunction<BackupForm, BackupPlan, Runnable> next) {
+        BackupForm form = entered();
         Selection withRows = rows.selection();
-        List<BackupItem> all = objects.get().orElse(List.of());
-        boolean withPlainSecrets = plainSecrets.get();
+        List<BackupItem> all = listed();
         planning.load(job -> {
-            Selection selection = Ticks.selectionOf(ticked, all, form.globals());
-            BackupRequest request = new BackupRequest(
-                            access.open(form.config(), job), form.name(), selection, withRows, Set.of())
-                    .allowing(BackupRequest.Permission.PLAIN_SECRETS, withPlainSecrets)
-                    .allowing(BackupRequest.Permission.INCOMPLETE, form.allowIncomplete())
-                    .incrementally(form.incremental())
-                    .of(form.cluster().choice());
-            BackupPlan plan = BackupPlan.of(request, context.connection().server(), job);
+            Selection selection = form.selectionAmong(all);
+            var request = new BackupRequest(
+                    access.open(form.config(), job),
+                    form.name(),
+                    selection,
+                    withRows,
+                    form.permissions(),
+                    form.incremental(),
+                    form.cluster().choice());
+            BackupPlan plan = BackupPlan.of(request, context.server(), job);
             return new Planned(plan, next.apply(form, plan));
         });
     }
 
+    private void proceedUnlessShared(Planned planned) {
+        if (planned.plan().needsConfirmation() && !(shared.get() && sharingAccepted.get())) {
+            shared.set(true);
+            sharingAccepted.set(false);
+        } else {
+            close();
+            planned.proceed().run();
+        }
+    }
+
     @Override
     public ObservableValue<Boolean> commandReady() {
-        return objects.valueProperty().isNotNull();
+        return objects.loaded();
     }
 
     private Command asCommand() {
+        BackupForm form = entered();
         return BackupCommands.create(
-                        chosenConfig(),
-                        Ticks.selectionOf(
-                                tree.tickedProperty().get(), objects.get().orElse(List.of()), globals.get()),
+                        form.config(),
+                        form.selectionAmong(listed()),
                         rows.selection(),
-                        ScheduledBackup.permissionsOf(allowIncomplete.get(), plainSecrets.get(), false),
-                        incremental.get(),
-                        cluster.typed().choice())
-                .option("--name", name.get().strip())
+                        form.permissions(),
+                        form.incremental(),
+                        form.cluster().choice())
+                .option("--name", form.name())
                 .on(context.connection());
     }
 
-    @Override
-    public void dismiss() {
-        planning.clear();
-        close();
+    private BackupForm entered() {
+        return new BackupForm(
+                chosenConfig(),
+                name.get().strip(),
+                tree.tickedProperty().get(),
+                rows.chosen().getValue().stream().map(BackupItem::id).collect(toSet()),
+                globals.get(),
+                ScheduledBackup.permissionsOf(allowIncomplete.get(), plainSecrets.get(), false),
+                incremental.get(),
+                cluster.typed());
+    }
+
+    private List<BackupItem> listed() {
+        return objects.get().orElse(List.of());
     }
 
     private RepositoryConfig chosenConfig() {

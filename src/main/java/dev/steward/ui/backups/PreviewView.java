@@ -7,13 +7,11 @@ import dev.steward.ui.control.Observe;
 import java.util.List;
 import java.util.stream.IntStream;
 import javafx.fxml.FXML;
-import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 
 final class PreviewView {
-    private static final int PIXELS_PER_LETTER = 8;
 
     private final PreviewViewModel model;
 
@@ -29,9 +27,6 @@ final class PreviewView {
     @FXML
     private TableView<List<String>> rowTable;
 
-    @FXML
-    private Button dismiss;
-
     PreviewView(PreviewViewModel model) {
         this.model = model;
     }
@@ -42,34 +37,21 @@ final class PreviewView {
         caption.textProperty().bind(model.caption());
         reading.follow(model.preview());
         Observe.forLifeOf(
-                rowTable,
-                model.preview().valueProperty().orElse(new Preview(List.of(), List.of(), List.of(), "")),
-                preview -> {
+                rowTable, model.preview().orElse(new Preview(List.of(), List.of(), List.of(), "")), preview -> {
                     rowTable.getColumns()
                             .setAll(IntStream.range(0, preview.columns().size())
                                     .mapToObj(at -> columnOf(preview, at))
                                     .toList());
                     rowTable.getItems().setAll(preview.rows());
                 });
-        dismiss.setOnAction(event -> model.dismiss());
     }
 
     private static TableColumn<List<String>, List<String>> columnOf(Preview preview, int index) {
-        String name = preview.columns().get(index);
-        var column = new TableColumn<List<String>, List<String>>(name);
+        TableColumn<List<String>, List<String>> column = Cells.valueColumn(
+                preview.columns().get(index),
+                preview.rows().stream().mapToInt(row -> row.get(index).length()),
+                preview.types().get(index).matches("(Nullable\\()?(U?Int|Float|Decimal).*"));
         Cells.text(column, row -> row.get(index).equals(Preview.NULL) ? "NULL" : row.get(index));
-        int letters = Math.max(
-                name.length(),
-                preview.rows().stream()
-                        .mapToInt(row -> row.get(index).length())
-                        .max()
-                        .orElse(0));
-        // The width is never 80, which JavaFX treats as "not set".
-        column.setPrefWidth(Math.min(360, 34 + PIXELS_PER_LETTER * letters));
-        column.setSortable(false);
-        if (preview.types().get(index).matches("(Nullable\\()?(U?Int|Float|Decimal).*")) {
-            column.getStyleClass().add("align-right");
-        }
         return column;
     }
 }

@@ -17,7 +17,7 @@ public final class PreviewViewModel extends DialogModel {
 
     PreviewViewModel(ScreenContext context, ScratchSpace scratch, Backup backup, TableName table) {
         title = Messages.of("preview.in", table, backup.name());
-        preview = context.loadable();
+        preview = untilDismissed(context.loadable());
         preview.load(job -> Preview.of(backup, table, Preview.USUAL_ROWS, scratch, job));
     }
 
@@ -30,17 +30,11 @@ public final class PreviewViewModel extends DialogModel {
     }
 
     public ObservableValue<String> caption() {
-        return preview.valueProperty()
-                .map(shown -> (Messages.of(
+        return preview.map(shown -> (Messages.of(
                                         "preview.readFromBackupOn",
-                                        Messages.count("noun.row", shown.rows().size())) + " " + shown.pending())
+                                        Messages.count("noun.row", shown.rows().size()))
+                                + " " + shown.pending())
                         .strip())
                 .orElse(Messages.of("preview.embeddedEngineReadsThem"));
-    }
-
-    @Override
-    public void dismiss() {
-        preview.clear();
-        close();
     }
 }

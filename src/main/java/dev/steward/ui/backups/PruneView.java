@@ -1,7 +1,6 @@
 package dev.steward.ui.backups;
 
 import dev.steward.backup.Retention;
-import dev.steward.text.Amounts;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.FailurePane;
@@ -49,9 +48,6 @@ final class PruneView {
     private TableColumn<Retention.Verdict, Retention.Verdict> reasonColumn;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button confirm;
 
     PruneView(PruneViewModel model) {
@@ -74,11 +70,11 @@ final class PruneView {
         Cells.text(timeColumn, verdict -> verdict.backup().started());
         Cells.text(reasonColumn, Retention.Verdict::reason);
         RowBindings.bind(verdictTable, model.verdicts());
-        dismiss.setOnAction(event -> model.dismiss());
         confirm.textProperty()
                 .bind(model.deletion()
                         .map(deletion -> Messages.of(
-                                "prune.delete", Amounts.count(deletion.backups().size(), Messages.of("noun.backup")))));
+                                "prune.delete",
+                                Messages.count("noun.backup", deletion.backups().size()))));
         confirm.disableProperty()
                 .bind(model.deletion().map(deletion -> deletion.backups().isEmpty()));
         confirm.setOnAction(event -> model.prune());

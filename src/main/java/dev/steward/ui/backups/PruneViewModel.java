@@ -54,7 +54,7 @@ public final class PruneViewModel extends DialogModel {
         this.afterwards = afterwards;
         judging = context.loadable();
         runs(() -> BackupCommands.prune(source, rules.entered().get().orElseThrow()));
-        judging.valueProperty().addListener((property, old, current) -> verdicts.setRows(current));
+        judging.onChange(verdicts::setRows);
         rules.fields().forEach(field -> field.addListener((property, old, current) -> judge()));
         judge();
     }
@@ -74,7 +74,7 @@ public final class PruneViewModel extends DialogModel {
 
     @Override
     public ObservableValue<Boolean> commandReady() {
-        return judging.valueProperty().isNotNull();
+        return judging.loaded();
     }
 
     public RetentionForm rules() {

@@ -10,7 +10,6 @@ import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
-import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
@@ -44,9 +43,6 @@ final class RehearsalView {
     @FXML
     private Label note;
 
-    @FXML
-    private Button dismiss;
-
     RehearsalView(RehearsalViewModel model) {
         this.model = model;
     }
@@ -65,6 +61,5 @@ final class RehearsalView {
         Cells.text(noteColumn, Rehearsal.Outcome::note);
         RowBindings.bind(outcomeTable, model.outcomes());
         Visibility.text(note, model.outcomes().selectedProperty().map(Rehearsal.Outcome::note));
-        dismiss.setOnAction(event -> model.dismiss());
     }
 }

@@ -59,7 +59,7 @@ public final class Repositories {
     }
 
     private ObservableValue<List<SavedRepositories.Named>> saved() {
-        return saved.valueProperty().orElse(List.of());
+        return saved.orElse(List.of());
     }
 
     public ObservableValue<List<SavedRepositories.Named>> offered() {
@@ -147,6 +147,24 @@ public final class Repositories {
                 .reduce(access.browse(named.place(), job).withArchivePassword(password), Repository::withBasesIn));
     }
 
+    /** Under the name that it is open or saved under, or else under the last part of its location. */
+    void show(RepositoryConfig config) {
+        String name = Stream.concat(Stream.ofNullable(current.get()), offered().getValue().stream())
+                .filter(named -> named.place().equals(config))
+                .map(SavedRepositories.Named::name)
+                .findFirst()
+                .orElse(config.location().replaceFirst(".*[/\\\\](?=.)", ""));
+        show(new SavedRepositories.Named(name, config));
+    }
+
+    /** Saves the open repository, unless its place is saved already. It never replaces another. */
+    void saveCurrent() {
+        SavedRepositories.Named named = requireNonNull(current.get());
+        if (!context.connection().isSandbox()) {
+            saved.update(job -> access.saveIfNew(named, job));
+        }
+    }
+
     /** Opens the folder at once if this machine or a saved repository has it. Otherwise the user completes the form first. */
     void show(BackupAddress address, Optional<RepositoryConfig> local) {
         String name = address.folder().substring(address.folder().lastIndexOf('/') + 1);
@@ -168,7 +186,7 @@ public final class Repositories {
         return RemedyOffers.NONE
                 .on(
                         Action.GIVE_ARCHIVE_PASSWORD,
-                        () -> context.dialogs().open(new ArchivePasswordViewModel(password -> {
+                        () -> context.open(new ArchivePasswordViewModel(password -> {
                             archivePasswords.put(named.place(), password);
                             beforeReopening.run();
                             show(named);
@@ -179,22 +197,20 @@ public final class Repositories {
     /** Asks for another place in which the bases of the open repository's increments may lie. */
     void locateBase(Runnable beforeReopening) {
         SavedRepositories.Named named = requireNonNull(current.get());
-        context.dialogs()
-                .open(new PromptViewModel(
-                        context.jobs(),
-                        new PromptViewModel.Question(
-                                Messages.of("base.title"),
-                                Messages.of("base.explanation"),
-                                Messages.of("base.location"),
-                                Messages.of("base.look")),
-                        "",
-                        List.of(),
-                        (location, close) ->
-                                addBase(named.place(), named.place().movedTo(location.strip()), () -> {
-                                    close.run();
-                                    beforeReopening.run();
-                                    show(named);
-                                })));
+        context.open(new PromptViewModel(
+                context.jobs(),
+                new PromptViewModel.Question(
+                        Messages.of("base.title"),
+                        Messages.of("base.explanation"),
+                        Messages.of("base.location"),
+                        Messages.of("base.look")),
+                "",
+                List.of(),
+                (location, close) -> addBase(named.place(), named.place().movedTo(location.strip()), () -> {
+                    close.run();
+                    beforeReopening.run();
+                    show(named);
+                })));
     }
 
     /** A location with a typing mistake is not kept. */
@@ -207,11 +223,11 @@ public final class Repositories {
                                     .add(base);
                             afterwards.run();
                         },
-                        failure -> context.dialogs().showFailure(Messages.of("base.notOpened"), failure));
+                        context.showing(Messages.of("base.notOpened")));
     }
 
     private void ask(SavedRepositories.Named start, boolean remember) {
-        context.dialogs().open(new RepositoryViewModel(context, access, start, remember, (named, keep) -> {
+        context.open(new RepositoryViewModel(context, access, start, remember, (named, keep) -> {
             if (keep) {
                 save(named);
             } else {

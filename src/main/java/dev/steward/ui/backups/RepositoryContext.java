@@ -3,13 +3,17 @@ package dev.steward.ui.backups;
 import dev.steward.archive.Repository;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.backup.repository.SavedRepositories;
+import dev.steward.backup.repository.SavedRepositories.Named;
 import dev.steward.job.Job;
 import dev.steward.profile.Folders;
 import dev.steward.protect.coverage.CheckLog;
 import dev.steward.protect.schedule.Schedules;
 import dev.steward.workbench.Profiles;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * What the screens need to open and save repositories.
@@ -36,6 +40,30 @@ public record RepositoryContext(
     /** For reading. A new backup is not opened this way, because its form must show every key that is used. */
     Repository browse(RepositoryConfig config, Job job) {
         return config.open(environmentFor(config), job);
+    }
+
+    /** Returns the saved repositories. The location stands in for a name that is taken. */
+    List<Named> saveIfNew(Named named, Job job) {
+        List<Named> all = saved.list();
+        // Only the path is made absolute. A key that was typed in must still mark the repository as encrypted.
+        RepositoryConfig place = named.place()
+                .movedTo(named.place().forSaving(environment, false).location());
+        if (all.stream().anyMatch(other -> placeOf(other.place()).equals(placeOf(place)))) {
+            return all;
+        }
+        return Stream.of(named.name(), place.location(), Objects.toString(place.chBackupConfig(), ""))
+                .filter(name -> !name.isBlank()
+                        && all.stream().noneMatch(other -> other.name().equals(name)))
+                .findFirst()
+                .map(name -> saved.save(new Named(name, place), job))
+                .orElse(all);
+    }
+
+    /** Tells places apart, whatever their names and keys. */
+    public static String placeOf(RepositoryConfig config) {
+        return config.location().isBlank()
+                ? String.valueOf(config.chBackupConfig())
+                : config.s3().endpoint() + " " + config.location();
     }
 
     Map<String, String> environmentFor(RepositoryConfig config) {

@@ -2,6 +2,7 @@ package dev.steward.ui.backups;
 
 import dev.steward.text.Words;
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
@@ -64,9 +65,6 @@ final class RepositoryView {
     private Label keychainNote;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button open;
 
     RepositoryView(RepositoryViewModel model) {
@@ -94,7 +92,7 @@ final class RepositoryView {
         browseConfig.setOnAction(event -> model.chooseFile(RepositoryForm.Field.CONFIG));
         browseKey.setOnAction(event -> model.chooseFile(RepositoryForm.Field.KEY_FILE));
         generateKey.setOnAction(event -> model.generateKey());
-        Callout.fill(
+        Controls.fill(
                 keyAdvice,
                 model.hasNewKey().map(made -> made ? List.of(Messages.of("place.keepCopyOfKey")) : null),
                 advice -> new Callout(advice, Tone.WARNING));
@@ -108,7 +106,6 @@ final class RepositoryView {
                         .not()
                         .or(keychainNote.textProperty().isNotEmpty())
                         .and(keepSecrets.selectedProperty().not()));
-        dismiss.setOnAction(event -> model.dismiss());
         open.disableProperty().bind(model.trying());
         open.setOnAction(event -> model.open());
     }

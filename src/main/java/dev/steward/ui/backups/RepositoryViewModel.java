@@ -52,38 +52,30 @@ public final class RepositoryViewModel extends DialogModel {
         this.remember = new SimpleBooleanProperty(remember);
         this.start = start.place();
         keepSecrets = new SimpleBooleanProperty(!start.place().kept().ids().isEmpty());
-        keychain = context.loadable();
-        keychain.load(job -> {
-            access.profiles().requireKeychain(job);
-            return true;
-        });
-        trial = context.loadable();
+        keychain = Loadable.checking(context.jobs(), access.profiles()::requireKeychain);
+        trial = untilDismissed(context.loadable());
         newKey = context.loadable();
         form = new RepositoryForm(start);
         needsSshLogin.set(
                 start.place().sftp().key() != null || start.place().kept().has(RepositoryConfig.SFTP_SECRET));
-        trial.valueProperty()
-                .addListener(
-                        (property, old, named) -> Optional.ofNullable(named).ifPresent(this::finish));
+        trial.onValue(this::finish);
         trial.failureProperty().addListener((property, old, failure) -> {
             if (failure instanceof UnknownHostKey key) {
-                context.dialogs()
-                        .open(new HostKeyViewModel(
-                                context.jobs(),
-                                key,
-                                this::open,
-                                refusal -> trial.load(job -> {
-                                    throw refusal;
-                                })));
+                context.open(new HostKeyViewModel(
+                        context.jobs(),
+                        key,
+                        this::open,
+                        refusal -> trial.load(job -> {
+                            throw refusal;
+                        })));
             } else if (failure instanceof SecretRefused || failure instanceof KeyRefused) {
                 needsSshLogin.set(true);
             }
         });
-        newKey.valueProperty()
-                .addListener((property, old, file) -> Optional.ofNullable(file).ifPresent(made -> {
-                    form.field(Field.KEY_FILE).set(made.toString());
-                    form.field(Field.KEY).set("");
-                }));
+        newKey.onValue(made -> {
+            form.field(Field.KEY_FILE).set(made.toString());
+            form.field(Field.KEY).set("");
+        });
     }
 
     public RepositoryForm form() {
@@ -130,7 +122,7 @@ public final class RepositoryViewModel extends DialogModel {
     }
 
     public ObservableValue<Boolean> hasNewKey() {
-        return newKey.valueProperty().isNotNull();
+        return newKey.loaded();
     }
 
     public ReadOnlyBooleanProperty trying() {
@@ -187,12 +179,6 @@ public final class RepositoryViewModel extends DialogModel {
             var named = new SavedRepositories.Named(name.isEmpty() ? repository.location() : name, config);
             return keep ? access.saved().keepSecrets(named, job) : named;
         });
-    }
-
-    @Override
-    public void dismiss() {
-        trial.clear();
-        close();
     }
 
     private void finish(SavedRepositories.Named named) {

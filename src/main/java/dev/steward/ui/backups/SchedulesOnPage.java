@@ -1,10 +1,8 @@
 package dev.steward.ui.backups;
 
-import dev.steward.backup.BackupRequest;
 import dev.steward.backup.repository.RepositoryConfig;
 import dev.steward.failure.Failure;
 import dev.steward.protect.schedule.ScheduledBackup;
-import dev.steward.ui.cluster.ClusterForm;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.schedule.BackupChoice;
 import dev.steward.ui.schedule.BackupsPage;
@@ -18,21 +16,10 @@ record SchedulesOnPage(ScreenContext context, RepositoryContext access, BackupsV
     @Override
     public void choose(@Nullable ScheduledBackup earlier, Consumer<BackupChoice> chosen) {
         if (earlier == null) {
-            ask(NewBackupViewModel.Form.fresh(page.config()), null, chosen);
+            ask(BackupForm.fresh(page.config()), null, chosen);
             return;
         }
-        Consumer<RepositoryConfig> ask = config -> ask(
-                new NewBackupViewModel.Form(
-                        config,
-                        "",
-                        null,
-                        null,
-                        earlier.selection().globals(),
-                        earlier.permissions().contains(BackupRequest.Permission.INCOMPLETE),
-                        earlier.incremental(),
-                        ClusterForm.Typed.of(earlier.cluster())),
-                earlier,
-                chosen);
+        Consumer<RepositoryConfig> ask = config -> ask(BackupForm.of(config, earlier), earlier, chosen);
         // If the saved repository has been forgotten, this is where the user chooses another.
         context.jobs()
                 .read(
@@ -56,7 +43,7 @@ record SchedulesOnPage(ScreenContext context, RepositoryContext access, BackupsV
                             return config;
                         },
                         config -> page.showBackup(config, name),
-                        context.dialogs().showing(Messages.of("backups.notBrowsed")));
+                        context.showing(Messages.of("backups.notBrowsed")));
     }
 
     @Override
@@ -69,8 +56,7 @@ record SchedulesOnPage(ScreenContext context, RepositoryContext access, BackupsV
         page.refreshList();
     }
 
-    private void ask(NewBackupViewModel.Form form, @Nullable ScheduledBackup earlier, Consumer<BackupChoice> chosen) {
-        context.dialogs()
-                .open(new NewBackupViewModel(context, access, form, new NewBackupViewModel.Use(null, chosen, earlier)));
+    private void ask(BackupForm form, @Nullable ScheduledBackup earlier, Consumer<BackupChoice> chosen) {
+        context.open(new NewBackupViewModel(context, access, form, new NewBackupViewModel.Use(null, chosen, earlier)));
     }
 }

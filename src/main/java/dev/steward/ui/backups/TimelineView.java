@@ -5,6 +5,7 @@ import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
@@ -41,9 +42,6 @@ final class TimelineView {
     private CodeView change;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button openBackup;
 
     TimelineView(TimelineViewModel model) {
@@ -64,14 +62,8 @@ final class TimelineView {
         Cells.node(eventColumn, point -> badgeOf(point.event()));
         RowBindings.bind(pointTable, model.points());
         change.textProperty().bind(model.detail());
-        dismiss.setOnAction(event -> model.dismiss());
-        openBackup
-                .disableProperty()
-                .bind(model.points()
-                        .selectedProperty()
-                        .map(point -> !point.holdsIt())
-                        .orElse(true));
-        openBackup.setOnAction(event -> model.openSelected());
+        Controls.onAction(
+                openBackup, model.points().selectedProperty().map(point -> point.holdsIt()), model::openSelected);
     }
 
     private static Badge badgeOf(Timeline.Event event) {

@@ -3,7 +3,6 @@ package dev.steward.ui.backups;
 import dev.steward.archive.Repository;
 import dev.steward.backup.Timeline;
 import dev.steward.schema.ObjectId;
-import dev.steward.text.Amounts;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
@@ -24,8 +23,8 @@ public final class TimelineViewModel extends DialogModel {
     TimelineViewModel(ScreenContext context, Repository repository, ObjectId id, Consumer<String> goToBackup) {
         this.id = id;
         this.goToBackup = goToBackup;
-        search = context.loadable();
-        search.valueProperty().addListener((property, old, found) -> {
+        search = untilDismissed(context.loadable());
+        search.onChange(found -> {
             points.setRows(found);
             points.selectFirst(
                     point -> point.event() == Timeline.Event.CHANGED || point.event() == Timeline.Event.FIRST);
@@ -46,16 +45,15 @@ public final class TimelineViewModel extends DialogModel {
     }
 
     public ObservableValue<String> summary() {
-        return search.valueProperty()
-                .map(all -> Messages.of(
+        return search.map(all -> Messages.of(
                         "timeline.inOfWith",
                         all.stream().filter(Timeline.Point::holdsIt).count(),
-                        Amounts.count(all.size(), Messages.of("noun.backup")),
-                        Amounts.count(
+                        Messages.count("noun.backup", all.size()),
+                        Messages.count(
+                                "noun.change",
                                 all.stream()
                                         .filter(point -> point.event() == Timeline.Event.CHANGED)
-                                        .count(),
-                                Messages.of("noun.change"))))
+                                        .count())))
                 .orElse("");
     }
 
@@ -73,11 +71,5 @@ public final class TimelineViewModel extends DialogModel {
             close();
             goToBackup.accept(point.backup().name());
         });
-    }
-
-    @Override
-    public void dismiss() {
-        search.clear();
-        close();
     }
 }

@@ -2,11 +2,11 @@ package dev.steward.ui.cluster;
 
 import dev.steward.clickhouse.Cluster;
 import dev.steward.clickhouse.ClusterChoice;
-import dev.steward.text.Amounts;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -50,17 +50,20 @@ public final class ClusterForm {
     private final StringProperty addresses = new SimpleStringProperty("");
 
     public ClusterForm(ScreenContext context, Typed typed) {
+        Map<String, String> known = context.shardAddresses();
+        name.addListener((property, old, chosen) -> addresses.set(known.getOrDefault(chosen, "")));
+        addresses.addListener((property, old, text) -> known.put(name.get(), text));
         show(typed);
         clusters = context.loadable();
         // A server that stands alone is usually listed as a cluster of one node.
-        clusters.load(job -> context.connection().server().session(job).topology().own().stream()
+        clusters.load(job -> context.session(job).topology().own().stream()
                 .filter(cluster -> cluster.replicas().size() > 1)
                 .toList());
     }
 
     /** The clusters of several nodes that the server belongs to. */
     public ObservableValue<List<Cluster>> clusters() {
-        return clusters.valueProperty().orElse(List.of());
+        return clusters.orElse(List.of());
     }
 
     public ObjectProperty<String> nameProperty() {
@@ -88,8 +91,8 @@ public final class ClusterForm {
                         .map(cluster -> Messages.of(
                                 "cluster.withSize",
                                 choice,
-                                Amounts.count(cluster.shards().size(), Messages.of("noun.shard")),
-                                Amounts.count(cluster.replicas().size(), Messages.of("noun.node"))))
+                                Messages.count("noun.shard", cluster.shards().size()),
+                                Messages.count("noun.node", cluster.replicas().size())))
                         .orElse(choice);
     }
 

@@ -1,5 +1,6 @@
 package dev.steward.ui.connect;
 
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
@@ -30,8 +31,9 @@ public final class Banners {
                 .filter(reason -> !reason.isEmpty())
                 .findFirst()
                 .ifPresent(reason -> {
-                    var banner = new HBox(Tone.WARNING.applyTo(new FontIcon(Feather.SLASH)), new Paragraph(reason));
-                    banner.getStyleClass().add("banner");
+                    var banner = Controls.styled(
+                            new HBox(Tone.WARNING.applyTo(new FontIcon(Feather.SLASH)), new Paragraph(reason)),
+                            "banner");
                     whole.getChildren().add(banner);
                 });
         // The page has the height that is left, however much it would like.

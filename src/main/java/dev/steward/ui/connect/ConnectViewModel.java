@@ -70,11 +70,7 @@ public final class ConnectViewModel extends DialogModel {
             }
         });
         saved.reload();
-        keychain = new Loadable<>(context.jobs());
-        keychain.load(job -> {
-            context.profiles().requireKeychain(job);
-            return true;
-        });
+        keychain = untilDismissed(Loadable.checking(context.jobs(), context.profiles()::requireKeychain));
     }
 
     public ConnectionForm form() {
@@ -200,8 +196,7 @@ public final class ConnectViewModel extends DialogModel {
     @Override
     public void dismiss() {
         attempt.cancel();
-        keychain.clear();
-        close();
+        super.dismiss();
     }
 
     private void edit(Destination.Remote profile) {

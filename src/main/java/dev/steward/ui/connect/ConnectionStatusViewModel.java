@@ -80,12 +80,9 @@ public final class ConnectionStatusViewModel {
             return;
         }
         trying.set(true);
-        jobs.read(
-                job -> {
-                    server.ping(job);
-                    return server;
-                },
-                answered -> settle(null),
+        jobs.run(
+                server::ping,
+                () -> settle(null),
                 failure -> settle(failure instanceof ServerFailure reply && reply.isOfConnection() ? failure : null));
     }
 

@@ -28,13 +28,7 @@ public final class HostKeyViewModel extends DialogModel {
 
     public void trust() {
         close();
-        jobs.read(
-                job -> {
-                    key.trust();
-                    return key;
-                },
-                trusted -> onTrusted.run(),
-                onFailure);
+        jobs.run(job -> key.trust(), onTrusted, onFailure);
     }
 
     @Override

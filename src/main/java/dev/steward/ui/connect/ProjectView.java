@@ -76,13 +76,12 @@ final class ProjectView {
         resolving.follow(model.settings());
         Observe.forLifeOf(
                 values, settings.map(Optional::of).orElse(Optional.empty()), found -> found.ifPresent(this::list));
-        Callout.fill(warnings, settings.map(MeltanoSettings::warnings), warning -> new Callout(warning, Tone.WARNING));
+        Controls.fill(warnings, settings.map(MeltanoSettings::warnings), warning -> new Callout(warning, Tone.WARNING));
         failure.offer(model::offers);
         failure.failureProperty().bind(model.attempt().failureProperty());
 
         readOnly.selectedProperty().bindBidirectional(model.readOnlyProperty());
-        adjust.disableProperty().bind(model.settings().valueProperty().isNull());
-        adjust.setOnAction(event -> model.adjust());
+        Controls.onAction(adjust, model.settings().loaded(), model::adjust);
         BooleanBinding connecting = model.attempt().jobProperty().isNotNull();
         connect.disableProperty().bind(adjust.disableProperty().or(connecting));
         connect.textProperty()

@@ -62,7 +62,7 @@ public final class ProjectViewModel extends DialogModel {
     }
 
     public ObservableValue<List<String>> environments() {
-        return environments.valueProperty().orElse(List.of(NO_ENVIRONMENT));
+        return environments.orElse(List.of(NO_ENVIRONMENT));
     }
 
     public ObjectProperty<@Nullable String> environmentProperty() {

@@ -1,8 +1,8 @@
 package dev.steward.ui.connect;
 
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
-import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
@@ -76,21 +76,17 @@ final class WelcomeView {
         ReadOnlyObjectProperty<JobItem> attempt = model.attempt().jobProperty();
         Visibility.when(choices, attempt.isNull());
         Visibility.when(saved, attempt.isNull().and(Bindings.isNotEmpty(profiles.getChildren())));
-        Observe.forLifeOf(
+        Controls.fill(
                 profiles,
-                model.profiles(),
-                all -> profiles.getChildren()
-                        .setAll(all.stream()
-                                .limit(MOST_PROFILES)
-                                .map(this::buttonFor)
-                                .toList()));
+                model.profiles().map(all -> all.stream().limit(MOST_PROFILES).toList()),
+                this::buttonFor);
         Visibility.text(
                 rest,
                 model.profiles()
                         .map(all -> all.size() > MOST_PROFILES
                                 ? Messages.of("welcome.moreUnderConnectTo", (all.size() - MOST_PROFILES))
                                 : ""));
-        Callout.fill(setAside, model.setAside(), reminder -> new Callout(reminder, Tone.WARNING));
+        Controls.fill(setAside, model.setAside(), reminder -> new Callout(reminder, Tone.WARNING));
         Visibility.text(
                 toLast,
                 attempt.isNull()
@@ -112,8 +108,7 @@ final class WelcomeView {
     private Button buttonFor(Destination.Remote profile) {
         HBox card = Swatch.beside(profile);
         card.setPrefWidth(272);
-        var button = new Button("", card);
-        button.getStyleClass().add("profile-card");
+        var button = Controls.styled(new Button("", card), "profile-card");
         button.setAccessibleText(Messages.of("welcome.connectTo", profile.name()));
         button.setOnAction(event -> model.connectTo(profile));
         return button;

@@ -37,7 +37,7 @@ public final class WelcomeViewModel {
     }
 
     public ObservableValue<@Nullable Destination> last() {
-        return last.valueProperty().map(found -> found.orElse(null));
+        return last.map(found -> found.orElse(null));
     }
 
     public ObservableValue<List<Destination.Remote>> profiles() {

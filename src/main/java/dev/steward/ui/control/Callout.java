@@ -3,10 +3,9 @@ package dev.steward.ui.control;
 import dev.steward.journal.Note;
 import dev.steward.ui.model.RemedyOffers;
 import java.util.List;
-import java.util.function.Function;
-import javafx.beans.value.ObservableValue;
+import javafx.geometry.Pos;
+import javafx.scene.control.Button;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Pane;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
@@ -16,6 +15,8 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** A remark in a tinted box. */
 public final class Callout extends HBox {
+    private final Region words;
+
     public Callout(String text, Tone tone) {
         this(text, tone, List.of());
     }
@@ -27,11 +28,12 @@ public final class Callout extends HBox {
             case WARNING -> Feather.ALERT_TRIANGLE;
             case DANGER -> Feather.ALERT_OCTAGON;
         };
-        Region words = new Paragraph(text);
-        if (!offers.isEmpty()) {
+        if (offers.isEmpty()) {
+            words = new Paragraph(text);
+        } else {
             var buttons = new RemedyButtons();
             buttons.show(offers);
-            words = new VBox(4, words, buttons);
+            words = new VBox(4, new Paragraph(text), buttons);
             setHgrow(words, Priority.ALWAYS);
         }
         getChildren().addAll(tone.applyTo(new FontIcon(icon)), words);
@@ -39,12 +41,14 @@ public final class Callout extends HBox {
         tone.applyTo(this);
     }
 
-    /** Keeps a callout for each remark in a box, which is hidden while there are none. */
-    public static <T> void fill(Pane box, ObservableValue<List<T>> remarks, Function<T, Callout> callout) {
-        Observe.forLifeOf(box, remarks.orElse(List.of()), all -> {
-            box.getChildren().setAll(all.stream().map(callout).toList());
-            Visibility.when(box, !all.isEmpty());
-        });
+    /** Puts a button at the right end. */
+    public Callout with(Button button) {
+        setHgrow(words, Priority.ALWAYS);
+        words.setMaxWidth(Double.MAX_VALUE);
+        setAlignment(Pos.CENTER_LEFT);
+        button.setMinWidth(USE_PREF_SIZE);
+        getChildren().add(button);
+        return this;
     }
 
     public static Callout of(Note note) {

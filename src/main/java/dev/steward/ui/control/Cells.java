@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.geometry.Pos;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Columns and list cells, each drawn from its whole row. */
 public final class Cells {
+    private static final int PIXELS_PER_LETTER = 8;
+    private static final int WIDEST_VALUE = 320;
+
     private Cells() {}
 
     public static <T> void text(TableColumn<T, T> column, Function<T, String> text) {
@@ -61,6 +65,18 @@ public final class Cells {
             }
             cell.setOnMouseEntered(event -> cell.setTooltip(Tooltips.of(Times.exact(time.apply(row)))));
         });
+    }
+
+    /** A column for the values of a table, as wide as its name or its longest value. The caller fills it. */
+    public static <T> TableColumn<T, T> valueColumn(String name, IntStream lengths, boolean numeric) {
+        var column = new TableColumn<T, T>(printable(name));
+        // The width is never 80, which JavaFX treats as "not set".
+        column.setPrefWidth(Math.min(WIDEST_VALUE, 34 + PIXELS_PER_LETTER * lengths.reduce(name.length(), Math::max)));
+        column.setSortable(false);
+        if (numeric) {
+            column.getStyleClass().add("align-right");
+        }
+        return column;
     }
 
     /** Sets the text that Copy and Export use for a column, in place of the text in its cells. */

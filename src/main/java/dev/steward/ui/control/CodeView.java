@@ -24,6 +24,7 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.fxmisc.flowless.VirtualizedScrollPane;
 import org.fxmisc.richtext.CodeArea;
+import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
@@ -37,35 +38,21 @@ public final class CodeView extends VBox {
     private final StringProperty text = new SimpleStringProperty("");
     private final IntegerProperty part = new SimpleIntegerProperty();
     private final ToggleButton reveal = new ToggleButton(Messages.of("code.showSecrets"), new FontIcon(Feather.EYE));
-    private final CodeArea area = new CodeArea();
     private final Syntax syntax;
+
+    /** Made with the first text, because it is costly and many views stay empty. */
+    private @Nullable CodeArea area;
 
     public CodeView(@NamedArg("syntax") Syntax syntax) {
         this.syntax = syntax;
-        area.setEditable(false);
-        // Wrapping would blur the nesting that the indent shows.
-        area.setWrapText(syntax != Syntax.JSON);
+        getStyleClass().add("code-view");
         text.addListener((property, old, current) -> {
             reveal.setSelected(false);
             showPart(0);
         });
         reveal.getStyleClass().add("small");
         reveal.setOnAction(event -> showPart(part.get()));
-        Visibility.when(reveal, false);
-
-        var copy = new Button(Messages.of("common.copy"), new FontIcon(Feather.COPY));
-        copy.getStyleClass().addAll("small", "copy");
-        copy.setOnAction(event -> Controls.copyToClipboard(whole()));
-        var tools = new HBox(8, reveal, copy);
-        tools.setAlignment(Pos.CENTER_RIGHT);
-        tools.setMaxSize(USE_PREF_SIZE, USE_PREF_SIZE);
-        StackPane.setAlignment(tools, Pos.BOTTOM_RIGHT);
-        StackPane.setMargin(tools, new Insets(8, 16, 16, 8));
-        var page = new StackPane(new VirtualizedScrollPane<>(area), tools);
-        setVgrow(page, Priority.ALWAYS);
-        getChildren().add(page);
         Visibility.onceNeeded(this, text.length().greaterThan(PART_LENGTH), this::pager);
-        getStyleClass().add("code-view");
     }
 
     public StringProperty textProperty() {
@@ -74,23 +61,41 @@ public final class CodeView extends VBox {
 
     /** What can be read on the screen. */
     public String shownText() {
-        return area.getText();
+        return area == null ? "" : area.getText();
+    }
+
+    private CodeArea addArea() {
+        var added = new CodeArea();
+        added.setEditable(false);
+        // Wrapping would blur the nesting that the indent shows.
+        added.setWrapText(syntax != Syntax.JSON);
+        Button copy = Controls.button(Messages.of("common.copy"), () -> Controls.copyToClipboard(whole()));
+        copy.setGraphic(new FontIcon(Feather.COPY));
+        var tools = new HBox(8, reveal, Controls.styled(copy, "small", "copy"));
+        tools.setAlignment(Pos.CENTER_RIGHT);
+        tools.setMaxSize(USE_PREF_SIZE, USE_PREF_SIZE);
+        StackPane.setAlignment(tools, Pos.BOTTOM_RIGHT);
+        StackPane.setMargin(tools, new Insets(8, 16, 16, 8));
+        var page = new StackPane(new VirtualizedScrollPane<>(added), tools);
+        setVgrow(page, Priority.ALWAYS);
+        getChildren().add(0, page);
+        return added;
     }
 
     private Node pager() {
         IntegerBinding last =
                 Bindings.createIntegerBinding(() -> Math.max(0, whole().length() - 1) / PART_LENGTH, text);
-        var place = new Label();
-        place.getStyleClass().add("muted");
+        var place = Controls.styled(new Label(), "muted");
         place.textProperty()
                 .bind(Bindings.createStringBinding(
                         () -> Messages.of("code.partOf", part.get() + 1, last.get() + 1), part, last));
-        var pager = new HBox(
-                pageButton(Messages.of("code.previous"), -1, part.isEqualTo(0)),
-                pageButton(Messages.of("code.next"), 1, part.isEqualTo(last)),
-                place);
-        pager.getStyleClass().addAll("row", "pager");
-        return pager;
+        return Controls.styled(
+                new HBox(
+                        pageButton(Messages.of("code.previous"), -1, part.isEqualTo(0)),
+                        pageButton(Messages.of("code.next"), 1, part.isEqualTo(last)),
+                        place),
+                "row",
+                "pager");
     }
 
     private Button pageButton(String title, int step, BooleanBinding atEnd) {
@@ -100,6 +105,12 @@ public final class CodeView extends VBox {
     }
 
     private void showPart(int index) {
+        if (area == null) {
+            if (whole().isEmpty()) {
+                return;
+            }
+            area = addArea();
+        }
         part.set(index);
         String plain = whole().substring(startOf(index), startOf(index + 1));
         String masked = syntax == Syntax.SQL ? Secrets.masked(plain) : plain;

@@ -1,17 +1,20 @@
 package dev.steward.ui.control;
 
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
+import javafx.scene.control.ButtonBase;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.control.ToggleGroup;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
+import javafx.scene.layout.Pane;
 import javafx.util.StringConverter;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +48,20 @@ public final class Controls {
         item.setMnemonicParsing(false);
         item.setOnAction(event -> action.run());
         return item;
+    }
+
+    /** The button can be pressed only while the condition holds. A condition that holds null is false. */
+    public static void onAction(ButtonBase button, ObservableValue<Boolean> enabled, Runnable action) {
+        button.disableProperty().bind(enabled.map(can -> !can).orElse(true));
+        button.setOnAction(event -> action.run());
+    }
+
+    /** Keeps a node for each item in a box, which is hidden while there are none. */
+    public static <T> void fill(Pane box, ObservableValue<List<T>> items, Function<T, ? extends Node> node) {
+        Observe.forLifeOf(box, items.orElse(List.of()), all -> {
+            box.getChildren().setAll(all.stream().map(node).toList());
+            Visibility.when(box, !all.isEmpty());
+        });
     }
 
     /** One of several buttons of which one is always selected. A second click does not deselect it. */

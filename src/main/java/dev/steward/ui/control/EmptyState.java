@@ -12,10 +12,8 @@ public final class EmptyState extends VBox {
     }
 
     public EmptyState(@NamedArg("icon") String icon, @NamedArg("title") String title, @NamedArg("text") String text) {
-        var heading = new Label(title);
-        heading.getStyleClass().add("heading");
-        var explanation = new Paragraph(text);
-        explanation.getStyleClass().add("muted");
+        var heading = Controls.styled(new Label(title), "heading");
+        var explanation = Controls.styled(new Paragraph(text), "muted");
         explanation.setMaxWidth(400);
         Visibility.when(explanation, !text.isEmpty());
         getChildren().addAll(new FontIcon(icon), heading, explanation);

@@ -42,8 +42,7 @@ public final class FailurePane extends VBox {
     }
 
     private Node box() {
-        var problem = new Paragraph();
-        problem.getStyleClass().add("strong");
+        var problem = Controls.styled(new Paragraph(), "strong");
         problem.textProperty().bind(failure.map(Failure::problem));
         var remedy = new Paragraph();
         Visibility.text(remedy, failure.map(Failure::remedy).map(Remedy::advice));

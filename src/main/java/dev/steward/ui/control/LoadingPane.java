@@ -62,7 +62,7 @@ public final class LoadingPane extends StackPane {
 
     /** The child joins the scene with the first value, so that a page is styled a piece at a time. */
     public void follow(Loadable<?> source) {
-        BooleanBinding ready = source.valueProperty().isNotNull();
+        BooleanBinding ready = source.loaded();
         BooleanBinding failed = source.failureProperty().isNotNull();
         Node content = getChildren().remove(0);
         content.visibleProperty().bind(ready);
@@ -78,8 +78,7 @@ public final class LoadingPane extends StackPane {
     private static Node spinner(Loadable<?> source) {
         var indicator = new ProgressIndicator();
         indicator.setMaxSize(28, 28);
-        var label = new Label(Messages.of("loadingPane.loading"));
-        label.getStyleClass().add("muted");
+        var label = Controls.styled(new Label(Messages.of("loadingPane.loading")), "muted");
         var bar = new ProgressBar();
         bar.setPrefWidth(280);
         bar.setVisible(false);
@@ -120,8 +119,6 @@ public final class LoadingPane extends StackPane {
         retry.setOnAction(event -> source.retry());
         remedies.getChildren().add(retry);
         remedies.setAlignment(Pos.CENTER);
-        var box = new VBox(pane, remedies);
-        box.getStyleClass().add("failed-state");
-        return box;
+        return Controls.styled(new VBox(pane, remedies), "failed-state");
     }
 }

@@ -6,6 +6,7 @@ import dev.steward.ui.model.Messages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.stream.Stream;
 import javafx.fxml.FXMLLoader;
 import javafx.scene.Parent;
 import javafx.scene.control.ButtonBase;
@@ -33,6 +34,10 @@ public final class Views {
     public static ButtonBase buttonIn(Parent view, String id) {
         return (ButtonBase) requireNonNull(
                 ((Map<?, ?>) requireNonNull(view.getProperties().get(Views.class))).get(id), id);
+    }
+
+    public static ButtonBase[] buttonsIn(Parent view, String... ids) {
+        return Stream.of(ids).map(id -> buttonIn(view, id)).toArray(ButtonBase[]::new);
     }
 
     private static Object construct(Class<?> view, Object viewModel) {

@@ -1,5 +1,6 @@
 package dev.steward.ui.control;
 
+import java.util.Collection;
 import java.util.function.Supplier;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
@@ -10,14 +11,23 @@ import javafx.scene.layout.Pane;
 public final class Visibility {
     private Visibility() {}
 
+    /** A condition that holds null is false. */
     public static void when(Node node, ObservableValue<Boolean> condition) {
-        node.visibleProperty().bind(condition);
+        node.visibleProperty().bind(condition.orElse(false));
         node.managedProperty().bind(node.visibleProperty());
     }
 
     public static void when(Node node, boolean condition) {
         node.setVisible(condition);
         node.setManaged(condition);
+    }
+
+    public static void whenPresent(Node node, ObservableValue<?> value) {
+        when(node, value.map(any -> true));
+    }
+
+    public static void whenAny(Node node, ObservableValue<? extends Collection<?>> items) {
+        when(node, items.map(all -> !all.isEmpty()));
     }
 
     /** Binds a label's text, and hides the label while there is none. */

@@ -51,7 +51,7 @@ public final class PromptViewModel extends DialogModel {
     }
 
     public ObservableValue<List<String>> suggestions() {
-        return suggestions.valueProperty().orElse(List.of());
+        return suggestions.orElse(List.of());
     }
 
     public void accept() {

@@ -1,5 +1,6 @@
 package dev.steward.ui.edit;
 
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.JsonEditor;
 import dev.steward.ui.control.LoadingPane;
@@ -54,14 +55,13 @@ final class EditorView {
         wrap.setOnAction(event -> model.wrap());
         format.disableProperty().bind(review.disableProperty());
         format.setOnAction(event -> model.format());
-        review.disableProperty().bind(model.valid().map(valid -> !valid));
-        review.setOnAction(event -> model.review());
+        Controls.onAction(review, model.valid(), model::review);
         editor.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
             if (key.getCode() == KeyCode.ENTER && key.isShortcutDown()) {
                 review.fire();
                 key.consume();
             }
         });
-        Observe.forLifeOf(editor, model.draft().valueProperty().isNotNull(), ready -> Platform.runLater(editor::begin));
+        Observe.forLifeOf(editor, model.draft().loaded(), ready -> Platform.runLater(editor::begin));
     }
 }

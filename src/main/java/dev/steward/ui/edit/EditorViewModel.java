@@ -62,7 +62,7 @@ public final class EditorViewModel extends DialogModel {
         draft = reviews.context().loadable();
         checked = reviews.context().loadable();
         text.addListener((property, old, current) -> checked.update(job -> check(current)));
-        draft.valueProperty().addListener((property, old, current) -> text.set(requireNonNullElse(current, "")));
+        draft.onChange(current -> text.set(requireNonNullElse(current, "")));
         draft.load(job -> requireEditable(start.run(job)).replaceAll("\\r\\n?", "\n"));
     }
 
@@ -83,16 +83,15 @@ public final class EditorViewModel extends DialogModel {
     }
 
     public ObservableValue<@Nullable Failure> mistake() {
-        return checked.valueProperty().map(CheckedText::mistake);
+        return checked.map(CheckedText::mistake);
     }
 
     public ObservableValue<Boolean> valid() {
-        return checked.valueProperty().map(current -> current.mistake() == null).orElse(false);
+        return checked.map(current -> current.mistake() == null).orElse(false);
     }
 
     public ObservableValue<Boolean> wrappable() {
-        return checked.valueProperty()
-                .map(CheckedText::json)
+        return checked.map(CheckedText::json)
                 .map(json -> !json.has(State.WRAPPER))
                 .orElse(false);
     }
@@ -121,7 +120,6 @@ public final class EditorViewModel extends DialogModel {
             close();
         } else {
             reviews.context()
-                    .dialogs()
                     .open(new ConfirmViewModel(
                             Messages.of("editor.discardYourEdit"),
                             Messages.of("editor.itHasNotBeen"),

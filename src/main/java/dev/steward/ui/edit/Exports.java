@@ -54,7 +54,7 @@ public final class Exports {
                                 job -> work.apply(file, job),
                                 Function.identity(),
                                 outcome -> {},
-                                context.dialogs().showing(Messages.of("exports.notEverythingWasSaved"))));
+                                context.showing(Messages.of("exports.notEverythingWasSaved"))));
     }
 
     private static void write(Path file, String json) {

@@ -4,6 +4,7 @@ import dev.steward.meltano.history.Snapshots;
 import dev.steward.meltano.history.StateFile;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
@@ -87,8 +88,7 @@ final class SnapshotsView {
 
         restoreSelected.disableProperty().bind(model.ids().selection().map(List::isEmpty));
         restoreSelected.setOnAction(event -> model.restoreSelected());
-        restoreAll.disableProperty().bind(model.held().valueProperty().isNull());
-        restoreAll.setOnAction(event -> model.restoreAll());
+        Controls.onAction(restoreAll, model.held().loaded(), model::restoreAll);
         NotGranted.because(model.restoreDenial(), restoreSelected, restoreAll);
     }
 

@@ -44,16 +44,16 @@ public final class SnapshotsViewModel extends DialogModel {
         listing = context.loadable();
         held = context.loadable();
         matching = context.loadable();
-        listing.valueProperty().addListener((property, old, current) -> {
+        listing.onChange(current -> {
             snapshots.setRows(current == null ? null : current.readable());
             snapshots.selectFirst(newest -> true);
         });
         held.loadFor(
                 snapshots.selectedProperty(),
                 (snapshot, job) -> List.copyOf(snapshot.rows().keySet()));
-        held.valueProperty().addListener((property, old, current) -> narrow());
+        held.onChange(current -> narrow());
         filter.addListener((property, old, current) -> narrow());
-        matching.valueProperty().addListener((property, old, current) -> ids.setRows(current));
+        matching.onChange(ids::setRows);
         refresh();
     }
 
@@ -62,7 +62,7 @@ public final class SnapshotsViewModel extends DialogModel {
     }
 
     public ObservableValue<@Nullable Failure> damage() {
-        return listing.valueProperty().map(all -> all.failure().orElse(null));
+        return listing.map(all -> all.failure().orElse(null));
     }
 
     public SelectableRows<StateFile> snapshots() {
@@ -125,14 +125,13 @@ public final class SnapshotsViewModel extends DialogModel {
                 .ifPresent(snapshot -> context.jobs()
                         .read(
                                 job -> store().deletionOf(List.of(Snapshots.nameOf(snapshot))),
-                                deletion -> context.dialogs()
-                                        .open(new ConfirmViewModel(
-                                                        deletion.title() + "?",
-                                                        deletion.warning(),
-                                                        Messages.of("common.delete"),
-                                                        () -> delete(deletion))
-                                                .runs(() -> Command.of("state snapshot delete")
-                                                        .arguments(deletion.names()))),
+                                deletion -> context.open(new ConfirmViewModel(
+                                                deletion.title() + "?",
+                                                deletion.warning(),
+                                                Messages.of("common.delete"),
+                                                () -> delete(deletion))
+                                        .runs(() -> Command.of("state snapshot delete")
+                                                .arguments(deletion.names()))),
                                 this::showNotDeleted));
     }
 

@@ -179,7 +179,7 @@ public final class StateActions {
     }
 
     public void rewind(String id, Bookmark bookmark) {
-        context.dialogs().open(new RewindViewModel(stateReviews, id, bookmark));
+        context.open(new RewindViewModel(stateReviews, id, bookmark));
     }
 
     public void mergeStreams(String from, List<String> streams) {
@@ -212,7 +212,7 @@ public final class StateActions {
     }
 
     public void openSnapshots() {
-        context.dialogs().open(new SnapshotsViewModel(stateReviews));
+        context.open(new SnapshotsViewModel(stateReviews));
     }
 
     private void importFrom(Path source) {
@@ -222,7 +222,7 @@ public final class StateActions {
                         job -> StateImport.read(source, job),
                         read -> Messages.of("stateActions.itIs", read.shape().words()),
                         this::reviewImport,
-                        context.dialogs().showing(Messages.of("stateActions.nothingWasImported")));
+                        context.showing(Messages.of("stateActions.nothingWasImported")));
     }
 
     private void reviewImport(StateImport read) {
@@ -285,7 +285,7 @@ public final class StateActions {
     }
 
     private void askForId(PromptViewModel.Question question, String initial, BiConsumer<String, Runnable> action) {
-        context.dialogs().open(new PromptViewModel(context.jobs(), question, initial, knownIds.get(), action));
+        context.open(new PromptViewModel(context.jobs(), question, initial, knownIds.get(), action));
     }
 
     private EditorViewModel openEditor(
@@ -295,7 +295,7 @@ public final class StateActions {
             BiFunction<StateEdits, ObjectNode, Plan> planner,
             Supplier<Command> command) {
         var editor = new EditorViewModel(stateReviews, title, explanation, draft, planner, command);
-        context.dialogs().open(editor);
+        context.open(editor);
         return editor;
     }
 }

@@ -133,14 +133,14 @@ final class AccountView {
 
         script.textProperty().bind(model.script());
         Visibility.when(script, model.mistakeProperty().isNull());
-        Callout.fill(mistake, model.mistakeProperty().map(List::of), failure -> Callout.of(Note.warning(failure)));
+        Controls.fill(mistake, model.mistakeProperty().map(List::of), failure -> Callout.of(Note.warning(failure)));
         runScript.disableProperty().bind(model.mistakeProperty().isNotNull());
         runScript.setOnAction(event -> model.run());
         checkUser.disableProperty().bind(runScript.disableProperty());
         checkUser.setOnAction(event -> model.checkUser());
 
         ObservableValue<ToolForm> form = model.toolForm();
-        Visibility.when(toolCard, form.map(any -> true).orElse(false));
+        Visibility.whenPresent(toolCard, form);
         modes.offer(List.of(CdcTable.Mode.values()), mode -> Words.capitalized(mode.word()), model.modeProperty());
         Observe.forLifeOf(answers, form.map(ToolForm::answers).orElse(List.of()), this::showAnswers);
         reminders

@@ -108,7 +108,7 @@ public final class AccountViewModel {
     }
 
     public ObservableValue<List<String>> databases() {
-        return databases.valueProperty().orElse(List.of());
+        return databases.orElse(List.of());
     }
 
     public ObservableValue<String> script() {
@@ -159,14 +159,14 @@ public final class AccountViewModel {
 
     public void checkUser() {
         Optional.ofNullable(account.get())
-                .ifPresent(wanted -> context.dialogs()
-                        .open(new UserCheckViewModel(context, wanted.user().name(), wanted.accountPurpose())
-                                .runs(() -> with(
-                                                Command.of(
-                                                        "ingest check-user",
-                                                        wanted.user().name()),
-                                                wanted.accountPurpose())
-                                        .on(context.connection()))));
+                .ifPresent(wanted -> context.open(new UserCheckViewModel(
+                                context, wanted.user().name(), wanted.accountPurpose())
+                        .runs(() -> with(
+                                        Command.of(
+                                                "ingest check-user",
+                                                wanted.user().name()),
+                                        wanted.accountPurpose())
+                                .on(context.connection()))));
     }
 
     private static Command with(Command command, AccountPurpose purpose) {

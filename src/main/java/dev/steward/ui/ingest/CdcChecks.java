@@ -43,7 +43,7 @@ public final class CdcChecks {
     CdcChecks(ScreenContext context) {
         this.context = context;
         tables = context.loadable();
-        tables.valueProperty().addListener((property, old, current) -> publish());
+        tables.onChange(current -> publish());
     }
 
     /** Reads the system tables, and no row. */

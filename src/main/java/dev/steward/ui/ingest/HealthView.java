@@ -4,7 +4,6 @@ import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.NotGranted;
-import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.control.Views;
@@ -109,23 +108,17 @@ final class HealthView {
         definition.textProperty().bind(model.definition());
         Tooltips.whenClipped(definition);
         checkedAt.textProperty().bind(model.checkedAt());
-        Observe.forLifeOf(
-                figures,
-                model.metrics(),
-                all -> figures.getChildren()
-                        .setAll(all.stream().map(HealthView::tileOf).toList()));
-        Visibility.when(figures, model.health().isNotNull());
-        Callout.fill(
+        Controls.fill(figures, model.metrics(), HealthView::tileOf);
+        Controls.fill(
                 merged,
                 model.merged().map(words -> words.isEmpty() ? List.<String>of() : List.of(words)),
                 words -> new Callout(words, Tone.SUCCESS));
-        Callout.fill(notes, model.notes(), Callout::of);
+        Controls.fill(notes, model.notes(), Callout::of);
         failure.failureProperty().bind(model.row().map(row -> row.outcome().failure()));
         Visibility.when(
                 tabs,
                 model.health()
-                        .map(health -> health.hasKeys() && !health.partitions().isEmpty())
-                        .orElse(false));
+                        .map(health -> health.hasKeys() && !health.partitions().isEmpty()));
         chart.follow(
                 model.partitions(),
                 model.health().map(health -> health.table().isUpsert()).orElse(true));
@@ -142,8 +135,7 @@ final class HealthView {
         cost.textProperty().bind(model.cost());
         check.setOnAction(event -> model.check());
         Visibility.when(recheck, model.health().isNotNull());
-        recheck.disableProperty().bind(idle.not());
-        recheck.setOnAction(event -> model.check());
+        Controls.onAction(recheck, idle, model::check);
         Visibility.when(checking, idle.not());
         progress.progressProperty()
                 .bind(model.job().flatMap(JobItem::fractionProperty).orElse(0));
@@ -174,11 +166,14 @@ final class HealthView {
     }
 
     private static Node tileOf(HealthMetric metric) {
-        var tile = new VBox(
-                Controls.styled(new Label(metric.caption()), "caption"),
-                Controls.styled(new Label(metric.value()), metric.value().length() > 10 ? "heading" : "headline"),
-                Controls.styled(new Label(metric.remark()), "small-print"));
-        tile.getStyleClass().addAll("panel", "tile");
+        var tile = Controls.styled(
+                new VBox(
+                        Controls.styled(new Label(metric.caption()), "caption"),
+                        Controls.styled(
+                                new Label(metric.value()), metric.value().length() > 10 ? "heading" : "headline"),
+                        Controls.styled(new Label(metric.remark()), "small-print")),
+                "panel",
+                "tile");
         tile.setPrefWidth(100);
         HBox.setHgrow(tile, Priority.ALWAYS);
         Tooltip.install(tile, Tooltips.of(metric.hint()));

@@ -8,7 +8,6 @@ import dev.steward.ingest.access.RoleSetting;
 import dev.steward.ingest.health.Health;
 import dev.steward.ingest.health.ScanLimits;
 import dev.steward.ingest.remedy.MergePlanner;
-import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
 import dev.steward.text.Times;
 import dev.steward.text.Words;
@@ -37,7 +36,6 @@ public final class HealthViewModel {
 
     private final ScreenContext context;
     private final PlanReviews reviews;
-    private final Journal journal;
     private final CdcChecks checks;
     private final ObservableValue<@Nullable CdcRow> row;
     private final ObjectProperty<@Nullable Health> health = new SimpleObjectProperty<>();
@@ -47,15 +45,9 @@ public final class HealthViewModel {
     /** What the latest merge of the table on show has done. */
     private final Loadable<String> merged;
 
-    HealthViewModel(
-            ScreenContext context,
-            PlanReviews reviews,
-            Journal journal,
-            CdcChecks checks,
-            ObservableValue<@Nullable CdcRow> row) {
-        this.context = context;
+    HealthViewModel(PlanReviews reviews, CdcChecks checks, ObservableValue<@Nullable CdcRow> row) {
+        context = reviews.context();
         this.reviews = reviews;
-        this.journal = journal;
         this.checks = checks;
         this.row = row;
         merged = context.loadable();
@@ -163,7 +155,7 @@ public final class HealthViewModel {
                 job -> MergePlanner.plan(found.table().name(), ids, ScanLimits.DEFAULT, context.server(), job),
                 plan -> Command.of("ingest merge", found.table().name()).each("--partition", ids),
                 () -> {
-                    merged.load(job -> journal.read().entries().stream()
+                    merged.load(job -> reviews.journal().read().entries().stream()
                             .filter(entry -> entry.startedAt().isAfter(asked))
                             .map(MergePlanner::outcomeOf)
                             .collect(joining()));
@@ -173,8 +165,8 @@ public final class HealthViewModel {
 
     public void createView() {
         Optional.ofNullable(row.getValue())
-                .ifPresent(current -> context.dialogs()
-                        .open(new CurrentRowsViewModel(context, reviews, current.table(), checks::refresh)));
+                .ifPresent(current ->
+                        context.open(new CurrentRowsViewModel(context, reviews, current.table(), checks::refresh)));
     }
 
     public void readFinal() {
@@ -187,8 +179,8 @@ public final class HealthViewModel {
         context.jobs()
                 .read(
                         job -> Grantee.all(Grantee.Kind.ROLE, server.session(job)),
-                        roles -> context.dialogs()
-                                .open(new PromptViewModel(context.jobs(), question, "", roles, (role, close) -> {
+                        roles ->
+                                context.open(new PromptViewModel(context.jobs(), question, "", roles, (role, close) -> {
                                     PlanViewModel review = reviews.open(
                                             Messages.of("health.setFinal1"),
                                             Messages.of("health.set"),
@@ -197,6 +189,6 @@ public final class HealthViewModel {
                                             () -> {});
                                     review.afterSuccess(close);
                                 })),
-                        context.dialogs().showing(Messages.of("health.rolesCannotBeListed")));
+                        context.showing(Messages.of("health.rolesCannotBeListed")));
     }
 }

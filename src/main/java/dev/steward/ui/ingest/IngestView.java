@@ -7,9 +7,9 @@ import dev.steward.text.Words;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.EmptyState;
 import dev.steward.ui.control.LoadingPane;
-import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Segments;
@@ -19,14 +19,12 @@ import dev.steward.ui.control.Visibility;
 import dev.steward.ui.ingest.IngestViewModel.Part;
 import dev.steward.ui.model.Messages;
 import java.util.List;
-import java.util.stream.Stream;
 import javafx.beans.binding.BooleanBinding;
 import javafx.beans.binding.BooleanExpression;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
-import javafx.scene.control.ButtonBase;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.SplitPane;
@@ -102,18 +100,10 @@ final class IngestView {
         RowBindings.bind(tableList, model.rows());
         Parent health = Views.of(model.health());
         split.getItems().add(health);
-        ContextMenus.offer(
-                tableList,
-                Stream.of("recheck", "merge", "createView", "readFinal")
-                        .map(id -> Views.buttonIn(health, id))
-                        .toArray(ButtonBase[]::new));
+        ContextMenus.offer(tableList, Views.buttonsIn(health, "recheck", "merge", "createView", "readFinal"));
 
         Visibility.when(account, onTables.not());
-        Observe.forLifeOf(account, onTables, hidden -> {
-            if (!hidden && account.getChildren().isEmpty()) {
-                account.getChildren().add(Views.of(model.account()));
-            }
-        });
+        Visibility.onceNeeded(account, account.visibleProperty(), () -> Views.of(model.account()));
     }
 
     private static Node cardOf(CdcRow row) {
@@ -124,9 +114,7 @@ final class IngestView {
                         Amounts.bytes(row.table().size().bytes())),
                 row.facts());
         HBox.setHgrow(words, Priority.ALWAYS);
-        var card = new HBox(words, badgeOf(row));
-        card.getStyleClass().add("row");
-        return card;
+        return Controls.styled(new HBox(words, badgeOf(row)), "row");
     }
 
     private static Badge badgeOf(CdcRow row) {

@@ -2,7 +2,6 @@ package dev.steward.ui.ingest;
 
 import dev.steward.ingest.table.CdcTables;
 import dev.steward.job.Work;
-import dev.steward.journal.Journal;
 import dev.steward.sql.TableName;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
@@ -34,9 +33,9 @@ public final class IngestViewModel implements Screen {
     private final HealthViewModel health;
     private final AccountViewModel account;
 
-    public IngestViewModel(ScreenContext context, PlanReviews reviews, Journal journal) {
+    public IngestViewModel(ScreenContext context, PlanReviews reviews) {
         checks = new CdcChecks(context);
-        health = new HealthViewModel(context, reviews, journal, checks, rows.selectedProperty());
+        health = new HealthViewModel(reviews, checks, rows.selectedProperty());
         account = new AccountViewModel(context, reviews);
         checks.rows().addListener((property, old, current) -> arrange());
         filter.addListener((property, old, current) -> arrange());

@@ -69,7 +69,7 @@ final class KeysView {
         versionTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
         Observe.forLifeOf(
                 versionTable,
-                model.versions().valueProperty().orElse(List.of()),
+                model.versions().orElse(List.of()),
                 all -> versionTable.getItems().setAll(all));
     }
 

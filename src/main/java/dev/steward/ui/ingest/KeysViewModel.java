@@ -36,7 +36,7 @@ public final class KeysViewModel {
             findIfWanted();
         });
         wanted.addListener((property, old, current) -> findIfWanted());
-        found.valueProperty().addListener((property, old, current) -> {
+        found.onChange(current -> {
             keys.setRows(current);
             keys.selectSomething();
         });

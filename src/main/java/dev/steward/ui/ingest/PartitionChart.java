@@ -5,6 +5,7 @@ import dev.steward.ingest.health.RowCounts;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tooltips;
@@ -56,9 +57,7 @@ public final class PartitionChart extends TableView<Health.PartitionCounts> {
         }
 
         Region paint(String shape) {
-            var region = new Region();
-            region.getStyleClass().addAll(shape, "series-" + name().toLowerCase(Locale.ROOT));
-            return region;
+            return Controls.styled(new Region(), shape, "series-" + name().toLowerCase(Locale.ROOT));
         }
     }
 

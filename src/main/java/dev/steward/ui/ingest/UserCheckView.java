@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.steward.ingest.access.UserCheck;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Tone;
@@ -51,14 +52,14 @@ final class UserCheckView {
         title.setText(model.title());
         checking.follow(model.check());
         ObservableValue<UserCheck> check = model.check().valueProperty();
-        Callout.fill(
+        Controls.fill(
                 verdict,
                 check.map(List::of),
                 found -> new Callout(
                         Stream.concat(Stream.of(found.verdict()), found.faults().stream())
                                 .collect(joining("\n")),
                         found.isFit() ? Tone.SUCCESS : Tone.DANGER));
-        Callout.fill(notes, check.map(UserCheck::notes), Callout::of);
+        Controls.fill(notes, check.map(UserCheck::notes), Callout::of);
         statements.textProperty().bind(check.map(UserCheck::script).orElse(""));
         Visibility.when(mending, statements.textProperty().isNotEmpty());
         again.setOnAction(event -> model.check().retry());

@@ -15,7 +15,7 @@ public final class UserCheckViewModel extends DialogModel {
 
     UserCheckViewModel(ScreenContext context, String user, AccountPurpose purpose) {
         this.user = user;
-        check = context.loadable();
+        check = untilDismissed(context.loadable());
         check.load(job -> UserCheck.of(user, purpose, context.session(job)));
     }
 
@@ -25,11 +25,5 @@ public final class UserCheckViewModel extends DialogModel {
 
     public Loadable<UserCheck> check() {
         return check;
-    }
-
-    @Override
-    public void dismiss() {
-        check.clear();
-        close();
     }
 }

@@ -99,6 +99,17 @@ public final class JobRunner {
         return job;
     }
 
+    /** Like {@link #read}, for brief work that has no result. */
+    public void run(Consumer<Job> work, Runnable onSuccess, Consumer<Failure> onFailure) {
+        read(
+                job -> {
+                    work.accept(job);
+                    return true;
+                },
+                done -> onSuccess.run(),
+                onFailure);
+    }
+
     /** A service that runs this work afresh at each restart. Restarting or cancelling it cancels the job under way. */
     <T> Service<T> service(Supplier<Work<T>> work, Consumer<T> onSuccess, Consumer<Failure> onFailure) {
         Service<T> service = new Service<>() {

@@ -10,6 +10,8 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import javafx.beans.binding.BooleanBinding;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyBooleanProperty;
@@ -39,6 +41,16 @@ public final class Loadable<T> {
     public Loadable(JobRunner jobs) {
         this.jobs = jobs;
         service = jobs.service(this::watchedWork, result -> receive(result, null), error -> receive(null, error));
+    }
+
+    /** Starts a check, whose value is true once it has passed. */
+    public static Loadable<Boolean> checking(JobRunner jobs, Consumer<Job> check) {
+        var passed = new Loadable<Boolean>(jobs);
+        passed.load(job -> {
+            check.accept(job);
+            return true;
+        });
+        return passed;
     }
 
     /** Has the end of a long read announced like that of a job. */
@@ -89,6 +101,33 @@ public final class Loadable<T> {
 
     public Optional<T> get() {
         return Optional.ofNullable(value.get());
+    }
+
+    public boolean isLoading() {
+        return loading.get();
+    }
+
+    /** The action gets each new value, and null when the value is cleared. */
+    public void onChange(Consumer<@Nullable T> action) {
+        value.addListener((property, old, current) -> action.accept(current));
+    }
+
+    /** The action gets each new value. */
+    public void onValue(Consumer<T> action) {
+        onChange(current -> Optional.ofNullable(current).ifPresent(action));
+    }
+
+    /** Holds null while there is no value. */
+    public <U> ObservableValue<U> map(Function<? super T, ? extends U> mapper) {
+        return value.map(mapper);
+    }
+
+    public ObservableValue<T> orElse(T meanwhile) {
+        return value.orElse(meanwhile);
+    }
+
+    public BooleanBinding loaded() {
+        return value.isNotNull();
     }
 
     public ReadOnlyObjectProperty<@Nullable T> valueProperty() {

@@ -6,7 +6,6 @@ import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.meltano.IdFilter;
 import dev.steward.meltano.edit.StateUndo;
-import dev.steward.meltano.history.StateHistory;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
@@ -30,26 +29,24 @@ import org.jspecify.annotations.Nullable;
 public final class JournalViewModel implements Screen {
     private final ScreenContext context;
     private final PlanReviews reviews;
-    private final Journal journal;
     private final Loadable<Journal.Contents> contents;
     private final Loadable<String> changes;
     private final StringProperty filter = new SimpleStringProperty("");
     private final SelectableRows<JournalEntry> entries = new SelectableRows<>(JournalEntry::id);
 
-    public JournalViewModel(ScreenContext context, PlanReviews reviews, Journal journal, StateHistory history) {
-        this.context = context;
+    public JournalViewModel(PlanReviews reviews) {
+        context = reviews.context();
         this.reviews = reviews;
-        this.journal = journal;
         contents = context.loadable();
         changes = context.loadable();
-        contents.valueProperty().addListener((property, old, current) -> narrow());
+        contents.onChange(current -> narrow());
         filter.addListener((property, old, current) -> narrow());
-        changes.loadFor(entries.selectedProperty(), (entry, job) -> StateUndo.changesOf(entry, history));
+        changes.loadFor(entries.selectedProperty(), (entry, job) -> StateUndo.changesOf(entry, reviews.history()));
     }
 
     @Override
     public void refresh() {
-        contents.update(job -> journal.read());
+        contents.update(job -> reviews.journal().read());
     }
 
     @Override
@@ -73,7 +70,7 @@ public final class JournalViewModel implements Screen {
     }
 
     public ObservableValue<@Nullable Failure> damage() {
-        return contents.valueProperty().map(read -> read.damage().orElse(null));
+        return contents.map(read -> read.damage().orElse(null));
     }
 
     public boolean isUndone(JournalEntry entry) {
@@ -89,7 +86,7 @@ public final class JournalViewModel implements Screen {
     }
 
     public void showSetAside() {
-        context.dialogs().open(new AsideViewModel(context, reviews, journal, this::refresh));
+        context.open(new AsideViewModel(reviews, this::refresh));
     }
 
     public void undoSelected() {
@@ -102,7 +99,7 @@ public final class JournalViewModel implements Screen {
 
     /** Empty for an entry that has no diff. */
     public ObservableValue<String> changes() {
-        return changes.valueProperty().orElse("");
+        return changes.orElse("");
     }
 
     public Clock clock() {

@@ -6,6 +6,7 @@ import dev.steward.text.Times;
 import dev.steward.ui.control.Badges;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
@@ -104,10 +105,7 @@ final class LocksView {
         ReadOnlyObjectProperty<Lock> selected = model.locks().selectedProperty();
         Visibility.when(selection, selected.isNotNull());
         stateId.textProperty().bind(selected.map(Lock::stateId));
-        Observe.forLifeOf(
-                status,
-                selected.map(Lock::status).orElse(LockStatus.STALE),
-                current -> status.getChildren().setAll(Badges.of(current)));
+        Controls.fill(status, selected.map(lock -> List.of(lock.status())), Badges::of);
         meaning.textProperty().bind(selected.map(Lock::meaning));
         lockedAt.textProperty().bind(selected.map(lock -> Times.exact(lock.lockedAt())));
         lockId.textProperty().bind(selected.map(Lock::lockId));
@@ -124,6 +122,10 @@ final class LocksView {
         NotGranted.because(model.denial(Feature.CLEAR_LOCKS), clearStale, clearLock);
         Visibility.when(refresh, !model.isLive());
         refresh.setOnAction(event -> model.refresh());
-        model.comeIntoView();
+        Observe.forLifeOf(tally, tally.sceneProperty(), scene -> {
+            if (scene != null) {
+                model.comeIntoView();
+            }
+        });
     }
 }

@@ -86,13 +86,14 @@ public final class LocksViewModel implements Screen {
         boolean permanent = failure instanceof MissingTables
                 || (failure != null
                         && ServerFailure.is(failure, ServerFailure.Kind.MISSING_GRANT, ServerFailure.Kind.LOGIN));
-        if (!all.loadingProperty().get() && !permanent) {
+        if (!all.isLoading() && !permanent) {
             refresh();
         }
     }
 
     /** The query log is not searched before the user can see the answer. */
     public void comeIntoView() {
+        locks.selectSomething();
         inView = true;
         lookUpClient(null, locks.selectedProperty().get());
     }
@@ -140,8 +141,7 @@ public final class LocksViewModel implements Screen {
     }
 
     public ObservableValue<String> tally() {
-        return all.valueProperty()
-                .map(rows -> Messages.of(
+        return all.map(rows -> Messages.of(
                         "locks.in",
                         Messages.count("noun.lock", rows.size()),
                         context.connection().tables().locks(),
@@ -192,8 +192,7 @@ public final class LocksViewModel implements Screen {
                 new LockClients(context.session(job), context.connection().tables()).of(lock);
         if (before == null || !before.key().equals(lock.key())) {
             client.load(lookUp);
-        } else if (before.status() == LockStatus.ACTIVE
-                && !client.loadingProperty().get()) {
+        } else if (before.status() == LockStatus.ACTIVE && !client.isLoading()) {
             client.update(lookUp);
         }
     }

@@ -11,6 +11,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Optional;
 import javafx.beans.NamedArg;
+import javafx.beans.binding.Bindings;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.input.KeyCode;
@@ -19,8 +20,7 @@ import org.kordamp.ikonli.feather.Feather;
 
 /** Draws an {@link ObjectTree}. Left and Right fold a branch, and Space ticks. */
 public final class ObjectTable extends TableView<ObjectTree.Row> {
-    private final TableColumn<ObjectTree.Row, ObjectTree.Row> presence =
-            column(Messages.of("objectTable.onServer"), 124);
+    private final TableColumn<ObjectTree.Row, ObjectTree.Row> presence = column("", 124);
     private final boolean ticks;
 
     public ObjectTable(@NamedArg("ticks") boolean ticks, @NamedArg("compared") boolean compared) {
@@ -48,6 +48,10 @@ public final class ObjectTable extends TableView<ObjectTree.Row> {
                     .map(shown -> badges.computeIfAbsent(shown, ObjectTable::badgeOf))
                     .orElse(null);
         });
+        presence.textProperty()
+                .bind(Bindings.when(tree.shardedProperty())
+                        .then(Messages.of("objectTable.onNode"))
+                        .otherwise(Messages.of("objectTable.onServer")));
         getColumns().setAll(List.of(name, presence));
         RowBindings.bind(this, tree.rows());
         addEventFilter(

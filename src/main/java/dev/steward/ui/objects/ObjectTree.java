@@ -61,6 +61,7 @@ public final class ObjectTree {
     private final SelectableRows<Row> rows = new SelectableRows<>(Row::id);
     private final StringProperty filter = new SimpleStringProperty("");
     private final BooleanProperty onlyDiffering = new SimpleBooleanProperty();
+    private final BooleanProperty sharded = new SimpleBooleanProperty();
     private final ObjectProperty<Set<ObjectId>> ticked = new SimpleObjectProperty<>(Set.of());
     private final Map<BackupItem, List<BackupItem>> branches = new LinkedHashMap<>();
     private final Set<ObjectId> folded = new HashSet<>();
@@ -119,6 +120,11 @@ public final class ObjectTree {
 
     public BooleanProperty onlyDifferingProperty() {
         return onlyDiffering;
+    }
+
+    /** Whether the objects are those of several shards, of which only the connected node's have been compared. */
+    public BooleanProperty shardedProperty() {
+        return sharded;
     }
 
     /** It contains a database while all of its objects are ticked. */

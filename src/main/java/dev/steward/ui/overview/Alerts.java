@@ -7,7 +7,6 @@ import dev.steward.clickhouse.Server;
 import dev.steward.clickhouse.Session;
 import dev.steward.failure.Action;
 import dev.steward.job.Work;
-import dev.steward.journal.Journal;
 import dev.steward.journal.JournalEntry;
 import dev.steward.journal.Plan;
 import dev.steward.restore.history.UnfinishedEntries;
@@ -50,14 +49,12 @@ public final class Alerts {
 
     private final ScreenContext context;
     private final PlanReviews reviews;
-    private final Journal journal;
     private final List<Kind> kinds;
     private final Loadable<List<Alert>> alerts;
 
-    public Alerts(ScreenContext context, PlanReviews reviews, Journal journal, Kind... kinds) {
-        this.context = context;
+    public Alerts(PlanReviews reviews, Kind... kinds) {
+        context = reviews.context();
         this.reviews = reviews;
-        this.journal = journal;
         this.kinds = List.of(kinds);
         alerts = context.loadable();
     }
@@ -71,7 +68,7 @@ public final class Alerts {
         alerts.update(job -> kinds.stream()
                 .flatMap(kind -> switch (kind) {
                     case UNFINISHED_WORK ->
-                        UnfinishedEntries.listedOn(journal.outline(), server.id()).stream()
+                        UnfinishedEntries.listedOn(reviews.journal().outline(), server.id()).stream()
                                 .limit(MOST_SHOWN)
                                 .map(this::alertOn);
                     case DROPPED_TABLES -> alertsOnDropped(server.session(job));
@@ -150,7 +147,7 @@ public final class Alerts {
         Runnable rollBack = () -> reviews.undo(entry, this::refresh);
         Runnable finish = () -> review(
                         Messages.of("emergencies.finishTitle"),
-                        job -> UnfinishedWork.finish(entry, journal, context.server(), job),
+                        job -> UnfinishedWork.finish(entry, reviews.journal(), context.server(), job),
                         plan -> Command.of("recover", entry.id()))
                 .offer(RemedyOffers.NONE.on(Action.UNDO_ENTRY, rollBack));
         return new Alert(

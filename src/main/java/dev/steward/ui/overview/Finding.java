@@ -46,7 +46,7 @@ public record Finding(String headline, String explanation, Level level, List<Lin
                                 .map(failure -> new Finding(
                                         Messages.of("finding.notAvailable"), failure.problem(), Level.UNKNOWN)))
                         .orElse(
-                                source.loadingProperty().get()
+                                source.isLoading()
                                         ? LOADING
                                         : new Finding(Messages.of("finding.notKnown"), whenIdle, Level.UNKNOWN)),
                 Stream.concat(

@@ -54,7 +54,7 @@ final class LastBackup {
         tables = protection.source();
         listing = tables.listing();
         drift = context.loadable();
-        listing.valueProperty().addListener((property, old, current) -> {
+        listing.onChange(current -> {
             if (!last().equals(Optional.ofNullable(compared))) {
                 drift.clear();
                 refresh();
@@ -115,22 +115,19 @@ final class LastBackup {
         var links = new ArrayList<Finding.Link>();
         drifted.ifPresent(found -> links.add(new Finding.Link(
                 Messages.of("lastBackup.compare"),
-                () -> context.dialogs()
-                        .open(new ComparisonViewModel(
-                                context,
-                                last.repository(),
-                                () -> tables.sourceOf(last)
-                                        .orElseThrow(() -> Command.none(Messages.of("command.noBackup")))
-                                        .named(found.backups().get(0).name()),
-                                found.backups().get(0),
-                                List.of())))));
+                () -> context.open(new ComparisonViewModel(
+                        context,
+                        last.repository(),
+                        () -> tables.sourceOf(last)
+                                .orElseThrow(() -> Command.none(Messages.of("command.noBackup")))
+                                .named(found.backups().get(0).name()),
+                        found.backups().get(0),
+                        List.of())))));
         if (backups.all().get().orElse(List.of()).stream()
                 .anyMatch(listed -> listed.name().equals(last.backup().name()))) {
             links.add(new Finding.Link(Messages.of("lastBackup.openBackup"), () -> {
                 navigate.accept(Page.BACKUPS);
-                backups.backups()
-                        .selectFirst(
-                                backup -> backup.name().equals(last.backup().name()));
+                backups.select(last.backup().name());
             }));
         } else {
             links.add(new Finding.Link(

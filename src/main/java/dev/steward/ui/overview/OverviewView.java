@@ -1,6 +1,7 @@
 package dev.steward.ui.overview;
 
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Tone;
@@ -74,7 +75,7 @@ final class OverviewView {
         refresh.setOnAction(event -> model.refresh());
         model.caveats().forEach(caveat -> caveats.getChildren().add(new Callout(caveat, Tone.WARNING)));
         Visibility.when(caveats, !model.caveats().isEmpty());
-        Callout.fill(alerts, model.alerts(), AlertsView::calloutOf);
+        Controls.fill(alerts, model.alerts(), AlertsView::calloutOf);
         cards.getChildren()
                 .addAll(
                         card(Page.LOCKS, model.onLocks()),
@@ -94,14 +95,12 @@ final class OverviewView {
     }
 
     private Node card(Page page, ObservableValue<Finding> finding) {
-        var caption = new Label(page.title());
-        caption.getStyleClass().add("caption");
+        var caption = Controls.styled(new Label(page.title()), "caption");
         var headline = new Paragraph();
         headline.setGraphic(LevelIcon.following(finding.map(Finding::level)));
         headline.getStyleClass().add("headline");
         headline.textProperty().bind(finding.map(Finding::headline));
-        var explanation = new Paragraph();
-        explanation.getStyleClass().add("muted");
+        var explanation = Controls.styled(new Paragraph(), "muted");
         explanation.textProperty().bind(finding.map(Finding::explanation));
         var filler = new Region();
         VBox.setVgrow(filler, Priority.ALWAYS);
@@ -124,8 +123,7 @@ final class OverviewView {
                                     return link;
                                 })
                                 .toList()));
-        var card = new VBox(caption, headline, explanation, filler, links);
-        card.getStyleClass().add("panel");
+        var card = Controls.styled(new VBox(caption, headline, explanation, filler, links), "panel");
         card.setPrefWidth(100);
         card.setMinWidth(0);
         HBox.setHgrow(card, Priority.ALWAYS);

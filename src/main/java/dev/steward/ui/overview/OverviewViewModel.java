@@ -79,7 +79,6 @@ public final class OverviewViewModel implements Screen {
 
     public ObservableValue<List<Alerts.Alert>> alerts() {
         return alerts.all()
-                .valueProperty()
                 .orElse(List.of())
                 .flatMap(urgent -> protection
                         .alerts()
@@ -170,10 +169,9 @@ public final class OverviewViewModel implements Screen {
                         drop,
                         page -> Messages.of("overview.droppedNowFindIt"),
                         navigate,
-                        context.dialogs().showing(Messages.of("overview.tableWasNotDropped")));
-        context.dialogs()
-                .open(new ConfirmViewModel(
-                        title + "?", Messages.of("overview.sampleTableIsGone"), Messages.of("overview.dropIt"), start));
+                        context.showing(Messages.of("overview.tableWasNotDropped")));
+        context.open(new ConfirmViewModel(
+                title + "?", Messages.of("overview.sampleTableIsGone"), Messages.of("overview.dropIt"), start));
     }
 
     private Finding findingOn(StateListing all) {

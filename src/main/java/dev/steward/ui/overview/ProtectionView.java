@@ -1,6 +1,7 @@
 package dev.steward.ui.overview;
 
 import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Paragraph;
@@ -54,14 +55,10 @@ final class ProtectionView {
         headline.textProperty().bind(summary.map(Finding::headline));
         headline.setGraphic(LevelIcon.following(summary.map(Finding::level)));
         Visibility.text(explanation, summary.map(Finding::explanation));
-        Observe.forLifeOf(concerns, model.concerns(), all -> {
-            concerns.getChildren()
-                    .setAll(all.stream().map(ProtectionView::lineOf).toList());
-            Visibility.when(concerns, !all.isEmpty());
-        });
+        Controls.fill(concerns, model.concerns(), ProtectionView::lineOf);
 
         Visibility.when(actions, model.source().unprotected().map(count -> count > 0));
-        Visibility.when(backUpThese, model.source().toBackUp().map(tables -> !tables.isEmpty()));
+        Visibility.whenAny(backUpThese, model.source().toBackUp());
         backUpThese.setOnAction(event -> model.backUp());
         NotGranted.because(model.backupDenial(), backUpThese);
         showUnprotected.setOnAction(event -> model.showUnprotected());

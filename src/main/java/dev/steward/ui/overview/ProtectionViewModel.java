@@ -54,7 +54,7 @@ public final class ProtectionViewModel {
         this.showUnprotected = showUnprotected;
         this.showSchedule = showSchedule;
         // Unchanged lines are not set again, or each reading of the schedules would take the focus from their buttons.
-        source.schedules().valueProperty().addListener((property, old, current) -> {
+        source.schedules().onChange(current -> {
             List<Trouble> found = statuses().stream()
                     .filter(ScheduleStatus::needsAttention)
                     .map(status ->

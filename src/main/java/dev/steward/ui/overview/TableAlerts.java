@@ -51,10 +51,8 @@ public final class TableAlerts {
     }
 
     ObservableValue<List<Alert>> all() {
-        return alerts.valueProperty()
-                .orElse(List.of())
-                .flatMap(faults -> deleted.valueProperty()
-                        .orElse(List.of())
+        return alerts.orElse(List.of())
+                .flatMap(faults -> deleted.orElse(List.of())
                         .map(others ->
                                 Stream.concat(faults.stream(), others.stream()).toList()));
     }
@@ -99,7 +97,7 @@ public final class TableAlerts {
     private Alert alertOnParts(List<DetachedPart> broken) {
         TableName table = broken.get(0).table();
         return new Alert(
-                Messages.of("tableAlerts.broken", Amounts.count(broken.size(), Messages.of("noun.part")), table),
+                Messages.of("tableAlerts.broken", Messages.count("noun.part", broken.size()), table),
                 List.of(linkTo(Messages.of("tableAlerts.showParts"), table, Part.UNDER_WAY)));
     }
 
@@ -122,7 +120,7 @@ public final class TableAlerts {
                 more <= 0
                         ? Stream.empty()
                         : Stream.of(new Alert(
-                                Messages.of("tableAlerts.more", Amounts.count(more, Messages.of("noun.table"))),
+                                Messages.of("tableAlerts.more", Messages.count("noun.table", more)),
                                 List.of(new RemedyOffers.Offer(
                                         Messages.of("tableAlerts.showTables"), () -> navigate.accept(Page.TABLES))))));
     }

@@ -8,7 +8,6 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.plan.PlanReviews;
 import dev.steward.ui.plan.PlanViewModel;
-import java.util.Optional;
 import java.util.function.BiFunction;
 
 /** Adds to the result of a restore or a repair what the pipelines of its tables now need. */
@@ -30,10 +29,7 @@ public final class PipelineFollowUp {
     public static void addTo(
             PlanViewModel review, PlanReviews reviews, BiFunction<Plan, Session, PipelineGaps> finding) {
         var followUp = new PipelineFollowUp(reviews, review, finding);
-        followUp.gaps
-                .valueProperty()
-                .addListener(
-                        (property, old, found) -> Optional.ofNullable(found).ifPresent(followUp::show));
+        followUp.gaps.onValue(followUp::show);
         review.phaseProperty().addListener((property, old, phase) -> {
             if (phase == PlanViewModel.Phase.DONE && !review.hasOnlyStarted()) {
                 followUp.check();
@@ -54,9 +50,7 @@ public final class PipelineFollowUp {
                 ? RemedyOffers.NONE
                 : RemedyOffers.NONE.on(
                         Action.REWIND_STATE,
-                        () -> reviews.context()
-                                .dialogs()
-                                .open(new StreamChoiceViewModel(reviews, rewindable, this::check)));
+                        () -> reviews.context().open(new StreamChoiceViewModel(reviews, rewindable, this::check)));
         review.nextStepsProperty().set(new PlanViewModel.NextSteps(found.notes(), offers));
     }
 }

@@ -7,6 +7,7 @@ import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Visibility;
@@ -114,18 +115,23 @@ final class ContentView {
     }
 
     private void bindSides(ObservableValue<Change.Sides> both) {
-        Visibility.when(
-                sides,
-                model.changes()
-                        .selectedProperty()
-                        .map(change -> change.sides() != null)
-                        .orElse(false));
+        Visibility.when(sides, model.changes().selectedProperty().map(change -> change.sides() != null));
         Visibility.when(comparing, sides.visibleProperty().not());
         structure
                 .textProperty()
                 .bind(both.map(current -> String.join("\n", current.changes())).orElse(""));
         Visibility.when(structure, structure.textProperty().isNotEmpty());
-        before.textProperty().bind(both.map(Change.Sides::before).orElse(""));
+        // Equal definitions are shown once, or the user would search them for a difference.
+        ObservableValue<Boolean> equal =
+                both.map(current -> current.before().equals(current.after())).orElse(false);
+        Observe.forLifeOf(
+                afterField,
+                equal,
+                same -> afterField.setCaption(
+                        same ? Messages.of("content.sameDefinition") : Messages.of("content.asInBackup")));
+        before.textProperty()
+                .bind(both.map(current -> current.before().equals(current.after()) ? "" : current.before())
+                        .orElse(""));
         Visibility.when(beforeField, before.textProperty().isNotEmpty());
         after.textProperty().bind(both.map(Change.Sides::after).orElse(""));
         Visibility.when(afterField, after.textProperty().isNotEmpty());

@@ -95,7 +95,7 @@ public final class ContentViewModel {
 
     /** "2 new, 1 changed" */
     public ObservableValue<String> tally() {
-        return tally.valueProperty().orElse("");
+        return tally.orElse("");
     }
 
     private void show(List<Change> all) {

@@ -81,7 +81,7 @@ public final class PlanReviews {
             String heading, String verb, Work<Plan> planner, Function<Plan, Command> command, Runnable afterwards) {
         var review = new PlanViewModel(context, runner, this, heading, verb, planner, afterwards);
         review.runs(() -> command.apply(review.plan().get().orElseThrow()).on(context.connection()));
-        context.dialogs().open(review);
+        context.open(review);
         return review;
     }
 

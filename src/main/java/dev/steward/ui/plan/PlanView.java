@@ -1,8 +1,10 @@
 package dev.steward.ui.plan;
 
+import dev.steward.journal.Note;
 import dev.steward.journal.Plan;
 import dev.steward.journal.Step;
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Tone;
@@ -10,6 +12,7 @@ import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.plan.PlanViewModel.Phase;
 import java.util.List;
 import javafx.beans.binding.Bindings;
@@ -99,15 +102,11 @@ final class PlanView {
         ObservableValue<Plan> plan = model.plan().valueProperty();
         BooleanBinding reviewing = model.phaseProperty().isEqualTo(Phase.REVIEW);
         // The plan's notes give way to the next steps once it runs.
-        Callout.fill(
+        Controls.fill(
                 notes,
                 reviewing.flatMap(
                         open -> open ? model.notes() : model.nextStepsProperty().map(PlanViewModel.NextSteps::notes)),
-                note -> Callout.of(
-                        note,
-                        reviewing.get()
-                                ? model.offers()
-                                : model.nextStepsProperty().get().offers()));
+                this::calloutOf);
         Visibility.when(notesScroll, notes.visibleProperty());
         // The notes scroll, so that the changes and the buttons always have room.
         notesScroll
@@ -117,15 +116,14 @@ final class PlanView {
         content.getChildren().add(Views.of(model.content()));
         Visibility.when(
                 content,
-                plan.map(shown -> !shown.steps().isEmpty() || shown.changes().size() > 1)
-                        .orElse(false));
+                plan.map(shown -> !shown.steps().isEmpty() || shown.changes().size() > 1));
 
         Visibility.when(running, model.phaseProperty().isEqualTo(Phase.RUNNING));
         activity.textProperty().bind(model.jobProperty().flatMap(JobItem::messageProperty));
         figures.textProperty().bind(model.jobProperty().flatMap(JobItem::figuresProperty));
         progress.progressProperty()
                 .bind(model.jobProperty().flatMap(JobItem::fractionProperty).orElse(0));
-        Callout.fill(
+        Controls.fill(
                 outcome,
                 model.result().map(List::of),
                 words -> new Callout(words, model.hasOnlyStarted() ? Tone.NEUTRAL : Tone.SUCCESS));
@@ -134,6 +132,13 @@ final class PlanView {
 
         bindButtons(reviewing.and(BooleanExpression.booleanExpression(
                 plan.map(shown -> !shown.isEmpty()).orElse(false))));
+    }
+
+    private Callout calloutOf(Note note) {
+        RemedyOffers offers = model.phaseProperty().get() == Phase.REVIEW
+                ? model.offers()
+                : model.nextStepsProperty().get().offers();
+        return Controls.styled(Callout.of(note, offers), "slim");
     }
 
     private void bindButtons(BooleanBinding offered) {

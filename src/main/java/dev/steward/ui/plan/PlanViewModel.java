@@ -12,6 +12,7 @@ import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
 import dev.steward.ui.screen.ScreenContext;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -84,7 +85,7 @@ public final class PlanViewModel extends DialogModel {
         plan = context.<Plan>loadable().announcedAs(heading);
         precheck = context.loadable();
         content = new ContentViewModel(context, plan.valueProperty(), false);
-        plan.valueProperty().addListener((property, old, current) -> check(current));
+        plan.onChange(this::check);
         precheck.failureProperty().addListener((property, old, current) -> failure.set(current));
         notes = Bindings.createObjectBinding(
                 () -> plan.get().map(this::notesOn).orElse(List.of()), plan.valueProperty(), acceptedInForm);
@@ -146,7 +147,7 @@ public final class PlanViewModel extends DialogModel {
     }
 
     public ObservableValue<String> title() {
-        return plan.valueProperty().map(Plan::title).orElse(heading);
+        return plan.map(Plan::title).orElse(heading);
     }
 
     public String target() {
@@ -158,7 +159,7 @@ public final class PlanViewModel extends DialogModel {
 
     @Override
     public ObservableValue<Boolean> commandReady() {
-        return plan.valueProperty().isNotNull();
+        return plan.loaded();
     }
 
     public String verb() {
@@ -273,11 +274,14 @@ public final class PlanViewModel extends DialogModel {
         plan.retry();
     }
 
+    /** Risks come first, so that none has to be scrolled into view behind a remark. */
     private List<Note> notesOn(Plan shown) {
         Note risk = acceptedInForm.get();
-        return risk == null || shown.isEmpty() || hasRisk(shown.notes())
-                ? shown.notes()
-                : Stream.concat(Stream.of(risk), shown.notes().stream()).toList();
+        return Stream.concat(
+                        Stream.ofNullable(shown.isEmpty() || hasRisk(shown.notes()) ? null : risk),
+                        shown.notes().stream())
+                .sorted(Comparator.comparing(Note::level).reversed())
+                .toList();
     }
 
     private static boolean hasRisk(List<Note> notes) {

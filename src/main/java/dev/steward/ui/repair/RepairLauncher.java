@@ -10,10 +10,10 @@ import dev.steward.ui.screen.ScreenContext;
 /** Opens the dialog for one table. {@code afterwards} runs when a plan has been applied, however that ended. */
 public record RepairLauncher(ScreenContext context, PlanReviews reviews, Repairs repairs) {
     public void repair(TableName table, Backup backup, Runnable afterwards) {
-        context.dialogs().open(new RepairViewModel(this, CompareRequest.of(table, backup), afterwards));
+        context.open(new RepairViewModel(this, CompareRequest.of(table, backup), afterwards));
     }
 
     public void undelete(TableName table, Runnable afterwards) {
-        context.dialogs().open(new RepairViewModel(this, CompareRequest.of(table, null), afterwards));
+        context.open(new RepairViewModel(this, CompareRequest.of(table, null), afterwards));
     }
 }

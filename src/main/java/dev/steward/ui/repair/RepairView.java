@@ -7,6 +7,7 @@ import dev.steward.repair.Verdict;
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.EmptyState;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Focus;
@@ -127,7 +128,7 @@ final class RepairView {
         comparing.offer(model::offers);
         comparing.follow(model.result());
         ObservableValue<ShownDiff> result = model.result().valueProperty();
-        Callout.fill(notes, result.map(ShownDiff::notes), Callout::of);
+        Controls.fill(notes, result.map(this::calloutsOn), callout -> callout);
         ObservableValue<Boolean> differs =
                 result.map(current -> !current.verdicts().isEmpty()).orElse(false);
         Visibility.when(differences, differs);
@@ -150,14 +151,10 @@ final class RepairView {
                         : partition.label().isEmpty() ? partition.id() : partition.label());
         Cells.text(countColumn, partition -> Amounts.number(countOf(partition)));
         partitionTable.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        Observe.forLifeOf(
+        Controls.fill(
                 verdicts,
-                result,
-                current -> verdicts.getChildren()
-                        .setAll(
-                                current == null || current.verdicts().isEmpty()
-                                        ? List.of()
-                                        : List.of(choiceAmong(current))));
+                result.map(current -> current.verdicts().isEmpty() ? null : List.of(current)),
+                this::choiceAmong);
         Observe.forLifeOf(partitionTable, model.shownProperty(), verdict -> {
             partitionTable
                     .getItems()
@@ -170,18 +167,16 @@ final class RepairView {
         sampling.follow(model.samples());
         Observe.forLifeOf(
                 sampleTable,
-                model.samples().valueProperty().orElse(new RepairViewModel.Samples(List.of(), List.of())),
+                model.samples().orElse(new RepairViewModel.Samples(List.of(), List.of())),
                 samples -> SampleColumns.show(samples, model.isUndelete(), sampleTable));
 
         Visibility.when(
                 firesViews,
-                result.map(current -> current.feedsViews() && current.total().of(Verdict.MISSING) > 0)
-                        .orElse(false));
+                result.map(current -> current.feedsViews() && current.total().of(Verdict.MISSING) > 0));
         firesViews.selectedProperty().bindBidirectional(model.firesViewsProperty());
         Visibility.when(withChanged, model.asksAboutChanged());
         withChanged.selectedProperty().bindBidirectional(model.withChangedProperty());
-        saveCsv.disableProperty().bind(differs.map(any -> !any));
-        saveCsv.setOnAction(event -> model.saveCsv());
+        Controls.onAction(saveCsv, differs, model::saveCsv);
         reviewRepair.setText(model.isUndelete() ? Messages.of("repair.undeleteButton") : Messages.of("repair.button"));
         reviewRepair.disableProperty().bind(saveCsv.disableProperty().or(model.outdated()));
 
@@ -201,7 +196,13 @@ final class RepairView {
         where.textProperty().bindBidirectional(model.whereProperty());
         Visibility.when(shardField, !model.shards().isEmpty());
         shards.offer(model.shards(), String::valueOf, model.shardProperty());
-        where.setOnAction(event -> model.compare());
+        // Enter compares while the form has changed, and otherwise goes on to the plan.
+        Observe.forLifeOf(
+                compareAgain,
+                model.outdated(),
+                changed ->
+                        compareAgain.getStyleClass().setAll(changed ? List.of("button", "accent") : List.of("button")));
+        where.setOnAction(event -> (model.outdated().get() ? compareAgain : reviewRepair).fire());
         compareAgain.setOnAction(event -> model.compare());
         Focus.follow(key, model.focus(), input -> key);
     }
@@ -220,6 +221,23 @@ final class RepairView {
         box.getCheckModel().getCheckedItems().addListener((InvalidationListener)
                 changed -> chosen.set(List.copyOf(box.getCheckModel().getCheckedItems())));
         box.titleProperty().bind(chosen.map(all -> all.isEmpty() ? ifNone : String.join(", ", all)));
+    }
+
+    /** The first note names the columns that have changed, and gets the button for those that were dropped. */
+    private List<Callout> calloutsOn(ShownDiff result) {
+        List<Callout> callouts = result.notes().stream()
+                .map(note -> Controls.styled(Callout.of(note), "slim"))
+                .toList();
+        List<String> dropped = result.droppedColumns();
+        if (!dropped.isEmpty()) {
+            Button getBack = Controls.button(Messages.of("repair.getBack", Amounts.some(dropped)), () -> {
+                onlyColumns.getCheckModel().clearChecks();
+                dropped.forEach(onlyColumns.getCheckModel()::check);
+                model.compare();
+            });
+            callouts.get(0).with(Controls.styled(getBack, "accent"));
+        }
+        return callouts;
     }
 
     private Segments choiceAmong(ShownDiff result) {

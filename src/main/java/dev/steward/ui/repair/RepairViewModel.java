@@ -83,7 +83,7 @@ public final class RepairViewModel extends DialogModel {
                     .on(context.connection()));
         }
         samples = context.loadable();
-        result.valueProperty().addListener((property, old, current) -> {
+        result.onChange(current -> {
             shown.set(null);
             if (current != null) {
                 knownColumns.set(current.diff().columns());
@@ -118,7 +118,7 @@ public final class RepairViewModel extends DialogModel {
 
     @Override
     public ObservableValue<Boolean> commandReady() {
-        return result.valueProperty().isNotNull().and(outdated.not());
+        return result.loaded().and(outdated.not());
     }
 
     public Loadable<ShownDiff> result() {
@@ -181,8 +181,7 @@ public final class RepairViewModel extends DialogModel {
 
     /** Chosen columns are always changed back, so then there is nothing to ask. */
     public ObservableValue<Boolean> asksAboutChanged() {
-        return result.valueProperty()
-                .map(current -> !isUndelete()
+        return result.map(current -> !isUndelete()
                         && current.diff().request().columns().isEmpty()
                         && current.total().of(Verdict.CHANGED) + current.total().of(Verdict.NEWER) > 0)
                 .orElse(false);
@@ -211,20 +210,10 @@ public final class RepairViewModel extends DialogModel {
 
     public void saveCsv() {
         result.get()
-                .ifPresent(current -> context.dialogs()
-                        .chooseFileToSave(
-                                Messages.of("repair.saveTitle"), start.table().table() + "-differences.csv")
-                        .ifPresent(file -> context.jobs()
-                                .start(
-                                        Messages.of("repair.saveTitle"),
-                                        job -> {
-                                            current.diff().samples().saveAsCsv(file, job);
-                                            return file;
-                                        },
-                                        saved -> Messages.of("screenContext.savedTo", saved),
-                                        saved -> {},
-                                        failure -> context.dialogs()
-                                                .showFailure(Messages.of("screenContext.nothingWasSaved"), failure))));
+                .ifPresent(current -> context.saveFile(
+                        Messages.of("repair.saveTitle"),
+                        start.table().table() + "-differences.csv",
+                        (file, job) -> current.diff().samples().saveAsCsv(file, job)));
     }
 
     public void review() {
@@ -248,14 +237,7 @@ public final class RepairViewModel extends DialogModel {
     @Override
     public void dismiss() {
         result.clear();
-        context.jobs()
-                .read(
-                        job -> {
-                            open.close();
-                            return true;
-                        },
-                        closed -> {},
-                        failure -> context.dialogs().showFailure(title(), failure));
+        context.jobs().run(job -> open.close(), () -> {}, context.showing(title()));
         close();
     }
 

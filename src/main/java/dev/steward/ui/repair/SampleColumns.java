@@ -6,6 +6,7 @@ import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.model.Messages;
+import dev.steward.ui.repair.RepairViewModel.Line;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -16,12 +17,11 @@ import org.kordamp.ikonli.feather.Feather;
 
 /** Fills a table with samples of differing rows. */
 final class SampleColumns {
-    private static final int PIXELS_PER_LETTER = 8;
 
     private SampleColumns() {}
 
-    static void show(RepairViewModel.Samples samples, boolean masked, TableView<RepairViewModel.Line> table) {
-        var side = new TableColumn<RepairViewModel.Line, RepairViewModel.Line>(Messages.of("repair.side"));
+    static void show(RepairViewModel.Samples samples, boolean masked, TableView<Line> table) {
+        var side = new TableColumn<Line, Line>(Messages.of("repair.side"));
         Cells.text(
                 side,
                 line -> !line.earlier()
@@ -37,14 +37,17 @@ final class SampleColumns {
         table.getItems().setAll(samples.lines());
     }
     /** A value that differs has a sign as well as a colour. */
-    private static TableColumn<RepairViewModel.Line, RepairViewModel.Line> columnOf(
-            RepairViewModel.Samples samples, int index) {
-        String name = samples.columns().get(index);
-        Function<RepairViewModel.Line, String> text =
-                line -> line.values().get(index).equals(Preview.NULL)
-                        ? "NULL"
-                        : line.values().get(index);
-        var column = new TableColumn<RepairViewModel.Line, RepairViewModel.Line>(name);
+    private static TableColumn<Line, Line> columnOf(RepairViewModel.Samples samples, int index) {
+
+        Function<Line, String> text = line -> line.values().get(index).equals(Preview.NULL)
+                ? "NULL"
+                : line.values().get(index);
+        TableColumn<Line, Line> column = Cells.valueColumn(
+                samples.columns().get(index),
+                samples.lines().stream()
+                        .mapToInt(line ->
+                                text.apply(line).length() + (line.differing().contains(index) ? 4 : 0)),
+                samples.lines().stream().allMatch(line -> text.apply(line).matches("-?[\\d.]+|NULL|")));
         Cells.node(column, line -> {
             Label value = !line.differing().contains(index)
                     ? new Label(Cells.printable(text.apply(line)))
@@ -56,19 +59,6 @@ final class SampleColumns {
             Tooltips.whenClipped(value);
             return value;
         });
-        int letters = Math.max(
-                name.length(),
-                samples.lines().stream()
-                        .mapToInt(line ->
-                                text.apply(line).length() + (line.differing().contains(index) ? 4 : 0))
-                        .max()
-                        .orElse(0));
-        // The width is never 80, which JavaFX treats as "not set".
-        column.setPrefWidth(Math.min(360, 34 + PIXELS_PER_LETTER * letters));
-        column.setSortable(false);
-        if (samples.lines().stream().allMatch(line -> text.apply(line).matches("-?[\\d.]+|NULL|"))) {
-            column.getStyleClass().add("align-right");
-        }
         return column;
     }
 }

@@ -45,6 +45,13 @@ public record ShownDiff(
                 .toList();
     }
 
+    /** The dropped columns, unless the user has chosen columns. They are compared only on request. */
+    List<String> droppedColumns() {
+        return diff.request().backup() != null && diff.request().columns().isEmpty()
+                ? diff.columns().dropped()
+                : List.of();
+    }
+
     /** Some deletes were meant, so an undelete shows the statements. */
     private static List<Note> notesOn(RowDiff diff, Session session) {
         if (diff.request().backup() == null) {
@@ -60,11 +67,7 @@ public record ShownDiff(
                             "repair.someDeletesWereMeant",
                             deletes.stream().limit(DELETES).collect(joining("\n")))));
         }
-        String columnsChanged = String.join(" ", diff.columns().inWords())
-                + (diff.columns().dropped().isEmpty()
-                                || !diff.request().columns().isEmpty()
-                        ? ""
-                        : " " + Messages.of("repair.chooseDropped"));
+        String columnsChanged = String.join(" ", diff.columns().inWords());
         return Stream.concat(
                         Stream.of(Note.info(columnsChanged)).filter(any -> !columnsChanged.isEmpty()),
                         diff.notes().stream().map(note -> Note.warning(note.text())))

@@ -4,6 +4,7 @@ import dev.steward.text.Words;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.RowBindings;
@@ -14,7 +15,6 @@ import dev.steward.ui.restore.AccountsViewModel.Line;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.SelectionMode;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 
@@ -52,9 +52,6 @@ final class AccountsView {
     private Button export;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button restoreSelected;
 
     @FXML
@@ -77,18 +74,14 @@ final class AccountsView {
                                 Words.capitalized(line.name().kind().noun()),
                                 line.isInConfiguration() ? Messages.of("accounts.inConfiguration") : "")));
         Cells.node(stateColumn, line -> ChangeBadges.ofDifference(line.kind()));
-        accountTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        RowBindings.bind(accountTable, model.lines());
+        RowBindings.bindMany(accountTable, model.lines());
         ContextMenus.offer(accountTable, restoreSelected);
         inBackup.textProperty().bind(model.inBackup());
         Visibility.when(backupField, inBackup.textProperty().isNotEmpty());
         onServer.textProperty().bind(model.onServer());
         Visibility.when(serverField, onServer.textProperty().isNotEmpty());
         export.setOnAction(event -> model.export());
-        dismiss.setOnAction(event -> model.dismiss());
-        restoreSelected.disableProperty().bind(model.selectionRestorable().map(possible -> !possible));
-        restoreSelected.setOnAction(event -> model.restoreSelected());
-        restoreMissing.disableProperty().bind(model.anyMissing().map(any -> !any));
-        restoreMissing.setOnAction(event -> model.restoreMissing());
+        Controls.onAction(restoreSelected, model.selectionRestorable(), model::restoreSelected);
+        Controls.onAction(restoreMissing, model.anyMissing(), model::restoreMissing);
     }
 }

@@ -137,7 +137,7 @@ public final class AccountsViewModel extends DialogModel {
 
     private void refresh() {
         all.update(job -> {
-            Accounts live = new LiveAccounts(context.server().session(job)).required();
+            Accounts live = new LiveAccounts(context.session(job)).required();
             Accounts saved = Accounts.in(backup, live);
             return Stream.concat(
                             saved.byName().keySet().stream(),

@@ -17,7 +17,6 @@ import java.util.List;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
-import javafx.scene.control.SelectionMode;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
@@ -58,9 +57,6 @@ final class AsideView {
     private TableColumn<Row, Row> sinceColumn;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button open;
 
     @FXML
@@ -95,8 +91,7 @@ final class AsideView {
         Cells.text(rowsColumn, row -> row.table().rowsInWords());
         Cells.text(sizeColumn, row -> row.table().sizeInWords());
         Cells.time(sinceColumn, row -> row.table().entry().startedAt(), model.clock());
-        asideTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        RowBindings.bind(asideTable, model.tables());
+        RowBindings.bindMany(asideTable, model.tables());
         ContextMenus.offer(asideTable, open, hide, purge);
         ObservableValue<Boolean> isOpen = model.tables()
                 .selection()
@@ -108,7 +103,6 @@ final class AsideView {
         open.disableProperty().bind(model.tables().selection().map(chosen -> chosen.size() != 1));
         open.setOnAction(event -> model.openSelected());
         hide.setOnAction(event -> model.closeSelected());
-        dismiss.setOnAction(event -> model.dismiss());
         purge.disableProperty().bind(model.tables().selection().map(List::isEmpty));
         purge.setOnAction(event -> model.purge());
         NotGranted.because(model.denial(Feature.REPLACE), open, hide, purge);

@@ -3,7 +3,6 @@ package dev.steward.ui.restore;
 import static java.util.stream.Collectors.toSet;
 
 import dev.steward.clickhouse.ClusterChoice;
-import dev.steward.journal.Journal;
 import dev.steward.journal.Plan;
 import dev.steward.restore.recovery.AsidePlans;
 import dev.steward.restore.recovery.AsideTable;
@@ -31,21 +30,19 @@ public final class AsideViewModel extends DialogModel {
     private final ScreenContext context;
     private final ClusterForm cluster;
     private final PlanReviews reviews;
-    private final Journal journal;
     private final Runnable afterwards;
     private final Loadable<List<Row>> all;
     private final SelectableRows<Row> tables =
             new SelectableRows<>(row -> List.of(row.table().name(), row.node()));
 
-    public AsideViewModel(ScreenContext context, PlanReviews reviews, Journal journal, Runnable afterwards) {
-        this.context = context;
+    public AsideViewModel(PlanReviews reviews, Runnable afterwards) {
+        context = reviews.context();
         this.reviews = reviews;
-        this.journal = journal;
         this.afterwards = afterwards;
         cluster = new ClusterForm(context, ClusterForm.Typed.NOTHING);
         cluster.nameProperty().addListener((property, old, current) -> refresh());
         all = context.loadable();
-        all.valueProperty().addListener((property, old, current) -> tables.setRows(current));
+        all.onChange(tables::setRows);
         refresh();
     }
 
@@ -66,7 +63,7 @@ public final class AsideViewModel extends DialogModel {
     }
 
     public String denial(Feature feature) {
-        return context.connection().denial(feature);
+        return context.denial(feature);
     }
 
     public void openSelected() {
@@ -103,10 +100,7 @@ public final class AsideViewModel extends DialogModel {
         reviews.open(
                 verb,
                 verb,
-                job -> planner.apply(
-                        new AsidePlans(
-                                journal.read(), true, context.connection().server(), job),
-                        chosen),
+                job -> planner.apply(new AsidePlans(reviews.journal().read(), true, context.server(), job), chosen),
                 plan -> command.apply(plan)
                         .arguments(
                                 chosen.stream().map(AsideTable::name).distinct().toList()),
@@ -120,7 +114,7 @@ public final class AsideViewModel extends DialogModel {
         ClusterForm.Typed nodes = cluster.typed();
         all.update(job -> {
             ClusterChoice whole = nodes.choice();
-            return AsideTable.byNode(journal.read(), whole, context.server(), job).entrySet().stream()
+            return AsideTable.byNode(reviews.journal().read(), whole, context.server(), job).entrySet().stream()
                     .flatMap(node -> node.getValue().stream()
                             .map(table -> new Row(
                                     table, whole == null ? "" : node.getKey().name())))

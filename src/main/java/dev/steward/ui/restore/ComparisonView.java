@@ -7,7 +7,6 @@ import java.util.List;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.Parent;
-import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.layout.StackPane;
@@ -30,9 +29,6 @@ final class ComparisonView {
     @FXML
     private Node alike;
 
-    @FXML
-    private Button dismiss;
-
     ComparisonView(ComparisonViewModel model) {
         this.model = model;
     }
@@ -47,6 +43,5 @@ final class ComparisonView {
         result.getChildren().add(content);
         Visibility.when(alike, model.content().changes().rows().map(List::isEmpty));
         Visibility.when(content, alike.visibleProperty().not());
-        dismiss.setOnAction(event -> model.dismiss());
     }
 }

@@ -36,13 +36,12 @@ public final class ComparisonViewModel extends DialogModel {
         name = backup.name();
         others = Stream.concat(Stream.of(SERVER), backups.stream().filter(candidate -> !candidate.equals(name)))
                 .toList();
-        differences = context.loadable();
+        differences = untilDismissed(context.loadable());
         content = new ContentViewModel(context, differences.valueProperty(), true);
         other.addListener((property, old, chosen) -> differences.load(job -> new Plan("", "", List.of(), List.of())
                 .changing(
                         chosen.equals(SERVER)
-                                ? Comparison.withServer(
-                                        backup, context.connection().server().session(job), job)
+                                ? Comparison.withServer(backup, context.session(job), job)
                                 : Comparison.withBackup(backup, repository.open(chosen, job), job))));
         other.set(SERVER);
         runs(() -> other.get().equals(SERVER)
@@ -68,11 +67,5 @@ public final class ComparisonViewModel extends DialogModel {
 
     public ContentViewModel content() {
         return content;
-    }
-
-    @Override
-    public void dismiss() {
-        differences.clear();
-        close();
     }
 }

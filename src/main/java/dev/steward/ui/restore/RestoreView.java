@@ -28,8 +28,6 @@ import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
-import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
@@ -77,9 +75,6 @@ final class RestoreView {
     private Label tally;
 
     @FXML
-    private Button dismiss;
-
-    @FXML
     private Button toOtherServer;
 
     @FXML
@@ -108,32 +103,22 @@ final class RestoreView {
         pickTable.scrollTo(pickTable.getSelectionModel().getSelectedIndex() - 3);
         tracing.follow(model.dependencies());
         Observe.forLifeOf(
-                picture,
-                model.dependencies().valueProperty().map(this::pictureOf).orElse(List.of()),
-                picture.getChildren()::setAll);
+                picture, model.dependencies().map(this::pictureOf).orElse(List.of()), picture.getChildren()::setAll);
         Visibility.text(withNeeds, model.offer());
         withNeeds.selectedProperty().bindBidirectional(model.withNeedsProperty());
-        target.getChildren().add(Views.of(model.target()));
         Visibility.when(target, pick.visibleProperty().not());
+        Visibility.onceNeeded(target, target.visibleProperty(), () -> Views.of(model.target()));
 
-        Visibility.when(suggestion, model.suggestion().map(any -> true).orElse(false));
-        Observe.forLifeOf(
-                suggestion,
-                model.suggestion().map(List::of).orElse(List.of()),
-                offers -> suggestion
-                        .getChildren()
-                        .setAll(offers.stream().map(RestoreView::calloutOf).toList()));
+        Controls.fill(suggestion, model.suggestion().map(List::of), RestoreView::calloutOf);
         tally.textProperty().bind(model.tally());
         toOtherServer.setOnAction(event -> model.chooseServer());
-        dismiss.setOnAction(event -> model.dismiss());
         next.textProperty()
                 .bind(Bindings.when(pick.visibleProperty())
                         .then(Messages.of("restore.chooseTarget"))
                         .otherwise(Messages.of("restore.back")));
         next.setOnAction(event -> turnPage());
         Focus.pressOnEnter(pick, () -> review.isDisabled() ? next : review);
-        review.disableProperty().bind(model.mayReview().map(may -> !may));
-        review.setOnAction(event -> model.review());
+        Controls.onAction(review, model.mayReview(), model::review);
         NotGranted.because(model.denial(Feature.RESTORE), review);
         // While the target page has something to decide, this button is the main one, unless there is a suggestion.
         Observe.forLifeOf(
@@ -154,11 +139,8 @@ final class RestoreView {
     private static Node calloutOf(SuggestionViewModel.Offer offer) {
         Button follow = Controls.styled(Controls.button(offer.label(), offer.action()), "accent");
         follow.setId("followSuggestion");
-        follow.setMinWidth(Region.USE_PREF_SIZE);
-        Callout callout = Controls.styled(new Callout(offer.reason(), Tone.NEUTRAL), "compact");
-        var gap = new Region();
-        HBox.setHgrow(gap, Priority.ALWAYS);
-        callout.getChildren().addAll(gap, follow);
+        Callout callout = Controls.styled(new Callout(offer.reason(), Tone.NEUTRAL), "compact")
+                .with(follow);
         NotGranted.because(offer.denial(), follow);
         return callout;
     }
@@ -184,9 +166,12 @@ final class RestoreView {
                 .map(id -> chip(id, model.isMissing(id) ? Tone.DANGER : Tone.NEUTRAL))
                 .forEach(layer.getChildren()::add);
         if (objects.isEmpty() || objects.size() > NEIGHBOURS_SHOWN) {
-            var rest = new Label(
-                    objects.isEmpty() ? whenNone : Messages.of("restore.andMore", objects.size() - NEIGHBOURS_SHOWN));
-            rest.getStyleClass().add("muted");
+            var rest = Controls.styled(
+                    new Label(
+                            objects.isEmpty()
+                                    ? whenNone
+                                    : Messages.of("restore.andMore", objects.size() - NEIGHBOURS_SHOWN)),
+                    "muted");
             layer.getChildren().add(rest);
         }
         return layer;

@@ -97,6 +97,7 @@ public final class RestoreViewModel extends DialogModel {
                 .filter(item -> item.id().group() != ObjectId.Group.ACCESS)
                 .toList());
         tree.compare(presence);
+        tree.shardedProperty().set(backup.shards().size() > 1);
         tree.tickedProperty()
                 .set(
                         first.group() != ObjectId.Group.DATABASE
@@ -118,11 +119,10 @@ public final class RestoreViewModel extends DialogModel {
             var moved = new RestoreViewModel(there, backup, items, known, first, afterwards);
             moved.tree.tickedProperty().set(tree.tickedProperty().get());
             close();
-            context.dialogs().open(moved);
+            context.open(moved);
         });
-        context.dialogs()
-                .open(new ConnectViewModel(
-                        wizard.connecting().with(context.connection().server().access()), other, null));
+        context.open(
+                new ConnectViewModel(wizard.connecting().with(context.server().access()), other, null));
     }
 
     public ObjectProperty<Page> pageProperty() {
@@ -143,8 +143,7 @@ public final class RestoreViewModel extends DialogModel {
 
     /** The offer to restore the missing dependencies too. Empty if none is missing. */
     public ObservableValue<String> offer() {
-        return lacking.valueProperty()
-                .map(all -> all.isEmpty()
+        return lacking.map(all -> all.isEmpty()
                         ? ""
                         : Messages.of("restore.alsoRestoreWhatThese", Amounts.some(List.copyOf(all))))
                 .orElse("");
@@ -160,8 +159,7 @@ public final class RestoreViewModel extends DialogModel {
                 .flatMap(waiting -> tree.tickedProperty()
                         .map(ticked -> waiting
                                 ? Messages.of("restore.chooseForLive")
-                                : Messages.of(
-                                        "restore.ticked", Amounts.count(ticked.size(), Messages.of("noun.object")))));
+                                : Messages.of("restore.ticked", Messages.count("noun.object", ticked.size()))));
     }
 
     /** The suggestion goes away once the user has chosen another way on the target page. */
@@ -187,7 +185,7 @@ public final class RestoreViewModel extends DialogModel {
     }
 
     public String denial(Feature feature) {
-        return context.connection().denial(feature);
+        return context.denial(feature);
     }
 
     public void review() {

@@ -49,7 +49,7 @@ public record RestoreWizard(
             Map<ObjectId, Presence> presence,
             ObjectId first,
             Runnable afterwards) {
-        context.dialogs().open(new RestoreViewModel(this, backup, items, presence, first, afterwards));
+        context.open(new RestoreViewModel(this, backup, items, presence, first, afterwards));
     }
 
     String titleFor(Backup backup) {

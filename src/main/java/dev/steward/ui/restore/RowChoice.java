@@ -111,17 +111,14 @@ public final class RowChoice {
     public ObservableValue<String> extent() {
         return tables.map(all -> all.size() == 1
                 ? all.get(0).extent()
-                : Amounts.count(all.size(), Messages.of("noun.table")) + ", "
+                : Messages.count("noun.table", all.size()) + ", "
                         + Amounts.bytes(
                                 all.stream().mapToLong(BackupItem::bytes).sum()));
     }
 
     /** The partitions to choose from. Empty unless exactly one table is ticked, and it has several. */
     public ObservableValue<List<SavedPartition>> partitions() {
-        return partitions
-                .valueProperty()
-                .map(all -> all.size() > 1 ? all : null)
-                .orElse(List.of());
+        return partitions.map(all -> all.size() > 1 ? all : null).orElse(List.of());
     }
 
     /** The chosen partitions. Empty means all. */

@@ -61,7 +61,7 @@ public final class SuggestionViewModel {
 
     /** Null while there is none. */
     public ObservableValue<@Nullable Offer> offer() {
-        return suggestion.valueProperty().map(found -> found.map(this::offerOf).orElse(null));
+        return suggestion.map(found -> found.map(this::offerOf).orElse(null));
     }
 
     private Offer offerOf(Suggestion way) {

@@ -5,7 +5,6 @@ import dev.steward.restore.request.RestoreOptions.IfExpired;
 import dev.steward.restore.request.RestoreOptions.IfNoRows;
 import dev.steward.restore.request.RestoreOptions.IfPending;
 import dev.steward.rows.SavedPartition;
-import dev.steward.text.Amounts;
 import dev.steward.ui.cluster.ClusterBox;
 import dev.steward.ui.cluster.ClusterForm;
 import dev.steward.ui.control.Controls;
@@ -138,15 +137,15 @@ final class TargetView {
     @FXML
     void initialize() {
         naming.offer(
-                List.of(TargetViewModel.Naming.values()),
+                List.of(NameChoice.Naming.values()),
                 how -> switch (how) {
                     case SAME -> Messages.of("target.sameName");
                     case TABLE -> Messages.of("target.newNameTitle");
                     case DATABASE -> Messages.of("target.anotherDatabase");
                 },
-                model.namingProperty());
-        Visibility.when(newName, model.namingProperty().isNotEqualTo(TargetViewModel.Naming.SAME));
-        newName.textProperty().bindBidirectional(model.newNameProperty());
+                model.names().namingProperty());
+        Visibility.when(newName, model.names().namingProperty().isNotEqualTo(NameChoice.Naming.SAME));
+        newName.textProperty().bindBidirectional(model.names().newNameProperty());
         OptionForm options = model.options();
         replace.selectedProperty().bindBidirectional(options.replaceProperty());
         acceptLoss.selectedProperty().bindBidirectional(options.permission(Permission.LOSS));
@@ -167,12 +166,7 @@ final class TargetView {
         bindCluster(model.cluster());
         Visibility.when(definerField, model.anyHasDefiner());
         definer.textProperty().bindBidirectional(model.definerProperty());
-        Observe.forLifeOf(
-                credentials,
-                model.credentials(),
-                all -> credentials
-                        .getChildren()
-                        .setAll(all.stream().map(TargetView::fieldFor).toList()));
+        Controls.fill(credentials, model.credentials(), TargetView::fieldFor);
     }
 
     /** The definer and the credentials are at the end of the page, and the other fields are at its top. */
@@ -258,7 +252,7 @@ final class TargetView {
                 .textProperty()
                 .bind(rows.bringsRows()
                         .map(some -> some ? Messages.of("target.itsRowsIfBackup") : Messages.of("target.itsRows")));
-        Visibility.when(partitions, rows.partitions().map(all -> !all.isEmpty()));
+        Visibility.whenAny(partitions, rows.partitions());
         partitions.setConverter(
                 Controls.naming(partition -> (partition.label().isEmpty() ? partition.partition() : partition.label())
                         + " (" + SavedPartition.sizeInWords(List.of(partition)) + ")"));
@@ -273,7 +267,7 @@ final class TargetView {
                 .bind(rows.chosenProperty()
                         .map(chosen -> chosen.isEmpty()
                                 ? Messages.of("target.allPartitions")
-                                : Amounts.count(chosen.size(), Messages.of("noun.partition"))));
+                                : Messages.count("noun.partition", chosen.size())));
     }
 
     private static Node fieldFor(TargetViewModel.MissingCredential credential) {

@@ -8,7 +8,6 @@ import dev.steward.archive.SavedCluster;
 import dev.steward.backup.BackupItem;
 import dev.steward.extract.ScratchSpace;
 import dev.steward.failure.Action;
-import dev.steward.failure.BadInput;
 import dev.steward.profile.Secret;
 import dev.steward.restore.compare.Presence;
 import dev.steward.restore.request.HiddenSecrets;
@@ -20,13 +19,13 @@ import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.TableEngine;
 import dev.steward.sql.OnCluster;
-import dev.steward.sql.TableName;
 import dev.steward.text.Words;
 import dev.steward.ui.cluster.ClusterForm;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.FocusRequest;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.RemedyOffers;
+import dev.steward.ui.restore.NameChoice.Naming;
 import dev.steward.ui.screen.ScreenContext;
 import java.util.List;
 import java.util.Locale;
@@ -48,12 +47,6 @@ import javafx.beans.value.ObservableValue;
 
 /** The wizard's target page: the names to restore under, and what happens to objects that already exist. */
 public final class TargetViewModel {
-    public enum Naming {
-        SAME,
-        TABLE,
-        DATABASE
-    }
-
     /** How the statements reach the nodes of a cluster. */
     public enum Route {
         EACH_NODE,
@@ -78,8 +71,7 @@ public final class TargetViewModel {
     private final Backup backup;
     private final Map<ObjectId, Presence> presence;
     private final ObservableValue<Set<ObjectId>> ticked;
-    private final ObjectProperty<Naming> naming = new SimpleObjectProperty<>(Naming.SAME);
-    private final StringProperty newName = new SimpleStringProperty("");
+    private final NameChoice names;
 
     private final ObjectProperty<String> engines = new SimpleObjectProperty<>(AS_THEY_ARE);
     private final ObjectProperty<Route> route = new SimpleObjectProperty<>(Route.EACH_NODE);
@@ -105,11 +97,12 @@ public final class TargetViewModel {
         this.presence = presence;
         this.ticked = ticked;
         rows = new RowChoice(context, scratch, backup, items, ticked);
+        names = new NameChoice(ticked);
         options = new OptionForm(rows);
         inTheWay = Bindings.createBooleanBinding(
                 this::isLiveObjectInTheWay,
                 ticked,
-                naming,
+                names.namingProperty(),
                 options.replaceProperty(),
                 rows.modeProperty(),
                 rows.chosenProperty());
@@ -123,30 +116,20 @@ public final class TargetViewModel {
                                 own.stream().anyMatch(each -> each.name().equals(saved)))
                         .ifPresent(cluster.nameProperty()::set));
         ticked.addListener((property, old, chosen) -> {
-            naming.set(Naming.SAME);
             definitions.update(job -> chosen.stream().map(backup::definitionOf).toList());
             credentials.update(
                     job -> chosen.stream().sorted().flatMap(this::credentialsOf).toList());
         });
-        credentials.valueProperty().addListener((property, old, current) -> {
+        credentials.onChange(current -> {
             if (credentialsAsked) {
                 credentialsAsked = false;
                 focus.send(Input.CREDENTIALS);
             }
         });
-        naming.addListener((property, old, current) -> newName.set(tables().findFirst()
-                .map(table -> current == Naming.TABLE
-                        ? new TableName(table.database(), table.table() + "_restored").toString()
-                        : table.database() + "_restored")
-                .orElse("")));
     }
 
-    public ObjectProperty<Naming> namingProperty() {
-        return naming;
-    }
-
-    public StringProperty newNameProperty() {
-        return newName;
+    public NameChoice names() {
+        return names;
     }
 
     public RowChoice rows() {
@@ -198,7 +181,7 @@ public final class TargetViewModel {
     }
 
     public ObservableValue<List<MissingCredential>> credentials() {
-        return credentials.valueProperty().orElse(List.of());
+        return credentials.orElse(List.of());
     }
 
     ObservableValue<Boolean> needsDecision() {
@@ -221,8 +204,8 @@ public final class TargetViewModel {
 
     /** The choices that need a value. Each leads to its field. */
     RemedyOffers fieldOffers() {
-        boolean oneTable = tables().count() == 1;
-        boolean oneDatabase = tables().map(TableName::database).distinct().count() == 1;
+        boolean oneTable = names.allows(Naming.TABLE);
+        boolean oneDatabase = names.allows(Naming.DATABASE);
         return RemedyOffers.NONE
                 .on(Action.OTHER_NAME, oneDatabase, () -> askForName(oneTable ? Naming.TABLE : Naming.DATABASE))
                 .on(Action.OTHER_DATABASE, oneDatabase, () -> askForName(Naming.DATABASE))
@@ -253,9 +236,7 @@ public final class TargetViewModel {
         Set<String> partitions = rows.chosenIds();
         Set<ObjectId> chosen = ticked.getValue();
         Supplier<Backup> source = oneShard ? rows.source(chosen) : () -> backup;
-        List<TableName> tables = tables().toList();
-        Naming how = naming.get();
-        String name = newName.get().strip();
+        Supplier<Renaming> renaming = names.entered();
         String user = definer.get().strip();
         TableEngine.Family family = engines.get().equals(AS_THEY_ARE)
                 ? null
@@ -270,7 +251,7 @@ public final class TargetViewModel {
         return () -> new RestoreRequest(
                 source.get(),
                 chosen,
-                renaming(how, tables, name),
+                renaming.get(),
                 given,
                 family,
                 where,
@@ -284,7 +265,7 @@ public final class TargetViewModel {
     private boolean isLiveObjectInTheWay() {
         RestoreOptions current = options.current();
         boolean comparesRows = !current.schemaOnly() && rows.chosenIds().isEmpty();
-        return naming.get() == Naming.SAME
+        return names.namingProperty().get() == Naming.SAME
                 && current.ifExists() == RestoreOptions.IfExists.REFUSE
                 && ticked.getValue().stream()
                         .map(presence::get)
@@ -293,7 +274,7 @@ public final class TargetViewModel {
     }
 
     private void askForName(Naming how) {
-        naming.set(how);
+        names.namingProperty().set(how);
         focus.send(Input.NEW_NAME);
     }
 
@@ -338,32 +319,8 @@ public final class TargetViewModel {
     /** A plain text search is enough: a false match only shows an option that has no effect. */
     private ObservableValue<Boolean> anyHas(String words) {
         return definitions
-                .valueProperty()
                 .map(all ->
                         all.stream().anyMatch(definition -> definition.body().contains(words)))
                 .orElse(false);
-    }
-
-    private Stream<TableName> tables() {
-        return ticked.getValue().stream().filter(ObjectId::isTable).sorted().map(ObjectId::table);
-    }
-
-    private static Renaming renaming(Naming how, List<TableName> tables, String name) {
-        if (how == Naming.SAME) {
-            return Renaming.NONE;
-        }
-        if ((how == Naming.TABLE
-                        ? tables.size()
-                        : tables.stream().map(TableName::database).distinct().count())
-                != 1) {
-            throw new BadInput(
-                    how == Naming.TABLE
-                            ? Messages.of("target.newNameIsFor")
-                            : Messages.of("target.anotherDatabaseIsFor"),
-                    Messages.of("target.tickFewerOrKeep"));
-        }
-        return how == Naming.TABLE
-                ? new Renaming(Map.of(), Map.of(tables.get(0), TableName.parse(name)))
-                : new Renaming(Map.of(tables.get(0).database(), name), Map.of());
     }
 }

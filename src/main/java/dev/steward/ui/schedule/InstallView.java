@@ -2,6 +2,7 @@ package dev.steward.ui.schedule;
 
 import dev.steward.protect.schedule.InstallPlan;
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Tone;
@@ -55,7 +56,7 @@ final class InstallView {
                 model.review().valueProperty();
         ObservableValue<InstallPlan> plan = review.map(InstallViewModel.Review::plan);
         checking.follow(model.review());
-        Callout.fill(
+        Controls.fill(
                 checks,
                 plan.map(InstallPlan::checks),
                 check -> check.failure() == null
@@ -69,14 +70,10 @@ final class InstallView {
                         Messages.of("install.entryIn", shown.scheduler().name())));
         entry.textProperty().bind(plan.map(shown -> shown.scheduler().entry().strip()));
         limit.textProperty().bind(plan.map(shown -> shown.scheduler().limit()));
-        Visibility.when(
-                uninstall,
-                review.map(shown -> shown.installation().isInstalled()).orElse(false));
+        Visibility.when(uninstall, review.map(shown -> shown.installation().isInstalled()));
         uninstall.setOnAction(event -> model.uninstall());
         Visibility.when(
-                checkAgain,
-                plan.map(shown -> shown.checks().stream().anyMatch(check -> check.failure() != null))
-                        .orElse(false));
+                checkAgain, plan.map(shown -> shown.checks().stream().anyMatch(check -> check.failure() != null)));
         checkAgain.setOnAction(event -> model.review().retry());
         install.textProperty().bind(review.map(InstallView::verbOf).orElse(Messages.of("install.install")));
         install.disableProperty().bind(model.review().valueProperty().isNull());

@@ -28,7 +28,7 @@ public final class InstallViewModel extends DialogModel {
         this.context = context;
         this.installer = installer;
         this.afterwards = afterwards;
-        review = context.loadable();
+        review = untilDismissed(context.loadable());
         runs(() -> Command.of("schedule install")
                 .flag(
                         "--force",
@@ -39,7 +39,7 @@ public final class InstallViewModel extends DialogModel {
 
     @Override
     public ObservableValue<Boolean> commandReady() {
-        return review.valueProperty().isNotNull();
+        return review.loaded();
     }
 
     public Loadable<Review> review() {
@@ -68,12 +68,6 @@ public final class InstallViewModel extends DialogModel {
             installer.get().uninstall();
             return installer.get().installation().inWords();
         });
-    }
-
-    @Override
-    public void dismiss() {
-        review.clear();
-        close();
     }
 
     private void change(String title, Work<String> work) {

@@ -206,7 +206,7 @@ final class ScheduleEditorView {
         time.textProperty().bindBidirectional(form.timeProperty());
         cron.textProperty().bindBidirectional(form.cronProperty());
         zone.textProperty().bindBidirectional(form.zoneProperty());
-        Visibility.text(nextRuns, model.nextRuns().valueProperty().map(runs -> String.join("\n", runs)));
+        Visibility.text(nextRuns, model.nextRuns().map(runs -> String.join("\n", runs)));
         Visibility.text(timeMistake, model.nextRuns().failureProperty().map(Failure::getMessage));
     }
 

@@ -18,7 +18,6 @@ import dev.steward.ui.screen.ScreenContext;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.beans.property.BooleanProperty;
@@ -71,20 +70,15 @@ public final class ScheduleEditorViewModel extends DialogModel {
                 former == null ? new Timetable("30 2 * * *", ZoneId.systemDefault()) : former.timetable());
         options = new OptionsForm(former == null ? USUAL : former.options());
         nextRuns = context.loadable();
-        keychain = context.loadable();
-        saving = context.loadable();
+        keychain = Loadable.checking(context.jobs(), features.profiles()::requireKeychain);
+        saving = untilDismissed(context.loadable());
         take(start);
         runs(this::asCommand);
-        keychain.load(job -> {
-            features.profiles().requireKeychain(job);
-            return true;
+
+        saving.onValue(done -> {
+            close();
+            saved.accept(done);
         });
-        saving.valueProperty()
-                .addListener((property, old, schedule) -> Optional.ofNullable(schedule)
-                        .ifPresent(done -> {
-                            close();
-                            saved.accept(done);
-                        }));
         timetable.onChange(this::findNextRuns);
         findNextRuns();
     }
@@ -138,7 +132,7 @@ public final class ScheduleEditorViewModel extends DialogModel {
     }
 
     public ObservableValue<Boolean> hasKeychain() {
-        return keychain.valueProperty().orElse(false);
+        return keychain.orElse(false);
     }
 
     /** Where the webhook's URL goes without a keychain. */
@@ -184,12 +178,6 @@ public final class ScheduleEditorViewModel extends DialogModel {
                             now),
                     job);
         });
-    }
-
-    @Override
-    public void dismiss() {
-        saving.clear();
-        close();
     }
 
     /** Whoever leaves out a few tables most likely wants all others, also those that come later. */

@@ -1,11 +1,15 @@
 package dev.steward.ui.schedule;
 
+import dev.steward.journal.Note;
+import dev.steward.protect.schedule.Run;
 import dev.steward.protect.schedule.ScheduledBackup;
 import dev.steward.protect.schedule.Timetable;
 import dev.steward.text.Times;
 import dev.steward.text.Words;
 import dev.steward.ui.model.Messages;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Phrases that several views of schedules share. */
 public final class ScheduleWords {
@@ -25,5 +29,18 @@ public final class ScheduleWords {
     /** "From prod into /srv/backups" */
     static String routeOf(ScheduledBackup backup) {
         return Messages.of("schedules.route", backup.server(), backup.destination());
+    }
+
+    static List<Note> notesOn(Run run) {
+        var notes = new ArrayList<Note>();
+        notes.add(
+                run.isOk() || run.outcome() == Run.Outcome.RUNNING
+                        ? Note.info(run.message())
+                        : Note.risk(run.message()));
+        if (!run.backup().isEmpty()) {
+            notes.add(Note.info(Messages.of("schedules.itsBackup", run.backup())));
+        }
+        run.warnings().stream().map(Note::warning).forEach(notes::add);
+        return notes;
     }
 }

@@ -9,10 +9,10 @@ import dev.steward.text.Times;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
-import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
@@ -169,7 +169,7 @@ final class SchedulesView {
                 .disableProperty()
                 .bind(selected.map(ScheduleStatus::isRunning).orElse(true));
         removeSchedule.setOnAction(event -> model.remove());
-        Callout.fill(
+        Controls.fill(
                 trouble,
                 selected.map(status -> status.needsAttention()
                         ? List.of(status.headline() + " " + status.detail().replace('\n', ' '))
@@ -177,7 +177,7 @@ final class SchedulesView {
                 words -> new Callout(
                         words.length() > LONGEST_TROUBLE ? words.substring(0, LONGEST_TROUBLE) + "…" : words,
                         Tone.DANGER));
-        Observe.forLifeOf(tiles, selected.map(ScheduleCards::tilesOf).orElse(List.of()), tiles.getChildren()::setAll);
+        Controls.fill(tiles, selected.map(ScheduleCards::tilesOf), tile -> tile);
     }
 
     private void bindRuns() {
@@ -211,8 +211,7 @@ final class SchedulesView {
                                         Amounts.number(
                                                 runs.stream().filter(Run::isOk).count()),
                                         Messages.count("noun.run", runs.size()))));
-        runDetails.disableProperty().bind(model.runs().selectedProperty().isNull());
-        runDetails.setOnAction(event -> model.showDetails());
+        Controls.onAction(runDetails, model.runs().selectedProperty().isNotNull(), model::showDetails);
         showBackup
                 .disableProperty()
                 .bind(model.runs()

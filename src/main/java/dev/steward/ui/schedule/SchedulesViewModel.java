@@ -7,8 +7,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.failure.Cancelled;
 import dev.steward.failure.Failure;
 import dev.steward.job.Work;
-import dev.steward.journal.Note;
 import dev.steward.protect.schedule.Installation;
+import dev.steward.protect.schedule.Installer;
 import dev.steward.protect.schedule.Run;
 import dev.steward.protect.schedule.Schedule;
 import dev.steward.protect.schedule.ScheduleRunner;
@@ -64,7 +64,7 @@ public final class SchedulesViewModel {
         all = context.loadable();
         installation = context.loadable();
         damage = context.loadable();
-        all.valueProperty().addListener((property, old, current) -> show(requireNonNullElse(current, List.of())));
+        all.onChange(current -> show(requireNonNullElse(current, List.of())));
         schedules.selectedProperty().addListener((property, old, current) -> {
             runs.setRows(current == null ? null : current.runs());
             runs.selectSomething();
@@ -80,14 +80,14 @@ public final class SchedulesViewModel {
 
     /** Runs begin and end in other processes. */
     public void poll() {
-        if (!all.loadingProperty().get() && all.failureProperty().get() == null) {
+        if (!all.isLoading() && all.failureProperty().get() == null) {
             readStatuses();
         }
         if (installation
                         .get()
                         .filter(known -> known.now().plus(INSTALLATION_AGE).isBefore(clock().instant()))
                         .isPresent()
-                && !installation.loadingProperty().get()) {
+                && !installation.isLoading()) {
             readInstallation();
         }
     }
@@ -101,7 +101,7 @@ public final class SchedulesViewModel {
     }
 
     public ObservableValue<@Nullable Failure> damage() {
-        return damage.valueProperty().map(found -> found.orElse(null));
+        return damage.map(found -> found.orElse(null));
     }
 
     public SelectableRows<ScheduleStatus> schedules() {
@@ -172,23 +172,20 @@ public final class SchedulesViewModel {
                 .filter(free -> !taken.contains(free))
                 .findFirst()
                 .orElseThrow();
-        context.dialogs()
-                .open(new ScheduleEditorViewModel(
-                        context, features, page, null, chosen, name, saved -> afterSaving(saved, true)));
+        edit(null, chosen, name);
     }
 
     public void edit() {
         selected()
-                .ifPresent(schedule -> context.dialogs()
-                        .open(new ScheduleEditorViewModel(
-                                context,
-                                features,
-                                page,
-                                schedule,
-                                new BackupChoice(
-                                        schedule.backup(), schedule.backup().selection()),
-                                schedule.name(),
-                                saved -> afterSaving(saved, false))));
+                .ifPresent(schedule -> edit(
+                        schedule,
+                        new BackupChoice(schedule.backup(), schedule.backup().selection()),
+                        schedule.name()));
+    }
+
+    private void edit(@Nullable Schedule former, BackupChoice start, String name) {
+        context.open(new ScheduleEditorViewModel(
+                context, features, page, former, start, name, saved -> afterSaving(saved, former == null)));
     }
 
     public void runNow() {
@@ -219,17 +216,16 @@ public final class SchedulesViewModel {
 
     public void remove() {
         selected()
-                .ifPresent(schedule -> context.dialogs()
-                        .open(new ConfirmViewModel(
-                                        Messages.of("schedules.removeQuestion", schedule.name()),
-                                        Messages.of("schedules.removeConsequence"),
-                                        Messages.of("schedules.removeVerb"),
-                                        () -> change(job -> features.schedules().remove(schedule.name(), job)))
-                                .runs(() -> Command.of("schedule remove", schedule.name()))));
+                .ifPresent(schedule -> context.open(new ConfirmViewModel(
+                                Messages.of("schedules.removeQuestion", schedule.name()),
+                                Messages.of("schedules.removeConsequence"),
+                                Messages.of("schedules.removeVerb"),
+                                () -> change(job -> features.schedules().remove(schedule.name(), job)))
+                        .runs(() -> Command.of("schedule remove", schedule.name()))));
     }
 
     public void install() {
-        context.dialogs().open(new InstallViewModel(context, features.installer(), this::refresh));
+        context.open(new InstallViewModel(context, features.installer(), this::refresh));
     }
 
     public void showBackup() {
@@ -241,21 +237,8 @@ public final class SchedulesViewModel {
     /** The whole message of the selected run, with its warnings. */
     public void showDetails() {
         runs.selected()
-                .ifPresent(run -> context.dialogs()
-                        .open(new ReportViewModel(
-                                Messages.of("schedules.runOf", Times.exact(run.startedAt())),
-                                Stream.of(
-                                                Stream.of(
-                                                        run.isOk() || run.outcome() == Run.Outcome.RUNNING
-                                                                ? Note.info(run.message())
-                                                                : Note.risk(run.message())),
-                                                Stream.of(run.backup())
-                                                        .filter(name -> !name.isEmpty())
-                                                        .map(name ->
-                                                                Note.info(Messages.of("schedules.itsBackup", name))),
-                                                run.warnings().stream().map(Note::warning))
-                                        .flatMap(notes -> notes)
-                                        .toList())));
+                .ifPresent(run -> context.open(new ReportViewModel(
+                        Messages.of("schedules.runOf", Times.exact(run.startedAt())), ScheduleWords.notesOn(run))));
     }
 
     private void readStatuses() {
@@ -295,21 +278,21 @@ public final class SchedulesViewModel {
     /** A schedule that could not run tonight should say so now. */
     private void afterSaving(Schedule saved, boolean isNew) {
         select(saved.name());
+        Work<Boolean> needsInstalling = job -> {
+            Installer installer = features.installer().get();
+            return installer.installation().isInstalled()
+                    ? installer.plan("", job).refusal().isPresent()
+                    : isNew;
+        };
         context.jobs()
                 .read(
-                        job -> features.installer().get().installation().isInstalled()
-                                ? features.installer()
-                                        .get()
-                                        .plan("", job)
-                                        .refusal()
-                                        .isPresent()
-                                : isNew,
-                        mustAsk -> {
-                            if (mustAsk) {
+                        needsInstalling,
+                        needed -> {
+                            if (needed) {
                                 install();
                             }
                         },
-                        context.dialogs().showing(Messages.of("schedules.notChecked")));
+                        context.showing(Messages.of("schedules.notChecked")));
     }
 
     private void afterRun() {

@@ -5,6 +5,7 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.RowBindings;
@@ -91,7 +92,7 @@ final class OperationsView {
         Cells.time(timeColumn, row -> row.operation().startedAt(), model.clock());
         RowBindings.bind(operationTable, model.rows());
         ObservableValue<Row> selected = model.rows().selectedProperty();
-        Callout.fill(
+        Controls.fill(
                 error,
                 selected.map(row -> row.operation().status() == Operation.Status.FAILED
                         ? List.of(row.operation().error())
@@ -100,13 +101,11 @@ final class OperationsView {
         startBackup.setOnAction(event -> model.startNew(false));
         startRestore.setOnAction(event -> model.startNew(true));
         Visibility.when(
-                browse,
-                selected.map(row -> row.operation().status() == Operation.Status.DONE && !row.waiting())
-                        .orElse(false));
+                browse, selected.map(row -> row.operation().status() == Operation.Status.DONE && !row.waiting()));
         browse.setOnAction(event -> model.browseSelected());
-        Visibility.when(stop, selected.map(Row::isRunning).orElse(false));
+        Visibility.when(stop, selected.map(Row::isRunning));
         stop.setOnAction(event -> model.cancelSelected());
-        Visibility.when(place, selected.map(Row::waiting).orElse(false));
+        Visibility.when(place, selected.map(Row::waiting));
         place.setOnAction(event -> model.placeSelected(false));
         Visibility.when(placeWithoutTtl, place.visibleProperty());
         placeWithoutTtl.setOnAction(event -> model.placeSelected(true));

@@ -80,23 +80,28 @@ public final class OperationsViewModel extends DialogModel {
 
     /** Reads again only while an operation is running. */
     public void poll() {
-        if (!all.loadingProperty().get() && rows.rows().getValue().stream().anyMatch(Row::isRunning)) {
+        if (!all.isLoading() && rows.rows().getValue().stream().anyMatch(Row::isRunning)) {
             refresh();
         }
     }
 
+    /** A restore starts from the place of the selected backup. */
     public void startNew(boolean restore) {
-        context.dialogs()
-                .open(new StartViewModel(
-                        context,
-                        reviews,
-                        restorer,
-                        restore,
-                        this::refresh,
-                        (place, found) -> browser.accept(place, () -> {
-                            found.run();
-                            close();
-                        })));
+        var form = new StartViewModel(
+                context,
+                reviews,
+                restorer,
+                restore,
+                this::refresh,
+                (place, found) -> browser.accept(place, () -> {
+                    found.run();
+                    close();
+                }));
+        rows.selected()
+                .map(Row::operation)
+                .filter(operation -> restore && operation.status() == Operation.Status.DONE)
+                .ifPresent(operation -> form.field(StartViewModel.Field.PLACE).set(operation.place()));
+        context.open(form);
     }
 
     public void browseSelected() {

@@ -2,6 +2,7 @@ package dev.steward.ui.shell;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.control.Visibility;
@@ -37,12 +38,10 @@ final class JobLine extends HBox {
         var icon = new FontIcon();
         icon.iconCodeProperty().bind(status.map(current -> iconOf(current)).orElse(Feather.ACTIVITY));
         Tone.bind(icon, status.map(JobLine::toneOf).orElse(Tone.NEUTRAL));
-        var title = new Label();
-        title.getStyleClass().add("strong");
+        var title = Controls.styled(new Label(), "strong");
         title.textProperty().bind(job.map(JobItem::title).orElse(""));
         Visibility.when(title, job.isNotNull());
-        var message = new Label();
-        message.getStyleClass().add("muted");
+        var message = Controls.styled(new Label(), "muted");
         message.textProperty()
                 .bind(job.flatMap(JobItem::messageProperty)
                         .map(text -> text.equals(title.getText()) ? "" : text.replace('\n', ' '))
@@ -56,8 +55,7 @@ final class JobLine extends HBox {
         bar.progressProperty().bind(job.flatMap(JobItem::fractionProperty).orElse(0));
         var figures = new Label();
         figures.textProperty().bind(job.flatMap(JobItem::figuresProperty));
-        var cancel = new Button(Messages.of("common.cancel"));
-        cancel.getStyleClass().addAll("small", "cancel-job");
+        var cancel = Controls.styled(new Button(Messages.of("common.cancel")), "small", "cancel-job");
         cancel.disableProperty()
                 .bind(status.map(JobItem.Status.CANCELLING::equals).orElse(true));
         cancel.setOnAction(event -> requireNonNull(job.get()).cancel());

@@ -1,6 +1,7 @@
 package dev.steward.ui.shell;
 
 import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.screen.SearchResult;
@@ -72,15 +73,11 @@ final class SearchView {
             case TABLE -> Feather.GRID;
             case STATE -> Feather.BOOKMARK;
         };
-        var name = new Label(Cells.printable(match.name()), new FontIcon(icon));
-        name.getStyleClass().add("object-name");
+        var name = Controls.styled(new Label(Cells.printable(match.name()), new FontIcon(icon)), "object-name");
         name.setMaxWidth(Double.MAX_VALUE);
         HBox.setHgrow(name, Priority.ALWAYS);
-        var outcome = new Label(match.outcome());
-        outcome.getStyleClass().add("muted");
+        var outcome = Controls.styled(new Label(match.outcome()), "muted");
         outcome.setMinWidth(Region.USE_PREF_SIZE);
-        var line = new HBox(name, outcome);
-        line.getStyleClass().add("row");
-        return line;
+        return Controls.styled(new HBox(name, outcome), "row");
     }
 }

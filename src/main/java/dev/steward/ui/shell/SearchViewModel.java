@@ -30,7 +30,7 @@ public final class SearchViewModel extends DialogModel {
     /** Each source is read on its own, so that a slow server does not delay the other results. */
     SearchViewModel(JobRunner jobs, List<Work<List<SearchResult>>> reading) {
         found = new Loadable<>(jobs);
-        found.valueProperty().addListener((property, old, current) -> matches.setRows(current));
+        found.onChange(matches::setRows);
         found.loadingProperty().addListener((property, old, loading) -> settle());
         query.addListener((property, old, current) -> {
             matches.select(List.of());
@@ -38,7 +38,7 @@ public final class SearchViewModel extends DialogModel {
         });
         for (Work<List<SearchResult>> work : reading) {
             var source = new Loadable<List<SearchResult>>(jobs);
-            source.valueProperty().addListener((property, old, current) -> find());
+            source.onChange(current -> find());
             source.failureProperty()
                     .addListener((property, old, failure) -> gaps.set(
                             failure == null ? "" : Messages.of("search.notAllWasSearched", failure.problem())));
@@ -66,7 +66,7 @@ public final class SearchViewModel extends DialogModel {
     }
 
     private void settle() {
-        if (found.loadingProperty().get()) {
+        if (found.isLoading()) {
             return;
         }
         matches.selectSomething();

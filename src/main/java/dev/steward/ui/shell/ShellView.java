@@ -133,8 +133,7 @@ final class ShellView {
         Tone.bind(
                 connectionMenu,
                 answering.map(alive -> alive ? Tone.SUCCESS : Tone.DANGER).orElse(Tone.NEUTRAL));
-        Visibility.when(
-                Tone.DANGER.applyTo(silent), answering.map(alive -> !alive).orElse(false));
+        Visibility.when(Tone.DANGER.applyTo(silent), answering.map(alive -> !alive));
         connectionMenu.getItems().forEach(item -> item.disableProperty().bind(model.busy()));
         otherServer.setOnAction(event -> model.welcome().askForServer());
         openProject.setOnAction(event -> model.welcome().askForProject());
@@ -151,13 +150,11 @@ final class ShellView {
         disconnect.visibleProperty().bind(model.workspaceProperty().isNotNull());
         disconnect.setOnAction(event -> model.disconnect());
 
-        Visibility.when(
-                Tone.DANGER.applyTo(productionMark),
-                connection.map(Connection::isProduction).orElse(false));
+        Visibility.when(Tone.DANGER.applyTo(productionMark), connection.map(Connection::isProduction));
         serverSummary.textProperty().bind(model.workspaceProperty().map(Workspace::summary));
         Visibility.when(
                 Tone.WARNING.applyTo(readOnly),
-                connection.map(open -> open.server().isReadOnly()).orElse(false));
+                connection.map(open -> open.server().isReadOnly()));
         theme.textProperty()
                 .bind(Bindings.when(model.darkProperty())
                         .then(Messages.of("shell.light"))
@@ -192,8 +189,7 @@ final class ShellView {
     }
 
     private Node countOf(Function<Workspace, ObservableValue<Long>> troubles) {
-        var count = new Label();
-        count.getStyleClass().add("count");
+        var count = Controls.styled(new Label(), "count");
         count.setMouseTransparent(true);
         Visibility.text(
                 count, model.workspaceProperty().flatMap(troubles).map(number -> number == 0 ? "" : number.toString()));

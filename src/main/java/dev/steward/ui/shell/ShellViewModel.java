@@ -205,13 +205,8 @@ public final class ShellViewModel implements Connector {
 
     private void replaceWorkspace(@Nullable Workspace next) {
         connection()
-                .ifPresent(old -> jobs.read(
-                        job -> {
-                            old.close();
-                            return old;
-                        },
-                        closed -> {},
-                        dialogs.showing(Messages.of("shell.connectionDidNotClose"))));
+                .ifPresent(old -> jobs.run(
+                        job -> old.close(), () -> {}, dialogs.showing(Messages.of("shell.connectionDidNotClose"))));
         workspace.set(next);
     }
 

@@ -1,8 +1,6 @@
 package dev.steward.ui.shell;
 
 import dev.steward.failure.Action;
-import dev.steward.journal.Journal;
-import dev.steward.meltano.history.StateHistory;
 import dev.steward.serverside.ServerRestorer;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.dialog.DialogModel;
@@ -26,9 +24,9 @@ import java.util.function.Supplier;
 /** Opens the tasks that a remedy names, each in a dialog above what the user was doing. */
 record TaskDialogs(
         PlanReviews ownReviews,
-        Journal journal,
+
         ServerRestorer restorer,
-        StateHistory history,
+
         LocksViewModel locks,
         BackupsViewModel backups,
         ShellViewModel shell)
@@ -52,18 +50,14 @@ record TaskDialogs(
                         Action.RECOVER,
                         opening.apply(() -> new AlertsViewModel(
                                 Messages.of("alerts.unfinishedWork"),
-                                new Alerts(context, reviews, journal, Alerts.Kind.UNFINISHED_WORK))))
+                                new Alerts(reviews, Alerts.Kind.UNFINISHED_WORK))))
                 .on(
                         Action.UNDROP,
-                        context.connection().denial(Feature.UNDROP).isEmpty(),
+                        context.denial(Feature.UNDROP).isEmpty(),
                         opening.apply(() -> new AlertsViewModel(
-                                Messages.of("alerts.droppedTables"),
-                                new Alerts(context, reviews, journal, Alerts.Kind.DROPPED_TABLES))))
-                .on(Action.OPEN_ASIDE, opening.apply(() -> new AsideViewModel(context, reviews, journal, () -> {})))
-                .on(
-                        Action.SHOW_JOURNAL,
-                        opening.apply(
-                                () -> new PageSheetViewModel(new JournalViewModel(context, reviews, journal, history))))
+                                Messages.of("alerts.droppedTables"), new Alerts(reviews, Alerts.Kind.DROPPED_TABLES))))
+                .on(Action.OPEN_ASIDE, opening.apply(() -> new AsideViewModel(reviews, () -> {})))
+                .on(Action.SHOW_JOURNAL, opening.apply(() -> new PageSheetViewModel(new JournalViewModel(reviews))))
                 .on(Action.CLEAR_LOCKS, opening.apply(() -> new PageSheetViewModel(locks)))
                 .on(Action.SHOW_OPERATIONS, operations)
                 .on(Action.SERVER_SIDE_BACKUP, operations)
@@ -78,7 +72,7 @@ record TaskDialogs(
     }
 
     private void open(DialogModel dialog, ScreenContext context, Runnable afterwards) {
-        context.dialogs().open(dialog);
+        context.open(dialog);
         dialog.closedProperty().addListener((property, old, closed) -> {
             shell.refresh();
             afterwards.run();

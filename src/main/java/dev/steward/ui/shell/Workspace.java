@@ -2,7 +2,6 @@ package dev.steward.ui.shell;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.steward.journal.Journal;
 import dev.steward.meltano.lock.LockStatus;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.backups.RepositoryContext;
@@ -52,7 +51,6 @@ public final class Workspace {
         var context = new ScreenContext(
                 connection, connecting.jobs(), connecting.dialogs(), workbench.clock(), this::tasksOn);
         var reviews = new PlanReviews(context, workbench.plans(), workbench.undo(), workbench.history());
-        Journal journal = workbench.journal();
 
         status = new ConnectionStatusViewModel(context.jobs(), connection.server(), shell::refresh);
         locks = new LocksViewModel(context, reviews);
@@ -68,17 +66,15 @@ public final class Workspace {
                         workbench.schedules()),
                 workbench.backups(),
                 wizard,
-                journal,
                 workbench.serverRestorer(),
                 new ScheduleContext(
                         workbench.schedules(), workbench.scheduleRunner(), workbench::installer, workbench.profiles()));
-        tasks = new TaskDialogs(
-                reviews, journal, workbench.serverRestorer(), workbench.history(), locks, backups, shell);
+        tasks = new TaskDialogs(reviews, workbench.serverRestorer(), locks, backups, shell);
         var state = new StateViewModel(context, reviews, workbench.history(), locks, shell::useTables);
-        var ingest = new IngestViewModel(context, reviews, journal);
+        var ingest = new IngestViewModel(context, reviews);
         listing = new TableListing(
                 context, workbench.coverage(), workbench.schedules(), backups.repositories(), backups::newBackupOf);
-        var tables = new TablesViewModel(wizard, journal, listing);
+        var tables = new TablesViewModel(wizard, listing);
         var protection = new ProtectionViewModel(
                 context,
                 listing,
@@ -97,7 +93,7 @@ public final class Workspace {
                 locks,
                 backups,
                 ingest,
-                new Alerts(context, reviews, journal, Alerts.Kind.values()),
+                new Alerts(reviews, Alerts.Kind.values()),
                 new TableAlerts(context, tables, shell::goTo),
                 protection,
                 shell::goTo);
@@ -108,7 +104,7 @@ public final class Workspace {
         screens.put(Page.LOCKS, locks);
         screens.put(Page.BACKUPS, backups);
         screens.put(Page.INGEST, ingest);
-        screens.put(Page.JOURNAL, new JournalViewModel(context, reviews, journal, workbench.history()));
+        screens.put(Page.JOURNAL, new JournalViewModel(reviews));
     }
 
     public Connection connection() {

@@ -2,6 +2,7 @@ package dev.steward.ui.state;
 
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.RowBindings;
@@ -58,8 +59,7 @@ final class BookmarksView {
         RowBindings.bindMany(bookmarkTable, model.streams());
         ContextMenus.offer(bookmarkTable, rewind, reset, copyStreams);
 
-        rewind.disableProperty().bind(model.rewindable().map(possible -> !possible));
-        rewind.setOnAction(event -> model.rewind());
+        Controls.onAction(rewind, model.rewindable(), model::rewind);
         reset.disableProperty().bind(model.streams().selection().map(List::isEmpty));
         reset.setOnAction(event -> model.reset());
         copyStreams.disableProperty().bind(reset.disableProperty());

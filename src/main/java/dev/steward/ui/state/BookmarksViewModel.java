@@ -46,7 +46,7 @@ public final class BookmarksViewModel {
             narrow();
         });
         filter.addListener((property, old, current) -> narrow());
-        matching.valueProperty().addListener((property, old, current) -> {
+        matching.onChange(current -> {
             streams.setRows(current);
             streams.selectSomething();
         });

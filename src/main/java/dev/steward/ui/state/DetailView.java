@@ -127,14 +127,14 @@ final class DetailView {
 
     private void bindWarnings(ObservableValue<OpenedState> opened) {
         // An unreadable state has a more exact message of its own.
-        Callout.fill(
+        Controls.fill(
                 flags,
                 model.flags()
                         .map(all -> all.stream()
                                 .filter(flag -> flag != StateFlag.UNREADABLE)
                                 .toList()),
                 flag -> new Callout(flag.meaning(), Badges.toneOf(flag)));
-        Callout.fill(
+        Controls.fill(
                 lock,
                 model.lock().map(status -> status == LockStatus.BLOCKING ? List.of(status) : null),
                 status -> new Callout(Messages.of("detail.lockBlocksEveryWrite"), Tone.DANGER));

@@ -92,7 +92,7 @@ public final class DetailViewModel {
         history = new HistoryViewModel(context, stateHistory, actions);
         row.addListener((property, old, current) -> open());
         inView.addListener((property, old, current) -> open());
-        opened.valueProperty().addListener((property, old, current) -> {
+        opened.onChange(current -> {
             if (current != null) {
                 switchTabIfUnreadable(current.problem() != null);
             }

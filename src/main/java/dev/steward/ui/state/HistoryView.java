@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import dev.steward.meltano.history.StateVersion;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.CodeView;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
@@ -61,8 +62,7 @@ final class HistoryView {
         comparing.follow(model.diff());
         comparison.textProperty().bind(model.comparison());
         versionDiff.textProperty().bind(model.diff().valueProperty());
-        rollBack.disableProperty().bind(model.restorable().map(possible -> !possible));
-        rollBack.setOnAction(event -> model.rollBack());
+        Controls.onAction(rollBack, model.restorable(), model::rollBack);
         NotGranted.because(model.denial(Feature.CHANGE_STATE), rollBack);
     }
 }

@@ -35,7 +35,7 @@ public final class HistoryViewModel {
         this.actions = actions;
         history = context.loadable();
         diff = context.loadable();
-        history.valueProperty().addListener((property, old, current) -> {
+        history.onChange(current -> {
             versions.setRows(current == null ? null : current.versions());
             versions.selectFirst(version -> !isCurrent(version));
         });
@@ -47,7 +47,7 @@ public final class HistoryViewModel {
     }
 
     public ObservableValue<@Nullable Failure> damage() {
-        return history.valueProperty().map(all -> all.failure().orElse(null));
+        return history.map(all -> all.failure().orElse(null));
     }
 
     public SelectableRows<StateVersion> versions() {

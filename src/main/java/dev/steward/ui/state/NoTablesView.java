@@ -36,7 +36,7 @@ final class NoTablesView {
     @FXML
     void initialize() {
         problem.textProperty().bind(model.problem());
-        Visibility.when(elsewhere, model.candidates().map(all -> !all.isEmpty()));
+        Visibility.whenAny(elsewhere, model.candidates());
         candidates.setCellFactory(list -> Cells.inList(this::rowOf));
         Observe.forLifeOf(candidates, model.candidates(), all -> {
             candidates.getItems().setAll(all);

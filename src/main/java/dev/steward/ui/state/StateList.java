@@ -49,22 +49,22 @@ public final class StateList {
         faults = context.loadable();
         listing = context.loadable();
         matching = context.loadable();
-        reading.valueProperty().addListener((property, old, current) -> {
+        reading.onChange(current -> {
             flag();
             readOn(current);
         });
-        faults.valueProperty().addListener((property, old, current) -> flag());
+        faults.onChange(current -> flag());
         quietDays.addListener((property, old, current) -> flag());
-        listing.valueProperty().addListener((property, old, current) -> arrange());
+        listing.onChange(current -> arrange());
         filter.addListener((property, old, current) -> arrange());
         wantedFlags.addListener((property, old, current) -> arrange());
-        matching.valueProperty().addListener((property, old, current) -> show(current));
+        matching.onChange(this::show);
     }
 
     public void refresh() {
         if (reading.get().isPresent()) {
             reading.update(this::readAll);
-        } else if (!reading.loadingProperty().get()) {
+        } else if (!reading.isLoading()) {
             reading.update(this::readFirst);
         }
     }
@@ -190,11 +190,7 @@ public final class StateList {
                     .filter(row -> row.stateId().equals(wanted))
                     .findFirst()
                     .ifPresent(row -> rows.select(List.of(row)));
-            awaited = matching.loadingProperty().get()
-                            || reading.loadingProperty().get()
-                            || listing.loadingProperty().get()
-                    ? awaited
-                    : null;
+            awaited = matching.isLoading() || reading.isLoading() || listing.isLoading() ? awaited : null;
         }
     }
 }

@@ -126,8 +126,7 @@ final class StateView {
         stateFilter.textProperty().bindBidirectional(list.filterProperty());
         flagMenu.follow(list);
         checkFailure.failureProperty().bind(list.checkFailure());
-        Visibility.when(
-                noStates, list.listing().map(all -> all.rows().isEmpty()).orElse(false));
+        Visibility.when(noStates, list.listing().map(all -> all.rows().isEmpty()));
         Visibility.when(
                 noMatches,
                 list.listing()

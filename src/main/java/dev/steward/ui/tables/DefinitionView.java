@@ -20,6 +20,6 @@ final class DefinitionView {
     @FXML
     void initialize() {
         reading.follow(model.statement());
-        statement.textProperty().bind(model.statement().valueProperty().orElse(""));
+        statement.textProperty().bind(model.statement().orElse(""));
     }
 }

@@ -16,7 +16,7 @@ final class DefinitionViewModel implements TableTab {
 
     @Override
     public void read(ListedTable table) {
-        statement.update(job -> table.definition(context.server().session(job)));
+        statement.update(job -> table.definition(context.session(job)));
     }
 
     @Override

@@ -4,7 +4,6 @@ import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.Syntax;
 import javafx.fxml.FXML;
-import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.layout.StackPane;
 
@@ -20,9 +19,6 @@ final class FullTextView {
     @FXML
     private StackPane content;
 
-    @FXML
-    private Button dismiss;
-
     FullTextView(FullTextViewModel model) {
         this.model = model;
     }
@@ -34,6 +30,5 @@ final class FullTextView {
         var code = new CodeView(model.isSql() ? Syntax.SQL : Syntax.PLAIN);
         code.textProperty().set(model.text());
         content.getChildren().add(code);
-        dismiss.setOnAction(event -> model.dismiss());
     }
 }

@@ -66,12 +66,12 @@ final class PartitionsView {
     @FXML
     void initialize() {
         TabControls.bind(backupChoice, model.backups(), TabControls::titleOf);
-        Visibility.when(chooser, model.backups().rows().map(all -> !all.isEmpty()));
+        Visibility.whenAny(chooser, model.backups().rows());
         Stream.of(savedColumn, differenceColumn, statusColumn)
                 .forEach(column -> column.visibleProperty()
                         .bind(model.backups().selectedProperty().isNotNull()));
         reading.follow(model.comparison());
-        TabControls.showNotes(notes, model.comparison().valueProperty().map(PartitionComparison::notes));
+        TabControls.showNotes(notes, model.comparison().map(PartitionComparison::notes));
         tally.textProperty().bind(model.tally());
 
         Cells.text(

@@ -33,15 +33,13 @@ final class PartitionsViewModel implements TableTab {
         this.scratch = scratch;
         comparison = context.loadable();
         // What is lost comes first.
-        comparison
-                .valueProperty()
-                .addListener((property, old, current) -> lines.setRows(
-                        current == null
-                                ? List.of()
-                                : current.lines().stream()
-                                        .sorted(Comparator.comparing(line ->
-                                                line.status() != Status.MISSING && line.status() != Status.SHRUNK))
-                                        .toList()));
+        comparison.onChange(current -> lines.setRows(
+                current == null
+                        ? List.of()
+                        : current.lines().stream()
+                                .sorted(Comparator.comparing(
+                                        line -> line.status() != Status.MISSING && line.status() != Status.SHRUNK))
+                                .toList()));
         backups.selectedProperty().addListener((property, old, current) -> {
             comparison.clear();
             Optional.ofNullable(table).ifPresent(this::read);
@@ -61,8 +59,7 @@ final class PartitionsViewModel implements TableTab {
     @Override
     public void read(ListedTable current) {
         SavedTable saved = backups.selectedProperty().get();
-        comparison.update(job -> PartitionComparison.of(
-                current.name(), saved, scratch, context.server().session(job)));
+        comparison.update(job -> PartitionComparison.of(current.name(), saved, scratch, context.session(job)));
     }
 
     @Override
@@ -85,16 +82,14 @@ final class PartitionsViewModel implements TableTab {
     }
 
     ObservableValue<String> tally() {
-        return comparison
-                .valueProperty()
-                .map(current -> Words.listed(
-                        Amounts.count(current.lines().size(), Messages.of("noun.partition")),
-                        current.count(Status.MISSING) == 0
-                                ? ""
-                                : Messages.of("partitions.missingCount", Amounts.number(current.count(Status.MISSING))),
-                        current.count(Status.SHRUNK) == 0
-                                ? ""
-                                : Messages.of("partitions.shrunkCount", Amounts.number(current.count(Status.SHRUNK))),
-                        backups.selected().isEmpty() ? Messages.of("partitions.noBackup") : ""));
+        return comparison.map(current -> Words.listed(
+                Messages.count("noun.partition", current.lines().size()),
+                current.count(Status.MISSING) == 0
+                        ? ""
+                        : Messages.of("partitions.missingCount", Amounts.number(current.count(Status.MISSING))),
+                current.count(Status.SHRUNK) == 0
+                        ? ""
+                        : Messages.of("partitions.shrunkCount", Amounts.number(current.count(Status.SHRUNK))),
+                backups.selected().isEmpty() ? Messages.of("partitions.noBackup") : ""));
     }
 }

@@ -11,6 +11,7 @@ import dev.steward.failure.Failure;
 import dev.steward.job.Job;
 import dev.steward.profile.Secret;
 import dev.steward.ui.backups.Repositories;
+import dev.steward.ui.backups.RepositoryContext;
 import dev.steward.ui.command.BackupSource;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.screen.ScreenContext;
@@ -29,7 +30,6 @@ import javafx.beans.value.ObservableValue;
 final class RepositoryReadings {
     /**
      * @param reading the names of the repositories that have not answered yet
-     *
      */
     record State(List<RepositoryTables> read, List<String> reading, List<UnreadBackups> gaps) {}
 
@@ -57,10 +57,10 @@ final class RepositoryReadings {
         });
         // The Backups page opens its repository again after each backup. A reading that is under way may have missed
         // that backup.
-        repositories.open().valueProperty().addListener((property, old, opened) -> {
+        repositories.open().onChange(opened -> {
             if (wanted && opened != null) {
                 Optional.ofNullable(readings.get(repositories.currentProperty().get()))
-                        .filter(reading -> reading.loadingProperty().get())
+                        .filter(reading -> reading.isLoading())
                         .ifPresent(Loadable::retry);
                 refresh();
             }
@@ -84,12 +84,7 @@ final class RepositoryReadings {
                         offered.getValue().stream(),
                         scheduled.stream())
                 .flatMap(some -> some)
-                .forEach(named -> byPlace.putIfAbsent(
-                        named.place().location().isBlank()
-                                ? named.name()
-                                : named.place().s3().endpoint() + " "
-                                        + named.place().location(),
-                        named));
+                .forEach(named -> byPlace.putIfAbsent(RepositoryContext.placeOf(named.place()), named));
         return List.copyOf(byPlace.values());
     }
 
@@ -106,7 +101,7 @@ final class RepositoryReadings {
                 created.loadingProperty().addListener((property, old, loading) -> publish());
                 return created;
             });
-            if (!reading.loadingProperty().get()) {
+            if (!reading.isLoading()) {
                 reading.update(job -> read(named, job));
             }
         }
@@ -127,8 +122,7 @@ final class RepositoryReadings {
     }
 
     boolean isReading() {
-        return readings.values().stream()
-                .anyMatch(reading -> reading.loadingProperty().get());
+        return readings.values().stream().anyMatch(reading -> reading.isLoading());
     }
 
     /** For any thread. */

@@ -82,7 +82,7 @@ public final class RowChart extends LineChart<Number, Number> {
     private static String wordsOf(Point point) {
         return Messages.of(
                 "tableHistory.point",
-                Amounts.count(point.rows(), Messages.of("noun.row")),
+                Messages.count("noun.row", point.rows()),
                 point.source(),
                 Times.exact(point.time()));
     }

@@ -26,7 +26,7 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 
 final class RowsView {
-    private static final int PIXELS_PER_LETTER = 8;
+
     /** Drawing a longer text would hold up the JavaFX thread. */
     private static final int LONGEST_CELL = 200;
 
@@ -62,7 +62,7 @@ final class RowsView {
 
     @FXML
     void initialize() {
-        Visibility.when(tools, model.sources().rows().map(all -> !all.isEmpty()));
+        Visibility.whenAny(tools, model.sources().rows());
         TabControls.bind(sourceChoice, model.sources(), RowsView::titleOf);
         where.textProperty().bindBidirectional(model.filterProperty());
         where.setOnAction(event -> model.apply());
@@ -72,15 +72,14 @@ final class RowsView {
         tally.textProperty().bind(model.tally());
 
         rowTable.getSelectionModel().setCellSelectionEnabled(true);
-        Observe.forLifeOf(
-                rowTable, model.page().valueProperty().orElse(new RowPage(List.of(), List.of(), false)), page -> {
-                    rowTable.getItems().clear();
-                    rowTable.getColumns()
-                            .setAll(IntStream.range(0, page.columns().size())
-                                    .mapToObj(at -> columnOf(page, at))
-                                    .toList());
-                    rowTable.getItems().setAll(page.rows());
-                });
+        Observe.forLifeOf(rowTable, model.page().orElse(new RowPage(List.of(), List.of(), false)), page -> {
+            rowTable.getItems().clear();
+            rowTable.getColumns()
+                    .setAll(IntStream.range(0, page.columns().size())
+                            .mapToObj(at -> columnOf(page, at))
+                            .toList());
+            rowTable.getItems().setAll(page.rows());
+        });
         showCell.disableProperty()
                 .bind(Bindings.isEmpty(rowTable.getSelectionModel().getSelectedCells()));
         showCell.setOnAction(event -> showSelected());
@@ -107,24 +106,16 @@ final class RowsView {
 
     private static TableColumn<List<Cell>, List<Cell>> columnOf(RowPage page, int index) {
         RowPage.Column described = page.columns().get(index);
-        var column = new TableColumn<List<Cell>, List<Cell>>(Cells.printable(described.name()));
+
         Function<List<Cell>, String> text =
                 row -> requireNonNullElse(row.get(index).text(), "NULL");
+        TableColumn<List<Cell>, List<Cell>> column = Cells.valueColumn(
+                described.name(), page.rows().stream().map(text).mapToInt(String::length), described.isNumeric());
         Cells.text(
                 column,
                 text.andThen(whole -> (whole.length() <= LONGEST_CELL ? whole : whole.substring(0, LONGEST_CELL) + "…")
                         .replaceAll("[\\r\\n\\t]", " ")));
         Cells.exportAs(column, row -> text.apply(row) + (row.get(index).cut() ? "…" : ""));
-        int letters = page.rows().stream()
-                .map(text)
-                .mapToInt(String::length)
-                .reduce(described.name().length(), Math::max);
-        // The width is never 80, which JavaFX treats as "not set".
-        column.setPrefWidth(Math.min(280, 26 + PIXELS_PER_LETTER * letters));
-        column.setSortable(false);
-        if (described.isNumeric()) {
-            column.getStyleClass().add("align-right");
-        }
         return column;
     }
 }

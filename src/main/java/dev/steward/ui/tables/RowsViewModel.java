@@ -11,7 +11,6 @@ import dev.steward.journal.Journal;
 import dev.steward.repair.RowFilter;
 import dev.steward.restore.recovery.AsideTable;
 import dev.steward.sql.TableName;
-import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.jobs.Loadable;
 import dev.steward.ui.model.Messages;
@@ -52,9 +51,7 @@ final class RowsViewModel implements TableTab {
         this.journal = journal;
         aside = context.loadable();
         page = context.loadable();
-        aside.valueProperty()
-                .addListener(
-                        (property, old, current) -> Optional.ofNullable(table).ifPresent(this::show));
+        aside.onChange(current -> Optional.ofNullable(table).ifPresent(this::show));
         sources.selectedProperty().addListener((property, old, current) -> apply());
     }
 
@@ -75,11 +72,10 @@ final class RowsViewModel implements TableTab {
     /** A backup does not change, so only other rows are read again. */
     @Override
     public void read(ListedTable current) {
-        aside.update(job -> AsideTable.all(journal.read(), context.server().session(job)).stream()
+        aside.update(job -> AsideTable.all(journal.read(), context.session(job)).stream()
                 .filter(set -> set.formerName().equals(current.name()) && set.content() == AsideTable.Content.REPLACED)
                 .toList());
-        if (!(sources.selectedProperty().get() instanceof InBackup)
-                && !page.loadingProperty().get()) {
+        if (!(sources.selectedProperty().get() instanceof InBackup) && !page.isLoading()) {
             apply();
         }
     }
@@ -109,10 +105,9 @@ final class RowsViewModel implements TableTab {
     }
 
     ObservableValue<String> tally() {
-        return page.valueProperty()
-                .map(current -> current.more()
-                        ? Messages.of("rows.first", current.rows().size())
-                        : Amounts.count(current.rows().size(), Messages.of("noun.row")));
+        return page.map(current -> current.more()
+                ? Messages.of("rows.first", current.rows().size())
+                : Messages.count("noun.row", current.rows().size()));
     }
 
     void apply() {
@@ -127,7 +122,7 @@ final class RowsViewModel implements TableTab {
             if (source instanceof InBackup saved) {
                 return RowPage.ofBackup(saved.table, where, scratch, job);
             }
-            Session session = context.server().session(job);
+            Session session = context.session(job);
             return source instanceof Aside set
                     ? RowPage.ofAside(set.table, where, session)
                     : RowPage.ofLive(((Live) source).table, where, session);
@@ -139,17 +134,14 @@ final class RowsViewModel implements TableTab {
             RowPage.Column column = current.columns().get(index);
             RowPage.Cell cell = current.rows().get(row).get(index);
             String text = requireNonNullElse(cell.text(), "");
-            String length = Amounts.count(text.codePointCount(0, text.length()), Messages.of("noun.character"));
-            context.dialogs()
-                    .open(new FullTextViewModel(
-                            column.name(),
-                            Words.listed(
-                                    column.type(),
-                                    cell.text() == null
-                                            ? "NULL"
-                                            : cell.cut() ? Messages.of("rows.cut", length) : length),
-                            text,
-                            false));
+            String length = Messages.count("noun.character", text.codePointCount(0, text.length()));
+            context.open(new FullTextViewModel(
+                    column.name(),
+                    Words.listed(
+                            column.type(),
+                            cell.text() == null ? "NULL" : cell.cut() ? Messages.of("rows.cut", length) : length),
+                    text,
+                    false));
         });
     }
 }

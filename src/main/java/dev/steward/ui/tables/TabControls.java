@@ -7,7 +7,6 @@ import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Tone;
-import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.SelectableRows;
 import java.util.List;
@@ -32,10 +31,7 @@ final class TabControls {
 
     /** A quiet line for each note, so that the notes leave room for the list below. */
     static void showNotes(VBox box, ObservableValue<List<Note>> notes) {
-        Observe.forLifeOf(box, notes.orElse(List.of()), all -> {
-            box.getChildren().setAll(all.stream().map(TabControls::lineOf).toList());
-            Visibility.when(box, !all.isEmpty());
-        });
+        Controls.fill(box, notes, TabControls::lineOf);
     }
 
     /** Enter, or a double click on a row. */

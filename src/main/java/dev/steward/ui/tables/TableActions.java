@@ -50,7 +50,7 @@ record TableActions(RestoreWizard wizard, TableListing listing, Runnable afterwa
                     return new Opened(
                             backup,
                             BackupItem.allIn(backup),
-                            Presence.of(backup, context().server().session(job), job));
+                            Presence.of(backup, context().session(job), job));
                 },
                 opened -> wizardOn(saved)
                         .open(
@@ -123,6 +123,6 @@ record TableActions(RestoreWizard wizard, TableListing listing, Runnable afterwa
                         work,
                         opened -> Messages.of("tables.openedBackup", name),
                         then,
-                        failure -> context().dialogs().showFailure(Messages.of("tables.backupNotOpened"), failure));
+                        context().showing(Messages.of("tables.backupNotOpened")));
     }
 }

@@ -23,8 +23,6 @@ import javafx.scene.control.Label;
 import javafx.scene.control.Tab;
 import javafx.scene.control.TabPane;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Priority;
-import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
@@ -77,7 +75,7 @@ final class TableDetailView {
 
     @FXML
     void initialize() {
-        Visibility.when(body, model.table().map(table -> true).orElse(false));
+        Visibility.whenPresent(body, model.table());
         Visibility.when(nothing, body.visibleProperty().not());
         name.textProperty()
                 .bind(model.table().map(table -> Cells.printable(table.name().toString())));
@@ -85,8 +83,7 @@ final class TableDetailView {
         facts.textProperty().bind(model.facts());
         bindProtection();
 
-        Visibility.when(
-                undrop, model.table().map(table -> table.dropped() != null).orElse(false));
+        Visibility.when(undrop, model.table().map(table -> table.dropped() != null));
         undrop.setOnAction(event -> model.undrop());
         NotGranted.because(model.denial(Feature.UNDROP), undrop);
         Visibility.when(repair, model.repairable());
@@ -95,7 +92,7 @@ final class TableDetailView {
                 .bind(model.table().map(table -> table.bestBackup().isEmpty()).orElse(true));
         restore.setOnAction(event -> model.restore());
         NotGranted.because(model.denial(Feature.RESTORE), restore);
-        Callout.fill(remarks, model.remarks(), TableDetailView::calloutOf);
+        Controls.fill(remarks, model.remarks(), TableDetailView::calloutOf);
 
         // A tab is built when it is first shown.
         Observe.forLifeOf(tabs, model.partProperty(), part -> {
@@ -113,7 +110,7 @@ final class TableDetailView {
 
     private void bindProtection() {
         ObservableValue<TableCoverage.Status> status = model.coverage().map(TableCoverage::status);
-        Visibility.when(protectionLine, status.map(any -> true).orElse(false));
+        Visibility.whenPresent(protectionLine, status);
         protection.textProperty().bind(model.protection().map(Cells::printable));
 
         protectionIcon
@@ -141,15 +138,11 @@ final class TableDetailView {
     }
 
     private static Callout calloutOf(TableDetailViewModel.Remark remark) {
-        var callout = Controls.styled(new Callout(remark.text(), Tone.ACCENT), "compact");
-        var filler = new Region();
-        HBox.setHgrow(filler, Priority.ALWAYS);
-        callout.getChildren().add(filler);
+
         Button button = Controls.styled(
                 Controls.button(remark.offer().label(), remark.offer().action()), "small");
         button.setId("undelete");
-        button.setMinWidth(Region.USE_PREF_SIZE);
-        callout.getChildren().add(button);
-        return callout;
+        return Controls.styled(new Callout(remark.text(), Tone.ACCENT), "compact")
+                .with(button);
     }
 }

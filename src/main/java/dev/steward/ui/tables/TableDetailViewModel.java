@@ -6,10 +6,8 @@ import dev.steward.activity.ListedTable;
 import dev.steward.activity.MaskedRows;
 import dev.steward.backup.BackupItem;
 import dev.steward.clickhouse.Session;
-import dev.steward.journal.Journal;
 import dev.steward.protect.coverage.TableCoverage;
 import dev.steward.restore.undrop.DroppedTable;
-import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.text.Words;
 import dev.steward.ui.jobs.Loadable;
@@ -53,8 +51,7 @@ public final class TableDetailViewModel {
     private final Set<Part> upToDate = EnumSet.noneOf(Part.class);
     private final Loadable<List<Remark>> remarks;
 
-    TableDetailViewModel(
-            TableActions actions, Journal journal, TableListing source, ObservableValue<@Nullable ListedTable> table) {
+    TableDetailViewModel(TableActions actions, TableListing source, ObservableValue<@Nullable ListedTable> table) {
         this.source = source;
         this.actions = actions;
         this.table = table;
@@ -64,7 +61,12 @@ public final class TableDetailViewModel {
         tabs.put(
                 Part.PARTITIONS,
                 new PartitionsViewModel(context, actions.wizard().scratch()));
-        tabs.put(Part.ROWS, new RowsViewModel(context, actions.wizard().scratch(), journal));
+        tabs.put(
+                Part.ROWS,
+                new RowsViewModel(
+                        context,
+                        actions.wizard().scratch(),
+                        actions.wizard().reviews().journal()));
         tabs.put(Part.UNDER_WAY, new UnderWayViewModel(actions));
         tabs.put(Part.DEFINITION, new DefinitionViewModel(context));
         table.addListener((property, old, current) -> {
@@ -95,14 +97,14 @@ public final class TableDetailViewModel {
     }
 
     ObservableValue<List<Remark>> remarks() {
-        return remarks.valueProperty().orElse(List.of());
+        return remarks.orElse(List.of());
     }
 
     ObservableValue<String> facts() {
         return table.map(current -> {
             BackupItem live = current.live();
             DroppedTable dropped = current.dropped();
-            String backups = Amounts.count(current.allBackups().size(), Messages.of("noun.backup"));
+            String backups = Messages.count("noun.backup", current.allBackups().size());
             return live != null
                     ? Words.listed(live.engine(), live.extent(), backups)
                     : dropped != null
@@ -115,7 +117,6 @@ public final class TableDetailViewModel {
     /** Null for a table that stores no rows, and while a repository that may protect it has yet to answer. */
     ObservableValue<@Nullable TableCoverage> coverage() {
         return table.flatMap(current -> source.listing()
-                .valueProperty()
                 .map(listing -> listing.coverage()
                         .of(current.name())
                         .filter(found ->
@@ -141,7 +142,7 @@ public final class TableDetailViewModel {
     }
 
     String denial(Feature feature) {
-        return context.connection().denial(feature);
+        return context.denial(feature);
     }
 
     void repair() {
@@ -164,7 +165,7 @@ public final class TableDetailViewModel {
         selected()
                 .filter(ListedTable::isLive)
                 .ifPresent(current -> remarks.update(job -> {
-                    Session session = context.server().session(job);
+                    Session session = context.session(job);
                     return MaskedRows.in(current.name(), session).stream()
                             .flatMap(masked -> remarkOn(masked, session).stream())
                             .toList();
@@ -192,8 +193,7 @@ public final class TableDetailViewModel {
 
     private Optional<Remark> remarkOn(MaskedRows masked, Session session) {
         Optional<Long> hidden = masked.count(session);
-        String text = hidden.map(
-                        rows -> Messages.of("tables.maskedCount", Amounts.count(rows, Messages.of("noun.row"))))
+        String text = hidden.map(rows -> Messages.of("tables.maskedCount", Messages.count("noun.row", rows)))
                 .orElse(Messages.of("tables.maskedUncounted"));
         return hidden.equals(Optional.of(0L))
                 ? Optional.empty()

@@ -77,7 +77,7 @@ final class TableHistoryView {
     @FXML
     void initialize() {
         reading.follow(model.statements());
-        TabControls.showNotes(gaps, model.statements().valueProperty().map(Statements::gaps));
+        TabControls.showNotes(gaps, model.statements().map(Statements::gaps));
         Observe.forLifeOf(chart, model.points(), points -> {
             chart.show(points, model.clock().instant());
             eventTable.refresh();
@@ -105,14 +105,9 @@ final class TableHistoryView {
         Visibility.when(actions, model.events().selectedProperty().isNotNull());
         hint.textProperty().bind(model.hint());
         Tooltips.whenClipped(hint);
-        Visibility.when(
-                showStatement,
-                model.events()
-                        .selectedProperty()
-                        .map(TableHistory.Changed.class::isInstance)
-                        .orElse(false));
+        Visibility.when(showStatement, model.events().selectedProperty().map(TableHistory.Changed.class::isInstance));
         showStatement.setOnAction(event -> model.showStatement());
-        Visibility.when(restoreHere, model.backup().map(saved -> true).orElse(false));
+        Visibility.whenPresent(restoreHere, model.backup());
         restoreHere.setOnAction(event -> model.restore());
         NotGranted.because(model.restoreDenial(), restoreHere);
         Visibility.when(repairHere, model.repairable());

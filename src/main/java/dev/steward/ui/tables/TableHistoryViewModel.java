@@ -58,7 +58,7 @@ final class TableHistoryViewModel implements TableTab {
         statements = context.loadable();
         liveRows = context.loadable();
         savedRows = context.loadable();
-        statements.valueProperty().addListener((property, old, current) -> showEvents());
+        statements.onChange(current -> showEvents());
     }
 
     @Override
@@ -76,10 +76,9 @@ final class TableHistoryViewModel implements TableTab {
     @Override
     public void read(ListedTable current) {
         readChecks(current);
-        statements.update(job -> Statements.of(current.name(), context.server().session(job)));
-        liveRows.update(
-                job -> TableHistory.liveRows(current.name(), context.server().session(job))
-                        .map(rows -> new Point(clock().instant(), rows, Messages.of("tableHistory.liveTable"))));
+        statements.update(job -> Statements.of(current.name(), context.session(job)));
+        liveRows.update(job -> TableHistory.liveRows(current.name(), context.session(job))
+                .map(rows -> new Point(clock().instant(), rows, Messages.of("tableHistory.liveTable"))));
     }
 
     @Override
@@ -189,7 +188,7 @@ final class TableHistoryViewModel implements TableTab {
     }
 
     String restoreDenial() {
-        return context.connection().denial(Feature.RESTORE);
+        return context.denial(Feature.RESTORE);
     }
 
     void repair() {
@@ -206,12 +205,11 @@ final class TableHistoryViewModel implements TableTab {
     void showStatement() {
         if (events.selectedProperty().get() instanceof TableHistory.Changed changed) {
             Statement statement = changed.statement();
-            context.dialogs()
-                    .open(new FullTextViewModel(
-                            Messages.of("tableHistory.statement"),
-                            Words.listed(Times.exact(statement.startedAt()), statement.user()),
-                            statement.text(),
-                            true));
+            context.open(new FullTextViewModel(
+                    Messages.of("tableHistory.statement"),
+                    Words.listed(Times.exact(statement.startedAt()), statement.user()),
+                    statement.text(),
+                    true));
         }
     }
 

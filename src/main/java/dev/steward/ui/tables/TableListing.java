@@ -79,8 +79,7 @@ public final class TableListing {
         damage = context.loadable();
         live.loadingProperty().addListener((property, old, loading) -> merge());
         repositories.state().addListener((property, old, current) -> merge());
-        statuses.valueProperty()
-                .addListener((property, old, current) -> follow(requireNonNullElse(current, List.of())));
+        statuses.onChange(current -> follow(requireNonNullElse(current, List.of())));
         Ticker.steps().addListener(new WeakChangeListener<>(ticking));
     }
 
@@ -116,8 +115,7 @@ public final class TableListing {
 
     /** How many tables need attention. It is 0 until all repositories have answered. */
     public ObservableValue<Long> unprotected() {
-        return listing.valueProperty()
-                .map(current -> current.reading.isEmpty()
+        return listing.map(current -> current.reading.isEmpty()
                         ? (long) current.coverage.needingAttention().size()
                         : 0L)
                 .orElse(0L);
@@ -125,8 +123,7 @@ public final class TableListing {
 
     /** The tables that need attention, and whose rows a backup can read. */
     public ObservableValue<Set<ObjectId>> toBackUp() {
-        return listing.valueProperty()
-                .map(current -> current.tables.stream()
+        return listing.map(current -> current.tables.stream()
                         .filter(table -> current.reading.isEmpty()
                                 && current.coverage
                                         .of(table.name())
@@ -151,13 +148,10 @@ public final class TableListing {
 
     void mark(TableName table, boolean needsNoBackup) {
         context.jobs()
-                .read(
-                        job -> {
-                            check.mark(List.of(table), needsNoBackup, context.session(job));
-                            return table;
-                        },
-                        marked -> merge(),
-                        context.dialogs().showing(Messages.of("coverage.notMarked")));
+                .run(
+                        job -> check.mark(List.of(table), needsNoBackup, context.session(job)),
+                        this::merge,
+                        context.showing(Messages.of("coverage.notMarked")));
     }
 
     /** For any thread. Empty if the record of its checks cannot be read. */
@@ -179,7 +173,7 @@ public final class TableListing {
     }
 
     boolean isLoading() {
-        return live.loadingProperty().get() || listing.loadingProperty().get() || repositories.isReading();
+        return live.isLoading() || listing.isLoading() || repositories.isReading();
     }
 
     private void readSchedules() {

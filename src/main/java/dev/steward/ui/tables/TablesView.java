@@ -4,7 +4,6 @@ import dev.steward.activity.ListedTable;
 import dev.steward.activity.SavedTable;
 import dev.steward.backup.BackupItem;
 import dev.steward.protect.coverage.TableCoverage;
-import dev.steward.text.Amounts;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
@@ -23,12 +22,10 @@ import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.Ticker;
 import java.util.Optional;
-import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
-import javafx.scene.control.ButtonBase;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
@@ -93,13 +90,12 @@ final class TablesView {
     void initialize() {
         tally.textProperty().bind(model.tally());
         refresh.setOnAction(event -> model.refresh());
-        Visibility.when(backUpThese, model.toBackUp().map(tables -> !tables.isEmpty()));
+        Visibility.whenAny(backUpThese, model.toBackUp());
         backUpThese
                 .textProperty()
                 .bind(model.toBackUp()
                         .map(tables -> Messages.of(
-                                "coverage.backUpCount",
-                                Amounts.count(tables.size(), Messages.of("noun.unprotectedTable")))));
+                                "coverage.backUpCount", Messages.count("noun.unprotectedTable", tables.size()))));
         backUpThese.setOnAction(event -> model.backUp());
         NotGranted.because(model.backupDenial(), backUpThese);
         gap.textProperty().bind(model.gap());
@@ -109,12 +105,7 @@ final class TablesView {
 
         reading.follow(model.live());
         listing.follow(model.listing());
-        Visibility.when(
-                none,
-                model.listing()
-                        .valueProperty()
-                        .map(all -> all.tables().isEmpty())
-                        .orElse(false));
+        Visibility.when(none, model.listing().map(all -> all.tables().isEmpty()));
         Visibility.when(split, none.visibleProperty().not());
         tableFilter.textProperty().bindBidirectional(model.filterProperty());
         onlyUnprotected.selectedProperty().bindBidirectional(model.onlyUnprotectedProperty());
@@ -128,11 +119,7 @@ final class TablesView {
         split.getItems().add(detail);
         Focus.pressOnEnter(tableList, () -> Views.buttonIn(detail, "restore"));
         Focus.follow(tally, model.focus(), name -> tableList);
-        ContextMenus.offer(
-                tableList,
-                Stream.of("undrop", "repair", "restore")
-                        .map(id -> Views.buttonIn(detail, id))
-                        .toArray(ButtonBase[]::new));
+        ContextMenus.offer(tableList, Views.buttonsIn(detail, "undrop", "repair", "restore"));
     }
 
     private Node cardOf(ListedTable table) {

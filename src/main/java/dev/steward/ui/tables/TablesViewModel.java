@@ -6,7 +6,6 @@ import dev.steward.activity.ListedTable;
 import dev.steward.activity.LiveTables;
 import dev.steward.activity.SavedTable;
 import dev.steward.job.Work;
-import dev.steward.journal.Journal;
 import dev.steward.journal.Note;
 import dev.steward.meltano.IdFilter;
 import dev.steward.protect.coverage.TableCoverage;
@@ -56,12 +55,12 @@ public final class TablesViewModel implements Screen {
     /** The Overview reads the listing too. Until the user has come to this page, no table is selected, so no tab reads anything. */
     private boolean visited;
 
-    public TablesViewModel(RestoreWizard wizard, Journal journal, TableListing source) {
+    public TablesViewModel(RestoreWizard wizard, TableListing source) {
         this.source = source;
         context = wizard.context();
         actions = new TableActions(wizard, source, this::refresh);
         listing = source.listing();
-        detail = new TableDetailViewModel(actions, journal, source, rows.selectedProperty());
+        detail = new TableDetailViewModel(actions, source, rows.selectedProperty());
 
         listing.loadingProperty().addListener((property, old, loading) -> showRows());
         filter.addListener((property, old, current) -> refilter());
@@ -82,12 +81,11 @@ public final class TablesViewModel implements Screen {
     @Override
     public List<Work<List<SearchResult>>> searchSources() {
         var sources = new ArrayList<Work<List<SearchResult>>>();
-        sources.add(job ->
-                resultsOf(LiveTables.names(context.server().session(job)).stream(), Messages.of("tables.showTable")));
+        sources.add(job -> resultsOf(LiveTables.names(context.session(job)).stream(), Messages.of("tables.showTable")));
         source.repositories()
                 .all()
                 .forEach(named -> sources.add(job -> {
-                    Set<TableName> known = LiveTables.names(context.server().session(job));
+                    Set<TableName> known = LiveTables.names(context.session(job));
                     return resultsOf(
                             source.repositories()
                                     .read(named, job)
@@ -156,16 +154,13 @@ public final class TablesViewModel implements Screen {
     }
 
     ObservableValue<String> tally() {
-        return listing.valueProperty()
-                .map(current -> Words.listed(
-                        Amounts.count(
-                                current.tables().stream()
-                                        .filter(ListedTable::isLive)
-                                        .count(),
-                                Messages.of("noun.liveTable")),
-                        current.reading().isEmpty()
-                                ? current.coverage().tally()
-                                : Messages.of("tables.reading", Amounts.some(current.reading()))));
+        return listing.map(current -> Words.listed(
+                Messages.count(
+                        "noun.liveTable",
+                        current.tables().stream().filter(ListedTable::isLive).count()),
+                current.reading().isEmpty()
+                        ? current.coverage().tally()
+                        : Messages.of("tables.reading", Amounts.some(current.reading()))));
     }
 
     /** The unprotected tables among those that the filter lets through. */
@@ -197,12 +192,11 @@ public final class TablesViewModel implements Screen {
     }
 
     void showGaps() {
-        context.dialogs()
-                .open(new ReportViewModel(
-                        Messages.of("tables.unreadBackups"),
-                        source.repositories().state().getValue().gaps().stream()
-                                .map(gap -> Note.warning(gap.text()))
-                                .toList()));
+        context.open(new ReportViewModel(
+                Messages.of("tables.unreadBackups"),
+                source.repositories().state().getValue().gaps().stream()
+                        .map(gap -> Note.warning(gap.text()))
+                        .toList()));
     }
 
     private boolean isUnprotected(ListedTable table) {

@@ -9,6 +9,7 @@ import dev.steward.text.Amounts;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.ContextMenus;
+import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.EmptyState;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.RowBindings;
@@ -22,7 +23,6 @@ import javafx.beans.binding.BooleanExpression;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.SelectionMode;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.layout.VBox;
@@ -95,9 +95,9 @@ final class UnderWayView {
     @FXML
     void initialize() {
         reading.follow(model.activity());
-        TabControls.showNotes(gaps, model.activity().valueProperty().map(Activity::gaps));
-        Visibility.when(mutationBox, model.mutations().rows().map(all -> !all.isEmpty()));
-        Visibility.when(partBox, model.parts().rows().map(all -> !all.isEmpty()));
+        TabControls.showNotes(gaps, model.activity().map(Activity::gaps));
+        Visibility.whenAny(mutationBox, model.mutations().rows());
+        Visibility.whenAny(partBox, model.parts().rows());
         // What could not be read is not known to be quiet.
         Visibility.when(
                 quiet,
@@ -128,8 +128,7 @@ final class UnderWayView {
         TabControls.onOpen(mutationTable, model::showMutation);
         failure.textProperty()
                 .bind(model.mutations().selectedProperty().map(mutation -> Secrets.masked(mutation.failure())));
-        kill.disableProperty().bind(model.mutations().selectedProperty().isNull());
-        kill.setOnAction(event -> model.kill());
+        Controls.onAction(kill, model.mutations().selectedProperty().isNotNull(), model::kill);
         ContextMenus.offer(mutationTable, kill);
     }
 
@@ -143,8 +142,7 @@ final class UnderWayView {
                         : part.reason().isEmpty()
                                 ? new Badge(Messages.of("underWay.byUser"), Feather.USER, Tone.NEUTRAL)
                                 : new Badge(part.reason(), Feather.ALERT_TRIANGLE, Tone.WARNING));
-        partTable.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        RowBindings.bind(partTable, model.parts());
+        RowBindings.bindMany(partTable, model.parts());
         obstacle.textProperty().bind(model.obstacle());
         attach.disableProperty()
                 .bind(obstacle.textProperty()

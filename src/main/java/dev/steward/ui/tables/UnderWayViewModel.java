@@ -27,7 +27,7 @@ final class UnderWayViewModel implements TableTab {
         this.actions = actions;
         context = actions.context();
         activity = context.loadable();
-        activity.valueProperty().addListener((property, old, current) -> {
+        activity.onChange(current -> {
             mutations.setRows(current == null ? null : current.mutations());
             parts.setRows(current == null ? null : current.detachedParts());
             if (current != null && mutations.selected().isEmpty()) {
@@ -41,7 +41,7 @@ final class UnderWayViewModel implements TableTab {
 
     @Override
     public void read(ListedTable table) {
-        activity.update(job -> Activity.of(table.name(), context.server().session(job)));
+        activity.update(job -> Activity.of(table.name(), context.session(job)));
     }
 
     @Override
@@ -66,11 +66,10 @@ final class UnderWayViewModel implements TableTab {
     }
 
     ObservableValue<String> disks() {
-        return activity.valueProperty()
-                .map(current -> Words.listed(current.disks().stream()
-                        .map(disk -> Messages.of(
-                                "underWay.disk", disk.name(), Amounts.bytes(disk.freeBytes()), disk.percentUsed()))
-                        .toArray(String[]::new)));
+        return activity.map(current -> Words.listed(current.disks().stream()
+                .map(disk ->
+                        Messages.of("underWay.disk", disk.name(), Amounts.bytes(disk.freeBytes()), disk.percentUsed()))
+                .toArray(String[]::new)));
     }
 
     /** Why the selected parts cannot be attached. Empty if they can. */
@@ -96,8 +95,7 @@ final class UnderWayViewModel implements TableTab {
     void showMutation() {
         mutations
                 .selected()
-                .ifPresent(mutation -> context.dialogs()
-                        .open(new FullTextViewModel(
-                                mutation.id(), Times.exact(mutation.createdAt()), mutation.statement(), true)));
+                .ifPresent(mutation -> context.open(new FullTextViewModel(
+                        mutation.id(), Times.exact(mutation.createdAt()), mutation.statement(), true)));
     }
 }
