@@ -71,6 +71,18 @@ class LocksViewModelTest extends ViewModelCase {
         assertThat(Fx.get(model.locks()::selected)).isEmpty();
     }
 
+    @Test
+    void aLockThatCameLaterIsSelectedWhenThePageComesIntoView() {
+        LocksViewModel model = loaded(context());
+        scratch.lock(tables, "late", "l", 100);
+        Fx.run(model::poll);
+        Fx.loaded(model.all());
+
+        Fx.run(model::comeIntoView);
+
+        assertThat(Fx.get(model.locks()::selected)).map(Lock::stateId).contains("late");
+    }
+
     private LocksViewModel loaded(ScreenContext context) {
         LocksViewModel model = Fx.get(() -> new LocksViewModel(context, reviews(context)));
         Fx.run(model::refresh);

@@ -20,6 +20,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import javafx.event.Event;
 import javafx.scene.Scene;
+import javafx.scene.control.TextField;
 import javafx.scene.input.DragEvent;
 import javafx.scene.input.Dragboard;
 import javafx.scene.input.KeyCode;
@@ -74,9 +75,10 @@ class NativeBackupsWindowTest extends WindowCase {
         openBackups();
 
         click("#serverSide");
+        see(database + ".tar.gz");
         screenshot("native-operations");
         click("#startRestore");
-        type("#place", "Disk('backups', '" + database + ".tar.gz')");
+        assertThat(((TextField) usable("#place")).getText()).isEqualTo("Disk('backups', '" + database + ".tar.gz')");
         screenshot("native-start-restore");
         click("#browseBackup");
         see(database + ".lost");

@@ -1,21 +1,16 @@
 package dev.steward.ui.backups;
 
+import dev.steward.ui.control.View;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.PasswordField;
 
-final class ArchivePasswordView {
-    private final ArchivePasswordViewModel model;
-
+final class ArchivePasswordView extends View<ArchivePasswordViewModel> {
     @FXML
     private PasswordField archivePassword;
 
     @FXML
     private Button unlock;
-
-    ArchivePasswordView(ArchivePasswordViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

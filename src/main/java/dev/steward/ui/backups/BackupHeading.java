@@ -20,7 +20,10 @@ final class BackupHeading {
     /** The facts that are known only after the backup has been opened. */
     static String factsInside(Backup backup) {
         int shards = backup.shards().size();
-        return Words.listed(backup.encryption().toString(), shards > 1 ? Messages.count("noun.shard", shards) : "");
+        // A line must not break between "not" and "encrypted".
+        return Words.listed(
+                backup.encryption().toString().replace("not ", "not\u00a0"),
+                shards > 1 ? Messages.count("noun.shard", shards) : "");
     }
 
     static String factsOf(BackupInfo backup, String inside) {

@@ -15,6 +15,7 @@ import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
@@ -41,10 +42,8 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
-final class BackupsView {
+final class BackupsView extends View<BackupsViewModel> {
     private static final int LONGEST_NAME_BESIDE_BADGE = 24;
-
-    private final BackupsViewModel model;
 
     @FXML
     private Label tally;
@@ -111,10 +110,6 @@ final class BackupsView {
 
     @FXML
     private StackPane schedulesPart;
-
-    BackupsView(BackupsViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

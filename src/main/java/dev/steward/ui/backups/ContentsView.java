@@ -14,6 +14,7 @@ import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Focus;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.SearchField;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTable;
@@ -27,9 +28,7 @@ import javafx.scene.control.MenuItem;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.VBox;
 
-final class ContentsView {
-    private final ContentsViewModel model;
-
+final class ContentsView extends View<ContentsViewModel> {
     @FXML
     private VBox header;
 
@@ -101,10 +100,6 @@ final class ContentsView {
 
     @FXML
     private CodeView statement;
-
-    ContentsView(ContentsViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -11,6 +11,7 @@ import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.SearchField;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.objects.ObjectTable;
@@ -26,9 +27,7 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
-final class NewBackupView {
-    private final NewBackupViewModel model;
-
+final class NewBackupView extends View<NewBackupViewModel> {
     @FXML
     private Label scope;
 
@@ -115,10 +114,6 @@ final class NewBackupView {
 
     @FXML
     private TextField addresses;
-
-    NewBackupView(NewBackupViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

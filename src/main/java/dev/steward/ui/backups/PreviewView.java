@@ -4,6 +4,7 @@ import dev.steward.extract.Preview;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.View;
 import java.util.List;
 import java.util.stream.IntStream;
 import javafx.fxml.FXML;
@@ -11,9 +12,7 @@ import javafx.scene.control.Label;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 
-final class PreviewView {
-
-    private final PreviewViewModel model;
+final class PreviewView extends View<PreviewViewModel> {
 
     @FXML
     private Label title;
@@ -26,10 +25,6 @@ final class PreviewView {
 
     @FXML
     private TableView<List<String>> rowTable;
-
-    PreviewView(PreviewViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

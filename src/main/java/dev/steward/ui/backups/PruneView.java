@@ -6,6 +6,7 @@ import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -14,9 +15,7 @@ import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
 import org.kordamp.ikonli.feather.Feather;
 
-final class PruneView {
-    private final PruneViewModel model;
-
+final class PruneView extends View<PruneViewModel> {
     @FXML
     private TextField keepCount;
 
@@ -49,10 +48,6 @@ final class PruneView {
 
     @FXML
     private Button confirm;
-
-    PruneView(PruneViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

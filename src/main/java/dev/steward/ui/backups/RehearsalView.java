@@ -7,6 +7,7 @@ import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
@@ -16,9 +17,7 @@ import javafx.scene.control.TableView;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
-final class RehearsalView {
-    private final RehearsalViewModel model;
-
+final class RehearsalView extends View<RehearsalViewModel> {
     @FXML
     private Label title;
 
@@ -42,10 +41,6 @@ final class RehearsalView {
 
     @FXML
     private Label note;
-
-    RehearsalView(RehearsalViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

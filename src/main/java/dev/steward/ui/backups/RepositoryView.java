@@ -6,6 +6,7 @@ import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.List;
@@ -19,9 +20,7 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
-final class RepositoryView {
-    private final RepositoryViewModel model;
-
+final class RepositoryView extends View<RepositoryViewModel> {
     @FXML
     private VBox form;
 
@@ -66,10 +65,6 @@ final class RepositoryView {
 
     @FXML
     private Button open;
-
-    RepositoryView(RepositoryViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -9,6 +9,7 @@ import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -17,9 +18,7 @@ import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import org.kordamp.ikonli.feather.Feather;
 
-final class TimelineView {
-    private final TimelineViewModel model;
-
+final class TimelineView extends View<TimelineViewModel> {
     @FXML
     private Label title;
 
@@ -43,10 +42,6 @@ final class TimelineView {
 
     @FXML
     private Button openBackup;
-
-    TimelineView(TimelineViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -1,6 +1,7 @@
 package dev.steward.ui.connect;
 
 import dev.steward.ui.control.Controls;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Views;
@@ -14,7 +15,6 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** What the window says about its connection above a page. */
 public final class Banners {
@@ -32,8 +32,7 @@ public final class Banners {
                 .findFirst()
                 .ifPresent(reason -> {
                     var banner = Controls.styled(
-                            new HBox(Tone.WARNING.applyTo(new FontIcon(Feather.SLASH)), new Paragraph(reason)),
-                            "banner");
+                            new HBox(new Icon(Feather.SLASH, Tone.WARNING), new Paragraph(reason)), "banner");
                     whole.getChildren().add(banner);
                 });
         // The page has the height that is left, however much it would like.

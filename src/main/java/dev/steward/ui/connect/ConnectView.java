@@ -8,10 +8,12 @@ import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Focus;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.model.Messages;
@@ -32,11 +34,8 @@ import javafx.scene.control.ToggleGroup;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-final class ConnectView {
-    private final ConnectViewModel model;
-    private final ConnectionForm form;
+final class ConnectView extends View<ConnectViewModel> {
 
     @FXML
     private VBox sheet;
@@ -116,11 +115,6 @@ final class ConnectView {
     @FXML
     private Button test, save, connect;
 
-    ConnectView(ConnectViewModel model) {
-        this.model = model;
-        form = model.form();
-    }
-
     @FXML
     void initialize() {
         bindProfiles();
@@ -176,7 +170,9 @@ final class ConnectView {
                 sshKey,
                 sshSecret);
         List<ConnectionForm.Text> fields = List.of(ConnectionForm.Text.values());
-        fields.forEach(field -> inputs.get(fields.indexOf(field)).textProperty().bindBidirectional(form.text(field)));
+        fields.forEach(field -> inputs.get(fields.indexOf(field))
+                .textProperty()
+                .bindBidirectional(model.form().text(field)));
         Map.of(
                         production,
                         ConnectionForm.Switch.PRODUCTION,
@@ -194,7 +190,8 @@ final class ConnectView {
                         ConnectionForm.Switch.TUNNEL,
                         keepSecrets,
                         ConnectionForm.Switch.KEEP_SECRETS)
-                .forEach((box, flag) -> box.selectedProperty().bindBidirectional(form.flag(flag)));
+                .forEach((box, flag) ->
+                        box.selectedProperty().bindBidirectional(model.form().flag(flag)));
         for (PasteField field : List.of(host, sshHost)) {
             field.afterPaste(model::splitHostFields);
             field.focusedProperty().addListener((property, old, focused) -> {
@@ -206,7 +203,7 @@ final class ConnectView {
         for (LoginSecret secret : LoginSecret.values()) {
             inputs.get(fields.indexOf(ConnectionForm.fieldOf(secret)))
                     .promptTextProperty()
-                    .bind(form.isKept(secret).map(kept -> kept ? Messages.of("connect.inKeychain") : ""));
+                    .bind(model.form().isKept(secret).map(kept -> kept ? Messages.of("connect.inKeychain") : ""));
         }
         Focus.follow(sheet, model.focus(), field -> {
             sections.getSelectionModel()
@@ -214,9 +211,10 @@ final class ConnectView {
                             field.name().startsWith("SSH_")
                                     ? sshTab
                                     : field.name().startsWith("TLS_") ? tlsTab : serverTab);
+            sections.applyCss();
             return inputs.get(fields.indexOf(field));
         });
-        Visibility.text(remark, form.remark());
+        Visibility.text(remark, model.form().remark());
         browseCa.setOnAction(
                 event -> model.chooseFile(ConnectionForm.Text.TLS_CA, Messages.of("connect.caCertificate")));
         browseCert.setOnAction(
@@ -228,6 +226,7 @@ final class ConnectView {
     }
 
     private void bindSections() {
+        Stream.of(tlsTab, sshTab).forEach(Visibility::onceSelected);
         tlsFields.disableProperty().bind(useTls.selectedProperty().not());
         Stream.of(tlsCa, browseCa)
                 .forEach(control ->
@@ -241,8 +240,7 @@ final class ConnectView {
                         key.isBlank() ? Messages.of("connect.password") : Messages.of("connect.keyPassphrase")));
         Map.of(tlsTab, useTls, sshTab, tunnel)
                 .forEach((tab, on) -> tab.graphicProperty()
-                        .bind(on.selectedProperty()
-                                .map(used -> used ? Tone.SUCCESS.applyTo(new FontIcon(Feather.CHECK)) : null)));
+                        .bind(on.selectedProperty().map(used -> used ? new Icon(Feather.CHECK, Tone.SUCCESS) : null)));
         // The user can always remove the tick, even without a keychain.
         keepSecrets
                 .disableProperty()
@@ -263,7 +261,12 @@ final class ConnectView {
             button.setAccessibleText(name);
             button.setTooltip(Tooltips.of(name));
             colours.getChildren()
-                    .add(Controls.choice(button, group, colour, form.colourProperty(), form.colourProperty()::set));
+                    .add(Controls.choice(
+                            button,
+                            group,
+                            colour,
+                            model.form().colourProperty(),
+                            model.form().colourProperty()::set));
         }
     }
 }

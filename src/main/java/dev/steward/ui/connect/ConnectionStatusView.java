@@ -1,31 +1,26 @@
 package dev.steward.ui.connect;
 
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-final class ConnectionStatusView {
-    private final ConnectionStatusViewModel model;
-
+final class ConnectionStatusView extends View<ConnectionStatusViewModel> {
     @FXML
     private HBox banner;
 
     @FXML
-    private FontIcon icon;
+    private Icon icon;
 
     @FXML
     private Label words;
 
     @FXML
     private Button tryNow;
-
-    ConnectionStatusView(ConnectionStatusViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -3,9 +3,11 @@ package dev.steward.ui.connect;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.ConnectionTest;
 import javafx.fxml.FXML;
@@ -17,11 +19,8 @@ import javafx.scene.layout.GridPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-final class ConnectionTestView {
-    private final ConnectionTestViewModel model;
-
+final class ConnectionTestView extends View<ConnectionTestViewModel> {
     @FXML
     private Label title;
 
@@ -39,10 +38,6 @@ final class ConnectionTestView {
 
     @FXML
     private Button again;
-
-    ConnectionTestView(ConnectionTestViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {
@@ -117,7 +112,7 @@ final class ConnectionTestView {
     }
 
     private static Node icon(Ikon shape, Tone tone, String meaning) {
-        FontIcon icon = tone.applyTo(new FontIcon(shape));
+        Icon icon = new Icon(shape, tone);
         icon.setAccessibleText(meaning);
         GridPane.setValignment(icon, VPos.TOP);
         return icon;

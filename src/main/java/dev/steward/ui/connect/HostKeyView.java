@@ -1,15 +1,14 @@
 package dev.steward.ui.connect;
 
 import dev.steward.ui.control.Field;
+import dev.steward.ui.control.View;
 import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
 
-final class HostKeyView {
-    private final HostKeyViewModel model;
-
+final class HostKeyView extends View<HostKeyViewModel> {
     @FXML
     private Label title;
 
@@ -21,10 +20,6 @@ final class HostKeyView {
 
     @FXML
     private Button trust;
-
-    HostKeyView(HostKeyViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

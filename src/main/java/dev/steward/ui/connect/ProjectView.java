@@ -8,6 +8,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.View;
 import dev.steward.ui.model.Messages;
 import java.util.Optional;
 import javafx.beans.binding.Bindings;
@@ -21,9 +22,7 @@ import javafx.scene.control.Label;
 import javafx.scene.layout.GridPane;
 import javafx.scene.layout.VBox;
 
-final class ProjectView {
-    private final ProjectViewModel model;
-
+final class ProjectView extends View<ProjectViewModel> {
     @FXML
     private Label folder;
 
@@ -53,10 +52,6 @@ final class ProjectView {
 
     @FXML
     private Button connect;
-
-    ProjectView(ProjectViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -4,6 +4,7 @@ import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
 import dev.steward.ui.model.Messages;
@@ -19,11 +20,9 @@ import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
-final class WelcomeView {
+final class WelcomeView extends View<WelcomeViewModel> {
     /** The rest are in the connection dialog. */
     private static final int MOST_PROFILES = 6;
-
-    private final WelcomeViewModel model;
 
     @FXML
     private HBox choices;
@@ -66,10 +65,6 @@ final class WelcomeView {
 
     @FXML
     private FailurePane failure;
-
-    WelcomeView(WelcomeViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

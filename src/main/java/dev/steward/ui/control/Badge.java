@@ -3,12 +3,11 @@ package dev.steward.ui.control;
 import javafx.scene.control.ContentDisplay;
 import javafx.scene.control.Label;
 import org.kordamp.ikonli.Ikon;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** A status in a word, an icon and a colour. */
 public final class Badge extends Label {
     public Badge(String word, Ikon icon, Tone tone) {
-        super(word, new FontIcon(icon));
+        super(word, new Icon(icon));
         getStyleClass().add("badge");
         setMinWidth(USE_PREF_SIZE);
         tone.applyTo(this);
@@ -19,7 +18,7 @@ public final class Badge extends Label {
         String words = (getText() + " " + ending).strip();
         setContentDisplay(ContentDisplay.GRAPHIC_ONLY);
         setAccessibleText(words);
-        setOnMouseEntered(event -> setTooltip(Tooltips.of(words)));
+        Tooltips.onHover(this, words);
         getStyleClass().add("icon-only");
         return this;
     }

@@ -11,7 +11,6 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** A remark in a tinted box. */
 public final class Callout extends HBox {
@@ -36,7 +35,7 @@ public final class Callout extends HBox {
             words = new VBox(4, new Paragraph(text), buttons);
             setHgrow(words, Priority.ALWAYS);
         }
-        getChildren().addAll(tone.applyTo(new FontIcon(icon)), words);
+        getChildren().addAll(new Icon(icon, tone), words);
         getStyleClass().add("callout");
         tone.applyTo(this);
     }

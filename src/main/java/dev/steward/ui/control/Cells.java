@@ -111,7 +111,7 @@ public final class Cells {
     /** A name, with facts beneath, and more on hover. */
     public static Node card(String name, String hint, String facts) {
         Label below = line(facts, "small-print");
-        below.setOnMouseEntered(event -> below.setTooltip(Tooltips.of(hint)));
+        Tooltips.onHover(below, hint);
         return twoLines(line(name, "strong"), below);
     }
 

@@ -26,7 +26,6 @@ import org.fxmisc.flowless.VirtualizedScrollPane;
 import org.fxmisc.richtext.CodeArea;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Highlighted text that can be selected and copied. A long one is shown in parts, and SQL without its credentials until asked. */
 public final class CodeView extends VBox {
@@ -37,7 +36,7 @@ public final class CodeView extends VBox {
 
     private final StringProperty text = new SimpleStringProperty("");
     private final IntegerProperty part = new SimpleIntegerProperty();
-    private final ToggleButton reveal = new ToggleButton(Messages.of("code.showSecrets"), new FontIcon(Feather.EYE));
+    private final ToggleButton reveal = new ToggleButton(Messages.of("code.showSecrets"), new Icon(Feather.EYE));
     private final Syntax syntax;
 
     /** Made with the first text, because it is costly and many views stay empty. */
@@ -70,7 +69,7 @@ public final class CodeView extends VBox {
         // Wrapping would blur the nesting that the indent shows.
         added.setWrapText(syntax != Syntax.JSON);
         Button copy = Controls.button(Messages.of("common.copy"), () -> Controls.copyToClipboard(whole()));
-        copy.setGraphic(new FontIcon(Feather.COPY));
+        copy.setGraphic(new Icon(Feather.COPY));
         var tools = new HBox(8, reveal, Controls.styled(copy, "small", "copy"));
         tools.setAlignment(Pos.CENTER_RIGHT);
         tools.setMaxSize(USE_PREF_SIZE, USE_PREF_SIZE);

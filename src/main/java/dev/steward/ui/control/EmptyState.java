@@ -3,7 +3,6 @@ package dev.steward.ui.control;
 import javafx.beans.NamedArg;
 import javafx.scene.control.Label;
 import javafx.scene.layout.VBox;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Says why there is nothing to see, and what would change that. */
 public final class EmptyState extends VBox {
@@ -16,7 +15,9 @@ public final class EmptyState extends VBox {
         var explanation = Controls.styled(new Paragraph(text), "muted");
         explanation.setMaxWidth(400);
         Visibility.when(explanation, !text.isEmpty());
-        getChildren().addAll(new FontIcon(icon), heading, explanation);
+        var shape = new Icon();
+        shape.setIconLiteral(icon);
+        getChildren().addAll(shape, heading, explanation);
         getStyleClass().add("empty-state");
     }
 }

@@ -18,7 +18,6 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Shows a failure: the problem, the advice, a button for each choice, and the server's own message on request. */
 public final class FailurePane extends VBox {
@@ -73,7 +72,7 @@ public final class FailurePane extends VBox {
 
         var words = new VBox(4, problem, remedy, buttons, toggle, detail);
         HBox.setHgrow(words, Priority.ALWAYS);
-        var box = Tone.DANGER.applyTo(new HBox(Tone.DANGER.applyTo(new FontIcon(Feather.ALERT_OCTAGON)), words));
+        var box = Tone.DANGER.applyTo(new HBox(new Icon(Feather.ALERT_OCTAGON, Tone.DANGER), words));
         box.getStyleClass().add("callout");
         return box;
     }

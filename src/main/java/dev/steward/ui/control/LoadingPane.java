@@ -26,7 +26,6 @@ import javafx.scene.layout.VBox;
 import javafx.util.Duration;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Shows its one child once a value has been read; until then a spinner, a failure, or the idle state. */
 public final class LoadingPane extends StackPane {
@@ -115,7 +114,7 @@ public final class LoadingPane extends StackPane {
         pane.offer(offers);
         pane.failureProperty().bind(source.failureProperty());
         pane.setMaxWidth(680);
-        var retry = new Button(Messages.of("loadingPane.tryAgain"), new FontIcon(Feather.REFRESH_CW));
+        var retry = new Button(Messages.of("loadingPane.tryAgain"), new Icon(Feather.REFRESH_CW));
         retry.setOnAction(event -> source.retry());
         remedies.getChildren().add(retry);
         remedies.setAlignment(Pos.CENTER);

@@ -6,14 +6,13 @@ import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.StackPane;
 import org.controlsfx.control.textfield.CustomTextField;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** A filter box that the mouse, or Escape, can empty. */
 public final class SearchField extends CustomTextField {
     public SearchField() {
         getStyleClass().add("search-field");
-        setLeft(new FontIcon(Feather.SEARCH));
-        var clear = new StackPane(new FontIcon(Feather.X));
+        setLeft(new Icon(Feather.SEARCH));
+        var clear = Controls.styled(new StackPane(new Icon(Feather.X)), "clear");
         clear.setCursor(Cursor.DEFAULT);
         clear.setOnMouseClicked(event -> clear());
         clear.visibleProperty().bind(textProperty().isNotEmpty());

@@ -1,5 +1,6 @@
 package dev.steward.ui.control;
 
+import javafx.scene.Node;
 import javafx.scene.control.Labeled;
 import javafx.scene.control.Tooltip;
 import javafx.util.Duration;
@@ -14,6 +15,14 @@ public final class Tooltips {
         tip.setWrapText(true);
         tip.setMaxWidth(560);
         return tip;
+    }
+
+    /** The tooltip is made only when the mouse comes, because a list or a chart has many and each is costly. */
+    public static void onHover(Node node, String text) {
+        node.setOnMouseEntered(event -> {
+            node.setOnMouseEntered(null);
+            Tooltip.install(node, of(text));
+        });
     }
 
     /** Offers a label's whole text on hover, where there is no room for it. */

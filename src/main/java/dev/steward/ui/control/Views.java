@@ -40,11 +40,14 @@ public final class Views {
         return Stream.of(ids).map(id -> buttonIn(view, id)).toArray(ButtonBase[]::new);
     }
 
-    private static Object construct(Class<?> view, Object viewModel) {
+    @SuppressWarnings("unchecked")
+    private static View<Object> construct(Class<?> type, Object viewModel) {
         try {
-            var constructor = view.getDeclaredConstructor(viewModel.getClass());
+            var constructor = type.getDeclaredConstructor();
             constructor.setAccessible(true);
-            return constructor.newInstance(viewModel);
+            var view = (View<Object>) constructor.newInstance();
+            view.model = viewModel;
+            return view;
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
         }

@@ -5,6 +5,7 @@ import java.util.function.Supplier;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
 import javafx.scene.control.Labeled;
+import javafx.scene.control.Tab;
 import javafx.scene.layout.Pane;
 
 /** Shows and hides nodes. A hidden node also gives up its place in the layout. */
@@ -34,6 +35,13 @@ public final class Visibility {
     public static void text(Labeled label, ObservableValue<String> text) {
         label.textProperty().bind(text.orElse(""));
         when(label, label.textProperty().isNotEmpty());
+    }
+
+    /** Keeps the tab's content out of the scene until the tab is first selected. */
+    public static void onceSelected(Tab tab) {
+        Node content = tab.getContent();
+        tab.setContent(null);
+        tab.setOnSelectionChanged(event -> tab.setContent(content));
     }
 
     /** Makes the node, and adds it, only once the condition holds. A hidden node would be built and styled all the same. */

@@ -1,12 +1,11 @@
 package dev.steward.ui.dialog;
 
+import dev.steward.ui.control.View;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 
-final class ConfirmView {
-    private final ConfirmViewModel model;
-
+final class ConfirmView extends View<ConfirmViewModel> {
     @FXML
     private Label question;
 
@@ -15,10 +14,6 @@ final class ConfirmView {
 
     @FXML
     private Button confirm;
-
-    ConfirmView(ConfirmViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

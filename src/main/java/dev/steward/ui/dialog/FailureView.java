@@ -1,14 +1,13 @@
 package dev.steward.ui.dialog;
 
 import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 
-final class FailureView {
-    private final FailureViewModel model;
-
+final class FailureView extends View<FailureViewModel> {
     @FXML
     private Label title;
 
@@ -17,10 +16,6 @@ final class FailureView {
 
     @FXML
     private Button diagnostics;
-
-    FailureView(FailureViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -1,6 +1,7 @@
 package dev.steward.ui.dialog;
 
 import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import javafx.collections.FXCollections;
 import javafx.fxml.FXML;
@@ -11,9 +12,7 @@ import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 
-final class PromptView {
-    private final PromptViewModel model;
-
+final class PromptView extends View<PromptViewModel> {
     @FXML
     private Label title;
 
@@ -31,10 +30,6 @@ final class PromptView {
 
     @FXML
     private Button accept;
-
-    PromptView(PromptViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

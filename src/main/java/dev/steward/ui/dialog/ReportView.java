@@ -2,6 +2,7 @@ package dev.steward.ui.dialog;
 
 import dev.steward.text.Amounts;
 import dev.steward.ui.control.Callout;
+import dev.steward.ui.control.View;
 import dev.steward.ui.model.Messages;
 import javafx.beans.binding.Bindings;
 import javafx.fxml.FXML;
@@ -9,10 +10,8 @@ import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.VBox;
 
-final class ReportView {
+final class ReportView extends View<ReportViewModel> {
     private static final int MOST_NOTES = 100;
-
-    private final ReportViewModel model;
 
     @FXML
     private Label title;
@@ -22,10 +21,6 @@ final class ReportView {
 
     @FXML
     private VBox notes;
-
-    ReportView(ReportViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

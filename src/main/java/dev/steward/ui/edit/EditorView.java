@@ -5,6 +5,7 @@ import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.JsonEditor;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import javafx.application.Platform;
 import javafx.fxml.FXML;
@@ -13,9 +14,7 @@ import javafx.scene.control.Label;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 
-final class EditorView {
-    private final EditorViewModel model;
-
+final class EditorView extends View<EditorViewModel> {
     @FXML
     private Label title;
 
@@ -39,10 +38,6 @@ final class EditorView {
 
     @FXML
     private Button review;
-
-    EditorView(EditorViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -1,14 +1,13 @@
 package dev.steward.ui.edit;
 
+import dev.steward.ui.control.View;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
 
-final class RewindView {
-    private final RewindViewModel model;
-
+final class RewindView extends View<RewindViewModel> {
     @FXML
     private Label title;
 
@@ -23,10 +22,6 @@ final class RewindView {
 
     @FXML
     private Button review;
-
-    RewindView(RewindViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -10,6 +10,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
+import dev.steward.ui.control.View;
 import dev.steward.ui.model.Messages;
 import java.util.List;
 import javafx.fxml.FXML;
@@ -20,9 +21,7 @@ import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
 
-final class SnapshotsView {
-    private final SnapshotsViewModel model;
-
+final class SnapshotsView extends View<SnapshotsViewModel> {
     @FXML
     private TextField snapshotName;
 
@@ -58,10 +57,6 @@ final class SnapshotsView {
 
     @FXML
     private Button restoreAll;
-
-    SnapshotsView(SnapshotsViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

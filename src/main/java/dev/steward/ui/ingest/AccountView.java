@@ -11,9 +11,11 @@ import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Field;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.ingest.AccountViewModel.Input;
 import dev.steward.ui.model.Messages;
@@ -30,13 +32,9 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.GridPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-final class AccountView {
-
+final class AccountView extends View<AccountViewModel> {
     private static final int ANSWERS_IN_A_ROW = 3;
-
-    private final AccountViewModel model;
 
     @FXML
     private Segments purposes;
@@ -95,10 +93,6 @@ final class AccountView {
     @FXML
     private Label reminders;
 
-    AccountView(AccountViewModel model) {
-        this.model = model;
-    }
-
     @FXML
     void initialize() {
         purposes.offer(
@@ -154,7 +148,7 @@ final class AccountView {
         for (int index = 0; index < all.size(); index++) {
             ToolForm.Answer answer = all.get(index);
             var value = new Hyperlink(answer.value());
-            value.setGraphic(new FontIcon(Feather.COPY));
+            value.setGraphic(new Icon(Feather.COPY));
             value.getStyleClass().addAll("mono", "answer");
             value.setTooltip(Tooltips.of(Messages.of("account.copy", answer.value())));
             value.setOnAction(event -> Controls.copyToClipboard(answer.value()));

@@ -3,6 +3,7 @@ package dev.steward.ui.ingest;
 import dev.steward.ingest.table.CdcTable;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Focus;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
@@ -10,9 +11,7 @@ import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
 
-final class CurrentRowsView {
-
-    private final CurrentRowsViewModel model;
+final class CurrentRowsView extends View<CurrentRowsViewModel> {
 
     @FXML
     private Label explanation;
@@ -34,10 +33,6 @@ final class CurrentRowsView {
 
     @FXML
     private Button review;
-
-    CurrentRowsView(CurrentRowsViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -6,6 +6,7 @@ import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
@@ -22,14 +23,11 @@ import javafx.scene.control.ProgressBar;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.Tab;
 import javafx.scene.control.TabPane;
-import javafx.scene.control.Tooltip;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.VBox;
 
-final class HealthView {
-
-    private final HealthViewModel model;
+final class HealthView extends View<HealthViewModel> {
 
     @FXML
     private ScrollPane page;
@@ -96,10 +94,6 @@ final class HealthView {
 
     @FXML
     private PartitionChart chart;
-
-    HealthView(HealthViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {
@@ -176,7 +170,7 @@ final class HealthView {
                 "tile");
         tile.setPrefWidth(100);
         HBox.setHgrow(tile, Priority.ALWAYS);
-        Tooltip.install(tile, Tooltips.of(metric.hint()));
+        Tooltips.onHover(tile, metric.hint());
         return tile;
     }
 }

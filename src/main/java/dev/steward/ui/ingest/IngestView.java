@@ -14,6 +14,7 @@ import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.ingest.IngestViewModel.Part;
@@ -33,9 +34,7 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.StackPane;
 import org.kordamp.ikonli.feather.Feather;
 
-final class IngestView {
-
-    private final IngestViewModel model;
+final class IngestView extends View<IngestViewModel> {
 
     @FXML
     private Label tally;
@@ -66,10 +65,6 @@ final class IngestView {
 
     @FXML
     private StackPane account;
-
-    IngestView(IngestViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -9,6 +9,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.model.Messages;
 import java.util.List;
 import javafx.fxml.FXML;
@@ -16,9 +17,7 @@ import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import org.kordamp.ikonli.feather.Feather;
 
-final class KeysView {
-
-    private final KeysViewModel model;
+final class KeysView extends View<KeysViewModel> {
 
     @FXML
     private LoadingPane finding;
@@ -43,10 +42,6 @@ final class KeysView {
 
     @FXML
     private TableColumn<Duplicates.Version, Duplicates.Version> rowColumn;
-
-    KeysView(KeysViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -22,7 +22,6 @@ import javafx.geometry.Pos;
 import javafx.scene.Node;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
-import javafx.scene.control.Tooltip;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.HBox;
@@ -131,7 +130,7 @@ public final class PartitionChart extends TableView<Health.PartitionCounts> {
                 bar.getChildren().add(piece);
             }
         }
-        Tooltip.install(bar, Tooltips.of(Messages.count("noun.row", counts.rows())));
+        Tooltips.onHover(bar, Messages.count("noun.row", counts.rows()));
         return bar;
     }
 }

@@ -9,6 +9,7 @@ import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,9 +19,7 @@ import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.layout.VBox;
 
-final class UserCheckView {
-
-    private final UserCheckViewModel model;
+final class UserCheckView extends View<UserCheckViewModel> {
 
     @FXML
     private Label title;
@@ -42,10 +41,6 @@ final class UserCheckView {
 
     @FXML
     private Button again;
-
-    UserCheckView(UserCheckViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

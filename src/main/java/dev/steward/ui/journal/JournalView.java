@@ -11,6 +11,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import javafx.beans.property.ReadOnlyObjectProperty;
@@ -22,9 +23,7 @@ import javafx.scene.control.TableView;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
-final class JournalView {
-    private final JournalViewModel model;
-
+final class JournalView extends View<JournalViewModel> {
     @FXML
     private Button setAside;
 
@@ -78,10 +77,6 @@ final class JournalView {
 
     @FXML
     private CodeView script;
-
-    JournalView(JournalViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -11,6 +11,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.RowBindings;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
@@ -25,9 +26,7 @@ import javafx.scene.control.TableView;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
-final class LocksView {
-    private final LocksViewModel model;
-
+final class LocksView extends View<LocksViewModel> {
     @FXML
     private Label tally;
 
@@ -81,10 +80,6 @@ final class LocksView {
 
     @FXML
     private Button clearLock;
-
-    LocksView(LocksViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -6,6 +6,7 @@ import dev.steward.schema.ObjectKind;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.model.Messages;
 import java.util.List;
@@ -17,15 +18,14 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** A row's name, with what folds and ticks it. A cell keeps its line, because styling new icons is felt in a long list. */
 final class ObjectLine extends HBox {
     private final ObjectTree tree;
-    private final FontIcon chevron = new FontIcon(Feather.CHEVRON_DOWN);
+    private final Icon chevron = new Icon(Feather.CHEVRON_DOWN);
     private final StackPane twisty = new StackPane(chevron);
     private final CheckBox tick = new CheckBox();
-    private final FontIcon icon = new FontIcon(Feather.GRID);
+    private final Icon icon = new Icon(Feather.GRID);
     private final Label name = new Label("", icon);
     private final Label count = new Label();
 

@@ -4,6 +4,7 @@ import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import java.util.List;
 import javafx.fxml.FXML;
@@ -11,9 +12,7 @@ import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.layout.VBox;
 
-final class AlertsView {
-    private final AlertsViewModel model;
-
+final class AlertsView extends View<AlertsViewModel> {
     @FXML
     private Label title;
 
@@ -25,10 +24,6 @@ final class AlertsView {
 
     @FXML
     private Node none;
-
-    AlertsView(AlertsViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import dev.steward.activity.SavedTable;
 import dev.steward.archive.BackupInfo;
 import dev.steward.journal.Change;
-import dev.steward.protect.coverage.TableCoverage;
 import dev.steward.restore.compare.ChangesSinceBackup;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -20,6 +19,7 @@ import dev.steward.ui.overview.Finding.Level;
 import dev.steward.ui.restore.ComparisonViewModel;
 import dev.steward.ui.screen.Page;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.tables.Listing;
 import dev.steward.ui.tables.TableListing;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** The age of this server's latest backup in any repository, what it covers, and how the server has drifted from its backups. */
 final class LastBackup {
     private final ScreenContext context;
-    private final Loadable<TableListing.Listing> listing;
+    private final Loadable<Listing> listing;
     private final ObservableValue<Finding> protection;
     private final TableListing tables;
     private final BackupsViewModel backups;
@@ -171,8 +171,7 @@ final class LastBackup {
         // Another repository may protect a table that this one lacks.
         List<TableName> uncovered = found.uncovered().stream()
                 .filter(table -> listing.get()
-                        .flatMap(current -> current.coverage().of(table))
-                        .filter(TableCoverage::needsAttention)
+                        .filter(current -> current.needsAttention(table))
                         .isPresent())
                 .toList();
         if (!uncovered.isEmpty()) {

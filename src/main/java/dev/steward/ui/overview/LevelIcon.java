@@ -1,26 +1,26 @@
 package dev.steward.ui.overview;
 
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
 import javafx.beans.value.ObservableValue;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Shows a level by its shape and its colour. */
 final class LevelIcon {
     private LevelIcon() {}
 
-    static FontIcon following(ObservableValue<Finding.Level> level) {
-        var icon = new FontIcon();
+    static Icon following(ObservableValue<Finding.Level> level) {
+        var icon = new Icon();
         Observe.forLifeOf(icon, level, current -> show(current, icon));
         return icon;
     }
 
-    static FontIcon of(Finding.Level level) {
-        return show(level, new FontIcon());
+    static Icon of(Finding.Level level) {
+        return show(level, new Icon());
     }
 
-    private static FontIcon show(Finding.Level level, FontIcon icon) {
+    private static Icon show(Finding.Level level, Icon icon) {
         icon.setIconCode(
                 switch (level) {
                     case UNKNOWN -> Feather.HELP_CIRCLE;

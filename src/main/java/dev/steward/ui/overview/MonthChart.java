@@ -4,6 +4,7 @@ import dev.steward.protect.coverage.BackupDay;
 import dev.steward.text.Amounts;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Controls;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.model.Messages;
@@ -12,14 +13,12 @@ import java.util.List;
 import java.util.Locale;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
-import javafx.scene.control.Tooltip;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** A bar for each day, as high as that day's backups are large, with a cross under a day on which a run failed. */
 public final class MonthChart extends VBox {
@@ -69,11 +68,11 @@ public final class MonthChart extends VBox {
         bar.setMinHeight(day.backups() == 0 ? 2 : Math.max(LOWEST_BAR, HEIGHT * day.bytes() / Math.max(1, most)));
         var mark = Controls.styled(new StackPane(), "month-mark");
         if (day.failures() > 0) {
-            mark.getChildren().add(Tone.DANGER.applyTo(new FontIcon(Feather.X)));
+            mark.getChildren().add(new Icon(Feather.X, Tone.DANGER));
         }
         var column = Controls.styled(new VBox(bar, mark), "month-day");
         HBox.setHgrow(column, Priority.ALWAYS);
-        Tooltip.install(column, Tooltips.of(Words.listed(DAY.format(day.date()), tallyOf(List.of(day)))));
+        Tooltips.onHover(column, Words.listed(DAY.format(day.date()), tallyOf(List.of(day))));
         return column;
     }
 }

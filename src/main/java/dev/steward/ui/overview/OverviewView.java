@@ -5,6 +5,7 @@ import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
@@ -23,9 +24,7 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
-final class OverviewView {
-    private final OverviewViewModel model;
-
+final class OverviewView extends View<OverviewViewModel> {
     @FXML
     private Label server;
 
@@ -64,10 +63,6 @@ final class OverviewView {
 
     @FXML
     private Button toIngest;
-
-    OverviewView(OverviewViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -5,6 +5,7 @@ import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Paragraph;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
@@ -15,9 +16,7 @@ import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
-final class ProtectionView {
-    private final ProtectionViewModel model;
-
+final class ProtectionView extends View<ProtectionViewModel> {
     @FXML
     private Label headline;
 
@@ -44,10 +43,6 @@ final class ProtectionView {
 
     @FXML
     private Label nextRun;
-
-    ProtectionView(ProtectionViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -14,6 +14,7 @@ import dev.steward.ui.model.Ticker;
 import dev.steward.ui.overview.Finding.Level;
 import dev.steward.ui.schedule.ScheduleWords;
 import dev.steward.ui.screen.ScreenContext;
+import dev.steward.ui.tables.Listing;
 import dev.steward.ui.tables.TableListing;
 import dev.steward.workbench.Feature;
 import java.util.ArrayList;
@@ -84,10 +85,9 @@ public final class ProtectionViewModel {
     ObservableValue<Finding> summary() {
         return following(() -> source.listing()
                 .get()
-                .map(listing -> !listing.reading().isEmpty()
-                                && !listing.coverage().needingAttention().isEmpty()
+                .map(listing -> !listing.reading().isEmpty() && listing.needingAttention() > 0
                         ? new Finding(Messages.of("protection.reading"), Amounts.some(listing.reading()), Level.UNKNOWN)
-                        : new Finding(listing.coverage().tally(), explanationOf(listing), worstOf(concernsOf(listing))))
+                        : new Finding(listing.tally(), explanationOf(listing), worstOf(concernsOf(listing))))
                 .or(() -> Stream.of(source.live(), source.listing())
                         .flatMap(reading ->
                                 Stream.ofNullable(reading.failureProperty().get()))
@@ -107,7 +107,7 @@ public final class ProtectionViewModel {
                         .get()
                         .map(listing -> listing.coverage().backups())
                         .orElse(List.of()),
-                source.listing().get().map(TableListing.Listing::failed).orElse(List.of()),
+                source.listing().get().map(Listing::failed).orElse(List.of()),
                 statuses().stream().flatMap(status -> status.runs().stream()).toList(),
                 context.clock().instant()));
     }
@@ -152,12 +152,12 @@ public final class ProtectionViewModel {
                 Ticker.steps());
     }
 
-    private static String explanationOf(TableListing.Listing listing) {
+    private static String explanationOf(Listing listing) {
         List<TableCoverage> safe = listing.coverage().with(Status.PROTECTED);
         long unchecked = safe.stream()
                 .filter(table -> table.verifiedAt() == null && table.rehearsedAt() == null)
                 .count();
-        int exempt = listing.coverage().with(Status.NOT_NEEDED).size();
+        int exempt = listing.with(Status.NOT_NEEDED).size();
         return ((safe.isEmpty()
                                 ? ""
                                 : unchecked == 0
@@ -170,7 +170,7 @@ public final class ProtectionViewModel {
                 .strip();
     }
 
-    private List<Concern> concernsOf(TableListing.Listing listing) {
+    private List<Concern> concernsOf(Listing listing) {
         CoverageReport report = listing.coverage();
         var concerns = new ArrayList<Concern>();
         statuses().stream()
@@ -178,12 +178,12 @@ public final class ProtectionViewModel {
                 .forEach(status -> concerns.add(new Concern(status.headline(), Level.ATTENTION)));
         if (listing.reading().isEmpty()) {
             Stream.of(Status.values())
-                    .filter(status -> !report.with(status).isEmpty())
-                    .forEach(status -> concernAbout(status, report).ifPresent(concerns::add));
+                    .filter(status -> !listing.with(status).isEmpty())
+                    .forEach(status -> concernAbout(status, listing).ifPresent(concerns::add));
         }
         // An old backup that cannot be read matters only while a table is unprotected.
         report.unread().stream()
-                .filter(gap -> !report.needingAttention().isEmpty()
+                .filter(gap -> listing.needingAttention() > 0
                         || gap.mayBeNewerThan(report.checkedAt().minus(report.maxAge())))
                 .limit(MOST_UNREAD)
                 .forEach(gap -> concerns.add(new Concern(gap.text(), Level.NOTABLE)));
@@ -194,9 +194,8 @@ public final class ProtectionViewModel {
         return concerns;
     }
 
-    private static Optional<Concern> concernAbout(Status status, CoverageReport report) {
-        List<TableName> tables =
-                report.with(status).stream().map(TableCoverage::name).toList();
+    private static Optional<Concern> concernAbout(Status status, Listing listing) {
+        List<TableName> tables = listing.with(status);
         String count = Messages.count("noun.table", tables.size());
         String names = Amounts.some(tables);
         return Optional.ofNullable(
@@ -211,7 +210,7 @@ public final class ProtectionViewModel {
                                         "protection.outdated",
                                         count,
                                         names,
-                                        report.maxAge().toHours()),
+                                        listing.coverage().maxAge().toHours()),
                                 Level.NOTABLE);
                     case UNKNOWN -> new Concern(Messages.of("protection.unknown", count, names), Level.UNKNOWN);
                     case PROTECTED, NOT_NEEDED -> null;

@@ -5,6 +5,7 @@ import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
+import dev.steward.ui.control.View;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.pipeline.StreamChoiceViewModel.Line;
 import javafx.fxml.FXML;
@@ -15,9 +16,7 @@ import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import org.jspecify.annotations.Nullable;
 
-final class StreamChoiceView {
-    private final StreamChoiceViewModel model;
-
+final class StreamChoiceView extends View<StreamChoiceViewModel> {
     @FXML
     private Label title;
 
@@ -44,10 +43,6 @@ final class StreamChoiceView {
 
     @FXML
     private Button reviewRewind;
-
-    StreamChoiceView(StreamChoiceViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

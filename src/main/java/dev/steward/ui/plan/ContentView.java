@@ -10,6 +10,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Segments;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.List;
@@ -23,9 +24,7 @@ import javafx.scene.control.TableView;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
-final class ContentView {
-    private final ContentViewModel model;
-
+final class ContentView extends View<ContentViewModel> {
     @FXML
     private Segments parts;
 
@@ -76,10 +75,6 @@ final class ContentView {
 
     @FXML
     private CodeView script;
-
-    ContentView(ContentViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -8,6 +8,7 @@ import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
@@ -29,9 +30,7 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
-final class PlanView {
-    private final PlanViewModel model;
-
+final class PlanView extends View<PlanViewModel> {
     @FXML
     private Label title;
 
@@ -88,10 +87,6 @@ final class PlanView {
 
     @FXML
     private Button apply;
-
-    PlanView(PlanViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -14,6 +14,7 @@ import dev.steward.ui.control.Focus;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Segments;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.List;
@@ -34,9 +35,7 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import org.controlsfx.control.CheckComboBox;
 
-final class RepairView {
-
-    private final RepairViewModel model;
+final class RepairView extends View<RepairViewModel> {
 
     @FXML
     private Label title;
@@ -115,10 +114,6 @@ final class RepairView {
 
     @FXML
     private Button reviewRepair;
-
-    RepairView(RepairViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

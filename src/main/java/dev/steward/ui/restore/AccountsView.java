@@ -8,6 +8,7 @@ import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.RowBindings;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.plan.ChangeBadges;
@@ -18,9 +19,7 @@ import javafx.scene.control.Label;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 
-final class AccountsView {
-    private final AccountsViewModel model;
-
+final class AccountsView extends View<AccountsViewModel> {
     @FXML
     private Label title;
 
@@ -56,10 +55,6 @@ final class AccountsView {
 
     @FXML
     private Button restoreMissing;
-
-    AccountsView(AccountsViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

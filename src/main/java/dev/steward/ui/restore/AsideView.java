@@ -9,6 +9,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.restore.AsideViewModel.Row;
@@ -23,9 +24,7 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 import org.kordamp.ikonli.feather.Feather;
 
-final class AsideView {
-    private final AsideViewModel model;
-
+final class AsideView extends View<AsideViewModel> {
     @FXML
     private HBox clusterRow;
 
@@ -64,10 +63,6 @@ final class AsideView {
 
     @FXML
     private Button purge;
-
-    AsideView(AsideViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -1,6 +1,7 @@
 package dev.steward.ui.restore;
 
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
 import java.util.List;
@@ -11,9 +12,7 @@ import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.layout.StackPane;
 
-final class ComparisonView {
-    private final ComparisonViewModel model;
-
+final class ComparisonView extends View<ComparisonViewModel> {
     @FXML
     private Label title;
 
@@ -28,10 +27,6 @@ final class ComparisonView {
 
     @FXML
     private Node alike;
-
-    ComparisonView(ComparisonViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

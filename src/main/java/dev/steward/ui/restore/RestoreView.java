@@ -6,6 +6,7 @@ import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Focus;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
@@ -13,6 +14,7 @@ import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
@@ -31,12 +33,9 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-final class RestoreView {
+final class RestoreView extends View<RestoreViewModel> {
     private static final int NEIGHBOURS_SHOWN = 5;
-
-    private final RestoreViewModel model;
 
     @FXML
     private Label title;
@@ -82,10 +81,6 @@ final class RestoreView {
 
     @FXML
     private Button review;
-
-    RestoreView(RestoreViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {
@@ -148,9 +143,9 @@ final class RestoreView {
     private List<Node> pictureOf(RestoreViewModel.Dependencies around) {
         return List.of(
                 layer(Messages.of("restore.itNeeds"), around.needs(), Messages.of("restore.nothingElse")),
-                new FontIcon(Feather.ARROW_DOWN),
+                new Icon(Feather.ARROW_DOWN),
                 chip(around.object(), Tone.ACCENT),
-                new FontIcon(Feather.ARROW_DOWN),
+                new Icon(Feather.ARROW_DOWN),
                 layer(
                         Messages.of("restore.itIsUsedBy"),
                         around.dependents(),

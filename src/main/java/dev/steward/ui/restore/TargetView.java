@@ -12,6 +12,7 @@ import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Focus;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Segments;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.List;
@@ -28,9 +29,7 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import org.controlsfx.control.CheckComboBox;
 
-final class TargetView {
-    private final TargetViewModel model;
-
+final class TargetView extends View<TargetViewModel> {
     @FXML
     private ScrollPane page;
 
@@ -129,10 +128,6 @@ final class TargetView {
 
     @FXML
     private VBox credentials;
-
-    TargetView(TargetViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

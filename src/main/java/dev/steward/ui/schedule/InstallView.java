@@ -6,6 +6,7 @@ import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import javafx.beans.value.ObservableValue;
@@ -16,9 +17,7 @@ import javafx.scene.control.Label;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
-final class InstallView {
-    private final InstallViewModel model;
-
+final class InstallView extends View<InstallViewModel> {
     @FXML
     private LoadingPane checking;
 
@@ -45,10 +44,6 @@ final class InstallView {
 
     @FXML
     private Button install;
-
-    InstallView(InstallViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -8,11 +8,13 @@ import dev.steward.text.Words;
 import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.Field;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.time.DayOfWeek;
@@ -29,16 +31,13 @@ import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-final class ScheduleEditorView {
-    private final ScheduleEditorViewModel model;
-
+final class ScheduleEditorView extends View<ScheduleEditorViewModel> {
     @FXML
     private Label title;
 
     @FXML
-    private FontIcon summaryIcon;
+    private Icon summaryIcon;
 
     @FXML
     private Label objects;
@@ -144,10 +143,6 @@ final class ScheduleEditorView {
 
     @FXML
     private Button save;
-
-    ScheduleEditorView(ScheduleEditorViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

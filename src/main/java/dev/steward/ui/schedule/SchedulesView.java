@@ -11,11 +11,13 @@ import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.FailurePane;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.List;
@@ -32,13 +34,10 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-final class SchedulesView {
+final class SchedulesView extends View<SchedulesViewModel> {
     /** The history has the whole message. */
     private static final int LONGEST_TROUBLE = 520;
-
-    private final SchedulesViewModel model;
 
     @FXML
     private SplitPane split;
@@ -74,7 +73,7 @@ final class SchedulesView {
     private Button pause;
 
     @FXML
-    private FontIcon pauseIcon;
+    private Icon pauseIcon;
 
     @FXML
     private Button removeSchedule;
@@ -116,17 +115,13 @@ final class SchedulesView {
     private HBox schedulerBar;
 
     @FXML
-    private FontIcon schedulerIcon;
+    private Icon schedulerIcon;
 
     @FXML
     private Paragraph schedulerWords;
 
     @FXML
     private Button setUp;
-
-    SchedulesView(SchedulesViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -10,6 +10,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.serverside.OperationsViewModel.Row;
@@ -28,9 +29,7 @@ import javafx.scene.control.TableView;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
-final class OperationsView {
-    private final OperationsViewModel model;
-
+final class OperationsView extends View<OperationsViewModel> {
     @FXML
     private LoadingPane listing;
 
@@ -69,10 +68,6 @@ final class OperationsView {
 
     @FXML
     private Button placeWithoutTtl;
-
-    OperationsView(OperationsViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

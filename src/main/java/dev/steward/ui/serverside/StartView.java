@@ -3,6 +3,7 @@ package dev.steward.ui.serverside;
 import dev.steward.text.Words;
 import dev.steward.ui.control.Field;
 import dev.steward.ui.control.Focus;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.Locale;
@@ -14,9 +15,7 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
-final class StartView {
-    private final StartViewModel model;
-
+final class StartView extends View<StartViewModel> {
     @FXML
     private VBox form;
 
@@ -46,10 +45,6 @@ final class StartView {
 
     @FXML
     private Button review;
-
-    StartView(StartViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

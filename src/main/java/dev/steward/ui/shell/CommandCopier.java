@@ -7,6 +7,7 @@ import dev.steward.storage.LocalFiles;
 import dev.steward.ui.command.Command;
 import dev.steward.ui.command.CommandWriter;
 import dev.steward.ui.control.Controls;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.dialog.DialogModel;
 import dev.steward.ui.dialog.Dialogs;
 import dev.steward.ui.jobs.JobRunner;
@@ -18,7 +19,6 @@ import javafx.scene.layout.Pane;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Gives each dialog that runs something the button "Copy as command", beside its title. */
 record CommandCopier(JobRunner jobs, CommandWriter writer) {
@@ -28,7 +28,7 @@ record CommandCopier(JobRunner jobs, CommandWriter writer) {
             Button button = Controls.styled(
                     Controls.button(Messages.of("command.copy"), () -> copy(command, dialogs)), "small", "quiet");
             button.setId("copyCommand");
-            button.setGraphic(new FontIcon(Feather.TERMINAL));
+            button.setGraphic(new Icon(Feather.TERMINAL));
             button.setMinWidth(Region.USE_PREF_SIZE);
             button.disableProperty().bind(dialog.commandReady().map(ready -> !ready));
             var title = (Region) sheet.getChildren().remove(0);

@@ -1,6 +1,7 @@
 package dev.steward.ui.shell;
 
 import dev.steward.ui.control.Cells;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.jobs.JobItem;
 import javafx.fxml.FXML;
@@ -9,9 +10,7 @@ import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 
-final class JobBarView {
-    private final JobBarViewModel model;
-
+final class JobBarView extends View<JobBarViewModel> {
     @FXML
     private ListView<JobItem> jobList;
 
@@ -20,10 +19,6 @@ final class JobBarView {
 
     @FXML
     private ToggleButton jobsToggle;
-
-    JobBarView(JobBarViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

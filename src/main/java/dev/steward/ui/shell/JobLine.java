@@ -3,6 +3,7 @@ package dev.steward.ui.shell;
 import static java.util.Objects.requireNonNull;
 
 import dev.steward.ui.control.Controls;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
 import dev.steward.ui.control.Visibility;
@@ -22,7 +23,6 @@ import javafx.scene.layout.Region;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** One job on one line: a bar and Cancel while it runs, its outcome afterwards. */
 final class JobLine extends HBox {
@@ -35,7 +35,7 @@ final class JobLine extends HBox {
                         ignored -> job.get() != null && job.get().isRunning())
                 .orElse(false);
 
-        var icon = new FontIcon();
+        var icon = new Icon();
         icon.iconCodeProperty().bind(status.map(current -> iconOf(current)).orElse(Feather.ACTIVITY));
         Tone.bind(icon, status.map(JobLine::toneOf).orElse(Tone.NEUTRAL));
         var title = Controls.styled(new Label(), "strong");
@@ -75,7 +75,7 @@ final class JobLine extends HBox {
     /** For a job that has ended. */
     static Node iconOf(JobItem ended) {
         JobItem.Status status = ended.statusProperty().get();
-        return toneOf(status).applyTo(new FontIcon(iconOf(status)));
+        return toneOf(status).applyTo(new Icon(iconOf(status)));
     }
 
     private static Ikon iconOf(JobItem.Status status) {

@@ -8,6 +8,7 @@ import dev.steward.failure.FileFailure;
 import dev.steward.job.Parallel;
 import dev.steward.ui.command.CommandWriter;
 import dev.steward.ui.connect.ConnectContext;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.SavedSizes;
 import dev.steward.ui.control.Tone;
@@ -46,7 +47,6 @@ import javafx.stage.WindowEvent;
 import org.controlsfx.control.NotificationPane;
 import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** Puts the shell on a stage. */
 public final class MainWindow {
@@ -116,7 +116,7 @@ public final class MainWindow {
                         .flatMap(workspace -> workspace.backups().schedules().alert()),
                 news -> {
                     if (news != null) {
-                        announce(news, Tone.DANGER.applyTo(new FontIcon(Feather.ALERT_OCTAGON)), page);
+                        announce(news, new Icon(Feather.ALERT_OCTAGON, Tone.DANGER), page);
                         notifyDesktop(Messages.of("desktopNotice.scheduleNeedsAttention"), news);
                     }
                 });

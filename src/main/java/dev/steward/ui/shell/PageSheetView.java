@@ -1,18 +1,13 @@
 package dev.steward.ui.shell;
 
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
 import javafx.fxml.FXML;
 import javafx.scene.layout.StackPane;
 
-final class PageSheetView {
-    private final PageSheetViewModel model;
-
+final class PageSheetView extends View<PageSheetViewModel> {
     @FXML
     private StackPane page;
-
-    PageSheetView(PageSheetViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -2,7 +2,9 @@ package dev.steward.ui.shell;
 
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Controls;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.RowBindings;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.screen.SearchResult;
 import java.util.List;
@@ -19,11 +21,8 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-final class SearchView {
-    private final SearchViewModel model;
-
+final class SearchView extends View<SearchViewModel> {
     @FXML
     private TextField query;
 
@@ -32,10 +31,6 @@ final class SearchView {
 
     @FXML
     private Label gaps;
-
-    SearchView(SearchViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {
@@ -73,7 +68,7 @@ final class SearchView {
             case TABLE -> Feather.GRID;
             case STATE -> Feather.BOOKMARK;
         };
-        var name = Controls.styled(new Label(Cells.printable(match.name()), new FontIcon(icon)), "object-name");
+        var name = Controls.styled(new Label(Cells.printable(match.name()), new Icon(icon)), "object-name");
         name.setMaxWidth(Double.MAX_VALUE);
         HBox.setHgrow(name, Priority.ALWAYS);
         var outcome = Controls.styled(new Label(match.outcome()), "muted");

@@ -5,8 +5,10 @@ import dev.steward.text.Words;
 import dev.steward.ui.connect.Banners;
 import dev.steward.ui.connect.Swatch;
 import dev.steward.ui.control.Controls;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
@@ -38,10 +40,8 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-final class ShellView {
-    private final ShellViewModel model;
+final class ShellView extends View<ShellViewModel> {
     private final Map<Page, Parent> pages = new EnumMap<>(Page.class);
 
     @FXML
@@ -87,17 +87,13 @@ final class ShellView {
     private Button theme;
 
     @FXML
-    private FontIcon themeIcon;
+    private Icon themeIcon;
 
     @FXML
     private VBox navigation;
 
     @FXML
     private StackPane stage;
-
-    ShellView(ShellViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {
@@ -174,7 +170,7 @@ final class ShellView {
             case INGEST -> Feather.DOWNLOAD_CLOUD;
             case JOURNAL -> Feather.BOOK_OPEN;
         };
-        var button = new ToggleButton(page.title(), new FontIcon(icon));
+        var button = new ToggleButton(page.title(), new Icon(icon));
         button.setId("nav" + Words.capitalized(page.name()));
         Controls.choice(button, group, page, model.pageProperty(), model::goTo);
         return switch (page) {

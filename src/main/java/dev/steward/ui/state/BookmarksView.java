@@ -7,6 +7,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import java.util.List;
 import javafx.fxml.FXML;
@@ -14,11 +15,9 @@ import javafx.scene.control.Button;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 
-final class BookmarksView {
+final class BookmarksView extends View<BookmarksViewModel> {
     /** A shorter list fits on the screen, and needs no filter. */
     private static final int FILTERED_FROM = 10;
-
-    private final BookmarksViewModel model;
 
     @FXML
     private SearchField streamFilter;
@@ -43,10 +42,6 @@ final class BookmarksView {
 
     @FXML
     private Button copyStreams;
-
-    BookmarksView(BookmarksViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

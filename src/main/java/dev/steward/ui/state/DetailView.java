@@ -13,7 +13,9 @@ import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Segments;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
+import dev.steward.ui.control.Visibility;
 import dev.steward.ui.edit.StateActions;
 import dev.steward.ui.model.Messages;
 import dev.steward.workbench.Feature;
@@ -31,9 +33,7 @@ import javafx.scene.control.Tab;
 import javafx.scene.control.TabPane;
 import javafx.scene.layout.VBox;
 
-final class DetailView {
-    private final DetailViewModel model;
-
+final class DetailView extends View<DetailViewModel> {
     @FXML
     private LoadingPane reading;
 
@@ -68,6 +68,9 @@ final class DetailView {
     private Tab history;
 
     @FXML
+    private Tab jsonTab;
+
+    @FXML
     private Segments forms;
 
     @FXML
@@ -78,10 +81,6 @@ final class DetailView {
 
     @FXML
     private CodeView json;
-
-    DetailView(DetailViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {
@@ -145,6 +144,7 @@ final class DetailView {
     private void bindTabs() {
         List<DetailViewModel.Tab> order = List.of(DetailViewModel.Tab.values());
         bookmarks.setContent(Views.of(model.bookmarks()));
+        Visibility.onceSelected(jsonTab);
         history.setOnSelectionChanged(event -> history.setContent(
                 Objects.requireNonNullElseGet(history.getContent(), () -> Views.of(model.history()))));
         Observe.forLifeOf(

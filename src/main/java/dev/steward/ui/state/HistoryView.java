@@ -10,6 +10,7 @@ import dev.steward.ui.control.FailurePane;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.RowBindings;
+import dev.steward.ui.control.View;
 import dev.steward.workbench.Feature;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
@@ -17,9 +18,7 @@ import javafx.scene.control.Label;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 
-final class HistoryView {
-    private final HistoryViewModel model;
-
+final class HistoryView extends View<HistoryViewModel> {
     @FXML
     private LoadingPane searching;
 
@@ -46,10 +45,6 @@ final class HistoryView {
 
     @FXML
     private Button rollBack;
-
-    HistoryView(HistoryViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

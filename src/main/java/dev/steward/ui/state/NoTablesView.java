@@ -4,6 +4,7 @@ import dev.steward.meltano.StateTables;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
@@ -14,9 +15,7 @@ import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.layout.VBox;
 
-final class NoTablesView {
-    private final NoTablesViewModel model;
-
+final class NoTablesView extends View<NoTablesViewModel> {
     @FXML
     private Label problem;
 
@@ -28,10 +27,6 @@ final class NoTablesView {
 
     @FXML
     private Button createTables;
-
-    NoTablesView(NoTablesViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

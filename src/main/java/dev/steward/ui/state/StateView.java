@@ -6,6 +6,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.SearchField;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
@@ -25,9 +26,7 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
-final class StateView {
-    private final StateViewModel model;
-
+final class StateView extends View<StateViewModel> {
     @FXML
     private Label tally;
 
@@ -90,10 +89,6 @@ final class StateView {
 
     @FXML
     private Button clearSelected;
-
-    StateView(StateViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -2,20 +2,15 @@ package dev.steward.ui.tables;
 
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.LoadingPane;
+import dev.steward.ui.control.View;
 import javafx.fxml.FXML;
 
-final class DefinitionView {
-    private final DefinitionViewModel model;
-
+final class DefinitionView extends View<DefinitionViewModel> {
     @FXML
     private LoadingPane reading;
 
     @FXML
     private CodeView statement;
-
-    DefinitionView(DefinitionViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -3,13 +3,12 @@ package dev.steward.ui.tables;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.CodeView;
 import dev.steward.ui.control.Syntax;
+import dev.steward.ui.control.View;
 import javafx.fxml.FXML;
 import javafx.scene.control.Label;
 import javafx.scene.layout.StackPane;
 
-final class FullTextView {
-    private final FullTextViewModel model;
-
+final class FullTextView extends View<FullTextViewModel> {
     @FXML
     private Label title;
 
@@ -18,10 +17,6 @@ final class FullTextView {
 
     @FXML
     private StackPane content;
-
-    FullTextView(FullTextViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

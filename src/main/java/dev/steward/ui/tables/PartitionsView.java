@@ -10,6 +10,7 @@ import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.Optional;
@@ -23,9 +24,7 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
-final class PartitionsView {
-    private final PartitionsViewModel model;
-
+final class PartitionsView extends View<PartitionsViewModel> {
     @FXML
     private HBox chooser;
 
@@ -58,10 +57,6 @@ final class PartitionsView {
 
     @FXML
     private Label tally;
-
-    PartitionsView(PartitionsViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -13,7 +13,6 @@ import java.util.function.LongFunction;
 import javafx.scene.chart.LineChart;
 import javafx.scene.chart.NumberAxis;
 import javafx.scene.chart.XYChart;
-import javafx.scene.control.Tooltip;
 import javafx.util.StringConverter;
 
 /** A table's row count over time. It is hidden until two counts are known. */
@@ -57,7 +56,7 @@ public final class RowChart extends LineChart<Number, Number> {
                         Math.min(0, Duration.between(now, point.time()).toMillis() / 1000.0), point.rows())));
         getData().setAll(List.of(series));
         for (int at = 0; at < points.size(); at++) {
-            Tooltip.install(series.getData().get(at).getNode(), Tooltips.of(wordsOf(points.get(at))));
+            Tooltips.onHover(series.getData().get(at).getNode(), wordsOf(points.get(at)));
         }
         setAccessibleText(wordsOf(points.get(0)) + " " + wordsOf(points.get(points.size() - 1)));
 

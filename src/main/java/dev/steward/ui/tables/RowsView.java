@@ -9,6 +9,7 @@ import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.Observe;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.List;
@@ -25,12 +26,9 @@ import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 
-final class RowsView {
-
+final class RowsView extends View<RowsViewModel> {
     /** Drawing a longer text would hold up the JavaFX thread. */
     private static final int LONGEST_CELL = 200;
-
-    private final RowsViewModel model;
 
     @FXML
     private HBox tools;
@@ -55,10 +53,6 @@ final class RowsView {
 
     @FXML
     private Button showCell;
-
-    RowsView(RowsViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

@@ -4,6 +4,7 @@ import dev.steward.activity.SavedTable;
 import dev.steward.journal.Note;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Controls;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Paragraph;
 import dev.steward.ui.control.Tone;
@@ -23,7 +24,6 @@ import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
 /** What the tabs of a table share. */
 final class TabControls {
@@ -81,8 +81,8 @@ final class TabControls {
         var line = Controls.styled(new Paragraph(note.sentences()), "muted", "note-line");
         line.setGraphic(
                 note.isWarning()
-                        ? Tone.WARNING.applyTo(new FontIcon(Feather.ALERT_TRIANGLE))
-                        : Tone.NEUTRAL.applyTo(new FontIcon(Feather.INFO)));
+                        ? new Icon(Feather.ALERT_TRIANGLE, Tone.WARNING)
+                        : new Icon(Feather.INFO, Tone.NEUTRAL));
         return line;
     }
 }

@@ -5,10 +5,12 @@ import dev.steward.ui.control.Callout;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.EmptyState;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
@@ -25,11 +27,8 @@ import javafx.scene.control.TabPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-final class TableDetailView {
-    private final TableDetailViewModel model;
-
+final class TableDetailView extends View<TableDetailViewModel> {
     @FXML
     private EmptyState nothing;
 
@@ -49,7 +48,7 @@ final class TableDetailView {
     private Label protection;
 
     @FXML
-    private FontIcon protectionIcon;
+    private Icon protectionIcon;
 
     @FXML
     private Hyperlink mark;
@@ -68,10 +67,6 @@ final class TableDetailView {
 
     @FXML
     private TabPane tabs;
-
-    TableDetailView(TableDetailViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {

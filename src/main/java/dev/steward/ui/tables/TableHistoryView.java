@@ -11,12 +11,14 @@ import dev.steward.text.Words;
 import dev.steward.ui.control.Cells;
 import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.Controls;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import javafx.fxml.FXML;
@@ -29,11 +31,8 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-final class TableHistoryView {
-    private final TableHistoryViewModel model;
-
+final class TableHistoryView extends View<TableHistoryViewModel> {
     @FXML
     private LoadingPane reading;
 
@@ -69,10 +68,6 @@ final class TableHistoryView {
 
     @FXML
     private Button repairHere;
-
-    TableHistoryView(TableHistoryViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {
@@ -147,6 +142,6 @@ final class TableHistoryView {
     }
 
     private static Node withIcon(Ikon icon, Tone tone, Node words) {
-        return Controls.styled(new HBox(tone.applyTo(new FontIcon(icon)), words), "row");
+        return Controls.styled(new HBox(new Icon(icon, tone), words), "row");
     }
 }

@@ -6,13 +6,10 @@ import static java.util.stream.Collectors.toSet;
 import dev.steward.activity.ListedTable;
 import dev.steward.activity.LiveTables;
 import dev.steward.activity.SavedTable;
-import dev.steward.archive.BackupInfo;
 import dev.steward.backup.BackupItem;
 import dev.steward.failure.Failure;
 import dev.steward.protect.coverage.CheckLog;
 import dev.steward.protect.coverage.CoverageCheck;
-import dev.steward.protect.coverage.CoverageReport;
-import dev.steward.protect.coverage.TableCoverage;
 import dev.steward.protect.schedule.ScheduleStatus;
 import dev.steward.protect.schedule.Schedules;
 import dev.steward.schema.ObjectId;
@@ -27,7 +24,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.beans.value.ChangeListener;
 import javafx.beans.value.ObservableValue;
@@ -38,15 +34,6 @@ import org.jspecify.annotations.Nullable;
 public final class TableListing {
     /** The schedules are read again about once a minute, because their runs happen in another process. */
     private static final int TICKS_PER_POLL = 6;
-
-    /**
-     * What is known of the tables so far.
-     *
-     * @param failed the backups of this host that have failed
-     * @param reading the names of the repositories that have not answered yet
-     */
-    public record Listing(
-            List<ListedTable> tables, CoverageReport coverage, List<BackupInfo> failed, List<String> reading) {}
 
     private final ScreenContext context;
     private final CoverageCheck check;
@@ -115,25 +102,12 @@ public final class TableListing {
 
     /** How many tables need attention. It is 0 until all repositories have answered. */
     public ObservableValue<Long> unprotected() {
-        return listing.map(current -> current.reading.isEmpty()
-                        ? (long) current.coverage.needingAttention().size()
-                        : 0L)
+        return listing.map(current -> current.reading().isEmpty() ? current.needingAttention() : 0L)
                 .orElse(0L);
     }
 
-    /** The tables that need attention, and whose rows a backup can read. */
     public ObservableValue<Set<ObjectId>> toBackUp() {
-        return listing.map(current -> current.tables.stream()
-                        .filter(table -> current.reading.isEmpty()
-                                && current.coverage
-                                        .of(table.name())
-                                        .filter(TableCoverage::needsAttention)
-                                        .isPresent())
-                        .flatMap(table -> Stream.ofNullable(table.live()))
-                        .filter(BackupItem::hasRows)
-                        .map(BackupItem::id)
-                        .collect(toSet()))
-                .orElse(Set.of());
+        return listing.map(Listing::toBackUp).orElse(Set.of());
     }
 
     /** A table that the user ticks in addition gets its rows too. */
@@ -187,7 +161,7 @@ public final class TableListing {
         if (!isLoading()
                 && listing.get()
                         .filter(current ->
-                                current.coverage.isStaleAt(context.clock().instant()))
+                                current.coverage().isStaleAt(context.clock().instant()))
                         .isPresent()) {
             refresh();
         } else if (++ticks % TICKS_PER_POLL == 0) {

@@ -4,6 +4,7 @@ import dev.steward.activity.ListedTable;
 import dev.steward.activity.SavedTable;
 import dev.steward.backup.BackupItem;
 import dev.steward.protect.coverage.TableCoverage;
+import dev.steward.schema.ObjectId;
 import dev.steward.text.Times;
 import dev.steward.ui.control.Badge;
 import dev.steward.ui.control.Cells;
@@ -11,17 +12,21 @@ import dev.steward.ui.control.ContextMenus;
 import dev.steward.ui.control.Controls;
 import dev.steward.ui.control.EmptyState;
 import dev.steward.ui.control.Focus;
+import dev.steward.ui.control.Icon;
 import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.NotGranted;
 import dev.steward.ui.control.Observe;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Tone;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Views;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import dev.steward.ui.model.Ticker;
 import java.util.Optional;
+import java.util.Set;
+import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.Parent;
@@ -35,11 +40,8 @@ import javafx.scene.control.SplitPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-final class TablesView {
-    private final TablesViewModel model;
-
+final class TablesView extends View<TablesViewModel> {
     @FXML
     private Label tally;
 
@@ -53,7 +55,7 @@ final class TablesView {
     private HBox gapBanner;
 
     @FXML
-    private FontIcon gapIcon;
+    private Icon gapIcon;
 
     @FXML
     private Label gap;
@@ -82,20 +84,16 @@ final class TablesView {
     @FXML
     private ListView<ListedTable> tableList;
 
-    TablesView(TablesViewModel model) {
-        this.model = model;
-    }
-
     @FXML
     void initialize() {
         tally.textProperty().bind(model.tally());
         refresh.setOnAction(event -> model.refresh());
-        Visibility.whenAny(backUpThese, model.toBackUp());
+        ObservableValue<Set<ObjectId>> unprotected = model.toBackUp();
+        Visibility.whenAny(backUpThese, unprotected);
         backUpThese
                 .textProperty()
-                .bind(model.toBackUp()
-                        .map(tables -> Messages.of(
-                                "coverage.backUpCount", Messages.count("noun.unprotectedTable", tables.size()))));
+                .bind(unprotected.map(tables ->
+                        Messages.of("coverage.backUpCount", Messages.count("noun.unprotectedTable", tables.size()))));
         backUpThese.setOnAction(event -> model.backUp());
         NotGranted.because(model.backupDenial(), backUpThese);
         gap.textProperty().bind(model.gap());

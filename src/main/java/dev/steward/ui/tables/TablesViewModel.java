@@ -8,7 +8,6 @@ import dev.steward.activity.SavedTable;
 import dev.steward.job.Work;
 import dev.steward.journal.Note;
 import dev.steward.meltano.IdFilter;
-import dev.steward.protect.coverage.TableCoverage;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.text.Amounts;
@@ -23,7 +22,6 @@ import dev.steward.ui.restore.RestoreWizard;
 import dev.steward.ui.screen.Screen;
 import dev.steward.ui.screen.ScreenContext;
 import dev.steward.ui.screen.SearchResult;
-import dev.steward.ui.tables.TableListing.Listing;
 import dev.steward.workbench.Feature;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -159,7 +157,7 @@ public final class TablesViewModel implements Screen {
                         "noun.liveTable",
                         current.tables().stream().filter(ListedTable::isLive).count()),
                 current.reading().isEmpty()
-                        ? current.coverage().tally()
+                        ? current.tally()
                         : Messages.of("tables.reading", Amounts.some(current.reading()))));
     }
 
@@ -167,10 +165,12 @@ public final class TablesViewModel implements Screen {
     ObservableValue<Set<ObjectId>> toBackUp() {
         return source.toBackUp()
                 .flatMap(all -> rows.rows()
-                        .map(shown -> shown.stream()
-                                .map(table -> ObjectId.of(table.name()))
-                                .filter(all::contains)
-                                .collect(toSet())));
+                        .map(shown -> filter.get().isBlank()
+                                ? all
+                                : shown.stream()
+                                        .map(table -> ObjectId.of(table.name()))
+                                        .filter(all::contains)
+                                        .collect(toSet())));
     }
 
     void backUp() {
@@ -199,11 +199,15 @@ public final class TablesViewModel implements Screen {
                         .toList()));
     }
 
-    private boolean isUnprotected(ListedTable table) {
-        return listing.get()
-                .flatMap(current -> current.coverage().of(table.name()))
-                .filter(TableCoverage::needsAttention)
-                .isPresent();
+    private List<ListedTable> matchingIn(Listing all) {
+        String text = filter.get().strip();
+        Predicate<String> wanted = IdFilter.search(text);
+        return text.isEmpty() && !onlyUnprotected.get()
+                ? all.tables()
+                : all.tables().stream()
+                        .filter(table -> wanted.test(table.name().toString())
+                                && (!onlyUnprotected.get() || all.needsAttention(table.name())))
+                        .toList();
     }
 
     private List<SearchResult> resultsOf(Stream<TableName> names, String outcome) {
@@ -226,12 +230,7 @@ public final class TablesViewModel implements Screen {
             return;
         }
 
-        Predicate<String> wanted = IdFilter.search(filter.get().strip());
-        rows.setRows(listing.get().stream()
-                .flatMap(current -> current.tables().stream())
-                .filter(table ->
-                        wanted.test(table.name().toString()) && (!onlyUnprotected.get() || isUnprotected(table)))
-                .toList());
+        rows.setRows(listing.get().map(this::matchingIn).orElse(null));
         TableName sought = awaited;
         if (sought != null) {
 

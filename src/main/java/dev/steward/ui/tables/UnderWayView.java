@@ -15,6 +15,7 @@ import dev.steward.ui.control.LoadingPane;
 import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.Tone;
 import dev.steward.ui.control.Tooltips;
+import dev.steward.ui.control.View;
 import dev.steward.ui.control.Visibility;
 import dev.steward.ui.model.Messages;
 import java.util.List;
@@ -28,9 +29,7 @@ import javafx.scene.control.TableView;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
-final class UnderWayView {
-    private final UnderWayViewModel model;
-
+final class UnderWayView extends View<UnderWayViewModel> {
     @FXML
     private LoadingPane reading;
 
@@ -87,10 +86,6 @@ final class UnderWayView {
 
     @FXML
     private Label disks;
-
-    UnderWayView(UnderWayViewModel model) {
-        this.model = model;
-    }
 
     @FXML
     void initialize() {
