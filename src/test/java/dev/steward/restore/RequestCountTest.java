@@ -24,6 +24,7 @@ import dev.steward.storage.FolderStorage;
 import dev.steward.storage.LocalFiles;
 import dev.steward.storage.Storage;
 import dev.steward.testing.CountingRelay;
+import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
 import java.time.Clock;
@@ -44,9 +45,13 @@ class RequestCountTest extends RowCase {
     private CountingRelay relay;
     private Server counted;
 
+    RequestCountTest() {
+        super(Scratch.onMainServer());
+    }
+
     @BeforeEach
     void connect() throws IOException {
-        relay = new CountingRelay(TestServers.embedded(), Duration.ZERO);
+        relay = new CountingRelay(TestServers.main(), Duration.ZERO);
         counted = scratch.connect(relay.settings());
     }
 

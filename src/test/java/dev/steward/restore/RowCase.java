@@ -21,14 +21,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** One database, backed up with its rows. Always on the embedded engine, whose declared users some of these tests need. */
+/** One database, backed up with its rows. By default on the embedded engine, whose declared users some of these tests need. */
 abstract class RowCase extends DatabaseCase {
     static final Action REPLACE = Action.REPLACE;
     static final Action APPEND = Action.APPEND;
     static final Action ACCEPT_LOSS = Action.ACCEPT_LOSS;
 
     RowCase() {
-        super(Scratch.onEmbeddedEngine());
+        this(Scratch.onEmbeddedEngine());
+    }
+
+    RowCase(Scratch scratch) {
+        super(scratch);
     }
 
     Repository repository() {
