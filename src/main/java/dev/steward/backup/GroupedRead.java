@@ -14,6 +14,8 @@ import dev.steward.job.Parallel;
 import dev.steward.rows.ManyTables;
 import dev.steward.rows.Partition;
 import dev.steward.rows.RowChecksum;
+import dev.steward.rows.SliceScan;
+import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -31,7 +33,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * nothing has happened to it from its listing until the end of its group. Any other is left to be read on its own.
  *
  * <p>A piece gets its receipt before the last check. That is safe after a crash, because a resumed backup reuses a piece only if
- * it lists the same parts again.
+ * it lists the same parts again. A slice is reused by its fingerprint, so it gets its receipt only after that check.
  */
 final class GroupedRead {
     /** A group ends at this size, so that writers have little time to change it. */
@@ -44,11 +46,13 @@ final class GroupedRead {
 
     private final Session session;
     private final PieceWriter writer;
+    private final SliceBackup slices;
     private final RowFailures failures;
     private final Clock clock;
     private final Job job;
 
-    private record Member(MovedRows.TablePartition key, Partition partition) {
+    /** A member with a sliced read is saved as one slice, and any other as a piece. */
+    private record Member(MovedRows.TablePartition key, Partition partition, Optional<SlicedRead> sliced) {
         TableReader reader() {
             return key.table();
         }
@@ -69,9 +73,10 @@ final class GroupedRead {
         }
     }
 
-    GroupedRead(Session session, PieceWriter writer, RowFailures failures, Clock clock) {
+    GroupedRead(Session session, PieceWriter writer, SliceBackup slices, RowFailures failures, Clock clock) {
         this.session = session;
         this.writer = writer;
+        this.slices = slices;
         this.failures = failures;
         this.clock = clock;
         job = session.job();
@@ -83,10 +88,10 @@ final class GroupedRead {
         var group = new ArrayList<Member>();
         long bytes = 0;
         for (Map.Entry<MovedRows.TablePartition, Partition> listed : partitions.entrySet()) {
-            var member = new Member(listed.getKey(), listed.getValue());
-            if (!member.partition.partsSignature().isEmpty() && member.partition.bytes() <= ManyTables.SMALL) {
-                group.add(member);
-                bytes += member.partition.bytes();
+            Optional<Member> member = memberOf(listed.getKey(), listed.getValue());
+            if (member.isPresent()) {
+                group.add(member.orElseThrow());
+                bytes += listed.getValue().bytes();
             }
             if (group.size() == ManyTables.SCANNED_AT_ONCE || bytes >= MOST_BYTES) {
                 pieces.putAll(saveGroup(group));
@@ -101,12 +106,22 @@ final class GroupedRead {
         return pieces;
     }
 
+    private Optional<Member> memberOf(MovedRows.TablePartition key, Partition partition) {
+        if (partition.partsSignature().isEmpty() || partition.bytes() > ManyTables.SMALL) {
+            return Optional.empty();
+        }
+        Optional<SlicedRead> sliced =
+                slices.takes(partition) ? slices.withoutMutations(key.table(), partition) : Optional.empty();
+        return Optional.of(new Member(key, partition, sliced))
+                .filter(any -> sliced.map(SlicedRead::isOneSlice).orElse(true));
+    }
+
     private Map<MovedRows.TablePartition, SavedRows.Piece> saveGroup(List<Member> group) {
         Map<Member, Long> before = unchangedAmong(group);
         List<Member> quiet = group.stream().filter(before::containsKey).toList();
         var pieces = new ConcurrentHashMap<Member, SavedRows.Piece>();
         Parallel.forEach(
-                quiet,
+                quiet.stream().filter(member -> member.sliced.isEmpty()).toList(),
                 TINY_AT_ONCE,
                 job,
                 member -> writer.reuse(member.identity()).ifPresent(piece -> {
@@ -116,12 +131,16 @@ final class GroupedRead {
         Map<Member, SavedRows.Piece> read = read(
                 quiet.stream().filter(member -> !pieces.containsKey(member)).toList());
         Map<Member, Long> after = unchangedAmong(read.keySet());
-        read.forEach((member, piece) -> {
+        Parallel.forEach(read.keySet(), TINY_AT_ONCE, Job.unwatched(), member -> {
+            SavedRows.Piece piece = requireNonNull(read.get(member));
             if (Objects.equals(before.get(member), after.get(member))) {
                 pieces.put(member, piece);
+                member.sliced.ifPresent(any -> slices.remember(member.reader().name(), piece));
             } else {
-                writer.withdraw(member.identity());
                 job.reduceTotal(-piece.partition().rows());
+                if (member.sliced.isEmpty()) {
+                    writer.withdraw(member.identity());
+                }
             }
         });
         pieces.forEach((member, piece) ->
@@ -150,6 +169,7 @@ final class GroupedRead {
 
     private Map<Member, SavedRows.Piece> read(List<Member> group) {
         Map<Member, RowChecksum> checksums = checksumsOf(group);
+        Map<Member, SliceScan.Tally> tallies = talliesOf(group);
         var pieces = new ConcurrentHashMap<Member, SavedRows.Piece>();
         Parallel.forEach(
                 group.stream()
@@ -159,14 +179,18 @@ final class GroupedRead {
                 group.stream().allMatch(member -> member.partition.bytes() <= TINY) ? TINY_AT_ONCE : RowBackup.AT_ONCE,
                 job,
                 member -> {
-                    try {
-                        failures.attempt(
-                                        member.reader().name(),
-                                        () -> pieceOf(member, Optional.ofNullable(checksums.get(member))))
-                                .ifPresent(piece -> pieces.put(member, piece));
-                    } catch (OtherRows changed) {
-                        // It is read again on its own.
-                    }
+                    job.describe("Backing up " + member.reader().name());
+                    Optional<RowChecksum> checksum = Optional.ofNullable(checksums.get(member));
+                    failures.attempt(
+                                    member.reader().name(),
+                                    () -> member.sliced.isEmpty()
+                                            ? pieceOf(member, checksum)
+                                            : Optional.ofNullable(tallies.get(member))
+                                                    .flatMap(tally -> member.sliced
+                                                            .orElseThrow()
+                                                            .asOneSlice(tally, checksum, clock.instant())))
+                            .flatMap(piece -> piece)
+                            .ifPresent(piece -> pieces.put(member, piece));
                 });
         return pieces;
     }
@@ -193,9 +217,17 @@ final class GroupedRead {
         return checksums;
     }
 
-    private SavedRows.Piece pieceOf(Member member, Optional<RowChecksum> checksum) {
+    private Map<Member, SliceScan.Tally> talliesOf(List<Member> group) {
+        var queries = new HashMap<Member, Sql>();
+        group.forEach(member -> member.sliced.ifPresent(read -> queries.put(member, read.tallyQuery())));
+        return ServerFailure.unlessRejected(() -> SliceScan.talliesOf(queries, session))
+                .orElse(Map.of());
+    }
+
+    /** Empty if the rows are evidently not those of the checksum. */
+    private Optional<SavedRows.Piece> pieceOf(Member member, Optional<RowChecksum> checksum) {
         TableReader reader = member.reader();
-        job.describe("Backing up " + reader.name());
+
         PieceWriter.Source source = out -> {
             long rows = reader.copy(member.partition.filter(), List.of(), out, job);
             if (checksum.filter(taken -> !reader.fits(taken, rows)).isPresent()) {
@@ -204,7 +236,17 @@ final class GroupedRead {
             }
             return TableReader.saved(member.partition, rows, checksum);
         };
-        return RowBackup.spoolingIfBroken(spooled -> writer.write(
-                reader.name(), member.partition.id(), member.identity(), List.of(), clock.instant(), spooled, source));
+        try {
+            return Optional.of(RowBackup.spoolingIfBroken(spooled -> writer.write(
+                    reader.name(),
+                    member.partition.id(),
+                    member.identity(),
+                    List.of(),
+                    clock.instant(),
+                    spooled,
+                    source)));
+        } catch (OtherRows changed) {
+            return Optional.empty();
+        }
     }
 }

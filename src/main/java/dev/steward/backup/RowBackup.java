@@ -32,7 +32,6 @@ import dev.steward.sql.TableName;
 import dev.steward.table.ReplicaStatus;
 import java.time.Clock;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,6 +41,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -212,14 +212,13 @@ final class RowBackup {
     }
 
     private void read(Map<MovedRows.TablePartition, Partition> partitions) {
-        var sliced = new LinkedHashMap<MovedRows.TablePartition, Partition>();
-        var whole = new LinkedHashMap<MovedRows.TablePartition, Partition>();
-        partitions.forEach((key, partition) -> (slices.takes(partition) ? sliced : whole).put(key, partition));
-        var done = new HashMap<>(slices.unchangedAmong(sliced, clock.instant()));
-        done.putAll(new GroupedRead(session, writer, failures, clock).save(whole));
-        pieces.putAll(done);
         var open = new LinkedHashMap<>(partitions);
-        open.keySet().removeAll(done.keySet());
+        Consumer<Map<MovedRows.TablePartition, SavedRows.Piece>> keeping = done -> {
+            pieces.putAll(done);
+            open.keySet().removeAll(done.keySet());
+        };
+        keeping.accept(slices.unchangedAmong(open, clock.instant()));
+        keeping.accept(new GroupedRead(session, writer, slices, failures, clock).save(open));
         readEach(open);
     }
 

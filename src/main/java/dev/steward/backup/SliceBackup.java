@@ -50,23 +50,39 @@ final class SliceBackup {
     /** The pieces of those partitions that have the same data parts as in an earlier backup, and no unfinished mutation. */
     Map<MovedRows.TablePartition, SavedRows.Piece> unchangedAmong(
             Map<MovedRows.TablePartition, Partition> partitions, Instant now) {
-        List<TableName> tables = partitions.keySet().stream()
-                .filter(any -> seesMutations)
-                .map(key -> key.table().holder().name())
+        List<Map.Entry<MovedRows.TablePartition, Partition>> sliced = partitions.entrySet().stream()
+                .filter(listed -> seesMutations && takes(listed.getValue()))
+                .toList();
+        List<TableName> tables = sliced.stream()
+                .map(listed -> listed.getKey().table().holder().name())
                 .toList();
         Set<TableName> quiet = ServerFailure.unlessRejected(
                         () -> ManyTables.finishedMutations(tables, session).keySet())
                 .orElse(Set.of());
         var pieces = new ConcurrentHashMap<MovedRows.TablePartition, SavedRows.Piece>();
-        Parallel.forEach(partitions.entrySet(), RowBackup.AT_ONCE, session.job(), listed -> {
+        Parallel.forEach(sliced, RowBackup.AT_ONCE, session.job(), listed -> {
             TableReader reader = listed.getKey().table();
-            reader.sliceScan()
-                    .filter(scan -> quiet.contains(reader.holder().name()))
-                    .flatMap(scan -> new SlicedRead(this, reader, scan, listed.getValue(), reader.showsOnlyItsParts())
-                            .unchanged(now))
+            withoutMutations(reader, listed.getValue())
+                    .filter(any -> quiet.contains(reader.holder().name()))
+                    .flatMap(read -> read.unchanged(now))
                     .ifPresent(piece -> pieces.put(listed.getKey(), piece));
         });
         return pieces;
+    }
+
+    /** For a caller that makes sure that the table has no unfinished mutation. Empty if it cannot be sliced. */
+    Optional<SlicedRead> withoutMutations(TableReader reader, Partition partition) {
+        return reader.sliceScan()
+                .map(scan ->
+                        new SlicedRead(this, reader, scan, partition, seesMutations && reader.showsOnlyItsParts()));
+    }
+
+    /** Records the slices of a proven piece that are new, so that a resumed backup knows them. */
+    void remember(TableName table, SavedRows.Piece piece) {
+        String partition = piece.partition().partition();
+        piece.files().stream()
+                .filter(slice -> !writer.known(table, partition).contains(slice))
+                .forEach(slice -> writer.remember(table, partition, slice));
     }
 
     /** Empty if the partition has to be read as one piece. That is so while a mutation is pending, because its rows must be marked. */

@@ -61,7 +61,7 @@ record SliceCuts(LiveObject table, Partition partition, SliceSizes sizes, Sessio
                         .thenComparing(column -> !column.isTime()))
                 .limit(MOST_CANDIDATES)
                 .toList();
-        if (candidates.isEmpty() || partition.rows() < 2 * finestRows()) {
+        if (candidates.isEmpty() || isTooSmallToCut()) {
             return SliceColumn.NONE;
         }
         List<Spread> spreads = spreadsOf(candidates);
@@ -84,6 +84,10 @@ record SliceCuts(LiveObject table, Partition partition, SliceSizes sizes, Sessio
                 .findFirst()
                 .orElseThrow()
                 .column();
+    }
+
+    boolean isTooSmallToCut() {
+        return partition.rows() < 2 * finestRows();
     }
 
     long rowsPerSlice(SliceColumn column) {

@@ -117,6 +117,33 @@ final class SlicedRead {
         return ofProvenSlices(now);
     }
 
+    /** Whether the partition is one slice, whose rows stay the same for as long as its parts do. */
+    boolean isOneSlice() {
+        return partsTellAll && !listed.masked() && cuts.isTooSmallToCut();
+    }
+
+    Sql tallyQuery() {
+        return scan.queryOf(listed);
+    }
+
+    /** For a {@link GroupedRead}, which must prove that the partition has not changed since the tally. Empty if it evidently has. */
+    Optional<SavedRows.Piece> asOneSlice(SliceScan.Tally tally, Optional<RowChecksum> checksum, Instant now) {
+        takeKnownSlices();
+        Optional<Slice> known = proven.stream()
+                .filter(slice -> column.equals(SliceColumn.NONE) && slice.holds(tally))
+                .findFirst();
+        known.ifPresent(any -> job.reduceTotal(listed.rows()));
+        Slice slice = known.orElseGet(() -> backup.write(reader, listed, Sql.of("1"), true)
+                .provenBy(new Slice.Proof(
+                        basis, SliceColumn.NONE.name(), ValueRange.ALL, tally.hash(), tally.checksum())));
+        if (slice.rows() != tally.rows() || slice.rows() != listed.rows()) {
+            job.reduceTotal(-slice.rows());
+            return Optional.empty();
+        }
+        return Optional.of(pieceOf(
+                List.of(slice), listed, checksum.map(RowChecksum::fingerprint).orElse(null), originOf(listed), now));
+    }
+
     /** Of slices that overlap, or that were cut by different columns, it takes the newer. */
     private void takeKnownSlices() {
         var taken = new ArrayList<Slice>();

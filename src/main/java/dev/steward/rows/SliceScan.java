@@ -3,6 +3,7 @@ package dev.steward.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.steward.clickhouse.Row;
 import dev.steward.clickhouse.Session;
 import dev.steward.json.JsonWriter;
 import dev.steward.schema.Definition;
@@ -64,7 +65,7 @@ public final class SliceScan {
         this.name = name;
         this.table = table;
         this.hashed = hashed;
-        this.session = LosslessSettings.reading(session).preferring(REQUIRED).preferring(PREFERRED);
+        this.session = sessionFor(session);
     }
 
     /** For a MergeTree table. Empty if a fingerprint could not prove its rows equal. The list names the columns of its {@link RowChecksum}. */
@@ -101,36 +102,26 @@ public final class SliceScan {
     public Map<ValueRange, Tally> tallies(
             Partition partition, SliceColumn column, Collection<ValueRange> ranges, boolean withChecksums) {
         List<ValueRange> sorted = ranges.stream().sorted(column.rangeOrder()).toList();
-        Sql from = Sql.of("??", name, partition.filter(column.isIn(sorted)));
-        Sql row = Sql.of("sipHash128(formatRow('RowBinary', ?))", Sql.names(Rows.storedColumns(table)));
-        Sql query = Rows.areMerged(table)
-                ? Sql.of("""
-        SELECT steward_slice, toInt64(sum(steward_count)) AS steward_rows, toString(sum(reinterpretAsUInt128(steward_key))) AS steward_hash,
-               toInt64(0) AS steward_sum
-        FROM (SELECT ? AS steward_slice, count() AS steward_count,
-                     sipHash128(arrayStringConcat(arrayMap(steward_row -> hex(steward_row.3),
-                         arraySort(groupArray((toInt64(splitByChar('_', _part)[2]), _part_offset, ?)))))) AS steward_key
-              FROM ? GROUP BY steward_slice, _partition_id, sipHash128(?))
-        GROUP BY steward_slice""", column.indexAmong(sorted), row, from, sortingKey())
-                : Sql.of(
-                        """
-        SELECT ? AS steward_slice, toInt64(count()) AS steward_rows, toString(sum(reinterpretAsUInt128(?))) AS steward_hash, toInt64(?) AS steward_sum
-        FROM ? GROUP BY steward_slice""",
-                        column.indexAmong(sorted),
-                        row,
-                        RowChecksum.sumOver(withChecksums ? hashed : List.of(), table),
-                        from);
         var tallies = new HashMap<ValueRange, Tally>();
         sorted.forEach(range -> tallies.put(range, Tally.EMPTY));
         session.list(
-                        query,
-                        found -> Map.entry(
-                                sorted.get((int) found.number("steward_slice")),
-                                new Tally(
-                                        found.number("steward_rows"),
-                                        found.string("steward_hash"),
-                                        found.number("steward_sum"))))
+                        queryOf(partition, column, sorted, withChecksums),
+                        row -> Map.entry(sorted.get((int) row.number("steward_slice")), tallyOf(row)))
                 .forEach(found -> tallies.put(found.getKey(), found.getValue()));
+        return tallies;
+    }
+
+    /** The query for the tally of a partition that is one slice. */
+    public Sql queryOf(Partition partition) {
+        return queryOf(partition, SliceColumn.NONE, List.of(ValueRange.ALL), true);
+    }
+
+    /** Runs several such queries in one request. A partition without rows is left out. */
+    public static <K> Map<K, Tally> talliesOf(Map<K, Sql> queries, Session session) {
+        var tallies = new HashMap<K, Tally>();
+        sessionFor(session)
+                .listEach(queries, SliceScan::tallyOf)
+                .forEach((key, found) -> found.forEach(tally -> tallies.put(key, tally)));
         return tallies;
     }
 
@@ -153,5 +144,35 @@ public final class SliceScan {
                 .map(part ->
                         Sql.of("if(position(toTypeName(?), 'Float') > 0, '', formatRow('RowBinary', ?))", part, part));
         return Sql.join(", ", Stream.concat(Stream.of(Sql.of("0")), parts).toList());
+    }
+
+    private Sql queryOf(Partition partition, SliceColumn column, List<ValueRange> sorted, boolean withChecksums) {
+        Sql from = Sql.of("??", name, partition.filter(column.isIn(sorted)));
+        Sql row = Sql.of("sipHash128(formatRow('RowBinary', ?))", Sql.names(Rows.storedColumns(table)));
+        return Rows.areMerged(table)
+                ? Sql.of("""
+        SELECT steward_slice, toInt64(sum(steward_count)) AS steward_rows, toString(sum(reinterpretAsUInt128(steward_key))) AS steward_hash,
+               toInt64(0) AS steward_sum
+        FROM (SELECT ? AS steward_slice, count() AS steward_count,
+                     sipHash128(arrayStringConcat(arrayMap(steward_row -> hex(steward_row.3),
+                         arraySort(groupArray((toInt64(splitByChar('_', _part)[2]), _part_offset, ?)))))) AS steward_key
+              FROM ? GROUP BY steward_slice, _partition_id, sipHash128(?))
+        GROUP BY steward_slice""", column.indexAmong(sorted), row, from, sortingKey())
+                : Sql.of(
+                        """
+        SELECT ? AS steward_slice, toInt64(count()) AS steward_rows, toString(sum(reinterpretAsUInt128(?))) AS steward_hash, toInt64(?) AS steward_sum
+        FROM ? GROUP BY steward_slice""",
+                        column.indexAmong(sorted),
+                        row,
+                        RowChecksum.sumOver(withChecksums ? hashed : List.of(), table),
+                        from);
+    }
+
+    private static Tally tallyOf(Row row) {
+        return new Tally(row.number("steward_rows"), row.string("steward_hash"), row.number("steward_sum"));
+    }
+
+    private static Session sessionFor(Session session) {
+        return LosslessSettings.reading(session).preferring(REQUIRED).preferring(PREFERRED);
     }
 }

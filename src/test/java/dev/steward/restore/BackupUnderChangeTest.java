@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.steward.backup.BackupResult;
+import dev.steward.clickhouse.Server;
 import dev.steward.extract.Preview;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
@@ -19,7 +20,9 @@ import dev.steward.testing.FaultyProxy;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -133,6 +136,39 @@ class BackupUnderChangeTest extends RowCase {
 
         assertThat(SavedPartition.fingerprintOf(saved("t").slices())).isPresent();
         assertThat(value("SELECT count(), sum(v) FROM $db.t")).isEqualTo(content);
+    }
+
+    /** The second update puts the old values back, so a slice with the wrong fingerprint would be reused. */
+    @ParameterizedTest
+    @ValueSource(strings = {"MergeTree", "ReplacingMergeTree"})
+    void aSmallSliceThatChangesAfterItsFingerprintIsNotTakenForTheRowsOfThatFingerprint(String engine)
+            throws IOException {
+        run("CREATE TABLE $db.t ENGINE = " + engine
+                + " PARTITION BY n ORDER BY n AS SELECT number AS n, 5 AS v FROM numbers(2)");
+        var changed = new AtomicBoolean();
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            Server watched = scratch.connect(proxy.settings());
+            proxy.after("steward_hash", () -> {
+                if (!changed.getAndSet(true)) {
+                    run("ALTER TABLE $db.t UPDATE v = 6 WHERE 1 SETTINGS mutations_sync = 1");
+                }
+            });
+            backUpIncrementally(watched, "first");
+            run("ALTER TABLE $db.t UPDATE v = 5 WHERE 1 SETTINGS mutations_sync = 1");
+            backUpIncrementally(watched, "second");
+            long fetched = proxy.count("FORMAT Native");
+            run("OPTIMIZE TABLE $db.t FINAL");
+            backUpIncrementally(watched, "merged");
+            assertThat(proxy.count("FORMAT Native")).isEqualTo(fetched);
+        }
+
+        for (Map.Entry<String, String> sum :
+                Map.of("first", "(12)", "second", "(10)", "merged", "(10)").entrySet()) {
+            run("DROP TABLE $db.t SYNC");
+            backup = repository().open(sum.getKey());
+            apply(restoring("t"), server);
+            assertThat(value("SELECT sum(v) FROM $db.t")).isEqualTo(sum.getValue());
+        }
     }
 
     @Test

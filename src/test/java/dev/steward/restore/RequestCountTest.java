@@ -5,11 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupDeletion;
-import dev.steward.backup.BackupMaker;
-import dev.steward.backup.BackupRequest;
-import dev.steward.backup.BackupResult;
 import dev.steward.backup.Retention;
-import dev.steward.backup.Selection;
 import dev.steward.clickhouse.Server;
 import dev.steward.ingest.health.ScanLimits;
 import dev.steward.ingest.health.ScanResult;
@@ -27,11 +23,9 @@ import dev.steward.testing.CountingRelay;
 import dev.steward.testing.Scratch;
 import dev.steward.testing.TestServers;
 import java.io.IOException;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -104,11 +98,10 @@ class RequestCountTest extends RowCase {
         run("DROP TABLE $db.t SYNC");
         assertRequestsEach(2, () -> apply(plan(counted, new RestoreRequest(backup, ids(database, "t"))), counted));
 
-        backUpIncrementally(repository(), "first");
+        assertRequestsEach(1.5, () -> backUpIncrementally(counted, "first"));
         assertRequestsEach(
                 0.5,
-                () -> assertThat(backUpIncrementally(repository(), "second").rows())
-                        .isEqualTo(TABLES));
+                () -> assertThat(backUpIncrementally(counted, "second").rows()).isEqualTo(TABLES));
     }
 
     @Test
@@ -148,10 +141,10 @@ class RequestCountTest extends RowCase {
                         }),
                 null,
                 false);
-        IntStream.range(0, backups).forEach(n -> backUpIncrementally(repository, "b" + n));
+        IntStream.range(0, backups).forEach(n -> backUpIncrementally(counted, repository, "b" + n));
         calls.set(0);
 
-        backUpIncrementally(repository, "last");
+        backUpIncrementally(counted, repository, "last");
         Job job = Job.unwatched();
         BackupDeletion.of(
                         repository,
@@ -165,14 +158,6 @@ class RequestCountTest extends RowCase {
 
         assertThat(repository.list(job)).hasSize(1);
         return calls.get();
-    }
-
-    private BackupResult backUpIncrementally(Repository into, String name) {
-        var request = new BackupRequest(
-                into, name, new Selection(List.of(database), List.of(), false), Selection.EVERYTHING, Set.of(), true);
-        return new BackupMaker(Clock.systemUTC())
-                .make(counted, request, Job.unwatched())
-                .requireComplete();
     }
 
     /** A connection that has been idle is dropped, so a busy machine may need a few more than there are threads. */

@@ -91,4 +91,16 @@ abstract class RowCase extends DatabaseCase {
     String value(String query) {
         return String.join(" ", values(query));
     }
+
+    BackupResult backUpIncrementally(Server from, String name) {
+        return backUpIncrementally(from, repository(), name);
+    }
+
+    BackupResult backUpIncrementally(Server from, Repository into, String name) {
+        var request = new BackupRequest(
+                into, name, new Selection(List.of(database), List.of(), false), Selection.EVERYTHING, Set.of(), true);
+        return new BackupMaker(Clock.systemUTC())
+                .make(from, request, Job.unwatched())
+                .requireComplete();
+    }
 }

@@ -1,5 +1,7 @@
 package dev.steward.restore.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.steward.archive.Backup;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
@@ -7,14 +9,17 @@ import dev.steward.ingest.table.CdcTable;
 import dev.steward.ingest.table.CdcTables;
 import dev.steward.ingest.table.CdcTool;
 import dev.steward.journal.Note;
+import dev.steward.rows.ManyTables;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Times;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Says from when the source of a restored CDC table must be replayed. */
@@ -29,48 +34,70 @@ final class CdcReplay {
                 .toList();
     }
 
-    static Note noteOn(CdcTable table, @Nullable Backup backup, Session session) {
-        return Note.warning(table.name() + " is written by " + table.tool().title()
-                + ", which does not send the changes since the backup again. "
-                + adviceOn(table, backup == null ? null : backup.info().startedAt(), session));
+    /** A table that has not gone back has kept its newer rows, so it needs a replay only if some of those were lost too. */
+    static List<Note> notesOn(
+            List<CdcTable> tables, Set<TableName> wentBack, @Nullable Backup backup, Session session) {
+        Function<CdcTable, String> advice =
+                adviceOn(tables, backup == null ? null : backup.info().startedAt(), session);
+        return tables.stream()
+                .map(table -> wentBack.contains(table.name())
+                        ? Note.warning(table.name() + " is written by "
+                                + table.tool().title() + ", which does not send the changes since the backup again. "
+                                + advice.apply(table))
+                        : Note.info(
+                                table.name() + " is written by " + table.tool().title()
+                                        + ", and has kept its newer rows. It needs a replay only if changes that arrived after the backup were lost too. "
+                                        + "In that case: " + advice.apply(table)))
+                .toList();
     }
 
-    /** A repair or an append has left the newer rows in the table, so a replay is needed only if some of those were lost too. */
-    static Note noteOnKept(CdcTable table, @Nullable Backup backup, Session session) {
-        return Note.info(table.name() + " is written by " + table.tool().title()
-                + ", and has kept its newer rows. It needs a replay only if changes that arrived after the backup were lost too. "
-                + "In that case: "
-                + adviceOn(table, backup == null ? null : backup.info().startedAt(), session));
-    }
-
-    private static String adviceOn(CdcTable table, @Nullable Instant start, Session session) {
+    private static Function<CdcTable, String> adviceOn(
+            List<CdcTable> tables, @Nullable Instant start, Session session) {
         if (start == null) {
-            return "Replay the source from before the backup was made.";
+            return table -> "Replay the source from before the backup was made.";
         }
-        Optional<Instant> changed = table.changedAt().flatMap(time -> newest(time, table, start, session));
-        if (changed.isPresent()) {
-            return "Replay the source from " + Times.exact(changed.orElseThrow())
-                    + " or earlier. That is when the backup's newest change was made at the source.";
-        }
-        Instant arrived = table.arrivedAt()
-                .flatMap(time -> newest(time, table, start, session))
-                .orElse(start);
-        return "Replay the source from " + Times.exact(arrived) + ", minus the lag that the pipeline had at that time.";
+        Map<CdcTable, Instant> changed = newest(CdcTable::changedAt, tables, start, session);
+        Map<CdcTable, Instant> arrived = newest(
+                CdcTable::arrivedAt,
+                tables.stream().filter(table -> !changed.containsKey(table)).toList(),
+                start,
+                session);
+        return table -> changed.containsKey(table)
+                ? "Replay the source from " + Times.exact(requireNonNull(changed.get(table)))
+                        + " or earlier. That is when the backup's newest change was made at the source."
+                : "Replay the source from " + Times.exact(arrived.getOrDefault(table, start))
+                        + ", minus the lag that the pipeline had at that time.";
     }
 
     /** Rows that arrived after the backup began do not count, because the pipeline may already be writing into the restored table. */
-    private static Optional<Instant> newest(Sql millis, CdcTable table, Instant start, Session session) {
-        Sql query = Sql.of(
-                "SELECT toInt64(ifNull(max(?), 0)) AS steward_newest FROM ? WHERE ? <= ?",
-                millis,
-                table.name(),
-                table.arrivedAt().orElse(millis),
-                start.toEpochMilli());
-        return ServerFailure.unlessDenied(() -> session.patiently()
-                        .preferring(Map.of("final", "0"))
-                        .list(query, row -> row.number("steward_newest"))
-                        .get(0))
-                .filter(newest -> newest > 0)
-                .map(newest -> Instant.ofEpochMilli(Math.min(newest, start.toEpochMilli())));
+    private static Map<CdcTable, Instant> newest(
+            Function<CdcTable, Optional<Sql>> time, List<CdcTable> tables, Instant start, Session session) {
+        Session reading = session.patiently().preferring(Map.of("final", "0"));
+        var newest = new HashMap<CdcTable, Instant>();
+        for (int from = 0; from < tables.size(); from += ManyTables.SCANNED_AT_ONCE) {
+            var queries = new HashMap<CdcTable, Sql>();
+            tables.stream()
+                    .skip(from)
+                    .limit(ManyTables.SCANNED_AT_ONCE)
+                    .forEach(table -> time.apply(table)
+                            .ifPresent(millis -> queries.put(
+                                    table,
+                                    Sql.of(
+                                            "SELECT toInt64(ifNull(max(?), 0)) AS steward_newest FROM ? WHERE ? <= ?",
+                                            millis,
+                                            table.name(),
+                                            table.arrivedAt().orElse(millis),
+                                            start.toEpochMilli()))));
+            Map<CdcTable, List<Long>> together = ServerFailure.unlessRejected(
+                            () -> reading.listEach(queries, row -> row.number("steward_newest")))
+                    .orElse(Map.of());
+            queries.forEach((table, query) -> Optional.ofNullable(together.get(table))
+                    .flatMap(found -> found.stream().findFirst())
+                    .or(() -> ServerFailure.unlessDenied(() -> reading.number(query)))
+                    .filter(millis -> millis > 0)
+                    .ifPresent(
+                            millis -> newest.put(table, Instant.ofEpochMilli(Math.min(millis, start.toEpochMilli())))));
+        }
+        return newest;
     }
 }

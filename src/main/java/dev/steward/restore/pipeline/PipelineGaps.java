@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -65,10 +66,7 @@ public record PipelineGaps(List<Note> notes, @Nullable Rewindable rewindable) {
             RestoredTables others =
                     restored.without(replicated.stream().map(CdcTable::name).toList());
             List<TableName> wentBack = restored.without(others.all()).wentBack(space, session);
-            replicated.forEach(table -> notes.add(
-                    wentBack.contains(table.name())
-                            ? CdcReplay.noteOn(table, restored.backup(), session)
-                            : CdcReplay.noteOnKept(table, restored.backup(), session)));
+            notes.addAll(CdcReplay.notesOn(replicated, Set.copyOf(wentBack), restored.backup(), session));
             return new PipelineGaps(
                     notes, others.all().isEmpty() ? null : findRewindable(others, tables, space, session, notes));
         } catch (Failure failure) {
