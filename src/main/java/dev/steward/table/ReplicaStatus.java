@@ -1,15 +1,22 @@
 package dev.steward.table;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.text.Times;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -41,7 +48,15 @@ public record ReplicaStatus(
      * @return those of the chosen tables for which that cannot be had
      */
     public static List<ReplicaStatus> behindAmong(Predicate<TableName> chosen, Session session) {
+        List<TableName> replicated =
+                session.list(Sql.of("SELECT database, table FROM system.replicas"), row -> row.table("table")).stream()
+                        .filter(chosen)
+                        .toList();
+        if (replicated.isEmpty()) {
+            return List.of();
+        }
         long start = System.nanoTime();
+        Map<TableName, Long> unread = unreadLogs(replicated, "log_max_index", session);
         while (true) {
             Duration waited = Duration.ofNanos(System.nanoTime() - start);
             // Counting the replicas would ask Keeper about each table.
@@ -51,7 +66,11 @@ public record ReplicaStatus(
                     Sql.of("is_readonly OR absolute_delay > ? - (inserts_in_queue > 0)", waited.toSeconds()),
                     session);
             var tables = new HashSet<TableName>();
-            List<ReplicaStatus> behind = Stream.concat(fetching.stream(), changingPartitions(waited, session).stream())
+            List<ReplicaStatus> behind = Stream.of(
+                            fetching.stream(),
+                            changingPartitions(waited, session).stream(),
+                            unread.keySet().stream().map(table -> new ReplicaStatus(table, "", false, waited, 0, 0, 0)))
+                    .flatMap(some -> some)
                     .filter(status -> chosen.test(status.table) && tables.add(status.table))
                     .toList();
             if (behind.stream().allMatch(ReplicaStatus::isFarBehind)) {
@@ -59,6 +78,8 @@ public record ReplicaStatus(
             }
             session.job().describe("Waiting for this replica to fetch the latest inserts");
             session.job().sleep(POLL);
+            Map<TableName, Long> pointers = unreadLogs(unread.keySet(), "log_pointer", session);
+            unread.entrySet().removeIf(log -> pointers.getOrDefault(log.getKey(), Long.MAX_VALUE) > log.getValue());
         }
     }
 
@@ -71,6 +92,22 @@ public record ReplicaStatus(
         return readOnly
                 ? "is read-only, and gets no rows from the other replicas"
                 : "is " + Times.span(delay) + " behind the other replicas";
+    }
+
+    /** A position in the log of each table that has entries left to read. Those count towards no delay. It asks Keeper about each table. */
+    private static Map<TableName, Long> unreadLogs(Collection<TableName> tables, String position, Session session) {
+        var positions = new HashMap<TableName, Long>();
+        tables.stream()
+                .collect(groupingBy(TableName::database, mapping(TableName::table, Collectors.toList())))
+                .forEach((database, names) -> session.list(
+                                Sql.of(
+                                        "SELECT database, table, toInt64(?) AS position FROM system.replicas WHERE database = ? AND table IN ? AND log_max_index > 0 AND log_pointer <= log_max_index",
+                                        Sql.name(position),
+                                        database,
+                                        names),
+                                row -> Map.entry(row.table("table"), row.number("position")))
+                        .forEach(log -> positions.put(log.getKey(), log.getValue())));
+        return positions;
     }
 
     /** The server counts only inserts towards a replica's delay, and no partition that has been moved in or dropped. */

@@ -242,6 +242,24 @@ class ClusterOnFullServersCheck extends FullClusterCase {
         }
     }
 
+    /** The server reports no delay for such a replica. */
+    @Test
+    void aReplicaThatHasNotReadTheLogIsWaitedFor() {
+        createTable();
+        run(1, "SYSTEM STOP PULLING REPLICATION LOG $db.t");
+        run(2, "INSERT INTO $db.t VALUES (-2, 1)");
+        try (var proxy = proxyTo(1)) {
+            proxy.from(3, "log_pointer <=", once(() -> run(1, "SYSTEM START PULLING REPLICATION LOG $db.t")));
+
+            assertThat(at(proxy.settings(), "backup create $repo --database $db --rows --json")
+                            .exits(0)
+                            .json()
+                            .path("rows")
+                            .asLong())
+                    .isEqualTo(301);
+        }
+    }
+
     @Test
     void aReplicaThatLacksATableIsPassedOver() {
         createTable();

@@ -248,4 +248,22 @@ class ClusterRestoreTest extends ClusterCase {
                 .doesNotHaveDuplicates();
         assertThat(rows(third, "t")).isNotEmpty();
     }
+
+    @Test
+    void rowsInAPartitionThatAShardLackedAtTheBackupDoNotStayUnasked() {
+        createOrders("n");
+        run(second, "ALTER TABLE $db.t DROP PARTITION 1");
+        backUpCluster("b", "--rows").exits(0);
+        run(first, "INSERT INTO $db.t VALUES (100, 'wrong')");
+        run(second, "INSERT INTO $db.t VALUES (103, 'wrong')");
+        String restore = "restore $repo b --table $db.t --cluster two --replace --partition 1";
+
+        for (String more : List.of("", " --partition 2")) {
+            assertThat(at(first, restore + more).exits(3).err()).contains("Shard 2 has rows in partition 1 ");
+        }
+        at(first, restore + " --accept-loss").exits(0);
+
+        assertThat(rows(first, "t")).doesNotContain(100L);
+        assertThat(rows(second, "t")).contains(103L);
+    }
 }

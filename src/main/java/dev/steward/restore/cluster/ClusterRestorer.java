@@ -24,10 +24,13 @@ import dev.steward.journal.Plan;
 import dev.steward.journal.Subject;
 import dev.steward.restore.Restorer;
 import dev.steward.restore.compare.DependencyGraph;
+import dev.steward.restore.request.Losses;
 import dev.steward.restore.request.NodeRole;
 import dev.steward.restore.request.Permission;
+import dev.steward.restore.request.RestoreOptions;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.restore.step.JoinReplicas;
+import dev.steward.rows.Partition;
 import dev.steward.schema.Definition;
 import dev.steward.schema.ObjectId;
 import dev.steward.schema.ObjectKind;
@@ -35,6 +38,8 @@ import dev.steward.schema.TableEngine;
 import dev.steward.sql.OnCluster;
 import dev.steward.sql.Quote;
 import dev.steward.sql.TableName;
+import dev.steward.table.FoundTable;
+import dev.steward.text.Amounts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -115,7 +120,7 @@ public final class ClusterRestorer {
                 Restorer.titleOf(request) + " on cluster " + cluster.name(),
                 all,
                 resharding.checksOf(all),
-                notes,
+                Losses.require(notes, request.options().acceptsLoss()),
                 session);
     }
 
@@ -144,6 +149,7 @@ public final class ClusterRestorer {
         Backup backup = shardForShard ? whole.ofShard(node.shard()) : whole;
         Set<ObjectId> objects = request.objects().stream().filter(backup::holds).collect(toSet());
         Set<String> partitions = partitionsIn(backup, objects);
+        objects.forEach(object -> notes.addAll(Losses.notes(whyRowsWouldStay(object, partitions, node))));
         if (objects.isEmpty() || (partitions.isEmpty() && !request.partitions().isEmpty())) {
             return skip(node, objects.isEmpty() ? "the chosen objects" : "the chosen partitions");
         }
@@ -227,6 +233,29 @@ public final class ClusterRestorer {
                 .flatMap(slice -> Stream.of(slice.partition(), slice.label()))
                 .collect(toSet());
         return request.partitions().stream().filter(held::contains).collect(toSet());
+    }
+
+    /** A node's plan replaces only the partitions that its shard has saved. */
+    private Optional<String> whyRowsWouldStay(ObjectId source, Set<String> held, ClusterNode node) {
+        if (!source.isTable()
+                || held.equals(request.partitions())
+                || node.replica() > 1
+                || request.options().ifExists() != RestoreOptions.IfExists.REPLACE) {
+            return Optional.empty();
+        }
+        TableName target = request.renaming().apply(source).table();
+        List<String> staying = FoundTable.at(target, node.session()).stream()
+                .flatMap(live -> live.holders(node.session()).stream())
+                .flatMap(holder -> Partition.allOf(holder.name(), node.session()).orElse(List.of()).stream())
+                .filter(live ->
+                        live.rows() > 0 && Stream.of(live.id(), live.label()).noneMatch(held::contains))
+                .filter(live -> Stream.of(live.id(), live.label()).anyMatch(request.partitions()::contains))
+                .map(Partition::id)
+                .toList();
+        return Optional.of(
+                        "Shard " + node.shard() + " has rows in partition " + Amounts.some(staying) + " of " + target
+                                + ", and had none there in the backup. Steward would leave them in the table. If they should go, detach that partition on the shard first.")
+                .filter(any -> !staying.isEmpty());
     }
 
     /** The chosen tables, and those that the restore may bring along. */
