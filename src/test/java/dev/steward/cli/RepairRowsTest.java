@@ -399,7 +399,7 @@ class RepairRowsTest extends RepairCase {
             proxy.rewrite(
                     "FROM system.replicas",
                     "FROM (SELECT '" + database
-                            + "' AS database, 't' AS table, 0 AS is_readonly, 61 AS absolute_delay, '' AS zookeeper_path, 0 AS inserts_in_queue, 0 AS merges_in_queue, 2 AS total_replicas, 2 AS active_replicas)");
+                            + "' AS database, 't' AS table, 0 AS is_readonly, 61 AS absolute_delay, '' AS zookeeper_path, 0 AS inserts_in_queue, 0 AS merges_in_queue, 0 AS log_max_index, 0 AS log_pointer, 2 AS total_replicas, 2 AS active_replicas)");
 
             assertThatThrownBy(() -> Replicas.requireCurrent(
                             replicated, embedded.connect(proxy.settings()).session(Job.unwatched())))
