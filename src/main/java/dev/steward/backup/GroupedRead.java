@@ -36,6 +36,9 @@ import java.util.concurrent.ConcurrentHashMap;
  * it lists the same parts again. A slice is reused by its fingerprint, so it gets its receipt only after that check.
  */
 final class GroupedRead {
+    /** A partition up to this size on disk joins a group. It costs little to read it twice. */
+    private static final long SMALL = 16_000_000;
+
     /** A group ends at this size, so that writers have little time to change it. */
     private static final long MOST_BYTES = 256_000_000;
 
@@ -107,7 +110,7 @@ final class GroupedRead {
     }
 
     private Optional<Member> memberOf(MovedRows.TablePartition key, Partition partition) {
-        if (partition.partsSignature().isEmpty() || partition.bytes() > ManyTables.SMALL) {
+        if (partition.partsSignature().isEmpty() || partition.bytes() > SMALL) {
             return Optional.empty();
         }
         Optional<SlicedRead> sliced =

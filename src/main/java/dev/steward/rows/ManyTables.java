@@ -22,9 +22,6 @@ public final class ManyTables {
     /** A query that scans tables takes at most this many tables or partitions. */
     public static final int SCANNED_AT_ONCE = 100;
 
-    /** A partition or a table up to this size on disk is scanned together with others. */
-    public static final long SMALL = 16_000_000;
-
     /** This many names fit into a query even under the server's default limit on its length. */
     private static final int LISTED_AT_ONCE = 500;
 

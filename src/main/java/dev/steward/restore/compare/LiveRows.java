@@ -27,6 +27,9 @@ import java.util.function.Function;
  * that follow it. Any other table is asked about alone, and so are those of a query that the server rejects.
  */
 final class LiveRows {
+    /** All small tables of a group are scanned as soon as one of them has to be, so together they must stay small too. */
+    private static final long SMALL = 2_000_000;
+
     private final Session session;
     private final Map<TableName, Definition> tables = new HashMap<>();
     private final Map<TableName, List<TableName>> groups = new HashMap<>();
@@ -111,7 +114,7 @@ final class LiveRows {
     private boolean isSmall(TableName table) {
         return partitions
                 .of(table)
-                .filter(all -> all.stream().mapToLong(Partition::bytes).sum() <= ManyTables.SMALL)
+                .filter(all -> all.stream().mapToLong(Partition::bytes).sum() <= SMALL)
                 .isPresent();
     }
 }
