@@ -10,6 +10,7 @@ import dev.steward.clickhouse.ClusterNode;
 import dev.steward.clickhouse.ClusterNodes;
 import dev.steward.clickhouse.ServerFailure;
 import dev.steward.clickhouse.Session;
+import dev.steward.job.Parallel;
 import dev.steward.rows.RowChecksum;
 import dev.steward.rows.Rows;
 import dev.steward.schema.AsideNames;
@@ -33,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Finds what a shard's backup lacks because only another of its replicas has it. ClickHouse keeps rows equal only between tables
@@ -104,6 +106,11 @@ final class OtherReplicas {
             sentenceOn(unlike, "These objects have another definition on " + other.name() + " than in the backup", "")
                     .ifPresent(sentences::add);
         });
+        source.filter(any -> request.selection().globals())
+                .map(ReplicaGlobals::on)
+                .ifPresent(globals -> others.keySet()
+                        .forEach(other -> sentences.addAll(
+                                globals.differencesTo(ReplicaGlobals.on(other.session()), other.name()))));
         return sentences;
     }
 
@@ -178,13 +185,20 @@ final class OtherReplicas {
                         .filter(holder -> isUnreplicated(holder.definition())
                                 || !isReplicatedToSource(table.name(), holder, other))
                         .toList();
+        if (holders.isEmpty()) {
+            return false;
+        }
+        Session saving = source.orElse(other);
+        List<FoundTable> own = source.flatMap(session -> FoundTable.at(table.name(), session))
+                .map(found -> found.holders(saving))
+                .orElse(List.of());
+        List<Supplier<List<RowChecksum>>> sides =
+                List.of(() -> checksumsOf(holders, other), () -> checksumsOf(own, saving));
         for (int round = 0; round < COMPARISONS; round++) {
-            List<RowChecksum> there = checksumsOf(holders, other);
-            if (there.stream().allMatch(rows -> rows.rows() == 0)
-                    || source.flatMap(session -> FoundTable.at(table.name(), session)
-                                    .map(own -> checksumsOf(own.holders(session), session)))
-                            .filter(there::equals)
-                            .isPresent()) {
+            // A query sees the table as it was at its start, so both start together.
+            List<List<RowChecksum>> both = Parallel.map(sides, 2, other.job(), Supplier::get);
+            if (both.get(0).stream().allMatch(rows -> rows.rows() == 0)
+                    || both.get(0).equals(both.get(1))) {
                 return false;
             }
             other.job().sleep(PAUSE);

@@ -288,6 +288,23 @@ class ClusterOnFullServersCheck extends FullClusterCase {
     }
 
     @Test
+    void functionsAndAccountsThatOnlyOneReplicaHasAreReported() {
+        createTable();
+        run(2, "CREATE FUNCTION $db AS x -> x + 1", "CREATE ROLE $db_role");
+        try {
+            assertThat(at(1, "backup create $repo --database $db --cluster grid")
+                            .exits(0)
+                            .err())
+                    .contains(
+                            "not the same on shard 1, replica 2 as in the backup: function " + database,
+                            "shard 1, replica 2 differ in 1 account")
+                    .doesNotContain("shard 2, replica 2", "_role");
+        } finally {
+            run(2, "DROP FUNCTION $db", "DROP ROLE $db_role");
+        }
+    }
+
+    @Test
     void anUndoWaitsUntilEveryReplicaHasFollowed() {
         createTable();
         backUp();
