@@ -47,6 +47,7 @@ public final class WindowBenchmark {
             backups(window);
             tables(window);
             otherScreens(window);
+            largeState(window);
         } finally {
             Platform.exit();
         }
@@ -132,6 +133,7 @@ public final class WindowBenchmark {
         window.measure("first showing the search, and searching", () -> {
             window.click("#search");
             window.type("#query", "t", "t1", "prod 7");
+            window.closeDialog();
         });
     }
 
@@ -214,6 +216,12 @@ SELECT 'large', concat(?, arrayStringConcat(groupArray(concat('"stream', toStrin
                 "selecting all",
                 () -> window.act(() -> table.getSelectionModel().selectAll()));
         window.measure("sorting with all selected", () -> window.act(() -> sortBy(table, 7)));
+    }
+
+    /** Comes last, because the open state fills a good part of the heap. */
+    private static void largeState(TimedWindow window) {
+        window.click("#navState");
+        Job.unwatched().sleep(Duration.ofSeconds(3));
         window.measure("opening a 10 MB state", () -> {
             window.type("#stateFilter", "large");
             window.await(

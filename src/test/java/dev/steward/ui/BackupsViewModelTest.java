@@ -9,6 +9,7 @@ import dev.steward.backup.repository.SavedRepositories;
 import dev.steward.clickhouse.Server;
 import dev.steward.failure.Failure;
 import dev.steward.job.Job;
+import dev.steward.restore.compare.Presence;
 import dev.steward.schema.ObjectId;
 import dev.steward.sql.TableName;
 import dev.steward.testing.Fx;
@@ -132,11 +133,25 @@ class BackupsViewModelTest extends ViewModelCase {
         Path tarball = Samples.chBackup("tar-plain", home).resolve("full1/metadata/shop.tar");
 
         Fx.run(() -> model.repositories().openPath(tarball));
+        Fx.run(model::refresh);
 
         Fx.waitUntil(() -> model.contents().statement().get().isPresent());
         assertThat(Fx.loaded(model.contents().statement()))
                 .startsWith("CREATE ")
                 .contains("`shop`.");
+    }
+
+    @Test
+    void aBackupIsComparedWithTheServerOnlyOnceThePageIsShown() throws IOException {
+        Path repository = Samples.chBackup("tar-plain", home);
+        Fx.run(() -> model.repositories().openPath(repository));
+        Fx.waitUntil(() -> model.contents().opening().get().isPresent());
+        assertThat(Fx.get(model.contents().comparison()::isLoading)).isFalse();
+        assertThat(Fx.get(model.contents().comparison()::get)).isEmpty();
+
+        Fx.run(model::refresh);
+
+        assertThat(Fx.loaded(model.contents().comparison())).containsValue(Presence.MISSING);
     }
 
     private static Failure mistakeAfter(NewBackupViewModel form, Runnable edit) {

@@ -117,7 +117,7 @@ final class ContentsView extends View<ContentsViewModel> {
         opening.follow(model.opening());
         objectFilter.textProperty().bindBidirectional(model.tree().filterProperty());
         onlyDiffering.selectedProperty().bindBidirectional(model.tree().onlyDifferingProperty());
-        comparisonFailure.failureProperty().bind(model.comparisonFailure());
+        comparisonFailure.failureProperty().bind(model.comparison().failureProperty());
         objectTable.follow(model.tree());
         ContextMenus.offer(objectTable, restore, repairRows, objectMenu);
         Focus.pressOnEnter(objectTable, () -> restore);
@@ -157,7 +157,7 @@ final class ContentsView extends View<ContentsViewModel> {
                 selected.map(row -> row.id().group() != ObjectId.Group.ACCESS).orElse(true));
         timeline.setOnAction(event -> model.showTimeline());
 
-        Controls.onAction(restore, model.restorable(), model::restoreSelected);
+        Controls.onAction(restore, model.comparison().loaded(), model::restoreSelected);
         Visibility.when(
                 repairRows,
                 selected.map(row -> row.item().bytes() > 0

@@ -8,7 +8,6 @@ import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupDeletion;
 import dev.steward.backup.BackupItem;
-import dev.steward.failure.Failure;
 import dev.steward.journal.Note;
 import dev.steward.protect.coverage.CheckLog;
 import dev.steward.restore.SchemaScript;
@@ -56,6 +55,9 @@ public final class ContentsViewModel {
     private final FocusRequest<ObjectId> focus = new FocusRequest<>();
     private @Nullable Repository repository;
     private @Nullable ObjectId shown;
+
+    /** The Overview lists the backups too. Until the user has come to this page, the server is spared the comparison. */
+    private boolean visited;
 
     ContentsViewModel(RestoreWizard wizard, CheckLog checkLog, BackupsViewModel page) {
         this.wizard = wizard;
@@ -109,9 +111,9 @@ public final class ContentsViewModel {
         return statement;
     }
 
-    /** Why the backup could not be compared with the server. It can still be browsed. */
-    public ReadOnlyObjectProperty<@Nullable Failure> comparisonFailure() {
-        return presence.failureProperty();
+    /** With the server. If it fails, the backup can still be browsed. */
+    public Loadable<Map<ObjectId, Presence>> comparison() {
+        return presence;
     }
 
     public ObservableValue<Boolean> deletable() {
@@ -166,11 +168,6 @@ public final class ContentsViewModel {
     public void showAccounts() {
         ObjectId first = selectedAccount().orElse(null);
         withBackup(backup -> context.open(new AccountsViewModel(wizard.reviews().from(source()), backup, first)));
-    }
-
-    /** False until the backup has been compared with the server. */
-    public ObservableValue<Boolean> restorable() {
-        return presence.loaded();
     }
 
     public void restoreSelected() {
@@ -233,6 +230,7 @@ public final class ContentsViewModel {
     }
 
     void refresh() {
+        visited = true;
         withBackup(backup -> presence.update(job -> Presence.of(backup, context.session(job), job)));
     }
 
@@ -260,7 +258,9 @@ public final class ContentsViewModel {
         if (current != null && shown != null) {
             tree.reveal(shown);
         }
-        refresh();
+        if (visited) {
+            refresh();
+        }
     }
 
     /** What has newly gone missing is most likely what the user has come for. */

@@ -106,8 +106,8 @@ public final class ShellViewModel implements Connector {
     public boolean openBackups(Path path) {
         Workspace current = workspace.get();
         if (current != null) {
-            page.set(Page.BACKUPS);
             current.backups().repositories().openPath(path);
+            goTo(Page.BACKUPS);
         }
         return current != null;
     }

@@ -6,6 +6,7 @@ import dev.steward.ui.control.RowBindings;
 import dev.steward.ui.control.SearchField;
 import dev.steward.ui.control.Syntax;
 import dev.steward.ui.model.SelectableRows;
+import dev.steward.ui.tables.RowChart;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
@@ -13,6 +14,8 @@ import javafx.animation.PauseTransition;
 import javafx.application.Platform;
 import javafx.scene.Node;
 import javafx.scene.Scene;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.ComboBox;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.ListView;
 import javafx.scene.control.MenuButton;
@@ -24,6 +27,8 @@ import javafx.scene.control.TabPane;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextArea;
+import javafx.scene.control.TextField;
+import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
@@ -35,10 +40,16 @@ final class WarmUp {
     static void start(Scene window) {
         next(
                 List.<Supplier<Node>>of(
+                                () -> new VBox(
+                                        new TextField(),
+                                        new CheckBox("Tick"),
+                                        new ComboBox<>(),
+                                        new ToggleButton("Choice")),
                                 WarmUp::table,
                                 () -> new SplitPane(new SearchField(), new MenuButton("Menu")),
                                 () -> new TabPane(new Tab("Tab", new ListView<>())),
                                 WarmUp::code,
+                                RowChart::new,
                                 () -> new ScrollPane(
                                         new VBox(new ProgressIndicator(), new TextArea(), new Hyperlink("Link"))))
                         .iterator(),
