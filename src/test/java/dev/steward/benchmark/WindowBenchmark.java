@@ -44,10 +44,10 @@ public final class WindowBenchmark {
             var window = new TimedWindow(bench);
             connection(window);
             states(window);
+            largeState(window);
             backups(window);
             tables(window);
             otherScreens(window);
-            largeState(window);
         } finally {
             Platform.exit();
         }
@@ -218,10 +218,9 @@ SELECT 'large', concat(?, arrayStringConcat(groupArray(concat('"stream', toStrin
         window.measure("sorting with all selected", () -> window.act(() -> sortBy(table, 7)));
     }
 
-    /** Comes last, because the open state fills a good part of the heap. */
+    /** Ends on another state, so that the large state does not fill the heap for the later screens. */
     private static void largeState(TimedWindow window) {
-        window.click("#navState");
-        Job.unwatched().sleep(Duration.ofSeconds(3));
+
         window.measure("opening a 10 MB state", () -> {
             window.type("#stateFilter", "large");
             window.await(
@@ -237,6 +236,7 @@ SELECT 'large', concat(?, arrayStringConcat(groupArray(concat('"stream', toStrin
                     CodeView.class,
                     json -> json.textProperty().length().get() > 10_000_000);
         });
+        window.type("#stateFilter", "prod", "");
     }
 
     private static <T> void sortBy(TableView<T> table, int column) {

@@ -129,6 +129,12 @@ public final class ContentsViewModel {
         page.repositories().edit();
     }
 
+    /** Selects the object now, or once the backup has been opened. */
+    public void reveal(ObjectId id) {
+        shown = id;
+        tree.reveal(id);
+    }
+
     public void verify() {
         checks().verify();
     }

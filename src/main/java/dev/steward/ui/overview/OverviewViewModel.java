@@ -7,6 +7,7 @@ import dev.steward.meltano.lock.LockStatus;
 import dev.steward.meltano.state.StateFlag;
 import dev.steward.sandbox.SampleShop;
 import dev.steward.sandbox.Sandbox;
+import dev.steward.schema.ObjectId;
 import dev.steward.text.Times;
 import dev.steward.ui.backups.BackupsViewModel;
 import dev.steward.ui.dialog.ConfirmViewModel;
@@ -168,7 +169,10 @@ public final class OverviewViewModel implements Screen {
                         title,
                         drop,
                         page -> Messages.of("overview.droppedNowFindIt"),
-                        navigate,
+                        page -> {
+                            navigate.accept(page);
+                            backups.contents().reveal(ObjectId.of(SampleShop.EXPENDABLE));
+                        },
                         context.showing(Messages.of("overview.tableWasNotDropped")));
         context.open(new ConfirmViewModel(
                 title + "?", Messages.of("overview.sampleTableIsGone"), Messages.of("overview.dropIt"), start));

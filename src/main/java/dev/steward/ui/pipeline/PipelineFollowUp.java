@@ -30,6 +30,8 @@ public final class PipelineFollowUp {
             PlanViewModel review, PlanReviews reviews, BiFunction<Plan, Session, PipelineGaps> finding) {
         var followUp = new PipelineFollowUp(reviews, review, finding);
         followUp.gaps.onValue(followUp::show);
+        // The check reads every state, and nobody would see its result.
+        review.closedProperty().addListener((property, old, closed) -> followUp.gaps.clear());
         review.phaseProperty().addListener((property, old, phase) -> {
             if (phase == PlanViewModel.Phase.DONE && !review.hasOnlyStarted()) {
                 followUp.check();
