@@ -27,6 +27,7 @@ import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpHeaders;
 import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.io.CloseMode;
@@ -77,7 +78,9 @@ final class HttpEndpoint implements AutoCloseable {
                         .setMaxConnTotal(MAX_CONNECTIONS)
                         .build())
                 // After an error, the rest of an upload may lie unread on the connection.
-                .setConnectionReuseStrategy((request, response, context) -> isSuccess(response)
+                .setConnectionReuseStrategy((request, response, context) -> (isSuccess(response)
+                                || (request.containsHeader(HttpHeaders.CONTENT_LENGTH)
+                                        && response.containsHeader(ERROR_CODE)))
                         && DefaultClientConnectionReuseStrategy.INSTANCE.keepAlive(request, response, context))
                 .setKeepAliveStrategy((response, context) -> KEEP_ALIVE)
                 .setUserAgent("steward/" + Version.current())

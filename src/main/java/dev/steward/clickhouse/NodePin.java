@@ -83,6 +83,10 @@ final class NodePin {
             T result = sending.with(Map.of("session_id", id, "session_check", "1"));
             reusable = true;
             return result;
+        } catch (ServerFailure failure) {
+            // Such a query has not begun to run, and it is the usual way to learn that a table is not there.
+            reusable |= failure.isOfAbsentObject();
+            throw failure;
         } finally {
             if (reusable) {
                 idle.push(new HttpSession(id, System.nanoTime()));

@@ -98,6 +98,12 @@ public final class ServerFailure extends Failure {
         return kind == Kind.CONNECTION_LOST || detail().matches("(?s)Code: (209|210)\\b.*");
     }
 
+    /** Whether the statement has named a table or a database that does not exist. */
+    public boolean isOfAbsentObject() {
+        return is(this, Kind.UNKNOWN_TABLE, Kind.UNKNOWN_DATABASE)
+                || detail().contains("CANNOT_GET_CREATE_TABLE_QUERY");
+    }
+
     /** Whether the server is out of reach for a reason that may pass by itself. */
     public boolean isOutage() {
         return kind == Kind.UNREACHABLE || kind == Kind.NO_ANSWER || kind == Kind.CONNECTION_LOST;

@@ -94,7 +94,7 @@ record RowComparer(ScratchSpace space, Journal journal) {
                 .filter(partition -> !unchanged.contains(partition.id()))
                 .toList();
         scratch.prepare(4 * changed.stream().mapToLong(Partition::bytes).sum(), "Comparing " + table.name(), job);
-        String zone = session.strings(Sql.of("SELECT serverTimeZone()")).get(0);
+        String zone = session.timeZone();
         Parallel.resultOf(starting);
         Function<Job, Session> local = watching -> table.readingFinal(
                         ReplaySettings.applyTo(LosslessSettings.writing(scratch.session(watching))))

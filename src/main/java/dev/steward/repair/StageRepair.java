@@ -164,7 +164,11 @@ record StageRepair(
                         Sql.of("count()"),
                         Sql.of("? WHERE ? IN (SELECT ? FROM ?)", work.snapshot(), identity, identity, staged),
                         session);
-        if (isAsSeen.test(table().keyHash())) {
+        // The quick hash can only find too many rows, and it nearly always finds none.
+        boolean isAbsent = seen == 0
+                && !table().key().isEmpty()
+                && isAsSeen.test(table().quickKeyHash(table().isKeyWithinPartitions()));
+        if (isAbsent || isAsSeen.test(table().keyHash())) {
             return;
         }
         boolean keyDecides = table().isFolding()

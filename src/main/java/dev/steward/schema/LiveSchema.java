@@ -187,8 +187,7 @@ public final class LiveSchema {
         try {
             return statementFrom(Sql.of("SHOW CREATE TABLE ?", name)).flatMap(LiveSchema::tryParse);
         } catch (ServerFailure failure) {
-            if (ServerFailure.is(failure, ServerFailure.Kind.UNKNOWN_TABLE, ServerFailure.Kind.UNKNOWN_DATABASE)
-                    || failure.detail().contains("CANNOT_GET_CREATE_TABLE_QUERY")) {
+            if (failure.isOfAbsentObject()) {
                 return Optional.empty();
             }
             throw failure;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.steward.activity.PartitionComparison.Line;
 import dev.steward.activity.PartitionComparison.Status;
 import dev.steward.app.Wiring;
+import dev.steward.archive.Backup;
 import dev.steward.archive.Repository;
 import dev.steward.failure.Action;
 import dev.steward.failure.Refusal;
@@ -16,10 +17,12 @@ import dev.steward.protect.coverage.CoverageCheck;
 import dev.steward.protect.coverage.TableCoverage;
 import dev.steward.repair.RowFilter;
 import dev.steward.restore.Restorer;
+import dev.steward.restore.compare.Presence;
 import dev.steward.restore.recovery.AsidePlans;
 import dev.steward.restore.recovery.AsideTable;
 import dev.steward.restore.request.RestoreRequest;
 import dev.steward.restore.undrop.DroppedTable;
+import dev.steward.schema.ObjectId;
 import dev.steward.sql.Sql;
 import dev.steward.sql.TableName;
 import dev.steward.testing.NativeFiles;
@@ -66,6 +69,22 @@ class SavedTablesTest {
                 "BACKUP DATABASE $db TO Disk('backups', '$db/monday')");
         repository = RepositoryTables.read(
                 "disk", Repository.inFolder(NativeFiles.diskOf(scratch.server()).resolve(db)), null, job);
+    }
+
+    @Test
+    void anEmptyPartInTheBackupIsNoDifference() {
+        scratch.runIn(
+                db,
+                "ALTER TABLE $db.t MODIFY SETTING remove_empty_parts = 0",
+                "INSERT INTO $db.t VALUES (1000, 1, 'x', []), (1001, 7, 'x', [])",
+                "ALTER TABLE $db.t DELETE WHERE n >= 1000 SETTINGS mutations_sync = 1",
+                "BACKUP TABLE $db.t TO Disk('backups', '$db/emptied')");
+        Backup backup = Repository.inFolder(NativeFiles.diskOf(scratch.server()).resolve(db))
+                .open("emptied");
+        var table = new TableName(db, "t");
+
+        assertThat(backup.dataOf(table).parts()).anyMatch(part -> part.rows().orElseThrow() == 0);
+        assertThat(Presence.of(backup, scratch.session(), job)).containsEntry(ObjectId.of(table), Presence.IDENTICAL);
     }
 
     @Test

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.steward.archive.Backup;
 import dev.steward.archive.DataPart;
@@ -29,6 +30,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
@@ -37,12 +39,14 @@ import java.util.stream.Collectors;
 /** Compares the rows of all tables with a backup in a moment: by their parts and counts, and for small tables by fingerprint. */
 final class QuickRowComparison {
     private static final long LARGEST_SCANNED = 64_000_000;
+    private static final long LARGEST_EMPTY_PART = 100_000;
     private static final int MOST_SCANS = 200;
     private static final int AT_ONCE = 3;
 
     private final Backup backup;
     private final Session session;
     private final Optional<Map<TableName, List<Partition>>> partitions;
+    private final AtomicInteger counted = new AtomicInteger();
     private final AtomicInteger scans = new AtomicInteger();
 
     private QuickRowComparison(Backup backup, Session session) {
@@ -81,8 +85,8 @@ final class QuickRowComparison {
         TableEntry entry = backup.table(name).orElseThrow();
         TableName holder = Rows.holderOf(name, definition);
         Definition storage = backup.definitionOf(backup.holderOf(entry).name());
-        Map<String, String> signatures = signaturesOf(entry);
         Optional<List<Partition>> parts = partitions.map(all -> all.getOrDefault(holder, List.of()));
+        Map<String, String> signatures = signaturesOf(entry, parts.orElse(List.of()));
         Optional<List<Partition>> ownParts = parts.filter(any -> entry.uuid() != null
                 && entry.uuid().equals(definition.uuid())
                 && TableEngine.of(storage).isMergeTree()
@@ -135,17 +139,28 @@ final class QuickRowComparison {
         }
     }
 
-    private Map<String, String> signaturesOf(TableEntry table) {
+    /** Empty parts do not count, as in a live partition. Reading a part's count takes a request, so that is done only for small ones that are not live. */
+    private Map<String, String> signaturesOf(TableEntry table, List<Partition> live) {
+        Set<String> withRows =
+                live.stream().flatMap(partition -> partition.parts().stream()).collect(toSet());
         return backup.savedRowsOf(table.name())
                 .map(saved -> saved.slices().stream()
                         .collect(toMap(SavedPartition::partition, SavedPartition::partsSignature)))
                 .orElseGet(() -> backup.dataOf(table.name()).parts().stream()
+                        .filter(part -> withRows.contains(part.name()) || !isEmpty(part))
                         .map(DataPart::name)
                         .collect(groupingBy(
                                 part -> PartName.parse(part)
                                         .map(PartName::partition)
                                         .orElse(""),
                                 Collectors.collectingAndThen(Collectors.toList(), PartName::signatureOf))));
+    }
+
+    private boolean isEmpty(DataPart part) {
+        return part.bytes() <= LARGEST_EMPTY_PART
+                && part.whyUnreadable().isEmpty()
+                && counted.incrementAndGet() <= MOST_SCANS
+                && part.rows().orElse(1) == 0;
     }
 
     private static boolean match(

@@ -90,7 +90,7 @@ final class ContentView extends View<ContentViewModel> {
                 .bind(changes.visibleProperty()
                         .flatMap(comparison -> comparison
                                 ? model.tally()
-                                : new SimpleStringProperty(Messages.of("content.sqlExactlyAsIt"))));
+                                : new SimpleStringProperty(Messages.of("content.sqlOfEachStep"))));
 
         Cells.text(subjectColumn, Change::subject);
         Cells.node(
