@@ -1,6 +1,5 @@
 package dev.steward.ui.backups;
 
-
 import dev.steward.archive.BackupInfo;
 import dev.steward.archive.Repository;
 import dev.steward.backup.BackupItem;
