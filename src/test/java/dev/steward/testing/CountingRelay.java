@@ -90,7 +90,7 @@ public final class CountingRelay implements AutoCloseable {
         });
         for (Packet packet = way.take(); packet.bytes.hasRemaining(); packet = way.take()) {
             TimeUnit.NANOSECONDS.sleep(packet.due - System.nanoTime());
-            to.getOutputStream().write(packet.bytes.array());
+            to.getOutputStream().write(packet.bytes.array(), packet.bytes.arrayOffset(), packet.bytes.limit());
         }
         to.shutdownOutput();
     }
