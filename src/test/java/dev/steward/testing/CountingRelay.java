@@ -8,6 +8,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.ExecutorService;
@@ -90,7 +91,7 @@ public final class CountingRelay implements AutoCloseable {
         });
         for (Packet packet = way.take(); packet.bytes.hasRemaining(); packet = way.take()) {
             TimeUnit.NANOSECONDS.sleep(packet.due - System.nanoTime());
-            to.getOutputStream().write(packet.bytes.array(), packet.bytes.arrayOffset(), packet.bytes.limit());
+            Channels.newChannel(to.getOutputStream()).write(packet.bytes);
         }
         to.shutdownOutput();
     }
