@@ -14,7 +14,7 @@ public final class BackupBenchmark {
     /** The floor is the bare statements on four connections, taken in turn with the commands. */
     public static void main(String[] arguments) throws Exception {
         int tables = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 1000;
-        int runs = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 9;
+        int runs = arguments.length > 1 ? Integer.parseInt(arguments[1]) : 5;
         try (var bench = new Bench("-Xmx256m")) {
             String repository = bench.folder.resolve("backups").toString();
             double[][] seconds = new double[4][runs];
