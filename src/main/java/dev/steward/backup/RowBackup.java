@@ -234,8 +234,12 @@ final class RowBackup {
             }
             failures.attempt(reader.name(), reader::unfinishedMutations).ifPresent(unfinished -> {
                 if (unfinished.stream().noneMatch(Mutation::hidesValues)) {
-                    failures.attempt(reader.name(), () -> pieceOf(reader, partition.getValue(), unfinished))
-                            .ifPresent(piece -> pieces.put(partition.getKey(), piece));
+                    try {
+                        failures.attempt(reader.name(), () -> pieceOf(reader, partition.getValue(), unfinished))
+                                .ifPresent(piece -> pieces.put(partition.getKey(), piece));
+                    } catch (TableReader.ColumnCleared cleared) {
+                        failures.fail(reader.name(), cleared.problem());
+                    }
                 } else {
                     failures.fail(reader.name(), "The server shows a column as empty in all partitions.");
                 }

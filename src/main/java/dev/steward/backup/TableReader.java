@@ -58,6 +58,15 @@ final class TableReader {
     private final boolean hasChangingDefaults;
     private volatile boolean sawFewer;
 
+    /** A CLEAR COLUMN that is pending when a query begins shows it zeros in every partition, even if it ends before the query does. */
+    static final class ColumnCleared extends Failure {
+        ColumnCleared() {
+            super(
+                    "A CLEAR COLUMN began during the read, and the server may have shown that column as empty in all partitions.",
+                    "");
+        }
+    }
+
     /** A table that each refresh of a view replaces is read in one piece, so that all its rows come from the same refresh. */
     TableReader(
             TableName name,
@@ -157,8 +166,12 @@ final class TableReader {
 
     /** The fingerprint takes a query of its own, so it is kept only if both queries are known to have seen the same rows. */
     SavedPartition read(Partition partition, List<Mutation> pending, OutputStream out, Job job) throws IOException {
+        Set<String> finishedClearings = clearings(true);
         Optional<RowChecksum> before = checksumOf(partition);
         long rows = copy(partition.filter(), pending, out, job);
+        if (!finishedClearings.containsAll(clearings(false))) {
+            throw new ColumnCleared();
+        }
         boolean unchanged = partition.hasStillItsParts(holder.name(), session);
         if (unchanged
                 && before.filter(checksum -> rows < checksum.rows()).isPresent()
@@ -279,5 +292,9 @@ final class TableReader {
             }
             return Optional.empty();
         }
+    }
+
+    private Set<String> clearings(boolean onlyFinished) {
+        return inParts ? Mutation.hidingValuesOn(holder.name(), onlyFinished, session) : Set.of();
     }
 }

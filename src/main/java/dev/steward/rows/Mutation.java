@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
@@ -40,6 +41,15 @@ public record Mutation(String id, String command, Map<String, Long> blocks) {
                     arrayStringConcat(arrayMap(n -> toString(n), block_numbers.number), ' ') AS numbers
                 FROM system.mutations WHERE database = ? AND table = ? AND NOT is_done""", table.database(), table.table());
         return ServerFailure.unlessDenied(() -> session.list(query, Mutation::from));
+    }
+
+    /** The IDs of the table's mutations that {@link #hidesValues hide values} while they are pending. */
+    public static Set<String> hidingValuesOn(TableName table, boolean onlyFinished, Session session) {
+        Sql query = Sql.of(
+                "SELECT mutation_id FROM system.mutations WHERE database = ? AND table = ? AND command LIKE '%CLEAR COLUMN% IN PARTITION %' AND is_done >= ?",
+                table.database(), table.table(), onlyFinished ? 1 : 0);
+        return Set.copyOf(
+                ServerFailure.unlessDenied(() -> session.strings(query)).orElse(List.of()));
     }
 
     /**

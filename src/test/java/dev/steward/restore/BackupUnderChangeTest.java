@@ -171,6 +171,38 @@ class BackupUnderChangeTest extends RowCase {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aClearThatBeginsBetweenTheChecksumAndTheRowsFailsTheBackup(boolean endsMeanwhile) throws IOException {
+        run(
+                "CREATE TABLE $db.t ENGINE = MergeTree PARTITION BY n ORDER BY n AS SELECT 0 AS n, 5 AS v",
+                "SYSTEM STOP MERGES $db.t");
+        try (var proxy = new FaultyProxy(TestServers.embedded())) {
+            proxy.before(
+                    "FORMAT Native",
+                    () -> run(
+                            "ALTER TABLE $db.t CLEAR COLUMN v IN PARTITION 1 SETTINGS alter_sync = 0, mutations_sync = 0"));
+            if (endsMeanwhile) {
+                proxy.after(
+                        "FORMAT Native",
+                        () -> run(
+                                "SYSTEM START MERGES $db.t",
+                                "ALTER TABLE $db.t DELETE WHERE n = 9 SETTINGS mutations_sync = 1"));
+            }
+            assertThatThrownBy(
+                            backUpRows(scratch.connect(proxy.settings()), repository(), Job.unwatched())
+                                    ::requireComplete)
+                    .hasMessageContaining("A CLEAR COLUMN began during the read");
+        }
+        run("KILL MUTATION WHERE database = '$db' SYNC");
+
+        backUpRows().requireComplete();
+
+        run("DROP TABLE $db.t SYNC");
+        apply(restoring("t"), server);
+        assertThat(value("SELECT sum(v) FROM $db.t")).isEqualTo("(5)");
+    }
+
     @Test
     void zerosThatAClearHasShownDuringTheReadAreNotReusedOnceItIsKilled() throws IOException {
         run(
