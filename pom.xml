@@ -157,19 +157,6 @@
       <version>5.19.1</version>
     </dependency>
     <dependency>
-      <!-- Only for the builds of libsodium that it contains. Its own classes need Java 21. -->
-      <groupId>com.goterl</groupId>
-      <artifactId>lazysodium-java</artifactId>
-      <version>5.2.0</version>
-      <scope>runtime</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
       <!-- Libraries would log statements and headers, which can hold credentials. -->
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>

@@ -105,7 +105,7 @@ class ArchitectureTest {
         "picocli.., cli",
         "com.cronutils.., protect",
         "com.clickhouse.., clickhouse",
-        "com.sun.jna.., engine keychain archive.crypto",
+        "com.sun.jna.., engine keychain",
         "org.apache.sshd.., ssh",
         "org.freedesktop.., keychain",
         "software.amazon.., storage",

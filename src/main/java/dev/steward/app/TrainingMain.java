@@ -43,7 +43,7 @@ import java.util.zip.ZipFile;
  */
 public final class TrainingMain {
     private static final Pattern WANTED = Pattern.compile(
-            "(dev/steward|picocli|com/clickhouse/(client/api|data)|org/apache/hc/\\w+/(http|io|util|pool|net|ssl|concurrent)|org/slf4j|com/google/common/collect|atlantafx|org/kordamp|com/fasterxml/jackson/(core|databind/node)|org/apache/commons/(compress/archivers/tar|io/(input|output|build))|javafx|com/sun/(javafx|glass|prism|jna)|org/fxmisc|org/reactfx)/.*\\.class");
+            "(dev/steward|picocli|com/clickhouse/(client/api|data)|org/apache/hc/\\w+/(http|io|util|pool|net|ssl|concurrent)|org/slf4j|com/google/common/collect|atlantafx|org/kordamp|com/fasterxml/jackson/(core|databind/node)|org/apache/commons/(compress/archivers/tar|io/(input|output|build))|javafx|com/sun/(javafx|glass|prism)|org/fxmisc|org/reactfx)/.*\\.class");
 
     /** The sample backup is encrypted, as real ones are. */
     private static final String KEY = "k".repeat(32);

@@ -73,8 +73,7 @@ public final class Cipher {
     public InputStream decrypting(InputStream stored) {
         return new InputStream() {
             private byte[] buffer = new byte[0];
-            private byte[] plain = new byte[0];
-            private ByteArrayInputStream chunk = new ByteArrayInputStream(plain);
+            private ByteArrayInputStream chunk = new ByteArrayInputStream(buffer);
             private long index;
 
             @Override
@@ -89,20 +88,19 @@ public final class Cipher {
 
             private boolean hasMore() throws IOException {
                 while (chunk.available() == 0) {
-                    // The first chunk gives the buffers their size, so that a small file takes little memory.
+                    // The first chunk gives the buffer its size, so that a small file takes little memory.
                     if (index == 0) {
                         buffer = stored.readNBytes(chunkSize + Secretbox.OVERHEAD);
-                        plain = new byte[buffer.length];
                     }
                     int length = index == 0 ? buffer.length : stored.readNBytes(buffer, 0, buffer.length);
                     if (length == 0) {
                         return false;
                     }
-                    if (!box.open(buffer, length, plain)) {
+                    if (!box.isAuthentic(buffer, length)) {
                         throw new BadChunk(index);
                     }
-
-                    chunk = new ByteArrayInputStream(plain, 0, length - Secretbox.OVERHEAD);
+                    box.decipherInPlace(buffer, length);
+                    chunk = new ByteArrayInputStream(buffer, Secretbox.OVERHEAD, length - Secretbox.OVERHEAD);
                     index++;
                 }
                 return true;
