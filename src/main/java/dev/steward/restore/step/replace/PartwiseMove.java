@@ -247,10 +247,10 @@ final class PartwiseMove {
         }
     }
 
-    /** The merges that are due in the chosen partitions, and whether each is running. */
+    /** The merges that are due in the chosen partitions, and whether each is running. One that fails again and again does not count as running. */
     private Map<String, Boolean> merges(Session session) {
         Sql query = Sql.of("""
-                SELECT node_name, splitByChar('_', new_part_name)[1] AS partition, is_currently_executing AS running
+                SELECT node_name, splitByChar('_', new_part_name)[1] AS partition, is_currently_executing AND num_tries <= 3 AS running
                 FROM system.replication_queue WHERE database = ? AND table = ? AND type = 'MERGE_PARTS'""", live().database(), live().table());
         var merges = new HashMap<String, Boolean>();
         ServerFailure.unlessDenied(() -> session.list(
