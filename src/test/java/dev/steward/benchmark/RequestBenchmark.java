@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Counts and times the requests of work on many small tables, 50 ms from the server. It takes {@code [tables] [partitions]}. */
 public final class RequestBenchmark {
@@ -43,28 +44,10 @@ public final class RequestBenchmark {
         work.measure("Back up with rows", "backup", "create", repository, "--database", "d", "--rows", "--name", "b");
         work.measure("Plan over equal tables", "restore", repository, "b", "--dry-run");
         work.measure("Check CDC tables", "ingest", "check");
-        work.measure(
-                "First incremental backup",
-                "backup",
-                "create",
-                repository,
-                "--database",
-                "d",
-                "--rows",
-                "--incremental",
-                "--name",
-                "i1");
-        work.measure(
-                "Increment with nothing changed",
-                "backup",
-                "create",
-                repository,
-                "--database",
-                "d",
-                "--rows",
-                "--incremental",
-                "--name",
-                "i2");
+        Function<String, String[]> increment = name ->
+                new String[] {"backup", "create", repository, "--database", "d", "--incremental", "--name", name};
+        work.measure("First incremental backup", increment.apply("i1"));
+        work.measure("Increment with nothing changed", increment.apply("i2"));
         bench.run("DROP DATABASE d SYNC");
         work.measure("Restore with rows", "restore", repository, "b");
         bench.requireCount((long) count * ROWS, "merge('d', '')");
